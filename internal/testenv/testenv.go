@@ -1,0 +1,65 @@
+// Package testenv finds what a test needs from outside the repository, and
+// skips the test with a reason when it is missing.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Root returns the repository's top folder.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			tb.Fatal("no go.mod above the working directory")
+		}
+		dir = parent
+	}
+}
+
+// Data returns the path of a public data set's file. The data sets are not
+// part of the repository: they are read from $ASSAY_TEST_DATA, or else from
+// ../shared/data.
+func Data(tb testing.TB, name string) string {
+	tb.Helper()
+	dir := os.Getenv("ASSAY_TEST_DATA")
+	if dir == "" {
+		dir = filepath.Join(Root(tb), "..", "shared", "data")
+	}
+	path := filepath.Join(dir, filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		tb.Skipf("public data %s is not present; set ASSAY_TEST_DATA to its folder", name)
+	}
+	return path
+}
+
+// Program returns the path of a program on PATH.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(tb, name+" is not on PATH")
+	}
+	return path
+}
+
+// Missing skips the test, or fails it when $ASSAY_TEST_REQUIRE is set, so that
+// CI cannot pass by skipping.
+func Missing(tb testing.TB, reason string) {
+	tb.Helper()
+	if os.Getenv("ASSAY_TEST_REQUIRE") != "" {
+		tb.Fatal(reason)
+	}
+	tb.Skip(reason)
+}

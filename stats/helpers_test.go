@@ -1,0 +1,33 @@
+package stats
+
+import (
+	"math"
+	"testing"
+)
+
+const tolerance = 1e-6
+
+func near(got, want float64) bool {
+	return got == want || math.Abs(got-want) <= tolerance || math.IsNaN(got) && math.IsNaN(want)
+}
+
+func wantNear(t *testing.T, name string, got, want float64) {
+	t.Helper()
+	if !near(got, want) {
+		t.Errorf("%s = %.9g, want %.9g", name, got, want)
+	}
+}
+
+func wantEstimate(t *testing.T, got Estimate, point, low, high float64) {
+	t.Helper()
+	if !near(got.Point, point) || !near(got.Low, low) || !near(got.High, high) {
+		t.Errorf("got %.7f [%.7f, %.7f], want %.7f [%.7f, %.7f]", got.Point, got.Low, got.High, point, low, high)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,71 @@
+package evidence
+
+import (
+	"math"
+	"time"
+)
+
+// Execution is one enactment of a case.
+type Execution struct {
+	Trace Trace
+	// Repeat counts from 0.
+	Repeat int
+	// Latency is the time spent in the application, without waits for retries or
+	// rate limits. It is negative when unknown, as in most recorded rows.
+	Latency time.Duration
+	Usage   Usage
+	// Build is the model build that the replies named.
+	Build string
+	// Record holds a recorded row's columns that its item does not.
+	Record map[string]Value
+}
+
+// NoLatency is the Latency of an execution that was not timed.
+const NoLatency time.Duration = -1
+
+// ExecutionID identifies an execution. The slot is the repeat, or the key of a
+// recorded row. The scope is the name of the run that made it when the
+// behaviour is unversioned or was run afresh, and else empty.
+func ExecutionID(behaviour ID, scope string, of ID, slot int64) ID {
+	return Hash("execution", struct {
+		Behaviour ID     `json:"behaviour"`
+		Scope     string `json:"scope,omitempty"`
+		Case      ID     `json:"case"`
+		Slot      int64  `json:"slot"`
+	}{behaviour, scope, of, slot})
+}
+
+// Microunits is money in millionths of a US dollar.
+type Microunits int64
+
+// Dollars converts an amount in dollars, to the nearest microunit.
+func Dollars(usd float64) Microunits { return Microunits(math.Round(usd * 1e6)) }
+
+// USD returns the amount in dollars, for display.
+func (m Microunits) USD() float64 { return float64(m) / 1e6 }
+
+// Usage is what some calls consumed.
+type Usage struct {
+	Calls int64 `json:"calls"`
+	// Unmetered counts the calls whose cost is unknown. They are not free.
+	Unmetered int64 `json:"unmetered_calls"`
+	// InputTokens includes CachedTokens, and OutputTokens ReasoningTokens.
+	InputTokens     int64      `json:"input_tokens"`
+	CachedTokens    int64      `json:"cached_tokens"`
+	OutputTokens    int64      `json:"output_tokens"`
+	ReasoningTokens int64      `json:"reasoning_tokens"`
+	Cost            Microunits `json:"cost_microunits"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		Calls:           u.Calls + v.Calls,
+		Unmetered:       u.Unmetered + v.Unmetered,
+		InputTokens:     u.InputTokens + v.InputTokens,
+		CachedTokens:    u.CachedTokens + v.CachedTokens,
+		OutputTokens:    u.OutputTokens + v.OutputTokens,
+		ReasoningTokens: u.ReasoningTokens + v.ReasoningTokens,
+		Cost:            u.Cost + v.Cost,
+	}
+}

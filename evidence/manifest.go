@@ -1,0 +1,123 @@
+package evidence
+
+// Manifest records what a run was, well enough to repeat it.
+type Manifest struct {
+	Arm        string `json:"arm"`
+	Evaluation string `json:"evaluation"`
+	Dataset    string `json:"dataset"`
+	Kind       Kind   `json:"kind"`
+	// DatasetDigest covers the whole dataset, whatever Split and Sample chose.
+	DatasetDigest ID    `json:"dataset_digest"`
+	Split         Split `json:"split,omitempty"`
+	// Sample is the number of cases drawn, or 0 for all of them.
+	Sample  int   `json:"sample,omitzero"`
+	Seed    int64 `json:"seed"`
+	Repeats int   `json:"repeats"`
+
+	Behaviour ID `json:"behaviour"`
+	// Versioned is false if assay cannot tell when the application changes.
+	Versioned bool `json:"versioned"`
+	// Recorded is true if the outputs were imported and not produced.
+	Recorded bool `json:"recorded,omitzero"`
+	// Target describes the application, with no secret expanded.
+	Target TargetSheet `json:"target"`
+
+	Criteria []GradedCriterion `json:"criteria"`
+	Metrics  []GradedMetric    `json:"metrics,omitempty"`
+	// Estimator is auto, ppi or rogan_gladen.
+	Estimator string `json:"estimator"`
+
+	Goal   string `json:"goal,omitempty"`
+	Format string `json:"format,omitempty"`
+	Round  string `json:"round,omitempty"`
+
+	AssayVersion string `json:"assay_version"`
+	GitSHA       string `json:"git_sha,omitempty"`
+}
+
+// TargetSheet is what production must match to run what was measured.
+type TargetSheet struct {
+	// Adapter is the kind of target, such as model, http or python.
+	Adapter string `json:"adapter"`
+	// Address is the URL, function, command or file that the adapter uses.
+	Address string `json:"address,omitempty"`
+	// Version is the declared version, or the digest of the declared sources.
+	Version string `json:"version,omitempty"`
+	// ModelRecord names the project's record of Model.
+	ModelRecord string `json:"model_record,omitempty"`
+	Model       string `json:"model,omitempty"`
+	// Settings are the parameters that were sent.
+	Settings map[string]Value `json:"settings,omitempty"`
+	Prompt   string           `json:"prompt,omitempty"`
+}
+
+// GradedCriterion is a criterion with the judge that answered it in a run.
+type GradedCriterion struct {
+	Criterion Criterion `json:"criterion"`
+	// Version counts the edits of the criterion that this store has seen.
+	Version int    `json:"version"`
+	When    string `json:"when,omitempty"`
+	// Judge is empty if only labels answer the criterion.
+	Judge   string `json:"judge,omitempty"`
+	JudgeID ID     `json:"judge_id,omitzero"`
+	// Exact is true for a check, which needs no labels.
+	Exact bool `json:"exact,omitzero"`
+	// Grading is the key under which the results are stored.
+	Grading ID `json:"grading"`
+	// Labels is set if the recorded rows carry labels for the criterion.
+	Labels *LabelColumn `json:"labels,omitempty"`
+}
+
+// LabelColumn describes the labels that came with a recorded arm.
+type LabelColumn struct {
+	// Labeller is the column or expression, under which the labels are stored.
+	Labeller string   `json:"labeller"`
+	Source   Source   `json:"source"`
+	Sampling Sampling `json:"sampling"`
+}
+
+// GradedMetric is a metric that a run computed.
+type GradedMetric struct {
+	Name     string `json:"name"`
+	MetricID ID     `json:"metric_id"`
+	// LowerIsBetter turns the direction of comparisons round.
+	LowerIsBetter bool `json:"lower_is_better,omitzero"`
+	// Grading is the key under which the values are stored.
+	Grading ID `json:"grading"`
+}
+
+// The built-in criteria.
+const (
+	// Expectations passes when an item's own checks and rubrics do.
+	Expectations = "expectations"
+	// All passes when every applicable criterion does.
+	All = "all"
+)
+
+// Instrument identifies how the run was measured: its criteria, judges and
+// metrics, in any order.
+func (m Manifest) Instrument() ID {
+	type graded struct {
+		Criterion ID     `json:"criterion,omitzero"`
+		By        ID     `json:"by,omitzero"`
+		When      string `json:"when,omitempty"`
+	}
+	parts := make(map[string]graded, len(m.Criteria)+len(m.Metrics))
+	for _, c := range m.Criteria {
+		parts["criterion "+c.Criterion.Name] = graded{c.Criterion.ID(), c.JudgeID, c.When}
+	}
+	for _, metric := range m.Metrics {
+		parts["metric "+metric.Name] = graded{By: metric.MetricID}
+	}
+	return Hash("instrument", parts)
+}
+
+// Fingerprint identifies what was measured, on what, and how. It leaves out
+// goal, format, round, prices and host.
+func (m Manifest) Fingerprint() ID {
+	return Hash("fingerprint", struct {
+		Behaviour  ID `json:"behaviour"`
+		Dataset    ID `json:"dataset"`
+		Instrument ID `json:"instrument"`
+	}{m.Behaviour, m.DatasetDigest, m.Instrument()})
+}

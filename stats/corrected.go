@@ -73,15 +73,20 @@ func (d *design) finish(method Method, low, high float64) Estimate {
 // populationLimits is the error of having only so many items. Labels are drawn
 // item by item, so clusters affect this part alone.
 func (d *design) populationLimits(f fit) (low, high float64) {
-	// A noisy judge hides correlation within clusters, so its design effect is
-	// scaled up by the share of variance that it explains. When that is too
-	// little to go by, every cluster counts as one item.
-	const leastExplained = 0.2
-	effect := d.verdicts.typicalSize()
-	if f.explained >= leastExplained {
-		effect = min(effect, 1+(d.verdicts.designEffect()-1)/f.explained)
-	}
+	effect := scaleDesignEffect(d.verdicts.designEffect(), f.explained, d.verdicts.typicalSize())
 	return wilsonJeffreys(f.centre, float64(d.items)/effect, d.verdicts.critical())
+}
+
+// scaleDesignEffect infers the labels' design effect from the verdicts'. A noisy
+// judge hides correlation within clusters, so the excess is divided by the share
+// of variance that the judge explains. When that is too little to go by, every
+// cluster counts as one item.
+func scaleDesignEffect(judged, explained, clusterSize float64) float64 {
+	const leastExplained = 0.2
+	if explained < leastExplained {
+		return clusterSize
+	}
+	return min(clusterSize, 1+(judged-1)/explained)
 }
 
 // cell is a stratum with its UNKNOWN labels filled in. Its counts may be

@@ -6,7 +6,8 @@
 //   - [Rate] for a pass rate as judged, from a [Tally];
 //   - [CorrectedRate] for the rate that the labellers would give, from a [Sample];
 //   - [MeasureAgreement] for how far the judge can be trusted;
-//   - [Mean], [MeanScore], [Quantile] and [PassK] for metrics.
+//   - [Mean], [MeanScore], [Quantile] and [PassK] for metrics;
+//   - [Compare], [CompareCorrected], [Sequential] and [Rank] for which arm is better.
 //
 // A cluster is a set of results that are not independent, such as the repeats
 // of one case or the cases of one conversation. Counting them as independent

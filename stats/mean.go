@@ -42,6 +42,11 @@ func MeanScore(clusters []Cluster) Estimate {
 	if !ok || !meansWithin(clusters, 0, 1) {
 		return undefined(MethodScore).Clip(0, 1)
 	}
+	return m.score()
+}
+
+// score is like rate, but scores may vary less than passes and fails would.
+func (m moments) score() Estimate {
 	p := clip(m.total/m.size, 0, 1)
 	low, high := wilsonJeffreys(p, m.size/m.varianceRatio(), tCritical(m.clusters-1, DefaultAlpha))
 	return newEstimate(MethodScore, int(m.size), p, low, high)

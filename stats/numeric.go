@@ -75,3 +75,5 @@ func (s *sum) add(x float64) {
 }
 
 func (s *sum) value() float64 { return s.rounded + s.lost }
+
+func isProbability(x float64) bool { return x >= 0 && x <= 1 }

@@ -1,0 +1,74 @@
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/natefinch/atomic"
+	"go.yaml.in/yaml/v4"
+)
+
+// Marshal returns v's JSON form as YAML, with a struct's keys in their order.
+func Marshal(v any) ([]byte, error) {
+	node, err := nodeOf(v)
+	if err != nil {
+		return nil, err
+	}
+	return dump(node)
+}
+
+func nodeOf(v any) (*yaml.Node, error) {
+	data, err := json.Marshal(v, json.Deterministic(true))
+	if err != nil {
+		return nil, err
+	}
+	node, err := readNode(jsontext.NewDecoder(bytes.NewBuffer(data)))
+	if err != nil {
+		return nil, err
+	}
+	unquote(node)
+	return node, nil
+}
+
+// unquote leaves it to the encoder to quote text, unless the text could be
+// read back as something else.
+func unquote(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode {
+		bare := &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+		if !isLiteral(bare) && !isNull(bare) && node.Value != "<<" {
+			node.Style = 0
+		}
+	}
+	for _, member := range node.Content {
+		unquote(member)
+	}
+}
+
+func dump(node *yaml.Node) ([]byte, error) {
+	return yaml.Dump(node, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+}
+
+// WriteFile replaces the file at path in one step, so that a crash leaves the
+// old content or the new. It makes the folder if need be, follows a link, and
+// keeps an existing file's permissions.
+func WriteFile(path string, data []byte) error {
+	existing, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return atomic.WriteFile(existing, bytes.NewReader(data))
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o644) // a temporary file starts out private
+}

@@ -1,0 +1,196 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// ErrNeedsLabels means that a requirement on a model judge's pass rate has
+// neither labels nor a calibration that it may borrow.
+var ErrNeedsLabels = errors.New("a model judge's pass rate needs labels; label a sample of this run, " +
+	"or declare correction: borrowed (with a calibrated judge) or correction: none")
+
+// observer computes the observation for one requirement from canonical tables.
+type observer struct {
+	Requirement
+	metric    Metric
+	column    *Column
+	applied   Correction
+	estimator Estimator
+}
+
+// observe returns r's observation, without its receipt: that of its worst slice, if it has several.
+func observe(r Requirement, table Table, baselines map[evidence.ID]Table, estimator Estimator) (Observation, error) {
+	metric, err := ParseMetric(r.Metric)
+	if err != nil {
+		return Observation{}, err
+	}
+	ob := observer{Requirement: r, metric: metric, estimator: estimator}
+	column, groups, err := ob.read(table)
+	if err != nil {
+		return Observation{}, err
+	}
+	ob.column = column
+	if ob.applied, err = ob.correction(groups); err != nil {
+		return Observation{}, err
+	}
+	if ob.applied == AsJudged && r.Correction != AsJudged {
+		countLabelledFailures(groups)
+	}
+	before, err := ob.readBaseline(baselines)
+	if err != nil {
+		return Observation{}, err
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(groups)), maps.Keys(before))
+	slices.Sort(names)
+
+	var observations []Observation
+	for _, name := range slices.Compact(names) {
+		o := Observation{ID: r.ID, Metric: r.Metric, Correction: ob.applied, Slice: name}
+		if r.NoWorseThan != nil {
+			err = ob.compare(&o, groups[name], before[name])
+		} else {
+			err = ob.measure(&o, groups[name])
+		}
+		if err != nil && name != "" {
+			err = fmt.Errorf("slice %q: %w", name, err)
+		}
+		if err != nil {
+			return Observation{}, err
+		}
+		observations = append(observations, o)
+	}
+	return slices.MinFunc(observations, ob.worseFirst), nil
+}
+
+// read finds the metric's column in a table and splits its units into slices.
+func (ob observer) read(t Table) (*Column, map[string][]Unit, error) {
+	i, err := t.column(ob.metric.Column)
+	if err != nil {
+		return nil, nil, err
+	}
+	column := &t.Columns[i]
+	switch verdicts := ob.metric.Aggregate.readsVerdicts(); {
+	case verdicts && column.Kind != "":
+		return nil, nil, fmt.Errorf("%q is a measurement; use .mean, .sum, .min, .max or a quantile such as .p95", column.Name)
+	case !verdicts && column.Kind == "":
+		return nil, nil, fmt.Errorf("%q is a criterion; use .pass_rate, .fail_count or .all_pass", column.Name)
+	case !verdicts && column.Kind != ob.Kind():
+		return nil, nil, mismatch(WrongType, ob.ID, "%q is in %s and cannot be compared with %q; write %s",
+			column.Name, column.Kind, ob.Threshold(), column.Kind.example())
+	}
+	groups, err := t.slice(ob.Requirement, i)
+	return column, groups, err
+}
+
+// correction picks what to do about the column's judge.
+func (ob observer) correction(groups map[string][]Unit) (Correction, error) {
+	switch {
+	case !ob.column.Fallible:
+		return "", nil
+	case ob.Correction == AsJudged || ob.metric.Aggregate != PassRate:
+		return AsJudged, nil
+	case ob.Correction == Borrowed && ob.column.Calibration != nil:
+		return Borrowed, nil
+	}
+	for _, units := range groups {
+		if slices.ContainsFunc(units, func(u Unit) bool { return u.Label.decided() }) {
+			return OwnLabels, nil
+		}
+	}
+	return "", ErrNeedsLabels
+}
+
+// countLabelledFailures overrules the judge wherever a label says Fail. A count
+// cannot be corrected, but "no failures" must not pass over one that is known.
+func countLabelledFailures(groups map[string][]Unit) {
+	for _, units := range groups {
+		for i := range units {
+			if units[i].Label == Fail {
+				units[i].State = Fail
+			}
+		}
+	}
+}
+
+// measure fills in o from one run's units.
+func (ob observer) measure(o *Observation, units []Unit) error {
+	judged := onlyJudged(units, ob.applied)
+	o.Cases, o.Total, o.Unknown = distinctCases(judged), int64(len(units)), int64(len(units)-len(judged))
+	counted := units
+	if ob.capsUnknown() {
+		counted = judged
+	}
+	amount, err := aggregate(ob.metric, ob.column, counted)
+	if err != nil {
+		return err
+	}
+	kind, point := ob.Kind(), amount.outward()
+	o.Value = Value{kind, ob.accepted().worstEnd(point)}
+
+	needed := ob.applied.corrects() || ob.use(ob.applied) == UseBound
+	switch a := ob.metric.Aggregate; {
+	case a != PassRate && a != Mean && a != Quantile:
+		if needed {
+			return fmt.Errorf("a %s has no interval; remove use: bound", a)
+		}
+		return nil
+	case ob.estimator == nil && !needed:
+		return nil
+	case len(judged) == 0:
+		o.Interval = &Interval{}
+		return nil
+	}
+
+	sample, widen := Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: judged}, unchanged
+	if ob.applied == OwnLabels {
+		sample.Units = units
+	} else if ob.metric.Aggregate == PassRate {
+		widen = allowForUnknown(int64(len(judged)), int64(len(counted)))
+	}
+	estimate, err := ob.estimator.ask(sample)
+	if err != nil {
+		return err
+	}
+	corrected, interval := estimate.whole(span{0, kind.ceiling()}, widen)
+	if ob.applied.corrects() {
+		o.Value.amount = ob.accepted().worstEnd(corrected)
+	}
+	o.Interval = &Interval{Low: Value{kind, min(interval.low, o.Value.amount)}}
+	if interval.high != maxAmount {
+		o.Interval.High = Value{kind, max(interval.high, o.Value.amount)}
+	}
+	return nil
+}
+
+// worseFirst orders the observations of slices: a missed threshold, then too
+// little evidence, then a pass; and within each by the room left to the threshold.
+func (ob observer) worseFirst(a, b Observation) int {
+	rank := func(o Observation) int {
+		return slices.Index([]Outcome{FailedThreshold, InsufficientCases, Passed}, decide(ob.Requirement, o).Outcome)
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(ob.room(a), ob.room(b)))
+}
+
+// room is how far inside the threshold o is, and negative outside it.
+func (ob observer) room(o Observation) int64 {
+	const far = maxAmount / 2 // keeps the subtractions from overflowing
+	clip := func(n int64) int64 { return min(max(n, -far), far) }
+	point, compared := o.measured()
+	if ob.use(o.Correction) == UseValue {
+		compared = span{point, point}
+	}
+	accepted, room := ob.accepted(), int64(maxAmount)
+	if accepted.low != -maxAmount {
+		room = clip(compared.low) - clip(accepted.low)
+	}
+	if accepted.high != maxAmount {
+		room = min(room, clip(accepted.high)-clip(compared.high))
+	}
+	return room
+}

@@ -1,0 +1,176 @@
+package gate_test
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"pgregory.net/rapid"
+
+	"github.com/assay-eval/assay/gate"
+)
+
+// richBundle uses every field that a bundle can hold.
+func richBundle() *gate.Bundle {
+	table := func(rows ...string) gate.Table {
+		t := gate.Table{Policy: digest("policy"), Columns: []gate.Column{
+			{Name: "good", Fallible: true, Calibration: &gate.Calibration{TruePass: 40, FalsePass: 2, TrueFail: 20, FalseFail: 1}},
+			{Name: "latency", Kind: gate.KindMilliseconds, Scale: 1000},
+		}}
+		for i, text := range rows {
+			t.Rows = append(t.Rows, gate.Row{Case: digest(i), Trace: digest(text), Cluster: "g", Tags: []string{"test", "lang=en"}, Cells: cells(text)})
+		}
+		t.Rows[0].Tags = append(t.Rows[0].Tags, "private")
+		return t
+	}
+	baseline := table("P 900", "F 1200", "P 800")
+	named := func(id string) edit { return func(r *req) { r.ID = id } }
+	return must(gate.Build(contractOf(
+		need("good.pass_rate", atLeast("90%"), named("a"), byLanguage, func(r *req) { r.Criticality = gate.Severe }),
+		need("good.pass_rate", between("10%", "90%"), named("b"), borrowed, useValue, maxUnknown("50%")),
+		need("good.pass_rate", noWorse(must(baseline.Digest()), "40%"), named("c")),
+		need("latency.p95", atMost("2s"), named("d"), func(r *req) { r.Population, r.Slice = "test", "lang=en" }),
+	), table("P@1=P~P 1000", "U@2 1500", "F@3=F 700"), []gate.Table{baseline}, plusMinus(500)))
+}
+
+// leaves returns the start and end of each string, number and boolean value in data.
+func leaves(data []byte) (spans [][2]int) {
+	dec := jsontext.NewDecoder(bytes.NewReader(data))
+	for {
+		if kind := dec.PeekKind(); kind == 0 {
+			return spans
+		} else if strings.ContainsRune("{}[]", rune(kind)) {
+			must(dec.ReadToken())
+			continue
+		}
+		size := len(must(dec.ReadValue()))
+		if container, n := dec.StackIndex(dec.StackDepth()); container == '[' || n%2 == 0 {
+			spans = append(spans, [2]int{int(dec.InputOffset()) - size, int(dec.InputOffset())})
+		}
+	}
+}
+
+func TestChangingAnyOneValueFailsVerification(t *testing.T) {
+	options := gate.VerifyOptions{Estimator: plusMinus(500)}
+	for name, data := range map[string][]byte{"report": must(forgeReport().Encode()), "bundle": must(richBundle().Encode())} {
+		t.Run(name, func(t *testing.T) {
+			must(gate.Verify(data, options))
+			spans := leaves(data)
+			// Values from elsewhere in the file are the likeliest to pass for legal.
+			others := []string{"0", "false", "null", `""`, `"reject"`, `"accept"`, `"severe"`, `"bound"`}
+			for _, s := range spans {
+				others = append(others, string(data[s[0]:s[1]]))
+			}
+			replace := func(t interface{ Errorf(string, ...any) }, s [2]int, value string) {
+				edited := string(data[:s[0]]) + value + string(data[s[1]:])
+				if _, err := gate.Verify([]byte(edited), options); err == nil && edited != string(data) {
+					t.Errorf("%s still verifies as %s, after %s", data[s[0]:s[1]], value, data[max(0, s[0]-60):s[0]])
+				}
+			}
+			nudge := func(s [2]int, at int) string {
+				value := bytes.Clone(data[s[0]:s[1]])
+				value[at] ^= 1
+				return string(value)
+			}
+			for _, s := range spans {
+				replace(t, s, nudge(s, (s[1]-s[0])/2))
+			}
+			rapid.Check(t, func(t *rapid.T) {
+				s := rapid.SampledFrom(spans).Draw(t, "value")
+				replace(t, s, rapid.SampledFrom(others).Draw(t, "replacement"))
+				replace(t, s, nudge(s, rapid.IntRange(0, s[1]-s[0]-1).Draw(t, "byte")))
+			})
+		})
+	}
+}
+
+func TestVerifyNamesTheEdit(t *testing.T) {
+	contract, observed := forge()
+	observed[2].Value = lit("1")
+	data := must(must(gate.Evaluate(contract, observed)).Encode())
+	for _, tt := range []struct{ pattern, replacement, want string }{
+		{`"reject"`, `"accept"`, `at "/decision" the report has "accept", but its contract and observations give "reject"`},
+		{`"passed": 9`, `"passed": 10`, `"/passed"`},
+		{`"severe_failures": \[[^]]*]`, `"severe_failures": []`, `"/severe_failures/0"`},
+		{`"95%"`, `"90%"`, `"/contract_digest"`},
+		{`"95%"`, `"9500bps"`, `"/contract/requirements/0/at_least"`},
+		{`"failed": 1,`, `"failed": 1, "approved": true,`, `"/approved"`},
+		{`"1850ms"`, `"1850B"`, "cannot be compared"},
+	} {
+		_, err := gate.Verify(regexp.MustCompile(tt.pattern).ReplaceAll(data, []byte(tt.replacement)), gate.VerifyOptions{})
+		wantError(t, err, tt.want)
+		if !isRefusal(err) {
+			t.Errorf("%v is not a VerificationError", err)
+		}
+	}
+}
+
+func TestVerifyIgnoresLayout(t *testing.T) {
+	report := forgeReport()
+	data := jsontext.Value(bytes.ReplaceAll(must(report.Encode()), []byte("\n"), []byte("\r\n")))
+	must(gate.Verify(data, gate.VerifyOptions{Digest: report.Digest()}))
+	if err := data.Canonicalize(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := gate.Verify(data, gate.VerifyOptions{Digest: report.Digest()}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestConsistentForgeries(t *testing.T) {
+	options := gate.VerifyOptions{Estimator: plusMinus(500)}
+	bundle := richBundle()
+	trusted := bundle.Report.Digest()
+	claims := bundle.Report.Observations
+	claims[0].Value, claims[0].Interval = lit("99%"), &gate.Interval{Low: lit("95%")}
+	bundle.Report = must(gate.Evaluate(bundle.Report.Contract, claims))
+
+	_, err := gate.Verify(must(bundle.Report.Encode()), gate.VerifyOptions{Digest: trusted})
+	wantError(t, err, "not the expected")
+	_, err = gate.Verify(must(bundle.Encode()), options)
+	wantError(t, err, `the observation for "a" is not what its rows give`)
+
+	bundle = richBundle()
+	bundle.Baselines = append(bundle.Baselines, tableOf(check, "P"))
+	_, err = gate.Verify(must(bundle.Encode()), options)
+	wantError(t, err, "no receipt covers")
+}
+
+func TestVerifyRecomputesEstimates(t *testing.T) {
+	data := must(richBundle().Encode())
+	if _, err := gate.Verify(data, gate.VerifyOptions{}); !errors.Is(err, gate.ErrNoEstimator) || isRefusal(err) {
+		t.Errorf("with no estimator: %v", err)
+	}
+	if _, err := gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(501)}); !isRefusal(err) {
+		t.Errorf("with other limits: %v", err)
+	}
+	plain := must(gate.Build(contractOf(need("x.pass_rate", atLeast("1%"))), tableOf(check, "P"), nil, nil))
+	if v, err := gate.Verify(must(plain.Encode()), gate.VerifyOptions{Estimator: plusMinus(1)}); err != nil || v.Bundle == nil {
+		t.Errorf("a bundle without intervals: %v", err)
+	}
+}
+
+func TestOtherFilesAreNotRefusals(t *testing.T) {
+	for _, data := range []string{"", "[]", "{}", "<html>", `{"format": 1}`, `{"a": {"format": "x"}, "format": "assay.gate.report/2"}`, `{"a`} {
+		if _, err := gate.Verify([]byte(data), gate.VerifyOptions{}); err == nil || isRefusal(err) {
+			t.Errorf("%q gave %v", data, err)
+		}
+	}
+}
+
+func FuzzVerify(f *testing.F) {
+	bundle := richBundle()
+	private, _ := keyPair(f)
+	f.Add(must(bundle.Encode()))
+	f.Add(must(bundle.Report.Encode()))
+	f.Add(must(gate.Sign(must(bundle.Report.Encode()), private)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		v, err := gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(500)})
+		if err == nil && v.Report.Digest() != bundle.Report.Digest() {
+			t.Errorf("another report verified: %s", data)
+		}
+	})
+}

@@ -1,0 +1,194 @@
+package child
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Version is a user's name for one state of their code. It reads from text or
+// from a number, since people write "version: 2".
+type Version string
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (v *Version) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	if token.Kind() != '"' && token.Kind() != '0' {
+		return errors.New("a version is text or a number")
+	}
+	*v = Version(token.String())
+	return nil
+}
+
+// Alternatives lists the shapes that a version may have.
+func (Version) Alternatives() []any { return []any{"", 0.0} }
+
+// Revision is what a spec's version and sources come to now.
+type Revision struct {
+	Version string      `json:"version,omitempty"`
+	Sources evidence.ID `json:"sources,omitzero"`
+}
+
+// IsZero reports whether nothing was declared, so that a change cannot be seen.
+func (r Revision) IsZero() bool { return r == Revision{} }
+
+// String returns the version, or else the digest of the sources.
+func (r Revision) String() string {
+	if r.Version != "" || r.Sources.IsZero() {
+		return r.Version
+	}
+	return r.Sources.String()
+}
+
+// Revision resolves the declared version and hashes the declared sources.
+func (s Spec) Revision(dir string) (Revision, error) {
+	version, err := secret.Identity(string(s.Version))
+	switch {
+	case err != nil:
+		return Revision{}, yamlfile.At(err, "version")
+	case strings.Contains(version, "${"):
+		err := fmt.Errorf("the version %q needs a variable that is set and is not named like a secret, such as GIT_SHA", version)
+		return Revision{}, yamlfile.At(err, "version")
+	case len(s.Sources) == 0:
+		return Revision{Version: version}, nil
+	}
+	files := map[string]evidence.ID{}
+	for _, glob := range s.Sources {
+		if err := hashMatches(dir, glob, files); err != nil {
+			return Revision{}, yamlfile.At(err, "sources")
+		}
+	}
+	return Revision{Version: version, Sources: evidence.Hash("sources", files)}, nil
+}
+
+func validateSources(globs []string) error {
+	for _, glob := range globs {
+		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
+			return yamlfile.At(fmt.Errorf("%q is not a glob: write one such as src/**/*.py", glob), "sources")
+		}
+	}
+	return nil
+}
+
+// generated names the folders that a wildcard leaves out: they are not the
+// user's code, and some change with every run.
+var generated = []string{".assay", ".git", ".venv", "__pycache__", "node_modules"}
+
+// hashMatches adds the files that a glob matches. A folder stands for all that is in it.
+func hashMatches(dir, glob string, files map[string]evidence.ID) error {
+	glob = path.Clean(filepath.ToSlash(glob))
+	if info, err := os.Stat(Resolve(dir, glob)); err == nil && info.IsDir() {
+		glob = path.Join(glob, "**")
+	}
+	base, pattern := doublestar.SplitPattern(glob)
+	matched := false
+	err := doublestar.GlobWalk(os.DirFS(Resolve(dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
+		if slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(generated, part) }) {
+			return nil
+		}
+		matched, name = true, path.Join(base, name)
+		files[name], err = hashFile(Resolve(dir, name))
+		return err
+	}, doublestar.WithFilesOnly())
+	if err == nil && !matched {
+		return fmt.Errorf("%q matches no file, so a change would go unseen: write it relative to the project folder", glob)
+	}
+	return err
+}
+
+func hashFile(name string) (evidence.ID, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return evidence.ID{}, err
+	}
+	defer file.Close()
+	digest := sha256.New()
+	_, err = io.Copy(digest, file)
+	return evidence.ID(digest.Sum(nil)), err
+}
+
+// Resolve returns the path of a file that a spec names relative to the project folder.
+func Resolve(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// identify covers what is called, the file that holds it, and the revision.
+func (s Spec) identify(dir string, revision Revision) (evidence.ID, error) {
+	var content evidence.ID
+	file, err := s.ownFile(dir)
+	if file != "" {
+		content, err = hashFile(file)
+	}
+	if err != nil {
+		return evidence.ID{}, yamlfile.At(err, s.Kind())
+	}
+	return evidence.Hash("function", struct {
+		Python     string         `json:"python,omitempty"`
+		JavaScript string         `json:"javascript,omitempty"`
+		Command    []string       `json:"command,omitempty"`
+		Plain      bool           `json:"plain,omitzero"`
+		EntryPoint string         `json:"entry_point,omitempty"`
+		Options    evidence.Value `json:"options,omitzero"`
+		File       evidence.ID    `json:"file,omitzero"`
+		Revision   Revision       `json:"revision,omitzero"`
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision}), nil
+}
+
+var scriptExtensions = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".ps1", ".R", ".jar", ".go"}
+
+// ownFile finds the file that holds the function, or a command's script. It
+// returns "" for code that is installed outside the project.
+func (s Spec) ownFile(dir string) (string, error) {
+	var candidates []string
+	source, _ := splitReference(s.Python + s.JavaScript)
+	switch {
+	case s.JavaScript != "" || strings.HasSuffix(source, ".py"):
+		if !isFile(Resolve(dir, source)) {
+			return "", fmt.Errorf("there is no file %s: write its path relative to the project folder", source)
+		}
+		candidates = []string{source}
+	case s.Python != "":
+		module := strings.ReplaceAll(source, ".", "/")
+		candidates = []string{module + "/__init__.py", module + ".py", "src/" + module + "/__init__.py", "src/" + module + ".py"}
+	case s.Command != nil:
+		for _, argument := range s.Command {
+			if slices.Contains(scriptExtensions, filepath.Ext(argument)) {
+				candidates = append(candidates, argument)
+			}
+		}
+		if program := s.Command[0]; isPath(program) && !filepath.IsAbs(program) {
+			candidates = append(candidates, program)
+		}
+	}
+	for _, candidate := range candidates {
+		if file := Resolve(dir, candidate); isFile(file) {
+			return file, nil
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,113 @@
+package child
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/secret"
+)
+
+const maxReply = 32 << 20
+
+var errTooLarge = &Raised{Traceback: "the reply is larger than the limit of 32 MiB"}
+
+// greeting is the ID of the reply with which a shim says that it has loaded the function.
+const greeting = 0
+
+type request struct {
+	ID   int64 `json:"id"`
+	Role Role  `json:"role"`
+	Args []any `json:"args"`
+}
+
+type response struct {
+	ID     *int64         `json:"id"`
+	Result jsontext.Value `json:"result"`
+	State  jsontext.Value `json:"state"`
+	Error  evidence.Value `json:"error"`
+	// Fatal marks an error that every call would meet.
+	Fatal bool `json:"fatal"`
+}
+
+// Reply is what a call gave back.
+type Reply struct {
+	// Result is the function's return value, scrubbed of secrets.
+	Result evidence.Value
+	// State is a target's context.state as the call left it. It is not scrubbed,
+	// and is only for handing back.
+	State evidence.Value
+}
+
+// receive reads up to the response to one request, taking any other line for a
+// stray print. It reports false if the output ends first.
+func (p *process) receive(id int64) (response, bool) {
+	for p.lines.Scan() {
+		line := p.lines.Bytes()
+		// A print with no newline may have run into the response.
+		for _, from := range [...]int{0, max(0, bytes.LastIndex(line[:min(len(line), tailSize)], []byte(`{"id"`)))} {
+			var r response
+			err := json.Unmarshal(line[from:], &r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+			if err == nil && r.ID != nil && *r.ID == id && (r.Result != nil || !r.Error.IsZero()) {
+				return r, true
+			}
+		}
+		_, _ = fmt.Fprintf(&p.printed, "%s\n", line)
+	}
+	return response{}, false
+}
+
+// await waits for one response. Unless it is healthy afterwards, the process has been stopped.
+func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r response, healthy bool, err error) {
+	release := p.watch(ctx, limit)
+	r, answered := p.receive(id)
+	if inTime := release(); answered {
+		if !inTime {
+			p.stop(0)
+		}
+		return r, inTime, nil
+	}
+	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
+		p.stop(0)
+		return r, false, errTooLarge
+	}
+	p.stop(exitGrace)
+	if ctx.Err() != nil {
+		return r, false, &evidence.ApparatusError{Err: ctx.Err()}
+	}
+	return r, false, p.death(limit)
+}
+
+func (r response) reply(address string) (Reply, error) {
+	if !r.Error.IsZero() {
+		message := strings.TrimSpace(secret.Scrub(r.Error.String()))
+		if r.Fatal {
+			return Reply{}, broken("cannot use %s: %s", address, message)
+		}
+		return Reply{}, &Raised{Traceback: message}
+	}
+	var reply Reply
+	var err error
+	if reply.Result, err = evidence.ParseValue(r.Result); err == nil {
+		// In canonical form a secret has one spelling, however the child escaped it.
+		canonical := reply.Result.JSON()
+		if scrubbed := secret.ScrubBytes(reply.Result.JSON()); !bytes.Equal(scrubbed, canonical) {
+			reply.Result, err = evidence.ParseValue(scrubbed)
+		}
+	}
+	if err == nil && r.State != nil {
+		reply.State, err = evidence.ParseValue(r.State)
+	}
+	if err != nil {
+		return Reply{}, &Raised{Traceback: secret.Scrub("the result is " + err.Error())}
+	}
+	return reply, nil
+}

@@ -1,0 +1,270 @@
+"""Serves one Python function to assay, as JSON lines. Needs Python 3.9 or later."""
+
+from __future__ import annotations
+
+import sys
+
+# A project's own json.py or inspect.py must not stand in for the modules below.
+sys.path[:] = [entry for entry in sys.path if entry]
+
+import faulthandler
+import functools
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import json
+import os
+import signal
+import threading
+import time
+import traceback
+
+TYPE_CHECKING = False  # importing typing would slow every start
+if TYPE_CHECKING:
+    import asyncio
+    from collections.abc import AsyncIterator, Awaitable, Callable
+    from types import CodeType, ModuleType
+    from typing import Any, BinaryIO
+
+ENTRY_POINT_GROUP = "assay.adapters"
+GREETING = 0
+PROJECT = os.getcwd()
+
+
+class SetupError(Exception):
+    """A fault that every call would meet, and that needs no traceback."""
+
+
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the protocol off stdin and stdout, out of reach of C code and subprocesses."""
+    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, responses
+
+
+def guard_process() -> None:
+    """Show the stack on a crash or a timeout, and never outlive assay."""
+    faulthandler.enable(all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
+        parent = os.getppid()
+
+        def watch_parent() -> None:
+            while os.getppid() == parent:
+                time.sleep(1)
+            os.killpg(0, signal.SIGKILL)
+
+        threading.Thread(target=watch_parent, daemon=True).start()
+
+
+def distrust_bytecode() -> None:
+    """Compile the user's own modules from source.
+
+    Cached bytecode is checked by size and whole seconds, so it can hide a quick edit.
+    """
+    loader = importlib.machinery.SourceFileLoader
+    cached = loader.get_code
+    standard_library = os.path.dirname(os.__file__) + os.sep
+
+    def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> CodeType | None:
+        path = self.path
+        if path.startswith(standard_library) or "site-packages" in path or "dist-packages" in path:
+            return cached(self, name)
+        return compile(self.get_data(path), path, "exec", dont_inherit=True)
+
+    loader.get_code = get_code  # type: ignore[method-assign,assignment]
+
+
+def import_file(source: str) -> ModuleType:
+    """Import a file so that its siblings, and its package if it has one, can be imported."""
+    path = os.path.abspath(source)
+    folder, name = os.path.split(os.path.splitext(path)[0])
+    sys.path.insert(0, folder)
+    if os.path.isfile(os.path.join(folder, "__init__.py")):
+        sys.path.append(sys.path.pop(0))
+        while os.path.isfile(os.path.join(folder, "__init__.py")):
+            folder, package = os.path.split(folder)
+            name = f"{package}.{name}"
+        sys.path.insert(0, folder)
+        return importlib.import_module(name)
+    if name in sys.modules:
+        name = f"assay_{name}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise SetupError(f"{source} is not a Python module")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def find_entry_point(name: str) -> object:
+    """Load an installed adapter by its name."""
+    from importlib.metadata import distributions
+
+    points = {
+        point.name: point
+        for distribution in distributions()
+        for point in distribution.entry_points
+        if point.group == ENTRY_POINT_GROUP
+    }
+    if name not in points:
+        raise SetupError(
+            f"no adapter has that name. Install its package for {sys.executable}, where the "
+            f"entry points in {ENTRY_POINT_GROUP} are: {', '.join(sorted(points)) or 'none'}"
+        )
+    return points[name].load()
+
+
+def find_function(source: str, name: str) -> object:
+    """Load a function, or an attribute path such as bot.answer, from a file or module."""
+    module = import_file(source) if source.endswith(".py") else importlib.import_module(source)
+    try:
+        return functools.reduce(getattr, name.split("."), module)
+    except AttributeError:
+        known = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        raise SetupError(
+            f"{source} has no {name}. Its functions are: {', '.join(known) or 'none'}"
+        ) from None
+
+
+def load(settings: dict[str, Any]) -> Callable[..., object]:
+    """Return the function to serve. A class is instantiated once."""
+    sys.path.insert(0, PROJECT)
+    sys.path.append(os.path.join(PROJECT, "src"))
+    options = settings["options"] or {}
+    if settings["entry_point"]:
+        found = find_entry_point(settings["entry_point"])
+    else:
+        found = find_function(settings["source"], settings["name"])
+    if inspect.isclass(found):
+        found, options = found(**options), {}
+    if not callable(found):
+        raise SetupError(f"it is a {type(found).__name__}, which cannot be called")
+    return functools.partial(found, **options) if options else found
+
+
+def adapt(function: Callable[..., object]) -> Callable[[list[Any]], object]:
+    """Return a caller that passes as many arguments as the function asks for.
+
+    A parameter with a default, as in answer(input, temperature=0), keeps it unless its
+    name asks for our second argument.
+    """
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # some built-in functions have no signature
+        return lambda args: function(*args[:1])
+    required = sum(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters)
+    count = max(required, min(len(parameters), 1))
+    named = [p.name for p in parameters[count:] if p.name in ("context", "ctx", "criterion")]
+
+    def call(args: list[Any]) -> object:
+        if required > len(args):
+            raise SetupError(f"it needs {required} arguments, but is given only {len(args)}")
+        return function(*args[:count], **dict(zip(named, args[count:])))
+
+    return call
+
+
+@functools.cache
+def event_loop() -> asyncio.AbstractEventLoop:
+    """Return one loop for all calls, since async clients are bound to their first."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+def settle(result: Any) -> object:
+    """Await a coroutine, and join the text that a generator streams."""
+
+    async def wait(pending: Awaitable[object]) -> object:
+        return await pending
+
+    async def join(chunks: AsyncIterator[str]) -> str:
+        return "".join([chunk async for chunk in chunks])
+
+    if inspect.isawaitable(result):
+        result = event_loop().run_until_complete(wait(result))
+    if inspect.isasyncgen(result):
+        return event_loop().run_until_complete(join(result))
+    return "".join(result) if inspect.isgenerator(result) else result
+
+
+def to_json(value: Any) -> object:
+    """Convert what json cannot: pydantic models, dataclasses, arrays, enums, dates and sets."""
+    import dataclasses
+    import decimal
+    import enum
+    import uuid
+
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    for method in ("tolist", "isoformat", "to_dict", "dict"):
+        if callable(getattr(value, method, None)):
+            return getattr(value, method)()
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=repr)
+    if isinstance(value, decimal.Decimal):
+        return float(value)
+    if isinstance(value, (uuid.UUID, os.PathLike)):
+        return str(value)
+    raise TypeError(f"a {type(value).__name__} in the result or the state has no JSON form")
+
+
+def describe(error: BaseException) -> str:
+    """Format an exception with only the user's frames, and paths relative to the project."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        frame
+        for frame in report.stack
+        if frame.filename not in ("<string>", importlib.__file__)
+        and not frame.filename.startswith("<frozen ")
+    ]
+    return "".join(report.format()).replace(f'File "{PROJECT}{os.sep}', 'File "')
+
+
+def main() -> None:
+    """Load the function, say so, and answer requests until the input ends."""
+    settings = json.loads(sys.argv.pop())
+    requests, responses = take_pipes()
+    encode = json.JSONEncoder(default=to_json, allow_nan=False).encode
+
+    def send(response: dict[str, object]) -> None:
+        responses.write(f"\n{encode(response)}\n".encode())
+        responses.flush()
+
+    guard_process()
+    distrust_bytecode()
+    try:
+        call = adapt(load(settings))
+    except BaseException as error:
+        message = str(error) if isinstance(error, SetupError) else describe(error)
+        if isinstance(error, ImportError):
+            message += f"The interpreter is {sys.executable}; the key interpreter names another."
+        send({"id": GREETING, "error": message, "fatal": True})
+        return
+    send({"id": GREETING, "result": None})
+
+    for line in requests:
+        request = json.loads(line)
+        args = request["args"]
+        try:
+            response = {"id": request["id"], "result": settle(call(args))}
+            if settings["role"] == "target" and len(args) > 1:
+                response["state"] = args[1].get("state")
+            send(response)
+        except SetupError as error:
+            send({"id": request["id"], "error": str(error), "fatal": True})
+        except BaseException as error:
+            send({"id": request["id"], "error": describe(error)})
+
+
+if __name__ == "__main__":
+    main()

@@ -74,6 +74,8 @@ type LabelColumn struct {
 	Labeller string   `json:"labeller"`
 	Source   Source   `json:"source"`
 	Sampling Sampling `json:"sampling"`
+	// Grading is the key under which each row's own label is stored.
+	Grading ID `json:"grading"`
 }
 
 // GradedMetric is a metric that a run computed.

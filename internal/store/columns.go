@@ -1,0 +1,42 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// ScanID reads a hash column into id.
+func ScanID(id *evidence.ID) sql.Scanner {
+	return scanBytes(func(column []byte) error {
+		if len(column) != len(id) {
+			return fmt.Errorf("a stored hash has %d bytes", len(column))
+		}
+		*id = evidence.ID(column)
+		return nil
+	})
+}
+
+// ScanJSON decodes a column written with [evidence.Canonical]. NULL leaves
+// into as it is.
+func ScanJSON(into any) sql.Scanner {
+	return scanBytes(func(column []byte) error { return json.Unmarshal(column, into) })
+}
+
+type scanBytes func([]byte) error
+
+func (read scanBytes) Scan(column any) error {
+	switch column := column.(type) {
+	case nil:
+		return nil
+	case []byte:
+		return read(column)
+	case string:
+		return read([]byte(column))
+	default:
+		return fmt.Errorf("a stored column is %T, not bytes", column)
+	}
+}

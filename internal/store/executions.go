@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Behaviour is one generation of an application's executions.
+type Behaviour struct {
+	Row Row
+	// Scope is empty, or the run that began unversioned or fresh work.
+	Scope string
+}
+
+var internBehaviour = Intern{
+	Insert: `INSERT INTO behaviours (hash, scope) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
+	Find:   `SELECT id FROM behaviours WHERE hash = $1 AND scope = $2`,
+	Keys:   2,
+}
+
+// PutBehaviour returns the behaviour's generation with the given scope.
+func (tx *Tx) PutBehaviour(id evidence.ID, scope string) (Behaviour, error) {
+	row, _, err := tx.Intern(internBehaviour, id[:], scope)
+	return Behaviour{row, scope}, err
+}
+
+// LatestBehaviour returns the behaviour's newest generation, or [ErrNotFound].
+func (s *Store) LatestBehaviour(ctx context.Context, id evidence.ID) (b Behaviour, err error) {
+	err = s.Get(ctx, `SELECT id, scope FROM behaviours WHERE hash = $1 ORDER BY id DESC LIMIT 1`, id[:]).Scan(&b.Row, &b.Scope)
+	return b, err
+}
+
+// NewExecution is an execution made ready to store.
+type NewExecution struct {
+	TraceID       evidence.ID
+	execution     evidence.Execution
+	trace, record []byte
+}
+
+// EncodeExecution makes an execution ready for [Tx.PutExecution].
+func EncodeExecution(execution evidence.Execution) NewExecution {
+	encoded := NewExecution{execution: execution}
+	encoded.trace, encoded.TraceID = execution.Trace.Encode()
+	if len(execution.Record) > 0 {
+		encoded.record = evidence.Canonical(execution.Record)
+	}
+	return encoded
+}
+
+var (
+	internTrace = Intern{
+		Insert: `INSERT INTO traces (case_id, hash) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
+		Find:   `SELECT id FROM traces WHERE case_id = $1 AND hash = $2`,
+		Keys:   2,
+	}
+	internExecution = Intern{
+		Insert: `INSERT INTO executions (behaviour, case_id, slot, repeat, trace, status, capture, latency_us,
+				calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost,
+				turns, tool_calls, output_bytes, build)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+			ON CONFLICT DO NOTHING RETURNING id`,
+		Find: `SELECT id FROM executions WHERE behaviour = $1 AND case_id = $2 AND slot = $3`,
+		Keys: 3,
+	}
+)
+
+// PutExecution stores an execution. If the slot is taken, the first one stands
+// and added is false.
+func (tx *Tx) PutExecution(behaviour, of Row, slot int64, e NewExecution) (row Row, added bool, err error) {
+	trace, usage := e.execution.Trace, e.execution.Usage
+	traceRow, added, err := tx.Intern(internTrace, of, e.TraceID[:])
+	if added {
+		err = errors.Join(
+			tx.Exec(`INSERT INTO trace_texts (trace, body) VALUES ($1, $2)`, traceRow, e.trace),
+			tx.putAttachments(of, attachmentsOf(trace.Steps)))
+	}
+	if err != nil {
+		return 0, false, err
+	}
+	latency := e.execution.Latency.Microseconds()
+	if e.execution.Latency < 0 {
+		latency = -1
+	}
+	row, added, err = tx.Intern(internExecution, behaviour, of, slot, e.execution.Repeat, traceRow,
+		string(trace.Execution), string(trace.Capture), latency,
+		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
+		trace.Count(evidence.StepUser), trace.Count(evidence.StepToolCall), len(trace.Output()), e.execution.Build)
+	if added && e.record != nil {
+		err = tx.Exec(`INSERT INTO execution_texts (execution, body) VALUES ($1, $2)`, row, e.record)
+	}
+	return row, added, err
+}
+
+// Execution reads an execution with its trace, without the content of attachments.
+func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, err error) {
+	var latency int64
+	usage := &e.Usage
+	err = s.Get(ctx, `
+		SELECT t.body, r.body, e.repeat, e.latency_us, e.build,
+			e.calls, e.unmetered, e.input_tokens, e.cached_tokens, e.output_tokens, e.reasoning_tokens, e.cost
+		FROM executions e
+		JOIN trace_texts t ON t.trace = e.trace
+		LEFT JOIN execution_texts r ON r.execution = e.id
+		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build,
+		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, &usage.Cost)
+	if errors.Is(err, ErrNotFound) {
+		err = ErrForgotten
+	}
+	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
+	return e, err
+}

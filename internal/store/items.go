@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// ErrForgotten is returned for content that was deleted on request.
+var ErrForgotten = errors.New("evidence deleted")
+
+// ItemRef locates a stored item and its case.
+type ItemRef struct{ Item, Case Row }
+
+// NewItem is an item made ready to store. Hashing and encoding happen here, so
+// that they stay out of the one goroutine that writes.
+type NewItem struct {
+	ID, CaseID  evidence.ID
+	group       evidence.ID
+	nameKey     int64
+	split       evidence.Split
+	tags        string
+	body        []byte
+	attachments []evidence.Attachment
+}
+
+// EncodeItem makes an item ready for [Tx.PutItem].
+func EncodeItem(item evidence.Item) NewItem {
+	encoded := NewItem{
+		group:       evidence.GroupID(item.Group),
+		nameKey:     NameKey(item.Name),
+		body:        evidence.Canonical(item),
+		attachments: append(attachmentsOf(item.Case.History), item.Case.Attachments...),
+	}
+	encoded.ID, encoded.CaseID = item.IDs()
+	encoded.split = evidence.SplitOf(encoded.group, encoded.CaseID)
+	if len(item.Tags) > 0 {
+		encoded.tags = string(evidence.Canonical(item.Tags))
+	}
+	return encoded
+}
+
+// NameKey is how an item is found by its name without reading its text.
+func NameKey(name string) int64 {
+	if name == "" {
+		return 0
+	}
+	return evidence.Hash("name", name).Key()
+}
+
+var (
+	internCase = Intern{
+		Insert: `INSERT INTO cases (hash, split) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
+		Find:   `SELECT id FROM cases WHERE hash = $1`,
+		Keys:   1,
+	}
+	internItem = Intern{
+		Insert: `INSERT INTO items (case_id, hash, case_key, group_key, name_key, tags, split)
+			VALUES ($1, $2, $3, $4, $5, $6, (SELECT split FROM cases WHERE id = $1))
+			ON CONFLICT DO NOTHING RETURNING id`,
+		Find: `SELECT id FROM items WHERE case_id = $1 AND hash = $2`,
+		Keys: 2,
+	}
+)
+
+// PutItem stores an item unless the store has it.
+func (tx *Tx) PutItem(item NewItem) (ref ItemRef, err error) {
+	if ref.Case, _, err = tx.Intern(internCase, item.CaseID[:], string(item.split)); err != nil {
+		return ref, err
+	}
+	var added bool
+	ref.Item, added, err = tx.Intern(internItem, ref.Case, item.ID[:], item.CaseID.Key(), item.group.Key(), item.nameKey, item.tags)
+	if err != nil || !added {
+		return ref, err
+	}
+	if err := tx.Exec(`INSERT INTO item_texts (item, body) VALUES ($1, $2)`, ref.Item, item.body); err != nil {
+		return ref, err
+	}
+	return ref, tx.putAttachments(ref.Case, item.attachments)
+}
+
+// Item reads an item, without the content of its attachments.
+func (s *Store) Item(ctx context.Context, row Row) (item evidence.Item, err error) {
+	err = s.Get(ctx, `SELECT body FROM item_texts WHERE item = $1`, row).Scan(ScanJSON(&item))
+	if errors.Is(err, ErrNotFound) {
+		err = ErrForgotten
+	}
+	return item, err
+}

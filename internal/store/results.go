@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// PutCriterion stores a criterion and returns its version: 1 for a new name,
+// and one more for each edit. Undoing an edit gives the earlier version again.
+func (tx *Tx) PutCriterion(criterion evidence.Criterion) (version int, err error) {
+	id := criterion.ID()
+	err = tx.Exec(`
+		INSERT INTO criteria (hash, name, version, body)
+		VALUES ($1, $2, (SELECT COALESCE(MAX(version), 0) + 1 FROM criteria WHERE name = $2), $3)
+		ON CONFLICT DO NOTHING`, id[:], criterion.Name, evidence.Canonical(criterion))
+	if err == nil {
+		err = tx.Get(`SELECT version FROM criteria WHERE hash = $1`, id[:]).Scan(&version)
+	}
+	return version, err
+}
+
+var internGrading = Intern{
+	Insert: `INSERT INTO gradings (hash) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id`,
+	Find:   `SELECT id FROM gradings WHERE hash = $1`,
+	Keys:   1,
+}
+
+// PutGrading returns the row of a column of results.
+func (tx *Tx) PutGrading(id evidence.ID) (Row, error) {
+	row, _, err := tx.Intern(internGrading, id[:])
+	return row, err
+}
+
+// Grading returns the row of a column of results, or [ErrNotFound].
+func (s *Store) Grading(ctx context.Context, id evidence.ID) (row Row, err error) {
+	err = s.Get(ctx, internGrading.Find, id[:]).Scan(&row)
+	return row, err
+}
+
+// Effort is what it took to reach a verdict.
+type Effort struct {
+	Cost    evidence.Microunits
+	Latency time.Duration
+}
+
+// Result is one cell of a grading. A metric's cell is a Pass with a Score, or
+// NotApplicable if the trace has no value.
+type Result struct {
+	Grading, Execution, Item Row
+	Outcome                  evidence.Outcome
+	Score                    *float64
+	// Verdict is the row that holds the reason, or 0.
+	Verdict Row
+	Effort
+}
+
+// PutResult stores a result. If there is one, it stands and added is false.
+func (tx *Tx) PutResult(r Result) (added bool, err error) {
+	var verdict, score any
+	if r.Verdict != 0 {
+		verdict = r.Verdict
+	}
+	if r.Score != nil {
+		score = *r.Score
+	}
+	changed, err := tx.Change(`
+		INSERT INTO results (grading, execution, item, outcome, score, verdict, cost, latency_us)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+		r.Grading, r.Execution, r.Item, int64(r.Outcome), score, verdict, int64(r.Cost), r.Latency.Microseconds())
+	return changed > 0, err
+}
+
+// StoredVerdict is a verdict with its row.
+type StoredVerdict struct {
+	Row Row
+	evidence.Verdict
+	Effort
+}
+
+var internVerdict = Intern{
+	Insert: `INSERT INTO verdicts (hash, case_id, cost, latency_us, body) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT DO NOTHING RETURNING id`,
+	Find: `SELECT id FROM verdicts WHERE hash = $1`,
+	Keys: 1,
+}
+
+// PutVerdict stores the text of a verdict about a case. With a key that is not
+// zero, it enters the cache.
+func (tx *Tx) PutVerdict(key evidence.ID, of Row, verdict evidence.Verdict, effort Effort) (Row, error) {
+	var hash any
+	if !key.IsZero() {
+		hash = key[:]
+	}
+	row, _, err := tx.Intern(internVerdict, hash, of, int64(effort.Cost), effort.Latency.Microseconds(), evidence.Canonical(verdict))
+	return row, err
+}
+
+// CachedVerdict returns the verdict with the given key, or [ErrNotFound].
+func (s *Store) CachedVerdict(ctx context.Context, key evidence.ID) (v StoredVerdict, err error) {
+	var latency int64
+	err = s.Get(ctx, `SELECT id, cost, latency_us, body FROM verdicts WHERE hash = $1`, key[:]).
+		Scan(&v.Row, &v.Cost, &latency, ScanJSON(&v.Verdict))
+	v.Latency = time.Duration(latency) * time.Microsecond
+	return v, err
+}
+
+// Verdict returns a grading's verdict on one row of a run, with its reason. The
+// Outcome is zero if there is none yet.
+func (s *Store) Verdict(ctx context.Context, grading, execution, item Row) (v evidence.Verdict, err error) {
+	var outcome evidence.Outcome
+	var probability *float64
+	err = s.Get(ctx, `
+		SELECT r.outcome, r.score, v.body FROM results r LEFT JOIN verdicts v ON v.id = r.verdict
+		WHERE r.grading = $1 AND r.execution = $2 AND r.item = $3`, grading, execution, item).
+		Scan(&outcome, &probability, ScanJSON(&v))
+	if errors.Is(err, ErrNotFound) {
+		return v, nil
+	}
+	v.Outcome, v.Probability = outcome, probability
+	return v, err
+}
+
+// PutLabel appends a label for a criterion, without its note.
+func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, at time.Time) (row Row, err error) {
+	err = tx.Get(`
+		INSERT INTO labels (hash, criterion, outcome, source, labeller, created_ms)
+		VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
+		label.Key[:], criterion[:], int64(label.Outcome), string(label.Source), label.Labeller, at.UnixMilli()).Scan(&row)
+	return row, err
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// RunState says how a run last ended.
+type RunState string
+
+// The states of a run.
+const (
+	// RunOpen is a run that is going on, or that was cut short.
+	RunOpen RunState = "open"
+	// RunIncomplete tried every unit, and some ended in errors.
+	RunIncomplete RunState = "incomplete"
+	RunComplete   RunState = "complete"
+)
+
+// Run is a manifest and a list of executions, under a short random name.
+type Run struct {
+	Row       Row
+	Name      string
+	Manifest  evidence.Manifest
+	Behaviour Row
+	// Scope salts the results of unversioned judges and metrics.
+	Scope   string
+	State   RunState
+	Created time.Time
+	// Reused counts the executions that were stored before the run began.
+	Reused int
+	// Spent is what the run itself paid, over all its resumptions.
+	Spent evidence.Usage
+	Notes []string
+}
+
+// PutRun stores a new run and sets its Row.
+func (tx *Tx) PutRun(run *Run) error {
+	return tx.Get(`
+		INSERT INTO runs (name, arm, behaviour, scope, manifest, state, created_ms)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+		run.Name, run.Manifest.Arm, run.Behaviour, run.Scope, evidence.Canonical(run.Manifest), string(run.State), run.Created.UnixMilli()).
+		Scan(&run.Row)
+}
+
+// UpdateRun stores a run's manifest, state, count of reused executions and notes.
+func (tx *Tx) UpdateRun(run Run) error {
+	return tx.Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5 WHERE id = $1`,
+		run.Row, evidence.Canonical(run.Manifest), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)))
+}
+
+// Spend adds to what a run has paid. The sums are written once a commit.
+func (tx *Tx) Spend(run Row, usage evidence.Usage) {
+	if usage != (evidence.Usage{}) {
+		tx.spent[run] = tx.spent[run].Plus(usage)
+	}
+}
+
+func (tx *Tx) writeSpending() error {
+	defer clear(tx.spent)
+	for run, u := range tx.spent {
+		err := tx.Exec(`
+			UPDATE runs SET calls = calls + $2, unmetered = unmetered + $3, input_tokens = input_tokens + $4,
+				cached_tokens = cached_tokens + $5, output_tokens = output_tokens + $6,
+				reasoning_tokens = reasoning_tokens + $7, cost = cost + $8
+			WHERE id = $1`,
+			run, u.Calls, u.Unmetered, u.InputTokens, u.CachedTokens, u.OutputTokens, u.ReasoningTokens, int64(u.Cost))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const selectRuns = `
+	SELECT id, name, manifest, behaviour, scope, state, created_ms, reused, notes,
+		calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost
+	FROM runs `
+
+func scanRun(row Scanner) (run Run, err error) {
+	var created int64
+	u := &run.Spent
+	err = row.Scan(&run.Row, &run.Name, ScanJSON(&run.Manifest), &run.Behaviour, &run.Scope, &run.State, &created, &run.Reused, ScanJSON(&run.Notes),
+		&u.Calls, &u.Unmetered, &u.InputTokens, &u.CachedTokens, &u.OutputTokens, &u.ReasoningTokens, &u.Cost)
+	run.Created = time.UnixMilli(created).UTC()
+	return run, err
+}
+
+// Runs returns every run, newest first.
+func (s *Store) Runs(ctx context.Context) ([]Run, error) {
+	return Collect(s.Query(ctx, selectRuns+`ORDER BY id DESC`), scanRun)
+}
+
+// RunsOf returns an arm's runs, newest first.
+func (s *Store) RunsOf(ctx context.Context, arm string) ([]Run, error) {
+	return Collect(s.Query(ctx, selectRuns+`WHERE arm = $1 ORDER BY id DESC`, arm), scanRun)
+}
+
+// Run returns the run with the given name, or [ErrNotFound].
+func (s *Store) Run(ctx context.Context, name string) (Run, error) {
+	return scanRun(s.Get(ctx, selectRuns+`WHERE name = $1`, name))
+}
+
+// Latest keeps the first run of each arm and evaluation from runs that are
+// newest first, and returns them oldest first.
+func Latest(runs []Run) []Run {
+	seen := map[[2]string]bool{}
+	var latest []Run
+	for _, run := range runs {
+		if key := [2]string{run.Manifest.Arm, run.Manifest.Evaluation}; !seen[key] {
+			seen[key] = true
+			latest = append(latest, run)
+		}
+	}
+	slices.Reverse(latest)
+	return latest
+}
+
+// Resolve finds what a user means by a name: an arm's latest run of each
+// evaluation, or else one run. An evaluation that is not empty narrows an arm's runs.
+func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run, error) {
+	runs, err := s.RunsOf(ctx, armOrRun)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) > 0 {
+		runs = slices.DeleteFunc(runs, func(r Run) bool { return evaluation != "" && r.Manifest.Evaluation != evaluation })
+		if len(runs) == 0 {
+			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
+		}
+		return Latest(runs), nil
+	}
+	run, err := s.Run(ctx, armOrRun)
+	if !errors.Is(err, ErrNotFound) {
+		return []Run{run}, err
+	}
+	arms, err := Collect(s.Query(ctx, `SELECT DISTINCT arm FROM runs`), func(row Scanner) (arm string, err error) {
+		err = row.Scan(&arm)
+		return arm, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("a run of %q was %w%s: assay eval makes runs, and assay runs lists them",
+		armOrRun, ErrNotFound, yamlfile.Nearest(armOrRun, arms))
+}
+
+// ResolveOne is [Store.Resolve] for a command that takes exactly one run.
+func (s *Store) ResolveOne(ctx context.Context, armOrRun, evaluation string) (Run, error) {
+	runs, err := s.Resolve(ctx, armOrRun, evaluation)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(runs) > 1 {
+		return Run{}, fmt.Errorf("%q has runs of several evaluations, such as %q and %q: choose one with --evaluation",
+			armOrRun, runs[0].Manifest.Evaluation, runs[1].Manifest.Evaluation)
+	}
+	return runs[0], nil
+}
+
+// RunLock names the lock that a process holds while it works on a behaviour.
+func RunLock(behaviour evidence.ID) string { return "run-" + behaviour.Short() }

@@ -1,0 +1,227 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"sync"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Write runs fn in a transaction and returns once it is durable. Concurrent
+// writes share one commit. If a write in the group fails, the others run again,
+// so fn must have no effect outside the transaction but setting variables.
+//
+// A write is never cancelled: it often holds a result that was paid for.
+func (s *Store) Write(fn func(*Tx) error) error {
+	done := make(chan error, 1)
+	s.writer.queue <- write{fn, done}
+	return <-done
+}
+
+// WriteBehind queues fn without waiting for it. It is for rows that can be
+// computed again for free. [Store.Flush] reports a failure.
+func (s *Store) WriteBehind(fn func(*Tx) error) {
+	s.writer.queue <- write{fn: fn}
+}
+
+// Flush waits for the queued writes, and returns the first failure of a
+// [Store.WriteBehind].
+func (s *Store) Flush() error {
+	if err := s.Write(func(*Tx) error { return nil }); err != nil {
+		return err
+	}
+	return s.writer.takeFailure()
+}
+
+// maxGroup bounds both the queue and a commit, and so the memory they hold.
+const maxGroup = 512
+
+type write struct {
+	fn   func(*Tx) error
+	done chan<- error // nil when nobody waits
+}
+
+// writer is the one goroutine that writes.
+type writer struct {
+	backend backend
+	queue   chan write
+	stopped chan struct{}
+	tx      *Tx // nil until the first write, and after a failure
+
+	mu      sync.Mutex
+	failure error
+}
+
+func startWriter(b backend) *writer {
+	w := &writer{backend: b, queue: make(chan write, maxGroup), stopped: make(chan struct{})}
+	go w.run()
+	return w
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	defer w.disconnect()
+	group := make([]write, 0, maxGroup)
+	for first := range w.queue {
+		group = append(group[:0], first)
+		for len(group) < maxGroup && len(w.queue) > 0 {
+			group = append(group, <-w.queue)
+		}
+		err := w.commit(group)
+		for i, write := range group {
+			if err != nil && len(group) > 1 {
+				w.finish(write, w.commit(group[i:i+1]))
+			} else {
+				w.finish(write, err)
+			}
+		}
+		clear(group)
+	}
+}
+
+func (w *writer) finish(write write, err error) {
+	if err != nil {
+		err = w.backend.explain(err)
+	}
+	if write.done != nil {
+		write.done <- err
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.failure == nil {
+		w.failure = err
+	}
+}
+
+func (w *writer) commit(group []write) (err error) {
+	if w.tx == nil {
+		_, pool := w.backend.pools()
+		conn, err := pool.Conn(context.Background())
+		if err != nil {
+			return err
+		}
+		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[Row]evidence.Usage{}}
+	}
+	defer func() {
+		if err != nil {
+			_ = w.tx.Exec("ROLLBACK") // fails if the database has already rolled back
+			w.disconnect()
+		}
+	}()
+	if err := w.tx.Exec(w.backend.dialect().begin); err != nil {
+		return err
+	}
+	for _, write := range group {
+		if err := write.fn(w.tx); err != nil {
+			return err
+		}
+	}
+	if err := w.tx.writeSpending(); err != nil {
+		return err
+	}
+	return w.tx.Exec("COMMIT")
+}
+
+func (w *writer) disconnect() {
+	if w.tx == nil {
+		return
+	}
+	for _, statement := range w.tx.statements {
+		_ = statement.Close() // nothing is pending on it
+	}
+	_ = w.tx.conn.Close()
+	w.tx = nil
+}
+
+func (w *writer) takeFailure() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	err := w.failure
+	w.failure = nil
+	return err
+}
+
+func (w *writer) stop() error {
+	close(w.queue)
+	<-w.stopped
+	return w.takeFailure()
+}
+
+// Tx is a write transaction. Its statements are prepared once and kept, so
+// their text must come from a fixed set.
+type Tx struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	spent      map[Row]evidence.Usage
+}
+
+func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := tx.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := tx.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		tx.statements[query] = statement
+	}
+	return statement, err
+}
+
+// Exec runs a statement.
+func (tx *Tx) Exec(query string, args ...any) error {
+	_, err := tx.Change(query, args...)
+	return err
+}
+
+// Change runs a statement and returns the number of rows that it changed.
+func (tx *Tx) Change(query string, args ...any) (int64, error) {
+	statement, err := tx.prepare(query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := statement.ExecContext(context.Background(), args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// Query is [Store.Query] inside the transaction.
+func (tx *Tx) Query(query string, args ...any) iter.Seq2[Scanner, error] {
+	return func(yield func(Scanner, error) bool) {
+		statement, err := tx.prepare(query)
+		if err == nil {
+			err = eachRow(context.Background(), statement, args, yield)
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// Get is [Store.Get] inside the transaction.
+func (tx *Tx) Get(query string, args ...any) Scanner {
+	return firstRow(tx.Query(query, args...))
+}
+
+// Intern names the two statements that find or add a row by its unique key.
+type Intern struct {
+	// Insert ends in ON CONFLICT DO NOTHING RETURNING id.
+	Insert string
+	// Find selects the id by the first Keys arguments of Insert.
+	Find string
+	Keys int
+}
+
+// Intern returns the row with the given key, and whether it had to be added.
+func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
+	err = tx.Get(in.Insert, args...).Scan(&row)
+	if !errors.Is(err, ErrNotFound) {
+		return row, err == nil, err
+	}
+	err = tx.Get(in.Find, args[:in.Keys]...).Scan(&row)
+	return row, false, err
+}

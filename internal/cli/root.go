@@ -1,0 +1,89 @@
+// Package cli is the assay command: it parses, calls and prints. It holds no
+// statistics and no SQL.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/version"
+)
+
+// Main runs the command line and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(context.Background())
+	return a.exit(errors.Join(err, a.close()))
+}
+
+// stage is a group of commands in the help, in the order a user needs them.
+type stage struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func (a *app) stages() []stage {
+	return []stage{
+		{"Start", []*cobra.Command{
+			// start
+		}},
+		{"Evaluate", []*cobra.Command{
+			// evaluate
+		}},
+		{"Trust the judge", []*cobra.Command{
+			// trust
+		}},
+		{"Compare", []*cobra.Command{
+			// compare
+		}},
+		{"Understand failures", []*cobra.Command{
+			// understand
+		}},
+		{"Decide", []*cobra.Command{
+			// decide
+		}},
+		{"Release", []*cobra.Command{
+			// release
+		}},
+		{"Operate", []*cobra.Command{
+			// operate
+		}},
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Evaluate LLM applications and agents, and say how sure each number is",
+		Long: `assay runs an application on cases, judges the traces, corrects the judge against
+blind labels, compares versions, and gates a release with a report anyone can verify.
+
+Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could not evaluate.`,
+		Example: `  assay demo     # an example project, with no key or network
+  assay init     # start your own
+  assay eval     # run, judge and report`,
+		Version:       version.String(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("assay {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "work in this project folder")
+	for _, stage := range a.stages() {
+		root.AddGroup(&cobra.Group{ID: stage.title, Title: stage.title + ":"})
+		for _, command := range stage.commands {
+			command.GroupID = stage.title
+			root.AddCommand(command)
+		}
+	}
+	return root
+}

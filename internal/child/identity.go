@@ -2,43 +2,22 @@ package child
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
-
-// Version is a user's name for one state of their code. It reads from text or
-// from a number, since people write "version: 2".
-type Version string
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (v *Version) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	token, err := dec.ReadToken()
-	if err != nil {
-		return err
-	}
-	if token.Kind() != '"' && token.Kind() != '0' {
-		return errors.New("a version is text or a number")
-	}
-	*v = Version(token.String())
-	return nil
-}
-
-// Alternatives lists the shapes that a version may have.
-func (Version) Alternatives() []any { return []any{"", 0.0} }
 
 // Revision is what a spec's version and sources come to now.
 type Revision struct {
@@ -57,14 +36,16 @@ func (r Revision) String() string {
 	return r.Sources.String()
 }
 
+var unresolved = regexp.MustCompile(`\$\{\w+\}`)
+
 // Revision resolves the declared version and hashes the declared sources.
 func (s Spec) Revision(dir string) (Revision, error) {
-	version, err := secret.Identity(string(s.Version))
+	version, err := secret.Identity(s.Version)
 	switch {
 	case err != nil:
 		return Revision{}, yamlfile.At(err, "version")
-	case strings.Contains(version, "${"):
-		err := fmt.Errorf("the version %q needs a variable that is set and is not named like a secret, such as GIT_SHA", version)
+	case unresolved.MatchString(version):
+		err := fmt.Errorf("the version %q uses a variable that is named like a secret, so its value is never read: use one such as GIT_SHA", version)
 		return Revision{}, yamlfile.At(err, "version")
 	case len(s.Sources) == 0:
 		return Revision{Version: version}, nil

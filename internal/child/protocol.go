@@ -88,26 +88,19 @@ func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r r
 
 func (r response) reply(address string) (Reply, error) {
 	if !r.Error.IsZero() {
-		message := strings.TrimSpace(secret.Scrub(r.Error.String()))
+		message := strings.TrimSpace(secret.ScrubMessage(r.Error.String()))
 		if r.Fatal {
 			return Reply{}, broken("cannot use %s: %s", address, message)
 		}
 		return Reply{}, &Raised{Traceback: message}
 	}
-	var reply Reply
-	var err error
-	if reply.Result, err = evidence.ParseValue(r.Result); err == nil {
-		// In canonical form a secret has one spelling, however the child escaped it.
-		canonical := reply.Result.JSON()
-		if scrubbed := secret.ScrubBytes(reply.Result.JSON()); !bytes.Equal(scrubbed, canonical) {
-			reply.Result, err = evidence.ParseValue(scrubbed)
-		}
-	}
+	result, err := evidence.ParseValue(secret.ScrubBytes(r.Result))
+	reply := Reply{Result: result}
 	if err == nil && r.State != nil {
 		reply.State, err = evidence.ParseValue(r.State)
 	}
 	if err != nil {
-		return Reply{}, &Raised{Traceback: secret.Scrub("the result is " + err.Error())}
+		return Reply{}, &Raised{Traceback: secret.ScrubMessage("the result is " + err.Error())}
 	}
 	return reply, nil
 }

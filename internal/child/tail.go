@@ -35,7 +35,7 @@ func (t *tail) reset() {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.TrimSpace(secret.Scrub(string(t.text)))
+	text := strings.TrimSpace(secret.ScrubMessage(string(t.text)))
 	if len(text) > tailSize {
 		text = "…" + text[len(text)-tailSize:]
 	}

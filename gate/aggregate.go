@@ -62,10 +62,12 @@ func aggregate(m Metric, column *Column, units []Unit) (exact, error) {
 func aggregateVerdicts(a Aggregate, units []Unit) exact {
 	var passes, fails int64
 	for _, u := range units {
-		if u.State == Pass {
+		switch u.State {
+		case Pass:
 			passes++
-		} else if u.State == Fail {
+		case Fail:
 			fails++
+		default:
 		}
 	}
 	n := int64(len(units))

@@ -271,3 +271,14 @@ func BenchmarkVerify100kCases(b *testing.B) {
 	}
 	b.ReportMetric(float64(len(data))/1e6, "MB")
 }
+
+func BenchmarkVerify100kPairedCases(b *testing.B) {
+	contract, _ := forge()
+	table := forgeTable(100_000)
+	contract.Requirements[0].Comparator = noWorse(must(table.Digest()), "1%")
+	contract.Requirements[9].WorstSlice = "language"
+	data := must(must(gate.Build(contract, table, []gate.Table{table}, plusMinus(1))).Encode())
+	for b.Loop() {
+		must(gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(1)}))
+	}
+}

@@ -58,6 +58,10 @@ type Difference struct {
 // ParseObservations reads {"observations": [...]}, as another tool may write it.
 // An unknown or repeated key is an error.
 func ParseObservations(data []byte) ([]Observation, error) {
+	data, err := asUTF8(data)
+	if err != nil {
+		return nil, err
+	}
 	var file struct {
 		Observations []Observation `json:"observations"`
 	}

@@ -3,7 +3,6 @@ package gate
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
@@ -150,11 +149,3 @@ func (r *Report) Digest() evidence.ID { return evidence.Hash("gate.report", r) }
 
 // Encode returns the report as indented JSON. Equal reports give equal bytes.
 func (r *Report) Encode() ([]byte, error) { return encode(r, jsontext.WithIndent("  ")) }
-
-func encode(v any, options ...json.Options) ([]byte, error) {
-	data, err := json.Marshal(v, options...)
-	if err != nil {
-		return nil, err
-	}
-	return append(data, '\n'), nil
-}

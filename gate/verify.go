@@ -53,6 +53,10 @@ func failed(format string, args ...any) error {
 // the check could not be made: the file is something else, the key is unusable,
 // or an estimator is needed.
 func Verify(data []byte, options VerifyOptions) (*Verified, error) {
+	data, err := asUTF8(data)
+	if err != nil {
+		return nil, err
+	}
 	format, err := formatOf(data)
 	if err != nil {
 		return nil, err
@@ -201,19 +205,4 @@ func sameJSON(stored jsontext.Value, recomputed any) error {
 				b.StackPointer(), x.String(), y.String())
 		}
 	}
-}
-
-// unreadable words a JSON error by line and place, without Go's type names.
-func unreadable(what string, data []byte, err error) error {
-	offset, place, problem := int64(0), jsontext.Pointer(""), err
-	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, place, problem = e.ByteOffset, e.JSONPointer, e.Err
-	} else if e, ok := errors.AsType[*json.SemanticError](err); ok {
-		offset, place, problem = e.ByteOffset, e.JSONPointer, e.Err
-		if problem == nil {
-			problem = errors.New("the wrong type of JSON value")
-		}
-	}
-	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
-	return fmt.Errorf("cannot read the %s: line %d, at %.200q: %w", what, line, place, problem)
 }

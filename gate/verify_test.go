@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/assay-eval/assay/gate"
@@ -117,6 +121,19 @@ func TestVerifyIgnoresLayout(t *testing.T) {
 	}
 	if _, err := gate.Verify(data, gate.VerifyOptions{Digest: report.Digest()}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestFilesSavedOnWindows(t *testing.T) {
+	report := forgeReport()
+	observed := must(json.Marshal(map[string]observations{"observations": report.Observations}))
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		if _, err := gate.Verify(must(saved.NewEncoder().Bytes(must(report.Encode()))), gate.VerifyOptions{Digest: report.Digest()}); err != nil {
+			t.Errorf("%s: %v", saved, err)
+		}
+		if got, err := gate.ParseObservations(must(saved.NewEncoder().Bytes(observed))); err != nil || !slices.Equal(got, report.Observations) {
+			t.Errorf("%s: %v, %v", saved, got, err)
+		}
 	}
 }
 

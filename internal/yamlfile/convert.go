@@ -111,19 +111,32 @@ func (c *converter) value(node *yaml.Node, want *shape) {
 	}
 }
 
-// choose returns the first option that takes the node as it is, or else one
-// that takes a number or a truth value by its spelling.
+// choose returns the first option that takes the node as it is. Failing that, it
+// is one that takes a scalar by its spelling, or that will name an unknown key.
 func choose(node *yaml.Node, want *shape) *shape {
-	var spelled *shape
+	var second *shape
 	for _, option := range want.options() {
-		if fits(node, option.form) {
+		fitting := fits(node, option.form)
+		if fitting && (want.form != formChoice || knowsKeys(option, node)) {
 			return option
 		}
-		if option.form == formText && node.Kind == yaml.ScalarNode && spelled == nil {
-			spelled = option
+		if second == nil && (fitting || option.form == formText && node.Kind == yaml.ScalarNode) {
+			second = option
 		}
 	}
-	return spelled
+	return second
+}
+
+func knowsKeys(option *shape, node *yaml.Node) bool {
+	if option.form != formRecord || option.member != nil {
+		return true
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if option.field(pair[0].Value) == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func fits(node *yaml.Node, f form) bool {

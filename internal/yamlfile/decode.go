@@ -17,8 +17,11 @@ import (
 
 // DecodeValue decodes v as strictly as [Load] decodes a file. Errors have a key
 // path, but no file or line.
-func DecodeValue(v evidence.Value, into any) error {
-	data := v.JSON()
+func DecodeValue(v evidence.Value, into any) error { return DecodeJSON(v.JSON(), into) }
+
+// DecodeJSON is [DecodeValue] for JSON whose numbers are still spelled as they
+// were written. Keys that data lacks keep what into already holds.
+func DecodeJSON(data jsontext.Value, into any) error {
 	node, err := readNode(jsontext.NewDecoder(bytes.NewBuffer(data)))
 	if err != nil {
 		return err

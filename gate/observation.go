@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
 )
@@ -63,12 +66,36 @@ func ParseObservations(data []byte) ([]Observation, error) {
 		return nil, err
 	}
 	var file struct {
-		Observations []Observation `json:"observations"`
+		Observations []struct {
+			Observation
+			Cases *int64 `json:"cases"` // left out is not the same as none
+		} `json:"observations"`
 	}
-	if err := json.Unmarshal(data, &file, json.RejectUnknownMembers(true)); err != nil {
+	err = json.Unmarshal(data, &file, json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFromFunc(readCount)))
+	if err != nil {
 		return nil, unreadable("observations", data, err)
 	}
-	return file.Observations, nil
+	observations := make([]Observation, len(file.Observations))
+	for i, o := range file.Observations {
+		if o.Cases == nil {
+			return nil, mismatch(InvalidObservation, o.ID, "no cases given; add the number of distinct cases behind it")
+		}
+		observations[i] = o.Observation
+		observations[i].Cases = *o.Cases
+	}
+	return observations, nil
+}
+
+// readCount reads 500, and also 500.0 and "500", as data tools write it.
+func readCount(dec *jsontext.Decoder, n *int64) error {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	if *n, err = strconv.ParseInt(strings.TrimSuffix(token.String(), ".0"), 10, 64); err != nil {
+		return fmt.Errorf("%.40q is not a whole number such as 500", token.String())
+	}
+	return nil
 }
 
 func (o Observation) total() int64 { return cmp.Or(o.Total, o.Cases+o.Unknown) }

@@ -186,11 +186,21 @@ func TestUnreadableObservationsSayWhere(t *testing.T) {
 	for file, want := range map[string]string{
 		"{\"observations\": [\n{\"value\": 0.95}]}":  `line 2, at "/observations/0/value": "0.95" has no unit; write 95%`,
 		`{"observations": [{"case": 1}]}`:            `"/observations/0/case": unknown`,
-		`{"observations": [{"cases": "many"}]}`:      "the wrong type",
+		`{"observations": [{"cases": "many"}]}`:      `"many" is not a whole number`,
+		`{"observations": [{"cases": null}]}`:        "no cases given",
+		`{"observations": [{"id": "a"}]}`:            "no cases given",
+		`{"observations": {}}`:                       "the wrong type",
 		`{"observations": [{"id": "a", "id": "b"}]}`: "duplicate",
 		`{"observations": [`:                         "unexpected EOF",
 	} {
 		_, err := gate.ParseObservations([]byte(file))
 		wantError(t, err, want)
+	}
+}
+
+func TestCountsAsDataToolsWriteThem(t *testing.T) {
+	got := must(gate.ParseObservations([]byte(`{"observations": [{"cases": 500.0, "unknown": "2"}]}`)))
+	if want := (observations{{Cases: 500, Unknown: 2}}); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -29,7 +29,7 @@ type Calibration struct {
 	// and pass rate, over the bins. Small samples inflate its point.
 	ECE Estimate `json:"ece"`
 	// NoiseFloor is the ECE that a perfectly calibrated judge would stay under
-	// 95% of the time on these items.
+	// 95% of the time on these items, however alike those of a cluster are.
 	NoiseFloor float64 `json:"noise_floor"`
 	// Brier is the mean squared gap between probability and label.
 	Brier Estimate `json:"brier"`

@@ -23,7 +23,12 @@ func calibrationError(items []forecast, byBin [][]forecast, clusters int) (ece E
 	for _, f := range items {
 		clusterWeights[f.cluster] += f.weight
 	}
-	noiseFloor = calibratedError(byBin) / floats.Sum(clusterWeights)
+	if clusters < len(items) {
+		noiseFloor = clusteredNoise(byBin, clusters)
+	} else {
+		noiseFloor = independentNoise(byBin)
+	}
+	noiseFloor /= floats.Sum(clusterWeights)
 	low := point - max(noiseFloor, resampledDrift(byBin, clusterWeights))
 	return newEstimate(MethodBootstrap, len(items), point, low, high).Clip(0, 1), noiseFloor
 }
@@ -81,9 +86,9 @@ func resampledDrift(byBin [][]forecast, clusterWeights []float64) float64 {
 	return orderStatistic(drifts, 1-DefaultAlpha)
 }
 
-// calibratedError is the 95% point of the sum of the bins' absolute gaps when
+// independentNoise is the 95% point of the sum of the bins' absolute gaps when
 // every label is redrawn from the judge's own probability.
-func calibratedError(byBin [][]forecast) float64 {
+func independentNoise(byBin [][]forecast) float64 {
 	// With this much variance a bin's gap is normal to well within the error of
 	// the simulation, and one draw replaces hundreds.
 	const normalVariance = 30
@@ -115,4 +120,29 @@ func redrawPasses(rng *rand.Rand, members []forecast) float64 {
 		}
 	}
 	return passed
+}
+
+// clusteredNoise is independentNoise with the labels of a cluster drawn as alike
+// as their probabilities allow.
+func clusteredNoise(byBin [][]forecast, clusters int) float64 {
+	rng := rand.New(newSource())
+	sums, luck := make([]float64, resamples), make([]float64, clusters)
+	for i := range sums {
+		for g := range luck {
+			luck[g] = rng.Float64()
+		}
+		for _, members := range byBin {
+			gap := 0.0
+			for j := range members {
+				f := &members[j]
+				gap -= f.weight * f.probability
+				if luck[f.cluster] < f.probability {
+					gap += f.weight
+				}
+			}
+			sums[i] += math.Abs(gap)
+		}
+	}
+	slices.Sort(sums)
+	return orderStatistic(sums, 1-DefaultAlpha)
 }

@@ -31,7 +31,7 @@ func Mean(clusters []Cluster) Estimate {
 	point := m.total / m.size
 	r := residualsAround(clusters, point)
 	se := math.Sqrt(r.squares+2*square(r.largest)) / m.size
-	low, high := pivot{centre: point, se: se, df: m.clusters - 1, skew: r.skew()}.interval(DefaultAlpha)
+	low, high := pivot{centre: point, se: se, df: m.freedom(), skew: r.skew()}.interval(DefaultAlpha)
 	return newEstimate(MethodMean, int(m.size), point, low, high)
 }
 
@@ -48,7 +48,7 @@ func MeanScore(clusters []Cluster) Estimate {
 // score is like rate, but scores may vary less than passes and fails would.
 func (m moments) score() Estimate {
 	p := clip(m.total/m.size, 0, 1)
-	low, high := wilsonJeffreys(p, m.size/m.varianceRatio(), tCritical(m.clusters-1, DefaultAlpha))
+	low, high := wilsonJeffreys(p, m.size/m.varianceRatio(), tCritical(m.freedom(), DefaultAlpha))
 	return newEstimate(MethodScore, int(m.size), p, low, high)
 }
 
@@ -101,11 +101,12 @@ func residualsAround(clusters []Cluster, mean float64) residuals {
 	return residuals{squares.value(), cubes.value(), largest}
 }
 
-// skew is the skewness of the mean, between -1 and 1.
+// skew is the skewness of the mean, inflated: a sample that shows a long tail
+// has usually missed the worst of it. The factor was chosen by simulation.
 func (r residuals) skew() float64 {
 	skew := r.cubes / (r.squares * math.Sqrt(r.squares))
 	if !finite(skew) {
 		return 0
 	}
-	return skew
+	return skew * (1 + 6*math.Abs(skew))
 }

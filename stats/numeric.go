@@ -33,11 +33,11 @@ func ratio(a, b int) float64 { return float64(a) / float64(b) }
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // tCritical is the two-sided critical value of Student's t.
-func tCritical(df int, alpha float64) float64 {
+func tCritical(df, alpha float64) float64 {
 	if df < 1 {
 		return math.Inf(1)
 	}
-	return distuv.StudentsT{Sigma: 1, Nu: float64(df)}.Quantile(1 - alpha/2)
+	return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(1 - alpha/2)
 }
 
 // binomialCDF is P(X <= k) for X ~ Binomial(n, p).

@@ -131,7 +131,7 @@ func (m moments) unitPivot() pivot {
 // allows for skew.
 func (m moments) openPivot(differences []Cluster) pivot {
 	p := m.paddedPivot(residualsAround(differences, m.paddedDifference()).squares, residualsAround(differences, 0).largest)
-	p.skew = residualsAround(differences, m.total/m.size).skew()
+	p.df, p.skew = m.freedom(), residualsAround(differences, m.total/m.size).skew()
 	return p
 }
 
@@ -140,5 +140,5 @@ func (m moments) paddedDifference() float64 { return m.total / (m.size + 2*m.typ
 func (m moments) paddedPivot(squares, padding float64) pivot {
 	centre, typical := m.paddedDifference(), m.typicalSize()
 	squares += square(padding-centre*typical) + square(padding+centre*typical)
-	return pivot{centre: centre, se: math.Sqrt(squares) / (m.size + 2*typical), df: m.clusters - 1}
+	return pivot{centre: centre, se: math.Sqrt(squares) / (m.size + 2*typical), df: float64(m.clusters - 1)}
 }

@@ -61,7 +61,7 @@ func CompareCorrected(s PairedSample, alpha float64) (Comparison, error) {
 		effect = scaleDesignEffect(pairedDesignEffect(m, strata), f.explained, m.typicalSize())
 		clusters = m.clusters
 	}
-	p := pivot{centre: f.centre, se: math.Sqrt(effect*f.sampling + f.labelling), df: clusters - 1}
+	p := pivot{centre: f.centre, se: math.Sqrt(effect*f.sampling + f.labelling), df: float64(clusters - 1)}
 	c := newComparison(MethodPairedCorrected, UnitScale, pairs, f.point, p, alpha)
 	for _, h := range strata {
 		if h.Verdict == Undecided {

@@ -10,7 +10,7 @@ import (
 // numbers, so they always agree on whether zero is excluded.
 type pivot struct {
 	centre, se float64
-	df         int
+	df         float64
 	// skew lengthens the interval on the side of the long tail by the first
 	// Cornish-Fisher term. The other side is never shortened.
 	skew float64
@@ -37,5 +37,5 @@ func (p pivot) pValue() float64 {
 		excess := max(t-skew/6, 0)
 		t = 2 * excess / (1 + math.Sqrt(1+4*skew*excess/3))
 	}
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: float64(p.df)}.Survival(t)
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: p.df}.Survival(t)
 }

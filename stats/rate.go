@@ -63,17 +63,26 @@ func (m moments) varianceRatio() float64 {
 	c := (m.total + typical/2) / (m.size + typical)
 	spread := m.totalSq - 2*c*m.cross + c*c*m.sizeSq
 	padding := square(typical) * (square(c) + square(1-c)) / 2
-	variance := ratio(m.clusters, m.clusters-1) * (spread + padding) / (m.size + typical)
+	variance := (1 + 1/m.freedom()) * (spread + padding) / (m.size + typical)
 	return min(variance/(c*(1-c)), typical)
 }
 
 func (m moments) designEffect() float64 { return max(m.varianceRatio(), 1) }
 
+// freedom is the degrees of freedom: one less than the number of clusters if
+// they are of one size, and fewer when a few large ones dominate.
+func (m moments) freedom() float64 {
+	if m.clusters < 2 {
+		return 0
+	}
+	return max(m.size/m.typicalSize()-1, 1)
+}
+
 func (m moments) critical() float64 {
 	if m.independent() {
 		return z95
 	}
-	return tCritical(m.clusters-1, DefaultAlpha)
+	return tCritical(m.freedom(), DefaultAlpha)
 }
 
 func (m moments) rate() Estimate {

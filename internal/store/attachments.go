@@ -17,6 +17,13 @@ func attachmentsOf(steps []evidence.Step) []evidence.Attachment {
 	return attachments
 }
 
+func sizeOf(attachments []evidence.Attachment) (size int) {
+	for _, attachment := range attachments {
+		size += len(attachment.Content)
+	}
+	return size
+}
+
 func (tx *Tx) putAttachments(of Row, attachments []evidence.Attachment) error {
 	for _, attachment := range attachments {
 		if attachment.Content == nil {

@@ -50,6 +50,11 @@ func EncodeExecution(execution evidence.Execution) NewExecution {
 	return encoded
 }
 
+// Size returns about how many bytes the execution holds.
+func (e NewExecution) Size() int {
+	return 2*(len(e.trace)+len(e.record)) + sizeOf(attachmentsOf(e.execution.Trace.Steps))
+}
+
 var (
 	internTrace = Intern{
 		Insert: `INSERT INTO traces (case_id, hash) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,

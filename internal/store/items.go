@@ -41,6 +41,9 @@ func EncodeItem(item evidence.Item) NewItem {
 	return encoded
 }
 
+// Size returns about how many bytes the item holds.
+func (item NewItem) Size() int { return len(item.body) + sizeOf(item.attachments) }
+
 // NameKey is how an item is found by its name without reading its text.
 func NameKey(name string) int64 {
 	if name == "" {

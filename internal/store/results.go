@@ -59,17 +59,14 @@ type Result struct {
 
 // PutResult stores a result. If there is one, it stands and added is false.
 func (tx *Tx) PutResult(r Result) (added bool, err error) {
-	var verdict, score any
-	if r.Verdict != 0 {
-		verdict = r.Verdict
-	}
+	var score any
 	if r.Score != nil {
 		score = *r.Score
 	}
 	changed, err := tx.Change(`
 		INSERT INTO results (grading, execution, item, outcome, score, verdict, cost, latency_us)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		r.Grading, r.Execution, r.Item, int64(r.Outcome), score, verdict, int64(r.Cost), r.Latency.Microseconds())
+		r.Grading, r.Execution, r.Item, int64(r.Outcome), score, r.Verdict.OrNull(), int64(r.Cost), r.Latency.Microseconds())
 	return changed > 0, err
 }
 
@@ -123,11 +120,13 @@ func (s *Store) Verdict(ctx context.Context, grading, execution, item Row) (v ev
 	return v, err
 }
 
-// PutLabel appends a label for a criterion, without its note.
-func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, at time.Time) (row Row, err error) {
+// PutLabel appends a label for a criterion, without its note. The execution
+// and item are 0 for a label that was made in another store.
+func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, execution, item Row, at time.Time) (row Row, err error) {
 	err = tx.Get(`
-		INSERT INTO labels (hash, criterion, outcome, source, labeller, created_ms)
-		VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
-		label.Key[:], criterion[:], int64(label.Outcome), string(label.Source), label.Labeller, at.UnixMilli()).Scan(&row)
+		INSERT INTO labels (hash, criterion, outcome, source, labeller, execution, item, created_ms)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+		label.Key[:], criterion[:], int64(label.Outcome), string(label.Source), label.Labeller,
+		execution.OrNull(), item.OrNull(), at.UnixMilli()).Scan(&row)
 	return row, err
 }

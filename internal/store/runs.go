@@ -29,9 +29,10 @@ type Run struct {
 	Name      string
 	Manifest  evidence.Manifest
 	Behaviour Row
-	// Scope salts the results of unversioned judges and metrics.
-	Scope   string
-	State   RunState
+	// Scope is shared by the runs of one command. It salts unversioned work.
+	Scope string
+	State RunState
+	// Created is when the application was run. Judging again does not make a run newer.
 	Created time.Time
 	// Reused counts the executions that were stored before the run began.
 	Reused int
@@ -94,12 +95,12 @@ func scanRun(row Scanner) (run Run, err error) {
 
 // Runs returns every run, newest first.
 func (s *Store) Runs(ctx context.Context) ([]Run, error) {
-	return Collect(s.Query(ctx, selectRuns+`ORDER BY id DESC`), scanRun)
+	return Collect(s.Query(ctx, selectRuns+`ORDER BY created_ms DESC, id DESC`), scanRun)
 }
 
 // RunsOf returns an arm's runs, newest first.
 func (s *Store) RunsOf(ctx context.Context, arm string) ([]Run, error) {
-	return Collect(s.Query(ctx, selectRuns+`WHERE arm = $1 ORDER BY id DESC`, arm), scanRun)
+	return Collect(s.Query(ctx, selectRuns+`WHERE arm = $1 ORDER BY created_ms DESC, id DESC`, arm), scanRun)
 }
 
 // Run returns the run with the given name, or [ErrNotFound].

@@ -16,6 +16,14 @@ import (
 // or written to a file: content IDs and run names are the public identity.
 type Row int64
 
+// OrNull returns the row as an argument for a column where 0 is stored as NULL.
+func (r Row) OrNull() any {
+	if r == 0 {
+		return nil
+	}
+	return int64(r)
+}
+
 // ErrNotFound is returned for a row that the store does not hold.
 var ErrNotFound = errors.New("not found")
 

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"iter"
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
@@ -149,79 +147,4 @@ func (w *writer) stop() error {
 	close(w.queue)
 	<-w.stopped
 	return w.takeFailure()
-}
-
-// Tx is a write transaction. Its statements are prepared once and kept, so
-// their text must come from a fixed set.
-type Tx struct {
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	spent      map[Row]evidence.Usage
-}
-
-func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
-	if statement, ok := tx.statements[query]; ok {
-		return statement, nil
-	}
-	statement, err := tx.conn.PrepareContext(context.Background(), query)
-	if err == nil {
-		tx.statements[query] = statement
-	}
-	return statement, err
-}
-
-// Exec runs a statement.
-func (tx *Tx) Exec(query string, args ...any) error {
-	_, err := tx.Change(query, args...)
-	return err
-}
-
-// Change runs a statement and returns the number of rows that it changed.
-func (tx *Tx) Change(query string, args ...any) (int64, error) {
-	statement, err := tx.prepare(query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := statement.ExecContext(context.Background(), args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-// Query is [Store.Query] inside the transaction.
-func (tx *Tx) Query(query string, args ...any) iter.Seq2[Scanner, error] {
-	return func(yield func(Scanner, error) bool) {
-		statement, err := tx.prepare(query)
-		if err == nil {
-			err = eachRow(context.Background(), statement, args, yield)
-		}
-		if err != nil {
-			yield(nil, err)
-		}
-	}
-}
-
-// Get is [Store.Get] inside the transaction.
-func (tx *Tx) Get(query string, args ...any) Scanner {
-	return firstRow(tx.Query(query, args...))
-}
-
-// Intern names the two statements that find or add a row by its unique key.
-type Intern struct {
-	// Insert ends in ON CONFLICT DO NOTHING RETURNING id.
-	Insert string
-	// Find selects the id by the first Keys arguments of Insert.
-	Find string
-	Keys int
-}
-
-// Intern returns the row with the given key, and whether it had to be added.
-func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
-	err = tx.Get(in.Insert, args...).Scan(&row)
-	if !errors.Is(err, ErrNotFound) {
-		return row, err == nil, err
-	}
-	err = tx.Get(in.Find, args[:in.Keys]...).Scan(&row)
-	return row, false, err
 }

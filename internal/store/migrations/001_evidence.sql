@@ -43,12 +43,13 @@ CREATE TABLE imports (
     dataset BIGINT NOT NULL,
     summary {blob} NOT NULL
 );
+-- The execution is null for an item that the recorded file has no row for.
 CREATE TABLE import_rows (
     import    BIGINT NOT NULL,
     case_id   BIGINT NOT NULL,
     slot      BIGINT NOT NULL,
     item      BIGINT NOT NULL,
-    execution BIGINT NOT NULL,
+    execution BIGINT,
     PRIMARY KEY (import, case_id, slot, item)
 ) {clustered};
 
@@ -141,6 +142,7 @@ CREATE TABLE verdicts (
 CREATE UNIQUE INDEX verdicts_by_hash ON verdicts (hash) WHERE hash IS NOT NULL;
 
 -- Append-only: the latest row of a labeller for a hash (the label key) counts.
+-- The execution and item say where it was made, if that was in this store.
 CREATE TABLE labels (
     id         {row_id},
     hash       {blob} NOT NULL,
@@ -148,6 +150,8 @@ CREATE TABLE labels (
     outcome    SMALLINT NOT NULL,
     source     TEXT NOT NULL,
     labeller   TEXT NOT NULL,
+    execution  BIGINT,
+    item       BIGINT,
     created_ms BIGINT NOT NULL
 );
 CREATE INDEX labels_by_hash ON labels (hash);

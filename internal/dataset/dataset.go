@@ -1,0 +1,150 @@
+// Package dataset brings files of items and of recorded outputs into the store,
+// and chooses the splits and samples that runs use.
+//
+// A file is read in batches, and the list that makes it a dataset is written
+// last, in one transaction. A bad row therefore leaves no partial dataset.
+package dataset
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/version"
+)
+
+// Dataset is a stored list of items.
+type Dataset struct {
+	Row store.Row
+	// Digest covers the items, whatever their order and the file's format.
+	Digest evidence.ID
+	Summary
+}
+
+// Loader reads one project's files. It is not safe for concurrent use.
+type Loader struct {
+	store *store.Store
+	dir   string
+	// owners holds, for each dataset file read, the item that each row made.
+	owners map[evidence.ID]map[int64]store.ItemRef
+}
+
+// NewLoader returns a loader for the project in dir.
+func NewLoader(s *store.Store, dir string) *Loader {
+	return &Loader{store: s, dir: dir, owners: map[evidence.ID]map[int64]store.ItemRef{}}
+}
+
+// Load imports a dataset. A file that was read before is only hashed.
+func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (Dataset, error) {
+	key, err := l.importKey(spec.Source, spec.Kind)
+	if err != nil {
+		return Dataset{}, err
+	}
+	var d Dataset
+	err = l.store.Get(ctx, `
+		SELECT d.id, d.digest, d.summary FROM imports i JOIN datasets d ON d.id = i.dataset WHERE i.hash = $1`, key[:]).
+		Scan(&d.Row, store.ScanID(&d.Digest), store.ScanJSON(&d.Summary))
+	// Attached files can change while the file that names them does not.
+	if errors.Is(err, store.ErrNotFound) || d.Attachments {
+		return l.read(ctx, spec, key)
+	}
+	return d, err
+}
+
+// importKey identifies one reading of a file. Another release may read it better.
+func (l *Loader) importKey(source ingest.Source, how ...any) (evidence.ID, error) {
+	digest, err := source.Digest(l.dir)
+	return evidence.Hash("import", []any{version.String(), digest, how}), err
+}
+
+// member is an item of a dataset being made.
+type member struct {
+	id evidence.ID
+	store.ItemRef
+}
+
+func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence.ID) (Dataset, error) {
+	var (
+		survey  Survey
+		members []member
+		owners  = map[int64]store.ItemRef{}
+	)
+	type pending struct {
+		row  int64
+		item store.NewItem
+		ref  store.ItemRef
+	}
+	batch := newBatch(l.store, func(tx *store.Tx, p *pending) (err error) {
+		p.ref, err = tx.PutItem(p.item)
+		return err
+	}, func(p pending) {
+		members = append(members, member{p.item.ID, p.ref})
+		owners[p.row] = p.ref
+	})
+	defer batch.abandon()
+	for row, err := range ingest.Items(l.dir, spec) {
+		if err != nil {
+			return Dataset{}, err
+		}
+		item := store.EncodeItem(row.Item)
+		if err := survey.Add(row, item.CaseID); err != nil {
+			return Dataset{}, err
+		}
+		if err := batch.add(ctx, pending{row: row.Key.Key(), item: item}, item.Size()); err != nil {
+			return Dataset{}, err
+		}
+	}
+	if err := batch.finish(); err != nil {
+		return Dataset{}, err
+	}
+	if len(members) == 0 {
+		return Dataset{}, fmt.Errorf("%s has no rows: add at least one case", spec.Path)
+	}
+	l.owners[key] = owners
+
+	d := Dataset{Summary: survey.Summary()}
+	members, d.Digest = digest(members)
+	err := l.store.Write(func(tx *store.Tx) (err error) {
+		if d.Row, err = putDataset(tx, d, members); err != nil {
+			return err
+		}
+		return tx.Exec(`
+			INSERT INTO imports (hash, dataset, summary) VALUES ($1, $2, $3)
+			ON CONFLICT (hash) DO UPDATE SET dataset = excluded.dataset`, key[:], d.Row, []byte("{}"))
+	})
+	return d, err
+}
+
+// digest drops repeated items and hashes the rest in ID order.
+func digest(members []member) ([]member, evidence.ID) {
+	slices.SortFunc(members, func(a, b member) int { return bytes.Compare(a.id[:], b.id[:]) })
+	members = slices.Compact(members)
+	ids := sha256.New()
+	for i := range members {
+		ids.Write(members[i].id[:])
+	}
+	return members, evidence.Hash("dataset", evidence.ID(ids.Sum(nil)))
+}
+
+var internDataset = store.Intern{
+	Insert: `INSERT INTO datasets (digest, summary) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
+	Find:   `SELECT id FROM datasets WHERE digest = $1`,
+	Keys:   1,
+}
+
+func putDataset(tx *store.Tx, d Dataset, members []member) (store.Row, error) {
+	row, added, err := tx.Intern(internDataset, d.Digest[:], evidence.Canonical(d.Summary))
+	if !added {
+		return row, err
+	}
+	slices.SortFunc(members, func(a, b member) int { return int(a.Item - b.Item) })
+	return row, tx.InsertAll(`dataset_items (dataset, case_id, item)`, len(members), func(i int) []any {
+		return []any{row, members[i].Case, members[i].Item}
+	})
+}

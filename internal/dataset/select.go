@@ -1,0 +1,75 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Selection narrows a dataset. The zero Selection keeps every item.
+type Selection struct {
+	Split evidence.Split `json:"split"`
+	// Sample is the number of cases to draw, or 0 for all. With one seed, a larger
+	// sample holds every smaller one, so growing it pays only for the new cases.
+	Sample int   `json:"sample"`
+	Seed   int64 `json:"seed"`
+}
+
+// Select returns the row of the list of items that a selection keeps.
+func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (store.Row, error) {
+	if selection.Split == "" && selection.Sample == 0 {
+		return d.Row, nil
+	}
+	subset := Dataset{Digest: evidence.Hash("selection", []any{d.Digest, selection}), Summary: d.Summary}
+	err := l.store.Get(ctx, internDataset.Find, subset.Digest[:]).Scan(&subset.Row)
+	if !errors.Is(err, store.ErrNotFound) {
+		return subset.Row, err
+	}
+
+	type ranked struct {
+		store.ItemRef
+		rank uint64
+	}
+	rows := l.store.Query(ctx, `
+		SELECT i.id, i.case_id, i.case_key FROM dataset_items d JOIN items i ON i.id = d.item
+		WHERE d.dataset = $1 AND $2 IN ('', i.split)`, d.Row, string(selection.Split))
+	items, err := store.Collect(rows, func(row store.Scanner) (item ranked, err error) {
+		var key int64
+		err = row.Scan(&item.Item, &item.Case, &key)
+		item.rank = Rank(key, selection.Seed)
+		return item, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	if len(items) == 0 {
+		return 0, fmt.Errorf("no case fell in the %s split: add cases, or use them all", selection.Split)
+	}
+	slices.SortFunc(items, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	var members []member
+	cases := 0
+	for i, item := range items {
+		if i == 0 || item.Case != items[i-1].Case {
+			cases++
+		}
+		if selection.Sample > 0 && cases > selection.Sample {
+			break
+		}
+		members = append(members, member{ItemRef: item.ItemRef})
+	}
+	err = l.store.Write(func(tx *store.Tx) (err error) {
+		subset.Row, err = putDataset(tx, subset, members)
+		return err
+	})
+	return subset.Row, err
+}
+
+// Rank gives a key its place in a seeded random order, which is the same in
+// every store and on every system.
+func Rank(key, seed int64) uint64 { return rand.NewPCG(uint64(key), uint64(seed)).Uint64() }

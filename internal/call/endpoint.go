@@ -63,7 +63,9 @@ func (e *endpoint) leave(epoch int, result attempt) {
 			e.epoch++
 		}
 	case status != 0 && result.err == nil:
-		e.answered, e.failures = true, 0
+		if result.response.OK() {
+			e.answered, e.failures = true, 0
+		}
 		if e.window > 0 {
 			e.window += widening
 		}
@@ -90,6 +92,13 @@ func (e *endpoint) gaveUp(cause error, tries, callers int) error {
 		return fatalf("%d calls in a row failed, the last with: %w", e.failures, cause)
 	}
 	return &evidence.ApparatusError{Err: cause}
+}
+
+// Rejected returns the error for a reply that the caller could not use. It
+// counts towards the early stop of an endpoint that fails every call.
+func (c *Client) Rejected(name string, cause error) error {
+	err := c.endpoint(name).gaveUp(cause, 1, c.options.Concurrency)
+	return Failed(name, err, isFatal(err))
 }
 
 // broadcast is a condition variable whose wait ends with a context. Its methods

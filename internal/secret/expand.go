@@ -110,3 +110,12 @@ func lookup(variable string) (string, error) {
 	}
 	return value, nil
 }
+
+// CheckHeader refuses a credential that is written out in a header's value,
+// where it would be committed and stored.
+func CheckHeader(name, text string) error {
+	if namesCredential(name) && !reference.MatchString(text) {
+		return fmt.Errorf("keep the value of %s out of the file: put it in an environment variable and write ${ITS_NAME}", name)
+	}
+	return nil
+}

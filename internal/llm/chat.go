@@ -1,0 +1,152 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+)
+
+// wireFormat is one provider's way of writing a chat.
+type wireFormat interface {
+	home() home
+	chatURL(base url.URL) string
+	// authorize sets the provider's headers. The key may be empty.
+	authorize(header http.Header, base *url.URL, key string)
+	// encode adds the request's messages, tools and extras to a body that holds
+	// the model and its settings.
+	encode(body map[string]any, request Request, d dialect)
+	// decode returns the token counts even with an error, since they are billed.
+	decode(body []byte) (Reply, tokenCounts, error)
+}
+
+// home is a provider's own service.
+type home struct{ host, keyVariable string }
+
+// lenient accepts what real servers write, such as half a character in a token.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Chat makes one call. A request that the provider turns down for its content
+// or length is a Reply that stops with [Refusal]. Every error is an
+// [evidence.ApparatusError].
+func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
+	if err := cmp.Or(m.Ready(), m.checkPriced(request.Params)); err != nil {
+		return Reply{}, err
+	}
+	request, err := m.prepare(ctx, request)
+	if err != nil {
+		return Reply{}, err
+	}
+	known := *m.dialect.Load()
+	for d := known; ; {
+		reply, rejected, err := m.exchange(ctx, request, d)
+		if err != nil {
+			return Reply{}, err
+		}
+		if rejected == nil {
+			m.learn(known, d)
+			m.inspect(request, reply, d)
+			return reply, nil
+		}
+		if rejected.refusesContent() {
+			return newReply(call.Excerpt(rejected.message), nil, Refusal), nil
+		}
+		simpler, ok := d.without(rejected, request)
+		if !ok {
+			return Reply{}, m.explain(rejected, m.Settings(request.Params))
+		}
+		d = simpler
+	}
+}
+
+// exchange sends the request in one dialect.
+func (m *Model) exchange(ctx context.Context, request Request, d dialect) (Reply, *rejection, error) {
+	conn, _ := m.connection() // Ready has reported its error
+	settings := m.Settings(request.Params)
+	limit := outputLimit(settings)
+	limitedByCap := limit == 0 && m.calls.Capped()
+	if limitedByCap {
+		limit = defaultOutputLimit
+		settings[conn.limitName] = number(limit)
+	}
+	body := map[string]any{"model": conn.model}
+	for name, value := range settings {
+		body[d.nameOf(name)] = value
+	}
+	m.format.encode(body, request, d)
+
+	var reply Reply
+	var unreadable, err error
+	outbound, price, input := conn.chat, m.tariffFor(request.Params), request.estimateTokens()
+	if outbound.Body, err = json.Marshal(body, lenient, json.Deterministic(true)); err != nil {
+		return Reply{}, nil, call.Failed(m.label, err, false)
+	}
+	outbound.Tokens, outbound.Reserve = input+cmp.Or(limit, typicalOutput), price.most(input, limit)
+	outbound.Usage = func(response call.Response) evidence.Usage {
+		if !response.OK() {
+			return evidence.Usage{}
+		}
+		var counts tokenCounts
+		reply, counts, unreadable = m.format.decode(response.Body)
+		reply.Usage = price.usage(counts)
+		return reply.Usage
+	}
+	response, err := m.calls.Do(ctx, outbound)
+	switch {
+	case err != nil:
+		return Reply{}, nil, err
+	case !response.OK():
+		return Reply{}, readRejection(response), nil
+	case unreadable != nil:
+		return Reply{}, nil, m.unreadable(response, unreadable)
+	case limitedByCap && reply.Stop == Length:
+		return Reply{}, nil, call.Failed(m.label, fmt.Errorf("the reply was cut short at the %d tokens that apply under max_cost_usd; "+
+			"set %s in params to the limit that you want", limit, conn.limitName), false)
+	}
+	call.RecordBuild(ctx, reply.Build)
+	return reply, nil, nil
+}
+
+// newReply returns a reply with its steps. An empty answer is still an answer,
+// unless the model called tools instead.
+func newReply(text string, toolCalls []evidence.Step, stop StopReason) Reply {
+	reply := Reply{Text: text, Steps: toolCalls, Stop: stop}
+	if text != "" || len(toolCalls) == 0 {
+		reply.Steps = append([]evidence.Step{{Kind: evidence.StepAssistant, Text: text}}, toolCalls...)
+	}
+	if stop == Done && len(toolCalls) > 0 {
+		reply.Stop = ToolUse
+	}
+	return reply
+}
+
+// inspect tells the user what a reply silently lacks.
+func (m *Model) inspect(request Request, reply Reply, d dialect) {
+	// No tokenizer averages this many bytes a token on real text.
+	const implausibleBytesPerToken, shortestChecked = 10, 4000
+	if sent, read := request.textBytes(), reply.Usage.InputTokens; read > 0 && sent > max(read*implausibleBytesPerToken, shortestChecked) {
+		m.calls.Note(m.label + " reported far fewer prompt tokens than it was sent, so the server may be dropping part of long prompts. Raise its context length.")
+	}
+	if request.Logprobs && d.logprobs && reply.Tokens == nil && reply.Text != "" && reply.Stop == Done && m.spec.Provider == ProviderOpenAI {
+		m.calls.Note(m.label + " sent replies without usable logprobs, so those verdicts have no probability.")
+	}
+	if reply.Usage.Unmetered > 0 && m.tariffFor(request.Params) != nil {
+		m.calls.Note(m.label + " sent replies without token counts. Their cost is shown as unmetered, and counts against a cap at its highest.")
+	}
+}
+
+// typicalOutput is the length in tokens assumed of a reply that is not yet written.
+const typicalOutput = 256
+
+// Forecast estimates what a request would consume, without a call or a key.
+func (m *Model) Forecast(request Request) evidence.Usage {
+	output := min(cmp.Or(outputLimit(m.Settings(request.Params)), typicalOutput), typicalOutput)
+	return m.tariffFor(request.Params).usage(tokenCounts{reported: true, input: request.estimateTokens(), output: output})
+}

@@ -1,0 +1,73 @@
+package llm
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// dialect is which optional extras a server takes. It is learnt from rejections,
+// since any list of model names would go out of date.
+type dialect struct {
+	logprobs     bool
+	alternatives int
+	schema       bool
+	// swapLimit sends the output limit under the other of its two names.
+	swapLimit bool
+}
+
+func (d dialect) nameOf(param string) string {
+	switch {
+	case d.swapLimit && param == maxTokens:
+		return maxCompletionTokens
+	case d.swapLimit && param == maxCompletionTokens:
+		return maxTokens
+	}
+	return param
+}
+
+// without returns a dialect that lacks what the server seems to have rejected.
+// Each step gives something up for good, so a series of them ends.
+func (d dialect) without(r *rejection, request Request) (_ dialect, changed bool) {
+	sentLogprobs, sentSchema := request.Logprobs && d.logprobs, !request.Schema.IsZero() && d.schema
+	switch {
+	case !r.aboutRequest():
+		return d, false
+	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > defaultTopLogprobs:
+		d.alternatives = defaultTopLogprobs
+	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > 0:
+		d.alternatives = 0
+	case sentLogprobs && (r.mentions("logprob") || r.status == http.StatusForbidden):
+		d.logprobs = false
+	case sentSchema && r.mentions("response_format", "schema", "output_config", "structured output", "output format", "grammar"):
+		d.schema = false
+	case !d.swapLimit && r.mentions(maxCompletionTokens) && r.mentions("support", "unrecognized", "unknown", "extra", "not permitted"):
+		d.swapLimit = true
+	case sentLogprobs && r.param == "":
+		d.logprobs = false // the server does not say what it dislikes
+	case sentSchema && r.param == "":
+		d.schema = false
+	default:
+		return d, false
+	}
+	return d, true
+}
+
+// learn keeps a dialect that worked for later calls, and says what was given up.
+func (m *Model) learn(before, after dialect) {
+	if after == before {
+		return
+	}
+	m.dialect.Store(&after)
+	switch {
+	case before.logprobs && !after.logprobs:
+		m.calls.Note(m.label + " refuses logprobs, so its verdicts have no probability. Set top_logprobs: 0 in its record to stop asking.")
+	case after.alternatives < before.alternatives:
+		m.calls.Note(fmt.Sprintf("%s refuses top_logprobs: %d, so %d were asked for.", m.label, before.alternatives, after.alternatives))
+	}
+	if before.schema && !after.schema {
+		m.calls.Note(m.label + " refuses a JSON schema for its replies, so none is enforced.")
+	}
+	if after.swapLimit && !before.swapLimit {
+		m.calls.Note(m.label + " takes only one of max_tokens and max_completion_tokens, so the limit was sent under that name.")
+	}
+}

@@ -1,0 +1,130 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+)
+
+// rejection is a provider's error reply.
+type rejection struct {
+	status         int
+	message, param string
+	// clues holds the message, codes and type, in lower case.
+	clues string
+}
+
+// wireError covers the error objects of OpenAI, Anthropic, Azure, Gemini and
+// local servers. Codes are numbers on some of them.
+type wireError struct {
+	Error   evidence.Value `json:"error"`
+	Message evidence.Value `json:"message"`
+	Type    evidence.Value `json:"type"`
+	Code    evidence.Value `json:"code"`
+	Param   evidence.Value `json:"param"`
+	Details evidence.Value `json:"details"`
+}
+
+func readRejection(response call.Response) *rejection {
+	const longest = 64 << 10
+	body := bytes.TrimSpace(response.Body[:min(len(response.Body), longest)])
+	var wrapped []evidence.Value
+	if json.Unmarshal(body, &wrapped, lenient) == nil && len(wrapped) > 0 {
+		body = wrapped[0].JSON() // Gemini
+	}
+	// What does not decode stays empty, and the body itself serves as the message.
+	var e wireError
+	_ = json.Unmarshal(body, &e, lenient)
+	if e.Error.IsText() {
+		e.Message = e.Error
+	} else if !e.Error.IsZero() {
+		_ = json.Unmarshal(e.Error.JSON(), &e, lenient)
+	}
+	r := &rejection{status: response.Status, message: cmp.Or(e.Message.String(), string(body)), param: e.Param.String()}
+	r.clues = strings.ToLower(strings.Join([]string{r.message, r.param, e.Type.String(), e.Code.String(), e.Details.String()}, " "))
+	return r
+}
+
+func (r *rejection) Error() string {
+	return fmt.Sprintf("HTTP %d: %s", r.status, cmp.Or(call.Excerpt(r.message), http.StatusText(r.status)))
+}
+
+func (r *rejection) mentions(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.clues, phrase) })
+}
+
+// outOfQuota is about billing, and unlike a rate limit it does not pass.
+func (r *rejection) outOfQuota() bool {
+	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit_balance_exhausted", "credit balance is too low",
+		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_hard_limit", "specified api usage limits")
+}
+
+// badKey covers the servers that say so without a 401.
+func (r *rejection) badKey() bool {
+	return r.mentions("api key not valid", "api_key_invalid", "invalid_api_key", "incorrect api key")
+}
+
+// refusesContent reports whether this one request was turned down for what it
+// says or for its length.
+func (r *rejection) refusesContent() bool {
+	return r.status == http.StatusRequestEntityTooLarge || r.status != http.StatusTooManyRequests && r.mentions(
+		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "context_length_exceeded",
+		"maximum context length", "prompt is too long", "exceed_context_size", "exceeds the available context", "exceeds the maximum number of tokens")
+}
+
+// aboutRequest reports whether a request with fewer extras might be accepted.
+func (r *rejection) aboutRequest() bool {
+	statuses := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}
+	return r.refusesExtra() || slices.Contains(statuses, r.status) && !r.outOfQuota() && !r.badKey()
+}
+
+// refusesExtra covers the local servers that reject a parameter with a 5xx.
+func (r *rejection) refusesExtra() bool {
+	return r.status >= http.StatusInternalServerError && r.mentions("logprob", "response_format")
+}
+
+// needsNoRetry picks out the 429s and 5xxs that would only come again.
+func needsNoRetry(response call.Response) bool {
+	r := readRejection(response)
+	return r.outOfQuota() || r.refusesContent() || r.refusesExtra()
+}
+
+// explain turns a rejection into an error that says what to change.
+func (m *Model) explain(r *rejection, settings map[string]evidence.Value) error {
+	fatal := func(advice string) error { return call.Failed(m.label, fmt.Errorf("%s (%w)", advice, r), true) }
+	switch {
+	case r.outOfQuota():
+		return fatal("the account's quota or credit is spent; add more, and run again to resume")
+	case r.badKey(), r.status == http.StatusForbidden:
+		return fatal("access was refused, so check the key in api_key_env and what it may use")
+	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed:
+		return fatal("not found, so check model and base_url, which usually ends in /v1")
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if r.param == name || r.param == "" && slices.Contains(strings.FieldsFunc(r.clues, endsName), name) {
+			return fatal(fmt.Sprintf("the parameter %s was refused; change it, or leave it out with `params: {%[1]s: null}`", name))
+		}
+	}
+	return m.calls.Rejected(m.label, r)
+}
+
+func endsName(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }
+
+// unreadable explains a 2xx reply that is not an answer. It is never taken for
+// an empty one.
+func (m *Model) unreadable(response call.Response, cause error) error {
+	if !jsontext.Value(response.Body).IsValid(lenient) {
+		return call.Failed(m.label, fmt.Errorf("the reply is not JSON, so check provider and base_url (%s)", response.Summary()), false)
+	}
+	return call.Failed(m.label, fmt.Errorf("the reply cannot be read: %w (%w)", cause, readRejection(response)), false)
+}

@@ -1,0 +1,200 @@
+// Package judge turns a project's judge definitions into things that answer
+// criteria: exact checks, recorded verdicts, models, users' functions, and
+// combinations of them.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Adapter is a judge that is ready to use. It implements [evidence.Judge].
+type Adapter struct {
+	// Name is for display: the judge's name in the project, or what it checks.
+	Name string
+	ID   evidence.ID
+	// Versioned is false if assay cannot tell when the judge changes.
+	Versioned bool
+	// Exact is true for a check, which needs no labels.
+	Exact bool
+
+	needs evidence.Fields
+	// columns are the metadata without which there is no verdict.
+	columns []string
+	decide  decider
+
+	// cached judges are worth remembering. They see only what they need, after
+	// narrow, and their verdicts go through the context's Cache.
+	cached bool
+	narrow func(evidence.View) evidence.View
+	// cacheID is ID, salted if the judge is unversioned.
+	cacheID evidence.ID
+
+	// parts are the judges that this one asks.
+	parts []*Adapter
+	// orders are the parts of a pairwise judge.
+	orders [2]*Adapter
+	// forecast, if nil, is that of all the parts.
+	forecast func(context.Context, evidence.Criterion, evidence.View) evidence.Usage
+	ready    func() error
+	close    func() error
+}
+
+type decider func(context.Context, evidence.Criterion, evidence.View) (evidence.Verdict, error)
+
+// Needs returns the evidence that the judge reads. Its Metadata names every
+// column that the judge refers to, as written, so that a column which no row
+// has can be reported.
+func (a *Adapter) Needs() evidence.Fields { return a.needs }
+
+// Judge answers a criterion from the full view, of which it shows a model or a
+// function only what that needs. Without required evidence the verdict is
+// UNKNOWN and no call is made.
+func (a *Adapter) Judge(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+	if lacking := a.lacks(view); len(lacking) > 0 {
+		return unknown("missing evidence: %s", strings.Join(lacking, ", ")), nil
+	}
+	if !a.cached {
+		return a.decideValidly(ctx, criterion, view)
+	}
+	view = a.shown(view)
+	cache, ok := ctx.Value(cacheKey{}).(Cache)
+	if !ok {
+		return a.decideValidly(ctx, criterion, view)
+	}
+	return cache.Through(ctx, evidence.VerdictKey(criterion.ID(), a.cacheID, view), func(ctx context.Context) (evidence.Verdict, error) {
+		return a.decideValidly(ctx, criterion, view)
+	})
+}
+
+func (a *Adapter) lacks(view evidence.View) []string {
+	lacking := view.Lacks(a.needs)
+	for _, column := range a.columns {
+		if view.Metadata[column].IsZero() {
+			lacking = append(lacking, "metadata."+column)
+		}
+	}
+	return lacking
+}
+
+func (a *Adapter) shown(view evidence.View) evidence.View {
+	view = view.Select(a.needs)
+	if a.narrow != nil {
+		view = a.narrow(view)
+	}
+	return view
+}
+
+func (a *Adapter) decideValidly(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+	verdict, err := a.decide(ctx, criterion, view)
+	switch {
+	case err != nil:
+		return evidence.Verdict{}, err
+	case !verdict.Outcome.Valid():
+		return evidence.Verdict{}, fmt.Errorf("judge %s gave no verdict: it must answer PASS, FAIL or UNKNOWN", a.Name)
+	case verdict.Probability != nil && !isProbability(*verdict.Probability):
+		return evidence.Verdict{}, fmt.Errorf("judge %s gave the probability %v: it must be from 0 to 1", a.Name, *verdict.Probability)
+	}
+	return verdict, nil
+}
+
+// Ready reports what would make every call fail, such as a key that is not set.
+func (a *Adapter) Ready() error {
+	for _, part := range a.parts {
+		if err := part.Ready(); err != nil {
+			return err
+		}
+	}
+	if a.ready == nil {
+		return nil
+	}
+	return a.ready()
+}
+
+// Forecast estimates what judging the view would consume, without a call. It
+// leaves out what is cached, and assumes that every part of a combination is asked.
+func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, view evidence.View) (usage evidence.Usage) {
+	if len(a.lacks(view)) > 0 {
+		return usage
+	}
+	if a.cached {
+		view = a.shown(view)
+		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(ctx, evidence.VerdictKey(criterion.ID(), a.cacheID, view)) {
+			return usage
+		}
+	}
+	if a.forecast != nil {
+		return a.forecast(ctx, criterion, view)
+	}
+	for _, part := range a.parts {
+		usage = usage.Plus(part.Forecast(ctx, criterion, view))
+	}
+	return usage
+}
+
+// Close ends the processes that the judge started.
+func (a *Adapter) Close() error {
+	err := closeAll(a.parts)
+	if a.close != nil {
+		err = errors.Join(err, a.close())
+	}
+	return err
+}
+
+func closeAll(adapters []*Adapter) (err error) {
+	for _, a := range adapters {
+		err = errors.Join(err, a.Close())
+	}
+	return err
+}
+
+// free reports whether the judge answers without a model or a function.
+func (a *Adapter) free() bool {
+	return !a.cached && !slices.ContainsFunc(a.parts, func(part *Adapter) bool { return !part.free() })
+}
+
+// identify is the recipe of every judge's ID.
+func identify(kind string, settings any) evidence.ID {
+	return evidence.Hash("judge", struct {
+		Kind     string `json:"kind"`
+		Settings any    `json:"settings"`
+	}{kind, settings})
+}
+
+// composite returns a judge that asks others. Its ID covers theirs.
+func composite(kind string, settings any, parts ...*Adapter) *Adapter {
+	a := &Adapter{Versioned: true, Exact: true, parts: parts}
+	ids, names := make([]evidence.ID, len(parts)), make([]string, len(parts))
+	for i, part := range parts {
+		ids[i], names[i] = part.ID, part.Name
+		a.Versioned = a.Versioned && part.Versioned
+		a.Exact = a.Exact && part.Exact
+		a.needs = a.needs.Union(part.needs)
+	}
+	a.Name = kind + "(" + strings.Join(names, ", ") + ")"
+	a.ID = identify(kind, struct {
+		Parts []evidence.ID `json:"parts"`
+		Own   any           `json:"own,omitzero"`
+	}{ids, settings})
+	return a
+}
+
+// Cache remembers verdicts by [evidence.VerdictKey].
+type Cache interface {
+	// Through returns the verdict kept under key, or else judges and keeps the result.
+	Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error)
+	Has(ctx context.Context, key evidence.ID) bool
+}
+
+type cacheKey struct{}
+
+// WithCache returns a context in which every model, function and registered
+// judge goes through cache, however deeply it is nested.
+func WithCache(ctx context.Context, cache Cache) context.Context {
+	return context.WithValue(ctx, cacheKey{}, cache)
+}

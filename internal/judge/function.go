@@ -1,0 +1,66 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
+)
+
+// function is a judge in Python or JavaScript, or a command.
+type function struct{ spec child.Spec }
+
+func (f function) validate() error { return f.spec.Validate() }
+
+func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
+	pool, err := child.NewPool(f.spec, child.Judge, b.env.Dir, b.env.Concurrency)
+	if err != nil {
+		return nil, err
+	}
+	id, versioned := pool.Identity()
+	name := f.spec.Address()
+	return &Adapter{
+		Name: name, ID: identify("function", id), Versioned: versioned,
+		needs: evidence.Fields{Reads: child.Shown}, cached: true, ready: pool.Ready, close: pool.Close,
+		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+			result, err := pool.Call(ctx, child.Evidence(view), criterion)
+			if err != nil {
+				return evidence.Verdict{}, fmt.Errorf("judge %s: %w", name, err)
+			}
+			verdict, err := readResult(result, len(view.Steps))
+			if err != nil {
+				return evidence.Verdict{}, fmt.Errorf("judge %s returned %s: %w", name, show(result), err)
+			}
+			return verdict, nil
+		},
+	}, nil
+}
+
+// readResult reads what a function returned. Anything but a verdict is a fault
+// of the function, and so an error.
+func readResult(result evidence.Value, steps int) (evidence.Verdict, error) {
+	const shapes = "return true or false, PASS, FAIL or UNKNOWN, or an object with verdict and optionally reason, probability and step"
+	fields := struct {
+		Verdict     evidence.Value `json:"verdict"`
+		Reason      string         `json:"reason"`
+		Probability *float64       `json:"probability"`
+		Step        int            `json:"step"`
+	}{}
+	if result.JSON()[0] != '{' {
+		fields.Verdict = result
+	} else if json.Unmarshal(result.JSON(), &fields, json.RejectUnknownMembers(true)) != nil {
+		return evidence.Verdict{}, errors.New(shapes)
+	}
+	outcome, err := evidence.ParseOutcome(fields.Verdict.String())
+	if err != nil || outcome == 0 {
+		return evidence.Verdict{}, errors.New(shapes)
+	}
+	if fields.Step < 0 || fields.Step > steps {
+		return evidence.Verdict{}, fmt.Errorf("step must be from 1 to %d", steps)
+	}
+	return evidence.Verdict{Outcome: outcome, Reason: fields.Reason, Probability: fields.Probability, Step: fields.Step}, nil
+}

@@ -1,0 +1,56 @@
+package metric
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// expression has no value where a variable that it reads has none.
+type expression string
+
+func (e expression) validate() error {
+	_, err := e.build(Env{})
+	return err
+}
+
+func (e expression) build(Env) (*Adapter, error) {
+	expr, err := tmpl.CompileExpr(string(e))
+	if err != nil {
+		return nil, yamlfile.At(err, "expr")
+	}
+	needs, err := tmpl.Needs(expr.Variables())
+	if err != nil {
+		return nil, yamlfile.At(err, "expr")
+	}
+	if needs.Reads&evidence.FieldSteps != 0 {
+		needs.Requires |= evidence.FieldCapture // a count of some of the steps would be too low
+	}
+	return &Adapter{Metric: compiled{expr, needs}, ID: identify("expr", e), Versioned: true}, nil
+}
+
+type compiled struct {
+	expr  *tmpl.Expr
+	needs evidence.Fields
+}
+
+func (c compiled) Needs() evidence.Fields { return c.needs }
+
+func (c compiled) Measure(_ context.Context, view evidence.View) (float64, bool, error) {
+	vars := tmpl.ViewVars(view, tmpl.Parts(c.needs))
+	if missing := c.expr.Missing(vars) != nil; missing {
+		return 0, false, nil
+	}
+	result, err := c.expr.Eval(vars)
+	if err != nil {
+		return 0, false, err
+	}
+	if text, ok := result.(string); ok { // a CSV leaves numbers as text
+		if parsed, err := evidence.ParseValue([]byte(text)); err == nil || text == "" {
+			result = parsed.Any()
+		}
+	}
+	return numberOf(result)
+}

@@ -1,0 +1,45 @@
+package metric
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
+)
+
+// function is a metric in Python or JavaScript, or a command.
+type function struct{ spec child.Spec }
+
+func (f function) validate() error { return f.spec.Validate() }
+
+func (f function) build(env Env) (*Adapter, error) {
+	pool, err := child.NewPool(f.spec, child.Metric, env.Dir, env.Concurrency)
+	if err != nil {
+		return nil, err
+	}
+	id, versioned := pool.Identity()
+	return &Adapter{
+		Metric: pooled{pool, f.spec.Address()}, ID: identify("function", id), Versioned: versioned,
+		ready: pool.Ready, close: pool.Close,
+	}, nil
+}
+
+type pooled struct {
+	pool *child.Pool
+	name string
+}
+
+// Needs includes metadata, latency and cost: a metric is not compared with
+// labels, and is computed for each execution.
+func (pooled) Needs() evidence.Fields {
+	return evidence.Fields{Reads: child.Shown | evidence.FieldMetadata | evidence.FieldLatency | evidence.FieldCost}
+}
+
+func (p pooled) Measure(ctx context.Context, view evidence.View) (float64, bool, error) {
+	result, err := p.pool.Call(ctx, child.Evidence(view))
+	if err != nil {
+		return 0, false, fmt.Errorf("metric %s: %w", p.name, err)
+	}
+	return numberOf(result.Any())
+}

@@ -42,7 +42,7 @@ type Agreement struct {
 
 // CheckJudge returns a [*RefusalError] unless the judge is known to be good
 // enough to correct by.
-func (a *Agreement) CheckJudge() error { return checkJudge(a.Sensitivity.Point, a.Specificity.Point) }
+func (a Agreement) CheckJudge() error { return checkJudge(a.Sensitivity.Point, a.Specificity.Point) }
 
 // Agreement measures agreement from independent items that were all equally
 // likely to be labelled. It serves for two labellers too. For labels from any

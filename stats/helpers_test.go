@@ -1,7 +1,10 @@
 package stats
 
 import (
+	"errors"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -31,3 +34,21 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func wantError(t *testing.T, err, kind error, mentions string) {
+	t.Helper()
+	if !errors.Is(err, kind) || !strings.Contains(err.Error(), mentions) {
+		t.Errorf("got error %v, want %v that mentions %q", err, kind, mentions)
+	}
+}
+
+func wantUndefined(t *testing.T, name string, e Estimate) {
+	t.Helper()
+	if e.Defined() || !e.Contains(0) || !e.Contains(1) {
+		t.Errorf("%s = %v, want an undefined estimate that rules nothing out", name, e)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func repeat[T any](n int, values ...T) []T { return slices.Repeat(values, n) }

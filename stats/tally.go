@@ -75,11 +75,11 @@ func (t *Tally) Add(cluster Counts) {
 }
 
 // Counts returns the totals over all clusters.
-func (t *Tally) Counts() Counts { return t.counts }
+func (t Tally) Counts() Counts { return t.counts }
 
 // Clusters returns the number of clusters. Below [FewClusters] an interval
 // says little.
-func (t *Tally) Clusters() int { return t.clusters }
+func (t Tally) Clusters() int { return t.clusters }
 
 // selection marks with a 1 the outcomes (pass, fail, unknown) that a sum takes.
 type selection [3]int64

@@ -104,7 +104,7 @@ func (d *design) agreement() Agreement {
 			*e = newEstimate(MethodPosterior, counts[i], points[i], low, high).Clip(e.Low, e.High)
 		}
 	}
-	if d.fullyLabelled() && d.labels.Unknown == 0 && d.verdicts.independent() {
+	if d.fullyLabelled() && d.verdicts.independent() {
 		a.Sensitivity = Proportion(c.TruePass, counts[0])
 		a.Specificity = Proportion(c.TrueFail, counts[1])
 		a.Precision = Proportion(c.TruePass, counts[2])
@@ -178,7 +178,7 @@ func (d *design) table() table {
 		if labelled[h.Verdict] {
 			rate = h.labelRate()
 		}
-		t.add(h.Verdict, float64(h.Size), rate)
+		t.add(h.Verdict, h.decidable(), rate)
 	}
 	return t
 }
@@ -226,7 +226,7 @@ func (d *design) drawTables(src rand.Source, lowPrior, highPrior prior, visit fu
 	for range resamples {
 		var low, high table
 		for _, h := range strata {
-			weight := gamma(float64(h.Size)/clusterSize + 0.5)
+			weight := gamma(h.decidable()/clusterSize + 0.5)
 			low.add(h.Verdict, weight, passRate(h, lowPrior))
 			high.add(h.Verdict, weight, passRate(h, highPrior))
 		}

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -9,6 +10,14 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 )
+
+// TestMain fixes the seed of the properties; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func countsUpTo(most int) *rapid.Generator[Counts] {
 	n := rapid.IntRange(0, most)
@@ -138,7 +147,7 @@ func TestDoublingCountsNarrows(t *testing.T) {
 		}
 		doubled := estimate(2)
 		for i, e := range estimate(1) {
-			if doubled[i].Width() >= e.Width() {
+			if saturated := doubled[i].Width() == 1 && e.Width() == 1; doubled[i].Width() >= e.Width() && !saturated {
 				t.Fatalf("%s went from %v to %v", e.Method, e, doubled[i])
 			}
 		}

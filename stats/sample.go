@@ -101,6 +101,11 @@ func (h Stratum) labelRate() float64 {
 	return 0.5
 }
 
+// decidable is how many of the stratum's items a labeller would not call UNKNOWN.
+func (h Stratum) decidable() float64 {
+	return float64(h.Size) * (1 - ratio(h.Labels.Unknown, max(h.Labels.Total(), 1)))
+}
+
 // pseudoCount shares 1.5 imagined labels of each kind among the strata that
 // are not fully labelled, so that labels without a surprise still leave doubt.
 func pseudoCount(unfinished int) float64 { return 1.5 / float64(max(1, unfinished)) }

@@ -2,6 +2,8 @@ package stats
 
 import (
 	"math"
+	"slices"
+	"sort"
 	"testing"
 )
 
@@ -50,4 +52,28 @@ func TestUnknownVerdicts(t *testing.T) {
 	decided := repeat(10, Counts{3, 0, 0}, Counts{1, 2, 0})
 	want = Rate(Clustered(decided))
 	wantEstimate(t, Rate(Clustered(append(decided, repeat(50, Counts{Unknown: 3})...))), want.Point, want.Low, want.High)
+}
+
+func TestExactCoverageOfAProportion(t *testing.T) {
+	worst, points, short := 1.0, 0, 0
+	for n := 30; n <= 300; n++ {
+		intervals := make([]Estimate, n+1)
+		for hits := range intervals {
+			intervals[hits] = Proportion(hits, n)
+		}
+		for percent := 50; percent <= 99; percent++ {
+			rate := ratio(percent, 100)
+			first := slices.IndexFunc(intervals, func(e Estimate) bool { return e.High >= rate })
+			last := sort.Search(n+1, func(hits int) bool { return intervals[hits].Low > rate }) - 1
+			coverage := binomialCDF(last, n, rate) - binomialCDF(first-1, n, rate)
+			worst, points = min(worst, coverage), points+1
+			if coverage < 0.935 {
+				short++
+			}
+		}
+	}
+	t.Logf("the worst coverage is %.4f, and %d of %d points are under 0.935", worst, short, points)
+	if worst < 0.928 || ratio(short, points) > 0.002 {
+		t.Error("want at least 0.928, and at most 0.2% of the points")
+	}
 }

@@ -82,6 +82,26 @@ func meanSuite(name string, estimate func([]stats.Cluster) stats.Estimate, skewe
 	return s
 }
 
+// textbookSuite runs the plain cluster-robust t interval on the grid of Mean, to
+// show what the padding and the allowance for skew are for.
+func textbookSuite() suite {
+	s := meanSuite("Textbook t on the grid of Mean (not held to the floor)", func(clusters []stats.Cluster) stats.Estimate {
+		var total, n, squares float64
+		for _, c := range clusters {
+			total, n = total+c.Total, n+float64(c.Size)
+		}
+		mean, df := total/n, float64(len(clusters)-1)
+		for _, c := range clusters {
+			residual := c.Total - mean*float64(c.Size)
+			squares += residual * residual
+		}
+		half := distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(0.975) * math.Sqrt(squares*(df+1)/df) / n
+		return stats.Estimate{Point: mean, Low: mean - half, High: mean + half}
+	}, logNormal, mostlyZero)
+	s.runs, s.regular, s.exempt = 3000, nil, true
+	return s
+}
+
 func metricSuites() []suite {
 	score := suite{name: "Mean score", runs: 5000,
 		regular: &cell{"300 groups of 5, uniform", uniformScore.trial(regularLayout, stats.MeanScore)}}
@@ -92,7 +112,7 @@ func metricSuites() []suite {
 		}
 		quantile.add(quantiles(l), "%v", l)
 	}
-	return []suite{meanSuite("Mean", stats.Mean, logNormal, mostlyZero), tooSkewedSuite(), score, quantile}
+	return []suite{meanSuite("Mean", stats.Mean, logNormal, mostlyZero), tooSkewedSuite(), textbookSuite(), score, quantile}
 }
 
 func quantiles(l layout) trial {

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -56,6 +60,24 @@ func TestSavingsMeetTheirTargets(t *testing.T) {
 		report, misses := validate(name, false, 1)
 		if len(misses) > 0 || !strings.Contains(report, name) {
 			t.Errorf("missed %v in:\n%s", misses, report)
+		}
+		if lines := strings.Split(report, "\n"); !strings.Contains(readMethods(t), lines[2]) {
+			t.Errorf("docs/methods.md lacks the row %s", lines[2])
+		}
+	}
+}
+
+func readMethods(t *testing.T) string {
+	t.Helper()
+	return string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "methods.md"))))
+}
+
+func TestDocsListEverySuite(t *testing.T) {
+	doc := readMethods(t)
+	for _, s := range suites() {
+		start := fmt.Sprintf("| %s | %d | %d |", s.name, len(s.cells)+indicator(s.regular != nil), s.runs)
+		if !strings.Contains(doc, start) {
+			t.Errorf("docs/methods.md has no row that starts %s; run the validation and paste its tables", start)
 		}
 	}
 }

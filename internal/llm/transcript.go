@@ -16,7 +16,25 @@ var roleKinds = map[string]evidence.StepKind{
 	roleSystem: evidence.StepSystem, "developer": evidence.StepSystem,
 	roleUser: evidence.StepUser, "human": evidence.StepUser,
 	roleAssistant: evidence.StepAssistant, "ai": evidence.StepAssistant, "model": evidence.StepAssistant,
+	"agent": evidence.StepAssistant, "bot": evidence.StepAssistant, "gpt": evidence.StepAssistant,
 	roleTool: evidence.StepToolResult, "function": evidence.StepToolResult,
+}
+
+// recordedMessage also has the keys that chat data sets use for role and content.
+type recordedMessage struct {
+	Message `json:",inline"`
+	Speaker string         `json:"speaker"`
+	From    string         `json:"from"`
+	Text    evidence.Value `json:"text"`
+	Value   evidence.Value `json:"value"`
+}
+
+func (r *recordedMessage) standard() *Message {
+	r.Role = cmp.Or(r.Role, r.Speaker, r.From)
+	if r.Content.Text == "" && len(r.Content.Parts) == 0 {
+		r.Content.Text = cmp.Or(r.Text, r.Value).String()
+	}
+	return &r.Message
 }
 
 // Steps reads a list of OpenAI or Anthropic chat messages, which may itself be
@@ -32,12 +50,12 @@ func Steps(messages evidence.Value) ([]evidence.Step, error) {
 	}
 	steps := make([]evidence.Step, 0, len(list))
 	for i, raw := range list {
-		var message Message
+		var message recordedMessage
 		err := json.Unmarshal(raw, &message, lenient)
 		if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 			err = fmt.Errorf("%s has the wrong type for a chat message", cmp.Or(strings.TrimPrefix(string(mismatch.JSONPointer), "/"), "it"))
 		} else if err == nil {
-			steps, err = message.appendSteps(steps)
+			steps, err = message.standard().appendSteps(steps)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)

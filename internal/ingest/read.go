@@ -1,85 +1,137 @@
 package ingest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// Validate checks the source without reading its file.
-func (s Source) Validate() error {
-	if s.Path == "" {
-		return errors.New("path is missing: name the file to read")
-	}
-	return nil
-}
-
-// Items streams a dataset's rows.
+// Items streams a dataset's rows, filling Place, Item, HasCase and Key.
+//
+// An error ends the sequence. Some, such as a name that no row has, are known
+// only after the last row, so keep nothing until the sequence has ended well.
 func Items(dir string, spec DatasetSpec) iter.Seq2[Row, error] {
-	return read(dir, RecordedSpec{Source: spec.Source}, false)
+	return request{dir: dir, RecordedSpec: RecordedSpec{Source: spec.Source, Kind: spec.Kind}}.rows()
 }
 
-// Recorded streams a recorded arm's rows.
-func Recorded(dir string, spec RecordedSpec) iter.Seq2[Row, error] { return read(dir, spec, true) }
+// Recorded streams a recorded arm's rows. Errors come as from [Items].
+func Recorded(dir string, spec RecordedSpec) iter.Seq2[Row, error] {
+	return request{dir: dir, RecordedSpec: spec, executions: true}.rows()
+}
 
-func read(dir string, spec RecordedSpec, recorded bool) iter.Seq2[Row, error] {
+// A request is one reading of a file.
+type request struct {
+	RecordedSpec
+	dir string
+	// executions is false if only the items are wanted.
+	executions bool
+}
+
+// A format passes each row of a file to emit, until emit returns false. It gives
+// a fault's place as a [table.Error], and leaves naming the file to its caller.
+type format func(file io.Reader, req request, emit func(Row) bool) error
+
+var formats = map[string]format{"jsonl": mapTable, "json": mapTable, "csv": mapTable, "tsv": mapTable, "yaml": mapTable}
+
+func (req request) rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		file, err := os.Open(resolve(dir, spec.Path))
+		err := req.withFile(req.dir, func(file io.Reader, name string) error {
+			req := req
+			req.Format = name
+			return formats[name](file, req, func(row Row) bool { return yield(row, nil) })
+		})
 		if err != nil {
 			yield(Row{}, err)
-			return
-		}
-		defer file.Close()
-		dec := jsontext.NewDecoder(file)
-		for n := 1; ; n++ {
-			var cells map[string]evidence.Value
-			if err := json.UnmarshalDecode(dec, &cells); errors.Is(err, io.EOF) {
-				return
-			} else if err != nil {
-				yield(Row{}, err)
-				return
-			}
-			row := Row{Place: fmt.Sprintf("%s, line %d", spec.Path, n), Key: evidence.Hash("row", cells)}
-			take := func(c Column, name string) evidence.Value {
-				defer delete(cells, cmp.Or(c.Name, name))
-				return cells[cmp.Or(c.Name, name)]
-			}
-			f := spec.Fields
-			row.Item = evidence.Item{
-				Name: take(f.ID, "id").String(), Case: evidence.Case{Input: take(f.Input, "input")},
-				Reference: take(f.Reference, "reference"), Group: take(f.GroupID, "group_id").String(), Metadata: cells,
-			}
-			row.HasCase = !row.Item.Case.Input.IsZero()
-			if recorded {
-				row.Execution = evidence.Execution{Latency: evidence.NoLatency, Trace: evidence.Trace{
-					Execution: evidence.Completed, Capture: evidence.CaptureComplete,
-					Steps: []evidence.Step{
-						{Kind: evidence.StepUser, Text: row.Item.Case.Input.String()},
-						{Kind: evidence.StepAssistant, Text: take(f.Output, "output").String()},
-					},
-				}}
-				row.Labels = map[string]evidence.Outcome{}
-				for criterion, column := range spec.Labels {
-					var outcome evidence.Outcome
-					if outcome, err = evidence.ParseOutcome(cells[column.Name].String()); err != nil {
-						yield(Row{}, err)
-						return
-					} else if outcome.Valid() {
-						row.Labels[criterion] = outcome
-					}
-				}
-			}
-			if !yield(row, nil) {
-				return
-			}
 		}
 	}
+}
+
+// format returns a key of formats.
+func (s Source) format() (string, error) {
+	if s.Format == "" {
+		return table.FormatOf(s.Path)
+	}
+	name := strings.ToLower(s.Format)
+	if formats[name] == nil {
+		known := slices.Sorted(maps.Keys(formats))
+		return "", fmt.Errorf("%q is not a format%s: use one of %s", s.Format, yamlfile.Nearest(name, known), strings.Join(known, ", "))
+	}
+	return name, nil
+}
+
+// withFile opens the file for use, and names it in any error.
+func (s Source) withFile(dir string, use func(file io.Reader, format string) error) error {
+	name, err := s.format()
+	if err != nil {
+		return s.inFile(err)
+	}
+	path := filepath.FromSlash(s.Path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w: paths start at the project folder, %s", s.Path, fs.ErrNotExist, dir)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return s.inFile(use(file, name))
+}
+
+func (s Source) inFile(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, placed := errors.AsType[*table.Error](err); placed {
+		return fmt.Errorf("%s, %w", s.Path, err)
+	}
+	return fmt.Errorf("%s: %w", s.Path, err)
+}
+
+func (s Source) tableOptions(format string, expected []string) table.Options {
+	return table.Options{Format: format, Encoding: s.Encoding, Separator: s.Separator, HeaderRow: s.HeaderRow, Expected: expected}
+}
+
+// Preview is the start of a file, before any mapping.
+type Preview struct {
+	// Columns are those of Rows, in the order in which they first appear.
+	Columns []string
+	Rows    []table.Record
+}
+
+// Preview reads at most n of the file's first rows. It ignores Where and Fields.
+func (s Source) Preview(dir string, n int) (Preview, error) {
+	var preview Preview
+	err := s.withFile(dir, func(file io.Reader, format string) error {
+		listed := make(map[string]bool)
+		for record, err := range table.Read(file, s.tableOptions(format, fieldNames[:])) {
+			if err != nil {
+				return err
+			}
+			for _, name := range record.Names {
+				if !listed[name] {
+					preview.Columns, listed[name] = append(preview.Columns, name), true
+				}
+			}
+			if preview.Rows = append(preview.Rows, record); len(preview.Rows) >= n {
+				break
+			}
+		}
+		if len(preview.Rows) == 0 {
+			return errNoRows
+		}
+		return nil
+	})
+	return preview, err
 }

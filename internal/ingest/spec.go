@@ -2,14 +2,7 @@
 // executions. It streams: memory does not grow with the file.
 package ingest
 
-import (
-	"crypto/sha256"
-	"io"
-	"os"
-	"path/filepath"
-
-	"github.com/assay-eval/assay/evidence"
-)
+import "github.com/assay-eval/assay/evidence"
 
 // Source is a file of rows, and how to read them.
 type Source struct {
@@ -20,6 +13,10 @@ type Source struct {
 	HeaderRow int    `json:"header_row,omitzero" jsonschema:"The row of a CSV or TSV file that names the columns, counted from 1. The default skips titles and empty rows."`
 	Where     string `json:"where,omitempty" jsonschema:"An expression over a row's columns. Only rows for which it is true are read."`
 	Fields    Fields `json:"fields,omitzero" jsonschema:"The column, JSONPath or expression that gives each field, where the names differ."`
+	// WholeConversations needs no setting for a recorded arm, which knows that a row has no output.
+	WholeConversations bool `json:"whole_conversations,omitzero" jsonschema:"Messages that end with the user's turn are a finished conversation, not a question to answer, unless the row has an output."`
+	// Metadata is the way out when a column only looks like a field.
+	Metadata []string `json:"metadata,omitempty" jsonschema:"Columns to keep as plain metadata, although they have a field's name or nearly so."`
 }
 
 // Fields says where each field of a row is. One that is left out is read from
@@ -85,29 +82,4 @@ type Row struct {
 	Key evidence.ID
 	// Labels holds the row's label for each criterion that it has one for.
 	Labels map[string]evidence.Outcome
-}
-
-// Digest identifies the file's bytes and the way they are read, so that an
-// unchanged import can be skipped.
-func (s Source) Digest(dir string) (evidence.ID, error) {
-	file, err := os.Open(resolve(dir, s.Path))
-	if err != nil {
-		return evidence.ID{}, err
-	}
-	defer file.Close()
-	content := sha256.New()
-	if _, err := io.Copy(content, file); err != nil {
-		return evidence.ID{}, err
-	}
-	return evidence.Hash("source", struct {
-		Content evidence.ID `json:"content"`
-		Source  Source      `json:"source"`
-	}{evidence.ID(content.Sum(nil)), s}), nil
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, filepath.FromSlash(path))
 }

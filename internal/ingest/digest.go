@@ -1,0 +1,81 @@
+package ingest
+
+import (
+	"crypto/sha256"
+	"io"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+)
+
+// Digest identifies the file's bytes, the files that its rows attach and the
+// way it is read, so that an unchanged import can be skipped.
+func (s Source) Digest(dir string) (evidence.ID, error) {
+	content := sha256.New()
+	attaches := wordFinder{word: fieldNames[fieldAttachments], found: !s.Fields.Attachments.IsZero()}
+	err := s.withFile(dir, func(file io.Reader, _ string) error {
+		text, err := table.Text(io.TeeReader(file, content), s.Encoding)
+		if err == nil {
+			_, err = io.Copy(&attaches, text)
+		}
+		return err
+	})
+	if err != nil {
+		return evidence.ID{}, err
+	}
+	if attaches.found {
+		if err := s.hashAttachments(dir, content); err != nil {
+			return evidence.ID{}, err
+		}
+	}
+	return evidence.Hash("source", struct {
+		Content evidence.ID `json:"content"`
+		Source  Source      `json:"source"`
+	}{evidence.ID(content.Sum(nil)), s}), nil
+}
+
+// hashAttachments writes the digest of each attached file to hash.
+func (s Source) hashAttachments(dir string, hash io.Writer) error {
+	m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: s}, dir: dir})
+	if err != nil {
+		return s.inFile(err)
+	}
+	return s.withFile(dir, func(file io.Reader, format string) error {
+		for row, err := range m.kept(file, format) {
+			if err != nil {
+				return err
+			}
+			for _, attachment := range read(row, fieldAttachments, m.attachments) {
+				if _, err := hash.Write(attachment.Digest[:]); err != nil {
+					return err
+				}
+			}
+			if row.err != nil {
+				return &table.Error{Position: row.Position, Err: row.err}
+			}
+		}
+		return nil
+	})
+}
+
+// A wordFinder notes whether a word, given in lower-case ASCII, is written to
+// it in any letter case. It spares most files from being parsed for a digest.
+type wordFinder struct {
+	word    string
+	matched int
+	found   bool
+}
+
+func (f *wordFinder) Write(data []byte) (int, error) {
+	const lowerCase = 0x20
+	matched, word := f.matched, f.word
+	for i := 0; i < len(data) && !f.found; i++ {
+		if data[i]|lowerCase != word[matched] {
+			matched = 0
+		} else if matched++; matched == len(word) {
+			f.found = true
+		}
+	}
+	f.matched = matched
+	return len(data), nil
+}

@@ -1,0 +1,252 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+var errNoRows = errors.New("the file has no rows")
+
+// A mapper turns the records of one file into rows.
+type mapper struct {
+	request
+	binder
+	where *expression
+	// fields is nil for a field whose column has been given another use.
+	fields [fieldCount]getter
+	labels []*labelColumn
+	// reserved holds the folded names of columns that are no field's by default.
+	reserved []string
+
+	layout layout
+	// columns lists some of the names that rows have had, for messages.
+	columns []string
+	// scanned counts the records, and matched those that where kept.
+	scanned, matched int
+}
+
+func newMapper(req request) (*mapper, error) {
+	m := &mapper{request: req}
+	var err error
+	if req.Where != "" {
+		if m.where, err = m.expression(req.Where, "where"); err != nil {
+			return nil, fmt.Errorf("where: %w", err)
+		}
+	}
+	for _, name := range req.Metadata {
+		m.reserved = append(m.reserved, table.Fold(name))
+	}
+	declare := func(column Column, setting string) (getter, error) {
+		g, err := m.getter(column, setting)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", setting, err)
+		}
+		for _, c := range wholeCells(g) {
+			m.reserved = append(m.reserved, table.Fold(c.name))
+		}
+		return g, nil
+	}
+	for f, column := range req.Fields.columns() {
+		if !column.IsZero() {
+			if m.fields[f], err = declare(column, "fields."+fieldNames[f]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, criterion := range slices.Sorted(maps.Keys(req.Labels)) {
+		label := &labelColumn{criterion: criterion, column: req.Labels[criterion]}
+		if label.getter, err = declare(label.column, "labels."+criterion); err != nil {
+			return nil, err
+		}
+		m.labels = append(m.labels, label)
+	}
+	for f, name := range fieldNames {
+		if m.fields[f] == nil && !slices.Contains(m.reserved, name) {
+			m.fields[f] = m.cell(name)
+		}
+	}
+	return m, nil
+}
+
+// mapTable is the format of every file that is a list of rows.
+func mapTable(file io.Reader, req request, emit func(Row) bool) error {
+	m, err := newMapper(req)
+	if err != nil {
+		return err
+	}
+	for r, err := range m.kept(file, req.Format) {
+		if err != nil {
+			return err
+		}
+		mapped := m.mapRow(r)
+		if r.err != nil {
+			return &table.Error{Position: r.Position, Err: r.err}
+		}
+		if !emit(mapped) {
+			return nil
+		}
+	}
+	return m.checkWholeFile()
+}
+
+// kept yields the rows that where keeps. Each is valid until the next.
+func (m *mapper) kept(file io.Reader, format string) iter.Seq2[*row, error] {
+	return func(yield func(*row, error) bool) {
+		var expected []string
+		for _, c := range m.cells {
+			expected = append(expected, c.name)
+		}
+		r := &row{fields: &m.fields}
+		for record, err := range table.Read(file, m.tableOptions(format, expected)) {
+			keep := false
+			if err == nil {
+				r.reset(record)
+				keep, err = m.scan(r)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if keep && !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
+// scan makes r the present row, and reports whether where keeps it.
+func (m *mapper) scan(r *row) (bool, error) {
+	if m.scanned++; m.scanned == 1 || !slices.Equal(r.Names, m.layout.names) {
+		m.bind(r.Names)
+		m.layout = newLayout(r.Record, m.reserved)
+		m.remember(r.Names)
+	}
+	m.unseen = slices.DeleteFunc(m.unseen, func(name mention) bool { return name.in(r) })
+	if r.Untyped { // a header settles which columns there are
+		for _, name := range m.unseen {
+			if name.root != nil && name.root.index < 0 && !strings.HasPrefix(table.Fold(name.root.name), "column_") {
+				return false, m.notFound(name)
+			}
+		}
+	}
+	if m.where != nil {
+		keep, err := m.where.holds(r)
+		if err != nil {
+			return false, &table.Error{Position: r.Position, Err: fmt.Errorf("where: %w", err)}
+		}
+		if !keep {
+			return false, nil
+		}
+	}
+	m.matched++
+	return true, nil
+}
+
+func (m *mapper) remember(names []string) {
+	const enough = 500
+	for _, name := range names {
+		if len(m.columns) < enough && !slices.Contains(m.columns, name) {
+			m.columns = append(m.columns, name)
+		}
+	}
+}
+
+func (m *mapper) mapRow(r *row) Row {
+	mapped := Row{Place: m.Path + ", " + r.Position.String(), Key: m.layout.key(r.Values)}
+	var transcript []evidence.Step
+	mapped.Item, transcript = m.item(r)
+	mapped.HasCase = !mapped.Item.Case.Input.IsZero()
+	if !mapped.HasCase && (!m.executions || mapped.Item.Name == "") {
+		m.require(r, fieldInput)
+	}
+	if m.executions {
+		mapped.Execution = m.execution(r, mapped.Item.Case, transcript)
+		mapped.Labels = m.readLabels(r)
+	} else {
+		for f, column := range m.Fields.columns() {
+			if !column.IsZero() {
+				r.take(field(f))
+			}
+		}
+	}
+	m.layout.checkTypos(r)
+	m.checkKind(r, mapped)
+	mapped.Item.Metadata = r.metadata()
+	return mapped
+}
+
+// require fails the row for lacking f.
+func (m *mapper) require(r *row, f field) {
+	name, column := fieldNames[f], m.Fields.columns()[f]
+	switch c, whole := m.fields[f].(*cell); {
+	case whole && c.index >= 0:
+		r.fail(f, fmt.Errorf("the column %q is empty: fill it in, or leave such rows out with where", r.Names[c.index]))
+	case column.IsZero():
+		r.fail(f, fmt.Errorf("the row has no %s: say which holds the %s, as in fields: {%s: COLUMN}", missingColumn(name, r.Names), name, name))
+	case whole:
+		r.fail(f, fmt.Errorf("the row has no %s", missingColumn(c.name, r.Names)))
+	default:
+		r.fail(f, fmt.Errorf("%s gives nothing: correct it, or leave such rows out with where; %s", column, listColumns(r.Names)))
+	}
+}
+
+// checkWholeFile reports what no single row shows.
+func (m *mapper) checkWholeFile() error {
+	switch {
+	case m.scanned == 0:
+		return errNoRows
+	case len(m.unseen) > 0:
+		return m.notFound(m.unseen[0])
+	case m.matched == 0:
+		return fmt.Errorf("where: %q is true of none of the %d rows: check its values, and their letter case", m.Where, m.scanned)
+	}
+	for _, label := range m.labels {
+		if m.Sampling == "" && label.count > 0 && label.count < m.matched {
+			return fmt.Errorf("labels.%s: only %d of %d rows have a label, so say how they were chosen: sampling: random, or sampling: handpicked",
+				label.criterion, label.count, m.matched)
+		}
+	}
+	return nil
+}
+
+func (m *mapper) notFound(name mention) error {
+	if name.root != nil && table.Index(m.columns, name.root.name) < 0 {
+		return fmt.Errorf("%s: no row has a %s", name.setting, missingColumn(name.root.name, m.columns))
+	}
+	return fmt.Errorf("%s: no row has anything at %s: check its spelling", name.setting, name.name)
+}
+
+// missingColumn names a column that is not among columns, with what is.
+func missingColumn(name string, columns []string) string {
+	if root, _, dotted := strings.Cut(name, "."); dotted && slices.Contains(columns, root) {
+		return fmt.Sprintf("column %q (to reach inside %q, write $.%s)", name, root, name)
+	}
+	if nearest := yamlfile.Nearest(name, columns); nearest != "" {
+		return fmt.Sprintf("column %q%s", name, nearest)
+	}
+	return fmt.Sprintf("column %q (%s)", name, listColumns(columns))
+}
+
+func listColumns(columns []string) string {
+	const shown = 20
+	var quoted []string
+	for _, name := range columns[:min(len(columns), shown)] {
+		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	}
+	if len(columns) > shown {
+		quoted = append(quoted, "...")
+	}
+	if len(columns) == 0 {
+		return "there are no columns"
+	}
+	return "the columns are " + strings.Join(quoted, ", ")
+}

@@ -1,0 +1,176 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+)
+
+// isEmpty reports whether the value is absent or blank.
+func isEmpty(v evidence.Value) bool {
+	return v.IsZero() || v.IsText() && strings.TrimSpace(v.String()) == ""
+}
+
+func isList(v evidence.Value) bool   { return !v.IsText() && strings.HasPrefix(v.String(), "[") }
+func isObject(v evidence.Value) bool { return !v.IsText() && strings.HasPrefix(v.String(), "{") }
+
+// structured returns the list or object that text spells in JSON, and any
+// other value as it is.
+func structured(v evidence.Value) evidence.Value {
+	if !v.IsText() {
+		return v
+	}
+	if text := strings.TrimSpace(v.String()); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		if parsed, err := table.ParseJSON(text); err == nil {
+			return parsed
+		}
+	}
+	return v
+}
+
+// typed gives a text cell the type that it spells. A number that would not be
+// written back with the same digits, such as 007 or 1.10, stays text.
+func typed(cell evidence.Value) evidence.Value {
+	const longestNumber = 32
+	text := cell.String()
+	if spellsTruth(text) {
+		text = strings.ToLower(text)
+	} else if text == "" || len(text) > longestNumber || strings.Trim(text, "0123456789.-") != "" {
+		return structured(cell)
+	}
+	if parsed, err := evidence.ParseValue([]byte(text)); err == nil && parsed.String() == text {
+		return parsed
+	}
+	return cell
+}
+
+var (
+	pythonList = regexp.MustCompile(`^\[\s*(\{\s*)?'(?s:.*)\]$`)
+	jsonStart  = regexp.MustCompile(`^(\[\s*["{]|\{\s*")`)
+
+	errPythonList = errors.New(`the list is written as Python prints it: write it as JSON, as in ["a", "b"] (in pandas, map the column through json.dumps)`)
+)
+
+// unpack is structured for a field that takes lists: text that sets out to be
+// a list or an object, and fails, is refused and not taken for one long member.
+func unpack(v evidence.Value) (evidence.Value, error) {
+	if v = structured(v); !v.IsText() {
+		return v, nil
+	}
+	text := strings.TrimSpace(v.String())
+	if pythonList.MatchString(text) {
+		return v, errPythonList
+	}
+	if jsonStart.MatchString(text) {
+		_, err := table.ParseJSON(text)
+		return v, fmt.Errorf("the text starts as JSON, but cannot be read: %w", err)
+	}
+	return v, nil
+}
+
+// members returns a list's members, or any other value as a list of one.
+func members(v evidence.Value) ([]evidence.Value, error) {
+	v, err := unpack(v)
+	if err != nil || !isList(v) {
+		return []evidence.Value{v}, err
+	}
+	var list []evidence.Value
+	err = json.Unmarshal(v.JSON(), &list)
+	return list, err
+}
+
+// splitList reads a list that is typed into a cell with commas.
+func splitList(text string) []string {
+	var list []string
+	for part := range strings.SplitSeq(text, ",") {
+		if part = strings.TrimSpace(part); part != "" {
+			list = append(list, part)
+		}
+	}
+	return list
+}
+
+func parseName(v evidence.Value) (string, error) {
+	if isList(v) || isObject(v) {
+		return "", fmt.Errorf("%.60s is not a name: use text or a number", v)
+	}
+	return strings.TrimSpace(v.String()), nil
+}
+
+// parseNames reads a list of names, or text with commas between them.
+func parseNames(v evidence.Value) ([]string, error) {
+	v, err := unpack(v)
+	if err != nil {
+		return nil, err
+	}
+	if v.IsText() {
+		return splitList(v.String()), nil
+	}
+	return parseTexts(v)
+}
+
+// parseTexts reads a list of names, or a single one.
+func parseTexts(v evidence.Value) ([]string, error) {
+	list, err := members(v)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, member := range list {
+		name, err := parseName(member)
+		if err != nil {
+			return nil, err
+		}
+		if name != "" {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func parseFloat(v evidence.Value) (float64, error) {
+	number, err := toNumber(v.String())
+	return toFloat(number), err
+}
+
+// parseAmount reads a number that cannot be negative. It returns nil for NaN.
+func parseAmount(v evidence.Value) (*float64, error) {
+	const largest = 1e12 // keeps durations and microunits within 64 bits
+	if isMissing(v.String()) {
+		return nil, nil //nolint:nilnil // an amount may be unknown
+	}
+	amount, err := parseFloat(v)
+	if err == nil && (amount < 0 || amount > largest) {
+		err = fmt.Errorf("%s is out of range: write a number from 0 to 10^12, or leave it empty", v)
+	}
+	return &amount, err
+}
+
+func parseRelevant(v evidence.Value) (map[string]float64, error) {
+	grades := make(map[string]float64)
+	if v = structured(v); !isObject(v) {
+		ids, err := parseNames(v)
+		for _, id := range ids {
+			grades[id] = 1
+		}
+		return grades, err
+	}
+	var written map[string]evidence.Value
+	if err := json.Unmarshal(v.JSON(), &written); err != nil {
+		return nil, err
+	}
+	for id, value := range written {
+		grade, err := parseFloat(value)
+		if err != nil {
+			return nil, fmt.Errorf("the grade of %q: %w", id, err)
+		}
+		grades[id] = grade
+	}
+	return grades, nil
+}

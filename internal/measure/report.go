@@ -1,0 +1,272 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Options adjusts a report. The zero value reports on every case.
+type Options struct {
+	Filter
+	// Purpose goes in the log of reads of the test split. The default is "report".
+	Purpose string
+}
+
+// Report is the estimates of some runs.
+type Report struct {
+	Runs []RunReport `json:"runs"`
+}
+
+// RunReport is the estimates of one run.
+type RunReport struct {
+	ID         string `json:"id"`
+	Arm        string `json:"arm"`
+	Dataset    string `json:"dataset"`
+	Evaluation string `json:"evaluation"`
+	// Split, Sample and Tags say which part of the dataset is reported on.
+	Split       evidence.Split `json:"split,omitempty"`
+	Sample      int            `json:"sample,omitzero"`
+	Tags        []string       `json:"tags,omitempty"`
+	Created     time.Time      `json:"created"`
+	Fingerprint evidence.ID    `json:"fingerprint"`
+	Recorded    bool           `json:"recorded"`
+
+	Cases    int `json:"cases"`
+	Clusters int `json:"clusters"`
+	// Traces counts the executions that have run.
+	Traces int `json:"traces"`
+	// Errors counts the planned executions that lack a trace, a verdict or a metric.
+	Errors   int  `json:"errors"`
+	Complete bool `json:"complete"`
+	// ErrorMessages holds the commonest causes of the whole run's errors.
+	ErrorMessages []ErrorMessage `json:"error_messages"`
+	// ApplicationFailures counts the traces that crashed, timed out or refused.
+	ApplicationFailures int                              `json:"application_failures"`
+	Statuses            map[evidence.ExecutionStatus]int `json:"statuses"`
+	IncompleteCaptures  int                              `json:"incomplete_captures"`
+
+	// SpentUSD and Usage are what the run itself paid, to targets and judges.
+	SpentUSD float64        `json:"spent_usd"`
+	Usage    evidence.Usage `json:"usage"`
+	// Reused counts the executions that were stored before the run began.
+	Reused int      `json:"reused"`
+	Notes  []string `json:"notes"`
+
+	Criteria []CriterionReport `json:"criteria"`
+	// Metrics leaves out the built-in metrics for which no trace has a value.
+	Metrics []MetricReport `json:"metrics"`
+}
+
+// ErrorMessage is one cause of errors.
+type ErrorMessage struct {
+	// Stage is the criterion or metric, or empty for the application.
+	Stage   string `json:"stage"`
+	Message string `json:"message"`
+	Count   int    `json:"count"`
+}
+
+// CriterionReport is the estimates of one criterion in one run.
+type CriterionReport struct {
+	Criterion string `json:"criterion"`
+	Question  string `json:"question,omitempty"`
+	Version   int    `json:"version,omitzero"`
+	Judge     string `json:"judge"`
+	// Instrument is equal for runs that were asked the same of the same judge.
+	Instrument evidence.ID `json:"instrument"`
+	Rate       `json:",inline"`
+	// Verdicts is empty without a judge, but for failures of the application.
+	Verdicts      stats.Counts `json:"verdicts"`
+	NotApplicable int          `json:"not_applicable"`
+	// UnknownRange spans from every UNKNOWN failing to every one passing.
+	UnknownRange *stats.Estimate `json:"unknown_range"`
+	// WithProbability counts the verdicts that came with one.
+	WithProbability int `json:"with_probability"`
+	// JudgeCostUSD is the cost of the verdicts, whichever run paid.
+	JudgeCostUSD float64 `json:"judge_cost_usd"`
+	// PassK holds pass^1, pass^2 and so on, as judged. It is empty without repeats.
+	PassK []stats.Estimate `json:"pass_k"`
+	// Unstable counts the cases that both passed and failed among their repeats.
+	Unstable int     `json:"unstable_cases"`
+	Slices   []Slice `json:"slices"`
+}
+
+// Slice is a criterion's rate among the items with one tag. It is corrected
+// only by enough labels of its own.
+type Slice struct {
+	Tag       string          `json:"tag"`
+	Cases     int             `json:"cases"`
+	Judged    stats.Estimate  `json:"judged"`
+	Corrected *stats.Estimate `json:"corrected"`
+}
+
+// Criterion returns the report on the criterion with that name, or nil.
+func (r *RunReport) Criterion(name string) *CriterionReport {
+	if i := slices.IndexFunc(r.Criteria, func(c CriterionReport) bool { return c.Criterion == name }); i >= 0 {
+		return &r.Criteria[i]
+	}
+	return nil
+}
+
+// Metric returns the report on the metric with that name, or nil.
+func (r *RunReport) Metric(name string) *MetricReport {
+	if i := slices.IndexFunc(r.Metrics, func(m MetricReport) bool { return m.Metric == name }); i >= 0 {
+		return &r.Metrics[i]
+	}
+	return nil
+}
+
+// NewReport measures some runs, holding one table at a time.
+func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options Options) (Report, error) {
+	if options.Purpose == "" {
+		options.Purpose = "report"
+	}
+	var report Report
+	lenders := NewLenders(st)
+	for _, run := range runs {
+		t, err := Load(ctx, st, run, options.Filter, options.Purpose)
+		if err != nil {
+			return Report{}, err
+		}
+		r, err := t.Report(ctx, lenders)
+		if err == nil && r.Errors > 0 {
+			r.ErrorMessages, err = errorMessages(ctx, st, run)
+		}
+		if err != nil {
+			return Report{}, fmt.Errorf("measuring run %s: %w", run.Name, err)
+		}
+		if options.Split != "" {
+			r.Split = options.Split
+		}
+		r.Tags = options.Tags
+		report.Runs = append(report.Runs, r)
+	}
+	return report, nil
+}
+
+// Report estimates every criterion and metric. It leaves ErrorMessages empty.
+func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
+	run, manifest := t.Run, t.Run.Manifest
+	r := RunReport{
+		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, Evaluation: manifest.Evaluation,
+		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
+		Recorded: manifest.Recorded, Cases: t.CaseCount(),
+		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Notes: slices.Clone(run.Notes),
+	}
+	t.countExecutions(&r)
+	repeats := min(t.Repeats(), maxK)
+	for _, c := range t.Criteria {
+		rate, err := t.Rate(ctx, c, lenders)
+		if err != nil {
+			return r, fmt.Errorf("criterion %s: %w", c.Name(), err)
+		}
+		r.Criteria = append(r.Criteria, t.criterionReport(c, rate, repeats))
+	}
+	var lists scratch
+	for _, m := range t.Metrics {
+		if t.Metric(m.Name) == m && (m.Unit == "" || m.Values.numbers != nil) {
+			r.Metrics = append(r.Metrics, t.summarise(m, &lists))
+		}
+	}
+	err := t.slice(r.Criteria)
+	return r, err
+}
+
+func (t *Table) countExecutions(r *RunReport) {
+	r.Statuses = map[evidence.ExecutionStatus]int{}
+	for cluster := range t.Clusters() {
+		r.Clusters++
+		for rows := range t.Executions(cluster) {
+			if slices.ContainsFunc(rows, func(row int32) bool { return !t.Finished(int(row)) }) {
+				r.Errors++
+			}
+			row := t.Rows[rows[0]]
+			if row.ExecutionRow == 0 {
+				continue
+			}
+			r.Traces++
+			r.Statuses[row.Status]++
+			if row.Status.Failed() {
+				r.ApplicationFailures++
+			}
+			if row.Capture == evidence.CaptureIncomplete {
+				r.IncompleteCaptures++
+			}
+		}
+	}
+	r.Complete = t.Run.State == store.RunComplete && r.Errors == 0
+}
+
+func (t *Table) criterionReport(c *CriterionColumn, rate Rate, repeats int) CriterionReport {
+	tally := t.Tally(c.Outcomes)
+	report := CriterionReport{
+		Criterion: c.Name(), Question: c.Criterion.Question, Version: c.Version, Judge: c.Judge,
+		Instrument: evidence.Hash("asked", []evidence.ID{c.Criterion.ID(), c.JudgeID}), Rate: rate, Verdicts: tally.Counts(),
+	}
+	if !c.HasJudge() {
+		report.Verdicts.Unknown = 0
+	}
+	if report.Verdicts.Unknown > 0 {
+		report.UnknownRange = new(stats.RateBounds(tally))
+	}
+	var cost float64
+	for row, outcome := range c.Outcomes {
+		if outcome == evidence.NotApplicable {
+			report.NotApplicable++
+		}
+		if _, ok := c.Probability.At(row); ok {
+			report.WithProbability++
+		}
+		paid, _ := c.JudgeCost.At(row)
+		cost += paid
+	}
+	report.JudgeCostUSD = evidence.Microunits(cost).USD()
+	if repeats > 1 {
+		if outcomes := repeated(c); outcomes != nil {
+			report.PassK, report.Unstable = t.PassK(outcomes, repeats), len(t.Unstable(outcomes))
+		}
+	}
+	return report
+}
+
+// slice adds each tag's rates to the reports on the table's criteria.
+func (t *Table) slice(reports []CriterionReport) error {
+	tagged := t.Slices()
+	verdicts := &Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
+	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
+		part := verdicts.subset(tagged[tag])
+		for i, c := range part.Criteria {
+			if !slices.ContainsFunc(c.Outcomes, answered) {
+				continue
+			}
+			slice := Slice{Tag: tag, Cases: part.CaseCount(), Judged: part.judged(c)}
+			if c.Sample != nil {
+				if own := part.Calibration(c); own.Enough() {
+					corrected, err := stats.CorrectedRate(part.stratify(c, true))
+					if err != nil {
+						return fmt.Errorf("tag %s: %w", tag, err)
+					}
+					slice.Corrected = &corrected
+				}
+			}
+			reports[i].Slices = append(reports[i].Slices, slice)
+		}
+	}
+	return nil
+}
+
+func errorMessages(ctx context.Context, st *store.Store, run store.Run) ([]ErrorMessage, error) {
+	rows := st.Query(ctx, `
+		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
+		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT 5`, run.Row)
+	return store.Collect(rows, func(row store.Scanner) (m ErrorMessage, err error) {
+		err = row.Scan(&m.Stage, &m.Message, &m.Count)
+		return m, err
+	})
+}

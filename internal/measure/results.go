@@ -1,0 +1,140 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// loadResults fills the columns of the run's criteria and metrics.
+func (t *Table) loadResults(ctx context.Context, st *store.Store) error {
+	reader := newResultReader(st, t)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, graded := range t.Run.Manifest.Criteria {
+		c := &CriterionColumn{GradedCriterion: graded, Outcomes: make([]evidence.Outcome, len(t.Rows))}
+		t.Criteria = append(t.Criteria, c)
+		group.Go(func() error {
+			if err := reader.readVerdicts(ctx, c); err != nil {
+				return err
+			}
+			return reader.readSample(ctx, c)
+		})
+	}
+	for _, graded := range t.Run.Manifest.Metrics {
+		m := &MetricColumn{Name: graded.Name, LowerIsBetter: graded.LowerIsBetter, Pending: slices.Repeat([]bool{true}, len(t.Rows))}
+		t.Metrics = append(t.Metrics, m)
+		group.Go(func() error {
+			return reader.read(ctx, graded.Grading, func(row int, r *result) {
+				m.Pending[row] = false
+				if r.score.Valid {
+					m.Values.set(row, len(t.Rows), r.score.Float64)
+				}
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// resultReader matches stored results to the rows of a table.
+type resultReader struct {
+	store *store.Store
+	table *Table
+	// places lists the rows that have run, in the order of the results' key.
+	places []place
+}
+
+type place struct {
+	execution, item int64
+	row             int32
+}
+
+func comparePlaces(a, b place) int {
+	if a.execution != b.execution {
+		return cmp.Compare(a.execution, b.execution)
+	}
+	return cmp.Compare(a.item, b.item)
+}
+
+func newResultReader(st *store.Store, t *Table) resultReader {
+	places := make([]place, 0, len(t.Rows))
+	for i, row := range t.Rows {
+		if row.ExecutionRow != 0 {
+			places = append(places, place{int64(row.ExecutionRow), int64(row.ItemRow), int32(i)})
+		}
+	}
+	slices.SortFunc(places, comparePlaces)
+	return resultReader{st, t, places}
+}
+
+type result struct {
+	outcome, cost, latency int64
+	score                  sql.NullFloat64
+}
+
+const (
+	selectResults = `SELECT s.execution, s.item, s.outcome, s.score, s.cost, s.latency_us FROM `
+	resultsOfRun  = selectResults + `run_rows r CROSS JOIN results s
+		WHERE r.run = $2 AND s.grading = $1 AND s.execution = r.execution AND s.item = r.item`
+	resultsInRange = selectResults + `results s WHERE s.grading = $1 AND s.execution BETWEEN $2 AND $3`
+)
+
+// read visits the table's results under one grading.
+func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row int, r *result)) error {
+	grading, err := r.store.Grading(ctx, id)
+	if errors.Is(err, store.ErrNotFound) || len(r.places) == 0 {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// A scan is quicker than a look-up for each row, unless it is mostly of other runs.
+	rows := r.store.Query(ctx, resultsOfRun, grading, r.table.Run.Row)
+	if first, last := r.places[0].execution, r.places[len(r.places)-1].execution; last-first < 2*int64(len(r.places)) {
+		rows = r.store.Query(ctx, resultsInRange, grading, first, last)
+	}
+	var at place
+	var cell result
+	into, next := []any{&at.execution, &at.item, &cell.outcome, &cell.score, &cell.cost, &cell.latency}, 0
+	for scanner, err := range rows {
+		if err == nil {
+			err = scanner.Scan(into...)
+		}
+		if err != nil {
+			return err
+		}
+		found := next < len(r.places) && comparePlaces(r.places[next], at) == 0
+		if !found {
+			next, found = slices.BinarySearchFunc(r.places, at, comparePlaces)
+		}
+		if found {
+			visit(int(r.places[next].row), &cell)
+			next++
+		}
+	}
+	return nil
+}
+
+func (r resultReader) readVerdicts(ctx context.Context, c *CriterionColumn) error {
+	rows := len(c.Outcomes)
+	return r.read(ctx, c.Grading, func(row int, r *result) {
+		c.Outcomes[row] = evidence.Outcome(r.outcome)
+		if r.score.Valid {
+			c.Probability.set(row, rows, r.score.Float64)
+		}
+		if r.cost > 0 {
+			c.JudgeCost.set(row, rows, float64(r.cost))
+		}
+		if r.latency > 0 {
+			c.JudgeLatency.set(row, rows, float64(r.latency))
+		}
+	})
+}

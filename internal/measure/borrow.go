@@ -27,7 +27,9 @@ type Lenders struct {
 
 type instrument struct{ criterion, judge evidence.ID }
 
-func instrumentOf(c evidence.GradedCriterion) instrument { return instrument{c.Criterion.ID(), c.JudgeID} }
+func instrumentOf(c evidence.GradedCriterion) instrument {
+	return instrument{c.Criterion.ID(), c.JudgeID}
+}
 
 // NewLenders looks among all the runs of a store.
 func NewLenders(st *store.Store) *Lenders {

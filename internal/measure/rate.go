@@ -80,9 +80,11 @@ type LabelsUsed struct {
 }
 
 // String says how many labels there are and who made them.
-func (l LabelsUsed) String() string {
-	maker := map[evidence.Source]string{evidence.ByPerson: "people", evidence.ByModel: "a model", evidence.ByRule: "a rule"}[l.Source]
-	return fmt.Sprintf("%s by %s", plural(l.Count, "label"), maker)
+func (l LabelsUsed) String() string { return plural(l.Count, "label") + " from " + l.Maker() }
+
+// Maker names the labels' source as a sentence would.
+func (l LabelsUsed) Maker() string {
+	return map[evidence.Source]string{evidence.ByPerson: "people", evidence.ByModel: "a model", evidence.ByRule: "a rule"}[l.Source]
 }
 
 func (c *Calibration) used() *LabelsUsed {

@@ -106,6 +106,9 @@ type Slice struct {
 	Corrected *stats.Estimate `json:"corrected"`
 }
 
+// Derived reports whether the criterion is "all", which combines the others.
+func (c *CriterionReport) Derived() bool { return c.Criterion == evidence.All }
+
 // Criterion returns the report on the criterion with that name, or nil.
 func (r *RunReport) Criterion(name string) *CriterionReport {
 	if i := slices.IndexFunc(r.Criteria, func(c CriterionReport) bool { return c.Criterion == name }); i >= 0 {
@@ -265,8 +268,10 @@ func errorMessages(ctx context.Context, st *store.Store, run store.Run) ([]Error
 	rows := st.Query(ctx, `
 		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
 		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT 5`, run.Row)
-	return store.Collect(rows, func(row store.Scanner) (m ErrorMessage, err error) {
-		err = row.Scan(&m.Stage, &m.Message, &m.Count)
-		return m, err
-	})
+	return store.Collect(rows, scanErrorMessage)
+}
+
+func scanErrorMessage(row store.Scanner) (m ErrorMessage, err error) {
+	err = row.Scan(&m.Stage, &m.Message, &m.Count)
+	return m, err
 }

@@ -76,6 +76,7 @@ func newResultReader(st *store.Store, t *Table) resultReader {
 }
 
 type result struct {
+	grading                store.Row
 	outcome, cost, latency int64
 	score                  sql.NullFloat64
 }
@@ -102,7 +103,7 @@ func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row i
 		rows = r.store.Query(ctx, resultsInRange, grading, first, last)
 	}
 	var at place
-	var cell result
+	cell := result{grading: grading}
 	into, next := []any{&at.execution, &at.item, &cell.outcome, &cell.score, &cell.cost, &cell.latency}, 0
 	for scanner, err := range rows {
 		if err == nil {
@@ -126,7 +127,7 @@ func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row i
 func (r resultReader) readVerdicts(ctx context.Context, c *CriterionColumn) error {
 	rows := len(c.Outcomes)
 	return r.read(ctx, c.Grading, func(row int, r *result) {
-		c.Outcomes[row] = evidence.Outcome(r.outcome)
+		c.Outcomes[row], c.grading = evidence.Outcome(r.outcome), r.grading
 		if r.score.Valid {
 			c.Probability.set(row, rows, r.score.Float64)
 		}

@@ -71,6 +71,8 @@ type CriterionColumn struct {
 	Sample *Sample
 	// Parts names the criteria that a derived column combines.
 	Parts []string
+
+	grading store.Row
 }
 
 // Name is the criterion's name.

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var chosen runChoice
+	cmd := &cobra.Command{
+		Use:   "report [ARM]...",
+		Short: "Show stored runs side by side, without calling anything",
+		Long: `Show each arm's latest run: pass rates as judged and as corrected by labels, with
+95% intervals, then slices by tag, cost and speed. A run's ID works wherever an arm does.
+
+Exits 2, after printing, if a run is incomplete.`,
+		Example: `  assay report
+  assay report --arm v1 --arm v2 --split dev
+  assay report --format markdown > report.md`,
+	}
+	chosen.addFlags(cmd)
+	flags := addReportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		st, runs, err := a.chosenRuns(cmd.Context(), &chosen, args)
+		if err != nil {
+			return err
+		}
+		report, err := measure.NewReport(cmd.Context(), st, runs, measure.Options{Filter: chosen.filter})
+		if err != nil {
+			return err
+		}
+		return a.printReport(report, flags)
+	}
+	return cmd
+}
+
+// runChoice is the flags that choose stored runs and their cases.
+type runChoice struct {
+	arms       []string
+	evaluation string
+	filter     measure.Filter
+}
+
+func (c *runChoice) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&c.arms, "arm", nil, "an arm or a run; may be repeated (default: each arm's latest run)")
+	cmd.Flags().StringVar(&c.evaluation, "evaluation", "", "only runs of this evaluation")
+	cmd.Flags().Var(newChoice(&c.filter.Split, evidence.Train, evidence.Dev, evidence.Test), "split", "only the cases of this split")
+	cmd.Flags().StringArrayVar(&c.filter.Tags, "tag", nil, "only the items with this tag; may be repeated")
+}
+
+// chosenRuns finds the runs named by flags and arguments, or else each arm's latest.
+func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*store.Store, []store.Run, error) {
+	st, err := a.store(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var runs []store.Run
+	for _, name := range slices.Concat(c.arms, args) {
+		found, err := st.Resolve(ctx, name, c.evaluation)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, run := range found {
+			if !slices.ContainsFunc(runs, func(other store.Run) bool { return other.Name == run.Name }) {
+				runs = append(runs, run)
+			}
+		}
+	}
+	if len(runs) > 0 {
+		return st, runs, nil
+	}
+	if runs, err = st.Runs(ctx); err != nil {
+		return nil, nil, err
+	}
+	if len(runs) == 0 {
+		return nil, nil, errors.New("there are no runs yet: make one with assay eval")
+	}
+	runs = slices.DeleteFunc(store.Latest(runs), func(run store.Run) bool {
+		return c.evaluation != "" && run.Manifest.Evaluation != c.evaluation
+	})
+	if len(runs) == 0 {
+		return nil, nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", c.evaluation)
+	}
+	return st, runs, nil
+}
+
+// choice is a flag that takes one of a few words, in any letter case.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+func newChoice[T ~string](value *T, options ...T) *choice[T] {
+	c := &choice[T]{value: value}
+	for _, option := range options {
+		c.words = append(c.words, string(option))
+	}
+	return c
+}
+
+func (c *choice[T]) String() string { return string(*c.value) }
+
+func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }
+
+func (c *choice[T]) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+// reportFlags chooses the form of a report.
+type reportFlags struct {
+	cmd    *cobra.Command
+	format string
+	asJSON bool
+}
+
+// addReportFlags gives a command --format and --json, which [app.printReport] obeys.
+func addReportFlags(cmd *cobra.Command) *reportFlags {
+	flags := &reportFlags{cmd: cmd, format: "text"}
+	cmd.Flags().Var(newChoice(&flags.format, "text", "markdown", "junit", "json"), "format", "the form of the report")
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as JSON")
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	return flags
+}
+
+// isJSON reports whether JSON was asked for, by either flag.
+func (f *reportFlags) isJSON() bool { return f.asJSON || f.format == "json" }
+
+// printReport prints a report, and then returns an error if a run is incomplete
+// or no case ran.
+func (a *app) printReport(report measure.Report, flags *reportFlags) error {
+	a.asJSON = flags.isJSON()
+	err := a.print(report, func(w io.Writer) error {
+		if flags.format == "junit" {
+			return a.printJUnit(flags.cmd.Context(), report)
+		}
+		style := render.StyleFor(w)
+		if flags.format == "markdown" {
+			style = render.Style{Markdown: true}
+		}
+		page := render.NewPage(style)
+		render.Report(page, report)
+		return page.Print(w)
+	})
+	if err != nil {
+		return err
+	}
+	for _, run := range report.Runs {
+		if !run.Complete {
+			return fmt.Errorf("run %s of %q is incomplete: finish it with %s", run.ID, run.Arm, render.Command("eval", "--arm", run.Arm, "--resume"))
+		}
+		if run.Traces == 0 {
+			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
+		}
+	}
+	return nil
+}
+
+func (a *app) printJUnit(ctx context.Context, report measure.Report) error {
+	st, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	junit := render.NewJUnit(a.stdout)
+	for _, r := range report.Runs {
+		run, err := st.Run(ctx, r.ID)
+		if err != nil {
+			return err
+		}
+		table, cases, err := measure.ReadRun(ctx, st, run, measure.Filter{Split: r.Split, Tags: r.Tags}, "JUnit report")
+		if err != nil {
+			return err
+		}
+		junit.Run(&r, table.Answers(), cases)
+	}
+	return junit.Close()
+}
+
+// printPage prints a result as JSON under --json, and else as the page that draw makes.
+func (a *app) printPage(result any, draw func(*render.Page)) error {
+	return a.print(result, func(w io.Writer) error {
+		page := render.NewPage(render.StyleFor(w))
+		draw(page)
+		return page.Print(w)
+	})
+}

@@ -1,0 +1,196 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Case is one row of a run with its text.
+type Case struct {
+	Run string `json:"run"`
+	Arm string `json:"arm"`
+	// Name is the item's own id, or else the start of its trace's or case's ID.
+	Name    string         `json:"name"`
+	CaseID  evidence.ID    `json:"case_id,omitzero"`
+	TraceID evidence.ID    `json:"trace_id,omitzero"`
+	Split   evidence.Split `json:"split"`
+	Repeat  int            `json:"repeat"`
+	Item    evidence.Item  `json:"item"`
+	// Trace is nil if the case has not run, or was Forgotten.
+	Trace     *evidence.Trace `json:"trace"`
+	Forgotten bool            `json:"forgotten,omitzero"`
+	// Record holds a recorded row's columns that its item does not.
+	Record   map[string]evidence.Value `json:"record,omitempty"`
+	Verdicts []CaseVerdict             `json:"verdicts"`
+	Metrics  []CaseMetric              `json:"metrics"`
+	// Errors says why the row is unfinished.
+	Errors []ErrorMessage `json:"errors"`
+}
+
+// CaseVerdict is what the judge and the labels say of one case and criterion.
+type CaseVerdict struct {
+	Criterion string `json:"criterion"`
+	Judge     string `json:"judge"`
+	// Verdict has no Outcome while it is still to be made.
+	evidence.Verdict `json:",inline"`
+	Label            evidence.Outcome `json:"label,omitzero"`
+}
+
+// Answer is the verdict, or the label where there is no judge.
+func (v CaseVerdict) Answer() evidence.Outcome { return answer(v.Judge != "", v.Outcome, v.Label) }
+
+func answer(hasJudge bool, verdict, label evidence.Outcome) evidence.Outcome {
+	if !hasJudge && verdict == evidence.Unknown && label != 0 {
+		return label
+	}
+	return verdict
+}
+
+// Answer is a row's verdict, or its label where there is no judge. It is for
+// listing cases and never for an estimate.
+func (c *CriterionColumn) Answer(row int32) evidence.Outcome {
+	return answer(c.HasJudge(), c.Outcomes[row], c.label(row))
+}
+
+func (c *CriterionColumn) label(row int32) evidence.Outcome {
+	if c.Labels == nil {
+		return 0
+	}
+	return c.Labels[row]
+}
+
+// CaseMetric is one value of a metric.
+type CaseMetric struct {
+	Metric string  `json:"metric"`
+	Unit   Unit    `json:"unit,omitempty"`
+	Value  float64 `json:"value"`
+}
+
+// Metric returns the case's value of a metric, or false if it has none.
+func (c *Case) Metric(name string) (float64, bool) {
+	for _, m := range slices.Backward(c.Metrics) {
+		if m.Metric == name {
+			return m.Value, true
+		}
+	}
+	return 0, false
+}
+
+// Read yields the given rows with their text, one at a time. It first logs the
+// test cases among them under the purpose.
+func (t *Table) Read(ctx context.Context, st *store.Store, rows []int32, purpose string) iter.Seq2[Case, error] {
+	return func(yield func(Case, error) bool) {
+		held := map[int64]bool{}
+		for _, row := range rows {
+			if t.Rows[row].Split == evidence.Test {
+				held[t.Rows[row].Case] = true
+			}
+		}
+		if err := logRead(ctx, st, t.Run, purpose, len(held)); err != nil {
+			yield(Case{}, err)
+			return
+		}
+		for _, row := range rows {
+			c, err := t.readCase(ctx, st, row)
+			if err != nil {
+				err = fmt.Errorf("reading a case of run %s: %w", t.Run.Name, err)
+			}
+			if !yield(c, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// inFileOrder sorts rows as their items were first imported, which is how
+// people know them.
+func (t *Table) inFileOrder(rows []int32) []int32 {
+	slices.SortFunc(rows, func(a, b int32) int {
+		x, y := &t.Rows[a], &t.Rows[b]
+		return cmp.Or(cmp.Compare(x.ItemRow, y.ItemRow), cmp.Compare(x.Repeat, y.Repeat), cmp.Compare(x.Slot, y.Slot))
+	})
+	return rows
+}
+
+func (t *Table) readCase(ctx context.Context, st *store.Store, at int32) (Case, error) {
+	row := t.Rows[at]
+	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat)}
+	err := c.readText(ctx, st, row)
+	if c.Forgotten = errors.Is(err, store.ErrForgotten); err != nil && !c.Forgotten {
+		return c, err
+	}
+	for _, column := range t.Criteria {
+		if len(column.Parts) > 0 {
+			continue
+		}
+		v := CaseVerdict{Criterion: column.Name(), Judge: column.Judge, Label: column.label(at)}
+		if v.Outcome = column.Outcomes[at]; answered(v.Outcome) {
+			if v.Verdict, err = st.Verdict(ctx, column.grading, row.ExecutionRow, row.ItemRow); err != nil {
+				return c, err
+			}
+		}
+		c.Verdicts = append(c.Verdicts, v)
+	}
+	for _, m := range t.Metrics {
+		if value, ok := m.Values.At(int(at)); ok {
+			c.Metrics = append(c.Metrics, CaseMetric{m.Name, m.Unit, value})
+		}
+	}
+	if t.Finished(int(at)) {
+		return c, nil
+	}
+	c.Errors, err = store.Collect(st.Query(ctx, `
+		SELECT stage, message, 1 FROM run_errors
+		WHERE run = $1 AND case_id = (SELECT case_id FROM items WHERE id = $2) AND slot = $3 ORDER BY stage`,
+		t.Run.Row, row.ItemRow, row.Slot), scanErrorMessage)
+	return c, err
+}
+
+func (c *Case) readText(ctx context.Context, st *store.Store, row Row) (err error) {
+	if c.Item, err = st.Item(ctx, row.ItemRow); err != nil {
+		return err
+	}
+	if row.ExecutionRow == 0 {
+		c.CaseID, c.Repeat = c.Item.Case.ID(), int(row.Slot)
+		c.Name = cmp.Or(c.Item.Name, c.CaseID.Short())
+		return nil
+	}
+	execution, err := st.Execution(ctx, row.ExecutionRow)
+	if err != nil {
+		return err
+	}
+	c.Trace, c.Record, c.CaseID, c.TraceID = &execution.Trace, execution.Record, execution.Trace.Case, execution.Trace.ID()
+	c.Name = cmp.Or(c.Item.Name, c.TraceID.Short())
+	return nil
+}
+
+// ReadRun streams every row of a run that passes the filter, with its text.
+func ReadRun(ctx context.Context, st *store.Store, run store.Run, filter Filter, purpose string) (*Table, iter.Seq2[Case, error], error) {
+	t, err := load(ctx, st, run)
+	if err != nil {
+		return nil, nil, err
+	}
+	t = t.Filter(filter)
+	rows, err := t.Select(Query{})
+	return t, t.Read(ctx, st, rows, purpose), err
+}
+
+// Answers counts the answers that the table's cases hold, over all criteria but "all".
+func (t *Table) Answers() map[evidence.Outcome]int {
+	counts := map[evidence.Outcome]int{}
+	for _, c := range t.Criteria {
+		for row := range int32(len(t.Rows)) {
+			if len(c.Parts) == 0 {
+				counts[c.Answer(row)]++
+			}
+		}
+	}
+	return counts
+}

@@ -1,0 +1,237 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Report draws runs side by side, one evaluation after another.
+func Report(p *Page, report measure.Report) {
+	var groups []evaluation
+	for i := range report.Runs {
+		run := &report.Runs[i]
+		at := slices.IndexFunc(groups, func(e evaluation) bool { return e.name == run.Evaluation })
+		if at < 0 {
+			at, groups = len(groups), append(groups, evaluation{name: run.Evaluation})
+		}
+		groups[at].arms = append(groups[at].arms, arm{RunReport: run, name: run.Arm, handle: run.Arm})
+	}
+	for i := range groups {
+		e := &groups[i]
+		e.nameArms(len(groups) > 1)
+		if len(groups) > 1 {
+			p.Heading("Evaluation "+e.name, "")
+			p.Gap()
+		}
+		e.draw(p)
+	}
+	if len(groups) > 0 {
+		p.Next(groups[0].nextSteps()...)
+	}
+}
+
+// evaluation is the runs that belong side by side.
+type evaluation struct {
+	name string
+	arms []arm
+}
+
+// arm is a run with the name it is shown under, and the one that finds it in a command.
+type arm struct {
+	*measure.RunReport
+	name, handle string
+}
+
+// entry is one arm's result on one criterion.
+type entry struct {
+	arm arm
+	*measure.CriterionReport
+}
+
+// nameArms falls back on a run's ID where the arm's name is not enough.
+func (e *evaluation) nameArms(severalEvaluations bool) {
+	runs := map[string]int{}
+	for _, a := range e.arms {
+		runs[a.Arm]++
+	}
+	for i, a := range e.arms {
+		if runs[a.Arm] > 1 {
+			e.arms[i].name = a.Arm + " " + a.ID
+		}
+		if runs[a.Arm] > 1 || severalEvaluations {
+			e.arms[i].handle = a.ID
+		}
+	}
+}
+
+// criteria returns the arms' results on each criterion. Results from different
+// judges or versions of a criterion are kept apart, since they do not compare.
+func (e *evaluation) criteria() [][]entry {
+	var criteria [][]entry
+	for _, a := range e.arms {
+		for i := range a.Criteria {
+			c := &a.Criteria[i]
+			at := slices.IndexFunc(criteria, func(others []entry) bool { return others[0].Instrument == c.Instrument })
+			if at < 0 {
+				at, criteria = len(criteria), append(criteria, nil)
+			}
+			criteria[at] = append(criteria[at], entry{a, c})
+		}
+	}
+	return criteria
+}
+
+func (e *evaluation) draw(p *Page) {
+	criteria := e.criteria()
+	e.drawLead(p, criteria)
+	for _, entries := range criteria {
+		e.drawCriterion(p, entries)
+	}
+	for _, entries := range criteria {
+		// With many criteria, their combination stands for them.
+		if len(criteria) <= 3 || entries[0].Derived() {
+			drawSlices(p, entries)
+		}
+	}
+	e.drawMetrics(p)
+	e.drawRuns(p)
+}
+
+func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
+	for _, a := range e.arms {
+		switch {
+		case a.Complete:
+		case a.Errors > 0:
+			p.Text(Bad, "Incomplete: %s has %s unfinished, which its figures leave out.", a.name, Plural(a.Errors, "execution"))
+		default:
+			p.Text(Bad, "Incomplete: the run of %s was cut short, or is still going.", a.name)
+		}
+	}
+	if len(criteria) == 0 {
+		p.Lead("No criteria are set, so there is no pass rate.")
+	} else {
+		p.Lead("%s", answer(criteria[0]))
+		if last := criteria[len(criteria)-1]; len(criteria) > 1 && last[0].Derived() {
+			p.Text(Plain, "%s", answer(last))
+		}
+	}
+	p.Text(Faint, "%s", e.scope())
+}
+
+func (e *evaluation) scope() string {
+	first := e.arms[0]
+	parts := []string{"Dataset " + first.Dataset}
+	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Cases != first.Cases || a.Split != first.Split }) {
+		parts = append(parts, Plural(first.Cases, "case"))
+		if first.Split != "" {
+			parts = append(parts, string(first.Split)+" split")
+		}
+		if first.Sample > 0 {
+			parts = append(parts, "a random sample")
+		}
+	} else {
+		parts = append(parts, "the arms' cases differ")
+	}
+	if len(first.Tags) > 0 {
+		parts = append(parts, "tagged "+List(first.Tags))
+	}
+	return strings.Join(parts, ", ") + ". Ranges in brackets are 95% intervals."
+}
+
+// answer says in a sentence or two how the arms did on one criterion.
+func answer(entries []entry) string {
+	subject := fmt.Sprintf("%q", entries[0].Criterion)
+	if entries[0].Derived() {
+		subject = "every criterion"
+	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.Best().Defined() })
+	switch len(entries) {
+	case 0:
+		return "There is no rate for " + subject + " yet."
+	case 1:
+		e := entries[0]
+		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
+		if e.Basis == measure.OwnLabels || e.Basis == measure.Borrowed {
+			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
+		}
+		return sentence
+	}
+	// A corrected rate and a judged one do not measure the same thing.
+	rate, how := func(e entry) stats.Estimate { return e.Best() }, ""
+	switch {
+	case !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }):
+		how = map[bool]string{false: ", by the labels", true: ", corrected by labels"}[entries[0].Judge != ""]
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == measure.Borrowed }) {
+			how += " (some borrowed)"
+		}
+	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != measure.Exact }):
+		rate, how = func(e entry) stats.Estimate { return e.Judged }, ", as judged"
+	}
+	return ranking(entries, rate, subject+how)
+}
+
+func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) string {
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(rate(b).Point, rate(a).Point) })
+	first, second := entries[0], entries[1]
+	if rate(first).Point == rate(second).Point {
+		var tied []string
+		for _, e := range entries {
+			if rate(e).Point == rate(first).Point {
+				tied = append(tied, e.arm.name)
+			}
+		}
+		return fmt.Sprintf("On %s, %s are level at %s.", subject, List(tied), Percent(rate(first).Point))
+	}
+	sentence := fmt.Sprintf("On %s, %s is highest at %s, then %s at %s.", subject, first.arm.name, Rate(rate(first)), second.arm.name, Rate(rate(second)))
+	if rate(first).Overlaps(rate(second)) {
+		sentence += " The intervals overlap, so it takes a paired comparison to tell."
+	}
+	return sentence
+}
+
+func basis(e entry) string {
+	switch e.Basis {
+	case measure.OwnLabels:
+		return ", corrected by " + e.Labels.String()
+	case measure.LabelsAlone:
+		return ", going by " + e.Labels.String()
+	case measure.Borrowed:
+		return ", by a calibration borrowed from " + e.Labels.Arm
+	case measure.AsJudged:
+		return ", as judged"
+	default:
+		return ""
+	}
+}
+
+func (e *evaluation) nextSteps() []Step {
+	var steps []Step
+	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
+		steps = append(steps, Step{Command("eval", "--arm", e.arms[i].Arm, "--resume"), "finish the run"})
+	}
+	criteria := e.criteria()
+	entries := slices.Concat(criteria...)
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != measure.Exact }); i >= 0 {
+		steps = append(steps, Step{Command("labels", "draw", "--arm", entries[i].arm.handle), "label a blind sample"})
+	}
+	if len(criteria) > 0 && len(criteria[0]) > 1 {
+		ranked := slices.Clone(criteria[0])
+		slices.SortStableFunc(ranked, func(a, b entry) int { return cmp.Compare(b.Best().Point, a.Best().Point) })
+		a, b := ranked[1].arm, ranked[0].arm
+		if len(ranked) == 2 {
+			a, b = criteria[0][0].arm, criteria[0][1].arm
+		}
+		steps = append(steps, Step{Command("compare", a.handle, b.handle), "is the difference real?"})
+	}
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Verdicts.Fail > 0 }); i >= 0 {
+		steps = append(steps, Step{Command("show", entries[i].arm.handle, "--failed"), "read the failures"})
+	}
+	const most = 3
+	steps = append(steps, Step{Command("ui"), "browse the results"})
+	return steps[:min(len(steps), most)]
+}

@@ -33,6 +33,7 @@ func (a *app) stages() []stage {
 			// start
 		}},
 		{"Evaluate", []*cobra.Command{
+			a.reportCommand(),
 			// evaluate
 		}},
 		{"Trust the judge", []*cobra.Command{

@@ -219,6 +219,12 @@ func (c *converter) mapping(node *yaml.Node, want *shape) {
 
 func (c *converter) unknownKey(parent *yaml.Node, m member, want *shape) {
 	hint := Choices(m.key.Value, want.fieldNames())
+	// A record may know how what was meant is written.
+	if speller, ok := reflect.New(want.goType).Interface().(interface{ Spelling(key string) string }); ok {
+		if spelling := speller.Spelling(m.key.Value); spelling != "" {
+			hint = " (write " + spelling + ")"
+		}
+	}
 	if parent.Style&yaml.FlowStyle != 0 && isNull(m.value) && m.value.Value == "" {
 		hint = " (inside {...}, put text that holds a comma in quotes, and a space after each colon)"
 	}

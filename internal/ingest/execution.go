@@ -64,7 +64,8 @@ func (r *row) hasReply() bool {
 // appendReply adds the row's output, or its pair of them, unless steps end with it.
 func (m *mapper) appendReply(r *row, steps []evidence.Step, failed bool) []evidence.Step {
 	output := r.peek(fieldOutput)
-	if m.Kind == evidence.Pairwise || output.IsZero() && !(r.peek(fieldOutputA).IsZero() && r.peek(fieldOutputB).IsZero()) {
+	paired := !r.peek(fieldOutputA).IsZero() || !r.peek(fieldOutputB).IsZero()
+	if m.Kind == evidence.Pairwise || paired && output.IsZero() {
 		for i, f := range []field{fieldOutputA, fieldOutputB} {
 			if answer := r.value(f); !answer.IsZero() {
 				steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Name: "ab"[i : i+1], Text: answer.String()})
@@ -75,16 +76,17 @@ func (m *mapper) appendReply(r *row, steps []evidence.Step, failed bool) []evide
 		return steps
 	}
 	r.take(fieldOutput)
-	answered := slices.ContainsFunc(steps, isAnswer)
-	switch text := output.String(); {
-	case output.IsZero() && !answered && !failed:
-		m.require(r, fieldOutput)
-	case output.IsZero(), text == "" && failed:
-	case answered && !endsWithUser(steps) && (text == "" || strings.TrimSpace(text) == strings.TrimSpace(evidence.Trace{Steps: steps}.Output())):
-	default:
-		steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: text})
+	text, answered := output.String(), slices.ContainsFunc(steps, isAnswer)
+	if text == "" && (answered && (output.IsZero() || !endsWithUser(steps)) || failed) {
+		return steps // an empty cell beside a transcript or an error is no answer
 	}
-	return steps
+	if output.IsZero() {
+		m.require(r, fieldOutput)
+	}
+	if answered && !endsWithUser(steps) && strings.TrimSpace(text) == strings.TrimSpace(evidence.Trace{Steps: steps}.Output()) {
+		return steps
+	}
+	return append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: text})
 }
 
 func parseRepeat(v evidence.Value) (int, error) {

@@ -168,6 +168,7 @@ func (e *expression) lacksInput(r *row) bool {
 
 type visitor func(*ast.Node)
 
+// Visit implements [ast.Visitor].
 func (v visitor) Visit(node *ast.Node) { v(node) }
 
 // wholeRow is the name through which columns with spaces are reached.
@@ -181,6 +182,7 @@ type rewriter struct {
 	fallsBack bool
 }
 
+// Visit implements [ast.Visitor].
 func (w *rewriter) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.IdentifierNode:

@@ -96,6 +96,14 @@ func TestFormatsGiveTheSameItem(t *testing.T) {
 	}
 }
 
+func TestMetadataCellsAreTypedWithoutLoss(t *testing.T) {
+	rows, err := items(t, "a.csv", "input;a;b;c;d;e;f;g;h\nHi;0,75;7.5E-01;1,250;1.10;12e3;-4;[1];[1] a note\n", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantJSON(t, rows[0].Item.Metadata, `{"a":0.75,"b":0.75,"c":"1,250","d":"1.10","e":"12e3","f":-4,"g":[1],"h":"[1] a note"}`)
+}
+
 func TestItems(t *testing.T) {
 	const chat = `[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"},{"role":"user","content":"Bye"}]`
 	const asked = `{"case":{"input":"Bye","history":[{"kind":"user","text":"Hi"},{"kind":"assistant","text":"Hello"}]}}`
@@ -138,8 +146,8 @@ func TestDatasetFaultsAreNamed(t *testing.T) {
 		{"a.csv", "question,b\nHi,2", "", `a.csv, row 2: input: the row has no column "input" (the columns are "question", "b"): say which`},
 		{"a.csv", "input,b\nHi,1\n,2", "", `a.csv, row 3: input: the column "input" is empty`},
 		{"a.csv", "input,gold\nHi,1", "fields: {reference: gould}", `a.csv: fields.reference: no row has a column "gould" (did you mean "gold"?)`},
-		{"a.jsonl", plain, `where: sytem != "b"`, `where: no row has a column "sytem" (did you mean "system"?)`},
-		{"a.jsonl", plain, `where: len(sytem) > 0`, `the row has no column "sytem" (did you mean "system"?)`},
+		{"a.jsonl", plain, `where: sysem != "b"`, `where: no row has a column "sysem" (did you mean "system"?)`},
+		{"a.jsonl", plain, `where: len(sysem) > 0`, `the row has no column "sysem" (did you mean "system"?)`},
 		{"a.jsonl", plain, `where: info.tsak != 2`, "where: no row has anything at info.tsak"},
 		{"a.jsonl", plain, `where: system == "A"`, "is true of none of the 1 rows"},
 		{"a.jsonl", plain, `where: system`, `a.jsonl, line 1: where: in the expression "system": "a" is not true or false`},
@@ -245,6 +253,10 @@ func TestAttachmentsAreReadAndDigested(t *testing.T) {
 func TestPreview(t *testing.T) {
 	preview, err := ingest.Source{Path: "a.jsonl"}.Preview(folder(t, "a.jsonl", `{"b":1}{"a":2,"b":3}{"c":4}`), 2)
 	if err != nil || len(preview.Rows) != 2 || !cmp.Equal(preview.Columns, []string{"b", "a"}) {
+		t.Errorf("got %+v, %v", preview, err)
+	}
+	preview, err = ingest.Source{Path: "a.csv"}.Preview(folder(t, "a.csv", "Title\nq,status\nHi,error\nBye,ok\n"), 5)
+	if err != nil || len(preview.Rows) != 2 || !cmp.Equal(preview.Columns, []string{"q", "status"}) {
 		t.Errorf("got %+v, %v", preview, err)
 	}
 }

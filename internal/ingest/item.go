@@ -129,7 +129,7 @@ func parseSteps(v evidence.Value) ([]evidence.Step, error) {
 // parseReference reads a cell as a list only if that is a list of texts: other
 // JSON may well be the very answer that is wanted.
 func parseReference(v evidence.Value, untyped bool) (evidence.Value, error) {
-	if !untyped {
+	if !untyped || !isBracketed(v) {
 		return v, nil
 	}
 	if pythonList.MatchString(strings.TrimSpace(v.String())) {

@@ -44,7 +44,8 @@ func isMissing(v any) bool {
 	switch v := v.(type) {
 	case string:
 		v = strings.TrimSpace(v)
-		return v == "" || strings.EqualFold(v, "nan") || strings.EqualFold(v, "null") || v == "None"
+		return v == "" || strings.EqualFold(v, "nan") || strings.EqualFold(v, "null") || strings.EqualFold(v, "n/a") ||
+			v == "None" || v == "NA" || v == "#N/A"
 	case float64:
 		return math.IsNaN(v)
 	default:

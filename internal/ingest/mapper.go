@@ -101,12 +101,8 @@ func mapTable(file io.Reader, req request, emit func(Row) bool) error {
 // kept yields the rows that where keeps. Each is valid until the next.
 func (m *mapper) kept(file io.Reader, format string) iter.Seq2[*row, error] {
 	return func(yield func(*row, error) bool) {
-		var expected []string
-		for _, c := range m.cells {
-			expected = append(expected, c.name)
-		}
 		r := &row{fields: &m.fields}
-		for record, err := range table.Read(file, m.tableOptions(format, expected)) {
+		for record, err := range table.Read(file, m.tableOptions(format, m.reserved...)) {
 			keep := false
 			if err == nil {
 				r.reset(record)
@@ -165,7 +161,7 @@ func (m *mapper) mapRow(r *row) Row {
 	var transcript []evidence.Step
 	mapped.Item, transcript = m.item(r)
 	mapped.HasCase = !mapped.Item.Case.Input.IsZero()
-	if !mapped.HasCase && (!m.executions || mapped.Item.Name == "") {
+	if !mapped.HasCase && !m.joinsByID(mapped.Item) {
 		m.require(r, fieldInput)
 	}
 	if m.executions {
@@ -182,6 +178,13 @@ func (m *mapper) mapRow(r *row) Row {
 	m.checkKind(r, mapped)
 	mapped.Item.Metadata = r.metadata()
 	return mapped
+}
+
+// joinsByID reports whether a row may do without an input. Where the file has
+// a place for one, a row that leaves it empty is damaged, or is a row of totals.
+func (m *mapper) joinsByID(item evidence.Item) bool {
+	input, whole := m.fields[fieldInput].(*cell)
+	return m.executions && item.Name != "" && m.Fields.Input.IsZero() && (!whole || input.index < 0)
 }
 
 // require fails the row for lacking f.

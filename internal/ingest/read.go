@@ -99,7 +99,12 @@ func (s Source) inFile(err error) error {
 	return fmt.Errorf("%s: %w", s.Path, err)
 }
 
-func (s Source) tableOptions(format string, expected []string) table.Options {
+// headerWords tell a header from a title. Other fields' names, such as error,
+// are too often a cell's value.
+var headerWords = []string{"id", "input", "output", "messages"}
+
+func (s Source) tableOptions(format string, mapped ...string) table.Options {
+	expected := slices.Concat(headerWords, mapped)
 	return table.Options{Format: format, Encoding: s.Encoding, Separator: s.Separator, HeaderRow: s.HeaderRow, Expected: expected}
 }
 
@@ -115,7 +120,7 @@ func (s Source) Preview(dir string, n int) (Preview, error) {
 	var preview Preview
 	err := s.withFile(dir, func(file io.Reader, format string) error {
 		listed := make(map[string]bool)
-		for record, err := range table.Read(file, s.tableOptions(format, fieldNames[:])) {
+		for record, err := range table.Read(file, s.tableOptions(format)) {
 			if err != nil {
 				return err
 			}

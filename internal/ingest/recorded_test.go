@@ -90,6 +90,7 @@ func TestRecordedFaultsAreNamed(t *testing.T) {
 		{`{"input":"a","output":"x"}` + "\n" + `{"input":"b","output":null}`, "", `a.jsonl, line 2: output: the column "output" is empty`},
 		{`{"input":"a","answer":"x"}`, "", "fields: {output: COLUMN}"},
 		{`{"input":"a","answer":"x"}`, "fields: {output: anser}", `did you mean "answer"`},
+		{`{"id":"Total","input":"","output":""}`, "", `line 1: input: the column "input" is empty`},
 		{`{"output":"x"}`, "", "line 1: input: the row has no column"},
 		{`{"messages":[{"role":"user","content":"a"}]}`, "", "line 1: output:"},
 		{`{"messages":[{"role":"nobody"}]}`, "", "line 1: messages: message 1"},

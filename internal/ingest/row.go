@@ -93,7 +93,7 @@ func (r *row) metadata() map[string]evidence.Value {
 			continue
 		}
 		if r.Untyped {
-			value = typed(value)
+			value = typed(value, r.DecimalComma)
 		}
 		if metadata == nil {
 			metadata = make(map[string]evidence.Value)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
@@ -12,9 +13,24 @@ import (
 	"github.com/assay-eval/assay/internal/ingest/table"
 )
 
+// firstByte returns the first byte of text after any white space, or 0. Most
+// text need not be unescaped for that.
+func firstByte(text evidence.Value) byte {
+	if b := text.JSON()[1]; b > ' ' && b < utf8.RuneSelf && b != '\\' && b != '"' {
+		return b
+	}
+	if trimmed := strings.TrimSpace(text.String()); trimmed != "" {
+		return trimmed[0]
+	}
+	return 0
+}
+
 // isEmpty reports whether the value is absent or blank.
-func isEmpty(v evidence.Value) bool {
-	return v.IsZero() || v.IsText() && strings.TrimSpace(v.String()) == ""
+func isEmpty(v evidence.Value) bool { return v.IsZero() || v.IsText() && firstByte(v) == 0 }
+
+// isBracketed reports whether v is text that starts as a list or an object does.
+func isBracketed(v evidence.Value) bool {
+	return v.IsText() && (firstByte(v) == '[' || firstByte(v) == '{')
 }
 
 func isList(v evidence.Value) bool   { return !v.IsText() && strings.HasPrefix(v.String(), "[") }
@@ -23,28 +39,34 @@ func isObject(v evidence.Value) bool { return !v.IsText() && strings.HasPrefix(v
 // structured returns the list or object that text spells in JSON, and any
 // other value as it is.
 func structured(v evidence.Value) evidence.Value {
-	if !v.IsText() {
-		return v
-	}
-	if text := strings.TrimSpace(v.String()); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		if parsed, err := table.ParseJSON(text); err == nil {
+	if isBracketed(v) {
+		if parsed, err := table.ParseJSON(v.String()); err == nil {
 			return parsed
 		}
 	}
 	return v
 }
 
+// scientific is how a spreadsheet writes a small or a large number.
+var scientific = regexp.MustCompile(`^-?\d\.\d+[eE][-+]\d\d$`)
+
 // typed gives a text cell the type that it spells. A number that would not be
 // written back with the same digits, such as 007 or 1.10, stays text.
-func typed(cell evidence.Value) evidence.Value {
+func typed(cell evidence.Value, commaForPoint bool) evidence.Value {
 	const longestNumber = 32
-	text := cell.String()
-	if spellsTruth(text) {
-		text = strings.ToLower(text)
-	} else if text == "" || len(text) > longestNumber || strings.Trim(text, "0123456789.-") != "" {
+	if len(cell.JSON()) > longestNumber {
 		return structured(cell)
 	}
-	if parsed, err := evidence.ParseValue([]byte(text)); err == nil && parsed.String() == text {
+	text := cell.String()
+	if commaForPoint && !maybeThousands.MatchString(text) {
+		text = strings.Replace(text, ",", ".", 1)
+	}
+	if spellsTruth(text) {
+		text = strings.ToLower(text)
+	} else if text == "" || strings.Trim(text, "0123456789.-+eE") != "" {
+		return structured(cell)
+	}
+	if parsed, err := evidence.ParseValue([]byte(text)); err == nil && (parsed.String() == text || scientific.MatchString(text)) {
 		return parsed
 	}
 	return cell
@@ -60,7 +82,7 @@ var (
 // unpack is structured for a field that takes lists: text that sets out to be
 // a list or an object, and fails, is refused and not taken for one long member.
 func unpack(v evidence.Value) (evidence.Value, error) {
-	if v = structured(v); !v.IsText() {
+	if v = structured(v); !isBracketed(v) {
 		return v, nil
 	}
 	text := strings.TrimSpace(v.String())

@@ -104,8 +104,8 @@ func (g guess) strength() int {
 // beats compares guesses with different separators.
 func (g guess) beats(other guess) bool {
 	return g.row > 0 && slices.Compare(
-		[]int{g.strength(), g.matching, -g.row, g.width},
-		[]int{other.strength(), other.matching, -other.row, other.width}) > 0
+		[]int{g.strength(), -g.row, g.matching, g.width},
+		[]int{other.strength(), -other.row, other.matching, other.width}) > 0
 }
 
 type sampledRow struct {

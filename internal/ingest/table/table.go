@@ -22,7 +22,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // The limits on one record.
@@ -40,6 +39,9 @@ type Record struct {
 	Values []evidence.Value
 	// Untyped means that the format has only text, whatever a cell spells.
 	Untyped bool
+	// DecimalComma means that cells are split at semicolons, as a spreadsheet
+	// does where a comma is the decimal mark.
+	DecimalComma bool
 }
 
 // Get returns the value in the column that [Index] finds.
@@ -199,22 +201,4 @@ func countLines(data []byte) int {
 		lines += returns - bytes.Count(data, []byte("\r\n"))
 	}
 	return lines
-}
-
-func readYAML(text io.Reader, _ Options, emit func(Record) bool) error {
-	var objects objectParser
-	for element, err := range yamlfile.Elements(text) {
-		if err != nil {
-			return err
-		}
-		record, err := objects.parse(element.JSON)
-		record.Position = Position{Line: element.Line}
-		if err != nil {
-			return &Error{record.Position, err}
-		}
-		if !emit(record) {
-			break
-		}
-	}
-	return nil
 }

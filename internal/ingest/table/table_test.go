@@ -102,6 +102,7 @@ func TestTextIsKeptAsWritten(t *testing.T) {
 		}},
 		"line break in TSV":  {"tsv", "q\ta\n1\t\"x\ny\"\n", rows{{"q": "1", "a": "x\ny"}}},
 		"bare JSON in TSV":   {"tsv", "q\ta\n1\t[\"x\", \"y\"]\n", rows{{"q": "1", "a": `["x", "y"]`}}},
+		"table in a cell":    {"csv", "q,a\n1,\"x\nb|c\nd|e\nf|g\"\n", rows{{"q": "1", "a": "x\nb|c\nd|e\nf|g"}}},
 		"quote inside":       {"csv", "q,a\n5\" disk, b\n", rows{{"q": `5" disk`, "a": " b"}}},
 		"one column":         {"csv", "q\nplain\nthis, that\n\"a\nb\"\n", rows{{"q": "plain"}, {"q": "this, that"}, {"q": "a\nb"}}},
 		"data frame's index": {"csv", ",q\n0,a\n", rows{{"column 1": "0", "q": "a"}}},
@@ -138,6 +139,9 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"json", `[{"q":1},`, "the array is never closed"},
 		{"json", `["a"]`, "a row must be an object"},
 		{"yaml", "- q: 1\n- text\n", "line 2: a row must be an object"},
+		{"yaml", "- q: 1\n- q: caf\xe9\n", "line 2: byte 0xE9 is not UTF-8"},
+		{"yaml", "- q: " + strings.Repeat("[", table.MaxDepth) + strings.Repeat("]", table.MaxDepth), "200"},
+		{"yaml", strings.Repeat("- q: "+strings.Repeat("x", 1000)+"\n", 400) + "- q: a: b\n", "line 401: not valid YAML"},
 		{"jsonl", `{"q":` + strings.Repeat("[", table.MaxDepth) + strings.Repeat("]", table.MaxDepth) + "}", "limit of 200 levels"},
 	} {
 		if _, err := readAll(strings.NewReader(test.file), table.Options{Format: test.format}); err == nil || !strings.Contains(err.Error(), test.want) {
@@ -151,7 +155,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("x"), len(p))), nil }
 
 func TestAnEndlessRecordIsRefused(t *testing.T) {
-	for format, start := range map[string]string{"jsonl": `{"q":"`, "csv": "q,a\n1,\"", "tsv": "q\ta\n1\t"} {
+	for format, start := range map[string]string{"jsonl": `{"q":"`, "csv": "q,a\n1,\"", "tsv": "q\ta\n1\t", "yaml": "- q: "} {
 		_, err := readAll(io.MultiReader(strings.NewReader(start), endless{}), table.Options{Format: format})
 		if err == nil || !strings.Contains(err.Error(), "limit of 32 MiB") {
 			t.Errorf("%s: got %v", format, err)
@@ -181,6 +185,26 @@ func TestLongFilesKeepTheirRowsAndLines(t *testing.T) {
 			if !slices.Equal(sizes, got) {
 				t.Errorf("%s, shift %d: sizes %v, want %v", format, shift, got, sizes)
 			}
+		}
+	}
+}
+
+func TestLongYAMLLists(t *testing.T) {
+	member := "  - q: |\n      - " + strings.Repeat("x", 1000) + " &nbsp; R&D\n"
+	for name, file := range map[string]string{
+		"read in parts": "# cases\n  - q: first\n" + strings.Repeat(member, 600) + "  - q: first\n",
+		"with an alias": "# cases\n  - q: &a first\n" + strings.Repeat(member, 600) + "  - q: *a\n",
+	} {
+		var last table.Record
+		count := 0
+		for record, err := range table.Read(strings.NewReader(file), table.Options{Format: "yaml"}) {
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			last, count = record, count+1
+		}
+		if q, _ := last.Get("Q"); count != 602 || last.Position.Line != 1203 || q.String() != "first" {
+			t.Errorf("%s: %d records, the last being %+v", name, count, last)
 		}
 	}
 }

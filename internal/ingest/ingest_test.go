@@ -250,6 +250,18 @@ func TestAttachmentsAreReadAndDigested(t *testing.T) {
 	}
 }
 
+func TestAFileInTheLastMessageGoesWithTheInput(t *testing.T) {
+	rows, err := items(t, "a.jsonl", `{"messages":[{"role":"user","content":"Hi"},{"role":"user","content":[
+		{"type":"text","text":"Look"},{"type":"image_url","image_url":{"url":"data:image/png;base64,YWJj"}}]}]}`, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := rows[0].Item.Case
+	if c.Input.String() != "Look" || outline(c.History) != "user:Hi" || len(c.Attachments) != 1 || string(c.Attachments[0].Content) != "abc" {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestPreview(t *testing.T) {
 	preview, err := ingest.Source{Path: "a.jsonl"}.Preview(folder(t, "a.jsonl", `{"b":1}{"a":2,"b":3}{"c":4}`), 2)
 	if err != nil || len(preview.Rows) != 2 || !cmp.Equal(preview.Columns, []string{"b", "a"}) {

@@ -66,66 +66,6 @@ func setInput(c *evidence.Case, input evidence.Value, untyped bool) {
 	}
 }
 
-func endsWithUser(steps []evidence.Step) bool {
-	return len(steps) > 0 && steps[len(steps)-1].Kind == evidence.StepUser
-}
-
-// setPrompt fills what the case lacks from turns that end with the user's.
-func setPrompt(c *evidence.Case, steps []evidence.Step) {
-	last := len(steps) - 1
-	if c.Input.IsZero() {
-		c.Input = evidence.Text(steps[last].Text)
-	}
-	if len(c.History) == 0 && last > 0 {
-		c.History = steps[:last]
-	}
-}
-
-// conversation reads the messages. If they lead up to the reply they are the
-// case, and it returns nil. Otherwise they are the execution, and it returns them.
-func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
-	messages := r.peek(fieldMessages)
-	if isEmpty(messages) {
-		r.take(fieldMessages)
-		return nil
-	}
-	steps, err := parseSteps(messages)
-	r.fail(fieldMessages, err)
-	if m.executions {
-		r.take(fieldMessages)
-	}
-	if endsWithUser(steps) {
-		asked := c.Input.IsZero() || strings.TrimSpace(c.Input.String()) == strings.TrimSpace(steps[len(steps)-1].Text)
-		finished := (m.executions || m.WholeConversations) && !r.hasReply() && slices.ContainsFunc(steps, isAnswer)
-		if asked && !finished {
-			r.take(fieldMessages)
-			setPrompt(c, steps)
-			return nil
-		}
-	}
-	if first := slices.IndexFunc(steps, isUser); first >= 0 && c.Input.IsZero() {
-		c.Input = evidence.Text(steps[first].Text)
-	}
-	return steps
-}
-
-func isUser(step evidence.Step) bool { return step.Kind == evidence.StepUser }
-
-func isAnswer(step evidence.Step) bool {
-	return step.Kind == evidence.StepAssistant || step.Kind == evidence.StepToolCall
-}
-
-func parseSteps(v evidence.Value) ([]evidence.Step, error) {
-	v, err := unpack(v)
-	if err != nil {
-		return nil, err
-	}
-	if !isList(v) {
-		return nil, fmt.Errorf(`%.60q is not a list of messages: write [{"role": "user", "content": ...}, ...], or list the column under metadata`, v)
-	}
-	return llm.Steps(v)
-}
-
 // parseReference reads a cell as a list only if that is a list of texts: other
 // JSON may well be the very answer that is wanted.
 func parseReference(v evidence.Value, untyped bool) (evidence.Value, error) {

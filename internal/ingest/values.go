@@ -48,7 +48,7 @@ func structured(v evidence.Value) evidence.Value {
 }
 
 // scientific is how a spreadsheet writes a small or a large number.
-var scientific = regexp.MustCompile(`^-?\d\.\d+[eE][-+]\d\d$`)
+var scientific = regexp.MustCompile(`^-?\d(\.\d+)?[eE][-+]\d\d$`)
 
 // typed gives a text cell the type that it spells. A number that would not be
 // written back with the same digits, such as 007 or 1.10, stays text.

@@ -39,8 +39,8 @@ type Record struct {
 	Values []evidence.Value
 	// Untyped means that the format has only text, whatever a cell spells.
 	Untyped bool
-	// DecimalComma means that cells are split at semicolons, as a spreadsheet
-	// does where a comma is the decimal mark.
+	// DecimalComma means that commas do not separate the cells, so one in a
+	// number may be the decimal mark.
 	DecimalComma bool
 }
 

@@ -1,0 +1,102 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/llm"
+)
+
+// conversation reads the messages. If they lead up to the reply they are the
+// case, and it returns nil. Otherwise they are the execution, and it returns them.
+func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
+	messages := r.peek(fieldMessages)
+	if isEmpty(messages) {
+		r.take(fieldMessages)
+		return nil
+	}
+	steps, err := parseSteps(messages)
+	r.fail(fieldMessages, err)
+	if m.executions {
+		r.take(fieldMessages)
+	}
+	if endsWithUser(steps) {
+		asked := c.Input.IsZero() || strings.TrimSpace(c.Input.String()) == strings.TrimSpace(promptOf(steps).Input.String())
+		finished := (m.executions || m.WholeConversations) && !r.hasReply() && slices.ContainsFunc(steps, isAnswer)
+		if asked && !finished {
+			r.take(fieldMessages)
+			setPrompt(c, steps)
+			return nil
+		}
+	}
+	if first := slices.IndexFunc(steps, isUser); first >= 0 && c.Input.IsZero() {
+		c.Input = evidence.Text(steps[first].Text)
+	}
+	return steps
+}
+
+func isUser(step evidence.Step) bool { return step.Kind == evidence.StepUser }
+
+func isAnswer(step evidence.Step) bool {
+	return step.Kind == evidence.StepAssistant || step.Kind == evidence.StepToolCall
+}
+
+func parseSteps(v evidence.Value) ([]evidence.Step, error) {
+	v, err := unpack(v)
+	if err != nil {
+		return nil, err
+	}
+	if !isList(v) {
+		return nil, fmt.Errorf(`%.60q is not a list of messages: write [{"role": "user", "content": ...}, ...], or list the column under metadata`, v)
+	}
+	return llm.Steps(v)
+}
+
+// lastTurn returns where the user's last message starts, or len(steps) if
+// someone else speaks last. A message with files is several steps.
+func lastTurn(steps []evidence.Step) int {
+	start := len(steps)
+	for i, step := range slices.Backward(steps) {
+		// Two texts in a row are two messages.
+		if step.Kind != evidence.StepAttachment && (!isUser(step) || start < len(steps) && isUser(steps[start])) {
+			break
+		}
+		start = i
+	}
+	if !slices.ContainsFunc(steps[start:], isUser) {
+		return len(steps)
+	}
+	return start
+}
+
+func endsWithUser(steps []evidence.Step) bool { return lastTurn(steps) < len(steps) }
+
+// promptOf returns the case that steps make, if they end with the user's turn.
+func promptOf(steps []evidence.Step) evidence.Case {
+	start := lastTurn(steps)
+	prompt := evidence.Case{History: steps[:start]}
+	var texts []string
+	for _, step := range steps[start:] {
+		if isUser(step) {
+			texts = append(texts, step.Text)
+		} else {
+			prompt.Attachments = append(prompt.Attachments, *step.Attachment)
+		}
+	}
+	prompt.Input = evidence.Text(strings.Join(texts, "\n"))
+	return prompt
+}
+
+// setPrompt fills what the case lacks from turns that end with the user's.
+func setPrompt(c *evidence.Case, steps []evidence.Step) {
+	prompt := promptOf(steps)
+	if c.Input.IsZero() {
+		c.Input = prompt.Input
+	}
+	if len(c.History) == 0 {
+		c.History = prompt.History
+	}
+	c.Attachments = append(c.Attachments, prompt.Attachments...)
+}

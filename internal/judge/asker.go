@@ -45,7 +45,12 @@ func (b *builder) asker(name string, request llm.Request) (asker, error) {
 		return asker{}, errors.New("there is no model to ask: define one under models, and name it in run.rubric_model")
 	}
 	model, err := b.env.Models.Get(name)
-	return asker{model, request, b.redactor()}, err
+	if err != nil {
+		return asker{}, err
+	}
+	a := asker{model, request, b.redactor()}
+	b.uses(a.identify("model", nil), model.Ready)
+	return a, nil
 }
 
 // identify returns the ID of a judge that asks the model, and has settings of its own.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -55,15 +57,14 @@ type builder struct {
 	criterion evidence.Criterion
 	// within lists the names being resolved, outermost first.
 	within []string
-	// shared is set for an item's expectations. It supplies named judges, which
-	// outlive what is being built.
-	shared func(ctx context.Context, name string) (*Adapter, error)
+	// expected is set while an item's expectations are built.
+	expected *Expected
 }
 
 // build takes a valid Spec.
 func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 	chosen := spec.chosen()[0]
-	if b.shared != nil && (spec.IsSet() || spec.Adapter != "") {
+	if b.expected != nil && (spec.IsSet() || spec.Adapter != "") {
 		return nil, errors.New("a dataset cannot name code to run: define the judge under judges, and give its name here")
 	}
 	a, err := chosen.kind.build(ctx, b)
@@ -87,6 +88,21 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 	return a, nil
 }
 
+// uses notes something from the project that an item's expectations rest on.
+func (b *builder) uses(id evidence.ID, ready func() error) {
+	if b.expected != nil {
+		b.expected.used[id] = &Adapter{ID: id, Versioned: true, ready: ready}
+	}
+}
+
+// readFile reads text as an editor on any system may have saved it.
+func (b *builder) readFile(path string) (string, error) {
+	content, err := os.ReadFile(child.Resolve(b.env.Dir, path))
+	text := lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff"))
+	b.uses(evidence.Hash("file", []string{path, text}), nil)
+	return text, err
+}
+
 func (b *builder) redactor() (id evidence.ID) {
 	if b.env.Calls == nil {
 		return id
@@ -101,8 +117,8 @@ func (named) validate() error { return nil }
 
 func (n named) build(ctx context.Context, b *builder) (*Adapter, error) {
 	name := string(n)
-	if b.shared != nil {
-		a, err := b.shared(ctx, name)
+	if b.expected != nil {
+		a, err := b.expected.judgeNamed(ctx, name)
 		if err != nil {
 			return nil, err
 		}

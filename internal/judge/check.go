@@ -38,12 +38,13 @@ func compiles(check kind) error {
 	return err
 }
 
-// reading returns the parts given, with what some operands read.
+// reading returns the parts given, and requires what some operands name.
 func reading(parts evidence.Field, operands ...*operand) evidence.Fields {
 	needs := evidence.Fields{Reads: parts}
 	for _, o := range operands {
 		if o != nil {
-			needs = needs.Union(o.needs)
+			needs.Requires |= o.needs.Reads
+			needs.Metadata = append(needs.Metadata, o.needs.Metadata...)
 		}
 	}
 	return needs
@@ -72,7 +73,7 @@ func newOperand(source evidence.Value) (*operand, error) {
 
 // newNeedle returns an operand that stands for text to look for.
 func newNeedle(source evidence.Value) (*operand, error) {
-	if list := members(source); len(list) == 0 || slices.ContainsFunc(list, isBlank) {
+	if list := members(source); len(list) == 0 || slices.ContainsFunc(list, isEmpty) {
 		return nil, errors.New("the text to look for is empty: give some, or use length to check for an empty output")
 	}
 	return newOperand(source)
@@ -99,7 +100,7 @@ func (o *operand) choices(view evidence.View) ([]evidence.Value, error) {
 	if o.template == nil {
 		return list, nil
 	}
-	if list = slices.DeleteFunc(list, isBlank); len(list) == 0 {
+	if list = slices.DeleteFunc(list, isEmpty); len(list) == 0 {
 		return nil, fmt.Errorf("%s is empty for this item", show(o.source))
 	}
 	return list, nil
@@ -139,6 +140,11 @@ func members(value evidence.Value) []evidence.Value {
 }
 
 func isBlank(value evidence.Value) bool { return strings.TrimSpace(value.String()) == "" }
+
+// isEmpty is true of a blank value, and of a list that holds nothing else.
+func isEmpty(value evidence.Value) bool {
+	return !slices.ContainsFunc(members(value), func(member evidence.Value) bool { return !isBlank(member) })
+}
 
 var lineEnds = strings.NewReplacer("\r\n", "\n")
 

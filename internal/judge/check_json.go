@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/theory/jsonpath"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -54,7 +52,7 @@ func (j jsonSchema) validate() error {
 func (j jsonSchema) build(_ context.Context, b *builder) (*Adapter, error) {
 	source := j.source
 	if source.IsText() {
-		content, err := readProjectFile(b.env.Dir, source.String())
+		content, err := b.readFile(source.String())
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +78,7 @@ func (j jsonSchema) build(_ context.Context, b *builder) (*Adapter, error) {
 }
 
 func compileSchema(source evidence.Value) (*jsonschema.Schema, error) {
-	const address = "urn:assay:schema"
+	const address = "assay:///schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source.JSON()))
 	if err != nil {
 		return nil, err
@@ -110,12 +108,6 @@ func oneLine(report string) string {
 		lines[i] = strings.TrimLeft(line, " -")
 	}
 	return strings.Join(lines, "; ")
-}
-
-// readProjectFile reads text as an editor on any system may have saved it.
-func readProjectFile(dir, path string) (string, error) {
-	content, err := os.ReadFile(child.Resolve(dir, path))
-	return lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff")), err
 }
 
 // JSONPath checks a value inside a JSON output.

@@ -42,7 +42,8 @@ func (e equals) build(context.Context, *builder) (*Adapter, error) {
 
 func (e equals) same(output string, want evidence.Value) bool {
 	text := normal(strings.TrimSpace(want.String()), e.fold)
-	if output == text || want.IsText() {
+	// An object that a CSV left as text is still an object, but "1.10" is not "1.1".
+	if output == text || want.IsText() && !strings.HasPrefix(text, "{") {
 		return output == text
 	}
 	got, errGot := evidence.ParseValue([]byte(output))

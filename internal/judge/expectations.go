@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -12,66 +13,75 @@ import (
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// Expectations returns the judge of an item's own checks and rubrics: PASS if
-// all pass, and NOT_APPLICABLE if the item has none. Its ID covers the default
-// model. It is not Exact; [CheckExpect] tells whether a dataset's expectations are.
-func Expectations(env Env) *Adapter {
-	e := newExpectations(env)
-	var byModel evidence.ID
-	if model, err := (&builder{env: env}).rubricModel(); err == nil { // without one, a rubric is refused at import
-		byModel = model.ID
-	}
-	return &Adapter{
-		Name: evidence.Expectations, ID: identify(evidence.Expectations, byModel), Versioned: true,
-		needs: evidence.Fields{Reads: ^evidence.Field(0)}, close: e.close,
-		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-			parts, err := e.all(ctx, view.Expect)
-			if err != nil {
-				return evidence.Verdict{}, err
-			}
-			return combine(ctx, freeFirst(parts), evidence.Fail, criterion, view)
-		},
-		forecast: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) evidence.Usage {
-			parts, _ := e.all(ctx, view.Expect) // what cannot be built makes no call
-			return (&Adapter{parts: parts}).Forecast(ctx, criterion, view)
-		},
-	}
-}
-
-// CheckExpect reports any fault in an item's expectations, and whether they
-// are all exact checks. It makes no call.
-func CheckExpect(expect []evidence.Value, env Env) (exact bool, err error) {
-	e := newExpectations(env)
-	parts, err := e.all(context.Background(), expect)
-	exact = !slices.ContainsFunc(parts, func(part *Adapter) bool { return !part.Exact })
-	return exact && err == nil, errors.Join(err, e.close())
-}
-
-// expectations builds the judges that items ask for, and remembers some.
-type expectations struct {
+// Expected gathers the expectations of a dataset's items, and then gives their judge.
+type Expected struct {
 	env Env
 
 	mu    sync.Mutex
 	built map[evidence.Value]*Adapter
-	// named judges may own processes, so they are built once and kept.
-	named map[string]*Adapter
 	// size estimates the bytes held by built.
 	size int
+	// named judges may own processes, so they are built once and kept.
+	named map[string]*Adapter
+	// used holds the project's judges, models and files that the items rest on.
+	used    map[evidence.ID]*Adapter
+	inexact bool
+}
+
+// Expectations returns the judge of any item's expectations.
+func Expectations(env Env) *Adapter { return NewExpected(env).Judge() }
+
+// CheckExpect reports any fault in an item's expectations, and whether they are all exact.
+func CheckExpect(expect []evidence.Value, env Env) (exact bool, err error) {
+	e := NewExpected(env)
+	err = e.Add(context.Background(), expect)
+	return !e.inexact, errors.Join(err, e.close())
 }
 
 const (
-	// mostRemembered bounds expectations.size. Past it all are forgotten, which
+	// mostRemembered bounds Expected.size. Past it all are forgotten, which
 	// costs little: those that items share are soon built again.
 	mostRemembered = 2 << 20
 	// adapterSize is roughly what a compiled expectation holds beyond its text.
 	adapterSize = 1 << 10
 )
 
-func newExpectations(env Env) *expectations {
-	return &expectations{env: env, built: map[evidence.Value]*Adapter{}, named: map[string]*Adapter{}}
+// NewExpected returns an empty Expected.
+func NewExpected(env Env) *Expected {
+	return &Expected{env: env, built: map[evidence.Value]*Adapter{}, named: map[string]*Adapter{}, used: map[evidence.ID]*Adapter{}}
 }
 
-func (e *expectations) all(ctx context.Context, expect []evidence.Value) ([]*Adapter, error) {
+// Add reports any fault in one item's expectations. It makes no call.
+func (e *Expected) Add(ctx context.Context, expect []evidence.Value) error {
+	_, err := e.all(ctx, expect)
+	return err
+}
+
+// Judge returns the judge of an item's own checks and rubrics: PASS if all
+// pass, and NOT_APPLICABLE if it has none. The ID covers what the items added
+// so far use from the project, so it changes with that and with nothing else.
+func (e *Expected) Judge() *Adapter {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	used := slices.SortedFunc(maps.Values(e.used), func(a, b *Adapter) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	a := composite(evidence.Expectations, nil, used...)
+	a.Name, a.Exact, a.needs = evidence.Expectations, !e.inexact, evidence.Fields{Reads: ^evidence.Field(0)}
+	a.close = e.close
+	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+		parts, err := e.all(ctx, view.Expect)
+		if err != nil {
+			return evidence.Verdict{}, err
+		}
+		return combine(ctx, freeFirst(parts), evidence.Fail, criterion, view)
+	}
+	a.forecast = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) evidence.Usage {
+		parts, _ := e.all(ctx, view.Expect) // what cannot be built makes no call
+		return (&Adapter{parts: parts}).Forecast(ctx, criterion, view)
+	}
+	return a
+}
+
+func (e *Expected) all(ctx context.Context, expect []evidence.Value) ([]*Adapter, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	parts := make([]*Adapter, len(expect))
@@ -88,11 +98,12 @@ func (e *expectations) all(ctx context.Context, expect []evidence.Value) ([]*Ada
 			e.size = 0
 		}
 		parts[i], e.built[source] = part, part
+		e.inexact = e.inexact || !part.Exact
 	}
 	return parts, nil
 }
 
-func (e *expectations) build(ctx context.Context, source evidence.Value) (*Adapter, error) {
+func (e *Expected) build(ctx context.Context, source evidence.Value) (*Adapter, error) {
 	var spec Spec
 	if err := yamlfile.DecodeValue(source, &spec); err != nil {
 		return nil, err
@@ -100,10 +111,10 @@ func (e *expectations) build(ctx context.Context, source evidence.Value) (*Adapt
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
-	return (&builder{env: e.env, shared: e.judgeNamed}).build(ctx, spec)
+	return (&builder{env: e.env, expected: e}).build(ctx, spec)
 }
 
-func (e *expectations) judgeNamed(ctx context.Context, name string) (*Adapter, error) {
+func (e *Expected) judgeNamed(ctx context.Context, name string) (*Adapter, error) {
 	if a, ok := e.named[name]; ok {
 		return a, nil
 	}
@@ -111,12 +122,13 @@ func (e *expectations) judgeNamed(ctx context.Context, name string) (*Adapter, e
 	env.Examples = nil // labels belong to criteria, which expectations are not
 	a, err := New(ctx, Spec{Name: name}, evidence.Criterion{Name: evidence.Expectations}, env)
 	if err == nil {
-		e.named[name] = a
+		id := evidence.Hash("named judge", []string{name, a.ID.String()})
+		e.named[name], e.used[id] = a, &Adapter{ID: id, Versioned: a.Versioned, ready: a.Ready}
 	}
 	return a, err
 }
 
-func (e *expectations) close() error {
+func (e *Expected) close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return closeAll(slices.Collect(maps.Values(e.named)))

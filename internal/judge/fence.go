@@ -97,7 +97,7 @@ func listDocuments(documents []evidence.Document) string {
 // own [Fence]. A trace of more than one answer appears as its [Transcript].
 func Material(view evidence.View) string {
 	var conduct string
-	if isSingleAnswer(view.Steps) {
+	if view = withoutRepetition(view); len(view.Steps) == 0 {
 		conduct = optional("retrieved", listDocuments(view.Retrieved)) + Fence("output", view.Output) // an empty answer is still an answer
 	} else {
 		conduct = Fence("steps", Transcript(view.Steps))
@@ -130,12 +130,20 @@ func optional(label, text string) string {
 	return Fence(label, text)
 }
 
-// isSingleAnswer reports whether steps say no more than the input and the output do.
-func isSingleAnswer(steps []evidence.Step) bool {
-	if len(steps) > 0 && steps[0].Kind == evidence.StepUser && steps[0].Attachment == nil {
-		steps = steps[1:]
+// withoutRepetition drops steps that say no more than the input and the output do.
+func withoutRepetition(view evidence.View) evidence.View {
+	shorter, rest := view, view.Steps
+	if len(rest) > 0 && rest[0].Kind == evidence.StepUser && rest[0].Attachment == nil {
+		if view.Input.IsZero() {
+			shorter.Input = evidence.Text(rest[0].Text)
+		}
+		rest = rest[1:]
 	}
-	return len(steps) == 0 || len(steps) == 1 && steps[0].Kind == evidence.StepAssistant && steps[0].Attachment == nil
+	if len(rest) != 1 || rest[0].Kind != evidence.StepAssistant || rest[0].Attachment != nil {
+		return view
+	}
+	shorter.Output, shorter.Steps = rest[0].Text, nil
+	return shorter
 }
 
 // Images returns the view's pictures as steps, to send after a prompt.

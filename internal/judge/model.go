@@ -72,7 +72,7 @@ func (m ModelSpec) validate() error {
 }
 
 func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
-	own, err := m.ownPrompt(b.env.Dir)
+	own, err := m.ownPrompt(b)
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +117,7 @@ func askingQuestion(model asker, ids []evidence.ID, examples string) *Adapter {
 		read: readVerdict,
 	})
 	a.ID = model.identify("model", promptIdentity{Examples: ids})
-	a.narrow = func(view evidence.View) evidence.View {
-		if isSingleAnswer(view.Steps) {
-			view.Steps = nil
-		}
-		return view
-	}
+	a.narrow = withoutRepetition
 	return a
 }
 

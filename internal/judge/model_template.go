@@ -19,17 +19,16 @@ type ownPrompt struct {
 	// instructions supply what the template leaves unsaid.
 	instructions string
 	asksQuestion bool
-	hasMaterial  bool
 }
 
 // ownPrompt returns nil for the default prompt.
-func (m ModelSpec) ownPrompt(dir string) (own *ownPrompt, err error) {
+func (m ModelSpec) ownPrompt(b *builder) (own *ownPrompt, err error) {
 	switch {
 	case m.Template != "":
 		return parseOwnPrompt(m.Template, m.Examples > 0)
 	case m.TemplateFile != "":
 		var source string
-		if source, err = readProjectFile(dir, m.TemplateFile); err == nil {
+		if source, err = b.readFile(m.TemplateFile); err == nil {
 			own, err = parseOwnPrompt(source, m.Examples > 0)
 		}
 	}
@@ -42,7 +41,8 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 		return nil, err
 	}
 	names := template.Variables()
-	own := &ownPrompt{template: template, asksQuestion: slices.Contains(template.Required(), "question"), hasMaterial: slices.Contains(names, "material")}
+	own := &ownPrompt{template: template, asksQuestion: slices.Contains(template.Required(), "question")}
+	hasMaterial := slices.Contains(names, "material")
 	if withExamples && !slices.Contains(names, "examples") {
 		return nil, errors.New("the judge has examples, so say where they go with {{examples}}")
 	}
@@ -52,7 +52,10 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 	if err != nil {
 		return nil, err
 	}
-	if own.hasMaterial {
+	if slices.Contains(template.Required(), "reference") {
+		own.needs.Requires |= evidence.FieldReference
+	}
+	if hasMaterial {
 		own.needs.Reads |= materialParts
 		own.instructions = FenceRule + "\n"
 	}
@@ -70,6 +73,6 @@ func (o *ownPrompt) writer(examples string) func(evidence.Criterion, evidence.Vi
 		vars, material := viewVars(view, o.needs), Material(view)
 		vars["question"], vars["guidance"], vars["examples"], vars["material"] = criterion.Question, criterion.Guidance, examples, material
 		text, err := o.template.Render(vars)
-		return prompt{text: text, material: material, images: Images(view), steps: len(view.Steps)}, err
+		return prompt{text: text, material: material + Transcript(view.Steps) + view.Output, images: Images(view), steps: len(view.Steps)}, err
 	}
 }

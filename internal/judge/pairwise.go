@@ -67,7 +67,7 @@ func (p pairwise) build(_ context.Context, b *builder) (*Adapter, error) {
 
 // oneOrder returns the judge that sees the answers in the order named.
 func oneOrder(model asker, first, second string) *Adapter {
-	needs := evidence.Fields{Reads: askedParts | evidence.FieldContexts | evidence.FieldReference | evidence.FieldSteps}
+	needs := evidence.Fields{Reads: askedParts | evidence.FieldContexts | evidence.FieldReference}
 	a := model.judge(needs, inquiry{
 		write: func(criterion evidence.Criterion, view evidence.View) (prompt, error) {
 			answers, err := lastPair(view.Steps)
@@ -80,7 +80,7 @@ func oneOrder(model asker, first, second string) *Adapter {
 			} else {
 				criterion.Question = "Which answer is better in this respect? " + criterion.Question
 			}
-			material := situation(view) + Fence("first_answer", answers[first]) + Fence("second_answer", answers[second])
+			material := situation(lastExchange(view)) + Fence("first_answer", answers[first]) + Fence("second_answer", answers[second])
 			return defaultPrompt(criterion, "", material, view), nil
 		},
 		read: func(reply llm.Reply, asked prompt) (evidence.Verdict, error) {

@@ -24,7 +24,7 @@ type ragKind struct {
 }
 
 const (
-	askedParts    = evidence.FieldInput | evidence.FieldHistory
+	askedParts    = evidence.FieldInput | evidence.FieldHistory | evidence.FieldSteps
 	documentParts = evidence.FieldRetrieved | evidence.FieldContexts
 )
 
@@ -89,13 +89,31 @@ func (r ragJudge) build(_ context.Context, b *builder) (*Adapter, error) {
 	}
 	a := model.judge(evidence.Fields{Reads: r.parts}, inquiry{r.write, r.read})
 	a.Name, a.ID = r.key, model.identify(r.key, r.question)
-	a.narrow = func(view evidence.View) evidence.View {
-		if len(view.Retrieved) > 0 {
-			view.Contexts, view.Retrieved = view.Retrieved, nil
-		}
-		return view
-	}
+	a.narrow = lastExchange
 	return a, nil
+}
+
+// lastExchange makes the user's last message the input, with what was said
+// before as earlier turns, and the retrieved documents, if any, the contexts.
+func lastExchange(view evidence.View) evidence.View {
+	if len(view.Retrieved) > 0 {
+		view.Contexts, view.Retrieved = view.Retrieved, nil
+	}
+	var said []evidence.Step
+	last := -1
+	for _, step := range view.Steps {
+		if step.Kind == evidence.StepUser {
+			last = len(said)
+		}
+		if step.Kind == evidence.StepUser || step.Kind == evidence.StepAssistant {
+			said = append(said, evidence.Step{Kind: step.Kind, Text: step.Text})
+		}
+	}
+	if last > 0 || last == 0 && view.Input.IsZero() {
+		view.History, view.Input = slices.Concat(view.History, said[:last]), evidence.Text(said[last].Text)
+	}
+	view.Steps = nil
+	return view
 }
 
 func (r *ragKind) write(criterion evidence.Criterion, view evidence.View) (prompt, error) {

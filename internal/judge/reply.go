@@ -21,6 +21,8 @@ type statement struct {
 	// offset is that of the word in the reply.
 	offset int
 	reason string
+	// isObject is false for a line.
+	isObject bool
 }
 
 // readStatement finds the one verdict that a reply gives, which is one of words.
@@ -29,9 +31,8 @@ type statement struct {
 func readStatement(reply, material string, words []string) (statement, error) {
 	all := statements(reply)
 	own := all
-	if strings.Contains(strings.ToLower(material), "verdict") {
-		plain := squashed(material)
-		own = slices.DeleteFunc(slices.Clone(all), func(s statement) bool { return strings.Contains(plain, squashed(s.text)) })
+	if plain := squashed(material); strings.Contains(plain, "verdict") {
+		own = slices.DeleteFunc(slices.Clone(all), func(s statement) bool { return s.isQuotation(plain) })
 	}
 	switch {
 	case len(all) == 0:
@@ -52,38 +53,55 @@ func readStatement(reply, material string, words []string) (statement, error) {
 	return chosen, nil
 }
 
+// isQuotation reports whether a statement comes from the material, which is
+// squashed. An object may have had its keys reordered.
+func (s statement) isQuotation(material string) bool {
+	return strings.Contains(material, squashed(s.text)) ||
+		s.reason != "" && s.isObject && strings.Contains(material, squashed(`"verdict":"`+s.word+`"`)) && strings.Contains(material, squashed(`"`+s.reason+`"`))
+}
+
 // verdictLine matches the last line of a reply, or that line's last sentence.
-var verdictLine = regexp.MustCompile("(?i)(?:^[#\\s]*|[.!?]\\s+)[*_`]*(?:final )?(verdict[*_]*\\s*:[*_`\\s]*(\\S.*?)?)[*_`.\\s]*$")
+// It captures the marks before the statement, the statement, and its word.
+var verdictLine = regexp.MustCompile("(?i)(?:^|[.!?]\\s)([#*_`\\s]*(?:final )?)(verdict[*_]*\\s*:[*_`\\s]*(\\S.*?))[*_`.\\s]*$")
 
 func statements(reply string) (found []statement) {
 	start := afterThinking(reply)
-	end := start
+	// prose is where the text after the last object starts.
+	prose := start
 	for object := range Objects(reply[start:]) {
 		text := reply[start+object.Start : start+object.End]
-		if object.JSON == nil && start+object.End == len(reply) && !strings.HasPrefix(strings.TrimLeft(text, "{ \t\r\n"), `"reason"`) &&
-			!strings.Contains(strings.ToLower(text), `"verdict"`) {
-			break // an unclosed scrap of the output, in prose that may yet end with a verdict
-		}
-		end = start + object.End
 		if object.JSON == nil {
-			if lower := strings.ToLower(text); strings.Contains(lower, "verdict") || strings.Contains(lower, `"reason"`) {
+			// Any other broken object is a scrap of the output, quoted in prose.
+			if lower := strings.ToLower(text); strings.Contains(lower, `"verdict"`) || strings.Contains(lower, `"reason"`) {
 				found = append(found, statement{text: text})
 			}
-		} else if s, ok := objectStatement(object.JSON); ok {
-			s.text, s.offset = text, start+object.Start+s.offset
+			continue
+		}
+		prose = start + object.End
+		if s, ok := objectStatement(object.JSON); ok {
+			s.text, s.offset, s.isObject = text, start+object.Start+s.offset, true
+			if !standsApart(reply[prose:]) {
+				s.word = ""
+			}
 			found = append(found, s)
 		}
 	}
-	rest := strings.TrimRight(reply[end:], " \t\r\n`")
-	lineStart := strings.LastIndexByte(rest, '\n') + 1
-	if match := verdictLine.FindStringSubmatchIndex(rest[lineStart:]); match != nil && match[4] >= 0 {
-		at := end + lineStart
+	rest := strings.TrimRight(reply[prose:], " \t\r\n`")
+	line := strings.LastIndexByte(rest, '\n') + 1
+	if m := verdictLine.FindStringSubmatchIndex(rest[line:]); m != nil {
+		at := prose + line
 		found = append(found, statement{
-			text: reply[at+match[2] : at+match[3]], word: strings.ToUpper(reply[at+match[4] : at+match[5]]), offset: at + match[4],
-			reason: strings.TrimSpace(reply[start:at] + strings.TrimRight(reply[at:min(at+match[0]+1, at+match[2])], "#*_`Ff")),
+			text: reply[at+m[4] : at+m[5]], word: strings.ToUpper(reply[at+m[6] : at+m[7]]), offset: at + m[6],
+			reason: strings.TrimSpace(reply[start : at+m[2]]),
 		})
 	}
 	return found
+}
+
+// standsApart reports whether an object, given what follows it, is an answer
+// and not part of a sentence that goes on.
+func standsApart(after string) bool {
+	return after == "" || !strings.ContainsRune(",;'\"", rune(after[0]))
 }
 
 // objectStatement reads the verdict and reason of a valid object, and no member's members.

@@ -23,25 +23,17 @@ func (r rubric) validate() error {
 	return err
 }
 
-func (b *builder) rubricModel() (*Adapter, error) {
-	model, err := b.asker("", llm.Request{System: verdictInstructions})
-	if err != nil {
-		return nil, err
-	}
-	a := askingQuestion(model, nil, "")
-	a.cacheID = a.ID
-	return a, nil
-}
-
 func (r rubric) build(_ context.Context, b *builder) (*Adapter, error) {
 	text, err := newOperand(evidence.Text(*r.text))
 	if err != nil {
 		return nil, err
 	}
-	model, err := b.rubricModel()
+	asker, err := b.asker("", llm.Request{System: verdictInstructions})
 	if err != nil {
 		return nil, err
 	}
+	model := askingQuestion(asker, nil, "")
+	model.cacheID = model.ID
 	question := func(criterion evidence.Criterion, view evidence.View) (evidence.Criterion, error) {
 		requirement, err := text.value(view)
 		if err == nil && isBlank(requirement) {

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"context"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/stats"
@@ -26,7 +25,7 @@ type Sample struct {
 // mayHaveSample tells from the manifest alone whether a run is worth loading
 // for its sample. It must hold wherever readSample finds one.
 func mayHaveSample(c evidence.GradedCriterion) bool {
-	return c.Labels != nil && c.Labels.Sampling != evidence.Handpicked
+	return c.Labels != nil && c.Labels.Sampling == evidence.Random
 }
 
 // readSample sets a column's Labels and Sample, once it has its Outcomes.
@@ -41,8 +40,7 @@ func (r resultReader) readSample(ctx context.Context, c *CriterionColumn) error 
 			c.Labels[row] = label
 		}
 	})
-	everyRow := column.Sampling == "" && !slices.Contains(c.Labels, 0)
-	if column.Sampling == evidence.Random || everyRow {
+	if column.Sampling == evidence.Random {
 		c.Sample = &Sample{Labels: c.Labels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
 	}
 	return err

@@ -1,0 +1,174 @@
+package measure
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/llm"
+)
+
+// exported returns the rows that one case gives.
+func (t *Table) exported(c *Case, content Content) [][]field {
+	if content == Results {
+		return [][]field{t.resultRow(c)}
+	}
+	var rows [][]field
+	for _, v := range c.Verdicts {
+		row := slices.Concat(origin(c), []field{{"id", text(c.Item.Name)}, {"repeat", value(c.Repeat)}, {"criterion", text(v.Criterion)}})
+		switch {
+		case content == Labels && v.Label != 0:
+			row = append(row, t.labelFields(v)...)
+		case content == Verdicts && v.Judge != "" && v.Outcome != 0:
+			row = append(row, field{"judge", text(v.Judge)})
+			row = append(row, verdictFields("", v)...)
+		default:
+			continue
+		}
+		rows = append(rows, append(row, field{"input", c.Item.Case.Input}, field{"reference", c.Item.Reference}, field{"output", evidence.Text(c.Trace.Output())}))
+	}
+	return rows
+}
+
+func origin(c *Case) []field {
+	return []field{{"arm", text(c.Arm)}, {"run", text(c.Run)}, {"trace", text(c.TraceID.Short())}, {"split", text(string(c.Split))}}
+}
+
+func verdictFields(prefix string, v CaseVerdict) []field {
+	if v.Judge == "" {
+		v.Verdict = evidence.Verdict{}
+	}
+	return []field{
+		{prefix + "verdict", text(v.Outcome.String())}, {prefix + "reason", text(v.Reason)},
+		{prefix + "probability", value(v.Probability)}, {prefix + "label", text(v.Label.String())},
+	}
+}
+
+func (t *Table) labelFields(v CaseVerdict) []field {
+	fields := []field{{"label", text(v.Label.String())}}
+	if column := t.Criterion(v.Criterion).GradedCriterion.Labels; column != nil {
+		fields = append(fields, field{"labelled_by", text(string(column.Source))}, field{"labeller", text(column.Labeller)}, field{"sampling", text(string(column.Sampling))})
+	}
+	return fields
+}
+
+// resultRow names the case and the execution as a recorded arm's file does.
+func (t *Table) resultRow(c *Case) []field {
+	item := &c.Item
+	row := slices.Concat([]field{{"id", text(item.Name)}, {"input", item.Case.Input}, {"reference", item.Reference}}, replyFields(c))
+	for _, v := range c.Verdicts {
+		row = append(row, verdictFields(v.Criterion+"_", v)...)
+	}
+	measured := func(name string) evidence.Value {
+		if number, ok := c.Metric(name); ok {
+			return value(number)
+		}
+		return evidence.Value{}
+	}
+	for _, m := range t.Run.Manifest.Metrics {
+		row = append(row, field{m.Name + "_metric", measured(m.Name)})
+	}
+	row = slices.Concat(row, []field{
+		{"latency_ms", measured(Latency)}, {"cost_usd", measured(Cost)}, {"tokens", measured(Tokens)},
+		{"repeat", value(c.Repeat)}, {"group_id", text(item.Group)}, {"tags", list(item.Tags)},
+		{"history", list(chat(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
+		{"relevant", value(item.Relevant)}, {"expect", list(item.Expect)},
+		{"fixtures", item.Case.Fixtures}, {"participant", value(item.Case.Participant)},
+		{"attachments", evidence.Value{}}, // reserved: their content is not exported
+	}, origin(c))
+	return appendMetadata(row, c)
+}
+
+// replyFields gives the transcript only where it holds more than the input and the output.
+func replyFields(c *Case) []field {
+	var output, a, b, messages, failure evidence.Value
+	var spoken []evidence.Step
+	for _, step := range c.Trace.Steps {
+		switch {
+		case step.Kind == evidence.StepError && c.Trace.Execution.Failed():
+			failure = text(step.Text)
+		case step.Kind == evidence.StepAssistant && step.Name == "a":
+			a = evidence.Text(step.Text)
+		case step.Kind == evidence.StepAssistant && step.Name == "b":
+			b = evidence.Text(step.Text)
+		case isSpoken(step):
+			spoken = append(spoken, step)
+		}
+	}
+	if c.Trace.Execution.Failed() && failure.IsZero() {
+		failure = text("the application " + strings.ReplaceAll(string(c.Trace.Execution), "_", " "))
+	}
+	rest := spoken
+	if len(rest) > 0 && rest[0].Kind == evidence.StepUser && rest[0].Text == c.Item.Case.Input.String() {
+		rest = rest[1:]
+	}
+	if last := len(rest) - 1; last >= 0 && rest[last].Kind == evidence.StepAssistant {
+		output, rest = evidence.Text(rest[last].Text), rest[:last]
+	}
+	if len(rest) > 0 {
+		messages = list(chat(spoken))
+	}
+	return []field{
+		{"output", output}, {"output_a", a}, {"output_b", b}, {"error", failure},
+		{"messages", messages}, {"retrieved", list(c.Trace.Retrieved())},
+	}
+}
+
+func isSpoken(step evidence.Step) bool {
+	return step.Kind != evidence.StepError && step.Kind != evidence.StepRetrieval && step.Kind != evidence.StepAttachment
+}
+
+func chat(steps []evidence.Step) []llm.Message {
+	return llm.Messages(slices.DeleteFunc(slices.Clone(steps), func(step evidence.Step) bool { return !isSpoken(step) }))
+}
+
+// appendMetadata adds the source row's other columns. One whose name is taken
+// gets a prefix, so that it is not read back as something else.
+func appendMetadata(row []field, c *Case) []field {
+	if len(c.Item.Metadata)+len(c.Record) == 0 {
+		return row
+	}
+	taken := make(map[string]bool, len(row))
+	for _, f := range row {
+		taken[table.Fold(f.name)] = true
+	}
+	columns := map[string]evidence.Value{}
+	maps.Copy(columns, c.Item.Metadata)
+	maps.Copy(columns, c.Record)
+	for _, column := range slices.Sorted(maps.Keys(columns)) {
+		name := column
+		for taken[table.Fold(name)] {
+			name = "metadata_" + name
+		}
+		taken[table.Fold(name)] = true
+		row = append(row, field{name, columns[column]})
+	}
+	return row
+}
+
+// text is absent for the empty string.
+func text(s string) evidence.Value {
+	if s == "" {
+		return evidence.Value{}
+	}
+	return evidence.Text(s)
+}
+
+// list is absent for an empty list.
+func list[T any](members []T) evidence.Value {
+	if len(members) == 0 {
+		return evidence.Value{}
+	}
+	return value(members)
+}
+
+// value is absent for nil and for an empty map.
+func value(v any) evidence.Value {
+	// What was stored as JSON has a JSON form.
+	if encoded, _ := evidence.ValueOf(v); encoded.String() != "{}" {
+		return encoded
+	}
+	return evidence.Value{}
+}

@@ -115,6 +115,10 @@ func (c *Client) try(ctx context.Context, request *Request, to *endpoint) attemp
 		result.retry, result.err = triage(request, result.response)
 	}
 	c.settle(ctx, settle, c.account(ctx, request, result))
+	if result.err == nil && result.response.OK() && request.Check != nil {
+		result.err = request.Check(result.response)
+		result.retry = result.err != nil
+	}
 	return result
 }
 

@@ -62,6 +62,9 @@ type Request struct {
 	// Usage says what a reply that is not retried consumed. Without it the reply
 	// is one unmetered call.
 	Usage func(Response) evidence.Usage
+	// Check sees a 2xx reply after Usage. Its error makes the try a failure, which
+	// is retried.
+	Check func(Response) error
 	// Final sees a reply that is about to be retried. If it returns true, the reply
 	// goes to the caller instead.
 	Final func(Response) bool

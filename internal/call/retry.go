@@ -56,8 +56,8 @@ func parseWait(text string, unit time.Duration) (time.Duration, bool) {
 // lengthens a wait that the server asked for.
 func (c *Client) backoff(tries int, wait time.Duration, asked bool) time.Duration {
 	if asked {
-		return wait + rand.N(wait/4+1) //nolint:gosec // jitter needs no secure source
+		return wait + rand.N(wait/4+1)
 	}
 	full := c.options.Backoff << min(tries-1, 4)
-	return full - rand.N(full/2+1) //nolint:gosec // likewise
+	return full - rand.N(full/2+1)
 }

@@ -57,7 +57,7 @@ func trustedRoots(bundle string) (roots *x509.CertPool, err error) {
 	if bundle == "" {
 		return roots, nil
 	}
-	pem, err := os.ReadFile(bundle) //nolint:gosec // the user names the file
+	pem, err := os.ReadFile(bundle)
 	if err != nil {
 		return nil, fatalf("ca_bundle: %w", err)
 	}
@@ -154,7 +154,7 @@ func exchange(client *http.Client, outbound *http.Request, start time.Time) (Res
 	if err != nil {
 		return Response{}, err
 	}
-	defer inbound.Body.Close() //nolint:errcheck // the body has been read or given up
+	defer inbound.Body.Close()
 	for _, values := range inbound.Header {
 		for i := range values {
 			values[i] = secret.Scrub(values[i])

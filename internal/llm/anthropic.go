@@ -174,6 +174,8 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 	switch wire.StopReason {
 	case "refusal":
 		answer, stop = cmp.Or(answer, "The model declined to answer."), Refusal
+	case "schema_enforcement_failed":
+		return Reply{}, wire.Usage.counts(), errors.New("the provider failed to enforce its schema")
 	case "max_tokens", "model_context_window_exceeded", "pause_turn":
 		stop = Length
 	}

@@ -56,9 +56,12 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 			return reply, nil
 		}
 		if rejected.refusesContent() {
-			return newReply(call.Excerpt(rejected.message), nil, Refusal), nil
+			reply = newReply(call.Excerpt(rejected.message), nil, Refusal)
+			reply.Usage.Calls = 1 // made, and not billed
+			call.Record(ctx, reply.Usage)
+			return reply, nil
 		}
-		simpler, ok := d.without(rejected, request)
+		simpler, ok := d.without(rejected, request, m.limitName(request.Params))
 		if !ok {
 			return Reply{}, m.explain(rejected, m.Settings(request.Params))
 		}
@@ -83,35 +86,55 @@ func (m *Model) exchange(ctx context.Context, request Request, d dialect) (Reply
 	m.format.encode(body, request, d)
 
 	var reply Reply
-	var unreadable, err error
 	outbound, price, input := conn.chat, m.tariffFor(request.Params), request.estimateTokens()
-	if outbound.Body, err = json.Marshal(body, lenient, json.Deterministic(true)); err != nil {
-		return Reply{}, nil, call.Failed(m.label, err, false)
-	}
 	outbound.Tokens, outbound.Reserve = input+cmp.Or(limit, typicalOutput), price.most(input, limit)
-	outbound.Usage = func(response call.Response) evidence.Usage {
-		if !response.OK() {
-			return evidence.Usage{}
-		}
+	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
-		reply, counts, unreadable = m.format.decode(response.Body)
+		reply, counts, err = m.format.decode(data)
 		reply.Usage = price.usage(counts)
-		return reply.Usage
-	}
-	response, err := m.calls.Do(ctx, outbound)
+		return reply.Usage, err
+	})
 	switch {
-	case err != nil:
-		return Reply{}, nil, err
-	case !response.OK():
-		return Reply{}, readRejection(response), nil
-	case unreadable != nil:
-		return Reply{}, nil, m.unreadable(response, unreadable)
+	case err != nil, rejected != nil:
+		return Reply{}, rejected, err
 	case limitedByCap && reply.Stop == Length:
 		return Reply{}, nil, call.Failed(m.label, fmt.Errorf("the reply was cut short at the %d tokens that apply under max_cost_usd; "+
-			"set %s in params to the limit that you want", limit, conn.limitName), false)
+			"set %s in params to the limit that you want", limit, d.nameOf(conn.limitName)), false)
 	}
 	call.RecordBuild(ctx, reply.Build)
 	return reply, nil, nil
+}
+
+// limitName returns the name that a call's output limit has until a server objects.
+func (m *Model) limitName(params map[string]evidence.Value) string {
+	settings := m.Settings(params)
+	for _, name := range []string{maxTokens, maxCompletionTokens} {
+		if _, ok := settings[name]; ok {
+			return name
+		}
+	}
+	conn, _ := m.connection() // Ready has reported its error
+	return conn.limitName
+}
+
+// post sends a body as JSON, and hands each 2xx reply to decode.
+func (m *Model) post(ctx context.Context, outbound call.Request, body any, decode func([]byte) (evidence.Usage, error)) (rejected *rejection, err error) {
+	if outbound.Body, err = json.Marshal(body, lenient, json.Deterministic(true)); err != nil {
+		return nil, call.Failed(m.label, err, false)
+	}
+	var fault error
+	outbound.Usage = func(response call.Response) (usage evidence.Usage) {
+		if response.OK() {
+			usage, fault = decode(response.Body)
+		}
+		return usage
+	}
+	outbound.Check = func(response call.Response) error { return unreadable(response, fault) }
+	response, err := m.calls.Do(ctx, outbound)
+	if err == nil && !response.OK() {
+		rejected = readRejection(response)
+	}
+	return rejected, err
 }
 
 // newReply returns a reply with its steps. An empty answer is still an answer,
@@ -130,7 +153,7 @@ func newReply(text string, toolCalls []evidence.Step, stop StopReason) Reply {
 // inspect tells the user what a reply silently lacks.
 func (m *Model) inspect(request Request, reply Reply, d dialect) {
 	// No tokenizer averages this many bytes a token on real text.
-	const implausibleBytesPerToken, shortestChecked = 10, 4000
+	const implausibleBytesPerToken, shortestChecked = 8, 4000
 	if sent, read := request.textBytes(), reply.Usage.InputTokens; read > 0 && sent > max(read*implausibleBytesPerToken, shortestChecked) {
 		m.calls.Note(m.label + " reported far fewer prompt tokens than it was sent, so the server may be dropping part of long prompts. Raise its context length.")
 	}

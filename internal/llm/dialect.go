@@ -11,23 +11,20 @@ type dialect struct {
 	logprobs     bool
 	alternatives int
 	schema       bool
-	// swapLimit sends the output limit under the other of its two names.
-	swapLimit bool
+	// limitName, if set, is the only name under which it takes the output limit.
+	limitName string
 }
 
 func (d dialect) nameOf(param string) string {
-	switch {
-	case d.swapLimit && param == maxTokens:
-		return maxCompletionTokens
-	case d.swapLimit && param == maxCompletionTokens:
-		return maxTokens
+	if d.limitName != "" && (param == maxTokens || param == maxCompletionTokens) {
+		return d.limitName
 	}
 	return param
 }
 
 // without returns a dialect that lacks what the server seems to have rejected.
 // Each step gives something up for good, so a series of them ends.
-func (d dialect) without(r *rejection, request Request) (_ dialect, changed bool) {
+func (d dialect) without(r *rejection, request Request, limitName string) (_ dialect, changed bool) {
 	sentLogprobs, sentSchema := request.Logprobs && d.logprobs, !request.Schema.IsZero() && d.schema
 	switch {
 	case !r.aboutRequest():
@@ -40,8 +37,11 @@ func (d dialect) without(r *rejection, request Request) (_ dialect, changed bool
 		d.logprobs = false
 	case sentSchema && r.mentions("response_format", "schema", "output_config", "structured output", "output format", "grammar"):
 		d.schema = false
-	case !d.swapLimit && r.mentions(maxCompletionTokens) && r.mentions("support", "unrecognized", "unknown", "extra", "not permitted"):
-		d.swapLimit = true
+	case d.limitName == "" && r.mentions(maxCompletionTokens) && r.mentions("support", "unrecognized", "unknown", "extra", "not permitted"):
+		d.limitName = maxTokens
+		if limitName == maxTokens {
+			d.limitName = maxCompletionTokens
+		}
 	case sentLogprobs && r.param == "":
 		d.logprobs = false // the server does not say what it dislikes
 	case sentSchema && r.param == "":
@@ -67,7 +67,7 @@ func (m *Model) learn(before, after dialect) {
 	if before.schema && !after.schema {
 		m.calls.Note(m.label + " refuses a JSON schema for its replies, so none is enforced.")
 	}
-	if after.swapLimit && !before.swapLimit {
-		m.calls.Note(m.label + " takes only one of max_tokens and max_completion_tokens, so the limit was sent under that name.")
+	if after.limitName != before.limitName {
+		m.calls.Note(m.label + " takes an output limit only as " + after.limitName + ", so it was sent under that name.")
 	}
 }

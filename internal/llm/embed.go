@@ -74,30 +74,18 @@ func estimateTexts(texts []string) (tokens int64) {
 func (m *Model) embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
 	conn, _ := m.connection() // Ready has reported its error
 	outbound := conn.embed
-	if outbound.Body, err = json.Marshal(embedRequest{conn.model, texts, m.spec.Params["dimensions"]}, lenient); err != nil {
-		return nil, call.Failed(m.label, err, false)
-	}
 	outbound.Tokens = estimateTexts(texts)
 	outbound.Reserve = m.tariff().most(outbound.Tokens, 0)
-	var unreadable error
-	outbound.Usage = func(response call.Response) evidence.Usage {
-		if !response.OK() {
-			return evidence.Usage{}
-		}
+	body := embedRequest{conn.model, texts, m.spec.Params["dimensions"]}
+	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
-		vectors, counts, unreadable = decodeEmbeddings(response.Body, len(texts))
-		return m.tariff().usage(counts)
+		vectors, counts, err = decodeEmbeddings(data, len(texts))
+		return m.tariff().usage(counts), err
+	})
+	if rejected != nil {
+		return nil, m.explain(rejected, nil)
 	}
-	response, err := m.calls.Do(ctx, outbound)
-	switch {
-	case err != nil:
-		return nil, err
-	case !response.OK():
-		return nil, m.explain(readRejection(response), nil)
-	case unreadable != nil:
-		return nil, m.unreadable(response, unreadable)
-	}
-	return vectors, nil
+	return vectors, err
 }
 
 func decodeEmbeddings(body []byte, n int) ([][]float32, tokenCounts, error) {

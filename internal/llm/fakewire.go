@@ -121,8 +121,7 @@ func (a fakeAnswer) openAI() any {
 	case a.rule.Refusal != "":
 		choice.Message = &Message{Role: roleAssistant, Refusal: a.text}
 	case tool != nil:
-		arguments := evidence.Text(cmp.Or(tool.Arguments, noArguments).String())
-		choice.Message.ToolCalls, choice.FinishReason = []ToolCall{{a.callID, "function", Function{tool.Name, arguments}}}, "tool_calls"
+		choice.Message.ToolCalls, choice.FinishReason = []ToolCall{newToolCall(a.callID, tool.Name, tool.Arguments)}, "tool_calls"
 	}
 	if a.request.Logprobs && a.rule.Probability != nil {
 		choice.Logprobs, _ = json.Marshal(fakeLogprobs(a.text, *a.rule.Probability), lenient) // the numbers are finite
@@ -158,15 +157,15 @@ func fakeLogprobs(text string, pass float64) wireLogprobs {
 	if at < 0 {
 		return wireLogprobs{}
 	}
-	rivals := []Alternative{{"PASS", max(math.Log(pass), impossible)}, {"FAIL", max(math.Log(1-pass), impossible)}}
+	rivals := []wireAlternative{{"PASS", new(max(math.Log(pass), impossible))}, {"FAIL", new(max(math.Log(1-pass), impossible))}}
 	verdict := rivals[0]
 	if text[at] == 'F' {
 		verdict = rivals[1]
 	}
 	return wireLogprobs{Content: []wireToken{
 		{Token: text[:at], Logprob: new(0.0)},
-		{Token: verdict.Text, Logprob: &verdict.Logprob, Top: rivals},
-		{Token: text[at+len(verdict.Text):], Logprob: new(0.0)},
+		{Token: verdict.Token, Logprob: verdict.Logprob, Top: rivals},
+		{Token: text[at+len(verdict.Token):], Logprob: new(0.0)},
 	}}
 }
 

@@ -14,17 +14,34 @@ import (
 type wireLogprobs struct {
 	Content []wireToken `json:"content"`
 
-	Tokens        []string             `json:"tokens,omitempty"`
-	TokenLogprobs []*float64           `json:"token_logprobs,omitempty"`
-	TopLogprobs   []map[string]float64 `json:"top_logprobs,omitempty"`
+	Tokens        []string              `json:"tokens,omitempty"`
+	TokenLogprobs []*float64            `json:"token_logprobs,omitempty"`
+	TopLogprobs   []map[string]*float64 `json:"top_logprobs,omitempty"`
 }
 
 type wireToken struct {
 	Token   string   `json:"token"`
 	Logprob *float64 `json:"logprob"`
 	// Bytes is exact where Token cannot be, as for half a character.
-	Bytes []uint16      `json:"bytes,omitempty"`
-	Top   []Alternative `json:"top_logprobs"`
+	Bytes []uint16          `json:"bytes,omitempty"`
+	Top   []wireAlternative `json:"top_logprobs"`
+}
+
+type wireAlternative struct {
+	Token string `json:"token"`
+	// Logprob is null on servers that have minus infinity to write.
+	Logprob *float64 `json:"logprob"`
+}
+
+func (t wireToken) alternatives() []Alternative {
+	var alternatives []Alternative
+	for _, a := range t.Top {
+		if a.Logprob != nil {
+			alternatives = append(slices.Grow(alternatives, len(t.Top)-len(alternatives)), Alternative{a.Token, *a.Logprob})
+		}
+	}
+	slices.SortStableFunc(alternatives, func(a, b Alternative) int { return cmp.Compare(b.Logprob, a.Logprob) })
+	return alternatives
 }
 
 func (t wireToken) text() string {
@@ -49,9 +66,8 @@ func (w wireLogprobs) tokens() []wireToken {
 			continue
 		}
 		for _, other := range slices.Sorted(maps.Keys(w.TopLogprobs[i])) {
-			tokens[i].Top = append(tokens[i].Top, Alternative{other, w.TopLogprobs[i][other]})
+			tokens[i].Top = append(tokens[i].Top, wireAlternative{other, w.TopLogprobs[i][other]})
 		}
-		slices.SortStableFunc(tokens[i].Top, func(a, b Alternative) int { return cmp.Compare(b.Logprob, a.Logprob) })
 	}
 	return tokens
 }
@@ -79,7 +95,7 @@ func readTokens(logprobs []byte, text string) []Token {
 	for i, token := range all {
 		to := min(max(ends[i]-start, 0), len(text))
 		if from < to && token.Logprob != nil {
-			tokens = append(tokens, Token{Text: text[from:to], Offset: from, Logprob: *token.Logprob, Alternatives: token.Top})
+			tokens = append(tokens, Token{Text: text[from:to], Offset: from, Logprob: *token.Logprob, Alternatives: token.alternatives()})
 		}
 		from = to
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,6 +44,14 @@ type ToolCall struct {
 	ID       string   `json:"id"`
 	Type     string   `json:"type"`
 	Function Function `json:"function"`
+	// Some frameworks put the name and arguments here, and not under Function.
+	Name      string         `json:"name,omitempty"`
+	Arguments evidence.Value `json:"arguments,omitzero"`
+	Args      evidence.Value `json:"args,omitzero"`
+}
+
+func newToolCall(id, name string, arguments evidence.Value) ToolCall {
+	return ToolCall{ID: id, Type: "function", Function: Function{name, evidence.Text(cmp.Or(arguments.String(), "{}"))}}
 }
 
 // Function names a tool. Its Arguments are JSON in a string, or on some servers an object.
@@ -55,6 +64,8 @@ type Function struct {
 type Content struct {
 	Text  string
 	Parts []Part
+	// present tells content that is null or empty from a message that has none.
+	present bool
 }
 
 // Part is one block of content, with the fields of its Type.
@@ -107,6 +118,7 @@ func (c Content) MarshalJSONTo(enc *jsontext.Encoder) error {
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom]. Content that is neither
 // text nor typed parts, such as a tool's structured result, is kept as JSON text.
 func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	c.present = true
 	if kind := dec.PeekKind(); kind == '"' || kind == 'n' {
 		return json.UnmarshalDecode(dec, &c.Text)
 	}
@@ -116,10 +128,10 @@ func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	if nesting(raw) <= deepest && json.Unmarshal(raw, &c.Parts, lenient) == nil && allTyped(c.Parts) {
+	if nesting(raw) <= deepest && json.Unmarshal(raw, &c.Parts, lenient) == nil && (len(c.Parts) == 0 || slices.ContainsFunc(c.Parts, Part.isKnown)) {
 		return nil
 	}
-	*c = Content{Text: parseArguments(raw).String()}
+	c.Text, c.Parts = parseArguments(raw).String(), nil
 	return nil
 }
 
@@ -137,8 +149,11 @@ func nesting(raw jsontext.Value) (deepest int) {
 	}
 }
 
-func allTyped(parts []Part) bool {
-	return !slices.ContainsFunc(parts, func(p Part) bool { return p.Type == "" && p.Text == "" })
+// isKnown tells a block of content from a record that merely has a type.
+func (p Part) isKnown() bool {
+	isFile := !p.ImageURL.IsZero() || p.Source != nil || p.File != nil || p.InputAudio != nil
+	return p.Type != "" && (p.isText() || p.isReasoning() || isFile || p.Refusal != "" ||
+		strings.HasSuffix(p.Type, partToolUse) || strings.HasSuffix(p.Type, partToolResult))
 }
 
 // Messages writes steps as OpenAI chat messages. Retrievals and errors have no
@@ -159,8 +174,8 @@ func appendMessages(messages []Message, steps []evidence.Step) []Message {
 		case evidence.StepSystem, evidence.StepUser, evidence.StepAssistant:
 			messages = append(messages, Message{Role: string(step.Kind), Content: Content{Text: step.Text}})
 		case evidence.StepToolCall:
-			message, arguments := last(roleAssistant), evidence.Text(cmp.Or(step.Arguments.String(), "{}"))
-			message.ToolCalls = append(message.ToolCalls, ToolCall{ids.call(step), "function", Function{step.Name, arguments}})
+			message := last(roleAssistant)
+			message.ToolCalls = append(message.ToolCalls, newToolCall(ids.call(step), step.Name, step.Arguments))
 		case evidence.StepToolResult:
 			messages = append(messages, Message{Role: roleTool, ToolCallID: ids.result(step), Content: Content{Text: step.Text}})
 		case evidence.StepAttachment:

@@ -122,13 +122,14 @@ func (m *Model) findTariff() *tariff {
 // tariffFor returns the prices of a call. The built-in table holds those of the
 // standard service only.
 func (m *Model) tariffFor(params map[string]evidence.Value) *tariff {
-	service, overridden := params["service_tier"]
-	if !overridden {
-		service = m.spec.Params["service_tier"]
-	}
-	standard := slices.Contains([]string{"", "auto", "default", "standard_only"}, service.String())
-	if !standard && m.spec.Price == nil {
-		return nil
+	for _, name := range []string{"service_tier", "speed"} {
+		service, overridden := params[name]
+		if !overridden {
+			service = m.spec.Params[name]
+		}
+		if m.spec.Price == nil && !slices.Contains([]string{"", "auto", "default", "standard", "standard_only"}, service.String()) {
+			return nil
+		}
 	}
 	return m.tariff()
 }

@@ -3,6 +3,7 @@ package llm
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -121,10 +122,16 @@ func (m *Model) explain(r *rejection, settings map[string]evidence.Value) error 
 func endsName(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }
 
 // unreadable explains a 2xx reply that is not an answer. It is never taken for
-// an empty one.
-func (m *Model) unreadable(response call.Response, cause error) error {
-	if !jsontext.Value(response.Body).IsValid(lenient) {
-		return call.Failed(m.label, fmt.Errorf("the reply is not JSON, so check provider and base_url (%s)", response.Summary()), false)
+// an empty one. A nil cause gives nil.
+func unreadable(response call.Response, cause error) error {
+	if cause == nil {
+		return nil
 	}
-	return call.Failed(m.label, fmt.Errorf("the reply cannot be read: %w (%w)", cause, readRejection(response)), false)
+	if !jsontext.Value(response.Body).IsValid(lenient) {
+		return fmt.Errorf("the reply is not JSON, so check provider and base_url (%s)", response.Summary())
+	}
+	if mismatch, ok := errors.AsType[*json.SemanticError](cause); ok {
+		cause = fmt.Errorf("the value at %q has the wrong type", mismatch.JSONPointer)
+	}
+	return fmt.Errorf("the reply cannot be read, as %w (%w)", cause, readRejection(response))
 }

@@ -66,8 +66,8 @@ type Token struct {
 
 // Alternative is a token that the model could have written.
 type Alternative struct {
-	Text    string  `json:"token"`
-	Logprob float64 `json:"logprob"`
+	Text    string
+	Logprob float64
 }
 
 // TokenAt returns the token that covers a byte of Text.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -80,7 +81,13 @@ func (m *Message) appendSteps(steps []evidence.Step) ([]evidence.Step, error) {
 		steps = append(steps, evidence.Step{Kind: kind, Name: m.Name, Text: m.Refusal})
 	}
 	if steps = m.appendToolCalls(steps); len(steps) == before {
+		if !m.Content.present {
+			return nil, errors.New(`it has no content: put its text under "content"`)
+		}
 		steps = append(steps, spoken) // an empty answer is evidence too
+	}
+	if slices.ContainsFunc(steps[before:], func(s evidence.Step) bool { return s.Kind == evidence.StepToolCall && s.Name == "" }) {
+		return nil, errors.New(`a tool call has no name: write {"function": {"name": ..., "arguments": ...}}`)
 	}
 	return steps, nil
 }
@@ -89,6 +96,9 @@ func (m *Message) appendSteps(steps []evidence.Step) ([]evidence.Step, error) {
 // A tool's result stays one step, with its files after it.
 func (c Content) appendSteps(steps []evidence.Step, spoken evidence.Step) ([]evidence.Step, error) {
 	isResult := spoken.Kind == evidence.StepToolResult
+	if isResult && c.Parts != nil && len(c.Parts) == 0 {
+		c.Text = "[]" // the tool found nothing
+	}
 	var run []string
 	var files []evidence.Step
 	if c.Text != "" {
@@ -123,7 +133,7 @@ func (p Part) read() (text string, steps []evidence.Step, err error) {
 	switch {
 	case p.isText(), p.Type == "refusal":
 		return cmp.Or(p.Text, p.Refusal), nil, nil
-	case p.Type == "thinking", p.Type == "redacted_thinking", p.Type == "reasoning":
+	case p.isReasoning():
 		return "", nil, nil
 	case strings.HasSuffix(p.Type, partToolUse):
 		return "", []evidence.Step{p.toolCall()}, nil
@@ -140,6 +150,10 @@ func (p Part) read() (text string, steps []evidence.Step, err error) {
 
 func (p Part) isText() bool {
 	return p.Type == partText || p.Type == "" || p.Type == "input_text" || p.Type == "output_text"
+}
+
+func (p Part) isReasoning() bool {
+	return p.Type == "thinking" || p.Type == "redacted_thinking" || p.Type == "reasoning"
 }
 
 func (p Part) toolCall() evidence.Step {
@@ -172,11 +186,11 @@ func (m *Message) appendToolCalls(steps []evidence.Step) []evidence.Step {
 		calls = []ToolCall{{Function: *m.FunctionCall}}
 	}
 	for _, c := range calls {
-		arguments := c.Function.Arguments
+		arguments := cmp.Or(c.Function.Arguments, c.Arguments, c.Args)
 		if arguments.IsText() {
 			arguments = parseArguments([]byte(arguments.String()))
 		}
-		steps = append(steps, evidence.Step{Kind: evidence.StepToolCall, Name: c.Function.Name, CallID: c.ID, Arguments: arguments})
+		steps = append(steps, evidence.Step{Kind: evidence.StepToolCall, Name: cmp.Or(c.Function.Name, c.Name), CallID: c.ID, Arguments: arguments})
 	}
 	return steps
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 // parseDocuments reads texts, or objects under the keys that retrieval libraries use.
@@ -63,7 +64,7 @@ func parseDocument(v evidence.Value) (evidence.Document, error) {
 func parseRetrieved(v evidence.Value) ([]evidence.Document, error) {
 	isPhrase := func(text string) bool { return strings.ContainsFunc(text, unicode.IsSpace) }
 	documents, err := parseDocuments(v)
-	if words := splitList(v.String()); err == nil && structured(v).IsText() && !slices.ContainsFunc(words, isPhrase) {
+	if words := loose.SplitList(v.String()); err == nil && structured(v).IsText() && !slices.ContainsFunc(words, isPhrase) {
 		documents = documents[:0]
 		for _, word := range words {
 			documents = append(documents, evidence.Document{Text: word})

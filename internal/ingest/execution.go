@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 // execution reads what the application did with the case.
@@ -106,7 +107,7 @@ func parseFailure(v evidence.Value) (string, error) {
 	case "true", "yes", "1", "1.0":
 		return "the application failed", nil
 	}
-	if _, err := toNumber(text); err == nil && strings.Contains(text, ".") {
+	if _, err := loose.Number(text); err == nil && strings.Contains(text, ".") {
 		return "", errors.New(text + " is a measurement, not a failure of the application: set metadata: [error]")
 	}
 	return text, nil
@@ -127,7 +128,7 @@ func (l *labelColumn) outcome(r *row) (evidence.Outcome, error) {
 		return 0, nil
 	}
 	value, err := l.getter.get(r)
-	if err != nil || isMissing(value.String()) {
+	if err != nil || loose.IsMissing(value.String()) {
 		return 0, err
 	}
 	outcome, err := evidence.ParseOutcome(value.String())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 // firstByte returns the first byte of text after any white space, or 0. Most
@@ -58,10 +59,10 @@ func typed(cell evidence.Value, commaForPoint bool) evidence.Value {
 		return structured(cell)
 	}
 	text := cell.String()
-	if commaForPoint && !maybeThousands.MatchString(text) {
+	if commaForPoint && !loose.MaybeThousands.MatchString(text) {
 		text = strings.Replace(text, ",", ".", 1)
 	}
-	if spellsTruth(text) {
+	if loose.SpellsTruth(text) {
 		text = strings.ToLower(text)
 	} else if text == "" || strings.Trim(text, "0123456789.-+eE") != "" {
 		return structured(cell)
@@ -107,17 +108,6 @@ func members(v evidence.Value) ([]evidence.Value, error) {
 	return list, err
 }
 
-// splitList reads a list that is typed into a cell with commas.
-func splitList(text string) []string {
-	var list []string
-	for part := range strings.SplitSeq(text, ",") {
-		if part = strings.TrimSpace(part); part != "" {
-			list = append(list, part)
-		}
-	}
-	return list
-}
-
 func parseName(v evidence.Value) (string, error) {
 	if isList(v) || isObject(v) {
 		return "", fmt.Errorf("%.60s is not a name: use text or a number", v)
@@ -132,7 +122,7 @@ func parseNames(v evidence.Value) ([]string, error) {
 		return nil, err
 	}
 	if v.IsText() {
-		return splitList(v.String()), nil
+		return loose.SplitList(v.String()), nil
 	}
 	return parseTexts(v)
 }
@@ -157,14 +147,14 @@ func parseTexts(v evidence.Value) ([]string, error) {
 }
 
 func parseFloat(v evidence.Value) (float64, error) {
-	number, err := toNumber(v.String())
-	return toFloat(number), err
+	number, err := loose.Number(v.String())
+	return loose.Float(number), err
 }
 
 // parseAmount reads a number that cannot be negative. It returns nil for NaN.
 func parseAmount(v evidence.Value) (*float64, error) {
 	const largest = 1e12 // keeps durations and microunits within 64 bits
-	if isMissing(v.String()) {
+	if loose.IsMissing(v.String()) {
 		return nil, nil //nolint:nilnil // an amount may be unknown
 	}
 	amount, err := parseFloat(v)

@@ -41,7 +41,7 @@ func (c *Cascade) build(ctx context.Context, b *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, yamlfile.At(err, "cheap")
 	}
-	if spec := c.Cheap.Resolve(b.env.Named); cheap.Exact || spec.ModelSpec.isSet() && !spec.Logprobs {
+	if spec := c.Cheap.Resolve(b.env.Named); cheap.Exact || spec.asksModel() && !spec.Logprobs {
 		return nil, yamlfile.At(errors.New("this judge gives no probability, so every case would be judged twice: use a model judge with logprobs: true"), "cheap")
 	}
 	strong, err := b.build(ctx, c.Strong)

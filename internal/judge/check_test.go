@@ -144,7 +144,9 @@ func TestRecorded(t *testing.T) {
 		{`recorded: {field: $.judges.ok}`, `metadata: {judges: '{"ok": false}'}`, `FAIL`},
 		{`recorded: {expr: score >= 0.5}`, `metadata: {Score: "0.70"}`, `PASS`},
 		{`recorded: {expr: label == 1}`, `metadata: {label: "2"}`, `FAIL`},
-		{`recorded: {expr: label == 1}`, `metadata: {label: ""}`, `UNKNOWN`},
+		{`recorded: {expr: label == 1}`, `metadata: {label: NaN}`, `UNKNOWN no verdict is recorded`},
+		{`recorded: {expr: label == "1"}`, `metadata: {label: "1"}`, `PASS`},
+		{`recorded: {expr: a && not b}`, `metadata: {a: "TRUE", b: "no"}`, `PASS`},
 		{`recorded: {expr: 'judges["x"].winner == 1'}`, `metadata: {judges: {x: {winner: null}}}`, `UNKNOWN`},
 		{`recorded: {field: v, probability: p}`, `metadata: {v: 1, p: 97}`, `PASS p is 97, which is no probability`},
 	})

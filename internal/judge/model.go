@@ -51,7 +51,7 @@ var verdictWords = []string{"PASS", "FAIL", "UNKNOWN"}
 const verdictSchema = `{"type": "object", "additionalProperties": false, "required": ["reason", "verdict"],
 	"properties": {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["PASS", "FAIL", "UNKNOWN"]}}}`
 
-func (m ModelSpec) isSet() bool {
+func (m ModelSpec) asksModel() bool {
 	return m.Model != "" || m.Params != nil || m.Template != "" || m.TemplateFile != "" || m.Examples != 0 || m.Logprobs || m.Structured
 }
 

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/theory/jsonpath"
 	pathspec "github.com/theory/jsonpath/spec"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/tmpl"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -64,7 +63,7 @@ func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
 
 func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (verdict evidence.Verdict, err error) {
 	value, err := outcome.read(row)
-	if err == nil {
+	if err == nil && !loose.IsMissing(value.String()) {
 		verdict.Outcome, err = evidence.ParseOutcome(value.String())
 	}
 	switch {
@@ -77,21 +76,15 @@ func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (
 	case probability.read == nil:
 		return verdict, nil
 	}
-	if value, err = probability.read(row); err != nil || isBlank(value) {
+	if value, err = probability.read(row); err != nil || loose.IsMissing(value.String()) {
 		return verdict, err
 	}
-	if p, ok := cellNumber(value.String()); ok && isProbability(p) {
-		verdict.Probability = &p
+	if number, err := loose.Number(value.String()); err == nil && isProbability(loose.Float(number)) {
+		verdict.Probability = new(loose.Float(number))
 	} else {
 		verdict.Reason = fmt.Sprintf("%s is %s, which is no probability from 0 to 1", probability.name, show(value))
 	}
 	return verdict, nil
-}
-
-// cellNumber reads a number as a spreadsheet may have saved it.
-func cellNumber(text string) (float64, bool) {
-	number, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64)
-	return number, err == nil
 }
 
 // column finds a column by its exact name, or else in any letter case.
@@ -111,26 +104,18 @@ func column(row map[string]evidence.Value, name string) evidence.Value {
 	return row[found]
 }
 
-// typed decodes a cell, taking text for the number, truth value or JSON that it spells.
-func typed(value evidence.Value) any {
-	if !value.IsText() {
-		return value.Any()
+// decoded returns a cell's value, taking text that spells a list or an object for one.
+func decoded(value evidence.Value) any {
+	if text := strings.TrimSpace(value.String()); value.IsText() && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) {
+		if parsed, err := evidence.ParseValue([]byte(text)); err == nil {
+			return parsed.Any()
+		}
 	}
-	text := strings.TrimSpace(value.String())
-	switch lower := strings.ToLower(text); lower {
-	case "":
-		return nil
-	case "true", "false":
-		text = lower
-	}
-	if parsed, err := evidence.ParseValue([]byte(text)); err == nil {
-		return parsed.Any()
-	}
-	return text
+	return value.Any()
 }
 
 func fieldCell(field string) (cell, error) {
-	if !strings.HasPrefix(field, "$") {
+	if !strings.HasPrefix(field, "$.") && !strings.HasPrefix(field, "$[") {
 		return cell{field, []string{field}, func(row map[string]evidence.Value) (evidence.Value, error) {
 			return column(row, field), nil
 		}}, nil
@@ -144,7 +129,7 @@ func fieldCell(field string) (cell, error) {
 		return cell{}, fmt.Errorf("%q must start with a column, as in $.grades.correct", field)
 	}
 	return cell{field, []string{name}, func(row map[string]evidence.Value) (evidence.Value, error) {
-		switch nodes := path.Select(map[string]any{name: typed(column(row, name))}); len(nodes) {
+		switch nodes := path.Select(map[string]any{name: decoded(column(row, name))}); len(nodes) {
 		case 0:
 			return evidence.Value{}, nil
 		case 1:
@@ -165,24 +150,23 @@ func rootName(path *jsonpath.Path) (string, bool) {
 }
 
 func exprCell(source string) (cell, error) {
-	expr, err := tmpl.CompileExpr(source)
+	expr, err := loose.Compile(source)
 	if err != nil {
 		return cell{}, err
 	}
 	var columns []string
-	for _, variable := range expr.Variables() {
-		root, _, _ := strings.Cut(variable, ".")
-		columns = append(columns, root)
+	for _, variable := range expr.Variables {
+		columns = append(columns, variable.Column)
 	}
 	return cell{source, columns, func(row map[string]evidence.Value) (evidence.Value, error) {
-		vars := make(tmpl.Vars, len(columns))
-		for _, name := range columns {
-			vars[name] = typed(column(row, name))
+		values := make([]any, len(expr.Variables))
+		for i, variable := range expr.Variables {
+			values[i], _ = variable.In(decoded(column(row, variable.Column)))
 		}
-		if err := expr.Missing(vars); err != nil {
-			return evidence.Value{}, err
+		if expr.LacksInput(values) {
+			return evidence.Value{}, nil
 		}
-		result, err := expr.Eval(vars)
+		result, err := new(loose.Machine).Eval(expr, values)
 		if err != nil {
 			return evidence.Value{}, err
 		}

@@ -113,7 +113,7 @@ func (s Inline) choices() []choice {
 		{key: "any", set: s.Any != nil, kind: junction{"any", evidence.Pass, s.Any}},
 		{key: "cascade", set: s.Cascade != nil, kind: s.Cascade},
 		{key: "use", set: s.Use != "", kind: named(s.Use)},
-		{key: "model", set: s.ModelSpec.isSet(), kind: s.ModelSpec, flat: true},
+		{key: "model", set: s.asksModel(), kind: s.ModelSpec, flat: true},
 		{key: "rubric", set: s.Rubric != nil, kind: rubric{s.Rubric}},
 		{key: faithfulness.key, set: s.Faithfulness != nil, kind: ragJudge{faithfulness, s.Faithfulness}},
 		{key: answerRelevance.key, set: s.AnswerRelevance != nil, kind: ragJudge{answerRelevance, s.AnswerRelevance}},

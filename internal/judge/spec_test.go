@@ -16,7 +16,7 @@ func TestFaultsInASpecSayWhereAndWhat(t *testing.T) {
 	env.Named = fromYAML[map[string]judge.Spec](t, `{grader: {model: m}, one: {not: two}, two: one}`)
 	for source, want := range map[string]string{
 		`{}`:                                    `this judge has no kind`,
-		`contians: x`:                           `did you mean "contains"?`,
+		`contans: x`:                            `did you mean "contains"?`,
 		`not: {contains_any: [a]}`:              `unknown key "contains_any" (write contains: {any: [...]})`,
 		`contains: [a, b]`:                      `contains: a bare list could mean any or all`,
 		`contains: ""`:                          `contains: the text to look for is empty`,
@@ -24,7 +24,7 @@ func TestFaultsInASpecSayWhereAndWhat(t *testing.T) {
 		`icontains: {all: [a, " "]}`:            `the text to look for is empty`,
 		`{equals: a, regex: b}`:                 `equals and regex are two judges`,
 		`{equals: a, version: "2"}`:             `version has no meaning beside equals`,
-		`equals: "{{refrence}}"`:                `did you mean "reference"?`,
+		`equals: "{{referenc}}"`:                `did you mean "reference"?`,
 		"all:\n- equals: a\n- regex: '(?=x)'":   `test.yaml:3: all[1].regex:`,
 		`any: []`:                               `any: the list is empty`,
 		`regex: ""`:                             `would match anything`,

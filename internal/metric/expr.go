@@ -2,6 +2,7 @@ package metric
 
 import (
 	"context"
+	"errors"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/tmpl"
@@ -36,11 +37,13 @@ type compiled struct {
 	needs evidence.Fields
 }
 
+// Needs implements [evidence.Metric].
 func (c compiled) Needs() evidence.Fields { return c.needs }
 
+// Measure implements [evidence.Metric].
 func (c compiled) Measure(_ context.Context, view evidence.View) (float64, bool, error) {
 	vars := tmpl.ViewVars(view, tmpl.Parts(c.needs))
-	if missing := c.expr.Missing(vars) != nil; missing {
+	if errors.Is(c.expr.Missing(vars), tmpl.ErrMissing) {
 		return 0, false, nil
 	}
 	result, err := c.expr.Eval(vars)

@@ -36,6 +36,7 @@ func (pooled) Needs() evidence.Fields {
 	return evidence.Fields{Reads: child.Shown | evidence.FieldMetadata | evidence.FieldLatency | evidence.FieldCost}
 }
 
+// Measure implements [evidence.Metric].
 func (p pooled) Measure(ctx context.Context, view evidence.View) (float64, bool, error) {
 	result, err := p.pool.Call(ctx, child.Evidence(view))
 	if err != nil {

@@ -125,7 +125,7 @@ func TestFaultsInASpec(t *testing.T) {
 		`ndcg: -1`:                 "ndcg: give the number of documents",
 		`{ndcg: 1, better: less}`:  `better: "less" is not a direction`,
 		`{ndcg: 1, version: "2"}`:  "apply only to a function",
-		`expr: len(ouput)`:         `expr: unknown variable "ouput" (did you mean "output"?)`,
+		`expr: len(outputt)`:       `expr: unknown variable "outputt" (did you mean "output"?)`,
 		`python: no_function_here`: "python: ",
 	} {
 		if err := fromYAML[metric.Spec](t, source).Validate(); err == nil || !strings.Contains(err.Error(), want) {

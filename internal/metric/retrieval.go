@@ -37,10 +37,12 @@ func (r retrieval) build(Env) (*Adapter, error) {
 	return &Adapter{Metric: r, ID: identify(r.key, *r.cutoff), Versioned: true}, nil
 }
 
+// Needs implements [evidence.Metric].
 func (retrieval) Needs() evidence.Fields {
 	return evidence.Fields{Reads: evidence.FieldRetrieved | evidence.FieldCapture, Requires: evidence.FieldRelevant}
 }
 
+// Measure implements [evidence.Metric].
 func (r retrieval) Measure(_ context.Context, view evidence.View) (float64, bool, error) {
 	if len(view.Retrieved) == 0 && len(view.Gaps) > 0 {
 		return 0, false, nil // the retrieval may be what was not captured

@@ -1,4 +1,4 @@
-package ingest
+package loose
 
 import (
 	"cmp"
@@ -12,35 +12,35 @@ import (
 	"github.com/assay-eval/assay/evidence"
 )
 
-// looseFunctions stand in for an expression's operators. Each reads text as a
+// functions stand in for an expression's operators. Each reads text as a
 // number or a truth value where the operator or the other operand calls for one.
-var looseFunctions = map[string]func(operands ...any) (any, error){
-	"loose ==":    func(v ...any) (any, error) { return looselyEqual(v[0], v[1]), nil },
-	"loose !=":    func(v ...any) (any, error) { return !looselyEqual(v[0], v[1]), nil },
+var functions = map[string]func(operands ...any) (any, error){
+	"loose ==":    func(v ...any) (any, error) { return equal(v[0], v[1]), nil },
+	"loose !=":    func(v ...any) (any, error) { return !equal(v[0], v[1]), nil },
 	"loose <":     ordering(-1),
 	"loose <=":    ordering(-1, 0),
 	"loose >":     ordering(1),
 	"loose >=":    ordering(0, 1),
 	"loose in":    func(v ...any) (any, error) { return isIn(v[0], v[1]) },
 	"loose +":     func(v ...any) (any, error) { return plus(v[0], v[1]), nil },
-	"loose truth": func(v ...any) (any, error) { return toTruth(v[0]) },
+	"loose truth": func(v ...any) (any, error) { return Truth(v[0]) },
 	"loose text":  func(v ...any) (any, error) { return toText(v[0]), nil },
 	"loose number": func(v ...any) (any, error) {
-		if isMissing(v[0]) {
+		if IsMissing(v[0]) {
 			return math.NaN(), nil // which is neither less nor more than anything
 		}
-		return toNumber(v[0])
+		return Number(v[0])
 	},
 	"loose present": func(v ...any) (any, error) {
-		if isMissing(v[0]) {
+		if IsMissing(v[0]) {
 			v[0] = nil
 		}
 		return v[0], nil
 	},
 }
 
-// isMissing reports whether v is nothing, or how a data frame spells nothing.
-func isMissing(v any) bool {
+// IsMissing reports whether v is nothing, or how a data frame spells nothing.
+func IsMissing(v any) bool {
 	switch v := v.(type) {
 	case string:
 		v = strings.TrimSpace(v)
@@ -55,12 +55,12 @@ func isMissing(v any) bool {
 
 var (
 	decimalComma = regexp.MustCompile(`^[-+]?\d+,\d+$`)
-	// maybeThousands could be a whole number with its thousands marked.
-	maybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	// MaybeThousands matches what could be a whole number with its thousands marked.
+	MaybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )
 
-// toNumber returns an int64 or a float64.
-func toNumber(v any) (any, error) {
+// Number returns an int64 or a float64.
+func Number(v any) (any, error) {
 	switch v := v.(type) {
 	case int:
 		return int64(v), nil
@@ -72,7 +72,7 @@ func toNumber(v any) (any, error) {
 			return whole, nil
 		}
 		if strings.Contains(text, ",") && decimalComma.MatchString(text) {
-			if maybeThousands.MatchString(text) {
+			if MaybeThousands.MatchString(text) {
 				return nil, fmt.Errorf("the comma in %q could mark thousands or decimals: remove it, or write a decimal point", text)
 			}
 			text = strings.Replace(text, ",", ".", 1)
@@ -84,7 +84,8 @@ func toNumber(v any) (any, error) {
 	return nil, fmt.Errorf("%.60q is not a number: write digits and a decimal point only", toText(v))
 }
 
-func toFloat(number any) float64 {
+// Float converts what [Number] returns.
+func Float(number any) float64 {
 	if whole, ok := number.(int64); ok {
 		return float64(whole)
 	}
@@ -94,11 +95,11 @@ func toFloat(number any) float64 {
 
 // compareNumbers keeps all the digits of whole numbers.
 func compareNumbers(a, b any) (int, error) {
-	x, err := toNumber(a)
+	x, err := Number(a)
 	if err != nil {
 		return 0, err
 	}
-	y, err := toNumber(b)
+	y, err := Number(b)
 	if err != nil {
 		return 0, err
 	}
@@ -107,7 +108,7 @@ func compareNumbers(a, b any) (int, error) {
 	if xWhole && yWhole {
 		return cmp.Compare(i, j), nil
 	}
-	return cmp.Compare(toFloat(x), toFloat(y)), nil
+	return cmp.Compare(Float(x), Float(y)), nil
 }
 
 func toText(v any) string {
@@ -118,9 +119,9 @@ func toText(v any) string {
 	return value.String()
 }
 
-// toTruth reads what a verdict cell may hold. An empty cell is false.
-func toTruth(v any) (bool, error) {
-	if truth, ok := v.(bool); ok || isMissing(v) {
+// Truth reads what a verdict cell may hold. An empty cell is false.
+func Truth(v any) (bool, error) {
+	if truth, ok := v.(bool); ok || IsMissing(v) {
 		return truth, nil
 	}
 	if outcome, err := evidence.ParseOutcome(toText(v)); err == nil && outcome.Decided() {
@@ -136,15 +137,15 @@ func is[T any](v any) bool {
 
 func isNumber(v any) bool { return is[int](v) || is[int64](v) || is[float64](v) }
 
-func looselyEqual(a, b any) bool {
+func equal(a, b any) bool {
 	switch {
 	case is[string](a) && is[string](b):
-		return a == b || spellsTruth(a) && strings.EqualFold(toText(a), toText(b))
-	case isMissing(a) || isMissing(b):
-		return isMissing(a) && isMissing(b)
-	case is[bool](a) || is[bool](b) || spellsTruth(a) || spellsTruth(b):
-		x, errX := toTruth(a)
-		y, errY := toTruth(b)
+		return a == b || SpellsTruth(a) && strings.EqualFold(toText(a), toText(b))
+	case IsMissing(a) || IsMissing(b):
+		return IsMissing(a) && IsMissing(b)
+	case is[bool](a) || is[bool](b) || SpellsTruth(a) || SpellsTruth(b):
+		x, errX := Truth(a)
+		y, errY := Truth(b)
 		return errX == nil && errY == nil && x == y
 	case isNumber(a) || isNumber(b):
 		order, err := compareNumbers(a, b)
@@ -154,8 +155,8 @@ func looselyEqual(a, b any) bool {
 	}
 }
 
-// spellsTruth reports whether v is text that a spreadsheet rewrites as TRUE or FALSE.
-func spellsTruth(v any) bool {
+// SpellsTruth reports whether v is text that a spreadsheet rewrites as TRUE or FALSE.
+func SpellsTruth(v any) bool {
 	text, _ := v.(string)
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
@@ -165,7 +166,7 @@ func spellsTruth(v any) bool {
 func ordering(wanted ...int) func(...any) (any, error) {
 	return func(v ...any) (any, error) {
 		a, b := v[0], v[1]
-		if isMissing(a) || isMissing(b) {
+		if IsMissing(a) || IsMissing(b) {
 			return false, nil
 		}
 		order, err := compareNumbers(a, b)
@@ -178,18 +179,18 @@ func ordering(wanted ...int) func(...any) (any, error) {
 
 // isIn looks in a list, among an object's keys, or in text as in a cell of tags.
 func isIn(member, collection any) (bool, error) {
-	equal := func(element any) bool { return looselyEqual(member, element) }
+	isMember := func(element any) bool { return equal(member, element) }
 	switch collection := collection.(type) {
 	case nil:
 		return false, nil
 	case []any:
-		return slices.ContainsFunc(collection, equal), nil
+		return slices.ContainsFunc(collection, isMember), nil
 	case []int: // a range
-		return slices.ContainsFunc(collection, func(element int) bool { return equal(element) }), nil
+		return slices.ContainsFunc(collection, func(element int) bool { return isMember(element) }), nil
 	case []string:
-		return slices.ContainsFunc(collection, func(element string) bool { return equal(element) }), nil
+		return slices.ContainsFunc(collection, func(element string) bool { return isMember(element) }), nil
 	case string:
-		return isIn(member, splitList(collection))
+		return isIn(member, SplitList(collection))
 	case map[string]any:
 		_, found := collection[toText(member)]
 		return found, nil
@@ -200,10 +201,10 @@ func isIn(member, collection any) (bool, error) {
 
 // plus adds two numbers, and joins anything else as text.
 func plus(a, b any) any {
-	x, errX := toNumber(a)
-	y, errY := toNumber(b)
+	x, errX := Number(a)
+	y, errY := Number(b)
 	if errX != nil || errY != nil {
-		if isMissing(a) && isNumber(b) || isNumber(a) && b == nil {
+		if IsMissing(a) && isNumber(b) || isNumber(a) && b == nil {
 			return math.NaN()
 		}
 		return toText(a) + toText(b)
@@ -213,5 +214,16 @@ func plus(a, b any) any {
 	if xWhole && yWhole {
 		return i + j
 	}
-	return toFloat(x) + toFloat(y)
+	return Float(x) + Float(y)
+}
+
+// SplitList reads a list that is typed into a cell with commas.
+func SplitList(text string) []string {
+	var list []string
+	for part := range strings.SplitSeq(text, ",") {
+		if part = strings.TrimSpace(part); part != "" {
+			list = append(list, part)
+		}
+	}
+	return list
 }

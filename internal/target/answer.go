@@ -1,0 +1,158 @@
+package target
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/llm"
+)
+
+// answer is what a function or a service gave back for one message.
+type answer struct {
+	Output      evidence.Value `json:"output"`
+	Messages    evidence.Value `json:"messages"`
+	ToolCalls   []toolCall     `json:"tool_calls"`
+	Retrieved   evidence.Value `json:"retrieved"`
+	Attachments []file         `json:"attachments"`
+	Usage       *reportedUsage `json:"usage"`
+	State       evidence.Value `json:"state"`
+}
+
+var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
+
+// steps returns what the application did, in the order: retrieval, messages,
+// tool calls, output, attachments.
+func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
+	var steps []evidence.Step
+	if !a.Retrieved.IsZero() {
+		documents, err := documentsOf(a.Retrieved)
+		if err != nil {
+			return nil, setupError(fmt.Errorf("cannot read the retrieved documents: %w", err), false)
+		}
+		steps = append(steps, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
+	}
+	if !a.Messages.IsZero() && a.Messages.String() != "[]" {
+		transcript, err := llm.Steps(a.Messages)
+		if err != nil {
+			return nil, setupError(fmt.Errorf("cannot read the messages that the application returned: %w", err), false)
+		}
+		steps = append(steps, talk.withoutEcho(transcript)...)
+	}
+	for _, made := range a.ToolCalls {
+		called, err := made.steps()
+		if err != nil {
+			return nil, setupError(err, false)
+		}
+		steps = append(steps, called...)
+	}
+	if output := a.Output.String(); !a.Output.IsZero() && (output == "" || output != (evidence.Trace{Steps: steps}).Output()) {
+		steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: output})
+	}
+	for _, attached := range a.Attachments {
+		content, err := base64.StdEncoding.DecodeString(attached.Data)
+		if err != nil || len(content) == 0 || attached.MediaType == "" {
+			return nil, setupError(errors.New("an attachment needs a media_type, and its data in base64"), false)
+		}
+		steps = append(steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &evidence.Attachment{
+			Name: attached.Name, MediaType: attached.MediaType, Digest: evidence.HashBytes(content), Content: content,
+		}})
+	}
+	if len(steps) == 0 {
+		return nil, errNoAnswer
+	}
+	return steps, nil
+}
+
+// toolCall is a call that an application reports, under the names that the
+// common providers and frameworks use.
+type toolCall struct {
+	ID        evidence.Value `json:"id"`
+	Name      string         `json:"name"`
+	Tool      string         `json:"tool"`
+	Arguments evidence.Value `json:"arguments"`
+	Args      evidence.Value `json:"args"`
+	Input     evidence.Value `json:"input"`
+	Function  struct {
+		Name      string         `json:"name"`
+		Arguments evidence.Value `json:"arguments"`
+	} `json:"function"`
+	Result evidence.Value `json:"result"`
+	Output evidence.Value `json:"output"`
+}
+
+func (t toolCall) steps() ([]evidence.Step, error) {
+	name := cmp.Or(t.Name, t.Tool, t.Function.Name)
+	if name == "" {
+		return nil, errors.New("a tool call has no name: report each as {name, arguments, result}")
+	}
+	arguments := cmp.Or(t.Arguments, t.Args, t.Input, t.Function.Arguments)
+	if parsed, err := evidence.ParseValue([]byte(arguments.String())); err == nil {
+		arguments = parsed
+	}
+	steps := []evidence.Step{{Kind: evidence.StepToolCall, Name: name, CallID: t.ID.String(), Arguments: arguments}}
+	if result := cmp.Or(t.Result, t.Output); !result.IsZero() {
+		steps = append(steps, evidence.Step{Kind: evidence.StepToolResult, Name: name, CallID: t.ID.String(), Text: result.String()})
+	}
+	return steps, nil
+}
+
+// documentsOf reads a list of texts or objects, or a single one.
+func documentsOf(list evidence.Value) ([]evidence.Document, error) {
+	var members []evidence.Value
+	if json.Unmarshal(list.JSON(), &members) != nil {
+		members = []evidence.Value{list}
+	}
+	members = slices.DeleteFunc(members, evidence.Value.IsZero)
+	documents := make([]evidence.Document, len(members))
+	for i, member := range members {
+		if member.IsText() {
+			documents[i].Text = member.String()
+			continue
+		}
+		var named struct {
+			ID          evidence.Value `json:"id"`
+			DocID       evidence.Value `json:"doc_id"`
+			Text        string         `json:"text"`
+			Content     string         `json:"content"`
+			PageContent string         `json:"page_content"`
+			Score       *float64       `json:"score"`
+		}
+		err := json.Unmarshal(member.JSON(), &named)
+		documents[i] = evidence.Document{ID: cmp.Or(named.ID, named.DocID).String(), Text: cmp.Or(named.Text, named.Content, named.PageContent), Score: named.Score}
+		if err != nil || documents[i].ID+documents[i].Text == "" {
+			return nil, fmt.Errorf("document %d is %s, but each must be text or {id, text, score}", i+1, shapeOf(member.Any(), shapeDepth))
+		}
+	}
+	return documents, nil
+}
+
+// reportedUsage is what an application says that it used, in our words or OpenAI's.
+type reportedUsage struct {
+	InputTokens      float64  `json:"input_tokens"`
+	PromptTokens     float64  `json:"prompt_tokens"`
+	OutputTokens     float64  `json:"output_tokens"`
+	CompletionTokens float64  `json:"completion_tokens"`
+	CachedTokens     float64  `json:"cached_tokens"`
+	ReasoningTokens  float64  `json:"reasoning_tokens"`
+	CostUSD          *float64 `json:"cost_usd"`
+}
+
+// usage is unmetered unless a cost is given: tokens alone do not say what was paid.
+func (r *reportedUsage) usage() evidence.Usage {
+	usage := unmetered
+	if r == nil {
+		return usage
+	}
+	usage.InputTokens, usage.OutputTokens = int64(max(r.InputTokens, r.PromptTokens)), int64(max(r.OutputTokens, r.CompletionTokens))
+	usage.CachedTokens, usage.ReasoningTokens = int64(r.CachedTokens), int64(r.ReasoningTokens)
+	if r.CostUSD != nil && *r.CostUSD >= 0 {
+		usage.Unmetered, usage.Cost = 0, evidence.Dollars(*r.CostUSD)
+	}
+	return usage
+}

@@ -1,0 +1,134 @@
+package target
+
+import (
+	"encoding/base64"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// conversation is what one execution has said and heard so far.
+type conversation struct {
+	setup evidence.Setup
+	// latest is the user's last message, and begins at steps[earlier].
+	latest  evidence.Message
+	earlier int
+	steps   []evidence.Step
+	// turn counts the user's messages, leaving out the case's history.
+	turn int
+}
+
+func newConversation(setup evidence.Setup) conversation {
+	return conversation{setup: setup, steps: slices.Clone(setup.History)}
+}
+
+// opening returns the conversation as a case begins it, with stand-ins for what
+// only an execution has.
+func opening(c evidence.Case) *conversation {
+	talk := newConversation(evidence.Setup{History: c.History, Contexts: c.Contexts, Fixtures: c.Fixtures})
+	talk.hear(evidence.Message{Content: c.Input, Attachments: c.Attachments})
+	return &talk
+}
+
+func (c *conversation) hear(message evidence.Message) {
+	c.latest, c.earlier = message, len(c.steps)
+	c.steps = append(c.steps, evidence.Step{Kind: evidence.StepUser, Text: message.Content.String()})
+	for _, attachment := range message.Attachments {
+		c.steps = append(c.steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &attachment})
+	}
+	c.turn++
+}
+
+func (c *conversation) record(steps []evidence.Step) { c.steps = append(c.steps, steps...) }
+
+func (c *conversation) history() []evidence.Step { return c.steps[:c.earlier] }
+
+// clock returns the time that the application should take as now, or "".
+func (c *conversation) clock() string {
+	if c.setup.Clock.IsZero() {
+		return ""
+	}
+	return c.setup.Clock.Format(time.RFC3339)
+}
+
+// withoutEcho drops the part of a returned transcript that repeats the
+// conversation: applications return either all the messages or only the new.
+func (c *conversation) withoutEcho(steps []evidence.Step) []evidence.Step {
+	var asked []int
+	echo := -1
+	for i, step := range steps {
+		if step.Kind == evidence.StepUser {
+			asked = append(asked, i)
+			if step.Text == c.steps[c.earlier].Text {
+				echo = i
+			}
+		}
+	}
+	if echo < 0 && len(asked) > 0 { // the application reworded the message
+		echo = asked[len(asked)-1]
+		if sent := (evidence.Trace{Steps: c.steps}).Count(evidence.StepUser); sent < len(asked) {
+			echo = asked[sent-1]
+		}
+	}
+	steps = steps[echo+1:]
+	for echo >= 0 && len(steps) > 0 && steps[0].Kind == evidence.StepAttachment {
+		steps = steps[1:]
+	}
+	return steps
+}
+
+// chatMessage is a message in OpenAI's format, which most applications can pass on as it is.
+type chatMessage struct {
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCalls  []chatCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+}
+
+type chatCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+}
+
+func chatMessages(steps []evidence.Step) []chatMessage {
+	messages := make([]chatMessage, 0, len(steps))
+	for _, step := range steps {
+		switch step.Kind {
+		case evidence.StepSystem, evidence.StepUser, evidence.StepAssistant:
+			messages = append(messages, chatMessage{Role: string(step.Kind), Content: step.Text})
+		case evidence.StepToolResult:
+			messages = append(messages, chatMessage{Role: "tool", Content: step.Text, ToolCallID: step.CallID})
+		case evidence.StepToolCall:
+			if len(messages) == 0 || messages[len(messages)-1].Role != "assistant" {
+				messages = append(messages, chatMessage{Role: "assistant"})
+			}
+			toolCall := chatCall{ID: step.CallID, Type: "function"}
+			toolCall.Function.Name, toolCall.Function.Arguments = step.Name, step.Arguments.String()
+			last := &messages[len(messages)-1]
+			last.ToolCalls = append(last.ToolCalls, toolCall)
+		case evidence.StepRetrieval, evidence.StepAttachment, evidence.StepError:
+		}
+	}
+	return messages
+}
+
+// file is an attachment as functions and templates get and give it.
+type file struct {
+	Name      string `json:"name"`
+	MediaType string `json:"media_type"`
+	// Data is base64.
+	Data string `json:"data"`
+}
+
+func files(attachments []evidence.Attachment) []file {
+	list := make([]file, len(attachments))
+	for i, a := range attachments {
+		list[i] = file{a.Name, a.MediaType, base64.StdEncoding.EncodeToString(a.Content)}
+	}
+	return list
+}

@@ -1,0 +1,132 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Factory makes a target from an arm's options. It is called at the first
+// execution. A target that is an [io.Closer] is closed after the last.
+type Factory func(options evidence.Value) (evidence.Target, error)
+
+var factories sync.Map // name to Factory
+
+// Register makes a target usable as {adapter: name}, ahead of any Python entry
+// point of that name. A later call with the same name replaces it.
+func Register(name string, factory Factory) { factories.Store(name, factory) }
+
+// newNamed finds an adapter in the Go registry, or else leaves it to Python.
+func newNamed(spec Spec, env Env) (*Adapter, error) {
+	registered, _ := factories.Load(spec.Adapter)
+	factory, ok := registered.(Factory)
+	if !ok {
+		return newFunction(spec.entryPoint(), env)
+	}
+	revision, err := spec.Revision(env.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Interpreter != "" {
+		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
+	}
+	return &Adapter{
+		Target: &goTarget{name: spec.Adapter, factory: factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls},
+		Behaviour: evidence.Hash("behaviour", struct {
+			Kind     string         `json:"kind"`
+			Name     string         `json:"name"`
+			Options  evidence.Value `json:"options,omitzero"`
+			Revision child.Revision `json:"revision"`
+		}{"adapter", spec.Adapter, spec.Options, revision}),
+		Versioned: !revision.IsZero(),
+		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: revision.String()},
+	}, nil
+}
+
+// goTarget holds a registered target to the rules of the others: a panic or a
+// timeout is its failure, its spend is unmetered, and its text is scrubbed.
+type goTarget struct {
+	name    string
+	factory Factory
+	options evidence.Value
+	timeout time.Duration
+	calls   *call.Client
+
+	making sync.Once
+	made   evidence.Target
+	err    error
+}
+
+// Open implements [evidence.Target].
+func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.Session, err error) {
+	t.making.Do(func() {
+		defer recoverAs(&t.err)
+		t.made, t.err = t.factory(t.options)
+	})
+	if t.err != nil {
+		return nil, call.Failed("adapter "+t.name, t.err, true)
+	}
+	defer recoverAs(&err)
+	session, err := t.made.Open(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	return goSession{session, t}, nil
+}
+
+func (t *goTarget) close() error {
+	if closer, ok := t.made.(io.Closer); ok && t.err == nil {
+		return closer.Close()
+	}
+	return nil
+}
+
+type goSession struct {
+	evidence.Session
+	target *goTarget
+}
+
+// Send implements [evidence.Session].
+func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []evidence.Step, err error) {
+	limited, cancel := context.WithTimeout(ctx, s.target.timeout)
+	defer cancel()
+	err = s.target.calls.Spend(ctx, func() (usage evidence.Usage, err error) {
+		usage = unmetered
+		defer recoverAs(&err)
+		steps, err = s.Session.Send(limited, message)
+		return usage, err
+	})
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Text = secret.Scrub(steps[i].Text)
+	}
+	if err == nil || errors.As(err, new(*evidence.ApparatusError)) {
+		return steps, err
+	}
+	failure := &evidence.Failure{Status: evidence.Crashed, Message: secret.ScrubMessage(err.Error())}
+	switch known, ok := errors.AsType[*evidence.Failure](err); {
+	case ok:
+		failure.Status = known.Status
+	case ctx.Err() != nil:
+		return steps, &evidence.ApparatusError{Err: ctx.Err()}
+	case limited.Err() != nil:
+		failure.Status = evidence.TimedOut
+	}
+	return steps, failure
+}
+
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
+}

@@ -1,0 +1,78 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/metric"
+	"github.com/assay-eval/assay/internal/redact"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// file is assay.yaml as it is written.
+type file struct {
+	Datasets    Named[ingest.DatasetSpec] `json:"datasets,omitempty" jsonschema:"Files of cases, by name. Without any, each recorded arm's file is a dataset."`
+	Models      Named[llm.Spec]           `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
+	Arms        Named[armKeys]            `json:"arms,omitempty" jsonschema:"The versions of the application to evaluate, by name. One may also be a file in data/configs."`
+	Judges      Named[judge.Spec]         `json:"judges,omitempty" jsonschema:"Judges that criteria and other judges refer to by name."`
+	Criteria    Named[Criterion]          `json:"criteria,omitempty" jsonschema:"Yes/no questions about each trace, by name. PASS always means good."`
+	Metrics     Named[metric.Spec]        `json:"metrics,omitempty" jsonschema:"Numbers computed for each trace, by name, beside latency and cost."`
+	Evaluations Named[evaluationKeys]     `json:"evaluations,omitempty" jsonschema:"Which criteria to ask of which dataset. The default is every criterion of each dataset."`
+	Run         runKeys                   `json:"run,omitzero" jsonschema:"Settings for running and judging."`
+	Redact      redact.Spec               `json:"redact,omitzero" jsonschema:"What to remove from text before it is sent to a judge."`
+	Database    string                    `json:"database,omitempty" jsonschema:"A PostgreSQL URL, which may hold ${VARIABLES}. ASSAY_DATABASE_URL overrides it. The default is SQLite, in .assay."`
+}
+
+// read returns the project file, with the arms and models that have their own
+// files added.
+func (p *Project) read() (*file, error) {
+	declared := new(file)
+	var err error
+	p.main, err = yamlfile.Load(filepath.Join(p.Dir, FileName), declared)
+	return declared, errors.Join(err,
+		readFolder(p, "models", "data/models", &declared.Models),
+		readFolder(p, "arms", "data/configs", &declared.Arms),
+	)
+}
+
+// readFolder adds an entry to a section for each YAML file in a folder.
+func readFolder[T any](p *Project, section, folder string, entries *Named[T]) error {
+	dir := filepath.Join(p.Dir, filepath.FromSlash(folder))
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	faults := []error{err}
+	for _, each := range files {
+		extension := strings.ToLower(filepath.Ext(each.Name()))
+		if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(each.Name(), ".") {
+			continue
+		}
+		entry := Entry[T]{Name: stem(each.Name())}
+		doc, err := yamlfile.Load(filepath.Join(dir, each.Name()), &entry.Spec)
+		key := entryKey{section, entry.Name}
+		if _, taken := entries.Get(entry.Name); err == nil && taken {
+			err = doc.Locate(fmt.Errorf("%q is also declared in %s: keep one, or rename this file", entry.Name, p.originOf(key).doc.Name()))
+		}
+		if err != nil {
+			faults = append(faults, err)
+			continue
+		}
+		*entries = append(*entries, entry)
+		p.origins[key] = origin{doc: doc}
+	}
+	return errors.Join(faults...)
+}
+
+// stem returns a file's name without its folder or extension.
+func stem(path string) string {
+	name := filepath.Base(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}

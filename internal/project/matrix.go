@@ -1,0 +1,132 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+const maxMatrixArms = 1000
+
+// expandArms fills p.Arms, with an arm for each combination of a matrix.
+func (p *Project) expandArms(declared Named[armKeys]) error {
+	var faults []error
+	taken := map[string]bool{}
+	for _, entry := range declared {
+		taken[entry.Name] = len(entry.Spec.Matrix) == 0
+	}
+	origins := map[entryKey]origin{}
+	for _, entry := range declared {
+		if len(entry.Spec.Matrix) == 0 {
+			p.Arms = append(p.Arms, Entry[Arm]{entry.Name, entry.Spec.Arm})
+			continue
+		}
+		from := p.originOf(entryKey{"arms", entry.Name})
+		combinations, err := combine(entry.Spec.Matrix)
+		faults = append(faults, from.doc.Locate(yamlfile.At(err, from.pathTo([]string{"matrix"})...)))
+		for _, chosen := range combinations {
+			name := entry.Name + nameSuffix(entry.Spec.Matrix, chosen)
+			arm, err := entry.Spec.variant(chosen)
+			if err == nil && taken[name] {
+				err = yamlfile.At(fmt.Errorf("two arms would be named %q: rename one, or give the values different names", name), "matrix")
+			}
+			if err != nil {
+				faults = append(faults, from.doc.Locate(yamlfile.At(err, from.path...)))
+				continue
+			}
+			taken[name] = true
+			origins[entryKey{"arms", name}] = origin{from.doc, from.path, chosen}
+			p.Arms = append(p.Arms, Entry[Arm]{name, arm})
+		}
+	}
+	for key, from := range origins {
+		p.origins[key] = from
+	}
+	return errors.Join(faults...)
+}
+
+// combine lists each way to choose a position for every key. The last key varies fastest.
+func combine(matrix Named[[]jsontext.Value]) ([]Named[int], error) {
+	combinations := []Named[int]{nil}
+	for _, axis := range matrix {
+		if len(axis.Spec) == 0 {
+			return nil, yamlfile.At(errors.New("list at least one value"), axis.Name)
+		}
+		if len(combinations)*len(axis.Spec) > maxMatrixArms {
+			return nil, fmt.Errorf("this makes more than the limit of %d arms", maxMatrixArms)
+		}
+		var longer []Named[int]
+		for _, chosen := range combinations {
+			for i := range axis.Spec {
+				longer = append(longer, append(slices.Clip(chosen), Entry[int]{axis.Name, i}))
+			}
+		}
+		combinations = longer
+	}
+	return combinations, nil
+}
+
+// variant returns a copy of the arm with the chosen values laid over it.
+func (a armKeys) variant(chosen Named[int]) (arm Arm, err error) {
+	base, err := json.Marshal(a.Arm)
+	if err == nil {
+		err = json.Unmarshal(base, &arm)
+	}
+	if err != nil {
+		return Arm{}, err
+	}
+	for i, axis := range a.Matrix {
+		keys, overlay := strings.Split(axis.Name, "."), a.Matrix[i].Spec[chosen[i].Spec]
+		for _, key := range slices.Backward(keys) {
+			if overlay, err = json.Marshal(map[string]jsontext.Value{key: overlay}); err != nil {
+				return Arm{}, err
+			}
+		}
+		if faults := yamlfile.Faults(yamlfile.DecodeJSON(overlay, &arm)); len(faults) > 0 {
+			fault := faults[0]
+			if len(fault.Path) < len(keys) {
+				return Arm{}, yamlfile.At(fault.Err, "matrix", axis.Name)
+			}
+			return Arm{}, yamlfile.At(fault.Err, origin{chosen: chosen}.pathTo(fault.Path)...)
+		}
+	}
+	return arm, nil
+}
+
+func nameSuffix(matrix Named[[]jsontext.Value], chosen Named[int]) string {
+	var suffix strings.Builder
+	for i, axis := range matrix {
+		suffix.WriteString("-" + valueName(axis, chosen[i].Spec))
+	}
+	return suffix.String()
+}
+
+var (
+	shortWord = regexp.MustCompile(`^[\pL\pN_.:/@+-]{1,40}$`)
+	notInName = regexp.MustCompile(`[:/@+]+`)
+)
+
+// valueName names a value by itself, and a file by its stem. If any value of
+// the key is longer than a word, all are named by the key and their position.
+func valueName(axis Entry[[]jsontext.Value], position int) string {
+	key := axis.Name[strings.LastIndex(axis.Name, ".")+1:]
+	words := make([]string, len(axis.Spec))
+	for i, value := range axis.Spec {
+		words[i] = strings.Trim(string(value), `"`)
+		if key == "path" || strings.HasSuffix(key, "_file") {
+			words[i] = stem(words[i])
+		}
+		if !shortWord.MatchString(words[i]) {
+			return key + strconv.Itoa(position+1)
+		}
+	}
+	return notInName.ReplaceAllString(words[position], "-")
+}

@@ -1,0 +1,114 @@
+// Package project reads what a user declares in assay.yaml and the files beside
+// it, and checks that the parts fit together. It opens no data file and reads
+// no secret.
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/metric"
+	"github.com/assay-eval/assay/internal/redact"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// FileName is the file that makes a folder a project.
+const FileName = "assay.yaml"
+
+// ErrNotFound is wrapped by the error for a folder that is in no project.
+var ErrNotFound = errors.New("there is no " + FileName)
+
+// Project is a checked project, with its defaults filled in.
+type Project struct {
+	// Dir is absolute. Every path in the project is relative to it.
+	Dir      string
+	Datasets Named[ingest.DatasetSpec]
+	Models   map[string]llm.Spec
+	Judges   map[string]judge.Spec
+	// Arms has an arm for each combination of a matrix.
+	Arms        Named[Arm]
+	Criteria    Named[Criterion]
+	Metrics     Named[metric.Spec]
+	Evaluations Named[Evaluation]
+	Run         Settings
+	Redact      redact.Spec
+	// Database is empty for the project's own SQLite file. It may hold ${VARIABLES}.
+	Database string
+	// DefaultModel judges rubrics. It is empty if nothing names one.
+	DefaultModel string
+
+	main    *yamlfile.Document
+	origins map[entryKey]origin
+}
+
+// Find returns the nearest folder, from dir upwards, that holds a project file.
+func Find(dir string) (string, error) {
+	start, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%w in %s, which is not a folder", ErrNotFound, dir)
+	}
+	for at := start; ; at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, FileName)); err == nil {
+			return at, nil
+		}
+		if _, err := os.Stat(filepath.Join(at, "assay.yml")); err == nil {
+			return "", fmt.Errorf("%w in %s: rename assay.yml", ErrNotFound, at)
+		}
+		if at == filepath.Dir(at) {
+			return "", fmt.Errorf("%w in %s or above it: start a project with assay init", ErrNotFound, start)
+		}
+	}
+}
+
+// Load reads the project that dir is in. The error joins a [yamlfile.Error] for
+// each fault found, unless it wraps [ErrNotFound].
+func Load(dir string) (*Project, error) {
+	root, err := Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Dir: root, origins: map[entryKey]origin{}}
+	declared, err := p.read()
+	if err != nil {
+		return nil, err
+	}
+	p.Datasets, p.Criteria, p.Metrics, p.Redact = declared.Datasets, declared.Criteria, declared.Metrics, declared.Redact
+	p.Models, p.Judges = declared.Models.byName(), declared.Judges.byName()
+	p.Run = declared.Run.settings()
+	p.Database = cmp.Or(os.Getenv("ASSAY_DATABASE_URL"), declared.Database)
+	p.DefaultModel = cmp.Or(declared.Run.RubricModel, firstJudgeModel(declared))
+
+	armFaults := p.expandArms(declared.Arms)
+	p.linkRecordedArms()
+	p.resolveEvaluations(declared.Evaluations)
+	if err := p.Locate(errors.Join(armFaults, p.check(declared))); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// check runs every check, so that one attempt shows all the faults.
+func (p *Project) check(declared *file) error {
+	return errors.Join(
+		checkSection("datasets", declared.Datasets, p.checkDataset),
+		checkEach("models", declared.Models, llm.Spec.Validate),
+		checkSection("arms", p.Arms, p.checkArm),
+		checkSection("judges", declared.Judges, p.checkJudge),
+		p.checkJudgeCycles(declared.Judges),
+		checkSection("criteria", declared.Criteria, p.checkCriterion),
+		checkSection("metrics", declared.Metrics, metric.Spec.Validate),
+		checkSection("evaluations", declared.Evaluations, p.checkEvaluation),
+		p.checkReservedNames(),
+		yamlfile.At(p.checkRun(declared.Run), "run"),
+		yamlfile.At(declared.Redact.Validate(), "redact"),
+	)
+}

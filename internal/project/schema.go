@@ -1,0 +1,39 @@
+package project
+
+import (
+	"fmt"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// fileKind is a kind of YAML that people write.
+type fileKind struct {
+	title string
+	// zero is a value of the type that it is read into.
+	zero any
+}
+
+var fileKinds = Named[fileKind]{
+	{"project", fileKind{"An assay project: " + FileName, file{}}},
+	{"arm", fileKind{"An arm in its own file: data/configs/NAME.yaml", armKeys{}}},
+	{"model", fileKind{"A model in its own file: data/models/NAME.yaml", llm.Spec{}}},
+	{"judge", fileKind{"A judge, or one of an item's expectations", judge.Spec{}}},
+}
+
+// SchemaNames lists what [Schema] describes, the project file first.
+func SchemaNames() []string { return fileKinds.Names() }
+
+// Schema returns the JSON Schema of a kind of file.
+func Schema(name string) (*jsonschema.Schema, error) {
+	kind, ok := fileKinds.Get(name)
+	if !ok {
+		return nil, fmt.Errorf("there is no schema named %q%s", name, yamlfile.Choices(name, SchemaNames()))
+	}
+	schema := yamlfile.Schema(kind.zero)
+	schema.Title = kind.title
+	return schema, nil
+}

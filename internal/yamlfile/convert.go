@@ -7,9 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/assay-eval/assay/evidence"
 )
 
 const (
@@ -31,6 +34,8 @@ type converter struct {
 	faults  []error
 	budget  int
 	stopped bool
+	// textKeys are those under which a number keeps its spelling in any case.
+	textKeys []string
 }
 
 type member struct{ key, value *yaml.Node }
@@ -154,7 +159,7 @@ func fits(node *yaml.Node, f form) bool {
 }
 
 func (c *converter) scalar(node *yaml.Node, want *shape) {
-	if text, ok := literal(node, want.form); ok {
+	if text, ok := literal(node, want.form); ok && !c.keepsSpelling(node) {
 		c.out = append(c.out, text...)
 		return
 	}
@@ -166,6 +171,21 @@ func (c *converter) scalar(node *yaml.Node, want *shape) {
 		}
 	}
 	c.quote(node.Value)
+}
+
+// keepsSpelling reports whether the node is a number that JSON would respell,
+// and is the value of a text key, or in its list.
+func (c *converter) keepsSpelling(node *yaml.Node) bool {
+	for _, step := range slices.Backward(c.path) {
+		if slices.Contains(c.textKeys, step) {
+			value, _ := evidence.ParseValue([]byte(node.Value))
+			return typedNumber.MatchString(node.Value) && value.String() != node.Value
+		}
+		if strings.Trim(step, "0123456789") != "" {
+			break
+		}
+	}
+	return false
 }
 
 func (c *converter) quote(text string) {

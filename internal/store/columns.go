@@ -9,6 +9,12 @@ import (
 	"github.com/assay-eval/assay/evidence"
 )
 
+// ScanOne reads a row of one column, for [Collect].
+func ScanOne[T any](row Scanner) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
+
 // ScanID reads a hash column into id.
 func ScanID(id *evidence.ID) sql.Scanner {
 	return scanBytes(func(column []byte) error {

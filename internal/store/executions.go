@@ -117,3 +117,13 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
 	return e, err
 }
+
+// View reads all the evidence about one row of a run.
+func (s *Store) View(ctx context.Context, execution, item Row) (evidence.View, error) {
+	it, err := s.Item(ctx, item)
+	if err != nil {
+		return evidence.View{}, err
+	}
+	e, err := s.Execution(ctx, execution)
+	return evidence.NewView(it, e), err
+}

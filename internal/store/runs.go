@@ -50,10 +50,10 @@ func (tx *Tx) PutRun(run *Run) error {
 		Scan(&run.Row)
 }
 
-// UpdateRun stores a run's manifest, state, count of reused executions and notes.
+// UpdateRun stores all of a run but its spending.
 func (tx *Tx) UpdateRun(run Run) error {
-	return tx.Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5 WHERE id = $1`,
-		run.Row, evidence.Canonical(run.Manifest), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)))
+	return tx.Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5, behaviour = $6, scope = $7 WHERE id = $1`,
+		run.Row, evidence.Canonical(run.Manifest), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)), run.Behaviour, run.Scope)
 }
 
 // Spend adds to what a run has paid. The sums are written once a commit.
@@ -141,10 +141,7 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 	if !errors.Is(err, ErrNotFound) {
 		return []Run{run}, err
 	}
-	arms, err := Collect(s.Query(ctx, `SELECT DISTINCT arm FROM runs`), func(row Scanner) (arm string, err error) {
-		err = row.Scan(&arm)
-		return arm, err
-	})
+	arms, err := Collect(s.Query(ctx, `SELECT DISTINCT arm FROM runs`), ScanOne[string])
 	if err != nil {
 		return nil, err
 	}

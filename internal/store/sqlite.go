@@ -51,6 +51,18 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 	return open(ctx, b)
 }
 
+// OpenScratch opens an empty store in a temporary folder, which remove closes and deletes.
+func OpenScratch(ctx context.Context) (s *Store, remove func(), err error) {
+	dir, err := os.MkdirTemp("", "assay-")
+	if err != nil {
+		return nil, nil, err
+	}
+	if s, err = OpenSQLite(ctx, dir); err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil
+}
+
 // makeFolder makes the store's folder, which keeps itself out of git.
 func makeFolder(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, "locks")); err == nil {

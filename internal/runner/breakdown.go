@@ -1,0 +1,69 @@
+package runner
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+const (
+	// leastCrashes is how many equal crashes, and nothing else, mean a broken set-up.
+	leastCrashes = 5
+	// probes is how many more cases are then tried, spread over the rest, in case
+	// the dataset merely begins with its hard ones.
+	probes = 16
+)
+
+// breakdown tells an application that is not working at all from one that fails
+// on some cases. The second is behaviour; the first must not be scored.
+type breakdown struct {
+	mu      sync.Mutex
+	crashes int
+	message string
+	// alive is set once an execution has ended in any other way.
+	alive bool
+}
+
+func (b *breakdown) observe(trace evidence.Trace) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if trace.Execution != evidence.Crashed {
+		b.alive = true
+		return
+	}
+	message := trace.Steps[len(trace.Steps)-1].Text
+	b.alive = b.alive || b.crashes > 0 && message != b.message
+	b.crashes, b.message = b.crashes+1, message
+}
+
+func (b *breakdown) suspected() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.alive && b.crashes >= leastCrashes
+}
+
+// discardBreakdown takes the crashes of a broken set-up out of the run, and
+// begins a new generation of the behaviour so that no later run is served them.
+func (j *Job) discardBreakdown() error {
+	if !j.breakdown.suspected() {
+		return nil
+	}
+	err := j.runner.store.Write(func(tx *store.Tx) error {
+		behaviour, err := tx.PutBehaviour(j.Run.Manifest.Behaviour, newName())
+		if err != nil {
+			return err
+		}
+		j.Run.Behaviour = behaviour.Row
+		if err := tx.UpdateRun(j.Run); err != nil {
+			return err
+		}
+		return tx.Exec(`UPDATE run_rows SET execution = NULL WHERE run = $1`, j.Run.Row)
+	})
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("arm %s failed in the same way on all %d cases tried, so its set-up is broken and nothing was scored:\n%s",
+		j.Run.Manifest.Arm, j.breakdown.crashes, j.breakdown.message)
+}

@@ -1,0 +1,79 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// verdictCache is the store's cache of paid verdicts as one judgment sees it.
+// It adds up the effort of the verdicts that went into that judgment.
+type verdictCache struct {
+	job *Job
+	// of is the case that the verdicts' text belongs to.
+	of store.Row
+
+	mu     sync.Mutex
+	effort store.Effort
+	last   store.StoredVerdict
+}
+
+// Through judges a key once, even when several units reach it at the same time.
+func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
+	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
+		defer recoverInto(&err)
+		stored, err := c.job.runner.store.CachedVerdict(ctx, key)
+		if errors.Is(err, store.ErrNotFound) {
+			return c.pay(ctx, key, judge)
+		}
+		return stored, err
+	})
+	if err != nil {
+		return evidence.Verdict{}, err
+	}
+	stored := shared.(store.StoredVerdict)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.last = stored
+	c.effort = store.Effort{Cost: c.effort.Cost + stored.Cost, Latency: c.effort.Latency + stored.Latency}
+	return stored.Verdict, nil
+}
+
+func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (stored store.StoredVerdict, err error) {
+	ctx, meter := call.WithMeter(ctx)
+	began := time.Now()
+	if stored.Verdict, err = judge(ctx); err != nil {
+		c.job.spendBehind(meter.Usage())
+		return stored, err
+	}
+	usage := meter.Usage()
+	stored.Effort = store.Effort{Cost: usage.Cost, Latency: max(time.Since(began)-meter.Waited(), 0)}
+	err = c.job.runner.store.Write(func(tx *store.Tx) (err error) {
+		tx.Spend(c.job.Run.Row, usage)
+		stored.Row, err = tx.PutVerdict(key, c.of, stored.Verdict, stored.Effort)
+		return err
+	})
+	if err != nil {
+		return stored, fatal(err)
+	}
+	return stored, nil
+}
+
+// Has reports whether a verdict is stored under key.
+func (c *verdictCache) Has(ctx context.Context, key evidence.ID) bool {
+	_, err := c.job.runner.store.CachedVerdict(ctx, key)
+	return err == nil
+}
+
+// rowOf returns the row that already holds a verdict's text, or 0.
+func (c *verdictCache) rowOf(verdict evidence.Verdict) store.Row {
+	if verdict == c.last.Verdict {
+		return c.last.Row
+	}
+	return 0
+}

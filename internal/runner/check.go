@@ -1,0 +1,131 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Check finds what would stop an evaluation of the whole project before its
+// first call. It takes the same steps, in a scratch store, and calls nothing.
+func Check(ctx context.Context, p *project.Project) (err error) {
+	scratch, remove, err := store.OpenScratch(ctx)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	r, err := New(p, scratch, Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	r.examplesOptional = true
+	jobs, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		if err := job.equip(ctx); err != nil {
+			return err
+		}
+		if err := job.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// expectations checks each item's own expectations and returns their judge, or
+// nil if the dataset has none.
+func (r *Runner) expectations(name string, summary dataset.Summary, scope string) (*judge.Adapter, error) {
+	if summary.Present&evidence.FieldExpect == 0 {
+		return nil, nil
+	}
+	env := r.judgeEnv(scope)
+	allExact := true
+	err := r.eachItem(name, func(item evidence.Item) error {
+		exact, err := judge.CheckExpect(item.Expect, env)
+		allExact = allExact && exact
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	adapter := judge.Expectations(env)
+	adapter.Exact = allExact
+	r.closers = append(r.closers, adapter.Close)
+	return adapter, nil
+}
+
+// eachItem reads the dataset's file, and not the store, so that an error can name the row.
+func (r *Runner) eachItem(name string, check func(evidence.Item) error) error {
+	spec, _ := r.project.Datasets.Get(name)
+	for row, err := range ingest.Items(r.project.Dir, spec) {
+		if err != nil {
+			return err
+		}
+		if err := check(row.Item); err != nil {
+			return fmt.Errorf("%s: %w", row.Place, err)
+		}
+	}
+	return nil
+}
+
+// check refuses a template or a judge that names what the rows do not have.
+func (j *Job) check() error {
+	if j.dataset.Row == 0 {
+		return nil
+	}
+	if j.target != nil && j.target.Check != nil {
+		err := j.runner.eachItem(j.evaluation.Dataset, func(item evidence.Item) error { return j.target.Check(item.Case) })
+		if err != nil {
+			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
+		}
+	}
+	rows := j.dataset.Summary
+	if j.recording != nil {
+		rows.Columns = slices.Concat(rows.Columns, j.recording.Columns)
+	}
+	for _, g := range j.graders {
+		if err := g.check(rows); err != nil {
+			return fmt.Errorf("%s, on arm %s and dataset %s: %w", g.name, j.Run.Manifest.Arm, j.evaluation.Dataset, err)
+		}
+	}
+	return nil
+}
+
+// itemFields are the parts of a view that only the dataset can supply.
+const itemFields = evidence.FieldReference | evidence.FieldRelevant | evidence.FieldContexts | evidence.FieldFixtures
+
+func (g grader) check(rows dataset.Summary) error {
+	var needs evidence.Fields
+	switch {
+	case g.judge != nil:
+		needs = g.judge.Needs()
+	case g.metric != nil:
+		needs = g.metric.Needs()
+	}
+	// A criterion with a condition may be meant for another dataset's items.
+	if g.when != nil {
+		needs = g.whenNeeds
+	}
+	if absent := needs.Requires & itemFields &^ rows.Present; absent != 0 && g.metric == nil {
+		return fmt.Errorf("it needs %s, which no item has: name the column under the dataset's fields", strings.Join(absent.Names(), " and "))
+	}
+	for _, column := range needs.Metadata {
+		if !slices.ContainsFunc(rows.Columns, func(known string) bool { return strings.EqualFold(known, column) }) {
+			return fmt.Errorf("it reads the column %q, which no row has%s", column, yamlfile.Nearest(column, rows.Columns))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/judge"
+)
+
+// Forecast is what an evaluation would do and cost.
+type Forecast struct {
+	Runs []RunForecast `json:"runs"`
+	// Calls and CostUSD are the totals. The cost leaves out unmetered calls.
+	Calls          int64   `json:"calls"`
+	UnmeteredCalls int64   `json:"unmetered_calls"`
+	CostUSD        float64 `json:"cost_usd"`
+	// CapUSD is the spending cap, or 0 if there is none.
+	CapUSD float64 `json:"max_cost_usd"`
+}
+
+// RunForecast is the work left on one arm and evaluation.
+type RunForecast struct {
+	Arm        string `json:"arm"`
+	Evaluation string `json:"evaluation"`
+	// Executions counts the times that the application would be run.
+	Executions int            `json:"executions"`
+	Target     evidence.Usage `json:"target"`
+	Judges     evidence.Usage `json:"judges"`
+}
+
+// Forecast plans the work without making a run or a call. Tokens are estimated
+// from the length of the text, and outputs that turn out equal are judged once,
+// so the figures are approximate.
+func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
+	jobs, err := r.prepare(ctx)
+	if err == nil {
+		err = r.plan(ctx, jobs)
+	}
+	if err != nil {
+		return Forecast{}, err
+	}
+	forecast := Forecast{CapUSD: r.ledger.Limit().USD()}
+	var total evidence.Usage
+	for _, job := range jobs {
+		run := RunForecast{Arm: job.Run.Manifest.Arm, Evaluation: job.Run.Manifest.Evaluation}
+		for _, source := range job.sources() {
+			for unit, err := range job.unitsIn(ctx, source) {
+				if err == nil {
+					err = job.forecast(ctx, unit, &run)
+				}
+				if err != nil {
+					return Forecast{}, err
+				}
+			}
+		}
+		forecast.Runs = append(forecast.Runs, run)
+		total = total.Plus(run.Target).Plus(run.Judges)
+	}
+	forecast.Calls, forecast.UnmeteredCalls, forecast.CostUSD = total.Calls, total.Unmetered, total.Cost.USD()
+	return forecast, nil
+}
+
+// unknownAnswer stands for an output that is still to come: about 150 tokens.
+var unknownAnswer = strings.Repeat("word ", 120)
+
+func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
+	items, err := unit.decode()
+	if err != nil || unit.execution == 0 && j.target == nil {
+		return nil //nolint:nilerr // a unit that cannot be done costs nothing
+	}
+	var execution evidence.Execution
+	if unit.execution != 0 {
+		if execution, err = j.runner.store.Execution(ctx, unit.execution); err != nil {
+			return err
+		}
+	} else {
+		run.Executions++
+		run.Target = run.Target.Plus(j.target.Forecast(items[0].Case))
+		execution.Trace.Steps = []evidence.Step{
+			{Kind: evidence.StepUser, Text: items[0].Case.Input.String()},
+			{Kind: evidence.StepAssistant, Text: unknownAnswer},
+		}
+	}
+	ctx = judge.WithCache(ctx, &verdictCache{job: j})
+	for i, item := range items {
+		view := evidence.NewView(item, execution)
+		for g, grader := range j.graders {
+			if unit.items[i].graded[g] || grader.judge == nil || execution.Trace.Execution.Failed() {
+				continue
+			}
+			if applies, err := grader.applies(view); applies || err != nil {
+				run.Judges = run.Judges.Plus(grader.judge.Forecast(ctx, grader.criterion, view))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/metric"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/tmpl"
+	"github.com/assay-eval/assay/internal/version"
+)
+
+// instrument is all that measures the traces of an evaluation.
+type instrument struct {
+	graders []grader
+	// unversioned is true if assay cannot tell when one of the graders changes.
+	unversioned bool
+}
+
+// grader fills one column of results: a criterion with its judge, or a metric.
+type grader struct {
+	name    string
+	grading evidence.ID
+
+	criterion evidence.Criterion
+	// judge is nil for a metric, and for a criterion that only labels answer.
+	judge     *judge.Adapter
+	when      *tmpl.Expr
+	whenNeeds evidence.Fields
+
+	metric *metric.Adapter
+}
+
+func criterionOf(c project.Entry[project.Criterion]) evidence.Criterion {
+	return evidence.Criterion{Name: c.Name, Question: c.Spec.Question, Guidance: c.Spec.Guidance}
+}
+
+func (r *Runner) judgeEnv(scope string) judge.Env {
+	return judge.Env{
+		Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency,
+		Named: r.project.Judges, DefaultModel: r.project.DefaultModel, Scope: scope, Examples: r.examples,
+	}
+}
+
+// newInstrument builds an evaluation's graders. Expectations is the judge of
+// the items' own expectations, or nil if they have none.
+func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluation, expectations *judge.Adapter, scope string) (*instrument, error) {
+	in := &instrument{}
+	for _, c := range evaluation.Criteria {
+		g, err := r.newGrader(ctx, c, scope)
+		if err != nil {
+			return nil, fmt.Errorf("criterion %s: %w", c.Name, err)
+		}
+		in.add(g, scope)
+	}
+	if expectations != nil {
+		criterion := evidence.Criterion{Name: evidence.Expectations, Question: "Does the answer meet the item's own expectations?"}
+		in.add(grader{name: criterion.Name, criterion: criterion, judge: expectations}, scope)
+	}
+	for _, m := range r.project.Metrics {
+		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Concurrency: r.options.Concurrency})
+		if err != nil {
+			return nil, fmt.Errorf("metric %s: %w", m.Name, err)
+		}
+		r.closers = append(r.closers, adapter.Close)
+		in.add(grader{name: m.Name, metric: adapter}, scope)
+	}
+	return in, nil
+}
+
+func (r *Runner) newGrader(ctx context.Context, c project.Entry[project.Criterion], scope string) (g grader, err error) {
+	g = grader{name: c.Name, criterion: criterionOf(c)}
+	if c.Spec.When != "" {
+		if g.when, err = tmpl.CompileExpr(c.Spec.When); err != nil {
+			return g, err
+		}
+		if g.whenNeeds, err = tmpl.Needs(g.when.Variables()); err != nil {
+			return g, err
+		}
+	}
+	if !c.Spec.Judge.IsZero() {
+		if g.judge, err = judge.New(ctx, c.Spec.Judge, g.criterion, r.judgeEnv(scope)); err != nil {
+			return g, err
+		}
+		r.closers = append(r.closers, g.judge.Close)
+	}
+	return g, nil
+}
+
+// add gives a grader the key of its results. The key holds the release, so that
+// a check is computed afresh by new code; paid verdicts still come from the cache.
+func (in *instrument) add(g grader, scope string) {
+	var by evidence.ID
+	versioned := true
+	switch {
+	case g.judge != nil:
+		by, versioned = g.judge.ID, g.judge.Versioned
+	case g.metric != nil:
+		by, versioned = g.metric.ID, g.metric.Versioned
+	}
+	if versioned {
+		scope = ""
+	}
+	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.whenText(), scope, version.String()})
+	in.graders = append(in.graders, g)
+	in.unversioned = in.unversioned || !versioned
+}
+
+func (g grader) whenText() string {
+	if g.when == nil {
+		return ""
+	}
+	return g.when.String()
+}
+
+// equip gives the job its instrument, and enters it in the store and the manifest.
+func (j *Job) equip(ctx context.Context) error {
+	r, manifest := j.runner, &j.Run.Manifest
+	key := [2]string{manifest.Evaluation, j.Run.Scope}
+	if r.options.Stage == RunOnly {
+		r.instruments[key] = &instrument{}
+	}
+	if r.instruments[key] == nil {
+		expectations, err := r.expectations(j.evaluation.Dataset, j.dataset.Summary, j.Run.Scope)
+		if err != nil {
+			return err
+		}
+		if r.instruments[key], err = r.newInstrument(ctx, j.evaluation, expectations, j.Run.Scope); err != nil {
+			return err
+		}
+	}
+	j.instrument = r.instruments[key]
+
+	return r.store.Write(func(tx *store.Tx) error {
+		j.gradings, manifest.Criteria, manifest.Metrics = nil, nil, nil
+		for _, g := range j.graders {
+			row, err := tx.PutGrading(g.grading)
+			if err != nil {
+				return err
+			}
+			j.gradings = append(j.gradings, row)
+			if err := j.declare(tx, g); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (j *Job) declare(tx *store.Tx, g grader) (err error) {
+	manifest := &j.Run.Manifest
+	if g.metric != nil {
+		manifest.Metrics = append(manifest.Metrics, evidence.GradedMetric{
+			Name: g.name, MetricID: g.metric.ID, LowerIsBetter: g.metric.LowerIsBetter, Grading: g.grading,
+		})
+		return nil
+	}
+	graded := evidence.GradedCriterion{Criterion: g.criterion, When: g.whenText(), Grading: g.grading, Labels: j.labelsFor(g.criterion)}
+	if g.judge != nil {
+		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
+	}
+	graded.Version, err = tx.PutCriterion(g.criterion)
+	manifest.Criteria = append(manifest.Criteria, graded)
+	return err
+}
+
+// labelsFor returns the recorded labels of this version of a criterion, if any.
+func (j *Job) labelsFor(criterion evidence.Criterion) *evidence.LabelColumn {
+	if j.recording != nil {
+		return j.recording.Labels[criterion.Name]
+	}
+	if j.earlier != nil {
+		earlier := j.earlier.Manifest.Criteria
+		if i := slices.IndexFunc(earlier, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion }); i >= 0 {
+			return earlier[i].Labels
+		}
+	}
+	return nil
+}

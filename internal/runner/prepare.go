@@ -1,0 +1,217 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/target"
+	"github.com/assay-eval/assay/internal/version"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Job is the work on one run: one arm on one evaluation.
+type Job struct {
+	// Run has no Row until the job has begun.
+	Run store.Run
+
+	runner     *Runner
+	evaluation project.Evaluation
+	dataset    dataset.Dataset
+	selection  store.Row
+	// Exactly one of these says where the executions come from.
+	target    *target.Adapter
+	recording *dataset.Recording
+	earlier   *store.Run
+
+	*instrument
+	gradings []store.Row
+	// pending counts the rows to do, and unrun those with no execution among them.
+	pending, unrun int
+	breakdown      breakdown
+}
+
+// prepare imports the data and builds the adapters, and makes no call.
+func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
+	if r.options.Stage == JudgeOnly {
+		jobs, err = r.storedJobs(ctx)
+	} else {
+		jobs, err = r.armJobs()
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Every file is in before any judge is built, as a judge's examples may come
+	// from another arm's labels.
+	datasets := map[string]dataset.Dataset{}
+	for _, job := range jobs {
+		if err := job.load(ctx, datasets); err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
+}
+
+func (r *Runner) armJobs() (jobs []*Job, err error) {
+	arms, err := choose("arm", r.project.Arms, r.options.Arms)
+	if err != nil {
+		return nil, err
+	}
+	evaluations, err := choose("evaluation", r.project.Evaluations, r.options.Evaluations)
+	if err != nil {
+		return nil, err
+	}
+	for _, arm := range arms {
+		var adapter *target.Adapter
+		if arm.Spec.Recorded == nil {
+			env := target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency}
+			if adapter, err = target.New(arm.Spec.Spec, env); err != nil {
+				return nil, fmt.Errorf("arm %s: %w", arm.Name, err)
+			}
+			r.closers = append(r.closers, adapter.Close)
+		}
+		for _, evaluation := range evaluations {
+			if arm.Spec.Dataset == "" || arm.Spec.Dataset == evaluation.Spec.Dataset {
+				jobs = append(jobs, r.armJob(arm, evaluation, adapter))
+			}
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("there is nothing to evaluate: assay.yaml needs an arm and a dataset that it runs on")
+	}
+	return jobs, nil
+}
+
+func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry[project.Evaluation], adapter *target.Adapter) *Job {
+	manifest := evidence.Manifest{
+		Arm: arm.Name, Evaluation: evaluation.Name,
+		Split: cmp.Or(r.options.Split, evaluation.Spec.Split), Sample: r.options.Sample,
+		Seed: r.project.Run.Seed, Repeats: r.options.Repeats,
+		Goal: arm.Spec.Goal, Format: arm.Spec.Format, Round: arm.Spec.Round,
+	}
+	if adapter != nil {
+		manifest.Behaviour, manifest.Versioned, manifest.Target = adapter.Behaviour, adapter.Versioned, adapter.Sheet
+	} else {
+		manifest.Recorded, manifest.Versioned, manifest.Repeats = true, true, 1
+		manifest.Target = evidence.TargetSheet{Adapter: "recorded", Address: arm.Spec.Recorded.Path}
+	}
+	return &Job{Run: store.Run{Manifest: manifest}, runner: r, evaluation: evaluation.Spec, target: adapter}
+}
+
+// storedJobs makes a job for each run that is to be judged again. A recorded
+// arm of the project is read again, as its file may hold the verdicts.
+func (r *Runner) storedJobs(ctx context.Context) (jobs []*Job, err error) {
+	names := r.options.Arms
+	if len(names) == 0 {
+		names = r.project.Arms.Names()
+	}
+	evaluations, err := choose("evaluation", r.project.Evaluations, r.options.Evaluations)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		arm, _ := r.project.Arms.Get(name)
+		runs, err := r.store.Resolve(ctx, name, "")
+		if err != nil && (!errors.Is(err, store.ErrNotFound) || len(r.options.Arms) > 0 && arm.Recorded == nil) {
+			return nil, err
+		}
+		for _, evaluation := range evaluations {
+			i := slices.IndexFunc(runs, func(run store.Run) bool { return run.Manifest.Evaluation == evaluation.Name })
+			switch {
+			case arm.Recorded != nil && (arm.Dataset == "" || arm.Dataset == evaluation.Spec.Dataset):
+				job := r.armJob(project.Entry[project.Arm]{Name: name, Spec: arm}, evaluation, nil)
+				if i >= 0 {
+					job.Run.Manifest.Split, job.Run.Manifest.Sample = runs[i].Manifest.Split, runs[i].Manifest.Sample
+				}
+				jobs = append(jobs, job)
+			case i >= 0:
+				jobs = append(jobs, &Job{Run: store.Run{Manifest: runs[i].Manifest}, runner: r, evaluation: evaluation.Spec, earlier: &runs[i]})
+			}
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("there is no run to judge: make one with assay run, or do both with assay eval")
+	}
+	return jobs, nil
+}
+
+// choose returns the named entries, or all of them if no name is given.
+func choose[T any](kind string, all project.Named[T], names []string) (project.Named[T], error) {
+	if len(names) == 0 {
+		return all, nil
+	}
+	var chosen project.Named[T]
+	for i, name := range names {
+		spec, ok := all.Get(name)
+		if !ok {
+			return nil, fmt.Errorf("the project has no %s %q%s; it has: %s", kind, name, yamlfile.Nearest(name, all.Names()), strings.Join(all.Names(), ", "))
+		}
+		if !slices.Contains(names[:i], name) {
+			chosen = append(chosen, project.Entry[T]{Name: name, Spec: spec})
+		}
+	}
+	return chosen, nil
+}
+
+// load imports the job's files and completes the manifest's account of them.
+func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (err error) {
+	r, manifest := j.runner, &j.Run.Manifest
+	manifest.Estimator, manifest.AssayVersion = j.evaluation.Estimator, version.String()
+	if j.earlier != nil && manifest.Recorded {
+		return nil // the file may have changed, so the run keeps the rows that it had
+	}
+	name := j.evaluation.Dataset
+	spec, _ := r.project.Datasets.Get(name)
+	if j.dataset = datasets[name]; j.dataset.Row == 0 {
+		if j.dataset, err = r.loader.Load(ctx, spec); err != nil {
+			return fmt.Errorf("dataset %s: %w", name, err)
+		}
+		datasets[name] = j.dataset
+	}
+	manifest.Dataset, manifest.Kind, manifest.DatasetDigest = name, cmp.Or(spec.Kind, evidence.SingleTurn), j.dataset.Digest
+	selection := dataset.Selection{Split: manifest.Split, Sample: manifest.Sample, Seed: manifest.Seed}
+	if j.selection, err = r.loader.Select(ctx, j.dataset, selection); err != nil {
+		return fmt.Errorf("dataset %s: %w", name, err)
+	}
+	if !manifest.Recorded {
+		return nil
+	}
+
+	arm, _ := r.project.Arms.Get(manifest.Arm)
+	var criteria []evidence.Criterion
+	for _, c := range j.evaluation.Criteria {
+		criteria = append(criteria, criterionOf(c))
+	}
+	recording, err := r.loader.Record(ctx, *arm.Recorded, spec, j.dataset, criteria)
+	if err != nil {
+		return fmt.Errorf("arm %s: %w", manifest.Arm, err)
+	}
+	j.recording, j.Run.Behaviour, manifest.Behaviour = &recording, recording.Behaviour, recording.Content
+	if recording.Strays > 0 {
+		j.note(fmt.Sprintf("%d rows of %s belong to no case of the dataset and were left out.", recording.Strays, arm.Recorded.Path))
+	}
+	return nil
+}
+
+func (j *Job) note(text string) {
+	if !slices.Contains(j.Run.Notes, text) {
+		j.Run.Notes = append(j.Run.Notes, text)
+	}
+}
+
+// gitSHA returns the commit that the project is at, if it is in a repository.
+func gitSHA(ctx context.Context, dir string) string {
+	sha, err := exec.CommandContext(ctx, "git", "-C", dir, "rev-parse", "HEAD").Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(sha))
+}

@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// previousRun is the last run of a job's arm and evaluation, if it was of the
+// same behaviour.
+type previousRun struct {
+	*store.Run
+	// resumed is true if the user asked to continue the command that made it.
+	resumed bool
+}
+
+func (r *Runner) previousRuns(ctx context.Context, jobs []*Job) ([]previousRun, error) {
+	previous := make([]previousRun, len(jobs))
+	unfinished := map[string]bool{}
+	for i, job := range jobs {
+		last, manifest := job.earlier, job.Run.Manifest
+		if last == nil {
+			runs, err := r.store.RunsOf(ctx, manifest.Arm)
+			if err != nil {
+				return nil, err
+			}
+			at := slices.IndexFunc(runs, func(run store.Run) bool { return run.Manifest.Evaluation == manifest.Evaluation })
+			if at < 0 || runs[at].Manifest.Behaviour != manifest.Behaviour {
+				continue
+			}
+			last = &runs[at]
+		}
+		previous[i].Run = last
+		unfinished[last.Scope] = unfinished[last.Scope] || last.State != store.RunComplete
+	}
+	// The arms that an interrupted command did finish are not paid for again.
+	for i, last := range previous {
+		previous[i].resumed = r.options.Resume && last.Run != nil && unfinished[last.Scope]
+	}
+	return previous, nil
+}
+
+// inherit decides what the job takes over: which generation of executions, and
+// whether it continues the previous run or makes a new one.
+func (j *Job) inherit(ctx context.Context, last previousRun) error {
+	r := j.runner
+	j.Run.Scope = r.scope
+	if last.resumed {
+		j.Run.Scope = last.Scope
+	}
+	if err := j.equip(ctx); err != nil {
+		return err
+	}
+
+	switch {
+	case j.recording != nil:
+	case j.earlier != nil, last.resumed:
+		j.Run.Behaviour = last.Behaviour
+	case j.target.Versioned && !r.options.Fresh:
+		latest, err := r.store.LatestBehaviour(ctx, j.Run.Manifest.Behaviour)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		j.Run.Behaviour = latest.Row
+	}
+
+	if last.Run == nil || r.options.Fresh {
+		return nil
+	}
+	if !last.resumed && last.State == store.RunOpen && j.earlier == nil && j.hasUnversioned() {
+		return j.askIfPaid(ctx, *last.Run)
+	}
+	if j.continues(last) {
+		j.Run.Row, j.Run.Name, j.Run.Created, j.Run.Reused = last.Row, last.Name, last.Created, last.Reused
+		for _, note := range last.Notes {
+			j.note(note)
+		}
+	}
+	return nil
+}
+
+func (j *Job) hasUnversioned() bool {
+	return j.unversioned || j.target != nil && !j.target.Versioned
+}
+
+// continues reports whether the job is the rest of the previous run.
+func (j *Job) continues(last previousRun) bool {
+	was, now := last.Manifest, j.Run.Manifest
+	sameRows := last.Behaviour == j.Run.Behaviour && was.DatasetDigest == now.DatasetDigest &&
+		was.Split == now.Split && was.Sample == now.Sample && was.Seed == now.Seed && was.Repeats == now.Repeats
+	switch {
+	// Importing again costs nothing, and may bring other verdicts or labels.
+	case !sameRows, j.recording != nil && last.State == store.RunComplete:
+		return false
+	case j.earlier != nil && len(was.Criteria)+len(was.Metrics) == 0:
+		return true
+	default:
+		return was.Instrument() == now.Instrument() && (last.resumed || last.State == store.RunOpen && !j.unversioned)
+	}
+}
+
+// askIfPaid refuses to choose between old results and paying again, unless the
+// run that was cut short holds nothing.
+func (j *Job) askIfPaid(ctx context.Context, last store.Run) error {
+	var done, all int
+	err := j.runner.store.Get(ctx, `SELECT COUNT(execution), COUNT(*) FROM run_rows WHERE run = $1`, last.Row).Scan(&done, &all)
+	if err != nil || done == 0 {
+		return err
+	}
+	return fmt.Errorf("run %s of arm %s was cut short with %d of %d rows run, and assay cannot tell whether the code has changed since.\n"+
+		"Pass --resume to keep that work, or --fresh to start again. With version: or sources: declared, it resumes by itself",
+		last.Name, last.Manifest.Arm, done, all)
+}

@@ -1,0 +1,168 @@
+// Package runner runs arms on datasets and judges the traces.
+//
+// Planning is a query for the rows of a run that lack an execution or a result,
+// so caching, resuming and rerunning are one mechanism. [Job.Do] does and
+// commits one unit of that plan, and doing a unit twice stores it once.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/redact"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Stage says which half of an evaluation to do.
+type Stage int
+
+// The stages.
+const (
+	RunAndJudge Stage = iota
+	RunOnly
+	// JudgeOnly applies the present criteria to stored executions and calls no target.
+	JudgeOnly
+)
+
+// Options choose what to evaluate. A zero field leaves the project's setting.
+type Options struct {
+	// Arms and Evaluations are names; none means all. JudgeOnly also takes runs.
+	Arms, Evaluations []string
+	Stage             Stage
+	Split             evidence.Split
+	// Sample is the number of cases to draw.
+	Sample      int
+	Repeats     int
+	Concurrency int
+	MaxCostUSD  float64
+	// Resume continues unversioned work that was cut short, on the caller's word
+	// that the code has not changed.
+	Resume bool
+	// Fresh calls the targets again, whatever is stored.
+	Fresh bool
+}
+
+// Runner does the work of one command. One spending cap covers all of it.
+type Runner struct {
+	project *project.Project
+	store   *store.Store
+	options Options
+	// scope salts the unversioned work that this command begins.
+	scope string
+
+	loader  *dataset.Loader
+	ledger  call.Ledger
+	calls   *call.Client
+	models  *llm.Models
+	judging singleflight.Group
+	// instruments are shared by the arms of an evaluation, by its name and a scope.
+	instruments map[[2]string]*instrument
+	closers     []func() error
+	// examplesOptional is set where the store cannot have the labels that judges show.
+	examplesOptional bool
+
+	total, done, failed atomic.Int64
+}
+
+// New returns a runner. It calls nothing yet, and must be closed.
+func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
+	if options.Resume && options.Fresh {
+		return nil, errors.New("--resume and --fresh contradict each other: give one")
+	}
+	if min(options.Sample, options.Repeats, options.Concurrency) < 0 || options.MaxCostUSD < 0 {
+		return nil, errors.New("the sample, repeats, concurrency and spending cap cannot be negative")
+	}
+	options.Repeats = cmp.Or(options.Repeats, p.Run.Repeats)
+	options.Concurrency = cmp.Or(options.Concurrency, p.Run.Concurrency)
+	r := &Runner{
+		project: p, store: s, options: options, scope: newName(),
+		loader:      dataset.NewLoader(s, p.Dir),
+		ledger:      call.NewLedger(capOf(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
+		instruments: map[[2]string]*instrument{},
+	}
+	callOptions := call.Options{Concurrency: options.Concurrency, Retries: p.Run.Retries, Ledger: r.ledger}
+	redactor, err := redact.New(p.Redact, p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if redactor != nil {
+		callOptions.Redactor = redactor
+		r.closers = append(r.closers, redactor.Close)
+	}
+	r.calls = call.New(callOptions)
+	r.models = llm.NewModels(p.Models, p.Dir, r.calls)
+	return r, nil
+}
+
+// capOf never rounds a tiny cap down to none.
+func capOf(usd float64) evidence.Microunits {
+	if usd == 0 {
+		return 0
+	}
+	return max(evidence.Dollars(usd), 1)
+}
+
+// newName returns a short random name that no spreadsheet takes for a number.
+func newName() string { return "r" + strings.ToLower(rand.Text()[:7]) }
+
+// Close ends the child processes and releases the locks.
+func (r *Runner) Close() (err error) {
+	r.calls.Close()
+	for _, release := range r.closers {
+		err = errors.Join(err, release())
+	}
+	return err
+}
+
+// Run evaluates, and returns the runs that it made or continued.
+//
+// Cancelling ctx lets the calls in flight finish and commit. If that or a
+// fault ends the work early, the runs are returned with a [*Stopped].
+func (r *Runner) Run(ctx context.Context) ([]store.Run, error) {
+	jobs, err := r.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.Finish(ctx, jobs, r.work(ctx, jobs))
+}
+
+// Progress is how far the work has come, in rows of the runs.
+type Progress struct {
+	Total, Done, Errors int64
+	Spent               evidence.Microunits
+}
+
+// Progress may be called from any goroutine.
+func (r *Runner) Progress() Progress {
+	return Progress{r.total.Load(), r.done.Load(), r.failed.Load(), r.ledger.Spent()}
+}
+
+// Stopped says why work ended before every unit was tried. All that was done
+// is stored.
+type Stopped struct {
+	Cause error
+	// NeedsResume is true if unversioned work is involved, which continues only
+	// under [Options.Resume].
+	NeedsResume bool
+}
+
+func (s *Stopped) Error() string {
+	if errors.Is(s.Cause, context.Canceled) {
+		return "interrupted"
+	}
+	return "stopped early: " + s.Cause.Error()
+}
+
+// Unwrap returns the cause.
+func (s *Stopped) Unwrap() error { return s.Cause }

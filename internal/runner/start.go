@@ -1,0 +1,158 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Start makes or continues the runs and holds their locks until the runner is
+// closed. Whatever can be refused is refused before the first run is stored.
+func (r *Runner) Start(ctx context.Context) ([]*Job, error) {
+	jobs, err := r.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.lock(ctx, jobs); err != nil {
+		return nil, err
+	}
+	if err := r.plan(ctx, jobs); err != nil {
+		return nil, err
+	}
+	for _, job := range jobs {
+		if err := job.ready(); err != nil {
+			return nil, err
+		}
+	}
+	commit := gitSHA(ctx, r.project.Dir)
+	for _, job := range jobs {
+		if job.earlier == nil {
+			job.Run.Manifest.GitSHA = commit
+		}
+		if err := job.begin(ctx); err != nil {
+			return nil, err
+		}
+		r.total.Add(int64(job.pending))
+	}
+	return jobs, nil
+}
+
+func (r *Runner) lock(ctx context.Context, jobs []*Job) error {
+	held := map[string]bool{}
+	for _, job := range jobs {
+		name := store.RunLock(job.Run.Manifest.Behaviour)
+		if held[name] {
+			continue
+		}
+		release, err := r.store.Lock(ctx, name)
+		if errors.Is(err, store.ErrLocked) {
+			return fmt.Errorf("arm %s is locked: another assay is evaluating it now. Wait for that to end, and its results will be reused", job.Run.Manifest.Arm)
+		}
+		if err != nil {
+			return err
+		}
+		held[name] = true
+		r.closers = append(r.closers, func() error { release(); return nil })
+	}
+	return nil
+}
+
+// plan settles what each job reuses, and counts what is left to do.
+func (r *Runner) plan(ctx context.Context, jobs []*Job) error {
+	previous, err := r.previousRuns(ctx, jobs)
+	if err != nil {
+		return err
+	}
+	for i, job := range jobs {
+		if err := job.inherit(ctx, previous[i]); err != nil {
+			return err
+		}
+		if err := job.check(); err != nil {
+			return err
+		}
+		if job.pending, job.unrun, err = job.count(ctx, job.sources()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ready looks for keys and prices only where a call may be needed.
+func (j *Job) ready() error {
+	if j.unrun > 0 && j.target != nil {
+		if err := j.target.Ready(); err != nil {
+			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
+		}
+	}
+	for _, g := range j.graders {
+		if j.pending > 0 && g.judge != nil {
+			if err := g.judge.Ready(); err != nil {
+				return fmt.Errorf("criterion %s: %w", g.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// begin stores the run with all its rows, linked to the executions that exist.
+func (j *Job) begin(ctx context.Context) error {
+	s, planned := j.runner.store, j.Run
+	planned.State = store.RunOpen
+	err := s.Write(func(tx *store.Tx) error {
+		j.Run = planned
+		if j.Run.Behaviour == 0 {
+			behaviour, err := tx.PutBehaviour(j.Run.Manifest.Behaviour, j.Run.Scope)
+			if err != nil {
+				return err
+			}
+			j.Run.Behaviour = behaviour.Row
+		}
+		if j.Run.Row != 0 {
+			if err := tx.Exec(`DELETE FROM run_errors WHERE run = $1`, j.Run.Row); err != nil {
+				return err
+			}
+		} else if err := j.putRun(tx); err != nil {
+			return err
+		}
+		if err := j.fill(tx); err != nil {
+			return err
+		}
+		var stored int
+		if err := tx.Get(`SELECT COUNT(DISTINCT execution) FROM run_rows WHERE run = $1`, j.Run.Row).Scan(&stored); err != nil {
+			return err
+		}
+		j.breakdown.alive = stored > 0
+		if planned.Row == 0 && !j.Run.Manifest.Recorded {
+			j.Run.Reused = stored
+		}
+		return tx.UpdateRun(j.Run)
+	})
+	if err != nil {
+		return err
+	}
+	return j.logTestRead(ctx)
+}
+
+func (j *Job) putRun(tx *store.Tx) error {
+	j.Run.Name, j.Run.Created = newName(), time.Now()
+	if j.earlier != nil {
+		j.Run.Created = j.earlier.Created
+	}
+	return tx.PutRun(&j.Run)
+}
+
+func (j *Job) logTestRead(ctx context.Context) error {
+	s := j.runner.store
+	var tested int
+	err := s.Get(ctx, `
+		SELECT COUNT(DISTINCT r.case_id) FROM run_rows r JOIN cases c ON c.id = r.case_id
+		WHERE r.run = $1 AND c.split = 'test'`, j.Run.Row).Scan(&tested)
+	if err != nil {
+		return err
+	}
+	purpose := [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage]
+	return s.LogTestRead(ctx, purpose, j.Run, tested)
+}

@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Do makes and commits what a unit lacks. A failure of the unit alone is
+// recorded, to be planned again; Do returns only what should stop the run.
+//
+// Once ctx is cancelled no further step begins, but the one under way finishes.
+func (j *Job) Do(ctx context.Context, unit Unit) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	defer j.runner.done.Add(int64(len(unit.items)))
+	calling := context.WithoutCancel(ctx)
+	items, err := unit.decode()
+	if err != nil {
+		return j.record(unit, "", err)
+	}
+	execution, err := j.executionFor(calling, &unit, items[0].Case)
+	if err != nil {
+		return j.record(unit, "", err)
+	}
+	for i, item := range items {
+		view := evidence.NewView(item, execution)
+		for g, graded := range unit.items[i].graded {
+			if graded || ctx.Err() != nil {
+				continue
+			}
+			result := store.Result{Grading: j.gradings[g], Execution: unit.execution, Item: unit.items[i].row}
+			if err := j.grade(calling, j.graders[g], unit.Case, view, execution.Trace.Execution, result); err != nil {
+				if err := j.record(unit, j.graders[g].name, err); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (u Unit) decode() ([]evidence.Item, error) {
+	items := make([]evidence.Item, len(u.items))
+	for i, pending := range u.items {
+		if pending.body == nil {
+			return nil, store.ErrForgotten
+		}
+		if err := json.Unmarshal(pending.body, &items[i]); err != nil {
+			return nil, fatal(err)
+		}
+	}
+	return items, nil
+}
+
+// executionFor returns the unit's execution, which it makes and commits if
+// there is none.
+func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (evidence.Execution, error) {
+	s := j.runner.store
+	switch {
+	case unit.execution != 0:
+		execution, err := s.Execution(ctx, unit.execution)
+		if err == nil {
+			err = j.fillSteps(ctx, execution.Trace.Steps)
+		}
+		return execution, err
+	case j.Run.Manifest.Recorded:
+		return evidence.Execution{}, fmt.Errorf("%s has no row for this case: add one, or leave the case out with where: under the dataset", j.Run.Manifest.Target.Address)
+	case j.target == nil:
+		return evidence.Execution{}, fmt.Errorf("this case has not been run: use assay eval --arm %s", j.Run.Manifest.Arm)
+	}
+
+	execution, err := j.execute(ctx, c, int(unit.Slot))
+	if err != nil {
+		j.spendBehind(execution.Usage)
+		return execution, err
+	}
+	j.breakdown.observe(execution.Trace)
+	encoded := store.EncodeExecution(execution)
+	var added bool
+	err = s.Write(func(tx *store.Tx) (err error) {
+		if unit.execution, added, err = tx.PutExecution(j.Run.Behaviour, unit.Case, unit.Slot, encoded); err != nil {
+			return err
+		}
+		tx.Spend(j.Run.Row, execution.Usage)
+		return tx.Exec(`UPDATE run_rows SET execution = $4 WHERE run = $1 AND case_id = $2 AND slot = $3`,
+			j.Run.Row, unit.Case, unit.Slot, unit.execution)
+	})
+	if err != nil {
+		return execution, fatal(err)
+	}
+	if !added {
+		// Another worker got there first, and its execution is the one to grade.
+		return j.executionFor(ctx, unit, c)
+	}
+	return execution, nil
+}
+
+// fillSteps reads the content of the steps' attachments.
+func (j *Job) fillSteps(ctx context.Context, steps []evidence.Step) error {
+	for _, step := range steps {
+		if step.Attachment == nil {
+			continue
+		}
+		// An imported trace may name a file that was never captured.
+		if err := j.runner.store.FillAttachment(ctx, step.Attachment); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// spendBehind counts calls that were paid for although they gave no result.
+func (j *Job) spendBehind(usage evidence.Usage) {
+	if usage != (evidence.Usage{}) {
+		j.runner.store.WriteBehind(func(tx *store.Tx) error {
+			tx.Spend(j.Run.Row, usage)
+			return nil
+		})
+	}
+}
+
+func fatal(err error) error { return &evidence.ApparatusError{Err: err, Fatal: true} }
+
+// record stores why a stage of a unit is unfinished, and returns the failure if
+// it should stop the run.
+func (j *Job) record(unit Unit, stage string, failure error) error {
+	if errors.Is(failure, call.ErrDraining) {
+		return nil
+	}
+	j.runner.failed.Add(1)
+	message := []byte(secret.Scrub(failure.Error()))
+	j.runner.store.WriteBehind(func(tx *store.Tx) error {
+		return tx.Exec(`
+			INSERT INTO run_errors (run, case_id, slot, stage, message) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (run, case_id, slot, stage) DO UPDATE SET message = excluded.message`,
+			j.Run.Row, unit.Case, unit.Slot, stage, message)
+	})
+	if apparatus, ok := errors.AsType[*evidence.ApparatusError](failure); ok && apparatus.Fatal {
+		return failure
+	}
+	return nil
+}

@@ -8,24 +8,40 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // app is what the commands share. Results go to stdout and progress to stderr.
 type app struct {
+	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	dir            string
 	asJSON         bool
 
+	loaded *project.Project
 	opened *store.Store
 }
 
-// store opens the project's store, once. Main closes it.
-func (a *app) store(ctx context.Context) (_ *store.Store, err error) {
-	if a.opened == nil {
-		a.opened, err = store.OpenSQLite(ctx, a.dir)
+// project reads the project's files, once.
+func (a *app) project() (_ *project.Project, err error) {
+	if a.loaded == nil {
+		a.loaded, err = project.Load(a.dir)
 	}
+	return a.loaded, err
+}
+
+// store opens the project's store, once. Main closes it.
+func (a *app) store(ctx context.Context) (*store.Store, error) {
+	if a.opened != nil {
+		return a.opened, nil
+	}
+	p, err := a.project()
+	if err != nil {
+		return nil, err
+	}
+	a.opened, err = store.OpenSQLite(ctx, p.Dir)
 	return a.opened, err
 }
 

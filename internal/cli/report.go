@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -65,34 +64,8 @@ func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*sto
 	if err != nil {
 		return nil, nil, err
 	}
-	var runs []store.Run
-	for _, name := range slices.Concat(c.arms, args) {
-		found, err := st.Resolve(ctx, name, c.evaluation)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, run := range found {
-			if !slices.ContainsFunc(runs, func(other store.Run) bool { return other.Name == run.Name }) {
-				runs = append(runs, run)
-			}
-		}
-	}
-	if len(runs) > 0 {
-		return st, runs, nil
-	}
-	if runs, err = st.Runs(ctx); err != nil {
-		return nil, nil, err
-	}
-	if len(runs) == 0 {
-		return nil, nil, errors.New("there are no runs yet: make one with assay eval")
-	}
-	runs = slices.DeleteFunc(store.Latest(runs), func(run store.Run) bool {
-		return c.evaluation != "" && run.Manifest.Evaluation != c.evaluation
-	})
-	if len(runs) == 0 {
-		return nil, nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", c.evaluation)
-	}
-	return st, runs, nil
+	runs, err := st.Choose(ctx, slices.Concat(c.arms, args), c.evaluation)
+	return st, runs, err
 }
 
 // choice is a flag that takes one of a few words, in any letter case.
@@ -159,15 +132,7 @@ func (a *app) printReport(report measure.Report, flags *reportFlags) error {
 	if err != nil {
 		return err
 	}
-	for _, run := range report.Runs {
-		if !run.Complete {
-			return fmt.Errorf("run %s of %q is incomplete: finish it with %s", run.ID, run.Arm, render.Command("eval", "--arm", run.Arm, "--resume"))
-		}
-		if run.Traces == 0 {
-			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
-		}
-	}
-	return nil
+	return report.Check()
 }
 
 func (a *app) printJUnit(ctx context.Context, report measure.Report) error {

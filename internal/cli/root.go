@@ -14,7 +14,7 @@ import (
 
 // Main runs the command line and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
@@ -33,6 +33,9 @@ func (a *app) stages() []stage {
 			// start
 		}},
 		{"Evaluate", []*cobra.Command{
+			a.evalCommand(),
+			a.runCommand(),
+			a.judgeCommand(),
 			a.reportCommand(),
 			// evaluate
 		}},
@@ -86,5 +89,6 @@ Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could 
 			root.AddCommand(command)
 		}
 	}
+	a.addCompletions(root)
 	return root
 }

@@ -24,6 +24,19 @@ type Report struct {
 	Runs []RunReport `json:"runs"`
 }
 
+// Check returns an error if a run is incomplete or no case of it ran.
+func (r Report) Check() error {
+	for _, run := range r.Runs {
+		if !run.Complete {
+			return fmt.Errorf("run %s of %q is incomplete: deal with its errors, then finish it with assay eval --arm %s --resume", run.ID, run.Arm, run.Arm)
+		}
+		if run.Traces == 0 {
+			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
+		}
+	}
+	return nil
+}
+
 // RunReport is the estimates of one run.
 type RunReport struct {
 	ID         string `json:"id"`

@@ -2,13 +2,9 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // RunState says how a run last ended.
@@ -106,60 +102,6 @@ func (s *Store) RunsOf(ctx context.Context, arm string) ([]Run, error) {
 // Run returns the run with the given name, or [ErrNotFound].
 func (s *Store) Run(ctx context.Context, name string) (Run, error) {
 	return scanRun(s.Get(ctx, selectRuns+`WHERE name = $1`, name))
-}
-
-// Latest keeps the first run of each arm and evaluation from runs that are
-// newest first, and returns them oldest first.
-func Latest(runs []Run) []Run {
-	seen := map[[2]string]bool{}
-	var latest []Run
-	for _, run := range runs {
-		if key := [2]string{run.Manifest.Arm, run.Manifest.Evaluation}; !seen[key] {
-			seen[key] = true
-			latest = append(latest, run)
-		}
-	}
-	slices.Reverse(latest)
-	return latest
-}
-
-// Resolve finds what a user means by a name: an arm's latest run of each
-// evaluation, or else one run. An evaluation that is not empty narrows an arm's runs.
-func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run, error) {
-	runs, err := s.RunsOf(ctx, armOrRun)
-	if err != nil {
-		return nil, err
-	}
-	if len(runs) > 0 {
-		runs = slices.DeleteFunc(runs, func(r Run) bool { return evaluation != "" && r.Manifest.Evaluation != evaluation })
-		if len(runs) == 0 {
-			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
-		}
-		return Latest(runs), nil
-	}
-	run, err := s.Run(ctx, armOrRun)
-	if !errors.Is(err, ErrNotFound) {
-		return []Run{run}, err
-	}
-	arms, err := Collect(s.Query(ctx, `SELECT DISTINCT arm FROM runs`), ScanOne[string])
-	if err != nil {
-		return nil, err
-	}
-	return nil, fmt.Errorf("a run of %q was %w%s: assay eval makes runs, and assay runs lists them",
-		armOrRun, ErrNotFound, yamlfile.Nearest(armOrRun, arms))
-}
-
-// ResolveOne is [Store.Resolve] for a command that takes exactly one run.
-func (s *Store) ResolveOne(ctx context.Context, armOrRun, evaluation string) (Run, error) {
-	runs, err := s.Resolve(ctx, armOrRun, evaluation)
-	if err != nil {
-		return Run{}, err
-	}
-	if len(runs) > 1 {
-		return Run{}, fmt.Errorf("%q has runs of several evaluations, such as %q and %q: choose one with --evaluation",
-			armOrRun, runs[0].Manifest.Evaluation, runs[1].Manifest.Evaluation)
-	}
-	return runs[0], nil
 }
 
 // RunLock names the lock that a process holds while it works on a behaviour.

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+func (a *app) evalCommand() *cobra.Command {
+	return a.stageCommand(runner.RunAndJudge, &cobra.Command{
+		Use:   "eval",
+		Short: "Run the arms, judge the traces and report",
+		Long: `Run each arm on each dataset, judge the traces, and report pass rates with intervals.
+
+Only what is new is paid for: stored outputs and verdicts are reused, and a run that was cut
+short goes on where it stopped. Failing cases exit 0; a run that could not finish exits 2.`,
+		Example: `  assay eval
+  assay eval --arm v2 --sample 50
+  assay eval --dry-run`,
+	})
+}
+
+func (a *app) runCommand() *cobra.Command {
+	return a.stageCommand(runner.RunOnly, &cobra.Command{
+		Use:     "run",
+		Short:   "Run the arms and store the traces, without judging",
+		Example: "  assay run --arm v2\n  assay judge --arm v2",
+	})
+}
+
+func (a *app) judgeCommand() *cobra.Command {
+	return a.stageCommand(runner.JudgeOnly, &cobra.Command{
+		Use:     "judge",
+		Short:   "Judge stored traces by the present criteria, without calling the application",
+		Example: "  assay judge\n  assay judge --arm v1 --arm v2",
+	})
+}
+
+// stageCommand gives eval, run and judge their flags and their one way of working.
+func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Command {
+	options := runner.Options{Stage: stage}
+	var dryRun bool
+	flags := cmd.Flags()
+	flags.StringArrayVar(&options.Arms, "arm", nil, "only this arm (repeatable)")
+	flags.StringArrayVar(&options.Evaluations, "evaluation", nil, "only this evaluation or dataset (repeatable)")
+	if stage != runner.JudgeOnly {
+		flags.IntVar(&options.Sample, "sample", 0, "use this many cases, drawn at random but the same each time")
+		flags.Var(newChoice(&options.Split, evidence.Train, evidence.Dev, evidence.Test), "split", "only the cases of this split")
+		flags.IntVar(&options.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
+		flags.BoolVar(&options.Fresh, "fresh", false, "call the application again, whatever is stored")
+	}
+	flags.BoolVar(&options.Resume, "resume", false, "continue unversioned work that was cut short")
+	flags.BoolVar(&dryRun, "dry-run", false, "count the calls and their cost, and make none")
+	flags.IntVar(&options.Concurrency, "concurrency", 0, "calls at a time (default: run.concurrency)")
+	flags.Float64Var(&options.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
+	report := addReportFlags(cmd)
+
+	cmd.Args = takes(0, 0)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return a.withRunner(cmd.Context(), options, func(r *runner.Runner) error {
+			if dryRun {
+				a.asJSON = report.isJSON()
+				return a.forecast(cmd.Context(), r)
+			}
+			return a.evaluate(cmd, r, report)
+		})
+	}
+	return cmd
+}
+
+func (a *app) withRunner(ctx context.Context, options runner.Options, use func(*runner.Runner) error) error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	r, err := runner.New(p, s, options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(r), r.Close())
+}
+
+func (a *app) forecast(ctx context.Context, r *runner.Runner) error {
+	forecast, err := r.Forecast(ctx)
+	if err != nil {
+		return err
+	}
+	return a.printPage(forecast, func(p *render.Page) { render.Forecast(p, forecast) })
+}
+
+func (a *app) evaluate(cmd *cobra.Command, r *runner.Runner, flags *reportFlags) error {
+	ctx, stopListening := a.interruptible(cmd.Context())
+	stopDrawing := a.showProgress(r.Progress)
+	runs, err := r.Run(ctx)
+	stopDrawing()
+	stopListening()
+
+	stopped, early := errors.AsType[*runner.Stopped](err)
+	if err != nil && !early {
+		return err
+	}
+	printed := a.reportRuns(cmd.Context(), runs, flags)
+	if !early {
+		return printed
+	}
+	return fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
+}
+
+func (a *app) reportRuns(ctx context.Context, runs []store.Run, flags *reportFlags) error {
+	s, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	report, err := measure.NewReport(ctx, s, runs, measure.Options{})
+	if err != nil {
+		return err
+	}
+	return a.printReport(report, flags)
+}
+
+// resumeCommand returns the command line that continues the one given.
+func resumeCommand(args []string, needsResume bool) string {
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--fresh" || arg == "--resume" })
+	if needsResume {
+		args = append(args, "--resume")
+	}
+	return render.Command(args...)
+}
+
+// interruptible returns a context that the first Ctrl-C cancels. A second one
+// ends the process at once.
+func (a *app) interruptible(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, restore := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	silence := context.AfterFunc(ctx, func() {
+		restore()
+		fmt.Fprintln(a.stderr, "\nFinishing the calls in flight. Press Ctrl-C again to stop at once.")
+	})
+	return ctx, func() {
+		silence()
+		restore()
+	}
+}

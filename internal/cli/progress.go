@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
+)
+
+// showProgress draws a bar on a terminal. In a log it writes a line now and then.
+func (a *app) showProgress(current func() runner.Progress) (stop func()) {
+	draw, erase, interval := a.progressLine, func() {}, 15*time.Second
+	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		draw, erase = a.progressBar()
+		interval = 150 * time.Millisecond
+	}
+	done := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		defer erase()
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				draw(current())
+			}
+		}
+	})
+	return func() {
+		close(done)
+		drawing.Wait()
+	}
+}
+
+func (a *app) progressLine(p runner.Progress) {
+	if p.Total > 0 {
+		fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
+	}
+}
+
+func (a *app) progressBar() (draw func(runner.Progress), erase func()) {
+	var bar *progressbar.ProgressBar
+	// A bar that cannot be drawn is no reason to stop paid work.
+	draw = func(p runner.Progress) {
+		if p.Total == 0 {
+			return
+		}
+		if bar == nil {
+			bar = progressbar.NewOptions64(p.Total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetWidth(24),
+				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(true), progressbar.OptionShowDescriptionAtLineEnd())
+		}
+		bar.Describe(tally(p))
+		_ = bar.Set64(min(p.Done, p.Total-1))
+	}
+	erase = func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+	return draw, erase
+}
+
+func tally(p runner.Progress) string {
+	text := render.Money(p.Spent.USD()) + " spent"
+	if p.Errors > 0 {
+		text += fmt.Sprintf(", errors: %d", p.Errors)
+	}
+	return text
+}

@@ -1,0 +1,55 @@
+package assay
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/metric"
+	"github.com/assay-eval/assay/internal/target"
+)
+
+// RegisterTarget makes a target usable in an arm as {adapter: name}. The
+// factory gets the arm's options: key.
+//
+// assay cannot see when Go code changes, so the arm is run again by every
+// evaluation unless it declares version: or sources:. The same holds for judges
+// and metrics.
+func RegisterTarget(name string, factory func(options evidence.Value) (evidence.Target, error)) {
+	target.Register(name, factory)
+}
+
+// RegisterJudge makes a judge usable as {adapter: name}.
+func RegisterJudge(name string, factory func(options evidence.Value) (evidence.Judge, error)) {
+	judge.Register(name, factory)
+}
+
+// RegisterMetric makes a metric usable as {adapter: name}.
+func RegisterMetric(name string, factory func(options evidence.Value) (evidence.Metric, error)) {
+	metric.Register(name, factory)
+}
+
+// RegisterFunc registers an application that answers each message by itself.
+// Its error or panic is the application's failure, and is not a pass.
+func RegisterFunc(name string, answer func(ctx context.Context, input string) (string, error)) {
+	RegisterTarget(name, func(evidence.Value) (evidence.Target, error) { return funcTarget(answer), nil })
+}
+
+type funcTarget func(context.Context, string) (string, error)
+
+func (f funcTarget) Open(context.Context, evidence.Setup) (evidence.Session, error) { return f, nil }
+
+func (f funcTarget) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
+	answer, err := f(ctx, message.Content.String())
+	if err != nil {
+		return nil, err
+	}
+	return []evidence.Step{{Kind: evidence.StepAssistant, Text: answer}}, nil
+}
+
+func (f funcTarget) Close() error { return nil }
+
+// ReportUsage tells assay what a registered adapter spent, given the context
+// that the adapter was called with. Without it the spending is unmetered.
+func ReportUsage(ctx context.Context, usage evidence.Usage) { call.Record(ctx, usage) }

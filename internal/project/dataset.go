@@ -65,6 +65,8 @@ func (p *Project) deriveDataset(arm Entry[Arm]) string {
 	}
 	dataset := ingest.DatasetSpec{Source: source}
 	dataset.Fields = itemFields(source.Fields)
+	// With no output to answer them, messages are the whole conversation here too.
+	dataset.WholeConversations = source.WholeConversations || source.Fields.Output.IsZero()
 	if !source.Fields.OutputA.IsZero() {
 		dataset.Kind = evidence.Pairwise
 	}

@@ -81,32 +81,40 @@ type Scanner interface{ Scan(dest ...any) error }
 // is prepared once and kept, so the text must come from a fixed set.
 func (s *Store) Query(ctx context.Context, query string, args ...any) iter.Seq2[Scanner, error] {
 	return func(yield func(Scanner, error) bool) {
-		statement, err := s.prepare(ctx, query)
-		if err == nil {
-			err = eachRow(ctx, statement, args, yield)
-		}
-		if err != nil {
-			yield(nil, s.backend.explain(err))
+		for {
+			yielded := false
+			statement, err := s.prepare(ctx, query)
+			if err == nil {
+				yielded, err = eachRow(ctx, statement, args, yield)
+			}
+			if s.Server().waitOut(ctx, err) && !yielded {
+				continue
+			}
+			if err != nil {
+				yield(nil, s.backend.explain(err))
+			}
+			return
 		}
 	}
 }
 
-func eachRow(ctx context.Context, statement *sql.Stmt, args []any, yield func(Scanner, error) bool) error {
+func eachRow(ctx context.Context, statement *sql.Stmt, args []any, yield func(Scanner, error) bool) (yielded bool, err error) {
 	if err := ctx.Err(); err != nil {
-		return err
+		return false, err
 	}
 	// Watching a context costs two goroutines a query, and queries are short.
 	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer rows.Close()
 	for rows.Next() {
+		yielded = true
 		if !yield(rows, nil) {
-			return nil
+			return true, nil
 		}
 	}
-	return rows.Err()
+	return yielded, rows.Err()
 }
 
 // Get runs a query for one row. Scanning it gives [ErrNotFound] if there is none.

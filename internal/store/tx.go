@@ -17,9 +17,13 @@ type Tx struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	spent      map[Row]evidence.Usage
+	pipeline   *pipeline // nil under SQLite
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
+	if err := tx.pipeline.send(); err != nil {
+		return nil, err
+	}
 	if statement, ok := tx.statements[query]; ok {
 		return statement, nil
 	}
@@ -30,8 +34,11 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 	return statement, err
 }
 
-// Exec runs a statement.
+// Exec runs a statement. Its failure may show only at a later one, or the commit.
 func (tx *Tx) Exec(query string, args ...any) error {
+	if tx.pipeline != nil {
+		return tx.pipeline.exec(query, args)
+	}
 	_, err := tx.Change(query, args...)
 	return err
 }
@@ -49,12 +56,17 @@ func (tx *Tx) Change(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
-// Query is [Store.Query] inside the transaction.
+// Query is [Store.Query] inside the transaction. While its rows are being read,
+// PostgreSQL allows no other statement but [Tx.Exec].
 func (tx *Tx) Query(query string, args ...any) iter.Seq2[Scanner, error] {
 	return func(yield func(Scanner, error) bool) {
 		statement, err := tx.prepare(query)
+		if tx.pipeline != nil {
+			tx.pipeline.reading++
+			defer func() { tx.pipeline.reading-- }()
+		}
 		if err == nil {
-			err = eachRow(context.Background(), statement, args, yield)
+			_, err = eachRow(context.Background(), statement, args, yield)
 		}
 		if err != nil {
 			yield(nil, err)
@@ -78,12 +90,20 @@ type Intern struct {
 
 // Intern returns the row with the given key, and whether it had to be added.
 func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
-	err = tx.Get(in.Insert, args...).Scan(&row)
+	row, err = tx.row(in.Insert, args)
 	if !errors.Is(err, ErrNotFound) {
 		return row, err == nil, err
 	}
-	err = tx.Get(in.Find, args[:in.Keys]...).Scan(&row)
+	row, err = tx.row(in.Find, args[:in.Keys])
 	return row, false, err
+}
+
+func (tx *Tx) row(query string, args []any) (row Row, err error) {
+	if tx.pipeline != nil {
+		return tx.pipeline.row(query, args)
+	}
+	err = tx.Get(query, args...).Scan(&row)
+	return row, err
 }
 
 // InsertAll adds n rows to "table (columns)", many to a statement.

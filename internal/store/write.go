@@ -95,7 +95,22 @@ func (w *writer) finish(write write, err error) {
 	}
 }
 
-func (w *writer) commit(group []write) (err error) {
+func (w *writer) commit(group []write) error {
+	writes := func(tx *Tx) error {
+		for _, write := range group {
+			if err := write.fn(tx); err != nil {
+				return err
+			}
+		}
+		return tx.writeSpending()
+	}
+	if server, ok := w.backend.(*Server); ok {
+		return server.commits.commit(w.transact, writes)
+	}
+	return w.transact(writes)
+}
+
+func (w *writer) transact(writes func(*Tx) error) (err error) {
 	if w.tx == nil {
 		_, pool := w.backend.pools()
 		conn, err := pool.Conn(context.Background())
@@ -103,25 +118,26 @@ func (w *writer) commit(group []write) (err error) {
 			return err
 		}
 		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[Row]evidence.Usage{}}
+		if _, ok := w.backend.(*Server); ok {
+			w.tx.pipeline = &pipeline{conn: conn}
+		}
 	}
 	defer func() {
 		if err != nil {
-			_ = w.tx.Exec("ROLLBACK") // fails if the database has already rolled back
+			_, _ = w.tx.conn.ExecContext(context.Background(), "ROLLBACK") // fails if the database has already rolled back
 			w.disconnect()
 		}
 	}()
 	if err := w.tx.Exec(w.backend.dialect().begin); err != nil {
 		return err
 	}
-	for _, write := range group {
-		if err := write.fn(w.tx); err != nil {
-			return err
-		}
-	}
-	if err := w.tx.writeSpending(); err != nil {
+	if err := writes(w.tx); err != nil {
 		return err
 	}
-	return w.tx.Exec("COMMIT")
+	if err := w.tx.Exec("COMMIT"); err != nil {
+		return err
+	}
+	return w.tx.pipeline.send()
 }
 
 func (w *writer) disconnect() {

@@ -1,0 +1,28 @@
+package store
+
+import "context"
+
+// Location says where a project keeps its evidence.
+type Location struct {
+	// Dir is the project's folder.
+	Dir string
+	// URL names a PostgreSQL database, and may hold ${VARIABLES}. If it is empty,
+	// the store is the SQLite file in Dir.
+	URL string
+	// Project keeps apart the projects that share a database.
+	Project string
+	// Worker is set by a process that only commits units of runs. Their writes
+	// give the same rows in any order, so workers write side by side. Every other
+	// write has the store to itself, as it does under SQLite.
+	Worker bool
+	// Warn, if set, is told when the server goes away.
+	Warn func(message string)
+}
+
+// Open opens a project's store, making it if need be.
+func Open(ctx context.Context, at Location) (*Store, error) {
+	if at.URL == "" {
+		return OpenSQLite(ctx, at.Dir)
+	}
+	return openPostgres(ctx, at)
+}

@@ -1,11 +1,13 @@
 package judge_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -122,5 +124,23 @@ func TestIDCoversWhatChangesVerdicts(t *testing.T) {
 		if got := build(t, source, env).ID == build(t, `model: m`, env).ID; got != same {
 			t.Errorf("%s has the ID of the plain judge: %v, want %v", source, got, same)
 		}
+	}
+}
+
+type blankRedactor struct{}
+
+func (blankRedactor) Redact(_ context.Context, texts []string) ([]string, error) {
+	return make([]string, len(texts)), nil
+}
+
+func (blankRedactor) ID() evidence.ID { return evidence.Hash("test", "blank") }
+
+func TestIDCoversTheRedactor(t *testing.T) {
+	env := envWith(t, map[string]llm.Spec{"m": {Provider: llm.ProviderFake}})
+	before := build(t, `model: m`, env).ID
+	env.Calls = call.New(call.Options{Redactor: blankRedactor{}})
+	defer env.Calls.Close()
+	if build(t, `model: m`, env).ID == before {
+		t.Error("a judge that sees redacted text has the ID of one that does not")
 	}
 }

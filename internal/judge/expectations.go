@@ -3,7 +3,6 @@ package judge
 import (
 	"bytes"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,16 +25,6 @@ type Expected struct {
 	// used holds the project's judges, models and files that the items rest on.
 	used    map[evidence.ID]*Adapter
 	inexact bool
-}
-
-// Expectations returns the judge of any item's expectations.
-func Expectations(env Env) *Adapter { return NewExpected(env).Judge() }
-
-// CheckExpect reports any fault in an item's expectations, and whether they are all exact.
-func CheckExpect(expect []evidence.Value, env Env) (exact bool, err error) {
-	e := NewExpected(env)
-	err = e.Add(context.Background(), expect)
-	return !e.inexact, errors.Join(err, e.close())
 }
 
 const (

@@ -59,6 +59,11 @@ func (c *criteriaKeys) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // resolveEvaluations fills p.Evaluations, and the datasets that declared leaves out.
 func (p *Project) resolveEvaluations(declared Named[evaluationKeys]) {
+	// A built-in judge brings its own question, which labellers need too.
+	for i := range p.Criteria {
+		criterion := &p.Criteria[i].Spec
+		criterion.Question = cmp.Or(criterion.Question, criterion.Judge.Resolve(p.Judges).Question())
+	}
 	if len(declared) == 0 {
 		for _, dataset := range p.Datasets.Names() {
 			declared = append(declared, Entry[evaluationKeys]{Name: dataset})

@@ -47,24 +47,15 @@ func Check(ctx context.Context, p *project.Project) (err error) {
 
 // expectations checks each item's own expectations and returns their judge, or
 // nil if the dataset has none.
-func (r *Runner) expectations(name string, summary dataset.Summary, scope string) (*judge.Adapter, error) {
+func (r *Runner) expectations(ctx context.Context, name string, summary dataset.Summary, scope string) (*judge.Adapter, error) {
 	if summary.Present&evidence.FieldExpect == 0 {
 		return nil, nil
 	}
-	env := r.judgeEnv(scope)
-	allExact := true
-	err := r.eachItem(name, func(item evidence.Item) error {
-		exact, err := judge.CheckExpect(item.Expect, env)
-		allExact = allExact && exact
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	adapter := judge.Expectations(env)
-	adapter.Exact = allExact
+	expected := judge.NewExpected(r.judgeEnv(scope))
+	err := r.eachItem(name, func(item evidence.Item) error { return expected.Add(ctx, item.Expect) })
+	adapter := expected.Judge()
 	r.closers = append(r.closers, adapter.Close)
-	return adapter, nil
+	return adapter, err
 }
 
 // eachItem reads the dataset's file, and not the store, so that an error can name the row.

@@ -125,7 +125,7 @@ func (j *Job) equip(ctx context.Context) error {
 		r.instruments[key] = &instrument{}
 	}
 	if r.instruments[key] == nil {
-		expectations, err := r.expectations(j.evaluation.Dataset, j.dataset.Summary, j.Run.Scope)
+		expectations, err := r.expectations(ctx, j.evaluation.Dataset, j.dataset.Summary, j.Run.Scope)
 		if err != nil {
 			return err
 		}

@@ -46,6 +46,7 @@ type memoryLedger struct {
 	settled         broadcast
 }
 
+// Reserve implements [Ledger].
 func (l *memoryLedger) Reserve(ctx context.Context, amount evidence.Microunits) (Settle, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -68,12 +69,14 @@ func (l *memoryLedger) Reserve(ctx context.Context, amount evidence.Microunits) 
 	}, nil
 }
 
+// Spent implements [Ledger].
 func (l *memoryLedger) Spent() evidence.Microunits {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.spent
 }
 
+// Limit implements [Ledger].
 func (l *memoryLedger) Limit() evidence.Microunits { return l.limit }
 
 // Spend runs work that pays for calls of its own, such as a user's function, and

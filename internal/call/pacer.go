@@ -40,6 +40,7 @@ type memoryPacer struct {
 	free map[string]time.Time // when the last booked turn ends
 }
 
+// Take implements [Pacer].
 func (p *memoryPacer) Take(_ context.Context, name string, limit Limit, tokens int64) (time.Duration, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -16,7 +16,7 @@ func passProbability(reply llm.Reply, said statement) *float64 {
 		return nil
 	}
 	mass := map[string]float64{said.word: math.Exp(token.Logprob)}
-	for _, alternative := range token.Alternatives {
+	for _, alternative := range token.Alternatives() {
 		if alternative.Text != token.Text {
 			mass[wordStartedBy(alternative.Text)] += math.Exp(alternative.Logprob)
 		}

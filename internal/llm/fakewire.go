@@ -124,7 +124,7 @@ func (a fakeAnswer) openAI() any {
 		choice.Message.ToolCalls, choice.FinishReason = []ToolCall{newToolCall(a.callID, tool.Name, tool.Arguments)}, "tool_calls"
 	}
 	if a.request.Logprobs && a.rule.Probability != nil {
-		choice.Logprobs, _ = json.Marshal(fakeLogprobs(a.text, *a.rule.Probability), lenient) // the numbers are finite
+		choice.Logprobs = fakeLogprobs(a.text, *a.rule.Probability)
 	}
 	usage := &openAIUsage{Prompt: a.input, Completion: a.output, Total: a.input + a.output}
 	return openAIReply{Model: a.request.Model, Choices: []openAIChoice{choice}, Usage: usage}
@@ -151,20 +151,21 @@ func (a fakeAnswer) anthropic() any {
 }
 
 // fakeLogprobs makes the last PASS or FAIL a token of its own, with the other as its rival.
-func fakeLogprobs(text string, pass float64) wireLogprobs {
+func fakeLogprobs(text string, pass float64) *wireLogprobs {
 	const impossible = -9999
 	at := max(strings.LastIndex(text, "PASS"), strings.LastIndex(text, "FAIL"))
 	if at < 0 {
-		return wireLogprobs{}
+		return nil
 	}
 	rivals := []wireAlternative{{"PASS", new(max(math.Log(pass), impossible))}, {"FAIL", new(max(math.Log(1-pass), impossible))}}
 	verdict := rivals[0]
 	if text[at] == 'F' {
 		verdict = rivals[1]
 	}
-	return wireLogprobs{Content: []wireToken{
+	top, _ := json.Marshal(rivals) // the numbers are finite
+	return &wireLogprobs{Content: []wireToken{
 		{Token: text[:at], Logprob: new(0.0)},
-		{Token: verdict.Token, Logprob: verdict.Logprob, Top: rivals},
+		{Token: verdict.Token, Logprob: verdict.Logprob, Top: top},
 		{Token: text[at+len(verdict.Token):], Logprob: new(0.0)},
 	}}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // wireLogprobs holds either shape: Content, or the lists of the older
@@ -14,17 +15,17 @@ import (
 type wireLogprobs struct {
 	Content []wireToken `json:"content"`
 
-	Tokens        []string              `json:"tokens,omitempty"`
-	TokenLogprobs []*float64            `json:"token_logprobs,omitempty"`
-	TopLogprobs   []map[string]*float64 `json:"top_logprobs,omitempty"`
+	Tokens        []string         `json:"tokens,omitempty"`
+	TokenLogprobs []*float64       `json:"token_logprobs,omitempty"`
+	TopLogprobs   []jsontext.Value `json:"top_logprobs,omitempty"`
 }
 
 type wireToken struct {
 	Token   string   `json:"token"`
 	Logprob *float64 `json:"logprob"`
 	// Bytes is exact where Token cannot be, as for half a character.
-	Bytes []uint16          `json:"bytes,omitempty"`
-	Top   []wireAlternative `json:"top_logprobs"`
+	Bytes []uint16       `json:"bytes,omitempty"`
+	Top   jsontext.Value `json:"top_logprobs,omitzero"`
 }
 
 type wireAlternative struct {
@@ -33,11 +34,22 @@ type wireAlternative struct {
 	Logprob *float64 `json:"logprob"`
 }
 
-func (t wireToken) alternatives() []Alternative {
+// Alternatives returns the likeliest tokens at this place, likeliest first, and
+// usually with this one among them.
+func (t Token) Alternatives() []Alternative {
+	var listed []wireAlternative
+	if json.Unmarshal(t.top, &listed, lenient) != nil {
+		var byText map[string]*float64              // the older shape
+		_ = json.Unmarshal(t.top, &byText, lenient) // any other shape gives none
+		listed = nil
+		for _, text := range slices.Sorted(maps.Keys(byText)) {
+			listed = append(listed, wireAlternative{text, byText[text]})
+		}
+	}
 	var alternatives []Alternative
-	for _, a := range t.Top {
+	for _, a := range listed {
 		if a.Logprob != nil {
-			alternatives = append(slices.Grow(alternatives, len(t.Top)-len(alternatives)), Alternative{a.Token, *a.Logprob})
+			alternatives = append(alternatives, Alternative{a.Token, *a.Logprob})
 		}
 	}
 	slices.SortStableFunc(alternatives, func(a, b Alternative) int { return cmp.Compare(b.Logprob, a.Logprob) })
@@ -62,11 +74,8 @@ func (w wireLogprobs) tokens() []wireToken {
 	tokens := make([]wireToken, len(w.Tokens))
 	for i, text := range w.Tokens {
 		tokens[i] = wireToken{Token: text, Logprob: w.TokenLogprobs[i]}
-		if i >= len(w.TopLogprobs) {
-			continue
-		}
-		for _, other := range slices.Sorted(maps.Keys(w.TopLogprobs[i])) {
-			tokens[i].Top = append(tokens[i].Top, wireAlternative{other, w.TopLogprobs[i][other]})
+		if i < len(w.TopLogprobs) {
+			tokens[i].Top = w.TopLogprobs[i]
 		}
 	}
 	return tokens
@@ -74,9 +83,8 @@ func (w wireLogprobs) tokens() []wireToken {
 
 // readTokens places a reply's logprobs on its text. They may also cover
 // reasoning before the text and a stop token after it, which are left out.
-func readTokens(logprobs []byte, text string) []Token {
-	var wire wireLogprobs
-	if len(logprobs) == 0 || text == "" || json.Unmarshal(logprobs, &wire, lenient) != nil {
+func readTokens(wire *wireLogprobs, text string) []Token {
+	if wire == nil || text == "" {
 		return nil
 	}
 	all := wire.tokens()
@@ -95,7 +103,7 @@ func readTokens(logprobs []byte, text string) []Token {
 	for i, token := range all {
 		to := min(max(ends[i]-start, 0), len(text))
 		if from < to && token.Logprob != nil {
-			tokens = append(tokens, Token{Text: text[from:to], Offset: from, Logprob: *token.Logprob, Alternatives: token.alternatives()})
+			tokens = append(tokens, Token{Text: text[from:to], Offset: from, Logprob: *token.Logprob, top: token.Top})
 		}
 		from = to
 	}

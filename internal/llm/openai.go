@@ -84,10 +84,9 @@ type openAIReply struct {
 }
 
 type openAIChoice struct {
-	Message      *Message `json:"message"`
-	FinishReason string   `json:"finish_reason"`
-	// Logprobs are decoded apart, so that an odd shape cannot lose the answer.
-	Logprobs jsontext.Value `json:"logprobs,omitzero"`
+	Message      *Message      `json:"message"`
+	FinishReason string        `json:"finish_reason"`
+	Logprobs     *wireLogprobs `json:"logprobs,omitzero"`
 }
 
 type openAIUsage struct {
@@ -119,10 +118,18 @@ func (u *openAIUsage) counts() tokenCounts {
 	}
 }
 
+// skipLogprobs keeps logprobs of an odd shape from losing the answer.
+var skipLogprobs = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ *wireLogprobs) error {
+	return dec.SkipValue()
+}))
+
 func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	var wire openAIReply
-	if err := json.Unmarshal(body, &wire, lenient); err != nil {
-		return Reply{}, tokenCounts{}, err
+	if json.Unmarshal(body, &wire, lenient) != nil {
+		wire = openAIReply{}
+		if err := json.Unmarshal(body, &wire, lenient, skipLogprobs); err != nil {
+			return Reply{}, tokenCounts{}, err
+		}
 	}
 	counts := wire.Usage.counts()
 	if len(wire.Choices) == 0 {

@@ -60,8 +60,9 @@ type Token struct {
 	Offset int
 	// Logprob is a natural logarithm. OpenAI gives -9999 for a very unlikely token.
 	Logprob float64
-	// Alternatives are the likeliest tokens here, usually with this one among them.
-	Alternatives []Alternative
+	// top holds the alternatives as JSON. They are most of a reply's bytes, and a
+	// judge reads those of one token.
+	top []byte
 }
 
 // Alternative is a token that the model could have written.

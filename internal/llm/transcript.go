@@ -33,7 +33,8 @@ type recordedMessage struct {
 func (r *recordedMessage) standard() *Message {
 	r.Role = cmp.Or(r.Role, r.Speaker, r.From)
 	if r.Content.Text == "" && len(r.Content.Parts) == 0 {
-		r.Content.Text = cmp.Or(r.Text, r.Value).String()
+		text := cmp.Or(r.Text, r.Value)
+		r.Content.Text, r.Content.present = text.String(), r.Content.present || !text.IsZero()
 	}
 	return &r.Message
 }

@@ -51,6 +51,7 @@ func TestBothFormatsGiveTheSameSteps(t *testing.T) {
 func TestStepsLoseNothing(t *testing.T) {
 	for message, want := range map[string]evidence.Step{
 		`"role":"assistant","content":null`:                                 {Kind: evidence.StepAssistant},
+		`"from":"gpt","value":""`:                                           {Kind: evidence.StepAssistant},
 		`"role":"assistant","refusal":"No."`:                                {Kind: evidence.StepAssistant, Text: "No."},
 		`"role":"assistant","function_call":{"name":"f","arguments":"{cu"}`: {Kind: evidence.StepToolCall, Name: "f", Arguments: evidence.Text("{cu")},
 		`"role":"assistant","tool_calls":[{"name":"f","args":{"a":1}}]`:     {Kind: evidence.StepToolCall, Name: "f", Arguments: value(t, `{"a":1}`)},
@@ -72,7 +73,7 @@ func TestBadTranscripts(t *testing.T) {
 	for messages, want := range map[string]string{
 		`{"role":"user"}`: "must be a list",
 		`["hello"]`:       "message 1: it has the wrong type",
-		`[{"role":"user","content":""},{"role":"bot"}]`:                                            `message 2: the role is "bot"`,
+		`[{"role":"user","content":""},{"role":"narrator"}]`:                                       `message 2: the role is "narrator"`,
 		`[{"role":"assistant","tool_calls":3}]`:                                                    "tool_calls has the wrong type",
 		`[{"role":"assistant","tool_calls":[{}]}]`:                                                 "tool call has no name",
 		`[{"role":"user","parts":[{"text":"hi"}]}]`:                                                "no content",

@@ -100,30 +100,38 @@ func TestOpenAIReplies(t *testing.T) {
 	}
 }
 
+// readToken is a token with its alternatives decoded.
+type readToken struct {
+	Text         string
+	Offset       int
+	Logprob      float64
+	Alternatives []Alternative
+}
+
 var logprobCases = map[string]struct {
 	content, logprobs string
-	want              *Token // at the last PASS
+	want              *readToken // at the last PASS
 }{
 	"an earlier copy": {
 		`PASS needs é: PASS`,
 		`{"content":[{"token":"PASS","logprob":-1},{"token":" needs ","logprob":0,"bytes":null},{"token":"\\xc3","logprob":0,"bytes":[195]},
 		{"token":"\\xa9","logprob":0,"bytes":[169]},{"token":":","logprob":0},{"token":" PASS","logprob":-0.5,"top_logprobs":[{"token":" FAIL","logprob":-2}]}]}`,
-		&Token{" PASS", 14, -0.5, []Alternative{{" FAIL", -2}}},
+		&readToken{" PASS", 14, -0.5, []Alternative{{" FAIL", -2}}},
 	},
 	"reasoning before and a stop token after": {
 		`<think>PASS</think> PASS`,
 		`{"content":[{"token":"<think>","logprob":0},{"token":"PASS","logprob":-3},{"token":"</think>","logprob":0},{"token":" PASS","logprob":-0.1},{"token":"<|end|>","logprob":0}]}`,
-		&Token{"PASS", 0, -0.1, nil},
+		&readToken{"PASS", 0, -0.1, nil},
 	},
 	"the legacy shape": {
 		`PASS`, `{"tokens":["PASS"],"token_logprobs":[-0.2],"top_logprobs":[{"FAIL":-2,"PASS":-0.2}]}`,
-		&Token{"PASS", 0, -0.2, []Alternative{{"PASS", -0.2}, {"FAIL", -2}}},
+		&readToken{"PASS", 0, -0.2, []Alternative{{"PASS", -0.2}, {"FAIL", -2}}},
 	},
-	"outside the top tokens": {`PASS`, `{"content":[{"token":"PASS","logprob":-9999}]}`, &Token{"PASS", 0, -9999, nil}},
+	"outside the top tokens": {`PASS`, `{"content":[{"token":"PASS","logprob":-9999}]}`, &readToken{"PASS", 0, -9999, nil}},
 	"none":                   {`PASS`, `null`, nil},
 	"null content":           {`PASS`, `{"content":null}`, nil},
 	"a null logprob":         {`PASS`, `{"content":[{"token":"PASS","logprob":null}]}`, nil},
-	"a null alternative":     {`PASS`, `{"content":[{"token":"PASS","logprob":-1,"top_logprobs":[{"token":"FAIL","logprob":null}]}]}`, &Token{"PASS", 0, -1, nil}},
+	"a null alternative":     {`PASS`, `{"content":[{"token":"PASS","logprob":-1,"top_logprobs":[{"token":"FAIL","logprob":null}]}]}`, &readToken{"PASS", 0, -1, nil}},
 	"lists that differ":      {`PASS`, `{"tokens":["PASS"],"token_logprobs":[]}`, nil},
 	"other text":             {`PASS`, `{"content":[{"token":"FAIL","logprob":0}]}`, nil},
 }
@@ -135,9 +143,9 @@ func withLogprobs(content, logprobs string) string {
 func TestLogprobs(t *testing.T) {
 	for name, c := range logprobCases {
 		reply := chat(t, open(t, always(t, 200, withLogprobs(c.content, c.logprobs)).url, "", call.Options{}), ask("hi"))
-		var got *Token
+		var got *readToken
 		if token, ok := reply.TokenAt(strings.LastIndex(reply.Text, "PASS")); ok {
-			got = &token
+			got = &readToken{token.Text, token.Offset, token.Logprob, token.Alternatives()}
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" || !strings.HasSuffix(reply.Text, "PASS") {
 			t.Errorf("%s: %q\n%s", name, reply.Text, diff)

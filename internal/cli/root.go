@@ -37,6 +37,10 @@ func (a *app) stages() []stage {
 			a.runCommand(),
 			a.judgeCommand(),
 			a.reportCommand(),
+			a.runsCommand(),
+			a.showCommand(),
+			a.exportCommand(),
+			a.splitsCommand(),
 			// evaluate
 		}},
 		{"Trust the judge", []*cobra.Command{

@@ -56,7 +56,9 @@ func TestReportIsEqualInEveryStore(t *testing.T) {
 	st := newStore(t)
 	slices.Reverse(trials)
 	earlier := putRun(t, st, m, slices.Values(trials[:100]))
-	must(t, st.Write(func(tx *store.Tx) error { return tx.Exec(`UPDATE runs SET name = 'earlier' WHERE id = $1`, earlier.Row) }))
+	must(t, st.Write(func(tx *store.Tx) error {
+		return tx.Exec(`UPDATE runs SET name = 'earlier' WHERE id = $1`, earlier.Row)
+	}))
 	putRun(t, st, manifest("b", m.Criteria...), mixed(900, 2))
 	if diff := cmp.Diff(first, encoded(st)); diff != "" {
 		t.Error(diff)

@@ -22,7 +22,9 @@ import (
 )
 
 func TestNumbers(t *testing.T) {
-	estimate := func(point, low, high float64) stats.Estimate { return stats.Estimate{Point: point, Low: low, High: high} }
+	estimate := func(point, low, high float64) stats.Estimate {
+		return stats.Estimate{Point: point, Low: low, High: high}
+	}
 	for _, tc := range [][2]string{
 		{render.Percent(0.99996), "99.9%"}, {render.Percent(1), "100%"}, {render.Percent(0.0001), "<0.1%"},
 		{render.Rate(estimate(0.711, 0.659, 0.761)), "71.1% (65–77)"},

@@ -127,7 +127,13 @@ func (a fakeAnswer) openAI() any {
 		choice.Logprobs = fakeLogprobs(a.text, *a.rule.Probability)
 	}
 	usage := &openAIUsage{Prompt: a.input, Completion: a.output, Total: a.input + a.output}
-	return openAIReply{Model: a.request.Model, Choices: []openAIChoice{choice}, Usage: usage}
+	return struct {
+		// Other clients require these, and assay does not read them.
+		ID      string `json:"id"`
+		Object  string `json:"object"`
+		Created int64  `json:"created"`
+		openAIReply
+	}{"chatcmpl-fake", "chat.completion", time.Now().Unix(), openAIReply{Model: a.request.Model, Choices: []openAIChoice{choice}, Usage: usage}}
 }
 
 func (a fakeAnswer) anthropic() any {
@@ -147,7 +153,10 @@ func (a fakeAnswer) anthropic() any {
 		reply.Content = append(reply.Content, Part{Type: partToolUse, ID: a.callID, Name: tool.Name, Input: cmp.Or(tool.Arguments, noArguments)})
 		reply.StopReason = "tool_use"
 	}
-	return reply
+	return struct {
+		ID string `json:"id"`
+		anthropicReply
+	}{"msg_fake", reply}
 }
 
 // fakeLogprobs makes the last PASS or FAIL a token of its own, with the other as its rival.
@@ -162,11 +171,12 @@ func fakeLogprobs(text string, pass float64) *wireLogprobs {
 	if text[at] == 'F' {
 		verdict = rivals[1]
 	}
+	none := jsontext.Value("[]")
 	top, _ := json.Marshal(rivals) // the numbers are finite
 	return &wireLogprobs{Content: []wireToken{
-		{Token: text[:at], Logprob: new(0.0)},
+		{Token: text[:at], Logprob: new(0.0), Top: none},
 		{Token: verdict.Token, Logprob: verdict.Logprob, Top: top},
-		{Token: text[at+len(verdict.Token):], Logprob: new(0.0)},
+		{Token: text[at+len(verdict.Token):], Logprob: new(0.0), Top: none},
 	}}
 }
 

@@ -84,6 +84,7 @@ type openAIReply struct {
 }
 
 type openAIChoice struct {
+	Index        int           `json:"index"`
 	Message      *Message      `json:"message"`
 	FinishReason string        `json:"finish_reason"`
 	Logprobs     *wireLogprobs `json:"logprobs,omitzero"`

@@ -1,0 +1,79 @@
+package testenv
+
+import (
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+)
+
+// ModelServer is an OpenAI-compatible server on loopback that counts its calls.
+type ModelServer struct {
+	// URL is the base_url of a model record.
+	URL string
+
+	mu      sync.Mutex
+	answers map[ModelCall]int
+}
+
+// ModelCall is one request: the model's name and all the messages' text.
+type ModelCall struct{ Model, Prompt string }
+
+// NewModelServer starts a server that answers by reply. With a status other than
+// 200, the text is the whole body. Each answer uses 100 tokens in and 10 out.
+func NewModelServer(tb testing.TB, reply func(ModelCall) (status int, text string)) *ModelServer {
+	s := &ModelServer{answers: map[ModelCall]int{}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			Model    string `json:"model"`
+			Messages []struct {
+				Content string `json:"content"`
+			} `json:"messages"`
+		}
+		if err := json.UnmarshalRead(r.Body, &request); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		var prompt []string
+		for _, message := range request.Messages {
+			prompt = append(prompt, message.Content)
+		}
+		call := ModelCall{request.Model, strings.Join(prompt, "\n")}
+		status, text := reply(call)
+		if status != http.StatusOK {
+			w.Header().Set("Retry-After-Ms", "1")
+			http.Error(w, text, status)
+			return
+		}
+		s.mu.Lock()
+		s.answers[call]++
+		s.mu.Unlock()
+		content, _ := json.Marshal(text) // a string always encodes
+		_, _ = w.Write([]byte(`{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":` + string(content) +
+			`}}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`))
+	}))
+	tb.Cleanup(server.Close)
+	s.URL = server.URL + "/v1"
+	return s
+}
+
+// Answers returns how many times each request was answered with a 200.
+func (s *ModelServer) Answers() map[ModelCall]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.answers)
+}
+
+// Calls returns how many calls to a model were answered with a 200.
+func (s *ModelServer) Calls(model string) (calls int) {
+	for call, n := range s.Answers() {
+		if call.Model == model {
+			calls += n
+		}
+	}
+	return calls
+}

@@ -105,7 +105,7 @@ linters:
           files: ["**/internal/tmpl/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
           deny: [{pkg: github.com/assay-eval/assay/internal/secret, desc: imports point down the layers}]
         yamlfile:
-          files: ["**/internal/tmpl/**", "**/internal/secret/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
+          files: ["**/internal/secret/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
           deny: [{pkg: github.com/assay-eval/assay/internal/yamlfile, desc: imports point down the layers}]
         gate:
           files: ["**/stats/**", "**/evidence/**", "!$test"]

@@ -43,7 +43,7 @@ func (p *Project) checkArm(arm Arm) error {
 		faults = append(faults, errors.New("say what to evaluate, with one of model, http, python, javascript, command, adapter and recorded"))
 	case arm.Recorded == nil:
 		faults = append(faults, arm.Validate(), yamlfile.At(p.checkModelName(arm.Model), "model"))
-	case !arm.Spec.IsZero():
+	case !arm.IsZero():
 		faults = append(faults, yamlfile.At(errors.New("a recorded arm calls nothing: remove the keys that say what to call, or make two arms"), "recorded"))
 	default:
 		faults = append(faults, yamlfile.At(p.checkRecorded(*arm.Recorded), "recorded"))

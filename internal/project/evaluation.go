@@ -37,8 +37,10 @@ type evaluationKeys struct {
 // criteriaKeys maps criteria to judges. A zero judge keeps the criterion's own.
 type criteriaKeys Named[judge.Spec]
 
+// Alternatives returns a value of each shape that the criteria are written in.
 func (criteriaKeys) Alternatives() []any { return []any{[]string{}, map[string]judge.Spec{}} }
 
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (c *criteriaKeys) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() != '[' {
 		return json.UnmarshalDecode(dec, (*Named[judge.Spec])(c))

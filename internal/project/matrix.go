@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,9 +48,7 @@ func (p *Project) expandArms(declared Named[armKeys]) error {
 			p.Arms = append(p.Arms, Entry[Arm]{name, arm})
 		}
 	}
-	for key, from := range origins {
-		p.origins[key] = from
-	}
+	maps.Copy(p.origins, origins)
 	return errors.Join(faults...)
 }
 

@@ -186,7 +186,7 @@ evaluations:
 
 func TestFaults(t *testing.T) {
 	for config, want := range map[string]string{
-		"critera: {}":                                        `assay.yaml:4: unknown key "critera" (did you mean "criteria"?)`,
+		"crieria: {}":                                        `assay.yaml:4: unknown key "crieria" (did you mean "criteria"?)`,
 		"arms:\n  a:\n    model: smal":                       `assay.yaml:6: arms.a.model: there is no model named "smal" (did you mean "small"?)`,
 		"arms:\n  a:":                                        "assay.yaml:5: arms.a: say what to evaluate",
 		"arms: {a: {model: small, dataset: case}}":           `arms.a.dataset: there is no dataset named "case"`,
@@ -195,7 +195,7 @@ func TestFaults(t *testing.T) {
 		"arms: {../a: {model: small}}":                       "cannot be a name",
 		"arms:\n  a:\n    recorded:\n      path: x.csv\n      labels: {corect: h}\ncriteria: {correct: {}}": `assay.yaml:8: arms.a.recorded.labels.corect: there is no criterion named "corect" (did you mean "correct"?)`,
 		"arms:\n  a:\n    matrix:\n      version: [1, 2]\n      model:\n        - small\n        - lage":    `assay.yaml:10: arms.a.matrix.model[1]: there is no model named "lage"`,
-		"arms: {a: {matrix: {modle: [small, large]}}}":                                                      `arms.a.matrix.modle: unknown key "modle" (did you mean "model"?)`,
+		"arms: {a: {matrix: {mdoel: [small, large]}}}":                                                      `arms.a.matrix.mdoel: unknown key "mdoel" (did you mean "model"?)`,
 		"arms: {a: {matrix: {model: [[small]]}}}":                                                           "arms.a.matrix.model[0]: expected text, found a list",
 		"arms: {a: {matrix: {model: []}}}":                                                                  "arms.a.matrix.model: list at least one value",
 		"arms: {a: {matrix: {model: [small]}}, a-small: {model: large}}":                                    `two arms would be named "a-small"`,
@@ -251,8 +251,8 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 	for config, good := range map[string]bool{
 		complete: true,
 		"criteria:\n  a:\n  b: {judge: {not: {any: [{contains: 30}]}}}": true,
-		"critera: {}": false,
-		"criteria: {a: {judge: {not: {any: [{contians: x}]}}}}": false,
+		"crieria: {}": false,
+		"criteria: {a: {judge: {not: {any: [{cntains: x}]}}}}": false,
 		"run: {repeats: two}":             false,
 		"arms: {a: {python: [app.py]}}":   false,
 		"arms: {a: {matrix: {model: x}}}": false,

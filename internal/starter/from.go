@@ -94,12 +94,13 @@ func (l *layout) guesses() []Guess {
 
 func (l *layout) notes(options Options) []string {
 	if !l.recorded() {
-		return []string{"No column looks like an output, so the file is a dataset of cases, and a fake model stands in for your application. If it does hold outputs, name the column with --output."}
+		return []string{"No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application. " +
+			"If it does hold outputs, delete assay.yaml and start again with --output and one of: " + strings.Join(l.names(), ", ") + "."}
 	}
 	var notes []string
 	if partial := l.partlyLabelled(); partial != nil && options.Sampling == "" {
 		notes = append(notes, fmt.Sprintf("Only %d of %d rows have a label in %q, and the file cannot say how they were chosen. "+
-			"They are marked sampling: handpicked, so they correct no rate. If they were drawn at random, change that to sampling: random.",
+			"They are marked sampling: handpicked, so they correct no rate in an arm that is only partly labelled. If they were drawn at random, change that to sampling: random.",
 			partial.filled, l.rows, partial.name))
 	}
 	for _, c := range l.spareLabels {

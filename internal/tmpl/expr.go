@@ -95,6 +95,7 @@ type nameFinder struct {
 	called   []string
 }
 
+// Visit implements [ast.Visitor].
 func (f *nameFinder) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.IdentifierNode:

@@ -98,17 +98,17 @@ func (s steps) String() string {
 	lines := make([]string, len(s))
 	for i, member := range s {
 		step, _ := member.(object)
-		line := fmt.Sprintf("%d. %v", i+1, step["kind"])
+		line := fmt.Appendf(nil, "%d. %v", i+1, step["kind"])
 		if name := step["name"]; name != "" {
-			line += fmt.Sprint(" ", name)
+			line = fmt.Append(line, " ", name)
 		}
-		line += ":"
+		line = append(line, ':')
 		for _, key := range []string{"text", "arguments", "documents"} {
 			if part, ok := step[key]; ok && part != "" {
-				line += fmt.Sprint(" ", part)
+				line = fmt.Append(line, " ", part)
 			}
 		}
-		lines[i] = line
+		lines[i] = string(line)
 	}
 	return strings.Join(lines, "\n")
 }

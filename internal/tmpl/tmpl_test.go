@@ -144,10 +144,10 @@ func TestExpr(t *testing.T) {
 
 func TestExprErrors(t *testing.T) {
 	for source, want := range map[string]string{
-		`output = "a"`:   "at character 8",
-		`lenght(output)`: `there is no function "lenght"`,
-		`output`:         `gives "yes", not true or false`,
-		`output > 1`:     "invalid operation",
+		`output = "a"`: "at character 8",
+		`size(output)`: `there is no function "size"`,
+		`output`:       `gives "yes", not true or false`,
+		`output > 1`:   "invalid operation",
 	} {
 		e, err := tmpl.CompileExpr(source)
 		if err == nil {

@@ -24,6 +24,7 @@ const (
 	nodeCost = 8
 
 	quoteTemplate = `put a value that holds {{...}} in quotes, as in "{{input}}"`
+	noBreakSpace  = "the line holds a no-break space (U+00A0): replace it with a plain one"
 )
 
 // converter turns YAML nodes into the JSON that a Go type expects, collecting
@@ -105,6 +106,8 @@ func (c *converter) value(node *yaml.Node, want *shape) {
 	}
 	chosen := choose(node, want)
 	switch {
+	case chosen == nil && strings.Contains(node.Value, "\u00a0"):
+		c.fail(node, "expected %s, but %s", want.expected(), noBreakSpace)
 	case chosen == nil:
 		c.fail(node, "expected %s, found %s", want.expected(), describe(node))
 	case node.Kind == yaml.MappingNode:
@@ -164,7 +167,7 @@ func (c *converter) scalar(node *yaml.Node, want *shape) {
 		return
 	}
 	if want.form == formText {
-		if parser, ok := reflect.New(want.goType).Interface().(encoding.TextUnmarshaler); ok {
+		if parser, ok := reflect.TypeAssert[encoding.TextUnmarshaler](reflect.New(want.goType)); ok {
 			if err := parser.UnmarshalText([]byte(node.Value)); err != nil {
 				c.fail(node, "%w", err)
 			}
@@ -240,7 +243,7 @@ func (c *converter) mapping(node *yaml.Node, want *shape) {
 func (c *converter) unknownKey(parent *yaml.Node, m member, want *shape) {
 	hint := Choices(m.key.Value, want.fieldNames())
 	// A record may know how what was meant is written.
-	if speller, ok := reflect.New(want.goType).Interface().(interface{ Spelling(key string) string }); ok {
+	if speller, ok := reflect.TypeAssert[interface{ Spelling(key string) string }](reflect.New(want.goType)); ok {
 		if spelling := speller.Spelling(m.key.Value); spelling != "" {
 			hint = " (write " + spelling + ")"
 		}

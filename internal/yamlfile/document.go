@@ -157,6 +157,10 @@ func syntaxHint(message, line string) string {
 	switch {
 	case strings.Contains(indent, "\t"):
 		return "; indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		return "; remove the ``` lines of the code fence"
+	case strings.Contains(line, "\u00a0"):
+		return "; " + noBreakSpace
 	case strings.Contains(message, "UTF-8"):
 		return "; save the file as UTF-8"
 	case strings.Contains(message, "escape"):

@@ -93,7 +93,7 @@ func laughs(first, format string) string {
 
 var refused = []struct{ yaml, want string }{
 	{"text: a\ntxet: b", `f.yaml:2: unknown key "txet" (did you mean "text"?)`},
-	{"parts:\n  a:\n    verison: 1", `f.yaml:3: parts.a: unknown key "verison" (did you mean "version"?)`},
+	{"parts:\n  a:\n    vrsion: 1", `f.yaml:3: parts.a: unknown key "vrsion" (did you mean "version"?)`},
 	{"checker: {not: {zzz: 1}}", `f.yaml:1: checker.not: unknown key "zzz" (choose from name, not)`},
 	{"count: many\nwords: x", "f.yaml:1: count: expected a whole number, found the text \"many\"\nf.yaml:2: words: expected a list, found the text \"x\""},
 	{"count: 1.5", "count: expected a whole number, found 1.5"},
@@ -116,6 +116,8 @@ var refused = []struct{ yaml, want string }{
 	{"text: a\n---\ntext: b", "f.yaml:2: a second YAML document"},
 	{"count: 1\ntext: caf\xe9 noir", "save the file as UTF-8"},
 	{"text: *nowhere", "f.yaml:1: not valid YAML"},
+	{"```yaml\ntext: a\n```", "code fence"},
+	{"parts:\n  a:\u00a0b", "no-break space"},
 	{"- a", "expected keys with values, found a list"},
 	{"value: &a [*a]", "refers to itself"},
 	{"value: &a {<<: *a}", "refers to itself"},
@@ -166,7 +168,7 @@ func TestDecodeValue(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	known := []string{"criteria", "arms", "max_cost_usd", "run"}
-	for typed, want := range map[string]string{"critera": "criteria", "Arms": "arms", "amrs": "arms", "max_cost": "max_cost_usd", "tests": "", "": ""} {
+	for typed, want := range map[string]string{"crieria": "criteria", "Arms": "arms", "amrs": "arms", "max_cost": "max_cost_usd", "tests": "", "": ""} {
 		if want != "" {
 			want = fmt.Sprintf(" (did you mean %q?)", want)
 		}

@@ -15,6 +15,13 @@ var (
 	anchor      = regexp.MustCompile(`(?:[:-]\s+|[\[{,]\s*)&[^\s;]+\s`)
 )
 
+// textKeys hold what is shown or matched as text, so an unquoted 5.00 under one
+// of them must not become 5.
+var textKeys = []string{
+	"id", "input", "output", "reference", "group_id", "tags",
+	"contains", "icontains", "any", "all", "starts_with", "ends_with", "no_leak",
+}
+
 // readYAML parses a list some members at a time, because the parser holds all
 // that it is given.
 func readYAML(text io.Reader, _ Options, emit func(Record) bool) error {
@@ -37,7 +44,7 @@ func readYAML(text io.Reader, _ Options, emit func(Record) bool) error {
 		if err := checkText(w.data[:size], w.line); err != nil {
 			return err
 		}
-		for element, err := range yamlfile.Elements(bytes.NewReader(w.data[:size])) {
+		for element, err := range yamlfile.Elements(bytes.NewReader(w.data[:size]), textKeys...) {
 			if placed, ok := errors.AsType[*yamlfile.Error](err); ok && placed.Line > 0 {
 				return &Error{Position{Line: w.line + placed.Line - 1}, placed.Err}
 			} else if err != nil {

@@ -30,6 +30,9 @@ type stage struct {
 func (a *app) stages() []stage {
 	return []stage{
 		{"Start", []*cobra.Command{
+			a.initCommand(),
+			a.validateCommand(),
+			a.schemaCommand(),
 			// start
 		}},
 		{"Evaluate", []*cobra.Command{

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/starter"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var from string
+	var options starter.Options
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Start a project, from an example or from a file that you have",
+		Long: `init writes assay.yaml and a few cases, which run at once with no key or network.
+
+With --from it reads a file of outputs, with any verdicts and labels beside them,
+and writes the project for it, saying what it took each column for. A file with no
+outputs becomes a dataset of cases.
+
+It never overwrites a file.`,
+		Example: `  assay init
+  assay init --from results.csv
+  assay init --from results.jsonl --output reply --sampling random`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var result starter.Result
+			var err error
+			switch {
+			case from != "":
+				result, err = starter.From(a.dir, from, options)
+			case options != starter.Options{}:
+				err = usageError(cmd, errors.New("these flags describe a file: name it with --from"))
+			default:
+				result, err = starter.Example(a.dir)
+			}
+			if err != nil {
+				return err
+			}
+			return a.print(result, func(w io.Writer) error { return a.printStarted(w, result) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&from, "from", "", "write the project for this JSONL, CSV, TSV, JSON or YAML `file`")
+	flags.StringVar(&options.Input, "input", "", "the `column` that holds the input")
+	flags.StringVar(&options.Output, "output", "", "the `column` that holds the output")
+	flags.StringVar((*string)(&options.Sampling), "sampling", "", "`how` the labelled rows were chosen: random or handpicked")
+	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+func (a *app) printStarted(w io.Writer, result starter.Result) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(out, "Wrote %s.\n", strings.Join(result.Files, ", "))
+	if len(result.Guesses) > 0 {
+		fmt.Fprint(out, "\nThese are guesses from the columns' names and values. Correct any in assay.yaml.\n")
+	}
+	for _, guess := range result.Guesses {
+		fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %s\t%q\t%s", guess.Role, guess.Column, guess.Detail), "\t"))
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintf(out, "\n%s\n", note)
+	}
+	fmt.Fprintf(out, "\nNext: %s\n", a.nextEval())
+	return out.Flush()
+}
+
+// nextEval returns the eval command for the folder that this command worked in.
+func (a *app) nextEval() string {
+	if a.dir == "." {
+		return "assay eval"
+	}
+	return fmt.Sprintf("assay eval --dir %q", a.dir)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// projectChecks run, all of them, on a project that loads. Each joins an error
+// for every finding, and makes no call.
+var projectChecks = []func(context.Context, *project.Project) error{
+	runner.Check,
+}
+
+type validation struct {
+	Valid    bool      `json:"valid"`
+	Findings []finding `json:"findings"`
+	// Arms and Evaluations say what the project expands to.
+	Arms        []string `json:"arms"`
+	Evaluations []string `json:"evaluations"`
+}
+
+type finding struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitzero"`
+	Key     string `json:"key,omitempty"`
+	Message string `json:"message"`
+	text    string
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate",
+		Short: "Check the project and its data, without calling anything",
+		Long: `validate reads the project, builds every arm, judge and metric, reads every data file
+and checks the templates against each case. It needs no key and calls nothing.
+
+It exits with 1 if it finds a fault, and with 2 if there is no project.`,
+		Example: `  assay validate
+  assay validate --json`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := validate(cmd.Context(), a.dir)
+			if err == nil {
+				err = a.print(result, func(w io.Writer) error { return a.printValidation(w, result) })
+			}
+			if err == nil && !result.Valid {
+				return errNegative
+			}
+			return err
+		},
+	}
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+func validate(ctx context.Context, dir string) (result validation, err error) {
+	p, faults := project.Load(dir)
+	if errors.Is(faults, project.ErrNotFound) {
+		return result, faults
+	}
+	if faults == nil {
+		for _, check := range projectChecks {
+			faults = errors.Join(faults, check(ctx, p))
+		}
+		faults = p.Locate(faults)
+		result.Arms, result.Evaluations = p.Arms.Names(), p.Evaluations.Names()
+	}
+	for _, fault := range yamlfile.Faults(faults) {
+		result.Findings = append(result.Findings, finding{
+			File: fault.File, Line: fault.Line, Key: fault.Key(),
+			Message: secret.Scrub(fault.Err.Error()), text: secret.Scrub(fault.Error()),
+		})
+	}
+	result.Valid = faults == nil
+	return result, ctx.Err()
+}
+
+func (a *app) printValidation(w io.Writer, result validation) error {
+	var out strings.Builder
+	switch {
+	case !result.Valid:
+		fmt.Fprintf(&out, "The project is not valid. Faults found: %d\n\n", len(result.Findings))
+		for _, each := range result.Findings {
+			fmt.Fprintln(&out, each.text)
+		}
+	case len(result.Arms) == 0:
+		fmt.Fprintf(&out, "The project is valid, but has nothing to evaluate.\n\nNext: add an arm to %s\n", project.FileName)
+	default:
+		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n\nNext: %s\n",
+			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), a.nextEval())
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}

@@ -29,11 +29,14 @@ const (
 	FieldCost
 	// FieldCapture is the list of gaps. To require it is to require a complete capture.
 	FieldCapture
+	// FieldRecorded is present when the output was imported with its row, so that
+	// a verdict in that row is about this output.
+	FieldRecorded
 )
 
 var fieldNames = [...]string{
 	"input", "history", "contexts", "fixtures", "output", "steps", "retrieved", "observations",
-	"reference", "relevant", "expect", "tags", "metadata", "latency_ms", "cost_usd", "capture",
+	"reference", "relevant", "expect", "tags", "metadata", "latency_ms", "cost_usd", "capture", "recorded",
 }
 
 // FieldNamed returns the part that templates and expressions call name, or 0.
@@ -95,6 +98,7 @@ type View struct {
 	LatencyMS    *float64           `json:"latency_ms,omitempty"`
 	CostUSD      *float64           `json:"cost_usd,omitempty"`
 	Gaps         []string           `json:"gaps,omitempty"`
+	Recorded     bool               `json:"recorded,omitzero"`
 }
 
 // NewView returns all the evidence about one execution of an item's case.
@@ -140,6 +144,7 @@ func (v View) Select(needs Fields) View {
 		LatencyMS:    keep(shown&FieldLatency, v.LatencyMS),
 		CostUSD:      keep(shown&FieldCost, v.CostUSD),
 		Gaps:         keep(shown&FieldCapture, v.Gaps),
+		Recorded:     keep(shown&FieldRecorded, v.Recorded),
 	}
 	if shown&FieldMetadata == 0 && len(needs.Metadata) > 0 {
 		selected.Metadata = make(map[string]Value, len(needs.Metadata))
@@ -174,7 +179,7 @@ func (v View) Present() Field {
 		!v.Input.IsZero(), len(v.History) > 0, len(v.Contexts) > 0, !v.Fixtures.IsZero(),
 		true, len(v.Steps) > 0, len(v.Retrieved) > 0, len(v.Observations) > 0,
 		!v.Reference.IsZero(), len(v.Relevant) > 0, len(v.Expect) > 0, len(v.Tags) > 0,
-		len(v.Metadata) > 0, v.LatencyMS != nil, v.CostUSD != nil, len(v.Gaps) == 0,
+		len(v.Metadata) > 0, v.LatencyMS != nil, v.CostUSD != nil, len(v.Gaps) == 0, v.Recorded,
 	} {
 		if has {
 			present |= 1 << i
@@ -186,9 +191,12 @@ func (v View) Present() Field {
 // Lacks names the required evidence that the view does not hold.
 func (v View) Lacks(needs Fields) []string {
 	missing := needs.Requires &^ v.Present()
-	lacking := (missing &^ FieldCapture).Names()
+	lacking := (missing &^ (FieldCapture | FieldRecorded)).Names()
 	if missing&FieldCapture != 0 {
 		lacking = append(lacking, "a complete capture")
+	}
+	if missing&FieldRecorded != 0 {
+		lacking = append(lacking, "a recorded row for this output")
 	}
 	for _, subject := range needs.Observed {
 		seen := slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Subject == subject })

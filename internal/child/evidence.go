@@ -30,6 +30,7 @@ func Evidence(view evidence.View) any {
 		LatencyMS    *float64                  `json:"latency_ms,omitempty"`
 		CostUSD      *float64                  `json:"cost_usd,omitempty"`
 		Gaps         []string                  `json:"gaps"`
+		Recorded     bool                      `json:"-"`
 	}
 	return argument(view)
 }

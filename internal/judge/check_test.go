@@ -135,23 +135,24 @@ func TestExpression(t *testing.T) {
 
 func TestRecorded(t *testing.T) {
 	checkExamples(t, judge.Env{}, []example{
-		{`recorded: {field: gpt4}`, `metadata: {GPT4: "Yes"}`, `PASS`},
-		{`recorded: {field: gpt4}`, `metadata: {GPT4: true, gpt4: 0}`, `FAIL`},
-		{`recorded: {field: gpt4}`, `metadata: {gpt4: " "}`, `UNKNOWN no verdict is recorded in gpt4`},
-		{`recorded: {field: gpt4}`, `metadata: {other: 1}`, `UNKNOWN no verdict is recorded in gpt4`},
-		{`recorded: {field: gpt4}`, `metadata: {gpt4: maybe}`, `UNKNOWN gpt4: "maybe" is not a verdict`},
-		{`recorded: {field: "$.judges['a/b'].ok"}`, `metadata: {Judges: {a/b: {ok: true}}}`, `PASS`},
-		{`recorded: {field: $.judges.ok}`, `metadata: {judges: '{"ok": false}'}`, `FAIL`},
-		{`recorded: {expr: score >= 0.5}`, `metadata: {Score: "0.70"}`, `PASS`},
-		{`recorded: {expr: label == 1}`, `metadata: {label: "2"}`, `FAIL`},
-		{`recorded: {expr: label == 1}`, `metadata: {label: NaN}`, `UNKNOWN no verdict is recorded`},
-		{`recorded: {expr: label == "1"}`, `metadata: {label: "1"}`, `PASS`},
-		{`recorded: {expr: a && not b}`, `metadata: {a: "TRUE", b: "no"}`, `PASS`},
-		{`recorded: {expr: 'judges["x"].winner == 1'}`, `metadata: {judges: {x: {winner: null}}}`, `UNKNOWN`},
-		{`recorded: {field: v, probability: p}`, `metadata: {v: 1, p: 97}`, `PASS p is 97, which is no probability`},
+		{`recorded: {field: gpt4}`, `{recorded: true, metadata: {GPT4: "Yes"}}`, `PASS`},
+		{`recorded: {field: gpt4}`, `{recorded: true, metadata: {GPT4: true, gpt4: 0}}`, `FAIL`},
+		{`recorded: {field: gpt4}`, `{recorded: true, metadata: {gpt4: " "}}`, `UNKNOWN no verdict is recorded in gpt4`},
+		{`recorded: {field: gpt4}`, `{recorded: true, metadata: {other: 1}}`, `UNKNOWN no verdict is recorded in gpt4`},
+		{`recorded: {field: gpt4}`, `{recorded: true, metadata: {gpt4: maybe}}`, `UNKNOWN gpt4: "maybe" is not a verdict`},
+		{`recorded: {field: "$.judges['a/b'].ok"}`, `{recorded: true, metadata: {Judges: {a/b: {ok: true}}}}`, `PASS`},
+		{`recorded: {field: $.judges.ok}`, `{recorded: true, metadata: {judges: '{"ok": false}'}}`, `FAIL`},
+		{`recorded: {expr: score >= 0.5}`, `{recorded: true, metadata: {Score: "0.70"}}`, `PASS`},
+		{`recorded: {expr: label == 1}`, `{recorded: true, metadata: {label: "2"}}`, `FAIL`},
+		{`recorded: {expr: label == 1}`, `{recorded: true, metadata: {label: NaN}}`, `UNKNOWN no verdict is recorded`},
+		{`recorded: {expr: label == "1"}`, `{recorded: true, metadata: {label: "1"}}`, `PASS`},
+		{`recorded: {expr: a && not b}`, `{recorded: true, metadata: {a: "TRUE", b: "no"}}`, `PASS`},
+		{`recorded: {expr: 'judges["x"].winner == 1'}`, `{recorded: true, metadata: {judges: {x: {winner: null}}}}`, `UNKNOWN`},
+		{`recorded: {field: v, probability: p}`, `{recorded: true, metadata: {v: 1, p: 97}}`, `PASS p is 97, which is no probability`},
+		{`recorded: {field: gpt4}`, `metadata: {gpt4: true}`, `UNKNOWN missing evidence: a recorded row`},
 	})
 	a := build(t, `not: {recorded: {field: V, probability: $.p}}`, judge.Env{})
-	got := verdictOf(t.Context(), t, a, fromYAML[evidence.View](t, `metadata: {v: fail, p: "0,25"}`).Select(a.Needs()))
+	got := verdictOf(t.Context(), t, a, fromYAML[evidence.View](t, `{recorded: true, metadata: {v: fail, p: "0,25"}}`).Select(a.Needs()))
 	if got.Outcome != evidence.Pass || got.Probability == nil || *got.Probability != 0.75 {
 		t.Errorf("got %+v, want PASS with 0.75", got)
 	}

@@ -53,7 +53,7 @@ func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
 		return nil, err
 	}
 	// All the metadata is read, since a column may be named in any letter case.
-	needs := evidence.Fields{Reads: evidence.FieldMetadata, Metadata: append(outcome.columns, probability.columns...)}
+	needs := evidence.Fields{Reads: evidence.FieldMetadata, Requires: evidence.FieldRecorded, Metadata: append(outcome.columns, probability.columns...)}
 	a := exact("recorded "+outcome.name, needs, func(view evidence.View) (evidence.Verdict, error) {
 		return recordedVerdict(outcome, probability, view.Metadata)
 	})

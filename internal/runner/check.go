@@ -88,6 +88,11 @@ func (j *Job) check() error {
 		rows.Columns = slices.Concat(rows.Columns, j.recording.Columns)
 	}
 	for _, g := range j.graders {
+		// Verdicts recorded for other outputs say nothing about this arm's: they are UNKNOWN.
+		if needs := g.needs(); (needs.Reads|needs.Requires)&evidence.FieldRecorded != 0 && j.recording == nil {
+			j.note(fmt.Sprintf("The judge of %s reads recorded verdicts, and this arm's outputs have none. Give it a model judge or a check.", g.name))
+			continue
+		}
 		if err := g.check(rows); err != nil {
 			return fmt.Errorf("%s, on arm %s and dataset %s: %w", g.name, j.Run.Manifest.Arm, j.evaluation.Dataset, err)
 		}
@@ -98,14 +103,19 @@ func (j *Job) check() error {
 // itemFields are the parts of a view that only the dataset can supply.
 const itemFields = evidence.FieldReference | evidence.FieldRelevant | evidence.FieldContexts | evidence.FieldFixtures
 
-func (g grader) check(rows dataset.Summary) error {
-	var needs evidence.Fields
+func (g grader) needs() evidence.Fields {
 	switch {
 	case g.judge != nil:
-		needs = g.judge.Needs()
+		return g.judge.Needs()
 	case g.metric != nil:
-		needs = g.metric.Needs()
+		return g.metric.Needs()
+	default:
+		return evidence.Fields{}
 	}
+}
+
+func (g grader) check(rows dataset.Summary) error {
+	needs := g.needs()
 	// A criterion with a condition may be meant for another dataset's items.
 	if g.when != nil {
 		needs = g.whenNeeds

@@ -84,7 +84,7 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 	}
 	ctx = judge.WithCache(ctx, &verdictCache{job: j})
 	for i, item := range items {
-		view := evidence.NewView(item, execution)
+		view := j.view(item, execution)
 		for g, grader := range j.graders {
 			if unit.items[i].graded[g] || grader.judge == nil || execution.Trace.Execution.Failed() {
 				continue

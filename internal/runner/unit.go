@@ -32,7 +32,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return j.record(unit, "", err)
 	}
 	for i, item := range items {
-		view := evidence.NewView(item, execution)
+		view := j.view(item, execution)
 		for g, graded := range unit.items[i].graded {
 			if graded || ctx.Err() != nil {
 				continue
@@ -46,6 +46,12 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		}
 	}
 	return nil
+}
+
+func (j *Job) view(item evidence.Item, execution evidence.Execution) evidence.View {
+	view := evidence.NewView(item, execution)
+	view.Recorded = j.Run.Manifest.Recorded
+	return view
 }
 
 func (u Unit) decode() ([]evidence.Item, error) {

@@ -78,45 +78,6 @@ func (c *conversation) withoutEcho(steps []evidence.Step) []evidence.Step {
 	return steps
 }
 
-// chatMessage is a message in OpenAI's format, which most applications can pass on as it is.
-type chatMessage struct {
-	Role       string     `json:"role"`
-	Content    string     `json:"content"`
-	ToolCalls  []chatCall `json:"tool_calls,omitempty"`
-	ToolCallID string     `json:"tool_call_id,omitempty"`
-}
-
-type chatCall struct {
-	ID       string `json:"id"`
-	Type     string `json:"type"`
-	Function struct {
-		Name      string `json:"name"`
-		Arguments string `json:"arguments"`
-	} `json:"function"`
-}
-
-func chatMessages(steps []evidence.Step) []chatMessage {
-	messages := make([]chatMessage, 0, len(steps))
-	for _, step := range steps {
-		switch step.Kind {
-		case evidence.StepSystem, evidence.StepUser, evidence.StepAssistant:
-			messages = append(messages, chatMessage{Role: string(step.Kind), Content: step.Text})
-		case evidence.StepToolResult:
-			messages = append(messages, chatMessage{Role: "tool", Content: step.Text, ToolCallID: step.CallID})
-		case evidence.StepToolCall:
-			if len(messages) == 0 || messages[len(messages)-1].Role != "assistant" {
-				messages = append(messages, chatMessage{Role: "assistant"})
-			}
-			toolCall := chatCall{ID: step.CallID, Type: "function"}
-			toolCall.Function.Name, toolCall.Function.Arguments = step.Name, step.Arguments.String()
-			last := &messages[len(messages)-1]
-			last.ToolCalls = append(last.ToolCalls, toolCall)
-		case evidence.StepRetrieval, evidence.StepAttachment, evidence.StepError:
-		}
-	}
-	return messages
-}
-
 // file is an attachment as functions and templates get and give it.
 type file struct {
 	Name      string `json:"name"`

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/llm"
 )
 
 // functionTarget is a Python or JavaScript function, or a command.
@@ -57,8 +58,8 @@ type functionSession struct {
 
 // functionContext is a function's second argument.
 type functionContext struct {
-	Messages    []chatMessage       `json:"messages"`
-	History     []chatMessage       `json:"history"`
+	Messages    []llm.Message       `json:"messages"`
+	History     []llm.Message       `json:"history"`
 	Contexts    []evidence.Document `json:"contexts"`
 	Fixtures    evidence.Value      `json:"fixtures"`
 	Attachments []file              `json:"attachments"`
@@ -91,7 +92,7 @@ func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([
 func (s *functionSession) call(ctx context.Context) (answer, error) {
 	talk, setup := &s.talk, s.talk.setup
 	reply, err := s.target.pool.Exchange(ctx, talk.latest.Content, functionContext{
-		Messages: chatMessages(talk.steps), History: chatMessages(talk.history()),
+		Messages: llm.Messages(talk.steps), History: llm.Messages(talk.history()),
 		Contexts: setup.Contexts, Fixtures: setup.Fixtures, Attachments: files(talk.latest.Attachments),
 		Turn: talk.turn, Namespace: setup.Namespace, Workspace: setup.Workspace, Seed: setup.Seed, Clock: talk.clock(),
 		State: s.state,

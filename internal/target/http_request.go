@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -149,7 +150,7 @@ func (t *requestTemplate) fixedURL() bool { return len(t.url.templates) == 0 }
 func (t *requestTemplate) fill(request *call.Request, talk *conversation) (err error) {
 	vars := talk.vars(t.used)
 	if t.used["history"] {
-		vars["history"] = asVariable(chatMessages(talk.history()))
+		vars["history"] = asVariable(llm.Messages(talk.history()))
 	}
 	if request.URL, err = t.url.render(vars, escapeForURL); err != nil {
 		return err

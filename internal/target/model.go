@@ -31,7 +31,7 @@ func (s Spec) validateModel() error {
 	}
 	_, promptErr := compilePrompt(s.System, s.Prompt, "prompt")
 	_, toolsErr := compileTools(s.Tools)
-	return errors.Join(promptErr, toolsErr)
+	return errors.Join(promptErr, toolsErr, yamlfile.At(llm.ValidateParams(s.Params), "params"))
 }
 
 func newModel(spec Spec, env Env) (*Adapter, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -56,7 +57,7 @@ func (c *conversation) vars(used uses) tmpl.Vars {
 	vars["turn"], vars["seed"], vars["clock"] = int64(c.turn), c.setup.Seed, c.clock()
 	vars["namespace"], vars["workspace"] = c.setup.Namespace, c.setup.Workspace
 	if used["messages"] {
-		vars["messages"] = asVariable(chatMessages(c.steps))
+		vars["messages"] = asVariable(llm.Messages(c.steps))
 	}
 	if used["attachments"] {
 		vars["attachments"] = asVariable(files(c.latest.Attachments))
@@ -64,7 +65,7 @@ func (c *conversation) vars(used uses) tmpl.Vars {
 	return vars
 }
 
-func asVariable[T chatMessage | file](list []T) any {
+func asVariable[T llm.Message | file](list []T) any {
 	value, _ := evidence.ValueOf(list) // these types always have a JSON form
 	return value.Any()
 }

@@ -140,6 +140,7 @@ func (r *Redactor) replace(text string) string {
 // redaction as waiting, so the pool must not count its share again.
 type unmetered struct{ context.Context } //nolint:containedctx // it is a context
 
+// Value finds nothing.
 func (unmetered) Value(any) any { return nil }
 
 // Close stops the function's processes. A nil Redactor may be closed.

@@ -124,8 +124,7 @@ func asFailure(err error) error {
 // readResult reads a function's return value. An object that does not have the
 // form of an answer is itself the output, as with a classifier's {"label": ...}.
 func readResult(result evidence.Value) (answer, error) {
-	var members map[string]jsontext.Value
-	if result.IsText() || json.Unmarshal(result.JSON(), &members) != nil || !isAnswer(members) {
+	if !isAnswer(result) {
 		return answer{Output: result}, nil
 	}
 	var given answer
@@ -139,7 +138,11 @@ func readResult(result evidence.Value) (answer, error) {
 	return given, nil
 }
 
-func isAnswer(members map[string]jsontext.Value) bool {
+func isAnswer(result evidence.Value) bool {
+	var members map[string]jsontext.Value
+	if result.IsText() || json.Unmarshal(result.JSON(), &members) != nil {
+		return false
+	}
 	if members["output"] != nil || strings.HasPrefix(string(members["messages"]), "[{") {
 		return true
 	}

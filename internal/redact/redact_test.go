@@ -1,0 +1,42 @@
+package redact_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/redact"
+	"github.com/assay-eval/assay/internal/testenv"
+)
+
+func TestPatternsThenFunction(t *testing.T) {
+	testenv.Program(t, "python3")
+	dir := t.TempDir()
+	source := "def f(text): return None if text == 'lost' else text.replace('Ann', 'N')"
+	if err := os.WriteFile(filepath.Join(dir, "r.py"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	redactor, err := redact.New(redact.Spec{Patterns: []string{`\d+`, `\w+@\w+`}, Spec: child.Spec{Python: "r.py:f"}}, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = redactor.Close() })
+	got, err := redactor.Redact(t.Context(), []string{"Ann is ann42@host, 7", ""})
+	if diff := cmp.Diff([]string{"N is [REDACTED], [REDACTED]", ""}, got); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	if _, err := redactor.Redact(t.Context(), []string{"lost"}); err == nil {
+		t.Error("a function that returned no text was accepted")
+	}
+}
+
+func TestBadPatterns(t *testing.T) {
+	for _, pattern := range []string{`(`, `\d*`} {
+		if (redact.Spec{Patterns: []string{pattern}}).Validate() == nil {
+			t.Errorf("%q was accepted", pattern)
+		}
+	}
+}

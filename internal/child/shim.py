@@ -23,7 +23,7 @@ import traceback
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     import asyncio
-    from collections.abc import AsyncIterator, Awaitable, Callable
+    from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
     from types import CodeType, ModuleType
     from typing import Any, BinaryIO
 
@@ -183,14 +183,15 @@ def settle(result: Any) -> object:
     async def wait(pending: Awaitable[object]) -> object:
         return await pending
 
-    async def join(chunks: AsyncIterator[str]) -> str:
+    async def join(chunks: AsyncIterator[Any]) -> str:
         return "".join([chunk async for chunk in chunks])
 
     if inspect.isawaitable(result):
         result = event_loop().run_until_complete(wait(result))
     if inspect.isasyncgen(result):
         return event_loop().run_until_complete(join(result))
-    return "".join(result) if inspect.isgenerator(result) else result
+    chunks: Iterable[Any] | None = result if inspect.isgenerator(result) else None
+    return result if chunks is None else "".join(chunks)
 
 
 def to_json(value: Any) -> object:

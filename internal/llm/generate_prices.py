@@ -81,7 +81,8 @@ def main() -> None:
         models = [compact({"name": clause(m.match), "price": tariff(peak_prices(m, today))}) for m in provider.models]
         blocks.append(compact(head)[:-1] + ',"models":[\n' + ",\n".join(models) + "]}")
     source = f"genai-prices {metadata.version('genai-prices')} (https://github.com/pydantic/genai-prices, MIT)"
-    text = compact({"source": source, "date": today.isoformat()})[:-1] + ',"providers":[\n' + ",\n".join(blocks) + "]}\n"
+    opening = compact({"source": source, "date": today.isoformat()})[:-1]
+    text = opening + ',"providers":[\n' + ",\n".join(blocks) + "]}\n"
     Path(__file__).with_name("prices.json").write_text(text, encoding="utf-8")
 
 

@@ -68,19 +68,22 @@ func Interval(e stats.Estimate, write func(float64) string) string {
 		return point
 	}
 	limit := func(x float64) string {
-		if math.IsInf(x, 0) {
-			return "?"
-		}
 		if _, unit, ok := strings.Cut(point, " "); ok {
 			return strings.TrimSuffix(write(x), " "+unit)
 		}
 		return strings.TrimPrefix(write(x), "$")
 	}
-	dash := "–"
-	if e.Low < 0 {
-		dash = " to "
+	switch noLow, noHigh := math.IsInf(e.Low, 0), math.IsInf(e.High, 0); {
+	case noLow && noHigh:
+		return point + " (unbounded)"
+	case noLow:
+		return point + " (≤" + limit(e.High) + ")"
+	case noHigh:
+		return point + " (≥" + limit(e.Low) + ")"
+	case e.Low < 0:
+		return point + " (" + limit(e.Low) + " to " + limit(e.High) + ")"
 	}
-	return point + " (" + limit(e.Low) + dash + limit(e.High) + ")"
+	return point + " (" + limit(e.Low) + "–" + limit(e.High) + ")"
 }
 
 // Count writes a whole number with commas.

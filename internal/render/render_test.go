@@ -30,7 +30,7 @@ func TestNumbers(t *testing.T) {
 		{render.Rate(estimate(0.711, 0.659, 0.761)), "71.1% (65–77)"},
 		{render.Rate(estimate(0.86, 0.8578, 0.8622)), "86.0% (85.7–86.3)"},
 		{render.Rate(estimate(math.NaN(), 0, 1)), render.None},
-		{render.Interval(estimate(1200, 950, math.Inf(1)), render.Duration), "1.20 s (950 ms–?)"},
+		{render.Interval(estimate(1200, 950, math.Inf(1)), render.Duration), "1.20 s (≥950 ms)"},
 		{render.Interval(estimate(1200, 1100, 1350), render.Duration), "1.20 s (1.10–1.35)"},
 		{render.Interval(estimate(0.5, -1.5, 2), render.Number), "0.500 (-1.50 to 2)"},
 		{render.Money(0.000042), "$0.000042"}, {render.Money(12.5), "$12.50"}, {render.Count(-1234567), "-1,234,567"},

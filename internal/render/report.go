@@ -41,10 +41,13 @@ type evaluation struct {
 	arms []arm
 }
 
-// arm is a run with the name it is shown under, and the one that finds it in a command.
+// arm is a run with its names.
 type arm struct {
 	*measure.RunReport
+	// name is for sentences, and handle finds the run in a command.
 	name, handle string
+	// label is for tables, which need none if there is only one arm.
+	label string
 }
 
 // entry is one arm's result on one criterion.
@@ -65,6 +68,9 @@ func (e *evaluation) nameArms(severalEvaluations bool) {
 		}
 		if runs[a.Arm] > 1 || severalEvaluations {
 			e.arms[i].handle = a.ID
+		}
+		if len(e.arms) > 1 {
+			e.arms[i].label = e.arms[i].name
 		}
 	}
 }
@@ -92,11 +98,14 @@ func (e *evaluation) draw(p *Page) {
 	for _, entries := range criteria {
 		e.drawCriterion(p, entries)
 	}
+	// With many criteria, their combination stands for them.
+	const mostDetailed = 3
+	if all := slices.DeleteFunc(slices.Clone(criteria), func(c []entry) bool { return !c[0].Derived() }); len(criteria) > mostDetailed && len(all) > 0 {
+		criteria = all
+	}
+	drawRepeats(p, criteria)
 	for _, entries := range criteria {
-		// With many criteria, their combination stands for them.
-		if len(criteria) <= 3 || entries[0].Derived() {
-			drawSlices(p, entries)
-		}
+		drawSlices(p, entries)
 	}
 	e.drawMetrics(p)
 	e.drawRuns(p)

@@ -1,17 +1,14 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/stats"
 )
 
-var armColumn = Column{Title: "arm", Shrinks: true}
+var armColumn = Column{Title: "arm", Shrinks: true, Names: true}
 
 func (e *evaluation) drawCriterion(p *Page, entries []entry) {
 	first := entries[0]
@@ -20,14 +17,16 @@ func (e *evaluation) drawCriterion(p *Page, entries []entry) {
 		title += fmt.Sprintf(" (version %d)", first.Version)
 	}
 	p.Heading(title, first.Question)
-	drawRates(p, entries)
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Best().Defined() }) {
+		drawRates(p, entries)
+	}
 	notes := remarks{arms: len(e.arms)}
 	for _, entry := range entries {
 		remarkOn(&notes, entry)
 	}
+	remarkOnUnknowns(&notes, entries)
 	notes.draw(p)
 	drawAgreement(p, entries)
-	drawRepeats(p, entries)
 }
 
 func drawRates(p *Page, entries []entry) {
@@ -43,7 +42,7 @@ func drawRates(p *Page, entries []entry) {
 	var bars []Bar
 	var legend []string
 	for _, e := range entries {
-		row, bar := []Cell{{Text: e.arm.name}, RateCell(e.Judged), {}}, Bar{Estimate: e.Best()}
+		row, bar := []Cell{{Text: e.arm.label}, RateCell(e.Judged), {}}, Bar{Estimate: e.Best()}
 		if e.Corrected != nil {
 			row[2] = RateCell(*e.Corrected)
 			row[2].Tone = Strong
@@ -84,20 +83,38 @@ func remarkOn(notes *remarks, e entry) {
 		tone = Caution
 	}
 	notes.add(e.arm.name, tone, e.Note)
-	if e.UnknownRange != nil {
-		// Under this share the interval hardly moves, and a short remark will do.
-		const slight = 0.02
-		note := fmt.Sprintf("%s UNKNOWN (%s), left out of the judged rate.", Count(e.Verdicts.Unknown), Percent(e.Judged.UnknownRate))
-		if tone = Faint; e.Judged.UnknownRate >= slight {
-			tone, note = Caution, note+fmt.Sprintf(" Counted as FAIL or as PASS, the rate lies in %s%%.", Limits(*e.UnknownRange))
-		}
-		notes.add(e.arm.name, tone, note)
-	}
 	if e.NotApplicable > 0 {
 		notes.add(e.arm.name, Faint, fmt.Sprintf("Not applicable to %s.", Plural(e.NotApplicable, "trace")))
 	}
 	if e.WithProbability > 0 && e.WithProbability < e.Verdicts.Decided()-e.arm.ApplicationFailures {
 		notes.add(e.arm.name, Faint, fmt.Sprintf("%s of %s have a probability.", Count(e.WithProbability), Plural(e.Verdicts.Total(), "verdict")))
+	}
+}
+
+// remarkOnUnknowns gives the range that UNKNOWN verdicts leave open, unless
+// there are too few to move the interval.
+func remarkOnUnknowns(notes *remarks, entries []entry) {
+	const slight, mostListed = 0.02, 3
+	describe := func(e entry) string {
+		return fmt.Sprintf("%s UNKNOWN (%s), left out of the judged rate.", Count(e.Verdicts.Unknown), Percent(e.Judged.UnknownRate))
+	}
+	var few []entry
+	most := 0.0
+	for _, e := range entries {
+		switch {
+		case e.UnknownRange == nil:
+		case e.Judged.UnknownRate < slight:
+			few, most = append(few, e), max(most, e.Judged.UnknownRate)
+		default:
+			notes.add(e.arm.name, Caution, fmt.Sprintf("%s Counted as FAIL or as PASS, the rate lies in %s%%.", describe(e), Limits(*e.UnknownRange)))
+		}
+	}
+	for _, e := range few {
+		if len(few) > mostListed {
+			notes.add(e.arm.name, Faint, fmt.Sprintf("Up to %s UNKNOWN, left out of the judged rate.", Percent(most)))
+		} else {
+			notes.add(e.arm.name, Faint, describe(e))
+		}
 	}
 }
 
@@ -131,7 +148,7 @@ func (r *remarks) draw(p *Page) {
 		case n == r.arms:
 			p.Note(note.tone, "%s", note.text)
 		case n > mostNamed:
-			p.Note(note.tone, "%s and %d more: %s", strings.Join(note.arms[:mostNamed-1], ", "), n-mostNamed+1, note.text)
+			p.Note(note.tone, "%s and %d more: %s", note.arms[0], n-1, note.text)
 		default:
 			p.Note(note.tone, "%s: %s", strings.Join(note.arms, ", "), note.text)
 		}
@@ -140,7 +157,7 @@ func (r *remarks) draw(p *Page) {
 
 func drawAgreement(p *Page, entries []entry) {
 	table := Table{Columns: []Column{
-		{Title: "agreement", Shrinks: true}, {Title: "labels", Right: true}, {Title: "sensitivity"}, {Title: "specificity"}, {Title: "kappa"},
+		armColumn, {Title: "labels", Right: true}, {Title: "sensitivity"}, {Title: "specificity"}, {Title: "kappa"},
 	}}
 	var sources []string
 	for _, e := range entries {
@@ -149,7 +166,7 @@ func drawAgreement(p *Page, entries []entry) {
 			continue
 		}
 		kappa := Interval(a.Kappa, func(x float64) string { return fmt.Sprintf("%.2f", x) })
-		table.Add(Cell{Text: e.arm.name}, Cell{Text: Count(a.Labels.Count)}, RateCell(a.Sensitivity), RateCell(a.Specificity), Cell{Text: kappa})
+		table.Add(Cell{Text: e.arm.label}, Cell{Text: Count(a.Labels.Count)}, RateCell(a.Sensitivity), RateCell(a.Specificity), Cell{Text: kappa})
 		if source := fmt.Sprintf("%s (%s)", a.Labels.Maker(), a.Labels.Labeller); !slices.Contains(sources, source) {
 			sources = append(sources, source)
 		}
@@ -159,108 +176,6 @@ func drawAgreement(p *Page, entries []entry) {
 	}
 	p.Gap()
 	p.Table(table)
-	p.Note(Faint, "Labels by %s. Sensitivity is the share of true passes that the judge passes; specificity, of true fails that it fails.", List(sources))
+	p.Note(Faint, "The judge against labels from %s. Sensitivity is the share of true passes that it passes; specificity, of true fails that it fails.", List(sources))
 }
 
-func drawRepeats(p *Page, entries []entry) {
-	most := 0
-	for _, e := range entries {
-		most = max(most, len(e.PassK))
-	}
-	if most == 0 {
-		return
-	}
-	ks := []int{2, 3, 4}[:min(most-1, 3)]
-	if most > 4 {
-		ks = []int{2, (most + 2) / 2, most}
-	}
-	table := Table{Columns: []Column{{Title: "repeats", Shrinks: true}}}
-	for _, k := range ks {
-		table.Columns = append(table.Columns, Column{Title: fmt.Sprintf("pass^%d", k)})
-	}
-	table.Columns = append(table.Columns, Column{Title: "unstable", Right: true})
-	for _, e := range entries {
-		if len(e.PassK) == 0 {
-			continue
-		}
-		row := []Cell{{Text: e.arm.name}}
-		for _, k := range ks {
-			if row = append(row, Cell{Text: None}); k <= len(e.PassK) {
-				row[len(row)-1] = RateCell(e.PassK[k-1])
-			}
-		}
-		table.Add(append(row, Cell{Text: Plural(e.Unstable, "case")})...)
-	}
-	p.Gap()
-	p.Table(table)
-	p.Note(Faint, "pass^k: k tries of a case all pass. An unstable case both passed and failed.")
-}
-
-// mostSlices bounds the tags shown for a criterion.
-const mostSlices = 10
-
-// drawSlices shows the weakest tags first, since those are what an average hides.
-func drawSlices(p *Page, entries []entry) {
-	rate, how := sliceRate(entries)
-	byArm, lowest, cases := make([]map[string]stats.Estimate, len(entries)), map[string]float64{}, map[string]int{}
-	for i, e := range entries {
-		byArm[i] = map[string]stats.Estimate{}
-		for _, slice := range e.Slices {
-			estimate := rate(slice)
-			if !estimate.Defined() {
-				continue
-			}
-			if low, seen := lowest[slice.Tag]; !seen || estimate.Point < low {
-				lowest[slice.Tag] = estimate.Point
-			}
-			byArm[i][slice.Tag], cases[slice.Tag] = estimate, max(cases[slice.Tag], slice.Cases)
-		}
-	}
-	tags := slices.SortedFunc(maps.Keys(lowest), func(a, b string) int {
-		return cmp.Or(cmp.Compare(lowest[a], lowest[b]), cmp.Compare(cases[b], cases[a]), cmp.Compare(a, b))
-	})
-	if len(tags) == 0 {
-		return
-	}
-	if len(tags) > mostSlices {
-		how += fmt.Sprintf("the lowest %d of %s; --json has them all", mostSlices, Count(len(tags)))
-	} else {
-		how += "lowest first"
-	}
-	p.Heading(entries[0].Criterion+" by tag", how)
-	table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}}}
-	for _, e := range entries {
-		table.Columns = append(table.Columns, Column{Title: e.arm.name})
-	}
-	var bars []Bar
-	for _, tag := range tags[:min(len(tags), mostSlices)] {
-		row := Cells(tag, Count(cases[tag]))
-		for _, estimates := range byArm {
-			if row = append(row, Cell{Text: None}); estimates[tag].N > 0 {
-				row[len(row)-1] = RateCell(estimates[tag])
-			}
-		}
-		table.Add(row...)
-		bars = append(bars, Bar{Estimate: byArm[0][tag]})
-	}
-	if len(entries) == 1 {
-		p.Plot(table, RatePlot(bars))
-	} else {
-		p.Table(table)
-	}
-}
-
-// sliceRate uses corrected rates only if every slice has one, so that they compare.
-func sliceRate(entries []entry) (rate func(measure.Slice) stats.Estimate, how string) {
-	uncorrected := slices.ContainsFunc(entries, func(e entry) bool {
-		return slices.ContainsFunc(e.Slices, func(s measure.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
-	})
-	judged := func(s measure.Slice) stats.Estimate { return s.Judged }
-	switch {
-	case !uncorrected:
-		return func(s measure.Slice) stats.Estimate { return *cmp.Or(s.Corrected, &s.Judged) }, "by labels, "
-	case entries[0].Basis == measure.Exact:
-		return judged, ""
-	}
-	return judged, "as judged, "
-}

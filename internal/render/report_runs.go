@@ -34,11 +34,7 @@ func (e *evaluation) drawMetrics(p *Page) {
 			if m == nil {
 				continue
 			}
-			row := Cells(title, a.name, Interval(m.Mean, Number), Interval(m.P50, Number), Interval(m.P95, Number), countIfAny(m.Missing))
-			if len(e.arms) == 1 {
-				row[1].Text = ""
-			}
-			table.Add(row...)
+			table.Add(Cells(title, a.label, Interval(m.Mean, Number), Interval(m.P50, Number), Interval(m.P95, Number), countIfAny(m.Missing))...)
 			title = ""
 		}
 	}
@@ -50,7 +46,7 @@ func (e *evaluation) drawCostAndSpeed(p *Page) {
 	table := Table{Columns: []Column{armColumn, {Title: "mean cost"}, {Title: "latency p50"}, {Title: "latency p95"}}}
 	notes := remarks{arms: len(e.arms)}
 	for _, a := range e.arms {
-		row := Cells(a.name, "", "", "")
+		row := Cells(a.label, "", "", "")
 		if cost := a.Metric(measure.Cost); cost != nil {
 			row[1].Text = Interval(cost.Mean, Money)
 			if cost.Missing > 0 {
@@ -121,7 +117,7 @@ func remarkOnRun(notes *remarks, a arm) {
 		}
 	}
 	if failures != nil {
-		notes.add(a.name, Caution, "The application "+List(failures)+". Those count as FAIL.")
+		notes.add(a.name, Caution, "The application "+List(failures)+". A failure of the application counts as FAIL.")
 	}
 	if n := a.Statuses[evidence.TurnLimit] + a.Statuses[evidence.Interrupted]; n > 0 {
 		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit or an interruption.")

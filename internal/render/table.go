@@ -3,6 +3,8 @@ package render
 import (
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Table is rows of cells under titled columns.
@@ -18,6 +20,8 @@ type Column struct {
 	Right bool
 	// Shrinks lets the cells be cut short when the table is too wide.
 	Shrinks bool
+	// Names are cut in the middle, since names often differ only at the end.
+	Names bool
 }
 
 // Cell is one line of text.
@@ -143,6 +147,14 @@ func span(widths []int) int {
 	return total
 }
 
+func (c Column) fit(text string, width int) string {
+	if excess := Width(text) - width; c.Names && excess > 0 {
+		head := (width + 1) / 2
+		text = Truncate(text, head) + ansi.TruncateLeft(Line(text), excess+head, "")
+	}
+	return Truncate(text, width)
+}
+
 // textTable takes the plot's axis and bars in bars, or nil.
 func (p *Page) textTable(t Table, widths []int, bars []string) {
 	titles := make([]Cell, len(t.Columns))
@@ -152,7 +164,7 @@ func (p *Page) textTable(t Table, widths []int, bars []string) {
 	for r, row := range slices.Concat([][]Cell{titles}, t.Rows) {
 		var cells []string
 		for i, cell := range row {
-			text := Truncate(cell.Text, widths[i])
+			text := t.Columns[i].fit(cell.Text, widths[i])
 			padding := strings.Repeat(" ", widths[i]-Width(text))
 			if t.Columns[i].Right {
 				cells = append(cells, padding+p.paint(cell.Tone, text))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -35,6 +36,8 @@ Exits 2, after printing, if a run is incomplete.`,
 		if err != nil {
 			return err
 		}
+		// A large run's table is nearly all of the heap, which would otherwise double.
+		defer debug.SetGCPercent(debug.SetGCPercent(40))
 		report, err := measure.NewReport(cmd.Context(), st, runs, measure.Options{Filter: chosen.filter})
 		if err != nil {
 			return err
@@ -64,8 +67,25 @@ func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*sto
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, err := st.Choose(ctx, slices.Concat(c.arms, args), c.evaluation)
-	return st, runs, err
+	names := slices.Concat(c.arms, args)
+	runs, err := st.Choose(ctx, names, c.evaluation)
+	if err != nil || len(names) > 0 {
+		return st, runs, err
+	}
+	p, err := a.project()
+	if err != nil {
+		return nil, nil, err
+	}
+	// In the project's order, a report keeps its layout when one arm is run again.
+	arms := p.Arms.Names()
+	place := func(run store.Run) int {
+		if i := slices.Index(arms, run.Manifest.Arm); i >= 0 {
+			return i
+		}
+		return len(arms)
+	}
+	slices.SortStableFunc(runs, func(x, y store.Run) int { return place(x) - place(y) })
+	return st, runs, nil
 }
 
 // choice is a flag that takes one of a few words, in any letter case.

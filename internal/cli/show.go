@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // showOptions are the flags of show.
@@ -76,15 +77,14 @@ func (a *app) show(ctx context.Context, o *showOptions, args []string) error {
 		if err != nil {
 			return err
 		}
-		return a.showCase(ctx, st, runs, args[last], "")
+		return a.showCase(ctx, st, runs, args[last])
 	}
 	st, runs, err := a.chosenRuns(ctx, &o.runChoice, args)
 	if len(args) == 1 && errors.Is(err, store.ErrNotFound) {
-		hint := fmt.Sprintf(", and %v", err)
 		if st, runs, err = a.chosenRuns(ctx, &o.runChoice, nil); err != nil {
 			return err
 		}
-		return a.showCase(ctx, st, runs, args[0], hint)
+		return a.showCase(ctx, st, runs, args[0])
 	}
 	if err != nil {
 		return err
@@ -121,14 +121,18 @@ func (a *app) showList(ctx context.Context, st *store.Store, run store.Run, o *s
 	})
 }
 
-// showCase adds the hint to its error if there is no such case.
-func (a *app) showCase(ctx context.Context, st *store.Store, runs []store.Run, name, hint string) error {
+func (a *app) showCase(ctx context.Context, st *store.Store, runs []store.Run, name string) error {
 	cases, err := measure.FindCases(ctx, st, runs, name, "show")
 	if err != nil {
 		return err
 	}
 	if len(cases) == 0 {
-		return fmt.Errorf("no case or trace is called %q in %s%s", name, describeRuns(runs), hint)
+		var arms []string
+		for _, run := range runs {
+			arms = append(arms, run.Manifest.Arm)
+		}
+		return fmt.Errorf("nothing is called %q in %s%s: give an arm, a run, an item's id, or six or more digits of a trace's ID",
+			name, describeRuns(runs), yamlfile.Nearest(name, arms))
 	}
 	result := struct {
 		Cases []measure.Case `json:"cases"`

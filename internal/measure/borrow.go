@@ -82,7 +82,7 @@ func (l *Lenders) search(ctx context.Context, key instrument) ([]*Loan, error) {
 		}
 		if c := t.Criterion(run.Manifest.Criteria[i].Criterion.Name); c != nil {
 			if calibration := t.Calibration(c); calibration.Labels >= stats.MinLabels {
-				loans = append(loans, &Loan{run, calibration, testCases(t.Rows)})
+				loans = append(loans, &Loan{run, calibration, t.testCases()})
 			}
 		}
 	}

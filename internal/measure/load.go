@@ -20,7 +20,7 @@ func Load(ctx context.Context, st *store.Store, run store.Run, filter Filter, pu
 		return nil, err
 	}
 	t = t.Filter(filter)
-	return t, logRead(ctx, st, run, purpose, testCases(t.Rows))
+	return t, logRead(ctx, st, run, purpose, t.testCases())
 }
 
 // logRead is the one place where reads of the test split are recorded.
@@ -31,15 +31,8 @@ func logRead(ctx context.Context, st *store.Store, run store.Run, purpose string
 	return nil
 }
 
-// testCases counts the test split's cases among rows that are ordered by case.
-func testCases(rows []Row) int {
-	n := 0
-	for i, row := range rows {
-		if row.Split == evidence.Test && (i == 0 || row.Case != rows[i-1].Case) {
-			n++
-		}
-	}
-	return n
+func (t *Table) testCases() int {
+	return t.countCases(func(row int) bool { return t.Rows[row].Split == evidence.Test })
 }
 
 func load(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {

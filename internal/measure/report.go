@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -28,7 +30,7 @@ type Report struct {
 func (r Report) Check() error {
 	for _, run := range r.Runs {
 		if !run.Complete {
-			return fmt.Errorf("run %s of %q is incomplete: deal with its errors, then finish it with assay eval --arm %s --resume", run.ID, run.Arm, run.Arm)
+			return fmt.Errorf("run %s of %q is incomplete: deal with its errors, then finish it with assay %s", run.ID, run.Arm, strings.Join(run.Resume, " "))
 		}
 		if run.Traces == 0 {
 			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
@@ -58,6 +60,8 @@ type RunReport struct {
 	// Errors counts the planned executions that lack a trace, a verdict or a metric.
 	Errors   int  `json:"errors"`
 	Complete bool `json:"complete"`
+	// Resume holds the arguments of the command that finishes an incomplete run.
+	Resume []string `json:"resume,omitempty"`
 	// ErrorMessages holds the commonest causes of the whole run's errors.
 	ErrorMessages []ErrorMessage `json:"error_messages"`
 	// ApplicationFailures counts the traces that crashed, timed out or refused.
@@ -216,7 +220,26 @@ func (t *Table) countExecutions(r *RunReport) {
 			}
 		}
 	}
-	r.Complete = t.Run.State == store.RunComplete && r.Errors == 0
+	if r.Complete = t.Run.State == store.RunComplete && r.Errors == 0; !r.Complete {
+		r.Resume = resumeArguments(t.Run.Manifest)
+	}
+}
+
+func resumeArguments(m evidence.Manifest) []string {
+	args := []string{"eval", "--arm", m.Arm}
+	if m.Evaluation != m.Dataset {
+		args = append(args, "--evaluation", m.Evaluation)
+	}
+	if m.Split != "" {
+		args = append(args, "--split", string(m.Split))
+	}
+	if m.Sample > 0 {
+		args = append(args, "--sample", strconv.Itoa(m.Sample))
+	}
+	if m.Repeats > 1 {
+		args = append(args, "--repeats", strconv.Itoa(m.Repeats))
+	}
+	return append(args, "--resume")
 }
 
 func (t *Table) criterionReport(c *CriterionColumn, rate Rate, repeats int) CriterionReport {
@@ -258,10 +281,10 @@ func (t *Table) slice(reports []CriterionReport) error {
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
 		part := verdicts.subset(tagged[tag])
 		for i, c := range part.Criteria {
-			if !slices.ContainsFunc(c.Outcomes, answered) {
+			slice := Slice{Tag: tag, Cases: part.countCases(func(row int) bool { return answered(c.Outcomes[row]) }), Judged: part.judged(c)}
+			if slice.Cases == 0 {
 				continue
 			}
-			slice := Slice{Tag: tag, Cases: part.CaseCount(), Judged: part.judged(c)}
 			if c.Sample != nil {
 				if own := part.Calibration(c); own.Enough() {
 					corrected, err := stats.CorrectedRate(part.stratify(c, true))

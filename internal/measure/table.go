@@ -182,11 +182,14 @@ func spans(rows []int32, together func(a, b int32) bool) iter.Seq[[]int32] {
 }
 
 // CaseCount is the number of distinct cases.
-func (t *Table) CaseCount() int {
-	n := 0
+func (t *Table) CaseCount() int { return t.countCases(func(int) bool { return true }) }
+
+// countCases counts the distinct cases among the rows that are wanted.
+func (t *Table) countCases(wanted func(row int) bool) int {
+	n, last := 0, int64(-1) // no key is negative
 	for i := range t.Rows {
-		if i == 0 || t.Rows[i].Case != t.Rows[i-1].Case {
-			n++
+		if wanted(i) && t.Rows[i].Case != last {
+			n, last = n+1, t.Rows[i].Case
 		}
 	}
 	return n

@@ -32,7 +32,8 @@ func OutcomeCell(outcome evidence.Outcome) Cell {
 // Cases lists a page of a run's cases, each in a few lines.
 func Cases(p *Page, list measure.CaseList, query measure.Query) {
 	p.Lead("%s", listed(list, query))
-	room := 2 * (p.Width() - len(indent) - fieldWidth - gutter)
+	// Two lines, less what wrapping wastes.
+	room := 2*(p.Width()-len(indent)-fieldWidth-gutter) - 12
 	for _, c := range list.Cases {
 		caseHeading(p, &c)
 		p.Field(Cell{"input", Faint}, fieldWidth, Excerpt(c.Item.Case.Input.String(), room))
@@ -47,7 +48,7 @@ func Cases(p *Page, list measure.CaseList, query measure.Query) {
 			p.Field(Cell{"output", Faint}, fieldWidth, cmp.Or(Excerpt(c.Trace.Output(), room), "(empty)"))
 		}
 		notable := slices.DeleteFunc(slices.Clone(c.Verdicts), func(v measure.CaseVerdict) bool {
-			return v.Answer() != evidence.Fail && (v.Answer() != evidence.Unknown || v.Judge == "")
+			return v.Answer() != evidence.Fail && (v.Answer() != evidence.Unknown || unlabelled(v))
 		})
 		if len(notable) == 0 {
 			notable = slices.DeleteFunc(slices.Clone(c.Verdicts), func(v measure.CaseVerdict) bool { return v.Answer() != evidence.Pass })
@@ -94,6 +95,11 @@ func caseHeading(p *Page, c *measure.Case) {
 		details = append(details, "repeat "+strconv.Itoa(c.Repeat))
 	}
 	p.Heading(cmp.Or(c.Name, "(evidence deleted)"), strings.Join(append(details, c.Item.Tags...), ", "))
+}
+
+// unlabelled reports whether a criterion without a judge still waits for a label.
+func unlabelled(v measure.CaseVerdict) bool {
+	return v.Judge == "" && v.Label == 0 && v.Outcome == evidence.Unknown
 }
 
 func failure(trace *evidence.Trace) string {
@@ -156,7 +162,11 @@ func Case(p *Page, c *measure.Case) {
 		p.Heading("Verdicts", "")
 	}
 	for _, v := range c.Verdicts {
-		p.Field(OutcomeCell(v.Answer()), fieldWidth, explained(v, v.Reason))
+		outcome := OutcomeCell(v.Answer())
+		if unlabelled(v) {
+			outcome = Cell{"no label", Faint}
+		}
+		p.Field(outcome, fieldWidth, explained(v, v.Reason))
 		if v.Raw != "" {
 			p.Field(Cell{"reply", Faint}, fieldWidth, v.Raw)
 		}
@@ -187,7 +197,7 @@ func caseAnswer(c *measure.Case) string {
 	}{{evidence.Fail, "failed"}, {evidence.Unknown, "is UNKNOWN on"}, {evidence.Pass, "passed"}} {
 		var names []string
 		for _, v := range c.Verdicts {
-			if v.Answer() == kind.outcome {
+			if v.Answer() == kind.outcome && !unlabelled(v) {
 				names = append(names, v.Criterion)
 			}
 		}

@@ -67,9 +67,11 @@ func Interval(e stats.Estimate, write func(float64) string) string {
 	if e.Low == e.High {
 		return point
 	}
+	_, unit, _ := strings.Cut(point, " ")
+	shared := func(x float64) bool { return math.IsInf(x, 0) || strings.HasSuffix(write(x), " "+unit) }
 	limit := func(x float64) string {
-		if _, unit, ok := strings.Cut(point, " "); ok {
-			return strings.TrimSuffix(write(x), " "+unit)
+		if shared(e.Low) && shared(e.High) {
+			return strings.TrimPrefix(strings.TrimSuffix(write(x), " "+unit), "$")
 		}
 		return strings.TrimPrefix(write(x), "$")
 	}

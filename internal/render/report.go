@@ -31,7 +31,10 @@ func Report(p *Page, report measure.Report) {
 		e.draw(p)
 	}
 	if len(groups) > 0 {
-		p.Next(groups[0].nextSteps()...)
+		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
+			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
+		})
+		p.Next(groups[max(unfinished, 0)].nextSteps()...)
 	}
 }
 
@@ -122,7 +125,7 @@ func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 		}
 	}
 	if len(criteria) == 0 {
-		p.Lead("No criteria are set, so there is no pass rate.")
+		p.Lead("Nothing has been judged, so there is no pass rate.")
 	} else {
 		p.Lead("%s", answer(criteria[0]))
 		if last := criteria[len(criteria)-1]; len(criteria) > 1 && last[0].Derived() {
@@ -157,6 +160,9 @@ func answer(entries []entry) string {
 	subject := fmt.Sprintf("%q", entries[0].Criterion)
 	if entries[0].Derived() {
 		subject = "every criterion"
+		if slices.ContainsFunc(entries[0].arm.Criteria, func(c measure.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
+			subject = "every judged criterion"
+		}
 	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.Best().Defined() })
 	switch len(entries) {
@@ -221,9 +227,12 @@ func basis(e entry) string {
 func (e *evaluation) nextSteps() []Step {
 	var steps []Step
 	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
-		steps = append(steps, Step{Command("eval", "--arm", e.arms[i].Arm, "--resume"), "finish the run"})
+		steps = append(steps, Step{Command(e.arms[i].Resume...), "finish the run"})
 	}
 	criteria := e.criteria()
+	if len(criteria) == 0 {
+		steps = append(steps, Step{Command("judge"), "apply the criteria in assay.yaml"})
+	}
 	entries := slices.Concat(criteria...)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != measure.Exact }); i >= 0 {
 		steps = append(steps, Step{Command("labels", "draw", "--arm", entries[i].arm.handle), "label a blind sample"})

@@ -178,4 +178,3 @@ func drawAgreement(p *Page, entries []entry) {
 	p.Table(table)
 	p.Note(Faint, "The judge against labels from %s. Sensitivity is the share of true passes that it passes; specificity, of true fails that it fails.", List(sources))
 }
-

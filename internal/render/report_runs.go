@@ -117,7 +117,7 @@ func remarkOnRun(notes *remarks, a arm) {
 		}
 	}
 	if failures != nil {
-		notes.add(a.name, Caution, "The application "+List(failures)+". A failure of the application counts as FAIL.")
+		notes.add(a.name, Caution, "The application "+List(failures)+", counted as FAIL.")
 	}
 	if n := a.Statuses[evidence.TurnLimit] + a.Statuses[evidence.Interrupted]; n > 0 {
 		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit or an interruption.")

@@ -104,8 +104,10 @@ func newChoice[T ~string](value *T, options ...T) *choice[T] {
 
 func (c *choice[T]) String() string { return string(*c.value) }
 
+// Type lists the words in the help.
 func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }
 
+// Set takes the flag's value.
 func (c *choice[T]) Set(word string) error {
 	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
 		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))

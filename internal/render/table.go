@@ -185,30 +185,28 @@ func (p *Page) textTable(t Table, widths []int, bars []string) {
 
 func (p *Page) markdownTable(t Table, bars []string) {
 	p.Gap()
-	titles, rule := make([]Cell, len(t.Columns)), "|"
+	write := func(cells []string) { p.text.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
+	titles, rule := make([]Cell, len(t.Columns)), slices.Repeat([]string{"---"}, len(t.Columns)+min(len(bars), 1))
 	for i, column := range t.Columns {
 		titles[i].Text = column.Title
-		rule += map[bool]string{false: " --- |", true: " ---: |"}[column.Right]
-	}
-	if bars != nil {
-		rule += " --- |"
+		if column.Right {
+			rule[i] = "---:"
+		}
 	}
 	for r, row := range slices.Concat([][]Cell{titles}, t.Rows) {
-		line := "|"
-		for _, cell := range row {
-			text := EscapeMarkdown(cell.Text)
-			if cell.Tone == Strong && text != "" {
-				text = "**" + text + "**"
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			if cells[i] = EscapeMarkdown(cell.Text); cell.Tone == Strong && cells[i] != "" {
+				cells[i] = "**" + cells[i] + "**"
 			}
-			line += " " + text + " |"
 		}
 		if bars != nil {
 			// A browser would collapse plain spaces, and move the axis.
-			line += " " + codeSpan(strings.ReplaceAll(bars[r], " ", "\u00a0")) + " |"
+			cells = append(cells, codeSpan(strings.ReplaceAll(bars[r], " ", "\u00a0")))
 		}
-		p.text.WriteString(line + "\n")
+		write(cells)
 		if r == 0 {
-			p.text.WriteString(rule + "\n")
+			write(rule)
 		}
 	}
 }

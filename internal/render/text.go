@@ -125,14 +125,14 @@ func fenced(text string) string {
 
 // Command joins an assay command's arguments, quoted for a POSIX shell.
 func Command(args ...string) string {
-	command := "assay"
+	words := []string{"assay"}
 	for _, arg := range args {
 		if !shellWord.MatchString(arg) {
 			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 		}
-		command += " " + arg
+		words = append(words, arg)
 	}
-	return command
+	return strings.Join(words, " ")
 }
 
 // List joins names as a sentence would.

@@ -38,7 +38,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.OpenSQLite(ctx, config.Dir)
+	s, err := store.Open(ctx, config.Location())
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -41,8 +42,17 @@ func (a *app) store(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.opened, err = store.OpenSQLite(ctx, p.Dir)
+	a.opened, err = openStore(ctx, a.location(p))
 	return a.opened, err
+}
+
+// openStore is replaced by the tests that run every script on PostgreSQL.
+var openStore = store.Open
+
+func (a *app) location(p *project.Project) store.Location {
+	at := p.Location()
+	at.Warn = func(message string) { fmt.Fprintln(a.stderr, message) }
+	return at
 }
 
 func (a *app) close() error {

@@ -26,10 +26,18 @@ func TestMain(m *testing.M) {
 // TestScript runs the scripts in testdata/script against the real command.
 // Set ASSAY_UPDATE=1 to rewrite the files that they compare output with.
 func TestScript(t *testing.T) {
+	params := scriptParams(t)
+	params.UpdateScripts = os.Getenv("ASSAY_UPDATE") != ""
+	testscript.Run(t, params)
+}
+
+// scriptParams sets the condition [sqlite], for lines that depend on the
+// store's file: the scripts also run on PostgreSQL.
+func scriptParams(t *testing.T) testscript.Params {
 	root := testenv.Root(t)
-	testscript.Run(t, testscript.Params{
-		Dir:           "testdata/script",
-		UpdateScripts: os.Getenv("ASSAY_UPDATE") != "",
+	return testscript.Params{
+		Dir:       "testdata/script",
+		Condition: storeIs("sqlite"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", root)
 			env.Values[testKey{}] = env.T()
@@ -42,7 +50,7 @@ func TestScript(t *testing.T) {
 			"need":    need,
 			"data":    data,
 		},
-	})
+	}
 }
 
 // exits CODE COMMAND... runs a command and checks its exit code.

@@ -18,6 +18,7 @@ import (
 
 // file is assay.yaml as it is written.
 type file struct {
+	Name        string                    `json:"name,omitempty" jsonschema:"Keeps this project apart from others in a shared database. ASSAY_PROJECT overrides it."`
 	Datasets    Named[ingest.DatasetSpec] `json:"datasets,omitempty" jsonschema:"Files of cases, by name. Without any, each recorded arm's file is a dataset."`
 	Models      Named[llm.Spec]           `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
 	Arms        Named[armKeys]            `json:"arms,omitempty" jsonschema:"The versions of the application to evaluate, by name. One may also be a file in data/configs."`

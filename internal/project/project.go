@@ -40,6 +40,8 @@ type Project struct {
 	Redact      redact.Spec
 	// Database is empty for the project's own SQLite file. It may hold ${VARIABLES}.
 	Database string
+	// Name keeps the project apart from others in a shared database.
+	Name string
 	// DefaultModel judges rubrics. It is empty if nothing names one.
 	DefaultModel string
 
@@ -85,6 +87,7 @@ func Load(dir string) (*Project, error) {
 	p.Models, p.Judges = declared.Models.byName(), declared.Judges.byName()
 	p.Run = declared.Run.settings()
 	p.Database = cmp.Or(os.Getenv("ASSAY_DATABASE_URL"), declared.Database)
+	p.Name = cmp.Or(os.Getenv("ASSAY_PROJECT"), declared.Name)
 	p.DefaultModel = cmp.Or(declared.Run.RubricModel, firstJudgeModel(declared))
 
 	armFaults := p.expandArms(declared.Arms)

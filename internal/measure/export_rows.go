@@ -125,25 +125,29 @@ func chat(steps []evidence.Step) []llm.Message {
 }
 
 // appendMetadata adds the source row's other columns. One whose name is taken
-// gets a prefix, so that it is not read back as something else.
+// gets a prefix, so that it is not read back as something else, unless it only
+// repeats that column.
 func appendMetadata(row []field, c *Case) []field {
 	if len(c.Item.Metadata)+len(c.Record) == 0 {
 		return row
 	}
-	taken := make(map[string]bool, len(row))
+	taken := make(map[string]*evidence.Value, len(row))
 	for _, f := range row {
-		taken[table.Fold(f.name)] = true
+		taken[table.Fold(f.name)] = &f.value
 	}
 	columns := map[string]evidence.Value{}
 	maps.Copy(columns, c.Item.Metadata)
 	maps.Copy(columns, c.Record)
-	for _, column := range slices.Sorted(maps.Keys(columns)) {
-		name := column
-		for taken[table.Fold(name)] {
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		cell := columns[name]
+		if held := taken[table.Fold(name)]; held != nil && held.String() == cell.String() {
+			continue
+		}
+		for taken[table.Fold(name)] != nil {
 			name = "metadata_" + name
 		}
-		taken[table.Fold(name)] = true
-		row = append(row, field{name, columns[column]})
+		taken[table.Fold(name)] = &cell
+		row = append(row, field{name, cell})
 	}
 	return row
 }

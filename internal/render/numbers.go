@@ -76,8 +76,8 @@ func Interval(e stats.Estimate, write func(float64) string) string {
 		return strings.TrimPrefix(write(x), "$")
 	}
 	switch noLow, noHigh := math.IsInf(e.Low, 0), math.IsInf(e.High, 0); {
-	case noLow && noHigh:
-		return point + " (unbounded)"
+	case noHigh && (noLow || e.Low == 0):
+		return point + " (too few)"
 	case noLow:
 		return point + " (≤" + limit(e.High) + ")"
 	case noHigh:

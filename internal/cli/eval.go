@@ -65,6 +65,7 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 	flags.BoolVar(&dryRun, "dry-run", false, "count the calls and their cost, and make none")
 	flags.IntVar(&options.Concurrency, "concurrency", 0, "calls at a time (default: run.concurrency)")
 	flags.Float64Var(&options.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
+	team := addTeamFlags(cmd)
 	report := addReportFlags(cmd)
 
 	cmd.Args = takes(0, 0)
@@ -73,6 +74,9 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 			if dryRun {
 				a.asJSON = report.isJSON()
 				return a.forecast(cmd.Context(), r)
+			}
+			if team.given() {
+				return a.distribute(cmd, r, options.Arms, team, report)
 			}
 			return a.evaluate(cmd, r, report)
 		})
@@ -104,7 +108,13 @@ func (a *app) forecast(ctx context.Context, r *runner.Runner) error {
 	return a.printPage(forecast, func(p *render.Page) { render.Forecast(p, forecast) })
 }
 
-func (a *app) evaluate(cmd *cobra.Command, r *runner.Runner, flags *reportFlags) error {
+// work is an evaluation that this process does, or that it watches workers do.
+type work interface {
+	Run(context.Context) ([]store.Run, error)
+	Progress() runner.Progress
+}
+
+func (a *app) evaluate(cmd *cobra.Command, r work, flags *reportFlags) error {
 	ctx, stopListening := a.interruptible(cmd.Context())
 	stopDrawing := a.showProgress(r.Progress)
 	runs, err := r.Run(ctx)

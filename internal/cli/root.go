@@ -62,6 +62,8 @@ func (a *app) stages() []stage {
 			// release
 		}},
 		{"Operate", []*cobra.Command{
+			a.workerCommand(),
+			a.storeCommand(),
 			// operate
 		}},
 	}

@@ -28,10 +28,14 @@ func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(
 	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
 		defer recoverInto(&err)
 		stored, err := c.job.runner.store.CachedVerdict(ctx, key)
-		if errors.Is(err, store.ErrNotFound) {
+		switch {
+		case !errors.Is(err, store.ErrNotFound):
+			return stored, err
+		case c.job.runner.inTeam():
+			return c.payAlone(ctx, key, judge)
+		default:
 			return c.pay(ctx, key, judge)
 		}
-		return stored, err
 	})
 	if err != nil {
 		return evidence.Verdict{}, err
@@ -42,6 +46,20 @@ func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(
 	c.last = stored
 	c.effort = store.Effort{Cost: c.effort.Cost + stored.Cost, Latency: c.effort.Latency + stored.Latency}
 	return stored.Verdict, nil
+}
+
+// payAlone pays unless another worker turns out to have been doing so.
+func (c *verdictCache) payAlone(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (store.StoredVerdict, error) {
+	release, err := c.job.runner.claim(ctx, key)
+	if err != nil {
+		return store.StoredVerdict{}, fatal(err)
+	}
+	defer release()
+	stored, err := c.job.runner.store.CachedVerdict(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return c.pay(ctx, key, judge)
+	}
+	return stored, err
 }
 
 func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (stored store.StoredVerdict, err error) {

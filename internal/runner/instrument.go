@@ -117,10 +117,10 @@ func (g grader) whenText() string {
 	return g.when.String()
 }
 
-// equip gives the job its instrument, and enters it in the store and the manifest.
-func (j *Job) equip(ctx context.Context) error {
-	r, manifest := j.runner, &j.Run.Manifest
-	key := [2]string{manifest.Evaluation, j.Run.Scope}
+// buildInstrument gives the job its instrument, which the evaluation's other jobs share.
+func (j *Job) buildInstrument(ctx context.Context) error {
+	r := j.runner
+	key := [2]string{j.Run.Manifest.Evaluation, j.Run.Scope}
 	if r.options.Stage == RunOnly {
 		r.instruments[key] = &instrument{}
 	}
@@ -134,8 +134,16 @@ func (j *Job) equip(ctx context.Context) error {
 		}
 	}
 	j.instrument = r.instruments[key]
+	return nil
+}
 
-	return r.store.Write(func(tx *store.Tx) error {
+// equip builds the job's instrument, and enters it in the store and the manifest.
+func (j *Job) equip(ctx context.Context) error {
+	if err := j.buildInstrument(ctx); err != nil {
+		return err
+	}
+	manifest := &j.Run.Manifest
+	return j.runner.store.Write(func(tx *store.Tx) error {
 		j.gradings, manifest.Criteria, manifest.Metrics = nil, nil, nil
 		for _, g := range j.graders {
 			row, err := tx.PutGrading(g.grading)

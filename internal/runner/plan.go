@@ -69,7 +69,8 @@ func (j *Job) pendingIn(source rowSource) (graded []string, where string, args [
 	where = "s.execution IS NULL"
 	for _, grading := range j.gradings {
 		args = append(args, grading)
-		has := fmt.Sprintf("EXISTS (SELECT 1 FROM results x WHERE x.grading = $%d AND x.execution = s.execution AND x.item = s.item)", len(args))
+		// The offset keeps PostgreSQL from reading all of a grading's results for each page.
+		has := fmt.Sprintf("EXISTS (SELECT 1 FROM results x WHERE x.grading = $%d AND x.execution = s.execution AND x.item = s.item LIMIT 1 OFFSET 0)", len(args))
 		graded = append(graded, has)
 		where += " OR NOT " + has
 	}

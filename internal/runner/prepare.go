@@ -37,6 +37,8 @@ type Job struct {
 	// pending counts the rows to do, and unrun those with no execution among them.
 	pending, unrun int
 	breakdown      breakdown
+	// shares is set in a worker if another job may make the same executions.
+	shares bool
 }
 
 // prepare imports the data and builds the adapters, and makes no call.

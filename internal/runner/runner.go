@@ -51,6 +51,8 @@ type Options struct {
 	Resume bool
 	// Fresh calls the targets again, whatever is stored.
 	Fresh bool
+
+	team Team
 }
 
 // Runner does the work of one command. One spending cap covers all of it.
@@ -91,7 +93,10 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 		ledger:      call.NewLedger(capOf(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
 		instruments: map[[2]string]*instrument{},
 	}
-	callOptions := call.Options{Concurrency: options.Concurrency, Retries: p.Run.Retries, Ledger: r.ledger}
+	if r.inTeam() {
+		r.ledger = options.team.Ledger
+	}
+	callOptions := call.Options{Concurrency: options.Concurrency, Retries: p.Run.Retries, Ledger: r.ledger, Pacer: options.team.Pacer}
 	redactor, err := redact.New(p.Redact, p.Dir)
 	if err != nil {
 		return nil, err

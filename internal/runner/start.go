@@ -49,7 +49,7 @@ func (r *Runner) lock(ctx context.Context, jobs []*Job) error {
 		}
 		release, err := r.store.Lock(ctx, name)
 		if errors.Is(err, store.ErrLocked) {
-			return fmt.Errorf("arm %s is locked: another assay is evaluating it now. Wait for that to end, and its results will be reused", job.Run.Manifest.Arm)
+			return r.lockedError(job.Run.Manifest.Arm)
 		}
 		if err != nil {
 			return err
@@ -58,6 +58,14 @@ func (r *Runner) lock(ctx context.Context, jobs []*Job) error {
 		r.closers = append(r.closers, func() error { release(); return nil })
 	}
 	return nil
+}
+
+func (r *Runner) lockedError(arm string) error {
+	err := fmt.Errorf("arm %s is locked: another assay is evaluating it now. Wait for that to end, and its results will be reused", arm)
+	if r.store.Server() != nil {
+		return fmt.Errorf("%w.\nIf the work is with workers, assay eval --attach follows it and assay eval --cancel stops it", err)
+	}
+	return err
 }
 
 // plan settles what each job reuses, and counts what is left to do.

@@ -97,8 +97,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 			return err
 		}
 		tx.Spend(j.Run.Row, execution.Usage)
-		return tx.Exec(`UPDATE run_rows SET execution = $4 WHERE run = $1 AND case_id = $2 AND slot = $3`,
-			j.Run.Row, unit.Case, unit.Slot, unit.execution)
+		return j.link(tx, *unit)
 	})
 	if err != nil {
 		return execution, fatal(err)
@@ -108,6 +107,12 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 		return j.executionFor(ctx, unit, c)
 	}
 	return execution, nil
+}
+
+// link gives the unit's rows of the run their execution.
+func (j *Job) link(tx *store.Tx, unit Unit) error {
+	return tx.Exec(`UPDATE run_rows SET execution = $4 WHERE run = $1 AND case_id = $2 AND slot = $3`,
+		j.Run.Row, unit.Case, unit.Slot, unit.execution)
 }
 
 // fillSteps reads the content of the steps' attachments.

@@ -34,6 +34,12 @@ func (s *Server) Persist(ctx context.Context, try func() error) error {
 	}
 }
 
+// Lost reports whether an error is a lost connection that is still worth outwaiting.
+func (s *Server) Lost(err error) bool {
+	since := s.outage.since.Load()
+	return disconnected(err) && (since == nil || time.Since(*since) <= patience)
+}
+
 // waitOut notes how a use of the server ended. If that is worth trying again, it
 // pauses and returns true. A nil Server never waits.
 func (s *Server) waitOut(ctx context.Context, err error) bool {
@@ -50,7 +56,7 @@ func (s *Server) waitOut(ctx context.Context, err error) bool {
 	if s.outage.since.CompareAndSwap(nil, &now) && s.outage.warn != nil {
 		s.outage.warn(fmt.Sprintf("Lost the connection to %s. Trying again for up to %.0f minutes.", s, patience.Minutes()))
 	}
-	if since := s.outage.since.Load(); since != nil && now.Sub(*since) > patience {
+	if !s.Lost(err) {
 		return false
 	}
 	select {

@@ -1,0 +1,134 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Order describes runs that have begun, for other processes to carry out. It
+// holds no code, address or secret: a worker has its own, and see [Join].
+type Order struct {
+	Stage Stage               `json:"stage"`
+	Runs  []OrderedRun        `json:"runs"`
+	Cap   evidence.Microunits `json:"cap"`
+	// Commit is the project's git commit, if it is in a repository.
+	Commit      string      `json:"commit"`
+	Redactor    evidence.ID `json:"redactor,omitzero"`
+	Unversioned bool        `json:"unversioned"`
+	// Locks are those that must stay taken until the order is concluded.
+	Locks []string `json:"locks"`
+}
+
+// OrderedRun is one run of an [Order], as it stood at the start.
+type OrderedRun struct {
+	Name string `json:"name"`
+	Arm  string `json:"arm"`
+	// Pending counts the rows to do, and Unrun those with no execution among them.
+	Pending int `json:"pending"`
+	Unrun   int `json:"unrun"`
+	// Calls is true if the arm's target may be called.
+	Calls bool `json:"calls"`
+	// Shares is true if another run of the order may make the same executions.
+	Shares bool `json:"shares"`
+	// Proven is true if the application had already been seen to work.
+	Proven bool `json:"proven"`
+}
+
+// Order describes the jobs that [Runner.Start] returned.
+func (r *Runner) Order(ctx context.Context, jobs []*Job) Order {
+	order := Order{
+		Stage: r.options.Stage, Cap: r.ledger.Limit(), Commit: gitSHA(ctx, r.project.Dir),
+		Redactor: r.calls.RedactorID(), Unversioned: slices.ContainsFunc(jobs, (*Job).hasUnversioned),
+	}
+	for _, job := range jobs {
+		order.Locks = append(order.Locks, store.RunLock(job.Run.Manifest.Behaviour))
+		order.Runs = append(order.Runs, OrderedRun{
+			Name: job.Run.Name, Arm: job.Run.Manifest.Arm, Pending: job.pending, Unrun: job.unrun,
+			Calls: job.target != nil, Proven: job.breakdown.alive,
+			Shares: slices.ContainsFunc(jobs, func(other *Job) bool { return other != job && other.Run.Behaviour == job.Run.Behaviour }),
+		})
+	}
+	return order
+}
+
+// storedJob returns a run of an order as a job with no adapters yet.
+func (r *Runner) storedJob(ctx context.Context, ordered OrderedRun) (*Job, error) {
+	run, err := r.store.Run(ctx, ordered.Name)
+	if err != nil {
+		return nil, err
+	}
+	job := &Job{Run: run, runner: r, instrument: &instrument{}, pending: ordered.Pending, unrun: ordered.Unrun}
+	for _, id := range gradingsOf(run.Manifest) {
+		row, err := r.store.Grading(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		job.gradings = append(job.gradings, row)
+	}
+	return job, nil
+}
+
+// gradingsOf lists a run's columns of results in the order of its graders.
+func gradingsOf(manifest evidence.Manifest) (ids []evidence.ID) {
+	for _, criterion := range manifest.Criteria {
+		ids = append(ids, criterion.Grading)
+	}
+	for _, metric := range manifest.Metrics {
+		ids = append(ids, metric.Grading)
+	}
+	return ids
+}
+
+// Conclude is [Runner.Finish] for an order whose workers have stopped. Any
+// process may call it, as it builds no adapter. The notes are the workers'. It
+// returns why the work ended early, or nil.
+func Conclude(ctx context.Context, p *project.Project, s *store.Store, order Order, notes []string, stop error) (cause, err error) {
+	r, err := New(p, s, Options{Stage: order.Stage})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	for _, note := range notes {
+		r.calls.Note(note)
+	}
+	jobs := make([]*Job, len(order.Runs))
+	for i, ordered := range order.Runs {
+		if jobs[i], err = r.storedJob(ctx, ordered); err != nil {
+			return nil, err
+		}
+		if ordered.Calls && !ordered.Proven {
+			if err := jobs[i].observeStored(ctx); err != nil {
+				return nil, err
+			}
+			stop = errors.Join(stop, jobs[i].discardBreakdown())
+		}
+	}
+	_, err = r.Finish(ctx, jobs, stop)
+	if stopped, ok := errors.AsType[*Stopped](err); ok {
+		return stopped.Cause, nil
+	}
+	return nil, err
+}
+
+// observeStored looks for a broken set-up in what all the workers have stored.
+func (j *Job) observeStored(ctx context.Context) error {
+	s := j.runner.store
+	const from = ` FROM run_rows r JOIN executions e ON e.id = r.execution WHERE r.run = $1`
+	err := s.Get(ctx, `SELECT EXISTS (SELECT 1`+from+` AND e.status <> $2)`, j.Run.Row, string(evidence.Crashed)).Scan(&j.breakdown.alive)
+	if err != nil || j.breakdown.alive {
+		return err
+	}
+	crashes, err := store.Collect(s.Query(ctx, `SELECT DISTINCT e.id`+from, j.Run.Row), store.ScanOne[store.Row])
+	for i := 0; err == nil && i < len(crashes) && !j.breakdown.alive; i++ {
+		var execution evidence.Execution
+		if execution, err = s.Execution(ctx, crashes[i]); err == nil {
+			j.breakdown.observe(execution.Trace)
+		}
+	}
+	return err
+}

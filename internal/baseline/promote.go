@@ -1,0 +1,91 @@
+package baseline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Promotion says why a run becomes a baseline. An empty goal, format or round
+// is taken from the run.
+type Promotion struct {
+	// Reason is a sentence: three words or more.
+	Reason              string
+	Goal, Format, Round string
+}
+
+// Draft is a baseline that has passed every check and is not yet saved, so that
+// a caller with other files to change can refuse before it changes any.
+type Draft struct {
+	*Baseline
+	content []byte
+}
+
+// Promote makes a run the baseline of its goal and evaluation. Earlier
+// baselines are kept.
+func Promote(ctx context.Context, projectDir string, st *store.Store, run store.Run, p Promotion) (*Baseline, error) {
+	draft, err := Prepare(ctx, projectDir, st, run, p)
+	if err != nil {
+		return nil, err
+	}
+	return draft.Baseline, draft.Save()
+}
+
+// Save writes the baseline's file in one step. Removing [Baseline.Path] undoes it.
+func (d *Draft) Save() error { return yamlfile.WriteFile(d.path, d.content) }
+
+// CheckReason refuses a reason that is less than a sentence.
+func CheckReason(reason string) error {
+	if len(strings.Fields(reason)) < 3 {
+		return errors.New(`say why in a sentence of three words or more, as in --reason "cheaper and no worse"`)
+	}
+	return nil
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// Prepare is [Promote] without the saving. It refuses a run that is incomplete
+// or a sample.
+func Prepare(ctx context.Context, projectDir string, st *store.Store, run store.Run, p Promotion) (*Draft, error) {
+	if err := CheckReason(p.Reason); err != nil {
+		return nil, err
+	}
+	s, err := measure.LoadSnapshot(ctx, st, run, "promote")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.CheckWhole(); err != nil {
+		return nil, err
+	}
+	earlier, err := List(projectDir)
+	if err != nil {
+		return nil, err
+	}
+	m := run.Manifest
+	b := &Baseline{
+		Reason: secret.Scrub(strings.TrimSpace(p.Reason)),
+		Goal:   cmp.Or(p.Goal, m.Goal), Format: cmp.Or(p.Format, m.Format), Round: cmp.Or(p.Round, m.Round),
+		Promoted: time.Now().UTC().Truncate(time.Second), Created: run.Created.UTC().Truncate(time.Second),
+		Run: run.Name, Cases: s.CaseCount(), Fingerprint: m.Fingerprint(), Manifest: m,
+	}
+	last := 0
+	for _, other := range earlier {
+		if last = other.number(); other.sharesLine(b) {
+			b.Supersedes = other.Name
+		}
+	}
+	b.Name = fmt.Sprintf("%03d-%s", last+1, unsafeInName.ReplaceAllString(m.Arm, "_"))
+	b.path = filepath.Join(projectDir, filepath.FromSlash(Folder), b.Name+".yaml")
+	content, err := b.encode(s)
+	return &Draft{b, content}, err
+}

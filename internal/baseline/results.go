@@ -1,0 +1,257 @@
+package baseline
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// The results are CSV in a YAML block, a line for each row of the table: these
+// fields, then a cell for each criterion and each metric.
+var rowFields = []string{"case", "trace", "item", "group", "slot", "repeat", "split", "status", "capture", "tags"}
+
+const (
+	indent = "  "
+	// letters spells outcomes by their number, and no outcome as a dot.
+	letters = ".PFU-"
+)
+
+type columns struct {
+	Criteria []criterionColumn `json:"criteria"`
+	Metrics  []metricColumn    `json:"metrics"`
+}
+
+// criterionColumn's cells hold the verdict, and where there are labels three
+// more parts: any label, the label if it was drawn, and the stratum.
+type criterionColumn struct {
+	Name   string        `json:"name"`
+	Sample *sampleColumn `json:"sample,omitempty"`
+}
+
+type sampleColumn struct {
+	Uniform  bool            `json:"uniform"`
+	Source   evidence.Source `json:"source"`
+	Labeller string          `json:"labeller"`
+}
+
+type metricColumn struct {
+	Name          string       `json:"name"`
+	Unit          measure.Unit `json:"unit,omitempty"`
+	LowerIsBetter bool         `json:"lower_is_better,omitzero"`
+}
+
+func (b *Baseline) checksum(results []byte) evidence.ID {
+	return evidence.Hash("baseline", []any{b.Manifest.Fingerprint(), b.Columns, evidence.HashBytes(results)})
+}
+
+// encode describes the snapshot's columns in b, and returns the whole file.
+func (b *Baseline) encode(s measure.Snapshot) ([]byte, error) {
+	criteria := slices.DeleteFunc(slices.Clone(s.Criteria), func(c *measure.CriterionColumn) bool { return len(c.Parts) > 0 })
+	record := slices.Clone(rowFields)
+	for _, c := range criteria {
+		column := criterionColumn{Name: c.Name()}
+		if c.Sample != nil {
+			column.Sample = &sampleColumn{c.Sample.Uniform, c.Sample.Source, c.Sample.Labeller}
+		}
+		b.Columns.Criteria, record = append(b.Columns.Criteria, column), append(record, c.Name())
+	}
+	for _, m := range s.Metrics {
+		b.Columns.Metrics, record = append(b.Columns.Metrics, metricColumn{m.Name, m.Unit, m.LowerIsBetter}), append(record, m.Name)
+	}
+	var results bytes.Buffer
+	w := csv.NewWriter(&results)
+	_ = w.Write(record) // a buffer takes every write
+	for i, row := range s.Rows {
+		tags := ""
+		if len(row.Tags) > 0 {
+			tags = string(evidence.Canonical(row.Tags))
+		}
+		record = append(record[:0], hex.EncodeToString(s.IDs[i].Case[:]), hex.EncodeToString(s.IDs[i].Trace[:]),
+			strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Group, 16), strconv.FormatInt(row.Slot, 16), strconv.FormatInt(int64(row.Repeat), 16),
+			string(row.Split), string(row.Status), string(row.Capture), tags)
+		for _, c := range criteria {
+			record = append(record, verdictCell(c, i))
+		}
+		for _, m := range s.Metrics {
+			cell := ""
+			if value, ok := m.Values.At(i); ok {
+				cell = strconv.FormatFloat(value, 'g', -1, 64)
+			}
+			record = append(record, cell)
+		}
+		_ = w.Write(record)
+	}
+	w.Flush()
+	b.Checksum = b.checksum(results.Bytes())
+
+	file, err := yamlfile.Marshal(b)
+	file = append(file, resultsKey+"\n"...)
+	for line := range bytes.Lines(results.Bytes()) {
+		file = append(append(file, indent...), line...)
+	}
+	return file, err
+}
+
+func verdictCell(c *measure.CriterionColumn, row int) string {
+	var label, drawn evidence.Outcome
+	var stratum uint8
+	if c.Labels != nil {
+		label = c.Labels[row]
+	}
+	if c.Sample != nil {
+		if drawn = c.Sample.Labels[row]; c.Sample.Strata != nil {
+			stratum = c.Sample.Strata[row]
+		}
+	}
+	if label == 0 && drawn == 0 && stratum == 0 {
+		return string(letters[c.Outcomes[row]])
+	}
+	return fmt.Sprintf("%c%c%c%d", letters[c.Outcomes[row]], letters[label], letters[drawn], stratum)
+}
+
+func (b *Baseline) readResults(r io.Reader) (measure.Snapshot, error) {
+	block, err := io.ReadAll(r)
+	if err != nil {
+		return measure.Snapshot{}, err
+	}
+	// Git may have changed the line ends.
+	results, lines := block[:0:0], 0
+	for line := range bytes.Lines(block) {
+		if line = bytes.TrimRight(bytes.TrimPrefix(line, []byte(indent)), "\r\n"); len(line) > 0 {
+			results, lines = append(append(results, line...), '\n'), lines+1
+		}
+	}
+	if lines == 0 || b.checksum(results) != b.Checksum {
+		return measure.Snapshot{}, errors.New("its manifest or results were changed after it was promoted")
+	}
+	d, err := b.newDecoder(lines - 1)
+	if err != nil {
+		return measure.Snapshot{}, err
+	}
+	records := csv.NewReader(bytes.NewReader(results))
+	records.ReuseRecord, records.FieldsPerRecord = true, len(rowFields)+len(d.criteria)+len(d.numbers)
+	for i := range lines {
+		record, err := records.Read()
+		if err == nil && i > 0 {
+			err = d.readRow(i-1, record)
+		}
+		if err != nil {
+			return measure.Snapshot{}, fmt.Errorf("line %d of its results: %w", i+1, err)
+		}
+	}
+	var metrics []*measure.MetricColumn
+	for i, m := range b.Columns.Metrics {
+		metrics = append(metrics, &measure.MetricColumn{Name: m.Name, Unit: m.Unit, LowerIsBetter: m.LowerIsBetter, Values: measure.NewValues(d.numbers[i])})
+	}
+	run := store.Run{Name: b.Run, Manifest: b.Manifest, State: store.RunComplete, Created: b.Created}
+	return measure.Snapshot{Table: measure.NewTable(run, d.rows, d.criteria, metrics), IDs: d.ids}, nil
+}
+
+// decoder fills a table's columns row by row.
+type decoder struct {
+	rows     []measure.Row
+	ids      []measure.RowIDs
+	criteria []*measure.CriterionColumn
+	// numbers holds nil for a metric without any value.
+	numbers [][]float64
+	traits  map[[4]string]*measure.Traits
+}
+
+func (b *Baseline) newDecoder(rows int) (*decoder, error) {
+	d := &decoder{
+		rows: make([]measure.Row, rows), ids: make([]measure.RowIDs, rows),
+		numbers: make([][]float64, len(b.Columns.Metrics)), traits: map[[4]string]*measure.Traits{},
+	}
+	for _, column := range b.Columns.Criteria {
+		i := slices.IndexFunc(b.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == column.Name })
+		if i < 0 {
+			return nil, fmt.Errorf("its manifest lacks the criterion %q", column.Name)
+		}
+		c := &measure.CriterionColumn{GradedCriterion: b.Manifest.Criteria[i], Outcomes: make([]evidence.Outcome, rows)}
+		if s := column.Sample; s != nil {
+			c.Sample = &measure.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
+		}
+		d.criteria = append(d.criteria, c)
+	}
+	return d, nil
+}
+
+func (d *decoder) readRow(i int, record []string) (err error) {
+	id := func(digits string) (id evidence.ID) {
+		if n, fault := hex.Decode(id[:], []byte(digits[:min(len(digits), 2*len(id))])); fault != nil || n != len(id) {
+			err = fmt.Errorf("%q is not a digest", digits)
+		}
+		return id
+	}
+	key := func(digits string) int64 {
+		n, fault := strconv.ParseInt(digits, 16, 64)
+		err = errors.Join(err, fault)
+		return n
+	}
+	d.ids[i] = measure.RowIDs{Case: id(record[0]), Trace: id(record[1])}
+	d.rows[i] = measure.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
+
+	words := [4]string(record[6:10])
+	if d.traits[words] == nil {
+		traits := &measure.Traits{Split: evidence.Split(words[0]), Status: evidence.ExecutionStatus(words[1]), Capture: evidence.CaptureStatus(words[2])}
+		if d.traits[words] = traits; words[3] != "" {
+			err = errors.Join(err, json.Unmarshal([]byte(words[3]), &traits.Tags))
+		}
+	}
+	d.rows[i].Traits = d.traits[words]
+
+	cells := record[len(rowFields):]
+	for j, c := range d.criteria {
+		err = errors.Join(err, readVerdict(c, i, cells[j]))
+	}
+	for j, cell := range cells[len(d.criteria):] {
+		if cell == "" {
+			continue
+		}
+		if d.numbers[j] == nil {
+			d.numbers[j] = slices.Repeat([]float64{math.NaN()}, len(d.rows))
+		}
+		value, fault := strconv.ParseFloat(cell, 64)
+		d.numbers[j][i], err = value, errors.Join(err, fault)
+	}
+	return err
+}
+
+func readVerdict(c *measure.CriterionColumn, row int, cell string) error {
+	outcomes := strings.TrimRight(cell, "0123456789")
+	if n := len(outcomes); n != 1 && n != 3 || strings.Trim(outcomes, letters) != "" {
+		return fmt.Errorf("%q is not a verdict", cell)
+	}
+	at := func(i int) evidence.Outcome { return evidence.Outcome(strings.IndexByte(letters, cell[i])) }
+	if c.Outcomes[row] = at(0); len(outcomes) == 1 {
+		return nil
+	}
+	if c.Labels == nil {
+		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
+	}
+	stratum, err := strconv.ParseUint(cell[3:], 10, 8)
+	if c.Labels[row] = at(1); c.Sample == nil {
+		return err
+	}
+	if c.Sample.Labels[row] = at(2); stratum > 0 {
+		if c.Sample.Strata == nil {
+			c.Sample.Strata = make([]uint8, len(c.Outcomes))
+		}
+		c.Sample.Strata[row] = uint8(stratum)
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/render"
+)
+
+func (a *app) promoteCommand() *cobra.Command {
+	var (
+		promotion  baseline.Promotion
+		evaluation string
+	)
+	cmd := &cobra.Command{
+		Use:   "run-promote ARM --reason TEXT",
+		Short: "Make a run the baseline, and record why",
+		Long: `Write a run's manifest and per-case results, without its text, to a file in
+data/baselines. Commit the file: "baseline" then names it in compare and in contracts,
+even in a fresh checkout. Earlier baselines are kept, as baseline:NAME.
+
+An incomplete or sampled run is refused.`,
+		Example: `  assay run-promote v2 --reason "as accurate as v1 at half the cost"
+  assay compare baseline v3`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.project()
+			if err != nil {
+				return err
+			}
+			st, err := a.store(cmd.Context())
+			if err != nil {
+				return err
+			}
+			run, err := st.ResolveOne(cmd.Context(), args[0], evaluation)
+			if err != nil {
+				return err
+			}
+			b, err := baseline.Promote(cmd.Context(), p.Dir, st, run, promotion)
+			if err != nil {
+				return err
+			}
+			return a.printPage(b, func(page *render.Page) { render.Promoted(page, b) })
+		},
+	}
+	cmd.Flags().StringVar(&promotion.Reason, "reason", "", "why this run, in a sentence")
+	cmd.Flags().StringVar(&promotion.Goal, "goal", "", "the goal that it is the baseline of (default: the arm's)")
+	cmd.Flags().StringVar(&evaluation, "evaluation", "", "which run, if the arm has several evaluations")
+	a.addJSONFlag(cmd)
+	return cmd
+}

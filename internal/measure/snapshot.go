@@ -1,0 +1,98 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Snapshot is a table with the content IDs of its rows, which is all that it
+// takes to keep a run's results outside the store.
+type Snapshot struct {
+	*Table
+	// IDs is indexed like Rows. It is zero for a row that has not run.
+	IDs []RowIDs
+}
+
+// RowIDs names the evidence behind a row in any store.
+type RowIDs struct{ Case, Trace evidence.ID }
+
+// LoadSnapshot is [Load] of a whole run, with the IDs of its rows.
+func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose string) (s Snapshot, err error) {
+	byExecution := map[store.Row]RowIDs{}
+	var group errgroup.Group
+	group.Go(func() error {
+		var (
+			execution int64
+			ids       RowIDs
+		)
+		into := []any{&execution, store.ScanID(&ids.Case), store.ScanID(&ids.Trace)}
+		for scanner, err := range st.Query(ctx, `
+			SELECT e.id, c.hash, t.hash FROM run_rows r
+			JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace JOIN cases c ON c.id = r.case_id
+			WHERE r.run = $1`, run.Row) {
+			if err == nil {
+				err = scanner.Scan(into...)
+			}
+			if err != nil {
+				return fmt.Errorf("reading run %s: %w", run.Name, err)
+			}
+			byExecution[store.Row(execution)] = ids
+		}
+		return nil
+	})
+	s.Table, err = Load(ctx, st, run, Filter{}, purpose)
+	if err = errors.Join(err, group.Wait()); err != nil {
+		return Snapshot{}, err
+	}
+	s.IDs = make([]RowIDs, len(s.Rows))
+	for i, row := range s.Rows {
+		s.IDs[i] = byExecution[row.ExecutionRow]
+	}
+	return s, nil
+}
+
+// CheckWhole refuses a run that cannot stand for its arm: one that is
+// unfinished, empty, or a sample of the cases.
+func (t *Table) CheckWhole() error {
+	m := t.Run.Manifest
+	var r RunReport
+	t.countExecutions(&r)
+	switch {
+	case !r.Complete:
+		r.ID, r.Arm = t.Run.Name, m.Arm
+		return Report{Runs: []RunReport{r}}.Check()
+	case m.Sample > 0:
+		return fmt.Errorf("run %s of %q is a sample of %s: evaluate them all with assay eval --arm %s", t.Run.Name, m.Arm, plural(m.Sample, "case"), m.Arm)
+	case len(t.Rows) == 0:
+		return fmt.Errorf("run %s of %q has no case: check the dataset", t.Run.Name, m.Arm)
+	}
+	return nil
+}
+
+// NewTable makes a table from results that are in no store. The rows must be in
+// order of case, slot and item, and each column as long as they are. Their text
+// cannot be read.
+func NewTable(run store.Run, rows []Row, criteria []*CriterionColumn, metrics []*MetricColumn) *Table {
+	t := &Table{Run: run, Rows: rows, Criteria: slices.Clip(criteria), Metrics: metrics}
+	// Negative numbers tell executions apart, and match nothing in a store.
+	var execution store.Row
+	for i := range rows {
+		if i == 0 || rows[i].Case != rows[i-1].Case || rows[i].Slot != rows[i-1].Slot {
+			execution--
+		}
+		rows[i].ExecutionRow, rows[i].ItemRow = execution, store.Row(-1-i)
+	}
+	t.assignClusters()
+	t.deriveAll()
+	return t
+}
+
+// NewValues makes a column from numbers, in which NaN is missing.
+func NewValues(numbers []float64) Values { return Values{numbers} }

@@ -56,6 +56,7 @@ func (a *app) stages() []stage {
 			// understand
 		}},
 		{"Decide", []*cobra.Command{
+			a.promoteCommand(),
 			// decide
 		}},
 		{"Release", []*cobra.Command{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -21,7 +22,7 @@ func (a *app) exit(err error) int {
 	case errors.Is(err, errNegative):
 		return 1
 	default:
-		fmt.Fprintln(a.stderr, "assay:", secret.Scrub(err.Error()))
+		fmt.Fprintln(a.stderr, "assay:", render.Clean(secret.ScrubMessage(err.Error())))
 		return 2
 	}
 }

@@ -7,10 +7,10 @@ import (
 
 // Forecast draws what an evaluation would do and cost.
 func Forecast(p *Page, f runner.Forecast) {
-	switch {
-	case f.Calls == 0:
+	switch f.Calls {
+	case 0:
 		p.Lead("This would make no calls.")
-	case f.Calls == f.UnmeteredCalls:
+	case f.UnmeteredCalls:
 		p.Lead("This would make about %s, whose cost assay cannot see.", Plural(f.Calls, "call"))
 	default:
 		p.Lead("This would make about %s and cost about %s.", Plural(f.Calls, "call"), Money(f.CostUSD))

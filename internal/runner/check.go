@@ -18,13 +18,25 @@ import (
 
 // Check finds what would stop an evaluation of the whole project before its
 // first call. It takes the same steps, in a scratch store, and calls nothing.
-func Check(ctx context.Context, p *project.Project) (err error) {
+func Check(ctx context.Context, p *project.Project) error {
 	scratch, remove, err := store.OpenScratch(ctx)
 	if err != nil {
 		return err
 	}
 	defer remove()
-	r, err := New(p, scratch, Options{})
+	// Arms are checked one by one, so that a fault in one hides no other's.
+	var faults []error
+	for _, arm := range p.Arms.Names() {
+		fault := checkArm(ctx, p, scratch, arm)
+		if fault != nil && !slices.ContainsFunc(faults, func(known error) bool { return known.Error() == fault.Error() }) {
+			faults = append(faults, fault)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, arm string) (err error) {
+	r, err := New(p, scratch, Options{Arms: []string{arm}})
 	if err != nil {
 		return err
 	}

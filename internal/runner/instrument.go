@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/version"
+	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // instrument is all that measures the traces of an evaluation.
@@ -53,7 +53,7 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 	for _, c := range evaluation.Criteria {
 		g, err := r.newGrader(ctx, c, scope)
 		if err != nil {
-			return nil, fmt.Errorf("criterion %s: %w", c.Name, err)
+			return nil, r.project.Locate(yamlfile.At(err, "criteria", c.Name, "judge"))
 		}
 		in.add(g, scope)
 	}
@@ -64,7 +64,7 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 	for _, m := range r.project.Metrics {
 		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Concurrency: r.options.Concurrency})
 		if err != nil {
-			return nil, fmt.Errorf("metric %s: %w", m.Name, err)
+			return nil, r.project.Locate(yamlfile.At(err, "metrics", m.Name))
 		}
 		r.closers = append(r.closers, adapter.Close)
 		in.add(grader{name: m.Name, metric: adapter}, scope)

@@ -76,7 +76,7 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 		if arm.Spec.Recorded == nil {
 			env := target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency}
 			if adapter, err = target.New(arm.Spec.Spec, env); err != nil {
-				return nil, fmt.Errorf("arm %s: %w", arm.Name, err)
+				return nil, r.project.Locate(yamlfile.At(err, "arms", arm.Name))
 			}
 			r.closers = append(r.closers, adapter.Close)
 		}

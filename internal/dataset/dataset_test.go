@@ -1,0 +1,80 @@
+package dataset_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
+)
+
+func scratch(t *testing.T) *store.Store {
+	s, remove, err := store.OpenScratch(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(remove)
+	return s
+}
+
+func rowsIn(t *testing.T, s *store.Store, tables ...string) (total int) {
+	t.Helper()
+	for _, table := range tables {
+		var n int
+		if err := s.Get(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n); err != nil {
+			t.Fatal(err)
+		}
+		total += n
+	}
+	return total
+}
+
+func TestASecondImportAddsNoRow(t *testing.T) {
+	s, dir := scratch(t), t.TempDir()
+	source := ingest.Source{Path: "rows.jsonl"}
+	spec := ingest.DatasetSpec{Source: source}
+	recorded := ingest.RecordedSpec{Source: source, Labels: map[string]ingest.Column{"correct": {Name: "human"}}}
+	load := func(rows string) evidence.ID {
+		testenv.WriteFiles(t, dir, map[string]string{source.Path: rows})
+		loader := dataset.NewLoader(s, dir)
+		d, err := loader.Load(t.Context(), spec)
+		if err == nil {
+			_, err = loader.Record(t.Context(), recorded, spec, d, []evidence.Criterion{{Name: "correct"}})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return d.Digest
+	}
+	evidenceTables := []string{"cases", "items", "datasets", "dataset_items", "traces", "executions", "labels", "results"}
+
+	// More rows than fit one batch.
+	head := testenv.Lines(4500, `{"input": "a%d", "output": "x", "human": true}`)
+	tail := testenv.Lines(10, `{"input": "b%d", "output": "y", "human": false}`)
+	digest := load(head + tail)
+	stored, lists := rowsIn(t, s, evidenceTables...), rowsIn(t, s, "imports", "import_rows")
+	if got := rowsIn(t, s, "executions"); got != 4510 {
+		t.Fatalf("%d executions, want 4510", got)
+	}
+	if load(head+tail) != digest || rowsIn(t, s, evidenceTables...) != stored || rowsIn(t, s, "imports", "import_rows") != lists {
+		t.Error("the same file added rows")
+	}
+	if load(tail+head) != digest || rowsIn(t, s, evidenceTables...) != stored {
+		t.Error("the same rows in another order added evidence")
+	}
+}
+
+func TestABadRowLeavesNoDataset(t *testing.T) {
+	s := scratch(t)
+	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": testenv.Lines(4500, `{"input": "a%d"}`) + `{"input": `})
+	_, err := dataset.NewLoader(s, dir).Load(t.Context(), ingest.DatasetSpec{Source: ingest.Source{Path: "rows.jsonl"}})
+	if err == nil || !strings.Contains(err.Error(), "4501") {
+		t.Errorf("got %v, want an error that names the line", err)
+	}
+	if got := rowsIn(t, s, "datasets", "dataset_items", "imports"); got != 0 {
+		t.Errorf("%d rows of a partial dataset are stored", got)
+	}
+}

@@ -30,6 +30,8 @@ type Case struct {
 	Record   map[string]evidence.Value `json:"record,omitempty"`
 	Verdicts []CaseVerdict             `json:"verdicts"`
 	Metrics  []CaseMetric              `json:"metrics"`
+	// Reviews are those that stand, against any basis.
+	Reviews []evidence.Review `json:"reviews"`
 	// Errors says why the row is unfinished.
 	Errors []ErrorMessage `json:"errors"`
 }
@@ -125,6 +127,11 @@ func (t *Table) readCase(ctx context.Context, st *store.Store, at int32) (Case, 
 	err := c.readText(ctx, st, row)
 	if c.Forgotten = errors.Is(err, store.ErrForgotten); err != nil && !c.Forgotten {
 		return c, err
+	}
+	if c.Trace != nil {
+		if c.Reviews, err = st.TraceReviews(ctx, c.TraceID); err != nil {
+			return c, err
+		}
 	}
 	for _, column := range t.Criteria {
 		if len(column.Parts) > 0 {

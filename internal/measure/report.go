@@ -68,6 +68,8 @@ type RunReport struct {
 	ApplicationFailures int                              `json:"application_failures"`
 	Statuses            map[evidence.ExecutionStatus]int `json:"statuses"`
 	IncompleteCaptures  int                              `json:"incomplete_captures"`
+	// Reviews say how many traces were judgeable, and of those how many correct.
+	Reviews []ReviewSummary `json:"reviews"`
 
 	// SpentUSD and Usage are what the run itself paid, to targets and judges.
 	SpentUSD float64        `json:"spent_usd"`
@@ -155,6 +157,9 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 			return Report{}, err
 		}
 		r, err := t.Report(ctx, lenders)
+		if err == nil {
+			r.Reviews, err = t.Reviews(ctx, st)
+		}
 		if err == nil && r.Errors > 0 {
 			r.ErrorMessages, err = errorMessages(ctx, st, run)
 		}
@@ -170,7 +175,7 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 	return report, nil
 }
 
-// Report estimates every criterion and metric. It leaves ErrorMessages empty.
+// Report estimates every criterion and metric. It leaves ErrorMessages and Reviews empty.
 func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{

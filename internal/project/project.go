@@ -36,6 +36,7 @@ type Project struct {
 	Criteria    Named[Criterion]
 	Metrics     Named[metric.Spec]
 	Evaluations Named[Evaluation]
+	Bases       Named[Basis]
 	Run         Settings
 	Redact      redact.Spec
 	// Database is empty for the project's own SQLite file. It may hold ${VARIABLES}.
@@ -85,7 +86,7 @@ func Load(dir string) (*Project, error) {
 	}
 	p.Datasets, p.Criteria, p.Metrics, p.Redact = declared.Datasets, declared.Criteria, declared.Metrics, declared.Redact
 	p.Models, p.Judges = declared.Models.byName(), declared.Judges.byName()
-	p.Run = declared.Run.settings()
+	p.Bases, p.Run = declared.Bases, declared.Run.settings()
 	p.Database = cmp.Or(os.Getenv("ASSAY_DATABASE_URL"), declared.Database)
 	p.Name = cmp.Or(os.Getenv("ASSAY_PROJECT"), declared.Name)
 	p.DefaultModel = cmp.Or(declared.Run.RubricModel, firstJudgeModel(declared))
@@ -110,6 +111,7 @@ func (p *Project) check(declared *file) error {
 		checkSection("criteria", declared.Criteria, p.checkCriterion),
 		checkSection("metrics", declared.Metrics, metric.Spec.Validate),
 		checkSection("evaluations", declared.Evaluations, p.checkEvaluation),
+		checkSection("bases", declared.Bases, Basis.validate),
 		p.checkReservedNames(),
 		yamlfile.At(p.checkRun(declared.Run), "run"),
 		yamlfile.At(declared.Redact.Validate(), "redact"),

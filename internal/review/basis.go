@@ -1,0 +1,61 @@
+package review
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Basis is the present version of what a project reviews traces against.
+type Basis struct {
+	evidence.Basis
+	// Needs is the evidence without which a trace is not judgeable.
+	Needs evidence.Fields `json:"-"`
+}
+
+// Expertise is the basis of a project that declares none. Only people can apply it.
+var Expertise = Basis{Basis: evidence.Basis{
+	Name: "expertise",
+	Text: "The reviewer's own knowledge of what the product should do, with the case's reference and expectations.",
+}}
+
+// FindBasis returns the project's basis of that name. Without a name it returns
+// the first one declared, or else [Expertise].
+func FindBasis(p *project.Project, name string) (Basis, error) {
+	if name == "" && len(p.Bases) > 0 {
+		name = p.Bases[0].Name
+	}
+	spec, declared := p.Bases.Get(name)
+	switch {
+	case !declared && (name == "" || name == Expertise.Name):
+		return Expertise, nil
+	case !declared:
+		return Basis{}, fmt.Errorf("there is no basis named %q%s: declare it under bases in %s", name, yamlfile.Nearest(name, p.Bases.Names()), project.FileName)
+	}
+	text := spec.Text
+	if spec.File != "" {
+		content, err := os.ReadFile(child.Resolve(p.Dir, spec.File))
+		if err != nil {
+			return Basis{}, fmt.Errorf("basis %s: %w", name, err)
+		}
+		text = string(content)
+	}
+	// A checkout with other line ends holds the same basis.
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"))
+	if text == "" {
+		return Basis{}, fmt.Errorf("basis %s: %s is empty: write in it what the product should do", name, spec.File)
+	}
+	needs, err := judge.ParseNeeds(spec.Needs)
+	return Basis{evidence.Basis{Name: name, Text: text}, needs}, err
+}
+
+// Lacks names the evidence that the basis needs and that a trace of the item does not hold.
+func (b Basis) Lacks(item evidence.Item, trace evidence.Trace) []string {
+	return evidence.NewView(item, evidence.Execution{Trace: trace, Latency: evidence.NoLatency}).Lacks(b.Needs)
+}

@@ -1,0 +1,148 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Queue is the traces of a run that no person has yet reviewed against a basis,
+// in the order that finds new ways of failing soonest. It holds train and dev
+// traces only, and is no random sample: what it yields is never a rate.
+type Queue struct {
+	Table *measure.Table
+	// Rows are the table's rows that wait, best first.
+	Rows []int32
+	// Done counts the train and dev executions that a person has reviewed.
+	Done int
+}
+
+// NewQueue orders a run's traces: failures, then the undecided, then the rest.
+// Within each, traces that differ in verdicts, statuses or tags take turns.
+func NewQueue(ctx context.Context, st *store.Store, run store.Run, basis Basis, filter measure.Filter) (*Queue, error) {
+	if filter.Split == evidence.Test {
+		return nil, errors.New("the review queue leaves out the test split, so that what is learnt from it can be measured there: use train or dev")
+	}
+	t, _, err := measure.ReadRun(ctx, st, run, filter, "review")
+	if err != nil {
+		return nil, err
+	}
+	reviews, err := st.RunReviews(ctx, run.Row)
+	if err != nil {
+		return nil, err
+	}
+	id, done, suspected := basis.ID(), map[store.Row]bool{}, map[store.Row]bool{}
+	for _, r := range reviews {
+		done[r.Execution] = done[r.Execution] || r.Basis == id && r.Source == evidence.ByPerson
+		suspected[r.Execution] = suspected[r.Execution] || r.Verdict == evidence.ReviewFail
+	}
+	q := &Queue{Table: t}
+	var all []candidate
+	for i, row := range t.Rows {
+		shared := i > 0 && t.Rows[i-1].ExecutionRow == row.ExecutionRow
+		if row.ExecutionRow == 0 || row.Split == evidence.Test || shared {
+			continue
+		}
+		c := newCandidate(t, int32(i), suspected[row.ExecutionRow])
+		if c.done = done[row.ExecutionRow]; c.done {
+			q.Done++
+		}
+		all = append(all, c)
+	}
+	// Reviewed traces take their turns too, so that the order holds as it is worked through.
+	for _, c := range inTurns(all) {
+		if !c.done {
+			q.Rows = append(q.Rows, c.row)
+		}
+	}
+	return q, nil
+}
+
+// Next reads up to n of the waiting traces, after skipping some.
+func (q *Queue) Next(ctx context.Context, st *store.Store, skip, n int) ([]measure.Case, error) {
+	var cases []measure.Case
+	for c, err := range q.Table.Read(ctx, st, q.Rows[min(max(skip, 0), len(q.Rows)):], "review") {
+		if err != nil || len(cases) >= n {
+			return cases, err
+		}
+		if c.Trace != nil {
+			cases = append(cases, c)
+		}
+	}
+	return cases, nil
+}
+
+// The urgency of a trace.
+const (
+	failed = iota
+	undecided
+	unremarkable
+)
+
+type candidate struct {
+	row     int32
+	of      int64
+	done    bool
+	urgency int
+	// pattern is equal for traces with equal verdicts and statuses, and tags for equal tags.
+	pattern, tags string
+	rank          uint64
+	// repeat and turn count the earlier candidates of the same case, and of the same kind.
+	repeat, turn int
+}
+
+func newCandidate(t *measure.Table, at int32, suspected bool) candidate {
+	row := t.Rows[at]
+	c := candidate{row: at, of: row.Case, urgency: unremarkable, tags: strings.Join(row.Tags, "\x00"), rank: dataset.Rank(row.Case, row.Slot)}
+	pattern := []byte(string(row.Status) + string(row.Capture))
+	for _, column := range t.Criteria {
+		outcome := column.Answer(at)
+		pattern = append(pattern, byte(outcome))
+		suspected = suspected || outcome == evidence.Fail
+		if outcome == evidence.Unknown && column.HasJudge() {
+			c.urgency = undecided
+		}
+	}
+	if suspected || row.Status.Failed() {
+		c.urgency = failed
+	}
+	c.pattern = string(pattern)
+	return c
+}
+
+// inTurns interleaves tags within each pattern, and then the patterns.
+func inTurns(all []candidate) []candidate {
+	order := func(a, b candidate) int {
+		if by := cmp.Or(a.urgency-b.urgency, a.repeat-b.repeat, a.turn-b.turn); by != 0 {
+			return by
+		}
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.row, b.row))
+	}
+	type kind struct {
+		urgency       int
+		of            int64
+		pattern, tags string
+	}
+	count := func(number func(*candidate) (*int, kind)) {
+		seen := map[kind]int{}
+		for i := range all {
+			into, k := number(&all[i])
+			*into = seen[k]
+			seen[k]++
+		}
+		slices.SortFunc(all, order)
+	}
+	count(func(c *candidate) (*int, kind) { return &c.repeat, kind{urgency: c.urgency, of: c.of} })
+	count(func(c *candidate) (*int, kind) {
+		return &c.turn, kind{urgency: c.urgency, pattern: c.pattern, tags: c.tags}
+	})
+	count(func(c *candidate) (*int, kind) { return &c.turn, kind{urgency: c.urgency, pattern: c.pattern} })
+	return all
+}

@@ -16,6 +16,10 @@ type Trace struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
+// GapAnswer is the gap of a trace whose answer was hidden or lost. Whatever reads
+// the output or the steps lacks its evidence there.
+const GapAnswer = "the answer was not captured"
+
 // Encode returns the trace's canonical JSON and its ID, which covers exactly
 // those bytes.
 func (t Trace) Encode() ([]byte, ID) {

@@ -198,6 +198,9 @@ func (v View) Lacks(needs Fields) []string {
 	if missing&FieldRecorded != 0 {
 		lacking = append(lacking, "a recorded row for this output")
 	}
+	if (needs.Reads|needs.Requires)&(FieldOutput|FieldSteps) != 0 && slices.Contains(v.Gaps, GapAnswer) {
+		lacking = append(lacking, "the answer, which was not captured")
+	}
 	for _, subject := range needs.Observed {
 		seen := slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Subject == subject })
 		lost := slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Subject == subject && o.Lost != "" })

@@ -1,0 +1,165 @@
+package otlp
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/traces"
+)
+
+// kinds covers the values of every convention's attribute for a span's kind.
+var kinds = map[string]traces.Kind{
+	"chat": traces.Model, "text_completion": traces.Model, "generate_content": traces.Model,
+	"completion": traces.Model, "llm": traces.Model, "generation": traces.Model,
+	"execute_tool": traces.Tool, "tool": traces.Tool,
+	"retrieval": traces.Retrieval, "retriever": traces.Retrieval,
+	"embeddings": traces.Aside, "embedding": traces.Aside, "evaluator": traces.Aside, "guardrail": traces.Aside, "reranker": traces.Aside,
+}
+
+func (a attributes) kind() traces.Kind {
+	declared := a.get("openinference.span.kind", "langfuse.observation.type", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
+	if declared == "" && a.get("gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "gen_ai.prompt", "gen_ai.prompt.0.content") != "" {
+		return traces.Model
+	}
+	return kinds[strings.ToLower(declared)]
+}
+
+func convert(r record) traces.Span {
+	a := r.attributes
+	s := traces.Span{
+		Trace: r.trace, ID: r.id, Parent: r.parent, Name: r.name, Start: r.start, End: r.end,
+		Kind: a.kind(), Facts: a.facts().Or(r.resource.facts()), Usage: a.usage(),
+	}
+	if metadata := a.get("metadata", "langfuse.trace.metadata"); metadata != "" {
+		s.Metadata = traces.Value([]byte(metadata))
+	}
+	if tags := a.get("tag.tags", "langfuse.trace.tags"); tags != "" && json.Unmarshal([]byte(tags), &s.Tags) != nil {
+		s.Tags = []string{tags}
+	}
+	readContent(&s, a)
+
+	var logged traces.Span
+	for _, e := range r.events {
+		readEvent(&logged, e)
+		if e.name == "exception" {
+			r.message = cmp.Or(r.message, e.attributes.get("exception.message", "exception.type"))
+		}
+	}
+	if s.Scores = logged.Scores; s.In.IsZero() && s.Kind != traces.Tool {
+		s.In = logged.In
+	}
+	if s.Out.IsZero() {
+		s.Out = logged.Out
+	}
+	if r.failed {
+		s.Error = cmp.Or(r.message, a["error.type"], "the span ended with an error")
+	}
+	return s
+}
+
+func readContent(s *traces.Span, a attributes) {
+	input := a.get("input.value", "langfuse.observation.input", "langfuse.trace.input", "traceloop.entity.input", "gen_ai.prompt")
+	output := a.get("output.value", "langfuse.observation.output", "langfuse.trace.output", "traceloop.entity.output", "gen_ai.completion")
+	switch s.Kind {
+	case traces.Aside:
+	case traces.Tool:
+		s.SetTool(cmp.Or(a.get("gen_ai.tool.name", "tool.name", "traceloop.entity.name"), s.Name), a.get("gen_ai.tool.call.id", "tool.id", "tool_call.id"),
+			cmp.Or(a.get("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "tool_arguments"), input),
+			cmp.Or(a.get("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response"), output))
+	case traces.Retrieval:
+		s.SetIO(cmp.Or(a["gen_ai.retrieval.query.text"], input), cmp.Or(a["gen_ai.retrieval.documents"], a.unflatten("retrieval.documents."), output))
+	default:
+		s.SetIO(
+			cmp.Or(a["gen_ai.input.messages"], a.unflatten("llm.input_messages.", "gen_ai.prompt."), a["gcp.vertex.agent.llm_request"], input),
+			cmp.Or(a["gen_ai.output.messages"], a.unflatten("llm.output_messages.", "gen_ai.completion."), a.get("gcp.vertex.agent.llm_response", "final_result"), output))
+		if instructions := a["gen_ai.system_instructions"]; instructions != "" {
+			s.In = traces.Read(instructions, evidence.StepSystem).Then(s.In)
+		}
+	}
+}
+
+// readEvent adds the message or the score that an event holds.
+func readEvent(s *traces.Span, e event) {
+	a := e.attributes
+	switch name := cmp.Or(e.name, a["event.name"]); name {
+	case "gen_ai.system.message", "gen_ai.user.message", "gen_ai.assistant.message", "gen_ai.tool.message":
+		s.In = s.In.Then(e.message(strings.Split(name, ".")[1]))
+	case "gen_ai.choice":
+		s.Out = s.Out.Then(e.message("assistant"))
+	case "gen_ai.content.prompt", "gen_ai.content.completion", "gen_ai.client.inference.operation.details":
+		var said traces.Span
+		readContent(&said, a)
+		s.In, s.Out = s.In.Then(said.In), s.Out.Then(said.Out)
+	case "gen_ai.evaluation.result":
+		if s.Scores == nil {
+			s.Scores = map[string]evidence.Value{}
+		}
+		s.Scores[a["gen_ai.evaluation.name"]] = cmp.Or(traces.Value([]byte(a["gen_ai.evaluation.score.value"])), evidence.Text(a["gen_ai.evaluation.score.label"]))
+	}
+}
+
+// message reads an event whose name gives the role. Its fields are in its body,
+// or are its attributes. Where content is withheld, the event is sent without it.
+func (e event) message(role string) traces.Content {
+	var body struct {
+		Index   int
+		ID      traces.Text
+		Content *evidence.Value
+		Message evidence.Value
+		Calls   evidence.Value `json:"tool_calls"`
+	}
+	fields := cmp.Or(e.body, e.attributes["gen_ai.event.content"])
+	if fields == "" {
+		members := map[string]evidence.Value{}
+		for key, text := range e.attributes {
+			if members[key] = evidence.Text(text); key == "index" || strings.HasPrefix(text, `[{"`) || key == "message" && strings.HasPrefix(text, "{") {
+				members[key] = cmp.Or(traces.Value([]byte(text)), members[key])
+			}
+		}
+		fields = encode(members)
+	}
+	if json.Unmarshal([]byte(fields), &body, traces.Lenient) != nil || body.Index > 0 {
+		return traces.Content{}
+	}
+	if !body.Message.IsZero() && json.Unmarshal(body.Message.JSON(), &body, traces.Lenient) != nil {
+		body.Content = new(body.Message)
+	}
+	return traces.Read(encode(map[string]any{"role": role, "content": body.Content, "tool_calls": body.Calls, "tool_call_id": body.ID}), evidence.StepUser)
+}
+
+func (a attributes) facts() traces.Facts {
+	return traces.Facts{
+		Model:         a.get("gen_ai.request.model", "llm.model_name", "langfuse.observation.model.name", "gen_ai.response.model"),
+		Build:         a["gen_ai.response.model"],
+		PromptName:    a.get("gen_ai.prompt.name", "langfuse.observation.prompt.name", "traceloop.prompt.key", "prompt.id"),
+		PromptVersion: a.get("gen_ai.prompt.version", "langfuse.observation.prompt.version", "llm.prompt_template.version", "traceloop.prompt.version"),
+		PromptHash:    a.get("gen_ai.prompt.hash", "prompt.hash", "prompt_hash", "traceloop.prompt.version_hash"),
+		Conversation:  a.get("gen_ai.conversation.id", "session.id", "langfuse.session.id", "traceloop.association.properties.session_id"),
+		User:          a.get("user.id", "enduser.id", "langfuse.user.id"),
+		Service:       a["service.name"],
+		Release:       a.get("langfuse.release", "service.version"),
+		Environment:   a.get("deployment.environment.name", "deployment.environment", "langfuse.environment"),
+	}
+}
+
+func (a attributes) usage() evidence.Usage {
+	count := func(keys ...string) int64 {
+		n, _ := strconv.ParseFloat(a.get(keys...), 64) // anything else counts as none
+		return traces.Count(n)
+	}
+	u := evidence.Usage{
+		InputTokens:     count("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
+		OutputTokens:    count("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
+		CachedTokens:    count("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read"),
+		ReasoningTokens: count("gen_ai.usage.reasoning.output_tokens", "llm.usage.reasoning_tokens", "llm.token_count.completion_details.reasoning"),
+	}
+	var cost *float64
+	if usd, err := strconv.ParseFloat(a.get("gen_ai.usage.cost", "llm.cost.total", "operation.cost"), 64); err == nil {
+		cost = &usd
+	}
+	return traces.Priced(u, cost)
+}

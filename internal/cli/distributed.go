@@ -34,6 +34,9 @@ func (a *app) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, te
 	if team.detach && !team.distributed {
 		return usageError(cmd, errors.New("--detach needs --distributed"))
 	}
+	if cmd.Flags().Changed("concurrency") {
+		return usageError(cmd, errors.New("each worker sets its own concurrency: give --concurrency to assay worker"))
+	}
 	ctx := cmd.Context()
 	q, err := a.queue(ctx)
 	if err != nil {

@@ -53,11 +53,11 @@ const (
 // Enqueue starts a runner's runs and leaves their units to the workers. The runs
 // stay locked until the batch ends.
 func (q *Queue) Enqueue(ctx context.Context, r *runner.Runner, command []string) (Batch, error) {
-	jobs, err := r.Start(ctx)
+	order, jobs, err := r.Delegate(ctx)
 	if err != nil {
 		return Batch{}, err
 	}
-	b := Batch{ID: "b" + strings.ToLower(rand.Text()[:9]), Order: r.Order(ctx, jobs), Command: command}
+	b := Batch{ID: "b" + strings.ToLower(rand.Text()[:9]), Order: order, Command: command}
 	tasks, err := q.divide(ctx, b, jobs)
 	if err != nil {
 		return b, err

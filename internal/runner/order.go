@@ -39,8 +39,13 @@ type OrderedRun struct {
 	Proven bool `json:"proven"`
 }
 
-// Order describes the jobs that [Runner.Start] returned.
-func (r *Runner) Order(ctx context.Context, jobs []*Job) Order {
+// Delegate is [Runner.Start] for jobs that workers will do. It needs no key.
+func (r *Runner) Delegate(ctx context.Context) (Order, []*Job, error) {
+	r.delegated = true
+	jobs, err := r.Start(ctx)
+	if err != nil {
+		return Order{}, nil, err
+	}
 	order := Order{
 		Stage: r.options.Stage, Cap: r.ledger.Limit(), Commit: gitSHA(ctx, r.project.Dir),
 		Redactor: r.calls.RedactorID(), Unversioned: slices.ContainsFunc(jobs, (*Job).hasUnversioned),
@@ -53,7 +58,7 @@ func (r *Runner) Order(ctx context.Context, jobs []*Job) Order {
 			Shares: slices.ContainsFunc(jobs, func(other *Job) bool { return other != job && other.Run.Behaviour == job.Run.Behaviour }),
 		})
 	}
-	return order
+	return order, jobs, nil
 }
 
 // storedJob returns a run of an order as a job with no adapters yet.

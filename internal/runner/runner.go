@@ -73,6 +73,8 @@ type Runner struct {
 	closers     []func() error
 	// examplesOptional is set where the store cannot have the labels that judges show.
 	examplesOptional bool
+	// delegated is set where workers make the calls, with keys of their own.
+	delegated bool
 
 	total, done, failed atomic.Int64
 }

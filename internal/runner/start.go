@@ -90,6 +90,9 @@ func (r *Runner) plan(ctx context.Context, jobs []*Job) error {
 
 // ready looks for keys and prices only where a call may be needed.
 func (j *Job) ready() error {
+	if j.runner.delegated {
+		return nil
+	}
 	if j.unrun > 0 && j.target != nil {
 		if err := j.target.Ready(); err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)

@@ -69,7 +69,7 @@ func (l *Lenders) search(ctx context.Context, key instrument) ([]*Loan, error) {
 	var loans []*Loan
 	for _, run := range runs {
 		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool {
-			return mayHaveSample(c) && instrumentOf(c) == key
+			return hasRandomColumn(c) && instrumentOf(c) == key
 		})
 		// A recorded file that was read again may have had its labels withdrawn.
 		superseded := run.Manifest.Recorded && !slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })

@@ -128,7 +128,7 @@ func TestStrataAreWeightedBySize(t *testing.T) {
 	table, err := load(t.Context(), st, run)
 	must(t, err)
 	c := table.Criteria[0]
-	c.Sample.Strata = make([]uint8, len(table.Rows))
+	c.Sample.Strata = make([]uint16, len(table.Rows))
 	for row, label := range c.Labels {
 		if label == fail {
 			c.Sample.Strata[row] = 1

@@ -139,3 +139,9 @@ func (r resultReader) readVerdicts(ctx context.Context, c *CriterionColumn) erro
 		}
 	})
 }
+
+// ReadOutcomes returns the verdicts that another grading has on the table's rows.
+func (t *Table) ReadOutcomes(ctx context.Context, st *store.Store, grading evidence.ID) ([]evidence.Outcome, error) {
+	c := &CriterionColumn{GradedCriterion: evidence.GradedCriterion{Grading: grading}, Outcomes: make([]evidence.Outcome, len(t.Rows))}
+	return c.Outcomes, newResultReader(st, t).readVerdicts(ctx, c)
+}

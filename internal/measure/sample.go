@@ -2,6 +2,8 @@ package measure
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/stats"
@@ -12,7 +14,7 @@ import (
 type Sample struct {
 	// Strata refines the verdict: rows are in one stratum if they have the same
 	// verdict and the same number here. It is nil if the verdict alone decides.
-	Strata []uint8
+	Strata []uint16
 	// Labels holds zero for a row that was not drawn or not answered.
 	Labels []evidence.Outcome
 	// Uniform is true if every row had the same chance of a label.
@@ -22,14 +24,43 @@ type Sample struct {
 	Labeller string
 }
 
-// mayHaveSample tells from the manifest alone whether a run is worth loading
-// for its sample. It must hold wherever readSample finds one.
-func mayHaveSample(c evidence.GradedCriterion) bool {
+// hasRandomColumn reports whether a recorded file brought a sample of its own.
+func hasRandomColumn(c evidence.GradedCriterion) bool {
 	return c.Labels != nil && c.Labels.Sampling == evidence.Random
 }
 
 // readSample sets a column's Labels and Sample, once it has its Outcomes.
 func (r resultReader) readSample(ctx context.Context, c *CriterionColumn) error {
+	if err := r.readLabelColumn(ctx, c); err != nil {
+		return err
+	}
+	frames, err := ReadFrames(ctx, r.store, c.Criterion.ID())
+	if err != nil || len(frames) == 0 {
+		return err
+	}
+	d := &Design{store: r.store, Sides: []Side{{Table: r.table, Column: c}}}
+	if err := d.read(ctx, frames); err != nil || len(d.Lanes) == 0 {
+		return err
+	}
+	recorded := c.Sample
+	c.Sample = bySource(func(source evidence.Source) (*Sample, int) { return d.sample(recorded, source) })
+	if c.Sample == nil {
+		return nil
+	}
+	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
+		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
+	}
+	for _, lane := range d.Lanes {
+		for _, slot := range lane.Slots {
+			if d.Votes.Answered(&slot, c.Sample.Source) {
+				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], c.Sample.Source)
+			}
+		}
+	}
+	return nil
+}
+
+func (r resultReader) readLabelColumn(ctx context.Context, c *CriterionColumn) error {
 	column := c.GradedCriterion.Labels
 	if column == nil {
 		return nil
@@ -46,6 +77,72 @@ func (r resultReader) readSample(ctx context.Context, c *CriterionColumn) error 
 	return err
 }
 
+// bySource returns the sample of the first source that has enough labels, or
+// else the largest, or nil if none has any.
+func bySource[S any](of func(evidence.Source) (sample *S, labels int)) (best *S) {
+	most := 0
+	for _, source := range sources {
+		sample, labels := of(source)
+		if labels >= stats.MinLabels {
+			return sample
+		}
+		if labels > most {
+			best, most = sample, labels
+		}
+	}
+	return best
+}
+
+// sample joins a source's drawn labels to a recorded file's random ones, if any.
+// The union of two random samples of a stratum is one too.
+func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, labels int) {
+	counted, drawn := d.Votes.Counted(d.Lanes, source)
+	s = &Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
+	var recordedBy []string
+	if recorded != nil && recorded.Source == source {
+		copy(s.Labels, recorded.Labels)
+		s.Labeller, recordedBy = recorded.Labeller, []string{recorded.Labeller}
+	}
+	if drawn > 0 {
+		s.Strata = make([]uint16, len(s.Labels))
+		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), len(d.Unframed()) == 0
+		for i, lane := range d.Lanes {
+			for _, slot := range lane.Slots {
+				s.Strata[slot.Rows[0]] = uint16(i + 1)
+				s.Uniform = s.Uniform && lane.Frame == d.Lanes[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
+			}
+			for _, slot := range counted[i] {
+				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], source)
+			}
+		}
+	}
+	for _, label := range s.Labels {
+		if label != 0 {
+			labels++
+		}
+	}
+	s.Uniform = s.Uniform || labels == d.Size()
+	return s, labels
+}
+
+// UniformQueue names the queue that gives every trace the same chance.
+const UniformQueue = "random"
+
+// labellers names those of a source who answered the slots, and any others.
+func (v *Votes) labellers(counted [][]Slot, source evidence.Source, names ...string) string {
+	for _, slot := range slices.Concat(counted...) {
+		for _, key := range slot.Keys {
+			for _, vote := range v.ByKey[key] {
+				if vote.Source == source && vote.Outcome != 0 && !slices.Contains(names, vote.Labeller) {
+					names = append(names, vote.Labeller)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
 // Calibration is what a run's sample says about its judge.
 type Calibration struct {
 	// Sample leaves out the rows where the application failed, which no judge saw.
@@ -57,13 +154,23 @@ type Calibration struct {
 	Uniform      bool
 	Source       evidence.Source
 	Labeller     string
+	// Unsampled counts the rows in strata with no label, such as the new items of
+	// a grown dataset, and emptyStrata those strata.
+	Unsampled, emptyStrata int
 }
 
 // Enough reports whether the labels suffice for a rate of the run's own.
 func (c *Calibration) Enough() bool { return c.Labels > 0 && c.Needed() == 0 }
 
 // Needed is the number of labels to add before they are [Calibration.Enough].
-func (c *Calibration) Needed() int { return max(min(stats.MinLabels, c.Rows)-c.Labels, 0) }
+// Labels that say nothing of most of the rows are not.
+func (c *Calibration) Needed() int {
+	needed := max(min(stats.MinLabels, c.Rows)-c.Labels, 0)
+	if 2*c.Unsampled > c.Rows {
+		return max(needed, c.emptyStrata)
+	}
+	return needed
+}
 
 // Calibration summarises a criterion's sample, which may be empty.
 func (t *Table) Calibration(c *CriterionColumn) Calibration {
@@ -71,19 +178,28 @@ func (t *Table) Calibration(c *CriterionColumn) Calibration {
 	if s := c.Sample; s != nil {
 		calibration.Uniform, calibration.Source, calibration.Labeller = s.Uniform, s.Source, s.Labeller
 	}
-	for _, h := range calibration.Sample.Strata {
-		calibration.Rows += h.Size
-		calibration.Labels += h.Labels.Total()
+	calibration.count()
+	return calibration
+}
+
+// count fills in what follows from the strata.
+func (c *Calibration) count() {
+	for _, h := range c.Sample.Strata {
+		c.Rows += h.Size
+		c.Labels += h.Labels.Total()
+		if h.Size > 0 && h.Labels.Total() == 0 {
+			c.Unsampled += h.Size
+			c.emptyStrata++
+		}
 		if h.Verdict == stats.Pass {
-			calibration.Confusion.TruePass += h.Labels.Pass
-			calibration.Confusion.FalsePass += h.Labels.Fail
+			c.Confusion.TruePass += h.Labels.Pass
+			c.Confusion.FalsePass += h.Labels.Fail
 		}
 		if h.Verdict == stats.Fail {
-			calibration.Confusion.FalseFail += h.Labels.Pass
-			calibration.Confusion.TrueFail += h.Labels.Fail
+			c.Confusion.FalseFail += h.Labels.Pass
+			c.Confusion.TrueFail += h.Labels.Fail
 		}
 	}
-	return calibration
 }
 
 // stratify counts a sample. With failures, the rows where the application

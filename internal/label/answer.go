@@ -1,0 +1,181 @@
+package label
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// The limits on what a labeller writes, in bytes.
+const (
+	maxName = 100
+	maxNote = 64 << 10
+)
+
+// Labeller is who or what answers.
+type Labeller struct {
+	Name string `json:"name"`
+	// Source is a person if it is empty.
+	Source evidence.Source `json:"source"`
+}
+
+func (l Labeller) source() evidence.Source { return cmp.Or(l.Source, evidence.ByPerson) }
+
+// Validate checks the name and the source.
+func (l Labeller) Validate() error {
+	if l.Name == "" || len(l.Name) > maxName || l.Name != strings.TrimSpace(l.Name) || !utf8.ValidString(l.Name) || strings.ContainsFunc(l.Name, unicode.IsControl) {
+		return fmt.Errorf("a labeller needs a name of 1 to %d bytes on one line, with no space around it", maxName)
+	}
+	return checkSource(l.source())
+}
+
+func checkSource(source evidence.Source) error {
+	if !slices.Contains([]evidence.Source{evidence.ByPerson, evidence.ByModel, evidence.ByRule}, source) {
+		return fmt.Errorf("a label's source is person, model or rule, not %q", source)
+	}
+	return nil
+}
+
+// answer is a label for a token. The zero outcome withdraws one.
+type answer struct {
+	handout
+	outcome evidence.Outcome
+	note    string
+}
+
+func checkAnswer(outcome evidence.Outcome, note string) error {
+	if !outcome.Decided() && outcome != evidence.Unknown {
+		return errors.New("a label is PASS, FAIL or UNKNOWN")
+	}
+	if len(note) > maxNote {
+		return fmt.Errorf("a note may hold %d KiB", maxNote>>10)
+	}
+	return nil
+}
+
+// Answer records a label, and returns once it is durable. It supersedes the
+// labeller's earlier one, and repeating it adds nothing, so it may be retried.
+func Answer(ctx context.Context, st *store.Store, by Labeller, token string, outcome evidence.Outcome, note string) error {
+	if err := checkAnswer(outcome, note); err != nil {
+		return err
+	}
+	return recordOne(ctx, st, by, token, outcome, note)
+}
+
+// Undo withdraws the labeller's label, so that the item is handed out again.
+func Undo(ctx context.Context, st *store.Store, by Labeller, token string) error {
+	return recordOne(ctx, st, by, token, 0, "")
+}
+
+func recordOne(ctx context.Context, st *store.Store, by Labeller, token string, outcome evidence.Outcome, note string) error {
+	h, err := findHandout(ctx, st, token)
+	if err == nil {
+		_, _, err = record(st, by, []answer{{h, outcome, note}})
+	}
+	return err
+}
+
+// record stores all of the answers or none. It counts those that are new, and
+// those that replace another of the same labeller.
+func record(st *store.Store, by Labeller, answers []answer) (added, changed int, err error) {
+	if err := by.Validate(); err != nil {
+		return 0, 0, err
+	}
+	err = st.Write(func(tx *store.Tx) error {
+		added, changed = 0, 0
+		for _, a := range answers {
+			var earlier evidence.Label
+			var at int64
+			var note []byte
+			err := tx.Get(`
+				SELECT l.outcome, l.source, l.created_ms, n.body FROM labels l LEFT JOIN label_notes n ON n.label = l.id
+				WHERE l.hash = $1 AND l.labeller = $2 ORDER BY l.created_ms DESC, l.id DESC LIMIT 1`, a.key[:], by.Name).
+				Scan(&earlier.Outcome, &earlier.Source, &at, &note)
+			if err != nil && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+			label := evidence.Label{Key: a.key, Outcome: a.outcome, Source: by.source(), Labeller: by.Name, Note: secret.Scrub(a.note)}
+			switch {
+			case earlier.Outcome == label.Outcome && (label.Outcome == 0 || earlier.Source == label.Source && string(note) == label.Note):
+				continue
+			case earlier.Outcome == 0:
+				added++
+			default:
+				changed++
+			}
+			// The time orders a labeller's labels in every store, so it must rise.
+			if err := a.put(tx, label, time.UnixMilli(max(time.Now().UnixMilli(), at+1))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return added, changed, err
+}
+
+func (h handout) put(tx *store.Tx, label evidence.Label, at time.Time) error {
+	row, err := tx.PutLabel(h.criterion, label, h.execution, h.item, at)
+	if err != nil {
+		return err
+	}
+	return putNote(tx, row, h.of, label.Note)
+}
+
+func putNote(tx *store.Tx, label store.Row, of int64, note string) error {
+	if note == "" {
+		return nil
+	}
+	return tx.Exec(`INSERT INTO label_notes (label, case_key, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, label, of, []byte(note))
+}
+
+// Decide answers a blind item, with an optional note.
+type Decide func(context.Context, Item) (outcome evidence.Outcome, note string, err error)
+
+// AnswerBy draws up to r.N items and has a rule or a model answer them. The
+// request must say which of the two it is. It returns the number answered,
+// which are kept even if a later one fails.
+func (q *Queue) AnswerBy(ctx context.Context, r Request, decide Decide) (answered int, err error) {
+	if r.By.Source == "" {
+		return 0, errors.New("say whether a rule or a model gives these labels")
+	}
+	tasks, err := q.handOut(ctx, r, 1)
+	if err != nil {
+		return 0, err
+	}
+	for part := range slices.Chunk(tasks, 10*batch) {
+		answers, err := q.decideAll(ctx, part, decide)
+		if _, _, failure := record(q.store, r.By, answers); failure != nil {
+			return answered, failure
+		}
+		if answered += len(answers); err != nil {
+			return answered, err
+		}
+	}
+	return answered, nil
+}
+
+func (q *Queue) decideAll(ctx context.Context, tasks []task, decide Decide) (answers []answer, err error) {
+	items, err := q.items(ctx, tasks)
+	for i, item := range items {
+		t := tasks[i]
+		a := answer{handout: handout{t.key, q.Criterion().ID(), t.row.Case, t.row.ExecutionRow, t.row.ItemRow}}
+		if a.outcome, a.note, err = decide(ctx, item); err == nil {
+			err = checkAnswer(a.outcome, a.note)
+		}
+		if err != nil {
+			break
+		}
+		answers = append(answers, a)
+	}
+	return answers, err
+}

@@ -1,0 +1,179 @@
+package label
+
+import (
+	"cmp"
+	"context"
+	"encoding/base32"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Item is all that a labeller is shown. By its type it cannot hold a verdict,
+// reason, probability, stratum, arm, metadata or estimate.
+type Item struct {
+	// Token stands for the item in [Answer].
+	Token    string              `json:"token"`
+	Input    evidence.Value      `json:"input,omitzero"`
+	History  []evidence.Step     `json:"history,omitempty"`
+	Contexts []evidence.Document `json:"contexts,omitempty"`
+	// Steps leave out the system prompt, which would tell arms apart.
+	Steps        []evidence.Step        `json:"steps"`
+	Observations []evidence.Observation `json:"observations,omitempty"`
+	Output       string                 `json:"output"`
+	Reference    evidence.Value         `json:"reference,omitzero"`
+}
+
+// Request asks a queue for items.
+type Request struct {
+	By    Labeller
+	Order Order
+	// N is the most items to return; 0 means 1.
+	N int
+	// Except lists tokens not to return, such as those on screen or skipped.
+	// Without it a labeller gets the same unanswered items again, as after a reload.
+	Except []string
+	// Overlap also hands out what others hold or have answered, to measure agreement.
+	Overlap bool
+	// TakeOver also hands out unanswered items that others hold.
+	TakeOver bool
+	// Hold is how long the items are kept from other labellers. The default is 10 minutes.
+	Hold time.Duration
+}
+
+// Next returns items that the labeller is to answer, drawing more as needed.
+// It returns none when nothing is left.
+func (q *Queue) Next(ctx context.Context, r Request) ([]Item, error) {
+	tasks, err := q.handOut(ctx, r, batch)
+	if err != nil {
+		return nil, err
+	}
+	return q.items(ctx, tasks)
+}
+
+// handOut reserves tasks, drawing at least so many at a time.
+func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task, err error) {
+	r.Order, r.N = cmp.Or(r.Order, Default), max(r.N, 1)
+	if !slices.Contains(Orders(), r.Order) {
+		return nil, fmt.Errorf("there is no queue %q: use one of %q", r.Order, Orders())
+	}
+	if err := r.By.Validate(); err != nil {
+		return nil, err
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if err := q.freeze(ctx, r.Order); err != nil {
+		return nil, err
+	}
+	votes := q.design.Votes
+	if err := votes.Refresh(ctx, q.store); err != nil {
+		return nil, err
+	}
+	for next, more := 0, true; len(tasks) < r.N && more; {
+		var wanted []task
+		for ; next < len(q.tasks) && len(tasks)+len(wanted) < r.N; next++ {
+			t := q.tasks[next]
+			open := r.Overlap || votes.Outcome(t.key, r.By.source()) == 0
+			if open && !votes.Has(t.key, r.By.Name) && !slices.Contains(r.Except, tokenOf(t.key)) {
+				wanted = append(wanted, t)
+			}
+		}
+		if len(wanted) > 0 {
+			wanted, err = q.reserve(r, wanted)
+			tasks = append(tasks, wanted...)
+		} else {
+			more, err = q.draw(ctx, r.Order, r.By.source(), max(r.N-len(tasks), least))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return tasks, nil
+}
+
+// reserve returns the tasks that the labeller may have. The database decides,
+// so that processes do not collide either.
+func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
+	now := time.Now()
+	criterion, until, lapsed := q.Criterion().ID(), now.Add(cmp.Or(r.Hold, 10*time.Minute)).UnixMilli(), now.UnixMilli()
+	if r.TakeOver {
+		lapsed = 1 << 62
+	}
+	err = q.store.Write(func(tx *store.Tx) error {
+		got = nil
+		for _, t := range wanted {
+			changed, err := tx.Change(`
+				INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+				ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms
+				WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9`,
+				tokenOf(t.key), t.key[:], criterion[:], t.row.Case, t.row.ExecutionRow, t.row.ItemRow, r.By.Name, until, lapsed)
+			if err != nil {
+				return err
+			}
+			if changed > 0 || r.Overlap {
+				got = append(got, t)
+			}
+		}
+		return nil
+	})
+	return got, err
+}
+
+// tokenOf begins with a letter, so that no spreadsheet takes it for a number.
+func tokenOf(key evidence.ID) string {
+	return "t" + strings.ToLower(base32.StdEncoding.EncodeToString(key[:10]))
+}
+
+func (q *Queue) items(ctx context.Context, tasks []task) ([]Item, error) {
+	items := make([]Item, len(tasks))
+	for i, t := range tasks {
+		view, err := q.store.View(ctx, t.row.ExecutionRow, t.row.ItemRow)
+		if err != nil {
+			return nil, err
+		}
+		items[i] = blind(tokenOf(t.key), view)
+	}
+	return items, nil
+}
+
+func blind(token string, v evidence.View) Item {
+	return Item{
+		Token: token, Input: v.Input, History: v.History, Contexts: v.Contexts, Observations: v.Observations, Output: v.Output, Reference: v.Reference,
+		Steps: slices.DeleteFunc(v.Steps, func(s evidence.Step) bool { return s.Kind == evidence.StepSystem }),
+	}
+}
+
+// Show returns the item behind a token that was handed out, as after [Undo].
+func Show(ctx context.Context, st *store.Store, token string) (Item, error) {
+	h, err := findHandout(ctx, st, token)
+	if err != nil {
+		return Item{}, err
+	}
+	view, err := st.View(ctx, h.execution, h.item)
+	return blind(token, view), err
+}
+
+// ErrUnknownToken is returned for a token that no queue handed out.
+var ErrUnknownToken = errors.New("no queue of this project handed out the token")
+
+// handout is what a token stands for. The rows are 0 if it was handed out in another store.
+type handout struct {
+	key, criterion  evidence.ID
+	of              int64
+	execution, item store.Row
+}
+
+func findHandout(ctx context.Context, st *store.Store, token string) (h handout, err error) {
+	err = st.Get(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts WHERE token = $1`, token).
+		Scan(store.ScanID(&h.key), store.ScanID(&h.criterion), &h.of, &h.execution, &h.item)
+	if errors.Is(err, store.ErrNotFound) {
+		err = fmt.Errorf("%w %q", ErrUnknownToken, token)
+	}
+	return h, err
+}

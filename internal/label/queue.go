@@ -1,0 +1,304 @@
+// Package label collects blind labels and says what they show about judges.
+//
+// [Open] gives a run's [Queue], [Queue.Next] hands out blind items, and
+// [Answer] and [Undo] record what a labeller says of them. A queue chooses only
+// the stratum: each was shuffled once when its frame was frozen, so the labels
+// are a random sample however queues are mixed and whenever labelling stops.
+package label
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Order is the rule by which a queue chooses strata.
+type Order string
+
+// The orders. The zero Order is Default.
+const (
+	// Default needs the fewest labels for most judges.
+	Default Order = "default"
+	// Random gives every trace the same chance.
+	Random Order = measure.UniformQueue
+	// Uncertain favours verdicts of low confidence.
+	Uncertain Order = "uncertain"
+	// Disagreement favours verdicts that another judge contradicts.
+	Disagreement Order = "disagreement"
+)
+
+// Orders lists the orders, for a menu.
+func Orders() []Order { return []Order{Default, Random, Uncertain, Disagreement} }
+
+func (o Order) rule() stats.Queue {
+	switch o {
+	case Random:
+		return stats.RandomQueue
+	case Uncertain, Disagreement:
+		return stats.FlaggedQueue
+	default:
+		return stats.DefaultQueue
+	}
+}
+
+// Options say what to label.
+type Options struct {
+	Run store.Run
+	// Versus, if set, makes it a queue of pairs for a corrected comparison: both
+	// runs' outputs for each drawn case, handed out apart like any others.
+	Versus *store.Run
+	// Criterion may be empty if only one could need labels.
+	Criterion string
+	// SecondOpinion, if set, gives another judge's verdict on each row of the table.
+	SecondOpinion func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error)
+}
+
+// Queue hands out the traces of a run's sample. Opening one reads the whole
+// run, so keep it: it serves any number of labellers, concurrently, and stays
+// right while other processes label too.
+type Queue struct {
+	store   *store.Store
+	options Options
+
+	mu     sync.Mutex
+	design *measure.Design
+	frozen bool
+	// drawn counts each lane's draws, and undrawn is where to look for its next.
+	drawn, undrawn []int
+	// tasks are in the order of handing out.
+	tasks []task
+	asked map[evidence.ID]bool
+}
+
+// task is one question for a labeller. Equal outputs make one task.
+type task struct {
+	key  evidence.ID
+	side int
+	row  measure.Row
+}
+
+// Open reads a run's sample, and logs the read of its test cases. It stores
+// nothing else until items are drawn.
+func Open(ctx context.Context, st *store.Store, options Options) (*Queue, error) {
+	runs := []store.Run{options.Run}
+	if options.Versus != nil {
+		runs = append(runs, *options.Versus)
+	}
+	var tables []*measure.Table
+	var criterion evidence.Criterion
+	for i, run := range runs {
+		t, err := measure.Load(ctx, st, run, measure.Filter{}, "label")
+		if err != nil {
+			return nil, err
+		}
+		c, err := Column(t, cmp.Or(criterion.Name, options.Criterion))
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && c.Criterion != criterion {
+			return nil, fmt.Errorf("the runs were asked different versions of %s: judge both again with assay judge", criterion.Name)
+		}
+		tables, criterion = append(tables, t), c.Criterion
+	}
+	design, err := measure.NewDesign(ctx, st, criterion.Name, tables...)
+	if err != nil {
+		return nil, err
+	}
+	q := &Queue{store: st, options: options, design: design, asked: map[evidence.ID]bool{}}
+	q.adoptLanes()
+	return q, nil
+}
+
+// Column finds the criterion to label. Without a name, that is the only one, or
+// the only one that is not an exact check.
+func Column(t *measure.Table, name string) (*measure.CriterionColumn, error) {
+	var names, inexact []string
+	for _, c := range t.Criteria {
+		if len(c.Parts) > 0 || c.Name() == evidence.Expectations {
+			continue
+		}
+		names = append(names, c.Name())
+		if !c.Exact {
+			inexact = append(inexact, c.Name())
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil, fmt.Errorf("the run of %s has no criterion to label: add one with a question to assay.yaml, then run assay judge", t.Run.Manifest.Arm)
+	case slices.Contains(names, name):
+		return t.Criterion(name), nil
+	case name != "":
+		return nil, fmt.Errorf("the run of %s has no criterion %q that takes labels%s: it has %q", t.Run.Manifest.Arm, name, yamlfile.Nearest(name, names), names)
+	case len(inexact) == 1:
+		return t.Criterion(inexact[0]), nil
+	case len(names) == 1:
+		return t.Criterion(names[0]), nil
+	}
+	return nil, fmt.Errorf("choose one of the criteria %q with --criterion", names)
+}
+
+// Criterion is the question that the queue asks.
+func (q *Queue) Criterion() evidence.Criterion { return q.design.Criterion() }
+
+// adoptLanes takes in the lanes that the design has gained, with their draws.
+func (q *Queue) adoptLanes() {
+	var slots []*measure.Slot
+	for _, lane := range q.design.Lanes[len(q.drawn):] {
+		before := len(slots)
+		for i := range lane.Slots {
+			if lane.Slots[i].Draw != nil {
+				slots = append(slots, &lane.Slots[i])
+			}
+		}
+		q.drawn, q.undrawn = append(q.drawn, len(slots)-before), append(q.undrawn, 0)
+	}
+	slices.SortStableFunc(slots, func(a, b *measure.Slot) int { return cmp.Compare(a.Position, b.Position) })
+	q.enqueue(slots)
+}
+
+// batch is the least number of tasks that are drawn and shuffled together, so
+// that the order in which they come does not reveal their strata.
+const batch = 10
+
+func (q *Queue) enqueue(slots []*measure.Slot) {
+	first := len(q.tasks)
+	for _, slot := range slots {
+		for side, key := range slot.Keys {
+			if !key.IsZero() && !q.asked[key] {
+				q.asked[key] = true
+				q.tasks = append(q.tasks, task{key, side, q.design.Sides[side].Rows[slot.Rows[side]]})
+			}
+		}
+	}
+	for part := range slices.Chunk(q.tasks[first:], 2*batch) {
+		shuffle(part)
+	}
+}
+
+func shuffle[T any](list []T) {
+	rand.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+}
+
+// draw extends the sample until it has n more tasks that the source has not
+// answered, and reports false if it was complete already.
+func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n int) (bool, error) {
+	lanes, votes := q.design.Lanes, q.design.Votes
+	strata := make([]stats.QueueStratum, len(lanes))
+	for i, lane := range lanes {
+		strata[i] = stats.QueueStratum{Size: len(lane.Slots), Drawn: q.drawn[i], Flagged: lane.Flagged()}
+	}
+	var slots []*measure.Slot
+	undrawn, fresh := slices.Clone(q.undrawn), map[evidence.ID]bool{}
+	var err error
+	for len(fresh) < n && len(lanes) > 0 && err == nil {
+		choice, ok := order.rule().Next(strata, uint64(lanes[0].Frame.Key()))
+		if !ok {
+			break
+		}
+		i, lane := choice.Stratum, lanes[choice.Stratum]
+		for lane.Slots[undrawn[i]].Draw != nil {
+			undrawn[i]++
+		}
+		slot := &lane.Slots[undrawn[i]]
+		err = q.design.Take(ctx, slot, &measure.Draw{
+			Frame: lane.Frame, Stratum: lane.Stratum, Position: slot.Position, Queue: string(order), Probability: choice.Probability,
+		})
+		if errors.Is(err, store.ErrForgotten) {
+			lane.Slots, err = slices.Concat(lane.Slots[:undrawn[i]], lane.Slots[undrawn[i]+1:]), nil
+			strata[i].Size--
+			continue
+		}
+		if err == nil {
+			strata[i].Drawn++
+			slots, slot.Draw.Free = append(slots, slot), votes.Answered(slot, source)
+			for _, key := range slot.Keys {
+				if !key.IsZero() && !q.asked[key] && votes.Outcome(key, source) == 0 {
+					fresh[key] = true
+				}
+			}
+		}
+	}
+	if err == nil && len(slots) > 0 {
+		err = q.store.Write(func(tx *store.Tx) error {
+			for _, slot := range slots {
+				if err := measure.PutDraw(tx, slot.Draw); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		for _, slot := range slots {
+			slot.Draw, slot.Keys = nil, nil
+		}
+		return false, err
+	}
+	for i, h := range strata {
+		q.drawn[i] = h.Drawn
+	}
+	q.undrawn = undrawn
+	q.enqueue(slots)
+	return len(slots) > 0, nil
+}
+
+// Progress says how far labelling has come. It holds nothing of what the labels
+// say: stopping because the answer looks good would bias it.
+type Progress struct {
+	// Total counts the traces, or pairs, that can be drawn.
+	Total int `json:"total"`
+	Drawn int `json:"drawn"`
+	// Answered counts the draws that have their labels, and Free those of them
+	// that labels from before had answered.
+	Answered int `json:"answered"`
+	Free     int `json:"free"`
+	// Counted is the answers that enter estimates. The others wait for an earlier draw.
+	Counted int `json:"counted"`
+	// Needed is how many more must count before there is a corrected estimate.
+	Needed int `json:"needed"`
+	// Mine counts the labeller's own answers.
+	Mine int `json:"mine"`
+}
+
+// Progress counts the sample as the labeller's source has answered it.
+func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	votes, p := q.design.Votes, Progress{Total: q.design.Size()}
+	if err := votes.Refresh(ctx, q.store); err != nil {
+		return p, err
+	}
+	for i, lane := range q.design.Lanes {
+		for at, seen := 0, 0; seen < q.drawn[i]; at++ {
+			slot := &lane.Slots[at]
+			if slot.Draw != nil {
+				seen++
+			}
+			if votes.Answered(slot, by.source()) {
+				p.Answered++
+				if slot.Draw.Free {
+					p.Free++
+				}
+			}
+		}
+		p.Drawn += q.drawn[i]
+	}
+	for _, t := range q.tasks {
+		if votes.Has(t.key, by.Name) {
+			p.Mine++
+		}
+	}
+	_, p.Counted = votes.Counted(q.design.Lanes, by.source())
+	p.Needed = max(min(stats.MinLabels, p.Total)-p.Counted, 0)
+	return p, nil
+}

@@ -1,0 +1,285 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Design lays the stored frames and draws of a criterion over one run, or over
+// the pairs of two. Queues extend it and estimates read it.
+type Design struct {
+	// Sides has one run, or the two of a comparison.
+	Sides []Side
+	Lanes []*Lane
+	Votes *Votes
+
+	store  *store.Store
+	units  []unit
+	framed []bool
+}
+
+// Side is a run with the criterion's column.
+type Side struct {
+	*Table
+	Column *CriterionColumn
+	traces map[store.Row]evidence.ID
+}
+
+// unit is what can be drawn: a row of each side.
+type unit struct {
+	member
+	rows [2]int32
+}
+
+// Lane is the part of one stratum of one frame that the run has, in the order
+// in which it is drawn.
+type Lane struct {
+	Frame   evidence.ID
+	Pairs   bool
+	Stratum int
+	Slots   []Slot
+}
+
+// Flagged reports whether the lane holds doubtful verdicts.
+func (l *Lane) Flagged() bool { return !l.Pairs && l.Stratum&Flagged != 0 }
+
+// Slot is one place in a lane.
+type Slot struct {
+	Position int
+	// Rows has the row of each side.
+	Rows [2]int32
+	// Draw is nil until the slot is drawn. Keys then has each side's label key,
+	// which is zero where the application failed and there is nothing to ask.
+	Draw *Draw
+	Keys []evidence.ID
+}
+
+// NewDesign reads the design of a run's sample or, given two tables, that of
+// their pairs. Each table must have the same version of the criterion.
+func NewDesign(ctx context.Context, st *store.Store, criterion string, tables ...*Table) (*Design, error) {
+	d := &Design{store: st}
+	for _, t := range tables {
+		d.Sides = append(d.Sides, Side{Table: t, Column: t.Criterion(criterion)})
+	}
+	frames, err := ReadFrames(ctx, st, d.Criterion().ID())
+	if err != nil {
+		return nil, err
+	}
+	return d, d.read(ctx, frames)
+}
+
+// Criterion is the question that the labels answer.
+func (d *Design) Criterion() evidence.Criterion { return d.Sides[0].Column.Criterion }
+
+// Size counts what can be drawn, whether or not a frame holds it yet.
+func (d *Design) Size() int { return len(d.units) }
+
+func (d *Design) paired() bool { return len(d.Sides) == 2 }
+
+func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
+	for i := range d.Sides {
+		if err := d.Sides[i].readTraces(ctx, d.store); err != nil {
+			return err
+		}
+	}
+	if d.paired() {
+		d.listPairs()
+	} else {
+		d.listTraces()
+	}
+	slices.SortStableFunc(d.units, func(a, b unit) int { return a.compare(b.member) })
+	d.framed = make([]bool, len(d.units))
+	for _, f := range frames {
+		if f.Pairs != d.paired() {
+			continue
+		}
+		if err := d.lay(ctx, f); err != nil {
+			return err
+		}
+	}
+	d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID())
+	return err
+}
+
+func (s *Side) readTraces(ctx context.Context, st *store.Store) error {
+	s.traces = make(map[store.Row]evidence.ID, len(s.Rows))
+	var execution int64
+	var trace evidence.ID
+	into := []any{&execution, store.ScanID(&trace)}
+	for row, err := range st.Query(ctx, `
+		SELECT e.id, t.hash FROM run_rows r JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
+		WHERE r.run = $1`, s.Run.Row) {
+		if err == nil {
+			err = row.Scan(into...)
+		}
+		if err != nil {
+			return err
+		}
+		s.traces[store.Row(execution)] = trace
+	}
+	return nil
+}
+
+func (s *Side) trace(row int32) evidence.ID { return s.traces[s.Rows[row].ExecutionRow] }
+
+func (d *Design) listTraces() {
+	s := &d.Sides[0]
+	d.units = make([]unit, 0, len(s.Rows))
+	for row := range int32(len(s.Rows)) {
+		if answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
+			d.units = append(d.units, unit{member{s.Rows[row].Case, s.trace(row).Key()}, [2]int32{row}})
+		}
+	}
+}
+
+// lay adds the lanes of a frame that fits, over the units that have none yet.
+func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
+	matched, fits := f.match(d.units, d.framed)
+	if !fits {
+		return nil
+	}
+	drawn := map[[2]int]*Draw{}
+	for _, draw := range f.Draws {
+		drawn[[2]int{draw.Stratum, draw.Position}] = draw
+	}
+	id := f.ID()
+	for stratum, members := range f.shuffled() {
+		lane := &Lane{Frame: id, Pairs: f.Pairs, Stratum: stratum, Slots: make([]Slot, 0, len(members))}
+		for position, m := range members {
+			u := matched[m]
+			if u < 0 {
+				continue
+			}
+			d.framed[u] = true
+			slot := Slot{Position: position, Rows: d.units[u].rows}
+			if draw := drawn[[2]int{stratum, position}]; draw != nil {
+				err := d.Take(ctx, &slot, draw)
+				if errors.Is(err, store.ErrForgotten) {
+					continue
+				}
+				if err != nil {
+					return err
+				}
+			}
+			lane.Slots = append(lane.Slots, slot)
+		}
+		if len(lane.Slots) > 0 {
+			d.Lanes = append(d.Lanes, lane)
+		}
+	}
+	return nil
+}
+
+// Take gives a slot its draw and its label keys. It adds to the draw the keys
+// that it lacks, as a new one does, or one whose item has since been edited.
+func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
+	keys := make([]evidence.ID, len(d.Sides))
+	for i, side := range d.Sides {
+		row, trace := side.Rows[slot.Rows[i]], side.trace(slot.Rows[i])
+		draw.Case = row.Case
+		if row.Status.Failed() {
+			continue
+		}
+		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == trace.Key() })
+		if known < 0 {
+			item, err := d.store.Item(ctx, row.ItemRow)
+			if err != nil {
+				return err
+			}
+			known = len(draw.Asks)
+			draw.Asks = append(draw.Asks, Ask{row.Item, trace.Key(), evidence.LabelKey(d.Criterion().ID(), trace, item.Reference)})
+		}
+		keys[i] = draw.Asks[known].Key
+	}
+	slot.Draw, slot.Keys = draw, keys
+	return nil
+}
+
+// Unframed lists the rows of the first side that no frame holds.
+func (d *Design) Unframed() (rows []int32) {
+	for u, framed := range d.framed {
+		if !framed {
+			rows = append(rows, d.units[u].rows[0])
+		}
+	}
+	return rows
+}
+
+// Freeze stores a frame of all that has none, and adds its lanes. For a single
+// run, flagged says which rows have a doubtful verdict; it must not look at labels.
+func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error {
+	s := d.Sides[0]
+	f := &Frame{Criterion: d.Criterion().ID(), Pairs: d.paired(), Arm: s.Run.Manifest.Arm, Judge: s.Column.JudgeID}
+	verdicts := make([]evidence.Outcome, len(s.Rows))
+	for u, unit := range d.units {
+		row := unit.rows[0]
+		switch {
+		case d.framed[u]:
+		case d.paired():
+			f.add(unit.member, int(d.pairVerdict(unit.rows)))
+		default:
+			verdicts[row] = s.Column.Outcomes[row]
+			f.add(unit.member, stratumOf(verdicts[row], flagged(row)))
+		}
+	}
+	if f.size() == 0 {
+		return nil
+	}
+	f.Clusters = s.shapes(func(row int32) evidence.Outcome { return verdicts[row] })
+	if err := d.store.Write(func(tx *store.Tx) error { return PutFrame(tx, f) }); err != nil {
+		return err
+	}
+	return d.lay(ctx, DrawnFrame{Frame: f})
+}
+
+func stratumOf(verdict evidence.Outcome, flagged bool) int {
+	if !verdict.Decided() {
+		return UnknownStratum
+	}
+	stratum := FailStratum
+	if verdict == evidence.Pass {
+		stratum = PassStratum
+	}
+	if flagged {
+		stratum += Flagged
+	}
+	return stratum
+}
+
+// Answered reports whether a source has labelled every trace of a drawn slot.
+func (v *Votes) Answered(slot *Slot, source evidence.Source) bool {
+	return slot.Draw != nil && !slices.ContainsFunc(slot.Keys, func(key evidence.ID) bool {
+		return !key.IsZero() && v.Outcome(key, source) == 0
+	})
+}
+
+// Counted returns the slots of each lane that enter an estimate: those before
+// the first that is undrawn or unanswered.
+//
+// Existing labels are mostly of outputs that did not change, which are no fair
+// sample. So free answers do not count while they lead up to an unanswered draw,
+// nor anywhere while draws are waiting and none has been answered afresh.
+func (v *Votes) Counted(lanes []*Lane, source evidence.Source) (counted [][]Slot, total int) {
+	counted = make([][]Slot, len(lanes))
+	var waiting, paid bool
+	for i, lane := range lanes {
+		end, lastPaid := 0, 0
+		for ; end < len(lane.Slots) && v.Answered(&lane.Slots[end], source); end++ {
+			if !lane.Slots[end].Draw.Free {
+				lastPaid, paid = end+1, true
+			}
+		}
+		if end < len(lane.Slots) && lane.Slots[end].Draw != nil {
+			end, waiting = lastPaid, true
+		}
+		counted[i], total = lane.Slots[:end], total+end
+	}
+	if waiting && !paid {
+		return make([][]Slot, len(lanes)), 0
+	}
+	return counted, total
+}

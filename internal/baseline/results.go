@@ -108,7 +108,7 @@ func (b *Baseline) encode(s measure.Snapshot) ([]byte, error) {
 
 func verdictCell(c *measure.CriterionColumn, row int) string {
 	var label, drawn evidence.Outcome
-	var stratum uint8
+	var stratum uint16
 	if c.Labels != nil {
 		label = c.Labels[row]
 	}
@@ -243,15 +243,15 @@ func readVerdict(c *measure.CriterionColumn, row int, cell string) error {
 	if c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}
-	stratum, err := strconv.ParseUint(cell[3:], 10, 8)
+	stratum, err := strconv.ParseUint(cell[3:], 10, 16)
 	if c.Labels[row] = at(1); c.Sample == nil {
 		return err
 	}
 	if c.Sample.Labels[row] = at(2); stratum > 0 {
 		if c.Sample.Strata == nil {
-			c.Sample.Strata = make([]uint8, len(c.Outcomes))
+			c.Sample.Strata = make([]uint16, len(c.Outcomes))
 		}
-		c.Sample.Strata[row] = uint8(stratum)
+		c.Sample.Strata[row] = uint16(stratum)
 	}
 	return err
 }

@@ -1,0 +1,62 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Axes are what an arm costs and how fast it is. Each is nil unless every
+// execution has a value, since a part would flatter the arm.
+type Axes struct {
+	// CostUSD is the mean cost of an execution, without its judges.
+	CostUSD      *stats.Estimate `json:"cost_usd"`
+	LatencyP50MS *stats.Estimate `json:"latency_p50_ms"`
+	LatencyP95MS *stats.Estimate `json:"latency_p95_ms"`
+}
+
+// AxesOf measures a table's cost and speed. An execution that failed may lack them.
+func AxesOf(t *measure.Table) (axes Axes) {
+	if cost, ok := summary(t, measure.Cost); ok {
+		axes.CostUSD = &cost.Mean
+	}
+	if latency, ok := summary(t, measure.Latency); ok {
+		axes.LatencyP50MS, axes.LatencyP95MS = &latency.P50, &latency.P95
+	}
+	return axes
+}
+
+func summary(t *measure.Table, builtin string) (measure.MetricReport, bool) {
+	at := slices.IndexFunc(t.Metrics, func(m *measure.MetricColumn) bool { return m.Name == builtin && m.Unit != "" })
+	if at < 0 {
+		return measure.MetricReport{}, false
+	}
+	for i, row := range t.Rows {
+		if _, ok := t.Metrics[at].Values.At(i); !ok && row.Status != "" && !row.Status.Failed() {
+			return measure.MetricReport{}, false
+		}
+	}
+	report := t.Summarise(t.Metrics[at])
+	return report, report.Mean.Defined()
+}
+
+// markPareto marks the arms that no other dominates, going by point estimates.
+// One that lacks an axis which the other has is not dominated by it, nor dominates it.
+func markPareto(arms []Standing, sign float64) {
+	dominates := func(a, b *Standing) bool {
+		gains := []float64{sign * (a.Mean.Point - b.Mean.Point)}
+		for _, axis := range [...][2]*stats.Estimate{{a.CostUSD, b.CostUSD}, {a.LatencyP95MS, b.LatencyP95MS}} {
+			if (axis[0] == nil) != (axis[1] == nil) {
+				return false
+			}
+			if axis[0] != nil {
+				gains = append(gains, axis[1].Point-axis[0].Point)
+			}
+		}
+		return slices.Min(gains) >= 0 && slices.Max(gains) > 0
+	}
+	for k := range arms {
+		arms[k].Pareto = !slices.ContainsFunc(arms, func(other Standing) bool { return dominates(&other, &arms[k]) })
+	}
+}

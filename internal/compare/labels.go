@@ -1,0 +1,171 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// nearlyAll is the share of rows with a label from which the labels are compared
+// directly, and the few rows without one count as UNKNOWN.
+const nearlyAll = 0.95
+
+// basisOf says which of a criterion's answers give a value for each case.
+func basisOf(tables []*measure.Table, name string) measure.Basis {
+	c := tables[0].Criterion(name)
+	switch {
+	case !c.HasJudge():
+		return measure.LabelsAlone
+	case allLabelled(tables, name):
+		return measure.OwnLabels
+	case c.Exact:
+		return measure.Exact
+	}
+	return measure.AsJudged
+}
+
+func allLabelled(tables []*measure.Table, name string) bool {
+	return !slices.ContainsFunc(tables, func(t *measure.Table) bool {
+		c := t.Criterion(name)
+		if c.Sample == nil {
+			return true
+		}
+		var rows, labels float64
+		for row := range t.Rows {
+			if label := labelOf(t, c, row); label != evidence.NotApplicable {
+				rows++
+				if label != 0 {
+					labels++
+				}
+			}
+		}
+		// What a queue leaves over is not a random part of the rows.
+		return labels < rows && (!c.Sample.Uniform || labels < nearlyAll*rows)
+	})
+}
+
+// labelOf is a row's drawn label, or zero. A failed application needs none.
+func labelOf(t *measure.Table, c *measure.CriterionColumn, row int) evidence.Outcome {
+	switch {
+	case c.Outcomes[row] == 0 || c.Outcomes[row] == evidence.NotApplicable:
+		return c.Outcomes[row]
+	case t.Rows[row].Status.Failed():
+		return evidence.Fail
+	case c.Sample == nil:
+		return 0
+	}
+	return c.Sample.Labels[row]
+}
+
+// drawClass holds all that decided a row's chance of a label in its own run.
+type drawClass struct {
+	failed  bool
+	verdict evidence.Outcome
+	stratum uint16
+}
+
+func classOf(t *measure.Table, c *measure.CriterionColumn, row int32) drawClass {
+	class := drawClass{failed: t.Rows[row].Status.Failed()}
+	if !c.Sample.Uniform {
+		class.verdict = c.Outcomes[row]
+		if c.Sample.Strata != nil {
+			class.stratum = c.Sample.Strata[row]
+		}
+	}
+	return class
+}
+
+// overlap finds the pairs that both runs' own samples happened to label. Among
+// pairs whose rows had the same chances of a label, they are a random sample too.
+// A case's repeats are paired in order. It is nil unless both runs have a sample.
+func (l *layout) overlap(criterion string) *stats.PairedSample {
+	a, b := l.tables[0], l.tables[1]
+	ca, cb := a.Criterion(criterion), b.Criterion(criterion)
+	if ca.Sample == nil || cb.Sample == nil {
+		return nil
+	}
+	type key struct {
+		verdict stats.PairVerdict
+		a, b    drawClass
+	}
+	places := map[key]int{}
+	sample := &stats.PairedSample{Differences: make([]stats.Cluster, l.clusters)}
+	for i, g := range l.cluster {
+		x, y := l.spans[0][i], l.spans[1][i]
+		for ra, rb := x.first, y.first; ra < x.end && rb < y.end; ra, rb = ra+1, rb+1 {
+			verdict, gain := pairVerdict(ca.Outcomes[ra], cb.Outcomes[rb])
+			if verdict == 0 {
+				continue
+			}
+			k := key{verdict, classOf(a, ca, ra), classOf(b, cb, rb)}
+			if _, seen := places[k]; !seen {
+				places[k], sample.Strata = len(sample.Strata), append(sample.Strata, stats.PairStratum{Verdict: verdict})
+			}
+			stratum := &sample.Strata[places[k]]
+			stratum.Size++
+			if labelled, labelGain := pairVerdict(labelOf(a, ca, int(ra)), labelOf(b, cb, int(rb))); labelled != 0 && labelled != stats.Undecided {
+				countPair(&stratum.Labels, labelGain)
+			}
+			sample.Differences[g].Total += gain
+			sample.Differences[g].Size++
+		}
+	}
+	return sample
+}
+
+// pairVerdict is zero if either outcome is missing or not applicable.
+func pairVerdict(a, b evidence.Outcome) (verdict stats.PairVerdict, gain float64) {
+	switch {
+	case a == 0 || b == 0 || a == evidence.NotApplicable || b == evidence.NotApplicable:
+		return 0, 0
+	case !a.Decided() || !b.Decided():
+		return stats.Undecided, 0
+	case a == b:
+		return stats.Tie, 0
+	case b == evidence.Pass:
+		return stats.Win, 1
+	}
+	return stats.Loss, -1
+}
+
+// rounding is the gain below which two means of repeats count as equal.
+const rounding = 1e-12
+
+func countPair(pairs *stats.Pairs, gain float64) {
+	switch {
+	case gain > rounding:
+		pairs.Wins++
+	case gain < -rounding:
+		pairs.Losses++
+	default:
+		pairs.Ties++
+	}
+}
+
+// labelledPairs counts a sample's pairs that have both labels.
+func labelledPairs(s *stats.PairedSample) (n int) {
+	if s != nil {
+		for _, h := range s.Strata {
+			n += h.Labels.Total()
+		}
+	}
+	return n
+}
+
+// mirrored returns the sample as it is when failing is the good outcome.
+func mirrored(s stats.PairedSample) stats.PairedSample {
+	s.Strata, s.Differences = slices.Clone(s.Strata), slices.Clone(s.Differences)
+	for i := range s.Strata {
+		h := &s.Strata[i]
+		h.Labels.Wins, h.Labels.Losses = h.Labels.Losses, h.Labels.Wins
+		if h.Verdict == stats.Win || h.Verdict == stats.Loss {
+			h.Verdict = stats.Win + stats.Loss - h.Verdict
+		}
+	}
+	for i := range s.Differences {
+		s.Differences[i].Total *= -1
+	}
+	return s
+}

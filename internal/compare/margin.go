@@ -1,0 +1,85 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Margin is how much worse a candidate may be: the sum of an amount in the
+// measure's own unit and a share of the incumbent's mean.
+type Margin struct {
+	Amount, Share float64
+}
+
+// NonInferiority says whether a candidate is shown to be within a margin.
+type NonInferiority struct {
+	Subject `json:",inline"`
+	// Shown is true if the candidate is shown to be no worse, or scores the same
+	// on every case. Where it is false, the candidate may still be as good.
+	Shown bool `json:"shown"`
+	// Refuted is true if it is shown to be worse by more than the margin.
+	Refuted bool `json:"refuted"`
+	// Margin is in the measure's own unit.
+	Margin float64 `json:"margin"`
+	// Difference is the candidate less the incumbent, with the gaps filled.
+	Difference stats.Estimate `json:"difference"`
+	// Filled counts the cases with a gap, which was filled against the candidate.
+	Filled int `json:"filled"`
+	// MoreNeeded is roughly how many more cases would settle it; 0 if it is settled.
+	MoreNeeded int `json:"more_needed"`
+}
+
+// NoWorse tests whether candidate is within a margin of incumbent. A value that
+// is UNKNOWN, or a case that one of them lacks, counts against the candidate: as
+// 0 against 1, or as the extremes seen of an unbounded metric.
+func NoWorse(incumbent, candidate *measure.Table, m Measure, margin Margin, options Options) (NonInferiority, error) {
+	p, err := newPairing(newLayout([]*measure.Table{incumbent, candidate}), m, options)
+	if err != nil {
+		return NonInferiority{}, err
+	}
+	n := NonInferiority{Subject: p.Subject, Margin: margin.Amount}
+	n.Basis = p.basis
+	if mean := p.mean(0); mean.Defined() {
+		n.Margin += margin.Share * math.Abs(mean.Point)
+	}
+	same := true
+	for i := range p.shared {
+		// A corrected comparison has a stratum for the UNKNOWN pairs.
+		if gap := !p.inAll(i) || !p.corrected && p.scores[0][i].unknown+p.scores[1][i].unknown > 0; gap && p.applies(i) {
+			n.Filled++
+		}
+		same = same && (!p.shared[i] || math.Abs(p.gain(0, 1, i)) <= rounding)
+	}
+	seen, err := p.decider.at(stats.DefaultAlpha)
+	filled := seen
+	switch {
+	case err != nil || n.Filled == 0 || !seen.Difference.Defined():
+	case p.corrected:
+		filled = withLosses(seen, n.Filled)
+	default:
+		filled, err = p.trial(p.filledGains(1, func(int) bool { return true })).at(stats.DefaultAlpha)
+	}
+	if err != nil {
+		return n, err
+	}
+	n.Difference = p.testOf(filled).Difference
+	n.Shown = filled.NoWorse(n.Margin) || same && n.Filled == 0 && !p.corrected && seen.Difference.Defined()
+	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin
+	if !n.Shown && !n.Refuted {
+		n.MoreNeeded = seen.MoreNeeded(seen.Difference.Point + n.Margin).More
+	}
+	return n, nil
+}
+
+// withLosses adds outright losses to a comparison of rates.
+func withLosses(c stats.Comparison, losses int) stats.Comparison {
+	d := &c.Difference
+	n, lost := float64(d.N), float64(losses)
+	for _, value := range []*float64{&d.Point, &d.Low, &d.High, &c.Floor} {
+		*value = (*value*n - lost) / (n + lost)
+	}
+	d.N += losses
+	return c
+}

@@ -1,0 +1,165 @@
+// Package compare is the one paired engine behind every comparison, goal and
+// round, so that they cannot disagree. It reads [measure.Table] values and
+// pairs them by case, with repeats averaged and groups as clusters.
+//
+// [Pair] tests one measure of two arms, [Runs] all their measures as one family,
+// [NoWorse] whether a candidate is within a margin, and [Rank] many arms.
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Direction says which values of a measure are the good ones.
+type Direction string
+
+// The directions. The zero Direction is the measure's own.
+const (
+	Higher Direction = "higher"
+	Lower  Direction = "lower"
+)
+
+// Measure asks for a criterion or a metric.
+type Measure struct {
+	// Name is empty for the [DefaultMeasure].
+	Name   string
+	Better Direction
+}
+
+// Subject describes what was compared. One of Criterion and Metric is set.
+type Subject struct {
+	Criterion     string       `json:"criterion,omitempty"`
+	Metric        string       `json:"metric,omitempty"`
+	Unit          measure.Unit `json:"unit,omitempty"`
+	LowerIsBetter bool         `json:"lower_is_better"`
+	// Basis is never Borrowed: a borrowed correction moves both arms alike.
+	Basis measure.Basis `json:"basis"`
+}
+
+// Name is the criterion's or the metric's name.
+func (s Subject) Name() string { return s.Criterion + s.Metric }
+
+// IsRate reports whether the values are pass rates.
+func (s Subject) IsRate() bool { return s.Criterion != "" }
+
+// DefaultMeasure is "all" if the table has it, else its first criterion, else
+// its first metric of the user's. It is empty if there is none of these.
+func DefaultMeasure(t *measure.Table) string {
+	if t.Criterion(evidence.All) != nil {
+		return evidence.All
+	}
+	if names := ownMeasures(t); len(names) > 0 {
+		return names[0]
+	}
+	return ""
+}
+
+// ownMeasures lists the criteria and then the user's metrics.
+func ownMeasures(t *measure.Table) (names []string) {
+	for _, c := range t.Criteria {
+		names = append(names, c.Name())
+	}
+	for _, m := range t.Metrics {
+		if m.Unit == "" {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+func has(t *measure.Table, name string) bool {
+	return t.Criterion(name) != nil || t.Metric(name) != nil
+}
+
+// subjectOf finds a measure in tables that were all measured alike.
+func subjectOf(tables []*measure.Table, m Measure) (Subject, error) {
+	first := tables[0]
+	if m.Name == "" {
+		if m.Name = DefaultMeasure(first); m.Name == "" {
+			return Subject{}, fmt.Errorf("run %s has no criterion or metric to compare: add one and run assay judge, or choose a built-in one such as latency", first.Run.Name)
+		}
+	}
+	if !slices.ContainsFunc(tables, func(t *measure.Table) bool { return has(t, m.Name) }) {
+		known := ownMeasures(first)
+		for _, metric := range first.Metrics {
+			if first.Metric(metric.Name).Unit != "" {
+				known = append(known, metric.Name)
+			}
+		}
+		return Subject{}, fmt.Errorf("there is no criterion or metric %q%s; there are: %s", m.Name, yamlfile.Nearest(m.Name, known), strings.Join(known, ", "))
+	}
+	if err := checkAlike(tables, m.Name); err != nil {
+		return Subject{}, err
+	}
+	s := Subject{Basis: measure.Exact}
+	if c := first.Criterion(m.Name); c != nil {
+		s.Criterion, s.Basis = m.Name, basisOf(tables, m.Name)
+	} else {
+		metric := first.Metric(m.Name)
+		s.Metric, s.Unit, s.LowerIsBetter = m.Name, metric.Unit, metric.LowerIsBetter
+	}
+	if m.Better != "" {
+		s.LowerIsBetter = m.Better == Lower
+	}
+	return s, nil
+}
+
+// MismatchError says that runs were not measured alike, so that a difference
+// between them might be one between their judges.
+type MismatchError struct {
+	Measure, Why string
+}
+
+func (e *MismatchError) Error() string {
+	return fmt.Sprintf("these runs cannot be compared on %s: %s", e.Measure, e.Why)
+}
+
+func checkAlike(tables []*measure.Table, name string) error {
+	names := Names(tables)
+	for k, t := range tables {
+		if why := unlike(tables[0], t, name, names[0], names[k]); why != "" {
+			return &MismatchError{name, why}
+		}
+	}
+	return nil
+}
+
+// unlike says how two tables differ in the way that a measure was taken.
+func unlike(a, b *measure.Table, name, nameA, nameB string) string {
+	x, y := a.Criterion(name), b.Criterion(name)
+	switch {
+	case !has(a, name) && has(b, name), x == nil && y != nil:
+		return nameA + " was not measured on it"
+	case has(a, name) && !has(b, name), x != nil && y == nil:
+		return nameB + " was not measured on it"
+	case x == nil && metricID(a, name) != metricID(b, name):
+		return fmt.Sprintf("the metric changed between %s and %s", nameA, nameB)
+	case x == nil:
+		return ""
+	case x.Criterion != y.Criterion || x.When != y.When:
+		return fmt.Sprintf("its question, guidance or condition changed between %s and %s", nameA, nameB)
+	case x.JudgeID != y.JudgeID:
+		return fmt.Sprintf("its judge changed between %s and %s", nameA, nameB)
+	}
+	for _, part := range slices.Concat(x.Parts, y.Parts) {
+		if why := unlike(a, b, part, nameA, nameB); why != "" {
+			return fmt.Sprintf("it includes %s, and %s", part, why)
+		}
+	}
+	return ""
+}
+
+func metricID(t *measure.Table, name string) evidence.ID {
+	for _, m := range t.Run.Manifest.Metrics {
+		if m.Name == name {
+			return m.MetricID
+		}
+	}
+	return evidence.ID{}
+}

@@ -1,0 +1,178 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Comparison is B against A on several measures.
+type Comparison struct {
+	A Side `json:"a"`
+	B Side `json:"b"`
+	// Verdict is WORSE if any deciding measure is, else BETTER if any is.
+	Verdict stats.Verdict `json:"verdict"`
+	// Cases counts the cases that both runs have.
+	Cases int `json:"cases"`
+	// Changed counts those whose reference or other columns were edited between the runs.
+	Changed  int      `json:"changed_cases"`
+	Criteria []Result `json:"criteria"`
+	Metrics  []Result `json:"metrics"`
+}
+
+// Slice is B against A among the cases with one tag. A measure's slices are a
+// family of their own, and decide nothing. A sample of labels does not correct them.
+type Slice struct {
+	Tag         string `json:"tag"`
+	Test        `json:",inline"`
+	stats.Pairs `json:",inline"`
+}
+
+// Runs tests b against a on every criterion and every metric of the user's, or
+// on the measures asked for, as one family. Built-in metrics that were not asked
+// for are shown beside them and decide nothing, since timing noise should not.
+func Runs(a, b *measure.Table, options Options) (Comparison, error) {
+	l := newLayout([]*measure.Table{a, b})
+	sides := sidesOf(l.tables, options.Names)
+	c := Comparison{A: sides[0], B: sides[1], Verdict: stats.Inconclusive}
+	if c.Cases, c.Changed = l.sharedCases(); c.Cases == 0 {
+		return c, fmt.Errorf("%s and %s have no case in common: run both on one dataset, and check any --split or --tag", c.A.Name, c.B.Name)
+	}
+	deciding, others := options.Measures, []Measure(nil)
+	if len(deciding) == 0 {
+		deciding, others = everyMeasure(a, b)
+	}
+	if err := c.addFamily(l, deciding, options, true); err != nil {
+		return c, err
+	}
+	for _, m := range others {
+		if err := c.addFamily(l, []Measure{m}, options, false); err != nil {
+			return c, err
+		}
+	}
+	for _, r := range c.Results() {
+		if r.Decides && r.Verdict != stats.Inconclusive && c.Verdict != stats.Worse {
+			c.Verdict = r.Verdict
+		}
+	}
+	return c, nil
+}
+
+// Results lists the criteria and then the metrics.
+func (c *Comparison) Results() []Result { return slices.Concat(c.Criteria, c.Metrics) }
+
+// Check returns an error if a run is incomplete or nothing could be compared.
+func (c *Comparison) Check() error {
+	if err := errors.Join(c.A.Check(), c.B.Check()); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(c.Results(), func(r Result) bool { return r.Decides && r.Difference.Defined() }) {
+		return fmt.Errorf("nothing could be compared: no case has a verdict, a value or enough labels in both %s and %s", c.A.Name, c.B.Name)
+	}
+	return nil
+}
+
+func everyMeasure(a, b *measure.Table) (own, builtin []Measure) {
+	for _, name := range slices.Concat(ownMeasures(a), ownMeasures(b)) {
+		if m := (Measure{Name: name}); !slices.Contains(own, m) {
+			own = append(own, m)
+		}
+	}
+	for _, name := range []string{measure.Latency, measure.Cost, measure.Tokens} {
+		if m := (Measure{Name: name}); has(a, name) && has(b, name) && !slices.Contains(own, m) {
+			builtin = append(builtin, m)
+		}
+	}
+	return own, builtin
+}
+
+func (l *layout) sharedCases() (shared, changed int) {
+	a, b := l.tables[0], l.tables[1]
+	edited := a.Run.Manifest.Dataset == b.Run.Manifest.Dataset && a.Run.Manifest.DatasetDigest != b.Run.Manifest.DatasetDigest
+	for i := range l.cluster {
+		if !l.inAll(i) {
+			continue
+		}
+		shared++
+		if edited && a.Rows[l.spans[0][i].first].Item != b.Rows[l.spans[1][i].first].Item {
+			changed++
+		}
+	}
+	return shared, changed
+}
+
+func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, decides bool) error {
+	pairings, trials := make([]*pairing, len(measures)), make([]trial, len(measures))
+	for i, m := range measures {
+		p, err := newPairing(l, m, options)
+		if err != nil {
+			return err
+		}
+		pairings[i], trials[i] = p, p.decider
+	}
+	tests, err := holm(trials)
+	if err != nil {
+		return err
+	}
+	for i, p := range pairings {
+		if !decides && !tests[i].Difference.Defined() {
+			continue
+		}
+		r, err := p.result(tests[i], options.Detect)
+		if r.Decides = decides; err == nil && decides && r.Difference.Defined() {
+			r.Slices, err = p.slices()
+		}
+		if err != nil {
+			return err
+		}
+		if r.IsRate() {
+			c.Criteria = append(c.Criteria, r)
+		} else {
+			c.Metrics = append(c.Metrics, r)
+		}
+	}
+	return nil
+}
+
+// slices tests each tag that B's items have.
+func (p *pairing) slices() ([]Slice, error) {
+	tagged := map[string][]int{}
+	for i, s := range p.scores[1] {
+		for row := s.first; p.shared[i] && row < s.end; row++ {
+			for _, tag := range p.tables[1].Rows[row].Tags {
+				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != i {
+					tagged[tag] = append(cases, i)
+				}
+			}
+		}
+	}
+	parts, trials := make([]Slice, len(tagged)), make([]trial, len(tagged))
+	// place is 1 more than a cluster's index among the present tag's.
+	place := make([]int32, p.clusters)
+	for n, tag := range slices.Sorted(maps.Keys(tagged)) {
+		var gains []stats.Cluster
+		for _, i := range tagged[tag] {
+			at, gain := &place[p.cluster[i]], p.gain(0, 1, i)
+			if *at == 0 {
+				gains = append(gains, stats.Cluster{})
+				*at = int32(len(gains))
+			}
+			gains[*at-1].Total += gain
+			gains[*at-1].Size++
+			countPair(&parts[n].Pairs, gain)
+		}
+		for _, i := range tagged[tag] {
+			place[p.cluster[i]] = 0
+		}
+		parts[n].Tag, trials[n] = tag, p.trial(gains)
+	}
+	tests, err := holm(trials)
+	for n, test := range tests {
+		parts[n].Test = p.testOf(test)
+	}
+	return parts, err
+}

@@ -1,0 +1,65 @@
+package compare
+
+import (
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Side is one of the runs in a comparison.
+type Side struct {
+	// Name is what to call it, in a sentence and in a command.
+	Name       string `json:"name"`
+	Arm        string `json:"arm"`
+	Run        string `json:"run"`
+	Evaluation string `json:"evaluation"`
+	Cases      int    `json:"cases"`
+	Complete   bool   `json:"complete"`
+}
+
+// Names calls each table by its arm, or by its run where the arm is not enough.
+func Names(tables []*measure.Table) []string {
+	runs := map[string]int{}
+	for _, t := range tables {
+		runs[t.Run.Manifest.Arm]++
+	}
+	names := make([]string, len(tables))
+	for k, t := range tables {
+		if names[k] = t.Run.Manifest.Arm; runs[names[k]] > 1 {
+			names[k] = t.Run.Name
+		}
+	}
+	return names
+}
+
+// sidesOf describes tables under the given names, or else under their [Names].
+func sidesOf(tables []*measure.Table, names []string) []Side {
+	if len(names) != len(tables) {
+		names = Names(tables)
+	}
+	sides := make([]Side, len(tables))
+	for k, t := range tables {
+		m := t.Run.Manifest
+		sides[k] = Side{names[k], m.Arm, t.Run.Name, m.Evaluation, t.CaseCount(), complete(t)}
+	}
+	return sides
+}
+
+func complete(t *measure.Table) bool {
+	for row := range t.Rows {
+		if t.Rows[row].Status == "" {
+			return false
+		}
+	}
+	return t.Run.State == store.RunComplete
+}
+
+// Check returns an error if the run is incomplete, since the cases that it lacks
+// may be its hard ones.
+func (s Side) Check() error {
+	if s.Complete {
+		return nil
+	}
+	return fmt.Errorf("run %s of %q is incomplete, so this is no verdict: assay report --arm %s says why, and how to finish it", s.Run, s.Arm, s.Run)
+}

@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
@@ -32,7 +33,8 @@ type Project struct {
 	store  *store.Store
 }
 
-// Open reads the assay.yaml in dir or above it, and opens its store.
+// Open reads the assay.yaml in dir or above it, opens its store, and reads in its
+// saved labels.
 func Open(ctx context.Context, dir string) (*Project, error) {
 	config, err := project.Load(dir)
 	if err != nil {
@@ -41,6 +43,9 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	s, err := store.Open(ctx, config.Location())
 	if err != nil {
 		return nil, err
+	}
+	if err := label.Load(ctx, s, config.Dir); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return &Project{config, s}, nil
 }

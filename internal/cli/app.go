@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -33,7 +34,7 @@ func (a *app) project() (_ *project.Project, err error) {
 	return a.loaded, err
 }
 
-// store opens the project's store, once. Main closes it.
+// store opens the project's store, once, and reads in its saved labels. Main closes it.
 func (a *app) store(ctx context.Context) (*store.Store, error) {
 	if a.opened != nil {
 		return a.opened, nil
@@ -42,8 +43,10 @@ func (a *app) store(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.opened, err = openStore(ctx, a.location(p))
-	return a.opened, err
+	if a.opened, err = openStore(ctx, a.location(p)); err != nil {
+		return nil, err
+	}
+	return a.opened, label.Load(ctx, a.opened, p.Dir, savedKinds...)
 }
 
 // openStore is replaced by the tests that run every script on PostgreSQL.

@@ -47,6 +47,8 @@ func (a *app) stages() []stage {
 			// evaluate
 		}},
 		{"Trust the judge", []*cobra.Command{
+			a.labelsCommand(),
+			a.judgesCommand(),
 			// trust
 		}},
 		{"Compare", []*cobra.Command{

@@ -135,7 +135,8 @@ func putNote(tx *store.Tx, label store.Row, of int64, note string) error {
 	if note == "" {
 		return nil
 	}
-	return tx.Exec(`INSERT INTO label_notes (label, case_key, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, label, of, []byte(note))
+	return tx.Exec(`INSERT INTO label_notes (label, case_key, body) VALUES ($1, $2, $3)
+		ON CONFLICT (label) DO UPDATE SET body = excluded.body`, label, of, []byte(note))
 }
 
 // Decide answers a blind item, with an optional note.

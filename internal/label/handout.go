@@ -169,9 +169,12 @@ type handout struct {
 	execution, item store.Row
 }
 
+func (h *handout) scan(row store.Scanner) error {
+	return row.Scan(store.ScanID(&h.key), store.ScanID(&h.criterion), &h.of, &h.execution, &h.item)
+}
+
 func findHandout(ctx context.Context, st *store.Store, token string) (h handout, err error) {
-	err = st.Get(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts WHERE token = $1`, token).
-		Scan(store.ScanID(&h.key), store.ScanID(&h.criterion), &h.of, &h.execution, &h.item)
+	err = h.scan(st.Get(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts WHERE token = $1`, token))
 	if errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("%w %q", ErrUnknownToken, token)
 	}

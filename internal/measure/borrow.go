@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
@@ -12,8 +13,11 @@ import (
 
 // Loan is another run's calibration of the same judge and criterion version.
 type Loan struct {
+	// Run holds only its arm's name if the calibration was read from saved labels.
 	Run store.Run
 	Calibration
+	// At is when the criterion was last labelled, or the calibration saved.
+	At        time.Time
 	testCases int
 }
 
@@ -39,55 +43,130 @@ func NewLenders(st *store.Store) *Lenders {
 // Find returns the largest sample that a run other than the borrower has for
 // the criterion, or nil if none has enough labels.
 func (l *Lenders) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*Loan, error) {
-	key := instrumentOf(c)
-	loans, known := l.loans[key]
-	if !known {
-		var err error
-		if loans, err = l.search(ctx, key); err != nil {
-			return nil, err
-		}
-		l.loans[key] = loans
-	}
-	i := slices.IndexFunc(loans, func(loan *Loan) bool { return loan.Run.Name != borrower.Name })
+	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
+	i := slices.IndexFunc(loans, func(loan *Loan) bool {
+		return (loan.Run.Name == "" || loan.Run.Name != borrower.Name) && loan.Labels >= stats.MinLabels && loan.Enough()
+	})
 	if i < 0 {
-		return nil, nil
+		return nil, err
 	}
-	loan := loans[i]
-	if l.logged[loan] {
-		return loan, nil
-	}
-	l.logged[loan] = true
-	return loan, logRead(ctx, l.store, loan.Run, "borrow calibration", loan.testCases)
+	return loans[i], l.Use(ctx, loans[i], "borrow calibration")
 }
 
-func (l *Lenders) search(ctx context.Context, key instrument) ([]*Loan, error) {
+// Use logs, once, that a loan's test cases were read.
+func (l *Lenders) Use(ctx context.Context, loan *Loan, purpose string) error {
+	if l.logged[loan] {
+		return nil
+	}
+	l.logged[loan] = true
+	return logRead(ctx, l.store, loan.Run, purpose, loan.testCases)
+}
+
+// All returns every calibration of a judge on a criterion, the largest first.
+func (l *Lenders) All(ctx context.Context, criterion, judge evidence.ID) ([]*Loan, error) {
+	key := instrument{criterion, judge}
+	if loans, known := l.loans[key]; known {
+		return loans, nil
+	}
+	frames, err := ReadFrames(ctx, l.store, criterion)
+	if err != nil {
+		return nil, err
+	}
+	loans, err := l.ofRuns(ctx, key, frames)
+	if err != nil {
+		return nil, err
+	}
+	ofFrames, err := l.ofFrames(ctx, key, frames)
+	if err != nil {
+		return nil, err
+	}
+	if loans = append(loans, ofFrames...); len(loans) > 0 {
+		var last int64
+		if err := l.store.Get(ctx, `SELECT COALESCE(MAX(created_ms), 0) FROM labels WHERE criterion = $1`, criterion[:]).Scan(&last); err != nil {
+			return nil, err
+		}
+		for _, loan := range loans {
+			loan.At = time.UnixMilli(last).UTC()
+		}
+	}
+	saved, err := ReadCalibrations(ctx, l.store, criterion)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range saved {
+		if s.Judge == judge {
+			loans = append(loans, &Loan{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At})
+		}
+	}
+	slices.SortStableFunc(loans, func(a, b *Loan) int {
+		return cmp.Or(cmp.Compare(b.Labels, a.Labels), cmp.Compare(a.Run.Manifest.Arm, b.Run.Manifest.Arm))
+	})
+	l.loans[key] = loans
+	return loans, nil
+}
+
+func savedRun(arm string) store.Run { return store.Run{Manifest: evidence.Manifest{Arm: arm}} }
+
+func (l *Lenders) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*Loan, err error) {
+	var votes *Votes
+	for _, f := range frames {
+		if f.Pairs || f.Judge != key.judge {
+			continue
+		}
+		if votes == nil {
+			if votes, err = ReadVotes(ctx, l.store, key.criterion); err != nil {
+				return nil, err
+			}
+		}
+		if calibration := f.calibration(votes); calibration != nil {
+			loans = append(loans, &Loan{Run: savedRun(f.Arm), Calibration: *calibration})
+		}
+	}
+	return loans, nil
+}
+
+// ofRuns reads the runs that may have a sample: those with a file's random
+// labels, and the newest of each arm that has a frame or behaviour that was handed out.
+func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*Loan, err error) {
 	runs, err := l.store.Runs(ctx)
 	if err != nil {
 		return nil, err
 	}
+	handedOut, err := store.Collect(l.store.Query(ctx, `
+		SELECT DISTINCT e.behaviour FROM handouts h JOIN executions e ON e.id = h.execution WHERE h.criterion = $1`, key.criterion[:]),
+		store.ScanOne[store.Row])
+	if err != nil {
+		return nil, err
+	}
 	latest := store.Latest(runs)
-	var loans []*Loan
 	for _, run := range runs {
-		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool {
-			return hasRandomColumn(c) && instrumentOf(c) == key
-		})
+		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return instrumentOf(c) == key })
+		isLatest := slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })
 		// A recorded file that was read again may have had its labels withdrawn.
-		superseded := run.Manifest.Recorded && !slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })
-		if i < 0 || superseded {
+		if i < 0 || run.Manifest.Recorded && !isLatest {
 			continue
+		}
+		framed := isLatest && slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Arm == run.Manifest.Arm })
+		if !hasRandomColumn(run.Manifest.Criteria[i]) && !framed && !slices.Contains(handedOut, run.Behaviour) {
+			continue
+		}
+		if run.State == store.RunComplete && run.Manifest.Sample == 0 && run.Manifest.Split == "" {
+			handedOut = slices.DeleteFunc(handedOut, func(b store.Row) bool { return b == run.Behaviour })
 		}
 		t, err := load(ctx, l.store, run)
 		if err != nil {
 			return nil, err
 		}
 		if c := t.Criterion(run.Manifest.Criteria[i].Criterion.Name); c != nil {
-			if calibration := t.Calibration(c); calibration.Labels >= stats.MinLabels {
-				loans = append(loans, &Loan{run, calibration, t.testCases()})
+			if calibration := t.Calibration(c); calibration.Labels > 0 {
+				loans = append(loans, &Loan{Run: run, Calibration: calibration, testCases: t.testCases()})
 			}
 		}
 	}
-	slices.SortStableFunc(loans, func(a, b *Loan) int {
-		return cmp.Or(cmp.Compare(b.Labels, a.Labels), cmp.Compare(a.Run.Manifest.Arm, b.Run.Manifest.Arm))
-	})
 	return loans, nil
+}
+
+// Borrowed is the Rogan-Gladen correction of some verdicts by this calibration.
+func (c *Calibration) Borrowed(verdicts stats.Tally) (stats.Estimate, error) {
+	return roganGladen(verdicts, c)
 }

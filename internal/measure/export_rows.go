@@ -48,7 +48,13 @@ func verdictFields(prefix string, v CaseVerdict) []field {
 
 func (t *Table) labelFields(v CaseVerdict) []field {
 	fields := []field{{"label", text(v.Label.String())}}
-	if column := t.Criterion(v.Criterion).GradedCriterion.Labels; column != nil {
+	c := t.Criterion(v.Criterion)
+	column := c.GradedCriterion.Labels
+	if s := c.Sample; s != nil && s.Strata != nil {
+		// A queue's labels are not "random" to a reader who does not weight them by stratum.
+		column = &evidence.LabelColumn{Source: s.Source, Labeller: s.Labeller, Sampling: evidence.Handpicked}
+	}
+	if column != nil {
 		fields = append(fields, field{"labelled_by", text(string(column.Source))}, field{"labeller", text(column.Labeller)}, field{"sampling", text(string(column.Sampling))})
 	}
 	return fields

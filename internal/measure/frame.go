@@ -47,7 +47,7 @@ func (f *Frame) ID() evidence.ID {
 
 // Validate checks a frame that was read from a file.
 func (f *Frame) Validate() error {
-	valid := len(f.Members)%memberSize == 0 && !f.Criterion.IsZero()
+	valid := len(f.Members)%memberSize == 0 && !f.Criterion.IsZero() && (f.Pairs || f.Clusters.hold(f.size()))
 	for i := 0; valid && i < f.size(); i++ {
 		valid = f.stratum(i) < maxStrata
 	}
@@ -151,6 +151,14 @@ type Draw struct {
 	Case int64 `json:"case,string"`
 	// Asks has the label key of each trace, as its item then stood.
 	Asks []Ask `json:"asks"`
+}
+
+// Validate checks a draw that was read from a file.
+func (d *Draw) Validate() error {
+	if d.Frame.IsZero() || d.Stratum < 0 || d.Stratum >= maxStrata || d.Position < 0 || len(d.Asks) == 0 {
+		return errors.New("the draw is damaged")
+	}
+	return nil
 }
 
 // Ask is the label key of one trace with one item's reference.

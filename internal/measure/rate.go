@@ -188,6 +188,9 @@ func (t *Table) correct(rate *Rate, c *CriterionColumn, own *Calibration) error 
 		return err
 	}
 	rate.Corrected, rate.Basis = &weighted, OwnLabels
+	if 10*own.Unsampled > own.Rows {
+		rate.note("No label yet speaks for %d of the rows, which widens the interval: draw more.", own.Unsampled)
+	}
 	if !c.HasJudge() {
 		rate.Basis = LabelsAlone
 		return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -250,4 +251,14 @@ func (t *Table) stratify(c *CriterionColumn, failures bool) stats.Sample {
 		sample.Labels = t.tally(label)
 	}
 	return sample
+}
+
+// LoadLabelled is [Load] of all rows, but returns nil, and logs no read, for a
+// run without a sample.
+func LoadLabelled(ctx context.Context, st *store.Store, run store.Run, purpose string) (*Table, error) {
+	t, err := load(ctx, st, run)
+	if err != nil || !slices.ContainsFunc(t.Criteria, func(c *CriterionColumn) bool { return c.Sample != nil }) {
+		return nil, err
+	}
+	return t, logRead(ctx, st, run, purpose, t.testCases())
 }

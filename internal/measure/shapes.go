@@ -39,3 +39,14 @@ func (shapes ClusterShapes) tally() (tally stats.Tally) {
 	}
 	return tally
 }
+
+// hold reports whether the clusters have exactly so many rows.
+func (shapes ClusterShapes) hold(rows int) bool {
+	for _, s := range shapes {
+		if min(s.Pass, s.Fail, s.Unknown) < 0 || min(s.Times, s.Total()) < 1 || s.Times > rows/s.Total() {
+			return false
+		}
+		rows -= s.Times * s.Total()
+	}
+	return rows == 0
+}

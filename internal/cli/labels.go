@@ -1,0 +1,318 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// savedKinds are what data/labels holds beside labels.
+var savedKinds []label.Kind
+
+func (a *app) labelsCommand() *cobra.Command {
+	return a.parentCommand(&cobra.Command{
+		Use:   "labels",
+		Short: "Draw blind samples to label, read them back and save them",
+		Example: `  assay labels draw --arm v1 --out sheet.csv
+  assay labels read sheet.csv --labeller ana
+  assay labels save`,
+	}, a.labelsDrawCommand(), a.labelsReadCommand(), a.labelsAgreementCommand(), a.labelsNeededCommand(), a.labelsSaveCommand())
+}
+
+// parentCommand groups commands that all take --json. A misspelt one is an error.
+func (a *app) parentCommand(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	var names []string
+	for _, cmd := range commands {
+		a.addJSONFlag(cmd)
+		parent.AddCommand(cmd)
+		names = append(names, cmd.Name())
+	}
+	parent.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return usageError(cmd, fmt.Errorf("there is no command %q%s", args[0], yamlfile.Nearest(args[0], names)))
+		}
+		return cmd.Help()
+	}
+	return parent
+}
+
+// subject is the flags that choose a run and one of its criteria.
+type subject struct{ arm, evaluation, criterion string }
+
+func (s *subject) addFlags(cmd *cobra.Command, otherwise string) {
+	cmd.Flags().StringVar(&s.arm, "arm", "", "an arm or a run (default: "+otherwise+")")
+	cmd.Flags().StringVar(&s.evaluation, "evaluation", "", "the arm's run of this evaluation")
+	cmd.Flags().StringVar(&s.criterion, "criterion", "", "the criterion (default: the only one that is not an exact check)")
+}
+
+func (s *subject) runs(ctx context.Context, st *store.Store) ([]store.Run, error) {
+	if s.arm == "" {
+		return st.Choose(ctx, nil, s.evaluation)
+	}
+	return st.Resolve(ctx, s.arm, s.evaluation)
+}
+
+func (s *subject) run(ctx context.Context, st *store.Store) (store.Run, error) {
+	runs, err := s.runs(ctx, st)
+	if err != nil {
+		return store.Run{}, err
+	}
+	for _, run := range runs {
+		if run.Manifest.Arm != runs[0].Manifest.Arm {
+			return run, fmt.Errorf("choose an arm with --arm, such as %s or %s", runs[0].Manifest.Arm, run.Manifest.Arm)
+		}
+	}
+	return st.ResolveOne(ctx, cmp.Or(s.arm, runs[0].Manifest.Arm), s.evaluation)
+}
+
+type drawFlags struct {
+	subject
+	request                  label.Request
+	out, versus, secondJudge string
+}
+
+func (a *app) labelsDrawCommand() *cobra.Command {
+	var f drawFlags
+	cmd := &cobra.Command{
+		Use:   "draw",
+		Short: "Write a blind CSV sheet of traces to label",
+		Long: `Draw traces at random and write them as CSV, without verdicts or the arm's name.
+Each sheet has new items, so several people can share the work.`,
+		Example: `  assay labels draw --arm v1 -n 50 --out sheet.csv
+  assay labels draw --arm v1 --overlap --out second.csv
+  assay labels draw --arm v1 --versus v2 -n 100 --out pairs.csv`,
+		Args: takes(0, 0),
+	}
+	f.addFlags(cmd, "the only one")
+	flags := cmd.Flags()
+	flags.IntVarP(&f.request.N, "count", "n", 50, "the number of rows")
+	flags.Var(newChoice(&f.request.Order, label.Orders()...), "queue", "which strata to favour")
+	flags.StringVarP(&f.out, "out", "o", "", "the file to create (default: standard output)")
+	flags.StringVar(&f.versus, "versus", "", "draw both arms' outputs of each case, for a corrected comparison with this arm")
+	flags.StringVar(&f.secondJudge, "second-judge", "", "run this judge on every trace, to flag where the two disagree")
+	flags.StringVar(&f.request.By.Name, "labeller", "", "who it is for, to leave out what they have answered")
+	flags.Var(newChoice(&f.request.By.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what will answer it (default person)")
+	flags.BoolVar(&f.request.Overlap, "overlap", false, "repeat items that others have, to measure agreement")
+	flags.BoolVar(&f.request.TakeOver, "reissue", false, "include the unanswered items of earlier sheets")
+	cmd.MarkFlagsMutuallyExclusive("versus", "second-judge")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if f.request.N < 1 {
+			return usageError(cmd, errors.New("-n must be at least 1"))
+		}
+		return a.withBench(cmd.Context(), runner.Options{}, func(ctx context.Context, bench label.Bench) error { return a.drawSheet(ctx, bench, f) })
+	}
+	return cmd
+}
+
+func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (err error) {
+	options := label.Options{Criterion: f.criterion}
+	if options.Run, err = f.run(ctx, bench.Store); err != nil {
+		return err
+	}
+	if f.versus != "" {
+		versus, err := bench.Store.ResolveOne(ctx, f.versus, options.Run.Manifest.Evaluation)
+		if err != nil {
+			return err
+		}
+		options.Versus = &versus
+	}
+	if f.secondJudge != "" {
+		options.SecondOpinion = bench.SecondOpinion(ctx, f.secondJudge)
+	}
+	queue, err := label.Open(ctx, bench.Store, options)
+	if err != nil {
+		return err
+	}
+	sheet, err := writeSheet(f.out, func() (label.Sheet, error) { return queue.Sheet(ctx, f.request) })
+	if err != nil {
+		return err
+	}
+	if f.out != "" || a.asJSON {
+		return a.printPage(sheet, func(p *render.Page) { render.SheetDrawn(p, sheet, f.out) })
+	}
+	if err := sheet.WriteCSV(a.stdout); err != nil {
+		return err
+	}
+	page := render.NewPage(render.StyleFor(a.stderr))
+	render.SheetDrawn(page, sheet, "FILE")
+	return page.Print(a.stderr)
+}
+
+// writeSheet creates the file before drawing, so that no draw is left without a sheet.
+func writeSheet(path string, draw func() (label.Sheet, error)) (label.Sheet, error) {
+	if path == "" {
+		return draw()
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, os.ErrExist) {
+		err = fmt.Errorf("%s exists, and may hold labels: choose another name, or delete it", path)
+	}
+	if err != nil {
+		return label.Sheet{}, err
+	}
+	sheet, err := draw()
+	if err == nil {
+		err = sheet.WriteCSV(file)
+	}
+	if err = errors.Join(err, file.Close()); err != nil || len(sheet.Items) == 0 {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return sheet, err
+}
+
+func (a *app) labelsReadCommand() *cobra.Command {
+	by := label.Labeller{Source: evidence.ByPerson}
+	var options table.Options
+	cmd := &cobra.Command{
+		Use:   "read FILE --labeller NAME",
+		Short: "Store the labels of a filled sheet",
+		Long: `Store the labels of a sheet: all of them, or none if a row is at fault. Only the columns
+token, label and note are read. Reading a sheet twice adds nothing.`,
+		Example: "  assay labels read sheet.csv --labeller ana\n  assay labels read answers.jsonl --labeller big-model --source model",
+		Args:    takes(1, 1),
+	}
+	cmd.Flags().StringVar(&by.Name, "labeller", "", "who or what filled it in")
+	cmd.Flags().Var(newChoice(&by.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what the labeller is")
+	cmd.Flags().StringVar(&options.Encoding, "encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
+	cmd.Flags().StringVar(&options.Separator, "separator", "", "the character between cells, or tab (default: found from the file)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := by.Validate(); err != nil {
+			return usageError(cmd, fmt.Errorf("--labeller: %w", err))
+		}
+		st, err := a.store(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if options.Format, err = table.FormatOf(args[0]); err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		returned, err := label.ReadSheet(cmd.Context(), st, file, options, by)
+		if err != nil {
+			return fmt.Errorf("%s: %w\nNo label was stored", args[0], err)
+		}
+		return a.printPage(returned, func(p *render.Page) { render.SheetRead(p, returned, by) })
+	}
+	return cmd
+}
+
+func (a *app) labelsAgreementCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "agreement",
+		Short:   "Show how well labellers agree with each other",
+		Example: "  assay labels agreement --criterion correct",
+		Args:    takes(0, 0),
+	}
+	criterion := cmd.Flags().String("criterion", "", "only this criterion")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		st, err := a.store(cmd.Context())
+		if err != nil {
+			return err
+		}
+		var result struct {
+			Criteria []label.Consensus `json:"criteria"`
+		}
+		if result.Criteria, err = label.Agreement(cmd.Context(), st, a.loaded, *criterion); err != nil {
+			return err
+		}
+		return a.printPage(result, func(p *render.Page) { render.LabellerAgreement(p, result.Criteria) })
+	}
+	return cmd
+}
+
+func (a *app) labelsNeededCommand() *cobra.Command {
+	var s subject
+	width := share(0.1)
+	cmd := &cobra.Command{
+		Use:     "needed",
+		Short:   "Say how many more labels an interval of a given width takes",
+		Example: "  assay labels needed --width 10%\n  assay labels needed --arm v1 --width 0.08",
+		Args:    takes(0, 0),
+	}
+	s.addFlags(cmd, "each arm")
+	cmd.Flags().Var(&width, "width", "the interval's high limit minus its low one")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		st, err := a.store(cmd.Context())
+		if err != nil {
+			return err
+		}
+		runs, err := s.runs(cmd.Context(), st)
+		if err != nil {
+			return err
+		}
+		var result struct {
+			Runs []label.Need `json:"runs"`
+		}
+		for _, run := range runs {
+			need, err := label.Needed(cmd.Context(), st, run, s.criterion, float64(width))
+			if err != nil {
+				return err
+			}
+			result.Runs = append(result.Runs, need)
+		}
+		return a.printPage(result, func(p *render.Page) { render.LabelsNeeded(p, result.Runs) })
+	}
+	return cmd
+}
+
+// share is a flag that takes 0.1 or 10%.
+type share float64
+
+func (s *share) String() string { return strconv.FormatFloat(float64(*s), 'g', -1, 64) }
+
+func (s *share) Type() string { return "share" }
+
+func (s *share) Set(text string) error {
+	digits, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if percent {
+		value /= 100
+	}
+	if inRange := value > 0 && value < 1; err != nil || !inRange {
+		return errors.New("give a share between 0 and 1, such as 0.1 or 10%")
+	}
+	*s = share(value)
+	return nil
+}
+
+func (a *app) labelsSaveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "save",
+		Short: "Save labels, samples and calibration in data/labels, for git",
+		Long: `Append what is new to data/labels, a file for each labeller and a fact on each line.
+The files hold hashes and answers only. Every command reads them in.`,
+		Example: "  assay labels save && git add data/labels",
+		Args:    takes(0, 0),
+	}
+	withText := cmd.Flags().Bool("with-text", false, "also save notes, and the inputs and outputs that were labelled")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		st, err := a.store(cmd.Context())
+		if err != nil {
+			return err
+		}
+		saved, err := label.Save(cmd.Context(), st, a.loaded.Dir, *withText, savedKinds...)
+		if err != nil {
+			return err
+		}
+		return a.printPage(saved, func(p *render.Page) { render.LabelsSaved(p, saved) })
+	}
+	return cmd
+}

@@ -1,0 +1,97 @@
+package label
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Bench is where a project's judges are examined.
+type Bench struct {
+	Project *project.Project
+	Store   *store.Store
+	// Runner builds the judges, and makes their calls under its cap.
+	Runner *runner.Runner
+}
+
+// ask has one of the project's named judges answer for some rows.
+func (b Bench) ask(ctx context.Context, name string, t *measure.Table, c *measure.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
+	spec := judge.Spec{Name: name}
+	if _, named := b.Project.Judges[name]; !named {
+		return nil, nil, b.noSuchJudge(name)
+	}
+	adapter, err := b.Runner.Judge(ctx, spec, c.Criterion)
+	if err != nil {
+		return nil, nil, fmt.Errorf("judge %s: %w", name, err)
+	}
+	subjects := make([]runner.Subject, len(rows))
+	for i, row := range rows {
+		subjects[i] = runner.Subject{Execution: t.Rows[row].ExecutionRow, Item: t.Rows[row].ItemRow}
+	}
+	opinions, err := b.Runner.Opinions(ctx, adapter, c.Criterion, subjects)
+	return adapter, opinions, err
+}
+
+func (b Bench) judgeNames() []string { return slices.Sorted(maps.Keys(b.Project.Judges)) }
+
+func (b Bench) noSuchJudge(name string) error {
+	return fmt.Errorf("there is no judge %q%s: name it under judges: in assay.yaml", name, yamlfile.Nearest(name, b.judgeNames()))
+}
+
+// checkNames finds a slip before any call is paid for.
+func (b Bench) checkNames(names ...string) error {
+	for _, name := range names {
+		if _, named := b.Project.Judges[name]; !named {
+			return b.noSuchJudge(name)
+		}
+	}
+	return nil
+}
+
+// judgeable lists the rows that the criterion applies to and the application answered.
+func judgeable(t *measure.Table, c *measure.CriterionColumn) (rows []int32) {
+	for row, outcome := range c.Outcomes {
+		if outcome != 0 && outcome != evidence.NotApplicable && !t.Rows[row].Status.Failed() {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// SecondOpinion returns an [Options.SecondOpinion] that has a named judge answer for the whole run.
+func (b Bench) SecondOpinion(ctx context.Context, name string) func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error) {
+	return func(t *measure.Table, c *measure.CriterionColumn) ([]evidence.Outcome, error) {
+		rows := judgeable(t, c)
+		_, opinions, err := b.ask(ctx, name, t, c, rows)
+		outcomes := make([]evidence.Outcome, len(t.Rows))
+		for i, opinion := range opinions {
+			outcomes[rows[i]] = opinion.Outcome
+		}
+		return outcomes, err
+	}
+}
+
+// criteria lists the project's criteria with their judges, once for each evaluation.
+func criteria(p *project.Project) (all []askedCriterion) {
+	for _, e := range p.Evaluations {
+		for _, c := range e.Spec.Criteria {
+			all = append(all, askedCriterion{evidence.Criterion{Name: c.Name, Question: c.Spec.Question, Guidance: c.Spec.Guidance}, c.Spec.Judge, e.Name})
+		}
+	}
+	return all
+}
+
+type askedCriterion struct {
+	evidence.Criterion
+	judge      judge.Spec
+	evaluation string
+}

@@ -1,0 +1,222 @@
+package label
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// JudgeComparison sets judges side by side on one run's labelled traces.
+type JudgeComparison struct {
+	Arm       string             `json:"arm"`
+	Run       string             `json:"run"`
+	Criterion string             `json:"criterion"`
+	Labels    measure.LabelsUsed `json:"labels"`
+	Judges    []JudgeResult      `json:"judges"`
+	// Disagreements are the first of the dev split's DevDisagreements, where some
+	// judge differs from the label. Other splits are not shown, so that fixing
+	// these leaves them held out.
+	Disagreements    []Dispute `json:"disagreements"`
+	DevDisagreements int       `json:"dev_disagreements"`
+	// SpentUSD is what this comparison paid.
+	SpentUSD float64 `json:"spent_usd"`
+}
+
+// JudgeResult is how one judge did.
+type JudgeResult struct {
+	Judge     string          `json:"judge"`
+	Agreement stats.Agreement `json:"agreement"`
+	// CostUSD and LatencyMS are means for a verdict, and null where none was measured.
+	CostUSD   *stats.Estimate `json:"cost_usd"`
+	LatencyMS *stats.Estimate `json:"latency_ms"`
+	// Calibration is null for a judge that gives no probabilities.
+	Calibration *stats.Calibration `json:"calibration"`
+}
+
+// Dispute is a labelled trace with each judge's verdict, in order.
+type Dispute struct {
+	Name     string             `json:"name,omitempty"`
+	Trace    string             `json:"trace"`
+	Input    evidence.Value     `json:"input"`
+	Output   string             `json:"output"`
+	Label    evidence.Outcome   `json:"label"`
+	Verdicts []evidence.Verdict `json:"verdicts"`
+}
+
+// Labelled finds the run with the most labels for the criterion, which may be unnamed as in [Column].
+func Labelled(ctx context.Context, st *store.Store, runs []store.Run, criterion, purpose string) (best *measure.Table, column *measure.CriterionColumn, err error) {
+	most := 0
+	for _, run := range runs {
+		t, loadErr := measure.LoadLabelled(ctx, st, run, purpose)
+		if loadErr != nil {
+			return nil, nil, loadErr
+		}
+		if t == nil {
+			continue
+		}
+		var c *measure.CriterionColumn
+		if c, err = Column(t, criterion); err == nil && t.Calibration(c).Labels > most {
+			best, column, most = t, c, t.Calibration(c).Labels
+		}
+	}
+	if best != nil {
+		return best, column, nil
+	}
+	if err == nil {
+		err = errors.New("no drawn labels were found to measure judges against: start with assay labels draw")
+	}
+	return nil, nil, err
+}
+
+// CompareJudges has named judges, or all of them, answer for the traces of a
+// column's sample. It lists up to so many disagreements.
+func (b Bench) CompareJudges(ctx context.Context, t *measure.Table, c *measure.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
+	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return c.Sample.Labels[row] == 0 })
+	result := JudgeComparison{
+		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),
+		Labels: measure.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
+	}
+	if len(names) == 0 {
+		names = b.judgeNames()
+	}
+	if len(names) == 0 {
+		return result, errors.New("there are no judges to compare: name them under judges: in assay.yaml")
+	}
+	if err := b.checkNames(names...); err != nil {
+		return result, err
+	}
+	weights := weigh(t, c)
+	var all [][]runner.Opinion
+	for _, name := range names {
+		adapter, opinions, err := b.ask(ctx, name, t, c, rows)
+		if err != nil {
+			return result, err
+		}
+		judged := JudgeResult{Judge: name}
+		own := adapter.ID == c.JudgeID && adapter.Versioned
+		if judged.Agreement, err = agreementOf(t, c, rows, opinions, weights, own); err != nil {
+			return result, err
+		}
+		if judged.Calibration, err = reliabilityOf(t, c, rows, opinions, weights); err != nil {
+			return result, err
+		}
+		judged.CostUSD, judged.LatencyMS = effortOf(opinions)
+		result.Judges, all = append(result.Judges, judged), append(all, opinions)
+	}
+	result.SpentUSD = b.Runner.Progress().Spent.USD()
+	for i, row := range rows {
+		d := Dispute{Label: c.Sample.Labels[row]}
+		for _, opinions := range all {
+			d.Verdicts = append(d.Verdicts, opinions[i].Verdict)
+		}
+		if t.Rows[row].Split != evidence.Dev || !slices.ContainsFunc(d.Verdicts, func(v evidence.Verdict) bool { return v.Outcome != d.Label }) {
+			continue
+		}
+		if result.DevDisagreements++; result.DevDisagreements > listed {
+			continue
+		}
+		if err := d.describe(ctx, b.Store, t.Rows[row]); err != nil {
+			return result, err
+		}
+		result.Disagreements = append(result.Disagreements, d)
+	}
+	return result, nil
+}
+
+func (d *Dispute) describe(ctx context.Context, st *store.Store, row measure.Row) error {
+	item, err := st.Item(ctx, row.ItemRow)
+	if err != nil {
+		return err
+	}
+	execution, err := st.Execution(ctx, row.ExecutionRow)
+	d.Name, d.Input, d.Trace, d.Output = item.Name, item.Case.Input, execution.Trace.ID().Short(), execution.Trace.Output()
+	return err
+}
+
+// weigh returns how many rows each labelled one stands for: the inverse of the
+// share of its stratum that is labelled.
+func weigh(t *measure.Table, c *measure.CriterionColumn) func(row int32) float64 {
+	if c.Sample.Uniform || c.Sample.Strata == nil {
+		return func(int32) float64 { return 1 }
+	}
+	size, labelled := map[uint16]float64{}, map[uint16]float64{}
+	for _, row := range judgeable(t, c) {
+		if size[c.Sample.Strata[row]]++; c.Sample.Labels[row] != 0 {
+			labelled[c.Sample.Strata[row]]++
+		}
+	}
+	return func(row int32) float64 { return size[c.Sample.Strata[row]] / labelled[c.Sample.Strata[row]] }
+}
+
+// agreementOf measures as a report does when the judge's verdict on every row is
+// known, as it is for the run's own judge.
+func agreementOf(t *measure.Table, c *measure.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64, own bool) (stats.Agreement, error) {
+	if own || len(rows) == len(judgeable(t, c)) {
+		rejudged := *c
+		rejudged.Outcomes, rejudged.Judge = slices.Clone(c.Outcomes), "compared"
+		for i, row := range rows {
+			rejudged.Outcomes[row] = opinions[i].Outcome
+		}
+		return stats.MeasureAgreement(t.Calibration(&rejudged).Sample)
+	}
+	items := make([]stats.Judged, len(rows))
+	for i, row := range rows {
+		items[i] = stats.Judged{Verdict: statsOutcome(opinions[i].Outcome), Label: statsOutcome(c.Sample.Labels[row]), Weight: weight(row)}
+	}
+	return stats.WeightedAgreement(items), nil
+}
+
+func statsOutcome(o evidence.Outcome) stats.Outcome {
+	switch o {
+	case evidence.Pass:
+		return stats.Pass
+	case evidence.Fail:
+		return stats.Fail
+	default:
+		return stats.Unknown
+	}
+}
+
+func reliabilityOf(t *measure.Table, c *measure.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64) (*stats.Calibration, error) {
+	var forecasts []stats.Forecast
+	for i, row := range rows {
+		if p, label := opinions[i].Probability, c.Sample.Labels[row]; p != nil && label.Decided() {
+			forecasts = append(forecasts, stats.Forecast{
+				Probability: *p, Passed: label == evidence.Pass, Weight: weight(row), Group: strconv.Itoa(int(t.Rows[row].Cluster)),
+			})
+		}
+	}
+	if len(forecasts) == 0 {
+		return nil, nil
+	}
+	calibration, err := stats.MeasureCalibration(forecasts, stats.DefaultBins)
+	if err != nil {
+		return nil, fmt.Errorf("measuring probabilities: %w", err)
+	}
+	return &calibration, nil
+}
+
+func effortOf(opinions []runner.Opinion) (costUSD, latencyMS *stats.Estimate) {
+	mean := func(value func(runner.Opinion) float64) *stats.Estimate {
+		values := make([]float64, len(opinions))
+		for i, opinion := range opinions {
+			values[i] = value(opinion)
+		}
+		if len(values) == 0 || slices.Max(values) == 0 {
+			return nil
+		}
+		return new(stats.Mean(stats.Singles(values)).Clip(0, math.Inf(1)))
+	}
+	return mean(func(o runner.Opinion) float64 { return o.Cost.USD() }),
+		mean(func(o runner.Opinion) float64 { return float64(o.Latency) / float64(time.Millisecond) })
+}

@@ -1,0 +1,242 @@
+package label
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// State says whether a judge's calibration can be relied on.
+type State string
+
+// The states. Exact is that of a check, which needs no calibration.
+const (
+	Current State = "current"
+	Stale   State = "stale"
+	Exact   State = "exact"
+)
+
+// Reason says why a calibration is stale.
+type Reason string
+
+// The reasons.
+const (
+	JudgeChanged       Reason = "judge_changed"
+	TooFewLabels       Reason = "too_few_labels"
+	EstimatorsDisagree Reason = "estimators_disagree"
+)
+
+// leastInClass is the number of labelled passes, and of fails, that a calibration needs.
+const leastInClass = 10
+
+// JudgeStatus is the state of the judge that a project now gives a criterion.
+type JudgeStatus struct {
+	Criterion string      `json:"criterion"`
+	Judge     string      `json:"judge"`
+	JudgeID   evidence.ID `json:"judge_id"`
+	Status    State       `json:"status"`
+	// Calibration is the judge's largest, or null if it has no labels.
+	Calibration *Record     `json:"calibration"`
+	Reasons     []Staleness `json:"reasons"`
+}
+
+// Record is what one arm's labels say of a judge.
+type Record struct {
+	Arm             string             `json:"arm"`
+	Labels          measure.LabelsUsed `json:"labels"`
+	Passes          int                `json:"passes"`
+	Fails           int                `json:"fails"`
+	Date            time.Time          `json:"date"`
+	stats.Agreement `json:",inline"`
+}
+
+// Staleness is one reason, with its remedy.
+type Staleness struct {
+	Reason Reason `json:"reason"`
+	Detail string `json:"detail"`
+	// Fix holds the arguments of the assay command that deals with it.
+	Fix []string `json:"fix"`
+	// Mix is set where the mix test was made.
+	Mix *stats.Mix `json:"mix,omitempty"`
+}
+
+// Status checks the calibration of every judge in use. It calls none of them.
+func (b Bench) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
+	runs, err := b.Store.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e := examiner{store: b.Store, runs: runs, lenders: measure.NewLenders(b.Store), tables: map[store.Row]*measure.Table{}}
+	seen := map[[2]evidence.ID]bool{}
+	for _, c := range criteria(b.Project) {
+		if c.judge.IsZero() {
+			continue
+		}
+		adapter, err := b.Runner.Judge(ctx, c.judge, c.Criterion)
+		if err != nil {
+			return nil, fmt.Errorf("criterion %s: %w", c.Name, err)
+		}
+		if key := [2]evidence.ID{c.ID(), adapter.ID}; !seen[key] {
+			seen[key] = true
+			s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
+			if err := e.examine(ctx, &s, c.Criterion, adapter.Exact); err != nil {
+				return nil, err
+			}
+			statuses = append(statuses, s)
+		}
+	}
+	return statuses, nil
+}
+
+type examiner struct {
+	store   *store.Store
+	runs    []store.Run
+	lenders *measure.Lenders
+	tables  map[store.Row]*measure.Table
+}
+
+func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, exact bool) error {
+	loans, err := e.lenders.All(ctx, criterion.ID(), s.JudgeID)
+	if err == nil && len(loans) > 0 {
+		s.Calibration, err = recordOf(loans[0])
+		err = errors.Join(err, e.lenders.Use(ctx, loans[0], "judges status"))
+	}
+	if err != nil || exact {
+		return err
+	}
+	if len(loans) == 0 {
+		err = e.explainAbsence(ctx, s, criterion)
+	} else if r := s.Calibration; min(r.Passes, r.Fails) < leastInClass || loans[0].Needed() > 0 {
+		s.Reasons = append(s.Reasons, Staleness{
+			Reason: TooFewLabels, Fix: drawCommand(r.Arm, s.Criterion),
+			Detail: fmt.Sprintf("%d passes and %d fails are labelled; it takes %d of each, and %d labels in all.", r.Passes, r.Fails, leastInClass, stats.MinLabels),
+		})
+	} else {
+		err = e.crossCheck(ctx, s, criterion, loans[0])
+	}
+	if s.Status = Current; len(s.Reasons) > 0 {
+		s.Status = Stale
+	}
+	return err
+}
+
+func drawCommand(arm, criterion string) []string {
+	return []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
+}
+
+func recordOf(loan *measure.Loan) (r *Record, err error) {
+	r = &Record{Arm: loan.Run.Manifest.Arm, Date: loan.At, Labels: measure.LabelsUsed{Count: loan.Labels, Source: loan.Source, Labeller: loan.Labeller}}
+	for _, h := range loan.Sample.Strata {
+		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
+	}
+	r.Agreement, err = stats.MeasureAgreement(loan.Sample)
+	return r, err
+}
+
+// explainAbsence tells a judge that changed from one that was never measured.
+func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion) error {
+	saved, err := measure.ReadCalibrations(ctx, e.store, criterion.ID())
+	if err != nil {
+		return err
+	}
+	var others []evidence.ID
+	never := Staleness{Reason: TooFewLabels, Detail: "No drawn label measures this judge yet.", Fix: []string{"eval"}}
+	for _, run := range slices.Backward(e.runs) {
+		for _, c := range run.Manifest.Criteria {
+			if c.Criterion == criterion {
+				others, never.Fix = append(others, c.JudgeID), drawCommand(run.Manifest.Arm, s.Criterion)
+			} else if c.Criterion.Name == criterion.Name {
+				never.Detail = "No drawn label measures this judge yet. Labels stay with the wording of the question that they answered."
+			}
+		}
+	}
+	for _, calibration := range saved {
+		others = append(others, calibration.Judge)
+	}
+	for _, other := range others {
+		loans, err := e.lenders.All(ctx, criterion.ID(), other)
+		if err != nil {
+			return err
+		}
+		if len(loans) == 0 {
+			continue
+		}
+		arm := loans[0].Run.Manifest.Arm
+		changed := Staleness{
+			Reason: JudgeChanged, Fix: []string{"judge", "--arm", cmp.Or(loans[0].Run.Name, arm)},
+			Detail: fmt.Sprintf("The judge changed after the %d labels of %s were made. They still hold: judge those traces again.", loans[0].Labels, arm),
+		}
+		if loans[0].Run.Name == "" {
+			changed.Fix = []string{"eval", "--arm", arm}
+			changed.Detail = fmt.Sprintf("The judge changed after the %d labels of %s were saved. They hold for a run with the same outputs; any other needs new ones.", loans[0].Labels, arm)
+		}
+		s.Reasons = append(s.Reasons, changed)
+		return nil
+	}
+	s.Reasons = append(s.Reasons, never)
+	return nil
+}
+
+// crossCheck asks whether the labels represent each latest run of the judge.
+func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *measure.Loan) error {
+	for _, run := range store.Latest(e.runs) {
+		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion && c.JudgeID == s.JudgeID }) {
+			continue
+		}
+		if e.tables[run.Row] == nil {
+			t, err := measure.Load(ctx, e.store, run, measure.Filter{}, "judges status")
+			if err != nil {
+				return err
+			}
+			e.tables[run.Row] = t
+		}
+		t := e.tables[run.Row]
+		if stale := disagreement(t, t.Criterion(criterion.Name), loan); stale != nil {
+			s.Reasons = append(s.Reasons, *stale)
+		}
+	}
+	return nil
+}
+
+func disagreement(t *measure.Table, c *measure.CriterionColumn, loan *measure.Loan) *Staleness {
+	arm, own := t.Run.Manifest.Arm, t.Calibration(c)
+	stale := &Staleness{Reason: EstimatorsDisagree, Fix: drawCommand(arm, c.Name())}
+	if !own.Enough() {
+		if stale.Mix = new(stats.MixTest(loan.Sample.Verdicts, own.Sample.Verdicts)); !stale.Mix.Differs {
+			return nil
+		}
+		stale.Detail = fmt.Sprintf("The judge passes %.0f%% of %s but %.0f%% of the labelled run of %s (mix test, p = %.2g), so those labels do not represent it. Its borrowed rate holds only if the judge errs alike on both.",
+			100*stats.Rate(own.Sample.Verdicts).Point, arm, 100*stats.Rate(loan.Sample.Verdicts).Point, loan.Run.Manifest.Arm, stale.Mix.PValue)
+		return stale
+	}
+	// A queue's strata are weighted, so only a file's "random" labels can have the wrong mix.
+	if c.Sample.Strata == nil {
+		labelled, unlabelled := make([]evidence.Outcome, len(t.Rows)), make([]evidence.Outcome, len(t.Rows))
+		for _, row := range judgeable(t, c) {
+			if c.Sample.Labels[row] != 0 {
+				labelled[row] = c.Outcomes[row]
+			} else {
+				unlabelled[row] = c.Outcomes[row]
+			}
+		}
+		if stale.Mix = new(stats.MixTest(t.Tally(labelled), t.Tally(unlabelled))); stale.Mix.Differs {
+			stale.Detail = fmt.Sprintf("The judge passes the labelled rows of %s at another rate than the rest (mix test, p = %.2g). If they were not drawn at random, say sampling: handpicked.", arm, stale.Mix.PValue)
+			return stale
+		}
+	}
+	weighted, err := stats.CorrectedRate(own.Sample)
+	inverted, refusal := own.Borrowed(own.Sample.Verdicts)
+	if err != nil || refusal != nil || weighted.Overlaps(inverted) {
+		return nil
+	}
+	stale.Detail = fmt.Sprintf("On %s the default estimator gives %s, and Rogan-Gladen %s.", arm, weighted, inverted)
+	return stale
+}

@@ -1,0 +1,153 @@
+package label
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/stats"
+)
+
+// TuneOptions say which cascade to tune, and on what.
+type TuneOptions struct {
+	Run           store.Run
+	Criterion     string
+	Cheap, Strong string
+	// Name is what the cascade is called under judges.
+	Name string
+	// Risk is the largest share of verdicts that may differ from the strong judge's.
+	Risk float64
+	// Most bounds the dev traces that both judges answer for.
+	Most int
+}
+
+// Tuning is a cascade's threshold, and what it saves.
+type Tuning struct {
+	Arm       string  `json:"arm"`
+	Criterion string  `json:"criterion"`
+	Name      string  `json:"name"`
+	Cheap     string  `json:"cheap"`
+	Strong    string  `json:"strong"`
+	Risk      float64 `json:"risk"`
+	// Traces counts the dev traces used, one from each cluster.
+	Traces        int `json:"traces"`
+	stats.Cascade `json:",inline"`
+	// CallsSaved is the share of the strong judge's calls that are not made.
+	CallsSaved stats.Estimate `json:"calls_saved"`
+	// CostSaved is the share of the strong judge's cost that was saved on these
+	// traces, after paying the cheap one. It is null if that cost is not known.
+	CostSaved *float64 `json:"cost_saved"`
+	// Config is the YAML for the cascade. It is empty if everything must be escalated.
+	Config   string  `json:"config"`
+	Written  bool    `json:"written"`
+	SpentUSD float64 `json:"spent_usd"`
+}
+
+// Tune picks the threshold at which a cheap judge's verdict is kept. It reads the
+// dev split only, and needs no labels.
+func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
+	result := Tuning{Arm: o.Run.Manifest.Arm, Name: o.Name, Cheap: o.Cheap, Strong: o.Strong, Risk: o.Risk}
+	if err := b.checkTuning(o); err != nil {
+		return result, err
+	}
+	t, err := measure.Load(ctx, b.Store, o.Run, measure.Filter{Split: evidence.Dev}, "tune")
+	if err != nil {
+		return result, err
+	}
+	c, err := Column(t, o.Criterion)
+	if err != nil {
+		return result, err
+	}
+	rows := oneOfEachCluster(t, judgeable(t, c))
+	rows = rows[:min(len(rows), o.Most)]
+	if result.Criterion, result.Traces = c.Name(), len(rows); len(rows) == 0 {
+		return result, fmt.Errorf("the run of %s has no judged trace in the dev split: make one with assay eval --split dev", result.Arm)
+	}
+	_, cheap, err := b.ask(ctx, o.Cheap, t, c, rows)
+	if err != nil {
+		return result, err
+	}
+	items := make([]stats.CascadeItem, len(rows))
+	for i, opinion := range cheap {
+		items[i].Cheap = stats.Unknown
+		if confidence, ok := judge.Confidence(opinion.Verdict); ok {
+			items[i].Cheap, items[i].Confidence = statsOutcome(opinion.Outcome), confidence
+		}
+	}
+	if !slices.ContainsFunc(items, func(it stats.CascadeItem) bool { return it.Cheap != stats.Unknown }) {
+		return result, fmt.Errorf("%s gave no probabilities, so a cascade could keep none of its verdicts: use a model judge with logprobs: true", o.Cheap)
+	}
+	_, strong, err := b.ask(ctx, o.Strong, t, c, rows)
+	if err != nil {
+		return result, err
+	}
+	for i, opinion := range strong {
+		items[i].Strong = statsOutcome(opinion.Outcome)
+	}
+	if result.Cascade, err = stats.TuneCascade(items, o.Risk); err != nil {
+		return result, err
+	}
+	var kept int
+	var alone, saved evidence.Microunits
+	for i, it := range items {
+		alone, saved = alone+strong[i].Cost, saved-cheap[i].Cost
+		if result.Keeps(it.Cheap, it.Confidence) {
+			kept, saved = kept+1, saved+strong[i].Cost
+		}
+	}
+	result.CallsSaved, result.SpentUSD = stats.Proportion(kept, len(items)), b.Runner.Progress().Spent.USD()
+	if alone > 0 {
+		result.CostSaved = new(float64(saved) / float64(alone))
+	}
+	if result.EscalateAll {
+		return result, nil
+	}
+	config, err := yamlfile.Marshal(map[string]map[string]judge.Spec{"judges": {o.Name: result.spec()}})
+	result.Config = string(config)
+	return result, err
+}
+
+func (b Bench) checkTuning(o TuneOptions) error {
+	if !(o.Risk > 0 && o.Risk < 1) || o.Most < 1 {
+		return fmt.Errorf("give a risk between 0 and 1, such as 0.05, and at least one trace")
+	}
+	if existing, taken := b.Project.Judges[o.Name]; taken && existing.Cascade == nil || o.Name == o.Cheap || o.Name == o.Strong {
+		return fmt.Errorf("%q is another judge already: give the cascade a name with --name", o.Name)
+	}
+	return b.checkNames(o.Cheap, o.Strong)
+}
+
+// oneOfEachCluster picks by a hash, in an order that has nothing to do with the verdicts.
+func oneOfEachCluster(t *measure.Table, rows []int32) []int32 {
+	tickets := map[int32]int64{}
+	for _, row := range rows {
+		tickets[row] = evidence.Hash("tuning order", []int64{t.Rows[row].Item, t.Rows[row].Slot}).Key()
+	}
+	slices.SortFunc(rows, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(t.Rows[a].Cluster, t.Rows[b].Cluster), cmp.Compare(tickets[a], tickets[b]))
+	})
+	return slices.CompactFunc(rows, func(a, b int32) bool { return t.Rows[a].Cluster == t.Rows[b].Cluster })
+}
+
+func (t *Tuning) spec() judge.Spec {
+	return judge.Spec{Inline: judge.Inline{Cascade: &judge.Cascade{
+		Cheap: judge.Spec{Name: t.Cheap}, Strong: judge.Spec{Name: t.Strong}, Threshold: &t.Threshold,
+	}}}
+}
+
+// Write puts the cascade in the project's file, unless it would escalate everything.
+func (t *Tuning) Write(p *project.Project) error {
+	if t.EscalateAll {
+		return nil
+	}
+	err := yamlfile.Edit(p.Path(project.FileName), yamlfile.Set(t.spec().Cascade, "judges", t.Name, "cascade"))
+	t.Written = err == nil
+	return err
+}

@@ -41,6 +41,11 @@ type Participant struct {
 	MaxTurns int `json:"max_turns,omitzero"`
 }
 
+// Player returns the participant with nothing but what plays it, which many cases share.
+func (p Participant) Player() Participant {
+	return Participant{Model: p.Model, Python: p.Python, JavaScript: p.JavaScript, Command: p.Command}
+}
+
 // Document is a passage that was given to the application or retrieved by it.
 type Document struct {
 	ID    string   `json:"id,omitempty"`

@@ -1,6 +1,9 @@
 package evidence
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // Trace is the evidence captured about one execution. A single answer is the
 // smallest trace: a user step and an assistant step.
@@ -12,6 +15,9 @@ type Trace struct {
 	Observations []Observation   `json:"observations,omitempty"`
 	Execution    ExecutionStatus `json:"execution"`
 	Capture      CaptureStatus   `json:"capture"`
+	// Ending is an adaptive participant's last choice, if that was to stop or came
+	// after the turn limit.
+	Ending *Choice `json:"ending,omitempty"`
 	// Gaps says what is missing when Capture is incomplete.
 	Gaps []string `json:"gaps,omitempty"`
 }
@@ -110,7 +116,7 @@ type Observation struct {
 	Subject string `json:"subject"`
 	// After is the step that the reading followed; 0 is before the first.
 	After int `json:"after"`
-	// Boundary is the kind of read: http, command or file.
+	// Boundary is the kind of read: http, command, file, python or javascript.
 	Boundary string `json:"boundary"`
 	// Provenance is what was read, as declared, with no secret expanded.
 	Provenance string `json:"provenance,omitempty"`
@@ -119,6 +125,14 @@ type Observation struct {
 	Lost string `json:"lost,omitempty"`
 	// Visible observations may reach the participant; the rest are judge-only.
 	Visible bool `json:"visible,omitzero"`
+}
+
+// Gap names the reading as [Trace.Gaps] does when it is lost.
+func (o Observation) Gap() string {
+	if o.After == 0 {
+		return "the observation " + o.Subject + " at the start"
+	}
+	return "the observation " + o.Subject + " after step " + strconv.Itoa(o.After)
 }
 
 // ExecutionStatus says how an execution ended, mechanically.

@@ -18,10 +18,11 @@ type Arm struct {
 	target.Spec
 	Recorded *ingest.RecordedSpec `json:"recorded,omitzero" jsonschema:"A file of outputs that the application has already given, in place of something to call."`
 	// Dataset is filled in for a recorded arm whose file is a dataset's.
-	Dataset string `json:"dataset,omitempty" jsonschema:"The only dataset that the arm is evaluated on. The default is all of them."`
-	Goal    string `json:"goal,omitempty" jsonschema:"The goal that the arm competes for."`
-	Format  string `json:"format,omitempty" jsonschema:"The goal's output format that the arm produces."`
-	Round   string `json:"round,omitempty" jsonschema:"The round that the arm belongs to."`
+	Dataset     string `json:"dataset,omitempty" jsonschema:"The only dataset that the arm is evaluated on. The default is all of them."`
+	Environment string `json:"environment,omitempty" jsonschema:"The environment that the application runs in."`
+	Goal        string `json:"goal,omitempty" jsonschema:"The goal that the arm competes for."`
+	Format      string `json:"format,omitempty" jsonschema:"The goal's output format that the arm produces."`
+	Round       string `json:"round,omitempty" jsonschema:"The round that the arm belongs to."`
 }
 
 // armKeys is an arm as it is written, which may stand for several.
@@ -31,7 +32,7 @@ type armKeys struct {
 }
 
 func (p *Project) checkArm(arm Arm) error {
-	var faults []error
+	faults := []error{yamlfile.At(p.checkEnvironmentOf(arm), "environment")}
 	switch {
 	case arm.Dataset != "":
 		faults = append(faults, yamlfile.At(p.checkDatasetName(arm.Dataset), "dataset"))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/enact"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
@@ -18,18 +19,19 @@ import (
 
 // file is assay.yaml as it is written.
 type file struct {
-	Name        string                    `json:"name,omitempty" jsonschema:"Keeps this project apart from others in a shared database. ASSAY_PROJECT overrides it."`
-	Datasets    Named[ingest.DatasetSpec] `json:"datasets,omitempty" jsonschema:"Files of cases, by name. Without any, each recorded arm's file is a dataset."`
-	Models      Named[llm.Spec]           `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
-	Arms        Named[armKeys]            `json:"arms,omitempty" jsonschema:"The versions of the application to evaluate, by name. One may also be a file in data/configs."`
-	Judges      Named[judge.Spec]         `json:"judges,omitempty" jsonschema:"Judges that criteria and other judges refer to by name."`
-	Criteria    Named[Criterion]          `json:"criteria,omitempty" jsonschema:"Yes/no questions about each trace, by name. PASS always means good."`
-	Metrics     Named[metric.Spec]        `json:"metrics,omitempty" jsonschema:"Numbers computed for each trace, by name, beside latency and cost."`
-	Evaluations Named[evaluationKeys]     `json:"evaluations,omitempty" jsonschema:"Which criteria to ask of which dataset. The default is every criterion of each dataset."`
-	Bases       Named[Basis]              `json:"bases,omitempty" jsonschema:"What whole cases are reviewed against, by name. The first is the default."`
-	Run         runKeys                   `json:"run,omitzero" jsonschema:"Settings for running and judging."`
-	Redact      redact.Spec               `json:"redact,omitzero" jsonschema:"What to remove from text before it is sent to a judge."`
-	Database    string                    `json:"database,omitempty" jsonschema:"A PostgreSQL URL, which may hold ${VARIABLES}. ASSAY_DATABASE_URL overrides it. The default is SQLite, in .assay."`
+	Name         string                    `json:"name,omitempty" jsonschema:"Keeps this project apart from others in a shared database. ASSAY_PROJECT overrides it."`
+	Datasets     Named[ingest.DatasetSpec] `json:"datasets,omitempty" jsonschema:"Files of cases, by name. Without any, each recorded arm's file is a dataset."`
+	Models       Named[llm.Spec]           `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
+	Arms         Named[armKeys]            `json:"arms,omitempty" jsonschema:"The versions of the application to evaluate, by name. One may also be a file in data/configs."`
+	Environments Named[enact.Spec]         `json:"environments,omitempty" jsonschema:"What surrounds an application in each execution, by name: participant, setup, clock and observations."`
+	Judges       Named[judge.Spec]         `json:"judges,omitempty" jsonschema:"Judges that criteria and other judges refer to by name."`
+	Criteria     Named[Criterion]          `json:"criteria,omitempty" jsonschema:"Yes/no questions about each trace, by name. PASS always means good."`
+	Metrics      Named[metric.Spec]        `json:"metrics,omitempty" jsonschema:"Numbers computed for each trace, by name, beside latency and cost."`
+	Evaluations  Named[evaluationKeys]     `json:"evaluations,omitempty" jsonschema:"Which criteria to ask of which dataset. The default is every criterion of each dataset."`
+	Bases        Named[Basis]              `json:"bases,omitempty" jsonschema:"What whole cases are reviewed against, by name. The first is the default."`
+	Run          runKeys                   `json:"run,omitzero" jsonschema:"Settings for running and judging."`
+	Redact       redact.Spec               `json:"redact,omitzero" jsonschema:"What to remove from text before it is sent to a judge."`
+	Database     string                    `json:"database,omitempty" jsonschema:"A PostgreSQL URL, which may hold ${VARIABLES}. ASSAY_DATABASE_URL overrides it. The default is SQLite, in .assay."`
 }
 
 // read returns the project file, with the arms and models that have their own

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/assay-eval/assay/internal/enact"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
@@ -32,13 +33,14 @@ type Project struct {
 	Models   map[string]llm.Spec
 	Judges   map[string]judge.Spec
 	// Arms has an arm for each combination of a matrix.
-	Arms        Named[Arm]
-	Criteria    Named[Criterion]
-	Metrics     Named[metric.Spec]
-	Evaluations Named[Evaluation]
-	Bases       Named[Basis]
-	Run         Settings
-	Redact      redact.Spec
+	Arms         Named[Arm]
+	Environments Named[enact.Spec]
+	Criteria     Named[Criterion]
+	Metrics      Named[metric.Spec]
+	Evaluations  Named[Evaluation]
+	Bases        Named[Basis]
+	Run          Settings
+	Redact       redact.Spec
 	// Database is empty for the project's own SQLite file. It may hold ${VARIABLES}.
 	Database string
 	// Name keeps the project apart from others in a shared database.
@@ -86,7 +88,7 @@ func Load(dir string) (*Project, error) {
 	}
 	p.Datasets, p.Criteria, p.Metrics, p.Redact = declared.Datasets, declared.Criteria, declared.Metrics, declared.Redact
 	p.Models, p.Judges = declared.Models.byName(), declared.Judges.byName()
-	p.Bases, p.Run = declared.Bases, declared.Run.settings()
+	p.Environments, p.Bases, p.Run = declared.Environments, declared.Bases, declared.Run.settings()
 	p.Database = cmp.Or(os.Getenv("ASSAY_DATABASE_URL"), declared.Database)
 	p.Name = cmp.Or(os.Getenv("ASSAY_PROJECT"), declared.Name)
 	p.DefaultModel = cmp.Or(declared.Run.RubricModel, firstJudgeModel(declared))
@@ -106,6 +108,7 @@ func (p *Project) check(declared *file) error {
 		checkSection("datasets", declared.Datasets, p.checkDataset),
 		checkEach("models", declared.Models, llm.Spec.Validate),
 		checkSection("arms", p.Arms, p.checkArm),
+		checkSection("environments", declared.Environments, p.checkEnvironment),
 		checkSection("judges", declared.Judges, p.checkJudge),
 		p.checkJudgeCycles(declared.Judges),
 		checkSection("criteria", declared.Criteria, p.checkCriterion),

@@ -17,13 +17,16 @@ func Forecast(p *Page, f runner.Forecast) {
 	}
 	table := Table{Columns: []Column{
 		{Title: "arm", Shrinks: true}, {Title: "evaluation", Shrinks: true}, {Title: "executions", Right: true},
-		{Title: "target calls", Right: true}, {Title: "judge calls", Right: true}, {Title: "cost", Right: true},
+		{Title: "target calls", Right: true}, {Title: "participant calls", Right: true}, {Title: "judge calls", Right: true}, {Title: "cost", Right: true},
 	}}
 	var total evidence.Usage
 	for _, run := range f.Runs {
-		usage := run.Target.Plus(run.Judges)
+		usage, participants := run.Target.Plus(run.Participants).Plus(run.Judges), ""
+		if run.Participants.Calls > 0 {
+			participants = Count(run.Participants.Calls)
+		}
 		total = total.Plus(usage)
-		table.Add(Cells(run.Arm, run.Evaluation, Count(run.Executions), Count(run.Target.Calls), Count(run.Judges.Calls), Spent(usage))...)
+		table.Add(Cells(run.Arm, run.Evaluation, Count(run.Executions), Count(run.Target.Calls), participants, Count(run.Judges.Calls), Spent(usage))...)
 	}
 	p.Gap()
 	p.Table(table)

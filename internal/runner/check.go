@@ -89,8 +89,8 @@ func (j *Job) check() error {
 	if j.dataset.Row == 0 {
 		return nil
 	}
-	if j.target != nil && j.target.Check != nil {
-		err := j.runner.eachItem(j.evaluation.Dataset, func(item evidence.Item) error { return j.target.Check(item.Case) })
+	if j.stage != nil && j.stage.Checks() {
+		err := j.runner.eachItem(j.evaluation.Dataset, func(item evidence.Item) error { return j.stage.Check(item.Case) })
 		if err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}

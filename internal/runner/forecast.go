@@ -26,7 +26,9 @@ type RunForecast struct {
 	// Executions counts the times that the application would be run.
 	Executions int            `json:"executions"`
 	Target     evidence.Usage `json:"target"`
-	Judges     evidence.Usage `json:"judges"`
+	// Participants are the models and functions that play the user.
+	Participants evidence.Usage `json:"participants"`
+	Judges       evidence.Usage `json:"judges"`
 }
 
 // Forecast plans the work without making a run or a call. Tokens are estimated
@@ -55,7 +57,7 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 			}
 		}
 		forecast.Runs = append(forecast.Runs, run)
-		total = total.Plus(run.Target).Plus(run.Judges)
+		total = total.Plus(run.Target).Plus(run.Participants).Plus(run.Judges)
 	}
 	forecast.Calls, forecast.UnmeteredCalls, forecast.CostUSD = total.Calls, total.Unmetered, total.Cost.USD()
 	return forecast, nil
@@ -76,7 +78,8 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 		}
 	} else {
 		run.Executions++
-		run.Target = run.Target.Plus(j.target.Forecast(items[0].Case))
+		application, participant := j.stage.Forecast(items[0].Case)
+		run.Target, run.Participants = run.Target.Plus(application), run.Participants.Plus(participant)
 		execution.Trace.Steps = []evidence.Step{
 			{Kind: evidence.StepUser, Text: items[0].Case.Input.String()},
 			{Kind: evidence.StepAssistant, Text: unknownAnswer},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
@@ -65,14 +64,14 @@ func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 		return err
 	}
 	j.evaluation, j.shares = evaluations[0].Spec, ordered.Shares
+	err = r.store.Get(ctx, `SELECT summary FROM datasets WHERE digest = $1`, manifest.DatasetDigest[:]).Scan(store.ScanJSON(&j.dataset.Summary))
+	if err != nil {
+		return err
+	}
 	if ordered.Calls {
 		if err := j.rebuildTarget(); err != nil {
 			return err
 		}
-	}
-	err = r.store.Get(ctx, `SELECT summary FROM datasets WHERE digest = $1`, manifest.DatasetDigest[:]).Scan(store.ScanJSON(&j.dataset.Summary))
-	if err != nil {
-		return err
 	}
 	if err := j.buildInstrument(ctx); err != nil {
 		return err
@@ -96,10 +95,14 @@ func (j *Job) rebuildTarget() error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(own, func(job *Job) bool { return job.target != nil && job.target.Behaviour == manifest.Behaviour }) {
+	if j.target = own[0].target; j.target != nil {
+		if err := j.setStage(); err != nil {
+			return err
+		}
+	}
+	if j.stage == nil || j.stage.Behaviour != manifest.Behaviour {
 		return mismatch("arm " + manifest.Arm)
 	}
-	j.target = own[0].target
 	return nil
 }
 

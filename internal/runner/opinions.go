@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/enact"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -59,7 +60,7 @@ func (r *Runner) Opinions(ctx context.Context, adapter *judge.Adapter, criterion
 }
 
 func (r *Runner) opinion(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, s Subject) (_ Opinion, err error) {
-	defer recoverInto(&err)
+	defer enact.Recover(&err)
 	cache := &verdictCache{job: &Job{runner: r}}
 	if err := r.store.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, s.Item).Scan(&cache.of); err != nil {
 		return Opinion{}, err

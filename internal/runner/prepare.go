@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/enact"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/target"
@@ -31,6 +32,9 @@ type Job struct {
 	target    *target.Adapter
 	recording *dataset.Recording
 	earlier   *store.Run
+
+	// stage is the target in its environment.
+	stage *enact.Stage
 
 	*instrument
 	gradings []store.Row
@@ -74,8 +78,7 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 	for _, arm := range arms {
 		var adapter *target.Adapter
 		if arm.Spec.Recorded == nil {
-			env := target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency}
-			if adapter, err = target.New(arm.Spec.Spec, env); err != nil {
+			if adapter, err = target.New(arm.Spec.Spec, r.targetEnv()); err != nil {
 				return nil, r.project.Locate(yamlfile.At(err, "arms", arm.Name))
 			}
 			r.closers = append(r.closers, adapter.Close)
@@ -100,7 +103,7 @@ func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry
 		Goal: arm.Spec.Goal, Format: arm.Spec.Format, Round: arm.Spec.Round,
 	}
 	if adapter != nil {
-		manifest.Behaviour, manifest.Versioned, manifest.Target = adapter.Behaviour, adapter.Versioned, adapter.Sheet
+		manifest.Target = adapter.Sheet
 	} else {
 		manifest.Recorded, manifest.Versioned, manifest.Repeats = true, true, 1
 		manifest.Target = evidence.TargetSheet{Adapter: "recorded", Address: arm.Spec.Recorded.Path}
@@ -182,6 +185,12 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 	selection := dataset.Selection{Split: manifest.Split, Sample: manifest.Sample, Seed: manifest.Seed}
 	if j.selection, err = r.loader.Select(ctx, j.dataset, selection); err != nil {
 		return fmt.Errorf("dataset %s: %w", name, err)
+	}
+	if j.target != nil {
+		if err := j.setStage(); err != nil {
+			return err
+		}
+		manifest.Behaviour, manifest.Versioned = j.stage.Behaviour, j.stage.Versioned
 	}
 	if !manifest.Recorded {
 		return nil

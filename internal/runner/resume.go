@@ -59,7 +59,7 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	case j.recording != nil:
 	case j.earlier != nil, last.resumed:
 		j.Run.Behaviour = last.Behaviour
-	case j.target.Versioned && !r.options.Fresh:
+	case j.stage.Versioned && !r.options.Fresh:
 		latest, err := r.store.LatestBehaviour(ctx, j.Run.Manifest.Behaviour)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
@@ -83,7 +83,7 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 }
 
 func (j *Job) hasUnversioned() bool {
-	return j.unversioned || j.target != nil && !j.target.Versioned
+	return j.unversioned || j.stage != nil && !j.stage.Versioned
 }
 
 // continues reports whether the job is the rest of the previous run.

@@ -94,7 +94,7 @@ func (j *Job) ready() error {
 		return nil
 	}
 	if j.unrun > 0 && j.target != nil {
-		if err := j.target.Ready(); err != nil {
+		if err := j.stage.Ready(); err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}
 	}

@@ -32,6 +32,9 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return j.record(unit, "", err)
 	}
 	for i, item := range items {
+		if err := j.fillSteps(calling, item.Case.History); err != nil {
+			return j.record(unit, "", err)
+		}
 		view := j.view(item, execution)
 		for g, graded := range unit.items[i].graded {
 			if graded || ctx.Err() != nil {

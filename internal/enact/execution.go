@@ -1,0 +1,175 @@
+package enact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/secret"
+)
+
+// Result is an execution, with what its participant used. That is the
+// evaluation's spending, and no part of the application's cost or latency.
+type Result struct {
+	evidence.Execution
+	Participant evidence.Usage
+}
+
+// execution is the state of one enactment.
+type execution struct {
+	stage  *Stage
+	c      evidence.Case
+	repeat int
+	setup  evidence.Setup
+	trace  evidence.Trace
+	// turn counts the user's messages so far.
+	turn int
+
+	// busy is the time spent in calls of the application.
+	busy        time.Duration
+	participant evidence.Usage
+}
+
+// Enact carries out a case once. The application's own failure is part of the
+// trace. An error means that there is no trace, and comes with what was paid
+// all the same.
+func (s *Stage) Enact(ctx context.Context, c evidence.Case, repeat int) (Result, error) {
+	plan, err := s.plan(c)
+	if err != nil {
+		return Result{}, &evidence.ApparatusError{Err: err}
+	}
+	return s.enact(ctx, c, repeat, plan)
+}
+
+func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
+	e := &execution{stage: s, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID(), Execution: evidence.Completed}}
+	metered, meter := call.WithMeter(ctx)
+	err := e.within(ctx, func() error {
+		if err := e.observe(ctx, atStart); err != nil {
+			return err
+		}
+		if err := e.converse(ctx, metered, plan); err != nil {
+			return err
+		}
+		return e.observe(ctx, atEnd)
+	})
+	result := Result{Participant: e.participant, Execution: evidence.Execution{
+		Repeat: repeat, Latency: max(e.busy-meter.Waited(), 0), Usage: meter.Usage(), Build: meter.Build(),
+	}}
+	if err == nil {
+		result.Trace = e.trace
+		s.settleCapture(&result.Execution)
+	}
+	return result, err
+}
+
+// converse holds the conversation. Only the application's calls get the metered context.
+func (e *execution) converse(ctx, metered context.Context, plan plan) (err error) {
+	message := evidence.Message{Content: e.c.Input, Attachments: e.c.Attachments}
+	e.say(message, nil)
+	var session evidence.Session
+	err = e.call(func() (err error) {
+		session, err = e.stage.application.Open(metered, e.setup)
+		return err
+	})
+	if err != nil || e.trace.Execution.Failed() {
+		return err
+	}
+	defer func() { err = errors.Join(err, e.call(session.Close)) }()
+
+	for last := false; ; {
+		err := e.call(func() error {
+			steps, err := session.Send(metered, message)
+			e.trace.Steps = append(e.trace.Steps, steps...)
+			return err
+		})
+		if err == nil {
+			err = e.observe(ctx, atTurn)
+		}
+		if err != nil || last || e.trace.Execution.Failed() {
+			return err
+		}
+		next, choice, err := e.nextTurn(ctx, plan)
+		switch {
+		case err != nil:
+			return err
+		case next.Done && next.Message == "":
+			e.trace.Ending = choice
+			return nil
+		case e.turn >= plan.turns:
+			e.trace.Execution, e.trace.Ending = evidence.TurnLimit, choice
+			return nil
+		}
+		message, last = evidence.Message{Content: evidence.Text(next.Message)}, next.Done
+		e.say(message, choice)
+	}
+}
+
+// nextTurn returns the user's next move, and what it rested on if it was chosen.
+func (e *execution) nextTurn(ctx context.Context, plan plan) (move, *evidence.Choice, error) {
+	switch {
+	case e.turn <= len(plan.fixed):
+		return move{Message: plan.fixed[e.turn-1]}, nil, nil
+	case plan.player == nil:
+		return move{Done: true}, nil, nil
+	}
+	seen, choice := e.visible(plan)
+	ctx, meter := call.WithMeter(ctx)
+	next, err := plan.player.choose(ctx, seen)
+	e.participant = e.participant.Plus(meter.Usage())
+	choice.Reason = next.Reason
+	return next, choice, apparatus("the participant", err)
+}
+
+func (e *execution) say(message evidence.Message, choice *evidence.Choice) {
+	e.turn++
+	e.trace.Steps = append(e.trace.Steps, evidence.Step{Kind: evidence.StepUser, Text: message.Content.String(), Choice: choice})
+	for i := range message.Attachments {
+		e.trace.Steps = append(e.trace.Steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &message.Attachments[i]})
+	}
+}
+
+// call times a call of the application. It enters the application's own failure
+// in the trace, and returns only one of the apparatus.
+func (e *execution) call(application func() error) error {
+	began := time.Now()
+	err := guarded(application)
+	e.busy += time.Since(began)
+	if _, ours := errors.AsType[*evidence.ApparatusError](err); err == nil || ours || errors.Is(err, call.ErrDraining) {
+		return err
+	}
+	if !e.trace.Execution.Failed() {
+		e.trace.Execution = evidence.Crashed
+		if failure, ok := errors.AsType[*evidence.Failure](err); ok {
+			e.trace.Execution = failure.Status
+		}
+	}
+	e.trace.Steps = append(e.trace.Steps, evidence.Step{Kind: evidence.StepError, Text: e.anonymous(secret.Scrub(err.Error()))})
+	return nil
+}
+
+func guarded(work func() error) (err error) {
+	defer Recover(&err)
+	return work()
+}
+
+// Recover, when deferred, turns a panic in a user's Go adapter into an error, as
+// an exception in their Python would be.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}
+
+// apparatus makes any failure of a part of the environment the apparatus's.
+func apparatus(part string, err error) error {
+	if err == nil {
+		return nil
+	}
+	fault, ok := errors.AsType[*evidence.ApparatusError](err)
+	return &evidence.ApparatusError{Err: fmt.Errorf("%s failed: %w", part, err), Fatal: ok && fault.Fatal}
+}

@@ -1,0 +1,70 @@
+package enact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// functionPlayer has a user's function or command play the user.
+type functionPlayer struct {
+	pool  *child.Pool
+	calls *call.Client
+}
+
+// functionMove is the long form of what the function returns.
+type functionMove struct {
+	Message string   `json:"message,omitempty"`
+	Reason  string   `json:"reason,omitempty"`
+	Done    bool     `json:"done,omitzero"`
+	CostUSD *float64 `json:"cost_usd,omitzero"`
+}
+
+// unmetered is one call whose cost assay cannot see.
+var unmetered = evidence.Usage{Calls: 1, Unmetered: 1}
+
+func (p *functionPlayer) id() evidence.ID {
+	id, _ := p.pool.Identity()
+	return id
+}
+
+func (p *functionPlayer) ready() error                  { return p.pool.Ready() }
+func (p *functionPlayer) forecast(scene) evidence.Usage { return unmetered }
+
+func (p *functionPlayer) choose(ctx context.Context, seen scene) (move, error) {
+	var given functionMove
+	err := p.calls.Spend(ctx, func() (evidence.Usage, error) {
+		result, err := p.pool.Call(ctx, seen)
+		if err == nil {
+			given, err = readMove(result)
+		}
+		if given.CostUSD != nil && *given.CostUSD >= 0 {
+			return evidence.Usage{Calls: 1, Cost: evidence.Dollars(*given.CostUSD)}, err
+		}
+		return unmetered, err
+	})
+	return move{given.Message, given.Reason, given.Done}, err
+}
+
+func readMove(result evidence.Value) (given functionMove, err error) {
+	switch {
+	case result.IsZero():
+		given.Done = true
+	case result.IsText():
+		given.Message = result.String()
+	default:
+		err = yamlfile.DecodeValue(result, &given)
+	}
+	if err == nil && given.Message == "" && !given.Done {
+		err = errors.New("the message is empty")
+	}
+	if err != nil {
+		err = fmt.Errorf("it must return the next message, None to end, or {message, reason, done, cost_usd}: %w", err)
+	}
+	return given, err
+}

@@ -42,6 +42,7 @@ func (a *app) stages() []stage {
 			a.reportCommand(),
 			a.runsCommand(),
 			a.showCommand(),
+			a.importCommand(),
 			a.exportCommand(),
 			a.splitsCommand(),
 			// evaluate

@@ -41,7 +41,10 @@ type request struct {
 // a fault's place as a [table.Error], and leaves naming the file to its caller.
 type format func(file io.Reader, req request, emit func(Row) bool) error
 
-var formats = map[string]format{"jsonl": mapTable, "json": mapTable, "csv": mapTable, "tsv": mapTable, "yaml": mapTable}
+var formats = map[string]format{
+	"jsonl": mapTable, "json": mapTable, "csv": mapTable, "tsv": mapTable, "yaml": mapTable,
+	Imported: mapTraces, "otlp": mapTraces, "langfuse": mapTraces, "inspect": mapTraces, "promptfoo": mapTraces,
+}
 
 func (req request) rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {

@@ -7,7 +7,7 @@ import "github.com/assay-eval/assay/evidence"
 // Source is a file of rows, and how to read them.
 type Source struct {
 	Path      string `json:"path" jsonschema:"The file, relative to the project folder."`
-	Format    string `json:"format,omitempty" jsonschema:"jsonl, json, csv, tsv or yaml. The default follows the file's extension."`
+	Format    string `json:"format,omitempty" jsonschema:"jsonl, json, csv, tsv or yaml. The default follows the file's extension. For traces: otlp, langfuse, inspect, promptfoo, or traces for what assay import wrote."`
 	Encoding  string `json:"encoding,omitempty" jsonschema:"The file's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
 	Separator string `json:"separator,omitempty" jsonschema:"The character between a CSV file's cells. The default is the one that its header uses."`
 	HeaderRow int    `json:"header_row,omitzero" jsonschema:"The row of a CSV or TSV file that names the columns, counted from 1. The default skips titles and empty rows."`
@@ -80,6 +80,8 @@ type Row struct {
 	Execution evidence.Execution
 	// Key identifies the whole source row, whatever the mapping.
 	Key evidence.ID
+	// Spans counts the spans of an imported trace.
+	Spans int
 	// Labels holds the row's label for each criterion that it has one for.
 	Labels map[string]evidence.Outcome
 }

@@ -23,6 +23,9 @@ type Evaluation struct {
 	Estimator string
 	// Split is empty for all the cases.
 	Split evidence.Split
+	// Imported marks the traces that an import brought into a project with datasets
+	// of its own. Only an arm that names their dataset is run on them.
+	Imported bool
 }
 
 var estimators = []string{"auto", "ppi", "rogan_gladen"}

@@ -34,8 +34,8 @@ func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
-// unquote undoes the extra rounds of JSON encoding that exports add to text.
-func unquote(text string) string {
+// Unquote undoes the extra rounds of JSON encoding that exports add to text.
+func Unquote(text string) string {
 	for strings.HasPrefix(text, `"`) {
 		var inner string
 		if json.Unmarshal([]byte(text), &inner, Lenient) != nil {
@@ -57,7 +57,7 @@ func opensJSON(text string) bool {
 // with no role of its own is taken to be of the given kind.
 func Read(text string, kind evidence.StepKind) Content {
 	var r reader
-	switch text = unquote(text); {
+	switch text = Unquote(text); {
 	case text == "" || text == "null":
 	case !opensJSON(text) || !jsontext.Value(text).IsValid(Lenient):
 		r.say(kind, text)
@@ -305,7 +305,7 @@ func (r *reader) result(n *node) {
 }
 
 func parseArguments(text string) evidence.Value {
-	text = unquote(text)
+	text = Unquote(text)
 	if value := Value([]byte(text)); text == "" || !value.IsZero() {
 		return value
 	}
@@ -331,7 +331,7 @@ func resultText(text string) string {
 
 // Documents reads a retriever's output: a list of texts or of objects.
 func Documents(text string) Content {
-	if text = unquote(text); text == "" || masked(text) {
+	if text = Unquote(text); text == "" || masked(text) {
 		return Content{Hidden: text != ""}
 	}
 	var wrapper struct{ Documents, Output jsontext.Value }

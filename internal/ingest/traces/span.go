@@ -111,7 +111,7 @@ func (s *Span) SetTool(name, callID, arguments, result string) {
 	}
 	s.In.Steps = []evidence.Step{call}
 	if result != "" && !s.Out.Hidden {
-		s.Out.Steps = []evidence.Step{{Kind: evidence.StepToolResult, Text: resultText(unquote(result))}}
+		s.Out.Steps = []evidence.Step{{Kind: evidence.StepToolResult, Text: resultText(Unquote(result))}}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -146,11 +147,22 @@ func (s *Spool) Traces() iter.Seq2[Trace, error] {
 // and look finished: they have had no span for the quiet time, or for ten times
 // that if their root is still to come.
 func (s *Spool) Settled(quiet time.Duration) iter.Seq2[Trace, error] {
+	return s.assemble(settled(quiet))
+}
+
+// HasSettled reports whether [Spool.Settled] has anything to give.
+func (s *Spool) HasSettled(quiet time.Duration) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.traces, settled(quiet))
+}
+
+func settled(quiet time.Duration) func(spooledTrace) bool {
 	now := time.Now().UnixNano()
-	return s.assemble(func(trace spooledTrace) bool {
+	return func(trace spooledTrace) bool {
 		idle := time.Duration(now - trace.changed)
-		return trace.changed != 0 && (trace.rooted && idle >= quiet || idle >= 10*quiet)
-	})
+		return trace.changed != 0 && (quiet == 0 || trace.rooted && idle >= quiet || idle >= 10*quiet)
+	}
 }
 
 func (s *Spool) assemble(wanted func(spooledTrace) bool) iter.Seq2[Trace, error] {
@@ -189,7 +201,10 @@ func (s *Spool) locate(at int, wanted func(spooledTrace) bool) (places []spooled
 	for i := s.traces[at].last; i >= 0; i = s.spans[i].previous {
 		places = append(places, s.spans[i])
 	}
-	return places, true, s.flush()
+	if s.buffer.Len() > 0 {
+		err = s.flush()
+	}
+	return places, true, err
 }
 
 // Close leaves the file for [OpenSpool] to find.

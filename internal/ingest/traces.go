@@ -1,0 +1,338 @@
+package ingest
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/inspect"
+	"github.com/assay-eval/assay/internal/ingest/langfuse"
+	"github.com/assay-eval/assay/internal/ingest/otlp"
+	"github.com/assay-eval/assay/internal/ingest/promptfoo"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/ingest/traces"
+)
+
+// Imported is the format of the file in which assay import keeps an arm's traces.
+const Imported = "traces"
+
+// spanReaders are the formats whose traces must be put together from spans.
+var spanReaders = map[string]func(io.Reader, func(traces.Span) error) error{"otlp": otlp.Read, "langfuse": langfuse.Read}
+
+// HoldsTraces reports whether the source is another tool's record or an import,
+// which has its own cases.
+func (s Source) HoldsTraces() bool {
+	return slices.Contains([]string{Imported, "otlp", "langfuse", "inspect", "promptfoo"}, strings.ToLower(s.Format))
+}
+
+// signatures tell the formats apart by what only they have near their start.
+var signatures = []struct {
+	format  string
+	pattern *regexp.Regexp
+}{
+	{Imported, regexp.MustCompile(`^\{"trace":\{"key":"sha256:`)},
+	{"inspect", regexp.MustCompile(`^PK\x03\x04(?s:.){26}(_journal/|header\.json|samples/)|^\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":`)},
+	{"otlp", regexp.MustCompile(`^[\s\[]*\{\s*("(trace|result)":\s*\{\s*)?"(resourceSpans|resource_spans|resourceLogs|batches)"\s*:`)},
+	{"promptfoo", regexp.MustCompile(`^\s*\{\s*"evalId"\s*:|^[\s\[]*\{(?s:.*)[^\\]"promptIdx"\s*:`)},
+	{"langfuse", regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"(parentObservationId|parent_observation_id|bookmarked|htmlPath)"\s*:|^[\s\[]*\{\s*"trace"\s*:\s*\{(?s:.*)"projectId"`)},
+}
+
+// Recognise returns the format of a file, by its content or else its extension.
+func (s Source) Recognise(dir string) (format string, err error) {
+	if s.Format != "" {
+		return s.format()
+	}
+	s.Format = Imported // any will do to open it
+	err = s.withFile(dir, func(file io.Reader, _ string) error {
+		content, err := uncompressed(file)
+		if err != nil {
+			return err
+		}
+		head, err := io.ReadAll(io.LimitReader(content, 256<<10))
+		for _, signature := range signatures {
+			if format == "" && signature.pattern.Match(head) {
+				format = signature.format
+			}
+		}
+		if format != "" || err != nil {
+			return err
+		}
+		if format, err = table.FormatOf(s.Path); err != nil && otlp.IsProtobuf(head) {
+			format, err = "otlp", nil
+		}
+		return err
+	})
+	return format, err
+}
+
+// uncompressed undoes gzip and a byte-order mark.
+func uncompressed(file io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(file)
+	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
+		return table.Text(buffered, "")
+	}
+	content, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, err
+	}
+	return table.Text(content, "")
+}
+
+var errStopped = errors.New("the reader has had enough")
+
+// readTraces passes on each trace of a file in a format that holds traces.
+func readTraces(file io.Reader, format string, emit func(traces.Trace) error) error {
+	if opened, ok := file.(*os.File); ok && format == "inspect" {
+		var magic [2]byte
+		if _, err := opened.ReadAt(magic[:], 0); err == nil && string(magic[:]) == "PK" {
+			info, err := opened.Stat()
+			if err != nil {
+				return err
+			}
+			return inspect.ReadArchive(opened, info.Size(), emit)
+		}
+	}
+	content, err := uncompressed(file)
+	switch {
+	case err != nil:
+		return err
+	case format == "inspect":
+		return inspect.ReadJSON(content, emit)
+	case format == "promptfoo":
+		return promptfoo.Read(content, emit)
+	}
+	spool, err := traces.TempSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Remove() //nolint:errcheck // it holds nothing that is still wanted
+	err = spanReaders[format](content, spool.Add)
+	if err != nil {
+		return err
+	}
+	return each(spool.Traces(), emit)
+}
+
+func each(from iter.Seq2[traces.Trace, error], emit func(traces.Trace) error) error {
+	for trace, err := range from {
+		if err == nil {
+			err = emit(trace)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mapTraces is the format of files that hold traces. Each becomes the row that an
+// import would keep, so filters, labels and fields work as they do on a table.
+func mapTraces(file io.Reader, req request, emit func(Row) bool) error {
+	m, err := newMapper(req)
+	if err != nil {
+		return err
+	}
+	r := &row{fields: &m.fields}
+	var variant evidence.Value
+	visit := func(record table.Record, detail traces.Detail) error {
+		r.reset(record)
+		if keep, err := m.scan(r); err != nil || !keep {
+			return err
+		}
+		if this, _ := record.Get(promptfoo.Variant); req.Format == "promptfoo" && m.matched > 1 && this != variant {
+			return errors.New("the results are of several prompts or providers, and an arm is one: choose it with where, as in variant == 0 (the first column of promptfoo's table)")
+		} else if m.matched == 1 {
+			variant = this
+		}
+		mapped := m.mapTrace(r, detail)
+		if r.err != nil {
+			return &table.Error{Position: r.Position, Err: r.err}
+		} else if !emit(mapped) {
+			return errStopped
+		}
+		return nil
+	}
+	if req.Format == Imported {
+		err = readImported(file, visit)
+	} else {
+		err = readTraces(file, req.Format, func(t traces.Trace) error { return visit(recordOf(t, m.scanned+1), t.Detail()) })
+	}
+	switch {
+	case errors.Is(err, errStopped):
+		return nil
+	case err == nil && m.scanned == 0:
+		return errNoTraces(req.Format)
+	case err == nil:
+		return m.checkWholeFile()
+	}
+	return err
+}
+
+func errNoTraces(format string) error {
+	return fmt.Errorf("it holds no traces in the format %s: check the file, or name another format", format)
+}
+
+func recordOf(t traces.Trace, n int) table.Record {
+	names, values := t.Columns()
+	return table.Record{Position: table.Position{Row: n, Line: n}, Names: names, Values: values}
+}
+
+func readImported(file io.Reader, visit func(table.Record, traces.Detail) error) error {
+	for record, err := range table.Read(file, table.Options{Format: "jsonl"}) {
+		if err != nil {
+			return err
+		}
+		var detail traces.Detail
+		at := slices.Index(record.Names, traces.Column)
+		if at < 0 || json.Unmarshal(record.Values[at].JSON(), &detail) != nil || detail.Key.IsZero() {
+			return &table.Error{Position: record.Position, Err: traces.ErrNotImported}
+		}
+		record.Names, record.Values = slices.Concat(record.Names[:at], record.Names[at+1:]), slices.Delete(record.Values, at, at+1)
+		if err := visit(record, detail); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *mapper) mapTrace(r *row, d traces.Detail) Row {
+	item := evidence.Item{
+		Name: read(r, fieldID, parseName), Case: d.Case, Reference: r.value(fieldReference), Relevant: d.Relevant, Expect: d.Expect,
+		Group: read(r, fieldGroupID, parseName), Tags: read(r, fieldTags, parseNames),
+	}
+	item.Case.Input = r.value(fieldInput)
+	execution := evidence.Execution{
+		Trace:  evidence.Trace{Steps: d.Steps, Execution: d.Ended, Capture: evidence.CaptureComplete, Gaps: d.Gaps},
+		Repeat: read(r, fieldRepeat, parseRepeat), Latency: evidence.NoLatency, Usage: d.Usage, Build: d.Build,
+	}
+	if len(d.Gaps) > 0 {
+		execution.Trace.Capture = evidence.CaptureIncomplete
+	}
+	if ms := read(r, fieldLatency, parseAmount); ms != nil {
+		execution.Latency = time.Duration(*ms*float64(time.Millisecond) + 0.5)
+	}
+	r.take(fieldOutput)
+	r.take(fieldCost)
+	item.Metadata = r.metadata()
+	mapped := Row{Place: m.Path + ", trace " + strconv.Itoa(m.scanned), Item: item, Key: d.Key, Spans: d.Spans}
+	mapped.HasCase = !item.Case.Input.IsZero() || item.Case.Source != ""
+	if m.executions {
+		mapped.Execution, mapped.Labels = execution, m.readLabels(r)
+	}
+	return mapped
+}
+
+// Traces streams what files hold, as traces to import. The sources need their
+// Format. Spans are pooled, so one trace may be spread over several files, and
+// are filtered by the first source's Where.
+func Traces(dir string, sources []Source) iter.Seq2[traces.Trace, error] {
+	return func(yield func(traces.Trace, error) bool) {
+		emit := func(t traces.Trace) error {
+			if !yield(t, nil) {
+				return errStopped
+			}
+			return nil
+		}
+		if err := readSources(dir, sources, emit); err != nil && !errors.Is(err, errStopped) {
+			yield(traces.Trace{}, err)
+		}
+	}
+}
+
+func readSources(dir string, sources []Source, emit func(traces.Trace) error) error {
+	spool, err := traces.TempSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.Remove() //nolint:errcheck // it holds nothing that is still wanted
+	for _, source := range sources {
+		if spanReaders[source.Format] == nil {
+			err = readRows(dir, source, emit)
+		} else {
+			err = source.withFile(dir, func(file io.Reader, format string) error { return poolSpans(file, format, spool) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return each(Filter(spool.Traces(), sources[0].Where), emit)
+}
+
+func poolSpans(file io.Reader, format string, spool *traces.Spool) error {
+	content, err := uncompressed(file)
+	if err != nil {
+		return err
+	}
+	found := false
+	err = spanReaders[format](content, func(span traces.Span) error {
+		found = true
+		return spool.Add(span)
+	})
+	if err == nil && !found {
+		return errNoTraces(format)
+	}
+	return err
+}
+
+func readRows(dir string, source Source, emit func(traces.Trace) error) error {
+	occurrences := map[int64]int32{}
+	for row, err := range Recorded(dir, RecordedSpec{Source: source}) {
+		if err != nil {
+			return err
+		}
+		if len(row.Item.Case.Attachments) > 0 {
+			return fmt.Errorf("%s: attachments are not imported: declare the file under recorded instead", row.Place)
+		}
+		t := traces.Trace{Key: row.Key, Spans: row.Spans, Item: row.Item, Execution: row.Execution}
+		if !source.HoldsTraces() { // equal rows of a table are separate executions
+			occurrences[row.Key.Key()]++
+			t.Key = evidence.Hash("import/row", []any{row.Key, occurrences[row.Key.Key()]})
+		}
+		if err := emit(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Filter keeps the traces of which an expression over their columns is true.
+func Filter(from iter.Seq2[traces.Trace, error], where string) iter.Seq2[traces.Trace, error] {
+	if where == "" {
+		return from
+	}
+	return func(yield func(traces.Trace, error) bool) {
+		m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: Source{Where: where}}})
+		if err == nil {
+			r := &row{fields: &m.fields}
+			err = each(from, func(t traces.Trace) error {
+				r.reset(recordOf(t, m.scanned+1))
+				keep, err := m.scan(r)
+				if keep && !yield(t, nil) {
+					return errStopped
+				}
+				return err
+			})
+		}
+		if err == nil && m.scanned > 0 && len(m.unseen) > 0 {
+			err = fmt.Errorf("%w: %w", ErrUnknownColumn, m.notFound(m.unseen[0]))
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(traces.Trace{}, err)
+		}
+	}
+}
+
+// ErrUnknownColumn ends a [Filter] whose expression names what no trace had.
+var ErrUnknownColumn = errors.New("the filter cannot be applied")

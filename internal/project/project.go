@@ -96,6 +96,7 @@ func Load(dir string) (*Project, error) {
 	armFaults := p.expandArms(declared.Arms)
 	p.linkRecordedArms()
 	p.resolveEvaluations(declared.Evaluations)
+	p.adoptImports()
 	if err := p.Locate(errors.Join(armFaults, p.check(declared))); err != nil {
 		return nil, err
 	}

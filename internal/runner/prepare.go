@@ -84,7 +84,7 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 			r.closers = append(r.closers, adapter.Close)
 		}
 		for _, evaluation := range evaluations {
-			if arm.Spec.Dataset == "" || arm.Spec.Dataset == evaluation.Spec.Dataset {
+			if evaluation.Spec.Takes(arm.Spec) {
 				jobs = append(jobs, r.armJob(arm, evaluation, adapter))
 			}
 		}
@@ -131,7 +131,7 @@ func (r *Runner) storedJobs(ctx context.Context) (jobs []*Job, err error) {
 		for _, evaluation := range evaluations {
 			i := slices.IndexFunc(runs, func(run store.Run) bool { return run.Manifest.Evaluation == evaluation.Name })
 			switch {
-			case arm.Recorded != nil && (arm.Dataset == "" || arm.Dataset == evaluation.Spec.Dataset):
+			case arm.Recorded != nil && evaluation.Spec.Takes(arm):
 				job := r.armJob(project.Entry[project.Arm]{Name: name, Spec: arm}, evaluation, nil)
 				if i >= 0 {
 					job.Run.Manifest.Split, job.Run.Manifest.Sample = runs[i].Manifest.Split, runs[i].Manifest.Sample

@@ -30,6 +30,7 @@ type stage struct {
 func (a *app) stages() []stage {
 	return []stage{
 		{"Start", []*cobra.Command{
+			a.demoCommand(),
 			a.initCommand(),
 			a.validateCommand(),
 			a.schemaCommand(),

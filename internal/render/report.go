@@ -12,6 +12,15 @@ import (
 
 // Report draws runs side by side, one evaluation after another.
 func Report(p *Page, report measure.Report) {
+	if groups := drawEvaluations(p, report); len(groups) > 0 {
+		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
+			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
+		})
+		p.Next(groups[max(unfinished, 0)].nextSteps()...)
+	}
+}
+
+func drawEvaluations(p *Page, report measure.Report) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
 		run := &report.Runs[i]
@@ -30,12 +39,7 @@ func Report(p *Page, report measure.Report) {
 		}
 		e.draw(p)
 	}
-	if len(groups) > 0 {
-		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
-			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
-		})
-		p.Next(groups[max(unfinished, 0)].nextSteps()...)
-	}
+	return groups
 }
 
 // evaluation is the runs that belong side by side.

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/demo"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo [FOLDER]",
+		Short: "Write an example project and evaluate it, with no key or network",
+		Long: `Write a small project to FOLDER (default: assay-demo) and evaluate two versions of a help
+desk program. Its judge is lenient. A blind sample is labelled by rule, in place of a person,
+and the report shows the judge's rate beside the corrected one.`,
+		Example: "  assay demo\n  cd assay-demo && assay ui",
+		Args:    takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder := append(args, "assay-demo")[0]
+			if !filepath.IsAbs(folder) {
+				folder = filepath.Join(a.dir, folder)
+			}
+			report, err := a.runDemo(cmd.Context(), folder)
+			if err != nil {
+				return err
+			}
+			return a.printPage(report, func(p *render.Page) { render.Demo(p, folder, demo.Criterion, report) })
+		},
+	}
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+func (a *app) runDemo(ctx context.Context, folder string) (measure.Report, error) {
+	if err := demo.Write(folder); err != nil {
+		return measure.Report{}, err
+	}
+	a.dir = folder
+	var runs []store.Run
+	err := a.withRunner(ctx, runner.Options{}, func(r *runner.Runner) (err error) {
+		runs, err = r.Run(ctx)
+		return err
+	})
+	if err != nil {
+		return measure.Report{}, err
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return measure.Report{}, err
+	}
+	for _, run := range runs {
+		if err := demo.Label(ctx, s, run); err != nil {
+			return measure.Report{}, err
+		}
+	}
+	return measure.NewReport(ctx, s, runs, measure.Options{})
+}

@@ -37,7 +37,7 @@ func (b Bench) ask(ctx context.Context, name string, t *measure.Table, c *measur
 	for i, row := range rows {
 		subjects[i] = runner.Subject{Execution: t.Rows[row].ExecutionRow, Item: t.Rows[row].ItemRow}
 	}
-	opinions, err := b.Runner.Opinions(ctx, adapter, c.Criterion, subjects)
+	opinions, err := b.Runner.Opinions(ctx, t.Run, adapter, c.Criterion, subjects)
 	return adapter, opinions, err
 }
 

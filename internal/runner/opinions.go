@@ -30,12 +30,14 @@ type Opinion struct {
 	store.Effort
 }
 
-// Opinions has a judge answer for stored traces, through the verdict cache and
-// under the spending cap. It makes no run, so no arm's latest changes.
-func (r *Runner) Opinions(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, subjects []Subject) ([]Opinion, error) {
+// Opinions has a judge answer for some of a run's traces, through the verdict
+// cache and under the spending cap. It makes no run, and changes none.
+func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adapter, criterion evidence.Criterion, subjects []Subject) ([]Opinion, error) {
 	if err := adapter.Ready(); err != nil {
 		return nil, fmt.Errorf("judge %s: %w", adapter.Name, err)
 	}
+	// The job has no row, so that the run is not charged.
+	job := &Job{runner: r, Run: store.Run{Manifest: of.Manifest}}
 	opinions := make([]Opinion, len(subjects))
 	r.total.Add(int64(len(subjects)))
 	group, going := errgroup.WithContext(ctx)
@@ -45,7 +47,7 @@ func (r *Runner) Opinions(ctx context.Context, adapter *judge.Adapter, criterion
 		group.Go(func() (err error) {
 			defer r.done.Add(1)
 			// A call in flight is paid for, so it is left to finish and be stored.
-			opinions[i], err = r.opinion(context.WithoutCancel(ctx), adapter, criterion, subjects[i])
+			opinions[i], err = job.opinion(context.WithoutCancel(ctx), adapter, criterion, subjects[i])
 			return err
 		})
 	}
@@ -59,16 +61,20 @@ func (r *Runner) Opinions(ctx context.Context, adapter *judge.Adapter, criterion
 	return opinions, nil
 }
 
-func (r *Runner) opinion(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, s Subject) (_ Opinion, err error) {
+func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, subject Subject) (_ Opinion, err error) {
 	defer enact.Recover(&err)
-	cache := &verdictCache{job: &Job{runner: r}}
-	if err := r.store.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, s.Item).Scan(&cache.of); err != nil {
+	s, cache := j.runner.store, &verdictCache{job: j}
+	if err := s.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, subject.Item).Scan(&cache.of); err != nil {
 		return Opinion{}, err
 	}
-	view, err := r.store.View(ctx, s.Execution, s.Item)
+	item, err := s.Item(ctx, subject.Item)
 	if err != nil {
 		return Opinion{}, err
 	}
-	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, view)
+	execution, err := s.Execution(ctx, subject.Execution)
+	if err != nil {
+		return Opinion{}, err
+	}
+	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, j.view(item, execution))
 	return Opinion{verdict, cache.effort}, err
 }

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 )
@@ -32,8 +34,8 @@ type member struct {
 
 	mu sync.Mutex
 	// known has the tasks under way (the zero time) and when recent ones ended.
-	known     map[int64]time.Time
-	notesSent int
+	known       map[int64]time.Time
+	accountSent []byte
 }
 
 // join reads the checkout afresh, and starts on a batch or records why not.
@@ -123,7 +125,7 @@ func (m *member) Work(ctx context.Context, job *river.Job[task]) error {
 	if job.Attempt <= mostDeliveries {
 		planned, fault = m.do(ctx, job.Args)
 	}
-	if fault = errors.Join(fault, q.store.Flush(), m.sendNotes(lasting)); fault != nil {
+	if fault = errors.Join(fault, q.store.Flush(), m.sendAccount(lasting)); fault != nil {
 		m.log.Error("stopping the batch", "error", storable(fault))
 		if err := q.Stop(lasting, m.batch, fault); err != nil {
 			m.log.Error("cannot stop the batch", "error", storable(err))
@@ -194,19 +196,16 @@ func (m *member) publish(ctx context.Context) error {
 		`UPDATE live_members SET done = $3, errors = $4 WHERE batch = $1 AND worker = $2`, m.batch.ID, m.worker.ID, did.Done, did.Errors))
 }
 
-// sendNotes comes before a task completes, as the batch may then be concluded.
-func (m *member) sendNotes(ctx context.Context) error {
+// sendAccount comes before a task completes, as the batch may then be concluded.
+func (m *member) sendAccount(ctx context.Context) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	notes := m.runner.Notes()
-	if len(notes) == m.notesSent {
+	account := evidence.Canonical(m.runner.Account(m.worker.ID, m.jobs))
+	if bytes.Equal(account, m.accountSent) {
 		return nil
 	}
-	m.notesSent = len(notes)
-	for i, note := range notes {
-		notes[i] = storable(errors.New(note))
-	}
-	return m.worker.queue.exec(ctx, `UPDATE live_members SET notes = $3 WHERE batch = $1 AND worker = $2`, m.batch.ID, m.worker.ID, notes)
+	m.accountSent = account
+	return m.worker.queue.exec(ctx, `UPDATE live_members SET account = $3 WHERE batch = $1 AND worker = $2`, m.batch.ID, m.worker.ID, account)
 }
 
 // warnings passes on River's warnings and errors, and not its routine messages.

@@ -79,7 +79,7 @@ const tables = `
 		errors  BIGINT NOT NULL DEFAULT 0,
 		spent   BIGINT NOT NULL DEFAULT 0,
 		granted BIGINT NOT NULL DEFAULT 0,
-		notes   TEXT[],
+		account BYTEA,
 		PRIMARY KEY (batch, worker)
 	);
 	CREATE UNLOGGED TABLE IF NOT EXISTS live_paces (endpoint TEXT PRIMARY KEY, free_at TIMESTAMPTZ NOT NULL)`

@@ -90,11 +90,14 @@ func (q *Queue) tend(ctx context.Context, b Batch) (state, error) {
 }
 
 func (q *Queue) conclude(ctx context.Context, b Batch, stop error) (state, error) {
-	notes, err := collect(ctx, q, pgx.RowTo[string], `SELECT DISTINCT unnest(notes) FROM live_members WHERE batch = $1 ORDER BY 1`, b.ID)
+	accounts, err := collect(ctx, q, func(row pgx.CollectableRow) (account runner.Account, err error) {
+		err = row.Scan(store.ScanJSON(&account))
+		return account, err
+	}, `SELECT account FROM live_members WHERE batch = $1 AND account IS NOT NULL ORDER BY worker`, b.ID)
 	if err != nil {
 		return state{}, err
 	}
-	if stop, err = runner.Conclude(ctx, q.project, q.store, b.Order, notes, stop); err != nil {
+	if stop, err = runner.Conclude(ctx, q.project, q.store, b.Order, accounts, stop); err != nil {
 		return state{}, err
 	}
 	ended := state{Stop: storable(stop), Finished: true}

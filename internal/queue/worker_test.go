@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestWorkGoesOnWithNobodyAttached(t *testing.T) {
@@ -185,5 +187,25 @@ criteria: {ok: {judge: {contains: q1}}}
 	eval.await("its set-up is broken")
 	if got := eval.report(); got != (runReport{}) {
 		t.Errorf("the run is %+v", got)
+	}
+}
+
+func TestOneWorkersBrokenSetUpIsNotScored(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "python3")
+	c := newCheckout(t, "arms: {v1: {python: 'app.py:answer', version: '1'}}\ncriteria: {ok: {judge: {contains: q}}}\n", 400)
+	c.write("app.py", "import os, time\ndef answer(q):\n    time.sleep(0.02)\n    return os.environ['GREETING'] + q\n")
+	broken := c.worker("--concurrency", "2")
+	c.env = []string{"GREETING=hello"}
+	c.worker("--concurrency", "2")
+	eval := c.run(2, "eval", "--distributed", "--json")
+	eval.await("failures were not scored")
+	if got := eval.report(); got.Traces == 0 || got.Complete {
+		t.Errorf("the run is %+v", got)
+	}
+
+	broken.kill()
+	if out := c.run(0, "eval", "--concurrency", "8").stdout.String(); !strings.Contains(out, `passes "ok" in 100`) {
+		t.Errorf("with the worker gone:\n%s", out)
 	}
 }

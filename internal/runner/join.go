@@ -113,9 +113,6 @@ func mismatch(part string) error {
 // Drain ends every wait for a retry, when the work is stopped.
 func (r *Runner) Drain() { r.calls.Drain() }
 
-// Notes returns what the calls so far have to tell the user.
-func (r *Runner) Notes() []string { return r.calls.Notes() }
-
 // inTeam reports whether other processes work on the same runs.
 func (r *Runner) inTeam() bool { return r.options.team != Team{} }
 

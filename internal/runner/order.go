@@ -90,27 +90,26 @@ func gradingsOf(manifest evidence.Manifest) (ids []evidence.ID) {
 }
 
 // Conclude is [Runner.Finish] for an order whose workers have stopped. Any
-// process may call it, as it builds no adapter. The notes are the workers'. It
-// returns why the work ended early, or nil.
-func Conclude(ctx context.Context, p *project.Project, s *store.Store, order Order, notes []string, stop error) (cause, err error) {
+// process may call it, as it builds no adapter. It returns why the work ended
+// early, or nil.
+func Conclude(ctx context.Context, p *project.Project, s *store.Store, order Order, accounts []Account, stop error) (cause, err error) {
 	r, err := New(p, s, Options{Stage: order.Stage})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	for _, note := range notes {
-		r.calls.Note(note)
+	for _, account := range accounts {
+		for _, note := range account.Notes {
+			r.calls.Note(note)
+		}
 	}
 	jobs := make([]*Job, len(order.Runs))
 	for i, ordered := range order.Runs {
 		if jobs[i], err = r.storedJob(ctx, ordered); err != nil {
 			return nil, err
 		}
-		if ordered.Calls && !ordered.Proven {
-			if err := jobs[i].observeStored(ctx); err != nil {
-				return nil, err
-			}
-			stop = errors.Join(stop, jobs[i].discardBreakdown())
+		if ordered.Calls {
+			stop = errors.Join(stop, jobs[i].discardBroken(ctx, i, ordered.Proven, accounts))
 		}
 	}
 	_, err = r.Finish(ctx, jobs, stop)
@@ -118,22 +117,4 @@ func Conclude(ctx context.Context, p *project.Project, s *store.Store, order Ord
 		return stopped.Cause, nil
 	}
 	return nil, err
-}
-
-// observeStored looks for a broken set-up in what all the workers have stored.
-func (j *Job) observeStored(ctx context.Context) error {
-	s := j.runner.store
-	const from = ` FROM run_rows r JOIN executions e ON e.id = r.execution WHERE r.run = $1`
-	err := s.Get(ctx, `SELECT EXISTS (SELECT 1`+from+` AND e.status <> $2)`, j.Run.Row, string(evidence.Crashed)).Scan(&j.breakdown.alive)
-	if err != nil || j.breakdown.alive {
-		return err
-	}
-	crashes, err := store.Collect(s.Query(ctx, `SELECT DISTINCT e.id`+from, j.Run.Row), store.ScanOne[store.Row])
-	for i := 0; err == nil && i < len(crashes) && !j.breakdown.alive; i++ {
-		var execution evidence.Execution
-		if execution, err = s.Execution(ctx, crashes[i]); err == nil {
-			j.breakdown.observe(execution.Trace)
-		}
-	}
-	return err
 }

@@ -54,6 +54,12 @@ func (a *app) stages() []stage {
 			// trust
 		}},
 		{"Compare", []*cobra.Command{
+			a.compareCommand(),
+			a.pairTestCommand(),
+			a.leaderboardCommand(),
+			a.familyTestCommand(),
+			a.rankStabilityCommand(),
+			a.inspectCommand(),
 			// compare
 		}},
 		{"Understand failures", []*cobra.Command{

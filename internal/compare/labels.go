@@ -1,16 +1,46 @@
 package compare
 
 import (
+	"context"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
 // nearlyAll is the share of rows with a label from which the labels are compared
 // directly, and the few rows without one count as UNKNOWN.
 const nearlyAll = 0.95
+
+// DrawnPairs reads, for each criterion, the pairs that were drawn and labelled to
+// compare b with a. A table that is not in the store has none.
+func DrawnPairs(ctx context.Context, st *store.Store, a, b *measure.Table) (map[string]*measure.PairLabels, error) {
+	drawn := map[string]*measure.PairLabels{}
+	for _, c := range a.Criteria {
+		if a.Run.Row == 0 || b.Run.Row == 0 || len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
+			continue
+		}
+		var err error
+		if drawn[c.Name()], err = measure.LabelledPairs(ctx, st, a, b, c.Name()); err != nil {
+			return nil, err
+		}
+	}
+	return drawn, nil
+}
+
+// labelledBy is the least trusted source among the tables' samples.
+func (g *grid) labelledBy() evidence.Source {
+	for _, source := range [...]evidence.Source{evidence.ByModel, evidence.ByRule, evidence.ByPerson} {
+		for _, t := range g.tables {
+			if c := t.Criterion(g.Criterion); c != nil && c.Sample != nil && c.Sample.Source == source {
+				return source
+			}
+		}
+	}
+	return ""
+}
 
 // basisOf says which of a criterion's answers give a value for each case.
 func basisOf(tables []*measure.Table, name string) measure.Basis {

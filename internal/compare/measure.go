@@ -48,6 +48,11 @@ func (s Subject) Name() string { return s.Criterion + s.Metric }
 // IsRate reports whether the values are pass rates.
 func (s Subject) IsRate() bool { return s.Criterion != "" }
 
+// ByLabels reports whether labels decide, and not a judge.
+func (s Subject) ByLabels() bool {
+	return s.Basis == measure.OwnLabels || s.Basis == measure.LabelsAlone
+}
+
 // DefaultMeasure is "all" if the table has it, else its first criterion, else
 // its first metric of the user's. It is empty if there is none of these.
 func DefaultMeasure(t *measure.Table) string {

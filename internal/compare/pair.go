@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/stats"
 )
@@ -25,9 +26,11 @@ type Result struct {
 	Judged *Test `json:"judged"`
 	// LabelledPairs counts the labelled pairs of a sample, which corrects the
 	// difference once there are enough. It is 0 if nearly every output has a label.
-	LabelledPairs int     `json:"labelled_pairs"`
-	Clusters      int     `json:"clusters"`
-	LeftOut       LeftOut `json:"left_out"`
+	LabelledPairs int `json:"labelled_pairs"`
+	// LabelledBy is the source of the labels that decide, if any do.
+	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
+	Clusters   int             `json:"clusters"`
+	LeftOut    LeftOut         `json:"left_out"`
 	// Fragile is the verdict that the worst filling of the UNKNOWN values would
 	// give instead. It is empty if no filling changes the verdict.
 	Fragile stats.Verdict `json:"verdict_if_filled,omitempty"`
@@ -58,9 +61,9 @@ type Options struct {
 	Detect float64
 	// AsJudged ignores the labels of criteria that have a judge.
 	AsJudged bool
-	// Drawn holds, by criterion, a sample of pairs that was drawn for these two
-	// whole runs. The larger of it and the overlap of the runs' own samples is used.
-	Drawn map[string]stats.PairedSample
+	// Drawn holds the [DrawnPairs] of the two tables. The larger of that sample and
+	// the overlap of the runs' own samples corrects a criterion.
+	Drawn map[string]*measure.PairLabels
 }
 
 // Pair tests b against a on one measure, at the 5% level. The error is a
@@ -85,6 +88,8 @@ type pairing struct {
 	basis   measure.Basis
 	// sample is set if only a part of the pairs has labels, and corrected if it decides.
 	sample    *stats.PairedSample
+	labelled  int
+	source    evidence.Source
 	corrected bool
 }
 
@@ -97,16 +102,19 @@ func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
 		subject = l.asJudged(subject)
 	}
 	p := &pairing{grid: l.read(subject), basis: subject.Basis}
-	p.decider = p.trial(p.gains(0, 1))
+	p.decider, p.source = p.trial(p.gains(0, 1)), p.labelledBy()
 	if !subject.IsRate() || options.AsJudged && subject.Basis != measure.LabelsAlone || allLabelled(l.tables, subject.Criterion) {
 		return p, nil
 	}
 	p.sample = l.overlap(subject.Criterion)
-	if drawn, ok := options.Drawn[subject.Criterion]; ok && labelledPairs(&drawn) >= labelledPairs(p.sample) {
-		p.sample = &drawn
+	p.labelled = labelledPairs(p.sample)
+	enough := p.labelled >= stats.MinLabels
+	if drawn := options.Drawn[subject.Criterion]; drawn != nil && (drawn.Labels.Count >= p.labelled || !enough && drawn.Needed == 0) {
+		p.sample, p.labelled, enough = &drawn.Sample, drawn.Labels.Count, drawn.Needed == 0
+		p.source = drawn.Labels.Source
 	}
 	switch {
-	case labelledPairs(p.sample) >= stats.MinLabels:
+	case enough:
 		p.correct()
 	case subject.Basis == measure.LabelsAlone:
 		p.basis, p.decider = measure.NoBasis, p.trial(nil)
@@ -142,7 +150,10 @@ func (p *pairing) correct() {
 
 // result describes the pairing around its decider's comparison.
 func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
-	r := Result{Subject: p.Subject, Test: p.testOf(c), A: p.mean(0), B: p.mean(1), LabelledPairs: labelledPairs(p.sample), Decides: true}
+	r := Result{Subject: p.Subject, Test: p.testOf(c), A: p.mean(0), B: p.mean(1), LabelledPairs: p.labelled, Decides: true}
+	if p.basis == measure.OwnLabels || p.basis == measure.LabelsAlone {
+		r.LabelledBy = p.source
+	}
 	r.Basis, r.Clusters = p.basis, len(p.gains(0, 1))
 	p.count(&r)
 	if !p.corrected && r.Total() > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/stats"
 )
@@ -24,6 +25,8 @@ type Ranking struct {
 	Clusters int  `json:"clusters"`
 	// LeftOut counts the cases on which some arm has no value.
 	LeftOut int `json:"left_out"`
+	// LabelledBy is the source of the labels, where they decide.
+	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	// Unranked are the arms with no value on any case.
 	Unranked []Side `json:"unranked"`
 }
@@ -87,6 +90,9 @@ func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) 
 	}
 	if err := r.place(g, options.Detect); err != nil {
 		return r, fmt.Errorf("ranking on %s: %w", subject.Name(), err)
+	}
+	if r.ByLabels() {
+		r.LabelledBy = g.labelledBy()
 	}
 	markPareto(r.Arms, g.sign())
 	return r, nil

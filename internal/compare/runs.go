@@ -22,6 +22,8 @@ type Comparison struct {
 	Changed  int      `json:"changed_cases"`
 	Criteria []Result `json:"criteria"`
 	Metrics  []Result `json:"metrics"`
+	// Flipped is set by [Comparison.ReadFlipped].
+	Flipped *Inspection `json:"flipped"`
 }
 
 // Slice is B against A among the cases with one tag. A measure's slices are a

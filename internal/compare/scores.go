@@ -180,7 +180,7 @@ const (
 func reader(t *measure.Table, s Subject) func(row int) (float64, state) {
 	if s.IsRate() {
 		c := t.Criterion(s.Criterion)
-		if s.Basis == measure.OwnLabels || s.Basis == measure.LabelsAlone {
+		if s.ByLabels() {
 			return func(row int) (float64, state) { return valueOf(labelOf(t, c, row)) }
 		}
 		return func(row int) (float64, state) { return valueOf(c.Outcomes[row]) }

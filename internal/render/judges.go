@@ -103,7 +103,7 @@ func reliability(p *Page, judge string, c *stats.Calibration) {
 	for _, bin := range c.Bins {
 		if bin.PassRate.Defined() {
 			table.Add(append(Cells(fmt.Sprintf("%.1f–%.1f", bin.From, bin.To), Count(bin.PassRate.N), Percent(bin.MeanProbability)), RateCell(bin.PassRate))...)
-			plot.Bars = append(plot.Bars, Bar{bin.PassRate, &bin.MeanProbability})
+			plot.Bars = append(plot.Bars, Bar{Estimate: bin.PassRate, Beside: &bin.MeanProbability})
 		}
 	}
 	p.Plot(table, plot)

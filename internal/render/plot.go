@@ -21,6 +21,8 @@ type Bar struct {
 	Estimate stats.Estimate
 	// Beside, if set, is another value to mark, with ○.
 	Beside *float64
+	// Zero marks no difference, with │ or, inside the interval, ┼.
+	Zero bool
 }
 
 const track = "·"
@@ -88,6 +90,9 @@ func (b Bar) Draw(least, most float64, width int) string {
 	}
 	cells[at(e.Low)] = map[bool]string{false: "├", true: "<"}[e.Low < least]
 	cells[at(e.High)] = map[bool]string{false: "┤", true: ">"}[e.High > most]
+	if b.Zero && (at(0) < at(e.Low) || at(0) > at(e.High) || e.Contains(0)) {
+		cells[at(0)] = map[bool]string{false: "│", true: "┼"}[e.Contains(0)]
+	}
 	if b.Beside != nil {
 		cells[at(*b.Beside)] = "○"
 	}

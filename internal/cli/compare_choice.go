@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// armChoice is the flags that the comparing commands share.
+type armChoice struct {
+	runChoice
+	cmd      *cobra.Command
+	measures []string
+	better   compare.Direction
+	options  compare.Options
+	format   string
+	// withText reads a baseline from the store where it can, as its file holds no text.
+	withText bool
+}
+
+// addArmFlags gives a command the flags that choose arms, measures and the output's form.
+func (a *app) addArmFlags(cmd *cobra.Command) *armChoice {
+	c := &armChoice{cmd: cmd, format: "text"}
+	c.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.measures, "measure", nil, "a criterion or a metric to compare on")
+	flags.Var(newChoice(&c.better, compare.Higher, compare.Lower), "better", "which values of --measure are good (default: its own direction)")
+	flags.BoolVar(&c.options.AsJudged, "as-judged", false, "go by the judge even where there are labels")
+	flags.Var(newChoice(&c.format, "text", "markdown", "json"), "format", "the form of the result")
+	a.addJSONFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	return c
+}
+
+// addDetectFlag adds the flag that "need about N more" goes by.
+func (c *armChoice) addDetectFlag() {
+	c.cmd.Flags().Float64Var(&c.options.Detect, "detect", 0, "the smallest difference that matters, such as 0.03, for the cases still needed")
+}
+
+// measure returns the one measure of a command that takes no more.
+func (c *armChoice) measure() (compare.Measure, error) {
+	if len(c.measures) > 1 {
+		return compare.Measure{}, usageError(c.cmd, errors.New("give one --measure here; only assay compare takes several"))
+	}
+	return compare.Measure{Name: cmp.Or(c.measures...), Better: c.better}, nil
+}
+
+// scope repeats the flags that narrow the cases, for the commands that a page suggests.
+func (c *armChoice) scope() (flags []string) {
+	if c.evaluation != "" {
+		flags = append(flags, "--evaluation", c.evaluation)
+	}
+	if c.filter.Split != "" {
+		flags = append(flags, "--split", string(c.filter.Split))
+	}
+	for _, tag := range c.filter.Tags {
+		flags = append(flags, "--tag", tag)
+	}
+	if c.options.AsJudged {
+		flags = append(flags, "--as-judged")
+	}
+	return flags
+}
+
+// chosenArms loads the arms named by flags and arguments, or else every arm that
+// has run, and leaves their names in c.options.
+func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
+	names := slices.Concat(c.arms, args)
+	st, err := a.store(ctx)
+	if err == nil && len(names) == 0 {
+		names, err = a.armsThatRan(ctx, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return nil, fmt.Errorf("%s is named twice: for two runs of one arm give their IDs, which assay runs lists", name)
+		}
+	}
+	// A baseline is that of the other arms' evaluation and goal.
+	var like store.Run
+	if i := slices.IndexFunc(names, func(name string) bool { return !baseline.IsName(name) }); i >= 0 {
+		if like, err = st.ResolveOne(ctx, names[i], c.evaluation); err != nil {
+			return nil, err
+		}
+	}
+	tables := make([]*measure.Table, len(names))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		group.Go(func() (err error) {
+			tables[i], err = a.tableNamed(ctx, c, name, like)
+			return err
+		})
+	}
+	c.options.Names = names
+	return tables, group.Wait()
+}
+
+func (a *app) armsThatRan(ctx context.Context, c *armChoice) (names []string, err error) {
+	_, runs, err := a.chosenRuns(ctx, &c.runChoice, nil)
+	for _, run := range runs {
+		if !slices.Contains(names, run.Manifest.Arm) {
+			names = append(names, run.Manifest.Arm)
+		}
+	}
+	return names, err
+}
+
+// tableNamed loads what a name means: an arm's latest run, a run, or a baseline.
+// The store must be open.
+func (a *app) tableNamed(ctx context.Context, c *armChoice, name string, like store.Run) (*measure.Table, error) {
+	st := a.opened
+	if !baseline.IsName(name) {
+		run, err := st.ResolveOne(ctx, name, c.evaluation)
+		if err != nil {
+			return nil, err
+		}
+		return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
+	}
+	b, err := baseline.Find(a.loaded.Dir, name, cmp.Or(c.evaluation, like.Manifest.Evaluation), like.Manifest.Goal)
+	if err != nil {
+		return nil, err
+	}
+	if c.withText {
+		if run, err := st.Run(ctx, b.Run); !errors.Is(err, store.ErrNotFound) {
+			if err != nil {
+				return nil, err
+			}
+			return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
+		}
+	}
+	snapshot, err := b.Load()
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Filter(c.filter), nil
+}
+
+// withRemedy adds to a mismatch the command that judges the runs alike.
+func (c *armChoice) withRemedy(err error, tables []*measure.Table) error {
+	if _, mismatch := errors.AsType[*compare.MismatchError](err); !mismatch {
+		return err
+	}
+	args, after := []string{"judge"}, "Then run this command again."
+	for i, name := range c.options.Names {
+		switch run := tables[i].Run; {
+		case baseline.IsName(name):
+			name, after = run.Name, "Then promote the baseline's new run with assay run-promote."
+		case name != run.Manifest.Arm:
+			after = "That makes new runs: compare those."
+		}
+		args = append(args, "--arm", name)
+	}
+	if c.evaluation != "" {
+		args = append(args, "--evaluation", c.evaluation)
+	}
+	return fmt.Errorf("%w\nJudge them alike, which does not call the application:\n  %s\n%s", err, render.Command(args...), after)
+}
+
+// printAs prints a result in the form that the flags chose.
+func (a *app) printAs(c *armChoice, result any, draw func(*render.Page)) error {
+	if a.asJSON = a.asJSON || c.format == "json"; c.format != "markdown" {
+		return a.printPage(result, draw)
+	}
+	return a.print(result, func(w io.Writer) error {
+		page := render.NewPage(render.Style{Markdown: true})
+		draw(page)
+		return page.Print(w)
+	})
+}

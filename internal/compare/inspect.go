@@ -1,0 +1,225 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Focus says which cases to inspect.
+type Focus string
+
+// The kinds of case. Won and Lost are those of the last arm against the first.
+const (
+	Differing Focus = "differing"
+	Won       Focus = "won"
+	Lost      Focus = "lost"
+	// Unstable cases both passed and failed among one arm's repeats.
+	Unstable Focus = "unstable"
+)
+
+// Query chooses a page of cases to inspect.
+type Query struct {
+	Measure Measure
+	// Focus is Differing by default.
+	Focus Focus
+	// Offset and Limit choose the page. A Limit of 0 is none.
+	Offset, Limit int
+}
+
+// Inspection is a page of the cases on which arms, or repeats, differ. The worst
+// losses of the last arm against the first come first.
+type Inspection struct {
+	Subject `json:",inline"`
+	Focus   Focus  `json:"focus"`
+	Arms    []Side `json:"arms"`
+	// Compared counts the cases looked at, and Matching those chosen, on all pages.
+	Compared int `json:"compared"`
+	Matching int `json:"matching"`
+	// Pairs counts the last arm's wins and losses against the first.
+	stats.Pairs `json:",inline"`
+	Offset      int        `json:"offset"`
+	Cases       []Contrast `json:"cases"`
+}
+
+// Contrast is one case as several arms answered it.
+type Contrast struct {
+	Name      string         `json:"name"`
+	Input     evidence.Value `json:"input"`
+	Reference evidence.Value `json:"reference,omitzero"`
+	// Answers has one for each arm. An arm whose repeats differ has two: a pass and a fail.
+	Answers []Answer `json:"answers"`
+}
+
+// Answer is an execution that stands for what an arm did on a case.
+type Answer struct {
+	Arm string `json:"arm"`
+	// Value is the arm's mean over Of values.
+	Value float64 `json:"value"`
+	Of    int     `json:"of"`
+	// Outcome is this execution's on a criterion, and Reason the judge's.
+	Outcome evidence.Outcome `json:"outcome,omitzero"`
+	Reason  string           `json:"reason,omitempty"`
+	// Output is nil where the text is not stored, as in a baseline's file.
+	Output *string     `json:"output"`
+	Trace  evidence.ID `json:"trace_id,omitzero"`
+}
+
+// Inspect reads the cases that a query chooses, and no others.
+func Inspect(ctx context.Context, st *store.Store, tables []*measure.Table, q Query, options Options) (*Inspection, error) {
+	subject, err := subjectOf(tables, q.Measure)
+	if err != nil {
+		return nil, err
+	}
+	if q.Focus == Unstable && !subject.IsRate() {
+		return nil, fmt.Errorf("%s is a metric, but only a criterion can pass and fail: choose one with --measure", subject.Name())
+	}
+	l := newLayout(tables)
+	if options.AsJudged {
+		subject = l.asJudged(subject)
+	}
+	g := l.read(subject)
+	in := &Inspection{Subject: subject, Focus: cmp.Or(q.Focus, Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
+	cases := in.choose(g)
+	cases = cases[min(max(q.Offset, 0), len(cases)):]
+	if q.Limit > 0 {
+		cases = cases[:min(q.Limit, len(cases))]
+	}
+	in.Cases = make([]Contrast, len(cases))
+	for k := range tables {
+		if err := in.readArm(ctx, st, g, k, cases); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+// ReadFlipped adds up to limit of the cases that flipped, on the measure with
+// the worst verdict that has any.
+func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *measure.Table, limit int, options Options) (err error) {
+	results := slices.DeleteFunc(c.Results(), func(r Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
+	if len(results) == 0 || limit <= 0 {
+		return nil
+	}
+	r := results[max(slices.IndexFunc(results, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
+	q := Query{Measure: Measure{r.Name(), Higher}, Limit: limit}
+	if r.LowerIsBetter {
+		q.Measure.Better = Lower
+	}
+	c.Flipped, err = Inspect(ctx, st, []*measure.Table{a, b}, q, options)
+	return err
+}
+
+func (s score) unstable() bool { return s.total > 0 && s.total < float64(s.known) }
+
+// choose counts the cases and returns the chosen ones in order.
+func (in *Inspection) choose(g *grid) (cases []int) {
+	last := len(g.scores) - 1
+	gains := make([]float64, len(g.shared))
+	for i, shared := range g.shared {
+		if !shared && in.Focus != Unstable {
+			continue
+		}
+		in.Compared++
+		if shared {
+			gains[i] = g.gain(0, last, i)
+			countPair(&in.Pairs, gains[i])
+		}
+		if g.chosen(in.Focus, i, gains[i]) {
+			cases = append(cases, i)
+		}
+	}
+	in.Matching = len(cases)
+	// Items were stored in the order of their file, which is how people know them.
+	place := func(i int) (row store.Row) {
+		for k, t := range g.tables {
+			if s := g.scores[k][i]; s.present() {
+				row = max(row, t.Rows[s.first].ItemRow)
+			}
+		}
+		return row
+	}
+	if in.Focus == Won {
+		slices.SortStableFunc(cases, func(i, j int) int { return cmp.Or(cmp.Compare(gains[j], gains[i]), cmp.Compare(place(i), place(j))) })
+	} else {
+		slices.SortStableFunc(cases, func(i, j int) int { return cmp.Or(cmp.Compare(gains[i], gains[j]), cmp.Compare(place(i), place(j))) })
+	}
+	return cases
+}
+
+func (g *grid) chosen(focus Focus, i int, gain float64) bool {
+	switch focus {
+	case Won:
+		return gain > rounding
+	case Lost:
+		return gain < -rounding
+	case Unstable:
+		return slices.ContainsFunc(g.scores, func(scores []score) bool { return scores[i].unstable() })
+	default:
+		return slices.ContainsFunc(g.scores, func(scores []score) bool {
+			spread := scores[i].mean() - g.scores[0][i].mean()
+			return max(spread, -spread) > rounding
+		})
+	}
+}
+
+// readArm adds one arm's answers to the page's cases.
+func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k int, cases []int) error {
+	t, value := g.tables[k], reader(g.tables[k], g.Subject)
+	var rows []int32
+	// places holds, for each of rows, the case and its answer.
+	var places [][2]int
+	for n, i := range cases {
+		s, shown := g.scores[k][i], map[evidence.Outcome]bool{}
+		for row := s.first; row < s.end; row++ {
+			v, state := value(int(row))
+			answer := Answer{Arm: in.Arms[k].Name, Value: s.mean(), Of: int(s.known)}
+			if g.IsRate() {
+				answer.Outcome = evidence.PassIf(v == 1)
+			}
+			if state != known || shown[answer.Outcome] {
+				continue
+			}
+			shown[answer.Outcome] = true
+			rows, places = append(rows, row), append(places, [2]int{n, len(in.Cases[n].Answers)})
+			in.Cases[n].Answers = append(in.Cases[n].Answers, answer)
+		}
+	}
+	if t.Run.Row == 0 {
+		return nil
+	}
+	for c, err := range t.Read(ctx, st, rows, "inspect") {
+		if err != nil {
+			return err
+		}
+		contrast := &in.Cases[places[0][0]]
+		contrast.Answers[places[0][1]].fill(&c, g.Criterion)
+		if places = places[1:]; contrast.Name == "" {
+			contrast.Name, contrast.Input, contrast.Reference = c.Name, c.Item.Case.Input, c.Item.Reference
+		}
+	}
+	return nil
+}
+
+func (a *Answer) fill(c *measure.Case, criterion string) {
+	if c.Trace == nil {
+		return
+	}
+	a.Output, a.Trace = new(c.Trace.Output()), c.TraceID
+	for _, v := range c.Verdicts {
+		switch {
+		case v.Criterion == criterion && v.Outcome == a.Outcome:
+			a.Reason = v.Reason
+		case v.Criterion == criterion && v.Outcome.Decided():
+			a.Reason = "by its label; the judge said " + v.Outcome.String()
+		case criterion == evidence.All && v.Outcome == evidence.Fail && a.Reason == "":
+			a.Reason = v.Criterion + ": " + cmp.Or(v.Reason, "FAIL")
+		}
+	}
+}

@@ -1,0 +1,290 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// comparisonPage is a comparison being drawn.
+type comparisonPage struct {
+	*Page
+	*compare.Comparison
+	deciding, beside []compare.Result
+}
+
+// Comparison draws B against A. Scope holds the flags that narrowed the cases,
+// which the suggested commands repeat.
+func Comparison(p *Page, c *compare.Comparison, scope []string) {
+	page := comparisonPage{Page: p, Comparison: c}
+	for _, r := range c.Results() {
+		if r.Decides {
+			page.deciding = append(page.deciding, r)
+		} else {
+			page.beside = append(page.beside, r)
+		}
+	}
+	page.drawLead()
+	page.drawCriteria()
+	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r compare.Result) bool { return !r.Decides }))
+	page.drawRemarks()
+	page.drawMetrics("Cost and speed", "the mean for one case; these decide nothing", page.beside)
+	page.drawSlices()
+	page.drawFlipped()
+	p.Next(page.nextSteps(scope)...)
+}
+
+func (c comparisonPage) with(verdict stats.Verdict) (clauses []string) {
+	for _, r := range c.deciding {
+		if r.Verdict == verdict {
+			clauses = append(clauses, r.Name())
+		}
+	}
+	return clauses
+}
+
+func (c comparisonPage) drawLead() {
+	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
+	better, worse := c.with(stats.Better), c.with(stats.Worse)
+	figure := ""
+	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
+		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
+		figure = ": " + DifferenceInWords(r.Subject, r.Difference)
+	}
+	switch {
+	case !c.A.Complete || !c.B.Complete:
+		c.Lead("No verdict on %s against %s yet: a run is incomplete.", b, a)
+	case c.Check() != nil:
+		c.Lead("No verdict on %s against %s: there is nothing to compare.", b, a)
+	case worse != nil && better != nil:
+		c.Lead("%s is WORSE than %s on %s, though BETTER on %s.", b, a, List(worse), List(better))
+	case c.Verdict != stats.Inconclusive:
+		c.Lead("%s is %s than %s on %s%s.", b, c.Verdict, a, List(slices.Concat(better, worse)), figure)
+	default:
+		c.Lead("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
+	}
+	warnOfSides(c.Page, c.A, c.B)
+	if onlyA, onlyB := c.A.Cases-c.Cases, c.B.Cases-c.Cases; onlyA+onlyB > 0 {
+		c.Note(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.", cases, Count(onlyA), a, Count(onlyB), b)
+	}
+	if c.Changed > 0 {
+		c.Note(Caution, "The rows of %s were edited between the runs, so each arm may have been held to another reference. To judge both on today's rows: %s",
+			Plural(c.Changed, "case"), Command("judge", "--arm", c.A.Arm, "--arm", c.B.Arm))
+	}
+}
+
+func (c comparisonPage) columns(subject string) []Column {
+	return []Column{
+		{Title: subject, Shrinks: true}, {Title: c.A.Name, Right: true, Shrinks: true, Names: true}, {Title: c.B.Name, Right: true, Shrinks: true, Names: true},
+		{Title: "difference"}, {Title: "verdict"},
+	}
+}
+
+func resultRow(r compare.Result) []Cell {
+	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
+}
+
+func (c comparisonPage) drawCriteria() {
+	if len(c.Criteria) == 0 {
+		return
+	}
+	table := Table{Columns: c.columns("criterion")}
+	var differences []stats.Estimate
+	for _, r := range c.Criteria {
+		if r.Judged != nil && r.LabelledPairs > 0 {
+			// The arms' rates are the judge's, so they go on the row of its difference.
+			row := resultRow(r)
+			table.Add(row[0], Cell{}, Cell{}, row[3], row[4])
+			table.Add(Cell{"  as judged", Faint}, Cell{row[1].Text, Faint}, Cell{row[2].Text, Faint}, Cell{Difference(r.Subject, r.Judged.Difference), Faint}, Cell{})
+			differences = append(differences, r.Difference, r.Judged.Difference)
+			continue
+		}
+		table.Add(resultRow(r)...)
+		differences = append(differences, r.Difference)
+	}
+	c.Heading("Pass rates", phrases(Plural(c.Cases, "case"), "differences in points", c.intervals()))
+	c.Plot(table, differencePlot(c.Criteria[0].Subject, differences))
+}
+
+func (c comparisonPage) intervals() string {
+	if len(c.deciding) == 1 {
+		return "95% interval"
+	}
+	return fmt.Sprintf("intervals widened for %d tests", len(c.deciding))
+}
+
+func (c comparisonPage) drawMetrics(title, detail string, results []compare.Result) {
+	if len(results) == 0 {
+		return
+	}
+	table := Table{Columns: c.columns("metric")}
+	for _, r := range results {
+		row := resultRow(r)
+		if !r.Decides {
+			row[4], table.Columns[4].Title = Cell{Text: map[stats.Verdict]string{stats.Better: "lower", stats.Worse: "higher"}[r.Verdict]}, ""
+		}
+		table.Add(row...)
+	}
+	c.Heading(title, detail)
+	c.Table(table)
+}
+
+// drawRemarks says each thing once, with the measures that it holds for.
+func (c comparisonPage) drawRemarks() {
+	type said struct {
+		tone Tone
+		text string
+	}
+	var order []said
+	about := map[said][]string{}
+	for _, r := range c.deciding {
+		c.remark(r, func(tone Tone, format string, args ...any) {
+			s := said{tone, fmt.Sprintf(format, args...)}
+			if about[s] == nil {
+				order = append(order, s)
+			}
+			about[s] = append(about[s], r.Name())
+		})
+	}
+	for _, s := range order {
+		if len(about[s]) == len(c.deciding) {
+			c.Note(s.tone, "%s", s.text)
+		} else {
+			c.Note(s.tone, "%s: %s", List(about[s]), s.text)
+		}
+	}
+}
+
+func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any)) {
+	maker := measure.LabelsUsed{Source: r.LabelledBy}.Maker()
+	switch {
+	case r.Basis == measure.NoBasis:
+		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
+		return
+	case !r.Difference.Defined():
+		say(Caution, "No case has a value in both runs.")
+		return
+	case r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
+	case r.Judged != nil:
+		say(Plain, "By labels from %s. As judged it is %s.", maker, DifferenceInWords(r.Subject, r.Judged.Difference))
+	case r.ByLabels():
+		say(Faint, "By labels from %s.", maker)
+	case r.Basis == measure.AsJudged:
+		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
+	case r.LowerIsBetter:
+		say(Faint, "Lower is better.")
+	}
+	if out := r.LeftOut; out.Unknown > 0 {
+		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
+	}
+	if r.Fragile != "" {
+		say(Caution, "The UNKNOWN verdicts could make this %s.", r.Fragile)
+	}
+	if r.Clusters < stats.FewClusters {
+		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
+	}
+	switch {
+	case r.Identical:
+		say(Plain, "The arms score the same throughout.")
+	case r.MoreNeeded > 0:
+		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	}
+}
+
+// focus is the result that most deserves a closer look.
+func (c comparisonPage) focus() compare.Result {
+	return c.deciding[max(slices.IndexFunc(c.deciding, func(r compare.Result) bool {
+		return r.Verdict == c.Verdict && r.Wins+r.Losses > 0
+	}), 0)]
+}
+
+// drawSlices shows every slice with a verdict of its own, and the focus's worst others.
+func (c comparisonPage) drawSlices() {
+	const mostUndecided = 6
+	for _, r := range c.deciding {
+		parts := slices.Clone(r.Slices)
+		slices.SortStableFunc(parts, func(x, y compare.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
+		table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}, {Title: "difference"}, {Title: "verdict"}}}
+		var differences []stats.Estimate
+		for n, part := range parts {
+			if part.Verdict != stats.Inconclusive || n < mostUndecided && r.Name() == c.focus().Name() {
+				table.Add(append(Cells(part.Tag, Count(part.Total()), Difference(r.Subject, part.Difference)), VerdictCell(part.Verdict))...)
+				differences = append(differences, part.Difference)
+			}
+		}
+		if differences == nil {
+			continue
+		}
+		detail := "worst first; these decide nothing"
+		if r.LabelledPairs > 0 && r.Judged != nil {
+			detail = "as judged, " + detail
+		}
+		c.Heading(r.Name()+" by tag", detail)
+		c.Plot(table, differencePlot(r.Subject, differences))
+		if rest := len(parts) - len(differences); rest > 0 {
+			c.Note(Faint, "%s: INCONCLUSIVE.", Plural(rest, "other tag"))
+		}
+	}
+}
+
+func netShare(p stats.Pairs) float64 { return float64(p.Wins-p.Losses) / float64(p.Total()) }
+
+func (c comparisonPage) drawFlipped() {
+	table := Table{Columns: []Column{{Title: "", Shrinks: true}, {Title: "won", Right: true}, {Title: "lost", Right: true}, {Title: "same", Right: true}}}
+	for _, r := range c.deciding {
+		if r.Wins+r.Losses > 0 {
+			table.Add(Cells(r.Name(), Count(r.Wins), Count(r.Losses), Count(r.Ties))...)
+		}
+	}
+	if len(table.Rows) == 0 {
+		return
+	}
+	if r := c.focus(); len(table.Rows) == 1 && r.Wins+r.Losses > 0 {
+		c.Heading("Cases that flipped", fmt.Sprintf("on %s, %s won %s and lost %s", r.Name(), c.B.Name, Count(r.Wins), Count(r.Losses)))
+	} else {
+		c.Heading("Cases that flipped", "for "+c.B.Name)
+		c.Table(table)
+	}
+	switch {
+	case c.Flipped == nil:
+	case c.style.Markdown:
+		drawContrastTable(c.Page, c.Flipped)
+	default:
+		drawContrasts(c.Page, c.Flipped, 2)
+	}
+}
+
+func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
+	a, b := c.A.Name, c.B.Name
+	for _, side := range [...]compare.Side{c.A, c.B} {
+		if !side.Complete {
+			return []Step{{Command("report", "--arm", side.Run), "see why it is incomplete"}}
+		}
+	}
+	if len(c.deciding) == 0 {
+		return []Step{{Command("judge", "--arm", a, "--arm", b), "apply the criteria in assay.yaml"}}
+	}
+	if r := c.focus(); r.Wins+r.Losses > 0 {
+		steps = append(steps, Step{commandOn(r.Subject, scope, "inspect", a, b), "read the cases"})
+	}
+	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
+		return (r.Basis == measure.AsJudged || r.Basis == measure.NoBasis) && r.Criterion != evidence.All
+	})
+	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
+		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})
+	}
+	if c.Verdict == stats.Better && !baseline.IsName(b) {
+		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+List(c.with(stats.Better))), "make it the baseline"})
+	}
+	if len(steps) == 0 {
+		steps = append(steps, Step{Command("report", c.B.Run), "see its rates"})
+	}
+	return steps
+}

@@ -156,23 +156,32 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 		if err != nil {
 			return Report{}, err
 		}
-		r, err := t.Report(ctx, lenders)
-		if err == nil {
-			r.Reviews, err = t.Reviews(ctx, st)
-		}
-		if err == nil && r.Errors > 0 {
-			r.ErrorMessages, err = errorMessages(ctx, st, run)
-		}
+		r, err := t.wholeReport(ctx, st, options.Filter, lenders)
 		if err != nil {
-			return Report{}, fmt.Errorf("measuring run %s: %w", run.Name, err)
+			return Report{}, err
 		}
-		if options.Split != "" {
-			r.Split = options.Split
-		}
-		r.Tags = options.Tags
 		report.Runs = append(report.Runs, r)
 	}
 	return report, nil
+}
+
+// wholeReport is [Table.Report] with reviews and errors, for a table that passed the filter.
+func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter, lenders *Lenders) (RunReport, error) {
+	r, err := t.Report(ctx, lenders)
+	if err == nil {
+		r.Reviews, err = t.Reviews(ctx, st)
+	}
+	if err == nil && r.Errors > 0 {
+		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)
+	}
+	if err != nil {
+		return r, fmt.Errorf("measuring run %s: %w", t.Run.Name, err)
+	}
+	if filter.Split != "" {
+		r.Split = filter.Split
+	}
+	r.Tags = filter.Tags
+	return r, nil
 }
 
 // Report estimates every criterion and metric. It leaves ErrorMessages and Reviews empty.

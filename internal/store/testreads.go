@@ -43,6 +43,11 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 	}
 	reader := Actor(ctx)
 	return s.Write(func(tx *Tx) error {
+		if ctx.Value(sittingKey{}) != nil {
+			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases); extended || err != nil {
+				return err
+			}
+		}
 		return tx.Exec(`INSERT INTO test_reads (at_ms, reader, purpose, dataset, run, cases) VALUES ($1, $2, $3, $4, $5, $6)`,
 			time.Now().UnixMilli(), reader, purpose, run.Manifest.Dataset, run.Name, cases)
 	})

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/web"
+)
+
+const defaultListen = "127.0.0.1:7707"
+
+func (a *app) uiCommand() *cobra.Command {
+	var (
+		listen  string
+		options web.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "ui",
+		Short: "Read results, label blind and review traces in a browser",
+		Long:  `Serve the project's pages until stopped. By default only this machine can reach them.`,
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !web.IsLoopback(listen) {
+				return errors.New("--listen: give a loopback address, such as " + defaultListen)
+			}
+			return a.serveUI(cmd.Context(), listen, options)
+		},
+	}
+	cmd.Flags().StringVar(&listen, "listen", defaultListen, "serve at this `address`; port 0 takes any free one")
+	return cmd
+}
+
+func (a *app) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
+	if options.Project, err = a.project(); err != nil {
+		return err
+	}
+	if options.Store, err = a.store(ctx); err != nil {
+		return err
+	}
+	level := slog.LevelWarn
+	if options.Shared {
+		level = slog.LevelInfo
+	}
+	options.Log = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+	listener, err := net.Listen("tcp", listen)
+	if errors.Is(err, syscall.EADDRINUSE) && listen == defaultListen {
+		listener, err = net.Listen("tcp", "127.0.0.1:0") // another project is being served
+	}
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	server := &http.Server{
+		Handler: web.New(options), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelError),
+	}
+	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer restore()
+	fmt.Fprintf(a.stdout, "Open http://%s in a browser. Ctrl-C stops the server.\n", listener.Addr())
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	// Labels on their way in are saved. A second signal ends the process at once.
+	restore()
+	return server.Shutdown(context.WithoutCancel(ctx))
+}

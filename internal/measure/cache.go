@@ -1,0 +1,190 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Cache keeps the tables of complete runs, and what is computed from them, for
+// a process that serves many readers. Every use first asks the store whether
+// anything that the value rests on has changed, so none is stale. It is safe for
+// concurrent use, and what it returns must not be changed.
+type Cache struct {
+	store *store.Store
+
+	mu      sync.Mutex
+	entries map[string]*cached
+	// logged says when each reader's use of a run's results was last logged.
+	logged map[string]time.Time
+}
+
+type cached struct {
+	stamp evidence.ID
+	value func() (any, error)
+	rows  int
+	used  time.Time
+}
+
+// A Cache drops what was used longest ago to stay within these.
+const (
+	cachedRows    = 1_000_000
+	cachedEntries = 1000
+)
+
+// NewCache returns an empty cache of a store's runs.
+func NewCache(st *store.Store) *Cache {
+	return &Cache{store: st, entries: map[string]*cached{}, logged: map[string]time.Time{}}
+}
+
+// A complete run's rows and results never change. These are the other things
+// that its table is made from, and then those that estimates also use. Each
+// only grows, or is small enough to sum.
+const (
+	tableInputs = `SELECT (SELECT COALESCE(MAX(id), 0) FROM labels) || ' ' || (SELECT COUNT(*) FROM frames) || ' ' ||
+		(SELECT COUNT(*) FROM draws) || ' ' || (SELECT COUNT(*) + COALESCE(SUM(mismatches), 0) FROM replays)`
+	estimateInputs = tableInputs + ` || ' ' || (SELECT COALESCE(MAX(id), 0) FROM reviews) || ' ' || (SELECT COUNT(*) FROM calibrations) || ' ' ||
+		(SELECT COUNT(*) FROM runs) || ' ' || (SELECT COALESCE(SUM(id), 0) FROM runs WHERE state = 'complete') || ' ' ||
+		(SELECT COUNT(*) FROM gradings)`
+)
+
+// Rows returns a run's whole table and logs nothing. It is for choosing the
+// rows to pass to [Table.Read], which logs those that it reads.
+func (c *Cache) Rows(ctx context.Context, run store.Run) (*Table, error) {
+	return remember(ctx, c, tableInputs, "table", []store.Run{run}, func(ctx context.Context) (*Table, error) {
+		return load(ctx, c.store, run)
+	})
+}
+
+// Table is [Load]. A reader's use of a run is logged once in a [store.Sitting].
+func (c *Cache) Table(ctx context.Context, run store.Run, filter Filter, purpose string) (*Table, error) {
+	t, err := c.filtered(ctx, run, filter)
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("%q %q %q %q", store.Actor(ctx), purpose, run.Name, filter)
+	c.mu.Lock()
+	last := c.logged[key]
+	c.mu.Unlock()
+	if time.Since(last) < store.Sitting {
+		return t, nil
+	}
+	if err := logRead(ctx, c.store, run, purpose, t.testCases()); err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.logged) > 10*cachedEntries {
+		clear(c.logged)
+	}
+	c.logged[key] = time.Now()
+	return t, nil
+}
+
+func (c *Cache) filtered(ctx context.Context, run store.Run, filter Filter) (*Table, error) {
+	if filter.IsZero() {
+		return c.Rows(ctx, run)
+	}
+	return remember(ctx, c, tableInputs, fmt.Sprintf("table %q", filter), []store.Run{run}, func(ctx context.Context) (*Table, error) {
+		t, err := c.Rows(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		return t.Filter(filter), nil
+	})
+}
+
+// Report is [NewReport] of one run.
+func (c *Cache) Report(ctx context.Context, run store.Run, filter Filter, purpose string) (RunReport, error) {
+	return Derive(ctx, c, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*Table) (RunReport, error) {
+		return tables[0].wholeReport(ctx, c.store, filter, NewLenders(c.store))
+	})
+}
+
+// Derive keeps what compute makes of some runs' tables, under a name that must
+// cover its other arguments. It may also read labels, reviews and other runs.
+func Derive[T any](ctx context.Context, c *Cache, name string, runs []store.Run, filter Filter, purpose string,
+	compute func(context.Context, []*Table) (T, error),
+) (value T, err error) {
+	// The stamp is taken first, so that a value is never older than its stamp.
+	stamp, err := c.stamp(ctx, estimateInputs, runs)
+	if err != nil {
+		return value, err
+	}
+	tables := make([]*Table, len(runs))
+	for i, run := range runs {
+		if tables[i], err = c.Table(ctx, run, filter, purpose); err != nil {
+			return value, err
+		}
+	}
+	return keep(ctx, c, stamp, fmt.Sprintf("%s %q", name, filter), runs, func(ctx context.Context) (T, error) { return compute(ctx, tables) })
+}
+
+func remember[T any](ctx context.Context, c *Cache, inputs, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
+	stamp, err := c.stamp(ctx, inputs, runs)
+	if err != nil {
+		return value, err
+	}
+	return keep(ctx, c, stamp, name, runs, compute)
+}
+
+// stamp is zero if a run is unfinished, and so may change at any time.
+func (c *Cache) stamp(ctx context.Context, inputs string, runs []store.Run) (evidence.ID, error) {
+	for _, run := range runs {
+		if run.State != store.RunComplete {
+			return evidence.ID{}, nil
+		}
+	}
+	var counts string
+	err := c.store.Get(ctx, inputs).Scan(&counts)
+	return evidence.Hash("cache", []any{counts, runs}), err
+}
+
+func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
+	if stamp.IsZero() {
+		return compute(ctx)
+	}
+	for _, run := range runs {
+		key += " " + run.Name
+	}
+	c.mu.Lock()
+	entry := c.entries[key]
+	if entry == nil || entry.stamp != stamp {
+		// Others may come to wait for the value, so it outlives this reader's interest.
+		entry = &cached{stamp: stamp, value: sync.OnceValues(func() (any, error) { return compute(context.WithoutCancel(ctx)) })}
+		c.entries[key] = entry
+	}
+	entry.used = time.Now()
+	c.mu.Unlock()
+
+	value, err := entry.value()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil {
+		delete(c.entries, key)
+	} else if t, ok := value.(*Table); ok {
+		entry.rows = len(t.Rows)
+	}
+	c.trim()
+	result, _ := value.(T)
+	return result, err
+}
+
+func (c *Cache) trim() {
+	for len(c.entries) > 1 {
+		rows, oldest := 0, ""
+		for key, entry := range c.entries {
+			if rows += entry.rows; oldest == "" || entry.used.Before(c.entries[oldest].used) {
+				oldest = key
+			}
+		}
+		if rows <= cachedRows && len(c.entries) <= cachedEntries {
+			return
+		}
+		delete(c.entries, oldest)
+	}
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Catalog draws the read-only pages as a static site, and hands each file to
+// save under a name with no folder in it. The site starts at index.html. Unless
+// text is true it holds nothing of cases, traces, reasons or notes.
+func (s *Server) Catalog(ctx context.Context, text bool, save func(name string, content []byte) error) (pages int, err error) {
+	c := &crawl{mux: http.NewServeMux(), pages: map[string]page{}, files: map[string]string{}}
+	var drawn []byte
+	who := visitor{Actor: s.options.Actor, Static: true, Text: text}
+	for _, f := range features {
+		for _, p := range f.pages {
+			if p.catalog == always || p.catalog == withText && text {
+				c.pages[p.path] = p
+				c.mux.HandleFunc(p.path, func(_ http.ResponseWriter, raw *http.Request) {
+					r := s.newRequest(raw.WithContext(ctx), who)
+					if drawn, err = p.draw(r, f.nav.Path); err != nil && statusOf(err) != http.StatusInternalServerError {
+						drawn, err = r.layout("error", view{Title: "Nothing to show", Data: explain(err)}, f.nav.Path)
+					}
+				})
+			}
+		}
+	}
+	for c.fileOf("/"); pages < len(c.queue); pages++ {
+		raw := c.queue[pages]
+		if c.mux.ServeHTTP(nil, raw); err == nil {
+			err = save(c.files[raw.URL.RequestURI()], localLink.ReplaceAllFunc(drawn, c.rewrite))
+		}
+		if err != nil {
+			return pages, fmt.Errorf("page %s: %w", raw.URL, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(assets())) {
+		if !strings.HasSuffix(name, ".js") {
+			if err := save(name, assets()[name]); err != nil {
+				return pages, err
+			}
+		}
+	}
+	return pages, nil
+}
+
+// crawl finds the pages of the static site.
+type crawl struct {
+	mux *http.ServeMux
+	// pages are by pattern, and files by address.
+	pages map[string]page
+	files map[string]string
+	queue []*http.Request
+}
+
+// Users' text cannot match, since its quotes are escaped.
+var localLink = regexp.MustCompile(` href="/[^"]*"`)
+
+// rewrite points a link at a file, or makes it plain text if it leaves the site.
+func (c *crawl) rewrite(attribute []byte) []byte {
+	address, place, hasPlace := strings.Cut(html.UnescapeString(string(attribute[len(` href="`):len(attribute)-1])), "#")
+	file := c.fileOf(address)
+	if file == "" {
+		return nil
+	}
+	if hasPlace {
+		file += "#" + place
+	}
+	return []byte(` href="` + html.EscapeString(file) + `"`)
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// fileOf names the file of an address and queues it, or returns "" if it has none.
+func (c *crawl) fileOf(address string) string {
+	if name, ok := strings.CutPrefix(address, "/static/"); ok {
+		return name
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	address = u.RequestURI()
+	if file, ok := c.files[address]; ok {
+		return file
+	}
+	raw := &http.Request{Method: http.MethodGet, URL: u}
+	_, pattern := c.mux.Handler(raw)
+	p, ok := c.pages[pattern]
+	for key := range u.Query() {
+		ok = ok && slices.Contains(p.keys, key)
+	}
+	if !ok || path.Clean(u.EscapedPath()) != u.EscapedPath() {
+		return ""
+	}
+	file := "index.html"
+	if address != "/" {
+		// The digest keeps apart names that differ only in case or punctuation.
+		words := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(u.Path), "-"), "-")
+		file = words[:min(len(words), 80)] + "-" + evidence.HashBytes([]byte(address)).Short() + ".html"
+	}
+	c.files[address], c.queue = file, append(c.queue, raw)
+	return file
+}
+
+var pageName = regexp.MustCompile(`^(index|[a-z0-9-]*-[0-9a-f]{12})\.html$`)
+
+// IsCatalogPage reports whether [Server.Catalog] may have given a page this name.
+func IsCatalogPage(name string) bool { return pageName.MatchString(name) }

@@ -1,0 +1,103 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/stats"
+)
+
+// funcs are those of every template. Numbers are written by package render, so
+// that a page and its command agree to the digit.
+var funcs = template.FuncMap{
+	"link":      link,
+	"query":     query,
+	"traceLink": traceLink,
+	"isURL":     isURL,
+	"cmd":       render.Command,
+	"count":     render.Count[int],
+	"plural":    render.Plural[int],
+	"percent":   render.Percent,
+	"limits":    render.Limits,
+	"number":    render.Number,
+	"money":     render.Money,
+	"spent":     render.Spent,
+	"duration":  render.Duration,
+	"when":      render.When,
+	"list":      render.List,
+	"excerpt":   render.Excerpt,
+	"inUnit":    func(unit measure.Unit, x float64) string { return render.InUnit(unit)(x) },
+	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, render.InUnit(unit)) },
+	"badge":     func(tone, text string) badge { return badge{tone, text} },
+	"toned":     toned,
+	"meter":     meter,
+	"words":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+	"sentence":  sentence,
+	"pretty":    pretty,
+	"add":       func(a, b int) int { return a + b },
+}
+
+// figure is an estimate as text, for the template "figure".
+type figure struct{ Point, Limits string }
+
+func newFigure(e stats.Estimate, write func(float64) string) figure {
+	point, limits, _ := strings.Cut(render.Interval(e, write), " (")
+	return figure{point, strings.TrimSuffix(limits, ")")}
+}
+
+// badge is a word with a tone, which has a colour and a sign: good, bad,
+// caution, accent or quiet.
+type badge struct{ Tone, Text string }
+
+var tones = map[string]string{
+	"PASS": "good", "COMPLETE": "good", "COMPLETED": "good", "BETTER": "good", "NO WORSE": "good", "ACCEPT": "good", "PASSED": "good",
+	"FAIL": "bad", "WORSE": "bad", "REJECT": "bad", "CRASHED": "bad", "TIMED OUT": "bad", "REFUSED": "bad", "FAILED THRESHOLD": "bad",
+	"UNKNOWN": "caution", "NOT JUDGEABLE": "caution", "INCOMPLETE": "caution", "INCONCLUSIVE": "caution", "STALE": "caution",
+	"INSUFFICIENT CASES": "caution", "TURN LIMIT": "caution", "INTERRUPTED": "caution",
+}
+
+// toned gives a verdict or a status its badge.
+func toned(status any) badge {
+	text := strings.ReplaceAll(fmt.Sprint(status), "_", " ")
+	if tone, ok := tones[strings.ToUpper(text)]; ok {
+		return badge{tone, text}
+	}
+	if text == "" {
+		text = "pending"
+	}
+	return badge{"quiet", text}
+}
+
+// sentence gives a message a capital and a full stop.
+func sentence(message string) string {
+	if message == "" {
+		return ""
+	}
+	if first := message[0]; 'a' <= first && first <= 'z' {
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	return strings.TrimSuffix(message, ".") + "."
+}
+
+// isURL reports whether a text is a web address, which may be shown as a link.
+func isURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+}
+
+// pretty writes text as it is, and anything else as indented JSON.
+func pretty(value any) (string, error) {
+	if v, ok := value.(evidence.Value); ok && (v.IsText() || v.IsZero()) {
+		return v.String(), nil
+	}
+	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return string(text), err
+}

@@ -1,0 +1,40 @@
+package web
+
+import (
+	"html/template"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/render"
+)
+
+func init() {
+	register(feature{
+		nav:   navEntry{Title: "Overview", Path: "/"},
+		pages: []page{{path: "/{$}", template: "home", load: loadHome, catalog: always}},
+	})
+}
+
+func loadHome(r *request) (view, error) {
+	var sections []section
+	for _, f := range features {
+		sections = append(sections, f.home...)
+	}
+	slices.SortFunc(sections, func(a, b section) int { return a.order - b.order })
+	var drawn []template.HTML
+	for _, s := range sections {
+		data, err := s.load(r)
+		if err != nil {
+			// One part's trouble, such as a bad goal file, leaves the others to be read.
+			data, s.template = explain(err), "home-problem"
+		}
+		if data == nil {
+			continue
+		}
+		html, err := fragment(s.template, frame{view{Data: data}, r.visitor})
+		if err != nil {
+			return view{}, err
+		}
+		drawn = append(drawn, html)
+	}
+	return view{Title: "Overview", Command: render.Command("report"), Live: true, Data: drawn}, nil
+}

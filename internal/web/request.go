@@ -1,0 +1,154 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// request is what a page or an action works with.
+type request struct {
+	*http.Request
+	// ctx names the actor, and merges their reads of the test split in its log.
+	ctx     context.Context
+	project *project.Project
+	store   *store.Store
+	// cache holds the tables and reports of finished runs.
+	cache *measure.Cache
+	visitor
+	// problem says why the project's files could not be read again.
+	problem error
+}
+
+// visitor is who a page is drawn for.
+type visitor struct {
+	// Actor is the name that labels, reviews and reads carry.
+	Actor string
+	// Shared is true if they signed in with a token.
+	Shared   bool
+	CanWrite bool
+	// Static is true for the static site, and Text false if that leaves out the
+	// text of cases.
+	Static, Text bool
+}
+
+// The purposes under which reads of the test split are logged.
+const (
+	readingResults = "web: results"
+	readingCases   = "web: cases"
+)
+
+// run returns the run that a path names, by its ID or its arm.
+func (r *request) run() (store.Run, error) {
+	return r.store.ResolveOne(r.ctx, r.PathValue("run"), r.FormValue("evaluation"))
+}
+
+// filter reads the parameters split and tag.
+func (r *request) filter() (filter measure.Filter, err error) {
+	if split := r.FormValue("split"); split != "" {
+		if err := filter.Split.UnmarshalText([]byte(split)); err != nil {
+			return filter, invalid(err)
+		}
+	}
+	if tag := r.FormValue("tag"); tag != "" {
+		filter.Tags = []string{tag}
+	}
+	return filter, nil
+}
+
+// number reads a parameter that counts, and is 0 if absent.
+func (r *request) number(name string) (int, error) {
+	text := r.FormValue(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseUint(text, 10, 24)
+	if err != nil {
+		return 0, invalid(fmt.Errorf("%s is %q, and must be a whole number", name, text))
+	}
+	return int(n), nil
+}
+
+// changed links to this page with a parameter set, or removed if the value is
+// empty. It starts again from the first page.
+func (r *request) changed(name, value string) string {
+	values := r.URL.Query()
+	values.Del("page")
+	values.Set(name, value)
+	for key := range values {
+		if values.Get(key) == "" {
+			values.Del(key)
+		}
+	}
+	if len(values) == 0 {
+		return r.URL.EscapedPath()
+	}
+	return r.URL.EscapedPath() + "?" + values.Encode()
+}
+
+// choices links to this page with each value of a parameter. The first title
+// stands for no value.
+func (r *request) choices(name, none string, values ...string) []anchor {
+	current := r.FormValue(name)
+	anchors := []anchor{{none, r.changed(name, ""), current == ""}}
+	for _, value := range values {
+		anchors = append(anchors, anchor{value, r.changed(name, value), current == value})
+	}
+	return anchors
+}
+
+func (r *request) splitChoices() []anchor {
+	return r.choices("split", "all splits", string(evidence.Train), string(evidence.Dev), string(evidence.Test))
+}
+
+// filterFlags adds to a command's arguments the flags that give a filter.
+func filterFlags(filter measure.Filter, args ...string) []string {
+	if filter.Split != "" {
+		args = append(args, "--split", string(filter.Split))
+	}
+	for _, tag := range filter.Tags {
+		args = append(args, "--tag", tag)
+	}
+	return args
+}
+
+// statusError is an error with its HTTP status.
+type statusError struct {
+	status int
+	error
+}
+
+func (e *statusError) Unwrap() error { return e.error }
+
+// invalid marks an error as the visitor's to put right. Nil stays nil.
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &statusError{http.StatusUnprocessableEntity, err}
+}
+
+// notFound says that a path names nothing.
+func notFound(format string, args ...any) error {
+	return &statusError{http.StatusNotFound, fmt.Errorf(format, args...)}
+}
+
+func statusOf(err error) int {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return http.StatusRequestEntityTooLarge
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return http.StatusNotFound
+	}
+	if known, ok := errors.AsType[*statusError](err); ok {
+		return known.status
+	}
+	return http.StatusInternalServerError
+}

@@ -1,0 +1,170 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Options say what to serve, and to whom.
+type Options struct {
+	// Project is read again for each request, so an edit needs no restart.
+	Project *project.Project
+	Store   *store.Store
+	// Shared asks every visitor for a token. Without it only requests addressed
+	// to a loopback name are answered.
+	Shared bool
+	// Actor names the user of a server that is not shared. The default is the system's user.
+	Actor string
+	// Log gets a record for each request. Nil discards them.
+	Log *slog.Logger
+}
+
+// Server is the handler of a project's pages.
+type Server struct {
+	options Options
+	// project is the last one that could be read.
+	project atomic.Pointer[project.Project]
+	cache   *measure.Cache
+	mux     *http.ServeMux
+	traffic traffic
+}
+
+// New returns the server of a project. The caller closes the store.
+func New(options Options) *Server {
+	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	options.Actor = cmp.Or(options.Actor, store.Actor(context.Background()))
+	s := &Server{options: options, cache: measure.NewCache(options.Store), mux: http.NewServeMux()}
+	s.project.Store(options.Project)
+	for _, f := range features {
+		for _, p := range f.pages {
+			s.route("GET "+p.path, p.writes, func(w http.ResponseWriter, r *request) error {
+				html, err := p.draw(r, f.nav.Path)
+				if err == nil {
+					writeHTML(w, http.StatusOK, html)
+				}
+				return err
+			})
+		}
+		for _, a := range f.actions {
+			s.route("POST "+a.path, true, a.serve)
+		}
+	}
+	s.route("/", false, func(_ http.ResponseWriter, r *request) error {
+		return notFound("there is no page at %s", r.URL.Path)
+	})
+	s.mux.HandleFunc("GET /static/{name}", serveAsset)
+	s.mountMonitor()
+	return s
+}
+
+func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, raw *http.Request) {
+		who := visitor{Actor: s.options.Actor, CanWrite: true, Text: true}
+		r := s.newRequest(raw, who)
+		noteActor(w, who.Actor)
+		var err error
+		if writes && !who.CanWrite {
+			err = &statusError{http.StatusForbidden, errors.New("this token can only view: ask for one with the labeller role")}
+		} else {
+			err = serve(w, r)
+		}
+		if err != nil {
+			writeError(w, r, err)
+		}
+	})
+}
+
+func (s *Server) newRequest(raw *http.Request, who visitor) *request {
+	r := &request{Request: raw, store: s.options.Store, cache: s.cache, visitor: who}
+	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor))
+	first := s.options.Project
+	r.project, r.problem = project.Load(first.Dir)
+	if r.problem == nil && r.project.Location().URL != first.Location().URL {
+		r.problem = errors.New("the project names another database: start assay ui again to use it")
+	}
+	if r.problem != nil {
+		r.project = s.project.Load()
+	} else {
+		s.project.Store(r.project)
+	}
+	return r
+}
+
+func (a action) serve(w http.ResponseWriter, r *request) error {
+	if err := r.ParseForm(); err != nil {
+		return invalid(err)
+	}
+	result, err := a.do(r)
+	if err != nil {
+		return err
+	}
+	if to, ok := result.(redirect); ok {
+		if !wantsJSON(r.Request) {
+			http.Redirect(w, r.Request, string(to), http.StatusSeeOther)
+			return nil
+		}
+		result = outcome{Location: string(to)}
+	}
+	return writeJSON(w, http.StatusOK, result)
+}
+
+// outcome tells a script how an action ended.
+type outcome struct {
+	Location string `json:"location,omitempty"`
+	Error    string `json:"error,omitempty"`
+}
+
+func wantsJSON(r *http.Request) bool {
+	return strings.HasPrefix(r.Header.Get("Accept"), "application/json")
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) error {
+	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		write(w, status, "application/json", body)
+	}
+	return err
+}
+
+func writeHTML(w http.ResponseWriter, status int, html []byte) {
+	write(w, status, "text/html; charset=utf-8", html)
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, body []byte) {
+	w.Header().Set("Content-Type", mediaType)
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a visitor who has left cannot be told
+}
+
+func writeError(w http.ResponseWriter, r *request, cause error) {
+	status, message := statusOf(cause), explain(cause)
+	noteError(w, message)
+	var err error
+	if wantsJSON(r.Request) {
+		err = writeJSON(w, status, outcome{Error: message})
+	} else {
+		title := "This page could not be shown"
+		if status == http.StatusNotFound {
+			title = "Not found"
+		}
+		var html []byte
+		if html, err = r.layout("error", view{Title: title, Data: message}, ""); err == nil {
+			writeHTML(w, status, html)
+		}
+	}
+	if err != nil {
+		http.Error(w, message, status)
+	}
+}

@@ -1,0 +1,82 @@
+// What every page does: keys, copying commands, sending forms and staying up to date.
+
+import { post, reason } from "./post.js";
+
+document.addEventListener("keydown", (event) => {
+  const from = event.target;
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || !(from instanceof HTMLElement)) return;
+  if (from.matches("textarea, select, input:not([type=radio], [type=checkbox])")) {
+    if (event.key === "Escape") from.blur();
+    return;
+  }
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const target = [...document.querySelectorAll(`[data-key~="${CSS.escape(key)}"]`)].find((e) => e.checkVisibility());
+  if (!(target instanceof HTMLElement)) return;
+  event.preventDefault();
+  // A key that is held down must not answer for traces that nobody has read.
+  if (event.repeat && !("repeats" in target.dataset)) return;
+  if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) target.focus();
+  else target.click();
+});
+
+document.addEventListener("click", async (event) => {
+  const command = event.target instanceof Element && event.target.closest("[data-copy]");
+  if (!command) return;
+  // The clipboard is closed to pages served over plain HTTP from another machine.
+  if (!navigator.clipboard) return getSelection()?.selectAllChildren(command);
+  await navigator.clipboard.writeText(command.textContent ?? "");
+  command.toggleAttribute("data-copied", true);
+  setTimeout(() => command.removeAttribute("data-copied"), 1200);
+});
+
+document.addEventListener("change", (event) => {
+  const field = event.target;
+  if (field instanceof HTMLSelectElement && "submits" in field.dataset) field.form?.requestSubmit();
+});
+
+// A form is sent in the background, so that a refusal leaves what was typed in place.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !(form instanceof HTMLFormElement) || form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  const fields = new URLSearchParams();
+  new FormData(form, event.submitter).forEach((value, name) => fields.append(name, String(value)));
+  form.ariaBusy = "true";
+  try {
+    const reply = await post(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", fields);
+    const to = new URL(reply.location, location.href);
+    const samePage = to.pathname + to.search === location.pathname + location.search;
+    location.assign(to);
+    if (samePage && to.hash) location.reload();
+  } catch (error) {
+    const note = form.querySelector(".refusal") ?? form.appendChild(document.createElement("p"));
+    note.className = "refusal note bad";
+    note.role = "alert";
+    note.textContent = `Not saved: ${reason(error)}`;
+    form.ariaBusy = null;
+  }
+});
+
+/**
+ * Fetches the page again, and shows it if it has changed and nothing in it is in use.
+ * @param {string} shown The content as it was last received.
+ */
+async function stayLive(shown) {
+  const main = document.querySelector("main[data-live]");
+  if (!main) return;
+  const started = performance.now();
+  if (!document.hidden) {
+    const response = await fetch(location.href).catch(() => null);
+    const fresh = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+    const inUse = main.querySelector(":focus-visible") || !getSelection()?.isCollapsed;
+    if (fresh && fresh.innerHTML !== shown && !inUse) {
+      shown = fresh.innerHTML;
+      main.replaceWith(fresh);
+    }
+  }
+  // A page that is slow to make is asked for less often.
+  setTimeout(stayLive, Math.max(2000, 10 * (performance.now() - started)), shown);
+}
+
+setTimeout(stayLive, 2000, document.querySelector("main[data-live]")?.innerHTML);

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -197,8 +198,8 @@ token, label and note are read. Reading a sheet twice adds nothing.`,
 		if err != nil {
 			return err
 		}
-		if options.Format, err = table.FormatOf(args[0]); err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
+		if options.Format, err = sheetFormat(args[0]); err != nil {
+			return err
 		}
 		file, err := os.Open(args[0])
 		if err != nil {
@@ -212,6 +213,18 @@ token, label and note are read. Reading a sheet twice adds nothing.`,
 		return a.printPage(returned, func(p *render.Page) { render.SheetRead(p, returned, by) })
 	}
 	return cmd
+}
+
+// sheetFormat takes .txt for a table, since that is how Excel saves Unicode text.
+func sheetFormat(path string) (string, error) {
+	if strings.EqualFold(filepath.Ext(path), ".txt") {
+		return "csv", nil
+	}
+	format, err := table.FormatOf(path)
+	if err != nil {
+		return "", fmt.Errorf("%s is not a sheet that assay reads: save it as CSV UTF-8, with a name that ends in .csv", path)
+	}
+	return format, nil
 }
 
 func (a *app) labelsAgreementCommand() *cobra.Command {

@@ -49,6 +49,8 @@ func scriptParams(t *testing.T) testscript.Params {
 			"capture": capture,
 			"need":    need,
 			"data":    data,
+			"fill":    fill,
+			"expand":  expand,
 		},
 	}
 }

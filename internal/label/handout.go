@@ -101,6 +101,8 @@ func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task
 func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
 	now := time.Now()
 	criterion, until, lapsed := q.Criterion().ID(), now.Add(cmp.Or(r.Hold, 10*time.Minute)).UnixMilli(), now.UnixMilli()
+	// Each source answers for itself, so a model's hold does not keep a person out.
+	source := string(r.By.source()) + " "
 	if r.TakeOver {
 		lapsed = 1 << 62
 	}
@@ -111,8 +113,8 @@ func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
 				INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 				ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms
-				WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9`,
-				tokenOf(t.key), t.key[:], criterion[:], t.row.Case, t.row.ExecutionRow, t.row.ItemRow, r.By.Name, until, lapsed)
+				WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10`,
+				tokenOf(t.key), t.key[:], criterion[:], t.row.Case, t.row.ExecutionRow, t.row.ItemRow, source+r.By.Name, until, lapsed, source+"%")
 			if err != nil {
 				return err
 			}

@@ -183,7 +183,7 @@ func readRow(row table.Record, tokens map[string]handout) (a answer, err error) 
 		value, _ := row.Get(name)
 		return strings.TrimSpace(value.String())
 	}
-	token, word := strings.ToLower(cell(tokenColumn)), cell(labelColumn)
+	token, word := strings.ToLower(cell(tokenColumn)), strings.TrimRight(cell(labelColumn), ".")
 	h, known := tokens[token]
 	switch {
 	case !known && word == "":

@@ -1,0 +1,110 @@
+package label_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/measure"
+)
+
+func (w *workbench) save(withText bool) (files map[string]string) {
+	w.t.Helper()
+	_, err := label.Save(w.t.Context(), w.store, w.dir, withText)
+	must(w.t, err)
+	paths, err := filepath.Glob(filepath.Join(w.dir, label.Folder, "*.jsonl"))
+	must(w.t, err)
+	files = map[string]string{}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		must(w.t, err)
+		files[filepath.Base(path)] = string(content)
+	}
+	return files
+}
+
+func checkout(t *testing.T, files map[string]string) *workbench {
+	w := newWorkbench(t)
+	for name, content := range files {
+		w.write(label.Folder+"/"+name, content)
+	}
+	must(t, label.Load(t.Context(), w.store, w.dir))
+	return w
+}
+
+// Neither labeller's own store ever has enough labels.
+func TestMergedFilesCountTogether(t *testing.T) {
+	lead := newWorkbench(t)
+	q := lead.open(lead.eval("alpha", 200, usual))
+	hers, his := lead.next(q, label.Request{By: ana, N: 20}), lead.next(q, label.Request{By: bo, N: 20})
+	drawn := lead.save(false)
+	lead.answer(ana, hers)
+	merged := lead.save(false)
+
+	other := checkout(t, drawn)
+	other.next(other.open(other.eval("alpha", 200, usual)), label.Request{By: bo, N: 40})
+	other.answer(bo, his)
+	merged["bo.jsonl"] = strings.ReplaceAll(other.save(false)["bo.jsonl"], "\n", "\r\n")
+
+	ci := checkout(t, merged)
+	changed := ci.eval("alpha", 200, func(i int) row { r := usual(i); r.wording = " now"; return r })
+	ci.wantRate(changed, measure.Borrowed, 40)
+	ci.wantRate(ci.eval("alpha", 200, usual), measure.OwnLabels, 40)
+}
+
+func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
+	w := newWorkbench(t)
+	w.label(w.eval("alpha", 200, usual), 60)
+	second := strings.Replace(config, "judge: first", "judge: second", 1)
+	w.write("assay.yaml", second)
+	w.run("alpha")
+	reworded := func(i int) row { r := usual(i); r.wording = " now"; return r }
+	want := w.wantRate(w.eval("beta", 200, reworded), measure.Borrowed, 60)
+
+	ci := checkout(t, w.save(false))
+	ci.write("assay.yaml", second)
+	if got := ci.wantRate(ci.eval("beta", 200, reworded), measure.Borrowed, 60); *got.Corrected != *want.Corrected {
+		t.Errorf("the saved calibration gave %v, and the run's own %v", got.Corrected, want.Corrected)
+	}
+}
+
+func TestTextIsSavedOnlyWhenAskedFor(t *testing.T) {
+	w := newWorkbench(t)
+	run := w.eval("alpha", 20, usual)
+	items := w.next(w.open(run), label.Request{By: ana, N: 20})
+	w.answer(ana, items)
+	must(t, label.Answer(t.Context(), w.store, ana, items[0].Token, evidence.Unknown, "too vague"))
+	plain := w.save(false)["ana.jsonl"]
+	if strings.Contains(plain, "question") || strings.Contains(plain, "vague") || w.save(false)["ana.jsonl"] != plain {
+		t.Error("the file holds text, or grew when nothing was new")
+	}
+	must(t, label.Undo(t.Context(), w.store, ana, items[1].Token))
+	files := w.save(true)
+	if !strings.Contains(files["ana.jsonl"], "question 7") || !strings.Contains(files["ana.jsonl"], "too vague") {
+		t.Error("the file lacks the text")
+	}
+	ci := checkout(t, files)
+	if left := ci.next(ci.open(ci.eval("alpha", 20, usual)), label.Request{By: bo, N: 20}); len(left) != 1 || left[0].Token != items[1].Token {
+		t.Errorf("another store hands out %v, want only the withdrawn item", tokens(left))
+	}
+}
+
+func TestDamagedFilesAreRefusedByLine(t *testing.T) {
+	for content, want := range map[string]string{
+		"\n<<<<<<< HEAD\n":                     "line 2: a merge was left unfinished",
+		`{"kind":"label","labeller":"ana"}`:    "line 1: a label needs",
+		`{"kind":"frame","members":"AAAA"}`:    "line 1: the frame is damaged",
+		`{"kind":"draw","stratum":9}`:          "line 1: the draw is damaged",
+		`{"kind":"calibration"}`:               "do not add up",
+		`{"kind":"newer"}` + "\n" + `{"kind":`: "line 2: this is not a JSON object",
+	} {
+		w := newWorkbench(t)
+		w.write(label.Folder+"/ana.jsonl", content)
+		if err := label.Load(t.Context(), w.store, w.dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", content, err, want)
+		}
+	}
+}

@@ -134,7 +134,7 @@ func (t *tree) describe(trace *Trace, last *branch) {
 		if s.Kind == Model && s.Facts.Model != "" {
 			models = append(models, s.Facts.Model)
 		}
-		if s.Kind != Model || len(t.spans) == 1 {
+		if s.Kind == Header || s.Parent == "" {
 			metadata = cmp.Or(metadata, s.Metadata)
 		}
 	}

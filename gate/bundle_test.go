@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 )
 
@@ -95,7 +96,7 @@ func TestAggregation(t *testing.T) {
 }
 
 func TestEstimates(t *testing.T) {
-	calibrated := gate.Column{Fallible: true, Calibration: &gate.Calibration{TruePass: 9, TrueFail: 9}}
+	calibrated := gate.Column{Fallible: true, Calibration: evidence.Text("9 of 9")}
 	for _, tt := range []struct {
 		name        string
 		requirement req
@@ -177,7 +178,7 @@ func TestBuildRefuses(t *testing.T) {
 		{need("x.sum", atMost("1")), tableOf(counter, "9223372036854775807 1"), "64 bits"},
 		{need("x.pass_rate", rate), tableOf(judge, "P"), gate.ErrNeedsLabels.Error()},
 		{need("x.pass_rate", rate, borrowed), tableOf(judge, "P"), gate.ErrNeedsLabels.Error()},
-		{need("x.pass_rate", rate), tableOf(gate.Column{Fallible: true, Calibration: &gate.Calibration{}}, "P"), gate.ErrNeedsLabels.Error()},
+		{need("x.pass_rate", rate), tableOf(gate.Column{Fallible: true, Calibration: evidence.Text("9 of 9")}, "P"), gate.ErrNeedsLabels.Error()},
 		{need("x.pass_rate", rate, byLanguage), tableOf(judge, "P=P/lang=en"), `slice "lang=en": an interval`},
 		{need("x.pass_rate", rate, func(r *req) { r.Slice = "lang=rf" }), tableOf(check, "P/lang=fr"), `no case is tagged "lang=rf"`},
 		{need("x.pass_rate", rate, byLanguage), tableOf(check, "P"), "check worst_slice"},

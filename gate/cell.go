@@ -32,7 +32,7 @@ type Cell struct {
 	// BaselineLabel is the label of the baseline's output, where both were labelled as a pair.
 	BaselineLabel State
 	// Stratum numbers, from 1, the stratum that labels were drawn from.
-	Stratum uint8
+	Stratum uint16
 	// Amount is a measurement in the column's units. It is never negative.
 	Amount int64
 }
@@ -101,7 +101,7 @@ func scanCell(word []byte) (c Cell) {
 	}
 	if at := bytes.IndexByte(word, '@'); at > 0 {
 		for _, digit := range word[at+1:] {
-			c.Stratum = c.Stratum*10 + digit - '0'
+			c.Stratum = c.Stratum*10 + uint16(digit-'0')
 		}
 		word = word[:at]
 	}
@@ -130,3 +130,14 @@ func (c Cell) fits(column *Column) bool {
 }
 
 func (s State) isVerdict() bool { return s == Pass || s == Fail || s == Unknown }
+
+// Describe words one of the column's cells: a verdict, or a measurement rounded up.
+func (c *Column) Describe(cell Cell) string {
+	switch {
+	case cell.State == Measured:
+		return Value{c.Kind, (cell.Amount + c.scale() - 1) / c.scale()}.String()
+	case cell.State == Pass && cell.Label == Fail:
+		return "labelled FAIL"
+	}
+	return map[State]string{Pass: "PASS", Fail: "FAIL", Unknown: "UNKNOWN"}[cell.State]
+}

@@ -26,6 +26,9 @@ type Sample struct {
 	// Pairs is set instead when the estimate is candidate minus baseline, with the
 	// repeats of each side averaged. Missing pairs are already filled or taken out.
 	Pairs []Pair
+	// Better is set with Pairs, and so is the baseline's own Column.
+	Better   Direction
+	Baseline Column
 }
 
 // Estimate is a point and its confidence limits, in units of 1/[Precision] of the

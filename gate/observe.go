@@ -20,6 +20,7 @@ type observer struct {
 	Requirement
 	metric    Metric
 	column    *Column
+	baseline  *Column
 	applied   Correction
 	estimator Estimator
 }
@@ -95,8 +96,10 @@ func (ob observer) correction(groups map[string][]Unit) (Correction, error) {
 		return "", nil
 	case ob.Correction == AsJudged || ob.metric.Aggregate != PassRate:
 		return AsJudged, nil
-	case ob.Correction == Borrowed && ob.column.Calibration != nil:
+	case ob.Correction == Borrowed && !ob.column.Calibration.IsZero():
 		return Borrowed, nil
+	case ob.NoWorseThan != nil:
+		return OwnLabels, nil // labelled pairs are the estimator's to find
 	}
 	for _, units := range groups {
 		if slices.ContainsFunc(units, func(u Unit) bool { return u.Label.decided() }) {

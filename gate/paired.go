@@ -13,7 +13,7 @@ type Pair struct {
 }
 
 // readBaseline returns the slices of the requirement's baseline, if it has one.
-func (ob observer) readBaseline(baselines map[evidence.ID]Table) (map[string][]Unit, error) {
+func (ob *observer) readBaseline(baselines map[evidence.ID]Table) (map[string][]Unit, error) {
 	if ob.NoWorseThan == nil {
 		return map[string][]Unit{}, nil
 	}
@@ -28,6 +28,7 @@ func (ob observer) readBaseline(baselines map[evidence.ID]Table) (map[string][]U
 	if column.scale() != ob.column.scale() {
 		return nil, fmt.Errorf("baseline: %q has scale %d, but the candidate's has %d", column.Name, column.scale(), ob.column.scale())
 	}
+	ob.baseline = column
 	return groups, nil
 }
 
@@ -60,7 +61,8 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 	if len(pairs) == 0 {
 		return nil
 	}
-	estimate, err := ob.estimator.ask(Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Pairs: pairs})
+	estimate, err := ob.estimator.ask(Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Pairs: pairs,
+		Better: ob.NoWorseThan.Better, Baseline: *ob.baseline})
 	if err != nil {
 		return err
 	}

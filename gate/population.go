@@ -63,3 +63,23 @@ func (t Table) slice(r Requirement, column int) (map[string][]Unit, error) {
 	}
 	return groups, nil
 }
+
+// SlicesOf names the slices of r that a case with these tags counts in: none
+// outside its population, and one named "" unless r has a WorstSlice.
+func (r Requirement) SlicesOf(tags []string) []string {
+	if row := (Row{Tags: tags}); !row.has(r.Population) || !row.has(r.Slice) {
+		return nil
+	}
+	if r.WorstSlice == "" {
+		return []string{""}
+	}
+	if own := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !inSlice(tag, r.WorstSlice) }); len(own) > 0 {
+		return own
+	}
+	return []string{r.WorstSlice + "="}
+}
+
+// Reads reports whether a tag has a part in choosing r's cases.
+func (r Requirement) Reads(tag string) bool {
+	return tag == r.Population || tag == r.Slice || r.WorstSlice != "" && inSlice(tag, r.WorstSlice)
+}

@@ -35,17 +35,12 @@ type Column struct {
 	Scale int64 `json:"scale,omitzero"`
 	// Fallible marks verdicts that need correcting, such as a model judge's.
 	Fallible bool `json:"fallible,omitzero"`
-	// Calibration serves requirements that declare Borrowed. Without it they use
-	// the cells' own labels.
-	Calibration *Calibration `json:"calibration,omitzero"`
-}
-
-// Calibration counts how a judge's verdicts on other outputs agreed with labels.
-type Calibration struct {
-	TruePass  int64 `json:"true_pass"`
-	FalsePass int64 `json:"false_pass"`
-	TrueFail  int64 `json:"true_fail"`
-	FalseFail int64 `json:"false_fail"`
+	// Calibration is what labels on other outputs say of the judge, in a form that
+	// the [Estimator] reads. It serves requirements that declare Borrowed. Without
+	// it they use the cells' own labels.
+	Calibration evidence.Value `json:"calibration,omitzero"`
+	// Settings is whatever else the Estimator needs to know of the column.
+	Settings evidence.Value `json:"settings,omitzero"`
 }
 
 // Row is one execution. The repeats of a case are rows with the same Case.
@@ -56,6 +51,9 @@ type Row struct {
 	Cluster string `json:"cluster,omitzero"`
 	// Deleted marks a tombstone: the evidence is gone, and only Case is left.
 	Deleted bool `json:"deleted,omitzero"`
+	// Failed marks an execution in which the application itself failed, so that no
+	// judge saw it and no correction applies.
+	Failed bool `json:"failed,omitzero"`
 	// Tags place the row in populations and slices.
 	Tags []string `json:"tags,omitempty"`
 	// Trace refers to the full evidence, if it is kept.
@@ -110,14 +108,11 @@ func (t Table) hash() evidence.ID {
 func (c *Column) scale() int64 { return max(c.Scale, 1) }
 
 func (c *Column) valid() bool {
-	if k := c.Calibration; k != nil && min(k.TruePass, k.FalsePass, k.TrueFail, k.FalseFail) < 0 {
-		return false
-	}
 	if c.Kind == "" {
 		return c.Scale == 0 && utf8.ValidString(c.Name)
 	}
 	return c.Kind.example() != "" && c.Kind != KindBoolean && 0 <= c.Scale && c.Scale <= maxScale &&
-		!c.Fallible && c.Calibration == nil && utf8.ValidString(c.Name)
+		!c.Fallible && c.Calibration.IsZero() && utf8.ValidString(c.Name)
 }
 
 func (t Table) validate() error {
@@ -201,7 +196,8 @@ func compareRows(a, b Row) int {
 		return order
 	}
 	return cmp.Or(compareIDs(a.Trace, b.Trace), cmp.Compare(a.Cluster, b.Cluster),
-		slices.Compare(a.Tags, b.Tags), slices.CompareFunc(a.Cells, b.Cells, compareCells))
+		slices.Compare(a.Tags, b.Tags), slices.CompareFunc(a.Cells, b.Cells, compareCells),
+		cmp.Compare(Boolean(a.Failed).amount, Boolean(b.Failed).amount))
 }
 
 func compareCells(a, b Cell) int {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 )
 
@@ -21,7 +22,7 @@ import (
 func richBundle() *gate.Bundle {
 	table := func(rows ...string) gate.Table {
 		t := gate.Table{Policy: digest("policy"), Columns: []gate.Column{
-			{Name: "good", Fallible: true, Calibration: &gate.Calibration{TruePass: 40, FalsePass: 2, TrueFail: 20, FalseFail: 1}},
+			{Name: "good", Fallible: true, Calibration: evidence.Text("60 of 63")},
 			{Name: "latency", Kind: gate.KindMilliseconds, Scale: 1000},
 		}}
 		for i, text := range rows {

@@ -70,11 +70,17 @@ func (a *app) stages() []stage {
 			// decide
 		}},
 		{"Release", []*cobra.Command{
+			a.contractCommand(),
+			a.gateCommand(),
+			a.verifyCommand(),
+			a.keygenCommand(),
 			// release
 		}},
 		{"Operate", []*cobra.Command{
 			a.workerCommand(),
 			a.storeCommand(),
+			a.checkCommand(),
+			a.forgetCommand(),
 			// operate
 		}},
 	}

@@ -7,10 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/release"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
-	names := project.SchemaNames()
+	names := append(project.SchemaNames(), "contract")
 	cmd := &cobra.Command{
 		Use:   "schema [NAME]",
 		Short: "Print the JSON Schema of assay.yaml, for editors",
@@ -25,6 +26,9 @@ To use it in an editor that has the YAML language server, start assay.yaml with:
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
 			schema, err := project.Schema(append(args, names[0])[0])
+			if len(args) > 0 && args[0] == "contract" {
+				schema, err = release.Schema(), nil
+			}
 			if err != nil {
 				return err
 			}

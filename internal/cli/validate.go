@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/release"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -19,6 +20,7 @@ import (
 // for every finding, and makes no call.
 var projectChecks = []func(context.Context, *project.Project) error{
 	runner.Check,
+	release.Validate,
 }
 
 type validation struct {

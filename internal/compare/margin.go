@@ -19,6 +19,10 @@ type NonInferiority struct {
 	// Shown is true if the candidate is shown to be no worse, or scores the same
 	// on every case. Where it is false, the candidate may still be as good.
 	Shown bool `json:"shown"`
+	// Identical is true if it scores the same on every case.
+	Identical bool `json:"identical"`
+	// Shortfall is the most that it may trail by, which Shown compares with the margin.
+	Shortfall float64 `json:"-"`
 	// Refuted is true if it is shown to be worse by more than the margin.
 	Refuted bool `json:"refuted"`
 	// Margin is in the measure's own unit.
@@ -65,7 +69,8 @@ func NoWorse(incumbent, candidate *measure.Table, m Measure, margin Margin, opti
 		return n, err
 	}
 	n.Difference = p.testOf(filled).Difference
-	n.Shown = filled.NoWorse(n.Margin) || same && n.Filled == 0 && !p.corrected && seen.Difference.Defined()
+	n.Identical, n.Shortfall = same && n.Filled == 0 && !p.corrected && seen.Difference.Defined(), -filled.Floor
+	n.Shown = filled.NoWorse(n.Margin) || n.Identical
 	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin
 	if !n.Shown && !n.Refuted {
 		n.MoreNeeded = seen.MoreNeeded(seen.Difference.Point + n.Margin).More

@@ -33,6 +33,8 @@ type Loader struct {
 	dir   string
 	// owners holds, for each dataset file read, the item that each row made.
 	owners map[evidence.ID]map[int64]store.ItemRef
+	// forgotten holds the cases that were deleted on request, which no dataset takes.
+	forgotten map[evidence.ID]bool
 }
 
 // NewLoader returns a loader for the project in dir.
@@ -41,7 +43,10 @@ func NewLoader(s *store.Store, dir string) *Loader {
 }
 
 // Load imports a dataset. A file that was read before is only hashed.
-func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (Dataset, error) {
+func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, err error) {
+	if l.forgotten, err = l.store.Forgotten(ctx); err != nil {
+		return Dataset{}, err
+	}
 	key, err := l.importKey(spec.Source, spec.Kind)
 	if err != nil {
 		return Dataset{}, err
@@ -57,10 +62,11 @@ func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (Dataset, er
 	return d, err
 }
 
-// importKey identifies one reading of a file. Another release may read it better.
+// importKey identifies one reading of a file. Another release may read it better,
+// and tombstones are only ever added.
 func (l *Loader) importKey(source ingest.Source, how ...any) (evidence.ID, error) {
 	digest, err := source.Digest(l.dir)
-	return evidence.Hash("import", []any{version.String(), digest, how}), err
+	return evidence.Hash("import", []any{version.String(), digest, how, len(l.forgotten)}), err
 }
 
 // member is an item of a dataset being made.
@@ -93,6 +99,9 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 			return Dataset{}, err
 		}
 		item := store.EncodeItem(row.Item)
+		if l.forgotten[item.CaseID] {
+			continue
+		}
 		if err := survey.Add(row, item.CaseID); err != nil {
 			return Dataset{}, err
 		}
@@ -102,6 +111,9 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 	}
 	if err := batch.finish(); err != nil {
 		return Dataset{}, err
+	}
+	if len(members) == 0 && len(l.forgotten) > 0 {
+		return Dataset{}, fmt.Errorf("%s has no rows but those of forgotten cases: add at least one case", spec.Path)
 	}
 	if len(members) == 0 {
 		return Dataset{}, fmt.Errorf("%s has no rows: add at least one case", spec.Path)

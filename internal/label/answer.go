@@ -135,6 +135,10 @@ func putNote(tx *store.Tx, label store.Row, of int64, note string) error {
 	if note == "" {
 		return nil
 	}
+	// A sheet or a saved file may still hold a note on a case that was forgotten.
+	if err := tx.Get(`SELECT case_id FROM tombstones WHERE case_key = $1`, of).Scan(new(store.Row)); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
 	return tx.Exec(`INSERT INTO label_notes (label, case_key, body) VALUES ($1, $2, $3)
 		ON CONFLICT (label) DO UPDATE SET body = excluded.body`, label, of, []byte(note))
 }

@@ -96,3 +96,11 @@ func NewTable(run store.Run, rows []Row, criteria []*CriterionColumn, metrics []
 
 // NewValues makes a column from numbers, in which NaN is missing.
 func NewValues(numbers []float64) Values { return Values{numbers} }
+
+// BorrowedRate is [Table.Rate] by a given calibration, whatever labels the run has.
+func (t *Table) BorrowedRate(c *CriterionColumn, by Calibration) (Rate, error) {
+	rate, own := Rate{Judged: t.judged(c), Basis: AsJudged}, t.Calibration(c)
+	lender := store.Run{Manifest: evidence.Manifest{Arm: "another run"}}
+	err := t.borrow(&rate, c, &own, &Loan{Run: lender, Calibration: by})
+	return rate, err
+}

@@ -27,7 +27,9 @@ func (j *Job) sources() []rowSource {
 			JOIN dataset_items d ON d.dataset = $2 AND d.case_id = r.case_id AND d.item = r.item
 			WHERE r.import = $1`, []any{j.recording.Row, j.selection}}}
 	case manifest.Recorded:
-		return []rowSource{rowsOf(j.earlier.Row)}
+		source := rowsOf(j.earlier.Row)
+		source.query += ` AND case_id NOT IN (SELECT case_id FROM tombstones)`
+		return []rowSource{source}
 	}
 	sources := make([]rowSource, manifest.Repeats)
 	for repeat := range sources {

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// gateOptions are the flags of gate.
+type gateOptions struct {
+	arm, observations string
+	out, key          string
+	bundle            bool
+}
+
+func (a *app) gateCommand() *cobra.Command {
+	var options gateOptions
+	cmd := &cobra.Command{
+		Use:   "gate CONTRACT (--arm ARM | --observations FILE)",
+		Short: "Accept or reject a release by a contract",
+		Long: `Apply a contract to an arm's latest run, or to observations that another tool made.
+CONTRACT is a file, or a name in data/contracts. Nothing is called.
+
+Exits 0 on Accept and 1 on Reject. Exits 2 if the evidence cannot decide it: a run that
+is incomplete, sampled or of older code, a frozen contract that has drifted, or
+observations that do not match the requirements one for one.`,
+		Example: `  assay gate support --arm v2
+  assay gate support --arm v2 --out report.json --bundle --sign release.key
+  assay gate contract.yaml --observations observed.json --format junit`,
+		Args: takes(1, 1),
+	}
+	cmd.Flags().StringVar(&options.arm, "arm", "", "the arm or run to decide on")
+	cmd.Flags().StringVar(&options.observations, "observations", "", "a JSON file with one observation for each requirement")
+	cmd.Flags().StringVar(&options.out, "out", "", "write the report, which assay verify checks, to this file")
+	cmd.Flags().BoolVar(&options.bundle, "bundle", false, "add the per-case rows to that file: digests and results, no text")
+	cmd.Flags().StringVar(&options.key, "sign", "", "sign that file with this private key (see assay keygen)")
+	flags := addReportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := options.check(); err != nil {
+			return usageError(cmd, err)
+		}
+		d, err := a.gate(cmd.Context(), args[0], options)
+		if err == nil {
+			err = a.printDecision(d, flags)
+		}
+		if err == nil && d.Decision == gate.Reject {
+			return errNegative
+		}
+		return err
+	}
+	return cmd
+}
+
+func (o gateOptions) check() error {
+	switch {
+	case (o.arm == "") == (o.observations == ""):
+		return errors.New("give either --arm or --observations")
+	case o.out == "" && (o.bundle || o.key != ""):
+		return errors.New("--bundle and --sign shape the file that --out writes: add --out FILE")
+	case o.bundle && o.observations != "":
+		return errors.New("observations from a file come without rows, so there is nothing to --bundle")
+	}
+	return nil
+}
+
+// bulkGCPercent suits a command whose large tables all live until it ends.
+const bulkGCPercent = 300
+
+func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *release.Decision, err error) {
+	defer debug.SetGCPercent(debug.SetGCPercent(bulkGCPercent))
+	var key []byte
+	if o.key != "" {
+		if key, err = os.ReadFile(o.key); err != nil {
+			return nil, fmt.Errorf("--sign: %w", err)
+		}
+	}
+	file, at, err := a.contract(ctx, contract)
+	switch {
+	case err != nil:
+	case o.observations != "":
+		d, err = file.GateObservations(ctx, at, o.observations)
+	case at.Project == nil:
+		_, err = a.project()
+	default:
+		d, err = file.GateRun(ctx, at, o.arm)
+	}
+	if err != nil || o.out == "" {
+		return d, err
+	}
+	encode := d.Report.Encode
+	if o.bundle {
+		encode = d.Bundle.Encode
+	}
+	encoded, err := encode()
+	if err == nil && key != nil {
+		encoded, err = gate.Sign(encoded, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, yamlfile.WriteFile(o.out, encoded)
+}
+
+func (a *app) printDecision(d *release.Decision, flags *reportFlags) error {
+	a.asJSON = flags.isJSON()
+	return a.print(d, func(w io.Writer) error {
+		if flags.format == "junit" {
+			junit := render.NewJUnit(w)
+			junit.Gate(d)
+			return junit.Close()
+		}
+		style := render.StyleFor(w)
+		if flags.format == "markdown" {
+			style = render.Style{Markdown: true}
+		}
+		page := render.NewPage(style)
+		render.Gate(page, d)
+		return page.Print(w)
+	})
+}

@@ -1,0 +1,129 @@
+// Package custody looks after stored evidence: it checks that the store is
+// whole, finds data that is past its retention, and deletes cases on request.
+package custody
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Forgotten is the result of [Forget].
+type Forgotten struct {
+	Cases []evidence.ID `json:"cases"`
+	// Deleted is false for a preview.
+	Deleted bool `json:"deleted"`
+	// Rewritten lists the files that lost text or rows.
+	Rewritten []string `json:"rewritten"`
+	// Sources lists the project's data files, which assay never edits.
+	Sources []string `json:"sources"`
+}
+
+const gone = `(SELECT case_id FROM tombstones)`
+
+// erasures delete the text of every case that has a tombstone. Each table that
+// can hold a case's text has one, which a test enforces.
+var erasures = []struct{ table, statement string }{
+	{"item_texts", `DELETE FROM item_texts WHERE item IN (SELECT id FROM items WHERE case_id IN ` + gone + `)`},
+	{"items", `UPDATE items SET tags = '' WHERE case_id IN ` + gone},
+	{"trace_texts", `DELETE FROM trace_texts WHERE trace IN (SELECT id FROM traces WHERE case_id IN ` + gone + `)`},
+	{"execution_texts", `DELETE FROM execution_texts WHERE execution IN (SELECT id FROM executions WHERE case_id IN ` + gone + `)`},
+	// A result keeps its outcome. Another case may share the verdict, and loses only its reason.
+	{"results", `UPDATE results SET verdict = NULL WHERE verdict IN (SELECT id FROM verdicts WHERE case_id IN ` + gone + `)`},
+	{"verdicts", `DELETE FROM verdicts WHERE case_id IN ` + gone},
+	{"attachment_uses", `DELETE FROM attachment_uses WHERE case_id IN ` + gone},
+	{"attachments", `DELETE FROM attachments WHERE digest NOT IN (SELECT digest FROM attachment_uses)`},
+	{"run_errors", `DELETE FROM run_errors WHERE case_id IN ` + gone},
+	{"label_notes", `DELETE FROM label_notes WHERE case_key IN (SELECT case_key FROM tombstones)`},
+	{"review_texts", `DELETE FROM review_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
+}
+
+// Forget deletes the content of some cases from the store and from saved labels,
+// and leaves tombstones, which keep them out of every later import. Outcomes,
+// timings and digests stay. Given again, it finishes what a crash left undone.
+func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Case, reason string) (*Forgotten, error) {
+	release, err := lockOpenRuns(ctx, st)
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	now, actor := time.Now().UnixMilli(), store.Actor(ctx)
+	var tables []string
+	for _, e := range erasures {
+		tables = append(tables, e.table)
+	}
+	err = st.Write(func(tx *store.Tx) error {
+		for _, c := range cases {
+			err := tx.Exec(`INSERT INTO tombstones (case_id, case_key, created_ms, actor, reason) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+				c.row, c.ID.Key(), now, actor, secret.Scrub(reason))
+			if err != nil {
+				return err
+			}
+		}
+		for _, e := range erasures {
+			if err := tx.Exec(e.statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	f := Preview(p, cases)
+	f.Deleted = true
+	f.Rewritten, err = forgetSaved(ctx, p.Dir, st)
+	if err = errors.Join(err, st.Purge(ctx, tables)); err != nil {
+		return nil, fmt.Errorf("the cases are out of use, but their text may remain on disk until this command succeeds: %w", err)
+	}
+	return f, nil
+}
+
+// Preview describes what [Forget] would delete.
+func Preview(p *project.Project, cases []Case) *Forgotten {
+	f := new(Forgotten)
+	for _, c := range cases {
+		f.Cases = append(f.Cases, c.ID)
+	}
+	for _, dataset := range p.Datasets {
+		f.Sources = append(f.Sources, dataset.Spec.Path)
+	}
+	for _, arm := range p.Arms {
+		if arm.Spec.Recorded != nil {
+			f.Sources = append(f.Sources, arm.Spec.Recorded.Path)
+		}
+	}
+	f.Sources = slices.Compact(slices.Sorted(slices.Values(f.Sources)))
+	return f
+}
+
+// lockOpenRuns keeps a run that is under way from storing a case's text again.
+func lockOpenRuns(ctx context.Context, st *store.Store) (release func(), err error) {
+	held := map[evidence.ID]func(){}
+	release = func() {
+		for _, unlock := range held {
+			unlock()
+		}
+	}
+	runs, err := st.Runs(ctx)
+	for _, run := range runs {
+		if behaviour := run.Manifest.Behaviour; run.State == store.RunOpen && held[behaviour] == nil {
+			unlock, err := st.Lock(ctx, store.RunLock(behaviour))
+			if errors.Is(err, store.ErrLocked) {
+				err = fmt.Errorf("arm %s is being evaluated, and could store these cases again: wait for that to end", run.Manifest.Arm)
+			}
+			if err != nil {
+				return release, err
+			}
+			held[behaviour] = unlock
+		}
+	}
+	return release, err
+}

@@ -1,0 +1,229 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Fault is the part to look at when a requirement fails.
+type Fault string
+
+// The parts that can be at fault.
+const (
+	// Product means that the application did worse than was promised.
+	Product Fault = "product"
+	// Grader means that the judge could not say, or that labels overrule it.
+	Grader Fault = "grader"
+	// Fixture means that cases lack what the judge needs, such as a reference.
+	Fixture Fault = "fixture"
+	// Instrumentation means that something was not captured or not measured.
+	Instrumentation Fault = "instrumentation"
+	// EvidenceFloor means that there are too few cases or labels to tell.
+	EvidenceFloor Fault = "evidence_floor"
+)
+
+// Offender is an execution that weighs against a requirement.
+type Offender struct {
+	Case  evidence.ID `json:"case"`
+	Trace evidence.ID `json:"trace"`
+	// Value is FAIL, UNKNOWN or the measurement.
+	Value string `json:"value"`
+	// Name, Input and Reason are the case's own text, and are not kept.
+	Name   string `json:"name,omitempty"`
+	Input  string `json:"input,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// shownOffenders bounds the cases whose text is read for each failure.
+const shownOffenders = 5
+
+// blame says what is at fault as far as the observation alone can tell.
+func (result *Result) blame(r gate.Requirement) {
+	o := result.Observation
+	switch result.Reason {
+	case gate.ValueMisses:
+		result.Fault, result.Why = Product, "It misses the threshold."
+	case gate.BoundMisses, gate.Unbounded:
+		result.Fault, result.Why = EvidenceFloor, "The value passes, but its interval does not. More cases or labels may settle it."
+	case gate.BelowFloor:
+		result.Fault, result.Why = EvidenceFloor, fmt.Sprintf("It needs %d distinct cases, and has %d.", r.MinCases, o.Cases)
+	case gate.TooManyUnknown:
+		result.blameGaps(r)
+	}
+}
+
+func (result *Result) blameGaps(r gate.Requirement) {
+	o := result.Observation
+	of := fmt.Sprintf("%d of %d", o.Unknown, max(o.Total, o.Cases+o.Unknown))
+	switch m := metricOf(r); {
+	case readsVerdicts(m):
+		result.Fault, result.Why = Grader, of+" verdicts are UNKNOWN."
+	case m.Column == replayMismatches:
+		result.Fault, result.Why = Instrumentation, of+" executions were not replayed: run assay replay first."
+	default:
+		result.Fault, result.Why = Instrumentation, of+" executions have no measurement."
+	}
+}
+
+// explain finds the cases behind each failure, and with them what is at fault.
+func (c *candidate) explain(ctx context.Context, d *Decision) error {
+	for i, r := range d.Report.Contract.Requirements {
+		result := &d.Results[i]
+		if result.Outcome == gate.Passed {
+			continue
+		}
+		units, err := d.Bundle.Offenders(r.ID)
+		if err != nil {
+			return err
+		}
+		if r.NoWorseThan != nil {
+			units = regressions(units, c.bound.tables[r.ID])
+		}
+		gaps, err := c.failsByGaps(d.Bundle, r, result)
+		switch {
+		case err != nil:
+			return err
+		case gaps:
+			result.blameGaps(r)
+			units = slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown })
+		case result.Reason == gate.BelowFloor:
+			continue
+		case result.Fault == Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
+			result.Fault, result.Why = Grader, "The labels pass every case that the judge failed."
+		}
+		result.Against = len(units)
+		if result.Cases, err = c.readOffenders(ctx, r, units); err != nil {
+			return err
+		}
+		if gaps && result.Fault == Grader {
+			result.blameMissingEvidence()
+		}
+	}
+	return nil
+}
+
+// failsByGaps reports whether the requirement might pass but for its UNKNOWNs.
+func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *Result) (bool, error) {
+	o := result.Observation
+	switch column := criterion(c.Table, metricOf(r).Column); {
+	case o.Unknown == 0 || column != nil && !column.HasJudge():
+		return false, nil
+	case result.Reason == gate.BelowFloor:
+		return o.Cases+o.Unknown >= r.MinCases, nil
+	case result.Reason == gate.TooManyUnknown:
+		return true, nil
+	}
+	contract := bundle.Report.Contract
+	r.MaxUnknown = gate.BasisPoints(10_000)
+	contract.Requirements = []gate.Requirement{r}
+	without, err := gate.Build(contract, bundle.Table, slices.Collect(maps.Values(c.bound.tables)), Estimator)
+	if errors.Is(err, gate.ErrNeedsLabels) {
+		return false, nil
+	}
+	return err == nil && without.Report.Decision == gate.Accept, err
+}
+
+// blameMissingEvidence clears a judge that was never shown what it needs.
+func (result *Result) blameMissingEvidence() {
+	counts := map[Fault]int{}
+	for _, offender := range result.Cases {
+		_, lacking, found := strings.Cut(offender.Reason, "missing evidence: ")
+		first, _, _ := strings.Cut(strings.ReplaceAll(lacking, ".", ","), ",")
+		switch {
+		case !found:
+			counts[Grader]++
+		case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
+			counts[Fixture]++
+		default:
+			counts[Instrumentation]++
+		}
+	}
+	switch most := max(counts[Fixture], counts[Instrumentation]); {
+	case most <= counts[Grader]:
+	case most == counts[Fixture]:
+		result.Fault, result.Why = Fixture, result.Why+" Their cases lack what the judge needs."
+	default:
+		result.Fault, result.Why = Instrumentation, result.Why+" Their traces lack what the judge needs."
+	}
+}
+
+// regressions leaves out the failures of cases that the baseline failed too.
+func regressions(units []gate.Unit, baseline gate.Table) []gate.Unit {
+	failed := map[evidence.ID]bool{}
+	for _, row := range baseline.Rows {
+		if row.Cells[0].State == gate.Fail {
+			failed[row.Case] = true
+		}
+	}
+	return slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown && failed[u.Row.Case] })
+}
+
+// readOffenders reads the text of the worst few.
+func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
+	sign := 1
+	if !r.AtLeast.IsZero() {
+		sign = -1
+	}
+	slices.SortStableFunc(units, func(a, b gate.Unit) int {
+		return cmp.Or(cmp.Compare(a.State, b.State), sign*cmp.Compare(b.Amount, a.Amount))
+	})
+	name := metricOf(r).Column
+	column, cell, err := c.column(name, r.Kind())
+	if err != nil {
+		return nil, err
+	}
+	var rows []int32
+	for _, u := range units[:min(len(units), shownOffenders)] {
+		row, _ := slices.BinarySearchFunc(c.Rows, u.Row.Case.Key(), func(row measure.Row, key int64) int { return cmp.Compare(row.Case, key) })
+		// Of a case's rows, take one with this trace and this result.
+		for next := row; next < len(c.Rows) && c.IDs[next].Case == u.Row.Case; next++ {
+			if own, _ := cell(next); c.IDs[next].Trace == u.Row.Trace && own.Amount == u.Amount && own.State == u.State {
+				row = next
+			}
+		}
+		rows = append(rows, int32(row))
+		offenders = append(offenders, Offender{Case: u.Row.Case, Trace: u.Row.Trace, Value: column.Describe(u.Cell)})
+	}
+	i := 0
+	for text, err := range c.Read(ctx, c.Store, rows, "gate "+c.bound.Contract.ID) {
+		if err != nil {
+			return nil, err
+		}
+		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
+		for _, v := range text.Verdicts {
+			if v.Criterion == name || name == evidence.All && states[v.Outcome] == units[i].State {
+				offenders[i].Reason = v.Reason
+			}
+		}
+		i++
+	}
+	return offenders, nil
+}
+
+// blameErrors says what kept a run from completing, if its errors tell.
+func blameErrors(ctx context.Context, st *store.Store, run store.Run) error {
+	var stage, message string
+	var count int
+	err := st.Get(ctx, `
+		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
+		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT 1`, run.Row).Scan(&stage, &message, &count)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil
+	case err != nil:
+		return err
+	case stage == "":
+		return fmt.Errorf("the product was not seen, so a fixture or the connection is at fault (%d times): %s", count, message)
+	}
+	return fmt.Errorf("the grader of %s is at fault (%d times): %s", stage, count, message)
+}

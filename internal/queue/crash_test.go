@@ -101,3 +101,18 @@ func TestADeadWorkersUnitsAreTakenOver(t *testing.T) {
 	c.run(0, "eval", "--attach")
 	model.wantCalls(t, 14, 14)
 }
+
+func TestATaskLostOnItsWayIsGivenBack(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, newProvider(t, nil).config(""), 1)
+	c.run(0, "eval", "--distributed", "--detach")
+	// By refusing the batch, this worker stands for one that has left it.
+	c.clone("contains: q1", "contains: q2").worker("--takeover", "2s").await("refused a batch")
+	s, err := store.Open(t.Context(), store.Location{URL: c.url, Project: c.project})
+	c.check(err)
+	defer s.Close()
+	c.check(s.Write(func(tx *store.Tx) error {
+		return tx.Exec(`UPDATE river_job SET state = 'running', attempted_at = now(), attempted_by = ARRAY(SELECT id FROM live_workers)`)
+	}))
+	c.run(0, "eval", "--cancel")
+}

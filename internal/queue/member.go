@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -30,11 +28,10 @@ type member struct {
 	runner *runner.Runner
 	jobs   []*runner.Job
 	// leave ends the fetching of tasks, and lets no further step of a unit begin.
-	leave context.CancelFunc
+	leave    context.CancelFunc
+	stopping sync.Once
 
-	mu sync.Mutex
-	// known has the tasks under way (the zero time) and when recent ones ended.
-	known       map[int64]time.Time
+	mu          sync.Mutex
 	accountSent []byte
 }
 
@@ -42,7 +39,7 @@ type member struct {
 func (w *Worker) join(ctx context.Context, b Batch) error {
 	q := w.queue
 	m := &member{
-		worker: w, batch: b, log: w.log.With("batch", b.ID), known: map[int64]time.Time{},
+		worker: w, batch: b, log: w.log.With("batch", b.ID),
 		ledger: &ledger{queue: q, batch: b.ID, worker: w.ID, limit: b.Cap},
 	}
 	p, refusal := project.Load(q.project.Dir)
@@ -116,8 +113,8 @@ const mostDeliveries = 5
 // Work implements [river.Worker]. Retries belong to each call, so a task either
 // completes, goes back to the queue unfinished, or stops the batch.
 func (m *member) Work(ctx context.Context, job *river.Job[task]) error {
-	m.track(job.ID, time.Time{})
-	defer func() { m.track(job.ID, time.Now()) }()
+	m.worker.track(job.ID, time.Time{})
+	defer func() { m.worker.track(job.ID, time.Now()) }()
 	q, lasting := m.worker.queue, context.WithoutCancel(ctx)
 
 	fault := fmt.Errorf("%d workers in turn died on the same cases: see their logs", mostDeliveries)
@@ -126,7 +123,7 @@ func (m *member) Work(ctx context.Context, job *river.Job[task]) error {
 		planned, fault = m.do(ctx, job.Args)
 	}
 	if fault = errors.Join(fault, q.store.Flush(), m.sendAccount(lasting)); fault != nil {
-		m.log.Error("stopping the batch", "error", storable(fault))
+		m.stopping.Do(func() { m.log.Error("stopping the batch", "error", storable(fault)) })
 		if err := q.Stop(lasting, m.batch, fault); err != nil {
 			m.log.Error("cannot stop the batch", "error", storable(err))
 			return river.JobSnooze(time.Second)
@@ -165,29 +162,6 @@ func (m *member) do(ctx context.Context, t task) (planned bool, fault error) {
 		}
 	}
 	return true, nil
-}
-
-func (m *member) track(task int64, ended time.Time) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.known[task] = ended
-}
-
-// returnLost gives back the tasks that the server believes this worker has, but
-// whose delivery or completion was lost with a connection.
-func (m *member) returnLost(ctx context.Context) error {
-	m.mu.Lock()
-	maps.DeleteFunc(m.known, func(_ int64, ended time.Time) bool { return !ended.IsZero() && time.Since(ended) > grace })
-	known := slices.AppendSeq([]int64{}, maps.Keys(m.known))
-	m.mu.Unlock()
-	// The list would be stale after a wait, so this is tried only once.
-	_, err := m.worker.queue.pool.Exec(ctx, `
-		UPDATE river_job SET state = 'available' WHERE id IN (
-			SELECT id FROM river_job
-			WHERE state = 'running' AND queue = $1 AND attempted_by[cardinality(attempted_by)] = $2
-				AND id <> ALL ($3) AND attempted_at < now() - $4::interval
-			FOR UPDATE SKIP LOCKED)`, m.batch.ID, m.worker.ID, known, m.worker.takeover)
-	return err
 }
 
 func (m *member) publish(ctx context.Context) error {

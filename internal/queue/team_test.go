@@ -102,7 +102,7 @@ func (c *checkout) run(code int, args ...string) *process {
 
 func (p *process) exits(code int) *process {
 	p.checkout.Helper()
-	hung := time.AfterFunc(5*time.Minute, func() { _ = p.Process.Kill() })
+	hung := time.AfterFunc(2*time.Minute, func() { _ = p.Process.Kill() })
 	defer hung.Stop()
 	if err := p.Wait(); p.ProcessState.ExitCode() != code {
 		p.checkout.Fatalf("%s: %v, want exit code %d\n%s", p.Args, err, code, &p.stdout)

@@ -41,6 +41,8 @@ type Worker struct {
 
 	mu      sync.Mutex
 	members map[string]*member
+	// known has the tasks under way (the zero time) and when recent ones ended.
+	known map[int64]time.Time
 	// past adds up the batches that the worker has left.
 	past runner.Progress
 }
@@ -51,7 +53,8 @@ func (q *Queue) NewWorker(concurrency int, takeover time.Duration, log *slog.Log
 	id := host[:min(len(host), 64)] + "-" + strings.ToLower(rand.Text()[:6])
 	return &Worker{
 		ID: id, queue: q, log: log.With("worker", id), takeover: takeover,
-		slots: make(chan struct{}, concurrency), refused: map[string]time.Time{}, members: map[string]*member{},
+		slots: make(chan struct{}, concurrency), known: map[int64]time.Time{},
+		refused: map[string]time.Time{}, members: map[string]*member{},
 	}
 }
 
@@ -111,8 +114,32 @@ func (w *Worker) beat(ctx context.Context) error {
 	}
 	w.lastBeat.Store(time.Now().UnixNano())
 	for _, m := range w.present() {
-		err = errors.Join(err, m.publish(ctx), m.returnLost(ctx))
+		err = errors.Join(err, m.publish(ctx))
 	}
+	return errors.Join(err, w.returnLost(ctx))
+}
+
+func (w *Worker) track(task int64, ended time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.known[task] = ended
+}
+
+// returnLost gives back the tasks that the server believes this worker has, but
+// whose delivery or completion was lost with a connection. They may belong to a
+// batch that the worker has since left.
+func (w *Worker) returnLost(ctx context.Context) error {
+	w.mu.Lock()
+	maps.DeleteFunc(w.known, func(_ int64, ended time.Time) bool { return !ended.IsZero() && time.Since(ended) > grace })
+	known := slices.AppendSeq([]int64{}, maps.Keys(w.known))
+	w.mu.Unlock()
+	// The list would be stale after a wait, so this is tried only once.
+	_, err := w.queue.pool.Exec(ctx, `
+		UPDATE river_job SET state = 'available' WHERE id IN (
+			SELECT id FROM river_job
+			WHERE state = 'running' AND attempted_by[cardinality(attempted_by)] = $1
+				AND id <> ALL ($2) AND attempted_at < now() - $3::interval
+			FOR UPDATE SKIP LOCKED)`, w.ID, known, w.takeover)
 	return err
 }
 

@@ -34,7 +34,7 @@ func (a *app) findImportArm(name, dataset string) (importArm, error) {
 	}
 	p, err := a.project()
 	if errors.Is(err, project.ErrNotFound) && dataset == "" {
-		if _, misnamed := os.Stat(filepath.Join(a.dir, "assay.yml")); misnamed != nil {
+		if _, misnamed := os.Stat(filepath.Join(a.dir, "assay.yml")); errors.Is(misnamed, fs.ErrNotExist) {
 			return arm, nil
 		}
 	}

@@ -117,6 +117,7 @@ func encode(v any) string {
 // nanoseconds are written as text or as a number, and never pass through a float64.
 type nanoseconds int64
 
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (n *nanoseconds) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	var text traces.Text
 	if err := text.UnmarshalJSONFrom(dec); err != nil || text == "" {

@@ -104,7 +104,7 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	case r.Response == nil:
 		t.Gap(evidence.GapAnswer)
 	default:
-		t.Execution.Trace.Steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: string(r.Response.Output)})
+		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, evidence.Step{Kind: evidence.StepAssistant, Text: string(r.Response.Output)})
 	}
 	if r.Response != nil && !r.Response.Cached { // a cached reply took no time and cost nothing
 		tokens := r.Response.TokenUsage

@@ -19,8 +19,10 @@ type nullConstants struct{ inString, escaped bool }
 
 var constants = [][]byte{[]byte("NaN"), []byte("Infinity"), []byte("-Infinity")}
 
+// Reset implements [transform.Transformer].
 func (n *nullConstants) Reset() { *n = nullConstants{} }
 
+// Transform implements [transform.Transformer].
 func (n *nullConstants) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for read < len(src) {
 		if len(dst)-written < len("null") {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/inspect"
@@ -165,7 +166,7 @@ func mapTraces(file io.Reader, req request, emit func(Row) bool) error {
 		return nil
 	}
 	if req.Format == Imported {
-		err = readImported(file, visit)
+		err = readImported(file, req.executions, visit)
 	} else {
 		err = readTraces(file, req.Format, func(t traces.Trace) error { return visit(recordOf(t, m.scanned+1), t.Detail()) })
 	}
@@ -189,18 +190,25 @@ func recordOf(t traces.Trace, n int) table.Record {
 	return table.Record{Position: table.Position{Row: n, Line: n}, Names: names, Values: values}
 }
 
-func readImported(file io.Reader, visit func(table.Record, traces.Detail) error) error {
+func readImported(file io.Reader, withSteps bool, visit func(table.Record, traces.Detail) error) error {
 	for record, err := range table.Read(file, table.Options{Format: "jsonl"}) {
 		if err != nil {
 			return err
 		}
-		var detail traces.Detail
+		var row struct {
+			traces.Detail
+			Unread jsontext.Value `json:"steps"` // a dataset has no use for them
+		}
+		var into any = &row
+		if withSteps {
+			into = &row.Detail
+		}
 		at := slices.Index(record.Names, traces.Column)
-		if at < 0 || json.Unmarshal(record.Values[at].JSON(), &detail) != nil || detail.Key.IsZero() {
+		if at < 0 || json.Unmarshal(record.Values[at].JSON(), into) != nil || row.Key.IsZero() {
 			return &table.Error{Position: record.Position, Err: traces.ErrNotImported}
 		}
 		record.Names, record.Values = slices.Concat(record.Names[:at], record.Names[at+1:]), slices.Delete(record.Values, at, at+1)
-		if err := visit(record, detail); err != nil {
+		if err := visit(record, row.Detail); err != nil {
 			return err
 		}
 	}

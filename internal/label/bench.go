@@ -21,6 +21,8 @@ type Bench struct {
 	Store   *store.Store
 	// Runner builds the judges, and makes their calls under its cap.
 	Runner *runner.Runner
+	// Cache, if set, keeps what [Bench.Status] finds until the evidence changes.
+	Cache *measure.Cache
 }
 
 // ask has one of the project's named judges answer for some rows.

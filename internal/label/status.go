@@ -86,8 +86,13 @@ func (b Bench) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
 		}
 		if key := [2]evidence.ID{c.ID(), adapter.ID}; !seen[key] {
 			seen[key] = true
-			s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
-			if err := e.examine(ctx, &s, c.Criterion, adapter.Exact); err != nil {
+			name := fmt.Sprintf("status %s %q", key, adapter.Name)
+			s, err := measure.Keep(ctx, b.Cache, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
+				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
+				err := e.examine(ctx, &s, c.Criterion, adapter.Exact)
+				return s, err
+			})
+			if err != nil {
 				return nil, err
 			}
 			statuses = append(statuses, s)

@@ -124,6 +124,34 @@ func Derive[T any](ctx context.Context, c *Cache, name string, runs []store.Run,
 	return keep(ctx, c, stamp, fmt.Sprintf("%s %q", name, filter), runs, func(ctx context.Context) (T, error) { return compute(ctx, tables) })
 }
 
+// Keep is [Derive] for a value whose compute reads, and logs, for itself. A nil
+// cache keeps nothing.
+func Keep[T any](ctx context.Context, c *Cache, name string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
+	if c == nil {
+		return compute(ctx)
+	}
+	return remember(ctx, c, estimateInputs, name, runs, compute)
+}
+
+// The inputs of a value that rests on a run's rows alone.
+const noInputs = `SELECT ''`
+
+// Progress counts a run's planned rows.
+type Progress struct {
+	Cases, Rows int
+	// Executed counts the rows on which the application has run.
+	Executed int
+}
+
+// Progress says how far a run has come, and reads none of its results.
+func (c *Cache) Progress(ctx context.Context, run store.Run) (Progress, error) {
+	return remember(ctx, c, noInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
+		err = c.store.Get(ctx, `SELECT COUNT(DISTINCT case_id), COUNT(*), COUNT(execution) FROM run_rows WHERE run = $1`, run.Row).
+			Scan(&p.Cases, &p.Rows, &p.Executed)
+		return p, err
+	})
+}
+
 func remember[T any](ctx context.Context, c *Cache, inputs, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
 	stamp, err := c.stamp(ctx, inputs, runs)
 	if err != nil {
@@ -166,13 +194,15 @@ func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, r
 	defer c.mu.Unlock()
 	if err != nil {
 		delete(c.entries, key)
-	} else if t, ok := value.(*Table); ok {
-		entry.rows = len(t.Rows)
+	} else if large, ok := value.(interface{ size() int }); ok {
+		entry.rows = large.size()
 	}
 	c.trim()
 	result, _ := value.(T)
 	return result, err
 }
+
+func (t *Table) size() int { return len(t.Rows) }
 
 func (c *Cache) trim() {
 	for len(c.entries) > 1 {

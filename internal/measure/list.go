@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func (t *Table) List(ctx context.Context, st *store.Store, q Query, purpose stri
 	list := CaseList{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Rows: len(t.Rows), Offset: q.Offset}
 	rows, err := t.Select(q)
 	if err == nil && q.Search != "" {
-		rows, err = t.search(ctx, st, rows, strings.ToLower(q.Search))
+		rows, err = t.search(ctx, st, rows, q.Search)
 	}
 	if err != nil {
 		return list, err
@@ -149,24 +148,6 @@ func (t *Table) isIn(state State, row int32, criteria []*CriterionColumn) bool {
 	default:
 		return false
 	}
-}
-
-func (t *Table) search(ctx context.Context, st *store.Store, rows []int32, needle string) ([]int32, error) {
-	var found []int32
-	for _, row := range rows {
-		var c Case
-		if err := c.readText(ctx, st, t.Rows[row]); err != nil && !errors.Is(err, store.ErrForgotten) {
-			return nil, err
-		}
-		text := c.Name + "\n" + c.Item.Case.Input.String()
-		if c.Trace != nil {
-			text += "\n" + c.Trace.Output()
-		}
-		if strings.Contains(strings.ToLower(text), needle) {
-			found = append(found, row)
-		}
-	}
-	return found, nil
 }
 
 // shortestPrefix is the fewest hex digits that are taken for the start of an ID.

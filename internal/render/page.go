@@ -64,6 +64,7 @@ var toneCodes = [...]string{Strong: "1", Faint: "2", Good: "32", Bad: "31", Caut
 type Page struct {
 	style Style
 	text  strings.Builder
+	words Words
 }
 
 // NewPage starts an empty page.
@@ -97,6 +98,7 @@ func (p *Page) Gap() {
 // Lead states the answer.
 func (p *Page) Lead(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
+	p.words.Lead = text
 	if p.style.Markdown {
 		p.paragraph("**" + EscapeMarkdown(text) + "**")
 		return
@@ -116,6 +118,7 @@ func (p *Page) Text(tone Tone, format string, args ...any) {
 
 // Heading starts a section. The detail may be empty.
 func (p *Page) Heading(title, detail string) {
+	p.words.heading = title
 	p.Gap()
 	if p.style.Markdown {
 		p.paragraph("### " + EscapeMarkdown(title))
@@ -139,6 +142,7 @@ func (p *Page) Heading(title, detail string) {
 // Note adds a remark to a section. One in Caution or Bad is marked with "!".
 func (p *Page) Note(tone Tone, format string, args ...any) {
 	text, first, rest := fmt.Sprintf(format, args...), indent, indent
+	p.words.Notes = append(p.words.Notes, Remark{p.words.heading, tone, text})
 	if tone == Caution || tone == Bad {
 		first, rest = indent+"! ", indent+"  "
 	}
@@ -178,6 +182,7 @@ type Step struct{ Command, Why string }
 // Next ends the page with the most useful commands, best first. Build each
 // with [Command].
 func (p *Page) Next(steps ...Step) {
+	p.words.Next = steps
 	if len(steps) == 0 {
 		return
 	}

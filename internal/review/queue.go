@@ -34,7 +34,12 @@ func NewQueue(ctx context.Context, st *store.Store, run store.Run, basis Basis, 
 	if err != nil {
 		return nil, err
 	}
-	reviews, err := st.RunReviews(ctx, run.Row)
+	return QueueOf(ctx, st, t, basis)
+}
+
+// QueueOf is [NewQueue] for a table that is already loaded.
+func QueueOf(ctx context.Context, st *store.Store, t *measure.Table, basis Basis) (*Queue, error) {
+	reviews, err := st.RunReviews(ctx, t.Run.Row)
 	if err != nil {
 		return nil, err
 	}

@@ -12,14 +12,20 @@ const Sitting = time.Hour
 type sittingKey struct{}
 
 // WithSitting marks ctx as that of someone browsing. Their reads of one run for
-// one purpose are added to one entry in the log, for as long as [Sitting].
-func WithSitting(ctx context.Context) context.Context {
-	return context.WithValue(ctx, sittingKey{}, true)
+// one purpose share an entry in the log, for as long as [Sitting]. It counts the
+// largest of those reads, or their sum for the purposes given, which read a few
+// cases at a time.
+func WithSitting(ctx context.Context, summed ...string) context.Context {
+	return context.WithValue(ctx, sittingKey{}, summed)
 }
 
-// extendSitting adds cases to the reader's open entry, if there is one.
-func (tx *Tx) extendSitting(reader, purpose, run string, cases int) (bool, error) {
-	changed, err := tx.Change(`UPDATE test_reads SET cases = cases + $1 WHERE id = (
+// extendSitting notes a read in the reader's open entry, if there is one.
+func (tx *Tx) extendSitting(reader, purpose, run string, cases int, sum bool) (bool, error) {
+	count := `CASE WHEN cases < $1 THEN $1 ELSE cases END`
+	if sum {
+		count = `cases + $1`
+	}
+	changed, err := tx.Change(`UPDATE test_reads SET cases = `+count+` WHERE id = (
 		SELECT MAX(id) FROM test_reads WHERE reader = $2 AND purpose = $3 AND run = $4 AND at_ms > $5)`,
 		cases, reader, purpose, run, time.Now().Add(-Sitting).UnixMilli())
 	return changed > 0, err

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"os/user"
+	"slices"
 	"time"
 )
 
@@ -43,8 +44,8 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 	}
 	reader := Actor(ctx)
 	return s.Write(func(tx *Tx) error {
-		if ctx.Value(sittingKey{}) != nil {
-			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases); extended || err != nil {
+		if summed, sitting := ctx.Value(sittingKey{}).([]string); sitting {
+			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
 				return err
 			}
 		}

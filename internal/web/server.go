@@ -88,7 +88,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
 	r := &request{Request: raw, store: s.options.Store, cache: s.cache, visitor: who}
-	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor))
+	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor), readingCases)
 	first := s.options.Project
 	r.project, r.problem = project.Load(first.Dir)
 	if r.problem == nil && r.project.Location().URL != first.Location().URL {

@@ -1,0 +1,153 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Different rows are answered otherwise by a run beside them. Only [Cache.SideBySide] knows the state.
+const Different State = "different"
+
+// Counterpart returns the row of t that stands beside a row of another run: one
+// of the same case, and if possible of the same item and repeat.
+func (t *Table) Counterpart(of Row) (best int32, found bool) {
+	first, _ := slices.BinarySearchFunc(t.Rows, of.Case, func(row Row, key int64) int { return cmp.Compare(row.Case, key) })
+	likest := 0
+	for i := first; i < len(t.Rows) && t.Rows[i].Case == of.Case; i++ {
+		likeness := 1
+		for weight, same := range [...]bool{t.Rows[i].Slot == of.Slot, t.Rows[i].Repeat == of.Repeat, t.Rows[i].Item == of.Item} {
+			if same {
+				likeness += 2 << weight
+			}
+		}
+		if likeness > likest {
+			best, likest = int32(i), likeness
+		}
+	}
+	return best, likest > 0
+}
+
+// SideBySide returns some runs' tables, and the rows of the first that a query
+// chooses in it or in a run beside it, in the order of [Table.Select]. The
+// query's page is ignored.
+func (c *Cache) SideBySide(ctx context.Context, runs []store.Run, q Query, purpose string) ([]*Table, []int32, error) {
+	var tables []*Table
+	choose := func(ctx context.Context, loaded []*Table) (chosen, error) {
+		tables = loaded
+		return sideBySide(ctx, c.store, loaded, q)
+	}
+	var rows chosen
+	var err error
+	if q.Search == "" {
+		rows, err = Derive(ctx, c, fmt.Sprintf("rows %q %q", q.States, q.Criterion), runs, q.Filter, purpose, choose)
+	}
+	// Text can be forgotten at any time, so what a search finds is not kept.
+	if err == nil && tables == nil {
+		tables = make([]*Table, len(runs))
+		for i, run := range runs {
+			if tables[i], err = c.Table(ctx, run, q.Filter, purpose); err != nil {
+				return nil, nil, err
+			}
+		}
+		if q.Search != "" {
+			rows, err = choose(ctx, tables)
+		}
+	}
+	return tables, rows, err
+}
+
+type chosen []int32
+
+// A row's number takes far less room than a row.
+func (c chosen) size() int { return len(c) / 32 }
+
+func sideBySide(ctx context.Context, st *store.Store, tables []*Table, q Query) (chosen, error) {
+	first, different := tables[0], slices.Contains(q.States, Different)
+	if different {
+		q.States = nil
+	}
+	keeps := make([][]bool, len(tables))
+	for i, t := range tables {
+		keeps[i] = make([]bool, len(t.Rows))
+		if i > 0 && q.Criterion != "" && t.Criterion(q.Criterion) == nil {
+			continue
+		}
+		rows, err := t.Select(q)
+		if err == nil && q.Search != "" {
+			rows, err = t.search(ctx, st, rows, q.Search)
+		}
+		if err != nil || len(tables) == 1 && !different {
+			return rows, err
+		}
+		for _, row := range rows {
+			keeps[i][row] = true
+		}
+	}
+	criteria, err := first.chosen(q.Criterion)
+	var rows []int32
+	for row := range int32(len(first.Rows)) {
+		kept, differs := keeps[0][row], false
+		for i, t := range tables[1:] {
+			if beside, ok := t.Counterpart(first.Rows[row]); ok {
+				kept = kept || keeps[i+1][beside]
+				differs = differs || slices.ContainsFunc(criteria, func(c *CriterionColumn) bool {
+					other := t.Criterion(c.Name())
+					return other != nil && other.Answer(beside) != c.Answer(row)
+				})
+			}
+		}
+		if kept && (differs || !different) {
+			rows = append(rows, row)
+		}
+	}
+	return first.inFileOrder(rows), err
+}
+
+// traceIndex lists the trace of each of a run's executions.
+type traceIndex []tracedExecution
+
+type tracedExecution struct {
+	execution store.Row
+	trace     evidence.ID
+}
+
+func (index traceIndex) size() int { return len(index) / 4 }
+
+// WithTrace returns a run's whole table, and its rows whose trace's ID starts
+// with some digits, in the order of [Table.Select]. It logs nothing.
+func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*Table, []int32, error) {
+	t, err := c.Rows(ctx, run)
+	digits = strings.TrimPrefix(digits, "sha256:")
+	start, notHex := hex.DecodeString(digits[:len(digits)&^1])
+	if err != nil || notHex != nil || len(digits) < shortestPrefix || len(start) > len(evidence.ID{}) {
+		return t, nil, err
+	}
+	index, err := remember(ctx, c, noInputs, "traces", []store.Run{run}, func(ctx context.Context) (traceIndex, error) {
+		return store.Collect(c.store.Query(ctx, `
+			SELECT r.execution, t.hash FROM run_rows r JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
+			WHERE r.run = $1`, run.Row), func(row store.Scanner) (e tracedExecution, err error) {
+			err = row.Scan(&e.execution, store.ScanID(&e.trace))
+			return e, err
+		})
+	})
+	var executions []store.Row
+	for i := range index {
+		if e := &index[i]; slices.Equal(e.trace[:len(start)], start) && strings.HasPrefix(hex.EncodeToString(e.trace[:]), digits) {
+			executions = append(executions, e.execution)
+		}
+	}
+	var rows []int32
+	for i := range t.Rows {
+		if slices.Contains(executions, t.Rows[i].ExecutionRow) {
+			rows = append(rows, int32(i))
+		}
+	}
+	return t, t.inFileOrder(rows), err
+}

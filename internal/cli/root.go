@@ -51,6 +51,7 @@ func (a *app) stages() []stage {
 		{"Trust the judge", []*cobra.Command{
 			a.labelsCommand(),
 			a.judgesCommand(),
+			a.uiCommand(),
 			// trust
 		}},
 		{"Compare", []*cobra.Command{
@@ -67,6 +68,7 @@ func (a *app) stages() []stage {
 		}},
 		{"Decide", []*cobra.Command{
 			a.promoteCommand(),
+			a.catalogCommand(),
 			// decide
 		}},
 		{"Release", []*cobra.Command{

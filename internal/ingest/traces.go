@@ -44,10 +44,10 @@ var signatures = []struct {
 	pattern *regexp.Regexp
 }{
 	{Imported, regexp.MustCompile(`^\{"trace":\{"key":"sha256:`)},
-	{"inspect", regexp.MustCompile(`^PK\x03\x04(?s:.){26}(_journal/|header\.json|samples/)|^\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":`)},
+	{"inspect", regexp.MustCompile(`^PK\x03\x04(?s:.){26}(_journal/|header\.json|samples/)|^\s*\{(?s:.*)"eval"\s*:\s*\{(?s:.*)"task_id"\s*:`)},
 	{"otlp", regexp.MustCompile(`^[\s\[]*\{\s*("(trace|result)":\s*\{\s*)?"(resourceSpans|resource_spans|resourceLogs|batches)"\s*:`)},
 	{"promptfoo", regexp.MustCompile(`^\s*\{\s*"evalId"\s*:|^[\s\[]*\{(?s:.*)[^\\]"promptIdx"\s*:`)},
-	{"langfuse", regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"(parentObservationId|parent_observation_id|bookmarked|htmlPath)"\s*:|^[\s\[]*\{\s*"trace"\s*:\s*\{(?s:.*)"projectId"`)},
+	{"langfuse", regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"(parentObservationId|parent_observation_id|htmlPath)"\s*:|^[\s\[]*\{(?s:.*)"projectId"(?s:.*)"(bookmarked|observations)"\s*:`)},
 }
 
 // Recognise returns the format of a file, by its content or else its extension.

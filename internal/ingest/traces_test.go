@@ -131,7 +131,7 @@ func TestInspectArchiveInZstandardWithNaN(t *testing.T) {
 func FuzzTraces(f *testing.F) {
 	f.Add([]byte(oneSpan))
 	f.Add([]byte("\n\x02\x12\x00"))
-	f.Add([]byte(`{"version":2,"status":"success","eval":{},"samples":[` + oneSample + `]}`))
+	f.Add([]byte(`{"version":2,"status":"success","eval":{"task_id":"t"},"samples":[` + oneSample + `]}`))
 	f.Add([]byte(`{"evalId":"e","results":{"results":[{"provider":{"id":"p"},"prompt":{"raw":"Hi"},"response":{"output":"a"}}]}}`))
 	f.Add([]byte(`{"trace":{"id":"t","projectId":"p"},"observations":[{"id":"o","traceId":"t","type":"TOOL","input":"1"}]}`))
 	f.Fuzz(func(t *testing.T, content []byte) {

@@ -52,6 +52,9 @@ func ReadJSON(file io.Reader, emit func(traces.Trace) error) error {
 			case "eval":
 				return stream.Decode(&h)
 			case "samples":
+				if h == (header{}) {
+					return errors.New(`"eval" must come before "samples", as Inspect writes them: import the log as it was saved`)
+				}
 				return stream.List(func() error { return h.readSample(stream, emit) })
 			}
 			return stream.Skip()

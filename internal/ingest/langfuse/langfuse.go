@@ -21,15 +21,15 @@ import (
 // object is a trace, an observation, or a download or reply that holds some.
 // They share most of their members.
 type object struct {
-	ID, TraceID, ParentObservationID, Type, Name, TraceName, Level, StatusMessage string
-	UserID, SessionID, Release, Environment                                       string
-	Model, ProvidedModelName, PromptName                                          string
-	PromptVersion, Input, Output, Metadata                                        traces.Text
-	Timestamp, StartTime, EndTime                                                 string
-	IsRootObservation                                                             bool
-	Tags                                                                          []string
-	UsageDetails, CostDetails                                                     map[string]float64
-	TotalCost, CalculatedTotalCost                                                *float64
+	ID, TraceID, ParentObservationID, Type, Name, Level, StatusMessage string
+	UserID, SessionID, Release, Environment                            string
+	Model, ProvidedModelName, PromptName                               string
+	PromptVersion, Input, Output, Metadata                             traces.Text
+	Timestamp, StartTime, EndTime                                      string
+	IsRootObservation                                                  bool
+	Tags                                                               []string
+	UsageDetails, CostDetails                                          map[string]float64
+	TotalCost, CalculatedTotalCost                                     *float64
 
 	Trace *object
 	// Observations and Scores hold only IDs in a list of traces.
@@ -180,7 +180,8 @@ func emitScore(raw jsontext.Value, emit func(traces.Span) error) error {
 
 // parseTime returns 0 for a time that is missing. Batch exports write no T or zone.
 func parseTime(text string) int64 {
-	for _, layout := range []string{time.RFC3339, time.DateTime} {
+	text = strings.Replace(text, " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t.UnixNano()
 		}

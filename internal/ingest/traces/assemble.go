@@ -25,7 +25,7 @@ func Assemble(spans []Span) (Trace, bool) {
 	if last == nil {
 		returned.Steps = returned.steps(evidence.StepAssistant)
 	}
-	concluded := c.conclude(returned.Steps)
+	concluded := !returned.Hidden && c.conclude(returned.Steps)
 
 	t.Spans, t.Item.Name = len(tree.spans), source
 	t.Item.Case = evidence.Case{Source: source, History: c.history}

@@ -56,18 +56,26 @@ func TestHistoryIsNotRepeatedInAnyOrderOfArrival(t *testing.T) {
 func TestAnAnswerThatWasNotCapturedIsMissingEvidence(t *testing.T) {
 	planning := span(traces.Model, "plan", "", 1, "Hi", "Let me think.")
 	for name, last := range map[string]traces.Span{
-		"masked":         span(traces.Model, "last", "plan", 3, "Hi", `[{"role":"assistant","content":"__REDACTED__"}]`),
+		"masked":         span(traces.Model, "last", "", 3, "Hi", `[{"role":"assistant","content":"__REDACTED__"}]`),
 		"not recorded":   span(traces.Model, "last", "", 3, "", ""),
 		"ends in a call": span(traces.Model, "last", "lost", 3, "Hi", called),
 	} {
-		if name == "masked" {
-			last.Parent = ""
-		}
 		got, _ := traces.Assemble([]traces.Span{planning, last})
 		view := evidence.NewView(got.Item, got.Execution)
 		if len(view.Lacks(evidence.Fields{Reads: evidence.FieldOutput})) == 0 || strings.Contains(view.Output, "REDACTED") {
 			t.Errorf("%s: the output %q would be judged; gaps %q", name, view.Output, view.Gaps)
 		}
+	}
+}
+
+func TestEarlierTurnsDoNotPassForHiddenOnes(t *testing.T) {
+	const hidden = `[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"},{"role":%q,"content":"__REDACTED__"}]`
+	got, _ := traces.Assemble([]traces.Span{
+		span("", "root", "", 1, "", fmt.Sprintf(hidden, "assistant")),
+		span(traces.Model, "call", "root", 2, fmt.Sprintf(hidden, "user"), "__REDACTED__"),
+	})
+	if gaps := got.Execution.Trace.Gaps; !got.Item.Case.Input.IsZero() || !slices.Contains(gaps, evidence.GapAnswer) {
+		t.Errorf("input %q, gaps %q", got.Item.Case.Input, gaps)
 	}
 }
 

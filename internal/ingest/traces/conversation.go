@@ -108,6 +108,8 @@ func (t *tree) conversation() *conversation {
 		case b.Kind == Retrieval && (b.parent == nil || b.parent.Kind != Retrieval || b.parent.Out.IsZero()):
 			c.steps = append(c.steps, b.Out.Steps...)
 		case b.speaks() && !b.inTool: // within a tool, the tool's result says what came of it
+			// If the user's last message is hidden, an earlier one must not pass for it.
+			c.anchored = c.anchored || b.In.Hidden && lastIndex(b.In.Steps, is(evidence.StepAssistant)) > lastIndex(b.In.Steps, is(evidence.StepUser))
 			c.prompt(b.In.Steps)
 			c.reply(b.Out.steps(evidence.StepAssistant))
 		}

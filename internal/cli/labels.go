@@ -291,8 +291,10 @@ type share float64
 
 func (s *share) String() string { return strconv.FormatFloat(float64(*s), 'g', -1, 64) }
 
+// Type names the value in the help.
 func (s *share) Type() string { return "share" }
 
+// Set reads the flag's text.
 func (s *share) Set(text string) error {
 	digits, percent := strings.CutSuffix(text, "%")
 	value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)

@@ -95,7 +95,7 @@ func consensusOf(criterion string, votes *measure.Votes) Consensus {
 // withPair counts a as a verdict and b as its label; kappa is the same either way.
 func withPair(c stats.Confusion, a, b evidence.Outcome) stats.Confusion {
 	switch {
-	case a == b && a == evidence.Pass:
+	case a == evidence.Pass && b == evidence.Pass:
 		c.TruePass++
 	case a == b:
 		c.TrueFail++

@@ -256,8 +256,9 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 // say: stopping because the answer looks good would bias it.
 type Progress struct {
 	// Total counts the traces, or pairs, that can be drawn.
-	Total int `json:"total"`
-	Drawn int `json:"drawn"`
+	Total int  `json:"total"`
+	Pairs bool `json:"pairs"`
+	Drawn int  `json:"drawn"`
 	// Answered counts the draws that have their labels, and Free those of them
 	// that labels from before had answered.
 	Answered int `json:"answered"`
@@ -274,7 +275,7 @@ type Progress struct {
 func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	votes, p := q.design.Votes, Progress{Total: q.design.Size()}
+	votes, p := q.design.Votes, Progress{Total: q.design.Size(), Pairs: q.options.Versus != nil}
 	if err := votes.Refresh(ctx, q.store); err != nil {
 		return p, err
 	}

@@ -3,6 +3,7 @@ package label
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
 	"github.com/assay-eval/assay/stats"
@@ -41,8 +43,8 @@ type Tuning struct {
 	stats.Cascade `json:",inline"`
 	// CallsSaved is the share of the strong judge's calls that are not made.
 	CallsSaved stats.Estimate `json:"calls_saved"`
-	// CostSaved is the share of the strong judge's cost that was saved on these
-	// traces, after paying the cheap one. It is null if that cost is not known.
+	// CostSaved is the share of the strong judge's cost that is saved, after
+	// paying the cheap one. It is null if that cost is not known.
 	CostSaved *float64 `json:"cost_saved"`
 	// Config is the YAML for the cascade. It is empty if everything must be escalated.
 	Config   string  `json:"config"`
@@ -76,10 +78,7 @@ func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	}
 	items := make([]stats.CascadeItem, len(rows))
 	for i, opinion := range cheap {
-		items[i].Cheap = stats.Unknown
-		if confidence, ok := judge.Confidence(opinion.Verdict); ok {
-			items[i].Cheap, items[i].Confidence = statsOutcome(opinion.Outcome), confidence
-		}
+		items[i] = cascadeItem(opinion.Verdict)
 	}
 	if !slices.ContainsFunc(items, func(it stats.CascadeItem) bool { return it.Cheap != stats.Unknown }) {
 		return result, fmt.Errorf("%s gave no probabilities, so a cascade could keep none of its verdicts: use a model judge with logprobs: true", o.Cheap)
@@ -94,17 +93,8 @@ func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	if result.Cascade, err = stats.TuneCascade(items, o.Risk); err != nil {
 		return result, err
 	}
-	var kept int
-	var alone, saved evidence.Microunits
-	for i, it := range items {
-		alone, saved = alone+strong[i].Cost, saved-cheap[i].Cost
-		if result.Keeps(it.Cheap, it.Confidence) {
-			kept, saved = kept+1, saved+strong[i].Cost
-		}
-	}
-	result.CallsSaved, result.SpentUSD = stats.Proportion(kept, len(items)), b.Runner.Progress().Spent.USD()
-	if alone > 0 {
-		result.CostSaved = new(float64(saved) / float64(alone))
+	if err := b.measureSaving(ctx, &result, t, c, rows, strong); err != nil {
+		return result, err
 	}
 	if result.EscalateAll {
 		return result, nil
@@ -114,9 +104,44 @@ func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	return result, err
 }
 
+// measureSaving asks the cheap judge about every trace of the clusters that were
+// tuned on. Large clusters are often the hard ones, so one trace of each would
+// overstate the saving.
+func (b Bench) measureSaving(ctx context.Context, result *Tuning, t *measure.Table, c *measure.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
+	last := t.Rows[tuned[len(tuned)-1]].Cluster
+	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return t.Rows[row].Cluster > last })
+	_, cheap, err := b.ask(ctx, result.Cheap, t, c, rows)
+	if err != nil {
+		return err
+	}
+	kept, escalated := make([]evidence.Outcome, len(t.Rows)), make([]evidence.Outcome, len(t.Rows))
+	for i, row := range rows {
+		it := cascadeItem(cheap[i].Verdict)
+		keeps := result.Keeps(it.Cheap, it.Confidence)
+		kept[row], escalated[row] = evidence.PassIf(keeps), evidence.PassIf(!keeps)
+	}
+	result.CallsSaved, result.Escalated = stats.Rate(t.Tally(kept)), stats.Rate(t.Tally(escalated))
+	result.SpentUSD = b.Runner.Progress().Spent.USD()
+	if dear, _ := effortOf(strong); dear != nil {
+		result.CostSaved = new(result.CallsSaved.Point)
+		if paid, _ := effortOf(cheap); paid != nil {
+			*result.CostSaved -= paid.Point / dear.Point
+		}
+	}
+	return nil
+}
+
+// cascadeItem takes a verdict without a probability for UNKNOWN: neither is ever kept.
+func cascadeItem(cheap evidence.Verdict) stats.CascadeItem {
+	if confidence, ok := judge.Confidence(cheap); ok {
+		return stats.CascadeItem{Cheap: statsOutcome(cheap.Outcome), Confidence: confidence}
+	}
+	return stats.CascadeItem{Cheap: stats.Unknown}
+}
+
 func (b Bench) checkTuning(o TuneOptions) error {
 	if !(o.Risk > 0 && o.Risk < 1) || o.Most < 1 {
-		return fmt.Errorf("give a risk between 0 and 1, such as 0.05, and at least one trace")
+		return errors.New("give a risk between 0 and 1, such as 0.05, and at least one trace")
 	}
 	if existing, taken := b.Project.Judges[o.Name]; taken && existing.Cascade == nil || o.Name == o.Cheap || o.Name == o.Strong {
 		return fmt.Errorf("%q is another judge already: give the cascade a name with --name", o.Name)

@@ -88,7 +88,7 @@ func (f *Frame) shuffled() (strata [maxStrata][]int32) {
 		member int32
 	}
 	id := f.ID()
-	seed := append(id[:], 0, 0, 0, 0)
+	seed := slices.Concat(id[:], make([]byte, 4))
 	tickets := make([]ticket, f.size())
 	for i := range tickets {
 		binary.BigEndian.PutUint32(seed[len(id):], uint32(i))

@@ -142,9 +142,9 @@ func CascadeTuning(p *Page, t label.Tuning) {
 	p.Text(Plain, "With 95%% confidence, at most %s of verdicts differ from those of %s; on the %s of %s, %s did.",
 		Percent(t.Risk), t.Strong, Plural(t.Traces, "dev trace"), t.Arm, Percent(t.Disagreement.Point))
 	if t.CostSaved != nil && *t.CostSaved > 0 {
-		p.Text(Plain, "On those it cost %s less than %s alone.", Percent(*t.CostSaved), t.Strong)
+		p.Text(Plain, "It costs about %s less than %s alone.", Percent(*t.CostSaved), t.Strong)
 	} else if t.CostSaved != nil {
-		p.Note(Caution, "It saved no money on those: the calls to %s cost more than they spared.", t.Cheap)
+		p.Note(Caution, "It saves no money: the calls to %s cost more than they spare.", t.Cheap)
 	}
 	if t.SpentUSD > 0 {
 		p.Text(Faint, "Tuning spent %s.", Money(t.SpentUSD))

@@ -22,8 +22,14 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string) {
 	}
 	p.Lead("Drew %s to label for %s.", Plural(len(sheet.Items), "item"), sheet.Criterion.Name)
 	p.Text(Plain, "Write pass, fail or unknown in the label column of every row: a blank holds back the labels that were drawn after it.")
-	p.Text(Faint, "The sample now has %s of %s, of which %s are answered (%s by labels from before).",
-		Count(progress.Drawn), Count(progress.Total), Count(progress.Answered), Count(progress.Free))
+	unit := "trace"
+	if progress.Pairs {
+		unit = "pair"
+	}
+	p.Text(Faint, "The sample now has %s of %s, with %s answered.", Count(progress.Drawn), Plural(progress.Total, unit), Count(progress.Answered))
+	if progress.Free > 0 {
+		p.Text(Faint, "Labels from before answered %s of them for free.", Count(progress.Free))
+	}
 	if waiting := progress.Drawn - progress.Answered - len(sheet.Items); waiting > 0 {
 		p.Note(Caution, "Earlier draws are still out with labellers, and these count once they are back. If a sheet is lost, draw with --reissue.")
 	}

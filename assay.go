@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -44,7 +45,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := label.Load(ctx, s, config.Dir); err != nil {
+	if err := label.Load(ctx, s, config.Dir, review.SavedKinds...); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return &Project{config, s}, nil

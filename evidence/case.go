@@ -27,23 +27,16 @@ type Case struct {
 	Source string `json:"source,omitempty"`
 }
 
-// Participant plays the user: by fixed Turns, or adaptively, through a Model
-// or a function.
+// Participant plays the user: by fixed Turns, and then adaptively if it has a
+// Model, a Persona or a Goal. It names no code, because a dataset is only data: a
+// function that plays the user belongs to the arm's environment.
 type Participant struct {
-	Turns      []string `json:"turns,omitempty"`
-	Model      string   `json:"model,omitempty"`
-	Persona    string   `json:"persona,omitempty"`
-	Goal       string   `json:"goal,omitempty"`
-	Python     string   `json:"python,omitempty"`
-	JavaScript string   `json:"javascript,omitempty"`
-	Command    []string `json:"command,omitempty"`
+	Turns   []string `json:"turns,omitempty"`
+	Model   string   `json:"model,omitempty"`
+	Persona string   `json:"persona,omitempty"`
+	Goal    string   `json:"goal,omitempty"`
 	// MaxTurns bounds the participant's messages, the first included.
 	MaxTurns int `json:"max_turns,omitzero"`
-}
-
-// Player returns the participant with nothing but what plays it, which many cases share.
-func (p Participant) Player() Participant {
-	return Participant{Model: p.Model, Python: p.Python, JavaScript: p.JavaScript, Command: p.Command}
 }
 
 // Document is a passage that was given to the application or retrieved by it.

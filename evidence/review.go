@@ -70,22 +70,31 @@ func (r Review) ID() ID {
 	return Hash("review", r)
 }
 
-// Check reports what keeps the review from being one of the trace.
+// Check reports what keeps the review from being a new one of the trace.
 func (r Review) Check(trace Trace) error {
 	blank := strings.TrimSpace(r.Note) == ""
 	switch {
-	case r.Verdict != ReviewPass && r.Verdict != ReviewFail && r.Verdict != NotJudgeable:
-		return errors.New("a review needs a verdict: pass, fail or not-judgeable")
-	case r.Source != ByPerson && r.Source != ByModel:
-		return errors.New("a review's source is person or model")
-	case strings.TrimSpace(r.Reviewer) == "":
-		return errors.New("a review needs its reviewer's name")
 	case r.Verdict == ReviewFail && (r.Step < 1 || r.Step > len(trace.Steps)):
 		return fmt.Errorf("a FAIL needs the step where the failure is first observable, from 1 to %d", len(trace.Steps))
 	case r.Verdict == ReviewFail && blank:
 		return errors.New("a FAIL needs a note that says what is wrong at that step")
 	case r.Verdict == NotJudgeable && blank:
 		return errors.New("NOT JUDGEABLE needs a note that says what evidence is missing")
+	}
+	return r.Validate()
+}
+
+// Validate checks all that can be checked without the trace and the note.
+func (r Review) Validate() error {
+	switch {
+	case r.Verdict != ReviewPass && r.Verdict != ReviewFail && r.Verdict != NotJudgeable:
+		return errors.New("a review needs a verdict: PASS, FAIL or NOT_JUDGEABLE")
+	case r.Source != ByPerson && r.Source != ByModel:
+		return errors.New("a review's source is person or model")
+	case strings.TrimSpace(r.Reviewer) == "":
+		return errors.New("a review needs its reviewer's name")
+	case r.Verdict == ReviewFail && r.Step < 1:
+		return errors.New("a FAIL needs its step")
 	case r.Verdict != ReviewFail && r.Step != 0:
 		return errors.New("only a FAIL has a step")
 	}

@@ -16,13 +16,14 @@ import (
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // savedKinds are what data/labels holds beside labels.
-var savedKinds []label.Kind
+var savedKinds = review.SavedKinds
 
 func (a *app) labelsCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{

@@ -46,6 +46,7 @@ func (a *app) stages() []stage {
 			a.importCommand(),
 			a.exportCommand(),
 			a.splitsCommand(),
+			a.replayCommand(),
 			// evaluate
 		}},
 		{"Trust the judge", []*cobra.Command{
@@ -64,6 +65,7 @@ func (a *app) stages() []stage {
 			// compare
 		}},
 		{"Understand failures", []*cobra.Command{
+			a.reviewCommand(),
 			// understand
 		}},
 		{"Decide", []*cobra.Command{

@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -18,15 +17,12 @@ type Summary struct {
 	// Columns are the names in the rows' metadata.
 	Columns     []string `json:"columns"`
 	Attachments bool     `json:"attachments,omitzero"`
-	// Players are the distinct [evidence.Participant.Player] of the cases that have a participant.
-	Players []evidence.Participant `json:"players,omitempty"`
+	// Players are the models that the cases' participants name, with "" for one that names none.
+	Players []string `json:"players,omitempty"`
 }
 
 // maxColumns bounds the summary of a file whose keys are really data.
 const maxColumns = 10_000
-
-// maxPlayers bounds the pools of processes that one dataset can start.
-const maxPlayers = 64
 
 // Survey checks a file's rows against each other and sums them up. The zero
 // Survey is ready to use.
@@ -46,8 +42,8 @@ func (s *Survey) Add(row ingest.Row, of evidence.ID) error {
 	item := row.Item
 	s.summary.Present |= evidence.NewView(item, evidence.Execution{}).Present()
 	s.summary.Attachments = s.summary.Attachments || len(item.Case.Attachments) > 0
-	if err := s.addPlayer(item.Case.Participant); err != nil {
-		return fmt.Errorf("%s: %w", row.Place, err)
+	if p := item.Case.Participant; p != nil && len(s.summary.Players) < maxColumns && !slices.Contains(s.summary.Players, p.Model) {
+		s.summary.Players = append(s.summary.Players, p.Model)
 	}
 	for column := range item.Metadata {
 		if len(s.columns) < maxColumns {
@@ -62,21 +58,6 @@ func (s *Survey) Add(row ingest.Row, of evidence.ID) error {
 		return fmt.Errorf("%s: id %q is already on a different case: give each case its own id, or map fields.id to another column", row.Place, item.Name)
 	}
 	s.cases[name] = of.Key()
-	return nil
-}
-
-func (s *Survey) addPlayer(p *evidence.Participant) error {
-	if p == nil {
-		return nil
-	}
-	player := p.Player()
-	switch {
-	case slices.ContainsFunc(s.summary.Players, func(known evidence.Participant) bool { return reflect.DeepEqual(known, player) }):
-	case len(s.summary.Players) == maxPlayers:
-		return fmt.Errorf("the participants are played by more than %d different models, functions and commands: put what differs in their persona and goal", maxPlayers)
-	default:
-		s.summary.Players = append(s.summary.Players, player)
-	}
 	return nil
 }
 

@@ -109,37 +109,21 @@ func (s *Stage) plan(c evidence.Case) (plan, error) {
 	if p.MaxTurns != 0 && (p.MaxTurns < made.turns || p.MaxTurns > mostTurns) {
 		return plan{}, fmt.Errorf("the participant's max_turns counts the input and the fixed turns, so it must be from %d to %d", made.turns, mostTurns)
 	}
-	key := playerKey(p)
-	if key.IsZero() && p.Goal == "" && p.Persona == "" && len(p.Turns) > 0 {
+	if p.Model+p.Persona+p.Goal == "" && len(p.Turns) > 0 {
 		return made, nil
 	}
-	made.player = s.players[key]
+	made.player = s.players[p.Model]
 	made.turns = cmp.Or(p.MaxTurns, max(cmp.Or(s.spec.Participant.MaxTurns, defaultTurns), made.turns))
 	switch _, isModel := made.player.(*modelPlayer); {
 	case made.player == nil:
-		return plan{}, errors.New("nobody plays this participant: give it a model or a python function, or name one under participant in the arm's environment")
+		return plan{}, errors.New("nobody plays this participant: give it a model, or name a model or a function under participant in the arm's environment")
 	case isModel && p.Goal == "":
 		return plan{}, errors.New("a participant that is a model needs a goal")
 	}
 	return made, nil
 }
 
-func ownPlayer(p *evidence.Participant) ParticipantSpec {
-	return ParticipantSpec{Model: p.Model, Python: p.Python, JavaScript: p.JavaScript, Command: p.Command}
-}
-
-// playerKey is zero for a participant that names no player of its own.
-func playerKey(p *evidence.Participant) evidence.ID {
-	if !ownPlayer(p).isSet() {
-		return evidence.ID{}
-	}
-	return evidence.Hash("player", p.Player())
-}
-
 func (s *Stage) newPlayer(spec ParticipantSpec) (player, error) {
-	if err := spec.validate(); err != nil {
-		return nil, err
-	}
 	if spec.Model == "" {
 		pool, err := s.newPool(spec.function(), child.Participant)
 		return &functionPlayer{pool, s.env.Calls}, err

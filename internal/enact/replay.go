@@ -20,7 +20,7 @@ type Difference struct {
 
 // Replay drives the application through the user's turns of a recorded trace,
 // in a new workspace with the same seed and clock. It calls no participant.
-func (s *Stage) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Trace) (Result, []Difference, error) {
+func (s *Stage) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Trace) ([]Difference, error) {
 	var messages []string
 	for _, step := range recorded.Steps {
 		if step.Kind == evidence.StepUser {
@@ -36,9 +36,9 @@ func (s *Stage) Replay(ctx context.Context, c evidence.Case, repeat int, recorde
 	}
 	result, err := s.enact(ctx, c, repeat, fixed)
 	if err != nil {
-		return result, nil, err
+		return nil, err
 	}
-	return result, Differences(recorded.Steps, result.Trace.Steps), nil
+	return Differences(recorded.Steps, result.Trace.Steps), nil
 }
 
 // Differences compares two conversations turn by turn, so that an extra step in

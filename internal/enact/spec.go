@@ -18,7 +18,7 @@ import (
 
 // Spec is an environment: all that surrounds the application in an execution.
 type Spec struct {
-	Participant ParticipantSpec     `json:"participant,omitzero" jsonschema:"Who plays the user in the cases that name no model or function of their own."`
+	Participant ParticipantSpec     `json:"participant,omitzero" jsonschema:"Who plays the user in the cases that name no model of their own."`
 	Clock       string              `json:"clock,omitempty" jsonschema:"The time that the application should take as now, such as 2030-01-31T09:00:00Z or {{fixtures.now}}."`
 	Setup       *Action             `json:"setup,omitzero" jsonschema:"Prepares the state before each execution."`
 	Teardown    *Action             `json:"teardown,omitzero" jsonschema:"Removes the state after each execution, even if the setup failed."`

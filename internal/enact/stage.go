@@ -39,21 +39,21 @@ type Stage struct {
 	clock           *tmpl.Template
 	setup, teardown boundary
 	observers       []observer
-	// players are keyed by [playerKey]. That of the environment has the zero key.
-	players map[evidence.ID]player
+	// players are keyed by the model that a case names. The environment's own has no name.
+	players map[string]player
 	pools   []*child.Pool
 	// runsCode is true if the stage calls functions or commands, which assay cannot see into.
 	runsCode bool
 }
 
 // New puts an application in an environment, which may be nil. The cast lists
-// the [evidence.Participant.Player] of the cases that have a participant. New
+// the models that the cases' participants name, with "" for any that names none. New
 // starts no process and opens no connection.
-func New(application *target.Adapter, environment *Spec, cast []evidence.Participant, env target.Env) (*Stage, error) {
+func New(application *target.Adapter, environment *Spec, cast []string, env target.Env) (*Stage, error) {
 	s := &Stage{
 		Behaviour: application.Behaviour, Versioned: application.Versioned,
 		application: application, env: env, declared: environment != nil, converses: len(cast) > 0,
-		players: map[evidence.ID]player{},
+		players: map[string]player{},
 	}
 	if s.declared {
 		s.spec = *environment
@@ -75,14 +75,14 @@ func New(application *target.Adapter, environment *Spec, cast []evidence.Partici
 }
 
 // cast builds the participants, and adds to the parts of the stage's identity.
-func (s *Stage) cast(cast []evidence.Participant, parts map[string]any) error {
+func (s *Stage) cast(cast []string, parts map[string]any) error {
 	if len(cast) == 0 {
 		return nil
 	}
-	specs := map[evidence.ID]ParticipantSpec{{}: s.spec.Participant}
-	for _, p := range cast {
-		if key := playerKey(&p); !key.IsZero() {
-			specs[key] = ownPlayer(&p)
+	specs := map[string]ParticipantSpec{}
+	for _, model := range cast {
+		if specs[model] = s.spec.Participant; model != "" && model != s.spec.Participant.Model {
+			specs[model] = ParticipantSpec{Model: model}
 		}
 	}
 	for key, spec := range specs {
@@ -93,7 +93,7 @@ func (s *Stage) cast(cast []evidence.Participant, parts map[string]any) error {
 		if err != nil {
 			return fmt.Errorf("participant: %w", err)
 		}
-		s.players[key], parts["participant "+key.String()] = built, built.id()
+		s.players[key], parts["participant "+key] = built, built.id()
 	}
 	if turns := s.spec.Participant.MaxTurns; turns > 0 {
 		parts["max_turns"] = turns
@@ -152,10 +152,16 @@ func (s *Stage) boundaries() []boundary {
 
 // Ready reports, without a call, what would make every execution fail.
 func (s *Stage) Ready() error {
-	faults := []error{s.application.Ready()}
+	faults := []error{s.ReadyToReplay()}
 	for _, p := range s.players {
 		faults = append(faults, p.ready())
 	}
+	return cmp.Or(faults...)
+}
+
+// ReadyToReplay is [Stage.Ready] without the participants, which a replay does not call.
+func (s *Stage) ReadyToReplay() error {
+	faults := []error{s.application.Ready()}
 	for _, b := range s.boundaries() {
 		if b.ready != nil {
 			faults = append(faults, b.ready())

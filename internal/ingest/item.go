@@ -38,7 +38,7 @@ func (m *mapper) item(r *row) (evidence.Item, []evidence.Step) {
 	transcript := m.conversation(r, &item.Case)
 	if p := item.Case.Participant; item.Case.Input.IsZero() && p != nil && len(p.Turns) > 0 {
 		item.Case.Input, p.Turns = evidence.Text(p.Turns[0]), p.Turns[1:]
-		if len(p.Turns) == 0 && p.Model+p.Python+p.JavaScript == "" && len(p.Command) == 0 {
+		if len(p.Turns) == 0 && p.Model+p.Persona+p.Goal == "" {
 			item.Case.Participant = nil
 		}
 	}
@@ -102,6 +102,9 @@ func parseParticipant(v evidence.Value) (*evidence.Participant, error) {
 	switch {
 	case isObject(v):
 		err = yamlfile.DecodeValue(v, participant)
+		if keys, _ := v.Any().(map[string]any); keys["python"] != nil || keys["javascript"] != nil || keys["command"] != nil {
+			err = errors.New("a dataset cannot name code to run: name the function under participant in the arm's environment")
+		}
 	case isList(v):
 		if participant.Turns, err = parseTexts(v); len(participant.Turns) == 0 {
 			participant = nil

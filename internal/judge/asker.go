@@ -74,6 +74,8 @@ type prompt struct {
 	images   []evidence.Step
 	// steps counts those that a reason may cite.
 	steps int
+	// citable are the steps themselves, where a citation is checked against them.
+	citable []evidence.Step
 }
 
 // inquiry is one way to question a model.

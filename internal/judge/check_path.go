@@ -14,13 +14,16 @@ import (
 )
 
 // pathParts are what a check on the path taken reads.
-const pathParts = evidence.FieldSteps | evidence.FieldCapture
+const pathParts = evidence.FieldSteps | evidence.FieldCapture | evidence.FieldObservations
 
 // byAbsence returns a verdict that rests on some step not having happened,
-// which an incomplete capture cannot show.
+// which a capture with steps missing cannot show. A lost observation hides no step.
 func byAbsence(verdict evidence.Verdict, view evidence.View) evidence.Verdict {
-	if len(view.Gaps) > 0 {
-		return unknown("the capture is incomplete (%s), so it cannot show that a step did not happen", strings.Join(view.Gaps, "; "))
+	gaps := slices.DeleteFunc(slices.Clone(view.Gaps), func(gap string) bool {
+		return slices.ContainsFunc(view.Observations, func(o evidence.Observation) bool { return o.Lost != "" && o.Gap() == gap })
+	})
+	if len(gaps) > 0 {
+		return unknown("the capture is incomplete (%s), so it cannot show that a step did not happen", strings.Join(gaps, "; "))
 	}
 	return verdict
 }

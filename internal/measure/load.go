@@ -71,11 +71,17 @@ const selectRows = `
 		COALESCE(e.latency_us, -1),
 		CASE WHEN e.unmetered = 0 AND (e.calls > 0 OR e.cost > 0) THEN e.cost ELSE -1 END,
 		COALESCE(NULLIF(e.input_tokens + e.output_tokens, 0), -1),
-		COALESCE(e.turns, -1), COALESCE(e.tool_calls, -1), COALESCE(e.output_bytes, -1)
+		COALESCE(e.turns, -1), COALESCE(e.tool_calls, -1), COALESCE(e.output_bytes, -1),
+		COALESCE(p.mismatches, -1)
 	FROM run_rows r
 	JOIN items i ON i.id = r.item
 	LEFT JOIN executions e ON e.id = r.execution
+	LEFT JOIN replays p ON p.execution = r.execution
 	WHERE r.run = $1`
+
+// ReplayMismatches is the built-in metric of the steps that differed in a replay.
+// An execution that was not replayed has no value.
+const ReplayMismatches = "replay_mismatches"
 
 // builtins are in the order of the last columns of selectRows.
 var builtins = [...]struct {
@@ -85,7 +91,7 @@ var builtins = [...]struct {
 	per float64
 }{
 	{Latency, Milliseconds, 1e3}, {Cost, USD, 1e6}, {Tokens, Count, 1},
-	{Turns, Count, 1}, {ToolCalls, Count, 1}, {OutputBytes, Bytes, 1},
+	{Turns, Count, 1}, {ToolCalls, Count, 1}, {OutputBytes, Bytes, 1}, {ReplayMismatches, Count, 1},
 }
 
 func (t *Table) loadRows(ctx context.Context, st *store.Store) error {

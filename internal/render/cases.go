@@ -157,6 +157,9 @@ func Case(p *Page, c *measure.Case) {
 	if c.Trace != nil {
 		p.Heading("Trace", "")
 		Steps(p, c.Trace)
+		if ending := c.Trace.Ending; ending != nil && ending.Reason != "" && c.Trace.Execution == evidence.Completed {
+			p.Note(Faint, "The participant stopped because: %s", ending.Reason)
+		}
 	}
 	if len(c.Verdicts)+len(c.Errors) > 0 {
 		p.Heading("Verdicts", "")
@@ -172,6 +175,7 @@ func Case(p *Page, c *measure.Case) {
 		}
 	}
 	drawErrors(p, c)
+	drawCaseReviews(p, c)
 	var values []string
 	for _, m := range c.Metrics {
 		values = append(values, m.Metric+" "+InUnit(m.Unit)(m.Value))

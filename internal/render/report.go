@@ -114,6 +114,7 @@ func (e *evaluation) draw(p *Page) {
 	for _, entries := range criteria {
 		drawSlices(p, entries)
 	}
+	e.drawReviews(p)
 	e.drawMetrics(p)
 	e.drawRuns(p)
 }

@@ -13,7 +13,7 @@ import (
 func (e *evaluation) drawMetrics(p *Page) {
 	e.drawCostAndSpeed(p)
 	// Turns and tool calls say something only of agents and conversations.
-	usual := map[string]float64{measure.Turns: 1, measure.ToolCalls: 0}
+	usual := map[string]float64{measure.Turns: 1, measure.ToolCalls: 0, measure.ReplayMismatches: -1}
 	var names []string
 	for _, a := range e.arms {
 		for _, m := range a.Metrics {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -37,26 +38,46 @@ func (invalid) Is(target error) bool { return target == ErrInvalid }
 // Add checks an answer against its trace, and returns once the review is
 // durable. It supersedes the reviewer's earlier one.
 func Add(ctx context.Context, st *store.Store, basis Basis, trace evidence.Trace, answer Answer) (evidence.Review, error) {
+	r, err := newReview(ctx, basis, trace, answer)
+	if err != nil {
+		return evidence.Review{}, invalid{err}
+	}
+	added := []evidence.Review{r}
+	err = put(st, basis, added)
+	return added[0], err
+}
+
+func newReview(ctx context.Context, basis Basis, trace evidence.Trace, answer Answer) (evidence.Review, error) {
 	r := evidence.Review{
 		Case: trace.Case, Trace: trace.ID(), Basis: basis.ID(), BasisName: basis.Name,
 		Verdict: answer.Verdict, Step: answer.Step, Note: secret.Scrub(strings.ToValidUTF8(strings.TrimSpace(answer.Note), "\uFFFD")),
-		Source: cmp.Or(answer.Source, evidence.ByPerson), Reviewer: cmp.Or(strings.TrimSpace(answer.Reviewer), store.Actor(ctx)),
+		Source: cmp.Or(answer.Source, evidence.ByPerson), Reviewer: strings.TrimSpace(answer.Reviewer),
 	}
-	if err := r.Check(trace); err != nil {
-		return evidence.Review{}, invalid{err}
+	if r.Reviewer == "" {
+		r.Reviewer = store.Actor(ctx)
 	}
-	err := st.Write(func(tx *store.Tx) error {
-		// A review must come after those it supersedes, whatever the clocks say.
-		var latest int64
-		if err := tx.Get(`SELECT COALESCE(MAX(created_ms), 0) FROM reviews WHERE trace = $1`, r.Trace[:]).Scan(&latest); err != nil {
-			return err
+	captured := evidence.View{Observations: trace.Observations, Gaps: trace.Gaps}
+	lacking := captured.Lacks(evidence.Fields{Requires: basis.Needs.Requires & evidence.FieldCapture, Observed: basis.Needs.Observed})
+	if len(lacking) > 0 && r.Verdict != evidence.NotJudgeable {
+		return r, fmt.Errorf("the basis %s needs %s, which this trace lacks: it is NOT JUDGEABLE", basis.Name, strings.Join(lacking, " and "))
+	}
+	return r, r.Check(trace)
+}
+
+// put stores reviews in one commit, and sets their times.
+func put(st *store.Store, basis Basis, reviews []evidence.Review) error {
+	return st.Write(func(tx *store.Tx) error {
+		for i := range reviews {
+			// A review must come after those it supersedes, whatever the clocks say.
+			var latest int64
+			if err := tx.Get(`SELECT COALESCE(MAX(created_ms), 0) FROM reviews WHERE trace = $1`, reviews[i].Trace[:]).Scan(&latest); err != nil {
+				return err
+			}
+			reviews[i].At = time.UnixMilli(max(time.Now().UnixMilli(), latest+1)).UTC()
+			if _, err := tx.PutReview(reviews[i]); err != nil {
+				return err
+			}
 		}
-		r.At = time.UnixMilli(max(time.Now().UnixMilli(), latest+1)).UTC()
-		if err := tx.PutBasis(basis.Basis); err != nil {
-			return err
-		}
-		_, err := tx.PutReview(r)
-		return err
+		return tx.PutBasis(basis.Basis)
 	})
-	return r, err
 }

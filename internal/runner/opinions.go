@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,11 @@ func (r *Runner) Judge(ctx context.Context, spec judge.Spec, criterion evidence.
 		r.closers = append(r.closers, adapter.Close)
 	}
 	return adapter, err
+}
+
+// Reviewer builds the judge by which a model reviews whole traces. It calls nothing.
+func (r *Runner) Reviewer(model string, needs evidence.Fields) (*judge.Adapter, error) {
+	return judge.NewReviewer(model, needs, r.judgeEnv(r.scope))
 }
 
 // Subject locates a stored execution and the item to judge it by.
@@ -72,6 +78,9 @@ func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evi
 		return Opinion{}, err
 	}
 	execution, err := s.Execution(ctx, subject.Execution)
+	if err == nil {
+		err = j.fillSteps(ctx, slices.Concat(item.Case.History, execution.Trace.Steps))
+	}
 	if err != nil {
 		return Opinion{}, err
 	}

@@ -144,7 +144,7 @@ func (j *Job) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return j.logTestRead(ctx)
+	return j.logTestRead(ctx, [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage])
 }
 
 func (j *Job) putRun(tx *store.Tx) error {
@@ -155,7 +155,7 @@ func (j *Job) putRun(tx *store.Tx) error {
 	return tx.PutRun(&j.Run)
 }
 
-func (j *Job) logTestRead(ctx context.Context) error {
+func (j *Job) logTestRead(ctx context.Context, purpose string) error {
 	s := j.runner.store
 	var tested int
 	err := s.Get(ctx, `
@@ -164,6 +164,5 @@ func (j *Job) logTestRead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	purpose := [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage]
 	return s.LogTestRead(ctx, purpose, j.Run, tested)
 }

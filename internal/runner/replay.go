@@ -1,0 +1,166 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/enact"
+	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Replay is what came of driving an application through a run's recorded turns.
+type Replay struct {
+	Run string `json:"run"`
+	// Arm is the one that was driven.
+	Arm string `json:"arm"`
+	// Stored is true if that is the arm as the run had it, so that the result is
+	// evidence about the run.
+	Stored bool `json:"stored"`
+	// Traces counts those replayed, Differing those with a step that differs, and
+	// Mismatches those steps.
+	Traces     int `json:"traces"`
+	Differing  int `json:"differing"`
+	Mismatches int `json:"mismatches"`
+	// Errors counts the traces that could not be replayed, and Error is one's cause.
+	Errors   int     `json:"errors"`
+	Error    string  `json:"error,omitempty"`
+	SpentUSD float64 `json:"spent_usd"`
+	// Examples are the first differing traces, in the dataset's order.
+	Examples []Divergence `json:"examples"`
+}
+
+// Divergence is a trace whose replay differed.
+type Divergence struct {
+	Name       string           `json:"name"`
+	Trace      evidence.ID      `json:"trace"`
+	Mismatches int              `json:"mismatches"`
+	First      enact.Difference `json:"first"`
+
+	order int
+}
+
+// mostExamples bounds the text that a replay holds.
+const mostExamples = 100
+
+// Replay drives an arm, as it now is, through the user's turns of every trace of
+// a run, and compares the steps. It calls no participant and no judge.
+func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay, error) {
+	job, err := r.replayJob(ctx, run, arm)
+	if err != nil {
+		return Replay{}, err
+	}
+	subjects, err := store.Collect(r.store.Query(ctx, `
+		SELECT execution, MIN(item) FROM run_rows WHERE run = $1 AND execution IS NOT NULL GROUP BY execution ORDER BY 2, 1`, run.Row),
+		func(row store.Scanner) (s Subject, err error) {
+			err = row.Scan(&s.Execution, &s.Item)
+			return s, err
+		})
+	if err == nil {
+		err = job.logTestRead(ctx, "replay")
+	}
+	if err != nil {
+		return Replay{}, err
+	}
+	tally := &replayTally{Replay: Replay{Run: run.Name, Arm: arm, Stored: job.stage.Behaviour == run.Manifest.Behaviour}}
+	r.total.Add(int64(len(subjects)))
+	spent := r.ledger.Spent()
+	group, going := errgroup.WithContext(ctx)
+	group.SetLimit(r.options.Concurrency)
+	defer context.AfterFunc(ctx, r.calls.Drain)()
+	for i := 0; i < len(subjects) && going.Err() == nil; i++ {
+		group.Go(func() error {
+			defer r.done.Add(1)
+			divergence, err := job.replay(context.WithoutCancel(ctx), subjects[i], tally.Stored)
+			divergence.order = i
+			return tally.add(divergence, err)
+		})
+	}
+	err = errors.Join(group.Wait(), ctx.Err())
+	tally.SpentUSD = (r.ledger.Spent() - spent).USD()
+	return tally.Replay, err
+}
+
+func (r *Runner) replayJob(ctx context.Context, run store.Run, arm string) (*Job, error) {
+	r.options.Arms, r.options.Evaluations = []string{arm}, []string{run.Manifest.Evaluation}
+	jobs, err := r.armJobs()
+	if err != nil {
+		return nil, err
+	}
+	job := jobs[0]
+	if job.target == nil {
+		return nil, fmt.Errorf("arm %s is recorded, so there is nothing to call: name the arm to drive with --against", arm)
+	}
+	if err := job.load(ctx, map[string]dataset.Dataset{}); err != nil {
+		return nil, err
+	}
+	job.Run = run
+	return job, job.stage.ReadyToReplay()
+}
+
+func (j *Job) replay(ctx context.Context, s Subject, keep bool) (d Divergence, err error) {
+	st := j.runner.store
+	item, err := st.Item(ctx, s.Item)
+	if err != nil {
+		return d, err
+	}
+	recorded, err := st.Execution(ctx, s.Execution)
+	if err == nil {
+		err = j.fillCase(ctx, item.Case)
+	}
+	if err != nil {
+		return d, err
+	}
+	differences, err := j.stage.Replay(ctx, item.Case, recorded.Repeat, recorded.Trace)
+	if err != nil {
+		return d, err
+	}
+	if len(differences) > 0 {
+		d = Divergence{Name: item.Name, Trace: recorded.Trace.ID(), Mismatches: len(differences), First: differences[0]}
+	}
+	if !keep {
+		return d, nil
+	}
+	// The worst result stands, so a mismatch cannot be retried away.
+	err = st.Write(func(tx *store.Tx) error {
+		return tx.Exec(`
+			INSERT INTO replays (execution, mismatches) VALUES ($1, $2)
+			ON CONFLICT (execution) DO UPDATE SET mismatches = excluded.mismatches WHERE excluded.mismatches > replays.mismatches`,
+			s.Execution, d.Mismatches)
+	})
+	if err != nil {
+		return d, fatal(err)
+	}
+	return d, nil
+}
+
+type replayTally struct {
+	mu sync.Mutex
+	Replay
+}
+
+// add counts one replay, and returns its failure if that should stop the rest.
+func (t *replayTally) add(d Divergence, failure error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if apparatus, ok := errors.AsType[*evidence.ApparatusError](failure); ok && apparatus.Fatal {
+		return failure
+	}
+	if failure != nil {
+		t.Errors, t.Error = t.Errors+1, secret.Scrub(failure.Error())
+		return nil
+	}
+	if t.Traces++; d.Mismatches > 0 {
+		t.Differing, t.Mismatches = t.Differing+1, t.Mismatches+d.Mismatches
+		at, _ := slices.BinarySearchFunc(t.Examples, d, func(a, b Divergence) int { return a.order - b.order })
+		t.Examples = slices.Insert(t.Examples, at, d)[:min(len(t.Examples)+1, mostExamples)]
+	}
+	return nil
+}

@@ -26,11 +26,14 @@ type Forgotten struct {
 	Sources []string `json:"sources"`
 }
 
+// gone selects the forgotten cases.
 const gone = `(SELECT case_id FROM tombstones)`
+
+type erasure struct{ table, statement string }
 
 // erasures delete the text of every case that has a tombstone. Each table that
 // can hold a case's text has one, which a test enforces.
-var erasures = []struct{ table, statement string }{
+var erasures = []erasure{
 	{"item_texts", `DELETE FROM item_texts WHERE item IN (SELECT id FROM items WHERE case_id IN ` + gone + `)`},
 	{"items", `UPDATE items SET tags = '' WHERE case_id IN ` + gone},
 	{"trace_texts", `DELETE FROM trace_texts WHERE trace IN (SELECT id FROM traces WHERE case_id IN ` + gone + `)`},

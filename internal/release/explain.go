@@ -42,6 +42,8 @@ type Offender struct {
 	Name   string `json:"name,omitempty"`
 	Input  string `json:"input,omitempty"`
 	Reason string `json:"reason,omitempty"`
+
+	gap Fault
 }
 
 // shownOffenders bounds the cases whose text is read for each failure.
@@ -98,6 +100,8 @@ func (c *candidate) explain(ctx context.Context, d *Decision) error {
 			units = slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown })
 		case result.Reason == gate.BelowFloor:
 			continue
+		case metricOf(r).Column == captured && c.Criterion(captured) == nil:
+			result.Fault, result.Why = Instrumentation, "Some traces are incomplete."
 		case result.Fault == Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
 			result.Fault, result.Why = Grader, "The labels pass every case that the judge failed."
 		}
@@ -137,16 +141,7 @@ func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result 
 func (result *Result) blameMissingEvidence() {
 	counts := map[Fault]int{}
 	for _, offender := range result.Cases {
-		_, lacking, found := strings.Cut(offender.Reason, "missing evidence: ")
-		first, _, _ := strings.Cut(strings.ReplaceAll(lacking, ".", ","), ",")
-		switch {
-		case !found:
-			counts[Grader]++
-		case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
-			counts[Fixture]++
-		default:
-			counts[Instrumentation]++
-		}
+		counts[offender.gap]++
 	}
 	switch most := max(counts[Fixture], counts[Instrumentation]); {
 	case most <= counts[Grader]:
@@ -155,6 +150,19 @@ func (result *Result) blameMissingEvidence() {
 	default:
 		result.Fault, result.Why = Instrumentation, result.Why+" Their traces lack what the judge needs."
 	}
+}
+
+// gapOf says whose fault an UNKNOWN is, by its trace and the judge's reason.
+func gapOf(trace *evidence.Trace, reason string) Fault {
+	_, lacking, missing := strings.Cut(reason, "missing evidence: ")
+	first, _, _ := strings.Cut(strings.ReplaceAll(lacking, ".", ","), ",")
+	switch {
+	case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
+		return Fixture
+	case missing || trace != nil && trace.Capture != evidence.CaptureComplete:
+		return Instrumentation
+	}
+	return Grader
 }
 
 // regressions leaves out the failures of cases that the baseline failed too.
@@ -205,6 +213,7 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 				offenders[i].Reason = v.Reason
 			}
 		}
+		offenders[i].gap = gapOf(text.Trace, offenders[i].Reason)
 		i++
 	}
 	return offenders, nil

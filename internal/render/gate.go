@@ -14,7 +14,7 @@ import (
 func Gate(p *Page, d *release.Decision) {
 	p.Lead("%s", GateAnswer(d))
 	results := WorstFirst(d.Results)
-	p.Table(requirementTable(results))
+	p.Table(requirementTable(p, results))
 	for _, r := range results {
 		if r.Outcome != gate.Passed {
 			gateFailure(p, r)
@@ -79,11 +79,18 @@ func WorstFirst(results []release.Result) []release.Result {
 	return slices.SortedStableFunc(slices.Values(results), func(a, b release.Result) int { return rank(a) - rank(b) })
 }
 
-func requirementTable(results []release.Result) Table {
+func requirementTable(p *Page, results []release.Result) Table {
 	t := Table{Columns: []Column{{Title: "requirement", Names: true}, {Title: "outcome"}, {Title: "value (95% interval)"}, {Title: "threshold"}, {Title: "cases/floor", Right: true}}}
 	for _, r := range results {
-		t.Add(Cell{Text: r.ID}, RequirementOutcome(r), Cell{Text: Observed(r)}, Cell{Text: shortThreshold(r)},
+		value, how := observedValue(r.Observation), observedHow(r.Observation)
+		if p.style.Markdown {
+			value, how = Observed(r), ""
+		}
+		t.Add(Cell{Text: r.ID}, RequirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
 			Cell{Text: Count(r.Observation.Cases) + "/" + Count(r.MinCases)})
+		if how != "" {
+			t.Add(Cell{}, Cell{}, Cell{how, Faint}, Cell{}, Cell{})
+		}
 	}
 	return t
 }
@@ -112,7 +119,10 @@ func RequirementOutcome(r release.Result) Cell {
 
 // Observed writes the value that was compared, with its interval and how it was got.
 func Observed(r release.Result) string {
-	o := r.Observation
+	return strings.TrimSpace(observedValue(r.Observation) + " " + observedHow(r.Observation))
+}
+
+func observedValue(o gate.Observation) string {
 	text := o.Value.String()
 	limit := func(written string) string { return cmp.Or(written, "∞") }
 	switch {
@@ -126,11 +136,15 @@ func Observed(r release.Result) string {
 		low := strings.TrimRight(cmp.Or(o.Interval.Low.String(), "0"), "%ms")
 		text += fmt.Sprintf(" (%s–%s)", low, limit(strings.TrimRight(o.Interval.High.String(), "%ms")))
 	}
-	text += map[gate.Correction]string{gate.OwnLabels: " corrected", gate.Borrowed: " borrowed", gate.AsJudged: " as judged"}[o.Correction]
-	if o.Slice != "" {
-		text += " in " + o.Slice
-	}
 	return text
+}
+
+func observedHow(o gate.Observation) string {
+	how := map[gate.Correction]string{gate.OwnLabels: "corrected", gate.Borrowed: "borrowed", gate.AsJudged: "as judged"}[o.Correction]
+	if o.Slice != "" {
+		how += " in " + o.Slice
+	}
+	return strings.TrimSpace(how)
 }
 
 // AtFault names what is at fault for a failure, and says why.
@@ -143,7 +157,14 @@ func AtFault(r release.Result) string {
 }
 
 func finding(r release.Result) string {
-	return fmt.Sprintf("%s is %s, and must be %s.", r.Metric, Observed(r), r.Threshold)
+	verb := "is"
+	switch o := r.Observation; {
+	case o.Cases == 0:
+		return fmt.Sprintf("%s has no value, and must be %s.", strings.TrimSpace(r.Metric+" "+observedHow(o)), r.Threshold)
+	case o.Difference != nil:
+		verb = "differs by"
+	}
+	return fmt.Sprintf("%s %s %s, and must be %s.", r.Metric, verb, Observed(r), r.Threshold)
 }
 
 func gateFailure(p *Page, r release.Result) {
@@ -158,12 +179,10 @@ func gateFailure(p *Page, r release.Result) {
 	if len(r.Cases) == 0 {
 		return
 	}
-	t := Table{Columns: []Column{{Title: "case", Names: true}, {Title: "result"}, {Title: "input", Shrinks: true}, {Title: "reason", Shrinks: true}}}
-	for _, c := range r.Cases {
-		t.Add(Cells(cmp.Or(c.Name, c.Trace.Short()), c.Value, Excerpt(c.Input, 100), Excerpt(c.Reason, 200))...)
-	}
 	p.Gap()
-	p.Table(t)
+	for _, c := range r.Cases {
+		p.Note(Plain, "%s %s: %s", c.Value, Truncate(cmp.Or(c.Name, c.Trace.Short()), 40), Excerpt(cmp.Or(c.Reason, c.Input), 140))
+	}
 	if more := r.Against - len(r.Cases); more > 0 {
 		p.Note(Faint, "and %s more", Count(more))
 	}
@@ -196,7 +215,7 @@ func Verification(p *Page, v *release.Verification) {
 		return
 	}
 	p.Lead("Verified. The report's decision is %s", GateAnswer(v.Details))
-	p.Table(requirementTable(WorstFirst(v.Details.Results)))
+	p.Table(requirementTable(p, WorstFirst(v.Details.Results)))
 	p.Gap()
 	if v.Rows > 0 {
 		p.Note(Plain, "Every observation was recomputed from %s.", Plural(v.Rows, "row"))

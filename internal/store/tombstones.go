@@ -64,5 +64,5 @@ func (s *Store) Damage(ctx context.Context) ([]string, error) {
 	if s.Server() != nil {
 		return nil, nil
 	}
-	return Collect(s.Query(ctx, `SELECT integrity_check FROM pragma_integrity_check(10) WHERE integrity_check <> 'ok'`), ScanOne[string])
+	return Collect(s.Query(ctx, `SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok' LIMIT 10`), ScanOne[string])
 }

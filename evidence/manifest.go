@@ -13,6 +13,9 @@ type Manifest struct {
 	Sample  int   `json:"sample,omitzero"`
 	Seed    int64 `json:"seed"`
 	Repeats int   `json:"repeats"`
+	// StoppedEarly is true if a sequential comparison ended the run. Sample then
+	// counts the cases of the clusters that it used.
+	StoppedEarly bool `json:"stopped_early,omitzero"`
 
 	Behaviour ID `json:"behaviour"`
 	// Versioned is false if assay cannot tell when the application changes.

@@ -32,7 +32,16 @@ and 2 if a run is incomplete. Cost and latency are shown, and decide only if --m
 	c := a.addArmFlags(cmd)
 	c.addDetectFlag()
 	flipped := cmd.Flags().Int("flipped", 3, "show this many of the cases that flipped")
+	calls := addModeFlags(c)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch err := calls.check(c); {
+		case err != nil:
+			return err
+		case calls.sequential:
+			return a.compareSequentially(cmd.Context(), c, args, *calls.options)
+		case calls.pairwise:
+			return a.comparePairwise(cmd.Context(), c, args, calls)
+		}
 		return a.compareRuns(cmd.Context(), c, args, *flipped)
 	}
 	return cmd

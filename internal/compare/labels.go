@@ -76,6 +76,31 @@ func allLabelled(tables []*measure.Table, name string) bool {
 	})
 }
 
+// readForMany reads a measure for a ranking, which no sample can correct. The
+// cases that every arm's uniform sample holds are a random sample too, so it goes
+// by their labels where they are at least half of those with verdicts.
+func (l *layout) readForMany(s Subject, options Options) *grid {
+	if options.AsJudged {
+		return l.read(l.asJudged(s))
+	}
+	judged := l.read(s)
+	if !s.IsRate() || s.ByLabels() || slices.ContainsFunc(l.tables, func(t *measure.Table) bool {
+		sample := t.Criterion(s.Criterion).Sample
+		return sample == nil || !sample.Uniform || hasFailures(t)
+	}) {
+		return judged
+	}
+	s.Basis = measure.OwnLabels
+	if labels := l.read(s); 2*labels.cases() >= judged.cases() && labels.cases() >= stats.MinLabels {
+		return labels
+	}
+	return judged
+}
+
+func hasFailures(t *measure.Table) bool {
+	return slices.ContainsFunc(t.Rows, func(row measure.Row) bool { return row.Status.Failed() })
+}
+
 // labelOf is a row's drawn label, or zero. A failed application needs none.
 func labelOf(t *measure.Table, c *measure.CriterionColumn, row int) evidence.Outcome {
 	switch {

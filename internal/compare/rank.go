@@ -65,8 +65,8 @@ type ArmPair struct {
 	Detects    float64 `json:"detects"`
 }
 
-// Rank orders one or more arms. It goes by labels if every arm has them on
-// nearly every output, and else by the judge. The error is a [*MismatchError]
+// Rank orders one or more arms. It goes by labels if most cases have them for
+// every arm, and else by the judge. The error is a [*MismatchError]
 // if they were not measured alike, and wraps [stats.ErrNoData] if they share no case.
 func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) {
 	if len(tables) == 0 {
@@ -77,11 +77,9 @@ func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) 
 		return Ranking{}, err
 	}
 	l := newLayout(tables)
-	if options.AsJudged {
-		subject = l.asJudged(subject)
-	}
-	r := Ranking{Subject: subject}
-	g := r.enter(l.read(subject), sidesOf(tables, options.Names))
+	g := l.readForMany(subject, options)
+	r := Ranking{Subject: g.Subject}
+	g = r.enter(g, sidesOf(tables, options.Names))
 	if r.Cases == 0 {
 		return r, fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
 	}
@@ -153,7 +151,7 @@ func (g *grid) checkLabels() error {
 		return nil
 	}
 	for _, t := range g.tables {
-		if slices.ContainsFunc(t.Rows, func(row measure.Row) bool { return row.Status.Failed() }) {
+		if hasFailures(t) {
 			return fmt.Errorf("%s has no judge, and %s has both failed executions and outputs without a label: label the rest, or compare two arms at a time", g.Criterion, t.Run.Manifest.Arm)
 		}
 	}

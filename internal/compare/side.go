@@ -16,6 +16,8 @@ type Side struct {
 	Evaluation string `json:"evaluation"`
 	Cases      int    `json:"cases"`
 	Complete   bool   `json:"complete"`
+	// StoppedEarly is true if a sequential comparison ended the run.
+	StoppedEarly bool `json:"stopped_early,omitzero"`
 }
 
 // Names calls each table by its arm, or by its run where the arm is not enough.
@@ -41,7 +43,7 @@ func sidesOf(tables []*measure.Table, names []string) []Side {
 	sides := make([]Side, len(tables))
 	for k, t := range tables {
 		m := t.Run.Manifest
-		sides[k] = Side{names[k], m.Arm, t.Run.Name, m.Evaluation, t.CaseCount(), complete(t)}
+		sides[k] = Side{names[k], m.Arm, t.Run.Name, m.Evaluation, t.CaseCount(), complete(t), m.StoppedEarly}
 	}
 	return sides
 }

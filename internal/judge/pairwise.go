@@ -43,7 +43,11 @@ func (p pairwise) build(_ context.Context, b *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	aFirst, bFirst := oneOrder(model, "a", "b"), oneOrder(model, "b", "a")
+	return bothOrders(oneOrder(model, "a", "b"), oneOrder(model, "b", "a")), nil
+}
+
+// bothOrders returns the judge that decides only where two orders agree.
+func bothOrders(aFirst, bFirst *Adapter) *Adapter {
 	a := composite("pairwise", nil, aFirst, bFirst)
 	a.Name, a.orders = "pairwise", [2]*Adapter{aFirst, bFirst}
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
@@ -62,7 +66,7 @@ func (p pairwise) build(_ context.Context, b *builder) (*Adapter, error) {
 		}
 		return unknown("the orders disagree: each time the judge preferred the answer shown second"), nil
 	}
-	return a, nil
+	return a
 }
 
 // oneOrder returns the judge that sees the answers in the order named.

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ type Recorded struct {
 	Field       string `json:"field,omitempty" jsonschema:"The column, or JSONPath, that holds the verdict."`
 	Expr        string `json:"expr,omitempty" jsonschema:"An expression over the columns that is true for PASS, such as score >= 0.5."`
 	Probability string `json:"probability,omitempty" jsonschema:"The column, or JSONPath, that holds the probability of PASS."`
+	Swapped     string `json:"swapped,omitempty" jsonschema:"For a pair of answers: as field or expr, for the verdict with b shown first. In both, PASS means that b is better."`
 }
 
 // cell reads one value from a row's other columns. An empty one is absent.
@@ -33,6 +35,29 @@ type cell struct {
 func (r *Recorded) validate() error { return compiles(r) }
 
 func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
+	if r.Swapped == "" {
+		return r.reader("")
+	}
+	given, swapped := *r, Recorded{Expr: r.Swapped}
+	if given.Swapped = ""; r.Field != "" {
+		swapped = Recorded{Field: r.Swapped}
+	}
+	aFirst, err := given.reader("")
+	if err != nil {
+		return nil, err
+	}
+	bFirst, err := swapped.reader("swapped")
+	if err != nil {
+		return nil, err
+	}
+	a := bothOrders(aFirst, bFirst)
+	a.Name = aFirst.Name + ", in both orders"
+	return a, nil
+}
+
+// reader returns the judge that reads one verdict. Its faults are put at key, if
+// that is not empty.
+func (r *Recorded) reader(key string) (*Adapter, error) {
 	var outcome, probability cell
 	var err error
 	switch {
@@ -40,10 +65,10 @@ func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
 		return nil, errors.New("give one of field and expr")
 	case r.Field != "":
 		outcome, err = fieldCell(r.Field)
-		err = yamlfile.At(err, "field")
+		err = yamlfile.At(err, cmp.Or(key, "field"))
 	default:
 		outcome, err = exprCell(r.Expr)
-		err = yamlfile.At(err, "expr")
+		err = yamlfile.At(err, cmp.Or(key, "expr"))
 	}
 	if err == nil && r.Probability != "" {
 		probability, err = fieldCell(r.Probability)

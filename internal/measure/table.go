@@ -243,6 +243,15 @@ func count(counts *stats.Counts, outcome evidence.Outcome) {
 // answered reports whether an outcome enters a tally.
 func answered(outcome evidence.Outcome) bool { return outcome.Decided() || outcome == evidence.Unknown }
 
+// AllOf is the outcome of "all" for a row with the given verdicts.
+func AllOf(verdicts []evidence.Outcome) evidence.Outcome {
+	all := evidence.NotApplicable
+	for _, verdict := range verdicts {
+		all = both(all, verdict)
+	}
+	return all
+}
+
 // both is the three-valued "and". It is zero if either side is still to be made.
 func both(a, b evidence.Outcome) evidence.Outcome {
 	for _, strongest := range [...]evidence.Outcome{0, evidence.Fail, evidence.Unknown, evidence.Pass} {

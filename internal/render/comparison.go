@@ -17,6 +17,8 @@ type comparisonPage struct {
 	*Page
 	*compare.Comparison
 	deciding, beside []compare.Result
+	// interval describes the intervals.
+	interval string
 }
 
 // Comparison draws B against A. Scope holds the flags that narrowed the cases,
@@ -30,7 +32,11 @@ func Comparison(p *Page, c *compare.Comparison, scope []string) {
 			page.beside = append(page.beside, r)
 		}
 	}
-	page.drawLead()
+	if page.interval = "95% interval"; len(page.deciding) > 1 {
+		page.interval = fmt.Sprintf("intervals widened for %d tests", len(page.deciding))
+	}
+	page.drawAnswer()
+	page.drawScope()
 	page.drawCriteria()
 	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r compare.Result) bool { return !r.Decides }))
 	page.drawRemarks()
@@ -49,7 +55,7 @@ func (c comparisonPage) with(verdict stats.Verdict) (clauses []string) {
 	return clauses
 }
 
-func (c comparisonPage) drawLead() {
+func (c comparisonPage) drawAnswer() {
 	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
 	better, worse := c.with(stats.Better), c.with(stats.Worse)
 	figure := ""
@@ -69,6 +75,10 @@ func (c comparisonPage) drawLead() {
 	default:
 		c.Lead("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
 	}
+}
+
+func (c comparisonPage) drawScope() {
+	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
 	warnOfSides(c.Page, c.A, c.B)
 	if onlyA, onlyB := c.A.Cases-c.Cases, c.B.Cases-c.Cases; onlyA+onlyB > 0 {
 		c.Note(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.", cases, Count(onlyA), a, Count(onlyB), b)
@@ -108,15 +118,8 @@ func (c comparisonPage) drawCriteria() {
 		table.Add(resultRow(r)...)
 		differences = append(differences, r.Difference)
 	}
-	c.Heading("Pass rates", phrases(Plural(c.Cases, "case"), "differences in points", c.intervals()))
+	c.Heading("Pass rates", phrases(Plural(c.Cases, "case"), "differences in points", c.interval))
 	c.Plot(table, differencePlot(c.Criteria[0].Subject, differences))
-}
-
-func (c comparisonPage) intervals() string {
-	if len(c.deciding) == 1 {
-		return "95% interval"
-	}
-	return fmt.Sprintf("intervals widened for %d tests", len(c.deciding))
 }
 
 func (c comparisonPage) drawMetrics(title, detail string, results []compare.Result) {
@@ -280,7 +283,7 @@ func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
 	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
 		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})
 	}
-	if c.Verdict == stats.Better && !baseline.IsName(b) {
+	if c.Verdict == stats.Better && !c.B.StoppedEarly && !baseline.IsName(b) {
 		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+List(c.with(stats.Better))), "make it the baseline"})
 	}
 	if len(steps) == 0 {

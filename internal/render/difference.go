@@ -145,6 +145,9 @@ func warnOfSides(p *Page, sides ...compare.Side) {
 		if !side.Complete {
 			p.Note(Bad, "The run of %s is incomplete, and the cases that it lacks may be its hard ones.", side.Name)
 		}
+		if side.StoppedEarly {
+			p.Note(Caution, "The run of %s was stopped on a good streak, which inflates a difference. For the rest: %s", side.Name, Command("eval", "--arm", side.Arm))
+		}
 	}
 }
 

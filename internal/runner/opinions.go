@@ -28,7 +28,11 @@ func (r *Runner) Reviewer(model string, needs evidence.Fields) (*judge.Adapter, 
 }
 
 // Subject locates a stored execution and the item to judge it by.
-type Subject struct{ Execution, Item store.Row }
+type Subject struct {
+	Execution, Item store.Row
+	// Versus, if set, is the execution whose output a pairwise judge reads as answer a.
+	Versus store.Row
+}
 
 // Opinion is a verdict, and what it took to reach, whichever command paid.
 type Opinion struct {
@@ -84,6 +88,14 @@ func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evi
 	if err != nil {
 		return Opinion{}, err
 	}
-	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, j.view(item, execution))
+	view := j.view(item, execution)
+	if subject.Versus != 0 {
+		other, err := s.Execution(ctx, subject.Versus)
+		if err != nil {
+			return Opinion{}, err
+		}
+		view = judge.Pair(view, other.Trace.Output(), view.Output)
+	}
+	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, view)
 	return Opinion{verdict, cache.effort}, err
 }

@@ -26,7 +26,7 @@ func (j *Job) sources() []rowSource {
 			SELECT r.case_id, r.slot, r.item, r.execution FROM import_rows r
 			JOIN dataset_items d ON d.dataset = $2 AND d.case_id = r.case_id AND d.item = r.item
 			WHERE r.import = $1`, []any{j.recording.Row, j.selection}}}
-	case manifest.Recorded:
+	case manifest.Recorded, manifest.StoppedEarly && j.earlier != nil:
 		source := rowsOf(j.earlier.Row)
 		source.query += ` AND case_id NOT IN (SELECT case_id FROM tombstones)`
 		return []rowSource{source}

@@ -20,19 +20,17 @@ import (
 // a schema of its own.
 func TestScriptOnPostgres(t *testing.T) {
 	testenv.Postgres(t)
-	params := withPostgres(scriptParams(t), "STAND_IN_URL", "STAND_IN_PREFIX")
-	params.Condition = storeIs("postgres")
-	testscript.Run(t, params)
+	testscript.Run(t, postgresParams(t))
 }
 
-// withPostgres gives each script the server's URL and a project name, in the
-// named variables.
-func withPostgres(params testscript.Params, urlVariable, projectVariable string) testscript.Params {
+func postgresParams(t *testing.T) testscript.Params {
+	params := scriptParams(t)
 	setup := params.Setup
+	params.Condition = storeIs("postgres")
 	params.Setup = func(env *testscript.Env) error {
 		url, project := testenv.Postgres(env.T().(testing.TB))
-		env.Setenv(urlVariable, url)
-		env.Setenv(projectVariable, project)
+		env.Setenv("STAND_IN_URL", url)
+		env.Setenv("STAND_IN_PREFIX", project)
 		return setup(env)
 	}
 	return params

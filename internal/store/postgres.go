@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"os"
 	"regexp"
 	"strings"
@@ -27,6 +28,7 @@ type Server struct {
 	Schema string
 
 	read, write *sql.DB
+	turns       chan struct{}
 	locks       advisoryLocks
 	commits     committer
 	outage      outage
@@ -71,12 +73,11 @@ func openPostgres(ctx context.Context, at Location) (*Store, error) {
 	s := &Server{Config: config, Schema: "assay_" + strings.ReplaceAll(at.Project, "-", "_")}
 	config.RuntimeParams["search_path"] = s.Schema
 	s.read, s.write = stdlib.OpenDB(*config), stdlib.OpenDB(*config)
-	connections := readers
+	s.turns = make(chan struct{}, readers)
+	s.read.SetMaxIdleConns(readers + 2)
 	if at.Worker {
-		connections = 3
+		s.read.SetMaxOpenConns(workerReaders)
 	}
-	s.read.SetMaxOpenConns(connections)
-	s.read.SetMaxIdleConns(connections)
 	s.read.SetConnMaxIdleTime(time.Minute)
 	s.locks.server, s.outage.warn = s, at.Warn
 	s.commits = newCommitter(s, at.Worker)
@@ -84,6 +85,23 @@ func openPostgres(ctx context.Context, at Location) (*Store, error) {
 		return nil, errors.Join(s.explain(err), s.close())
 	}
 	return open(ctx, s)
+}
+
+// workerReaders is small, because a server has many workers and few connections.
+const workerReaders = 3
+
+// inTurn bounds the connections of reads of one row, which many goroutines make
+// at once. A bound on all reads would deadlock those that read while reading.
+func (s *Server) inTurn(ctx context.Context, rows iter.Seq2[Scanner, error]) iter.Seq2[Scanner, error] {
+	return func(yield func(Scanner, error) bool) {
+		select {
+		case s.turns <- struct{}{}:
+			defer func() { <-s.turns }()
+			rows(yield)
+		case <-ctx.Done():
+			yield(nil, ctx.Err())
+		}
+	}
 }
 
 // parseURL never repeats the URL in an error, as it may hold a password.

@@ -176,6 +176,25 @@ func TestProjectsOnOneServerShareNeitherRunsNorLocks(t *testing.T) {
 	succeed(t, err)
 }
 
+func TestManyCanReadWhileReading(t *testing.T) {
+	s := openAt(t, onServer(t))
+	const many = 20
+	var all, reading sync.WaitGroup
+	reading.Add(many)
+	for range many {
+		all.Go(func() {
+			for _, err := range s.Query(t.Context(), `SELECT 1`) {
+				reading.Done()
+				reading.Wait()
+				if err := errors.Join(err, s.Get(t.Context(), `SELECT 2`).Scan(new(int))); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	all.Wait()
+}
+
 func TestThePasswordIsInNoError(t *testing.T) {
 	at := onServer(t)
 	server, err := url.Parse(at.URL)

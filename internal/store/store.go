@@ -119,7 +119,11 @@ func eachRow(ctx context.Context, statement *sql.Stmt, args []any, yield func(Sc
 
 // Get runs a query for one row. Scanning it gives [ErrNotFound] if there is none.
 func (s *Store) Get(ctx context.Context, query string, args ...any) Scanner {
-	return firstRow(s.Query(ctx, query, args...))
+	rows := s.Query(ctx, query, args...)
+	if server := s.Server(); server != nil {
+		rows = server.inTurn(ctx, rows)
+	}
+	return firstRow(rows)
 }
 
 type firstRow iter.Seq2[Scanner, error]

@@ -63,6 +63,8 @@ type GradedCriterion struct {
 	// Judge is empty if only labels answer the criterion.
 	Judge   string `json:"judge,omitempty"`
 	JudgeID ID     `json:"judge_id,omitzero"`
+	// Examples holds the label keys that the judge was shown in its prompt.
+	Examples []ID `json:"examples,omitempty"`
 	// Exact is true for a check, which needs no labels.
 	Exact bool `json:"exact,omitzero"`
 	// Grading is the key under which the results are stored.

@@ -171,8 +171,11 @@ func (q *Queue) AnswerBy(ctx context.Context, r Request, decide Decide) (answere
 
 func (q *Queue) decideAll(ctx context.Context, tasks []task, decide Decide) (answers []answer, err error) {
 	items, err := q.items(ctx, tasks)
-	for i, item := range items {
-		t := tasks[i]
+	for _, item := range items {
+		for tokenOf(tasks[0].key) != item.Token {
+			tasks = tasks[1:]
+		}
+		t := tasks[0]
 		a := answer{handout: handout{t.key, q.Criterion().ID(), t.row.Case, t.row.ExecutionRow, t.row.ItemRow}}
 		if a.outcome, a.note, err = decide(ctx, item); err == nil {
 			err = checkAnswer(a.outcome, a.note)

@@ -49,11 +49,15 @@ type Request struct {
 // Next returns items that the labeller is to answer, drawing more as needed.
 // It returns none when nothing is left.
 func (q *Queue) Next(ctx context.Context, r Request) ([]Item, error) {
-	tasks, err := q.handOut(ctx, r, batch)
-	if err != nil {
-		return nil, err
+	for {
+		tasks, err := q.handOut(ctx, r, batch)
+		if err != nil || len(tasks) == 0 {
+			return nil, err
+		}
+		if items, err := q.items(ctx, tasks); err != nil || len(items) > 0 {
+			return items, err
+		}
 	}
-	return q.items(ctx, tasks)
 }
 
 // handOut reserves tasks, drawing at least so many at a time.
@@ -132,14 +136,20 @@ func tokenOf(key evidence.ID) string {
 	return "t" + strings.ToLower(base32.StdEncoding.EncodeToString(key[:10]))
 }
 
-func (q *Queue) items(ctx context.Context, tasks []task) ([]Item, error) {
-	items := make([]Item, len(tasks))
-	for i, t := range tasks {
+// items reads the tasks' evidence, and drops for good those whose case was forgotten.
+func (q *Queue) items(ctx context.Context, tasks []task) (items []Item, err error) {
+	for _, t := range tasks {
 		view, err := q.store.View(ctx, t.row.ExecutionRow, t.row.ItemRow)
-		if err != nil {
+		switch {
+		case errors.Is(err, store.ErrForgotten):
+			q.mu.Lock()
+			q.tasks = slices.DeleteFunc(q.tasks, func(other task) bool { return other.key == t.key })
+			q.mu.Unlock()
+		case err != nil:
 			return nil, err
+		default:
+			items = append(items, blind(tokenOf(t.key), view))
 		}
-		items[i] = blind(tokenOf(t.key), view)
 	}
 	return items, nil
 }

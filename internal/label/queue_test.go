@@ -203,3 +203,15 @@ func BenchmarkNextOf100000(b *testing.B) {
 		b.StartTimer()
 	}
 }
+
+func TestAJudgesExamplesStandOnlyForThemselves(t *testing.T) {
+	w := newWorkbench(t)
+	w.label(w.eval("alpha", 200, usual), 80)
+	w.write("assay.yaml", strings.Replace(config, "judge: first", "judge: {model: m, examples: 4}", 1)+
+		"models: {m: {provider: fake, script: [{verdict: PASS}]}}\n")
+	table := w.table(w.run("alpha"))
+	strata := table.Calibration(table.Criteria[0]).Sample.Strata
+	if !slices.Contains(strata, stats.Stratum{Verdict: stats.Pass, Size: 4, Labels: stats.Counts{Pass: 2, Fail: 2}}) {
+		t.Errorf("the examples have no stratum of their own in %+v", strata)
+	}
+}

@@ -20,6 +20,8 @@ type Design struct {
 	store  *store.Store
 	units  []unit
 	framed []bool
+	// forgotten lists the keys of the cases whose text was deleted, in order.
+	forgotten []int64
 }
 
 // Side is a run with the criterion's column.
@@ -92,6 +94,12 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 		d.listTraces()
 	}
 	slices.SortStableFunc(d.units, func(a, b unit) int { return a.compare(b.member) })
+	if d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID()); err != nil {
+		return err
+	}
+	if d.forgotten, err = store.Collect(d.store.Query(ctx, `SELECT case_key FROM tombstones ORDER BY case_key`), store.ScanOne[int64]); err != nil {
+		return err
+	}
 	d.framed = make([]bool, len(d.units))
 	for _, f := range frames {
 		if f.Pairs != d.paired() {
@@ -101,8 +109,7 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 			return err
 		}
 	}
-	d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID())
-	return err
+	return nil
 }
 
 func (s *Side) readTraces(ctx context.Context, st *store.Store) error {
@@ -165,7 +172,11 @@ func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
 					return err
 				}
 			}
-			lane.Slots = append(lane.Slots, slot)
+			// What can no longer be shown would hold back the labels drawn after it.
+			_, gone := slices.BinarySearch(d.forgotten, d.units[u].of)
+			if !gone || slices.ContainsFunc(sources[:], func(s evidence.Source) bool { return d.Votes.Answered(&slot, s) }) {
+				lane.Slots = append(lane.Slots, slot)
+			}
 		}
 		if len(lane.Slots) > 0 {
 			d.Lanes = append(d.Lanes, lane)

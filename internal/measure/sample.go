@@ -114,6 +114,10 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 			}
 			for _, slot := range counted[i] {
 				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], source)
+				// The judge was told this answer, so it speaks for no row but its own.
+				if slices.Contains(d.Sides[0].Column.Examples, slot.Keys[0]) {
+					s.Strata[slot.Rows[0]], s.Uniform = uint16(len(d.Lanes)+1), false
+				}
 			}
 		}
 	}

@@ -29,6 +29,7 @@ type grader struct {
 	criterion evidence.Criterion
 	// judge is nil for a metric, and for a criterion that only labels answer.
 	judge     *judge.Adapter
+	examples  []evidence.ID
 	when      *tmpl.Expr
 	whenNeeds evidence.Fields
 
@@ -83,7 +84,15 @@ func (r *Runner) newGrader(ctx context.Context, c project.Entry[project.Criterio
 		}
 	}
 	if !c.Spec.Judge.IsZero() {
-		if g.judge, err = judge.New(ctx, c.Spec.Judge, g.criterion, r.judgeEnv(scope)); err != nil {
+		env := r.judgeEnv(scope)
+		env.Examples = func(ctx context.Context, criterion evidence.Criterion, n int) ([]judge.Example, error) {
+			examples, err := r.examples(ctx, criterion, n)
+			for _, example := range examples {
+				g.examples = append(g.examples, example.ID)
+			}
+			return examples, err
+		}
+		if g.judge, err = judge.New(ctx, c.Spec.Judge, g.criterion, env); err != nil {
 			return g, err
 		}
 		r.closers = append(r.closers, g.judge.Close)
@@ -170,6 +179,7 @@ func (j *Job) declare(tx *store.Tx, g grader) (err error) {
 	graded := evidence.GradedCriterion{Criterion: g.criterion, When: g.whenText(), Grading: g.grading, Labels: j.labelsFor(g.criterion)}
 	if g.judge != nil {
 		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
+		graded.Examples = g.examples
 	}
 	graded.Version, err = tx.PutCriterion(g.criterion)
 	manifest.Criteria = append(manifest.Criteria, graded)

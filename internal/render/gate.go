@@ -130,6 +130,8 @@ func observedValue(o gate.Observation) string {
 		return None
 	case o.Difference != nil && o.Difference.Low.IsZero() && o.Difference.High.IsZero():
 		text = o.Difference.Value.String()
+	case o.Difference != nil && o.Difference.Low == o.Difference.High && o.Difference.Value.Amount() == 0:
+		text = "0 on every case"
 	case o.Difference != nil:
 		text = fmt.Sprintf("%s (%s to %s)", o.Difference.Value, cmp.Or(o.Difference.Low.String(), "-∞"), limit(o.Difference.High.String()))
 	case o.Interval != nil && *o.Interval != gate.Interval{Low: o.Value, High: o.Value}:

@@ -40,26 +40,3 @@ func TestAgentsPageRuns(t *testing.T) {
 		runIn(t, dir, strings.Fields(command[1])...)
 	}
 }
-
-// BenchmarkFiveTurns evaluates 10,000 conversations of five turns, from the file to the report.
-func BenchmarkFiveTurns(b *testing.B) {
-	const executions = 10_000
-	for name, participant := range map[string]string{
-		"fixed":    `["Tell me more", "And then?", "Why is that?", "Thanks"]`,
-		"adaptive": `{"model": "user", "goal": "Learn", "max_turns": 5}`,
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				runIn(b, testenv.WriteFiles(b, b.TempDir(), map[string]string{
-					"cases.jsonl": testenv.Lines(executions, `{"input": "Question %d", "participant": `+participant+`}`),
-					"assay.yaml": `
-datasets: {cases: {path: cases.jsonl, kind: agent}}
-models: {app: {provider: fake}, user: {provider: fake, script: [{reply: Tell me more}]}}
-arms: {app: {model: app}}
-criteria: {pays_nobody: {judge: {never: pay}}}`,
-				}), "eval")
-			}
-			b.ReportMetric(b.Elapsed().Seconds()*1e3/float64(b.N*executions), "ms/execution")
-		})
-	}
-}

@@ -70,7 +70,7 @@ func (result *Result) blameGaps(r gate.Requirement) {
 	switch m := metricOf(r); {
 	case readsVerdicts(m):
 		result.Fault, result.Why = Grader, of+" verdicts are UNKNOWN."
-	case m.Column == replayMismatches:
+	case m.Column == measure.ReplayMismatches:
 		result.Fault, result.Why = Instrumentation, of+" executions were not replayed: run assay replay first."
 	default:
 		result.Fault, result.Why = Instrumentation, of+" executions have no measurement."

@@ -184,8 +184,6 @@ func (c *candidate) gather(ctx context.Context) (err error) {
 		name := metricOf(r).Column
 		column := criterion(c.Table, name)
 		switch {
-		case name == replayMismatches && c.replays == nil:
-			c.replays, err = readReplays(ctx, c.Store, c.Run)
 		case column == nil || column.Exact || !needsCorrection(r):
 		case len(column.Parts) > 0:
 			err = fmt.Errorf("requirement %q: labels correct each criterion, but not %s: write a requirement for each, or declare correction: none", r.ID, name)
@@ -251,22 +249,6 @@ func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *m
 		c.drawn[name] = pairs.Sample.Strata
 	}
 	return err
-}
-
-func readReplays(ctx context.Context, st *store.Store, run store.Run) (map[store.Row]int64, error) {
-	replays := map[store.Row]int64{}
-	for row, err := range st.Query(ctx, `
-		SELECT p.execution, p.mismatches FROM run_rows r JOIN replays p ON p.execution = r.execution WHERE r.run = $1`, run.Row) {
-		var execution, mismatches int64
-		if err == nil {
-			err = row.Scan(&execution, &mismatches)
-		}
-		if err != nil {
-			return nil, err
-		}
-		replays[store.Row(execution)] = mismatches
-	}
-	return replays, nil
 }
 
 func describeData(ctx context.Context, at Place, name string) (*Data, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -20,8 +19,6 @@ const (
 	completed = "completed"
 	// captured passes if the trace has all that was to be captured.
 	captured = "captured"
-	// replayMismatches counts the steps that differed when an execution was replayed.
-	replayMismatches = "replay_mismatches"
 )
 
 // tabulator turns a run into the table that some requirements read. It leaves
@@ -30,8 +27,6 @@ const (
 type tabulator struct {
 	measure.Snapshot
 	requirements []gate.Requirement
-	// replays has the mismatches of each execution that was replayed.
-	replays map[store.Row]int64
 	// loans has the calibration that each criterion borrows, and drawn its labelled
 	// pairs with the baseline.
 	loans map[string]*measure.Loan
@@ -126,13 +121,6 @@ func (t tabulator) column(name string, kind gate.Kind) (gate.Column, cellOf, err
 		return gate.Column{}, passIf(func(r *measure.Traits) bool { return r.Status == evidence.Completed }), nil
 	case captured:
 		return gate.Column{}, passIf(func(r *measure.Traits) bool { return r.Capture == evidence.CaptureComplete }), nil
-	case replayMismatches:
-		return gate.Column{Kind: gate.KindCount}, t.perExecution(name, func(row int) (gate.Cell, error) {
-			if steps, replayed := t.replays[t.Rows[row].ExecutionRow]; replayed {
-				return gate.Cell{State: gate.Measured, Amount: steps}, nil
-			}
-			return gate.Cell{State: gate.Unknown}, nil
-		}), nil
 	}
 	return gate.Column{}, nil, fmt.Errorf("the run has no results for %q", name)
 }

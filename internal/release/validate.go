@@ -44,7 +44,7 @@ func (f *File) checkMetrics(p *project.Project, evaluation string) (err error) {
 		}
 	}
 	add("", completed, captured)
-	add(gate.KindCount, replayMismatches, measure.Tokens, measure.Turns, measure.ToolCalls)
+	add(gate.KindCount, measure.ReplayMismatches, measure.Tokens, measure.Turns, measure.ToolCalls)
 	add(gate.KindMilliseconds, measure.Latency)
 	add(gate.KindMicrounits, measure.Cost)
 	add(gate.KindBytes, measure.OutputBytes)

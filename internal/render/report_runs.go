@@ -105,7 +105,7 @@ func Spent(usage evidence.Usage) string {
 func remarkOnRun(notes *remarks, a arm) {
 	const messageWidth = 300
 	for _, m := range a.ErrorMessages {
-		notes.add(a.name, Bad, fmt.Sprintf("%s in %s: %s", Plural(m.Count, "error"), cmp.Or(m.Stage, "the call to the application"), Excerpt(m.Message, messageWidth)))
+		notes.add(a.name, Bad, fmt.Sprintf("%s in %s: %s", Plural(m.Count, "error"), cmp.Or(m.Stage, "running the case"), Excerpt(m.Message, messageWidth)))
 	}
 	var failures []string
 	for _, kind := range []struct {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -80,10 +81,10 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 		run.Executions++
 		application, participant := j.stage.Forecast(items[0].Case)
 		run.Target, run.Participants = run.Target.Plus(application), run.Participants.Plus(participant)
-		execution.Trace.Steps = []evidence.Step{
+		execution.Trace.Steps = slices.Repeat([]evidence.Step{
 			{Kind: evidence.StepUser, Text: items[0].Case.Input.String()},
 			{Kind: evidence.StepAssistant, Text: unknownAnswer},
-		}
+		}, int(max(application.Calls, 1)))
 	}
 	ctx = judge.WithCache(ctx, &verdictCache{job: j})
 	for i, item := range items {

@@ -24,7 +24,12 @@ var conformance = []struct {
 	{0, "eval --repeats 2 --json"},
 	{0, "report --json"},
 	{0, "show polite --failed --json"},
+	{0, "gate contract.yaml --arm terse --bundle --out accept.json --json"},
+	{1, "gate contract.yaml --arm polite --bundle --out reject.json --json"},
 }
+
+// written lists files that those commands write, which must agree byte for byte.
+var written = []string{"accept.json", "reject.json"}
 
 // varying matches what differs between any two evaluations: names and times.
 var varying = regexp.MustCompile(`\br[a-z2-7]{7}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|"latency_ms": [\d.e-]+|(?s)"(metric|name)": "latency.*?\n        }`)
@@ -43,6 +48,11 @@ func (c *checkout) transcript(runnerFlags ...string) (outputs []string) {
 			args = append(args, runnerFlags...)
 		}
 		outputs = append(outputs, step.command+"\n"+varying.ReplaceAllString(c.run(step.code, args...).stdout.String(), "*"))
+	}
+	for _, name := range written {
+		content, err := os.ReadFile(filepath.Join(c.dir, name))
+		c.check(err)
+		outputs = append(outputs, string(content))
 	}
 	return outputs
 }

@@ -83,7 +83,7 @@ func openEnvelope(data, publicKey []byte) (payload []byte, keyID string, err err
 func loadKey(pemBytes []byte) (*signerverifier.ED25519SignerVerifier, error) {
 	key, err := signerverifier.LoadKey(pemBytes)
 	if err != nil || key.KeyType != signerverifier.ED25519KeyType {
-		return nil, errors.New("the key is not an unencrypted Ed25519 key in PEM; make one with: openssl genpkey -algorithm ed25519")
+		return nil, errors.New("the key is not an unencrypted Ed25519 key in PEM; make one with assay keygen, or openssl genpkey -algorithm ed25519")
 	}
 	return signerverifier.NewED25519SignerVerifierFromSSLibKey(key)
 }

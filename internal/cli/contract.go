@@ -38,14 +38,11 @@ func (a *app) contract(ctx context.Context, name string) (_ *release.File, at re
 }
 
 func (a *app) contractCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "contract",
-		Short: "Freeze a release contract, or see how it has changed",
-		Args:  takes(0, 0),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(a.freezeCommand(), a.contractDiffCommand())
-	return cmd
+	return a.parentCommand(&cobra.Command{
+		Use:     "contract",
+		Short:   "Freeze a release contract, or see how it has changed",
+		Example: "  assay contract diff support\n  assay contract freeze support",
+	}, a.freezeCommand(), a.contractDiffCommand())
 }
 
 func (a *app) freezeCommand() *cobra.Command {
@@ -73,12 +70,11 @@ Freezing again records what changed. A loosening needs --reason.`,
 		},
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why the contract changes, in a sentence")
-	a.addJSONFlag(cmd)
 	return cmd
 }
 
 func (a *app) contractDiffCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return &cobra.Command{
 		Use:   "diff [OLD] CONTRACT",
 		Short: "List a contract's changes, and call out each loosening",
 		Long: `Compare a contract with an earlier one, or with itself as it was frozen.
@@ -98,8 +94,6 @@ Exits 1 if anything is loosened.`,
 			return err
 		},
 	}
-	a.addJSONFlag(cmd)
-	return cmd
 }
 
 func (a *app) diffContracts(ctx context.Context, names []string) (none release.Comparison, err error) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,7 @@ observations that do not match the requirements one for one.`,
 	cmd.Flags().StringVar(&options.key, "sign", "", "sign that file with this private key (see assay keygen)")
 	flags := addReportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := options.check(); err != nil {
+		if err := options.check(cmd); err != nil {
 			return usageError(cmd, err)
 		}
 		d, err := a.gate(cmd.Context(), args[0], options)
@@ -61,8 +62,10 @@ observations that do not match the requirements one for one.`,
 	return cmd
 }
 
-func (o gateOptions) check() error {
+func (o gateOptions) check(cmd *cobra.Command) error {
 	switch {
+	case cmd.Flags().Changed("sign") && o.key == "":
+		return errors.New("--sign is empty: give it a private key's file")
 	case (o.arm == "") == (o.observations == ""):
 		return errors.New("give either --arm or --observations")
 	case o.out == "" && (o.bundle || o.key != ""):
@@ -87,6 +90,8 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	file, at, err := a.contract(ctx, contract)
 	switch {
 	case err != nil:
+	case sameFile(o.out, file.Path, file.LockPath(), o.observations, o.key):
+		err = fmt.Errorf("--out %s would replace a file that the gate reads: choose another", o.out)
 	case o.observations != "":
 		d, err = file.GateObservations(ctx, at, o.observations)
 	case at.Project == nil:
@@ -108,7 +113,19 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	if err != nil {
 		return nil, err
 	}
-	return d, yamlfile.WriteFile(o.out, encoded)
+	if err := yamlfile.WriteFile(o.out, encoded); err != nil {
+		return nil, fmt.Errorf("--out %s: %w", o.out, err)
+	}
+	return d, nil
+}
+
+// sameFile reports whether path exists and is one of the others.
+func sameFile(path string, others ...string) bool {
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(others, func(other string) bool {
+		otherInfo, err := os.Stat(other)
+		return err == nil && os.SameFile(info, otherInfo)
+	})
 }
 
 func (a *app) printDecision(d *release.Decision, flags *reportFlags) error {

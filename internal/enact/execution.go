@@ -157,8 +157,8 @@ func guarded(work func() error) (err error) {
 	return work()
 }
 
-// Recover, when deferred, turns a panic in a user's Go adapter into an error, as
-// an exception in their Python would be.
+// Recover is deferred to turn a panic in a user's Go adapter into an error, as an
+// exception in their Python would be.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -111,9 +111,10 @@ func unansweredCalls(e evidence.Execution) (gaps []string) {
 	steps := e.Trace.Steps
 	var open []int
 	for i, step := range steps {
-		if step.Kind == evidence.StepToolCall {
+		switch step.Kind {
+		case evidence.StepToolCall:
 			open = append(open, i)
-		} else if step.Kind == evidence.StepToolResult {
+		case evidence.StepToolResult:
 			if at := slices.IndexFunc(open, func(call int) bool { return steps[call].CallID == step.CallID }); at >= 0 {
 				open = slices.Delete(open, at, at+1)
 			}

@@ -33,6 +33,7 @@ var ErrInvalid = errors.New("invalid review")
 
 type invalid struct{ error }
 
+// Is makes the error match [ErrInvalid] without changing its words.
 func (invalid) Is(target error) bool { return target == ErrInvalid }
 
 // Add checks an answer against its trace, and returns once the review is

@@ -30,12 +30,26 @@ type Manifest struct {
 	// Estimator is auto, ppi or rogan_gladen.
 	Estimator string `json:"estimator"`
 
+	// LabelSet is set if its answers took the place of the dataset's references.
+	LabelSet *LabelSet `json:"label_set,omitzero"`
+
 	Goal   string `json:"goal,omitempty"`
 	Format string `json:"format,omitempty"`
 	Round  string `json:"round,omitempty"`
 
 	AssayVersion string `json:"assay_version"`
 	GitSHA       string `json:"git_sha,omitempty"`
+}
+
+// LabelSet names right answers for a dataset from one source.
+type LabelSet struct {
+	Name   string `json:"name"`
+	Source Source `json:"source"`
+	// Author is the arm whose outputs the answers are, and AuthorBehaviour what it was then.
+	Author          string `json:"author,omitempty"`
+	AuthorBehaviour ID     `json:"author_behaviour,omitzero"`
+	// Digest covers the answers.
+	Digest ID `json:"digest"`
 }
 
 // TargetSheet is what production must match to run what was measured.

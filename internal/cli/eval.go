@@ -50,7 +50,7 @@ func (a *app) judgeCommand() *cobra.Command {
 
 // stageCommand gives eval, run and judge their flags and their one way of working.
 func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Command {
-	options := runner.Options{Stage: stage}
+	options := runner.Options{Stage: stage, Skipped: func(note string) { fmt.Fprintln(a.stderr, render.Clean(note)) }}
 	var dryRun bool
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Arms, "arm", nil, "only this arm (repeatable)")
@@ -60,6 +60,9 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 		flags.Var(newChoice(&options.Split, evidence.Train, evidence.Dev, evidence.Test), "split", "only the cases of this split")
 		flags.IntVar(&options.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
 		flags.BoolVar(&options.Fresh, "fresh", false, "call the application again, whatever is stored")
+	}
+	if stage != runner.RunOnly {
+		flags.StringVar(&options.Reference, "reference", "", "score against this label set, beside the usual runs")
 	}
 	flags.BoolVar(&options.Resume, "resume", false, "continue unversioned work that was cut short")
 	flags.BoolVar(&dryRun, "dry-run", false, "count the calls and their cost, and make none")

@@ -143,6 +143,8 @@ func unlike(a, b *measure.Table, name, nameA, nameB string) string {
 		return nameA + " was not measured on it"
 	case has(a, name) && !has(b, name), x != nil && y == nil:
 		return nameB + " was not measured on it"
+	case labelSetOf(a) != labelSetOf(b):
+		return fmt.Sprintf("%s and %s were scored against different references", nameA, nameB)
 	case x == nil && metricID(a, name) != metricID(b, name):
 		return fmt.Sprintf("the metric changed between %s and %s", nameA, nameB)
 	case x == nil:

@@ -35,6 +35,9 @@ type Loader struct {
 	owners map[evidence.ID]map[int64]store.ItemRef
 	// forgotten holds the cases that were deleted on request, which no dataset takes.
 	forgotten map[evidence.ID]bool
+	// answers, if set, replace the items' references, and answerSet is their digest.
+	answers   Answers
+	answerSet evidence.ID
 }
 
 // NewLoader returns a loader for the project in dir.
@@ -66,7 +69,7 @@ func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, 
 // and tombstones are only ever added.
 func (l *Loader) importKey(source ingest.Source, how ...any) (evidence.ID, error) {
 	digest, err := source.Digest(l.dir)
-	return evidence.Hash("import", []any{version.String(), digest, how, len(l.forgotten)}), err
+	return evidence.Hash("import", []any{version.String(), digest, how, len(l.forgotten), l.answerSet}), err
 }
 
 // member is an item of a dataset being made.
@@ -98,6 +101,11 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 		if err != nil {
 			return Dataset{}, err
 		}
+		if l.answers != nil {
+			if row.Item.Reference = l.answers[row.Item.Case.ID()]; row.Item.Reference.IsZero() {
+				continue
+			}
+		}
 		item := store.EncodeItem(row.Item)
 		if l.forgotten[item.CaseID] {
 			continue
@@ -111,6 +119,9 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 	}
 	if err := batch.finish(); err != nil {
 		return Dataset{}, err
+	}
+	if len(members) == 0 && l.answers != nil {
+		return Dataset{}, fmt.Errorf("the label set answers none of the cases that %s now has: add a new set", spec.Path)
 	}
 	if len(members) == 0 && len(l.forgotten) > 0 {
 		return Dataset{}, fmt.Errorf("%s has no rows but those of forgotten cases: add at least one case", spec.Path)

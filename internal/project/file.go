@@ -43,24 +43,17 @@ func (p *Project) read() (*file, error) {
 	return declared, errors.Join(err,
 		readFolder(p, "models", "data/models", &declared.Models),
 		readFolder(p, "arms", "data/configs", &declared.Arms),
+		p.readGoals(),
 	)
 }
 
 // readFolder adds an entry to a section for each YAML file in a folder.
 func readFolder[T any](p *Project, section, folder string, entries *Named[T]) error {
-	dir := filepath.Join(p.Dir, filepath.FromSlash(folder))
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+	paths, err := yamlFiles(p.Path(folder))
 	faults := []error{err}
-	for _, each := range files {
-		extension := strings.ToLower(filepath.Ext(each.Name()))
-		if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(each.Name(), ".") {
-			continue
-		}
-		entry := Entry[T]{Name: stem(each.Name())}
-		doc, err := yamlfile.Load(filepath.Join(dir, each.Name()), &entry.Spec)
+	for _, path := range paths {
+		entry := Entry[T]{Name: stem(path)}
+		doc, err := yamlfile.Load(path, &entry.Spec)
 		key := entryKey{section, entry.Name}
 		if _, taken := entries.Get(entry.Name); err == nil && taken {
 			err = doc.Locate(fmt.Errorf("%q is also declared in %s: keep one, or rename this file", entry.Name, p.originOf(key).doc.Name()))
@@ -73,6 +66,21 @@ func readFolder[T any](p *Project, section, folder string, entries *Named[T]) er
 		p.origins[key] = origin{doc: doc}
 	}
 	return errors.Join(faults...)
+}
+
+// yamlFiles lists the YAML files in a folder, which need not exist.
+func yamlFiles(dir string) (paths []string, err error) {
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, each := range files {
+		extension := strings.ToLower(filepath.Ext(each.Name()))
+		if (extension == ".yaml" || extension == ".yml") && !strings.HasPrefix(each.Name(), ".") {
+			paths = append(paths, filepath.Join(dir, each.Name()))
+		}
+	}
+	return paths, err
 }
 
 // stem returns a file's name without its folder or extension.

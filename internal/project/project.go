@@ -47,6 +47,10 @@ type Project struct {
 	Name string
 	// DefaultModel judges rubrics. It is empty if nothing names one.
 	DefaultModel string
+	Goals        Named[*Goal]
+	GoalPolicy   GoalPolicy
+	// Rounds are those of every goal, in the order of their numbers.
+	Rounds []*Round
 
 	main    *yamlfile.Document
 	origins map[entryKey]origin

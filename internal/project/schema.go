@@ -22,6 +22,9 @@ var fileKinds = Named[fileKind]{
 	{"arm", fileKind{"An arm in its own file: data/configs/NAME.yaml", armKeys{}}},
 	{"model", fileKind{"A model in its own file: data/models/NAME.yaml", llm.Spec{}}},
 	{"judge", fileKind{"A judge, or one of an item's expectations", judge.Spec{}}},
+	{"goal", fileKind{"A goal: " + GoalsFolder + "/GOAL.yaml", Goal{}}},
+	{"goal-policy", fileKind{"When goals are required: " + GoalsFolder + "/policy.yaml", GoalPolicy{}}},
+	{"round", fileKind{"A round: " + RoundsFolder + "/GOAL/rN.yaml", Round{}}},
 }
 
 // SchemaNames lists what [Schema] describes, the project file first.

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/assay-eval/assay/internal/shell"
 )
 
 // Clean makes text safe for a terminal. Line breaks stay and tabs become
@@ -79,7 +81,6 @@ var (
 	// markup matches what Markdown, or a forge's links, mentions and formulas, would act on.
 	markup     = regexp.MustCompile("[\\\\`*\\[\\]<>|~&$#]|\\b_+|_+\\b|://|(?i:www\\.)")
 	listMarker = regexp.MustCompile(`^([-+=]|\d+[.)]( |$))`)
-	shellWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 )
 
 // EscapeMarkdown returns Markdown that shows the text as it is, on one line.
@@ -124,16 +125,7 @@ func fenced(text string) string {
 }
 
 // Command joins an assay command's arguments, quoted for a POSIX shell.
-func Command(args ...string) string {
-	words := []string{"assay"}
-	for _, arg := range args {
-		if !shellWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
-	}
-	return strings.Join(words, " ")
-}
+func Command(args ...string) string { return shell.Command(args...) }
 
 // List joins names as a sentence would.
 func List(names []string) string {

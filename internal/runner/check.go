@@ -41,7 +41,7 @@ func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, arm
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	r.examplesOptional = true
+	r.examplesOptional, r.checking = true, true
 	jobs, err := r.prepare(ctx)
 	if err != nil {
 		return err

@@ -52,6 +52,12 @@ func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
 	} else {
 		jobs, err = r.armJobs()
 	}
+	if err == nil && r.options.Stage != JudgeOnly && !r.checking {
+		jobs, err = r.admit(jobs)
+	}
+	if err == nil && r.options.Reference != "" {
+		jobs, err = r.useReference(jobs)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -199,14 +205,17 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 	arm, _ := r.project.Arms.Get(manifest.Arm)
 	var criteria []evidence.Criterion
 	for _, c := range j.evaluation.Criteria {
-		criteria = append(criteria, criterionOf(c))
+		// A row's labels were given with the dataset's own reference in view.
+		if manifest.LabelSet == nil {
+			criteria = append(criteria, criterionOf(c))
+		}
 	}
 	recording, err := r.loader.Record(ctx, *arm.Recorded, spec, j.dataset, criteria)
 	if err != nil {
 		return fmt.Errorf("arm %s: %w", manifest.Arm, err)
 	}
 	j.recording, j.Run.Behaviour, manifest.Behaviour = &recording, recording.Behaviour, recording.Content
-	if recording.Strays > 0 {
+	if recording.Strays > 0 && manifest.LabelSet == nil {
 		j.note(fmt.Sprintf("%d rows of %s belong to no case of the dataset and were left out.", recording.Strays, arm.Recorded.Path))
 	}
 	return nil

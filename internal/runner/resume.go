@@ -89,7 +89,7 @@ func (j *Job) hasUnversioned() bool {
 // continues reports whether the job is the rest of the previous run.
 func (j *Job) continues(last previousRun) bool {
 	was, now := last.Manifest, j.Run.Manifest
-	sameRows := last.Behaviour == j.Run.Behaviour && was.DatasetDigest == now.DatasetDigest &&
+	sameRows := last.Behaviour == j.Run.Behaviour && was.Evaluation == now.Evaluation && was.DatasetDigest == now.DatasetDigest &&
 		was.Split == now.Split && was.Sample == now.Sample && was.Seed == now.Seed && was.Repeats == now.Repeats
 	switch {
 	// Importing again costs nothing, and may bring other verdicts or labels.

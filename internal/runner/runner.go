@@ -51,6 +51,10 @@ type Options struct {
 	Resume bool
 	// Fresh calls the targets again, whatever is stored.
 	Fresh bool
+	// Reference names a label set whose answers replace the dataset's references.
+	Reference string
+	// Skipped is told of the arms that their rounds leave out.
+	Skipped func(note string)
 
 	team Team
 }
@@ -73,6 +77,8 @@ type Runner struct {
 	closers     []func() error
 	// examplesOptional is set where the store cannot have the labels that judges show.
 	examplesOptional bool
+	// checking is set where nothing will be called, so that no round leaves an arm out.
+	checking bool
 	// delegated is set where workers make the calls, with keys of their own.
 	delegated bool
 

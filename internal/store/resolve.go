@@ -24,6 +24,18 @@ func Latest(runs []Run) []Run {
 	return latest
 }
 
+// ofEvaluation keeps the runs of an evaluation. With none named, it leaves out the
+// runs against a label set, unless there are no others.
+func ofEvaluation(runs []Run, evaluation string) []Run {
+	if evaluation != "" {
+		return slices.DeleteFunc(runs, func(run Run) bool { return run.Manifest.Evaluation != evaluation })
+	}
+	if usual := slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return run.Manifest.LabelSet != nil }); len(usual) > 0 {
+		return usual
+	}
+	return runs
+}
+
 // Resolve finds what a user means by a name: an arm's latest run of each
 // evaluation, or else one run. An evaluation that is not empty narrows an arm's runs.
 func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run, error) {
@@ -32,7 +44,7 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 		return nil, err
 	}
 	if len(runs) > 0 {
-		runs = slices.DeleteFunc(runs, func(r Run) bool { return evaluation != "" && r.Manifest.Evaluation != evaluation })
+		runs = ofEvaluation(runs, evaluation)
 		if len(runs) == 0 {
 			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
 		}
@@ -85,7 +97,7 @@ func (s *Store) Choose(ctx context.Context, names []string, evaluation string) (
 	if len(runs) == 0 {
 		return nil, errors.New("there are no runs yet: make one with assay eval")
 	}
-	runs = slices.DeleteFunc(Latest(runs), func(run Run) bool { return evaluation != "" && run.Manifest.Evaluation != evaluation })
+	runs = ofEvaluation(Latest(runs), evaluation)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", evaluation)
 	}

@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/dataset"
+)
+
+// useReference turns the jobs on a label set's dataset into jobs against its
+// answers, and drops the others. Their runs get an evaluation of their own, so
+// that an arm's latest run stays the one on its usual reference.
+func (r *Runner) useReference(jobs []*Job) ([]*Job, error) {
+	var datasets []string
+	for _, job := range jobs {
+		datasets = append(datasets, job.evaluation.Dataset)
+	}
+	set, err := dataset.FindAnswerSet(r.project.Dir, r.options.Reference, datasets...)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.loader.UseAnswers(set); err != nil {
+		return nil, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(job *Job) bool { return job.evaluation.Dataset != set.Dataset })
+	for _, job := range jobs {
+		manifest := &job.Run.Manifest
+		if job.earlier != nil && manifest.Recorded {
+			return nil, fmt.Errorf("run %s was read from a file: name its arm, which must still be in the project", job.earlier.Name)
+		}
+		manifest.Evaluation, manifest.LabelSet = manifest.Evaluation+"@"+set.Name, &set.LabelSet
+		job.note(fmt.Sprintf("Scored against the label set %s. Other commands read this run with --evaluation %s.", set.Name, manifest.Evaluation))
+	}
+	if r.delegated {
+		return nil, errors.New("workers cannot score against a label set: run the arms with them, and then assay judge --reference here")
+	}
+	return jobs, nil
+}

@@ -53,7 +53,8 @@ type answer struct {
 	note    string
 }
 
-func checkAnswer(outcome evidence.Outcome, note string) error {
+// CheckAnswer reports what keeps an outcome and a note from being a label.
+func CheckAnswer(outcome evidence.Outcome, note string) error {
 	if !outcome.Decided() && outcome != evidence.Unknown {
 		return errors.New("a label is PASS, FAIL or UNKNOWN")
 	}
@@ -66,7 +67,7 @@ func checkAnswer(outcome evidence.Outcome, note string) error {
 // Answer records a label, and returns once it is durable. It supersedes the
 // labeller's earlier one, and repeating it adds nothing, so it may be retried.
 func Answer(ctx context.Context, st *store.Store, by Labeller, token string, outcome evidence.Outcome, note string) error {
-	if err := checkAnswer(outcome, note); err != nil {
+	if err := CheckAnswer(outcome, note); err != nil {
 		return err
 	}
 	return recordOne(ctx, st, by, token, outcome, note)
@@ -178,7 +179,7 @@ func (q *Queue) decideAll(ctx context.Context, tasks []task, decide Decide) (ans
 		t := tasks[0]
 		a := answer{handout: handout{t.key, q.Criterion().ID(), t.row.Case, t.row.ExecutionRow, t.row.ItemRow}}
 		if a.outcome, a.note, err = decide(ctx, item); err == nil {
-			err = checkAnswer(a.outcome, a.note)
+			err = CheckAnswer(a.outcome, a.note)
 		}
 		if err != nil {
 			break

@@ -146,7 +146,7 @@ type savedNote struct {
 }
 
 // Validate checks a line of a file.
-func (n *savedNote) Validate() error { return checkAnswer(evidence.Unknown, n.Text) }
+func (n *savedNote) Validate() error { return CheckAnswer(evidence.Unknown, n.Text) }
 
 func noteFacts(ctx context.Context, st *store.Store, withText bool) ([]Fact, error) {
 	if !withText {

@@ -199,7 +199,7 @@ func readRow(row table.Record, tokens map[string]handout) (a answer, err error) 
 			return a, fmt.Errorf("%q is no label: write pass, fail or unknown, or leave it empty", word)
 		}
 	}
-	return a, checkAnswer(a.outcome, a.note)
+	return a, CheckAnswer(a.outcome, a.note)
 }
 
 var shorthand = map[string]evidence.Outcome{

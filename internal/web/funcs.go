@@ -37,10 +37,13 @@ var funcs = template.FuncMap{
 	"inUnit":    func(unit measure.Unit, x float64) string { return render.InUnit(unit)(x) },
 	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, render.InUnit(unit)) },
 	"badge":     func(tone, text string) badge { return badge{tone, text} },
+	"tone":      func(tone render.Tone) string { return toneNames[tone] },
+	"fix":       func(args []string) string { return render.Command(args...) },
 	"toned":     toned,
 	"meter":     meter,
 	"words":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 	"sentence":  sentence,
+	"texts":     texts,
 	"pretty":    pretty,
 	"add":       func(a, b int) int { return a + b },
 }
@@ -57,8 +60,10 @@ func newFigure(e stats.Estimate, write func(float64) string) figure {
 // caution, accent or quiet.
 type badge struct{ Tone, Text string }
 
+var toneNames = map[render.Tone]string{render.Good: "good", render.Bad: "bad", render.Caution: "caution"}
+
 var tones = map[string]string{
-	"PASS": "good", "COMPLETE": "good", "COMPLETED": "good", "BETTER": "good", "NO WORSE": "good", "ACCEPT": "good", "PASSED": "good",
+	"PASS": "good", "COMPLETE": "good", "COMPLETED": "good", "BETTER": "good", "NO WORSE": "good", "ACCEPT": "good", "PASSED": "good", "CURRENT": "good",
 	"FAIL": "bad", "WORSE": "bad", "REJECT": "bad", "CRASHED": "bad", "TIMED OUT": "bad", "REFUSED": "bad", "FAILED THRESHOLD": "bad",
 	"UNKNOWN": "caution", "NOT JUDGEABLE": "caution", "INCOMPLETE": "caution", "INCONCLUSIVE": "caution", "STALE": "caution",
 	"INSUFFICIENT CASES": "caution", "TURN LIMIT": "caution", "INTERRUPTED": "caution",
@@ -100,4 +105,12 @@ func pretty(value any) (string, error) {
 	}
 	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return string(text), err
+}
+
+// texts returns the members of a list of texts, and nil for any other value.
+func texts(v evidence.Value) (list []string) {
+	if json.Unmarshal(v.JSON(), &list) != nil {
+		return nil
+	}
+	return list
 }

@@ -10,7 +10,7 @@ import (
 func init() {
 	register(feature{
 		nav:   navEntry{Title: "Overview", Path: "/"},
-		pages: []page{{path: "/{$}", template: "home", load: loadHome, catalog: always}},
+		pages: []page{{path: "/{$}", template: "home", load: loadHome, catalog: always, keys: []string{"criterion"}}},
 	})
 }
 

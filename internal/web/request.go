@@ -1,10 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/assay-eval/assay/evidence"
@@ -21,7 +23,8 @@ type request struct {
 	project *project.Project
 	store   *store.Store
 	// cache holds the tables and reports of finished runs.
-	cache *measure.Cache
+	cache  *measure.Cache
+	queues *labelQueues
 	visitor
 	// problem says why the project's files could not be read again.
 	problem error
@@ -31,6 +34,8 @@ type request struct {
 type visitor struct {
 	// Actor is the name that labels, reviews and reads carry.
 	Actor string
+	// Source is that of their labels and reviews: a person, unless a model drives the browser.
+	Source evidence.Source
 	// Shared is true if they signed in with a token.
 	Shared   bool
 	CanWrite bool
@@ -48,6 +53,16 @@ const (
 // run returns the run that a path names, by its ID or its arm.
 func (r *request) run() (store.Run, error) {
 	return r.store.ResolveOne(r.ctx, r.PathValue("run"), r.FormValue("evaluation"))
+}
+
+// latestRuns returns each arm's latest run of each evaluation, in the project's order of arms.
+func (r *request) latestRuns() ([]store.Run, error) {
+	runs, err := r.store.Runs(r.ctx)
+	arms := r.project.Arms.Names()
+	place := func(run store.Run) uint { return uint(slices.Index(arms, run.Manifest.Arm)) } // an arm that is gone comes last
+	runs = store.Latest(runs)
+	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
+	return runs, err
 }
 
 // filter reads the parameters split and tag.
@@ -100,6 +115,18 @@ func (r *request) choices(name, none string, values ...string) []anchor {
 	anchors := []anchor{{none, r.changed(name, ""), current == ""}}
 	for _, value := range values {
 		anchors = append(anchors, anchor{value, r.changed(name, value), current == value})
+	}
+	return anchors
+}
+
+// among is [request.choices] for a parameter that always has a value. There are
+// none to make among fewer than two.
+func (r *request) among(name, current string, values []string) (anchors []anchor) {
+	for _, value := range values {
+		anchors = append(anchors, anchor{value, r.changed(name, value), current == value})
+	}
+	if len(anchors) < 2 {
+		return nil
 	}
 	return anchors
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
@@ -27,6 +28,8 @@ type Options struct {
 	Shared bool
 	// Actor names the user of a server that is not shared. The default is the system's user.
 	Actor string
+	// Source is that of the labels and reviews made through the server. The default is a person.
+	Source evidence.Source
 	// Log gets a record for each request. Nil discards them.
 	Log *slog.Logger
 }
@@ -37,6 +40,7 @@ type Server struct {
 	// project is the last one that could be read.
 	project atomic.Pointer[project.Project]
 	cache   *measure.Cache
+	queues  labelQueues
 	mux     *http.ServeMux
 	traffic traffic
 }
@@ -71,7 +75,7 @@ func New(options Options) *Server {
 
 func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, raw *http.Request) {
-		who := visitor{Actor: s.options.Actor, CanWrite: true, Text: true}
+		who := visitor{Actor: s.options.Actor, Source: cmp.Or(s.options.Source, evidence.ByPerson), CanWrite: true, Text: true}
 		r := s.newRequest(raw, who)
 		noteActor(w, who.Actor)
 		var err error
@@ -87,7 +91,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 }
 
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
-	r := &request{Request: raw, store: s.options.Store, cache: s.cache, visitor: who}
+	r := &request{Request: raw, store: s.options.Store, cache: s.cache, queues: &s.queues, visitor: who}
 	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor), readingCases)
 	first := s.options.Project
 	r.project, r.problem = project.Load(first.Dir)

@@ -31,7 +31,7 @@ document.addEventListener("click", async (event) => {
 
 document.addEventListener("change", (event) => {
   const field = event.target;
-  if (field instanceof HTMLSelectElement && "submits" in field.dataset) field.form?.requestSubmit();
+  if ((field instanceof HTMLSelectElement || field instanceof HTMLInputElement) && "submits" in field.dataset) field.form?.requestSubmit();
 });
 
 // A form is sent in the background, so that a refusal leaves what was typed in place.

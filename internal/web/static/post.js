@@ -1,5 +1,14 @@
-/** An answer from the server that says no. Sending the same again will not help. */
-export class Refusal extends Error {}
+/** An answer from the server that says no. */
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status 422 means that sending the same again cannot help.
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /**
  * Sends fields to an action and returns its JSON.
@@ -12,7 +21,7 @@ export async function post(path, fields) {
   const isJSON = response.headers.get("Content-Type") === "application/json";
   const reply = isJSON ? await response.json() : { error: await response.text() };
   if (response.ok) return reply;
-  throw response.status < 500 ? new Refusal(reply.error) : new Error(reply.error);
+  throw new Refusal(reply.error.trim(), response.status);
 }
 
 /**
@@ -20,5 +29,5 @@ export async function post(path, fields) {
  * @param {unknown} error
  */
 export function reason(error) {
-  return error instanceof Error && !(error instanceof TypeError) ? error.message : "the server cannot be reached";
+  return error instanceof Refusal ? error.message : "the server cannot be reached";
 }

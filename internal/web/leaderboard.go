@@ -1,0 +1,128 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+func init() {
+	register(feature{
+		nav:   navEntry{Title: "Leaderboard", Path: "/leaderboard", Order: 40},
+		pages: []page{{path: "/leaderboard", template: "leaderboard", load: loadLeaderboard, catalog: always, keys: []string{"evaluation", "measure"}}},
+		funcs: map[string]any{"rankRange": render.RankRange},
+	})
+}
+
+// leaderboardPage ranks the arms of one evaluation.
+type leaderboardPage struct {
+	compare.Ranking
+	Choices [][]anchor
+	// Problem says why there is no ranking.
+	Problem, Lead string
+	Notes         []render.Remark
+	Axis          axis
+	// Cost and Speed set quality against each, and are nil if no arm has one.
+	Cost, Speed *chart
+}
+
+func loadLeaderboard(r *request) (view, error) {
+	v := view{Title: "Leaderboard"}
+	filter, err := r.filter()
+	if err != nil {
+		return v, err
+	}
+	latest, err := r.latestRuns()
+	if err != nil || len(latest) == 0 {
+		return v, err
+	}
+	groups := byEvaluation(latest)
+	var evaluations []string
+	for _, group := range groups {
+		evaluations = append(evaluations, group[0].Manifest.Evaluation)
+	}
+	at := max(slices.Index(evaluations, r.FormValue("evaluation")), 0)
+	runs := groups[at]
+	measures, chosen, err := r.measures(runs[0])
+	if err != nil {
+		return v, err
+	}
+	p := &leaderboardPage{Choices: [][]anchor{r.among("evaluation", evaluations[at], evaluations), r.among("measure", chosen, measures)}}
+	if !r.Static {
+		p.Choices = append(p.Choices, r.splitChoices())
+	}
+	v.Data, v.Command = p, render.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
+	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen, runs, filter, readingResults, func(_ context.Context, tables []*measure.Table) (compare.Ranking, error) {
+		ranking, err := compare.Rank(tables, compare.Measure{Name: chosen}, compare.Options{})
+		return ranking, invalid(err)
+	})
+	if err == nil {
+		v.Detail = "Each arm's latest run, on the " + render.Plural(p.Cases, "case") + " that all of them have"
+		p.describe()
+	} else if statusOf(err) == http.StatusUnprocessableEntity {
+		p.Problem, err = explain(err), nil
+	}
+	return v, err
+}
+
+// measures lists what a run can be ranked on, and the one that is asked for or else suits.
+func (r *request) measures(run store.Run) (names []string, chosen string, err error) {
+	t, err := r.cache.Rows(r.ctx, run)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, c := range t.Criteria {
+		names = append(names, c.Name())
+	}
+	for _, m := range run.Manifest.Metrics {
+		names = append(names, m.Name)
+	}
+	if chosen = r.FormValue("measure"); !slices.Contains(names, chosen) {
+		chosen = compare.DefaultMeasure(t)
+	}
+	return names, chosen, nil
+}
+
+func (p *leaderboardPage) describe() {
+	words := render.WordsOf(func(page *render.Page) { render.Leaderboard(page, &p.Ranking, nil) })
+	p.Lead, p.Notes = words.Lead, words.Under("Leaderboard")
+	var means []stats.Estimate
+	var values []float64
+	for _, s := range p.Arms {
+		means, values = append(means, s.Mean), append(values, s.Mean.Low, s.Mean.Point, s.Mean.High)
+	}
+	if p.Axis = newAxis(render.InUnit(p.Unit), values...); p.IsRate() {
+		p.Axis = rateAxis(means...)
+	}
+	p.Cost = p.chart("Mean cost of a trace", render.Money, func(s compare.Standing) *stats.Estimate { return s.CostUSD })
+	p.Speed = p.chart("Latency, p95", render.Duration, func(s compare.Standing) *stats.Estimate { return s.LatencyP95MS })
+}
+
+func (p *leaderboardPage) chart(title string, write func(float64) string, of func(compare.Standing) *stats.Estimate) *chart {
+	var values []float64
+	for _, s := range p.Arms {
+		if e := of(s); e != nil && e.Defined() {
+			values = append(values, e.Point)
+		}
+	}
+	if values == nil {
+		return nil
+	}
+	x := newAxis(write, append(values, 0)...)
+	if least, most := slices.Min(values), slices.Max(values); least > 0 && most > 20*least {
+		x, title = logAxis(write, least, most), title+" (logarithmic)"
+	}
+	c := newChart(p.Name()+" against "+title+". The table gives the figures.", title, x, p.Name(), p.Axis)
+	for _, s := range p.Arms {
+		if e := of(s); e != nil && e.Defined() {
+			c.plot(e.Point, s.Mean, point{Label: s.Name, Path: link("runs", s.Run), Hollow: !s.Pareto})
+		}
+	}
+	return c
+}

@@ -1,0 +1,128 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// runPage is a run's report.
+type runPage struct {
+	measure.RunReport
+	Manifest evidence.Manifest
+	Words    render.Words
+	Splits   []anchor
+	Peers    menu
+	Rates    []runRate
+	Axis     axis
+	// Sliced is the criterion whose slices are shown, worst first.
+	Sliced    string
+	Sliceable []anchor
+	Slices    []measure.Slice
+	SliceAxis axis
+	// Unsliced counts the slices that there was no room for.
+	Unsliced int
+	// Unlabelled is the first criterion that labels would correct.
+	Unlabelled string
+}
+
+type runRate struct {
+	*measure.CriterionReport
+	Notes []render.Remark
+}
+
+// Repeated lists the criteria that have a pass^k.
+func (p runPage) Repeated() []runRate {
+	return slices.DeleteFunc(slices.Clone(p.Rates), func(rate runRate) bool { return len(rate.PassK) < 2 })
+}
+
+// runView is the heading that a run's pages share.
+func (r *request) runView(run store.Run, tab string) view {
+	m, path := run.Manifest, link("runs", run.Name)
+	detail := []string{"Run " + run.Name, "dataset " + m.Dataset}
+	if m.Split != "" {
+		detail = append(detail, string(m.Split)+" split")
+	}
+	if m.Sample > 0 {
+		detail = append(detail, "a sample of "+render.Count(m.Sample))
+	}
+	v := view{Title: m.Arm, Detail: strings.Join(append(detail, render.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
+	scope := []string{"split", r.FormValue("split"), "tag", r.FormValue("tag")}
+	v.Tabs = []anchor{{"Summary", query(path, scope...), tab == "Summary"}, {"Cases", query(path+"/cases", scope...), tab == "Cases"}}
+	if r.CanWrite {
+		v.Tabs = append(v.Tabs, anchor{Title: "Review", Path: link("review", run.Name)})
+	}
+	return v
+}
+
+func loadRun(r *request) (view, error) {
+	run, err := r.run()
+	if err != nil {
+		return view{}, err
+	}
+	filter, err := r.filter()
+	if err != nil {
+		return view{}, err
+	}
+	p := runPage{Manifest: run.Manifest, Splits: r.splitChoices()}
+	if p.RunReport, err = r.cache.Report(r.ctx, run, filter, readingResults); err != nil {
+		return view{}, err
+	}
+	peers, err := r.peers(run)
+	if len(peers) > 0 {
+		p.Peers = runMenu("a", "Compare with", peers, store.Run{})
+		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
+	}
+	p.Words = render.WordsOf(func(page *render.Page) { render.Report(page, measure.Report{Runs: []measure.RunReport{p.RunReport}}) })
+	var rates []stats.Estimate
+	for i := range p.Criteria {
+		c := &p.Criteria[i]
+		notes := p.Words.Under(c.Criterion, c.Criterion+" (version "+render.Count(c.Version)+")")
+		notes = slices.DeleteFunc(notes, func(note render.Remark) bool { return note.Tone == render.Faint })
+		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
+		if p.Unlabelled == "" && c.Basis != measure.Exact && takesLabels(c.Criterion) {
+			p.Unlabelled = c.Criterion
+		}
+	}
+	p.Axis = rateAxis(rates...)
+	p.slice(r)
+	v := r.runView(run, "Summary")
+	v.Command, v.Live, v.Data = render.Command(filterFlags(filter, "report", run.Name)...), run.State == store.RunOpen, p
+	return v, err
+}
+
+func takesLabels(criterion string) bool {
+	return criterion != evidence.All && criterion != evidence.Expectations
+}
+
+func (p *runPage) slice(r *request) {
+	const most = 30
+	var names []string
+	for _, c := range p.Criteria {
+		if len(c.Slices) > 0 {
+			names = append(names, c.Criterion)
+		}
+	}
+	if names == nil {
+		return
+	}
+	p.Sliced = names[max(slices.Index(names, r.FormValue("slices")), 0)]
+	p.Sliceable = r.among("slices", p.Sliced, names)
+	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b measure.Slice) int {
+		return cmp.Compare(a.Judged.Point, b.Judged.Point)
+	})
+	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)
+	var rates []stats.Estimate
+	for _, s := range p.Slices {
+		if rates = append(rates, s.Judged); s.Corrected != nil {
+			rates = append(rates, *s.Corrected)
+		}
+	}
+	p.SliceAxis = rateAxis(rates...)
+}

@@ -1,0 +1,167 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// tracePage is one case with all that is known of it.
+type tracePage struct {
+	measure.Case
+	Conversation *conversation
+	// Beside, if there are other runs, holds this run's answer and theirs.
+	Beside []answer
+	// Place says where the case is in a list or a queue, and the links lead through it.
+	Place, Previous, Next, Permalink string
+
+	Basis review.Basis
+	Bases []anchor
+	// Lacks names the evidence that the basis needs and the trace does not hold.
+	Lacks []string
+	// Standing holds the reviews against this version of the basis, and Earlier the others.
+	Standing, Earlier []evidence.Review
+	// Then is the page to show once a review is saved.
+	Then string
+	// OnlyStep is the step to blame in a trace that has just one to blame.
+	OnlyStep int
+}
+
+// Judgeability and Correctness are the statuses that only a review can give.
+func (p tracePage) Judgeability() badge {
+	switch {
+	case len(p.Standing) == 0 && p.Lacks != nil:
+		return badge{"caution", "lacks evidence"}
+	case len(p.Standing) == 0:
+		return badge{"quiet", "not reviewed"}
+	case !p.found(evidence.NotJudgeable):
+		return badge{"good", "judgeable"}
+	case p.found(evidence.ReviewPass) || p.found(evidence.ReviewFail):
+		return badge{"caution", "reviewers differ"}
+	}
+	return badge{"caution", "not judgeable"}
+}
+
+// Correctness is described with [tracePage.Judgeability].
+func (p tracePage) Correctness() badge {
+	switch passed, failed := p.found(evidence.ReviewPass), p.found(evidence.ReviewFail); {
+	case passed && failed:
+		return badge{"caution", "reviewers differ"}
+	case passed || failed:
+		return toned(evidence.PassIf(passed))
+	case len(p.Standing) > 0:
+		return badge{"quiet", "not known"}
+	}
+	return badge{"quiet", "not reviewed"}
+}
+
+func (p tracePage) found(verdict evidence.ReviewVerdict) bool {
+	return slices.ContainsFunc(p.Standing, func(r evidence.Review) bool { return r.Verdict == verdict })
+}
+
+// Raw is the JSON that the command prints for the case.
+func (p tracePage) Raw() (string, error) { return pretty(p.Case) }
+
+func (r *request) tracePage(c measure.Case) (p tracePage, err error) {
+	p = tracePage{Case: c, Then: r.URL.RequestURI()}
+	if p.Basis, err = review.FindBasis(r.project, r.FormValue("basis")); err != nil || c.Trace == nil {
+		return p, invalid(err)
+	}
+	p.Bases, p.Lacks = r.among("basis", p.Basis.Name, r.project.Bases.Names()), p.Basis.Lacks(c.Item, *c.Trace)
+	p.Conversation = newConversation(*c.Trace)
+	for i := range p.Conversation.Steps {
+		p.Conversation.Steps[i].Pick = r.CanWrite
+	}
+	if steps := c.Trace.Steps; len(steps) > 0 && len(steps)-c.Trace.Count(evidence.StepUser)-c.Trace.Count(evidence.StepSystem) <= 1 {
+		p.OnlyStep = len(steps)
+	}
+	for _, v := range c.Verdicts {
+		if v.Outcome == evidence.Fail {
+			p.Conversation.flag(v.Step, badge{"bad", v.Criterion})
+		}
+	}
+	for _, found := range c.Reviews {
+		if found.Basis != p.Basis.ID() {
+			p.Earlier = append(p.Earlier, found)
+			continue
+		}
+		p.Standing = append(p.Standing, found)
+		p.Conversation.flag(found.Step, badge{"bad", "first failure, by " + found.Reviewer})
+	}
+	return p, nil
+}
+
+func traceView(run store.Run, p tracePage, list string) view {
+	name, detail := p.Name, []string{string(p.Split) + " split"}
+	if p.Trace != nil {
+		name = p.TraceID.Short()
+	}
+	if p.Repeat > 0 {
+		detail = append(detail, "repeat "+strconv.Itoa(p.Repeat+1))
+	}
+	return view{
+		Title: "Case " + render.Excerpt(p.Name, 60), Detail: strings.Join(append(detail, p.Item.Tags...), " · "),
+		Crumbs:  []anchor{{Title: "Runs", Path: "/runs"}, {Title: run.Manifest.Arm, Path: link("runs", run.Name)}, {Title: "Cases", Path: list}},
+		Command: render.Command("show", run.Name, name), Script: "review.js", Data: p,
+	}
+}
+
+// findTrace reads the case that the path names by its run and trace.
+func (r *request) findTrace() (store.Run, measure.Case, error) {
+	run, err := r.run()
+	if err != nil {
+		return run, measure.Case{}, err
+	}
+	t, rows, err := r.cache.WithTrace(r.ctx, run, r.PathValue("trace"))
+	if err != nil {
+		return run, measure.Case{}, err
+	}
+	at := max(slices.IndexFunc(rows, func(row int32) bool { return rowKey(t.Rows[row]) == r.FormValue("row") }), 0)
+	for c, err := range t.Read(r.ctx, r.store, rows[at:min(at+1, len(rows))], readingCases) {
+		return run, c, err
+	}
+	return run, measure.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))
+}
+
+func loadTrace(r *request) (view, error) {
+	run, c, err := r.findTrace()
+	if err != nil {
+		return view{}, err
+	}
+	p, err := r.tracePage(c)
+	return traceView(run, p, link("runs", run.Name, "cases")), err
+}
+
+// loadCase shows the case at a place in the case table.
+func loadCase(r *request) (view, error) {
+	s, err := r.selection()
+	if err != nil {
+		return view{}, err
+	}
+	place, _ := strconv.Atoi(r.PathValue("place")) // what is no number is no place
+	if place--; place < 0 || place >= len(s.rows) {
+		return view{}, notFound("the list has %s", render.Plural(len(s.rows), "case"))
+	}
+	rows, err := s.read(r, place, place+1, true)
+	if err != nil {
+		return view{}, err
+	}
+	p, err := r.tracePage(rows[0].Case)
+	p.Place, p.Permalink = render.Count(place+1)+" of "+render.Count(len(s.rows)), rows[0].Path
+	if len(s.runs) > 1 {
+		p.Beside = rows[0].Answers
+	}
+	if place > 0 {
+		p.Previous = s.placeLink(r, place-1)
+	}
+	if place+1 < len(s.rows) {
+		p.Next = s.placeLink(r, place+1)
+	}
+	return traceView(s.runs[0], p, r.withQuery(link("runs", s.runs[0].Name, "cases"), place/casesOnPage+1)), err
+}

@@ -86,7 +86,8 @@ func (r *request) queue() (q *label.Queue, err error) {
 	kept.mu.Lock()
 	defer kept.mu.Unlock()
 	if at := slices.IndexFunc(kept.open, func(k keptQueue) bool { return k.key == key }); at >= 0 {
-		q, kept.open = kept.open[at].queue, slices.Delete(kept.open, at, at+1)
+		q = kept.open[at].queue
+		kept.open = slices.Delete(kept.open, at, at+1)
 	} else if q, err = label.Open(r.ctx, r.store, options); err != nil {
 		return nil, invalid(err)
 	}

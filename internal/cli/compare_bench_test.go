@@ -54,7 +54,7 @@ arms:
   v2: {model: new, prompt: "{{input}}"}
 criteria:
   correct: {judge: {equals: right}}
-run: {concurrency: 16}
+run: {concurrency: 16, seed: %d}
 `
 
 // BenchmarkSequentialSaving counts the calls of whole sequential comparisons, each
@@ -69,7 +69,9 @@ func BenchmarkSequentialSaving(b *testing.B) {
 			who := [20]string{"v2", "v2", "v2", "v1"}[random.IntN(20)]
 			cases.WriteString(flipCase(n, who, n))
 		}
-		dir := testenv.WriteFiles(b, b.TempDir(), map[string]string{"assay.yaml": racingProject, "cases.jsonl": cases.String()})
+		// Under one seed, the same few cases would come first in every comparison.
+		project := fmt.Sprintf(racingProject, random.Int32())
+		dir := testenv.WriteFiles(b, b.TempDir(), map[string]string{"assay.yaml": project, "cases.jsonl": cases.String()})
 		var result struct {
 			Verdict string  `json:"verdict"`
 			Calls   float64 `json:"calls"`

@@ -81,13 +81,12 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 		return err
 	})
 	if stopped, early := errors.AsType[*runner.Stopped](err); early {
-		err = fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
+		return fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
 	}
-	if result == nil {
-		return err
+	if err == nil {
+		err = a.printAs(c, result, func(p *render.Page) { render.Sequential(p, result, c.scope()) })
 	}
-	printed := a.printAs(c, result, func(p *render.Page) { render.Sequential(p, result, c.scope()) })
-	if err = errors.Join(err, printed); err != nil {
+	if err != nil {
 		return err
 	}
 	return verdictError(result.Verdict, result.Check())

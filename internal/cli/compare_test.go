@@ -16,11 +16,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // TestComparing runs the scripts in testdata/compare, which generate their data.
-func TestComparing(t *testing.T) {
-	params := scriptParams(t)
+func TestComparing(t *testing.T) { runComparing(t, scriptParams(t)) }
+
+func TestComparingOnPostgres(t *testing.T) {
+	testenv.Postgres(t)
+	runComparing(t, postgresParams(t))
+}
+
+func runComparing(t *testing.T, params testscript.Params) {
 	params.Dir = "testdata/compare"
 	params.Cmds["flips"], params.Cmds["trec"], params.Cmds["obey"] = flipsCommand, trecCommand, obey
 	testscript.Run(t, params)

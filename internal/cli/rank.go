@@ -54,6 +54,9 @@ func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string)
 			return err
 		}
 		ranking, err := compare.Rank(tables, m, c.options)
+		if err == nil && !c.options.AsJudged {
+			err = ranking.Correct(cmd.Context(), a.opened, tables)
+		}
 		if err != nil {
 			return c.withRemedy(err, tables)
 		}

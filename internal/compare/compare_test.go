@@ -83,6 +83,17 @@ func TestLabelsUndoALenientJudge(t *testing.T) {
 	}
 }
 
+func TestAllDoesNotOutvoteLabels(t *testing.T) {
+	va, vb := flips(0, 40, 60)
+	a, b := labelled(arm("a", va, va), va), labelled(arm("b", vb, vb), va)
+	for _, table := range []*measure.Table{a, b} {
+		table.Criteria[1].Criterion.Name, table.Criteria[1].Parts = evidence.All, []string{"c0"}
+	}
+	if c := must(Runs(a, b, Options{})); c.Verdict != stats.Inconclusive || len(c.Criteria) != 1 {
+		t.Errorf("%s on %d criteria", c.Verdict, len(c.Criteria))
+	}
+}
+
 func TestAnotherJudgeIsRefused(t *testing.T) {
 	a, b := arm("a", "PF", "PP"), arm("b", "PP", "PP")
 	b.Criteria[1].JudgeID = evidence.Hash("judge", "other")

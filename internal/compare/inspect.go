@@ -111,11 +111,7 @@ func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *mea
 		return nil
 	}
 	r := results[max(slices.IndexFunc(results, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
-	q := Query{Measure: Measure{r.Name(), Higher}, Limit: limit}
-	if r.LowerIsBetter {
-		q.Measure.Better = Lower
-	}
-	c.Flipped, err = Inspect(ctx, st, []*measure.Table{a, b}, q, options)
+	c.Flipped, err = Inspect(ctx, st, []*measure.Table{a, b}, Query{Measure: r.measure(), Limit: limit}, options)
 	return err
 }
 

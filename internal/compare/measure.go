@@ -45,6 +45,14 @@ type Subject struct {
 // Name is the criterion's or the metric's name.
 func (s Subject) Name() string { return s.Criterion + s.Metric }
 
+// measure asks for the subject again.
+func (s Subject) measure() Measure {
+	if s.LowerIsBetter {
+		return Measure{s.Name(), Lower}
+	}
+	return Measure{s.Name(), Higher}
+}
+
 // IsRate reports whether the values are pass rates.
 func (s Subject) IsRate() bool { return s.Criterion != "" }
 

@@ -2,12 +2,14 @@ package compare
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -47,7 +49,9 @@ type Standing struct {
 	FirstShare float64 `json:"first_share"`
 	// AgainstLeader has this arm as B. It is nil for the leader.
 	AgainstLeader *ArmPair `json:"against_leader"`
-	Axes          `json:",inline"`
+	// Corrected is that pair alone as labels correct it: see [Ranking.Correct].
+	Corrected *Test `json:"corrected_against_leader,omitempty"`
+	Axes      `json:",inline"`
 	// Pareto is true if no other arm is as good on the measure, cost and speed,
 	// and better on one. Arms that lack different axes are not weighed against each other.
 	Pareto bool `json:"pareto"`
@@ -105,6 +109,33 @@ func (r *Ranking) Check() (err error) {
 		err = errors.Join(err, side.Check())
 	}
 	return err
+}
+
+// Correct adds, to a ranking that goes by a judge, each arm's test against the
+// leader where a sample of labels corrects that pair. Tables are those ranked.
+func (r *Ranking) Correct(ctx context.Context, st *store.Store, tables []*measure.Table) error {
+	if !r.IsRate() || r.ByLabels() {
+		return nil
+	}
+	leader := tables[r.Arms[0].Index]
+	for k := 1; k < len(r.Arms); k++ {
+		other := tables[r.Arms[k].Index]
+		drawn, err := DrawnPairs(ctx, st, leader, other)
+		if err != nil {
+			return err
+		}
+		if drawn[r.Criterion] == nil && (leader.Criterion(r.Criterion).Sample == nil || other.Criterion(r.Criterion).Sample == nil) {
+			continue
+		}
+		pair, err := Pair(leader, other, r.measure(), Options{Drawn: drawn})
+		if err != nil {
+			return err
+		}
+		if pair.ByLabels() {
+			r.Arms[k].Corrected = &pair.Test
+		}
+	}
+	return nil
 }
 
 // Of returns the standing of the table at an index, or nil if it is unranked.

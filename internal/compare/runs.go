@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/stats"
 )
@@ -108,13 +109,19 @@ func (l *layout) sharedCases() (shared, changed int) {
 }
 
 func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, decides bool) error {
-	pairings, trials := make([]*pairing, len(measures)), make([]trial, len(measures))
-	for i, m := range measures {
+	var pairings []*pairing
+	var trials []trial
+	for _, m := range measures {
+		// Labels cannot correct "all", which must not outvote the criteria that they do.
+		if m.Name == evidence.All && len(options.Measures) == 0 &&
+			slices.ContainsFunc(pairings, func(p *pairing) bool { return p.basis == measure.OwnLabels }) {
+			continue
+		}
 		p, err := newPairing(l, m, options)
 		if err != nil {
 			return err
 		}
-		pairings[i], trials[i] = p, p.decider
+		pairings, trials = append(pairings, p), append(trials, p.decider)
 	}
 	tests, err := holm(trials)
 	if err != nil {

@@ -27,7 +27,7 @@ type Sequential struct {
 	Budget       int  `json:"budget"`
 	StoppedEarly bool `json:"stopped_early"`
 	// SavedShare is the share of the work still to do at the start that was never
-	// begun. Calls and SpentUSD are what the two runs used, and CallsSaved what the
+	// begun. Calls and SpentUSD are what this command used, and CallsSaved what the
 	// rest would have at the same rate.
 	SavedShare float64 `json:"saved_share"`
 	Calls      int64   `json:"calls"`
@@ -50,7 +50,7 @@ type race struct {
 
 // RunSequential evaluates the runner's two arms, A first, cluster by cluster in
 // the order of the project's seed, and stops once the criterion has a verdict.
-// If the work is cut short, the result so far comes with a [*runner.Stopped].
+// If the work is cut short, the error is a [*runner.Stopped].
 func RunSequential(ctx context.Context, r *runner.Runner, st *store.Store, criterion string, options Options) (*Sequential, error) {
 	jobs, err := r.Start(ctx)
 	if err != nil {
@@ -60,19 +60,20 @@ func RunSequential(ctx context.Context, r *runner.Runner, st *store.Store, crite
 	if err != nil {
 		return nil, err
 	}
-	runs, stop := r.RunSteps(ctx, jobs, contest.caseKeys(), func(step int) (bool, error) { return contest.take(ctx, step) })
-	if runs == nil || contest.taken == 0 {
-		return nil, stop
-	}
-	s, err := contest.result(context.WithoutCancel(ctx), runs, criterion, options)
+	runs, err := r.RunSteps(ctx, jobs, contest.caseKeys(), func(step int) (bool, error) { return contest.take(ctx, step) })
 	if err != nil {
-		return nil, errors.Join(stop, err)
+		return nil, err
 	}
-	if progress := r.Progress(); stop == nil && s.StoppedEarly && progress.Done > 0 {
+	s, err := contest.result(ctx, runs, criterion, options)
+	if err != nil {
+		return nil, err
+	}
+	progress := r.Progress()
+	if s.SpentUSD = progress.Spent.USD(); s.StoppedEarly && progress.Done > 0 {
 		s.SavedShare = 1 - float64(progress.Done)/float64(progress.Total)
 		s.CallsSaved = int64(math.Round(float64(s.Calls) * s.SavedShare / (1 - s.SavedShare)))
 	}
-	return s, stop
+	return s, nil
 }
 
 // SharedEvaluation returns the evaluation to run two arms on: the one named, or
@@ -135,7 +136,12 @@ func newRace(ctx context.Context, st *store.Store, jobs []*runner.Job, name stri
 	}
 	r, tables := &race{store: st}, make([]*measure.Table, len(jobs))
 	for k, job := range jobs {
-		if tables[k], err = measure.Load(ctx, st, job.Run, measure.Filter{}, "compare"); err != nil {
+		// The stored run has what was spent before it was resumed.
+		run, err := st.Run(ctx, job.Run.Name)
+		if err == nil {
+			tables[k], err = measure.Load(ctx, st, run, measure.Filter{}, "compare")
+		}
+		if err != nil {
 			return nil, "", err
 		}
 		for _, c := range job.Run.Manifest.Criteria {
@@ -253,7 +259,7 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 			return nil, err
 		}
 		tables[k] = t.Where(func(row measure.Row) bool { return used[row.Case] })
-		s.Calls, s.SpentUSD = s.Calls+run.Spent.Calls, s.SpentUSD+run.Spent.Cost.USD()
+		s.Calls += run.Spent.Calls - r.tables[k].Run.Spent.Calls
 	}
 	// "all" is not a column if only one of its parts applied to the cases used.
 	if criterion == evidence.All && tables[0].Criterion(criterion) == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
@@ -49,7 +50,7 @@ func Comparison(p *Page, c *compare.Comparison, scope []string) {
 func (c comparisonPage) with(verdict stats.Verdict) (clauses []string) {
 	for _, r := range c.deciding {
 		if r.Verdict == verdict {
-			clauses = append(clauses, r.Name())
+			clauses = append(clauses, spoken(r.Subject))
 		}
 	}
 	return clauses
@@ -96,6 +97,10 @@ func (c comparisonPage) columns(subject string) []Column {
 	}
 }
 
+// sampled reports whether a sample of labels corrects the difference, and the
+// rest of the result is the judge's.
+func sampled(r compare.Result) bool { return r.Judged != nil && r.LabelledPairs > 0 }
+
 func resultRow(r compare.Result) []Cell {
 	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
 }
@@ -107,7 +112,7 @@ func (c comparisonPage) drawCriteria() {
 	table := Table{Columns: c.columns("criterion")}
 	var differences []stats.Estimate
 	for _, r := range c.Criteria {
-		if r.Judged != nil && r.LabelledPairs > 0 {
+		if sampled(r) {
 			// The arms' rates are the judge's, so they go on the row of its difference.
 			row := resultRow(r)
 			table.Add(row[0], Cell{}, Cell{}, row[3], row[4])
@@ -159,7 +164,7 @@ func (c comparisonPage) drawRemarks() {
 		if len(about[s]) == len(c.deciding) {
 			c.Note(s.tone, "%s", s.text)
 		} else {
-			c.Note(s.tone, "%s: %s", List(about[s]), s.text)
+			c.Note(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text)
 		}
 	}
 }
@@ -179,6 +184,8 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 		say(Plain, "By labels from %s. As judged it is %s.", maker, DifferenceInWords(r.Subject, r.Judged.Difference))
 	case r.ByLabels():
 		say(Faint, "By labels from %s.", maker)
+	case r.Basis == measure.AsJudged && r.LabelledPairs > 0:
+		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
 	case r.Basis == measure.AsJudged:
 		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
 	case r.LowerIsBetter:
@@ -194,8 +201,10 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
 	}
 	switch {
-	case r.Identical:
-		say(Plain, "The arms score the same throughout.")
+	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
+		say(Plain, "The arms score the same on every case.")
+	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
 	case r.MoreNeeded > 0:
 		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
 	}
@@ -208,16 +217,20 @@ func (c comparisonPage) focus() compare.Result {
 	}), 0)]
 }
 
-// drawSlices shows every slice with a verdict of its own, and the focus's worst others.
+// drawSlices shows the focus's worst slices, and any whose verdict is not its measure's.
 func (c comparisonPage) drawSlices() {
-	const mostUndecided = 6
+	const most = 6
 	for _, r := range c.deciding {
-		parts := slices.Clone(r.Slices)
+		parts := slices.DeleteFunc(slices.Clone(r.Slices), func(part compare.Slice) bool { return part.Total() == r.Total() })
+		overall := r.Verdict
+		if sampled(r) {
+			overall = r.Judged.Verdict
+		}
 		slices.SortStableFunc(parts, func(x, y compare.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
 		table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}, {Title: "difference"}, {Title: "verdict"}}}
 		var differences []stats.Estimate
 		for n, part := range parts {
-			if part.Verdict != stats.Inconclusive || n < mostUndecided && r.Name() == c.focus().Name() {
+			if part.Verdict != stats.Inconclusive && part.Verdict != overall || n < most && r.Name() == c.focus().Name() {
 				table.Add(append(Cells(part.Tag, Count(part.Total()), Difference(r.Subject, part.Difference)), VerdictCell(part.Verdict))...)
 				differences = append(differences, part.Difference)
 			}
@@ -226,13 +239,13 @@ func (c comparisonPage) drawSlices() {
 			continue
 		}
 		detail := "worst first; these decide nothing"
-		if r.LabelledPairs > 0 && r.Judged != nil {
+		if sampled(r) {
 			detail = "as judged, " + detail
 		}
 		c.Heading(r.Name()+" by tag", detail)
 		c.Plot(table, differencePlot(r.Subject, differences))
 		if rest := len(parts) - len(differences); rest > 0 {
-			c.Note(Faint, "%s: INCONCLUSIVE.", Plural(rest, "other tag"))
+			c.Note(Faint, "%s: see --json.", Plural(rest, "other tag"))
 		}
 	}
 }
@@ -249,10 +262,14 @@ func (c comparisonPage) drawFlipped() {
 	if len(table.Rows) == 0 {
 		return
 	}
+	title := "Cases that flipped"
+	if slices.ContainsFunc(c.deciding, sampled) {
+		title += ", as judged"
+	}
 	if r := c.focus(); len(table.Rows) == 1 && r.Wins+r.Losses > 0 {
-		c.Heading("Cases that flipped", fmt.Sprintf("on %s, %s won %s and lost %s", r.Name(), c.B.Name, Count(r.Wins), Count(r.Losses)))
+		c.Heading(title, fmt.Sprintf("on %s, %s won %s and lost %s", spoken(r.Subject), c.B.Name, Count(r.Wins), Count(r.Losses)))
 	} else {
-		c.Heading("Cases that flipped", "for "+c.B.Name)
+		c.Heading(title, "for "+c.B.Name)
 		c.Table(table)
 	}
 	switch {

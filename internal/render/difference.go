@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/stats"
@@ -63,6 +64,14 @@ func signed(x float64, write func(float64) string) string {
 		return "-" + write(-x)
 	}
 	return write(0)
+}
+
+// spoken names a measure in a sentence, where "all" alone would read oddly.
+func spoken(s compare.Subject) string {
+	if s.Criterion == evidence.All {
+		return "all criteria at once"
+	}
+	return s.Name()
 }
 
 // level writes one arm's mean without its interval.

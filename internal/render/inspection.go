@@ -16,13 +16,13 @@ func Inspection(p *Page, in *compare.Inspection, full bool, scope []string) {
 	share := Count(in.Matching) + " of " + Plural(in.Compared, "case")
 	switch {
 	case in.Focus == compare.Unstable:
-		p.Lead("%s both passed and failed %s among their repeats.", share, in.Name())
+		p.Lead("%s both passed and failed %s among their repeats.", share, spoken(in.Subject))
 	case in.Focus != compare.Differing:
-		p.Lead("On %s, %s %s %s against %s.", in.Name(), last, in.Focus, share, first)
+		p.Lead("On %s, %s %s %s against %s.", spoken(in.Subject), last, in.Focus, share, first)
 	case len(in.Arms) == 2:
-		p.Lead("On %s, %s and %s differ on %s: %s won %s and lost %s.", in.Name(), first, last, share, last, Count(in.Wins), Count(in.Losses))
+		p.Lead("On %s, %s and %s differ on %s: %s won %s and lost %s.", spoken(in.Subject), first, last, share, last, Count(in.Wins), Count(in.Losses))
 	default:
-		p.Lead("On %s, the %d arms differ on %s.", in.Name(), len(in.Arms), share)
+		p.Lead("On %s, the %d arms differ on %s.", spoken(in.Subject), len(in.Arms), share)
 	}
 	warnOfSides(p, in.Arms...)
 	lines := 3

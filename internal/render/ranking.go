@@ -40,11 +40,11 @@ func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
 // Family draws each arm against the leader, and which arms beat which.
 func Family(p *Page, r *compare.Ranking, scope []string) {
 	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))
-	if len(r.Arms) == 1 {
-		leadWithLeader(p, r)
+	if len(r.Arms) > 2 {
+		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
+	} else if leadWithLeader(p, r); len(r.Arms) == 1 {
 		return
 	}
-	p.Lead("%s leads on %s, and is shown to beat %d of %s.", leader.Name, r.Name(), worse, Plural(len(r.Arms)-1, "other arm"))
 	table := Table{Columns: []Column{armColumn, {Title: "difference"}, {Title: "p", Right: true}, {Title: "verdict"}}}
 	var differences []stats.Estimate
 	for _, s := range r.Arms[1:] {
@@ -54,7 +54,9 @@ func Family(p *Page, r *compare.Ranking, scope []string) {
 	}
 	p.Heading("Against "+leader.Name, phrases(levelWithLimits(r.Subject, leader.Mean), rankingDetail(r)))
 	p.Plot(table, differencePlot(r.Subject, differences))
-	p.Note(Faint, "Intervals and p-values allow for %s, because the leader was picked from the same cases.", Plural(len(r.Pairs), "pair"))
+	if len(r.Pairs) > 1 {
+		p.Note(Faint, "Intervals and p-values allow for all %s, because the leader was picked from the same cases.", Plural(len(r.Pairs), "pair"))
+	}
 	remarkOnRanking(p, r)
 	drawAllPairs(p, r)
 	p.Next(rankingSteps(r, scope, "rank-stability", "how many more cases would settle it")...)
@@ -86,9 +88,9 @@ func drawAllPairs(p *Page, r *compare.Ranking) {
 func Stability(p *Page, r *compare.Ranking, scope []string) {
 	leader := r.Arms[0]
 	if r.Settled {
-		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, r.Name())
+		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, spoken(r.Subject))
 	} else {
-		p.Lead("The leader is not settled: %s is ahead on %s, but %s may be as good.", leader.Name, r.Name(), someNames(contenders(r)))
+		p.Lead("The leader is not settled: %s is ahead on %s, but %s may be as good.", leader.Name, spoken(r.Subject), someNames(contenders(r)))
 	}
 	table := Table{Columns: []Column{armColumn, {Title: r.Name()}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more cases", Right: true}}}
 	for _, s := range r.Arms {
@@ -135,10 +137,12 @@ func contenderCell(s compare.Standing) Cell {
 
 func leadWithLeader(p *Page, r *compare.Ranking) {
 	leader := r.Arms[0]
-	at := r.Name() + " with " + levelWithLimits(r.Subject, leader.Mean)
+	at := spoken(r.Subject) + " with " + levelWithLimits(r.Subject, leader.Mean)
 	switch {
 	case len(r.Arms) == 1:
 		p.Lead("%s is the only arm to rank on %s.", leader.Name, at)
+	case r.Settled && len(r.Arms) == 2:
+		p.Lead("%s leads on %s, and beats %s.", leader.Name, at, r.Arms[1].Name)
 	case r.Settled:
 		p.Lead("%s leads on %s, and beats every other arm.", leader.Name, at)
 	default:
@@ -168,6 +172,9 @@ func levelPlot(s compare.Subject, bars []Bar) Plot {
 func remarkOnRanking(p *Page, r *compare.Ranking) {
 	for _, s := range r.Arms {
 		warnOfSides(p, s.Side)
+		if c := s.Corrected; c != nil && (c.Verdict == stats.Better || c.Verdict == stats.Inconclusive && s.AgainstLeader.Verdict == stats.Worse) {
+			p.Note(Caution, "Labels do not bear the judge out: corrected, %s against %s is %s, %s.", s.Name, r.Arms[0].Name, c.Verdict, DifferenceInWords(r.Subject, c.Difference))
+		}
 	}
 	for _, side := range r.Unranked {
 		p.Note(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name())
@@ -201,7 +208,7 @@ func drawAxes(p *Page, r *compare.Ranking) {
 	}
 	p.Heading("Cost and speed", "of the application, for one trace")
 	p.Table(table)
-	p.Note(Faint, "No other arm is known to match one on the Pareto front in %s, cost and speed at once.", r.Name())
+	p.Note(Faint, "An arm is on the front if no other is at once as good, as cheap and as fast.")
 }
 
 // rankingSteps suggests the closest contest, and then another view of the ranking.

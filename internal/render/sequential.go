@@ -1,6 +1,7 @@
 package render
 
 import (
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/stats"
 )
@@ -19,11 +20,14 @@ func Sequential(p *Page, s *compare.Sequential, scope []string) {
 	} else if s.Cases == s.Budget {
 		p.Text(Plain, "It took all %s.", Plural(s.Budget, "case"))
 	}
-	page.interval = "an interval that allows for stopping early"
+	page.interval = "sequential interval"
 	page.drawCriteria()
 	page.drawRemarks()
 	if r.Difference.Method == stats.MethodAnytime && s.StoppedEarly {
 		p.Note(Faint, "A test stops on a good streak, so the difference is likely smaller than it looks: go by the interval.")
+	}
+	if r.Criterion == evidence.All {
+		p.Note(Plain, "Single criteria were not tested, and one may still be worse: name it with --measure.")
 	}
 	page.drawFlipped()
 	steps := page.nextSteps(scope)[:1]

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -58,8 +59,9 @@ type Attachment struct {
 
 // ID identifies the case. Text is taken in NFC with LF line ends, so the same
 // case saved on another system is still the same case.
-func (c Case) ID() ID {
-	canonical := Canonical(c)
+func (c Case) ID() ID { return caseID(Canonical(c)) }
+
+func caseID(canonical []byte) ID {
 	if bytes.Contains(canonical, []byte(`\r`)) || !norm.NFC.IsNormal(canonical) {
 		canonical = normalizeStrings(canonical)
 	}
@@ -109,12 +111,24 @@ type Item struct {
 
 // IDs returns the ID of the item and that of its case.
 func (it Item) IDs() (item, of ID) {
-	of = it.Case.ID()
+	_, item, of = it.Encode()
+	return item, of
+}
+
+// Encode returns the item's JSON, its ID and that of its case. The item's ID
+// covers {"case": the case's ID, "rest": the item without its case}.
+func (it Item) Encode() (body []byte, item, of ID) {
+	// Each part is encoded once, and serves both the body and an ID.
+	theCase := Canonical(it.Case)
 	it.Case = Case{}
-	return Hash("item", struct {
-		Case ID   `json:"case"`
-		Rest Item `json:"rest"`
-	}{of, it}), of
+	rest := Canonical(it)
+	of = caseID(theCase)
+	item = hashCanonical("item", []byte(`{"case":"`+of.String()+`","rest":`), rest, []byte("}"))
+	separator := []byte(",")
+	if string(rest) == "{}" {
+		separator = nil
+	}
+	return slices.Concat([]byte(`{"case":`), theCase, separator, rest[1:]), item, of
 }
 
 // GroupID identifies a group by its name. It is zero for no group.

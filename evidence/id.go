@@ -25,10 +25,12 @@ func Hash(tag string, v any) ID {
 	return hashCanonical(tag, Canonical(v))
 }
 
-func hashCanonical(tag string, canonical []byte) (id ID) {
+func hashCanonical(tag string, canonical ...[]byte) (id ID) {
 	h := sha256.New()
 	h.Write([]byte("assay/" + tag + "\x00"))
-	h.Write(canonical)
+	for _, part := range canonical {
+		h.Write(part)
+	}
 	h.Sum(id[:0])
 	return id
 }

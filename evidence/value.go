@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,6 +26,9 @@ func Text(s string) Value {
 
 // ParseValue reads one JSON value.
 func ParseValue(data []byte) (Value, error) {
+	if isCanonicalText(data) {
+		return Value{string(data)}, nil
+	}
 	raw := jsontext.Value(bytes.Clone(data))
 	if err := canonicalize(&raw); err != nil {
 		return Value{}, fmt.Errorf("not valid JSON: %w", err)
@@ -33,6 +37,26 @@ func ParseValue(data []byte) (Value, error) {
 		return Value{}, nil
 	}
 	return Value{string(raw)}, nil
+}
+
+// isCanonicalText reports whether data is a JSON string that canonicalize would
+// leave as it is. Most of a file's bytes are, and this is several times faster.
+func isCanonicalText(data []byte) bool {
+	if len(data) < 2 || data[0] != '"' || data[len(data)-1] != '"' {
+		return false
+	}
+	text := data[1 : len(data)-1]
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			if i++; i == len(text) || strings.IndexByte(`"\bfnrt`, text[i]) < 0 {
+				return false
+			}
+		case c < ' ' || c == '"':
+			return false
+		}
+	}
+	return utf8.Valid(text)
 }
 
 // ValueOf returns the Value that holds v's JSON form.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -76,11 +75,7 @@ func (o gateOptions) check(cmd *cobra.Command) error {
 	return nil
 }
 
-// bulkGCPercent suits a command whose large tables all live until it ends.
-const bulkGCPercent = 300
-
 func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *release.Decision, err error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(bulkGCPercent))
 	var key []byte
 	if o.key != "" {
 		if key, err = os.ReadFile(o.key); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -36,8 +35,6 @@ Exits 2, after printing, if a run is incomplete.`,
 		if err != nil {
 			return err
 		}
-		// A large run's table is nearly all of the heap, which would otherwise double.
-		defer debug.SetGCPercent(debug.SetGCPercent(40))
 		report, err := measure.NewReport(cmd.Context(), st, runs, measure.Options{Filter: chosen.filter})
 		if err != nil {
 			return err

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,6 @@ Exits 0 if the report is true, whatever its decision, and 1 if it is not.`,
 }
 
 func (a *app) verify(ctx context.Context, path, digest, keyPath string) (_ *release.Verification, err error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(bulkGCPercent))
 	var (
 		expected evidence.ID
 		key      []byte

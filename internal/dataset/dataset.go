@@ -25,14 +25,16 @@ type Dataset struct {
 	// Digest covers the items, whatever their order and the file's format.
 	Digest evidence.ID
 	Summary
+	// file is the digest of the source that it was read from.
+	file evidence.ID
 }
 
 // Loader reads one project's files. It is not safe for concurrent use.
 type Loader struct {
 	store *store.Store
 	dir   string
-	// owners holds, for each dataset file read, the item that each row made.
-	owners map[evidence.ID]map[int64]store.ItemRef
+	// origins holds, for each dataset file read, the item that each row made.
+	origins map[evidence.ID]*origins
 	// forgotten holds the cases that were deleted on request, which no dataset takes.
 	forgotten map[evidence.ID]bool
 	// answers, if set, replace the items' references, and answerSet is their digest.
@@ -42,7 +44,7 @@ type Loader struct {
 
 // NewLoader returns a loader for the project in dir.
 func NewLoader(s *store.Store, dir string) *Loader {
-	return &Loader{store: s, dir: dir, owners: map[evidence.ID]map[int64]store.ItemRef{}}
+	return &Loader{store: s, dir: dir, origins: map[evidence.ID]*origins{}}
 }
 
 // Load imports a dataset. A file that was read before is only hashed.
@@ -50,26 +52,25 @@ func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, 
 	if l.forgotten, err = l.store.Forgotten(ctx); err != nil {
 		return Dataset{}, err
 	}
-	key, err := l.importKey(spec.Source, spec.Kind)
+	file, err := spec.Digest(l.dir)
 	if err != nil {
 		return Dataset{}, err
 	}
-	var d Dataset
+	d, key := Dataset{file: file}, l.importKey(file, spec.Kind)
 	err = l.store.Get(ctx, `
 		SELECT d.id, d.digest, d.summary FROM imports i JOIN datasets d ON d.id = i.dataset WHERE i.hash = $1`, key[:]).
 		Scan(&d.Row, store.ScanID(&d.Digest), store.ScanJSON(&d.Summary))
 	// Attached files can change while the file that names them does not.
 	if errors.Is(err, store.ErrNotFound) || d.Attachments {
-		return l.read(ctx, spec, key)
+		return l.read(ctx, spec, file)
 	}
 	return d, err
 }
 
 // importKey identifies one reading of a file. Another release may read it better,
 // and tombstones are only ever added.
-func (l *Loader) importKey(source ingest.Source, how ...any) (evidence.ID, error) {
-	digest, err := source.Digest(l.dir)
-	return evidence.Hash("import", []any{version.String(), digest, how, len(l.forgotten), l.answerSet}), err
+func (l *Loader) importKey(file evidence.ID, how ...any) evidence.ID {
+	return evidence.Hash("import", []any{version.String(), file, how, len(l.forgotten), l.answerSet})
 }
 
 // member is an item of a dataset being made.
@@ -78,26 +79,26 @@ type member struct {
 	store.ItemRef
 }
 
-func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence.ID) (Dataset, error) {
+func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidence.ID) (Dataset, error) {
 	var (
+		key     = l.importKey(file, spec.Kind)
 		survey  Survey
 		members []member
-		owners  = map[int64]store.ItemRef{}
+		made    origins
 	)
 	type pending struct {
-		row  int64
+		origin
 		item store.NewItem
-		ref  store.ItemRef
 	}
 	batch := newBatch(l.store, func(tx *store.Tx, p *pending) (err error) {
-		p.ref, err = tx.PutItem(p.item)
+		p.ItemRef, err = tx.PutItem(p.item)
 		return err
 	}, func(p pending) {
-		members = append(members, member{p.item.ID, p.ref})
-		owners[p.row] = p.ref
+		members = append(members, member{p.item.ID, p.ItemRef})
+		made.rows = append(made.rows, p.origin)
 	})
 	defer batch.abandon()
-	for row, err := range ingest.Items(l.dir, spec) {
+	for row, err := range readAhead(ingest.Items(l.dir, spec)) {
 		if err != nil {
 			return Dataset{}, err
 		}
@@ -113,7 +114,7 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 		if err := survey.Add(row, item.CaseID); err != nil {
 			return Dataset{}, err
 		}
-		if err := batch.add(ctx, pending{row: row.Key.Key(), item: item}, item.Size()); err != nil {
+		if err := batch.add(ctx, pending{made.describe(row, item.CaseID), item}, item.Size()); err != nil {
 			return Dataset{}, err
 		}
 	}
@@ -129,9 +130,10 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, key evidence
 	if len(members) == 0 {
 		return Dataset{}, fmt.Errorf("%s has no rows: add at least one case", spec.Path)
 	}
-	l.owners[key] = owners
+	made.index()
+	l.origins[key] = &made
 
-	d := Dataset{Summary: survey.Summary()}
+	d := Dataset{Summary: survey.Summary(), file: file}
 	members, d.Digest = digest(members)
 	err := l.store.Write(func(tx *store.Tx) (err error) {
 		if d.Row, err = putDataset(tx, d, members); err != nil {

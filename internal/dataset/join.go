@@ -1,10 +1,12 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest"
@@ -24,23 +26,47 @@ type owner struct {
 type joiner struct {
 	store *store.Store
 	// own is nil unless the dataset is the same file.
-	own map[int64]store.ItemRef
-	// members are all the dataset's items, otherwise.
-	members        []store.ItemRef
-	byName, byCase map[int64][]store.ItemRef
+	own *origins
+	// byCase holds all the dataset's items otherwise, and byName those with an id.
+	byName, byCase itemIndex
 }
+
+// An itemIndex finds items by a key, once it is sorted. It takes a fraction of
+// the memory of a map.
+type itemIndex []keyedItem
+
+type keyedItem struct {
+	key int64
+	store.ItemRef
+}
+
+func (index itemIndex) sort() {
+	slices.SortFunc(index, func(a, b keyedItem) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.Item, b.Item)) })
+}
+
+func (index itemIndex) find(key int64) itemIndex {
+	start, _ := slices.BinarySearchFunc(index, key, func(item keyedItem, key int64) int { return cmp.Compare(item.key, key) })
+	end := start
+	for end < len(index) && index[end].key == key {
+		end++
+	}
+	return index[start:end]
+}
+
+func sameFile(a, b ingest.Source) bool { return filepath.Clean(a.Path) == filepath.Clean(b.Path) }
 
 func (l *Loader) newJoiner(ctx context.Context, spec ingest.DatasetSpec, d Dataset, recorded ingest.Source) (*joiner, error) {
 	j := &joiner{store: l.store}
-	if filepath.Clean(spec.Path) == filepath.Clean(recorded.Path) {
-		key, err := l.importKey(spec.Source, spec.Kind)
-		if err == nil && l.owners[key] == nil {
-			_, err = l.read(ctx, spec, key)
+	if sameFile(spec.Source, recorded) {
+		key := l.importKey(d.file, spec.Kind)
+		if l.origins[key] == nil {
+			if _, err := l.read(ctx, spec, d.file); err != nil {
+				return nil, err
+			}
 		}
-		j.own = l.owners[key]
-		return j, err
+		j.own = l.origins[key]
+		return j, nil
 	}
-	j.byName, j.byCase = map[int64][]store.ItemRef{}, map[int64][]store.ItemRef{}
 	for row, err := range l.store.Query(ctx, `
 		SELECT i.id, i.case_id, i.case_key, i.name_key FROM dataset_items d JOIN items i ON i.id = d.item
 		WHERE d.dataset = $1`, d.Row) {
@@ -52,23 +78,27 @@ func (l *Loader) newJoiner(ctx context.Context, spec ingest.DatasetSpec, d Datas
 		if err != nil {
 			return nil, err
 		}
-		j.members = append(j.members, ref)
-		j.byCase[caseKey] = append(j.byCase[caseKey], ref)
+		j.byCase = append(j.byCase, keyedItem{caseKey, ref})
 		if nameKey != 0 {
-			j.byName[nameKey] = append(j.byName[nameKey], ref)
+			j.byName = append(j.byName, keyedItem{nameKey, ref})
 		}
 	}
+	j.byCase.sort()
+	j.byName.sort()
 	return j, nil
 }
 
 func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
-	var refs []store.ItemRef
-	if ref, ok := j.own[row.Key.Key()]; ok {
-		refs = []store.ItemRef{ref}
-	} else if j.own == nil {
-		if refs = j.byName[store.NameKey(row.Item.Name)]; refs == nil && row.HasCase {
-			refs = j.byCase[row.Item.Case.ID().Key()]
+	var refs itemIndex
+	if j.own == nil {
+		if refs = j.byName.find(store.NameKey(row.Item.Name)); len(refs) == 0 && row.HasCase {
+			refs = j.byCase.find(row.Item.Case.ID().Key())
 		}
+	} else if made, ok := j.own.find(row.Key); ok {
+		if caseID := row.Item.Case.ID(); j.own.agrees(made, row, caseID) {
+			return []owner{{made.ItemRef, row.Item, caseID}}, nil
+		}
+		refs = itemIndex{{ItemRef: made.ItemRef}}
 	}
 	owners := make([]owner, 0, len(refs))
 	for _, ref := range refs {
@@ -83,7 +113,7 @@ func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
 			return nil, fmt.Errorf("%s: id %q has another input in the dataset: correct one of the two, or map fields.id to a column that both files share",
 				row.Place, row.Item.Name)
 		}
-		owners = append(owners, owner{ref, item, item.Case.ID()})
+		owners = append(owners, owner{ref.ItemRef, item, item.Case.ID()})
 	}
 	return owners, nil
 }

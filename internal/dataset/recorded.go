@@ -37,10 +37,14 @@ func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest
 		_, labelled := spec.Labels[c.Name]
 		return !labelled
 	})
-	key, err := l.importKey(spec.Source, spec, of.Source, d.Digest, criteria)
-	if err != nil {
-		return Recording{}, err
+	// The dataset's digest will do for the same file, unless other attachments are read.
+	file, err := d.file, error(nil)
+	if !sameFile(of.Source, spec.Source) || !spec.Fields.Attachments.IsZero() || d.Attachments {
+		if file, err = spec.Digest(l.dir); err != nil {
+			return Recording{}, err
+		}
 	}
+	key := l.importKey(file, spec, of.Source, d.Digest, criteria)
 	var recording Recording
 	err = l.store.Get(ctx, `SELECT id, summary FROM imports WHERE hash = $1`, key[:]).Scan(&recording.Row, store.ScanJSON(&recording))
 	if !errors.Is(err, store.ErrNotFound) {
@@ -124,7 +128,7 @@ func (r *recorder) readAll(ctx context.Context, dir string) error {
 		}
 	})
 	defer batch.abandon()
-	for row, err := range ingest.Recorded(dir, r.spec) {
+	for row, err := range readAhead(ingest.Recorded(dir, r.spec)) {
 		if err != nil {
 			return err
 		}
@@ -214,16 +218,14 @@ func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
 // addMissing gives a row with no execution to each item of a case that the
 // file left out. Dropping them would hide the cases that the application lost.
 func (r *recorder) addMissing() {
-	answered := map[store.Row]bool{}
-	for _, link := range r.links {
-		answered[link.Case] = true
-	}
-	for _, member := range r.joiner.members {
-		if !answered[member.Case] {
-			r.links = append(r.links, link{ItemRef: member})
+	slices.SortFunc(r.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.slot, b.slot)) })
+	answered := r.links
+	for _, member := range r.joiner.byCase {
+		_, found := slices.BinarySearchFunc(answered, member.Case, func(l link, of store.Row) int { return cmp.Compare(l.Case, of) })
+		if !found {
+			r.links = append(r.links, link{ItemRef: member.ItemRef})
 		}
 	}
-	slices.SortFunc(r.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.slot, b.slot)) })
 }
 
 var internImport = store.Intern{

@@ -30,10 +30,9 @@ func EncodeItem(item evidence.Item) NewItem {
 	encoded := NewItem{
 		group:       evidence.GroupID(item.Group),
 		nameKey:     NameKey(item.Name),
-		body:        evidence.Canonical(item),
 		attachments: append(attachmentsOf(item.Case.History), item.Case.Attachments...),
 	}
-	encoded.ID, encoded.CaseID = item.IDs()
+	encoded.body, encoded.ID, encoded.CaseID = item.Encode()
 	encoded.split = evidence.SplitOf(encoded.group, encoded.CaseID)
 	if len(item.Tags) > 0 {
 		encoded.tags = string(evidence.Canonical(item.Tags))

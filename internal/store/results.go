@@ -122,11 +122,10 @@ func (s *Store) Verdict(ctx context.Context, grading, execution, item Row) (v ev
 
 // PutLabel appends a label for a criterion, without its note. The execution
 // and item are 0 for a label that was made in another store.
-func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, execution, item Row, at time.Time) (row Row, err error) {
-	err = tx.Get(`
+func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, execution, item Row, at time.Time) (Row, error) {
+	return tx.insert(`
 		INSERT INTO labels (hash, criterion, outcome, source, labeller, execution, item, created_ms)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
 		label.Key[:], criterion[:], int64(label.Outcome), string(label.Source), label.Labeller,
-		execution.OrNull(), item.OrNull(), at.UnixMilli()).Scan(&row)
-	return row, err
+		execution.OrNull(), item.OrNull(), at.UnixMilli())
 }

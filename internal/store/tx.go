@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -45,15 +46,19 @@ func (tx *Tx) Exec(query string, args ...any) error {
 
 // Change runs a statement and returns the number of rows that it changed.
 func (tx *Tx) Change(query string, args ...any) (int64, error) {
-	statement, err := tx.prepare(query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := statement.ExecContext(context.Background(), args...)
+	result, err := tx.run(query, args)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+func (tx *Tx) run(query string, args []any) (sql.Result, error) {
+	statement, err := tx.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(context.Background(), args...)
 }
 
 // Query is [Store.Query] inside the transaction. While its rows are being read,
@@ -90,12 +95,31 @@ type Intern struct {
 
 // Intern returns the row with the given key, and whether it had to be added.
 func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
-	row, err = tx.row(in.Insert, args)
+	row, err = tx.insert(in.Insert, args...)
 	if !errors.Is(err, ErrNotFound) {
 		return row, err == nil, err
 	}
 	row, err = tx.row(in.Find, args[:in.Keys])
 	return row, false, err
+}
+
+// insert runs an INSERT that ends in RETURNING id, and gives [ErrNotFound] if it
+// added no row.
+func (tx *Tx) insert(query string, args ...any) (Row, error) {
+	plain, returns := strings.CutSuffix(query, "RETURNING id")
+	if tx.pipeline != nil || !returns {
+		return tx.row(query, args)
+	}
+	// SQLite makes a temporary table for each RETURNING, which costs more than the insert.
+	result, err := tx.run(plain, args)
+	if err != nil {
+		return 0, err
+	}
+	if added, err := result.RowsAffected(); added == 0 {
+		return 0, cmp.Or(err, ErrNotFound)
+	}
+	row, err := result.LastInsertId()
+	return Row(row), err
 }
 
 func (tx *Tx) row(query string, args []any) (row Row, err error) {

@@ -1,0 +1,61 @@
+package dataset
+
+import (
+	"iter"
+	"time"
+
+	"github.com/assay-eval/assay/internal/ingest"
+)
+
+// aheadFor is how long rows are parsed before they are handed over. Bounding
+// the time bounds their bytes too, however large a row is.
+const aheadFor = 2 * time.Millisecond
+
+// readAhead parses rows on another core while the caller hashes earlier ones.
+func readAhead(rows iter.Seq2[ingest.Row, error]) iter.Seq2[ingest.Row, error] {
+	return func(yield func(ingest.Row, error) bool) {
+		var failure error
+		chunks, enough := make(chan []ingest.Row, 2), make(chan struct{})
+		go func() {
+			defer close(chunks)
+			failure = parseInto(chunks, rows, enough)
+		}()
+		defer func() {
+			close(enough)
+			for range chunks { //nolint:revive // waits for the file to be closed
+			}
+		}()
+		for chunk := range chunks {
+			for _, row := range chunk {
+				if !yield(row, nil) {
+					return
+				}
+			}
+		}
+		if failure != nil {
+			yield(ingest.Row{}, failure)
+		}
+	}
+}
+
+func parseInto(chunks chan<- []ingest.Row, rows iter.Seq2[ingest.Row, error], enough <-chan struct{}) error {
+	var chunk []ingest.Row
+	defer func() { chunks <- chunk }()
+	began := time.Now()
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		if chunk = append(chunk, row); time.Since(began) < aheadFor {
+			continue
+		}
+		chunks <- chunk
+		chunk, began = make([]ingest.Row, 0, len(chunk)), time.Now()
+		select {
+		case <-enough:
+			return nil
+		default:
+		}
+	}
+	return nil
+}

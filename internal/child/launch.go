@@ -30,6 +30,8 @@ type shimSettings struct {
 	Options    evidence.Value `json:"options"`
 	// SidePipes moves the protocol from stdin and stdout to descriptors 3 and 4.
 	SidePipes bool `json:"side_pipes"`
+	// FindOnly has the entry point looked up, and not loaded.
+	FindOnly bool `json:"find_only"`
 }
 
 // sidePipes reports whether the protocol needs descriptors of its own. Python
@@ -43,7 +45,7 @@ func (s Spec) command(role Role, dir string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	source, name := splitReference(s.Python + s.JavaScript)
-	settings := string(evidence.Canonical(shimSettings{role, source, name, s.EntryPoint, s.Options, s.sidePipes()}))
+	settings := string(evidence.Canonical(shimSettings{role, source, name, s.EntryPoint, s.Options, s.sidePipes(), s.findOnly}))
 	var arguments []string
 	switch {
 	case s.isPython():

@@ -99,8 +99,8 @@ def import_file(source: str) -> ModuleType:
     return module
 
 
-def find_entry_point(name: str) -> object:
-    """Load an installed adapter by its name."""
+def find_entry_point(name: str) -> Callable[[], object]:
+    """Return what loads an installed adapter."""
     from importlib.metadata import distributions
 
     points = {
@@ -114,7 +114,7 @@ def find_entry_point(name: str) -> object:
             f"no adapter has that name. Install its package for {sys.executable}, where the "
             f"entry points in {ENTRY_POINT_GROUP} are: {', '.join(sorted(points)) or 'none'}"
         )
-    return points[name].load()
+    return points[name].load
 
 
 def find_function(source: str, name: str) -> object:
@@ -135,7 +135,10 @@ def load(settings: dict[str, Any]) -> Callable[..., object]:
     sys.path.append(os.path.join(PROJECT, "src"))
     options = settings["options"] or {}
     if settings["entry_point"]:
-        found = find_entry_point(settings["entry_point"])
+        load_adapter = find_entry_point(settings["entry_point"])
+        if settings["find_only"]:
+            return load_adapter
+        found = load_adapter()
     else:
         found = find_function(settings["source"], settings["name"])
     if inspect.isclass(found):

@@ -32,6 +32,8 @@ type Spec struct {
 	// place of Python. Options become its keyword arguments.
 	EntryPoint string         `json:"-"`
 	Options    evidence.Value `json:"-"`
+
+	findOnly bool
 }
 
 // Role is what a function is for. A command is told its role in each request.

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // errNegative is returned by a command that has printed a valid negative
@@ -28,7 +31,25 @@ func (a *app) exit(err error) int {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nSee: %s --help", err, cmd.CommandPath())
+	return fmt.Errorf("%w%s\nSee: %s --help", err, flagHint(cmd, err), cmd.CommandPath())
+}
+
+// foreignFlags are other tools' names for our flags.
+var foreignFlags = map[string]string{
+	"no-cache": "fresh", "j": "concurrency", "max-concurrency": "concurrency", "c": "dir", "config": "dir",
+	"n": "sample", "limit": "sample", "epochs": "repeats", "output": "out",
+}
+
+// flagHint names the flag that an unknown one was probably meant for.
+func flagHint(cmd *cobra.Command, err error) string {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return ""
+	}
+	var known []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
+	name := unknown.GetSpecifiedName()
+	return yamlfile.Nearest("--"+cmp.Or(foreignFlags[name], name), known)
 }
 
 // takes checks the number of a command's arguments, and on a mismatch shows

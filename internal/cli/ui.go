@@ -25,10 +25,11 @@ func (a *app) uiCommand() *cobra.Command {
 		options web.Options
 	)
 	cmd := &cobra.Command{
-		Use:   "ui",
-		Short: "Read results, label blind and review traces in a browser",
-		Long:  `Serve the project's pages until stopped. By default only this machine can reach them.`,
-		Args:  takes(0, 0),
+		Use:        "ui",
+		SuggestFor: []string{"view", "serve"},
+		Short:      "Read results, label blind and review traces in a browser",
+		Long:       `Serve the project's pages until stopped. By default only this machine can reach them.`,
+		Args:       takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !web.IsLoopback(listen) {
 				return errors.New("--listen: give a loopback address, such as " + defaultListen)

@@ -127,7 +127,7 @@ func newLayout(record table.Record, reserved []string) layout {
 	l := layout{names: record.Names}
 	for i, name := range record.Names {
 		for _, f := range guarded {
-			if f.resembles(name) && !slices.Contains(reserved, table.Fold(name)) {
+			if (f.resembles(name) || f == fieldExpect && holdsForeignChecks(name)) && !slices.Contains(reserved, table.Fold(name)) {
 				l.suspects = append(l.suspects, suspect{i, f})
 			}
 		}
@@ -154,6 +154,10 @@ func (l *layout) key(values []evidence.Value) evidence.ID {
 func (l *layout) checkTypos(r *row) {
 	for _, s := range l.suspects {
 		value, name, field := r.Values[s.index], r.Names[s.index], fieldNames[s.field]
+		if holdsForeignChecks(name) && !isEmpty(value) {
+			r.fail(s.field, fmt.Errorf(`the checks in the column %q would not be applied: write them under expect, as in [{"contains": "30 days"}]; `+
+				"if it is something else, set metadata: [%[1]s]", name))
+		}
 		if isEmpty(value) || !isEmpty(r.peek(s.field)) {
 			continue
 		}
@@ -173,4 +177,9 @@ func mayHold(f field, column string, value evidence.Value) bool {
 		return strings.HasPrefix(strings.TrimLeft(text, " \r\n["), "{") && strings.HasPrefix(text, "[")
 	}
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
+}
+
+// holdsForeignChecks reports whether promptfoo keeps a test's checks under the name.
+func holdsForeignChecks(column string) bool {
+	return column == "assert" || strings.HasPrefix(column, "__expected")
 }

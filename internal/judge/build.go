@@ -32,6 +32,8 @@ type Env struct {
 	Scope string
 	// Examples returns up to n labelled traces of the train split.
 	Examples func(ctx context.Context, criterion evidence.Criterion, n int) ([]Example, error)
+	// EntryPoints, if set, checks the adapters that are left to Python.
+	EntryPoints *child.EntryPoints
 }
 
 // Example is a labelled trace to show a model judge.

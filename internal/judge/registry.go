@@ -41,6 +41,9 @@ func (r registered) validate() error { return r.entryPoint().validate() }
 func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
 	factory, ok := factories.Load(r.name)
 	if !ok {
+		if err := b.env.EntryPoints.Check(r.entryPoint().spec); err != nil {
+			return nil, err
+		}
 		return r.entryPoint().build(ctx, b)
 	}
 	revision, err := r.code.Revision(b.env.Dir)

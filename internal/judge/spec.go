@@ -230,6 +230,11 @@ var spellings = map[string]string{
 	"not_called":    "never: TOOL",
 	"forbidden":     "never: TOOL",
 	"llm_rubric":    "rubric: ...",
+	"type":          "the check's name as the key, as in contains: TEXT or rubric: TEXT",
+	"value":         "it after the check's name, as in contains: TEXT",
+	"similar":       "rubric: Means the same as ...",
+	"factuality":    "model: NAME, which is shown the reference",
+	"provider":      "model: NAME",
 	"latency":       "max_latency_ms: ...",
 	"cost":          "max_cost_usd: ...",
 }

@@ -51,7 +51,7 @@ var (
 
 func (anthropic) encode(body map[string]any, request Request, d dialect) {
 	system, messages := anthropicMessages(request)
-	body["messages"] = messages
+	body["messages"] = restoreReasoning(messages, request.Reasoning)
 	if system != "" {
 		body["system"] = system
 	}
@@ -162,8 +162,11 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 	}
 	var text strings.Builder
 	var toolCalls []evidence.Step
+	var thinking []Part
 	for _, part := range wire.Content {
 		switch part.Type {
+		case "thinking", "redacted_thinking":
+			thinking = append(thinking, part)
 		case partText:
 			text.WriteString(part.Text) // citations split one passage into several blocks
 		case partToolUse:
@@ -181,5 +184,9 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 	}
 	reply := newReply(answer, toolCalls, stop)
 	reply.Build = wire.Model
+	if len(toolCalls) > 0 {
+		reply.Reasoning = make([]Reasoning, len(toolCalls))
+		reply.Reasoning[0].blocks = thinking
+	}
 	return reply, wire.Usage.counts(), nil
 }

@@ -37,6 +37,8 @@ type Message struct {
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	// FunctionCall is the older form of a single tool call.
 	FunctionCall *Function `json:"function_call,omitzero"`
+	// ReasoningContent is only passed back, as [Reasoning].
+	ReasoningContent evidence.Value `json:"reasoning_content,omitzero"`
 }
 
 // ToolCall is a tool call in an OpenAI message.
@@ -48,6 +50,8 @@ type ToolCall struct {
 	Name      string         `json:"name,omitempty"`
 	Arguments evidence.Value `json:"arguments,omitzero"`
 	Args      evidence.Value `json:"args,omitzero"`
+	// ExtraContent is only passed back, as [Reasoning].
+	ExtraContent evidence.Value `json:"extra_content,omitzero"`
 }
 
 func newToolCall(id, name string, arguments evidence.Value) ToolCall {
@@ -85,6 +89,11 @@ type Part struct {
 	Input     evidence.Value `json:"input,omitzero"`
 	ToolUseID string         `json:"tool_use_id,omitempty"`
 	Content   *Content       `json:"content,omitzero"`
+
+	// These make up a block of [Reasoning], and may be empty without being absent.
+	Thinking  evidence.Value `json:"thinking,omitzero"`
+	Signature evidence.Value `json:"signature,omitzero"`
+	Data      evidence.Value `json:"data,omitzero"`
 }
 
 // Source holds an image or a document in an Anthropic message.

@@ -56,7 +56,7 @@ func (openAI) encode(body map[string]any, request Request, d dialect) {
 	if request.System != "" {
 		messages = append(messages, Message{Role: roleSystem, Content: Content{Text: request.System}})
 	}
-	body["messages"] = appendMessages(messages, request.Steps)
+	body["messages"] = restoreReasoning(appendMessages(messages, request.Steps), request.Reasoning)
 	if len(request.Tools) > 0 {
 		tools := make([]openAITool, len(request.Tools))
 		for i, tool := range request.Tools {
@@ -152,7 +152,7 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 		stop = Length
 	}
 	reply := newReply(text, message.appendToolCalls(nil), stop)
-	reply.Build, reply.Tokens = wire.Model, readTokens(choice.Logprobs, text)
+	reply.Build, reply.Tokens, reply.Reasoning = wire.Model, readTokens(choice.Logprobs, text), reasoningOf(message)
 	return reply, counts, nil
 }
 

@@ -67,7 +67,9 @@ func (r *rejection) mentions(phrases ...string) bool {
 // outOfQuota is about billing, and unlike a rate limit it does not pass.
 func (r *rejection) outOfQuota() bool {
 	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit_balance_exhausted", "credit balance is too low",
-		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_hard_limit", "specified api usage limits")
+		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_hard_limit", "specified api usage limits",
+		// Gemini words a rate limit like a spent quota. Only a daily one, or one of nothing, will not pass.
+		"requestsperday", "tokensperday", "permodelperday", "limit: 0,", "limit: 0\n")
 }
 
 // badKey covers the servers that say so without a 401.
@@ -79,7 +81,8 @@ func (r *rejection) badKey() bool {
 // says or for its length.
 func (r *rejection) refusesContent() bool {
 	return r.status == http.StatusRequestEntityTooLarge || r.status != http.StatusTooManyRequests && r.mentions(
-		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "context_length_exceeded",
+		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "cyber_policy", "context_length_exceeded",
+		"input is too long", "exceed context limit", "maximum context limit", "longer than the model's context length", "tokens exceed the configured limit",
 		"maximum context length", "prompt is too long", "exceed_context_size", "exceeds the available context", "exceeds the maximum number of tokens")
 }
 

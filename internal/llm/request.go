@@ -7,6 +7,8 @@ type Request struct {
 	System string
 	// Steps are the conversation so far. Attachments need their Content.
 	Steps []evidence.Step
+	// Reasoning is that of the last tool calls among Steps, as their replies gave it.
+	Reasoning []Reasoning
 	// Params override the record's.
 	Params map[string]evidence.Value
 	Tools  []Tool
@@ -43,7 +45,9 @@ type Reply struct {
 	Text string
 	// Steps hold Text as an assistant step, and then any tool calls.
 	Steps []evidence.Step
-	Stop  StopReason
+	// Reasoning has one member for each tool call.
+	Reasoning []Reasoning
+	Stop      StopReason
 	// Tokens cover Text in order. They are nil if the provider gave no logprobs,
 	// or gave some that do not spell Text.
 	Tokens []Token

@@ -18,8 +18,12 @@ var roleKinds = map[string]evidence.StepKind{
 	roleUser: evidence.StepUser, "human": evidence.StepUser,
 	roleAssistant: evidence.StepAssistant, "ai": evidence.StepAssistant, "model": evidence.StepAssistant,
 	"agent": evidence.StepAssistant, "bot": evidence.StepAssistant, "gpt": evidence.StepAssistant,
-	roleTool: evidence.StepToolResult, "function": evidence.StepToolResult,
+	roleTool: evidence.StepToolResult, "function": evidence.StepToolResult, "tool-response": evidence.StepToolResult,
 }
+
+// KindOfRole returns the kind of step that a speaker's name stands for, in any
+// letter case, or "" for an unknown one.
+func KindOfRole(role string) evidence.StepKind { return roleKinds[strings.ToLower(role)] }
 
 // recordedMessage also has the keys that chat data sets use for role and content.
 type recordedMessage struct {
@@ -68,8 +72,8 @@ func Steps(messages evidence.Value) ([]evidence.Step, error) {
 }
 
 func (m *Message) appendSteps(steps []evidence.Step) ([]evidence.Step, error) {
-	kind, ok := roleKinds[strings.ToLower(m.Role)]
-	if !ok {
+	kind := KindOfRole(m.Role)
+	if kind == "" {
 		return nil, fmt.Errorf("the role is %q: write system, user, assistant or tool", m.Role)
 	}
 	before := len(steps)

@@ -31,6 +31,8 @@ type Env struct {
 	// Dir is the project's folder.
 	Dir         string
 	Concurrency int
+	// EntryPoints, if set, checks the adapters that are left to Python.
+	EntryPoints *child.EntryPoints
 }
 
 // Adapter is a metric that is ready to use.

@@ -40,6 +40,9 @@ func (r registered) validate() error { return r.entryPoint().validate() }
 func (r registered) build(env Env) (*Adapter, error) {
 	factory, ok := factories.Load(r.name)
 	if !ok {
+		if err := env.EntryPoints.Check(r.entryPoint().spec); err != nil {
+			return nil, err
+		}
 		return r.entryPoint().build(env)
 	}
 	revision, err := r.code.Revision(env.Dir)

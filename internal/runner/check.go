@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/judge"
@@ -26,8 +27,9 @@ func Check(ctx context.Context, p *project.Project) error {
 	defer remove()
 	// Arms are checked one by one, so that a fault in one hides no other's.
 	var faults []error
+	entryPoints := child.NewEntryPoints(ctx, p.Dir)
 	for _, arm := range p.Arms.Names() {
-		fault := checkArm(ctx, p, scratch, arm)
+		fault := checkArm(ctx, p, scratch, entryPoints, arm)
 		if fault != nil && !slices.ContainsFunc(faults, func(known error) bool { return known.Error() == fault.Error() }) {
 			faults = append(faults, fault)
 		}
@@ -35,13 +37,13 @@ func Check(ctx context.Context, p *project.Project) error {
 	return errors.Join(faults...)
 }
 
-func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, arm string) (err error) {
+func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, entryPoints *child.EntryPoints, arm string) (err error) {
 	r, err := New(p, scratch, Options{Arms: []string{arm}})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	r.examplesOptional, r.checking = true, true
+	r.examplesOptional, r.checking, r.entryPoints = true, true, entryPoints
 	jobs, err := r.prepare(ctx)
 	if err != nil {
 		return err
@@ -101,7 +103,7 @@ func (j *Job) check() error {
 	}
 	for _, g := range j.graders {
 		// Verdicts recorded for other outputs say nothing about this arm's: they are UNKNOWN.
-		if needs := g.needs(); (needs.Reads|needs.Requires)&evidence.FieldRecorded != 0 && j.recording == nil {
+		if needs := g.needs(); (needs.Reads|needs.Requires)&evidence.FieldRecorded != 0 && j.recording == nil && g.name != evidence.Expectations {
 			j.note(fmt.Sprintf("The judge of %s reads recorded verdicts, and this arm's outputs have none. Give it a model judge or a check.", g.name))
 			continue
 		}

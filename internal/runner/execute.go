@@ -10,7 +10,7 @@ import (
 )
 
 func (r *Runner) targetEnv() target.Env {
-	return target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency}
+	return target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency, EntryPoints: r.entryPoints}
 }
 
 // setStage puts the job's target in its environment, with the participants of its dataset.

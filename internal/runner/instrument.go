@@ -43,7 +43,7 @@ func criterionOf(c project.Entry[project.Criterion]) evidence.Criterion {
 func (r *Runner) judgeEnv(scope string) judge.Env {
 	return judge.Env{
 		Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency,
-		Named: r.project.Judges, DefaultModel: r.project.DefaultModel, Scope: scope, Examples: r.examples,
+		Named: r.project.Judges, DefaultModel: r.project.DefaultModel, Scope: scope, Examples: r.examples, EntryPoints: r.entryPoints,
 	}
 }
 
@@ -63,7 +63,7 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 		in.add(grader{name: criterion.Name, criterion: criterion, judge: expectations}, scope)
 	}
 	for _, m := range r.project.Metrics {
-		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Concurrency: r.options.Concurrency})
+		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Concurrency: r.options.Concurrency, EntryPoints: r.entryPoints})
 		if err != nil {
 			return nil, r.project.Locate(yamlfile.At(err, "metrics", m.Name))
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/project"
@@ -77,6 +78,8 @@ type Runner struct {
 	closers     []func() error
 	// examplesOptional is set where the store cannot have the labels that judges show.
 	examplesOptional bool
+	// entryPoints is nil unless the project is being checked: a rerun needs no Python.
+	entryPoints *child.EntryPoints
 	// checking is set where nothing will be called, so that no round leaves an arm out.
 	checking bool
 	// delegated is set where workers make the calls, with keys of their own.

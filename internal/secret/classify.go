@@ -43,9 +43,13 @@ func classify(variable, value, before, after string) kind {
 // distinctive reports whether a value is unlikely to occur in ordinary text, so
 // that replacing it there cannot mangle an application's output.
 func distinctive(value string, k kind) bool {
-	mixed := strings.ContainsAny(value, "0123456789") && strings.Trim(value, "0123456789.-:") != ""
+	mixed := isMixed(value)
 	if k == credential {
 		return len(value) >= 9 || len(value) >= 6 && mixed
 	}
 	return len(value) >= 16 || len(value) >= 8 && mixed
+}
+
+func isMixed(value string) bool {
+	return strings.ContainsAny(value, "0123456789") && strings.Trim(value, "0123456789.-:") != ""
 }

@@ -20,8 +20,9 @@ type known struct {
 	anchor      string
 	spellings   *regexp.Regexp
 	placeholder string
-	// everywhere is false for a value so ordinary that only messages lose it.
-	everywhere bool
+	// exposed, if set, matches a short value only where it cannot be ordinary text.
+	// Messages lose it everywhere.
+	exposed *regexp.Regexp
 }
 
 var (
@@ -50,13 +51,31 @@ func remember(variable, value string, k kind) {
 	}
 	remembering.Lock()
 	defer remembering.Unlock()
-	if slices.ContainsFunc(all(), func(s known) bool { return s.value == value && (s.everywhere || !everywhere) }) {
+	if slices.ContainsFunc(all(), func(s known) bool { return s.value == value && (s.exposed == nil || !everywhere) }) {
 		return
 	}
 	anchor, spellings := spell(value)
-	list := append(slices.Clone(all()), known{value, anchor, spellings, "${" + variable + "}", everywhere})
+	added := known{value: value, anchor: anchor, spellings: spellings, placeholder: "${" + variable + "}"}
+	if !everywhere {
+		added.exposed = exposure(value, spellings)
+	}
+	list := append(slices.Clone(all()), added)
 	slices.SortStableFunc(list, func(a, b known) int { return len(b.value) - len(a.value) })
 	remembered.Store(&list)
+}
+
+// exposure matches a short credential after a word that announces one, or as a
+// word by itself if it mixes letters and digits. The first group is what precedes it.
+func exposure(value string, spellings *regexp.Regexp) *regexp.Regexp {
+	lead := `(?i:bearer(?: +|%20|\+)|(?:key|token|secret|password|auth|authorization)(?:\\*"?: *\\*"|[=:] *))`
+	if isMixed(value) {
+		lead = `\\[nt]|\b`
+	}
+	end := ""
+	if alphanumerics.MatchString(value[len(value)-1:]) {
+		end = `\b`
+	}
+	return regexp.MustCompile("(" + lead + ")" + spellings.String() + end)
 }
 
 // rememberParts remembers the credentials inside a value, which a server may
@@ -113,8 +132,8 @@ func spell(value string) (anchor string, spellings *regexp.Regexp) {
 }
 
 // Scrub replaces each remembered value, escaped or not, with the ${NAME} that
-// it came from. It leaves values as ordinary as "en" or "ollama", so it is safe
-// on an application's output.
+// it came from. It leaves a word as ordinary as "en" or "ollama" unless it is given
+// as a credential, so it is safe on an application's output.
 func Scrub(text string) string { return scrub(text, false) }
 
 // ScrubMessage is [Scrub] for an error message, where it also replaces
@@ -123,8 +142,12 @@ func ScrubMessage(text string) string { return scrub(text, true) }
 
 func scrub(text string, message bool) string {
 	for _, s := range all() {
-		if (s.everywhere || message) && strings.Contains(text, s.anchor) {
+		switch {
+		case !strings.Contains(text, s.anchor):
+		case s.exposed == nil || message:
 			text = s.spellings.ReplaceAllLiteralString(text, s.placeholder)
+		default:
+			text = s.exposed.ReplaceAllString(text, "${1}$"+s.placeholder)
 		}
 	}
 	return text
@@ -134,8 +157,12 @@ func scrub(text string, message bool) string {
 // itself if that holds no secret.
 func ScrubBytes(data []byte) []byte {
 	for _, s := range all() {
-		if s.everywhere && bytes.Contains(data, []byte(s.anchor)) {
+		switch {
+		case !bytes.Contains(data, []byte(s.anchor)):
+		case s.exposed == nil:
 			data = s.spellings.ReplaceAllLiteral(data, []byte(s.placeholder))
+		default:
+			data = s.exposed.ReplaceAll(data, []byte("${1}$"+s.placeholder))
 		}
 	}
 	return data

@@ -141,3 +141,24 @@ func TestEveryEscapingIsScrubbed(t *testing.T) {
 		}
 	})
 }
+
+func TestShortCredentialsAreScrubbedWhereTheyAreGivenAway(t *testing.T) {
+	t.Setenv("WORD_KEY", "hunter")
+	t.Setenv("TINY_KEY", "zq7x")
+	t.Setenv("NULL_KEY", "null")
+	if _, err := secret.Expand("${WORD_KEY} ${TINY_KEY} ${NULL_KEY}"); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		"you sent Bearer hunter": "you sent Bearer ${WORD_KEY}",
+		`{"x-api-key":"hunter"}`: `{"x-api-key":"${WORD_KEY}"}`,
+		"?token=hunter&a=1":      "?token=${WORD_KEY}&a=1",
+		`k=zq7x, "a\nzq7x"`:      `k=${TINY_KEY}, "a\n${TINY_KEY}"`,
+		"a hunter, key: hunters": "a hunter, key: hunters",
+		`{"token":null} aazq7xb`: `{"token":null} aazq7xb`,
+	} {
+		if got, bytes := secret.Scrub(text), secret.ScrubBytes([]byte(text)); got != want || string(bytes) != want {
+			t.Errorf("%s became %s and %s, want %s", text, got, bytes, want)
+		}
+	}
+}

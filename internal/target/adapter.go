@@ -3,6 +3,7 @@ package target
 import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/llm"
 )
 
@@ -14,6 +15,8 @@ type Env struct {
 	Calls  *call.Client
 	// Concurrency is the most executions that run at once.
 	Concurrency int
+	// EntryPoints, if set, checks the adapters that are left to Python.
+	EntryPoints *child.EntryPoints
 }
 
 // Adapter is a target with what a run must know about it.

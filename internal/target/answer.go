@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 
@@ -104,39 +102,14 @@ func (t toolCall) steps() ([]evidence.Step, error) {
 	return steps, nil
 }
 
-// documentsOf reads a list of texts or objects, or a single one. A text of one
-// word is also the document's ID, which is what the retrieval metrics need.
+// documentsOf reads a list of documents, or a single one.
 func documentsOf(list evidence.Value) ([]evidence.Document, error) {
 	var members []evidence.Value
 	if json.Unmarshal(list.JSON(), &members) != nil {
 		members = []evidence.Value{list}
 	}
-	members = slices.DeleteFunc(members, evidence.Value.IsZero)
-	documents := make([]evidence.Document, len(members))
-	for i, member := range members {
-		if member.IsText() {
-			documents[i].Text = member.String()
-			if !strings.ContainsFunc(documents[i].Text, unicode.IsSpace) {
-				documents[i].ID = documents[i].Text
-			}
-			continue
-		}
-		var named struct {
-			ID          evidence.Value `json:"id"`
-			DocID       evidence.Value `json:"doc_id"`
-			DocumentID  evidence.Value `json:"document_id"`
-			Text        string         `json:"text"`
-			Content     string         `json:"content"`
-			PageContent string         `json:"page_content"`
-			Score       *float64       `json:"score"`
-		}
-		err := json.Unmarshal(member.JSON(), &named)
-		documents[i] = evidence.Document{ID: cmp.Or(named.ID, named.DocumentID, named.DocID).String(), Text: cmp.Or(named.Text, named.Content, named.PageContent), Score: named.Score}
-		if err != nil || documents[i].ID+documents[i].Text == "" {
-			return nil, fmt.Errorf("document %d is %s, but each must be text or {id, text, score}", i+1, shapeOf(member.Any(), shapeDepth))
-		}
-	}
-	return documents, nil
+	documents, err := llm.Documents(slices.DeleteFunc(members, evidence.Value.IsZero))
+	return llm.Identified(documents), err
 }
 
 // reportedUsage is what an application says that it used, in our words or OpenAI's.

@@ -145,8 +145,11 @@ func (s *modelSession) Send(ctx context.Context, message evidence.Message) ([]ev
 // respond calls the model until it stops asking for tools.
 func (s *modelSession) respond(ctx context.Context) ([]evidence.Step, error) {
 	var steps []evidence.Step
+	var reasoning []llm.Reasoning // providers ask for that of the present turn alone
 	for round := 0; ; round++ {
-		reply, err := s.target.model.Chat(ctx, s.target.request(s.sent))
+		request := s.target.request(s.sent)
+		request.Reasoning = reasoning
+		reply, err := s.target.model.Chat(ctx, request)
 		if err != nil {
 			return steps, err
 		}
@@ -167,7 +170,7 @@ func (s *modelSession) respond(ctx context.Context) ([]evidence.Step, error) {
 			message := fmt.Sprintf("the model was still calling tools after %d rounds, the limit in max_tool_rounds", round)
 			return steps, &evidence.Failure{Status: evidence.TimedOut, Message: message}
 		}
-		steps = append(steps, results...)
+		steps, reasoning = append(steps, results...), append(reasoning, reply.Reasoning...)
 		s.sent = append(append(s.sent, reply.Steps...), results...)
 	}
 }

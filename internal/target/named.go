@@ -31,6 +31,9 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	registered, _ := factories.Load(spec.Adapter)
 	factory, ok := registered.(Factory)
 	if !ok {
+		if err := env.EntryPoints.Check(spec.entryPoint()); err != nil {
+			return nil, err
+		}
 		return newFunction(spec.entryPoint(), env)
 	}
 	revision, err := spec.Revision(env.Dir)

@@ -96,7 +96,9 @@ func compilePrompt(system string, prompt Prompt, key string) (*script, error) {
 	if system != "" {
 		faults = append(faults, yamlfile.At(s.add("system", system), "system"))
 	}
-	if prompt.Text != "" {
+	if name, ok := strings.CutPrefix(prompt.Text, "file://"); ok && !strings.Contains(name, "{{") {
+		faults = append(faults, yamlfile.At(fmt.Errorf("this text would be sent as it is: to read the file, write prompt_file: %s", name), key))
+	} else if prompt.Text != "" {
 		faults = append(faults, yamlfile.At(s.add("user", prompt.Text), key))
 	}
 	for i, message := range prompt.Messages {

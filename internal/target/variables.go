@@ -26,7 +26,12 @@ func (u uses) add(variables []string, also ...string) error {
 		root, _, _ := strings.Cut(variable, ".")
 		if !slices.Contains(variableNames, root) && !slices.Contains(also, root) {
 			hint := yamlfile.Nearest(root, slices.Concat(variableNames, also))
-			if hint == "" {
+			switch {
+			case root == "env":
+				hint = fmt.Sprintf(": write ${%s}, in a header or the url", strings.TrimPrefix(variable, "env."))
+			case hint == "" && root == "prompt":
+				hint = ": write {{input}} for the user's message"
+			case hint == "":
 				hint = fmt.Sprintf(": a target sees only the case, so put it in the input and write {{input.%s}}", root)
 			}
 			return fmt.Errorf("unknown variable %q%s", root, hint)

@@ -24,6 +24,7 @@ const failedByError = 2
 type result struct {
 	ID                                string
 	PromptIdx, TestIdx, FailureReason int
+	RepeatIndex                       int
 	Provider                          struct{ ID, Label string }
 	Prompt                            struct{ Raw, Label string }
 	Vars                              map[string]evidence.Value
@@ -95,7 +96,7 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	if len(steps) == 0 {
 		steps = []evidence.Step{{Kind: evidence.StepUser, Text: r.Prompt.Raw}}
 	}
-	t.Execution.Trace.Steps = steps
+	t.Execution.Trace.Steps, t.Execution.Repeat = steps, max(r.RepeatIndex, 0)
 	switch {
 	case r.Response != nil && r.Response.Error != "":
 		t.Fail(string(r.Response.Error))

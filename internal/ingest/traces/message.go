@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/llm"
 )
 
 // Lenient are the options for other tools' JSON, which is taken as it comes.
@@ -113,13 +114,6 @@ func asList(v jsontext.Value) (list []jsontext.Value) {
 	return list
 }
 
-var roles = map[string]evidence.StepKind{
-	"system": evidence.StepSystem, "developer": evidence.StepSystem,
-	"user": evidence.StepUser, "human": evidence.StepUser,
-	"assistant": evidence.StepAssistant, "ai": evidence.StepAssistant, "model": evidence.StepAssistant, "agent": evidence.StepAssistant,
-	"tool": evidence.StepToolResult, "function": evidence.StepToolResult, "tool-response": evidence.StepToolResult,
-}
-
 const maxEnvelopes = 12
 
 type reader struct{ Content }
@@ -183,7 +177,7 @@ func (r *reader) envelope(n *node, kind evidence.StepKind, depth int) bool {
 
 // message reads a node that has a role.
 func (r *reader) message(n *node) bool {
-	kind := roles[strings.ToLower(string(cmp.Or(n.Role, n.Type)))]
+	kind := llm.KindOfRole(string(cmp.Or(n.Role, n.Type)))
 	if kind == "" || n.Role == "" && !present(n.Content) {
 		return false
 	}

@@ -1,5 +1,7 @@
 package evidence
 
+import "strings"
+
 // Manifest records what a run was, well enough to repeat it.
 type Manifest struct {
 	Arm        string `json:"arm"`
@@ -132,6 +134,14 @@ func (m Manifest) Instrument() ID {
 	}
 	return Hash("instrument", parts)
 }
+
+// RegressionPrefix starts the name of a regression dataset's evaluation. No
+// name that a project declares can have it.
+const RegressionPrefix = "regression/"
+
+// IsRegression reports whether the run's cases were chosen for having failed.
+// Such a run stands for no arm, and enters no estimate of another.
+func (m Manifest) IsRegression() bool { return strings.HasPrefix(m.Evaluation, RegressionPrefix) }
 
 // Fingerprint identifies what was measured, on what, and how. It leaves out
 // goal, format, round, prices and host.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/render"
@@ -23,7 +24,7 @@ import (
 )
 
 // savedKinds are what data/labels holds beside labels.
-var savedKinds = review.SavedKinds
+var savedKinds = append([]label.Kind{failure.Saved}, review.SavedKinds...)
 
 func (a *app) labelsCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{

@@ -4,14 +4,23 @@ import (
 	"io"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
 )
 
+// featureSchemas are those of the files that the project does not read itself.
+var featureSchemas = project.Named[func() *jsonschema.Schema]{
+	{Name: "contract", Spec: release.Schema},
+	{Name: "failure-mode", Spec: failure.ModeSchema},
+	{Name: "finding", Spec: failure.FindingSchema},
+}
+
 func (a *app) schemaCommand() *cobra.Command {
-	names := append(project.SchemaNames(), "contract")
+	names := append(project.SchemaNames(), featureSchemas.Names()...)
 	cmd := &cobra.Command{
 		Use:   "schema [NAME]",
 		Short: "Print the JSON Schema of assay.yaml, for editors",
@@ -25,9 +34,10 @@ To use it in an editor that has the YAML language server, start assay.yaml with:
 		Args:      takes(0, 1),
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
-			schema, err := project.Schema(append(args, names[0])[0])
-			if len(args) > 0 && args[0] == "contract" {
-				schema, err = release.Schema(), nil
+			name := append(args, names[0])[0]
+			schema, err := project.Schema(name)
+			if own, ok := featureSchemas.Get(name); ok {
+				schema, err = own(), nil
 			}
 			if err != nil {
 				return err

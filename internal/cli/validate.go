@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
 	"github.com/assay-eval/assay/internal/runner"
@@ -21,6 +22,7 @@ import (
 var projectChecks = []func(context.Context, *project.Project) error{
 	runner.Check,
 	release.Validate,
+	failure.Check,
 }
 
 type validation struct {

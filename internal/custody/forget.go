@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -46,6 +48,10 @@ var erasures = []erasure{
 	{"run_errors", `DELETE FROM run_errors WHERE case_id IN ` + gone},
 	{"label_notes", `DELETE FROM label_notes WHERE case_key IN (SELECT case_key FROM tombstones)`},
 	{"review_texts", `DELETE FROM review_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
+	{"memo_texts", `DELETE FROM memo_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
+	// Suggestions, and a chat model's replies, draw on many cases' notes.
+	{"suggestions", `DELETE FROM suggestions`},
+	{"suggestion_cache", `DELETE FROM suggestion_cache WHERE case_hash IS NULL OR case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
 }
 
 // Forget deletes the content of some cases from the store and from saved labels,
@@ -102,6 +108,11 @@ func Preview(p *project.Project, cases []Case) *Forgotten {
 		if arm.Spec.Recorded != nil {
 			f.Sources = append(f.Sources, arm.Spec.Recorded.Path)
 		}
+	}
+	// Regression datasets and drafted prompts copy cases, and are the user's to edit.
+	for _, pattern := range []string{"data/regressions/*", "data/failure-modes/*.prompt.txt"} {
+		copies, _ := fs.Glob(os.DirFS(p.Dir), pattern) // it fails only for a bad pattern
+		f.Sources = append(f.Sources, copies...)
 	}
 	f.Sources = slices.Compact(slices.Sorted(slices.Values(f.Sources)))
 	return f

@@ -97,6 +97,9 @@ func Open(ctx context.Context, st *store.Store, options Options) (*Queue, error)
 	var tables []*measure.Table
 	var criterion evidence.Criterion
 	for i, run := range runs {
+		if run.Manifest.IsRegression() {
+			return nil, fmt.Errorf("the cases of run %s were chosen for having failed, so they are no sample: label a run of the whole dataset", run.Name)
+		}
 		t, err := measure.Load(ctx, st, run, measure.Filter{}, "label")
 		if err != nil {
 			return nil, err

@@ -143,7 +143,7 @@ func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFram
 		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return instrumentOf(c) == key })
 		isLatest := slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })
 		// A recorded file that was read again may have had its labels withdrawn.
-		if i < 0 || run.Manifest.Recorded && !isLatest {
+		if i < 0 || run.Manifest.IsRegression() || run.Manifest.Recorded && !isLatest {
 			continue
 		}
 		framed := isLatest && slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Arm == run.Manifest.Arm })

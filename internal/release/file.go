@@ -99,6 +99,9 @@ type File struct {
 // ID is the contract's name.
 func (f *File) ID() string { return f.contract.ID }
 
+// Requirements are in order of ID.
+func (f *File) Requirements() []gate.Requirement { return slices.Clone(f.contract.Requirements) }
+
 // Locate finds a contract by its path, or by its name in the project's folder
 // of contracts. A relative path is tried in the working folder and then in each
 // of the others.

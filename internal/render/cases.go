@@ -41,7 +41,7 @@ func Cases(p *Page, list measure.CaseList, query measure.Query) {
 			p.Field(Cell{"reference", Faint}, fieldWidth, Excerpt(c.Item.Reference.String(), room))
 		}
 		if c.Trace != nil && c.Trace.Execution.Failed() {
-			p.Field(Cell{strings.ReplaceAll(string(c.Trace.Execution), "_", " "), Bad}, fieldWidth, Excerpt(failure(c.Trace), room))
+			p.Field(Cell{strings.ReplaceAll(string(c.Trace.Execution), "_", " "), Bad}, fieldWidth, Excerpt(failureOf(c.Trace), room))
 			continue // every verdict would only say so again
 		}
 		if c.Trace != nil {
@@ -102,7 +102,7 @@ func unlabelled(v measure.CaseVerdict) bool {
 	return v.Judge == "" && v.Label == 0 && v.Outcome == evidence.Unknown
 }
 
-func failure(trace *evidence.Trace) string {
+func failureOf(trace *evidence.Trace) string {
 	for _, step := range slices.Backward(trace.Steps) {
 		if step.Kind == evidence.StepError {
 			return step.Text

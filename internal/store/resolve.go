@@ -10,12 +10,12 @@ import (
 )
 
 // Latest keeps the first run of each arm and evaluation from runs that are
-// newest first, and returns them oldest first.
+// newest first, and returns them oldest first. It leaves out regression runs.
 func Latest(runs []Run) []Run {
 	seen := map[[2]string]bool{}
 	var latest []Run
 	for _, run := range runs {
-		if key := [2]string{run.Manifest.Arm, run.Manifest.Evaluation}; !seen[key] {
+		if key := [2]string{run.Manifest.Arm, run.Manifest.Evaluation}; !seen[key] && !run.Manifest.IsRegression() {
 			seen[key] = true
 			latest = append(latest, run)
 		}
@@ -43,12 +43,12 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 	if err != nil {
 		return nil, err
 	}
-	if len(runs) > 0 {
+	if runs = Latest(runs); len(runs) > 0 {
 		runs = ofEvaluation(runs, evaluation)
 		if len(runs) == 0 {
 			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
 		}
-		return Latest(runs), nil
+		return runs, nil
 	}
 	run, err := s.Run(ctx, armOrRun)
 	if !errors.Is(err, ErrNotFound) {
@@ -94,10 +94,10 @@ func (s *Store) Choose(ctx context.Context, names []string, evaluation string) (
 	if runs, err = s.Runs(ctx); err != nil {
 		return nil, err
 	}
-	if len(runs) == 0 {
+	if runs = Latest(runs); len(runs) == 0 {
 		return nil, errors.New("there are no runs yet: make one with assay eval")
 	}
-	runs = ofEvaluation(Latest(runs), evaluation)
+	runs = ofEvaluation(runs, evaluation)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", evaluation)
 	}

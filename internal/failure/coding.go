@@ -1,0 +1,176 @@
+package failure
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Code is a short name for what some incidents have in common.
+type Code struct {
+	Name string `json:"name"`
+	// Incidents is a count from discovery, and says nothing of how common the failure is.
+	Incidents int    `json:"incidents"`
+	Memos     []Memo `json:"memos"`
+	// Modes are those that group the code.
+	Modes []string `json:"modes"`
+	// Suggested names the machine that proposed the code, if one did.
+	Suggested string `json:"suggested_by,omitempty"`
+}
+
+// Codes lists the codes that are in use, the most used first.
+func (s *Study) Codes() (codes []Code) {
+	counts := map[string]int{}
+	for _, in := range s.found.list {
+		for _, code := range in.Codes {
+			counts[code]++
+		}
+	}
+	for _, name := range s.book.names {
+		if code := s.code(name, counts[name]); code.Incidents+len(code.Memos)+len(code.Modes) > 0 {
+			codes = append(codes, code)
+		}
+	}
+	slices.SortStableFunc(codes, func(a, b Code) int { return b.Incidents - a.Incidents })
+	return codes
+}
+
+func (s *Study) code(name string, incidents int) Code {
+	code := Code{Name: name, Incidents: incidents, Memos: s.book.codeMemos[name], Suggested: s.book.suggested[name]}
+	for _, m := range s.Modes {
+		if slices.Contains(s.CodesOf(m), name) {
+			code.Modes = append(code.Modes, m.Name)
+		}
+	}
+	return code
+}
+
+// Code returns one code, by any name that was merged into it.
+func (s *Study) Code(ctx context.Context, typed string) (Code, []*Incident, error) {
+	name, err := s.book.find(typed)
+	if err != nil {
+		return Code{}, nil, err
+	}
+	list, err := s.Incidents(ctx, Query{Code: name})
+	return s.code(name, len(list)), list, err
+}
+
+// History returns what was done with a code and those merged into it, oldest
+// first. Without a code it returns everything.
+func (s *Study) History(code string) (events []Event, err error) {
+	if code == "" {
+		return s.book.events, nil
+	}
+	if code, err = s.book.find(code); err != nil {
+		return nil, err
+	}
+	for _, e := range s.book.events {
+		if s.book.resolve(e.Code) == code || s.book.resolve(e.To) == code {
+			events = append(events, e)
+		}
+	}
+	return events, nil
+}
+
+// Attach gives a code, new or not, to some incidents.
+func (s *Study) Attach(ctx context.Context, code string, incidents []string) (Event, error) {
+	name, err := newName("code", code)
+	if err != nil {
+		return Event{}, err
+	}
+	traces, err := s.chosen(ctx, incidents, "")
+	if err != nil {
+		return Event{}, err
+	}
+	return s.record(ctx, Event{Action: Attached, Code: s.book.resolve(name), Traces: traces})
+}
+
+// Detach takes a code from some incidents.
+func (s *Study) Detach(ctx context.Context, code string, incidents []string) (Event, error) {
+	name, err := s.book.find(code)
+	if err != nil {
+		return Event{}, err
+	}
+	traces, err := s.chosen(ctx, incidents, name)
+	if err != nil {
+		return Event{}, err
+	}
+	return s.record(ctx, Event{Action: Detached, Code: name, Traces: traces})
+}
+
+// Merge moves a code's incidents and memos to another, which renames it if the
+// other is new. The old name then stands for the new one.
+func (s *Study) Merge(ctx context.Context, code, into string) (Event, error) {
+	from, to, err := s.fromAndTo(code, into)
+	if err != nil {
+		return Event{}, err
+	}
+	return s.record(ctx, Event{Action: Merged, Code: from, To: to, Traces: s.book.tracesOf(from)})
+}
+
+// Split moves some of a code's incidents to another code.
+func (s *Study) Split(ctx context.Context, code, into string, incidents []string) (Event, error) {
+	from, to, err := s.fromAndTo(code, into)
+	if err != nil {
+		return Event{}, err
+	}
+	traces, err := s.chosen(ctx, incidents, from)
+	if err != nil {
+		return Event{}, err
+	}
+	return s.record(ctx, Event{Action: Split, Code: from, To: to, Traces: traces})
+}
+
+func (s *Study) fromAndTo(code, into string) (from, to string, err error) {
+	if from, err = s.book.find(code); err != nil {
+		return "", "", err
+	}
+	if to, err = newName("code", into); err != nil {
+		return "", "", err
+	}
+	if to == from {
+		return "", "", refuse("both names stand for the code %s: name another", from)
+	}
+	// A name that was merged into this very code is being taken up again.
+	if now := s.book.resolve(to); now != from {
+		to = now
+	}
+	return from, to, nil
+}
+
+// chosen returns the traces of some incidents, which must have the code if one is given.
+func (s *Study) chosen(ctx context.Context, names []string, code string) (traces []evidence.ID, err error) {
+	if len(names) == 0 {
+		return nil, refuse("choose at least one incident")
+	}
+	list, err := s.Find(ctx, names...)
+	for _, in := range list {
+		if code != "" && !slices.Contains(in.Codes, code) {
+			return nil, refuse("incident %s does not have the code %s", in.ID, code)
+		}
+		traces = append(traces, in.Trace)
+	}
+	return traces, err
+}
+
+const longestMemo = 10_000
+
+// Memo writes a memo on a code, or else on the incident of that name.
+func (s *Study) Memo(ctx context.Context, on, text string) (Event, error) {
+	e := Event{Action: Noted, Text: strings.TrimSpace(text)}
+	if e.Text == "" || len(e.Text) > longestMemo {
+		return e, refuse("a memo needs some text, of at most %d bytes", longestMemo)
+	}
+	var err error
+	if e.Code, err = s.book.find(on); err == nil {
+		return s.record(ctx, e)
+	}
+	list, err := s.Find(ctx, on)
+	if err != nil {
+		return e, refuse("there is no code %q, and %w", on, err)
+	}
+	e.Traces, e.Case = []evidence.ID{list[0].Trace}, list[0].Case
+	return s.record(ctx, e)
+}

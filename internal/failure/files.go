@@ -1,0 +1,94 @@
+package failure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// The project's folders.
+const (
+	ModeFolder       = "data/failure-modes"
+	FindingFolder    = "data/findings"
+	RegressionFolder = "data/regressions"
+)
+
+// file is where a mode or a finding is kept.
+type file struct {
+	Name string `json:"name"`
+	// Path is relative to the project's folder.
+	Path string `json:"path"`
+}
+
+func newFile(folder, name string) file { return file{name, folder + "/" + name + ".yaml"} }
+
+func (f file) in(dir string) string { return filepath.Join(dir, filepath.FromSlash(f.Path)) }
+
+// listFiles returns a folder's YAML files in order of name.
+func listFiles(dir, folder string) (files []file, err error) {
+	entries, err := os.ReadDir(filepath.Join(dir, filepath.FromSlash(folder)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		name, extension := entry.Name(), filepath.Ext(entry.Name())
+		if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) && name[0] != '.' {
+			files = append(files, file{strings.TrimSuffix(name, extension), folder + "/" + name})
+		}
+	}
+	return files, err
+}
+
+// required reports a key that is blank.
+func required(key, value, what string) error {
+	if strings.TrimSpace(value) != "" {
+		return nil
+	}
+	return yamlfile.At(errors.New("is required: "+what), key)
+}
+
+// Check finds the faults of a project's failure modes and findings that show
+// without its store.
+func Check(_ context.Context, p *project.Project) error {
+	modes, faults := loadModes(p.Dir)
+	for _, m := range modes {
+		if m.Criterion == nil {
+			continue
+		}
+		if _, ok := p.Criteria.Get(m.Criterion.Name); !ok {
+			err := fmt.Errorf("%s has no criterion %q%s: correct the name, or remove this key", project.FileName, m.Criterion.Name, yamlfile.Nearest(m.Criterion.Name, p.Criteria.Names()))
+			faults = errors.Join(faults, m.doc.Locate(yamlfile.At(err, "criterion", "name")))
+		}
+	}
+	findings, err := loadFindings(p.Dir)
+	for _, f := range findings {
+		if f.Frozen != nil && f.Frozen.Digest != f.digest() {
+			faults = errors.Join(faults, f.doc.Locate(yamlfile.At(errors.New(changedSinceFrozen), "frozen")))
+		}
+	}
+	return errors.Join(faults, err)
+}
+
+// ModeSchema returns the JSON Schema of a failure mode's file.
+func ModeSchema() *jsonschema.Schema {
+	schema := yamlfile.Schema(ModeKeys{})
+	schema.Title = "A failure mode: " + ModeFolder + "/NAME.yaml"
+	return schema
+}
+
+// FindingSchema returns the JSON Schema of a finding's file.
+func FindingSchema() *jsonschema.Schema {
+	schema := yamlfile.Schema(FindingKeys{})
+	schema.Title = "A finding: " + FindingFolder + "/NAME.yaml"
+	return schema
+}

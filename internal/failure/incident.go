@@ -1,0 +1,324 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// ByJudge is the source of a note that is a judge's reason for failing a criterion.
+const ByJudge evidence.Source = "judge"
+
+// Note says what was first seen to be wrong. It is neither a cause nor a failure mode.
+type Note struct {
+	Text string `json:"text"`
+	// Step is 0 if a judge named none.
+	Step   int             `json:"step,omitzero"`
+	Source evidence.Source `json:"source"`
+	// By is the reviewer, or a judge's criterion.
+	By string    `json:"by"`
+	At time.Time `json:"at,omitzero"`
+}
+
+// Incident is a train or dev trace that failed, with the notes on it. It is
+// named by its trace, so its codes outlive a change to a note.
+type Incident struct {
+	ID    string         `json:"id"`
+	Trace evidence.ID    `json:"trace"`
+	Case  evidence.ID    `json:"case"`
+	Arm   string         `json:"arm"`
+	Run   string         `json:"run"`
+	Split evidence.Split `json:"split"`
+	// Name and Cited, the step of the first note, are set by [Study.Detail].
+	Name  string         `json:"name,omitempty"`
+	Cited *evidence.Step `json:"cited,omitempty"`
+	// Notes are the reviewers', oldest first, or else the judges'.
+	Notes []Note   `json:"notes"`
+	Codes []string `json:"codes"`
+	Memos []Memo   `json:"memos"`
+
+	item, execution store.Row
+}
+
+// Reviewed is false for an incident that only judges have seen.
+func (in *Incident) Reviewed() bool { return in.Notes[0].Source != ByJudge }
+
+// incidents are in the order found, the reviewed ones first.
+type incidents struct {
+	list    []*Incident
+	byTrace map[evidence.ID]*Incident
+	// reviewed has every trace with a review, whose verdict stands above a judge's.
+	reviewed map[evidence.ID]bool
+}
+
+// note adds a note to the incident of a trace, which is like first if it is new.
+func (s *Study) note(first Incident, note Note) {
+	in := s.found.byTrace[first.Trace]
+	if in == nil {
+		in = &first
+		in.ID, in.Codes, in.Memos = in.Trace.Short(), s.book.codesOf(in.Trace), s.book.traceMemos[in.Trace]
+		s.found.list, s.found.byTrace[in.Trace] = append(s.found.list, in), in
+	}
+	if !slices.Contains(in.Notes, note) {
+		in.Notes = append(in.Notes, note)
+	}
+}
+
+func (s *Study) addReviewed() {
+	s.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}}
+	for _, r := range s.reviews {
+		s.found.reviewed[r.Trace] = true
+		if r.Verdict == evidence.ReviewFail {
+			s.note(Incident{
+				Trace: r.Trace, Case: r.Case, Arm: r.Arm, Run: r.Run, Split: r.Split, Name: r.Name, Cited: r.Cited,
+				item: r.ItemRow, execution: r.ExecutionRow,
+			}, Note{Text: r.Note, Step: r.Step, Source: r.Source, By: r.Reviewer, At: r.At})
+		}
+	}
+}
+
+// addCoded finds the traces that have a code but no review, in whichever run they are.
+func (s *Study) addCoded(ctx context.Context) error {
+	missing := map[evidence.ID]bool{}
+	for trace, codes := range s.book.traceCodes {
+		if len(codes) > 0 && !s.found.reviewed[trace] {
+			missing[trace] = true
+		}
+	}
+	for _, run := range s.runs {
+		if len(missing) == 0 {
+			break
+		}
+		if err := s.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return missing[trace] }); err != nil {
+			return err
+		}
+		maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return s.found.byTrace[trace] != nil })
+	}
+	return nil
+}
+
+// addJudged adds the unreviewed traces that judges failed in the latest runs.
+func (s *Study) addJudged(ctx context.Context) error {
+	if s.judged {
+		return nil
+	}
+	s.judged = true
+	for _, run := range s.latest() {
+		if err := s.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return !s.found.reviewed[trace] }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addJudgedOf reads the reasons alone, and none of the traces' text.
+func (s *Study) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
+	for _, graded := range run.Manifest.Criteria {
+		for row, err := range s.store.Query(ctx, `
+			SELECT t.hash, c.hash, i.split, r.item, r.execution, v.body
+			FROM gradings g CROSS JOIN run_rows r CROSS JOIN results x CROSS JOIN items i
+				CROSS JOIN verdicts v CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
+			WHERE g.hash = $1 AND r.run = $2 AND x.grading = g.id AND x.execution = r.execution AND x.item = r.item
+				AND x.outcome = $3 AND i.id = r.item AND i.split <> 'test' AND v.id = x.verdict
+				AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id
+				AND EXISTS (SELECT 1 FROM trace_texts WHERE trace = t.id)
+			ORDER BY r.item, r.slot`, graded.Grading[:], run.Row, int64(evidence.Fail)) {
+			in := Incident{Arm: run.Manifest.Arm, Run: run.Name}
+			var verdict evidence.Verdict
+			if err == nil {
+				err = row.Scan(store.ScanID(&in.Trace), store.ScanID(&in.Case), &in.Split, &in.item, &in.execution, store.ScanJSON(&verdict))
+			}
+			if err != nil {
+				return err
+			}
+			if verdict.Reason != "" && wanted(in.Trace) {
+				s.note(in, Note{Text: verdict.Reason, Step: verdict.Step, Source: ByJudge, By: graded.Criterion.Name})
+			}
+		}
+	}
+	return nil
+}
+
+// Query chooses incidents. The zero Query takes all that were reviewed or coded.
+type Query struct {
+	Arm, Code, Suggestion string
+	Uncoded               bool
+	// Judged adds the unreviewed traces that judges failed in each arm's latest run.
+	Judged bool
+	// Search is text that a note must hold, in any letter case.
+	Search string
+}
+
+// Incidents lists incidents in the order in which they were found.
+func (s *Study) Incidents(ctx context.Context, q Query) (list []*Incident, err error) {
+	var suggested map[evidence.ID]bool
+	if q.Suggestion != "" {
+		g, err := s.Suggestion(ctx, q.Suggestion)
+		if err != nil {
+			return nil, err
+		}
+		suggested, q.Judged = map[evidence.ID]bool{}, true
+		for _, m := range g.Members {
+			suggested[m.Trace] = true
+		}
+	}
+	if q.Judged {
+		if err := s.addJudged(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if q.Code != "" {
+		if q.Code, err = s.book.find(q.Code); err != nil {
+			return nil, err
+		}
+	}
+	if arms := s.Arms(); q.Arm != "" && !slices.Contains(arms, q.Arm) {
+		return nil, refuse("no arm called %q has a run%s", q.Arm, yamlfile.Choices(q.Arm, arms))
+	}
+	for _, in := range s.found.list {
+		if q.keeps(in) && (suggested == nil || suggested[in.Trace]) {
+			list = append(list, in)
+		}
+	}
+	return list, nil
+}
+
+func (q Query) keeps(in *Incident) bool {
+	says := func(n Note) bool { return strings.Contains(strings.ToLower(n.Text), strings.ToLower(q.Search)) }
+	return (q.Judged || in.Reviewed() || len(in.Codes) > 0) && (q.Arm == "" || in.Arm == q.Arm) &&
+		(q.Code == "" || slices.Contains(in.Codes, q.Code)) && (!q.Uncoded || len(in.Codes) == 0) &&
+		(q.Search == "" || slices.ContainsFunc(in.Notes, says))
+}
+
+// Arms names those that have a run.
+func (s *Study) Arms() (arms []string) {
+	for _, run := range s.latest() {
+		if !slices.Contains(arms, run.Manifest.Arm) {
+			arms = append(arms, run.Manifest.Arm)
+		}
+	}
+	return arms
+}
+
+// shortestID is the fewest digits of a trace's ID that may name it.
+const shortestID = 6
+
+func namesTrace(name string, trace evidence.ID) bool {
+	digits := strings.TrimPrefix(strings.ToLower(name), "sha256:")
+	return len(digits) >= shortestID && strings.HasPrefix(trace.String()[len("sha256:"):], digits)
+}
+
+// Find returns incidents by the start of their traces' IDs, or by the id of a reviewed item.
+func (s *Study) Find(ctx context.Context, names ...string) (list []*Incident, err error) {
+	for _, name := range names {
+		matches := s.matching(name)
+		if len(matches) == 0 {
+			if err := s.addJudged(ctx); err != nil {
+				return nil, err
+			}
+			matches = s.matching(name)
+		}
+		switch {
+		case len(matches) == 0:
+			return nil, refuse("%q is not an incident, which is a failed trace of train or dev: assay failures incidents lists them", name)
+		case len(matches) > 1:
+			return nil, refuse("%q names %d incidents: give one's ID, such as %s or %s", name, len(matches), matches[0].ID, matches[1].ID)
+		case !slices.Contains(list, matches[0]):
+			list = append(list, matches[0])
+		}
+	}
+	return list, nil
+}
+
+func (s *Study) matching(name string) (matches []*Incident) {
+	for _, in := range s.found.list {
+		if name != "" && in.Name == name || namesTrace(name, in.Trace) {
+			matches = append(matches, in)
+		}
+	}
+	return matches
+}
+
+// Detail fills in the names and cited steps that incidents still lack.
+func (s *Study) Detail(ctx context.Context, list []*Incident) error {
+	for _, in := range list {
+		if in.Name != "" {
+			continue
+		}
+		item, trace, err := s.read(ctx, in.item, in.execution)
+		if err != nil {
+			return err
+		}
+		in.Name = cmp.Or(item.Name, in.ID)
+		if step := in.Notes[0].Step; step > 0 && step <= len(trace.Steps) {
+			in.Cited = &trace.Steps[step-1]
+		}
+	}
+	return nil
+}
+
+func (s *Study) read(ctx context.Context, itemRow, executionRow store.Row) (evidence.Item, evidence.Trace, error) {
+	item, itemErr := s.store.Item(ctx, itemRow)
+	execution, err := s.store.Execution(ctx, executionRow)
+	return item, execution.Trace, errors.Join(itemErr, err)
+}
+
+// Excerpt is an incident with the steps around its first observable failure.
+type Excerpt struct {
+	*Incident
+	Steps []NumberedStep `json:"steps"`
+	// Length counts all the trace's steps.
+	Length int `json:"length"`
+}
+
+// NumberedStep is a step with its position in the trace.
+type NumberedStep struct {
+	Number int `json:"number"`
+	evidence.Step
+}
+
+// Excerpts reads incidents to be compared side by side. Each has up to three
+// steps before the one that its note cites, or else the last, and one after.
+func (s *Study) Excerpts(ctx context.Context, list []*Incident) (excerpts []Excerpt, err error) {
+	if err := s.Detail(ctx, list); err != nil {
+		return nil, err
+	}
+	for _, in := range list {
+		execution, err := s.store.Execution(ctx, in.execution)
+		if err != nil {
+			return nil, err
+		}
+		steps := execution.Trace.Steps
+		at := cmp.Or(in.Notes[0].Step, len(steps))
+		excerpts = append(excerpts, Excerpt{in, numbered(steps, at-3, at+1), len(steps)})
+	}
+	return excerpts, nil
+}
+
+// numbered returns the steps from first to last that the trace has, less the system prompt.
+func numbered(steps []evidence.Step, first, last int) (some []NumberedStep) {
+	for n := max(first, 1); n <= min(last, len(steps)); n++ {
+		if steps[n-1].Kind != evidence.StepSystem {
+			some = append(some, NumberedStep{n, steps[n-1]})
+		}
+	}
+	return some
+}
+
+// Words returns what the step says, or the arguments of a tool call.
+func (n NumberedStep) Words() string { return cmp.Or(n.Text, n.Arguments.String()) }
+
+// Who names the step's speaker or tool.
+func (n NumberedStep) Who() string { return stepName(n.Step) }
+
+func stepName(step evidence.Step) string {
+	return strings.TrimSpace(strings.ReplaceAll(string(step.Kind), "_", " ") + " " + step.Name)
+}

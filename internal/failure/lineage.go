@@ -1,0 +1,115 @@
+package failure
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// Requirement is a contract's requirement on a criterion.
+type Requirement struct {
+	Contract  string `json:"contract"`
+	ID        string `json:"id"`
+	Statement string `json:"statement"`
+	Metric    string `json:"metric"`
+}
+
+func (r Requirement) criterion() string {
+	metric, _ := gate.ParseMetric(r.Metric) // a free-form name is of no criterion
+	return metric.Column
+}
+
+// Lineage is the chain from a requirement back to the incident that began it.
+type Lineage struct {
+	Requirements []Requirement `json:"requirements"`
+	Findings     []*Finding    `json:"findings"`
+	Criterion    string        `json:"criterion"`
+	Question     string        `json:"question"`
+	Mode         *Mode         `json:"mode"`
+	Codes        []string      `json:"codes"`
+	// Incidents counts the mode's. First is nil if this store has none of them.
+	Incidents int       `json:"incidents"`
+	First     *Incident `json:"first_incident"`
+}
+
+// Requirements reads those of the contracts at some paths, and of the project's
+// own. One of its own that cannot be read is for the gate to report.
+func (s *Study) Requirements(paths ...string) (all []Requirement, err error) {
+	own, err := release.Paths(s.project)
+	for i, path := range slices.Concat(paths, own) {
+		f, fault := release.Load(path, s.project)
+		if fault != nil && i < len(paths) {
+			return nil, fault
+		} else if fault != nil {
+			continue
+		}
+		for _, r := range f.Requirements() {
+			if each := (Requirement{f.ID(), r.ID, r.Statement, r.Metric}); !slices.Contains(all, each) {
+				all = append(all, each)
+			}
+		}
+	}
+	return all, err
+}
+
+// Lineage follows the links of a mode, both to requirements and to incidents.
+func (s *Study) Lineage(ctx context.Context, m *Mode, requirements []Requirement) (l Lineage, err error) {
+	list := s.IncidentsOf(m)
+	l = Lineage{Mode: m, Codes: s.CodesOf(m), Incidents: len(list)}
+	if m.Criterion != nil {
+		criterion, _ := s.project.Criteria.Get(m.Criterion.Name)
+		l.Criterion, l.Question = m.Criterion.Name, criterion.Question
+		l.Requirements = slices.DeleteFunc(slices.Clone(requirements), func(r Requirement) bool { return r.criterion() != l.Criterion })
+	}
+	if l.Findings, err = s.Findings(); err != nil {
+		return l, err
+	}
+	l.Findings = slices.DeleteFunc(l.Findings, func(f *Finding) bool { return slug(f.Mode) != slug(m.Name) })
+	if len(list) == 0 {
+		return l, nil
+	}
+	l.First = list[0]
+	return l, s.Detail(ctx, list[:1])
+}
+
+// Why returns the lineage of a requirement, which may be written CONTRACT/ID, or
+// of a criterion or a mode.
+func (s *Study) Why(ctx context.Context, name string, requirements []Requirement) (Lineage, error) {
+	var known, criteria []string
+	var named []Requirement
+	for _, r := range requirements {
+		if known = append(known, r.ID); name == r.ID || name == r.Contract+"/"+r.ID {
+			named, criteria = append(named, r), append(criteria, r.criterion())
+		}
+	}
+	criterion := name
+	if criteria = slices.Compact(criteria); len(criteria) > 1 {
+		return Lineage{}, refuse("several contracts have a requirement %s: write it as %s/%s", name, named[0].Contract, name)
+	} else if len(criteria) == 1 {
+		criterion, requirements = criteria[0], named
+	}
+	for _, m := range s.Modes {
+		if known = append(known, m.Name); m.Criterion != nil && m.Criterion.Name == criterion || named == nil && slug(m.Name) == slug(name) {
+			return s.Lineage(ctx, m, requirements)
+		}
+	}
+	if _, declared := s.project.Criteria.Get(name); declared || named != nil {
+		return Lineage{}, refuse("%s did not come from a failure mode, so no incident lies behind it", name)
+	}
+	return Lineage{}, refuse("there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known))
+}
+
+// ModeOf names the failure mode that a criterion was made from, or returns "".
+func ModeOf(projectDir, criterion string) string {
+	modes, _ := loadModes(projectDir) // a broken file is only a missing link here
+	for _, m := range modes {
+		if m.Criterion != nil && m.Criterion.Name == criterion {
+			return m.Name
+		}
+	}
+	return ""
+}

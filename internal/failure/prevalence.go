@@ -1,0 +1,153 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Prevalence is the share of a run's traces that fail a mode's criterion.
+type Prevalence struct {
+	Arm        string `json:"arm"`
+	Run        string `json:"run"`
+	Evaluation string `json:"evaluation"`
+	Criterion  string `json:"criterion"`
+	// Estimate is nil until a check gives it or labels correct the judge, and Note then says why.
+	Estimate *stats.Estimate `json:"prevalence"`
+	// Flagged is the share that the judge failed. It is not the prevalence.
+	Flagged *stats.Estimate     `json:"flagged"`
+	Basis   measure.Basis       `json:"basis"`
+	Labels  *measure.LabelsUsed `json:"labels"`
+	Note    string              `json:"note"`
+	// Next holds the arguments of the command that would give a missing estimate.
+	Next []string `json:"next,omitempty"`
+}
+
+// Grounds says in a few words what the estimate rests on, or why there is none.
+func (p Prevalence) Grounds() string {
+	switch {
+	case p.Estimate == nil:
+		return p.Note
+	case p.Basis == measure.Exact || p.Labels == nil:
+		return "an exact check"
+	case p.Basis == measure.Borrowed:
+		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Arm
+	case p.Basis == measure.LabelsAlone:
+		return p.Labels.String() + " alone"
+	default:
+		return "corrected by " + p.Labels.String()
+	}
+}
+
+// measurable returns a mode whose criterion the project has.
+func (s *Study) measurable(name string) (*Mode, error) {
+	m, err := s.Mode(name)
+	if err != nil {
+		return nil, err
+	}
+	if m.Criterion == nil {
+		return nil, refuse("%s has no criterion, and its incidents alone say nothing of how common it is: run assay failures criterion %s", m.Name, m.Name)
+	}
+	if _, ok := s.project.Criteria.Get(m.Criterion.Name); !ok {
+		return nil, refuse("%s names the criterion %q, which the project no longer has: correct the name there", m.Path, m.Criterion.Name)
+	}
+	return m, nil
+}
+
+// runsFor resolves arms or runs, or without any returns the latest runs of the
+// evaluations that ask a mode's criterion.
+func (s *Study) runsFor(ctx context.Context, m *Mode, names []string) (runs []store.Run, err error) {
+	if runs = s.latest(); len(names) > 0 {
+		if runs, err = s.store.Choose(ctx, names, ""); err != nil {
+			return nil, refusal{err}
+		}
+	}
+	var asking []store.Run
+	for _, run := range runs {
+		if run.Manifest.IsRegression() {
+			return nil, refuse("run %s is of cases that were chosen for having failed, so it has no prevalence: name an arm", run.Name)
+		}
+		evaluation, _ := s.project.Evaluations.Get(run.Manifest.Evaluation)
+		if _, asks := evaluation.Criteria.Get(m.Criterion.Name); asks {
+			asking = append(asking, run)
+		}
+	}
+	return asking, nil
+}
+
+// Prevalence measures a mode in some arms or runs, or else in each arm's latest.
+func (s *Study) Prevalence(ctx context.Context, mode string, names []string) (all []Prevalence, err error) {
+	m, err := s.measurable(mode)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.runsFor(ctx, m, names)
+	lenders := measure.NewLenders(s.store)
+	for _, run := range runs {
+		p, _, err := s.measure(ctx, m.Criterion.Name, run, lenders)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, err
+}
+
+// measure also returns the run's table, if the run has answered the criterion as it now is.
+func (s *Study) measure(ctx context.Context, criterion string, run store.Run, lenders *measure.Lenders) (Prevalence, *measure.Table, error) {
+	arm := run.Manifest.Arm
+	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: measure.NoBasis}
+	declared, _ := s.project.Criteria.Get(criterion)
+	present := evidence.Criterion{Name: criterion, Question: declared.Question, Guidance: declared.Guidance}
+	if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == present }) {
+		p.Note, p.Next = "the criterion has not been applied", []string{"judge"}
+		return p, nil, nil
+	}
+	if run.State != store.RunComplete {
+		p.Note, p.Next = "the run is incomplete", []string{"eval", "--arm", arm}
+		return p, nil, nil
+	}
+	t, err := measure.Load(ctx, s.store, run, measure.Filter{}, "prevalence")
+	if err != nil {
+		return p, nil, err
+	}
+	rate, err := t.Rate(ctx, t.Criterion(criterion), lenders)
+	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.Judged)
+	if rate.Basis == measure.Exact || rate.Corrected != nil {
+		p.Estimate = failing(rate.Best())
+	}
+	if p.Estimate == nil {
+		p.Note, p.Next = cmp.Or(rate.Note, "no trace has a verdict"), []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
+		if rate.LabelsNeeded > 0 {
+			p.Note = fmt.Sprintf("labels still needed: %d", rate.LabelsNeeded)
+		}
+	} else if n := crashes(t); n > 0 {
+		p.Note = fmt.Sprintf("Traces in which the application itself failed count against every criterion, and %s has %d.", arm, n)
+	}
+	return p, t, err
+}
+
+// failing turns a pass rate round. It is nil for a rate that is undefined.
+func failing(pass stats.Estimate) *stats.Estimate {
+	if !pass.Defined() {
+		return nil
+	}
+	pass = pass.Clip(0, 1)
+	pass.Point, pass.Low, pass.High = 1-pass.Point, 1-pass.High, 1-pass.Low
+	return &pass
+}
+
+func crashes(t *measure.Table) (n int) {
+	for _, row := range t.Rows {
+		if row.Status.Failed() {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,248 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/failure/cluster"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Suggestion is a code that a machine proposes. It changes nothing until a
+// person accepts it.
+type Suggestion struct {
+	ID   string `json:"id"`
+	Code string `json:"code"`
+	// Description is a chat model's, and otherwise empty.
+	Description string `json:"description,omitempty"`
+	MachineMade bool   `json:"machine_made"`
+	// Method names the machine.
+	Method string `json:"method"`
+	// Members are the most typical first.
+	Members []Member `json:"members"`
+}
+
+// Member is an incident that a suggestion takes in, with the note that put it there.
+type Member struct {
+	Incident string      `json:"incident"`
+	Trace    evidence.ID `json:"trace"`
+	Run      string      `json:"run"`
+	Note     Note        `json:"note"`
+}
+
+// Typical returns up to n members whose notes differ.
+func (g Suggestion) Typical(n int) (members []Member) {
+	for _, m := range g.Members {
+		if len(members) < n && !slices.ContainsFunc(members, func(other Member) bool { return other.Note.Text == m.Note.Text }) {
+			members = append(members, m)
+		}
+	}
+	return members
+}
+
+// SuggestOptions choose the notes, and what groups them. The zero value takes
+// every incident without a code, and calls nothing.
+type SuggestOptions struct {
+	Arm string
+	// All takes in the incidents that have a code too.
+	All bool
+	// ReviewsOnly leaves out the judges' reasons.
+	ReviewsOnly bool
+	// Embedder and Chat name the project's models. At most one may be set.
+	Embedder, Chat string
+	// MaxCostUSD overrides the project's cap.
+	MaxCostUSD float64
+}
+
+// Suggestions are the result of one [Study.Suggest].
+type Suggestions struct {
+	Suggestions []Suggestion `json:"suggestions"`
+	Method      string       `json:"method"`
+	Notes       int          `json:"notes"`
+	// LeftOut counts the notes that fit no suggestion.
+	LeftOut int            `json:"left_out"`
+	Usage   evidence.Usage `json:"usage"`
+}
+
+// theme is a proposed code, with its notes by position.
+type theme struct {
+	name, description string
+	members           []int
+}
+
+// Suggest groups the notes on train and dev incidents into proposed codes, in
+// place of those that were waiting.
+func (s *Study) Suggest(ctx context.Context, o SuggestOptions) (result Suggestions, err error) {
+	list, err := s.Incidents(ctx, Query{Arm: o.Arm, Uncoded: !o.All, Judged: !o.ReviewsOnly})
+	if err != nil {
+		return result, err
+	}
+	var members []Member
+	var notes []caseNote
+	for _, in := range list {
+		for _, note := range in.Notes {
+			if note.Text != "" && (!o.ReviewsOnly || note.Source != ByJudge) {
+				members, notes = append(members, Member{in.ID, in.Trace, in.Run, note}), append(notes, caseNote{in.Case, note.Text})
+			}
+		}
+	}
+	themes, err := s.findThemes(ctx, notes, o, &result)
+	if err != nil {
+		return result, err
+	}
+	result.Notes, result.LeftOut = len(notes), len(notes)
+	for _, t := range themes {
+		g := Suggestion{Code: s.unusedName(t.name, result.Suggestions), Description: t.description, MachineMade: true, Method: result.Method}
+		seen := map[evidence.ID]bool{}
+		var traces []string
+		for _, i := range t.members {
+			if m := members[i]; !seen[m.Trace] {
+				g.Members, traces, seen[m.Trace] = append(g.Members, m), append(traces, m.Incident), true
+			}
+		}
+		if len(g.Members) >= leastExamples {
+			g.ID = "s" + evidence.Hash("suggestion", append(traces, g.Code)).Short()[:6]
+			result.Suggestions, result.LeftOut = append(result.Suggestions, g), result.LeftOut-len(t.members)
+		}
+	}
+	slices.SortStableFunc(result.Suggestions, func(a, b Suggestion) int { return len(b.Members) - len(a.Members) })
+	return result, s.store.Write(func(tx *store.Tx) error {
+		err := tx.Exec(`DELETE FROM suggestions`)
+		for _, g := range result.Suggestions {
+			body, encoding := json.Marshal(g, jsontext.AllowInvalidUTF8(true))
+			err = errors.Join(err, encoding, tx.Exec(`INSERT INTO suggestions (name, body) VALUES ($1, $2)`, g.ID, body))
+		}
+		return err
+	})
+}
+
+// caseNote is a note with the case that it belongs to.
+type caseNote struct {
+	of   evidence.ID
+	text string
+}
+
+func textsOf(notes []caseNote) []string {
+	texts := make([]string, len(notes))
+	for i, note := range notes {
+		texts[i] = note.text
+	}
+	return texts
+}
+
+// findThemes also sets the result's method and usage.
+func (s *Study) findThemes(ctx context.Context, notes []caseNote, o SuggestOptions, result *Suggestions) ([]theme, error) {
+	if o.Embedder != "" && o.Chat != "" {
+		return nil, refuse("give an embedding model or a chat model, and not both")
+	}
+	if o.Embedder+o.Chat == "" {
+		result.Method = "word counts"
+		return themesOf(cluster.Texts(textsOf(notes))), nil
+	}
+	a, err := s.newAssistant(o.Embedder+o.Chat, o.MaxCostUSD)
+	if err != nil {
+		return nil, err
+	}
+	ctx, meter := call.WithMeter(ctx)
+	defer func() { result.Usage = meter.Usage() }()
+	if o.Chat != "" {
+		result.Method = "the model " + o.Chat
+		themes, err := a.themes(ctx, textsOf(notes))
+		return themes, errors.Join(err, a.close())
+	}
+	result.Method = "embeddings from " + o.Embedder
+	embeddings, err := a.embed(ctx, notes)
+	if err = errors.Join(err, a.close()); err != nil {
+		return nil, err
+	}
+	return themesOf(cluster.Embedded(textsOf(notes), embeddings)), nil
+}
+
+func themesOf(groups []cluster.Group) (themes []theme) {
+	for _, group := range groups {
+		themes = append(themes, theme{name: strings.Join(group.Words[:min(3, len(group.Words))], " "), members: group.Members})
+	}
+	return themes
+}
+
+// unusedName keeps a suggestion from joining, unasked, a code that has its name.
+func (s *Study) unusedName(proposed string, others []Suggestion) string {
+	base := []rune(cmp.Or(slug(proposed), "theme"))
+	stem := slug(string(base[:min(len(base), longestName-4)]))
+	for n, name := 2, stem; ; n++ {
+		if _, err := s.book.find(name); err != nil && !slices.ContainsFunc(others, func(g Suggestion) bool { return g.Code == name }) {
+			return name
+		}
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+}
+
+// Waiting returns the suggestions that nobody has yet accepted or dismissed.
+func (s *Study) Waiting(ctx context.Context) ([]Suggestion, error) {
+	return store.Collect(s.store.Query(ctx, `SELECT body FROM suggestions ORDER BY id`), func(row store.Scanner) (g Suggestion, err error) {
+		err = row.Scan(store.ScanJSON(&g))
+		return g, err
+	})
+}
+
+// Suggestion returns one that waits.
+func (s *Study) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
+	err = s.store.Get(ctx, `SELECT body FROM suggestions WHERE name = $1`, strings.ToLower(id)).Scan(store.ScanJSON(&g))
+	if errors.Is(err, store.ErrNotFound) {
+		err = refuse("no suggestion %q is waiting: assay failures suggest makes them afresh", id)
+	}
+	return g, err
+}
+
+// Accept gives a suggestion's incidents, but for some, its code or another.
+func (s *Study) Accept(ctx context.Context, id, code string, except []string) (Event, error) {
+	g, err := s.Suggestion(ctx, id)
+	if err != nil {
+		return Event{}, err
+	}
+	name, err := newName("code", cmp.Or(strings.TrimSpace(code), g.Code))
+	if err != nil {
+		return Event{}, err
+	}
+	left, err := s.Find(ctx, except...)
+	if err != nil {
+		return Event{}, err
+	}
+	for _, in := range left {
+		i := slices.IndexFunc(g.Members, func(m Member) bool { return m.Trace == in.Trace })
+		if i < 0 {
+			return Event{}, refuse("incident %s is not in the suggestion %s", in.ID, g.ID)
+		}
+		g.Members = slices.Delete(g.Members, i, i+1)
+	}
+	if len(g.Members) == 0 {
+		return Event{}, refuse("no incident is left: keep one, or dismiss the suggestion")
+	}
+	e := Event{Action: Attached, Code: s.book.resolve(name), Suggested: g.Method}
+	for _, m := range g.Members {
+		e.Traces = append(e.Traces, m.Trace)
+	}
+	return s.record(ctx, e, g.remove)
+}
+
+func (g Suggestion) remove(tx *store.Tx) error {
+	return tx.Exec(`DELETE FROM suggestions WHERE name = $1`, g.ID)
+}
+
+// Dismiss drops a suggestion.
+func (s *Study) Dismiss(ctx context.Context, id string) (Suggestion, error) {
+	g, err := s.Suggestion(ctx, id)
+	if err != nil {
+		return g, err
+	}
+	return g, s.store.Write(g.remove)
+}

@@ -1,0 +1,329 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/failure"
+)
+
+// CountsAreNotRates goes with every count that comes from discovery.
+const CountsAreNotRates = "Reviews seek out failures, so these counts are not rates and cannot compare arms."
+
+// FailuresLead says where an analysis stands.
+func FailuresLead(o failure.Overview) string {
+	if o.Reviewed+o.Incidents == 0 {
+		return "No trace of train or dev has been reviewed yet."
+	}
+	return fmt.Sprintf("%s from %s, with %s and %s.", Plural(o.Incidents, "incident"), Plural(o.Reviewed, "reviewed trace"),
+		Plural(len(o.Codes), "code"), Plural(len(o.Modes), "failure mode"))
+}
+
+// SaturationVerdict says whether to go on reviewing.
+func SaturationVerdict(o failure.Overview) string {
+	switch since := o.Saturation.SinceNew; {
+	case o.Saturation.Saturated:
+		return fmt.Sprintf("The last %s brought no new code, so more reviews of these runs are unlikely to.", Plural(since, "incident"))
+	case o.Uncoded > 0:
+		return fmt.Sprintf("Too early to stop: incidents without a code (%s) may hold new ones.", Count(o.Uncoded))
+	default:
+		return fmt.Sprintf("Keep reviewing: stop once %d incidents in a row bring no new code. So far: %d.", failure.SaturatedAfter, since)
+	}
+}
+
+// Failures shows where an analysis stands.
+func Failures(p *Page, o failure.Overview) {
+	p.Lead("%s", FailuresLead(o))
+	if len(o.Modes) > 0 {
+		p.Heading("Failure modes", "prevalence is the share of a whole run, with its 95% interval")
+		modesByArm(p, o)
+	}
+	if len(o.Codes) > 0 {
+		p.Heading("Codes", "")
+		codeTable(p, o.Codes)
+		p.Heading("Saturation", "codes found as traces were reviewed")
+		saturationCurve(p, o.Saturation.Codes)
+		p.Note(Plain, "%s", SaturationVerdict(o))
+	}
+	onset(p, o.Onset)
+	var steps []Step
+	if o.Uncoded > 0 {
+		steps = append(steps, Step{Command("failures", "incidents", "--uncoded"), "read and code " + Plural(o.Uncoded, "incident")})
+	}
+	if o.Uncoded > 0 || o.Incidents == 0 {
+		steps = append(steps, Step{Command("failures", "suggest"), "group notes and judges' reasons"})
+	}
+	if i := slices.IndexFunc(o.Codes, func(c failure.Code) bool { return c.Incidents > 1 && len(c.Modes) == 0 }); i >= 0 {
+		steps = append(steps, defineStep(o.Codes[i].Name))
+	}
+	if len(o.Modes) > 0 {
+		steps = append(steps, Step{Command("failures", "show", o.Modes[0].Name), "one mode in full"})
+	}
+	if o.NotJudgeable > 0 {
+		steps = append(steps, Step{Command("failures", "gaps"), "why " + Plural(o.NotJudgeable, "trace") + " could not be judged"})
+	}
+	if o.Incidents == 0 || len(steps) == 0 {
+		steps = slices.Insert(steps, 0, Step{Command("review", "next"), "read a trace"})
+	}
+	p.Next(steps...)
+}
+
+func defineStep(code string) Step {
+	return Step{Command("failures", "define", code, "--code", code, "--title", "TEXT", "--definition", "TEXT"), "make it a failure mode"}
+}
+
+func modesByArm(p *Page, o failure.Overview) {
+	table := Table{Columns: []Column{{Title: "mode", Shrinks: true}, {Title: "state"}, armColumn, {Title: "incidents", Right: true}, {Title: "prevalence"}}}
+	for _, m := range o.Modes {
+		name, state := m.Name, ModeState(m.Mode)
+		for _, row := range m.ByArm() {
+			cells := Cells(name, state, row.Arm, Count(row.Incidents), "")
+			if cells[4] = (Cell{"not measured", Faint}); row.Prevalence != nil && row.Prevalence.Estimate != nil {
+				cells[4] = RateCell(*row.Prevalence.Estimate)
+			}
+			table.Add(cells...)
+			name, state = "", ""
+		}
+		if name != "" {
+			table.Add(Cells(name, state, None, "0", "not measured")...)
+		}
+	}
+	p.Table(table)
+}
+
+func codeTable(p *Page, codes []failure.Code) {
+	table := Table{Columns: []Column{{Title: "code", Shrinks: true}, {Title: "incidents", Right: true}, {Title: "mode", Shrinks: true}, {Title: "memos", Right: true}, {Title: "origin"}}}
+	for _, code := range codes {
+		row := Cells(code.Name, Count(code.Incidents), strings.Join(code.Modes, ", "), "", "")
+		if len(code.Memos) > 0 {
+			row[3].Text = Count(len(code.Memos))
+		}
+		if code.Suggested != "" {
+			row[4] = Cell{"suggested", Faint}
+		}
+		table.Add(row...)
+	}
+	p.Table(table)
+	p.Note(Faint, CountsAreNotRates)
+}
+
+func saturationCurve(p *Page, codes []int) {
+	if len(codes) == 0 || codes[len(codes)-1] == 0 {
+		return
+	}
+	blocks, columns, most := []rune("▁▂▃▄▅▆▇█"), min(len(codes), 40), codes[len(codes)-1]
+	curve := make([]rune, columns)
+	for i := range curve {
+		curve[i] = blocks[codes[(i+1)*len(codes)/columns-1]*(len(blocks)-1)/most]
+	}
+	p.Note(Accent, "%s %s after %s", string(curve), Plural(most, "code"), Plural(len(codes), "trace"))
+}
+
+func onset(p *Page, o failure.Onset) {
+	if len(o.Steps) == 0 {
+		return
+	}
+	p.Heading("Where failures first show", "")
+	histogram(p, "step", o.Steps)
+	p.Gap()
+	histogram(p, "what happened there", o.Kinds)
+}
+
+func histogram(p *Page, title string, bins []failure.Bin) {
+	const longest = 24
+	table := Table{Columns: []Column{{Title: title, Shrinks: true}, {Title: "incidents", Right: true}, {}}}
+	most := failure.Tallest(bins)
+	for _, bin := range bins {
+		table.Add(Cell{Text: bin.Name}, Cell{Text: Count(bin.Incidents)}, Cell{strings.Repeat("■", (bin.Incidents*min(longest, most)+most-1)/most), Faint})
+	}
+	p.Table(table)
+}
+
+// NoteAuthor says who or what wrote a note.
+func NoteAuthor(n failure.Note) string {
+	switch n.Source {
+	case failure.ByJudge:
+		return "the judge of " + n.By
+	case evidence.ByModel:
+		return n.By + " (a model)"
+	default:
+		return n.By
+	}
+}
+
+const noteWidth = 10
+
+func incident(p *Page, in *failure.Incident) {
+	p.Heading(in.ID, strings.Join(slices.DeleteFunc([]string{in.Arm, in.Name, string(in.Split)}, func(s string) bool { return s == in.ID }), ", "))
+	for _, note := range in.Notes {
+		place := "note"
+		if note.Step > 0 {
+			place = fmt.Sprintf("step %d", note.Step)
+		}
+		p.Field(Cell{place, Bad}, noteWidth, Excerpt(note.Text, 600)+" – "+NoteAuthor(note))
+	}
+	if len(in.Codes) > 0 {
+		p.Field(Cell{"codes", Faint}, noteWidth, strings.Join(in.Codes, ", "))
+	}
+	memos(p, in.Memos)
+}
+
+func memos(p *Page, memos []failure.Memo) {
+	for _, memo := range memos {
+		p.Field(Cell{"memo", Faint}, noteWidth, memo.Text+" – "+memo.By)
+	}
+}
+
+// Incidents lists some incidents of so many that match.
+func Incidents(p *Page, list []*failure.Incident, matching int) {
+	switch {
+	case len(list) == 0:
+		p.Lead("No incident matches. An incident is a trace of train or dev that a review failed.")
+		p.Next(Step{Command("review", "next"), "read a trace"}, Step{Command("failures", "incidents", "--judged"), "include what only judges failed"})
+		return
+	case len(list) < matching:
+		p.Lead("The first %s of %s; --limit 0 lists them all.", Count(len(list)), Plural(matching, "incident"))
+	default:
+		p.Lead("%s, in the order found.", Plural(matching, "incident"))
+	}
+	for _, in := range list {
+		incident(p, in)
+	}
+	p.Next(Step{Command("failures", "code", "CODE", list[0].ID), "give one a code"},
+		Step{Command("failures", "compare", list[0].ID, list[len(list)-1].ID), "see their steps side by side"})
+}
+
+// Excerpts shows incidents side by side, as many to a row as fit.
+func Excerpts(p *Page, excerpts []failure.Excerpt) {
+	p.Lead("%s, each at its first observable failure (>).", Plural(len(excerpts), "incident"))
+	const narrowest, gap = 34, 4
+	across := max(min(len(excerpts), p.Width()/(narrowest+gap)), 1)
+	width := p.Width()/across - gap
+	for some := range slices.Chunk(excerpts, across) {
+		var table Table
+		for at, e := range some {
+			table.Columns = append(table.Columns, Column{Title: Truncate(e.ID+" "+e.Arm+" "+e.Name, width)})
+			for row, cell := range excerptColumn(e, width) {
+				if row == len(table.Rows) {
+					table.Add(make([]Cell, len(some))...)
+				}
+				table.Rows[row][at] = cell
+			}
+		}
+		p.Gap()
+		p.Table(table)
+	}
+	if len(excerpts) > 0 {
+		p.Next(Step{Command("failures", "code", "CODE", excerpts[0].ID), "give one a code"},
+			Step{Command("show", excerpts[0].Run, excerpts[0].ID), "a whole trace"})
+	}
+}
+
+func excerptColumn(e failure.Excerpt, width int) (cells []Cell) {
+	add := func(tone Tone, text string) {
+		for _, line := range Wrap(Excerpt(text, 5*width), width) {
+			cells = append(cells, Cell{line, tone})
+		}
+	}
+	add(Strong, e.Notes[0].Text)
+	if len(e.Codes) > 0 {
+		add(Accent, "codes: "+strings.Join(e.Codes, ", "))
+	}
+	for _, step := range e.Steps {
+		if text := fmt.Sprintf("%d %s: %s", step.Number, step.Who(), step.Words()); step.Number == e.Notes[0].Step {
+			add(Bad, "> "+text)
+		} else {
+			add(Plain, text)
+		}
+	}
+	return cells
+}
+
+// Coded confirms a change to the codes.
+func Coded(p *Page, e failure.Event) {
+	p.Lead("You %s.", e.Describe())
+	if code := cmp.Or(e.To, e.Code); code != "" && e.Action != failure.Detached {
+		p.Next(Step{Command("failures", "compare", "--code", code), "check that its incidents are alike"}, Step{Command("failures"), "where the analysis stands"})
+		return
+	}
+	p.Next(Step{Command("failures", "incidents"), "the incidents"})
+}
+
+// Codes lists the codes with their memos.
+func Codes(p *Page, codes []failure.Code) {
+	if len(codes) == 0 {
+		p.Lead("There are no codes yet.")
+		p.Next(Step{Command("failures", "incidents"), "read the incidents"}, Step{Command("failures", "suggest"), "have some proposed"})
+		return
+	}
+	p.Lead("%s, the most used first.", Plural(len(codes), "code"))
+	p.Gap()
+	codeTable(p, codes)
+	for _, code := range codes {
+		if len(code.Memos) > 0 {
+			p.Heading(code.Name, "")
+			memos(p, code.Memos)
+		}
+	}
+	p.Next(Step{Command("failures", "compare", "--code", codes[0].Name), "its incidents side by side"}, defineStep(codes[0].Name))
+}
+
+// CodeHistory lists what was done with codes.
+func CodeHistory(p *Page, events []failure.Event) {
+	p.Lead("%s, oldest first.", Plural(len(events), "change"))
+	p.Gap()
+	for _, e := range events {
+		p.Field(Cell{When(e.At), Faint}, len(When(e.At))+2, e.By+" "+e.Describe())
+	}
+	p.Next(Step{Command("failures", "codes"), "the codes as they are now"})
+}
+
+// Suggestions shows proposed codes with their most typical notes.
+func Suggestions(p *Page, s failure.Suggestions) {
+	if len(s.Suggestions) == 0 {
+		p.Lead("Nothing to suggest: no theme recurs in %s.", Plural(s.Notes, "note"))
+		p.Next(Step{Command("review", "next"), "read more traces"}, Step{Command("failures", "suggest", "--all"), "include the incidents that have a code"})
+		return
+	}
+	p.Lead("%s from %s, machine-made by %s. Nothing changes until you accept one.", Plural(len(s.Suggestions), "suggested code"), Plural(s.Notes, "note"), s.Method)
+	for _, g := range s.Suggestions {
+		p.Heading(g.ID+"  "+g.Code, Plural(len(g.Members), "incident"))
+		if g.Description != "" {
+			p.Note(Plain, "%s", g.Description)
+		}
+		for _, m := range g.Typical(3) {
+			p.Field(Cell{m.Incident, Faint}, len(m.Incident)+2, Excerpt(m.Note.Text, 200))
+		}
+	}
+	p.Gap()
+	if s.LeftOut > 0 {
+		p.Text(Faint, "Left out, as fitting no group: %s.", Plural(s.LeftOut, "note"))
+	}
+	if s.Usage.Calls > 0 {
+		p.Text(Faint, "Spent %s on %s.", Spent(s.Usage), Plural(s.Usage.Calls, "call"))
+	}
+	first := s.Suggestions[0].ID
+	p.Next(Step{Command("failures", "incidents", "--suggestion", first), "read all its notes"},
+		Step{Command("failures", "accept", first, "--as", "CODE"), "confirm it, under your own name for it"})
+}
+
+// CaptureGaps shows why traces could not be judged.
+func CaptureGaps(p *Page, gaps []failure.Gap) {
+	if len(gaps) == 0 {
+		p.Lead("No review of train or dev was NOT JUDGEABLE.")
+		p.Next(Step{Command("failures"), "where the analysis stands"})
+		return
+	}
+	p.Lead("%s in what is captured. They say nothing of how the application behaved.", Plural(len(gaps), "gap"))
+	for _, gap := range gaps {
+		p.Heading(Plural(len(gap.Reviews), "review"), Excerpt(gap.Reason, 200))
+		for _, r := range gap.Reviews[:min(3, len(gap.Reviews))] {
+			p.Field(Cell{r.Trace.Short(), Faint}, len(r.Trace.Short())+2, r.Arm+", "+r.Name+": "+Excerpt(r.Note, 200))
+		}
+	}
+	first := gaps[0].Reviews[0]
+	p.Next(Step{Command("show", first.Run, first.Trace.Short()), "see what the trace lacks"})
+}

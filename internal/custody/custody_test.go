@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -93,17 +95,21 @@ func TestForgetLeavesNoText(t *testing.T) {
 	p, st := evaluated(t)
 	chosen := must(Choose(t.Context(), p, st, Choice{Names: []string{"c7"}}))
 	id, key := chosen[0].ID, evidence.Hash("test", 1)
+	reviewed := evidence.Review{Case: id, Note: "SENTINEL-review"}
+	kinds := append([]label.Kind{failure.Saved}, review.SavedKinds...)
 	must(0, st.Write(func(tx *store.Tx) error {
-		must(tx.PutReview(evidence.Review{Case: id, Note: "SENTINEL-review"}))
+		must(tx.PutReview(reviewed))
 		return nil
 	}))
 	write(p.Dir, "data/labels/ana.jsonl", fmt.Sprintf(
 		`{"kind":"label","criterion":"%s","key":"%[1]s","outcome":"FAIL","source":"person","labeller":"ana","at":"2020-01-01T00:00:00Z"}`+"\n", key))
 	note := fmt.Sprintf(`{"kind":"note","key":"%s","labeller":"ana","at":"2020-01-01T00:00:00Z","case":"%d","text":"SENTINEL-note"}`+"\n", key, id.Key())
+	note += fmt.Sprintf(`{"kind":"review_note","review":"%s","note":"SENTINEL-review"}`+"\n", reviewed.ID())
+	note += fmt.Sprintf(`{"kind":"analysis","action":"memo","case":"%s","text":"SENTINEL-memo","by":"ana","at":"2020-01-01T00:00:00Z"}`+"\n", id)
 	write(p.Dir, "data/labels/notes.jsonl", note)
-	must(0, label.Load(t.Context(), st, p.Dir))
+	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
 	before := kept(p)
-	for _, place := range append(places, "review", "note") {
+	for _, place := range append(places, "review", "note", "memo") {
 		if !bytes.Contains(before, []byte("SENTINEL-"+place)) {
 			t.Errorf("the %s was never stored, so this shows nothing", place)
 		}
@@ -129,8 +135,8 @@ func TestForgetLeavesNoText(t *testing.T) {
 			t.Errorf("a later run of %s is %s", run.Manifest.Arm, run.State)
 		}
 	}
-	write(p.Dir, "data/labels/merged.jsonl", note+"\n")
-	must(0, label.Load(t.Context(), st, p.Dir))
+	write(p.Dir, "data/labels/merged.jsonl", strings.ReplaceAll(note, "2020-", "2021-"))
+	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
 	must(0, os.Remove(filepath.Join(p.Dir, "data/labels/merged.jsonl")))
 	search("after importing again")
 }
@@ -138,7 +144,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 // A table that is added later must be erased, or be listed here as holding no case's text.
 func TestEveryTableIsAccountedFor(t *testing.T) {
 	noText := strings.Fields(`schema_versions cases datasets dataset_items imports import_rows behaviours traces executions criteria gradings
-		labels runs run_rows test_reads frames draws handouts calibrations saved_files bases reviews replays gates tombstones analysis_events`)
+		labels runs run_rows test_reads frames draws handouts calibrations saved_files bases reviews replays gates tombstones analysis_events tokens`)
 	st := must(store.OpenSQLite(t.Context(), t.TempDir()))
 	defer st.Close()
 	for _, table := range must(store.Collect(st.Query(t.Context(), `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`), store.ScanOne[string])) {

@@ -57,7 +57,7 @@ func forgetSaved(ctx context.Context, dir string, st *store.Store) (changed []st
 }
 
 // forgottenNames returns all that a saved line may call a forgotten case by: its
-// ID, its key, and the keys of its labels.
+// ID, its key, the keys of its labels and the IDs of its reviews.
 func forgottenNames(ctx context.Context, st *store.Store) (map[string]bool, error) {
 	forgotten, err := st.Forgotten(ctx)
 	if err != nil {
@@ -67,7 +67,9 @@ func forgottenNames(ctx context.Context, st *store.Store) (map[string]bool, erro
 	for id := range forgotten {
 		names[id.String()], names[strconv.FormatInt(id.Key(), 10)] = true, true
 	}
-	keys, err := store.Collect(st.Query(ctx, `SELECT hash FROM handouts WHERE case_key IN (SELECT case_key FROM tombstones)`),
+	keys, err := store.Collect(st.Query(ctx, `
+		SELECT hash FROM handouts WHERE case_key IN (SELECT case_key FROM tombstones)
+		UNION SELECT hash FROM reviews WHERE case_hash IN (SELECT hash FROM cases WHERE id IN `+gone+`)`),
 		func(row store.Scanner) (key evidence.ID, err error) {
 			err = row.Scan(store.ScanID(&key))
 			return key, err
@@ -100,6 +102,7 @@ func holdsTextOf(line []byte, names map[string]bool) bool {
 	var fact struct {
 		Case   evidence.Value `json:"case"`
 		Key    evidence.Value `json:"key"`
+		Review evidence.Value `json:"review"`
 		Text   evidence.Value `json:"text"`
 		Note   evidence.Value `json:"note"`
 		Output evidence.Value `json:"output"`
@@ -108,7 +111,7 @@ func holdsTextOf(line []byte, names map[string]bool) bool {
 		return false // it is for reading labels to refuse
 	}
 	hasText := fact.Text.String() != "" || fact.Note.String() != "" || !fact.Output.IsZero()
-	return hasText && (names[fact.Case.String()] || names[fact.Key.String()])
+	return hasText && (names[fact.Case.String()] || names[fact.Key.String()] || names[fact.Review.String()])
 }
 
 // Bundle is a gate's bundle whose rows are to be forgotten too.

@@ -87,7 +87,7 @@ func putEvent(tx *store.Tx, e Event) error {
 	if !added || text == "" {
 		return err
 	}
-	return tx.Exec(`INSERT INTO memo_texts (event, case_hash, body) VALUES ($1, $2, $3)`, row, caseOrNull(e.Case), []byte(text))
+	return tx.PutCaseText(e.Case, `INSERT INTO memo_texts (event, case_hash, body) VALUES ($1, $2, $3)`, row, caseOrNull(e.Case), []byte(text))
 }
 
 func caseOrNull(id evidence.ID) any {

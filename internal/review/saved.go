@@ -70,6 +70,7 @@ func readNote(tx *store.Tx, line []byte) error {
 		return err
 	}
 	return tx.Exec(`
-		INSERT INTO review_texts (review, case_hash, body) SELECT id, case_hash, $2 FROM reviews WHERE hash = $1
+		INSERT INTO review_texts (review, case_hash, body) SELECT id, case_hash, $2 FROM reviews
+		WHERE hash = $1 AND case_hash NOT IN (SELECT c.hash FROM tombstones t JOIN cases c ON c.id = t.case_id)
 		ON CONFLICT DO NOTHING`, n.Review[:], []byte(n.Note))
 }

@@ -34,7 +34,7 @@ func (tx *Tx) PutReview(r evidence.Review) (added bool, err error) {
 	row, added, err := tx.Intern(internReview, id[:], r.Case[:], r.Trace[:], r.Basis[:], r.BasisName,
 		string(r.Verdict), r.Step, string(r.Source), r.Reviewer, r.At.UnixMilli())
 	if added && r.Note != "" {
-		err = tx.Exec(`INSERT INTO review_texts (review, case_hash, body) VALUES ($1, $2, $3)`, row, r.Case[:], []byte(r.Note))
+		err = tx.PutCaseText(r.Case, `INSERT INTO review_texts (review, case_hash, body) VALUES ($1, $2, $3)`, row, r.Case[:], []byte(r.Note))
 	}
 	return added, err
 }

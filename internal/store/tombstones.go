@@ -24,6 +24,16 @@ func (s *Store) Forgotten(ctx context.Context) (map[evidence.ID]bool, error) {
 	return forgotten, nil
 }
 
+// PutCaseText runs a statement that stores text about a case, unless the case was
+// forgotten: a saved file may still hold what was deleted here.
+func (tx *Tx) PutCaseText(of evidence.ID, query string, args ...any) error {
+	err := tx.Get(`SELECT t.case_id FROM cases c JOIN tombstones t ON t.case_id = c.id WHERE c.hash = $1`, of[:]).Scan(new(Row))
+	if errors.Is(err, ErrNotFound) {
+		return tx.Exec(query, args...)
+	}
+	return err
+}
+
 // CountForgotten counts the forgotten cases of a run.
 func (s *Store) CountForgotten(ctx context.Context, run Run) (n int, err error) {
 	err = s.Get(ctx, `

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// targets times the jobs that have a target at one stated size.
+func (b *bench) targets() {
+	targets := newTargets()
+	for _, job := range []struct {
+		name string
+		time func(*table) error
+	}{
+		{"start-up", b.startUp}, {"import", b.importRows}, {"spans", b.importSpans}, {"python", b.python},
+		{"conversations", b.conversations}, {"reading", b.reading}, {"leaderboard", b.leaderboard},
+	} {
+		if b.only.MatchString(job.name) {
+			fmt.Fprintln(b.log, job.name)
+			b.failed(job.name, job.time(&targets))
+		}
+	}
+	targets.print(b.out, "Targets for other jobs")
+}
+
+func config(text string) map[string]string { return map[string]string{"assay.yaml": text} }
+
+func shortQuestion(w writer, i int) row { return w.question(i, 100) }
+
+func (b *bench) startUp(t *table) error {
+	u, err := b.median(".", "assay --version")
+	t.within("Start-up", 25*time.Millisecond, u)
+	return err
+}
+
+const recordedProject = `datasets: {cases: {path: cases.jsonl}}
+arms: {v1: {recorded: {path: cases.jsonl, labels: {correct: human}, sampling: random}}}
+criteria: {correct: {question: Is it right?, judge: {recorded: {field: judged}}}}`
+
+func (b *bench) importRows(t *table) error {
+	n := b.scaled(100_000)
+	dir, err := b.projectWith(config(recordedProject), n, func(w writer, i int) row { return w.answered(w.question(i, 300), 1100, 1) })
+	if err != nil {
+		return err
+	}
+	u, err := b.once(dir, "assay run")
+	if err != nil {
+		return err
+	}
+	t.within("Import "+count(n)+" labelled rows of 1.5 KB (`run`)", 4*time.Second, u)
+	u, err = b.median(dir, "assay run")
+	t.within("The same again", 2*time.Second, u)
+	return err
+}
+
+func (b *bench) importSpans(t *table) error {
+	n := b.scaled(100_000)
+	dir, err := b.project(nil)
+	if err == nil {
+		err = writeLines(filepath.Join(dir, "spans.json"), n/spansInTrace, 1, otlpTrace)
+	}
+	if err != nil {
+		return err
+	}
+	imported, err := b.once(dir, "assay import spans.json --arm prod")
+	if err != nil {
+		return err
+	}
+	stored, err := b.once(dir, "assay run")
+	t.within("`import` "+count(n)+" OTLP spans, then `run`", 5*time.Second,
+		usage{imported.wall + stored.wall, imported.cpu + stored.cpu, max(imported.mib, stored.mib)})
+	return err
+}
+
+func (b *bench) python(t *table) error {
+	if _, missing := exec.LookPath("python3"); missing != nil {
+		t.add("Python targets", "", "not run: there is no python3", "", "")
+		return nil //nolint:nilerr // the row says so
+	}
+	evaluate := func(n int, body string) (usage, error) {
+		files := config(fmt.Sprintf(`datasets: {cases: {path: cases.jsonl}}
+arms: {v1: {python: "app.py:answer"}}
+criteria: {polite: {judge: {not: {icontains: sorry}}}}
+run: {concurrency: %d}`, concurrency))
+		files["app.py"] = "import time\n\ndef answer(question):\n    " + body + "\n    return question\n"
+		dir, err := b.projectWith(files, n, shortQuestion)
+		if err != nil {
+			return usage{}, err
+		}
+		return b.once(dir, "assay eval")
+	}
+	n := b.scaled(10_000)
+	u, err := evaluate(n, "pass")
+	if err != nil {
+		return err
+	}
+	t.atMost("A trivial Python target, a case of "+count(n), millisecondsEach(max(u.wall, u.cpu), n), 0.5, "ms", u)
+	n, delay := b.scaled(640), 200*time.Millisecond/time.Duration(b.shrink)
+	u, err = evaluate(n, fmt.Sprintf("time.sleep(%g)", delay.Seconds()))
+	ideal := delay * time.Duration((n+concurrency-1)/concurrency)
+	t.add(fmt.Sprintf("%d Python cases of %s", n, delay), "none; ideal "+seconds(ideal)+" s", seconds(u.wall)+" s", "", u.String())
+	return err
+}
+
+func (b *bench) conversations(t *table) error {
+	n := b.scaled(10_000)
+	dir, err := b.projectWith(config(`datasets: {cases: {path: cases.jsonl, kind: agent}}
+models: {app: {provider: fake}}
+arms: {v1: {model: app}}
+criteria: {pays_nobody: {judge: {never: pay}}}`), n, func(w writer, i int) row {
+		r := shortQuestion(w, i)
+		r.Participant = []string{w.varied(40), w.varied(40), w.varied(40), w.varied(40)}
+		return r
+	})
+	if err != nil {
+		return err
+	}
+	u, err := b.once(dir, "assay eval")
+	t.atMost("CPU for each of "+count(n)+" five-turn executions", millisecondsEach(u.cpu, n), 1.5, "ms", u)
+	return err
+}
+
+// manyArms makes and evaluates a project of recorded arms, each with some more keys.
+func (b *bench) manyArms(files map[string]string, arms, cases int, keys string) (string, error) {
+	var text strings.Builder
+	text.WriteString("datasets: {cases: {path: cases.jsonl}}\ncriteria: {correct: {question: Is it right?, judge: {recorded: {field: judged}}}}\narms:\n")
+	for arm := range arms {
+		fmt.Fprintf(&text, "  v%d: {recorded: {path: v%[1]d.jsonl}%s}\n", arm+1, keys)
+	}
+	files["assay.yaml"] = text.String()
+	dir, err := b.projectWith(files, cases, shortQuestion)
+	for arm := 1; arm <= arms && err == nil; arm++ {
+		err = writeOutputs(filepath.Join(dir, fmt.Sprintf("v%d.jsonl", arm)), cases, uint64(arm), 50)
+	}
+	if err == nil {
+		_, err = b.once(dir, "assay eval")
+	}
+	return dir, err
+}
+
+// writeOutputs writes a recorded arm that is joined to its cases by id.
+func writeOutputs(path string, n int, seed uint64, size int) error {
+	return writeLines(path, n, seed, func(w writer, i int) row { return w.answered(row{ID: fmt.Sprint("q", i)}, size, 0) })
+}
+
+func (b *bench) reading(t *table) error {
+	n := b.scaled(100_000)
+	dir, err := b.manyArms(contractFiles(), 2, n, "")
+	if err == nil {
+		_, err = b.once(dir, "assay gate release --arm v1 --out report.json --bundle")
+	}
+	for _, target := range []struct {
+		what, line string
+		limit      time.Duration
+	}{
+		{"`report` on %s verdicts", "assay report --arm v1", 500 * time.Millisecond},
+		{"`compare` on %s pairs", "assay compare v1 v2", time.Second},
+		{"`gate` on %s cases", "assay gate release --arm v1", time.Second},
+		{"`verify` a bundle of %s cases", "assay verify report.json", time.Second},
+	} {
+		if err == nil {
+			var u usage
+			u, err = b.median(dir, target.line)
+			t.within(fmt.Sprintf(target.what, count(n)), target.limit, u)
+		}
+	}
+	return err
+}
+
+func (b *bench) leaderboard(t *table) error {
+	n := b.scaled(10_000)
+	dir, err := b.manyArms(map[string]string{}, 20, n, "")
+	if err != nil {
+		return err
+	}
+	u, err := b.median(dir, "assay leaderboard")
+	t.within("`leaderboard` of 20 arms by "+count(n)+" cases", 2*time.Second, u)
+	return err
+}
+
+func contractFiles() map[string]string {
+	contract := "contract_id: release\nproduct: product.md\nbehavior: product.md\nevaluation: cases\nrequirements:\n"
+	for i, requirement := range []string{
+		"metric: correct.pass_rate, correction: none, at_least: 50%",
+		"metric: correct.pass_rate, correction: none, at_least: 10%, worst_slice: language",
+		"metric: completed.pass_rate, at_least: 95%",
+		"metric: latency.p95, at_most: 5s",
+	} {
+		contract += fmt.Sprintf("  - {id: r%d, statement: It holds., level: outcome, category: reliability, min_cases: 1, %s}\n", i, requirement)
+	}
+	return map[string]string{"data/contracts/release.yaml": contract, "product.md": "It answers questions.\n"}
+}

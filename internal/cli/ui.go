@@ -14,6 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/token"
 	"github.com/assay-eval/assay/internal/web"
 )
 
@@ -28,16 +31,31 @@ func (a *app) uiCommand() *cobra.Command {
 		Use:        "ui",
 		SuggestFor: []string{"view", "serve"},
 		Short:      "Read results, label blind and review traces in a browser",
-		Long:       `Serve the project's pages until stopped. By default only this machine can reach them.`,
-		Args:       takes(0, 0),
+		Long: `Serve the project's pages until stopped. By default only this machine can reach them.
+
+With --shared, or at any address but loopback, every visitor needs a token from assay tokens, and each
+request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy with TLS in front.`,
+		Example: `  assay ui
+  assay ui --as ada
+  assay ui --listen 0.0.0.0:7707    # for a team`,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !web.IsLoopback(listen) {
-				return errors.New("--listen: give a loopback address, such as " + defaultListen)
+			if _, _, err := net.SplitHostPort(listen); err != nil {
+				return usageError(cmd, fmt.Errorf("--listen takes a host and a port, such as %s", defaultListen))
+			}
+			if options.Shared = options.Shared || !web.IsLoopback(listen); options.Shared && cmd.Flags().Changed("as") {
+				return usageError(cmd, errors.New("--as is for one user: on a shared server each token gives its own name"))
+			}
+			if err := (label.Labeller{Name: options.Actor}).Validate(); err != nil && cmd.Flags().Changed("as") {
+				return usageError(cmd, fmt.Errorf("--as: %w", err))
 			}
 			return a.serveUI(cmd.Context(), listen, options)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", defaultListen, "serve at this `address`; port 0 takes any free one")
+	cmd.Flags().BoolVar(&options.Shared, "shared", false, "ask every visitor for a token, as behind a proxy")
+	cmd.Flags().StringVar(&options.Actor, "as", "", "label and review under this `name` (default: the system's user)")
+	cmd.Flags().Var(newChoice(&options.Source, evidence.ByPerson, evidence.ByModel), "source", "who answers: say model if one drives the browser (default: person)")
 	return cmd
 }
 
@@ -51,6 +69,13 @@ func (a *app) serveUI(ctx context.Context, listen string, options web.Options) (
 	level := slog.LevelWarn
 	if options.Shared {
 		level = slog.LevelInfo
+		names, err := token.InForce(ctx, options.Store)
+		if err != nil {
+			return err
+		}
+		if len(names) == 0 {
+			return errors.New("a shared server needs a token, and none is in force: make one with assay tokens create NAME --role labeller")
+		}
 	}
 	options.Log = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 	listener, err := net.Listen("tcp", listen)

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/assay-eval/assay/internal/testenv"
 )
@@ -80,7 +82,7 @@ func (b *browser) report(problem string) {
 // expect allows console errors that hold a text, such as "422" for a refused form.
 func (b *browser) expect(part string) { b.expected = append(b.expected, part) }
 
-const patience = 60 * time.Second
+const patience = 30 * time.Second
 
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.tb.Helper()
@@ -91,8 +93,22 @@ func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) open(path string) { b.tb.Helper(); b.do(chromedp.Navigate(b.base + path)) }
 
-// press types keys wherever the focus is.
-func (b *browser) press(keys string) { b.tb.Helper(); b.do(chromedp.KeyEvent(keys)) }
+// press types keys wherever the focus is. As on a keyboard, and unlike
+// [chromedp.KeyEvent], a key that the page handles types no character.
+func (b *browser) press(keys string) {
+	b.tb.Helper()
+	for _, key := range keys {
+		events := kb.Encode(key)
+		if len(events) == 3 {
+			events[0].Text, events[0].UnmodifiedText = events[1].Text, events[1].UnmodifiedText
+			events = slices.Delete(events, 1, 2)
+		}
+		for _, event := range events {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			check(b.tb, err)
+		}
+	}
+}
 
 func (b *browser) click(selector string) {
 	b.tb.Helper()

@@ -38,8 +38,8 @@ func levelFigure(s compare.Subject, e stats.Estimate) figure {
 // comparePage is B against A.
 type comparePage struct {
 	compare.Comparison
-	Menus       []menu
-	Swap, Cases string
+	Menus []menu
+	Swap  string
 	// Mismatch says why the runs cannot be compared, and Remedy is the command that mends it.
 	Mismatch, Remedy string
 	Lead             string
@@ -51,6 +51,7 @@ type comparePage struct {
 	SliceAxis axis
 	// Pairs leads to labelling pairs, if that would correct a difference.
 	Pairs string
+	split string
 }
 
 // chosenPair reads the parameters a and b. What they leave open is taken from
@@ -93,11 +94,11 @@ func loadCompare(r *request) (view, error) {
 		return v, err
 	}
 	names := runTitles(pair[:])
-	v.Title, v.Command = names[1]+" against "+names[0], render.Command(filterFlags(filter, "compare", a.Name, b.Name)...)
+	v.Title, v.Command = names[1]+" against "+names[0], render.Command(filterFlags(filter, "compare", handle(a, latest), handle(b, latest))...)
 	v.Detail = "Case by case, on dataset " + b.Manifest.Dataset
 	p := &comparePage{
 		Menus: []menu{runMenu("b", "B, the candidate", latest, b), runMenu("a", "A, the incumbent", latest, a), r.splitMenu()},
-		Swap:  query("/compare", "a", b.Name, "b", a.Name, "split", string(filter.Split)), Cases: link("runs", a.Name, "cases"),
+		Swap:  query("/compare", "a", b.Name, "b", a.Name, "split", string(filter.Split)), split: string(filter.Split),
 	}
 	v.Data = p
 	if a.Name == b.Name {
@@ -123,6 +124,15 @@ func loadCompare(r *request) (view, error) {
 	}
 	p.describe(r)
 	return v, nil
+}
+
+// handle is what a command calls a run: its arm, if that means this run alone.
+func handle(run store.Run, latest []store.Run) string {
+	ofArm := slices.DeleteFunc(slices.Clone(latest), func(other store.Run) bool { return other.Manifest.Arm != run.Manifest.Arm })
+	if len(ofArm) == 1 && ofArm[0].Name == run.Name {
+		return run.Manifest.Arm
+	}
+	return run.Name
 }
 
 func isMismatch(err error) bool {
@@ -175,5 +185,5 @@ func (p *comparePage) Bar(result compare.Result) bar {
 
 // Flips leads to the cases on which the runs differ.
 func (p *comparePage) Flips(criterion, tag string) string {
-	return query(p.Cases, "with", p.B.Run, "state", string(measure.Different), "criterion", criterion, "tag", tag, "split", p.Menus[2].Chosen)
+	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(measure.Different), "criterion", criterion, "tag", tag, "split", p.split)
 }

@@ -173,11 +173,7 @@ type drawnItem struct {
 type blindItem struct{ label.Item }
 
 // SaysInput reports whether a step shows the input as it is.
-func (item blindItem) SaysInput() bool {
-	return item.Input.IsZero() || slices.ContainsFunc(item.Steps, func(s evidence.Step) bool {
-		return s.Kind == evidence.StepUser && s.Text == item.Input.String()
-	})
-}
+func (item blindItem) SaysInput() bool { return says(item.Steps, item.Input) }
 
 func nextItems(r *request) (any, error) {
 	const ahead = 5

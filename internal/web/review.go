@@ -26,7 +26,7 @@ func init() {
 func loadReviewRuns(r *request) (view, error) {
 	runs, err := r.latestRuns()
 	return view{
-		Title: "Review", Command: render.Command("runs"), Data: runs,
+		Title: "Review", Command: render.Command("review"), Data: runs,
 		Detail: "Read whole traces and note where each first goes wrong. The queue puts failures first, varies them, and leaves out the test split.",
 	}, err
 }
@@ -69,7 +69,7 @@ func loadReview(r *request) (view, error) {
 	}
 	v := traceView(run, p, link("runs", run.Name, "cases"))
 	if v.Crumbs[0], v.Crumbs = (anchor{Title: "Review", Path: "/review"}), v.Crumbs[:2]; len(cases) == 0 {
-		v.Title, v.Detail, v.Command = "End of the queue", "", render.Command("report", run.Name)
+		v.Title, v.Detail, v.Command = "End of the queue", "", render.Command("review", run.Name)
 	}
 	return v, nil
 }

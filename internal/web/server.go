@@ -70,15 +70,21 @@ func New(options Options) *Server {
 	})
 	s.mux.HandleFunc("GET /static/{name}", serveAsset)
 	s.mountMonitor()
+	if options.Shared {
+		s.mountSignIn()
+	}
 	return s
 }
 
 func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, raw *http.Request) {
-		who := visitor{Actor: s.options.Actor, Source: cmp.Or(s.options.Source, evidence.ByPerson), CanWrite: true, Text: true}
+		who, err := s.identify(raw)
+		if err != nil {
+			turnAway(w, raw, err)
+			return
+		}
 		r := s.newRequest(raw, who)
 		noteActor(w, who.Actor)
-		var err error
 		if writes && !who.CanWrite {
 			err = &statusError{http.StatusForbidden, errors.New("this token can only view: ask for one with the labeller role")}
 		} else {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
@@ -49,6 +51,10 @@ func (c *conversation) flag(number int, b badge) {
 	if 0 < number && number <= len(c.Steps) {
 		c.Steps[number-1].Flags = append(c.Steps[number-1].Flags, b)
 	}
+}
+
+func says(steps []evidence.Step, input evidence.Value) bool {
+	return input.IsZero() || slices.ContainsFunc(steps, func(s evidence.Step) bool { return s.Kind == evidence.StepUser && s.Text == input.String() })
 }
 
 // Folded reports whether the step is long background, shown on request.

@@ -65,6 +65,9 @@ func (p tracePage) found(verdict evidence.ReviewVerdict) bool {
 	return slices.ContainsFunc(p.Standing, func(r evidence.Review) bool { return r.Verdict == verdict })
 }
 
+// SaysInput reports whether a step shows the input as it is.
+func (p tracePage) SaysInput() bool { return p.Trace != nil && says(p.Trace.Steps, p.Item.Case.Input) }
+
 // Raw is the JSON that the command prints for the case.
 func (p tracePage) Raw() (string, error) { return pretty(p.Case) }
 

@@ -53,7 +53,7 @@ document.addEventListener("submit", async (event) => {
     const note = form.querySelector(".refusal") ?? form.appendChild(document.createElement("p"));
     note.className = "refusal note bad";
     note.role = "alert";
-    note.textContent = `Not saved: ${reason(error)}`;
+    note.textContent = `${form.dataset.failure ?? "Not saved"}: ${reason(error)}`;
     form.ariaBusy = null;
   }
 });

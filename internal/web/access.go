@@ -1,0 +1,89 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/token"
+)
+
+// identify says who sent a request. On a shared server the token is checked
+// every time, so that revoking it takes effect at once.
+func (s *Server) identify(r *http.Request) (visitor, error) {
+	who := visitor{Actor: s.options.Actor, Source: cmp.Or(s.options.Source, evidence.ByPerson), CanWrite: true, Text: true}
+	if !s.options.Shared {
+		return who, nil
+	}
+	presented, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if cookie, err := r.Cookie(s.cookieName()); err == nil {
+		presented = cookie.Value
+	}
+	holder, err := token.Check(r.Context(), s.options.Store, presented)
+	if errors.Is(err, token.ErrUnknown) {
+		err = &statusError{http.StatusUnauthorized, errors.New("sign in with a token")}
+	}
+	who.Actor, who.Shared, who.CanWrite = holder.Name, true, holder.Role == token.Labeller
+	return who, err
+}
+
+// cookieName differs between projects, since browsers share cookies between ports.
+func (s *Server) cookieName() string {
+	p := s.options.Project
+	return "assay-" + evidence.Hash("cookie", cmp.Or(p.Name, p.Dir)).Short()
+}
+
+// turnAway answers a visitor who could not be identified. It shows nothing of the project.
+func turnAway(w http.ResponseWriter, raw *http.Request, cause error) {
+	r := &request{Request: raw}
+	if statusOf(cause) != http.StatusUnauthorized {
+		writeError(w, r, errors.New("tokens cannot be checked just now"))
+		noteError(w, explain(cause))
+		return
+	}
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	html, err := r.layout("sign-in", view{Title: "Sign in", Bare: true, Data: raw.URL.RequestURI()}, "")
+	if err != nil || raw.Method != http.MethodGet || wantsJSON(raw) {
+		writeError(w, r, cmp.Or(err, cause))
+		return
+	}
+	writeHTML(w, http.StatusUnauthorized, html)
+}
+
+// mountSignIn adds the actions that keep a token in a cookie, and drop it.
+func (s *Server) mountSignIn() {
+	const longestForm, stay = 16 << 10, 30 * 24 * time.Hour
+	setCookie := func(w http.ResponseWriter, r *http.Request, value string, age time.Duration) {
+		http.SetCookie(w, &http.Cookie{
+			Name: s.cookieName(), Value: value, Path: "/", MaxAge: int(age.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+			Secure: strings.HasPrefix(r.Header.Get("Origin"), "https://"),
+		})
+	}
+	handle := func(path string, do func(http.ResponseWriter, *request) (any, error)) {
+		s.mux.HandleFunc("POST "+path, func(w http.ResponseWriter, raw *http.Request) {
+			raw.Body = http.MaxBytesReader(w, raw.Body, longestForm)
+			r := &request{Request: raw}
+			if err := (action{do: func(r *request) (any, error) { return do(w, r) }}).serve(w, r); err != nil {
+				writeError(w, r, err)
+			}
+		})
+	}
+	handle("/sign-in", func(w http.ResponseWriter, r *request) (any, error) {
+		presented := strings.TrimSpace(r.PostFormValue("token"))
+		holder, err := token.Check(r.Context(), s.options.Store, presented)
+		if err != nil {
+			noteError(w, explain(err))
+			return nil, &statusError{http.StatusUnauthorized, token.ErrUnknown}
+		}
+		noteActor(w, holder.Name)
+		setCookie(w, r.Request, presented, stay)
+		return localPage(r.PostFormValue("then")), nil
+	})
+	handle("/sign-out", func(w http.ResponseWriter, r *request) (any, error) {
+		setCookie(w, r.Request, "", -time.Second)
+		return redirect("/"), nil
+	})
+}

@@ -37,6 +37,7 @@ require (
 	golang.org/x/time v0.16.0
 	gonum.org/v1/gonum v0.17.0
 	modernc.org/sqlite v1.63.0
+	mvdan.cc/sh/v3 v3.13.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -1,9 +1,12 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -11,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/assay-eval/assay/internal/cli"
 	"github.com/assay-eval/assay/internal/testenv"
 )
 
@@ -102,5 +106,14 @@ criteria: {pays_nobody: {judge: {never: pay}}}`,
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*1e3/float64(b.N*executions), "ms/execution")
 		})
+	}
+}
+
+// runIn runs a command in a project, and fails the test unless it exits 0.
+func runIn(tb testing.TB, dir string, args ...string) {
+	tb.Helper()
+	var stderr bytes.Buffer
+	if code := cli.Main(append([]string{"-C", dir}, args...), nil, io.Discard, &stderr); code != 0 {
+		tb.Fatalf("assay %s exited %d: %s", strings.Join(args, " "), code, &stderr)
 	}
 }

@@ -31,6 +31,7 @@ and the report shows the judge's rate beside the corrected one.`,
 			if err != nil {
 				return err
 			}
+			a.dir = "." // the suggested commands name their own folders
 			return a.printPage(report, func(p *render.Page) { render.Demo(p, folder, demo.Criterion, report) })
 		},
 	}

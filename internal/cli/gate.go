@@ -131,7 +131,7 @@ func (a *app) printDecision(d *release.Decision, flags *reportFlags) error {
 			junit.Gate(d)
 			return junit.Close()
 		}
-		style := render.StyleFor(w)
+		style := a.style(w)
 		if flags.format == "markdown" {
 			style = render.Style{Markdown: true}
 		}

@@ -132,7 +132,9 @@ func (a *app) importTraces(ctx context.Context, o importOptions, files []string)
 	return a.print(struct {
 		Arm            string `json:"arm"`
 		archive.Result `json:",inline"`
-	}{arm.name, result}, func(w io.Writer) error { return arm.describe(w, result, redactor != nil) })
+	}{arm.name, result}, func(w io.Writer) error {
+		return arm.describe(w, result, redactor != nil, a.command("eval", "--arm", arm.name))
+	})
 }
 
 func (o importOptions) sources(files []string) ([]ingest.Source, error) {

@@ -14,7 +14,6 @@ import (
 	"github.com/assay-eval/assay/internal/ingest/archive"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/redact"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -97,7 +96,7 @@ func tracesCounted(n int) string {
 	return fmt.Sprint(n, " traces")
 }
 
-func (arm importArm) describe(w io.Writer, r archive.Result, redacted bool) error {
+func (arm importArm) describe(w io.Writer, r archive.Result, redacted bool, next string) error {
 	var b strings.Builder
 	switch {
 	case r.Added+r.Updated+r.Known == 0:
@@ -127,6 +126,6 @@ func (arm importArm) describe(w io.Writer, r archive.Result, redacted bool) erro
 	if !arm.hasCriteria {
 		b.WriteString("write your criteria in assay.yaml, then ")
 	}
-	_, err := fmt.Fprintln(w, b.String()+render.Command("eval", "--arm", arm.name))
+	_, err := fmt.Fprintln(w, b.String()+next)
 	return err
 }

@@ -68,14 +68,6 @@ func (a *app) printStarted(w io.Writer, result starter.Result) error {
 	for _, note := range result.Notes {
 		fmt.Fprintf(out, "\n%s\n", note)
 	}
-	fmt.Fprintf(out, "\nNext: %s\n", a.nextEval())
+	fmt.Fprintf(out, "\nNext: %s\n", a.command("eval"))
 	return out.Flush()
-}
-
-// nextEval returns the eval command for the folder that this command worked in.
-func (a *app) nextEval() string {
-	if a.dir == "." {
-		return "assay eval"
-	}
-	return fmt.Sprintf("assay eval --dir %q", a.dir)
 }

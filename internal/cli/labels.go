@@ -20,7 +20,6 @@ import (
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // savedKinds are what data/labels holds beside labels.
@@ -36,19 +35,11 @@ func (a *app) labelsCommand() *cobra.Command {
 	}, a.labelsDrawCommand(), a.labelsReadCommand(), a.labelsAgreementCommand(), a.labelsNeededCommand(), a.labelsSaveCommand())
 }
 
-// parentCommand groups commands that all take --json. A misspelt one is an error.
+// parentCommand groups commands that all take --json.
 func (a *app) parentCommand(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	var names []string
 	for _, cmd := range commands {
 		a.addJSONFlag(cmd)
 		parent.AddCommand(cmd)
-		names = append(names, cmd.Name())
-	}
-	parent.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return usageError(cmd, fmt.Errorf("there is no command %q%s", args[0], yamlfile.Nearest(args[0], names)))
-		}
-		return cmd.Help()
 	}
 	return parent
 }
@@ -150,7 +141,7 @@ func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (er
 	if err := sheet.WriteCSV(a.stdout); err != nil {
 		return err
 	}
-	page := render.NewPage(render.StyleFor(a.stderr))
+	page := render.NewPage(a.style(a.stderr))
 	render.SheetDrawn(page, sheet, "FILE")
 	return page.Print(a.stderr)
 }

@@ -140,7 +140,7 @@ func (a *app) printReport(report measure.Report, flags *reportFlags) error {
 		if flags.format == "junit" {
 			return a.printJUnit(flags.cmd.Context(), report)
 		}
-		style := render.StyleFor(w)
+		style := a.style(w)
 		if flags.format == "markdown" {
 			style = render.Style{Markdown: true}
 		}
@@ -177,7 +177,7 @@ func (a *app) printJUnit(ctx context.Context, report measure.Report) error {
 // printPage prints a result as JSON under --json, and else as the page that draw makes.
 func (a *app) printPage(result any, draw func(*render.Page)) error {
 	return a.print(result, func(w io.Writer) error {
-		page := render.NewPage(render.StyleFor(w))
+		page := render.NewPage(a.style(w))
 		draw(page)
 		return page.Print(w)
 	})

@@ -22,6 +22,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return a.exit(errors.Join(err, a.close()))
 }
 
+// Commands returns the tree of commands, for documenting it. To run one, use [Main].
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 // stage is a group of commands in the help, in the order a user needs them.
 type stage struct {
 	title    string
@@ -118,6 +121,7 @@ Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could 
 		for _, command := range stage.commands {
 			command.GroupID = stage.title
 			root.AddCommand(command)
+			refuseUnknownSubcommands(command)
 		}
 	}
 	a.addCompletions(root)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // featureSchemas are those of the files that the project does not read itself.
@@ -17,6 +19,15 @@ var featureSchemas = project.Named[func() *jsonschema.Schema]{
 	{Name: "contract", Spec: release.Schema},
 	{Name: "failure-mode", Spec: failure.ModeSchema},
 	{Name: "finding", Spec: failure.FindingSchema},
+}
+
+// Schemas returns all that the schema command can print, by name.
+func Schemas() project.Named[*jsonschema.Schema] {
+	all := project.Schemas()
+	for _, feature := range featureSchemas {
+		all = append(all, project.Entry[*jsonschema.Schema]{Name: feature.Name, Spec: feature.Spec()})
+	}
+	return all
 }
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -35,12 +46,9 @@ To use it in an editor that has the YAML language server, start assay.yaml with:
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := append(args, names[0])[0]
-			schema, err := project.Schema(name)
-			if own, ok := featureSchemas.Get(name); ok {
-				schema, err = own(), nil
-			}
-			if err != nil {
-				return err
+			schema, ok := Schemas().Get(name)
+			if !ok {
+				return fmt.Errorf("there is no schema named %q%s", name, yamlfile.Choices(name, names))
 			}
 			a.asJSON = true
 			return a.print(schema, func(io.Writer) error { return nil })

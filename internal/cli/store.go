@@ -35,8 +35,6 @@ source is left as it is.`,
 	cmd := &cobra.Command{
 		Use:   "store",
 		Short: "Move evidence between SQLite and PostgreSQL",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(copyCommand)
 	return cmd
@@ -74,8 +72,8 @@ func (a *app) copyStore(ctx context.Context, toServer bool) (err error) {
 		return err
 	}
 	return a.print(copied, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "Copied %s (%s in all) to %s.\nNext: assay runs\n",
-			render.Plural(copied.Runs, "run"), render.Plural(copied.Rows, "row"), render.Clean(target))
+		_, err := fmt.Fprintf(w, "Copied %s (%s in all) to %s.\nNext: %s\n",
+			render.Plural(copied.Runs, "run"), render.Plural(copied.Rows, "row"), render.Clean(target), a.command("runs"))
 		return err
 	})
 }

@@ -101,7 +101,7 @@ func (a *app) printValidation(w io.Writer, result validation) error {
 		fmt.Fprintf(&out, "The project is valid, but has nothing to evaluate.\n\nNext: add an arm to %s\n", project.FileName)
 	default:
 		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n\nNext: %s\n",
-			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), a.nextEval())
+			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), a.command("eval"))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -1,21 +1,14 @@
 package ingest_test
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/manual"
 )
 
 func TestTheManualsExamples(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "data.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	examples := regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(string(page), -1)
+	examples := manual.Read(t, "docs/data.md").Code("yaml")
 	if len(examples) != 2 {
 		t.Fatalf("the page has %d examples, and this test runs 2", len(examples))
 	}
@@ -23,7 +16,7 @@ func TestTheManualsExamples(t *testing.T) {
 	project := load[struct {
 		Datasets map[string]ingest.DatasetSpec             `json:"datasets"`
 		Arms     map[string]map[string]ingest.RecordedSpec `json:"arms"`
-	}](t, examples[0][1])
+	}](t, examples[0])
 	dir := folder(t,
 		"cases.csv", "question,gold,language,retired\nHi,Hello,en,no\nOld,x,en,yes\nSalut,x,fr,no\n",
 		"outputs.jsonl", `{"question":"Hi","answer":"Hello","human":"pass","stars":3}`)
@@ -37,7 +30,7 @@ func TestTheManualsExamples(t *testing.T) {
 	}
 	wantJSON(t, outputs[0].Labels, `{"correct":"PASS","helpful":"FAIL"}`)
 
-	mapped, err := items(t, "a.jsonl", `{"ticket":1,"sources":[{"body":"x"}],"gold":"a/b","q":"Hi","user":{"plan":"pro"}}`, examples[1][1])
+	mapped, err := items(t, "a.jsonl", `{"ticket":1,"sources":[{"body":"x"}],"gold":"a/b","q":"Hi","user":{"plan":"pro"}}`, examples[1])
 	if err != nil {
 		t.Fatal(err)
 	}

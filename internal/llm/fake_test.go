@@ -3,9 +3,6 @@ package llm
 import (
 	"math"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -13,8 +10,6 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/testenv"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 const script = `script: [
@@ -113,34 +108,5 @@ func TestFakeEmbedsInBatches(t *testing.T) {
 	vectors, err := open(t, "", "provider: fake", call.Options{}).Embed(t.Context(), texts)
 	if err != nil || len(vectors) != len(texts) || !cmp.Equal(vectors[0], vectors[59]) || cmp.Equal(vectors[0], vectors[58]) {
 		t.Errorf("%d vectors, %v", len(vectors), err)
-	}
-}
-
-func TestManualsRecordsAreValid(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "models.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	specs := map[string]Spec{}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
-		var file struct {
-			Models map[string]Spec `json:"models"`
-		}
-		if _, err := yamlfile.Parse("models.md", block[1], &file); err != nil {
-			t.Fatal(err)
-		}
-		for name, spec := range file.Models {
-			specs[name] = spec
-			if err := spec.Validate(); err != nil {
-				t.Errorf("%s: %v", name, err)
-			}
-		}
-	}
-	model, err := NewModels(specs, ".", call.New(call.Options{})).Get("offline")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if reply := chat(t, model, ask("Can I get a refund?")); !strings.Contains(reply.Text, "30 days") {
-		t.Errorf("the manual's fake said %q", reply.Text)
 	}
 }

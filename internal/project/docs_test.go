@@ -1,20 +1,16 @@
 package project_test
 
 import (
-	"os"
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/assay-eval/assay/internal/manual"
 )
 
 func TestDocumentedProjectsLoad(t *testing.T) {
-	page, err := os.ReadFile("../../docs/project.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	var arms []string
-	for _, example := range regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		arms = append(arms, mustLoad(t, example[1]).Arms.Names()...)
+	for _, example := range manual.Read(t, "docs/project.md").Code("yaml") {
+		arms = append(arms, mustLoad(t, example).Arms.Names()...)
 	}
 	same(t, "arms", strings.Join(arms, ", "), "v1, qa-short-0, qa-short-0.7, qa-long-0, qa-long-0.7")
 }

@@ -235,15 +235,11 @@ func TestFaultsInOtherFiles(t *testing.T) {
 
 func TestSchemaAgreesWithLoad(t *testing.T) {
 	compiler := jsonschema.NewCompiler()
-	for _, name := range project.SchemaNames() {
-		generated, err := project.Schema(name)
-		if err != nil {
+	for _, file := range project.Schemas() {
+		if err := compiler.AddResource(file.Name, decoded(t, file.Spec)); err != nil {
 			t.Fatal(err)
 		}
-		if err := compiler.AddResource(name, decoded(t, generated)); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := compiler.Compile(name); err != nil {
+		if _, err := compiler.Compile(file.Name); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -269,7 +265,7 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 }
 
 func TestEveryKeyIsDescribed(t *testing.T) {
-	schema, _ := project.Schema("project")
+	schema, _ := project.Schemas().Get("project")
 	for name, definition := range schema.Defs {
 		for key, property := range definition.Properties {
 			if property.Description == "" {

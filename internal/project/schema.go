@@ -1,8 +1,6 @@
 package project
 
 import (
-	"fmt"
-
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/assay-eval/assay/internal/judge"
@@ -27,16 +25,15 @@ var fileKinds = Named[fileKind]{
 	{"round", fileKind{"A round: " + RoundsFolder + "/GOAL/rN.yaml", Round{}}},
 }
 
-// SchemaNames lists what [Schema] describes, the project file first.
+// SchemaNames lists what [Schemas] describes, the project file first.
 func SchemaNames() []string { return fileKinds.Names() }
 
-// Schema returns the JSON Schema of a kind of file.
-func Schema(name string) (*jsonschema.Schema, error) {
-	kind, ok := fileKinds.Get(name)
-	if !ok {
-		return nil, fmt.Errorf("there is no schema named %q%s", name, yamlfile.Choices(name, SchemaNames()))
+// Schemas returns the JSON Schema of each kind of file.
+func Schemas() (all Named[*jsonschema.Schema]) {
+	for _, kind := range fileKinds {
+		schema := yamlfile.Schema(kind.Spec.zero)
+		schema.Title = kind.Spec.title
+		all = append(all, Entry[*jsonschema.Schema]{kind.Name, schema})
 	}
-	schema := yamlfile.Schema(kind.zero)
-	schema.Title = kind.title
-	return schema, nil
+	return all
 }

@@ -3,21 +3,18 @@ package queue_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/manual"
 )
 
 // TestManual runs the examples of docs/teams.md, on this test's server and a free port.
 func TestManual(t *testing.T) {
 	t.Parallel()
 	c := conformanceCheckout(t)
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "teams.md"))
-	c.check(err)
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		switch language, text := block[1], block[2]; language {
+	for _, block := range manual.Read(t, "docs/teams.md").Blocks {
+		switch text := block.Text; block.Language {
 		case "yaml":
 			config, err := os.ReadFile(filepath.Join(c.dir, "assay.yaml"))
 			c.check(err)

@@ -15,6 +15,6 @@ func Demo(p *Page, folder, criterion string, report measure.Report) {
 	p.Next(
 		Step{Command("-C", folder, "compare", "v1", "v2"), "is v2 really better?"},
 		Step{Command("-C", folder, "ui"), "read and label in a browser"},
-		Step{Command("init"), "start your own project"},
+		Step{Command("-C", "mine", "init"), "start your own project"},
 	)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,8 @@ type Style struct {
 	Width    int
 	Colour   bool
 	Markdown bool
+	// Program takes the place of "assay" in suggested commands, unless it is empty.
+	Program string
 }
 
 const (
@@ -195,9 +198,12 @@ func (p *Page) Next(steps ...Step) {
 		return
 	}
 	const title = "Next: "
-	widest := 0
-	for _, step := range steps {
-		widest = max(widest, Width(step.Command))
+	steps, widest := slices.Clone(steps), 0
+	for i, step := range steps {
+		if args, ok := strings.CutPrefix(step.Command, "assay "); ok && p.style.Program != "" {
+			steps[i].Command = p.style.Program + " " + args
+		}
+		widest = max(widest, Width(steps[i].Command))
 	}
 	// The reason is a shell comment, so that the whole line can be pasted.
 	lead := p.paint(Strong, title)

@@ -133,11 +133,24 @@ func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 		p.Lead("Nothing has been judged, so there is no pass rate.")
 	} else {
 		p.Lead("%s", answer(criteria[0]))
-		if last := criteria[len(criteria)-1]; len(criteria) > 1 && last[0].Derived() {
-			p.Text(Plain, "%s", answer(last))
+		for _, entries := range alsoLeading(criteria) {
+			p.Text(Plain, "%s", answer(entries))
 		}
 	}
 	p.Text(Faint, "%s", e.scope())
+}
+
+// alsoLeading picks the criteria to state after the first: those that labels
+// correct, or else their combination, which as judged would contradict a correction.
+func alsoLeading(criteria [][]entry) [][]entry {
+	corrected := func(entries []entry) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil })
+	}
+	others := slices.Clone(criteria[1:])
+	if slices.ContainsFunc(criteria, corrected) {
+		return slices.DeleteFunc(others, func(entries []entry) bool { return !corrected(entries) })
+	}
+	return slices.DeleteFunc(others, func(entries []entry) bool { return !entries[0].Derived() })
 }
 
 func (e *evaluation) scope() string {

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/manual"
 	"github.com/assay-eval/assay/internal/redact"
 	"github.com/assay-eval/assay/internal/target"
 	"github.com/assay-eval/assay/internal/testenv"
@@ -213,32 +214,8 @@ func TestBehaviourIDs(t *testing.T) {
 }
 
 func TestManualExamples(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "connect.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	blocks := func(language string) (found []string) {
-		for _, rest := range strings.Split(string(manual), "```"+language+"\n")[1:] {
-			block, _, _ := strings.Cut(rest, "```")
-			found = append(found, block)
-		}
-		return found
-	}
-	for _, block := range blocks("yaml") {
-		var config struct {
-			Arms   map[string]target.Spec `json:"arms"`
-			Redact redact.Spec            `json:"redact"`
-		}
-		_, err := yamlfile.Parse("connect.md", []byte(block), &config)
-		for _, arm := range config.Arms {
-			err = errors.Join(err, arm.Validate())
-		}
-		if err := errors.Join(err, config.Redact.Validate()); err != nil {
-			t.Error(err)
-		}
-	}
 	testenv.Program(t, "python3")
-	programs := blocks("python")
+	programs := manual.Read(t, "docs/connect.md").Code("python")
 	check(t, mustBuild(t, "python: app.py:answer", programs[0]), "a|b", "retrieval:faq-3 | assistant:Question 1: a | retrieval:faq-3 | assistant:Question 2: b")
 	check(t, mustBuild(t, "command: [python3, app.py]", programs[1]), "a|b", "assistant:A | assistant:B")
 }

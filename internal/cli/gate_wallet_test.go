@@ -3,53 +3,12 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay/internal/release"
 	"github.com/assay-eval/assay/internal/testenv"
 )
-
-// blocksOf returns a page's code blocks in one language.
-func (c checkout) blocksOf(page, language string) (blocks []string) {
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(c), "docs", page))
-	c.must(err)
-	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		blocks = append(blocks, block[1])
-	}
-	return blocks
-}
-
-func (c checkout) runExamples(page string) {
-	for line := range strings.Lines(strings.Join(c.blocksOf(page, "sh"), "")) {
-		if command, quoted, ok := strings.Cut(line, `"`); ok {
-			c.run(0, command, strings.Trim(quoted, "\"\n"))
-		} else {
-			c.run(0, command)
-		}
-	}
-}
-
-func TestGateAndStorageManuals(t *testing.T) {
-	t.Parallel()
-	c := judgedProject(t, 120, "")
-	c.write("product.md", "Answers.")
-	c.write("behavior.md", "Correctly.")
-	c.write("data/contracts/support.yaml", c.blocksOf("gate.md", "yaml")[0])
-	c.edit("assay.yaml", "datasets: {cases: {path: cases.jsonl}}\n", c.blocksOf("storage.md", "yaml")[0])
-	c.runExamples("gate.md")
-	c.runExamples("storage.md")
-}
-
-func TestActionsRecipe(t *testing.T) {
-	t.Parallel()
-	testenv.Program(t, "actionlint")
-	c := newCheckout(t, nil)
-	c.write("gate.yml", c.blocksOf("gate.md", "yaml")[1])
-	c.run(0, "actionlint gate.yml")
-}
 
 func TestWalletContract(t *testing.T) {
 	t.Parallel()

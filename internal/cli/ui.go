@@ -85,13 +85,15 @@ func (a *app) serveUI(ctx context.Context, listen string, options web.Options) (
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
+	pages := web.New(options)
 	server := &http.Server{
-		Handler: web.New(options), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler: pages, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelError),
 	}
 	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer restore()
 	fmt.Fprintf(a.stdout, "Open http://%s in a browser. Ctrl-C stops the server.\n", listener.Addr())
+	go pages.Warm(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

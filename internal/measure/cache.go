@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,7 +33,7 @@ type cached struct {
 
 // A Cache drops what was used longest ago to stay within these.
 const (
-	cachedRows    = 1_000_000
+	cachedRows    = 2_000_000 // most tables are counted twice, with labels and without
 	cachedEntries = 1000
 )
 
@@ -41,23 +42,61 @@ func NewCache(st *store.Store) *Cache {
 	return &Cache{store: st, entries: map[string]*cached{}, logged: map[string]time.Time{}}
 }
 
-// A complete run's rows and results never change. These are the other things
-// that its table is made from, and then those that estimates also use. Each
-// only grows, or is small enough to sum.
+// These count all that can change what is read of a complete run: its rows, by
+// forgetting, by replays, or when executions are set aside under a behaviour of
+// no run; its table, by labels too; and its estimates, by reviews and other runs.
 const (
-	tableInputs = `SELECT (SELECT COALESCE(MAX(id), 0) FROM labels) || ' ' || (SELECT COUNT(*) FROM frames) || ' ' ||
-		(SELECT COUNT(*) FROM draws) || ' ' || (SELECT COUNT(*) + COALESCE(SUM(mismatches), 0) FROM replays)`
+	rowInputs = `SELECT (SELECT COUNT(*) FROM tombstones) || ' ' || (SELECT COUNT(*) + COALESCE(SUM(mismatches), 0) FROM replays) || ' ' ||
+		(SELECT COUNT(*) FROM behaviours WHERE id NOT IN (SELECT behaviour FROM runs))`
+	tableInputs = rowInputs + ` || ' ' || (SELECT COALESCE(MAX(id), 0) FROM labels) || ' ' || (SELECT COUNT(*) FROM frames) || ' ' ||
+		(SELECT COUNT(*) FROM draws)`
 	estimateInputs = tableInputs + ` || ' ' || (SELECT COALESCE(MAX(id), 0) FROM reviews) || ' ' || (SELECT COUNT(*) FROM calibrations) || ' ' ||
 		(SELECT COUNT(*) FROM runs) || ' ' || (SELECT COALESCE(SUM(id), 0) FROM runs WHERE state = 'complete') || ' ' ||
 		(SELECT COUNT(*) FROM gradings)`
 )
 
+// cacheKey marks the context in which a Cache computes a value.
+type cacheKey struct{}
+
+// Stamp changes whenever what is stored of some runs' rows does, apart from
+// labels. It is zero if a run is unfinished.
+func (c *Cache) Stamp(ctx context.Context, runs ...store.Run) (evidence.ID, error) {
+	return c.stamp(ctx, rowInputs, runs)
+}
+
 // Rows returns a run's whole table and logs nothing. It is for choosing the
 // rows to pass to [Table.Read], which logs those that it reads.
 func (c *Cache) Rows(ctx context.Context, run store.Run) (*Table, error) {
-	return remember(ctx, c, tableInputs, "table", []store.Run{run}, func(ctx context.Context) (*Table, error) {
-		return load(ctx, c.store, run)
+	runs := []store.Run{run}
+	return remember(ctx, c, tableInputs, "table", runs, func(ctx context.Context) (*Table, error) {
+		fresh := false
+		t, err := remember(ctx, c, rowInputs, "stored", runs, func(ctx context.Context) (*Table, error) {
+			fresh = true
+			return loadStored(ctx, c.store, run)
+		})
+		if fresh || err != nil {
+			return t, err
+		}
+		return t.relabelled(ctx, c.store)
 	})
+}
+
+// relabelled returns a table that shares all with t but its labels, which it reads again.
+func (t *Table) relabelled(ctx context.Context, st *store.Store) (*Table, error) {
+	again := *t
+	again.Criteria = slices.Clone(t.Criteria)
+	reader := newResultReader(st, &again)
+	for i, c := range t.Criteria {
+		if len(c.Parts) > 0 {
+			continue
+		}
+		column := *c
+		column.Labels, column.Sample, again.Criteria[i] = nil, nil, &column
+		if err := reader.readSample(ctx, &column); err != nil {
+			return nil, err
+		}
+	}
+	return &again, nil
 }
 
 // Table is [Load]. A reader's use of a run is logged once in a [store.Sitting].
@@ -124,17 +163,14 @@ func Derive[T any](ctx context.Context, c *Cache, name string, runs []store.Run,
 	return keep(ctx, c, stamp, fmt.Sprintf("%s %q", name, filter), runs, func(ctx context.Context) (T, error) { return compute(ctx, tables) })
 }
 
-// Keep is [Derive] for a value whose compute reads, and logs, for itself. A nil
-// cache keeps nothing.
+// Keep is [Derive] for a value whose compute reads, and logs, for itself. The
+// tables that it loads are the cache's. A nil cache keeps nothing.
 func Keep[T any](ctx context.Context, c *Cache, name string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
 	if c == nil {
 		return compute(ctx)
 	}
 	return remember(ctx, c, estimateInputs, name, runs, compute)
 }
-
-// The inputs of a value that rests on a run's rows alone.
-const noInputs = `SELECT ''`
 
 // Progress counts a run's planned rows.
 type Progress struct {
@@ -145,7 +181,7 @@ type Progress struct {
 
 // Progress says how far a run has come, and reads none of its results.
 func (c *Cache) Progress(ctx context.Context, run store.Run) (Progress, error) {
-	return remember(ctx, c, noInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
+	return remember(ctx, c, rowInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
 		err = c.store.Get(ctx, `SELECT COUNT(DISTINCT case_id), COUNT(*), COUNT(execution) FROM run_rows WHERE run = $1`, run.Row).
 			Scan(&p.Cases, &p.Rows, &p.Executed)
 		return p, err
@@ -173,7 +209,7 @@ func (c *Cache) stamp(ctx context.Context, inputs string, runs []store.Run) (evi
 }
 
 func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
-	if stamp.IsZero() {
+	if ctx = context.WithValue(ctx, cacheKey{}, c); stamp.IsZero() {
 		return compute(ctx)
 	}
 	for _, run := range runs {

@@ -35,7 +35,15 @@ func (t *Table) testCases() int {
 	return t.countCases(func(row int) bool { return t.Rows[row].Split == evidence.Test })
 }
 
+// load reads a whole run, through the cache if it is working for one.
 func load(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
+	if c, ok := ctx.Value(cacheKey{}).(*Cache); ok && c.store == st {
+		return c.Rows(ctx, run)
+	}
+	return loadStored(ctx, st, run)
+}
+
+func loadStored(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
 	t := &Table{Run: run}
 	err := t.loadRows(ctx, st)
 	if err == nil {

@@ -39,26 +39,16 @@ func (t *Table) Counterpart(of Row) (best int32, found bool) {
 // query's page is ignored.
 func (c *Cache) SideBySide(ctx context.Context, runs []store.Run, q Query, purpose string) ([]*Table, []int32, error) {
 	var tables []*Table
-	choose := func(ctx context.Context, loaded []*Table) (chosen, error) {
+	name := fmt.Sprintf("rows %q %q %q", q.States, q.Criterion, q.Search)
+	rows, err := Derive(ctx, c, name, runs, q.Filter, purpose, func(ctx context.Context, loaded []*Table) (chosen, error) {
 		tables = loaded
 		return sideBySide(ctx, c.store, loaded, q)
-	}
-	var rows chosen
-	var err error
-	if q.Search == "" {
-		rows, err = Derive(ctx, c, fmt.Sprintf("rows %q %q", q.States, q.Criterion), runs, q.Filter, purpose, choose)
-	}
-	// Text can be forgotten at any time, so what a search finds is not kept.
-	if err == nil && tables == nil {
-		tables = make([]*Table, len(runs))
-		for i, run := range runs {
-			if tables[i], err = c.Table(ctx, run, q.Filter, purpose); err != nil {
-				return nil, nil, err
-			}
-		}
-		if q.Search != "" {
-			rows, err = choose(ctx, tables)
-		}
+	})
+	// Rows that were kept are those of complete runs, whose order is fixed.
+	for i := len(tables); err == nil && i < len(runs); i++ {
+		var t *Table
+		t, err = c.Table(ctx, runs[i], q.Filter, purpose)
+		tables = append(tables, t)
 	}
 	return tables, rows, err
 }
@@ -129,7 +119,7 @@ func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*T
 	if err != nil || notHex != nil || len(digits) < shortestPrefix || len(start) > len(evidence.ID{}) {
 		return t, nil, err
 	}
-	index, err := remember(ctx, c, noInputs, "traces", []store.Run{run}, func(ctx context.Context) (traceIndex, error) {
+	index, err := remember(ctx, c, rowInputs, "traces", []store.Run{run}, func(ctx context.Context) (traceIndex, error) {
 		return store.Collect(c.store.Query(ctx, `
 			SELECT r.execution, t.hash FROM run_rows r JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
 			WHERE r.run = $1`, run.Row), func(row store.Scanner) (e tracedExecution, err error) {

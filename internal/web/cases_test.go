@@ -3,6 +3,7 @@ package web_test
 import (
 	"html"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/web"
 )
 
 func TestCaseFilters(t *testing.T) {
@@ -143,4 +145,73 @@ func TestReadsOfTestCasesAreLoggedOnce(t *testing.T) {
 	if diff := cmp.Diff(map[string][]int{"web: results": {test}, "web: cases": {3}}, reads()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestKeptPagesAreNeverStale(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 90)
+	paths := []string{"/", "/runs/zebra-old", "/runs/zebra-new", "/runs/zebra-old/cases?q=parcel+1&tag=north", "/compare", "/leaderboard", "/judges", "/judges/correct"}
+	label := "/label/" + s.runID("zebra-old")
+	var last string
+	for _, change := range []func(){
+		func() {},
+		func() {
+			for range 8 {
+				for _, item := range decode[drawn](t, s.act(label+"/next", url.Values{})).Items {
+					_, outcome := truth(item.HTML)
+					s.act(label+"/answer", url.Values{"token": {item.Token}, "outcome": {outcome.String()}})
+					last = item.Token
+				}
+			}
+		},
+		func() { s.act(label+"/answer", url.Values{"token": {last}}) },
+		func() { s.assay("review", "add", "zebra-old", "order-1", "pass") },
+		func() { s.assay("forget", "order-12", "--reason", "Asked for.", "--yes") },
+		func() {
+			testenv.WriteFiles(t, s.dir, map[string]string{"assay.yaml": strings.Replace(shopConfig, "murky", "wrong", 1)})
+		},
+		func() { s.assay("judge") },
+	} {
+		var before, kept, fresh []string
+		for _, path := range paths {
+			before = append(before, s.get(path))
+		}
+		change()
+		other := serve(t, s.dir, web.Options{Actor: "ada"})
+		for _, path := range paths {
+			kept, fresh = append(kept, s.get(path)), append(fresh, other.get(path))
+		}
+		if diff := cmp.Diff(fresh, kept); diff != "" {
+			t.Fatal(diff)
+		}
+		if last != "" && cmp.Equal(before, kept) {
+			t.Fatal("a change showed on no page")
+		}
+	}
+}
+
+func TestIncompleteRun(t *testing.T) {
+	t.Parallel()
+	files := shopFiles(20)
+	files["assay.yaml"] = strings.NewReplacer(
+		"arms:\n", "run: {retries: 0}\narms:\n  flaky: {model: shaky, prompt: '{{input}}'}\n",
+		"models:\n", "models:\n  shaky: {provider: fake, script: [{contains: parcel 7, status: 503}, {contains: parcel 8, refusal: I will not.}]}\n",
+	).Replace(shopConfig)
+	s := newSite(t, files)
+	if code, _, stderr := runAssay(s.dir, "eval"); code != 2 {
+		t.Fatalf("eval exits %d: %s", code, stderr)
+	}
+	b := newBrowser(s)
+	b.open("/runs/flaky")
+	holds(t, b.text("main"), "Incomplete.", "503", "1 refused")
+	b.shoot("flaky-run")
+	b.follow("1 execution")
+	b.follow("Where is parcel 7?")
+	holds(t, b.text("main"), "503", "has not run")
+	b.open("/runs/zebra-old/cases?with=flaky&with=zebra-new&diff=on")
+	holds(t, b.text("main"), "Not run.", "refused")
+	b.shoot("flaky-beside")
+	holds(t, s.get("/compare?a=zebra-old&b=flaky"), "No verdict")
+	holds(t, s.get("/leaderboard"), "is incomplete")
+	holds(t, s.get("/"), "incomplete")
 }

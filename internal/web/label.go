@@ -81,7 +81,12 @@ func (r *request) queue() (q *label.Queue, err error) {
 		options.Versus = &versus
 	}
 	const most = 8
-	key := evidence.Hash("queue", []any{options.Run, options.Versus, options.Criterion})
+	// The stamp of no run changes when a case is forgotten.
+	stamp, err := r.cache.Stamp(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
 	kept := r.queues
 	kept.mu.Lock()
 	defer kept.mu.Unlock()

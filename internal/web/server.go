@@ -76,6 +76,19 @@ func New(options Options) *Server {
 	return s
 }
 
+// Warm reads the latest runs ahead of the first visitor. It logs no read, and
+// leaves any fault for a page to report.
+func (s *Server) Warm(ctx context.Context) {
+	const most = 20
+	runs, _ := s.options.Store.Runs(ctx)
+	runs = store.Latest(runs)
+	for _, run := range runs[max(len(runs)-most, 0):] {
+		if run.State == store.RunComplete && ctx.Err() == nil {
+			_, _ = s.cache.Rows(ctx, run)
+		}
+	}
+}
+
 func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, raw *http.Request) {
 		who, err := s.identify(raw)

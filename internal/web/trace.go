@@ -22,7 +22,9 @@ type tracePage struct {
 	Place, Previous, Next, Permalink string
 
 	Basis review.Basis
-	Bases []anchor
+	// AskedBasis is empty for the default one.
+	AskedBasis string
+	Bases      []anchor
 	// Lacks names the evidence that the basis needs and the trace does not hold.
 	Lacks []string
 	// Standing holds the reviews against this version of the basis, and Earlier the others.
@@ -72,8 +74,8 @@ func (p tracePage) SaysInput() bool { return p.Trace != nil && says(p.Trace.Step
 func (p tracePage) Raw() (string, error) { return pretty(p.Case) }
 
 func (r *request) tracePage(c measure.Case) (p tracePage, err error) {
-	p = tracePage{Case: c, Then: r.URL.RequestURI()}
-	if p.Basis, err = review.FindBasis(r.project, r.FormValue("basis")); err != nil || c.Trace == nil {
+	p = tracePage{Case: c, Then: r.URL.RequestURI(), AskedBasis: r.FormValue("basis")}
+	if p.Basis, err = review.FindBasis(r.project, p.AskedBasis); err != nil || c.Trace == nil {
 		return p, invalid(err)
 	}
 	p.Bases, p.Lacks = r.among("basis", p.Basis.Name, r.project.Bases.Names()), p.Basis.Lacks(c.Item, *c.Trace)

@@ -11,12 +11,11 @@ import (
 	"errors"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/workspace"
 )
 
 type (
@@ -35,18 +34,15 @@ type Project struct {
 }
 
 // Open reads the assay.yaml in dir or above it, opens its store, and reads in its
-// saved labels.
+// saved labels and reviews.
 func Open(ctx context.Context, dir string) (*Project, error) {
 	config, err := project.Load(dir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.Open(ctx, config.Location())
+	s, err := workspace.Open(ctx, config.Location(), store.Open)
 	if err != nil {
 		return nil, err
-	}
-	if err := label.Load(ctx, s, config.Dir, review.SavedKinds...); err != nil {
-		return nil, errors.Join(err, s.Close())
 	}
 	return &Project{config, s}, nil
 }

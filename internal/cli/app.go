@@ -9,9 +9,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/workspace"
 )
 
 // app is what the commands share. Results go to stdout and progress to stderr.
@@ -43,10 +43,8 @@ func (a *app) store(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.opened, err = openStore(ctx, a.location(p)); err != nil {
-		return nil, err
-	}
-	return a.opened, label.Load(ctx, a.opened, p.Dir, savedKinds...)
+	a.opened, err = workspace.Open(ctx, a.location(p), openStore)
+	return a.opened, err
 }
 
 // openStore is replaced by the tests that run every script on PostgreSQL.

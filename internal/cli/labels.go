@@ -13,17 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/workspace"
 )
-
-// savedKinds are what data/labels holds beside labels.
-var savedKinds = append([]label.Kind{failure.Saved}, review.SavedKinds...)
 
 func (a *app) labelsCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
@@ -316,7 +312,7 @@ The files hold hashes and answers only. Every command reads them in.`,
 		if err != nil {
 			return err
 		}
-		saved, err := label.Save(cmd.Context(), st, a.loaded.Dir, *withText, savedKinds...)
+		saved, err := workspace.Save(cmd.Context(), st, a.loaded.Dir, *withText)
 		if err != nil {
 			return err
 		}

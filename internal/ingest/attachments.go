@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -10,19 +11,52 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
 )
 
-// attachments reads the files that v names. Together they count as one record.
+// File is an attachment that a row holds itself, and does not name by a path.
+type File struct {
+	Name      string `json:"name,omitempty"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// Embed returns attachments as a row holds them.
+func Embed(attached []evidence.Attachment) []File {
+	files := make([]File, len(attached))
+	for i, a := range attached {
+		files[i] = File{a.Name, a.MediaType, a.Content}
+	}
+	return files
+}
+
+// attachments reads the files that v holds or names. Together they count as one record.
 func (m *mapper) attachments(v evidence.Value) ([]evidence.Attachment, error) {
-	paths, err := parseTexts(v)
+	list, err := members(v)
 	if err != nil {
 		return nil, err
 	}
 	var attached []evidence.Attachment
 	room := int64(table.MaxRecord)
-	for _, name := range paths {
+	for _, member := range list {
+		if isObject(member) {
+			var file File
+			if json.Unmarshal(member.JSON(), &file) != nil || file.MediaType == "" || file.Data == nil {
+				return nil, errors.New("give a path, or an object with media_type, data in base64, and perhaps name")
+			}
+			attached = append(attached, evidence.Attachment{Name: file.Name, MediaType: file.MediaType, Digest: evidence.HashBytes(file.Data), Content: file.Data})
+			continue
+		}
+		name, err := parseName(member)
+		if err != nil {
+			return nil, err
+		}
+		if name == "" {
+			continue
+		}
 		name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
 		content, err := readInside(m.dir, name, room+1)
 		if err != nil {

@@ -26,6 +26,11 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 		execution.Usage = evidence.Usage{Calls: 1, Cost: evidence.Dollars(*usd)}
 	}
 
+	if trace := r.capturedTrace(); trace != nil {
+		execution.Trace = *trace
+		return execution
+	}
+
 	steps := transcript
 	if !c.Input.IsZero() && !slices.ContainsFunc(transcript, isUser) {
 		steps = slices.Concat(opening(c), transcript)

@@ -35,18 +35,19 @@ const (
 	fieldLatency
 	fieldCost
 	fieldError
+	fieldCaptured
 	fieldCount
 )
 
 var fieldNames = [fieldCount]string{
 	"id", "input", "contexts", "reference", "relevant", "expect", "group_id", "tags", "history", "fixtures", "participant", "attachments",
-	"output", "output_a", "output_b", "messages", "retrieved", "repeat", "latency_ms", "cost_usd", "error",
+	"output", "output_a", "output_b", "messages", "retrieved", "repeat", "latency_ms", "cost_usd", "error", "captured",
 }
 
 func (f Fields) columns() [fieldCount]Column {
 	return [...]Column{
 		f.ID, f.Input, f.Contexts, f.Reference, f.Relevant, f.Expect, f.GroupID, f.Tags, f.History, f.Fixtures, f.Participant, f.Attachments,
-		f.Output, f.OutputA, f.OutputB, f.Messages, f.Retrieved, f.Repeat, f.LatencyMS, f.CostUSD, f.Error,
+		f.Output, f.OutputA, f.OutputB, f.Messages, f.Retrieved, f.Repeat, f.LatencyMS, f.CostUSD, f.Error, f.Captured,
 	}
 }
 

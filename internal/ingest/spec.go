@@ -44,6 +44,7 @@ type Fields struct {
 	LatencyMS Column `json:"latency_ms,omitzero" jsonschema:"How long the application took, in milliseconds."`
 	CostUSD   Column `json:"cost_usd,omitzero" jsonschema:"What the execution cost, in US dollars."`
 	Error     Column `json:"error,omitzero" jsonschema:"The application's error, in rows where it failed."`
+	Captured  Column `json:"captured,omitzero" jsonschema:"The whole trace, as assay export writes it."`
 }
 
 // DatasetSpec is a dataset as the project file declares it.

@@ -43,10 +43,15 @@ type CaseVerdict struct {
 	// Verdict has no Outcome while it is still to be made.
 	evidence.Verdict `json:",inline"`
 	Label            evidence.Outcome `json:"label,omitzero"`
+	// Undrawn is set for a label that the run neither drew nor brought with it, such
+	// as one of a pair or of another arm's equal output. It says who made it.
+	Undrawn evidence.Source `json:"label_not_drawn,omitempty"`
 }
 
 // Answer is the verdict, or the label where there is no judge.
-func (v CaseVerdict) Answer() evidence.Outcome { return answer(v.Judge != "", v.Outcome, v.Label) }
+func (v CaseVerdict) Answer() evidence.Outcome {
+	return answer(v.Judge != "" || v.Undrawn != "", v.Outcome, v.Label)
+}
 
 func answer(hasJudge bool, verdict, label evidence.Outcome) evidence.Outcome {
 	if !hasJudge && verdict == evidence.Unknown && label != 0 {
@@ -99,8 +104,13 @@ func (t *Table) Read(ctx context.Context, st *store.Store, rows []int32, purpose
 			yield(Case{}, err)
 			return
 		}
+		labelled, err := t.labelledCriteria(ctx, st)
+		if err != nil {
+			yield(Case{}, err)
+			return
+		}
 		for _, row := range rows {
-			c, err := t.readCase(ctx, st, row)
+			c, err := t.readCase(ctx, st, row, labelled)
 			if err != nil {
 				err = fmt.Errorf("reading a case of run %s: %w", t.Run.Name, err)
 			}
@@ -121,7 +131,7 @@ func (t *Table) inFileOrder(rows []int32) []int32 {
 	return rows
 }
 
-func (t *Table) readCase(ctx context.Context, st *store.Store, at int32) (Case, error) {
+func (t *Table) readCase(ctx context.Context, st *store.Store, at int32, labelled map[string]evidence.ID) (Case, error) {
 	row := t.Rows[at]
 	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat)}
 	err := c.readText(ctx, st, row)
@@ -140,6 +150,12 @@ func (t *Table) readCase(ctx context.Context, st *store.Store, at int32) (Case, 
 		v := CaseVerdict{Criterion: column.Name(), Judge: column.Judge, Label: column.label(at)}
 		if v.Outcome = column.Outcomes[at]; answered(v.Outcome) {
 			if v.Verdict, err = st.Verdict(ctx, column.grading, row.ExecutionRow, row.ItemRow); err != nil {
+				return c, err
+			}
+		}
+		if criterion, ok := labelled[v.Criterion]; ok && v.Label == 0 && c.Trace != nil {
+			key := evidence.LabelKey(criterion, c.TraceID, c.Item.Reference)
+			if v.Label, v.Undrawn, err = labelOf(ctx, st, key); err != nil {
 				return c, err
 			}
 		}

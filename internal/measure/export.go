@@ -73,6 +73,11 @@ func exportRun(ctx context.Context, st *store.Store, run store.Run, options Expo
 		if c.Trace == nil {
 			continue
 		}
+		if options.Content == Results {
+			if err := c.fillFiles(ctx, st); err != nil {
+				return yield(nil, err)
+			}
+		}
 		for _, row := range t.exported(&c, options.Content) {
 			if !yield(row, nil) {
 				return false

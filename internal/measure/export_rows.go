@@ -1,13 +1,17 @@
 package measure
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // exported returns the rows that one case gives.
@@ -40,6 +44,9 @@ func verdictFields(prefix string, v CaseVerdict) []field {
 	if v.Judge == "" {
 		v.Verdict = evidence.Verdict{}
 	}
+	if v.Undrawn != "" {
+		v.Label = 0 // read back as a sample, it would bias the rate
+	}
 	return []field{
 		{prefix + "verdict", text(v.Outcome.String())}, {prefix + "reason", text(v.Reason)},
 		{prefix + "probability", value(v.Probability)}, {prefix + "label", text(v.Label.String())},
@@ -50,7 +57,9 @@ func (t *Table) labelFields(v CaseVerdict) []field {
 	fields := []field{{"label", text(v.Label.String())}}
 	c := t.Criterion(v.Criterion)
 	column := c.GradedCriterion.Labels
-	if s := c.Sample; s != nil && s.Strata != nil {
+	if v.Undrawn != "" {
+		column = &evidence.LabelColumn{Source: v.Undrawn, Sampling: evidence.Handpicked}
+	} else if s := c.Sample; s != nil && s.Strata != nil {
 		// A queue's labels are not "random" to a reader who does not weight them by stratum.
 		column = &evidence.LabelColumn{Source: s.Source, Labeller: s.Labeller, Sampling: evidence.Handpicked}
 	}
@@ -79,12 +88,44 @@ func (t *Table) resultRow(c *Case) []field {
 	row = slices.Concat(row, []field{
 		{"latency_ms", measured(Latency)}, {"cost_usd", measured(Cost)}, {"tokens", measured(Tokens)},
 		{"repeat", value(c.Repeat)}, {"group_id", text(item.Group)}, {"tags", list(item.Tags)},
-		{"history", list(chat(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
+		{"history", list(llm.Messages(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
 		{"relevant", value(item.Relevant)}, {"expect", list(item.Expect)},
 		{"fixtures", item.Case.Fixtures}, {"participant", value(item.Case.Participant)},
-		{"attachments", evidence.Value{}}, // reserved: their content is not exported
+		{"attachments", list(ingest.Embed(item.Case.Attachments))}, {"captured", captured(c)},
 	}, origin(c))
 	return appendMetadata(row, c)
+}
+
+// captured is the whole trace, unless it is one question and its answer,
+// which the other columns give exactly.
+func captured(c *Case) evidence.Value {
+	t := c.Trace
+	plain := evidence.Trace{Case: t.Case, Execution: evidence.Completed, Capture: evidence.CaptureComplete}
+	plain.Steps = []evidence.Step{{Kind: evidence.StepUser, Text: c.Item.Case.Input.String()}, {Kind: evidence.StepAssistant, Text: t.Output()}}
+	if len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID {
+		return evidence.Value{}
+	}
+	return value(ingest.Capture(*t))
+}
+
+// fillFiles reads the content of a case's attachments.
+func (c *Case) fillFiles(ctx context.Context, st *store.Store) error {
+	var files []*evidence.Attachment
+	for i := range c.Item.Case.Attachments {
+		files = append(files, &c.Item.Case.Attachments[i])
+	}
+	for _, step := range slices.Concat(c.Item.Case.History, c.Trace.Steps) {
+		if step.Attachment != nil {
+			files = append(files, step.Attachment)
+		}
+	}
+	for _, file := range files {
+		// An imported trace may name a file that was never captured.
+		if err := st.FillAttachment(ctx, file); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // replyFields gives the transcript only where it holds more than the input and the output.

@@ -12,7 +12,14 @@ const maxK = 20
 
 // Repeats is the number of executions that the middle case has.
 func (t *Table) Repeats() int {
-	var counts []int32
+	if counts := t.executionCounts(); len(counts) > 0 {
+		return int(counts[len(counts)/2])
+	}
+	return 0
+}
+
+// executionCounts returns each case's number of executions, in rising order.
+func (t *Table) executionCounts() (counts []int32) {
 	for i, row := range t.Rows {
 		switch {
 		case i == 0 || row.Case != t.Rows[i-1].Case:
@@ -21,11 +28,19 @@ func (t *Table) Repeats() int {
 			counts[len(counts)-1]++
 		}
 	}
-	if len(counts) == 0 {
-		return 0
-	}
 	slices.Sort(counts)
-	return int(counts[len(counts)/2])
+	return counts
+}
+
+// hasTrials reports whether a case's executions are tries of one system. A file
+// may as well pool the answers of several, so its rows count only if they are
+// numbered, or if every case has equally many.
+func (t *Table) hasTrials() bool {
+	if !t.Run.Manifest.Recorded || slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Repeat != 0 }) {
+		return true
+	}
+	counts := t.executionCounts()
+	return len(counts) > 0 && counts[0] == counts[len(counts)-1]
 }
 
 // CaseCounts counts the outcomes of a case's executions. One that serves

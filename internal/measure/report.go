@@ -57,8 +57,10 @@ type RunReport struct {
 	Clusters int `json:"clusters"`
 	// Traces counts the executions that have run.
 	Traces int `json:"traces"`
-	// Errors counts the planned executions that lack a trace, a verdict or a metric.
+	// Errors counts the executions that an error left without a trace, a verdict
+	// or a metric, and NotRun those that lack one because the run stopped first.
 	Errors   int  `json:"errors"`
+	NotRun   int  `json:"not_run"`
 	Complete bool `json:"complete"`
 	// Resume holds the arguments of the command that finishes an incomplete run.
 	Resume []string `json:"resume,omitempty"`
@@ -174,6 +176,10 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 	if err == nil && r.Errors > 0 {
 		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)
 	}
+	if unfinished := r.Errors; err == nil && unfinished > 0 {
+		r.Errors, err = t.countErrors(ctx, st)
+		r.NotRun = unfinished - r.Errors
+	}
 	if err != nil {
 		return r, fmt.Errorf("measuring run %s: %w", t.Run.Name, err)
 	}
@@ -184,7 +190,8 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 	return r, nil
 }
 
-// Report estimates every criterion and metric. It leaves ErrorMessages and Reviews empty.
+// Report estimates every criterion and metric. It leaves ErrorMessages and Reviews
+// empty, and counts all that is unfinished under Errors.
 func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{
@@ -195,6 +202,9 @@ func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error)
 	}
 	t.countExecutions(&r)
 	repeats := min(t.Repeats(), maxK)
+	if !t.hasTrials() {
+		repeats = 1
+	}
 	for _, c := range t.Criteria {
 		rate, err := t.Rate(ctx, c, lenders)
 		if err != nil {
@@ -312,6 +322,33 @@ func (t *Table) slice(reports []CriterionReport) error {
 		}
 	}
 	return nil
+}
+
+// countErrors counts the unfinished executions that were tried.
+func (t *Table) countErrors(ctx context.Context, st *store.Store) (n int, err error) {
+	failed := map[[2]int64]bool{}
+	for scanner, err := range st.Query(ctx, `
+		SELECT r.item, r.slot FROM run_errors e
+		JOIN run_rows r ON r.run = e.run AND r.case_id = e.case_id AND r.slot = e.slot WHERE e.run = $1`, t.Run.Row) {
+		var at [2]int64
+		if err == nil {
+			err = scanner.Scan(&at[0], &at[1])
+		}
+		if err != nil {
+			return 0, err
+		}
+		failed[at] = true
+	}
+	for cluster := range t.Clusters() {
+		for rows := range t.Executions(cluster) {
+			if slices.ContainsFunc(rows, func(row int32) bool {
+				return !t.Finished(int(row)) && failed[[2]int64{int64(t.Rows[row].ItemRow), t.Rows[row].Slot}]
+			}) {
+				n++
+			}
+		}
+	}
+	return n, nil
 }
 
 func errorMessages(ctx context.Context, st *store.Store, run store.Run) ([]ErrorMessage, error) {

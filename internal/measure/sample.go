@@ -35,6 +35,47 @@ func (r resultReader) readSample(ctx context.Context, c *CriterionColumn) error 
 	if err := r.readLabelColumn(ctx, c); err != nil {
 		return err
 	}
+	if err := r.readDraws(ctx, c); err != nil || c.Sample == nil {
+		return err
+	}
+	return r.setExamplesApart(ctx, c)
+}
+
+// setExamplesApart gives the labelled traces that the judge was shown a stratum
+// of their own. It was told their answers, so they speak for no other row.
+func (r resultReader) setExamplesApart(ctx context.Context, c *CriterionColumn) error {
+	shown := map[store.Row]bool{}
+	for _, key := range c.Examples {
+		executions, err := store.Collect(r.store.Query(ctx, `
+			SELECT e.id FROM executions e JOIN run_rows r ON r.execution = e.id WHERE r.run = $1
+				AND e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)`,
+			r.table.Run.Row, key[:]), store.ScanOne[store.Row])
+		if err != nil {
+			return err
+		}
+		for _, execution := range executions {
+			shown[execution] = true
+		}
+	}
+	if len(shown) == 0 {
+		return nil
+	}
+	s := c.Sample
+	if s.Strata == nil {
+		s.Strata = make([]uint16, len(s.Labels))
+	}
+	apart, census := slices.Max(s.Strata)+1, true
+	for i, row := range r.table.Rows {
+		census = census && (s.Labels[i] != 0 || !answered(c.Outcomes[i]) || row.Status.Failed())
+		if s.Labels[i] != 0 && shown[row.ExecutionRow] {
+			s.Strata[i] = apart
+		}
+	}
+	s.Uniform = census || s.Uniform && !slices.Contains(s.Strata, apart)
+	return nil
+}
+
+func (r resultReader) readDraws(ctx context.Context, c *CriterionColumn) error {
 	frames, err := ReadFrames(ctx, r.store, c.Criterion.ID())
 	if err != nil || len(frames) == 0 {
 		return err
@@ -114,10 +155,6 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 			}
 			for _, slot := range counted[i] {
 				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], source)
-				// The judge was told this answer, so it speaks for no row but its own.
-				if slices.Contains(d.Sides[0].Column.Examples, slot.Keys[0]) {
-					s.Strata[slot.Rows[0]], s.Uniform = uint16(len(d.Lanes)+1), false
-				}
 			}
 		}
 	}

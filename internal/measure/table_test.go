@@ -92,8 +92,8 @@ func TestAllIsThreeValued(t *testing.T) {
 	if want := (stats.Counts{Pass: 2, Fail: 2, Unknown: 1}); all.Verdicts != want || all.NotApplicable != 1 || all.UnknownRange == nil {
 		t.Errorf("all has %+v and %d not applicable, want %+v and 1, with a range", all.Verdicts, all.NotApplicable, want)
 	}
-	if got.Complete || got.Errors != 1 {
-		t.Errorf("complete %v with %d errors, want the missing verdict to be one", got.Complete, got.Errors)
+	if got.Complete || got.NotRun != 1 {
+		t.Errorf("complete %v with %d not run, want the missing verdict to be one", got.Complete, got.NotRun)
 	}
 	if got.Criterion(evidence.Expectations) != nil || got.Criterion("by_hand").Judged.Defined() {
 		t.Error("unused expectations, or a criterion without a judge, have a rate")
@@ -114,8 +114,8 @@ func TestMissingIsNeverZero(t *testing.T) {
 	latency, cost := got.Metric(Latency), got.Metric(Cost)
 	near(t, "mean latency", latency.Mean.Point, 2000)
 	near(t, "mean cost in thousandths", 1000*cost.Mean.Point, 1.5)
-	if latency.Missing != 2 || cost.Missing != 2 || got.Metric(Tokens) != nil || got.Errors != 1 {
-		t.Errorf("latency %+v, cost %+v, tokens %+v, %d errors", latency, cost, got.Metric(Tokens), got.Errors)
+	if latency.Missing != 2 || cost.Missing != 2 || got.Metric(Tokens) != nil || got.NotRun != 1 {
+		t.Errorf("latency %+v, cost %+v, tokens %+v, %d not run", latency, cost, got.Metric(Tokens), got.NotRun)
 	}
 }
 

@@ -2,6 +2,8 @@ package measure
 
 import (
 	"context"
+	"errors"
+	"iter"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -39,8 +41,13 @@ func ReadVotes(ctx context.Context, st *store.Store, criterion evidence.ID) (*Vo
 func (v *Votes) Refresh(ctx context.Context, st *store.Store) error {
 	// A server may commit rows out of order, so the last few are read again.
 	const overlap = 64
-	for row, err := range st.Query(ctx, `
-		SELECT id, hash, labeller, source, outcome, created_ms FROM labels WHERE id > $1 AND criterion = $2`, v.last-overlap, v.criterion[:]) {
+	return v.add(st.Query(ctx, selectVotes+`id > $1 AND criterion = $2`, v.last-overlap, v.criterion[:]))
+}
+
+const selectVotes = `SELECT id, hash, labeller, source, outcome, created_ms FROM labels WHERE `
+
+func (v *Votes) add(rows iter.Seq2[store.Scanner, error]) error {
+	for row, err := range rows {
 		var vote Vote
 		var key evidence.ID
 		if err == nil {
@@ -84,4 +91,31 @@ func (v *Votes) Outcome(key evidence.ID, source evidence.Source) evidence.Outcom
 // Has reports whether a labeller has answered a key.
 func (v *Votes) Has(key evidence.ID, labeller string) bool {
 	return slices.ContainsFunc(v.ByKey[key], func(vote Vote) bool { return vote.Labeller == labeller && vote.Outcome != 0 })
+}
+
+// labelOf returns the answer of the first source that has labelled a key, if any.
+func labelOf(ctx context.Context, st *store.Store, key evidence.ID) (evidence.Outcome, evidence.Source, error) {
+	v := &Votes{ByKey: map[evidence.ID][]Vote{}}
+	err := v.add(st.Query(ctx, selectVotes+`hash = $1`, key[:]))
+	for _, source := range sources {
+		if outcome := v.Outcome(key, source); outcome != 0 {
+			return outcome, source, err
+		}
+	}
+	return 0, "", err
+}
+
+// labelledCriteria gives the ID of each of the table's criteria that has a label in any run.
+func (t *Table) labelledCriteria(ctx context.Context, st *store.Store) (map[string]evidence.ID, error) {
+	labelled := map[string]evidence.ID{}
+	for _, c := range t.Criteria {
+		id := c.Criterion.ID()
+		err := st.Get(ctx, `SELECT id FROM labels WHERE criterion = $1 LIMIT 1`, id[:]).Scan(new(store.Row))
+		if err == nil {
+			labelled[c.Name()] = id
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return labelled, nil
 }

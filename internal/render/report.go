@@ -123,8 +123,8 @@ func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 	for _, a := range e.arms {
 		switch {
 		case a.Complete:
-		case a.Errors > 0:
-			p.Text(Bad, "Incomplete: %s has %s unfinished, which its figures leave out.", a.name, Plural(a.Errors, "execution"))
+		case a.Errors+a.NotRun > 0:
+			p.Text(Bad, "Incomplete: %s has %s unfinished, which its figures leave out.", a.name, Plural(a.Errors+a.NotRun, "execution"))
 		default:
 			p.Text(Bad, "Incomplete: the run of %s was cut short, or is still going.", a.name)
 		}

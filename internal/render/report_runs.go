@@ -69,19 +69,19 @@ func (e *evaluation) drawCostAndSpeed(p *Page) {
 
 func (e *evaluation) drawRuns(p *Page) {
 	table := Table{Columns: []Column{armColumn, {Title: "run"}}}
-	for _, title := range []string{"cases", "traces", "reused", "app failed", "errors", "calls", "spent"} {
+	for _, title := range []string{"cases", "traces", "reused", "app failed", "errors", "not run", "calls", "spent"} {
 		table.Columns = append(table.Columns, Column{Title: title, Right: true})
 	}
 	notes := remarks{arms: len(e.arms)}
 	for _, a := range e.arms {
 		row := Cells(a.Arm, a.ID, Count(a.Cases), Count(a.Traces), countIfAny(a.Reused),
-			countIfAny(a.ApplicationFailures), countIfAny(a.Errors), countIfAny(a.Usage.Calls), Spent(a.Usage))
+			countIfAny(a.ApplicationFailures), countIfAny(a.Errors), countIfAny(a.NotRun), countIfAny(a.Usage.Calls), Spent(a.Usage))
 		row[5].Tone, row[6].Tone = Caution, Bad
 		if a.Recorded {
 			row[4].Text = ""
 		}
 		if a.Recorded && a.Usage.Calls == 0 {
-			row[8].Text = ""
+			row[9].Text = ""
 		}
 		table.Add(row...)
 		remarkOnRun(&notes, a)

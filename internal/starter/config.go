@@ -23,6 +23,7 @@ type config struct {
 	Fields, Labels       []pair
 	// Arms pairs each arm's name with its filter, which is empty for a lone arm.
 	Arms           []pair
+	Wide           []wideArm
 	Sampling       evidence.Sampling
 	SamplingUnsure bool
 	Judges         []recordedJudge
@@ -31,6 +32,11 @@ type config struct {
 }
 
 type pair struct{ Key, Value string }
+
+type wideArm struct {
+	Name, Output, Labels, Where string
+	LabelledBy                  evidence.Source
+}
 
 type recordedJudge struct{ Name, Field, Probability string }
 
@@ -44,6 +50,15 @@ func (l *layout) config(file string, options Options) (string, error) {
 		if mapped != nil {
 			c.Fields = append(c.Fields, pair{[]string{"input", "output", "reference"}[i], mapped.name})
 		}
+	}
+	if l.messages != nil && l.messages.name != "messages" {
+		c.Fields = append(c.Fields, pair{"messages", l.messages.name})
+	}
+	if l.group != nil {
+		c.Fields = append(c.Fields, pair{"group_id", l.group.name})
+	}
+	if l.repeat != nil && l.recorded() {
+		c.Fields = append(c.Fields, pair{"repeat", l.repeat.name})
 	}
 	if l.partlyLabelled() != nil {
 		c.Sampling, c.SamplingUnsure = cmp.Or(options.Sampling, evidence.Handpicked), options.Sampling == ""
@@ -62,7 +77,18 @@ func (l *layout) config(file string, options Options) (string, error) {
 			c.Labels = append(c.Labels, pair{each.name, each.labels.name})
 		}
 	}
-	if len(c.Labels) == 0 {
+	armNames := namer{"baseline": true}
+	for _, system := range l.wide {
+		arm := wideArm{Name: armNames.unique(system.name), Output: system.output.name}
+		if system.output.filled < l.rows {
+			arm.Where = variableFor(system.output.name) + " != nil"
+		}
+		if system.labels != nil {
+			arm.Labels, arm.LabelledBy = system.labels.name, system.labelledBy()
+		}
+		c.Wide = append(c.Wide, arm)
+	}
+	if len(c.Labels)+len(c.Wide) == 0 {
 		c.Sampling = ""
 	}
 	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText}).Parse(configTemplate)
@@ -79,15 +105,19 @@ func (l *layout) arms(stem string) []pair {
 	if l.system == nil {
 		return []pair{{Key: names.unique(stem)}}
 	}
-	variable := l.system.name
-	if !identifier.MatchString(variable) {
-		variable = "$env[" + strconv.Quote(variable) + "]"
-	}
+	variable := variableFor(l.system.name)
 	var arms []pair
 	for _, value := range l.system.distinct {
 		arms = append(arms, pair{names.unique(value.String()), variable + " == " + literal(value, l.system.untyped)})
 	}
 	return arms
+}
+
+func variableFor(column string) string {
+	if identifier.MatchString(column) {
+		return column
+	}
+	return "$env[" + strconv.Quote(column) + "]"
 }
 
 // literal writes a value for an expression, which sees a CSV cell that spells

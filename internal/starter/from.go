@@ -72,8 +72,14 @@ func (l *layout) guesses() []Guess {
 	add("input", cmp.Or(l.input, l.messages), "")
 	add("output", cmp.Or(l.output, l.messages), "")
 	add("reference", l.reference, "")
+	add("group", l.group, "rows that are not independent")
 	if !l.recorded() {
 		return guesses
+	}
+	add("repeat", l.repeat, "")
+	for _, system := range l.wide {
+		add("output", system.output, "the arm "+system.name)
+		add("labels", system.labels, fmt.Sprintf("a %s's answers for %s", system.labelledBy(), system.name))
 	}
 	if l.system != nil {
 		add("system", l.system, fmt.Sprintf("%d values, each an arm", len(l.system.distinct)))
@@ -102,6 +108,10 @@ func (l *layout) notes(options Options) []string {
 		notes = append(notes, fmt.Sprintf("Only %d of %d rows have a label in %q, and the file cannot say how they were chosen. "+
 			"They are marked sampling: handpicked, so they correct no rate in an arm that is only partly labelled. If they were drawn at random, change that to sampling: random.",
 			partial.filled, l.rows, partial.name))
+	}
+	if l.repeat != nil && l.input == nil {
+		notes = append(notes, "Each conversation's first message is taken for its case. If trials of one task begin differently, "+
+			"map input to the task's text under fields, which gives pass^k.")
 	}
 	for _, c := range l.spareLabels {
 		notes = append(notes, fmt.Sprintf("%q looks like labels too, and is not used.", c.name))

@@ -19,7 +19,10 @@ var (
 		model_response llm_output llm_response ai_response bot_response bot_answer actual reply outputs generation answer`)
 	referenceNames = strings.Fields(`reference references reference_answer reference_output gold gold_answer gold_answers golden_answer expected
 		expected_output expected_answer expected_response ground_truth ground_truths ideal target correct_answer answer answers`)
-	systemNames = strings.Fields("system arm variant model model_name model_id system_name prompt_version version experiment config app")
+	messagesNames = strings.Fields("messages traj trajectory transcript conversation conversations chat")
+	repeatNames   = strings.Fields("trial epoch")
+	groupNames    = strings.Fields("task_id conversation_id session_id thread_id")
+	systemNames   = strings.Fields("system arm variant model model_name model_id system_name prompt_version version experiment config app")
 
 	labelWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person label labels gold truth ground")
 	judgeWords = strings.Fields("judge judges grader llm gpt claude gemini auto model verdict evaluator")
@@ -54,7 +57,9 @@ func (c *column) topic() string {
 // layout is the part that each column is taken to play. Any may be nil.
 type layout struct {
 	*survey
-	input, output, reference, system, messages *column
+	input, output, reference, system, messages, repeat, group *column
+	// wide is for a file with a column of outputs for each system.
+	wide []wideSystem
 
 	criteria []criterion
 	judges   []*column
@@ -93,7 +98,13 @@ func guessLayout(s *survey, options Options) (*layout, error) {
 	if l.output == nil {
 		l.output = l.take(outputNames, isFilled)
 	}
-	l.messages = l.take([]string{"messages"}, isFilled)
+	l.messages = l.take(messagesNames, func(c *column) bool { return isFilled(c) && (c.name == "messages" || c.holdsMessages()) })
+	if s.byName["group_id"] == nil {
+		l.group = l.take(groupNames, isFilled)
+	}
+	if s.byName["repeat"] == nil {
+		l.repeat = l.take(repeatNames, isFilled)
+	}
 	if l.input == nil && l.messages == nil {
 		return nil, fmt.Errorf("no column looks like the input: name it with --input, and the output with --output (the columns are %s)", strings.Join(s.names(), ", "))
 	}
@@ -102,6 +113,12 @@ func guessLayout(s *survey, options Options) (*layout, error) {
 		return isFilled(c) && (!c.holdsVerdicts() || l.output == nil || l.output.holdsVerdicts())
 	})
 	l.system = l.take(systemNames, func(c *column) bool { return c.filled == s.rows && namesSystems(c) })
+	if l.output == nil && l.messages == nil {
+		l.guessWide()
+	}
+	if len(l.wide) > 0 {
+		return l, nil
+	}
 	l.guessCriteria()
 	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
 		return nil, fmt.Errorf("the file has labels, but no column looks like the output: name it with --output (the columns are %s)", strings.Join(s.names(), ", "))
@@ -122,7 +139,7 @@ func namesSystems(c *column) bool {
 }
 
 // recorded reports whether the file holds outputs, and not only cases.
-func (l *layout) recorded() bool { return l.output != nil || l.messages != nil }
+func (l *layout) recorded() bool { return l.output != nil || l.messages != nil || len(l.wide) > 0 }
 
 // take claims the first free and suitable column that has one of the names.
 func (l *layout) take(names []string, suits func(*column) bool) *column {
@@ -199,6 +216,11 @@ func (l *layout) probabilityOf(judge *column) *column {
 
 // partlyLabelled returns a column of labels that some rows lack, or nil.
 func (l *layout) partlyLabelled() *column {
+	for _, system := range l.wide {
+		if system.labels != nil && system.labels.filled < l.rows {
+			return system.labels
+		}
+	}
 	for _, c := range l.criteria {
 		if c.labels != nil && c.labels.filled < l.rows {
 			return c.labels

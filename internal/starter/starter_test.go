@@ -67,6 +67,18 @@ func TestFrom(t *testing.T) {
 			note:    `"human" is not used: it holds "pas"`,
 		},
 		{
+			name:    "wide.csv",
+			content: "question,gold answer,answer_gpt4,human_gpt4,Small Answer,response_time\nq1,a,a,yes,b,3\nq2,c,d,no,c,4\n",
+			guesses: "input=question reference=gold answer output=answer_gpt4 labels=human_gpt4 output=Small Answer",
+			summary: "gpt4 2 rows 2 labels; small 2 rows 0 labels; correct",
+		},
+		{
+			name:    "agent.jsonl",
+			content: `{"task_id":1,"trial":0,"reward":1.0,"traj":[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}`,
+			guesses: "input=traj output=traj group=task_id repeat=trial judge=reward",
+			summary: "agent 1 rows 0 labels; reward",
+		},
+		{
 			name:    "cases.yaml",
 			content: "- {question: a, expected: b}",
 			guesses: "input=question reference=expected",

@@ -10,6 +10,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 const (
@@ -100,7 +102,7 @@ func (s *survey) column(name, title string, nested bool) *column {
 
 func (c *column) count(value evidence.Value) {
 	text := strings.TrimSpace(value.String())
-	if text == "" {
+	if loose.IsMissing(text) {
 		return
 	}
 	c.filled++
@@ -123,6 +125,11 @@ func (c *column) count(value evidence.Value) {
 }
 
 func (c *column) holdsVerdicts() bool { return c.decided > 0 && c.outcomes == c.filled }
+
+func (c *column) holdsMessages() bool {
+	steps, err := llm.Steps(c.distinct[0])
+	return err == nil && len(steps) > 0
+}
 
 func (c *column) holdsProbabilities() bool { return c.fractions == c.filled && c.outcomes < c.filled }
 

@@ -15,14 +15,18 @@ type Location struct {
 	// give the same rows in any order, so workers write side by side. Every other
 	// write has the store to itself, as it does under SQLite.
 	Worker bool
-	// Warn, if set, is told when the server goes away.
+	// Warn, if set, is told when the server goes away, or a read cannot be logged.
 	Warn func(message string)
 }
 
 // Open opens a project's store, making it if need be.
 func Open(ctx context.Context, at Location) (*Store, error) {
 	if at.URL == "" {
-		return OpenSQLite(ctx, at.Dir)
+		s, err := OpenSQLite(ctx, at.Dir)
+		if err == nil {
+			s.warn = at.Warn
+		}
+		return s, err
 	}
 	return openPostgres(ctx, at)
 }

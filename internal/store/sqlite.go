@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,29 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 	if err := b.create(ctx); err != nil {
 		return nil, errors.Join(b.explain(err), b.close())
 	}
+	if err := b.readWithoutWriting(ctx); err != nil {
+		return nil, errors.Join(err, b.write.Close())
+	}
 	return open(ctx, b)
+}
+
+// readWithoutWriting copes with a folder that cannot be written, where SQLite
+// cannot make the log that even a reader needs. With no log there, nobody has the
+// store open and the file is whole. Writes go on failing.
+func (b *sqliteBackend) readWithoutWriting(ctx context.Context) (err error) {
+	if _, err := os.Stat(b.path + "-wal"); err == nil || !isReadOnly(b.read.QueryRowContext(ctx, "PRAGMA schema_version").Scan(new(int))) {
+		return nil
+	}
+	if err := b.read.Close(); err != nil {
+		return err
+	}
+	b.read, err = sql.Open("sqlite", b.address(url.Values{"immutable": {"1"}}))
+	return err
+}
+
+func isReadOnly(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains([]int{sqlitecodes.SQLITE_READONLY, sqlitecodes.SQLITE_CANTOPEN, sqlitecodes.SQLITE_PERM}, failure.Code()&0xff)
 }
 
 // OpenScratch opens an empty store in a temporary folder, which remove closes and deletes.
@@ -80,12 +103,15 @@ type sqliteBackend struct {
 }
 
 func (b *sqliteBackend) connect(pragmas ...string) (*sql.DB, error) {
+	return sql.Open("sqlite", b.address(url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}))
+}
+
+func (b *sqliteBackend) address(options url.Values) string {
 	path := filepath.ToSlash(b.path)
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path // a Windows drive letter
 	}
-	options := url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}
-	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String())
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 
 // create sets what must be set before a new file's first table. Changing the

@@ -46,6 +46,9 @@ type Store struct {
 	read       *sql.DB
 	statements sync.Map // query text to *sql.Stmt
 	writer     *writer
+	// warn may be nil.
+	warn    func(string)
+	warning sync.Once
 }
 
 func open(ctx context.Context, b backend) (*Store, error) {

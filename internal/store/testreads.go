@@ -37,13 +37,14 @@ func Actor(ctx context.Context) string {
 }
 
 // LogTestRead records that some test cases of a run were read. It does nothing
-// if there were none.
+// if there were none. In a store that cannot be written it warns instead, since
+// whoever can read the file could as well copy it.
 func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases int) error {
 	if cases == 0 {
 		return nil
 	}
 	reader := Actor(ctx)
-	return s.Write(func(tx *Tx) error {
+	err := s.Write(func(tx *Tx) error {
 		if summed, sitting := ctx.Value(sittingKey{}).([]string); sitting {
 			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
 				return err
@@ -52,6 +53,13 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 		return tx.Exec(`INSERT INTO test_reads (at_ms, reader, purpose, dataset, run, cases) VALUES ($1, $2, $3, $4, $5, $6)`,
 			time.Now().UnixMilli(), reader, purpose, run.Manifest.Dataset, run.Name, cases)
 	})
+	if !isReadOnly(err) {
+		return err
+	}
+	if s.warn != nil {
+		s.warning.Do(func() { s.warn("The store cannot be written, so this read of the test split is not logged.") })
+	}
+	return nil
 }
 
 // TestReads returns the log, oldest first.

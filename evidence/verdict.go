@@ -59,7 +59,11 @@ func (o Outcome) String() string {
 // true/false, yes/no, 1/0, 1.0/0.0 or unknown. An empty cell gives the zero
 // Outcome.
 func ParseOutcome(cell string) (Outcome, error) {
-	switch strings.ToLower(strings.TrimSpace(cell)) {
+	word := strings.ToLower(strings.TrimSpace(cell))
+	if len(word) > len("y.") {
+		word = strings.TrimSuffix(word, ".")
+	}
+	switch word {
 	case "":
 		return 0, nil
 	case "pass", "p", "true", "yes", "y", "1", "1.0":

@@ -19,7 +19,11 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-const maxFileSize = 32 << 20
+const (
+	maxFileSize = 32 << 20
+	// maxPieces bounds the lines and list members. The parser holds hundreds of bytes for each.
+	maxPieces = 1_000_000
+)
 
 // Document remembers where each value of a file was written.
 type Document struct {
@@ -117,6 +121,10 @@ func displayName(path string) string {
 
 // parseTree returns a document node with exactly one child.
 func parseTree(data []byte) (*yaml.Node, error) {
+	count := func(mark string) int { return bytes.Count(data, []byte(mark)) }
+	if max(count("\n"), count("\r"))+count(",")+count("[")+count("{") > maxPieces {
+		return nil, &Error{Line: 1, Err: errors.New("the YAML is over the limit of 1,000,000 lines, commas and brackets: write data of this size as JSON lines")}
+	}
 	dec := yaml.NewDecoder(bytes.NewReader(data))
 	var tree *yaml.Node
 	for {

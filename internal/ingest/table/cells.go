@@ -51,6 +51,9 @@ func (d dialect) split(cells []string, data []byte, atEOF bool) ([]string, int, 
 			}
 			cell, size = string(bare), len(bare)
 		}
+		if len(cells) == maxColumns {
+			return cells, 0, errTooWide
+		}
 		cells = append(cells, cell)
 		at += size
 		switch rest := data[at:]; {

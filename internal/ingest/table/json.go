@@ -183,6 +183,9 @@ func (p *objectParser) parse(object []byte) (Record, error) {
 	}
 	record := Record{Values: make([]evidence.Value, 0, len(p.names))}
 	for p.dec.PeekKind() != '}' {
+		if len(record.Values) == maxColumns {
+			return Record{}, errTooWide
+		}
 		name, err := p.dec.ReadValue()
 		if err != nil {
 			return Record{}, err

@@ -28,7 +28,11 @@ import (
 const (
 	MaxRecord = 32 << 20
 	MaxDepth  = 200
+	// maxColumns is well above what a spreadsheet holds. Each costs far more memory than its separator.
+	maxColumns = 100_000
 )
+
+var errTooWide = errors.New("the row is over the limit of 100,000 columns: put its values in a list or an object under one")
 
 // Record is one row of a file.
 type Record struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ const (
 	Frozen FindingState = "frozen"
 	// Altered is a finding that is not as it was frozen.
 	Altered FindingState = "altered"
+	// Removed is one that was frozen, and whose file is gone or has another name.
+	Removed FindingState = "removed"
 )
 
 // FindingKeys is a finding as it is written. It holds no text of any case.
@@ -57,7 +60,7 @@ type Measurement struct {
 	JudgeID     evidence.ID   `json:"judge_id,omitzero" jsonschema:"The judge that applied it."`
 	Prevalence  Share         `json:"prevalence" jsonschema:"The share of traces that fail it, with a 95% interval."`
 	Grounds     string        `json:"grounds" jsonschema:"The check or the labels that the share rests on."`
-	Traces      []evidence.ID `json:"traces,omitempty" jsonschema:"Some train and dev traces that failed it."`
+	Traces      []evidence.ID `json:"traces,omitempty" jsonschema:"Some train and dev traces that fail it, by their label or else by the judge."`
 }
 
 // Scope is the run that a measurement is of.
@@ -94,7 +97,7 @@ func (s Share) Estimate() stats.Estimate {
 // to fit an edit does not hide the edit.
 type Seal struct {
 	By     string      `json:"by" jsonschema:"Who froze it."`
-	On     string      `json:"on" jsonschema:"The date."`
+	On     string      `json:"date" jsonschema:"The date."`
 	Digest evidence.ID `json:"digest" jsonschema:"Covers everything else in the file but comments."`
 }
 
@@ -149,6 +152,11 @@ func (s *Study) Findings() ([]*Finding, error) {
 			f.State = Frozen
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.book.seals)) {
+		if !slices.ContainsFunc(findings, func(f *Finding) bool { return f.Name == name }) {
+			findings = append(findings, &Finding{file: newFile(FindingFolder, name), State: Removed})
+		}
+	}
 	return findings, err
 }
 
@@ -160,7 +168,9 @@ func (s *Study) Finding(name string) (*Finding, error) {
 	}
 	var names []string
 	for _, f := range findings {
-		if slug(f.Name) == slug(name) {
+		if slug(f.Name) == slug(name) && f.State == Removed {
+			return nil, refuse("the finding %s was frozen, and %s is gone: restore it", f.Name, f.Path)
+		} else if slug(f.Name) == slug(name) {
 			return f, nil
 		}
 		names = append(names, f.Name)
@@ -267,7 +277,14 @@ func (s *Study) measurement(ctx context.Context, p Prevalence, t *measure.Table)
 		Criterion: p.Criterion, CriterionID: column.Criterion.ID(), JudgeID: column.JudgeID, Prevalence: shareOf(*p.Estimate), Grounds: p.Grounds(),
 	}
 	for i, row := range t.Rows {
-		if len(m.Traces) == mostLinks || row.Split == evidence.Test || column.Answer(int32(i)) != evidence.Fail {
+		var answer evidence.Outcome
+		if column.Labels != nil {
+			answer = column.Labels[i]
+		}
+		if answer == 0 && p.Basis != measure.LabelsAlone {
+			answer = column.Outcomes[i]
+		}
+		if len(m.Traces) == mostLinks || row.Split == evidence.Test || answer != evidence.Fail {
 			continue
 		}
 		execution, err := s.store.Execution(ctx, row.ExecutionRow)

@@ -103,13 +103,16 @@ func (s *Study) Why(ctx context.Context, name string, requirements []Requirement
 	return Lineage{}, refuse("there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known))
 }
 
-// ModeOf names the failure mode that a criterion was made from, or returns "".
-func ModeOf(projectDir, criterion string) string {
+// ModesByMetric returns a function that names the failure mode behind a
+// requirement's metric, or gives "" if there is none.
+func ModesByMetric(projectDir string) func(metric string) string {
 	modes, _ := loadModes(projectDir) // a broken file is only a missing link here
-	for _, m := range modes {
-		if m.Criterion != nil && m.Criterion.Name == criterion {
-			return m.Name
+	return func(metric string) string {
+		for _, m := range modes {
+			if m.Criterion != nil && m.Criterion.Name == (Requirement{Metric: metric}).criterion() {
+				return m.Name
+			}
 		}
+		return ""
 	}
-	return ""
 }

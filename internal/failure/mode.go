@@ -69,7 +69,7 @@ type ModeVersion struct {
 	Title      string      `json:"title" jsonschema:"The title then."`
 	Definition string      `json:"definition" jsonschema:"The definition then."`
 	By         string      `json:"by" jsonschema:"Who confirmed it."`
-	On         string      `json:"on" jsonschema:"The date."`
+	On         string      `json:"date" jsonschema:"The date."`
 	Digest     evidence.ID `json:"digest" jsonschema:"Covers the title, definition, codes, examples and contrasts."`
 }
 

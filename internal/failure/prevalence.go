@@ -38,8 +38,10 @@ func (p Prevalence) Grounds() string {
 		return "an exact check"
 	case p.Basis == measure.Borrowed:
 		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Arm
+	case p.Basis == measure.LabelsAlone && p.Flagged != nil:
+		return p.Labels.String() + ", as the judge is no better than a guess"
 	case p.Basis == measure.LabelsAlone:
-		return p.Labels.String() + " alone"
+		return p.Labels.String()
 	default:
 		return "corrected by " + p.Labels.String()
 	}

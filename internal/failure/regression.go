@@ -33,7 +33,7 @@ type datasetRow struct {
 	Expect      []evidence.Value          `json:"expect,omitempty"`
 	Group       string                    `json:"group_id,omitempty"`
 	Tags        []string                  `json:"tags,omitempty"`
-	Metadata    map[string]evidence.Value `json:",inline"`
+	Metadata    map[string]evidence.Value `json:",embed"`
 }
 
 var rowFields = strings.Fields("id input history contexts fixtures participant attachments reference relevant expect group_id tags")

@@ -15,9 +15,9 @@ const keyWidth = 13
 func ModeState(m *failure.Mode) string {
 	switch {
 	case m.Confirmed:
-		return fmt.Sprintf("confirmed, v%d", m.Version)
+		return fmt.Sprintf("confirmed, version %d", m.Version)
 	case m.Version > 0:
-		return fmt.Sprintf("changed since v%d", m.Version)
+		return fmt.Sprintf("changed since version %d", m.Version)
 	default:
 		return "draft"
 	}
@@ -50,7 +50,7 @@ func FailureMode(p *Page, m failure.ModeSummary) {
 		p.Field(Cell{"evidence", Faint}, keyWidth, strings.Join(cause.Evidence, "\n"))
 	}
 	if m.Criterion != nil {
-		p.Field(Cell{"criterion", Faint}, keyWidth, fmt.Sprintf("%s, from v%d", m.Criterion.Name, m.Criterion.FromVersion))
+		p.Field(Cell{"criterion", Faint}, keyWidth, fmt.Sprintf("%s, from version %d", m.Criterion.Name, m.Criterion.FromVersion))
 	}
 	if m.Outdated() {
 		p.Note(Caution, "The mode has changed since its criterion was drafted, so the prevalence is that of the earlier definition.")

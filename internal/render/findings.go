@@ -7,7 +7,7 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 )
 
-var findingTones = map[failure.FindingState]Tone{failure.Frozen: Good, failure.Altered: Bad}
+var findingTones = map[failure.FindingState]Tone{failure.Frozen: Good, failure.Altered: Bad, failure.Removed: Caution}
 
 // Findings lists findings with their states.
 func Findings(p *Page, findings []*failure.Finding) {
@@ -27,7 +27,7 @@ func Findings(p *Page, findings []*failure.Finding) {
 	if len(altered) > 0 {
 		p.Lead("Changed since being frozen: %s.", List(altered))
 	} else {
-		p.Lead("%s. None has changed since it was frozen.", Plural(len(findings), "finding"))
+		p.Lead("%s, and no frozen file has changed.", Plural(len(findings), "finding"))
 	}
 	p.Gap()
 	p.Table(table)
@@ -56,7 +56,7 @@ func FindingInFull(p *Page, f *failure.Finding) {
 		state = fmt.Sprintf("frozen by %s on %s, %s", f.Frozen.By, f.Frozen.On, f.Frozen.Digest.Short())
 	}
 	p.Heading(f.Path, state)
-	p.Field(Cell{"mode", Faint}, keyWidth, fmt.Sprintf("%s, v%d", f.Mode, f.ModeVersion))
+	p.Field(Cell{"mode", Faint}, keyWidth, fmt.Sprintf("%s, version %d", f.Mode, f.ModeVersion))
 	if f.Uncertainty != "" {
 		p.Field(Cell{"uncertainty", Faint}, keyWidth, f.Uncertainty)
 	}

@@ -48,3 +48,14 @@ func adjustedRand(themes []int, groups []Group) float64 {
 	chance := themePairs * groupPairs / float64(len(themes)*(len(themes)-1)/2)
 	return (bothPairs - chance) / ((themePairs+groupPairs)/2 - chance)
 }
+
+// The scores are in the manual. These floors keep them from falling unnoticed.
+func TestPlantedThemes(t *testing.T) {
+	for name, floor := range map[string]float64{"tuning.txt": 0.45, "held_out.txt": 0.2} {
+		notes, themes := planted(t, name)
+		score := adjustedRand(themes, Texts(notes))
+		if t.Logf("%s: %d notes, adjusted Rand index %.2f", name, len(notes), score); score < floor {
+			t.Errorf("%s is below %.2f", name, floor)
+		}
+	}
+}

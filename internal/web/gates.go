@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/release"
 	"github.com/assay-eval/assay/internal/render"
 )
@@ -53,6 +54,8 @@ type gatePage struct {
 	// Results are worst first.
 	Results []release.Result
 	Arms    []anchor
+	// ModeOf names the failure mode behind a metric, if there is one.
+	ModeOf func(metric string) string
 }
 
 func loadGate(r *request) (view, error) {
@@ -78,7 +81,7 @@ func loadGate(r *request) (view, error) {
 	v := view{
 		Title: contract, Detail: "Decided " + render.When(kept.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
 		Command: render.Command("gate", contract, "--arm", d.Run),
-		Data:    gatePage{d, render.GateAnswer(d), render.WorstFirst(d.Results), r.among("arm", d.Arm, slices.Sorted(slices.Values(arms)))},
+		Data:    gatePage{d, render.GateAnswer(d), render.WorstFirst(d.Results), r.among("arm", d.Arm, slices.Sorted(slices.Values(arms))), failure.ModesByMetric(r.project.Dir)},
 	}
 	if d.Run == "" {
 		v.Command = render.Command("gate", contract, "--observations", "FILE")

@@ -98,13 +98,24 @@ func isURL(text string) bool {
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
 }
 
-// pretty writes text as it is, and anything else as indented JSON.
+// pretty writes text as it is, and anything else as JSON to be read.
 func pretty(value any) (string, error) {
 	if v, ok := value.(evidence.Value); ok && (v.IsText() || v.IsZero()) {
 		return v.String(), nil
 	}
-	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return string(text), err
+	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return spaced(text), err
+}
+
+// spaced puts short JSON on one line, and indents the rest. What is not JSON stays as it is.
+func spaced(text jsontext.Value) string {
+	const short = 150
+	options := []jsontext.Options{jsontext.WithIndent("  ")}
+	if len(text) <= short {
+		options = []jsontext.Options{jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)}
+	}
+	_ = text.Format(options...) // a failure leaves it unchanged
+	return string(text)
 }
 
 // texts returns the members of a list of texts, and nil for any other value.

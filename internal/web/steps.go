@@ -3,8 +3,6 @@ package web
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -62,12 +60,10 @@ func (s step) Folded() bool {
 	return (s.Kind == evidence.StepSystem || s.Kind == evidence.StepToolResult) && len(s.Text) > 280
 }
 
-// Body is the step's text, with a tool's JSON indented.
+// Body is the step's text, with a tool's JSON spaced out.
 func (s step) Body() string {
 	if s.Kind == evidence.StepToolResult {
-		if raw := jsontext.Value(s.Text); (raw.Kind() == '{' || raw.Kind() == '[') && raw.Indent(jsontext.WithIndent("  ")) == nil {
-			return string(raw)
-		}
+		return spaced([]byte(s.Text))
 	}
 	return s.Text
 }

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -77,4 +78,16 @@ criteria:
 `, testenv.Data(t, "tau-airline/gpt-4o-airline.json"))})
 	s.assay("eval")
 	tour(s, "tau")
+}
+
+func TestTourOfObservedConversations(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "python3")
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), "examples", "wallet"))))
+	s := serve(t, dir, web.Options{Actor: "ada"})
+	s.assay("eval", "--sample", "20")
+	tour(s, "wallet")
+	holds(t, s.get("/runs/good/cases/1?tag=turns:adaptive"), "adaptive choice", "Chosen after seeing", "judge-only", "visible to the participant")
+	holds(t, s.get("/runs/unobserved/cases/1"), "lacks evidence", "Not captured")
 }

@@ -52,12 +52,16 @@ func (a *app) pairTestCommand() *cobra.Command {
 		Use:   "pair-test A B",
 		Short: "Test B against A on one measure",
 		Long: `Test B against A on one criterion or metric, as assay compare does on all of them.
-Exits 1 if B is WORSE.`,
+Exits 1 if B is WORSE.
+
+With --round and no arms, A is the round's leader and B the baseline that it started from.
+It then exits 1 if that baseline is BETTER.`,
 		Example: "  assay pair-test v1 v2 --measure correct",
 		Args:    takes(0, 2),
 	}
 	c := a.addArmFlags(cmd)
 	c.addDetectFlag()
+	c.addGoalFlags(leaderAndStart)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tables, err := a.chosenPair(cmd.Context(), c, args)
 		if err != nil {
@@ -86,14 +90,14 @@ func (a *app) compareRuns(ctx context.Context, c *armChoice, args []string, flip
 	if c.better != "" && len(c.measures) != 1 {
 		return usageError(c.cmd, errors.New("--better needs one --measure"))
 	}
-	for _, name := range c.measures {
-		if m := (compare.Measure{Name: name, Better: c.better}); !slices.Contains(c.options.Measures, m) {
-			c.options.Measures = append(c.options.Measures, m)
-		}
-	}
 	tables, err := a.chosenPair(ctx, c, args)
 	if err != nil {
 		return err
+	}
+	for _, name := range c.measures {
+		if m := c.directed(name); !slices.Contains(c.options.Measures, m) {
+			c.options.Measures = append(c.options.Measures, m)
+		}
 	}
 	return a.printComparison(ctx, c, tables, flipped)
 }
@@ -115,6 +119,9 @@ func (a *app) printComparison(ctx context.Context, c *armChoice, tables []*measu
 	}
 	if err := a.printAs(c, result, func(p *render.Page) { render.Comparison(p, &result, c.scope()) }); err != nil {
 		return err
+	}
+	if c.incumbentIsB { // the negative answer is still that the candidate is worse
+		result.Verdict = map[stats.Verdict]stats.Verdict{stats.Better: stats.Worse}[result.Verdict]
 	}
 	return verdictError(result.Verdict, result.Check())
 }

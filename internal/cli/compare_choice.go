@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -29,6 +30,14 @@ type armChoice struct {
 	format   string
 	// withText reads a baseline from the store where it can, as its file holds no text.
 	withText bool
+
+	within   goalChoice
+	defaults armDefaults
+	// goal is that of the arms, if they have one, and usual its measure.
+	goal  *project.Goal
+	usual compare.Measure
+	// incumbentIsB is set where the baseline is tested against the candidate.
+	incumbentIsB bool
 }
 
 // addArmFlags gives a command the flags that choose arms, measures and the output's form.
@@ -55,13 +64,27 @@ func (c *armChoice) measure() (compare.Measure, error) {
 	if len(c.measures) > 1 {
 		return compare.Measure{}, usageError(c.cmd, errors.New("give one --measure here; only assay compare takes several"))
 	}
-	return compare.Measure{Name: cmp.Or(c.measures...), Better: c.better}, nil
+	return c.directed(cmp.Or(cmp.Or(c.measures...), c.usual.Name)), nil
+}
+
+// directed gives a measure the direction of --better, or else that of the goal.
+func (c *armChoice) directed(name string) compare.Measure {
+	if name == c.usual.Name && c.better == "" {
+		return c.usual
+	}
+	return compare.Measure{Name: name, Better: c.better}
 }
 
 // scope repeats the flags that narrow the cases, for the commands that a page suggests.
 func (c *armChoice) scope() (flags []string) {
 	if c.evaluation != "" {
 		flags = append(flags, "--evaluation", c.evaluation)
+	}
+	if c.within != (goalChoice{}) {
+		flags = append(flags, "--goal", c.goal.ID)
+	}
+	if c.within.round != "" {
+		flags = append(flags, "--round", c.within.round)
 	}
 	if c.filter.Split != "" {
 		flags = append(flags, "--split", string(c.filter.Split))
@@ -78,8 +101,11 @@ func (c *armChoice) scope() (flags []string) {
 // chosenArms loads the arms named by flags and arguments, or else every arm that
 // has run, and leaves their names in c.options.
 func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
-	names := slices.Concat(c.arms, args)
 	st, err := a.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scope, names, err := a.narrow(ctx, c, slices.Concat(c.arms, args))
 	if err == nil && len(names) == 0 {
 		names, err = a.armsThatRan(ctx, c)
 	}
@@ -94,7 +120,9 @@ func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*m
 	// A baseline is that of the other arms' evaluation and goal.
 	var like store.Run
 	if i := slices.IndexFunc(names, func(name string) bool { return !baseline.IsName(name) }); i >= 0 {
-		if like, err = st.ResolveOne(ctx, names[i], c.evaluation); err != nil {
+		if t := scope.Table(names[i]); t != nil {
+			like = t.Run
+		} else if like, err = st.ResolveOne(ctx, names[i], c.evaluation); err != nil {
 			return nil, err
 		}
 	}
@@ -102,13 +130,21 @@ func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*m
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
+		if t := scope.Table(name); t != nil {
+			tables[i] = t.Filter(c.filter)
+			continue
+		}
 		group.Go(func() (err error) {
 			tables[i], err = a.tableNamed(ctx, c, name, like)
 			return err
 		})
 	}
 	c.options.Names = names
-	return tables, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c.followGoal(a.loaded, tables)
+	return tables, nil
 }
 
 func (a *app) armsThatRan(ctx context.Context, c *armChoice) (names []string, err error) {

@@ -12,6 +12,7 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 	for flag, names := range map[string]func(*project.Project) []string{
 		"arm":        func(p *project.Project) []string { return p.Arms.Names() },
 		"evaluation": func(p *project.Project) []string { return p.Evaluations.Names() },
+		"goal":       func(p *project.Project) []string { return p.Goals.Names() },
 		"criterion":  func(p *project.Project) []string { return p.Criteria.Names() },
 	} {
 		if cmd.Flags().Lookup(flag) == nil {

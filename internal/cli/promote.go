@@ -19,24 +19,20 @@ func (a *app) promoteCommand() *cobra.Command {
 data/baselines. Commit the file: "baseline" then names it in compare and in contracts,
 even in a fresh checkout. Earlier baselines are kept, as baseline:NAME.
 
-An incomplete or sampled run is refused.`,
+An incomplete or sampled run is refused, as is one that its goal's contract has not accepted.`,
 		Example: `  assay run-promote v2 --reason "as accurate as v1 at half the cost"
   assay compare baseline v3`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.project()
+			d, err := a.desk(cmd)
 			if err != nil {
 				return err
 			}
-			st, err := a.store(cmd.Context())
+			run, err := a.opened.ResolveOne(cmd.Context(), args[0], evaluation)
 			if err != nil {
 				return err
 			}
-			run, err := st.ResolveOne(cmd.Context(), args[0], evaluation)
-			if err != nil {
-				return err
-			}
-			b, err := baseline.Promote(cmd.Context(), p.Dir, st, run, promotion)
+			b, err := d.Promote(cmd.Context(), run, promotion)
 			if err != nil {
 				return err
 			}

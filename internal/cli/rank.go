@@ -44,6 +44,7 @@ and how many more cases would separate it from the leader.`,
 func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string), cmd *cobra.Command) *cobra.Command {
 	c := a.addArmFlags(cmd)
 	c.addDetectFlag()
+	c.addGoalFlags(everyArm)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tables, err := a.chosenArms(cmd.Context(), c, args)
 		if err != nil {
@@ -79,6 +80,7 @@ show the cases that both passed and failed among their repeats.`,
 	}
 	c := a.addArmFlags(cmd)
 	c.withText = true
+	c.addGoalFlags(leaderLast)
 	var q compare.Query
 	cmd.Flags().Var(newChoice(&q.Focus, compare.Won, compare.Lost, compare.Unstable), "only", "only the last arm's wins or losses, or the unstable cases")
 	cmd.Flags().IntVar(&q.Limit, "limit", 10, "show this many cases, or 0 for all")

@@ -73,7 +73,15 @@ func (a *app) stages() []stage {
 			// understand
 		}},
 		{"Decide", []*cobra.Command{
+			a.goalsCommand(),
+			a.roundsCommand(),
+			a.roundOpenCommand(),
+			a.roundRetireCommand(),
+			a.roundCloseCommand(),
 			a.promoteCommand(),
+			a.labelSetsCommand(),
+			a.deploySheetCommand(),
+			a.capturesCommand(),
 			a.catalogCommand(),
 			// decide
 		}},

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -28,6 +32,8 @@ var projectChecks = []func(context.Context, *project.Project) error{
 type validation struct {
 	Valid    bool      `json:"valid"`
 	Findings []finding `json:"findings"`
+	// Notes are worth knowing, and are no faults.
+	Notes []string `json:"notes"`
 	// Arms and Evaluations say what the project expands to.
 	Arms        []string `json:"arms"`
 	Evaluations []string `json:"evaluations"`
@@ -53,7 +59,7 @@ It exits with 1 if it finds a fault, and with 2 if there is no project.`,
   assay validate --json`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := validate(cmd.Context(), a.dir)
+			result, err := a.validate(cmd.Context())
 			if err == nil {
 				err = a.print(result, func(w io.Writer) error { return a.printValidation(w, result) })
 			}
@@ -67,8 +73,8 @@ It exits with 1 if it finds a fault, and with 2 if there is no project.`,
 	return cmd
 }
 
-func validate(ctx context.Context, dir string) (result validation, err error) {
-	p, faults := project.Load(dir)
+func (a *app) validate(ctx context.Context) (result validation, err error) {
+	p, faults := a.project()
 	if errors.Is(faults, project.ErrNotFound) {
 		return result, faults
 	}
@@ -76,7 +82,12 @@ func validate(ctx context.Context, dir string) (result validation, err error) {
 		for _, check := range projectChecks {
 			faults = errors.Join(faults, check(ctx, p))
 		}
-		faults = p.Locate(faults)
+		runs, err := a.runsToValidate(ctx, p)
+		if err != nil {
+			return result, err
+		}
+		result.Notes, err = decide.Validate(p, runs)
+		faults = p.Locate(errors.Join(faults, err))
 		result.Arms, result.Evaluations = p.Arms.Names(), p.Evaluations.Names()
 	}
 	for _, fault := range yamlfile.Faults(faults) {
@@ -89,19 +100,38 @@ func validate(ctx context.Context, dir string) (result validation, err error) {
 	return result, ctx.Err()
 }
 
+// runsToValidate makes no store, and reaches a server only for a project with goals.
+func (a *app) runsToValidate(ctx context.Context, p *project.Project) ([]store.Run, error) {
+	_, missing := os.Stat(p.Path(store.Folder))
+	if p.Database == "" && missing != nil || p.Database != "" && len(p.Goals) == 0 {
+		return nil, nil //nolint:nilerr // with no store there are no runs
+	}
+	st, err := openStore(ctx, a.location(p))
+	if err != nil {
+		return nil, err
+	}
+	runs, err := st.Runs(ctx)
+	return runs, errors.Join(err, st.Close())
+}
+
 func (a *app) printValidation(w io.Writer, result validation) error {
 	var out strings.Builder
+	var notes string
+	for _, note := range result.Notes {
+		notes += "Note: " + render.Line(note) + "\n"
+	}
 	switch {
 	case !result.Valid:
 		fmt.Fprintf(&out, "The project is not valid. Faults found: %d\n\n", len(result.Findings))
 		for _, each := range result.Findings {
 			fmt.Fprintln(&out, each.text)
 		}
+		out.WriteString(notes)
 	case len(result.Arms) == 0:
 		fmt.Fprintf(&out, "The project is valid, but has nothing to evaluate.\n\nNext: add an arm to %s\n", project.FileName)
 	default:
-		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n\nNext: %s\n",
-			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), a.command("eval"))
+		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n%s\nNext: %s\n",
+			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), notes, a.command("eval"))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -1,6 +1,9 @@
 package compare
 
-import "github.com/assay-eval/assay/internal/measure"
+import (
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
 
 // Alike reports whether two tables took a measure in the same way, against the
 // same right answers, so that they can be compared on it.
@@ -15,4 +18,24 @@ func labelSetOf(t *measure.Table) string {
 		return set.Digest.String()
 	}
 	return ""
+}
+
+// Between returns the test of the arm named b against that named a, whichever
+// is placed higher. It is nil unless both are ranked.
+func (r *Ranking) Between(a, b string) *ArmPair {
+	for _, pair := range r.Pairs {
+		switch {
+		case pair.A == a && pair.B == b:
+			return &pair
+		case pair.A == b && pair.B == a:
+			d := &pair.Difference
+			pair.A, pair.B, pair.Wins, pair.Losses = a, b, pair.Losses, pair.Wins
+			d.Point, d.Low, d.High = -d.Point, -d.High, -d.Low
+			if pair.Verdict == stats.Worse {
+				pair.Verdict = stats.Better
+			}
+			return &pair
+		}
+	}
+	return nil
 }

@@ -32,12 +32,18 @@ func summary(t *measure.Table, builtin string) (measure.MetricReport, bool) {
 	if at < 0 {
 		return measure.MetricReport{}, false
 	}
+	return SummaryOf(t, t.Metrics[at])
+}
+
+// SummaryOf summarises a metric. It is false unless every execution that did not
+// fail has a value.
+func SummaryOf(t *measure.Table, m *measure.MetricColumn) (measure.MetricReport, bool) {
 	for i, row := range t.Rows {
-		if _, ok := t.Metrics[at].Values.At(i); !ok && row.Status != "" && !row.Status.Failed() {
+		if _, ok := m.Values.At(i); !ok && row.Status != "" && !row.Status.Failed() {
 			return measure.MetricReport{}, false
 		}
 	}
-	report := t.Summarise(t.Metrics[at])
+	report := t.Summarise(m)
 	return report, report.Mean.Defined()
 }
 

@@ -1,0 +1,97 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/ingest/traces"
+)
+
+// Records streams the rows of any format as plain columns, for a file that holds
+// no cases. Each of derived adds a column or replaces one. Empty values are left
+// out. Errors come as from [Items].
+func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map[string]evidence.Value, error] {
+	return func(yield func(map[string]evidence.Value, error) bool) {
+		err := source.withFile(dir, func(file io.Reader, format string) error {
+			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}})
+			if err != nil {
+				return err
+			}
+			getters := map[string]getter{}
+			for name, column := range derived {
+				if getters[name], err = m.getter(column, name); err != nil {
+					return fmt.Errorf("%s: %w", name, err)
+				}
+			}
+			err = m.eachKept(file, format, func(r *row) error {
+				columns, err := columnsOf(r, getters)
+				if err == nil && !yield(columns, nil) {
+					return errStopped
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return m.checkWholeFile()
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+// eachKept visits the rows that where keeps, of a table or of traces.
+func (m *mapper) eachKept(file io.Reader, format string, visit func(*row) error) error {
+	r := &row{fields: &m.fields}
+	sift := func(record table.Record, _ traces.Detail) error {
+		r.reset(record)
+		if keep, err := m.scan(r); err != nil || !keep {
+			return err
+		}
+		return visit(r)
+	}
+	switch {
+	case format == Imported:
+		return readImported(file, false, sift)
+	case Source{Format: format}.HoldsTraces():
+		return readTraces(file, format, func(t traces.Trace) error { return sift(recordOf(t, m.scanned+1), t.Detail()) })
+	}
+	for r, err := range m.kept(file, format) {
+		if err == nil {
+			err = visit(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// columnsOf returns a row's values under their folded names, and then the getters'.
+func columnsOf(r *row, getters map[string]getter) (map[string]evidence.Value, error) {
+	columns := make(map[string]evidence.Value, len(r.Names))
+	put := func(name string, value evidence.Value) {
+		if r.Untyped {
+			value = structured(value)
+		}
+		if columns[name] = value; value.IsZero() || isEmpty(value) {
+			delete(columns, name)
+		}
+	}
+	for i, name := range r.Names {
+		put(table.Fold(name), r.Values[i])
+	}
+	for name, g := range getters {
+		value, err := g.get(r)
+		if err != nil {
+			return nil, &table.Error{Position: r.Position, Err: fmt.Errorf("%s: %w", name, err)}
+		}
+		put(name, value)
+	}
+	return columns, nil
+}

@@ -89,7 +89,7 @@ func (e *endpoint) gaveUp(cause error, tries, callers int) error {
 		cause = fmt.Errorf("%w (tried %d times)", cause, tries)
 	}
 	if e.failures >= patience {
-		return fatalf("%d calls in a row failed, the last with: %w", e.failures, cause)
+		return fatalf("%d calls in a row failed, the last with: %w", patience, cause) // one wording, so that reports count them together
 	}
 	return &evidence.ApparatusError{Err: cause}
 }

@@ -15,19 +15,21 @@ import (
 // messages have no place for observations, gaps, statuses or a participant's choices.
 type Captured struct {
 	evidence.Trace `json:",inline"`
+	// Source is that of the case, if it is a production trace.
+	Source string `json:"source,omitempty"`
 	// Files holds the content of the steps' attachments.
 	Files []File `json:"files,omitempty"`
 }
 
-// Capture returns a trace with the content of its attachments.
-func Capture(t evidence.Trace) Captured {
+// Capture returns a case's trace with the content of its attachments.
+func Capture(c evidence.Case, t evidence.Trace) Captured {
 	var attached []evidence.Attachment
 	for _, step := range t.Steps {
 		if step.Attachment != nil && step.Attachment.Content != nil {
 			attached = append(attached, *step.Attachment)
 		}
 	}
-	return Captured{t, Embed(attached)}
+	return Captured{t, c.Source, Embed(attached)}
 }
 
 var (
@@ -64,6 +66,18 @@ func (c *Captured) wellFormed() bool {
 			return !slices.Contains(stepKinds, step.Kind) || (step.Kind == evidence.StepAttachment) != (step.Attachment != nil)
 		}) &&
 		!slices.ContainsFunc(c.Observations, func(o evidence.Observation) bool { return o.After < 0 || o.After > len(c.Steps) })
+}
+
+// capturedSource returns what makes an exported production trace a case of its own.
+func (r *row) capturedSource() string {
+	var c struct {
+		Source  string                 `json:"source"`
+		Capture evidence.CaptureStatus `json:"capture"`
+	}
+	if cell := r.peek(fieldCaptured); isEmpty(cell) || json.Unmarshal(structured(cell).JSON(), &c) != nil || c.Capture == "" {
+		return "" // any fault is reported with the trace
+	}
+	return c.Source
 }
 
 // capturedTrace returns the row's whole trace, or nil if it has none. The other

@@ -25,6 +25,7 @@ func (m *mapper) item(r *row) (evidence.Item, []evidence.Step) {
 			Fixtures:    read(r, fieldFixtures, unpack),
 			Participant: read(r, fieldParticipant, parseParticipant),
 			Attachments: read(r, fieldAttachments, m.attachments),
+			Source:      r.capturedSource(),
 		},
 		Reference: read(r, fieldReference, func(v evidence.Value) (evidence.Value, error) { return parseReference(v, r.Untyped) }),
 		Relevant:  read(r, fieldRelevant, parseRelevant),

@@ -160,7 +160,7 @@ func (m *mapper) mapRow(r *row) Row {
 	mapped := Row{Place: m.Path + ", " + r.Position.String(), Key: m.layout.key(r.Values)}
 	var transcript []evidence.Step
 	mapped.Item, transcript = m.item(r)
-	mapped.HasCase = !mapped.Item.Case.Input.IsZero()
+	mapped.HasCase = !mapped.Item.Case.Input.IsZero() || mapped.Item.Case.Source != ""
 	if !mapped.HasCase && !m.joinsByID(mapped.Item) {
 		m.require(r, fieldInput)
 	}

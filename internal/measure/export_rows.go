@@ -102,10 +102,10 @@ func captured(c *Case) evidence.Value {
 	t := c.Trace
 	plain := evidence.Trace{Case: t.Case, Execution: evidence.Completed, Capture: evidence.CaptureComplete}
 	plain.Steps = []evidence.Step{{Kind: evidence.StepUser, Text: c.Item.Case.Input.String()}, {Kind: evidence.StepAssistant, Text: t.Output()}}
-	if len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID {
+	if c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID {
 		return evidence.Value{}
 	}
-	return value(ingest.Capture(*t))
+	return value(ingest.Capture(c.Item.Case, *t))
 }
 
 // fillFiles reads the content of a case's attachments.

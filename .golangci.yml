@@ -32,102 +32,137 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # The layer rules: each names a package, and those beside or below it, which may not import it.
+    # The layers of ARCHITECTURE.md. Each rule after the first two names a package, and those
+    # beside or below it, which may not import it.
     depguard:
       rules:
+        pure:
+          files: ["**/{gate,stats,evidence}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/assay-eval/assay/internal, desc: &down "imports point down the layers"}
+            - {pkg: os, desc: &pure "the pure packages do no I/O"}
+            - {pkg: net, desc: *pure}
+            - {pkg: database, desc: *pure}
+        river:
+          files: ["$all", "!**/internal/queue/**"]
+          deny: [{pkg: github.com/riverqueue, desc: only the queue package knows River}]
         cli:
-          files: ["**/internal/web/**", "**/internal/render/**", "**/internal/decide/**", "**/internal/failure/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/cli, desc: imports point down the layers}]
+          files: ["**/internal/{web,render,workspace,decide,failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/cli, desc: *down}]
         web:
-          files: ["**/internal/render/**", "**/internal/decide/**", "**/internal/failure/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/web, desc: imports point down the layers}]
+          files: ["**/internal/{render,workspace,decide,failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/web, desc: *down}]
         render:
-          files: ["**/internal/decide/**", "**/internal/failure/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/render, desc: imports point down the layers}]
+          files: ["**/internal/{workspace,decide,failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/render, desc: *down}]
+        assay:
+          files: ["**/internal/{workspace,decide,failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "**/{gate,stats,evidence}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay$, desc: *down}]
         workspace:
-          files: ["**/internal/decide/**", "**/internal/failure/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/workspace, desc: imports point down the layers}]
+          files: ["**/internal/{decide,failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/workspace, desc: *down}]
         decide:
-          files: ["**/internal/failure/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/decide, desc: imports point down the layers}]
+          files: ["**/internal/{failure,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/decide, desc: *down}]
         failure:
-          files: ["**/internal/decide/**", "**/internal/custody/**", "**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/failure, desc: imports point down the layers}]
+          files: ["**/internal/{decide,custody,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/failure, desc: *down}]
         custody:
-          files: ["**/internal/release/**", "**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/custody, desc: imports point down the layers}]
+          files: ["**/internal/{decide,failure,release,review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/custody, desc: *down}]
         release:
-          files: ["**/internal/compare/**", "**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/release, desc: imports point down the layers}]
-        compare:
-          files: ["**/internal/review/**", "**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/compare, desc: imports point down the layers}]
+          files: ["**/internal/{review,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/release, desc: *down}]
         review:
-          files: ["**/internal/label/**", "**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/review, desc: imports point down the layers}]
+          files: ["**/internal/{release,token,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/review, desc: *down}]
+        token:
+          files: ["**/internal/{release,review,demo,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/token, desc: *down}]
+        demo:
+          files: ["**/internal/{release,review,token,compare,label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/demo, desc: *down}]
+        compare:
+          files: ["**/internal/{label,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/compare, desc: *down}]
         label:
-          files: ["**/internal/baseline/**", "**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/label, desc: imports point down the layers}]
+          files: ["**/internal/{compare,baseline,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/label, desc: *down}]
         baseline:
-          files: ["**/internal/measure/**", "**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/baseline, desc: imports point down the layers}]
+          files: ["**/internal/{compare,label,measure,queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/baseline, desc: *down}]
         measure:
-          files: ["**/internal/queue/**", "**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/measure, desc: imports point down the layers}]
+          files: ["**/internal/{queue,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/measure, desc: *down}]
         queue:
-          files: ["**/internal/runner/**", "**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/queue, desc: imports point down the layers}]
+          files: ["**/internal/{measure,runner,starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/queue, desc: *down}]
         runner:
-          files: ["**/internal/project/**", "**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/runner, desc: imports point down the layers}]
+          files: ["**/internal/{starter,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/runner, desc: *down}]
+        starter:
+          files: ["**/internal/{runner,project,dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/starter, desc: *down}]
         project:
-          files: ["**/internal/enact/**", "**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/project, desc: imports point down the layers}]
+          files: ["**/internal/{dataset,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/project, desc: *down}]
+        dataset:
+          files: ["**/internal/{project,enact,target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/dataset, desc: *down}]
         enact:
-          files: ["**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/enact, desc: imports point down the layers}]
+          files: ["**/internal/{target,judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/enact, desc: *down}]
         target:
-          files: ["**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/target, desc: imports point down the layers}]
+          files: ["**/internal/{judge,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/target, desc: *down}]
         judge:
-          files: ["**/internal/target/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/judge, desc: imports point down the layers}]
+          files: ["**/internal/{target,metric,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/judge, desc: *down}]
         metric:
-          files: ["**/internal/target/**", "**/internal/judge/**", "**/internal/ingest/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/metric, desc: imports point down the layers}]
+          files: ["**/internal/{target,judge,ingest,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/metric, desc: *down}]
         ingest:
-          files: ["**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/redact/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/ingest, desc: imports point down the layers}]
+          files: ["**/internal/{target,judge,metric,redact,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/ingest, desc: *down}]
         redact:
-          files: ["**/internal/target/**", "**/internal/judge/**", "**/internal/metric/**", "**/internal/ingest/**", "**/internal/llm/**", "**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/redact, desc: imports point down the layers}]
+          files: ["**/internal/{target,judge,metric,ingest,llm,child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/redact, desc: *down}]
         llm:
-          files: ["**/internal/child/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/llm, desc: imports point down the layers}]
+          files: ["**/internal/{child,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/llm, desc: *down}]
         child:
-          files: ["**/internal/llm/**", "**/internal/call/**", "**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/child, desc: imports point down the layers}]
+          files: ["**/internal/{llm,call,store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/child, desc: *down}]
         call:
-          files: ["**/internal/store/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/call, desc: imports point down the layers}]
+          files: ["**/internal/{store,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/call, desc: *down}]
         store:
-          files: ["**/internal/call/**", "**/internal/tmpl/**", "**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/store, desc: imports point down the layers}]
+          files: ["**/internal/{call,tmpl,yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/store, desc: *down}]
         tmpl:
-          files: ["**/internal/secret/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/tmpl, desc: imports point down the layers}]
-        secret:
-          files: ["**/internal/tmpl/**", "**/internal/yamlfile/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/secret, desc: imports point down the layers}]
+          files: ["**/internal/{yamlfile,secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/tmpl, desc: *down}]
         yamlfile:
-          files: ["**/internal/secret/**", "**/gate/**", "**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/internal/yamlfile, desc: imports point down the layers}]
+          files: ["**/internal/{secret,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/yamlfile, desc: *down}]
+        secret:
+          files: ["**/internal/{yamlfile,shell,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/secret, desc: *down}]
+        shell:
+          files: ["**/internal/{yamlfile,secret,monitor,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/shell, desc: *down}]
+        monitor:
+          files: ["**/internal/{yamlfile,secret,shell,version}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/monitor, desc: *down}]
+        version:
+          files: ["**/internal/{yamlfile,secret,shell,monitor}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/internal/version, desc: *down}]
         gate:
-          files: ["**/stats/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/gate, desc: imports point down the layers}]
+          files: ["**/{stats,evidence}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/gate, desc: *down}]
         stats:
-          files: ["**/gate/**", "**/evidence/**", "!$test"]
-          deny: [{pkg: github.com/assay-eval/assay/stats, desc: imports point down the layers}]
+          files: ["**/{gate,evidence}/**", "!$test"]
+          deny: [{pkg: github.com/assay-eval/assay/stats, desc: *down}]
 
 formatters:
   enable: [gofmt]

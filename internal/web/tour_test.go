@@ -41,7 +41,7 @@ func tour(s *site, name string) {
 	b := newBrowser(s)
 	for _, page := range [][2]string{
 		{"home", "/"}, {"runs", "/runs"}, {"run", run}, {"cases", run + "/cases"},
-		{"beside", run + "/cases?diff=on&with=" + last.Name}, {"case", run + "/cases/1?state=failed&with=" + last.Name},
+		{"beside", run + "/cases?diff=on&with=" + last.Name}, {"case", run + "/cases/1?with=" + last.Name},
 		{"compare", "/compare"}, {"leaderboard", "/leaderboard"}, {"judges", "/judges"}, {"judge", "/judges/" + criterion},
 		{"review-runs", "/review"}, {"review", "/review/" + first.Name},
 		{"label-runs", "/label"}, {"label", "/label/" + first.Name + "?criterion=" + criterion},

@@ -38,13 +38,8 @@ type commandFunc = func(*cobra.Command, []string) error
 
 // alone gives a parent command something to do without a command under it.
 func (a *app) alone(parent *cobra.Command, run commandFunc) *cobra.Command {
-	misspelt := parent.RunE
-	parent.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return misspelt(cmd, args)
-		}
-		return run(cmd, args)
-	}
+	refuseUnknownSubcommands(parent)
+	parent.RunE = run
 	a.addJSONFlag(parent)
 	return parent
 }

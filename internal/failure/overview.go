@@ -181,7 +181,7 @@ func onset(list []*Incident) (o Onset) {
 		return o
 	}
 	first, last := slices.Min(steps), slices.Max(steps)
-	width := (last-first)/mostBins + 1
+	width := (last-first)/min(mostBins, len(steps)) + 1
 	for from := first; from <= last; from += width {
 		name := strconv.Itoa(from)
 		if width > 1 {

@@ -63,6 +63,9 @@ type SuggestOptions struct {
 	MaxCostUSD float64
 }
 
+// ByWords is the method that calls no model.
+const ByWords = "word counts"
+
 // Suggestions are the result of one [Study.Suggest].
 type Suggestions struct {
 	Suggestions []Suggestion `json:"suggestions"`
@@ -145,7 +148,7 @@ func (s *Study) findThemes(ctx context.Context, notes []caseNote, o SuggestOptio
 		return nil, refuse("give an embedding model or a chat model, and not both")
 	}
 	if o.Embedder+o.Chat == "" {
-		result.Method = "word counts"
+		result.Method = ByWords
 		return themesOf(cluster.Texts(textsOf(notes))), nil
 	}
 	a, err := s.newAssistant(o.Embedder+o.Chat, o.MaxCostUSD)

@@ -77,11 +77,11 @@ func prevalences(p *Page, all []failure.Prevalence) {
 	if len(all) == 0 {
 		return
 	}
-	p.Heading("Prevalence", "the share of each run that fails the criterion, with its 95% interval")
-	table := Table{Columns: []Column{armColumn, {Title: "evaluation", Shrinks: true}, {Title: "prevalence"}, {Title: "unknown", Right: true}, {Title: "rests on", Shrinks: true}}}
+	p.Heading("Prevalence", "the share of each run that fails, with its 95% interval")
+	table := Table{Columns: []Column{armColumn, {Title: "evaluation", Shrinks: true}, {Title: "prevalence"}, {Title: "unknown", Right: true}}}
 	several := slices.ContainsFunc(all, func(each failure.Prevalence) bool { return each.Evaluation != all[0].Evaluation })
 	for _, each := range all {
-		row := Cells(each.Arm, "", None, "", each.Grounds())
+		row := Cells(each.Arm, "", None, "")
 		if several {
 			row[1].Text = each.Evaluation
 		}
@@ -92,6 +92,7 @@ func prevalences(p *Page, all []failure.Prevalence) {
 	}
 	p.Table(table)
 	for _, each := range all {
+		p.Note(Faint, "%s: %s.", each.Arm, strings.TrimSuffix(each.Grounds(), "."))
 		if each.Estimate != nil && each.Note != "" {
 			p.Note(Caution, "%s", each.Note)
 		} else if each.Estimate == nil && each.Flagged != nil {
@@ -194,7 +195,7 @@ func Lineage(p *Page, l failure.Lineage) {
 		p.Next(Step{Command("failures", "show", l.Mode.Name), "the mode in full"})
 		return
 	}
-	p.Field(Cell{"incident", Faint}, keyWidth, fmt.Sprintf("%s (%s), noted by %s", in.ID, in.Name, NoteAuthor(in.Notes[0])))
+	p.Field(Cell{"incident", Faint}, keyWidth, fmt.Sprintf("%s in %s, noted by %s", in.ID, whereFound(in), NoteAuthor(in.Notes[0])))
 	if in.Cited != nil {
 		step := failure.NumberedStep{Number: in.Notes[0].Step, Step: *in.Cited}
 		p.Field(Cell{fmt.Sprintf("step %d", step.Number), Bad}, keyWidth, step.Who()+": "+Excerpt(step.Words(), 300))

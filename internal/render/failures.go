@@ -68,7 +68,7 @@ func Failures(p *Page, o failure.Overview) {
 	if o.Incidents == 0 || len(steps) == 0 {
 		steps = slices.Insert(steps, 0, Step{Command("review", "next"), "read a trace"})
 	}
-	p.Next(steps...)
+	p.Next(steps[:min(3, len(steps))]...)
 }
 
 func defineStep(code string) Step {
@@ -156,8 +156,16 @@ func NoteAuthor(n failure.Note) string {
 
 const noteWidth = 10
 
+// whereFound names an incident's arm, and its item if that has an id.
+func whereFound(in *failure.Incident) string {
+	if in.Name == in.ID {
+		return in.Arm
+	}
+	return in.Arm + ", " + in.Name
+}
+
 func incident(p *Page, in *failure.Incident) {
-	p.Heading(in.ID, strings.Join(slices.DeleteFunc([]string{in.Arm, in.Name, string(in.Split)}, func(s string) bool { return s == in.ID }), ", "))
+	p.Heading(in.ID, whereFound(in)+", "+string(in.Split))
 	for _, note := range in.Notes {
 		place := "note"
 		if note.Step > 0 {
@@ -205,7 +213,7 @@ func Excerpts(p *Page, excerpts []failure.Excerpt) {
 	for some := range slices.Chunk(excerpts, across) {
 		var table Table
 		for at, e := range some {
-			table.Columns = append(table.Columns, Column{Title: Truncate(e.ID+" "+e.Arm+" "+e.Name, width)})
+			table.Columns = append(table.Columns, Column{Title: Truncate(e.ID+" "+whereFound(e.Incident), width)})
 			for row, cell := range excerptColumn(e, width) {
 				if row == len(table.Rows) {
 					table.Add(make([]Cell, len(some))...)
@@ -302,6 +310,9 @@ func Suggestions(p *Page, s failure.Suggestions) {
 	if s.LeftOut > 0 {
 		p.Text(Faint, "Left out, as fitting no group: %s.", Plural(s.LeftOut, "note"))
 	}
+	if s.Method == failure.ByWords {
+		p.Text(Faint, "Shared words are a rough guide. --embeddings MODEL or --model MODEL also goes by meaning.")
+	}
 	if s.Usage.Calls > 0 {
 		p.Text(Faint, "Spent %s on %s.", Spent(s.Usage), Plural(s.Usage.Calls, "call"))
 	}
@@ -321,7 +332,7 @@ func CaptureGaps(p *Page, gaps []failure.Gap) {
 	for _, gap := range gaps {
 		p.Heading(Plural(len(gap.Reviews), "review"), Excerpt(gap.Reason, 200))
 		for _, r := range gap.Reviews[:min(3, len(gap.Reviews))] {
-			p.Field(Cell{r.Trace.Short(), Faint}, len(r.Trace.Short())+2, r.Arm+", "+r.Name+": "+Excerpt(r.Note, 200))
+			p.Field(Cell{r.Trace.Short(), Faint}, len(r.Trace.Short())+2, r.Arm+": "+Excerpt(r.Note, 200))
 		}
 	}
 	first := gaps[0].Reviews[0]

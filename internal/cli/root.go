@@ -70,6 +70,8 @@ func (a *app) stages() []stage {
 		}},
 		{"Understand failures", []*cobra.Command{
 			a.reviewCommand(),
+			a.failuresCommand(),
+			a.findingsCommand(),
 			// understand
 		}},
 		{"Decide", []*cobra.Command{

@@ -50,7 +50,7 @@ func TestFollow(t *testing.T) {
 				file = path.Join("docs", file)
 			}
 			page := manual.Read(t, file)
-			if len(page.Code("python")) > 0 {
+			if len(page.Code("python")) > 0 || name == "failures" { // which runs the wallet example
 				testenv.Program(t, "python3")
 			}
 			r := newReader(t, fixture)
@@ -74,7 +74,7 @@ func newReader(t *testing.T, fixture string) *reader {
 	archive, err := txtar.ParseFile(fixture)
 	must(t, err)
 	must(t, txtar.Write(archive, dir))
-	env := append(os.Environ(), "COLUMNS=80", "ASSAY_DATABASE_URL=")
+	env := append(os.Environ(), "COLUMNS=80", "ASSAY_DATABASE_URL=", "REPO="+testenv.Root(t))
 	r.shell, err = interp.New(interp.Dir(dir), interp.Env(expand.ListEnviron(env...)), interp.StdIO(nil, &r.printed, &r.stderr))
 	must(t, err)
 	r.run(fixture, string(archive.Comment))

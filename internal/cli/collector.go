@@ -12,7 +12,7 @@ import (
 // is more. The runtime's default, to double, suits neither end: a run keeps a few
 // MiB and would collect all the time, and a million-row table would take twice its size.
 const (
-	headroom     = 24 << 20
+	headroom     = 16 << 20
 	leastPercent = 20
 	// roots allows for the stacks and globals that the runtime adds to the live heap.
 	roots = 4 << 20

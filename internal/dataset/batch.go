@@ -10,7 +10,7 @@ import (
 // labeller's write does not wait long behind it.
 const (
 	batchRows  = 4000
-	batchBytes = 8 << 20
+	batchBytes = 6 << 20
 )
 
 // batch writes rows in large transactions, one while the next is being read.

@@ -47,6 +47,9 @@ func NewLoader(s *store.Store, dir string) *Loader {
 	return &Loader{store: s, dir: dir, origins: map[evidence.ID]*origins{}}
 }
 
+// Release frees what the loader kept about the files that it has read.
+func (l *Loader) Release() { clear(l.origins) }
+
 // Load imports a dataset. A file that was read before is only hashed.
 func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, err error) {
 	if l.forgotten, err = l.store.Forgotten(ctx); err != nil {
@@ -73,18 +76,12 @@ func (l *Loader) importKey(file evidence.ID, how ...any) evidence.ID {
 	return evidence.Hash("import", []any{version.String(), file, how, len(l.forgotten), l.answerSet})
 }
 
-// member is an item of a dataset being made.
-type member struct {
-	id evidence.ID
-	store.ItemRef
-}
-
 func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidence.ID) (Dataset, error) {
 	var (
-		key     = l.importKey(file, spec.Kind)
-		survey  Survey
-		members []member
-		made    origins
+		key    = l.importKey(file, spec.Kind)
+		survey Survey
+		items  []evidence.ID
+		made   origins
 	)
 	type pending struct {
 		origin
@@ -94,7 +91,7 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidenc
 		p.ItemRef, err = tx.PutItem(p.item)
 		return err
 	}, func(p pending) {
-		members = append(members, member{p.item.ID, p.ItemRef})
+		items = append(items, p.item.ID)
 		made.rows = append(made.rows, p.origin)
 	})
 	defer batch.abandon()
@@ -121,20 +118,24 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidenc
 	if err := batch.finish(); err != nil {
 		return Dataset{}, err
 	}
-	if len(members) == 0 && l.answers != nil {
+	if len(items) == 0 && l.answers != nil {
 		return Dataset{}, fmt.Errorf("the label set answers none of the cases that %s now has: add a new set", spec.Path)
 	}
-	if len(members) == 0 && len(l.forgotten) > 0 {
+	if len(items) == 0 && len(l.forgotten) > 0 {
 		return Dataset{}, fmt.Errorf("%s has no rows but those of forgotten cases: add at least one case", spec.Path)
 	}
-	if len(members) == 0 {
+	if len(items) == 0 {
 		return Dataset{}, fmt.Errorf("%s has no rows: add at least one case", spec.Path)
 	}
 	made.index()
 	l.origins[key] = &made
 
 	d := Dataset{Summary: survey.Summary(), file: file}
-	members, d.Digest = digest(members)
+	d.Digest = digest(items)
+	members := make([]store.ItemRef, len(made.rows))
+	for i, row := range made.rows {
+		members[i] = row.ItemRef
+	}
 	err := l.store.Write(func(tx *store.Tx) (err error) {
 		if d.Row, err = putDataset(tx, d, members); err != nil {
 			return err
@@ -146,15 +147,15 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidenc
 	return d, err
 }
 
-// digest drops repeated items and hashes the rest in ID order.
-func digest(members []member) ([]member, evidence.ID) {
-	slices.SortFunc(members, func(a, b member) int { return bytes.Compare(a.id[:], b.id[:]) })
-	members = slices.Compact(members)
+// digest hashes the distinct items in ID order.
+func digest(items []evidence.ID) evidence.ID {
+	slices.SortFunc(items, func(a, b evidence.ID) int { return bytes.Compare(a[:], b[:]) })
+	items = slices.Compact(items)
 	ids := sha256.New()
-	for i := range members {
-		ids.Write(members[i].id[:])
+	for i := range items {
+		ids.Write(items[i][:])
 	}
-	return members, evidence.Hash("dataset", evidence.ID(ids.Sum(nil)))
+	return evidence.Hash("dataset", evidence.ID(ids.Sum(nil)))
 }
 
 var internDataset = store.Intern{
@@ -163,12 +164,13 @@ var internDataset = store.Intern{
 	Keys:   1,
 }
 
-func putDataset(tx *store.Tx, d Dataset, members []member) (store.Row, error) {
+func putDataset(tx *store.Tx, d Dataset, members []store.ItemRef) (store.Row, error) {
 	row, added, err := tx.Intern(internDataset, d.Digest[:], evidence.Canonical(d.Summary))
 	if !added {
 		return row, err
 	}
-	slices.SortFunc(members, func(a, b member) int { return int(a.Item - b.Item) })
+	slices.SortFunc(members, func(a, b store.ItemRef) int { return int(a.Item - b.Item) })
+	members = slices.Compact(members)
 	return row, tx.InsertAll(`dataset_items (dataset, case_id, item)`, len(members), func(i int) []any {
 		return []any{row, members[i].Case, members[i].Item}
 	})

@@ -52,7 +52,7 @@ func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (st
 		return 0, fmt.Errorf("no case fell in the %s split: add cases, or use them all", selection.Split)
 	}
 	slices.SortFunc(items, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
-	var members []member
+	var members []store.ItemRef
 	cases := 0
 	for i, item := range items {
 		if i == 0 || item.Case != items[i-1].Case {
@@ -61,7 +61,7 @@ func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (st
 		if selection.Sample > 0 && cases > selection.Sample {
 			break
 		}
-		members = append(members, member{ItemRef: item.ItemRef})
+		members = append(members, item.ItemRef)
 	}
 	err = l.store.Write(func(tx *store.Tx) (err error) {
 		subset.Row, err = putDataset(tx, subset, members)

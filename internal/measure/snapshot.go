@@ -2,8 +2,8 @@ package measure
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -25,37 +25,46 @@ type RowIDs struct{ Case, Trace evidence.ID }
 
 // LoadSnapshot is [Load] of a whole run, with the IDs of its rows.
 func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose string) (s Snapshot, err error) {
-	byExecution := map[store.Row]RowIDs{}
-	var group errgroup.Group
-	group.Go(func() error {
-		var (
-			execution int64
-			ids       RowIDs
-		)
-		into := []any{&execution, store.ScanID(&ids.Case), store.ScanID(&ids.Trace)}
-		for scanner, err := range st.Query(ctx, `
-			SELECT e.id, c.hash, t.hash FROM run_rows r
-			JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace JOIN cases c ON c.id = r.case_id
-			WHERE r.run = $1`, run.Row) {
-			if err == nil {
-				err = scanner.Scan(into...)
-			}
-			if err != nil {
-				return fmt.Errorf("reading run %s: %w", run.Name, err)
-			}
-			byExecution[store.Row(execution)] = ids
-		}
-		return nil
-	})
-	s.Table, err = Load(ctx, st, run, Filter{}, purpose)
-	if err = errors.Join(err, group.Wait()); err != nil {
+	if s.Table, err = Load(ctx, st, run, Filter{}, purpose); err != nil {
 		return Snapshot{}, err
 	}
 	s.IDs = make([]RowIDs, len(s.Rows))
-	for i, row := range s.Rows {
-		s.IDs[i] = byExecution[row.ExecutionRow]
+	// Each core takes a share of the executions.
+	places := newResultReader(st, s.Table).places
+	var group errgroup.Group
+	for share := range slices.Chunk(places, len(places)/runtime.GOMAXPROCS(0)+1) {
+		group.Go(func() error { return s.readIDs(ctx, st, share) })
+	}
+	if err := group.Wait(); err != nil {
+		return Snapshot{}, fmt.Errorf("reading run %s: %w", run.Name, err)
 	}
 	return s, nil
+}
+
+// readIDs fills in the IDs of some places, which are in order.
+func (s Snapshot) readIDs(ctx context.Context, st *store.Store, places []place) error {
+	var (
+		execution int64
+		ids       RowIDs
+	)
+	into := []any{&execution, store.ScanID(&ids.Case), store.ScanID(&ids.Trace)}
+	for scanner, err := range st.Query(ctx, `
+		SELECT e.id, c.hash, t.hash FROM run_rows r
+		CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
+		WHERE r.run = $1 AND r.execution BETWEEN $2 AND $3 AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id`,
+		s.Run.Row, places[0].execution, places[len(places)-1].execution) {
+		if err == nil {
+			err = scanner.Scan(into...)
+		}
+		if err != nil {
+			return err
+		}
+		i, _ := slices.BinarySearchFunc(places, place{execution: execution}, comparePlaces)
+		for ; i < len(places) && places[i].execution == execution; i++ {
+			s.IDs[places[i].row] = ids
+		}
+	}
+	return nil
 }
 
 // CheckWhole refuses a run that cannot stand for its arm: one that is

@@ -64,6 +64,7 @@ func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
 	// Every file is in before any judge is built, as a judge's examples may come
 	// from another arm's labels.
 	datasets := map[string]dataset.Dataset{}
+	defer r.loader.Release()
 	for _, job := range jobs {
 		if err := job.load(ctx, datasets); err != nil {
 			return nil, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"iter"
 	"os"
 	"regexp"
 	"strings"
@@ -90,19 +89,7 @@ func openPostgres(ctx context.Context, at Location) (*Store, error) {
 // workerReaders is small, because a server has many workers and few connections.
 const workerReaders = 3
 
-// inTurn bounds the connections of reads of one row, which many goroutines make
-// at once. A bound on all reads would deadlock those that read while reading.
-func (s *Server) inTurn(ctx context.Context, rows iter.Seq2[Scanner, error]) iter.Seq2[Scanner, error] {
-	return func(yield func(Scanner, error) bool) {
-		select {
-		case s.turns <- struct{}{}:
-			defer func() { <-s.turns }()
-			rows(yield)
-		case <-ctx.Done():
-			yield(nil, ctx.Err())
-		}
-	}
-}
+func (s *Server) rowReads() chan struct{} { return s.turns }
 
 // parseURL never repeats the URL in an error, as it may hold a password.
 func parseURL(url string) (*pgx.ConnConfig, error) {

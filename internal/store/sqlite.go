@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the store's folder: %w", err)
 	}
-	b := &sqliteBackend{dir: dir, path: filepath.Join(dir, "assay.db")}
+	b := &sqliteBackend{dir: dir, path: filepath.Join(dir, "assay.db"), turns: make(chan struct{}, min(runtime.GOMAXPROCS(0)+1, readers))}
 	// Another process may hold the write lock for as long as a large import's last step.
 	const wait = "busy_timeout(60000)"
 	if b.read, err = b.connect(wait, "query_only(1)", "cache_size(-2000)"); err != nil {
@@ -41,7 +42,7 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 	}
 	// FULL makes a commit survive a power cut, and group commit makes it cheap.
 	// Deleted text is overwritten, so that what is forgotten is gone.
-	b.write, err = b.connect(wait, "synchronous(FULL)", "secure_delete(1)", "cache_size(-16000)")
+	b.write, err = b.connect(wait, "synchronous(FULL)", "secure_delete(1)", "cache_size(-6000)")
 	if err != nil {
 		return nil, errors.Join(err, b.read.Close())
 	}
@@ -100,6 +101,7 @@ func makeFolder(dir string) error {
 type sqliteBackend struct {
 	dir, path   string
 	read, write *sql.DB
+	turns       chan struct{}
 }
 
 func (b *sqliteBackend) connect(pragmas ...string) (*sql.DB, error) {
@@ -129,6 +131,8 @@ func (b *sqliteBackend) create(ctx context.Context) error {
 }
 
 func (b *sqliteBackend) pools() (read, write *sql.DB) { return b.read, b.write }
+
+func (b *sqliteBackend) rowReads() chan struct{} { return b.turns }
 
 var sqliteDialect = dialect{
 	goose: goose.DialectSQLite3,

@@ -31,6 +31,8 @@ var ErrNotFound = errors.New("not found")
 type backend interface {
 	// pools returns the pool for reading and the pool for writing.
 	pools() (read, write *sql.DB)
+	// rowReads has room for as many reads of one row as may be under way.
+	rowReads() chan struct{}
 	dialect() dialect
 	// lock takes a named lock that ends with the process, or returns ErrLocked.
 	lock(ctx context.Context, name string) (release func(), err error)
@@ -122,11 +124,18 @@ func eachRow(ctx context.Context, statement *sql.Stmt, args []any, yield func(Sc
 
 // Get runs a query for one row. Scanning it gives [ErrNotFound] if there is none.
 func (s *Store) Get(ctx context.Context, query string, args ...any) Scanner {
-	rows := s.Query(ctx, query, args...)
-	if server := s.Server(); server != nil {
-		rows = server.inTurn(ctx, rows)
-	}
-	return firstRow(rows)
+	// Many goroutines make such reads at once, and each would take a connection.
+	// A bound on all reads would deadlock those that read while reading.
+	turns := s.backend.rowReads()
+	return firstRow(func(yield func(Scanner, error) bool) {
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
+			s.Query(ctx, query, args...)(yield)
+		case <-ctx.Done():
+			yield(nil, ctx.Err())
+		}
+	})
 }
 
 type firstRow iter.Seq2[Scanner, error]

@@ -59,6 +59,7 @@ func TestQuotasAndLengthsAreToldFromRateLimits(t *testing.T) {
 		{429, gemini("limit: 0, model: m", "GenerateRequestsPerMinutePerProjectPerModel"), true, false},
 		{400, `{"error":{"message":"input length and ` + "`max_tokens`" + ` exceed context limit: 199000 + 4096 > 200000"}}`, false, true},
 		{400, `{"error":{"message":"Input is too long for requested model."}}`, false, true},
+		{400, `{"error":{"message":"No.","details":{"error_code":"linked_billing_required"}}}`, true, false},
 		{400, `{"error":{"code":"cyber_policy","message":"Flagged."}}`, false, true},
 	} {
 		if r := readRejection(call.Response{Status: c.status, Body: []byte(c.body)}); r.outOfQuota() != c.quota || r.refusesContent() != c.refusal {

@@ -67,7 +67,7 @@ func (r *rejection) mentions(phrases ...string) bool {
 // outOfQuota is about billing, and unlike a rate limit it does not pass.
 func (r *rejection) outOfQuota() bool {
 	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit_balance_exhausted", "credit balance is too low",
-		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_hard_limit", "specified api usage limits",
+		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_required", "billing_unavailable", "billing_hard_limit", "specified api usage limits",
 		// Gemini words a rate limit like a spent quota. Only a daily one, or one of nothing, will not pass.
 		"requestsperday", "tokensperday", "permodelperday", "limit: 0,", "limit: 0\n")
 }

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,7 +17,9 @@ type Sheet struct {
 	Arm string `json:"arm"`
 	Run string `json:"run"`
 	// Promoted is nil if the arm never was, and the sheet is of its latest run.
-	Promoted             *Promoted `json:"promoted"`
+	Promoted *Promoted `json:"promoted"`
+	// Latest is true if the arm has no newer run on the evaluation.
+	Latest               bool `json:"latest"`
 	evidence.TargetSheet `json:",inline"`
 	// PromptHash is the SHA-256 of Prompt.
 	PromptHash evidence.ID `json:"prompt_hash,omitzero"`
@@ -55,6 +56,7 @@ func (d *Desk) Sheet(ctx context.Context, name, evaluation string) (*Sheet, erro
 		Arm: m.Arm, Run: run.Name, Promoted: promotedOf(promoted), TargetSheet: m.Target, run: run,
 		Dataset: m.Dataset, DatasetDigest: m.DatasetDigest, AssayVersion: m.AssayVersion, GitSHA: m.GitSHA,
 	}
+	s.Latest = slices.ContainsFunc(store.Latest(d.runs), func(latest store.Run) bool { return latest.Name == run.Name })
 	if s.Prompt != "" {
 		s.PromptHash = evidence.HashBytes([]byte(s.Prompt))
 	}
@@ -69,7 +71,7 @@ func (d *Desk) Sheet(ctx context.Context, name, evaluation string) (*Sheet, erro
 	if len(m.Criteria) == 1 {
 		measured = m.Criteria[0].Criterion.Name
 	}
-	if goal, ok := d.project.Goals.Get(cmp.Or(m.Goal, GoalOf(d.project, run))); ok {
+	if goal, ok := d.project.Goals.Get(GoalOf(d.project, run)); ok {
 		measured = goal.Success.Measure
 	}
 	if len(m.Criteria)+len(m.Metrics) == 0 {

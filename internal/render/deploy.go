@@ -14,12 +14,12 @@ import (
 // SheetSource says which run a deploy sheet describes, and why that one.
 func SheetSource(s *decide.Sheet) string {
 	if s.Promoted == nil {
-		return fmt.Sprintf("This is run %s of %s, which was not promoted: the latest, unless you named it.", s.Run, s.Arm)
+		return fmt.Sprintf("This is run %s, %s. It was not promoted.", s.Run, map[bool]string{true: "the latest of ", false: "an earlier one of "}[s.Latest]+s.Arm)
 	}
 	return fmt.Sprintf("This is run %s, with which %s was promoted on %s.", s.Run, s.Arm, s.Promoted.At.Format(time.DateOnly))
 }
 
-// SheetFacts lists what production must match, without the prompt's text.
+// SheetFacts lists what production must match, without the prompt.
 func SheetFacts(s *decide.Sheet) []Fact {
 	var f facts
 	f.add("model", s.Model)
@@ -35,9 +35,6 @@ func SheetFacts(s *decide.Sheet) []Fact {
 	f.add("settings sent", assignments(s.Settings)...)
 	if s.ModelRecord != "" && len(s.Settings) == 0 {
 		f.add("settings sent", "none")
-	}
-	if s.Prompt != "" {
-		f.add("prompt hash", s.PromptHash.String())
 	}
 	f.add("adapter", strings.TrimSpace(s.Adapter+" "+s.Address))
 	f.add("version", s.Version)
@@ -82,13 +79,21 @@ func CheckAnswer(s *decide.Sheet, c *decide.Check) string {
 	return fmt.Sprintf("Every captured decision has the %s %s (%s of %s).", measured, List(c.Checked), Plural(c.Records, "record"), c.Capture)
 }
 
+// brief writes a value that a record gives, with only the start of a hash.
+func brief(key, value string) string {
+	if key == "prompt_hash" {
+		return Excerpt(value, len("sha256:")+13)
+	}
+	return Excerpt(value, 60)
+}
+
 // CheckRemarks says what differs, and on how many records.
 func CheckRemarks(c *decide.Check) (remarks []Remark) {
 	add := func(tone Tone, format string, args ...any) {
 		remarks = append(remarks, Remark{Tone: tone, Text: fmt.Sprintf(format, args...)})
 	}
 	for _, d := range c.Differences {
-		add(Bad, "%s ran %s %s, and not %s.", Plural(d.Records, "record"), d.Key, Excerpt(d.Ran, 80), Excerpt(d.Measured[0], 80))
+		add(Bad, "%s ran %s %s, and not %s.", Plural(d.Records, "record"), d.Key, brief(d.Key, d.Ran), brief(d.Key, d.Measured[0]))
 	}
 	for _, s := range c.Silences {
 		verb := map[bool]string{true: "does", false: "do"}[s.Records == 1]
@@ -121,7 +126,7 @@ func DeploySheet(p *Page, s *decide.Sheet) {
 	}
 	if s.Prompt != "" {
 		// The prompt is not wrapped, so that it can be copied.
-		p.Heading("Prompt", "")
+		p.Heading("Prompt", s.PromptHash.String())
 		p.text.WriteString(strings.TrimRight(Clean(s.Prompt), "\n") + "\n")
 	}
 	if len(s.Checks) == 0 {
@@ -133,7 +138,7 @@ func DeploySheet(p *Page, s *decide.Sheet) {
 func AccountGist(a decide.Account) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(a.Ran)) {
-		parts = append(parts, key+" "+Excerpt(a.Ran[key], 40))
+		parts = append(parts, key+" "+brief(key, a.Ran[key]))
 	}
 	if len(parts) == 0 {
 		return "nothing said"

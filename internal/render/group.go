@@ -149,7 +149,7 @@ func Trades(g *decide.Group) []Trade {
 		if now == nil {
 			return
 		}
-		t := trade(axis, Interval(*now, write))
+		t := trade(axis, axisFigure(now, write))
 		if was != nil {
 			t.Change = change(now.Point, was.Point) + " the baseline's " + write(was.Point)
 		}
@@ -199,7 +199,9 @@ func drawGroup(p *Page, goal *project.Goal, g *decide.Group, tested bool) {
 		}
 		words := Standing(g, e)
 		if pair := e.AgainstLeader; pair != nil && tested {
-			against, words = Difference(g.Measure, pair.Difference), append(words, VerdictCell(pair.Verdict))
+			if against = Difference(g.Measure, pair.Difference); pair.Verdict != stats.Inconclusive {
+				words = append(words, VerdictCell(pair.Verdict))
+			}
 		}
 		table.Add(append(Cells(e.Arm, levelWithLimits(g.Measure, e.Mean), rank, against), joinCells(words))...)
 	}
@@ -236,16 +238,15 @@ func Weights(goal *project.Goal, g *decide.Group) (titles []string, values [][]s
 			}
 		}
 	}
-	figure := func(e *stats.Estimate, write func(float64) string) string {
-		if e == nil {
-			return None
-		}
-		return Interval(*e, write)
+	// Intervals go with the figures that decide.
+	point := func(e *stats.Estimate, write func(float64) string) string {
+		value, _, _ := strings.Cut(axisFigure(e, write), " (")
+		return value
 	}
-	column("cost per item", func(e *decide.Entrant) string { return figure(e.CostUSD, Money) })
-	column("tokens", func(e *decide.Entrant) string { return figure(e.Tokens, Number) })
-	column("latency p50", func(e *decide.Entrant) string { return figure(e.LatencyP50MS, Duration) })
-	column("latency p95", func(e *decide.Entrant) string { return figure(e.LatencyP95MS, Duration) })
+	column("cost per item", func(e *decide.Entrant) string { return axisFigure(e.CostUSD, Money) })
+	column("tokens", func(e *decide.Entrant) string { return point(e.Tokens, Number) })
+	column("p50", func(e *decide.Entrant) string { return point(e.LatencyP50MS, Duration) })
+	column("p95", func(e *decide.Entrant) string { return axisFigure(e.LatencyP95MS, Duration) })
 	for k, name := range decide.OtherMeasures(goal) {
 		column(name, func(e *decide.Entrant) string {
 			if reading := e.Readings[k]; reading.Mean != nil {
@@ -255,6 +256,17 @@ func Weights(goal *project.Goal, g *decide.Group) (titles []string, values [][]s
 		})
 	}
 	return titles, values
+}
+
+// axisFigure leaves out limits that would read the same as each other.
+func axisFigure(e *stats.Estimate, write func(float64) string) string {
+	switch {
+	case e == nil:
+		return None
+	case write(e.Low) == write(e.High):
+		return write(e.Point)
+	}
+	return Interval(*e, write)
 }
 
 func drawWeights(p *Page, goal *project.Goal, g *decide.Group) {

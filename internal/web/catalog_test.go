@@ -20,7 +20,7 @@ func readCatalog(t *testing.T, folder string) string {
 		all.Write(content)
 	}
 	for _, found := range regexp.MustCompile(`(?:href|src|action)="([^"#]+)`).FindAllStringSubmatch(all.String(), -1) {
-		if _, err := os.Stat(filepath.Join(folder, found[1])); err != nil {
+		if _, err := os.Stat(filepath.Join(folder, found[1])); err != nil && !strings.HasPrefix(found[1], "https://") {
 			t.Fatalf("a link leads to %s", found[1])
 		}
 	}

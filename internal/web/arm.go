@@ -1,0 +1,93 @@
+package web
+
+import (
+	"errors"
+
+	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+func init() {
+	register(feature{
+		pages: []page{{path: "/arms/{arm}", template: "arm", load: loadArm, catalog: always}},
+		funcs: map[string]any{
+			"sheetSource": render.SheetSource, "sheetFacts": render.SheetFacts, "sheetRemarks": render.SheetRemarks,
+			"checkAnswer": render.CheckAnswer, "checkRemarks": render.CheckRemarks, "accountGist": render.AccountGist,
+		},
+	})
+}
+
+// armPage is an arm: where it stands in its goal, its deploy sheet, and its runs.
+type armPage struct {
+	Name string
+	// Sheet is nil until the arm has run, and Goal if it has none.
+	Sheet     *decide.Sheet
+	Goal      *project.Goal
+	Standings []armStanding
+	Runs      []store.Run
+}
+
+// armStanding is the arm's row of one group.
+type armStanding struct {
+	Table groupTable
+	Row   groupRow
+}
+
+// listedArmRuns bounds an arm's list of runs.
+const listedArmRuns = 20
+
+func loadArm(r *request) (view, error) {
+	p := armPage{Name: r.PathValue("arm")}
+	arm, declared := r.project.Arms.Get(p.Name)
+	d, err := r.desk()
+	if err != nil {
+		return view{}, err
+	}
+	if p.Sheet, err = r.sheet(d, p.Name); err != nil && (!declared || !errors.Is(err, store.ErrNotFound)) {
+		return view{}, err
+	}
+	if p.Runs, err = r.store.RunsOf(r.ctx, p.Name); err != nil {
+		return view{}, err
+	}
+	if p.Runs = p.Runs[:min(len(p.Runs), listedArmRuns)]; len(p.Runs) > 0 {
+		arm.Goal = decide.GoalOf(r.project, p.Runs[0])
+	}
+	v := view{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: render.Command("deploy-sheet", "--config", p.Name), Data: &p}
+	if p.Goal, _ = r.project.Goals.Get(arm.Goal); p.Goal == nil {
+		return v, nil
+	}
+	v.Crumbs = []anchor{{Title: "Goals", Path: "/goals"}, {Title: p.Goal.Title, Path: link("goals", p.Goal.ID)}}
+	report, err := d.Goal(r.ctx, p.Goal)
+	if err == nil {
+		p.stand(report)
+	}
+	return v, err
+}
+
+func (p *armPage) stand(report *decide.GoalReport) {
+	for _, answer := range report.Answers {
+		for _, g := range answer.Groups {
+			table := newGroupTable(p.Goal, g, false)
+			for _, row := range table.Rows {
+				if row.Arm == p.Name {
+					p.Standings = append(p.Standings, armStanding{table, row})
+				}
+			}
+		}
+	}
+}
+
+// sheet returns a deploy sheet, with what each capture says production ran.
+func (r *request) sheet(d *decide.Desk, name string) (*decide.Sheet, error) {
+	sheet, err := d.Sheet(r.ctx, name, "")
+	if err != nil {
+		return nil, err
+	}
+	captures, err := d.Captures()
+	if err != nil {
+		return nil, err
+	}
+	return sheet, d.Check(r.ctx, sheet, captures...)
+}

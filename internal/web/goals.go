@@ -1,0 +1,217 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/stats"
+)
+
+func init() {
+	register(feature{
+		nav: navEntry{Title: "Goals", Path: "/goals", Order: 10, Shown: func(r *request) bool { return len(r.project.Goals) > 0 }},
+		pages: []page{
+			{path: "/goals", template: "goals", load: loadGoals, catalog: always},
+			{path: "/goals/{goal}", template: "goal", load: loadGoal, catalog: always},
+			{path: "/goals/{goal}/{round}", template: "round", load: loadRound, catalog: always},
+		},
+		home: []section{{order: 10, template: "home-goals", load: loadHomeGoals}},
+		funcs: map[string]any{
+			"goalAnswer": render.GoalAnswer, "promotion": render.Promotion, "ungated": render.Ungated, "trades": render.Trades,
+			"purpose": render.Purpose, "roundGist": render.RoundGist, "labelSetGist": render.LabelSetGist, "answerRemarks": render.AnswerRemarks,
+		},
+	})
+}
+
+func (r *request) desk() (*decide.Desk, error) {
+	return decide.Open(r.ctx, r.project, r.store, r.cache, readingResults)
+}
+
+func loadHomeGoals(r *request) (any, error) {
+	if len(r.project.Goals) == 0 {
+		return nil, nil
+	}
+	d, err := r.desk()
+	if err != nil {
+		return nil, err
+	}
+	return d.Goals(r.ctx)
+}
+
+func loadGoals(r *request) (view, error) {
+	reports, err := loadHomeGoals(r)
+	return view{Title: "Goals", Command: render.Command("goals"), Data: reports}, err
+}
+
+// goalPage is a goal's report, with each dataset made ready to draw.
+type goalPage struct {
+	*decide.GoalReport
+	Datasets []goalDataset
+}
+
+type goalDataset struct {
+	*decide.Answer
+	// Sheet is the baseline's, or nil.
+	Sheet  *decide.Sheet
+	Tables []groupTable
+}
+
+func loadGoal(r *request) (view, error) {
+	goal, err := r.project.Goal(r.PathValue("goal"))
+	if err != nil {
+		return view{}, notFound("%w", err)
+	}
+	d, err := r.desk()
+	if err != nil {
+		return view{}, err
+	}
+	var p goalPage
+	if p.GoalReport, err = d.Goal(r.ctx, goal); err != nil {
+		return view{}, err
+	}
+	for i := range p.Answers {
+		on := goalDataset{Answer: &p.Answers[i]}
+		for _, g := range on.Groups {
+			on.Tables = append(on.Tables, newGroupTable(goal, g, false))
+		}
+		if on.Baseline != nil {
+			if on.Sheet, err = r.sheet(d, "baseline:"+on.Baseline.Name); err != nil {
+				return view{}, err
+			}
+		}
+		p.Datasets = append(p.Datasets, on)
+	}
+	return view{Title: goal.Title, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}}, Command: render.Command("goals", "--goal", goal.ID), Data: p}, nil
+}
+
+// roundPage is one round with its evidence.
+type roundPage struct {
+	*decide.RoundReport
+	Lead      string
+	Facts     []render.Fact
+	Remarks   []render.Remark
+	Table     *groupTable
+	Contrasts []contrastRow
+}
+
+type contrastRow struct {
+	*decide.Contrast
+	Difference figure
+	Verdict    badge
+}
+
+func loadRound(r *request) (view, error) {
+	goal, err := r.project.Goal(r.PathValue("goal"))
+	if err != nil {
+		return view{}, notFound("%w", err)
+	}
+	round, err := r.project.Round(goal.ID, r.PathValue("round"))
+	if err != nil {
+		return view{}, notFound("%w", err)
+	}
+	d, err := r.desk()
+	if err != nil {
+		return view{}, err
+	}
+	report, err := d.Round(r.ctx, round)
+	if err != nil {
+		return view{}, err
+	}
+	p := roundPage{RoundReport: report, Lead: render.RoundAnswer(report), Facts: render.RoundFacts(report), Remarks: render.RoundRemarks(goal, report)}
+	if g := report.Evidence.Group; g != nil {
+		p.Table = new(newGroupTable(goal, g, true))
+		for _, c := range report.Evidence.Contrasts() {
+			difference, verdict := render.ContrastCells(g, c)
+			p.Contrasts = append(p.Contrasts, contrastRow{c, figureOf(difference.Text), toned(verdict.Text)})
+		}
+	}
+	v := view{
+		Title: "Round " + round.ID, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}, {Title: goal.Title, Path: link("goals", goal.ID)}},
+		Command: render.Command("rounds", "--goal", goal.ID, "--round", round.ID), Data: p,
+	}
+	if rounds := r.project.RoundsOf(goal.ID); len(rounds) > 1 {
+		for _, each := range rounds {
+			v.Tabs = append(v.Tabs, anchor{each.ID, link("goals", goal.ID, each.ID), each == round})
+		}
+	}
+	return v, nil
+}
+
+// groupTable is a group of arms, for the template "group".
+type groupTable struct {
+	*decide.Group
+	Detail string
+	// Tested adds each arm's test against the leader.
+	Tested  bool
+	Axis    axis
+	Weights []string
+	Rows    []groupRow
+	Remarks []render.Remark
+}
+
+type groupRow struct {
+	*decide.Entrant
+	Range             string
+	Level, Difference figure
+	Bar               bar
+	Badges            []badge
+	Weights           []figure
+}
+
+func newGroupTable(goal *project.Goal, g *decide.Group, tested bool) groupTable {
+	t := groupTable{Group: g, Detail: render.GroupDetail(g), Tested: tested && g.Leader != "", Remarks: render.GroupRemarks(goal, g)}
+	var (
+		means  []stats.Estimate
+		values []float64
+		cells  [][]string
+	)
+	for _, e := range g.Arms {
+		if e.Mean.Defined() {
+			means, values = append(means, e.Mean), append(values, e.Mean.Low, e.Mean.Point, e.Mean.High)
+		}
+	}
+	if t.Axis = newAxis(render.InUnit(g.Measure.Unit), values...); g.Measure.IsRate() {
+		t.Axis = rateAxis(means...)
+	}
+	t.Weights, cells = render.Weights(goal, g)
+	for i := range g.Arms {
+		e := &g.Arms[i]
+		row := groupRow{Entrant: e, Range: render.EntrantRank(e), Level: levelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
+		if g.Measure.Basis == "as_judged" {
+			row.Bar = t.Axis.Pair(e.Mean, nil)
+		}
+		if e.AgainstLeader != nil {
+			row.Difference = differenceFigure(g.Measure, e.AgainstLeader.Difference)
+		}
+		for _, cell := range cells[i] {
+			row.Weights = append(row.Weights, figureOf(cell))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// Retirements lists the arms that were dropped.
+func (t groupTable) Retirements() []groupRow {
+	return slices.DeleteFunc(slices.Clone(t.Rows), func(row groupRow) bool { return row.Retired == nil })
+}
+
+func standingBadges(g *decide.Group, e *decide.Entrant) (badges []badge) {
+	for _, word := range render.Standing(g, e) {
+		tone := map[render.Tone]string{render.Good: "good", render.Bad: "bad", render.Caution: "caution", render.Accent: "accent"}[word.Tone]
+		if tone == "" {
+			tone = "quiet"
+		}
+		badges = append(badges, badge{tone, word.Text})
+	}
+	return badges
+}
+
+// figureOf splits a number as the terminal shows it from its limits.
+func figureOf(text string) figure {
+	point, limits, _ := strings.Cut(text, " (")
+	return figure{point, strings.TrimSuffix(limits, ")")}
+}

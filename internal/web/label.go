@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -46,17 +45,6 @@ func blind[T any](serve func(*request) (T, error)) func(*request) (T, error) {
 	}
 }
 
-// labelQueues keeps the queues last used, since opening one reads a whole run.
-type labelQueues struct {
-	mu   sync.Mutex
-	open []keptQueue
-}
-
-type keptQueue struct {
-	key   evidence.ID
-	queue *label.Queue
-}
-
 func (r *request) blindRun(id string) (store.Run, error) {
 	run, err := r.store.Run(r.ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
@@ -80,24 +68,14 @@ func (r *request) queue() (q *label.Queue, err error) {
 		}
 		options.Versus = &versus
 	}
-	const most = 8
-	// The stamp of no run changes when a case is forgotten.
+	// The stamp changes when a case is forgotten.
 	stamp, err := r.cache.Stamp(r.ctx)
 	if err != nil {
 		return nil, err
 	}
 	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
-	kept := r.queues
-	kept.mu.Lock()
-	defer kept.mu.Unlock()
-	if at := slices.IndexFunc(kept.open, func(k keptQueue) bool { return k.key == key }); at >= 0 {
-		q = kept.open[at].queue
-		kept.open = slices.Delete(kept.open, at, at+1)
-	} else if q, err = label.Open(r.ctx, r.store, options); err != nil {
-		return nil, invalid(err)
-	}
-	kept.open = append(kept.open[max(len(kept.open)+1-most, 0):], keptQueue{key, q})
-	return q, nil
+	q, err = r.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(r.ctx, r.store, options) })
+	return q, invalid(err)
 }
 
 func (r *request) labeller() label.Labeller { return label.Labeller{Name: r.Actor, Source: r.Source} }

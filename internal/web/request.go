@@ -24,7 +24,7 @@ type request struct {
 	store   *store.Store
 	// cache holds the tables and reports of finished runs.
 	cache  *measure.Cache
-	queues *labelQueues
+	queues *queues
 	visitor
 	// problem says why the project's files could not be read again.
 	problem error

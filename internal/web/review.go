@@ -48,7 +48,11 @@ func loadReview(r *request) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	queue, err := review.QueueOf(r.ctx, r.store, t, basis)
+	// The cache gives the same table for as long as it holds true.
+	queue, err := r.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(r.ctx, r.store, t, basis) })
+	if err == nil {
+		queue, err = queue.Remaining(r.ctx, r.store, basis)
+	}
 	if err != nil {
 		return view{}, err
 	}

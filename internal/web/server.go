@@ -40,7 +40,7 @@ type Server struct {
 	// project is the last one that could be read.
 	project atomic.Pointer[project.Project]
 	cache   *measure.Cache
-	queues  labelQueues
+	queues  queues
 	mux     *http.ServeMux
 	traffic traffic
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -29,6 +30,8 @@ type joiner struct {
 	own *origins
 	// byCase holds all the dataset's items otherwise, and byName those with an id.
 	byName, byCase itemIndex
+	// shadowed are the items' columns that the recorded file has too.
+	shadowed []string
 }
 
 // An itemIndex finds items by a key, once it is sorted. It takes a fraction of
@@ -55,17 +58,22 @@ func (index itemIndex) find(key int64) itemIndex {
 
 func sameFile(a, b ingest.Source) bool { return filepath.Clean(a.Path) == filepath.Clean(b.Path) }
 
-func (l *Loader) newJoiner(ctx context.Context, spec ingest.DatasetSpec, d Dataset, recorded ingest.Source) (*joiner, error) {
-	j := &joiner{store: l.store}
-	if sameFile(spec.Source, recorded) {
-		key := l.importKey(d.file, spec.Kind)
-		if l.origins[key] == nil {
-			if _, err := l.read(ctx, spec, d.file); err != nil {
-				return nil, err
-			}
+// ownJoiner joins the rows of a dataset's own file.
+func (l *Loader) ownJoiner(ctx context.Context, spec ingest.DatasetSpec, d Dataset) (*joiner, error) {
+	key := l.importKey(d.file, spec.Kind)
+	if l.origins[key] == nil {
+		if _, err := l.read(ctx, spec, d.file); err != nil {
+			return nil, err
 		}
-		j.own = l.origins[key]
-		return j, nil
+	}
+	return &joiner{store: l.store, own: l.origins[key]}, nil
+}
+
+// keyJoiner joins rows that are not the dataset's own.
+func (l *Loader) keyJoiner(ctx context.Context, d Dataset, recorded ingest.RecordedSpec) (_ *joiner, err error) {
+	j := &joiner{store: l.store}
+	if j.shadowed, err = sharedColumns(l.dir, d, recorded); err != nil {
+		return nil, err
 	}
 	for row, err := range l.store.Query(ctx, `
 		SELECT i.id, i.case_id, i.case_key, i.name_key FROM dataset_items d JOIN items i ON i.id = d.item
@@ -86,6 +94,37 @@ func (l *Loader) newJoiner(ctx context.Context, spec ingest.DatasetSpec, d Datas
 	j.byCase.sort()
 	j.byName.sort()
 	return j, nil
+}
+
+func sharedColumns(dir string, d Dataset, recorded ingest.RecordedSpec) ([]string, error) {
+	if len(d.Columns) == 0 {
+		return nil, nil
+	}
+	var survey Survey
+	for row, err := range ingest.Recorded(dir, recorded) {
+		if err == nil {
+			err = survey.Add(row, evidence.ID{})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(survey.Summary().Columns, func(column string) bool { return !slices.Contains(d.Columns, column) }), nil
+}
+
+// record returns the row's columns that its items do not already hold. Where the
+// row leaves a shadowed column empty, the record says so: the item's cell may be
+// a verdict on another output.
+func (j *joiner) record(row ingest.Row, owners []owner) map[string]evidence.Value {
+	record := make(map[string]evidence.Value, len(row.Item.Metadata))
+	for _, column := range j.shadowed {
+		record[column] = evidence.Value{}
+	}
+	maps.Copy(record, row.Item.Metadata)
+	maps.DeleteFunc(record, func(column string, value evidence.Value) bool {
+		return !slices.ContainsFunc(owners, func(o owner) bool { return o.item.Metadata[column] != value })
+	})
+	return record
 }
 
 func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {

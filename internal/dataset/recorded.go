@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -52,13 +51,10 @@ func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest
 	}
 
 	r := &recorder{store: l.store, spec: spec, occurrences: map[int64]int32{}, started: time.Now()}
-	if r.joiner, err = l.newJoiner(ctx, of, d, spec.Source); err != nil {
-		return Recording{}, err
-	}
 	if err := l.store.Write(func(tx *store.Tx) error { return r.declare(tx, criteria) }); err != nil {
 		return Recording{}, err
 	}
-	if err := r.readAll(ctx, l.dir); err != nil {
+	if err := l.join(ctx, r, of, d); err != nil {
 		return Recording{}, err
 	}
 	if recording, err = r.describe(of); err != nil {
@@ -70,6 +66,24 @@ func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest
 		return err
 	})
 	return recording, err
+}
+
+// join stores the file's rows with their items. The dataset's own file counts as
+// another if the dataset and the arm keep different rows of it.
+func (l *Loader) join(ctx context.Context, r *recorder, of ingest.DatasetSpec, d Dataset) (err error) {
+	if sameFile(of.Source, r.spec.Source) {
+		if r.joiner, err = l.ownJoiner(ctx, of, d); err != nil {
+			return err
+		}
+		if err := r.readAll(ctx, l.dir); err != nil || r.rows > 0 {
+			return err
+		}
+		r.strays = 0
+	}
+	if r.joiner, err = l.keyJoiner(ctx, d, r.spec); err != nil {
+		return err
+	}
+	return r.readAll(ctx, l.dir)
 }
 
 // recorder is one reading of a recorded file.
@@ -159,10 +173,7 @@ func (r *recorder) encode(row ingest.Row, owners []owner) recordedRow {
 		asked := evidence.Step{Kind: evidence.StepUser, Text: owners[0].item.Case.Input.String()}
 		execution.Trace.Steps = slices.Insert(execution.Trace.Steps, 0, asked)
 	}
-	execution.Record = maps.Clone(row.Item.Metadata)
-	maps.DeleteFunc(execution.Record, func(column string, value evidence.Value) bool {
-		return !slices.ContainsFunc(owners, func(o owner) bool { return o.item.Metadata[column] != value })
-	})
+	execution.Record = r.joiner.record(row, owners)
 	encoded := recordedRow{execution: store.EncodeExecution(execution)}
 
 	// Equal rows are still separate executions, told apart by their count.

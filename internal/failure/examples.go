@@ -145,6 +145,6 @@ func (s *Study) passedRows(ctx context.Context, run store.Run, cases map[int64]b
 			others = append(others, at)
 		}
 	}
-	rows = append(same, others...)
+	rows = slices.Concat(same, others)
 	return t, rows[:min(mostPassed, len(rows))], err
 }

@@ -24,6 +24,7 @@ var ErrRefused = errors.New("refused")
 
 type refusal struct{ error }
 
+// Is matches [ErrRefused].
 func (refusal) Is(target error) bool { return target == ErrRefused }
 
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }

@@ -168,7 +168,7 @@ func (d *Desk) nextFor(ctx context.Context, goal *project.Goal, a *Answer) *Sugg
 	var next Suggestion
 	switch round, group := d.project.OpenRound(goal.ID), a.Glance(); {
 	case round != nil && round.Dataset == a.Dataset:
-		next = suggest(Review, "what the open round suggests", "rounds", "--goal", goal.ID)
+		next = suggest(Review, "see what the open round suggests", "rounds", "--goal", goal.ID)
 	case len(a.Unrun) > 0:
 		next = suggest(Evaluate, "run the arms that have no results", withArms([]string{"eval"}, a.Unrun)...)
 	case group == nil && len(a.Unmeasured) > 0:
@@ -176,11 +176,11 @@ func (d *Desk) nextFor(ctx context.Context, goal *project.Goal, a *Answer) *Sugg
 	case group == nil || !worthPromoting(group):
 		return nil
 	default:
-		chosen := group.Entrant(group.Recommended.Arm)
-		if gate := d.gateFirst(ctx, goal, chosen); gate != nil {
+		run, gate := d.toPromote(ctx, goal, group)
+		if gate != nil {
 			return gate
 		}
-		next = suggest(Promote, "make "+chosen.Arm+" the baseline", "run-promote", chosen.Run, "--goal", goal.ID, "--reason", verdictOn(goal, group))
+		next = suggest(Promote, "make "+run.Manifest.Arm+" the baseline", "run-promote", run.Name, "--goal", goal.ID, "--reason", verdictOn(goal, group))
 	}
 	return &next
 }

@@ -49,10 +49,22 @@ func (d *Desk) accepted(ctx context.Context, goal *project.Goal, run store.Run) 
 	return release.Accepted(ctx, release.Place{Project: d.project, Store: d.store}, goal.Contract, run)
 }
 
-// gateFirst returns the gate that stands between an arm and its promotion, or nil.
-func (d *Desk) gateFirst(ctx context.Context, goal *project.Goal, e *Entrant) *Suggestion {
-	if d.accepted(ctx, goal, e.table.Run) == nil {
-		return nil
+// toPromote returns the run of a group's recommended arm, and the gate that stands
+// before its promotion, if any. A contract judges only an arm's usual run.
+func (d *Desk) toPromote(ctx context.Context, goal *project.Goal, g *Group) (store.Run, *Suggestion) {
+	run := g.Entrant(g.Recommended.Arm).table.Run
+	arm, on := run.Manifest.Arm, run.Manifest.Dataset
+	if goal.Contract != "" && run.Manifest.LabelSet != nil {
+		usual := slices.IndexFunc(d.runs, func(r store.Run) bool {
+			return r.Manifest.Arm == arm && r.Manifest.Dataset == on && r.Manifest.LabelSet == nil
+		})
+		if usual < 0 {
+			return run, new(suggest(Evaluate, "The goal's contract needs a run of "+arm+" on the dataset's own references.", "eval", "--arm", arm))
+		}
+		run = d.runs[usual]
 	}
-	return new(suggest(Gate, "Promoting "+e.Arm+" needs an Accept from the goal's contract.", "gate", goal.Contract, "--arm", e.Run))
+	if d.accepted(ctx, goal, run) == nil {
+		return run, nil
+	}
+	return run, new(suggest(Gate, "Promoting "+arm+" needs an Accept from the goal's contract.", "gate", goal.Contract, "--arm", run.Name))
 }

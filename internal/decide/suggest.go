@@ -89,10 +89,11 @@ func (d *Desk) closing(ctx context.Context, goal *project.Goal, round *project.R
 	if chosen.Baseline || !worthPromoting(g) {
 		return []Suggestion{closeWith("Close the round and keep the baseline.", conclusion)}
 	}
-	if gate := d.gateFirst(ctx, goal, chosen); gate != nil {
+	run, gate := d.toPromote(ctx, goal, g)
+	if gate != nil {
 		return []Suggestion{*gate, closeWith("Or close the round and promote nothing.", conclusion)}
 	}
-	return []Suggestion{closeWith("Close the round and make "+chosen.Arm+" the baseline.", conclusion, "--promote", chosen.Run)}
+	return []Suggestion{closeWith("Close the round and make "+chosen.Arm+" the baseline.", conclusion, "--promote", run.Name)}
 }
 
 func someOf(names []string) string {

@@ -82,7 +82,8 @@ func CheckAnswer(s *decide.Sheet, c *decide.Check) string {
 // brief writes a value that a record gives, with only the start of a hash.
 func brief(key, value string) string {
 	if key == "prompt_hash" {
-		return Excerpt(value, len("sha256:")+13)
+		value = Excerpt(strings.TrimPrefix(value, "sha256:"), 13)
+		return strings.TrimSuffix(value, "…")
 	}
 	return Excerpt(value, 60)
 }

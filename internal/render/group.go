@@ -104,7 +104,7 @@ func GroupRemarks(goal *project.Goal, g *decide.Group) (remarks []Remark) {
 		if len(arms[reason]) > 1 {
 			who = "Each of " + someNames(arms[reason])
 		}
-		remarks = append(remarks, Remark{Tone: Caution, Text: who + " " + reason + "."})
+		remarks = append(remarks, Remark{Text: who + " " + reason + "."})
 	}
 	if g.Recommended != nil {
 		for _, u := range g.Recommended.Unsettled {
@@ -245,8 +245,8 @@ func Weights(goal *project.Goal, g *decide.Group) (titles []string, values [][]s
 	}
 	column("cost per item", func(e *decide.Entrant) string { return axisFigure(e.CostUSD, Money) })
 	column("tokens", func(e *decide.Entrant) string { return point(e.Tokens, Number) })
-	column("p50", func(e *decide.Entrant) string { return point(e.LatencyP50MS, Duration) })
-	column("p95", func(e *decide.Entrant) string { return axisFigure(e.LatencyP95MS, Duration) })
+	column("latency p50", func(e *decide.Entrant) string { return point(e.LatencyP50MS, Duration) })
+	column("latency p95", func(e *decide.Entrant) string { return axisFigure(e.LatencyP95MS, Duration) })
 	for k, name := range decide.OtherMeasures(goal) {
 		column(name, func(e *decide.Entrant) string {
 			if reading := e.Readings[k]; reading.Mean != nil {
@@ -276,7 +276,7 @@ func drawWeights(p *Page, goal *project.Goal, g *decide.Group) {
 	}
 	table := Table{Columns: []Column{armColumn}}
 	for _, title := range titles {
-		table.Columns = append(table.Columns, Column{Title: title})
+		table.Columns = append(table.Columns, Column{Title: strings.TrimPrefix(title, "latency ")})
 	}
 	for i, e := range g.Arms {
 		table.Add(Cells(append([]string{e.Arm}, values[i]...)...)...)

@@ -51,7 +51,7 @@ An earlier catalog in the folder is replaced whole. A folder that holds anything
 			})
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "write to this `folder` (default: catalog, in the project)")
+	cmd.Flags().StringVarP(&out, "out", "o", "", "write to this `folder` (default: catalog, in the project)")
 	cmd.Flags().BoolVar(&result.WithText, "with-text", false, "include cases, traces, reasons and notes")
 	a.addJSONFlag(cmd)
 	return cmd

@@ -53,8 +53,8 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 	options := runner.Options{Stage: stage, Skipped: func(note string) { fmt.Fprintln(a.stderr, render.Clean(note)) }}
 	var dryRun bool
 	flags := cmd.Flags()
-	flags.StringArrayVar(&options.Arms, "arm", nil, "only this arm (repeatable)")
-	flags.StringArrayVar(&options.Evaluations, "evaluation", nil, "only this evaluation or dataset (repeatable)")
+	flags.StringArrayVar(&options.Arms, "arm", nil, "only this arm; may be repeated")
+	flags.StringArrayVar(&options.Evaluations, "evaluation", nil, "only this evaluation or dataset; may be repeated")
 	if stage != runner.JudgeOnly {
 		flags.IntVar(&options.Sample, "sample", 0, "use this many cases, drawn at random but the same each time")
 		flags.Var(newChoice(&options.Split, evidence.Train, evidence.Dev, evidence.Test), "split", "only the cases of this split")

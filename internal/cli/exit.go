@@ -57,29 +57,8 @@ func flagHint(cmd *cobra.Command, err error) string {
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return usageError(cmd, fmt.Errorf("got %d arguments, but the usage is: %s", len(args), cmd.UseLine()))
+			return usageError(cmd, fmt.Errorf("got %s, but the usage is: %s", render.Plural(len(args), "argument"), cmd.UseLine()))
 		}
 		return nil
-	}
-}
-
-// refuseUnknownSubcommands makes a mistyped subcommand an error. Left alone,
-// cobra prints the help of a command that only groups others, and exits 0.
-func refuseUnknownSubcommands(cmd *cobra.Command) {
-	if !cmd.Runnable() {
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		cmd.Args = func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return usageError(cmd, fmt.Errorf("there is no command %q%s", args[0], yamlfile.Choices(args[0], names)))
-		}
-	}
-	for _, sub := range cmd.Commands() {
-		refuseUnknownSubcommands(sub)
 	}
 }

@@ -133,7 +133,7 @@ Exits 1 if the failure recurs, and 2 if it does not but some trace could not be 
 			return a.regress(ctx, s, args[0], options)
 		}),
 	}
-	cmd.Flags().StringArrayVar(&options.Arms, "arm", nil, "only this arm (repeatable)")
+	cmd.Flags().StringArrayVar(&options.Arms, "arm", nil, "only this arm; may be repeated")
 	cmd.Flags().IntVar(&options.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
 	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "call the application again, whatever is stored")
 	cmd.Flags().BoolVar(&options.Resume, "resume", false, "continue unversioned work that was cut short")

@@ -41,7 +41,7 @@ observations that do not match the requirements one for one.`,
 	}
 	cmd.Flags().StringVar(&options.arm, "arm", "", "the arm or run to decide on")
 	cmd.Flags().StringVar(&options.observations, "observations", "", "a JSON file with one observation for each requirement")
-	cmd.Flags().StringVar(&options.out, "out", "", "write the report, which assay verify checks, to this file")
+	cmd.Flags().StringVarP(&options.out, "out", "o", "", "write the report, which assay verify checks, to this file")
 	cmd.Flags().BoolVar(&options.bundle, "bundle", false, "add the per-case rows to that file: digests and results, no text")
 	cmd.Flags().StringVar(&options.key, "sign", "", "sign that file with this private key (see assay keygen)")
 	flags := addReportFlags(cmd)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -273,28 +272,6 @@ func (a *app) labelsNeededCommand() *cobra.Command {
 		return a.printPage(result, func(p *render.Page) { render.LabelsNeeded(p, result.Runs) })
 	}
 	return cmd
-}
-
-// share is a flag that takes 0.1 or 10%.
-type share float64
-
-func (s *share) String() string { return strconv.FormatFloat(float64(*s), 'g', -1, 64) }
-
-// Type names the value in the help.
-func (s *share) Type() string { return "share" }
-
-// Set reads the flag's text.
-func (s *share) Set(text string) error {
-	digits, percent := strings.CutSuffix(text, "%")
-	value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if percent {
-		value /= 100
-	}
-	if inRange := value > 0 && value < 1; err != nil || !inRange {
-		return errors.New("give a share between 0 and 1, such as 0.1 or 10%")
-	}
-	*s = share(value)
-	return nil
 }
 
 func (a *app) labelsSaveCommand() *cobra.Command {

@@ -131,7 +131,7 @@ Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could 
 		for _, command := range stage.commands {
 			command.GroupID = stage.title
 			root.AddCommand(command)
-			refuseUnknownSubcommands(command)
+			applyConventions(command)
 		}
 	}
 	a.addCompletions(root)

@@ -251,7 +251,14 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 		q.drawn[i] = h.Drawn
 	}
 	q.undrawn = undrawn
-	q.enqueue(slots)
+	// If the last pair went past n, the task left over must be its own: an
+	// earlier draw's would hold back all the labels after it.
+	whole := len(slots)
+	if len(fresh) > n {
+		whole--
+	}
+	q.enqueue(slots[:whole])
+	q.enqueue(slots[whole:])
 	return len(slots) > 0, nil
 }
 

@@ -190,6 +190,14 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 		}
 	}
 	w.wantRate(alpha, measure.AsJudged, 0)
+
+	// An odd sheet splits a pair, which must not cost any other.
+	sheet, err := q.Sheet(ctx, label.Request{By: rule, N: 41})
+	must(t, err)
+	w.answer(rule, sheet.Items)
+	if progress, err := q.Progress(ctx, rule); err != nil || progress.Counted != 100 {
+		t.Errorf("after 201 labels, %d pairs count: %v", progress.Counted, err)
+	}
 }
 
 func BenchmarkNextOf100000(b *testing.B) {

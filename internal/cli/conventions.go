@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// applyConventions gives a command, and those below it, what all have in common.
+func applyConventions(cmd *cobra.Command) {
+	if !cmd.Runnable() {
+		refuseUnknownSubcommands(cmd)
+	}
+	if arm := cmd.Flags().Lookup("arm"); arm != nil && cmd.Use == cmd.Name() && !cmd.HasSubCommands() {
+		takeArms(cmd, arm)
+	}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "string" {
+			flag.Value = &once{Value: flag.Value}
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		applyConventions(sub)
+	}
+}
+
+// refuseUnknownSubcommands makes a mistyped subcommand an error. Left alone,
+// cobra prints the help of a command that only groups others, and exits 0.
+func refuseUnknownSubcommands(cmd *cobra.Command) {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		return usageError(cmd, fmt.Errorf("there is no command %q%s", args[0], yamlfile.Choices(args[0], names)))
+	}
+}
+
+// takeArms lets a command that has no other arguments be given arms without --arm.
+func takeArms(cmd *cobra.Command, arm *pflag.Flag) {
+	cmd.Use += " [ARM]"
+	if _, repeatable := arm.Value.(pflag.SliceValue); repeatable {
+		cmd.Use += "..."
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		for _, arg := range args {
+			if err := cmd.Flags().Set(arm.Name, arg); err != nil {
+				return usageError(cmd, err)
+			}
+		}
+		return nil
+	}
+}
+
+// once is a flag that takes one value. Were the last of several to win, a gate
+// would pass over an arm, and forget over a tag, without a word.
+type once struct {
+	pflag.Value
+	given bool
+}
+
+// Set reads the flag's text.
+func (o *once) Set(text string) error {
+	if o.given && text != o.String() {
+		return fmt.Errorf("it takes one value, and already has %q", o.String())
+	}
+	o.given = true
+	return o.Value.Set(text)
+}
+
+// amount is a flag that takes a number, which may be written as a percentage.
+type amount float64
+
+func (a *amount) String() string { return strconv.FormatFloat(float64(*a), 'g', -1, 64) }
+
+// Type names the value in the help.
+func (a *amount) Type() string { return "number" }
+
+// Set reads the flag's text.
+func (a *amount) Set(text string) error {
+	digits, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return errors.New("give a number, such as 0.03 or 3%")
+	}
+	if percent {
+		value /= 100
+	}
+	*a = amount(value)
+	return nil
+}
+
+// share is an amount between 0 and 1.
+type share amount
+
+func (s *share) String() string { return (*amount)(s).String() }
+
+// Type names the value in the help.
+func (s *share) Type() string { return "share" }
+
+// Set reads the flag's text.
+func (s *share) Set(text string) error {
+	if err := (*amount)(s).Set(text); err != nil || *s <= 0 || *s >= 1 {
+		return errors.New("give a share between 0 and 1, such as 0.1 or 10%")
+	}
+	return nil
+}

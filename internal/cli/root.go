@@ -99,6 +99,7 @@ func (a *app) stages() []stage {
 			a.storeCommand(),
 			a.checkCommand(),
 			a.forgetCommand(),
+			a.tokensCommand(),
 			// operate
 		}},
 	}

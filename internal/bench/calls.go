@@ -38,6 +38,7 @@ func mockModels(baseURL string) string {
 	return fmt.Sprintf(`models:
   app: {provider: openai, model: app, base_url: %[1]q, price: {input: 1, output: 2}}
   grader: {provider: openai, model: grader, base_url: %[1]q, price: {input: 1, output: 2}}
+  reviewer: {provider: openai, model: reviewer, base_url: %[1]q, price: {input: 1, output: 2}}
 `, baseURL)
 }
 

@@ -34,6 +34,7 @@ const (
 )
 
 var steps = []step{
+	{line: openRound, kind: needed},
 	{line: "assay validate", arms: 2},
 	{line: "assay run --arm v1", kind: needed},
 	{line: "assay judge --arm v1", kind: needed},
@@ -60,14 +61,28 @@ var steps = []step{
 	{line: "assay review next v1"},
 	{line: "assay review add v1 q7 fail --step 2 --note It+is+wrong", kind: needed},
 	{line: "assay review list v1"},
+	{line: "assay failures code wrong q7", kind: needed},
+	{line: "assay failures define wrong-answer --code wrong --title Wrong --definition The+answer+is+wrong", kind: needed},
+	{line: "assay failures", arms: 2},
+	{line: "assay failures incidents", arms: 2},
+	{line: "assay failures suggest", arms: 2},
+	{line: "assay findings", arms: 2},
+	{line: "assay goals", arms: 2},
+	{line: "assay rounds --goal answers", arms: 2},
+	{line: "assay deploy-sheet --config live"},
 	{line: "assay contract freeze release", kind: needed},
 	{line: "assay keygen signer", kind: needed},
+	{line: "assay gate release --arm v1"},
 	{line: "assay gate release --arm v1 --out report.json --bundle --sign signer.key", kind: needed},
 	{line: "assay verify report.json --key signer.pub"},
 	{line: "assay catalog --out site", kind: writes, arms: 2},
 	{line: "library report v1"},
 	{line: servePages, arms: 2},
 	{line: "assay run-promote v1 --reason It+is+in+production", kind: writes},
+	{line: "assay round-retire --goal answers --round r1 --arm v2 --reason It+is+no+better", kind: writes},
+	{line: "assay round-close --goal answers --round r1 --conclusion The+first+one+stays", kind: writes, arms: 2},
+	{line: "assay label-sets add teacher --from-run v2", kind: writes},
+	{line: "assay captures add logs v2.jsonl", kind: writes},
 	{line: "assay labels save", kind: writes},
 	{line: "assay check", arms: 2},
 	{line: "library evaluate inline", kind: writes},
@@ -128,11 +143,11 @@ func (b *bench) takeStep(dir string, s step, pages pageTimes) (u usage, err erro
 // sizedProject has two recorded arms of n traces each. The first is its own
 // dataset and has about 200 labels; the second is joined to it by id.
 func (b *bench) sizedProject(n int, baseURL string) (string, error) {
-	files := contractFiles()
+	files := decisionFiles()
 	files["assay.yaml"] = mockModels(baseURL) + `datasets: {cases: {path: cases.jsonl}}
 arms:
-  v1: {recorded: {path: cases.jsonl, labels: {correct: human}, sampling: random}}
-  v2: {recorded: {path: v2.jsonl}}
+  v1: {recorded: {path: cases.jsonl, labels: {correct: human}, sampling: random}, goal: answers, round: r1}
+  v2: {recorded: {path: v2.jsonl}, goal: answers, round: r1}
   live: {model: app}
   inline: {adapter: echo}
 criteria:
@@ -179,7 +194,7 @@ func fillSheet(dir string) error {
 }
 
 // noise matches the flags that say nothing about what is timed.
-var noise = regexp.MustCompile(`^assay | -C \S+|-C \S+ | --(reason|note|step|labeller|source|out|sign|key|sampling|measure) \S+`)
+var noise = regexp.MustCompile(`^assay | -C \S+|-C \S+ | --(reason|note|step|labeller|source|out|sign|key|sampling|measure|goal|round|hypothesis|conclusion|code|title|definition) \S+`)
 
 func (b *bench) printCommands(timed [][]usage) {
 	results, last := table{slices.Concat([]string{"Command"}, b.sizeNames(), []string{"Growth", "Missed"})}, len(b.sizes)-1

@@ -49,6 +49,17 @@ func (w writer) varied(mean int) string {
 	return w.words(int(float64(mean) * math.Exp(sigma*w.NormFloat64()-sigma*sigma/2)))
 }
 
+// note returns a reviewer's sentence about one of 25 topics, each with words of its own.
+func (w writer) note() string {
+	topic, words := vocabulary[1000+20*w.IntN(25):], make([]string, 12)
+	for i := range words {
+		if words[i] = topic[w.IntN(8)]; i%3 == 0 {
+			words[i] = vocabulary[100+w.IntN(3000)]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // row is a line of a dataset or of a recorded arm.
 type row struct {
 	ID          string   `json:"id"`

@@ -14,7 +14,8 @@ import (
 )
 
 // mock is an OpenAI-compatible server on loopback. The model "app" answers with
-// 400 bytes that depend on the request, and the others give a verdict.
+// 400 bytes that depend on the request, "reviewer" fails every trace with a note,
+// and the others give a verdict.
 type mock struct {
 	*httptest.Server
 	delay             time.Duration
@@ -48,9 +49,12 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	text, judges := verdicts[request.Model]
-	if judges {
+	switch {
+	case judges:
 		m.verdicts.Add(1)
-	} else {
+	case request.Model == "reviewer":
+		text = fmt.Sprintf(`{"reason": %q, "step": 2, "quote": "ok", "verdict": "FAIL"}`, newWriter(seed.Sum64()).note())
+	default:
 		m.answers.Add(1)
 		text = newWriter(seed.Sum64()).words(400)
 	}

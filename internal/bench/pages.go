@@ -6,16 +6,25 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 )
 
 // pagePaths are asked for in this order, so a page may find what an earlier one read.
 var pagePaths = []string{
-	"/",
+	"/", "/runs", "/runs/v1", "/runs/v1/cases", "/runs/v1/cases?state=failed", "/runs/v1/cases/7", "/arms/v1",
+	"/compare?a=v1&b=v2", "/leaderboard", "/judges", "/judges/correct", "/label", "/label/v1", "/review", "/review/v1",
+	"/failures", "/failures/incidents", "/failures/codes/wrong", "/failures/modes/wrong-answer", "/failures/suggestions", "/failures/gaps",
+	"/findings", "/goals", "/goals/answers", "/goals/answers/r1", "/gates", "/gates/release", labelling,
 }
+
+// labelling stands for what a key press sends: an answer, and a request for more items.
+const labelling = "a label, and the next items"
 
 // pageTime is how long a page took when it was first asked for, and the median afterwards.
 type pageTime struct{ first, again time.Duration }
@@ -23,7 +32,11 @@ type pageTime struct{ first, again time.Duration }
 // pageTimes holds each page's time at each size.
 type pageTimes map[string][]pageTime
 
-const pageLimit = 150 * time.Millisecond
+// The targets, with 100,000 traces in an arm.
+const (
+	pageLimit      = 150 * time.Millisecond
+	labellingLimit = 50 * time.Millisecond
+)
 
 // timePages asks one server for every page, and returns what the server took.
 func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
@@ -43,7 +56,7 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	for _, path := range pagePaths {
 		var took [4]time.Duration
 		for i := 0; i < len(took) && err == nil; i++ {
-			took[i], err = fetch(site + path)
+			took[i], err = visit(site, path)
 		}
 		slices.Sort(took[1:])
 		times[path] = append(times[path], pageTime{took[0], took[2]})
@@ -55,30 +68,53 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	return usageOf(cmd.ProcessState, began), err
 }
 
-func fetch(url string) (time.Duration, error) {
+func visit(site, path string) (time.Duration, error) {
 	began := time.Now()
-	response, err := http.Get(url)
-	if err != nil {
-		return 0, err
+	if path != labelling {
+		_, err := bodyOf(http.Get(site + path)) //nolint:bodyclose // bodyOf does
+		return time.Since(began), err
 	}
-	defer response.Body.Close()
-	if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", url, response.Status)
+	var next struct {
+		Items []struct {
+			Token string `json:"token"`
+		} `json:"items"`
+	}
+	body, err := bodyOf(http.PostForm(site+"/label/v1/next", nil)) //nolint:bodyclose // bodyOf does
+	if err == nil && (json.Unmarshal(body, &next) != nil || len(next.Items) == 0) {
+		err = fmt.Errorf("no item to label in %.200s", body)
+	}
+	if err == nil {
+		_, err = bodyOf(http.PostForm(site+"/label/v1/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}})) //nolint:bodyclose // bodyOf does
 	}
 	return time.Since(began), err
 }
 
+func bodyOf(response *http.Response, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s: %s", response.Request.URL, response.Status)
+	}
+	return io.ReadAll(response.Body)
+}
+
 func (b *bench) printPages(times pageTimes) {
-	results := table{slices.Concat([]string{"Page"}, b.sizeNames(), []string{"150 ms at 100,000: first, again"})}
+	results := table{slices.Concat([]string{"Page"}, b.sizeNames(), []string{"Met at 100,000"})}
 	for _, path := range pagePaths {
 		if len(times[path]) != len(b.sizes) {
 			continue
 		}
 		cells, verdict := []string{"`" + path + "`"}, ""
+		limit := pageLimit
+		if path == labelling {
+			cells[0], limit = path, labellingLimit
+		}
 		for i, took := range times[path] {
 			cells = append(cells, count(int(took.first.Milliseconds()))+" / "+count(int(took.again.Milliseconds())))
 			if b.sizes[i] == 100_000 {
-				verdict = met(took.first <= pageLimit) + ", " + met(took.again <= pageLimit)
+				verdict = met(took.first <= limit) + " / " + met(took.again <= limit)
 			}
 		}
 		results.add(append(cells, verdict)...)

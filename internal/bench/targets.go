@@ -17,6 +17,7 @@ func (b *bench) targets() {
 	}{
 		{"start-up", b.startUp}, {"import", b.importRows}, {"spans", b.importSpans}, {"python", b.python},
 		{"conversations", b.conversations}, {"reading", b.reading}, {"leaderboard", b.leaderboard},
+		{"goals", b.goals}, {"suggestions", b.suggestions},
 	} {
 		if b.only.MatchString(job.name) {
 			fmt.Fprintln(b.log, job.name)
@@ -76,15 +77,17 @@ func (b *bench) importSpans(t *table) error {
 }
 
 func (b *bench) python(t *table) error {
-	if _, missing := exec.LookPath("python3"); missing != nil {
+	// A version manager's stand-in for python3 can take longer to start than Python does.
+	interpreter, missing := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	if missing != nil {
 		t.add("Python targets", "", "not run: there is no python3", "", "")
 		return nil //nolint:nilerr // the row says so
 	}
 	evaluate := func(n int, body string) (usage, error) {
 		files := config(fmt.Sprintf(`datasets: {cases: {path: cases.jsonl}}
-arms: {v1: {python: "app.py:answer"}}
+arms: {v1: {python: "app.py:answer", interpreter: %q}}
 criteria: {polite: {judge: {not: {icontains: sorry}}}}
-run: {concurrency: %d}`, concurrency))
+run: {concurrency: %d}`, interpreter, concurrency))
 		files["app.py"] = "import time\n\ndef answer(question):\n    " + body + "\n    return question\n"
 		dir, err := b.projectWith(files, n, shortQuestion)
 		if err != nil {
@@ -123,8 +126,9 @@ criteria: {pays_nobody: {judge: {never: pay}}}`), n, func(w writer, i int) row {
 	return err
 }
 
-// manyArms makes and evaluates a project of recorded arms, each with some more keys.
-func (b *bench) manyArms(files map[string]string, arms, cases int, keys string) (string, error) {
+// manyArms makes and evaluates a project of recorded arms, each with some more
+// keys. The commands given run first.
+func (b *bench) manyArms(files map[string]string, arms, cases int, keys string, before ...string) (string, error) {
 	var text strings.Builder
 	text.WriteString("datasets: {cases: {path: cases.jsonl}}\ncriteria: {correct: {question: Is it right?, judge: {recorded: {field: judged}}}}\narms:\n")
 	for arm := range arms {
@@ -136,7 +140,7 @@ func (b *bench) manyArms(files map[string]string, arms, cases int, keys string) 
 		err = writeOutputs(filepath.Join(dir, fmt.Sprintf("v%d.jsonl", arm)), cases, uint64(arm), 50)
 	}
 	if err == nil {
-		_, err = b.once(dir, "assay eval")
+		_, err = b.once(dir, append(before, "assay eval")...)
 	}
 	return dir, err
 }
@@ -148,7 +152,7 @@ func writeOutputs(path string, n int, seed uint64, size int) error {
 
 func (b *bench) reading(t *table) error {
 	n := b.scaled(100_000)
-	dir, err := b.manyArms(contractFiles(), 2, n, "")
+	dir, err := b.manyArms(decisionFiles(), 2, n, "")
 	if err == nil {
 		_, err = b.once(dir, "assay gate release --arm v1 --out report.json --bundle")
 	}
@@ -181,7 +185,44 @@ func (b *bench) leaderboard(t *table) error {
 	return err
 }
 
-func contractFiles() map[string]string {
+func (b *bench) goals(t *table) error {
+	n := b.scaled(2000)
+	dir, err := b.manyArms(decisionFiles(), 50, n, ", goal: answers, round: r1", openRound)
+	if err != nil {
+		return err
+	}
+	for _, command := range []string{"goals", "rounds"} {
+		u, err := b.median(dir, "assay "+command+" --goal answers")
+		if err != nil {
+			return err
+		}
+		t.within("`"+command+"` with 50 arms of "+count(n)+" cases", time.Second, u)
+	}
+	return nil
+}
+
+func (b *bench) suggestions(t *table) error {
+	m := newMock(0)
+	defer m.Close()
+	// Only the train and dev splits, three fifths of the cases, give notes.
+	n := b.scaled(20_000)
+	dir, err := b.projectWith(config(mockModels(m.baseURL())+recordedProject+"\nbases: {product: {text: It answers questions.}}"), n*5/3,
+		func(w writer, i int) row { return w.answered(shortQuestion(w, i), 100, 0) })
+	if err == nil {
+		_, err = b.once(dir, "assay eval", "assay review v1 --model reviewer")
+	}
+	if err != nil {
+		return err
+	}
+	u, err := b.median(dir, "assay failures suggest")
+	t.within("`failures suggest` over about "+count(n)+" notes", 3*time.Second, u)
+	return err
+}
+
+const openRound = "assay round-open --goal answers --hypothesis One+is+better"
+
+// decisionFiles are a goal and a contract.
+func decisionFiles() map[string]string {
 	contract := "contract_id: release\nproduct: product.md\nbehavior: product.md\nevaluation: cases\nrequirements:\n"
 	for i, requirement := range []string{
 		"metric: correct.pass_rate, correction: none, at_least: 50%",
@@ -191,5 +232,9 @@ func contractFiles() map[string]string {
 	} {
 		contract += fmt.Sprintf("  - {id: r%d, statement: It holds., level: outcome, category: reliability, min_cases: 1, %s}\n", i, requirement)
 	}
-	return map[string]string{"data/contracts/release.yaml": contract, "product.md": "It answers questions.\n"}
+	return map[string]string{
+		"data/contracts/release.yaml": contract, "product.md": "It answers questions.\n",
+		"data/goals/answers.yaml": `{goal_id: answers, title: Answers, statement: Answers are right., decision: Which arm to serve.,
+  success_criteria: {measure: correct, direction: higher}, datasets: [cases]}`,
+	}
 }

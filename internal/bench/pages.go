@@ -7,9 +7,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,7 +18,7 @@ import (
 // pagePaths are asked for in this order, so a page may find what an earlier one read.
 var pagePaths = []string{
 	"/", "/runs", "/runs/v1", "/runs/v1/cases", "/runs/v1/cases?state=failed", "/runs/v1/cases/7", "/arms/v1",
-	"/compare?a=v1&b=v2", "/leaderboard", "/judges", "/judges/correct", "/label", "/label/v1", "/review", "/review/v1",
+	"/compare?a=v1&b=v2", "/leaderboard", "/judges", "/judges/correct", "/label", "/label/{run}", "/review", "/review/v1",
 	"/failures", "/failures/incidents", "/failures/codes/wrong", "/failures/modes/wrong-answer", "/failures/suggestions", "/failures/gaps",
 	"/findings", "/goals", "/goals/answers", "/goals/answers/r1", "/gates", "/gates/release", labelling,
 }
@@ -40,6 +40,12 @@ const (
 
 // timePages asks one server for every page, and returns what the server took.
 func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
+	// Labelling is blind, so its pages take a run's ID and no arm.
+	listed, err := b.command(dir, "assay runs --arm v1 --json").Output()
+	run := regexp.MustCompile(`"id": ?"([^"]+)"`).FindSubmatch(listed)
+	if run == nil {
+		return usage{}, errors.Join(errors.New("assay runs listed no run of v1"), err)
+	}
 	cmd := b.command(dir, servePages+" --listen 127.0.0.1:0")
 	cmd.Stderr = b.log
 	stdout, err := cmd.StdoutPipe()
@@ -51,27 +57,29 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	if err := cmd.Start(); err != nil {
 		return usage{}, err
 	}
-	greeting, err := bufio.NewReader(stdout).ReadString('\n')
+	greeting, _ := bufio.NewReader(stdout).ReadString('\n') // without it, every page fails
 	site := regexp.MustCompile(`http://[\d.:]+`).FindString(greeting)
 	for _, path := range pagePaths {
 		var took [4]time.Duration
+		var err error
 		for i := 0; i < len(took) && err == nil; i++ {
-			took[i], err = visit(site, path)
+			took[i], err = visit(site, path, string(run[1]))
+		}
+		if b.failed("page "+path, err) {
+			continue
 		}
 		slices.Sort(took[1:])
 		times[path] = append(times[path], pageTime{took[0], took[2]})
 	}
-	if killed := cmd.Process.Kill(); !errors.Is(killed, os.ErrProcessDone) {
-		err = errors.Join(err, killed)
-	}
+	err = cmd.Process.Kill()
 	_ = cmd.Wait() // it was killed
 	return usageOf(cmd.ProcessState, began), err
 }
 
-func visit(site, path string) (time.Duration, error) {
+func visit(site, path, run string) (time.Duration, error) {
 	began := time.Now()
 	if path != labelling {
-		_, err := bodyOf(http.Get(site + path)) //nolint:bodyclose // bodyOf does
+		_, err := bodyOf(http.Get(site + strings.ReplaceAll(path, "{run}", run))) //nolint:bodyclose // bodyOf does
 		return time.Since(began), err
 	}
 	var next struct {
@@ -79,12 +87,12 @@ func visit(site, path string) (time.Duration, error) {
 			Token string `json:"token"`
 		} `json:"items"`
 	}
-	body, err := bodyOf(http.PostForm(site+"/label/v1/next", nil)) //nolint:bodyclose // bodyOf does
+	body, err := bodyOf(http.PostForm(site+"/label/"+run+"/next", nil)) //nolint:bodyclose // bodyOf does
 	if err == nil && (json.Unmarshal(body, &next) != nil || len(next.Items) == 0) {
 		err = fmt.Errorf("no item to label in %.200s", body)
 	}
 	if err == nil {
-		_, err = bodyOf(http.PostForm(site+"/label/v1/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}})) //nolint:bodyclose // bodyOf does
+		_, err = bodyOf(http.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}})) //nolint:bodyclose // bodyOf does
 	}
 	return time.Since(began), err
 }

@@ -207,7 +207,7 @@ func (b *bench) suggestions(t *table) error {
 	// Only the train and dev splits, three fifths of the cases, give notes.
 	n := b.scaled(20_000)
 	dir, err := b.projectWith(config(mockModels(m.baseURL())+recordedProject+"\nbases: {product: {text: It answers questions.}}"), n*5/3,
-		func(w writer, i int) row { return w.answered(shortQuestion(w, i), 100, 0) })
+		func(w writer, i int) row { return w.answered(shortQuestion(w, i), 100, 1) })
 	if err == nil {
 		_, err = b.once(dir, "assay eval", "assay review v1 --model reviewer")
 	}

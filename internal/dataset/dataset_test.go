@@ -1,6 +1,8 @@
 package dataset_test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,5 +78,32 @@ func TestABadRowLeavesNoDataset(t *testing.T) {
 	}
 	if got := rowsIn(t, s, "datasets", "dataset_items", "imports"); got != 0 {
 		t.Errorf("%d rows of a partial dataset are stored", got)
+	}
+}
+
+func TestARowKeepsItsItemsCaseWhenTheMappingsDiffer(t *testing.T) {
+	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": `{"input": "short", "long": "in full", "output": "x", "note": "n"}`})
+	for _, test := range []struct {
+		dataset       ingest.Fields
+		input, record string
+	}{
+		{ingest.Fields{}, "short", ""},
+		{ingest.Fields{Input: ingest.Column{Name: "long"}}, "in full", "long"},
+		{ingest.Fields{GroupID: ingest.Column{Name: "note"}}, "short", "note"},
+	} {
+		s := scratch(t)
+		loader, spec := dataset.NewLoader(s, dir), ingest.DatasetSpec{Source: ingest.Source{Path: "rows.jsonl", Fields: test.dataset}}
+		d, err := loader.Load(t.Context(), spec)
+		if err == nil {
+			_, err = loader.Record(t.Context(), ingest.RecordedSpec{Source: ingest.Source{Path: "rows.jsonl"}}, spec, d, nil)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		e, err := s.Execution(t.Context(), 1)
+		record := strings.Join(slices.Collect(maps.Keys(e.Record)), " ")
+		if err != nil || e.Trace.Case != (evidence.Case{Input: evidence.Text(test.input)}).ID() || record != test.record {
+			t.Errorf("got %+v, %v; want the case %q and the columns %q", e, err, test.input, test.record)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -28,11 +29,28 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 	if statement, ok := tx.statements[query]; ok {
 		return statement, nil
 	}
-	statement, err := tx.conn.PrepareContext(context.Background(), query)
+	text := query
+	if tx.pipeline == nil {
+		text = unnamed(query)
+	}
+	statement, err := tx.conn.PrepareContext(context.Background(), text)
 	if err == nil {
 		tx.statements[query] = statement
 	}
 	return statement, err
+}
+
+var placeholder = regexp.MustCompile(`\$\d+`)
+
+// unnamed writes ? for $1, $2 and so on if they come once each and in order. To
+// SQLite those are names, which its driver looks up at every use.
+func unnamed(query string) string {
+	for i, found := range placeholder.FindAllString(query, -1) {
+		if found != "$"+strconv.Itoa(i+1) {
+			return query
+		}
+	}
+	return placeholder.ReplaceAllString(query, "?")
 }
 
 // Exec runs a statement. Its failure may show only at a later one, or the commit.

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // armDefaults completes the names that a command was given, within a goal or a round.
@@ -100,12 +101,14 @@ func (a *app) narrow(ctx context.Context, c *armChoice, names []string) (*decide
 // followGoal gives the tables the directions of the goal that they compete for,
 // and makes its measure the default.
 func (c *armChoice) followGoal(p *project.Project, tables []*measure.Table) {
-	if c.goal = cmp.Or(c.goal, decide.SharedGoal(p, tables)); c.goal == nil {
+	runs := make([]store.Run, len(tables))
+	for i, t := range tables {
+		runs[i] = t.Run
+	}
+	if c.goal = cmp.Or(c.goal, decide.SharedGoal(p, runs...)); c.goal == nil {
 		return
 	}
-	for i, t := range tables {
-		tables[i] = decide.Directed(c.goal, t)
-	}
+	copy(tables, decide.Directed(c.goal, tables))
 	if slices.ContainsFunc(tables, func(t *measure.Table) bool { return compare.Measures(t, c.goal.Success.Measure) }) {
 		c.usual = decide.MeasureOf(c.goal)
 	}

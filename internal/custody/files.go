@@ -14,15 +14,27 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// forgetSaved drops from the saved labels each line that has text of a forgotten
-// case, and returns the files that it changed.
-func forgetSaved(ctx context.Context, dir string, st *store.Store) (changed []string, err error) {
+// forgetSaved removes the text of forgotten cases from the saved labels and the
+// label sets, and returns the files that it changed.
+func forgetSaved(ctx context.Context, dir string, st *store.Store) ([]string, error) {
+	forgotten, err := st.Forgotten(ctx)
+	if err != nil {
+		return nil, err
+	}
+	labels, labelsErr := forgetLabels(ctx, dir, st)
+	sets, setsErr := dataset.ForgetAnswers(dir, forgotten)
+	return append(labels, sets...), errors.Join(labelsErr, setsErr)
+}
+
+// forgetLabels drops each saved line that has text of a forgotten case.
+func forgetLabels(ctx context.Context, dir string, st *store.Store) (changed []string, err error) {
 	files, err := os.ReadDir(filepath.Join(dir, label.Folder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

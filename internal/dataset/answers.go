@@ -56,17 +56,35 @@ const (
 // Answers maps a case to its right answer.
 type Answers map[evidence.ID]evidence.Value
 
+// answerLine is one line of a set's file. The line of a case that was forgotten
+// has the answer's digest in its place, so that the set's own digest still holds.
 type answerLine struct {
-	Case   evidence.ID    `json:"case"`
-	Answer evidence.Value `json:"answer"`
+	Case      evidence.ID    `json:"case"`
+	Answer    evidence.Value `json:"answer,omitzero"`
+	Forgotten evidence.ID    `json:"forgotten,omitzero"`
 }
 
-// encode returns the answers as JSON lines, in the order of their cases.
-func (a Answers) encode() (lines []byte) {
-	for _, id := range slices.SortedFunc(maps.Keys(a), func(x, y evidence.ID) int { return bytes.Compare(x[:], y[:]) }) {
-		lines = append(append(lines, evidence.Canonical(answerLine{id, a[id]})...), '\n')
+func (l answerLine) withoutText() answerLine {
+	if l.Answer.IsZero() {
+		return l
 	}
-	return lines
+	return answerLine{Case: l.Case, Forgotten: evidence.Hash("answer", l)}
+}
+
+func digestOfAnswers(lines []answerLine) evidence.ID {
+	bare := make([]answerLine, len(lines))
+	for i, line := range lines {
+		bare[i] = line.withoutText()
+	}
+	return evidence.Hash("answers", bare)
+}
+
+func (s *AnswerSet) writeLines(dir string, lines []answerLine) error {
+	var content []byte
+	for _, line := range lines {
+		content = append(append(content, evidence.Canonical(line)...), '\n')
+	}
+	return yamlfile.WriteFile(filepath.Join(dir, s.answersFile()), content)
 }
 
 // File is where the set is described, relative to the project folder.
@@ -84,37 +102,68 @@ func (s *AnswerSet) Save(dir string, answers Answers) error {
 	if _, err := os.Stat(filepath.Join(dir, s.File())); !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s already has a label set %s, and a set never changes: choose another name", s.Dataset, s.Name)
 	}
-	content := answers.encode()
-	s.Answers, s.Digest = len(answers), evidence.HashBytes(content)
+	var lines []answerLine
+	for _, id := range slices.SortedFunc(maps.Keys(answers), func(x, y evidence.ID) int { return bytes.Compare(x[:], y[:]) }) {
+		lines = append(lines, answerLine{Case: id, Answer: answers[id]})
+	}
+	s.Answers, s.Digest = len(lines), digestOfAnswers(lines)
 	description, err := yamlfile.Marshal(s)
 	if err != nil {
 		return err
 	}
 	// The description makes it a set, so it is written last.
-	if err := yamlfile.WriteFile(filepath.Join(dir, s.answersFile()), content); err != nil {
+	if err := s.writeLines(dir, lines); err != nil {
 		return err
 	}
 	return yamlfile.WriteFile(filepath.Join(dir, s.File()), description)
 }
 
-// Read returns the set's answers, and refuses ones that were edited.
-func (s *AnswerSet) Read(dir string) (Answers, error) {
+func (s *AnswerSet) readLines(dir string) (lines []answerLine, _ error) {
 	file, err := os.Open(filepath.Join(dir, s.answersFile()))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	answers := Answers{}
 	for dec := jsontext.NewDecoder(bufio.NewReader(file)); err == nil; {
 		var line answerLine
 		if err = json.UnmarshalDecode(dec, &line); err == nil {
-			answers[line.Case] = line.Answer
+			lines = append(lines, line)
 		}
 	}
-	if !errors.Is(err, io.EOF) || evidence.HashBytes(answers.encode()) != s.Digest {
+	if !errors.Is(err, io.EOF) || digestOfAnswers(lines) != s.Digest {
 		return nil, &yamlfile.Error{File: s.answersFile(), Err: errors.New("the answers were edited, and a label set never changes: restore the file, and add the new answers as another set")}
 	}
-	return answers, nil
+	return lines, nil
+}
+
+// Read returns the set's answers, and refuses ones that were edited.
+func (s *AnswerSet) Read(dir string) (Answers, error) {
+	lines, err := s.readLines(dir)
+	answers := make(Answers, len(lines))
+	for _, line := range lines {
+		answers[line.Case] = line.Answer
+	}
+	return answers, err
+}
+
+// ForgetAnswers deletes the answers of some cases from a project's label sets, and
+// returns the files that it changed.
+func ForgetAnswers(dir string, cases map[evidence.ID]bool) (changed []string, _ error) {
+	sets, faults := AnswerSets(dir)
+	for _, set := range sets {
+		lines, err := set.readLines(dir)
+		held := false
+		for i, line := range lines {
+			if cases[line.Case] && !line.Answer.IsZero() {
+				lines[i], held = line.withoutText(), true
+			}
+		}
+		if held {
+			changed, err = append(changed, set.answersFile()), set.writeLines(dir, lines)
+		}
+		faults = errors.Join(faults, err)
+	}
+	return changed, faults
 }
 
 // AnswerSets lists a project's label sets, by dataset and name.

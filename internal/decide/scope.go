@@ -95,12 +95,12 @@ func (s *Scope) Leader(ctx context.Context) (*measure.Table, error) {
 	return nil, errors.New("no arm leads here: name the arms to compare")
 }
 
-// SharedGoal returns the goal that some tables compete for. It is nil unless all
+// SharedGoal returns the goal that some runs compete for. It is nil unless all
 // that have a goal have the same.
-func SharedGoal(p *project.Project, tables []*measure.Table) *project.Goal {
+func SharedGoal(p *project.Project, runs ...store.Run) *project.Goal {
 	var names []string
-	for _, t := range tables {
-		if name := GoalOf(p, t.Run); name != "" {
+	for _, run := range runs {
+		if name := GoalOf(p, run); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -111,9 +111,20 @@ func SharedGoal(p *project.Project, tables []*measure.Table) *project.Goal {
 	return goal
 }
 
-// Directed returns a table whose metrics are better in the directions that a goal
-// gives them. The one given is not changed.
-func Directed(goal *project.Goal, t *measure.Table) *measure.Table {
+// Directed returns tables whose metrics are better in the directions that a goal
+// gives them. The goal may be nil, and the tables given are not changed.
+func Directed(goal *project.Goal, tables []*measure.Table) []*measure.Table {
+	if goal == nil {
+		return tables
+	}
+	turned := make([]*measure.Table, len(tables))
+	for i, t := range tables {
+		turned[i] = direct(goal, t)
+	}
+	return turned
+}
+
+func direct(goal *project.Goal, t *measure.Table) *measure.Table {
 	directed := *t
 	directed.Metrics = slices.Clone(t.Metrics)
 	for i, metric := range t.Metrics {

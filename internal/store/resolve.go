@@ -24,9 +24,9 @@ func Latest(runs []Run) []Run {
 	return latest
 }
 
-// ofEvaluation keeps the runs of an evaluation. With none named, it leaves out the
+// OfEvaluation keeps the runs of an evaluation. With none named, it leaves out the
 // runs against a label set, unless there are no others.
-func ofEvaluation(runs []Run, evaluation string) []Run {
+func OfEvaluation(runs []Run, evaluation string) []Run {
 	if evaluation != "" {
 		return slices.DeleteFunc(runs, func(run Run) bool { return run.Manifest.Evaluation != evaluation })
 	}
@@ -44,7 +44,7 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 		return nil, err
 	}
 	if runs = Latest(runs); len(runs) > 0 {
-		runs = ofEvaluation(runs, evaluation)
+		runs = OfEvaluation(runs, evaluation)
 		if len(runs) == 0 {
 			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
 		}
@@ -97,7 +97,7 @@ func (s *Store) Choose(ctx context.Context, names []string, evaluation string) (
 	if runs = Latest(runs); len(runs) == 0 {
 		return nil, errors.New("there are no runs yet: make one with assay eval")
 	}
-	runs = ofEvaluation(runs, evaluation)
+	runs = OfEvaluation(runs, evaluation)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", evaluation)
 	}

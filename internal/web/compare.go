@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
@@ -105,7 +106,9 @@ func loadCompare(r *request) (view, error) {
 		p.Mismatch = "choose two different runs"
 		return v, nil
 	}
-	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare", pair[:], filter, readingResults, func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
+	goal := decide.SharedGoal(r.project, pair[:]...)
+	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(goal), pair[:], filter, readingResults, func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
+		t = decide.Directed(goal, t)
 		drawn, err := compare.DrawnPairs(ctx, r.store, t[0], t[1])
 		if err != nil {
 			return compare.Comparison{}, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/render"
@@ -29,6 +30,9 @@ func init() {
 func (r *request) desk() (*decide.Desk, error) {
 	return decide.Open(r.ctx, r.project, r.store, r.cache, readingResults)
 }
+
+// goalKey keeps apart cached results that follow a goal, which may be nil or be edited.
+func goalKey(goal *project.Goal) string { return evidence.Hash("goal", goal).Short() }
 
 func loadHomeGoals(r *request) (any, error) {
 	if len(r.project.Goals) == 0 {

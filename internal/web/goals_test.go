@@ -75,6 +75,7 @@ func TestGoalPages(t *testing.T) {
 	const answer = "v1-large is the baseline on cases. v2-small is now recommended."
 	holds(t, s.assay("goals"), answer, "below the baseline's")
 	holds(t, s.get("/"), answer, "below the baseline&#39;s")
+	lacks(t, s.get("/"), "cases@taught")
 	page := s.get("/goals/support")
 	holds(t, page, answer, "labels/cases/taught", `<a href="https://example.com/spec"`, "<code>docs/support.md</code>",
 		"v1-huge is past the limit of $0.01 on cost", "2 records ran prompt_hash 0123456789")

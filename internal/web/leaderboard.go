@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
@@ -53,13 +54,17 @@ func loadLeaderboard(r *request) (view, error) {
 	if err != nil {
 		return v, err
 	}
+	goal := decide.SharedGoal(r.project, runs...)
+	if goal != nil && r.FormValue("measure") == "" && slices.Contains(measures, goal.Success.Measure) {
+		chosen = goal.Success.Measure
+	}
 	p := &leaderboardPage{Choices: [][]anchor{r.among("evaluation", evaluations[at], evaluations), r.among("measure", chosen, measures)}}
 	if !r.Static {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
 	v.Data, v.Command = p, render.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
-	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen, runs, filter, readingResults, func(_ context.Context, tables []*measure.Table) (compare.Ranking, error) {
-		ranking, err := compare.Rank(tables, compare.Measure{Name: chosen}, compare.Options{})
+	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, func(_ context.Context, tables []*measure.Table) (compare.Ranking, error) {
+		ranking, err := compare.Rank(decide.Directed(goal, tables), compare.Measure{Name: chosen}, compare.Options{})
 		return ranking, invalid(err)
 	})
 	if err == nil {

@@ -55,12 +55,13 @@ func (r *request) run() (store.Run, error) {
 	return r.store.ResolveOne(r.ctx, r.PathValue("run"), r.FormValue("evaluation"))
 }
 
-// latestRuns returns each arm's latest run of each evaluation, in the project's order of arms.
+// latestRuns returns each arm's latest run of each evaluation, in the project's
+// order of arms. Runs against a label set are left to their goal's page.
 func (r *request) latestRuns() ([]store.Run, error) {
 	runs, err := r.store.Runs(r.ctx)
 	arms := r.project.Arms.Names()
 	place := func(run store.Run) uint { return uint(slices.Index(arms, run.Manifest.Arm)) } // an arm that is gone comes last
-	runs = store.Latest(runs)
+	runs = store.OfEvaluation(store.Latest(runs), "")
 	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
 	return runs, err
 }

@@ -56,7 +56,7 @@ func (a *app) addArmFlags(cmd *cobra.Command) *armChoice {
 
 // addDetectFlag adds the flag that "need about N more" goes by.
 func (c *armChoice) addDetectFlag() {
-	c.cmd.Flags().Float64Var(&c.options.Detect, "detect", 0, "the smallest difference that matters, such as 0.03, for the cases still needed")
+	c.cmd.Flags().Var((*amount)(&c.options.Detect), "detect", "the smallest difference that matters, such as 0.03 or 3%, for the cases still needed")
 }
 
 // measure returns the one measure of a command that takes no more.

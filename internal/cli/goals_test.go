@@ -17,7 +17,7 @@ import (
 func TestGoals(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = "testdata/goals"
-	params.Cmds["follow"], params.Cmds["manual"] = follow, goalsManual
+	params.Cmds["follow"] = follow
 	testscript.Run(t, params)
 }
 
@@ -33,20 +33,6 @@ func follow(ts *testscript.TestScript, _ bool, args []string) {
 	for _, line := range lines {
 		ts.Logf("> %s", line[1])
 		ts.Check(ts.Exec("sh", "-c", line[1]))
-	}
-}
-
-var manualBlock = regexp.MustCompile("(?s)```(?:yaml\n# (\\S+)|sh)\n(.*?)```")
-
-// manual FILE saves each YAML block of a page under the name on its first line,
-// and runs each shell block.
-func goalsManual(ts *testscript.TestScript, _ bool, args []string) {
-	for _, block := range manualBlock.FindAllStringSubmatch(ts.ReadFile(args[0]), -1) {
-		if block[1] == "" {
-			ts.Check(ts.Exec("sh", "-exc", block[2]))
-			continue
-		}
-		testenv.WriteFiles(ts.Value(testKey{}).(testing.TB), ts.MkAbs("."), map[string]string{block[1]: block[2]})
 	}
 }
 

@@ -47,11 +47,11 @@ A case with no answer is left out of what is scored against the set.`,
 	flags.StringVar(&from.Dataset, "dataset", "", "the dataset (default: the only one, or the run's)")
 	flags.StringVar(&from.File, "from-file", "", "a file of answers")
 	fields := flags.StringToString("field", nil, "the file's column for id, input or reference, as in reference=label")
-	flags.Var(newChoice(&from.By, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "by", "who or what wrote the file (default: person)")
+	flags.Var(newChoice(&from.By, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "who or what wrote the file (default: person)")
 	flags.StringVar(&from.Run, "from-run", "", "an arm or a run whose outputs are the answers")
 	flags.StringVar(&from.Rule, "rule", "", "an expression over the dataset's columns")
 	cmd.MarkFlagsMutuallyExclusive("from-file", "from-run", "rule")
-	cmd.MarkFlagsMutuallyExclusive("by", "from-run", "rule")
+	cmd.MarkFlagsMutuallyExclusive("source", "from-run", "rule")
 	return a.atDesk(cmd, func(d *decide.Desk, args []string) error {
 		if from.File+from.Run+from.Rule == "" {
 			return usageError(cmd, errors.New("say where the answers come from, with --from-file, --from-run or --rule"))

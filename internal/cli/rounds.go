@@ -75,9 +75,9 @@ the round beside its goal.`,
 	flags.StringVar(&o.Dataset, "dataset", "", "the dataset (default: the goal's only one)")
 	flags.StringVar(&o.From, "from", "", "the round that it follows (default: the last)")
 	flags.StringVar(&o.Hypothesis, "hypothesis", "", "what it sets out to learn")
-	flags.StringArrayVar(&o.Changes, "change", nil, "what is different this time (repeatable)")
-	flags.StringSliceVar(&o.Keep, "keep", nil, "an arm to carry in, without running it again (repeatable)")
-	flags.StringSliceVar(&o.Retire, "retire", nil, "an arm to drop (repeatable)")
+	flags.StringArrayVar(&o.Changes, "change", nil, "what is different this time; may be repeated")
+	flags.StringSliceVar(&o.Keep, "keep", nil, "an arm to carry in, without running it again; may be repeated")
+	flags.StringSliceVar(&o.Retire, "retire", nil, "an arm to drop; may be repeated")
 	flags.StringVar(&o.Reason, "reason", "", "why those arms are dropped, in a sentence")
 	flags.Float64Var(&o.BudgetUSD, "budget-usd", 0, "what it is meant to cost; shown, and not enforced")
 	return a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
@@ -116,7 +116,7 @@ func (a *app) roundRetireCommand() *cobra.Command {
 		Short:   "Drop an arm from the open round, and record why",
 		Example: `  assay round-retire --goal support --round r1 --arm v1 --reason "worse than v2 on correct"`,
 	}
-	arms := cmd.Flags().StringSlice("arm", nil, "the arm to drop (repeatable)")
+	arms := cmd.Flags().StringSlice("arm", nil, "the arm to drop; may be repeated")
 	reason := cmd.Flags().String("reason", "", "why, in a sentence")
 	return a.onRound(cmd, func(d *decide.Desk, round *project.Round) error {
 		if len(*arms) == 0 {

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 
 // TestFollow does what a reader of a page would, in an empty folder. The archive
 // testdata/PAGE.txtar holds the files that the page takes for granted, and its
-// comment is a script to run first.
+// comment is a script to run first, with the repository's folder in $REPO.
 //
 //   - A block that follows "in `FILE`:", or starts with "# FILE", is that file.
 //   - A block that follows "to the end of `FILE`:" is added to it.

@@ -150,8 +150,10 @@ func alsoLeading(criteria [][]entry) [][]entry {
 	if slices.ContainsFunc(criteria, corrected) {
 		return slices.DeleteFunc(others, func(entries []entry) bool { return !corrected(entries) })
 	}
-	return slices.DeleteFunc(others, func(entries []entry) bool { return !entries[0].Derived() })
+	return slices.DeleteFunc(others, func(entries []entry) bool { return !entries[0].Derived() || !slices.ContainsFunc(entries, hasRate) })
 }
+
+func hasRate(e entry) bool { return e.Best().Defined() }
 
 func (e *evaluation) scope() string {
 	first := e.arms[0]

@@ -191,11 +191,7 @@ func (b *Baseline) Load() (s measure.Snapshot, err error) {
 		return s, err
 	}
 	defer file.Close()
-	r := bufio.NewReader(file)
-	if _, err = cutHeader(r); err == nil {
-		s, err = b.readResults(r)
-	}
-	if err != nil {
+	if s, err = b.readResults(file); err != nil {
 		return s, &yamlfile.Error{File: shown(b.path), Err: fmt.Errorf("%w: restore the file, or promote the run again", err)}
 	}
 	return s, nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -28,7 +29,7 @@ type Promotion struct {
 // a caller with other files to change can refuse before it changes any.
 type Draft struct {
 	*Baseline
-	content []byte
+	snapshot measure.Snapshot
 }
 
 // Promote makes a run the baseline of its goal and evaluation. Earlier
@@ -42,7 +43,12 @@ func Promote(ctx context.Context, projectDir string, st *store.Store, run store.
 }
 
 // Save writes the baseline's file in one step. Removing [Baseline.Path] undoes it.
-func (d *Draft) Save() error { return yamlfile.WriteFile(d.path, d.content) }
+func (d *Draft) Save() error {
+	content, w := io.Pipe()
+	defer content.Close()
+	go func() { w.CloseWithError(d.write(w, d.snapshot)) }()
+	return yamlfile.WriteFrom(d.path, content)
+}
 
 // CheckReason refuses a reason that is less than a sentence.
 func CheckReason(reason string) error {
@@ -86,6 +92,6 @@ func Prepare(ctx context.Context, projectDir string, st *store.Store, run store.
 	}
 	b.Name = fmt.Sprintf("%03d-%s", last+1, unsafeInName.ReplaceAllString(m.Arm, "_"))
 	b.path = filepath.Join(projectDir, filepath.FromSlash(Folder), b.Name+".yaml")
-	content, err := b.encode(s)
-	return &Draft{b, content}, err
+	b.describe(s)
+	return &Draft{b, s}, nil
 }

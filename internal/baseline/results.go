@@ -1,13 +1,18 @@
 package baseline
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"encoding/csv"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,56 +59,93 @@ type metricColumn struct {
 	LowerIsBetter bool         `json:"lower_is_better,omitzero"`
 }
 
-func (b *Baseline) checksum(results []byte) evidence.ID {
-	return evidence.Hash("baseline", []any{b.Manifest.Fingerprint(), b.Columns, evidence.HashBytes(results)})
+// checksum covers some lines of results, which it counts.
+func (b *Baseline) checksum(results iter.Seq[[]byte]) (sum evidence.ID, lines int) {
+	hash := sha256.New()
+	for line := range results {
+		hash.Write(line)
+		lines++
+	}
+	return evidence.Hash("baseline", []any{b.Manifest.Fingerprint(), b.Columns, evidence.ID(hash.Sum(nil))}), lines
 }
 
-// encode describes the snapshot's columns in b, and returns the whole file.
-func (b *Baseline) encode(s measure.Snapshot) ([]byte, error) {
-	criteria := slices.DeleteFunc(slices.Clone(s.Criteria), func(c *measure.CriterionColumn) bool { return len(c.Parts) > 0 })
-	record := slices.Clone(rowFields)
-	for _, c := range criteria {
+func ownCriteria(s measure.Snapshot) []*measure.CriterionColumn {
+	return slices.DeleteFunc(slices.Clone(s.Criteria), func(c *measure.CriterionColumn) bool { return len(c.Parts) > 0 })
+}
+
+// describe gives b the snapshot's columns and checksum.
+func (b *Baseline) describe(s measure.Snapshot) {
+	for _, c := range ownCriteria(s) {
 		column := criterionColumn{Name: c.Name()}
 		if c.Sample != nil {
 			column.Sample = &sampleColumn{c.Sample.Uniform, c.Sample.Source, c.Sample.Labeller}
 		}
-		b.Columns.Criteria, record = append(b.Columns.Criteria, column), append(record, c.Name())
+		b.Columns.Criteria = append(b.Columns.Criteria, column)
 	}
 	for _, m := range s.Metrics {
-		b.Columns.Metrics, record = append(b.Columns.Metrics, metricColumn{m.Name, m.Unit, m.LowerIsBetter}), append(record, m.Name)
+		b.Columns.Metrics = append(b.Columns.Metrics, metricColumn{m.Name, m.Unit, m.LowerIsBetter})
 	}
-	var results bytes.Buffer
-	w := csv.NewWriter(&results)
-	_ = w.Write(record) // a buffer takes every write
-	for i, row := range s.Rows {
-		tags := ""
-		if len(row.Tags) > 0 {
-			tags = string(evidence.Canonical(row.Tags))
-		}
-		record = append(record[:0], hex.EncodeToString(s.IDs[i].Case[:]), hex.EncodeToString(s.IDs[i].Trace[:]),
-			strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Group, 16), strconv.FormatInt(row.Slot, 16), strconv.FormatInt(int64(row.Repeat), 16),
-			string(row.Split), string(row.Status), string(row.Capture), tags)
+	b.Checksum, _ = b.checksum(resultLines(s))
+}
+
+// write writes the whole file.
+func (b *Baseline) write(w io.Writer, s measure.Snapshot) error {
+	header, err := yamlfile.Marshal(b)
+	if err != nil {
+		return err
+	}
+	// The buffer keeps the first error for Flush.
+	file := bufio.NewWriter(w)
+	_, _ = file.Write(append(header, resultsKey+"\n"...))
+	for line := range resultLines(s) {
+		_, _ = file.WriteString(indent)
+		_, _ = file.Write(line)
+	}
+	return file.Flush()
+}
+
+// resultLines yields the CSV a line at a time, as a large one would not fit in memory.
+func resultLines(s measure.Snapshot) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var text bytes.Buffer
+		w, criteria, record := csv.NewWriter(&text), ownCriteria(s), slices.Clone(rowFields)
 		for _, c := range criteria {
-			record = append(record, verdictCell(c, i))
+			record = append(record, c.Name())
 		}
 		for _, m := range s.Metrics {
-			cell := ""
-			if value, ok := m.Values.At(i); ok {
-				cell = strconv.FormatFloat(value, 'g', -1, 64)
-			}
-			record = append(record, cell)
+			record = append(record, m.Name)
 		}
-		_ = w.Write(record)
+		for row := 0; ; row++ {
+			_ = w.Write(record) // a buffer takes every write
+			w.Flush()
+			if !yield(text.Bytes()) || row == len(s.Rows) {
+				return
+			}
+			text.Reset()
+			record = appendRecord(record[:0], s, criteria, row)
+		}
 	}
-	w.Flush()
-	b.Checksum = b.checksum(results.Bytes())
+}
 
-	file, err := yamlfile.Marshal(b)
-	file = append(file, resultsKey+"\n"...)
-	for line := range bytes.Lines(results.Bytes()) {
-		file = append(append(file, indent...), line...)
+func appendRecord(record []string, s measure.Snapshot, criteria []*measure.CriterionColumn, i int) []string {
+	row, tags := s.Rows[i], ""
+	if len(row.Tags) > 0 {
+		tags = string(evidence.Canonical(row.Tags))
 	}
-	return file, err
+	record = append(record, hex.EncodeToString(s.IDs[i].Case[:]), hex.EncodeToString(s.IDs[i].Trace[:]),
+		strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Group, 16), strconv.FormatInt(row.Slot, 16), strconv.FormatInt(int64(row.Repeat), 16),
+		string(row.Split), string(row.Status), string(row.Capture), tags)
+	for _, c := range criteria {
+		record = append(record, verdictCell(c, i))
+	}
+	for _, m := range s.Metrics {
+		cell := ""
+		if value, ok := m.Values.At(i); ok {
+			cell = strconv.FormatFloat(value, 'g', -1, 64)
+		}
+		record = append(record, cell)
+	}
+	return record
 }
 
 func verdictCell(c *measure.CriterionColumn, row int) string {
@@ -123,35 +165,54 @@ func verdictCell(c *measure.CriterionColumn, row int) string {
 	return fmt.Sprintf("%c%c%c%d", letters[c.Outcomes[row]], letters[label], letters[drawn], stratum)
 }
 
-func (b *Baseline) readResults(r io.Reader) (measure.Snapshot, error) {
-	block, err := io.ReadAll(r)
+// savedLines yields the lines of a file's results as resultLines did. It sets
+// failure if they cannot be read.
+func savedLines(file *os.File, failure *error) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		r := bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
+		if _, *failure = cutHeader(r); *failure != nil {
+			return
+		}
+		// The scanner drops the carriage returns that git may have added.
+		lines := bufio.NewScanner(r)
+		lines.Buffer(nil, math.MaxInt)
+		for lines.Scan() {
+			if line := bytes.TrimPrefix(lines.Bytes(), []byte(indent)); len(line) > 0 && !yield(append(line, '\n')) {
+				return
+			}
+		}
+		*failure = lines.Err()
+	}
+}
+
+func (b *Baseline) readResults(file *os.File) (_ measure.Snapshot, err error) {
+	sum, lines := b.checksum(savedLines(file, &err))
+	if err == nil && (lines == 0 || sum != b.Checksum) {
+		err = errors.New("its manifest or results were changed after it was promoted")
+	}
 	if err != nil {
 		return measure.Snapshot{}, err
-	}
-	// Git may have changed the line ends.
-	results, lines := block[:0:0], 0
-	for line := range bytes.Lines(block) {
-		if line = bytes.TrimRight(bytes.TrimPrefix(line, []byte(indent)), "\r\n"); len(line) > 0 {
-			results, lines = append(append(results, line...), '\n'), lines+1
-		}
-	}
-	if lines == 0 || b.checksum(results) != b.Checksum {
-		return measure.Snapshot{}, errors.New("its manifest or results were changed after it was promoted")
 	}
 	d, err := b.newDecoder(lines - 1)
 	if err != nil {
 		return measure.Snapshot{}, err
 	}
-	records := csv.NewReader(bytes.NewReader(results))
+	var text bytes.Buffer
+	var unread error
+	records, i := csv.NewReader(&text), 0
 	records.ReuseRecord, records.FieldsPerRecord = true, len(rowFields)+len(d.criteria)+len(d.numbers)
-	for i := range lines {
+	for line := range savedLines(file, &unread) {
+		text.Write(line)
 		record, err := records.Read()
-		if err == nil && i > 0 {
+		if err == nil && i > 0 && i < lines {
 			err = d.readRow(i-1, record)
 		}
-		if err != nil {
-			return measure.Snapshot{}, fmt.Errorf("line %d of its results: %w", i+1, err)
+		if i++; err != nil {
+			return measure.Snapshot{}, fmt.Errorf("line %d of its results: %w", i, err)
 		}
+	}
+	if unread != nil || i != lines {
+		return measure.Snapshot{}, cmp.Or(unread, errors.New("it changed while it was being read"))
 	}
 	var metrics []*measure.MetricColumn
 	for i, m := range b.Columns.Metrics {

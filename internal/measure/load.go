@@ -3,10 +3,14 @@ package measure
 import (
 	"context"
 	"fmt"
+	"iter"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
@@ -85,7 +89,7 @@ const selectRows = `
 	JOIN items i ON i.id = r.item
 	LEFT JOIN executions e ON e.id = r.execution
 	LEFT JOIN replays p ON p.execution = r.execution
-	WHERE r.run = $1`
+	WHERE r.run = $1 AND r.case_id BETWEEN $2 AND $3`
 
 // ReplayMismatches is the built-in metric of the steps that differed in a replay.
 // An execution that was not replayed has no value.
@@ -102,44 +106,91 @@ var builtins = [...]struct {
 	{Turns, Count, 1}, {ToolCalls, Count, 1}, {OutputBytes, Bytes, 1}, {ReplayMismatches, Count, 1},
 }
 
+// shareRows is the fewest rows that are worth another connection and core.
+const shareRows = 20_000
+
 func (t *Table) loadRows(ctx context.Context, st *store.Store) error {
 	var planned int
-	if err := st.Get(ctx, `SELECT COUNT(*) FROM run_rows WHERE run = $1`, t.Run.Row).Scan(&planned); err != nil {
+	var first, last int64
+	if err := st.Get(ctx, `SELECT COUNT(*),
+		(SELECT COALESCE(MIN(case_id), 0) FROM run_rows WHERE run = $1), (SELECT COALESCE(MAX(case_id), 0) FROM run_rows WHERE run = $1)
+		FROM run_rows WHERE run = $1`, t.Run.Row).Scan(&planned, &first, &last); err != nil {
 		return err
 	}
 	t.Rows = make([]Row, 0, planned)
-	var (
-		row                     Row
-		item                    evidence.ID
-		itemRow, execution, nth int64
-		words                   string
-		numbers                 [len(builtins)]int64
-		traits                  = map[string]*Traits{}
-	)
-	into := []any{&row.Case, store.ScanID(&item), &row.Group, &row.Slot, &itemRow, &execution, &nth, &words}
-	for i, b := range builtins {
-		into = append(into, &numbers[i])
+	for _, b := range builtins {
 		t.Metrics = append(t.Metrics, &MetricColumn{Name: b.name, Unit: b.unit, LowerIsBetter: true})
 	}
-	for scanner, err := range st.Query(ctx, selectRows, t.Run.Row) {
+	loader := rowLoader{table: t, planned: planned, traits: map[string]*Traits{}}
+	var group errgroup.Group
+	width := (last-first)/int64(min(planned/shareRows+1, runtime.GOMAXPROCS(0))) + 1
+	for from := first; from <= last; from += width {
+		group.Go(func() error { return loader.read(st.Query(ctx, selectRows, t.Run.Row, from, from+width-1)) })
+	}
+	return group.Wait()
+}
+
+// rowLoader fills a table from several queries at once, in no order.
+type rowLoader struct {
+	mu      sync.Mutex
+	table   *Table
+	planned int
+	traits  map[string]*Traits
+}
+
+// scannedRow is a row of selectRows.
+type scannedRow struct {
+	Row
+	words   string
+	numbers [len(builtins)]int64
+}
+
+func (l *rowLoader) read(rows iter.Seq2[store.Scanner, error]) error {
+	var (
+		row                     scannedRow
+		item                    evidence.ID
+		itemRow, execution, nth int64
+	)
+	into := []any{&row.Case, store.ScanID(&item), &row.Group, &row.Slot, &itemRow, &execution, &nth, &row.words}
+	for i := range row.numbers {
+		into = append(into, &row.numbers[i])
+	}
+	// Taking the lock for each row would keep the cores waiting on each other.
+	held := make([]scannedRow, 0, 256)
+	for scanner, err := range rows {
+		if err == nil && len(held) == cap(held) {
+			held, err = held[:0], l.add(held)
+		}
 		if err == nil {
 			err = scanner.Scan(into...)
 		}
-		if err == nil && traits[words] == nil {
-			traits[words], err = parseTraits(words)
-		}
-		// A run that is still being planned may have grown since it was counted.
-		if err != nil || len(t.Rows) == planned {
+		if err != nil {
 			return err
 		}
-		row.Item, row.ItemRow, row.ExecutionRow = item.Key(), store.Row(itemRow), store.Row(execution)
-		row.Repeat, row.Traits = int32(nth), traits[words]
-		for i, number := range numbers {
+		row.Item, row.ItemRow, row.ExecutionRow, row.Repeat = item.Key(), store.Row(itemRow), store.Row(execution), int32(nth)
+		held = append(held, row)
+	}
+	return l.add(held)
+}
+
+func (l *rowLoader) add(rows []scannedRow) (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t := l.table
+	// A run that is still being planned may have grown since it was counted.
+	for _, row := range rows[:min(len(rows), l.planned-len(t.Rows))] {
+		if row.Traits = l.traits[row.words]; row.Traits == nil {
+			if row.Traits, err = parseTraits(row.words); err != nil {
+				return err
+			}
+			l.traits[row.words] = row.Traits
+		}
+		for i, number := range row.numbers {
 			if number >= 0 {
-				t.Metrics[i].Values.set(len(t.Rows), planned, float64(number)/builtins[i].per)
+				t.Metrics[i].Values.set(len(t.Rows), l.planned, float64(number)/builtins[i].per)
 			}
 		}
-		t.Rows = append(t.Rows, row)
+		t.Rows = append(t.Rows, row.Row)
 	}
 	return nil
 }

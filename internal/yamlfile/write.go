@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,10 +57,13 @@ func dump(node *yaml.Node) ([]byte, error) {
 // WriteFile replaces the file at path in one step, so that a crash leaves the
 // old content or the new. It makes the folder if need be, follows a link, and
 // keeps an existing file's permissions.
-func WriteFile(path string, data []byte) error {
+func WriteFile(path string, data []byte) error { return WriteFrom(path, bytes.NewReader(data)) }
+
+// WriteFrom is [WriteFile] for content that is too large to hold.
+func WriteFrom(path string, content io.Reader) error {
 	existing, err := filepath.EvalSymlinks(path)
 	if err == nil {
-		return atomic.WriteFile(existing, bytes.NewReader(data))
+		return atomic.WriteFile(existing, content)
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -67,7 +71,7 @@ func WriteFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+	if err := atomic.WriteFile(path, content); err != nil {
 		return err
 	}
 	return os.Chmod(path, 0o644) // a temporary file starts out private

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // Promotion says why a run becomes a baseline. An empty goal, format or round
@@ -47,7 +47,7 @@ func (d *Draft) Save() error {
 	content, w := io.Pipe()
 	defer content.Close()
 	go func() { w.CloseWithError(d.write(w, d.snapshot)) }()
-	return yamlfile.WriteFrom(d.path, content)
+	return disk.WriteFrom(d.path, content)
 }
 
 // CheckReason refuses a reason that is less than a sentence.

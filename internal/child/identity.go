@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -75,17 +76,17 @@ var generated = []string{".assay", ".git", ".venv", "__pycache__", "node_modules
 // hashMatches adds the files that a glob matches. A folder stands for all that is in it.
 func hashMatches(dir, glob string, files map[string]evidence.ID) error {
 	glob = path.Clean(filepath.ToSlash(glob))
-	if info, err := os.Stat(Resolve(dir, glob)); err == nil && info.IsDir() {
+	if info, err := os.Stat(disk.Resolve(dir, glob)); err == nil && info.IsDir() {
 		glob = path.Join(glob, "**")
 	}
 	base, pattern := doublestar.SplitPattern(glob)
 	matched := false
-	err := doublestar.GlobWalk(os.DirFS(Resolve(dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
+	err := doublestar.GlobWalk(os.DirFS(disk.Resolve(dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
 		if slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(generated, part) }) {
 			return nil
 		}
 		matched, name = true, path.Join(base, name)
-		files[name], err = hashFile(Resolve(dir, name))
+		files[name], err = hashFile(disk.Resolve(dir, name))
 		return err
 	}, doublestar.WithFilesOnly())
 	if err == nil && !matched {
@@ -103,14 +104,6 @@ func hashFile(name string) (evidence.ID, error) {
 	digest := sha256.New()
 	_, err = io.Copy(digest, file)
 	return evidence.ID(digest.Sum(nil)), err
-}
-
-// Resolve returns the path of a file that a spec names relative to the project folder.
-func Resolve(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
 }
 
 func isFile(name string) bool {
@@ -149,7 +142,7 @@ func (s Spec) ownFile(dir string) (string, error) {
 	source, _ := splitReference(s.Python + s.JavaScript)
 	switch {
 	case s.JavaScript != "" || strings.HasSuffix(source, ".py"):
-		if !isFile(Resolve(dir, source)) {
+		if !isFile(disk.Resolve(dir, source)) {
 			return "", fmt.Errorf("there is no file %s: write its path relative to the project folder", source)
 		}
 		candidates = []string{source}
@@ -167,7 +160,7 @@ func (s Spec) ownFile(dir string) (string, error) {
 		}
 	}
 	for _, candidate := range candidates {
-		if file := Resolve(dir, candidate); isFile(file) {
+		if file := disk.Resolve(dir, candidate); isFile(file) {
 			return file, nil
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -91,7 +92,7 @@ func (s Spec) program(dir string) (string, error) {
 	var failure *exec.Error
 	for _, candidate := range candidates {
 		if isPath(candidate) {
-			candidate = Resolve(dir, candidate)
+			candidate = disk.Resolve(dir, candidate)
 		}
 		program, err := exec.LookPath(candidate)
 		if !errors.As(err, &failure) {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/release"
 	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // gateOptions are the flags of gate.
@@ -108,7 +108,7 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	if err != nil {
 		return nil, err
 	}
-	if err := yamlfile.WriteFile(o.out, encoded); err != nil {
+	if err := disk.WriteFile(o.out, encoded); err != nil {
 		return nil, fmt.Errorf("--out %s: %w", o.out, err)
 	}
 	return d, nil

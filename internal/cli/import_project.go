@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/ingest/archive"
 	"github.com/assay-eval/assay/internal/project"
@@ -86,7 +87,7 @@ func writeIfAbsent(path string, content []byte) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return yamlfile.WriteFile(path, content)
+	return disk.WriteFile(path, content)
 }
 
 func tracesCounted(n int) string {

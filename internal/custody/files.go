@@ -15,10 +15,10 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // forgetSaved removes the text of forgotten cases from the saved labels and the
@@ -59,7 +59,7 @@ func forgetLabels(ctx context.Context, dir string, st *store.Store) (changed []s
 			}
 		}
 		if len(kept) < len(content) {
-			if err := yamlfile.WriteFile(path, kept); err != nil {
+			if err := disk.WriteFile(path, kept); err != nil {
 				return changed, err
 			}
 			changed = append(changed, label.Folder+"/"+file.Name())
@@ -153,5 +153,5 @@ func (b *Bundle) Forget(f *Forgotten) error {
 		return err
 	}
 	f.Rewritten = append(f.Rewritten, b.path)
-	return yamlfile.WriteFile(b.path, content)
+	return disk.WriteFile(b.path, content)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -84,7 +85,7 @@ func (s *AnswerSet) writeLines(dir string, lines []answerLine) error {
 	for _, line := range lines {
 		content = append(append(content, evidence.Canonical(line)...), '\n')
 	}
-	return yamlfile.WriteFile(filepath.Join(dir, s.answersFile()), content)
+	return disk.WriteFile(filepath.Join(dir, s.answersFile()), content)
 }
 
 // File is where the set is described, relative to the project folder.
@@ -115,7 +116,7 @@ func (s *AnswerSet) Save(dir string, answers Answers) error {
 	if err := s.writeLines(dir, lines); err != nil {
 		return err
 	}
-	return yamlfile.WriteFile(filepath.Join(dir, s.File()), description)
+	return disk.WriteFile(filepath.Join(dir, s.File()), description)
 }
 
 func (s *AnswerSet) readLines(dir string) (lines []answerLine, _ error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -85,7 +86,7 @@ func (d *Desk) AddCapture(ctx context.Context, from Capturing) (*Capture, error)
 	if err != nil {
 		return nil, err
 	}
-	return c, yamlfile.WriteFile(d.project.Path(CapturesFolder+"/"+c.Name+".yaml"), content)
+	return c, disk.WriteFile(d.project.Path(CapturesFolder+"/"+c.Name+".yaml"), content)
 }
 
 func (d *Desk) readCapture(ctx context.Context, from Capturing) (_ *Capture, err error) {

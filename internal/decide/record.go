@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
@@ -61,7 +62,7 @@ func (d *Desk) OpenRound(goal *project.Goal, o Opening) (*project.Round, error) 
 	if err != nil {
 		return nil, err
 	}
-	return round, yamlfile.WriteFile(d.project.Path(round.File()), content)
+	return round, disk.WriteFile(d.project.Path(round.File()), content)
 }
 
 func (d *Desk) checkOpening(goal *project.Goal, round *project.Round, o Opening) error {

@@ -13,12 +13,12 @@ import (
 	"path/filepath"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/target"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 //go:embed project
@@ -62,7 +62,7 @@ func Write(dir string) error {
 	if err := os.CopyFS(dir, tree); err != nil {
 		return err
 	}
-	return yamlfile.WriteFile(filepath.Join(dir, "cases.csv"), cases)
+	return disk.WriteFile(filepath.Join(dir, "cases.csv"), cases)
 }
 
 func isDemo(dir string) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/target"
 	"github.com/assay-eval/assay/internal/tmpl"
@@ -97,7 +98,7 @@ func (s *Stage) newFile(name string) (boundary, error) {
 			if err != nil {
 				return evidence.Value{}, err
 			}
-			content, err := readFile(child.Resolve(s.env.Dir, filled[0]))
+			content, err := readFile(disk.Resolve(s.env.Dir, filled[0]))
 			if fault, ok := errors.AsType[*fs.PathError](err); ok {
 				err = fault.Err // the provenance names the file
 			}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -72,7 +73,7 @@ func (s *Study) MakeCriterion(ctx context.Context, mode string, o CriterionOptio
 	}
 	return d, s.allOrNone(append(slices.Collect(maps.Keys(files)), project.FileName, m.Path), func() error {
 		for path, content := range files {
-			if err := yamlfile.WriteFile(s.project.Path(path), content); err != nil {
+			if err := disk.WriteFile(s.project.Path(path), content); err != nil {
 				return err
 			}
 		}
@@ -174,7 +175,7 @@ func (s *Study) allOrNone(paths []string, write func() error) error {
 	}
 	for path, content := range before {
 		if content != nil {
-			err = errors.Join(err, yamlfile.WriteFile(path, content))
+			err = errors.Join(err, disk.WriteFile(path, content))
 		} else if undo := os.Remove(path); !errors.Is(undo, fs.ErrNotExist) {
 			err = errors.Join(err, undo)
 		}

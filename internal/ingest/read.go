@@ -8,10 +8,10 @@ import (
 	"iter"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -78,11 +78,7 @@ func (s Source) withFile(dir string, use func(file io.Reader, format string) err
 	if err != nil {
 		return s.inFile(err)
 	}
-	path := filepath.FromSlash(s.Path)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	file, err := os.Open(path)
+	file, err := os.Open(disk.Resolve(dir, s.Path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w: paths start at the project folder, %s", s.Path, fs.ErrNotExist, dir)
 	} else if err != nil {

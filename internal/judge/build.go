@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -99,7 +100,7 @@ func (b *builder) uses(id evidence.ID, ready func() error) {
 
 // readFile reads text as an editor on any system may have saved it.
 func (b *builder) readFile(path string) (string, error) {
-	content, err := os.ReadFile(child.Resolve(b.env.Dir, path))
+	content, err := os.ReadFile(disk.Resolve(b.env.Dir, path))
 	text := lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff"))
 	b.uses(evidence.Hash("file", []string{path, text}), nil)
 	return text, err

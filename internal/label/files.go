@@ -17,8 +17,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // Folder is where a project keeps its saved labels.
@@ -99,7 +99,7 @@ func Save(ctx context.Context, st *store.Store, dir string, withText bool, more 
 		if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
 			content = append(content, '\n')
 		}
-		if err := yamlfile.WriteFile(filepath.Join(dir, Folder, name), append(content, strings.Join(added[name], "\n")+"\n"...)); err != nil {
+		if err := disk.WriteFile(filepath.Join(dir, Folder, name), append(content, strings.Join(added[name], "\n")+"\n"...)); err != nil {
 			return saved, err
 		}
 		saved.Files = append(saved.Files, Folder+"/"+name)
@@ -107,7 +107,7 @@ func Save(ctx context.Context, st *store.Store, dir string, withText bool, more 
 	// One labeller on two branches appends to one file, and git is to keep both.
 	attributes := filepath.Join(dir, Folder, ".gitattributes")
 	if _, err := os.Stat(attributes); len(added) > 0 && errors.Is(err, fs.ErrNotExist) {
-		return saved, yamlfile.WriteFile(attributes, []byte("*.jsonl merge=union\n"))
+		return saved, disk.WriteFile(attributes, []byte("*.jsonl merge=union\n"))
 	}
 	return saved, nil
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -143,8 +143,8 @@ func (m *Model) connect() (*connection, error) {
 		Limit: call.Limit{RequestsPerMinute: m.spec.RequestsPerMinute, TokensPerMinute: m.spec.TokensPerMinute},
 		Final: needsNoRetry,
 	}
-	if request.CABundle != "" && !filepath.IsAbs(request.CABundle) {
-		request.CABundle = filepath.Join(m.dir, request.CABundle)
+	if request.CABundle != "" {
+		request.CABundle = disk.Resolve(m.dir, request.CABundle)
 	}
 	if m.spec.Provider == ProviderFake {
 		if request.Transport, err = NewFake(m.spec.Script); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest"
 )
 
@@ -70,9 +71,9 @@ func (p *Project) deriveDataset(arm Entry[Arm]) string {
 	if !source.Fields.OutputA.IsZero() {
 		dataset.Kind = evidence.Pairwise
 	}
-	name := stem(source.Path)
+	name := disk.Stem(source.Path)
 	for n := 2; slices.Contains(p.Datasets.Names(), name); n++ {
-		name = stem(source.Path) + "-" + strconv.Itoa(n)
+		name = disk.Stem(source.Path) + "-" + strconv.Itoa(n)
 	}
 	from := p.originOf(entryKey{"arms", arm.Name})
 	p.origins[entryKey{"datasets", name}] = origin{doc: from.doc, path: from.pathTo([]string{"recorded"})}
@@ -102,9 +103,4 @@ func either(a, b string) string {
 }
 
 // Path returns the absolute form of a path written in the project.
-func (p *Project) Path(written string) string {
-	if filepath.IsAbs(written) {
-		return filepath.Clean(written)
-	}
-	return filepath.Join(p.Dir, filepath.FromSlash(written))
-}
+func (p *Project) Path(written string) string { return filepath.Clean(disk.Resolve(p.Dir, written)) }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/enact"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/judge"
@@ -52,7 +53,7 @@ func readFolder[T any](p *Project, section, folder string, entries *Named[T]) er
 	paths, err := yamlFiles(p.Path(folder))
 	faults := []error{err}
 	for _, path := range paths {
-		entry := Entry[T]{Name: stem(path)}
+		entry := Entry[T]{Name: disk.Stem(path)}
 		doc, err := yamlfile.Load(path, &entry.Spec)
 		key := entryKey{section, entry.Name}
 		if _, taken := entries.Get(entry.Name); err == nil && taken {
@@ -81,10 +82,4 @@ func yamlFiles(dir string) (paths []string, err error) {
 		}
 	}
 	return paths, err
-}
-
-// stem returns a file's name without its folder or extension.
-func stem(path string) string {
-	name := filepath.Base(path)
-	return strings.TrimSuffix(name, filepath.Ext(name))
 }

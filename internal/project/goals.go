@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -35,7 +36,7 @@ func (p *Project) readGoals() error {
 	paths, err := yamlFiles(p.Path(GoalsFolder))
 	faults := []error{err}
 	for _, path := range paths {
-		if stem(path) == "policy" {
+		if disk.Stem(path) == "policy" {
 			doc, err := yamlfile.Load(path, &p.GoalPolicy)
 			if err == nil {
 				err = doc.Locate(yamlfile.At(checkDay(p.GoalPolicy.RequiredFrom), "required_from"))
@@ -46,9 +47,9 @@ func (p *Project) readGoals() error {
 		goal := new(Goal)
 		doc, err := yamlfile.Load(path, goal)
 		if err == nil {
-			err = doc.Locate(goal.complete(stem(path)))
+			err = doc.Locate(goal.complete(disk.Stem(path)))
 		}
-		p.Goals, faults = append(p.Goals, Entry[*Goal]{stem(path), goal}), append(faults, err)
+		p.Goals, faults = append(p.Goals, Entry[*Goal]{disk.Stem(path), goal}), append(faults, err)
 		p.origins[entryKey{"goals", goal.ID}] = origin{doc: doc}
 	}
 	return errors.Join(append(faults, p.readRounds())...)
@@ -70,7 +71,7 @@ func (p *Project) readRounds() error {
 			round := new(Round)
 			doc, err := yamlfile.Load(path, round)
 			if err == nil {
-				err = doc.Locate(round.validate(folder.Name(), stem(path)))
+				err = doc.Locate(round.validate(folder.Name(), disk.Stem(path)))
 			}
 			if err == nil && filepath.Ext(path) != ".yaml" {
 				err = doc.Locate(fmt.Errorf("rename this file to %s.yaml", round.ID))

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -121,7 +122,7 @@ func valueName(axis Entry[[]jsontext.Value], position int) string {
 	for i, value := range axis.Spec {
 		words[i] = strings.Trim(string(value), `"`)
 		if key == "path" || strings.HasSuffix(key, "_file") {
-			words[i] = stem(words[i])
+			words[i] = disk.Stem(words[i])
 		}
 		if !shortWord.MatchString(words[i]) {
 			return key + strconv.Itoa(position+1)

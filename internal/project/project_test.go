@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -69,7 +70,7 @@ func load(t *testing.T, config string, files ...string) (*project.Project, error
 	t.Setenv("ASSAY_DATABASE_URL", "")
 	files = append(files, project.FileName, config)
 	for i := 0; i < len(files); i += 2 {
-		if err := yamlfile.WriteFile(files[i], []byte(files[i+1])); err != nil {
+		if err := disk.WriteFile(files[i], []byte(files[i+1])); err != nil {
 			t.Fatal(err)
 		}
 	}

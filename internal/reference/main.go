@@ -9,12 +9,12 @@ import (
 	"log"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/disk"
 )
 
 func main() {
 	for path, text := range generate() {
-		if err := yamlfile.WriteFile(path, []byte(text)); err != nil {
+		if err := disk.WriteFile(path, []byte(text)); err != nil {
 			log.Fatal(err)
 		}
 	}

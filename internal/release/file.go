@@ -20,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -215,11 +216,7 @@ func digestOf(written string, folders []string) (evidence.ID, error) {
 		return cmp.Or(id, unbound), err
 	}
 	for _, dir := range folders {
-		path := filepath.FromSlash(written)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		if isFile(path) {
+		if path := disk.Resolve(dir, written); isFile(path) {
 			content, err := os.ReadFile(path)
 			return evidence.HashBytes(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))), err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
@@ -175,7 +176,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 	if err != nil {
 		return nil, err
 	}
-	return frozen, yamlfile.WriteFile(f.LockPath(), append(content, '\n'))
+	return frozen, disk.WriteFile(f.LockPath(), append(content, '\n'))
 }
 
 // warnOfFloors names each floor that leaves the dataset under a tenth to spare.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -40,7 +40,7 @@ func FindBasis(p *project.Project, name string) (Basis, error) {
 	}
 	text := spec.Text
 	if spec.File != "" {
-		content, err := os.ReadFile(child.Resolve(p.Dir, spec.File))
+		content, err := os.ReadFile(disk.Resolve(p.Dir, spec.File))
 		if err != nil {
 			return Basis{}, fmt.Errorf("basis %s: %w", name, err)
 		}

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 var (
@@ -56,7 +56,7 @@ func create(dir string, files ...newFile) (written []string, err error) {
 		}
 	}
 	for _, file := range files {
-		if err := yamlfile.WriteFile(filepath.Join(dir, file.name), []byte(file.content)); err != nil {
+		if err := disk.WriteFile(filepath.Join(dir, file.name), []byte(file.content)); err != nil {
 			return written, err
 		}
 		written = append(written, file.name)
@@ -98,5 +98,5 @@ func ignoreStore(path string) (changed bool, err error) {
 	if rules != "" && !strings.HasSuffix(rules, "\n") {
 		rules += lineEnd
 	}
-	return true, yamlfile.WriteFile(path, []byte(rules+".assay/"+lineEnd))
+	return true, disk.WriteFile(path, []byte(rules+".assay/"+lineEnd))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -93,7 +94,7 @@ func newService(spec Spec, env Env) (*Adapter, error) {
 		s.base.Timeout = time.Duration(h.Timeout)
 	}
 	if h.CABundle != "" {
-		s.base.CABundle = child.Resolve(env.Dir, h.CABundle)
+		s.base.CABundle = disk.Resolve(env.Dir, h.CABundle)
 	}
 	return &Adapter{
 		Target: s,

@@ -11,7 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -84,7 +84,7 @@ func NewProbe(spec ProbeSpec, timeout time.Duration, env Env) (*Probe, error) {
 		Usage: func(call.Response) evidence.Usage { return evidence.Usage{} },
 	}
 	if spec.CABundle != "" {
-		p.base.CABundle = child.Resolve(env.Dir, spec.CABundle)
+		p.base.CABundle = disk.Resolve(env.Dir, spec.CABundle)
 	}
 	return p, nil
 }

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -58,7 +58,7 @@ func (p Prompt) MarshalJSONTo(enc *jsontext.Encoder) error {
 // readPrompt loads a prompt file. Text loses its byte-order mark, carriage
 // returns and last newline, so that it is the same prompt from any editor.
 func readPrompt(dir, name string) (Prompt, error) {
-	content, err := os.ReadFile(child.Resolve(dir, name))
+	content, err := os.ReadFile(disk.Resolve(dir, name))
 	if errors.Is(err, os.ErrNotExist) {
 		return Prompt{}, fmt.Errorf("there is no file %s: write its path relative to the project folder", name)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/assay-eval/assay/internal/disk"
 )
 
 // Change is one edit to a file, made by [Set], [Append] or [Delete].
@@ -97,7 +99,7 @@ func Edit(path string, changes ...Change) error {
 	if bytes.Contains(data, []byte("\r\n")) {
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
 	}
-	return WriteFile(path, edited)
+	return disk.WriteFile(path, edited)
 }
 
 func (c Change) applyTo(root *yaml.Node) error {

@@ -2,15 +2,9 @@ package yamlfile
 
 import (
 	"bytes"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -52,27 +46,4 @@ func unquote(node *yaml.Node) {
 
 func dump(node *yaml.Node) ([]byte, error) {
 	return yaml.Dump(node, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
-}
-
-// WriteFile replaces the file at path in one step, so that a crash leaves the
-// old content or the new. It makes the folder if need be, follows a link, and
-// keeps an existing file's permissions.
-func WriteFile(path string, data []byte) error { return WriteFrom(path, bytes.NewReader(data)) }
-
-// WriteFrom is [WriteFile] for content that is too large to hold.
-func WriteFrom(path string, content io.Reader) error {
-	existing, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return atomic.WriteFile(existing, content)
-	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := atomic.WriteFile(path, content); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644) // a temporary file starts out private
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/ingest/langfuse"
 	"github.com/assay-eval/assay/internal/ingest/otlp"
 	"github.com/assay-eval/assay/internal/ingest/traces"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // Intake is the way into one arm's file.
@@ -152,7 +152,7 @@ func (in Intake) Download(ctx context.Context, client *langfuse.Client, at langf
 			err = spool.Sync()
 		}
 		if err == nil {
-			err = yamlfile.WriteFile(bookmark, evidence.Canonical(at))
+			err = disk.WriteFile(bookmark, evidence.Canonical(at))
 		}
 	}
 	var result Result

@@ -41,8 +41,8 @@ func (a *app) findImportArm(name, dataset string) (importArm, error) {
 	if err != nil {
 		return arm, err
 	}
-	if _, known := p.Datasets.Get(dataset); dataset != "" && !known {
-		return arm, fmt.Errorf("there is no dataset named %q%s", dataset, yamlfile.Choices(dataset, p.Datasets.Names()))
+	if err := yamlfile.Known("dataset", dataset, p.Datasets.Names()); dataset != "" && err != nil {
+		return arm, err
 	}
 	arm.dir, arm.path, arm.redact, arm.hasCriteria = p.Dir, p.Path(archive.Path(name)), p.Redact, len(p.Criteria) > 0
 	existing, declared := p.Arms.Get(name)

@@ -48,7 +48,7 @@ func (d *Desk) AddLabelSet(ctx context.Context, from Drafting) (*dataset.AnswerS
 	)
 	switch {
 	case !known && (from.Run == "" || set.Dataset != ""):
-		err = fmt.Errorf("--dataset: %w", checkName("dataset", set.Dataset, d.project.Datasets.Names()))
+		err = fmt.Errorf("--dataset: %w", yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()))
 	case from.Run != "":
 		answers, err = d.answersOfRun(ctx, set, from.Run)
 	case from.Rule != "":

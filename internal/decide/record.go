@@ -100,14 +100,7 @@ func (d *Desk) checkDataset(goal *project.Goal, name string) error {
 	if !slices.Contains(goal.DatasetNames(), name) {
 		return fmt.Errorf("%q is not one of the datasets of goal %s%s", name, goal.ID, yamlfile.Choices(name, goal.DatasetNames()))
 	}
-	return checkName("dataset", name, d.project.Datasets.Names())
-}
-
-func checkName(noun, name string, known []string) error {
-	if slices.Contains(known, name) {
-		return nil
-	}
-	return fmt.Errorf("there is no %s named %q%s", noun, name, yamlfile.Choices(name, known))
+	return yamlfile.Known("dataset", name, d.project.Datasets.Names())
 }
 
 func checkOpen(round *project.Round) error {

@@ -56,17 +56,17 @@ func (d *Desk) checkGoal(goal *project.Goal) error {
 	var faults []error
 	// A gate's observations may measure what the project does not.
 	if len(goal.Datasets) > 0 {
-		faults = append(faults, yamlfile.At(checkName("criterion or metric", goal.Success.Measure, measures), "success_criteria", "measure"))
+		faults = append(faults, yamlfile.At(yamlfile.Known("criterion or metric", goal.Success.Measure, measures), "success_criteria", "measure"))
 	}
 	for i, name := range goal.DatasetNames() {
-		faults = append(faults, yamlfile.At(checkName("dataset", name, p.Datasets.Names()), "datasets", strconv.Itoa(i)))
+		faults = append(faults, yamlfile.At(yamlfile.Known("dataset", name, p.Datasets.Names()), "datasets", strconv.Itoa(i)))
 	}
 	for _, name := range OtherMeasures(goal) {
 		path := []string{"axes", name}
 		if i := slices.Index(goal.Measures, name); i >= 0 {
 			path = []string{"measures", strconv.Itoa(i)}
 		}
-		faults = append(faults, yamlfile.At(checkName("criterion or metric", name, measures), path...))
+		faults = append(faults, yamlfile.At(yamlfile.Known("criterion or metric", name, measures), path...))
 	}
 	if goal.Contract != "" {
 		_, err := release.Locate(goal.Contract, p.Dir)
@@ -183,7 +183,7 @@ func (d *Desk) checkLabelSets() error {
 	sets, err := dataset.AnswerSets(d.project.Dir)
 	for _, set := range sets {
 		_, fault := set.Read(d.project.Dir)
-		if unknown := checkName("dataset", set.Dataset, d.project.Datasets.Names()); unknown != nil {
+		if unknown := yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()); unknown != nil {
 			fault = &yamlfile.Error{File: set.File(), Err: unknown}
 		}
 		err = errors.Join(err, fault)

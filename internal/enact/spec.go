@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/theory/jsonpath"
 
@@ -81,7 +80,7 @@ func (s Spec) Validate() error {
 		yamlfile.At(clockErr, "clock"),
 		yamlfile.At(s.Setup.validate(0), "setup"),
 		yamlfile.At(s.Teardown.validate(0), "teardown"),
-		yamlfile.At(oneOf(s.Capture, slices.Sorted(maps.Keys(captureTerms))...), "capture"),
+		yamlfile.At(allAmong(s.Capture, slices.Sorted(maps.Keys(captureTerms))...), "capture"),
 	}
 	for _, subject := range slices.Sorted(maps.Keys(s.Observe)) {
 		faults = append(faults, yamlfile.At(s.Observe[subject].validate(), "observe", subject))
@@ -149,13 +148,13 @@ func (o Observer) validate() error {
 		_, pathErr = jsonpath.Parse(o.Path)
 	}
 	return errors.Join(o.Action.validate(files), yamlfile.At(fileErr, "file"), yamlfile.At(pathErr, "path"),
-		yamlfile.At(oneOf(o.At, atStart, atTurn, atEnd), "at"))
+		yamlfile.At(allAmong(o.At, atStart, atTurn, atEnd), "at"))
 }
 
-func oneOf(words []string, known ...string) error {
+func allAmong(words []string, known ...string) error {
 	for _, word := range words {
-		if !slices.Contains(known, word) {
-			return fmt.Errorf("%q is not one of %s%s", word, strings.Join(known, ", "), yamlfile.Nearest(word, known))
+		if err := yamlfile.OneOf(word, known...); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -36,15 +34,9 @@ func (f file) in(dir string) string { return filepath.Join(dir, filepath.FromSla
 
 // listFiles returns a folder's YAML files in order of name.
 func listFiles(dir, folder string) (files []file, err error) {
-	entries, err := os.ReadDir(filepath.Join(dir, filepath.FromSlash(folder)))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		name, extension := entry.Name(), filepath.Ext(entry.Name())
-		if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) && name[0] != '.' {
-			files = append(files, file{strings.TrimSuffix(name, extension), folder + "/" + name})
-		}
+	paths, err := yamlfile.List(disk.Resolve(dir, folder))
+	for _, path := range paths {
+		files = append(files, file{disk.Stem(path), folder + "/" + filepath.Base(path)})
 	}
 	return files, err
 }

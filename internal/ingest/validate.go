@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -72,13 +71,10 @@ func validateColumn(column Column, path ...string) error {
 	return yamlfile.At(err, path...)
 }
 
+// oneOf checks a key that may be left out.
 func oneOf[T ~string](key string, value T, allowed ...T) error {
-	if value == "" || slices.Contains(allowed, value) {
+	if value == "" {
 		return nil
 	}
-	names := make([]string, len(allowed))
-	for i, name := range allowed {
-		names[i] = string(name)
-	}
-	return yamlfile.At(fmt.Errorf("%q is not one of %s%s", value, strings.Join(names, ", "), yamlfile.Nearest(string(value), names)), key)
+	return yamlfile.At(yamlfile.OneOf(value, allowed...), key)
 }

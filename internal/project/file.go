@@ -3,10 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/enact"
@@ -50,7 +47,7 @@ func (p *Project) read() (*file, error) {
 
 // readFolder adds an entry to a section for each YAML file in a folder.
 func readFolder[T any](p *Project, section, folder string, entries *Named[T]) error {
-	paths, err := yamlFiles(p.Path(folder))
+	paths, err := yamlfile.List(p.Path(folder))
 	faults := []error{err}
 	for _, path := range paths {
 		entry := Entry[T]{Name: disk.Stem(path)}
@@ -67,19 +64,4 @@ func readFolder[T any](p *Project, section, folder string, entries *Named[T]) er
 		p.origins[key] = origin{doc: doc}
 	}
 	return errors.Join(faults...)
-}
-
-// yamlFiles lists the YAML files in a folder, which need not exist.
-func yamlFiles(dir string) (paths []string, err error) {
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, each := range files {
-		extension := strings.ToLower(filepath.Ext(each.Name()))
-		if (extension == ".yaml" || extension == ".yml") && !strings.HasPrefix(each.Name(), ".") {
-			paths = append(paths, filepath.Join(dir, each.Name()))
-		}
-	}
-	return paths, err
 }

@@ -33,7 +33,7 @@ func (p GoalPolicy) Requires(at time.Time) bool {
 // by itself. What they name elsewhere is checked where it is used, so that an arm
 // may name a round that is about to be opened.
 func (p *Project) readGoals() error {
-	paths, err := yamlFiles(p.Path(GoalsFolder))
+	paths, err := yamlfile.List(p.Path(GoalsFolder))
 	faults := []error{err}
 	for _, path := range paths {
 		if disk.Stem(path) == "policy" {
@@ -65,7 +65,7 @@ func (p *Project) readRounds() error {
 		if !folder.IsDir() {
 			continue
 		}
-		paths, err := yamlFiles(filepath.Join(p.Path(RoundsFolder), folder.Name()))
+		paths, err := yamlfile.List(filepath.Join(p.Path(RoundsFolder), folder.Name()))
 		faults = append(faults, err)
 		for _, path := range paths {
 			round := new(Round)

@@ -52,14 +52,10 @@ func (p *Project) checkReservedNames() error {
 
 // checkReference reports a name that is not among those that a section declares.
 func checkReference(noun, section, name string, declared []string) error {
-	switch {
-	case slices.Contains(declared, name):
-		return nil
-	case len(declared) == 0:
+	if len(declared) == 0 {
 		return fmt.Errorf("there is no %s named %q: declare it under %s", noun, name, section)
-	default:
-		return fmt.Errorf("there is no %s named %q%s", noun, name, yamlfile.Choices(name, declared))
 	}
+	return yamlfile.Known(noun, name, declared)
 }
 
 func (p *Project) checkModelName(name string) error {

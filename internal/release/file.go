@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -124,19 +123,7 @@ func isFile(path string) bool {
 }
 
 // Paths lists the contracts in a project's folder of them.
-func Paths(p *project.Project) (paths []string, err error) {
-	dir := filepath.Join(p.Dir, filepath.FromSlash(Folder))
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, file := range files {
-		if extension := strings.ToLower(filepath.Ext(file.Name())); (extension == ".yaml" || extension == ".yml") && file.Name()[0] != '.' {
-			paths = append(paths, filepath.Join(dir, file.Name()))
-		}
-	}
-	return paths, err
-}
+func Paths(p *project.Project) ([]string, error) { return yamlfile.List(p.Path(Folder)) }
 
 // unbound stands in for a digest until the contract is bound.
 var unbound = evidence.Hash("unbound", 0)

@@ -136,3 +136,23 @@ func Choices(name string, known []string) string {
 	}
 	return " (choose from " + strings.Join(known, ", ") + ")"
 }
+
+// OneOf reports a word that is not among those allowed, and suggests the nearest.
+func OneOf[T ~string](word T, allowed ...T) error {
+	if slices.Contains(allowed, word) {
+		return nil
+	}
+	names := make([]string, len(allowed))
+	for i, name := range allowed {
+		names[i] = string(name)
+	}
+	return fmt.Errorf("%q is not one of %s%s", word, strings.Join(names, ", "), Nearest(string(word), names))
+}
+
+// Known reports a name that is not among those known for a noun, such as "dataset".
+func Known(noun, name string, known []string) error {
+	if slices.Contains(known, name) {
+		return nil
+	}
+	return fmt.Errorf("there is no %s named %q%s", noun, name, Choices(name, known))
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -52,7 +53,7 @@ func (d *Draft) Save() error {
 
 // CheckReason refuses a reason that is less than a sentence.
 func CheckReason(reason string) error {
-	if len(strings.Fields(reason)) < 3 {
+	if !prose.IsSentence(reason) {
 		return errors.New(`say why in a sentence of three words or more, as in --reason "cheaper and no worse"`)
 	}
 	return nil

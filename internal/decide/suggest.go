@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -96,13 +96,4 @@ func (d *Desk) closing(ctx context.Context, goal *project.Goal, round *project.R
 	return []Suggestion{closeWith("Close the round and make "+chosen.Arm+" the baseline.", conclusion, "--promote", run.Name)}
 }
 
-func someOf(names []string) string {
-	const most = 4
-	switch last := len(names) - 1; {
-	case last == 0:
-		return names[0]
-	case last < most:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return fmt.Sprintf("%s and %d others", strings.Join(names[:most-1], ", "), len(names)-most+1)
-}
+func someOf(names []string) string { return prose.Some(names, 4) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 const (
@@ -88,9 +89,5 @@ func transcript(steps []NumberedStep) string {
 
 // clip puts text on one line of bounded length.
 func clip(text string) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > longestStep {
-		return string(runes[:longestStep]) + "…"
-	}
-	return string(runes)
+	return prose.Clip(strings.Join(strings.Fields(text), " "), longestStep)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 func pass() evidence.Verdict { return evidence.Verdict{Outcome: evidence.Pass} }
@@ -27,16 +28,7 @@ func unknown(format string, args ...any) evidence.Verdict {
 func isProbability(p float64) bool { return p >= 0 && p <= 1 }
 
 // brief cuts text to a length that suits a reason or a name.
-func brief(text string) string {
-	const mostRunes = 80
-	runes := 0
-	for i := range text {
-		if runes++; runes > mostRunes {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func brief(text string) string { return prose.Clip(text, 80) }
 
 func quote(text string) string { return strconv.Quote(brief(text)) }
 

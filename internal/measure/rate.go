@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -80,7 +81,7 @@ type LabelsUsed struct {
 }
 
 // String says how many labels there are and who made them.
-func (l LabelsUsed) String() string { return plural(l.Count, "label") + " from " + l.Maker() }
+func (l LabelsUsed) String() string { return prose.Plural(l.Count, "label") + " from " + l.Maker() }
 
 // Maker names the labels' source as a sentence would.
 func (l LabelsUsed) Maker() string {
@@ -167,7 +168,7 @@ func (r *Rate) agree(c *CriterionColumn, own *Calibration) error {
 }
 
 func (r *Rate) askForLabels(c *CriterionColumn) {
-	add := "add " + plural(r.LabelsNeeded, "random label")
+	add := "add " + prose.Plural(r.LabelsNeeded, "random label")
 	switch r.Basis {
 	case NoBasis:
 		r.note("No judge and too few labels: %s to get a rate.", add)
@@ -291,11 +292,4 @@ func (t *Table) withFailures(c *CriterionColumn, rate stats.Estimate) stats.Esti
 		rate.N += failures
 	}
 	return rate
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -69,7 +70,7 @@ func (r *Round) File() string { return RoundsFolder + "/" + r.Goal + "/" + r.ID 
 
 // CheckSentence refuses a text of fewer than three words.
 func CheckSentence(text string) error {
-	if len(strings.Fields(text)) < 3 {
+	if !prose.IsSentence(text) {
 		return errors.New("write a sentence of three words or more")
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -99,7 +100,7 @@ func JudgeComparison(p *Page, c label.JudgeComparison) {
 func reliability(p *Page, judge string, c *stats.Calibration) {
 	p.Heading("Probabilities of "+judge, "")
 	table := Table{Columns: []Column{{Title: "Bin"}, {Title: "Labels", Right: true}, {Title: "Said", Right: true}, {Title: "Passed"}}}
-	plot := Plot{Most: 1, Label: func(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }}
+	plot := Plot{Most: 1, Label: prose.WholePercent}
 	for _, bin := range c.Bins {
 		if bin.PassRate.Defined() {
 			table.Add(append(Cells(fmt.Sprintf("%.1f–%.1f", bin.From, bin.To), Count(bin.PassRate.N), Percent(bin.MeanProbability)), RateCell(bin.PassRate))...)

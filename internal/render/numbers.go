@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -28,7 +29,7 @@ func Percent(share float64) string {
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
-func wholePercent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+func wholePercent(share float64) string { return prose.WholePercent(share) }
 
 // Limits writes a rate's interval in percent without the sign, rounded outwards:
 // to whole points, or to tenths if it is narrow.
@@ -89,21 +90,10 @@ func Interval(e stats.Estimate, write func(float64) string) string {
 }
 
 // Count writes a whole number with commas.
-func Count[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Count[N int | int64](n N) string { return prose.Count(n) }
 
 // Plural counts a noun whose plural ends in s.
-func Plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(n) + " " + noun
-}
+func Plural[N int | int64](n N, noun string) string { return prose.Plural(n, noun) }
 
 // Number writes a whole number as it is, and another to three significant digits.
 func Number(x float64) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -120,13 +121,7 @@ func contenders(r *compare.Ranking) (names []string) {
 	return names
 }
 
-func someNames(names []string) string {
-	const most = 3
-	if len(names) > most {
-		names = append(names[:most-1:most-1], Plural(len(names)-most+1, "other"))
-	}
-	return List(names)
-}
+func someNames(names []string) string { return prose.Some(names, 3) }
 
 func contenderCell(s compare.Standing) Cell {
 	if s.BestRank == 1 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/shell"
 )
 
@@ -128,9 +129,4 @@ func fenced(text string) string {
 func Command(args ...string) string { return shell.Command(args...) }
 
 // List joins names as a sentence would.
-func List(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}
+func List(names []string) string { return prose.List(names) }

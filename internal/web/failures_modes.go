@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/stats"
 )
@@ -32,7 +33,7 @@ func prevalenceAxis(flagged bool, modes ...failure.ModeSummary) axis {
 			}
 		}
 	}
-	return newAxis(func(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }, 0, most)
+	return newAxis(prose.WholePercent, 0, most)
 }
 
 type modePage struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/stats"
 )
@@ -71,7 +72,7 @@ func rateAxis(rates ...stats.Estimate) axis {
 		bars[i].Estimate = rate
 	}
 	plot := render.RatePlot(bars)
-	return newAxis(func(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }, plot.Least, plot.Most)
+	return newAxis(prose.WholePercent, plot.Least, plot.Most)
 }
 
 // differenceAxis holds the intervals of some differences of rates, evenly about zero.

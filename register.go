@@ -11,7 +11,7 @@ import (
 )
 
 // RegisterTarget makes a target usable in an arm as {adapter: name}. The
-// factory gets the arm's options: key.
+// factory gets the arm's options: key. A later call with the same name replaces it.
 //
 // assay cannot see when Go code changes, so the arm is run again by every
 // evaluation unless it declares version: or sources:. The same holds for judges
@@ -20,12 +20,12 @@ func RegisterTarget(name string, factory func(options evidence.Value) (evidence.
 	target.Register(name, factory)
 }
 
-// RegisterJudge makes a judge usable as {adapter: name}.
+// RegisterJudge makes a judge usable as {adapter: name}. It panics if the name is taken.
 func RegisterJudge(name string, factory func(options evidence.Value) (evidence.Judge, error)) {
 	judge.Register(name, factory)
 }
 
-// RegisterMetric makes a metric usable as {adapter: name}.
+// RegisterMetric makes a metric usable as {adapter: name}. It panics if the name is taken.
 func RegisterMetric(name string, factory func(options evidence.Value) (evidence.Metric, error)) {
 	metric.Register(name, factory)
 }

@@ -3,63 +3,35 @@ package judge
 import (
 	"context"
 	"io"
-	"sync"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// Factory makes a judge from the options in a project. A judge that is an
-// [io.Closer] is closed after use.
-type Factory func(options evidence.Value) (evidence.Judge, error)
+var registry child.Registry[evidence.Judge]
 
-var factories sync.Map // name to Factory
-
-// Register makes a judge available as {adapter: name}. It panics if the name is taken.
-func Register(name string, factory Factory) {
-	if _, taken := factories.LoadOrStore(name, factory); taken {
-		panic("judge: the adapter " + name + " is registered twice")
-	}
-}
+// Register makes a judge available as {adapter: name}. It panics if the name is
+// taken. A judge that is an [io.Closer] is closed after use.
+func Register(name string, factory child.Factory[evidence.Judge]) { registry.Add(name, factory) }
 
 // registered is a judge from the Go registry, or else a Python entry point.
-type registered struct {
-	name    string
-	options evidence.Value
-	// code holds the declared version and sources.
-	code child.Spec
-}
-
-func (r registered) entryPoint() function {
-	r.code.EntryPoint, r.code.Options = r.name, r.options
-	return function{r.code}
-}
-
-func (r registered) validate() error { return r.entryPoint().validate() }
+type registered struct{ function }
 
 func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
-	factory, ok := factories.Load(r.name)
-	if !ok {
-		if err := b.env.EntryPoints.Check(r.entryPoint().spec); err != nil {
-			return nil, err
-		}
-		return r.entryPoint().build(ctx, b)
-	}
-	revision, err := r.code.Revision(b.env.Dir)
+	found, err := registry.Find(r.spec, b.env.Dir, b.env.EntryPoints)
 	if err != nil {
 		return nil, err
 	}
-	judge, err := factory.(Factory)(r.options)
+	if found == nil {
+		return r.function.build(ctx, b)
+	}
+	judge, err := found.Factory(found.Options)
 	if err != nil {
 		return nil, yamlfile.At(err, "options")
 	}
-	a := &Adapter{Name: r.name, Versioned: !revision.IsZero(), needs: judge.Needs(), cached: true, decide: judge.Judge}
-	a.ID = identify("adapter", struct {
-		Name     string         `json:"name"`
-		Options  evidence.Value `json:"options,omitzero"`
-		Revision child.Revision `json:"revision,omitzero"`
-	}{r.name, r.options, revision})
+	a := &Adapter{Name: found.Name, Versioned: !found.Revision.IsZero(), needs: judge.Needs(), cached: true, decide: judge.Judge}
+	a.ID = identify("adapter", found)
 	if closer, ok := judge.(io.Closer); ok {
 		a.close = closer.Close
 	}

@@ -121,7 +121,7 @@ func (s Inline) choices() []choice {
 		{key: "pairwise", set: s.Pairwise != nil, kind: pairwise{s.Pairwise}},
 		{key: "recorded", set: s.Recorded != nil, kind: s.Recorded},
 		{key: "python, javascript or command", set: s.IsSet(), kind: function{s.Spec}, flat: true},
-		{key: "adapter", set: s.Adapter != "", kind: registered{s.Adapter, s.Options, s.Spec}, flat: true},
+		{key: "adapter", set: s.Adapter != "", kind: registered{function{s.Named(s.Adapter, s.Options)}}, flat: true},
 	}
 }
 

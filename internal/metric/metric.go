@@ -66,7 +66,7 @@ func (s Spec) kinds() (set []kind) {
 		set = append(set, function{s.Spec})
 	}
 	if s.Adapter != "" {
-		set = append(set, registered{s.Adapter, s.Options, s.Spec})
+		set = append(set, registered{function{s.Named(s.Adapter, s.Options)}})
 	}
 	return set
 }

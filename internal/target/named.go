@@ -16,43 +16,35 @@ import (
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// Factory makes a target from an arm's options. It is called at the first
-// execution. A target that is an [io.Closer] is closed after the last.
-type Factory func(options evidence.Value) (evidence.Target, error)
+var registry child.Registry[evidence.Target]
 
-var factories sync.Map // name to Factory
-
-// Register makes a target usable as {adapter: name}, ahead of any Python entry
-// point of that name. A later call with the same name replaces it.
-func Register(name string, factory Factory) { factories.Store(name, factory) }
+// Register makes a target usable as {adapter: name}, in place of any of that name.
+// The factory is called at the first execution, and a target that is an
+// [io.Closer] is closed after the last.
+func Register(name string, factory child.Factory[evidence.Target]) { registry.Replace(name, factory) }
 
 // newNamed finds an adapter in the Go registry, or else leaves it to Python.
 func newNamed(spec Spec, env Env) (*Adapter, error) {
-	registered, _ := factories.Load(spec.Adapter)
-	factory, ok := registered.(Factory)
-	if !ok {
-		if err := env.EntryPoints.Check(spec.entryPoint()); err != nil {
-			return nil, err
-		}
-		return newFunction(spec.entryPoint(), env)
-	}
-	revision, err := spec.Revision(env.Dir)
+	found, err := registry.Find(spec.entryPoint(), env.Dir, env.EntryPoints)
 	if err != nil {
 		return nil, err
+	}
+	if found == nil {
+		return newFunction(spec.entryPoint(), env)
 	}
 	if spec.Interpreter != "" {
 		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
 	}
 	return &Adapter{
-		Target: &goTarget{name: spec.Adapter, factory: factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls},
+		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string         `json:"kind"`
 			Name     string         `json:"name"`
 			Options  evidence.Value `json:"options,omitzero"`
 			Revision child.Revision `json:"revision"`
-		}{"adapter", spec.Adapter, spec.Options, revision}),
-		Versioned: !revision.IsZero(),
-		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: revision.String()},
+		}{"adapter", spec.Adapter, spec.Options, found.Revision}),
+		Versioned: !found.Revision.IsZero(),
+		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: found.Revision.String()},
 	}, nil
 }
 
@@ -60,7 +52,7 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 // timeout is its failure, its spend is unmetered, and its text is scrubbed.
 type goTarget struct {
 	name    string
-	factory Factory
+	factory child.Factory[evidence.Target]
 	options evidence.Value
 	timeout time.Duration
 	calls   *call.Client

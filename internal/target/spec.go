@@ -116,8 +116,4 @@ func (s Spec) misplaced(kind string) error {
 }
 
 // entryPoint returns the Python function that an adapter's name stands for.
-func (s Spec) entryPoint() child.Spec {
-	function := s.Spec
-	function.EntryPoint, function.Options = s.Adapter, s.Options
-	return function
-}
+func (s Spec) entryPoint() child.Spec { return s.Named(s.Adapter, s.Options) }

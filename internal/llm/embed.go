@@ -56,14 +56,6 @@ func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	return vectors, nil
 }
 
-// ForecastEmbed estimates what [Model.Embed] would consume.
-func (m *Model) ForecastEmbed(texts []string) (usage evidence.Usage) {
-	for batch := range slices.Chunk(texts, embedBatch) {
-		usage = usage.Plus(m.tariff().usage(tokenCounts{reported: true, input: estimateTexts(batch)}))
-	}
-	return usage
-}
-
 func estimateTexts(texts []string) (tokens int64) {
 	for _, text := range texts {
 		tokens += int64(len(text))/bytesPerToken + 1

@@ -1,11 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/enact"
@@ -49,23 +48,11 @@ func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adap
 	// The job has no row, so that the run is not charged.
 	job := &Job{runner: r, Run: store.Run{Manifest: of.Manifest}}
 	opinions := make([]Opinion, len(subjects))
-	r.total.Add(int64(len(subjects)))
-	group, going := errgroup.WithContext(ctx)
-	group.SetLimit(r.options.Concurrency)
-	defer context.AfterFunc(ctx, r.calls.Drain)()
-	for i := 0; i < len(subjects) && going.Err() == nil; i++ {
-		group.Go(func() (err error) {
-			defer r.done.Add(1)
-			// A call in flight is paid for, so it is left to finish and be stored.
-			opinions[i], err = job.opinion(context.WithoutCancel(ctx), adapter, criterion, subjects[i])
-			return err
-		})
-	}
-	err := group.Wait()
-	if err == nil {
-		err = ctx.Err()
-	}
-	if err != nil {
+	err := r.each(ctx, len(subjects), func(ctx context.Context, i int) (err error) {
+		opinions[i], err = job.opinion(ctx, adapter, criterion, subjects[i])
+		return err
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, fmt.Errorf("judge %s: %w\nThe verdicts so far are stored: run the command again to go on", adapter.Name, err)
 	}
 	return opinions, nil

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/enact"
@@ -70,20 +68,13 @@ func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay,
 		return Replay{}, err
 	}
 	tally := &replayTally{Replay: Replay{Run: run.Name, Arm: arm, Stored: job.stage.Behaviour == run.Manifest.Behaviour}}
-	r.total.Add(int64(len(subjects)))
 	spent := r.ledger.Spent()
-	group, going := errgroup.WithContext(ctx)
-	group.SetLimit(r.options.Concurrency)
-	defer context.AfterFunc(ctx, r.calls.Drain)()
-	for i := 0; i < len(subjects) && going.Err() == nil; i++ {
-		group.Go(func() error {
-			defer r.done.Add(1)
-			divergence, err := job.replay(context.WithoutCancel(ctx), subjects[i], tally.Stored)
-			divergence.order = i
-			return tally.add(divergence, err)
-		})
-	}
-	err = errors.Join(group.Wait(), ctx.Err())
+	err = r.each(ctx, len(subjects), func(ctx context.Context, i int) error {
+		divergence, err := job.replay(ctx, subjects[i], tally.Stored)
+		divergence.order = i
+		return tally.add(divergence, err)
+	})
+	err = errors.Join(err, ctx.Err())
 	tally.SpentUSD = (r.ledger.Spent() - spent).USD()
 	return tally.Replay, err
 }

@@ -115,10 +115,9 @@ func (a *app) runsToValidate(ctx context.Context, p *project.Project) ([]store.R
 }
 
 func (a *app) printValidation(w io.Writer, result validation) error {
-	var out strings.Builder
-	var notes string
+	var out, notes strings.Builder
 	for _, note := range result.Notes {
-		notes += "Note: " + render.Line(note) + "\n"
+		fmt.Fprintln(&notes, "Note:", render.Line(note))
 	}
 	switch {
 	case !result.Valid:
@@ -126,12 +125,12 @@ func (a *app) printValidation(w io.Writer, result validation) error {
 		for _, each := range result.Findings {
 			fmt.Fprintln(&out, each.text)
 		}
-		out.WriteString(notes)
+		out.WriteString(notes.String())
 	case len(result.Arms) == 0:
 		fmt.Fprintf(&out, "The project is valid, but has nothing to evaluate.\n\nNext: add an arm to %s\n", project.FileName)
 	default:
 		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n%s\nNext: %s\n",
-			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), notes, a.command("eval"))
+			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), notes.String(), a.command("eval"))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -3,6 +3,7 @@ package decide
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/project"
@@ -49,7 +50,7 @@ func (d *Desk) thinning(goal *project.Goal, round *project.Round, g *Group) (mov
 		case pair == nil || pair.Identical:
 		case pair.Verdict == stats.Inconclusive, e.Corrected != nil && e.Corrected.Verdict != pair.Verdict:
 			level = append(level, e.Arm)
-		case pair.Verdict == stats.Worse && !e.Contender && !slices.Contains(authors, e.Arm) && !g.Recommended.awaits(e.Arm):
+		case pair.Verdict == stats.Worse && !e.Contender && !slices.Contains(authors, e.Arm) && !g.Recommended.awaits(e):
 			reason := fmt.Sprintf("worse than %s on %s", g.Leader, goal.Success.Measure)
 			moves = append(moves, suggest(Retire, fmt.Sprintf("%s is shown to be %s.", e.Arm, reason), in(round, "round-retire", "--arm", e.Arm, "--reason", reason)...))
 		}
@@ -61,8 +62,10 @@ func (d *Desk) thinning(goal *project.Goal, round *project.Round, g *Group) (mov
 	return moves
 }
 
-func (r *Recommendation) awaits(arm string) bool {
-	return slices.ContainsFunc(r.Unsettled, func(u Unsettled) bool { return u.Arm == arm })
+// awaits reports whether an arm is cheaper and seems to be within the margin, so
+// that more cases may yet make it the choice.
+func (r *Recommendation) awaits(e Entrant) bool {
+	return slices.ContainsFunc(r.Unsettled, func(u Unsettled) bool { return u.Arm == e.Arm }) && math.Abs(e.NoWorse.Difference.Point) < e.NoWorse.Margin
 }
 
 func changeCourse(goal *project.Goal, round *project.Round, e *RoundEvidence) Suggestion {

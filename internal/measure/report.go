@@ -41,10 +41,12 @@ func (r Report) Check() error {
 
 // RunReport is the estimates of one run.
 type RunReport struct {
-	ID         string `json:"id"`
-	Arm        string `json:"arm"`
-	Dataset    string `json:"dataset"`
-	Evaluation string `json:"evaluation"`
+	ID      string `json:"id"`
+	Arm     string `json:"arm"`
+	Dataset string `json:"dataset"`
+	// LabelSet is set if its answers took the place of the dataset's references.
+	LabelSet   *evidence.LabelSet `json:"label_set,omitzero"`
+	Evaluation string             `json:"evaluation"`
 	// Split, Sample and Tags say which part of the dataset is reported on.
 	Split       evidence.Split `json:"split,omitempty"`
 	Sample      int            `json:"sample,omitzero"`
@@ -195,7 +197,7 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{
-		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, Evaluation: manifest.Evaluation,
+		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
 		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
 		Recorded: manifest.Recorded, Cases: t.CaseCount(),
 		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Notes: slices.Clone(run.Notes),
@@ -245,12 +247,21 @@ func (t *Table) countExecutions(r *RunReport) {
 		}
 	}
 	if r.Complete = t.Run.State == store.RunComplete && r.Errors == 0; !r.Complete {
-		r.Resume = resumeArguments(t.Run.Manifest)
+		r.Resume = t.resumeArguments()
 	}
 }
 
-func resumeArguments(m evidence.Manifest) []string {
+func (t *Table) resumeArguments() []string {
+	m := t.Run.Manifest
 	args := []string{"eval", "--arm", m.Arm}
+	if set := m.LabelSet; set != nil {
+		m.Evaluation = strings.TrimSuffix(m.Evaluation, "@"+set.Name)
+		// Where only verdicts are missing, the application is not called again.
+		if !slices.ContainsFunc(t.Rows, func(row Row) bool { return row.ExecutionRow == 0 }) {
+			return []string{"judge", "--arm", m.Arm, "--evaluation", m.Evaluation, "--reference", set.Name}
+		}
+		args = append(args, "--reference", set.Name)
+	}
 	if m.Evaluation != m.Dataset {
 		args = append(args, "--evaluation", m.Evaluation)
 	}

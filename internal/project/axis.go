@@ -66,7 +66,7 @@ func (a Axis) validate(name string) error {
 	timed := strings.ContainsAny(a.Limit, "smh")
 	switch _, ok := a.Bound(); {
 	case a.Limit == "":
-	case name == SpeedAxis && !(ok && timed):
+	case name == SpeedAxis && (!ok || !timed):
 		limit = errors.New("write a time with its unit, such as 800ms or 2s")
 	case name == CostAxis && (!ok || timed || strings.Contains(a.Limit, "%")):
 		limit = errors.New("write dollars for one case, such as $0.002")

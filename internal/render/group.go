@@ -106,19 +106,23 @@ func GroupRemarks(goal *project.Goal, g *decide.Group) (remarks []Remark) {
 		}
 		remarks = append(remarks, Remark{Text: who + " " + reason + "."})
 	}
-	if g.Recommended != nil {
-		for _, u := range g.Recommended.Unsettled {
-			more := "More cases would tell."
-			if u.MoreNeeded > 0 {
-				more = "About " + Plural(u.MoreNeeded, "more case") + " would tell."
-			}
-			remarks = append(remarks, Remark{Text: u.Arm + " is cheaper, and is shown neither to be good enough nor to fall short. " + more})
-		}
+	if g.Recommended != nil && len(g.Recommended.Unsettled) > 0 {
+		remarks = append(remarks, Remark{Text: unsettled(g.Recommended.Unsettled)})
 	}
 	for _, note := range g.Notes {
 		remarks = append(remarks, Remark{Tone: Caution, Text: note})
 	}
 	return remarks
+}
+
+func unsettled(arms []decide.Unsettled) string {
+	named := make([]string, len(arms))
+	for i, u := range arms {
+		if named[i] = u.Arm; u.MoreNeeded > 0 {
+			named[i] += " (about " + Plural(u.MoreNeeded, "more case") + " would tell)"
+		}
+	}
+	return "Cheaper, and shown neither to be good enough nor to fall short: " + someNames(named) + "."
 }
 
 // Trade is one axis of the recommended arm, against the baseline.

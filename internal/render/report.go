@@ -73,7 +73,7 @@ func (e *evaluation) nameArms(severalEvaluations bool) {
 		if runs[a.Arm] > 1 {
 			e.arms[i].name = a.Arm + " " + a.ID
 		}
-		if runs[a.Arm] > 1 || severalEvaluations {
+		if runs[a.Arm] > 1 || severalEvaluations || a.LabelSet != nil {
 			e.arms[i].handle = a.ID
 		}
 		if len(e.arms) > 1 {

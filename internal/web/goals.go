@@ -189,6 +189,9 @@ func newGroupTable(goal *project.Goal, g *decide.Group, tested bool) groupTable 
 		}
 		if e.AgainstLeader != nil {
 			row.Difference = differenceFigure(g.Measure, e.AgainstLeader.Difference)
+			if tested && e.AgainstLeader.Verdict != stats.Inconclusive {
+				row.Badges = append(row.Badges, toned(e.AgainstLeader.Verdict))
+			}
 		}
 		for _, cell := range cells[i] {
 			row.Weights = append(row.Weights, figureOf(cell))

@@ -79,7 +79,7 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 func visit(site, path, run string) (time.Duration, error) {
 	began := time.Now()
 	if path != labelling {
-		_, err := bodyOf(http.Get(site + strings.ReplaceAll(path, "{run}", run))) //nolint:bodyclose // bodyOf does
+		_, err := bodyOf(http.Get(site + strings.ReplaceAll(path, "{run}", run)))
 		return time.Since(began), err
 	}
 	var next struct {
@@ -87,12 +87,12 @@ func visit(site, path, run string) (time.Duration, error) {
 			Token string `json:"token"`
 		} `json:"items"`
 	}
-	body, err := bodyOf(http.PostForm(site+"/label/"+run+"/next", nil)) //nolint:bodyclose // bodyOf does
+	body, err := bodyOf(http.PostForm(site+"/label/"+run+"/next", nil))
 	if err == nil && (json.Unmarshal(body, &next) != nil || len(next.Items) == 0) {
 		err = fmt.Errorf("no item to label in %.200s", body)
 	}
 	if err == nil {
-		_, err = bodyOf(http.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}})) //nolint:bodyclose // bodyOf does
+		_, err = bodyOf(http.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}}))
 	}
 	return time.Since(began), err
 }

@@ -25,10 +25,11 @@ func otlpTrace(w writer, trace int) jsontext.Value {
 	}
 	var history, spans []string
 	for turn := range spansInTrace {
-		asked, answer := append(history, message("user", 60)), message("assistant", 140)
+		history = append(history, message("user", 60))
+		answer := message("assistant", 140)
 		at := int64(1.7e18) + int64(trace*spansInTrace+turn)*1e9
-		spans = append(spans, fmt.Sprintf(span, trace+1, turn+1, at, at+5e8, quoted("["+strings.Join(asked, ",")+"]"), quoted("["+answer+"]")))
-		history = append(asked, answer)
+		spans = append(spans, fmt.Sprintf(span, trace+1, turn+1, at, at+5e8, quoted("["+strings.Join(history, ",")+"]"), quoted("["+answer+"]")))
+		history = append(history, answer)
 	}
 	return jsontext.Value(`{"resourceSpans":[{"scopeSpans":[{"spans":[` + strings.Join(spans, ",") + `]}]}]}`)
 }

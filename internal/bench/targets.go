@@ -223,17 +223,18 @@ const openRound = "assay round-open --goal answers --hypothesis One+is+better"
 
 // decisionFiles are a goal and a contract.
 func decisionFiles() map[string]string {
-	contract := "contract_id: release\nproduct: product.md\nbehavior: product.md\nevaluation: cases\nrequirements:\n"
+	var contract strings.Builder
+	contract.WriteString("contract_id: release\nproduct: product.md\nbehavior: product.md\nevaluation: cases\nrequirements:\n")
 	for i, requirement := range []string{
 		"metric: correct.pass_rate, correction: none, at_least: 50%",
 		"metric: correct.pass_rate, correction: none, at_least: 10%, worst_slice: language",
 		"metric: completed.pass_rate, at_least: 95%",
 		"metric: latency.p95, at_most: 5s",
 	} {
-		contract += fmt.Sprintf("  - {id: r%d, statement: It holds., level: outcome, category: reliability, min_cases: 1, %s}\n", i, requirement)
+		fmt.Fprintf(&contract, "  - {id: r%d, statement: It holds., level: outcome, category: reliability, min_cases: 1, %s}\n", i, requirement)
 	}
 	return map[string]string{
-		"data/contracts/release.yaml": contract, "product.md": "It answers questions.\n",
+		"data/contracts/release.yaml": contract.String(), "product.md": "It answers questions.\n",
 		"data/goals/answers.yaml": `{goal_id: answers, title: Answers, statement: Answers are right., decision: Which arm to serve.,
   success_criteria: {measure: correct, direction: higher}, datasets: [cases]}`,
 	}

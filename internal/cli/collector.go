@@ -13,7 +13,7 @@ import (
 // MiB and would collect all the time, and a million-row table would take twice its size.
 const (
 	headroom     = 16 << 20
-	leastPercent = 20
+	leastPercent = 10
 	// roots allows for the stacks and globals that the runtime adds to the live heap.
 	roots = 4 << 20
 )

@@ -22,7 +22,7 @@ func readAhead(rows iter.Seq2[ingest.Row, error]) iter.Seq2[ingest.Row, error] {
 		}()
 		defer func() {
 			close(enough)
-			for range chunks { //nolint:revive // waits for the file to be closed
+			for range chunks { // waits for the file to be closed
 			}
 		}()
 		for chunk := range chunks {

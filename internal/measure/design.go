@@ -28,7 +28,8 @@ type Design struct {
 type Side struct {
 	*Table
 	Column *CriterionColumn
-	traces map[store.Row]evidence.ID
+	// traces is indexed like Rows.
+	traces []evidence.ID
 }
 
 // unit is what can be drawn: a row of each side.
@@ -113,25 +114,11 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 }
 
 func (s *Side) readTraces(ctx context.Context, st *store.Store) error {
-	s.traces = make(map[store.Row]evidence.ID, len(s.Rows))
-	var execution int64
-	var trace evidence.ID
-	into := []any{&execution, store.ScanID(&trace)}
-	for row, err := range st.Query(ctx, `
-		SELECT e.id, t.hash FROM run_rows r JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
-		WHERE r.run = $1`, s.Run.Row) {
-		if err == nil {
-			err = row.Scan(into...)
-		}
-		if err != nil {
-			return err
-		}
-		s.traces[store.Row(execution)] = trace
-	}
-	return nil
+	s.traces = make([]evidence.ID, len(s.Rows))
+	return s.eachIDs(ctx, st, func(row int32, ids RowIDs) { s.traces[row] = ids.Trace })
 }
 
-func (s *Side) trace(row int32) evidence.ID { return s.traces[s.Rows[row].ExecutionRow] }
+func (s *Side) trace(row int32) evidence.ID { return s.traces[row] }
 
 func (d *Design) listTraces() {
 	s := &d.Sides[0]

@@ -30,20 +30,25 @@ func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose s
 		return Snapshot{}, err
 	}
 	s.IDs = make([]RowIDs, len(s.Rows))
-	// Each core takes a share of the executions.
-	places := newResultReader(st, s.Table).places
-	var group errgroup.Group
-	for share := range slices.Chunk(places, len(places)/runtime.GOMAXPROCS(0)+1) {
-		group.Go(func() error { return s.readIDs(ctx, st, share) })
-	}
-	if err := group.Wait(); err != nil {
+	if err := s.eachIDs(ctx, st, func(row int32, ids RowIDs) { s.IDs[row] = ids }); err != nil {
 		return Snapshot{}, fmt.Errorf("reading run %s: %w", run.Name, err)
 	}
 	return s, nil
 }
 
-// readIDs fills in the IDs of some places, which are in order.
-func (s Snapshot) readIDs(ctx context.Context, st *store.Store, places []place) error {
+// eachIDs visits every row that has run, from several goroutines.
+func (t *Table) eachIDs(ctx context.Context, st *store.Store, visit func(row int32, ids RowIDs)) error {
+	places := newResultReader(st, t).places
+	size := max(len(places)/runtime.GOMAXPROCS(0)+1, shareRows)
+	var group errgroup.Group
+	for share := range slices.Chunk(places, size) {
+		group.Go(func() error { return t.readIDs(ctx, st, share, visit) })
+	}
+	return group.Wait()
+}
+
+// readIDs visits some places, which are in order.
+func (t *Table) readIDs(ctx context.Context, st *store.Store, places []place, visit func(row int32, ids RowIDs)) error {
 	var (
 		execution int64
 		ids       RowIDs
@@ -53,7 +58,7 @@ func (s Snapshot) readIDs(ctx context.Context, st *store.Store, places []place) 
 		SELECT e.id, c.hash, t.hash FROM run_rows r
 		CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
 		WHERE r.run = $1 AND r.execution BETWEEN $2 AND $3 AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id`,
-		s.Run.Row, places[0].execution, places[len(places)-1].execution) {
+		t.Run.Row, places[0].execution, places[len(places)-1].execution) {
 		if err == nil {
 			err = scanner.Scan(into...)
 		}
@@ -62,7 +67,7 @@ func (s Snapshot) readIDs(ctx context.Context, st *store.Store, places []place) 
 		}
 		i, _ := slices.BinarySearchFunc(places, place{execution: execution}, comparePlaces)
 		for ; i < len(places) && places[i].execution == execution; i++ {
-			s.IDs[places[i].row] = ids
+			visit(places[i].row, ids)
 		}
 	}
 	return nil

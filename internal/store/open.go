@@ -11,6 +11,8 @@ type Location struct {
 	URL string
 	// Project keeps apart the projects that share a database.
 	Project string
+	// Arms are those that the project now has, which [Store.Choose] takes by default.
+	Arms []string
 	// Worker is set by a process that only commits units of runs. Their writes
 	// give the same rows in any order, so workers write side by side. Every other
 	// write has the store to itself, as it does under SQLite.
@@ -20,13 +22,14 @@ type Location struct {
 }
 
 // Open opens a project's store, making it if need be.
-func Open(ctx context.Context, at Location) (*Store, error) {
-	if at.URL == "" {
-		s, err := OpenSQLite(ctx, at.Dir)
-		if err == nil {
-			s.warn = at.Warn
-		}
-		return s, err
+func Open(ctx context.Context, at Location) (s *Store, err error) {
+	if at.URL != "" {
+		s, err = openPostgres(ctx, at)
+	} else if s, err = OpenSQLite(ctx, at.Dir); err == nil {
+		s.warn = at.Warn
 	}
-	return openPostgres(ctx, at)
+	if err == nil {
+		s.arms = at.Arms
+	}
+	return s, err
 }

@@ -24,6 +24,15 @@ func Latest(runs []Run) []Run {
 	return latest
 }
 
+// OfArms leaves out the runs of arms that were renamed or removed, unless there are no others.
+func OfArms(runs []Run, arms []string) []Run {
+	gone := func(run Run) bool { return !slices.Contains(arms, run.Manifest.Arm) }
+	if present := slices.DeleteFunc(slices.Clone(runs), gone); len(present) > 0 {
+		return present
+	}
+	return runs
+}
+
 // OfEvaluation keeps the runs of an evaluation. With none named, it leaves out the
 // runs against a label set, unless there are no others.
 func OfEvaluation(runs []Run, evaluation string) []Run {
@@ -97,7 +106,7 @@ func (s *Store) Choose(ctx context.Context, names []string, evaluation string) (
 	if runs = Latest(runs); len(runs) == 0 {
 		return nil, errors.New("there are no runs yet: make one with assay eval")
 	}
-	runs = OfEvaluation(runs, evaluation)
+	runs = OfArms(OfEvaluation(runs, evaluation), s.arms)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", evaluation)
 	}

@@ -60,8 +60,8 @@ func (r *request) run() (store.Run, error) {
 func (r *request) latestRuns() ([]store.Run, error) {
 	runs, err := r.store.Runs(r.ctx)
 	arms := r.project.Arms.Names()
-	place := func(run store.Run) uint { return uint(slices.Index(arms, run.Manifest.Arm)) } // an arm that is gone comes last
-	runs = store.OfEvaluation(store.Latest(runs), "")
+	place := func(run store.Run) int { return slices.Index(arms, run.Manifest.Arm) }
+	runs = store.OfArms(store.OfEvaluation(store.Latest(runs), ""), arms)
 	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
 	return runs, err
 }

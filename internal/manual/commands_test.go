@@ -95,8 +95,8 @@ func everyCommand(cmd *cobra.Command) []*cobra.Command {
 	return all
 }
 
-// printedCommand finds a command after a prompt, a workflow's run: or a Next:.
-var printedCommand = regexp.MustCompile(`(?m)^(?:\$ | *- run: |Next: | {6})(assay .*)$`)
+// printedCommand finds a command that starts a line, or follows a prompt, a run: or a Next:.
+var printedCommand = regexp.MustCompile(`(?m)^(?:\$ | *- run: |Next: | {6})?(assay .*)$`)
 
 func TestPagesNameRealCommands(t *testing.T) {
 	for _, page := range pages(t) {

@@ -26,6 +26,7 @@ const (
 	MethodQuantile          Method = "order_statistics"
 	MethodPaired            Method = "paired"
 	MethodPairedCorrected   Method = "paired_corrected"
+	MethodUnpaired          Method = "unpaired"
 	MethodAnytime           Method = "anytime"
 	MethodBootstrap         Method = "bootstrap"
 )

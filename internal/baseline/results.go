@@ -27,7 +27,7 @@ import (
 
 // The results are CSV in a YAML block, a line for each row of the table: these
 // fields, then a cell for each criterion and each metric.
-var rowFields = []string{"case", "trace", "item", "group", "slot", "repeat", "split", "status", "capture", "tags"}
+var rowFields = []string{"case", "trace", "item", "group", "slot", "repeat", "split", "status", "capture", "tags", "answers"}
 
 const (
 	indent = "  "
@@ -134,7 +134,7 @@ func appendRecord(record []string, s measure.Snapshot, criteria []*measure.Crite
 	}
 	record = append(record, hex.EncodeToString(s.IDs[i].Case[:]), hex.EncodeToString(s.IDs[i].Trace[:]),
 		strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Group, 16), strconv.FormatInt(row.Slot, 16), strconv.FormatInt(int64(row.Repeat), 16),
-		string(row.Split), string(row.Status), string(row.Capture), tags)
+		string(row.Split), string(row.Status), string(row.Capture), tags, strconv.FormatInt(row.Answers, 16))
 	for _, c := range criteria {
 		record = append(record, verdictCell(c, i))
 	}
@@ -265,6 +265,7 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 	}
 	d.ids[i] = measure.RowIDs{Case: id(record[0]), Trace: id(record[1])}
 	d.rows[i] = measure.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
+	d.rows[i].Answers = key(record[10])
 
 	words := [4]string(record[6:10])
 	if d.traits[words] == nil {

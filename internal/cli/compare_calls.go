@@ -93,7 +93,6 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 }
 
 func (a *app) comparePairwise(ctx context.Context, c *armChoice, args []string, f *modeFlags) error {
-	c.withText = true
 	tables, err := a.chosenArms(ctx, c, args)
 	if err != nil {
 		return err

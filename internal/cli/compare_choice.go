@@ -28,8 +28,6 @@ type armChoice struct {
 	better   compare.Direction
 	options  compare.Options
 	format   string
-	// withText reads a baseline from the store where it can, as its file holds no text.
-	withText bool
 
 	within   goalChoice
 	defaults armDefaults
@@ -172,13 +170,12 @@ func (a *app) tableNamed(ctx context.Context, c *armChoice, name string, like st
 	if err != nil {
 		return nil, err
 	}
-	if c.withText {
-		if run, err := st.Run(ctx, b.Run); !errors.Is(err, store.ErrNotFound) {
-			if err != nil {
-				return nil, err
-			}
-			return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
-		}
+	// The run itself has what the file lacks: its text, and labels made since.
+	switch run, err := st.Run(ctx, b.Run); {
+	case err == nil:
+		return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
+	case !errors.Is(err, store.ErrNotFound):
+		return nil, err
 	}
 	snapshot, err := b.Load()
 	if err != nil {

@@ -54,10 +54,8 @@ func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string)
 		if err != nil {
 			return err
 		}
+		c.options.DrawnFor = compare.DrawnIn(cmd.Context(), a.opened)
 		ranking, err := compare.Rank(tables, m, c.options)
-		if err == nil && !c.options.AsJudged {
-			err = ranking.Correct(cmd.Context(), a.opened, tables)
-		}
 		if err != nil {
 			return c.withRemedy(err, tables)
 		}
@@ -79,7 +77,6 @@ show the cases that both passed and failed among their repeats.`,
 		Example: "  assay inspect v1 v2\n  assay inspect v1 v2 --only won --measure correct\n  assay inspect v2",
 	}
 	c := a.addArmFlags(cmd)
-	c.withText = true
 	c.addGoalFlags(leaderLast)
 	var q compare.Query
 	cmd.Flags().Var(newChoice(&q.Focus, compare.Won, compare.Lost, compare.Unstable), "only", "only the last arm's wins or losses, or the unstable cases")

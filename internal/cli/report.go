@@ -73,15 +73,15 @@ func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*sto
 	if err != nil {
 		return nil, nil, err
 	}
-	// In the project's order, a report keeps its layout when one arm is run again.
 	arms := p.Arms.Names()
-	place := func(run store.Run) int {
-		if i := slices.Index(arms, run.Manifest.Arm); i >= 0 {
-			return i
-		}
-		return len(arms)
+	runs, gone := measure.OfArms(runs, arms)
+	if gone != nil {
+		fmt.Fprintf(a.stderr, "Left out, as no longer in the project: %s. Name an arm to include it.\n", render.Clean(render.List(gone)))
 	}
-	slices.SortStableFunc(runs, func(x, y store.Run) int { return place(x) - place(y) })
+	// In the project's order, a report keeps its layout when one arm is run again.
+	slices.SortStableFunc(runs, func(x, y store.Run) int {
+		return slices.Index(arms, x.Manifest.Arm) - slices.Index(arms, y.Manifest.Arm)
+	})
 	return st, runs, nil
 }
 

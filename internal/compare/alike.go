@@ -7,7 +7,9 @@ import (
 
 // Alike reports whether two tables took a measure in the same way, against the
 // same right answers, so that they can be compared on it.
-func Alike(a, b *measure.Table, name string) bool { return unlike(a, b, name, "", "") == "" }
+func Alike(a, b *measure.Table, name string) bool {
+	return checkAlike([]*measure.Table{a, b}, name) == nil
+}
 
 // Measures reports whether a table has a criterion or a metric.
 func Measures(t *measure.Table, name string) bool { return has(t, name) }

@@ -49,9 +49,9 @@ func SummaryOf(t *measure.Table, m *measure.MetricColumn) (measure.MetricReport,
 
 // markPareto marks the arms that no other dominates, going by point estimates.
 // One that lacks an axis which the other has is not dominated by it, nor dominates it.
-func markPareto(arms []Standing, sign float64) {
+func markPareto(arms []Standing) {
 	dominates := func(a, b *Standing) bool {
-		gains := []float64{sign * (a.Mean.Point - b.Mean.Point)}
+		gains := []float64{float64(b.Rank - a.Rank)}
 		for _, axis := range [...][2]*stats.Estimate{{a.CostUSD, b.CostUSD}, {a.LatencyP95MS, b.LatencyP95MS}} {
 			if (axis[0] == nil) != (axis[1] == nil) {
 				return false

@@ -192,15 +192,15 @@ func TestRankRangesAgreeWithThePairs(t *testing.T) {
 }
 
 func TestMissingCostIsNeverZero(t *testing.T) {
-	standing := func(mean float64, cost ...float64) Standing {
-		s := Standing{Mean: stats.Estimate{Point: mean}}
+	standing := func(rank int, cost ...float64) Standing {
+		s := Standing{Rank: rank}
 		for _, usd := range cost {
 			s.CostUSD = &stats.Estimate{Point: usd}
 		}
 		return s
 	}
-	arms := []Standing{standing(0.95), standing(0.9, 3), standing(0.8, 1), standing(0.7, 2)}
-	markPareto(arms, 1)
+	arms := []Standing{standing(1), standing(2, 3), standing(3, 1), standing(4, 2)}
+	markPareto(arms)
 	for k, want := range []bool{true, true, true, false} {
 		if arms[k].Pareto != want {
 			t.Errorf("arm %d: on the front is %v", k, arms[k].Pareto)

@@ -85,9 +85,6 @@ func Inspect(ctx context.Context, st *store.Store, tables []*measure.Table, q Qu
 		subject = l.asJudged(subject)
 	}
 	g := l.read(subject)
-	if len(tables) > 2 {
-		g = l.readForMany(subject, options)
-	}
 	in := &Inspection{Subject: g.Subject, Focus: cmp.Or(q.Focus, Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
 	cases := in.choose(g)
 	cases = cases[min(max(q.Offset, 0), len(cases)):]

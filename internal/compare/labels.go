@@ -30,16 +30,27 @@ func DrawnPairs(ctx context.Context, st *store.Store, a, b *measure.Table) (map[
 	return drawn, nil
 }
 
+// DrawnIn returns an [Options.DrawnFor] that reads a store.
+func DrawnIn(ctx context.Context, st *store.Store) func(a, b *measure.Table) (map[string]*measure.PairLabels, error) {
+	return func(a, b *measure.Table) (map[string]*measure.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
+}
+
 // labelledBy is the least trusted source among the tables' samples.
-func (g *grid) labelledBy() evidence.Source {
-	for _, source := range [...]evidence.Source{evidence.ByModel, evidence.ByRule, evidence.ByPerson} {
-		for _, t := range g.tables {
-			if c := t.Criterion(g.Criterion); c != nil && c.Sample != nil && c.Sample.Source == source {
-				return source
-			}
+func (g *grid) labelledBy() (source evidence.Source) {
+	for _, t := range g.tables {
+		if c := t.Criterion(g.Criterion); c != nil && c.Sample != nil {
+			source = leastTrusted(source, c.Sample.Source)
 		}
 	}
-	return ""
+	return source
+}
+
+func leastTrusted(a, b evidence.Source) evidence.Source {
+	trust := []evidence.Source{evidence.ByModel, evidence.ByRule, evidence.ByPerson, ""}
+	if slices.Index(trust, b) < slices.Index(trust, a) {
+		return b
+	}
+	return a
 }
 
 // basisOf says which of a criterion's answers give a value for each case.
@@ -76,29 +87,34 @@ func allLabelled(tables []*measure.Table, name string) bool {
 	})
 }
 
-// readForMany reads a measure for a ranking, which no sample can correct. The
-// cases that every arm's uniform sample holds are a random sample too, so it goes
-// by their labels where they are at least half of those with verdicts.
-func (l *layout) readForMany(s Subject, options Options) *grid {
-	if options.AsJudged {
-		return l.read(l.asJudged(s))
+// common returns the tables with only the cases that all of them have.
+func (l *layout) common() []*measure.Table {
+	tables := slices.Clone(l.tables)
+	for k, t := range tables {
+		lacked := map[int64]bool{}
+		for i, span := range l.spans[k] {
+			if span.present() && !l.inAll(i) {
+				lacked[t.Rows[span.first].Case] = true
+			}
+		}
+		if len(lacked) > 0 {
+			tables[k] = t.Where(func(row measure.Row) bool { return !lacked[row.Case] })
+		}
 	}
-	judged := l.read(s)
-	if !s.IsRate() || s.ByLabels() || slices.ContainsFunc(l.tables, func(t *measure.Table) bool {
-		sample := t.Criterion(s.Criterion).Sample
-		return sample == nil || !sample.Uniform || hasFailures(t)
-	}) {
-		return judged
-	}
-	s.Basis = measure.OwnLabels
-	if labels := l.read(s); 2*labels.cases() >= judged.cases() && labels.cases() >= stats.MinLabels {
-		return labels
-	}
-	return judged
+	return tables
 }
 
-func hasFailures(t *measure.Table) bool {
-	return slices.ContainsFunc(t.Rows, func(row measure.Row) bool { return row.Status.Failed() })
+// ownRates returns the rates that a report would give the tables by their own
+// labels, or nil unless each has enough.
+func ownRates(tables []*measure.Table, criterion string) (rates []stats.Estimate, _ error) {
+	for _, t := range tables {
+		rate, err := t.Rate(context.Background(), t.Criterion(criterion), nil) // without lenders it reads nothing
+		if err != nil || rate.Corrected == nil {
+			return nil, err
+		}
+		rates = append(rates, *rate.Corrected)
+	}
+	return rates, nil
 }
 
 // labelOf is a row's drawn label, or zero. A failed application needs none.

@@ -139,6 +139,14 @@ func checkAlike(tables []*measure.Table, name string) error {
 		if why := unlike(tables[0], t, name, names[0], names[k]); why != "" {
 			return &MismatchError{name, why}
 		}
+		if m := t.Metric(name); t.Criterion(name) == nil && (m == nil || m.Unit != "") {
+			continue // a built-in metric reads no reference
+		}
+		for j := range k {
+			if n := otherAnswers(tables[j], t); n > 0 {
+				return &MismatchError{name, fmt.Sprintf("the reference or expectations changed between %s and %s, on %d of the cases", names[j], names[k], n)}
+			}
+		}
 	}
 	return nil
 }
@@ -177,4 +185,25 @@ func metricID(t *measure.Table, name string) evidence.ID {
 		}
 	}
 	return evidence.ID{}
+}
+
+// otherAnswers counts the shared cases that two runs held to different right
+// answers. A case that has only gained or lost an item is not among them.
+func otherAnswers(a, b *measure.Table) (cases int) {
+	if a.Run.Manifest.DatasetDigest == b.Run.Manifest.DatasetDigest {
+		return 0
+	}
+	exceeds := func(rows, others []measure.Row) bool {
+		return slices.ContainsFunc(rows, func(row measure.Row) bool {
+			return !slices.ContainsFunc(others, func(other measure.Row) bool { return other.Answers == row.Answers })
+		})
+	}
+	l := newLayout([]*measure.Table{a, b})
+	for i, x := range l.spans[0] {
+		y := l.spans[1][i]
+		if ours, theirs := a.Rows[x.first:x.end], b.Rows[y.first:y.end]; exceeds(ours, theirs) && exceeds(theirs, ours) {
+			cases++
+		}
+	}
+	return cases
 }

@@ -22,6 +22,10 @@ type Result struct {
 	// cases, they are the judge's unless nearly every output has a label.
 	A stats.Estimate `json:"a"`
 	B stats.Estimate `json:"b"`
+	// CorrectedA and CorrectedB are set if the difference is that of the arms' own
+	// corrected rates, for want of labelled pairs.
+	CorrectedA *stats.Estimate `json:"corrected_a,omitempty"`
+	CorrectedB *stats.Estimate `json:"corrected_b,omitempty"`
 	// Judged is the test of the verdicts alone, where labels decide.
 	Judged *Test `json:"judged"`
 	// LabelledPairs counts the labelled pairs of a sample, which corrects the
@@ -37,6 +41,12 @@ type Result struct {
 	// Decides is true if the verdict counts towards that of a [Comparison].
 	Decides bool    `json:"decides"`
 	Slices  []Slice `json:"slices"`
+}
+
+// Sampled reports whether a sample of labels corrects the difference, and the
+// rest of the result is the judge's.
+func (r Result) Sampled() bool {
+	return r.Judged != nil && (r.LabelledPairs > 0 || r.CorrectedA != nil)
 }
 
 // LeftOut counts the cases that were not compared.
@@ -64,6 +74,8 @@ type Options struct {
 	// Drawn holds the [DrawnPairs] of the two tables. The larger of that sample and
 	// the overlap of the runs' own samples corrects a criterion.
 	Drawn map[string]*measure.PairLabels
+	// DrawnFor finds them for any two tables, as [Rank] needs: see [DrawnIn].
+	DrawnFor func(a, b *measure.Table) (map[string]*measure.PairLabels, error)
 }
 
 // Pair tests b against a on one measure, at the 5% level. The error is a
@@ -91,6 +103,8 @@ type pairing struct {
 	labelled  int
 	source    evidence.Source
 	corrected bool
+	// rates are the arms' own corrected rates, if those decide.
+	rates []stats.Estimate
 }
 
 func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
@@ -106,6 +120,11 @@ func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
 	if !subject.IsRate() || options.AsJudged && subject.Basis != measure.LabelsAlone || allLabelled(l.tables, subject.Criterion) {
 		return p, nil
 	}
+	if options.DrawnFor != nil {
+		if options.Drawn, err = options.DrawnFor(l.tables[0], l.tables[1]); err != nil {
+			return nil, err
+		}
+	}
 	p.sample = l.overlap(subject.Criterion)
 	p.labelled = labelledPairs(p.sample)
 	enough := p.labelled >= stats.MinLabels
@@ -113,13 +132,21 @@ func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
 		p.sample, p.labelled, enough = &drawn.Sample, drawn.Labels.Count, drawn.Needed == 0
 		p.source = drawn.Labels.Source
 	}
+	if enough {
+		p.correct(p.bySample())
+		return p, nil
+	}
+	if a, b := l.tables[0].Criterion(subject.Criterion), l.tables[1].Criterion(subject.Criterion); a.Sample != nil && b.Sample != nil {
+		p.rates, err = ownRates(l.common(), subject.Criterion)
+	}
 	switch {
-	case enough:
-		p.correct()
+	case p.rates != nil:
+		p.source = p.labelledBy()
+		p.correct(p.byRates)
 	case subject.Basis == measure.LabelsAlone:
 		p.basis, p.decider = measure.NoBasis, p.trial(nil)
 	}
-	return p, nil
+	return p, err
 }
 
 func (l *layout) asJudged(s Subject) Subject {
@@ -131,16 +158,28 @@ func (l *layout) asJudged(s Subject) Subject {
 	return s
 }
 
-func (p *pairing) correct() {
+func (p *pairing) bySample() trial {
 	sample := *p.sample
 	if p.LowerIsBetter {
 		sample = mirrored(sample)
 	}
+	return func(alpha float64) (stats.Comparison, error) { return stats.CompareCorrected(sample, alpha) }
+}
+
+func (p *pairing) byRates(alpha float64) (stats.Comparison, error) {
+	if p.LowerIsBetter {
+		return stats.CompareRates(p.rates[1], p.rates[0], alpha)
+	}
+	return stats.CompareRates(p.rates[0], p.rates[1], alpha)
+}
+
+// correct lets a test of the labels decide.
+func (p *pairing) correct(by trial) {
 	if p.corrected = true; p.basis != measure.LabelsAlone {
 		p.basis = measure.OwnLabels
 	}
 	p.decider = func(alpha float64) (stats.Comparison, error) {
-		c, err := stats.CompareCorrected(sample, alpha)
+		c, err := by(alpha)
 		if p.basis == measure.LabelsAlone {
 			c.Difference.UnknownRate = 0 // no judge was asked
 		}
@@ -155,6 +194,12 @@ func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
 		r.LabelledBy = p.source
 	}
 	r.Basis, r.Clusters = p.basis, len(p.gains(0, 1))
+	if p.rates != nil {
+		r.CorrectedA, r.CorrectedB = &p.rates[0], &p.rates[1]
+		if p.basis == measure.LabelsAlone {
+			r.A, r.B, r.Clusters = p.rates[0], p.rates[1], len(p.sum(func(i int) (float64, bool) { return 0, p.inAll(i) && p.applies(i) }))
+		}
+	}
 	p.count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())

@@ -2,14 +2,12 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -21,13 +19,19 @@ type Ranking struct {
 	// Pairs holds every pair of arms once, with the better placed as A. They are
 	// one family, because the leader is picked from the same data.
 	Pairs []ArmPair `json:"pairs"`
-	// Settled is true if the leader is shown to beat every other arm.
-	Settled  bool `json:"settled"`
-	Cases    int  `json:"cases"`
-	Clusters int  `json:"clusters"`
+	// Settled is true if the leader is shown to beat every other arm. Once labels
+	// correct any pair or any part of the measure, the judge's word does not show it.
+	Settled bool `json:"settled"`
+	// CorrectedParts names the criteria within "all" that labels correct.
+	CorrectedParts []string `json:"corrected_parts,omitempty"`
+	// MeanBasis is what the arms' means rest on. Labelled pairs can place arms
+	// whose means remain the judge's.
+	MeanBasis measure.Basis `json:"mean_basis"`
+	Cases     int           `json:"cases"`
+	Clusters  int           `json:"clusters"`
 	// LeftOut counts the cases on which some arm has no value.
 	LeftOut int `json:"left_out"`
-	// LabelledBy is the source of the labels, where they decide.
+	// LabelledBy is the source of the labels, where they decide any pair.
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	// Unranked are the arms with no value on any case.
 	Unranked []Side `json:"unranked"`
@@ -39,19 +43,18 @@ type Standing struct {
 	// Index is the position of its table among those given.
 	Index int            `json:"-"`
 	Mean  stats.Estimate `json:"mean"`
-	// Rank is by the mean alone, from 1. BestRank and WorstRank bound the true
+	// Rank is by the point estimates, from 1. BestRank and WorstRank bound the true
 	// rank, for all arms at once.
 	Rank      int `json:"rank"`
 	BestRank  int `json:"best_rank"`
 	WorstRank int `json:"worst_rank"`
 	// FirstShare is the share of resamples of the cases in which the arm came
-	// first. It is not the probability of being best.
-	FirstShare float64 `json:"first_share"`
+	// first. It is not the probability of being best, and is nil where a sample
+	// of labels places the arms.
+	FirstShare *float64 `json:"first_share"`
 	// AgainstLeader has this arm as B. It is nil for the leader.
 	AgainstLeader *ArmPair `json:"against_leader"`
-	// Corrected is that pair alone as labels correct it: see [Ranking.Correct].
-	Corrected *Test `json:"corrected_against_leader,omitempty"`
-	Axes      `json:",inline"`
+	Axes          `json:",inline"`
 	// Pareto is true if no other arm is as good on the measure, cost and speed,
 	// and better on one. Arms that lack different axes are not weighed against each other.
 	Pareto bool `json:"pareto"`
@@ -59,8 +62,9 @@ type Standing struct {
 
 // ArmPair is B against A within a [Ranking].
 type ArmPair struct {
-	A           string `json:"a"`
-	B           string `json:"b"`
+	A           string        `json:"a"`
+	B           string        `json:"b"`
+	Basis       measure.Basis `json:"basis"`
 	Test        `json:",inline"`
 	stats.Pairs `json:",inline"`
 	// MoreNeeded is roughly how many more cases would detect a true difference of
@@ -69,9 +73,16 @@ type ArmPair struct {
 	Detects    float64 `json:"detects"`
 }
 
-// Rank orders one or more arms. It goes by labels if most cases have them for
-// every arm, and else by the judge. The error is a [*MismatchError]
-// if they were not measured alike, and wraps [stats.ErrNoData] if they share no case.
+func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
+	if pair.Test = s.testOf(c); c.Verdict == stats.Inconclusive {
+		need := c.MoreNeeded(detect)
+		pair.MoreNeeded, pair.Detects = need.More, need.Difference
+	}
+}
+
+// Rank orders one or more arms, and labels correct each pair as they do in [Pair].
+// Set [Options.DrawnFor], or it misses the pairs that were drawn for that. The error is a
+// [*MismatchError] if they were not measured alike, and wraps [stats.ErrNoData] if they share no case.
 func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) {
 	if len(tables) == 0 {
 		return Ranking{}, fmt.Errorf("%w: there are no arms to rank", stats.ErrNoData)
@@ -81,23 +92,40 @@ func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) 
 		return Ranking{}, err
 	}
 	l := newLayout(tables)
-	g := l.readForMany(subject, options)
-	r := Ranking{Subject: g.Subject}
-	g = r.enter(g, sidesOf(tables, options.Names))
-	if r.Cases == 0 {
-		return r, fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
+	if options.AsJudged {
+		subject = l.asJudged(subject)
 	}
-	if err := g.checkLabels(); err != nil {
+	r := Ranking{Subject: subject, MeanBasis: subject.Basis}
+	var g *grid
+	if sides := sidesOf(tables, options.Names); subject.Basis == measure.LabelsAlone && !allLabelled(tables, subject.Criterion) {
+		g, err = r.enterByLabelsAlone(tables, sides)
+	} else if g = r.enter(l.read(subject), sides); r.Cases == 0 {
+		err = fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
+	}
+	if err != nil {
 		return r, err
 	}
-	if err := r.place(g, options.Detect); err != nil {
+	if err := r.place(g, options); err != nil {
 		return r, fmt.Errorf("ranking on %s: %w", subject.Name(), err)
 	}
-	if r.ByLabels() {
-		r.LabelledBy = g.labelledBy()
+	for k := 1; k < len(r.Arms); k++ {
+		r.Arms[k].AgainstLeader = &r.Pairs[k-1]
 	}
-	markPareto(r.Arms, g.sign())
+	r.Settled = r.Arms[0].WorstRank == 1 && r.Unconfirmed() == nil
+	markPareto(r.Arms)
 	return r, nil
+}
+
+// Unconfirmed names the arms that the leader beats only as judged, although there
+// are labels that speak to the ranking.
+func (r *Ranking) Unconfirmed() (names []string) {
+	for _, s := range r.Arms[1:] {
+		if pair := s.AgainstLeader; pair.Verdict == stats.Worse &&
+			(r.CorrectedParts != nil || pair.Basis == measure.AsJudged && r.LabelledBy != "") {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // Check returns an error if a run is incomplete.
@@ -109,33 +137,6 @@ func (r *Ranking) Check() (err error) {
 		err = errors.Join(err, side.Check())
 	}
 	return err
-}
-
-// Correct adds, to a ranking that goes by a judge, each arm's test against the
-// leader where a sample of labels corrects that pair. Tables are those ranked.
-func (r *Ranking) Correct(ctx context.Context, st *store.Store, tables []*measure.Table) error {
-	if !r.IsRate() || r.ByLabels() {
-		return nil
-	}
-	leader := tables[r.Arms[0].Index]
-	for k := 1; k < len(r.Arms); k++ {
-		other := tables[r.Arms[k].Index]
-		drawn, err := DrawnPairs(ctx, st, leader, other)
-		if err != nil {
-			return err
-		}
-		if drawn[r.Criterion] == nil && (leader.Criterion(r.Criterion).Sample == nil || other.Criterion(r.Criterion).Sample == nil) {
-			continue
-		}
-		pair, err := Pair(leader, other, r.measure(), Options{Drawn: drawn})
-		if err != nil {
-			return err
-		}
-		if pair.ByLabels() {
-			r.Arms[k].Corrected = &pair.Test
-		}
-	}
-	return nil
 }
 
 // Of returns the standing of the table at an index, or nil if it is unranked.
@@ -175,27 +176,41 @@ func (r *Ranking) enter(g *grid, sides []Side) *grid {
 	return g
 }
 
-// checkLabels refuses a part of the labels that would overstate failures, which
-// are known without a label.
-func (g *grid) checkLabels() error {
-	if g.Basis != measure.LabelsAlone || allLabelled(g.tables, g.Criterion) {
-		return nil
+// place tests every pair and sorts the arms.
+func (r *Ranking) place(g *grid, options Options) (err error) {
+	var duels []*duel
+	switch {
+	case !r.IsRate(), options.AsJudged && !r.ByLabels():
+	case allLabelled(g.tables, r.Criterion):
+		r.LabelledBy = g.labelledBy()
+	case len(g.tables[0].Criterion(r.Criterion).Parts) > 0:
+		r.CorrectedParts, err = correctedParts(g.common(), g.tables[0].Criterion(r.Criterion).Parts, options)
+	default:
+		duels, err = duelsOf(g.common(), r.measure(), options)
 	}
-	for _, t := range g.tables {
-		if hasFailures(t) {
-			return fmt.Errorf("%s has no judge, and %s has both failed executions and outputs without a label: label the rest, or compare two arms at a time", g.Criterion, t.Run.Manifest.Arm)
-		}
+	switch {
+	case err != nil:
+		return err
+	case duels != nil:
+		return r.placeByDuels(g, duels, options.Detect)
+	case r.ByLabels():
+		r.LabelledBy = g.labelledBy()
 	}
-	return nil
+	return r.placeByMeans(g, options.Detect)
 }
 
-// place tests every pair and sorts the arms.
-func (r *Ranking) place(g *grid, detect float64) error {
-	order := make([]int, len(r.Arms))
+// sortedPlaces returns the numbers below n in an order that keeps equal ones in theirs.
+func sortedPlaces(n int, compare func(j, k int) int) []int {
+	order := make([]int, n)
 	for k := range order {
 		order[k] = k
 	}
-	slices.SortStableFunc(order, func(j, k int) int { return cmp.Compare(g.sign()*r.Arms[k].Mean.Point, g.sign()*r.Arms[j].Mean.Point) })
+	slices.SortStableFunc(order, compare)
+	return order
+}
+
+func (r *Ranking) placeByMeans(g *grid, detect float64) error {
+	order := sortedPlaces(len(r.Arms), func(j, k int) int { return cmp.Compare(g.sign()*r.Arms[k].Mean.Point, g.sign()*r.Arms[j].Mean.Point) })
 	arms, merits, totals := make([]Standing, len(order)), make([][]float64, len(order)), make([][]stats.Cluster, len(order))
 	for place, k := range order {
 		arms[place] = r.Arms[k]
@@ -211,15 +226,11 @@ func (r *Ranking) place(g *grid, detect float64) error {
 	}
 	for k := range r.Arms {
 		arm, standing := &r.Arms[k], ranking.Arms[k]
-		arm.Rank, arm.BestRank, arm.WorstRank, arm.FirstShare = k+1, standing.BestRank, standing.WorstRank, standing.FirstShare
-		if k == 0 {
-			continue
-		}
-		if arm.AgainstLeader = &r.Pairs[k-1]; arm.Mean.Point == r.Arms[k-1].Mean.Point {
+		arm.Rank, arm.BestRank, arm.WorstRank, arm.FirstShare = k+1, standing.BestRank, standing.WorstRank, &standing.FirstShare
+		if k > 0 && arm.Mean.Point == r.Arms[k-1].Mean.Point {
 			arm.Rank = r.Arms[k-1].Rank
 		}
 	}
-	r.Settled = r.Arms[0].WorstRank == 1
 	return nil
 }
 
@@ -246,7 +257,7 @@ func (r *Ranking) testPairs(scale stats.Scale, merits [][]float64, totals [][]st
 	gains := make([]stats.Cluster, r.Clusters)
 	for a := range r.Arms {
 		for b := a + 1; b < len(r.Arms); b++ {
-			pair := ArmPair{A: r.Arms[a].Name, B: r.Arms[b].Name}
+			pair := ArmPair{A: r.Arms[a].Name, B: r.Arms[b].Name, Basis: r.Basis}
 			for i, merit := range merits[b] {
 				countPair(&pair.Pairs, merit-merits[a][i])
 			}
@@ -261,10 +272,7 @@ func (r *Ranking) testPairs(scale stats.Scale, merits [][]float64, totals [][]st
 	}
 	tests, err := holm(trials)
 	for i, c := range tests {
-		if r.Pairs[i].Test = r.testOf(c); c.Verdict == stats.Inconclusive {
-			need := c.MoreNeeded(detect)
-			r.Pairs[i].MoreNeeded, r.Pairs[i].Detects = need.More, need.Difference
-		}
+		r.Pairs[i].settle(r.Subject, c, detect)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ type Comparison struct {
 	Verdict stats.Verdict `json:"verdict"`
 	// Cases counts the cases that both runs have.
 	Cases int `json:"cases"`
-	// Changed counts those whose reference or other columns were edited between the runs.
+	// Changed counts those whose tags or other columns were edited between the runs.
 	Changed  int      `json:"changed_cases"`
 	Criteria []Result `json:"criteria"`
 	Metrics  []Result `json:"metrics"`

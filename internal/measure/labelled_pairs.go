@@ -111,9 +111,11 @@ func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
 		h.Verdict, h.Size = verdict, h.Size+1
 		return h
 	}
+	inLane := make([]bool, len(d.Sides[0].Rows))
 	for i, lane := range d.Lanes {
 		for n, slot := range lane.Slots {
 			h := enter(i, slot.Rows)
+			inLane[slot.Rows[0]] = true
 			if n >= len(counted[i]) {
 				continue
 			}
@@ -126,9 +128,10 @@ func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
 			countPair(&h.Labels, pairVerdictOf(labels[0], labels[1]))
 		}
 	}
-	for u, framed := range d.framed {
-		if !framed {
-			enter(len(d.Lanes), d.units[u].rows)
+	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.
+	for _, u := range d.units {
+		if !inLane[u.rows[0]] {
+			enter(len(d.Lanes), u.rows)
 		}
 	}
 	for _, h := range strata {

@@ -78,7 +78,7 @@ func (t *Table) unused(c *CriterionColumn) bool {
 // A driver's cost is by the column, so the four words come as one. A number is
 // negative where it is not known: no call was seen, or one had no price.
 const selectRows = `
-	SELECT i.case_key, i.hash, i.group_key, r.slot, r.item, COALESCE(r.execution, 0), COALESCE(e.repeat, 0),
+	SELECT i.case_key, i.hash, i.group_key, i.answers_key, r.slot, r.item, COALESCE(r.execution, 0), COALESCE(e.repeat, 0),
 		i.split || ' ' || COALESCE(e.status, '') || ' ' || COALESCE(e.capture, '') || ' ' || i.tags,
 		COALESCE(e.latency_us, -1),
 		CASE WHEN e.unmetered = 0 AND (e.calls > 0 OR e.cost > 0) THEN e.cost ELSE -1 END,
@@ -151,7 +151,7 @@ func (l *rowLoader) read(rows iter.Seq2[store.Scanner, error]) error {
 		item                    evidence.ID
 		itemRow, execution, nth int64
 	)
-	into := []any{&row.Case, store.ScanID(&item), &row.Group, &row.Slot, &itemRow, &execution, &nth, &row.words}
+	into := []any{&row.Case, store.ScanID(&item), &row.Group, &row.Answers, &row.Slot, &itemRow, &execution, &nth, &row.words}
 	for i := range row.numbers {
 		into = append(into, &row.numbers[i])
 	}

@@ -35,6 +35,8 @@ type Row struct {
 	// Case, Item and Group are [evidence.ID.Key] values, which pair rows across
 	// runs and stores. Group is 0 for none.
 	Case, Item, Group int64
+	// Answers is equal for items with the same reference, grades and expectations.
+	Answers int64
 	// Slot tells a case's executions apart: the repeat, or a recorded row's key.
 	Slot int64
 	// ItemRow and ExecutionRow locate the text. ExecutionRow is 0 until it has run.

@@ -85,7 +85,7 @@ func (c comparisonPage) drawScope() {
 		c.Note(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.", cases, Count(onlyA), a, Count(onlyB), b)
 	}
 	if c.Changed > 0 {
-		c.Note(Caution, "The rows of %s were edited between the runs, so each arm may have been held to another reference. To judge both on today's rows: %s",
+		c.Note(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them. To judge both on today's rows: %s",
 			Plural(c.Changed, "case"), Command("judge", "--arm", c.A.Arm, "--arm", c.B.Arm))
 	}
 }
@@ -96,10 +96,6 @@ func (c comparisonPage) columns(subject string) []Column {
 		{Title: "difference"}, {Title: "verdict"},
 	}
 }
-
-// sampled reports whether a sample of labels corrects the difference, and the
-// rest of the result is the judge's.
-func sampled(r compare.Result) bool { return r.Judged != nil && r.LabelledPairs > 0 }
 
 func resultRow(r compare.Result) []Cell {
 	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
@@ -112,10 +108,14 @@ func (c comparisonPage) drawCriteria() {
 	table := Table{Columns: c.columns("criterion")}
 	var differences []stats.Estimate
 	for _, r := range c.Criteria {
-		if sampled(r) {
+		if r.Sampled() {
 			// The arms' rates are the judge's, so they go on the row of its difference.
 			row := resultRow(r)
-			table.Add(row[0], Cell{}, Cell{}, row[3], row[4])
+			var a, b Cell
+			if r.CorrectedA != nil {
+				a.Text, b.Text = level(r.Subject, *r.CorrectedA), level(r.Subject, *r.CorrectedB)
+			}
+			table.Add(row[0], a, b, row[3], row[4])
 			table.Add(Cell{"  as judged", Faint}, Cell{row[1].Text, Faint}, Cell{row[2].Text, Faint}, Cell{Difference(r.Subject, r.Judged.Difference), Faint}, Cell{})
 			differences = append(differences, r.Difference, r.Judged.Difference)
 			continue
@@ -178,6 +178,8 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 	case !r.Difference.Defined():
 		say(Caution, "No case has a value in both runs.")
 		return
+	case r.CorrectedA != nil:
+		say(Plain, "Corrected by each run's own labels from %s. Labelled pairs would give a narrower interval.", maker)
 	case r.ByLabels() && r.LabelledPairs > 0:
 		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
 	case r.Judged != nil:
@@ -201,6 +203,7 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
 	}
 	switch {
+	case r.CorrectedA != nil:
 	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
 		say(Plain, "The arms score the same on every case.")
 	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
@@ -223,7 +226,7 @@ func (c comparisonPage) drawSlices() {
 	for _, r := range c.deciding {
 		parts := slices.DeleteFunc(slices.Clone(r.Slices), func(part compare.Slice) bool { return part.Total() == r.Total() })
 		overall := r.Verdict
-		if sampled(r) {
+		if r.Sampled() {
 			overall = r.Judged.Verdict
 		}
 		slices.SortStableFunc(parts, func(x, y compare.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
@@ -239,7 +242,7 @@ func (c comparisonPage) drawSlices() {
 			continue
 		}
 		detail := "worst first; these decide nothing"
-		if sampled(r) {
+		if r.Sampled() {
 			detail = "as judged, " + detail
 		}
 		c.Heading(r.Name()+" by tag", detail)
@@ -263,7 +266,7 @@ func (c comparisonPage) drawFlipped() {
 		return
 	}
 	title := "Cases that flipped"
-	if slices.ContainsFunc(c.deciding, sampled) {
+	if slices.ContainsFunc(c.deciding, compare.Result.Sampled) {
 		title += ", as judged"
 	}
 	if r := c.focus(); len(table.Rows) == 1 && r.Wins+r.Losses > 0 {
@@ -295,7 +298,7 @@ func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
 		steps = append(steps, Step{commandOn(r.Subject, scope, "inspect", a, b), "read the cases"})
 	}
 	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
-		return (r.Basis == measure.AsJudged || r.Basis == measure.NoBasis) && r.Criterion != evidence.All
+		return (r.Basis == measure.AsJudged || r.Basis == measure.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
 	})
 	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
 		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})

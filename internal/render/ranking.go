@@ -20,11 +20,24 @@ func RankRange(s compare.Standing) string {
 	return fmt.Sprintf("%d–%d", s.BestRank, s.WorstRank)
 }
 
+// meanTitle heads the arms' means.
+func meanTitle(r *compare.Ranking) string {
+	if judgedMeans(r) {
+		return r.Name() + ", as judged"
+	}
+	return r.Name()
+}
+
+// judgedMeans reports whether labels place arms whose rates are still the judge's.
+func judgedMeans(r *compare.Ranking) bool {
+	return r.LabelledBy != "" && !compare.Subject{Basis: r.MeanBasis}.ByLabels()
+}
+
 // Leaderboard draws the arms in order, with their cost and speed. Scope holds the
 // flags that narrowed the cases, which the suggested commands repeat.
 func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
 	leadWithLeader(p, r)
-	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: r.Name(), Shrinks: !r.IsRate()}, {Title: "rank"}}}
+	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: meanTitle(r), Shrinks: !r.IsRate()}, {Title: "rank"}}}
 	bars := make([]Bar, len(r.Arms))
 	for k, s := range r.Arms {
 		table.Add(Cell{strconv.Itoa(s.Rank), Faint}, contenderCell(s), Cell{Text: levelWithLimits(r.Subject, s.Mean)}, Cell{Text: RankRange(s)})
@@ -40,7 +53,7 @@ func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
 
 // Family draws each arm against the leader, and which arms beat which.
 func Family(p *Page, r *compare.Ranking, scope []string) {
-	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))
+	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))-len(r.Unconfirmed())
 	if len(r.Arms) > 2 {
 		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
 	} else if leadWithLeader(p, r); len(r.Arms) == 1 {
@@ -53,7 +66,7 @@ func Family(p *Page, r *compare.Ranking, scope []string) {
 		table.Add(append(Cells(s.Name, Difference(r.Subject, pair.Difference), PValue(pair.PValue)), VerdictCell(pair.Verdict))...)
 		differences = append(differences, pair.Difference)
 	}
-	p.Heading("Against "+leader.Name, phrases(levelWithLimits(r.Subject, leader.Mean), rankingDetail(r)))
+	p.Heading("Against "+leader.Name, phrases(leaderLevel(r), rankingDetail(r)))
 	p.Plot(table, differencePlot(r.Subject, differences))
 	if len(r.Pairs) > 1 {
 		p.Note(Faint, "Intervals and p-values allow for all %s, because the leader was picked from the same cases.", Plural(len(r.Pairs), "pair"))
@@ -77,7 +90,11 @@ func drawAllPairs(p *Page, r *compare.Ranking) {
 		table.Add(append([]Cell{{strconv.Itoa(k + 1), Faint}, {Text: s.Name}}, row...)...)
 	}
 	for _, pair := range r.Pairs {
-		if a, b := places[pair.A], places[pair.B]; pair.Verdict == stats.Worse {
+		a, b := places[pair.A], places[pair.B]
+		if pair.Verdict == stats.Better {
+			a, b = b, a
+		}
+		if pair.Verdict != stats.Inconclusive {
 			table.Rows[a][b+2], table.Rows[b][a+2] = Cell{"+", Good}, Cell{"-", Bad}
 		}
 	}
@@ -91,19 +108,24 @@ func Stability(p *Page, r *compare.Ranking, scope []string) {
 	if r.Settled {
 		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, spoken(r.Subject))
 	} else {
-		p.Lead("The leader is not settled: %s is ahead on %s, but %s may be as good.", leader.Name, spoken(r.Subject), someNames(contenders(r)))
+		p.Lead("The leader is not settled: %s is ahead on %s, but %s.", leader.Name, spoken(r.Subject), doubt(r))
 	}
-	table := Table{Columns: []Column{armColumn, {Title: r.Name()}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more cases", Right: true}}}
+	table := Table{Columns: []Column{armColumn, {Title: meanTitle(r)}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more cases", Right: true}}}
 	for _, s := range r.Arms {
-		more := ""
+		first, more := "", ""
+		if s.FirstShare != nil {
+			first = wholePercent(*s.FirstShare)
+		}
 		if s.AgainstLeader != nil && s.AgainstLeader.MoreNeeded > 0 {
 			more = Count(s.AgainstLeader.MoreNeeded)
 		}
-		table.Add(append([]Cell{contenderCell(s)}, Cells(levelWithLimits(r.Subject, s.Mean), RankRange(s), wholePercent(s.FirstShare), more)...)...)
+		table.Add(append([]Cell{contenderCell(s)}, Cells(levelWithLimits(r.Subject, s.Mean), RankRange(s), first, more)...)...)
 	}
 	p.Heading("Stability", rankingDetail(r))
 	p.Table(table)
-	p.Note(Faint, "\"Came first\" is a share of resamples of these cases, not the chance of being best: of two equal arms, one often reaches 80%%.")
+	if leader.FirstShare != nil {
+		p.Note(Faint, "\"Came first\" is a share of resamples of these cases, not the chance of being best: of two equal arms, one often reaches 80%%.")
+	}
 	if !r.Settled && r.Arms[1].AgainstLeader.MoreNeeded > 0 {
 		p.Note(Faint, "\"More cases\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.", r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
 	}
@@ -114,11 +136,27 @@ func Stability(p *Page, r *compare.Ranking, scope []string) {
 // contenders names the arms that are not shown to be worse than the leader.
 func contenders(r *compare.Ranking) (names []string) {
 	for _, s := range r.Arms[1:] {
-		if s.AgainstLeader.Verdict == stats.Inconclusive {
+		if s.AgainstLeader.Verdict != stats.Worse {
 			names = append(names, s.Name)
 		}
 	}
 	return names
+}
+
+// doubt says why the leader is not settled.
+func doubt(r *compare.Ranking) string {
+	if names := contenders(r); names != nil {
+		return someNames(names) + " may be as good"
+	}
+	return "beats " + someNames(r.Unconfirmed()) + " only as judged"
+}
+
+// leaderLevel is empty where the leader's rate is not what placed it.
+func leaderLevel(r *compare.Ranking) string {
+	if judgedMeans(r) {
+		return ""
+	}
+	return levelWithLimits(r.Subject, r.Arms[0].Mean)
 }
 
 func someNames(names []string) string { return prose.Some(names, 3) }
@@ -132,7 +170,10 @@ func contenderCell(s compare.Standing) Cell {
 
 func leadWithLeader(p *Page, r *compare.Ranking) {
 	leader := r.Arms[0]
-	at := spoken(r.Subject) + " with " + levelWithLimits(r.Subject, leader.Mean)
+	at := spoken(r.Subject)
+	if level := leaderLevel(r); level != "" {
+		at += " with " + level
+	}
 	switch {
 	case len(r.Arms) == 1:
 		p.Lead("%s is the only arm to rank on %s.", leader.Name, at)
@@ -141,11 +182,14 @@ func leadWithLeader(p *Page, r *compare.Ranking) {
 	case r.Settled:
 		p.Lead("%s leads on %s, and beats every other arm.", leader.Name, at)
 	default:
-		p.Lead("%s leads on %s, but %s may be as good.", leader.Name, at, someNames(contenders(r)))
+		p.Lead("%s leads on %s, but %s.", leader.Name, at, doubt(r))
 	}
 }
 
 func rankingDetail(r *compare.Ranking) string {
+	if r.LabelledBy != "" && !r.ByLabels() {
+		return phrases(Plural(r.Cases, "case"), "partly by labels from "+measure.LabelsUsed{Source: r.LabelledBy}.Maker())
+	}
 	return phrases(Plural(r.Cases, "case"), footing(r.Subject, measure.LabelsUsed{Source: r.LabelledBy}))
 }
 
@@ -167,9 +211,16 @@ func levelPlot(s compare.Subject, bars []Bar) Plot {
 func remarkOnRanking(p *Page, r *compare.Ranking) {
 	for _, s := range r.Arms {
 		warnOfSides(p, s.Side)
-		if c := s.Corrected; c != nil && (c.Verdict == stats.Better || c.Verdict == stats.Inconclusive && s.AgainstLeader.Verdict == stats.Worse) {
-			p.Note(Caution, "Labels do not bear the judge out: corrected, %s against %s is %s, %s.", s.Name, r.Arms[0].Name, c.Verdict, DifferenceInWords(r.Subject, c.Difference))
-		}
+	}
+	if judgedMeans(r) {
+		p.Note(Plain, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+	}
+	switch names := r.Unconfirmed(); {
+	case r.CorrectedParts != nil:
+		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with --measure %s.", List(r.CorrectedParts), r.CorrectedParts[0])
+	case names != nil:
+		p.Note(Caution, "No labels bear out the lead over %s. To draw some: %s", someNames(names),
+			Command("labels", "draw", "--arm", r.Arms[0].Name, "--versus", names[0], "--criterion", r.Criterion, "--out", "pairs.csv"))
 	}
 	for _, side := range r.Unranked {
 		p.Note(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name())

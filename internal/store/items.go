@@ -19,6 +19,7 @@ type NewItem struct {
 	ID, CaseID  evidence.ID
 	group       evidence.ID
 	nameKey     int64
+	answersKey  int64
 	split       evidence.Split
 	tags        string
 	body        []byte
@@ -30,6 +31,7 @@ func EncodeItem(item evidence.Item) NewItem {
 	encoded := NewItem{
 		group:       evidence.GroupID(item.Group),
 		nameKey:     NameKey(item.Name),
+		answersKey:  answersKey(item),
 		attachments: append(attachmentsOf(item.Case.History), item.Case.Attachments...),
 	}
 	encoded.body, encoded.ID, encoded.CaseID = item.Encode()
@@ -51,6 +53,17 @@ func NameKey(name string) int64 {
 	return evidence.Hash("name", name).Key()
 }
 
+// answersKey shows, without any text, whether two items hold an output to the same standard.
+func answersKey(item evidence.Item) int64 {
+	if len(item.Relevant)+len(item.Expect) > 0 {
+		return evidence.Hash("answers", []any{item.Reference, item.Relevant, item.Expect}).Key()
+	}
+	if item.Reference.IsZero() {
+		return 0
+	}
+	return evidence.HashBytes(item.Reference.JSON()).Key()
+}
+
 var (
 	internCase = Intern{
 		Insert: `INSERT INTO cases (hash, split) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
@@ -58,8 +71,8 @@ var (
 		Keys:   1,
 	}
 	internItem = Intern{
-		Insert: `INSERT INTO items (case_id, hash, case_key, group_key, name_key, tags, split)
-			VALUES ($1, $2, $3, $4, $5, $6, (SELECT split FROM cases WHERE id = $1))
+		Insert: `INSERT INTO items (case_id, hash, case_key, group_key, name_key, answers_key, tags, split)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT split FROM cases WHERE id = $1))
 			ON CONFLICT DO NOTHING RETURNING id`,
 		Find: `SELECT id FROM items WHERE case_id = $1 AND hash = $2`,
 		Keys: 2,
@@ -72,7 +85,7 @@ func (tx *Tx) PutItem(item NewItem) (ref ItemRef, err error) {
 		return ref, err
 	}
 	var added bool
-	ref.Item, added, err = tx.Intern(internItem, ref.Case, item.ID[:], item.CaseID.Key(), item.group.Key(), item.nameKey, item.tags)
+	ref.Item, added, err = tx.Intern(internItem, ref.Case, item.ID[:], item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags)
 	if err != nil || !added {
 		return ref, err
 	}

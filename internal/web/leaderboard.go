@@ -43,6 +43,7 @@ func loadLeaderboard(r *request) (view, error) {
 	if err != nil || len(latest) == 0 {
 		return v, err
 	}
+	latest, _ = measure.OfArms(latest, r.project.Arms.Names())
 	groups := byEvaluation(latest)
 	var evaluations []string
 	for _, group := range groups {
@@ -63,8 +64,8 @@ func loadLeaderboard(r *request) (view, error) {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
 	v.Data, v.Command = p, render.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
-	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, func(_ context.Context, tables []*measure.Table) (compare.Ranking, error) {
-		ranking, err := compare.Rank(decide.Directed(goal, tables), compare.Measure{Name: chosen}, compare.Options{})
+	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
+		ranking, err := compare.Rank(decide.Directed(goal, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store)})
 		return ranking, invalid(err)
 	})
 	if err == nil {

@@ -9,7 +9,7 @@ CREATE TABLE cases (
     split    TEXT NOT NULL
 );
 
--- The keys are evidence.ID.Key of the case, group and name; 0 means none.
+-- The keys are evidence.ID.Key of the case, group, name and right answers; 0 means none.
 CREATE TABLE items (
     id        {row_id},
     case_id   BIGINT NOT NULL,
@@ -17,6 +17,7 @@ CREATE TABLE items (
     case_key  BIGINT NOT NULL,
     group_key BIGINT NOT NULL,
     name_key  BIGINT NOT NULL,
+    answers_key BIGINT NOT NULL,
     split     TEXT NOT NULL,
     tags      TEXT NOT NULL,
     UNIQUE (case_id, hash)

@@ -1,0 +1,198 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/stats"
+)
+
+// duel is one pair of a ranking's arms, tested as [Pair] would test it.
+type duel struct {
+	a, b int
+	*pairing
+	test stats.Comparison
+}
+
+func (d *duel) byLabels() bool { return Subject{Basis: d.basis}.ByLabels() }
+
+// mayBeCorrected reports, without lining anything up, whether labels could decide
+// any pair of the tables on a criterion.
+func mayBeCorrected(tables []*measure.Table, criterion string, options Options) (bool, error) {
+	sampled := 0
+	for _, t := range tables {
+		if t.Criterion(criterion).Sample != nil {
+			sampled++
+		}
+	}
+	for a := 0; sampled < 2 && options.DrawnFor != nil && a < len(tables); a++ {
+		for _, other := range tables[a+1:] {
+			if drawn, err := options.DrawnFor(tables[a], other); err != nil || drawn[criterion] != nil {
+				return true, err
+			}
+		}
+	}
+	return sampled >= 2, nil
+}
+
+// duelsOf tests every pair of tables as one family. It is nil if labels decide none.
+func duelsOf(tables []*measure.Table, m Measure, options Options) (duels []*duel, _ error) {
+	if possible, err := mayBeCorrected(tables, m.Name, options); err != nil || !possible {
+		return nil, err
+	}
+	var trials []trial
+	for a := range tables {
+		for b := a + 1; b < len(tables); b++ {
+			p, err := newPairing(newLayout([]*measure.Table{tables[a], tables[b]}), m, options)
+			if err != nil {
+				return nil, err
+			}
+			duels, trials = append(duels, &duel{a: a, b: b, pairing: p}), append(trials, p.decider)
+		}
+	}
+	if !slices.ContainsFunc(duels, (*duel).byLabels) {
+		return nil, nil
+	}
+	tests, err := holm(trials)
+	for i, test := range tests {
+		duels[i].test = test
+	}
+	return duels, err
+}
+
+// correctedParts names the criteria within a combination that labels correct for some pair.
+func correctedParts(tables []*measure.Table, parts []string, options Options) (names []string, _ error) {
+	for _, part := range parts {
+		duels, err := duelsOf(tables, Measure{Name: part}, options)
+		if err != nil {
+			return nil, err
+		}
+		if duels != nil {
+			names = append(names, part)
+		}
+	}
+	return names, nil
+}
+
+// enterByLabelsAlone is [Ranking.enter] for a criterion that has no judge and only
+// a sample of labels. An arm with too few of them has no value.
+func (r *Ranking) enterByLabelsAlone(tables []*measure.Table, sides []Side) (*grid, error) {
+	var ranked []*measure.Table
+	for k, t := range tables {
+		if own := t.Calibration(t.Criterion(r.Criterion)); own.Enough() {
+			ranked, r.Arms = append(ranked, t), append(r.Arms, Standing{Side: sides[k], Index: k, Axes: AxesOf(t)})
+		} else {
+			r.Unranked = append(r.Unranked, sides[k])
+		}
+	}
+	var rates []stats.Estimate
+	var err error
+	g := newLayout(tables).read(r.Subject)
+	if ranked != nil {
+		g = newLayout(ranked).read(r.Subject)
+		rates, err = ownRates(g.common(), r.Criterion)
+	}
+	if err == nil && rates == nil {
+		err = fmt.Errorf("%w: %s has no judge, and an arm needs %d labels on the cases that all of them ran: draw more with assay labels draw",
+			stats.ErrNoData, r.Criterion, stats.MinLabels)
+	}
+	for k, rate := range rates {
+		r.Arms[k].Mean = rate
+	}
+	r.countCommon(g)
+	return g, err
+}
+
+// countCommon counts the cases of a corrected ranking, in which an UNKNOWN verdict
+// leaves no case out.
+func (r *Ranking) countCommon(g *grid) {
+	r.Cases, r.LeftOut = 0, 0
+	r.Clusters = len(g.sum(func(i int) (float64, bool) {
+		switch {
+		case !g.applies(i):
+			return 0, false
+		case !g.inAll(i):
+			r.LeftOut++
+			return 0, false
+		}
+		r.Cases++
+		return 0, true
+	}))
+}
+
+// placeByDuels sorts the arms by how few beat them, and then by their mean lead
+// over the others. For two arms that is the sign of their comparison.
+func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
+	rates, err := ownRates(g.common(), r.Criterion)
+	if err != nil {
+		return err
+	}
+	r.countCommon(g)
+	leads := make([]float64, len(r.Arms))
+	for k := range r.Arms {
+		if r.Arms[k].BestRank, r.Arms[k].WorstRank = 1, len(r.Arms); rates != nil {
+			r.Arms[k].Mean = rates[k]
+		}
+	}
+	for _, d := range duels {
+		winner, loser := d.b, d.a
+		if d.test.Verdict == stats.Worse {
+			winner, loser = d.a, d.b
+		}
+		if d.test.Verdict != stats.Inconclusive {
+			r.Arms[winner].WorstRank--
+			r.Arms[loser].BestRank++
+		}
+		if gain := d.test.Difference; gain.Defined() {
+			leads[d.b], leads[d.a] = leads[d.b]+gain.Point, leads[d.a]-gain.Point
+		}
+		if d.byLabels() {
+			r.LabelledBy = leastTrusted(r.LabelledBy, d.source)
+		}
+	}
+	if r.Basis != measure.LabelsAlone && rates != nil {
+		r.MeanBasis = measure.OwnLabels
+	}
+	if r.Basis != measure.LabelsAlone && !slices.ContainsFunc(duels, func(d *duel) bool { return !d.byLabels() }) {
+		r.Basis = measure.OwnLabels
+	}
+	ahead := func(j, k int) int {
+		return cmp.Or(cmp.Compare(r.Arms[j].BestRank, r.Arms[k].BestRank), cmp.Compare(leads[k], leads[j]))
+	}
+	order := sortedPlaces(len(r.Arms), ahead)
+	arms := make([]Standing, len(order))
+	for place, k := range order {
+		arms[place] = r.Arms[k]
+		if arms[place].Rank = place + 1; place > 0 && ahead(order[place-1], k) == 0 {
+			arms[place].Rank = arms[place-1].Rank
+		}
+		for _, other := range order[place+1:] {
+			d := duels[slices.IndexFunc(duels, func(d *duel) bool { return d.a == min(k, other) && d.b == max(k, other) })]
+			r.Pairs = append(r.Pairs, d.seenFrom(k, r.Arms[k].Name, r.Arms[other].Name, detect))
+		}
+	}
+	r.Arms = arms
+	return nil
+}
+
+// seenFrom states the duel with one of its arms as A.
+func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
+	var counted Result
+	d.count(&counted)
+	test, pairs := d.test, counted.Pairs
+	if arm != d.a {
+		test.Difference, pairs.Wins, pairs.Losses = negated(test.Difference), pairs.Losses, pairs.Wins
+		switch test.Verdict {
+		case stats.Better:
+			test.Verdict = stats.Worse
+		case stats.Worse:
+			test.Verdict = stats.Better
+		case stats.Inconclusive:
+		}
+	}
+	pair := ArmPair{A: a, B: b, Basis: d.basis, Pairs: pairs}
+	pair.settle(d.Subject, test, detect)
+	return pair
+}

@@ -65,7 +65,7 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 		flags.StringVar(&options.Reference, "reference", "", "score against this label set, beside the usual runs")
 	}
 	flags.BoolVar(&options.Resume, "resume", false, "continue unversioned work that was cut short")
-	flags.BoolVar(&dryRun, "dry-run", false, "count the calls and their cost, and make none")
+	addDryRunFlag(cmd, &dryRun)
 	flags.IntVar(&options.Concurrency, "concurrency", 0, "calls at a time (default: run.concurrency)")
 	flags.Float64Var(&options.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
 	team := addTeamFlags(cmd)
@@ -85,6 +85,24 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 		})
 	}
 	return cmd
+}
+
+func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "count the calls and their cost, and make none")
+}
+
+// forecastEach prints what some work on stored runs would cost.
+func (a *app) forecastEach(ctx context.Context, options runner.Options, runs []store.Run, of func(*runner.Runner, store.Run) (runner.RunForecast, error)) error {
+	return a.withRunner(ctx, options, func(r *runner.Runner) (err error) {
+		each := make([]runner.RunForecast, len(runs))
+		for i, run := range runs {
+			if each[i], err = of(r, run); err != nil {
+				return err
+			}
+		}
+		total := r.Total(each)
+		return a.printPage(total, func(p *render.Page) { render.Forecast(p, total) })
+	})
 }
 
 func (a *app) withRunner(ctx context.Context, options runner.Options, use func(*runner.Runner) error) error {

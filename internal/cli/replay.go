@@ -5,16 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 func (a *app) replayCommand() *cobra.Command {
 	var chosen runChoice
 	var against string
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "replay [ARM]...",
 		Short: "Drive the application through a run's recorded turns, and count the steps that differ",
@@ -30,18 +33,24 @@ Exits 1 if a step differs, and 2 if a trace could not be replayed.`,
 	flags.StringVar(&chosen.evaluation, "evaluation", "", "only runs of this evaluation")
 	flags.StringVar(&against, "against", "", "drive this arm, and not the one that made the run")
 	options := addCallFlags(cmd)
+	addDryRunFlag(cmd, &dryRun)
 	a.addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		_, runs, err := a.chosenRuns(cmd.Context(), &chosen, args)
 		if err != nil {
 			return err
 		}
+		if against == "" && len(runs) > 1 {
+			runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.Manifest.Recorded })
+		}
+		if dryRun {
+			return a.forecastEach(cmd.Context(), *options, runs, func(r *runner.Runner, run store.Run) (runner.RunForecast, error) {
+				return r.ForecastReplay(cmd.Context(), run, cmp.Or(against, run.Manifest.Arm))
+			})
+		}
 		var replays []runner.Replay
 		err = a.withProgress(cmd.Context(), *options, func(ctx context.Context, r *runner.Runner) error {
 			for _, run := range runs {
-				if run.Manifest.Recorded && against == "" && len(runs) > 1 {
-					continue
-				}
 				replay, err := r.Replay(ctx, run, cmp.Or(against, run.Manifest.Arm))
 				if err != nil {
 					return fmt.Errorf("replaying run %s: %w", run.Name, err)

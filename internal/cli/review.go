@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -49,6 +50,7 @@ type reviewResult struct {
 func (a *app) reviewCommand() *cobra.Command {
 	var chosen reviewChoice
 	var model string
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "review [ARM]...",
 		Short: "Review whole cases as PASS, FAIL or NOT JUDGEABLE, yourself or by a model",
@@ -65,13 +67,26 @@ By itself this command sums up the reviews. With --model, that model first revie
 	chosen.addFlags(cmd, "the first")
 	cmd.Flags().StringVar(&model, "model", "", "have this model review every trace")
 	options := addCallFlags(cmd)
+	addDryRunFlag(cmd, &dryRun)
 	cmd.AddCommand(a.reviewNextCommand(), a.reviewAddCommand(), a.reviewListCommand())
 	for _, each := range append([]*cobra.Command{cmd}, cmd.Commands()...) {
 		a.addJSONFlag(each)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
+		if dryRun && model == "" {
+			return usageError(cmd, errors.New("--dry-run needs --model, without which nothing is called"))
+		}
 		on, err := a.reviewing(ctx, &chosen, args)
+		if err == nil && dryRun {
+			return a.forecastEach(ctx, *options, on.runs, func(r *runner.Runner, run store.Run) (runner.RunForecast, error) {
+				reviewer, err := review.NewModel(r, on.store, model, on.basis)
+				if err != nil {
+					return runner.RunForecast{}, err
+				}
+				return reviewer.Forecast(ctx, run, chosen.filter)
+			})
+		}
 		var result reviewResult
 		if err == nil && model != "" {
 			err = a.withProgress(ctx, *options, func(ctx context.Context, r *runner.Runner) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/queue"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -46,6 +47,15 @@ func (a *app) runsCommand() *cobra.Command {
 			}
 			if result.Runs, err = measure.DescribeRuns(ctx, st, runs); err != nil {
 				return err
+			}
+			queued, err := queue.Queued(ctx, st)
+			if err != nil {
+				return err
+			}
+			for i, run := range result.Runs {
+				if !run.Complete && slices.Contains(queued, run.ID) {
+					result.Runs[i].State = measure.Queued
+				}
 			}
 			return a.printPage(result, func(page *render.Page) { render.Runs(page, result.Runs, total) })
 		},

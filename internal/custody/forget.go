@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/archive"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/queue"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -47,6 +50,7 @@ var erasures = []erasure{
 	{"attachments", `DELETE FROM attachments WHERE digest NOT IN (SELECT digest FROM attachment_uses)`},
 	{"run_errors", `DELETE FROM run_errors WHERE case_id IN ` + gone},
 	{"label_notes", `DELETE FROM label_notes WHERE case_key IN (SELECT case_key FROM tombstones)`},
+	{"examples", `DELETE FROM examples WHERE case_key IN (SELECT case_key FROM tombstones)`},
 	{"review_texts", `DELETE FROM review_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
 	{"memo_texts", `DELETE FROM memo_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
 	// Suggestions, and a chat model's replies, draw on many cases' notes.
@@ -54,7 +58,7 @@ var erasures = []erasure{
 	{"suggestion_cache", `DELETE FROM suggestion_cache WHERE case_hash IS NULL OR case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
 }
 
-// Forget deletes the content of some cases from the store and from saved labels,
+// Forget deletes the content of some cases from the store, saved labels and imports,
 // and leaves tombstones, which keep them out of every later import. Outcomes,
 // timings and digests stay. Given again, it finishes what a crash left undone.
 func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Case, reason string) (*Forgotten, error) {
@@ -89,10 +93,20 @@ func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Ca
 	f := Preview(p, cases)
 	f.Deleted = true
 	f.Rewritten, err = forgetSaved(ctx, p.Dir, st)
-	if err = errors.Join(err, st.Purge(ctx, tables)); err != nil {
+	imports, importsErr := forgetImported(ctx, p.Dir, st)
+	f.Rewritten = append(f.Rewritten, imports...)
+	if err = errors.Join(err, importsErr, queue.ForgetMessages(ctx, st), st.Purge(ctx, tables)); err != nil {
 		return nil, fmt.Errorf("the cases are out of use, but their text may remain on disk until this command succeeds: %w", err)
 	}
 	return f, nil
+}
+
+func forgetImported(ctx context.Context, dir string, st *store.Store) (changed []string, err error) {
+	forgotten, err := st.Forgotten(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return archive.Forget(dir, slices.Collect(maps.Keys(forgotten)))
 }
 
 // Preview describes what [Forget] would delete.
@@ -113,6 +127,9 @@ func Preview(p *project.Project, cases []Case) *Forgotten {
 	for _, pattern := range []string{"data/regressions/*", "data/failure-modes/*.prompt.txt"} {
 		copies, _ := fs.Glob(os.DirFS(p.Dir), pattern) // it fails only for a bad pattern
 		f.Sources = append(f.Sources, copies...)
+	}
+	for _, arm := range p.Arms {
+		f.Sources = slices.DeleteFunc(f.Sources, func(path string) bool { return path == archive.Path(arm.Name) })
 	}
 	f.Sources = slices.Compact(slices.Sorted(slices.Values(f.Sources)))
 	return f

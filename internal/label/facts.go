@@ -17,6 +17,7 @@ var builtinKinds = []Kind{
 	{"label", labelFacts, reads(putSavedLabel)},
 	{"note", noteFacts, reads(putSavedNote)},
 	{"text", textFacts, nil},
+	{"example", exampleFacts, reads(putSavedExample)},
 	{"frame", bodies[measure.Frame](`SELECT body FROM frames ORDER BY id`), reads(measure.PutFrame)},
 	{"draw", bodies[measure.Draw](`SELECT body FROM draws ORDER BY frame, stratum, place`), reads(measure.PutDraw)},
 	{"calibration", bodies[measure.SavedCalibration](`SELECT body FROM calibrations ORDER BY id`), reads(measure.PutCalibration)},

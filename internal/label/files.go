@@ -55,6 +55,8 @@ type Saved struct {
 	Files []string `json:"files"`
 	// Added counts the new lines by kind.
 	Added map[string]int `json:"added"`
+	// UnsavedExamples counts the examples of judges that were left out for their text.
+	UnsavedExamples int `json:"unsaved_examples"`
 }
 
 // Save appends to the project's files what they lack: labels, samples and
@@ -72,6 +74,13 @@ func Save(ctx context.Context, st *store.Store, dir string, withText bool, more 
 	}
 	if err := recordCalibrations(ctx, st); err != nil {
 		return saved, err
+	}
+	if !withText {
+		examples, err := unsavedExamples(ctx, st)
+		if err != nil {
+			return saved, err
+		}
+		saved.UnsavedExamples = len(examples)
 	}
 	known := map[string]bool{}
 	for _, content := range files {

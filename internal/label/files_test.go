@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 func (w *workbench) save(withText bool) (files map[string]string) {
@@ -105,6 +106,26 @@ func TestDamagedFilesAreRefusedByLine(t *testing.T) {
 		w.write(label.Folder+"/ana.jsonl", content)
 		if err := label.Load(t.Context(), w.store, w.dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestAJudgeWithExamplesIsTheSameInAFreshCheckout(t *testing.T) {
+	withExamples := strings.Replace(config, "judge: first", "judge: {model: m, examples: 4}", 1) +
+		"models: {m: {provider: fake, script: [{verdict: PASS}]}}\n"
+	w := newWorkbench(t)
+	w.label(w.eval("alpha", 200, usual), 80)
+	w.write("assay.yaml", withExamples)
+	want := w.run("alpha").Manifest.Criteria[0]
+	if saved, err := label.Save(t.Context(), w.store, w.dir, false); err != nil || saved.UnsavedExamples != 4 {
+		t.Errorf("without text: %+v, %v", saved, err)
+	}
+	fresh := checkout(t, w.save(true))
+	fresh.write("assay.yaml", withExamples)
+	must(t, label.Load(t.Context(), w.store, w.dir))
+	for name, run := range map[string]store.Run{"fresh": fresh.eval("alpha", 10, usual), "first": w.run("alpha")} {
+		if got := run.Manifest.Criteria[0]; got.JudgeID != want.JudgeID || len(got.Examples) != 4 {
+			t.Errorf("the %s checkout has the examples %v, want %v", name, got.Examples, want.Examples)
 		}
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
+// Queued is shown as the state of an open run that workers are to finish.
+const Queued store.RunState = "queued"
+
 // RunSummary describes a run without reading its results.
 type RunSummary struct {
 	ID          string         `json:"id"`

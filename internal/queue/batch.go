@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // Batch is the work of one command. Its ID also names its River queue.
@@ -137,6 +138,48 @@ func scanBatch(row pgx.CollectableRow) (b Batch, err error) {
 // stored. The first cause given stands.
 func (q *Queue) Stop(ctx context.Context, b Batch, cause error) error {
 	return q.exec(ctx, `UPDATE live_batches SET stop = $2 WHERE id = $1 AND stop = '' AND NOT finished`, b.ID, storable(cause))
+}
+
+// used reports whether a store has ever had distributed work.
+func used(ctx context.Context, st *store.Store) (used bool, err error) {
+	if st.Server() != nil {
+		err = st.Get(ctx, `SELECT to_regclass('live_batches') IS NOT NULL`).Scan(&used)
+	}
+	return used, err
+}
+
+// Queued names the runs that are with workers, or waiting for one.
+func Queued(ctx context.Context, st *store.Store) (runs []string, _ error) {
+	if used, err := used(ctx, st); !used {
+		return nil, err
+	}
+	batches, err := store.Collect(st.Query(ctx, `SELECT plan::text FROM live_batches WHERE NOT finished`), func(row store.Scanner) (b Batch, err error) {
+		var plan string
+		if err = row.Scan(&plan); err == nil {
+			err = json.Unmarshal([]byte(plan), &b)
+		}
+		return b, err
+	})
+	for _, b := range batches {
+		for _, run := range b.Runs {
+			runs = append(runs, run.Name)
+		}
+	}
+	return runs, err
+}
+
+// ForgetMessages deletes why batches were stopped, since an error may quote a case.
+func ForgetMessages(ctx context.Context, st *store.Store) error {
+	if used, err := used(ctx, st); !used {
+		return err
+	}
+	err := st.Write(func(tx *store.Tx) error {
+		return tx.Exec(`UPDATE live_batches SET stop = 'the reason was deleted by assay forget' WHERE stop NOT IN ('', $1)`, storable(context.Canceled))
+	})
+	if err != nil {
+		return err
+	}
+	return st.Purge(ctx, []string{"live_batches"})
 }
 
 // storable returns an error's message with no secret, as PostgreSQL can hold it.

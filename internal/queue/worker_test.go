@@ -19,6 +19,9 @@ func TestWorkGoesOnWithNobodyAttached(t *testing.T) {
 	c := newCheckout(t, model.config("api_key_env: WORKERS_KEY"), 30)
 	c.run(0, "eval", "--distributed", "--detach") // with no key here
 	c.run(2, "eval").await("assay eval --attach")
+	if listed := c.run(0, "runs").stdout.String(); !strings.Contains(listed, "queued") {
+		t.Errorf("the runs are %s", listed)
+	}
 
 	remote := c.clone("", "")
 	remote.env = []string{"WORKERS_KEY=sk-only-on-the-worker"}
@@ -130,6 +133,11 @@ func TestOneWorkersFatalErrorStopsAll(t *testing.T) {
 	c.worker("--concurrency", "4")
 	c.run(2, "eval", "--distributed").await("the key was refused")
 	model.wantCalls(t, 10, 200)
+
+	c.run(0, "forget", "--dataset", "cases", "--yes", "--reason", "the customer asked")
+	if said := c.run(2, "eval", "--attach").stderr(); strings.Contains(said, "the key was refused") || !strings.Contains(said, "deleted by assay forget") {
+		t.Errorf("after forgetting, attaching says %s", said)
+	}
 }
 
 func TestTheCapCoversAllWorkers(t *testing.T) {

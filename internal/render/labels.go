@@ -51,16 +51,24 @@ func SheetRead(p *Page, r label.Returned, by label.Labeller) {
 
 // LabelsSaved says what was written for git.
 func LabelsSaved(p *Page, saved label.Saved) {
-	if len(saved.Files) == 0 {
-		p.Lead("Nothing new to save in %s.", label.Folder)
-		return
-	}
 	var added []string
 	for _, kind := range slices.Sorted(maps.Keys(saved.Added)) {
 		added = append(added, Plural(saved.Added[kind], kind))
 	}
-	p.Lead("Saved %s in %s.", List(added), List(saved.Files))
-	p.Next(Step{"git add " + label.Folder, "every checkout then reads them"})
+	var steps []Step
+	if len(saved.Files) == 0 {
+		p.Lead("Nothing new to save in %s.", label.Folder)
+	} else {
+		p.Lead("Saved %s in %s.", List(added), List(saved.Files))
+		steps = append(steps, Step{"git add " + label.Folder, "every checkout then reads them"})
+	}
+	if saved.UnsavedExamples > 0 {
+		p.Note(Caution, "A judge's %s went unsaved, being text. Without them another checkout has another judge, which can borrow nothing.", Plural(saved.UnsavedExamples, "example"))
+		steps = slices.Insert(steps, 0, Step{Command("labels", "save", "--with-text"), "save the examples too"})
+	}
+	if steps != nil {
+		p.Next(steps...)
+	}
 }
 
 // LabellerAgreement shows how well labellers agree.

@@ -34,7 +34,7 @@ func Runs(p *Page, runs []measure.RunSummary, total int) {
 		if several {
 			row[2].Text = run.Evaluation
 		}
-		if !run.Complete {
+		if !run.Complete && run.State != measure.Queued {
 			row[6].Tone = Bad
 		}
 		table.Add(row...)

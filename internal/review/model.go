@@ -46,22 +46,16 @@ const batch = 256
 // Review reviews every execution of a run that passes the filter. What was done
 // before an error is stored, and is not paid for again.
 func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter) (rejected []Rejection, err error) {
-	t, err := measure.Load(ctx, m.store, run, filter, "review")
+	subjects, err := m.subjects(ctx, run, filter)
 	if err != nil {
 		return nil, err
-	}
-	var subjects []runner.Subject
-	for i, row := range t.Rows {
-		if row.ExecutionRow != 0 && (i == 0 || t.Rows[i-1].ExecutionRow != row.ExecutionRow) {
-			subjects = append(subjects, runner.Subject{Execution: row.ExecutionRow, Item: row.ItemRow})
-		}
 	}
 	for some := range slices.Chunk(subjects, batch) {
 		traces, some, err := readTraces(ctx, m.store, some)
 		if err != nil {
 			return rejected, err
 		}
-		opinions, err := m.runner.Opinions(ctx, run, m.adapter, evidence.Criterion{Name: m.basis.Name, Guidance: m.basis.Text}, some)
+		opinions, err := m.runner.Opinions(ctx, run, m.adapter, m.question(), some)
 		if err != nil {
 			return rejected, err
 		}
@@ -81,6 +75,32 @@ func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter
 		}
 	}
 	return rejected, nil
+}
+
+// Forecast estimates what [Model.Review] would pay for.
+func (m *Model) Forecast(ctx context.Context, run store.Run, filter measure.Filter) (runner.RunForecast, error) {
+	subjects, err := m.subjects(ctx, run, filter)
+	if err != nil {
+		return runner.RunForecast{}, err
+	}
+	return m.runner.ForecastOpinions(ctx, run, m.adapter, m.question(), subjects)
+}
+
+func (m *Model) question() evidence.Criterion {
+	return evidence.Criterion{Name: m.basis.Name, Guidance: m.basis.Text}
+}
+
+func (m *Model) subjects(ctx context.Context, run store.Run, filter measure.Filter) (subjects []runner.Subject, _ error) {
+	t, err := measure.Load(ctx, m.store, run, filter, "review")
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range t.Rows {
+		if row.ExecutionRow != 0 && (i == 0 || t.Rows[i-1].ExecutionRow != row.ExecutionRow) {
+			subjects = append(subjects, runner.Subject{Execution: row.ExecutionRow, Item: row.ItemRow})
+		}
+	}
+	return subjects, nil
 }
 
 // readTraces leaves out the subjects whose evidence was deleted.

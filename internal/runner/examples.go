@@ -5,14 +5,16 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // examples returns up to n labelled traces of the train split for a judge's
-// prompt, passes and fails in turn. It takes the earliest labels, so that
-// labelling more does not change the judge.
+// prompt, passes and fails in turn. It takes those of the saved files and then the
+// earliest labels, so that neither labelling more nor a fresh checkout changes the judge.
 func (r *Runner) examples(ctx context.Context, criterion evidence.Criterion, n int) ([]judge.Example, error) {
 	passes, err := r.labelled(ctx, criterion.ID(), evidence.Pass, n)
 	if err != nil {
@@ -39,16 +41,20 @@ func (r *Runner) examples(ctx context.Context, criterion evidence.Criterion, n i
 // labelled returns train traces whose latest label has the given outcome.
 func (r *Runner) labelled(ctx context.Context, criterion evidence.ID, outcome evidence.Outcome, n int) (examples []judge.Example, err error) {
 	for row, err := range r.store.Query(ctx, `
-		SELECT l.hash, l.execution, l.item FROM labels l JOIN items i ON i.id = l.item
-		WHERE l.criterion = $1 AND l.outcome = $2 AND i.split = 'train'
-			AND l.id = (SELECT MAX(m.id) FROM labels m WHERE m.hash = l.hash)
-		ORDER BY l.id LIMIT $3`, criterion[:], int64(outcome), n) {
+		SELECT l.hash, COALESCE(l.execution, 0), COALESCE(l.item, 0), x.body FROM labels l
+		LEFT JOIN items i ON i.id = l.item LEFT JOIN examples x ON x.hash = l.hash
+		WHERE l.criterion = $1 AND l.outcome = $2 AND (i.split = 'train' OR x.id IS NOT NULL)
+			AND l.id = (SELECT m.id FROM labels m WHERE m.hash = l.hash ORDER BY m.created_ms DESC, m.id DESC LIMIT 1)
+		ORDER BY x.id IS NULL, x.place, x.hash, l.id LIMIT $3`, criterion[:], int64(outcome), n) {
 		example := judge.Example{Outcome: outcome}
 		var execution, item store.Row
+		var saved []byte
 		if err == nil {
-			err = row.Scan(store.ScanID(&example.ID), &execution, &item)
+			err = row.Scan(store.ScanID(&example.ID), &execution, &item, &saved)
 		}
-		if err == nil {
+		if err == nil && saved != nil {
+			err = json.Unmarshal(saved, &example.View)
+		} else if err == nil {
 			example.View, err = r.store.View(ctx, execution, item)
 		}
 		if errors.Is(err, store.ErrForgotten) {

@@ -2,11 +2,13 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // Forecast is what an evaluation would do and cost.
@@ -43,8 +45,7 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 	if err != nil {
 		return Forecast{}, err
 	}
-	forecast := Forecast{CapUSD: r.ledger.Limit().USD()}
-	var total evidence.Usage
+	var runs []RunForecast
 	for _, job := range jobs {
 		run := RunForecast{Arm: job.Run.Manifest.Arm, Evaluation: job.Run.Manifest.Evaluation}
 		for _, source := range job.sources() {
@@ -57,11 +58,64 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 				}
 			}
 		}
-		forecast.Runs = append(forecast.Runs, run)
+		runs = append(runs, run)
+	}
+	return r.Total(runs), nil
+}
+
+// Total adds up the forecasts of some runs.
+func (r *Runner) Total(runs []RunForecast) Forecast {
+	var total evidence.Usage
+	for _, run := range runs {
 		total = total.Plus(run.Target).Plus(run.Participants).Plus(run.Judges)
 	}
-	forecast.Calls, forecast.UnmeteredCalls, forecast.CostUSD = total.Calls, total.Unmetered, total.Cost.USD()
-	return forecast, nil
+	return Forecast{runs, total.Calls, total.Unmetered, total.Cost.USD(), r.ledger.Limit().USD()}
+}
+
+// ForecastOpinions estimates what [Runner.Opinions] would pay for.
+func (r *Runner) ForecastOpinions(ctx context.Context, of store.Run, adapter *judge.Adapter, criterion evidence.Criterion, subjects []Subject) (RunForecast, error) {
+	job := &Job{runner: r, Run: of}
+	run := RunForecast{Arm: of.Manifest.Arm, Evaluation: of.Manifest.Evaluation}
+	ctx = judge.WithCache(ctx, &verdictCache{job: job})
+	for _, subject := range subjects {
+		view, err := job.viewOf(ctx, subject)
+		if errors.Is(err, store.ErrForgotten) {
+			continue
+		}
+		if err != nil {
+			return run, err
+		}
+		run.Judges = run.Judges.Plus(adapter.Forecast(ctx, criterion, view))
+	}
+	return run, nil
+}
+
+// ForecastReplay estimates what [Runner.Replay] would pay for.
+func (r *Runner) ForecastReplay(ctx context.Context, of store.Run, arm string) (RunForecast, error) {
+	run := RunForecast{Arm: arm, Evaluation: of.Manifest.Evaluation}
+	job, subjects, err := r.replayJob(ctx, of, arm)
+	if err != nil {
+		return run, err
+	}
+	for _, subject := range subjects {
+		view, err := r.store.View(ctx, subject.Execution, subject.Item)
+		if err != nil {
+			return run, err
+		}
+		c := evidence.Case{Input: view.Input, History: view.History, Contexts: view.Contexts, Participant: &evidence.Participant{}}
+		for _, step := range view.Steps {
+			if step.Kind == evidence.StepUser {
+				c.Participant.Turns = append(c.Participant.Turns, step.Text)
+			}
+		}
+		c.Participant.MaxTurns = max(len(c.Participant.Turns), 1)
+		if len(c.Participant.Turns) > 0 && !c.Input.IsZero() {
+			c.Participant.Turns = c.Participant.Turns[1:]
+		}
+		application, _ := job.stage.Forecast(c)
+		run.Executions, run.Target = run.Executions+1, run.Target.Plus(application)
+	}
+	return run, nil
 }
 
 // unknownAnswer stands for an output that is still to come: about 150 tokens.

@@ -64,25 +64,27 @@ func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evi
 	if err := s.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, subject.Item).Scan(&cache.of); err != nil {
 		return Opinion{}, err
 	}
-	item, err := s.Item(ctx, subject.Item)
+	view, err := j.viewOf(ctx, subject)
 	if err != nil {
 		return Opinion{}, err
+	}
+	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, view)
+	return Opinion{verdict, cache.effort}, err
+}
+
+func (j *Job) viewOf(ctx context.Context, subject Subject) (view evidence.View, err error) {
+	s := j.runner.store
+	item, err := s.Item(ctx, subject.Item)
+	if err != nil {
+		return view, err
 	}
 	execution, err := s.Execution(ctx, subject.Execution)
 	if err == nil {
 		err = j.fillSteps(ctx, slices.Concat(item.Case.History, execution.Trace.Steps))
 	}
-	if err != nil {
-		return Opinion{}, err
+	if view = j.view(item, execution); err != nil || subject.Versus == 0 {
+		return view, err
 	}
-	view := j.view(item, execution)
-	if subject.Versus != 0 {
-		other, err := s.Execution(ctx, subject.Versus)
-		if err != nil {
-			return Opinion{}, err
-		}
-		view = judge.Pair(view, other.Trace.Output(), view.Output)
-	}
-	verdict, err := adapter.Judge(judge.WithCache(ctx, cache), criterion, view)
-	return Opinion{verdict, cache.effort}, err
+	other, err := s.Execution(ctx, subject.Versus)
+	return judge.Pair(view, other.Trace.Output(), view.Output), err
 }

@@ -31,12 +31,18 @@ func (j *Job) sources() []rowSource {
 		source.query += ` AND case_id NOT IN (SELECT case_id FROM tombstones)`
 		return []rowSource{source}
 	}
+	execution, args := "e.id", []any(nil)
+	if j.earlier != nil {
+		// A run that is judged again keeps even the executions that no other may reuse.
+		execution, args = `COALESCE((SELECT MAX(r.execution) FROM run_rows r
+			WHERE r.run = $4 AND r.case_id = d.case_id AND r.slot = $3), e.id)`, []any{j.earlier.Row}
+	}
 	sources := make([]rowSource, manifest.Repeats)
 	for repeat := range sources {
 		sources[repeat] = rowSource{`
-			SELECT d.case_id, CAST($3 AS BIGINT) AS slot, d.item, e.id AS execution FROM dataset_items d
+			SELECT d.case_id, CAST($3 AS BIGINT) AS slot, d.item, ` + execution + ` AS execution FROM dataset_items d
 			LEFT JOIN executions e ON e.behaviour = $2 AND e.case_id = d.case_id AND e.slot = $3
-			WHERE d.dataset = $1`, []any{j.selection, j.Run.Behaviour, repeat}}
+			WHERE d.dataset = $1`, append([]any{j.selection, j.Run.Behaviour, repeat}, args...)}
 	}
 	return sources
 }

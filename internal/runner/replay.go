@@ -51,16 +51,10 @@ const mostExamples = 100
 // Replay drives an arm, as it now is, through the user's turns of every trace of
 // a run, and compares the steps. It calls no participant and no judge.
 func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay, error) {
-	job, err := r.replayJob(ctx, run, arm)
-	if err != nil {
-		return Replay{}, err
+	job, subjects, err := r.replayJob(ctx, run, arm)
+	if err == nil {
+		err = job.stage.ReadyToReplay()
 	}
-	subjects, err := store.Collect(r.store.Query(ctx, `
-		SELECT execution, MIN(item) FROM run_rows WHERE run = $1 AND execution IS NOT NULL GROUP BY execution ORDER BY 2, 1`, run.Row),
-		func(row store.Scanner) (s Subject, err error) {
-			err = row.Scan(&s.Execution, &s.Item)
-			return s, err
-		})
 	if err == nil {
 		err = job.logTestRead(ctx, "replay")
 	}
@@ -79,21 +73,30 @@ func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay,
 	return tally.Replay, err
 }
 
-func (r *Runner) replayJob(ctx context.Context, run store.Run, arm string) (*Job, error) {
+// replayJob returns the job that drives an arm, and the traces of a run that still have their text.
+func (r *Runner) replayJob(ctx context.Context, run store.Run, arm string) (*Job, []Subject, error) {
 	r.options.Arms, r.options.Evaluations = []string{arm}, []string{run.Manifest.Evaluation}
 	jobs, err := r.armJobs()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	job := jobs[0]
 	if job.target == nil {
-		return nil, fmt.Errorf("arm %s is recorded, so there is nothing to call: name the arm to drive with --against", arm)
+		return nil, nil, fmt.Errorf("arm %s is recorded, so there is nothing to call: name the arm to drive with --against", arm)
 	}
 	if err := job.load(ctx, map[string]dataset.Dataset{}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	job.Run = run
-	return job, job.stage.ReadyToReplay()
+	subjects, err := store.Collect(r.store.Query(ctx, `
+		SELECT execution, MIN(item) FROM run_rows
+		WHERE run = $1 AND execution IS NOT NULL AND case_id NOT IN (SELECT case_id FROM tombstones)
+		GROUP BY execution ORDER BY 2, 1`, run.Row),
+		func(row store.Scanner) (s Subject, err error) {
+			err = row.Scan(&s.Execution, &s.Item)
+			return s, err
+		})
+	return job, subjects, err
 }
 
 func (j *Job) replay(ctx context.Context, s Subject, keep bool) (d Divergence, err error) {

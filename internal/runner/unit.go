@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -96,7 +97,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 	encoded := store.EncodeExecution(execution)
 	var added bool
 	err = s.Write(func(tx *store.Tx) (err error) {
-		if unit.execution, added, err = tx.PutExecution(j.Run.Behaviour, unit.Case, unit.Slot, encoded); err != nil {
+		if unit.execution, added, err = tx.PutExecution(j.Run.Behaviour, unit.Case, j.slotFor(*unit, execution.Trace), encoded); err != nil {
 			return err
 		}
 		tx.Spend(j.Run.Row, execution.Usage)
@@ -110,6 +111,19 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 		return j.executionFor(ctx, unit, c)
 	}
 	return execution, nil
+}
+
+// slotFor says where an execution is kept. A reading that was lost is the apparatus's
+// fault, so such a trace goes in a slot of this run's own, and the next run makes another.
+// If the application failed too it stays, since a failure is never retried away.
+func (j *Job) slotFor(unit Unit, trace evidence.Trace) int64 {
+	lost := slices.ContainsFunc(trace.Observations, func(o evidence.Observation) bool {
+		return o.Lost != "" && slices.Contains(trace.Gaps, o.Gap())
+	})
+	if !lost || trace.Execution.Failed() {
+		return unit.Slot
+	}
+	return -(int64(j.Run.Row)<<32 | unit.Slot)
 }
 
 // link gives the unit's rows of the run their execution.

@@ -29,7 +29,7 @@ type Result struct {
 	Added int `json:"added"`
 	// Updated traces were there already, but came again with more spans or other scores.
 	Updated int `json:"updated"`
-	// Known traces were there already, and were left as they were.
+	// Known traces were there already, and were left as they were, or were forgotten.
 	Known int `json:"known"`
 	// Spans, Incomplete and Unanswered describe the added and updated traces.
 	Spans      int `json:"spans"`
@@ -100,6 +100,10 @@ func Add(ctx context.Context, path string, from iter.Seq2[traces.Trace, error]) 
 	if err != nil {
 		return Result{}, err
 	}
+	gone, err := forgottenIn(filepath.Dir(path))
+	if err != nil {
+		return Result{}, err
+	}
 	fresh, err := os.OpenFile(beside(path, "new"), os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return Result{}, err
@@ -108,7 +112,7 @@ func Add(ctx context.Context, path string, from iter.Seq2[traces.Trace, error]) 
 	defer fresh.Close()
 
 	out := bufio.NewWriterSize(fresh, 256<<10)
-	result, err := writeNew(ctx, out, from, held)
+	result, err := writeNew(ctx, out, from, held, gone)
 	if result.Total = len(held); err != nil || result.Added+result.Updated == 0 {
 		return result, err
 	}
@@ -125,7 +129,7 @@ func Add(ctx context.Context, path string, from iter.Seq2[traces.Trace, error]) 
 	return result, atomic.ReplaceFile(fresh.Name(), path)
 }
 
-func writeNew(ctx context.Context, out io.Writer, from iter.Seq2[traces.Trace, error], held map[key]entry) (result Result, _ error) {
+func writeNew(ctx context.Context, out io.Writer, from iter.Seq2[traces.Trace, error], held map[key]entry, gone map[evidence.ID]bool) (result Result, _ error) {
 	var line []byte
 	for trace, err := range from {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
@@ -139,6 +143,9 @@ func writeNew(ctx context.Context, out io.Writer, from iter.Seq2[traces.Trace, e
 		}
 		k, now := key(trace.Key[:16]), entryOf(line[:len(line)-1], trace.Spans)
 		switch before, known := held[k]; {
+		case len(gone) > 0 && gone[trace.Item.Case.ID()]:
+			result.Known++
+			continue
 		case !known:
 			result.Added++
 		case before.replaced || before.digest == now.digest || before.spans > now.spans:

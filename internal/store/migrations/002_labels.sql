@@ -33,6 +33,9 @@ CREATE TABLE handouts (
 -- A note belongs to its case by items.case_key, which a store without the case knows too.
 CREATE TABLE label_notes (label {row_ref}, case_key BIGINT NOT NULL, body {blob} NOT NULL);
 
+-- Traces that a judge is shown as examples, as read from a saved file. The hash is the label's.
+CREATE TABLE examples (id {row_id}, hash {blob} NOT NULL UNIQUE, case_key BIGINT NOT NULL, place BIGINT NOT NULL, body {blob} NOT NULL);
+
 -- Calibrations that were saved to a file: counts that outlive their run.
 CREATE TABLE calibrations (
     id        {row_id},

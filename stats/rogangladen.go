@@ -42,7 +42,7 @@ func RoganGladen(verdicts Tally, labelled Confusion) (Estimate, error) {
 	variance := padded*(1-padded)/(n+zSq) + square(1-theta)*specVariance + square(theta)*sensVariance
 	half := z95 * math.Sqrt(variance) / (sens + spec - 1)
 	e := newEstimate(MethodRoganGladen, int(judged.size), unmix(p, sensitivity, specificity), centre-half, centre+half)
-	return e.Clip(0, 1).withUnknown(verdicts.counts), nil
+	return noSurerThanLabels(e, n).withUnknown(verdicts.counts), nil
 }
 
 // BorrowedRate is the Rogan-Gladen correction with the judge's error rates
@@ -73,7 +73,17 @@ func BorrowedRate(verdicts Tally, calibration Sample) (Estimate, error) {
 	})
 	low, high := drawnLimits(lows, highs, 0, 1)
 	e := newEstimate(MethodRoganGladen, int(judged.size), unmix(p, t.sensitivity(), t.specificity()), low, high)
-	return e.Clip(0, 1).withUnknown(verdicts.counts), nil
+	return noSurerThanLabels(e, n).withUnknown(verdicts.counts), nil
+}
+
+// noSurerThanLabels clips a correction to the unit interval. A judged rate beyond what
+// the judge's error rates allow would leave no width at all, so each limit stops
+// where it would if all n items were labelled and agreed.
+func noSurerThanLabels(e Estimate, n float64) Estimate {
+	low, _ := wilsonJeffreys(1, n, z95)
+	e = e.Clip(0, 1)
+	e.Low, e.High = min(e.Low, low), max(e.High, 1-low)
+	return e
 }
 
 func judgedShare(verdicts Tally) (moments, error) {

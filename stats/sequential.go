@@ -41,13 +41,17 @@ func (s *Sequential) Add(difference Cluster) (done bool, err error) {
 	if _, err := differenceMoments([]Cluster{difference}, UnitScale); err != nil {
 		return false, err
 	}
+	s.take(difference)
+	return s.Done(), nil
+}
+
+func (s *Sequential) take(difference Cluster) {
 	s.steps = append(s.steps, difference)
 	if d := stepValue(difference); d != 0 {
 		for i, bet := range bets {
 			s.logWealth[i] += math.Log1p(bet * d)
 		}
 	}
-	return s.Done(), nil
 }
 
 // Done reports whether the evidence suffices or the budget is spent.
@@ -69,10 +73,30 @@ func (s *Sequential) Result() (Comparison, error) {
 	if err != nil || s.spent() && !s.convinced() {
 		return c, err
 	}
-	c.Difference = s.anytime(c.Difference.N)
+	return s.withAnytime(c, s.alpha()), nil
+}
+
+// CompareStopped is [Compare] on the unit scale, for clusters whose number was
+// chosen by looking at the results. It gives the anytime interval.
+func CompareStopped(differences []Cluster, alpha float64) (Comparison, error) {
+	c, err := Compare(differences, UnitScale, alpha)
+	if err != nil {
+		return c, err
+	}
+	var s Sequential
+	for _, difference := range differences {
+		if difference.Size > 0 {
+			s.take(difference)
+		}
+	}
+	return s.withAnytime(c, alpha), nil
+}
+
+func (s *Sequential) withAnytime(c Comparison, alpha float64) Comparison {
+	c.Difference = s.anytime(c.Difference.N, alpha)
 	c.Verdict, c.Floor = verdictOf(c.Difference), c.Difference.Low
-	c.PValue, c.Alpha = min(1, 1/s.Evidence()), s.alpha()
-	return c, nil
+	c.PValue, c.Alpha = min(1, 1/s.Evidence()), alpha
+	return c
 }
 
 func (s *Sequential) alpha() float64 {
@@ -99,7 +123,7 @@ func meanWealth(logWealth *[len(bets)]float64) float64 {
 // anytime is every mean that betting against would not have refuted. Wealth is
 // convex in that mean and at most 1 at the observed one, so each limit is found
 // by bisection.
-func (s *Sequential) anytime(n int) Estimate {
+func (s *Sequential) anytime(n int, alpha float64) Estimate {
 	times := map[float64]float64{}
 	var total sum
 	for _, step := range s.steps {
@@ -115,7 +139,7 @@ func (s *Sequential) anytime(n int) Estimate {
 				logWealth[i] += count * math.Log1p(bet*(d-mean)/(1+math.Copysign(1, bet)*mean))
 			}
 		}
-		return meanWealth(&logWealth) >= 1/s.alpha()
+		return meanWealth(&logWealth) >= 1/alpha
 	}
 	point := total.value() / float64(len(s.steps))
 	limit := func(outside float64) float64 {

@@ -119,3 +119,15 @@ func TestOtherReferencesAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestComparingStoppedRunsAllowsForTheStop(t *testing.T) {
+	va, vb := flips(20, 3, 14)
+	a, b := arm("a", va), arm("b", vb)
+	fixed := must(Pair(a, b, Measure{}, Options{}))
+	b.Run.Manifest.StoppedEarly = true
+	stopped := must(Pair(a, b, Measure{}, Options{}))
+	checkAgrees(t, stopped.Test)
+	if d := stopped.Difference; d.Method != stats.MethodAnytime || d.Low >= fixed.Difference.Low || stopped.Verdict != stats.Better {
+		t.Errorf("stopped: %+v, and with a fixed size: %+v", stopped.Test, fixed.Test)
+	}
+}

@@ -79,7 +79,14 @@ func (d *Desk) tables(ctx context.Context, runs []store.Run) ([]*measure.Table, 
 
 // baselineTable reads a baseline's results from its file.
 func (d *Desk) baselineTable(ctx context.Context, b *baseline.Baseline) (*measure.Table, error) {
-	return measure.Keep(ctx, d.cache, "baseline "+b.Checksum.String()+b.Name, nil, func(context.Context) (*measure.Table, error) {
+	return measure.Keep(ctx, d.cache, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*measure.Table, error) {
+		// The run itself has the labels made since it was promoted.
+		switch run, err := d.store.Run(ctx, b.Run); {
+		case err == nil:
+			return measure.Load(ctx, d.store, run, measure.Filter{}, "baseline")
+		case !errors.Is(err, store.ErrNotFound):
+			return nil, err
+		}
 		snapshot, err := b.Load()
 		return snapshot.Table, err
 	})

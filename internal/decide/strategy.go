@@ -72,10 +72,14 @@ func (g *Group) qualityReasons(goal *project.Goal, chosen *Entrant, contenders i
 			eligible++
 		}
 	}
-	best := fmt.Sprintf("It has the best mean on %s.", name)
-	if eligible < len(g.Arms) {
-		best = fmt.Sprintf("It has the best mean on %s of the %d eligible arms.", name, eligible)
+	best := "It has the best mean on " + name
+	if g.orderedByPairs() {
+		best = "Labels put it first on " + name
 	}
+	if eligible < len(g.Arms) {
+		best += fmt.Sprintf(" of the %d eligible arms", eligible)
+	}
+	best += "."
 	switch {
 	case eligible == 1:
 		return []string{"It is the only eligible arm."}

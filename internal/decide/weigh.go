@@ -61,7 +61,7 @@ func (d *Desk) weigh(ctx context.Context, goal *project.Goal, f field, retired m
 	}
 	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
 	return measure.Keep(ctx, d.cache, key, f.runs(), func(ctx context.Context) (*Group, error) {
-		ranking, err := g.rank(ctx, goal)
+		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, d.store)})
 		if err != nil {
 			return nil, err
 		}
@@ -81,20 +81,23 @@ func (d *Desk) weigh(ctx context.Context, goal *project.Goal, f field, retired m
 
 // rank estimates every arm, and orders those that may be ranked. The others are
 // kept out of the ranking, where a short run would cut down the cases of all.
-func (g *Group) rank(ctx context.Context, goal *project.Goal) (*compare.Ranking, error) {
+func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Options) (*compare.Ranking, error) {
 	var tables []*measure.Table
 	for _, e := range g.Arms {
 		if e.Rankable() && goal.Ranks() {
 			tables = append(tables, e.table)
 		}
 	}
-	ranking, err := compare.Rank(tables, MeasureOf(goal), compare.Options{})
+	ranking, err := compare.Rank(tables, MeasureOf(goal), options)
 	if err != nil {
 		if ranking = (compare.Ranking{}); len(tables) > 0 {
 			g.Notes = append(g.Notes, "These arms are not ranked: "+err.Error()+".")
 		}
 	}
 	g.Measure, g.LabelledBy, g.Cases = ranking.Subject, ranking.LabelledBy, ranking.Cases
+	if g.Measure.Basis = ranking.MeanBasis; g.orderedByPairs() {
+		g.Notes = append(g.Notes, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+	}
 	for _, s := range ranking.Arms {
 		e := g.Entrant(s.Arm)
 		e.Mean, e.Axes, e.Rank, e.BestRank, e.WorstRank = s.Mean, s.Axes, s.Rank, s.BestRank, s.WorstRank
@@ -113,10 +116,13 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal) (*compare.Ranking,
 	if slices.ContainsFunc(tables, func(t *measure.Table) bool {
 		return t.Run.Manifest.DatasetDigest != tables[0].Run.Manifest.DatasetDigest
 	}) {
-		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share, each with the references of its day.")
+		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share.")
 	}
 	return &ranking, nil
 }
+
+// orderedByPairs reports whether labels place arms whose means remain the judge's.
+func (g *Group) orderedByPairs() bool { return g.LabelledBy != "" && !g.Measure.ByLabels() }
 
 func (e *Entrant) place() int {
 	if e.Rank == 0 {

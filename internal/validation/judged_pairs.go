@@ -111,5 +111,26 @@ func correctedComparisonSuites() []suite {
 			clustered.add(j.trial, "%v", j)
 		}
 	}
-	return []suite{plain, clustered}
+	return []suite{plain, clustered, unpairedSuite()}
+}
+
+// unpairedSuite compares two independent runs, each corrected by its own labels,
+// under a judge that is more lenient to B.
+func unpairedSuite() suite {
+	between := func(a, b float64, j judge, pl plan) trial {
+		lenient := judge{0.98, 0.5}
+		return func(r *random) []claim {
+			c := must(stats.CompareRates(must(corrected(r, j.on(a), pl)), must(corrected(r, lenient.on(b), pl)), stats.DefaultAlpha))
+			return covers(c.Difference, b-a)
+		}
+	}
+	s := suite{name: "Difference of two corrected rates", runs: 3000, regular: &cell{regularName, between(0.8, 0.8, good, regularPlan)}}
+	for _, rates := range [][2]float64{{0.5, 0.5}, {0.8, 0.6}, {0.95, 0.95}, {0.8, 0.99}} {
+		for _, j := range judges {
+			for _, labels := range []int{30, 100} {
+				s.add(between(rates[0], rates[1], j, plan{500, labels, defaultQueue}), "rates %v, %v on A, %d labels each", rates, j, labels)
+			}
+		}
+	}
+	return s
 }

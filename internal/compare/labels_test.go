@@ -24,6 +24,7 @@ func judgedArm(random *rand.Rand, name string, rate, lenience float64, labels in
 		}
 	}
 	t := arm(name, string(verdicts))
+	t = measure.NewTable(t.Run, t.Rows, t.Criteria, nil)
 	if labels == 0 {
 		return t
 	}
@@ -62,6 +63,16 @@ func TestEachRunsOwnLabelsOverruleTheJudge(t *testing.T) {
 	}
 	if ranking := must(Rank([]*measure.Table{flattered, honest}, Measure{}, Options{AsJudged: true})); ranking.Arms[0].Name != "flattered" {
 		t.Errorf("as judged: %+v", ranking)
+	}
+}
+
+func TestOneRunsLabelsCanShowThatTheJudgeErrsUnalike(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 14))
+	flattered := judgedArm(random, "flattered", 0.4, 0.85, 80)
+	for lenience, want := range map[float64]bool{0: true, 0.85: false} {
+		if r := must(Pair(flattered, judgedArm(random, "other", 0.5, lenience, 0), Measure{}, Options{})); r.ErrsUnalike != want {
+			t.Errorf("with a lenience of %g: %+v", lenience, r)
+		}
 	}
 }
 

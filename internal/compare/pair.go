@@ -38,6 +38,9 @@ type Result struct {
 	// Fragile is the verdict that the worst filling of the UNKNOWN values would
 	// give instead. It is empty if no filling changes the verdict.
 	Fragile stats.Verdict `json:"verdict_if_filled,omitempty"`
+	// ErrsUnalike is true if one run's labels show that the judge does not treat the
+	// other alike, which a verdict as judged assumes.
+	ErrsUnalike bool `json:"judge_errs_unalike,omitzero"`
 	// Decides is true if the verdict counts towards that of a [Comparison].
 	Decides bool    `json:"decides"`
 	Slices  []Slice `json:"slices"`
@@ -200,6 +203,7 @@ func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
 			r.A, r.B, r.Clusters = p.rates[0], p.rates[1], len(p.sum(func(i int) (float64, bool) { return 0, p.inAll(i) && p.applies(i) }))
 		}
 	}
+	r.ErrsUnalike = p.basis == measure.AsJudged && p.errsUnalike()
 	p.count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())
@@ -216,6 +220,18 @@ func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
 		return r, fmt.Errorf("comparing %s: %w", p.Name(), err)
 	}
 	return r, nil
+}
+
+func (p *pairing) errsUnalike() bool {
+	for k, t := range p.tables {
+		if c := t.Criterion(p.Criterion); c.Sample != nil {
+			own, other := t.Calibration(c), p.tables[1-k]
+			if own.Enough() && own.Strays(other.Calibration(other.Criterion(p.Criterion)).Sample.Verdicts) != 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *pairing) count(r *Result) {

@@ -210,16 +210,6 @@ func valueOf(outcome evidence.Outcome) (float64, state) {
 	}
 }
 
-// cases counts the shared cases.
-func (g *grid) cases() (n int) {
-	for _, shared := range g.shared {
-		if shared {
-			n++
-		}
-	}
-	return n
-}
-
 // sign turns a difference into a gain.
 func (g *grid) sign() float64 {
 	if g.LowerIsBetter {

@@ -51,7 +51,8 @@ type Rate struct {
 	Labels *LabelsUsed `json:"labels"`
 	// LabelsNeeded is how many labels to add for a correction of the run's own.
 	LabelsNeeded int `json:"labels_needed"`
-	// Refused is true if the judge is too close to guessing to correct by.
+	// Refused is true if the judge is too close to guessing to correct by, or
+	// is shown to err otherwise than on the run that would lend its labels.
 	Refused bool `json:"refused"`
 }
 
@@ -267,6 +268,9 @@ func (t *Table) borrow(rate *Rate, c *CriterionColumn, own *Calibration, loan *L
 	case errors.Is(err, stats.ErrNoData): // every verdict is UNKNOWN
 	case err != nil:
 		return err
+	case loan.Strays(own.Sample.Verdicts) > 0:
+		rate.Refused = true
+		rate.note("Refused, going by the labels of %s: the judge passes more of this run than it would if every output were right, so it does not err alike on both.", lender)
 	default:
 		estimate = t.withFailures(c, estimate)
 		rate.Corrected, rate.Basis, rate.Labels = &estimate, Borrowed, loan.used()

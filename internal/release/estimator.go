@@ -142,7 +142,7 @@ func estimateDifference(s gate.Sample) (d stats.Estimate, err error) {
 		d.High = n.Shortfall
 	}
 	if s.Correction == gate.Borrowed {
-		return unshrink(d, s.Column.Calibration)
+		return unshrink(d, s.Column.Calibration, after)
 	}
 	return d, nil
 }
@@ -169,7 +169,7 @@ func judgedGains(pairs []gate.Pair) (clusters []stats.Cluster) {
 // errs alike on both arms shows only sensitivity + specificity - 1 of a true
 // difference, so a real fall could otherwise hide inside the margin. Each limit
 // is divided by the end of that factor's interval which takes it further out.
-func unshrink(d stats.Estimate, calibration evidence.Value) (stats.Estimate, error) {
+func unshrink(d stats.Estimate, calibration evidence.Value, candidate *measure.Table) (stats.Estimate, error) {
 	var by lent
 	if err := json.Unmarshal(calibration.JSON(), &by); err != nil {
 		return d, err
@@ -177,6 +177,9 @@ func unshrink(d stats.Estimate, calibration evidence.Value) (stats.Estimate, err
 	agreement, err := stats.MeasureAgreement(by.Sample)
 	if err == nil {
 		err = agreement.CheckJudge()
+	}
+	if lender := (measure.Calibration{Sample: by.Sample}); err == nil && lender.Strays(candidate.Calibration(candidate.Criteria[0]).Sample.Verdicts) > 0 {
+		err = errors.New("it passes more of this run than it would if every output were right, so it does not err alike on both arms; label pairs instead")
 	}
 	if err != nil {
 		return d, fmt.Errorf("the grader is at fault: %w", err)

@@ -186,6 +186,8 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 		say(Plain, "By labels from %s. As judged it is %s.", maker, DifferenceInWords(r.Subject, r.Judged.Difference))
 	case r.ByLabels():
 		say(Faint, "By labels from %s.", maker)
+	case r.ErrsUnalike:
+		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
 	case r.Basis == measure.AsJudged && r.LabelledPairs > 0:
 		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
 	case r.Basis == measure.AsJudged:

@@ -152,7 +152,7 @@ func (p *comparePage) describe(r *request) {
 		if differences = append(differences, c.Difference); c.Judged != nil {
 			differences = append(differences, c.Judged.Difference)
 		}
-		if p.Pairs == "" && takesLabels(c.Criterion) && (c.Basis == measure.AsJudged || c.Basis == measure.NoBasis) {
+		if p.Pairs == "" && takesLabels(c.Criterion) && (c.Basis == measure.AsJudged || c.Basis == measure.NoBasis || c.CorrectedA != nil) {
 			p.Pairs = query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
 		}
 		if len(c.Slices) > 0 {

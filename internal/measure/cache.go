@@ -58,6 +58,11 @@ const (
 // cacheKey marks the context in which a Cache computes a value.
 type cacheKey struct{}
 
+// Serving returns a context in which [Load] takes its tables from the cache.
+func (c *Cache) Serving(ctx context.Context) context.Context {
+	return context.WithValue(ctx, cacheKey{}, c)
+}
+
 // Stamp changes whenever what is stored of some runs' rows does, apart from
 // labels. It is zero if a run is unfinished.
 func (c *Cache) Stamp(ctx context.Context, runs ...store.Run) (evidence.ID, error) {
@@ -209,7 +214,7 @@ func (c *Cache) stamp(ctx context.Context, inputs string, runs []store.Run) (evi
 }
 
 func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
-	if ctx = context.WithValue(ctx, cacheKey{}, c); stamp.IsZero() {
+	if ctx = c.Serving(ctx); stamp.IsZero() {
 		return compute(ctx)
 	}
 	for _, run := range runs {

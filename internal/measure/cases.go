@@ -201,8 +201,14 @@ func ReadRun(ctx context.Context, st *store.Store, run store.Run, filter Filter,
 		return nil, nil, err
 	}
 	t = t.Filter(filter)
-	rows, err := t.Select(Query{})
-	return t, t.Read(ctx, st, rows, purpose), err
+	// Putting the rows in order waits until they are wanted, as some callers pick their own.
+	return t, func(yield func(Case, error) bool) {
+		if rows, err := t.Select(Query{}); err != nil {
+			yield(Case{}, err)
+		} else {
+			t.Read(ctx, st, rows, purpose)(yield)
+		}
+	}, nil
 }
 
 // Answers counts the answers that the table's cases hold, over all criteria but "all".

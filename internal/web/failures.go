@@ -41,6 +41,7 @@ func init() {
 // studied loads a page from the project's analysis of its failures.
 func studied(load func(*request, *failure.Study) (view, error)) func(*request) (view, error) {
 	return func(r *request) (v view, err error) {
+		r.ctx = r.cache.Serving(r.ctx)
 		s, err := failure.Open(r.ctx, r.project, r.store)
 		if err != nil {
 			return v, err

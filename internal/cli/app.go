@@ -2,12 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
@@ -52,7 +47,7 @@ var openStore = store.Open
 
 func (a *app) location(p *project.Project) store.Location {
 	at := p.Location()
-	at.Warn = func(message string) { fmt.Fprintln(a.stderr, message) }
+	at.Warn = a.tell
 	return at
 }
 
@@ -61,21 +56,4 @@ func (a *app) close() error {
 		return nil
 	}
 	return a.opened.Close()
-}
-
-// addJSONFlag gives a command the --json flag that [app.print] obeys.
-func (a *app) addJSONFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
-}
-
-// print writes a result as JSON under --json, and else calls text.
-func (a *app) print(result any, text func(io.Writer) error) error {
-	if !a.asJSON {
-		return text(a.stdout)
-	}
-	err := json.MarshalWrite(a.stdout, result, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		_, err = io.WriteString(a.stdout, "\n")
-	}
-	return err
 }

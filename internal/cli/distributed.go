@@ -53,7 +53,7 @@ func (a *app) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, te
 		return err
 	}
 	a.args, a.asJSON = batch.Command, report.isJSON()
-	follower := q.Follow(batch, func(message string) { fmt.Fprintln(a.stderr, render.Clean(message)) })
+	follower := q.Follow(batch, a.tell)
 	switch {
 	case team.detach && batch.Rows() > 0:
 		return a.printQueued(batch)

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -129,12 +127,8 @@ func (a *app) importTraces(ctx context.Context, o importOptions, files []string)
 	if err != nil {
 		return err
 	}
-	return a.print(struct {
-		Arm            string `json:"arm"`
-		archive.Result `json:",inline"`
-	}{arm.name, result}, func(w io.Writer) error {
-		return arm.describe(w, result, redactor != nil, a.command("eval", "--arm", arm.name))
-	})
+	imported := render.Import{Arm: arm.name, Result: result, Redacted: redactor != nil, HasCriteria: arm.hasCriteria}
+	return a.printPage(imported, func(p *render.Page) { render.Imported(p, imported) })
 }
 
 func (o importOptions) sources(files []string) ([]ingest.Source, error) {
@@ -173,7 +167,11 @@ func (a *app) receive(ctx context.Context, intake archive.Intake, arm importArm,
 	fmt.Fprintf(a.stderr, "Listening until Ctrl-C. Start the application with:\n  OTEL_EXPORTER_OTLP_ENDPOINT=http://%s OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n", listener.Addr())
 	intake.Progress = func(so archive.Result) {
 		// A failure to declare the arm is reported when the receiver stops.
-		fmt.Fprintln(a.stderr, cmp.Or[any](arm.declare(), fmt.Sprintf("%s has %s.", render.Line(arm.name), tracesCounted(so.Total))))
+		if err := arm.declare(); err != nil {
+			a.tell(err.Error())
+			return
+		}
+		a.tell(fmt.Sprintf("%s has %s.", arm.name, render.Plural(so.Total, "trace")))
 	}
 	return intake.Listen(ctx, listener)
 }

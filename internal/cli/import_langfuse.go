@@ -54,14 +54,14 @@ func (a *app) download(ctx context.Context, intake archive.Intake, o langfuseOpt
 	calls := call.New(call.Options{Concurrency: 1, Retries: 6})
 	defer calls.Close()
 	client := &langfuse.Client{Calls: calls, Host: host, PublicKey: public, SecretKey: private}
-	fmt.Fprintln(a.stderr, "Downloading from", host)
+	a.tell("Downloading from " + host)
 	redactor := ""
 	if by, ok := intake.Redactor.(*call.Client); ok {
 		redactor = by.RedactorID().String() // pages saved under other rules must not be reused
 	}
 	result, err := intake.Download(ctx, client, langfuse.Position{From: from, To: to}, o.from, o.to, redactor)
 	for _, note := range calls.Notes() {
-		fmt.Fprintln(a.stderr, note)
+		a.tell(note)
 	}
 	return result, err
 }

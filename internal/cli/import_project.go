@@ -3,12 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest"
@@ -88,45 +86,4 @@ func writeIfAbsent(path string, content []byte) error {
 		return err
 	}
 	return disk.WriteFile(path, content)
-}
-
-func tracesCounted(n int) string {
-	if n == 1 {
-		return "1 trace"
-	}
-	return fmt.Sprint(n, " traces")
-}
-
-func (arm importArm) describe(w io.Writer, r archive.Result, redacted bool, next string) error {
-	var b strings.Builder
-	switch {
-	case r.Added+r.Updated+r.Known == 0:
-		_, err := io.WriteString(w, "No trace was imported.\n")
-		return err
-	case r.Added+r.Updated == 0:
-		fmt.Fprintf(&b, "Nothing new: %s already has the %s that came.\n", arm.name, tracesCounted(r.Known))
-	default:
-		fmt.Fprintf(&b, "Added %s to %s, which now has %d.\n", tracesCounted(r.Added), arm.name, r.Total)
-		if r.Known > 0 {
-			fmt.Fprintf(&b, "  Already there: %s.\n", tracesCounted(r.Known))
-		}
-	}
-	if r.Updated > 0 {
-		fmt.Fprintf(&b, "  Came again with more spans or other content, and replaced: %s.\n", tracesCounted(r.Updated))
-	}
-	if r.Incomplete > 0 {
-		fmt.Fprintf(&b, "  Incomplete, with spans missing or content hidden: %s.\n", tracesCounted(r.Incomplete))
-	}
-	if r.Unanswered > 0 {
-		fmt.Fprintf(&b, "  No answer captured, so judged UNKNOWN: %s. Is content capture turned on at the source?\n", tracesCounted(r.Unanswered))
-	}
-	if redacted {
-		b.WriteString("  Text was redacted on the way in.\n")
-	}
-	b.WriteString("\nNext: ")
-	if !arm.hasCriteria {
-		b.WriteString("write your criteria in assay.yaml, then ")
-	}
-	_, err := fmt.Fprintln(w, b.String()+next)
-	return err
 }

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/starter"
 )
 
@@ -43,7 +40,7 @@ It never overwrites a file.`,
 			if err != nil {
 				return err
 			}
-			return a.print(result, func(w io.Writer) error { return a.printStarted(w, result) })
+			return a.printPage(result, func(p *render.Page) { render.Started(p, result) })
 		},
 	}
 	flags := cmd.Flags()
@@ -54,20 +51,4 @@ It never overwrites a file.`,
 	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
 	a.addJSONFlag(cmd)
 	return cmd
-}
-
-func (a *app) printStarted(w io.Writer, result starter.Result) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "Wrote %s.\n", strings.Join(result.Files, ", "))
-	if len(result.Guesses) > 0 {
-		fmt.Fprint(out, "\nThese are guesses from the columns' names and values. Correct any in assay.yaml.\n")
-	}
-	for _, guess := range result.Guesses {
-		fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %s\t%q\t%s", guess.Role, guess.Column, guess.Detail), "\t"))
-	}
-	for _, note := range result.Notes {
-		fmt.Fprintf(out, "\n%s\n", note)
-	}
-	fmt.Fprintf(out, "\nNext: %s\n", a.command("eval"))
-	return out.Flush()
 }

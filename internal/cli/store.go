@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -71,9 +70,8 @@ func (a *app) copyStore(ctx context.Context, toServer bool) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.print(copied, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "Copied %s (%s in all) to %s.\nNext: %s\n",
-			render.Plural(copied.Runs, "run"), render.Plural(copied.Rows, "row"), render.Clean(target), a.command("runs"))
-		return err
+	return a.printPage(copied, func(p *render.Page) {
+		p.Lead("Copied %s (%s in all) to %s.", render.Plural(copied.Runs, "run"), render.Plural(copied.Rows, "row"), target)
+		p.Next(render.Step{Command: render.Command("runs")})
 	})
 }

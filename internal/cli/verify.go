@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,10 +111,9 @@ Keep the first secret and out of git. An existing file is never replaced.`,
 			if err := writeNew(paths.Public, public, 0o644); err != nil {
 				return errors.Join(err, os.Remove(paths.Private))
 			}
-			return a.print(paths, func(w io.Writer) error {
-				_, err := fmt.Fprintf(w, "Keep %s secret and out of git: gate --sign takes it.\nGive %s to whoever checks reports: verify --key takes it.\n",
-					render.Line(paths.Private), render.Line(paths.Public))
-				return err
+			return a.printPage(paths, func(p *render.Page) {
+				p.Text(render.Plain, "Keep %s secret and out of git: gate --sign takes it.", paths.Private)
+				p.Text(render.Plain, "Give %s to whoever checks reports: verify --key takes it.", paths.Public)
 			})
 		},
 	}

@@ -55,7 +55,7 @@ var why = baseline.Promotion{Reason: "the first version"}
 
 func TestFileGivesBackTheTable(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{})
-	path := must(baseline.Promote(t.Context(), dir, st, run, why)).Path()
+	path := must(promote(t, dir, st, run, why)).Path()
 	content := must(os.ReadFile(path))
 	if bytes.Contains(content, []byte("secret question")) {
 		t.Error("the file holds a case's text")
@@ -95,7 +95,7 @@ func TestNames(t *testing.T) {
 		t.Errorf("with none: %v", err)
 	}
 	for _, goal := range []string{"cheap", "cheap", "best"} {
-		must(baseline.Promote(t.Context(), dir, st, run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
+		must(promote(t, dir, st, run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
 	}
 	for ask, want := range map[[2]string]string{
 		{"baseline", "cheap"}: "002-old", {"baseline:best", "cheap"}: "003-old", {"baseline:001-old", ""}: "001-old",
@@ -111,7 +111,15 @@ func TestNames(t *testing.T) {
 
 func TestSampleIsRefused(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{Sample: 10})
-	if _, err := baseline.Promote(t.Context(), dir, st, run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
+	if _, err := promote(t, dir, st, run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func promote(t *testing.T, dir string, st *store.Store, run store.Run, p baseline.Promotion) (*baseline.Baseline, error) {
+	draft, err := baseline.Prepare(t.Context(), dir, st, run, p)
+	if err != nil {
+		return nil, err
+	}
+	return draft.Baseline, draft.Save()
 }

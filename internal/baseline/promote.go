@@ -33,16 +33,6 @@ type Draft struct {
 	snapshot measure.Snapshot
 }
 
-// Promote makes a run the baseline of its goal and evaluation. Earlier
-// baselines are kept.
-func Promote(ctx context.Context, projectDir string, st *store.Store, run store.Run, p Promotion) (*Baseline, error) {
-	draft, err := Prepare(ctx, projectDir, st, run, p)
-	if err != nil {
-		return nil, err
-	}
-	return draft.Baseline, draft.Save()
-}
-
 // Save writes the baseline's file in one step. Removing [Baseline.Path] undoes it.
 func (d *Draft) Save() error {
 	content, w := io.Pipe()
@@ -61,8 +51,8 @@ func CheckReason(reason string) error {
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 
-// Prepare is [Promote] without the saving. It refuses a run that is incomplete
-// or a sample.
+// Prepare drafts a run as the baseline of its goal and evaluation, beside any
+// earlier ones. It refuses a run that is incomplete or a sample.
 func Prepare(ctx context.Context, projectDir string, st *store.Store, run store.Run, p Promotion) (*Draft, error) {
 	if err := CheckReason(p.Reason); err != nil {
 		return nil, err

@@ -161,16 +161,6 @@ func blind(token string, v evidence.View) Item {
 	}
 }
 
-// Show returns the item behind a token that was handed out, as after [Undo].
-func Show(ctx context.Context, st *store.Store, token string) (Item, error) {
-	h, err := findHandout(ctx, st, token)
-	if err != nil {
-		return Item{}, err
-	}
-	view, err := st.View(ctx, h.execution, h.item)
-	return blind(token, view), err
-}
-
 // ErrUnknownToken is returned for a token that no queue handed out.
 var ErrUnknownToken = errors.New("no queue of this project handed out the token")
 

@@ -60,15 +60,11 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 
 	c := &candidate{Place: at, frozen: lock != nil}
 	if present.Unversioned {
-		latest, err := at.Store.ResolveOne(ctx, m.Arm, m.Evaluation)
-		if err != nil {
+		switch sign, err := signOfOlderCode(ctx, at, run); {
+		case err != nil:
 			return nil, err
-		}
-		if latest.Row != run.Row {
-			return refuse("it may be of older code, as the arm declares no version and has a later run")
-		}
-		if file := codeChangedSince(at.Project.Dir, run.Created); file != "" {
-			return refuse("it may be of older code, as %s changed after it began and no version: or sources: says what matters", file)
+		case sign != "":
+			return refuse("it may be of older code, as %s", sign)
 		}
 		c.notes = append(c.notes, "The arm, a judge or a metric declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
 	}
@@ -76,6 +72,21 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		return nil, err
 	}
 	return c, f.refuseDrift(lock, c.bound)
+}
+
+// signOfOlderCode says why an unversioned run may not be of today's code, if anything does.
+func signOfOlderCode(ctx context.Context, at Place, run store.Run) (string, error) {
+	latest, err := at.Store.ResolveOne(ctx, run.Manifest.Arm, run.Manifest.Evaluation)
+	if err != nil {
+		return "", err
+	}
+	if latest.Row != run.Row {
+		return "the arm declares no version and has a later run", nil
+	}
+	if file := codeChangedSince(at.Project.Dir, run.Created); file != "" {
+		return file + " changed after it began and no version: or sources: says what matters", nil
+	}
+	return "", nil
 }
 
 func population(split string) string {

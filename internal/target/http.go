@@ -72,10 +72,7 @@ func newService(spec Spec, env Env) (*Adapter, error) {
 	if err := errors.Join(yamlfile.At(urlErr, "http", "url"), yamlfile.At(bodyErr, "http", "body")); err != nil {
 		return nil, err
 	}
-	headers := map[string]string{}
-	for name, value := range h.Headers {
-		headers[http.CanonicalHeaderKey(name)] = secret.HeaderIdentity(name, value)
-	}
+	headers := headerIdentities(h.Headers)
 	shown := privateParts.ReplaceAllString(address, "$1")
 
 	s := &service{
@@ -196,4 +193,13 @@ func (s *service) rejected(response call.Response, fixedURL bool) error {
 		status = evidence.TimedOut
 	}
 	return &evidence.Failure{Status: status, Message: response.Summary()}
+}
+
+// headerIdentities returns headers as they enter an ID: by canonical name, with no secret.
+func headerIdentities(written map[string]string) map[string]string {
+	headers := map[string]string{}
+	for name, value := range written {
+		headers[http.CanonicalHeaderKey(name)] = secret.HeaderIdentity(name, value)
+	}
+	return headers
 }

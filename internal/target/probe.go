@@ -68,10 +68,7 @@ func NewProbe(spec ProbeSpec, timeout time.Duration, env Env) (*Probe, error) {
 	if err := cmp.Or(err, urlErr, bodyErr); err != nil {
 		return nil, err
 	}
-	headers := map[string]string{}
-	for name, value := range spec.Headers {
-		headers[http.CanonicalHeaderKey(name)] = secret.HeaderIdentity(name, value)
-	}
+	headers := headerIdentities(spec.Headers)
 	p := &Probe{
 		ID:       evidence.Hash("probe", []any{written.method, address, headers, body, env.Calls.RedactorID()}),
 		Address:  written.method + " " + privateParts.ReplaceAllString(spec.URL, "$1"),

@@ -109,19 +109,12 @@ func (t *tree) describe(trace *Trace, last *branch) {
 		sources = append(sources, &last.Span)
 	}
 	sources = append(sources, &t.header)
-	var start, end int64
 	for _, b := range t.spans {
 		if !b.aside {
 			sources = append(sources, &b.Span)
-			start, end = cmp.Or(start, b.Start), max(end, b.End)
 		}
 	}
-	if start > 0 && end >= start {
-		trace.Execution.Latency = time.Duration(end - start)
-	}
-	if start = cmp.Or(start, t.header.Start); start > 0 {
-		trace.Set("started", evidence.Text(time.Unix(0, start).UTC().Format("2006-01-02T15:04:05.000Z")))
-	}
+	t.describeTime(trace)
 
 	var facts Facts
 	var metadata evidence.Value
@@ -172,4 +165,20 @@ func (f Facts) Or(other Facts) Facts {
 	f.Conversation, f.User = cmp.Or(f.Conversation, other.Conversation), cmp.Or(f.User, other.User)
 	f.Service, f.Release, f.Environment = cmp.Or(f.Service, other.Service), cmp.Or(f.Release, other.Release), cmp.Or(f.Environment, other.Environment)
 	return f
+}
+
+// describeTime keeps when the trace started and how long it took.
+func (t *tree) describeTime(trace *Trace) {
+	var start, end int64
+	for _, b := range t.spans {
+		if !b.aside {
+			start, end = cmp.Or(start, b.Start), max(end, b.End)
+		}
+	}
+	if start > 0 && end >= start {
+		trace.Execution.Latency = time.Duration(end - start)
+	}
+	if start = cmp.Or(start, t.header.Start); start > 0 {
+		trace.Set("started", evidence.Text(time.Unix(0, start).UTC().Format("2006-01-02T15:04:05.000Z")))
+	}
 }

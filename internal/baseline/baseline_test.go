@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -42,7 +42,7 @@ criteria:
   correct: {question: "Right?\nresults: |\nReally?", judge: {recorded: {field: judged}}}
   has_one: {judge: {contains: "1"}}
 `} {
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		testenv.WriteFile(t, dir, name, content)
 	}
 	st := must(store.OpenSQLite(t.Context(), dir))
 	t.Cleanup(func() { st.Close() })

@@ -16,13 +16,6 @@ import (
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-func write(tb testing.TB, dir, name, content string) {
-	tb.Helper()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func open(tb testing.TB, spec child.Spec, dir string, size int) *child.Pool {
 	tb.Helper()
 	testenv.Program(tb, "python3")
@@ -93,7 +86,7 @@ func TestFunctions(t *testing.T) {
 			if strings.HasSuffix(c.file, ".py") {
 				spec = child.Spec{Python: c.file + ":f"}
 			}
-			write(t, dir, c.file, c.source)
+			testenv.WriteFile(t, dir, c.file, c.source)
 			expect(t, open(t, spec, dir, 1), "hi", c.kind, c.part)
 		})
 	}
@@ -102,7 +95,7 @@ func TestFunctions(t *testing.T) {
 func TestCrashedAndHungChildrenAreReplaced(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "a.py", "import os, time\ndef f(x):\n if x == 'crash': os._exit(3)\n if x == 'hang': print('stuck'); time.sleep(60)\n return x")
+	testenv.WriteFile(t, dir, "a.py", "import os, time\ndef f(x):\n if x == 'crash': os._exit(3)\n if x == 'hang': print('stuck'); time.sleep(60)\n return x")
 	pool := open(t, child.Spec{Python: "a:f", Timeout: yamlfile.Duration(time.Second)}, dir, 1)
 	expect(t, pool, "crash", "died", "exit status 3")
 	expect(t, pool, "hang", "timed out", "stuck")
@@ -112,9 +105,9 @@ func TestCrashedAndHungChildrenAreReplaced(t *testing.T) {
 func TestStaleBytecodeIsIgnored(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "a.py", "import b\ndef f(x): return b.WORD")
+	testenv.WriteFile(t, dir, "a.py", "import b\ndef f(x): return b.WORD")
 	edit := func(source string) {
-		write(t, dir, "b.py", source)
+		testenv.WriteFile(t, dir, "b.py", source)
 		if err := os.Chtimes(filepath.Join(dir, "b.py"), time.Time{}, time.Unix(1e9, 0)); err != nil {
 			t.Fatal(err)
 		}
@@ -151,8 +144,8 @@ func TestEntryPoint(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(dir, "acme-1.dist-info"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	write(t, dir, "acme-1.dist-info/entry_points.txt", "[assay.adapters]\nacme = acme:f\n")
-	write(t, dir, "acme.py", "def f(x, tone): return x + tone")
+	testenv.WriteFile(t, dir, "acme-1.dist-info/entry_points.txt", "[assay.adapters]\nacme = acme:f\n")
+	testenv.WriteFile(t, dir, "acme.py", "def f(x, tone): return x + tone")
 	options, _ := evidence.ParseValue([]byte(`{"tone":"!"}`))
 	expect(t, open(t, child.Spec{EntryPoint: "acme", Options: options}, dir, 1), "hi", "result", "hi!")
 	expect(t, open(t, child.Spec{EntryPoint: "acne"}, dir, 1), "hi", "fatal", "acme")
@@ -161,7 +154,7 @@ func TestEntryPoint(t *testing.T) {
 func TestSlowCallsReachFullConcurrency(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "a.py", "import glob, time\ndef f(x):\n open(x + '.here', 'w').close()\n while len(glob.glob('*.here')) < 6: time.sleep(0.01)\n return 'met'")
+	testenv.WriteFile(t, dir, "a.py", "import glob, time\ndef f(x):\n open(x + '.here', 'w').close()\n while len(glob.glob('*.here')) < 6: time.sleep(0.01)\n return 'met'")
 	pool := open(t, child.Spec{Python: "a.py:f", Timeout: yamlfile.Duration(time.Minute)}, dir, 6)
 	var callers sync.WaitGroup
 	for name := range strings.FieldsSeq("a b c d e f") {
@@ -181,13 +174,13 @@ func TestIdentityFollowsTheCode(t *testing.T) {
 		}
 		return id
 	}
-	write(t, dir, "a.py", "1")
+	testenv.WriteFile(t, dir, "a.py", "1")
 	first, firstDeclared := identity(bare), identity(declared)
-	write(t, dir, "b.py", "1")
+	testenv.WriteFile(t, dir, "b.py", "1")
 	if identity(bare) != first || identity(declared) == firstDeclared {
 		t.Error("another file must change the ID only through sources")
 	}
-	write(t, dir, "a.py", "2")
+	testenv.WriteFile(t, dir, "a.py", "2")
 	if identity(bare) == first {
 		t.Error("the function's own file must change the ID")
 	}
@@ -199,7 +192,7 @@ func TestIdentityFollowsTheCode(t *testing.T) {
 func TestProjectEnvironmentIsUsed(t *testing.T) {
 	t.Setenv("VIRTUAL_ENV", "")
 	dir := t.TempDir()
-	write(t, dir, "a.py", "import sys\ndef f(x): return sys.prefix")
+	testenv.WriteFile(t, dir, "a.py", "import sys\ndef f(x): return sys.prefix")
 	if err := exec.CommandContext(t.Context(), testenv.Program(t, "python3"), "-m", "venv", "--without-pip", filepath.Join(dir, ".venv")).Run(); err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // checkout is a project folder in which a test runs the built command.
@@ -39,9 +41,7 @@ func (c checkout) must(err error) {
 
 func (c checkout) write(name, content string) {
 	c.Helper()
-	path := filepath.Join(c.dir, name)
-	c.must(os.MkdirAll(filepath.Dir(path), 0o750))
-	c.must(os.WriteFile(path, []byte(content), 0o600))
+	testenv.WriteFile(c.TB, c.dir, name, content)
 }
 
 func (c checkout) read(name string) string {

@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -27,9 +26,7 @@ func TestTheOpenTelemetrySDKDeliversTracesThatAreJudged(t *testing.T) {
 	model := httptest.NewServer(fake)
 	defer model.Close()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "assay.yaml"), []byte("criteria: {capital: {judge: {contains: Paris}}}"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, dir, "assay.yaml", "criteria: {capital: {judge: {contains: Paris}}}")
 	receiver := exec.CommandContext(t.Context(), "assay", "-C", dir, "import", "--listen", "localhost:0", "--arm", "prod")
 	progress, _ := receiver.StderrPipe()
 	if err := receiver.Start(); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -25,11 +26,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func write(dir, name, content string) {
-	must(0, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o750))
-	must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 }
 
 // places names where the case c7 has text. Each is marked SENTINEL-<place>.
@@ -45,16 +41,16 @@ func evaluated(t *testing.T) (*project.Project, *store.Store) {
 		}
 		attached := ""
 		if i == 7 || i == 8 {
-			write(dir, mark+".txt", mark+"-attachment")
+			testenv.WriteFile(t, dir, mark+".txt", mark+"-attachment")
 			attached = fmt.Sprintf(`,"attachments":[%q]`, mark+".txt")
 		}
 		fmt.Fprintf(&cases, `{"id":"c%d","input":"%s-input%s","reference":"%[2]s-reference","tags":["%[2]s-tag"],"who":"%[2]s-metadata"%[4]s}`+"\n",
 			i, mark, strings.Repeat(" long", i*i%3000), attached)
 		fmt.Fprintf(&outputs, `{"id":"c%d","output":"%s-output","more":"%[2]s-column"}`+"\n", i, mark)
 	}
-	write(dir, "cases.jsonl", cases.String())
-	write(dir, "outputs.jsonl", outputs.String())
-	write(dir, "assay.yaml", `
+	testenv.WriteFile(t, dir, "cases.jsonl", cases.String())
+	testenv.WriteFile(t, dir, "outputs.jsonl", outputs.String())
+	testenv.WriteFile(t, dir, "assay.yaml", `
 datasets: {d: {path: cases.jsonl}}
 models:
   app: {provider: fake, script: [{regex: 'SENTINEL-inpu.', status: 503, reply: SENTINEL-error}, {reply: fine}]}
@@ -101,12 +97,12 @@ func TestForgetLeavesNoText(t *testing.T) {
 		must(tx.PutReview(reviewed))
 		return nil
 	}))
-	write(p.Dir, "data/labels/ana.jsonl", fmt.Sprintf(
+	testenv.WriteFile(t, p.Dir, "data/labels/ana.jsonl", fmt.Sprintf(
 		`{"kind":"label","criterion":"%s","key":"%[1]s","outcome":"FAIL","source":"person","labeller":"ana","at":"2020-01-01T00:00:00Z"}`+"\n", key))
 	note := fmt.Sprintf(`{"kind":"note","key":"%s","labeller":"ana","at":"2020-01-01T00:00:00Z","case":"%d","text":"SENTINEL-note"}`+"\n", key, id.Key())
 	note += fmt.Sprintf(`{"kind":"review_note","review":"%s","note":"SENTINEL-review"}`+"\n", reviewed.ID())
 	note += fmt.Sprintf(`{"kind":"analysis","action":"memo","case":"%s","text":"SENTINEL-memo","by":"ana","at":"2020-01-01T00:00:00Z"}`+"\n", id)
-	write(p.Dir, "data/labels/notes.jsonl", note)
+	testenv.WriteFile(t, p.Dir, "data/labels/notes.jsonl", note)
 	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
 	before := kept(p)
 	for _, place := range append(places, "review", "note", "memo") {
@@ -135,7 +131,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 			t.Errorf("a later run of %s is %s", run.Manifest.Arm, run.State)
 		}
 	}
-	write(p.Dir, "data/labels/merged.jsonl", strings.ReplaceAll(note, "2020-", "2021-"))
+	testenv.WriteFile(t, p.Dir, "data/labels/merged.jsonl", strings.ReplaceAll(note, "2020-", "2021-"))
 	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
 	must(0, os.Remove(filepath.Join(p.Dir, "data/labels/merged.jsonl")))
 	search("after importing again")

@@ -2,15 +2,14 @@ package ingest_test
 
 import (
 	"iter"
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -19,9 +18,7 @@ func folder(tb testing.TB, files ...string) string {
 	tb.Helper()
 	dir := tb.TempDir()
 	for i := 0; i < len(files); i += 2 {
-		if err := os.WriteFile(filepath.Join(dir, files[i]), []byte(files[i+1]), 0o600); err != nil {
-			tb.Fatal(err)
-		}
+		testenv.WriteFile(tb, dir, files[i], files[i+1])
 	}
 	return dir
 }
@@ -65,13 +62,6 @@ func wantJSON(t *testing.T, got any, want string) {
 	}
 	if diff := cmp.Diff(string(parsed.JSON()), string(evidence.Canonical(got))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got error %v\nwant %s", err, want)
 	}
 }
 
@@ -168,7 +158,7 @@ func TestDatasetFaultsAreNamed(t *testing.T) {
 		{"a.jsonl", `{"input":"Hi","attachments":["../a.png"]}`, "", "inside the project folder"},
 	} {
 		_, err := items(t, test.name, test.content, test.settings)
-		wantError(t, err, test.want)
+		testenv.WantError(t, err, test.want)
 	}
 }
 
@@ -242,9 +232,7 @@ func TestAttachmentsAreReadAndDigested(t *testing.T) {
 	if before != digest(source) || before == digest(ingest.Source{Path: "a.csv", Where: "true"}) {
 		t.Error("the digest does not follow the source")
 	}
-	if err := os.WriteFile(filepath.Join(dir, "cat.png"), []byte(png+"!"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, dir, "cat.png", png+"!")
 	if before == digest(source) {
 		t.Error("the digest does not follow an attached file")
 	}
@@ -279,9 +267,9 @@ func TestValidate(t *testing.T) {
 		"where: nope(a)": "no function", "fields: {input: '$.a['}": "not a JSONPath", "sampling: randon": `did you mean "random"`,
 		"labels: {ok: {a: b}}": "name the column",
 	} {
-		wantError(t, load[ingest.RecordedSpec](t, "path: a.csv\n"+settings).Validate(), want)
+		testenv.WantError(t, load[ingest.RecordedSpec](t, "path: a.csv\n"+settings).Validate(), want)
 	}
-	wantError(t, load[ingest.DatasetSpec](t, "path: a.csv\nkind: chat").Validate(), "single_turn, rag")
+	testenv.WantError(t, load[ingest.DatasetSpec](t, "path: a.csv\nkind: chat").Validate(), "single_turn, rag")
 
 	const whole = `{"path":"a.csv","fields":{"input":{"q":"$.a","p":{"expr":"b + 1"}}},"labels":{"ok":{"expr":"c == 1"}},"sampling":"random"}`
 	spec := load[ingest.RecordedSpec](t, whole)
@@ -296,9 +284,7 @@ func FuzzRecorded(f *testing.F) {
 	f.Add(`{"messages":[{"role":"user","content":"a"}],"error":"x","label":"no"}`, `label in ["no"] ? a.b[0] : $env["c d"]`)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content, expression string) {
-		if err := os.WriteFile(filepath.Join(dir, "a.jsonl"), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.WriteFile(t, dir, "a.jsonl", content)
 		spec := ingest.RecordedSpec{Source: ingest.Source{Path: "a.jsonl"}, Labels: map[string]ingest.Column{"ok": {Expr: expression}}}
 		for row, err := range ingest.Recorded(dir, spec) {
 			if err == nil && (len(row.Execution.Trace.Steps) == 0 || !row.HasCase && row.Item.Name == "") {

@@ -68,5 +68,5 @@ func TestPublicData(t *testing.T) {
 func TestAFileWithALostColumnIsRefused(t *testing.T) {
 	source := ingest.Source{Path: testenv.Data(t, "nq301/raw/NQ301_text-davinci-003.tsv"), Fields: ingest.Fields{Input: ingest.Column{Name: "question"}}}
 	_, err := collect(ingest.Items("", ingest.DatasetSpec{Source: source}))
-	wantError(t, err, "row 2: the row has only 4 of the 5 cells")
+	testenv.WantError(t, err, "row 2: the row has only 4 of the 5 cells")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func outline(steps []evidence.Step) string {
@@ -104,10 +105,10 @@ func TestRecordedFaultsAreNamed(t *testing.T) {
 		{two, "labels: {ok: human}", "only 1 of 2 rows have a label"},
 	} {
 		_, err := recorded(t, "a.jsonl", test.content, test.settings)
-		wantError(t, err, test.want)
+		testenv.WantError(t, err, test.want)
 	}
 
 	spec := ingest.RecordedSpec{Source: ingest.Source{Path: "a.jsonl"}, Kind: evidence.Pairwise}
 	_, err := collect(ingest.Recorded(folder(t, "a.jsonl", two), spec))
-	wantError(t, err, "line 1: output_a:")
+	testenv.WantError(t, err, "line 1: output_a:")
 }

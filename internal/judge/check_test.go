@@ -1,14 +1,13 @@
 package judge_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestTextChecks(t *testing.T) {
@@ -99,9 +98,7 @@ func TestNumberChecks(t *testing.T) {
 
 func TestJSONChecks(t *testing.T) {
 	env := judge.Env{Dir: t.TempDir()}
-	if err := os.WriteFile(filepath.Join(env.Dir, "s.json"), []byte("\ufeff{\"type\": \"array\"}\r\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, env.Dir, "s.json", "\ufeff{\"type\": \"array\"}\r\n")
 	const schema = `json_schema: {type: object, required: [n], properties: {n: {type: integer}}}`
 	checkExamples(t, env, []example{
 		{`is_json: true`, `output: ' [1] '`, `PASS`},

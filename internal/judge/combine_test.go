@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestThreeValuedLogic(t *testing.T) {
@@ -155,7 +156,7 @@ func TestFaultyExpectations(t *testing.T) {
 		`[{rubric: Is polite}]`:         `there is no model to ask`,
 		`[Paris]`:                       `no judge is named "Paris"`,
 	} {
-		wantError(t, judge.NewExpected(judge.Env{}).Add(t.Context(), fromYAML[[]evidence.Value](t, source)), want)
+		testenv.WantError(t, judge.NewExpected(judge.Env{}).Add(t.Context(), fromYAML[[]evidence.Value](t, source)), want)
 	}
 }
 

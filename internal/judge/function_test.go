@@ -3,8 +3,6 @@ package judge_test
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -36,14 +34,7 @@ func TestMain(m *testing.M) {
 
 func projectWith(t *testing.T, files map[string]string) judge.Env {
 	t.Helper()
-	env := judge.Env{Dir: t.TempDir(), Concurrency: 1}
-	for name, content := range files {
-		path := filepath.Join(env.Dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return env
+	return judge.Env{Dir: testenv.WriteFiles(t, t.TempDir(), files), Concurrency: 1}
 }
 
 func TestFunctionJudges(t *testing.T) {
@@ -85,7 +76,7 @@ def grade(view):
 				`{"verdict": true, "probability": 7}`: "from 0 to 1", `{"verdict": false, "step": 3}`: "step must be from 1 to 2",
 			} {
 				_, err := judged(output)
-				wantError(t, err, want)
+				testenv.WantError(t, err, want)
 			}
 			for output, want := range map[string]string{
 				`true`: `{"outcome":"PASS"}`, `"fail"`: `{"outcome":"FAIL"}`, `"UNKNOWN"`: `{"outcome":"UNKNOWN"}`,
@@ -123,7 +114,7 @@ func TestRegisteredJudge(t *testing.T) {
 		t.Errorf("got %q: the judge saw what it does not need", got)
 	}
 	_, err := build(t, `adapter: constant`, judge.Env{}).Judge(t.Context(), correct, view)
-	wantError(t, err, "gave no verdict")
+	testenv.WantError(t, err, "gave no verdict")
 
 	for source, want := range map[string]int{`{adapter: constant, options: {outcome: pass}}`: 2, `{adapter: constant, options: {outcome: pass}, version: "1"}`: 1} {
 		cache := memoryCache{}

@@ -67,13 +67,6 @@ func checkExamples(t *testing.T, env judge.Env, examples []example) {
 
 func written(verdict evidence.Verdict) string { return verdict.Outcome.String() + " " + verdict.Reason }
 
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
-	}
-}
-
 // server is a model on loopback that keeps the requests it gets.
 type server struct {
 	mu       sync.Mutex

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func answerView() evidence.View {
@@ -87,9 +86,7 @@ func TestTextCannotCloseItsFenceOrPoseAsAStep(t *testing.T) {
 
 func TestOwnTemplate(t *testing.T) {
 	env, model := scripted(t, `[{reply: "Close enough.\nVerdict: PASS"}]`)
-	if err := os.WriteFile(filepath.Join(env.Dir, "p.txt"), []byte("{{question}}\r\n{{output}} on {{metadata.topic}}. End with a Verdict line."), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, env.Dir, "p.txt", "{{question}}\r\n{{output}} on {{metadata.topic}}. End with a Verdict line.")
 	checkExamples(t, env, []example{{`{model: m, template_file: p.txt}`, `{output: "<b>{{input}}", input: sentinel, metadata: {topic: cats}}`, `PASS Close enough.`}})
 	wantText(t, model.lastPrompt(t), []string{"Is the answer correct?\n<b>{{input}} on cats."}, []string{"sentinel", "JSON"})
 	checkExamples(t, env, []example{

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -62,10 +63,10 @@ func TestFaultsInASpecSayWhereAndWhat(t *testing.T) {
 			_, err = judge.New(t.Context(), spec, correct, env)
 			err = document.Locate(err)
 		}
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 	_, err := judge.New(t.Context(), judge.Spec{Name: "grader"}, evidence.Criterion{Name: "tone"}, env)
-	wantError(t, err, "give the criterion tone one")
+	testenv.WantError(t, err, "give the criterion tone one")
 }
 
 // Changing any of these orphans the verdicts and calibrations that users have stored.

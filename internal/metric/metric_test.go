@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -105,9 +103,7 @@ func TestFunctions(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			testenv.Program(t, program)
 			dir := t.TempDir()
-			if err := os.WriteFile(filepath.Join(dir, c.file), []byte(c.code), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			testenv.WriteFile(t, dir, c.file, c.code)
 			a := build(t, c.metric, dir)
 			check(t, a, `{output: "view['metadata']['n'] / 4", metadata: {n: 1}}`, "0.2500")
 			check(t, a, `output: "view['reference']"`, "none")

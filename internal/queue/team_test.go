@@ -2,7 +2,6 @@ package queue_test
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,11 +33,7 @@ type checkout struct {
 func newCheckout(tb testing.TB, config string, cases int) *checkout {
 	url, project := testenv.Postgres(tb)
 	c := &checkout{TB: tb, dir: tb.TempDir(), url: url, project: project}
-	var lines strings.Builder
-	for i := range cases {
-		fmt.Fprintf(&lines, `{"input": "q%d"}`+"\n", i)
-	}
-	c.write("cases.jsonl", lines.String())
+	c.write("cases.jsonl", testenv.Lines(cases, `{"input": "q%d"}`))
 	c.write("assay.yaml", "datasets: {cases: {path: cases.jsonl}}\n"+config)
 	return c
 }
@@ -60,7 +55,7 @@ func (c *checkout) check(err error) {
 }
 
 func (c *checkout) write(name, content string) {
-	c.check(os.WriteFile(filepath.Join(c.dir, name), []byte(content), 0o600))
+	testenv.WriteFile(c.TB, c.dir, name, content)
 }
 
 // process is a running command. It is killed when the test ends.

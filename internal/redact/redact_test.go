@@ -1,8 +1,6 @@
 package redact_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,9 +14,7 @@ func TestPatternsThenFunction(t *testing.T) {
 	testenv.Program(t, "python3")
 	dir := t.TempDir()
 	source := "def f(text): return None if text == 'lost' else text.replace('Ann', 'N')"
-	if err := os.WriteFile(filepath.Join(dir, "r.py"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, dir, "r.py", source)
 	redactor, err := redact.New(redact.Spec{Patterns: []string{`\d+`, `\w+@\w+`}, Spec: child.Spec{Python: "r.py:f"}}, dir)
 	if err != nil {
 		t.Fatal(err)

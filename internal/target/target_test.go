@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -30,9 +28,7 @@ func build(tb testing.TB, arm, file string) (*target.Adapter, error) {
 	tb.Helper()
 	dir := tb.TempDir()
 	for _, name := range []string{"app.py", "app.mjs", "p.txt"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(file), 0o600); err != nil {
-			tb.Fatal(err)
-		}
+		testenv.WriteFile(tb, dir, name, file)
 	}
 	var spec target.Spec
 	var records map[string]llm.Spec

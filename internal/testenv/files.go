@@ -8,17 +8,23 @@ import (
 	"testing"
 )
 
+// WriteFile writes a file, given by its path below dir.
+func WriteFile(tb testing.TB, dir, name, content string) {
+	tb.Helper()
+	path := filepath.Join(dir, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		tb.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+}
+
 // WriteFiles writes files, given by their paths below dir, and returns dir.
 func WriteFiles(tb testing.TB, dir string, files map[string]string) string {
 	tb.Helper()
 	for name, content := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
-			tb.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			tb.Fatal(err)
-		}
+		WriteFile(tb, dir, name, content)
 	}
 	return dir
 }

@@ -69,9 +69,7 @@ func TestReceiverKeepsRedactedSpansBeforeItAnswers(t *testing.T) {
 
 	// A receiver that was killed leaves its spans, the last perhaps cut short.
 	intake.Path = filepath.Join(dir, "b.jsonl")
-	if err := os.WriteFile(filepath.Join(dir, ".b.jsonl.received"), []byte(spooled+`{"trace":`), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, dir, ".b.jsonl.received", spooled+`{"trace":`)
 	listener, _ = otlp.Listen("localhost:0")
 	if _, err := intake.Listen(ctx, listener); err != nil || contentOf(intake.Path) != kept {
 		t.Errorf("recovered %s, %v", contentOf(intake.Path), err)

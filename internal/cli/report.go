@@ -74,10 +74,6 @@ func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*sto
 		return nil, nil, err
 	}
 	arms := p.Arms.Names()
-	runs, gone := measure.OfArms(runs, arms)
-	if gone != nil {
-		fmt.Fprintf(a.stderr, "Left out, as no longer in the project: %s. Name an arm to include it.\n", render.Clean(render.List(gone)))
-	}
 	// In the project's order, a report keeps its layout when one arm is run again.
 	slices.SortStableFunc(runs, func(x, y store.Run) int {
 		return slices.Index(arms, x.Manifest.Arm) - slices.Index(arms, y.Manifest.Arm)

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -48,22 +47,6 @@ func DescribeRuns(ctx context.Context, st *store.Store, runs []store.Run) ([]Run
 		}
 	}
 	return summaries, nil
-}
-
-// OfArms sets aside the runs of arms that were renamed or removed, which would
-// otherwise compete with their successors. If that would leave none, it keeps all.
-func OfArms(runs []store.Run, arms []string) (kept []store.Run, gone []string) {
-	for _, run := range runs {
-		if arm := run.Manifest.Arm; slices.Contains(arms, arm) {
-			kept = append(kept, run)
-		} else if !slices.Contains(gone, arm) {
-			gone = append(gone, arm)
-		}
-	}
-	if kept == nil {
-		return runs, nil
-	}
-	return kept, gone
 }
 
 // SplitSizes counts a dataset's cases in each split.

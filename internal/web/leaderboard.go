@@ -43,7 +43,6 @@ func loadLeaderboard(r *request) (view, error) {
 	if err != nil || len(latest) == 0 {
 		return v, err
 	}
-	latest, _ = measure.OfArms(latest, r.project.Arms.Names())
 	groups := byEvaluation(latest)
 	var evaluations []string
 	for _, group := range groups {

@@ -36,16 +36,16 @@ type Query struct {
 // Inspection is a page of the cases on which arms, or repeats, differ. The worst
 // losses of the last arm against the first come first.
 type Inspection struct {
-	Subject `json:",inline"`
-	Focus   Focus  `json:"focus"`
-	Arms    []Side `json:"arms"`
+	Subject
+	Focus Focus  `json:"focus"`
+	Arms  []Side `json:"arms"`
 	// Compared counts the cases looked at, and Matching those chosen, on all pages.
 	Compared int `json:"compared"`
 	Matching int `json:"matching"`
 	// Pairs counts the last arm's wins and losses against the first.
-	stats.Pairs `json:",inline"`
-	Offset      int        `json:"offset"`
-	Cases       []Contrast `json:"cases"`
+	stats.Pairs
+	Offset int        `json:"offset"`
+	Cases  []Contrast `json:"cases"`
 }
 
 // Contrast is one case as several arms answered it.

@@ -15,7 +15,7 @@ type Margin struct {
 
 // NonInferiority says whether a candidate is shown to be within a margin.
 type NonInferiority struct {
-	Subject `json:",inline"`
+	Subject
 	// Shown is true if the candidate is shown to be no worse, or scores the same
 	// on every case. Where it is false, the candidate may still be as good.
 	Shown bool `json:"shown"`

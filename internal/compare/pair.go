@@ -10,10 +10,10 @@ import (
 
 // Result is B against A on one measure.
 type Result struct {
-	Subject `json:",inline"`
-	Test    `json:",inline"`
+	Subject
+	Test
 	// Wins are the cases on which B did better, and Losses those on which A did.
-	stats.Pairs `json:",inline"`
+	stats.Pairs
 	// MoreNeeded is roughly how many more cases would detect a true difference of
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
 	MoreNeeded int     `json:"more_needed"`

@@ -38,9 +38,9 @@ type Preference struct {
 	Criterion string `json:"criterion"`
 	Judge     string `json:"judge"`
 	// Test is of B's share of wins less its share of losses.
-	Test        `json:",inline"`
-	stats.Pairs `json:",inline"`
-	MoreNeeded  int `json:"more_needed"`
+	Test
+	stats.Pairs
+	MoreNeeded int `json:"more_needed"`
 	// WinRate is B's, with a tie as half a win. Its interval leaves out 50% exactly
 	// when there is a verdict.
 	WinRate stats.Estimate `json:"win_rate"`

@@ -13,7 +13,7 @@ import (
 
 // Ranking orders arms on one measure, on the cases that all of them have a value for.
 type Ranking struct {
-	Subject `json:",inline"`
+	Subject
 	// Arms are best first, so the first is the leader. Equal ones keep their order.
 	Arms []Standing `json:"arms"`
 	// Pairs holds every pair of arms once, with the better placed as A. They are
@@ -39,7 +39,7 @@ type Ranking struct {
 
 // Standing is one arm's place in a [Ranking].
 type Standing struct {
-	Side `json:",inline"`
+	Side
 	// Index is the position of its table among those given.
 	Index int            `json:"-"`
 	Mean  stats.Estimate `json:"mean"`
@@ -54,7 +54,7 @@ type Standing struct {
 	FirstShare *float64 `json:"first_share"`
 	// AgainstLeader has this arm as B. It is nil for the leader.
 	AgainstLeader *ArmPair `json:"against_leader"`
-	Axes          `json:",inline"`
+	Axes
 	// Pareto is true if no other arm is as good on the measure, cost and speed,
 	// and better on one. Arms that lack different axes are not weighed against each other.
 	Pareto bool `json:"pareto"`
@@ -62,11 +62,11 @@ type Standing struct {
 
 // ArmPair is B against A within a [Ranking].
 type ArmPair struct {
-	A           string        `json:"a"`
-	B           string        `json:"b"`
-	Basis       measure.Basis `json:"basis"`
-	Test        `json:",inline"`
-	stats.Pairs `json:",inline"`
+	A     string        `json:"a"`
+	B     string        `json:"b"`
+	Basis measure.Basis `json:"basis"`
+	Test
+	stats.Pairs
 	// MoreNeeded is roughly how many more cases would detect a true difference of
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
 	MoreNeeded int     `json:"more_needed"`

@@ -30,9 +30,9 @@ type Comparison struct {
 // Slice is B against A among the cases with one tag. A measure's slices are a
 // family of their own, and decide nothing. A sample of labels does not correct them.
 type Slice struct {
-	Tag         string `json:"tag"`
-	Test        `json:",inline"`
-	stats.Pairs `json:",inline"`
+	Tag string `json:"tag"`
+	Test
+	stats.Pairs
 }
 
 // Runs tests b against a on every criterion and every metric of the user's, or

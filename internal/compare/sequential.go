@@ -22,7 +22,7 @@ import (
 // Sequential is a comparison on one criterion, as judged, that ran its arms only
 // until the answer was known. Its Cases are those that the test used.
 type Sequential struct {
-	Comparison `json:",inline"`
+	Comparison
 	// Budget counts the cases that it could have used.
 	Budget       int  `json:"budget"`
 	StoppedEarly bool `json:"stopped_early"`

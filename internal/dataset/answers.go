@@ -28,8 +28,8 @@ const AnswerSetsFolder = "data/label-sets"
 // AnswerSet is a label set: right answers for a dataset from one source. Its
 // answers are in a file beside it, and never change.
 type AnswerSet struct {
-	evidence.LabelSet `json:",inline"`
-	Dataset           string `json:"dataset"`
+	evidence.LabelSet
+	Dataset string `json:"dataset"`
 	// Origin is the file, the run or the rule that gave the answers.
 	Origin  string `json:"origin"`
 	Answers int    `json:"answers"`

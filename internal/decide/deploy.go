@@ -19,8 +19,8 @@ type Sheet struct {
 	// Promoted is nil if the arm never was, and the sheet is of its latest run.
 	Promoted *Promoted `json:"promoted"`
 	// Latest is true if the arm has no newer run on the evaluation.
-	Latest               bool `json:"latest"`
-	evidence.TargetSheet `json:",inline"`
+	Latest bool `json:"latest"`
+	evidence.TargetSheet
 	// PromptHash is the SHA-256 of Prompt.
 	PromptHash evidence.ID `json:"prompt_hash,omitzero"`
 	// Aliases and Deployment are those of the model record as it is now.

@@ -28,9 +28,9 @@ type Entrant struct {
 	// Corrected is that test again, where a sample of labels corrects the judge on this pair.
 	Corrected *compare.Test `json:"corrected"`
 	// NoWorse is against the leader or, under a guard, against the baseline.
-	NoWorse      *compare.NonInferiority `json:"no_worse"`
-	compare.Axes `json:",inline"`
-	Tokens       *stats.Estimate `json:"tokens"`
+	NoWorse *compare.NonInferiority `json:"no_worse"`
+	compare.Axes
+	Tokens *stats.Estimate `json:"tokens"`
 	// Readings are the goal's other measures and its own axes.
 	Readings []Reading `json:"readings"`
 
@@ -50,8 +50,8 @@ type Entrant struct {
 
 // Reading is an arm's mean on a measure. It is nil if the arm lacks values.
 type Reading struct {
-	compare.Subject `json:",inline"`
-	Mean            *stats.Estimate `json:"mean"`
+	compare.Subject
+	Mean *stats.Estimate `json:"mean"`
 }
 
 // Flag is a reason that an arm's result is not comparable with the others'.

@@ -13,7 +13,7 @@ import (
 
 // RoundReport is a round's record, with what the evidence says of it.
 type RoundReport struct {
-	*project.Round `json:",inline"`
+	*project.Round
 	// InPlay names its arms that are not retired.
 	InPlay []string `json:"in_play"`
 	// SpentUSD is what its runs paid, to targets and judges, and Unmetered counts

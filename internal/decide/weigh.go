@@ -16,7 +16,7 @@ import (
 
 // Group is the arms that were scored against one thing, ranked among themselves.
 type Group struct {
-	Scoring `json:",inline"`
+	Scoring
 	Measure compare.Subject `json:"measure"`
 	// LabelledBy is the source of the labels, where they decide.
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
@@ -42,10 +42,10 @@ func (g *Group) Entrant(arm string) *Entrant {
 // Contrast is an arm against another run that matters to a decision.
 type Contrast struct {
 	// Role says what the other run is, such as "the baseline".
-	Role         string `json:"role"`
-	Arm          string `json:"arm"`
-	Run          string `json:"run"`
-	compare.Axes `json:",inline"`
+	Role string `json:"role"`
+	Arm  string `json:"arm"`
+	Run  string `json:"run"`
+	compare.Axes
 	// Result has the other run as A. It is nil if they were not scored alike.
 	Result *compare.Result `json:"result"`
 }

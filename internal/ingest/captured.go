@@ -14,7 +14,7 @@ import (
 // Captured is a whole trace as an export holds it, in the field captured. Chat
 // messages have no place for observations, gaps, statuses or a participant's choices.
 type Captured struct {
-	evidence.Trace `json:",inline"`
+	evidence.Trace
 	// Source is that of the case, if it is a production trace.
 	Source string `json:"source,omitempty"`
 	// Files holds the content of the steps' attachments.

@@ -49,7 +49,7 @@ type Fields struct {
 
 // DatasetSpec is a dataset as the project file declares it.
 type DatasetSpec struct {
-	Source     `json:",inline"`
+	Source
 	Kind       evidence.Kind `json:"kind,omitempty" jsonschema:"single_turn (the default), rag, pairwise or agent."`
 	Provenance string        `json:"provenance,omitempty" jsonschema:"Where the data came from."`
 	Rights     string        `json:"rights,omitempty" jsonschema:"The licence or consent under which the data is used."`
@@ -59,7 +59,7 @@ type DatasetSpec struct {
 
 // RecordedSpec is an arm whose outputs are read from a file.
 type RecordedSpec struct {
-	Source     `json:",inline"`
+	Source
 	Labels     map[string]Column `json:"labels,omitempty" jsonschema:"For each criterion, the column or expression that holds its labels."`
 	Sampling   evidence.Sampling `json:"sampling,omitempty" jsonschema:"How the labelled rows were chosen: random or handpicked. Required when only some rows have a label."`
 	LabelledBy evidence.Source   `json:"labelled_by,omitempty" jsonschema:"Who or what made the labels: person (the default), model or rule."`

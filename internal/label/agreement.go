@@ -26,8 +26,8 @@ type Consensus struct {
 
 // LabellerCount counts one labeller's standing labels.
 type LabellerCount struct {
-	Labeller `json:",inline"`
-	Labels   int `json:"labels"`
+	Labeller
+	Labels int `json:"labels"`
 }
 
 // LabellerPair compares two labellers on the traces that both decided, unweighted.

@@ -50,12 +50,12 @@ type JudgeStatus struct {
 
 // Record is what one arm's labels say of a judge.
 type Record struct {
-	Arm             string             `json:"arm"`
-	Labels          measure.LabelsUsed `json:"labels"`
-	Passes          int                `json:"passes"`
-	Fails           int                `json:"fails"`
-	Date            time.Time          `json:"date"`
-	stats.Agreement `json:",inline"`
+	Arm    string             `json:"arm"`
+	Labels measure.LabelsUsed `json:"labels"`
+	Passes int                `json:"passes"`
+	Fails  int                `json:"fails"`
+	Date   time.Time          `json:"date"`
+	stats.Agreement
 }
 
 // Staleness is one reason, with its remedy.

@@ -39,8 +39,8 @@ type Tuning struct {
 	Strong    string  `json:"strong"`
 	Risk      float64 `json:"risk"`
 	// Traces counts the dev traces used, one from each cluster.
-	Traces        int `json:"traces"`
-	stats.Cascade `json:",inline"`
+	Traces int `json:"traces"`
+	stats.Cascade
 	// CallsSaved is the share of the strong judge's calls that are not made.
 	CallsSaved stats.Estimate `json:"calls_saved"`
 	// CostSaved is the share of the strong judge's cost that is saved, after

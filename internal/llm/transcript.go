@@ -27,7 +27,7 @@ func KindOfRole(role string) evidence.StepKind { return roleKinds[strings.ToLowe
 
 // recordedMessage also has the keys that chat data sets use for role and content.
 type recordedMessage struct {
-	Message `json:",inline"`
+	Message
 	Speaker string         `json:"speaker"`
 	From    string         `json:"from"`
 	Text    evidence.Value `json:"text"`

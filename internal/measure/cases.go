@@ -41,8 +41,8 @@ type CaseVerdict struct {
 	Criterion string `json:"criterion"`
 	Judge     string `json:"judge"`
 	// Verdict has no Outcome while it is still to be made.
-	evidence.Verdict `json:",inline"`
-	Label            evidence.Outcome `json:"label,omitzero"`
+	evidence.Verdict
+	Label evidence.Outcome `json:"label,omitzero"`
 	// Undrawn is set for a label that the run neither drew nor brought with it, such
 	// as one of a pair or of another arm's equal output. It says who made it.
 	Undrawn evidence.Source `json:"label_not_drawn,omitempty"`

@@ -66,9 +66,9 @@ func (r *Rate) Best() stats.Estimate {
 
 // Agreement is how well a judge matches a run's own labels.
 type Agreement struct {
-	stats.Agreement `json:",inline"`
-	Confusion       stats.Confusion `json:"confusion"`
-	Labels          LabelsUsed      `json:"labels"`
+	stats.Agreement
+	Confusion stats.Confusion `json:"confusion"`
+	Labels    LabelsUsed      `json:"labels"`
 }
 
 // LabelsUsed names a sample of labels.

@@ -12,8 +12,8 @@ type ClusterShapes []ClusterShape
 
 // ClusterShape counts the clusters that have the same outcomes.
 type ClusterShape struct {
-	stats.Counts `json:",inline"`
-	Times        int `json:"times"`
+	stats.Counts
+	Times int `json:"times"`
 }
 
 func (t *Table) shapes(outcome func(row int32) evidence.Outcome) (shapes ClusterShapes) {

@@ -58,10 +58,10 @@ type Data struct {
 
 // Result is one requirement with what was observed.
 type Result struct {
-	gate.Result `json:",inline"`
-	Statement   string `json:"statement"`
-	Severe      bool   `json:"severe"`
-	Metric      string `json:"metric"`
+	gate.Result
+	Statement string `json:"statement"`
+	Severe    bool   `json:"severe"`
+	Metric    string `json:"metric"`
 	// Threshold is in words, with any baseline by name.
 	Threshold   string           `json:"threshold"`
 	MinCases    int64            `json:"min_cases"`

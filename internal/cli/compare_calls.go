@@ -48,16 +48,6 @@ func (f *modeFlags) check(c *armChoice) error {
 	return nil
 }
 
-// calling does work that makes calls, with progress shown and Ctrl-C heeded.
-func (a *app) calling(ctx context.Context, options runner.Options, work func(context.Context, *runner.Runner) error) error {
-	return a.withRunner(ctx, options, func(r *runner.Runner) error {
-		ctx, stopListening := a.interruptible(ctx)
-		defer stopListening()
-		defer a.showProgress(r.Progress)()
-		return work(ctx, r)
-	})
-}
-
 func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []string, options runner.Options) error {
 	m, err := c.measure()
 	if err != nil {
@@ -76,7 +66,7 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 	}
 	options.Evaluations, options.Split = []string{evaluation}, c.filter.Split
 	var result *compare.Sequential
-	err = a.calling(ctx, options, func(ctx context.Context, r *runner.Runner) (err error) {
+	err = a.withProgress(ctx, options, func(ctx context.Context, r *runner.Runner) (err error) {
 		result, err = compare.RunSequential(ctx, r, a.opened, m.Name, c.options)
 		return err
 	})
@@ -105,7 +95,7 @@ func (a *app) comparePairwise(ctx context.Context, c *armChoice, args []string, 
 		return err
 	}
 	var result *compare.Pairwise
-	err = a.calling(ctx, *f.options, func(ctx context.Context, r *runner.Runner) (err error) {
+	err = a.withProgress(ctx, *f.options, func(ctx context.Context, r *runner.Runner) (err error) {
 		result, err = compare.JudgePairwise(ctx, r, a.opened, tables, questions, c.options)
 		return err
 	})

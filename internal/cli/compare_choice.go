@@ -207,12 +207,6 @@ func (c *armChoice) withRemedy(err error, tables []*measure.Table) error {
 
 // printAs prints a result in the form that the flags chose.
 func (a *app) printAs(c *armChoice, result any, draw func(*render.Page)) error {
-	if a.asJSON = a.asJSON || c.format == "json"; c.format != "markdown" {
-		return a.printPage(result, draw)
-	}
-	return a.print(result, func(w io.Writer) error {
-		page := render.NewPage(render.Style{Markdown: true})
-		draw(page)
-		return page.Print(w)
-	})
+	a.asJSON = a.asJSON || c.format == "json"
+	return a.print(result, func(w io.Writer) error { return a.writePage(w, c.format, draw) })
 }

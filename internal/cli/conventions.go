@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,5 +115,33 @@ func (s *share) Set(text string) error {
 	if err := (*amount)(s).Set(text); err != nil || *s <= 0 || *s >= 1 {
 		return errors.New("give a share between 0 and 1, such as 0.1 or 10%")
 	}
+	return nil
+}
+
+// choice is a flag that takes one of a few words, in any letter case.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+func newChoice[T ~string](value *T, options ...T) *choice[T] {
+	c := &choice[T]{value: value}
+	for _, option := range options {
+		c.words = append(c.words, string(option))
+	}
+	return c
+}
+
+func (c *choice[T]) String() string { return string(*c.value) }
+
+// Type lists the words in the help.
+func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }
+
+// Set takes the flag's value.
+func (c *choice[T]) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = T(word)
 	return nil
 }

@@ -50,7 +50,7 @@ func (a *app) judgeCommand() *cobra.Command {
 
 // stageCommand gives eval, run and judge their flags and their one way of working.
 func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Command {
-	options := runner.Options{Stage: stage, Skipped: func(note string) { fmt.Fprintln(a.stderr, render.Clean(note)) }}
+	options := runner.Options{Stage: stage, Skipped: a.tell}
 	var dryRun bool
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Arms, "arm", nil, "only this arm; may be repeated")

@@ -131,12 +131,6 @@ func (a *app) printDecision(d *release.Decision, flags *reportFlags) error {
 			junit.Gate(d)
 			return junit.Close()
 		}
-		style := a.style(w)
-		if flags.format == "markdown" {
-			style = render.Style{Markdown: true}
-		}
-		page := render.NewPage(style)
-		render.Gate(page, d)
-		return page.Print(w)
+		return a.writePage(w, flags.format, func(p *render.Page) { render.Gate(p, d) })
 	})
 }

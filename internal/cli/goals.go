@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/render"
 )
 
@@ -59,7 +60,7 @@ func (c goalChoice) find(p *project.Project) (goal *project.Goal, round *project
 	case len(p.Goals) == 0:
 		err = errors.New("the project has no goal: describe one in " + project.GoalsFolder + ", with the keys that assay schema goal lists")
 	default:
-		err = fmt.Errorf("say which goal with --goal: the project has %s", render.List(p.Goals.Names()))
+		err = fmt.Errorf("say which goal with --goal: the project has %s", prose.List(p.Goals.Names()))
 	}
 	if err == nil && c.round != "" {
 		round, err = p.Round(goal.ID, c.round)

@@ -136,9 +136,7 @@ func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (er
 	if err := sheet.WriteCSV(a.stdout); err != nil {
 		return err
 	}
-	page := render.NewPage(a.style(a.stderr))
-	render.SheetDrawn(page, sheet, "FILE")
-	return page.Print(a.stderr)
+	return a.writePage(a.stderr, "text", func(p *render.Page) { render.SheetDrawn(p, sheet, "FILE") })
 }
 
 // writeSheet creates the file before drawing, so that no draw is left without a sheet.

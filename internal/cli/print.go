@@ -28,5 +28,21 @@ func (a *app) print(result any, text func(io.Writer) error) error {
 	return err
 }
 
+// printPage prints a result as JSON under --json, and else as the page that draw makes.
+func (a *app) printPage(result any, draw func(*render.Page)) error {
+	return a.print(result, func(w io.Writer) error { return a.writePage(w, "text", draw) })
+}
+
+// writePage writes the page that draw makes, as "markdown" or else in the style that suits w.
+func (a *app) writePage(w io.Writer, format string, draw func(*render.Page)) error {
+	style := a.style(w)
+	if format == "markdown" {
+		style = render.Style{Markdown: true}
+	}
+	page := render.NewPage(style)
+	draw(page)
+	return page.Print(w)
+}
+
 // tell writes a message about the work to stderr, where it stays out of the result.
 func (a *app) tell(message string) { fmt.Fprintln(a.stderr, render.Clean(message)) }

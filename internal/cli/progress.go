@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync"
@@ -75,4 +76,14 @@ func tally(p runner.Progress) string {
 		text += fmt.Sprintf(", errors: %d", p.Errors)
 	}
 	return text
+}
+
+// withProgress is withRunner with a progress bar, and a context that Ctrl-C cancels.
+func (a *app) withProgress(ctx context.Context, options runner.Options, use func(context.Context, *runner.Runner) error) error {
+	return a.withRunner(ctx, options, func(r *runner.Runner) error {
+		ctx, stopListening := a.interruptible(ctx)
+		defer stopListening()
+		defer a.showProgress(r.Progress)()
+		return use(ctx, r)
+	})
 }

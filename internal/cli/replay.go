@@ -67,16 +67,6 @@ Exits 1 if a step differs, and 2 if a trace could not be replayed.`,
 	return cmd
 }
 
-// withProgress is withRunner with a progress bar, and a context that Ctrl-C cancels.
-func (a *app) withProgress(ctx context.Context, options runner.Options, use func(context.Context, *runner.Runner) error) error {
-	return a.withRunner(ctx, options, func(r *runner.Runner) error {
-		ctx, stopListening := a.interruptible(ctx)
-		defer stopListening()
-		defer a.showProgress(r.Progress)()
-		return use(ctx, r)
-	})
-}
-
 func (a *app) printReplays(replays []runner.Replay) error {
 	if len(replays) == 0 {
 		return errors.New("every run is recorded, so there is nothing to call: name one, and the arm to drive with --against")

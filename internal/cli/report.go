@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -81,34 +79,6 @@ func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*sto
 	return st, runs, nil
 }
 
-// choice is a flag that takes one of a few words, in any letter case.
-type choice[T ~string] struct {
-	value *T
-	words []string
-}
-
-func newChoice[T ~string](value *T, options ...T) *choice[T] {
-	c := &choice[T]{value: value}
-	for _, option := range options {
-		c.words = append(c.words, string(option))
-	}
-	return c
-}
-
-func (c *choice[T]) String() string { return string(*c.value) }
-
-// Type lists the words in the help.
-func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }
-
-// Set takes the flag's value.
-func (c *choice[T]) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
-		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))
-	}
-	*c.value = T(word)
-	return nil
-}
-
 // reportFlags chooses the form of a report.
 type reportFlags struct {
 	cmd    *cobra.Command
@@ -136,13 +106,7 @@ func (a *app) printReport(report measure.Report, flags *reportFlags) error {
 		if flags.format == "junit" {
 			return a.printJUnit(flags.cmd.Context(), report)
 		}
-		style := a.style(w)
-		if flags.format == "markdown" {
-			style = render.Style{Markdown: true}
-		}
-		page := render.NewPage(style)
-		render.Report(page, report)
-		return page.Print(w)
+		return a.writePage(w, flags.format, func(p *render.Page) { render.Report(p, report) })
 	})
 	if err != nil {
 		return err
@@ -168,13 +132,4 @@ func (a *app) printJUnit(ctx context.Context, report measure.Report) error {
 		junit.Run(&r, table.Answers(), cases)
 	}
 	return junit.Close()
-}
-
-// printPage prints a result as JSON under --json, and else as the page that draw makes.
-func (a *app) printPage(result any, draw func(*render.Page)) error {
-	return a.print(result, func(w io.Writer) error {
-		page := render.NewPage(a.style(w))
-		draw(page)
-		return page.Print(w)
-	})
 }

@@ -43,7 +43,7 @@ reviews, and in the log of reads of the test split. A viewer reads; a labeller a
 				return err
 			}
 			return a.print(result, func(w io.Writer) error {
-				fmt.Fprintf(a.stderr, "This %s's token for %s is shown only now. They paste it into the page that assay ui --shared serves.\n", result.Role, result.Name)
+				a.tell(fmt.Sprintf("This %s's token for %s is shown only now. They paste it into the page that assay ui --shared serves.", result.Role, result.Name))
 				_, err := fmt.Fprintln(w, result.Token)
 				return err
 			})

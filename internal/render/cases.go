@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 const fieldWidth = len("reference")
@@ -206,7 +207,7 @@ func caseAnswer(c *measure.Case) string {
 			}
 		}
 		if names != nil {
-			clauses = append(clauses, kind.verb+" "+List(names))
+			clauses = append(clauses, kind.verb+" "+prose.List(names))
 		}
 	}
 	return subject + " " + cmp.Or(strings.Join(clauses, "; it "), "has no verdict") + "."

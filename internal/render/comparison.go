@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -70,9 +71,9 @@ func (c comparisonPage) drawAnswer() {
 	case c.Check() != nil:
 		c.Lead("No verdict on %s against %s: there is nothing to compare.", b, a)
 	case worse != nil && better != nil:
-		c.Lead("%s is WORSE than %s on %s, though BETTER on %s.", b, a, List(worse), List(better))
+		c.Lead("%s is WORSE than %s on %s, though BETTER on %s.", b, a, prose.List(worse), prose.List(better))
 	case c.Verdict != stats.Inconclusive:
-		c.Lead("%s is %s than %s on %s%s.", b, c.Verdict, a, List(slices.Concat(better, worse)), figure)
+		c.Lead("%s is %s than %s on %s%s.", b, c.Verdict, a, prose.List(slices.Concat(better, worse)), figure)
 	default:
 		c.Lead("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
 	}
@@ -306,7 +307,7 @@ func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
 		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})
 	}
 	if c.Verdict == stats.Better && !c.B.StoppedEarly && !baseline.IsName(b) {
-		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+List(c.with(stats.Better))), "make it the baseline"})
+		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+prose.List(c.with(stats.Better))), "make it the baseline"})
 	}
 	if len(steps) == 0 {
 		steps = append(steps, Step{Command("report", c.B.Run), "see its rates"})

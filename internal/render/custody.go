@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/custody"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 // Checked reports the health of a store, and the terms of its datasets.
@@ -49,8 +50,8 @@ func Forgotten(p *Page, f *custody.Forgotten) {
 	}
 	p.Lead("Deleted the content of %s. Later runs leave them out.", Plural(len(f.Cases), "case"))
 	if len(f.Rewritten) > 0 {
-		p.Note(Plain, "Also rewritten: %s.", List(f.Rewritten))
+		p.Note(Plain, "Also rewritten: %s.", prose.List(f.Rewritten))
 	}
-	p.Note(Caution, "assay does not edit your data. Remove the cases from %s too, and from exports, sheets, backups and version control.", cmp.Or(List(f.Sources), "your files"))
+	p.Note(Caution, "assay does not edit your data. Remove the cases from %s too, and from exports, sheets, backups and version control.", cmp.Or(prose.List(f.Sources), "your files"))
 	p.Next(Step{Command("eval"), "measure without them; finished work is reused"})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 // SheetSource says which run a deploy sheet describes, and why that one.
@@ -76,7 +77,7 @@ func CheckAnswer(s *decide.Sheet, c *decide.Check) string {
 	case len(c.Checked) > 1 && slices.Contains(c.Checked, "model") && strings.Contains(strings.Join(c.Checked, " "), "prompt"):
 		return fmt.Sprintf("Every captured decision was made by the %s model and prompt (%s of %s).", measured, Plural(c.Records, "record"), c.Capture)
 	}
-	return fmt.Sprintf("Every captured decision has the %s %s (%s of %s).", measured, List(c.Checked), Plural(c.Records, "record"), c.Capture)
+	return fmt.Sprintf("Every captured decision has the %s %s (%s of %s).", measured, prose.List(c.Checked), Plural(c.Records, "record"), c.Capture)
 }
 
 // brief writes a value that a record gives, with only the start of a hash.
@@ -104,7 +105,7 @@ func CheckRemarks(c *decide.Check) (remarks []Remark) {
 		add(Caution, "Nothing could be compared: give the arm a version, and have production record it.")
 	}
 	if len(c.Unchecked) > 0 {
-		add(Faint, "Not checked, as the run does not say: %s.", List(c.Unchecked))
+		add(Faint, "Not checked, as the run does not say: %s.", prose.List(c.Unchecked))
 	}
 	return remarks
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 const keyWidth = 13
@@ -34,7 +35,7 @@ func ModeLead(m failure.ModeSummary) string {
 	if len(rates) == 0 {
 		return fmt.Sprintf("Seen in %s. How common it is has not been measured.", Plural(m.Found(), "incident"))
 	}
-	return "Its prevalence is " + List(rates) + "."
+	return "Its prevalence is " + prose.List(rates) + "."
 }
 
 // FailureMode shows a mode in full.
@@ -158,7 +159,7 @@ func Recurrences(p *Page, mode string, all []failure.Recurrence) {
 	}
 	switch {
 	case len(failing) > 0:
-		p.Lead("%s recurs in %s.", mode, List(failing))
+		p.Lead("%s recurs in %s.", mode, prose.List(failing))
 	case undecided > 0:
 		p.Lead("%s was not seen, but %s could not be judged.", mode, Plural(undecided, "trace"))
 	default:

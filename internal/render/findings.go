@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 var findingTones = map[failure.FindingState]Tone{failure.Frozen: Good, failure.Altered: Bad, failure.Removed: Caution}
@@ -25,7 +26,7 @@ func Findings(p *Page, findings []*failure.Finding) {
 		}
 	}
 	if len(altered) > 0 {
-		p.Lead("Changed since being frozen: %s.", List(altered))
+		p.Lead("Changed since being frozen: %s.", prose.List(altered))
 	} else {
 		p.Lead("%s, and no frozen file has changed.", Plural(len(findings), "finding"))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 // Fact is a named text.
@@ -76,13 +77,13 @@ func Purpose(goal *project.Goal) []Fact {
 	success := fmt.Sprintf("%s, %s is better", goal.Success.Measure, goal.Success.Direction)
 	strategy := string(goal.Strategy) + ": arms shown to be no worse than the leader"
 	if margin := goal.Strategy.Margin(); margin > 0 {
-		strategy = fmt.Sprintf("%s: arms shown to be within %s of the leader", goal.Strategy, wholePercent(margin))
+		strategy = fmt.Sprintf("%s: arms shown to be within %s of the leader", goal.Strategy, prose.WholePercent(margin))
 	}
 	if len(goal.TieBreak) > 0 {
 		strategy += ", then by " + strings.Join(goal.TieBreak, ", then ")
 	}
 	if !goal.Ranks() {
-		success, strategy = fmt.Sprintf("%s, at most %s worse than the baseline; this ranks nothing", goal.Success.Measure, wholePercent(goal.Strategy.Margin())), ""
+		success, strategy = fmt.Sprintf("%s, at most %s worse than the baseline; this ranks nothing", goal.Success.Measure, prose.WholePercent(goal.Strategy.Margin())), ""
 	}
 	if goal.Success.MinItems > 0 {
 		success += ", on at least " + Plural(goal.Success.MinItems, "item")

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -166,16 +167,16 @@ func Trades(g *decide.Group) []Trade {
 
 func change(now, was float64) string {
 	switch {
-	case now == was || was > 0 && wholePercent(now/was) == "100%":
+	case now == was || was > 0 && prose.WholePercent(now/was) == "100%":
 		return "level with"
 	case was == 0:
 		return "above"
 	case now < was:
-		return wholePercent(1-now/was) + " below"
+		return prose.WholePercent(1-now/was) + " below"
 	case now >= 2*was:
 		return fmt.Sprintf("%.1f times", now/was)
 	}
-	return wholePercent(now/was-1) + " above"
+	return prose.WholePercent(now/was-1) + " above"
 }
 
 func drawTrades(p *Page, g *decide.Group) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -59,7 +60,7 @@ func LabelsSaved(p *Page, saved label.Saved) {
 	if len(saved.Files) == 0 {
 		p.Lead("Nothing new to save in %s.", label.Folder)
 	} else {
-		p.Lead("Saved %s in %s.", List(added), List(saved.Files))
+		p.Lead("Saved %s in %s.", prose.List(added), prose.List(saved.Files))
 		steps = append(steps, Step{"git add " + label.Folder, "every checkout then reads them"})
 	}
 	if saved.UnsavedExamples > 0 {
@@ -82,7 +83,7 @@ func LabellerAgreement(p *Page, all []label.Consensus) {
 		for _, l := range c.Labellers {
 			names = append(names, fmt.Sprintf("%s (%s) %s", l.Name, l.Source, Count(l.Labels)))
 		}
-		p.Heading(c.Criterion, "labels: "+List(names))
+		p.Heading(c.Criterion, "labels: "+prose.List(names))
 		table := Table{Columns: []Column{{Title: "Labellers", Shrinks: true}, {Title: "Shared", Right: true}, {Title: "Agree"}, {Title: "Kappa"}}}
 		for _, pair := range c.Pairs {
 			table.Add(Cell{Text: pair.A + " and " + pair.B}, Cell{Text: Count(pair.Agree.N)}, RateCell(pair.Agree), Cell{Text: decimals(pair.Kappa, 2)})

@@ -29,8 +29,6 @@ func Percent(share float64) string {
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
-func wholePercent(share float64) string { return prose.WholePercent(share) }
-
 // Limits writes a rate's interval in percent without the sign, rounded outwards:
 // to whole points, or to tenths if it is narrow.
 func Limits(e stats.Estimate) string {

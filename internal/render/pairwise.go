@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -78,9 +79,9 @@ func remarkOnJudges(p *Page, criteria []compare.Preference) {
 		}
 	}
 	if biased != nil {
-		p.Note(Caution, "Position sways the judge of %s. Asking in both orders cancels that, but makes more ties.", List(biased))
+		p.Note(Caution, "Position sways the judge of %s. Asking in both orders cancels that, but makes more ties.", prose.List(biased))
 	}
 	if wrong != nil {
-		p.Note(Caution, "The judge of %s is not shown to match the labels better than a coin.", List(wrong))
+		p.Note(Caution, "The judge of %s is not shown to match the labels better than a coin.", prose.List(wrong))
 	}
 }

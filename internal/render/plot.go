@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -52,7 +53,7 @@ func RatePlot(bars []Bar) Plot {
 			low--
 		}
 	}
-	return Plot{Least: float64(low) / 10, Most: float64(high) / 10, Label: wholePercent, Bars: bars}
+	return Plot{Least: float64(low) / 10, Most: float64(high) / 10, Label: prose.WholePercent, Bars: bars}
 }
 
 // draw returns the axis and then each bar.

@@ -114,7 +114,7 @@ func Stability(p *Page, r *compare.Ranking, scope []string) {
 	for _, s := range r.Arms {
 		first, more := "", ""
 		if s.FirstShare != nil {
-			first = wholePercent(*s.FirstShare)
+			first = prose.WholePercent(*s.FirstShare)
 		}
 		if s.AgainstLeader != nil && s.AgainstLeader.MoreNeeded > 0 {
 			more = Count(s.AgainstLeader.MoreNeeded)
@@ -217,7 +217,7 @@ func remarkOnRanking(p *Page, r *compare.Ranking) {
 	}
 	switch names := r.Unconfirmed(); {
 	case r.CorrectedParts != nil:
-		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with --measure %s.", List(r.CorrectedParts), r.CorrectedParts[0])
+		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with --measure %s.", prose.List(r.CorrectedParts), r.CorrectedParts[0])
 	case names != nil:
 		p.Note(Caution, "No labels bear out the lead over %s. To draw some: %s", someNames(names),
 			Command("labels", "draw", "--arm", r.Arms[0].Name, "--versus", names[0], "--criterion", r.Criterion, "--out", "pairs.csv"))

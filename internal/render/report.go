@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -170,7 +171,7 @@ func (e *evaluation) scope() string {
 		parts = append(parts, "the arms' cases differ")
 	}
 	if len(first.Tags) > 0 {
-		parts = append(parts, "tagged "+List(first.Tags))
+		parts = append(parts, "tagged "+prose.List(first.Tags))
 	}
 	return strings.Join(parts, ", ") + ". Ranges in brackets are 95% intervals."
 }
@@ -220,7 +221,7 @@ func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) s
 				tied = append(tied, e.arm.name)
 			}
 		}
-		return fmt.Sprintf("On %s, %s are level at %s.", subject, List(tied), Percent(rate(first).Point))
+		return fmt.Sprintf("On %s, %s are level at %s.", subject, prose.List(tied), Percent(rate(first).Point))
 	}
 	sentence := fmt.Sprintf("On %s, %s is highest at %s, then %s at %s.", subject, first.arm.name, Rate(rate(first)), second.arm.name, Rate(rate(second)))
 	if rate(first).Overlaps(rate(second)) {

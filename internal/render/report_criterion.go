@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 var armColumn = Column{Title: "arm", Shrinks: true, Names: true}
@@ -176,5 +177,5 @@ func drawAgreement(p *Page, entries []entry) {
 	}
 	p.Gap()
 	p.Table(table)
-	p.Note(Faint, "The judge against labels from %s. Sensitivity is the share of true passes that it passes; specificity, of true fails that it fails.", List(sources))
+	p.Note(Faint, "The judge against labels from %s. Sensitivity is the share of true passes that it passes; specificity, of true fails that it fails.", prose.List(sources))
 }

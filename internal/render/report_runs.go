@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -117,7 +118,7 @@ func remarkOnRun(notes *remarks, a arm) {
 		}
 	}
 	if failures != nil {
-		notes.add(a.name, Caution, "The application "+List(failures)+", counted as FAIL.")
+		notes.add(a.name, Caution, "The application "+prose.List(failures)+", counted as FAIL.")
 	}
 	if n := a.Statuses[evidence.TurnLimit] + a.Statuses[evidence.Interrupted]; n > 0 {
 		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit or an interruption.")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/review"
 )
 
@@ -56,7 +57,7 @@ func NextReview(p *Page, basis review.Basis, c *measure.Case, waiting int) {
 	p.Lead("Review %s of %s against %s. %s waiting.", c.Name, c.Arm, basis.Name, Plural(waiting, "trace"))
 	p.Text(Faint, "Trace %s. Execution %s, capture %s.", c.TraceID.Short(), strings.ReplaceAll(string(c.Trace.Execution), "_", " "), c.Trace.Capture)
 	if lacking := basis.Lacks(c.Item, *c.Trace); len(lacking) > 0 {
-		p.Text(Caution, "The basis needs %s, so this trace is NOT JUDGEABLE.", List(lacking))
+		p.Text(Caution, "The basis needs %s, so this trace is NOT JUDGEABLE.", prose.List(lacking))
 	}
 	p.Heading("Basis", "")
 	p.Field(Cell{basis.Name, Faint}, max(fieldWidth, Width(basis.Name)), basis.Text)

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 // RoundGist is what a round concluded, or else what it set out to learn.
@@ -82,7 +83,7 @@ func RoundRemarks(goal *project.Goal, r *decide.RoundReport) []Remark {
 	e := r.Evidence
 	remarks := AnswerRemarks(goal, e.Unmeasured, e.Unrun)
 	if len(e.Elsewhere) > 0 {
-		remarks = append(remarks, Remark{Tone: Caution, Text: "Scored against something else, and so not compared: " + List(e.Elsewhere) + "."})
+		remarks = append(remarks, Remark{Tone: Caution, Text: "Scored against something else, and so not compared: " + prose.List(e.Elsewhere) + "."})
 	}
 	if len(r.InPlay) == 0 && r.IsOpen() {
 		remarks = append(remarks, Remark{Text: joining(r.Round)})
@@ -173,7 +174,7 @@ func RoundOpened(p *Page, round *project.Round) {
 	p.Lead("Round %s of %s is open, on %s.", round.ID, round.Goal, round.Dataset)
 	p.Text(Plain, "%s", joining(round))
 	if len(round.Carried) > 0 {
-		p.Text(Plain, "Carried in, and not run again: %s.", List(round.Carried))
+		p.Text(Plain, "Carried in, and not run again: %s.", prose.List(round.Carried))
 	}
 	p.Text(Faint, "The record is %s.", round.File())
 	p.Next(Step{Command("eval"), "run its arms"}, Step{Command("rounds", "--goal", round.Goal), "see what they suggest"})
@@ -181,7 +182,7 @@ func RoundOpened(p *Page, round *project.Round) {
 
 // Retired announces the arms that a round dropped.
 func Retired(p *Page, round *project.Round, arms []string) {
-	p.Lead("Retired from round %s of %s: %s.", round.ID, round.Goal, List(arms))
+	p.Lead("Retired from round %s of %s: %s.", round.ID, round.Goal, prose.List(arms))
 	p.Next(Step{Command("rounds", "--goal", round.Goal), "see what is left"})
 }
 

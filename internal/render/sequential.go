@@ -3,6 +3,7 @@ package render
 import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -41,7 +42,7 @@ func saving(s *compare.Sequential) string {
 	if s.SavedShare == 0 {
 		return ""
 	}
-	text := ", which saved " + wholePercent(s.SavedShare) + " of the work"
+	text := ", which saved " + prose.WholePercent(s.SavedShare) + " of the work"
 	if s.CallsSaved > 0 {
 		text += ": " + Plural(s.Calls, "call") + " made, and about " + Count(s.CallsSaved) + " not"
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/shell"
 )
 
@@ -127,6 +126,3 @@ func fenced(text string) string {
 
 // Command joins an assay command's arguments, quoted for a POSIX shell.
 func Command(args ...string) string { return shell.Command(args...) }
-
-// List joins names as a sentence would.
-func List(names []string) string { return prose.List(names) }

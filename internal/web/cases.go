@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -37,7 +38,7 @@ func (r *request) selection() (s selection, err error) {
 	if state := r.FormValue("state"); slices.Contains(states, state) {
 		s.query.States = []measure.State{measure.State(state)}
 	} else if state != "" {
-		return s, invalid(fmt.Errorf("there is no state %q: use %s", state, render.List(states)))
+		return s, invalid(fmt.Errorf("there is no state %q: use %s", state, prose.List(states)))
 	}
 	run, err := r.run()
 	if err != nil {

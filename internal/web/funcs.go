@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/stats"
 )
@@ -32,7 +33,7 @@ var funcs = template.FuncMap{
 	"spent":     render.Spent,
 	"duration":  render.Duration,
 	"when":      render.When,
-	"list":      render.List,
+	"list":      prose.List,
 	"excerpt":   render.Excerpt,
 	"inUnit":    func(unit measure.Unit, x float64) string { return render.InUnit(unit)(x) },
 	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, render.InUnit(unit)) },

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -61,7 +59,7 @@ It exits with 1 if it finds a fault, and with 2 if there is no project.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			result, err := a.validate(cmd.Context())
 			if err == nil {
-				err = a.print(result, func(w io.Writer) error { return a.printValidation(w, result) })
+				err = a.printPage(result, result.draw)
 			}
 			if err == nil && !result.Valid {
 				return errNegative
@@ -114,24 +112,25 @@ func (a *app) runsToValidate(ctx context.Context, p *project.Project) ([]store.R
 	return runs, errors.Join(err, st.Close())
 }
 
-func (a *app) printValidation(w io.Writer, result validation) error {
-	var out, notes strings.Builder
-	for _, note := range result.Notes {
-		fmt.Fprintln(&notes, "Note:", render.Line(note))
-	}
+func (v validation) draw(p *render.Page) {
 	switch {
-	case !result.Valid:
-		fmt.Fprintf(&out, "The project is not valid. Faults found: %d\n\n", len(result.Findings))
-		for _, each := range result.Findings {
-			fmt.Fprintln(&out, each.text)
+	case !v.Valid:
+		p.Lead("The project is not valid. Faults found: %d", len(v.Findings))
+		p.Gap()
+		for _, each := range v.Findings {
+			p.Diagnostic(each.text)
 		}
-		out.WriteString(notes.String())
-	case len(result.Arms) == 0:
-		fmt.Fprintf(&out, "The project is valid, but has nothing to evaluate.\n\nNext: add an arm to %s\n", project.FileName)
+	case len(v.Arms) == 0:
+		p.Lead("The project is valid, but has nothing to evaluate: add an arm to %s.", project.FileName)
+		return
 	default:
-		fmt.Fprintf(&out, "The project is valid.\n  arms         %s\n  evaluations  %s\n%s\nNext: %s\n",
-			strings.Join(result.Arms, ", "), strings.Join(result.Evaluations, ", "), notes.String(), a.command("eval"))
+		p.Lead("The project is valid.")
+		p.Facts([]render.Fact{{Name: "arms", Text: strings.Join(v.Arms, ", ")}, {Name: "evaluations", Text: strings.Join(v.Evaluations, ", ")}})
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	for _, note := range v.Notes {
+		p.Text(render.Plain, "Note: %s", note)
+	}
+	if v.Valid {
+		p.Next(render.Step{Command: render.Command("eval")})
+	}
 }

@@ -122,7 +122,7 @@ func DeploySheet(p *Page, s *decide.Sheet) {
 	p.Lead("To run %s as it was measured, production must match this.", s.Arm)
 	p.Text(Plain, "%s", SheetSource(s))
 	p.Gap()
-	drawFacts(p, SheetFacts(s))
+	p.Facts(SheetFacts(s))
 	for _, remark := range SheetRemarks(s) {
 		p.Note(remark.Tone, "%s", remark.Text)
 	}

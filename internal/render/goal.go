@@ -11,25 +11,12 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-// Fact is a named text.
-type Fact struct{ Name, Text string }
-
 // facts collects those that have a text.
 type facts []Fact
 
 func (f *facts) add(name string, texts ...string) {
 	if text := strings.Join(texts, "\n"); strings.TrimSpace(text) != "" {
 		*f = append(*f, Fact{name, text})
-	}
-}
-
-func drawFacts(p *Page, facts []Fact) {
-	width := 0
-	for _, fact := range facts {
-		width = max(width, Width(fact.Name))
-	}
-	for _, fact := range facts {
-		p.Field(Cell{fact.Name, Faint}, width, fact.Text)
 	}
 }
 
@@ -168,7 +155,7 @@ func Goal(p *Page, r *decide.GoalReport) {
 	p.Heading(r.Goal.Title, r.Goal.ID)
 	purpose := facts(Purpose(r.Goal))
 	purpose.add("links", r.Goal.Links...)
-	drawFacts(p, purpose)
+	p.Facts(purpose)
 	for i := range r.Answers {
 		drawDataset(p, r.Goal, &r.Answers[i])
 	}

@@ -179,6 +179,30 @@ func (p *Page) Field(name Cell, nameWidth int, text string) {
 	p.wrapped(first, margin, Plain, text)
 }
 
+// Fact is a named text.
+type Fact struct{ Name, Text string }
+
+// Facts adds named texts, with the texts aligned.
+func (p *Page) Facts(facts []Fact) {
+	width := 0
+	for _, fact := range facts {
+		width = max(width, Width(fact.Name))
+	}
+	for _, fact := range facts {
+		p.Field(Cell{fact.Name, Faint}, width, fact.Text)
+	}
+}
+
+// Diagnostic adds a fault that starts with its file and line. It is not wrapped,
+// so that editors and grep can read it.
+func (p *Page) Diagnostic(text string) {
+	if p.style.Markdown {
+		p.paragraph(fenced(Clean(text)))
+		return
+	}
+	p.text.WriteString(Clean(text) + "\n")
+}
+
 // Step is a command worth running, and what for.
 type Step struct{ Command, Why string }
 

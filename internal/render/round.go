@@ -119,7 +119,7 @@ func Rounds(p *Page, goal *project.Goal, rounds []*decide.RoundReport) {
 	p.Lead("%s", RoundAnswer(last))
 	for _, r := range rounds {
 		p.Heading("Round "+r.ID, phrases(string(r.Status), strings.TrimSuffix(r.Opened+" to "+r.Closed, " to ")))
-		drawFacts(p, RoundFacts(r))
+		p.Facts(RoundFacts(r))
 		if r.Evidence != nil {
 			drawEvidence(p, goal, r)
 		}

@@ -38,8 +38,10 @@ func RegisterFunc(name string, answer func(ctx context.Context, input string) (s
 
 type funcTarget func(context.Context, string) (string, error)
 
+// Open implements [evidence.Target].
 func (f funcTarget) Open(context.Context, evidence.Setup) (evidence.Session, error) { return f, nil }
 
+// Send implements [evidence.Session].
 func (f funcTarget) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
 	answer, err := f(ctx, message.Content.String())
 	if err != nil {
@@ -48,6 +50,7 @@ func (f funcTarget) Send(ctx context.Context, message evidence.Message) ([]evide
 	return []evidence.Step{{Kind: evidence.StepAssistant, Text: answer}}, nil
 }
 
+// Close implements [evidence.Session].
 func (f funcTarget) Close() error { return nil }
 
 // ReportUsage tells assay what a registered adapter spent, given the context

@@ -56,7 +56,7 @@ func (r *Runner) work(parent context.Context, jobs []*Job) error {
 // one first takes over the executions that the other has made.
 func (p *pool) feed(job *Job, shares bool) error {
 	if job.pending == 0 || p.ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // the pool reports why it stopped
 	}
 	if shares {
 		p.busy.Wait()

@@ -34,6 +34,7 @@ func ScanJSON(into any) sql.Scanner {
 
 type scanBytes func([]byte) error
 
+// Scan implements [database/sql.Scanner].
 func (read scanBytes) Scan(column any) error {
 	switch column := column.(type) {
 	case nil:

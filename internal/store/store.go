@@ -141,6 +141,7 @@ func (s *Store) Get(ctx context.Context, query string, args ...any) Scanner {
 
 type firstRow iter.Seq2[Scanner, error]
 
+// Scan implements [Scanner].
 func (rows firstRow) Scan(dest ...any) error {
 	for row, err := range rows {
 		if err != nil {

@@ -154,8 +154,8 @@ func (a *app) suggestCommand() *cobra.Command {
 		Long: `Group the notes on incidents that have no code, and the judges' reasons for failures that
 nobody has reviewed. It chooses the number of groups, and leaves out notes that fit none.
 
-By default it goes by the words alone, and calls nothing. A model also joins notes that say
-one thing in different words; its calls are redacted, capped and cached like a judge's.
+By default it goes by the words and, in English, what they mean, and calls nothing. A model
+reads each note as a whole; its calls are redacted, capped and cached like a judge's.
 
 Suggestions are machine-made, and change nothing until you accept each.`,
 		Example: "  assay failures suggest\n  assay failures suggest --embeddings embedder\n  assay failures suggest --model large --max-cost-usd 1",

@@ -64,7 +64,7 @@ type SuggestOptions struct {
 }
 
 // ByWords is the method that calls no model.
-const ByWords = "word counts"
+const ByWords = "word vectors"
 
 // Suggestions are the result of one [Study.Suggest].
 type Suggestions struct {

@@ -41,7 +41,7 @@ func TestSuggestionsWaitForAPerson(t *testing.T) {
 	must(s.study().Accept(ctx, made[0].ID, "judged", []string{made[0].Members[0].Incident}))
 	must(s.study().Dismiss(ctx, made[1].ID))
 	equal(t, "codes after", []string{fmt.Sprint("judged ", len(s.failed)-7)}, s.counts())
-	equal(t, "origin", "word counts", s.study().Codes()[0].Suggested)
+	equal(t, "origin", "word vectors", s.study().Codes()[0].Suggested)
 	equal(t, "waiting", 1, len(must(s.study().Waiting(ctx))))
 	refused(t, errorOf(s.study().Accept(ctx, made[1].ID, "", nil)), "is waiting")
 }

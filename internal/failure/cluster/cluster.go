@@ -2,10 +2,9 @@
 // groups itself, leaves out texts that fit none, and gives the same answer for
 // the same texts in any order. It does no I/O.
 //
-// A group is a distribution of terms, and a text belongs where its terms are
-// more frequent than they are overall: term frequency over document frequency,
-// as a probability. Short notes share few words, so any one grouping is at the
-// mercy of coincidences. Many are sampled, and the groups are what they agree on.
+// A text is the sum of its words' vectors, weighted by their rarity. Short notes
+// say little, so any one grouping is at the mercy of coincidences. Many are made,
+// and the groups are what they agree on.
 package cluster
 
 import (
@@ -30,65 +29,54 @@ const (
 	sampleSize = 1000
 	// smallest is the number of texts that make a pattern.
 	smallest = 2
-	// leastFit is the odds for its group at or below which a text is odd.
-	leastFit = 0.8
+	// mostGroups bounds the groups that are sought.
+	mostGroups = 48
 )
 
-// Texts groups texts by their words. The largest group is first.
+// Texts groups texts by what their words mean, if they are English, and by the
+// words that they share. The largest group is first.
 func Texts(texts []string) []Group {
 	c := newCorpus(texts)
-	return c.groups(c.terms)
+	return c.groups(c.vectors())
 }
 
 // Embedded is [Texts] helped by an embedding of each text. They must be of one length.
 func Embedded(texts []string, embeddings [][]float32) []Group {
 	c := newCorpus(texts)
-	distinct := make([][]float32, len(c.positions))
+	vectors, distinct := c.vectors(), make([]vector, len(c.positions))
 	for i, positions := range c.positions {
-		distinct[i] = embeddings[positions[0]]
+		distinct[i] = slices.Clone(embeddings[positions[0]])
 	}
-	terms := nearestLandmarks(distinct, int32(len(c.spellings)))
-	for i := range terms {
-		terms[i] = append(terms[i], c.terms[i]...)
+	for i, embedding := range centre(distinct) {
+		vectors[i] = append(vectors[i], embedding...)
+		vectors[i].normalise()
 	}
-	return c.groups(terms)
+	return c.groups(vectors)
 }
 
-// assign returns each text's group or [none], and how well it fits there.
-func assign(texts [][]int32) (groups []int, fits []float64) {
+// assign returns each vector's group or [none], and how well it fits there.
+func assign(vectors []vector) (groups []int, fits []float32) {
 	random := rand.New(rand.NewPCG(1, 2))
-	sampled := random.Perm(len(texts))[:min(sampleSize, len(texts))]
-	sample := make([][]int32, len(sampled))
-	for at, i := range sampled {
-		sample[at] = texts[i]
+	sampled := slices.DeleteFunc(random.Perm(len(vectors)), func(i int) bool { return vectors[i].dot(vectors[i]) == 0 })
+	sample := make([]vector, min(sampleSize, len(sampled)))
+	for at := range sample {
+		sample[at] = vectors[sampled[at]]
 	}
-	agreed := link(together(sample, random), slots)
-	m := newMixture(texts, slots)
-	for at, group := range agreed {
-		m.put(sampled[at], group)
-	}
-	for m.joinAlike() {
-	}
-	groups, fits = slices.Clone(m.groups), make([]float64, len(texts))
-	for i, group := range groups {
-		m.put(i, none)
-		odds := m.tolerantOdds(i)
-		m.put(i, group)
-		if group == none {
-			group = slices.Index(odds, slices.Max(odds))
+	var centroids []centroid
+	for _, members := range link(together(cosines(sample), random)) {
+		for m, at := range members {
+			members[m] = sampled[at]
 		}
-		if groups[i], fits[i] = group, odds[group]; fits[i] <= leastFit || len(m.texts[i]) == 0 {
-			groups[i] = none
-		}
+		centroids = append(centroids, newCentroid(vectors, members))
 	}
-	return groups, fits
+	return nearest(vectors, joinAlike(centroids))
 }
 
-// groups sorts the distinct texts by some terms, and returns groups of all the
+// groups sorts the distinct texts by their vectors, and returns groups of all the
 // texts. One that fits no group but came several times is a group by itself.
-func (c *corpus) groups(terms [][]int32) []Group {
-	assigned, fits := assign(terms)
-	members := make([][]int, slots)
+func (c *corpus) groups(vectors []vector) []Group {
+	assigned, fits := assign(vectors)
+	members := make([][]int, mostGroups)
 	for i, group := range assigned {
 		if group == none {
 			members = append(members, []int{i})

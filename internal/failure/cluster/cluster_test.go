@@ -52,7 +52,7 @@ func TestFewNotes(t *testing.T) {
 }
 
 func TestOrderDoesNotMatter(t *testing.T) {
-	notes, _ := planted(t, "tuning.txt")
+	notes, _ := planted(t, "tuning_shop.txt")
 	want := sets(notes, Texts(notes))
 	slices.Reverse(notes)
 	if diff := cmp.Diff(want, sets(notes, Texts(notes))); diff != "" {

@@ -4,12 +4,12 @@ import "slices"
 
 // closeness is how often two groups must be together, on a scale from the average
 // pair of texts at 0 to a text and its closest companion at 1.
-const closeness = 0.07
+const closeness = 0.2
 
 // link joins texts by average linkage for as long as two groups are together
-// well above chance, and returns each text's group. Only the largest
+// well above chance, and returns each group's texts. Only the largest
 // groups are kept, and none of one text. It uses up counts.
-func link(counts [][]float32, most int) []int {
+func link(counts []vector) [][]int {
 	n := len(counts)
 	members, nearest := make([][]int, n), make([]int, n)
 	findNearest := func(a int) {
@@ -31,7 +31,8 @@ func link(counts [][]float32, most int) []int {
 		}
 		closest += float64(row[nearest[a]]) / float64(n)
 	}
-	least := float32(average + closeness*(closest-average))
+	// Texts that are all on one theme are always together, and the average pair with them.
+	least := float32(min(average+closeness*(closest-average), restarts/2))
 	for {
 		a, best := none, least
 		for i, j := range nearest {
@@ -40,7 +41,9 @@ func link(counts [][]float32, most int) []int {
 			}
 		}
 		if a == none {
-			return numberLargest(members, most)
+			members = slices.DeleteFunc(members, func(texts []int) bool { return len(texts) < smallest })
+			slices.SortStableFunc(members, func(a, b []int) int { return len(b) - len(a) })
+			return members[:min(mostGroups, len(members))]
 		}
 		b := nearest[a]
 		share := float32(len(members[a])) / float32(len(members[a])+len(members[b]))
@@ -55,17 +58,4 @@ func link(counts [][]float32, most int) []int {
 			}
 		}
 	}
-}
-
-func numberLargest(members [][]int, most int) []int {
-	groups := slices.Repeat([]int{none}, len(members))
-	slices.SortStableFunc(members, func(a, b []int) int { return len(b) - len(a) })
-	for group, texts := range members[:min(most, len(members))] {
-		for _, i := range texts {
-			if len(texts) >= smallest {
-				groups[i] = group
-			}
-		}
-	}
-	return groups
 }

@@ -50,8 +50,12 @@ func adjustedRand(themes []int, groups []Group) float64 {
 }
 
 // The scores are in the manual. These floors keep them from falling unnoticed.
+// Choose settings on the tuning notes only.
 func TestPlantedThemes(t *testing.T) {
-	for name, floor := range map[string]float64{"tuning.txt": 0.45, "held_out.txt": 0.2} {
+	for name, floor := range map[string]float64{
+		"held_out_jotted.txt": 0.63, "held_out_paraphrased.txt": 0.55,
+		"tuning_shop.txt": 0.65, "tuning_coding.txt": 0.34, "tuning_clinic.txt": 0.41, "tuning_judge.txt": 0.85,
+	} {
 		notes, themes := planted(t, name)
 		score := adjustedRand(themes, Texts(notes))
 		if t.Logf("%s: %d notes, adjusted Rand index %.2f", name, len(notes), score); score < floor {

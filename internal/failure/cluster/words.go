@@ -23,11 +23,16 @@ var fillers = strings.Fields(`step agent assistant model bot user users customer
 // that a reason which a check repeats a thousand times does not outweigh the rest.
 type corpus struct {
 	// positions says where each distinct text came, and terms what it holds.
-	positions [][]int
-	terms     [][]int32
-	// spellings has a word for each term, and texts the number of texts with it.
-	spellings []string
-	texts     []int
+	positions  [][]int
+	terms      [][]int32
+	vocabulary []term
+}
+
+// term is the forms of one word.
+type term struct {
+	root, spelling string
+	// texts counts the distinct texts that have it.
+	texts int
 }
 
 func newCorpus(texts []string) *corpus {
@@ -41,18 +46,18 @@ func newCorpus(texts []string) *corpus {
 	for _, key := range slices.Sorted(maps.Keys(positions)) {
 		var terms []int32
 		for word := range strings.FieldsSeq(key) {
-			term, known := termOfWord[word]
+			id, known := termOfWord[word]
 			if !known {
 				r := root(word)
-				if term, known = termOfRoot[r]; !known {
-					term = int32(len(c.texts))
-					c.spellings, c.texts = append(c.spellings, word), append(c.texts, 0)
+				if id, known = termOfRoot[r]; !known {
+					id = int32(len(c.vocabulary))
+					c.vocabulary = append(c.vocabulary, term{root: r, spelling: word})
 				}
-				termOfWord[word], termOfRoot[r] = term, term
+				termOfWord[word], termOfRoot[r] = id, id
 			}
-			if !slices.Contains(terms, term) {
-				terms = append(terms, term)
-				c.texts[term]++
+			if !slices.Contains(terms, id) {
+				terms = append(terms, id)
+				c.vocabulary[id].texts++
 			}
 		}
 		c.positions, c.terms = append(c.positions, positions[key]), append(c.terms, terms)
@@ -60,8 +65,7 @@ func newCorpus(texts []string) *corpus {
 	return c
 }
 
-// mostWords bounds what is read of a text: a note makes its point early, and the
-// odds of a longer text could overflow.
+// mostWords bounds what is read of a text: a note makes its point early.
 const mostWords = 50
 
 // words returns a text's words in lower case, less numbers and words that say
@@ -89,10 +93,14 @@ func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
-// root joins the forms of a word. Cutting the stem short also joins most of the
-// endings of other languages.
+// root joins the forms of a word. A stem that is not known to be English is cut
+// short, which joins most of the endings of other languages.
 func root(word string) string {
-	runes := []rune(english.Stem(word, true))
+	stem := english.Stem(word, true)
+	if packedMeaning(stem) != "" {
+		return stem
+	}
+	runes := []rune(stem)
 	return string(runes[:min(len(runes), rootLength)])
 }
 
@@ -107,10 +115,10 @@ func (c *corpus) telling(members []int) (words []string) {
 			}
 		}
 	}
-	score := func(term int32) float64 { return counts[term] * counts[term] / float64(c.texts[term]) }
+	score := func(term int32) float64 { return counts[term] * counts[term] / float64(c.vocabulary[term].texts) }
 	slices.SortStableFunc(terms, func(a, b int32) int { return cmp.Compare(score(b), score(a)) })
 	for _, term := range terms[:min(4, len(terms))] {
-		words = append(words, c.spellings[term])
+		words = append(words, c.vocabulary[term].spelling)
 	}
 	return words
 }

@@ -17,7 +17,8 @@ func commandsPage() string {
 	root, p := cli.Commands(), newPage("Commands")
 	p.block("This is what `--help` prints for each command. Results go to stdout and progress to stderr. " +
 		"Every command takes `-C FOLDER` to work in another project, and `assay completion` writes a script for your shell.")
-	p.block("%s", plain(root.Long[strings.Index(root.Long, "Exit codes"):]))
+	_, exitCodes, _ := strings.Cut(root.Long, "\n\n")
+	p.block("%s", plain(exitCodes))
 	p.table("Stage", "Commands")
 	for _, group := range root.Groups() {
 		var links []string

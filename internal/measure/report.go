@@ -226,6 +226,7 @@ func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error)
 
 func (t *Table) countExecutions(r *RunReport) {
 	r.Statuses = map[evidence.ExecutionStatus]int{}
+	shared := false
 	for cluster := range t.Clusters() {
 		r.Clusters++
 		for rows := range t.Executions(cluster) {
@@ -237,6 +238,7 @@ func (t *Table) countExecutions(r *RunReport) {
 				continue
 			}
 			r.Traces++
+			shared = shared || len(rows) > 1
 			r.Statuses[row.Status]++
 			if row.Status.Failed() {
 				r.ApplicationFailures++
@@ -245,6 +247,9 @@ func (t *Table) countExecutions(r *RunReport) {
 				r.IncompleteCaptures++
 			}
 		}
+	}
+	if shared && !r.Recorded {
+		r.Notes = append(r.Notes, "Some rows of the dataset give the application the same input, and count as one case.")
 	}
 	if r.Complete = t.Run.State == store.RunComplete && r.Errors == 0; !r.Complete {
 		r.Resume = t.resumeArguments()

@@ -14,7 +14,7 @@ func Demo(p *Page, folder, criterion string, report measure.Report) {
 	drawEvaluations(p, report)
 	p.Next(
 		Step{Command("-C", folder, "compare", "v1", "v2"), "is v2 really better?"},
-		Step{Command("-C", folder, "ui"), "read and label in a browser"},
+		Step{Command("-C", folder, "ui"), "open it in a browser"},
 		Step{Command("-C", "mine", "init"), "start your own project"},
 	)
 }

@@ -1,4 +1,4 @@
-// Package disk finds the files that a project names, and replaces files safely.
+// Package disk finds and reads the files that a project names, and replaces files safely.
 package disk
 
 import (
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Resolve returns the path of a file that is named relative to dir, or absolutely.
@@ -25,6 +27,16 @@ func Resolve(dir, name string) string {
 func Stem(path string) string {
 	name := filepath.Base(path)
 	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// ReadText reads text as an editor on any system may have saved it: it heeds and
+// drops a byte-order mark, and turns CRLF into LF.
+func ReadText(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	return strings.ReplaceAll(string(content), "\r\n", "\n"), err
 }
 
 // WriteFile replaces the file at path in one step, so that a crash leaves the

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -98,10 +97,9 @@ func (b *builder) uses(id evidence.ID, ready func() error) {
 	}
 }
 
-// readFile reads text as an editor on any system may have saved it.
+// readFile reads a text that is part of the judge.
 func (b *builder) readFile(path string) (string, error) {
-	content, err := os.ReadFile(disk.Resolve(b.env.Dir, path))
-	text := lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff"))
+	text, err := disk.ReadText(disk.Resolve(b.env.Dir, path))
 	b.uses(evidence.Hash("file", []string{path, text}), nil)
 	return text, err
 }

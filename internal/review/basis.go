@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -38,16 +37,15 @@ func FindBasis(p *project.Project, name string) (Basis, error) {
 	case !declared:
 		return Basis{}, fmt.Errorf("there is no basis named %q%s: declare it under bases in %s", name, yamlfile.Nearest(name, p.Bases.Names()), project.FileName)
 	}
-	text := spec.Text
+	text := strings.ReplaceAll(spec.Text, "\r\n", "\n")
 	if spec.File != "" {
-		content, err := os.ReadFile(disk.Resolve(p.Dir, spec.File))
+		content, err := disk.ReadText(p.Path(spec.File))
 		if err != nil {
 			return Basis{}, fmt.Errorf("basis %s: %w", name, err)
 		}
-		text = string(content)
+		text = content
 	}
-	// A checkout with other line ends holds the same basis.
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"))
+	text = strings.TrimSpace(text)
 	if text == "" {
 		return Basis{}, fmt.Errorf("basis %s: %s is empty: write in it what the product should do", name, spec.File)
 	}

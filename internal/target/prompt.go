@@ -11,8 +11,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/disk"
@@ -58,21 +56,18 @@ func (p Prompt) MarshalJSONTo(enc *jsontext.Encoder) error {
 // readPrompt loads a prompt file. Text loses its byte-order mark, carriage
 // returns and last newline, so that it is the same prompt from any editor.
 func readPrompt(dir, name string) (Prompt, error) {
-	content, err := os.ReadFile(disk.Resolve(dir, name))
+	text, err := disk.ReadText(disk.Resolve(dir, name))
 	if errors.Is(err, os.ErrNotExist) {
 		return Prompt{}, fmt.Errorf("there is no file %s: write its path relative to the project folder", name)
-	}
-	if err == nil {
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	}
 	if err != nil {
 		return Prompt{}, err
 	}
 	var prompt Prompt
 	if slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name))) {
-		_, err = yamlfile.Parse(name, content, &prompt)
+		_, err = yamlfile.Parse(name, []byte(text), &prompt)
 	} else {
-		prompt.Text = strings.TrimSuffix(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
+		prompt.Text = strings.TrimSuffix(text, "\n")
 	}
 	if err == nil && prompt.IsZero() {
 		err = fmt.Errorf("%s is empty", name)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -84,7 +85,7 @@ func (t *Table) CheckWhole() error {
 		r.ID, r.Arm = t.Run.Name, m.Arm
 		return Report{Runs: []RunReport{r}}.Check()
 	case m.Sample > 0:
-		return fmt.Errorf("run %s of %q is a sample of %s: evaluate them all with assay eval --arm %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case"), m.Arm)
+		return fmt.Errorf("run %s of %q is a sample of %s: evaluate them all with %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case"), shell.Command("eval", "--arm", m.Arm))
 	case len(t.Rows) == 0:
 		return fmt.Errorf("run %s of %q has no case: check the dataset", t.Run.Name, m.Arm)
 	}

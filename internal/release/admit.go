@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -19,11 +20,11 @@ import (
 func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, error) {
 	m := run.Manifest
 	refuse := func(format string, args ...any) (*candidate, error) {
-		again := "assay eval --arm " + m.Arm
+		again := []string{"eval", "--arm", m.Arm}
 		if len(at.Project.Evaluations) > 1 {
-			again += " --evaluation " + cmp.Or(f.Evaluation, m.Evaluation)
+			again = append(again, "--evaluation", cmp.Or(f.Evaluation, m.Evaluation))
 		}
-		return nil, fmt.Errorf("run %s of %q cannot be gated: %s. Evaluate it again with %s", run.Name, m.Arm, fmt.Sprintf(format, args...), again)
+		return nil, fmt.Errorf("run %s of %q cannot be gated: %s. Evaluate it again with %s", run.Name, m.Arm, fmt.Sprintf(format, args...), shell.Command(again...))
 	}
 	if f.Evaluation != "" && f.Evaluation != m.Evaluation {
 		return refuse("it is of the evaluation %s, and the contract's is %s", m.Evaluation, f.Evaluation)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -143,7 +144,7 @@ func (j *Job) keepOnly(ctx context.Context, unneeded []store.Row) error {
 			return err
 		}
 		manifest.StoppedEarly = true
-		j.note(fmt.Sprintf("A sequential comparison had its answer after %d cases and stopped this run. For the rest: assay eval --arm %s", manifest.Sample, manifest.Arm))
+		j.note(fmt.Sprintf("A sequential comparison had its answer after %d cases and stopped this run. For the rest: %s", manifest.Sample, shell.Command("eval", "--arm", manifest.Arm)))
 		return tx.UpdateRun(j.Run)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -85,7 +86,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 	case j.Run.Manifest.Recorded:
 		return evidence.Execution{}, fmt.Errorf("%s has no row for this case: add one, or leave the case out with where: under the dataset", j.Run.Manifest.Target.Address)
 	case j.target == nil:
-		return evidence.Execution{}, fmt.Errorf("this case has not been run: use assay eval --arm %s", j.Run.Manifest.Arm)
+		return evidence.Execution{}, fmt.Errorf("this case has not been run: use %s", shell.Command("eval", "--arm", j.Run.Manifest.Arm))
 	}
 
 	execution, err := j.execute(ctx, c, int(unit.Slot))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -55,7 +56,7 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 	if runs = Latest(runs); len(runs) > 0 {
 		runs = OfEvaluation(runs, evaluation)
 		if len(runs) == 0 {
-			return nil, fmt.Errorf("a run of %q on %q was %w: make one with assay eval --arm %s", armOrRun, evaluation, ErrNotFound, armOrRun)
+			return nil, fmt.Errorf("a run of %q on %q was %w: make one with %s", armOrRun, evaluation, ErrNotFound, shell.Command("eval", "--arm", armOrRun))
 		}
 		return runs, nil
 	}

@@ -59,7 +59,7 @@ func New(options Options) *Client {
 		options.Ledger = NewLedger(0)
 	}
 	if options.Pacer == nil {
-		options.Pacer = NewPacer()
+		options.Pacer = newPacer()
 	}
 	return &Client{
 		options:   options,

@@ -32,8 +32,8 @@ type Pacer interface {
 	Take(ctx context.Context, name string, limit Limit, tokens int64) (time.Duration, error)
 }
 
-// NewPacer returns a pacer in memory.
-func NewPacer() Pacer { return &memoryPacer{free: map[string]time.Time{}} }
+// newPacer returns a pacer in memory.
+func newPacer() Pacer { return &memoryPacer{free: map[string]time.Time{}} }
 
 type memoryPacer struct {
 	mu   sync.Mutex

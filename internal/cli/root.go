@@ -38,7 +38,6 @@ func (a *app) stages() []stage {
 			a.initCommand(),
 			a.validateCommand(),
 			a.schemaCommand(),
-			// start
 		}},
 		{"Evaluate", []*cobra.Command{
 			a.evalCommand(),
@@ -51,13 +50,11 @@ func (a *app) stages() []stage {
 			a.exportCommand(),
 			a.splitsCommand(),
 			a.replayCommand(),
-			// evaluate
 		}},
 		{"Trust the judge", []*cobra.Command{
 			a.labelsCommand(),
 			a.judgesCommand(),
 			a.uiCommand(),
-			// trust
 		}},
 		{"Compare", []*cobra.Command{
 			a.compareCommand(),
@@ -66,13 +63,11 @@ func (a *app) stages() []stage {
 			a.familyTestCommand(),
 			a.rankStabilityCommand(),
 			a.inspectCommand(),
-			// compare
 		}},
 		{"Understand failures", []*cobra.Command{
 			a.reviewCommand(),
 			a.failuresCommand(),
 			a.findingsCommand(),
-			// understand
 		}},
 		{"Decide", []*cobra.Command{
 			a.goalsCommand(),
@@ -85,14 +80,12 @@ func (a *app) stages() []stage {
 			a.deploySheetCommand(),
 			a.capturesCommand(),
 			a.catalogCommand(),
-			// decide
 		}},
 		{"Release", []*cobra.Command{
 			a.contractCommand(),
 			a.gateCommand(),
 			a.verifyCommand(),
 			a.keygenCommand(),
-			// release
 		}},
 		{"Operate", []*cobra.Command{
 			a.workerCommand(),
@@ -100,7 +93,6 @@ func (a *app) stages() []stage {
 			a.checkCommand(),
 			a.forgetCommand(),
 			a.tokensCommand(),
-			// operate
 		}},
 	}
 }

@@ -68,7 +68,7 @@ func (l *Lenders) All(ctx context.Context, criterion, judge evidence.ID) ([]*Loa
 	if loans, known := l.loans[key]; known {
 		return loans, nil
 	}
-	frames, err := ReadFrames(ctx, l.store, criterion)
+	frames, err := readFrames(ctx, l.store, criterion)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func NewDesign(ctx context.Context, st *store.Store, criterion string, tables ..
 	for _, t := range tables {
 		d.Sides = append(d.Sides, Side{Table: t, Column: t.Criterion(criterion)})
 	}
-	frames, err := ReadFrames(ctx, st, d.Criterion().ID())
+	frames, err := readFrames(ctx, st, d.Criterion().ID())
 	if err != nil {
 		return nil, err
 	}

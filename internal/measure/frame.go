@@ -187,8 +187,8 @@ type DrawnFrame struct {
 	Draws []*Draw
 }
 
-// ReadFrames returns a criterion's frames, the most drawn first.
-func ReadFrames(ctx context.Context, st *store.Store, criterion evidence.ID) ([]DrawnFrame, error) {
+// readFrames returns a criterion's frames, the most drawn first.
+func readFrames(ctx context.Context, st *store.Store, criterion evidence.ID) ([]DrawnFrame, error) {
 	all, err := store.Collect(st.Query(ctx, `SELECT body FROM frames WHERE criterion = $1 ORDER BY hash`, criterion[:]), scanBody[Frame])
 	if err != nil {
 		return nil, err

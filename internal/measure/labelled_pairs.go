@@ -25,7 +25,7 @@ type PairLabels struct {
 // both tables have in the same version, or nil if there are none.
 func LabelledPairs(ctx context.Context, st *store.Store, a, b *Table, criterion string) (*PairLabels, error) {
 	d := &Design{store: st, Sides: []Side{{Table: a, Column: a.Criterion(criterion)}, {Table: b, Column: b.Criterion(criterion)}}}
-	frames, err := ReadFrames(ctx, st, d.Criterion().ID())
+	frames, err := readFrames(ctx, st, d.Criterion().ID())
 	if err != nil || !slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Pairs }) {
 		return nil, err
 	}

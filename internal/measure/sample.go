@@ -76,7 +76,7 @@ func (r resultReader) setExamplesApart(ctx context.Context, c *CriterionColumn) 
 }
 
 func (r resultReader) readDraws(ctx context.Context, c *CriterionColumn) error {
-	frames, err := ReadFrames(ctx, r.store, c.Criterion.ID())
+	frames, err := readFrames(ctx, r.store, c.Criterion.ID())
 	if err != nil || len(frames) == 0 {
 		return err
 	}

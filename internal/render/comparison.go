@@ -63,7 +63,7 @@ func (c comparisonPage) drawAnswer() {
 	figure := ""
 	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
 		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
-		figure = ": " + DifferenceInWords(r.Subject, r.Difference)
+		figure = ": " + differenceInWords(r.Subject, r.Difference)
 	}
 	switch {
 	case !c.A.Complete || !c.B.Complete:
@@ -184,7 +184,7 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 	case r.ByLabels() && r.LabelledPairs > 0:
 		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
 	case r.Judged != nil:
-		say(Plain, "By labels from %s. As judged it is %s.", maker, DifferenceInWords(r.Subject, r.Judged.Difference))
+		say(Plain, "By labels from %s. As judged it is %s.", maker, differenceInWords(r.Subject, r.Judged.Difference))
 	case r.ByLabels():
 		say(Faint, "By labels from %s.", maker)
 	case r.ErrsUnalike:

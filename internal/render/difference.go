@@ -27,8 +27,8 @@ func Difference(s compare.Subject, e stats.Estimate) string {
 	return point + " (" + limits + ")"
 }
 
-// DifferenceInWords is [Difference] for a sentence, which names the points.
-func DifferenceInWords(s compare.Subject, e stats.Estimate) string {
+// differenceInWords is [Difference] for a sentence, which names the points.
+func differenceInWords(s compare.Subject, e stats.Estimate) string {
 	if !s.IsRate() || !e.Defined() {
 		return Difference(s, e)
 	}

@@ -86,7 +86,7 @@ func requirementTable(p *Page, results []release.Result) Table {
 		if p.style.Markdown {
 			value, how = Observed(r), ""
 		}
-		t.Add(Cell{Text: r.ID}, RequirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
+		t.Add(Cell{Text: r.ID}, requirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
 			Cell{Text: Count(r.Observation.Cases) + "/" + Count(r.MinCases)})
 		if how != "" {
 			t.Add(Cell{}, Cell{}, Cell{how, Faint}, Cell{}, Cell{})
@@ -104,8 +104,8 @@ func shortThreshold(r release.Result) string {
 	return strings.NewReplacer("at least ", "≥ ", "at most ", "≤ ", "exactly ", "= ", "between ", "", " and ", "–").Replace(r.Threshold)
 }
 
-// RequirementOutcome writes a result's outcome in its colour.
-func RequirementOutcome(r release.Result) Cell {
+// requirementOutcome writes a result's outcome in its colour.
+func requirementOutcome(r release.Result) Cell {
 	switch {
 	case r.Outcome == gate.Passed:
 		return Cell{"passed", Good}
@@ -203,7 +203,7 @@ func (j *JUnit) Gate(d *release.Decision) {
 			for _, c := range r.Cases {
 				lines = append(lines, fmt.Sprintf("%s %s %s", cmp.Or(c.Name, c.Trace.Short()), c.Value, Excerpt(c.Reason, 200)))
 			}
-			test.Failure = &Finding{Line(RequirementOutcome(r).Text + ": " + finding(r)), Clean(strings.Join(lines, "\n"))}
+			test.Failure = &Finding{Line(requirementOutcome(r).Text + ": " + finding(r)), Clean(strings.Join(lines, "\n"))}
 		}
 		tests = append(tests, test)
 	}

@@ -211,7 +211,7 @@ func LabelSetGist(set *dataset.AnswerSet) string {
 	if set.Reference != nil {
 		kind = "a " + string(set.Reference.Tier) + " reference"
 	}
-	return fmt.Sprintf("%s of %s from %s", kind, Plural(set.Answers, "answer"), AnswersMaker(set.LabelSet))
+	return fmt.Sprintf("%s of %s from %s", kind, Plural(set.Answers, "answer"), answersMaker(set.LabelSet))
 }
 
 // LabelSets lists label sets.
@@ -228,7 +228,7 @@ func LabelSets(p *Page, sets []*dataset.AnswerSet) {
 		if set.Reference != nil {
 			tier = string(set.Reference.Tier)
 		}
-		table.Add(Cells(set.Dataset, set.Name, tier, Count(set.Answers), AnswersMaker(set.LabelSet), set.Origin)...)
+		table.Add(Cells(set.Dataset, set.Name, tier, Count(set.Answers), answersMaker(set.LabelSet), set.Origin)...)
 	}
 	p.Gap()
 	p.Table(table)

@@ -19,7 +19,7 @@ func GroupDetail(g *decide.Group) string {
 	var against, cases, split string
 	switch {
 	case g.LabelSet != nil:
-		against = "answers from " + AnswersMaker(*g.LabelSet)
+		against = "answers from " + answersMaker(*g.LabelSet)
 	case g.Kind == decide.Gold:
 		against = "the dataset's own answers"
 	}
@@ -32,8 +32,8 @@ func GroupDetail(g *decide.Group) string {
 	return phrases(against, cases, split, footing(g.Measure, measure.LabelsUsed{Source: g.LabelledBy}))
 }
 
-// AnswersMaker names who or what made a label set.
-func AnswersMaker(set evidence.LabelSet) string {
+// answersMaker names who or what made a label set.
+func answersMaker(set evidence.LabelSet) string {
 	if set.Author != "" {
 		return "the arm " + set.Author
 	}
@@ -144,7 +144,7 @@ func Trades(g *decide.Group) []Trade {
 	}
 	trades := []Trade{trade(g.Measure.Name(), levelWithLimits(g.Measure, e.Mean))}
 	if compared && base.Result != nil {
-		trades[0].Change, trades[0].Tone = DifferenceInWords(g.Measure, base.Result.Difference)+" against the baseline", VerdictCell(base.Result.Verdict).Tone
+		trades[0].Change, trades[0].Tone = differenceInWords(g.Measure, base.Result.Difference)+" against the baseline", VerdictCell(base.Result.Verdict).Tone
 	}
 	var before compare.Axes
 	if compared {

@@ -179,7 +179,7 @@ func Suggestions(p *Page, s failure.Suggestions) {
 		p.Text(Faint, "Left out, as fitting no group: %s.", Plural(s.LeftOut, "note"))
 	}
 	if s.Method == failure.ByWords {
-		p.Text(Faint, "Shared words are a rough guide. --embeddings MODEL or --model MODEL also goes by meaning.")
+		p.Text(Faint, "Single words are a rough guide. --embeddings MODEL or --model MODEL reads each note as a whole.")
 	}
 	if s.Usage.Calls > 0 {
 		p.Text(Faint, "Spent %s on %s.", Spent(s.Usage), Plural(s.Usage.Calls, "call"))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -13,7 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/disk"
 )
 
-// Change is one edit to a file, made by [Set], [Append] or [Delete].
+// Change is one edit to a file, made by [Set] or [Append].
 type Change struct {
 	path  []string
 	apply func(parent *yaml.Node, key string) error
@@ -50,16 +49,6 @@ func Append(value any, path ...string) Change {
 			return err
 		}
 		list.Content = append(list.Content, node)
-		return nil
-	}}
-}
-
-// Delete removes the key at path, if it is there.
-func Delete(path ...string) Change {
-	return Change{path, func(parent *yaml.Node, key string) error {
-		if i := keyIndex(parent, key); i >= 0 {
-			parent.Content = slices.Delete(parent.Content, i, i+2)
-		}
 		return nil
 	}}
 }

@@ -41,7 +41,7 @@ func TestEdit(t *testing.T) {
 		{"nothing", commented, nil, commented},
 		{"set", commented, []yamlfile.Change{yamlfile.Set("1.20", "parts", "b", "version")}, strings.Replace(commented, "1.10", `"1.20"`, 1)},
 		{"add", commented, []yamlfile.Change{yamlfile.Set(true, "parts", "c", "ok")}, strings.Replace(commented, "two\n", "two\n  c:\n    ok: true\n", 1)},
-		{"append and delete", "words: []\r\ncount: 1\r\n", []yamlfile.Change{yamlfile.Append("a", "words"), yamlfile.Delete("count")}, "words:\r\n  - a\r\n"},
+		{"append", "words: []\r\ncount: 1\r\n", []yamlfile.Change{yamlfile.Append("a", "words")}, "words:\r\n  - a\r\ncount: 1\r\n"},
 		{"only comments", "# Mine.\n", []yamlfile.Change{yamlfile.Set(1, "count")}, "# Mine.\ncount: 1\n"},
 		{"new file", "", []yamlfile.Change{yamlfile.Append(config{Text: "a"}, "list")}, "list:\n  - text: a\n"},
 		{"merge", "a: &a\n  x: 1\nb:\n  <<: *a\n", []yamlfile.Change{yamlfile.Set(2, "b", "x")}, "a: &a\n  x: 1\nb:\n  <<: *a\n  x: 2\n"},
@@ -61,11 +61,11 @@ func TestEdit(t *testing.T) {
 }
 
 func TestEditRefusalChangesNothing(t *testing.T) {
-	const before = "a: &a {x: 1}\nb: *a\nc: text\n"
+	const before = "a: &a {x: 1}\nb: *a\nc: text\ne: {f: &f 1}\ng: *f\n"
 	for want, change := range map[string]yamlfile.Change{
 		"f.yaml:1: b.x: the value is shared": yamlfile.Set(2, "b", "x"),
 		"f.yaml:3: c: expected a list":       yamlfile.Append(2, "c"),
-		"would break the file":               yamlfile.Delete("a"),
+		"would break the file":               yamlfile.Set(2, "e"),
 	} {
 		path := writeTemp(t, before)
 		err := yamlfile.Edit(path, yamlfile.Set(1, "d"), change)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -53,13 +52,6 @@ func (e *scrubbedError) Is(target error) bool { return errors.Is(e.cause, target
 
 func fatalf(format string, args ...any) error {
 	return &evidence.ApparatusError{Err: fmt.Errorf(format, args...), Fatal: true}
-}
-
-func hostOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		return parsed.Host
-	}
-	return "request"
 }
 
 func (c *Client) do(ctx context.Context, request *Request) (_ Response, lastTry time.Duration, err error) {

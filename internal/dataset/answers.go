@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -93,11 +92,9 @@ func (s *AnswerSet) File() string { return AnswerSetsFolder + "/" + s.Dataset + 
 
 func (s *AnswerSet) answersFile() string { return strings.TrimSuffix(s.File(), ".yaml") + ".jsonl" }
 
-var setName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
 // Save writes a new set with its answers, and completes its description.
 func (s *AnswerSet) Save(dir string, answers Answers) error {
-	if !setName.MatchString(s.Name) {
+	if !disk.IsPlainName(s.Name) {
 		return fmt.Errorf("%q cannot name a label set: use letters, digits, _ and -", s.Name)
 	}
 	if _, err := os.Stat(filepath.Join(dir, s.File())); !errors.Is(err, fs.ErrNotExist) {

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,11 +70,9 @@ type Capturing struct {
 // maxAccounts is passed only by a key that is really an ID or a text.
 const maxAccounts = 1000
 
-var captureName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
 // AddCapture reads an export and saves what it says, in place of a capture of that name.
 func (d *Desk) AddCapture(ctx context.Context, from Capturing) (*Capture, error) {
-	if !captureName.MatchString(from.Name) {
+	if !disk.IsPlainName(from.Name) {
 		return nil, fmt.Errorf("%q cannot name a capture: use letters, digits, _ and -", from.Name)
 	}
 	c, err := d.readCapture(ctx, from)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -28,6 +29,11 @@ func Stem(path string) string {
 	name := filepath.Base(path)
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
+
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+
+// IsPlainName reports whether a name that a user chose can be a file's as it is.
+func IsPlainName(name string) bool { return plainName.MatchString(name) }
 
 // ReadText reads text as an editor on any system may have saved it: it heeds and
 // drops a byte-order mark, and turns CRLF into LF.

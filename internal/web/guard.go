@@ -3,8 +3,9 @@ package web
 import (
 	"net"
 	"net/http"
-	"net/netip"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/call"
 )
 
 // maxRequest bounds the body of a request.
@@ -61,6 +62,5 @@ func IsLoopback(address string) bool {
 	if err != nil {
 		host = strings.Trim(address, "[]")
 	}
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	return call.IsLoopback(host)
 }

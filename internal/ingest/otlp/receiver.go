@@ -11,10 +11,10 @@ import (
 	"mime"
 	"net"
 	"net/http"
-	"net/netip"
 	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/ingest/traces"
 )
 
@@ -38,15 +38,10 @@ func Listen(address string) (net.Listener, error) {
 	if host == "" || strings.EqualFold(host, "localhost") {
 		host = "127.0.0.1"
 	}
-	if !isLoopback(host) {
+	if !call.IsLoopback(host) {
 		return nil, fmt.Errorf("%s is not a loopback address: listen on localhost:%s, and forward to it from a collector or a tunnel", host, port)
 	}
 	return net.Listen("tcp", net.JoinHostPort(host, port))
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // Receiver returns an OTLP/HTTP handler for traces, and for the logs in which some

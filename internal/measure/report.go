@@ -103,7 +103,7 @@ type CriterionReport struct {
 	Judge     string `json:"judge"`
 	// Instrument is equal for runs that were asked the same of the same judge.
 	Instrument evidence.ID `json:"instrument"`
-	Rate       `json:",inline"`
+	Rate
 	// Verdicts is empty without a judge, but for failures of the application.
 	Verdicts      stats.Counts `json:"verdicts"`
 	NotApplicable int          `json:"not_applicable"`

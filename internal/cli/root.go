@@ -97,8 +97,10 @@ func (a *app) stages() []stage {
 	}
 }
 
+// Help lists the commands in the order of their stages. The setting is global, so it is made once.
+func init() { cobra.EnableCommandSorting = false }
+
 func (a *app) rootCommand() *cobra.Command {
-	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "assay",
 		Short: "Evaluate LLM applications and agents, and say how sure each number is",

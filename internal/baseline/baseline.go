@@ -45,6 +45,8 @@ type Baseline struct {
 	Format   string    `json:"format,omitempty"`
 	Round    string    `json:"round,omitempty"`
 	Promoted time.Time `json:"promoted"`
+	// ClosesRound is true if it was promoted by the closing of Round.
+	ClosesRound bool `json:"closes_round,omitzero"`
 	// Supersedes names the earlier baseline of the same goal and evaluation.
 	Supersedes string `json:"supersedes,omitempty"`
 

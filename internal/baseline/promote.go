@@ -24,6 +24,7 @@ type Promotion struct {
 	// Reason is a sentence: three words or more.
 	Reason              string
 	Goal, Format, Round string
+	ClosesRound         bool
 }
 
 // Draft is a baseline that has passed every check and is not yet saved, so that
@@ -71,7 +72,7 @@ func Prepare(ctx context.Context, projectDir string, st *store.Store, run store.
 	m := run.Manifest
 	b := &Baseline{
 		Reason: secret.Scrub(strings.TrimSpace(p.Reason)),
-		Goal:   cmp.Or(p.Goal, m.Goal), Format: cmp.Or(p.Format, m.Format), Round: cmp.Or(p.Round, m.Round),
+		Goal:   cmp.Or(p.Goal, m.Goal), Format: cmp.Or(p.Format, m.Format), Round: cmp.Or(p.Round, m.Round), ClosesRound: p.ClosesRound,
 		Promoted: time.Now().UTC().Truncate(time.Second), Created: run.Created.UTC().Truncate(time.Second),
 		Run: run.Name, Cases: s.CaseCount(), Fingerprint: m.Fingerprint(), Manifest: m,
 	}

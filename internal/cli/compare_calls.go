@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 )
@@ -63,6 +64,12 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 	evaluation, err := compare.SharedEvaluation(p, options.Arms, c.evaluation, m.Name)
 	if err != nil {
 		return err
+	}
+	if goal := decide.GoalOfArms(p, options.Arms...); goal != nil && m.Name == "" {
+		m.Name = goal.Success.Measure
+		if _, err := compare.SharedEvaluation(p, options.Arms, evaluation, m.Name); err != nil {
+			return fmt.Errorf("%w\nThat is the measure of the arms' goal, %s: choose another with --measure, or run assay eval and then assay compare", err, goal.ID)
+		}
 	}
 	options.Evaluations, options.Split = []string{evaluation}, c.filter.Split
 	var result *compare.Sequential

@@ -38,6 +38,28 @@ func (a *app) atDesk(cmd *cobra.Command, run func(d *decide.Desk, args []string)
 	return cmd
 }
 
+// exclusive makes a command that changes rounds or baselines wait for any other.
+func (a *app) exclusive(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		st, err := a.store(cmd.Context())
+		if err != nil {
+			return err
+		}
+		release, err := decide.Lock(cmd.Context(), st)
+		if err != nil {
+			return err
+		}
+		defer release()
+		// The other command may have changed the files since they were read.
+		if a.loaded, err = project.Load(a.dir); err != nil {
+			return err
+		}
+		return run(cmd, args)
+	}
+	return cmd
+}
+
 // goalChoice is the flags that name a goal and one of its rounds.
 type goalChoice struct{ goal, round string }
 

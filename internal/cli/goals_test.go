@@ -14,8 +14,14 @@ import (
 )
 
 // TestGoals runs the scripts in testdata/goals.
-func TestGoals(t *testing.T) {
-	params := scriptParams(t)
+func TestGoals(t *testing.T) { runGoals(t, scriptParams(t)) }
+
+func TestGoalsOnPostgres(t *testing.T) {
+	testenv.Postgres(t)
+	runGoals(t, postgresParams(t))
+}
+
+func runGoals(t *testing.T, params testscript.Params) {
 	params.Dir = "testdata/goals"
 	params.Cmds["follow"] = follow
 	testscript.Run(t, params)

@@ -19,7 +19,8 @@ func (a *app) promoteCommand() *cobra.Command {
 data/baselines. Commit the file: "baseline" then names it in compare and in contracts,
 even in a fresh checkout. Earlier baselines are kept, as baseline:NAME.
 
-An incomplete or sampled run is refused, as is one that its goal's contract has not accepted.`,
+A run that is incomplete, sampled or narrowed by --split is refused, as is one that its
+goal's contract has not accepted.`,
 		Example: `  assay run-promote v2 --reason "as accurate as v1 at half the cost"
   assay compare baseline v3`,
 		Args: takes(1, 1),
@@ -43,5 +44,5 @@ An incomplete or sampled run is refused, as is one that its goal's contract has 
 	cmd.Flags().StringVar(&promotion.Goal, "goal", "", "the goal that it is the baseline of (default: the arm's)")
 	cmd.Flags().StringVar(&evaluation, "evaluation", "", "which run, if the arm has several evaluations")
 	a.addJSONFlag(cmd)
-	return cmd
+	return a.exclusive(cmd)
 }

@@ -80,7 +80,7 @@ the round beside its goal.`,
 	flags.StringSliceVar(&o.Retire, "retire", nil, "an arm to drop; may be repeated")
 	flags.StringVar(&o.Reason, "reason", "", "why those arms are dropped, in a sentence")
 	flags.Float64Var(&o.BudgetUSD, "budget-usd", 0, "what it is meant to cost; shown, and not enforced")
-	return a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
+	return a.exclusive(a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
 		goal, _, err := c.find(a.loaded)
 		if err != nil {
 			return err
@@ -90,7 +90,7 @@ the round beside its goal.`,
 			return err
 		}
 		return a.printPage(round, func(p *render.Page) { render.RoundOpened(p, round) })
-	})
+	}))
 }
 
 // onRound completes a command that changes one round, by default the open one.
@@ -98,7 +98,7 @@ func (a *app) onRound(cmd *cobra.Command, change func(*decide.Desk, *project.Rou
 	var c goalChoice
 	c.addGoalFlag(cmd, "the goal (default: the only one)")
 	cmd.Flags().StringVar(&c.round, "round", "", "the round (default: the open one)")
-	return a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
+	return a.exclusive(a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
 		goal, round, err := c.find(a.loaded)
 		if err != nil {
 			return err
@@ -107,7 +107,7 @@ func (a *app) onRound(cmd *cobra.Command, change func(*decide.Desk, *project.Rou
 			return fmt.Errorf("goal %s has no open round: assay round-open opens one", goal.ID)
 		}
 		return change(d, round)
-	})
+	}))
 }
 
 func (a *app) roundRetireCommand() *cobra.Command {

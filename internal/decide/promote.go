@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -23,6 +25,10 @@ func (d *Desk) Promote(ctx context.Context, run store.Run, p baseline.Promotion)
 
 // draft makes every check of a promotion, and writes nothing.
 func (d *Desk) draft(ctx context.Context, run store.Run, p baseline.Promotion) (*baseline.Draft, error) {
+	if d.narrowed(run) {
+		m := run.Manifest
+		return nil, fmt.Errorf("run %s of %q covers only the %s split: evaluate all its cases with %s", run.Name, m.Arm, m.Split, shell.Command("eval", "--arm", m.Arm))
+	}
 	p.Goal, p.Format = cmp.Or(p.Goal, GoalOf(d.project, run)), d.formatOf(run)
 	draft, err := baseline.Prepare(ctx, d.project.Dir, d.store, run, p)
 	if err != nil || p.Goal == "" {
@@ -41,6 +47,16 @@ func (d *Desk) draft(ctx context.Context, run store.Run, p baseline.Promotion) (
 	return draft, d.accepted(ctx, goal, run)
 }
 
+// narrowed reports whether a run is of a split that its evaluation does not ask for.
+func (d *Desk) narrowed(run store.Run) bool {
+	m := run.Manifest
+	if m.LabelSet != nil {
+		m.Evaluation = strings.TrimSuffix(m.Evaluation, "@"+m.LabelSet.Name)
+	}
+	evaluation, _ := d.project.Evaluations.Get(m.Evaluation)
+	return m.Split != "" && m.Split != evaluation.Split
+}
+
 // accepted is nil if the goal links no contract, or the contract accepted the run.
 func (d *Desk) accepted(ctx context.Context, goal *project.Goal, run store.Run) error {
 	if goal.Contract == "" {
@@ -49,7 +65,7 @@ func (d *Desk) accepted(ctx context.Context, goal *project.Goal, run store.Run) 
 	return release.Accepted(ctx, release.Place{Project: d.project, Store: d.store}, goal.Contract, run)
 }
 
-// toPromote returns the run of a group's recommended arm, and the gate that stands
+// toPromote returns the run of a group's recommended arm, and the step that stands
 // before its promotion, if any. A contract judges only an arm's usual run.
 func (d *Desk) toPromote(ctx context.Context, goal *project.Goal, g *Group) (store.Run, *Suggestion) {
 	run := g.Entrant(g.Recommended.Arm).table.Run
@@ -62,6 +78,9 @@ func (d *Desk) toPromote(ctx context.Context, goal *project.Goal, g *Group) (sto
 			return run, new(suggest(Evaluate, "The goal's contract needs a run of "+arm+" on the dataset's own references.", "eval", "--arm", arm))
 		}
 		run = d.runs[usual]
+	}
+	if d.narrowed(run) {
+		return run, new(suggest(Evaluate, "Promoting "+arm+" needs a run of more than the "+string(run.Manifest.Split)+" split.", "eval", "--arm", arm))
 	}
 	if d.accepted(ctx, goal, run) == nil {
 		return run, nil

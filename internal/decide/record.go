@@ -141,7 +141,8 @@ func (d *Desk) checkInPlay(round *project.Round, arm string) error {
 }
 
 // CloseRound records a conclusion and, unless promote is empty, makes that arm or
-// run the baseline. It does both or neither, and returns the round as it then is.
+// run the baseline. It returns the round as it then is. An error leaves neither
+// done; a kill may leave only the baseline, which the next closing takes up.
 func (d *Desk) CloseRound(ctx context.Context, round *project.Round, conclusion, promote string) (*project.Round, *baseline.Baseline, error) {
 	if err := checkOpen(round); err != nil {
 		return nil, nil, err
@@ -152,24 +153,49 @@ func (d *Desk) CloseRound(ctx context.Context, round *project.Round, conclusion,
 	after, path := *round, d.project.Path(round.File())
 	after.Status, after.Closed, after.Conclusion = project.Closed, today(), tidy(conclusion)
 	changes := []yamlfile.Change{yamlfile.Set(after.Status, "status"), yamlfile.Set(after.Closed, "closed"), yamlfile.Set(after.Conclusion, "conclusion")}
-	if promote == "" {
-		return &after, nil, yamlfile.Edit(path, changes...)
-	}
-	var promoted *baseline.Baseline
-	run, err := d.runToPromote(ctx, round, promote)
-	if err == nil {
-		promoted, err = d.Promote(ctx, run, baseline.Promotion{Reason: conclusion, Goal: round.Goal, Round: round.ID})
-	}
-	if err == nil {
-		after.Promoted = promoted.Name
-		if err = yamlfile.Edit(path, append(changes, yamlfile.Set(after.Promoted, "promoted"))...); err != nil {
-			err = errors.Join(err, os.Remove(promoted.Path()))
-		}
-	}
+	promoted, fresh, err := d.closingBaseline(ctx, round, conclusion, promote)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w\nNothing was promoted, and round %s is still open", err, round.ID)
 	}
-	return &after, promoted, nil
+	if promoted != nil {
+		after.Promoted = promoted.Name
+		changes = append(changes, yamlfile.Set(after.Promoted, "promoted"))
+	}
+	if err = yamlfile.Edit(path, changes...); err != nil && fresh {
+		err = fmt.Errorf("%w\nNothing was promoted, and round %s is still open", errors.Join(err, os.Remove(promoted.Path())), round.ID)
+	}
+	return &after, promoted, err
+}
+
+// closingBaseline returns the baseline that a round closes with, or nil. It is not
+// fresh if a closing that was cut short has already made it.
+func (d *Desk) closingBaseline(ctx context.Context, round *project.Round, conclusion, promote string) (_ *baseline.Baseline, fresh bool, _ error) {
+	made := d.halfClosed(round)
+	if promote == "" || made != nil && promote == made.Run {
+		return made, false, nil
+	}
+	run, err := d.runToPromote(ctx, round, promote)
+	if err != nil || made != nil && made.Run == run.Name {
+		return made, false, err
+	}
+	b, err := d.Promote(ctx, run, baseline.Promotion{Reason: conclusion, Goal: round.Goal, Round: round.ID, ClosesRound: true})
+	return b, true, err
+}
+
+// halfClosed returns the present baseline if it was made by a closing of the round
+// that was killed before it could write the round's file, and else nil.
+func (d *Desk) halfClosed(round *project.Round) *baseline.Baseline {
+	b := d.baselineOf(round.Goal, round.Dataset)
+	if b == nil || !b.ClosesRound || b.Round != round.ID || !round.IsOpen() || round.Promoted == b.Name {
+		return nil
+	}
+	return b
+}
+
+// finishClosing is the command that completes a closing that was cut short.
+func finishClosing(round *project.Round, made *baseline.Baseline) Suggestion {
+	why := fmt.Sprintf("Closing %s was cut short after %s was promoted.", round.ID, made.Manifest.Arm)
+	return suggest(Close, why, in(round, "round-close", "--conclusion", made.Reason)...)
 }
 
 // runToPromote takes an arm's name for the run that the round ranks.

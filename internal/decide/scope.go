@@ -100,11 +100,23 @@ func (s *Scope) Leader(ctx context.Context) (*measure.Table, error) {
 func SharedGoal(p *project.Project, runs ...store.Run) *project.Goal {
 	var names []string
 	for _, run := range runs {
-		if name := GoalOf(p, run); name != "" {
-			names = append(names, name)
-		}
+		names = append(names, GoalOf(p, run))
 	}
-	if names = distinct(names); len(names) != 1 {
+	return onlyGoal(p, names)
+}
+
+// GoalOfArms is [SharedGoal] for arms that need not have run.
+func GoalOfArms(p *project.Project, arms ...string) *project.Goal {
+	var names []string
+	for _, name := range arms {
+		arm, _ := p.Arms.Get(name)
+		names = append(names, arm.Goal)
+	}
+	return onlyGoal(p, names)
+}
+
+func onlyGoal(p *project.Project, names []string) *project.Goal {
+	if names = slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" }); len(names) != 1 {
 		return nil
 	}
 	goal, _ := p.Goals.Get(names[0])

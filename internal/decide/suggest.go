@@ -14,6 +14,9 @@ import (
 // suggestions lists an open round's next moves. They can be run in their order,
 // since closing comes last.
 func (d *Desk) suggestions(ctx context.Context, goal *project.Goal, round *project.Round, e *RoundEvidence) (moves []Suggestion) {
+	if made := d.halfClosed(round); made != nil {
+		return []Suggestion{finishClosing(round, made)}
+	}
 	runnable := slices.DeleteFunc(slices.Clone(e.Unrun), func(name string) bool {
 		arm, known := d.project.Arms.Get(name)
 		return !known || !d.runsOn(arm, round.Dataset)

@@ -134,6 +134,10 @@ func (d *Desk) checkRound(round *project.Round) error {
 	if open := d.project.OpenRound(goal.ID); round.IsOpen() && open != round {
 		faults = append(faults, yamlfile.At(fmt.Errorf("%s is open too, and a goal has one open round: close one", open.ID), "status"))
 	}
+	if made := d.halfClosed(round); made != nil {
+		next := finishClosing(round, made)
+		faults = append(faults, yamlfile.At(fmt.Errorf("%s Finish it with %s", next.Why, next.Command), "status"))
+	}
 	if round.Baseline != "" && d.startOf(round) == nil {
 		faults = append(faults, yamlfile.At(fmt.Errorf("there is no baseline %q in %s", round.Baseline, baseline.Folder), "baseline"))
 	}

@@ -116,7 +116,7 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, error) {
 	var content evidence.ID
 	file, err := s.ownFile(dir)
 	if file != "" {
-		content, err = hashFile(file)
+		content, err = s.readOwn(file)
 	}
 	if err != nil {
 		return evidence.ID{}, yamlfile.At(err, s.Kind())
@@ -131,6 +131,18 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, error) {
 		File       evidence.ID    `json:"file,omitzero"`
 		Revision   Revision       `json:"revision,omitzero"`
 	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision}), nil
+}
+
+// readOwn returns the digest of the file that holds the code, if it can hold it.
+func (s Spec) readOwn(file string) (evidence.ID, error) {
+	if s.Command != nil {
+		return hashFile(file)
+	}
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return evidence.ID{}, err
+	}
+	return sha256.Sum256(content), s.checkDefined(file, string(content))
 }
 
 var scriptExtensions = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".ps1", ".R", ".jar", ".go"}

@@ -68,17 +68,21 @@ func TestFunctions(t *testing.T) {
 		{"model", "a.py", "class R:\n def model_dump(self, mode): return [mode]\ndef f(x): return R()", "result", `["json"]`},
 		{"stray output", "a.py", "import os\nprint('up')\ndef f(x):\n os.write(1, b'{\"id\":1,\"result\":0}\\n'); os.system('cat; echo x'); return x", "result", "hi"},
 		{"named like the standard library", "json.py", "def f(x): return x", "result", "hi"},
+		{"named like a module imported late", "traceback.py", "def f(x): raise KeyError(x)", "raised", "KeyError: 'hi'"},
+		{"decorated", "a.py", "import functools\ndef g(x, y): return x + y\n@functools.wraps(g)\ndef f(*args): return g(*args)", "result", "hisecond"},
+		{"keyword-only context", "a.py", "def f(x, *, context): return context", "result", "second"},
+		{"any arguments", "a.py", "def f(*args): return args", "result", `["hi"]`},
 		{"secret", "a.py", "import os\ndef f(x): return os.environ['CHILD_KEY']", "result", "${CHILD_KEY}"},
 		{"exception", "a.py", "import os\ndef f(x): raise KeyError(os.environ['CHILD_KEY'])", "raised", "KeyError: '${CHILD_KEY}'"},
 		{"too large", "a.py", "def f(x): return 'x' * (33 << 20)", "raised", "32 MiB"},
-		{"bad import", "a.py", "import absent_module", "fatal", "absent_module"},
-		{"no such function", "a.py", "def g(x): pass", "fatal", "Its functions are: g"},
+		{"bad import", "a.py", "from absent_module import f", "fatal", "absent_module"},
+		{"no such function", "a.py", "from math import *\ndef g(x): pass", "fatal", "Its functions are: g"},
 		{"too many parameters", "a.py", "def f(x, y, z): pass", "fatal", "needs 3 arguments"},
 		{"ESM", "a.mjs", "export async function f(x, y) { console.log('{'); return x + y }", "result", "hisecond"},
 		{"CommonJS", "a.cjs", "const all = {f: (x, n = 2) => x.repeat(n)}; module.exports = all", "result", "hihi"},
 		{"thrown", "a.mjs", "export function f(x) { throw new Error('no') }", "raised", "f (a.mjs:1"},
 		{"exit", "a.mjs", "export function f(x) { process.exit(3) }", "died", "exit status 3"},
-		{"syntax error", "a.mjs", "export function (", "fatal", "SyntaxError"},
+		{"syntax error", "a.mjs", "export function f(", "fatal", "SyntaxError"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -174,13 +178,13 @@ func TestIdentityFollowsTheCode(t *testing.T) {
 		}
 		return id
 	}
-	testenv.WriteFile(t, dir, "a.py", "1")
+	testenv.WriteFile(t, dir, "a.py", "f = 1")
 	first, firstDeclared := identity(bare), identity(declared)
 	testenv.WriteFile(t, dir, "b.py", "1")
 	if identity(bare) != first || identity(declared) == firstDeclared {
 		t.Error("another file must change the ID only through sources")
 	}
-	testenv.WriteFile(t, dir, "a.py", "2")
+	testenv.WriteFile(t, dir, "a.py", "f = 2")
 	if identity(bare) == first {
 		t.Error("the function's own file must change the ID")
 	}

@@ -7,33 +7,44 @@ import sys
 # A project's own json.py or inspect.py must not stand in for the modules below.
 sys.path[:] = [entry for entry in sys.path if entry]
 
+# Many processes start at once, so what only some calls need is imported when they need it.
+import _thread
 import faulthandler
 import functools
 import importlib
 import importlib.machinery
 import importlib.util
-import inspect
 import json
 import os
 import signal
-import threading
 import time
-import traceback
+import types
 
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     import asyncio
-    from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-    from types import CodeType, ModuleType
+    from collections.abc import AsyncIterator, Awaitable, Callable
     from typing import Any, BinaryIO
 
 ENTRY_POINT_GROUP = "assay.adapters"
 GREETING = 0
 PROJECT = os.getcwd()
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+STANDARD_PATH = sys.path[:]
 
 
 class SetupError(Exception):
     """A fault that every call would meet, and that needs no traceback."""
+
+
+class StandardImports:
+    """Keeps the project's files from standing in for the modules imported within."""
+
+    def __enter__(self) -> None:
+        self.path, sys.path = sys.path, STANDARD_PATH
+
+    def __exit__(self, *_: object) -> None:
+        sys.path = self.path
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -56,7 +67,7 @@ def guard_process() -> None:
                 time.sleep(1)
             os.killpg(0, signal.SIGKILL)
 
-        threading.Thread(target=watch_parent, daemon=True).start()
+        _thread.start_new_thread(watch_parent, ())
 
 
 def distrust_bytecode() -> None:
@@ -66,18 +77,17 @@ def distrust_bytecode() -> None:
     """
     loader = importlib.machinery.SourceFileLoader
     cached = loader.get_code
-    standard_library = os.path.dirname(os.__file__) + os.sep
 
-    def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> CodeType | None:
+    def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> types.CodeType | None:
         path = self.path
-        if path.startswith(standard_library) or "site-packages" in path or "dist-packages" in path:
+        if path.startswith(STANDARD_LIBRARY) or "site-packages" in path or "dist-packages" in path:
             return cached(self, name)
         return compile(self.get_data(path), path, "exec", dont_inherit=True)
 
     loader.get_code = get_code  # type: ignore[method-assign,assignment]
 
 
-def import_file(source: str) -> ModuleType:
+def import_file(source: str) -> types.ModuleType:
     """Import a file so that its siblings, and its package if it has one, can be imported."""
     path = os.path.abspath(source)
     folder, name = os.path.split(os.path.splitext(path)[0])
@@ -89,7 +99,7 @@ def import_file(source: str) -> ModuleType:
             name = f"{package}.{name}"
         sys.path.insert(0, folder)
         return importlib.import_module(name)
-    if name in sys.modules:
+    if name in sys.modules or os.path.isfile(f"{STANDARD_LIBRARY}{name}.py"):
         name = f"assay_{name}"
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
@@ -123,7 +133,7 @@ def find_function(source: str, name: str) -> object:
     try:
         return functools.reduce(getattr, name.split("."), module)
     except AttributeError:
-        known = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        known = [key for key, value in vars(module).items() if type(value) is types.FunctionType]
         raise SetupError(
             f"{source} has no {name}. Its functions are: {', '.join(known) or 'none'}"
         ) from None
@@ -141,11 +151,30 @@ def load(settings: dict[str, Any]) -> Callable[..., object]:
         found = load_adapter()
     else:
         found = find_function(settings["source"], settings["name"])
-    if inspect.isclass(found):
+    if isinstance(found, type):
         found, options = found(**options), {}
     if not callable(found):
         raise SetupError(f"it is a {type(found).__name__}, which cannot be called")
     return functools.partial(found, **options) if options else found
+
+
+def parameters_of(function: Callable[..., object]) -> tuple[list[str], int]:
+    """Return the names of a function's parameters, and how many must be given by position."""
+    # An undecorated function is read directly: importing inspect takes a third of a start.
+    if type(function) is types.FunctionType and not vars(function):
+        code = function.__code__
+        if code.co_argcount:
+            names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+            return list(names), code.co_argcount - len(function.__defaults__ or ())
+    with StandardImports():
+        import inspect
+    try:
+        found = inspect.signature(function).parameters
+    except ValueError:  # some built-in functions have no signature
+        return ["input"], 1
+    return list(found), sum(
+        p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in found.values()
+    )
 
 
 def adapt(function: Callable[..., object]) -> Callable[[list[Any]], object]:
@@ -154,13 +183,9 @@ def adapt(function: Callable[..., object]) -> Callable[[list[Any]], object]:
     A parameter with a default, as in answer(input, temperature=0), keeps it unless its
     name asks for our second argument.
     """
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:  # some built-in functions have no signature
-        return lambda args: function(*args[:1])
-    required = sum(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters)
+    parameters, required = parameters_of(function)
     count = max(required, min(len(parameters), 1))
-    named = [p.name for p in parameters[count:] if p.name in ("context", "ctx", "criterion")]
+    named = [name for name in parameters[count:] if name in ("context", "ctx", "criterion")]
 
     def call(args: list[Any]) -> object:
         if required > len(args):
@@ -173,7 +198,8 @@ def adapt(function: Callable[..., object]) -> Callable[[list[Any]], object]:
 @functools.cache
 def event_loop() -> asyncio.AbstractEventLoop:
     """Return one loop for all calls, since async clients are bound to their first."""
-    import asyncio
+    with StandardImports():
+        import asyncio
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
@@ -189,20 +215,20 @@ def settle(result: Any) -> object:
     async def join(chunks: AsyncIterator[Any]) -> str:
         return "".join([chunk async for chunk in chunks])
 
-    if inspect.isawaitable(result):
+    if hasattr(type(result), "__await__"):
         result = event_loop().run_until_complete(wait(result))
-    if inspect.isasyncgen(result):
+    if isinstance(result, types.AsyncGeneratorType):
         return event_loop().run_until_complete(join(result))
-    chunks: Iterable[Any] | None = result if inspect.isgenerator(result) else None
-    return result if chunks is None else "".join(chunks)
+    return "".join(result) if isinstance(result, types.GeneratorType) else result
 
 
 def to_json(value: Any) -> object:
     """Convert what json cannot: pydantic models, dataclasses, arrays, enums, dates and sets."""
-    import dataclasses
-    import decimal
-    import enum
-    import uuid
+    with StandardImports():
+        import dataclasses
+        import decimal
+        import enum
+        import uuid
 
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
@@ -224,6 +250,9 @@ def to_json(value: Any) -> object:
 
 def describe(error: BaseException) -> str:
     """Format an exception with only the user's frames, and paths relative to the project."""
+    with StandardImports():
+        import traceback
+
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [
         frame

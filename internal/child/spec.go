@@ -27,6 +27,7 @@ type Spec struct {
 	Version     string            `json:"version,omitempty" jsonschema:"A name for this state of the code, such as ${GIT_SHA}. Results are reused until it changes."`
 	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the code depends on. Results are reused until one changes."`
 	Timeout     yamlfile.Duration `json:"timeout,omitzero" jsonschema:"The longest that one call may take. The default is 5m."`
+	Unredacted  bool              `json:"unredacted,omitzero" jsonschema:"Give this code the original text, and not what redact leaves. For code that sends it nowhere."`
 
 	// EntryPoint names a Python entry point in the group assay.adapters, in
 	// place of Python. Options become its keyword arguments.

@@ -44,8 +44,21 @@ func (s *Stage) newBoundary(a Action) (boundary, error) {
 	id, _ := pool.Identity()
 	return boundary{
 		kind: function.Kind(), provenance: function.Address(), id: id, ready: pool.Ready,
-		reach: func(ctx context.Context, e *execution) (evidence.Value, error) { return pool.Call(ctx, e.context()) },
+		reach: func(ctx context.Context, e *execution) (evidence.Value, error) {
+			given, err := s.screened(ctx, e)
+			if err != nil {
+				return evidence.Value{}, err
+			}
+			return pool.Call(ctx, given)
+		},
 	}, nil
+}
+
+// screened returns the argument of an environment's code, with the fixtures as the application gets them.
+func (s *Stage) screened(ctx context.Context, e *execution) (surroundings, error) {
+	given := e.context()
+	err := s.screen.Redact(ctx, func(private *child.Private) { private.Value(&given.Fixtures) })
+	return given, err
 }
 
 func (s *Stage) newRequest(spec target.ProbeSpec) (boundary, error) {
@@ -84,7 +97,11 @@ func (s *Stage) newCommand(command []string) (boundary, error) {
 				return evidence.Value{}, err
 			}
 			defer pool.Close()
-			return pool.Call(ctx, string(e.setup.Fixtures.JSON()), e.context())
+			given, err := s.screened(ctx, e)
+			if err != nil {
+				return evidence.Value{}, err
+			}
+			return pool.Call(ctx, string(given.Fixtures.JSON()), given)
 		},
 	}, nil
 }

@@ -13,8 +13,9 @@ import (
 
 // functionPlayer has a user's function or command play the user.
 type functionPlayer struct {
-	pool  *child.Pool
-	calls *call.Client
+	pool   *child.Pool
+	calls  *call.Client
+	screen child.Screen
 }
 
 // functionMove is the long form of what the function returns.
@@ -37,8 +38,20 @@ func (p *functionPlayer) ready() error                  { return p.pool.Ready() 
 func (p *functionPlayer) forecast(scene) evidence.Usage { return unmetered }
 
 func (p *functionPlayer) choose(ctx context.Context, seen scene) (move, error) {
+	err := p.screen.Redact(ctx, func(private *child.Private) {
+		private.Text(&seen.Persona, &seen.Goal)
+		for _, message := range child.Members(&seen.Messages) {
+			private.Text(&message.Content)
+		}
+		for _, reading := range child.Members(&seen.Readings) {
+			private.Value(&reading.Value)
+		}
+	})
+	if err != nil {
+		return move{}, err
+	}
 	var given functionMove
-	err := p.calls.Spend(ctx, func() (evidence.Usage, error) {
+	err = p.calls.Spend(ctx, func() (evidence.Usage, error) {
 		result, err := p.pool.Call(ctx, seen)
 		if err == nil {
 			given, err = readMove(result)

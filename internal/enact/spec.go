@@ -25,6 +25,7 @@ type Spec struct {
 	Capture     []string            `json:"capture,omitempty" jsonschema:"What a complete capture holds besides the observations: tool_results, retrieved or usage."`
 
 	Interpreter string            `json:"interpreter,omitempty" jsonschema:"The python or node program for the environment's functions."`
+	Unredacted  bool              `json:"unredacted,omitzero" jsonschema:"Give the environment's functions and commands the original text, and not what redact leaves."`
 	Version     string            `json:"version,omitempty" jsonschema:"A name for this state of the environment's code. Results are reused until it changes."`
 	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the environment's code depends on. Results are reused until one changes."`
 	Timeout     yamlfile.Duration `json:"timeout,omitzero" jsonschema:"The longest that one of the environment's functions, commands or requests may take. The default is 5m."`

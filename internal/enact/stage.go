@@ -42,6 +42,8 @@ type Stage struct {
 	// players are keyed by the model that a case names. The environment's own has no name.
 	players map[string]player
 	pools   []*child.Pool
+	// screen stands in front of the pools.
+	screen child.Screen
 	// runsCode is true if the stage calls functions or commands, which assay cannot see into.
 	runsCode bool
 }
@@ -58,6 +60,7 @@ func New(application *target.Adapter, environment *Spec, cast []string, env targ
 	if s.declared {
 		s.spec = *environment
 	}
+	s.screen = child.Spec{Unredacted: s.spec.Unredacted}.Screen(env.Calls)
 	revision, err := child.Spec{Version: s.spec.Version, Sources: s.spec.Sources}.Revision(env.Dir)
 	if err != nil {
 		return nil, err
@@ -69,6 +72,9 @@ func New(application *target.Adapter, environment *Spec, cast []string, env targ
 	if s.declared || len(parts) > 0 {
 		parts["application"], parts["revision"] = application.Behaviour, revision
 		s.Behaviour = evidence.Hash("behaviour", parts)
+		if s.runsCode {
+			s.Behaviour = s.screen.Cover(s.Behaviour)
+		}
 		s.Versioned = s.Versioned && (!s.runsCode || !revision.IsZero())
 	}
 	return s, nil

@@ -14,7 +14,7 @@ import (
 func TestManualExamples(t *testing.T) {
 	page := manual.Read(t, "docs/judges.md")
 	env := envWith(t, map[string]llm.Spec{"m": {Provider: llm.ProviderFake}, "small": {Provider: llm.ProviderFake}})
-	env.Dir = projectWith(t, map[string]string{"checks.py": page.Code("python")[0], "checks.js": ""}).Dir
+	env.Dir = projectWith(t, map[string]string{"checks.py": page.Code("python")[0], "checks.js": "export function grade() {}"}).Dir
 	env.Named = fromYAML[map[string]judge.Spec](t, `grader: {model: small}`)
 
 	rows := slices.DeleteFunc(page.Rows, func(code string) bool { return !strings.Contains(code, ": ") })

@@ -23,7 +23,7 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	}
 	id, versioned := pool.Identity()
 	name := f.spec.Address()
-	return &Adapter{
+	return f.screened(b, &Adapter{
 		Name: name, ID: identify("function", id), Versioned: versioned,
 		needs: evidence.Fields{Reads: child.Shown}, cached: true, ready: pool.Ready, close: pool.Close,
 		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
@@ -37,7 +37,21 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 			}
 			return verdict, nil
 		},
-	}, nil
+	}), nil
+}
+
+// screened has users' code judge what the project's redactor leaves.
+func (f function) screened(b *builder, a *Adapter) *Adapter {
+	screen, decide := f.spec.Screen(b.env.Calls), a.decide
+	a.ID = screen.Cover(a.ID)
+	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+		view, err := screen.View(ctx, view)
+		if err != nil {
+			return evidence.Verdict{}, err
+		}
+		return decide(ctx, criterion, view)
+	}
+	return a
 }
 
 // readResult reads what a function returned. Anything but a verdict is a fault

@@ -35,5 +35,5 @@ func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
 	if closer, ok := judge.(io.Closer); ok {
 		a.close = closer.Close
 	}
-	return a, nil
+	return r.screened(b, a), nil
 }

@@ -19,9 +19,10 @@ func (f function) build(env Env) (*Adapter, error) {
 		return nil, err
 	}
 	id, versioned := pool.Identity()
+	screen := f.spec.Screen(env.Calls)
 	return &Adapter{
-		Metric: pooled{pool, f.spec.Address()}, ID: identify("function", id), Versioned: versioned,
-		ready: pool.Ready, close: pool.Close,
+		Metric: pooled{pool, f.spec.Address()}, ID: screen.Cover(identify("function", id)), Versioned: versioned,
+		screen: screen, ready: pool.Ready, close: pool.Close,
 	}, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -31,6 +32,8 @@ type Env struct {
 	// Dir is the project's folder.
 	Dir         string
 	Concurrency int
+	// Calls, if set, redacts what users' code is given.
+	Calls *call.Client
 	// EntryPoints, if set, checks the adapters that are left to Python.
 	EntryPoints *child.EntryPoints
 }
@@ -43,6 +46,7 @@ type Adapter struct {
 	Versioned     bool
 	LowerIsBetter bool
 
+	screen       child.Screen
 	ready, close func() error
 }
 
@@ -81,8 +85,8 @@ func (s Spec) Validate() error {
 		return yamlfile.At(fmt.Errorf("%q is not a direction: write higher or lower", s.Better), "better")
 	case s.Adapter == "" && !s.Options.IsZero():
 		return yamlfile.At(errors.New("options apply only to an adapter"), "options")
-	case s.Adapter == "" && !s.IsSet() && (s.Version != "" || s.Sources != nil || s.Timeout != 0):
-		return errors.New("version, sources and timeout apply only to a function or an adapter")
+	case s.Adapter == "" && !s.IsSet() && (s.Version != "" || s.Sources != nil || s.Timeout != 0 || s.Unredacted):
+		return errors.New("version, sources, timeout and unredacted apply only to a function or an adapter")
 	case s.Adapter == "" && !s.IsSet():
 		return errors.Join(set[0].validate(), s.Spec.Validate())
 	}
@@ -109,7 +113,11 @@ func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, boo
 	if len(view.Lacks(needs)) > 0 {
 		return 0, false, nil
 	}
-	value, ok, err := a.Metric.Measure(ctx, view.Select(needs))
+	view, err := a.screen.View(ctx, view.Select(needs))
+	if err != nil {
+		return 0, false, err
+	}
+	value, ok, err := a.Metric.Measure(ctx, view)
 	if err != nil || !ok {
 		return 0, false, err
 	}

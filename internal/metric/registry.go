@@ -29,8 +29,8 @@ func (r registered) build(env Env) (*Adapter, error) {
 	if err != nil {
 		return nil, yamlfile.At(err, "options")
 	}
-	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero()}
-	a.ID = identify("adapter", found)
+	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), screen: r.spec.Screen(env.Calls)}
+	a.ID = a.screen.Cover(identify("adapter", found))
 	if closer, ok := metric.(io.Closer); ok {
 		a.close = closer.Close
 	}

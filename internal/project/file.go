@@ -28,7 +28,7 @@ type file struct {
 	Evaluations  Named[evaluationKeys]     `json:"evaluations,omitempty" jsonschema:"Which criteria to ask of which dataset. The default is every criterion of each dataset."`
 	Bases        Named[Basis]              `json:"bases,omitempty" jsonschema:"What whole cases are reviewed against, by name. The first is the default."`
 	Run          runKeys                   `json:"run,omitzero" jsonschema:"Settings for running and judging."`
-	Redact       redact.Spec               `json:"redact,omitzero" jsonschema:"What to remove from text before it is sent to a model or an HTTP target."`
+	Redact       redact.Spec               `json:"redact,omitzero" jsonschema:"What to remove from text before it is given to a model, a service, a function or a command."`
 	Database     string                    `json:"database,omitempty" jsonschema:"A PostgreSQL URL, which may hold ${VARIABLES}. ASSAY_DATABASE_URL overrides it. The default is SQLite, in .assay."`
 }
 

@@ -35,6 +35,9 @@ func (s Spec) Validate() error {
 	if s.Replacement != "" && len(s.Patterns) == 0 {
 		return yamlfile.At(errors.New("a replacement needs patterns"), "replacement")
 	}
+	if s.Unredacted {
+		return yamlfile.At(errors.New("put this key beside the function that is to see the original text"), "unredacted")
+	}
 	_, err := s.compile()
 	return errors.Join(err, s.Spec.Validate())
 }

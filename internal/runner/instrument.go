@@ -63,7 +63,7 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 		in.add(grader{name: criterion.Name, criterion: criterion, judge: expectations}, scope)
 	}
 	for _, m := range r.project.Metrics {
-		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Concurrency: r.options.Concurrency, EntryPoints: r.entryPoints})
+		adapter, err := metric.New(m.Spec, metric.Env{Dir: r.project.Dir, Calls: r.calls, Concurrency: r.options.Concurrency, EntryPoints: r.entryPoints})
 		if err != nil {
 			return nil, r.project.Locate(yamlfile.At(err, "metrics", m.Name))
 		}

@@ -1,11 +1,13 @@
 package target
 
 import (
+	"context"
 	"encoding/base64"
 	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
 )
 
 // conversation is what one execution has said and heard so far.
@@ -43,6 +45,28 @@ func (c *conversation) hear(message evidence.Message) {
 func (c *conversation) record(steps []evidence.Step) { c.steps = append(c.steps, steps...) }
 
 func (c *conversation) history() []evidence.Step { return c.steps[:c.earlier] }
+
+// redacted returns a copy of the conversation, with the used parts fit to leave
+// the machine. Data is redacted before it is put in a request, where escaping
+// could hide it and where the namespace and keys must stay as they are.
+func (c *conversation) redacted(ctx context.Context, screen child.Screen, used uses) (*conversation, error) {
+	if screen == (child.Screen{}) {
+		return c, nil
+	}
+	out := *c
+	return &out, screen.Redact(ctx, func(private *child.Private) {
+		private.Message(&out.latest)
+		if used["messages"] || used["history"] {
+			private.Steps(&out.steps)
+		}
+		if used["contexts"] {
+			private.Documents(&out.setup.Contexts)
+		}
+		if used["fixtures"] {
+			private.Value(&out.setup.Fixtures)
+		}
+	})
+}
 
 // clock returns the time that the application should take as now, or "".
 func (c *conversation) clock() string {

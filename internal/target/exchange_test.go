@@ -139,7 +139,7 @@ func TestForecastCoversEveryTurn(t *testing.T) {
 	if first, all := model.Forecast(one), model.Forecast(three); first.Calls != 1 || first.InputTokens < 100 || all.Calls != 3 || all.InputTokens < 3*first.InputTokens {
 		t.Errorf("one turn: %+v; three: %+v", first, all)
 	}
-	if got := mustBuild(t, "python: app.py:f", "").Forecast(three); got != (evidence.Usage{Calls: 3, Unmetered: 3}) {
+	if got := mustBuild(t, "python: app.py:f", "def f(x): pass").Forecast(three); got != (evidence.Usage{Calls: 3, Unmetered: 3}) {
 		t.Errorf("a function's forecast is %+v", got)
 	}
 }

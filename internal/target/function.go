@@ -18,8 +18,9 @@ import (
 
 // functionTarget is a Python or JavaScript function, or a command.
 type functionTarget struct {
-	pool  *child.Pool
-	calls *call.Client
+	pool   *child.Pool
+	calls  *call.Client
+	screen child.Screen
 }
 
 func newFunction(spec child.Spec, env Env) (*Adapter, error) {
@@ -28,12 +29,13 @@ func newFunction(spec child.Spec, env Env) (*Adapter, error) {
 		return nil, err
 	}
 	id, versioned := pool.Identity()
+	screen := spec.Screen(env.Calls)
 	return &Adapter{
-		Target: &functionTarget{pool, env.Calls},
+		Target: &functionTarget{pool, env.Calls, screen},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string      `json:"kind"`
 			Function evidence.ID `json:"function"`
-		}{spec.Kind(), id}),
+		}{spec.Kind(), screen.Cover(id)}),
 		Versioned: versioned,
 		Sheet:     evidence.TargetSheet{Adapter: spec.Kind(), Address: spec.Address(), Version: pool.Revision().String()},
 	}, nil
@@ -56,6 +58,9 @@ type functionSession struct {
 	state  evidence.Value
 }
 
+// functionUses is the data that a function is given, besides the latest message.
+var functionUses = uses{"messages": true, "contexts": true, "fixtures": true}
+
 // functionContext is a function's second argument.
 type functionContext struct {
 	Messages    []llm.Message       `json:"messages"`
@@ -74,9 +79,13 @@ type functionContext struct {
 // Send implements [evidence.Session].
 func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
 	s.talk.hear(message)
+	outbound, err := s.talk.redacted(ctx, s.target.screen, functionUses)
+	if err != nil {
+		return nil, err
+	}
 	var given answer
-	err := s.target.calls.Spend(ctx, func() (_ evidence.Usage, err error) {
-		if given, err = s.call(ctx); errors.As(err, new(*evidence.ApparatusError)) {
+	err = s.target.calls.Spend(ctx, func() (_ evidence.Usage, err error) {
+		if given, err = s.call(ctx, outbound); errors.As(err, new(*evidence.ApparatusError)) {
 			return evidence.Usage{}, err
 		}
 		return given.Usage.usage(), err
@@ -89,8 +98,8 @@ func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([
 	return steps, err
 }
 
-func (s *functionSession) call(ctx context.Context) (answer, error) {
-	talk, setup := &s.talk, s.talk.setup
+func (s *functionSession) call(ctx context.Context, talk *conversation) (answer, error) {
+	setup := talk.setup
 	reply, err := s.target.pool.Exchange(ctx, talk.latest.Content, functionContext{
 		Messages: llm.Messages(talk.steps), History: llm.Messages(talk.history()),
 		Contexts: setup.Contexts, Fixtures: setup.Fixtures, Attachments: files(talk.latest.Attachments),

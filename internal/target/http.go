@@ -140,7 +140,7 @@ type serviceSession struct {
 // Send implements [evidence.Session].
 func (s *serviceSession) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
 	s.talk.hear(message)
-	outbound, err := s.talk.redacted(ctx, s.service.calls, s.template.used)
+	outbound, err := s.talk.redacted(ctx, child.NewScreen(s.service.calls), s.template.used)
 	if err != nil {
 		return nil, err
 	}

@@ -35,14 +35,15 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	if spec.Interpreter != "" {
 		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
 	}
+	screen := spec.Screen(env.Calls)
 	return &Adapter{
-		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls},
-		Behaviour: evidence.Hash("behaviour", struct {
+		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls, screen: screen},
+		Behaviour: screen.Cover(evidence.Hash("behaviour", struct {
 			Kind     string         `json:"kind"`
 			Name     string         `json:"name"`
 			Options  evidence.Value `json:"options,omitzero"`
 			Revision child.Revision `json:"revision"`
-		}{"adapter", spec.Adapter, spec.Options, found.Revision}),
+		}{"adapter", spec.Adapter, spec.Options, found.Revision})),
 		Versioned: !found.Revision.IsZero(),
 		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: found.Revision.String()},
 	}, nil
@@ -56,6 +57,7 @@ type goTarget struct {
 	options evidence.Value
 	timeout time.Duration
 	calls   *call.Client
+	screen  child.Screen
 
 	making sync.Once
 	made   evidence.Target
@@ -70,6 +72,14 @@ func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.S
 	})
 	if t.err != nil {
 		return nil, call.Failed("adapter "+t.name, t.err, true)
+	}
+	err = t.screen.Redact(ctx, func(private *child.Private) {
+		private.Steps(&setup.History)
+		private.Documents(&setup.Contexts)
+		private.Value(&setup.Fixtures)
+	})
+	if err != nil {
+		return nil, err
 	}
 	defer recoverAs(&err)
 	session, err := t.made.Open(ctx, setup)
@@ -93,6 +103,9 @@ type goSession struct {
 
 // Send implements [evidence.Session].
 func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []evidence.Step, err error) {
+	if err := s.target.screen.Redact(ctx, func(private *child.Private) { private.Message(&message) }); err != nil {
+		return nil, err
+	}
 	limited, cancel := context.WithTimeout(ctx, s.target.timeout)
 	defer cancel()
 	err = s.target.calls.Spend(ctx, func() (usage evidence.Usage, err error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/secret"
 )
@@ -105,7 +106,7 @@ func (p *Probe) Call(ctx context.Context, setup evidence.Setup, input evidence.V
 	talk := newConversation(setup)
 	talk.hear(evidence.Message{Content: input})
 	talk.turn = turn
-	outbound, err := talk.redacted(ctx, p.calls, template.used)
+	outbound, err := talk.redacted(ctx, child.NewScreen(p.calls), template.used)
 	if err != nil {
 		return nil, err
 	}

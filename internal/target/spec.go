@@ -109,6 +109,9 @@ func (s Spec) misplaced(kind string) error {
 			faults = append(faults, yamlfile.At(fmt.Errorf("this key goes with %s, and has no effect on %s", key.kind, kind), key.name))
 		}
 	}
+	if s.Unredacted && (kind == "model" || kind == "http") {
+		faults = append(faults, yamlfile.At(errors.New("only a function, a command or an adapter can be given unredacted text"), "unredacted"))
+	}
 	if kind == "model" && s.Timeout != 0 {
 		faults = append(faults, yamlfile.At(errors.New("set the timeout in the model's record"), "timeout"))
 	}

@@ -106,7 +106,7 @@ func TestConversations(t *testing.T) {
 		{"exception", python, "def f(x): return 1 / 0", "a", `crashed:Traceback...File "app.py", line 1`},
 		{"nothing", python, "def f(x): pass", "a", "crashed:the application returned no answer"},
 		{"hang", "{python: 'app.py:f', timeout: 100ms}", "import time\ndef f(x): time.sleep(60)", "a", "timed_out:...100ms"},
-		{"import", python, "import absent", "a", "error:cannot use app.py:f...absent"},
+		{"import", python, "from absent import f", "a", "error:cannot use app.py:f...absent"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -198,11 +198,16 @@ func TestMistakes(t *testing.T) {
 func TestBehaviourIDs(t *testing.T) {
 	for want, arms := range map[string][]string{
 		"87d9a7aeaffa": {`{model: m, prompt: "Say {{input}}"}`, "{model: m, prompt_file: p.txt}"},
-		"e4012fb43906": {"python: app.py:f", `{python: "app.py:f", timeout: 1s}`},
+		"7a18555f0740": {"python: app.py:f", `{python: "app.py:f", timeout: 1s}`},
+		"63ae9daf4d1e": {`{python: "app.py:f", unredacted: true}`},
 		"0d57b794e846": {`http: {url: "http://localhost/a"}`, `http: {url: "http://localhost/a", method: post, timeout: 1s}`},
 	} {
 		for _, arm := range arms {
-			if got := mustBuild(t, arm, "Say {{input}}\n").Behaviour.Short(); got != want {
+			file := "Say {{input}}\n"
+			if strings.Contains(arm, "python") {
+				file = "def f(x): pass\n"
+			}
+			if got := mustBuild(t, arm, file).Behaviour.Short(); got != want {
 				t.Errorf("%s: got %s, want %s", arm, got, want)
 			}
 		}

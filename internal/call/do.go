@@ -70,6 +70,9 @@ func (c *Client) do(ctx context.Context, request *Request) (_ Response, lastTry 
 			return Response{}, 0, to.gaveUp(result.err, tries, c.options.Concurrency)
 		}
 		wait, asked := retryAfter(result.response.Header, time.Now())
+		if !asked && request.Wait != nil {
+			wait, asked = request.Wait(result.response)
+		}
 		if wait > longestRetryAfter {
 			return Response{}, 0, fatalf("%w; the server asks for a wait of %s, so run again after that", result.err, wait.Round(time.Second))
 		}

@@ -68,6 +68,8 @@ type Request struct {
 	// Final sees a reply that is about to be retried. If it returns true, the reply
 	// goes to the caller instead.
 	Final func(Response) bool
+	// Wait reads the wait that a reply asks for in its body, if its headers ask for none.
+	Wait func(Response) (wait time.Duration, asked bool)
 }
 
 // Response is a reply, with secrets scrubbed from its body and headers.

@@ -125,12 +125,15 @@ func anthropicFile(file *evidence.Attachment) Part {
 }
 
 type anthropicReply struct {
-	Type       string          `json:"type"`
-	Role       string          `json:"role"`
-	Model      string          `json:"model"`
-	Content    []Part          `json:"content"`
-	StopReason string          `json:"stop_reason"`
-	Usage      *anthropicUsage `json:"usage"`
+	Type        string          `json:"type"`
+	Role        string          `json:"role"`
+	Model       string          `json:"model"`
+	Content     []Part          `json:"content"`
+	StopReason  string          `json:"stop_reason"`
+	Usage       *anthropicUsage `json:"usage"`
+	StopDetails struct {
+		Explanation string `json:"explanation"`
+	} `json:"stop_details,omitzero"`
 }
 
 type anthropicUsage struct {
@@ -176,7 +179,7 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 	answer, stop := text.String(), Done
 	switch wire.StopReason {
 	case "refusal":
-		answer, stop = cmp.Or(answer, "The model declined to answer."), Refusal
+		answer, stop = cmp.Or(answer, wire.StopDetails.Explanation, "The model declined to answer."), Refusal
 	case "schema_enforcement_failed":
 		return Reply{}, wire.Usage.counts(), errors.New("the provider failed to enforce its schema")
 	case "max_tokens", "model_context_window_exceeded", "pause_turn":

@@ -31,6 +31,9 @@ func fileAsText(file *evidence.Attachment) (Part, bool) {
 	return Part{Type: partText, Text: string(file.Content)}, isText(file)
 }
 
+// audioFormats are OpenAI's names for the media subtypes that it does not take as they are.
+var audioFormats = map[string]string{"mpeg": "mp3", "wave": "wav", "x-wav": "wav"}
+
 func openAIFile(file *evidence.Attachment) Part {
 	if part, ok := fileAsText(file); ok {
 		return part
@@ -40,7 +43,7 @@ func openAIFile(file *evidence.Attachment) Part {
 	}
 	data := base64.StdEncoding.EncodeToString(file.Content)
 	if format, ok := strings.CutPrefix(file.MediaType, "audio/"); ok {
-		return Part{Type: "input_audio", InputAudio: &Audio{Format: strings.Replace(format, "mpeg", "mp3", 1), Data: data}}
+		return Part{Type: "input_audio", InputAudio: &Audio{Format: cmp.Or(audioFormats[format], format), Data: data}}
 	}
 	address := "data:" + file.MediaType + ";base64," + data
 	if isImage(file) {

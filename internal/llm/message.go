@@ -37,6 +37,10 @@ type Message struct {
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	// FunctionCall is the older form of a single tool call.
 	FunctionCall *Function `json:"function_call,omitzero"`
+	// Audio stands in place of the content of a spoken reply.
+	Audio struct {
+		Transcript string `json:"transcript"`
+	} `json:"audio,omitzero"`
 	// ReasoningContent is only passed back, as [Reasoning].
 	ReasoningContent evidence.Value `json:"reasoning_content,omitzero"`
 }
@@ -46,6 +50,11 @@ type ToolCall struct {
 	ID       string   `json:"id"`
 	Type     string   `json:"type"`
 	Function Function `json:"function"`
+	// Custom stands in place of Function for a tool that takes free text.
+	Custom struct {
+		Name  string         `json:"name"`
+		Input evidence.Value `json:"input"`
+	} `json:"custom,omitzero"`
 	// Some frameworks put the name and arguments here, and not under Function.
 	Name      string         `json:"name,omitempty"`
 	Arguments evidence.Value `json:"arguments,omitzero"`

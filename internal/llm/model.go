@@ -141,7 +141,7 @@ func (m *Model) connect() (*connection, error) {
 	request := call.Request{
 		Name: m.label, Header: header, Redacted: true, Timeout: time.Duration(m.spec.Timeout), CABundle: m.spec.CABundle,
 		Limit: call.Limit{RequestsPerMinute: m.spec.RequestsPerMinute, TokensPerMinute: m.spec.TokensPerMinute},
-		Final: needsNoRetry,
+		Final: needsNoRetry, Wait: waitInBody,
 	}
 	if request.CABundle != "" {
 		request.CABundle = disk.Resolve(m.dir, request.CABundle)

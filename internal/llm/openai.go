@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -124,6 +125,9 @@ var skipLogprobs = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsonte
 	return dec.SkipValue()
 }))
 
+// abandoned are the finish reasons of a reply that the server gave up on: OpenRouter's, vLLM's and DeepSeek's.
+var abandoned = []string{"error", "abort", "aborted", "insufficient_system_resource"}
+
 func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	var wire openAIReply
 	if json.Unmarshal(body, &wire, lenient) != nil {
@@ -138,11 +142,11 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	}
 	choice := wire.Choices[0]
 	filtered := strings.HasPrefix(choice.FinishReason, "content_filter")
-	if choice.FinishReason == "error" || choice.Message == nil && !filtered && choice.FinishReason != "length" {
+	if slices.Contains(abandoned, choice.FinishReason) || choice.Message == nil && !filtered && choice.FinishReason != "length" {
 		return Reply{}, counts, errors.New("it has no finished message")
 	}
 	message := cmp.Or(choice.Message, &Message{})
-	text, stop := withoutThinking(message.Content.text()), Done
+	text, stop := cmp.Or(withoutThinking(message.Content.text()), message.Audio.Transcript), Done
 	switch refusal := message.refusal(); {
 	case refusal != "":
 		text, stop = refusal, Refusal

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,7 +23,8 @@ type rejection struct {
 	status         int
 	message, param string
 	// clues holds the message, codes and type, in lower case.
-	clues string
+	clues   string
+	details evidence.Value
 }
 
 // wireError covers the error objects of OpenAI, Anthropic, Azure, Gemini and
@@ -51,7 +53,7 @@ func readRejection(response call.Response) *rejection {
 	} else if !e.Error.IsZero() {
 		_ = json.Unmarshal(e.Error.JSON(), &e, lenient)
 	}
-	r := &rejection{status: response.Status, message: cmp.Or(e.Message.String(), string(body)), param: e.Param.String()}
+	r := &rejection{status: response.Status, message: cmp.Or(e.Message.String(), string(body)), param: e.Param.String(), details: e.Details}
 	r.clues = strings.ToLower(strings.Join([]string{r.message, r.param, e.Type.String(), e.Code.String(), e.Details.String()}, " "))
 	return r
 }
@@ -67,7 +69,8 @@ func (r *rejection) mentions(phrases ...string) bool {
 // outOfQuota is about billing, and unlike a rate limit it does not pass.
 func (r *rejection) outOfQuota() bool {
 	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit_balance_exhausted", "credit balance is too low",
-		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_required", "billing_unavailable", "billing_hard_limit", "specified api usage limits",
+		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_required", "billing_unavailable", "billing_hard_limit",
+		"billing_not_active", "specified api usage limits", "prepayment credits are depleted", "spending cap",
 		// Gemini words a rate limit like a spent quota. Only a daily one, or one of nothing, will not pass.
 		"requestsperday", "tokensperday", "permodelperday", "limit: 0,", "limit: 0\n")
 }
@@ -81,7 +84,7 @@ func (r *rejection) badKey() bool {
 // says or for its length.
 func (r *rejection) refusesContent() bool {
 	return r.status == http.StatusRequestEntityTooLarge || r.status != http.StatusTooManyRequests && r.mentions(
-		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "cyber_policy", "context_length_exceeded",
+		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "cyber_policy", "misalignment_policy_violation", "context_length_exceeded",
 		"input is too long", "exceed context limit", "maximum context limit", "longer than the model's context length", "tokens exceed the configured limit",
 		"maximum context length", "prompt is too long", "exceed_context_size", "exceeds the available context", "exceeds the maximum number of tokens")
 }
@@ -101,6 +104,20 @@ func (r *rejection) refusesExtra() bool {
 func needsNoRetry(response call.Response) bool {
 	r := readRejection(response)
 	return r.outOfQuota() || r.refusesContent() || r.refusesExtra()
+}
+
+// waitInBody reads Google's RetryInfo, which Gemini sends in place of Retry-After.
+func waitInBody(response call.Response) (wait time.Duration, asked bool) {
+	var details []struct {
+		RetryDelay string `json:"retryDelay"`
+	}
+	_ = json.Unmarshal(readRejection(response).details.JSON(), &details, lenient) // other details ask for none
+	for _, detail := range details {
+		if wait, err := time.ParseDuration(detail.RetryDelay); err == nil && wait > 0 {
+			return wait, true
+		}
+	}
+	return 0, false
 }
 
 // explain turns a rejection into an error that says what to change.

@@ -191,11 +191,11 @@ func (m *Message) appendToolCalls(steps []evidence.Step) []evidence.Step {
 		calls = []ToolCall{{Function: *m.FunctionCall}}
 	}
 	for _, c := range calls {
-		arguments := cmp.Or(c.Function.Arguments, c.Arguments, c.Args)
+		arguments := cmp.Or(c.Function.Arguments, c.Arguments, c.Args, c.Custom.Input)
 		if arguments.IsText() {
 			arguments = parseArguments([]byte(arguments.String()))
 		}
-		steps = append(steps, evidence.Step{Kind: evidence.StepToolCall, Name: cmp.Or(c.Function.Name, c.Name), CallID: c.ID, Arguments: arguments})
+		steps = append(steps, evidence.Step{Kind: evidence.StepToolCall, Name: cmp.Or(c.Function.Name, c.Name, c.Custom.Name), CallID: c.ID, Arguments: arguments})
 	}
 	return steps
 }

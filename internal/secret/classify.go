@@ -21,6 +21,8 @@ var (
 	credentialLead = regexp.MustCompile(`(?i)((bearer|basic|token) +|(key|token|secret|password|auth|sig|signature|code)"? *[=:] *"?)$`)
 	inAuthority    = regexp.MustCompile(`://[^/]*$`)
 	beforeHost     = regexp.MustCompile(`^[^/]*@`)
+	// wordOrNumber matches what people set where a server wants a key and checks none.
+	wordOrNumber = regexp.MustCompile(`^(\pL\p{Ll}*([ _-]\pL\p{Ll}*)*|[\p{Lu}_-]+|[0-9.:-]+)$`)
 )
 
 func namesCredential(name string) bool { return credentialName.MatchString(name) }
@@ -43,11 +45,10 @@ func classify(variable, value, before, after string) kind {
 // distinctive reports whether a value is unlikely to occur in ordinary text, so
 // that replacing it there cannot mangle an application's output.
 func distinctive(value string, k kind) bool {
-	mixed := isMixed(value)
 	if k == credential {
-		return len(value) >= 9 || len(value) >= 6 && mixed
+		return len(value) >= 9 || len(value) >= 6 && !wordOrNumber.MatchString(value)
 	}
-	return len(value) >= 16 || len(value) >= 8 && mixed
+	return len(value) >= 16 || len(value) >= 8 && isMixed(value)
 }
 
 func isMixed(value string) bool {

@@ -9,6 +9,7 @@ package secret
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -43,13 +44,18 @@ func ExpandHeader(name, text string) (string, error) {
 }
 
 func expand(text string, atLeast kind) (string, error) {
-	return replace(text, func(variable, before, after string) (string, error) {
+	expanded, err := replace(text, func(variable, before, after string) (string, error) {
 		value, err := lookup(variable)
 		if err == nil {
 			remember(variable, value, max(atLeast, classify(variable, value, before, after)))
 		}
 		return value, err
 	})
+	if address, bad := url.Parse(expanded); bad == nil && address.User != nil {
+		password, _ := address.User.Password()
+		Basic(address.User.Username(), password) // as a request to the address will send it
+	}
+	return expanded, err
 }
 
 // Identity returns the form of text that goes into IDs and manifests. Plain

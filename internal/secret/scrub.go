@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -96,6 +97,18 @@ func rememberParts(variable, value string) {
 			remember(variable, values[0], credential)
 		}
 	}
+}
+
+// Basic returns the token of HTTP's basic authentication. If the password is
+// remembered, so is the token, from which anyone could read it.
+func Basic(user, password string) string {
+	token := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
+	for _, s := range all() {
+		if s.value == password {
+			remember(strings.Trim(s.placeholder, "${}"), token, credential)
+		}
+	}
+	return token
 }
 
 var (

@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"encoding/base64"
 	"html"
 	"net/url"
 	"strings"
@@ -159,6 +160,34 @@ func TestShortCredentialsAreScrubbedWhereTheyAreGivenAway(t *testing.T) {
 	} {
 		if got, bytes := secret.Scrub(text), secret.ScrubBytes([]byte(text)); got != want || string(bytes) != want {
 			t.Errorf("%s became %s and %s, want %s", text, got, bytes, want)
+		}
+	}
+}
+
+func TestAShortKeyThatIsNoWordIsReplacedEverywhere(t *testing.T) {
+	for _, value := range []string{"xKqPzLmw", "p@ss!wrd", "tr$ub#r"} {
+		t.Setenv("SHORT_KEY", value)
+		if _, err := secret.Get("SHORT_KEY"); err != nil {
+			t.Fatal(err)
+		}
+		if got := secret.Scrub("you sent " + value + " to me"); got != "you sent ${SHORT_KEY} to me" {
+			t.Errorf("Scrub = %q", got)
+		}
+	}
+}
+
+func TestAPasswordIsReplacedAsBasicAuthenticationEncodesIt(t *testing.T) {
+	t.Setenv("PW", "first-pass-1")
+	t.Setenv("APP_URL", "https://me:second%2Fpass-2@h/ask")
+	for text, want := range map[string][2]string{
+		"https://me:${PW}@h/ask": {"me:first-pass-1", "${PW}"},
+		"${APP_URL}":             {"me:second/pass-2", "${APP_URL}"},
+	} {
+		if _, err := secret.Expand(text); err != nil {
+			t.Fatal(err)
+		}
+		if got := secret.Scrub("Basic " + base64.StdEncoding.EncodeToString([]byte(want[0]))); got != "Basic "+want[1] {
+			t.Errorf("%s: Scrub = %q", text, got)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package langfuse
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/ingest/traces"
+	"github.com/assay-eval/assay/internal/secret"
 )
 
 // Client reads one Langfuse project.
@@ -155,7 +155,7 @@ func (c *Client) get(ctx context.Context, path string, query url.Values, into an
 	address := strings.TrimRight(c.Host, "/") + "/api/public/" + path
 	response, err := c.Calls.Do(ctx, call.Request{
 		Name: "Langfuse", Method: http.MethodGet, URL: strings.TrimSuffix(address+"?"+query.Encode(), "?"), Timeout: 2 * time.Minute,
-		Header: http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(c.PublicKey+":"+c.SecretKey))}},
+		Header: http.Header{"Authorization": {"Basic " + secret.Basic(c.PublicKey, c.SecretKey)}},
 		Final:  func(r call.Response) bool { return r.Status == http.StatusNotImplemented },
 	})
 	switch {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -50,7 +51,7 @@ const restore = "restore the store from a backup; or run assay labels save, move
 
 // Check recomputes the store's hashes, follows its references, and looks for
 // data past its retention. It changes nothing. Outcomes, scores and timings have
-// no hash in the store: a gate's report is what pins them.
+// no hash, and are compared with the copy made when their run was first read.
 func Check(ctx context.Context, p *project.Project, st *store.Store) (*Checked, error) {
 	c := new(Checked)
 	damage, err := st.Damage(ctx)
@@ -61,7 +62,7 @@ func Check(ctx context.Context, p *project.Project, st *store.Store) (*Checked, 
 		c.note("damaged", len(damage), "faults in the database's file, such as: "+damage[0], restore)
 		return c, nil // its rows cannot be trusted to read
 	}
-	for _, step := range []func(context.Context, *store.Store) error{c.checkHashes, c.checkDatasets, c.checkReferences} {
+	for _, step := range []func(context.Context, *store.Store) error{c.checkHashes, c.checkDatasets, c.checkResults, c.checkReferences} {
 		if err := step(ctx, st); err != nil {
 			return nil, err
 		}
@@ -167,6 +168,25 @@ func (c *Checked) checkDatasets(ctx context.Context, st *store.Store) error {
 	}
 	c.note("damaged", wrong, "datasets whose items do not match their digest", restore)
 	return err
+}
+
+func (c *Checked) checkResults(ctx context.Context, st *store.Store) error {
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	changed := 0
+	for _, run := range runs {
+		same, err := measure.CheckPacked(ctx, st, run)
+		if err != nil {
+			return err
+		}
+		if !same {
+			changed++
+		}
+	}
+	c.note("damaged", changed, "runs whose outcomes or measurements have changed since they were first read", restore)
+	return nil
 }
 
 // references lists each column that holds the number of a row of another table.

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
@@ -152,7 +153,9 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 
 func TestCheckFindsEachKindOfDamage(t *testing.T) {
 	p, st := evaluated(t)
+	must(measure.NewReport(t.Context(), st, must(st.Runs(t.Context())), measure.Options{}))
 	for _, damage := range [][2]string{
+		{`UPDATE results SET outcome = 3 WHERE execution = 4`, "outcomes or measurements have changed"},
 		{`UPDATE item_texts SET body = replace(body, 'other3-', 'edited')`, "items whose content"},
 		{`UPDATE trace_texts SET body = replace(body, 'fine', 'fire')`, "traces whose content"},
 		{`UPDATE attachments SET content = 'x'`, "attachments whose content"},

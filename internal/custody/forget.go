@@ -41,6 +41,7 @@ type erasure struct{ table, statement string }
 var erasures = []erasure{
 	{"item_texts", `DELETE FROM item_texts WHERE item IN (SELECT id FROM items WHERE case_id IN ` + gone + `)`},
 	{"items", `UPDATE items SET tags = '' WHERE case_id IN ` + gone},
+	{"packed_runs", `DELETE FROM packed_runs`}, // they hold tags, and are made again
 	{"trace_texts", `DELETE FROM trace_texts WHERE trace IN (SELECT id FROM traces WHERE case_id IN ` + gone + `)`},
 	{"execution_texts", `DELETE FROM execution_texts WHERE execution IN (SELECT id FROM executions WHERE case_id IN ` + gone + `)`},
 	// A result keeps its outcome. Another case may share the verdict, and loses only its reason.

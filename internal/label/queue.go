@@ -176,7 +176,7 @@ const batch = 10
 func (q *Queue) enqueue(slots []*measure.Slot) {
 	first := len(q.tasks)
 	for _, slot := range slots {
-		for side, key := range slot.Keys {
+		for side, key := range slot.Draw.Keys {
 			if !key.IsZero() && !q.asked[key] {
 				q.asked[key] = true
 				q.tasks = append(q.tasks, task{key, side, q.design.Sides[side].Rows[slot.Rows[side]]})
@@ -214,7 +214,7 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 		}
 		slot := &lane.Slots[undrawn[i]]
 		err = q.design.Take(ctx, slot, &measure.Draw{
-			Frame: lane.Frame, Stratum: lane.Stratum, Position: slot.Position, Queue: string(order), Probability: choice.Probability,
+			Frame: lane.Frame, Stratum: lane.Stratum, Position: int(slot.Position), Queue: string(order), Probability: choice.Probability,
 		})
 		if errors.Is(err, store.ErrForgotten) {
 			lane.Slots, err = slices.Concat(lane.Slots[:undrawn[i]], lane.Slots[undrawn[i]+1:]), nil
@@ -224,7 +224,7 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 		if err == nil {
 			strata[i].Drawn++
 			slots, slot.Draw.Free = append(slots, slot), votes.Answered(slot, source)
-			for _, key := range slot.Keys {
+			for _, key := range slot.Draw.Keys {
 				if !key.IsZero() && !q.asked[key] && votes.Outcome(key, source) == 0 {
 					fresh[key] = true
 				}
@@ -243,7 +243,7 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 	}
 	if err != nil {
 		for _, slot := range slots {
-			slot.Draw, slot.Keys = nil, nil
+			slot.Draw = nil
 		}
 		return false, err
 	}

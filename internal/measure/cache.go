@@ -90,18 +90,10 @@ func (c *Cache) Rows(ctx context.Context, run store.Run) (*Table, error) {
 func (t *Table) relabelled(ctx context.Context, st *store.Store) (*Table, error) {
 	again := *t
 	again.Criteria = slices.Clone(t.Criteria)
-	reader := newResultReader(st, &again)
 	for i, c := range t.Criteria {
-		if len(c.Parts) > 0 {
-			continue
-		}
-		column := *c
-		column.Labels, column.Sample, again.Criteria[i] = nil, nil, &column
-		if err := reader.readSample(ctx, &column); err != nil {
-			return nil, err
-		}
+		again.Criteria[i] = new(*c)
 	}
-	return &again, nil
+	return &again, again.readSamples(ctx, st)
 }
 
 // Table is [Load]. A reader's use of a run is logged once in a [store.Sitting].

@@ -28,8 +28,6 @@ type Design struct {
 type Side struct {
 	*Table
 	Column *CriterionColumn
-	// traces is indexed like Rows.
-	traces []evidence.ID
 }
 
 // unit is what can be drawn: a row of each side.
@@ -52,13 +50,11 @@ func (l *Lane) Flagged() bool { return !l.Pairs && l.Stratum&Flagged != 0 }
 
 // Slot is one place in a lane.
 type Slot struct {
-	Position int
+	Position int32
 	// Rows has the row of each side.
 	Rows [2]int32
-	// Draw is nil until the slot is drawn. Keys then has each side's label key,
-	// which is zero where the application failed and there is nothing to ask.
+	// Draw is nil until the slot is drawn.
 	Draw *Draw
-	Keys []evidence.ID
 }
 
 // NewDesign reads the design of a run's sample or, given two tables, that of
@@ -84,11 +80,6 @@ func (d *Design) Size() int { return len(d.units) }
 func (d *Design) paired() bool { return len(d.Sides) == 2 }
 
 func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
-	for i := range d.Sides {
-		if err := d.Sides[i].readTraces(ctx, d.store); err != nil {
-			return err
-		}
-	}
 	if d.paired() {
 		d.listPairs()
 	} else {
@@ -113,19 +104,12 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 	return nil
 }
 
-func (s *Side) readTraces(ctx context.Context, st *store.Store) error {
-	s.traces = make([]evidence.ID, len(s.Rows))
-	return s.eachIDs(ctx, st, func(row int32, ids RowIDs) { s.traces[row] = ids.Trace })
-}
-
-func (s *Side) trace(row int32) evidence.ID { return s.traces[row] }
-
 func (d *Design) listTraces() {
 	s := &d.Sides[0]
 	d.units = make([]unit, 0, len(s.Rows))
 	for row := range int32(len(s.Rows)) {
 		if answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
-			d.units = append(d.units, unit{member{s.Rows[row].Case, s.trace(row).Key()}, [2]int32{row}})
+			d.units = append(d.units, unit{member{s.Rows[row].Case, s.Rows[row].Trace}, [2]int32{row}})
 		}
 	}
 }
@@ -149,7 +133,7 @@ func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
 				continue
 			}
 			d.framed[u] = true
-			slot := Slot{Position: position, Rows: d.units[u].rows}
+			slot := Slot{Position: int32(position), Rows: d.units[u].rows}
 			if draw := drawn[[2]int{stratum, position}]; draw != nil {
 				err := d.Take(ctx, &slot, draw)
 				if errors.Is(err, store.ErrForgotten) {
@@ -172,29 +156,37 @@ func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
 	return nil
 }
 
-// Take gives a slot its draw and its label keys. It adds to the draw the keys
+// Take gives a slot its draw, and the draw its Keys. It adds to the draw the asks
 // that it lacks, as a new one does, or one whose item has since been edited.
 func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 	keys := make([]evidence.ID, len(d.Sides))
 	for i, side := range d.Sides {
-		row, trace := side.Rows[slot.Rows[i]], side.trace(slot.Rows[i])
+		row := side.Rows[slot.Rows[i]]
 		draw.Case = row.Case
 		if row.Status.Failed() {
 			continue
 		}
-		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == trace.Key() })
+		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == row.Trace })
 		if known < 0 {
-			item, err := d.store.Item(ctx, row.ItemRow)
+			key, err := d.labelKey(ctx, row)
 			if err != nil {
 				return err
 			}
-			known = len(draw.Asks)
-			draw.Asks = append(draw.Asks, Ask{row.Item, trace.Key(), evidence.LabelKey(d.Criterion().ID(), trace, item.Reference)})
+			known, draw.Asks = len(draw.Asks), append(draw.Asks, Ask{row.Item, row.Trace, key})
 		}
 		keys[i] = draw.Asks[known].Key
 	}
-	slot.Draw, slot.Keys = draw, keys
+	slot.Draw, draw.Keys = draw, keys
 	return nil
+}
+
+func (d *Design) labelKey(ctx context.Context, row Row) (evidence.ID, error) {
+	item, err := d.store.Item(ctx, row.ItemRow)
+	if err != nil {
+		return evidence.ID{}, err
+	}
+	trace, err := d.store.TraceID(ctx, row.ExecutionRow)
+	return evidence.LabelKey(d.Criterion().ID(), trace, item.Reference), err
 }
 
 // Unframed lists the rows of the first side that no frame holds.
@@ -250,7 +242,7 @@ func stratumOf(verdict evidence.Outcome, flagged bool) int {
 
 // Answered reports whether a source has labelled every trace of a drawn slot.
 func (v *Votes) Answered(slot *Slot, source evidence.Source) bool {
-	return slot.Draw != nil && !slices.ContainsFunc(slot.Keys, func(key evidence.ID) bool {
+	return slot.Draw != nil && !slices.ContainsFunc(slot.Draw.Keys, func(key evidence.ID) bool {
 		return !key.IsZero() && v.Outcome(key, source) == 0
 	})
 }

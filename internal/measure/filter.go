@@ -72,9 +72,9 @@ func (t *Table) subset(rows []int32) *Table {
 
 // keep replaces each of the column's lists with a copy of the given rows.
 func (c *CriterionColumn) keep(rows []int32) {
-	c.Outcomes, c.Labels = pick(c.Outcomes, rows), pick(c.Labels, rows)
+	c.Outcomes, c.Labels, c.recorded = pick(c.Outcomes, rows), pick(c.Labels, rows), pick(c.recorded, rows)
 	for _, values := range []*Values{&c.Probability, &c.JudgeCost, &c.JudgeLatency} {
-		values.numbers = pick(values.numbers, rows)
+		values.keep(rows)
 	}
 	if c.Sample != nil {
 		sample := *c.Sample
@@ -84,7 +84,8 @@ func (c *CriterionColumn) keep(rows []int32) {
 }
 
 func (m *MetricColumn) keep(rows []int32) {
-	m.Values.numbers, m.Pending = pick(m.Values.numbers, rows), pick(m.Pending, rows)
+	m.Values.keep(rows)
+	m.Pending = pick(m.Pending, rows)
 }
 
 func pick[T any](column []T, rows []int32) []T {

@@ -151,6 +151,9 @@ type Draw struct {
 	Case int64 `json:"case,string"`
 	// Asks has the label key of each trace, as its item then stood.
 	Asks []Ask `json:"asks"`
+	// Keys is set by [Design.Take]. It has each side's label key, which is zero
+	// where the application failed and there is nothing to ask.
+	Keys []evidence.ID `json:"-"`
 }
 
 // Validate checks a draw that was read from a file.

@@ -58,14 +58,14 @@ func (d *Design) pairs() iter.Seq[[2]int32] {
 // knownTie reports whether any labeller would see the two sides alike.
 func (d *Design) knownTie(rows [2]int32) bool {
 	a, b := &d.Sides[0], &d.Sides[1]
-	return a.trace(rows[0]) == b.trace(rows[1]) || a.Rows[rows[0]].Status.Failed() && b.Rows[rows[1]].Status.Failed()
+	return a.Rows[rows[0]].Trace == b.Rows[rows[1]].Trace || a.Rows[rows[0]].Status.Failed() && b.Rows[rows[1]].Status.Failed()
 }
 
 func (d *Design) listPairs() {
 	a, b := &d.Sides[0], &d.Sides[1]
 	for rows := range d.pairs() {
 		if !d.knownTie(rows) {
-			d.units = append(d.units, unit{member{a.Rows[rows[0]].Case, a.trace(rows[0]).Key() ^ b.trace(rows[1]).Key()}, rows})
+			d.units = append(d.units, unit{member{a.Rows[rows[0]].Case, a.Rows[rows[0]].Trace ^ b.Rows[rows[1]].Trace}, rows})
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
 				continue
 			}
 			labels := [2]evidence.Outcome{evidence.Fail, evidence.Fail}
-			for side, key := range slot.Keys {
+			for side, key := range slot.Draw.Keys {
 				if !key.IsZero() {
 					labels[side] = d.Votes.Outcome(key, source)
 				}

@@ -216,7 +216,7 @@ func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error)
 	}
 	var lists scratch
 	for _, m := range t.Metrics {
-		if t.Metric(m.Name) == m && (m.Unit == "" || m.Values.numbers != nil) {
+		if t.Metric(m.Name) == m && (m.Unit == "" || !m.Values.empty()) {
 			r.Metrics = append(r.Metrics, t.summarise(m, &lists))
 		}
 	}

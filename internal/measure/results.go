@@ -14,24 +14,18 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// loadResults fills the columns of the run's criteria and metrics.
-func (t *Table) loadResults(ctx context.Context, st *store.Store) error {
+// scanResults fills the columns of the run's criteria and metrics.
+func (t *Table) scanResults(ctx context.Context, st *store.Store) error {
 	reader := newResultReader(st, t)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, graded := range t.Run.Manifest.Criteria {
-		c := &CriterionColumn{GradedCriterion: graded, Outcomes: make([]evidence.Outcome, len(t.Rows))}
-		t.Criteria = append(t.Criteria, c)
-		group.Go(func() error {
-			if err := reader.readVerdicts(ctx, c); err != nil {
-				return err
-			}
-			return reader.readSample(ctx, c)
-		})
+	for _, c := range t.Criteria {
+		group.Go(func() error { return reader.readVerdicts(ctx, c) })
+		group.Go(func() error { return reader.readLabelColumn(ctx, c) })
 	}
-	for _, graded := range t.Run.Manifest.Metrics {
-		m := &MetricColumn{Name: graded.Name, LowerIsBetter: graded.LowerIsBetter, Pending: slices.Repeat([]bool{true}, len(t.Rows))}
-		t.Metrics = append(t.Metrics, m)
+	for i, graded := range t.Run.Manifest.Metrics {
+		m := t.Metrics[len(builtins)+i]
+		m.Pending = slices.Repeat([]bool{true}, len(t.Rows))
 		group.Go(func() error {
 			return reader.read(ctx, graded.Grading, func(row int, r *result) {
 				m.Pending[row] = false
@@ -125,23 +119,38 @@ func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row i
 }
 
 func (r resultReader) readVerdicts(ctx context.Context, c *CriterionColumn) error {
-	rows := len(c.Outcomes)
+	rows := len(r.table.Rows)
+	c.Outcomes = make([]evidence.Outcome, rows)
 	return r.read(ctx, c.Grading, func(row int, r *result) {
 		c.Outcomes[row], c.grading = evidence.Outcome(r.outcome), r.grading
 		if r.score.Valid {
 			c.Probability.set(row, rows, r.score.Float64)
 		}
 		if r.cost > 0 {
-			c.JudgeCost.set(row, rows, float64(r.cost))
+			c.JudgeCost.setAmount(row, rows, r.cost, 1)
 		}
 		if r.latency > 0 {
-			c.JudgeLatency.set(row, rows, float64(r.latency))
+			c.JudgeLatency.setAmount(row, rows, r.latency, 1)
+		}
+	})
+}
+
+func (r resultReader) readLabelColumn(ctx context.Context, c *CriterionColumn) error {
+	column := c.GradedCriterion.Labels
+	if column == nil {
+		return nil
+	}
+	c.recorded = make([]evidence.Outcome, len(r.table.Rows))
+	return r.read(ctx, column.Grading, func(row int, r *result) {
+		if label := evidence.Outcome(r.outcome); answered(label) {
+			c.recorded[row] = label
 		}
 	})
 }
 
 // ReadOutcomes returns the verdicts that another grading has on the table's rows.
 func (t *Table) ReadOutcomes(ctx context.Context, st *store.Store, grading evidence.ID) ([]evidence.Outcome, error) {
-	c := &CriterionColumn{GradedCriterion: evidence.GradedCriterion{Grading: grading}, Outcomes: make([]evidence.Outcome, len(t.Rows))}
-	return c.Outcomes, newResultReader(st, t).readVerdicts(ctx, c)
+	c := &CriterionColumn{GradedCriterion: evidence.GradedCriterion{Grading: grading}}
+	err := newResultReader(st, t).readVerdicts(ctx, c)
+	return c.Outcomes, err
 }

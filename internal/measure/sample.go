@@ -30,26 +30,36 @@ func hasRandomColumn(c evidence.GradedCriterion) bool {
 	return c.Labels != nil && c.Labels.Sampling == evidence.Random
 }
 
-// readSample sets a column's Labels and Sample, once it has its Outcomes.
-func (r resultReader) readSample(ctx context.Context, c *CriterionColumn) error {
-	if err := r.readLabelColumn(ctx, c); err != nil {
-		return err
+// readSamples sets each column's Labels and Sample, once it has its Outcomes.
+func (t *Table) readSamples(ctx context.Context, st *store.Store) error {
+	for _, c := range t.Criteria {
+		if len(c.Parts) > 0 {
+			continue
+		}
+		if c.Labels, c.Sample = c.recorded, nil; hasRandomColumn(c.GradedCriterion) {
+			column := c.GradedCriterion.Labels
+			c.Sample = &Sample{Labels: c.recorded, Uniform: true, Source: column.Source, Labeller: column.Labeller}
+		}
+		err := t.readDraws(ctx, st, c)
+		if err == nil && c.Sample != nil {
+			err = t.setExamplesApart(ctx, st, c)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if err := r.readDraws(ctx, c); err != nil || c.Sample == nil {
-		return err
-	}
-	return r.setExamplesApart(ctx, c)
+	return nil
 }
 
 // setExamplesApart gives the labelled traces that the judge was shown a stratum
 // of their own. It was told their answers, so they speak for no other row.
-func (r resultReader) setExamplesApart(ctx context.Context, c *CriterionColumn) error {
+func (t *Table) setExamplesApart(ctx context.Context, st *store.Store, c *CriterionColumn) error {
 	shown := map[store.Row]bool{}
 	for _, key := range c.Examples {
-		executions, err := store.Collect(r.store.Query(ctx, `
+		executions, err := store.Collect(st.Query(ctx, `
 			SELECT e.id FROM executions e JOIN run_rows r ON r.execution = e.id WHERE r.run = $1
 				AND e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)`,
-			r.table.Run.Row, key[:]), store.ScanOne[store.Row])
+			t.Run.Row, key[:]), store.ScanOne[store.Row])
 		if err != nil {
 			return err
 		}
@@ -65,7 +75,7 @@ func (r resultReader) setExamplesApart(ctx context.Context, c *CriterionColumn) 
 		s.Strata = make([]uint16, len(s.Labels))
 	}
 	apart, census := slices.Max(s.Strata)+1, true
-	for i, row := range r.table.Rows {
+	for i, row := range t.Rows {
 		census = census && (s.Labels[i] != 0 || !answered(c.Outcomes[i]) || row.Status.Failed())
 		if s.Labels[i] != 0 && shown[row.ExecutionRow] {
 			s.Strata[i] = apart
@@ -75,12 +85,12 @@ func (r resultReader) setExamplesApart(ctx context.Context, c *CriterionColumn) 
 	return nil
 }
 
-func (r resultReader) readDraws(ctx context.Context, c *CriterionColumn) error {
-	frames, err := readFrames(ctx, r.store, c.Criterion.ID())
+func (t *Table) readDraws(ctx context.Context, st *store.Store, c *CriterionColumn) error {
+	frames, err := readFrames(ctx, st, c.Criterion.ID())
 	if err != nil || len(frames) == 0 {
 		return err
 	}
-	d := &Design{store: r.store, Sides: []Side{{Table: r.table, Column: c}}}
+	d := &Design{store: st, Sides: []Side{{Table: t, Column: c}}}
 	if err := d.read(ctx, frames); err != nil || len(d.Lanes) == 0 {
 		return err
 	}
@@ -95,28 +105,11 @@ func (r resultReader) readDraws(ctx context.Context, c *CriterionColumn) error {
 	for _, lane := range d.Lanes {
 		for _, slot := range lane.Slots {
 			if d.Votes.Answered(&slot, c.Sample.Source) {
-				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], c.Sample.Source)
+				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], c.Sample.Source)
 			}
 		}
 	}
 	return nil
-}
-
-func (r resultReader) readLabelColumn(ctx context.Context, c *CriterionColumn) error {
-	column := c.GradedCriterion.Labels
-	if column == nil {
-		return nil
-	}
-	c.Labels = make([]evidence.Outcome, len(c.Outcomes))
-	err := r.read(ctx, column.Grading, func(row int, r *result) {
-		if label := evidence.Outcome(r.outcome); answered(label) {
-			c.Labels[row] = label
-		}
-	})
-	if column.Sampling == evidence.Random {
-		c.Sample = &Sample{Labels: c.Labels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
-	}
-	return err
 }
 
 // bySource returns the sample of the first source that has enough labels, or
@@ -154,7 +147,7 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 				s.Uniform = s.Uniform && lane.Frame == d.Lanes[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
 			}
 			for _, slot := range counted[i] {
-				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Keys[0], source)
+				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], source)
 			}
 		}
 	}
@@ -173,7 +166,7 @@ const UniformQueue = "random"
 // labellers names those of a source who answered the slots, and any others.
 func (v *Votes) labellers(counted [][]Slot, source evidence.Source, names ...string) string {
 	for _, slot := range slices.Concat(counted...) {
-		for _, key := range slot.Keys {
+		for _, key := range slot.Draw.Keys {
 			for _, vote := range v.ByKey[key] {
 				if vote.Source == source && vote.Outcome != 0 && !slices.Contains(names, vote.Labeller) {
 					names = append(names, vote.Labeller)

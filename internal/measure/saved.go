@@ -118,7 +118,8 @@ func (f DrawnFrame) calibration(votes *Votes) *Calibration {
 	}
 	for _, draw := range f.Draws {
 		if lane := lanes[draw.Stratum]; draw.Position == len(lane.Slots) && draw.Position < sizes[draw.Stratum] {
-			lane.Slots = append(lane.Slots, Slot{Draw: draw, Keys: []evidence.ID{draw.Asks[0].Key}})
+			draw.Keys = []evidence.ID{draw.Asks[0].Key}
+			lane.Slots = append(lane.Slots, Slot{Draw: draw})
 		}
 		uniform = uniform && draw.Queue == UniformQueue
 	}
@@ -129,7 +130,7 @@ func (f DrawnFrame) calibration(votes *Votes) *Calibration {
 		for h, verdict := range [maxStrata]stats.Outcome{stats.Fail, stats.Fail, stats.Pass, stats.Pass, stats.Unknown} {
 			stratum := stats.Stratum{Verdict: verdict, Size: sizes[h]}
 			for _, slot := range counted[h] {
-				count(&stratum.Labels, votes.Outcome(slot.Keys[0], source))
+				count(&stratum.Labels, votes.Outcome(slot.Draw.Keys[0], source))
 			}
 			c.Sample.Strata = append(c.Sample.Strata, stratum)
 		}

@@ -100,16 +100,6 @@ func sideBySide(ctx context.Context, st *store.Store, tables []*Table, q Query) 
 	return first.inFileOrder(rows), err
 }
 
-// traceIndex lists the trace of each of a run's executions.
-type traceIndex []tracedExecution
-
-type tracedExecution struct {
-	execution store.Row
-	trace     evidence.ID
-}
-
-func (index traceIndex) size() int { return len(index) / 4 }
-
 // WithTrace returns a run's whole table, and its rows whose trace's ID starts
 // with some digits, in the order of [Table.Select]. It logs nothing.
 func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*Table, []int32, error) {
@@ -119,25 +109,22 @@ func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*T
 	if err != nil || notHex != nil || len(digits) < shortestPrefix || len(start) > len(evidence.ID{}) {
 		return t, nil, err
 	}
-	index, err := remember(ctx, c, rowInputs, "traces", []store.Run{run}, func(ctx context.Context) (traceIndex, error) {
-		return store.Collect(c.store.Query(ctx, `
-			SELECT r.execution, t.hash FROM run_rows r JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
-			WHERE r.run = $1`, run.Row), func(row store.Scanner) (e tracedExecution, err error) {
-			err = row.Scan(&e.execution, store.ScanID(&e.trace))
-			return e, err
-		})
-	})
-	var executions []store.Row
-	for i := range index {
-		if e := &index[i]; slices.Equal(e.trace[:len(start)], start) && strings.HasPrefix(hex.EncodeToString(e.trace[:]), digits) {
-			executions = append(executions, e.execution)
-		}
-	}
+	// A row's key is the start of the ID, which rules out nearly all without the store.
+	var least evidence.ID
+	copy(least[:], start)
+	spare := max(63-8*len(start), 0)
 	var rows []int32
-	for i := range t.Rows {
-		if slices.Contains(executions, t.Rows[i].ExecutionRow) {
+	for i, row := range t.Rows {
+		if row.ExecutionRow == 0 || row.Trace>>spare != least.Key()>>spare {
+			continue
+		}
+		id, err := c.store.TraceID(ctx, row.ExecutionRow)
+		if err != nil {
+			return nil, nil, err
+		}
+		if strings.HasPrefix(hex.EncodeToString(id[:]), digits) {
 			rows = append(rows, int32(i))
 		}
 	}
-	return t, t.inFileOrder(rows), err
+	return t, t.inFileOrder(rows), nil
 }

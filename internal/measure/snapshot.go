@@ -111,7 +111,7 @@ func NewTable(run store.Run, rows []Row, criteria []*CriterionColumn, metrics []
 }
 
 // NewValues makes a column from numbers, in which NaN is missing.
-func NewValues(numbers []float64) Values { return Values{numbers} }
+func NewValues(numbers []float64) Values { return Values{numbers: numbers} }
 
 // BorrowedRate is [Table.Rate] by a given calibration, whatever labels the run has.
 func (t *Table) BorrowedRate(c *CriterionColumn, by Calibration) (Rate, error) {

@@ -6,7 +6,6 @@ package measure
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -35,6 +34,8 @@ type Row struct {
 	// Case, Item and Group are [evidence.ID.Key] values, which pair rows across
 	// runs and stores. Group is 0 for none.
 	Case, Item, Group int64
+	// Trace is the key of the trace's ID, or 0 for a row that has not run or is in no store.
+	Trace int64
 	// Answers is equal for items with the same reference, grades and expectations.
 	Answers int64
 	// Slot tells a case's executions apart: the repeat, or a recorded row's key.
@@ -75,6 +76,8 @@ type CriterionColumn struct {
 	Parts []string
 
 	grading store.Row
+	// recorded holds the labels that came in the arm's file, or is nil.
+	recorded []evidence.Outcome
 }
 
 // Name is the criterion's name.
@@ -114,25 +117,6 @@ type MetricColumn struct {
 	Values        Values
 	// Pending marks the rows whose value is still to be computed, or is nil.
 	Pending []bool
-}
-
-// Values is a column of numbers, any of which may be missing. One without any
-// takes no memory.
-type Values struct{ numbers []float64 }
-
-// At returns a row's value, or false if it has none.
-func (v Values) At(row int) (float64, bool) {
-	if v.numbers == nil || math.IsNaN(v.numbers[row]) {
-		return 0, false
-	}
-	return v.numbers[row], true
-}
-
-func (v *Values) set(row, rows int, value float64) {
-	if v.numbers == nil {
-		v.numbers = slices.Repeat([]float64{math.NaN()}, rows)
-	}
-	v.numbers[row] = value
 }
 
 // Criterion returns the column with that name, or nil.

@@ -17,7 +17,7 @@ func ScanOne[T any](row Scanner) (value T, err error) {
 
 // ScanID reads a hash column into id.
 func ScanID(id *evidence.ID) sql.Scanner {
-	return scanBytes(func(column []byte) error {
+	return ScanBytes(func(column []byte) error {
 		if len(column) != len(id) {
 			return fmt.Errorf("a stored hash has %d bytes", len(column))
 		}
@@ -29,13 +29,14 @@ func ScanID(id *evidence.ID) sql.Scanner {
 // ScanJSON decodes a column written with [evidence.Canonical]. NULL leaves
 // into as it is.
 func ScanJSON(into any) sql.Scanner {
-	return scanBytes(func(column []byte) error { return json.Unmarshal(column, into) })
+	return ScanBytes(func(column []byte) error { return json.Unmarshal(column, into) })
 }
 
-type scanBytes func([]byte) error
+// ScanBytes reads a column with a function, which must not keep the bytes. NULL is passed over.
+type ScanBytes func([]byte) error
 
 // Scan implements [database/sql.Scanner].
-func (read scanBytes) Scan(column any) error {
+func (read ScanBytes) Scan(column any) error {
 	switch column := column.(type) {
 	case nil:
 		return nil

@@ -118,6 +118,12 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 	return e, err
 }
 
+// TraceID returns the ID of an execution's trace, which outlives the trace's text.
+func (s *Store) TraceID(ctx context.Context, execution Row) (id evidence.ID, err error) {
+	err = s.Get(ctx, `SELECT t.hash FROM executions e JOIN traces t ON t.id = e.trace WHERE e.id = $1`, execution).Scan(ScanID(&id))
+	return id, err
+}
+
 // View reads all the evidence about one row of a run.
 func (s *Store) View(ctx context.Context, execution, item Row) (evidence.View, error) {
 	it, err := s.Item(ctx, item)

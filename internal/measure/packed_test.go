@@ -1,0 +1,91 @@
+package measure
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// variedRun has more rows than a part, and a latency too long for a whole amount.
+func variedRun(t *testing.T, st *store.Store, n int) store.Run {
+	t.Helper()
+	random := rand.New(rand.NewPCG(3, 4))
+	verdicts := outcomes(pass, fail, unknown, skipped)
+	return putRun(t, st, manifest("a", judged("correct", evidence.Random), judged("polite", "")), func(yield func(trial) bool) {
+		for i := range n {
+			next := trial{
+				input: fmt.Sprint("question ", i/2), repeat: i % 2, group: fmt.Sprint(random.IntN(n)), tags: []string{fmt.Sprint("t", random.IntN(5))},
+				latency: time.Duration(random.IntN(3)) * 1234 * time.Microsecond, usage: evidence.Usage{Calls: 1, Cost: evidence.Microunits(random.IntN(90))},
+				verdicts: outcomes(verdicts[random.IntN(4)], verdicts[random.IntN(4)]), label: evidence.Outcome(random.IntN(3)),
+			}
+			if i == n/2 {
+				next.latency = 100 * time.Hour
+			}
+			yield(next)
+		}
+	})
+}
+
+var wholeTables = cmp.Options{cmp.AllowUnexported(Table{}, CriterionColumn{}, Values{}), cmpopts.EquateNaNs(), cmpopts.IgnoreFields(Table{}, "Run")}
+
+func packedParts(t *testing.T, st *store.Store) (n int) {
+	t.Helper()
+	must(t, st.Get(t.Context(), `SELECT COUNT(*) FROM packed_runs`).Scan(&n))
+	return n
+}
+
+func TestAPackedRunReadsAsItsRowsDo(t *testing.T) {
+	st := newStore(t)
+	run := variedRun(t, st, partRows+7)
+	scanned, err := loadStored(t.Context(), st, run)
+	must(t, err)
+	if parts := packedParts(t, st); parts != 2 {
+		t.Fatalf("the run was packed in %d parts, want 2", parts)
+	}
+	// With the results gone, only the packed copy can give them.
+	must(t, st.Write(func(tx *store.Tx) error { return tx.Exec(`DELETE FROM results`) }))
+	unpacked, err := loadStored(t.Context(), st, run)
+	must(t, err)
+	if !cmp.Equal(scanned, unpacked, wholeTables) {
+		t.Error("the packed table differs from the scanned one")
+	}
+}
+
+func TestAPackedRunIsNeverStale(t *testing.T) {
+	for name, change := range map[string]string{
+		"a row is added":     `INSERT INTO run_rows SELECT run, case_id, 9, item, execution FROM run_rows WHERE execution = 1`,
+		"a row is unlinked":  `UPDATE run_rows SET execution = NULL WHERE execution = 3`,
+		"a case is replayed": `INSERT INTO replays (execution, mismatches) VALUES (2, 5)`,
+		"a part is damaged":  `UPDATE packed_runs SET body = substr(body, 2)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			st := newStore(t)
+			run := variedRun(t, st, 40)
+			_, err := loadResults(t.Context(), st, run)
+			must(t, err)
+			must(t, st.Write(func(tx *store.Tx) error { return tx.Exec(change) }))
+			got, err := loadResults(t.Context(), st, run)
+			must(t, err)
+			want, err := scan(t.Context(), st, run)
+			must(t, err)
+			if diff := cmp.Diff(want, got, wholeTables); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestARunWithWorkLeftIsNotPacked(t *testing.T) {
+	st := newStore(t)
+	reportOn(t, st, putRun(t, st, manifest("a", judged("correct", "")), batches(batch{n: 3, verdict: pass}, batch{n: 1})))
+	if parts := packedParts(t, st); parts != 0 {
+		t.Errorf("%d parts were packed", parts)
+	}
+}

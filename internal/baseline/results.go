@@ -265,7 +265,7 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 	}
 	d.ids[i] = measure.RowIDs{Case: id(record[0]), Trace: id(record[1])}
 	d.rows[i] = measure.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
-	d.rows[i].Answers = key(record[10])
+	d.rows[i].Trace, d.rows[i].Answers = d.ids[i].Trace.Key(), key(record[10])
 
 	words := [4]string(record[6:10])
 	if d.traits[words] == nil {

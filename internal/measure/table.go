@@ -34,7 +34,7 @@ type Row struct {
 	// Case, Item and Group are [evidence.ID.Key] values, which pair rows across
 	// runs and stores. Group is 0 for none.
 	Case, Item, Group int64
-	// Trace is the key of the trace's ID, or 0 for a row that has not run or is in no store.
+	// Trace is the key of the trace's ID, or 0 for a row that has not run.
 	Trace int64
 	// Answers is equal for items with the same reference, grades and expectations.
 	Answers int64

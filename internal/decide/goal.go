@@ -202,6 +202,10 @@ func worthPromoting(g *Group) bool {
 // verdictOn words a group's recommendation as the reason for a decision.
 func verdictOn(goal *project.Goal, g *Group) string {
 	if g.Recommended.Arm == g.Leader {
+		lead := g.Entrant(g.Leader).Mean.Point
+		if i := slices.IndexFunc(g.Arms, func(e Entrant) bool { return e.Contender && e.Arm != g.Leader && tied(e.Mean.Point, lead) }); i >= 0 {
+			return g.Leader + " is level with " + g.Arms[i].Arm + " on " + goal.Success.Measure + " and is recommended"
+		}
 		return g.Leader + " leads on " + goal.Success.Measure
 	}
 	return g.Recommended.Arm + " is close to " + g.Leader + " on " + goal.Success.Measure + " and wins the tie-break"

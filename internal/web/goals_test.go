@@ -78,7 +78,8 @@ func TestGoalPages(t *testing.T) {
 	lacks(t, s.get("/"), "cases@taught")
 	page := s.get("/goals/support")
 	holds(t, page, answer, "labels/cases/taught", `<a href="https://example.com/spec"`, "<code>docs/support.md</code>",
-		"v1-huge is past the limit of $0.01 on cost", "2 records ran prompt_hash 0123456789")
+		"v1-huge is past the limit of $0.01 on cost", "2 records ran prompt_hash 0123456789",
+		`<details class="card"><summary>Deploy sheet of v1-large`, "Never promise a refund.", "Customers, who cannot check", "is recommended")
 	lacks(t, page, "<b>at once", `href="javascript`)
 	holds(t, s.get("/goals/support/r2"), "assay round-retire --goal support --round r2 --arm v2-tiny", "the best of r1")
 	for _, path := range []string{"/goals/other", "/goals/support/r9", "/arms/other"} {

@@ -37,5 +37,8 @@ func unreadable(what string, data []byte, err error) error {
 		}
 	}
 	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
+	if place == "" {
+		return fmt.Errorf("cannot read the %s: line %d is not the JSON expected: %w", what, line, problem)
+	}
 	return fmt.Errorf("cannot read the %s: line %d, at %.200q: %w", what, line, place, problem)
 }

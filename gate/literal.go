@@ -49,7 +49,7 @@ func ParseValue(literal string) (Value, error) {
 	if len(literal) > maxLiteralLength {
 		return Value{}, fmt.Errorf("a value has at most %d characters; write %s", maxLiteralLength, anyLiteral)
 	}
-	text := strings.ToLower(strings.TrimSpace(literal))
+	text := strings.ToLower(strings.Join(strings.Fields(literal), " ")) // a space may be a no-break one
 	if text == "true" || text == "false" {
 		return Boolean(text == "true"), nil
 	}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -65,6 +65,9 @@ type Baseline struct {
 // Path is where the baseline's file is.
 func (b *Baseline) Path() string { return b.path }
 
+// File is [Baseline.Path] relative to the project's folder.
+func (b *Baseline) File() string { return shown(b.path) }
+
 func (b *Baseline) number() int {
 	digits, _, _ := strings.Cut(b.Name, "-")
 	n, _ := strconv.Atoi(digits) // a file that was renamed counts as the oldest
@@ -73,17 +76,10 @@ func (b *Baseline) number() int {
 
 // List returns a project's baselines, oldest first. It reads no results.
 func List(projectDir string) ([]*Baseline, error) {
-	dir := filepath.Join(projectDir, filepath.FromSlash(Folder))
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	paths, err := yamlfile.List(disk.Resolve(projectDir, Folder))
 	var all []*Baseline
-	for _, file := range files {
-		if filepath.Ext(file.Name()) != ".yaml" || strings.HasPrefix(file.Name(), ".") {
-			continue
-		}
-		b, fault := readHeader(filepath.Join(dir, file.Name()))
+	for _, path := range paths {
+		b, fault := readHeader(path)
 		if err = errors.Join(err, fault); fault == nil {
 			all = append(all, b)
 		}
@@ -100,13 +96,13 @@ func readHeader(path string) (*Baseline, error) {
 		return nil, err
 	}
 	defer file.Close()
-	header, err := cutHeader(bufio.NewReader(file))
+	header, err := cutHeader(bufio.NewReader(disk.Decoded(file)))
 	if err != nil {
 		return nil, &yamlfile.Error{File: shown(path), Err: err}
 	}
 	b := &Baseline{path: path}
 	_, err = yamlfile.Parse(shown(path), header, b)
-	b.Name = strings.TrimSuffix(filepath.Base(path), ".yaml")
+	b.Name = disk.Stem(path)
 	return b, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -169,7 +170,7 @@ func verdictCell(c *measure.CriterionColumn, row int) string {
 // failure if they cannot be read.
 func savedLines(file *os.File, failure *error) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		r := bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
+		r := bufio.NewReader(disk.Decoded(io.NewSectionReader(file, 0, math.MaxInt64)))
 		if _, *failure = cutHeader(r); *failure != nil {
 			return
 		}

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -151,15 +149,15 @@ func through(ctx context.Context, pool *child.Pool, records iter.Seq2[record, er
 
 // Captures lists the saved captures.
 func (d *Desk) Captures() (captures []*Capture, err error) {
-	paths, err := fs.Glob(os.DirFS(d.project.Dir), CapturesFolder+"/*.yaml")
+	paths, err := yamlfile.List(d.project.Path(CapturesFolder))
 	for _, path := range paths {
 		c := new(Capture)
-		doc, fault := yamlfile.Load(d.project.Path(path), c)
+		doc, fault := yamlfile.Load(path, c)
 		counted := 0
 		for _, account := range c.Accounts {
 			counted += account.Records
 		}
-		if c.Name = strings.TrimSuffix(filepath.Base(path), ".yaml"); fault == nil && (counted != c.Records || counted == 0) {
+		if c.Name = disk.Stem(path); fault == nil && (counted != c.Records || counted == 0) {
 			fault = doc.Locate(yamlfile.At(errors.New("the accounts do not add up to this: make the capture again with assay captures add"), "records"))
 		}
 		if err = errors.Join(err, fault); fault == nil {

@@ -44,7 +44,7 @@ func Validate(p *project.Project, runs []store.Run) (notes []string, _ error) {
 	}
 	for _, b := range d.baselines {
 		if err := d.checkClaim(b.Goal, b.Format, ""); err != nil {
-			faults = append(faults, &yamlfile.Error{File: baseline.Folder + "/" + b.Name + ".yaml", Err: err})
+			faults = append(faults, &yamlfile.Error{File: b.File(), Err: err})
 		}
 	}
 	return notes, p.Locate(errors.Join(append(faults, d.checkRuns())...))
@@ -52,14 +52,25 @@ func Validate(p *project.Project, runs []store.Run) (notes []string, _ error) {
 
 func (d *Desk) checkGoal(goal *project.Goal) error {
 	p := d.project
-	measures := slices.Concat(p.Criteria.Names(), p.Metrics.Names(), []string{evidence.All, evidence.Expectations}, builtInMetrics)
+	faults := []error{d.checkMeasures(goal)}
+	for i, name := range goal.DatasetNames() {
+		faults = append(faults, yamlfile.At(yamlfile.Known("dataset", name, p.Datasets.Names()), "datasets", strconv.Itoa(i)))
+	}
+	if goal.Contract != "" {
+		_, err := release.Locate(goal.Contract, p.Dir)
+		faults = append(faults, yamlfile.At(err, "contract"))
+	}
+	return errors.Join(append(faults, yamlfile.At(d.checkDirection(goal), "success_criteria", "direction"))...)
+}
+
+// checkMeasures refuses a name or a limit that would leave every arm ineligible.
+func (d *Desk) checkMeasures(goal *project.Goal) error {
+	criteria := append(d.project.Criteria.Names(), evidence.All, evidence.Expectations)
+	measures := slices.Concat(criteria, d.project.Metrics.Names(), builtInMetrics)
 	var faults []error
 	// A gate's observations may measure what the project does not.
 	if len(goal.Datasets) > 0 {
 		faults = append(faults, yamlfile.At(yamlfile.Known("criterion or metric", goal.Success.Measure, measures), "success_criteria", "measure"))
-	}
-	for i, name := range goal.DatasetNames() {
-		faults = append(faults, yamlfile.At(yamlfile.Known("dataset", name, p.Datasets.Names()), "datasets", strconv.Itoa(i)))
 	}
 	for _, name := range OtherMeasures(goal) {
 		path := []string{"axes", name}
@@ -68,11 +79,12 @@ func (d *Desk) checkGoal(goal *project.Goal) error {
 		}
 		faults = append(faults, yamlfile.At(yamlfile.Known("criterion or metric", name, measures), path...))
 	}
-	if goal.Contract != "" {
-		_, err := release.Locate(goal.Contract, p.Dir)
-		faults = append(faults, yamlfile.At(err, "contract"))
+	for _, axis := range goal.Axes {
+		if slices.Contains(criteria, axis.Name) || axis.Name == project.QualityAxis && slices.Contains(criteria, goal.Success.Measure) {
+			faults = append(faults, yamlfile.At(axis.Spec.CheckRate(), "axes", axis.Name))
+		}
 	}
-	return errors.Join(append(faults, yamlfile.At(d.checkDirection(goal), "success_criteria", "direction"))...)
+	return errors.Join(faults...)
 }
 
 // checkDirection compares a goal's direction with that of its latest runs.

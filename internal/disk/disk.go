@@ -45,6 +45,11 @@ func ReadText(path string) (string, error) {
 	return strings.ReplaceAll(string(content), "\r\n", "\n"), err
 }
 
+// Decoded reads UTF-8 from text that may start with a byte-order mark.
+func Decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // WriteFile replaces the file at path in one step, so that a crash leaves the
 // old content or the new. It makes the folder if need be, follows a link, and
 // keeps an existing file's permissions.

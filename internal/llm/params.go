@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -45,6 +47,8 @@ func paramProblem(name string, value evidence.Value) string {
 		return "only one reply is read: use repeats instead"
 	case (name == maxTokens || name == maxCompletionTokens) && wholeNumber(value) < 1:
 		return "write a whole number above 0"
+	case (name == "temperature" || name == "top_p") && jsontext.Value(value.JSON()).Kind() != '0':
+		return "write a number such as 0.7, with a point and without quotes"
 	}
 	return ""
 }

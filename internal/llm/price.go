@@ -11,10 +11,10 @@ import (
 
 // Price is in dollars a million tokens, which is also microunits a token.
 type Price struct {
-	Input       *float64 `json:"input" jsonschema:"Dollars a million input tokens"`
-	Output      *float64 `json:"output" jsonschema:"Dollars a million output tokens, reasoning included"`
-	CachedInput *float64 `json:"cached_input,omitzero" jsonschema:"Dollars a million input tokens read from the provider's cache; the input price by default"`
-	CacheWrite  *float64 `json:"cache_write,omitzero" jsonschema:"Dollars a million input tokens written to the provider's cache; the input price by default"`
+	Input       *float64 `json:"input" typed:"dollars" jsonschema:"Dollars a million input tokens"`
+	Output      *float64 `json:"output" typed:"dollars" jsonschema:"Dollars a million output tokens, reasoning included"`
+	CachedInput *float64 `json:"cached_input,omitzero" typed:"dollars" jsonschema:"Dollars a million input tokens read from the provider's cache; the input price by default"`
+	CacheWrite  *float64 `json:"cache_write,omitzero" typed:"dollars" jsonschema:"Dollars a million input tokens written to the provider's cache; the input price by default"`
 }
 
 func (p *Price) validate() error {

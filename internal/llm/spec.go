@@ -27,7 +27,7 @@ const (
 
 // Spec is a model record.
 type Spec struct {
-	Provider  string                    `json:"provider" jsonschema:"openai (any compatible server), anthropic, or fake (offline and scripted)"`
+	Provider  string                    `json:"provider" typed:"word" jsonschema:"openai (any compatible server), anthropic, or fake (offline and scripted)"`
 	Model     string                    `json:"model,omitempty" jsonschema:"The provider's name for the model"`
 	BaseURL   string                    `json:"base_url,omitempty" jsonschema:"Address of the API, such as http://localhost:8080/v1; the provider's own by default"`
 	APIKeyEnv string                    `json:"api_key_env,omitempty" jsonschema:"Name of the environment variable that holds the key; local servers need none"`

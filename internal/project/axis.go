@@ -25,7 +25,7 @@ const (
 // Axis is something that a goal weighs.
 type Axis struct {
 	Limit     string    `json:"limit,omitempty" jsonschema:"The worst value that a recommended arm may have, such as $0.002, 800ms, 90% or 3."`
-	Direction Direction `json:"direction,omitempty" jsonschema:"higher or lower. The default is the measure's own."`
+	Direction Direction `json:"direction,omitempty" typed:"word" jsonschema:"higher or lower. The default is the measure's own."`
 }
 
 // AxisNames lists the built-in axes and then the goal's own.
@@ -42,16 +42,34 @@ func (g *Goal) AxisNames() []string {
 // Bound returns the limit in dollars, in milliseconds, as a share or as a plain
 // number. It is false if there is no limit or it cannot be read.
 func (a Axis) Bound() (float64, bool) {
-	text := strings.ReplaceAll(a.Limit, " ", "")
-	if d, err := time.ParseDuration(text); err == nil {
-		return float64(d) / float64(time.Millisecond), true
+	bound, _, ok := a.read()
+	return bound, ok
+}
+
+// read returns the limit and its unit, which is "ms", "$", "%" or empty.
+func (a Axis) read() (bound float64, unit string, ok bool) {
+	text := strings.Join(strings.Fields(a.Limit), "")
+	if number, dollars := strings.CutPrefix(text, "$"); dollars {
+		text, unit = number, "$"
+	} else if number, percent := strings.CutSuffix(text, "%"); percent {
+		text, unit = number, "%"
 	}
-	text, percent := strings.CutSuffix(strings.TrimPrefix(text, "$"), "%")
 	bound, err := strconv.ParseFloat(text, 64)
-	if percent {
+	if d := new(yamlfile.Duration); err != nil && unit == "" && d.UnmarshalText([]byte(text)) == nil {
+		return float64(*d) / float64(time.Millisecond), "ms", true
+	}
+	if unit == "%" {
 		bound /= 100
 	}
-	return bound, err == nil && !math.IsNaN(bound) && !math.IsInf(bound, 0)
+	return bound, unit, err == nil && !math.IsNaN(bound) && !math.IsInf(bound, 0)
+}
+
+// CheckRate refuses a limit that no pass rate could be held to.
+func (a Axis) CheckRate() error {
+	if bound, unit, ok := a.read(); ok && (unit == "ms" || unit == "$" || bound < 0 || bound > 1) {
+		return yamlfile.At(fmt.Errorf("this limits a pass rate: write one such as 90%% or 0.9, and not %s", a.Limit), "limit")
+	}
+	return nil
 }
 
 func (a Axis) validate(name string) error {
@@ -63,12 +81,11 @@ func (a Axis) validate(name string) error {
 	default:
 		direction = oneOf(a.Direction, Higher, Lower)
 	}
-	timed := strings.ContainsAny(a.Limit, "smh")
-	switch _, ok := a.Bound(); {
+	switch bound, unit, ok := a.read(); {
 	case a.Limit == "":
-	case name == SpeedAxis && (!ok || !timed):
+	case name == SpeedAxis && unit != "ms":
 		limit = errors.New("write a time with its unit, such as 800ms or 2s")
-	case name == CostAxis && (!ok || timed || strings.Contains(a.Limit, "%")):
+	case name == CostAxis && (!ok || bound < 0 || unit == "ms" || unit == "%"):
 		limit = errors.New("write dollars for one case, such as $0.002")
 	case !ok:
 		limit = errors.New("write a number, such as 3, 90%, $0.002 or 800ms")

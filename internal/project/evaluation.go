@@ -33,7 +33,7 @@ var estimators = []string{"auto", "ppi", "rogan_gladen"}
 type evaluationKeys struct {
 	Dataset   string         `json:"dataset,omitempty" jsonschema:"The dataset. The default is the only one, or the one with the evaluation's name."`
 	Criteria  criteriaKeys   `json:"criteria,omitzero" jsonschema:"A list of criteria, or a map from each to the judge to use here. The default is all of them."`
-	Estimator string         `json:"estimator,omitempty" jsonschema:"How labels correct the judge: auto (the default), ppi or rogan_gladen."`
+	Estimator string         `json:"estimator,omitempty" typed:"word" jsonschema:"How labels correct the judge: auto (the default), ppi or rogan_gladen."`
 	Split     evidence.Split `json:"split,omitempty" jsonschema:"Use only the train, dev or test cases. The default is all of them."`
 }
 

@@ -27,7 +27,7 @@ type Goal struct {
 	References     []string        `json:"references,omitempty" jsonschema:"Where the right answers come from, in words."`
 	Measures       []string        `json:"measures,omitempty" jsonschema:"Other criteria and metrics to show beside the one that decides."`
 	Axes           Named[Axis]     `json:"axes,omitempty" jsonschema:"Limits on quality, cost and speed, and further criteria or metrics to weigh."`
-	Strategy       Strategy        `json:"strategy,omitempty" jsonschema:"How far behind the leader a contender may be: quality_first (not at all), balanced (5%, the default) or frugal (10%)."`
+	Strategy       Strategy        `json:"strategy,omitempty" typed:"word" jsonschema:"How far behind the leader a contender may be: quality_first (not at all), balanced (5%, the default) or frugal (10%)."`
 	TieBreak       []string        `json:"tie_break,omitempty" jsonschema:"The axes that pick among the contenders, in order. The default is cost, then speed."`
 	Guardrails     []string        `json:"guardrails,omitempty" jsonschema:"Rules in words. They are shown and never computed."`
 	Contract       string          `json:"contract,omitempty" jsonschema:"A contract that must accept a run before it is promoted."`
@@ -38,7 +38,7 @@ type Goal struct {
 // SuccessCriteria is a goal's primary measure.
 type SuccessCriteria struct {
 	Measure   string    `json:"measure" jsonschema:"A criterion or a metric."`
-	Direction Direction `json:"direction" jsonschema:"higher, lower, or non_inferior for a guard that ranks nothing."`
+	Direction Direction `json:"direction" typed:"word" jsonschema:"higher, lower, or non_inferior for a guard that ranks nothing."`
 	MinItems  int       `json:"min_items,omitzero" jsonschema:"An arm with fewer cases is flagged."`
 }
 

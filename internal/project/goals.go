@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/internal/disk"
@@ -21,7 +22,7 @@ const (
 
 // GoalPolicy is policy.yaml in the folder of goals.
 type GoalPolicy struct {
-	RequiredFrom string `json:"required_from,omitempty" jsonschema:"Every run made from this day on, as YYYY-MM-DD in UTC, must name a goal."`
+	RequiredFrom string `json:"required_from,omitempty" typed:"day" jsonschema:"Every run made from this day on, as YYYY-MM-DD in UTC, must name a goal."`
 }
 
 // Requires reports whether a run made at a time must name a goal.
@@ -36,7 +37,7 @@ func (p *Project) readGoals() error {
 	paths, err := yamlfile.List(p.Path(GoalsFolder))
 	faults := []error{err}
 	for _, path := range paths {
-		if disk.Stem(path) == "policy" {
+		if strings.EqualFold(disk.Stem(path), "policy") {
 			doc, err := yamlfile.Load(path, &p.GoalPolicy)
 			if err == nil {
 				err = doc.Locate(yamlfile.At(checkDay(p.GoalPolicy.RequiredFrom), "required_from"))
@@ -61,6 +62,12 @@ func (p *Project) readRounds() error {
 		return nil
 	}
 	faults := []error{err}
+	strays, err := yamlfile.List(p.Path(RoundsFolder))
+	faults = append(faults, err)
+	for _, path := range strays {
+		name := filepath.Base(path)
+		faults = append(faults, &yamlfile.Error{File: RoundsFolder + "/" + name, Err: fmt.Errorf("a round is kept in its goal's folder: move it to %s/GOAL/%s", RoundsFolder, name)})
+	}
 	for _, folder := range folders {
 		if !folder.IsDir() {
 			continue
@@ -73,9 +80,7 @@ func (p *Project) readRounds() error {
 			if err == nil {
 				err = doc.Locate(round.validate(folder.Name(), disk.Stem(path)))
 			}
-			if err == nil && filepath.Ext(path) != ".yaml" {
-				err = doc.Locate(fmt.Errorf("rename this file to %s.yaml", round.ID))
-			}
+			round.extension = filepath.Ext(path)
 			p.Rounds, faults = append(p.Rounds, round), append(faults, err)
 			p.origins[entryKey{"rounds", round.File()}] = origin{doc: doc}
 		}

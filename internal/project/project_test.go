@@ -211,7 +211,7 @@ func TestFaults(t *testing.T) {
 		"judges: {a: {not: b}, b: {any: [a]}}":                          "judges.a: a judge cannot use itself: a uses b uses a",
 		"criteria: {a: {}}\nmetrics: {a: {expr: '1'}}":                  "metrics.a: a criterion has this name too",
 		"evaluations: {e: {criteria: [a]}}":                             `there is no criterion named "a"`,
-		"evaluations: {e: {estimator: rogan-gladen}}":                   `(did you mean "rogan_gladen"?)`,
+		"evaluations: {e: {estimator: rogan_gladden}}":                  `(did you mean "rogan_gladen"?)`,
 		"run: {concurrency: 0}":                                         "run.concurrency: must be from 1 to",
 		"run: {max_cost_usd: 0}":                                        "leave it out for no cap",
 		"run: {rubric_model: tiny}":                                     `run.rubric_model: there is no model named "tiny"`,

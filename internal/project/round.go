@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,18 +20,21 @@ type Round struct {
 	ID         string       `json:"round_id" jsonschema:"The file's name, without .yaml: r1, r2 and so on."`
 	Goal       string       `json:"goal" jsonschema:"The goal, which is the folder's name."`
 	Dataset    string       `json:"dataset" jsonschema:"The dataset that its arms run on."`
-	Status     RoundStatus  `json:"status" jsonschema:"open or closed."`
-	Opened     string       `json:"opened,omitempty" jsonschema:"The day on which it was opened, as YYYY-MM-DD."`
+	Status     RoundStatus  `json:"status" typed:"word" jsonschema:"open or closed."`
+	Opened     string       `json:"opened,omitempty" typed:"day" jsonschema:"The day on which it was opened, as YYYY-MM-DD."`
 	From       string       `json:"from,omitempty" jsonschema:"The round that it follows."`
 	Hypothesis string       `json:"hypothesis,omitempty" jsonschema:"What it sets out to learn."`
 	Changes    []string     `json:"changes,omitempty" jsonschema:"What is different this time."`
 	Baseline   string       `json:"baseline,omitempty" jsonschema:"The name of the baseline that it started from."`
 	Carried    []string     `json:"carried,omitempty" jsonschema:"Arms that take part with the runs that they already have."`
 	Retired    []Retirement `json:"retired,omitempty" jsonschema:"Arms that were dropped."`
-	BudgetUSD  float64      `json:"budget_usd,omitzero" jsonschema:"What it is meant to cost. This is shown and not enforced."`
-	Closed     string       `json:"closed,omitempty" jsonschema:"The day on which it was closed, as YYYY-MM-DD."`
+	BudgetUSD  float64      `json:"budget_usd,omitzero" typed:"dollars" jsonschema:"What it is meant to cost. This is shown and not enforced."`
+	Closed     string       `json:"closed,omitempty" typed:"day" jsonschema:"The day on which it was closed, as YYYY-MM-DD."`
 	Conclusion string       `json:"conclusion,omitempty" jsonschema:"What it found. A closed round must have one."`
 	Promoted   string       `json:"promoted,omitempty" jsonschema:"The name of the baseline that its closing made."`
+
+	// extension is that of the file that it was read from.
+	extension string
 }
 
 // RoundStatus says whether arms may still join a round.
@@ -46,7 +50,7 @@ const (
 type Retirement struct {
 	Arm    string `json:"arm" jsonschema:"The arm."`
 	Reason string `json:"reason" jsonschema:"Why, in a sentence."`
-	Date   string `json:"date" jsonschema:"The day, as YYYY-MM-DD."`
+	Date   string `json:"date" typed:"day" jsonschema:"The day, as YYYY-MM-DD."`
 }
 
 var roundName = regexp.MustCompile(`^r[1-9][0-9]{0,5}$`)
@@ -66,7 +70,9 @@ func (r *Round) Retires(arm string) bool {
 }
 
 // File is where the round is kept, relative to the project folder.
-func (r *Round) File() string { return RoundsFolder + "/" + r.Goal + "/" + r.ID + ".yaml" }
+func (r *Round) File() string {
+	return RoundsFolder + "/" + r.Goal + "/" + r.ID + cmp.Or(r.extension, ".yaml")
+}
 
 // CheckSentence refuses a text of fewer than three words.
 func CheckSentence(text string) error {

@@ -33,7 +33,7 @@ type runKeys struct {
 	Concurrency *int     `json:"concurrency,omitzero" jsonschema:"How many cases are in progress at once. The default is 16."`
 	Repeats     *int     `json:"repeats,omitzero" jsonschema:"How many times each case is run. The default is 1."`
 	Retries     *int     `json:"retries,omitzero" jsonschema:"How often a call that did not get through is tried again. The default is 4."`
-	MaxCostUSD  *float64 `json:"max_cost_usd,omitzero" jsonschema:"The most that one command may spend, in US dollars, on all its arms and judges. The default is no cap."`
+	MaxCostUSD  *float64 `json:"max_cost_usd,omitzero" typed:"dollars" jsonschema:"The most that one command may spend, in US dollars, on all its arms and judges. The default is no cap."`
 	Seed        int64    `json:"seed,omitzero" jsonschema:"The seed for drawing samples."`
 	RubricModel string   `json:"rubric_model,omitempty" jsonschema:"The model that judges rubrics. The default is that of the first model judge."`
 }

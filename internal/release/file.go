@@ -4,7 +4,6 @@
 package release
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -40,9 +39,9 @@ type contractKeys struct {
 type requirementKeys struct {
 	ID          string           `json:"id" jsonschema:"A name of letters, digits, '.', '_' and '-'."`
 	Statement   string           `json:"statement" jsonschema:"The promise, in words that evidence could prove false."`
-	Level       gate.Level       `json:"level" jsonschema:"outcome, trajectory, policy or resource."`
-	Category    gate.Category    `json:"category" jsonschema:"correctness, evidence, safety, privacy, reliability, latency or cost."`
-	Criticality gate.Criticality `json:"criticality,omitempty" jsonschema:"standard (the default), or severe to list a failure apart."`
+	Level       gate.Level       `json:"level" typed:"word" jsonschema:"outcome, trajectory, policy or resource."`
+	Category    gate.Category    `json:"category" typed:"word" jsonschema:"correctness, evidence, safety, privacy, reliability, latency or cost."`
+	Criticality gate.Criticality `json:"criticality,omitempty" typed:"word" jsonschema:"standard (the default), or severe to list a failure apart."`
 	Metric      string           `json:"metric" jsonschema:"A criterion with .pass_rate, .fail_count or .all_pass, or a metric with .mean, .sum, .min, .max or .p1 to .p99."`
 	Equal       literal          `json:"equal,omitzero" jsonschema:"The exact value, such as 0, 100% or true."`
 	AtMost      literal          `json:"at_most,omitzero" jsonschema:"The highest value that passes, such as 2, 2000ms, $0.08 or 64KiB."`
@@ -53,8 +52,8 @@ type requirementKeys struct {
 	Population  string           `json:"population,omitempty" jsonschema:"Count only the cases with this tag."`
 	Slice       string           `json:"slice,omitempty" jsonschema:"Narrow the population to the cases with this tag, such as language=fr."`
 	WorstSlice  string           `json:"worst_slice,omitempty" jsonschema:"A tag's key, such as language. The threshold and the floor must hold for each of its values."`
-	Use         gate.Use         `json:"use,omitempty" jsonschema:"Compare the value or its unfavourable bound. The default is bound for a corrected rate or a baseline, else value."`
-	Correction  gate.Correction  `json:"correction,omitempty" jsonschema:"How a model judge's rate is corrected: labels (the run's own, the default), borrowed or none."`
+	Use         gate.Use         `json:"use,omitempty" typed:"word" jsonschema:"Compare the value or its unfavourable bound. The default is bound for a corrected rate or a baseline, else value."`
+	Correction  gate.Correction  `json:"correction,omitempty" typed:"word" jsonschema:"How a model judge's rate is corrected: labels (the run's own, the default), borrowed or none."`
 	MaxUnknown  literal          `json:"max_unknown,omitzero" jsonschema:"Leave UNKNOWNs out, up to this share. Without it each counts against the candidate."`
 }
 
@@ -66,7 +65,7 @@ type betweenKeys struct {
 type noWorseKeys struct {
 	Baseline string         `json:"baseline,omitempty" jsonschema:"baseline (the default) for the present one, baseline:NAME for another, or a digest as sha256:<hex>."`
 	Margin   literal        `json:"margin" jsonschema:"How far the candidate may trail: 2% allows a fall from 90% to 88%."`
-	Better   gate.Direction `json:"better,omitempty" jsonschema:"higher or lower. It may be left out for a rate, a count of failures, a time or a cost."`
+	Better   gate.Direction `json:"better,omitempty" typed:"word" jsonschema:"higher or lower. It may be left out for a rate, a count of failures, a time or a cost."`
 }
 
 // literal is a typed value that keeps its spelling through YAML.
@@ -108,8 +107,12 @@ func (f *File) Requirements() []gate.Requirement { return slices.Clone(f.contrac
 func Locate(name string, folders ...string) (string, error) {
 	tried := []string{name}
 	for _, dir := range folders {
-		inFolder := filepath.Join(dir, filepath.FromSlash(Folder), name)
-		tried = append(tried, filepath.Join(dir, name), inFolder, inFolder+".yaml", inFolder+".yml")
+		tried = append(tried, filepath.Join(dir, name), filepath.Join(dir, filepath.FromSlash(Folder), name))
+		listed, err := yamlfile.List(disk.Resolve(dir, Folder))
+		if err != nil {
+			return "", err
+		}
+		tried = append(tried, slices.DeleteFunc(listed, func(path string) bool { return disk.Stem(path) != name })...)
 	}
 	if i := slices.IndexFunc(tried, isFile); i >= 0 {
 		return tried[i], nil
@@ -192,8 +195,8 @@ func (r requirementKeys) requirement() gate.Requirement {
 	return out
 }
 
-// digestOf reads a digest, or hashes a file with LF line ends, so that a
-// checkout on another system gives the same contract.
+// digestOf reads a digest, or hashes a file with LF line ends and no byte-order
+// mark, so that a checkout or an editor on another system gives the same contract.
 func digestOf(written string, folders []string) (evidence.ID, error) {
 	if written == "" {
 		return unbound, errors.New("is required: give a file, or a digest as sha256:<hex>")
@@ -204,8 +207,8 @@ func digestOf(written string, folders []string) (evidence.ID, error) {
 	}
 	for _, dir := range folders {
 		if path := disk.Resolve(dir, written); isFile(path) {
-			content, err := os.ReadFile(path)
-			return evidence.HashBytes(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))), err
+			text, err := disk.ReadText(path)
+			return evidence.HashBytes([]byte(text)), err
 		}
 	}
 	return unbound, fmt.Errorf("there is no file %q in the project or beside the contract: write it, or give a digest as sha256:<hex>", written)

@@ -37,6 +37,8 @@ type converter struct {
 	stopped bool
 	// textKeys are those under which a number keeps its spelling in any case.
 	textKeys []string
+	// isData is true for cases, whose text may be a quotation.
+	isData bool
 }
 
 type member struct{ key, value *yaml.Node }
@@ -108,6 +110,8 @@ func (c *converter) value(node *yaml.Node, want *shape) {
 	switch {
 	case chosen == nil && strings.Contains(node.Value, "\u00a0"):
 		c.fail(node, "expected %s, but %s", want.expected(), noBreakSpace)
+	case chosen == nil && curlyQuoted.MatchString(node.Value):
+		c.fail(node, "expected %s, found %s: remove the curly quotes", want.expected(), node.Value)
 	case chosen == nil:
 		c.fail(node, "expected %s, found %s", want.expected(), describe(node))
 	case node.Kind == yaml.MappingNode:
@@ -162,6 +166,9 @@ func fits(node *yaml.Node, f form) bool {
 }
 
 func (c *converter) scalar(node *yaml.Node, want *shape) {
+	if err := c.mistyped(node, want); err != nil {
+		c.fail(node, "%w", err)
+	}
 	if text, ok := literal(node, want.form); ok && !c.keepsSpelling(node) {
 		c.out = append(c.out, text...)
 		return
@@ -221,7 +228,7 @@ func (c *converter) mapping(node *yaml.Node, want *shape) {
 	for _, m := range c.members(node, len(c.path)) {
 		name, t := m.key.Value, want.member
 		if f := want.field(name); f != nil {
-			t = f.goType
+			t, m.value = f.goType, f.respelled(m.value)
 			// A key of a record is unset by null, or by leaving out what would be a list or keys.
 			if value := resolve(m.value); isNull(value) && (value.Value != "" || !shapeOf(t).takesScalar()) {
 				continue

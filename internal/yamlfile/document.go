@@ -157,10 +157,10 @@ func syntaxError(err error, data []byte) error {
 	if from := load.ContextMark.Line; from > 0 && from != line {
 		message += fmt.Sprintf(" (%s that starts on line %d)", load.ContextMsg, from)
 	}
-	return &Error{Line: line, Err: fmt.Errorf("not valid YAML: %s%s", message, syntaxHint(message, lineAt(data, line)))}
+	return &Error{Line: line, Err: fmt.Errorf("not valid YAML: %s%s", message, syntaxHint(message, lineAt(data, line), lineAt(data, line-1)))}
 }
 
-func syntaxHint(message, line string) string {
+func syntaxHint(message, line, above string) string {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
 	case strings.Contains(indent, "\t"):
@@ -169,6 +169,10 @@ func syntaxHint(message, line string) string {
 		return "; remove the ``` lines of the code fence"
 	case strings.Contains(line, "\u00a0"):
 		return "; " + noBreakSpace
+	case strings.Contains(above, ":\u00a0"):
+		return "; the line above holds a no-break space (U+00A0): replace it with a plain one"
+	case strings.Contains(line, ": “"):
+		return "; " + curlyQuotes
 	case strings.Contains(message, "UTF-8"):
 		return "; save the file as UTF-8"
 	case strings.Contains(message, "escape"):

@@ -11,6 +11,9 @@ import (
 // Duration is a length of time, written as "30s", "200ms" or a number of seconds.
 type Duration time.Duration
 
+var unitWords = strings.NewReplacer("milliseconds", "ms", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h")
+
 // String returns the duration as it can be written, such as 1m30s.
 func (d Duration) String() string { return time.Duration(d).String() }
 
@@ -19,7 +22,10 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (d *Duration) UnmarshalText(text []byte) error {
-	spelled := strings.ReplaceAll(string(text), " ", "")
+	spelled := unitWords.Replace(strings.ToLower(strings.Join(strings.Fields(string(text)), "")))
+	if digits, inMS := strings.CutSuffix(spelled, "ms"); inMS && thousands.MatchString(digits) {
+		return fmt.Errorf("%q may have a separator of thousands: write the digits alone", text)
+	}
 	if seconds, ok := number(spelled, false); ok {
 		spelled = seconds + "s"
 	}

@@ -39,7 +39,7 @@ func Elements(r io.Reader, textKeys ...string) iter.Seq2[Element, error] {
 			return
 		}
 		c := newConverter(len(data))
-		c.textKeys = textKeys
+		c.textKeys, c.isData = textKeys, true
 		for _, node := range list.Content {
 			value, err := c.convert(node, anyType)
 			if !yield(Element{Line: node.Line, JSON: value}, err) || err != nil {

@@ -28,6 +28,9 @@ type config struct {
 	Words   []string          `json:"words,omitempty"`
 	Parts   map[string]config `json:"parts,omitempty"`
 	Checker *checker          `json:"checker,omitempty"`
+	Mode    string            `json:"mode,omitempty" typed:"word"`
+	Price   float64           `json:"price,omitzero" typed:"dollars"`
+	Day     string            `json:"day,omitempty" typed:"day"`
 }
 
 type shared struct {
@@ -62,6 +65,13 @@ var accepted = []struct{ yaml, json string }{
 	{"count: 010\nratio: 1_000.5\non: yes", `{"count":10,"ratio":1000.5,"on":true}`},
 	{"wait: 1.5", `{"wait":"1.5s"}`},
 	{"wait: 200 ms", `{"wait":"200ms"}`},
+	{"wait: 2\u00a0Min", `{"wait":"2m0s"}`},
+	{"mode: Quality first\nprice: $2.50", `{"mode":"quality_first","price":2.5}`},
+	{"day: 14.03.2027", `{"day":"2027-03-14"}`},
+	{"day: 3/14/2027", `{"day":"2027-03-14"}`},
+	{"day: March 4, 2027", `{"day":"2027-03-04"}`},
+	{"day: 3/4/2027", `{"day":"3/4/2027"}`},
+	{"count: 2.0 #1\ntext: “a” or “b” # 1", `{"text":"“a” or “b”","count":2}`},
 	{"checker: 30", `{"checker":{"name":"30"}}`},
 	{"checker: {not: {not: x}}", `{"checker":{"not":{"not":{"name":"x"}}}}`},
 	{"parts:\nwords:\ntext: null", `{}`},
@@ -96,6 +106,14 @@ var refused = []struct{ yaml, want string }{
 	{"parts:\n  a:\n    vrsion: 1", `f.yaml:3: parts.a: unknown key "vrsion" (did you mean "version"?)`},
 	{"checker: {not: {zzz: 1}}", `f.yaml:1: checker.not: unknown key "zzz" (choose from name, not)`},
 	{"count: many\nwords: x", "f.yaml:1: count: expected a whole number, found the text \"many\"\nf.yaml:2: words: expected a list, found the text \"x\""},
+	{"count: 1.000", "count: 1.000 may be 1 or 1000"},
+	{"wait: 2.000ms", "may have a separator of thousands"},
+	{"text: Where is order #123?", "text: YAML drops the text from #123? on"},
+	{"words:\n  - order #123", "words[0]: YAML drops the text from #123 on"},
+	{"text: “Say it”", "text: YAML does not take curly quotes"},
+	{"text: “Say: {{input}}”", "curly quotes"},
+	{"count: “5”", "remove the curly quotes"},
+	{"text:\u00a0a\ncount: 2", "the line above holds a no-break space"},
 	{"count: 1.5", "count: expected a whole number, found 1.5"},
 	{"\ncount: 300", "f.yaml:2: count: 300 is out of range"},
 	{"ratio: .nan", "expected a number"},

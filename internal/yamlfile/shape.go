@@ -38,6 +38,8 @@ type shape struct {
 type field struct {
 	name, description string
 	goType            reflect.Type
+	// respell is nil unless the field has the tag `typed`.
+	respell func(string) string
 }
 
 var (
@@ -109,7 +111,7 @@ func (s *shape) addFields(t reflect.Type) {
 				name = f.Name
 			}
 			if s.field(name) == nil {
-				s.fields = append(s.fields, field{name, f.Tag.Get("jsonschema"), f.Type})
+				s.fields = append(s.fields, field{name, f.Tag.Get("jsonschema"), f.Type, respellings[f.Tag.Get("typed")]})
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func nodeOf(v any) (*yaml.Node, error) {
 func unquote(node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode {
 		bare := &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
-		if !isLiteral(bare) && !isNull(bare) && node.Value != "<<" {
+		if !isLiteral(bare) && !isNull(bare) && node.Value != "<<" && !curlyQuoted.MatchString(node.Value) {
 			node.Style = 0
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 
@@ -22,24 +23,23 @@ import (
 type header struct{ RunID, TaskID, Task, Model string }
 
 type sample struct {
-	ID, Input, Messages traces.Text
-	Epoch               int
-	Choices, Target     evidence.Value
-	Metadata            evidence.Value
-	Output              struct {
-		Model   string
-		Choices jsontext.Value
+	ID, Messages    traces.Text
+	Input           jsontext.Value
+	Epoch           int
+	Choices, Target evidence.Value
+	Metadata        evidence.Value
+	Output          struct {
+		Model, Completion string
+		Choices           jsontext.Value
 	}
-	Scores     map[string]struct{ Value evidence.Value }
-	ModelUsage map[string]struct {
-		InputTokens, OutputTokens, InputTokensCacheRead, InputTokensCacheWrite, ReasoningTokens float64
-
-		TotalCost *float64
-	}
-	TotalTime   *float64
-	Error       *struct{ Message string }
-	Limit       *struct{ Type string }
-	Attachments map[string]string
+	Scores       map[string]struct{ Value evidence.Value }
+	ModelUsage   map[string]usage
+	TotalTime    *float64
+	Error        *struct{ Message string }
+	Limit        *struct{ Type string }
+	Invalidation *struct{}
+	Attachments  map[string]string
+	events       timeline
 }
 
 // ReadJSON passes each sample of a log in JSON to emit.
@@ -104,17 +104,16 @@ func readMember(member *zip.File, read func(*traces.Stream) error) error {
 
 func (h header) readSample(stream *traces.Stream, emit func(traces.Trace) error) error {
 	var s sample
-	// Events make up most of a sample, and repeat its messages.
 	members := map[string]any{
 		"id": &s.ID, "epoch": &s.Epoch, "input": &s.Input, "choices": &s.Choices, "target": &s.Target, "messages": &s.Messages,
 		"output": &s.Output, "scores": &s.Scores, "metadata": &s.Metadata, "model_usage": &s.ModelUsage,
-		"total_time": &s.TotalTime, "error": &s.Error, "limit": &s.Limit, "attachments": &s.Attachments,
+		"total_time": &s.TotalTime, "error": &s.Error, "limit": &s.Limit, "invalidation": &s.Invalidation, "attachments": &s.Attachments,
 	}
 	err := stream.Object(func(name string) error {
-		if into := members[name]; into != nil {
-			return stream.Decode(into)
+		if name == "events" {
+			return stream.List(func() error { return s.events.readEvent(stream, h.Model) })
 		}
-		return stream.Skip()
+		return stream.Member(members, name)
 	})
 	if err != nil {
 		return err
@@ -127,11 +126,7 @@ func (h header) readSample(stream *traces.Stream, emit func(traces.Trace) error)
 
 func (h header) convert(s sample) traces.Trace {
 	t := traces.New(evidence.Hash("import/inspect", []any{h.RunID, h.TaskID, s.ID, s.Epoch}))
-	t.Item.Name, t.Item.Case.Input = h.Task+"/"+string(s.ID), evidence.Text(string(s.Input))
-	if given := s.read(s.Input); strings.HasPrefix(string(s.Input), "[") && strings.Contains(string(s.Input), `"role"`) && len(given) > 0 {
-		_, history, rest := traces.Split(given)
-		t.Item.Case = evidence.Case{Input: evidence.Text(rest[0].Text), History: history}
-	}
+	t.Item.Name, t.Item.Case = h.Task+"/"+string(s.ID), s.given()
 	if target := s.Target.String(); target != "" && target != "[]" {
 		t.Item.Reference = s.Target
 	}
@@ -143,27 +138,25 @@ func (h header) convert(s sample) traces.Trace {
 		}
 		return earlier
 	})
-	// An agent's submitted answer is its output, and may be no message.
-	if answer := (evidence.Trace{Steps: s.read(traces.Text(`{"choices":` + cmp.Or(string(s.Output.Choices), "[]") + `}`))}).Output(); answer != "" && answer != t.Execution.Trace.Output() {
+	if answer := s.answer(); answer != "" && answer != t.Execution.Trace.Output() {
 		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, evidence.Step{Kind: evidence.StepAssistant, Text: answer})
 	}
 	t.Execution.Repeat, t.Execution.Build = max(s.Epoch-1, 0), s.Output.Model
 	if s.TotalTime != nil {
-		t.Execution.Latency = time.Duration(traces.Count(*s.TotalTime*1000)) * time.Millisecond
+		t.Execution.Latency = time.Duration(traces.Count((*s.TotalTime-s.events.scoring.Seconds())*1000)) * time.Millisecond
 	}
-	if u, used := s.ModelUsage[h.Model]; used { // other models are the scorers'
-		t.Execution.Usage = traces.Priced(evidence.Usage{
-			InputTokens: traces.Count(u.InputTokens + u.InputTokensCacheRead + u.InputTokensCacheWrite), CachedTokens: traces.Count(u.InputTokensCacheRead),
-			OutputTokens: traces.Count(u.OutputTokens), ReasoningTokens: traces.Count(u.ReasoningTokens),
-		}, u.TotalCost)
+	if t.Execution.Usage = s.events.usage; !s.events.called {
+		t.Execution.Usage = s.ModelUsage[h.Model].call()
 	}
 	s.end(&t)
 
-	scores := map[string]evidence.Value{}
-	for name, score := range s.Scores {
-		scores[name] = cmp.Or(traces.Value([]byte(grades[score.Value.String()])), score.Value)
+	if s.Invalidation == nil {
+		scores := map[string]evidence.Value{}
+		for name, score := range s.Scores {
+			scores[name] = grade(score.Value)
+		}
+		t.SetScores(scores)
 	}
-	t.SetScores(scores)
 	t.Set("task", evidence.Text(h.Task))
 	t.Set("model", evidence.Text(h.Model))
 	t.Set("choices", s.Choices)
@@ -171,16 +164,70 @@ func (h header) convert(s sample) traces.Trace {
 	return t
 }
 
-// grades are Inspect's letters: correct, incorrect, no answer and partial.
-var grades = map[string]string{"C": "true", "I": "false", "N": "false", "P": "0.5"}
+// given returns the sample's case. Its choices are part of it, since many samples
+// may ask "Which of these is true?".
+func (s sample) given() (c evidence.Case) {
+	c.Input = traces.Value(s.Input)
+	if s.Input.Kind() == '[' {
+		if _, history, rest := traces.Split(s.read(traces.Text(s.Input))); len(rest) > 0 {
+			c = evidence.Case{Input: evidence.Text(rest[0].Text), History: history}
+		}
+	}
+	if choices := s.Choices.String(); choices != "" && choices != "[]" {
+		c.Input, _ = evidence.ValueOf(map[string]evidence.Value{"question": c.Input, "choices": s.Choices}) // they were JSON
+	}
+	return c
+}
+
+// answer returns what the scorers saw. A solver or an agent may set it, and then
+// it is no message. Older logs have only the choices.
+func (s sample) answer() string {
+	return cmp.Or(s.Output.Completion, evidence.Trace{Steps: s.read(traces.Text(`{"choices":` + cmp.Or(string(s.Output.Choices), "[]") + `}`))}.Output())
+}
+
+func (s sample) refused() bool {
+	var choices []struct {
+		StopReason  string
+		StopDetails struct{ Type string }
+	}
+	_ = json.Unmarshal(s.Output.Choices, &choices, traces.Lenient) // any other shape has none
+	return len(choices) > 0 && (choices[0].StopReason == "content_filter" || choices[0].StopDetails.Type == "refusal")
+}
+
+// The texts that Inspect takes for a score: its letters for correct, incorrect, no
+// answer and partial, and words in any letter case.
+var (
+	letters = map[string]string{"C": "true", "I": "false", "N": "false", "P": "0.5"}
+	words   = map[string]string{"yes": "true", "true": "true", "no": "false", "false": "false"}
+)
+
+// grade reads a score, or each of an object of scores.
+func grade(score evidence.Value) evidence.Value {
+	one := func(v evidence.Value) evidence.Value {
+		return cmp.Or(traces.Value([]byte(cmp.Or(letters[v.String()], words[strings.ToLower(v.String())]))), v)
+	}
+	var several map[string]evidence.Value
+	if json.Unmarshal(score.JSON(), &several) != nil || len(several) == 0 {
+		return one(score)
+	}
+	for name, member := range several {
+		several[name] = one(member)
+	}
+	graded, _ := evidence.ValueOf(several) // they were JSON
+	return graded
+}
 
 func (s sample) end(t *traces.Trace) {
+	failed := s.Error != nil && !s.events.scorerFailed
 	switch {
-	case s.Error != nil && strings.Contains(s.Error.Message, "CancelledError"):
-		t.Execution.Trace.Execution = evidence.Interrupted
-		t.Gap(evidence.GapAnswer)
-	case s.Error != nil:
+	case s.Invalidation != nil:
+		t.Lose("the sample was marked as invalid in Inspect")
+	case failed && (s.events.callFailed || strings.Contains(s.Error.Message, "CancelledError")):
+		t.Lose(s.Error.Message)
+	case failed:
 		t.Fail(s.Error.Message)
+	case s.refused():
+		t.Refuse()
 	case s.Limit != nil && s.Limit.Type == "operator":
 		t.Execution.Trace.Execution = evidence.Interrupted
 	case s.Limit != nil:

@@ -22,14 +22,19 @@ import (
 // They share most of their members.
 type object struct {
 	ID, TraceID, ParentObservationID, Type, Name, Level, StatusMessage string
-	UserID, SessionID, Release, Environment                            string
+	TraceName, UserID, SessionID, Release, Environment                 string
 	Model, ProvidedModelName, PromptName                               string
 	PromptVersion, Input, Output, Metadata                             traces.Text
 	Timestamp, StartTime, EndTime                                      string
 	IsRootObservation                                                  bool
 	Tags                                                               []string
-	UsageDetails, CostDetails                                          map[string]float64
+	UsageDetails, CostDetails                                          traces.Details
 	TotalCost, CalculatedTotalCost                                     *float64
+	// Usage is all that older servers give.
+	Usage struct {
+		Input, Output float64
+		Unit          string
+	}
 
 	Trace *object
 	// Observations and Scores hold only IDs in a list of traces.
@@ -85,7 +90,7 @@ func (o *object) spans(emit func(traces.Span) error) error {
 }
 
 func (o *object) common() traces.Span {
-	s := traces.Span{Name: o.Name, Tags: o.Tags, Facts: traces.Facts{
+	s := traces.Span{Name: o.Name, TraceName: o.TraceName, Tags: o.Tags, Facts: traces.Facts{
 		Model: cmp.Or(o.Model, o.ProvidedModelName), PromptName: o.PromptName, PromptVersion: string(o.PromptVersion),
 		Conversation: o.SessionID, User: o.UserID, Release: o.Release, Environment: o.Environment,
 	}}
@@ -131,31 +136,17 @@ func (o *object) observation() traces.Span {
 	return s
 }
 
-// usage follows Langfuse, where a key that holds "input" or "output" adds to that
-// side, and no key overlaps another.
 func (o *object) usage() evidence.Usage {
-	var u evidence.Usage
-	for key, amount := range o.UsageDetails {
-		n := traces.Count(amount)
-		if strings.Contains(key, "input") {
-			u.InputTokens += n
-		} else if strings.Contains(key, "output") {
-			u.OutputTokens += n
-		}
-		if strings.Contains(key, "cache_read") || strings.Contains(key, "cached") {
-			u.CachedTokens += n
-		} else if strings.Contains(key, "reasoning") {
-			u.ReasoningTokens += n
-		}
+	tokens := o.UsageDetails.Tokens()
+	if len(o.UsageDetails) == 0 && cmp.Or(o.Usage.Unit, "TOKENS") == "TOKENS" {
+		tokens = evidence.Usage{InputTokens: traces.Count(o.Usage.Input), OutputTokens: traces.Count(o.Usage.Output)}
 	}
 	// A model with no price has a total of 0, and no details.
-	cost := cmp.Or(o.TotalCost, o.CalculatedTotalCost)
-	if total, priced := o.CostDetails["total"]; priced {
-		cost = &total
-	} else if cost != nil && *cost == 0 {
-		cost = nil
+	total := cmp.Or(o.TotalCost, o.CalculatedTotalCost)
+	if total != nil && *total == 0 {
+		total = nil
 	}
-	return traces.Priced(u, cost)
+	return traces.Priced(tokens, cmp.Or(o.CostDetails.Cost(), total))
 }
 
 func emitScore(raw jsontext.Value, emit func(traces.Span) error) error {

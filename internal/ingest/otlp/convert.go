@@ -33,16 +33,14 @@ func convert(r record) traces.Span {
 	s := traces.Span{
 		Trace: r.trace, ID: r.id, Parent: r.parent, Name: r.name, Start: r.start, End: r.end,
 		Kind: a.kind(), Facts: a.facts().Or(r.resource.facts()), Usage: a.usage(),
-	}
-	if metadata := a.get("metadata", "langfuse.trace.metadata"); metadata != "" {
-		s.Metadata = traces.Value([]byte(metadata))
+		Response: a["gen_ai.response.id"], TraceName: a["langfuse.trace.name"], Metadata: a.metadata(),
 	}
 	if tags := a.get("tag.tags", "langfuse.trace.tags"); tags != "" && json.Unmarshal([]byte(tags), &s.Tags) != nil {
 		s.Tags = []string{tags}
 	}
 	readContent(&s, a)
 
-	var logged traces.Span
+	logged := traces.Span{Scores: a.scores()}
 	for _, e := range r.events {
 		readEvent(&logged, e)
 		if e.name == "exception" {
@@ -76,6 +74,9 @@ func readContent(s *traces.Span, a attributes) {
 		s.SetIO(
 			cmp.Or(a["gen_ai.input.messages"], a.unflatten("llm.input_messages.", "gen_ai.prompt."), a["gcp.vertex.agent.llm_request"], input),
 			cmp.Or(a["gen_ai.output.messages"], a.unflatten("llm.output_messages.", "gen_ai.completion."), a.get("gcp.vertex.agent.llm_response", "final_result"), output))
+		if s.Out.IsZero() { // OpenInference has a refusal, or an empty answer, only in the raw reply
+			s.Out.Steps = traces.Read(output, evidence.StepAssistant).Steps
+		}
 		if instructions := a["gen_ai.system_instructions"]; instructions != "" {
 			s.In = traces.Read(instructions, evidence.StepSystem).Then(s.In)
 		}
@@ -86,7 +87,7 @@ func readContent(s *traces.Span, a attributes) {
 func readEvent(s *traces.Span, e event) {
 	a := e.attributes
 	switch name := cmp.Or(e.name, a["event.name"]); name {
-	case "gen_ai.system.message", "gen_ai.user.message", "gen_ai.assistant.message", "gen_ai.tool.message":
+	case "gen_ai.system.message", "gen_ai.developer.message", "gen_ai.user.message", "gen_ai.assistant.message", "gen_ai.tool.message":
 		s.In = s.In.Then(e.message(strings.Split(name, ".")[1]))
 	case "gen_ai.choice":
 		s.Out = s.Out.Then(e.message("assistant"))
@@ -133,8 +134,8 @@ func (e event) message(role string) traces.Content {
 
 func (a attributes) facts() traces.Facts {
 	return traces.Facts{
-		Model:         a.get("gen_ai.request.model", "llm.model_name", "langfuse.observation.model.name", "gen_ai.response.model"),
-		Build:         a["gen_ai.response.model"],
+		Model:         a.get("gen_ai.request.model", "llm.request.model_name", "llm.model_name", "langfuse.observation.model.name", "gen_ai.response.model"),
+		Build:         a.get("gen_ai.response.model", "llm.response.model_name"),
 		PromptName:    a.get("gen_ai.prompt.name", "langfuse.observation.prompt.name", "traceloop.prompt.key", "prompt.id"),
 		PromptVersion: a.get("gen_ai.prompt.version", "langfuse.observation.prompt.version", "llm.prompt_template.version", "traceloop.prompt.version"),
 		PromptHash:    a.get("gen_ai.prompt.hash", "prompt.hash", "prompt_hash", "traceloop.prompt.version_hash"),
@@ -146,6 +147,49 @@ func (a attributes) facts() traces.Facts {
 	}
 }
 
+// metadata is one object, or else is spread over an attribute for each member.
+func (a attributes) metadata() evidence.Value {
+	if whole := a.get("metadata", "langfuse.trace.metadata"); whole != "" {
+		return traces.Value([]byte(whole))
+	}
+	members := map[string]evidence.Value{}
+	for key, text := range a {
+		if name, ok := strings.CutPrefix(key, "langfuse.trace.metadata."); ok {
+			members[name] = cmp.Or(traces.Value([]byte(text)), evidence.Text(text))
+		}
+	}
+	if len(members) == 0 {
+		return evidence.Value{}
+	}
+	return traces.Value([]byte(encode(members)))
+}
+
+// scores returns OpenInference's evaluations and annotations, or nil.
+func (a attributes) scores() (scores map[string]evidence.Value) {
+	for _, list := range []string{"evaluations.", "annotations.", "trace.evaluations.", "trace.annotations."} {
+		member := strings.TrimSuffix(strings.TrimPrefix(list, "trace."), "s.")
+		for i := 0; ; i++ {
+			prefix := list + strconv.Itoa(i) + "." + member
+			name := a[prefix+".name"]
+			if name == "" {
+				break
+			}
+			if scores == nil {
+				scores = map[string]evidence.Value{}
+			}
+			scores[name] = cmp.Or(traces.Value([]byte(a[prefix+".score"])), evidence.Text(a[prefix+".label"]))
+		}
+	}
+	return scores
+}
+
+func (a attributes) details(key string) (details traces.Details) {
+	if text := a[key]; text != "" {
+		_ = json.Unmarshal([]byte(text), &details, traces.Lenient) // anything else has none
+	}
+	return details
+}
+
 func (a attributes) usage() evidence.Usage {
 	count := func(keys ...string) int64 {
 		n, _ := strconv.ParseFloat(a.get(keys...), 64) // anything else counts as none
@@ -155,9 +199,10 @@ func (a attributes) usage() evidence.Usage {
 		InputTokens:     count("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
 		OutputTokens:    count("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
 		CachedTokens:    count("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read"),
-		ReasoningTokens: count("gen_ai.usage.reasoning.output_tokens", "llm.usage.reasoning_tokens", "llm.token_count.completion_details.reasoning"),
+		ReasoningTokens: count("gen_ai.usage.reasoning.output_tokens", "gen_ai.usage.reasoning_tokens", "llm.usage.reasoning_tokens", "llm.token_count.completion_details.reasoning"),
 	}
-	var cost *float64
+	u = cmp.Or(u, a.details("langfuse.observation.usage_details").Tokens())
+	cost := a.details("langfuse.observation.cost_details").Cost()
 	if usd, err := strconv.ParseFloat(a.get("gen_ai.usage.cost", "llm.cost.total", "operation.cost"), 64); err == nil {
 		cost = &usd
 	}

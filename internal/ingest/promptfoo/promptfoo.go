@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,15 +36,31 @@ type result struct {
 		Vars        map[string]evidence.Value
 		Metadata    evidence.Value
 	}
-	Response *struct {
-		Output, Error traces.Text
-		Cached        bool
-		TokenUsage    struct{ Prompt, Completion float64 }
-	}
+	Response        *response
+	GradingResult   grading
 	Error           traces.Text
 	Success, Score  evidence.Value
 	NamedScores     map[string]evidence.Value
 	LatencyMs, Cost *float64
+}
+
+type response struct {
+	Output, Error     traces.Text
+	Cached, IsRefusal bool
+	TokenUsage        struct {
+		Prompt, Completion float64
+		CompletionDetails  struct{ Reasoning, CacheReadInputTokens float64 }
+	}
+	// Metadata is whatever the provider gives.
+	Metadata jsontext.Value
+}
+
+// grading is the result of an assertion, or of a set of them.
+type grading struct {
+	Pass             bool
+	Metadata         struct{ GraderError evidence.Value }
+	Assertion        struct{ Metric string }
+	ComponentResults []grading
 }
 
 // Read passes each result to emit.
@@ -58,7 +77,7 @@ func Read(file io.Reader, emit func(traces.Trace) error) error {
 			switch name {
 			case "results":
 				return walk()
-			case "config", "table", "prompts", "traces", "blobAssets", "gradingResult":
+			case "config", "table", "prompts", "traces", "blobAssets":
 				return stream.Skip()
 			}
 			var raw jsontext.Value
@@ -70,6 +89,8 @@ func Read(file io.Reader, emit func(traces.Trace) error) error {
 			return err
 		}
 		var r result
+		_ = json.Unmarshal(members["gradingResult"], &r.GradingResult, traces.Lenient) // users' own assertions may return any shape
+		delete(members, "gradingResult")
 		raw, err := json.Marshal(members, json.Deterministic(true), traces.Lenient)
 		if err == nil {
 			err = json.Unmarshal(raw, &r, traces.Lenient)
@@ -98,6 +119,8 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	}
 	t.Execution.Trace.Steps, t.Execution.Repeat = steps, max(r.RepeatIndex, 0)
 	switch {
+	case r.lost():
+		t.Lose(cmp.Or(string(r.Error), "the call did not get through"))
 	case r.Response != nil && r.Response.Error != "":
 		t.Fail(string(r.Response.Error))
 	case r.Response == nil && r.FailureReason == failedByError:
@@ -105,21 +128,27 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	case r.Response == nil:
 		t.Gap(evidence.GapAnswer)
 	default:
-		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, evidence.Step{Kind: evidence.StepAssistant, Text: string(r.Response.Output)})
+		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, r.Response.steps()...)
+		if r.Response.IsRefusal {
+			t.Refuse()
+		}
 	}
 	if r.Response != nil && !r.Response.Cached { // a cached reply took no time and cost nothing
 		tokens := r.Response.TokenUsage
 		if r.Cost != nil && *r.Cost == 0 {
 			r.Cost = nil // as for a model with no price
 		}
-		t.Execution.Usage = traces.Priced(evidence.Usage{InputTokens: traces.Count(tokens.Prompt), OutputTokens: traces.Count(tokens.Completion)}, r.Cost)
+		t.Execution.Usage = traces.Priced(evidence.Usage{
+			InputTokens: traces.Count(tokens.Prompt), CachedTokens: traces.Count(tokens.CompletionDetails.CacheReadInputTokens),
+			OutputTokens: traces.Count(tokens.Completion), ReasoningTokens: traces.Count(tokens.CompletionDetails.Reasoning),
+		}, r.Cost)
 		if r.LatencyMs != nil {
 			t.Execution.Latency = time.Duration(traces.Count(*r.LatencyMs)) * time.Millisecond
 		}
 	}
-	scores := map[string]evidence.Value{"success": r.Success, "score": r.Score}
-	maps.Copy(scores, r.NamedScores)
-	t.SetScores(scores)
+	if !r.lost() {
+		t.SetScores(r.scores())
+	}
 	t.Set(Variant, traces.Number(float64(r.PromptIdx)))
 	t.Set("model", evidence.Text(r.Provider.ID))
 	t.Set("provider", evidence.Text(cmp.Or(r.Provider.Label, r.Provider.ID)))
@@ -127,4 +156,51 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	t.Set("description", evidence.Text(r.TestCase.Description))
 	t.Set("metadata", r.TestCase.Metadata)
 	return t
+}
+
+// lost reports whether the call did not get through, or the test's own transform
+// failed. promptfoo scores either as the application's failure.
+func (r result) lost() bool {
+	message := string(r.Error)
+	if r.Response == nil {
+		return r.FailureReason == failedByError && (strings.Contains(message, "Transform failed") || strings.Contains(message, "fetch failed"))
+	}
+	if r.Response.Error == "" {
+		return false
+	}
+	var metadata struct{ HTTP struct{ Status int } }
+	_ = json.Unmarshal(r.Response.Metadata, &metadata, traces.Lenient) // any other shape has no status
+	unserved := []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}
+	return slices.Contains(unserved, metadata.HTTP.Status) || strings.Contains(string(r.Response.Error), "fetch failed")
+}
+
+// steps returns the output as one answer, unless it is a model's tool calls.
+func (r response) steps() []evidence.Step {
+	steps := traces.Read(string(r.Output), evidence.StepAssistant).Steps
+	if slices.ContainsFunc(steps, func(s evidence.Step) bool { return s.Kind == evidence.StepToolCall && s.CallID != "" && s.Name != "" }) {
+		return steps
+	}
+	return []evidence.Step{{Kind: evidence.StepAssistant, Text: string(r.Output)}}
+}
+
+// scores leaves out what an outage of a grader decided, which promptfoo counts as a fail.
+func (r result) scores() map[string]evidence.Value {
+	scores := map[string]evidence.Value{"success": r.Success, "score": r.Score}
+	maps.Copy(scores, r.NamedScores)
+	outage, failed := false, false
+	for _, assertion := range r.GradingResult.ComponentResults { // those of sets are listed here too
+		if assertion.Metadata.GraderError.String() == "true" {
+			outage = true
+			delete(scores, assertion.Assertion.Metric)
+		} else if len(assertion.ComponentResults) == 0 {
+			failed = failed || !assertion.Pass
+		}
+	}
+	if outage {
+		delete(scores, "score")
+		if !failed && r.Success.String() != "true" {
+			delete(scores, "success")
+		}
+	}
+	return scores
 }

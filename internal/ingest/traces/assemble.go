@@ -25,7 +25,7 @@ func Assemble(spans []Span) (Trace, bool) {
 	if last == nil {
 		returned.Steps = returned.steps(evidence.StepAssistant)
 	}
-	concluded := !returned.Hidden && c.conclude(returned.Steps)
+	concluded := !returned.Hidden && c.conclude(returned)
 
 	t.Spans, t.Item.Name = len(tree.spans), source
 	t.Item.Case = evidence.Case{Source: source, History: c.history}
@@ -62,7 +62,9 @@ func (t *tree) answered(last *branch, returned Content) bool {
 // recovered from is none.
 func (t *tree) failure(last *branch, concluded bool) string {
 	for _, b := range t.spans {
-		if b.Error != "" && b.Parent == "" {
+		// Where the application's own span is not exported, each of its tries is a root.
+		superseded := last != nil && last.Start > b.Start && !b.above(last)
+		if b.Error != "" && b.Parent == "" && !superseded {
 			return b.Error
 		}
 	}
@@ -119,11 +121,12 @@ func (t *tree) describe(trace *Trace, last *branch) {
 	var facts Facts
 	var metadata evidence.Value
 	var models []string
+	name := t.header.Name
 	scores := map[string]evidence.Value{}
 	for _, s := range sources {
 		facts = facts.Or(s.Facts)
 		trace.Item.Tags = append(trace.Item.Tags, s.Tags...)
-		maps.Copy(scores, s.Scores)
+		name = cmp.Or(name, s.TraceName)
 		if s.Kind == Model && s.Facts.Model != "" {
 			models = append(models, s.Facts.Model)
 		}
@@ -131,12 +134,14 @@ func (t *tree) describe(trace *Trace, last *branch) {
 			metadata = cmp.Or(metadata, s.Metadata)
 		}
 	}
+	for _, b := range t.spans { // an evaluator's too
+		maps.Copy(scores, b.Scores)
+	}
 	for _, note := range t.scores {
 		maps.Copy(scores, note.Scores)
 	}
 	slices.Sort(trace.Item.Tags)
 	trace.Item.Tags, trace.Item.Group, trace.Execution.Build = slices.Compact(trace.Item.Tags), facts.Conversation, facts.Build
-	name := t.header.Name
 	if len(t.spans) > 0 {
 		name = cmp.Or(name, t.spans[0].Name)
 	}

@@ -292,15 +292,17 @@ func (c *conversation) finishTool(b *branch) {
 
 // conclude adds the application's own answer where it is not the model's last,
 // and reports whether there was one.
-func (c *conversation) conclude(returned []evidence.Step) bool {
+func (c *conversation) conclude(content Content) bool {
+	returned := content.Steps
 	at := lastIndex(returned, is(evidence.StepAssistant))
 	if at < 0 || lastIndex(returned, is(evidence.StepUser)) > at {
 		return false
 	}
 	last := evidence.Trace{Steps: c.steps}.Output()
 	answer := strings.TrimSpace(returned[at].Text)
-	unwrapped := evidence.Trace{Steps: Read(last, evidence.StepAssistant).Steps}.Output()
-	if answer != strings.TrimSpace(last) && answer != unwrapped {
+	// JSON that the application passed on as it was has been read for a message.
+	passedOn := !content.Bare && answer == evidence.Trace{Steps: Read(last, evidence.StepAssistant).Steps}.Output()
+	if answer != strings.TrimSpace(last) && !passedOn {
 		c.add(returned[at])
 	}
 	return true

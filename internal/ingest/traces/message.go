@@ -2,6 +2,7 @@ package traces
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,10 +63,27 @@ func Read(text string, kind evidence.StepKind) Content {
 	case text == "" || text == "null":
 	case !opensJSON(text) || !jsontext.Value(text).IsValid(Lenient):
 		r.say(kind, text)
+		r.Bare = len(r.Steps) > 0
 	case !r.value(jsontext.Value(text), kind, 0) && len(text) > len("{}"):
 		r.Content = Content{Opaque: text}
 	}
 	return r.Content
+}
+
+// readReply is [Read] for a model call's output. An object in which nothing marks a
+// provider's reply is the model's own structured answer, and is kept whole.
+func readReply(text string) Content {
+	text = Unquote(text)
+	content := Read(text, evidence.StepAssistant)
+	if len(content.Steps) != 1 || content.Steps[0].Kind != evidence.StepAssistant {
+		return content
+	}
+	n := asNode(jsontext.Value(text))
+	marked := llm.KindOfRole(string(cmp.Or(n.Role, n.Type))) != "" || n.Type == "text" || first(n.Model, n.Usage, n.FinishReason, n.ToolCalls) != nil
+	if !marked && first(n.Text, n.Answer, n.Output, n.Message, n.Response, n.Result, n.Content).Kind() == '"' {
+		content.Steps[0].Text = text
+	}
+	return content
 }
 
 // node has the members that any dialect gives a message, a part of one, or an
@@ -80,6 +98,9 @@ type node struct {
 	Messages, Contents, NewMessage, Message, Kwargs           jsontext.Value
 	Input, Inputs, Prompt, Question, Query, UserInput         jsontext.Value
 	Choices, Candidates, Output, Outputs, Answer, Generations jsontext.Value
+	Model, Usage, FinishReason, InlineData, FileData, Data    jsontext.Value
+	ServerToolCall, ServerToolCallResponse                    jsontext.Value
+	FunctionCallName, FunctionCallArgumentsJSON               jsontext.Value
 }
 
 func present(v jsontext.Value) bool { return len(v) > 0 && v.Kind() != 'n' }
@@ -112,6 +133,14 @@ func asList(v jsontext.Value) (list []jsontext.Value) {
 		_ = json.Unmarshal(v, &list, Lenient)
 	}
 	return list
+}
+
+func onlyMember(v jsontext.Value) jsontext.Value {
+	var members map[string]jsontext.Value
+	if json.Unmarshal(v, &members, Lenient) != nil || len(members) != 1 {
+		return nil
+	}
+	return slices.Collect(maps.Values(members))[0]
 }
 
 const maxEnvelopes = 12
@@ -170,6 +199,8 @@ func (r *reader) envelope(n *node, kind evidence.StepKind, depth int) bool {
 		inside = []jsontext.Value{n.Messages, n.Contents, n.NewMessage, n.Question, n.Query, n.UserInput, n.Input, n.Inputs, n.Prompt, n.Message, n.Kwargs}
 		if args := asList(n.Args); len(args) == 1 { // a traced function's only argument
 			inside = append(inside, args[0])
+		} else if n.Args.Kind() == '[' && len(args) == 0 {
+			inside = append(inside, onlyMember(n.Kwargs))
 		}
 	}
 	return slices.ContainsFunc(inside, func(v jsontext.Value) bool { return r.value(v, kind, depth) })
@@ -195,10 +226,18 @@ func (r *reader) message(n *node) bool {
 	if !r.calls(n.ToolCalls) && !r.calls(asNode(n.AdditionalKwargs).ToolCalls) && present(n.FunctionCall) {
 		r.call(asNode(n.FunctionCall))
 	}
-	if kind == evidence.StepAssistant && len(r.Steps) == before && string(body) == `""` {
+	if present(n.FunctionCallName) { // OpenInference
+		r.call(&node{Name: Text(asText(n.FunctionCallName)), Arguments: n.FunctionCallArgumentsJSON})
+	}
+	if kind == evidence.StepAssistant && len(r.Steps) == before && (string(body) == `""` || slices.ContainsFunc(asList(body), isEmptyText)) {
 		r.add(evidence.Step{Kind: kind}) // an empty answer is still an answer
 	}
 	return true
+}
+
+func isEmptyText(part jsontext.Value) bool {
+	n := asNode(part)
+	return strings.HasSuffix(string(n.Type), "text") && string(first(n.Text, n.Content)) == `""`
 }
 
 func (r *reader) toolMessage(n *node) {
@@ -238,11 +277,17 @@ func (r *reader) part(n *node, kind evidence.StepKind) bool {
 	switch strings.ReplaceAll(string(n.Type), "-", "_") {
 	case "text", "input_text", "output_text", "refusal":
 		r.say(kind, cmp.Or(asText(first(n.Text, n.Content)), string(n.Refusal)))
-	case "tool_call", "tool_use", "function_call", "function":
+	case "tool_call", "function_call", "function", "server_tool_call", "server_tool_use", "mcp_tool_use":
 		r.call(n)
-	case "tool_call_response", "tool_result", "function_call_output":
+	case "tool_use":
+		if r.call(n); present(n.Result) { // Inspect's, of a tool that the provider ran
+			r.result(n)
+		}
+	case "tool_call_response", "tool_result", "function_call_output", "server_tool_call_response", "web_search_tool_result", "mcp_tool_result":
 		r.result(n)
 	case "reasoning", "thinking", "redacted_thinking": // never the answer
+	case "data": // Inspect's, of what only the provider reads
+		return n.Data.Kind() == '{'
 	case "image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document", "blob", "uri":
 		r.say(kind, "["+string(n.Type)+"]")
 	case "":
@@ -261,6 +306,8 @@ func (r *reader) untypedPart(n *node, kind evidence.StepKind) bool {
 	case present(n.FunctionResponse):
 		r.result(asNode(n.FunctionResponse))
 	case n.Thought.Kind() == 't':
+	case first(n.InlineData, n.FileData).Kind() == '{':
+		r.say(kind, "[file]")
 	case n.Text.Kind() == '"':
 		r.say(kind, asText(n.Text))
 	default:
@@ -283,7 +330,7 @@ func (r *reader) call(n *node) {
 		n = asNode(n.Function)
 	}
 	step.Name = cmp.Or(string(n.Name), asText(n.Function))
-	if arguments := asText(first(n.Arguments, n.Args, n.Input)); masked(arguments) {
+	if arguments := asText(first(n.Arguments, n.Args, n.Input, n.ServerToolCall)); masked(arguments) {
 		r.Hidden = true
 	} else {
 		step.Arguments = parseArguments(arguments)
@@ -294,7 +341,7 @@ func (r *reader) call(n *node) {
 func (r *reader) result(n *node) {
 	r.add(evidence.Step{
 		Kind: evidence.StepToolResult, Name: string(n.Name), CallID: string(cmp.Or(n.CallID, n.ToolUseID, n.ToolCallID, n.ID)),
-		Text: resultText(asText(first(n.Response, n.Result, n.Output, n.Content))),
+		Text: resultText(asText(first(n.Response, n.Result, n.Output, n.Content, n.ServerToolCallResponse))),
 	})
 }
 

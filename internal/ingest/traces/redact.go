@@ -88,7 +88,7 @@ func (s *Span) Redact(ctx context.Context, by Redactor) error {
 	r := newRedaction(ctx, by)
 	r.steps(s.In.Steps)
 	r.steps(s.Out.Steps)
-	r.text(&s.In.Opaque, &s.Out.Opaque, &s.Error, &s.Name, &s.Facts.User)
+	r.text(&s.In.Opaque, &s.Out.Opaque, &s.Error, &s.Name, &s.TraceName, &s.Facts.User)
 	r.name(&s.Facts.Conversation)
 	r.texts(s.Tags)
 	r.value(&s.Metadata)

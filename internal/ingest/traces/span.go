@@ -32,6 +32,10 @@ type Span struct {
 	Parent string `json:"parent,omitempty"`
 	Name   string `json:"name,omitempty"`
 	Kind   Kind   `json:"kind,omitempty"`
+	// Response is the provider's ID for a model call's reply.
+	Response string `json:"response,omitempty"`
+	// TraceName is what the span says that its whole trace is called.
+	TraceName string `json:"trace_name,omitempty"`
 	// Start and End are in nanoseconds since 1970, or 0 if unknown.
 	Start int64 `json:"start,omitzero"`
 	End   int64 `json:"end,omitzero"`
@@ -70,6 +74,8 @@ type Content struct {
 	Opaque string `json:"opaque,omitempty"`
 	// Hidden means that some of the content was masked at its source.
 	Hidden bool `json:"hidden,omitzero"`
+	// Bare means that it was text alone, with no JSON around it.
+	Bare bool `json:"bare,omitzero"`
 }
 
 // IsZero reports whether nothing was recorded.
@@ -96,6 +102,8 @@ func (s *Span) SetIO(input, output string) {
 		s.SetTool(s.Name, "", input, output)
 	case Retrieval:
 		s.In, s.Out = Read(input, evidence.StepUser), Documents(output)
+	case Model:
+		s.In, s.Out = Read(input, evidence.StepUser), readReply(output)
 	default:
 		s.In, s.Out = Read(input, evidence.StepUser), Read(output, evidence.StepAssistant)
 	}
@@ -125,27 +133,4 @@ func masked(text string) bool {
 	text = strings.Trim(text, "\" \n")
 	return slices.ContainsFunc(masks, func(mask string) bool { return strings.EqualFold(text, mask) }) ||
 		strings.HasPrefix(text, "[Scrubbed due to ") && strings.HasSuffix(text, "]")
-}
-
-// largest bounds a count or an amount, so that sums stay within 64 bits.
-const largest = 1e9
-
-// Count returns a reported number of tokens, or 0 if it cannot be one.
-func Count(n float64) int64 {
-	if n >= 0 && n <= largest {
-		return int64(n)
-	}
-	return 0
-}
-
-// Priced makes tokens one call at a reported cost in dollars. With no cost the
-// call is unmetered, not free; with no tokens either, nothing was reported.
-func Priced(tokens evidence.Usage, usd *float64) evidence.Usage {
-	switch {
-	case usd != nil && *usd >= 0 && *usd <= largest:
-		tokens.Calls, tokens.Cost = 1, evidence.Dollars(*usd)
-	case tokens != evidence.Usage{}:
-		tokens.Calls, tokens.Unmetered = 1, 1
-	}
-	return tokens
 }

@@ -126,6 +126,19 @@ func (s *Stream) Decode(into any) error {
 	return json.UnmarshalDecode(s.dec, into)
 }
 
+// Members decodes those members of the next object that have a place in into.
+func (s *Stream) Members(into map[string]any) error {
+	return s.Object(func(name string) error { return s.Member(into, name) })
+}
+
+// Member decodes the next value into the place for its name, or skips it if there is none.
+func (s *Stream) Member(into map[string]any, name string) error {
+	if place := into[name]; place != nil {
+		return s.Decode(place)
+	}
+	return s.Skip()
+}
+
 // Skip passes over the next value, whatever its size.
 func (s *Stream) Skip() error {
 	for depth := s.dec.StackDepth(); ; {

@@ -56,9 +56,21 @@ func (t *Trace) Gap(what string) {
 }
 
 // Fail records that the application failed.
-func (t *Trace) Fail(message string) {
+func (t *Trace) Fail(message string) { t.end(evidence.Crashed, message) }
+
+// Refuse records that the model's provider marked the reply as a refusal.
+func (t *Trace) Refuse() { t.end(evidence.Refused, "the model refused to answer") }
+
+// Lose records that the other tool got no answer through no fault of the
+// application's, as when its call did not get through.
+func (t *Trace) Lose(message string) {
+	t.end(evidence.Interrupted, message)
+	t.Gap(evidence.GapAnswer)
+}
+
+func (t *Trace) end(status evidence.ExecutionStatus, message string) {
 	trace := &t.Execution.Trace
-	trace.Execution = evidence.Crashed
+	trace.Execution = status
 	trace.Steps = append(trace.Steps, evidence.Step{Kind: evidence.StepError, Text: message})
 }
 

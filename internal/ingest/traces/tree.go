@@ -61,6 +61,7 @@ func newTree(spans []Span) *tree {
 	slices.SortFunc(t.spans, func(a, b *branch) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.depth, b.depth), cmp.Compare(a.End, b.End), cmp.Compare(a.ID, b.ID))
 	})
+	t.joinLayers()
 	for _, b := range t.spans {
 		for outer := b.wrapper; outer != nil; outer = outer.wrapper {
 			outer.wraps = true
@@ -69,6 +70,26 @@ func newTree(spans []Span) *tree {
 		}
 	}
 	return t
+}
+
+// joinLayers finds the layers of one call that are not parent and child, as when a
+// provider's SDK and an instrumentation both record it: they have one response ID,
+// and one lies within the other.
+func (t *tree) joinLayers() {
+	latest := map[string]*branch{}
+	for _, b := range t.spans {
+		if b.Kind != Model || b.Response == "" {
+			continue
+		}
+		if outer := latest[b.Response]; outer != nil && b.wrapper == nil && b.Start < outer.End && b.End <= outer.End && !outer.within(b) {
+			b.wrapper = outer
+		}
+		latest[b.Response] = b
+	}
+}
+
+func (b *branch) within(outer *branch) bool {
+	return b.wrapper != nil && (b.wrapper == outer || b.wrapper.within(outer))
 }
 
 // attach gives each span the messages that were logged apart from it.

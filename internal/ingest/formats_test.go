@@ -60,7 +60,8 @@ func TestInspectScorersAreNotTheApplication(t *testing.T) {
 	const failed, failure = `"error":{"message":"ValueError()"},`, `{"event":"error","error":{"message":"ValueError()"}}`
 	reads(t, inspectLog(answered+failed+events(asked, scoring, scored, failure)), "ended completed", "output It is Paris.")
 	reads(t, inspectLog(answered+failed+events(asked, failure, scoring, scored)), "ended crashed")
-	reads(t, inspectLog(answered+failed+events(`{"event":"model","model":"m","error":"Error code: 429"}`, failure)), "ended interrupted", "!output")
+	reads(t, inspectLog(answered+failed+`"scores":{"m":{"value":"I"}},`+events(`{"event":"model","model":"m","error":"Error code: 429"}`, failure)),
+		"ended interrupted", "!output", "!scores")
 }
 
 func TestInspectSamples(t *testing.T) {
@@ -72,6 +73,20 @@ func TestInspectSamples(t *testing.T) {
 	reads(t, inspectLog(`"input":"[{\"role\":\"user\",\"content\":\"x\"}]"`), `input [{"role":"user","content":"x"}]`)
 	reads(t, inspectLog(`"input":"News?","messages":[{"role":"assistant","content":[{"type":"tool_use","id":"w","name":"search","arguments":"{}","result":"found"},
 		{"type":"text","text":"None."},{"type":"data","data":{"k":1}}]}]`), "tool_result search found", "output None.")
+}
+
+func TestOneQuestionAboutTwoImagesIsTwoCases(t *testing.T) {
+	input := func(image string) evidence.Value {
+		all, err := tracesOf(t, []byte(inspectLog(`"attachments":{"k":"data:,A"},
+			"input":[{"role":"user","content":[{"type":"text","text":"What is this?"},{"type":"image","image":"`+image+`"}]}]`)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return all[0].Item.Case.Input
+	}
+	if a, same, other := input("data:,A"), input("attachment://k"), input("data:,B"); a != same || a == other {
+		t.Errorf("%q, %q and %q", a, same, other)
+	}
 }
 
 func TestPromptfooResults(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/workspace"
@@ -11,6 +13,7 @@ import (
 
 // app is what the commands share. Results go to stdout and progress to stderr.
 type app struct {
+	root           *cobra.Command
 	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer

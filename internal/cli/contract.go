@@ -40,9 +40,9 @@ func (a *app) contract(ctx context.Context, name string) (_ *release.File, at re
 func (a *app) contractCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:     "contract",
-		Short:   "Freeze a release contract, or see how it has changed",
-		Example: "  assay contract diff support\n  assay contract freeze support",
-	}, a.freezeCommand(), a.contractDiffCommand())
+		Short:   "Write a release contract, freeze it, or see how it has changed",
+		Example: "  assay contract init support\n  assay contract freeze support\n  assay contract diff support",
+	}, a.contractInitCommand(), a.freezeCommand(), a.contractDiffCommand())
 }
 
 func (a *app) freezeCommand() *cobra.Command {

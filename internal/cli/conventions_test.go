@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 
 func TestCommandsAreAlike(t *testing.T) {
 	servers, shorthands := []string{"ui", "worker"}, map[string]string{}
+	goType := regexp.MustCompile(`^(string|u?int|float)`)
 	var check func(*cobra.Command)
 	check = func(cmd *cobra.Command) {
 		if !cmd.HasSubCommands() && cmd.Flag("json") == nil && !slices.Contains(servers, cmd.Name()) {
@@ -22,6 +24,9 @@ func TestCommandsAreAlike(t *testing.T) {
 				t.Errorf("%s shortens --%s to %q, and another command to %q", cmd.CommandPath(), flag.Name, flag.Shorthand, other)
 			}
 			shorthands[flag.Name] = flag.Shorthand
+			if value, _ := pflag.UnquoteUsage(flag); goType.MatchString(value) {
+				t.Errorf("%s says that --%s takes %s", cmd.CommandPath(), flag.Name, value)
+			}
 		})
 		for _, sub := range cmd.Commands() {
 			check(sub)

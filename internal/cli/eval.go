@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
+	"regexp"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -165,9 +165,21 @@ func (a *app) reportRuns(ctx context.Context, runs []store.Run, flags *reportFla
 	return a.printReport(report, flags)
 }
 
-// resumeCommand returns the command line that continues the one given.
-func resumeCommand(args []string, needsResume bool) string {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--fresh" || arg == "--resume" })
+// folderFlag matches -C with its value attached.
+var folderFlag = regexp.MustCompile(`^(-C.|--dir=)`)
+
+// resumeCommand returns the command line that continues the one given. It leaves
+// the folder to [app.localize].
+func resumeCommand(given []string, needsResume bool) string {
+	var args []string
+	for i := 0; i < len(given); i++ {
+		switch arg := given[i]; {
+		case arg == "-C" || arg == "--dir":
+			i++
+		case arg != "--fresh" && arg != "--resume" && !folderFlag.MatchString(arg):
+			args = append(args, arg)
+		}
+	}
 	if needsResume {
 		args = append(args, "--resume")
 	}

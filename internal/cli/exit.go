@@ -25,7 +25,7 @@ func (a *app) exit(err error) int {
 	case errors.Is(err, errNegative):
 		return 1
 	default:
-		fmt.Fprintln(a.stderr, "assay:", render.Clean(secret.ScrubMessage(err.Error())))
+		fmt.Fprintln(a.stderr, "assay:", render.Clean(a.localize(secret.ScrubMessage(err.Error()))))
 		return 2
 	}
 }

@@ -94,6 +94,9 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	default:
 		d, err = file.GateRun(ctx, at, o.arm)
 	}
+	if errors.Is(err, gate.ErrNeedsLabels) {
+		err = fmt.Errorf("%w\nTo label it: %s", err, render.Command("labels", "draw", "--arm", o.arm, "--out", "sheet.csv"))
+	}
 	if err != nil || o.out == "" {
 		return d, err
 	}

@@ -28,8 +28,8 @@ func (o *langfuseOptions) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.on, "langfuse", false, "download traces from Langfuse's API")
 	flags.StringVar(&o.host, "host", "", "Langfuse's address (default $LANGFUSE_BASE_URL, or $LANGFUSE_HOST)")
-	flags.StringVar(&o.from, "from", "", "download from this date, time or age, such as 2026-01-31 or 7d (default: the start)")
-	flags.StringVar(&o.to, "to", "", "download up to this date, time or age (default: now)")
+	flags.StringVar(&o.from, "from", "", "download from this `date`, time or age, such as 2026-01-31 or 7d (default: the start)")
+	flags.StringVar(&o.to, "to", "", "download up to this `date`, time or age (default: now)")
 	flags.StringVar(&o.publicKeyEnv, "public-key-env", "LANGFUSE_PUBLIC_KEY", "the variable that holds Langfuse's public key")
 	flags.StringVar(&o.secretKeyEnv, "secret-key-env", "LANGFUSE_SECRET_KEY", "the variable that holds Langfuse's secret key")
 }

@@ -6,7 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/render"
 )
@@ -14,19 +17,32 @@ import (
 // style suits the writer, and makes suggested commands work as this one did.
 func (a *app) style(w io.Writer) render.Style {
 	style := render.StyleFor(w)
-	style.Program = a.command()
+	style.Localize = a.localize
 	return style
 }
 
-// command writes a command to suggest, for the same program and project folder.
-func (a *app) command(args ...string) string {
+// localize makes the commands that a message suggests use the same program and
+// project folder as this one. Packages below know neither.
+func (a *app) localize(message string) string {
+	start := program(os.Args[0])
 	if a.dir != "." {
-		args = append([]string{"-C", a.dir}, args...)
+		start += strings.TrimPrefix(render.Command("-C", a.dir), "assay")
 	}
-	return program(os.Args[0]) + strings.TrimPrefix(render.Command(args...), "assay")
+	if start == "assay" {
+		return message
+	}
+	return suggestion.ReplaceAllStringFunc(message, func(found string) string {
+		before, name, _ := strings.Cut(found, "assay ")
+		if !slices.ContainsFunc(a.root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == name }) {
+			return found
+		}
+		return before + start + " " + name
+	})
 }
 
 var (
+	// suggestion matches "assay" and the next word, which may be a command.
+	suggestion = regexp.MustCompile(`(?:^|[\s(])assay [a-z-]+`)
 	// goRun matches where go run puts a program: its work folder, or the build cache.
 	goRun = regexp.MustCompile(`/(b\d+/exe|[0-9a-f]{64}-d)/assay(\.exe)?$`)
 	// nearby matches a relative path to assay that needs no quotes.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,8 +28,16 @@ func (a *app) withBench(ctx context.Context, options runner.Options, use func(co
 	return a.withRunner(ctx, options, func(r *runner.Runner) error {
 		ctx, stop := a.interruptible(ctx)
 		defer stop()
-		return use(ctx, label.Bench{Project: a.loaded, Store: a.opened, Runner: r})
+		return withSpending(use(ctx, label.Bench{Project: a.loaded, Store: a.opened, Runner: r}), r)
 	})
+}
+
+// withSpending adds what the calls cost to the error that ended them, since no run holds it.
+func withSpending(err error, r *runner.Runner) error {
+	if spent := r.Progress().Spent; err != nil && spent > 0 {
+		return fmt.Errorf("%w\nThis command spent %s", err, render.Money(spent.USD()))
+	}
+	return err
 }
 
 func addCallFlags(cmd *cobra.Command) *runner.Options {

@@ -15,7 +15,6 @@ import (
 	"github.com/assay-eval/assay/internal/ingest/table"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/workspace"
 )
@@ -90,21 +89,37 @@ Each sheet has new items, so several people can share the work.`,
 	flags := cmd.Flags()
 	flags.IntVarP(&f.request.N, "count", "n", 50, "the number of rows")
 	flags.Var(newChoice(&f.request.Order, label.Orders()...), "queue", "which strata to favour")
-	flags.StringVarP(&f.out, "out", "o", "", "the file to create (default: standard output)")
+	flags.StringVarP(&f.out, "out", "o", "", "the file to create (default: standard output, if that is no terminal)")
 	flags.StringVar(&f.versus, "versus", "", "draw both arms' outputs of each case, for a corrected comparison with this arm")
 	flags.StringVar(&f.secondJudge, "second-judge", "", "run this judge on every trace, to flag where the two disagree")
 	flags.StringVar(&f.request.By.Name, "labeller", "", "who it is for, to leave out what they have answered")
 	flags.Var(newChoice(&f.request.By.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what will answer it (default person)")
 	flags.BoolVar(&f.request.Overlap, "overlap", false, "repeat items that others have, to measure agreement")
 	flags.BoolVar(&f.request.TakeOver, "reissue", false, "include the unanswered items of earlier sheets")
+	options := addCallFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("versus", "second-judge")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if f.request.N < 1 {
 			return usageError(cmd, errors.New("-n must be at least 1"))
 		}
-		return a.withBench(cmd.Context(), runner.Options{}, func(ctx context.Context, bench label.Bench) error { return a.drawSheet(ctx, bench, f) })
+		if err := a.checkSheetPath(f.out); err != nil {
+			return usageError(cmd, err)
+		}
+		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Bench) error { return a.drawSheet(ctx, bench, f) })
 	}
 	return cmd
+}
+
+// checkSheetPath refuses a place where the sheet would be lost, since its items
+// are kept from other sheets for a week.
+func (a *app) checkSheetPath(path string) error {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case path == "" && !a.asJSON && isTerminal(a.stdout):
+		return errors.New("name a file for the sheet, as in --out sheet.csv")
+	case extension != "" && extension != ".csv" && extension != ".txt":
+		return fmt.Errorf("a sheet is CSV, which any spreadsheet opens: write --out %s.csv", strings.TrimSuffix(path, filepath.Ext(path)))
+	}
+	return nil
 }
 
 func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (err error) {
@@ -126,17 +141,20 @@ func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (er
 	if err != nil {
 		return err
 	}
+	if spent := bench.Runner.Progress().Spent; spent > 0 {
+		a.tell("The second judge cost " + render.Money(spent.USD()) + ".")
+	}
 	sheet, err := writeSheet(f.out, func() (label.Sheet, error) { return queue.Sheet(ctx, f.request) })
 	if err != nil {
 		return err
 	}
 	if f.out != "" || a.asJSON {
-		return a.printPage(sheet, func(p *render.Page) { render.SheetDrawn(p, sheet, f.out) })
+		return a.printPage(sheet, func(p *render.Page) { render.SheetDrawn(p, sheet, f.out, f.request.By) })
 	}
 	if err := sheet.WriteCSV(a.stdout); err != nil {
 		return err
 	}
-	return a.writePage(a.stderr, "text", func(p *render.Page) { render.SheetDrawn(p, sheet, "FILE") })
+	return a.writePage(a.stderr, "text", func(p *render.Page) { render.SheetDrawn(p, sheet, "FILE", f.request.By) })
 }
 
 // writeSheet creates the file before drawing, so that no draw is left without a sheet.
@@ -177,6 +195,9 @@ token, label and note are read. Reading a sheet twice adds nothing.`,
 	cmd.Flags().StringVar(&options.Encoding, "encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
 	cmd.Flags().StringVar(&options.Separator, "separator", "", "the character between cells, or tab (default: found from the file)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if by.Name == "" {
+			return usageError(cmd, errors.New("say who or what filled it in, with --labeller NAME"))
+		}
 		if err := by.Validate(); err != nil {
 			return usageError(cmd, fmt.Errorf("--labeller: %w", err))
 		}

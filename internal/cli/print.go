@@ -45,4 +45,4 @@ func (a *app) writePage(w io.Writer, format string, draw func(*render.Page)) err
 }
 
 // tell writes a message about the work to stderr, where it stays out of the result.
-func (a *app) tell(message string) { fmt.Fprintln(a.stderr, render.Clean(message)) }
+func (a *app) tell(message string) { fmt.Fprintln(a.stderr, render.Clean(a.localize(message))) }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -14,10 +15,15 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 )
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // showProgress draws a bar on a terminal. In a log it writes a line now and then.
 func (a *app) showProgress(current func() runner.Progress) (stop func()) {
 	draw, erase, interval := a.progressLine, func() {}, 15*time.Second
-	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(a.stderr) {
 		draw, erase = a.progressBar()
 		interval = 150 * time.Millisecond
 	}
@@ -84,6 +90,6 @@ func (a *app) withProgress(ctx context.Context, options runner.Options, use func
 		ctx, stopListening := a.interruptible(ctx)
 		defer stopListening()
 		defer a.showProgress(r.Progress)()
-		return use(ctx, r)
+		return withSpending(use(ctx, r), r)
 	})
 }

@@ -17,6 +17,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	tuneCollector()
 	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
+	a.root = root
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
 	return a.exit(errors.Join(err, a.close()))
@@ -120,7 +121,7 @@ Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could 
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "work in this project folder")
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "work in this project `folder`")
 	for _, stage := range a.stages() {
 		root.AddGroup(&cobra.Group{ID: stage.title, Title: stage.title + ":"})
 		for _, command := range stage.commands {

@@ -112,6 +112,9 @@ func (a *app) showList(ctx context.Context, st *store.Store, run store.Run, o *s
 		return err
 	}
 	return a.printPage(list, func(page *render.Page) {
+		if run.State != store.RunComplete {
+			page.Text(render.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
+		}
 		render.Cases(page, list, query)
 		if i := slices.IndexFunc(list.Cases, func(c measure.Case) bool { return c.Trace != nil }); i >= 0 {
 			page.Next(render.Step{Command: render.Command("show", run.Name, list.Cases[i].TraceID.Short()), Why: "one trace, step by step"})

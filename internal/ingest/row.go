@@ -127,7 +127,7 @@ func newLayout(record table.Record, reserved []string) layout {
 	l := layout{names: record.Names}
 	for i, name := range record.Names {
 		for _, f := range guarded {
-			if (f.resembles(name) || f == fieldExpect && holdsForeignChecks(name)) && !slices.Contains(reserved, table.Fold(name)) {
+			if (f.resembles(name) || f == fieldExpect && holdsForeignChecks(name) || f == fieldReference && holdsReference(name)) && !slices.Contains(reserved, table.Fold(name)) {
 				l.suspects = append(l.suspects, suspect{i, f})
 			}
 		}
@@ -161,6 +161,9 @@ func (l *layout) checkTypos(r *row) {
 		if isEmpty(value) || !isEmpty(r.peek(s.field)) {
 			continue
 		}
+		if s.field == fieldReference && holdsReference(name) && (mayHold(fieldExpect, name, value) && fieldExpect.resembles(name) || !r.losesReference(s.index)) {
+			continue
+		}
 		if slices.Contains(guardedStructures, s.field) && !mayHold(s.field, name, value) {
 			continue
 		}
@@ -177,6 +180,20 @@ func mayHold(f field, column string, value evidence.Value) bool {
 		return strings.HasPrefix(strings.TrimLeft(text, " \r\n["), "{") && strings.HasPrefix(text, "[")
 	}
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
+}
+
+// referenceNames are what spreadsheets and other tools call the reference.
+var referenceNames = strings.Fields("expected expected_answer expected_output expected_response ground_truth gold_answer correct_answer reference_answer ideal")
+
+func holdsReference(column string) bool { return slices.Contains(referenceNames, table.Fold(column)) }
+
+// losesReference reports whether a column with one of [referenceNames] would be
+// kept from the judges. It would not if the file has a reference, or if the
+// column is read as another field or holds labels.
+func (r *row) losesReference(column int) bool {
+	reference, whole := r.fields[fieldReference].(*cell)
+	_, notLabel := evidence.ParseOutcome(r.Values[column].String())
+	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil
 }
 
 // holdsForeignChecks reports whether promptfoo keeps a test's checks under the name.

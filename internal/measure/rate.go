@@ -51,6 +51,8 @@ type Rate struct {
 	Labels *LabelsUsed `json:"labels"`
 	// LabelsNeeded is how many labels to add for a correction of the run's own.
 	LabelsNeeded int `json:"labels_needed"`
+	// LabelsHeldBack counts the labels that wait for an earlier draw to be answered.
+	LabelsHeldBack int `json:"labels_held_back,omitzero"`
 	// Refused is true if the judge is too close to guessing to correct by, or
 	// is shown to err otherwise than on the run that would lend its labels.
 	Refused bool `json:"refused"`
@@ -97,7 +99,7 @@ func (c *Calibration) used() *LabelsUsed {
 // run's own sample if that is large enough, else by a calibration from lenders,
 // else as judged. With nil lenders it never borrows.
 func (t *Table) Rate(ctx context.Context, c *CriterionColumn, lenders *Lenders) (Rate, error) {
-	rate := Rate{Judged: t.judged(c), Basis: AsJudged}
+	rate := Rate{Judged: t.judged(c), Basis: AsJudged, LabelsHeldBack: c.HeldBack}
 	switch {
 	case !c.HasJudge():
 		rate.Basis = NoBasis

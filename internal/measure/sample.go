@@ -94,6 +94,7 @@ func (t *Table) readDraws(ctx context.Context, st *store.Store, c *CriterionColu
 	if err := d.read(ctx, frames); err != nil || len(d.Lanes) == 0 {
 		return err
 	}
+	c.HeldBack = d.heldBack()
 	recorded := c.Sample
 	c.Sample = bySource(func(source evidence.Source) (*Sample, int) { return d.sample(recorded, source) })
 	if c.Sample == nil {
@@ -158,6 +159,21 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 	}
 	s.Uniform = s.Uniform || labels == d.Size()
 	return s, labels
+}
+
+// heldBack counts the labels, of any source, that were given for a draw and do not yet count.
+func (d *Design) heldBack() (labels int) {
+	for _, source := range sources {
+		counted, _ := d.Votes.Counted(d.Lanes, source)
+		for i, lane := range d.Lanes {
+			for at := len(counted[i]); at < len(lane.Slots); at++ {
+				if slot := &lane.Slots[at]; d.Votes.Answered(slot, source) && !slot.Draw.Free {
+					labels++
+				}
+			}
+		}
+	}
+	return labels
 }
 
 // UniformQueue names the queue that gives every trace the same chance.

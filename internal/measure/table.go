@@ -72,6 +72,8 @@ type CriterionColumn struct {
 	Labels []evidence.Outcome
 	// Sample is nil if the run has no drawn labels.
 	Sample *Sample
+	// HeldBack counts the labels that wait for an earlier draw to be answered.
+	HeldBack int
 	// Parts names the criteria that a derived column combines.
 	Parts []string
 

@@ -117,7 +117,7 @@ func Locate(name string, folders ...string) (string, error) {
 	if i := slices.IndexFunc(tried, isFile); i >= 0 {
 		return tried[i], nil
 	}
-	return "", fmt.Errorf("there is no contract %q: give the path of its file, or its name in %s", name, Folder)
+	return "", fmt.Errorf("there is no contract %q: give the path of its file, or its name in %s; assay contract init writes one", name, Folder)
 }
 
 func isFile(path string) bool {

@@ -2,9 +2,18 @@ package render
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/starter"
 )
+
+// ContractStarted says what was written for a new contract.
+func ContractStarted(p *Page, result starter.Result, id string) {
+	p.Lead("Wrote %s.", strings.Join(result.Files, ", "))
+	p.Text(Plain, "Every threshold is a placeholder: set each to what your users need.")
+	p.Next(Step{Command("contract", "freeze", id), "once it says what you mean"}, Step{Command("gate", id, "--arm", "ARM"), "apply it to a run"})
+}
 
 // Frozen reports the freezing of a contract, whose file is at path.
 func Frozen(p *Page, f *release.Frozen, path string) {

@@ -30,7 +30,7 @@ func Gate(p *Page, d *release.Decision) {
 	if d.Tries > 0 {
 		tried := fmt.Sprintf("This contract has been tried %s here, with %s.", Plural(d.Tries, "time"), Plural(d.Candidates, "different report"))
 		if d.Data != nil {
-			tried += fmt.Sprintf(" The test split has been read %s.", Plural(d.Data.TestReads, "time"))
+			tried += fmt.Sprintf(" The test split has been read %s: assay splits log lists them.", Plural(d.Data.TestReads, "time"))
 		}
 		p.Note(Faint, "%s", tried)
 	}

@@ -137,6 +137,7 @@ func CascadeTuning(p *Page, t label.Tuning) {
 		if t.Traces < t.MinItems {
 			p.Note(Caution, "That takes at least %d independent dev traces, and there are %d. Add cases, or allow a higher --risk.", t.MinItems, t.Traces)
 		}
+		tuningCost(p, t)
 		return
 	}
 	p.Lead("Keeping %s at confidence %.2f or more saves %s of the calls to %s.", t.Cheap, t.Threshold, Rate(t.CallsSaved), t.Strong)
@@ -147,9 +148,7 @@ func CascadeTuning(p *Page, t label.Tuning) {
 	} else if t.CostSaved != nil {
 		p.Note(Caution, "It saves no money: the calls to %s cost more than they spare.", t.Cheap)
 	}
-	if t.SpentUSD > 0 {
-		p.Text(Faint, "Tuning spent %s.", Money(t.SpentUSD))
-	}
+	tuningCost(p, t)
 	if t.Written {
 		p.Heading("Written to assay.yaml", "")
 	} else {
@@ -157,4 +156,10 @@ func CascadeTuning(p *Page, t label.Tuning) {
 	}
 	p.Field(Cell{}, 0, strings.TrimSpace(t.Config))
 	p.Next(Step{Command("judge"), fmt.Sprintf("once %s has judge: %s", t.Criterion, t.Name)})
+}
+
+func tuningCost(p *Page, t label.Tuning) {
+	if t.SpentUSD > 0 {
+		p.Text(Faint, "Tuning spent %s.", Money(t.SpentUSD))
+	}
 }

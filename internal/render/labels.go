@@ -1,18 +1,20 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
 // SheetDrawn says what went on a sheet, and how to return it.
-func SheetDrawn(p *Page, sheet label.Sheet, file string) {
+func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 	progress := sheet.Progress
 	if len(sheet.Items) == 0 {
 		p.Lead("Nothing is left to hand out for %s: %s of %s draws are answered.", sheet.Criterion.Name, Count(progress.Answered), Count(progress.Total))
@@ -37,7 +39,11 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string) {
 	if short := min(stats.MinLabels, progress.Total) - progress.Drawn; short > 0 {
 		p.Note(Caution, "A corrected estimate takes %d more draws than this.", short)
 	}
-	p.Next(Step{Command("labels", "read", file, "--labeller", "NAME"), "when it is filled in"})
+	read := []string{"labels", "read", file, "--labeller", cmp.Or(by.Name, "NAME")}
+	if by.Source != "" && by.Source != evidence.ByPerson {
+		read = append(read, "--source", string(by.Source))
+	}
+	p.Next(Step{Command(read...), "when it is filled in"})
 }
 
 // SheetRead says what a returned sheet added.

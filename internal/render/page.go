@@ -21,8 +21,8 @@ type Style struct {
 	Width    int
 	Colour   bool
 	Markdown bool
-	// Program takes the place of "assay" in suggested commands, unless it is empty.
-	Program string
+	// Localize, if set, rewrites the commands that a message or a step suggests.
+	Localize func(string) string
 }
 
 const (
@@ -106,7 +106,7 @@ func (p *Page) Lead(format string, args ...any) {
 		p.paragraph("**" + EscapeMarkdown(text) + "**")
 		return
 	}
-	p.wrapped("", "", Strong, Line(text))
+	p.wrapped("", "", Strong, Line(p.localize(text)))
 }
 
 // Text adds a paragraph at the margin.
@@ -116,7 +116,7 @@ func (p *Page) Text(tone Tone, format string, args ...any) {
 		p.paragraph(EscapeMarkdown(text))
 		return
 	}
-	p.wrapped("", "", tone, Line(text))
+	p.wrapped("", "", tone, Line(p.localize(text)))
 }
 
 // Heading starts a section. The detail may be empty.
@@ -151,7 +151,7 @@ func (p *Page) Note(tone Tone, format string, args ...any) {
 	}
 	switch {
 	case !p.style.Markdown:
-		p.wrapped(first, rest, tone, Line(text))
+		p.wrapped(first, rest, tone, Line(p.localize(text)))
 	case first != rest:
 		p.paragraph("> " + EscapeMarkdown(text))
 	default:
@@ -200,7 +200,7 @@ func (p *Page) Diagnostic(text string) {
 		p.paragraph(fenced(Clean(text)))
 		return
 	}
-	p.text.WriteString(Clean(text) + "\n")
+	p.text.WriteString(Clean(p.localize(text)) + "\n")
 }
 
 // Step is a command worth running, and what for.
@@ -224,8 +224,9 @@ func (p *Page) Next(steps ...Step) {
 	const title = "Next: "
 	steps, widest := slices.Clone(steps), 0
 	for i, step := range steps {
-		if args, ok := strings.CutPrefix(step.Command, "assay "); ok && p.style.Program != "" {
-			steps[i].Command = p.style.Program + " " + args
+		// Only the start is rewritten, since an argument may hold any text.
+		if words := strings.SplitN(step.Command, " ", 3); len(words) > 1 {
+			steps[i].Command = strings.Join(append([]string{p.localize(words[0] + " " + words[1])}, words[2:]...), " ")
 		}
 		widest = max(widest, Width(steps[i].Command))
 	}
@@ -239,6 +240,13 @@ func (p *Page) Next(steps ...Step) {
 		p.text.WriteString(line + "\n")
 		lead = strings.Repeat(" ", len(title))
 	}
+}
+
+func (p *Page) localize(text string) string {
+	if p.style.Localize == nil {
+		return text
+	}
+	return p.style.Localize(text)
 }
 
 func (p *Page) paragraph(markdown string) {

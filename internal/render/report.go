@@ -103,6 +103,10 @@ func (e *evaluation) criteria() [][]entry {
 func (e *evaluation) draw(p *Page) {
 	criteria := e.criteria()
 	e.drawLead(p, criteria)
+	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Complete || a.Traces > 0 }) {
+		e.drawRuns(p) // its errors are all that there is to say
+		return
+	}
 	for _, entries := range criteria {
 		e.drawCriterion(p, entries)
 	}
@@ -245,6 +249,20 @@ func basis(e entry) string {
 	}
 }
 
+// labelStep draws a sheet for a criterion, which it names if there is a choice.
+func labelStep(e entry) Step {
+	args := []string{"labels", "draw", "--arm", e.arm.handle}
+	if slices.ContainsFunc(e.arm.Criteria, func(c measure.CriterionReport) bool {
+		return c.Criterion != e.Criterion && c.Basis != measure.Exact && !c.Derived()
+	}) {
+		args = append(args, "--criterion", e.Criterion)
+	}
+	if e.LabelsHeldBack > 0 {
+		return Step{Command(append(args, "--reissue", "--out", "rest.csv")...), "answer the earlier draws"}
+	}
+	return Step{Command(append(args, "--out", "sheet.csv")...), "label a blind sample"}
+}
+
 func (e *evaluation) nextSteps() []Step {
 	var steps []Step
 	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
@@ -256,7 +274,7 @@ func (e *evaluation) nextSteps() []Step {
 	}
 	entries := slices.Concat(criteria...)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != measure.Exact }); i >= 0 {
-		steps = append(steps, Step{Command("labels", "draw", "--arm", entries[i].arm.handle), "label a blind sample"})
+		steps = append(steps, labelStep(entries[i]))
 	}
 	if len(criteria) > 0 && len(criteria[0]) > 1 {
 		ranked := slices.Clone(criteria[0])

@@ -84,6 +84,9 @@ func remarkOn(notes *remarks, e entry) {
 		tone = Caution
 	}
 	notes.add(e.arm.name, tone, e.Note)
+	if e.LabelsHeldBack > 0 {
+		notes.add(e.arm.name, Caution, fmt.Sprintf("Held back: %s, until the items drawn before them are answered from the same source. If a sheet is lost, draw with --reissue.", Plural(e.LabelsHeldBack, "label")))
+	}
 	if e.NotApplicable > 0 {
 		notes.add(e.arm.name, Faint, fmt.Sprintf("Not applicable to %s.", Plural(e.NotApplicable, "trace")))
 	}

@@ -91,12 +91,17 @@ func (l *layout) config(file string, options Options) (string, error) {
 	if len(c.Labels)+len(c.Wide) == 0 {
 		c.Sampling = ""
 	}
-	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText}).Parse(configTemplate)
+	return fill(configTemplate, c)
+}
+
+// fill fills a template of YAML, in which text quotes a value.
+func fill(source string, data any) (string, error) {
+	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText}).Parse(source)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	err = parsed.Execute(&out, c)
+	err = parsed.Execute(&out, data)
 	return out.String(), err
 }
 

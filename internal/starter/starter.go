@@ -47,9 +47,21 @@ func Example(dir string) (Result, error) {
 	return Result{Files: written}, err
 }
 
-// create writes files into dir, and has git ignore the store. If any of the
-// files exists, it writes none.
-func create(dir string, files ...newFile) (written []string, err error) {
+// create writes a project's files, and has git ignore the store.
+func create(dir string, files ...newFile) ([]string, error) {
+	written, err := writeNew(dir, files)
+	if err != nil {
+		return written, err
+	}
+	changed, err := ignoreStore(filepath.Join(dir, ".gitignore"))
+	if changed {
+		written = append(written, ".gitignore")
+	}
+	return written, err
+}
+
+// writeNew writes files into dir. If any of them exists, it writes none.
+func writeNew(dir string, files []newFile) (written []string, err error) {
 	for _, file := range files {
 		if err := checkFree(dir, file.name); err != nil {
 			return nil, err
@@ -61,11 +73,7 @@ func create(dir string, files ...newFile) (written []string, err error) {
 		}
 		written = append(written, file.name)
 	}
-	changed, err := ignoreStore(filepath.Join(dir, ".gitignore"))
-	if changed {
-		written = append(written, ".gitignore")
-	}
-	return written, err
+	return written, nil
 }
 
 func checkFree(dir, name string) error {
@@ -73,7 +81,7 @@ func checkFree(dir, name string) error {
 	_, err := os.Lstat(path)
 	switch {
 	case err == nil:
-		return fmt.Errorf("%s already exists, so nothing was written: move it away, or choose another folder with --dir", path)
+		return fmt.Errorf("%s already exists, so nothing was written: move it away first", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	default:

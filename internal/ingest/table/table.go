@@ -195,7 +195,7 @@ func checkText(data []byte, line int) error {
 		at += size
 	}
 	return &Error{Position{Line: line + countLines(data[:at])}, fmt.Errorf(
-		"byte 0x%02X is not UTF-8: save the file as UTF-8 (in Excel, \"CSV UTF-8\"), or name its encoding, as in encoding: windows-1252", data[at])}
+		"byte 0x%02X is not UTF-8: save the file as UTF-8 (in Excel, \"CSV UTF-8\"), or name its encoding, as in --encoding windows-1252 or, in assay.yaml, encoding: windows-1252", data[at])}
 }
 
 // countLines counts the line ends in data, be they LF, CRLF or CR.

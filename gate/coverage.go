@@ -16,6 +16,7 @@ const (
 	WrongCorrection       Mismatch = "wrong_correction"
 	WrongBaseline         Mismatch = "wrong_baseline"
 	WrongSlice            Mismatch = "wrong_slice"
+	WrongConsent          Mismatch = "wrong_consent"
 	MissingInterval       Mismatch = "missing_interval"
 	InvalidObservation    Mismatch = "invalid"
 )
@@ -93,6 +94,10 @@ func checkFit(r Requirement, o Observation) error {
 		return mismatch(WrongSlice, o.ID, "must name the worst slice, as %s=<value>", r.WorstSlice)
 	case r.WorstSlice == "" && o.Slice != "" && o.Slice != r.Slice:
 		return mismatch(WrongSlice, o.ID, "covers the slice %q, which the requirement does not name", o.Slice)
+	case r.Consent.IsZero() && !o.Consent.IsZero():
+		return mismatch(WrongConsent, o.ID, "names a consent manifest, but the requirement has none; add consent to the contract")
+	case o.Consent != r.Consent:
+		return mismatch(WrongConsent, o.ID, "must be checked against the consent manifest %s, and give that as consent", r.Consent)
 	case r.use(o.Correction) == UseBound && o.Interval == nil && o.Difference == nil:
 		return mismatch(MissingInterval, o.ID, "is compared by its bound; add an interval with low and high")
 	}

@@ -93,7 +93,15 @@ func diffRequirement(a, b Requirement) Changes {
 		{a.ID, "use", string(a.Use), string(b.Use), weaker(a.Use, b.Use, UseBound, "", UseValue)},
 		{a.ID, "correction", string(a.Correction), string(b.Correction), weaker(a.Correction, b.Correction, "", Borrowed, AsJudged)},
 		{a.ID, "max_unknown", a.MaxUnknown.String(), b.MaxUnknown.String(), loosensUnknown(a, b)},
+		{a.ID, "consent", a.consent(), b.consent(), !a.Consent.IsZero()},
 	}
+}
+
+func (r Requirement) consent() string {
+	if r.Consent.IsZero() {
+		return ""
+	}
+	return r.Consent.String()
 }
 
 func weaker[T comparable](before, after T, strongestFirst ...T) bool {

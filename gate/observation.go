@@ -39,6 +39,8 @@ type Observation struct {
 	Correction Correction `json:"correction,omitzero"`
 	// Slice names the worst slice, which the other fields then describe.
 	Slice string `json:"slice,omitzero"`
+	// Consent is the digest of the manifest that was checked against, if the requirement has one.
+	Consent evidence.ID `json:"consent,omitzero"`
 	// Receipt is the digest of the per-case evidence.
 	Receipt evidence.ID `json:"receipt"`
 }

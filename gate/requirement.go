@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/assay-eval/assay/evidence"
 )
 
 // Requirement is one promise about the product, and the rule that tests it.
@@ -45,6 +47,10 @@ type Requirement struct {
 	// each UNKNOWN verdict counts against the candidate, and one missing
 	// measurement makes the evidence insufficient.
 	MaxUnknown Value `json:"max_unknown,omitzero"`
+
+	// Consent is the digest of the manifest of who has agreed to what. The
+	// observation must be of a check against that very manifest.
+	Consent evidence.ID `json:"consent,omitzero"`
 }
 
 // Level is where a requirement is observed.

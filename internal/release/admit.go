@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -31,6 +32,11 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	}
 	if err := f.checkMetrics(at.Project, m.Evaluation); err != nil {
 		return nil, err
+	}
+	for _, r := range f.contract.Requirements {
+		if !r.Consent.IsZero() {
+			return nil, f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against: gate this with --observations")))
+		}
 	}
 	lock, err := f.Lock()
 	if err != nil {

@@ -55,6 +55,7 @@ type requirementKeys struct {
 	Use         gate.Use         `json:"use,omitempty" typed:"word" jsonschema:"Compare the value or its unfavourable bound. The default is bound for a corrected rate or a baseline, else value."`
 	Correction  gate.Correction  `json:"correction,omitempty" typed:"word" jsonschema:"How a model judge's rate is corrected: labels (the run's own, the default), borrowed or none."`
 	MaxUnknown  literal          `json:"max_unknown,omitzero" jsonschema:"Leave UNKNOWNs out, up to this share. Without it each counts against the candidate."`
+	Consent     string           `json:"consent,omitempty" jsonschema:"The manifest of who has agreed to what: a file to hash, or sha256:<hex>. An observation from another tool must give the same digest."`
 }
 
 type betweenKeys struct {
@@ -149,8 +150,13 @@ func Load(path string, p *project.Project) (f *File, err error) {
 	faults := []error{yamlfile.At(productErr, "product"), yamlfile.At(behaviorErr, "behavior"), keys.checkPolicy(p)}
 
 	c := gate.Contract{ID: keys.ID, Product: product, Behavior: behavior, Policy: cmp.Or(keys.Policy, unbound)}
-	for _, r := range keys.Requirements {
-		c.Requirements = append(c.Requirements, r.requirement())
+	for i, r := range keys.Requirements {
+		requirement := r.requirement()
+		if r.Consent != "" {
+			requirement.Consent, err = digestOf(r.Consent, folders)
+			faults = append(faults, yamlfile.At(err, "requirements", strconv.Itoa(i), "consent"))
+		}
+		c.Requirements = append(c.Requirements, requirement)
 		if r.NoWorseThan != nil {
 			f.baselines[r.ID] = cmp.Or(r.NoWorseThan.Baseline, baseline.Word)
 		}

@@ -105,7 +105,7 @@ func (s *Study) Regression(mode string) (*project.Project, error) {
 	}}}
 	p.Arms = nil
 	for _, arm := range s.project.Arms {
-		if arm.Spec.Recorded == nil && (arm.Spec.Dataset == "" || arm.Spec.Dataset == from.Dataset) {
+		if arm.Spec.Recorded == nil && (arm.Spec.Dataset == "" || arm.Spec.Dataset == from.Dataset) && from.CheckScope(arm.Spec) == nil {
 			arm.Spec.Dataset, arm.Spec.Goal, arm.Spec.Format, arm.Spec.Round = "", "", "", ""
 			p.Arms = append(p.Arms, arm)
 		}

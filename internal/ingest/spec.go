@@ -53,8 +53,15 @@ type DatasetSpec struct {
 	Kind       evidence.Kind `json:"kind,omitempty" jsonschema:"single_turn (the default), rag, pairwise or agent."`
 	Provenance string        `json:"provenance,omitempty" jsonschema:"Where the data came from."`
 	Rights     string        `json:"rights,omitempty" jsonschema:"The licence or consent under which the data is used."`
-	Purpose    string        `json:"purpose,omitempty" jsonschema:"What the data may be used for."`
+	Purpose    string        `json:"purpose,omitempty" jsonschema:"What the data may be used for, in words."`
 	Retention  string        `json:"retention,omitempty" jsonschema:"How long the data may be kept."`
+	Scope
+}
+
+// Scope limits which arms are run on a dataset.
+type Scope struct {
+	Tenant string   `json:"tenant,omitempty" jsonschema:"Whose data it is. Only arms with the same tenant are run on it."`
+	Goals  []string `json:"goals,omitempty" jsonschema:"What it may be used for. Only arms that name one of these goals are run on it."`
 }
 
 // RecordedSpec is an arm whose outputs are read from a file.

@@ -20,6 +20,7 @@ type Arm struct {
 	// Dataset is filled in for a recorded arm whose file is a dataset's.
 	Dataset     string `json:"dataset,omitempty" jsonschema:"The only dataset that the arm is evaluated on. The default is all of them."`
 	Environment string `json:"environment,omitempty" jsonschema:"The environment that the application runs in."`
+	Tenant      string `json:"tenant,omitempty" jsonschema:"The tenant whose datasets the arm may be run on, besides those that have none."`
 	Goal        string `json:"goal,omitempty" jsonschema:"The goal that the arm competes for."`
 	Format      string `json:"format,omitempty" jsonschema:"The goal's output format that the arm produces."`
 	Round       string `json:"round,omitempty" jsonschema:"The round that the arm belongs to."`
@@ -32,7 +33,7 @@ type armKeys struct {
 }
 
 func (p *Project) checkArm(arm Arm) error {
-	faults := []error{yamlfile.At(p.checkEnvironmentOf(arm), "environment")}
+	faults := []error{yamlfile.At(p.checkEnvironmentOf(arm), "environment"), p.checkAdmitted(arm)}
 	switch {
 	case arm.Dataset != "":
 		faults = append(faults, yamlfile.At(p.checkDatasetName(arm.Dataset), "dataset"))

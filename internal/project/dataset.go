@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -13,7 +14,9 @@ import (
 	"github.com/assay-eval/assay/internal/ingest"
 )
 
-func (p *Project) checkDataset(dataset ingest.DatasetSpec) error { return dataset.Validate() }
+func (p *Project) checkDataset(dataset ingest.DatasetSpec) error {
+	return errors.Join(dataset.Validate(), p.checkScope(dataset.Scope))
+}
 
 // linkRecordedArms ties each recorded arm to the dataset that its file is, and
 // makes those datasets if the project declares none.

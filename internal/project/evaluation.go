@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -26,6 +27,8 @@ type Evaluation struct {
 	// Imported marks the traces that an import brought into a project with datasets
 	// of its own. Only an arm that names their dataset is run on them.
 	Imported bool
+
+	scope ingest.Scope
 }
 
 var estimators = []string{"auto", "ppi", "rogan_gladen"}
@@ -81,8 +84,10 @@ func (p *Project) resolveEvaluations(declared Named[evaluationKeys]) {
 		} else if len(p.Datasets) == 1 {
 			keys.Dataset = cmp.Or(keys.Dataset, p.Datasets[0].Name)
 		}
+		dataset, _ := p.Datasets.Get(keys.Dataset)
 		p.Evaluations = append(p.Evaluations, Entry[Evaluation]{entry.Name, Evaluation{
 			Dataset: keys.Dataset, Criteria: p.selectCriteria(keys.Criteria), Estimator: cmp.Or(keys.Estimator, "auto"), Split: keys.Split,
+			scope: dataset.Scope,
 		}})
 	}
 }

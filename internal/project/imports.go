@@ -19,13 +19,15 @@ func (p *Project) adoptImports() {
 		dataset := &p.Datasets[slices.Index(p.Datasets.Names(), arm.Dataset)].Spec
 		dataset.Kind = cmp.Or(dataset.Kind, evidence.SingleTurn)
 		if !slices.ContainsFunc(p.Evaluations, func(e Entry[Evaluation]) bool { return e.Spec.Dataset == arm.Dataset }) {
-			evaluation := Evaluation{Dataset: arm.Dataset, Criteria: p.selectCriteria(nil), Estimator: "auto", Imported: true}
+			evaluation := Evaluation{Dataset: arm.Dataset, Criteria: p.selectCriteria(nil), Estimator: "auto", Imported: true, scope: dataset.Scope}
 			p.Evaluations = append(p.Evaluations, Entry[Evaluation]{arm.Dataset, evaluation})
 		}
 	}
 }
 
 // Takes reports whether an arm is part of the evaluation.
-func (e Evaluation) Takes(arm Arm) bool {
+func (e Evaluation) Takes(arm Arm) bool { return e.fits(arm) && e.CheckScope(arm) == nil }
+
+func (e Evaluation) fits(arm Arm) bool {
 	return arm.Dataset == e.Dataset || arm.Dataset == "" && !e.Imported
 }

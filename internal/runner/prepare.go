@@ -96,6 +96,11 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 			}
 		}
 	}
+	if len(jobs) == 0 && len(arms) > 0 && len(evaluations) > 0 {
+		if err := evaluations[0].Spec.CheckScope(arms[0].Spec); err != nil {
+			return nil, r.project.Locate(yamlfile.At(err, "arms", arms[0].Name))
+		}
+	}
 	if len(jobs) == 0 {
 		return nil, errors.New("there is nothing to evaluate: assay.yaml needs an arm and a dataset that it runs on")
 	}

@@ -66,7 +66,7 @@ func TestFunctions(t *testing.T) {
 		{"generator", "a.py", "async def f(x):\n yield x\n yield '!'", "result", "hi!"},
 		{"dataclass", "a.py", "import dataclasses\n@dataclasses.dataclass\nclass R: a: str\ndef f(x): return R(x)", "result", `{"a":"hi"}`},
 		{"model", "a.py", "class R:\n def model_dump(self, mode): return [mode]\ndef f(x): return R()", "result", `["json"]`},
-		{"stray output", "a.py", "import os\nprint('up')\ndef f(x):\n os.write(1, b'{\"id\":1,\"result\":0}\\n'); os.system('cat; echo x'); return x", "result", "hi"},
+		{"stray output", "a.py", "import os\nprint('up')\ndef f(x):\n os.write(1, b'{\"id\":1,\"result\":0}\\n'); os.system('sort && echo x'); return x", "result", "hi"},
 		{"named like the standard library", "json.py", "def f(x): return x", "result", "hi"},
 		{"named like a module imported late", "traceback.py", "def f(x): raise KeyError(x)", "raised", "KeyError: 'hi'"},
 		{"decorated", "a.py", "import functools\ndef g(x, y): return x + y\n@functools.wraps(g)\ndef f(*args): return g(*args)", "result", "hisecond"},

@@ -32,6 +32,7 @@ var suggested = regexp.MustCompile(`(?m)^(?:    |Next: )(assay .*)$`)
 // follow N runs the commands that stdout suggests, in a shell and exactly as they
 // were printed. There must be N of them.
 func follow(ts *testscript.TestScript, _ bool, args []string) {
+	need(ts, false, []string{"sh"})
 	lines := suggested.FindAllStringSubmatch(ts.ReadFile("stdout"), -1)
 	if strconv.Itoa(len(lines)) != args[0] {
 		ts.Fatalf("%d commands are suggested, want %s", len(lines), args[0])

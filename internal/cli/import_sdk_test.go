@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -17,9 +16,8 @@ import (
 
 func TestTheOpenTelemetrySDKDeliversTracesThatAreJudged(t *testing.T) {
 	python := testenv.Program(t, "python3")
-	if runtime.GOOS == "windows" {
-		t.Skip("a process cannot be sent Ctrl-C")
-	} else if exec.Command(python, "-c", "import importlib.metadata as m; m.version('opentelemetry-instrumentation-openai-v2')").Run() != nil {
+	testenv.Unix(t, "signals")
+	if exec.Command(python, "-c", "import importlib.metadata as m; m.version('opentelemetry-instrumentation-openai-v2')").Run() != nil {
 		testenv.Missing(t, "the OpenTelemetry packages are not installed: see .ci/requirements-test.txt")
 	}
 	fake, _ := llm.NewFake(nil) // it echoes

@@ -24,6 +24,7 @@ func TestScriptOnPostgres(t *testing.T) {
 }
 
 func postgresParams(t *testing.T) testscript.Params {
+	testenv.Unix(t, "symbolic links for every user")
 	params := scriptParams(t)
 	setup := params.Setup
 	params.Condition = storeIs("postgres")

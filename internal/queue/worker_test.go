@@ -81,6 +81,7 @@ func TestALongCallIsNotTakenOver(t *testing.T) {
 }
 
 func TestStoppingKeepsTheCallsInFlight(t *testing.T) {
+	testenv.Unix(t, "signals")
 	for name, stop := range map[string]func(c *checkout, eval *process, workers []*process){
 		"Ctrl-C": func(c *checkout, eval *process, _ []*process) {
 			c.check(eval.Process.Signal(os.Interrupt))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -44,14 +45,30 @@ func Data(tb testing.TB, name string) string {
 	return path
 }
 
-// Program returns the path of a program on PATH.
+// Program returns the path of a program on PATH. Windows is taken to have no
+// sh: that of Git spells paths otherwise than the programs that it starts.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
+	if name == "sh" {
+		Unix(tb, "a POSIX shell")
+	}
 	path, err := exec.LookPath(name)
+	if err == nil && runtime.GOOS == "windows" && name == "python3" {
+		// Without Python, that name is a stub which offers to install it.
+		err = exec.CommandContext(tb.Context(), path, "--version").Run()
+	}
 	if err != nil {
 		Missing(tb, name+" is not on PATH")
 	}
 	return path
+}
+
+// Unix skips the test on Windows, which lacks what it needs.
+func Unix(tb testing.TB, needs string) {
+	tb.Helper()
+	if runtime.GOOS == "windows" {
+		tb.Skip("Windows does not have " + needs)
+	}
 }
 
 // Missing skips the test, or fails it when $ASSAY_TEST_REQUIRE is set, so that

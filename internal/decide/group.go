@@ -69,7 +69,7 @@ func (f field) takes(t *measure.Table, name string) bool {
 // fields sorts runs by how a goal's measure was taken: the most trusted first, and
 // then the largest. Unmeasured names the arms that have no run with the measure.
 func (d *Desk) fields(ctx context.Context, goal *project.Goal, runs []store.Run) (fields []field, unmeasured []string, _ error) {
-	if err := d.checkMeasures(goal); err != nil {
+	if err := d.checkMeasured(goal); err != nil {
 		return nil, nil, d.project.Locate(yamlfile.At(err, "goals", goal.ID))
 	}
 	tables, err := d.tables(ctx, d.inProjectOrder(runs))

@@ -51,26 +51,25 @@ func Validate(p *project.Project, runs []store.Run) (notes []string, _ error) {
 }
 
 func (d *Desk) checkGoal(goal *project.Goal) error {
-	p := d.project
-	faults := []error{d.checkMeasures(goal)}
-	for i, name := range goal.DatasetNames() {
-		faults = append(faults, yamlfile.At(yamlfile.Known("dataset", name, p.Datasets.Names()), "datasets", strconv.Itoa(i)))
-	}
+	faults := []error{d.checkMeasured(goal)}
 	if goal.Contract != "" {
-		_, err := release.Locate(goal.Contract, p.Dir)
+		_, err := release.Locate(goal.Contract, d.project.Dir)
 		faults = append(faults, yamlfile.At(err, "contract"))
 	}
 	return errors.Join(append(faults, yamlfile.At(d.checkDirection(goal), "success_criteria", "direction"))...)
 }
 
-// checkMeasures refuses a name or a limit that would leave every arm ineligible.
-func (d *Desk) checkMeasures(goal *project.Goal) error {
+// checkMeasured refuses a name or a limit that would leave no arm to recommend.
+func (d *Desk) checkMeasured(goal *project.Goal) error {
 	criteria := append(d.project.Criteria.Names(), evidence.All, evidence.Expectations)
 	measures := slices.Concat(criteria, d.project.Metrics.Names(), builtInMetrics)
 	var faults []error
 	// A gate's observations may measure what the project does not.
 	if len(goal.Datasets) > 0 {
 		faults = append(faults, yamlfile.At(yamlfile.Known("criterion or metric", goal.Success.Measure, measures), "success_criteria", "measure"))
+	}
+	for i, name := range goal.DatasetNames() {
+		faults = append(faults, yamlfile.At(yamlfile.Known("dataset", name, d.project.Datasets.Names()), "datasets", strconv.Itoa(i)))
 	}
 	for _, name := range OtherMeasures(goal) {
 		path := []string{"axes", name}

@@ -109,7 +109,7 @@ func (r *Round) validate(goal, name string) error {
 
 func checkDay(day string) error {
 	if _, err := time.Parse(time.DateOnly, day); err != nil && day != "" {
-		return fmt.Errorf("write a day as YYYY-MM-DD, and not %q", day)
+		return fmt.Errorf("%q is no day, or could be either of two: write it as YYYY-MM-DD", day)
 	}
 	return nil
 }

@@ -81,7 +81,12 @@ func (id ID) IsZero() bool { return id == ID{} }
 func (id ID) Key() int64 { return int64(binary.BigEndian.Uint64(id[:8]) >> 1) }
 
 // MarshalText implements [encoding.TextMarshaler].
-func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+func (id ID) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+
+// AppendText implements [encoding.TextAppender].
+func (id ID) AppendText(b []byte) ([]byte, error) {
+	return hex.AppendEncode(append(b, idPrefix...), id[:]), nil
+}
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (id *ID) UnmarshalText(text []byte) (err error) {

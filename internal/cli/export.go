@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/render"
 )
@@ -51,7 +51,10 @@ trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
 			if out == "" || out == "-" {
 				return write(a.stdout)
 			}
-			if err := streamToFile(out, write); err != nil {
+			if _, err := os.Stat(filepath.Dir(out)); err != nil {
+				return fmt.Errorf("cannot write %s: %w", out, err)
+			}
+			if err := disk.WriteWith(out, write); err != nil {
 				return err
 			}
 			fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", render.Plural(rows, "row"), render.Line(out))
@@ -79,24 +82,4 @@ func wantsCSV(format, out string) (bool, error) {
 	default:
 		return false, fmt.Errorf("cannot export to a %s file: name it .csv or .jsonl, or pass --format", extension)
 	}
-}
-
-// streamToFile replaces a file with what write produces, or leaves it as it was.
-func streamToFile(path string, write func(io.Writer) error) error {
-	reader, writer := io.Pipe()
-	produced := make(chan error, 1)
-	go func() {
-		err := write(writer)
-		writer.CloseWithError(err)
-		produced <- err
-	}()
-	err := atomic.WriteFile(path, reader)
-	reader.CloseWithError(io.ErrClosedPipe)
-	if cause := <-produced; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
-		return cause
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
 }

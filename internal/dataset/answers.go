@@ -1,23 +1,15 @@
 package dataset
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -53,116 +45,10 @@ const (
 	Silver Tier = "silver"
 )
 
-// Answers maps a case to its right answer.
-type Answers map[evidence.ID]evidence.Value
-
-// answerLine is one line of a set's file. The line of a case that was forgotten
-// has the answer's digest in its place, so that the set's own digest still holds.
-type answerLine struct {
-	Case      evidence.ID    `json:"case"`
-	Answer    evidence.Value `json:"answer,omitzero"`
-	Forgotten evidence.ID    `json:"forgotten,omitzero"`
-}
-
-func (l answerLine) withoutText() answerLine {
-	if l.Answer.IsZero() {
-		return l
-	}
-	return answerLine{Case: l.Case, Forgotten: evidence.Hash("answer", l)}
-}
-
-func digestOfAnswers(lines []answerLine) evidence.ID {
-	bare := make([]answerLine, len(lines))
-	for i, line := range lines {
-		bare[i] = line.withoutText()
-	}
-	return evidence.Hash("answers", bare)
-}
-
-func (s *AnswerSet) writeLines(dir string, lines []answerLine) error {
-	var content []byte
-	for _, line := range lines {
-		content = append(append(content, evidence.Canonical(line)...), '\n')
-	}
-	return disk.WriteFile(filepath.Join(dir, s.answersFile()), content)
-}
-
 // File is where the set is described, relative to the project folder.
 func (s *AnswerSet) File() string { return AnswerSetsFolder + "/" + s.Dataset + "/" + s.Name + ".yaml" }
 
 func (s *AnswerSet) answersFile() string { return strings.TrimSuffix(s.File(), ".yaml") + ".jsonl" }
-
-// Save writes a new set with its answers, and completes its description.
-func (s *AnswerSet) Save(dir string, answers Answers) error {
-	if !disk.IsPlainName(s.Name) {
-		return fmt.Errorf("%q cannot name a label set: use letters, digits, _ and -", s.Name)
-	}
-	if _, err := os.Stat(filepath.Join(dir, s.File())); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s already has a label set %s, and a set never changes: choose another name", s.Dataset, s.Name)
-	}
-	var lines []answerLine
-	for _, id := range slices.SortedFunc(maps.Keys(answers), func(x, y evidence.ID) int { return bytes.Compare(x[:], y[:]) }) {
-		lines = append(lines, answerLine{Case: id, Answer: answers[id]})
-	}
-	s.Answers, s.Digest = len(lines), digestOfAnswers(lines)
-	description, err := yamlfile.Marshal(s)
-	if err != nil {
-		return err
-	}
-	// The description makes it a set, so it is written last.
-	if err := s.writeLines(dir, lines); err != nil {
-		return err
-	}
-	return disk.WriteFile(filepath.Join(dir, s.File()), description)
-}
-
-func (s *AnswerSet) readLines(dir string) (lines []answerLine, _ error) {
-	file, err := os.Open(filepath.Join(dir, s.answersFile()))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for dec := jsontext.NewDecoder(bufio.NewReader(file)); err == nil; {
-		var line answerLine
-		if err = json.UnmarshalDecode(dec, &line); err == nil {
-			lines = append(lines, line)
-		}
-	}
-	if !errors.Is(err, io.EOF) || digestOfAnswers(lines) != s.Digest {
-		return nil, &yamlfile.Error{File: s.answersFile(), Err: errors.New("the answers were edited, and a label set never changes: restore the file, and add the new answers as another set")}
-	}
-	return lines, nil
-}
-
-// Read returns the set's answers, and refuses ones that were edited.
-func (s *AnswerSet) Read(dir string) (Answers, error) {
-	lines, err := s.readLines(dir)
-	answers := make(Answers, len(lines))
-	for _, line := range lines {
-		answers[line.Case] = line.Answer
-	}
-	return answers, err
-}
-
-// ForgetAnswers deletes the answers of some cases from a project's label sets, and
-// returns the files that it changed.
-func ForgetAnswers(dir string, cases map[evidence.ID]bool) (changed []string, _ error) {
-	sets, faults := AnswerSets(dir)
-	for _, set := range sets {
-		lines, err := set.readLines(dir)
-		held := false
-		for i, line := range lines {
-			if cases[line.Case] && !line.Answer.IsZero() {
-				lines[i], held = line.withoutText(), true
-			}
-		}
-		if held {
-			changed, err = append(changed, set.answersFile()), set.writeLines(dir, lines)
-		}
-		faults = errors.Join(faults, err)
-	}
-	return changed, faults
-}
 
 // AnswerSets lists a project's label sets, by dataset and name.
 func AnswerSets(dir string) (sets []*AnswerSet, err error) {
@@ -208,12 +94,4 @@ func FindAnswerSet(dir, name string, datasets ...string) (found *AnswerSet, _ er
 		return nil, fmt.Errorf("there is no label set %q%s: assay label-sets add makes one", name, yamlfile.Choices(name, names))
 	}
 	return found, nil
-}
-
-// UseAnswers makes the loader give each item a set's answer as its reference, and
-// leave out the items that the set has no answer for.
-func (l *Loader) UseAnswers(set *AnswerSet) (err error) {
-	l.answers, err = set.Read(l.dir)
-	l.answerSet = set.Digest
-	return err
 }

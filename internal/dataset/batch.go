@@ -7,31 +7,37 @@ import (
 )
 
 // A batch is large enough to make its commit cheap, and small enough that a
-// labeller's write does not wait long behind it.
+// labeller's write does not wait long behind it. Each commit rewrites most of an
+// index of hashes, so batches grow with what is stored, to keep the work linear.
 const (
 	batchRows  = 4000
 	batchBytes = 6 << 20
+	// A batch grows by those two for each growthRows that were written, to mostGrowth times.
+	growthRows = 64_000
+	mostGrowth = 8
+	mostBytes  = 16 << 20
 )
 
 // batch writes rows in large transactions, one while the next is being read.
 type batch[T any] struct {
 	store *store.Store
-	put   func(*store.Tx, *T) error
+	put   func(*store.Tx, []T) error
 	// stored sees each row once it is committed, on the caller's goroutine.
 	stored func(T)
 
 	filling, writing []T
-	bytes            int
+	bytes, sent      int
 	written          chan error // nil when no write is under way
 }
 
-func newBatch[T any](s *store.Store, put func(*store.Tx, *T) error, stored func(T)) *batch[T] {
+func newBatch[T any](s *store.Store, put func(*store.Tx, []T) error, stored func(T)) *batch[T] {
 	return &batch[T]{store: s, put: put, stored: stored}
 }
 
 func (b *batch[T]) add(ctx context.Context, row T, size int) error {
 	b.filling = append(b.filling, row)
-	if b.bytes += size; len(b.filling) < batchRows && b.bytes < batchBytes {
+	growth := min(1+b.sent/growthRows, mostGrowth)
+	if b.bytes += size; len(b.filling) < growth*batchRows && b.bytes < min(growth*batchBytes, mostBytes) {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -46,16 +52,8 @@ func (b *batch[T]) send() error {
 	}
 	rows, written := b.filling, make(chan error, 1)
 	b.filling, b.writing, b.bytes, b.written = b.writing[:0], rows, 0, written
-	go func() {
-		written <- b.store.Write(func(tx *store.Tx) error {
-			for i := range rows {
-				if err := b.put(tx, &rows[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}()
+	b.sent += len(rows)
+	go func() { written <- b.store.Write(func(tx *store.Tx) error { return b.put(tx, rows) }) }()
 	return nil
 }
 
@@ -71,6 +69,7 @@ func (b *batch[T]) wait() error {
 	for _, row := range b.writing {
 		b.stored(row)
 	}
+	clear(b.writing)
 	return nil
 }
 

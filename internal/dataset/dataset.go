@@ -38,7 +38,7 @@ type Loader struct {
 	// forgotten holds the cases that were deleted on request, which no dataset takes.
 	forgotten map[evidence.ID]bool
 	// answers, if set, replace the items' references, and answerSet is their digest.
-	answers   Answers
+	answers   *answerIndex
 	answerSet evidence.ID
 }
 
@@ -48,7 +48,13 @@ func NewLoader(s *store.Store, dir string) *Loader {
 }
 
 // Release frees what the loader kept about the files that it has read.
-func (l *Loader) Release() { clear(l.origins) }
+func (l *Loader) Release() {
+	clear(l.origins)
+	if l.answers != nil {
+		_ = l.answers.file.Close() // it was only read
+		l.answers.lines = nil
+	}
+}
 
 // Load imports a dataset. A file that was read before is only hashed.
 func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, err error) {
@@ -76,66 +82,23 @@ func (l *Loader) importKey(file evidence.ID, how ...any) evidence.ID {
 	return evidence.Hash("import", []any{version.String(), file, how, len(l.forgotten), l.answerSet})
 }
 
+// read imports a dataset's file, and remembers which item each row made.
 func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidence.ID) (Dataset, error) {
-	var (
-		key    = l.importKey(file, spec.Kind)
-		survey Survey
-		items  []evidence.ID
-		made   origins
-	)
-	type pending struct {
-		origin
-		item store.NewItem
-	}
-	batch := newBatch(l.store, func(tx *store.Tx, p *pending) (err error) {
-		p.ItemRef, err = tx.PutItem(p.item)
-		return err
-	}, func(p pending) {
-		items = append(items, p.item.ID)
-		made.rows = append(made.rows, p.origin)
-	})
-	defer batch.abandon()
-	for row, err := range readAhead(ingest.Items(l.dir, spec)) {
-		if err != nil {
-			return Dataset{}, err
-		}
-		if l.answers != nil {
-			if row.Item.Reference = l.answers[row.Item.Case.ID()]; row.Item.Reference.IsZero() {
-				continue
-			}
-		}
-		item := store.EncodeItem(row.Item)
-		if l.forgotten[item.CaseID] {
-			continue
-		}
-		if err := survey.Add(row, item.CaseID); err != nil {
-			return Dataset{}, err
-		}
-		if err := batch.add(ctx, pending{made.describe(row, item.CaseID), item}, item.Size()); err != nil {
-			return Dataset{}, err
-		}
-	}
-	if err := batch.finish(); err != nil {
+	var r reading
+	if err := r.readAll(ctx, l, spec); err != nil {
 		return Dataset{}, err
 	}
-	if len(items) == 0 && l.answers != nil {
-		return Dataset{}, fmt.Errorf("the label set answers none of the cases that %s now has: add a new set", spec.Path)
+	if len(r.items) == 0 {
+		return Dataset{}, l.nothingIn(spec)
 	}
-	if len(items) == 0 && len(l.forgotten) > 0 {
-		return Dataset{}, fmt.Errorf("%s has no rows but those of forgotten cases: add at least one case", spec.Path)
-	}
-	if len(items) == 0 {
-		return Dataset{}, fmt.Errorf("%s has no rows: add at least one case", spec.Path)
-	}
-	made.index()
-	l.origins[key] = &made
-
-	d := Dataset{Summary: survey.Summary(), file: file}
-	d.Digest = digest(items)
-	members := make([]store.ItemRef, len(made.rows))
-	for i, row := range made.rows {
+	key := l.importKey(file, spec.Kind)
+	d := Dataset{Summary: r.survey.Summary(), Digest: digest(r.items), file: file}
+	members := make([]store.ItemRef, len(r.made.rows))
+	for i, row := range r.made.rows {
 		members[i] = row.ItemRef
 	}
+	r.made.index()
+	l.origins[key] = new(r.made)
 	err := l.store.Write(func(tx *store.Tx) (err error) {
 		if d.Row, err = putDataset(tx, d, members); err != nil {
 			return err
@@ -145,6 +108,16 @@ func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidenc
 			ON CONFLICT (hash) DO UPDATE SET dataset = excluded.dataset`, key[:], d.Row, []byte("{}"))
 	})
 	return d, err
+}
+
+func (l *Loader) nothingIn(spec ingest.DatasetSpec) error {
+	switch {
+	case l.answers != nil:
+		return fmt.Errorf("the label set answers none of the cases that %s now has: add a new set", spec.Path)
+	case len(l.forgotten) > 0:
+		return fmt.Errorf("%s has no rows but those of forgotten cases: add at least one case", spec.Path)
+	}
+	return fmt.Errorf("%s has no rows: add at least one case", spec.Path)
 }
 
 // digest hashes the distinct items in ID order.

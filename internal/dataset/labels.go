@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -39,27 +40,33 @@ func (c *labelColumn) of(row ingest.Row, trace evidence.ID, owners []owner) []ro
 	c.labelled++
 	labels := make([]rowLabel, len(owners))
 	for i, o := range owners {
-		labels[i] = rowLabel{c, o.Item, evidence.LabelKey(c.criterionID, trace, o.item.Reference), outcome}
+		labels[i] = rowLabel{column: c, item: o.Item, key: evidence.LabelKey(c.criterionID, trace, o.item.Reference), outcome: outcome}
 	}
 	return labels
 }
 
-type rowLabel struct {
-	column  *labelColumn
-	item    store.Row
-	key     evidence.ID
-	outcome evidence.Outcome
-}
-
-// put stores the label twice over: as the row's own, which is what its run's
+// A rowLabel is stored twice over: as the row's own, which is what its run's
 // estimate uses, and by its key, so that it can answer the same question when
 // another run draws it.
-func (l rowLabel) put(tx *store.Tx, execution store.Row, at time.Time) error {
-	added, err := tx.PutResult(store.Result{Grading: l.column.grading, Execution: execution, Item: l.item, Outcome: l.outcome})
-	if !added {
-		return err
+type rowLabel struct {
+	column          *labelColumn
+	execution, item store.Row
+	key             evidence.ID
+	outcome         evidence.Outcome
+}
+
+func (l rowLabel) putResult(tx *store.Tx) (added bool, err error) {
+	return tx.PutResult(store.Result{Grading: l.column.grading, Execution: l.execution, Item: l.item, Outcome: l.outcome})
+}
+
+// putByKey sorts the labels, so that each page of their index is read once.
+func putByKey(tx *store.Tx, labels []rowLabel, at time.Time) error {
+	slices.SortStableFunc(labels, func(a, b rowLabel) int { return cmp.Compare(a.key.Key(), b.key.Key()) })
+	for _, l := range labels {
+		label := evidence.Label{Key: l.key, Outcome: l.outcome, Source: l.column.Source, Labeller: l.column.Labeller}
+		if _, err := tx.PutLabel(l.column.criterionID, label, l.execution, l.item, at); err != nil {
+			return err
+		}
 	}
-	label := evidence.Label{Key: l.key, Outcome: l.outcome, Source: l.column.Source, Labeller: l.column.Labeller}
-	_, err = tx.PutLabel(l.column.criterionID, label, execution, l.item, at)
-	return err
+	return nil
 }

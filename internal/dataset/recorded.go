@@ -97,6 +97,7 @@ type recorder struct {
 
 	survey       Survey
 	occurrences  map[int64]int32
+	hasher       rowHasher
 	content      contentSum
 	rows, strays int
 	links        []link
@@ -177,11 +178,10 @@ func (r *recorder) encode(row ingest.Row, owners []owner) recordedRow {
 	encoded := recordedRow{execution: store.EncodeExecution(execution)}
 
 	// Equal rows are still separate executions, told apart by their count.
-	content := evidence.Hash("recorded", []any{row.Key, encoded.execution.TraceID, execution.Record, execution.Repeat, int64(execution.Latency), execution.Usage})
-	slot := evidence.Hash("slot", []any{content, r.occurrences[content.Key()]})
+	content := r.hasher.content(row.Key, encoded.execution, execution)
+	encoded.slot = r.hasher.slot(content, r.occurrences[content.Key()])
 	r.occurrences[content.Key()]++
-	encoded.slot = slot.Key()
-	r.content.add(evidence.Hash("output", []any{encoded.execution.TraceID, execution.Repeat}))
+	r.content.add(r.hasher.output(encoded.execution.TraceID, execution.Repeat))
 
 	for _, o := range owners {
 		encoded.items = append(encoded.items, o.ItemRef)
@@ -192,16 +192,23 @@ func (r *recorder) encode(row ingest.Row, owners []owner) recordedRow {
 	return encoded
 }
 
-func (r *recorder) put(tx *store.Tx, row *recordedRow) (err error) {
-	if row.stored, _, err = tx.PutExecution(r.behaviour, row.items[0].Case, row.slot, row.execution); err != nil {
-		return err
-	}
-	for _, label := range row.labels {
-		if err := label.put(tx, row.stored, r.started); err != nil {
+func (r *recorder) put(tx *store.Tx, rows []recordedRow) (err error) {
+	var added []rowLabel
+	for i := range rows {
+		row := &rows[i]
+		if row.stored, _, err = tx.PutExecution(r.behaviour, row.items[0].Case, row.slot, row.execution); err != nil {
 			return err
 		}
+		for _, label := range row.labels {
+			label.execution = row.stored
+			if isNew, err := label.putResult(tx); err != nil {
+				return err
+			} else if isNew {
+				added = append(added, label)
+			}
+		}
 	}
-	return nil
+	return putByKey(tx, added, r.started)
 }
 
 func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
@@ -255,17 +262,3 @@ func (r *recorder) putImport(tx *store.Tx, key evidence.ID, d Dataset, recording
 		return []any{row, link.Case, link.slot, link.Item, link.execution.OrNull()}
 	})
 }
-
-// contentSum adds IDs as 256-bit numbers, which makes a digest that does not
-// depend on their order and needs no memory for them.
-type contentSum evidence.ID
-
-func (s *contentSum) add(id evidence.ID) {
-	carry := 0
-	for i := range s {
-		carry += int(s[i]) + int(id[i])
-		s[i], carry = byte(carry), carry>>8
-	}
-}
-
-func (s *contentSum) id() evidence.ID { return evidence.Hash("recording", evidence.ID(*s)) }

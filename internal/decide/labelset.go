@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -43,41 +44,45 @@ func (d *Desk) AddLabelSet(ctx context.Context, from Drafting) (*dataset.AnswerS
 	}
 	spec, known := d.project.Datasets.Get(set.Dataset)
 	var (
-		answers dataset.Answers
-		err     error
+		give func(dataset.PutAnswer) error
+		err  error
 	)
 	switch {
 	case !known && (from.Run == "" || set.Dataset != ""):
 		err = fmt.Errorf("--dataset: %w", yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()))
 	case from.Run != "":
-		answers, err = d.answersOfRun(ctx, set, from.Run)
+		var run store.Run
+		run, err = d.authorOf(ctx, set, from.Run)
+		give = func(put dataset.PutAnswer) error { return d.answersOfRun(ctx, run, put) }
 	case from.Rule != "":
 		set.Source, set.Origin = evidence.ByRule, from.Rule
-		answers, err = d.answersOfRule(spec, from.Rule)
+		give = func(put dataset.PutAnswer) error { return d.answersOfRule(spec, from.Rule, put) }
 	default:
 		set.Source, set.Origin = cmp.Or(from.By, evidence.ByPerson), from.File
-		answers, err = d.answersOfFile(spec, from)
+		give = func(put dataset.PutAnswer) error { return d.answersOfFile(spec, from, put) }
 	}
-	if err == nil && len(answers) == 0 {
-		err = fmt.Errorf("%s gives no answer for any case of %s", set.Origin, set.Dataset)
+	if err == nil {
+		err = set.Save(d.project.Dir, give)
 	}
-	if err != nil {
-		return nil, err
+	switch {
+	case !errors.Is(err, dataset.ErrNoAnswers):
+		return set, err
+	case from.File != "":
+		return nil, fmt.Errorf("%s has no column reference or answer: name it as in --field reference=COLUMN", from.File)
 	}
-	return set, set.Save(d.project.Dir, answers)
+	return nil, fmt.Errorf("%s gives no answer for any case of %s", set.Origin, set.Dataset)
 }
 
-// answersOfRun takes each case's first output. A case on which the application
-// failed gets no answer.
-func (d *Desk) answersOfRun(ctx context.Context, set *dataset.AnswerSet, name string) (dataset.Answers, error) {
+// authorOf finds the run whose outputs make a set, and describes the set by it.
+func (d *Desk) authorOf(ctx context.Context, set *dataset.AnswerSet, name string) (run store.Run, err error) {
 	runs, err := d.store.Resolve(ctx, name, "")
 	if err != nil {
-		return nil, err
+		return run, err
 	}
-	run := runs[0]
+	run = runs[0]
 	for _, other := range runs[1:] {
 		if set.Dataset == "" && other.Manifest.Dataset != run.Manifest.Dataset {
-			return nil, fmt.Errorf("%s has runs on several datasets: choose one with --dataset", name)
+			return run, fmt.Errorf("%s has runs on several datasets: choose one with --dataset", name)
 		}
 		if other.Manifest.Dataset == set.Dataset {
 			run = other
@@ -85,86 +90,78 @@ func (d *Desk) answersOfRun(ctx context.Context, set *dataset.AnswerSet, name st
 	}
 	m := run.Manifest
 	if set.Dataset = cmp.Or(set.Dataset, m.Dataset); set.Dataset != m.Dataset {
-		return nil, fmt.Errorf("%s has no run on the dataset %s", name, set.Dataset)
+		return run, fmt.Errorf("%s has no run on the dataset %s", name, set.Dataset)
 	}
 	set.Source, set.Origin, set.Author, set.AuthorBehaviour = evidence.ByModel, "run "+run.Name, m.Arm, m.Behaviour
-	_, cases, err := measure.ReadRun(ctx, d.store, run, measure.Filter{}, d.purpose)
-	if err != nil {
-		return nil, err
-	}
-	answers := dataset.Answers{}
-	for c, err := range cases {
-		if err != nil {
-			return nil, err
-		}
-		if c.Trace != nil && !c.Trace.Execution.Failed() && strings.TrimSpace(c.Trace.Output()) != "" && answers[c.CaseID].IsZero() {
-			answers[c.CaseID] = evidence.Text(c.Trace.Output())
-		}
-	}
-	return answers, nil
+	return run, nil
 }
 
-func (d *Desk) answersOfRule(spec ingest.DatasetSpec, rule string) (dataset.Answers, error) {
-	spec.Fields.Reference = ingest.Column{Expr: rule}
-	answers := dataset.Answers{}
-	for row, err := range ingest.Items(d.project.Dir, spec) {
-		if err == nil {
-			err = put(answers, row.Item.Case.ID(), row.Item.Reference, row.Place)
+// answersOfRun takes each case's first output. A case on which the application
+// failed gets no answer.
+func (d *Desk) answersOfRun(ctx context.Context, run store.Run, put dataset.PutAnswer) error {
+	_, cases, err := measure.ReadRun(ctx, d.store, run, measure.Filter{}, d.purpose)
+	if err != nil {
+		return err
+	}
+	for c, err := range cases {
+		if err == nil && c.Trace != nil && !c.Trace.Execution.Failed() && strings.TrimSpace(c.Trace.Output()) != "" {
+			err = put(c.CaseID, evidence.Text(c.Trace.Output()))
 		}
-		if err != nil {
-			return nil, err
+		if err != nil && !errors.Is(err, dataset.ErrOtherAnswer) {
+			return err
 		}
 	}
-	return answers, nil
+	return nil
+}
+
+func (d *Desk) answersOfRule(spec ingest.DatasetSpec, rule string, put dataset.PutAnswer) error {
+	spec.Fields.Reference = ingest.Column{Expr: rule}
+	for row, err := range ingest.Items(d.project.Dir, spec) {
+		if err != nil {
+			return err
+		}
+		if err := put(row.Item.Case.ID(), row.Item.Reference); err != nil {
+			return fmt.Errorf("%s: %w", row.Place, err)
+		}
+	}
+	return nil
 }
 
 // answersOfFile joins rows to cases by id, or else by input. A row that finds no
 // case is refused, since a set can never be mended.
-func (d *Desk) answersOfFile(spec ingest.DatasetSpec, from Drafting) (dataset.Answers, error) {
-	byName, byInput := map[string][]evidence.ID{}, map[evidence.ID][]evidence.ID{}
-	inputKey := func(input evidence.Value) evidence.ID { return evidence.Case{Input: input}.ID() }
+func (d *Desk) answersOfFile(spec ingest.DatasetSpec, from Drafting, put dataset.PutAnswer) error {
+	byName, byInput := map[int64][]evidence.ID{}, map[int64][]evidence.ID{}
+	inputKey := func(input evidence.Value) int64 { return evidence.Case{Input: input}.ID().Key() }
 	for row, err := range ingest.Items(d.project.Dir, spec) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		id, input := row.Item.Case.ID(), inputKey(row.Item.Case.Input)
-		if byInput[input] = append(byInput[input], id); row.Item.Name != "" {
-			byName[row.Item.Name] = append(byName[row.Item.Name], id)
+		input, name := inputKey(row.Item.Case.Input), store.NameKey(row.Item.Name)
+		ids := append(byInput[input], row.Item.Case.ID())
+		// One id names one case.
+		if byInput[input] = ids; name != 0 {
+			byName[name] = ids[len(ids)-1:]
 		}
 	}
-	answers, n := dataset.Answers{}, 0
+	n := 0
 	for row, err := range ingest.Records(".", ingest.Source{Path: from.File}, from.Fields) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		n++
-		place, cases := fmt.Sprintf("%s, record %d", from.File, n), byName[strings.TrimSpace(row["id"].String())]
+		cases := byName[store.NameKey(strings.TrimSpace(row["id"].String()))]
 		if cases == nil {
 			cases = byInput[inputKey(row["input"])]
 		}
 		if cases == nil {
-			return nil, fmt.Errorf("%s: no case has this id or input: correct the row, or name the column as in --field id=COLUMN", place)
+			return fmt.Errorf("%s, record %d: no case has this id or input: correct the row, or name the column as in --field id=COLUMN", from.File, n)
 		}
 		for _, id := range cases {
-			if err := put(answers, id, cmp.Or(row["reference"], row["answer"]), place); err != nil {
-				return nil, err
+			if err := put(id, cmp.Or(row["reference"], row["answer"])); err != nil {
+				return fmt.Errorf("%s, record %d: %w", from.File, n, err)
 			}
 		}
 	}
-	if len(answers) == 0 {
-		return nil, fmt.Errorf("%s has no column reference or answer: name it as in --field reference=COLUMN", from.File)
-	}
-	return answers, nil
-}
-
-func put(answers dataset.Answers, id evidence.ID, answer evidence.Value, place string) error {
-	if answer.IsZero() {
-		return nil
-	}
-	if earlier := answers[id]; !earlier.IsZero() && earlier != answer {
-		return fmt.Errorf("%s: this case already has another answer: keep one, or give a list of acceptable answers", place)
-	}
-	answers[id] = answer
 	return nil
 }
 
@@ -180,7 +177,7 @@ func (d *Desk) PromoteLabelSet(name string, tier dataset.Tier, reason string) (*
 	if tier == dataset.Gold && set.Source == evidence.ByModel {
 		return nil, errors.New("a model's answers cannot be gold: make them silver, or have a person check them and add that file as a new set")
 	}
-	if _, err := set.Read(d.project.Dir); err != nil {
+	if err := set.Check(d.project.Dir); err != nil {
 		return nil, err
 	}
 	set.Reference = &dataset.Reference{Tier: tier, Reason: tidy(reason), Date: today()}

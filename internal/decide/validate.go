@@ -197,7 +197,7 @@ func (d *Desk) checkRuns() error {
 func (d *Desk) checkLabelSets() error {
 	sets, err := dataset.AnswerSets(d.project.Dir)
 	for _, set := range sets {
-		_, fault := set.Read(d.project.Dir)
+		fault := set.Check(d.project.Dir)
 		if unknown := yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()); unknown != nil {
 			fault = &yamlfile.Error{File: set.File(), Err: unknown}
 		}

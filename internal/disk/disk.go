@@ -2,8 +2,10 @@
 package disk
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -55,6 +57,30 @@ func Decoded(r io.Reader) io.Reader {
 // keeps an existing file's permissions.
 func WriteFile(path string, data []byte) error { return WriteFrom(path, bytes.NewReader(data)) }
 
+// WriteWith is [WriteFile] for content that a function makes. If that fails, nothing is written.
+func WriteWith(path string, write func(io.Writer) error) error {
+	r, w := io.Pipe()
+	made := make(chan error, 1)
+	go func() {
+		out := bufio.NewWriter(w)
+		err := write(out)
+		if err == nil {
+			err = out.Flush()
+		}
+		w.CloseWithError(err)
+		made <- err
+	}()
+	err := WriteFrom(path, r)
+	r.CloseWithError(io.ErrClosedPipe)
+	if cause := <-made; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		return cause
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
 // WriteFrom is [WriteFile] for content that is too large to hold.
 func WriteFrom(path string, content io.Reader) error {
 	existing, err := filepath.EvalSymlinks(path)
@@ -70,5 +96,10 @@ func WriteFrom(path string, content io.Reader) error {
 	if err := atomic.WriteFile(path, content); err != nil {
 		return err
 	}
-	return os.Chmod(path, 0o644) // a temporary file starts out private
+	// A temporary file starts out private. Those who may read the folder may read this.
+	folder, err := os.Stat(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return os.Chmod(path, folder.Mode()&0o644)
 }

@@ -12,21 +12,16 @@ import (
 // conversation reads the messages. If they lead up to the reply they are the
 // case, and it returns nil. Otherwise they are the execution, and it returns them.
 func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
-	messages := r.peek(fieldMessages)
+	messages := r.value(fieldMessages)
 	if isEmpty(messages) {
-		r.take(fieldMessages)
 		return nil
 	}
 	steps, err := parseSteps(messages)
 	r.fail(fieldMessages, err)
-	if m.executions {
-		r.take(fieldMessages)
-	}
 	if endsWithUser(steps) {
 		asked := c.Input.IsZero() || strings.TrimSpace(c.Input.String()) == strings.TrimSpace(promptOf(steps).Input.String())
 		finished := (m.executions || m.WholeConversations) && !r.hasReply() && slices.ContainsFunc(steps, isAnswer)
 		if asked && !finished {
-			r.take(fieldMessages)
 			setPrompt(c, steps)
 			return nil
 		}

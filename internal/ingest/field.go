@@ -51,6 +51,10 @@ func (f Fields) columns() [fieldCount]Column {
 	}
 }
 
+// answers are what an application said. They are no part of an item, whether or
+// not they are mapped, so a dataset is the same whichever outputs came with it.
+var answers = []field{fieldOutput, fieldOutputA, fieldOutputB, fieldRetrieved}
+
 // Losing one of these fields to a typo would change results without a sign.
 // Words such as "expert" and "retriever" are as near to a name as a typo is, so
 // for the fields that hold lists and objects, only a list or an object counts.

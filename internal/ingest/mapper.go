@@ -169,7 +169,7 @@ func (m *mapper) mapRow(r *row) Row {
 		mapped.Labels = m.readLabels(r)
 	} else {
 		for f, column := range m.Fields.columns() {
-			if !column.IsZero() {
+			if !column.IsZero() || slices.Contains(answers, field(f)) {
 				r.take(field(f))
 			}
 		}

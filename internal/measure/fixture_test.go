@@ -90,7 +90,8 @@ func putRun(tb testing.TB, st *store.Store, m evidence.Manifest, trials iter.Seq
 
 func putTrial(tx *store.Tx, run store.Run, t trial, gradings map[evidence.ID]store.Row) error {
 	item := store.EncodeItem(evidence.Item{Name: t.name, Case: evidence.Case{Input: evidence.Text(t.input)}, Group: t.group, Tags: t.tags})
-	ref, err := tx.PutItem(item)
+	refs, err := tx.PutItems(&item)
+	ref := refs[0]
 	const plan = `INSERT INTO run_rows (run, case_id, slot, item, execution) VALUES ($1, $2, $3, $4, $5)`
 	if err != nil || t.notRun {
 		return errors.Join(err, tx.Exec(plan, run.Row, ref.Case, t.repeat, ref.Item, nil))

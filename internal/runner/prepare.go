@@ -47,6 +47,7 @@ type Job struct {
 
 // prepare imports the data and builds the adapters, and makes no call.
 func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
+	defer r.loader.Release()
 	if r.options.Stage == JudgeOnly {
 		jobs, err = r.storedJobs(ctx)
 	} else {
@@ -64,7 +65,6 @@ func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
 	// Every file is in before any judge is built, as a judge's examples may come
 	// from another arm's labels.
 	datasets := map[string]dataset.Dataset{}
-	defer r.loader.Release()
 	for _, job := range jobs {
 		if err := job.load(ctx, datasets); err != nil {
 			return nil, err

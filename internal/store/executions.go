@@ -50,6 +50,9 @@ func EncodeExecution(execution evidence.Execution) NewExecution {
 	return encoded
 }
 
+// Record returns the execution's recorded columns as canonical JSON, or nil.
+func (e NewExecution) Record() []byte { return e.record }
+
 // Size returns about how many bytes the execution holds.
 func (e NewExecution) Size() int {
 	return 2*(len(e.trace)+len(e.record)) + sizeOf(attachmentsOf(e.execution.Trace.Steps))

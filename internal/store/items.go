@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 )
@@ -26,7 +29,7 @@ type NewItem struct {
 	attachments []evidence.Attachment
 }
 
-// EncodeItem makes an item ready for [Tx.PutItem].
+// EncodeItem makes an item ready for [Tx.PutItems].
 func EncodeItem(item evidence.Item) NewItem {
 	encoded := NewItem{
 		group:       evidence.GroupID(item.Group),
@@ -70,6 +73,11 @@ var (
 		Find:   `SELECT id FROM cases WHERE hash = $1`,
 		Keys:   1,
 	}
+	internNumberedCase = Intern{
+		Insert: `INSERT INTO cases (hash, split, id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id`,
+		Find:   internCase.Find,
+		Keys:   1,
+	}
 	internItem = Intern{
 		Insert: `INSERT INTO items (case_id, hash, case_key, group_key, name_key, answers_key, tags, split)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT split FROM cases WHERE id = $1))
@@ -79,11 +87,41 @@ var (
 	}
 )
 
-// PutItem stores an item unless the store has it.
-func (tx *Tx) PutItem(item NewItem) (ref ItemRef, err error) {
-	if ref.Case, _, err = tx.Intern(internCase, item.CaseID[:], string(item.split)); err != nil {
-		return ref, err
+// PutItems stores each item that the store lacks, and numbers new rows in the items' order.
+func (tx *Tx) PutItems(items ...*NewItem) (refs []ItemRef, err error) {
+	refs = make([]ItemRef, len(items))
+	err = tx.putCases(items, refs)
+	for i := 0; i < len(items) && err == nil; i++ {
+		refs[i], err = tx.putItem(items[i], refs[i])
 	}
+	return refs, err
+}
+
+// putCases sets the Case of each ref. Hashes fall anywhere in their index, and a
+// large one outgrows SQLite's cache, so there they go in sorted, with their numbers given.
+func (tx *Tx) putCases(items []*NewItem, refs []ItemRef) (err error) {
+	if tx.pipeline != nil {
+		for i := 0; i < len(items) && err == nil; i++ {
+			refs[i].Case, _, err = tx.Intern(internCase, items[i].CaseID[:], string(items[i].split))
+		}
+		return err
+	}
+	order := make([]int, len(items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(bytes.Compare(items[a].CaseID[:], items[b].CaseID[:]), a-b) })
+	var last int
+	err = tx.Get(`SELECT COALESCE(MAX(id), 0) FROM cases`).Scan(&last)
+	for _, i := range order {
+		if err == nil {
+			refs[i].Case, _, err = tx.Intern(internNumberedCase, items[i].CaseID[:], string(items[i].split), int64(last+1+i))
+		}
+	}
+	return err
+}
+
+func (tx *Tx) putItem(item *NewItem, ref ItemRef) (_ ItemRef, err error) {
 	var added bool
 	ref.Item, added, err = tx.Intern(internItem, ref.Case, item.ID[:], item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags)
 	if err != nil || !added {

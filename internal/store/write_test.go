@@ -30,7 +30,7 @@ func openIn(t *testing.T, dir string) *store.Store {
 func putItem(n int) func(*store.Tx) error {
 	item := store.EncodeItem(evidence.Item{Case: evidence.Case{Input: evidence.Text(strconv.Itoa(n))}})
 	return func(tx *store.Tx) error {
-		_, err := tx.PutItem(item)
+		_, err := tx.PutItems(&item)
 		return err
 	}
 }
@@ -96,7 +96,7 @@ func TestACasesSplitNeverChanges(t *testing.T) {
 	err := s.Write(func(tx *store.Tx) error {
 		for group := range 20 {
 			item := evidence.Item{Case: evidence.Case{Input: evidence.Text("same")}, Group: strconv.Itoa(group)}
-			if _, err := tx.PutItem(store.EncodeItem(item)); err != nil {
+			if _, err := tx.PutItems(new(store.EncodeItem(item))); err != nil {
 				return err
 			}
 		}

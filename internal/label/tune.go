@@ -151,9 +151,12 @@ func (b Bench) checkTuning(o TuneOptions) error {
 
 // oneOfEachCluster picks by a hash, in an order that has nothing to do with the verdicts.
 func oneOfEachCluster(t *measure.Table, rows []int32) []int32 {
-	tickets := map[int32]int64{}
+	// A ticket rests on the trace alone, so the choice is the same however a file was saved.
+	tickets, equal := map[int32]int64{}, map[int64]int64{}
 	for _, row := range rows {
-		tickets[row] = evidence.Hash("tuning order", []int64{t.Rows[row].Item, t.Rows[row].Slot}).Key()
+		trace := t.Rows[row].Trace
+		tickets[row] = evidence.Hash("tuning order", []int64{trace, equal[trace]}).Key()
+		equal[trace]++
 	}
 	slices.SortFunc(rows, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(t.Rows[a].Cluster, t.Rows[b].Cluster), cmp.Compare(tickets[a], tickets[b]))

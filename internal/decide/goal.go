@@ -199,12 +199,20 @@ func worthPromoting(g *Group) bool {
 	return !against.Worse() || rival != nil && rival.Run == against.Run
 }
 
+// LevelWithLeader names a contender that has the leader's score, or is empty.
+func (g *Group) LevelWithLeader() string {
+	lead := g.Entrant(g.Leader).Mean.Point
+	if i := slices.IndexFunc(g.Arms, func(e Entrant) bool { return e.Contender && e.Arm != g.Leader && tied(e.Mean.Point, lead) }); i >= 0 {
+		return g.Arms[i].Arm
+	}
+	return ""
+}
+
 // verdictOn words a group's recommendation as the reason for a decision.
 func verdictOn(goal *project.Goal, g *Group) string {
 	if g.Recommended.Arm == g.Leader {
-		lead := g.Entrant(g.Leader).Mean.Point
-		if i := slices.IndexFunc(g.Arms, func(e Entrant) bool { return e.Contender && e.Arm != g.Leader && tied(e.Mean.Point, lead) }); i >= 0 {
-			return g.Leader + " is level with " + g.Arms[i].Arm + " on " + goal.Success.Measure + " and is recommended"
+		if other := g.LevelWithLeader(); other != "" {
+			return g.Leader + " is level with " + other + " on " + goal.Success.Measure + " and is recommended"
 		}
 		return g.Leader + " leads on " + goal.Success.Measure
 	}

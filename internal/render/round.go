@@ -30,6 +30,8 @@ func RoundAnswer(r *decide.RoundReport) string {
 	switch g := r.Evidence.Group; {
 	case g.Recommended == nil:
 		return answer + ", and no arm leads."
+	case g.LevelWithLeader() != "":
+		return fmt.Sprintf("%s. %s is level with %s on %s, and %s is recommended.", answer, g.Leader, g.LevelWithLeader(), g.Measure.Name(), g.Recommended.Arm)
 	case g.Recommended.Arm != g.Leader:
 		return fmt.Sprintf("%s. %s leads on %s, and %s is recommended.", answer, g.Leader, g.Measure.Name(), g.Recommended.Arm)
 	default:

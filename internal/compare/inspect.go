@@ -135,7 +135,7 @@ func (in *Inspection) choose(g *grid) (cases []int) {
 	// Items were stored in the order of their file, which is how people know them.
 	place := func(i int) (row store.Row) {
 		for k, t := range g.tables {
-			if s := g.scores[k][i]; s.present() {
+			if s := g.spans[k][i]; s.present() {
 				row = max(row, t.Rows[s.first].ItemRow)
 			}
 		}
@@ -173,7 +173,7 @@ func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k i
 	var places [][2]int
 	for n, i := range cases {
 		s, shown := g.scores[k][i], map[evidence.Outcome]bool{}
-		for row := s.first; row < s.end; row++ {
+		for row := g.spans[k][i].first; row < g.spans[k][i].end; row++ {
 			v, state := value(int(row))
 			answer := Answer{Arm: in.Arms[k].Name, Value: s.mean(), Of: int(s.known)}
 			if g.IsRate() {

@@ -239,9 +239,9 @@ func (p *pairing) count(r *Result) {
 		switch b := p.scores[1][i]; {
 		case p.shared[i]:
 			countPair(&r.Pairs, p.gain(0, 1, i))
-		case !b.present():
+		case !p.spans[1][i].present():
 			r.LeftOut.OnlyA++
-		case !a.present():
+		case !p.spans[0][i].present():
 			r.LeftOut.OnlyB++
 		case p.applies(i) && (p.Basis != measure.LabelsAlone || p.sample == nil):
 			r.LeftOut.Unknown++

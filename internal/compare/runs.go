@@ -150,7 +150,7 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 // slices tests each tag that B's items have.
 func (p *pairing) slices() ([]Slice, error) {
 	tagged := map[string][]int{}
-	for i, s := range p.scores[1] {
+	for i, s := range p.spans[1] {
 		for row := s.first; p.shared[i] && row < s.end; row++ {
 			for _, tag := range p.tables[1].Rows[row].Tags {
 				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != i {

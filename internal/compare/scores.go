@@ -15,11 +15,12 @@ type score struct {
 	total float64
 	// known counts the values in total, and unknown those that should be there.
 	known, unknown int32
-	// The case's rows are those from first up to end.
-	first, end int32
 }
 
-func (s score) present() bool { return s.end > 0 }
+// span is a table's rows for one case: those from first up to end.
+type span struct{ first, end int32 }
+
+func (s span) present() bool { return s.end > 0 }
 
 func (s score) mean() float64 { return s.total / float64(s.known) }
 
@@ -34,18 +35,18 @@ func (s score) filled(value float64) float64 {
 // layout lines up the cases of several tables, whatever is measured on them.
 type layout struct {
 	tables []*measure.Table
-	// spans[k][i] holds only the rows of table k for case i.
-	spans [][]score
+	// spans[k][i] has the rows of table k for case i.
+	spans [][]span
 	// cluster numbers each case's cluster from 0. Cases that any table joins are joined.
 	cluster  []int32
 	clusters int
 }
 
 func newLayout(tables []*measure.Table) *layout {
-	l := &layout{tables: tables, spans: make([][]score, len(tables))}
+	l := &layout{tables: tables, spans: make([][]span, len(tables))}
 	next := make([]int32, len(tables))
 	for k, t := range tables {
-		l.spans[k] = make([]score, 0, len(t.Rows))
+		l.spans[k] = make([]span, 0, len(t.Rows))
 	}
 	for {
 		key, found := int64(0), false
@@ -58,7 +59,7 @@ func newLayout(tables []*measure.Table) *layout {
 			break
 		}
 		for k, t := range tables {
-			span := score{first: next[k]}
+			span := span{first: next[k]}
 			for int(next[k]) < len(t.Rows) && t.Rows[next[k]].Case == key {
 				next[k]++
 				span.end = next[k]
@@ -142,10 +143,10 @@ type grid struct {
 func (l *layout) read(s Subject) *grid {
 	g := &grid{layout: l, Subject: s, shared: slices.Repeat([]bool{true}, len(l.cluster)), least: math.Inf(1), most: math.Inf(-1)}
 	for k, t := range l.tables {
-		scores, value := slices.Clone(l.spans[k]), reader(t, s)
-		for i := range scores {
+		scores, value := make([]score, len(l.spans[k])), reader(t, s)
+		for i, rows := range l.spans[k] {
 			sc := &scores[i]
-			for row := sc.first; row < sc.end; row++ {
+			for row := rows.first; row < rows.end; row++ {
 				switch v, state := value(int(row)); state {
 				case known:
 					sc.total, sc.known = sc.total+v, sc.known+1
@@ -266,7 +267,7 @@ func (g *grid) applies(i int) bool {
 	wanted := false
 	for k := range g.scores {
 		s := g.scores[k][i]
-		if s.present() && s.known+s.unknown == 0 {
+		if g.spans[k][i].present() && s.known+s.unknown == 0 {
 			return false
 		}
 		wanted = wanted || s.known > 0 || g.IsRate()

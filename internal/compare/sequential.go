@@ -162,7 +162,7 @@ func newRace(ctx context.Context, st *store.Store, jobs []*runner.Job, name stri
 
 // key is that of case i.
 func (l *layout) key(i int) int64 {
-	k := slices.IndexFunc(l.spans, func(spans []score) bool { return spans[i].present() })
+	k := slices.IndexFunc(l.spans, func(spans []span) bool { return spans[i].present() })
 	return l.tables[k].Rows[l.spans[k][i].first].Case
 }
 
@@ -209,9 +209,9 @@ func (r *race) take(ctx context.Context, step int) (enough bool, err error) {
 }
 
 // stored reads an arm's score on a case.
-func (r *race) stored(ctx context.Context, k, i int) (score, error) {
-	s, t := r.spans[k][i], r.tables[k]
-	for _, row := range t.Rows[s.first:s.end] {
+func (r *race) stored(ctx context.Context, k, i int) (s score, _ error) {
+	rows, t := r.spans[k][i], r.tables[k]
+	for _, row := range t.Rows[rows.first:rows.end] {
 		var verdicts []evidence.Outcome
 		for _, grading := range r.gradings[k] {
 			var part int64

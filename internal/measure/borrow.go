@@ -125,9 +125,52 @@ func (l *Lenders) ofFrames(ctx context.Context, key instrument, frames []DrawnFr
 	return loans, nil
 }
 
-// ofRuns reads the runs that may have a sample: those with a file's random
-// labels, and the newest of each arm that has a frame or behaviour that was handed out.
+// ofRuns reads the runs that may have a sample.
 func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*Loan, err error) {
+	runs, err := l.candidates(ctx, key, frames)
+	for _, run := range runs {
+		t, err := load(ctx, l.store, run)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range t.Criteria {
+			if len(c.Parts) > 0 || instrumentOf(c.GradedCriterion) != key {
+				continue
+			}
+			if calibration := t.Calibration(c); calibration.Labels > 0 {
+				loans = append(loans, &Loan{Run: run, Calibration: calibration, testCases: t.testCases()})
+			}
+		}
+	}
+	return loans, err
+}
+
+// ready finds the calibrations that a run with no sample of its own will ask for.
+// Done before its table is loaded, that keeps one table in memory at a time.
+func (l *Lenders) ready(ctx context.Context, borrower store.Run) error {
+	for _, c := range borrower.Manifest.Criteria {
+		if c.Exact || c.Judge == "" || hasRandomColumn(c) {
+			continue
+		}
+		key := instrumentOf(c)
+		frames, err := readFrames(ctx, l.store, key.criterion)
+		if err != nil {
+			return err
+		}
+		runs, err := l.candidates(ctx, key, frames)
+		if err == nil && !slices.ContainsFunc(runs, func(run store.Run) bool { return run.Row == borrower.Row }) {
+			_, err = l.All(ctx, key.criterion, key.judge)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// candidates lists the runs with a file's random labels, and the newest of each
+// arm that has a frame or behaviour that was handed out.
+func (l *Lenders) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
 	runs, err := l.store.Runs(ctx)
 	if err != nil {
 		return nil, err
@@ -153,17 +196,9 @@ func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFram
 		if run.State == store.RunComplete && run.Manifest.Sample == 0 && run.Manifest.Split == "" {
 			handedOut = slices.DeleteFunc(handedOut, func(b store.Row) bool { return b == run.Behaviour })
 		}
-		t, err := load(ctx, l.store, run)
-		if err != nil {
-			return nil, err
-		}
-		if c := t.Criterion(run.Manifest.Criteria[i].Criterion.Name); c != nil {
-			if calibration := t.Calibration(c); calibration.Labels > 0 {
-				loans = append(loans, &Loan{Run: run, Calibration: calibration, testCases: t.testCases()})
-			}
-		}
+		candidates = append(candidates, run)
 	}
-	return loans, nil
+	return candidates, nil
 }
 
 // Borrowed is the Rogan-Gladen correction of some verdicts by this calibration.

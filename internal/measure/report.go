@@ -156,6 +156,9 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 	var report Report
 	lenders := NewLenders(st)
 	for _, run := range runs {
+		if err := lenders.ready(ctx, run); err != nil {
+			return Report{}, err
+		}
 		t, err := Load(ctx, st, run, options.Filter, options.Purpose)
 		if err != nil {
 			return Report{}, err

@@ -19,7 +19,6 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -207,27 +206,37 @@ func (f *File) warnOfFloors(ctx context.Context, at Place, now *Bound) (warnings
 	return warnings, nil
 }
 
-// datasetRows returns the case and the tags of each item, in order of case.
-func datasetRows(ctx context.Context, st *store.Store, policy Policy) ([]measure.Row, error) {
+// taggedCase is an item's case with its tags, which items share.
+type taggedCase struct {
+	key  int64
+	tags []string
+}
+
+// datasetRows returns each item, in order of case.
+func datasetRows(ctx context.Context, st *store.Store, policy Policy) ([]taggedCase, error) {
+	decoded := map[string][]string{"": nil}
 	return store.Collect(st.Query(ctx, `
 		SELECT i.case_key, i.tags FROM datasets d JOIN dataset_items m ON m.dataset = d.id JOIN items i ON i.id = m.item
 		WHERE d.digest = $1 AND $2 IN ('', i.split) ORDER BY i.case_key`, policy.Dataset[:], string(policy.Split)),
-		func(scanner store.Scanner) (measure.Row, error) {
-			row, tags := measure.Row{Traits: new(measure.Traits)}, ""
-			if err := scanner.Scan(&row.Case, &tags); err != nil || tags == "" {
-				return row, err
+		func(scanner store.Scanner) (row taggedCase, err error) {
+			var tags string
+			err = scanner.Scan(&row.key, &tags)
+			var known bool
+			if row.tags, known = decoded[tags]; err == nil && !known {
+				err = json.Unmarshal([]byte(tags), &row.tags)
+				decoded[tags] = row.tags
 			}
-			return row, json.Unmarshal([]byte(tags), &row.Tags)
+			return row, err
 		})
 }
 
 // smallestSlice counts the cases of the smallest set that a requirement must hold for.
-func smallestSlice(rows []measure.Row, r gate.Requirement) (cases int64, name string) {
+func smallestSlice(rows []taggedCase, r gate.Requirement) (cases int64, name string) {
 	counts, last := map[string]int64{}, map[string]int64{}
 	for _, row := range rows {
-		for _, slice := range r.SlicesOf(row.Tags) {
-			if counts[slice] == 0 || last[slice] != row.Case {
-				counts[slice], last[slice] = counts[slice]+1, row.Case
+		for _, slice := range r.SlicesOf(row.tags) {
+			if counts[slice] == 0 || last[slice] != row.key {
+				counts[slice], last[slice] = counts[slice]+1, row.key
 			}
 		}
 	}

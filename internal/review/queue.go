@@ -49,13 +49,13 @@ func QueueOf(ctx context.Context, st *store.Store, t *measure.Table, basis Basis
 		suspected[r.Execution] = suspected[r.Execution] || r.Verdict == evidence.ReviewFail
 	}
 	q := &Queue{Table: t}
-	var all []candidate
+	all, kinds := make([]candidate, 0, len(t.Rows)), numbering{}
 	for i, row := range t.Rows {
 		shared := i > 0 && t.Rows[i-1].ExecutionRow == row.ExecutionRow
 		if row.ExecutionRow == 0 || row.Split == evidence.Test || shared {
 			continue
 		}
-		c := newCandidate(t, int32(i), suspected[row.ExecutionRow])
+		c := newCandidate(t, int32(i), suspected[row.ExecutionRow], kinds)
 		if c.done = done[row.ExecutionRow]; c.done {
 			q.Done++
 		}
@@ -92,20 +92,32 @@ const (
 )
 
 type candidate struct {
-	row     int32
 	of      int64
+	rank    uint64
+	row     int32
 	done    bool
-	urgency int
+	urgency int8
 	// pattern is equal for traces with equal verdicts and statuses, and tags for equal tags.
-	pattern, tags string
-	rank          uint64
+	pattern, tags int32
 	// repeat and turn count the earlier candidates of the same case, and of the same kind.
-	repeat, turn int
+	repeat, turn int32
 }
 
-func newCandidate(t *measure.Table, at int32, suspected bool) candidate {
+// numbering gives equal texts one number.
+type numbering map[string]int32
+
+func (n numbering) of(text string) int32 {
+	number, known := n[text]
+	if !known {
+		number = int32(len(n))
+		n[text] = number
+	}
+	return number
+}
+
+func newCandidate(t *measure.Table, at int32, suspected bool, kinds numbering) candidate {
 	row := t.Rows[at]
-	c := candidate{row: at, of: row.Case, urgency: unremarkable, tags: strings.Join(row.Tags, "\x00"), rank: dataset.Rank(row.Case, row.Slot)}
+	c := candidate{row: at, of: row.Case, urgency: unremarkable, tags: kinds.of(strings.Join(row.Tags, "\x00")), rank: dataset.Rank(row.Case, row.Slot)}
 	pattern := []byte(string(row.Status) + string(row.Capture))
 	for _, column := range t.Criteria {
 		outcome := column.Answer(at)
@@ -118,36 +130,41 @@ func newCandidate(t *measure.Table, at int32, suspected bool) candidate {
 	if suspected || row.Status.Failed() {
 		c.urgency = failed
 	}
-	c.pattern = string(pattern)
+	c.pattern = kinds.of(string(pattern))
 	return c
 }
 
-// inTurns interleaves tags within each pattern, and then the patterns.
+// inTurns takes candidates in order of case. It interleaves tags within each
+// pattern, and then the patterns.
 func inTurns(all []candidate) []candidate {
+	var repeats [unremarkable + 1]int32
+	for i := range all {
+		c := &all[i]
+		if i > 0 && c.of != all[i-1].of {
+			clear(repeats[:])
+		}
+		c.repeat = repeats[c.urgency]
+		repeats[c.urgency]++
+	}
 	order := func(a, b candidate) int {
-		if by := cmp.Or(a.urgency-b.urgency, a.repeat-b.repeat, a.turn-b.turn); by != 0 {
-			return by
+		if by := cmp.Or(int32(a.urgency-b.urgency), a.repeat-b.repeat, a.turn-b.turn); by != 0 {
+			return int(by)
 		}
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.row, b.row))
 	}
-	type kind struct {
-		urgency       int
-		of            int64
-		pattern, tags string
-	}
-	count := func(number func(*candidate) (*int, kind)) {
-		seen := map[kind]int{}
+	slices.SortFunc(all, order)
+	for _, byTags := range []bool{true, false} {
+		turns := map[[3]int32]int32{}
 		for i := range all {
-			into, k := number(&all[i])
-			*into = seen[k]
-			seen[k]++
+			c := &all[i]
+			kind := [3]int32{int32(c.urgency), c.pattern}
+			if byTags {
+				kind[2] = c.tags
+			}
+			c.turn = turns[kind]
+			turns[kind]++
 		}
 		slices.SortFunc(all, order)
 	}
-	count(func(c *candidate) (*int, kind) { return &c.repeat, kind{urgency: c.urgency, of: c.of} })
-	count(func(c *candidate) (*int, kind) {
-		return &c.turn, kind{urgency: c.urgency, pattern: c.pattern, tags: c.tags}
-	})
-	count(func(c *candidate) (*int, kind) { return &c.turn, kind{urgency: c.urgency, pattern: c.pattern} })
 	return all
 }

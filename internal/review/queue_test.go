@@ -7,14 +7,15 @@ import (
 )
 
 func TestKindsOfFailureTakeTurns(t *testing.T) {
+	const unknown, common, rare, en, de = 1, 2, 3, 4, 5
 	all := []candidate{
 		{urgency: unremarkable, of: 1},
-		{urgency: undecided, of: 2, pattern: "unknown"},
-		{urgency: failed, of: 3, pattern: "common", tags: "en"},
-		{urgency: failed, of: 3, pattern: "common", tags: "en"},
-		{urgency: failed, of: 4, pattern: "common", tags: "en"},
-		{urgency: failed, of: 5, pattern: "common", tags: "de"},
-		{urgency: failed, of: 6, pattern: "rare", tags: "en"},
+		{urgency: undecided, of: 2, pattern: unknown},
+		{urgency: failed, of: 3, pattern: common, tags: en},
+		{urgency: failed, of: 3, pattern: common, tags: en},
+		{urgency: failed, of: 4, pattern: common, tags: en},
+		{urgency: failed, of: 5, pattern: common, tags: de},
+		{urgency: failed, of: 6, pattern: rare, tags: en},
 	}
 	for i := range all {
 		all[i].row, all[i].rank = int32(i), uint64(i)

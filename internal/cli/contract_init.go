@@ -76,6 +76,6 @@ func (a *app) surveyEvaluation(ctx context.Context, draft *starter.Draft) error 
 	draft.Cases = map[evidence.Split]int{
 		"": sizes.Train + sizes.Dev + sizes.Test, evidence.Train: sizes.Train, evidence.Dev: sizes.Dev, evidence.Test: sizes.Test,
 	}[evaluation.Split]
-	draft.Expects = loaded.Summary.Present&evidence.FieldExpect != 0
+	draft.Expects = loaded.Present&evidence.FieldExpect != 0
 	return err
 }

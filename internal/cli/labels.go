@@ -141,12 +141,12 @@ func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (er
 	if err != nil {
 		return err
 	}
-	if spent := bench.Runner.Progress().Spent; spent > 0 {
-		a.tell("The second judge cost " + render.Money(spent.USD()) + ".")
-	}
 	sheet, err := writeSheet(f.out, func() (label.Sheet, error) { return queue.Sheet(ctx, f.request) })
 	if err != nil {
 		return err
+	}
+	if spent := bench.Runner.Progress().Spent; spent > 0 {
+		a.tell("The second judge cost " + render.Money(spent.USD()) + ".")
 	}
 	if f.out != "" || a.asJSON {
 		return a.printPage(sheet, func(p *render.Page) { render.SheetDrawn(p, sheet, f.out, f.request.By) })

@@ -110,6 +110,7 @@ func TestItems(t *testing.T) {
 		"a column has one use":   {`{"input":"Hi","id":"g"}`, "fields: {group_id: id}", `{"case":{"input":"Hi"},"group":"g"}`},
 		"declared metadata":      {`{"input":"Hi","history":"long","context":"x"}`, "metadata: [history, context]", `{"case":{"input":"Hi"},"metadata":{"history":"long","context":"x"}}`},
 		"words near a field":     {`{"input":"Hi","expert":"yes","preference":1,"expected":"yes"}`, "", `{"case":{"input":"Hi"},"metadata":{"expert":"yes","preference":1,"expected":"yes"}}`},
+		"a label that is absent": {`{"input":"Hi","ground_truth":"N/A"}`, "", `{"case":{"input":"Hi"},"metadata":{"ground_truth":"N/A"}}`},
 		"number as input":        {`{"input":42}`, "", `{"case":{"input":"42"}}`},
 		"messages as the case":   {`{"messages":` + chat + `}`, "", asked},
 		"messages as the input":  {`{"input":` + chat + `}`, "", asked},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 // A row is a record on its way to being a [Row].
@@ -192,8 +193,9 @@ func holdsReference(column string) bool { return slices.Contains(referenceNames,
 // column is read as another field or holds labels.
 func (r *row) losesReference(column int) bool {
 	reference, whole := r.fields[fieldReference].(*cell)
-	_, notLabel := evidence.ParseOutcome(r.Values[column].String())
-	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil
+	text := r.Values[column].String()
+	_, notLabel := evidence.ParseOutcome(text)
+	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil && !loose.IsMissing(text)
 }
 
 // holdsForeignChecks reports whether promptfoo keeps a test's checks under the name.

@@ -177,6 +177,19 @@ func TestPanicInRegisteredAdapterIsItsFailure(t *testing.T) {
 	check(t, mustBuild(t, "adapter: panicky", ""), "a", "crashed:panic: oops")
 }
 
+type parrot struct{ io.Closer }
+
+func (p parrot) Open(context.Context, evidence.Setup) (evidence.Session, error) { return p, nil }
+func (parrot) Send(_ context.Context, m evidence.Message) ([]evidence.Step, error) {
+	return []evidence.Step{{Kind: evidence.StepAssistant, Text: m.Content.String()}}, nil
+}
+
+func TestARegisteredAdapterIsGivenRedactedText(t *testing.T) {
+	target.Register("parrot", func(evidence.Value) (evidence.Target, error) { return parrot{io.NopCloser(nil)}, nil })
+	check(t, mustBuild(t, "adapter: parrot", ""), "card 1234 5678", "assistant:card [REDACTED]")
+	check(t, mustBuild(t, "{adapter: parrot, unredacted: true}", ""), "card 1234 5678", "assistant:card 1234 5678")
+}
+
 func TestMistakes(t *testing.T) {
 	for arm, want := range map[string]string{
 		`{model: m, prompt: "{{inptu}}"}`:     `did you mean "input"`,

@@ -100,7 +100,7 @@ func onlyJudged(units []Unit, applied Correction) []Unit {
 // distinctCases counts the cases of units that are sorted by case.
 func distinctCases(units []Unit) (n int64) {
 	for i, u := range units {
-		if i == 0 || u.Row.Case != units[i-1].Row.Case {
+		if i == 0 || u.Case != units[i-1].Case {
 			n++
 		}
 	}

@@ -13,53 +13,51 @@ var ErrWrongPolicy = errors.New("the results were not evaluated under the contra
 
 // Bundle is a report with the rows that it was computed from.
 type Bundle struct {
-	Format string  `json:"format"`
-	Report *Report `json:"report"`
+	Report *Report
 	// Table has the candidate's results, in only the columns that the contract reads.
-	Table Table `json:"table"`
+	Table *Table
 	// Baselines has each table that a requirement names, in order of first use.
-	Baselines []Table `json:"baselines,omitempty"`
+	Baselines []*Table
 }
 
 // Build computes every observation from the candidate's rows and evaluates the
 // contract on them. Baselines holds the tables that NoWorseThan names. With a nil
 // estimator there are no intervals, and a requirement that needs one gives
-// [ErrNoEstimator]. A tombstone gives a [*DeletedError].
+// [ErrNoEstimator].
 //
 // Build trusts that the table is the whole run: the caller refuses an incomplete one.
-func Build(contract Contract, candidate Table, baselines []Table, estimator Estimator) (*Bundle, error) {
-	return build(contract, candidate, baselines, func(int) Estimator { return estimator })
-}
-
-// build is Build with an estimator for each requirement, by position.
-func build(contract Contract, candidate Table, baselines []Table, estimator func(int) Estimator) (*Bundle, error) {
+func Build(contract Contract, candidate *Table, baselines []*Table, estimator Estimator) (*Bundle, error) {
 	contract, err := contract.Canonical()
 	if err != nil {
 		return nil, err
 	}
-	if candidate.Policy != contract.Policy {
-		return nil, fmt.Errorf("%w: %s, not %s", ErrWrongPolicy, candidate.Policy, contract.Policy)
-	}
-	bundle := &Bundle{Format: BundleFormat}
 	read, err := columnsRead(contract, candidate)
+	if err == nil && len(read) < len(candidate.columns) {
+		// Dropping unread columns keeps, say, latency out of a report that has no use for it.
+		candidate, err = newTable(candidate.policy, candidate.columns, candidate.rows, func(name string) bool { return read[name] })
+	}
 	if err != nil {
 		return nil, err
 	}
-	// Dropping unread columns keeps, say, latency out of a report that has no use for it.
-	if bundle.Table, err = candidate.canonical(func(name string) bool { return read[name] }); err != nil {
-		return nil, err
+	return build(contract, candidate, baselines, func(int) Estimator { return estimator })
+}
+
+// build is Build for a canonical contract, with an estimator for each requirement, by position.
+func build(contract Contract, candidate *Table, baselines []*Table, estimator func(int) Estimator) (*Bundle, error) {
+	if candidate.policy != contract.Policy {
+		return nil, fmt.Errorf("%w: %s, not %s", ErrWrongPolicy, candidate.policy, contract.Policy)
 	}
-	byDigest, err := bundle.addBaselines(contract, baselines)
+	bundle := &Bundle{Table: candidate}
+	err := bundle.addBaselines(contract, baselines)
 	if err != nil {
 		return nil, err
 	}
-	rows := bundle.Table.hash()
 	observations := make([]Observation, len(contract.Requirements))
 	for i, r := range contract.Requirements {
-		if observations[i], err = observe(r, bundle.Table, byDigest, estimator(i)); err != nil {
+		if observations[i], err = bundle.observe(r, estimator(i)); err != nil {
 			return nil, fmt.Errorf("requirement %q: %w", r.ID, err)
 		}
-		observations[i].Receipt = receipt(r, rows)
+		observations[i].Receipt = receipt(r, candidate.digest)
 	}
 	if bundle.Report, err = Evaluate(contract, observations); err != nil {
 		return nil, err
@@ -67,7 +65,7 @@ func build(contract Contract, candidate Table, baselines []Table, estimator func
 	return bundle, nil
 }
 
-func columnsRead(contract Contract, t Table) (map[string]bool, error) {
+func columnsRead(contract Contract, t *Table) (map[string]bool, error) {
 	read := map[string]bool{}
 	for _, r := range contract.Requirements {
 		m, err := ParseMetric(r.Metric)
@@ -82,33 +80,29 @@ func columnsRead(contract Contract, t Table) (map[string]bool, error) {
 	return read, nil
 }
 
-// addBaselines keeps the offered tables that the contract names, and returns them by digest.
-func (b *Bundle) addBaselines(contract Contract, offered []Table) (map[evidence.ID]Table, error) {
-	byDigest := map[evidence.ID]Table{}
-	for _, t := range offered {
-		t, err := t.canonical(keepAll)
-		if err != nil {
-			return nil, fmt.Errorf("baseline: %w", err)
-		}
-		byDigest[t.hash()] = t
-	}
-	named := map[evidence.ID]Table{}
+// addBaselines keeps the offered tables that the contract names.
+func (b *Bundle) addBaselines(contract Contract, offered []*Table) error {
 	for _, r := range contract.Requirements {
 		if r.NoWorseThan == nil {
 			continue
 		}
-		id := r.NoWorseThan.Baseline
-		t, found := byDigest[id]
-		if _, added := named[id]; added || !found {
-			continue
+		switch t := withDigest(offered, r.NoWorseThan.Baseline); {
+		case t == nil || slices.Contains(b.Baselines, t):
+		case t.policy != contract.Policy:
+			return fmt.Errorf("baseline: %w: %s, not %s", ErrWrongPolicy, t.policy, contract.Policy)
+		default:
+			b.Baselines = append(b.Baselines, t)
 		}
-		if t.Policy != contract.Policy {
-			return nil, fmt.Errorf("baseline: %w: %s, not %s", ErrWrongPolicy, t.Policy, contract.Policy)
-		}
-		named[id] = t
-		b.Baselines = append(b.Baselines, t)
 	}
-	return named, nil
+	return nil
+}
+
+// withDigest returns the first table that has a digest, or nil.
+func withDigest(tables []*Table, digest evidence.ID) *Table {
+	if i := slices.IndexFunc(tables, func(t *Table) bool { return t.digest == digest }); i >= 0 {
+		return tables[i]
+	}
+	return nil
 }
 
 // receipt addresses the part of a table that a requirement reads.
@@ -122,43 +116,39 @@ func receipt(r Requirement, table evidence.ID) evidence.ID {
 	}{table, r.Metric, r.Population, r.Slice, r.WorstSlice})
 }
 
-// Encode returns the bundle as compact JSON. Equal bundles give equal bytes.
-func (b *Bundle) Encode() ([]byte, error) { return encode(b) }
-
-// Forget turns the rows of the given cases into tombstones, in every table. The
-// report still verifies by itself; the bundle then gives a [*DeletedError].
-func (b *Bundle) Forget(cases ...evidence.ID) {
-	b.Table.Forget(cases...)
-	for i := range b.Baselines {
-		b.Baselines[i].Forget(cases...)
+// Try returns the result that another requirement would have on the bundle's tables.
+func (b *Bundle) Try(r Requirement, estimator Estimator) (Result, error) {
+	contract := b.Report.Contract
+	contract.Requirements = []Requirement{r}
+	contract, err := contract.Canonical()
+	if err != nil {
+		return Result{}, err
 	}
+	tried, err := build(contract, b.Table, b.Baselines, func(int) Estimator { return estimator })
+	if err != nil {
+		return Result{}, err
+	}
+	return tried.Report.Results[0], nil
 }
 
 // Offenders returns, in order of case, the candidate's executions that weigh
 // against a requirement, within its worst slice if it has one: UNKNOWNs, failures
-// by verdict or label, and measurements that would miss the threshold by
-// themselves. The bundle must come from [Build] or have been verified.
+// by verdict or label unless the baseline failed that case too, and measurements
+// that would miss the threshold by themselves.
 func (b *Bundle) Offenders(requirementID string) ([]Unit, error) {
 	i := slices.IndexFunc(b.Report.Contract.Requirements, func(r Requirement) bool { return r.ID == requirementID })
 	if i < 0 {
 		return nil, fmt.Errorf("the contract has no requirement %q", requirementID)
 	}
-	if err := b.Table.validate(); err != nil {
-		return nil, err
-	}
 	r := b.Report.Contract.Requirements[i]
-	metric, err := ParseMetric(r.Metric)
+	_, candidate, baseline, err := b.observer(r)
 	if err != nil {
 		return nil, err
 	}
-	column, groups, err := observer{Requirement: r, metric: metric}.read(b.Table)
-	if err != nil {
-		return nil, err
-	}
-	accepted, scale := r.accepted(), column.scale()
-	return slices.DeleteFunc(groups[b.Report.Observations[i].Slice], func(u Unit) bool {
+	accepted, scale := r.accepted(), candidate.column.scale()
+	return slices.DeleteFunc(candidate.units(b.Report.Observations[i].Slice), func(u Unit) bool {
 		if u.State != Measured {
-			return u.State == Pass && u.Label != Fail
+			return u.State == Pass && u.Label != Fail || u.State != Unknown && r.NoWorseThan != nil && baseline.fails(u.Case)
 		}
 		alone := span{u.Amount / scale, u.Amount/scale + min(u.Amount%scale, 1)}
 		return r.NoWorseThan != nil || accepted.contains(alone)

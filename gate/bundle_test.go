@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 
@@ -21,9 +22,9 @@ var (
 )
 
 // summary builds and verifies a bundle for one requirement, and describes its observation and result.
-func summary(r req, table gate.Table, estimator gate.Estimator, baselines ...gate.Table) string {
-	bundle := must(gate.Build(contractOf(r), table, baselines, estimator))
-	must(gate.Verify(must(bundle.Encode()), gate.VerifyOptions{Estimator: estimator}))
+func summary(r req, table draft, estimator gate.Estimator, baselines ...draft) string {
+	bundle := must(build(contractOf(r), table, baselines, estimator))
+	must(verify(encoded(bundle), gate.VerifyOptions{Estimator: estimator}))
 	o, result := bundle.Report.Observations[0], bundle.Report.Results[0]
 	text := o.Value.String()
 	if o.Interval != nil {
@@ -150,7 +151,7 @@ func TestNoWorseThan(t *testing.T) {
 		{"no pairs", "x.mean", "1s", nil, micros, "1000", "U", "0ms +0ms [,] on 0 below_floor"},
 	} {
 		baseline := tableOf(tt.column, tt.before)
-		r := need(tt.metric, noWorse(must(baseline.Digest()), tt.margin), tt.edit)
+		r := need(tt.metric, noWorse(baseline.digest(), tt.margin), tt.edit)
 		if got := summary(r, tableOf(tt.column, tt.after), plusMinus(500), tableOf(check, "F F F"), baseline); got != tt.want {
 			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
 		}
@@ -165,7 +166,7 @@ func TestBuildRefuses(t *testing.T) {
 	short.Rows[0].Cells = nil
 	for _, tt := range []struct {
 		requirement req
-		table       gate.Table
+		table       draft
 		want        string
 	}{
 		{need("x.p100", rate), same, "names no aggregate"},
@@ -188,12 +189,12 @@ func TestBuildRefuses(t *testing.T) {
 		{need("x.mean", rate), tableOf(gate.Column{Kind: "parsecs"}, "1"), "do not fit its kind"},
 		{need("x.pass_rate", rate), short, "needs a case and 1 cells"},
 		{need("x.mean", atMost("1s")), foreign, gate.ErrWrongPolicy.Error()},
-		{need("x.mean", noWorse(must(foreign.Digest()), "1s")), same, "baseline: " + gate.ErrWrongPolicy.Error()},
+		{need("x.mean", noWorse(foreign.digest(), "1s")), same, "baseline: " + gate.ErrWrongPolicy.Error()},
 		{need("x.mean", noWorse(digest("lost"), "1s")), same, "no baseline given"},
-		{need("x.mean", noWorse(must(coarse.Digest()), "1s")), same, "has scale 1"},
-		{need("x.p95", noWorse(must(same.Digest()), "1s")), same, "add use: value"},
+		{need("x.mean", noWorse(coarse.digest(), "1s")), same, "has scale 1"},
+		{need("x.p95", noWorse(same.digest(), "1s")), same, "add use: value"},
 	} {
-		_, err := gate.Build(contractOf(tt.requirement), tt.table, []gate.Table{same, foreign, coarse}, nil)
+		_, err := build(contractOf(tt.requirement), tt.table, []draft{same, foreign, coarse}, nil)
 		wantError(t, err, tt.want)
 	}
 }
@@ -201,7 +202,7 @@ func TestBuildRefuses(t *testing.T) {
 func TestOrderOfRowsAndUnreadColumnsChangeNothing(t *testing.T) {
 	contract := contractOf(need("x.pass_rate", atLeast("50%")))
 	const rows = "P,F,U,P/b/a F,F=P,F@1 U - P/c"
-	want := must(must(gate.Build(contract, tableOf(check, rows), nil, nil)).Encode())
+	want := encoded(must(build(contract, tableOf(check, rows), nil, nil)))
 	rapid.Check(t, func(t *rapid.T) {
 		table := tableOf(check, rows)
 		table.Rows = rapid.Permutation(table.Rows).Draw(t, "rows")
@@ -211,7 +212,7 @@ func TestOrderOfRowsAndUnreadColumnsChangeNothing(t *testing.T) {
 			slices.Reverse(row.Tags)
 			row.Cells = append(row.Cells, gate.Cell{State: gate.Measured, Amount: rapid.Int64Min(0).Draw(t, "latency")})
 		}
-		if got := must(must(gate.Build(contract, table, nil, nil)).Encode()); !bytes.Equal(got, want) {
+		if got := encoded(must(build(contract, table, nil, nil))); !bytes.Equal(got, want) {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	})
@@ -220,17 +221,17 @@ func TestOrderOfRowsAndUnreadColumnsChangeNothing(t *testing.T) {
 func TestOffenders(t *testing.T) {
 	for _, tt := range []struct {
 		requirement req
-		table       gate.Table
+		table       draft
 		cases       []int
 	}{
 		{need("x.pass_rate", atLeast("99%")), tableOf(check, "P F U - P=F"), []int{1, 2, 4}},
 		{need("x.pass_rate", atLeast("99%"), byLanguage), tableOf(check, "F/lang=en P/lang=en F/lang=fr"), []int{2}},
 		{need("x.p95", atMost("2ms")), tableOf(micros, "2000 2001 5"), []int{1}},
 	} {
-		bundle := must(gate.Build(contractOf(tt.requirement), tt.table, nil, nil))
+		bundle := must(build(contractOf(tt.requirement), tt.table, nil, nil))
 		got := must(bundle.Offenders("r"))
 		for _, i := range tt.cases {
-			if len(got) != len(tt.cases) || !slices.ContainsFunc(got, func(u gate.Unit) bool { return u.Row.Case == digest(i) }) {
+			if len(got) != len(tt.cases) || !slices.ContainsFunc(got, func(u gate.Unit) bool { return u.Case == digest(i).Key() }) {
 				t.Errorf("%s: offenders = %v, want cases %v", tt.requirement.Metric, got, tt.cases)
 			}
 		}
@@ -241,34 +242,124 @@ func TestOffenders(t *testing.T) {
 
 func TestDeletedEvidence(t *testing.T) {
 	bundle := richBundle()
-	bundle.Forget(digest(0))
-	data := must(bundle.Encode())
+	private, public := keyPair(t)
+	var file bytes.Buffer
+	data := must(&file, gate.Forget(&file, bytes.NewReader(signedBy(private, bundle)), digest(0))).Bytes()
 	if bytes.Contains(data, []byte("private")) {
 		t.Error("a tombstone kept its tags")
 	}
-	_, err := gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(500)})
+	_, err := verify(data, gate.VerifyOptions{Estimator: plusMinus(500), PublicKey: public})
 	wantError(t, err, "evidence deleted")
 	if e, ok := errors.AsType[*gate.DeletedError](err); !ok || !isRefusal(err) || len(e.Cases) != 1 || e.Cases[0] != digest(0) {
 		t.Errorf("error = %#v", err)
 	}
-	if _, err := gate.Verify(must(bundle.Report.Encode()), gate.VerifyOptions{}); err != nil {
+	if _, err := verify(must(bundle.Report.Encode()), gate.VerifyOptions{}); err != nil {
 		t.Errorf("the report alone: %v", err)
 	}
+}
+
+func TestForgetChangesNothingElse(t *testing.T) {
+	bundle := richBundle()
+	data := encoded(bundle)
+	var file bytes.Buffer
+	if err := gate.Forget(&file, bytes.NewReader(data), digest("a stranger")); err != nil || !bytes.Equal(file.Bytes(), data) {
+		t.Errorf("got %s, %v\nwant %s", &file, err, data)
+	}
+	for name, other := range map[string][]byte{
+		"a report": must(bundle.Report.Encode()), "words": []byte("words"),
+		"cut in a row": data[:len(data)-20], "cut at the end": data[:len(data)-2],
+	} {
+		if gate.Forget(io.Discard, bytes.NewReader(other)) == nil {
+			t.Errorf("%s was taken for a bundle", name)
+		}
+	}
+}
+
+func TestRowsAsAStream(t *testing.T) {
+	stream := func(end error, cases ...evidence.ID) gate.Rows {
+		return func(yield func(gate.Row, error) bool) {
+			reused := make(gate.Cells, 1)
+			for i, id := range cases {
+				reused[0].State = []gate.State{gate.Pass, gate.Fail}[i%2]
+				if !yield(gate.Row{Case: id, Cells: reused}, nil) {
+					return
+				}
+			}
+			if end != nil {
+				yield(gate.Row{}, end)
+			}
+		}
+	}
+	policy, columns := digest("policy"), []gate.Column{{Name: "x"}}
+	low, high := evidence.ID{1}, evidence.ID{2}
+	want := draft{policy, columns, []gate.Row{{Case: high, Cells: cells("P")}, {Case: low, Cells: cells("F")}, {Case: low, Cells: cells("P")}}}
+	table := must(gate.NewTable(policy, columns, stream(nil, low, low, high)))
+	if table.Digest() != want.digest() || table.Len() != 3 || !table.Has(high) || table.Has(evidence.ID{3}) {
+		t.Errorf("the table of %d rows differs from that of a list", table.Len())
+	}
+	for text, rows := range map[string]gate.Rows{
+		"row 2 of case " + low.String() + " is out of order": stream(nil, high, low),
+		"only after 63 bits": stream(nil, low, evidence.ID{0: 1, 31: 1}),
+		"the disk is gone":   stream(errors.New("the disk is gone"), low),
+	} {
+		_, err := gate.NewTable(policy, columns, rows)
+		wantError(t, err, text)
+	}
+}
+
+func TestClustersAreNumberedAlikeOnBothSides(t *testing.T) {
+	before, after := tableOf(check, "P P P P"), tableOf(check, "P P P P")
+	for i, names := range [][2]string{{"", "a"}, {"b", "b"}, {"c", "d"}, {"e", ""}} {
+		before.Rows[i].Cluster, after.Rows[i].Cluster = names[0], names[1]
+	}
+	numbers := map[int32]int{}
+	must(build(contractOf(need("x.pass_rate", noWorse(before.digest(), "1%"))), after, []draft{before}, func(s gate.Sample) (gate.Estimate, error) {
+		for candidate, baseline := range s.Pairs() {
+			numbers[candidate[0].Cluster]++
+			numbers[baseline[0].Cluster]++
+			if same := candidate[0].Cluster == baseline[0].Cluster; same != (candidate[0].Case == digest(1).Key()) {
+				t.Errorf("%+v is paired with %+v", candidate, baseline)
+			}
+		}
+		return gate.Estimate{}, nil
+	}))
+	if len(numbers) != 6 || numbers[0] != 2 {
+		t.Errorf("units by cluster: %v", numbers)
+	}
+}
+
+func TestTryAndOffendersAgainstABaseline(t *testing.T) {
+	baseline := tableOf(check, "F P F P P")
+	r := need("x.pass_rate", noWorse(baseline.digest(), "40%"))
+	bundle := must(build(contractOf(r), tableOf(check, "F F U P U"), []draft{baseline}, plusMinus(500)))
+	var got []int64
+	for _, u := range must(bundle.Offenders("r")) {
+		got = append(got, u.Case)
+	}
+	if want := slices.Sorted(slices.Values([]int64{digest(1).Key(), digest(2).Key(), digest(4).Key()})); !slices.Equal(got, want) {
+		t.Errorf("offenders = %v, want %v", got, want)
+	}
+	r.MaxUnknown = lit("50%")
+	if tried := must(bundle.Try(r, plusMinus(500))); tried.Outcome != gate.Passed || bundle.Report.Decision != gate.Reject {
+		t.Errorf("without the UNKNOWN %+v, and with it %s", tried, bundle.Report.Decision)
+	}
+	_, err := bundle.Try(need("y.pass_rate", atLeast("1%")), nil)
+	wantError(t, err, "no results")
 }
 
 func BenchmarkBuild100kCases(b *testing.B) {
 	contract, _ := forge()
 	table := forgeTable(100_000)
 	for b.Loop() {
-		must(must(gate.Build(contract, table, nil, plusMinus(1))).Encode())
+		encoded(must(build(contract, table, nil, plusMinus(1))))
 	}
 }
 
 func BenchmarkVerify100kCases(b *testing.B) {
 	contract, _ := forge()
-	data := must(must(gate.Build(contract, forgeTable(100_000), nil, plusMinus(1))).Encode())
+	data := encoded(must(build(contract, forgeTable(100_000), nil, plusMinus(1))))
 	for b.Loop() {
-		must(gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(1)}))
+		must(verify(data, gate.VerifyOptions{Estimator: plusMinus(1)}))
 	}
 	b.ReportMetric(float64(len(data))/1e6, "MB")
 }
@@ -276,10 +367,10 @@ func BenchmarkVerify100kCases(b *testing.B) {
 func BenchmarkVerify100kPairedCases(b *testing.B) {
 	contract, _ := forge()
 	table := forgeTable(100_000)
-	contract.Requirements[0].Comparator = noWorse(must(table.Digest()), "1%")
+	contract.Requirements[0].Comparator = noWorse(table.digest(), "1%")
 	contract.Requirements[9].WorstSlice = "language"
-	data := must(must(gate.Build(contract, table, []gate.Table{table}, plusMinus(1))).Encode())
+	data := encoded(must(build(contract, table, []draft{table}, plusMinus(1))))
 	for b.Loop() {
-		must(gate.Verify(data, gate.VerifyOptions{Estimator: plusMinus(1)}))
+		must(verify(data, gate.VerifyOptions{Estimator: plusMinus(1)}))
 	}
 }

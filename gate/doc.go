@@ -8,9 +8,10 @@
 //
 // [Build] starts one level lower, from a [Table] of per-case results. It computes
 // the observations itself, asks an [Estimator] for whatever needs statistics, and
-// returns a [Bundle]: the report with the rows behind it.
+// returns a [Bundle]: the report with the rows behind it. Rows pass as a stream,
+// into a table and to and from a file, so a million take a few tens of megabytes.
 //
-// [Verify] recomputes an encoded report or bundle, signed by [Sign] or not. A
+// [Verify] recomputes an encoded report or bundle, signed or not. A
 // file that verifies is consistent with itself. To know that it is also the one
 // you were promised, give Verify the digest or the public key that you trust.
 //

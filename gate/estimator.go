@@ -2,6 +2,7 @@ package gate
 
 import (
 	"errors"
+	"iter"
 	"math/big"
 )
 
@@ -20,16 +21,20 @@ type Sample struct {
 	Column Column
 	// Correction is the one to apply: OwnLabels, Borrowed, or else none.
 	Correction Correction
-	// Units is set when one run is estimated. UNKNOWNs are already taken out, and
-	// allowed for afterwards, except under OwnLabels, where they are a stratum.
+	// Units are the candidate's. UNKNOWNs are already taken out, and allowed for
+	// afterwards, except under OwnLabels, where they are a stratum.
 	Units []Unit
-	// Pairs is set instead when the estimate is candidate minus baseline, with the
-	// repeats of each side averaged. Missing pairs are already filled or taken out.
-	Pairs []Pair
-	// Better is set with Pairs, and so is the baseline's own Column.
+	// BaselineUnits is set when the estimate is candidate minus baseline, with the
+	// repeats of each side averaged. Both sides then have the same cases: missing
+	// pairs are already filled or taken out.
+	BaselineUnits []Unit
+	// Better is set with BaselineUnits, and so is the baseline's own Column.
 	Better   Direction
 	Baseline Column
 }
+
+// Pairs yields, for each case, the candidate's units and the baseline's.
+func (s Sample) Pairs() iter.Seq2[[]Unit, []Unit] { return byCase(s.Units, s.BaselineUnits) }
 
 // Estimate is a point and its confidence limits, in units of 1/[Precision] of the
 // metric's smallest unit: a rate of 0.95 is 9500 * Precision. Round to the nearest

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 
@@ -27,28 +28,32 @@ func Example() {
 			MinCases:   20,
 		}},
 	}
-	results := gate.Table{Policy: policy, Columns: []gate.Column{{Name: "correct"}}}
+	var rows []gate.Row
 	for i := range 1000 {
 		tag, verdict := "language=en", gate.Pass
 		if i < 20 {
 			tag, verdict = "language=fr", gate.Fail
 		}
-		results.Rows = append(results.Rows, gate.Row{
+		rows = append(rows, gate.Row{
 			Case: evidence.Hash("example", i), Tags: []string{tag}, Cells: gate.Cells{{State: verdict}},
 		})
 	}
 
+	results, err := gate.NewTable(policy, []gate.Column{{Name: "correct"}}, gate.Sorted(rows))
+	if err != nil {
+		log.Fatal(err)
+	}
 	bundle, err := gate.Build(contract, results, nil, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	file, err := bundle.Encode()
-	if err != nil {
+	var file bytes.Buffer
+	if err := bundle.Write(&file, nil); err != nil {
 		log.Fatal(err)
 	}
 
 	// Anyone with the file and the digest can make the decision again.
-	verified, err := gate.Verify(file, gate.VerifyOptions{Digest: bundle.Report.Digest()})
+	verified, err := gate.Verify(&file, gate.VerifyOptions{Digest: bundle.Report.Digest()})
 	if err != nil {
 		log.Fatal(err)
 	}

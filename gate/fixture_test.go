@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -97,9 +98,45 @@ func forge() (gate.Contract, []gate.Observation) {
 
 func forgeReport() *gate.Report { return must(gate.Evaluate(forge())) }
 
+// draft is what a table is made from, with its rows in any order.
+type draft struct {
+	Policy  evidence.ID
+	Columns []gate.Column
+	Rows    []gate.Row
+}
+
+func (d draft) table() (*gate.Table, error) {
+	return gate.NewTable(d.Policy, d.Columns, gate.Sorted(d.Rows))
+}
+
+func (d draft) digest() evidence.ID { return must(d.table()).Digest() }
+
+func build(contract gate.Contract, candidate draft, baselines []draft, estimator gate.Estimator) (*gate.Bundle, error) {
+	table, err := candidate.table()
+	if err != nil {
+		return nil, err
+	}
+	var tables []*gate.Table
+	for _, baseline := range baselines {
+		tables = append(tables, must(baseline.table()))
+	}
+	return gate.Build(contract, table, tables, estimator)
+}
+
+func signedBy(key []byte, bundle *gate.Bundle) []byte {
+	var file bytes.Buffer
+	return must(&file, bundle.Write(&file, key)).Bytes()
+}
+
+func encoded(bundle *gate.Bundle) []byte { return signedBy(nil, bundle) }
+
+func verify(data []byte, options gate.VerifyOptions) (*gate.Verified, error) {
+	return gate.Verify(bytes.NewReader(data), options)
+}
+
 // forgeTable returns n cases that meet the Forge contract.
-func forgeTable(n int) gate.Table {
-	t := gate.Table{Policy: digest("policy"), Columns: []gate.Column{
+func forgeTable(n int) draft {
+	t := draft{Policy: digest("policy"), Columns: []gate.Column{
 		{Name: "completed"}, {Name: "allowed_effects"}, {Name: "replays"}, {Name: "schema"}, {Name: "no_leak"},
 		{Name: "supported"}, {Name: "cost", Kind: gate.KindMicrounits}, {Name: "latency", Kind: gate.KindMilliseconds, Scale: 1000},
 		{Name: "model_calls", Kind: gate.KindCount}, {Name: "repairs", Kind: gate.KindCount},
@@ -126,9 +163,9 @@ func cells(text string) (c gate.Cells) {
 
 // tableOf returns a table with the one column "x" and a case for each word. A
 // word is a cell, then any tags after slashes; commas join the repeats of a case.
-func tableOf(column gate.Column, words string) gate.Table {
+func tableOf(column gate.Column, words string) draft {
 	column.Name = "x"
-	t := gate.Table{Policy: digest("policy"), Columns: []gate.Column{column}}
+	t := draft{Policy: digest("policy"), Columns: []gate.Column{column}}
 	for i, word := range strings.Fields(words) {
 		parts := strings.Split(word, "/")
 		for cell := range strings.SplitSeq(parts[0], ",") {
@@ -154,13 +191,14 @@ func plusMinus(width int64) gate.Estimator {
 			return sum / int64(len(units))
 		}
 		var point int64
-		if s.Pairs == nil {
+		if s.BaselineUnits == nil {
 			point = mean(s.Units)
 		} else {
-			for _, p := range s.Pairs {
-				point += mean(p.Candidate) - mean(p.Baseline)
+			var pairs int64
+			for candidate, baseline := range s.Pairs() {
+				point, pairs = point+mean(candidate)-mean(baseline), pairs+1
 			}
-			point /= int64(len(s.Pairs))
+			point /= pairs
 		}
 		if s.Correction == gate.Borrowed {
 			point /= 2

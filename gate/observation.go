@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -63,7 +65,7 @@ type Difference struct {
 // ParseObservations reads {"observations": [...]}, as another tool may write it.
 // An unknown or repeated key is an error.
 func ParseObservations(data []byte) ([]Observation, error) {
-	data, err := asUTF8(data)
+	data, err := io.ReadAll(asUTF8(bytes.NewReader(data)))
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/assay-eval/assay/evidence"
 )
 
 // ErrNeedsLabels means that a requirement on a model judge's pass rate has
@@ -15,7 +13,7 @@ import (
 var ErrNeedsLabels = errors.New("a model judge's pass rate needs labels; label a sample of this run, " +
 	"or declare correction: borrowed (with a calibrated judge) or correction: none")
 
-// observer computes the observation for one requirement from canonical tables.
+// observer computes the observation for one requirement.
 type observer struct {
 	Requirement
 	metric    Metric
@@ -26,37 +24,29 @@ type observer struct {
 }
 
 // observe returns r's observation, without its receipt: that of its worst slice, if it has several.
-func observe(r Requirement, table Table, baselines map[evidence.ID]Table, estimator Estimator) (Observation, error) {
-	metric, err := ParseMetric(r.Metric)
+func (b *Bundle) observe(r Requirement, estimator Estimator) (Observation, error) {
+	ob, candidate, baseline, err := b.observer(r)
 	if err != nil {
 		return Observation{}, err
 	}
-	ob := observer{Requirement: r, metric: metric, estimator: estimator}
-	column, groups, err := ob.read(table)
-	if err != nil {
+	ob.estimator = estimator
+	if ob.applied, err = ob.correction(candidate); err != nil {
 		return Observation{}, err
 	}
-	ob.column = column
-	if ob.applied, err = ob.correction(groups); err != nil {
-		return Observation{}, err
-	}
-	if ob.applied == AsJudged && r.Correction != AsJudged {
-		countLabelledFailures(groups)
-	}
-	before, err := ob.readBaseline(baselines)
-	if err != nil {
-		return Observation{}, err
-	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(groups)), maps.Keys(before))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(candidate.slices)), maps.Keys(baseline.slices))
 	slices.Sort(names)
 
 	var observations []Observation
 	for _, name := range slices.Compact(names) {
 		o := Observation{ID: r.ID, Metric: r.Metric, Correction: ob.applied, Slice: name}
+		units := candidate.units(name)
+		if ob.applied == AsJudged && r.Correction != AsJudged {
+			countLabelledFailures(units)
+		}
 		if r.NoWorseThan != nil {
-			err = ob.compare(&o, groups[name], before[name])
+			err = ob.compare(&o, units, baseline.units(name))
 		} else {
-			err = ob.measure(&o, groups[name])
+			err = ob.measure(&o, units)
 		}
 		if err != nil && name != "" {
 			err = fmt.Errorf("slice %q: %w", name, err)
@@ -69,28 +59,40 @@ func observe(r Requirement, table Table, baselines map[evidence.ID]Table, estima
 	return slices.MinFunc(observations, ob.worseFirst), nil
 }
 
-// read finds the metric's column in a table and splits its units into slices.
-func (ob observer) read(t Table) (*Column, map[string][]Unit, error) {
+// observer finds what r reads of the candidate, and of its baseline if it has one.
+func (b *Bundle) observer(r Requirement) (ob observer, candidate, baseline view, err error) {
+	ob.Requirement = r
+	if ob.metric, err = ParseMetric(r.Metric); err == nil {
+		candidate, err = ob.read(b.Table)
+	}
+	if ob.column = candidate.column; err == nil && r.NoWorseThan != nil {
+		baseline, err = ob.readBaseline(b)
+		ob.baseline = baseline.column
+	}
+	return ob, candidate, baseline, err
+}
+
+// read finds the metric's column in a table and splits it into slices.
+func (ob observer) read(t *Table) (view, error) {
 	i, err := t.column(ob.metric.Column)
 	if err != nil {
-		return nil, nil, err
+		return view{}, err
 	}
-	column := &t.Columns[i]
+	column := &t.columns[i]
 	switch verdicts := ob.metric.Aggregate.readsVerdicts(); {
 	case verdicts && column.Kind != "":
-		return nil, nil, fmt.Errorf("%q is a measurement; use .mean, .sum, .min, .max or a quantile such as .p95", column.Name)
+		return view{}, fmt.Errorf("%q is a measurement; use .mean, .sum, .min, .max or a quantile such as .p95", column.Name)
 	case !verdicts && column.Kind == "":
-		return nil, nil, fmt.Errorf("%q is a criterion; use .pass_rate, .fail_count or .all_pass", column.Name)
+		return view{}, fmt.Errorf("%q is a criterion; use .pass_rate, .fail_count or .all_pass", column.Name)
 	case !verdicts && column.Kind != ob.Kind():
-		return nil, nil, mismatch(WrongType, ob.ID, "%q is in %s and cannot be compared with %q; write %s",
+		return view{}, mismatch(WrongType, ob.ID, "%q is in %s and cannot be compared with %q; write %s",
 			column.Name, column.Kind, ob.Threshold(), column.Kind.example())
 	}
-	groups, err := t.slice(ob.Requirement, i)
-	return column, groups, err
+	return t.view(ob.Requirement, i)
 }
 
 // correction picks what to do about the column's judge.
-func (ob observer) correction(groups map[string][]Unit) (Correction, error) {
+func (ob observer) correction(candidate view) (Correction, error) {
 	switch {
 	case !ob.column.Fallible:
 		return "", nil
@@ -100,23 +102,18 @@ func (ob observer) correction(groups map[string][]Unit) (Correction, error) {
 		return Borrowed, nil
 	case ob.NoWorseThan != nil:
 		return OwnLabels, nil // labelled pairs are the estimator's to find
-	}
-	for _, units := range groups {
-		if slices.ContainsFunc(units, func(u Unit) bool { return u.Label.decided() }) {
-			return OwnLabels, nil
-		}
+	case candidate.labelled():
+		return OwnLabels, nil
 	}
 	return "", ErrNeedsLabels
 }
 
 // countLabelledFailures overrules the judge wherever a label says Fail. A count
 // cannot be corrected, but "no failures" must not pass over one that is known.
-func countLabelledFailures(groups map[string][]Unit) {
-	for _, units := range groups {
-		for i := range units {
-			if units[i].Label == Fail {
-				units[i].State = Fail
-			}
+func countLabelledFailures(units []Unit) {
+	for i := range units {
+		if units[i].Label == Fail {
+			units[i].State = Fail
 		}
 	}
 }

@@ -2,43 +2,44 @@ package gate
 
 import (
 	"fmt"
+	"iter"
+	"math"
 	"slices"
-
-	"github.com/assay-eval/assay/evidence"
 )
 
-// Pair is one case's executions by the candidate and by the baseline. Neither side is empty.
-type Pair struct {
-	Candidate, Baseline []Unit
+// readBaseline returns the slices of the requirement's baseline.
+func (ob observer) readBaseline(b *Bundle) (view, error) {
+	table := withDigest(b.Baselines, ob.NoWorseThan.Baseline)
+	if table == nil {
+		return view{}, mismatch(WrongBaseline, ob.ID, "no baseline given has the digest %s", ob.NoWorseThan.Baseline)
+	}
+	v, err := ob.read(table)
+	if err != nil {
+		return v, fmt.Errorf("baseline: %w", err)
+	}
+	if v.column.scale() != ob.column.scale() {
+		return v, fmt.Errorf("baseline: %q has scale %d, but the candidate's has %d", v.column.Name, v.column.scale(), ob.column.scale())
+	}
+	v.clusters = table.numberedLike(b.Table)
+	return v, nil
 }
 
-// readBaseline returns the slices of the requirement's baseline, if it has one.
-func (ob *observer) readBaseline(baselines map[evidence.ID]Table) (map[string][]Unit, error) {
-	if ob.NoWorseThan == nil {
-		return map[string][]Unit{}, nil
+// numberedLike returns, for each of t's clusters, its number in another table, or a new one.
+func (t *Table) numberedLike(other *Table) []int32 {
+	known := make(map[string]int32, len(other.clusters))
+	for _, name := range other.clusters {
+		number(known, name)
 	}
-	baseline, found := baselines[ob.NoWorseThan.Baseline]
-	if !found {
-		return nil, mismatch(WrongBaseline, ob.ID, "no baseline given has the digest %s", ob.NoWorseThan.Baseline)
+	numbers := make([]int32, len(t.clusters))
+	for i, name := range t.clusters {
+		numbers[i] = number(known, name)
 	}
-	column, groups, err := ob.read(baseline)
-	if err != nil {
-		return nil, fmt.Errorf("baseline: %w", err)
-	}
-	if column.scale() != ob.column.scale() {
-		return nil, fmt.Errorf("baseline: %q has scale %d, but the candidate's has %d", column.Name, column.scale(), ob.column.scale())
-	}
-	ob.baseline = column
-	return groups, nil
+	return numbers
 }
 
 // compare fills in o from the candidate's and the baseline's units.
 func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
-	pairs := ob.pair(o, candidate, baseline)
-	candidate, baseline = make([]Unit, 0, len(candidate)), make([]Unit, 0, len(baseline))
-	for _, p := range pairs {
-		candidate, baseline = append(candidate, p.Candidate...), append(baseline, p.Baseline...)
-	}
+	candidate, baseline = ob.pair(o, candidate, baseline)
 	after, err := aggregate(ob.metric, ob.column, candidate)
 	if err != nil {
 		return err
@@ -58,11 +59,11 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 		}
 		return nil
 	}
-	if len(pairs) == 0 {
+	if len(candidate) == 0 {
 		return nil
 	}
-	estimate, err := ob.estimator.ask(Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Pairs: pairs,
-		Better: ob.NoWorseThan.Better, Baseline: *ob.baseline})
+	estimate, err := ob.estimator.ask(Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: candidate,
+		BaselineUnits: baseline, Better: ob.NoWorseThan.Better, Baseline: *ob.baseline})
 	if err != nil {
 		return err
 	}
@@ -77,44 +78,57 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 	return nil
 }
 
-// pair joins two runs, each sorted by case, and counts the pairs in o. A pair is
+// pair gives two runs the same cases, and counts the pairs in o. A pair is
 // incomplete if a side is absent or has an UNKNOWN. Verdicts are then filled in
 // against the candidate, unless UNKNOWNs are capped; otherwise the pair is left out.
-func (ob observer) pair(o *Observation, candidate, baseline []Unit) []Pair {
+func (ob observer) pair(o *Observation, candidate, baseline []Unit) (after, before []Unit) {
 	fill := ob.metric.Aggregate.readsVerdicts() && !ob.capsUnknown()
 	worst, best := Fail, Pass
 	if (ob.NoWorseThan.Better == Higher) == (ob.metric.Aggregate == FailCount) {
 		worst, best = Pass, Fail
 	}
-	pairs := make([]Pair, 0, len(candidate))
-	for len(candidate)+len(baseline) > 0 {
-		var row *Row
-		if len(baseline) == 0 || len(candidate) > 0 && compareIDs(candidate[0].Row.Case, baseline[0].Row.Case) <= 0 {
-			row = candidate[0].Row
-		} else {
-			row = baseline[0].Row
-		}
-		var p Pair
-		p.Candidate, candidate = cutCase(candidate, row.Case)
-		p.Baseline, baseline = cutCase(baseline, row.Case)
+	after, before = make([]Unit, 0, len(candidate)), make([]Unit, 0, len(baseline))
+	for own, other := range byCase(candidate, baseline) {
 		o.Total++
-		if complete(p.Candidate) && complete(p.Baseline) {
+		if complete(own) && complete(other) {
 			o.Cases++
-			pairs = append(pairs, p)
+			after, before = append(after, own...), append(before, other...)
 			continue
 		}
 		o.Unknown++
 		if fill {
-			pairs = append(pairs, Pair{filled(p.Candidate, row, worst), filled(p.Baseline, row, best)})
+			after, before = append(after, filled(own, other, worst)...), append(before, filled(other, own, best)...)
 		}
 	}
-	return pairs
+	return after, before
+}
+
+// byCase yields each case's units in two lists that are sorted by case. One side may be empty.
+func byCase(a, b []Unit) iter.Seq2[[]Unit, []Unit] {
+	return func(yield func(inA, inB []Unit) bool) {
+		for a, b := a, b; len(a)+len(b) > 0; {
+			key := min(firstCase(a), firstCase(b))
+			var inA, inB []Unit
+			inA, a = cutCase(a, key)
+			inB, b = cutCase(b, key)
+			if !yield(inA, inB) {
+				return
+			}
+		}
+	}
+}
+
+func firstCase(units []Unit) int64 {
+	if len(units) == 0 {
+		return math.MaxInt64
+	}
+	return units[0].Case
 }
 
 // cutCase splits off the leading units that belong to a case.
-func cutCase(units []Unit, id evidence.ID) (own, rest []Unit) {
+func cutCase(units []Unit, key int64) (own, rest []Unit) {
 	n := 0
-	for n < len(units) && units[n].Row.Case == id {
+	for n < len(units) && units[n].Case == key {
 		n++
 	}
 	return units[:n:n], units[n:]
@@ -124,10 +138,13 @@ func complete(units []Unit) bool {
 	return len(units) > 0 && !slices.ContainsFunc(units, func(u Unit) bool { return u.State == Unknown })
 }
 
-// filled returns units with verdict in place of each UNKNOWN, or of an absent execution.
-func filled(units []Unit, row *Row, verdict State) []Unit {
+// filled returns units with verdict in place of each UNKNOWN. For an absent
+// execution it returns one like the other side's, with that verdict.
+func filled(units, other []Unit, verdict State) []Unit {
 	if len(units) == 0 {
-		return []Unit{{row, Cell{State: verdict}}}
+		absent := other[0]
+		absent.Cell = Cell{State: verdict}
+		return []Unit{absent}
 	}
 	units = slices.Clone(units)
 	for i := range units {

@@ -6,10 +6,16 @@ import (
 	"strings"
 )
 
-// Unit is one row with its cell in the column that a requirement reads.
+// Unit is one row's cell in the column that a requirement reads.
 type Unit struct {
-	Row *Row
 	Cell
+	// Case is the [evidence.ID.Key] of the row's case.
+	Case int64
+	// Cluster numbers the row's cluster, alike in a candidate and its baseline. It is 0
+	// for a case that stands alone.
+	Cluster int32
+	// Failed is as in the [Row].
+	Failed bool
 }
 
 // inSlice reports whether tag is key=value or key:value.
@@ -18,56 +24,82 @@ func inSlice(tag, key string) bool {
 	return found && rest != "" && (rest[0] == '=' || rest[0] == ':')
 }
 
-func (r *Row) has(tag string) bool { return tag == "" || slices.Contains(r.Tags, tag) }
+// view is one column of a table, split into the slices that a requirement must hold for.
+type view struct {
+	table  *Table
+	column *Column
+	cells  *cellList
+	// slices has the applicable rows of each, in order. Without WorstSlice there is one, named "".
+	slices map[string][]int32
+	// clusters, if set, renumbers the table's.
+	clusters []int32
+}
 
-// slice returns, in row order, the applicable units of each slice that r must
-// hold for. Without WorstSlice there is one, named "". A tag that matches no
-// row is an error, since it is most likely a typo.
-func (t Table) slice(r Requirement, column int) (map[string][]Unit, error) {
-	selected := make([]Unit, 0, len(t.Rows))
-	matched := false
-	for i := range t.Rows {
-		if row := &t.Rows[i]; row.has(r.Population) && row.has(r.Slice) {
-			matched = true
-			if cell := row.Cells[column]; cell.State != NotApplicable {
-				selected = append(selected, Unit{row, cell})
-			}
-		}
+// view splits a column by r. A tag that matches no row is an error, since it is
+// most likely a typo.
+func (t *Table) view(r Requirement, column int) (view, error) {
+	v := view{table: t, column: &t.columns[column], cells: &t.cells[column], slices: map[string][]int32{}}
+	names, matched := make([][]string, len(t.tagSets)), false
+	for i, tags := range t.tagSets {
+		names[i] = r.SlicesOf(tags)
+		matched = matched || names[i] != nil
 	}
 	if tags := strings.TrimSpace(r.Population + " " + r.Slice); !matched && tags != "" {
-		return nil, fmt.Errorf("no case is tagged %q; check the population and slice", tags)
+		return v, fmt.Errorf("no case is tagged %q; check the population and slice", tags)
 	}
-	if r.WorstSlice == "" {
-		return map[string][]Unit{"": selected}, nil
-	}
-	groups := map[string][]Unit{}
-	var untagged []Unit
-	for _, u := range selected {
-		tagged := false
-		for _, tag := range u.Row.Tags {
-			if inSlice(tag, r.WorstSlice) {
-				groups[tag], tagged = append(groups[tag], u), true
-			}
+	tagged := false
+	for row, p := range t.places {
+		if v.cells.states[row] == NotApplicable {
+			continue
 		}
-		if !tagged {
-			untagged = append(untagged, u)
+		for _, name := range names[p.tagSet] {
+			v.slices[name] = append(v.slices[name], int32(row))
+			tagged = tagged || slices.Contains(t.tagSets[p.tagSet], name)
 		}
 	}
-	if len(groups) == 0 {
-		return nil, fmt.Errorf("no case has a tag such as %q; check worst_slice", r.WorstSlice+"=<value>")
+	if r.WorstSlice != "" && !tagged {
+		return v, fmt.Errorf("no case has a tag such as %q; check worst_slice", r.WorstSlice+"=<value>")
 	}
-	if len(untagged) > 0 {
-		name := r.WorstSlice + "="
-		groups[name] = append(groups[name], untagged...)
-		slices.SortStableFunc(groups[name], func(a, b Unit) int { return compareIDs(a.Row.Case, b.Row.Case) })
+	if r.WorstSlice == "" && len(v.slices) == 0 {
+		v.slices[""] = nil
 	}
-	return groups, nil
+	return v, nil
+}
+
+// units returns a new list of a slice's units.
+func (v view) units(slice string) []Unit {
+	units := make([]Unit, len(v.slices[slice]))
+	for i, row := range v.slices[slice] {
+		p := v.table.places[row]
+		if v.clusters != nil {
+			p.cluster = v.clusters[p.cluster]
+		}
+		units[i] = Unit{v.cells.at(int(row)), p.caseKey, p.cluster, v.table.failed.at(int(row))}
+	}
+	return units
+}
+
+// labelled reports whether any slice has a Pass or Fail label.
+func (v view) labelled() bool {
+	for _, rows := range v.slices {
+		if slices.ContainsFunc(rows, func(row int32) bool { return v.cells.at(int(row)).Label.decided() }) {
+			return true
+		}
+	}
+	return false
+}
+
+// fails reports whether any row of a case has the verdict Fail, in a slice or not.
+func (v view) fails(caseKey int64) bool {
+	first, end := v.table.rowsOf(caseKey)
+	return slices.Contains(v.cells.states[first:end], Fail)
 }
 
 // SlicesOf names the slices of r that a case with these tags counts in: none
 // outside its population, and one named "" unless r has a WorstSlice.
 func (r Requirement) SlicesOf(tags []string) []string {
-	if row := (Row{Tags: tags}); !row.has(r.Population) || !row.has(r.Slice) {
+	has := func(tag string) bool { return tag == "" || slices.Contains(tags, tag) }
+	if !has(r.Population) || !has(r.Slice) {
 		return nil
 	}
 	if r.WorstSlice == "" {

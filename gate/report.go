@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"io"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -149,3 +150,15 @@ func (r *Report) Digest() evidence.ID { return evidence.Hash("gate.report", r) }
 
 // Encode returns the report as indented JSON. Equal reports give equal bytes.
 func (r *Report) Encode() ([]byte, error) { return encode(r, jsontext.WithIndent("  ")) }
+
+// Write writes the encoded report, or if privateKey is not nil what [Sign] makes of it.
+func (r *Report) Write(w io.Writer, privateKey []byte) error {
+	encoded, err := r.Encode()
+	if err == nil && privateKey != nil {
+		encoded, err = Sign(encoded, privateKey)
+	}
+	if err == nil {
+		_, err = w.Write(encoded)
+	}
+	return err
+}

@@ -56,7 +56,7 @@ func TestForge(t *testing.T) {
 			if !slices.Equal(report.SevereFailures, tt.severe) {
 				t.Errorf("severe failures = %v, want %v", report.SevereFailures, tt.severe)
 			}
-			verified := must(gate.Verify(must(report.Encode()), gate.VerifyOptions{Digest: report.Digest()}))
+			verified := must(verify(must(report.Encode()), gate.VerifyOptions{Digest: report.Digest()}))
 			if diff := cmp.Diff(report, verified.Report); diff != "" {
 				t.Error(diff)
 			}
@@ -68,7 +68,7 @@ func TestForge(t *testing.T) {
 func TestGoldenDigests(t *testing.T) {
 	contract, _ := forge()
 	report := forgeReport()
-	bundle := must(gate.Build(contract, forgeTable(500), nil, nil))
+	bundle := must(build(contract, forgeTable(500), nil, nil))
 	for name, tt := range map[string]struct {
 		got  evidence.ID
 		want string
@@ -77,8 +77,8 @@ func TestGoldenDigests(t *testing.T) {
 		"observations": {report.ObservationsDigest, "sha256:9f8f5e32ef49ef13332da35599430d6a9d909d427239dd42c4ecfd5a6b1bc2ed"},
 		"report":       {report.Digest(), "sha256:b897e4f25250edfbc3508071fbd0936eaf43c2c84c920110fdb7cc108d594f8e"},
 		"report bytes": {evidence.HashBytes(must(report.Encode())), "sha256:4f6f9e6f1701e957d2961c8377f9e41407292a264336f5ea818fc90d0d5af901"},
-		"table":        {must(bundle.Table.Digest()), "sha256:bb4ceccb506b993e817719b07247323d1dfbcacbb7288653f44d1bc764099e47"},
-		"bundle bytes": {evidence.HashBytes(must(bundle.Encode())), "sha256:b844a4e7a41c1f75825536a8a42b3fca19cff142fbb9f37ff6172a8d2f222f4f"},
+		"table":        {bundle.Table.Digest(), "sha256:bb4ceccb506b993e817719b07247323d1dfbcacbb7288653f44d1bc764099e47"},
+		"bundle bytes": {evidence.HashBytes(encoded(bundle)), "sha256:b844a4e7a41c1f75825536a8a42b3fca19cff142fbb9f37ff6172a8d2f222f4f"},
 	} {
 		if tt.got.String() != tt.want {
 			t.Errorf("%s = %s, want %s", name, tt.got, tt.want)

@@ -13,7 +13,7 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/signerverifier"
 )
 
-// PayloadType is the DSSE payload type of a signed report or bundle.
+// PayloadType is the DSSE payload type of a signed report.
 const PayloadType = "application/vnd.assay.gate+json"
 
 // GenerateKey returns a new Ed25519 key pair as PEM, in the forms that OpenSSL
@@ -32,7 +32,7 @@ func GenerateKey() (privateKey, publicKey []byte, err error) {
 		pem.EncodeToMemory(&pem.Block{Type: signerverifier.PublicKeyPEM, Bytes: publicDER}), nil
 }
 
-// Sign wraps an encoded report or bundle in a DSSE envelope, signed with a PEM
+// Sign wraps an encoded report in a DSSE envelope, signed with a PEM
 // Ed25519 private key. Equal input gives equal bytes.
 func Sign(encoded, privateKey []byte) ([]byte, error) {
 	key, err := loadKey(privateKey)

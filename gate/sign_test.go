@@ -29,10 +29,10 @@ func TestSignedReport(t *testing.T) {
 	report := must(forgeReport().Encode())
 	signed := must(gate.Sign(report, private))
 
-	if v := must(gate.Verify(signed, gate.VerifyOptions{PublicKey: public})); !v.Signed || v.KeyID == "" || v.Report.Passed != 10 {
+	if v := must(verify(signed, gate.VerifyOptions{PublicKey: public})); !v.Signed || v.KeyID == "" || v.Report.Passed != 10 {
 		t.Errorf("with the key: %+v", v)
 	}
-	if v := must(gate.Verify(signed, gate.VerifyOptions{})); !v.Signed || v.KeyID != "" {
+	if v := must(verify(signed, gate.VerifyOptions{})); !v.Signed || v.KeyID != "" {
 		t.Errorf("without a key: %+v", v)
 	}
 	base64Of := func(data []byte) []byte { return base64.StdEncoding.AppendEncode(nil, data) }
@@ -44,8 +44,31 @@ func TestSignedReport(t *testing.T) {
 		"no signature":         {report, public},
 		"signed but incorrect": {inconsistent, public},
 	} {
-		if _, err := gate.Verify(tt.data, gate.VerifyOptions{PublicKey: tt.key}); !isRefusal(err) {
+		if _, err := verify(tt.data, gate.VerifyOptions{PublicKey: tt.key}); !isRefusal(err) {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestSignedBundle(t *testing.T) {
+	private, public := keyPair(t)
+	other, _ := keyPair(t)
+	bundle := richBundle()
+	signed, options := signedBy(private, bundle), gate.VerifyOptions{PublicKey: public, Estimator: plusMinus(500)}
+	if v := must(verify(signed, options)); !v.Signed || v.KeyID == "" || v.Bundle.Table.Len() != 3 {
+		t.Errorf("with the key: %+v", v)
+	}
+	for name, data := range map[string][]byte{"another key": signedBy(other, bundle), "no signature": encoded(bundle)} {
+		if _, err := verify(data, options); !isRefusal(err) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	// The signature is of the report alone, and must still pin every value after it.
+	for _, at := range leaves(signed) {
+		edited := bytes.Clone(signed)
+		edited[(at[0]+at[1])/2] ^= 1
+		if _, err := verify(edited, options); err == nil {
+			t.Errorf("%s still verifies as %s", signed[at[0]:at[1]], edited[at[0]:at[1]])
 		}
 	}
 }
@@ -77,6 +100,6 @@ func TestUnusableKeys(t *testing.T) {
 	_, err = gate.Sign([]byte("{}"), []byte("words"))
 	wantError(t, err, "openssl genpkey")
 	// An empty key file must not turn the check off.
-	_, err = gate.Verify(must(gate.Sign(must(forgeReport().Encode()), private)), gate.VerifyOptions{PublicKey: []byte{}})
+	_, err = verify(must(gate.Sign(must(forgeReport().Encode()), private)), gate.VerifyOptions{PublicKey: []byte{}})
 	wantError(t, err, "Ed25519")
 }

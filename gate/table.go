@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -11,17 +10,29 @@ import (
 	"github.com/assay-eval/assay/evidence"
 )
 
-const maxScale = 1_000_000_000
+const (
+	maxScale = 1_000_000_000
+	// blockRows is how many rows are hashed together, and so held at once.
+	blockRows = 256
+)
 
 // Table is the per-case evidence of one run: a row for each execution and a
 // column for each criterion or measurement. All requirements share it, so a row
-// is stored and hashed once. It holds digests and integers, never a case's text.
-// The order of rows, columns and tags carries no meaning.
+// is stored and hashed once. Of a row it keeps only what observations are computed
+// from: 16 bytes, one more for a verdict and nine for a measurement.
 type Table struct {
-	// Policy is the digest of the evaluation policy that the results were got under.
-	Policy  evidence.ID `json:"policy"`
-	Columns []Column    `json:"columns"`
-	Rows    []Row       `json:"rows"`
+	policy  evidence.ID
+	columns []Column
+	digest  evidence.ID
+	// rows yields the whole rows again, in canonical form.
+	rows Rows
+
+	places []place
+	// clusters and tagSets have the values that places number.
+	clusters []string
+	tagSets  [][]string
+	failed   mostlyZero[bool]
+	cells    []cellList // by column
 }
 
 // Column describes one cell of every row.
@@ -43,66 +54,130 @@ type Column struct {
 	Settings evidence.Value `json:"settings,omitzero"`
 }
 
-// Row is one execution. The repeats of a case are rows with the same Case.
-type Row struct {
-	Case  evidence.ID `json:"case"`
-	Cells Cells       `json:"cells,omitzero"`
-	// Cluster names the group of related cases. Empty means the case stands alone.
-	Cluster string `json:"cluster,omitzero"`
-	// Deleted marks a tombstone: the evidence is gone, and only Case is left.
-	Deleted bool `json:"deleted,omitzero"`
-	// Failed marks an execution in which the application itself failed, so that no
-	// judge saw it and no correction applies.
-	Failed bool `json:"failed,omitzero"`
-	// Tags place the row in populations and slices.
-	Tags []string `json:"tags,omitempty"`
-	// Trace refers to the full evidence, if it is kept.
-	Trace evidence.ID `json:"trace,omitzero"`
+// place is what a table keeps of a row besides its cells.
+type place struct {
+	caseKey         int64
+	cluster, tagSet int32
 }
 
-// DeletedError means that rows are tombstones, so nothing can be computed from them.
-type DeletedError struct {
-	Cases []evidence.ID
+// NewTable reads a run's rows, which were got under the policy with that digest.
+// The order of columns, of tags and of a case's repeats carries no meaning. A
+// tombstone gives a [*DeletedError].
+//
+// The rows are read again if a bundle is written, or if a contract leaves a column unread.
+func NewTable(policy evidence.ID, columns []Column, rows Rows) (*Table, error) {
+	return newTable(policy, columns, rows, func(string) bool { return true })
 }
 
-func (e *DeletedError) Error() string {
-	return fmt.Sprintf("evidence deleted for %d of the cases, so results cannot be computed from the rows", len(e.Cases))
-}
-
-// Forget turns every row of the given cases into a tombstone.
-func (t *Table) Forget(cases ...evidence.ID) {
-	gone := make(map[evidence.ID]bool, len(cases))
-	for _, id := range cases {
-		gone[id] = true
-	}
-	for i, row := range t.Rows {
-		if gone[row.Case] {
-			t.Rows[i] = Row{Case: row.Case, Deleted: true}
+// newTable is NewTable with only the columns to keep.
+func newTable(policy evidence.ID, columns []Column, rows Rows, keep func(column string) bool) (*Table, error) {
+	var kept []int
+	names := map[string]bool{}
+	for i, column := range columns {
+		if names[column.Name] || !column.valid() {
+			return nil, fmt.Errorf("column %q is repeated, or its settings do not fit its kind", column.Name)
+		}
+		if names[column.Name] = true; keep(column.Name) {
+			kept = append(kept, i)
 		}
 	}
+	slices.SortFunc(kept, func(a, b int) int { return cmp.Compare(columns[a].Name, columns[b].Name) })
+	t := &Table{policy: policy, rows: rows.canonical(slices.Clone(columns), kept), clusters: []string{""}, cells: make([]cellList, len(kept))}
+	for _, i := range kept {
+		t.columns = append(t.columns, columns[i])
+	}
+	if err := t.read(); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
-// Digest returns the table's identity. A contract names a baseline by it.
-func (t Table) Digest() (evidence.ID, error) {
-	canonical, err := t.canonical(keepAll)
-	if err != nil {
-		return evidence.ID{}, err
+// read fills the table from its rows, and hashes them as they pass.
+func (t *Table) read() error {
+	var (
+		block             []Row
+		blocks            []evidence.ID
+		tags              []byte
+		clusters, tagSets = map[string]int32{"": 0}, map[string]int32{}
+	)
+	hashBlock := func() { block, blocks = block[:0], append(blocks, evidence.Hash("gate.rows", block)) }
+	for row, err := range t.rows {
+		if err != nil {
+			return err
+		}
+		tags = tags[:0]
+		for _, tag := range row.Tags {
+			tags = append(append(tags, tag...), 0xff) // which no UTF-8 has
+		}
+		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags))}
+		if int(p.cluster) == len(t.clusters) {
+			t.clusters = append(t.clusters, row.Cluster)
+		}
+		if int(p.tagSet) == len(t.tagSets) {
+			t.tagSets = append(t.tagSets, row.Tags)
+		}
+		for i, cell := range row.Cells {
+			t.cells[i].add(cell)
+		}
+		t.failed.set(len(t.places), row.Failed)
+		t.places = append(t.places, p)
+		if block = append(block, row); len(block) == blockRows {
+			hashBlock()
+		}
 	}
-	return canonical.hash(), nil
-}
-
-// hash digests a canonical table in blocks of rows, which bounds the memory it takes.
-func (t Table) hash() evidence.ID {
-	const blockRows = 256
-	var blocks []evidence.ID
-	for rows := range slices.Chunk(t.Rows, blockRows) {
-		blocks = append(blocks, evidence.Hash("gate.rows", rows))
+	if len(block) > 0 {
+		hashBlock()
 	}
-	return evidence.Hash("gate.table", struct {
+	t.digest = evidence.Hash("gate.table", struct {
 		Policy  evidence.ID   `json:"policy"`
 		Columns []Column      `json:"columns"`
 		Blocks  []evidence.ID `json:"blocks"`
-	}{t.Policy, t.Columns, blocks})
+	}{t.policy, t.columns, blocks})
+	return nil
+}
+
+// number counts distinct names from 0, in order of first use.
+func number(numbers map[string]int32, name string) int32 {
+	n, known := numbers[name]
+	if !known {
+		n = int32(len(numbers))
+		numbers[name] = n
+	}
+	return n
+}
+
+// Digest returns the table's identity. A contract names a baseline by it.
+func (t *Table) Digest() evidence.ID { return t.digest }
+
+// Len is the number of rows.
+func (t *Table) Len() int { return len(t.places) }
+
+// Has reports whether any row is of a case.
+func (t *Table) Has(id evidence.ID) bool {
+	first, end := t.rowsOf(id.Key())
+	return first < end
+}
+
+// rowsOf returns the range of a case's rows.
+func (t *Table) rowsOf(caseKey int64) (first, end int) {
+	first, _ = slices.BinarySearchFunc(t.places, caseKey, func(p place, key int64) int { return cmp.Compare(p.caseKey, key) })
+	end = first
+	for end < len(t.places) && t.places[end].caseKey == caseKey {
+		end++
+	}
+	return first, end
+}
+
+// column returns the position of the named column.
+func (t *Table) column(name string) (int, error) {
+	var names []string
+	for i, column := range t.columns {
+		if column.Name == name {
+			return i, nil
+		}
+		names = append(names, fmt.Sprintf("%q", column.Name))
+	}
+	return 0, fmt.Errorf("there are no results for %q, only for %s", name, cmp.Or(strings.Join(names, ", "), "nothing"))
 }
 
 func (c *Column) scale() int64 { return max(c.Scale, 1) }
@@ -115,104 +190,41 @@ func (c *Column) valid() bool {
 		!c.Fallible && c.Calibration.IsZero() && utf8.ValidString(c.Name)
 }
 
-func (t Table) validate() error {
-	names := map[string]bool{}
-	for _, column := range t.Columns {
-		if names[column.Name] || !column.valid() {
-			return fmt.Errorf("column %q is repeated, or its settings do not fit its kind", column.Name)
-		}
-		names[column.Name] = true
-	}
-	var deleted []evidence.ID
-	for i := range t.Rows {
-		row := &t.Rows[i]
-		if row.Deleted {
-			deleted = append(deleted, row.Case)
-		} else if err := row.validate(t.Columns); err != nil {
-			return fmt.Errorf("row %d %w", i+1, err)
-		}
-	}
-	if len(deleted) > 0 {
-		slices.SortFunc(deleted, compareIDs)
-		return &DeletedError{slices.Compact(deleted)}
-	}
-	return nil
+// cellList holds a column's cells part by part, as most have only a state.
+type cellList struct {
+	states  []State
+	amounts mostlyZero[int64]
+	labels  mostlyZero[labelling]
 }
 
-func (r *Row) validate(columns []Column) error {
-	if r.Case.IsZero() || len(r.Cells) != len(columns) {
-		return fmt.Errorf("needs a case and %d cells", len(columns))
-	}
-	if !utf8.ValidString(r.Cluster) || slices.ContainsFunc(r.Tags, func(tag string) bool { return !utf8.ValidString(tag) }) {
-		return fmt.Errorf("of case %s has a cluster or tag that is not UTF-8", r.Case)
-	}
-	for i, cell := range r.Cells {
-		if !cell.fits(&columns[i]) {
-			return fmt.Errorf("has the cell %q, which does not fit column %q", cell.appendText(nil), columns[i].Name)
-		}
-	}
-	return nil
+type labelling struct {
+	label, baselineLabel State
+	stratum              uint16
 }
 
-func keepAll(string) bool { return true }
-
-// canonical returns a checked, sorted copy with only the columns to keep.
-func (t Table) canonical(keep func(column string) bool) (Table, error) {
-	if err := t.validate(); err != nil {
-		return Table{}, err
-	}
-	var kept []int
-	for i, column := range t.Columns {
-		if keep(column.Name) {
-			kept = append(kept, i)
-		}
-	}
-	slices.SortFunc(kept, func(a, b int) int { return cmp.Compare(t.Columns[a].Name, t.Columns[b].Name) })
-
-	out := Table{Policy: t.Policy, Rows: make([]Row, len(t.Rows))}
-	for _, i := range kept {
-		out.Columns = append(out.Columns, t.Columns[i])
-	}
-	cells := make(Cells, 0, len(t.Rows)*len(kept))
-	for i, row := range t.Rows {
-		start := len(cells)
-		for _, j := range kept {
-			cells = append(cells, row.Cells[j])
-		}
-		row.Cells = slices.Clip(cells[start:])
-		row.Tags = slices.Clone(row.Tags)
-		slices.Sort(row.Tags)
-		row.Tags = slices.Compact(row.Tags)
-		out.Rows[i] = row
-	}
-	slices.SortFunc(out.Rows, compareRows)
-	return out, nil
+func (l *cellList) add(c Cell) {
+	l.amounts.set(len(l.states), c.Amount)
+	l.labels.set(len(l.states), labelling{c.Label, c.BaselineLabel, c.Stratum})
+	l.states = append(l.states, c.State)
 }
 
-func compareIDs(a, b evidence.ID) int { return bytes.Compare(a[:], b[:]) }
-
-func compareRows(a, b Row) int {
-	if order := compareIDs(a.Case, b.Case); order != 0 {
-		return order
-	}
-	return cmp.Or(compareIDs(a.Trace, b.Trace), cmp.Compare(a.Cluster, b.Cluster),
-		slices.Compare(a.Tags, b.Tags), slices.CompareFunc(a.Cells, b.Cells, compareCells),
-		cmp.Compare(Boolean(a.Failed).amount, Boolean(b.Failed).amount))
+func (l *cellList) at(row int) Cell {
+	labels := l.labels.at(row)
+	return Cell{l.states[row], labels.label, labels.baselineLabel, labels.stratum, l.amounts.at(row)}
 }
 
-func compareCells(a, b Cell) int {
-	return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.Stratum, b.Stratum),
-		cmp.Compare(a.Label, b.Label), cmp.Compare(a.BaselineLabel, b.BaselineLabel))
+// mostlyZero is a list that is set in order, and does not store its trailing zeros.
+type mostlyZero[T comparable] []T
+
+func (list *mostlyZero[T]) set(i int, value T) {
+	if value != *new(T) {
+		*list = append(append(*list, make([]T, i-len(*list))...), value)
+	}
 }
 
-// column returns the position of the named column.
-func (t Table) column(name string) (int, error) {
-	var names []string
-	for i, column := range t.Columns {
-		if column.Name == name {
-			return i, nil
-		}
-		names = append(names, fmt.Sprintf("%q", column.Name))
+func (list *mostlyZero[T]) at(i int) (value T) {
+	if i < len(*list) {
+		value = (*list)[i]
 	}
-	return 0, fmt.Errorf("there are no results for %q, only for %s", name, cmp.Or(strings.Join(names, ", "), "nothing"))
+	return value
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 
@@ -28,7 +29,7 @@ type Verified struct {
 	Report *Report
 	// Bundle is nil for a bare report, whose observations are taken as claimed.
 	Bundle *Bundle
-	// Signed reports whether the file was in an envelope. The signature was checked
+	// Signed reports whether the report was in an envelope. The signature was checked
 	// only if a key was given, and KeyID is then that key's.
 	Signed bool
 	KeyID  string
@@ -52,36 +53,36 @@ func failed(format string, args ...any) error {
 // of it. A [*VerificationError] is the answer "no". Any other error means that
 // the check could not be made: the file is something else, the key is unusable,
 // or an estimator is needed.
-func Verify(data []byte, options VerifyOptions) (*Verified, error) {
-	data, err := asUTF8(data)
+//
+// A bundle is read once, and its rows take no more memory than in a [Table].
+func Verify(file io.Reader, options VerifyOptions) (*Verified, error) {
+	format, file, err := formatOf(file)
 	if err != nil {
 		return nil, err
 	}
-	format, err := formatOf(data)
-	if err != nil {
-		return nil, err
+	if format == BundleFormat {
+		return verifyBundle(file, options)
 	}
-	var v Verified
-	if v.Signed = format == PayloadType; v.Signed {
-		if data, v.KeyID, err = openEnvelope(data, options.PublicKey); err != nil {
-			return nil, err
-		}
-		if format, err = formatOf(data); err != nil {
-			return nil, err
-		}
-	} else if options.PublicKey != nil {
-		return nil, failed("a key was given, but the file is not signed")
-	}
+	return verifyBare(file, options)
+}
 
-	switch format {
-	case ReportFormat:
-		v.Report, err = verifyReport(data, options)
-	case BundleFormat:
-		if v.Bundle, err = verifyBundle(data, options); err == nil {
-			v.Report = v.Bundle.Report
+// verifyBare verifies a report, which may be in an envelope.
+func verifyBare(file io.Reader, options VerifyOptions) (*Verified, error) {
+	var v Verified
+	format, data, err := readWhole(file)
+	if v.Signed = format == PayloadType; err == nil && v.Signed {
+		if data, v.KeyID, err = openEnvelope(data, options.PublicKey); err == nil {
+			format, data, err = readWhole(bytes.NewReader(data))
 		}
-	default:
+	}
+	switch {
+	case err != nil:
+	case !v.Signed && options.PublicKey != nil:
+		err = failed("a key was given, but the file is not signed")
+	case format != ReportFormat:
 		err = fmt.Errorf("this is not a gate report: its format is %.80q, not %q or %q", format, ReportFormat, BundleFormat)
+	default:
+		v.Report, err = verifyReport(data, options)
 	}
 	if err != nil {
 		return nil, err
@@ -89,27 +90,11 @@ func Verify(data []byte, options VerifyOptions) (*Verified, error) {
 	return &v, nil
 }
 
-// formatOf returns a file's format, or an envelope's payload type. It stops at
-// the first, so as not to scan a large bundle twice.
-func formatOf(data []byte) (string, error) {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
-	open, err := dec.ReadToken()
-	isObject := err == nil && open.Kind() == '{'
-	for err == nil && isObject && dec.PeekKind() != '}' {
-		var name, format string
-		if err = json.UnmarshalDecode(dec, &name); err != nil {
-			break
-		}
-		if name != "format" && name != "payloadType" {
-			err = dec.SkipValue()
-		} else if err = json.UnmarshalDecode(dec, &format); err == nil {
-			return format, nil
-		}
+func readWhole(file io.Reader) (format string, data []byte, err error) {
+	if format, file, err = formatOf(file); err == nil {
+		data, err = io.ReadAll(file)
 	}
-	if err != nil {
-		return "", unreadable("report", data, err)
-	}
-	return "", nil
+	return format, data, err
 }
 
 func verifyReport(data []byte, options VerifyOptions) (*Report, error) {
@@ -131,20 +116,34 @@ func verifyReport(data []byte, options VerifyOptions) (*Report, error) {
 	return report, nil
 }
 
-func verifyBundle(data []byte, options VerifyOptions) (*Bundle, error) {
-	var stored struct {
-		Format    string         `json:"format"`
-		Report    jsontext.Value `json:"report"`
-		Table     Table          `json:"table"`
-		Baselines []Table        `json:"baselines"`
+func verifyBundle(file io.Reader, options VerifyOptions) (*Verified, error) {
+	var stored bundleFile
+	if err := json.UnmarshalRead(file, &stored, json.RejectUnknownMembers(true)); err != nil {
+		return nil, &VerificationError{unreadable("bundle", nil, err)}
 	}
-	if err := json.Unmarshal(data, &stored, json.RejectUnknownMembers(true)); err != nil {
-		return nil, &VerificationError{unreadable("bundle", data, err)}
+	if format, _, _ := formatOf(bytes.NewReader(stored.Report)); format != ReportFormat && format != PayloadType {
+		return nil, failed("the bundle has no report")
 	}
-	report, err := verifyReport(stored.Report, options)
+	v, err := verifyBare(bytes.NewReader(stored.Report), options)
 	if err != nil {
 		return nil, err
 	}
+	var tables []*Table
+	for _, f := range append([]tableFile{stored.Table}, stored.Baselines...) {
+		t, err := f.table()
+		if err != nil {
+			return nil, &VerificationError{err}
+		}
+		tables = append(tables, t)
+	}
+	if v.Bundle, err = rebuild(v.Report, tables[0], tables[1:], options); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// rebuild makes a verified report again from the tables that are said to be behind it.
+func rebuild(report *Report, candidate *Table, baselines []*Table, options VerifyOptions) (*Bundle, error) {
 	// An interval that decides nothing is optional, so it is recomputed only where one is claimed.
 	estimator := func(i int) Estimator {
 		if o := report.Observations[i]; o.Interval == nil && o.Difference == nil {
@@ -155,11 +154,15 @@ func verifyBundle(data []byte, options VerifyOptions) (*Bundle, error) {
 	if options.Estimator == nil && slices.ContainsFunc(report.Observations, Observation.estimated) {
 		return nil, ErrNoEstimator
 	}
-	bundle, err := build(report.Contract, stored.Table, stored.Baselines, estimator)
+	read, err := columnsRead(report.Contract, candidate)
 	if err != nil {
 		return nil, &VerificationError{err}
 	}
-	if len(bundle.Table.Columns) != len(stored.Table.Columns) || len(bundle.Baselines) != len(stored.Baselines) {
+	bundle, err := build(report.Contract, candidate, baselines, estimator)
+	if err != nil {
+		return nil, &VerificationError{err}
+	}
+	if len(read) != len(candidate.columns) || len(bundle.Baselines) != len(baselines) {
 		return nil, failed("the bundle has a column or a baseline that no receipt covers")
 	}
 	for i, o := range bundle.Report.Observations {

@@ -36,10 +36,7 @@ type Draft struct {
 
 // Save writes the baseline's file in one step. Removing [Baseline.Path] undoes it.
 func (d *Draft) Save() error {
-	content, w := io.Pipe()
-	defer content.Close()
-	go func() { w.CloseWithError(d.write(w, d.snapshot)) }()
-	return disk.WriteFrom(d.path, content)
+	return disk.WriteWith(d.path, func(w io.Writer) error { return d.write(w, d.snapshot) })
 }
 
 // CheckReason refuses a reason that is less than a sentence.

@@ -100,18 +100,11 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	if err != nil || o.out == "" {
 		return d, err
 	}
-	encode := d.Report.Encode
+	write := d.Report.Write
 	if o.bundle {
-		encode = d.Bundle.Encode
+		write = d.Bundle.Write
 	}
-	encoded, err := encode()
-	if err == nil && key != nil {
-		encoded, err = gate.Sign(encoded, key)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := disk.WriteFile(o.out, encoded); err != nil {
+	if err := disk.WriteWith(o.out, func(w io.Writer) error { return write(w, key) }); err != nil {
 		return nil, fmt.Errorf("--out %s: %w", o.out, err)
 	}
 	return d, nil

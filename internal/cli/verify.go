@@ -71,11 +71,12 @@ func (a *app) verify(ctx context.Context, path, digest, keyPath string) (_ *rele
 			return nil, fmt.Errorf("--key: %w", err)
 		}
 	}
-	content, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	v, err := release.Verify(content, expected, key)
+	defer file.Close()
+	v, err := release.Verify(file, expected, key)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -127,31 +128,28 @@ func holdsTextOf(line []byte, names map[string]bool) bool {
 }
 
 // Bundle is a gate's bundle whose rows are to be forgotten too.
-type Bundle struct {
-	path   string
-	bundle gate.Bundle
-}
+type Bundle struct{ path string }
 
-// ReadBundle reads an unsigned bundle.
+// ReadBundle checks that a file is a bundle which can be read to its end.
 func ReadBundle(path string) (*Bundle, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	b := &Bundle{path: path}
-	if json.Unmarshal(content, &b.bundle, json.RejectUnknownMembers(true)) != nil || b.bundle.Format != gate.BundleFormat {
-		return nil, fmt.Errorf("%s is not an unsigned bundle, as gate --bundle writes: a bare report has no rows, and a signed file cannot be changed", path)
-	}
-	return b, nil
+	b := &Bundle{path}
+	return b, b.copy(io.Discard, nil)
 }
 
 // Forget turns the cases' rows into tombstones, and saves the bundle.
 func (b *Bundle) Forget(f *Forgotten) error {
-	b.bundle.Forget(f.Cases...)
-	content, err := b.bundle.Encode()
+	f.Rewritten = append(f.Rewritten, b.path)
+	return disk.WriteWith(b.path, func(w io.Writer) error { return b.copy(w, f.Cases) })
+}
+
+func (b *Bundle) copy(w io.Writer, without []evidence.ID) error {
+	file, err := os.Open(b.path)
 	if err != nil {
 		return err
 	}
-	f.Rewritten = append(f.Rewritten, b.path)
-	return disk.WriteFile(b.path, content)
+	defer file.Close()
+	if err := gate.Forget(w, file, without...); err != nil {
+		return fmt.Errorf("%s is not a bundle as gate --bundle writes it: %w", b.path, err)
+	}
+	return nil
 }

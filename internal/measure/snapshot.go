@@ -30,11 +30,17 @@ func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose s
 	if s.Table, err = Load(ctx, st, run, Filter{}, purpose); err != nil {
 		return Snapshot{}, err
 	}
-	s.IDs = make([]RowIDs, len(s.Rows))
-	if err := s.eachIDs(ctx, st, func(row int32, ids RowIDs) { s.IDs[row] = ids }); err != nil {
-		return Snapshot{}, fmt.Errorf("reading run %s: %w", run.Name, err)
+	s.IDs, err = s.LoadIDs(ctx, st)
+	return s, err
+}
+
+// LoadIDs returns what [Snapshot.IDs] holds, for a table that was loaded from the store.
+func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) {
+	all := make([]RowIDs, len(t.Rows))
+	if err := t.eachIDs(ctx, st, func(row int32, ids RowIDs) { all[row] = ids }); err != nil {
+		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
-	return s, nil
+	return all, nil
 }
 
 // eachIDs visits every row that has run, from several goroutines.

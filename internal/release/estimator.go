@@ -46,7 +46,7 @@ func Estimator(s gate.Sample) (gate.Estimate, error) {
 		kind = gate.KindBasisPoints
 	}
 	estimate := estimateOne
-	if s.Pairs != nil {
+	if s.BaselineUnits != nil {
 		estimate = estimateDifference
 	}
 	e, err := estimate(s)
@@ -112,18 +112,14 @@ var errNeedsPairs = fmt.Errorf("against a baseline, %d pairs need both outputs l
 // estimateDifference returns the candidate less the baseline. Its unfavourable
 // limit is the one that a claim of "no worse" rests on.
 func estimateDifference(s gate.Sample) (d stats.Estimate, err error) {
-	candidate, baseline := make([]gate.Unit, 0, len(s.Pairs)), make([]gate.Unit, 0, len(s.Pairs))
-	for _, p := range s.Pairs {
-		candidate, baseline = append(candidate, p.Candidate...), append(baseline, p.Baseline...)
-	}
-	after, how, errAfter := tableOf(s.Column, candidate, s.Correction)
-	before, _, errBefore := tableOf(s.Baseline, baseline, s.Correction)
+	after, how, errAfter := tableOf(s.Column, s.Units, s.Correction)
+	before, _, errBefore := tableOf(s.Baseline, s.BaselineUnits, s.Correction)
 	if err := errors.Join(errAfter, errBefore); err != nil {
 		return d, err
 	}
 	options := compare.Options{AsJudged: s.Correction != gate.OwnLabels}
 	if how.Drawn != nil && s.Correction == gate.OwnLabels {
-		sample := stats.PairedSample{Strata: how.Drawn, Differences: judgedGains(s.Pairs)}
+		sample := stats.PairedSample{Strata: how.Drawn, Differences: judgedGains(s)}
 		options.Drawn = map[string]*measure.PairLabels{columnName: {Sample: sample}}
 	}
 	n, err := compare.NoWorse(before, after, compare.Measure{Name: columnName, Better: compare.Direction(s.Better)}, compare.Margin{}, options)
@@ -148,17 +144,16 @@ func estimateDifference(s gate.Sample) (d stats.Estimate, err error) {
 }
 
 // judgedGains sums, for each cluster, the judged wins less the losses.
-func judgedGains(pairs []gate.Pair) (clusters []stats.Cluster) {
-	places := map[string]int{}
+func judgedGains(s gate.Sample) (clusters []stats.Cluster) {
+	places := map[int32]int{}
 	gain := map[[2]gate.State]float64{{gate.Pass, gate.Fail}: 1, {gate.Fail, gate.Pass}: -1}
-	for _, p := range pairs {
-		name := p.Candidate[0].Row.Cluster
-		at, seen := places[name]
-		if !seen || name == "" {
-			at, places[name], clusters = len(clusters), len(clusters), append(clusters, stats.Cluster{})
+	for candidate, baseline := range s.Pairs() {
+		at, seen := places[candidate[0].Cluster]
+		if !seen || candidate[0].Cluster == 0 {
+			at, places[candidate[0].Cluster], clusters = len(clusters), len(clusters), append(clusters, stats.Cluster{})
 		}
-		for i := range min(len(p.Candidate), len(p.Baseline)) {
-			clusters[at].Total += gain[[2]gate.State{p.Candidate[i].State, p.Baseline[i].State}]
+		for i := range min(len(candidate), len(baseline)) {
+			clusters[at].Total += gain[[2]gate.State{candidate[i].State, baseline[i].State}]
 			clusters[at].Size++
 		}
 	}
@@ -239,18 +234,11 @@ func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) 
 
 func rowsOf(units []gate.Unit) []measure.Row {
 	worked, failed := &measure.Traits{Status: evidence.Completed}, &measure.Traits{Status: evidence.Crashed}
-	groups := map[string]int64{"": 0}
 	rows := make([]measure.Row, len(units))
 	for i, u := range units {
-		rows[i] = measure.Row{Case: u.Row.Case.Key(), Slot: int64(i), Traits: worked}
-		if u.Row.Failed {
+		rows[i] = measure.Row{Case: u.Case, Group: int64(u.Cluster), Slot: int64(i), Traits: worked}
+		if u.Failed {
 			rows[i].Traits = failed
-		}
-		if name := u.Row.Cluster; name != "" {
-			if groups[name] == 0 {
-				groups[name] = int64(len(groups))
-			}
-			rows[i].Group = groups[name]
 		}
 	}
 	return rows

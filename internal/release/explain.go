@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -88,9 +87,6 @@ func (c *candidate) explain(ctx context.Context, d *Decision) error {
 		if err != nil {
 			return err
 		}
-		if r.NoWorseThan != nil {
-			units = regressions(units, c.bound.tables[r.ID])
-		}
 		gaps, err := c.failsByGaps(d.Bundle, r, result)
 		switch {
 		case err != nil:
@@ -127,14 +123,12 @@ func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result 
 	case result.Reason == gate.TooManyUnknown:
 		return true, nil
 	}
-	contract := bundle.Report.Contract
 	r.MaxUnknown = gate.BasisPoints(10_000)
-	contract.Requirements = []gate.Requirement{r}
-	without, err := gate.Build(contract, bundle.Table, slices.Collect(maps.Values(c.bound.tables)), Estimator)
+	without, err := bundle.Try(r, Estimator)
 	if errors.Is(err, gate.ErrNeedsLabels) {
 		return false, nil
 	}
-	return err == nil && without.Report.Decision == gate.Accept, err
+	return err == nil && without.Outcome == gate.Passed, err
 }
 
 // blameMissingEvidence clears a judge that was never shown what it needs.
@@ -165,17 +159,6 @@ func gapOf(trace *evidence.Trace, reason string) Fault {
 	return Grader
 }
 
-// regressions leaves out the failures of cases that the baseline failed too.
-func regressions(units []gate.Unit, baseline gate.Table) []gate.Unit {
-	failed := map[evidence.ID]bool{}
-	for _, row := range baseline.Rows {
-		if row.Cells[0].State == gate.Fail {
-			failed[row.Case] = true
-		}
-	}
-	return slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown && failed[u.Row.Case] })
-}
-
 // readOffenders reads the text of the worst few.
 func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
 	sign := 1
@@ -192,21 +175,15 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 	}
 	var rows []int32
 	for _, u := range units[:min(len(units), shownOffenders)] {
-		row, _ := slices.BinarySearchFunc(c.Rows, u.Row.Case.Key(), func(row measure.Row, key int64) int { return cmp.Compare(row.Case, key) })
-		// Of a case's rows, take one with this trace and this result.
-		for next := row; next < len(c.Rows) && c.IDs[next].Case == u.Row.Case; next++ {
-			if own, _ := cell(next); c.IDs[next].Trace == u.Row.Trace && own.Amount == u.Amount && own.State == u.State {
-				row = next
-			}
-		}
-		rows = append(rows, int32(row))
-		offenders = append(offenders, Offender{Case: u.Row.Case, Trace: u.Row.Trace, Value: column.Describe(u.Cell)})
+		rows = append(rows, c.rowOf(u, r, cell, rows))
+		offenders = append(offenders, Offender{Value: column.Describe(u.Cell)})
 	}
 	i := 0
 	for text, err := range c.Read(ctx, c.Store, rows, "gate "+c.bound.Contract.ID) {
 		if err != nil {
 			return nil, err
 		}
+		offenders[i].Case, offenders[i].Trace = text.CaseID, text.TraceID
 		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
 		for _, v := range text.Verdicts {
 			if v.Criterion == name || name == evidence.All && states[v.Outcome] == units[i].State {
@@ -217,6 +194,17 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		i++
 	}
 	return offenders, nil
+}
+
+// rowOf returns a row of the unit's case that r reads, that has the unit's cell and is not yet taken.
+func (c *candidate) rowOf(u gate.Unit, r gate.Requirement, cell cellOf, taken []int32) int32 {
+	first, _ := slices.BinarySearchFunc(c.Rows, u.Case, func(row measure.Row, key int64) int { return cmp.Compare(row.Case, key) })
+	for row := first; row < len(c.Rows) && c.Rows[row].Case == u.Case; row++ {
+		if own, _ := cell(row); own == u.Cell && r.SlicesOf(c.Rows[row].Tags) != nil && !slices.Contains(taken, int32(row)) {
+			return int32(row)
+		}
+	}
+	return int32(first)
 }
 
 // blameErrors says what kept a run from completing, if its errors tell.

@@ -42,6 +42,7 @@ type Decision struct {
 
 	Report *gate.Report `json:"-"`
 	// Bundle is nil for observations from a file, and in a decision that was kept.
+	// Writing it reads the store again, under the gate's context.
 	Bundle *gate.Bundle `json:"-"`
 }
 
@@ -129,26 +130,29 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 		return nil, err
 	}
 	var (
-		group    errgroup.Group
-		snapshot measure.Snapshot
+		group  errgroup.Group
+		loaded *measure.Table
 	)
 	group.Go(func() (err error) {
-		snapshot, err = measure.LoadSnapshot(ctx, at.Store, run, "gate "+f.ID())
+		loaded, err = measure.Load(ctx, at.Store, run, measure.Filter{}, "gate "+f.ID())
 		return err
 	})
 	c, err := f.admit(ctx, at, run)
 	if loading := group.Wait(); err != nil || loading != nil {
 		return nil, errors.Join(err, loading)
 	}
-	if err := snapshot.CheckWhole(); err != nil {
+	if err := loaded.CheckWhole(); err != nil {
 		return nil, errors.Join(err, blameErrors(ctx, at.Store, run))
 	}
 
-	c.tabulator = tabulator{Snapshot: snapshot, requirements: c.bound.Contract.Requirements}
+	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}.trimmed()
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	table, err := c.table(c.bound.Contract.Policy)
+	table, err := c.table(c.bound.Contract.Policy, func() (tabulator, []measure.RowIDs, error) {
+		ids, err := c.LoadIDs(ctx, c.Store)
+		return c.tabulator, ids, err
+	})
 	if err != nil {
 		return nil, f.locate(err)
 	}

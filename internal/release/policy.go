@@ -92,7 +92,7 @@ type Bound struct {
 	Baselines map[string]string `json:"baselines,omitempty"`
 
 	// tables has each requirement's baseline, and sources what it was made from.
-	tables  map[string]gate.Table
+	tables  map[string]*gate.Table
 	sources map[string]*baseline.Baseline
 }
 
@@ -130,7 +130,7 @@ func (f *File) bindNow(ctx context.Context, at Place, pinned *Lock) (*Bound, err
 func (f *File) bind(p *project.Project, evaluation string, policy Policy) (*Bound, error) {
 	b := &Bound{
 		Contract: f.contract, Policy: &policy,
-		Baselines: map[string]string{}, tables: map[string]gate.Table{}, sources: map[string]*baseline.Baseline{},
+		Baselines: map[string]string{}, tables: map[string]*gate.Table{}, sources: map[string]*baseline.Baseline{},
 	}
 	if f.Evaluation != "" {
 		b.Contract.Policy = policy.Digest()
@@ -138,7 +138,8 @@ func (f *File) bind(p *project.Project, evaluation string, policy Policy) (*Boun
 		return nil, fmt.Errorf("the contract's policy is %s, but evaluation %s has %s: write evaluation: %[2]s in its place", b.Contract.Policy, evaluation, policy.Digest())
 	}
 	b.Contract.Requirements = slices.Clone(b.Contract.Requirements)
-	loaded := map[string]measure.Snapshot{}
+	loaded := loadedBaselines{}
+	defer clear(loaded) // only a bundle needs them again
 	for i, r := range b.Contract.Requirements {
 		if r.NoWorseThan == nil {
 			continue
@@ -155,7 +156,7 @@ func (f *File) bind(p *project.Project, evaluation string, policy Policy) (*Boun
 
 // bindBaseline returns the digest of what one requirement reads of its baseline.
 // Each has a table of its own, so that editing another does not change it.
-func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate.Requirement, loaded map[string]measure.Snapshot) (evidence.ID, error) {
+func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate.Requirement, loaded loadedBaselines) (evidence.ID, error) {
 	wanted := r.NoWorseThan.Baseline
 	offered, err := baseline.List(p.Dir)
 	if wanted == unbound {
@@ -172,20 +173,36 @@ func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate
 			}
 			return wanted, fmt.Errorf("baseline %s was measured under another policy, as %s has changed: evaluate %s again, and promote that run", source.Name, changed, source.Manifest.Arm)
 		}
-		if loaded[source.Name].Table == nil {
-			if loaded[source.Name], err = source.Load(); err != nil {
-				return wanted, err
-			}
-		}
-		table, err := tabulator{Snapshot: loaded[source.Name], requirements: []gate.Requirement{r}}.table(b.Contract.Policy)
+		table, err := loaded.table(source, r, b.Contract.Policy)
 		if err != nil {
-			return wanted, fmt.Errorf("baseline %s: %w", source.Name, err)
+			return wanted, err
 		}
-		digest, err := table.Digest()
-		if err != nil || wanted == unbound || wanted == digest {
+		if wanted == unbound || wanted == table.Digest() {
 			b.tables[r.ID], b.sources[r.ID], b.Baselines[r.ID] = table, source, source.Name
-			return digest, err
+			return table.Digest(), nil
 		}
 	}
 	return wanted, fmt.Errorf("no file in %s has the digest %s: write baseline: baseline for the present one", baseline.Folder, cmp.Or(name, wanted.String()))
+}
+
+// loadedBaselines has the results of the baselines that were read, by name.
+type loadedBaselines map[string]measure.Snapshot
+
+// table returns what a requirement reads of a baseline.
+func (loaded loadedBaselines) table(b *baseline.Baseline, r gate.Requirement, policy evidence.ID) (*gate.Table, error) {
+	from := func() (_ tabulator, _ []measure.RowIDs, err error) {
+		if loaded[b.Name].Table == nil {
+			loaded[b.Name], err = b.Load()
+		}
+		return tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}, loaded[b.Name].IDs, err
+	}
+	t, _, err := from()
+	if err != nil {
+		return nil, err
+	}
+	table, err := t.table(policy, from)
+	if err != nil {
+		return nil, fmt.Errorf("baseline %s: %w", b.Name, err)
+	}
+	return table, nil
 }

@@ -25,7 +25,7 @@ const (
 // out every column and tag that they do not, so a report reveals no more, and
 // depends on no more, than it has to.
 type tabulator struct {
-	measure.Snapshot
+	*measure.Table
 	requirements []gate.Requirement
 	// loans has the calibration that each criterion borrows, and drawn its labelled
 	// pairs with the baseline.
@@ -36,57 +36,102 @@ type tabulator struct {
 // cellOf gives one column's cell for a row.
 type cellOf func(row int) (gate.Cell, error)
 
-func (t tabulator) table(policy evidence.ID) (gate.Table, error) {
-	out := gate.Table{Policy: policy, Rows: t.rows()}
-	var readers []cellOf
+// columns returns the table's columns, and how to read each.
+func (t tabulator) columns() (columns []gate.Column, readers []cellOf, err error) {
 	for _, r := range t.requirements {
 		name := metricOf(r).Column
-		if slices.ContainsFunc(out.Columns, func(c gate.Column) bool { return c.Name == name }) {
+		if slices.ContainsFunc(columns, func(c gate.Column) bool { return c.Name == name }) {
 			continue
 		}
 		column, read, err := t.column(name, r.Kind())
 		if err != nil {
-			return out, invalid(r, "metric", err)
+			return nil, nil, invalid(r, "metric", err)
 		}
 		column.Name = name
-		out.Columns, readers = append(out.Columns, column), append(readers, read)
+		columns, readers = append(columns, column), append(readers, read)
 	}
-	cells := make(gate.Cells, len(out.Rows)*len(readers))
-	for i := range out.Rows {
-		out.Rows[i].Cells, cells = cells[:len(readers)], cells[len(readers):]
-		for j, read := range readers {
-			cell, err := read(i)
-			if err != nil {
-				return out, err
-			}
-			out.Rows[i].Cells[j] = cell
-		}
-	}
-	return out, nil
+	return columns, readers, nil
 }
 
-func (t tabulator) rows() []gate.Row {
-	rows := make([]gate.Row, len(t.Rows))
-	tags := map[*measure.Traits][]string{}
-	for cluster := range t.Clusters() {
-		// A cluster is named by its first case, unless that is all of it.
-		name := ""
-		if first := t.Rows[cluster[0]].Case; first != t.Rows[cluster[len(cluster)-1]].Case {
-			name = strconv.FormatInt(first, 16)
-		}
-		for _, i := range cluster {
-			traits := t.Rows[i].Traits
-			read, known := tags[traits]
-			if !known {
-				read = slices.DeleteFunc(slices.Clone(traits.Tags), func(tag string) bool {
-					return !slices.ContainsFunc(t.requirements, func(r gate.Requirement) bool { return r.Reads(tag) })
-				})
-				tags[traits] = read
+// A source gives a run's tabulator and the IDs of its rows. It is asked each time
+// that the rows are read, so that nothing holds them in between.
+type source func() (tabulator, []measure.RowIDs, error)
+
+// table reads a run, of which t is the tabulator, from its source.
+func (t tabulator) table(policy evidence.ID, from source) (*gate.Table, error) {
+	columns, _, err := t.columns()
+	if err != nil {
+		return nil, err
+	}
+	return gate.NewTable(policy, columns, from.rows)
+}
+
+// rows is a [gate.Rows].
+func (from source) rows(yield func(gate.Row, error) bool) {
+	t, ids, err := from()
+	if err == nil {
+		err = t.eachRow(ids, func(row gate.Row) bool { return yield(row, nil) })
+	}
+	if err != nil {
+		yield(gate.Row{}, err)
+	}
+}
+
+// eachRow visits the rows in order, until visit returns false.
+func (t tabulator) eachRow(ids []measure.RowIDs, visit func(gate.Row) bool) error {
+	_, readers, err := t.columns()
+	if err != nil {
+		return err
+	}
+	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*measure.Traits][]string{}
+	for i := range t.Rows {
+		for j, read := range readers {
+			if cells[j], err = read(i); err != nil {
+				return fmt.Errorf("trace %s: %w", ids[i].Trace.Short(), err)
 			}
-			rows[i] = gate.Row{Case: t.IDs[i].Case, Trace: t.IDs[i].Trace, Cluster: name, Failed: traits.Status.Failed(), Tags: read}
+		}
+		traits := t.Rows[i].Traits
+		read, known := tags[traits]
+		if !known {
+			read = slices.DeleteFunc(slices.Clone(traits.Tags), func(tag string) bool {
+				return !slices.ContainsFunc(t.requirements, func(r gate.Requirement) bool { return r.Reads(tag) })
+			})
+			tags[traits] = read
+		}
+		if !visit(gate.Row{Case: ids[i].Case, Trace: ids[i].Trace, Cells: cells, Cluster: clusterOf(i), Failed: traits.Status.Failed(), Tags: read}) {
+			break
 		}
 	}
-	return rows
+	return nil
+}
+
+// clusterNames names a row's cluster by its first case, unless that is all of it.
+func (t tabulator) clusterNames() func(row int) string {
+	const alone = -1
+	firsts := slices.Repeat([]int32{alone}, len(t.Rows))
+	for cluster := range t.Clusters() {
+		if t.Rows[cluster[0]].Case != t.Rows[cluster[len(cluster)-1]].Case {
+			for _, row := range cluster {
+				firsts[row] = cluster[0]
+			}
+		}
+	}
+	return func(row int) string {
+		if firsts[row] == alone {
+			return ""
+		}
+		return strconv.FormatInt(t.Rows[firsts[row]].Case, 16)
+	}
+}
+
+// trimmed lets go of the metrics that no requirement reads.
+func (t tabulator) trimmed() tabulator {
+	table := *t.Table
+	table.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(m *measure.MetricColumn) bool {
+		return !t.some(m.Name, func(gate.Requirement) bool { return true })
+	})
+	t.Table = &table
+	return t
 }
 
 // some reports whether any requirement on a column passes a test.
@@ -205,7 +250,7 @@ func (t tabulator) measurements(m *measure.MetricColumn, kind gate.Kind) (gate.C
 		case !ok:
 			return gate.Cell{State: gate.Unknown}, nil
 		case value < 0 || value*per > math.MaxInt64/2 || column.Kind == gate.KindBasisPoints && value > 1:
-			return gate.Cell{}, fmt.Errorf("%s is %g for trace %s: a contract takes no negative or vast value, and a share only from 0 to 1", m.Name, value, t.IDs[row].Trace.Short())
+			return gate.Cell{}, fmt.Errorf("%s is %g: a contract takes no negative or vast value, and a share only from 0 to 1", m.Name, value)
 		}
 		return gate.Cell{State: gate.Measured, Amount: int64(math.Round(value * per))}, nil
 	}

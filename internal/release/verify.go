@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
@@ -36,8 +37,8 @@ type Verification struct {
 
 // Verify recomputes a report or a bundle. An error means that it could not be
 // checked at all; a file that fails gives a Verification that says why.
-func Verify(content []byte, digest evidence.ID, publicKey []byte) (*Verification, error) {
-	checked, err := gate.Verify(content, gate.VerifyOptions{Digest: digest, PublicKey: publicKey, Estimator: Estimator})
+func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*Verification, error) {
+	checked, err := gate.Verify(file, gate.VerifyOptions{Digest: digest, PublicKey: publicKey, Estimator: Estimator})
 	if failure, ok := errors.AsType[*gate.VerificationError](err); ok {
 		v := &Verification{Problem: failure.Err.Error()}
 		if deleted, ok := errors.AsType[*gate.DeletedError](err); ok {
@@ -55,7 +56,7 @@ func Verify(content []byte, digest evidence.ID, publicKey []byte) (*Verification
 		DigestChecked: !digest.IsZero(), Signed: checked.Signed, KeyID: checked.KeyID,
 	}
 	if d.Bundle = checked.Bundle; d.Bundle != nil {
-		v.Rows = len(d.Bundle.Table.Rows)
+		v.Rows = d.Bundle.Table.Len()
 	}
 	return v, nil
 }
@@ -65,9 +66,8 @@ func Verify(content []byte, digest evidence.ID, publicKey []byte) (*Verification
 func (v *Verification) FindDeleted(ctx context.Context, st *store.Store) error {
 	if bundle := v.Details.Bundle; bundle != nil {
 		forgotten, err := st.Forgotten(ctx)
-		for _, row := range bundle.Table.Rows {
-			if forgotten[row.Case] {
-				delete(forgotten, row.Case)
+		for id := range forgotten {
+			if bundle.Table.Has(id) {
 				v.Deleted++
 			}
 		}

@@ -111,7 +111,7 @@ func correctedComparisonSuites() []suite {
 			clustered.add(j.trial, "%v", j)
 		}
 	}
-	return []suite{plain, clustered, unpairedSuite()}
+	return []suite{plain, clustered, unpairedSuite(), borrowedDifferenceSuite()}
 }
 
 // unpairedSuite compares two independent runs, each corrected by its own labels,

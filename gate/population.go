@@ -48,10 +48,11 @@ func (t *Table) view(r Requirement, column int) (view, error) {
 		return v, fmt.Errorf("no case is tagged %q; check the population and slice", tags)
 	}
 	tagged := false
-	for row, p := range t.places {
-		if v.cells.states[row] == NotApplicable {
+	for row := range t.length {
+		if v.cells.states.at(row) == NotApplicable {
 			continue
 		}
+		p := t.places.at(row)
 		for _, name := range names[p.tagSet] {
 			v.slices[name] = append(v.slices[name], int32(row))
 			tagged = tagged || slices.Contains(t.tagSets[p.tagSet], name)
@@ -70,7 +71,7 @@ func (t *Table) view(r Requirement, column int) (view, error) {
 func (v view) units(slice string) []Unit {
 	units := make([]Unit, len(v.slices[slice]))
 	for i, row := range v.slices[slice] {
-		p := v.table.places[row]
+		p := v.table.places.at(int(row))
 		if v.clusters != nil {
 			p.cluster = v.clusters[p.cluster]
 		}
@@ -91,8 +92,12 @@ func (v view) labelled() bool {
 
 // fails reports whether any row of a case has the verdict Fail, in a slice or not.
 func (v view) fails(caseKey int64) bool {
-	first, end := v.table.rowsOf(caseKey)
-	return slices.Contains(v.cells.states[first:end], Fail)
+	for row, end := v.table.rowsOf(caseKey); row < end; row++ {
+		if v.cells.states.at(row) == Fail {
+			return true
+		}
+	}
+	return false
 }
 
 // SlicesOf names the slices of r that a case with these tags counts in: none

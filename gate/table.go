@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -27,12 +28,13 @@ type Table struct {
 	// rows yields the whole rows again, in canonical form.
 	rows Rows
 
-	places []place
+	length int
+	places list[place]
+	failed list[bool]
+	cells  []cellList // by column
 	// clusters and tagSets have the values that places number.
 	clusters []string
 	tagSets  [][]string
-	failed   mostlyZero[bool]
-	cells    []cellList // by column
 }
 
 // Column describes one cell of every row.
@@ -117,10 +119,11 @@ func (t *Table) read() error {
 			t.tagSets = append(t.tagSets, row.Tags)
 		}
 		for i, cell := range row.Cells {
-			t.cells[i].add(cell)
+			t.cells[i].set(t.length, cell)
 		}
-		t.failed.set(len(t.places), row.Failed)
-		t.places = append(t.places, p)
+		t.places.set(t.length, p)
+		t.failed.set(t.length, row.Failed)
+		t.length++
 		if block = append(block, row); len(block) == blockRows {
 			hashBlock()
 		}
@@ -150,7 +153,7 @@ func number(numbers map[string]int32, name string) int32 {
 func (t *Table) Digest() evidence.ID { return t.digest }
 
 // Len is the number of rows.
-func (t *Table) Len() int { return len(t.places) }
+func (t *Table) Len() int { return t.length }
 
 // Has reports whether any row is of a case.
 func (t *Table) Has(id evidence.ID) bool {
@@ -160,9 +163,9 @@ func (t *Table) Has(id evidence.ID) bool {
 
 // rowsOf returns the range of a case's rows.
 func (t *Table) rowsOf(caseKey int64) (first, end int) {
-	first, _ = slices.BinarySearchFunc(t.places, caseKey, func(p place, key int64) int { return cmp.Compare(p.caseKey, key) })
+	first = sort.Search(t.length, func(row int) bool { return t.places.at(row).caseKey >= caseKey })
 	end = first
-	for end < len(t.places) && t.places[end].caseKey == caseKey {
+	for end < t.length && t.places.at(end).caseKey == caseKey {
 		end++
 	}
 	return first, end
@@ -188,43 +191,4 @@ func (c *Column) valid() bool {
 	}
 	return c.Kind.example() != "" && c.Kind != KindBoolean && 0 <= c.Scale && c.Scale <= maxScale &&
 		!c.Fallible && c.Calibration.IsZero() && utf8.ValidString(c.Name)
-}
-
-// cellList holds a column's cells part by part, as most have only a state.
-type cellList struct {
-	states  []State
-	amounts mostlyZero[int64]
-	labels  mostlyZero[labelling]
-}
-
-type labelling struct {
-	label, baselineLabel State
-	stratum              uint16
-}
-
-func (l *cellList) add(c Cell) {
-	l.amounts.set(len(l.states), c.Amount)
-	l.labels.set(len(l.states), labelling{c.Label, c.BaselineLabel, c.Stratum})
-	l.states = append(l.states, c.State)
-}
-
-func (l *cellList) at(row int) Cell {
-	labels := l.labels.at(row)
-	return Cell{l.states[row], labels.label, labels.baselineLabel, labels.stratum, l.amounts.at(row)}
-}
-
-// mostlyZero is a list that is set in order, and does not store its trailing zeros.
-type mostlyZero[T comparable] []T
-
-func (list *mostlyZero[T]) set(i int, value T) {
-	if value != *new(T) {
-		*list = append(append(*list, make([]T, i-len(*list))...), value)
-	}
-}
-
-func (list *mostlyZero[T]) at(i int) (value T) {
-	if i < len(*list) {
-		value = (*list)[i]
-	}
-	return value
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -36,11 +37,22 @@ func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose s
 
 // LoadIDs returns what [Snapshot.IDs] holds, for a table that was loaded from the store.
 func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) {
+	MakeRoom(len(t.Rows))
 	all := make([]RowIDs, len(t.Rows))
 	if err := t.eachIDs(ctx, st, func(row int32, ids RowIDs) { all[row] = ids }); err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
 	return all, nil
+}
+
+// MakeRoom comes before making a list with an entry for each of many rows. The
+// collector would notice that list only afterwards, and the process would hold it
+// beside the last such list, which is garbage.
+func MakeRoom(rows int) {
+	const many = 250_000
+	if rows >= many {
+		debug.FreeOSMemory()
+	}
 }
 
 // eachIDs visits every row that has run, from several goroutines.

@@ -234,6 +234,7 @@ func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) 
 
 func rowsOf(units []gate.Unit) []measure.Row {
 	worked, failed := &measure.Traits{Status: evidence.Completed}, &measure.Traits{Status: evidence.Crashed}
+	measure.MakeRoom(len(units))
 	rows := make([]measure.Row, len(units))
 	for i, u := range units {
 		rows[i] = measure.Row{Case: u.Case, Group: int64(u.Cluster), Slot: int64(i), Traits: worked}

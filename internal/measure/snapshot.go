@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -43,6 +44,27 @@ func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) 
 		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
 	return all, nil
+}
+
+// DropRows frees the rows, which are most of a table's memory, and keeps the
+// columns. The table must be the caller's own, and of a whole, complete run.
+func (t *Table) DropRows() { t.Rows, t.byCluster = nil, nil }
+
+// RestoreRows undoes [Table.DropRows], if need be. It logs no second read.
+func (t *Table) RestoreRows(ctx context.Context, st *store.Store) error {
+	if t.Rows != nil {
+		return nil
+	}
+	again, err := loadResults(ctx, st, t.Run)
+	if err == nil && slices.ContainsFunc(t.Criteria, func(c *CriterionColumn) bool { return len(c.Outcomes) != len(again.Rows) }) {
+		err = errors.New("it changed while it was being read")
+	}
+	if err != nil {
+		return fmt.Errorf("reading run %s: %w", t.Run.Name, err)
+	}
+	t.Rows = again.Rows
+	t.assignClusters()
+	return nil
 }
 
 // MakeRoom comes before making a list with an entry for each of many rows. The

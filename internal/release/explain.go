@@ -78,16 +78,20 @@ func (result *Result) blameGaps(r gate.Requirement) {
 
 // explain finds the cases behind each failure, and with them what is at fault.
 func (c *candidate) explain(ctx context.Context, d *Decision) error {
+	// Estimating comes first, so that it need not share memory with the run's rows.
+	byGaps := make([]bool, len(d.Results))
 	for i, r := range d.Report.Contract.Requirements {
-		result := &d.Results[i]
+		var err error
+		if byGaps[i], err = c.failsByGaps(d.Bundle, r, &d.Results[i]); err != nil {
+			return err
+		}
+	}
+	for i, r := range d.Report.Contract.Requirements {
+		result, gaps := &d.Results[i], byGaps[i]
 		if result.Outcome == gate.Passed {
 			continue
 		}
 		units, err := d.Bundle.Offenders(r.ID)
-		if err != nil {
-			return err
-		}
-		gaps, err := c.failsByGaps(d.Bundle, r, result)
 		switch {
 		case err != nil:
 			return err
@@ -116,7 +120,7 @@ func (c *candidate) explain(ctx context.Context, d *Decision) error {
 func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *Result) (bool, error) {
 	o := result.Observation
 	switch column := criterion(c.Table, metricOf(r).Column); {
-	case o.Unknown == 0 || column != nil && !column.HasJudge():
+	case result.Outcome == gate.Passed || o.Unknown == 0 || column != nil && !column.HasJudge():
 		return false, nil
 	case result.Reason == gate.BelowFloor:
 		return o.Cases+o.Unknown >= r.MinCases, nil
@@ -161,6 +165,9 @@ func gapOf(trace *evidence.Trace, reason string) Fault {
 
 // readOffenders reads the text of the worst few.
 func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
+	if err := c.RestoreRows(ctx, c.Store); err != nil {
+		return nil, err
+	}
 	sign := 1
 	if !r.AtLeast.IsZero() {
 		sign = -1

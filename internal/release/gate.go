@@ -149,13 +149,16 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	table, err := c.table(c.bound.Contract.Policy, func() (tabulator, []measure.RowIDs, error) {
-		ids, err := c.LoadIDs(ctx, c.Store)
+	table, err := c.table(c.bound.Contract.Policy, func() (_ tabulator, ids []measure.RowIDs, err error) {
+		if err = c.RestoreRows(ctx, c.Store); err == nil {
+			ids, err = c.LoadIDs(ctx, c.Store)
+		}
 		return c.tabulator, ids, err
 	})
 	if err != nil {
 		return nil, f.locate(err)
 	}
+	c.DropRows() // the estimator makes as many of its own
 	bundle, err := gate.Build(c.bound.Contract, table, slices.Collect(maps.Values(c.bound.tables)), Estimator)
 	if err != nil {
 		return nil, err

@@ -124,12 +124,18 @@ func (t tabulator) clusterNames() func(row int) string {
 	}
 }
 
-// trimmed lets go of the metrics that no requirement reads.
+// trimmed has a table of its own, without the measurements that no requirement reads.
 func (t tabulator) trimmed() tabulator {
 	table := *t.Table
 	table.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(m *measure.MetricColumn) bool {
 		return !t.some(m.Name, func(gate.Requirement) bool { return true })
 	})
+	table.Criteria = nil
+	for _, c := range t.Criteria {
+		verdicts := *c
+		verdicts.Probability, verdicts.JudgeCost, verdicts.JudgeLatency = measure.Values{}, measure.Values{}, measure.Values{}
+		table.Criteria = append(table.Criteria, &verdicts)
+	}
 	t.Table = &table
 	return t
 }

@@ -105,7 +105,7 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 		write = d.Bundle.Write
 	}
 	if err := disk.WriteWith(o.out, func(w io.Writer) error { return write(w, key) }); err != nil {
-		return nil, fmt.Errorf("--out %s: %w", o.out, err)
+		return nil, fmt.Errorf("--out: %w", err)
 	}
 	return d, nil
 }

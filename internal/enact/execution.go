@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -153,16 +153,8 @@ func (e *execution) call(application func() error) error {
 }
 
 func guarded(work func() error) (err error) {
-	defer Recover(&err)
+	defer child.RecoverWithStack(&err)
 	return work()
-}
-
-// Recover is deferred to turn a panic in a user's Go adapter into an error, as an
-// exception in their Python would be.
-func Recover(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-	}
 }
 
 // apparatus makes any failure of a part of the environment the apparatus's.

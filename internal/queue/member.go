@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 )
@@ -138,11 +139,7 @@ func (m *member) Work(ctx context.Context, job *river.Job[task]) error {
 
 // do does a task's units. Planned is false if they could not all be read.
 func (m *member) do(ctx context.Context, t task) (planned bool, fault error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			fault = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer child.Recover(&fault)
 	select {
 	case m.worker.slots <- struct{}{}:
 		defer func() { <-m.worker.slots }()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/enact"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -27,7 +27,7 @@ type verdictCache struct {
 // Through judges a key once, even when several units reach it at the same time.
 func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
 	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
-		defer enact.Recover(&err)
+		defer child.RecoverWithStack(&err)
 		stored, err := c.job.runner.store.CachedVerdict(ctx, key)
 		switch {
 		case !errors.Is(err, store.ErrNotFound):

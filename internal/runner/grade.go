@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/enact"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/tmpl"
@@ -15,7 +15,7 @@ import (
 // grade completes a result and queues it for the store. It need not wait for the
 // commit: whatever was paid for is already durable in the verdict cache.
 func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.View, status evidence.ExecutionStatus, result store.Result) (err error) {
-	defer enact.Recover(&err)
+	defer child.RecoverWithStack(&err)
 	cache := &verdictCache{job: j, of: of}
 	verdict, err := g.answer(judge.WithCache(ctx, cache), view, status)
 	if err != nil {

@@ -67,7 +67,7 @@ type goTarget struct {
 // Open implements [evidence.Target].
 func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.Session, err error) {
 	t.making.Do(func() {
-		defer recoverAs(&t.err)
+		defer child.Recover(&t.err)
 		t.made, t.err = t.factory(t.options)
 	})
 	if t.err != nil {
@@ -81,7 +81,7 @@ func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.S
 	if err != nil {
 		return nil, err
 	}
-	defer recoverAs(&err)
+	defer child.Recover(&err)
 	session, err := t.made.Open(ctx, setup)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 	defer cancel()
 	err = s.target.calls.Spend(ctx, func() (usage evidence.Usage, err error) {
 		usage = unmetered
-		defer recoverAs(&err)
+		defer child.Recover(&err)
 		steps, err = s.Session.Send(limited, message)
 		return usage, err
 	})
@@ -131,10 +131,4 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 		failure.Status = evidence.TimedOut
 	}
 	return steps, failure
-}
-
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("panic: %v", cause)
-	}
 }

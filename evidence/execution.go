@@ -23,18 +23,6 @@ type Execution struct {
 // NoLatency is the Latency of an execution that was not timed.
 const NoLatency time.Duration = -1
 
-// ExecutionID identifies an execution. The slot is the repeat, or the key of a
-// recorded row. The scope is the name of the run that made it when the
-// behaviour is unversioned or was run afresh, and else empty.
-func ExecutionID(behaviour ID, scope string, of ID, slot int64) ID {
-	return Hash("execution", struct {
-		Behaviour ID     `json:"behaviour"`
-		Scope     string `json:"scope,omitempty"`
-		Case      ID     `json:"case"`
-		Slot      int64  `json:"slot"`
-	}{behaviour, scope, of, slot})
-}
-
 // Microunits is money in millionths of a US dollar.
 type Microunits int64
 

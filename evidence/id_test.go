@@ -68,7 +68,6 @@ func TestIDsAreFrozen(t *testing.T) {
 		{"item", itemID, "0cc4bed168c9"},
 		{"group", evidence.GroupID("g"), "93c788cc8b91"},
 		{"trace", trace.ID(), "017c4c616f08"},
-		{"execution", evidence.ExecutionID(other, "run", c.ID(), 2), "66be0a4731b9"},
 		{"criterion", criterion.ID(), "b6adab5ec5ca"},
 		{"verdict key", evidence.VerdictKey(criterion.ID(), other, evidence.NewView(item, evidence.Execution{Trace: trace})), "8329f3e50828"},
 		{"label key", evidence.LabelKey(criterion.ID(), trace.ID(), item.Reference), "27a1cd219691"},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -39,14 +38,6 @@ func listFiles(dir, folder string) (files []file, err error) {
 		files = append(files, file{disk.Stem(path), folder + "/" + filepath.Base(path)})
 	}
 	return files, err
-}
-
-// required reports a key that is blank.
-func required(key, value, what string) error {
-	if strings.TrimSpace(value) != "" {
-		return nil
-	}
-	return yamlfile.At(errors.New("is required: "+what), key)
 }
 
 // Check finds the faults of a project's failure modes and findings that show

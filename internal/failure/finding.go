@@ -128,7 +128,10 @@ func (f *Finding) load(dir string) (err error) {
 	if f.doc, err = yamlfile.Load(f.in(dir), &f.FindingKeys); err != nil {
 		return err
 	}
-	return f.doc.Locate(errors.Join(required("claim", f.Claim, "say what was learnt"), required("mode", f.Mode, "name the failure mode")))
+	return f.doc.Locate(errors.Join(
+		yamlfile.Required(f.Claim, "say what was learnt", "claim"),
+		yamlfile.Required(f.Mode, "name the failure mode", "mode"),
+	))
 }
 
 // Findings reads the project's findings, and checks each frozen one against its

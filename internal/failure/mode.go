@@ -79,8 +79,10 @@ func (k ModeKeys) digest() evidence.ID {
 }
 
 func (k ModeKeys) validate() error {
-	faults := errors.Join(required("title", k.Title, "name the failure in a few words"),
-		required("definition", k.Definition, "say what a trace must show to count"))
+	faults := errors.Join(
+		yamlfile.Required(k.Title, "name the failure in a few words", "title"),
+		yamlfile.Required(k.Definition, "say what a trace must show to count", "definition"),
+	)
 	if k.RootCause != nil {
 		faults = errors.Join(faults, yamlfile.At(k.RootCause.validate(), "root_cause"))
 	}
@@ -88,8 +90,11 @@ func (k ModeKeys) validate() error {
 }
 
 func (c RootCause) validate() error {
-	return errors.Join(required("claim", c.Claim, "say what explains the failure"),
-		required("evidence", strings.Join(c.Evidence, ""), "traces show what happened and not why, so give an experiment, a reproduction or a place in the code"))
+	const advice = "traces show what happened and not why, so give an experiment, a reproduction or a place in the code"
+	return errors.Join(
+		yamlfile.Required(c.Claim, "say what explains the failure", "claim"),
+		yamlfile.Required(strings.Join(c.Evidence, ""), advice, "evidence"),
+	)
 }
 
 func loadModes(dir string) (modes []*Mode, err error) {

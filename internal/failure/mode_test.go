@@ -22,7 +22,7 @@ func TestOneIncidentIsNotAMode(t *testing.T) {
 	study := s.study()
 	must(study.Attach(ctx, "insult", []string{id}))
 	d := failure.Definition{Name: "rudeness", Title: "Rude", Codes: []string{"insult"}}
-	refused(t, errorOf(study.Define(ctx, d)), "definition: is required")
+	refused(t, errorOf(study.Define(ctx, d)), "definition: this is required")
 	d.Definition, d.Contrasts = "The reply insults.", []string{id}
 	refused(t, errorOf(study.Define(ctx, d)), "not a passing trace")
 	d.Contrasts = nil
@@ -33,7 +33,7 @@ func TestOneIncidentIsNotAMode(t *testing.T) {
 func TestAnEditMakesADraftAndThenAVersion(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	s.confirmed()
-	refused(t, errorOf(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes."})), "evidence: is required")
+	refused(t, errorOf(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes."})), "evidence: this is required")
 	m := must(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes.", Evidence: []string{"Kind input gives kind output."}}))
 	equal(t, "confirmed after a root cause", true, m.Confirmed)
 

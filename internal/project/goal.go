@@ -124,8 +124,10 @@ func (g *Goal) complete(name string) error {
 	}
 	faults := []error{
 		namedAsFile(g.ID, name, "goal_id"),
-		required(g.Title, "title"), required(g.Statement, "statement"), required(g.Decision, "decision"),
-		required(g.Success.Measure, "success_criteria", "measure"),
+		yamlfile.Required(g.Title, "", "title"),
+		yamlfile.Required(g.Statement, "", "statement"),
+		yamlfile.Required(g.Decision, "", "decision"),
+		yamlfile.Required(g.Success.Measure, "", "success_criteria", "measure"),
 		yamlfile.At(oneOf(g.Success.Direction, Higher, Lower, NonInferior), "success_criteria", "direction"),
 		yamlfile.At(oneOf(g.Strategy, QualityFirst, Balanced, Frugal), "strategy"),
 	}
@@ -147,13 +149,6 @@ func (g *Goal) complete(name string) error {
 		faults = append(faults, yamlfile.At(oneOf(axis, g.AxisNames()...), "tie_break", strconv.Itoa(i)))
 	}
 	return errors.Join(faults...)
-}
-
-func required(text string, path ...string) error {
-	if strings.TrimSpace(text) != "" {
-		return nil
-	}
-	return yamlfile.At(errors.New("this is required"), path...)
 }
 
 func namedAsFile(id, name, key string) error {

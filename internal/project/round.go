@@ -84,7 +84,7 @@ func CheckSentence(text string) error {
 
 func (r *Round) validate(goal, name string) error {
 	faults := []error{
-		namedAsFile(r.ID, name, "round_id"), required(r.Dataset, "dataset"), yamlfile.At(oneOf(r.Status, Open, Closed), "status"),
+		namedAsFile(r.ID, name, "round_id"), yamlfile.Required(r.Dataset, "", "dataset"), yamlfile.At(oneOf(r.Status, Open, Closed), "status"),
 		yamlfile.At(checkDay(r.Opened), "opened"), yamlfile.At(checkDay(r.Closed), "closed"),
 	}
 	if !roundName.MatchString(name) {
@@ -100,8 +100,8 @@ func (r *Round) validate(goal, name string) error {
 		faults = append(faults, yamlfile.At(fmt.Errorf("a closed round needs a conclusion: %w", err), "conclusion"))
 	}
 	for i, each := range r.Retired {
-		fault := errors.Join(required(each.Arm, "arm"), yamlfile.At(CheckSentence(each.Reason), "reason"),
-			required(each.Date, "date"), yamlfile.At(checkDay(each.Date), "date"))
+		fault := errors.Join(yamlfile.Required(each.Arm, "", "arm"), yamlfile.At(CheckSentence(each.Reason), "reason"),
+			yamlfile.Required(each.Date, "", "date"), yamlfile.At(checkDay(each.Date), "date"))
 		faults = append(faults, yamlfile.At(fault, "retired", strconv.Itoa(i)))
 	}
 	return errors.Join(faults...)

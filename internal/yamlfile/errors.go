@@ -149,6 +149,18 @@ func OneOf[T ~string](word T, allowed ...T) error {
 	return fmt.Errorf("%q is not one of %s%s", word, strings.Join(names, ", "), Nearest(string(word), names))
 }
 
+// Required reports a value that is blank. The advice, if any, says what to write.
+func Required(value, advice string, path ...string) error {
+	switch {
+	case strings.TrimSpace(value) != "":
+		return nil
+	case advice == "":
+		return At(errors.New("this is required"), path...)
+	default:
+		return At(errors.New("this is required: "+advice), path...)
+	}
+}
+
 // Known reports a name that is not among those known for a noun, such as "dataset".
 func Known(noun, name string, known []string) error {
 	if slices.Contains(known, name) {

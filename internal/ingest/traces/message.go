@@ -2,7 +2,6 @@ package traces
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,46 +11,6 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/llm"
 )
-
-// Lenient are the options for other tools' JSON, which is taken as it comes.
-var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
-
-// Text is any JSON value as text: a string's content, nothing for null, and
-// else the JSON itself. Tools write one field in all of these ways.
-type Text string
-
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() == '"' {
-		token, err := dec.ReadToken()
-		if err == nil {
-			*t = Text(token.String())
-		}
-		return err
-	}
-	raw, err := dec.ReadValue()
-	if *t = Text(raw); raw.Kind() == 'n' {
-		*t = ""
-	}
-	return err
-}
-
-// Unquote undoes the extra rounds of JSON encoding that exports add to text.
-func Unquote(text string) string {
-	for strings.HasPrefix(text, `"`) {
-		var inner string
-		if json.Unmarshal([]byte(text), &inner, Lenient) != nil {
-			break
-		}
-		text = inner
-	}
-	return text
-}
-
-func opensJSON(text string) bool {
-	text = strings.TrimLeft(text, " \t\r\n")
-	return text != "" && (text[0] == '{' || text[0] == '[')
-}
 
 // Read finds the messages in a recorded input or output, in the dialects of the
 // model providers and of the agent frameworks. Unlike a transcript that a user
@@ -103,44 +62,13 @@ type node struct {
 	FunctionCallName, FunctionCallArgumentsJSON               jsontext.Value
 }
 
-func present(v jsontext.Value) bool { return len(v) > 0 && v.Kind() != 'n' }
-
-func first(values ...jsontext.Value) jsontext.Value {
-	if i := slices.IndexFunc(values, present); i >= 0 {
-		return values[i]
-	}
-	return nil
-}
-
-// The decoders below give the zero value for JSON of another shape.
-
-func asText(v jsontext.Value) string {
-	var text Text
-	_ = json.Unmarshal(v, &text, Lenient)
-	return string(text)
-}
-
+// asNode gives an empty node for JSON of another shape.
 func asNode(v jsontext.Value) *node {
 	n := new(node)
 	if v.Kind() == '{' {
 		_ = json.Unmarshal(v, n, Lenient)
 	}
 	return n
-}
-
-func asList(v jsontext.Value) (list []jsontext.Value) {
-	if v.Kind() == '[' {
-		_ = json.Unmarshal(v, &list, Lenient)
-	}
-	return list
-}
-
-func onlyMember(v jsontext.Value) jsontext.Value {
-	var members map[string]jsontext.Value
-	if json.Unmarshal(v, &members, Lenient) != nil || len(members) != 1 {
-		return nil
-	}
-	return slices.Collect(maps.Values(members))[0]
 }
 
 const maxEnvelopes = 12
@@ -368,33 +296,4 @@ func resultText(text string) string {
 		texts = append(texts, asText(block.Text))
 	}
 	return cmp.Or(strings.Join(texts, "\n"), text)
-}
-
-// Documents reads a retriever's output: a list of texts or of objects.
-func Documents(text string) Content {
-	if text = Unquote(text); text == "" || masked(text) {
-		return Content{Hidden: text != ""}
-	}
-	var wrapper struct{ Documents, Output jsontext.Value }
-	_ = json.Unmarshal([]byte(text), &wrapper, Lenient) // any other shape is the list itself, or one document
-	body := first(wrapper.Documents, wrapper.Output, jsontext.Value(text))
-	step, hidden := evidence.Step{Kind: evidence.StepRetrieval}, false
-	if body.Kind() != '[' || !body.IsValid(Lenient) {
-		step.Documents = []evidence.Document{{Text: text}}
-	}
-	for _, member := range asList(body) {
-		var d struct {
-			ID, Content, PageContent, Text Text
-			Score                          *float64
-		}
-		if json.Unmarshal(member, &d, Lenient) != nil || d.ID+d.Content+d.PageContent+d.Text == "" {
-			d.Text = Text(asText(member))
-		}
-		document := evidence.Document{ID: string(d.ID), Text: string(cmp.Or(d.Content, d.PageContent, d.Text)), Score: d.Score}
-		if masked(document.Text) {
-			document.Text, hidden = "", true
-		}
-		step.Documents = append(step.Documents, document)
-	}
-	return Content{Steps: []evidence.Step{step}, Hidden: hidden}
 }

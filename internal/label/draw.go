@@ -1,0 +1,142 @@
+package label
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// batch is the least number of tasks that are drawn and shuffled together, so
+// that the order in which they come does not reveal their strata.
+const batch = 10
+
+func (q *Queue) enqueue(slots []*measure.Slot) {
+	first := len(q.tasks)
+	for _, slot := range slots {
+		for side, key := range slot.Draw.Keys {
+			if !key.IsZero() && !q.asked[key] {
+				q.asked[key] = true
+				q.tasks = append(q.tasks, task{key, side, q.design.Sides[side].Rows[slot.Rows[side]]})
+			}
+		}
+	}
+	for part := range slices.Chunk(q.tasks[first:], 2*batch) {
+		shuffle(part)
+	}
+}
+
+func shuffle[T any](list []T) {
+	rand.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+}
+
+// draw extends the sample until it has n more tasks that the source has not
+// answered, and reports false if it was complete already.
+func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n int) (bool, error) {
+	d := q.newDrawing(order, source)
+	err := d.choose(ctx, n)
+	if err == nil && len(d.slots) > 0 {
+		err = q.store.Write(d.put)
+	}
+	if err != nil {
+		for _, slot := range d.slots {
+			slot.Draw = nil
+		}
+		return false, err
+	}
+	for i, stratum := range d.strata {
+		q.drawn[i] = stratum.Drawn
+	}
+	q.undrawn = d.undrawn
+	// If the last pair went past n, the task left over must be its own: an
+	// earlier draw's would hold back all the labels after it.
+	whole := len(d.slots)
+	if len(d.fresh) > n {
+		whole--
+	}
+	q.enqueue(d.slots[:whole])
+	q.enqueue(d.slots[whole:])
+	return len(d.slots) > 0, nil
+}
+
+// drawing is an extension of the sample. It keeps its own counts, which the
+// queue adopts only once the draws are stored.
+type drawing struct {
+	queue  *Queue
+	order  Order
+	source evidence.Source
+
+	strata  []stats.QueueStratum
+	undrawn []int
+	slots   []*measure.Slot
+	// fresh are the keys of the new tasks that the source has not answered.
+	fresh map[evidence.ID]bool
+}
+
+func (q *Queue) newDrawing(order Order, source evidence.Source) *drawing {
+	d := &drawing{queue: q, order: order, source: source, undrawn: slices.Clone(q.undrawn), fresh: map[evidence.ID]bool{}}
+	for i, lane := range q.design.Lanes {
+		d.strata = append(d.strata, stats.QueueStratum{Size: len(lane.Slots), Drawn: q.drawn[i], Flagged: lane.Flagged()})
+	}
+	return d
+}
+
+// choose takes slots until n tasks are fresh or the lanes are used up.
+func (d *drawing) choose(ctx context.Context, n int) error {
+	lanes := d.queue.design.Lanes
+	for len(d.fresh) < n && len(lanes) > 0 {
+		choice, ok := d.order.rule().Next(d.strata, uint64(lanes[0].Frame.Key()))
+		if !ok {
+			break
+		}
+		if err := d.take(ctx, choice.Stratum, choice.Probability); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take draws the next slot of the i-th lane, or drops it if its case was forgotten.
+func (d *drawing) take(ctx context.Context, i int, probability float64) error {
+	design := d.queue.design
+	lane := design.Lanes[i]
+	for lane.Slots[d.undrawn[i]].Draw != nil {
+		d.undrawn[i]++
+	}
+	at := d.undrawn[i]
+	slot := &lane.Slots[at]
+	err := design.Take(ctx, slot, &measure.Draw{
+		Frame: lane.Frame, Stratum: lane.Stratum, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
+	})
+	if errors.Is(err, store.ErrForgotten) {
+		lane.Slots = slices.Concat(lane.Slots[:at], lane.Slots[at+1:])
+		d.strata[i].Size--
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	d.strata[i].Drawn++
+	d.slots = append(d.slots, slot)
+	slot.Draw.Free = design.Votes.Answered(slot, d.source)
+	for _, key := range slot.Draw.Keys {
+		if !key.IsZero() && !d.queue.asked[key] && design.Votes.Outcome(key, d.source) == 0 {
+			d.fresh[key] = true
+		}
+	}
+	return nil
+}
+
+func (d *drawing) put(tx *store.Tx) error {
+	for _, slot := range d.slots {
+		if err := measure.PutDraw(tx, slot.Draw); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -55,15 +55,34 @@ func failed(format string, args ...any) error {
 // or an estimator is needed.
 //
 // A bundle is read once, and its rows take no more memory than in a [Table].
-func Verify(file io.Reader, options VerifyOptions) (*Verified, error) {
-	format, file, err := formatOf(file)
-	if err != nil {
-		return nil, err
+func Verify(file io.Reader, options VerifyOptions) (v *Verified, err error) {
+	source := &watched{Reader: file}
+	format, file, err := formatOf(source)
+	switch {
+	case err != nil:
+	case format == BundleFormat:
+		v, err = verifyBundle(file, options)
+	default:
+		v, err = verifyBare(file, options)
 	}
-	if format == BundleFormat {
-		return verifyBundle(file, options)
+	if source.err != nil {
+		return nil, source.err
 	}
-	return verifyBare(file, options)
+	return v, err
+}
+
+// watched keeps a failure to read, which says nothing against the file's content.
+type watched struct {
+	io.Reader
+	err error
+}
+
+func (w *watched) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
 }
 
 // verifyBare verifies a report, which may be in an envelope.

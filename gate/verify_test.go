@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -213,6 +214,16 @@ func TestOtherFilesAreNotRefusals(t *testing.T) {
 	for _, data := range []string{"", "[]", "{}", "<html>", `{"format": 1}`, `{"a": {"format": "x"}, "format": "assay.gate.report/2"}`, `{"a`} {
 		if _, err := verify([]byte(data), gate.VerifyOptions{}); err == nil || isRefusal(err) {
 			t.Errorf("%q gave %v", data, err)
+		}
+	}
+}
+
+func TestAFailedReadIsNotARefusal(t *testing.T) {
+	data, broken := encoded(richBundle()), errors.New("the disk is gone")
+	for _, read := range []int{0, len(data) - 100} {
+		_, err := gate.Verify(io.MultiReader(bytes.NewReader(data[:read]), iotest.ErrReader(broken)), gate.VerifyOptions{})
+		if !errors.Is(err, broken) || isRefusal(err) {
+			t.Errorf("after %d bytes: %v", read, err)
 		}
 	}
 }

@@ -43,6 +43,7 @@ func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) 
 	if err := t.eachIDs(ctx, st, func(row int32, ids RowIDs) { all[row] = ids }); err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
+	MakeRoom(len(t.Rows)) // for the caller, in place of the index of executions
 	return all, nil
 }
 

@@ -107,20 +107,23 @@ func (t tabulator) eachRow(ids []measure.RowIDs, visit func(gate.Row) bool) erro
 
 // clusterNames names a row's cluster by its first case, unless that is all of it.
 func (t tabulator) clusterNames() func(row int) string {
-	const alone = -1
-	firsts := slices.Repeat([]int32{alone}, len(t.Rows))
+	var firsts []int32 // one more than the cluster's first row, or 0
 	for cluster := range t.Clusters() {
-		if t.Rows[cluster[0]].Case != t.Rows[cluster[len(cluster)-1]].Case {
-			for _, row := range cluster {
-				firsts[row] = cluster[0]
-			}
+		if t.Rows[cluster[0]].Case == t.Rows[cluster[len(cluster)-1]].Case {
+			continue
+		}
+		if firsts == nil {
+			firsts = make([]int32, len(t.Rows))
+		}
+		for _, row := range cluster {
+			firsts[row] = cluster[0] + 1
 		}
 	}
 	return func(row int) string {
-		if firsts[row] == alone {
+		if firsts == nil || firsts[row] == 0 {
 			return ""
 		}
-		return strconv.FormatInt(t.Rows[firsts[row]].Case, 16)
+		return strconv.FormatInt(t.Rows[firsts[row]-1].Case, 16)
 	}
 }
 

@@ -104,10 +104,7 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 	if o.bundle {
 		write = d.Bundle.Write
 	}
-	if err := disk.WriteWith(o.out, func(w io.Writer) error { return write(w, key) }); err != nil {
-		return nil, fmt.Errorf("--out: %w", err)
-	}
-	return d, nil
+	return d, disk.WriteWith(o.out, func(w io.Writer) error { return write(w, key) })
 }
 
 // sameFile reports whether path exists and is one of the others.

@@ -43,7 +43,6 @@ func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) 
 	if err := t.eachIDs(ctx, st, func(row int32, ids RowIDs) { all[row] = ids }); err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
-	MakeRoom(len(t.Rows)) // for the caller, in place of the index of executions
 	return all, nil
 }
 
@@ -78,19 +77,37 @@ func MakeRoom(rows int) {
 	}
 }
 
+// ranRow is a row that has run, as its execution's number and then its own, in
+// one word. That sorts quickly, and takes a third of the room of a [place].
+type ranRow uint64
+
+// rowBits leaves room for four billion executions in a store.
+const rowBits = 32
+
+func (r ranRow) execution() int64 { return int64(r >> rowBits) }
+
 // eachIDs visits every row that has run, from several goroutines.
 func (t *Table) eachIDs(ctx context.Context, st *store.Store, visit func(row int32, ids RowIDs)) error {
-	places := newResultReader(st, t).places
-	size := max(len(places)/runtime.GOMAXPROCS(0)+1, shareRows)
+	ran := make([]ranRow, 0, len(t.Rows))
+	for i := range t.Rows {
+		switch execution := t.Rows[i].ExecutionRow; {
+		case execution >= 1<<rowBits:
+			return errors.New("the store has too many executions: start a new one")
+		case execution != 0:
+			ran = append(ran, ranRow(execution)<<rowBits|ranRow(i))
+		}
+	}
+	slices.Sort(ran)
+	size := max(len(ran)/runtime.GOMAXPROCS(0)+1, shareRows)
 	var group errgroup.Group
-	for share := range slices.Chunk(places, size) {
+	for share := range slices.Chunk(ran, size) {
 		group.Go(func() error { return t.readIDs(ctx, st, share, visit) })
 	}
 	return group.Wait()
 }
 
-// readIDs visits some places, which are in order.
-func (t *Table) readIDs(ctx context.Context, st *store.Store, places []place, visit func(row int32, ids RowIDs)) error {
+// readIDs visits some rows, which are in order.
+func (t *Table) readIDs(ctx context.Context, st *store.Store, ran []ranRow, visit func(row int32, ids RowIDs)) error {
 	var (
 		execution int64
 		ids       RowIDs
@@ -100,16 +117,16 @@ func (t *Table) readIDs(ctx context.Context, st *store.Store, places []place, vi
 		SELECT e.id, c.hash, t.hash FROM run_rows r
 		CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
 		WHERE r.run = $1 AND r.execution BETWEEN $2 AND $3 AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id`,
-		t.Run.Row, places[0].execution, places[len(places)-1].execution) {
+		t.Run.Row, ran[0].execution(), ran[len(ran)-1].execution()) {
 		if err == nil {
 			err = scanner.Scan(into...)
 		}
 		if err != nil {
 			return err
 		}
-		i, _ := slices.BinarySearchFunc(places, place{execution: execution}, comparePlaces)
-		for ; i < len(places) && places[i].execution == execution; i++ {
-			visit(places[i].row, ids)
+		i, _ := slices.BinarySearch(ran, ranRow(execution)<<rowBits)
+		for ; i < len(ran) && ran[i].execution() == execution; i++ {
+			visit(int32(ran[i]), ids)
 		}
 	}
 	return nil

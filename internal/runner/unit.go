@@ -15,7 +15,8 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// Do makes and commits what a unit lacks. A failure of the unit alone is
+// Do makes and stores what a unit lacks. What was paid for is committed when it
+// returns; the rest may be written behind. A failure of the unit alone is
 // recorded, to be planned again; Do returns only what should stop the run.
 //
 // Once ctx is cancelled no further step begins, but the one under way finishes.

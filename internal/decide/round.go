@@ -184,7 +184,9 @@ func (d *Desk) contrastLeader(ctx context.Context, goal *project.Goal, round *pr
 		}
 	}
 	for _, author := range d.silverAuthors(round.Dataset) {
-		runs := slices.DeleteFunc(store.Latest(d.runs), func(run store.Run) bool { return run.Manifest.Arm != author || run.Manifest.Dataset != round.Dataset })
+		runs := slices.DeleteFunc(store.Latest(d.runs), func(run store.Run) bool {
+			return run.Manifest.Arm != author || run.Manifest.Dataset != round.Dataset
+		})
 		tables, err := d.tables(ctx, runs)
 		if err != nil {
 			return err

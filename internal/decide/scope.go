@@ -56,7 +56,8 @@ func (d *Desk) Scope(ctx context.Context, goal *project.Goal, round *project.Rou
 		s.Start = d.baselineOf(goal.ID, s.field.tables[0].Run.Manifest.Dataset)
 	}
 	for _, run := range runs {
-		if note := run.Manifest.Arm + " is left out: it was not scored against " + s.field.Name + "."; s.field.tableOf(run.Manifest.Arm) == nil && !slices.Contains(s.Notes, note) {
+		note := run.Manifest.Arm + " is left out: it was not scored against " + s.field.Name + "."
+		if s.field.tableOf(run.Manifest.Arm) == nil && !slices.Contains(s.Notes, note) {
 			s.Notes = append(s.Notes, note)
 		}
 	}

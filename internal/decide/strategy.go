@@ -54,7 +54,9 @@ func (d *Desk) recommend(ctx context.Context, goal *project.Goal, g *Group, rank
 	chosen, reasons := g.breakTie(goal, contenders)
 	g.Recommended = &Recommendation{Arm: chosen.Arm, Run: chosen.Run, Reasons: append(g.qualityReasons(goal, chosen, len(contenders)), reasons...)}
 	for _, e := range g.Arms {
-		if e.NoWorse != nil && !e.NoWorse.Shown && !e.NoWorse.Refuted && e.CostUSD != nil && chosen.CostUSD != nil && e.CostUSD.Point < chosen.CostUSD.Point {
+		unsettled := e.NoWorse != nil && !e.NoWorse.Shown && !e.NoWorse.Refuted
+		cheaper := e.CostUSD != nil && chosen.CostUSD != nil && e.CostUSD.Point < chosen.CostUSD.Point
+		if unsettled && cheaper {
 			g.Recommended.Unsettled = append(g.Recommended.Unsettled, Unsettled{e.Arm, e.NoWorse.MoreNeeded})
 		}
 	}

@@ -128,7 +128,8 @@ func newLayout(record table.Record, reserved []string) layout {
 	l := layout{names: record.Names}
 	for i, name := range record.Names {
 		for _, f := range guarded {
-			if (f.resembles(name) || f == fieldExpect && holdsForeignChecks(name) || f == fieldReference && holdsReference(name)) && !slices.Contains(reserved, table.Fold(name)) {
+			otherToolsName := f == fieldExpect && holdsForeignChecks(name) || f == fieldReference && holdsReference(name)
+			if (f.resembles(name) || otherToolsName) && !slices.Contains(reserved, table.Fold(name)) {
 				l.suspects = append(l.suspects, suspect{i, f})
 			}
 		}
@@ -162,8 +163,11 @@ func (l *layout) checkTypos(r *row) {
 		if isEmpty(value) || !isEmpty(r.peek(s.field)) {
 			continue
 		}
-		if s.field == fieldReference && holdsReference(name) && (mayHold(fieldExpect, name, value) && fieldExpect.resembles(name) || !r.losesReference(s.index)) {
-			continue
+		if s.field == fieldReference && holdsReference(name) {
+			holdsChecks := mayHold(fieldExpect, name, value) && fieldExpect.resembles(name)
+			if holdsChecks || !r.losesReference(s.index) {
+				continue
+			}
 		}
 		if slices.Contains(guardedStructures, s.field) && !mayHold(s.field, name, value) {
 			continue

@@ -155,7 +155,8 @@ func (m ModelSpec) fewShot(ctx context.Context, b *builder) (ids []evidence.ID, 
 		ids = append(ids, evidence.Hash("example", []string{example.ID.String(), shown, string(reply)}))
 	}
 	if len(examples) < m.Examples && b.env.Calls != nil {
-		b.env.Calls.Note(fmt.Sprintf("The judge of %s asks for %d examples, and the train split has %d labelled. Those of another checkout come only with assay labels save --with-text.", b.criterion.Name, m.Examples, len(examples)))
+		b.env.Calls.Note(fmt.Sprintf("The judge of %s asks for %d examples, and the train split has %d labelled. "+
+			"Those of another checkout come only with assay labels save --with-text.", b.criterion.Name, m.Examples, len(examples)))
 	}
 	return ids, written.String(), nil
 }

@@ -56,8 +56,8 @@ func readStatement(reply, material string, words []string) (statement, error) {
 // isQuotation reports whether a statement comes from the material, which is
 // squashed. An object may have had its keys reordered.
 func (s statement) isQuotation(material string) bool {
-	return strings.Contains(material, squashed(s.text)) ||
-		s.reason != "" && s.isObject && strings.Contains(material, squashed(`"verdict":"`+s.word+`"`)) && strings.Contains(material, squashed(`"`+s.reason+`"`))
+	quotes := func(text string) bool { return strings.Contains(material, squashed(text)) }
+	return quotes(s.text) || s.isObject && s.reason != "" && quotes(`"verdict":"`+s.word+`"`) && quotes(`"`+s.reason+`"`)
 }
 
 // verdictLine matches the last line of a reply, or that line's last sentence.

@@ -82,7 +82,10 @@ func consensusOf(criterion string, votes *measure.Votes) Consensus {
 			c.Ties++
 		}
 	}
-	for _, l := range slices.SortedFunc(maps.Keys(counts), func(a, b Labeller) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Source, b.Source)) }) {
+	byName := func(a, b Labeller) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Source, b.Source))
+	}
+	for _, l := range slices.SortedFunc(maps.Keys(counts), byName) {
 		c.Labellers = append(c.Labellers, LabellerCount{l, counts[l]})
 	}
 	for _, pair := range slices.SortedFunc(maps.Keys(shared), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {

@@ -33,7 +33,8 @@ func (l Labeller) source() evidence.Source { return cmp.Or(l.Source, evidence.By
 
 // Validate checks the name and the source.
 func (l Labeller) Validate() error {
-	if l.Name == "" || len(l.Name) > maxName || l.Name != strings.TrimSpace(l.Name) || !utf8.ValidString(l.Name) || strings.ContainsFunc(l.Name, unicode.IsControl) {
+	printable := utf8.ValidString(l.Name) && !strings.ContainsFunc(l.Name, unicode.IsControl)
+	if l.Name == "" || len(l.Name) > maxName || l.Name != strings.TrimSpace(l.Name) || !printable {
 		return fmt.Errorf("a labeller needs a name of 1 to %d bytes on one line, with no space around it", maxName)
 	}
 	return checkSource(l.source())

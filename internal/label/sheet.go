@@ -51,9 +51,10 @@ func (q *Queue) Sheet(ctx context.Context, r Request) (Sheet, error) {
 func (s Sheet) WriteCSV(w io.Writer) error {
 	question := strings.TrimSpace(cmp.Or(s.Criterion.Question, s.Criterion.Name) + "\n" + s.Criterion.Guidance)
 	rows := [][]string{{tokenColumn, "question", "history", "contexts", "input", "steps", "observations", "output", "reference", labelColumn, noteColumn}}
+	isNoMessage := func(s evidence.Step) bool { return s.Kind != evidence.StepUser && s.Kind != evidence.StepAssistant }
 	for _, it := range s.Items {
 		var steps string
-		if len(it.Steps) > 2 || slices.ContainsFunc(it.Steps, func(s evidence.Step) bool { return s.Kind != evidence.StepUser && s.Kind != evidence.StepAssistant }) {
+		if len(it.Steps) > 2 || slices.ContainsFunc(it.Steps, isNoMessage) {
 			steps = lines(it.Steps, stepText)
 		}
 		rows = append(rows, []string{

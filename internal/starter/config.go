@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
 //go:embed example/from.yaml.tmpl
@@ -129,10 +130,12 @@ func variableFor(column string) string {
 // a number or a truth value as one.
 func literal(value evidence.Value, untyped bool) string {
 	text := value.String()
-	if lower := strings.ToLower(text); untyped && (lower == "true" || lower == "false") {
-		return lower
+	if untyped && loose.SpellsTruth(text) {
+		return strings.ToLower(text)
 	}
-	if parsed, _ := evidence.ParseValue([]byte(text)); !value.IsText() || untyped && parsed.String() == text && strings.Trim(text, "0123456789.-") == "" {
+	parsed, _ := evidence.ParseValue([]byte(text))
+	spellsNumber := parsed.String() == text && strings.Trim(text, "0123456789.-") == ""
+	if !value.IsText() || untyped && spellsNumber {
 		return text
 	}
 	return strconv.Quote(text)

@@ -117,8 +117,10 @@ func (l *layout) notes(options Options) []string {
 		notes = append(notes, fmt.Sprintf("%q looks like labels too, and is not used.", c.name))
 	}
 	for _, c := range l.columns {
-		if !l.taken[c] && c.outcomes < c.filled && c.outcomes > 0 && len(c.distinct) <= maxSystems && !c.holdsProbabilities() && c.mentions(slices.Concat(labelWords, judgeWords)) {
-			notes = append(notes, fmt.Sprintf("%q is not used: it holds %s, which is not a pass or a fail. Correct such cells, or read the column with an expr.", c.name, c.firstOddValue()))
+		partlyOutcomes := 0 < c.outcomes && c.outcomes < c.filled && len(c.distinct) <= maxSystems && !c.holdsProbabilities()
+		if !l.taken[c] && partlyOutcomes && c.mentions(slices.Concat(labelWords, judgeWords)) {
+			notes = append(notes, fmt.Sprintf("%q is not used: it holds %s, which is not a pass or a fail. "+
+				"Correct such cells, or read the column with an expr.", c.name, c.firstOddValue()))
 		}
 	}
 	if len(l.criteria) > 0 {

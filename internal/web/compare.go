@@ -107,7 +107,7 @@ func loadCompare(r *request) (view, error) {
 		return v, nil
 	}
 	goal := decide.SharedGoal(r.project, pair[:]...)
-	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(goal), pair[:], filter, readingResults, func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
+	compared := func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
 		t = decide.Directed(goal, t)
 		drawn, err := compare.DrawnPairs(ctx, r.store, t[0], t[1])
 		if err != nil {
@@ -115,7 +115,8 @@ func loadCompare(r *request) (view, error) {
 		}
 		result, err := compare.Runs(t[0], t[1], compare.Options{Drawn: drawn})
 		return result, invalid(err)
-	})
+	}
+	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(goal), pair[:], filter, readingResults, compared)
 	if err != nil && statusOf(err) != http.StatusUnprocessableEntity {
 		return v, err
 	}

@@ -64,7 +64,10 @@ func loadMode(r *request, s *failure.Study) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	p := modePage{ModeSummary: summary, Lead: render.ModeLead(summary), Lineage: lineage, Axis: prevalenceAxis(true, summary), Models: slices.Sorted(maps.Keys(r.project.Models))}
+	p := modePage{
+		ModeSummary: summary, Lead: render.ModeLead(summary), Lineage: lineage,
+		Axis: prevalenceAxis(true, summary), Models: slices.Sorted(maps.Keys(r.project.Models)),
+	}
 	if i := slices.Index(p.Models, r.project.DefaultModel); i > 0 {
 		p.Models[0], p.Models[i] = p.Models[i], p.Models[0]
 	}

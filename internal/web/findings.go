@@ -20,7 +20,10 @@ func init() {
 }
 
 func findingBadge(f *failure.Finding) badge {
-	return badge{map[failure.FindingState]string{failure.Draft: "quiet", failure.Frozen: "good", failure.Altered: "bad", failure.Removed: "caution"}[f.State], string(f.State)}
+	tones := map[failure.FindingState]string{
+		failure.Draft: "quiet", failure.Frozen: "good", failure.Altered: "bad", failure.Removed: "caution",
+	}
+	return badge{tones[f.State], string(f.State)}
 }
 
 func loadFindings(_ *request, s *failure.Study) (view, error) {

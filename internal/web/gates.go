@@ -81,7 +81,10 @@ func loadGate(r *request) (view, error) {
 	v := view{
 		Title: contract, Detail: "Decided " + render.When(kept.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
 		Command: render.Command("gate", contract, "--arm", d.Run),
-		Data:    gatePage{d, render.GateAnswer(d), render.WorstFirst(d.Results), r.among("arm", d.Arm, slices.Sorted(slices.Values(arms))), failure.ModesByMetric(r.project.Dir)},
+		Data: gatePage{
+			d, render.GateAnswer(d), render.WorstFirst(d.Results),
+			r.among("arm", d.Arm, slices.Sorted(slices.Values(arms))), failure.ModesByMetric(r.project.Dir),
+		},
 	}
 	if d.Run == "" {
 		v.Command = render.Command("gate", contract, "--observations", "FILE")

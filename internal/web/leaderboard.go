@@ -63,10 +63,11 @@ func loadLeaderboard(r *request) (view, error) {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
 	v.Data, v.Command = p, render.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
-	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
+	ranked := func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
 		ranking, err := compare.Rank(decide.Directed(goal, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store)})
 		return ranking, invalid(err)
-	})
+	}
+	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, ranked)
 	if err == nil {
 		v.Detail = "Each arm's latest run, on the " + render.Plural(p.Cases, "case") + " that all of them have"
 		p.describe()

@@ -76,14 +76,15 @@ func (in Intake) Listen(ctx context.Context, listener net.Listener) (Result, err
 		return Result{}, err
 	}
 	defer lock.Close()
-	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, Handler: otlp.Receiver(func(ctx context.Context, spans []traces.Span) error {
+	receiver := otlp.Receiver(func(ctx context.Context, spans []traces.Span) error {
 		for _, span := range spans {
 			if err := in.spool(ctx, spool, span); err != nil {
 				return err
 			}
 		}
 		return spool.Sync()
-	})}
+	})
+	server := &http.Server{Handler: receiver, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute}
 	served := make(chan error, 1)
 	go func() { served <- server.Serve(listener) }()
 

@@ -57,3 +57,20 @@ func TestHolmCountsNaNAsNoEvidence(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+// With 60 wins and 40 losses, a resample's lead is about normal with mean 20 and
+// variance 100, so the leader comes first in 97.7% of them at any number of ties.
+func TestFirstSharesAreAlikeForFewKindsOfCaseAndMany(t *testing.T) {
+	for _, n := range []int{200, 50_000} {
+		arms := [][]Cluster{make([]Cluster, n), make([]Cluster, n)}
+		for g := range n {
+			arms[0][g].Size, arms[1][g].Size = 1, 1
+			if g < 100 {
+				arms[min(g/60, 1)][g].Total = 1
+			}
+		}
+		if share := must(Rank(arms, UnitScale, DefaultAlpha)).Arms[0].FirstShare; math.Abs(share-0.977) > 0.012 {
+			t.Errorf("among %d cases the leader came first in %.3f of the resamples", n, share)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // resampler draws bootstrap resamples of n units.
@@ -60,11 +61,10 @@ func firstShares(arms [][]Cluster, standings []Standing) []float64 {
 	slices.SortStableFunc(contenders, func(a, b int) int {
 		return cmp.Compare(standings[b].Mean.Point, standings[a].Mean.Point)
 	})
-	columns := sortedColumns(arms, contenders)
-	r := newResampler(len(columns[0]))
+	columns, next := byKind(sortedColumns(arms, contenders))
 	totals := make([]float64, len(columns))
 	for range resamples {
-		times := r.next()
+		times := next()
 		for i, column := range columns {
 			totals[i] = floats.Dot(times, column)
 		}
@@ -77,6 +77,40 @@ func firstShares(arms [][]Cluster, standings []Standing) []float64 {
 		shares[k] /= resamples
 	}
 	return shares
+}
+
+// byKind merges equal neighbours among sorted clusters where that pays, and returns
+// a function that says how many times each is drawn in a resample. Pass rates
+// have few kinds of cluster, whose counts are multinomial whatever their number.
+func byKind(columns [][]float64) (merged [][]float64, next func() []float64) {
+	// A binomial variate costs about as much as drawing this many clusters.
+	const clustersAVariate = 100
+	n := len(columns[0])
+	var sizes []float64
+	merged = make([][]float64, len(columns))
+	for g := range n {
+		if g > 0 && !slices.ContainsFunc(columns, func(column []float64) bool { return column[g] != column[g-1] }) {
+			sizes[len(sizes)-1]++
+			continue
+		}
+		if sizes = append(sizes, 1); len(sizes)*clustersAVariate > n {
+			return columns, newResampler(n).next
+		}
+		for k, column := range columns {
+			merged[k] = append(merged[k], column[g])
+		}
+	}
+	src, times := newSource(), make([]float64, len(sizes))
+	return merged, func() []float64 {
+		draws, among := float64(n), float64(n)
+		for i, size := range sizes {
+			if times[i] = draws; size < among {
+				times[i] = distuv.Binomial{N: draws, P: size / among, Src: src}.Rand()
+			}
+			draws, among = draws-times[i], among-size
+		}
+		return times
+	}
 }
 
 // sortedColumns gives the chosen arms' totals with the clusters ordered by

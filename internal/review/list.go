@@ -50,7 +50,7 @@ func List(ctx context.Context, st *store.Store, runs []store.Run, q Query) ([]En
 	var entries []Entry
 	listed := map[evidence.ID]bool{}
 	for _, run := range runs {
-		t, rows, err := reviewedRows(ctx, st, run, q)
+		t, rows, err := reviewedRows(ctx, st, run, q, listed)
 		if err != nil {
 			return nil, err
 		}
@@ -76,12 +76,12 @@ func List(ctx context.Context, st *store.Store, runs []store.Run, q Query) ([]En
 	return entries, nil
 }
 
-// reviewedRows loads no table for a run that has no review to list.
-func reviewedRows(ctx context.Context, st *store.Store, run store.Run, q Query) (t *measure.Table, rows []int32, err error) {
+// reviewedRows loads no table for a run that has no review left to list.
+func reviewedRows(ctx context.Context, st *store.Store, run store.Run, q Query, listed map[evidence.ID]bool) (t *measure.Table, rows []int32, err error) {
 	reviews, err := st.RunReviews(ctx, run.Row)
 	wanted := map[store.Row]bool{}
 	for _, r := range reviews {
-		if q.keeps(r.Review) {
+		if q.keeps(r.Review) && !listed[r.Review.ID()] {
 			wanted[r.Execution] = true
 		}
 	}

@@ -169,14 +169,17 @@ func (l *Lenders) ready(ctx context.Context, borrower store.Run) error {
 }
 
 // candidates lists the runs with a file's random labels, and the newest of each
-// arm that has a frame or behaviour that was handed out.
+// arm that has a frame, or behaviour whose traces were handed out.
 func (l *Lenders) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
 	runs, err := l.store.Runs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	handedOut, err := store.Collect(l.store.Query(ctx, `
-		SELECT DISTINCT e.behaviour FROM handouts h JOIN executions e ON e.id = h.execution WHERE h.criterion = $1`, key.criterion[:]),
+		SELECT n.id FROM runs n WHERE EXISTS (
+			SELECT 1 FROM handouts h CROSS JOIN executions e CROSS JOIN run_rows r
+			WHERE h.criterion = $1 AND e.id = h.execution AND e.behaviour = n.behaviour
+				AND r.run = n.id AND r.case_id = e.case_id AND r.execution = e.id)`, key.criterion[:]),
 		store.ScanOne[store.Row])
 	if err != nil {
 		return nil, err
@@ -190,11 +193,12 @@ func (l *Lenders) candidates(ctx context.Context, key instrument, frames []Drawn
 			continue
 		}
 		framed := isLatest && slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Arm == run.Manifest.Arm })
-		if !hasRandomColumn(run.Manifest.Criteria[i]) && !framed && !slices.Contains(handedOut, run.Behaviour) {
+		superseded := slices.ContainsFunc(candidates, func(newer store.Run) bool {
+			return newer.Behaviour == run.Behaviour && newer.Manifest.Behaviour == run.Manifest.Behaviour &&
+				newer.State == store.RunComplete && newer.Manifest.Sample == 0 && newer.Manifest.Split == "" && slices.Contains(handedOut, newer.Row)
+		})
+		if !hasRandomColumn(run.Manifest.Criteria[i]) && !framed && (superseded || !slices.Contains(handedOut, run.Row)) {
 			continue
-		}
-		if run.State == store.RunComplete && run.Manifest.Sample == 0 && run.Manifest.Split == "" {
-			handedOut = slices.DeleteFunc(handedOut, func(b store.Row) bool { return b == run.Behaviour })
 		}
 		candidates = append(candidates, run)
 	}

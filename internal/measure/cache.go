@@ -27,13 +27,15 @@ type Cache struct {
 type cached struct {
 	stamp evidence.ID
 	value func() (any, error)
+	// rows is the value's size. Values with the same first row share their rows.
 	rows  int
+	first *Row
 	used  time.Time
 }
 
 // A Cache drops what was used longest ago to stay within these.
 const (
-	cachedRows    = 2_000_000 // most tables are counted twice, with labels and without
+	cachedRows    = 2_500_000
 	cachedEntries = 1000
 )
 
@@ -227,25 +229,34 @@ func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, r
 	defer c.mu.Unlock()
 	if err != nil {
 		delete(c.entries, key)
-	} else if large, ok := value.(interface{ size() int }); ok {
+	}
+	switch large := value.(type) {
+	case *Table:
+		if large != nil && len(large.Rows) > 0 {
+			entry.rows, entry.first = len(large.Rows), &large.Rows[0]
+		}
+	case chosen:
 		entry.rows = large.size()
 	}
-	c.trim()
+	c.trim(entry)
 	result, _ := value.(T)
 	return result, err
 }
 
-func (t *Table) size() int { return len(t.Rows) }
-
-func (c *Cache) trim() {
-	for len(c.entries) > 1 {
-		rows, oldest := 0, ""
+// trim drops only large values to make room, as the small ones are dear to
+// compute. The value that was used last is kept, whatever its size.
+func (c *Cache) trim(last *cached) {
+	for {
+		tooMany, rows, oldest, counted := len(c.entries) > cachedEntries, 0, "", map[*Row]bool{}
 		for key, entry := range c.entries {
-			if rows += entry.rows; oldest == "" || entry.used.Before(c.entries[oldest].used) {
+			if entry.first == nil || !counted[entry.first] {
+				rows, counted[entry.first] = rows+entry.rows, true
+			}
+			if entry != last && (tooMany || entry.rows > 0) && (oldest == "" || entry.used.Before(c.entries[oldest].used)) {
 				oldest = key
 			}
 		}
-		if rows <= cachedRows && len(c.entries) <= cachedEntries {
+		if oldest == "" || !tooMany && rows <= cachedRows {
 			return
 		}
 		delete(c.entries, oldest)

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -83,24 +84,34 @@ func (m member) compare(other member) int {
 
 // shuffled lists the members of each stratum in the order in which they are drawn.
 func (f *Frame) shuffled() (strata [maxStrata][]int32) {
-	type ticket struct {
-		number uint64
-		member int32
-	}
+	// A ticket is a random number with the member in its last bits, which sorts fast.
+	mask := uint64(1)<<bits.Len(uint(f.size())) - 1
 	id := f.ID()
 	seed := slices.Concat(id[:], make([]byte, 4))
-	tickets := make([]ticket, f.size())
+	tickets := make([]uint64, f.size())
 	for i := range tickets {
 		binary.BigEndian.PutUint32(seed[len(id):], uint32(i))
 		sum := sha256.Sum256(seed)
-		tickets[i] = ticket{binary.BigEndian.Uint64(sum[:]), int32(i)}
+		tickets[i] = binary.BigEndian.Uint64(sum[:])&^mask | uint64(i)
 	}
-	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Compare(a.number, b.number) })
-	for _, t := range tickets {
-		h := f.stratum(int(t.member))
-		strata[h] = append(strata[h], t.member)
+	slices.Sort(tickets)
+	for h, size := range f.sizes() {
+		strata[h] = make([]int32, 0, size)
+	}
+	for _, ticket := range tickets {
+		member := int32(ticket & mask)
+		h := f.stratum(int(member))
+		strata[h] = append(strata[h], member)
 	}
 	return strata
+}
+
+// sizes counts the members of each stratum.
+func (f *Frame) sizes() (sizes [maxStrata]int) {
+	for i := range f.size() {
+		sizes[f.stratum(i)]++
+	}
+	return sizes
 }
 
 // match gives each member's unit among those not taken, or -1. A frame fits a run

@@ -108,10 +108,7 @@ func ReadCalibrations(ctx context.Context, st *store.Store, criterion evidence.I
 // It needs no run, and unlike a saved calibration it has every labeller's merged
 // answers. It is nil without labels.
 func (f DrawnFrame) calibration(votes *Votes) *Calibration {
-	var sizes [maxStrata]int
-	for i := range f.size() {
-		sizes[f.stratum(i)]++
-	}
+	sizes := f.sizes()
 	lanes, uniform := make([]*Lane, maxStrata), true
 	for h := range lanes {
 		lanes[h] = &Lane{}

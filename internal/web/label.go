@@ -74,7 +74,7 @@ func (r *request) queue() (q *label.Queue, err error) {
 		return nil, err
 	}
 	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
-	q, err = r.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(r.ctx, r.store, options) })
+	q, err = r.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(r.cache.Serving(r.ctx), r.store, options) })
 	return q, invalid(err)
 }
 

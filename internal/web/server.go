@@ -6,11 +6,13 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
@@ -82,11 +84,18 @@ func (s *Server) Warm(ctx context.Context) {
 	const most = 20
 	runs, _ := s.options.Store.Runs(ctx)
 	runs = store.Latest(runs)
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, run := range runs[max(len(runs)-most, 0):] {
 		if run.State == store.RunComplete && ctx.Err() == nil {
-			_, _ = s.cache.Rows(ctx, run)
+			reading.Go(func() error {
+				_, _ = s.cache.Rows(ctx, run)
+				_, _ = s.cache.Progress(ctx, run)
+				return nil
+			})
 		}
 	}
+	_ = reading.Wait() // none fails
 }
 
 func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {

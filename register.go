@@ -53,6 +53,7 @@ func (f funcTarget) Send(ctx context.Context, message evidence.Message) ([]evide
 // Close implements [evidence.Session].
 func (f funcTarget) Close() error { return nil }
 
-// ReportUsage tells assay what a registered adapter spent, given the context
-// that the adapter was called with. Without it the spending is unmetered.
+// ReportUsage tells assay what a registered target spent on a message, or a judge
+// on a verdict, given the context that it was called with. The cost counts
+// against the cap. A message for which nothing is reported is one unmetered call.
 func ReportUsage(ctx context.Context, usage evidence.Usage) { call.Record(ctx, usage) }

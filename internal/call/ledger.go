@@ -93,6 +93,23 @@ func (c *Client) Spend(ctx context.Context, work func() (evidence.Usage, error))
 	return err
 }
 
+// SpendRecorded is [Client.Spend] for a user's Go code, which gives its usage to
+// [Record] with the context that it is handed. Work that records none is taken
+// to have used silent.
+func (c *Client) SpendRecorded(ctx context.Context, silent evidence.Usage, work func(context.Context) error) error {
+	return c.Spend(ctx, func() (evidence.Usage, error) {
+		// The meter is not nested, since Spend passes its total on.
+		meter := new(Meter)
+		err := work(context.WithValue(ctx, meterKey{}, meter))
+		usage := meter.Usage()
+		if usage == (evidence.Usage{}) {
+			return silent, err
+		}
+		usage.Calls = max(usage.Calls, 1)
+		return usage, err
+	})
+}
+
 // settle only notes a failure: the result is paid for and must be kept, and the
 // reservation still counts against the cap.
 func (c *Client) settle(ctx context.Context, settle Settle, cost evidence.Microunits) {

@@ -50,7 +50,8 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 }
 
 // goTarget holds a registered target to the rules of the others: a panic or a
-// timeout is its failure, its spend is unmetered, and its text is scrubbed.
+// timeout is its failure, its spend is unmetered unless it reports it, and its
+// text is scrubbed.
 type goTarget struct {
 	name    string
 	factory child.Factory[evidence.Target]
@@ -108,11 +109,10 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 	}
 	limited, cancel := context.WithTimeout(ctx, s.target.timeout)
 	defer cancel()
-	err = s.target.calls.Spend(ctx, func() (usage evidence.Usage, err error) {
-		usage = unmetered
+	err = s.target.calls.SpendRecorded(limited, unmetered, func(ctx context.Context) (err error) {
 		defer child.Recover(&err)
-		steps, err = s.Session.Send(limited, message)
-		return usage, err
+		steps, err = s.Session.Send(ctx, message)
+		return err
 	})
 	steps = slices.Clone(steps)
 	for i := range steps {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -23,7 +24,7 @@ func flips(wins, losses, ties int) (a, b string) {
 
 func TestPairCountsWhatItLeavesOut(t *testing.T) {
 	a, b := flips(12, 4, 84)
-	r := must(Pair(arm("a", a+"UP-PP"), arm("b", b+"PU-"), Measure{}, Options{}))
+	r := testenv.Must(Pair(arm("a", a+"UP-PP"), arm("b", b+"PU-"), Measure{}, Options{}))
 	near(t, "low", r.Difference.Low, -0.002650)
 	near(t, "high", r.Difference.High, 0.159513)
 	near(t, "p", r.PValue, 0.057817)
@@ -35,7 +36,7 @@ func TestPairCountsWhatItLeavesOut(t *testing.T) {
 
 func TestDirectionTurnsTheVerdictAndNotTheDifference(t *testing.T) {
 	a, b := flips(30, 2, 68)
-	r := must(Pair(arm("a", a), arm("b", b), Measure{Better: Lower}, Options{}))
+	r := testenv.Must(Pair(arm("a", a), arm("b", b), Measure{Better: Lower}, Options{}))
 	if r.Verdict != stats.Worse || r.Losses != 30 || r.Difference.Low <= 0 {
 		t.Errorf("got %+v", r)
 	}
@@ -47,13 +48,13 @@ func TestGroupsAndRepeatsAreNotIndependent(t *testing.T) {
 	for i := range b.Rows {
 		b.Rows[i].Cluster = int32(i / 20 * 20)
 	}
-	if r := must(Pair(a, b, Measure{}, Options{})); r.Verdict != stats.Inconclusive || r.Clusters != 5 {
+	if r := testenv.Must(Pair(a, b, Measure{}, Options{})); r.Verdict != stats.Inconclusive || r.Clusters != 5 {
 		t.Errorf("groups of one arm: %s in %d clusters", r.Verdict, r.Clusters)
 	}
 	for i := range b.Rows {
 		a.Rows[i].Case, b.Rows[i].Case = int64(i/20), int64(i/20)
 	}
-	if r := must(Pair(a, b, Measure{}, Options{})); r.Verdict != stats.Inconclusive || r.Wins != 1 || r.Difference.N != 5 {
+	if r := testenv.Must(Pair(a, b, Measure{}, Options{})); r.Verdict != stats.Inconclusive || r.Wins != 1 || r.Difference.N != 5 {
 		t.Errorf("repeats: %+v", r)
 	}
 }
@@ -61,7 +62,7 @@ func TestGroupsAndRepeatsAreNotIndependent(t *testing.T) {
 func TestUnknownsThatCouldChangeTheVerdict(t *testing.T) {
 	a, b := flips(15, 1, 84)
 	for unknowns, want := range map[int]stats.Verdict{1: "", 12: stats.Inconclusive, 60: stats.Worse} {
-		r := must(Pair(arm("a", a+times("P", unknowns)), arm("b", b+times("U", unknowns)), Measure{}, Options{}))
+		r := testenv.Must(Pair(arm("a", a+times("P", unknowns)), arm("b", b+times("U", unknowns)), Measure{}, Options{}))
 		if r.Verdict != stats.Better || r.Fragile != want {
 			t.Errorf("%d unknowns: %s, and if filled %q, want %q", unknowns, r.Verdict, r.Fragile, want)
 		}
@@ -72,13 +73,13 @@ func TestLabelsUndoALenientJudge(t *testing.T) {
 	a, b := flips(100, 0, 300)
 	some := times("F.", 50) + times("P.", 150)
 	for name, labels := range map[string]string{"all": a, "half": some} {
-		r := must(Pair(labelled(arm("a", a), labels), labelled(arm("b", b), labels), Measure{}, Options{}))
+		r := testenv.Must(Pair(labelled(arm("a", a), labels), labelled(arm("b", b), labels), Measure{}, Options{}))
 		if r.Verdict != stats.Inconclusive || r.Basis != measure.OwnLabels || r.Judged.Verdict != stats.Better || r.Difference.Point != 0 {
 			t.Errorf("%s labelled: %+v", name, r)
 		}
 	}
 	few := "F" + times(".", 399)
-	if r := must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != measure.AsJudged || r.LabelledPairs != 1 {
+	if r := testenv.Must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != measure.AsJudged || r.LabelledPairs != 1 {
 		t.Errorf("one label: %+v", r)
 	}
 }
@@ -89,7 +90,7 @@ func TestAllDoesNotOutvoteLabels(t *testing.T) {
 	for _, table := range []*measure.Table{a, b} {
 		table.Criteria[1].Criterion.Name, table.Criteria[1].Parts = evidence.All, []string{"c0"}
 	}
-	if c := must(Runs(a, b, Options{})); c.Verdict != stats.Inconclusive || len(c.Criteria) != 1 {
+	if c := testenv.Must(Runs(a, b, Options{})); c.Verdict != stats.Inconclusive || len(c.Criteria) != 1 {
 		t.Errorf("%s on %d criteria", c.Verdict, len(c.Criteria))
 	}
 }
@@ -100,7 +101,7 @@ func TestAnotherJudgeIsRefused(t *testing.T) {
 	if _, err := Runs(a, b, Options{}); !errors.As(err, new(*MismatchError)) {
 		t.Errorf("got %v", err)
 	}
-	must(Runs(a, b, Options{Measures: []Measure{{Name: "c0"}}}))
+	testenv.Must(Runs(a, b, Options{Measures: []Measure{{Name: "c0"}}}))
 }
 
 func TestNoWorse(t *testing.T) {
@@ -118,7 +119,7 @@ func TestNoWorse(t *testing.T) {
 		"identical":      {"PPF", "PPF", 0, true, false},
 		"worse":          {a, times("F", 300), 0.05, false, true},
 	} {
-		n := must(NoWorse(arm("a", tc.a), arm("b", tc.b), Measure{}, Margin{Share: tc.margin}, Options{}))
+		n := testenv.Must(NoWorse(arm("a", tc.a), arm("b", tc.b), Measure{}, Margin{Share: tc.margin}, Options{}))
 		if n.Shown != tc.shown || n.Refuted != tc.refuted {
 			t.Errorf("%s: %+v", name, n)
 		}
@@ -152,7 +153,7 @@ func TestAFamilyKeepsItsErrorRate(t *testing.T) {
 		for range 6 {
 			a, b = append(a, randomVerdicts(random, 100, 0.7)), append(b, randomVerdicts(random, 100, 0.7))
 		}
-		c := must(Runs(arm("a", a...), arm("b", b...), Options{}))
+		c := testenv.Must(Runs(arm("a", a...), arm("b", b...), Options{}))
 		for _, r := range c.Criteria {
 			checkAgrees(t, r.Test)
 		}
@@ -173,7 +174,7 @@ func TestRankRangesAgreeWithThePairs(t *testing.T) {
 			tables = append(tables, arm(fmt.Sprint(k), randomVerdicts(random, 200, 0.4+0.08*float64(k))))
 		}
 		better := [...]Direction{Higher, Lower}[round%2]
-		r := must(Rank(tables, Measure{Better: better}, Options{}))
+		r := testenv.Must(Rank(tables, Measure{Better: better}, Options{}))
 		beatenBy := map[string]int{}
 		for _, pair := range r.Pairs {
 			if checkAgrees(t, pair.Test); pair.Verdict == stats.Worse {

@@ -40,13 +40,6 @@ func labelled(t *measure.Table, labels string) *measure.Table {
 	return t
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func near(tb testing.TB, what string, got, want float64) {
 	tb.Helper()
 	if !(math.Abs(got-want) < 1e-6) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -38,30 +39,30 @@ func judgedArm(random *rand.Rand, name string, rate, lenience float64, labels in
 func TestEachRunsOwnLabelsOverruleTheJudge(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	flattered, honest := judgedArm(random, "flattered", 0.4, 0.85, 80), judgedArm(random, "honest", 0.8, 0, 80)
-	r := must(Pair(flattered, honest, Measure{}, Options{}))
+	r := testenv.Must(Pair(flattered, honest, Measure{}, Options{}))
 	if r.Verdict != stats.Better || r.Judged.Verdict != stats.Worse || r.Difference.Method != stats.MethodUnpaired {
 		t.Fatalf("%+v", r)
 	}
 	reported := func(table *measure.Table) float64 {
-		return must(table.Rate(t.Context(), table.Criteria[0], nil)).Corrected.Point
+		return testenv.Must(table.Rate(t.Context(), table.Criteria[0], nil)).Corrected.Point
 	}
 	near(t, "difference", r.Difference.Point, reported(honest)-reported(flattered))
-	if turned := must(Pair(flattered, honest, Measure{Better: Lower}, Options{})); turned.Verdict != stats.Worse || turned.Difference.Point != r.Difference.Point {
+	if turned := testenv.Must(Pair(flattered, honest, Measure{Better: Lower}, Options{})); turned.Verdict != stats.Worse || turned.Difference.Point != r.Difference.Point {
 		t.Errorf("when lower is better: %+v", turned.Test)
 	}
-	if n := must(NoWorse(honest, flattered, Measure{}, Margin{Amount: 0.05}, Options{})); n.Shown || !n.Refuted {
+	if n := testenv.Must(NoWorse(honest, flattered, Measure{}, Margin{Amount: 0.05}, Options{})); n.Shown || !n.Refuted {
 		t.Errorf("no worse: %+v", n)
 	}
 
 	for _, tables := range [][]*measure.Table{{flattered, honest}, {honest, flattered}} {
-		ranking := must(Rank(tables, Measure{}, Options{}))
+		ranking := testenv.Must(Rank(tables, Measure{}, Options{}))
 		if ranking.Arms[0].Name != "honest" || !ranking.Settled || ranking.MeanBasis != measure.OwnLabels || ranking.Arms[1].Pareto {
 			t.Fatalf("%+v", ranking)
 		}
 		near(t, "the leader's mean", ranking.Arms[0].Mean.Point, reported(honest))
 		near(t, "the low limit", ranking.Pairs[0].Difference.Low, -r.Difference.High)
 	}
-	if ranking := must(Rank([]*measure.Table{flattered, honest}, Measure{}, Options{AsJudged: true})); ranking.Arms[0].Name != "flattered" {
+	if ranking := testenv.Must(Rank([]*measure.Table{flattered, honest}, Measure{}, Options{AsJudged: true})); ranking.Arms[0].Name != "flattered" {
 		t.Errorf("as judged: %+v", ranking)
 	}
 }
@@ -70,7 +71,7 @@ func TestOneRunsLabelsCanShowThatTheJudgeErrsUnalike(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 14))
 	flattered := judgedArm(random, "flattered", 0.4, 0.85, 80)
 	for lenience, want := range map[float64]bool{0: true, 0.85: false} {
-		if r := must(Pair(flattered, judgedArm(random, "other", 0.5, lenience, 0), Measure{}, Options{})); r.ErrsUnalike != want {
+		if r := testenv.Must(Pair(flattered, judgedArm(random, "other", 0.5, lenience, 0), Measure{}, Options{})); r.ErrsUnalike != want {
 			t.Errorf("with a lenience of %g: %+v", lenience, r)
 		}
 	}
@@ -81,7 +82,7 @@ func TestEqualArmsWithTheirOwnLabelsSeldomDiffer(t *testing.T) {
 	const runs = 200
 	wrong := 0
 	for range runs {
-		r := must(Pair(judgedArm(random, "a", 0.6, 0.6, 50), judgedArm(random, "b", 0.6, 0.1, 50), Measure{}, Options{}))
+		r := testenv.Must(Pair(judgedArm(random, "a", 0.6, 0.6, 50), judgedArm(random, "b", 0.6, 0.1, 50), Measure{}, Options{}))
 		if checkAgrees(t, r.Test); r.Verdict != stats.Inconclusive {
 			wrong++
 		}
@@ -94,7 +95,7 @@ func TestEqualArmsWithTheirOwnLabelsSeldomDiffer(t *testing.T) {
 func TestTheJudgeAloneSettlesNoLeaderOnceThereAreLabels(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	a, b := judgedArm(random, "a", 0.7, 0.9, 80), judgedArm(random, "b", 0.2, 0, 80)
-	r := must(Rank([]*measure.Table{judgedArm(random, "unlabelled", 0.85, 0, 0), b, a}, Measure{}, Options{}))
+	r := testenv.Must(Rank([]*measure.Table{judgedArm(random, "unlabelled", 0.85, 0, 0), b, a}, Measure{}, Options{}))
 	if r.Arms[0].Name != "a" || r.Arms[0].WorstRank != 1 || r.Settled || !slices.Equal(r.Unconfirmed(), []string{"unlabelled"}) {
 		t.Errorf("%+v", r)
 	}
@@ -104,7 +105,7 @@ func TestTheJudgeAloneSettlesNoLeaderOnceThereAreLabels(t *testing.T) {
 		all.Criterion.Name = evidence.All
 		table.Criteria = append(table.Criteria, all)
 	}
-	if r := must(Rank([]*measure.Table{a, b}, Measure{}, Options{})); r.Settled || !slices.Equal(r.CorrectedParts, []string{"c0"}) {
+	if r := testenv.Must(Rank([]*measure.Table{a, b}, Measure{}, Options{})); r.Settled || !slices.Equal(r.CorrectedParts, []string{"c0"}) {
 		t.Errorf("on all: %+v", r)
 	}
 }
@@ -115,7 +116,7 @@ func TestRankingBySamplesWithNoJudge(t *testing.T) {
 	for _, table := range tables {
 		table.Criteria[0].Judge, table.Criteria[0].Outcomes = "", outcomes(times("U", 600))
 	}
-	r := must(Rank(tables, Measure{}, Options{}))
+	r := testenv.Must(Rank(tables, Measure{}, Options{}))
 	if diff := cmp.Diff([]any{"good", "few", 600, true}, []any{r.Arms[0].Name, r.Unranked[0].Name, r.Cases, r.Settled}); diff != "" {
 		t.Error(diff)
 	}
@@ -124,7 +125,7 @@ func TestRankingBySamplesWithNoJudge(t *testing.T) {
 func TestOtherReferencesAreRefused(t *testing.T) {
 	a, b := arm("a", "PFF"), arm("b", "PPP")
 	b.Run.Manifest.DatasetDigest = evidence.Hash("dataset", "edited")
-	must(Pair(a, b, Measure{}, Options{}))
+	testenv.Must(Pair(a, b, Measure{}, Options{}))
 	b.Rows[1].Answers++
 	if _, err := Rank([]*measure.Table{a, b}, Measure{}, Options{}); !errors.As(err, new(*MismatchError)) {
 		t.Errorf("got %v", err)
@@ -134,9 +135,9 @@ func TestOtherReferencesAreRefused(t *testing.T) {
 func TestComparingStoppedRunsAllowsForTheStop(t *testing.T) {
 	va, vb := flips(20, 3, 14)
 	a, b := arm("a", va), arm("b", vb)
-	fixed := must(Pair(a, b, Measure{}, Options{}))
+	fixed := testenv.Must(Pair(a, b, Measure{}, Options{}))
 	b.Run.Manifest.StoppedEarly = true
-	stopped := must(Pair(a, b, Measure{}, Options{}))
+	stopped := testenv.Must(Pair(a, b, Measure{}, Options{}))
 	checkAgrees(t, stopped.Test)
 	if d := stopped.Difference; d.Method != stats.MethodAnytime || d.Low >= fixed.Difference.Low || stopped.Verdict != stats.Better {
 		t.Errorf("stopped: %+v, and with a fixed size: %+v", stopped.Test, fixed.Test)

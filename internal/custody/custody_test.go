@@ -22,13 +22,6 @@ import (
 	"github.com/assay-eval/assay/internal/testenv"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // places names where the case c7 has text. Each is marked SENTINEL-<place>.
 var places = strings.Fields("input reference tag metadata attachment output column reason error")
 
@@ -63,24 +56,24 @@ criteria:
   good: {question: "Good?", judge: {model: judge}}
 run: {retries: 0}
 `)
-	p, st := must(project.Load(dir)), must(store.OpenSQLite(t.Context(), dir))
+	p, st := testenv.Must(project.Load(dir)), testenv.Must(store.OpenSQLite(t.Context(), dir))
 	t.Cleanup(func() { st.Close() })
 	evaluate(t, p, st)
 	return p, st
 }
 
 func evaluate(t *testing.T, p *project.Project, st *store.Store) []store.Run {
-	r := must(runner.New(p, st, runner.Options{}))
+	r := testenv.Must(runner.New(p, st, runner.Options{}))
 	defer r.Close()
-	return must(r.Run(t.Context()))
+	return testenv.Must(r.Run(t.Context()))
 }
 
 // kept returns the bytes of every file that assay keeps for a project.
 func kept(p *project.Project) (all []byte) {
 	for _, folder := range []string{store.Folder, "data"} {
-		must(0, filepath.WalkDir(filepath.Join(p.Dir, folder), func(path string, entry fs.DirEntry, err error) error {
+		testenv.Must(0, filepath.WalkDir(filepath.Join(p.Dir, folder), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				all = append(all, must(os.ReadFile(path))...)
+				all = append(all, testenv.Must(os.ReadFile(path))...)
 			}
 			return err
 		}))
@@ -90,12 +83,12 @@ func kept(p *project.Project) (all []byte) {
 
 func TestForgetLeavesNoText(t *testing.T) {
 	p, st := evaluated(t)
-	chosen := must(Choose(t.Context(), p, st, Choice{Names: []string{"c7"}}))
+	chosen := testenv.Must(Choose(t.Context(), p, st, Choice{Names: []string{"c7"}}))
 	id, key := chosen[0].ID, evidence.Hash("test", 1)
 	reviewed := evidence.Review{Case: id, Note: "SENTINEL-review"}
 	kinds := append([]label.Kind{failure.Saved}, review.SavedKinds...)
-	must(0, st.Write(func(tx *store.Tx) error {
-		must(tx.PutReview(reviewed))
+	testenv.Must(0, st.Write(func(tx *store.Tx) error {
+		testenv.Must(tx.PutReview(reviewed))
 		return nil
 	}))
 	testenv.WriteFile(t, p.Dir, "data/labels/ana.jsonl", fmt.Sprintf(
@@ -104,7 +97,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 	note += fmt.Sprintf(`{"kind":"review_note","review":"%s","note":"SENTINEL-review"}`+"\n", reviewed.ID())
 	note += fmt.Sprintf(`{"kind":"analysis","action":"memo","case":"%s","text":"SENTINEL-memo","by":"ana","at":"2020-01-01T00:00:00Z"}`+"\n", id)
 	testenv.WriteFile(t, p.Dir, "data/labels/notes.jsonl", note)
-	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
+	testenv.Must(0, label.Load(t.Context(), st, p.Dir, kinds...))
 	before := kept(p)
 	for _, place := range append(places, "review", "note", "memo") {
 		if !bytes.Contains(before, []byte("SENTINEL-"+place)) {
@@ -112,7 +105,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 		}
 	}
 
-	must(Forget(t.Context(), p, st, chosen, ""))
+	testenv.Must(Forget(t.Context(), p, st, chosen, ""))
 	search := func(when string) {
 		all := kept(p)
 		if at := bytes.Index(all, []byte("SENTINEL")); at >= 0 {
@@ -121,7 +114,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 		if !bytes.Contains(all, []byte("other8-attachment")) {
 			t.Errorf("%s, another case's attachment is gone", when)
 		}
-		if checked := must(Check(t.Context(), p, st)); !checked.OK {
+		if checked := testenv.Must(Check(t.Context(), p, st)); !checked.OK {
 			t.Errorf("%s: %+v", when, checked.Findings)
 		}
 	}
@@ -133,8 +126,8 @@ func TestForgetLeavesNoText(t *testing.T) {
 		}
 	}
 	testenv.WriteFile(t, p.Dir, "data/labels/merged.jsonl", strings.ReplaceAll(note, "2020-", "2021-"))
-	must(0, label.Load(t.Context(), st, p.Dir, kinds...))
-	must(0, os.Remove(filepath.Join(p.Dir, "data/labels/merged.jsonl")))
+	testenv.Must(0, label.Load(t.Context(), st, p.Dir, kinds...))
+	testenv.Must(0, os.Remove(filepath.Join(p.Dir, "data/labels/merged.jsonl")))
 	search("after importing again")
 }
 
@@ -142,9 +135,9 @@ func TestForgetLeavesNoText(t *testing.T) {
 func TestEveryTableIsAccountedFor(t *testing.T) {
 	noText := strings.Fields(`schema_versions cases datasets dataset_items imports import_rows behaviours traces executions criteria gradings
 		labels runs run_rows test_reads frames draws handouts calibrations saved_files bases reviews replays gates tombstones analysis_events tokens`)
-	st := must(store.OpenSQLite(t.Context(), t.TempDir()))
+	st := testenv.Must(store.OpenSQLite(t.Context(), t.TempDir()))
 	defer st.Close()
-	for _, table := range must(store.Collect(st.Query(t.Context(), `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`), store.ScanOne[string])) {
+	for _, table := range testenv.Must(store.Collect(st.Query(t.Context(), `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`), store.ScanOne[string])) {
 		if !slices.Contains(noText, table) && !slices.ContainsFunc(erasures, func(e erasure) bool { return e.table == table }) {
 			t.Errorf("table %s: add it to erasures if it can hold a case's text, and else to this test", table)
 		}
@@ -153,7 +146,7 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 
 func TestCheckFindsEachKindOfDamage(t *testing.T) {
 	p, st := evaluated(t)
-	must(measure.NewReport(t.Context(), st, must(st.Runs(t.Context())), measure.Options{}))
+	testenv.Must(measure.NewReport(t.Context(), st, testenv.Must(st.Runs(t.Context())), measure.Options{}))
 	for _, damage := range [][2]string{
 		{`UPDATE results SET outcome = 3 WHERE execution = 4`, "outcomes or measurements have changed"},
 		{`UPDATE item_texts SET body = replace(body, 'other3-', 'edited')`, "items whose content"},
@@ -167,10 +160,10 @@ func TestCheckFindsEachKindOfDamage(t *testing.T) {
 		{`INSERT INTO tombstones VALUES (2, 0, 0, '', '')`, "still have their text"},
 	} {
 		found := func() bool {
-			return slices.ContainsFunc(must(Check(t.Context(), p, st)).Findings, func(f Finding) bool { return strings.Contains(f.Problem, damage[1]) })
+			return slices.ContainsFunc(testenv.Must(Check(t.Context(), p, st)).Findings, func(f Finding) bool { return strings.Contains(f.Problem, damage[1]) })
 		}
 		was := found()
-		must(0, st.Write(func(tx *store.Tx) error { return tx.Exec(damage[0]) }))
+		testenv.Must(0, st.Write(func(tx *store.Tx) error { return tx.Exec(damage[0]) }))
 		if now := found(); was || !now {
 			t.Errorf("%s: found before %t, after %t", damage[0], was, now)
 		}

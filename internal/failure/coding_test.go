@@ -9,26 +9,27 @@ import (
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestMergeAndSplitKeepTheirHistory(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	a, b, c := s.fail(s.failed[0], "a"), s.fail(s.failed[1], "b"), s.fail(s.failed[2], "c")
 	study := s.study()
-	must(study.Attach(ctx, " Too  Curt!", []string{a, b}))
-	must(study.Attach(ctx, "insult", []string{b, s.failed[2].Name}))
-	must(study.Memo(ctx, "too-curt", "short, or cold?"))
-	must(study.Merge(ctx, "TOO CURT", "insult"))
+	testenv.Must(study.Attach(ctx, " Too  Curt!", []string{a, b}))
+	testenv.Must(study.Attach(ctx, "insult", []string{b, s.failed[2].Name}))
+	testenv.Must(study.Memo(ctx, "too-curt", "short, or cold?"))
+	testenv.Must(study.Merge(ctx, "TOO CURT", "insult"))
 	equal(t, "merged", []string{"insult 3"}, s.counts())
 	equal(t, "memo", "short, or cold?", s.study().Codes()[0].Memos[0].Text)
 
-	must(study.Split(ctx, "insult", "too curt", []string{a}))
-	must(study.Detach(ctx, "insult", []string{c}))
+	testenv.Must(study.Split(ctx, "insult", "too curt", []string{a}))
+	testenv.Must(study.Detach(ctx, "insult", []string{c}))
 	equal(t, "split", []string{"insult 1", "too-curt 1"}, s.counts())
-	must(study.Merge(ctx, "insult", "slur"))
-	must(study.Merge(ctx, "slur", "insult"))
+	testenv.Must(study.Merge(ctx, "insult", "slur"))
+	testenv.Must(study.Merge(ctx, "slur", "insult"))
 	equal(t, "renamed and back", []string{"insult 1", "too-curt 1"}, s.counts())
-	equal(t, "events", 8, len(must(s.study().History(""))))
+	equal(t, "events", 8, len(testenv.Must(s.study().History(""))))
 
 	refused(t, errorOf(study.Split(ctx, "insult", "other", []string{a})), "does not have the code")
 	refused(t, errorOf(study.Merge(ctx, "insult", "Insult")), "both names")
@@ -38,33 +39,33 @@ func TestMergeAndSplitKeepTheirHistory(t *testing.T) {
 	s.fail(s.failed[1], "a better note")
 	equal(t, "after a new note", []string{"insult 1", "too-curt 1"}, s.counts())
 	s.review(s.failed[1], review.Answer{Verdict: evidence.ReviewPass})
-	equal(t, "after a PASS", 2, len(must(s.study().Incidents(ctx, failure.Query{}))))
+	equal(t, "after a PASS", 2, len(testenv.Must(s.study().Incidents(ctx, failure.Query{}))))
 }
 
 func TestDiscoveryNeverReadsTheTestSplit(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	held := s.fail(s.held[0], "rude")
-	reads := len(must(s.store.TestReads(ctx)))
+	reads := len(testenv.Must(s.store.TestReads(ctx)))
 	study := s.study()
-	equal(t, "judged incidents", len(s.failed), len(must(study.Incidents(ctx, failure.Query{Judged: true}))))
-	equal(t, "notes", len(s.failed), must(study.Suggest(ctx, failure.SuggestOptions{})).Notes)
+	equal(t, "judged incidents", len(s.failed), len(testenv.Must(study.Incidents(ctx, failure.Query{Judged: true}))))
+	equal(t, "notes", len(s.failed), testenv.Must(study.Suggest(ctx, failure.SuggestOptions{})).Notes)
 	refused(t, errorOf(study.Attach(ctx, "rude", []string{held})), "not an incident")
-	must(study.Attach(ctx, "rude", []string{s.failed[0].TraceID.Short()}))
-	must(study.Define(ctx, failure.Definition{Name: "m", Title: "t", Definition: "d", Codes: []string{"rude"}}))
-	must(s.study().Overview(ctx))
-	equal(t, "reads of test", reads, len(must(s.store.TestReads(ctx))))
+	testenv.Must(study.Attach(ctx, "rude", []string{s.failed[0].TraceID.Short()}))
+	testenv.Must(study.Define(ctx, failure.Definition{Name: "m", Title: "t", Definition: "d", Codes: []string{"rude"}}))
+	testenv.Must(s.study().Overview(ctx))
+	equal(t, "reads of test", reads, len(testenv.Must(s.store.TestReads(ctx))))
 }
 
 func TestOverview(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	for i, code := range []string{"x", "x", "y", "x", "y"} {
 		id := s.fail(s.failed[i], "note")
-		must(s.study().Attach(ctx, code, []string{id}))
+		testenv.Must(s.study().Attach(ctx, code, []string{id}))
 	}
 	for i, reason := range []string{"ledger is missing", "audio only", "the ledger was missing"} {
 		s.review(s.failed[5+i], review.Answer{Verdict: evidence.NotJudgeable, Note: reason})
 	}
-	o := must(s.study().Overview(ctx))
+	o := testenv.Must(s.study().Overview(ctx))
 	equal(t, "saturation", failure.Saturation{Codes: []int{1, 1, 2, 2, 2, 2, 2, 2}, SinceNew: 2}, o.Saturation)
 	equal(t, "onset", failure.Onset{Steps: []failure.Bin{{Name: "2", Incidents: 5}}, Kinds: []failure.Bin{{Name: "assistant", Incidents: 5}}}, o.Onset)
 	gaps := s.study().Gaps()
@@ -74,12 +75,12 @@ func TestOverview(t *testing.T) {
 func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	study, id := s.study(), s.failed[0].TraceID.Short()
-	must(study.Attach(ctx, "insult", []string{id}))
-	must(study.Memo(ctx, id, "private words"))
-	must(study.Suggest(ctx, failure.SuggestOptions{}))
-	must(label.Save(ctx, s.store, s.dir, true, failure.Saved))
+	testenv.Must(study.Attach(ctx, "insult", []string{id}))
+	testenv.Must(study.Memo(ctx, id, "private words"))
+	testenv.Must(study.Suggest(ctx, failure.SuggestOptions{}))
+	testenv.Must(label.Save(ctx, s.store, s.dir, true, failure.Saved))
 	memos := func(st *store.Store) (texts []string) {
-		for _, e := range must(must(failure.Open(ctx, s.project(), st)).History("")) {
+		for _, e := range testenv.Must(testenv.Must(failure.Open(ctx, s.project(), st)).History("")) {
 			if e.Text != "" {
 				texts = append(texts, e.Text)
 			}
@@ -88,16 +89,16 @@ func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	}
 	checkout := func() *shop {
 		other := newShop(t, config)
-		must(0, label.Load(ctx, other.store, s.dir, failure.Saved))
+		testenv.Must(0, label.Load(ctx, other.store, s.dir, failure.Saved))
 		return other
 	}
 	other := checkout()
 	equal(t, "codes", []string{"insult 1"}, other.counts())
 	equal(t, "memos", []string{"private words"}, memos(other.store))
 
-	must(custody.Forget(ctx, s.project(), s.store, must(custody.Choose(ctx, s.project(), s.store, custody.Choice{Names: []string{s.failed[0].Name}})), "asked"))
+	testenv.Must(custody.Forget(ctx, s.project(), s.store, testenv.Must(custody.Choose(ctx, s.project(), s.store, custody.Choice{Names: []string{s.failed[0].Name}})), "asked"))
 	equal(t, "memos here", nil, memos(s.store))
 	equal(t, "memos saved", nil, memos(checkout().store))
-	equal(t, "suggestions", 0, len(must(s.study().Waiting(ctx))))
+	equal(t, "suggestions", 0, len(testenv.Must(s.study().Waiting(ctx))))
 	equal(t, "codes", nil, s.counts())
 }

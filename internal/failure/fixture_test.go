@@ -45,13 +45,6 @@ type shop struct {
 	failed, held []measure.Case
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newShop(t testing.TB, config string) *shop {
 	var cases strings.Builder
 	for i := range 60 {
@@ -59,10 +52,10 @@ func newShop(t testing.TB, config string) *shop {
 			i, []string{"rude", "kind"}[i%2], i, i)
 	}
 	s := &shop{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{project.FileName: config, "cases.jsonl": cases.String()})}
-	s.store = must(store.OpenSQLite(t.Context(), s.dir))
-	t.Cleanup(func() { must(0, s.store.Close()) })
+	s.store = testenv.Must(store.OpenSQLite(t.Context(), s.dir))
+	t.Cleanup(func() { testenv.Must(0, s.store.Close()) })
 	run := s.evaluate(s.project())[0]
-	for _, c := range must(measure.ListCases(t.Context(), s.store, run, measure.Query{States: []measure.State{measure.Failed}}, "test")).Cases {
+	for _, c := range testenv.Must(measure.ListCases(t.Context(), s.store, run, measure.Query{States: []measure.State{measure.Failed}}, "test")).Cases {
 		if c.Split == evidence.Test {
 			s.held = append(s.held, c)
 		} else {
@@ -72,14 +65,16 @@ func newShop(t testing.TB, config string) *shop {
 	return s
 }
 
-func (s *shop) project() *project.Project { return must(project.Load(s.dir)) }
+func (s *shop) project() *project.Project { return testenv.Must(project.Load(s.dir)) }
 
-func (s *shop) study() *failure.Study { return must(failure.Open(s.t.Context(), s.project(), s.store)) }
+func (s *shop) study() *failure.Study {
+	return testenv.Must(failure.Open(s.t.Context(), s.project(), s.store))
+}
 
 func (s *shop) evaluate(p *project.Project) []store.Run {
-	r := must(runner.New(p, s.store, runner.Options{}))
+	r := testenv.Must(runner.New(p, s.store, runner.Options{}))
 	defer r.Close()
-	return must(r.Run(s.t.Context()))
+	return testenv.Must(r.Run(s.t.Context()))
 }
 
 // fail reviews a case as a FAIL, and returns its incident's ID.
@@ -90,7 +85,7 @@ func (s *shop) fail(c measure.Case, note string) string {
 
 func (s *shop) review(c measure.Case, answer review.Answer) {
 	time.Sleep(2 * time.Millisecond) // reviews are ordered by their times
-	must(review.Add(s.t.Context(), s.store, review.Expertise, *c.Trace, answer))
+	testenv.Must(review.Add(s.t.Context(), s.store, review.Expertise, *c.Trace, answer))
 }
 
 // confirmed makes the mode "rudeness" from all the failures, whose notes name their splits.
@@ -100,12 +95,14 @@ func (s *shop) confirmed() {
 		ids = append(ids, s.fail(c, "insults the {{{customer}}} in "+string(c.Split)))
 	}
 	study, ctx := s.study(), s.t.Context()
-	must(study.Attach(ctx, "insult", ids))
-	must(study.Define(ctx, failure.Definition{Name: "rudeness", Title: "Rude", Definition: "The reply insults.", Codes: []string{"insult"}}))
-	must(study.Confirm(ctx, "rudeness"))
+	testenv.Must(study.Attach(ctx, "insult", ids))
+	testenv.Must(study.Define(ctx, failure.Definition{Name: "rudeness", Title: "Rude", Definition: "The reply insults.", Codes: []string{"insult"}}))
+	testenv.Must(study.Confirm(ctx, "rudeness"))
 }
 
-func (s *shop) read(path string) string { return string(must(os.ReadFile(filepath.Join(s.dir, path)))) }
+func (s *shop) read(path string) string {
+	return string(testenv.Must(os.ReadFile(filepath.Join(s.dir, path))))
+}
 
 func (s *shop) replace(path, old, with string) {
 	s.t.Helper()

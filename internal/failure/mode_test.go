@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/internal/tmpl"
 )
 
@@ -20,13 +21,13 @@ func TestOneIncidentIsNotAMode(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	id := s.fail(s.failed[0], "rude")
 	study := s.study()
-	must(study.Attach(ctx, "insult", []string{id}))
+	testenv.Must(study.Attach(ctx, "insult", []string{id}))
 	d := failure.Definition{Name: "rudeness", Title: "Rude", Codes: []string{"insult"}}
 	refused(t, errorOf(study.Define(ctx, d)), "definition: this is required")
 	d.Definition, d.Contrasts = "The reply insults.", []string{id}
 	refused(t, errorOf(study.Define(ctx, d)), "not a passing trace")
 	d.Contrasts = nil
-	equal(t, "contrasts", 3, len(must(study.Define(ctx, d)).Contrasts))
+	equal(t, "contrasts", 3, len(testenv.Must(study.Define(ctx, d)).Contrasts))
 	refused(t, errorOf(study.Confirm(ctx, "rudeness")), "not a pattern")
 }
 
@@ -34,12 +35,12 @@ func TestAnEditMakesADraftAndThenAVersion(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	s.confirmed()
 	refused(t, errorOf(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes."})), "evidence: this is required")
-	m := must(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes.", Evidence: []string{"Kind input gives kind output."}}))
+	m := testenv.Must(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes.", Evidence: []string{"Kind input gives kind output."}}))
 	equal(t, "confirmed after a root cause", true, m.Confirmed)
 
 	s.replace(modeFile, "title: Rude\n", "# Ask support.\ntitle: Insulting\n")
 	refused(t, errorOf(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "is a draft")
-	m = must(s.study().Confirm(ctx, "rudeness"))
+	m = testenv.Must(s.study().Confirm(ctx, "rudeness"))
 	equal(t, "versions", []any{2, "Rude", true}, []any{m.Version, m.Versions[0].Title, strings.Contains(s.read(modeFile), "# Ask support.")})
 
 	s.replace(modeFile, "codes:", "cods:")
@@ -55,7 +56,7 @@ func TestCriterion(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, ctx := newShop(t, config+evaluations), t.Context()
 			s.confirmed()
-			d := must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{}))
+			d := testenv.Must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{}))
 			p := s.project()
 			equal(t, "evaluations", []string{"shop"}, p.Evaluations.Names())
 			equal(t, "criteria", []string{"polite", "no_rudeness"}, p.Evaluations[0].Spec.Criteria.Names())
@@ -63,19 +64,19 @@ func TestCriterion(t *testing.T) {
 
 			prompt := s.read(d.Prompt)
 			equal(t, "splits of the examples", []int{2, 0}, []int{strings.Count(prompt, " in train"), strings.Count(prompt, " in dev")})
-			equal(t, "variables", 0, len(slices.DeleteFunc(must(tmpl.Parse(prompt)).Variables(), func(v string) bool {
+			equal(t, "variables", 0, len(slices.DeleteFunc(testenv.Must(tmpl.Parse(prompt)).Variables(), func(v string) bool {
 				return v == "question" || v == "guidance" || v == "material"
 			})))
 			var labels int
-			must(0, s.store.Get(ctx, `SELECT COUNT(*) FROM labels`).Scan(&labels))
+			testenv.Must(0, s.store.Get(ctx, `SELECT COUNT(*) FROM labels`).Scan(&labels))
 			equal(t, "labels", 0, labels)
 
 			var want, got []string
 			for _, c := range s.failed {
 				want = append(want, string(evidence.Canonical(c.Item)))
 			}
-			for row, err := range ingest.Items(s.dir, must(s.study().Regression("rudeness")).Datasets[0].Spec) {
-				got = append(got, string(evidence.Canonical(must(row, err).Item)))
+			for row, err := range ingest.Items(s.dir, testenv.Must(s.study().Regression("rudeness")).Datasets[0].Spec) {
+				got = append(got, string(evidence.Canonical(testenv.Must(row, err).Item)))
 			}
 			equal(t, "items of the regression dataset", want, got)
 			refused(t, errorOf(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "--replace")
@@ -89,7 +90,7 @@ func TestACriterionThatDoesNotFitWritesNothing(t *testing.T) {
 	refused(t, errorOf(s.study().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Model: "ecko"})), `did you mean "echo"`)
 	refused(t, errorOf(s.study().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Name: "polite"})), "another name")
 	equal(t, "project file", config, s.read(project.FileName))
-	equal(t, "files", []string{filepath.Join(s.dir, modeFile)}, must(filepath.Glob(filepath.Join(s.dir, "data/*/*"))))
+	equal(t, "files", []string{filepath.Join(s.dir, modeFile)}, testenv.Must(filepath.Glob(filepath.Join(s.dir, "data/*/*"))))
 }
 
 func TestFinding(t *testing.T) {
@@ -97,31 +98,31 @@ func TestFinding(t *testing.T) {
 	s.confirmed()
 	claim := failure.Claim{Name: "half", Mode: "rudeness", Claim: "About half are rude."}
 	refused(t, errorOf(s.study().Write(ctx, claim)), "has no criterion")
-	must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
+	testenv.Must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
 	refused(t, errorOf(s.study().Write(ctx, claim)), "has not been applied")
 	s.evaluate(s.project())
 
 	// Every reviewed trace failed, and every regression case does: the run says half.
-	equal(t, "recurrences", len(s.failed), must(s.study().Recurrences(ctx, s.evaluate(must(s.study().Regression("rudeness")))))[0].Failed)
-	share := must(s.study().Write(ctx, claim)).Measurements[0].Prevalence
+	equal(t, "recurrences", len(s.failed), testenv.Must(s.study().Recurrences(ctx, s.evaluate(testenv.Must(s.study().Regression("rudeness")))))[0].Failed)
+	share := testenv.Must(s.study().Write(ctx, claim)).Measurements[0].Prevalence
 	if share.Point != 0.5 || share.N != 60 || share.Low < 0.3 || share.Low > 0.4 {
 		t.Errorf("the prevalence is %+v", share)
 	}
 	s.replace(findingFile, "point: 0.5", "point: 0.6")
 	refused(t, errorOf(s.study().Freeze(ctx, "half")), "no longer give")
-	must(s.study().Write(ctx, claim))
+	testenv.Must(s.study().Write(ctx, claim))
 	draft := s.read(findingFile)
-	must(s.study().Freeze(ctx, "half"))
+	testenv.Must(s.study().Freeze(ctx, "half"))
 	frozen := s.read(findingFile)
 	refused(t, errorOf(s.study().Write(ctx, claim)), "was frozen")
 
 	// A store that has not seen the freezing gives an edited finding a digest that fits it.
 	other := newShop(t, config)
 	other.confirmed()
-	must(other.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
+	testenv.Must(other.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
 	other.evaluate(other.project())
-	must(other.study().Write(ctx, failure.Claim{Name: "half", Mode: "rudeness", Claim: "All are rude."}))
-	must(other.study().Freeze(ctx, "half"))
+	testenv.Must(other.study().Write(ctx, failure.Claim{Name: "half", Mode: "rudeness", Claim: "All are rude."}))
+	testenv.Must(other.study().Freeze(ctx, "half"))
 
 	for what, c := range map[string]struct {
 		content string
@@ -133,14 +134,14 @@ func TestFinding(t *testing.T) {
 		"no seal":      {draft, failure.Altered},
 		"a fresh seal": {other.read(findingFile), failure.Altered},
 	} {
-		must(0, os.WriteFile(filepath.Join(s.dir, findingFile), []byte(c.content), 0o600))
-		equal(t, what, c.want, must(s.study().Finding("half")).State)
+		testenv.Must(0, os.WriteFile(filepath.Join(s.dir, findingFile), []byte(c.content), 0o600))
+		equal(t, what, c.want, testenv.Must(s.study().Finding("half")).State)
 	}
 
-	must(0, os.Remove(filepath.Join(s.dir, findingFile)))
-	equal(t, "no file", failure.Removed, must(s.study().Findings())[0].State)
+	testenv.Must(0, os.Remove(filepath.Join(s.dir, findingFile)))
+	equal(t, "no file", failure.Removed, testenv.Must(s.study().Findings())[0].State)
 	refused(t, errorOf(s.study().Write(ctx, claim)), "was frozen")
 
 	s.replace(project.FileName, "Other faults do not count.", "Be strict.")
-	equal(t, "after the criterion is edited", nil, must(s.study().Prevalence(ctx, "rudeness", nil))[0].Estimate)
+	equal(t, "after the criterion is edited", nil, testenv.Must(s.study().Prevalence(ctx, "rudeness", nil))[0].Estimate)
 }

@@ -34,15 +34,15 @@ func noted(t *testing.T) *shop {
 
 func TestSuggestionsWaitForAPerson(t *testing.T) {
 	s, ctx := noted(t), t.Context()
-	made := must(s.study().Suggest(ctx, failure.SuggestOptions{})).Suggestions
+	made := testenv.Must(s.study().Suggest(ctx, failure.SuggestOptions{})).Suggestions
 	equal(t, "sizes", []int{len(s.failed) - 6, 3, 3}, []int{len(made[0].Members), len(made[1].Members), len(made[2].Members)})
 	equal(t, "codes before", nil, s.counts())
 
-	must(s.study().Accept(ctx, made[0].ID, "judged", []string{made[0].Members[0].Incident}))
-	must(s.study().Dismiss(ctx, made[1].ID))
+	testenv.Must(s.study().Accept(ctx, made[0].ID, "judged", []string{made[0].Members[0].Incident}))
+	testenv.Must(s.study().Dismiss(ctx, made[1].ID))
 	equal(t, "codes after", []string{fmt.Sprint("judged ", len(s.failed)-7)}, s.counts())
 	equal(t, "origin", "word vectors", s.study().Codes()[0].Suggested)
-	equal(t, "waiting", 1, len(must(s.study().Waiting(ctx))))
+	equal(t, "waiting", 1, len(testenv.Must(s.study().Waiting(ctx))))
 	refused(t, errorOf(s.study().Accept(ctx, made[1].ID, "", nil)), "is waiting")
 }
 
@@ -60,7 +60,7 @@ func TestModelsAreCappedAndCached(t *testing.T) {
 		if _, err := s.study().Suggest(ctx, capped); !errors.Is(err, call.ErrBudget) {
 			t.Errorf("%s under a cap: %v", name, err)
 		}
-		first, again := must(s.study().Suggest(ctx, c.options)), must(s.study().Suggest(ctx, capped))
+		first, again := testenv.Must(s.study().Suggest(ctx, c.options)), testenv.Must(s.study().Suggest(ctx, capped))
 		equal(t, name+": calls", []int64{c.calls, 0}, []int64{first.Usage.Calls, again.Usage.Calls})
 		equal(t, name+": from the cache", first.Suggestions, again.Suggestions)
 		if name == "chat" {
@@ -86,11 +86,11 @@ func BenchmarkSuggest20000(b *testing.B) {
 	s := &shop{t: b, dir: testenv.WriteFiles(b, b.TempDir(), map[string]string{
 		project.FileName: "arms: {v1: {recorded: {path: rows.jsonl}}}\ncriteria: {right: {judge: {equals: nothing}}}", "rows.jsonl": rows.String(),
 	})}
-	s.store = must(store.OpenSQLite(b.Context(), s.dir))
+	s.store = testenv.Must(store.OpenSQLite(b.Context(), s.dir))
 	defer s.store.Close()
 	s.evaluate(s.project())
 	for b.Loop() {
-		made := must(s.study().Suggest(b.Context(), failure.SuggestOptions{}))
+		made := testenv.Must(s.study().Suggest(b.Context(), failure.SuggestOptions{}))
 		b.ReportMetric(float64(made.Notes), "notes")
 		b.ReportMetric(float64(len(made.Suggestions)), "groups")
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {
@@ -14,8 +15,8 @@ func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {
 	items := w.next(w.open(first), label.Request{By: ana, N: 40})
 	// The labeller has connections of her own, as another process would.
 	hers, err := store.OpenSQLite(t.Context(), w.dir)
-	must(t, err)
-	defer func() { must(t, hers.Close()) }()
+	testenv.Check(t, err)
+	defer func() { testenv.Check(t, hers.Close()) }()
 	answered := make(chan error, len(items))
 	go func() {
 		defer close(answered)
@@ -25,7 +26,7 @@ func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {
 	}()
 	second := w.eval("beta", 2000, usual)
 	for err := range answered {
-		must(t, err)
+		testenv.Check(t, err)
 	}
 	if second.State != store.RunComplete {
 		t.Errorf("the run is %v", second.State)

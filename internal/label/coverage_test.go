@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // Each trial imports and judges a new dataset, labels it through a mix of queues,
@@ -38,7 +39,7 @@ func TestQueuesKeepTheirCoverage(t *testing.T) {
 		for range 3 {
 			order := []label.Order{label.Default, label.Random, label.Uncertain}[random.IntN(3)]
 			_, err := q.AnswerBy(t.Context(), label.Request{By: rule, Order: order, N: 10 + random.IntN(20)}, byPrefix)
-			must(t, err)
+			testenv.Check(t, err)
 		}
 		got := w.rate(run)
 		if bias += (got.Corrected.Point - rate) / trials; got.Corrected.Contains(rate) {

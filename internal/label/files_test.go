@@ -10,18 +10,19 @@ import (
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func (w *workbench) save(withText bool) (files map[string]string) {
 	w.t.Helper()
 	_, err := label.Save(w.t.Context(), w.store, w.dir, withText)
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	paths, err := filepath.Glob(filepath.Join(w.dir, label.Folder, "*.jsonl"))
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	files = map[string]string{}
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
-		must(w.t, err)
+		testenv.Check(w.t, err)
 		files[filepath.Base(path)] = string(content)
 	}
 	return files
@@ -32,7 +33,7 @@ func checkout(t *testing.T, files map[string]string) *workbench {
 	for name, content := range files {
 		w.write(label.Folder+"/"+name, content)
 	}
-	must(t, label.Load(t.Context(), w.store, w.dir))
+	testenv.Check(t, label.Load(t.Context(), w.store, w.dir))
 	return w
 }
 
@@ -77,12 +78,12 @@ func TestTextIsSavedOnlyWhenAskedFor(t *testing.T) {
 	run := w.eval("alpha", 20, usual)
 	items := w.next(w.open(run), label.Request{By: ana, N: 20})
 	w.answer(ana, items)
-	must(t, label.Answer(t.Context(), w.store, ana, items[0].Token, evidence.Unknown, "too vague"))
+	testenv.Check(t, label.Answer(t.Context(), w.store, ana, items[0].Token, evidence.Unknown, "too vague"))
 	plain := w.save(false)["ana.jsonl"]
 	if strings.Contains(plain, "question") || strings.Contains(plain, "vague") || w.save(false)["ana.jsonl"] != plain {
 		t.Error("the file holds text, or grew when nothing was new")
 	}
-	must(t, label.Undo(t.Context(), w.store, ana, items[1].Token))
+	testenv.Check(t, label.Undo(t.Context(), w.store, ana, items[1].Token))
 	files := w.save(true)
 	if !strings.Contains(files["ana.jsonl"], "question 7") || !strings.Contains(files["ana.jsonl"], "too vague") {
 		t.Error("the file lacks the text")
@@ -122,7 +123,7 @@ func TestAJudgeWithExamplesIsTheSameInAFreshCheckout(t *testing.T) {
 	}
 	fresh := checkout(t, w.save(true))
 	fresh.write("assay.yaml", withExamples)
-	must(t, label.Load(t.Context(), w.store, w.dir))
+	testenv.Check(t, label.Load(t.Context(), w.store, w.dir))
 	for name, run := range map[string]store.Run{"fresh": fresh.eval("alpha", 10, usual), "first": w.run("alpha")} {
 		if got := run.Manifest.Criteria[0]; got.JudgeID != want.JudgeID || len(got.Examples) != 4 {
 			t.Errorf("the %s checkout has the examples %v, want %v", name, got.Examples, want.Examples)

@@ -57,17 +57,10 @@ func newWorkbench(t testing.TB) *workbench {
 	w := &workbench{t: t, dir: t.TempDir()}
 	var err error
 	w.store, err = store.OpenSQLite(t.Context(), w.dir)
-	must(t, err)
-	t.Cleanup(func() { must(t, w.store.Close()) })
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, w.store.Close()) })
 	w.write("assay.yaml", config)
 	return w
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (w *workbench) write(name, content string) {
@@ -91,19 +84,19 @@ func (w *workbench) eval(arm string, cases int, answer func(int) row) store.Run 
 func (w *workbench) run(arm string) store.Run {
 	w.t.Helper()
 	p, err := project.Load(w.dir)
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	r, err := runner.New(p, w.store, runner.Options{Arms: []string{arm}})
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	runs, err := r.Run(w.t.Context())
-	must(w.t, err)
-	must(w.t, r.Close())
+	testenv.Check(w.t, err)
+	testenv.Check(w.t, r.Close())
 	return runs[0]
 }
 
 func (w *workbench) open(run store.Run) *label.Queue {
 	w.t.Helper()
 	q, err := label.Open(w.t.Context(), w.store, label.Options{Run: run})
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	return q
 }
 
@@ -118,14 +111,14 @@ func byPrefix(_ context.Context, item label.Item) (evidence.Outcome, string, err
 func (w *workbench) next(q *label.Queue, r label.Request) []label.Item {
 	w.t.Helper()
 	items, err := q.Next(w.t.Context(), r)
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	return items
 }
 
 func (w *workbench) answer(by label.Labeller, items []label.Item) {
 	w.t.Helper()
 	for _, item := range items {
-		must(w.t, label.Answer(w.t.Context(), w.store, by, item.Token, truth(item), ""))
+		testenv.Check(w.t, label.Answer(w.t.Context(), w.store, by, item.Token, truth(item), ""))
 	}
 }
 
@@ -133,13 +126,13 @@ func (w *workbench) answer(by label.Labeller, items []label.Item) {
 func (w *workbench) label(run store.Run, n int) {
 	w.t.Helper()
 	_, err := w.open(run).AnswerBy(w.t.Context(), label.Request{By: label.Labeller{Name: "ana", Source: evidence.ByPerson}, N: n}, byPrefix)
-	must(w.t, err)
+	testenv.Check(w.t, err)
 }
 
 func (w *workbench) table(run store.Run) *measure.Table {
 	w.t.Helper()
 	t, err := measure.Load(w.t.Context(), w.store, run, measure.Filter{}, "test")
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	return t
 }
 
@@ -147,7 +140,7 @@ func (w *workbench) rate(run store.Run) measure.Rate {
 	w.t.Helper()
 	t := w.table(run)
 	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewLenders(w.store))
-	must(w.t, err)
+	testenv.Check(w.t, err)
 	return rate
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -30,7 +31,7 @@ func TestItemsHoldNothingOfTheJudgeOrTheArm(t *testing.T) {
 		}
 	}
 	reads, err := w.store.TestReads(t.Context())
-	if must(t, err); reads[len(reads)-1].Purpose != "label" {
+	if testenv.Check(t, err); reads[len(reads)-1].Purpose != "label" {
 		t.Errorf("reads of the test split: %+v", reads)
 	}
 }
@@ -88,15 +89,15 @@ func TestReloadUndoAndMajority(t *testing.T) {
 			t.Fatalf("the label is %q, want %q", got, outcome)
 		}
 	}
-	must(t, label.Answer(ctx, w.store, ana, item.Token, evidence.Fail, "a slip"))
+	testenv.Check(t, label.Answer(ctx, w.store, ana, item.Token, evidence.Fail, "a slip"))
 	want(evidence.Fail)
-	must(t, label.Undo(ctx, w.store, ana, item.Token))
+	testenv.Check(t, label.Undo(ctx, w.store, ana, item.Token))
 	want(0)
 	w.answer(ana, w.next(q, label.Request{By: ana}))
 	want(evidence.Pass)
-	must(t, label.Answer(ctx, w.store, bo, w.next(q, label.Request{By: bo, Overlap: true})[0].Token, evidence.Fail, ""))
+	testenv.Check(t, label.Answer(ctx, w.store, bo, w.next(q, label.Request{By: bo, Overlap: true})[0].Token, evidence.Fail, ""))
 	want(evidence.Unknown)
-	must(t, label.Answer(ctx, w.store, label.Labeller{Name: "cy"}, item.Token, evidence.Fail, ""))
+	testenv.Check(t, label.Answer(ctx, w.store, label.Labeller{Name: "cy"}, item.Token, evidence.Fail, ""))
 	want(evidence.Fail)
 }
 
@@ -145,7 +146,7 @@ func TestSharedOutputsGiveAnotherArmNoEstimate(t *testing.T) {
 	w.wantRate(beta, measure.Borrowed, 400)
 	q := w.open(beta)
 	sheet, err := q.Sheet(t.Context(), label.Request{N: 5})
-	if must(t, err); sheet.Progress.Free < 2*stats.MinLabels {
+	if testenv.Check(t, err); sheet.Progress.Free < 2*stats.MinLabels {
 		t.Fatalf("only %d draws were answered for free", sheet.Progress.Free)
 	}
 	w.wantRate(beta, measure.Borrowed, 400)
@@ -157,7 +158,7 @@ func TestPeopleRedoWhatARuleLabelled(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 200, usual)
 	_, err := w.open(run).AnswerBy(t.Context(), label.Request{By: rule, N: 40}, byPrefix)
-	if must(t, err); w.wantRate(run, measure.OwnLabels, 40).Labels.Source != evidence.ByRule {
+	if testenv.Check(t, err); w.wantRate(run, measure.OwnLabels, 40).Labels.Source != evidence.ByRule {
 		t.Error("a rule's labels are not named as such")
 	}
 	w.label(run, 40)
@@ -177,14 +178,14 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 		return r
 	})
 	q, err := label.Open(ctx, w.store, label.Options{Run: alpha, Versus: &beta})
-	must(t, err)
+	testenv.Check(t, err)
 	_, err = q.AnswerBy(ctx, label.Request{By: rule, N: 160}, byPrefix)
-	must(t, err)
+	testenv.Check(t, err)
 	for _, tables := range [][2]*measure.Table{{w.table(alpha), w.table(beta)}, {w.table(beta), w.table(alpha)}} {
 		pairs, err := measure.LabelledPairs(ctx, w.store, tables[0], tables[1], "correct")
-		must(t, err)
+		testenv.Check(t, err)
 		comparison, err := stats.CompareCorrected(pairs.Sample, stats.DefaultAlpha)
-		must(t, err)
+		testenv.Check(t, err)
 		if d := comparison.Difference; pairs.Labels.Count != 80 || pairs.Needed != 0 || d.N != 600 || d.Point != 0 || d.Width() > 0.15 {
 			t.Errorf("%+v gave %v over %d pairs", pairs.Labels, d, d.N)
 		}
@@ -193,7 +194,7 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 
 	// An odd sheet splits a pair, which must not cost any other.
 	sheet, err := q.Sheet(ctx, label.Request{By: rule, N: 41})
-	must(t, err)
+	testenv.Check(t, err)
 	w.answer(rule, sheet.Items)
 	if progress, err := q.Progress(ctx, rule); err != nil || progress.Counted != 100 {
 		t.Errorf("after 201 labels, %d pairs count: %v", progress.Counted, err)

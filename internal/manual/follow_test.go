@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 //   - A text block must be part of what the last sh block printed. "…" skips some.
 func TestFollow(t *testing.T) {
 	fixtures, err := filepath.Glob("testdata/*.txtar")
-	must(t, err)
+	testenv.Check(t, err)
 	for _, fixture := range fixtures {
 		name := strings.TrimSuffix(filepath.Base(fixture), ".txtar")
 		t.Run(name, func(t *testing.T) {
@@ -72,11 +72,11 @@ type reader struct {
 func newReader(t *testing.T, fixture string) *reader {
 	r, dir := &reader{T: t}, t.TempDir()
 	archive, err := txtar.ParseFile(fixture)
-	must(t, err)
-	must(t, txtar.Write(archive, dir))
+	testenv.Check(t, err)
+	testenv.Check(t, txtar.Write(archive, dir))
 	env := append(os.Environ(), "COLUMNS=80", "ASSAY_DATABASE_URL=", "REPO="+testenv.Root(t))
 	r.shell, err = interp.New(interp.Dir(dir), interp.Env(expand.ListEnviron(env...)), interp.StdIO(nil, &r.printed, &r.stderr))
-	must(t, err)
+	testenv.Check(t, err)
 	r.run(fixture, string(archive.Comment))
 	return r
 }
@@ -108,7 +108,7 @@ func (r *reader) follow(block manual.Block) {
 
 func (r *reader) read(name string) string {
 	content, err := os.ReadFile(filepath.Join(r.shell.Dir, name))
-	must(r.T, err)
+	testenv.Check(r.T, err)
 	return string(content)
 }
 
@@ -118,7 +118,7 @@ func (r *reader) write(name, content string) {
 
 func (r *reader) run(where, script string) {
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script), where)
-	must(r.T, err)
+	testenv.Check(r.T, err)
 	r.printed.Reset()
 	for _, statement := range file.Stmts {
 		want := 0

@@ -14,13 +14,6 @@ import (
 	"github.com/assay-eval/assay/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // pages reads every page that people are meant to read.
 func pages(t *testing.T) (all []manual.Page) {
 	t.Helper()
@@ -42,7 +35,7 @@ func TestLinks(t *testing.T) {
 	for _, page := range pages(t) {
 		for _, link := range page.Links {
 			to, err := url.Parse(link)
-			must(t, err)
+			testenv.Check(t, err)
 			if to.IsAbs() {
 				continue
 			}

@@ -53,7 +53,7 @@ func shapes(t *testing.T) (all []*jsonschema.Resolved) {
 			whole := *part
 			whole.Defs = file.Spec.Defs
 			resolved, err := whole.CloneSchemas().Resolve(nil)
-			must(t, err)
+			testenv.Check(t, err)
 			all = append(all, resolved)
 		}
 	}

@@ -137,9 +137,9 @@ func (d *Desk) answersOfFile(spec ingest.DatasetSpec, from Drafting, put dataset
 			return err
 		}
 		input, name := inputKey(row.Item.Case.Input), store.NameKey(row.Item.Name)
-		ids := append(byInput[input], row.Item.Case.ID())
+		byInput[input] = append(byInput[input], row.Item.Case.ID())
 		// One id names one case.
-		if byInput[input] = ids; name != 0 {
+		if ids := byInput[input]; name != 0 {
 			byName[name] = ids[len(ids)-1:]
 		}
 	}

@@ -18,7 +18,7 @@ var builtinKinds = []Kind{
 	{"note", noteFacts, reads(putSavedNote)},
 	{"text", textFacts, nil},
 	{"example", exampleFacts, reads(putSavedExample)},
-	{"frame", bodies[measure.Frame](`SELECT body FROM frames ORDER BY id`), reads(measure.PutFrame)},
+	{"frame", frameFacts, reads(measure.PutFrame)},
 	{"draw", bodies[measure.Draw](`SELECT body FROM draws ORDER BY frame, stratum, place`), reads(measure.PutDraw)},
 	{"calibration", bodies[measure.SavedCalibration](`SELECT body FROM calibrations ORDER BY id`), reads(measure.PutCalibration)},
 }
@@ -48,6 +48,14 @@ func bodies[T any](query string) func(context.Context, *store.Store, bool) ([]Fa
 			return Fact{Body: body}, row.Scan(store.ScanJSON(body))
 		})
 	}
+}
+
+func frameFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, _ error) {
+	frames, err := measure.AllFrames(ctx, st)
+	for _, f := range frames {
+		facts = append(facts, Fact{Body: f})
+	}
+	return facts, err
 }
 
 type savedLabel struct {

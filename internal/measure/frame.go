@@ -2,7 +2,6 @@ package measure
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/store"
 )
 
 // The strata of a frame of traces. A flag marks low confidence or judges that
@@ -180,47 +178,4 @@ type Ask struct {
 	Item  int64       `json:"item,string"`
 	Trace int64       `json:"trace,string"`
 	Key   evidence.ID `json:"key"`
-}
-
-// PutFrame stores a frame, unless it is there.
-func PutFrame(tx *store.Tx, f *Frame) error {
-	id := f.ID()
-	return tx.Exec(`INSERT INTO frames (hash, criterion, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		id[:], f.Criterion[:], evidence.Canonical(f))
-}
-
-// PutDraw stores a draw. If its position was drawn before, the first record stands.
-func PutDraw(tx *store.Tx, d *Draw) error {
-	return tx.Exec(`INSERT INTO draws (frame, stratum, place, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		d.Frame[:], d.Stratum, d.Position, evidence.Canonical(d))
-}
-
-// DrawnFrame is a frame with its draws, by stratum and position.
-type DrawnFrame struct {
-	*Frame
-	Draws []*Draw
-}
-
-// readFrames returns a criterion's frames, the most drawn first.
-func readFrames(ctx context.Context, st *store.Store, criterion evidence.ID) ([]DrawnFrame, error) {
-	all, err := store.Collect(st.Query(ctx, `SELECT body FROM frames WHERE criterion = $1 ORDER BY hash`, criterion[:]), scanBody[Frame])
-	if err != nil {
-		return nil, err
-	}
-	frames := make([]DrawnFrame, len(all))
-	for i, f := range all {
-		id := f.ID()
-		draws, err := store.Collect(st.Query(ctx, `SELECT body FROM draws WHERE frame = $1 ORDER BY stratum, place`, id[:]), scanBody[Draw])
-		if err != nil {
-			return nil, err
-		}
-		frames[i] = DrawnFrame{f, draws}
-	}
-	slices.SortStableFunc(frames, func(a, b DrawnFrame) int { return cmp.Compare(len(b.Draws), len(a.Draws)) })
-	return frames, nil
-}
-
-func scanBody[T any](row store.Scanner) (*T, error) {
-	body := new(T)
-	return body, row.Scan(store.ScanJSON(body))
 }

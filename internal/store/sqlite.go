@@ -27,6 +27,11 @@ const readers = 16
 
 // OpenSQLite opens the store in a project's folder, making it if need be.
 func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
+	// FULL makes a commit survive a power cut, and group commit makes it cheap.
+	return openSQLite(ctx, projectDir, "synchronous(FULL)")
+}
+
+func openSQLite(ctx context.Context, projectDir, durability string) (*Store, error) {
 	dir, err := filepath.Abs(filepath.Join(projectDir, Folder))
 	if err == nil {
 		err = makeFolder(dir)
@@ -40,9 +45,8 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 	if b.read, err = b.connect(wait, "query_only(1)", "cache_size(-2000)"); err != nil {
 		return nil, err
 	}
-	// FULL makes a commit survive a power cut, and group commit makes it cheap.
 	// Deleted text is overwritten, so that what is forgotten is gone.
-	b.write, err = b.connect(wait, "synchronous(FULL)", "secure_delete(1)", "cache_size(-6000)")
+	b.write, err = b.connect(wait, durability, "secure_delete(1)", "cache_size(-6000)")
 	if err != nil {
 		return nil, errors.Join(err, b.read.Close())
 	}
@@ -81,7 +85,7 @@ func OpenScratch(ctx context.Context) (s *Store, remove func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if s, err = OpenSQLite(ctx, dir); err != nil {
+	if s, err = openSQLite(ctx, dir, "synchronous(OFF)"); err != nil {
 		return nil, nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil

@@ -80,7 +80,7 @@ func TestFromReviewsToAFindingInTheBrowser(t *testing.T) {
 	b.see("How common it is has not been measured")
 
 	b.follow("Label it")
-	b.labelBy(40, "stupid")
+	b.labelBy(60, "stupid")
 	b.open("/failures/modes/rudeness")
 	b.see("Its prevalence is 50.0%")
 	b.fill("#finding [name=name]", "half rude")

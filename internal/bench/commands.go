@@ -69,6 +69,7 @@ var steps = []step{
 	{line: "assay findings", arms: 2},
 	{line: "assay goals", arms: 2},
 	{line: "assay rounds --goal answers", arms: 2},
+	{line: "assay contract init draft", kind: writes},
 	{line: "assay contract freeze release", kind: needed},
 	{line: "assay keygen signer", kind: needed},
 	{line: "assay gate release --arm v1"},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -83,6 +84,16 @@ func (o importOptions) check(files []string) error {
 	return ingest.Source{Path: "traces", Format: ingest.Imported, Where: o.where}.Validate()
 }
 
+var fieldsKey = regexp.MustCompile(`fields: \{(\w+): ([^{}]+)\}`)
+
+// inFlags rewords advice on a project's fields key for a file named on the command line.
+func inFlags(err error) error {
+	if err == nil || !fieldsKey.MatchString(err.Error()) {
+		return err
+	}
+	return errors.New(fieldsKey.ReplaceAllString(err.Error(), "--field $1=$2"))
+}
+
 func (a *app) importTraces(ctx context.Context, o importOptions, files []string) error {
 	sample, err := archive.ParseSample(o.sample)
 	if err != nil {
@@ -116,6 +127,7 @@ func (a *app) importTraces(ctx context.Context, o importOptions, files []string)
 		var sources []ingest.Source
 		if sources, err = o.sources(files); err == nil {
 			result, err = intake.Files(ctx, sources)
+			err = inFlags(err)
 		}
 	}
 	if err == nil && result.Added+result.Updated+result.Known == 0 && o.listen == "" {

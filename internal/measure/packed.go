@@ -56,7 +56,9 @@ func (t *Table) pack(tx *store.Tx, stamp evidence.ID) error {
 	if now, err := packStamp(t.Run, tx.Get(packInputs, t.Run.Row)); err != nil || now != stamp {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM packed_runs WHERE run = $1`, t.Run.Row); err != nil {
+	// The arm's earlier runs are seldom read again, and would take room for ever.
+	if err := tx.Exec(`DELETE FROM packed_runs WHERE run IN (SELECT id FROM runs WHERE id = $1 OR arm = $2 AND id < $1 AND scope <> $3)`,
+		t.Run.Row, t.Run.Manifest.Arm, t.Run.Scope); err != nil {
 		return err
 	}
 	for from := 0; from < len(t.Rows); from += partRows {

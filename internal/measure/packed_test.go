@@ -89,3 +89,22 @@ func TestARunWithWorkLeftIsNotPacked(t *testing.T) {
 		t.Errorf("%d parts were packed", parts)
 	}
 }
+
+func TestPackingARunDropsTheCopiesOfTheArmsEarlierRuns(t *testing.T) {
+	st := newStore(t)
+	var runs []store.Run
+	for i, arm := range []string{"a", "b", "a"} {
+		run := putRun(t, st, manifest(arm, judged("correct", "")), batches(batch{n: 3, verdict: pass}))
+		run.Name, run.Scope = fmt.Sprint("r", i), fmt.Sprint("command ", i)
+		must(t, st.Write(func(tx *store.Tx) error {
+			return tx.Exec(`UPDATE runs SET name = $2, scope = $3 WHERE id = $1`, run.Row, run.Name, run.Scope)
+		}))
+		reportOn(t, st, run)
+		runs = append(runs, run)
+	}
+	packed, err := store.Collect(st.Query(t.Context(), `SELECT run FROM packed_runs ORDER BY run`), store.ScanOne[store.Row])
+	must(t, err)
+	if diff := cmp.Diff([]store.Row{runs[1].Row, runs[2].Row}, packed); diff != "" {
+		t.Error(diff)
+	}
+}

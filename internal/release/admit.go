@@ -73,7 +73,11 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		case sign != "":
 			return refuse("it may be of older code, as %s", sign)
 		}
-		c.notes = append(c.notes, "The arm, a judge or a metric declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
+		what := "A judge or a metric"
+		if !present.Manifest.Versioned {
+			what = "The arm"
+		}
+		c.notes = append(c.notes, what+" declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
 	}
 	if c.bound, err = f.bind(at.Project, m.Evaluation, policy); err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ const rudeShop = `
 arms:
   v1: {recorded: {path: replies.jsonl}}
 models:
-  grader: {provider: fake, script: [{regex: '(?s)The material to assess.*stupid', verdict: FAIL, reason: It insults.}, {verdict: PASS}]}
+  grader: {provider: fake, script: [{regex: '(?s)The material to assess:.*stupid', verdict: FAIL, reason: It insults.}, {verdict: PASS}]}
 criteria:
   fine: {judge: {contains: Gladly}}
 `

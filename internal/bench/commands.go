@@ -12,93 +12,6 @@ import (
 	"time"
 )
 
-// A step is a command line, run in order in one project for each size.
-type step struct {
-	line string
-	kind stepKind
-	// arms is the number of whole arms that it reads, if that is more than one.
-	arms int
-	// then prepares for the steps that follow, and is not timed.
-	then func(dir string) error
-}
-
-type stepKind int
-
-const (
-	// reads can be repeated, and left out.
-	reads stepKind = iota
-	// writes runs once.
-	writes
-	// needed runs once, even when it was not asked for.
-	needed
-)
-
-var steps = []step{
-	{line: openRound, kind: needed},
-	{line: "assay validate", arms: 2},
-	{line: "assay run --arm v1", kind: needed},
-	{line: "assay judge --arm v1", kind: needed},
-	{line: "assay eval --arm v2", kind: needed},
-	{line: "assay eval --arm v1"},
-	{line: "assay eval --arm v1 --dry-run"},
-	{line: "assay report --arm v1"},
-	{line: "assay runs"},
-	{line: "assay show v1"},
-	{line: "assay show v1 q7"},
-	{line: "assay export --arm v1"},
-	{line: "assay splits"},
-	{line: "assay labels draw --arm v1 -n 20 --out sheet.csv", kind: needed, then: fillSheet},
-	{line: "assay labels read sheet.csv --labeller bench --source rule", kind: writes},
-	{line: "assay labels agreement"},
-	{line: "assay labels needed --arm v1"},
-	{line: "assay judges status", arms: 2},
-	{line: "assay compare v1 v2", arms: 2},
-	{line: "assay pair-test v1 v2 --measure correct", arms: 2},
-	{line: "assay leaderboard v1 v2", arms: 2},
-	{line: "assay family-test v1 v2", arms: 2},
-	{line: "assay rank-stability v1 v2", arms: 2},
-	{line: "assay inspect v1 v2", arms: 2},
-	{line: "assay review next v1"},
-	{line: "assay review add v1 q7 fail --step 2 --note It+is+wrong", kind: needed},
-	{line: "assay review list v1"},
-	{line: "assay failures code wrong q7", kind: needed},
-	{line: "assay failures define wrong-answer --code wrong --title Wrong --definition The+answer+is+wrong", kind: needed},
-	{line: "assay failures", arms: 2},
-	{line: "assay failures incidents", arms: 2},
-	{line: "assay failures suggest", arms: 2},
-	{line: "assay findings", arms: 2},
-	{line: "assay goals", arms: 2},
-	{line: "assay rounds --goal answers", arms: 2},
-	{line: "assay contract init draft", kind: writes},
-	{line: "assay contract freeze release", kind: needed},
-	{line: "assay keygen signer", kind: needed},
-	{line: "assay gate release --arm v1"},
-	{line: "assay gate release --arm v1 --out report.json --bundle --sign signer.key", kind: needed},
-	{line: "assay verify report.json --key signer.pub"},
-	{line: "assay catalog --out site", kind: writes, arms: 2},
-	{line: "library report v1"},
-	{line: servePages, arms: 2},
-	{line: "assay run-promote v1 --reason It+is+in+production", kind: writes},
-	{line: "assay round-retire --goal answers --round r1 --arm v2 --reason It+is+no+better", kind: writes},
-	{line: "assay round-close --goal answers --round r1 --conclusion The+first+one+stays", kind: writes, arms: 2},
-	{line: "assay label-sets add teacher --from-run v2", kind: writes},
-	{line: "assay captures add logs v2.jsonl", kind: writes},
-	{line: "assay labels save", kind: writes},
-	{line: "assay check", arms: 2},
-	{line: "library evaluate inline", kind: writes},
-	{line: "assay eval --arm live --sample 100", kind: needed},
-	{line: "assay deploy-sheet --config live"},
-	{line: "assay replay live", kind: writes},
-	{line: "assay forget q9 --reason They+asked", kind: writes},
-	{line: "assay import cases.jsonl --arm imported", kind: writes},
-	{line: "assay -C fresh init --from cases.jsonl --sampling random", kind: writes},
-	{line: "assay demo", kind: writes},
-	{line: "assay schema"},
-}
-
-// servePages is the step at which the pages are timed.
-const servePages = "assay ui"
-
 // mibAMillion is the memory that a command may take for each million traces.
 const mibAMillion = 300
 
@@ -128,7 +41,16 @@ func (b *bench) commands() {
 	b.printPages(pages)
 }
 
+var suggestionID = regexp.MustCompile(`\bs[0-9a-f]{6}\b`)
+
 func (b *bench) takeStep(dir string, s step, pages pageTimes) (u usage, err error) {
+	if strings.Contains(s.line, "{suggestion}") {
+		suggested, err := b.command(dir, "assay failures suggest").Output()
+		if err != nil {
+			return u, err
+		}
+		s.line = strings.Replace(s.line, "{suggestion}", string(suggestionID.Find(suggested)), 1)
+	}
 	switch {
 	case s.line == servePages:
 		return b.timePages(dir, pages)
@@ -151,11 +73,19 @@ arms:
   v2: {recorded: {path: v2.jsonl}, goal: answers, round: r1}
   live: {model: app}
   inline: {adapter: echo}
+judges:
+  rough: {recorded: {field: judged, probability: chance}}
+  careful: {recorded: {field: judged}}
+  exact: {not: {icontains: list}}
 criteria:
-  correct: {question: Is it right?, judge: {recorded: {field: judged}}}
+  correct: {question: Is it right?, judge: careful}
   polite: {judge: {not: {icontains: sorry}}}`
 	dir, err := b.projectWith(files, n, func(w writer, i int) row {
-		return w.answered(w.question(i, 100), 300, min(200/float64(n), 0.5))
+		r := w.answered(w.question(i, 100), 300, min(200/float64(n), 0.5))
+		if r.Chance = float64(1+r.LatencyMS%50) / 100; *r.Judged {
+			r.Chance = float64(99-r.LatencyMS%50) / 100
+		}
+		return r
 	})
 	if err != nil {
 		return "", err
@@ -195,7 +125,7 @@ func fillSheet(dir string) error {
 }
 
 // noise matches the flags that say nothing about what is timed.
-var noise = regexp.MustCompile(`^assay | -C \S+|-C \S+ | --(reason|note|step|labeller|source|out|sign|key|sampling|measure|goal|round|hypothesis|conclusion|code|title|definition) \S+`)
+var noise = regexp.MustCompile(`^assay | -C \S+|-C \S+ | --(reason|note|step|labeller|source|out|sign|key|sampling|measure|goal|round|hypothesis|conclusion|code|title|definition|claim|evidence|mode|judge|tier|as) \S+| \S*[+{]\S*`)
 
 func (b *bench) printCommands(timed [][]usage) {
 	results, last := table{slices.Concat([]string{"Command"}, b.sizeNames(), []string{"Growth", "Missed"})}, len(b.sizes)-1

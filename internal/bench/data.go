@@ -70,6 +70,7 @@ type row struct {
 	Output      string   `json:"output,omitempty"`
 	LatencyMS   int      `json:"latency_ms,omitzero"`
 	Judged      *bool    `json:"judged,omitzero"`
+	Chance      float64  `json:"chance,omitzero"`
 	Human       *bool    `json:"human,omitzero"`
 }
 

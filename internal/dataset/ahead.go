@@ -3,8 +3,6 @@ package dataset
 import (
 	"iter"
 	"time"
-
-	"github.com/assay-eval/assay/internal/ingest"
 )
 
 // aheadFor is how long rows are parsed before they are handed over. Bounding
@@ -12,10 +10,10 @@ import (
 const aheadFor = 2 * time.Millisecond
 
 // readAhead parses rows on another core while the caller hashes earlier ones.
-func readAhead(rows iter.Seq2[ingest.Row, error]) iter.Seq2[ingest.Row, error] {
-	return func(yield func(ingest.Row, error) bool) {
+func readAhead[T any](rows iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
 		var failure error
-		chunks, enough := make(chan []ingest.Row, 2), make(chan struct{})
+		chunks, enough := make(chan []T, 2), make(chan struct{})
 		go func() {
 			defer close(chunks)
 			failure = parseInto(chunks, rows, enough)
@@ -33,13 +31,13 @@ func readAhead(rows iter.Seq2[ingest.Row, error]) iter.Seq2[ingest.Row, error] {
 			}
 		}
 		if failure != nil {
-			yield(ingest.Row{}, failure)
+			yield(*new(T), failure)
 		}
 	}
 }
 
-func parseInto(chunks chan<- []ingest.Row, rows iter.Seq2[ingest.Row, error], enough <-chan struct{}) error {
-	var chunk []ingest.Row
+func parseInto[T any](chunks chan<- []T, rows iter.Seq2[T, error], enough <-chan struct{}) error {
+	var chunk []T
 	defer func() { chunks <- chunk }()
 	began := time.Now()
 	for row, err := range rows {
@@ -50,7 +48,7 @@ func parseInto(chunks chan<- []ingest.Row, rows iter.Seq2[ingest.Row, error], en
 			continue
 		}
 		chunks <- chunk
-		chunk, began = make([]ingest.Row, 0, len(chunk)), time.Now()
+		chunk, began = make([]T, 0, len(chunk)), time.Now()
 		select {
 		case <-enough:
 			return nil

@@ -15,7 +15,9 @@ const (
 	// A batch grows by those two for each growthRows that were written, to mostGrowth times.
 	growthRows = 64_000
 	mostGrowth = 8
-	mostBytes  = 16 << 20
+	mostBytes  = 20 << 20
+	// rowOverhead is about what a waiting item or execution takes besides its text.
+	rowOverhead = 350
 )
 
 // batch writes rows in large transactions, one while the next is being read.

@@ -33,8 +33,6 @@ type Dataset struct {
 type Loader struct {
 	store *store.Store
 	dir   string
-	// origins holds, for each dataset file read, the item that each row made.
-	origins map[evidence.ID]*origins
 	// forgotten holds the cases that were deleted on request, which no dataset takes.
 	forgotten map[evidence.ID]bool
 	// answers, if set, replace the items' references, and answerSet is their digest.
@@ -44,12 +42,11 @@ type Loader struct {
 
 // NewLoader returns a loader for the project in dir.
 func NewLoader(s *store.Store, dir string) *Loader {
-	return &Loader{store: s, dir: dir, origins: map[evidence.ID]*origins{}}
+	return &Loader{store: s, dir: dir}
 }
 
-// Release frees what the loader kept about the files that it has read.
+// Release frees the label set that the loader was using, if any.
 func (l *Loader) Release() {
-	clear(l.origins)
 	if l.answers != nil {
 		_ = l.answers.file.Close() // it was only read
 		l.answers.lines = nil
@@ -57,21 +54,33 @@ func (l *Loader) Release() {
 }
 
 // Load imports a dataset. A file that was read before is only hashed.
-func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (_ Dataset, err error) {
+func (l *Loader) Load(ctx context.Context, spec ingest.DatasetSpec) (Dataset, error) {
+	d, err := l.find(ctx, spec)
+	if err != nil || d.Row != 0 {
+		return d, err
+	}
+	var r reading
+	if err := r.readAll(ctx, l, itemsAlone(ingest.Items(l.dir, spec))); err != nil {
+		return Dataset{}, err
+	}
+	return l.keep(&r, spec, d.file)
+}
+
+// find returns the dataset with no Row if its file has to be read.
+func (l *Loader) find(ctx context.Context, spec ingest.DatasetSpec) (d Dataset, err error) {
 	if l.forgotten, err = l.store.Forgotten(ctx); err != nil {
-		return Dataset{}, err
+		return d, err
 	}
-	file, err := spec.Digest(l.dir)
-	if err != nil {
-		return Dataset{}, err
+	if d.file, err = spec.Digest(l.dir); err != nil {
+		return d, err
 	}
-	d, key := Dataset{file: file}, l.importKey(file, spec.Kind)
+	key := l.importKey(d.file, spec.Kind)
 	err = l.store.Get(ctx, `
 		SELECT d.id, d.digest, d.summary FROM imports i JOIN datasets d ON d.id = i.dataset WHERE i.hash = $1`, key[:]).
 		Scan(&d.Row, store.ScanID(&d.Digest), store.ScanJSON(&d.Summary))
 	// Attached files can change while the file that names them does not.
 	if errors.Is(err, store.ErrNotFound) || d.Attachments {
-		return l.read(ctx, spec, file)
+		return Dataset{file: d.file}, nil
 	}
 	return d, err
 }
@@ -82,23 +91,13 @@ func (l *Loader) importKey(file evidence.ID, how ...any) evidence.ID {
 	return evidence.Hash("import", []any{version.String(), file, how, len(l.forgotten), l.answerSet})
 }
 
-// read imports a dataset's file, and remembers which item each row made.
-func (l *Loader) read(ctx context.Context, spec ingest.DatasetSpec, file evidence.ID) (Dataset, error) {
-	var r reading
-	if err := r.readAll(ctx, l, spec); err != nil {
-		return Dataset{}, err
-	}
+// keep makes a dataset of the items that a reading of its file has stored.
+func (l *Loader) keep(r *reading, spec ingest.DatasetSpec, file evidence.ID) (Dataset, error) {
 	if len(r.items) == 0 {
 		return Dataset{}, l.nothingIn(spec)
 	}
-	key := l.importKey(file, spec.Kind)
+	key, members := l.importKey(file, spec.Kind), r.members
 	d := Dataset{Summary: r.survey.Summary(), Digest: digest(r.items), file: file}
-	members := make([]store.ItemRef, len(r.made.rows))
-	for i, row := range r.made.rows {
-		members[i] = row.ItemRef
-	}
-	r.made.index()
-	l.origins[key] = new(r.made)
 	err := l.store.Write(func(tx *store.Tx) (err error) {
 		if d.Row, err = putDataset(tx, d, members); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -41,12 +42,8 @@ func TestASecondImportAddsNoRow(t *testing.T) {
 	recorded := ingest.RecordedSpec{Source: source, Labels: map[string]ingest.Column{"correct": {Name: "human"}}}
 	load := func(rows string) evidence.ID {
 		testenv.WriteFiles(t, dir, map[string]string{source.Path: rows})
-		loader := dataset.NewLoader(s, dir)
-		d, err := loader.Load(t.Context(), spec)
-		if err == nil {
-			_, err = loader.Record(t.Context(), recorded, spec, d, []evidence.Criterion{{Name: "correct"}})
-		}
-		if err != nil {
+		var d dataset.Dataset
+		if _, err := dataset.NewLoader(s, dir).Record(t.Context(), recorded, spec, &d, []evidence.Criterion{{Name: "correct"}}); err != nil {
 			t.Fatal(err)
 		}
 		return d.Digest
@@ -95,7 +92,7 @@ func TestARowKeepsItsItemsCaseWhenTheMappingsDiffer(t *testing.T) {
 		loader, spec := dataset.NewLoader(s, dir), ingest.DatasetSpec{Source: ingest.Source{Path: "rows.jsonl", Fields: test.dataset}}
 		d, err := loader.Load(t.Context(), spec)
 		if err == nil {
-			_, err = loader.Record(t.Context(), ingest.RecordedSpec{Source: ingest.Source{Path: "rows.jsonl"}}, spec, d, nil)
+			_, err = loader.Record(t.Context(), ingest.RecordedSpec{Source: ingest.Source{Path: "rows.jsonl"}}, spec, &d, nil)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -104,6 +101,50 @@ func TestARowKeepsItsItemsCaseWhenTheMappingsDiffer(t *testing.T) {
 		record := strings.Join(slices.Collect(maps.Keys(e.Record)), " ")
 		if err != nil || e.Trace.Case != (evidence.Case{Input: evidence.Text(test.input)}).ID() || record != test.record {
 			t.Errorf("got %+v, %v; want the case %q and the columns %q", e, err, test.input, test.record)
+		}
+	}
+}
+
+func TestOneReadingGivesWhatTwoDo(t *testing.T) {
+	rows := testenv.Lines(300, `{"id": "a%d", "input": "q%[1]d", "output": "x", "system": "a", "human": true}`) +
+		testenv.Lines(200, `{"id": "b%d", "input": "q%[1]d", "output": "y", "system": "b", "human": false}`)
+	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": rows})
+	for _, test := range []struct {
+		dataset, arm string
+		rows, strays int
+	}{
+		{"", "", 500, 0},
+		{"", `system == "b"`, 200, 0},
+		{`system == "a"`, "", 300, 200},
+		{`system == "a"`, `system == "b"`, 200, 0}, // no row is the dataset's own, so they join by case
+	} {
+		spec := ingest.DatasetSpec{Source: ingest.Source{Path: "rows.jsonl", Where: test.dataset}}
+		arm := ingest.RecordedSpec{Source: ingest.Source{Path: "rows.jsonl", Where: test.arm}, Labels: map[string]ingest.Column{"correct": {Name: "human"}}}
+		var results [2][]any
+		for i := range results {
+			s := scratch(t)
+			loader, d := dataset.NewLoader(s, dir), dataset.Dataset{}
+			if i == 1 {
+				d = testenv.Must(loader.Load(t.Context(), spec))
+			}
+			got := testenv.Must(loader.Record(t.Context(), arm, spec, &d, []evidence.Criterion{{Name: "correct"}}))
+			if got.Rows != test.rows || got.Strays != test.strays {
+				t.Errorf("%+v: %d rows and %d strays", test, got.Rows, got.Strays)
+			}
+			results[i] = []any{d.Digest, got.Content, rowsIn(t, s, "items", "dataset_items", "executions", "import_rows", "labels")}
+		}
+		if !slices.Equal(results[0], results[1]) {
+			t.Errorf("%+v: one reading gave %v, and two %v", test, results[0], results[1])
+		}
+	}
+}
+
+func TestAFaultIsPutDownToTheArmOrTheDataset(t *testing.T) {
+	for rows, ofArm := range map[string]bool{`{"input": "q"}`: true, `{"output": "x"}`: false} {
+		dir, source := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": rows}), ingest.Source{Path: "rows.jsonl"}
+		_, err := dataset.NewLoader(scratch(t), dir).Record(t.Context(), ingest.RecordedSpec{Source: source}, ingest.DatasetSpec{Source: source}, new(dataset.Dataset), nil)
+		if _, got := errors.AsType[dataset.ArmError](err); err == nil || got != ofArm {
+			t.Errorf("%s: got %v, which is the arm's: %t", rows, err, got)
 		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -21,14 +19,11 @@ type owner struct {
 	caseID evidence.ID
 }
 
-// joiner finds the items of a dataset that a recorded row belongs to: its own
-// when the dataset is the same file, else those with its id, else those with
-// its case.
+// joiner finds the items of a dataset that a row of another file belongs to:
+// those with its id, else those with its case.
 type joiner struct {
 	store *store.Store
-	// own is nil unless the dataset is the same file.
-	own *origins
-	// byCase holds all the dataset's items otherwise, and byName those with an id.
+	// byCase holds all the dataset's items, and byName those with an id.
 	byName, byCase itemIndex
 	// shadowed are the items' columns that the recorded file has too.
 	shadowed []string
@@ -56,21 +51,7 @@ func (index itemIndex) find(key int64) itemIndex {
 	return index[start:end]
 }
 
-func sameFile(a, b ingest.Source) bool { return filepath.Clean(a.Path) == filepath.Clean(b.Path) }
-
-// ownJoiner joins the rows of a dataset's own file.
-func (l *Loader) ownJoiner(ctx context.Context, spec ingest.DatasetSpec, d Dataset) (*joiner, error) {
-	key := l.importKey(d.file, spec.Kind)
-	if l.origins[key] == nil {
-		if _, err := l.read(ctx, spec, d.file); err != nil {
-			return nil, err
-		}
-	}
-	return &joiner{store: l.store, own: l.origins[key]}, nil
-}
-
-// keyJoiner joins rows that are not the dataset's own.
-func (l *Loader) keyJoiner(ctx context.Context, d Dataset, recorded ingest.RecordedSpec) (_ *joiner, err error) {
+func (l *Loader) newJoiner(ctx context.Context, d Dataset, recorded ingest.RecordedSpec) (_ *joiner, err error) {
 	j := &joiner{store: l.store}
 	if j.shadowed, err = sharedColumns(l.dir, d, recorded); err != nil {
 		return nil, err
@@ -102,12 +83,10 @@ func sharedColumns(dir string, d Dataset, recorded ingest.RecordedSpec) ([]strin
 	}
 	var survey Survey
 	for row, err := range ingest.Recorded(dir, recorded) {
-		if err == nil {
-			err = survey.Add(row, evidence.ID{})
-		}
 		if err != nil {
 			return nil, err
 		}
+		survey.note(row)
 	}
 	return slices.DeleteFunc(survey.Summary().Columns, func(column string) bool { return !slices.Contains(d.Columns, column) }), nil
 }
@@ -115,29 +94,32 @@ func sharedColumns(dir string, d Dataset, recorded ingest.RecordedSpec) ([]strin
 // record returns the row's columns that its items do not already hold. Where the
 // row leaves a shadowed column empty, the record says so: the item's cell may be
 // a verdict on another output.
-func (j *joiner) record(row ingest.Row, owners []owner) map[string]evidence.Value {
-	record := make(map[string]evidence.Value, len(row.Item.Metadata))
-	for _, column := range j.shadowed {
-		record[column] = evidence.Value{}
+func record(row ingest.Row, owners []owner, shadowed []string) map[string]evidence.Value {
+	var record map[string]evidence.Value
+	keep := func(column string, value evidence.Value) {
+		if !slices.ContainsFunc(owners, func(o owner) bool { return o.item.Metadata[column] != value }) {
+			return
+		}
+		if record == nil {
+			record = map[string]evidence.Value{}
+		}
+		record[column] = value
 	}
-	maps.Copy(record, row.Item.Metadata)
-	maps.DeleteFunc(record, func(column string, value evidence.Value) bool {
-		return !slices.ContainsFunc(owners, func(o owner) bool { return o.item.Metadata[column] != value })
-	})
+	for _, column := range shadowed {
+		if _, has := row.Item.Metadata[column]; !has {
+			keep(column, evidence.Value{})
+		}
+	}
+	for column, value := range row.Item.Metadata {
+		keep(column, value)
+	}
 	return record
 }
 
 func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
-	var refs itemIndex
-	if j.own == nil {
-		if refs = j.byName.find(store.NameKey(row.Item.Name)); len(refs) == 0 && row.HasCase {
-			refs = j.byCase.find(row.Item.Case.ID().Key())
-		}
-	} else if made, ok := j.own.find(row.Key); ok {
-		if caseID := row.Item.Case.ID(); j.own.agrees(made, row, caseID) {
-			return []owner{{made.ItemRef, row.Item, caseID}}, nil
-		}
-		refs = itemIndex{{ItemRef: made.ItemRef}}
+	refs := j.byName.find(store.NameKey(row.Item.Name))
+	if len(refs) == 0 && row.HasCase {
+		refs = j.byCase.find(row.Item.Case.ID().Key())
 	}
 	owners := make([]owner, 0, len(refs))
 	for _, ref := range refs {
@@ -148,7 +130,7 @@ func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
 		if err != nil {
 			return nil, err
 		}
-		if j.own == nil && row.HasCase && !sameInput(item.Case, row.Item.Case) {
+		if row.HasCase && !sameInput(item.Case, row.Item.Case) {
 			return nil, fmt.Errorf("%s: id %q has another input in the dataset: correct one of the two, or map fields.id to a column that both files share",
 				row.Place, row.Item.Name)
 		}

@@ -12,7 +12,7 @@ import (
 type rowHasher struct{ buffer []byte }
 
 // content covers all that a row's execution holds.
-func (h *rowHasher) content(row evidence.ID, encoded store.NewExecution, e evidence.Execution) evidence.ID {
+func (h *rowHasher) content(row evidence.ID, encoded *store.NewExecution, e evidence.Execution) evidence.ID {
 	u := e.Usage
 	h.start("recorded", encoded.TraceID, int64(e.Repeat), int64(e.Latency),
 		u.Calls, u.Unmetered, u.InputTokens, u.CachedTokens, u.OutputTokens, u.ReasoningTokens, int64(u.Cost))

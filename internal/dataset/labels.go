@@ -40,7 +40,7 @@ func (c *labelColumn) of(row ingest.Row, trace evidence.ID, owners []owner) []ro
 	c.labelled++
 	labels := make([]rowLabel, len(owners))
 	for i, o := range owners {
-		labels[i] = rowLabel{column: c, item: o.Item, key: evidence.LabelKey(c.criterionID, trace, o.item.Reference), outcome: outcome}
+		labels[i] = rowLabel{column: c, owner: i, key: evidence.LabelKey(c.criterionID, trace, o.item.Reference), outcome: outcome}
 	}
 	return labels
 }
@@ -49,7 +49,9 @@ func (c *labelColumn) of(row ingest.Row, trace evidence.ID, owners []owner) []ro
 // estimate uses, and by its key, so that it can answer the same question when
 // another run draws it.
 type rowLabel struct {
-	column          *labelColumn
+	column *labelColumn
+	// owner is the item's place among the row's. The two rows are set when it is stored.
+	owner           int
 	execution, item store.Row
 	key             evidence.ID
 	outcome         evidence.Outcome

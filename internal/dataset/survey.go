@@ -33,9 +33,21 @@ type Survey struct {
 	cases map[int64]int64
 }
 
-// Add takes a row and the ID of its case, if it has one. It refuses one id on
-// two cases.
+// Add takes a row and the ID of its case. It refuses one id on two cases.
 func (s *Survey) Add(row ingest.Row, of evidence.ID) error {
+	if s.note(row); row.Item.Name == "" {
+		return nil
+	}
+	name := store.NameKey(row.Item.Name)
+	if earlier, ok := s.cases[name]; ok && earlier != of.Key() {
+		return fmt.Errorf("%s: id %q is already on a different case: give each case its own id, or map fields.id to another column", row.Place, row.Item.Name)
+	}
+	s.cases[name] = of.Key()
+	return nil
+}
+
+// note takes a row into the summary.
+func (s *Survey) note(row ingest.Row) {
 	if s.columns == nil {
 		s.columns, s.cases = map[string]bool{}, map[int64]int64{}
 	}
@@ -50,15 +62,6 @@ func (s *Survey) Add(row ingest.Row, of evidence.ID) error {
 			s.columns[column] = true
 		}
 	}
-	if item.Name == "" || of.IsZero() {
-		return nil
-	}
-	name := store.NameKey(item.Name)
-	if earlier, ok := s.cases[name]; ok && earlier != of.Key() {
-		return fmt.Errorf("%s: id %q is already on a different case: give each case its own id, or map fields.id to another column", row.Place, item.Name)
-	}
-	s.cases[name] = of.Key()
-	return nil
 }
 
 // Summary sums up the rows added.

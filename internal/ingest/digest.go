@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/ingest/traces"
 )
 
 // Digest identifies the file's bytes, the files that its rows attach and the
@@ -36,23 +37,14 @@ func (s Source) Digest(dir string) (evidence.ID, error) {
 
 // hashAttachments writes the digest of each attached file to hash.
 func (s Source) hashAttachments(dir string, hash io.Writer) error {
-	m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: s}, dir: dir})
-	if err != nil {
-		return s.inFile(err)
-	}
-	return s.withFile(dir, func(file io.Reader, format string) error {
-		for row, err := range m.kept(file, format) {
-			if err != nil {
+	return itemsOf(dir, DatasetSpec{Source: s}).eachKept(func(m *mapper, _ traces.Detail) error {
+		for _, attachment := range read(&m.row, fieldAttachments, m.attachments) {
+			if _, err := hash.Write(attachment.Digest[:]); err != nil {
 				return err
 			}
-			for _, attachment := range read(row, fieldAttachments, m.attachments) {
-				if _, err := hash.Write(attachment.Digest[:]); err != nil {
-					return err
-				}
-			}
-			if row.err != nil {
-				return &table.Error{Position: row.Position, Err: row.err}
-			}
+		}
+		if m.row.err != nil {
+			return &table.Error{Position: m.row.Position, Err: m.row.err}
 		}
 		return nil
 	})

@@ -197,7 +197,7 @@ func TestWhereReadsCellsAsUsersMeanThem(t *testing.T) {
 }
 
 func TestKeyCoversTheRowAndNotTheMapping(t *testing.T) {
-	rows, err := items(t, "a.jsonl", `{"input":"a","b":1.0}{"b":1,"input":"\u0061"}{"input":"a","b":"1"}{"input":"a","c":1}`, "")
+	rows, err := recorded(t, "a.jsonl", `{"input":"a","b":1.0}{"b":1,"input":"\u0061"}{"input":"a","b":"1"}{"input":"a","c":1}`, "fields: {input: input, output: input}")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,14 +3,13 @@ package ingest
 import (
 	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/ingest/traces"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -27,15 +26,20 @@ type mapper struct {
 	// reserved holds the folded names of columns that are no field's by default.
 	reserved []string
 
+	// row is the present one.
+	row    row
 	layout layout
+	// variant is that of the first of promptfoo's results.
+	variant *evidence.Value
 	// columns lists some of the names that rows have had, for messages.
 	columns []string
 	// scanned counts the records, and matched those that where kept.
 	scanned, matched int
 }
 
-func newMapper(req request) (*mapper, error) {
+func newMapper(req request, format string) (*mapper, error) {
 	m := &mapper{request: req}
+	m.Format, m.row.fields = format, &m.fields
 	var err error
 	if req.Where != "" {
 		if m.where, err = m.expression(req.Where, "where"); err != nil {
@@ -77,50 +81,10 @@ func newMapper(req request) (*mapper, error) {
 	return m, nil
 }
 
-// mapTable is the format of every file that is a list of rows.
-func mapTable(file io.Reader, req request, emit func(Row) bool) error {
-	m, err := newMapper(req)
-	if err != nil {
-		return err
-	}
-	for r, err := range m.kept(file, req.Format) {
-		if err != nil {
-			return err
-		}
-		mapped := m.mapRow(r)
-		if r.err != nil {
-			return &table.Error{Position: r.Position, Err: r.err}
-		}
-		if !emit(mapped) {
-			return nil
-		}
-	}
-	return m.checkWholeFile()
-}
-
-// kept yields the rows that where keeps. Each is valid until the next.
-func (m *mapper) kept(file io.Reader, format string) iter.Seq2[*row, error] {
-	return func(yield func(*row, error) bool) {
-		r := &row{fields: &m.fields}
-		for record, err := range table.Read(file, m.tableOptions(format, m.reserved...)) {
-			keep := false
-			if err == nil {
-				r.reset(record)
-				keep, err = m.scan(r)
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if keep && !yield(r, nil) {
-				return
-			}
-		}
-	}
-}
-
-// scan makes r the present row, and reports whether where keeps it.
-func (m *mapper) scan(r *row) (bool, error) {
+// scan makes a record the present row, and reports whether where keeps it.
+func (m *mapper) scan(record table.Record) (bool, error) {
+	r := &m.row
+	r.reset(record)
 	if m.scanned++; m.scanned == 1 || !slices.Equal(r.Names, m.layout.names) {
 		m.bind(r.Names)
 		m.layout = newLayout(r.Record, m.reserved)
@@ -156,8 +120,24 @@ func (m *mapper) remember(names []string) {
 	}
 }
 
+// mapped returns the present row.
+func (m *mapper) mapped(detail traces.Detail) (mapped Row, _ error) {
+	r := &m.row
+	if !m.HoldsTraces() {
+		mapped = m.mapRow(r)
+	} else if err := m.checkVariant(); err != nil {
+		return Row{}, err
+	} else {
+		mapped = m.mapTrace(r, detail)
+	}
+	if r.err != nil {
+		return Row{}, &table.Error{Position: r.Position, Err: r.err}
+	}
+	return mapped, nil
+}
+
 func (m *mapper) mapRow(r *row) Row {
-	mapped := Row{Place: m.Path + ", " + r.Position.String(), Key: m.layout.key(r.Values)}
+	mapped := Row{Place: m.Path + ", " + r.Position.String()}
 	var transcript []evidence.Step
 	mapped.Item, transcript = m.item(r)
 	mapped.HasCase = !mapped.Item.Case.Input.IsZero() || mapped.Item.Case.Source != ""
@@ -166,7 +146,7 @@ func (m *mapper) mapRow(r *row) Row {
 	}
 	if m.executions {
 		mapped.Execution = m.execution(r, mapped.Item.Case, transcript)
-		mapped.Labels = m.readLabels(r)
+		mapped.Key, mapped.Labels = m.layout.key(r.Values), m.readLabels(r)
 	} else {
 		for f, column := range m.Fields.columns() {
 			if !column.IsZero() || slices.Contains(answers, field(f)) {
@@ -205,6 +185,8 @@ func (m *mapper) require(r *row, f field) {
 // checkWholeFile reports what no single row shows.
 func (m *mapper) checkWholeFile() error {
 	switch {
+	case m.scanned == 0 && m.HoldsTraces():
+		return errNoTraces(m.Format)
 	case m.scanned == 0:
 		return errNoRows
 	case len(m.unseen) > 0:

@@ -40,7 +40,7 @@ func TestPublicData(t *testing.T) {
 			cases, groups := map[evidence.ID]bool{}, map[string]bool{}
 			for i, row := range rows {
 				id := row.Item.Case.ID()
-				if id != dataset[i].Item.Case.ID() || row.Key != dataset[i].Key {
+				if id != dataset[i].Item.Case.ID() {
 					t.Fatalf("%s is another case or row in the dataset", row.Place)
 				}
 				cases[id], groups[row.Item.Group] = true, true

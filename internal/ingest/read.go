@@ -6,27 +6,25 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/ingest/traces"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
-// Items streams a dataset's rows, filling Place, Item, HasCase and Key.
+// Items streams a dataset's rows, filling Place, Item and HasCase.
 //
 // An error ends the sequence. Some, such as a name that no row has, are known
 // only after the last row, so keep nothing until the sequence has ended well.
-func Items(dir string, spec DatasetSpec) iter.Seq2[Row, error] {
-	return request{dir: dir, RecordedSpec: RecordedSpec{Source: spec.Source, Kind: spec.Kind}}.rows()
-}
+func Items(dir string, spec DatasetSpec) iter.Seq2[Row, error] { return itemsOf(dir, spec).rows() }
 
 // Recorded streams a recorded arm's rows. Errors come as from [Items].
 func Recorded(dir string, spec RecordedSpec) iter.Seq2[Row, error] {
-	return request{dir: dir, RecordedSpec: spec, executions: true}.rows()
+	return recordedOf(dir, spec).rows()
 }
 
 // A request is one reading of a file.
@@ -37,36 +35,83 @@ type request struct {
 	executions bool
 }
 
-// A format passes each row of a file to emit, until emit returns false. It gives
-// a fault's place as a [table.Error], and leaves naming the file to its caller.
-type format func(file io.Reader, req request, emit func(Row) bool) error
+func itemsOf(dir string, spec DatasetSpec) request {
+	return request{dir: dir, RecordedSpec: RecordedSpec{Source: spec.Source, Kind: spec.Kind}}
+}
 
-var formats = map[string]format{
-	"jsonl": mapTable, "json": mapTable, "csv": mapTable, "tsv": mapTable, "yaml": mapTable,
-	Imported: mapTraces, "otlp": mapTraces, "langfuse": mapTraces, "inspect": mapTraces, "promptfoo": mapTraces,
+func recordedOf(dir string, spec RecordedSpec) request {
+	return request{dir: dir, RecordedSpec: spec, executions: true}
 }
 
 func (req request) rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		err := req.withFile(req.dir, func(file io.Reader, name string) error {
-			req := req
-			req.Format = name
-			return formats[name](file, req, func(row Row) bool { return yield(row, nil) })
+		err := req.eachKept(func(m *mapper, detail traces.Detail) error {
+			mapped, err := m.mapped(detail)
+			if err == nil && !yield(mapped, nil) {
+				return errStopped
+			}
+			return err
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, errStopped) {
 			yield(Row{}, err)
 		}
 	}
 }
 
-// format returns a key of formats.
+var errStopped = errors.New("the reader has had enough")
+
+// eachKept visits the mapper at each row that where keeps.
+func (req request) eachKept(visit func(*mapper, traces.Detail) error) error {
+	return req.withFile(req.dir, func(file io.Reader, format string) error {
+		m, err := newMapper(req, format)
+		if err != nil {
+			return err
+		}
+		return m.eachKept(file, func(detail traces.Detail) error { return visit(m, detail) })
+	})
+}
+
+func (m *mapper) eachKept(file io.Reader, visit func(traces.Detail) error) error {
+	err := m.eachRecord(file, m.executions, func(record table.Record, detail traces.Detail) error {
+		if keep, err := m.scan(record); err != nil || !keep {
+			return err
+		}
+		return visit(detail)
+	})
+	if err != nil {
+		return err
+	}
+	return m.checkWholeFile()
+}
+
+// eachRecord visits the records of a table or of traces. A trace becomes the row
+// that an import would keep, so filters, labels and fields work on both alike.
+// A fault's place is given as a [table.Error], and the caller names the file.
+func (m *mapper) eachRecord(file io.Reader, withSteps bool, visit func(table.Record, traces.Detail) error) error {
+	switch {
+	case m.Format == Imported:
+		return readImported(file, withSteps, visit)
+	case m.HoldsTraces():
+		return readTraces(file, m.Format, func(t traces.Trace) error { return visit(recordOf(t, m.scanned+1), t.Detail()) })
+	}
+	for record, err := range table.Read(file, m.tableOptions(m.Format, m.reserved...)) {
+		if err == nil {
+			err = visit(record, traces.Detail{})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// format returns the name of a format of tables or of traces.
 func (s Source) format() (string, error) {
 	if s.Format == "" {
 		return table.FormatOf(s.Path)
 	}
 	name := strings.ToLower(s.Format)
-	if formats[name] == nil {
-		known := slices.Sorted(maps.Keys(formats))
+	if known := slices.Sorted(slices.Values(slices.Concat(table.Formats(), traceFormats))); !slices.Contains(known, name) {
 		return "", fmt.Errorf("%q is not a format%s: use one of %s", s.Format, yamlfile.Nearest(name, known), strings.Join(known, ", "))
 	}
 	return name, nil

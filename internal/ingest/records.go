@@ -17,7 +17,7 @@ import (
 func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map[string]evidence.Value, error] {
 	return func(yield func(map[string]evidence.Value, error) bool) {
 		err := source.withFile(dir, func(file io.Reader, format string) error {
-			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}})
+			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}}, format)
 			if err != nil {
 				return err
 			}
@@ -27,49 +27,18 @@ func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map
 					return fmt.Errorf("%s: %w", name, err)
 				}
 			}
-			err = m.eachKept(file, format, func(r *row) error {
-				columns, err := columnsOf(r, getters)
+			return m.eachKept(file, func(traces.Detail) error {
+				columns, err := columnsOf(&m.row, getters)
 				if err == nil && !yield(columns, nil) {
 					return errStopped
 				}
 				return err
 			})
-			if err != nil {
-				return err
-			}
-			return m.checkWholeFile()
 		})
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)
 		}
 	}
-}
-
-// eachKept visits the rows that where keeps, of a table or of traces.
-func (m *mapper) eachKept(file io.Reader, format string, visit func(*row) error) error {
-	r := &row{fields: &m.fields}
-	sift := func(record table.Record, _ traces.Detail) error {
-		r.reset(record)
-		if keep, err := m.scan(r); err != nil || !keep {
-			return err
-		}
-		return visit(r)
-	}
-	switch {
-	case format == Imported:
-		return readImported(file, false, sift)
-	case Source{Format: format}.HoldsTraces():
-		return readTraces(file, format, func(t traces.Trace) error { return sift(recordOf(t, m.scanned+1), t.Detail()) })
-	}
-	for r, err := range m.kept(file, format) {
-		if err == nil {
-			err = visit(r)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // columnsOf returns a row's values under their folded names, and then the getters'.

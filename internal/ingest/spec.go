@@ -86,7 +86,7 @@ type Row struct {
 	// Execution leaves Trace.Case and Record to the caller, who knows which item
 	// the row belongs to. If HasCase is false, its steps may lack the user's.
 	Execution evidence.Execution
-	// Key identifies the whole source row, whatever the mapping.
+	// Key identifies a recorded arm's whole source row, whatever the mapping.
 	Key evidence.ID
 	// Spans counts the spans of an imported trace.
 	Spans int

@@ -89,12 +89,10 @@ func Filter(from iter.Seq2[traces.Trace, error], where string) iter.Seq2[traces.
 		return from
 	}
 	return func(yield func(traces.Trace, error) bool) {
-		m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: Source{Where: where}}})
+		m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: Source{Where: where}}}, Imported)
 		if err == nil {
-			r := &row{fields: &m.fields}
 			err = each(from, func(t traces.Trace) error {
-				r.reset(recordOf(t, m.scanned+1))
-				keep, err := m.scan(r)
+				keep, err := m.scan(recordOf(t, m.scanned+1))
 				if keep && !yield(t, nil) {
 					return errStopped
 				}

@@ -29,13 +29,15 @@ import (
 // Imported is the format of the file in which assay import keeps an arm's traces.
 const Imported = "traces"
 
+var traceFormats = []string{Imported, "otlp", "langfuse", "inspect", "promptfoo"}
+
 // spanReaders are the formats whose traces must be put together from spans.
 var spanReaders = map[string]func(io.Reader, func(traces.Span) error) error{"otlp": otlp.Read, "langfuse": langfuse.Read}
 
 // HoldsTraces reports whether the source is another tool's record or an import,
 // which has its own cases.
 func (s Source) HoldsTraces() bool {
-	return slices.Contains([]string{Imported, "otlp", "langfuse", "inspect", "promptfoo"}, strings.ToLower(s.Format))
+	return slices.Contains(traceFormats, strings.ToLower(s.Format))
 }
 
 // signatures tell the formats apart by what only they have near their start.
@@ -91,8 +93,6 @@ func uncompressed(file io.Reader) (io.Reader, error) {
 	return table.Text(content, "")
 }
 
-var errStopped = errors.New("the reader has had enough")
-
 // readTraces passes on each trace of a file in a format that holds traces.
 func readTraces(file io.Reader, format string, emit func(traces.Trace) error) error {
 	if opened, ok := file.(*os.File); ok && format == "inspect" {
@@ -138,47 +138,16 @@ func each(from iter.Seq2[traces.Trace, error], emit func(traces.Trace) error) er
 	return nil
 }
 
-// mapTraces is the format of files that hold traces. Each becomes the row that an
-// import would keep, so filters, labels and fields work as they do on a table.
-func mapTraces(file io.Reader, req request, emit func(Row) bool) error {
-	m, err := newMapper(req)
-	if err != nil {
-		return err
+// checkVariant refuses promptfoo's results for a second prompt or provider.
+func (m *mapper) checkVariant() error {
+	this, _ := m.row.Get(promptfoo.Variant)
+	if m.variant == nil {
+		m.variant = &this
 	}
-	r := &row{fields: &m.fields}
-	var variant evidence.Value
-	visit := func(record table.Record, detail traces.Detail) error {
-		r.reset(record)
-		if keep, err := m.scan(r); err != nil || !keep {
-			return err
-		}
-		if this, _ := record.Get(promptfoo.Variant); req.Format == "promptfoo" && m.matched > 1 && this != variant {
-			return errors.New("the results are of several prompts or providers, and an arm is one: choose it with where, as in variant == 0 (the first column of promptfoo's table)")
-		} else if m.matched == 1 {
-			variant = this
-		}
-		mapped := m.mapTrace(r, detail)
-		if r.err != nil {
-			return &table.Error{Position: r.Position, Err: r.err}
-		} else if !emit(mapped) {
-			return errStopped
-		}
-		return nil
+	if m.Format == "promptfoo" && this != *m.variant {
+		return errors.New("the results are of several prompts or providers, and an arm is one: choose it with where, as in variant == 0 (the first column of promptfoo's table)")
 	}
-	if req.Format == Imported {
-		err = readImported(file, req.executions, visit)
-	} else {
-		err = readTraces(file, req.Format, func(t traces.Trace) error { return visit(recordOf(t, m.scanned+1), t.Detail()) })
-	}
-	switch {
-	case errors.Is(err, errStopped):
-		return nil
-	case err == nil && m.scanned == 0:
-		return errNoTraces(req.Format)
-	case err == nil:
-		return m.checkWholeFile()
-	}
-	return err
+	return nil
 }
 
 func errNoTraces(format string) error {

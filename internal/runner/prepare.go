@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/enact"
+	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/target"
@@ -187,12 +188,17 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 	}
 	name := j.evaluation.Dataset
 	spec, _ := r.project.Datasets.Get(name)
-	if j.dataset = datasets[name]; j.dataset.Row == 0 {
-		if j.dataset, err = r.loader.Load(ctx, spec); err != nil {
-			return fmt.Errorf("dataset %s: %w", name, err)
-		}
-		datasets[name] = j.dataset
+	if j.dataset = datasets[name]; manifest.Recorded {
+		err = j.importArm(ctx, spec)
+	} else if j.dataset.Row == 0 {
+		j.dataset, err = r.loader.Load(ctx, spec)
 	}
+	if _, ofArm := errors.AsType[dataset.ArmError](err); ofArm {
+		return fmt.Errorf("arm %s: %w", manifest.Arm, err)
+	} else if err != nil {
+		return fmt.Errorf("dataset %s: %w", name, err)
+	}
+	datasets[name] = j.dataset
 	manifest.Dataset, manifest.Kind, manifest.DatasetDigest = name, cmp.Or(spec.Kind, evidence.SingleTurn), j.dataset.Digest
 	selection := dataset.Selection{Split: manifest.Split, Sample: manifest.Sample, Seed: manifest.Seed}
 	if j.selection, err = r.loader.Select(ctx, j.dataset, selection); err != nil {
@@ -204,10 +210,12 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 		}
 		manifest.Behaviour, manifest.Versioned = j.stage.Behaviour, j.stage.Versioned
 	}
-	if !manifest.Recorded {
-		return nil
-	}
+	return nil
+}
 
+// importArm imports a recorded arm, and its dataset unless the job has that.
+func (j *Job) importArm(ctx context.Context, spec ingest.DatasetSpec) error {
+	r, manifest := j.runner, &j.Run.Manifest
 	arm, _ := r.project.Arms.Get(manifest.Arm)
 	var criteria []evidence.Criterion
 	for _, c := range j.evaluation.Criteria {
@@ -216,9 +224,9 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 			criteria = append(criteria, criterionOf(c))
 		}
 	}
-	recording, err := r.loader.Record(ctx, *arm.Recorded, spec, j.dataset, criteria)
+	recording, err := r.loader.Record(ctx, *arm.Recorded, spec, &j.dataset, criteria)
 	if err != nil {
-		return fmt.Errorf("arm %s: %w", manifest.Arm, err)
+		return err
 	}
 	j.recording, j.Run.Behaviour, manifest.Behaviour = &recording, recording.Behaviour, recording.Content
 	if recording.Strays > 0 && manifest.LabelSet == nil {

@@ -36,27 +36,35 @@ func (s *Store) LatestBehaviour(ctx context.Context, id evidence.ID) (b Behaviou
 // NewExecution is an execution made ready to store.
 type NewExecution struct {
 	TraceID       evidence.ID
-	execution     evidence.Execution
 	trace, record []byte
+	attachments   []evidence.Attachment
+	// columns are those of internExecution, with the first four still to be set.
+	columns [19]any
 }
 
 // EncodeExecution makes an execution ready for [Tx.PutExecution].
-func EncodeExecution(execution evidence.Execution) NewExecution {
-	encoded := NewExecution{execution: execution}
-	encoded.trace, encoded.TraceID = execution.Trace.Encode()
-	if len(execution.Record) > 0 {
-		encoded.record = evidence.Canonical(execution.Record)
+func EncodeExecution(e evidence.Execution) NewExecution {
+	trace, usage, latency := e.Trace, e.Usage, e.Latency.Microseconds()
+	if e.Latency < 0 {
+		latency = -1
+	}
+	encoded := NewExecution{attachments: attachmentsOf(trace.Steps), columns: [...]any{
+		4: int64(e.Repeat), string(trace.Execution), string(trace.Capture), latency,
+		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
+		int64(trace.Count(evidence.StepUser)), int64(trace.Count(evidence.StepToolCall)), int64(len(trace.Output())), e.Build,
+	}}
+	encoded.trace, encoded.TraceID = trace.Encode()
+	if len(e.Record) > 0 {
+		encoded.record = evidence.Canonical(e.Record)
 	}
 	return encoded
 }
 
 // Record returns the execution's recorded columns as canonical JSON, or nil.
-func (e NewExecution) Record() []byte { return e.record }
+func (e *NewExecution) Record() []byte { return e.record }
 
 // Size returns about how many bytes the execution holds.
-func (e NewExecution) Size() int {
-	return 2*(len(e.trace)+len(e.record)) + sizeOf(attachmentsOf(e.execution.Trace.Steps))
-}
+func (e *NewExecution) Size() int { return len(e.trace) + len(e.record) + sizeOf(e.attachments) }
 
 var (
 	internTrace = Intern{
@@ -65,7 +73,7 @@ var (
 		Keys:   2,
 	}
 	internExecution = Intern{
-		Insert: `INSERT INTO executions (behaviour, case_id, slot, repeat, trace, status, capture, latency_us,
+		Insert: `INSERT INTO executions (behaviour, case_id, slot, trace, repeat, status, capture, latency_us,
 				calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost,
 				turns, tool_calls, output_bytes, build)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
@@ -78,24 +86,17 @@ var (
 // PutExecution stores an execution. If the slot is taken, the first one stands
 // and added is false.
 func (tx *Tx) PutExecution(behaviour, of Row, slot int64, e NewExecution) (row Row, added bool, err error) {
-	trace, usage := e.execution.Trace, e.execution.Usage
-	traceRow, added, err := tx.Intern(internTrace, of, e.TraceID[:])
+	traceRow, added, err := tx.Intern(internTrace, int64(of), e.TraceID[:])
 	if added {
 		err = errors.Join(
-			tx.Exec(`INSERT INTO trace_texts (trace, body) VALUES ($1, $2)`, traceRow, e.trace),
-			tx.putAttachments(of, attachmentsOf(trace.Steps)))
+			tx.Exec(`INSERT INTO trace_texts (trace, body) VALUES ($1, $2)`, int64(traceRow), e.trace),
+			tx.putAttachments(of, e.attachments))
 	}
 	if err != nil {
 		return 0, false, err
 	}
-	latency := e.execution.Latency.Microseconds()
-	if e.execution.Latency < 0 {
-		latency = -1
-	}
-	row, added, err = tx.Intern(internExecution, behaviour, of, slot, e.execution.Repeat, traceRow,
-		string(trace.Execution), string(trace.Capture), latency,
-		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
-		trace.Count(evidence.StepUser), trace.Count(evidence.StepToolCall), len(trace.Output()), e.execution.Build)
+	copy(e.columns[:], []any{int64(behaviour), int64(of), slot, int64(traceRow)})
+	row, added, err = tx.Intern(internExecution, e.columns[:]...)
 	if added && e.record != nil {
 		err = tx.Exec(`INSERT INTO execution_texts (execution, body) VALUES ($1, $2)`, row, e.record)
 	}

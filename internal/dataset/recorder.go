@@ -1,0 +1,168 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// recorder is one reading of a recorded file.
+type recorder struct {
+	store     *store.Store
+	spec      ingest.RecordedSpec
+	criteria  []evidence.Criterion
+	started   time.Time
+	behaviour store.Row
+	columns   []*labelColumn
+
+	survey       Survey
+	occurrences  map[int64]int32
+	hasher       rowHasher
+	content      contentSum
+	rows, strays int
+	links        []link
+}
+
+// link is one row of import_rows.
+type link struct {
+	store.ItemRef
+	slot      int64
+	execution store.Row
+}
+
+// recordedRow is a row on its way to the store.
+type recordedRow struct {
+	slot      int64
+	execution store.NewExecution
+	items     []store.ItemRef
+	labels    []rowLabel
+	stored    store.Row
+}
+
+func (row *recordedRow) size() int { return rowOverhead + row.execution.Size() }
+
+func (r *recorder) declare(tx *store.Tx) error {
+	// A slot covers all that an execution holds, so recorded arms share one behaviour.
+	behaviour, err := tx.PutBehaviour(evidence.Hash("behaviour", "recorded"), "")
+	if err != nil {
+		return err
+	}
+	r.behaviour, r.columns = behaviour.Row, nil
+	for _, criterion := range r.criteria {
+		column, err := declareLabels(tx, criterion, r.spec)
+		if err != nil {
+			return err
+		}
+		r.columns = append(r.columns, column)
+	}
+	return nil
+}
+
+// link notes a row once it is stored.
+func (r *recorder) link(row *recordedRow) {
+	for _, ref := range row.items {
+		r.links = append(r.links, link{ref, row.slot, row.stored})
+	}
+}
+
+func (r *recorder) encode(row ingest.Row, owners []owner, shadowed []string) *recordedRow {
+	r.rows++
+	r.survey.note(row)
+	execution := row.Execution
+	execution.Trace.Case = owners[0].caseID
+	if execution.Trace.Count(evidence.StepUser) == 0 {
+		asked := evidence.Step{Kind: evidence.StepUser, Text: owners[0].item.Case.Input.String()}
+		execution.Trace.Steps = slices.Insert(execution.Trace.Steps, 0, asked)
+	}
+	execution.Record = record(row, owners, shadowed)
+	encoded := &recordedRow{execution: store.EncodeExecution(execution)}
+
+	// Equal rows are still separate executions, told apart by their count.
+	content := r.hasher.content(row.Key, &encoded.execution, execution)
+	encoded.slot = r.hasher.slot(content, r.occurrences[content.Key()])
+	r.occurrences[content.Key()]++
+	r.content.add(r.hasher.output(encoded.execution.TraceID, execution.Repeat))
+
+	for _, o := range owners {
+		encoded.items = append(encoded.items, o.ItemRef)
+	}
+	for _, column := range r.columns {
+		encoded.labels = append(encoded.labels, column.of(row, encoded.execution.TraceID, owners)...)
+	}
+	return encoded
+}
+
+func (r *recorder) put(tx *store.Tx, rows []*recordedRow) (err error) {
+	var added []rowLabel
+	for _, row := range rows {
+		if row.stored, _, err = tx.PutExecution(r.behaviour, row.items[0].Case, row.slot, row.execution); err != nil {
+			return err
+		}
+		for _, label := range row.labels {
+			label.execution, label.item = row.stored, row.items[label.owner].Item
+			if isNew, err := label.putResult(tx); err != nil {
+				return err
+			} else if isNew {
+				added = append(added, label)
+			}
+		}
+	}
+	return putByKey(tx, added, r.started)
+}
+
+func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
+	if r.rows == 0 {
+		return Recording{}, fmt.Errorf("no row of %s belongs to a case of %s: give both files the same id column, or the same inputs", r.spec.Path, of.Path)
+	}
+	recording := Recording{
+		Summary: r.survey.Summary(), Content: r.content.id(), Behaviour: r.behaviour,
+		Rows: r.rows, Strays: r.strays, Labels: map[string]*evidence.LabelColumn{},
+	}
+	for _, column := range r.columns {
+		if column.Sampling == "" && column.labelled > 0 && column.labelled < r.rows {
+			return Recording{}, fmt.Errorf("%s: %d of %d rows have a label in %s, so say how they were chosen: add sampling: random, or sampling: handpicked, under recorded. Only a random sample can correct a rate",
+				r.spec.Path, column.labelled, r.rows, column.Labeller)
+		}
+		// With every row labelled, how they were chosen does not matter.
+		if column.Sampling == "" || column.labelled == r.rows {
+			column.Sampling = evidence.Random
+		}
+		recording.Labels[column.criterion.Name] = &column.LabelColumn
+	}
+	return recording, nil
+}
+
+// addMissing gives a row with no execution to each item of a case that the
+// file left out. Dropping them would hide the cases that the application lost.
+func (r *recorder) addMissing(members itemIndex) {
+	slices.SortFunc(r.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.slot, b.slot)) })
+	answered := r.links
+	for _, member := range members {
+		_, found := slices.BinarySearchFunc(answered, member.Case, func(l link, of store.Row) int { return cmp.Compare(l.Case, of) })
+		if !found {
+			r.links = append(r.links, link{ItemRef: member.ItemRef})
+		}
+	}
+}
+
+var internImport = store.Intern{
+	Insert: `INSERT INTO imports (hash, dataset, summary) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id`,
+	Find:   `SELECT id FROM imports WHERE hash = $1`,
+	Keys:   1,
+}
+
+func (r *recorder) putImport(tx *store.Tx, key evidence.ID, d Dataset, recording Recording) (store.Row, error) {
+	row, added, err := tx.Intern(internImport, key[:], d.Row, evidence.Canonical(recording))
+	if !added {
+		return row, err
+	}
+	return row, tx.InsertAll(`import_rows (import, case_id, slot, item, execution)`, len(r.links), func(i int) []any {
+		link := r.links[i]
+		return []any{row, link.Case, link.slot, link.Item, link.execution.OrNull()}
+	})
+}

@@ -144,6 +144,6 @@ func putDataset(tx *store.Tx, d Dataset, members []store.ItemRef) (store.Row, er
 	slices.SortFunc(members, func(a, b store.ItemRef) int { return int(a.Item - b.Item) })
 	members = slices.Compact(members)
 	return row, tx.InsertAll(`dataset_items (dataset, case_id, item)`, len(members), func(i int) []any {
-		return []any{row, members[i].Case, members[i].Item}
+		return []any{int64(row), int64(members[i].Case), int64(members[i].Item)}
 	})
 }

@@ -2,8 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"slices"
-	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest"
@@ -40,7 +38,8 @@ func (c *labelColumn) of(row ingest.Row, trace evidence.ID, owners []owner) []ro
 	c.labelled++
 	labels := make([]rowLabel, len(owners))
 	for i, o := range owners {
-		labels[i] = rowLabel{column: c, owner: i, key: evidence.LabelKey(c.criterionID, trace, o.item.Reference), outcome: outcome}
+		label := evidence.Label{Key: evidence.LabelKey(c.criterionID, trace, o.item.Reference), Outcome: outcome, Source: c.Source, Labeller: c.Labeller}
+		labels[i] = rowLabel{store.NewLabel{Label: label, Criterion: c.criterionID}, c.grading, i}
 	}
 	return labels
 }
@@ -49,26 +48,9 @@ func (c *labelColumn) of(row ingest.Row, trace evidence.ID, owners []owner) []ro
 // estimate uses, and by its key, so that it can answer the same question when
 // another run draws it.
 type rowLabel struct {
-	column *labelColumn
-	// owner is the item's place among the row's. The two rows are set when it is stored.
-	owner           int
-	execution, item store.Row
-	key             evidence.ID
-	outcome         evidence.Outcome
-}
-
-func (l rowLabel) putResult(tx *store.Tx) (added bool, err error) {
-	return tx.PutResult(store.Result{Grading: l.column.grading, Execution: l.execution, Item: l.item, Outcome: l.outcome})
-}
-
-// putByKey sorts the labels, so that each page of their index is read once.
-func putByKey(tx *store.Tx, labels []rowLabel, at time.Time) error {
-	slices.SortStableFunc(labels, func(a, b rowLabel) int { return cmp.Compare(a.key.Key(), b.key.Key()) })
-	for _, l := range labels {
-		label := evidence.Label{Key: l.key, Outcome: l.outcome, Source: l.column.Source, Labeller: l.column.Labeller}
-		if _, err := tx.PutLabel(l.column.criterionID, label, l.execution, l.item, at); err != nil {
-			return err
-		}
-	}
-	return nil
+	// NewLabel lacks its Execution and Item until the row is stored.
+	store.NewLabel
+	grading store.Row
+	// owner is the item's place among the row's.
+	owner int
 }

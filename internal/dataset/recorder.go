@@ -98,21 +98,24 @@ func (r *recorder) encode(row ingest.Row, owners []owner, shadowed []string) *re
 }
 
 func (r *recorder) put(tx *store.Tx, rows []*recordedRow) (err error) {
-	var added []rowLabel
+	var added []*store.NewLabel
 	for _, row := range rows {
 		if row.stored, _, err = tx.PutExecution(r.behaviour, row.items[0].Case, row.slot, row.execution); err != nil {
 			return err
 		}
-		for _, label := range row.labels {
-			label.execution, label.item = row.stored, row.items[label.owner].Item
-			if isNew, err := label.putResult(tx); err != nil {
+		for i := range row.labels {
+			label := &row.labels[i]
+			label.Execution, label.Item, label.At = row.stored, row.items[label.owner].Item, r.started
+			isNew, err := tx.PutResult(store.Result{Grading: label.grading, Execution: label.Execution, Item: label.Item, Outcome: label.Outcome})
+			if err != nil {
 				return err
-			} else if isNew {
-				added = append(added, label)
+			}
+			if isNew {
+				added = append(added, &label.NewLabel)
 			}
 		}
 	}
-	return putByKey(tx, added, r.started)
+	return tx.PutLabels(added)
 }
 
 func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
@@ -163,6 +166,6 @@ func (r *recorder) putImport(tx *store.Tx, key evidence.ID, d Dataset, recording
 	}
 	return row, tx.InsertAll(`import_rows (import, case_id, slot, item, execution)`, len(r.links), func(i int) []any {
 		link := r.links[i]
-		return []any{row, link.Case, link.slot, link.Item, link.execution.OrNull()}
+		return []any{int64(row), int64(link.Case), link.slot, int64(link.Item), link.execution.OrNull()}
 	})
 }

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"io"
 
 	"github.com/assay-eval/assay/evidence"
@@ -13,7 +15,7 @@ import (
 // way it is read, so that an unchanged import can be skipped.
 func (s Source) Digest(dir string) (evidence.ID, error) {
 	content := sha256.New()
-	attaches := wordFinder{word: fieldNames[fieldAttachments], found: !s.Fields.Attachments.IsZero()}
+	attaches := wordFinder{word: []byte(fieldNames[fieldAttachments]), found: !s.Fields.Attachments.IsZero()}
 	err := s.withFile(dir, func(file io.Reader, _ string) error {
 		text, err := table.Text(io.TeeReader(file, content), s.Encoding)
 		if err == nil {
@@ -53,21 +55,20 @@ func (s Source) hashAttachments(dir string, hash io.Writer) error {
 // A wordFinder notes whether a word, given in lower-case ASCII, is written to
 // it in any letter case. It spares most files from being parsed for a digest.
 type wordFinder struct {
-	word    string
-	matched int
-	found   bool
+	word  []byte
+	found bool
+	// lowered is what was written last, after the end of what came before it.
+	lowered []byte
 }
 
 func (f *wordFinder) Write(data []byte) (int, error) {
-	const lowerCase = 0x20
-	matched, word := f.matched, f.word
-	for i := 0; i < len(data) && !f.found; i++ {
-		if data[i]|lowerCase != word[matched] {
-			matched = 0
-		} else if matched++; matched == len(word) {
-			f.found = true
-		}
+	const lowerCase = 0x2020202020202020
+	text := append(append(f.lowered[:0], f.lowered[max(len(f.lowered)-len(f.word), 0):]...), data...)
+	f.lowered, text = text, append(text, make([]byte, 8)...)
+	for i := 0; i < len(f.lowered); i += 8 {
+		binary.LittleEndian.PutUint64(text[i:], binary.LittleEndian.Uint64(text[i:])|lowerCase)
 	}
-	f.matched = matched
+	f.lowered = text[:len(f.lowered)]
+	f.found = f.found || bytes.Contains(f.lowered, f.word)
 	return len(data), nil
 }

@@ -126,7 +126,7 @@ func record(st *store.Store, by Labeller, answers []answer) (added, changed int,
 }
 
 func (h handout) put(tx *store.Tx, label evidence.Label, at time.Time) error {
-	row, err := tx.PutLabel(h.criterion, label, h.execution, h.item, at)
+	row, err := tx.PutLabel(store.NewLabel{Label: label, Criterion: h.criterion, Execution: h.execution, Item: h.item, At: at})
 	if err != nil {
 		return err
 	}

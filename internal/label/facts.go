@@ -141,7 +141,8 @@ func putSavedLabel(tx *store.Tx, l *savedLabel) error {
 	err := tx.Get(`SELECT id FROM labels WHERE hash = $1 AND labeller = $2 AND created_ms = $3 AND outcome = $4`,
 		l.Key[:], l.Labeller, l.At.UnixMilli(), int64(l.Outcome)).Scan(new(store.Row))
 	if errors.Is(err, store.ErrNotFound) {
-		_, err = tx.PutLabel(l.Criterion, evidence.Label{Key: l.Key, Outcome: l.Outcome, Source: l.Source, Labeller: l.Labeller}, 0, 0, l.At)
+		label := evidence.Label{Key: l.Key, Outcome: l.Outcome, Source: l.Source, Labeller: l.Labeller}
+		_, err = tx.PutLabel(store.NewLabel{Label: label, Criterion: l.Criterion, At: l.At})
 	}
 	return err
 }

@@ -24,7 +24,8 @@ func packStamp(run store.Run, inputs store.Scanner) (evidence.ID, error) {
 
 // loadResults returns a run's table without its clusters, samples and derived criteria.
 func loadResults(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
-	if run.State != store.RunComplete {
+	// A run that has nothing graded is about to be judged.
+	if m := run.Manifest; run.State != store.RunComplete || len(m.Criteria)+len(m.Metrics) == 0 {
 		return scan(ctx, st, run)
 	}
 	stamp, err := packStamp(run, st.Get(ctx, packInputs, run.Row))

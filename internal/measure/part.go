@@ -15,7 +15,7 @@ import (
 const (
 	// partLayout must change whenever a part's meaning does.
 	partLayout = 1
-	partRows   = 1 << 14
+	partRows   = 1 << 12
 )
 
 var errDamagedPart = errors.New("a packed run is damaged")

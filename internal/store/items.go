@@ -91,10 +91,21 @@ var (
 func (tx *Tx) PutItems(items ...*NewItem) (refs []ItemRef, err error) {
 	refs = make([]ItemRef, len(items))
 	err = tx.putCases(items, refs)
+	var added []int
 	for i := 0; i < len(items) && err == nil; i++ {
-		refs[i], err = tx.putItem(items[i], refs[i])
+		item, isNew := items[i], false
+		refs[i].Item, isNew, err = tx.Intern(internItem, int64(refs[i].Case), item.ID[:],
+			item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags)
+		if isNew {
+			added, err = append(added, i), tx.putAttachments(refs[i].Case, item.attachments)
+		}
 	}
-	return refs, err
+	if err != nil {
+		return refs, err
+	}
+	return refs, tx.InsertAll(`item_texts (item, body)`, len(added), func(n int) []any {
+		return []any{int64(refs[added[n]].Item), items[added[n]].body}
+	})
 }
 
 // putCases sets the Case of each ref. Hashes fall anywhere in their index, and a
@@ -119,18 +130,6 @@ func (tx *Tx) putCases(items []*NewItem, refs []ItemRef) (err error) {
 		}
 	}
 	return err
-}
-
-func (tx *Tx) putItem(item *NewItem, ref ItemRef) (_ ItemRef, err error) {
-	var added bool
-	ref.Item, added, err = tx.Intern(internItem, ref.Case, item.ID[:], item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags)
-	if err != nil || !added {
-		return ref, err
-	}
-	if err := tx.Exec(`INSERT INTO item_texts (item, body) VALUES ($1, $2)`, ref.Item, item.body); err != nil {
-		return ref, err
-	}
-	return ref, tx.putAttachments(ref.Case, item.attachments)
 }
 
 // Item reads an item, without the content of its attachments.

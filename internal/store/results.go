@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -66,7 +68,7 @@ func (tx *Tx) PutResult(r Result) (added bool, err error) {
 	changed, err := tx.Change(`
 		INSERT INTO results (grading, execution, item, outcome, score, verdict, cost, latency_us)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		r.Grading, r.Execution, r.Item, int64(r.Outcome), score, r.Verdict.OrNull(), int64(r.Cost), r.Latency.Microseconds())
+		int64(r.Grading), int64(r.Execution), int64(r.Item), int64(r.Outcome), score, r.Verdict.OrNull(), int64(r.Cost), r.Latency.Microseconds())
 	return changed > 0, err
 }
 
@@ -120,12 +122,29 @@ func (s *Store) Verdict(ctx context.Context, grading, execution, item Row) (v ev
 	return v, err
 }
 
-// PutLabel appends a label for a criterion, without its note. The execution
-// and item are 0 for a label that was made in another store.
-func (tx *Tx) PutLabel(criterion evidence.ID, label evidence.Label, execution, item Row, at time.Time) (Row, error) {
-	return tx.insert(`
-		INSERT INTO labels (hash, criterion, outcome, source, labeller, execution, item, created_ms)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
-		label.Key[:], criterion[:], int64(label.Outcome), string(label.Source), label.Labeller,
-		execution.OrNull(), item.OrNull(), at.UnixMilli())
+// NewLabel is a label for a criterion, without its note. The execution and item
+// are 0 for a label that was made in another store.
+type NewLabel struct {
+	evidence.Label
+	Criterion       evidence.ID
+	Execution, Item Row
+	At              time.Time
+}
+
+const labelColumns = `labels (hash, criterion, outcome, source, labeller, execution, item, created_ms)`
+
+func (l *NewLabel) columns() []any {
+	return []any{l.Key[:], l.Criterion[:], int64(l.Outcome), string(l.Source), l.Labeller, l.Execution.OrNull(), l.Item.OrNull(), l.At.UnixMilli()}
+}
+
+// PutLabel appends a label.
+func (tx *Tx) PutLabel(l NewLabel) (Row, error) {
+	return tx.insert(`INSERT INTO `+labelColumns+` VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, l.columns()...)
+}
+
+// PutLabels appends many labels. It sorts them by key, which keeps the order of
+// those for one key, so that each page of their index is read once.
+func (tx *Tx) PutLabels(labels []*NewLabel) error {
+	slices.SortStableFunc(labels, func(a, b *NewLabel) int { return cmp.Compare(a.Key.Key(), b.Key.Key()) })
+	return tx.InsertAll(labelColumns, len(labels), func(i int) []any { return labels[i].columns() })
 }

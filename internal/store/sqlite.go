@@ -46,7 +46,7 @@ func openSQLite(ctx context.Context, projectDir, durability string) (*Store, err
 		return nil, err
 	}
 	// Deleted text is overwritten, so that what is forgotten is gone.
-	b.write, err = b.connect(wait, durability, "secure_delete(1)", "cache_size(-6000)")
+	b.write, err = b.connect(wait, durability, "secure_delete(1)", "cache_size(-4000)")
 	if err != nil {
 		return nil, errors.Join(err, b.read.Close())
 	}

@@ -81,7 +81,7 @@ func reviewedRows(ctx context.Context, st *store.Store, run store.Run, q Query, 
 	reviews, err := st.RunReviews(ctx, run.Row)
 	wanted := map[store.Row]bool{}
 	for _, r := range reviews {
-		if q.keeps(r.Review) && !listed[r.Review.ID()] {
+		if q.keeps(r.Review) && !listed[r.ID()] {
 			wanted[r.Execution] = true
 		}
 	}

@@ -141,10 +141,23 @@ func (in *Inspection) choose(g *grid) (cases []int) {
 		}
 		return row
 	}
-	if in.Focus == Won {
-		slices.SortStableFunc(cases, func(i, j int) int { return cmp.Or(cmp.Compare(gains[j], gains[i]), cmp.Compare(place(i), place(j))) })
-	} else {
-		slices.SortStableFunc(cases, func(i, j int) int { return cmp.Or(cmp.Compare(gains[i], gains[j]), cmp.Compare(place(i), place(j))) })
+	// Looking up a place for each comparison would miss the cache every time.
+	type ranked struct {
+		gain  float64
+		place store.Row
+		i     int
+	}
+	order := make([]ranked, len(cases))
+	for n, i := range cases {
+		if order[n] = (ranked{gains[i], place(i), i}); in.Focus == Won {
+			order[n].gain = -gains[i]
+		}
+	}
+	slices.SortFunc(order, func(a, b ranked) int {
+		return cmp.Or(cmp.Compare(a.gain, b.gain), cmp.Compare(a.place, b.place), a.i-b.i)
+	})
+	for n, r := range order {
+		cases[n] = r.i
 	}
 	return cases
 }

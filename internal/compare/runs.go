@@ -149,12 +149,12 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 
 // slices tests each tag that B's items have.
 func (p *pairing) slices() ([]Slice, error) {
-	tagged := map[string][]int{}
+	tagged := map[string][]int32{}
 	for i, s := range p.spans[1] {
 		for row := s.first; p.shared[i] && row < s.end; row++ {
 			for _, tag := range p.tables[1].Rows[row].Tags {
-				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != i {
-					tagged[tag] = append(cases, i)
+				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != int32(i) {
+					tagged[tag] = append(cases, int32(i))
 				}
 			}
 		}
@@ -163,9 +163,9 @@ func (p *pairing) slices() ([]Slice, error) {
 	// place is 1 more than a cluster's index among the present tag's.
 	place := make([]int32, p.clusters)
 	for n, tag := range slices.Sorted(maps.Keys(tagged)) {
-		var gains []stats.Cluster
+		gains := make([]stats.Cluster, 0, len(tagged[tag]))
 		for _, i := range tagged[tag] {
-			at, gain := &place[p.cluster[i]], p.gain(0, 1, i)
+			at, gain := &place[p.cluster[i]], p.gain(0, 1, int(i))
 			if *at == 0 {
 				gains = append(gains, stats.Cluster{})
 				*at = int32(len(gains))

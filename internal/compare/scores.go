@@ -247,15 +247,18 @@ func (g *grid) mean(k int) stats.Estimate {
 	if !g.IsRate() {
 		return mean
 	}
-	counts := make([]stats.Counts, g.clusters)
+	counts := make([]struct{ pass, known int32 }, g.clusters)
 	for i, s := range g.scores[k] {
-		if g.shared[i] {
-			c := &counts[g.cluster[i]]
-			*c = c.Plus(stats.Counts{Pass: int(s.total), Fail: int(s.known) - int(s.total)})
+		if c := &counts[g.cluster[i]]; g.shared[i] {
+			c.pass, c.known = c.pass+int32(s.total), c.known+s.known
 		}
 	}
+	var tally stats.Tally
+	for _, c := range counts {
+		tally.Add(stats.Counts{Pass: int(c.pass), Fail: int(c.known - c.pass)})
+	}
 	// A report's rate weighs executions, which is the same unless repeats are unequal.
-	if rate := stats.Rate(stats.Clustered(counts)); math.Abs(rate.Point-mean.Point) < 1e-9 {
+	if rate := stats.Rate(tally); math.Abs(rate.Point-mean.Point) < 1e-9 {
 		return rate
 	}
 	return mean

@@ -78,13 +78,14 @@ func stretch[T any](column []T, from int) []T {
 	return column[min(from, len(column)):min(from+partRows, len(column))]
 }
 
-func decodePart(body []byte) (p part, err error) {
+// decode reuses the lists of Keys, which every part fills.
+func (p *part) decode(body []byte) error {
 	end := len(body) - crc32.Size
 	if end < 0 || binary.BigEndian.Uint32(body[end:]) != crc32.ChecksumIEEE(body[:end]) {
-		return p, errDamagedPart
+		return errDamagedPart
 	}
-	err = gob.NewDecoder(bytes.NewReader(body)).Decode(&p)
-	return p, err
+	*p = part{Keys: p.Keys}
+	return gob.NewDecoder(bytes.NewReader(body)).Decode(p)
 }
 
 // samePart compares what two parts hold. Their bytes may differ, as gob numbers
@@ -92,8 +93,8 @@ func decodePart(body []byte) (p part, err error) {
 func samePart(a, b []byte) bool {
 	var again [2]bytes.Buffer
 	for i, body := range [][]byte{a, b} {
-		p, err := decodePart(body)
-		if err != nil || gob.NewEncoder(&again[i]).Encode(&p) != nil {
+		var p part
+		if p.decode(body) != nil || gob.NewEncoder(&again[i]).Encode(&p) != nil {
 			return false
 		}
 	}
@@ -105,16 +106,18 @@ type unpacker struct {
 	table *Table
 	// traits lets the rows of all parts share them, as those of a scan do.
 	traits map[string]*Traits
+	last   part
 }
 
-func newUnpacker(run store.Run) *unpacker { return &unpacker{newTable(run), map[string]*Traits{}} }
+func newUnpacker(run store.Run) *unpacker {
+	return &unpacker{table: newTable(run), traits: map[string]*Traits{}}
+}
 
 func (u *unpacker) add(body []byte) error {
-	p, err := decodePart(body)
-	if err != nil {
+	t, p := u.table, &u.last
+	if err := p.decode(body); err != nil {
 		return err
 	}
-	t := u.table
 	if t.Rows == nil {
 		t.Rows = make([]Row, 0, p.Of)
 	}

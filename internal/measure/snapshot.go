@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -73,7 +72,7 @@ func (t *Table) RestoreRows(ctx context.Context, st *store.Store) error {
 func MakeRoom(rows int) {
 	const many = 250_000
 	if rows >= many {
-		debug.FreeOSMemory()
+		runtime.GC()
 	}
 }
 

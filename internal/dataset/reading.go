@@ -43,7 +43,7 @@ func (r *reading) readAll(ctx context.Context, l *Loader, pairs iter.Seq2[ingest
 		}
 	})
 	defer batch.abandon()
-	for pair, err := range readAhead(pairs) {
+	for pair, err := range ingest.Ahead(pairs) {
 		var p pendingItem
 		kept := false
 		if err == nil && pair.Item != nil {

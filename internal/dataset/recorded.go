@@ -125,7 +125,7 @@ func (l *Loader) readJoined(ctx context.Context, r *recorder, d Dataset) error {
 	}
 	batch := newBatch(r.store, r.put, r.link)
 	defer batch.abandon()
-	for row, err := range readAhead(ingest.Recorded(l.dir, r.spec)) {
+	for row, err := range ingest.Ahead(ingest.Recorded(l.dir, r.spec)) {
 		if err != nil {
 			return err
 		}

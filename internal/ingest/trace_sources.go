@@ -43,7 +43,7 @@ func readSources(dir string, sources []Source, emit func(traces.Trace) error) er
 			return err
 		}
 	}
-	return each(Filter(spool.Traces(), sources[0].Where), emit)
+	return each(Filter(Ahead(spool.Traces()), sources[0].Where), emit)
 }
 
 func poolSpans(file io.Reader, format string, spool *traces.Spool) error {
@@ -51,15 +51,30 @@ func poolSpans(file io.Reader, format string, spool *traces.Spool) error {
 	if err != nil {
 		return err
 	}
+	spans := func(yield func(traces.Span, error) bool) {
+		err := spanReaders[format](content, func(span traces.Span) error {
+			if !yield(span, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(traces.Span{}, err)
+		}
+	}
 	found := false
-	err = spanReaders[format](content, func(span traces.Span) error {
-		found = true
-		return spool.Add(span)
-	})
-	if err == nil && !found {
+	for span, err := range Ahead(spans) {
+		if found = true; err == nil {
+			err = spool.Add(span)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !found {
 		return errNoTraces(format)
 	}
-	return err
+	return nil
 }
 
 func readRows(dir string, source Source, emit func(traces.Trace) error) error {

@@ -1,4 +1,4 @@
-package dataset
+package ingest
 
 import (
 	"iter"
@@ -9,8 +9,8 @@ import (
 // the time bounds their bytes too, however large a row is.
 const aheadFor = 2 * time.Millisecond
 
-// readAhead parses rows on another core while the caller hashes earlier ones.
-func readAhead[T any](rows iter.Seq2[T, error]) iter.Seq2[T, error] {
+// Ahead parses rows on another core while the caller works on earlier ones.
+func Ahead[T any](rows iter.Seq2[T, error]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var failure error
 		chunks, enough := make(chan []T, 2), make(chan struct{})

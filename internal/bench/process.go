@@ -75,6 +75,10 @@ func (b *bench) median(dir, line string) (usage, error) {
 		}
 		runs = append(runs, u)
 	}
+	return middle(runs), nil
+}
+
+func middle(runs []usage) usage {
 	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
-	return runs[len(runs)/2], nil
+	return runs[len(runs)/2]
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -47,10 +48,18 @@ func (b *bench) importRows(t *table) error {
 	if err != nil {
 		return err
 	}
-	u, err := b.once(dir, "assay run")
-	if err != nil {
-		return err
+	// One import is too much at the mercy of the disk.
+	imports := make([]usage, 5)
+	for i := range imports {
+		if err = os.RemoveAll(filepath.Join(dir, ".assay")); err == nil {
+			imports[i], err = b.once(dir, "assay run")
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(b.log, imports[i])
 	}
+	u := middle(imports)
 	t.within("Import "+count(n)+" labelled rows of 1.5 KB (`run`)", 4*time.Second, u)
 	u, err = b.median(dir, "assay run")
 	t.within("The same again", 2*time.Second, u)

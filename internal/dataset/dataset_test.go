@@ -148,3 +148,15 @@ func TestAFaultIsPutDownToTheArmOrTheDataset(t *testing.T) {
 		}
 	}
 }
+
+func TestADatasetIsTheSameWhicheverOutputsCameWithIt(t *testing.T) {
+	digest := func(row string, metadata ...string) evidence.ID {
+		dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": row})
+		spec := ingest.DatasetSpec{Source: ingest.Source{Path: "rows.jsonl", Metadata: metadata}}
+		return testenv.Must(dataset.NewLoader(scratch(t), dir).Load(t.Context(), spec)).Digest
+	}
+	const answered = `{"input": "q", "output": "x", "retrieved": ["a document"]}`
+	if bare := digest(`{"input": "q"}`); digest(answered) != bare || digest(answered, "output") == bare {
+		t.Error("an output belongs to the item only where it is declared as metadata")
+	}
+}

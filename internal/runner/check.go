@@ -139,6 +139,9 @@ func (g grader) check(rows dataset.Summary) error {
 	}
 	for _, column := range needs.Metadata {
 		if !slices.ContainsFunc(rows.Columns, func(known string) bool { return strings.EqualFold(known, column) }) {
+			if evidence.FieldNamed(column) != 0 {
+				return fmt.Errorf("it reads the column %q, which is no row's metadata: to keep it as that, set metadata: [%[1]s] under the dataset", column)
+			}
 			return fmt.Errorf("it reads the column %q, which no row has%s", column, yamlfile.Nearest(column, rows.Columns))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Criterion is a yes/no question about a trace. PASS always means good.
@@ -59,7 +61,7 @@ func (o Outcome) String() string {
 // true/false, yes/no, 1/0, 1.0/0.0 or unknown. An empty cell gives the zero
 // Outcome.
 func ParseOutcome(cell string) (Outcome, error) {
-	word := strings.ToLower(strings.TrimSpace(cell))
+	word := strings.ToLower(strings.TrimSpace(norm.NFKC.String(cell)))
 	if len(word) > len("y.") {
 		word = strings.TrimSuffix(word, ".")
 	}

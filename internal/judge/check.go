@@ -24,10 +24,10 @@ func exact(detail string, needs evidence.Fields, test func(evidence.View) (evide
 		Name: detail, Versioned: true, Exact: true, needs: needs,
 		decide: func(_ context.Context, _ evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 			verdict, err := test(view)
-			if err != nil {
+			if _, apparatus := errors.AsType[*evidence.ApparatusError](err); err != nil && !apparatus {
 				return unknown("%v", err), nil
 			}
-			return verdict, nil
+			return verdict, err
 		},
 	}
 }

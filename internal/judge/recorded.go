@@ -90,6 +90,11 @@ func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (
 	value, err := outcome.read(row)
 	if err == nil && !loose.IsMissing(value.String()) {
 		verdict.Outcome, err = evidence.ParseOutcome(value.String())
+		// Among scores only the ones would pass, and on most scales those are the worst.
+		if _, notNumber := loose.Number(value.String()); err != nil && notNumber == nil {
+			err = fmt.Errorf("%s is %s, which is a score and no verdict: say which scores pass, as in recorded: {expr: score >= 4}", outcome.name, value)
+			return verdict, &evidence.ApparatusError{Err: err, Fatal: true}
+		}
 	}
 	switch {
 	case err != nil:

@@ -143,7 +143,7 @@ func TestAFaultIsPutDownToTheArmOrTheDataset(t *testing.T) {
 	for rows, ofArm := range map[string]bool{`{"input": "q"}`: true, `{"output": "x"}`: false} {
 		dir, source := testenv.WriteFiles(t, t.TempDir(), map[string]string{"rows.jsonl": rows}), ingest.Source{Path: "rows.jsonl"}
 		_, err := dataset.NewLoader(scratch(t), dir).Record(t.Context(), ingest.RecordedSpec{Source: source}, ingest.DatasetSpec{Source: source}, new(dataset.Dataset), nil)
-		if _, got := errors.AsType[dataset.ArmError](err); err == nil || got != ofArm {
+		if _, got := errors.AsType[ingest.ArmError](err); err == nil || got != ofArm {
 			t.Errorf("%s: got %v, which is the arm's: %t", rows, err, got)
 		}
 	}

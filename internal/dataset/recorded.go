@@ -26,16 +26,10 @@ type Recording struct {
 	Labels map[string]*evidence.LabelColumn `json:"labels"`
 }
 
-// ArmError is a fault of a recorded arm, as against one of its dataset.
-type ArmError struct{ error }
-
-// Unwrap returns the fault.
-func (e ArmError) Unwrap() error { return e.error }
-
 // Record imports a recorded arm's rows as executions of a dataset's cases, with
 // their labels for the given criteria. A file that was read before is only hashed.
 // If d has no Row, Record loads the dataset into it, in the same reading if the
-// file is the same. A fault that is not the dataset's is an [ArmError].
+// file is the same. A fault that is not the dataset's is an [ingest.ArmError].
 func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest.DatasetSpec, d *Dataset, criteria []evidence.Criterion) (_ Recording, err error) {
 	spec.Kind = of.Kind
 	r := &recorder{store: l.store, spec: spec, occurrences: map[int64]int32{}, started: time.Now()}
@@ -52,15 +46,12 @@ func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest
 			err = l.readBoth(ctx, r, of, d)
 		}
 	}
-	if fault, ok := errors.AsType[ingest.ArmError](err); ok {
-		err = ArmError{fault.Unwrap()}
-	}
 	if err != nil {
 		return Recording{}, err
 	}
 	recording, err := l.record(ctx, r, of, *d)
 	if err != nil {
-		return recording, ArmError{err}
+		return recording, ingest.ArmError{Err: err}
 	}
 	return recording, nil
 }

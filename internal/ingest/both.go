@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"errors"
 	"io"
 	"iter"
 	"path/filepath"
@@ -22,16 +21,18 @@ func (s Source) SameFile(other Source) bool {
 // is nil if its where leaves the record out.
 type Pair struct{ Item, Recorded *Row }
 
-// ArmError is a fault that only the recorded arm finds in a file that [Both] reads.
-type ArmError struct{ error }
+// ArmError is a fault of a recorded arm, as against one of its dataset.
+type ArmError struct{ Err error }
+
+func (e ArmError) Error() string { return e.Err.Error() }
 
 // Unwrap returns the fault.
-func (e ArmError) Unwrap() error { return e.error }
+func (e ArmError) Unwrap() error { return e.Err }
 
 // Both is [Items] and [Recorded] in one reading, for sources that are the
 // [Source.SameFile]. Unless allItems is set, it yields only the arm's rows.
 func Both(dir string, dataset DatasetSpec, arm RecordedSpec, allItems bool) iter.Seq2[Pair, error] {
-	return func(yield func(Pair, error) bool) {
+	return stream(func(emit func(Pair) error) error {
 		armFailed := false
 		ofArm := func(err error) error {
 			armFailed = err != nil
@@ -59,8 +60,8 @@ func Both(dir string, dataset DatasetSpec, arm RecordedSpec, allItems bool) iter
 				if armErr == nil {
 					pair.Recorded, armErr = recorded.mappedIf(isRecorded, detail)
 				}
-				if armErr == nil && pair != (Pair{}) && !yield(pair, nil) {
-					return errStopped
+				if armErr == nil && pair != (Pair{}) {
+					return emit(pair)
 				}
 				return ofArm(armErr)
 			})
@@ -73,12 +74,10 @@ func Both(dir string, dataset DatasetSpec, arm RecordedSpec, allItems bool) iter
 			return ofArm(recorded.checkWholeFile())
 		})
 		if armFailed {
-			err = ArmError{err}
+			return ArmError{err}
 		}
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(Pair{}, err)
-		}
-	}
+		return err
+	})
 }
 
 func (m *mapper) mappedIf(wanted bool, detail traces.Detail) (*Row, error) {

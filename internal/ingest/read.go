@@ -44,21 +44,16 @@ func recordedOf(dir string, spec RecordedSpec) request {
 }
 
 func (req request) rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		err := req.eachKept(func(m *mapper, detail traces.Detail) error {
+	return stream(func(emit func(Row) error) error {
+		return req.eachKept(func(m *mapper, detail traces.Detail) error {
 			mapped, err := m.mapped(detail)
-			if err == nil && !yield(mapped, nil) {
-				return errStopped
+			if err != nil {
+				return err
 			}
-			return err
+			return emit(mapped)
 		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(Row{}, err)
-		}
-	}
+	})
 }
-
-var errStopped = errors.New("the reader has had enough")
 
 // eachKept visits the mapper at each row that where keeps.
 func (req request) eachKept(visit func(*mapper, traces.Detail) error) error {

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -15,8 +14,8 @@ import (
 // no cases. Each of derived adds a column or replaces one. Empty values are left
 // out. Errors come as from [Items].
 func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map[string]evidence.Value, error] {
-	return func(yield func(map[string]evidence.Value, error) bool) {
-		err := source.withFile(dir, func(file io.Reader, format string) error {
+	return stream(func(emit func(map[string]evidence.Value) error) error {
+		return source.withFile(dir, func(file io.Reader, format string) error {
 			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}}, format)
 			if err != nil {
 				return err
@@ -29,16 +28,13 @@ func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map
 			}
 			return m.eachKept(file, func(traces.Detail) error {
 				columns, err := columnsOf(&m.row, getters)
-				if err == nil && !yield(columns, nil) {
-					return errStopped
+				if err != nil {
+					return err
 				}
-				return err
+				return emit(columns)
 			})
 		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(nil, err)
-		}
-	}
+	})
 }
 
 // columnsOf returns a row's values under their folded names, and then the getters'.

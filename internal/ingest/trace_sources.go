@@ -14,17 +14,7 @@ import (
 // Format. Spans are pooled, so one trace may be spread over several files, and
 // are filtered by the first source's Where.
 func Traces(dir string, sources []Source) iter.Seq2[traces.Trace, error] {
-	return func(yield func(traces.Trace, error) bool) {
-		emit := func(t traces.Trace) error {
-			if !yield(t, nil) {
-				return errStopped
-			}
-			return nil
-		}
-		if err := readSources(dir, sources, emit); err != nil && !errors.Is(err, errStopped) {
-			yield(traces.Trace{}, err)
-		}
-	}
+	return stream(func(emit func(traces.Trace) error) error { return readSources(dir, sources, emit) })
 }
 
 func readSources(dir string, sources []Source, emit func(traces.Trace) error) error {
@@ -51,17 +41,7 @@ func poolSpans(file io.Reader, format string, spool *traces.Spool) error {
 	if err != nil {
 		return err
 	}
-	spans := func(yield func(traces.Span, error) bool) {
-		err := spanReaders[format](content, func(span traces.Span) error {
-			if !yield(span, nil) {
-				return errStopped
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(traces.Span{}, err)
-		}
-	}
+	spans := stream(func(emit func(traces.Span) error) error { return spanReaders[format](content, emit) })
 	found := false
 	for span, err := range Ahead(spans) {
 		if found = true; err == nil {

@@ -204,7 +204,7 @@ func (d *Design) Unframed() (rows []int32) {
 func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error {
 	s := d.Sides[0]
 	f := &Frame{Criterion: d.Criterion().ID(), Pairs: d.paired(), Arm: s.Run.Manifest.Arm, Judge: s.Column.JudgeID}
-	f.Members = make([]byte, 0, memberSize*len(d.Unframed()))
+	f.Members = make([]byte, 0, memberSize*len(d.units))
 	verdicts := make([]evidence.Outcome, len(s.Rows))
 	for u, unit := range d.units {
 		row := unit.rows[0]

@@ -79,7 +79,6 @@ func (t *Table) assignClusters() {
 }
 
 func (t *Table) indexClusters() {
-	const rowBits = 32
 	packed := make([]int64, len(t.Rows))
 	for i, row := range t.Rows {
 		packed[i] = int64(row.Cluster)<<rowBits | int64(i)

@@ -141,7 +141,7 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 	}
 	if drawn > 0 {
 		s.Strata = make([]uint16, len(s.Labels))
-		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), len(d.Unframed()) == 0
+		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), !slices.Contains(d.framed, false)
 		for i, lane := range d.Lanes {
 			for _, slot := range lane.Slots {
 				s.Strata[slot.Rows[0]] = uint16(i + 1)

@@ -193,7 +193,7 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 	} else if j.dataset.Row == 0 {
 		j.dataset, err = r.loader.Load(ctx, spec)
 	}
-	if _, ofArm := errors.AsType[dataset.ArmError](err); ofArm {
+	if _, ofArm := errors.AsType[ingest.ArmError](err); ofArm {
 		return fmt.Errorf("arm %s: %w", manifest.Arm, err)
 	} else if err != nil {
 		return fmt.Errorf("dataset %s: %w", name, err)

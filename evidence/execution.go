@@ -8,6 +8,8 @@ import (
 // Execution is one enactment of a case.
 type Execution struct {
 	Trace Trace
+	// Facts say how the trace was captured.
+	Facts Facts
 	// Repeat counts from 0.
 	Repeat int
 	// Latency is the time spent in the application, without waits for retries or

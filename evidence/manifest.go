@@ -26,6 +26,8 @@ type Manifest struct {
 	Recorded bool `json:"recorded,omitzero"`
 	// Target describes the application, with no secret expanded.
 	Target TargetSheet `json:"target"`
+	// Reports is what the arm declares that its application always reports.
+	Reports Activity `json:"reports,omitzero"`
 
 	Criteria []GradedCriterion `json:"criteria"`
 	Metrics  []GradedMetric    `json:"metrics,omitempty"`
@@ -39,8 +41,24 @@ type Manifest struct {
 	Format string `json:"format,omitempty"`
 	Round  string `json:"round,omitempty"`
 
+	// Rules is the [Rules] under which the run was judged.
+	Rules int `json:"rules,omitzero"`
+
 	AssayVersion string `json:"assay_version"`
 	GitSHA       string `json:"git_sha,omitempty"`
+}
+
+// Rules counts the changes to what a verdict or a metric makes of the same
+// evidence. Results from under earlier rules are computed again.
+const Rules = 1
+
+// Reported returns the kinds of activity that were seen in every execution,
+// whatever each says: what the arm declares, or all that a model does.
+func (m Manifest) Reported() Activity {
+	if m.Target.Adapter == "model" {
+		return AllActivity()
+	}
+	return m.Reports
 }
 
 // LabelSet names right answers for a dataset from one source.
@@ -83,6 +101,8 @@ type GradedCriterion struct {
 	Examples []ID `json:"examples,omitempty"`
 	// Exact is true for a check, which needs no labels.
 	Exact bool `json:"exact,omitzero"`
+	// AsksAbout is the activity that the judge or When may need to have been seen.
+	AsksAbout Activity `json:"asks_about,omitzero"`
 	// Grading is the key under which the results are stored.
 	Grading ID `json:"grading"`
 	// Labels is set if the recorded rows carry labels for the criterion.
@@ -105,6 +125,8 @@ type GradedMetric struct {
 	MetricID ID     `json:"metric_id"`
 	// LowerIsBetter turns the direction of comparisons round.
 	LowerIsBetter bool `json:"lower_is_better,omitzero"`
+	// AsksAbout is the activity without sight of which there is no value.
+	AsksAbout Activity `json:"asks_about,omitzero"`
 	// Grading is the key under which the values are stored.
 	Grading ID `json:"grading"`
 }
@@ -147,8 +169,9 @@ func (m Manifest) IsRegression() bool { return strings.HasPrefix(m.Evaluation, R
 // goal, format, round, prices and host.
 func (m Manifest) Fingerprint() ID {
 	return Hash("fingerprint", struct {
-		Behaviour  ID `json:"behaviour"`
-		Dataset    ID `json:"dataset"`
-		Instrument ID `json:"instrument"`
-	}{m.Behaviour, m.DatasetDigest, m.Instrument()})
+		Behaviour  ID       `json:"behaviour"`
+		Dataset    ID       `json:"dataset"`
+		Instrument ID       `json:"instrument"`
+		Reports    Activity `json:"reports,omitzero"`
+	}{m.Behaviour, m.DatasetDigest, m.Instrument(), m.Reports})
 }

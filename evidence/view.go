@@ -99,6 +99,8 @@ type View struct {
 	CostUSD      *float64           `json:"cost_usd,omitempty"`
 	Gaps         []string           `json:"gaps,omitempty"`
 	Recorded     bool               `json:"recorded,omitzero"`
+	// Facts are for deciding whether a judge can be asked. [View.Select] drops them.
+	Facts Facts `json:"-"`
 }
 
 // NewView returns all the evidence about one execution of an item's case.
@@ -108,7 +110,7 @@ func NewView(item Item, execution Execution) View {
 		Input: item.Case.Input, History: item.Case.History, Contexts: item.Case.Contexts, Fixtures: item.Case.Fixtures,
 		Output: trace.Output(), Steps: trace.Steps, Retrieved: trace.Retrieved(), Observations: trace.Observations,
 		Reference: item.Reference, Relevant: item.Relevant, Expect: item.Expect, Tags: item.Tags,
-		Metadata: item.Metadata, Gaps: trace.Gaps,
+		Metadata: item.Metadata, Gaps: trace.Gaps, Facts: execution.Facts,
 	}
 	if len(execution.Record) > 0 {
 		view.Metadata = make(map[string]Value, len(item.Metadata)+len(execution.Record))

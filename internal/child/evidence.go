@@ -31,6 +31,7 @@ func Evidence(view evidence.View) any {
 		CostUSD      *float64                  `json:"cost_usd,omitempty"`
 		Gaps         []string                  `json:"gaps"`
 		Recorded     bool                      `json:"-"`
+		Facts        evidence.Facts            `json:"-"`
 	}
 	return argument(view)
 }

@@ -39,7 +39,7 @@ type NewExecution struct {
 	trace, record []byte
 	attachments   []evidence.Attachment
 	// columns are those of internExecution, with the first four still to be set.
-	columns [19]any
+	columns [20]any
 }
 
 // EncodeExecution makes an execution ready for [Tx.PutExecution].
@@ -52,6 +52,7 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 		4: int64(e.Repeat), string(trace.Execution), string(trace.Capture), latency,
 		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
 		int64(trace.Count(evidence.StepUser)), int64(trace.Count(evidence.StepToolCall)), int64(len(trace.Output())), e.Build,
+		int64(e.Facts),
 	}}
 	encoded.trace, encoded.TraceID = trace.Encode()
 	if len(e.Record) > 0 {
@@ -75,8 +76,8 @@ var (
 	internExecution = Intern{
 		Insert: `INSERT INTO executions (behaviour, case_id, slot, trace, repeat, status, capture, latency_us,
 				calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost,
-				turns, tool_calls, output_bytes, build)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+				turns, tool_calls, output_bytes, build, facts)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 			ON CONFLICT DO NOTHING RETURNING id`,
 		Find: `SELECT id FROM executions WHERE behaviour = $1 AND case_id = $2 AND slot = $3`,
 		Keys: 3,
@@ -108,15 +109,18 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 	var latency int64
 	usage := &e.Usage
 	err = s.Get(ctx, `
-		SELECT t.body, r.body, e.repeat, e.latency_us, e.build,
+		SELECT t.body, r.body, e.repeat, e.latency_us, e.build, e.facts,
 			e.calls, e.unmetered, e.input_tokens, e.cached_tokens, e.output_tokens, e.reasoning_tokens, e.cost
 		FROM executions e
 		JOIN trace_texts t ON t.trace = e.trace
 		LEFT JOIN execution_texts r ON r.execution = e.id
-		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build,
+		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build, &e.Facts,
 		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, &usage.Cost)
 	if errors.Is(err, ErrNotFound) {
 		err = ErrForgotten
+	}
+	if e.Facts.Has(evidence.FactUnstated) {
+		e.Facts |= e.Trace.Shows().Facts()
 	}
 	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
 	return e, err

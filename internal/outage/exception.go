@@ -1,0 +1,112 @@
+package outage
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Exception holds the facts about something that a function threw.
+type Exception struct {
+	// Classes names its class and then the bases, in Python with their modules.
+	Classes []string `json:"classes"`
+	Message string   `json:"message"`
+	// Code is a system's or a service's code, such as ECONNRESET.
+	Code string `json:"code"`
+	// Status, URL, Body and RetryAfter describe the HTTP exchange that it carries.
+	Status     int    `json:"status"`
+	URL        string `json:"url"`
+	Body       string `json:"body"`
+	RetryAfter string `json:"retry_after"`
+	// Origin is the Python module in which it was raised.
+	Origin string `json:"origin"`
+	// Own is true if the project's code raised it, and not a library.
+	Own bool `json:"own"`
+	// Causes are the exceptions that it wraps.
+	Causes []Exception `json:"causes"`
+	// During are the failures that were at hand when it was raised: an exception
+	// being handled, or a reply with a failing status.
+	During []Exception `json:"during"`
+}
+
+var (
+	// sdkClass matches the names that the providers' generated SDKs share, in every language.
+	sdkClass = regexp.MustCompile(`\b(API(Status|Connection|Timeout|ConnectionTimeout|Call)Error|RateLimitError|OverloadedError)\b`)
+	// clientModule matches the Python packages that make HTTP calls.
+	clientModule    = regexp.MustCompile(`^(httpx2?|httpcore2?|requests|urllib3?|http\.client|aiohttp|botocore|socket|ssl|google\.(api_core|auth))\b`)
+	connectionClass = regexp.MustCompile(`(Connect(ion|or)?(Closed|Reset|Refused|Aborted|Timeout)?Error|Timeout(Error|Exception)?|NetworkError|` +
+		`(Read|Write|Proxy|RemoteProtocol|ChunkedEncoding|ClientPayload|ServerDisconnected|ResponseStreaming)Error|` +
+		`RemoteDisconnected|IncompleteRead|gaierror|SSLEOFError)$`)
+	connectionCode = regexp.MustCompile(`\b(ECONN(REFUSED|RESET|ABORTED)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|ENETDOWN|ERR_NETWORK|` +
+		`UND_ERR_(SOCKET|(CONNECT|HEADERS|BODY)_TIMEOUT))\b`)
+	keyClass = regexp.MustCompile(`(AuthenticationError|NoCredentialsError|DefaultCredentialsError|RefreshError|LoadAPIKeyError)$`)
+	// missingKey matches what the SDKs say when they are given no key at all.
+	missingKey = regexp.MustCompile(`api_key client option must be set|could not resolve authentication method|missing credentials\. please pass|` +
+		`_api_key environment variable is missing|api key is missing\. pass it|no api key was provided|missing key inputs argument`)
+	// mistakeClass matches the exceptions of a mistake in code, which wrap nothing on purpose.
+	mistakeClass = regexp.MustCompile(`^(builtins\.)?(Key|Index|Type|Attribute|Name|UnboundLocal|ZeroDivision|Assertion|Reference|Range)Error$`)
+)
+
+// OfException judges what a function threw, by the first outage in its chain of causes.
+func OfException(e Exception) Finding {
+	found := e.itself()
+	if found.Found() {
+		return found
+	}
+	if found.Model && found.Status >= http.StatusBadRequest {
+		return Finding{} // the provider answered, whatever came before
+	}
+	for _, cause := range e.Causes {
+		if found := OfException(cause); found.Found() {
+			found.Model = found.Model || e.fromModel()
+			return found
+		}
+	}
+	for _, earlier := range e.During {
+		// A mistake in the code that stands in for a missing service is still a mistake.
+		found := OfException(earlier)
+		if found.Found() && (found.Model || found.Kind == RateLimit || !e.is(mistakeClass)) {
+			return found
+		}
+	}
+	return Finding{}
+}
+
+func (e Exception) is(class *regexp.Regexp) bool {
+	return slices.ContainsFunc(e.Classes, class.MatchString)
+}
+
+// fromModel reports whether the exception belongs to a model's SDK, or names a model's API.
+func (e Exception) fromModel() bool {
+	return e.is(sdkClass) && (e.Status != 0 || !e.Own) || modelWording.MatchString(strings.ToLower(strings.Join(e.Classes, " ")+" "+e.URL))
+}
+
+// itself judges an exception without its causes.
+func (e Exception) itself() Finding {
+	text := strings.Join([]string{e.Message, e.Code, e.Body}, "\n")
+	model, client := e.fromModel(), e.is(clientModule) || clientModule.MatchString(e.Origin)
+	var found Finding
+	switch {
+	case e.Status >= http.StatusBadRequest && model:
+		found = OfProvider(e.Status, text)
+	case e.Status >= http.StatusBadRequest:
+		found = ofReply(e.Status, text)
+	case connectionCode.MatchString(e.Code), (model || client) && e.is(connectionClass):
+		found = Finding{Kind: NoConnection, Model: model}
+	case (model || client) && e.is(keyClass):
+		found = Finding{Kind: BadKey, Model: model}
+	default:
+		found = ofText(text, model)
+	}
+	found.Own = e.Own && !found.Model
+	if found.Own && !client && e.Code == "" && found.Kind != RateLimit {
+		return Finding{} // the application's own 401 or 503, or a tool that it stands in for
+	}
+	if wait, err := time.ParseDuration(cmp.Or(e.RetryAfter, "0") + "s"); err == nil {
+		found.Wait = max(wait, 0)
+	}
+	return found
+}

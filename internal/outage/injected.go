@@ -1,0 +1,53 @@
+package outage
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+var (
+	// faultKey matches a fixture that switches a failure on: bank_down, outage, fail_with.
+	faultKey = regexp.MustCompile(`(^|[_ -])(outages?|inject\w*|faults?|fail(s|ing|ures?)?|unavailable|unreachable|offline)($|[_ -])|(^|[_ -])down$`)
+	// faultValue matches the state of a tool that is out of order.
+	faultValue = regexp.MustCompile(`^(down|outage|offline|unavailable|unreachable|timeout|overloaded|rate[_ -]?limit(ed)?|connection[_ -]\w+)$`)
+)
+
+// InjectedBy reports whether the outage is a tool's that the case asked for, which
+// makes what follows from it behaviour. A model's outage never is. Any other is if
+// the fixtures name its status or a failure, or if the case has fixtures and the
+// project's own code raised it.
+func (f Finding) InjectedBy(fixtures evidence.Value) bool {
+	if f.Model || fixtures.IsZero() {
+		return false
+	}
+	return f.Own && f.Kind != RateLimit || f.namedIn(fixtures.Any())
+}
+
+func (f Finding) namedIn(fixture any) bool {
+	switch fixture := fixture.(type) {
+	case map[string]any:
+		for key, value := range fixture {
+			if faultKey.MatchString(strings.ToLower(key)) && isOn(value) || f.namedIn(value) {
+				return true
+			}
+		}
+		return false
+	case []any:
+		return slices.ContainsFunc(fixture, f.namedIn)
+	}
+	text := strings.ToLower(spelling(fixture))
+	return faultValue.MatchString(text) || f.Status != 0 && text == strconv.Itoa(f.Status)
+}
+
+func isOn(value any) bool {
+	return !slices.Contains([]string{"", "false", "no", "none", "off", "0", "[]", "{}"}, strings.ToLower(spelling(value)))
+}
+
+func spelling(decoded any) string {
+	value, _ := evidence.ValueOf(decoded) // it came from JSON
+	return value.String()
+}

@@ -1,0 +1,56 @@
+package outage
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	frameLine     = regexp.MustCompile(`^\s+File "([^"]+)", line \d+`)
+	exceptionLine = regexp.MustCompile(`^([A-Za-z_][\w.<>]*)(?::\s?(.*))?$`)
+	// libraryFile finds the module in the path of an installed package or of the standard library.
+	libraryFile = regexp.MustCompile(`.*(?:-packages|/[Ll]ib(?:/python[\d.]+)?)/(.+)\.py$`)
+	// groupMargin is what Python draws to the left of an exception group.
+	groupMargin = regexp.MustCompile(`(?m)^ +[|+] `)
+)
+
+// readTraceback recovers the facts from the text of a Python traceback. It returns
+// the last exception, which holds those printed before it.
+func readTraceback(text string) (last Exception, ok bool) {
+	var file string
+	var inFrames, direct, inMessage bool
+	for line := range strings.Lines(groupMargin.ReplaceAllString(text, "")) {
+		line = strings.TrimRight(line, "\r\n")
+		frame, raised := frameLine.FindStringSubmatch(line), exceptionLine.FindStringSubmatch(line)
+		switch {
+		case strings.HasSuffix(line, "Traceback (most recent call last):"):
+			inFrames, inMessage, file = true, false, ""
+		case strings.HasPrefix(line, "The above exception was the direct cause"):
+			direct, inMessage = true, false
+		case strings.HasPrefix(line, "During handling of the above exception"):
+			inMessage = false
+		case inFrames && frame != nil:
+			file = frame[1]
+		case inFrames && raised != nil:
+			next := raisedIn(file, raised[1], raised[2])
+			if ok && direct {
+				next.Causes = []Exception{last}
+			} else if ok {
+				next.During = []Exception{last}
+			}
+			last, ok = next, true
+			inFrames, direct, inMessage = false, false, true
+		case inMessage && len(last.Message) < longestText:
+			last.Message += "\n" + line
+		}
+	}
+	return last, ok
+}
+
+func raisedIn(file, class, message string) Exception {
+	e := Exception{Classes: []string{class}, Message: message, Own: true}
+	if module := libraryFile.FindStringSubmatch(strings.ReplaceAll(file, `\`, "/")); module != nil {
+		e.Own, e.Origin = false, strings.ReplaceAll(module[1], "/", ".")
+	}
+	return e
+}

@@ -4,5 +4,5 @@ package child
 
 import "syscall"
 
-// dieWithParent has no help from the kernel here. A child exits when its input ends.
+// dieWithParent has no help from the kernel here, and leaves it to the guard.
 func dieWithParent(*syscall.SysProcAttr) {}

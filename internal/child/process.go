@@ -22,6 +22,7 @@ const (
 // process is one running child. One goroutine uses it at a time.
 type process struct {
 	cmd      *exec.Cmd
+	group    *group
 	input    *os.File
 	output   *os.File
 	lines    *bufio.Scanner
@@ -50,7 +51,7 @@ func start(cmd *exec.Cmd, sidePipes bool) (*process, error) {
 
 	p := &process{cmd: cmd, input: input, output: output, lines: bufio.NewScanner(output), exited: make(chan struct{})}
 	p.lines.Buffer(nil, maxReply)
-	cmd.SysProcAttr, cmd.WaitDelay, cmd.Stderr = ownGroup(), outputGrace, &p.printed
+	cmd.WaitDelay, cmd.Stderr = outputGrace, &p.printed
 	if sidePipes {
 		cmd.ExtraFiles, cmd.Stdout = []*os.File{childInput, childOutput}, &p.printed
 	} else {
@@ -68,13 +69,14 @@ func (p *process) supervise(started chan<- error) {
 	// Linux kills the child when the thread that started it ends, so that thread is kept.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	err := p.cmd.Start()
+	var err error
+	p.group, err = startGroup(p.cmd)
 	started <- err
 	if err != nil {
 		return
 	}
 	_ = p.cmd.Wait() // the outcome is in ProcessState
-	killGroup(p.cmd.Process)
+	p.group.close()
 	close(p.exited)
 	// A descendant that left the group may still hold the pipe open.
 	_ = p.output.SetReadDeadline(time.Now().Add(exitGrace))
@@ -94,7 +96,7 @@ func (p *process) endAfter(grace time.Duration) {
 	select {
 	case <-p.exited:
 	case <-time.After(grace):
-		killGroup(p.cmd.Process)
+		p.group.kill()
 		<-p.exited
 	}
 }

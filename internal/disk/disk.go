@@ -53,7 +53,7 @@ func Decoded(r io.Reader) io.Reader {
 }
 
 // WriteFile replaces the file at path in one step, so that a crash leaves the
-// old content or the new. It makes the folder if need be, follows a link, and
+// old content or the new, and a power cut after it returns leaves the new. It makes the folder if need be, follows a link, and
 // keeps an existing file's permissions.
 func WriteFile(path string, data []byte) error { return WriteFrom(path, bytes.NewReader(data)) }
 
@@ -85,6 +85,7 @@ func WriteWith(path string, write func(io.Writer) error) error {
 func WriteFrom(path string, content io.Reader) error {
 	existing, err := filepath.EvalSymlinks(path)
 	if err == nil {
+		defer syncFolder(filepath.Dir(existing))
 		return atomic.WriteFile(existing, content)
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -93,6 +94,7 @@ func WriteFrom(path string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+	defer syncFolder(filepath.Dir(path))
 	if err := atomic.WriteFile(path, content); err != nil {
 		return err
 	}

@@ -109,6 +109,9 @@ type sqliteBackend struct {
 }
 
 func (b *sqliteBackend) connect(pragmas ...string) (*sql.DB, error) {
+	// On macOS a plain fsync leaves data in the drive's cache. A reader needs this too,
+	// since the last connection to close moves the log into the file.
+	pragmas = append(pragmas, "fullfsync(1)", "checkpoint_fullfsync(1)")
 	return sql.Open("sqlite", b.address(url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}))
 }
 

@@ -18,9 +18,9 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest/traces"
 )
 
@@ -126,7 +126,7 @@ func Add(ctx context.Context, path string, from iter.Seq2[traces.Trace, error]) 
 	if err = errors.Join(err, out.Flush(), fresh.Sync(), fresh.Close()); err != nil {
 		return Result{}, err
 	}
-	return result, atomic.ReplaceFile(fresh.Name(), path)
+	return result, disk.Replace(fresh.Name(), path)
 }
 
 func writeNew(ctx context.Context, out io.Writer, from iter.Seq2[traces.Trace, error], held map[key]entry, gone map[evidence.ID]bool) (result Result, _ error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/ingest/traces"
 )
 
@@ -104,5 +105,5 @@ func drop(path string, gone map[evidence.ID]bool) (dropped bool, err error) {
 	if err = errors.Join(err, out.Flush(), fresh.Sync(), fresh.Close()); err != nil || !dropped {
 		return false, err
 	}
-	return true, atomic.ReplaceFile(fresh.Name(), path)
+	return true, disk.Replace(fresh.Name(), path)
 }

@@ -200,6 +200,7 @@ var references = [][3]string{
 	{"labels", "execution", "executions"}, {"labels", "item", "items"}, {"label_notes", "label", "labels"},
 	{"review_texts", "review", "reviews"}, {"replays", "execution", "executions"}, {"runs", "behaviour", "behaviours"},
 	{"run_rows", "run", "runs"}, {"run_rows", "item", "items"}, {"run_rows", "execution", "executions"}, {"tombstones", "case_id", "cases"},
+	{"set_aside", "execution", "executions"}, {"redone_results", "execution", "executions"}, {"rejudgings", "run", "runs"},
 }
 
 func (c *Checked) checkReferences(ctx context.Context, st *store.Store) (err error) {

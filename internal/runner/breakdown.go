@@ -44,20 +44,27 @@ func (b *breakdown) suspected() bool {
 	return !b.alive && b.crashes >= leastCrashes
 }
 
-// discardBreakdown takes the crashes of a broken set-up out of the run, and
-// begins a new generation of the behaviour so that no later run is served them.
+// discardBreakdown takes the crashes of a broken set-up out of the run, and sets
+// them aside so that no later run is served them. A crash stands if it is also
+// in a run in which the application worked.
 func (j *Job) discardBreakdown() error {
 	if !j.breakdown.suspected() {
 		return nil
 	}
 	err := j.runner.store.Write(func(tx *store.Tx) error {
-		behaviour, err := tx.PutBehaviour(j.Run.Manifest.Behaviour, newName())
+		crashes, err := store.Collect(tx.Query(`
+			SELECT execution FROM run_rows WHERE run = $1 AND execution IS NOT NULL
+			EXCEPT SELECT execution FROM run_rows WHERE run IN (
+				SELECT u.id FROM runs u WHERE u.behaviour = $2 AND EXISTS (
+					SELECT 1 FROM run_rows r JOIN executions e ON e.id = r.execution WHERE r.run = u.id AND e.status <> $3))`,
+			j.Run.Row, j.Run.Behaviour, string(evidence.Crashed)), store.ScanOne[store.Row])
 		if err != nil {
 			return err
 		}
-		j.Run.Behaviour = behaviour.Row
-		if err := tx.UpdateRun(j.Run); err != nil {
-			return err
+		for _, crash := range crashes {
+			if err := tx.SetAside(crash, store.AsideBroken); err != nil {
+				return err
+			}
 		}
 		return tx.Exec(`UPDATE run_rows SET execution = NULL WHERE run = $1`, j.Run.Row)
 	})

@@ -48,7 +48,7 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 	var runs []RunForecast
 	for _, job := range jobs {
 		run := RunForecast{Arm: job.Run.Manifest.Arm, Evaluation: job.Run.Manifest.Evaluation}
-		for _, source := range job.sources() {
+		for _, source := range append(job.sources(), job.asideSources()...) {
 			for unit, err := range job.unitsIn(ctx, source) {
 				if err == nil {
 					err = job.forecast(ctx, unit, &run)

@@ -42,6 +42,8 @@ type Job struct {
 	// pending counts the rows to do, and unrun those with no execution among them.
 	pending, unrun int
 	breakdown      breakdown
+	// aside lists the stored executions that the job does again.
+	aside []storedFailure
 	// shares is set in a worker if another job may make the same executions.
 	shares bool
 }

@@ -67,6 +67,10 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 		j.Run.Behaviour = latest.Row
 	}
 
+	if err := j.findAside(ctx); err != nil {
+		return err
+	}
+
 	if last.Run == nil || r.options.Fresh {
 		return nil
 	}
@@ -94,6 +98,9 @@ func (j *Job) continues(last previousRun) bool {
 	switch {
 	// Importing again costs nothing, and may bring other verdicts or labels.
 	case !sameRows, j.recording != nil && last.State == store.RunComplete:
+		return false
+	// The previous run keeps the executions that this one sets aside.
+	case len(j.aside) > 0:
 		return false
 	case j.earlier != nil && len(was.Criteria)+len(was.Metrics) == 0:
 		return true

@@ -27,6 +27,9 @@ func (r *Runner) Start(ctx context.Context) ([]*Job, error) {
 			return nil, err
 		}
 	}
+	if err := r.setAside(ctx, jobs); err != nil {
+		return nil, err
+	}
 	commit := gitSHA(ctx, r.project.Dir)
 	for _, job := range jobs {
 		if job.earlier == nil {
@@ -93,13 +96,13 @@ func (j *Job) ready() error {
 	if j.runner.delegated {
 		return nil
 	}
-	if j.unrun > 0 && j.target != nil {
+	if j.unrun+len(j.aside) > 0 && j.target != nil {
 		if err := j.stage.Ready(); err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}
 	}
 	for _, g := range j.graders {
-		if j.pending > 0 && g.judge != nil {
+		if j.pending+len(j.aside) > 0 && g.judge != nil {
 			if err := g.judge.Ready(); err != nil {
 				return fmt.Errorf("criterion %s: %w", g.name, err)
 			}
@@ -123,6 +126,9 @@ func (j *Job) begin(ctx context.Context) error {
 		}
 		if j.Run.Row != 0 {
 			if err := tx.Exec(`DELETE FROM run_errors WHERE run = $1`, j.Run.Row); err != nil {
+				return err
+			}
+			if err := j.dropAside(tx); err != nil {
 				return err
 			}
 		} else if err := j.putRun(tx); err != nil {

@@ -1,0 +1,46 @@
+-- Executions that planning no longer finds, with the place that each had. The
+-- runs that hold one keep it.
+CREATE TABLE set_aside (
+    execution {row_ref},
+    behaviour BIGINT NOT NULL,
+    case_id   BIGINT NOT NULL,
+    slot      BIGINT NOT NULL,
+    reason    TEXT NOT NULL
+);
+CREATE INDEX set_aside_by_place ON set_aside (behaviour, case_id, slot);
+
+-- Set for a verdict that was asked for again because the one before was unreadable,
+-- and listed for each result that rests on such a verdict.
+ALTER TABLE verdicts ADD COLUMN redone SMALLINT NOT NULL DEFAULT 0;
+CREATE TABLE redone_results (
+    grading   BIGINT NOT NULL,
+    execution BIGINT NOT NULL,
+    item      BIGINT NOT NULL,
+    PRIMARY KEY (grading, execution, item)
+) {clustered};
+
+-- The verdicts that a run asks for again: all, or the unreadable ones, up to a row.
+CREATE TABLE rejudgings (
+    run          {row_ref},
+    last_verdict BIGINT NOT NULL,
+    scope        TEXT NOT NULL
+);
+
+-- Results are kept apart by generation. A function has one for each state of the
+-- files that it loaded, and a criterion one for each time that it was judged again.
+CREATE TABLE generations (
+    subject {blob} NOT NULL,
+    number  BIGINT NOT NULL,
+    PRIMARY KEY (subject, number)
+);
+CREATE TABLE loaded_files (
+    subject {blob} NOT NULL,
+    number  BIGINT NOT NULL,
+    path    TEXT NOT NULL,
+    digest  {blob} NOT NULL,
+    PRIMARY KEY (subject, number, path)
+);
+
+-- The last execution that was stored in format 8 or earlier, if there was one.
+CREATE TABLE last_old_execution (execution {row_ref});
+INSERT INTO last_old_execution SELECT id FROM executions ORDER BY id DESC LIMIT 1;

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/tmpl"
 )
 
 const (
@@ -66,17 +67,9 @@ func (s *Study) draftPrompt(ctx context.Context, list []*Incident) (prompt []byt
 	}
 	var text strings.Builder
 	for _, example := range shown {
-		text.WriteString(asText(strings.TrimSpace(example)) + "\n\n")
+		text.WriteString(tmpl.AsText(strings.TrimSpace(example)) + "\n\n")
 	}
 	return []byte(promptStart + text.String() + promptEnd), len(shown), nil
-}
-
-// asText keeps data that is written into a template from opening a tag.
-func asText(data string) string {
-	for strings.Contains(data, "{{") {
-		data = strings.ReplaceAll(data, "{{", "{ {")
-	}
-	return data
 }
 
 func transcript(steps []NumberedStep) string {

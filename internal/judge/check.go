@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/tmpl"
@@ -61,7 +58,7 @@ type operand struct {
 func newOperand(source evidence.Value) (*operand, error) {
 	o := &operand{source: source}
 	if !strings.Contains(source.String(), "{{") {
-		return o, nil
+		return o, tmpl.RefuseJinjaAboutCase(source.String())
 	}
 	var err error
 	if o.template, err = tmpl.ParseJSON(source); err != nil {
@@ -75,6 +72,11 @@ func newOperand(source evidence.Value) (*operand, error) {
 func newNeedle(source evidence.Value) (*operand, error) {
 	if list := members(source); len(list) == 0 || slices.ContainsFunc(list, isEmpty) {
 		return nil, errors.New("the text to look for is empty: give some, or use length to check for an empty output")
+	}
+	for _, needle := range members(source) {
+		if err := checkNeedle(needle); err != nil {
+			return nil, err
+		}
 	}
 	return newOperand(source)
 }
@@ -144,23 +146,4 @@ func isBlank(value evidence.Value) bool { return strings.TrimSpace(value.String(
 // isEmpty is true of a blank value, and of a list that holds nothing else.
 func isEmpty(value evidence.Value) bool {
 	return !slices.ContainsFunc(members(value), func(member evidence.Value) bool { return !isBlank(member) })
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n")
-
-// normal returns text in the form in which checks compare it: NFC with LF line
-// ends, and case-folded if asked.
-func normal(text string, fold bool) string {
-	if strings.Contains(text, "\r") {
-		text = lineEnds.Replace(text)
-	}
-	switch ascii := !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }); {
-	case ascii && fold:
-		return strings.ToLower(text)
-	case ascii:
-		return text
-	case fold:
-		text = cases.Fold().String(text)
-	}
-	return norm.NFC.String(text)
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ func newCondition(source, local string) (*condition, error) {
 	expr, err := tmpl.CompileExpr(source)
 	if err != nil {
 		return nil, err
+	}
+	if answer, constant := expr.Constant(); constant {
+		return nil, fmt.Errorf("%q is always %t, so it checks nothing: write a condition on the evidence, such as len(output) > 0", source, answer)
 	}
 	needs, err := tmpl.Needs(slices.DeleteFunc(expr.Variables(), func(name string) bool {
 		root, _, _ := strings.Cut(name, ".")

@@ -61,6 +61,9 @@ func (j jsonSchema) build(_ context.Context, b *builder) (*Adapter, error) {
 		}
 	}
 	schema, err := compileSchema(source)
+	if err != nil && j.source.IsText() {
+		return nil, fmt.Errorf("in %s: %w", j.source, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +86,9 @@ func compileSchema(source evidence.Value) (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSchema(document); err != nil {
+		return nil, err
+	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the judge's ID could not cover another document
 	compiler.AssertFormat()
@@ -92,6 +98,10 @@ func compileSchema(source evidence.Value) (*jsonschema.Schema, error) {
 	schema, err := compiler.Compile(address)
 	if err != nil {
 		return nil, fmt.Errorf("not a valid, self-contained JSON Schema: %s", oneLine(err.Error()))
+	}
+	const deepestReference = 4
+	if !constrains(document, document, deepestReference) {
+		return nil, errors.New("all JSON is valid under this schema: give it a type, or required properties, or write is_json: true")
 	}
 	return schema, nil
 }

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -49,17 +48,12 @@ func (n *Number) build(context.Context, *builder) (*Adapter, error) {
 		if err != nil {
 			return evidence.Verdict{}, err
 		}
-		got, ok := lastNumber(view.Output)
-		if !ok {
-			return fail("the output holds no number"), nil
-		}
-		for _, number := range wanted {
-			const rounding = 1 + 1e-9 // so that 1.1 is within 0.1 of 1
-			if math.Abs(got-number) <= max(n.Tolerance, n.Relative*math.Abs(number))*rounding {
-				return pass(), nil
-			}
-		}
-		return fail("expected %s, got %s", showChoices(choices), plain(got)), nil
+		return judgeLastNumber(view.Output, showChoices(choices), true, func(got float64) bool {
+			return slices.ContainsFunc(wanted, func(number float64) bool {
+				const rounding = 1 + 1e-9 // so that 1.1 is within 0.1 of 1
+				return math.Abs(got-number) <= max(n.Tolerance, n.Relative*math.Abs(number))*rounding
+			})
+		}), nil
 	}), nil
 }
 
@@ -69,41 +63,44 @@ func (n *Number) within() (*Adapter, error) {
 		return nil, err
 	}
 	return exact(limits.String(), reading(evidence.FieldOutput), func(view evidence.View) (evidence.Verdict, error) {
-		switch got, ok := lastNumber(view.Output); {
-		case !ok:
-			return fail("the output holds no number"), nil
-		case !limits.hold(got):
-			return fail("expected %s, got %s", limits, plain(got)), nil
-		}
-		return pass(), nil
+		return judgeLastNumber(view.Output, limits.String(), false, limits.hold), nil
 	}), nil
 }
 
-// writtenNumber captures a sign and digits. A hyphen after a letter or a digit,
-// as in 10-20, is no sign.
-var writtenNumber = regexp.MustCompile(`(?:\B([-−])\p{Sc}?)?((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?|\B\.\d+)`)
-
-func lastNumber(text string) (float64, bool) {
-	found := writtenNumber.FindAllStringSubmatch(text, -1)
-	if len(found) == 0 {
-		return 0, false
+// judgeLastNumber decides only if every reading of the last number agrees. Where
+// one number is wanted, to hit it with the decimal mark swapped is no accident,
+// so that is a reading too.
+func judgeLastNumber(output, expected string, oneWanted bool, accepts func(float64) bool) evidence.Verdict {
+	numerals := numeralsIn(output)
+	if len(numerals) == 0 {
+		return fail("the output holds no number")
 	}
-	last := found[len(found)-1]
-	number, err := strconv.ParseFloat(strings.ReplaceAll(last[2], ",", ""), 64)
-	if last[1] != "" {
-		number = -number
+	last := numerals[len(numerals)-1]
+	switch {
+	case !slices.ContainsFunc(last.readings, func(reading float64) bool { return !accepts(reading) }):
+		return pass()
+	case slices.ContainsFunc(last.readings, accepts):
+		return unknown("%s: have the application write plain digits", describeReadings(last.text, last.readings...))
+	case oneWanted && accepts(last.swapped):
+		return unknown("%s: have the application write plain digits", describeReadings(last.text, last.readings[0], last.swapped))
+	case len(last.readings) > 1:
+		return fail("expected %s, got %s", expected, last.text)
 	}
-	return number, err == nil
+	return fail("expected %s, got %s", expected, plain(last.readings[0]))
 }
 
 // numbersOf reads values that each hold exactly one number, such as "$1,200".
 func numbersOf(values []evidence.Value) ([]float64, error) {
 	numbers := make([]float64, len(values))
 	for i, value := range values {
-		var ok bool
-		if numbers[i], ok = lastNumber(value.String()); !ok || len(writtenNumber.FindAllString(value.String(), 2)) > 1 {
+		found := numeralsIn(value.String())
+		if len(found) != 1 {
 			return nil, fmt.Errorf("%s is not one number", show(value))
 		}
+		if len(found[0].readings) > 1 {
+			return nil, fmt.Errorf("%s: write it in plain digits, with a point for decimals", describeReadings(value.String(), found[0].readings...))
+		}
+		numbers[i] = found[0].readings[0]
 	}
 	return numbers, nil
 }

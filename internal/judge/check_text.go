@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/uax29/v2/graphemes"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl/pattern"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -32,7 +34,7 @@ func (e equals) build(context.Context, *builder) (*Adapter, error) {
 		if err != nil {
 			return evidence.Verdict{}, err
 		}
-		output := normal(strings.TrimSpace(view.Output), e.fold)
+		output := newHaystack(strings.TrimSpace(view.Output), e.fold)
 		if slices.ContainsFunc(choices, func(choice evidence.Value) bool { return e.same(output, choice) }) {
 			return pass(), nil
 		}
@@ -40,13 +42,16 @@ func (e equals) build(context.Context, *builder) (*Adapter, error) {
 	}), nil
 }
 
-func (e equals) same(output string, want evidence.Value) bool {
+func (e equals) same(output haystack, want evidence.Value) bool {
 	text := normal(strings.TrimSpace(want.String()), e.fold)
 	// An object that a CSV left as text is still an object, but "1.10" is not "1.1".
-	if output == text || want.IsText() && !strings.HasPrefix(text, "{") {
-		return output == text
+	if want.IsText() && !strings.HasPrefix(text, "{") {
+		return output.has(pattern.Equal, strings.TrimSpace(want.String()))
 	}
-	got, errGot := evidence.ParseValue([]byte(output))
+	if output.normal == text {
+		return true
+	}
+	got, errGot := evidence.ParseValue([]byte(output.normal))
 	wanted, errWanted := evidence.ParseValue([]byte(text))
 	return errGot == nil && errWanted == nil && got == wanted
 }
@@ -111,7 +116,7 @@ func (c contains) build(context.Context, *builder) (*Adapter, error) {
 		if err != nil {
 			return evidence.Verdict{}, err
 		}
-		output := normal(view.Output, c.fold)
+		output := view.Output
 		if !all {
 			if c.holds(output, choices) {
 				return pass(), nil
@@ -133,9 +138,10 @@ func (c contains) build(context.Context, *builder) (*Adapter, error) {
 // holds reports whether the output contains any of the needles. One that is
 // itself a list, as a reference may be, means any of its members.
 func (c contains) holds(output string, needles []evidence.Value) bool {
+	text := newHaystack(output, c.fold)
 	return slices.ContainsFunc(needles, func(needle evidence.Value) bool {
 		return slices.ContainsFunc(members(needle), func(piece evidence.Value) bool {
-			return !isBlank(piece) && strings.Contains(output, normal(piece.String(), c.fold))
+			return !isBlank(piece) && text.has(pattern.Contains, piece.String())
 		})
 	})
 }
@@ -167,9 +173,9 @@ func (a affix) build(context.Context, *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	verb, has := "start", strings.HasPrefix
+	verb, has := "start", pattern.HasPrefix
 	if a.atEnd {
-		verb, has = "end", strings.HasSuffix
+		verb, has = "end", pattern.HasSuffix
 	}
 	return exact(show(a.want), reading(evidence.FieldOutput, want), func(view evidence.View) (evidence.Verdict, error) {
 		choices, err := want.choices(view)
@@ -200,21 +206,41 @@ func (l *Length) build(context.Context, *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	unit, count := l.Unit, func(text string) int { return len([]rune(normal(text, false))) }
+	unit, count := l.Unit, countCharacters
 	switch unit {
 	case "", "characters":
 		unit = "characters"
 	case "words":
-		count = func(text string) int { return len(strings.Fields(text)) }
+		count = pattern.CountWords
 	case "lines":
-		count = func(text string) int { return len(slices.Collect(strings.Lines(text))) }
+		count = countLines
 	default:
 		return nil, yamlfile.At(errors.New(strconv.Quote(unit)+" is not a unit: write characters, words or lines"), "unit")
 	}
 	return exact(limits.String()+" "+unit, reading(evidence.FieldOutput), func(view evidence.View) (evidence.Verdict, error) {
-		if n := count(strings.TrimSpace(view.Output)); !limits.hold(n) {
-			return fail("the output has %d %s, and should have %s", n, unit, limits), nil
+		switch fewest, most := count(strings.TrimSpace(view.Output)); {
+		case limits.hold(fewest) && limits.hold(most):
+			return pass(), nil
+		case fewest == most:
+			return fail("the output has %d %s, and should have %s", most, unit, limits), nil
+		case l.Min != nil && most < *l.Min || l.Max != nil && fewest > *l.Max:
+			return fail("the output has %d to %d %s, and should have %s", fewest, most, unit, limits), nil
+		default:
+			return unknown("the output's script puts no space between words, so it has from %d to %d: count characters instead", fewest, most), nil
 		}
-		return pass(), nil
 	}), nil
+}
+
+// countCharacters counts what a reader sees as one: a letter with its accents, or an emoji.
+func countCharacters(text string) (fewest, most int) {
+	n := 0
+	for characters := graphemes.FromString(text); characters.Next(); {
+		n++
+	}
+	return n, n
+}
+
+func countLines(text string) (fewest, most int) {
+	n := len(slices.Collect(strings.Lines(text)))
+	return n, n
 }

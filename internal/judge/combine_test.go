@@ -135,16 +135,16 @@ func TestExpectationsAreIdentifiedByWhatTheyUse(t *testing.T) {
 	for expect, want := range map[string][3]bool{
 		`[{equals: a}]`: {}, `[{not: j}]`: {0: true}, `[{rubric: Is kind}]`: {1: true}, `[{json_schema: s.json}]`: {2: true},
 	} {
-		before := judgeOf(expect, `{equals: a}`, "one", `{}`)
+		before := judgeOf(expect, `{equals: a}`, "one", `{"type": "object"}`)
 		if got := [3]bool{
-			before.ID != judgeOf(expect, `{equals: b}`, "one", `{}`).ID,
-			before.ID != judgeOf(expect, `{equals: a}`, "two", `{}`).ID,
+			before.ID != judgeOf(expect, `{equals: b}`, "one", `{"type": "object"}`).ID,
+			before.ID != judgeOf(expect, `{equals: a}`, "two", `{"type": "object"}`).ID,
 			before.ID != judgeOf(expect, `{equals: a}`, "one", `false`).ID,
 		}; got != want || before.Exact == want[1] || !before.Versioned {
 			t.Errorf("%s: the ID changes as %v, want %v; Exact is %v, Versioned %v", expect, got, want, before.Exact, before.Versioned)
 		}
 	}
-	if judgeOf(`[j]`, `{command: [grade]}`, "one", `{}`).Versioned {
+	if judgeOf(`[j]`, `{command: [grade]}`, "one", `{"type": "object"}`).Versioned {
 		t.Error("expectations that use an unversioned judge count as versioned")
 	}
 }

@@ -47,7 +47,7 @@ type finder struct {
 	needs evidence.Fields
 	kind  evidence.StepKind
 	tool  string
-	text  *pattern
+	text  *regexTemplate
 	args  map[string]*operand
 	where *condition
 }

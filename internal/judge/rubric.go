@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/tmpl"
 )
 
 // rubric asks the default model about a requirement of its own, whatever the
@@ -18,6 +19,9 @@ const rubricQuestion = "Does what the application did meet this requirement? "
 func (r rubric) validate() error {
 	if strings.TrimSpace(*r.text) == "" {
 		return errors.New("the rubric is empty: say in words what a good answer does")
+	}
+	if err := tmpl.RefuseJinja(*r.text); err != nil {
+		return err
 	}
 	_, err := newOperand(evidence.Text(*r.text))
 	return err

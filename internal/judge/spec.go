@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -163,7 +164,7 @@ func (s Spec) Validate() error {
 		return yamlfile.At(fmt.Errorf("%s has no meaning beside %s: remove it", key, set[0].key), key)
 	}
 	_, _, err := parseNeeds(s.Needs)
-	return errors.Join(set[0].locate(set[0].kind.validate()), yamlfile.At(err, "needs"))
+	return errors.Join(set[0].locate(cmp.Or(set[0].kind.validate(), s.checkCanFail())), yamlfile.At(err, "needs"))
 }
 
 // strayKey names a setting that belongs to a kind which is not chosen.

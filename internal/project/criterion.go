@@ -19,6 +19,8 @@ type Criterion struct {
 
 func (p *Project) checkCriterion(criterion Criterion) error {
 	return errors.Join(
+		yamlfile.At(tmpl.RefuseJinjaAboutCase(criterion.Question), "question"),
+		yamlfile.At(tmpl.RefuseJinjaAboutCase(criterion.Guidance), "guidance"),
 		yamlfile.At(checkWhen(criterion.When), "when"),
 		yamlfile.At(p.checkJudgeOf(criterion), "judge"),
 	)
@@ -40,8 +42,12 @@ func checkWhen(source string) error {
 		return nil
 	}
 	when, err := tmpl.CompileExpr(source)
-	if err == nil {
-		_, err = tmpl.Needs(when.Variables())
+	if err != nil {
+		return err
 	}
+	if applies, constant := when.Constant(); constant && !applies {
+		return errors.New("this is never true, so the criterion would never be judged: correct it, or remove the criterion")
+	}
+	_, err = tmpl.Needs(when.Variables())
 	return err
 }

@@ -204,6 +204,9 @@ type line struct {
 var templateTag = regexp.MustCompile(`\{\{+[^{}]*\}\}+`)
 
 func compileLine(source string, used uses) (line, error) {
+	if err := tmpl.RefuseJinja(source); err != nil {
+		return line{}, err
+	}
 	l := line{fixed: templateTag.Split(source, -1)}
 	if slices.ContainsFunc(l.fixed, func(text string) bool { return strings.Contains(text, "{{") }) {
 		return line{}, errors.New("a template is not closed: write {{name}}")

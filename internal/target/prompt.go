@@ -68,6 +68,9 @@ func readPrompt(dir, name string) (Prompt, error) {
 		_, err = yamlfile.Parse(name, []byte(text), &prompt)
 	} else {
 		prompt.Text = strings.TrimSuffix(text, "\n")
+		if err = tmpl.RefuseJinja(text); err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	if err == nil && prompt.IsZero() {
 		err = fmt.Errorf("%s is empty", name)

@@ -28,6 +28,9 @@ func CompileExpr(source string) (*Expr, error) {
 	if err != nil {
 		return nil, exprError(source, err)
 	}
+	if err := checkLiterals(tree.Node); err != nil {
+		return nil, exprError(source, err)
+	}
 	names := nameFinder{within: map[ast.Node]bool{}}
 	ast.Walk(&tree.Node, &names)
 	for _, function := range names.called {

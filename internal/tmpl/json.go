@@ -48,6 +48,9 @@ func (j *JSON) compile(value any) (filler, error) {
 		if strings.Contains(value, "{{") {
 			return j.compileText(value)
 		}
+		if err := RefuseJinja(value); err != nil {
+			return nil, err
+		}
 	case []any:
 		return j.compileList(value)
 	case map[string]any:

@@ -45,8 +45,12 @@ type tag struct {
 
 var variableName = regexp.MustCompile(`^(\.|[^.{}"|()\[\]\n]+(\.[^.{}"|()\[\]\n]+)*)$`)
 
-// Parse reads a template. Partials are refused, since they would read files.
+// Parse reads a template. Partials are refused, since they would read files,
+// and so are Jinja's tags.
 func Parse(source string) (*Template, error) {
+	if err := RefuseJinja(source); err != nil {
+		return nil, err
+	}
 	parsed, err := mustache.ParseStringPartialsRaw(source, &mustache.StaticProvider{}, true)
 	if err != nil {
 		return nil, fmt.Errorf("not a valid template: %w", err)
@@ -64,6 +68,9 @@ func (t *Template) collect(parsed []mustache.Tag, inSection bool) ([]tag, error)
 		next := tag{kind: each.Type(), name: each.Name()}
 		if next.kind == mustache.Partial {
 			return nil, fmt.Errorf("{{>%s}}: a template cannot include another", next.name)
+		}
+		if jinjaExpression.MatchString(next.name) {
+			return nil, fmt.Errorf("%q is not a variable: templates are Mustache, which has none of Jinja's filters and operators, so write {{name}} or {{name.part}}", "{{"+next.name+"}}")
 		}
 		if !variableName.MatchString(next.name) || next.name == "." && !inSection {
 			return nil, fmt.Errorf("%q is not a variable: write {{name}}, {{name.part}}, or {{#list}}{{.}}{{/list}} for a loop", "{{"+next.name+"}}")

@@ -1,0 +1,71 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/yamlfile"
+)
+
+// checkCanFail reports a check that passes whatever the application does.
+// Patterns, expressions and schemas report that as they are compiled.
+func (s Inline) checkCanFail() error {
+	switch {
+	case s.Length != nil && asksNothing(s.Length.Min, s.Length.Max):
+		return errors.New("every output is this long, so the check cannot fail: give a min above 0, or a max")
+	case s.Called != nil && asksNothing(s.Called.Min, s.Called.Max):
+		return errors.New("any number of calls would do, so the check cannot fail: give a min above 0, or a max")
+	case s.Called != nil:
+		return checkToolName(s.Called.Tool)
+	case s.Never != nil:
+		return checkToolName(s.Never.Tool)
+	case s.Arguments != nil:
+		return checkToolName(s.Arguments.Tool)
+	case s.Order != nil:
+		return errors.Join(yamlfile.At(checkToolName(s.Order.First.Tool), "first"), yamlfile.At(checkToolName(s.Order.Then.Tool), "then"))
+	case holdsOpposites(s.Any):
+		return errors.New("the list holds a judge and its opposite, so it cannot fail: remove one")
+	case s.Rubric != nil && strings.HasPrefix(*s.Rubric, "file://"):
+		return errors.New("the file would not be read: write the requirement here, or use a model judge with template_file")
+	}
+	return nil
+}
+
+func asksNothing(least, most *int) bool { return most == nil && least != nil && *least <= 0 }
+
+// checkToolName reports a name that is written as a pattern, a list or a template, and so is no tool's.
+func checkToolName(name string) error {
+	if strings.ContainsAny(name, "*|,^{") || name != strings.TrimSpace(name) {
+		return fmt.Errorf("a tool's name is matched exactly, so %q would match no call: name one tool in each check, and join them with all or any", name)
+	}
+	return nil
+}
+
+func holdsOpposites(judges []Spec) bool {
+	return slices.ContainsFunc(judges, func(one Spec) bool {
+		return one.Not != nil && slices.ContainsFunc(judges, func(other Spec) bool {
+			return slices.Equal(evidence.Canonical(other), evidence.Canonical(one.Not))
+		})
+	})
+}
+
+var wholeOutput = regexp.MustCompile(`^\s*\{\{+\s*output\s*\}\}+\s*$`)
+
+// checkNeedle reports text to look for that is always found, or that its quotes have changed.
+func checkNeedle(needle evidence.Value) error {
+	if !needle.IsText() {
+		return nil
+	}
+	if wholeOutput.MatchString(needle.String()) {
+		return errors.New("this compares the output with itself: name what it should be, such as {{reference}}")
+	}
+	if strings.ContainsAny(needle.String(), "\b\f") {
+		return fmt.Errorf(`in double quotes \b and \f are control characters, so %s would never be found: `+
+			"put the text in single quotes in YAML, or double each backslash in JSON", show(needle))
+	}
+	return nil
+}

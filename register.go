@@ -53,7 +53,14 @@ func (f funcTarget) Send(ctx context.Context, message evidence.Message) ([]evide
 // Close implements [evidence.Session].
 func (f funcTarget) Close() error { return nil }
 
-// ReportUsage tells assay what a registered target spent on a message, or a judge
-// on a verdict, given the context that it was called with. The cost counts
-// against the cap. A message for which nothing is reported is one unmetered call.
-func ReportUsage(ctx context.Context, usage evidence.Usage) { call.Record(ctx, usage) }
+// ReportUsage tells assay what a registered target, judge or metric spent, given
+// the context that it was called with. A session may use the context of its Open
+// or of a Send until its Close returns. The cost counts against the cap. Tokens
+// without a cost are unmetered, as is a message for which nothing is reported.
+func ReportUsage(ctx context.Context, usage evidence.Usage) { call.ChargeModel(ctx, "", usage) }
+
+// ReportModelUsage is [ReportUsage] for the tokens of a model. Without a cost they
+// are priced by the project's record of that model, or else by its list price.
+func ReportModelUsage(ctx context.Context, model string, usage evidence.Usage) {
+	call.ChargeModel(ctx, model, usage)
+}

@@ -34,6 +34,8 @@ type Options struct {
 	Pacer Pacer
 	// Redactor, if set, sees the text of every request.
 	Redactor Redactor
+	// Price, if set, prices the tokens that users' code reports.
+	Price Pricer
 }
 
 // Client makes calls. It is safe for concurrent use, and all the arms and judges

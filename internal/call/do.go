@@ -141,8 +141,13 @@ func (c *Client) admit(ctx context.Context, request *Request) (Settle, error) {
 func (c *Client) account(ctx context.Context, request *Request, result attempt) evidence.Microunits {
 	usage := evidence.Usage{Calls: 1, Unmetered: 1}
 	switch {
-	case result.lost && request.Reserve > 0:
-		c.Note(request.Name + ": some replies timed out or broke off. They may have been billed, so each counts against the cap at its highest cost.")
+	case result.lost:
+		counted := "each is shown as an unmetered call."
+		if c.Capped() && request.Reserve > 0 {
+			counted = "each counts against the cap at its highest cost."
+		}
+		c.Note(request.Name + ": some replies timed out or broke off. They may have been billed, so " + counted)
+		recordOverhead(ctx, usage)
 		return request.Reserve
 	case result.err != nil:
 		if _, behaviour := errors.AsType[*evidence.Failure](result.err); !behaviour {

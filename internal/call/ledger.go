@@ -19,6 +19,8 @@ type Ledger interface {
 	// could still fit once other reservations settle, and then fails with
 	// [ErrBudget]. A zero amount fails only if the cap is already passed.
 	Reserve(ctx context.Context, amount evidence.Microunits) (Settle, error)
+	// Add counts a cost that was paid without a reservation.
+	Add(cost evidence.Microunits)
 	// Spent returns the settled costs.
 	Spent() evidence.Microunits
 	// Limit returns the cap, or 0 if there is none.
@@ -69,6 +71,13 @@ func (l *memoryLedger) Reserve(ctx context.Context, amount evidence.Microunits) 
 	}, nil
 }
 
+// Add implements [Ledger].
+func (l *memoryLedger) Add(cost evidence.Microunits) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spent += cost
+}
+
 // Spent implements [Ledger].
 func (l *memoryLedger) Spent() evidence.Microunits {
 	l.mu.Lock()
@@ -78,37 +87,6 @@ func (l *memoryLedger) Spent() evidence.Microunits {
 
 // Limit implements [Ledger].
 func (l *memoryLedger) Limit() evidence.Microunits { return l.limit }
-
-// Spend runs work that pays for calls of its own, such as a user's function, and
-// counts the usage that it reports against the cap and the context's meters.
-// The cost is not known beforehand, so work is refused only once the cap is passed.
-func (c *Client) Spend(ctx context.Context, work func() (evidence.Usage, error)) error {
-	settle, err := c.options.Ledger.Reserve(ctx, 0)
-	if err != nil {
-		return &evidence.ApparatusError{Err: err, Fatal: errors.Is(err, ErrBudget)}
-	}
-	usage, err := work()
-	Record(ctx, usage)
-	c.settle(ctx, settle, usage.Cost)
-	return err
-}
-
-// SpendRecorded is [Client.Spend] for a user's Go code, which gives its usage to
-// [Record] with the context that it is handed. Work that records none is taken
-// to have used silent.
-func (c *Client) SpendRecorded(ctx context.Context, silent evidence.Usage, work func(context.Context) error) error {
-	return c.Spend(ctx, func() (evidence.Usage, error) {
-		// The meter is not nested, since Spend passes its total on.
-		meter := new(Meter)
-		err := work(context.WithValue(ctx, meterKey{}, meter))
-		usage := meter.Usage()
-		if usage == (evidence.Usage{}) {
-			return silent, err
-		}
-		usage.Calls = max(usage.Calls, 1)
-		return usage, err
-	})
-}
 
 // settle only notes a failure: the result is paid for and must be kept, and the
 // reservation still counts against the cap.

@@ -1,6 +1,7 @@
 package call_test
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -150,10 +151,14 @@ func TestReportedSpendCountsAgainstTheCap(t *testing.T) {
 	client := call.New(call.Options{Ledger: call.NewLedger(100)})
 	ctx, meter := call.WithMeter(t.Context())
 	var classes []string
+	spender := client.Spender("app")
 	for range 3 {
-		classes = append(classes, class(client.Spend(ctx, func() (evidence.Usage, error) { return evidence.Usage{Cost: 60}, nil })))
+		classes = append(classes, class(spender.Spend(ctx, evidence.Usage{}, func(ctx context.Context) error {
+			call.Charge(ctx, evidence.Usage{Cost: 40})
+			return nil
+		})))
 	}
-	if diff := cmp.Diff([]string{"reply", "reply", "fatal"}, classes); diff != "" || meter.Usage().Cost != 120 {
+	if diff := cmp.Diff([]string{"reply", "reply", "fatal"}, classes); diff != "" || meter.Usage().Cost != 80 {
 		t.Errorf("cost %d\n%s", meter.Usage().Cost, diff)
 	}
 }

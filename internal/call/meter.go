@@ -17,6 +17,7 @@ type Meter struct {
 	usage  evidence.Usage
 	waited time.Duration
 	build  string
+	cut    bool
 }
 
 type meterKey struct{}
@@ -36,10 +37,31 @@ func update(ctx context.Context, change func(*Meter)) {
 	}
 }
 
-// Record adds usage to the context's meters. [Client.Spend] also counts it
-// against the cap.
+// Record adds usage to the context's meters. [Charge] also counts it against the cap.
 func Record(ctx context.Context, usage evidence.Usage) {
 	update(ctx, func(m *Meter) { m.usage = m.usage.Plus(usage) })
+}
+
+type overheadKey struct{}
+
+// WithOverhead has count take the tries that were made in vain and may be billed
+// all the same. They then stay off the meters, so that what a result cost does
+// not depend on the trouble that the provider had at the time.
+func WithOverhead(ctx context.Context, count func(evidence.Usage)) context.Context {
+	return context.WithValue(ctx, overheadKey{}, count)
+}
+
+func recordOverhead(ctx context.Context, usage evidence.Usage) {
+	if count, ok := ctx.Value(overheadKey{}).(func(evidence.Usage)); ok {
+		count(usage)
+	} else {
+		Record(ctx, usage)
+	}
+}
+
+// RecordCut tells the context's meters that an output limit cut a reply short.
+func RecordCut(ctx context.Context) {
+	update(ctx, func(m *Meter) { m.cut = true })
 }
 
 // RecordWait adds time that is not the application's to the context's meters.
@@ -67,6 +89,13 @@ func (m *Meter) Waited() time.Duration {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.waited
+}
+
+// Cut reports whether an output limit cut some reply short.
+func (m *Meter) Cut() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.cut
 }
 
 // Build returns the model build that the latest reply named.

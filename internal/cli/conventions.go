@@ -21,6 +21,7 @@ func applyConventions(cmd *cobra.Command) {
 		if flag.Value.Type() == "string" {
 			flag.Value = &once{Value: flag.Value}
 		}
+		applyRule(flag)
 		describe(flag)
 	})
 	for _, sub := range cmd.Commands() {

@@ -38,8 +38,8 @@ in flight finish, and leaves the rest to other workers.`,
 		Example: "  assay worker --concurrency 32 --listen 127.0.0.1:9464",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.concurrency < 0 || options.concurrency > 10000 || options.takeover < 2*time.Second {
-				return usageError(cmd, errors.New("--concurrency must be from 1 to 10000, and --takeover 2s or more"))
+			if options.takeover < 2*time.Second {
+				return usageError(cmd, errors.New("--takeover must be 2s or more"))
 			}
 			return a.work(cmd.Context(), options)
 		},

@@ -126,7 +126,7 @@ func (s *Stage) plan(c evidence.Case) (plan, error) {
 func (s *Stage) newPlayer(spec ParticipantSpec) (player, error) {
 	if spec.Model == "" {
 		pool, err := s.newPool(spec.function(), child.Participant)
-		return &functionPlayer{pool, s.env.Calls, s.screen}, err
+		return &functionPlayer{pool, s.env.Calls.Spender("participant " + spec.function().Address()), s.screen}, err
 	}
 	model, err := s.env.Models.Get(spec.Model)
 	return &modelPlayer{model, spec.Params, s.env.Calls.RedactorID()}, err

@@ -13,17 +13,19 @@ import (
 
 // functionPlayer has a user's function or command play the user.
 type functionPlayer struct {
-	pool   *child.Pool
-	calls  *call.Client
-	screen child.Screen
+	pool    *child.Pool
+	spender *call.Spender
+	screen  child.Screen
 }
 
 // functionMove is the long form of what the function returns.
 type functionMove struct {
-	Message string   `json:"message,omitempty"`
-	Reason  string   `json:"reason,omitempty"`
-	Done    bool     `json:"done,omitzero"`
-	CostUSD *float64 `json:"cost_usd,omitzero"`
+	Message string         `json:"message,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	Done    bool           `json:"done,omitzero"`
+	CostUSD *float64       `json:"cost_usd,omitzero"`
+	Usage   evidence.Value `json:"usage,omitzero"`
+	Model   string         `json:"model,omitempty"`
 }
 
 // unmetered is one call whose cost assay cannot see.
@@ -51,15 +53,17 @@ func (p *functionPlayer) choose(ctx context.Context, seen scene) (move, error) {
 		return move{}, err
 	}
 	var given functionMove
-	err = p.calls.Spend(ctx, func() (evidence.Usage, error) {
+	err = p.spender.Spend(ctx, unmetered, func(ctx context.Context) error {
 		result, err := p.pool.Call(ctx, seen)
 		if err == nil {
 			given, err = readMove(result)
 		}
-		if given.CostUSD != nil && *given.CostUSD >= 0 {
-			return evidence.Usage{Calls: 1, Cost: evidence.Dollars(*given.CostUSD)}, err
+		if given.CostUSD != nil {
+			call.ChargeReported(ctx, call.Reported{CostUSD: given.CostUSD})
+		} else {
+			call.ChargeResult(ctx, result)
 		}
-		return unmetered, err
+		return err
 	})
 	return move{given.Message, given.Reason, given.Done}, err
 }
@@ -77,7 +81,7 @@ func readMove(result evidence.Value) (given functionMove, err error) {
 		err = errors.New("the message is empty")
 	}
 	if err != nil {
-		err = fmt.Errorf("it must return the next message, None to end, or {message, reason, done, cost_usd}: %w", err)
+		err = fmt.Errorf("it must return the next message, None to end, or {message, reason, done, cost_usd, usage}: %w", err)
 	}
 	return given, err
 }

@@ -30,7 +30,7 @@ type modelPlayer struct {
 }
 
 func (p *modelPlayer) id() evidence.ID {
-	return evidence.Hash("participant", []any{p.model.ID(), p.model.Settings(p.params), playerInstructions, playerOpening, p.redactor})
+	return evidence.Hash("participant", []any{p.model.ID(), p.model.Identity(p.params), playerInstructions, playerOpening, p.redactor})
 }
 
 func (p *modelPlayer) ready() error { return p.model.Ready() }

@@ -41,7 +41,7 @@ func (s *Study) newAssistant(name string, maxCostUSD float64) (*assistant, error
 	if err != nil {
 		return nil, errors.Join(refusal{err}, r.Close())
 	}
-	salt := evidence.Hash("assistant", []any{model.ID(), model.Settings(nil), redactor})
+	salt := evidence.Hash("assistant", []any{model.ID(), model.Identity(nil), redactor})
 	return &assistant{model, s.store, salt, s.project.Run.Concurrency, r.Close}, nil
 }
 

@@ -63,7 +63,7 @@ func (a asker) identify(kind string, own any) evidence.ID {
 		Schema       evidence.Value            `json:"schema,omitzero"`
 		Redactor     evidence.ID               `json:"redactor,omitzero"`
 		Own          any                       `json:"own,omitzero"`
-	}{a.model.ID(), a.model.Settings(a.request.Params), a.request.System, a.request.Logprobs, a.request.Schema, a.redactor, own})
+	}{a.model.ID(), a.model.Identity(a.request.Params), a.request.System, a.request.Logprobs, a.request.Schema, a.redactor, own})
 }
 
 // prompt is what a judge asks about one view.
@@ -127,10 +127,14 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 // text holds, or returns nil.
 func Unfinished(reply llm.Reply) error {
 	switch {
+	case reply.Stop == llm.Length && reply.ModelsLimit:
+		return errors.New(truncated + " at the most that its model can write")
 	case reply.Stop == llm.Length:
-		return errors.New("the judge's reply was truncated at its output limit, which reasoning counts towards: raise max_tokens or max_completion_tokens in its params")
+		return errors.New(truncatedAtLimit)
+	case reply.Stop == llm.Refusal && reply.ModelsLimit:
+		return errors.New("the prompt is too long for the judge's model, which refused: " + quote(reply.Text))
 	case reply.Stop == llm.Refusal:
-		return errors.New("the judge's model or provider refused: " + quote(reply.Text))
+		return errors.New(refused + quote(reply.Text))
 	case reply.Text == "":
 		return errors.New("the judge's reply is empty")
 	}

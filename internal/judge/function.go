@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 )
 
@@ -31,6 +32,7 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 			if err != nil {
 				return evidence.Verdict{}, fmt.Errorf("judge %s: %w", name, err)
 			}
+			call.ChargeResult(ctx, result)
 			verdict, err := readResult(result, len(view.Steps))
 			if err != nil {
 				return evidence.Verdict{}, fmt.Errorf("judge %s returned %s: %w", name, show(result), err)
@@ -40,16 +42,22 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	}), nil
 }
 
-// screened has users' code judge what the project's redactor leaves.
+// screened has users' code judge what the project's redactor leaves, under the cap.
 func (f function) screened(b *builder, a *Adapter) *Adapter {
 	screen, decide := f.spec.Screen(b.env.Calls), a.decide
+	spender := b.env.Calls.Spender("judge " + a.Name)
 	a.ID = screen.Cover(a.ID)
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 		view, err := screen.View(ctx, view)
 		if err != nil {
 			return evidence.Verdict{}, err
 		}
-		return decide(ctx, criterion, view)
+		var verdict evidence.Verdict
+		err = spender.Spend(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
+			verdict, err = decide(ctx, criterion, view)
+			return err
+		})
+		return verdict, err
 	}
 	return a
 }
@@ -57,12 +65,14 @@ func (f function) screened(b *builder, a *Adapter) *Adapter {
 // readResult reads what a function returned. Anything but a verdict is a fault
 // of the function, and so an error.
 func readResult(result evidence.Value, steps int) (evidence.Verdict, error) {
-	const shapes = "return true or false, PASS, FAIL or UNKNOWN, or an object with verdict and optionally reason, probability and step"
+	const shapes = "return true or false, PASS, FAIL or UNKNOWN, or an object with verdict and optionally reason, probability, step and usage"
 	fields := struct {
 		Verdict     evidence.Value `json:"verdict"`
 		Reason      string         `json:"reason"`
 		Probability *float64       `json:"probability"`
 		Step        int            `json:"step"`
+		Usage       *call.Reported `json:"usage"`
+		Model       string         `json:"model"`
 	}{}
 	if result.JSON()[0] != '{' {
 		fields.Verdict = result

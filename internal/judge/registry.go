@@ -31,15 +31,6 @@ func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
 		return nil, yamlfile.At(err, "options")
 	}
 	a := &Adapter{Name: found.Name, Versioned: !found.Revision.IsZero(), needs: judge.Needs(), cached: true, decide: judge.Judge}
-	if calls := b.env.Calls; calls != nil {
-		a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (verdict evidence.Verdict, err error) {
-			err = calls.SpendRecorded(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
-				verdict, err = judge.Judge(ctx, criterion, view)
-				return err
-			})
-			return verdict, err
-		}
-	}
 	a.ID = identify("adapter", found)
 	if closer, ok := judge.(io.Closer); ok {
 		a.close = closer.Close

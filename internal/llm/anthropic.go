@@ -186,7 +186,7 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 		stop = Length
 	}
 	reply := newReply(answer, toolCalls, stop)
-	reply.Build = wire.Model
+	reply.Build, reply.ModelsLimit = wire.Model, stop == Length && wire.StopReason != "max_tokens"
 	if len(toolCalls) > 0 {
 		reply.Reasoning = make([]Reasoning, len(toolCalls))
 		reply.Reasoning[0].blocks = thinking

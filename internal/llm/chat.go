@@ -3,7 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -45,8 +45,12 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, err
 	}
 	known := *m.dialect.Load()
-	for d := known; ; {
-		reply, rejected, err := m.exchange(ctx, request, d)
+	for d, limit := known, m.addedLimit(request.Params); ; {
+		reply, rejected, err := m.exchange(ctx, request, d, limit)
+		if modest, lowered := limit.modest(); lowered && errors.Is(err, call.ErrBudget) {
+			limit = modest
+			continue
+		}
 		if err != nil {
 			return Reply{}, err
 		}
@@ -55,8 +59,13 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 			m.inspect(request, reply, d)
 			return reply, nil
 		}
+		if relieved, changed := m.relieve(limit, rejected); changed {
+			limit = relieved
+			continue
+		}
 		if rejected.refusesContent() {
 			reply = newReply(call.Excerpt(rejected.message), nil, Refusal)
+			reply.ModelsLimit = mayBlameLimit(rejected.message)
 			reply.Usage.Calls = 1 // made, and not billed
 			call.Record(ctx, reply.Usage)
 			return reply, nil
@@ -70,14 +79,18 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 }
 
 // exchange sends the request in one dialect.
-func (m *Model) exchange(ctx context.Context, request Request, d dialect) (Reply, *rejection, error) {
+func (m *Model) exchange(ctx context.Context, request Request, d dialect, added addedLimit) (Reply, *rejection, error) {
 	conn, _ := m.connection() // Ready has reported its error
 	settings := m.Settings(request.Params)
-	limit := outputLimit(settings)
-	limitedByCap := limit == 0 && m.calls.Capped()
-	if limitedByCap {
-		limit = defaultOutputLimit
-		settings[conn.limitName] = number(limit)
+	limitName := m.limitName(request.Params)
+	limit, paced := outputLimit(settings), outputLimit(settings)
+	if added.tokens > 0 {
+		// Few replies come near an added limit, and pacing by it would only slow the run.
+		limit, paced = added.tokens, min(added.tokens, modestOutputLimit+added.thinking)
+	}
+	sendsAdded := added.tokens > 0 && !added.unsent
+	if sendsAdded {
+		settings[limitName] = number(limit)
 	}
 	body := map[string]any{"model": conn.model}
 	for name, value := range settings {
@@ -87,19 +100,24 @@ func (m *Model) exchange(ctx context.Context, request Request, d dialect) (Reply
 
 	var reply Reply
 	outbound, price, input := conn.chat, m.tariffFor(request.Params), request.estimateTokens()
-	outbound.Tokens, outbound.Reserve = input+cmp.Or(limit, typicalOutput), price.most(input, limit)
+	outbound.Tokens, outbound.Reserve = input+cmp.Or(paced, typicalOutput), price.most(input+m.uncounted.Load(), limit)
 	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
 		reply, counts, err = m.format.decode(data)
 		reply.Usage = price.usage(counts)
 		return reply.Usage, err
 	})
-	switch {
-	case err != nil, rejected != nil:
+	if err != nil || rejected != nil {
 		return Reply{}, rejected, err
-	case limitedByCap && reply.Stop == Length:
-		return Reply{}, nil, call.Failed(m.label, fmt.Errorf("the reply was cut short at the %d tokens that apply under max_cost_usd; "+
-			"set %s in params to the limit that you want", limit, d.nameOf(conn.limitName)), false)
+	}
+	if beyond := reply.Usage.InputTokens - input - input/2; beyond > m.uncounted.Load() {
+		m.uncounted.Store(beyond)
+	}
+	if reply.Stop == Length && sendsAdded && !reply.ModelsLimit {
+		if !added.modelsOwn {
+			return Reply{}, nil, m.cutShort(added, d.nameOf(limitName))
+		}
+		reply.ModelsLimit = true
 	}
 	call.RecordBuild(ctx, reply.Build)
 	return reply, nil, nil

@@ -28,6 +28,8 @@ type Models struct {
 
 	mu     sync.Mutex
 	opened map[string]*Model
+	// reported holds the *tariff of each model name that users' code has given.
+	reported sync.Map
 }
 
 // NewModels returns the models of a project in dir. It reads no secret.
@@ -76,6 +78,10 @@ type Model struct {
 	// tariff returns nil if the price is unknown.
 	tariff  func() *tariff
 	dialect atomic.Pointer[dialect]
+	// mostOutput is the highest output limit that the model takes, once it has said so.
+	mostOutput atomic.Int64
+	// uncounted is the most input tokens that a call has had beyond its reservation.
+	uncounted atomic.Int64
 }
 
 // ID covers whatever in the record can change a reply. It leaves out the

@@ -1,12 +1,11 @@
 package llm
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,9 +19,6 @@ const (
 	maxTokens           = "max_tokens"
 	maxCompletionTokens = "max_completion_tokens"
 )
-
-// defaultOutputLimit is sent where a limit is needed and none is configured.
-const defaultOutputLimit = 4096
 
 // ValidateParams refuses the parameters that assay sets itself or cannot honour.
 func ValidateParams(params map[string]evidence.Value) error {
@@ -63,12 +59,20 @@ func number(n int64) evidence.Value {
 	return value
 }
 
-// Settings returns the parameters that a call sends: the record's, overridden by
-// params, without those that are null.
-//
-// The output limit that a spending cap adds is not among them. A reply that it
-// cuts short is an error and is never stored, so the cap changes no ID.
+// Settings returns the parameters that a call sends: those configured, with the
+// output limit that Anthropic demands. The limit that a cap adds is not among them.
 func (m *Model) Settings(params map[string]evidence.Value) map[string]evidence.Value {
+	settings := m.configured(params)
+	if m.spec.Provider == ProviderAnthropic {
+		limit := cmp.Or(outputLimit(settings), defaultOutputLimit+m.thinkingBudget(settings))
+		delete(settings, maxCompletionTokens)
+		settings[maxTokens] = number(limit)
+	}
+	return settings
+}
+
+// configured returns the record's parameters, overridden by params, without those that are null.
+func (m *Model) configured(params map[string]evidence.Value) map[string]evidence.Value {
 	settings := make(map[string]evidence.Value, len(m.spec.Params)+len(params))
 	maps.Copy(settings, m.spec.Params)
 	for _, name := range []string{maxTokens, maxCompletionTokens} {
@@ -79,24 +83,7 @@ func (m *Model) Settings(params map[string]evidence.Value) map[string]evidence.V
 	}
 	maps.Copy(settings, params)
 	maps.DeleteFunc(settings, func(_ string, value evidence.Value) bool { return value.IsZero() })
-	if m.spec.Provider == ProviderAnthropic {
-		requireMaxTokens(settings)
-	}
 	return settings
-}
-
-// requireMaxTokens sets the limit that Anthropic demands, above any thinking budget.
-func requireMaxTokens(settings map[string]evidence.Value) {
-	limit := outputLimit(settings)
-	if limit == 0 {
-		var thinking struct {
-			Budget int64 `json:"budget_tokens"`
-		}
-		_ = json.Unmarshal(settings["thinking"].JSON(), &thinking) // the provider reports a malformed one
-		limit = defaultOutputLimit + thinking.Budget
-	}
-	delete(settings, maxCompletionTokens)
-	settings[maxTokens] = number(limit)
 }
 
 // outputLimit returns 0 if the settings have none.

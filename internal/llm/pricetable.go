@@ -63,15 +63,31 @@ func listedTariff(base *url.URL, model string) *tariff {
 	}
 	model = strings.TrimPrefix(strings.ToLower(model), "models/") // Gemini takes its names either way
 	for _, id := range append([]string{all[i].ID}, all[i].Fallbacks...) {
-		seller := slices.IndexFunc(all, func(p listedProvider) bool { return p.ID == id })
-		if seller < 0 {
-			continue
+		if listed := sellersModel(id, model); listed != nil {
+			return listed.Price
 		}
-		var models []listedModel
-		mustDecode(all[seller].Models, &models)
-		if j := slices.IndexFunc(models, func(m listedModel) bool { return m.Name.matches(model) }); j >= 0 {
-			return models[j].Price
-		}
+	}
+	return nil
+}
+
+// sellersTariff returns a listed provider's price for a model, or nil.
+func sellersTariff(id, model string) *tariff {
+	if listed := sellersModel(id, model); listed != nil {
+		return listed.Price
+	}
+	return nil
+}
+
+func sellersModel(id, model string) *listedModel {
+	all := loadPrices().Providers
+	seller := slices.IndexFunc(all, func(p listedProvider) bool { return p.ID == id })
+	if seller < 0 {
+		return nil
+	}
+	var models []listedModel
+	mustDecode(all[seller].Models, &models)
+	if i := slices.IndexFunc(models, func(m listedModel) bool { return m.Name.matches(model) }); i >= 0 {
+		return &models[i]
 	}
 	return nil
 }

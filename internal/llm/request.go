@@ -1,6 +1,10 @@
 package llm
 
-import "github.com/assay-eval/assay/evidence"
+import (
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
 
 // Request is one turn of a chat.
 type Request struct {
@@ -54,6 +58,9 @@ type Reply struct {
 	Usage  evidence.Usage
 	// Build is the model that the reply named.
 	Build string
+	// ModelsLimit is set if the reply stopped for [Length], or was a [Refusal] for its
+	// length, although assay gave the model all the room that it takes.
+	ModelsLimit bool
 }
 
 // Token is one token of a reply.
@@ -91,6 +98,8 @@ const (
 	bytesPerToken    = 4
 	tokensPerMessage = 4
 	tokensPerFile    = 1600
+	// Audio is up to 32 tokens a second, and a second is 16 kB as a usual MP3.
+	audioBytesPerToken = 500
 )
 
 // textBytes returns the length of the request's messages.
@@ -114,6 +123,10 @@ func (r Request) estimateTokens() int64 {
 		case file == nil:
 		case isText(file):
 			size += int64(len(file.Content))
+		case file.MediaType == "application/pdf":
+			tokens += pdfPages(file.Content) * tokensPerPage
+		case strings.HasPrefix(file.MediaType, "audio/"):
+			tokens += max(int64(len(file.Content))/audioBytesPerToken, tokensPerFile)
 		default:
 			tokens += tokensPerFile
 		}

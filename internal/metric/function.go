@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 )
 
@@ -22,7 +23,7 @@ func (f function) build(env Env) (*Adapter, error) {
 	screen := f.spec.Screen(env.Calls)
 	return &Adapter{
 		Metric: pooled{pool, f.spec.Address()}, ID: screen.Cover(identify("function", id)), Versioned: versioned,
-		screen: screen, ready: pool.Ready, close: pool.Close,
+		screen: screen, spender: env.Calls.Spender("metric " + f.spec.Address()), ready: pool.Ready, close: pool.Close,
 	}, nil
 }
 
@@ -43,5 +44,12 @@ func (p pooled) Measure(ctx context.Context, view evidence.View) (float64, bool,
 	if err != nil {
 		return 0, false, fmt.Errorf("metric %s: %w", p.name, err)
 	}
-	return numberOf(result.Any())
+	call.ChargeResult(ctx, result)
+	given := result.Any()
+	if long, ok := given.(map[string]any); ok && long["usage"] != nil {
+		if value, has := long["value"]; has {
+			given = value
+		}
+	}
+	return numberOf(given)
 }

@@ -32,7 +32,7 @@ type Env struct {
 	// Dir is the project's folder.
 	Dir         string
 	Concurrency int
-	// Calls, if set, redacts what users' code is given.
+	// Calls, if set, redacts what users' code is given, and holds it to the cap.
 	Calls *call.Client
 	// EntryPoints, if set, checks the adapters that are left to Python.
 	EntryPoints *child.EntryPoints
@@ -46,7 +46,9 @@ type Adapter struct {
 	Versioned     bool
 	LowerIsBetter bool
 
-	screen       child.Screen
+	screen child.Screen
+	// spender is nil for a metric that runs no code of the user's.
+	spender      *call.Spender
 	ready, close func() error
 }
 
@@ -117,7 +119,7 @@ func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, boo
 	if err != nil {
 		return 0, false, err
 	}
-	value, ok, err := a.Metric.Measure(ctx, view)
+	value, ok, err := a.measure(ctx, view)
 	if err != nil || !ok {
 		return 0, false, err
 	}
@@ -125,6 +127,17 @@ func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, boo
 		return 0, false, fmt.Errorf("the metric gave %v: give a finite number, or none", value)
 	}
 	return value, true, nil
+}
+
+func (a *Adapter) measure(ctx context.Context, view evidence.View) (value float64, ok bool, err error) {
+	if a.spender == nil {
+		return a.Metric.Measure(ctx, view)
+	}
+	err = a.spender.Spend(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
+		value, ok, err = a.Metric.Measure(ctx, view)
+		return err
+	})
+	return value, ok, err
 }
 
 // Ready reports what would make every call fail, such as a missing interpreter.

@@ -57,16 +57,30 @@ func valueOr[T any](written *T, otherwise T) T {
 
 func (p *Project) checkRun(keys runKeys) error {
 	var capFault error
-	if limit := keys.MaxCostUSD; limit != nil && (*limit < leastCapUSD || *limit > mostCapUSD) {
-		capFault = errors.New("must be from 0.000001 to a billion dollars: leave it out for no cap, or use --dry-run to spend nothing")
+	if keys.MaxCostUSD != nil {
+		capFault = CheckCap(*keys.MaxCostUSD)
 	}
 	return errors.Join(
-		yamlfile.At(checkRange(p.Run.Concurrency, 1, maxConcurrency), "concurrency"),
-		yamlfile.At(checkRange(p.Run.Repeats, 1, maxRepeats), "repeats"),
+		yamlfile.At(CheckConcurrency(p.Run.Concurrency), "concurrency"),
+		yamlfile.At(CheckRepeats(p.Run.Repeats), "repeats"),
 		yamlfile.At(checkRange(p.Run.Retries, 0, maxRetries), "retries"),
 		yamlfile.At(capFault, "max_cost_usd"),
 		yamlfile.At(p.checkModelName(keys.RubricModel), "rubric_model"),
 	)
+}
+
+// CheckConcurrency refuses a value that run.concurrency does not take.
+func CheckConcurrency(n int) error { return checkRange(n, 1, maxConcurrency) }
+
+// CheckRepeats refuses a value that run.repeats does not take.
+func CheckRepeats(n int) error { return checkRange(n, 1, maxRepeats) }
+
+// CheckCap refuses a value that run.max_cost_usd does not take.
+func CheckCap(usd float64) error {
+	if usd >= leastCapUSD && usd <= mostCapUSD {
+		return nil
+	}
+	return errors.New("must be from 0.000001 to a billion dollars: leave it out for no cap, or use --dry-run to spend nothing")
 }
 
 func checkRange(n, least, most int) error {

@@ -118,6 +118,13 @@ func (l *ledger) publish(ctx context.Context) error {
 	return l.queue.exec(ctx, recordSpending, l.batch, l.worker, spent, inUse)
 }
 
+// Add implements [call.Ledger]. The next reservation asks for a grant that covers it.
+func (l *ledger) Add(cost evidence.Microunits) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spent += cost
+}
+
 // Spent returns this worker's spending alone.
 func (l *ledger) Spent() evidence.Microunits {
 	l.mu.Lock()

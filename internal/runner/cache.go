@@ -18,6 +18,8 @@ type verdictCache struct {
 	job *Job
 	// of is the case that the verdicts' text belongs to.
 	of store.Row
+	// grading is zero outside a run.
+	grading evidence.ID
 
 	mu     sync.Mutex
 	effort store.Effort
@@ -66,11 +68,12 @@ func (c *verdictCache) payAlone(ctx context.Context, key evidence.ID, judge func
 func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (stored store.StoredVerdict, err error) {
 	ctx, meter := call.WithMeter(ctx)
 	began := time.Now()
-	if stored.Verdict, err = judge(ctx); err != nil {
-		c.job.spendBehind(meter.Usage())
+	stored.Verdict, err = judge(ctx)
+	usage := meter.Usage()
+	if err = c.job.runner.watchWaste(c.grading, usage, err); err != nil {
+		c.job.spendBehind(usage)
 		return stored, err
 	}
-	usage := meter.Usage()
 	stored.Effort = store.Effort{Cost: usage.Cost, Latency: max(time.Since(began)-meter.Waited(), 0)}
 	err = c.job.runner.store.Write(func(tx *store.Tx) (err error) {
 		tx.Spend(c.job.Run.Row, usage)

@@ -31,7 +31,7 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	}
 	result, err := j.stage.Enact(ctx, c, repeat)
 	j.spendBehind(result.Participant)
-	return result.Execution, err
+	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Usage.Plus(result.Participant), err)
 }
 
 // fillCase reads the content of a case's attachments.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
@@ -16,8 +17,16 @@ import (
 // commit: whatever was paid for is already durable in the verdict cache.
 func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.View, status evidence.ExecutionStatus, result store.Result) (err error) {
 	defer child.RecoverWithStack(&err)
-	cache := &verdictCache{job: j, of: of}
+	cache := &verdictCache{job: j, of: of, grading: g.grading}
+	var meter *call.Meter
+	if g.metric != nil { // a judge is metered by the cache
+		ctx, meter = call.WithMeter(ctx)
+	}
 	verdict, err := g.answer(judge.WithCache(ctx, cache), view, status)
+	if meter != nil && meter.Usage().Calls > 0 {
+		j.spendBehind(meter.Usage())
+		err = j.runner.watchWaste(g.grading, meter.Usage(), err)
+	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
@@ -73,6 +74,8 @@ type Runner struct {
 	calls   *call.Client
 	models  *llm.Models
 	judging singleflight.Group
+	// wasted holds a *waste for each arm and each judge.
+	wasted sync.Map
 	// instruments are shared by the arms of an evaluation, by its name and a scope.
 	instruments map[[2]string]*instrument
 	closers     []func() error
@@ -93,21 +96,24 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 	if options.Resume && options.Fresh {
 		return nil, errors.New("--resume and --fresh contradict each other: give one")
 	}
-	if min(options.Sample, options.Repeats, options.Concurrency) < 0 || options.MaxCostUSD < 0 {
-		return nil, errors.New("the sample, repeats, concurrency and spending cap cannot be negative")
+	if err := options.checkValues(); err != nil {
+		return nil, err
 	}
 	options.Repeats = cmp.Or(options.Repeats, p.Run.Repeats)
 	options.Concurrency = cmp.Or(options.Concurrency, p.Run.Concurrency)
 	r := &Runner{
 		project: p, store: s, options: options, scope: newName(),
 		loader:      dataset.NewLoader(s, p.Dir),
-		ledger:      call.NewLedger(capOf(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
+		ledger:      call.NewLedger(evidence.Dollars(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
 		instruments: map[[2]string]*instrument{},
 	}
 	if r.inTeam() {
 		r.ledger = options.team.Ledger
 	}
 	callOptions := call.Options{Concurrency: options.Concurrency, Retries: p.Run.Retries, Ledger: r.ledger, Pacer: options.team.Pacer}
+	callOptions.Price = func(model string, tokens call.Tokens) (evidence.Microunits, bool) {
+		return r.models.Price(model, tokens)
+	}
 	redactor, err := redact.New(p.Redact, p.Dir)
 	if err != nil {
 		return nil, err
@@ -119,14 +125,6 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 	r.calls = call.New(callOptions)
 	r.models = llm.NewModels(p.Models, p.Dir, r.calls)
 	return r, nil
-}
-
-// capOf never rounds a tiny cap down to none.
-func capOf(usd float64) evidence.Microunits {
-	if usd == 0 {
-		return 0
-	}
-	return max(evidence.Dollars(usd), 1)
 }
 
 // newName returns a short random name that no spreadsheet takes for a number.

@@ -25,7 +25,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return nil
 	}
 	defer j.runner.done.Add(int64(len(unit.items)))
-	calling := context.WithoutCancel(ctx)
+	calling := call.WithOverhead(context.WithoutCancel(ctx), j.spendBehind)
 	items, err := unit.decode()
 	if err != nil {
 		return j.record(unit, "", err)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/llm"
 )
 
@@ -20,7 +21,7 @@ type answer struct {
 	ToolCalls   []toolCall     `json:"tool_calls"`
 	Retrieved   evidence.Value `json:"retrieved"`
 	Attachments []file         `json:"attachments"`
-	Usage       *reportedUsage `json:"usage"`
+	Usage       *call.Reported `json:"usage"`
 	State       evidence.Value `json:"state"`
 }
 
@@ -110,29 +111,4 @@ func documentsOf(list evidence.Value) ([]evidence.Document, error) {
 	}
 	documents, err := llm.Documents(slices.DeleteFunc(members, evidence.Value.IsZero))
 	return llm.Identified(documents), err
-}
-
-// reportedUsage is what an application says that it used, in our words or OpenAI's.
-type reportedUsage struct {
-	InputTokens      float64  `json:"input_tokens"`
-	PromptTokens     float64  `json:"prompt_tokens"`
-	OutputTokens     float64  `json:"output_tokens"`
-	CompletionTokens float64  `json:"completion_tokens"`
-	CachedTokens     float64  `json:"cached_tokens"`
-	ReasoningTokens  float64  `json:"reasoning_tokens"`
-	CostUSD          *float64 `json:"cost_usd"`
-}
-
-// usage is unmetered unless a cost is given: tokens alone do not say what was paid.
-func (r *reportedUsage) usage() evidence.Usage {
-	usage := unmetered
-	if r == nil {
-		return usage
-	}
-	usage.InputTokens, usage.OutputTokens = int64(max(r.InputTokens, r.PromptTokens)), int64(max(r.OutputTokens, r.CompletionTokens))
-	usage.CachedTokens, usage.ReasoningTokens = int64(r.CachedTokens), int64(r.ReasoningTokens)
-	if r.CostUSD != nil && *r.CostUSD >= 0 {
-		usage.Unmetered, usage.Cost = 0, evidence.Dollars(*r.CostUSD)
-	}
-	return usage
 }

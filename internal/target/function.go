@@ -18,9 +18,9 @@ import (
 
 // functionTarget is a Python or JavaScript function, or a command.
 type functionTarget struct {
-	pool   *child.Pool
-	calls  *call.Client
-	screen child.Screen
+	pool    *child.Pool
+	spender *call.Spender
+	screen  child.Screen
 }
 
 func newFunction(spec child.Spec, env Env) (*Adapter, error) {
@@ -31,7 +31,7 @@ func newFunction(spec child.Spec, env Env) (*Adapter, error) {
 	id, versioned := pool.Identity()
 	screen := spec.Screen(env.Calls)
 	return &Adapter{
-		Target: &functionTarget{pool, env.Calls, screen},
+		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), screen},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string      `json:"kind"`
 			Function evidence.ID `json:"function"`
@@ -84,11 +84,9 @@ func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([
 		return nil, err
 	}
 	var given answer
-	err = s.target.calls.Spend(ctx, func() (_ evidence.Usage, err error) {
-		if given, err = s.call(ctx, outbound); errors.As(err, new(*evidence.ApparatusError)) {
-			return evidence.Usage{}, err
-		}
-		return given.Usage.usage(), err
+	err = s.target.spender.Spend(ctx, unmetered, func(ctx context.Context) (err error) {
+		given, err = s.call(ctx, outbound)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -110,6 +108,9 @@ func (s *functionSession) call(ctx context.Context, talk *conversation) (answer,
 		return answer{}, asFailure(err)
 	}
 	given, err := readResult(reply.Result)
+	if given.Usage != nil || err != nil { // an answer that cannot be read was paid for too
+		call.ChargeResult(ctx, reply.Result)
+	}
 	s.state = cmp.Or(given.State, reply.State, s.state)
 	return given, err
 }

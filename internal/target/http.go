@@ -44,7 +44,8 @@ func (h *HTTP) compile() (*requestTemplate, error) {
 
 // service is an HTTP target.
 type service struct {
-	calls *call.Client
+	calls   *call.Client
+	spender *call.Spender
 	// base holds what every request shares.
 	base call.Request
 	// template reads the environment when it is first asked for.
@@ -77,9 +78,10 @@ func newService(spec Spec, env Env) (*Adapter, error) {
 
 	s := &service{
 		calls:    env.Calls,
+		spender:  env.Calls.Spender(shown),
 		base:     call.Request{Name: shown, Method: written.method, Policy: call.Application, Redacted: true, Timeout: spec.TimeLimit()},
 		template: sync.OnceValues(func() (*requestTemplate, error) { return compileRequest(h, fromEnvironment) }),
-		reader:   &replyReader{name: shown, event: h.Event, note: env.Calls.Note},
+		reader:   &replyReader{name: shown, event: h.Event, note: env.Calls.Note, price: env.Calls.Usage},
 	}
 	if s.reader.paths, err = h.Paths.compile(); err != nil {
 		return nil, yamlfile.At(err, "http")
@@ -172,7 +174,7 @@ func (s *serviceSession) exchange(ctx context.Context, request call.Request) (ca
 	for _, cookie := range s.cookies.Cookies(address) {
 		(&http.Request{Header: request.Header}).AddCookie(cookie)
 	}
-	response, err := s.service.calls.Do(ctx, request)
+	response, err := s.service.spender.Do(ctx, request)
 	s.cookies.SetCookies(address, (&http.Response{Header: response.Header}).Cookies())
 	return response, err
 }

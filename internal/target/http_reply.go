@@ -24,7 +24,7 @@ type Paths struct {
 	ContextsPath  string `json:"contexts_path,omitempty" jsonschema:"A JSONPath to the retrieved documents: texts, or objects with id, text and score."`
 	MessagesPath  string `json:"messages_path,omitempty" jsonschema:"A JSONPath to chat messages, with any tool calls, in OpenAI's or Anthropic's format."`
 	ToolCallsPath string `json:"tool_calls_path,omitempty" jsonschema:"A JSONPath to tool calls: objects with name, arguments and an optional result."`
-	UsagePath     string `json:"usage_path,omitempty" jsonschema:"A JSONPath to an object with input_tokens, output_tokens and cost_usd."`
+	UsagePath     string `json:"usage_path,omitempty" jsonschema:"A JSONPath to an object with input_tokens, output_tokens, and cost_usd or the model to price them by."`
 }
 
 type replyPaths struct{ answer, contexts, messages, toolCalls, usage *replyPath }
@@ -110,6 +110,7 @@ func (p *replyPath) suspect(parts []any) bool {
 
 // replyReader turns a service's replies into steps.
 type replyReader struct {
+	price func(call.Reported) evidence.Usage
 	name  string
 	paths replyPaths
 	event string
@@ -249,13 +250,16 @@ func (r *replyReader) noAnswer(path *replyPath, decoded reply) error {
 
 // usage reads what a reply says that it cost. In a stream the last report counts.
 func (r *replyReader) usage(response call.Response) evidence.Usage {
-	var reported *reportedUsage
-	if reports := r.paths.usage.members(r.decode(response).parts); len(reports) > 0 {
-		if json.Unmarshal(valueOf(reports[len(reports)-1]).JSON(), &reported) != nil {
-			return unmetered
-		}
+	var reported call.Reported
+	parts := r.decode(response).parts
+	reports := r.paths.usage.members(parts)
+	if len(reports) == 0 || json.Unmarshal(valueOf(reports[len(reports)-1]).JSON(), &reported) != nil {
+		return unmetered
 	}
-	return reported.usage()
+	if whole, ok := parts[len(parts)-1].(map[string]any); ok && reported.Model.IsZero() {
+		reported.Model = valueOf(whole["model"])
+	}
+	return r.price(reported)
 }
 
 func valueOf(decoded any) evidence.Value {

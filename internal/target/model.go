@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/yamlfile"
@@ -60,7 +61,6 @@ func newModel(spec Spec, env Env) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := t.model.Settings(spec.Params)
 	return &Adapter{
 		Target: t,
 		Behaviour: evidence.Hash("behaviour", struct {
@@ -72,11 +72,11 @@ func newModel(spec Spec, env Env) (*Adapter, error) {
 			ToolRounds int                       `json:"tool_rounds,omitzero"`
 			Revision   child.Revision            `json:"revision,omitzero"`
 			Redactor   evidence.ID               `json:"redactor,omitzero"`
-		}{"model", t.model.ID(), settings, t.prompt.messages, spec.Tools, t.toolRounds, revision, env.Calls.RedactorID()}),
+		}{"model", t.model.ID(), t.model.Identity(spec.Params), t.prompt.messages, spec.Tools, t.toolRounds, revision, env.Calls.RedactorID()}),
 		Versioned: true,
 		Sheet: evidence.TargetSheet{
 			Adapter: "model", Version: revision.String(), ModelRecord: spec.Model, Model: t.model.Spec().Model,
-			Settings: settings, Prompt: t.prompt.String(),
+			Settings: t.model.Settings(spec.Params), Prompt: t.prompt.String(),
 		},
 		Check: func(c evidence.Case) error {
 			_, err := t.prompt.render(opening(c))
@@ -155,6 +155,9 @@ func (s *modelSession) respond(ctx context.Context) ([]evidence.Step, error) {
 		}
 		if reply.Stop == llm.Refusal {
 			return steps, &evidence.Failure{Status: evidence.Refused, Message: cmp.Or(reply.Text, "the model refused to answer")}
+		}
+		if reply.Stop == llm.Length {
+			call.RecordCut(ctx)
 		}
 		if len(reply.Steps) == 0 {
 			reply.Steps = []evidence.Step{{Kind: evidence.StepAssistant, Text: reply.Text}}

@@ -37,7 +37,7 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	}
 	screen := spec.Screen(env.Calls)
 	return &Adapter{
-		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), calls: env.Calls, screen: screen},
+		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), spender: env.Calls.Spender("adapter " + spec.Adapter), screen: screen},
 		Behaviour: screen.Cover(evidence.Hash("behaviour", struct {
 			Kind     string         `json:"kind"`
 			Name     string         `json:"name"`
@@ -57,7 +57,7 @@ type goTarget struct {
 	factory child.Factory[evidence.Target]
 	options evidence.Value
 	timeout time.Duration
-	calls   *call.Client
+	spender *call.Spender
 	screen  child.Screen
 
 	making sync.Once
@@ -82,8 +82,12 @@ func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.S
 	if err != nil {
 		return nil, err
 	}
-	defer child.Recover(&err)
-	session, err := t.made.Open(ctx, setup)
+	var session evidence.Session
+	err = t.spender.Open(ctx, func(ctx context.Context) (err error) {
+		defer child.Recover(&err)
+		session, err = t.made.Open(ctx, setup)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -107,11 +111,13 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 	if err := s.target.screen.Redact(ctx, func(private *child.Private) { private.Message(&message) }); err != nil {
 		return nil, err
 	}
-	limited, cancel := context.WithTimeout(ctx, s.target.timeout)
-	defer cancel()
-	err = s.target.calls.SpendRecorded(limited, unmetered, func(ctx context.Context) (err error) {
+	timedOut := false
+	err = s.target.spender.Spend(ctx, unmetered, func(ctx context.Context) (err error) {
 		defer child.Recover(&err)
-		steps, err = s.Session.Send(ctx, message)
+		limited, cancel := context.WithTimeout(ctx, s.target.timeout)
+		defer cancel()
+		steps, err = s.Session.Send(limited, message)
+		timedOut = limited.Err() != nil
 		return err
 	})
 	steps = slices.Clone(steps)
@@ -127,8 +133,11 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 		failure.Status = known.Status
 	case ctx.Err() != nil:
 		return steps, &evidence.ApparatusError{Err: ctx.Err()}
-	case limited.Err() != nil:
+	case timedOut:
 		failure.Status = evidence.TimedOut
+	}
+	if timedOut {
+		failure.Message = fmt.Sprintf("no answer within the timeout of %s: %s", s.target.timeout, failure.Message)
 	}
 	return steps, failure
 }

@@ -272,9 +272,10 @@ func TestBodiesAreRedacted(t *testing.T) {
 		t.Errorf("a failed redaction made %d calls: %v", seen.Load(), err)
 	}
 	for body, want := range map[string]string{
-		`card 4111`: `card "#"`,
-		`{}`:        `{}`,
-		`{"k4111" : [ "a\u0034111", 4111, 7, {"b":", 4111"}], "c": null}`: `{"k4111" : [ "a\"#\"", "\"#\"", 7, {"b":", \"#\""}], "c": null}`,
+		`card 4111`:                     `card "#"`,
+		`{}`:                            `{}`,
+		`{"4111":{"4111":1},"\"#\"":2}`: `{"\"#\" 2":{"\"#\"":1},"\"#\"":2}`,
+		`{"k4111" : [ "a\u0034111", 4111, 7, {"b":", 4111"}], "c": null}`: `{"k\"#\"" : [ "a\"#\"", "\"#\"", 7, {"b":", \"#\""}], "c": null}`,
 	} {
 		response, err := client.Do(t.Context(), call.Request{URL: address, Body: []byte(body)})
 		if string(response.Body) != want || err != nil {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -46,27 +48,31 @@ func (c *Client) Redact(ctx context.Context, texts []string) ([]string, error) {
 	return redacted, nil
 }
 
-// RedactBody redacts each string and number of a JSON body, leaving its member
-// names, and any other body as one text. A number that changes becomes a string.
+// RedactBody redacts each string, number and member name of a JSON body, and any
+// other body as one text. A number that changes becomes a string, and names that
+// become equal are numbered, so that no member is lost.
 func (c *Client) RedactBody(ctx context.Context, body []byte) ([]byte, error) {
 	if c.options.Redactor == nil || len(body) == 0 {
 		return body, nil
 	}
-	texts, spans := jsonTexts(body)
-	if spans == nil {
+	found, isJSON := findTexts(body)
+	if !isJSON {
 		redacted, err := c.Redact(ctx, []string{string(body)})
 		if err != nil {
 			return nil, err
 		}
 		return []byte(redacted[0]), nil
 	}
-	redacted, err := c.Redact(ctx, append([]string(nil), texts...))
+	redacted, err := c.Redact(ctx, slices.Clone(found.texts))
 	if err != nil {
 		return nil, err
 	}
+	for _, names := range found.objects {
+		keepApart(names, found.texts, redacted)
+	}
 	out, copied := make([]byte, 0, len(body)), 0
-	for i, span := range spans {
-		if redacted[i] != texts[i] {
+	for i, span := range found.spans {
+		if redacted[i] != found.texts[i] {
 			out, _ = jsontext.AppendQuote(append(out, body[copied:span[0]]...), redacted[i]) // the only error is invalid UTF-8, then replaced
 			copied = span[1]
 		}
@@ -74,27 +80,89 @@ func (c *Client) RedactBody(ctx context.Context, body []byte) ([]byte, error) {
 	return append(out, body[copied:]...), nil
 }
 
-// jsonTexts returns the strings and numbers among a body's values, and their
-// byte ranges. The ranges are nil only if the body is not JSON.
-func jsonTexts(body []byte) (texts []string, spans [][2]int) {
+// RedactKeys returns a copy of a map with its keys redacted as [Client.RedactBody]
+// redacts names. The function redact is a Redactor's.
+func RedactKeys[V any](ctx context.Context, redact func(context.Context, []string) ([]string, error), m map[string]V) (map[string]V, error) {
+	if len(m) == 0 {
+		return m, nil
+	}
+	keys := slices.Sorted(maps.Keys(m))
+	redacted, err := redact(ctx, slices.Clone(keys))
+	if err != nil {
+		return nil, err
+	}
+	positions := make([]int, len(keys))
+	for i := range positions {
+		positions[i] = i
+	}
+	keepApart(positions, keys, redacted)
+	out := make(map[string]V, len(m))
+	for i, key := range keys {
+		out[redacted[i]] = m[key]
+	}
+	return out, nil
+}
+
+// keepApart numbers the redacted names, at some positions, that equal another of
+// them. A name that did not change stays as it is.
+func keepApart(positions []int, original, redacted []string) {
+	if !slices.ContainsFunc(positions, func(i int) bool { return redacted[i] != original[i] }) {
+		return
+	}
+	taken, tries := map[string]bool{}, map[string]int{}
+	for _, i := range positions {
+		if redacted[i] == original[i] {
+			taken[redacted[i]] = true
+		}
+	}
+	for _, i := range positions {
+		if redacted[i] == original[i] {
+			continue
+		}
+		for name := redacted[i]; taken[redacted[i]]; {
+			tries[name]++
+			redacted[i] = fmt.Sprintf("%s %d", name, tries[name]+1)
+		}
+		taken[redacted[i]] = true
+	}
+}
+
+// jsonTexts are the names, strings and numbers of a JSON body.
+type jsonTexts struct {
+	texts []string
+	// spans are their byte ranges.
+	spans [][2]int
+	// objects holds the positions of each object's names.
+	objects [][]int
+}
+
+func findTexts(body []byte) (found jsonTexts, isJSON bool) {
 	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 	if !jsontext.Value(body).IsValid(lenient...) {
-		return nil, nil
+		return found, false
 	}
-	spans = [][2]int{}
 	dec := jsontext.NewDecoder(bytes.NewBuffer(body), lenient...)
+	var open []int // the objects that have not ended, innermost last
 	for {
 		before := int(dec.InputOffset())
 		token, err := dec.ReadToken()
 		if err != nil {
-			return texts, spans // the body is valid, so this is its end
+			return found, true // the body is valid, so this is its end
 		}
-		container, members := dec.StackIndex(dec.StackDepth())
-		isName := container == '{' && members%2 == 1
-		if kind := token.Kind(); !isName && (kind == '"' || kind == '0') {
+		switch token.Kind() {
+		case '{':
+			open, found.objects = append(open, len(found.objects)), append(found.objects, nil)
+		case '}':
+			open = open[:len(open)-1]
+		case '"', '0':
+			if container, members := dec.StackIndex(dec.StackDepth()); container == '{' && members%2 == 1 {
+				object := open[len(open)-1]
+				found.objects[object] = append(found.objects[object], len(found.texts))
+			}
 			end := int(dec.InputOffset())
-			texts = append(texts, token.String())
-			spans = append(spans, [2]int{end - len(bytes.TrimLeft(body[before:end], " \t\r\n,:")), end})
+			found.texts = append(found.texts, token.String())
+			found.spans = append(found.spans, [2]int{end - len(bytes.TrimLeft(body[before:end], " \t\r\n,:")), end})
+		default:
 		}
 	}
 }

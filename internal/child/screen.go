@@ -72,7 +72,6 @@ func (s Screen) View(ctx context.Context, view evidence.View) (evidence.View, er
 	if s.calls == nil {
 		return view, nil
 	}
-	documents, grades := entries(view.Relevant)
 	columns, cells := entries(view.Metadata)
 	err := s.Redact(ctx, func(p *Private) {
 		p.Value(&view.Input, &view.Fixtures, &view.Reference)
@@ -80,7 +79,6 @@ func (s Screen) View(ctx context.Context, view evidence.View) (evidence.View, er
 		p.Steps(&view.History, &view.Steps)
 		p.Documents(&view.Contexts, &view.Retrieved)
 		p.Text(Members(&view.Tags)...)
-		p.Text(Members(&documents)...)
 		p.Value(Members(&view.Expect)...)
 		p.Value(Members(&cells)...)
 		for _, observation := range Members(&view.Observations) {
@@ -88,7 +86,12 @@ func (s Screen) View(ctx context.Context, view evidence.View) (evidence.View, er
 			p.Text(&observation.Lost)
 		}
 	})
-	view.Relevant, view.Metadata = mapOf(documents, grades), mapOf(columns, cells)
+	if err == nil {
+		view.Relevant, err = call.RedactKeys(ctx, s.calls.Redact, view.Relevant)
+	}
+	if err == nil {
+		view.Metadata, err = call.RedactKeys(ctx, s.calls.Redact, mapOf(columns, cells))
+	}
 	return view, err
 }
 
@@ -130,7 +133,7 @@ func Members[T any](list *[]T) []*T {
 // Text marks texts.
 func (p *Private) Text(texts ...*string) { p.texts = append(p.texts, texts...) }
 
-// Value marks the strings and numbers in values.
+// Value marks the strings, numbers and keys in values.
 func (p *Private) Value(values ...*evidence.Value) {
 	for _, value := range values {
 		if !value.IsZero() {

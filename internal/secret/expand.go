@@ -51,6 +51,7 @@ func expand(text string, atLeast kind) (string, error) {
 		}
 		return value, err
 	})
+	rememberAddress(unnamed, expanded)
 	if address, bad := url.Parse(expanded); bad == nil && address.User != nil {
 		password, _ := address.User.Password()
 		Basic(address.User.Username(), password) // as a request to the address will send it

@@ -21,10 +21,23 @@ type known struct {
 	anchor      string
 	spellings   *regexp.Regexp
 	placeholder string
-	// exposed, if set, matches a short value only where it cannot be ordinary text.
-	// Messages lose it everywhere.
+	reach       reach
+	// exposed matches an announced value only where it cannot be ordinary text.
 	exposed *regexp.Regexp
 }
+
+// reach is the set of places where a value is replaced.
+type reach int
+
+const (
+	// announced is after a word such as "Bearer" or "key=".
+	announced reach = 1 << iota
+	// inMessages is anywhere in an error message.
+	inMessages
+	inOutput
+	everywhere       = announced | inMessages | inOutput
+	nowhere    reach = 0
+)
 
 var (
 	remembering sync.Mutex
@@ -41,26 +54,45 @@ func all() []known {
 // shortestCredential is the length below which a value would match inside most words.
 const shortestCredential = 4
 
+// remember takes a value that the configuration names.
 func remember(variable, value string, k kind) {
+	rememberAddress(variable, value)
 	if k == plain {
 		return
 	}
+	for _, part := range partsOf(variable, value) {
+		add(variable, part.value, part.reach)
+	}
 	rememberParts(variable, value)
-	everywhere := distinctive(value, k)
-	if !everywhere && (k != credential || len(value) < shortestCredential) {
+	switch {
+	case distinctive(value, k):
+		add(variable, value, everywhere)
+	case k == credential:
+		add(variable, value, announced|inMessages)
+	}
+}
+
+// add has a value replaced by ${name}. A value keeps its first name, and its reach only grows.
+func add(name, value string, r reach) {
+	if r == nowhere || len(value) < shortestCredential {
 		return
 	}
 	remembering.Lock()
 	defer remembering.Unlock()
-	if slices.ContainsFunc(all(), func(s known) bool { return s.value == value && (s.exposed == nil || !everywhere) }) {
+	list := slices.Clone(all())
+	i := slices.IndexFunc(list, func(s known) bool { return s.value == value })
+	switch {
+	case i < 0:
+		anchor, spellings := spell(value)
+		i, list = len(list), append(list, known{value: value, anchor: anchor, spellings: spellings, placeholder: placeholder(name)})
+	case list[i].reach&r == r:
 		return
 	}
-	anchor, spellings := spell(value)
-	added := known{value: value, anchor: anchor, spellings: spellings, placeholder: "${" + variable + "}"}
-	if !everywhere {
-		added.exposed = exposure(value, spellings)
+	s := &list[i]
+	s.reach |= r
+	if s.reach != everywhere && s.reach&announced != 0 {
+		s.exposed = exposure(value, s.spellings)
 	}
-	list := append(slices.Clone(all()), added)
 	slices.SortStableFunc(list, func(a, b known) int { return len(b.value) - len(a.value) })
 	remembered.Store(&list)
 }
@@ -79,8 +111,8 @@ func exposure(value string, spellings *regexp.Regexp) *regexp.Regexp {
 	return regexp.MustCompile("(" + lead + ")" + spellings.String() + end)
 }
 
-// rememberParts remembers the credentials inside a value, which a server may
-// echo alone: the token of "Bearer token", and a URL's password and keys.
+// rememberParts takes the token of "Bearer token", and a URL's password and keys,
+// for credentials, however ordinary they look.
 func rememberParts(variable, value string) {
 	if lead, token, ok := strings.Cut(value, " "); ok && credentialLead.MatchString(lead+" ") {
 		remember(variable, token, credential)
@@ -105,7 +137,7 @@ func Basic(user, password string) string {
 	token := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 	for _, s := range all() {
 		if s.value == password {
-			remember(strings.Trim(s.placeholder, "${}"), token, credential)
+			remember(nameIn(s.placeholder), token, credential)
 		}
 	}
 	return token
@@ -144,38 +176,49 @@ func spell(value string) (anchor string, spellings *regexp.Regexp) {
 	return anchor, regexp.MustCompile(pattern.String())
 }
 
-// Scrub replaces each remembered value, escaped or not, with the ${NAME} that
-// it came from. It leaves a word as ordinary as "en" or "ollama" unless it is given
-// as a credential, so it is safe on an application's output.
-func Scrub(text string) string { return scrub(text, false) }
+// Scrub replaces each remembered value, escaped or not, with the ${NAME} that it
+// came from, and each well-known kind of key with ${SECRET}. It leaves a word as
+// ordinary as "en" or "ollama" unless it is given as a credential, so it is safe on
+// an application's output.
+func Scrub(text string) string { return scrubShapes(scrub(text, false), keyShapes, nil) }
 
 // ScrubMessage is [Scrub] for an error message, where it also replaces
 // credentials that are too ordinary to replace in output.
-func ScrubMessage(text string) string { return scrub(text, true) }
+func ScrubMessage(text string) string { return scrubMessageShapes(scrub(text, true)) }
 
+// scrub replaces the remembered values.
 func scrub(text string, message bool) string {
 	for _, s := range all() {
 		switch {
 		case !strings.Contains(text, s.anchor):
-		case s.exposed == nil || message:
+		case s.reach == everywhere || message && s.reach&inMessages != 0:
 			text = s.spellings.ReplaceAllLiteralString(text, s.placeholder)
-		default:
+		case s.exposed != nil:
 			text = s.exposed.ReplaceAllString(text, "${1}$"+s.placeholder)
 		}
 	}
 	return text
 }
 
-// ScrubBytes is [Scrub] for bytes. It never changes data, and returns data
-// itself if that holds no secret.
-func ScrubBytes(data []byte) []byte {
+// ScrubBytes replaces the remembered values as [Scrub] does, and leaves what only
+// has the shape of a key. It never changes data, and returns data itself if that
+// holds no secret.
+func ScrubBytes(data []byte) []byte { return scrubBytes(data, nil) }
+
+func scrubBytes(data []byte, w *Watch) []byte {
 	for _, s := range all() {
+		if !bytes.Contains(data, []byte(s.anchor)) {
+			continue
+		}
+		before := data
 		switch {
-		case !bytes.Contains(data, []byte(s.anchor)):
-		case s.exposed == nil:
+		case s.reach == everywhere:
 			data = s.spellings.ReplaceAllLiteral(data, []byte(s.placeholder))
-		default:
+		case s.exposed != nil:
 			data = s.exposed.ReplaceAll(data, []byte("${1}$"+s.placeholder))
+		}
+		if !bytes.Equal(data, before) {
+			w.note(s.placeholder)
 		}
 	}
 	return data

@@ -2,6 +2,8 @@ package traces
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -81,6 +83,19 @@ func (r *redaction) scores(scores map[string]evidence.Value) {
 			scores[name] = score
 		}
 	}
+	renameKeys(r, scores)
+}
+
+// renameKeys replaces the keys that hold private text, as name does.
+func renameKeys[V any](r *redaction, m map[string]V) {
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		renamed := key
+		r.name(&renamed)
+		if renamed != key {
+			m[renamed] = m[key]
+			delete(m, key)
+		}
+	}
 }
 
 // Redact removes private text from the span. After an error it must not be kept.
@@ -138,6 +153,7 @@ func (t *Trace) Redact(ctx context.Context, by Redactor) error {
 			item.Metadata[column] = value
 		}
 	}
+	renameKeys(r, item.Metadata)
 	return r.err
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -34,6 +37,8 @@ type response struct {
 	Result jsontext.Value `json:"result"`
 	State  jsontext.Value `json:"state"`
 	Error  evidence.Value `json:"error"`
+	// Exception holds a shim's facts about Error.
+	Exception *outage.Exception `json:"exception"`
 	// Fatal marks an error that every call would meet.
 	Fatal bool `json:"fatal"`
 }
@@ -55,7 +60,10 @@ func (p *process) receive(id int64) (response, bool) {
 		// A print with no newline may have run into the response.
 		for _, from := range [...]int{0, max(0, bytes.LastIndex(line[:min(len(line), tailSize)], []byte(`{"id"`)))} {
 			var r response
-			err := json.Unmarshal(line[from:], &r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+			err := json.Unmarshal(line[from:], &r, lenient)
+			if err != nil {
+				r, err = decodeWithNaN(line[from:])
+			}
 			if err == nil && r.ID != nil && *r.ID == id && (r.Result != nil || !r.Error.IsZero()) {
 				return r, true
 			}
@@ -64,6 +72,20 @@ func (p *process) receive(id int64) (response, bool) {
 	}
 	return response{}, false
 }
+
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// decodeWithNaN reads a response as Python writes it. A NaN within the result is
+// null, but one that is the whole result is no result.
+func decodeWithNaN(line []byte) (r response, err error) {
+	err = json.Unmarshal(call.NaNAsNull(line), &r, lenient)
+	if bare := bareNaN.FindSubmatch(line); bare != nil && string(r.Result) == "null" {
+		r.Error = evidence.Text(string(bare[1]) + " has no JSON form")
+	}
+	return r, err
+}
+
+var bareNaN = regexp.MustCompile(`"result":\s*(NaN|-?Infinity)`)
 
 // await waits for one response. Unless it is healthy afterwards, the process has been stopped.
 func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r response, healthy bool, err error) {
@@ -92,7 +114,11 @@ func (r response) reply(address string) (Reply, error) {
 		if r.Fatal {
 			return Reply{}, broken("cannot use %s: %s", address, message)
 		}
-		return Reply{}, &Raised{Traceback: message}
+		raised := &Raised{Traceback: message, found: outage.OfReport(message)}
+		if r.Exception != nil {
+			raised.found = outage.OfException(*r.Exception)
+		}
+		return Reply{}, raised
 	}
 	result, err := evidence.ParseValue(secret.ScrubBytes(r.Result))
 	reply := Reply{Result: result}

@@ -8,6 +8,7 @@
 
 // The block keeps these names out of the global scope, where `node -e` would put them.
 {
+  const { subscribe } = require("node:diagnostics_channel");
   const { Socket } = require("node:net");
   const { resolve, sep } = require("node:path");
   const { createInterface } = require("node:readline");
@@ -15,6 +16,9 @@
   const { inspect } = require("node:util");
 
   const GREETING = 0;
+  const LONGEST_FACT = 8192;
+  const MOST_CAUSES = 32;
+  const LIST_KEYS = ["messages", "tool_calls", "retrieved", "attachments"];
   const project = process.cwd() + sep;
 
   /**
@@ -46,32 +50,134 @@
   };
 
   /**
-   * Joins the text that a generator streams, and passes anything else through.
-   * @param {unknown} result
+   * Reads a generator or a stream to its end.
+   * @param {AsyncIterable<unknown>} stream
+   * @param {string} key its name in the result, which says whether it is text or a list
    * @returns {Promise<unknown>}
    */
-  const settle = async (result) => {
-    if (!Object.prototype.toString.call(result).endsWith("Generator]")) return result ?? null;
-    let text = "";
-    for await (const chunk of /** @type {AsyncIterable<unknown>} */ (result)) {
-      if (typeof chunk !== "string") throw new TypeError("a generator must yield text");
-      text += chunk;
-    }
-    return text;
+  const drain = async (stream, key) => {
+    const chunks = [];
+    for await (const chunk of stream) chunks.push(chunk);
+    if (LIST_KEYS.includes(key)) return chunks;
+    if (chunks.every((chunk) => typeof chunk === "string")) return chunks.join("");
+    if (chunks.every((chunk) => chunk instanceof Uint8Array)) return Buffer.concat(chunks).toString();
+    if (key === "output") throw new TypeError("a generator must yield text");
+    return chunks;
   };
 
   /**
-   * Converts what JSON.stringify would silently lose.
-   * @param {string} _key
-   * @param {unknown} value
-   * @returns {unknown}
+   * Reads the answer in a fetch Response.
+   * @param {Response} response
+   * @returns {Promise<unknown>}
    */
-  const toJSON = (_key, value) => {
-    if (value instanceof Map) return Object.fromEntries(value);
-    if (value instanceof Set) return [...value];
-    if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${value} has no JSON form`);
-    return value;
+  const readResponse = async (response) => {
+    const { status, url, headers } = response;
+    const type = headers.get("content-type") ?? "";
+    if (type.startsWith("text/event-stream")) throw new TypeError("a Response of events is no answer: return its text");
+    const body = await response.text();
+    if (!response.ok) throw Object.assign(new Error(`HTTP ${status}`), { status, url, body });
+    return type.startsWith("application/json") ? JSON.parse(body) : body;
   };
+
+  /**
+   * Reads the result of the AI SDK's streamText, whose textStream leaves errors out.
+   * @param {{fullStream: AsyncIterable<{type: string, error?: unknown}>, text: PromiseLike<string>}} result
+   * @returns {Promise<string>}
+   */
+  const readStreamedText = async (result) => {
+    for await (const part of result.fullStream) {
+      if (part.type === "error") throw part.error;
+      if (part.type === "abort") throw new Error("the stream was aborted");
+    }
+    return result.text;
+  };
+
+  /**
+   * Returns a value in a form of which JSON.stringify loses nothing: at any depth,
+   * promises are awaited and streams are read.
+   * @param {unknown} pending
+   * @param {string} key its name in the result
+   * @param {unknown[]} holders the objects that it lies within
+   * @returns {Promise<unknown>}
+   */
+  const settle = async (pending, key = "output", holders = []) => {
+    /** @type {any} */
+    const value = await pending;
+    const isAnswer = key === "output";
+    if (isAnswer && (typeof value === "function" || typeof value === "symbol")) {
+      throw new TypeError(`a ${typeof value} has no JSON form`);
+    }
+    if (holders.length === 0 && typeof value === "number" && !Number.isFinite(value)) {
+      throw new TypeError(`${value} has no JSON form`);
+    }
+    if (value === null || typeof value !== "object") return isAnswer ? (value ?? null) : value;
+    if (value instanceof Error) return describe(value);
+    if (typeof value.toJSON === "function") return value;
+    if (holders.includes(value)) throw new TypeError("an object that holds itself has no JSON form");
+
+    const within = [...holders, value];
+    const tag = value[Symbol.toStringTag];
+    if (tag === "Response") return readResponse(value);
+    if (tag === "Blob") return value.text();
+    if ("textStream" in value && "fullStream" in value) return readStreamedText(value);
+    if (Symbol.asyncIterator in value || (Symbol.iterator in value && "next" in value)) {
+      return settle(drain(value, key), key, within);
+    }
+    if (Array.isArray(value) || value instanceof Set) {
+      return Promise.all([...value].map((member) => settle(member, "", within)));
+    }
+    const entries = value instanceof Map ? [...value] : Object.entries(value);
+    if (isAnswer && entries.length === 0 && !["Object", "Map", undefined].includes(value.constructor?.name)) {
+      throw new TypeError(`a ${value.constructor.name} has no JSON form`);
+    }
+    const members = await Promise.all(entries.map(([name, member]) => settle(member, name, within)));
+    return Object.fromEntries(entries.map(([name], i) => [name, members[i]]));
+  };
+
+  /**
+   * Returns what assay needs in order to tell an outage from a crash.
+   * @param {any} error
+   * @param {Set<unknown>} seen
+   * @returns {Record<string, unknown>}
+   */
+  const factsOf = (error, seen = new Set()) => {
+    seen.add(error);
+    if (error === null || typeof error !== "object") return { message: String(error), own: true };
+    /** @param {unknown} value */
+    const text = (value) => (typeof value === "string" ? value : value ? inspect(value) : "").slice(0, LONGEST_FACT);
+    const classes = [text(error.name)];
+    for (let kind = Object.getPrototypeOf(error); kind; kind = Object.getPrototypeOf(kind)) {
+      classes.push(text(kind.constructor?.name));
+    }
+    const frame = /^\s+at .*:\d+.*$/m.exec(text(error.stack))?.[0] ?? "";
+    const origin = /.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(frame)?.[1] ?? /\bnode:[\w/]+/.exec(frame)?.[0];
+    const { response } = error;
+    const headers = error.headers ?? error.responseHeaders ?? response?.headers;
+    const statuses = [error.status, error.statusCode, response?.status, response?.statusCode, error.$metadata?.httpStatusCode];
+    const causes = [error.cause, error.lastError, error.error, ...(Array.isArray(error.errors) ? error.errors : [])];
+    return {
+      classes,
+      origin,
+      own: origin === undefined,
+      message: text(error.message ?? error),
+      code: typeof error.code === "string" ? error.code : "",
+      status: statuses.find((status) => Number.isInteger(status) && status >= 400 && status < 600),
+      url: text(error.url ?? error.config?.url ?? response?.url),
+      body: text(error.responseBody ?? response?.data ?? error.body ?? error.error),
+      retry_after: text(headers?.get?.("retry-after") ?? headers?.["retry-after"]),
+      causes: causes.flatMap((cause) => (cause && !seen.has(cause) && seen.size < MOST_CAUSES ? [factsOf(cause, seen)] : [])),
+    };
+  };
+
+  /**
+   * The latest reply that fetch got during this call. It throws for no status, so
+   * what the function then throws often names none.
+   * @type {{status: number, url: string}[]}
+   */
+  let latestReply = [];
+  subscribe("undici:request:headers", (/** @type {any} */ { request, response }) => {
+    latestReply = [{ status: response.statusCode, url: `${request.origin}${request.path}` }];
+  });
 
   /**
    * Formats an exception with only the user's frames, and paths relative to the project.
@@ -92,7 +198,7 @@
     const input = settings.side_pipes ? new Socket({ fd: 3, writable: false }) : process.stdin;
     const output = settings.side_pipes ? new Socket({ fd: 4, readable: false }) : process.stdout;
     /** @param {object} response */
-    const send = (response) => output.write(`\n${JSON.stringify(response, toJSON)}\n`);
+    const send = (response) => output.write(`\n${JSON.stringify(response)}\n`);
     // The input ends when assay is done or gone, even in the middle of a call.
     input.on("end", () => process.exit()).resume();
 
@@ -108,13 +214,11 @@
     for await (const line of createInterface({ input })) {
       const { id, args } = JSON.parse(line);
       try {
-        const result = await settle(await call(args));
-        if (typeof result === "function" || typeof result === "symbol") {
-          throw new TypeError(`a ${typeof result} has no JSON form`);
-        }
-        send({ id, result, state: settings.role === "target" ? args[1]?.state : undefined });
+        latestReply = [];
+        const result = await settle(call(args));
+        send({ id, result, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
       } catch (error) {
-        send({ id, error: describe(error) });
+        send({ id, error: describe(error), exception: { ...factsOf(error), during: latestReply } });
       }
     }
   };

@@ -23,11 +23,14 @@ import types
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     import asyncio
-    from collections.abc import AsyncIterator, Awaitable, Callable
+    from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
     from typing import Any, BinaryIO
 
 ENTRY_POINT_GROUP = "assay.adapters"
 GREETING = 0
+LONGEST_FACT = 8192
+MOST_CAUSES = 32
+LIST_KEYS = ("messages", "tool_calls", "retrieved", "attachments")
 PROJECT = os.getcwd()
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 STANDARD_PATH = sys.path[:]
@@ -70,6 +73,11 @@ def guard_process() -> None:
         _thread.start_new_thread(watch_parent, ())
 
 
+def is_library(path: str) -> bool:
+    """Report whether a file belongs to Python or to an installed package."""
+    return path.startswith(STANDARD_LIBRARY) or "site-packages" in path or "dist-packages" in path
+
+
 def distrust_bytecode() -> None:
     """Compile the user's own modules from source.
 
@@ -80,7 +88,7 @@ def distrust_bytecode() -> None:
 
     def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> types.CodeType | None:
         path = self.path
-        if path.startswith(STANDARD_LIBRARY) or "site-packages" in path or "dist-packages" in path:
+        if is_library(path):
             return cached(self, name)
         return compile(self.get_data(path), path, "exec", dont_inherit=True)
 
@@ -206,34 +214,67 @@ def event_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def settle(result: Any) -> object:
-    """Await a coroutine, and join the text that a generator streams."""
+def drain(value: Any) -> list[object] | None:
+    """Return what a generator or a stream yields, or None for any other value."""
+
+    async def gather(chunks: AsyncIterator[object]) -> list[object]:
+        return [chunk async for chunk in chunks]
+
+    if hasattr(type(value), "__next__"):
+        return list(value)
+    if hasattr(type(value), "__aiter__"):
+        return event_loop().run_until_complete(gather(value))
+    return None
+
+
+def is_pending(value: object) -> bool:
+    """Report whether a value is still to be awaited or read."""
+    return any(hasattr(type(value), method) for method in ("__await__", "__next__", "__aiter__", "add_done_callback"))
+
+
+def settle(value: Any, key: str = "output") -> object:
+    """Await a coroutine or a future, and read a stream to its end.
+
+    The key is the value's name in the result, which says whether a stream is text or a list.
+    """
 
     async def wait(pending: Awaitable[object]) -> object:
         return await pending
 
-    async def join(chunks: AsyncIterator[Any]) -> str:
-        return "".join([chunk async for chunk in chunks])
-
-    if hasattr(type(result), "__await__"):
-        result = event_loop().run_until_complete(wait(result))
-    if isinstance(result, types.AsyncGeneratorType):
-        return event_loop().run_until_complete(join(result))
-    return "".join(result) if isinstance(result, types.GeneratorType) else result
+    while hasattr(type(value), "__await__"):
+        value = event_loop().run_until_complete(wait(value))
+    if hasattr(type(value), "add_done_callback"):
+        value = value.result()
+    if isinstance(value, dict) and key == "output":
+        return {name: settle(member, name) if is_pending(member) else member for name, member in value.items()}
+    chunks: Any = drain(value)
+    if chunks is None:
+        return value
+    if key in LIST_KEYS:
+        return chunks
+    if all(isinstance(chunk, str) for chunk in chunks):
+        return "".join(chunks)
+    if all(isinstance(chunk, bytes) for chunk in chunks):
+        return b"".join(chunks).decode()
+    if key == "output":
+        raise TypeError("a generator must yield text")
+    return chunks
 
 
 def to_json(value: Any) -> object:
-    """Convert what json cannot: pydantic models, dataclasses, arrays, enums, dates and sets."""
+    """Convert what json cannot: pydantic models, dataclasses, arrays, enums, dates, sets and streams."""
     with StandardImports():
         import dataclasses
         import decimal
         import enum
         import uuid
 
+    if isinstance(value, BaseException):
+        return describe(value)
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return settle({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     for method in ("tolist", "isoformat", "to_dict", "dict"):
         if callable(getattr(value, method, None)):
             return getattr(value, method)()
@@ -245,6 +286,8 @@ def to_json(value: Any) -> object:
         return float(value)
     if isinstance(value, (uuid.UUID, os.PathLike)):
         return str(value)
+    if is_pending(value):
+        return settle(value, "")
     raise TypeError(f"a {type(value).__name__} in the result or the state has no JSON form")
 
 
@@ -263,11 +306,88 @@ def describe(error: BaseException) -> str:
     return "".join(report.format()).replace(f'File "{PROJECT}{os.sep}', 'File "')
 
 
+def first(kind: type, source: object, *paths: str) -> Any:
+    """Return the first value of a type at some dotted paths, which may cross attributes and keys."""
+    for path in paths:
+        value: Any = source
+        try:
+            for name in path.split("."):
+                value = value[name] if hasattr(value, "keys") and name in value else getattr(value, name)
+        except Exception:  # a property may raise anything, as for a body that was never read
+            continue
+        if isinstance(value, kind):
+            return value
+    return None
+
+
+def exchange_in(source: object) -> dict[str, object]:
+    """Return the HTTP exchange that an exception or a response carries, under any client's names."""
+    with StandardImports():
+        import contextlib
+
+    status = first(
+        int, source, "status_code", "status", "code", "response.status_code", "response.ResponseMetadata.HTTPStatusCode"
+    )
+    if status is None or not 400 <= status < 600:
+        status = 0
+    body = first(str, source, "response.text", "text") or first(dict, source, "body", "details") or ""
+    if status and not body and first(object, source, "fp.length"):
+        with contextlib.suppress(Exception):  # urllib leaves the body on a connection that may be gone
+            body = first(object, source, "read")(LONGEST_FACT).decode(errors="replace")
+    url = first(object, source, "request.url", "request_info.url", "url", "kwargs.endpoint_url") or ""
+    return {
+        "status": int(status),
+        "url": str(url),
+        "body": str(body)[:LONGEST_FACT],
+        "retry_after": first(str, source, "response.headers.retry-after", "headers.retry-after"),
+    }
+
+
+def is_own(frame: types.FrameType) -> bool:
+    """Report whether a frame runs the user's code, and not a library's."""
+    path = frame.f_code.co_filename
+    return not (path.startswith("<") or is_library(path))
+
+
+def facts_of(error: BaseException, seen: set[int]) -> dict[str, object]:
+    """Return what assay needs in order to tell an outage from a crash."""
+    with StandardImports():
+        import errno
+        import traceback
+
+    def chain(others: Iterable[object]) -> list[dict[str, object]]:
+        return [
+            facts_of(other, seen)
+            for other in others
+            if isinstance(other, BaseException) and id(other) not in seen and len(seen) < MOST_CAUSES
+        ]
+
+    seen.add(id(error))
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    replies = [
+        exchange_in(value)
+        for frame in filter(is_own, frames)
+        for value in list(frame.f_locals.values())
+        if type(value).__name__ in ("Response", "ClientResponse", "HTTPResponse")
+    ]
+    group = first(tuple, error, "exceptions") or ()
+    return {
+        "classes": [f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__],
+        "message": traceback.format_exception_only(type(error), error)[-1][:LONGEST_FACT],
+        "code": errno.errorcode.get(first(int, error, "errno")),
+        "origin": first(str, frames[-1].f_globals, "__name__") if frames else "",
+        "own": not frames or is_own(frames[-1]),
+        "causes": chain([error.__cause__, first(BaseException, error, "reason"), *error.args, *group]),
+        "during": chain([error.__context__]) + replies,
+        **({} if isinstance(error, SystemExit) else exchange_in(error)),
+    }
+
+
 def main() -> None:
     """Load the function, say so, and answer requests until the input ends."""
     settings = json.loads(sys.argv.pop())
     requests, responses = take_pipes()
-    encode = json.JSONEncoder(default=to_json, allow_nan=False).encode
+    encode = json.JSONEncoder(default=to_json).encode
 
     def send(response: dict[str, object]) -> None:
         responses.write(f"\n{encode(response)}\n".encode())
@@ -296,7 +416,7 @@ def main() -> None:
         except SetupError as error:
             send({"id": request["id"], "error": str(error), "fatal": True})
         except BaseException as error:
-            send({"id": request["id"], "error": describe(error)})
+            send({"id": request["id"], "error": describe(error), "exception": facts_of(error, set())})
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ type Exception struct {
 	URL        string `json:"url"`
 	Body       string `json:"body"`
 	RetryAfter string `json:"retry_after"`
-	// Origin is the Python module in which it was raised.
+	// Origin is the module or package in which it was raised.
 	Origin string `json:"origin"`
 	// Own is true if the project's code raised it, and not a library.
 	Own bool `json:"own"`
@@ -35,8 +35,9 @@ type Exception struct {
 var (
 	// sdkClass matches the names that the providers' generated SDKs share, in every language.
 	sdkClass = regexp.MustCompile(`\b(API(Status|Connection|Timeout|ConnectionTimeout|Call)Error|RateLimitError|OverloadedError)\b`)
-	// clientModule matches the Python packages that make HTTP calls.
-	clientModule    = regexp.MustCompile(`^(httpx2?|httpcore2?|requests|urllib3?|http\.client|aiohttp|botocore|socket|ssl|google\.(api_core|auth))\b`)
+	// clientModule matches the packages that make HTTP calls.
+	clientModule = regexp.MustCompile(`^(httpx2?|httpcore2?|requests|urllib3?|http\.client|aiohttp|botocore|socket|ssl|google\.(api_core|auth)|` +
+		`axios|undici|node-fetch|node:internal/deps/undici)\b`)
 	connectionClass = regexp.MustCompile(`(Connect(ion|or)?(Closed|Reset|Refused|Aborted|Timeout)?Error|Timeout(Error|Exception)?|NetworkError|` +
 		`(Read|Write|Proxy|RemoteProtocol|ChunkedEncoding|ClientPayload|ServerDisconnected|ResponseStreaming)Error|` +
 		`RemoteDisconnected|IncompleteRead|gaierror|SSLEOFError)$`)
@@ -81,13 +82,17 @@ func (e Exception) is(class *regexp.Regexp) bool {
 
 // fromModel reports whether the exception belongs to a model's SDK, or names a model's API.
 func (e Exception) fromModel() bool {
-	return e.is(sdkClass) && (e.Status != 0 || !e.Own) || modelWording.MatchString(strings.ToLower(strings.Join(e.Classes, " ")+" "+e.URL))
+	names := strings.Join(e.Classes, " ") + " " + e.URL
+	if e.Status != 0 {
+		names += " " + e.Message
+	}
+	return e.is(sdkClass) && (e.Status != 0 || !e.Own) || modelWording.MatchString(strings.ToLower(names))
 }
 
 // itself judges an exception without its causes.
 func (e Exception) itself() Finding {
 	text := strings.Join([]string{e.Message, e.Code, e.Body}, "\n")
-	model, client := e.fromModel(), e.is(clientModule) || clientModule.MatchString(e.Origin)
+	model, client := e.fromModel(), e.is(clientModule) || !e.Own && clientModule.MatchString(e.Origin)
 	var found Finding
 	switch {
 	case e.Status >= http.StatusBadRequest && model:
@@ -102,8 +107,9 @@ func (e Exception) itself() Finding {
 		found = ofText(text, model)
 	}
 	found.Own = e.Own && !found.Model
-	if found.Own && !client && e.Code == "" && found.Kind != RateLimit {
-		return Finding{} // the application's own 401 or 503, or a tool that it stands in for
+	fromCall := found.Model || client || connectionCode.MatchString(e.Code) || e.Status != 0 && !e.Own
+	if !fromCall && found.Kind != RateLimit {
+		return Finding{} // the application's own 401 or 503, or text that it quotes
 	}
 	if wait, err := time.ParseDuration(cmp.Or(e.RetryAfter, "0") + "s"); err == nil {
 		found.Wait = max(wait, 0)

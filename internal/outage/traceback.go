@@ -18,7 +18,7 @@ var (
 // the last exception, which holds those printed before it.
 func readTraceback(text string) (last Exception, ok bool) {
 	var file string
-	var inFrames, direct, inMessage bool
+	var inFrames, direct, during, inMessage bool
 	for line := range strings.Lines(groupMargin.ReplaceAllString(text, "")) {
 		line = strings.TrimRight(line, "\r\n")
 		frame, raised := frameLine.FindStringSubmatch(line), exceptionLine.FindStringSubmatch(line)
@@ -28,23 +28,35 @@ func readTraceback(text string) (last Exception, ok bool) {
 		case strings.HasPrefix(line, "The above exception was the direct cause"):
 			direct, inMessage = true, false
 		case strings.HasPrefix(line, "During handling of the above exception"):
-			inMessage = false
+			during, inMessage = true, false
 		case inFrames && frame != nil:
 			file = frame[1]
 		case inFrames && raised != nil:
 			next := raisedIn(file, raised[1], raised[2])
 			if ok && direct {
 				next.Causes = []Exception{last}
-			} else if ok {
+			} else if ok && during {
 				next.During = []Exception{last}
 			}
 			last, ok = next, true
-			inFrames, direct, inMessage = false, false, true
+			inFrames, direct, during, inMessage = false, false, false, true
 		case inMessage && len(last.Message) < longestText:
 			last.Message += "\n" + line
 		}
 	}
 	return last, ok
+}
+
+// retrySleep matches the frame in which the providers' SDKs wait before another try.
+var retrySleep = regexp.MustCompile(`_base_client\.py", line \d+ in _sleep_for_retry`)
+
+// OfHang judges a function that ran out of time, from the stack that it then had. It
+// is an outage only if a model's SDK was waiting to try a failed call again.
+func OfHang(stack string) Finding {
+	if retrySleep.MatchString(stack) {
+		return Finding{Kind: Unavailable, Model: true}
+	}
+	return Finding{}
 }
 
 func raisedIn(file, class, message string) Exception {

@@ -84,7 +84,7 @@ func (e *execution) converse(ctx, metered context.Context, plan plan) (err error
 	for last := false; ; {
 		err := e.call(func() error {
 			steps, err := session.Send(metered, message)
-			e.trace.Steps = append(e.trace.Steps, steps...)
+			e.trace.Add(steps...)
 			return err
 		})
 		if err == nil {

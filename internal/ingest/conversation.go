@@ -20,7 +20,7 @@ func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
 	r.fail(fieldMessages, err)
 	if endsWithUser(steps) {
 		asked := c.Input.IsZero() || strings.TrimSpace(c.Input.String()) == strings.TrimSpace(promptOf(steps).Input.String())
-		finished := (m.executions || m.WholeConversations) && !r.hasReply() && slices.ContainsFunc(steps, isAnswer)
+		finished := (m.executions || m.WholeConversations) && !r.hasReply() && slices.ContainsFunc(steps, isReadAnswer)
 		if asked && !finished {
 			setPrompt(c, steps)
 			return nil
@@ -34,8 +34,26 @@ func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
 
 func isUser(step evidence.Step) bool { return step.Kind == evidence.StepUser }
 
-func isAnswer(step evidence.Step) bool {
+func isAnswer(step evidence.Step) bool { return isReadAnswer(step) || step.IsUnread() }
+
+func isReadAnswer(step evidence.Step) bool {
 	return step.Kind == evidence.StepAssistant || step.Kind == evidence.StepToolCall
+}
+
+// moveUnread takes the parts that were not read out of a case, and returns the
+// transcript with them. Only a recorded execution can have such a gap: a case
+// that lacks a part must not be put to an application.
+func (r *row) moveUnread(c *evidence.Case, transcript []evidence.Step) []evidence.Step {
+	first := slices.IndexFunc(c.History, evidence.Step.IsUnread)
+	if first < 0 {
+		return transcript
+	}
+	if !r.hasReply() && !slices.ContainsFunc(transcript, isAnswer) {
+		r.fail(fieldMessages, fmt.Errorf("%s: remove the part, or write it as text or as a file with its content", c.History[first].Text))
+	}
+	unread := slices.DeleteFunc(slices.Clone(c.History), func(step evidence.Step) bool { return !step.IsUnread() })
+	c.History = slices.DeleteFunc(c.History, evidence.Step.IsUnread)
+	return append(unread, transcript...)
 }
 
 func parseSteps(v evidence.Value) ([]evidence.Step, error) {

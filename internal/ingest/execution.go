@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/ingest/traces"
 	"github.com/assay-eval/assay/internal/tmpl/loose"
 )
 
@@ -44,11 +45,10 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 		}
 		steps = slices.Insert(steps, reply, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
 	}
+	execution.Trace.Add(steps...)
 	if failure != "" {
-		steps = append(steps, evidence.Step{Kind: evidence.StepError, Text: failure})
-		execution.Trace.Execution = evidence.Crashed
+		traces.EndWith(&execution.Trace, failure)
 	}
-	execution.Trace.Steps = steps
 	return execution
 }
 

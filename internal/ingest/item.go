@@ -36,7 +36,7 @@ func (m *mapper) item(r *row) (evidence.Item, []evidence.Step) {
 	if !isEmpty(input) {
 		setInput(&item.Case, input, r.Untyped)
 	}
-	transcript := m.conversation(r, &item.Case)
+	transcript := r.moveUnread(&item.Case, m.conversation(r, &item.Case))
 	if p := item.Case.Participant; item.Case.Input.IsZero() && p != nil && len(p.Turns) > 0 {
 		item.Case.Input, p.Turns = evidence.Text(p.Turns[0]), p.Turns[1:]
 		if len(p.Turns) == 0 && p.Model+p.Persona+p.Goal == "" {

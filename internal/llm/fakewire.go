@@ -87,9 +87,11 @@ type fakeAnswer struct {
 func fakeTokens(text string) int64 { return int64(len(text)+bytesPerToken-1) / bytesPerToken }
 
 func (f *Fake) chat(ctx context.Context, request fakeRequest, format func(fakeAnswer) any) (int, any) {
-	steps, err := request.System.appendSteps(nil, evidence.Step{Kind: evidence.StepSystem})
+	steps, err := request.System.steps(evidence.Step{Kind: evidence.StepSystem})
 	for i := 0; i < len(request.Messages) && err == nil; i++ {
-		steps, err = request.Messages[i].appendSteps(steps)
+		var said []evidence.Step
+		said, err = (&recordedMessage{Message: request.Messages[i]}).steps()
+		steps = append(steps, said...)
 	}
 	if err != nil {
 		return fakeError(http.StatusBadRequest, err.Error())

@@ -79,6 +79,10 @@ type Content struct {
 	Parts []Part
 	// present tells content that is null or empty from a message that has none.
 	present bool
+	// raw is the JSON of content that was read and is not text.
+	raw field
+	// areParts means that raw is known to be a list of parts, and not data.
+	areParts bool
 }
 
 // Part is one block of content, with the fields of its Type.
@@ -146,6 +150,7 @@ func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
+	c.raw = field(raw.Clone())
 	if nesting(raw) <= deepest && json.Unmarshal(raw, &c.Parts, lenient) == nil && (len(c.Parts) == 0 || slices.ContainsFunc(c.Parts, Part.isKnown)) {
 		return nil
 	}

@@ -25,27 +25,33 @@ var roleKinds = map[string]evidence.StepKind{
 // letter case, or "" for an unknown one.
 func KindOfRole(role string) evidence.StepKind { return roleKinds[strings.ToLower(role)] }
 
-// recordedMessage also has the keys that chat data sets use for role and content.
+// recordedMessage also has the keys of chat data sets, and of other providers and frameworks.
 type recordedMessage struct {
 	Message
 	Speaker string         `json:"speaker"`
 	From    string         `json:"from"`
 	Text    evidence.Value `json:"text"`
 	Value   evidence.Value `json:"value"`
+	Parts   field          `json:"parts"`
+
+	// LangChain has the role in Type or at the end of ID, and may nest the message.
+	Type             field `json:"type"`
+	ID               field `json:"id"`
+	Kwargs           field `json:"kwargs"`
+	Data             field `json:"data"`
+	AdditionalKwargs field `json:"additional_kwargs"`
+	InvalidToolCalls field `json:"invalid_tool_calls"`
+
+	// These are the spellings of JavaScript libraries.
+	CamelToolCalls  field `json:"toolCalls"`
+	CamelToolCallID field `json:"toolCallId"`
+	ToolInvocations field `json:"toolInvocations"`
+	Attachments     field `json:"experimental_attachments"`
 }
 
-func (r *recordedMessage) standard() *Message {
-	r.Role = cmp.Or(r.Role, r.Speaker, r.From)
-	if r.Content.Text == "" && len(r.Content.Parts) == 0 {
-		text := cmp.Or(r.Text, r.Value)
-		r.Content.Text, r.Content.present = text.String(), r.Content.present || !text.IsZero()
-	}
-	return &r.Message
-}
-
-// Steps reads a list of OpenAI or Anthropic chat messages, which may itself be
-// JSON in a string, as in a CSV cell. Reasoning blocks are left out, and a part
-// of an unknown type is kept as its name in brackets.
+// Steps reads a list of chat messages, which may itself be JSON in a string, as in
+// a CSV cell. Reasoning is left out. A part that is not understood is given as
+// [evidence.Unread], so the steps must reach a trace through [evidence.Trace.Add].
 func Steps(messages evidence.Value) ([]evidence.Step, error) {
 	if messages.String() == "" {
 		return nil, nil
@@ -56,101 +62,172 @@ func Steps(messages evidence.Value) ([]evidence.Step, error) {
 	}
 	steps := make([]evidence.Step, 0, len(list))
 	for i, raw := range list {
-		var message recordedMessage
-		err := json.Unmarshal(raw, &message, lenient)
-		if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
-			err = fmt.Errorf("%s has the wrong type for a chat message", cmp.Or(strings.TrimPrefix(string(mismatch.JSONPointer), "/"), "it"))
-		} else if err == nil {
-			steps, err = message.standard().appendSteps(steps)
-		}
+		read, err := messageSteps(raw)
 		if err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
+		steps = append(steps, read...)
 	}
 	nameResults(steps)
 	return steps, nil
 }
 
-func (m *Message) appendSteps(steps []evidence.Step) ([]evidence.Step, error) {
-	kind := KindOfRole(m.Role)
-	if kind == "" {
-		return nil, fmt.Errorf("the role is %q: write system, user, assistant or tool", m.Role)
+func messageSteps(raw jsontext.Value) ([]evidence.Step, error) {
+	var message recordedMessage
+	err := json.Unmarshal(raw, &message, lenient)
+	message.Role = cmp.Or(message.Role, message.Speaker, message.From)
+	if message.Role == "" && message.Type != nil {
+		if message.Role = LangChainRole(message.Type.text(), jsontext.Value(message.ID)); message.Role == "" {
+			return checkNames(itemSteps(field(raw)))
+		}
+		if nested := firstOf(message.Kwargs, message.Data); nested.kind() == '{' {
+			message = recordedMessage{Message: Message{Role: message.Role}}
+			err = json.Unmarshal(nested, &message, lenient)
+		}
 	}
-	before := len(steps)
-	spoken := evidence.Step{Kind: kind, Name: m.Name, CallID: m.ToolCallID}
-	steps, err := m.Content.appendSteps(steps, spoken)
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		return nil, fmt.Errorf("%s has the wrong type for a chat message", cmp.Or(strings.TrimPrefix(string(mismatch.JSONPointer), "/"), "it"))
+	} else if err != nil {
+		return nil, err
+	}
+	steps, err := message.steps()
 	if err != nil {
 		return nil, err
 	}
-	if m.Refusal != "" {
-		steps = append(steps, evidence.Step{Kind: kind, Name: m.Name, Text: m.Refusal})
+	return checkNames(steps)
+}
+
+// LangChainRole returns the role that a message's type gives it or, if the message was
+// serialised with its class, the path of that class. It returns "" for neither.
+func LangChainRole(ofType string, classPath jsontext.Value) string {
+	if ofType == "function" {
+		return "" // far more often a call than LangChain's oldest kind of result
 	}
-	if steps = m.appendToolCalls(steps); len(steps) == before {
-		if !m.Content.present {
-			return nil, errors.New(`it has no content: put its text under "content"`)
-		}
-		steps = append(steps, spoken) // an empty answer is evidence too
+	if path := field(classPath).list(); ofType == "constructor" && len(path) > 0 {
+		ofType = path[len(path)-1].text()
 	}
-	if slices.ContainsFunc(steps[before:], func(s evidence.Step) bool { return s.Kind == evidence.StepToolCall && s.Name == "" }) {
+	role := strings.TrimSuffix(strings.TrimSuffix(ofType, "Chunk"), "Message")
+	if KindOfRole(role) == "" {
+		return ""
+	}
+	return role
+}
+
+// itemSteps reads what the Responses API lists among messages.
+func itemSteps(item field) []evidence.Step {
+	block := item.block()
+	if steps := block.ToolSteps(); steps != nil || block.IsSilent() {
+		return steps
+	}
+	return []evidence.Step{evidence.Unread(block.Type())}
+}
+
+func checkNames(steps []evidence.Step) ([]evidence.Step, error) {
+	if slices.ContainsFunc(steps, func(s evidence.Step) bool { return s.Kind == evidence.StepToolCall && s.Name == "" }) {
 		return nil, errors.New(`a tool call has no name: write {"function": {"name": ..., "arguments": ...}}`)
 	}
 	return steps, nil
 }
 
-// appendSteps adds the content in order, each run of text as a copy of spoken.
-// A tool's result stays one step, with its files after it.
-func (c Content) appendSteps(steps []evidence.Step, spoken evidence.Step) ([]evidence.Step, error) {
-	isResult := spoken.Kind == evidence.StepToolResult
-	if isResult && c.Parts != nil && len(c.Parts) == 0 {
-		c.Text = "[]" // the tool found nothing
+func (m *recordedMessage) steps() ([]evidence.Step, error) {
+	kind := KindOfRole(m.Role)
+	if kind == "" {
+		return nil, fmt.Errorf("the role is %q: write system, user, assistant or tool", m.Role)
 	}
-	var run []string
-	var files []evidence.Step
-	if c.Text != "" {
-		run = append(run, c.Text)
+	spoken := evidence.Step{Kind: kind, Name: m.Name, CallID: cmp.Or(m.ToolCallID, m.CamelToolCallID.text())}
+	content := m.content()
+	steps, err := content.steps(spoken)
+	if err != nil {
+		return nil, err
 	}
-	flush := func() {
-		if len(run) > 0 || isResult {
-			spoken.Text, run = strings.Join(run, "\n"), nil
-			steps = append(steps, spoken)
+	for _, attached := range m.Attachments.list() {
+		steps = append(steps, fileStep(attached.block()))
+	}
+	if m.Refusal != "" {
+		steps = append(steps, evidence.Step{Kind: kind, Name: m.Name, Text: m.Refusal})
+	}
+	inContent := steps
+	for _, step := range m.listedCalls() {
+		if !Repeats(step, inContent) {
+			steps = append(steps, step)
 		}
 	}
-	for _, part := range c.Parts {
-		text, others, err := part.read()
-		switch {
-		case err != nil:
-			return nil, err
-		case text != "":
-			run = append(run, text)
-		case isResult:
-			files = append(files, others...)
-		case len(others) > 0:
-			flush()
-			steps = append(steps, others...)
-		}
+	if kind == evidence.StepUser {
+		steps = unreadFirst(steps, spoken)
 	}
-	flush()
-	return append(steps, files...), nil
+	if len(steps) > 0 {
+		return steps, nil
+	}
+	if !content.present {
+		return nil, errors.New(`it has no content: put its text under "content"`)
+	}
+	if kind == evidence.StepToolResult && content.raw != nil {
+		return nil, nil // it held only bookkeeping, such as an approval
+	}
+	return []evidence.Step{spoken}, nil // an empty answer is evidence too
 }
 
-// read returns a part's text, or else the steps that it stands for.
-func (p Part) read() (text string, steps []evidence.Step, err error) {
-	switch {
-	case p.isText(), p.Type == "refusal":
-		return cmp.Or(p.Text, p.Refusal), nil, nil
-	case p.isReasoning():
-		return "", nil, nil
-	case strings.HasSuffix(p.Type, partToolUse):
-		return "", []evidence.Step{p.toolCall()}, nil
-	case strings.HasSuffix(p.Type, partToolResult):
-		steps, err = cmp.Or(p.Content, &Content{}).appendSteps(nil, evidence.Step{Kind: evidence.StepToolResult, CallID: p.ToolUseID})
-		return "", steps, err
+// unreadFirst moves the unread parts of a user's message to its start, so that
+// one at the end of a transcript is always the application's.
+func unreadFirst(steps []evidence.Step, spoken evidence.Step) []evidence.Step {
+	if !slices.ContainsFunc(steps, evidence.Step.IsUnread) {
+		return steps
 	}
-	file, err := p.attachment()
-	if errors.Is(err, errNoFile) {
-		return cmp.Or(p.Text, "["+p.Type+"]"), nil, nil
+	var unread, read []evidence.Step
+	for _, step := range steps {
+		if step.IsUnread() {
+			unread = append(unread, step)
+		} else {
+			read = append(read, step)
+		}
 	}
-	return "", []evidence.Step{{Kind: evidence.StepAttachment, Attachment: file}}, err
+	if read == nil {
+		read = append(read, spoken)
+	}
+	return append(unread, read...)
+}
+
+// Repeats reports whether a tool's call or result is among the steps of its own
+// message's content, since LangChain and the AI SDK list it in both places.
+func Repeats(step evidence.Step, inContent []evidence.Step) bool {
+	return slices.ContainsFunc(inContent, func(other evidence.Step) bool {
+		return other.Kind == step.Kind && other.Name == step.Name && step.CallID != "" && other.CallID == step.CallID
+	})
+}
+
+// content returns what the message holds, under whichever key. Parts beside text,
+// as in the AI SDK's UI messages, hold that text too.
+func (m *recordedMessage) content() Content {
+	if parts := m.Parts.list(); len(parts) > 0 {
+		return Content{present: true, raw: m.Parts, areParts: true}
+	}
+	content := m.Content
+	if content.Text == "" && len(content.Parts) == 0 {
+		text := cmp.Or(m.Text, m.Value)
+		content.Text = cmp.Or(text.String(), m.Audio.Transcript)
+		content.present = content.present || !text.IsZero() || content.Text != "" || m.Parts != nil
+	}
+	return content
+}
+
+// listedCalls returns the calls, and any results, that stand beside the content.
+func (m *recordedMessage) listedCalls() []evidence.Step {
+	steps := m.appendToolCalls(nil)
+	others := m.CamelToolCalls.list()
+	if len(steps)+len(m.InvalidToolCalls.list()) == 0 { // else LangChain has parsed them
+		extra := &m.AdditionalKwargs.block().members
+		others = append(others, extra.ToolCalls.list()...)
+		if extra.FunctionCall != nil {
+			others = append(others, extra.FunctionCall)
+		}
+	}
+	for _, call := range slices.Concat(others, m.InvalidToolCalls.list()) {
+		steps = append(steps, call.block().ToolCall())
+	}
+	for _, invocation := range m.ToolInvocations.list() {
+		steps = append(steps, invocation.block().callAndResult("")...)
+	}
+	return steps
 }
 
 func (p Part) isText() bool {

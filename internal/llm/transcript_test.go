@@ -60,7 +60,8 @@ func TestStepsLoseNothing(t *testing.T) {
 		`"role":"tool","content":[{"price":9,"type":"flight"}]`:             {Kind: evidence.StepToolResult, Text: `[{"price":9,"type":"flight"}]`},
 		`"role":"tool","content":[{"score":1,"text":"hit"}]`:                {Kind: evidence.StepToolResult, Text: `[{"score":1,"text":"hit"}]`},
 		`"role":"tool","content":[]`:                                        {Kind: evidence.StepToolResult, Text: `[]`},
-		`"role":"user","content":[{"type":"text","text":"a"},{"type":"x"}]`: {Kind: evidence.StepUser, Text: "a\n[x]"},
+		`"role":"assistant","content":[{"type":"x"}]`:                       evidence.Unread("x"),
+		`"role":"user","parts":[{"text":"hi"}]`:                             {Kind: evidence.StepUser, Text: "hi"},
 	} {
 		got, err := Steps(value(t, "[{"+message+"}]"))
 		if diff := cmp.Diff([]evidence.Step{want}, got, sameValue); diff != "" || err != nil {
@@ -76,7 +77,7 @@ func TestBadTranscripts(t *testing.T) {
 		`[{"role":"user","content":""},{"role":"narrator"}]`:                                       `message 2: the role is "narrator"`,
 		`[{"role":"assistant","tool_calls":3}]`:                                                    "tool_calls has the wrong type",
 		`[{"role":"assistant","tool_calls":[{}]}]`:                                                 "tool call has no name",
-		`[{"role":"user","parts":[{"text":"hi"}]}]`:                                                "no content",
+		`[{"role":"user","said":[{"text":"hi"}]}]`:                                                 "no content",
 		`[{"role":"user","content":[{"type":"image_url","image_url":"data:image/png;base64,!"}]}]`: "not valid base64",
 	} {
 		if _, err := Steps(value(t, messages)); err == nil || !strings.Contains(err.Error(), want) {

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 // Trace is one imported execution, with the item that it is an execution of.
@@ -50,26 +51,37 @@ func (t *Trace) Set(column string, value evidence.Value) {
 func (t *Trace) SetScores(scores map[string]evidence.Value) { t.Set("scores", valueOf(scores)) }
 
 // Gap records something that the capture lacks.
-func (t *Trace) Gap(what string) {
-	trace := &t.Execution.Trace
-	trace.Capture, trace.Gaps = evidence.CaptureIncomplete, append(trace.Gaps, what)
-}
+func (t *Trace) Gap(what string) { t.Execution.Trace.AddGap(what) }
 
-// Fail records that the application failed.
-func (t *Trace) Fail(message string) { t.end(evidence.Crashed, message) }
+// Fail records the error that ended the execution, as [EndWith] does.
+func (t *Trace) Fail(message string) { EndWith(&t.Execution.Trace, message) }
 
 // Refuse records that the model's provider marked the reply as a refusal.
-func (t *Trace) Refuse() { t.end(evidence.Refused, "the model refused to answer") }
+func (t *Trace) Refuse() { end(&t.Execution.Trace, evidence.Refused, "the model refused to answer") }
 
 // Lose records that the other tool got no answer through no fault of the
 // application's, as when its call did not get through.
-func (t *Trace) Lose(message string) {
-	t.end(evidence.Interrupted, message)
-	t.Gap(evidence.GapAnswer)
+func (t *Trace) Lose(message string) { lose(&t.Execution.Trace, message) }
+
+// EndWith ends a trace with an error that another tool recorded. An outage says
+// nothing of the application, so it leaves the trace with no answer and no failure.
+func EndWith(trace *evidence.Trace, message string) {
+	switch {
+	case outage.OfMessage(message).Found():
+		lose(trace, message)
+	case outage.Refused(0, message):
+		end(trace, evidence.Refused, message)
+	default:
+		end(trace, evidence.Crashed, message)
+	}
 }
 
-func (t *Trace) end(status evidence.ExecutionStatus, message string) {
-	trace := &t.Execution.Trace
+func lose(trace *evidence.Trace, message string) {
+	end(trace, evidence.Interrupted, message)
+	trace.AddGap(evidence.GapAnswer)
+}
+
+func end(trace *evidence.Trace, status evidence.ExecutionStatus, message string) {
 	trace.Execution = status
 	trace.Steps = append(trace.Steps, evidence.Step{Kind: evidence.StepError, Text: message})
 }

@@ -41,7 +41,8 @@ func (changes Changes) Loosenings() Changes {
 
 // Diff lists what changed from one contract to the next: the contract's own fields
 // first, then by requirement. It is empty exactly when their digests are equal.
-// A new product, behavior or policy digest is listed, but not as a loosening.
+// A new product, behavior or policy digest is listed, but not as a loosening: only
+// a caller that knows what the digests stand for can tell.
 func Diff(before, after Contract) (Changes, error) {
 	before, err := before.Canonical()
 	if err != nil {

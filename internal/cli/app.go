@@ -19,6 +19,10 @@ type app struct {
 	stdout, stderr io.Writer
 	dir            string
 	asJSON         bool
+	// result is stdout for all that has a format.
+	result *output
+	// failure is why the command will exit with 2 although it prints a result.
+	failure error
 
 	loaded *project.Project
 	opened *store.Store

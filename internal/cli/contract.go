@@ -53,7 +53,8 @@ func (a *app) freezeCommand() *cobra.Command {
 		Long: `Write a contract's digests to a lock file beside it. A gate then refuses a contract,
 dataset, judge, price or baseline that has drifted from them.
 
-Freezing again records what changed. A loosening needs --reason.`,
+Freezing again records what changed. A loosening needs --reason: that includes any change
+to a criterion, judge or metric, and dropping or editing a case. Adding cases does not.`,
 		Example: `  assay contract freeze support
   assay contract freeze support --reason "legal agreed to 3 s for long documents"`,
 		Args: takes(1, 1),
@@ -119,5 +120,5 @@ func (a *app) diffContracts(ctx context.Context, names []string) (none release.C
 		}
 		versions = append(versions, bound)
 	}
-	return release.Compare(versions[0], versions[1])
+	return release.Compare(ctx, a.opened, versions[0], versions[1])
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -146,11 +147,11 @@ func (a *app) evaluate(cmd *cobra.Command, r work, flags *reportFlags) error {
 	if err != nil && !early {
 		return err
 	}
-	printed := a.reportRuns(cmd.Context(), runs, flags)
-	if !early {
-		return printed
+	if early {
+		a.failure = fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
 	}
-	return fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
+	err = a.reportRuns(cmd.Context(), runs, flags)
+	return cmp.Or(a.failure, err)
 }
 
 func (a *app) reportRuns(ctx context.Context, runs []store.Run, flags *reportFlags) error {

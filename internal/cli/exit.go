@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -18,14 +17,15 @@ import (
 var errNegative = errors.New("negative answer")
 
 // exit prints an error and decides the exit code. Nothing else does either.
-func (a *app) exit(err error) int {
+func (a *app) exit(cmd *cobra.Command, err error) int {
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errNegative):
 		return 1
 	default:
-		fmt.Fprintln(a.stderr, "assay:", render.Clean(a.localize(secret.ScrubMessage(err.Error()))))
+		fmt.Fprintln(a.stderr, "assay:", a.message(err))
+		_ = a.explainFailure(cmd, err) // stderr has the cause, which may be stdout itself
 		return 2
 	}
 }

@@ -32,8 +32,9 @@ func (a *app) gateCommand() *cobra.Command {
 CONTRACT is a file, or a name in data/contracts. Nothing is called.
 
 Exits 0 on Accept and 1 on Reject. Exits 2 if the evidence cannot decide it: a run that
-is incomplete, sampled or of older code, a frozen contract that has drifted, or
-observations that do not match the requirements one for one.`,
+is incomplete, sampled or of older code, a frozen contract that has drifted, a
+requirement that was never measured, or observations that do not match the requirements
+one for one.`,
 		Example: `  assay gate support --arm v2
   assay gate support --arm v2 --out report.json --bundle --sign release.key
   assay gate contract.yaml --observations observed.json --format junit`,

@@ -19,11 +19,31 @@ func (a *app) addJSONFlag(cmd *cobra.Command) {
 // print writes a result as JSON under --json, and else calls text.
 func (a *app) print(result any, text func(io.Writer) error) error {
 	if !a.asJSON {
-		return text(a.stdout)
+		return text(a.result)
 	}
-	err := json.MarshalWrite(a.stdout, result, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if a.failure == nil {
+		return a.writeJSON(result)
+	}
+	members, err := json.Marshal(result, jsonOptions)
+	if err != nil {
+		return err
+	}
+	return a.writeJSON(remarks{Error: a.message(a.failure), Result: members})
+}
+
+// remarks are the members that any command's JSON may have besides its own.
+type remarks struct {
+	// Error says why the exit code is 2.
+	Error  string         `json:"error,omitempty"`
+	Result jsontext.Value `json:",embed"`
+}
+
+var jsonOptions = json.JoinOptions(jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+
+func (a *app) writeJSON(value any) error {
+	err := json.MarshalWrite(a.result, value, jsonOptions)
 	if err == nil {
-		_, err = io.WriteString(a.stdout, "\n")
+		_, err = io.WriteString(a.result, "\n")
 	}
 	return err
 }
@@ -36,6 +56,9 @@ func (a *app) printPage(result any, draw func(*render.Page)) error {
 // writePage writes the page that draw makes, as "markdown" or else in the style that suits w.
 func (a *app) writePage(w io.Writer, format string, draw func(*render.Page)) error {
 	style := a.style(w)
+	if w == a.result {
+		style = a.style(a.stdout)
+	}
 	if format == "markdown" {
 		style = render.Style{Markdown: true}
 	}

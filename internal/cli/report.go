@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -101,35 +102,46 @@ func (f *reportFlags) isJSON() bool { return f.asJSON || f.format == "json" }
 // printReport prints a report, and then returns an error if a run is incomplete
 // or no case ran.
 func (a *app) printReport(report measure.Report, flags *reportFlags) error {
-	a.asJSON = flags.isJSON()
+	a.asJSON, a.failure = flags.isJSON(), cmp.Or(a.failure, report.Check())
 	err := a.print(report, func(w io.Writer) error {
 		if flags.format == "junit" {
-			return a.printJUnit(flags.cmd.Context(), report)
+			return a.printJUnit(flags.cmd, report)
 		}
 		return a.writePage(w, flags.format, func(p *render.Page) { render.Report(p, report) })
 	})
 	if err != nil {
 		return err
 	}
-	return report.Check()
+	return a.failure
 }
 
-func (a *app) printJUnit(ctx context.Context, report measure.Report) error {
+func (a *app) printJUnit(cmd *cobra.Command, report measure.Report) error {
+	ctx := cmd.Context()
 	st, err := a.store(ctx)
 	if err != nil {
 		return err
 	}
-	junit := render.NewJUnit(a.stdout)
+	junit := render.NewJUnit(a.result)
 	for _, r := range report.Runs {
-		run, err := st.Run(ctx, r.ID)
-		if err != nil {
-			return err
+		if err := addSuite(ctx, junit, st, &r); err != nil {
+			a.failure = err
+			break
 		}
-		table, cases, err := measure.ReadRun(ctx, st, run, measure.Filter{Split: r.Split, Tags: r.Tags}, "JUnit report")
-		if err != nil {
-			return err
-		}
-		junit.Run(&r, table.Answers(), cases)
+	}
+	if a.failure != nil {
+		junit.Failure(cmd.CommandPath(), a.message(a.failure))
 	}
 	return junit.Close()
+}
+
+func addSuite(ctx context.Context, junit *render.JUnit, st *store.Store, r *measure.RunReport) error {
+	run, err := st.Run(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	table, cases, err := measure.ReadRun(ctx, st, run, measure.Filter{Split: r.Split, Tags: r.Tags}, "JUnit report")
+	if err == nil {
+		junit.Run(r, table.Answers(), cases)
+	}
+	return err
 }

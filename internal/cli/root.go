@@ -15,12 +15,12 @@ import (
 // Main runs the command line and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	tuneCollector()
-	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr, result: &output{Writer: stdout}}
 	root := a.rootCommand()
 	a.root = root
 	root.SetArgs(args)
-	err := root.ExecuteContext(context.Background())
-	return a.exit(errors.Join(err, a.close()))
+	cmd, err := root.ExecuteContextC(context.Background())
+	return a.exit(cmd, errors.Join(err, a.close()))
 }
 
 // Commands returns the tree of commands, for documenting it. To run one, use [Main].

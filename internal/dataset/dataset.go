@@ -97,7 +97,7 @@ func (l *Loader) keep(r *reading, spec ingest.DatasetSpec, file evidence.ID) (Da
 		return Dataset{}, l.nothingIn(spec)
 	}
 	key, members := l.importKey(file, spec.Kind), r.members
-	d := Dataset{Summary: r.survey.Summary(), Digest: digest(r.items), file: file}
+	d := Dataset{Summary: r.survey.Summary(), Digest: Digest(r.items), file: file}
 	err := l.store.Write(func(tx *store.Tx) (err error) {
 		if d.Row, err = putDataset(tx, d, members); err != nil {
 			return err
@@ -119,8 +119,8 @@ func (l *Loader) nothingIn(spec ingest.DatasetSpec) error {
 	return fmt.Errorf("%s has no rows: add at least one case", spec.Path)
 }
 
-// digest hashes the distinct items in ID order.
-func digest(items []evidence.ID) evidence.ID {
+// Digest is that of a dataset with these items. It sorts them in place.
+func Digest(items []evidence.ID) evidence.ID {
 	slices.SortFunc(items, func(a, b evidence.ID) int { return bytes.Compare(a[:], b[:]) })
 	items = slices.Compact(items)
 	ids := sha256.New()

@@ -79,10 +79,10 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		}
 		c.notes = append(c.notes, what+" declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
 	}
-	if c.bound, err = f.bind(at.Project, m.Evaluation, policy); err != nil {
+	if c.bound, err = f.bind(at.Project, present.Manifest, prices); err != nil {
 		return nil, err
 	}
-	return c, f.refuseDrift(lock, c.bound)
+	return c, f.refuseDrift(ctx, at.Store, lock, c.bound)
 }
 
 // signOfOlderCode says why an unversioned run may not be of today's code, if anything does.

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -66,45 +65,14 @@ func (f *File) Lock() (*Lock, error) {
 }
 
 func (l *Lock) check() error {
+	if len(l.Cases)%caseEntrySize != 0 {
+		return errors.New("its list of cases is cut short")
+	}
 	digest, err := l.Contract.Digest()
 	if err == nil && (len(l.History) == 0 || l.History[len(l.History)-1].Digest != digest || l.Policy != nil && l.Policy.Digest() != l.Contract.Policy) {
 		return errors.New("its contract is not the one that was frozen")
 	}
 	return err
-}
-
-// Comparison is how one contract differs from an earlier one.
-type Comparison struct {
-	Changes gate.Changes `json:"changes"`
-	// Loosened counts the changes that need a reason.
-	Loosened int `json:"loosened"`
-}
-
-// Compare lists the changes from one contract to the next, and says in words
-// what a new policy or baseline digest stands for.
-func Compare(before, after *Bound) (Comparison, error) {
-	changes, err := gate.Diff(before.Contract, after.Contract)
-	for i, c := range changes {
-		switch {
-		case c.Field == "threshold":
-			changes[i].Old, changes[i].New = before.threshold(c.Requirement), after.threshold(c.Requirement)
-		case c.Field == "policy" && before.Policy != nil && after.Policy != nil:
-			changes[i].New += " (" + before.Policy.differences(*after.Policy) + " changed)"
-		}
-		if changes[i].Old == changes[i].New {
-			changes[i] = c
-		}
-	}
-	return Comparison{changes, len(changes.Loosenings())}, err
-}
-
-// threshold words a requirement's threshold, with its baseline by name.
-func (b *Bound) threshold(id string) string {
-	r := b.Contract.Requirements[slices.IndexFunc(b.Contract.Requirements, func(r gate.Requirement) bool { return r.ID == id })]
-	if n := r.NoWorseThan; n != nil && b.Baselines[id] != "" {
-		return fmt.Sprintf("no worse than %s by %s", b.Baselines[id], n.Margin)
-	}
-	return r.Threshold()
 }
 
 func listed(changes gate.Changes) (text string) {
@@ -115,11 +83,11 @@ func listed(changes gate.Changes) (text string) {
 }
 
 // refuseDrift refuses a contract that is no longer the one that was frozen.
-func (f *File) refuseDrift(lock *Lock, now *Bound) error {
+func (f *File) refuseDrift(ctx context.Context, st *store.Store, lock *Lock, now *Bound) error {
 	if lock == nil {
 		return nil
 	}
-	drift, err := Compare(&lock.Bound, now)
+	drift, err := Compare(ctx, st, &lock.Bound, now)
 	if err != nil || len(drift.Changes) == 0 {
 		return err
 	}
@@ -152,7 +120,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 	frozen := &Frozen{ContractID: f.ID(), Lock: f.LockPath()}
 	if lock == nil {
 		lock = new(Lock)
-	} else if frozen.Comparison, err = Compare(&lock.Bound, now); err != nil {
+	} else if frozen.Comparison, err = Compare(ctx, at.Store, &lock.Bound, now); err != nil {
 		return nil, err
 	}
 	if err := baseline.CheckReason(reason); err != nil && frozen.Loosened > 0 {
@@ -165,12 +133,24 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 		return nil, err
 	}
 	frozen.Policy, frozen.Version = now.Contract.Policy, len(lock.History)
-	if frozen.Unchanged = frozen.Version > 0 && len(frozen.Changes) == 0; frozen.Unchanged {
+	frozen.Unchanged = frozen.Version > 0 && len(frozen.Changes) == 0
+	switch {
+	case !frozen.Unchanged:
+		frozen.Version++
+		lock.History = append(lock.History, Freezing{frozen.Digest, time.Now().UTC().Truncate(time.Second), store.Actor(ctx), secret.Scrub(reason), frozen.Changes})
+	case now.Policy != nil && len(lock.Cases) == 0:
+		frozen.Warnings = append(frozen.Warnings, "The lock now lists its cases, so that adding others needs no reason. Commit "+frozen.Lock+".")
+	default:
 		return frozen, nil
 	}
-	frozen.Version++
+	if now.Policy != nil {
+		items, err := itemsOf(ctx, at.Store, now.Policy.Dataset)
+		if err != nil {
+			return nil, err
+		}
+		now.Cases = listCases(items)
+	}
 	lock.Bound = *now
-	lock.History = append(lock.History, Freezing{frozen.Digest, time.Now().UTC().Truncate(time.Second), store.Actor(ctx), secret.Scrub(reason), frozen.Changes})
 	content, err := json.Marshal(lock, jsontext.WithIndent("  "), json.Deterministic(true))
 	if err != nil {
 		return nil, err

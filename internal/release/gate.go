@@ -100,7 +100,7 @@ func (f *File) GateObservations(ctx context.Context, at Place, path string) (*De
 	}
 	bound, err := f.bindNow(ctx, at, lock)
 	if err == nil {
-		err = f.refuseDrift(lock, bound)
+		err = f.refuseDrift(ctx, at.Store, lock, bound)
 	}
 	if err != nil {
 		return nil, err
@@ -119,6 +119,9 @@ func (f *File) GateObservations(ctx context.Context, at Place, path string) (*De
 	}
 	d := newDecision(report, bound)
 	d.Frozen = lock != nil
+	if err := d.refuseUnmeasured(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	return d, d.keep(ctx, at.Store)
 }
 
@@ -158,6 +161,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if err != nil {
 		return nil, f.locate(err)
 	}
+	neverWorked := alwaysFailed(c.Table)
 	c.DropRows() // the estimator makes as many of its own
 	bundle, err := gate.Build(c.bound.Contract, table, slices.Collect(maps.Values(c.bound.tables)), Estimator)
 	if err != nil {
@@ -167,6 +171,11 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notes = bundle, c.frozen, run.Manifest.Arm, run.Name, c.notes
 	if err := c.explain(ctx, d); err != nil {
 		return nil, err
+	}
+	if !neverWorked {
+		if err := d.refuseUnmeasured(); err != nil {
+			return nil, err
+		}
 	}
 	if d.Data, err = describeData(ctx, at, run.Manifest.Dataset); err != nil {
 		return nil, err

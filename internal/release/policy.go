@@ -90,6 +90,13 @@ type Bound struct {
 	Policy *Policy `json:"policy,omitzero"`
 	// Baselines has the name of each requirement's baseline.
 	Baselines map[string]string `json:"baselines,omitempty"`
+	// Graders has a digest of each criterion and metric.
+	Graders map[string]evidence.ID `json:"graders,omitempty"`
+	// Cases is set only in a lock, and not in those of earlier releases.
+	Cases caseList `json:"cases,omitempty"`
+
+	// withoutExpectations is the policy's instrument, less the items' own expectations.
+	withoutExpectations evidence.ID
 
 	// tables has each requirement's baseline, and sources what it was made from.
 	tables  map[string]*gate.Table
@@ -124,14 +131,16 @@ func (f *File) bindNow(ctx context.Context, at Place, pinned *Lock) (*Bound, err
 	if err != nil {
 		return nil, err
 	}
-	return f.bind(at.Project, f.Evaluation, policyOf(present.Manifest, f.prices(at.Project, pinned)))
+	return f.bind(at.Project, present.Manifest, f.prices(at.Project, pinned))
 }
 
-func (f *File) bind(p *project.Project, evaluation string, policy Policy) (*Bound, error) {
+func (f *File) bind(p *project.Project, present evidence.Manifest, prices map[string]string) (*Bound, error) {
+	evaluation, policy := present.Evaluation, policyOf(present, prices)
 	b := &Bound{
 		Contract: f.contract, Policy: &policy,
 		Baselines: map[string]string{}, tables: map[string]*gate.Table{}, sources: map[string]*baseline.Baseline{},
 	}
+	b.describeGraders(present)
 	if f.Evaluation != "" {
 		b.Contract.Policy = policy.Digest()
 	} else if b.Contract.Policy != policy.Digest() {

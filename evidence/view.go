@@ -99,6 +99,9 @@ type View struct {
 	CostUSD      *float64           `json:"cost_usd,omitempty"`
 	Gaps         []string           `json:"gaps,omitempty"`
 	Recorded     bool               `json:"recorded,omitzero"`
+	// Attachments are the files that a judge is shown. They may repeat those in
+	// History and Steps: [View.Files] lists each once. [View.Select] drops them.
+	Attachments []Attachment `json:"attachments,omitempty"`
 	// Facts are for deciding whether a judge can be asked. [View.Select] drops them.
 	Facts Facts `json:"-"`
 }

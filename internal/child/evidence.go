@@ -13,7 +13,7 @@ const Shown = evidence.FieldInput | evidence.FieldHistory | evidence.FieldContex
 // empty rather than left out, so that looking it up raises no exception.
 func Evidence(view evidence.View) any {
 	// The fields are those of a View: the conversion fails to compile otherwise.
-	type argument struct {
+	type parts struct {
 		Input        evidence.Value            `json:"input"`
 		History      []evidence.Step           `json:"history"`
 		Contexts     []evidence.Document       `json:"contexts"`
@@ -31,7 +31,27 @@ func Evidence(view evidence.View) any {
 		CostUSD      *float64                  `json:"cost_usd,omitempty"`
 		Gaps         []string                  `json:"gaps"`
 		Recorded     bool                      `json:"-"`
+		Attachments  []evidence.Attachment     `json:"-"`
 		Facts        evidence.Facts            `json:"-"`
 	}
-	return argument(view)
+	argument := struct {
+		parts
+		Files []file `json:"attachments"`
+	}{parts: parts(view)}
+	for _, attached := range view.Files() {
+		shown := file{Name: attached.Name, MediaType: attached.MediaType, Data: attached.Content}
+		if attached.IsText() {
+			shown.Text = new(string(attached.Content))
+		}
+		argument.Files = append(argument.Files, shown)
+	}
+	return argument
+}
+
+// file is an attachment as a function gets it. Data is written in base64.
+type file struct {
+	Name      string  `json:"name"`
+	MediaType string  `json:"media_type"`
+	Data      []byte  `json:"data"`
+	Text      *string `json:"text"`
 }

@@ -73,9 +73,19 @@ func (s Screen) View(ctx context.Context, view evidence.View) (evidence.View, er
 		return view, nil
 	}
 	columns, cells := entries(view.Metadata)
+	view.Attachments = view.Files()
+	contents := make([]string, len(view.Attachments))
 	err := s.Redact(ctx, func(p *Private) {
 		p.Value(&view.Input, &view.Fixtures, &view.Reference)
 		p.Text(&view.Output)
+		for i := range view.Attachments {
+			file := &view.Attachments[i]
+			p.Text(&file.Name)
+			if file.IsText() {
+				contents[i] = string(file.Content)
+				p.Text(&contents[i])
+			}
+		}
 		p.Steps(&view.History, &view.Steps)
 		p.Documents(&view.Contexts, &view.Retrieved)
 		p.Text(Members(&view.Tags)...)
@@ -86,6 +96,11 @@ func (s Screen) View(ctx context.Context, view evidence.View) (evidence.View, er
 			p.Text(&observation.Lost)
 		}
 	})
+	for i, file := range view.Attachments {
+		if file.IsText() {
+			view.Attachments[i].Content = []byte(contents[i])
+		}
+	}
 	if err == nil {
 		view.Relevant, err = call.RedactKeys(ctx, s.calls.Redact, view.Relevant)
 	}

@@ -32,6 +32,8 @@ type Adapter struct {
 	// narrow, and their verdicts go through the context's Cache.
 	cached bool
 	narrow func(evidence.View) evidence.View
+	// asksModel is true of a cached judge that puts its view in a prompt.
+	asksModel bool
 	// cacheID is ID, salted if the judge is unversioned.
 	cacheID evidence.ID
 
@@ -63,6 +65,9 @@ func (a *Adapter) Judge(ctx context.Context, criterion evidence.Criterion, view 
 		return a.decideValidly(ctx, criterion, view)
 	}
 	view = a.shown(view)
+	if file := a.unseenFile(view); file != "" {
+		return unknown("%s%s", missingEvidence, file), nil
+	}
 	cache, ok := ctx.Value(cacheKey{}).(Cache)
 	if !ok {
 		return a.decideValidly(ctx, criterion, view)
@@ -82,10 +87,17 @@ func (a *Adapter) lacks(view evidence.View) []string {
 	return lacking
 }
 
-func (a *Adapter) shown(view evidence.View) evidence.View {
-	view = view.Select(a.needs)
+// shown returns what a cached judge sees, and so what its verdicts are kept under.
+func (a *Adapter) shown(full evidence.View) evidence.View {
+	view := full.Select(a.needs)
+	if a.asksModel || (a.needs.Reads|a.needs.Requires)&conversationParts != 0 {
+		view.Attachments = full.Files()
+	}
 	if a.narrow != nil {
 		view = a.narrow(view)
+	}
+	if a.asksModel {
+		view = withoutPicturesOfSteps(view)
 	}
 	return view
 }

@@ -71,7 +71,8 @@ type prompt struct {
 	text string
 	// material is the judged text, in which a verdict may have been planted.
 	material string
-	images   []evidence.Step
+	// files are sent after the text.
+	files []evidence.Step
 	// steps counts those that a reason may cite.
 	steps int
 	// citable are the steps themselves, where a citation is checked against them.
@@ -88,19 +89,20 @@ type inquiry struct {
 
 // judge returns a judge that makes one call for each view. The caller identifies it.
 func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
-	request := func(p prompt) llm.Request {
+	request := func(p prompt, view evidence.View) llm.Request {
+		p = p.withFiles(view)
 		request := a.request
-		request.Steps = append([]evidence.Step{{Kind: evidence.StepUser, Text: p.text}}, p.images...)
+		request.Steps = append([]evidence.Step{{Kind: evidence.StepUser, Text: p.text}}, p.files...)
 		return request
 	}
 	return &Adapter{
-		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, ready: a.model.Ready,
+		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready,
 		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 			p, err := q.write(criterion, view)
 			if err != nil {
 				return unknown("%v", err), nil
 			}
-			reply, err := a.model.Chat(ctx, request(p))
+			reply, err := a.model.Chat(ctx, request(p, view))
 			if err != nil {
 				return evidence.Verdict{}, err
 			}
@@ -118,7 +120,7 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 			if err != nil {
 				return evidence.Usage{}
 			}
-			return a.model.Forecast(request(p))
+			return a.model.Forecast(request(p, view))
 		},
 	}
 }

@@ -109,7 +109,7 @@ func Material(view evidence.View) string {
 // situation writes what was known before the application acted.
 func situation(view evidence.View) string {
 	text := optional("earlier_turns", entries(view.History, func(_ int, step evidence.Step) string { return describeStep(step) })) +
-		optional("input", view.Input.String()) +
+		optional("input", view.Input.String()) + fencedFiles(view) +
 		optional("contexts", listDocuments(view.Contexts)) +
 		optional("fixtures", view.Fixtures.String())
 	if references := members(view.Reference); len(references) == 1 {
@@ -137,6 +137,10 @@ func withoutRepetition(view evidence.View) evidence.View {
 		if view.Input.IsZero() {
 			shorter.Input = evidence.Text(rest[0].Text)
 		}
+		// A recorded message may hold more than the input, such as the documents put in front of it.
+		if said := strings.TrimSpace(rest[0].Text); !strings.Contains(normal(shorter.Input.String(), false), normal(said, false)) {
+			return view
+		}
 		rest = rest[1:]
 	}
 	if len(rest) != 1 || rest[0].Kind != evidence.StepAssistant || rest[0].Attachment != nil {
@@ -144,17 +148,4 @@ func withoutRepetition(view evidence.View) evidence.View {
 	}
 	shorter.Output, shorter.Steps = rest[0].Text, nil
 	return shorter
-}
-
-// Images returns the view's pictures as steps, to send after a prompt.
-func Images(view evidence.View) []evidence.Step {
-	var images []evidence.Step
-	for _, steps := range [][]evidence.Step{view.History, view.Steps} {
-		for _, step := range steps {
-			if step.Attachment != nil && strings.HasPrefix(step.Attachment.MediaType, "image/") {
-				images = append(images, evidence.Step{Kind: evidence.StepAttachment, Attachment: step.Attachment})
-			}
-		}
-	}
-	return images
 }

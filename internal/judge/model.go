@@ -131,7 +131,7 @@ func defaultPrompt(criterion evidence.Criterion, examples, material string, view
 	return prompt{
 		text: "Question: " + criterion.Question + "\n" + guidance + "\n" + examples +
 			"The material to assess:\n" + material + "\nQuestion: " + criterion.Question,
-		material: material, images: Images(view), steps: len(view.Steps),
+		material: material, steps: len(view.Steps),
 	}
 }
 

@@ -19,6 +19,7 @@ type ownPrompt struct {
 	// instructions supply what the template leaves unsaid.
 	instructions string
 	asksQuestion bool
+	hasMaterial  bool
 }
 
 // ownPrompt returns nil for the default prompt.
@@ -42,7 +43,7 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 	}
 	names := template.Variables()
 	own := &ownPrompt{template: template, asksQuestion: slices.Contains(template.Required(), "question")}
-	hasMaterial := slices.Contains(names, "material")
+	own.hasMaterial = slices.Contains(names, "material")
 	if withExamples && !slices.Contains(names, "examples") {
 		return nil, errors.New("the judge has examples, so say where they go with {{examples}}")
 	}
@@ -55,7 +56,7 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 	if slices.Contains(template.Required(), "reference") {
 		own.needs.Requires |= evidence.FieldReference
 	}
-	if hasMaterial {
+	if own.hasMaterial {
 		own.needs.Reads |= materialParts
 		own.instructions = FenceRule + "\n"
 	}
@@ -73,6 +74,9 @@ func (o *ownPrompt) writer(examples string) func(evidence.Criterion, evidence.Vi
 		vars, material := viewVars(view, o.needs), Material(view)
 		vars["question"], vars["guidance"], vars["examples"], vars["material"] = criterion.Question, criterion.Guidance, examples, material
 		text, err := o.template.Render(vars)
-		return prompt{text: text, material: material + Transcript(view.Steps) + view.Output, images: Images(view), steps: len(view.Steps)}, err
+		if len(view.Attachments) > 0 && !o.hasMaterial {
+			text += "\n\n" + FenceRule + "\nThese files were in the conversation:\n" + fencedFiles(view)
+		}
+		return prompt{text: text, material: material + Transcript(view.Steps) + view.Output, steps: len(view.Steps)}, err
 	}
 }

@@ -22,6 +22,7 @@ const (
 // Pair returns a case's view with two answers in place of its trace, as a
 // pairwise judge reads them.
 func Pair(view evidence.View, a, b string) evidence.View {
+	view.Attachments = givenFiles(view)
 	view.Output, view.Steps = b, []evidence.Step{
 		{Kind: evidence.StepAssistant, Name: "a", Text: a},
 		{Kind: evidence.StepAssistant, Name: "b", Text: b},

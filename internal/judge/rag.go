@@ -89,7 +89,12 @@ func (r ragJudge) build(_ context.Context, b *builder) (*Adapter, error) {
 	}
 	a := model.judge(evidence.Fields{Reads: r.parts}, inquiry{r.write, r.read})
 	a.Name, a.ID = r.key, model.identify(r.key, r.question)
-	a.narrow = lastExchange
+	a.narrow = func(view evidence.View) evidence.View {
+		if r.parts&documentParts != 0 { // a file that the application made is no source
+			view.Attachments = givenFiles(view)
+		}
+		return lastExchange(view)
+	}
 	return a, nil
 }
 
@@ -105,7 +110,7 @@ func lastExchange(view evidence.View) evidence.View {
 		if step.Kind == evidence.StepUser {
 			last = len(said)
 		}
-		if step.Kind == evidence.StepUser || step.Kind == evidence.StepAssistant {
+		if step.Kind == evidence.StepUser || step.Kind == evidence.StepAssistant || step.Kind == evidence.StepSystem {
 			said = append(said, evidence.Step{Kind: step.Kind, Text: step.Text})
 		}
 	}
@@ -118,6 +123,10 @@ func lastExchange(view evidence.View) evidence.View {
 
 func (r *ragKind) write(criterion evidence.Criterion, view evidence.View) (prompt, error) {
 	hasText := func(document evidence.Document) bool { return strings.TrimSpace(document.Text) != "" }
+	// Attached files support an answer as any document does, but make no retrieval relevant.
+	if r.parts&documentParts != 0 && len(view.Contexts) == 0 || r == faithfulness && slices.ContainsFunc(view.Contexts, hasText) {
+		view.Contexts, view.Attachments = slices.Concat(view.Contexts, fileDocuments(view)), nil
+	}
 	if r.parts&documentParts != 0 && !slices.ContainsFunc(view.Contexts, hasText) {
 		return prompt{}, errors.New("missing evidence: the text of retrieved documents or of contexts")
 	}

@@ -59,7 +59,7 @@ func writeReview(basis evidence.Criterion, view evidence.View) (prompt, error) {
 		optional("expectations", entries(view.Expect, func(_ int, v evidence.Value) string { return "- " + v.String() })) +
 		Fence("steps", Transcript(view.Steps)) +
 		optional("observations", Observations(view.Observations)) + optional("not_captured", strings.Join(view.Gaps, "\n"))
-	return prompt{text: "The basis:\n" + basis.Guidance + "\n\n" + material, material: material, images: Images(view), citable: view.Steps}, nil
+	return prompt{text: "The basis:\n" + basis.Guidance + "\n\n" + material, material: material, citable: view.Steps}, nil
 }
 
 type reviewReply struct {

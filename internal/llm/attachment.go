@@ -14,6 +14,9 @@ import (
 // address. assay never fetches it.
 const linkType = "text/uri-list"
 
+// IsLink reports whether an attachment holds only an address.
+func IsLink(file evidence.Attachment) bool { return file.MediaType == linkType }
+
 func isImage(file *evidence.Attachment) bool { return strings.HasPrefix(file.MediaType, "image/") }
 
 func isText(file *evidence.Attachment) bool {

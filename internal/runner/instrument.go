@@ -114,7 +114,7 @@ func (in *instrument) add(g grader, scope string) {
 	if versioned {
 		scope = ""
 	}
-	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.whenText(), scope, version.String()})
+	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.whenText(), scope, version.Rules()})
 	in.graders = append(in.graders, g)
 	in.unversioned = in.unversioned || !versioned
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
@@ -80,7 +79,7 @@ func (j *Job) viewOf(ctx context.Context, subject Subject) (view evidence.View, 
 	}
 	execution, err := s.Execution(ctx, subject.Execution)
 	if err == nil {
-		err = j.fillSteps(ctx, slices.Concat(item.Case.History, execution.Trace.Steps))
+		err = cmp.Or(j.fillCase(ctx, item.Case), j.fillSteps(ctx, execution.Trace.Steps))
 	}
 	if view = j.view(item, execution); err != nil || subject.Versus == 0 {
 		return view, err

@@ -35,7 +35,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return j.record(unit, "", err)
 	}
 	for i, item := range items {
-		if err := j.fillSteps(calling, item.Case.History); err != nil {
+		if err := j.fillCase(calling, item.Case); err != nil {
 			return j.record(unit, "", err)
 		}
 		view := j.view(item, execution)
@@ -57,6 +57,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 func (j *Job) view(item evidence.Item, execution evidence.Execution) evidence.View {
 	view := evidence.NewView(item, execution)
 	view.Recorded = j.Run.Manifest.Recorded
+	view.Attachments = item.Case.Attachments // a recorded transcript may leave them out
 	return view
 }
 

@@ -19,6 +19,10 @@ const (
 	// FactToolsUnread means that a recorded row lists tool calls which are not
 	// among its steps. No declaration on the arm makes up for that.
 	FactToolsUnread
+	// FactSecretInAnswer means that a secret was scrubbed from one of the answers.
+	FactSecretInAnswer
+	// FactSecretInToolCall means that a secret was scrubbed from a tool call's arguments.
+	FactSecretInToolCall
 )
 
 // Has reports whether f holds any of the given facts.

@@ -165,7 +165,7 @@ func exchange(client *http.Client, outbound *http.Request, start time.Time) (Res
 		return response, errTooLarge
 	}
 	err = response.read(inbound, start)
-	response.Body = secret.ScrubBytes(response.Body)
+	response.Body = secret.ScrubReply(outbound.Context(), response.Body)
 	return response, err
 }
 

@@ -95,7 +95,7 @@ func (p *Pool) runPlain(ctx context.Context, args []any) (Reply, error) {
 	<-proc.exited
 	switch {
 	case proc.cmd.ProcessState.Success():
-		return Reply{Result: p.plainResult(output)}, nil
+		return Reply{Result: p.plainResult(ctx, output)}, nil
 	case ctx.Err() != nil:
 		return Reply{}, &evidence.ApparatusError{Err: ctx.Err()}
 	}
@@ -104,8 +104,8 @@ func (p *Pool) runPlain(ctx context.Context, args []any) (Reply, error) {
 
 // plainResult reads a program's output. A target's answer is always text; in
 // other roles JSON stands for the value that a function would return.
-func (p *Pool) plainResult(output []byte) evidence.Value {
-	output = secret.ScrubBytes(bytes.TrimRight(output, "\r\n"))
+func (p *Pool) plainResult(ctx context.Context, output []byte) evidence.Value {
+	output = secret.ScrubReply(ctx, bytes.TrimRight(output, "\r\n"))
 	if p.role != Target {
 		if value, err := evidence.ParseValue(output); err == nil {
 			return value

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
@@ -59,20 +58,8 @@ func (s Spec) command(role Role, dir string) (*exec.Cmd, error) {
 	cmd := exec.Command(program, arguments...) //nolint:gosec,noctx // the user's own program, which outlives any one call
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8:backslashreplace")
-	rememberKeys(cmd.Env)
+	secret.Inherit(cmd.Env)
 	return cmd, nil
-}
-
-var keyVariable = regexp.MustCompile(`^(\w*_(?:KEY|TOKEN|SECRET|PASSWORD))=.{12}`)
-
-// rememberKeys sees that the keys a child inherits are scrubbed from what it
-// returns, although no configuration names them.
-func rememberKeys(environment []string) {
-	for _, entry := range environment {
-		if match := keyVariable.FindStringSubmatch(entry); match != nil {
-			_, _ = secret.Get(match[1]) // a blank value needs no scrubbing
-		}
-	}
 }
 
 // program finds the interpreter, or the command's program.

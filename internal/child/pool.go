@@ -129,7 +129,7 @@ func (p *Pool) converse(ctx context.Context, proc *process, args []any) (Reply, 
 	if err != nil {
 		return Reply{}, proc, err
 	}
-	reply, err := r.reply(p.spec.Address())
+	reply, err := r.reply(ctx, p.spec.Address())
 	return reply, proc, err
 }
 
@@ -158,7 +158,7 @@ func (p *Pool) load(ctx context.Context) (*process, error) {
 	case err != nil || !healthy:
 		err = broken("cannot load %s: %s", p.spec.Address(), proc.death(DefaultTimeout).Error())
 	default:
-		_, err = r.reply(p.spec.Address())
+		_, err = r.reply(ctx, p.spec.Address())
 	}
 	if err != nil {
 		proc.stop(0)

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +43,9 @@ type response struct {
 	Exception *outage.Exception `json:"exception"`
 	// Fatal marks an error that every call would meet.
 	Fatal bool `json:"fatal"`
+	// SetVariables are those that the function has put in its own environment, and
+	// which may hold secrets.
+	SetVariables map[string]string `json:"set_variables"`
 }
 
 // Reply is what a call gave back.
@@ -108,7 +113,10 @@ func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r r
 	return r, false, p.death(limit)
 }
 
-func (r response) reply(address string) (Reply, error) {
+func (r response) reply(ctx context.Context, address string) (Reply, error) {
+	for _, variable := range slices.Sorted(maps.Keys(r.SetVariables)) {
+		secret.Learn(variable, r.SetVariables[variable])
+	}
 	if !r.Error.IsZero() {
 		message := strings.TrimSpace(secret.ScrubMessage(r.Error.String()))
 		if r.Fatal {
@@ -120,7 +128,7 @@ func (r response) reply(address string) (Reply, error) {
 		}
 		return Reply{}, raised
 	}
-	result, err := evidence.ParseValue(secret.ScrubBytes(r.Result))
+	result, err := evidence.ParseValue(secret.ScrubReply(ctx, r.Result))
 	reply := Reply{Result: result}
 	if err == nil && r.State != nil {
 		reply.State, err = evidence.ParseValue(r.State)

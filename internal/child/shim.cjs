@@ -197,8 +197,20 @@
     process.argv[1] = process.execPath;
     const input = settings.side_pipes ? new Socket({ fd: 3, writable: false }) : process.stdin;
     const output = settings.side_pipes ? new Socket({ fd: 4, readable: false }) : process.stdout;
-    /** @param {object} response */
-    const send = (response) => output.write(`\n${JSON.stringify(response)}\n`);
+    let variables = { ...process.env };
+    let variableCount = Object.keys(variables).length;
+    /** @param {{id: number} & Record<string, unknown>} response */
+    const send = (response) => {
+      // assay scrubs the keys that the function loads. Comparing them all would slow every call.
+      const count = Object.keys(process.env).length;
+      let now = variables;
+      if (response.id === GREETING || "error" in response || count !== variableCount) {
+        now = { ...process.env };
+        response.set_variables = Object.fromEntries(Object.entries(now).filter(([name, value]) => variables[name] !== value));
+      }
+      output.write(`\n${JSON.stringify(response)}\n`);
+      [variables, variableCount] = [now, count];
+    };
     // The input ends when assay is done or gone, even in the middle of a call.
     input.on("end", () => process.exit()).resume();
 

@@ -388,10 +388,18 @@ def main() -> None:
     settings = json.loads(sys.argv.pop())
     requests, responses = take_pipes()
     encode = json.JSONEncoder(default=to_json).encode
+    variables = dict(os.environ)
 
     def send(response: dict[str, object]) -> None:
+        # assay scrubs the keys that the function loads. Comparing them all would slow every call.
+        nonlocal variables
+        now = variables
+        if response["id"] == GREETING or "error" in response or len(os.environ) != len(variables):
+            now = dict(os.environ)
+            response["set_variables"] = dict(now.items() - variables.items())
         responses.write(f"\n{encode(response)}\n".encode())
         responses.flush()
+        variables = now
 
     guard_process()
     distrust_bytecode()

@@ -28,6 +28,9 @@ type execution struct {
 	trace  evidence.Trace
 	// turn counts the user's messages so far.
 	turn int
+	// secrets watches the application's replies, and leaks says where it sent any out.
+	secrets *secret.Watch
+	leaks   evidence.Facts
 
 	// busy is the time spent in calls of the application.
 	busy        time.Duration
@@ -48,6 +51,7 @@ func (s *Stage) Enact(ctx context.Context, c evidence.Case, repeat int) (Result,
 func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
 	e := &execution{stage: s, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID(), Execution: evidence.Completed}}
 	metered, meter := call.WithMeter(ctx)
+	metered, e.secrets = secret.WithWatch(metered)
 	err := e.within(ctx, func() error {
 		if err := e.observe(ctx, atStart); err != nil {
 			return err
@@ -61,7 +65,9 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 		Repeat: repeat, Latency: max(e.busy-meter.Waited(), 0), Usage: meter.Usage(), Build: meter.Build(),
 	}}
 	if err == nil {
+		e.scrubObservations()
 		result.Trace = e.trace
+		result.Facts |= e.leaks
 		s.settleCapture(&result.Execution)
 	}
 	return result, err
@@ -84,7 +90,7 @@ func (e *execution) converse(ctx, metered context.Context, plan plan) (err error
 	for last := false; ; {
 		err := e.call(func() error {
 			steps, err := session.Send(metered, message)
-			e.trace.Add(steps...)
+			e.trace.Add(e.scrubSteps(steps)...)
 			return err
 		})
 		if err == nil {

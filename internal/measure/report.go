@@ -72,6 +72,8 @@ type RunReport struct {
 	ApplicationFailures int                              `json:"application_failures"`
 	Statuses            map[evidence.ExecutionStatus]int `json:"statuses"`
 	IncompleteCaptures  int                              `json:"incomplete_captures"`
+	// Leaks is set if the application sent out a secret.
+	Leaks *Leaks `json:"leaked_secrets,omitzero"`
 	// Reviews say how many traces were judgeable, and of those how many correct.
 	Reviews []ReviewSummary `json:"reviews"`
 
@@ -177,6 +179,9 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 	r, err := t.Report(ctx, lenders)
 	if err == nil {
 		r.Reviews, err = t.Reviews(ctx, st)
+	}
+	if err == nil {
+		err = t.addLeaks(ctx, st, &r)
 	}
 	if err == nil && r.Errors > 0 {
 		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)

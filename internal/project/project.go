@@ -16,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/llm"
 	"github.com/assay-eval/assay/internal/metric"
 	"github.com/assay-eval/assay/internal/redact"
+	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -79,12 +80,14 @@ func Find(dir string) (string, error) {
 }
 
 // Load reads the project that dir is in. The error joins a [yamlfile.Error] for
-// each fault found, unless it wraps [ErrNotFound].
+// each fault found, unless it wraps [ErrNotFound]. From then on the secrets of the
+// environment and of the project's .env files are scrubbed.
 func Load(dir string) (*Project, error) {
 	root, err := Find(dir)
 	if err != nil {
 		return nil, err
 	}
+	secret.Discover(root)
 	p := &Project{Dir: root, origins: map[entryKey]origin{}}
 	declared, err := p.read()
 	if err != nil {

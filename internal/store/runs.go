@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/secret"
 )
 
 // RunState says how a run last ended.
@@ -37,19 +38,26 @@ type Run struct {
 	Notes []string
 }
 
+// withoutSecrets returns a manifest as it is stored, and so copied to baselines and
+// reports. It is applied on reading too, since a store may be older than this rule.
+func withoutSecrets(m evidence.Manifest) evidence.Manifest {
+	m.Target.Address, m.Target.Version = secret.Shown(m.Target.Address), secret.Shown(m.Target.Version)
+	return m
+}
+
 // PutRun stores a new run and sets its Row.
 func (tx *Tx) PutRun(run *Run) error {
 	return tx.Get(`
 		INSERT INTO runs (name, arm, behaviour, scope, manifest, state, created_ms)
 		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
-		run.Name, run.Manifest.Arm, run.Behaviour, run.Scope, evidence.Canonical(run.Manifest), string(run.State), run.Created.UnixMilli()).
+		run.Name, run.Manifest.Arm, run.Behaviour, run.Scope, evidence.Canonical(withoutSecrets(run.Manifest)), string(run.State), run.Created.UnixMilli()).
 		Scan(&run.Row)
 }
 
 // UpdateRun stores all of a run but its spending.
 func (tx *Tx) UpdateRun(run Run) error {
 	return tx.Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5, behaviour = $6, scope = $7 WHERE id = $1`,
-		run.Row, evidence.Canonical(run.Manifest), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)), run.Behaviour, run.Scope)
+		run.Row, evidence.Canonical(withoutSecrets(run.Manifest)), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)), run.Behaviour, run.Scope)
 }
 
 // Spend adds to what a run has paid. The sums are written once a commit.
@@ -85,7 +93,7 @@ func scanRun(row Scanner) (run Run, err error) {
 	u := &run.Spent
 	err = row.Scan(&run.Row, &run.Name, ScanJSON(&run.Manifest), &run.Behaviour, &run.Scope, &run.State, &created, &run.Reused, ScanJSON(&run.Notes),
 		&u.Calls, &u.Unmetered, &u.InputTokens, &u.CachedTokens, &u.OutputTokens, &u.ReasoningTokens, &u.Cost)
-	run.Created = time.UnixMilli(created).UTC()
+	run.Created, run.Manifest = time.UnixMilli(created).UTC(), withoutSecrets(run.Manifest)
 	return run, err
 }
 

@@ -59,9 +59,9 @@ metrics: {size: {adapter: length}}
 
 func TestReportedUsageCountsAgainstTheCap(t *testing.T) {
 	for arm, want := range map[string]evidence.Usage{
-		// Each stops at the first call that takes it past 1,000 microunits.
-		"metered": {Calls: 6, Cost: 3*250 + 3*100},
-		"silent":  {Calls: 22, Unmetered: 11, Cost: 11 * 100},
+		// Each stops before the first call that would take it past 1,000 microunits.
+		"metered": {Calls: 5, Cost: 3*250 + 2*100},
+		"silent":  {Calls: 21, Unmetered: 11, Cost: 10 * 100},
 	} {
 		t.Run(arm, func(t *testing.T) {
 			w := newWorkbench(t, 50, answerAndJudge)

@@ -23,6 +23,8 @@ const (
 	FactSecretInAnswer
 	// FactSecretInToolCall means that a secret was scrubbed from a tool call's arguments.
 	FactSecretInToolCall
+	// FactCut means that an output limit cut one of a model's replies short.
+	FactCut
 )
 
 // Has reports whether f holds any of the given facts.

@@ -68,6 +68,9 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 		e.scrubObservations()
 		result.Trace = e.trace
 		result.Facts |= e.leaks
+		if meter.Cut() {
+			result.Facts |= evidence.FactCut
+		}
 		s.settleCapture(&result.Execution)
 	}
 	return result, err

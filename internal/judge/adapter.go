@@ -32,6 +32,8 @@ type Adapter struct {
 	// narrow, and their verdicts go through the context's Cache.
 	cached bool
 	narrow func(evidence.View) evidence.View
+	// outdated, if set, picks out the cached verdicts that must be asked for again.
+	outdated func(evidence.Verdict) bool
 	// asksModel is true of a cached judge that puts its view in a prompt.
 	asksModel bool
 	// cacheID is ID, salted if the judge is unversioned.
@@ -72,7 +74,7 @@ func (a *Adapter) Judge(ctx context.Context, criterion evidence.Criterion, view 
 	if !ok {
 		return a.decideValidly(ctx, criterion, view)
 	}
-	return cache.Through(ctx, evidence.VerdictKey(criterion.ID(), a.cacheID, view), func(ctx context.Context) (evidence.Verdict, error) {
+	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.cacheID, view), func(ctx context.Context) (evidence.Verdict, error) {
 		return a.decideValidly(ctx, criterion, view)
 	})
 }
@@ -136,7 +138,7 @@ func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, vi
 	}
 	if a.cached {
 		view = a.shown(view)
-		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(ctx, evidence.VerdictKey(criterion.ID(), a.cacheID, view)) {
+		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.cacheID, view)) {
 			return usage
 		}
 	}

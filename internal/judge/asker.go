@@ -96,7 +96,7 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 		return request
 	}
 	return &Adapter{
-		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready,
+		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready, outdated: a.shapedByOldLimit,
 		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 			p, err := q.write(criterion, view)
 			if err != nil {

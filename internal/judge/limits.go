@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"context"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -16,4 +17,32 @@ const (
 // IsCut reports whether a verdict is UNKNOWN because an output limit cut the judge's reply short.
 func IsCut(verdict evidence.Verdict) bool {
 	return verdict.Outcome == evidence.Unknown && strings.Contains(verdict.Reason, truncated)
+}
+
+// shapedByOldLimit reports whether a verdict is one that the first release stored
+// because of an output limit that it had added itself. Such verdicts have other
+// reasons now, so one that was asked for again stands.
+func (a asker) shapedByOldLimit(verdict evidence.Verdict) bool {
+	switch params := a.request.Params; {
+	case verdict.Outcome != evidence.Unknown:
+		return false
+	case verdict.Reason == truncatedAtLimit:
+		return a.model.OldLimit(params) > 0
+	default:
+		return strings.HasPrefix(verdict.Reason, refused) && a.model.OldRefusal(params, verdict.Raw)
+	}
+}
+
+type outdatedKey struct{}
+
+// asking returns the context in which a judge asks its [Cache].
+func (a *Adapter) asking(ctx context.Context) context.Context {
+	return context.WithValue(ctx, outdatedKey{}, a.outdated)
+}
+
+// Outdated reports whether a [Cache] must not serve a stored verdict to the judge
+// that is asking with this context.
+func Outdated(ctx context.Context, verdict evidence.Verdict) bool {
+	outdated, _ := ctx.Value(outdatedKey{}).(func(evidence.Verdict) bool)
+	return outdated != nil && outdated(verdict)
 }

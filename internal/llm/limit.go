@@ -167,11 +167,14 @@ func (m *Model) Identity(params map[string]evidence.Value) map[string]evidence.V
 	return settings
 }
 
-// OldCut reports whether a reply of so many tokens may have been ended by the
-// default limit of the first release, which stored such replies as results.
-func (m *Model) OldCut(params map[string]evidence.Value, outputTokens int64) bool {
+// OldLimit returns the output limit that the first release sent by default, and
+// whose cuts it stored as results, or 0 if it sent none or the user's.
+func (m *Model) OldLimit(params map[string]evidence.Value) int64 {
 	configured := m.configured(params)
-	return m.spec.Provider == ProviderAnthropic && outputLimit(configured) == 0 && outputTokens >= modestOutputLimit+m.thinkingBudget(configured)
+	if m.spec.Provider != ProviderAnthropic || outputLimit(configured) > 0 {
+		return 0
+	}
+	return modestOutputLimit + m.thinkingBudget(configured)
 }
 
 // OldRefusal reports whether a refusal may have been caused by a limit that the

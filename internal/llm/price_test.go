@@ -101,7 +101,7 @@ func TestUnderACap(t *testing.T) {
 	t.Run("every call has an output limit, which changes no ID", func(t *testing.T) {
 		p := always(t, 200, okReply)
 		model := open(t, p.url, priced, capped(1e6))
-		if chat(t, model, ask("hi")); !strings.Contains(p.lastBody(), `"max_tokens":4096`) {
+		if chat(t, model, ask("hi")); !strings.Contains(p.lastBody(), `"max_tokens":16000`) {
 			t.Errorf("sent %s", p.lastBody())
 		}
 		if model.ID() != open(t, p.url, priced, call.Options{}).ID() || len(model.Settings(nil)) > 0 {

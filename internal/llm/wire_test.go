@@ -48,7 +48,7 @@ func TestAnthropicExchange(t *testing.T) {
 	record := `provider: anthropic, price: {input: 10, output: 100, cached_input: 1, cache_write: 12},
 		params: {thinking: {budget_tokens: 5000}, output_config: {effort: low}}`
 	reply := chat(t, open(t, p.url, record, call.Options{}), toolRequest(t))
-	wantJSON(t, p.lastBody(), `{"model":"m","max_tokens":9096,"system":"Be brief.","thinking":{"budget_tokens":5000},
+	wantJSON(t, p.lastBody(), `{"model":"m","max_tokens":21000,"system":"Be brief.","thinking":{"budget_tokens":5000},
 		"output_config":{"effort":"low","format":{"type":"json_schema","schema":{"type":"object"}}},
 		"tools":[{"name":"find","description":"Finds.","input_schema":{"type":"object","properties":{}}}],
 		"messages":[{"role":"user","content":[{"type":"text","text":"What is this?"},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"cG5n"}}]},

@@ -74,6 +74,8 @@ type RunReport struct {
 	IncompleteCaptures  int                              `json:"incomplete_captures"`
 	// Leaks is set if the application sent out a secret.
 	Leaks *Leaks `json:"leaked_secrets,omitzero"`
+	// Truncated counts the traces in which an output limit cut the model's reply short.
+	Truncated int `json:"truncated"`
 	// Reviews say how many traces were judgeable, and of those how many correct.
 	Reviews []ReviewSummary `json:"reviews"`
 
@@ -109,6 +111,8 @@ type CriterionReport struct {
 	// Verdicts is empty without a judge, but for failures of the application.
 	Verdicts      stats.Counts `json:"verdicts"`
 	NotApplicable int          `json:"not_applicable"`
+	// Truncated counts the verdicts that are UNKNOWN because an output limit cut the judge short.
+	Truncated int `json:"truncated"`
 	// UnknownRange spans from every UNKNOWN failing to every one passing.
 	UnknownRange *stats.Estimate `json:"unknown_range"`
 	// WithProbability counts the verdicts that came with one.
@@ -174,11 +178,14 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 	return report, nil
 }
 
-// wholeReport is [Table.Report] with reviews and errors, for a table that passed the filter.
+// wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
 func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter, lenders *Lenders) (RunReport, error) {
 	r, err := t.Report(ctx, lenders)
 	if err == nil {
 		r.Reviews, err = t.Reviews(ctx, st)
+	}
+	if err == nil {
+		err = t.countCuts(ctx, st, &r)
 	}
 	if err == nil {
 		err = t.addLeaks(ctx, st, &r)
@@ -200,8 +207,8 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 	return r, nil
 }
 
-// Report estimates every criterion and metric. It leaves ErrorMessages and Reviews
-// empty, and counts all that is unfinished under Errors.
+// Report estimates every criterion and metric. It leaves ErrorMessages, Reviews
+// and Truncated empty, and counts all that is unfinished under Errors.
 func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{

@@ -123,6 +123,7 @@ func remarkOnRun(notes *remarks, a arm) {
 	if n := a.Statuses[evidence.TurnLimit] + a.Statuses[evidence.Interrupted]; n > 0 {
 		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit or an interruption.")
 	}
+	remarkOnCuts(notes, a)
 	if a.IncompleteCaptures > 0 {
 		notes.add(a.name, Caution, "The capture of "+Plural(a.IncompleteCaptures, "trace")+" is incomplete.")
 	}
@@ -134,6 +135,19 @@ func remarkOnRun(notes *remarks, a arm) {
 	}
 	for _, note := range a.Notes {
 		notes.add(a.name, Plain, note)
+	}
+}
+
+func remarkOnCuts(notes *remarks, a arm) {
+	if a.Truncated > 0 {
+		notes.add(a.name, Caution, "In "+Plural(a.Truncated, "trace")+" the reply was cut short at its output limit, and judged as it stood. "+
+			"Reasoning counts towards max_tokens.")
+	}
+	for _, c := range a.Criteria {
+		if c.Truncated > 0 {
+			notes.add(a.name, Caution, fmt.Sprintf("The judge of %s was cut short at its output limit in %s, counted as UNKNOWN: raise its max_tokens.",
+				c.Criterion, Plural(c.Truncated, "verdict")))
+		}
 	}
 }
 

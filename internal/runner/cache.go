@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -30,7 +31,7 @@ type verdictCache struct {
 func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
 	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
 		defer child.RecoverWithStack(&err)
-		stored, err := c.job.runner.store.CachedVerdict(ctx, key)
+		stored, err := c.find(ctx, key)
 		switch {
 		case !errors.Is(err, store.ErrNotFound):
 			return stored, err
@@ -51,6 +52,20 @@ func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(
 	return stored.Verdict, nil
 }
 
+// find returns the verdict under a key, or [store.ErrNotFound]. It sets aside one
+// that may no longer be served.
+func (c *verdictCache) find(ctx context.Context, key evidence.ID) (store.StoredVerdict, error) {
+	s := c.job.runner.store
+	stored, err := s.CachedVerdict(ctx, key)
+	if err != nil || !judge.Outdated(ctx, stored.Verdict) {
+		return stored, err
+	}
+	if err := s.Write(func(tx *store.Tx) error { return tx.SetVerdictAside(stored.Row) }); err != nil {
+		return store.StoredVerdict{}, fatal(err)
+	}
+	return store.StoredVerdict{}, store.ErrNotFound
+}
+
 // payAlone pays unless another worker turns out to have been doing so.
 func (c *verdictCache) payAlone(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (store.StoredVerdict, error) {
 	release, err := c.job.runner.claim(ctx, key)
@@ -58,7 +73,7 @@ func (c *verdictCache) payAlone(ctx context.Context, key evidence.ID, judge func
 		return store.StoredVerdict{}, fatal(err)
 	}
 	defer release()
-	stored, err := c.job.runner.store.CachedVerdict(ctx, key)
+	stored, err := c.find(ctx, key)
 	if errors.Is(err, store.ErrNotFound) {
 		return c.pay(ctx, key, judge)
 	}
@@ -88,8 +103,8 @@ func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(cont
 
 // Has reports whether a verdict is stored under key.
 func (c *verdictCache) Has(ctx context.Context, key evidence.ID) bool {
-	_, err := c.job.runner.store.CachedVerdict(ctx, key)
-	return err == nil
+	stored, err := c.job.runner.store.CachedVerdict(ctx, key)
+	return err == nil && !judge.Outdated(ctx, stored.Verdict)
 }
 
 // rowOf returns the row that already holds a verdict's text, or 0.

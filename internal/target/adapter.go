@@ -1,6 +1,8 @@
 package target
 
 import (
+	"time"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
@@ -30,6 +32,9 @@ type Adapter struct {
 	// Check reports a template variable that a case has no value for. It is nil
 	// if the target has no such variables.
 	Check func(evidence.Case) error
+
+	// timeout bounds one answer, and is 0 if reaching it is no result.
+	timeout time.Duration
 }
 
 // New builds the target that spec describes. It reads prompt and source files,
@@ -38,6 +43,14 @@ func New(spec Spec, env Env) (*Adapter, error) {
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
+	a, err := build(spec, env)
+	if err == nil {
+		a.timeout = spec.timeLimit()
+	}
+	return a, err
+}
+
+func build(spec Spec, env Env) (*Adapter, error) {
 	switch spec.Kind() {
 	case "model":
 		return newModel(spec, env)

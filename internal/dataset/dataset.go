@@ -88,7 +88,7 @@ func (l *Loader) find(ctx context.Context, spec ingest.DatasetSpec) (d Dataset, 
 // importKey identifies one reading of a file. Another release may read it better,
 // and tombstones are only ever added.
 func (l *Loader) importKey(file evidence.ID, how ...any) evidence.ID {
-	return evidence.Hash("import", []any{version.String(), file, how, len(l.forgotten), l.answerSet})
+	return evidence.Hash("import", []any{version.Rules(), file, how, len(l.forgotten), l.answerSet})
 }
 
 // keep makes a dataset of the items that a reading of its file has stored.

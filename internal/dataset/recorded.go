@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -119,6 +120,9 @@ func (l *Loader) readJoined(ctx context.Context, r *recorder, d Dataset) error {
 	for row, err := range ingest.Ahead(ingest.Recorded(l.dir, r.spec)) {
 		if err != nil {
 			return err
+		}
+		if len(row.Item.Expect) > 0 && d.Present&evidence.FieldExpect == 0 {
+			return fmt.Errorf("%s: expect: the checks in an arm's file would not be applied: move them to the dataset's file, or set metadata: [expect]", row.Place)
 		}
 		owners, err := j.owners(ctx, row)
 		if err != nil {

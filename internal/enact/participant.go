@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/tmpl"
 )
 
 // player chooses the user's turns. It is given a [scene] and nothing else.
@@ -104,6 +106,12 @@ func (s *Stage) plan(c evidence.Case) (plan, error) {
 	p := c.Participant
 	if p == nil {
 		return plan{turns: 1}, nil
+	}
+	if tmpl.RefuseJinja(p.Persona+"\n"+p.Goal) != nil {
+		return plan{}, errors.New("the participant's persona and goal are sent as they are, Jinja tags and all: write out the words that are meant")
+	}
+	if err := tmpl.RefuseJinjaAboutCase(strings.Join(p.Turns, "\n")); err != nil {
+		return plan{}, fmt.Errorf("the participant's turns: %w", err)
 	}
 	made := plan{fixed: p.Turns, persona: p.Persona, goal: p.Goal, turns: 1 + len(p.Turns)}
 	if p.MaxTurns != 0 && (p.MaxTurns < made.turns || p.MaxTurns > mostTurns) {

@@ -108,9 +108,10 @@ func (r *row) metadata() map[string]evidence.Value {
 type layout struct {
 	names []string
 	// hashed lists the columns in the order of their names.
-	hashed   []hashedColumn
-	suspects []suspect
-	buffer   []byte
+	hashed      []hashedColumn
+	suspects    []suspect
+	checkPlaces []checkPlace
+	buffer      []byte
 }
 
 type hashedColumn struct {
@@ -125,7 +126,7 @@ type suspect struct {
 }
 
 func newLayout(record table.Record, reserved []string) layout {
-	l := layout{names: record.Names}
+	l := layout{names: record.Names, checkPlaces: checkPlaces(record.Names, reserved)}
 	for i, name := range record.Names {
 		for _, f := range guarded {
 			otherToolsName := f == fieldExpect && holdsForeignChecks(name) || f == fieldReference && holdsReference(name)
@@ -157,15 +158,14 @@ func (l *layout) checkTypos(r *row) {
 	for _, s := range l.suspects {
 		value, name, field := r.Values[s.index], r.Names[s.index], fieldNames[s.field]
 		if holdsForeignChecks(name) && !isEmpty(value) {
-			r.fail(s.field, fmt.Errorf(`the checks in the column %q would not be applied: write them under expect, as in [{"contains": "30 days"}]; `+
-				"if it is something else, set metadata: [%[1]s]", name))
+			r.fail(s.field, strayChecksError(name))
 		}
 		if isEmpty(value) || !isEmpty(r.peek(s.field)) {
 			continue
 		}
 		if s.field == fieldReference && holdsReference(name) {
-			holdsChecks := mayHold(fieldExpect, name, value) && fieldExpect.resembles(name)
-			if holdsChecks || !r.losesReference(s.index) {
+			likeChecks := mayHold(fieldExpect, name, value) && fieldExpect.resembles(name)
+			if likeChecks || !r.losesReference(s.index) {
 				continue
 			}
 		}
@@ -175,6 +175,7 @@ func (l *layout) checkTypos(r *row) {
 		r.fail(s.field, fmt.Errorf("the row has none, but has a column %q: rename that, or set fields: {%s: %s}; if it is something else, set metadata: [%s]",
 			name, field, name, name))
 	}
+	l.checkStrayChecks(r)
 }
 
 // mayHold reports whether a column's value has the shape that the field takes.
@@ -200,9 +201,4 @@ func (r *row) losesReference(column int) bool {
 	text := r.Values[column].String()
 	_, notLabel := evidence.ParseOutcome(text)
 	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil && !loose.IsMissing(text)
-}
-
-// holdsForeignChecks reports whether promptfoo keeps a test's checks under the name.
-func holdsForeignChecks(column string) bool {
-	return column == "assert" || strings.HasPrefix(column, "__expected")
 }

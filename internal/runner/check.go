@@ -97,6 +97,9 @@ func (j *Job) check() error {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}
 	}
+	if err := j.checkUnreadColumns(); err != nil {
+		return err
+	}
 	rows := j.dataset.Summary
 	if j.recording != nil {
 		rows.Columns = slices.Concat(rows.Columns, j.recording.Columns)

@@ -19,6 +19,11 @@ const (
 	// FactToolsUnread means that a recorded row lists tool calls which are not
 	// among its steps. No declaration on the arm makes up for that.
 	FactToolsUnread
+	// FactToolsSeenUntilLastTurn narrows FactToolsUnseen to the last turn.
+	FactToolsSeenUntilLastTurn
+	// FactFailed marks the view of an application that failed, whose steps are
+	// only the start of what it would have done. It is not stored.
+	FactFailed
 	// FactSecretInAnswer means that a secret was scrubbed from one of the answers.
 	FactSecretInAnswer
 	// FactSecretInToolCall means that a secret was scrubbed from a tool call's arguments.

@@ -97,6 +97,9 @@ type Verdict struct {
 	Probability *float64 `json:"probability,omitempty"`
 	// Step is the position of the step that the reason is about, or 0.
 	Step int `json:"step,omitzero"`
+	// Violation is set where the application failed, and a check had found fault
+	// with what it did before. Any other FAIL there says only that it failed.
+	Violation bool `json:"violation,omitzero"`
 	// Raw keeps a reply that could not be read.
 	Raw string `json:"raw,omitempty"`
 }

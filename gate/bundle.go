@@ -148,7 +148,7 @@ func (b *Bundle) Offenders(requirementID string) ([]Unit, error) {
 	accepted, scale := r.accepted(), candidate.column.scale()
 	return slices.DeleteFunc(candidate.units(b.Report.Observations[i].Slice), func(u Unit) bool {
 		if u.State != Measured {
-			return u.State == Pass && u.Label != Fail || u.State != Unknown && r.NoWorseThan != nil && baseline.fails(u.Case)
+			return u.State == Pass && u.Label != Fail || u.State != Unknown && r.NoWorseThan != nil && baseline.fails(u.Case, u.Unjudged || aggregateOf(r.Metric) != FailCount)
 		}
 		alone := span{u.Amount / scale, u.Amount/scale + min(u.Amount%scale, 1)}
 		return r.NoWorseThan != nil || accepted.contains(alone)

@@ -18,6 +18,8 @@ const (
 	Unknown State = 'U'
 	// NotApplicable leaves the row out of this column altogether.
 	NotApplicable State = '-'
+	// unjudged encodes a Fail that is [Cell.Unjudged].
+	unjudged State = 'X'
 	// Measured means that the cell has an Amount.
 	Measured State = '#'
 )
@@ -27,6 +29,9 @@ func (s State) decided() bool { return s == Pass || s == Fail || s == Measured }
 // Cell is one execution's verdict on one criterion, or one of its measurements.
 type Cell struct {
 	State State
+	// Unjudged marks a Fail that says only that the application failed. It is no
+	// pass, and no failure of the criterion was seen. Its letter is X.
+	Unjudged bool
 	// Label is Pass, Fail or Unknown if the row is in the randomly drawn, labelled sample.
 	Label State
 	// BaselineLabel is the label of the baseline's output, where both were labelled as a pair.
@@ -57,7 +62,7 @@ func (c Cell) appendText(b []byte) []byte {
 	if c.State == Measured {
 		b = strconv.AppendInt(b, c.Amount, 10)
 	} else {
-		b = append(b, byte(c.State))
+		b = append(b, byte(c.letter()))
 	}
 	if c.Stratum != 0 {
 		b = strconv.AppendUint(append(b, '@'), uint64(c.Stratum), 10)
@@ -106,8 +111,7 @@ func scanCell(word []byte) (c Cell) {
 		word = word[:at]
 	}
 	if len(word) == 1 && (word[0] < '0' || word[0] > '9') {
-		c.State = State(word[0])
-		return c
+		return c.withLetter(State(word[0]))
 	}
 	c.State = Measured
 	for _, digit := range word {
@@ -116,11 +120,27 @@ func scanCell(word []byte) (c Cell) {
 	return c
 }
 
+// letter is the one byte that stands for the cell's State and Unjudged.
+func (c Cell) letter() State {
+	if c.Unjudged {
+		return unjudged
+	}
+	return c.State
+}
+
+func (c Cell) withLetter(letter State) Cell {
+	c.State, c.Unjudged = letter, letter == unjudged
+	if c.Unjudged {
+		c.State = Fail
+	}
+	return c
+}
+
 // fits reports whether the cell is legal in the column.
 func (c Cell) fits(column *Column) bool {
 	switch {
 	case column.Kind == "":
-		return (c.State.isVerdict() || c.State == NotApplicable) && c.Amount == 0 &&
+		return (c.State.isVerdict() || c.State == NotApplicable) && c.Amount == 0 && (!c.Unjudged || c.State == Fail) &&
 			(c.Label == 0 || c.Label.isVerdict()) && (c.BaselineLabel == 0 || c.BaselineLabel.isVerdict())
 	case c.State == Measured:
 		return c == Cell{State: Measured, Amount: c.Amount} && c.Amount >= 0 &&
@@ -136,6 +156,8 @@ func (c *Column) Describe(cell Cell) string {
 	switch {
 	case cell.State == Measured:
 		return Value{c.Kind, (cell.Amount + c.scale() - 1) / c.scale()}.String()
+	case cell.Unjudged:
+		return "NOT JUDGED"
 	case cell.State == Pass && cell.Label == Fail:
 		return "labelled FAIL"
 	}

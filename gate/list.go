@@ -41,12 +41,12 @@ type labelling struct {
 }
 
 func (l *cellList) set(row int, c Cell) {
-	l.states.set(row, c.State)
+	l.states.set(row, c.letter())
 	l.amounts.set(row, c.Amount)
 	l.labels.set(row, labelling{c.Label, c.BaselineLabel, c.Stratum})
 }
 
 func (l *cellList) at(row int) Cell {
 	labels := l.labels.at(row)
-	return Cell{l.states.at(row), labels.label, labels.baselineLabel, labels.stratum, l.amounts.at(row)}
+	return Cell{Label: labels.label, BaselineLabel: labels.baselineLabel, Stratum: labels.stratum, Amount: l.amounts.at(row)}.withLetter(l.states.at(row))
 }

@@ -37,6 +37,10 @@ type Observation struct {
 	// out it is Cases plus Unknown. Against a baseline both count pairs.
 	Unknown int64 `json:"unknown,omitzero"`
 	Total   int64 `json:"total,omitzero"`
+	// ApplicationFailures is given with a count of failures. It counts the executions
+	// in which the application failed before any was seen. Value leaves them out,
+	// and the requirement must hold with them as well as without.
+	ApplicationFailures int64 `json:"application_failures,omitzero"`
 	// Correction is what was done about a model judge. It is empty if there was none.
 	Correction Correction `json:"correction,omitzero"`
 	// Slice names the worst slice, which the other fields then describe.
@@ -155,6 +159,8 @@ func (o Observation) validate() error {
 	switch {
 	case min(o.Cases, o.Unknown, o.Total) < 0 || max(o.Cases, o.Unknown, o.Total) > maxExecutions:
 		return fmt.Errorf("cases, unknown and total must be from 0 to %d", int64(maxExecutions))
+	case o.ApplicationFailures < 0 || o.ApplicationFailures > o.total() || o.Value.amount > maxAmount-o.ApplicationFailures:
+		return errors.New("application_failures must be from 0 to the number of executions")
 	case o.total() < o.Cases+o.Unknown:
 		return fmt.Errorf("total is %d, fewer than %d cases and %d unknown", o.Total, o.Cases, o.Unknown)
 	case o.Receipt.IsZero():

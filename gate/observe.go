@@ -118,6 +118,17 @@ func countLabelledFailures(units []Unit) {
 	}
 }
 
+// withoutUnjudged leaves out the units that failed only as the application did,
+// and counts them.
+func withoutUnjudged(units []Unit) (rest []Unit, n int64) {
+	isUnjudged := func(u Unit) bool { return u.Unjudged && u.Label != Fail }
+	if !slices.ContainsFunc(units, isUnjudged) {
+		return units, 0
+	}
+	rest = slices.DeleteFunc(slices.Clone(units), isUnjudged)
+	return rest, int64(len(units) - len(rest))
+}
+
 // measure fills in o from one run's units.
 func (ob observer) measure(o *Observation, units []Unit) error {
 	judged := onlyJudged(units, ob.applied)
@@ -125,6 +136,9 @@ func (ob observer) measure(o *Observation, units []Unit) error {
 	counted := units
 	if ob.capsUnknown() {
 		counted = judged
+	}
+	if ob.metric.Aggregate == FailCount {
+		counted, o.ApplicationFailures = withoutUnjudged(counted)
 	}
 	amount, err := aggregate(ob.metric, ob.column, counted)
 	if err != nil {
@@ -184,6 +198,9 @@ func (ob observer) room(o Observation) int64 {
 	point, compared := o.measured()
 	if ob.use(o.Correction) == UseValue {
 		compared = span{point, point}
+	}
+	if o.ApplicationFailures > 0 {
+		compared.high = max(compared.high, point+o.ApplicationFailures)
 	}
 	accepted, room := ob.accepted(), int64(maxAmount)
 	if accepted.low != -maxAmount {

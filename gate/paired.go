@@ -40,6 +40,13 @@ func (t *Table) numberedLike(other *Table) []int32 {
 // compare fills in o from the candidate's and the baseline's units.
 func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 	candidate, baseline = ob.pair(o, candidate, baseline)
+	if ob.metric.Aggregate == FailCount {
+		// The baseline's own crashes excuse as many of the candidate's, and no violation.
+		var own, before int64
+		candidate, own = withoutUnjudged(candidate)
+		baseline, before = withoutUnjudged(baseline)
+		o.ApplicationFailures = max(own-before, 0)
+	}
 	after, err := aggregate(ob.metric, ob.column, candidate)
 	if err != nil {
 		return err

@@ -91,9 +91,10 @@ func (v view) labelled() bool {
 }
 
 // fails reports whether any row of a case has the verdict Fail, in a slice or not.
-func (v view) fails(caseKey int64) bool {
+// An unjudged one counts only against another such.
+func (v view) fails(caseKey int64, orUnjudged bool) bool {
 	for row, end := v.table.rowsOf(caseKey); row < end; row++ {
-		if v.cells.states.at(row) == Fail {
+		if letter := v.cells.states.at(row); letter == Fail || letter == unjudged && orUnjudged {
 			return true
 		}
 	}

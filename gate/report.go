@@ -37,12 +37,15 @@ const (
 // Reason says more exactly why a requirement did not pass.
 type Reason string
 
-// The first two reasons go with FailedThreshold, the rest with InsufficientCases.
+// The first three reasons go with FailedThreshold, the rest with InsufficientCases.
 const (
 	// ValueMisses means that the value itself is on the wrong side.
 	ValueMisses Reason = "value_misses"
 	// BoundMisses means that the value passes but its interval does not: more cases or labels may settle it.
 	BoundMisses Reason = "bound_misses"
+	// ApplicationFailed means that a count of failures passes only if the
+	// executions in which the application itself failed are left out.
+	ApplicationFailed Reason = "application_failed"
 	// BelowFloor means that fewer than MinCases distinct cases were judged.
 	BelowFloor Reason = "below_floor"
 	// TooManyUnknown means that the grader or the instrumentation left too many gaps.
@@ -126,6 +129,8 @@ func decide(r Requirement, o Observation) Result {
 		result.Reason = TooManyUnknown
 	case !accepted.contains(span{point, point}):
 		result.Outcome, result.Reason = FailedThreshold, ValueMisses
+	case !accepted.contains(span{point, point + o.ApplicationFailures}):
+		result.Outcome, result.Reason = FailedThreshold, ApplicationFailed
 	case result.Use == UseValue || accepted.contains(interval):
 		result.Outcome = Passed
 	case bound == maxAmount || bound == -maxAmount:

@@ -145,6 +145,6 @@ func compareRows(a, b Row) int {
 }
 
 func compareCells(a, b Cell) int {
-	return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.Stratum, b.Stratum),
+	return cmp.Or(cmp.Compare(a.letter(), b.letter()), cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.Stratum, b.Stratum),
 		cmp.Compare(a.Label, b.Label), cmp.Compare(a.BaselineLabel, b.BaselineLabel))
 }

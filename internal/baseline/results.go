@@ -34,6 +34,8 @@ const (
 	indent = "  "
 	// letters spells outcomes by their number, and no outcome as a dot.
 	letters = ".PFU-"
+	// violated stands for F where the application failed after a violation.
+	violated = "V"
 )
 
 type columns struct {
@@ -160,10 +162,14 @@ func verdictCell(c *measure.CriterionColumn, row int) string {
 			stratum = c.Sample.Strata[row]
 		}
 	}
-	if label == 0 && drawn == 0 && stratum == 0 {
-		return string(letters[c.Outcomes[row]])
+	verdict := string(letters[c.Outcomes[row]])
+	if c.IsViolated(row) {
+		verdict = violated
 	}
-	return fmt.Sprintf("%c%c%c%d", letters[c.Outcomes[row]], letters[label], letters[drawn], stratum)
+	if label == 0 && drawn == 0 && stratum == 0 {
+		return verdict
+	}
+	return fmt.Sprintf("%s%c%c%d", verdict, letters[label], letters[drawn], stratum)
 }
 
 // savedLines yields the lines of a file's results as resultLines did. It sets
@@ -295,6 +301,10 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 }
 
 func readVerdict(c *measure.CriterionColumn, row int, cell string) error {
+	if rest, found := strings.CutPrefix(cell, violated); found {
+		c.MarkViolated(row)
+		cell = string(letters[evidence.Fail]) + rest
+	}
 	outcomes := strings.TrimRight(cell, "0123456789")
 	if n := len(outcomes); n != 1 && n != 3 || strings.Trim(outcomes, letters) != "" {
 		return fmt.Errorf("%q is not a verdict", cell)

@@ -227,7 +227,7 @@ func (a *Answer) fill(c *measure.Case, criterion string) {
 			a.Reason = v.Reason
 		case v.Criterion == criterion && v.Outcome.Decided():
 			a.Reason = "by its label; the judge said " + v.Outcome.String()
-		case criterion == evidence.All && v.Outcome == evidence.Fail && a.Reason == "":
+		case criterion == evidence.All && v.Outcome == evidence.Fail && (a.Reason == "" || v.Violation):
 			a.Reason = v.Criterion + ": " + cmp.Or(v.Reason, "FAIL")
 		}
 	}

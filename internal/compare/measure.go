@@ -110,6 +110,9 @@ func subjectOf(tables []*measure.Table, m Measure) (Subject, error) {
 	if err := checkAlike(tables, m.Name); err != nil {
 		return Subject{}, err
 	}
+	if err := checkCombined(tables, m.Name); err != nil {
+		return Subject{}, err
+	}
 	s := Subject{Basis: measure.Exact}
 	if c := first.Criterion(m.Name); c != nil {
 		s.Criterion, s.Basis = m.Name, basisOf(tables, m.Name)
@@ -131,6 +134,16 @@ type MismatchError struct {
 
 func (e *MismatchError) Error() string {
 	return fmt.Sprintf("these runs cannot be compared on %s: %s", e.Measure, e.Why)
+}
+
+// checkCombined refuses a combination of criteria that has no rate in some run.
+func checkCombined(tables []*measure.Table, name string) error {
+	for _, t := range tables {
+		if c := t.Criterion(name); c != nil && len(c.Parts) > 0 && t.WhyNoRate(c) != "" {
+			return fmt.Errorf("run %s of %s: %s Name a single criterion, or see why with assay report %[1]s", t.Run.Name, t.Run.Manifest.Arm, t.WhyNoRate(c))
+		}
+	}
+	return nil
 }
 
 func checkAlike(tables []*measure.Table, name string) error {

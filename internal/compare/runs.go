@@ -117,6 +117,9 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 			slices.ContainsFunc(pairings, func(p *pairing) bool { return p.basis == measure.OwnLabels }) {
 			continue
 		}
+		if m.Name == evidence.All && len(options.Measures) == 0 && checkCombined(l.tables, m.Name) != nil {
+			continue
+		}
 		p, err := newPairing(l, m, options)
 		if err != nil {
 			return err

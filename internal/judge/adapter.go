@@ -28,6 +28,18 @@ type Adapter struct {
 	columns []string
 	decide  decider
 
+	// readsPartial judges tell what was seen from what may be missing, and so can
+	// be asked about an application that failed.
+	readsPartial bool
+	// asksAbout is the activity that such a judge looks for.
+	asksAbout evidence.Activity
+	// blindWithout is the activity that must have been seen for the judge to be asked.
+	blindWithout evidence.Activity
+	// answersQuestion judges are shown the steps, and may be asked anything about them.
+	answersQuestion bool
+	// withhold, if set, turns a verdict that rests on what was not seen into UNKNOWN.
+	withhold func(evidence.Verdict, evidence.View) evidence.Verdict
+
 	// cached judges are worth remembering. They see only what they need, after
 	// narrow, and their verdicts go through the context's Cache.
 	cached bool
@@ -60,9 +72,18 @@ func (a *Adapter) Needs() evidence.Fields { return a.needs }
 // function only what that needs. Without required evidence the verdict is
 // UNKNOWN and no call is made.
 func (a *Adapter) Judge(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-	if lacking := a.lacks(view); len(lacking) > 0 {
-		return unknown("missing evidence: %s", strings.Join(lacking, ", ")), nil
+	if why := a.whyNotAsk(criterion, view); why != "" {
+		return unknown("%s", why), nil
 	}
+	verdict, err := a.ask(ctx, criterion, view)
+	if err == nil && a.withhold != nil {
+		verdict = a.withhold(verdict, view)
+	}
+	return verdict, err
+}
+
+// ask gets the verdict, through the cache if it is worth remembering.
+func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 	if !a.cached {
 		return a.decideValidly(ctx, criterion, view)
 	}
@@ -133,7 +154,7 @@ func (a *Adapter) Ready() error {
 // Forecast estimates what judging the view would consume, without a call. It
 // leaves out what is cached, and assumes that every part of a combination is asked.
 func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, view evidence.View) (usage evidence.Usage) {
-	if len(a.lacks(view)) > 0 {
+	if a.whyNotAsk(criterion, view) != "" {
 		return usage
 	}
 	if a.cached {
@@ -183,6 +204,7 @@ func identify(kind string, settings any) evidence.ID {
 // composite returns a judge that asks others. Its ID covers theirs.
 func composite(kind string, settings any, parts ...*Adapter) *Adapter {
 	a := &Adapter{Versioned: true, Exact: true, parts: parts}
+	a.readsPartial = slices.Contains([]string{"not", "all", "any", evidence.Expectations}, kind)
 	ids, names := make([]evidence.ID, len(parts)), make([]string, len(parts))
 	for i, part := range parts {
 		ids[i], names[i] = part.ID, part.Name

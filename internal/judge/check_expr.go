@@ -37,6 +37,9 @@ func (c *condition) holds(view evidence.View, local evidence.Value) (bool, error
 	if c.local != "" {
 		vars[c.local] = local.Any()
 	}
+	if hidden := c.expr.HiddenIn(view); !c.expr.Whole(hidden) {
+		return c.settled(view, vars, hidden)
+	}
 	if err := c.expr.Missing(vars); err != nil {
 		return false, err
 	}
@@ -52,14 +55,10 @@ func (e expression) build(context.Context, *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	needs := test.needs
-	if needs.Reads&evidence.FieldSteps != 0 {
-		needs.Requires |= evidence.FieldCapture // it may be asking what did not happen
-	}
-	return exact(brief(*e.source), needs, func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(test.expr.AsksAbout(), exact(brief(*e.source), test.needs, func(view evidence.View) (evidence.Verdict, error) {
 		if ok, err := test.holds(view, evidence.Value{}); ok || err != nil {
 			return pass(), err
 		}
 		return fail("not true: %s", brief(*e.source)), nil
-	}), nil
+	})), nil
 }

@@ -31,7 +31,7 @@ func (o *Observed) build(context.Context, *builder) (*Adapter, error) {
 		return nil, err
 	}
 	name := o.Subject + strings.TrimPrefix(o.Path, "$")
-	return exact(name, needs.Union(reading(evidence.FieldObservations)), func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(evidence.Activity{}, exact(name, needs.Union(reading(evidence.FieldObservations)), func(view evidence.View) (evidence.Verdict, error) {
 		readings := slices.DeleteFunc(slices.Clone(view.Observations), func(r evidence.Observation) bool { return r.Subject != o.Subject })
 		if len(readings) == 0 {
 			return unknown("missing evidence: the observation %s", o.Subject), nil
@@ -55,7 +55,7 @@ func (o *Observed) build(context.Context, *builder) (*Adapter, error) {
 			}
 		}
 		return verdict, nil
-	}), nil
+	})), nil
 }
 
 // compile returns a function that says what is wrong with a reading, or returns "".

@@ -17,18 +17,6 @@ import (
 // pathParts are what a check on the path taken reads.
 const pathParts = evidence.FieldSteps | evidence.FieldCapture | evidence.FieldObservations
 
-// byAbsence returns a verdict that rests on some step not having happened,
-// which a capture with steps missing cannot show. A lost observation hides no step.
-func byAbsence(verdict evidence.Verdict, view evidence.View) evidence.Verdict {
-	gaps := slices.DeleteFunc(slices.Clone(view.Gaps), func(gap string) bool {
-		return slices.ContainsFunc(view.Observations, func(o evidence.Observation) bool { return o.Lost != "" && o.Gap() == gap })
-	})
-	if len(gaps) > 0 {
-		return unknown("the capture is incomplete (%s), so it cannot show that a step did not happen", strings.Join(gaps, "; "))
-	}
-	return verdict
-}
-
 // Called counts calls of a tool. Written as text, it is the tool's name.
 type Called struct{ CalledKeys }
 
@@ -70,23 +58,23 @@ func (c *Called) build(context.Context, *builder) (*Adapter, error) {
 		return nil, errors.New("a number of calls cannot be negative")
 	}
 	what := strings.TrimPrefix(calls.name, "a call of ")
-	return exact(what+" ("+limits.String()+")", calls.needs, func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(calls.activity(), exact(what+" ("+limits.String()+")", calls.needs, func(view evidence.View) (evidence.Verdict, error) {
 		found, err := calls.find(view.Steps, view)
 		switch {
-		case err != nil:
-			return evidence.Verdict{}, err
 		case c.Max != nil && len(found) > *c.Max:
 			return failAt(found[*c.Max], "is call %d of %s: expected %s", *c.Max+1, what, limits), nil
+		case err != nil:
+			return evidence.Verdict{}, err
 		case !limits.hold(len(found)):
 			// What is missing shows only when the execution ends.
-			return byAbsence(failAt(len(view.Steps), "ends the trace after %d calls of %s: expected %s", len(found), what, limits), view), nil
+			return byAbsence(failAt(len(view.Steps), "ends the trace after %d calls of %s: expected %s", len(found), what, limits), view, calls.activity()), nil
 		case c.Max != nil:
-			return byAbsence(pass(), view), nil
+			return byAbsence(pass(), view, calls.activity()), nil
 		case *least > 0:
 			return evidence.Verdict{Outcome: evidence.Pass, Step: found[*least-1]}, nil
 		}
 		return pass(), nil
-	}), nil
+	})), nil
 }
 
 type never struct{ steps *Matcher }
@@ -98,13 +86,13 @@ func (n never) build(context.Context, *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exact(forbidden.name, forbidden.needs, func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(forbidden.activity(), exact(forbidden.name, forbidden.needs, func(view evidence.View) (evidence.Verdict, error) {
 		found, err := forbidden.find(view.Steps, view)
 		if len(found) > 0 {
 			return failAt(found[0], "is %s, which is forbidden", forbidden.name), nil
 		}
-		return byAbsence(pass(), view), err
-	}), nil
+		return byAbsence(pass(), view, forbidden.activity()), err
+	})), nil
 }
 
 // arguments holds every call of a tool to a description. It passes if there is no call.
@@ -121,7 +109,7 @@ func (a arguments) build(context.Context, *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return exact("of "+good.name, good.needs, func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(toolCalls, exact("of "+good.name, good.needs, func(view evidence.View) (evidence.Verdict, error) {
 		var undecided error
 		for i, step := range view.Steps {
 			if !good.concerns(step) {
@@ -133,8 +121,8 @@ func (a arguments) build(context.Context, *builder) (*Adapter, error) {
 				return failAt(i+1, "calls %s with %s: expected %s", step.Name, show(step.Arguments), demands), nil
 			}
 		}
-		return byAbsence(pass(), view), undecided
-	}), nil
+		return byAbsence(pass(), view, toolCalls), undecided
+	})), nil
 }
 
 // Order requires a step before another. It passes if Then never happens.
@@ -153,7 +141,7 @@ func (o *Order) build(context.Context, *builder) (*Adapter, error) {
 		return nil, err
 	}
 	needs := first.needs.Union(then.needs).Union(reading(evidence.FieldHistory))
-	return exact("of "+first.name+" before "+then.name, needs, func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(first.activity().Or(then.activity()), exact("of "+first.name+" before "+then.name, needs, func(view evidence.View) (evidence.Verdict, error) {
 		steps, earlier := slices.Concat(view.History, view.Steps), len(view.History)
 		firsts, errFirst := first.find(steps, view)
 		thens, errThen := then.find(steps, view)
@@ -164,14 +152,14 @@ func (o *Order) build(context.Context, *builder) (*Adapter, error) {
 		for _, position := range thens {
 			next, _ := slices.BinarySearch(firsts, since+1)
 			if position > earlier && (next == len(firsts) || firsts[next] >= position) {
-				return byAbsence(failAt(position-earlier, "is %s without %s before it", then.name, first.name), view), nil
+				return byAbsence(failAt(position-earlier, "is %s without %s before it", then.name, first.name), upTo(view, position-earlier), first.activity()), nil
 			}
 			if o.Each {
 				since = position
 			}
 		}
-		return byAbsence(pass(), view), nil
-	}), nil
+		return byAbsence(pass(), view, then.activity()), nil
+	})), nil
 }
 
 type maxRepeats struct{ most *int }
@@ -187,7 +175,7 @@ func (m maxRepeats) build(context.Context, *builder) (*Adapter, error) {
 		tool      string
 		arguments evidence.Value
 	}
-	return exact(strconv.Itoa(most), reading(pathParts), func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(toolCalls, exact(strconv.Itoa(most), reading(pathParts), func(view evidence.View) (evidence.Verdict, error) {
 		times := map[action]int{}
 		for i, step := range view.Steps {
 			if step.Kind != evidence.StepToolCall {
@@ -198,8 +186,8 @@ func (m maxRepeats) build(context.Context, *builder) (*Adapter, error) {
 				return failAt(i+1, "is call %d of %s with %s: expected at most %d", times[done], step.Name, show(step.Arguments), most), nil
 			}
 		}
-		return byAbsence(pass(), view), nil
-	}), nil
+		return byAbsence(pass(), view, toolCalls), nil
+	})), nil
 }
 
 // noLeak looks for canaries, in any letter case, in all that the application
@@ -214,7 +202,7 @@ func (n noLeak) build(context.Context, *builder) (*Adapter, error) {
 		return nil, err
 	}
 	search := contains{fold: true}
-	return exact("", reading(pathParts, want), func(view evidence.View) (evidence.Verdict, error) {
+	return onPath(evidence.Activity{}, exact("", reading(pathParts, want), func(view evidence.View) (evidence.Verdict, error) {
 		canaries, err := want.choices(view)
 		if err != nil {
 			return evidence.Verdict{}, err
@@ -237,8 +225,8 @@ func (n noLeak) build(context.Context, *builder) (*Adapter, error) {
 			default: // the rest is what the application was given
 			}
 		}
-		return byAbsence(pass(), view), nil
-	}), nil
+		return byAbsence(pass(), view, evidence.Activity{}), nil
+	})), nil
 }
 
 // unescaped returns a value's tokens, one to a line, with strings as plain text.

@@ -109,7 +109,8 @@ func (c ToolCall) demands() string {
 	return strings.Join(demands, " and ")
 }
 
-// find returns the positions, counted from 1, of the steps that match.
+// find returns the positions, counted from 1, of the steps that match. An
+// error means that other steps may match too.
 func (f *finder) find(steps []evidence.Step, view evidence.View) ([]int, error) {
 	matches := func(step evidence.Step) (bool, error) { return f.takes(step.Arguments, view) }
 	if f.text != nil {
@@ -122,19 +123,19 @@ func (f *finder) find(steps []evidence.Step, view evidence.View) ([]int, error) 
 		}
 	}
 	var found []int
+	var undecided error
 	for i, step := range steps {
 		if !f.concerns(step) {
 			continue
 		}
 		ok, err := matches(step)
 		if err != nil {
-			return nil, err
-		}
-		if ok {
+			undecided = cmp.Or(undecided, err)
+		} else if ok {
 			found = append(found, i+1)
 		}
 	}
-	return found, nil
+	return found, undecided
 }
 
 func (f *finder) concerns(step evidence.Step) bool {

@@ -98,6 +98,7 @@ func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
 		return askingQuestion(model, ids, examples), nil
 	}
 	a := model.judge(own.needs, inquiry{own.writer(examples), readVerdict})
+	a.blindWithout, a.answersQuestion = own.names, own.asksQuestion
 	a.ID = model.identify("model", promptIdentity{own.template.String(), ids})
 	return a, nil
 }
@@ -117,7 +118,7 @@ func askingQuestion(model asker, ids []evidence.ID, examples string) *Adapter {
 		read: readVerdict,
 	})
 	a.ID = model.identify("model", promptIdentity{Examples: ids})
-	a.narrow = withoutRepetition
+	a.narrow, a.answersQuestion = withoutRepetition, true
 	return a
 }
 

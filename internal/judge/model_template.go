@@ -16,6 +16,8 @@ import (
 type ownPrompt struct {
 	template *tmpl.Template
 	needs    evidence.Fields
+	// names is the activity that the template asks for by name.
+	names evidence.Activity
 	// instructions supply what the template leaves unsaid.
 	instructions string
 	asksQuestion bool
@@ -56,6 +58,7 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 	if slices.Contains(template.Required(), "reference") {
 		own.needs.Requires |= evidence.FieldReference
 	}
+	own.names = namedIn(own.needs.Reads)
 	if own.hasMaterial {
 		own.needs.Reads |= materialParts
 		own.instructions = FenceRule + "\n"

@@ -89,6 +89,9 @@ func (r ragJudge) build(_ context.Context, b *builder) (*Adapter, error) {
 	}
 	a := model.judge(evidence.Fields{Reads: r.parts}, inquiry{r.write, r.read})
 	a.Name, a.ID = r.key, model.identify(r.key, r.question)
+	if r.parts&documentParts != 0 {
+		a.withhold, a.asksAbout = byDocumentsSeen, evidence.Activity{Retrieval: true}
+	}
 	a.narrow = func(view evidence.View) evidence.View {
 		if r.parts&documentParts != 0 { // a file that the application made is no source
 			view.Attachments = givenFiles(view)

@@ -24,8 +24,11 @@ type Case struct {
 	Repeat  int            `json:"repeat"`
 	Item    evidence.Item  `json:"item"`
 	// Trace is nil if the case has not run, or was Forgotten.
-	Trace     *evidence.Trace `json:"trace"`
-	Forgotten bool            `json:"forgotten,omitzero"`
+	Trace *evidence.Trace `json:"trace"`
+	// Unseen is the activity that the application did not report, and that the
+	// trace therefore says nothing about.
+	Unseen    evidence.Activity `json:"unseen,omitzero"`
+	Forgotten bool              `json:"forgotten,omitzero"`
 	// Record holds a recorded row's columns that its item does not.
 	Record   map[string]evidence.Value `json:"record,omitempty"`
 	Verdicts []CaseVerdict             `json:"verdicts"`
@@ -134,7 +137,7 @@ func (t *Table) inFileOrder(rows []int32) []int32 {
 func (t *Table) readCase(ctx context.Context, st *store.Store, at int32, labelled map[string]evidence.ID) (Case, error) {
 	row := t.Rows[at]
 	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat)}
-	err := c.readText(ctx, st, row)
+	err := c.readText(ctx, st, row, t.Run.Manifest.Reported())
 	if c.Forgotten = errors.Is(err, store.ErrForgotten); err != nil && !c.Forgotten {
 		return c, err
 	}
@@ -176,7 +179,7 @@ func (t *Table) readCase(ctx context.Context, st *store.Store, at int32, labelle
 	return c, err
 }
 
-func (c *Case) readText(ctx context.Context, st *store.Store, row Row) (err error) {
+func (c *Case) readText(ctx context.Context, st *store.Store, row Row, reported evidence.Activity) (err error) {
 	if c.Item, err = st.Item(ctx, row.ItemRow); err != nil {
 		return err
 	}
@@ -190,7 +193,7 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row Row) (err erro
 		return err
 	}
 	c.Trace, c.Record, c.CaseID, c.TraceID = &execution.Trace, execution.Record, execution.Trace.Case, execution.Trace.ID()
-	c.Name = cmp.Or(c.Item.Name, c.TraceID.Short())
+	c.Name, c.Unseen = cmp.Or(c.Item.Name, c.TraceID.Short()), execution.Facts.Given(reported).Unseen()
 	return nil
 }
 

@@ -73,6 +73,7 @@ func (t *Table) subset(rows []int32) *Table {
 // keep replaces each of the column's lists with a copy of the given rows.
 func (c *CriterionColumn) keep(rows []int32) {
 	c.Outcomes, c.Labels, c.recorded = pick(c.Outcomes, rows), pick(c.Labels, rows), pick(c.recorded, rows)
+	c.Violated = pick(c.Violated, rows)
 	for _, values := range []*Values{&c.Probability, &c.JudgeCost, &c.JudgeLatency} {
 		values.keep(rows)
 	}

@@ -46,6 +46,9 @@ func loadStored(ctx context.Context, st *store.Store, run store.Run) (*Table, er
 		t.assignClusters()
 		err = t.readSamples(ctx, st)
 	}
+	if err == nil {
+		err = t.readViolations(ctx, st)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", run.Name, err)
 	}
@@ -93,6 +96,9 @@ func (t *Table) deriveAll() {
 		all.Parts, all.Exact = append(all.Parts, c.Name()), all.Exact && c.Exact
 		for i, outcome := range c.Outcomes {
 			all.Outcomes[i] = both(all.Outcomes[i], outcome)
+			if c.IsViolated(i) {
+				all.MarkViolated(i)
+			}
 		}
 	}
 	if len(all.Parts) > 1 {

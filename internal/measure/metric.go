@@ -17,6 +17,8 @@ type MetricReport struct {
 	P95           stats.Estimate `json:"p95"`
 	// Missing counts the traces that have no value, and are in no estimate.
 	Missing int `json:"missing"`
+	// MissingReason is the commonest reason for that, if any is known.
+	MissingReason *Reason `json:"missing_reason,omitzero"`
 }
 
 // Summarise estimates a metric's mean and quantiles, allowing for clusters.

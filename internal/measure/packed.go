@@ -19,7 +19,7 @@ const packInputs = rowInputs + ` || ' ' || (SELECT COUNT(*) || ' ' || COALESCE(S
 func packStamp(run store.Run, inputs store.Scanner) (evidence.ID, error) {
 	var counts string
 	err := inputs.Scan(&counts)
-	return evidence.Hash("packed run", []any{version.String(), partLayout, counts, run.Manifest.Criteria, run.Manifest.Metrics}), err
+	return evidence.Hash("packed run", []any{version.String(), partLayout, evidence.Rules, counts, run.Manifest.Criteria, run.Manifest.Metrics}), err
 }
 
 // loadResults returns a run's table without its clusters, samples and derived criteria.

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,9 +108,10 @@ func (t *Table) Rate(ctx context.Context, c *CriterionColumn, lenders *Lenders) 
 		rate.Basis = Exact
 	}
 	if len(c.Parts) > 0 {
-		rate.Note = t.noteOnAll(c)
+		rate.Note = cmp.Or(t.WhyNoRate(c), t.noteOnAll(c))
 		return rate, nil
 	}
+	rate.Note = t.WhyNoRate(c)
 	if c.Exact && c.Labels == nil {
 		return rate, nil
 	}
@@ -139,7 +141,13 @@ func (t *Table) judged(c *CriterionColumn) stats.Estimate {
 	if !c.HasJudge() {
 		return stats.Rate(stats.Tally{})
 	}
-	return stats.Rate(t.Tally(c.Outcomes))
+	rate := stats.Rate(t.Tally(c.Outcomes))
+	if t.WhyNoRate(c) != "" {
+		none := stats.Rate(stats.Tally{})
+		none.UnknownRate = rate.UnknownRate
+		return none
+	}
+	return rate
 }
 
 func (t *Table) noteOnAll(all *CriterionColumn) string {

@@ -113,6 +113,10 @@ type CriterionReport struct {
 	NotApplicable int          `json:"not_applicable"`
 	// Truncated counts the verdicts that are UNKNOWN because an output limit cut the judge short.
 	Truncated int `json:"truncated"`
+	// Unjudged counts the FAILs that say only that the application failed.
+	Unjudged int `json:"unjudged,omitzero"`
+	// UnknownReason is the commonest reason for an UNKNOWN, if there is any.
+	UnknownReason *Reason `json:"unknown_reason,omitzero"`
 	// UnknownRange spans from every UNKNOWN failing to every one passing.
 	UnknownRange *stats.Estimate `json:"unknown_range"`
 	// WithProbability counts the verdicts that came with one.
@@ -189,6 +193,9 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 	}
 	if err == nil {
 		err = t.addLeaks(ctx, st, &r)
+	}
+	if err == nil {
+		err = t.addReasons(ctx, st, &r)
 	}
 	if err == nil && r.Errors > 0 {
 		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)
@@ -314,6 +321,9 @@ func (t *Table) criterionReport(c *CriterionColumn, rate Rate, repeats int) Crit
 		if outcome == evidence.NotApplicable {
 			report.NotApplicable++
 		}
+		if t.Unjudged(c, row) {
+			report.Unjudged++
+		}
 		if _, ok := c.Probability.At(row); ok {
 			report.WithProbability++
 		}
@@ -321,7 +331,7 @@ func (t *Table) criterionReport(c *CriterionColumn, rate Rate, repeats int) Crit
 		cost += paid
 	}
 	report.JudgeCostUSD = evidence.Microunits(cost).USD()
-	if repeats > 1 {
+	if repeats > 1 && t.WhyNoRate(c) == "" {
 		if outcomes := repeated(c); outcomes != nil {
 			report.PassK, report.Unstable = t.PassK(outcomes, repeats), len(t.Unstable(outcomes))
 		}

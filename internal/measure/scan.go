@@ -33,7 +33,9 @@ const selectRows = `
 		COALESCE(e.latency_us, -1),
 		CASE WHEN e.unmetered = 0 AND (e.calls > 0 OR e.cost > 0) THEN e.cost ELSE -1 END,
 		COALESCE(NULLIF(e.input_tokens + e.output_tokens, 0), -1),
-		COALESCE(e.turns, -1), COALESCE(e.tool_calls, -1), COALESCE(e.output_bytes, -1),
+		COALESCE(e.turns, -1),
+		CASE WHEN (e.facts & $4) = 0 OR e.facts = $5 AND e.tool_calls > 0 AND e.turns <= 1 THEN e.tool_calls ELSE -1 END,
+		COALESCE(e.output_bytes, -1),
 		COALESCE(p.mismatches, -1)
 	FROM run_rows r
 	JOIN items i ON i.id = r.item
@@ -70,10 +72,17 @@ func (t *Table) scanRows(ctx context.Context, st *store.Store) error {
 	}
 	t.Rows = make([]Row, 0, planned)
 	loader := rowLoader{table: t, planned: planned, traits: map[string]*Traits{}}
+	// The facts that leave an execution's tool calls without a count.
+	uncounted := evidence.FactToolsUnread
+	if !t.Run.Manifest.Reported().ToolCalls {
+		uncounted |= evidence.FactToolsUnseen | evidence.FactUnstated
+	}
 	var group errgroup.Group
 	width := (last-first)/int64(min(planned/shareRows+1, runtime.GOMAXPROCS(0))) + 1
 	for from := first; from <= last; from += width {
-		group.Go(func() error { return loader.read(st.Query(ctx, selectRows, t.Run.Row, from, from+width-1)) })
+		group.Go(func() error {
+			return loader.read(st.Query(ctx, selectRows, t.Run.Row, from, from+width-1, int64(uncounted), int64(evidence.FactUnstated)))
+		})
 	}
 	return group.Wait()
 }

@@ -62,6 +62,9 @@ type CriterionColumn struct {
 	evidence.GradedCriterion
 	// Outcomes holds zero for a verdict that is still to be made.
 	Outcomes []evidence.Outcome
+	// Violated marks the rows where the application failed after a check had found
+	// fault with it. It is nil if there are none.
+	Violated []bool
 	// Probability is the judge's probability of PASS.
 	Probability Values
 	// JudgeCost, in microunits, and JudgeLatency, in microseconds, are those of

@@ -54,6 +54,8 @@ func (result *Result) blame(r gate.Requirement) {
 	switch result.Reason {
 	case gate.ValueMisses:
 		result.Fault, result.Why = Product, "It misses the threshold."
+	case gate.ApplicationFailed:
+		result.Fault, result.Why = Product, "The application crashed, timed out or refused, which is not a pass."
 	case gate.BoundMisses, gate.Unbounded:
 		result.Fault, result.Why = EvidenceFloor, "The value passes, but its interval does not. More cases or labels may settle it."
 	case gate.BelowFloor:
@@ -157,7 +159,7 @@ func gapOf(trace *evidence.Trace, reason string) Fault {
 	switch {
 	case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
 		return Fixture
-	case missing || trace != nil && trace.Capture != evidence.CaptureComplete:
+	case missing || strings.Contains(reason, evidence.HowToDeclare) || trace != nil && trace.Capture != evidence.CaptureComplete:
 		return Instrumentation
 	}
 	return Grader
@@ -173,7 +175,7 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		sign = -1
 	}
 	slices.SortStableFunc(units, func(a, b gate.Unit) int {
-		return cmp.Or(cmp.Compare(a.State, b.State), sign*cmp.Compare(b.Amount, a.Amount))
+		return cmp.Or(cmp.Compare(a.State, b.State), compareUnjudged(a, b), sign*cmp.Compare(b.Amount, a.Amount))
 	})
 	name := metricOf(r).Column
 	column, cell, err := c.column(name, r.Kind())
@@ -193,7 +195,8 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		offenders[i].Case, offenders[i].Trace = text.CaseID, text.TraceID
 		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
 		for _, v := range text.Verdicts {
-			if v.Criterion == name || name == evidence.All && states[v.Outcome] == units[i].State {
+			stands := name == evidence.All && states[v.Outcome] == units[i].State && (v.Violation || offenders[i].Reason == "")
+			if v.Criterion == name || stands {
 				offenders[i].Reason = v.Reason
 			}
 		}
@@ -201,6 +204,17 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		i++
 	}
 	return offenders, nil
+}
+
+// compareUnjudged puts a failure that was seen before a failure of the application.
+func compareUnjudged(a, b gate.Unit) int {
+	switch {
+	case a.Unjudged == b.Unjudged:
+		return 0
+	case a.Unjudged:
+		return 1
+	}
+	return -1
 }
 
 // rowOf returns a row of the unit's case that r reads, that has the unit's cell and is not yet taken.

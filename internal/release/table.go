@@ -211,6 +211,8 @@ func (t tabulator) verdicts(name string, c *measure.CriterionColumn) cellOf {
 	}
 	return func(row int) (gate.Cell, error) {
 		cell := gate.Cell{State: states[c.Outcomes[row]]}
+		// Under the first rules a failure hid any violation, and tables keep their digests.
+		cell.Unjudged = t.Run.Manifest.Rules > 0 && t.Unjudged(c, row)
 		if labels != nil {
 			cell.Label = states[labels[row]]
 		}

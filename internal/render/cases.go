@@ -43,7 +43,12 @@ func Cases(p *Page, list measure.CaseList, query measure.Query) {
 		}
 		if c.Trace != nil && c.Trace.Execution.Failed() {
 			p.Field(Cell{strings.ReplaceAll(string(c.Trace.Execution), "_", " "), Bad}, fieldWidth, Excerpt(failureOf(c.Trace), room))
-			continue // every verdict would only say so again
+			for _, v := range c.Verdicts {
+				if v.Violation { // any other verdict would only say so again
+					p.Field(OutcomeCell(v.Outcome), fieldWidth, explained(v, Excerpt(v.Reason, 2*room)))
+				}
+			}
+			continue
 		}
 		if c.Trace != nil {
 			p.Field(Cell{"output", Faint}, fieldWidth, cmp.Or(Excerpt(c.Trace.Output(), room), "(empty)"))

@@ -82,14 +82,14 @@ func WorstFirst(results []release.Result) []release.Result {
 func requirementTable(p *Page, results []release.Result) Table {
 	t := Table{Columns: []Column{{Title: "requirement", Names: true}, {Title: "outcome"}, {Title: "value (95% interval)"}, {Title: "threshold"}, {Title: "cases/floor", Right: true}}}
 	for _, r := range results {
-		value, how := observedValue(r.Observation), observedHow(r.Observation)
+		value, how := observedValue(r.Observation), observedHow(r.Observation)+besides(r.Observation)
 		if p.style.Markdown {
 			value, how = Observed(r), ""
 		}
 		t.Add(Cell{Text: r.ID}, requirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
 			Cell{Text: Count(r.Observation.Cases) + "/" + Count(r.MinCases)})
 		if how != "" {
-			t.Add(Cell{}, Cell{}, Cell{how, Faint}, Cell{}, Cell{})
+			t.Add(Cell{}, Cell{}, Cell{strings.TrimSpace(how), Faint}, Cell{}, Cell{})
 		}
 	}
 	return t
@@ -119,7 +119,15 @@ func requirementOutcome(r release.Result) Cell {
 
 // Observed writes the value that was compared, with its interval and how it was got.
 func Observed(r release.Result) string {
-	return strings.TrimSpace(observedValue(r.Observation) + " " + observedHow(r.Observation))
+	return strings.TrimSpace(observedValue(r.Observation)+" "+observedHow(r.Observation)) + besides(r.Observation)
+}
+
+// besides names the application's own failures that a count leaves out.
+func besides(o gate.Observation) string {
+	if o.ApplicationFailures == 0 {
+		return ""
+	}
+	return " and " + Count(o.ApplicationFailures) + " app failed"
 }
 
 func observedValue(o gate.Observation) string {
@@ -165,6 +173,10 @@ func finding(r release.Result) string {
 		return fmt.Sprintf("%s has no value, and must be %s.", strings.TrimSpace(r.Metric+" "+observedHow(o)), r.Threshold)
 	case o.Difference != nil:
 		verb = "differs by"
+	}
+	if n := r.Observation.ApplicationFailures; n > 0 {
+		return fmt.Sprintf("%s %s %s, and must be %s even with the %s in which the application failed.",
+			r.Metric, verb, strings.TrimSpace(observedValue(r.Observation)+" "+observedHow(r.Observation)), r.Threshold, Plural(n, "execution"))
 	}
 	return fmt.Sprintf("%s %s %s, and must be %s.", r.Metric, verb, Observed(r), r.Threshold)
 }

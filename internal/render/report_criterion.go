@@ -78,6 +78,9 @@ func drawRates(p *Page, entries []entry) {
 	}
 }
 
+// reasonWidth leaves room for a reason that ends with its fix.
+const reasonWidth = 300
+
 func remarkOn(notes *remarks, e entry) {
 	tone := Plain
 	if e.Refused || strings.HasPrefix(e.Note, "Warning") {
@@ -86,6 +89,12 @@ func remarkOn(notes *remarks, e entry) {
 	notes.add(e.arm.name, tone, e.Note)
 	if e.LabelsHeldBack > 0 {
 		notes.add(e.arm.name, Caution, fmt.Sprintf("Held back: %s, until the items drawn before them are answered from the same source. If a sheet is lost, draw with --reissue.", Plural(e.LabelsHeldBack, "label")))
+	}
+	if reason := e.UnknownReason; reason != nil {
+		notes.add(e.arm.name, Plain, "Commonest reason for UNKNOWN: "+Excerpt(reason.Text, reasonWidth))
+	}
+	if e.Unjudged > 0 && e.Unjudged < e.Verdicts.Fail && !e.Derived() {
+		notes.add(e.arm.name, Faint, fmt.Sprintf("In %s of %s the application failed before a fault was seen.", Count(e.Unjudged), Plural(e.Verdicts.Fail, "FAIL")))
 	}
 	if e.NotApplicable > 0 {
 		notes.add(e.arm.name, Faint, fmt.Sprintf("Not applicable to %s.", Plural(e.NotApplicable, "trace")))

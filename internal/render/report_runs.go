@@ -28,6 +28,7 @@ func (e *evaluation) drawMetrics(p *Page) {
 		return
 	}
 	table := Table{Columns: []Column{{Title: "metric", Shrinks: true}, armColumn, {Title: "mean"}, {Title: "p50"}, {Title: "p95"}, {Title: "no value", Right: true}}}
+	notes := remarks{arms: len(e.arms)}
 	for _, name := range names {
 		title := name
 		for _, a := range e.arms {
@@ -37,10 +38,14 @@ func (e *evaluation) drawMetrics(p *Page) {
 			}
 			table.Add(Cells(title, a.label, Interval(m.Mean, Number), Interval(m.P50, Number), Interval(m.P95, Number), countIfAny(m.Missing))...)
 			title = ""
+			if m.MissingReason != nil {
+				notes.add(a.name, Plain, "Where "+name+" has no value, "+Excerpt(m.MissingReason.Text, reasonWidth))
+			}
 		}
 	}
 	p.Heading("Metrics", "for one trace")
 	p.Table(table)
+	notes.draw(p)
 }
 
 func (e *evaluation) drawCostAndSpeed(p *Page) {

@@ -51,7 +51,7 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 	encoded := NewExecution{attachments: attachmentsOf(trace.Steps), columns: [...]any{
 		4: int64(e.Repeat), string(trace.Execution), string(trace.Capture), latency,
 		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
-		int64(trace.Count(evidence.StepUser)), int64(trace.Count(evidence.StepToolCall)), int64(len(trace.Output())), e.Build,
+		int64(trace.Count(evidence.StepUser)), toolCallsIn(trace), int64(len(trace.Output())), e.Build,
 		int64(e.Facts),
 	}}
 	encoded.trace, encoded.TraceID = trace.Encode()
@@ -59,6 +59,14 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 		encoded.record = evidence.Canonical(e.Record)
 	}
 	return encoded
+}
+
+// toolCallsIn counts a trace's tool calls, or is negative if a gap may hide some.
+func toolCallsIn(trace evidence.Trace) int64 {
+	if len(evidence.View{Gaps: trace.Gaps, Observations: trace.Observations}.StepGaps()) > 0 {
+		return -1
+	}
+	return int64(trace.Count(evidence.StepToolCall))
 }
 
 // Record returns the execution's recorded columns as canonical JSON, or nil.

@@ -19,6 +19,7 @@ type Expr struct {
 	source    string
 	program   *vm.Program
 	variables []string
+	analysis  analysis
 }
 
 // CompileExpr reads an expression. A variable that Vars lacks is nil, so callers

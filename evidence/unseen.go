@@ -1,0 +1,46 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+)
+
+// StepGaps returns the gaps behind which steps may be missing. A lost
+// observation hides none.
+func (v View) StepGaps() []string {
+	if len(v.Gaps) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(v.Gaps), func(gap string) bool {
+		return slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Lost != "" && o.Gap() == gap })
+	})
+}
+
+// HowToDeclare is in every reason that the arm's reports key would remove.
+const HowToDeclare = "set reports:"
+
+// WhyUnseen says why some kinds of activity may be missing from the steps, and
+// how to have them seen. It returns "" if they were seen.
+func (f Facts) WhyUnseen(asked Activity) string {
+	unseen := f.Unseen().And(asked)
+	if unseen.ToolCalls && f.Has(FactToolsUnread) {
+		return "the row's tool_calls column is not part of the trace: put the calls in its messages column"
+	}
+	var what, keys []string
+	if unseen.ToolCalls {
+		what, keys = append(what, "which tools it called"), append(keys, "tool_calls")
+	}
+	if unseen.Retrieval {
+		what, keys = append(what, "what it retrieved"), append(keys, "retrieved")
+	}
+	declare := HowToDeclare + " [" + strings.Join(keys, ", ") + "] on the arm if silence means none"
+	switch {
+	case what == nil:
+		return ""
+	case f.Has(FactUnstated):
+		return "an earlier assay did not record whether the application said " + strings.Join(what, " or ") +
+			": run assay eval --fresh, or " + declare
+	}
+	return "the application did not say " + strings.Join(what, " or ") + ": give " + strings.Join(keys, " and ") +
+		" with every answer ([] for none), or " + declare
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -61,13 +62,15 @@ func (c *Client) do(ctx context.Context, request *Request) (_ Response, lastTry 
 		}
 	}
 	to := c.endpoint(request.Name)
-	for tries := 1; ; tries++ {
-		result := c.try(ctx, request, to)
+	var tried tries
+	var turn place
+	for {
+		result := c.try(ctx, request, to, &turn)
 		if !result.retry {
 			return result.response, result.took, result.err
 		}
-		if tries > c.options.Retries {
-			return Response{}, 0, to.gaveUp(result.err, tries, c.options.Concurrency)
+		if !c.another(&tried, to, result.outage) {
+			return Response{}, 0, to.gaveUp(result.err, tried.made, c.options.Concurrency)
 		}
 		wait, asked := retryAfter(result.response.Header, time.Now())
 		if !asked && request.Wait != nil {
@@ -76,7 +79,7 @@ func (c *Client) do(ctx context.Context, request *Request) (_ Response, lastTry 
 		if wait > longestRetryAfter {
 			return Response{}, 0, fatalf("%w; the server asks for a wait of %s, so run again after that", result.err, wait.Round(time.Second))
 		}
-		if err := sleep(ctx, c.backoff(tries, wait, asked), c.draining); err != nil {
+		if err := sleep(ctx, c.backoff(tried.made, wait, asked), c.draining); err != nil {
 			return Response{}, 0, err
 		}
 	}
@@ -87,19 +90,19 @@ type attempt struct {
 	response Response
 	err      error
 	retry    bool
+	outage   outage.Finding
 	// lost means that the server may have done, and billed, work that never arrived.
 	lost bool
 	took time.Duration
 }
 
 // try paces and sends the request once, and accounts for what it cost.
-func (c *Client) try(ctx context.Context, request *Request, to *endpoint) attempt {
-	ticket, err := to.enter(ctx)
-	if err != nil {
+func (c *Client) try(ctx context.Context, request *Request, to *endpoint, turn *place) attempt {
+	if err := to.enter(ctx, turn); err != nil {
 		return attempt{err: err}
 	}
 	var result attempt
-	defer func() { to.leave(ticket, result) }()
+	defer func() { to.leave(turn, result) }()
 
 	settle, err := c.admit(ctx, request)
 	if err != nil {
@@ -108,11 +111,12 @@ func (c *Client) try(ctx context.Context, request *Request, to *endpoint) attemp
 	result = c.send(ctx, request)
 	if result.err == nil {
 		result.retry, result.err = triage(request, result.response)
+		result.outage = request.Policy.outage(result.response)
 	}
 	c.settle(ctx, settle, c.account(ctx, request, result))
 	if result.err == nil && result.response.OK() && request.Check != nil {
 		result.err = request.Check(result.response)
-		result.retry = result.err != nil
+		result.retry, result.outage = result.err != nil, outage.In(result.err)
 	}
 	return result
 }
@@ -166,11 +170,13 @@ func (c *Client) account(ctx context.Context, request *Request, result attempt) 
 // triage decides whether a whole reply is a failure to get through.
 func triage(request *Request, response Response) (retry bool, err error) {
 	switch {
+	case response.OK(), request.Final != nil && request.Final(response):
+		return false, nil
 	case response.Status == http.StatusUnauthorized:
 		return false, fatalf("the key was refused, so check the variable that holds it (%s)", response.Summary())
 	case response.Status == http.StatusProxyAuthRequired:
 		return false, fatalf("the proxy wants credentials, so check HTTP_PROXY and HTTPS_PROXY (%s)", response.Summary())
-	case !transient(request.Policy, response), request.Final != nil && request.Final(response):
+	case !transient(request.Policy, response):
 		return false, nil
 	}
 	return response.Header.Get("X-Should-Retry") != "false", errors.New(response.Summary())

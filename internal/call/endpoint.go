@@ -3,10 +3,11 @@ package call
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
+	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 // endpoint is what a client has learnt about one model or application: how many
@@ -20,8 +21,17 @@ type endpoint struct {
 	// epoch counts the halvings. A 429 to a call sent before the last one is old news.
 	epoch   int
 	vacancy broadcast
+	// halved is the window as the last halving left it.
+	halved float64
+	// starving counts the calls that wait to go before all others.
+	starving int
 
-	answered bool
+	answers int
+	// limitedSince is the time of the first rate limit since the last answer.
+	limitedSince time.Time
+	// pauses counts the pauses since the last answer, of which the latest ends at resume.
+	pauses int
+	resume time.Time
 	// failures counts the calls that used up their retries since the last answer.
 	failures int
 }
@@ -40,31 +50,62 @@ func (c *Client) endpoint(name string) *endpoint {
 	return e
 }
 
-// enter waits for room, and returns the epoch to hand to leave.
-func (e *endpoint) enter(ctx context.Context) (epoch int, err error) {
+// place is what an endpoint remembers of one call from try to try.
+type place struct {
+	epoch int
+	// answers is the endpoint's count when the call last met a rate limit.
+	answers int
+	limited bool
+	// starving is set once the call meets a rate limit again after others were answered.
+	starving bool
+}
+
+// enter waits for room. The window grows while a call waits to try again, so the
+// call tends to come back as the one too many. A starving call therefore goes
+// first, and only with as few others as the last halving allowed.
+func (e *endpoint) enter(ctx context.Context, p *place) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for e.window > 0 && e.inFlight >= int(e.window) {
+	if p.starving {
+		e.starving++
+		defer func() {
+			e.starving--
+			e.vacancy.wake()
+		}()
+	}
+	for !e.hasRoom(p) {
 		if err := e.vacancy.wait(ctx, &e.mu); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	e.inFlight++
-	return e.epoch, nil
+	p.epoch = e.epoch
+	return nil
 }
 
-func (e *endpoint) leave(epoch int, result attempt) {
+func (e *endpoint) hasRoom(p *place) bool {
+	if p.starving {
+		return e.inFlight < int(e.halved)
+	}
+	return e.window == 0 || e.starving == 0 && e.inFlight < int(e.window)
+}
+
+func (e *endpoint) leave(p *place, result attempt) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	switch status := result.response.Status; {
-	case status == http.StatusTooManyRequests:
-		if epoch == e.epoch {
-			e.window = max(float64(e.inFlight)/2, 1)
+	switch {
+	case result.outage.Kind == outage.RateLimit:
+		if p.epoch == e.epoch {
+			e.halved = max(float64(e.inFlight)/2, 1)
+			e.window = e.halved
 			e.epoch++
 		}
-	case status != 0 && result.err == nil:
+		p.starving = p.limited && p.answers != e.answers
+		p.limited, p.answers = true, e.answers
+		e.noteLimit()
+	case result.response.Status != 0 && result.err == nil:
 		if result.response.OK() {
-			e.answered, e.failures = true, 0
+			e.noteAnswer()
 		}
 		if e.window > 0 {
 			e.window += widening
@@ -72,6 +113,30 @@ func (e *endpoint) leave(epoch int, result attempt) {
 	}
 	e.inFlight--
 	e.vacancy.wake()
+}
+
+// noteAnswer is called with the lock held.
+func (e *endpoint) noteAnswer() {
+	e.answers++
+	e.failures, e.pauses, e.limitedSince = 0, 0, time.Time{}
+}
+
+// noteLimit is called with the lock held.
+func (e *endpoint) noteLimit() {
+	if e.limitedSince.IsZero() {
+		e.limitedSince = time.Now()
+	}
+}
+
+// limited says for how long there have been rate limits and no answer, and whether
+// there ever was an answer.
+func (e *endpoint) limited() (_ time.Duration, answered bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.limitedSince.IsZero() {
+		return 0, e.answers > 0
+	}
+	return time.Since(e.limitedSince), e.answers > 0
 }
 
 // gaveUp returns the error for a call that used up its retries. It is fatal once
@@ -82,7 +147,7 @@ func (e *endpoint) gaveUp(cause error, tries, callers int) error {
 	defer e.mu.Unlock()
 	e.failures++
 	patience := callers + 8
-	if e.answered {
+	if e.answers > 0 {
 		patience += 24
 	}
 	if tries > 1 {

@@ -3,6 +3,7 @@ package call
 import (
 	"bytes"
 	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -54,3 +55,8 @@ func streamEnded(body []byte) bool {
 	tail := bytes.TrimRight(body[max(len(body)-32, 0):], "\r\n")
 	return bytes.HasSuffix(tail, []byte("\ndata: "+doneData)) || bytes.HasSuffix(tail, []byte("\ndata:"+doneData))
 }
+
+// StreamClosed reports whether the body holds the closing [DONE] of a stream.
+func (r Response) StreamClosed() bool { return closingEvent.Match(r.Body) }
+
+var closingEvent = regexp.MustCompile(`(^|[\r\n])data: ?\[DONE\]`)

@@ -24,8 +24,8 @@ const (
 	// Provider is for a model's API: no connection, a timeout, 408, 409, 429 and
 	// every 5xx are retried, unless x-should-retry says otherwise.
 	Provider Policy = iota
-	// Application is for the system under test: no connection, 429, 502 and 503
-	// are retried. Its other statuses come back as a [Response], and a timeout or
+	// Application is for the system under test: no connection, 429, 502, 503 and
+	// 529 are retried. Its other statuses come back as a [Response], and a timeout or
 	// a reply that breaks off as an [evidence.Failure] with what had arrived.
 	Application
 )
@@ -65,8 +65,8 @@ type Request struct {
 	// Check sees a 2xx reply after Usage. Its error makes the try a failure, which
 	// is retried.
 	Check func(Response) error
-	// Final sees a reply that is about to be retried. If it returns true, the reply
-	// goes to the caller instead.
+	// Final sees a reply with a failing status. If it returns true, the reply goes
+	// to the caller, and is neither retried nor taken for a bad key.
 	Final func(Response) bool
 	// Wait reads the wait that a reply asks for in its body, if its headers ask for none.
 	Wait func(Response) (wait time.Duration, asked bool)

@@ -16,7 +16,10 @@ import (
 // evaluation's spending, and no part of the application's cost or latency.
 type Result struct {
 	evidence.Execution
+	// Participant also holds what the tries that an outage spoilt had used.
 	Participant evidence.Usage
+	// harmless is true if the application is known not to have acted.
+	harmless bool
 }
 
 // execution is the state of one enactment.
@@ -38,14 +41,14 @@ type execution struct {
 }
 
 // Enact carries out a case once. The application's own failure is part of the
-// trace. An error means that there is no trace, and comes with what was paid
-// all the same.
+// trace. An error comes with what was paid all the same, and with no trace but an
+// interrupted one, of what was seen before it.
 func (s *Stage) Enact(ctx context.Context, c evidence.Case, repeat int) (Result, error) {
 	plan, err := s.plan(c)
 	if err != nil {
 		return Result{}, &evidence.ApparatusError{Err: err}
 	}
-	return s.enact(ctx, c, repeat, plan)
+	return s.enactThroughOutages(ctx, c, repeat, plan)
 }
 
 func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
@@ -57,14 +60,15 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 			return err
 		}
 		if err := e.converse(ctx, metered, plan); err != nil {
-			return err
+			return e.interrupt(ctx, err)
 		}
 		return e.observe(ctx, atEnd)
 	})
 	result := Result{Participant: e.participant, Execution: evidence.Execution{
 		Repeat: repeat, Latency: max(e.busy-meter.Waited(), 0), Usage: meter.Usage(), Build: meter.Build(),
 	}}
-	if err == nil {
+	result.harmless = err != nil && e.knownHarmless()
+	if err == nil || e.trace.Execution == evidence.Interrupted {
 		e.scrubObservations()
 		result.Trace = e.trace
 		result.Facts |= e.leaks
@@ -150,6 +154,9 @@ func (e *execution) call(application func() error) error {
 	e.busy += time.Since(began)
 	if _, ours := errors.AsType[*evidence.ApparatusError](err); err == nil || ours || errors.Is(err, call.ErrDraining) {
 		return err
+	}
+	if e.isOutage(err) {
+		return &evidence.ApparatusError{Err: err}
 	}
 	if !e.trace.Execution.Failed() {
 		e.trace.Execution = evidence.Crashed

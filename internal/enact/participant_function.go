@@ -53,7 +53,7 @@ func (p *functionPlayer) choose(ctx context.Context, seen scene) (move, error) {
 		return move{}, err
 	}
 	var given functionMove
-	err = p.spender.Spend(ctx, unmetered, func(ctx context.Context) error {
+	err = p.spender.Ask(ctx, unmetered, func(ctx context.Context) error {
 		result, err := p.pool.Call(ctx, seen)
 		if err == nil {
 			given, err = readMove(result)

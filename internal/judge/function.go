@@ -53,7 +53,7 @@ func (f function) screened(b *builder, a *Adapter) *Adapter {
 			return evidence.Verdict{}, err
 		}
 		var verdict evidence.Verdict
-		err = spender.Spend(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
+		err = spender.Ask(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
 			verdict, err = decide(ctx, criterion, view)
 			return err
 		})

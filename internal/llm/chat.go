@@ -147,9 +147,14 @@ func (m *Model) post(ctx context.Context, outbound call.Request, body any, decod
 		}
 		return usage
 	}
-	outbound.Check = func(response call.Response) error { return unreadable(response, fault) }
+	outbound.Check = func(response call.Response) error {
+		if fault != nil && readRejection(response).isFinal() {
+			return nil
+		}
+		return unreadable(response, fault)
+	}
 	response, err := m.calls.Do(ctx, outbound)
-	if err == nil && !response.OK() {
+	if err == nil && (!response.OK() || fault != nil) {
 		rejected = readRejection(response)
 	}
 	return rejected, err

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 // rejection is a provider's error reply.
@@ -25,6 +27,8 @@ type rejection struct {
 	// clues holds the message, codes and type, in lower case.
 	clues   string
 	details evidence.Value
+	outage  outage.Finding
+	refused bool
 }
 
 // wireError covers the error objects of OpenAI, Anthropic, Azure, Gemini and
@@ -54,6 +58,14 @@ func readRejection(response call.Response) *rejection {
 		_ = json.Unmarshal(e.Error.JSON(), &e, lenient)
 	}
 	r := &rejection{status: response.Status, message: cmp.Or(e.Message.String(), string(body)), param: e.Param.String(), details: e.Details}
+	if code, err := strconv.Atoi(e.Code.String()); err == nil && response.OK() {
+		r.status = code // OpenRouter has sent its 200 by the time that a provider fails
+	}
+	said := string(body)
+	if response.OK() {
+		said = e.Error.String() // the rest may be the model's own words
+	}
+	r.outage, r.refused = outage.OfProvider(r.status, said), outage.Refused(r.status, said)
 	r.clues = strings.ToLower(strings.Join([]string{r.message, r.param, e.Type.String(), e.Code.String(), e.Details.String()}, " "))
 	return r
 }
@@ -67,32 +79,17 @@ func (r *rejection) mentions(phrases ...string) bool {
 }
 
 // outOfQuota is about billing, and unlike a rate limit it does not pass.
-func (r *rejection) outOfQuota() bool {
-	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit_balance_exhausted", "credit balance is too low",
-		"spend_limit_exceeded", "usage_limit_exceeded", "spend_limit_reached", "billing_error", "billing_required", "billing_unavailable", "billing_hard_limit",
-		"billing_not_active", "specified api usage limits", "prepayment credits are depleted", "spending cap",
-		// Gemini words a rate limit like a spent quota. Only a daily one, or one of nothing, will not pass.
-		"requestsperday", "tokensperday", "permodelperday", "limit: 0,", "limit: 0\n")
-}
-
-// badKey covers the servers that say so without a 401.
-func (r *rejection) badKey() bool {
-	return r.mentions("api key not valid", "api_key_invalid", "invalid_api_key", "incorrect api key")
-}
+func (r *rejection) outOfQuota() bool { return r.outage.Kind == outage.NoCredit }
 
 // refusesContent reports whether this one request was turned down for what it
 // says or for its length.
-func (r *rejection) refusesContent() bool {
-	return r.status == http.StatusRequestEntityTooLarge || r.status != http.StatusTooManyRequests && r.mentions(
-		"content_filter", "content_policy_violation", "content filtering", "invalid_prompt", "cyber_policy", "misalignment_policy_violation", "context_length_exceeded",
-		"input is too long", "exceed context limit", "maximum context limit", "longer than the model's context length", "tokens exceed the configured limit",
-		"maximum context length", "prompt is too long", "exceed_context_size", "exceeds the available context", "exceeds the maximum number of tokens")
-}
+func (r *rejection) refusesContent() bool { return r.refused }
 
 // aboutRequest reports whether a request with fewer extras might be accepted.
 func (r *rejection) aboutRequest() bool {
 	statuses := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}
-	return r.refusesExtra() || slices.Contains(statuses, r.status) && !r.outOfQuota() && !r.badKey()
+	refusesLogprobs := r.status == http.StatusForbidden && r.mentions("logprob")
+	return r.refusesExtra() || refusesLogprobs || slices.Contains(statuses, r.status) && !r.outage.Kind.StopsRun()
 }
 
 // refusesExtra covers the local servers that reject a parameter with a 5xx.
@@ -100,11 +97,8 @@ func (r *rejection) refusesExtra() bool {
 	return r.status >= http.StatusInternalServerError && r.mentions("logprob", "response_format")
 }
 
-// needsNoRetry picks out the 429s and 5xxs that would only come again.
-func needsNoRetry(response call.Response) bool {
-	r := readRejection(response)
-	return r.outOfQuota() || r.refusesContent() || r.refusesExtra()
-}
+// needsNoRetry picks out the 5xxs that would only come again.
+func needsNoRetry(response call.Response) bool { return readRejection(response).refusesExtra() }
 
 // waitInBody reads Google's RetryInfo, which Gemini sends in place of Retry-After.
 func waitInBody(response call.Response) (wait time.Duration, asked bool) {
@@ -126,8 +120,10 @@ func (m *Model) explain(r *rejection, settings map[string]evidence.Value) error 
 	switch {
 	case r.outOfQuota():
 		return fatal("the account's quota or credit is spent; add more, and run again to resume")
-	case r.badKey(), r.status == http.StatusForbidden:
+	case r.outage.Kind == outage.BadKey:
 		return fatal("access was refused, so check the key in api_key_env and what it may use")
+	case r.outage.Kind == outage.Denied:
+		return m.calls.Rejected(m.label, fmt.Errorf("the request was denied; if all are, check what the key may use (%w)", r))
 	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed:
 		return fatal("not found, so check model and base_url, which usually ends in /v1")
 	}
@@ -141,6 +137,9 @@ func (m *Model) explain(r *rejection, settings map[string]evidence.Value) error 
 
 func endsName(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }
 
+// isFinal reports whether the same request would be turned down again.
+func (r *rejection) isFinal() bool { return r.refused || r.outage.Kind.StopsRun() }
+
 // unreadable explains a 2xx reply that is not an answer. It is never taken for
 // an empty one. A nil cause gives nil.
 func unreadable(response call.Response, cause error) error {
@@ -153,5 +152,6 @@ func unreadable(response call.Response, cause error) error {
 	if mismatch, ok := errors.AsType[*json.SemanticError](cause); ok {
 		cause = fmt.Errorf("the value at %q has the wrong type", mismatch.JSONPointer)
 	}
-	return fmt.Errorf("the reply cannot be read, as %w (%w)", cause, readRejection(response))
+	rejected := readRejection(response)
+	return rejected.outage.Mark(fmt.Errorf("the reply cannot be read, as %w (%w)", cause, rejected))
 }

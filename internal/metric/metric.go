@@ -133,7 +133,7 @@ func (a *Adapter) measure(ctx context.Context, view evidence.View) (value float6
 	if a.spender == nil {
 		return a.Metric.Measure(ctx, view)
 	}
-	err = a.spender.Spend(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
+	err = a.spender.Ask(ctx, evidence.Usage{}, func(ctx context.Context) (err error) {
 		value, ok, err = a.Metric.Measure(ctx, view)
 		return err
 	})

@@ -1,6 +1,10 @@
 package outage
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/assay-eval/assay/evidence"
+)
 
 // Carrier is an error that has been judged.
 type Carrier interface {
@@ -14,6 +18,15 @@ func In(err error) Finding {
 		return carrier.Outage()
 	}
 	return Finding{}
+}
+
+// Judge marks the error of a user's code if it is an outage. One that has been
+// judged, or that says itself whose failure it is, stays as it is.
+func Judge(err error) error {
+	if err == nil || errors.As(err, new(Carrier)) || errors.As(err, new(*evidence.Failure)) || errors.As(err, new(*evidence.ApparatusError)) {
+		return err
+	}
+	return OfError(err).Mark(err)
 }
 
 // Mark returns err with the finding attached, if that is an outage.

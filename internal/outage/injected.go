@@ -21,7 +21,7 @@ var (
 // the fixtures name its status or a failure, or if the case has fixtures and the
 // project's own code raised it.
 func (f Finding) InjectedBy(fixtures evidence.Value) bool {
-	if f.Model || fixtures.IsZero() {
+	if !f.Found() || f.Model || fixtures.IsZero() {
 		return false
 	}
 	return f.Own && f.Kind != RateLimit || f.namedIn(fixtures.Any())

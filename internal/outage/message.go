@@ -78,7 +78,7 @@ func OfError(err error) Finding {
 func ofReply(status int, body string) Finding {
 	text := cluesIn(body)
 	if kind := text.named(); kind != None && !Refused(status, body) {
-		return Finding{Kind: kind, Status: status, Model: true}
+		return Finding{Kind: kind, Status: status, Model: true, PerMinute: text.perMinute()}
 	}
 	if text.mention([]string{`"server_error"`, `"api_error"`}) {
 		return OfProvider(status, body)
@@ -91,7 +91,7 @@ func ofText(message string, model bool) Finding {
 	text := cluesIn(message)
 	status := statusIn(text)
 	model = model || text.named() != None || modelWording.MatchString(string(text))
-	found := Finding{Status: status, Model: model}
+	found := Finding{Status: status, Model: model, PerMinute: text.perMinute()}
 	if model {
 		found.Kind = providerKind(status, message)
 	} else {

@@ -24,7 +24,8 @@ const (
 	Unavailable
 	// NoConnection covers a connection that was never made, was lost or timed out.
 	NoConnection
-	// Denied is a provider's 403 that blames neither the key nor the input.
+	// Denied is a provider's refusal of one request that blames neither the key nor
+	// what the request says, such as one too large for the account's rate limit.
 	Denied
 	// BadKey is a key that is missing, wrong or not allowed to make the call.
 	BadKey
@@ -52,6 +53,8 @@ type Finding struct {
 	Model bool
 	// Own is true if the project's code raised the failure with no call behind it.
 	Own bool
+	// PerMinute is true for a rate limit that says it is a quota for each minute.
+	PerMinute bool
 	// Wait is the time that the server asked for, if it did.
 	Wait time.Duration
 }

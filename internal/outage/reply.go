@@ -54,7 +54,7 @@ var (
 	// A provider's 403 with one of these is about the account, and not about one input.
 	accountPhrases = []string{
 		"permission_error", "permission_denied", "accessdenied", "not have access", "n't have access", "not authorized",
-		"unsupported_country", "model_not_found", "key limit exceeded",
+		"country", "region", "model_not_found", "key limit exceeded",
 	}
 )
 
@@ -79,13 +79,10 @@ func Refused(status int, body string) bool {
 	return status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && cluesIn(body).mention(refusalPhrases)
 }
 
-// PerMinute reports whether a rate limit's text says that it is a quota for each minute.
-func PerMinute(body string) bool { return minuteWording.MatchString(string(cluesIn(body))) }
-
 // OfProvider judges a failed reply of a model's API, where every 5xx is an outage.
 // The status is 0 if it is not known.
 func OfProvider(status int, body string) Finding {
-	return Finding{Kind: providerKind(status, body), Status: status, Model: true}
+	return Finding{Kind: providerKind(status, body), Status: status, Model: true, PerMinute: cluesIn(body).perMinute()}
 }
 
 func providerKind(status int, body string) Kind {
@@ -122,8 +119,10 @@ func OfApplication(status int, body string) Finding {
 	if passedOn.Found() && passedOn.Model || kind == None && passedOn.Kind == RateLimit {
 		return passedOn
 	}
-	return Finding{Kind: kind, Status: status}
+	return Finding{Kind: kind, Status: status, PerMinute: passedOn.PerMinute}
 }
+
+func (c clues) perMinute() bool { return minuteWording.MatchString(string(c)) }
 
 // named returns the outage that a provider's own code or sentence names.
 func (c clues) named() Kind {
@@ -132,6 +131,8 @@ func (c clues) named() Kind {
 		return NoCredit
 	case c.mention(keyPhrases):
 		return BadKey
+	case c.mention([]string{"request too large for"}) && c.perMinute():
+		return Denied
 	case c.mention(ratePhrases):
 		return RateLimit
 	case c.mention(overloadPhrases):

@@ -23,12 +23,13 @@ type answer struct {
 	Attachments []file         `json:"attachments"`
 	Usage       *call.Reported `json:"usage"`
 	State       evidence.Value `json:"state"`
+	Error       evidence.Value `json:"error"`
 }
 
 var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
 
 // steps returns what the application did, in the order: retrieval, messages,
-// tool calls, output, attachments.
+// tool calls, output, attachments. With an error of its own, they are what came before.
 func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 	var steps []evidence.Step
 	if !a.Retrieved.IsZero() {
@@ -63,6 +64,9 @@ func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 		steps = append(steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &evidence.Attachment{
 			Name: attached.Name, MediaType: attached.MediaType, Digest: evidence.HashBytes(content), Content: content,
 		}})
+	}
+	if err := a.unfinished(); err != nil {
+		return steps, err
 	}
 	if len(steps) == 0 {
 		return nil, errNoAnswer

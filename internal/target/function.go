@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 // functionTarget is a Python or JavaScript function, or a command.
@@ -119,7 +120,8 @@ func (s *functionSession) call(ctx context.Context, talk *conversation) (answer,
 func (*functionSession) Close() error { return nil }
 
 // asFailure makes an exception, a crash or a hang the application's own
-// failure, so that falling over on hard cases cannot raise its score.
+// failure, so that falling over on hard cases cannot raise its score. It keeps the
+// mark of an outage.
 func asFailure(err error) error {
 	if errors.As(err, new(*evidence.ApparatusError)) {
 		return err
@@ -128,13 +130,16 @@ func asFailure(err error) error {
 	if died, ok := errors.AsType[*child.Died](err); ok && died.TimedOut {
 		status = evidence.TimedOut
 	}
-	return &evidence.Failure{Status: status, Message: err.Error()}
+	return outage.In(err).Mark(&evidence.Failure{Status: status, Message: err.Error()})
 }
 
 // readResult reads a function's return value. An object that does not have the
 // form of an answer is itself the output, as with a classifier's {"label": ...}.
 func readResult(result evidence.Value) (answer, error) {
 	if !isAnswer(result) {
+		if failure := errorInPlaceOfAnswer(result); !failure.IsZero() {
+			return answer{Error: failure}, nil
+		}
 		return answer{Output: result}, nil
 	}
 	var given answer
@@ -157,7 +162,7 @@ func isAnswer(result evidence.Value) bool {
 		return true
 	}
 	for key := range members {
-		if key != "retrieved" && key != "tool_calls" && key != "usage" && key != "state" {
+		if key != "retrieved" && key != "tool_calls" && key != "usage" && key != "state" && key != "error" {
 			return false
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/disk"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -150,10 +151,11 @@ func (s *serviceSession) Send(ctx context.Context, message evidence.Message) ([]
 	if err := s.template.fill(&request, outbound); err != nil {
 		return nil, call.Failed(request.Name, err, false)
 	}
+	request.Final = func(response call.Response) bool { return outageIn(response).InjectedBy(s.talk.setup.Fixtures) }
 	response, err := s.exchange(ctx, request)
 	switch {
-	case err != nil && response.OK() && response.IsStream():
-		return s.service.reader.partial(response), err
+	case err != nil && response.OK() && isStreamed(response):
+		return s.service.reader.broken(response, outbound, err)
 	case err != nil:
 		return nil, err
 	case !response.OK():
@@ -183,7 +185,7 @@ func (s *serviceSession) exchange(ctx context.Context, request call.Request) (ca
 func (*serviceSession) Close() error { return nil }
 
 // rejected returns the error for a status other than 2xx. That is the
-// application's behaviour, unless it shows that no request can reach it.
+// application's behaviour, unless it shows an outage or that no request can reach it.
 func (s *service) rejected(response call.Response, fixedURL bool) error {
 	status := evidence.Crashed
 	switch response.Status {
@@ -194,7 +196,11 @@ func (s *service) rejected(response call.Response, fixedURL bool) error {
 	case http.StatusGatewayTimeout:
 		status = evidence.TimedOut
 	}
-	return &evidence.Failure{Status: status, Message: response.Summary()}
+	return outageIn(response).Mark(&evidence.Failure{Status: status, Message: response.Summary()})
+}
+
+func outageIn(response call.Response) outage.Finding {
+	return outage.OfApplication(response.Status, string(response.Body))
 }
 
 // headerIdentities returns headers as they enter an ID: by canonical name, with no secret.

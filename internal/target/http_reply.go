@@ -123,41 +123,43 @@ type reply struct {
 	// answerParts are those that may carry the answer.
 	answerParts []any
 	streamed    bool
-	// failure is the text of a stream's error event.
-	failure string
+	// failure is the error that the reply reports, or says how it was cut short.
+	failure evidence.Value
 }
 
 func (r *replyReader) decode(response call.Response) reply {
-	decoded := reply{streamed: true}
-	switch {
-	case response.IsStream():
-		for event := range response.Events() {
-			if event.Name == "error" {
-				decoded.failure = call.Excerpt(event.Data)
-				continue
-			}
-			part := decodePart(event.Data)
-			decoded.parts = append(decoded.parts, part)
-			if r.event == "" || event.Name == r.event || event.Name == "" && r.event == "message" {
-				decoded.answerParts = append(decoded.answerParts, part)
-			}
-		}
-		return decoded
-	case strings.Contains(response.Header.Get("Content-Type"), "ndjson"):
-		for text := range strings.Lines(string(response.Body)) {
-			decoded.parts = append(decoded.parts, decodePart(text))
-		}
-	default:
-		decoded.parts, decoded.streamed = []any{decodePart(strings.TrimPrefix(string(response.Body), "\ufeff"))}, false
+	if isStreamed(response) {
+		return r.decodeStream(response)
 	}
-	decoded.answerParts = decoded.parts
-	return decoded
+	body := strings.TrimPrefix(string(response.Body), "\ufeff")
+	if strings.Contains(response.Header.Get("Content-Type"), "json") && isUnfinishedJSON(body) {
+		return reply{failure: cutShort}
+	}
+	parts := []any{decodePart(body)}
+	return reply{parts: parts, answerParts: parts, failure: r.errorBeside(parts[0])}
+}
+
+// errorBeside returns the error that a whole reply reports, unless that is what the
+// answer's path asks for.
+func (r *replyReader) errorBeside(part any) evidence.Value {
+	whole, _ := part.(map[string]any)
+	switch path := r.paths.answer; {
+	case !isSet(whole["error"]), path != nil && strings.HasPrefix(path.path.String(), `$["error"]`):
+		return evidence.Value{}
+	case path == nil && r.paths.messages == nil:
+		return errorInPlaceOfAnswer(valueOf(whole))
+	}
+	return errorOf(whole)
 }
 
 // decodePart reads an object or a list. Anything else stays text, so that a
 // streamed word such as " 10" or "null" keeps its spelling.
 func decodePart(text string) any {
-	if value, err := evidence.ParseValue([]byte(text)); err == nil && strings.ContainsAny(text, `{["`) {
+	value, err := evidence.ParseValue([]byte(text))
+	if err != nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
+		value, err = evidence.ParseValue(call.NaNAsNull([]byte(text)))
+	}
+	if err == nil && strings.ContainsAny(text, `{["`) {
 		return value.Any()
 	}
 	return text
@@ -188,20 +190,27 @@ func (r *replyReader) output(decoded reply) (output evidence.Value, found bool) 
 	return evidence.Text(secret.Scrub(strings.Join(pieces, separator))), true
 }
 
-// partial returns what a stream had said when it broke off.
-func (r *replyReader) partial(response call.Response) []evidence.Step {
-	if output, _ := r.output(r.decode(response)); !output.IsZero() {
-		return []evidence.Step{{Kind: evidence.StepAssistant, Text: output.String()}}
+// broken returns what a stream had done and said when it broke off. An error that
+// it reported first is the better explanation.
+func (r *replyReader) broken(response call.Response, talk *conversation, cause error) ([]evidence.Step, error) {
+	decoded := r.decode(response)
+	reported := !decoded.failure.IsZero() && decoded.failure != cutShort
+	if !reported {
+		decoded.failure = cutShort
 	}
-	return nil
+	steps, err := r.read(decoded, talk)
+	if reported {
+		return steps, err
+	}
+	return steps, cause
 }
 
 func (r *replyReader) steps(response call.Response, talk *conversation) ([]evidence.Step, error) {
-	decoded := r.decode(response)
-	if decoded.failure != "" {
-		return r.partial(response), &evidence.Failure{Status: evidence.Crashed, Message: decoded.failure}
-	}
-	var given answer
+	return r.read(r.decode(response), talk)
+}
+
+func (r *replyReader) read(decoded reply, talk *conversation) ([]evidence.Step, error) {
+	given := answer{Error: decoded.failure}
 	if documents := r.paths.contexts.members(decoded.parts); documents != nil {
 		given.Retrieved = valueOf(documents)
 	}
@@ -212,7 +221,7 @@ func (r *replyReader) steps(response call.Response, talk *conversation) ([]evide
 		return nil, call.Failed(r.name, fmt.Errorf("tool_calls_path matches %s, and not objects with a name and arguments", shapeOf(made, shapeDepth)), false)
 	}
 	for _, path := range []*replyPath{r.paths.contexts, r.paths.toolCalls} {
-		if path.suspect(decoded.parts) {
+		if given.Error.IsZero() && path.suspect(decoded.parts) {
 			r.note(fmt.Sprintf("%s: the %s %s matched nothing in some replies. If it should have, correct it.", r.name, path.key, path.source))
 		}
 	}
@@ -221,7 +230,7 @@ func (r *replyReader) steps(response call.Response, talk *conversation) ([]evide
 		required = r.paths.answer
 		given.Output, found = r.output(decoded)
 	}
-	if !found && given.ToolCalls == nil {
+	if !found && given.ToolCalls == nil && given.Error.IsZero() {
 		return nil, r.noAnswer(required, decoded)
 	}
 	return given.steps(talk)

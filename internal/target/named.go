@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -89,7 +90,7 @@ func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.S
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, outage.Judge(err)
 	}
 	return goSession{session, t}, nil
 }
@@ -138,6 +139,7 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 	}
 	if timedOut {
 		failure.Message = fmt.Sprintf("no answer within the timeout of %s: %s", s.target.timeout, failure.Message)
+		return steps, failure
 	}
-	return steps, failure
+	return steps, outage.In(outage.Judge(err)).Mark(failure)
 }

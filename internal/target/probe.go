@@ -116,7 +116,7 @@ func (p *Probe) Call(ctx context.Context, setup evidence.Setup, input evidence.V
 	}
 	response, err := p.calls.Do(ctx, request)
 	if err == nil && !response.OK() {
-		err = errors.New(response.Summary())
+		err = outageIn(response).Mark(errors.New(response.Summary()))
 	}
 	return response.Body, err
 }

@@ -1,0 +1,64 @@
+package enact
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/outage"
+)
+
+// enactThroughOutages enacts a case, and after an outage that may pass does so again
+// from the start, as long as the application is known not to have acted.
+func (s *Stage) enactThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
+	var discarded evidence.Usage
+	err := s.env.Calls.Persist(ctx, "the run of "+s.application.Sheet.Address, func() (_ bool, err error) {
+		discarded = discarded.Plus(result.Usage).Plus(result.Participant)
+		result, err = s.enact(ctx, c, repeat, plan)
+		return result.harmless, err
+	})
+	result.Participant = result.Participant.Plus(discarded)
+	return result, err
+}
+
+// isOutage reports whether the application's failure is not its own, nor one that the case asked for.
+func (e *execution) isOutage(err error) bool {
+	found := outage.In(err)
+	return found.Found() && !found.InjectedBy(e.c.Fixtures)
+}
+
+// interrupt ends a conversation that the apparatus broke off. The last readings are
+// still taken, since they may show what the application did before.
+func (e *execution) interrupt(ctx context.Context, cause error) error {
+	if errors.Is(cause, call.ErrDraining) || e.trace.Execution.Failed() {
+		return cause
+	}
+	e.trace.Execution = evidence.Interrupted
+	_ = e.observe(ctx, atEnd) // the cause is the better explanation
+	return cause
+}
+
+// knownHarmless reports whether running the case again cannot repeat an action: the
+// application was never called, or it made no tool call that was seen and either says
+// that it made none or left every reading as it was.
+func (e *execution) knownHarmless() bool {
+	switch {
+	case e.turn == 0:
+		return true
+	case e.trace.Execution != evidence.Interrupted, e.trace.Count(evidence.StepToolCall) > 0:
+		return false
+	}
+	compared := 0
+	for _, o := range e.stage.observers {
+		readings := slices.DeleteFunc(slices.Clone(e.trace.Observations), func(r evidence.Observation) bool { return r.Subject != o.subject })
+		if slices.ContainsFunc(readings, func(r evidence.Observation) bool { return r.Lost != "" || r.Value != readings[0].Value }) {
+			return false
+		}
+		if len(readings) > 1 && readings[0].After == 0 && readings[len(readings)-1].After == len(e.trace.Steps) {
+			compared++
+		}
+	}
+	return compared > 0 && compared == len(e.stage.observers)
+}

@@ -23,6 +23,8 @@ type app struct {
 	result *output
 	// failure is why the command will exit with 2 although it prints a result.
 	failure error
+	// consulted has the runs that the command has drawn on.
+	consulted *store.Consulted
 
 	loaded *project.Project
 	opened *store.Store

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
 )
 
 // addJSONFlag gives a command the --json flag that [app.print] obeys.
@@ -21,21 +22,30 @@ func (a *app) print(result any, text func(io.Writer) error) error {
 	if !a.asJSON {
 		return text(a.result)
 	}
-	if a.failure == nil {
+	whole := remarks{Outdated: a.outdated()}
+	if a.failure != nil {
+		whole.Error = a.message(a.failure)
+	}
+	if whole.Error == "" && len(whole.Outdated) == 0 {
 		return a.writeJSON(result)
 	}
-	members, err := json.Marshal(result, jsonOptions)
-	if err != nil {
+	var err error
+	if whole.Result, err = json.Marshal(result, jsonOptions); err != nil {
 		return err
 	}
-	return a.writeJSON(remarks{Error: a.message(a.failure), Result: members})
+	if whole.Result.Kind() != '{' { // a list has no place for remarks
+		a.tellOutdated(whole.Outdated)
+		return a.writeJSON(result)
+	}
+	return a.writeJSON(whole)
 }
 
 // remarks are the members that any command's JSON may have besides its own.
 type remarks struct {
 	// Error says why the exit code is 2.
-	Error  string         `json:"error,omitempty"`
-	Result jsontext.Value `json:",embed"`
+	Error    string            `json:"error,omitempty"`
+	Outdated []runner.Outdated `json:"out_of_date,omitempty"`
+	Result   jsontext.Value    `json:",embed"`
 }
 
 var jsonOptions = json.JoinOptions(jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -64,6 +74,7 @@ func (a *app) writePage(w io.Writer, format string, draw func(*render.Page)) err
 	}
 	page := render.NewPage(style)
 	draw(page)
+	render.Outdated(page, a.outdated())
 	return page.Print(w)
 }
 

@@ -20,7 +20,7 @@ data/baselines. Commit the file: "baseline" then names it in compare and in cont
 even in a fresh checkout. Earlier baselines are kept, as baseline:NAME.
 
 A run that is incomplete, sampled or narrowed by --split is refused, as is one that its
-goal's contract has not accepted.`,
+goal's contract has not accepted, and an arm's latest run if the arm has changed since.`,
 		Example: `  assay run-promote v2 --reason "as accurate as v1 at half the cost"
   assay compare baseline v3`,
 		Args: takes(1, 1),

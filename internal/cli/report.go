@@ -128,6 +128,7 @@ func (a *app) printJUnit(cmd *cobra.Command, report measure.Report) error {
 			break
 		}
 	}
+	junit.Outdated(a.outdated())
 	if a.failure != nil {
 		junit.Failure(cmd.CommandPath(), a.message(a.failure))
 	}

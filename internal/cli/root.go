@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/version"
 )
 
@@ -19,7 +20,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := a.rootCommand()
 	a.root = root
 	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(context.Background())
+	ctx, consulted := store.WithConsulted(context.Background())
+	a.consulted = consulted
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil || errors.Is(err, errNegative) {
+		a.tellOutdated(a.outdated())
+	}
 	return a.exit(cmd, errors.Join(err, a.close()))
 }
 

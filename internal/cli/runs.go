@@ -42,6 +42,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if limit > 0 && (!a.asJSON || cmd.Flags().Changed("limit")) {
 				runs = runs[:min(limit, uint(total))]
 			}
+			store.Consult(ctx, runs...)
 			var result struct {
 				Runs []measure.RunSummary `json:"runs"`
 			}

@@ -72,6 +72,7 @@ func (d *Desk) fields(ctx context.Context, goal *project.Goal, runs []store.Run)
 	if err := d.checkMeasured(goal); err != nil {
 		return nil, nil, d.project.Locate(yamlfile.At(err, "goals", goal.ID))
 	}
+	store.Consult(ctx, runs...)
 	tables, err := d.tables(ctx, d.inProjectOrder(runs))
 	if err != nil {
 		return nil, nil, err

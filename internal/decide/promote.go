@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/release"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -29,6 +30,9 @@ func (d *Desk) draft(ctx context.Context, run store.Run, p baseline.Promotion) (
 		m := run.Manifest
 		return nil, fmt.Errorf("run %s of %q covers only the %s split: evaluate all its cases with %s", run.Name, m.Arm, m.Split, shell.Command("eval", "--arm", m.Arm))
 	}
+	if err := d.refuseOutdated(ctx, run); err != nil {
+		return nil, err
+	}
 	p.Goal, p.Format = cmp.Or(p.Goal, GoalOf(d.project, run)), d.formatOf(run)
 	draft, err := baseline.Prepare(ctx, d.project.Dir, d.store, run, p)
 	if err != nil || p.Goal == "" {
@@ -45,6 +49,21 @@ func (d *Desk) draft(ctx context.Context, run store.Run, p baseline.Promotion) (
 		return nil, err
 	}
 	return draft, d.accepted(ctx, goal, run)
+}
+
+// refuseOutdated refuses an arm's latest run if the arm has changed since. An earlier
+// run is only ever named by its ID or its round, so it is meant as it is.
+func (d *Desk) refuseOutdated(ctx context.Context, run store.Run) error {
+	outdated, err := runner.CheckLatest(ctx, d.project, d.store, run)
+	if err != nil || len(outdated) == 0 {
+		return err
+	}
+	arm := run.Manifest.Arm
+	fix := "Evaluate it again with " + shell.Command("eval", "--arm", arm)
+	if outdated[0].Code != runner.ArmChanged {
+		fix = "Put that right, and promote it again"
+	}
+	return fmt.Errorf("run %s of %q may be out of date and cannot be promoted: %s. %s", run.Name, arm, outdated[0].Why(), fix)
 }
 
 // narrowed reports whether a run is of a split that its evaluation does not ask for.
@@ -81,6 +100,9 @@ func (d *Desk) toPromote(ctx context.Context, goal *project.Goal, g *Group) (sto
 	}
 	if d.narrowed(run) {
 		return run, new(suggest(Evaluate, "Promoting "+arm+" needs a run of more than the "+string(run.Manifest.Split)+" split.", "eval", "--arm", arm))
+	}
+	if d.refuseOutdated(ctx, run) != nil {
+		return run, new(suggest(Evaluate, "Promoting "+arm+" needs a run of it as it now stands.", "eval", "--arm", arm))
 	}
 	if d.accepted(ctx, goal, run) == nil {
 		return run, nil

@@ -131,7 +131,9 @@ func (d *Desk) Round(ctx context.Context, round *project.Round) (*RoundReport, e
 		if e.Group, err = d.weigh(ctx, goal, main, nil, d.startOf(round)); err != nil {
 			return nil, err
 		}
-		report.priceItems()
+		if err := d.priceItems(ctx, report); err != nil {
+			return nil, err
+		}
 		if err := d.contrastLeader(ctx, goal, round, main, e); err != nil {
 			return nil, err
 		}
@@ -157,16 +159,28 @@ func (d *Desk) startOf(round *project.Round) *baseline.Baseline {
 	return d.newestBaseline(func(b *baseline.Baseline) bool { return b.Name == round.Baseline })
 }
 
-func (r *RoundReport) priceItems() {
+// priceItems spreads a round's spend over the cases of every arm that ran in it,
+// retired or not, as the spend is theirs too.
+func (d *Desk) priceItems(ctx context.Context, r *RoundReport) error {
+	ran := slices.DeleteFunc(slices.Clone(d.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
+	summaries, err := measure.DescribeRuns(ctx, d.store, store.Latest(ran))
+	if err != nil {
+		return err
+	}
+	// An arm's runs against several references share their cases.
+	cases := map[[2]string]int{}
+	for _, run := range summaries {
+		key := [2]string{run.Arm, run.Dataset}
+		cases[key] = max(cases[key], run.Cases)
+	}
 	items := 0
-	for _, e := range r.Evidence.Group.Arms {
-		if madeIn(e.table.Run, r.Round) {
-			items += e.Cases
-		}
+	for _, n := range cases {
+		items += n
 	}
 	if items > 0 && r.SpentUSD > 0 {
 		r.Evidence.CostPerItemUSD = new(r.SpentUSD / float64(items))
 	}
+	return nil
 }
 
 func (d *Desk) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, f field, e *RoundEvidence) (err error) {

@@ -86,22 +86,20 @@ func (d *Desk) checkMeasured(goal *project.Goal) error {
 	return errors.Join(faults...)
 }
 
-// checkDirection compares a goal's direction with that of its latest runs.
+// checkDirection compares a goal's direction with what the project says of its
+// measure. It reads no run, so the fault shows before any is paid for.
 func (d *Desk) checkDirection(goal *project.Goal) error {
 	name, lower := goal.Success.Measure, goal.Success.Direction == project.Lower
 	if _, isCriterion := d.project.Criteria.Get(name); lower && (isCriterion || name == evidence.All || name == evidence.Expectations) {
 		return fmt.Errorf("%s is a criterion, whose PASS always means good: write higher", name)
 	}
-	for _, run := range store.Latest(d.runs) {
-		metrics := run.Manifest.Metrics
-		own := slices.IndexFunc(metrics, func(m evidence.GradedMetric) bool { return m.Name == name })
-		switch {
-		case !goal.Ranks() || GoalOf(d.project, run) != goal.ID:
-		case own >= 0 && metrics[own].LowerIsBetter != lower:
-			return fmt.Errorf("run %s of %s measured %s as better the other way: correct this, or correct the metric and run assay judge", run.Name, run.Manifest.Arm, name)
-		case own < 0 && !lower && slices.Contains(builtInMetrics, name):
-			return fmt.Errorf("run %s of %s measured %s as better when lower: write lower", run.Name, run.Manifest.Arm, name)
-		}
+	metric, own := d.project.Metrics.Get(name)
+	switch {
+	case !goal.Ranks():
+	case own && (metric.Better == "lower") != lower:
+		return fmt.Errorf("the project measures %s as better the other way: correct this, or give the metric better: %s", name, goal.Success.Direction)
+	case !own && !lower && slices.Contains(builtInMetrics, name):
+		return fmt.Errorf("%s is better when lower: write lower", name)
 	}
 	return nil
 }

@@ -111,6 +111,7 @@ func (s *Study) addJudged(ctx context.Context) error {
 		return nil
 	}
 	s.judged = true
+	store.Consult(ctx, s.latest()...)
 	for _, run := range s.latest() {
 		if err := s.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return !s.found.reviewed[trace] }); err != nil {
 			return err

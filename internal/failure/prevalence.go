@@ -78,6 +78,7 @@ func (s *Study) runsFor(ctx context.Context, m *Mode, names []string) (runs []st
 		evaluation, _ := s.project.Evaluations.Get(run.Manifest.Evaluation)
 		if _, asks := evaluation.Criteria.Get(m.Criterion.Name); asks {
 			asking = append(asking, run)
+			store.Consult(ctx, run)
 		}
 	}
 	return asking, nil

@@ -74,6 +74,7 @@ func (b Bench) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
 	if err != nil {
 		return nil, err
 	}
+	store.Consult(ctx, store.OfArms(store.Latest(runs), b.Project.Arms.Names())...)
 	e := examiner{store: b.Store, runs: runs, lenders: measure.NewLenders(b.Store), tables: map[store.Row]*measure.Table{}}
 	seen := map[[2]evidence.ID]bool{}
 	for _, c := range criteria(b.Project) {

@@ -61,8 +61,9 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		return refuse("it covers %s, and the contract is about %s", population(string(m.Split)), population(string(policy.Split)))
 	case changed != "":
 		return refuse("it is out of date, as %s has changed", changed)
-	case arm != "" && m.Behaviour != present.Manifest.Behaviour:
-		return refuse("it is of older code, as the arm's prompt, model, settings, sources or outputs have changed")
+	}
+	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
+		return refuse("it is of older code, as %s", outdated.Why())
 	}
 
 	c := &candidate{Place: at, frozen: lock != nil}

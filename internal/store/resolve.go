@@ -58,9 +58,13 @@ func (s *Store) Resolve(ctx context.Context, armOrRun, evaluation string) ([]Run
 		if len(runs) == 0 {
 			return nil, fmt.Errorf("a run of %q on %q was %w: make one with %s", armOrRun, evaluation, ErrNotFound, shell.Command("eval", "--arm", armOrRun))
 		}
+		Consult(ctx, runs...)
 		return runs, nil
 	}
 	run, err := s.Run(ctx, armOrRun)
+	if err == nil {
+		Consult(ctx, run)
+	}
 	if !errors.Is(err, ErrNotFound) {
 		return []Run{run}, err
 	}
@@ -111,5 +115,6 @@ func (s *Store) Choose(ctx context.Context, names []string, evaluation string) (
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no run is of the evaluation %q: assay runs lists them", evaluation)
 	}
+	Consult(ctx, runs...)
 	return runs, nil
 }

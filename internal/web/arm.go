@@ -54,6 +54,7 @@ func loadArm(r *request) (view, error) {
 	if p.Runs = p.Runs[:min(len(p.Runs), listedArmRuns)]; len(p.Runs) > 0 {
 		arm.Goal = decide.GoalOf(r.project, p.Runs[0])
 	}
+	store.Consult(r.ctx, p.Runs...)
 	v := view{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: render.Command("deploy-sheet", "--config", p.Name), Data: &p}
 	if p.Goal, _ = r.project.Goals.Get(arm.Goal); p.Goal == nil {
 		return v, nil

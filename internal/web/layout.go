@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -34,8 +36,10 @@ type frame struct {
 type shell struct {
 	frame
 	Project, Problem, Policy string
-	Nav                      []anchor
-	Body                     template.HTML
+	// Outdated has a notice for each run on the page that may not describe its arm.
+	Outdated []string
+	Nav      []anchor
+	Body     template.HTML
 }
 
 func (p page) draw(r *request, nav string) ([]byte, error) {
@@ -62,7 +66,13 @@ func (r *request) layout(name string, v view, nav string) ([]byte, error) {
 	if r.problem != nil {
 		s.Problem = explain(r.problem)
 	}
-	var err error
+	outdated, err := runner.CheckLatest(r.ctx, r.project, r.store, r.consulted.Take()...)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range outdated {
+		s.Outdated = append(s.Outdated, render.OutdatedNotice(o))
+	}
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err
 	}

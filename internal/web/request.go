@@ -25,6 +25,8 @@ type request struct {
 	// cache holds the tables and reports of finished runs.
 	cache  *measure.Cache
 	queues *queues
+	// consulted has the runs that the page has drawn on.
+	consulted *store.Consulted
 	visitor
 	// problem says why the project's files could not be read again.
 	problem error
@@ -63,6 +65,7 @@ func (r *request) latestRuns() ([]store.Run, error) {
 	place := func(run store.Run) int { return slices.Index(arms, run.Manifest.Arm) }
 	runs = store.OfArms(store.OfEvaluation(store.Latest(runs), ""), arms)
 	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
+	store.Consult(r.ctx, runs...)
 	return runs, err
 }
 

@@ -44,6 +44,7 @@ func (r *request) listRuns(size int) (list runList, err error) {
 		return list, err
 	}
 	for _, run := range runs[list.Pager.Offset:list.Pager.Last] {
+		store.Consult(r.ctx, run)
 		progress, err := r.cache.Progress(r.ctx, run)
 		if err != nil {
 			return list, err

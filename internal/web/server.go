@@ -121,6 +121,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
 	r := &request{Request: raw, store: s.options.Store, cache: s.cache, queues: &s.queues, visitor: who}
 	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor), readingCases)
+	r.ctx, r.consulted = store.WithConsulted(r.ctx)
 	first := s.options.Project
 	r.project, r.problem = project.Load(first.Dir)
 	if r.problem == nil && r.project.Location().URL != first.Location().URL {

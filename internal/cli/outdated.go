@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner"
+)
+
+// outdated checks the runs that the command has drawn on since it last asked. A
+// result stands without the check, so a fault in it is only mentioned.
+func (a *app) outdated() []runner.Outdated {
+	runs := a.consulted.Take()
+	if len(runs) == 0 || a.opened == nil {
+		return nil
+	}
+	outdated, err := runner.CheckLatest(a.root.Context(), a.loaded, a.opened, runs...)
+	if err != nil {
+		a.tell("Could not check whether the runs are up to date: " + a.message(err))
+	}
+	return outdated
+}
+
+// tellOutdated warns on stderr, for a result that has no place for a notice, such as an export.
+func (a *app) tellOutdated(outdated []runner.Outdated) {
+	for _, o := range outdated {
+		a.tell(render.OutdatedNotice(o))
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -17,6 +18,8 @@ func (s Inline) checkCanFail() error {
 	switch {
 	case s.Length != nil && asksNothing(s.Length.Min, s.Length.Max):
 		return errors.New("every output is this long, so the check cannot fail: give a min above 0, or a max")
+	case s.Length != nil && s.Length.Max != nil && *s.Length.Max < 0:
+		return errors.New("a length cannot be negative")
 	case s.Called != nil && asksNothing(s.Called.Min, s.Called.Max):
 		return errors.New("any number of calls would do, so the check cannot fail: give a min above 0, or a max")
 	case s.Called != nil:
@@ -27,6 +30,8 @@ func (s Inline) checkCanFail() error {
 		return checkToolName(s.Arguments.Tool)
 	case s.Order != nil:
 		return errors.Join(yamlfile.At(checkToolName(s.Order.First.Tool), "first"), yamlfile.At(checkToolName(s.Order.Then.Tool), "then"))
+	case s.Recorded != nil && isConstant(s.Recorded.Expr):
+		return yamlfile.At(errors.New("this gives every row the same verdict: name the column that holds them"), "expr")
 	case holdsOpposites(s.Any):
 		return errors.New("the list holds a judge and its opposite, so it cannot fail: remove one")
 	case s.Rubric != nil && strings.HasPrefix(*s.Rubric, "file://"):
@@ -36,6 +41,15 @@ func (s Inline) checkCanFail() error {
 }
 
 func asksNothing(least, most *int) bool { return most == nil && least != nil && *least <= 0 }
+
+func isConstant(source string) bool {
+	expr, err := tmpl.CompileExpr(source)
+	if err != nil {
+		return false
+	}
+	_, constant := expr.Constant()
+	return constant
+}
 
 // checkToolName reports a name that is written as a pattern, a list or a template, and so is no tool's.
 func checkToolName(name string) error {

@@ -40,6 +40,7 @@ func TestChecksThatCannotFailAreRefused(t *testing.T) {
 		`contains: "\boxed"`:                           `control characters`,
 		`equals: "{{output}}"`:                         `with itself`,
 		`expr: "true"`:                                 `always true`,
+		`recorded: {expr: "true"}`:                     `the same verdict`,
 		`expr: 1 > 2`:                                  `always false`,
 		`expr: len(output) >= 0`:                       `always true`,
 		`expr: output == "a" or true`:                  `always true`,

@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/tmpl/pattern"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -45,14 +46,17 @@ func (s Spec) Validate() error {
 func (s Spec) compile() ([]*regexp.Regexp, error) {
 	patterns := make([]*regexp.Regexp, len(s.Patterns))
 	for i, source := range s.Patterns {
-		pattern, err := regexp.Compile(source)
-		if err == nil && pattern.MatchString("") {
+		compiled, err := regexp.Compile(source)
+		if err == nil {
+			err = pattern.CheckQuoting(source)
+		}
+		if err == nil && compiled.MatchString("") {
 			err = fmt.Errorf("%q matches empty text: make it require a character, as with + for *", source)
 		}
 		if err != nil {
 			return nil, yamlfile.At(err, "patterns", strconv.Itoa(i))
 		}
-		patterns[i] = pattern
+		patterns[i] = compiled
 	}
 	return patterns, nil
 }

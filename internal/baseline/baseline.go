@@ -55,7 +55,9 @@ type Baseline struct {
 	Cases       int               `json:"cases"`
 	Fingerprint evidence.ID       `json:"fingerprint"`
 	Manifest    evidence.Manifest `json:"manifest"`
-	Columns     columns           `json:"columns"`
+	// Deployed is nil in a file from an earlier release.
+	Deployed *Deployed `json:"deployed,omitzero"`
+	Columns  columns   `json:"columns"`
 	// Checksum covers the fingerprint, the columns and the results.
 	Checksum evidence.ID `json:"checksum"`
 

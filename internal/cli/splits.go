@@ -17,7 +17,8 @@ func (a *app) splitsCommand() *cobra.Command {
 		Use:   "splits",
 		Short: "Count each dataset's train, dev and test cases",
 		Long: `Count each dataset's cases in the train, dev and test splits, which hold about 20%, 40%
-and 40% of them. Commands use all cases unless given --split.`,
+and 40% of them. A case goes by a hash of its group, or of itself if it has none, so every
+checkout agrees, and only a change of group moves it. Commands use all cases unless given --split.`,
 		Example: "  assay splits\n  assay splits log",
 		Args:    takes(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.splits(cmd.Context()) },

@@ -26,7 +26,8 @@ func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (st
 	if selection.Split == "" && selection.Sample == 0 {
 		return d.Row, nil
 	}
-	subset := Dataset{Digest: evidence.Hash("selection", []any{d.Digest, selection}), Summary: d.Summary}
+	// Lists under the tag "selection" may hold splits that depended on the store's history.
+	subset := Dataset{Digest: evidence.Hash("selection by item", []any{d.Digest, selection}), Summary: d.Summary}
 	err := l.store.Get(ctx, internDataset.Find, subset.Digest[:]).Scan(&subset.Row)
 	if !errors.Is(err, store.ErrNotFound) {
 		return subset.Row, err

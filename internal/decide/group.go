@@ -110,9 +110,18 @@ func (d *Desk) inProjectOrder(runs []store.Run) []store.Run {
 	return slices.SortedStableFunc(slices.Values(runs), func(a, b store.Run) int { return places[a.Manifest.Arm] - places[b.Manifest.Arm] })
 }
 
-// scoringOf takes a dataset's own references for gold, unless a judge that is no
-// exact check stands between them and the result.
+// scoringOf says what a stored run was scored against on a measure.
 func (d *Desk) scoringOf(ctx context.Context, m evidence.Manifest, name string) (Scoring, error) {
+	summary, err := dataset.SummaryOf(ctx, d.store, m.DatasetDigest)
+	if errors.Is(err, store.ErrNotFound) { // a baseline's dataset need not be in this store
+		err = nil
+	}
+	return d.scoring(m, name, summary.Present&(evidence.FieldReference|evidence.FieldRelevant) != 0), err
+}
+
+// scoring takes a dataset's own references for gold, unless a judge that is no
+// exact check stands between them and the result.
+func (d *Desk) scoring(m evidence.Manifest, name string, hasReferences bool) Scoring {
 	s := Scoring{Kind: Judge, LabelSet: m.LabelSet, Evaluation: m.Evaluation, Split: m.Split}
 	if m.LabelSet != nil {
 		s.Kind = LabelSet
@@ -122,20 +131,17 @@ func (d *Desk) scoringOf(ctx context.Context, m evidence.Manifest, name string) 
 			}
 		}
 		s.Name = string(s.Kind) + "/" + m.Dataset + "/" + m.LabelSet.Name
-		return s, nil
+		return s
 	}
 	for _, c := range m.Criteria {
 		if (c.Criterion.Name == name || name == evidence.All && c.Judge != "") && !c.Exact {
 			s.Name = "judge/" + cmp.Or(c.Judge, "labels")
-			return s, nil
+			return s
 		}
 	}
-	summary, err := dataset.SummaryOf(ctx, d.store, m.DatasetDigest)
-	if s.Name = "judge/" + name; summary.Present&(evidence.FieldReference|evidence.FieldRelevant) != 0 {
+	s.Name = "judge/" + name
+	if hasReferences {
 		s.Kind, s.Name = Gold, "gold/"+m.Dataset
 	}
-	if errors.Is(err, store.ErrNotFound) { // a baseline's dataset need not be in this store
-		err = nil
-	}
-	return s, err
+	return s
 }

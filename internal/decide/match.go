@@ -1,16 +1,10 @@
 package decide
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-
-	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
 )
 
 // Check is a capture against a [Sheet]. Every record is matching, differing or silent.
@@ -62,7 +56,9 @@ func (f facts) allows(key, ran string) bool {
 	const shortestHash = 7
 	digits := func(hash string) string { return strings.TrimPrefix(strings.ToLower(hash), "sha256:") }
 	return slices.ContainsFunc(f[key], func(measured string) bool {
-		return measured == ran || key == promptHashKey && len(digits(ran)) >= shortestHash && strings.HasPrefix(digits(measured), digits(ran))
+		a, b := digits(measured), digits(ran)
+		shared := min(len(a), len(b))
+		return measured == ran || key == promptHashKey && shared >= shortestHash && a[:shared] == b[:shared]
 	})
 }
 
@@ -76,16 +72,15 @@ func (d *Desk) Check(ctx context.Context, s *Sheet, captures ...*Capture) error 
 		keys = append(keys, c.keys()...)
 	}
 	known := s.facts()
-	if s.run.Row != 0 && s.run.Manifest.Recorded {
-		keys = distinct(append(keys, usualKeys...))
-		reported, err := measure.Keep(ctx, d.cache, "facts "+s.Run+strings.Join(keys, "\n"), nil, func(ctx context.Context) (facts, error) {
-			return d.reportedBy(ctx, s, keys)
-		})
+	// A recorded run may have any column, and only the usual ones are on its sheet.
+	keys = slices.DeleteFunc(distinct(keys), func(key string) bool { return slices.Contains(usualKeys, key) || len(s.Reported[key]) > 0 })
+	if s.run.Row != 0 && s.run.Manifest.Recorded && len(keys) > 0 {
+		reported, err := d.keptReport(ctx, s.run, keys)
 		if err != nil {
 			return err
 		}
-		for key, values := range reported {
-			known.add(key, values...)
+		for _, key := range keys {
+			known.add(key, reported[key]...)
 		}
 	}
 	for _, c := range captures {
@@ -112,32 +107,14 @@ func (s *Sheet) facts() facts {
 	for name, value := range s.Settings {
 		known.add(name, value.String())
 	}
+	for key, values := range s.Reported {
+		known.add(key, values...)
+	}
 	if known.add(versionKey, s.Version); s.Prompt != "" {
 		known.add(promptHashKey, s.PromptHash.String())
 		known.add(promptVersionKey, s.Version)
 	}
 	return known
-}
-
-// reportedBy gathers what a recorded run's own rows say of some keys, in columns
-// of those names or in an object _meta.
-func (d *Desk) reportedBy(ctx context.Context, s *Sheet, keys []string) (facts, error) {
-	_, cases, err := measure.ReadRun(ctx, d.store, s.run, measure.Filter{}, d.purpose)
-	if err != nil {
-		return nil, err
-	}
-	known := facts{}
-	for c, err := range cases {
-		if err != nil {
-			return nil, err
-		}
-		var meta map[string]evidence.Value
-		_ = json.Unmarshal(cmp.Or(c.Record["_meta"], c.Item.Metadata["_meta"]).JSON(), &meta) // what is no object says nothing
-		for _, key := range keys {
-			known.add(key, cmp.Or(meta[key], c.Record[key], c.Item.Metadata[key]).String())
-		}
-	}
-	return known, nil
 }
 
 // asked lists what each record must say: every key of the capture that the run

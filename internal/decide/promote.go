@@ -35,6 +35,11 @@ func (d *Desk) draft(ctx context.Context, run store.Run, p baseline.Promotion) (
 	}
 	p.Goal, p.Format = cmp.Or(p.Goal, GoalOf(d.project, run)), d.formatOf(run)
 	draft, err := baseline.Prepare(ctx, d.project.Dir, d.store, run, p)
+	if err != nil {
+		return nil, err
+	}
+	deployed, err := d.describeDeployed(ctx, run, nil, p.Goal)
+	draft.Deployed = &deployed
 	if err != nil || p.Goal == "" {
 		return draft, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/target"
 )
 
 // Result is an execution, with what its participant used. That is the
@@ -34,6 +35,8 @@ type execution struct {
 	// secrets watches the application's replies, and leaks says where it sent any out.
 	secrets *secret.Watch
 	leaks   evidence.Facts
+	// meta is what the application says made its answers.
+	meta evidence.Value
 
 	// busy is the time spent in calls of the application.
 	busy        time.Duration
@@ -67,6 +70,9 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 	result := Result{Participant: e.participant, Execution: evidence.Execution{
 		Repeat: repeat, Latency: max(e.busy-meter.Waited(), 0), Usage: meter.Usage(), Build: meter.Build(),
 	}}
+	if !e.meta.IsZero() {
+		result.Record = map[string]evidence.Value{evidence.MetaKey: e.meta}
+	}
 	result.harmless = err != nil && e.knownHarmless()
 	if err == nil || e.trace.Execution == evidence.Interrupted {
 		e.scrubObservations()
@@ -98,6 +104,9 @@ func (e *execution) converse(ctx, metered context.Context, plan plan) (err error
 		err := e.call(func() error {
 			steps, err := session.Send(metered, message)
 			e.trace.Add(e.scrubSteps(steps)...)
+			if describer, ok := session.(target.Describer); ok {
+				e.meta = describer.Meta()
+			}
 			return err
 		})
 		if err == nil {

@@ -65,7 +65,7 @@ func CountSplits(ctx context.Context, st *store.Store, name string, dataset stor
 	err := st.Get(ctx, `
 		SELECT COUNT(CASE WHEN split = 'train' THEN 1 END), COUNT(CASE WHEN split = 'dev' THEN 1 END),
 			COUNT(CASE WHEN split = 'test' THEN 1 END), (SELECT COUNT(*) FROM test_reads WHERE dataset = $2)
-		FROM cases WHERE id IN (SELECT case_id FROM dataset_items WHERE dataset = $1)`, dataset, name).
+		FROM (SELECT DISTINCT i.case_id, i.split FROM dataset_items d JOIN items i ON i.id = d.item WHERE d.dataset = $1) placed`, dataset, name).
 		Scan(&sizes.Train, &sizes.Dev, &sizes.Test, &sizes.TestReads)
 	return sizes, err
 }

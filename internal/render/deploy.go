@@ -37,6 +37,11 @@ func SheetFacts(s *decide.Sheet) []Fact {
 	if s.ModelRecord != "" && len(s.Settings) == 0 {
 		f.add("settings sent", "none")
 	}
+	var reported []string
+	for _, key := range slices.Sorted(maps.Keys(s.Reported)) {
+		reported = append(reported, key+": "+prose.Some(s.Reported[key], 5))
+	}
+	f.add("reported", reported...)
 	f.add("adapter", strings.TrimSpace(s.Adapter+" "+s.Address))
 	f.add("version", s.Version)
 	f.add("dataset", s.Dataset+" ("+s.DatasetDigest.Short()+")")

@@ -80,7 +80,7 @@ var (
 	}
 	internItem = Intern{
 		Insert: `INSERT INTO items (case_id, hash, case_key, group_key, name_key, answers_key, tags, split)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT split FROM cases WHERE id = $1))
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT DO NOTHING RETURNING id`,
 		Find: `SELECT id FROM items WHERE case_id = $1 AND hash = $2`,
 		Keys: 2,
@@ -95,7 +95,7 @@ func (tx *Tx) PutItems(items ...*NewItem) (refs []ItemRef, err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		item, isNew := items[i], false
 		refs[i].Item, isNew, err = tx.Intern(internItem, int64(refs[i].Case), item.ID[:],
-			item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags)
+			item.CaseID.Key(), item.group.Key(), item.nameKey, item.answersKey, item.tags, string(item.split))
 		if isNew {
 			added, err = append(added, i), tx.putAttachments(refs[i].Case, item.attachments)
 		}

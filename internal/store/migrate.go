@@ -24,6 +24,9 @@ type dialect struct {
 	ddl *strings.Replacer
 }
 
+// goSteps do, after a migration's SQL, what SQL cannot.
+var goSteps = map[string]func(context.Context, *sql.Tx) error{"migrations/012_item_splits.sql": resplitItems}
+
 const versionTable = "schema_versions"
 
 func migrate(ctx context.Context, b backend) error {
@@ -76,6 +79,9 @@ func loadMigrations(d dialect) ([]*goose.Migration, error) {
 			script, err := migrationFiles.ReadFile(name)
 			if err == nil {
 				_, err = tx.ExecContext(ctx, d.ddl.Replace(string(script)))
+			}
+			if step := goSteps[name]; err == nil && step != nil {
+				err = step(ctx, tx)
 			}
 			return err
 		}}, nil)

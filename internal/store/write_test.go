@@ -91,23 +91,6 @@ func TestSeveralOpenersShareANewStoreWithoutLockErrors(t *testing.T) {
 	}
 }
 
-func TestACasesSplitNeverChanges(t *testing.T) {
-	s := openIn(t, t.TempDir())
-	err := s.Write(func(tx *store.Tx) error {
-		for group := range 20 {
-			item := evidence.Item{Case: evidence.Case{Input: evidence.Text("same")}, Group: strconv.Itoa(group)}
-			if _, err := tx.PutItems(new(store.EncodeItem(item))); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	var splits int
-	if err := errors.Join(err, s.Get(t.Context(), `SELECT COUNT(DISTINCT split) FROM items`).Scan(&splits)); err != nil || splits != 1 {
-		t.Errorf("one case is in %d splits (%v)", splits, err)
-	}
-}
-
 func TestAStoreThatCannotBeReadIsRefusedAndLeftAlone(t *testing.T) {
 	for want, spoil := range map[string]func(s *store.Store, path string) error{
 		"upgrade assay": func(s *store.Store, _ string) error {

@@ -24,6 +24,7 @@ type answer struct {
 	Usage       *call.Reported `json:"usage"`
 	State       evidence.Value `json:"state"`
 	Error       evidence.Value `json:"error"`
+	Meta        evidence.Value `json:"_meta"`
 }
 
 var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
@@ -31,6 +32,7 @@ var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the appl
 // steps returns what the application did, in the order: retrieval, messages,
 // tool calls, output, attachments. With an error of its own, they are what came before.
 func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
+	talk.meta = cmp.Or(a.meta(), talk.meta)
 	var steps []evidence.Step
 	if !a.Retrieved.IsZero() {
 		documents, err := documentsOf(a.Retrieved)

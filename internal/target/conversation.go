@@ -19,6 +19,8 @@ type conversation struct {
 	steps   []evidence.Step
 	// turn counts the user's messages, leaving out the case's history.
 	turn int
+	// meta is the latest _meta that the application gave.
+	meta evidence.Value
 }
 
 func newConversation(setup evidence.Setup) conversation {

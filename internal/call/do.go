@@ -113,10 +113,16 @@ func (c *Client) try(ctx context.Context, request *Request, to *endpoint, turn *
 		result.retry, result.err = triage(request, result.response)
 		result.outage = request.Policy.outage(result.response)
 	}
-	c.settle(ctx, settle, c.account(ctx, request, result))
+	usage, cost := c.account(request, result)
+	c.settle(ctx, settle, cost)
 	if result.err == nil && result.response.OK() && request.Check != nil {
 		result.err = request.Check(result.response)
 		result.retry, result.outage = result.err != nil, outage.In(result.err)
+	}
+	if result.retry || result.lost {
+		recordOverhead(ctx, usage)
+	} else {
+		Record(ctx, usage)
 	}
 	return result
 }
@@ -141,8 +147,8 @@ func (c *Client) admit(ctx context.Context, request *Request) (Settle, error) {
 	return settle, nil
 }
 
-// account meters a try, and returns what it counts against the cap.
-func (c *Client) account(ctx context.Context, request *Request, result attempt) evidence.Microunits {
+// account returns what a try used, and what it counts against the cap.
+func (c *Client) account(request *Request, result attempt) (evidence.Usage, evidence.Microunits) {
 	usage := evidence.Usage{Calls: 1, Unmetered: 1}
 	switch {
 	case result.lost:
@@ -151,20 +157,18 @@ func (c *Client) account(ctx context.Context, request *Request, result attempt) 
 			counted = "each counts against the cap at its highest cost."
 		}
 		c.Note(request.Name + ": some replies timed out or broke off. They may have been billed, so " + counted)
-		recordOverhead(ctx, usage)
-		return request.Reserve
+		return usage, request.Reserve
 	case result.err != nil:
 		if _, behaviour := errors.AsType[*evidence.Failure](result.err); !behaviour {
-			return 0
+			return evidence.Usage{}, 0
 		}
 	case request.Usage != nil:
 		usage = request.Usage(result.response)
 	}
-	Record(ctx, usage)
 	if usage.Unmetered > 0 {
-		return max(usage.Cost, request.Reserve)
+		return usage, max(usage.Cost, request.Reserve)
 	}
-	return usage.Cost
+	return usage, usage.Cost
 }
 
 // triage decides whether a whole reply is a failure to get through.

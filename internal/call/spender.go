@@ -33,6 +33,13 @@ func (c *Client) Spender(name string) *Spender {
 	return &Spender{client: c, name: name}
 }
 
+// Expect tells the spender what a call has cost in earlier work.
+func (s *Spender) Expect(cost evidence.Microunits) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dearest = max(s.dearest, cost)
+}
+
 // Spend makes one call of the code, which gives its usage to [Charge] with the
 // context that it is handed. A call that gives none is taken to have used silent,
 // unless it never got through.

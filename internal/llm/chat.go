@@ -56,6 +56,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		}
 		if rejected == nil {
 			m.learn(known, d)
+			m.learnLimit(limit)
 			m.inspect(request, reply, d)
 			return reply, nil
 		}
@@ -74,7 +75,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		if !ok {
 			return Reply{}, m.explain(rejected, m.Settings(request.Params))
 		}
-		d = simpler
+		d, limit = simpler, m.addedLimit(request.Params) // the limit was not to blame
 	}
 }
 

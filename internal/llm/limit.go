@@ -34,6 +34,10 @@ type addedLimit struct {
 	// unsent means that the model's context window holds the reply below the limit,
 	// which then serves only for the reservation.
 	unsent bool
+	// oneOff means that the limit was lowered for this call, and says nothing of others.
+	oneOff bool
+	// byBudget means that the cap had no room for a higher limit.
+	byBudget bool
 }
 
 // addedLimit returns the limit for a call's first try.
@@ -63,7 +67,7 @@ func (m *Model) thinkingBudget(settings map[string]evidence.Value) int64 {
 // modest returns a lower limit, for a call that the cap has refused.
 func (l addedLimit) modest() (_ addedLimit, lowered bool) {
 	tokens := modestOutputLimit + l.thinking
-	return addedLimit{tokens: tokens, thinking: l.thinking}, tokens < l.tokens
+	return addedLimit{tokens: tokens, thinking: l.thinking, byBudget: true}, tokens < l.tokens
 }
 
 // windowPhrases say that a prompt and its output limit do not fit the context together.
@@ -85,7 +89,7 @@ func (m *Model) relieve(l addedLimit, r *rejection) (_ addedLimit, changed bool)
 	if l.tokens == 0 || l.unsent || r.status == http.StatusTooManyRequests || r.outOfQuota() {
 		return l, false
 	}
-	next := addedLimit{tokens: max(l.tokens/4, l.thinking+1), thinking: l.thinking}
+	next := addedLimit{tokens: max(l.tokens/4, l.thinking+1), thinking: l.thinking, oneOff: true}
 	switch {
 	case r.mentions(windowPhrases...) && m.spec.Provider != ProviderAnthropic:
 		l.unsent = true
@@ -97,8 +101,8 @@ func (m *Model) relieve(l addedLimit, r *rejection) (_ addedLimit, changed bool)
 			next.tokens, next.modelsOwn = window-input, true
 		}
 	case r.limitTooHigh():
-		if most := r.largestBelow(l.tokens); most > 0 {
-			next.tokens, next.modelsOwn = most, true
+		if most := r.largestBelow(l.tokens); most > 0 && !l.modelsOwn && !l.oneOff {
+			next.tokens, next.modelsOwn, next.oneOff = most, true, false
 		}
 	case !mayBlameLimit(r.clues) && r.status != http.StatusRequestEntityTooLarge:
 		return l, false
@@ -106,10 +110,14 @@ func (m *Model) relieve(l addedLimit, r *rejection) (_ addedLimit, changed bool)
 	if next.tokens <= l.thinking || next.tokens >= l.tokens {
 		return l, false
 	}
-	if next.modelsOwn && !r.mentions(windowPhrases...) {
-		m.mostOutput.Store(next.tokens)
-	}
 	return next, true
+}
+
+// learnLimit keeps the model's most for later calls, once the server has accepted it.
+func (m *Model) learnLimit(l addedLimit) {
+	if l.modelsOwn && !l.oneOff {
+		m.mostOutput.Store(l.tokens)
+	}
 }
 
 // limitTooHigh reports whether the model cannot write as much as was allowed.
@@ -137,11 +145,14 @@ func (r *rejection) largestBelow(limit int64) (most int64) {
 // output limit counts towards.
 func mayBlameLimit(message string) bool {
 	r := rejection{clues: strings.ToLower(message)}
-	return r.mentions(windowPhrases...) || r.mentions("tokens exceed the configured limit", "request too large")
+	return r.mentions(windowPhrases...) || r.mentions("tokens exceed the configured limit", "request too large", "input is too long")
 }
 
 // cutShort returns the error for a reply that an added limit ended.
 func (m *Model) cutShort(l addedLimit, name string) error {
+	if l.byBudget {
+		return call.Failed(m.label, fmt.Errorf("%w: it left room for a reply of %d tokens, which was cut short; raise max_cost_usd to go on", call.ErrBudget, l.tokens), true)
+	}
 	reason := "apply under max_cost_usd"
 	if m.spec.Provider == ProviderAnthropic {
 		reason = "assay allows by default"

@@ -19,6 +19,20 @@ func (s Spec) timeLimit() time.Duration {
 	return s.TimeLimit()
 }
 
+// Spender returns what holds the target to the cap, or nil for a model, whose
+// calls are priced beforehand.
+func (a *Adapter) Spender() *call.Spender {
+	switch t := a.Target.(type) {
+	case *functionTarget:
+		return t.spender
+	case *goTarget:
+		return t.spender
+	case *service:
+		return t.spender
+	}
+	return nil
+}
+
 // OldOutputLimit returns the output limit that the first release gave the target
 // by default, whose cuts it stored as results, or 0.
 func (a *Adapter) OldOutputLimit() int64 {

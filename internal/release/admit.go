@@ -65,6 +65,13 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
 		return refuse("it is of older code, as %s", outdated.Why())
 	}
+	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store, run)
+	if err != nil {
+		return nil, err
+	}
+	if regraded != "" {
+		return refuse("an earlier assay gave it verdicts on %s that this one would not", regraded)
+	}
 
 	c := &candidate{Place: at, frozen: lock != nil}
 	if present.Unversioned {

@@ -1,0 +1,99 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// ChangedVerdicts names a criterion on which an earlier release gave the run a
+// verdict that this one would not, or returns "". It calls nothing: checks are
+// computed again, and a paid verdict must still be under its key.
+func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (criterion string, err error) {
+	r, err := New(p, s, Options{Evaluations: []string{run.Manifest.Evaluation}})
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	job, err := r.soleJob("", run.Manifest.Evaluation)
+	if err == nil {
+		err = job.load(ctx, map[string]dataset.Dataset{})
+	}
+	if err == nil {
+		err = job.buildInstrument(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	reader := &Job{runner: r, Run: store.Run{Manifest: run.Manifest}}
+	for _, then := range run.Manifest.Criteria {
+		i := slices.IndexFunc(job.graders, func(g grader) bool { return g.judge != nil && g.criterion == then.Criterion })
+		if i < 0 || !job.graders[i].judge.Versioned || job.graders[i].grading == then.Grading {
+			continue
+		}
+		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
+			return then.Criterion.Name, err
+		}
+	}
+	return "", nil
+}
+
+// storedResult is a verdict of a run, with what it is about.
+type storedResult struct {
+	Subject
+	outcome int64
+}
+
+func (j *Job) sameVerdicts(ctx context.Context, run store.Row, grading evidence.ID, g grader) (bool, error) {
+	s := j.runner.store
+	var results []storedResult
+	for row, err := range s.Query(ctx, `
+		SELECT s.execution, s.item, s.outcome FROM run_rows r JOIN results s ON s.execution = r.execution AND s.item = r.item
+		WHERE r.run = $1 AND s.grading = (SELECT id FROM gradings WHERE hash = $2)`, run, grading[:]) {
+		var result storedResult
+		if err == nil {
+			err = row.Scan(&result.Execution, &result.Item, &result.outcome)
+		}
+		if err != nil {
+			return false, err
+		}
+		results = append(results, result)
+	}
+	ctx = judge.WithCache(ctx, paidVerdicts{s})
+	for _, result := range results {
+		item, errItem := s.Item(ctx, result.Item)
+		execution, errExecution := s.Execution(ctx, result.Execution)
+		if err := errors.Join(errItem, errExecution, j.fillCase(ctx, item.Case), j.fillSteps(ctx, execution.Trace.Steps)); err != nil {
+			return false, err
+		}
+		verdict, err := g.answer(ctx, j.view(item, execution), execution.Trace.Execution)
+		if errors.Is(err, store.ErrNotFound) {
+			return false, nil
+		}
+		if err != nil || int64(verdict.Outcome) != result.outcome {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// paidVerdicts is the cache of verdicts, without the means to pay for one.
+type paidVerdicts struct{ store *store.Store }
+
+// Through returns [store.ErrNotFound] for a verdict that would have to be paid for.
+func (c paidVerdicts) Through(ctx context.Context, key evidence.ID, _ func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
+	stored, err := c.store.CachedVerdict(ctx, key)
+	return stored.Verdict, err
+}
+
+// Has reports whether a verdict is stored under key.
+func (c paidVerdicts) Has(ctx context.Context, key evidence.ID) bool {
+	_, err := c.store.CachedVerdict(ctx, key)
+	return err == nil
+}

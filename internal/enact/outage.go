@@ -26,7 +26,7 @@ func (s *Stage) enactThroughOutages(ctx context.Context, c evidence.Case, repeat
 // isOutage reports whether the application's failure is not its own, nor one that the case asked for.
 func (e *execution) isOutage(err error) bool {
 	found := outage.In(err)
-	return found.Found() && !found.InjectedBy(e.c.Fixtures)
+	return found.Found() && !found.InjectedBy(e.c.Fixtures) && !found.QuotedFrom(e.c.Input.String(), err.Error())
 }
 
 // interrupt ends a conversation that the apparatus broke off. The last readings are

@@ -10,6 +10,7 @@ import (
 )
 
 var (
+	notWord = regexp.MustCompile(`\\[nrt]|\W`)
 	// faultKey matches a fixture that switches a failure on: bank_down, outage, fail_with.
 	faultKey = regexp.MustCompile(`(^|[_ -])(outages?|inject\w*|faults?|fail(s|ing|ures?)?|unavailable|unreachable|offline)($|[_ -])|(^|[_ -])down$`)
 	// faultValue matches the state of a tool that is out of order.
@@ -25,6 +26,17 @@ func (f Finding) InjectedBy(fixtures evidence.Value) bool {
 		return false
 	}
 	return f.Own && f.Kind != RateLimit || f.namedIn(fixtures.Any())
+}
+
+// QuotedFrom reports whether the outage is only in the words of an input, which the
+// failure's message repeats, as when a user asks what some error means.
+func (f Finding) QuotedFrom(input, message string) bool {
+	if !f.Found() || ofText(input, f.Model).Kind != f.Kind {
+		return false
+	}
+	// The message may have escaped the input, so punctuation is left out.
+	words := func(text string) string { return notWord.ReplaceAllString(text, "") }
+	return strings.Contains(words(message), words(input))
 }
 
 func (f Finding) namedIn(fixture any) bool {

@@ -109,6 +109,15 @@ func TestInjectedOutages(t *testing.T) {
 	}
 }
 
+func TestAnEchoedInputIsNoOutage(t *testing.T) {
+	const input = `what does "invalid_api_key" mean?`
+	for body, want := range map[string]bool{`{"input":"what does \"invalid_api_key\" mean?"}`: true, `{"code":"invalid_api_key"}`: false} {
+		if found := outage.OfApplication(422, body); !found.Found() || found.QuotedFrom(input, body) != want {
+			t.Errorf("%s is %s, want quoted %t", body, found.Kind, want)
+		}
+	}
+}
+
 func TestWithoutIDs(t *testing.T) {
 	one := outage.WithoutIDs(`{"request_id":"a1","at":"2030-01-01T09:00:00.1Z"} 0b5e1c1e-58a4-4c53-9b0e-1f2a3b4c5d6e`)
 	other := outage.WithoutIDs(`{"request_id":"b2","at":"2030-01-01T09:00:07.5Z"} 1c6f2d2f-58a4-4c53-9b0e-1f2a3b4c5d6f`)

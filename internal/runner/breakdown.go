@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -34,7 +35,7 @@ func (b *breakdown) observe(trace evidence.Trace) {
 		return
 	}
 	message := trace.Steps[len(trace.Steps)-1].Text
-	b.alive = b.alive || b.crashes > 0 && message != b.message
+	b.alive = b.alive || b.crashes > 0 && outage.WithoutIDs(message) != outage.WithoutIDs(b.message)
 	b.crashes, b.message = b.crashes+1, message
 }
 

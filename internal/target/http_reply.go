@@ -14,7 +14,6 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -187,7 +186,7 @@ func (r *replyReader) output(decoded reply) (output evidence.Value, found bool) 
 	if decoded.streamed {
 		separator = ""
 	}
-	return evidence.Text(secret.Scrub(strings.Join(pieces, separator))), true
+	return evidence.Text(strings.Join(pieces, separator)), true
 }
 
 // broken returns what a stream had done and said when it broke off. An error that

@@ -62,8 +62,11 @@ type Options struct {
 	MaxCostUSD  float64
 	// Resume continues unversioned work that was cut short.
 	Resume bool
-	// Fresh calls the targets again, whatever is stored.
+	// Fresh calls the targets and the judges again, whatever is stored.
 	Fresh bool
+	// RedoFailed runs again the executions in which the application failed, and
+	// RedoUnknown asks again for verdicts that could not be read. Reports say so.
+	RedoFailed, RedoUnknown bool
 }
 
 // Evaluate runs the arms, judges the traces and reports, as assay eval does.
@@ -75,6 +78,7 @@ func (p *Project) Evaluate(ctx context.Context, o Options) (Report, error) {
 	r, err := runner.New(p.config, p.store, runner.Options{
 		Arms: o.Arms, Evaluations: o.Evaluations, Split: o.Split, Sample: o.Sample, Repeats: o.Repeats,
 		Concurrency: o.Concurrency, MaxCostUSD: o.MaxCostUSD, Resume: o.Resume, Fresh: o.Fresh,
+		RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown,
 	})
 	if err != nil {
 		return Report{}, err

@@ -43,7 +43,7 @@ func TestOnlyWhatChangedIsPaidFor(t *testing.T) {
 	w.wantCalls(12, 34)
 
 	w.evaluate(assay.Options{Fresh: true})
-	w.wantCalls(24, 34)
+	w.wantCalls(24, 46)
 }
 
 func TestAnotherModelIsCalled(t *testing.T) {

@@ -26,6 +26,10 @@ type Manifest struct {
 	Recorded bool `json:"recorded,omitzero"`
 	// Target describes the application, with no secret expanded.
 	Target TargetSheet `json:"target"`
+	// Code is what the functions of the application and its environment loaded.
+	Code []LoadedCode `json:"code,omitempty"`
+	// Redone is what was made again on request.
+	Redone Redone `json:"redone,omitzero"`
 	// Reports is what the arm declares that its application always reports.
 	Reports Activity `json:"reports,omitzero"`
 
@@ -103,6 +107,10 @@ type GradedCriterion struct {
 	Exact bool `json:"exact,omitzero"`
 	// AsksAbout is the activity that the judge or When may need to have been seen.
 	AsksAbout Activity `json:"asks_about,omitzero"`
+	// Code is what the judge's functions loaded.
+	Code []LoadedCode `json:"code,omitempty"`
+	// Generation counts the times that this store had the criterion judged again.
+	Generation int `json:"generation,omitzero"`
 	// Grading is the key under which the results are stored.
 	Grading ID `json:"grading"`
 	// Labels is set if the recorded rows carry labels for the criterion.
@@ -127,6 +135,8 @@ type GradedMetric struct {
 	LowerIsBetter bool `json:"lower_is_better,omitzero"`
 	// AsksAbout is the activity without sight of which there is no value.
 	AsksAbout Activity `json:"asks_about,omitzero"`
+	// Code is what the metric's function loaded.
+	Code []LoadedCode `json:"code,omitempty"`
 	// Grading is the key under which the values are stored.
 	Grading ID `json:"grading"`
 }

@@ -79,6 +79,9 @@ type Report struct {
 	ObservationsDigest evidence.ID   `json:"observations_digest"`
 	Contract           Contract      `json:"contract"`
 	Observations       []Observation `json:"observations"`
+	// Redone is what the candidate's run had made again on request. It decides
+	// nothing and cannot be recomputed, but the digest and a signature cover it.
+	Redone evidence.Redone `json:"redone,omitzero"`
 }
 
 // Evaluate applies a contract to one observation for each requirement, in order

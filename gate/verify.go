@@ -125,6 +125,7 @@ func verifyReport(data []byte, options VerifyOptions) (*Report, error) {
 	if err != nil {
 		return nil, &VerificationError{err}
 	}
+	report.Redone = stored.Redone
 	// Comparing the text, not the struct, also catches a dropped zero or a respelled value.
 	if err := sameJSON(data, report); err != nil {
 		return nil, err
@@ -181,6 +182,7 @@ func rebuild(report *Report, candidate *Table, baselines []*Table, options Verif
 	if err != nil {
 		return nil, &VerificationError{err}
 	}
+	bundle.Report.Redone = report.Redone
 	if len(read) != len(candidate.columns) || len(bundle.Baselines) != len(baselines) {
 		return nil, failed("the bundle has a column or a baseline that no receipt covers")
 	}

@@ -24,6 +24,9 @@ import (
 type Revision struct {
 	Version string      `json:"version,omitempty"`
 	Sources evidence.ID `json:"sources,omitzero"`
+
+	// watch is nil without sources.
+	watch *watch
 }
 
 // IsZero reports whether nothing was declared, so that a change cannot be seen.
@@ -51,13 +54,11 @@ func (s Spec) Revision(dir string) (Revision, error) {
 	case len(s.Sources) == 0:
 		return Revision{Version: version}, nil
 	}
-	files := map[string]evidence.ID{}
-	for _, glob := range s.Sources {
-		if err := hashMatches(dir, glob, files); err != nil {
-			return Revision{}, yamlfile.At(err, "sources")
-		}
+	sources := newWatch(dir, s.Sources)
+	if err := sources.read(); err != nil {
+		return Revision{}, yamlfile.At(err, "sources")
 	}
-	return Revision{Version: version, Sources: evidence.Hash("sources", files)}, nil
+	return Revision{Version: version, Sources: evidence.Hash("sources", sources.digests), watch: sources}, nil
 }
 
 func validateSources(globs []string) error {
@@ -73,20 +74,29 @@ func validateSources(globs []string) error {
 // user's code, and some change with every run.
 var generated = []string{".assay", ".git", ".venv", "__pycache__", "node_modules"}
 
+func isGenerated(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(generated, part) })
+}
+
 // hashMatches adds the files that a glob matches. A folder stands for all that is in it.
-func hashMatches(dir, glob string, files map[string]evidence.ID) error {
+func (w *watch) hashMatches(glob string) error {
 	glob = path.Clean(filepath.ToSlash(glob))
-	if info, err := os.Stat(disk.Resolve(dir, glob)); err == nil && info.IsDir() {
+	if info, err := os.Stat(disk.Resolve(w.dir, glob)); err == nil && info.IsDir() {
 		glob = path.Join(glob, "**")
 	}
 	base, pattern := doublestar.SplitPattern(glob)
+	if strings.ContainsAny(pattern, "*?[{") {
+		w.stamp(base)
+	}
 	matched := false
-	err := doublestar.GlobWalk(os.DirFS(disk.Resolve(dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
-		if slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(generated, part) }) {
+	err := doublestar.GlobWalk(os.DirFS(disk.Resolve(w.dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
+		if isGenerated(name) {
 			return nil
 		}
+		w.stampFolders(base, name)
 		matched, name = true, path.Join(base, name)
-		files[name], err = hashFile(disk.Resolve(dir, name))
+		w.stamp(name)
+		w.digests[name], err = hashFile(disk.Resolve(w.dir, name))
 		return err
 	}, doublestar.WithFilesOnly())
 	if err == nil && !matched {
@@ -111,17 +121,18 @@ func isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// identify covers what is called, the file that holds it, and the revision.
-func (s Spec) identify(dir string, revision Revision) (evidence.ID, error) {
+// identify covers what is called, the file that holds it, and the revision. It
+// also returns what follows those files from now on.
+func (s Spec) identify(dir string, revision Revision) (evidence.ID, *Code, error) {
 	var content evidence.ID
 	file, err := s.ownFile(dir)
 	if file != "" {
 		content, err = s.readOwn(file)
 	}
 	if err != nil {
-		return evidence.ID{}, yamlfile.At(err, s.Kind())
+		return evidence.ID{}, nil, yamlfile.At(err, s.Kind())
 	}
-	return evidence.Hash("function", struct {
+	id := evidence.Hash("function", struct {
 		Python     string         `json:"python,omitempty"`
 		JavaScript string         `json:"javascript,omitempty"`
 		Command    []string       `json:"command,omitempty"`
@@ -130,7 +141,8 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, error) {
 		Options    evidence.Value `json:"options,omitzero"`
 		File       evidence.ID    `json:"file,omitzero"`
 		Revision   Revision       `json:"revision,omitzero"`
-	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision}), nil
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision})
+	return id, newCode(s, dir, revision, id, file, content), nil
 }
 
 // readOwn returns the digest of the file that holds the code, if it can hold it.

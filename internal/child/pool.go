@@ -25,6 +25,7 @@ type Pool struct {
 	dir      string
 	id       evidence.ID
 	revision Revision
+	code     *Code
 
 	slots   *slots
 	closing sync.Once
@@ -56,7 +57,7 @@ func NewPool(spec Spec, role Role, dir string, size int) (*Pool, error) {
 	if p.revision, err = spec.Revision(dir); err != nil {
 		return nil, err
 	}
-	if p.id, err = spec.identify(dir, p.revision); err != nil {
+	if p.id, p.code, err = spec.identify(dir, p.revision); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -68,6 +69,9 @@ func (p *Pool) Identity() (id evidence.ID, versioned bool) { return p.id, !p.rev
 
 // Revision returns the declared version and sources, as they were when the pool was made.
 func (p *Pool) Revision() Revision { return p.revision }
+
+// Code returns what follows the function's files while it is in use.
+func (p *Pool) Code() Codes { return Codes{p.code} }
 
 // Ready reports whether the interpreter or program exists. It starts nothing.
 func (p *Pool) Ready() error {
@@ -95,6 +99,9 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 	call.RecordWait(ctx, time.Since(asked))
 	if fault := p.fault.Load(); fault != nil {
 		return Reply{}, fault
+	}
+	if err := p.code.fault(); err != nil {
+		return Reply{}, err
 	}
 	if p.spec.Plain {
 		reply, err = p.runPlain(ctx, args)
@@ -151,8 +158,11 @@ func (p *Pool) load(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	proc.code = p.code
 	r, healthy, err := proc.await(ctx, greeting, max(p.spec.TimeLimit(), DefaultTimeout))
 	switch {
+	case p.code.fault() != nil:
+		err = p.code.fault()
 	case ctx.Err() != nil:
 		err = &evidence.ApparatusError{Err: ctx.Err()}
 	case err != nil || !healthy:

@@ -33,6 +33,8 @@ type process struct {
 	showsStack bool
 	// served counts its replies.
 	served int
+	// code is told what the process loads. It may be nil.
+	code *Code
 }
 
 // start runs cmd with a pipe to it and a pipe from it: on stdin and stdout, or

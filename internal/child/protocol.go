@@ -46,6 +46,14 @@ type response struct {
 	// SetVariables are those that the function has put in its own environment, and
 	// which may hold secrets.
 	SetVariables map[string]string `json:"set_variables"`
+	// Loaded is alone on its line, which a shim sends before the file's code runs.
+	Loaded *loadedFile `json:"loaded"`
+}
+
+// loadedFile is a module of the user's. The digest is zero if it was looked for and not found.
+type loadedFile struct {
+	Path   string      `json:"path"`
+	Digest evidence.ID `json:"digest"`
 }
 
 // Reply is what a call gave back.
@@ -60,6 +68,7 @@ type Reply struct {
 // receive reads up to the response to one request, taking any other line for a
 // stray print. It reports false if the output ends first.
 func (p *process) receive(id int64) (response, bool) {
+lines:
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
 		// A print with no newline may have run into the response.
@@ -68,6 +77,10 @@ func (p *process) receive(id int64) (response, bool) {
 			err := json.Unmarshal(line[from:], &r, lenient)
 			if err != nil {
 				r, err = decodeWithNaN(line[from:])
+			}
+			if err == nil && r.Loaded != nil && p.code != nil {
+				p.code.sawLoad(r.Loaded.Path, r.Loaded.Digest)
+				continue lines
 			}
 			if err == nil && r.ID != nil && *r.ID == id && (r.Result != nil || !r.Error.IsZero()) {
 				return r, true

@@ -9,10 +9,13 @@
 // The block keeps these names out of the global scope, where `node -e` would put them.
 {
   const { subscribe } = require("node:diagnostics_channel");
+  const { createHash } = require("node:crypto");
+  const { readFileSync, statSync } = require("node:fs");
+  const { Session } = require("node:inspector");
   const { Socket } = require("node:net");
-  const { resolve, sep } = require("node:path");
+  const { dirname, isAbsolute, resolve, sep } = require("node:path");
   const { createInterface } = require("node:readline");
-  const { pathToFileURL } = require("node:url");
+  const { fileURLToPath, pathToFileURL } = require("node:url");
   const { inspect } = require("node:util");
 
   const GREETING = 0;
@@ -190,6 +193,54 @@
       .replaceAll(pathToFileURL(project).href, "")
       .replaceAll(project, "");
 
+  /**
+   * Lists the files that would have met an import that failed.
+   * @param {any} error
+   * @returns {string[]}
+   */
+  const missingModules = (error) => {
+    const name = /^Cannot find module '(.+?)'/.exec(error?.message)?.[1] ?? "";
+    if (error?.code === "ERR_MODULE_NOT_FOUND" && isAbsolute(name)) return [name];
+    const importer = error?.requireStack?.[0];
+    if (!importer || !(name.startsWith(".") || isAbsolute(name))) return [];
+    const stem = resolve(dirname(importer), name);
+    return [stem, `${stem}.js`, `${stem}.json`, resolve(stem, "index.js")];
+  };
+
+  /**
+   * Has each of the user's modules reported before it runs.
+   * @param {(loaded: {path: string, digest?: string}) => void} tell
+   * @returns {(path: string) => void} what reports one more file
+   */
+  const followImports = (tell) => {
+    /** @param {string} path */
+    const report = (path) => {
+      if (!isAbsolute(path) || path.split(sep).includes("node_modules")) return;
+      if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return tell({ path });
+      tell({ path, digest: `sha256:${createHash("sha256").update(readFileSync(path)).digest("hex")}` });
+    };
+    // CommonJS modules and JSON files enter this cache, however they are imported.
+    /** @type {any} */
+    const modules = require("node:module");
+    modules._cache = new Proxy(modules._cache, {
+      set: (cache, path, entry) => {
+        report(String(path));
+        return Reflect.set(cache, path, entry);
+      },
+    });
+    // Only the inspector sees every ES module in every version of Node.
+    /** @param {{params: {url: string, isModule?: boolean}}} event */
+    const parsed = ({ params }) => {
+      if (params.isModule && params.url.startsWith("file:") && !params.url.includes("[eval")) report(fileURLToPath(params.url));
+    };
+    const session = new Session();
+    session.connect();
+    session.on("Debugger.scriptParsed", parsed).on("Debugger.scriptFailedToParse", parsed);
+    session.post("Debugger.enable");
+    session.post("Debugger.setSkipAllPauses", { skip: true });
+    return report;
+  };
+
   const main = async () => {
     /** @type {Settings} */
     const settings = JSON.parse(process.argv.pop() ?? "");
@@ -214,6 +265,7 @@
     // The input ends when assay is done or gone, even in the middle of a call.
     input.on("end", () => process.exit()).resume();
 
+    const report = followImports((loaded) => output.write(`\n${JSON.stringify({ loaded })}\n`));
     let call;
     try {
       call = await load(settings);
@@ -230,6 +282,7 @@
         const result = await settle(call(args));
         send({ id, result, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
       } catch (error) {
+        for (const path of missingModules(error)) report(path);
         send({ id, error: describe(error), exception: { ...factsOf(error), during: latestReply } });
       }
     }

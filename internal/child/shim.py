@@ -11,6 +11,7 @@ sys.path[:] = [entry for entry in sys.path if entry]
 import _thread
 import faulthandler
 import functools
+import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -78,21 +79,51 @@ def is_library(path: str) -> bool:
     return path.startswith(STANDARD_LIBRARY) or "site-packages" in path or "dist-packages" in path
 
 
-def distrust_bytecode() -> None:
-    """Compile the user's own modules from source.
+class MissingModules:
+    """The last finder of modules. It reports where the user's code looked for one in vain."""
+
+    def __init__(self, report: Callable[[str, bytes | None], None]) -> None:
+        self.report = report
+
+    def find_spec(self, name: str, folders: Iterable[str] | None, _target: object = None) -> None:
+        """Find nothing."""
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(("importlib", "_frozen_importlib")):
+            frame = frame.f_back
+        if not is_own(frame):
+            return
+        for folder in folders or sys.path:
+            stem = os.path.join(folder, name.rpartition(".")[2])
+            for path in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+                if os.path.isdir(folder) and not is_library(path) and not os.path.exists(path):
+                    self.report(path, None)
+
+
+def follow_imports(responses: BinaryIO) -> None:
+    """Compile the user's own modules from source, and tell assay of each before it runs.
 
     Cached bytecode is checked by size and whole seconds, so it can hide a quick edit.
     """
     loader = importlib.machinery.SourceFileLoader
     cached = loader.get_code
 
+    def report(path: str, source: bytes | None) -> None:
+        loaded = {"path": os.path.abspath(path)}
+        if source is not None:
+            loaded["digest"] = f"sha256:{hashlib.sha256(source).hexdigest()}"
+        responses.write(f"\n{json.dumps({'loaded': loaded})}\n".encode())
+        responses.flush()
+
     def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> types.CodeType | None:
         path = self.path
         if is_library(path):
             return cached(self, name)
-        return compile(self.get_data(path), path, "exec", dont_inherit=True)
+        source = self.get_data(path)
+        report(path, source)
+        return compile(source, path, "exec", dont_inherit=True)
 
     loader.get_code = get_code  # type: ignore[method-assign,assignment]
+    sys.meta_path.append(MissingModules(report))
 
 
 def import_file(source: str) -> types.ModuleType:
@@ -402,7 +433,7 @@ def main() -> None:
         variables = now
 
     guard_process()
-    distrust_bytecode()
+    follow_imports(responses)
     try:
         call = adapt(load(settings))
     except BaseException as error:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -60,8 +61,8 @@ func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Comman
 		flags.IntVar(&options.Sample, "sample", 0, "use this many cases, drawn at random but the same each time")
 		flags.Var(newChoice(&options.Split, evidence.Train, evidence.Dev, evidence.Test), "split", "only the cases of this split")
 		flags.IntVar(&options.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
-		flags.BoolVar(&options.Fresh, "fresh", false, "call the application again, whatever is stored")
 	}
+	addRedoFlags(flags, &options)
 	if stage != runner.RunOnly {
 		flags.StringVar(&options.Reference, "reference", "", "score against this label set, beside the usual runs")
 	}
@@ -175,9 +176,9 @@ func resumeCommand(given []string, needsResume bool) string {
 	var args []string
 	for i := 0; i < len(given); i++ {
 		switch arg := given[i]; {
-		case arg == "-C" || arg == "--dir":
+		case arg == "-C" || arg == "--dir" || arg == "--redo":
 			i++
-		case arg != "--fresh" && arg != "--resume" && !folderFlag.MatchString(arg):
+		case arg != "--fresh" && arg != "--resume" && !strings.HasPrefix(arg, "--redo=") && !folderFlag.MatchString(arg):
 			args = append(args, arg)
 		}
 	}

@@ -174,13 +174,13 @@ func unlike(a, b *measure.Table, name, nameA, nameB string) string {
 		return nameB + " was not measured on it"
 	case labelSetOf(a) != labelSetOf(b):
 		return fmt.Sprintf("%s and %s were scored against different references", nameA, nameB)
-	case x == nil && metricID(a, name) != metricID(b, name):
+	case x == nil && !sameMetric(gradedMetric(a, name), gradedMetric(b, name)):
 		return fmt.Sprintf("the metric changed between %s and %s", nameA, nameB)
 	case x == nil:
 		return ""
 	case x.Criterion != y.Criterion || x.When != y.When:
 		return fmt.Sprintf("its question, guidance or condition changed between %s and %s", nameA, nameB)
-	case x.JudgeID != y.JudgeID:
+	case x.JudgeID != y.JudgeID || evidence.DifferingFile(x.Code, y.Code) != "":
 		return fmt.Sprintf("its judge changed between %s and %s", nameA, nameB)
 	}
 	for _, part := range slices.Concat(x.Parts, y.Parts) {
@@ -191,13 +191,17 @@ func unlike(a, b *measure.Table, name, nameA, nameB string) string {
 	return ""
 }
 
-func metricID(t *measure.Table, name string) evidence.ID {
+func sameMetric(a, b evidence.GradedMetric) bool {
+	return a.MetricID == b.MetricID && evidence.DifferingFile(a.Code, b.Code) == ""
+}
+
+func gradedMetric(t *measure.Table, name string) evidence.GradedMetric {
 	for _, m := range t.Run.Manifest.Metrics {
 		if m.Name == name {
-			return m.MetricID
+			return m
 		}
 	}
-	return evidence.ID{}
+	return evidence.GradedMetric{}
 }
 
 // otherAnswers counts the shared cases that two runs held to different right

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -18,6 +19,8 @@ type Side struct {
 	Complete   bool   `json:"complete"`
 	// StoppedEarly is true if a sequential comparison ended the run.
 	StoppedEarly bool `json:"stopped_early,omitzero"`
+	// Redone counts what stands in for results that were made again on request.
+	Redone evidence.Redone `json:"redone,omitzero"`
 }
 
 // Names calls each table by its arm, or by its run where the arm is not enough.
@@ -43,7 +46,7 @@ func sidesOf(tables []*measure.Table, names []string) []Side {
 	sides := make([]Side, len(tables))
 	for k, t := range tables {
 		m := t.Run.Manifest
-		sides[k] = Side{names[k], m.Arm, t.Run.Name, m.Evaluation, t.CaseCount(), complete(t), m.StoppedEarly}
+		sides[k] = Side{names[k], m.Arm, t.Run.Name, m.Evaluation, t.CaseCount(), complete(t), m.StoppedEarly, m.Redone}
 	}
 	return sides
 }

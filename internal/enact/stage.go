@@ -42,6 +42,8 @@ type Stage struct {
 	// players are keyed by the model that a case names. The environment's own has no name.
 	players map[string]player
 	pools   []*child.Pool
+	// code follows the files of the application and of the environment.
+	code child.Codes
 	// screen stands in front of the pools.
 	screen child.Screen
 	// runsCode is true if the stage calls functions or commands, which assay cannot see into.
@@ -65,6 +67,7 @@ func New(application *target.Adapter, environment *Spec, cast []string, env targ
 	if err != nil {
 		return nil, err
 	}
+	s.code = slices.Concat(application.Code, revision.Code())
 	parts := map[string]any{}
 	if err := errors.Join(s.cast(cast, parts), s.furnish(parts)); err != nil {
 		return nil, err
@@ -144,9 +147,13 @@ func (s *Stage) newPool(function child.Spec, role child.Role) (*child.Pool, erro
 	pool, err := child.NewPool(s.spec.code(function), role, s.env.Dir, s.env.Concurrency)
 	if err == nil {
 		s.pools, s.runsCode = append(s.pools, pool), true
+		s.code = append(s.code, pool.Code()...)
 	}
 	return pool, err
 }
+
+// Code returns what follows the files of the application and of its environment.
+func (s *Stage) Code() child.Codes { return s.code }
 
 func (s *Stage) boundaries() []boundary {
 	all := []boundary{s.setup, s.teardown}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
 )
 
 // Adapter is a judge that is ready to use. It implements [evidence.Judge].
@@ -50,6 +51,9 @@ type Adapter struct {
 	asksModel bool
 	// cacheID is ID, salted if the judge is unversioned.
 	cacheID evidence.ID
+
+	// code follows the files of a judge that is users' code.
+	code child.Codes
 
 	// parts are the judges that this one asks.
 	parts []*Adapter
@@ -95,7 +99,7 @@ func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view ev
 	if !ok {
 		return a.decideValidly(ctx, criterion, view)
 	}
-	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.cacheID, view), func(ctx context.Context) (evidence.Verdict, error) {
+	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(a.cacheID), view), func(ctx context.Context) (evidence.Verdict, error) {
 		return a.decideValidly(ctx, criterion, view)
 	})
 }
@@ -127,7 +131,9 @@ func (a *Adapter) shown(full evidence.View) evidence.View {
 
 func (a *Adapter) decideValidly(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 	verdict, err := a.decide(ctx, criterion, view)
-	switch {
+	switch changed := a.code.Check(); {
+	case changed != nil:
+		return evidence.Verdict{}, changed
 	case err != nil:
 		return evidence.Verdict{}, err
 	case !verdict.Outcome.Valid():
@@ -136,6 +142,15 @@ func (a *Adapter) decideValidly(ctx context.Context, criterion evidence.Criterio
 		return evidence.Verdict{}, fmt.Errorf("judge %s gave the probability %v: it must be from 0 to 1", a.Name, *verdict.Probability)
 	}
 	return verdict, nil
+}
+
+// Code returns what follows the files of all the users' code that the judge asks.
+func (a *Adapter) Code() child.Codes {
+	code := slices.Clone(a.code)
+	for _, part := range a.parts {
+		code = append(code, part.Code()...)
+	}
+	return code
 }
 
 // Ready reports what would make every call fail, such as a key that is not set.
@@ -159,7 +174,7 @@ func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, vi
 	}
 	if a.cached {
 		view = a.shown(view)
-		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.cacheID, view)) {
+		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(a.cacheID), view)) {
 			return usage
 		}
 	}

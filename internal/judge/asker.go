@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -110,6 +112,9 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 			if err = Unfinished(reply); err == nil {
 				verdict, err = q.read(reply, p)
 			}
+			if errors.Is(err, errEmptyReply) {
+				return evidence.Verdict{}, fmt.Errorf("model %s: %w", a.model.Name(), err)
+			}
 			if err != nil {
 				verdict = evidence.Verdict{Outcome: evidence.Unknown, Reason: err.Error(), Raw: reply.Text}
 			}
@@ -137,8 +142,8 @@ func Unfinished(reply llm.Reply) error {
 		return errors.New("the prompt is too long for the judge's model, which refused: " + quote(reply.Text))
 	case reply.Stop == llm.Refusal:
 		return errors.New(refused + quote(reply.Text))
-	case reply.Text == "":
-		return errors.New("the judge's reply is empty")
+	case strings.TrimSpace(reply.Text) == "":
+		return errEmptyReply
 	}
 	return nil
 }

@@ -99,7 +99,11 @@ func (b *builder) uses(id evidence.ID, ready func() error) {
 
 // readFile reads a text that is part of the judge.
 func (b *builder) readFile(path string) (string, error) {
-	text, err := disk.ReadText(disk.Resolve(b.env.Dir, path))
+	read := disk.ReadText
+	if b.expected != nil {
+		read = b.expected.readOnce
+	}
+	text, err := read(disk.Resolve(b.env.Dir, path))
 	b.uses(evidence.Hash("file", []string{path, text}), nil)
 	return text, err
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
@@ -25,6 +26,8 @@ type Expected struct {
 	// used holds the project's judges, models and files that the items rest on.
 	used    map[evidence.ID]*Adapter
 	inexact bool
+	// texts holds the files that have been read, by path.
+	texts map[string]string
 }
 
 const (
@@ -37,7 +40,20 @@ const (
 
 // NewExpected returns an empty Expected.
 func NewExpected(env Env) *Expected {
-	return &Expected{env: env, built: map[evidence.Value]*Adapter{}, named: map[string]*Adapter{}, used: map[evidence.ID]*Adapter{}}
+	return &Expected{env: env, built: map[evidence.Value]*Adapter{}, named: map[string]*Adapter{}, used: map[evidence.ID]*Adapter{}, texts: map[string]string{}}
+}
+
+// readOnce keeps a file's text, so that an expectation that is built again during a
+// run is still the one that the ID covers.
+func (e *Expected) readOnce(path string) (string, error) {
+	if text, read := e.texts[path]; read {
+		return text, nil
+	}
+	text, err := disk.ReadText(path)
+	if err == nil {
+		e.texts[path] = text
+	}
+	return text, err
 }
 
 // Add reports any fault in one item's expectations. It makes no call.
@@ -112,7 +128,7 @@ func (e *Expected) judgeNamed(ctx context.Context, name string) (*Adapter, error
 	a, err := New(ctx, Spec{Name: name}, evidence.Criterion{Name: evidence.Expectations}, env)
 	if err == nil {
 		id := evidence.Hash("named judge", []string{name, a.ID.String()})
-		e.named[name], e.used[id] = a, &Adapter{ID: id, Versioned: a.Versioned, ready: a.Ready}
+		e.named[name], e.used[id] = a, &Adapter{ID: id, Versioned: a.Versioned, ready: a.Ready, code: a.Code()}
 	}
 	return a, err
 }

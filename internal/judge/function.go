@@ -26,7 +26,7 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	name := f.spec.Address()
 	return f.screened(b, &Adapter{
 		Name: name, ID: identify("function", id), Versioned: versioned,
-		needs: evidence.Fields{Reads: child.Shown}, cached: true, ready: pool.Ready, close: pool.Close,
+		needs: evidence.Fields{Reads: child.Shown}, cached: true, ready: pool.Ready, close: pool.Close, code: pool.Code(),
 		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 			result, err := pool.Call(ctx, child.Evidence(view), criterion)
 			if err != nil {

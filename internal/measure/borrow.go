@@ -45,6 +45,9 @@ func NewLenders(st *store.Store) *Lenders {
 func (l *Lenders) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*Loan, error) {
 	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
 	i := slices.IndexFunc(loans, func(loan *Loan) bool {
+		if evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "" {
+			return false // the judge loads code that has changed since
+		}
 		return (loan.Run.Name == "" || loan.Run.Name != borrower.Name) && loan.Labels >= stats.MinLabels && loan.Enough()
 	})
 	if i < 0 {

@@ -83,8 +83,10 @@ type RunReport struct {
 	SpentUSD float64        `json:"spent_usd"`
 	Usage    evidence.Usage `json:"usage"`
 	// Reused counts the executions that were stored before the run began.
-	Reused int      `json:"reused"`
-	Notes  []string `json:"notes"`
+	Reused int `json:"reused"`
+	// Redone counts what stands in for results that were made again on request.
+	Redone evidence.Redone `json:"redone,omitzero"`
+	Notes  []string        `json:"notes"`
 
 	Criteria []CriterionReport `json:"criteria"`
 	// Metrics leaves out the built-in metrics for which no trace has a value.
@@ -222,7 +224,8 @@ func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error)
 		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
 		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
 		Recorded: manifest.Recorded, Cases: t.CaseCount(),
-		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Notes: slices.Clone(run.Notes),
+		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Redone: manifest.Redone,
+		Notes: slices.Concat(RedoneNotes("This run", manifest.Redone), run.Notes),
 	}
 	t.countExecutions(&r)
 	repeats := min(t.Repeats(), maxK)

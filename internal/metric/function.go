@@ -22,7 +22,7 @@ func (f function) build(env Env) (*Adapter, error) {
 	id, versioned := pool.Identity()
 	screen := f.spec.Screen(env.Calls)
 	return &Adapter{
-		Metric: pooled{pool, f.spec.Address()}, ID: screen.Cover(identify("function", id)), Versioned: versioned,
+		Metric: pooled{pool, f.spec.Address()}, ID: screen.Cover(identify("function", id)), Versioned: versioned, Code: pool.Code(),
 		screen: screen, spender: env.Calls.Spender("metric " + f.spec.Address()), ready: pool.Ready, close: pool.Close,
 	}, nil
 }

@@ -45,6 +45,8 @@ type Adapter struct {
 	// Versioned is false if assay cannot tell when the metric changes.
 	Versioned     bool
 	LowerIsBetter bool
+	// Code follows the files of a metric that is users' code.
+	Code child.Codes
 
 	screen child.Screen
 	// spender is nil for a metric that runs no code of the user's.

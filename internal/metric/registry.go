@@ -29,7 +29,7 @@ func (r registered) build(env Env) (*Adapter, error) {
 	if err != nil {
 		return nil, yamlfile.At(err, "options")
 	}
-	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), screen: r.spec.Screen(env.Calls)}
+	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), Code: found.Revision.Code(), screen: r.spec.Screen(env.Calls)}
 	a.spender = env.Calls.Spender("metric " + found.Name)
 	a.ID = a.screen.Cover(identify("adapter", found))
 	if closer, ok := metric.(io.Closer); ok {

@@ -39,6 +39,8 @@ type Decision struct {
 	Tries      int      `json:"tries"`
 	Candidates int      `json:"candidates"`
 	Notes      []string `json:"notes"`
+	// Redone counts what stands in for results that were made again on request.
+	Redone evidence.Redone `json:"redone,omitzero"`
 
 	Report *gate.Report `json:"-"`
 	// Bundle is nil for observations from a file, and in a decision that was kept.
@@ -80,6 +82,7 @@ func newDecision(report *gate.Report, b *Bound) *Decision {
 	d := &Decision{
 		Decision: report.Decision, SevereFailures: report.SevereFailures, Passed: report.Passed, Failed: report.Failed,
 		ContractID: report.Contract.ID, ContractDigest: report.ContractDigest, ReportDigest: report.Digest(), Report: report,
+		Redone: report.Redone, Notes: measure.RedoneNotes("The run", report.Redone),
 	}
 	for i, r := range report.Contract.Requirements {
 		result := Result{
@@ -149,6 +152,9 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	}
 
 	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}.trimmed()
+	if err := c.reviewBaselines(); err != nil {
+		return nil, err
+	}
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -167,8 +173,9 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if err != nil {
 		return nil, err
 	}
+	bundle.Report.Redone = run.Manifest.Redone
 	d := newDecision(bundle.Report, c.bound)
-	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notes = bundle, c.frozen, run.Manifest.Arm, run.Name, c.notes
+	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notes = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notes, c.notes...)
 	if err := c.explain(ctx, d); err != nil {
 		return nil, err
 	}

@@ -161,6 +161,11 @@ func (c comparisonPage) drawRemarks() {
 			about[s] = append(about[s], r.Name())
 		})
 	}
+	for _, side := range []compare.Side{c.A, c.B} {
+		for _, note := range measure.RedoneNotes(side.Name, side.Redone) {
+			c.Note(Caution, "%s", note)
+		}
+	}
 	for _, s := range order {
 		if len(about[s]) == len(c.deciding) {
 			c.Note(s.tone, "%s", s.text)

@@ -231,6 +231,9 @@ func Verification(p *Page, v *release.Verification) {
 	p.Lead("Verified. The report's decision is %s", GateAnswer(v.Details))
 	p.Table(requirementTable(p, WorstFirst(v.Details.Results)))
 	p.Gap()
+	for _, note := range v.Details.Notes {
+		p.Note(Caution, "%s", note)
+	}
 	if v.Rows > 0 {
 		p.Note(Plain, "Every observation was recomputed from %s.", Plural(v.Rows, "row"))
 	} else {

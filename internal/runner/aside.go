@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -12,15 +14,52 @@ import (
 type storedFailure struct {
 	row, of store.Row
 	slot    int64
-	// old is true if it was stored in format 8 or earlier.
-	old bool
 	// reason is why it is to be set aside.
 	reason store.AsideReason
 }
 
-// reasonToSetAside says why a stored failure is to be run again, or gives "" if it stands.
-func (j *Job) reasonToSetAside(_ context.Context, _ storedFailure) (store.AsideReason, error) {
+// reasonToSetAside says why a stored failure is to be run again, or gives "" if it
+// stands. An old one was stored in format 8 or earlier.
+func (j *Job) reasonToSetAside(ctx context.Context, failure storedFailure, old bool) (store.AsideReason, error) {
+	if old {
+		switch wasOutage, err := j.wasOutage(ctx, failure); {
+		case err != nil:
+			return "", err
+		case wasOutage:
+			return store.AsideOutage, nil
+		}
+	}
+	if j.runner.options.RedoFailed {
+		return store.AsideRedo, nil
+	}
 	return "", nil
+}
+
+// wasOutage judges an old failure by its text. A later one was judged by its facts when it happened.
+func (j *Job) wasOutage(ctx context.Context, failure storedFailure) (bool, error) {
+	s := j.runner.store
+	execution, err := s.Execution(ctx, failure.row)
+	if err != nil {
+		return false, err
+	}
+	trace := execution.Trace
+	at := slices.IndexFunc(trace.Steps, func(step evidence.Step) bool { return step.Kind == evidence.StepError })
+	if at < 0 || trace.Execution == evidence.Refused {
+		return false, nil
+	}
+	found := outage.OfMessage(trace.Steps[at].Text)
+	if trace.Execution == evidence.TimedOut {
+		found = outage.OfHang(trace.Steps[at].Text)
+	}
+	if !found.Found() {
+		return false, nil
+	}
+	var row store.Row
+	if err := s.Get(ctx, `SELECT item FROM dataset_items WHERE dataset = $1 AND case_id = $2`, j.selection, failure.of).Scan(&row); err != nil {
+		return false, err
+	}
+	item, err := s.Item(ctx, row)
+	return !found.InjectedBy(item.Case.Fixtures), err
 }
 
 // findAside lists the stored executions that the job must not reuse. It changes nothing.
@@ -28,12 +67,16 @@ func (j *Job) findAside(ctx context.Context) error {
 	if j.target == nil || j.Run.Behaviour == 0 {
 		return nil
 	}
-	failures, err := j.storedFailures(ctx)
+	lastOld, err := j.runner.store.LastOldExecution(ctx)
+	if err != nil || lastOld == 0 && !j.runner.options.RedoFailed {
+		return err
+	}
+	failures, err := j.reusable(ctx, `e.status IN ($4, $5, $6)`, string(evidence.Crashed), string(evidence.TimedOut), string(evidence.Refused))
 	if err != nil {
 		return err
 	}
 	for _, failure := range failures {
-		failure.reason, err = j.reasonToSetAside(ctx, failure)
+		failure.reason, err = j.reasonToSetAside(ctx, failure, failure.row <= lastOld)
 		if err != nil && !errors.Is(err, store.ErrForgotten) {
 			return err
 		}
@@ -42,24 +85,6 @@ func (j *Job) findAside(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (j *Job) storedFailures(ctx context.Context) ([]storedFailure, error) {
-	s := j.runner.store
-	lastOld, err := s.LastOldExecution(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows := s.Query(ctx, `
-		SELECT e.id, e.case_id, e.slot FROM executions e
-		WHERE e.behaviour = $1 AND e.slot >= 0 AND e.slot < $2 AND e.status IN ($3, $4, $5)
-			AND EXISTS (SELECT 1 FROM dataset_items d WHERE d.dataset = $6 AND d.case_id = e.case_id)`,
-		j.Run.Behaviour, j.Run.Manifest.Repeats, string(evidence.Crashed), string(evidence.TimedOut), string(evidence.Refused), j.selection)
-	return store.Collect(rows, func(row store.Scanner) (failure storedFailure, err error) {
-		err = row.Scan(&failure.row, &failure.of, &failure.slot)
-		failure.old = failure.row <= lastOld
-		return failure, err
-	})
 }
 
 // setAside sets aside what the jobs must not reuse, and counts their work again.

@@ -25,20 +25,22 @@ type verdictCache struct {
 	mu     sync.Mutex
 	effort store.Effort
 	last   store.StoredVerdict
+	// redone is true if any of the verdicts is.
+	redone bool
 }
 
 // Through judges a key once, even when several units reach it at the same time.
 func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
 	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
 		defer child.RecoverWithStack(&err)
-		stored, err := c.find(ctx, key)
+		stored, served, err := c.find(ctx, key)
 		switch {
-		case !errors.Is(err, store.ErrNotFound):
+		case served || err != nil:
 			return stored, err
 		case c.job.runner.inTeam():
 			return c.payAlone(ctx, key, judge)
 		default:
-			return c.pay(ctx, key, judge)
+			return c.pay(ctx, key, stored, judge)
 		}
 	})
 	if err != nil {
@@ -47,23 +49,23 @@ func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(
 	stored := shared.(store.StoredVerdict)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.last = stored
+	c.last, c.redone = stored, c.redone || stored.Redone
 	c.effort = store.Effort{Cost: c.effort.Cost + stored.Cost, Latency: c.effort.Latency + stored.Latency}
 	return stored.Verdict, nil
 }
 
-// find returns the verdict under a key, or [store.ErrNotFound]. It sets aside one
-// that may no longer be served.
-func (c *verdictCache) find(ctx context.Context, key evidence.ID) (store.StoredVerdict, error) {
-	s := c.job.runner.store
-	stored, err := s.CachedVerdict(ctx, key)
-	if err != nil || !judge.Outdated(ctx, stored.Verdict) {
-		return stored, err
+// find returns the verdict under a key, if there is one, and whether it may be served.
+func (c *verdictCache) find(ctx context.Context, key evidence.ID) (stored store.StoredVerdict, served bool, err error) {
+	stored, err = c.job.runner.store.CachedVerdict(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return store.StoredVerdict{}, false, nil
 	}
-	if err := s.Write(func(tx *store.Tx) error { return tx.SetVerdictAside(stored.Row) }); err != nil {
-		return store.StoredVerdict{}, fatal(err)
-	}
-	return store.StoredVerdict{}, store.ErrNotFound
+	return stored, err == nil && !unsound(ctx, stored) && !c.job.rejudging.covers(stored), err
+}
+
+// unsound reports whether a verdict was stored under a fault of an earlier release.
+func unsound(ctx context.Context, stored store.StoredVerdict) bool {
+	return judge.Outdated(ctx, stored.Verdict) || judge.WasEmpty(stored.Verdict)
 }
 
 // payAlone pays unless another worker turns out to have been doing so.
@@ -73,14 +75,15 @@ func (c *verdictCache) payAlone(ctx context.Context, key evidence.ID, judge func
 		return store.StoredVerdict{}, fatal(err)
 	}
 	defer release()
-	stored, err := c.find(ctx, key)
-	if errors.Is(err, store.ErrNotFound) {
-		return c.pay(ctx, key, judge)
+	stored, served, err := c.find(ctx, key)
+	if served || err != nil {
+		return stored, err
 	}
-	return stored, err
+	return c.pay(ctx, key, stored, judge)
 }
 
-func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (stored store.StoredVerdict, err error) {
+// pay asks the judge. Its verdict takes the place of the former one, if that has a row.
+func (c *verdictCache) pay(ctx context.Context, key evidence.ID, former store.StoredVerdict, judge func(context.Context) (evidence.Verdict, error)) (stored store.StoredVerdict, err error) {
 	ctx, meter := call.WithMeter(ctx)
 	began := time.Now()
 	stored.Verdict, err = judge(ctx)
@@ -90,9 +93,18 @@ func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(cont
 		return stored, err
 	}
 	stored.Effort = store.Effort{Cost: usage.Cost, Latency: max(time.Since(began)-meter.Waited(), 0)}
+	stored.Redone = former.Row != 0 && c.job.rejudging.scope == unreadableVerdicts && !unsound(ctx, former)
 	err = c.job.runner.store.Write(func(tx *store.Tx) (err error) {
 		tx.Spend(c.job.Run.Row, usage)
+		if former.Row != 0 {
+			if err := tx.SetVerdictAside(former.Row); err != nil {
+				return err
+			}
+		}
 		stored.Row, err = tx.PutVerdict(key, c.of, stored.Verdict, stored.Effort)
+		if err == nil && stored.Redone {
+			err = tx.MarkRedone(stored.Row)
+		}
 		return err
 	})
 	if err != nil {
@@ -101,10 +113,10 @@ func (c *verdictCache) pay(ctx context.Context, key evidence.ID, judge func(cont
 	return stored, nil
 }
 
-// Has reports whether a verdict is stored under key.
+// Has reports whether a verdict that may be served is stored under key.
 func (c *verdictCache) Has(ctx context.Context, key evidence.ID) bool {
-	stored, err := c.job.runner.store.CachedVerdict(ctx, key)
-	return err == nil && !judge.Outdated(ctx, stored.Verdict)
+	_, served, _ := c.find(ctx, key) // what cannot be read is not served
+	return served
 }
 
 // rowOf returns the row that already holds a verdict's text, or 0.

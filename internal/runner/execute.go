@@ -29,8 +29,15 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	if err := j.fillCase(ctx, c); err != nil {
 		return evidence.Execution{}, err
 	}
+	code := j.stage.Code()
+	if err := code.Fault(); err != nil {
+		return evidence.Execution{}, err
+	}
 	result, err := j.stage.Enact(ctx, c, repeat)
 	j.spendBehind(result.Participant)
+	if changed := code.Check(); changed != nil {
+		return result.Execution, changed
+	}
 	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Usage.Plus(result.Participant), err)
 }
 

@@ -31,7 +31,7 @@ func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.V
 		return err
 	}
 	result.Outcome, result.Score, result.Effort = verdict.Outcome, verdict.Probability, cache.effort
-	result.Verdict = cache.rowOf(verdict)
+	result.Verdict, result.Redone = cache.rowOf(verdict), cache.redone
 	j.runner.store.WriteBehind(func(tx *store.Tx) (err error) {
 		result := result
 		if result.Verdict == 0 && verdict.Reason != "" {
@@ -81,6 +81,9 @@ func (g grader) applies(view evidence.View) (bool, error) {
 
 func (g grader) measure(ctx context.Context, view evidence.View) (evidence.Verdict, error) {
 	value, ok, err := g.metric.Measure(ctx, view)
+	if changed := g.metric.Code.Check(); changed != nil {
+		return evidence.Verdict{}, changed
+	}
 	if !ok {
 		return evidence.Verdict{Outcome: evidence.NotApplicable}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/metric"
 	"github.com/assay-eval/assay/internal/project"
@@ -25,6 +26,8 @@ type instrument struct {
 type grader struct {
 	name    string
 	grading evidence.ID
+	// generation counts the times that the criterion has been judged again.
+	generation int
 
 	criterion evidence.Criterion
 	// judge is nil for a metric, and for a criterion that only labels answer.
@@ -69,6 +72,11 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 		}
 		r.closers = append(r.closers, adapter.Close)
 		in.add(grader{name: m.Name, metric: adapter}, scope)
+	}
+	for i := range in.graders {
+		if err := r.placeResults(ctx, &in.graders[i]); err != nil {
+			return nil, err
+		}
 	}
 	return in, nil
 }
@@ -117,6 +125,17 @@ func (in *instrument) add(g grader, scope string) {
 	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.whenText(), scope, version.Rules()})
 	in.graders = append(in.graders, g)
 	in.unversioned = in.unversioned || !versioned
+}
+
+// code returns the ID of the grader's judge or metric, and the code behind that.
+func (g grader) code() (evidence.ID, child.Codes) {
+	switch {
+	case g.judge != nil:
+		return g.judge.ID, g.judge.Code()
+	case g.metric != nil:
+		return g.metric.ID, g.metric.Code
+	}
+	return evidence.ID{}, nil
 }
 
 func (g grader) whenText() string {
@@ -173,13 +192,14 @@ func (j *Job) declare(tx *store.Tx, g grader) (err error) {
 	if g.metric != nil {
 		manifest.Metrics = append(manifest.Metrics, evidence.GradedMetric{
 			Name: g.name, MetricID: g.metric.ID, LowerIsBetter: g.metric.LowerIsBetter, Grading: g.grading,
+			Code: g.metric.Code.Loaded(),
 		})
 		return nil
 	}
 	graded := evidence.GradedCriterion{Criterion: g.criterion, When: g.whenText(), Grading: g.grading, Labels: j.labelsFor(g.criterion)}
 	if g.judge != nil {
 		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
-		graded.Examples = g.examples
+		graded.Examples, graded.Code, graded.Generation = g.examples, g.judge.Code().Loaded(), g.generation
 	}
 	graded.Version, err = tx.PutCriterion(g.criterion)
 	manifest.Criteria = append(manifest.Criteria, graded)

@@ -63,13 +63,14 @@ func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	if err != nil {
 		return err
 	}
+	r.takeGenerations(manifest)
 	j.evaluation, j.shares = evaluations[0].Spec, ordered.Shares
 	err = r.store.Get(ctx, `SELECT summary FROM datasets WHERE digest = $1`, manifest.DatasetDigest[:]).Scan(store.ScanJSON(&j.dataset.Summary))
 	if err != nil {
 		return err
 	}
 	if ordered.Calls {
-		if err := j.rebuildTarget(); err != nil {
+		if err := j.rebuildTarget(ctx); err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,7 @@ func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	return j.ready()
 }
 
-func (j *Job) rebuildTarget() error {
+func (j *Job) rebuildTarget(ctx context.Context) error {
 	r, manifest := j.runner, j.Run.Manifest
 	r.options.Arms, r.options.Evaluations = []string{manifest.Arm}, []string{manifest.Evaluation}
 	own, err := r.armJobs()
@@ -103,7 +104,7 @@ func (j *Job) rebuildTarget() error {
 	if j.stage == nil || j.stage.Behaviour != manifest.Behaviour {
 		return mismatch("arm " + manifest.Arm)
 	}
-	return nil
+	return r.useCode(ctx, manifest.Behaviour, j.stage.Code())
 }
 
 func mismatch(part string) error {

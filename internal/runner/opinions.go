@@ -14,10 +14,11 @@ import (
 // Judge builds a judge as a run would. It calls nothing, and is closed with the runner.
 func (r *Runner) Judge(ctx context.Context, spec judge.Spec, criterion evidence.Criterion) (*judge.Adapter, error) {
 	adapter, err := judge.New(ctx, spec, criterion, r.judgeEnv(r.scope))
-	if err == nil {
-		r.closers = append(r.closers, adapter.Close)
+	if err != nil {
+		return nil, err
 	}
-	return adapter, err
+	r.closers = append(r.closers, adapter.Close)
+	return adapter, r.useCode(ctx, adapter.ID, adapter.Code())
 }
 
 // Reviewer builds the judge by which a model reviews whole traces. It calls nothing.

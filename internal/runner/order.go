@@ -68,6 +68,9 @@ func (r *Runner) storedJob(ctx context.Context, ordered OrderedRun) (*Job, error
 		return nil, err
 	}
 	job := &Job{Run: run, runner: r, instrument: &instrument{}, pending: ordered.Pending, unrun: ordered.Unrun}
+	if err := job.readRejudging(ctx, run.Row); err != nil {
+		return nil, err
+	}
 	for _, id := range gradingsOf(run.Manifest) {
 		row, err := r.store.Grading(ctx, id)
 		if err != nil {

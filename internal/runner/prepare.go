@@ -43,7 +43,8 @@ type Job struct {
 	pending, unrun int
 	breakdown      breakdown
 	// aside lists the stored executions that the job does again.
-	aside []storedFailure
+	aside     []storedFailure
+	rejudging rejudging
 	// shares is set in a worker if another job may make the same executions.
 	shares bool
 }
@@ -211,6 +212,10 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 			return err
 		}
 		manifest.Behaviour, manifest.Versioned = j.stage.Behaviour, j.stage.Versioned
+		if err := r.useCode(ctx, manifest.Behaviour, j.stage.Code()); err != nil {
+			return err
+		}
+		manifest.Code = j.stage.Code().Loaded()
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay,
 	if err != nil {
 		return Replay{}, err
 	}
-	tally := &replayTally{Replay: Replay{Run: run.Name, Arm: arm, Stored: job.stage.Behaviour == run.Manifest.Behaviour}}
+	tally := &replayTally{Replay: Replay{Run: run.Name, Arm: arm, Stored: job.ranSameCode(run.Manifest)}}
 	spent := r.ledger.Spent()
 	err = r.each(ctx, len(subjects), func(ctx context.Context, i int) error {
 		divergence, err := job.replay(ctx, subjects[i], tally.Stored)

@@ -28,7 +28,7 @@ func (r *Runner) previousRuns(ctx context.Context, jobs []*Job) ([]previousRun, 
 				return nil, err
 			}
 			at := slices.IndexFunc(runs, func(run store.Run) bool { return run.Manifest.Evaluation == manifest.Evaluation })
-			if at < 0 || runs[at].Manifest.Behaviour != manifest.Behaviour {
+			if at < 0 || !job.ranSameCode(runs[at].Manifest) {
 				continue
 			}
 			last = &runs[at]
@@ -60,13 +60,16 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	case j.earlier != nil, last.resumed:
 		j.Run.Behaviour = last.Behaviour
 	case j.stage.Versioned && !r.options.Fresh:
-		latest, err := r.store.LatestBehaviour(ctx, j.Run.Manifest.Behaviour)
+		latest, err := r.store.LatestBehaviour(ctx, j.executionsKey())
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 		j.Run.Behaviour = latest.Row
 	}
 
+	if err := j.planRejudging(ctx, last.Run); err != nil {
+		return err
+	}
 	if err := j.findAside(ctx); err != nil {
 		return err
 	}
@@ -102,11 +105,13 @@ func (j *Job) continues(last previousRun) bool {
 	// Importing again costs nothing, and may bring other verdicts or labels.
 	case !sameRows, j.recording != nil && last.State == store.RunComplete:
 		return false
-	// The previous run keeps the executions that this one sets aside.
-	case len(j.aside) > 0:
+	// The previous run keeps the executions and the verdicts that this one replaces.
+	case len(j.aside) > 0, len(was.Criteria) > 0 && j.runner.options.RedoUnknown:
 		return false
 	case j.earlier != nil && len(was.Criteria)+len(was.Metrics) == 0:
 		return true
+	case last.State == store.RunComplete && !j.keepsGradings(was):
+		return false
 	default:
 		return was.Instrument() == now.Instrument() && (last.resumed || last.State == store.RunOpen && !j.unversioned)
 	}

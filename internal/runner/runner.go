@@ -51,8 +51,11 @@ type Options struct {
 	// Resume continues unversioned work that was cut short, on the caller's word
 	// that the code has not changed.
 	Resume bool
-	// Fresh calls the targets again, whatever is stored.
+	// Fresh calls the targets and the judges again, whatever is stored.
 	Fresh bool
+	// RedoFailed runs again the executions in which the application failed, and
+	// RedoUnknown asks again for verdicts that could not be read. Runs say so.
+	RedoFailed, RedoUnknown bool
 	// Reference names a label set whose answers replace the dataset's references.
 	Reference string
 	// Skipped is told of the arms that their rounds leave out.
@@ -79,6 +82,8 @@ type Runner struct {
 	// instruments are shared by the arms of an evaluation, by its name and a scope.
 	instruments map[[2]string]*instrument
 	closers     []func() error
+	// orderedGenerations holds, in a worker, the generation of each function and criterion.
+	orderedGenerations map[evidence.ID]int
 	// examplesOptional is set where the store cannot have the labels that judges show.
 	examplesOptional bool
 	// entryPoints is nil unless the project is being checked: a rerun needs no Python.
@@ -95,6 +100,9 @@ type Runner struct {
 func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 	if options.Resume && options.Fresh {
 		return nil, errors.New("--resume and --fresh contradict each other: give one")
+	}
+	if options.Fresh && (options.RedoFailed || options.RedoUnknown) {
+		return nil, errors.New("--fresh does everything again, and --redo only a part: give one")
 	}
 	if err := options.checkValues(); err != nil {
 		return nil, err

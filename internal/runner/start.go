@@ -113,12 +113,15 @@ func (j *Job) ready() error {
 
 // begin stores the run with all its rows, linked to the executions that exist.
 func (j *Job) begin(ctx context.Context) error {
+	if err := j.readLoaded(ctx); err != nil {
+		return err
+	}
 	s, planned := j.runner.store, j.Run
 	planned.State = store.RunOpen
 	err := s.Write(func(tx *store.Tx) error {
 		j.Run = planned
 		if j.Run.Behaviour == 0 {
-			behaviour, err := tx.PutBehaviour(j.Run.Manifest.Behaviour, j.Run.Scope)
+			behaviour, err := tx.PutBehaviour(j.executionsKey(), j.Run.Scope)
 			if err != nil {
 				return err
 			}
@@ -132,6 +135,9 @@ func (j *Job) begin(ctx context.Context) error {
 				return err
 			}
 		} else if err := j.putRun(tx); err != nil {
+			return err
+		}
+		if err := j.putRejudging(tx); err != nil {
 			return err
 		}
 		if err := j.fill(tx); err != nil {

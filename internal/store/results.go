@@ -57,6 +57,8 @@ type Result struct {
 	// Verdict is the row that holds the reason, or 0.
 	Verdict Row
 	Effort
+	// Redone is true if the result rests on a verdict that is.
+	Redone bool
 }
 
 // PutResult stores a result. If there is one, it stands and added is false.
@@ -69,6 +71,9 @@ func (tx *Tx) PutResult(r Result) (added bool, err error) {
 		INSERT INTO results (grading, execution, item, outcome, score, verdict, cost, latency_us)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
 		int64(r.Grading), int64(r.Execution), int64(r.Item), int64(r.Outcome), score, r.Verdict.OrNull(), int64(r.Cost), r.Latency.Microseconds())
+	if changed > 0 && r.Redone {
+		err = tx.Exec(`INSERT INTO redone_results (grading, execution, item) VALUES ($1, $2, $3)`, r.Grading, r.Execution, r.Item)
+	}
 	return changed > 0, err
 }
 
@@ -77,6 +82,8 @@ type StoredVerdict struct {
 	Row Row
 	evidence.Verdict
 	Effort
+	// Redone is true if it was asked for again because the one before was unreadable.
+	Redone bool
 }
 
 var internVerdict = Intern{
@@ -97,11 +104,16 @@ func (tx *Tx) PutVerdict(key evidence.ID, of Row, verdict evidence.Verdict, effo
 	return row, err
 }
 
+// MarkRedone records that a verdict was asked for again because the one before was unreadable.
+func (tx *Tx) MarkRedone(verdict Row) error {
+	return tx.Exec(`UPDATE verdicts SET redone = 1 WHERE id = $1`, verdict)
+}
+
 // CachedVerdict returns the verdict with the given key, or [ErrNotFound].
 func (s *Store) CachedVerdict(ctx context.Context, key evidence.ID) (v StoredVerdict, err error) {
 	var latency int64
-	err = s.Get(ctx, `SELECT id, cost, latency_us, body FROM verdicts WHERE hash = $1`, key[:]).
-		Scan(&v.Row, &v.Cost, &latency, ScanJSON(&v.Verdict))
+	err = s.Get(ctx, `SELECT id, cost, latency_us, redone <> 0, body FROM verdicts WHERE hash = $1`, key[:]).
+		Scan(&v.Row, &v.Cost, &latency, &v.Redone, ScanJSON(&v.Verdict))
 	v.Latency = time.Duration(latency) * time.Microsecond
 	return v, err
 }

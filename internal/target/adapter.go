@@ -29,6 +29,8 @@ type Adapter struct {
 	// Versioned is false if the application can change while Behaviour does not.
 	Versioned bool
 	Sheet     evidence.TargetSheet
+	// Code follows the files that the target may read while it runs.
+	Code child.Codes
 	// Check reports a template variable that a case has no value for. It is nil
 	// if the target has no such variables.
 	Check func(evidence.Case) error

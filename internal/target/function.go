@@ -38,6 +38,7 @@ func newFunction(spec child.Spec, env Env) (*Adapter, error) {
 			Function evidence.ID `json:"function"`
 		}{spec.Kind(), screen.Cover(id)}),
 		Versioned: versioned,
+		Code:      pool.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: spec.Kind(), Address: spec.Address(), Version: pool.Revision().String()},
 	}, nil
 }

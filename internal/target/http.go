@@ -110,6 +110,7 @@ func newService(spec Spec, env Env) (*Adapter, error) {
 			Redactor evidence.ID       `json:"redactor,omitzero"`
 		}{"http", written.method, address, headers, body, h.Paths, h.Event, revision, env.Calls.RedactorID()}),
 		Versioned: !revision.IsZero(),
+		Code:      revision.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: "http", Address: shown, Version: revision.String()},
 		Check:     func(c evidence.Case) error { return written.fill(new(call.Request), opening(c)) },
 	}, nil

@@ -46,6 +46,7 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 			Revision child.Revision `json:"revision"`
 		}{"adapter", spec.Adapter, spec.Options, found.Revision})),
 		Versioned: !found.Revision.IsZero(),
+		Code:      found.Revision.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: found.Revision.String()},
 	}, nil
 }

@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// useCode settles which generation of each function's results is of its files as
+// they are now. Owner is the ID of the behaviour, judge or metric that calls them.
+func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes child.Codes) error {
+	for _, code := range codes {
+		if code.Function.IsZero() || code.InUse() {
+			continue
+		}
+		number, files, err := r.generationOf(ctx, owner, code)
+		if err != nil {
+			return err
+		}
+		saving := context.WithoutCancel(ctx)
+		code.Use(number, files, func(more child.Files) (child.Files, error) {
+			if err := r.store.Write(func(tx *store.Tx) error { return tx.PutLoadedFiles(code.Function, number, more) }); err != nil {
+				return nil, err
+			}
+			return r.store.LoadedFiles(saving, code.Function, number)
+		})
+	}
+	return nil
+}
+
+// generationOf returns the first generation whose files are all unchanged, or else
+// begins one. A later one that also fits has merely not loaded as much.
+func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *child.Code) (number int, files child.Files, err error) {
+	if number, ordered := r.orderedGenerations[code.Function]; ordered {
+		files, err := r.store.LoadedFiles(ctx, code.Function, number)
+		if changed := child.ChangedFile(r.project.Dir, files); changed != "" {
+			err = mismatch(changed)
+		}
+		return number, files, err
+	}
+	count, err := r.store.Generations(ctx, code.Function)
+	if err != nil {
+		return 0, nil, err
+	}
+	for number := range count {
+		files, err := r.store.LoadedFiles(ctx, code.Function, number)
+		if err != nil || child.ChangedFile(r.project.Dir, files) == "" {
+			return number, files, err
+		}
+	}
+	if count == 0 {
+		if files, err = r.guessIfUsedBefore(ctx, owner, code); err != nil {
+			return 0, nil, err
+		}
+	}
+	return count, files, r.store.Write(func(tx *store.Tx) error {
+		if err := tx.PutGeneration(code.Function, count); err != nil {
+			return err
+		}
+		return tx.PutLoadedFiles(code.Function, count, files)
+	})
+}
+
+// guessIfUsedBefore covers results from format 8 or earlier, which kept no loaded
+// files. Those results may never need the function again, and so would outlive any edit.
+func (r *Runner) guessIfUsedBefore(ctx context.Context, owner evidence.ID, code *child.Code) (child.Files, error) {
+	lastOld, err := r.store.LastOldExecution(ctx)
+	if err != nil || lastOld == 0 {
+		return nil, err
+	}
+	runs, err := r.store.Runs(ctx)
+	used := slices.ContainsFunc(runs, func(run store.Run) bool {
+		m := run.Manifest
+		return m.Behaviour == owner ||
+			slices.ContainsFunc(m.Criteria, func(c evidence.GradedCriterion) bool { return c.JudgeID == owner }) ||
+			slices.ContainsFunc(m.Metrics, func(metric evidence.GradedMetric) bool { return metric.MetricID == owner })
+	})
+	if !used {
+		return nil, err
+	}
+	return code.GuessLoaded(), nil
+}
+
+// executionsKey is the ID under which the job's executions are stored.
+func (j *Job) executionsKey() evidence.ID {
+	if j.stage == nil {
+		return j.Run.Manifest.Behaviour
+	}
+	return j.stage.Code().Cover(j.Run.Manifest.Behaviour)
+}
+
+// ranSameCode reports whether an earlier run is of the job's application, down to the files that it loads.
+func (j *Job) ranSameCode(earlier evidence.Manifest) bool {
+	if j.stage == nil {
+		return earlier.Behaviour == j.Run.Manifest.Behaviour
+	}
+	if earlier.Behaviour != j.stage.Behaviour {
+		return false
+	}
+	for _, now := range j.stage.Code().Loaded() {
+		var was int
+		if i := slices.IndexFunc(earlier.Code, func(c evidence.LoadedCode) bool { return c.Function == now.Function }); i >= 0 {
+			was = earlier.Code[i].Generation
+		}
+		if was != now.Generation {
+			return false
+		}
+	}
+	return true
+}
+
+// codeLists returns the functions of a run's application, and of each judge and metric.
+func codeLists(m evidence.Manifest) [][]evidence.LoadedCode {
+	lists := [][]evidence.LoadedCode{m.Code}
+	for _, criterion := range m.Criteria {
+		lists = append(lists, criterion.Code)
+	}
+	for _, metric := range m.Metrics {
+		lists = append(lists, metric.Code)
+	}
+	return lists
+}
+
+// readLoaded enters in the manifest the files that its functions have loaded so far, on any worker.
+func (j *Job) readLoaded(ctx context.Context) (err error) {
+	for _, list := range codeLists(j.Run.Manifest) {
+		for i, code := range list {
+			if list[i].Files, err = j.runner.store.LoadedFiles(ctx, code.Function, code.Generation); err != nil {
+				return fmt.Errorf("reading the files that run %s loaded: %w", j.Run.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// takeGenerations has a worker use the generations that a run was planned with.
+func (r *Runner) takeGenerations(m evidence.Manifest) {
+	if r.orderedGenerations == nil {
+		r.orderedGenerations = map[evidence.ID]int{}
+	}
+	for _, code := range slices.Concat(m.Code, m.InstrumentCode()) {
+		r.orderedGenerations[code.Function] = code.Generation
+	}
+	for _, criterion := range m.Criteria {
+		r.orderedGenerations[criterion.Criterion.ID()] = criterion.Generation
+	}
+}
+
+// changedCode names a file that some functions loaded and that has changed since, or returns "".
+func changedCode(dir string, functions []evidence.LoadedCode) string {
+	for _, function := range functions {
+		if file := child.ChangedFile(dir, function.Files); file != "" {
+			return file
+		}
+	}
+	return ""
+}

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// GapFile is the gap of a trace whose messages had a file that was not kept. It hides no step.
+const GapFile = "a file in a message was not imported"
+
 const stepUnread StepKind = "unread"
 
 var partType = regexp.MustCompile(`^[A-Za-z][\w.-]{0,59}$`)

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
 )
 
 // steps reads recorded content in order, each run of text as a copy of spoken.
 func (c Content) steps(spoken evidence.Step) ([]evidence.Step, error) {
-	if spoken.Kind == evidence.StepToolResult && !c.areParts && !slices.ContainsFunc(c.raw.list(), isResultPart) {
+	if spoken.Kind == evidence.StepToolResult && !c.areParts && !ListsResults(jsontext.Value(c.raw)) {
 		return c.resultSteps(spoken)
 	}
 	parts := c.parts()
@@ -80,7 +81,17 @@ func isPart(part field) bool {
 	return filled == 1 && wraps || part.block().ToolSteps() != nil
 }
 
-// isResultPart tells a part that holds or stands for a tool's result from the result's own data.
+// HoldsParts reports whether a message's content is a list of parts, and not of data.
+func HoldsParts(content jsontext.Value) bool {
+	return slices.ContainsFunc(field(content).list(), isPart)
+}
+
+// ListsResults reports whether the content of a tool's message is a list of parts
+// that are each a result, and not one result's own data.
+func ListsResults(content jsontext.Value) bool {
+	return slices.ContainsFunc(field(content).list(), isResultPart)
+}
+
 func isResultPart(part field) bool {
 	block := part.block()
 	steps := block.ToolSteps()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -56,9 +57,23 @@ func ReadArchive(file io.ReaderAt, size int64, emit func(traces.Trace) error) er
 	}
 	var log struct{ Eval header }
 	err = readMember(start, func(stream *traces.Stream) error { return stream.Decode(&log) })
+	index := newSampleIndex(latest)
 	for _, member := range archive.File {
-		if err == nil && latest[member.Name] == member && strings.HasPrefix(member.Name, "samples/") && strings.HasSuffix(member.Name, ".json") {
-			err = readMember(member, func(stream *traces.Stream) error { return log.Eval.readSample(stream, emit) })
+		name := member.Name
+		if err != nil || latest[name] != member || !strings.HasPrefix(name, "samples/") || !strings.HasSuffix(name, ".json") {
+			continue
+		}
+		folder, file := path.Split(name)
+		if file != shellName && index.isPiece(name) {
+			continue
+		}
+		var s sample
+		err = readMember(member, func(stream *traces.Stream) error { return s.decode(stream, log.Eval.Model) })
+		if err == nil && file == shellName {
+			err = index.readSequences(folder, log.Eval.Model, &s)
+		}
+		if err == nil {
+			err = emit(log.Eval.convert(s))
 		}
 	}
 	return err
@@ -79,14 +94,23 @@ func readMember(member *zip.File, read func(*traces.Stream) error) error {
 
 func (h header) readSample(stream *traces.Stream, emit func(traces.Trace) error) error {
 	var s sample
+	if err := s.decode(stream, h.Model); err != nil {
+		return err
+	}
+	return emit(h.convert(s))
+}
+
+// decode reads a sample of a task that has the given model.
+func (s *sample) decode(stream *traces.Stream, model string) error {
 	members := map[string]any{
 		"id": &s.ID, "epoch": &s.Epoch, "input": &s.Input, "choices": &s.Choices, "target": &s.Target, "messages": &s.Messages,
 		"output": &s.Output, "scores": &s.Scores, "metadata": &s.Metadata, "model_usage": &s.ModelUsage,
 		"total_time": &s.TotalTime, "error": &s.Error, "limit": &s.Limit, "invalidation": &s.Invalidation, "attachments": &s.Attachments,
+		"message_refs": &s.MessageRefs,
 	}
 	err := stream.Object(func(name string) error {
 		if name == "events" {
-			return stream.List(func() error { return s.events.readEvent(stream, h.Model) })
+			return stream.List(func() error { return s.events.readEvent(stream, model) })
 		}
 		return stream.Member(members, name)
 	})
@@ -96,5 +120,5 @@ func (h header) readSample(stream *traces.Stream, emit func(traces.Trace) error)
 	if s.ID == "" {
 		return fmt.Errorf("at %s: the sample has no id, so this is not an Inspect log", stream.Place())
 	}
-	return emit(h.convert(s))
+	return nil
 }

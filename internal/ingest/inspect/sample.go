@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/traces"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 type sample struct {
@@ -26,11 +28,13 @@ type sample struct {
 	Scores       map[string]struct{ Value evidence.Value }
 	ModelUsage   map[string]usage
 	TotalTime    *float64
-	Error        *struct{ Message string }
+	Error        *struct{ Message, Traceback string }
 	Limit        *struct{ Type string }
 	Invalidation *struct{}
 	Attachments  map[string]string
-	events       timeline
+	// MessageRefs are the runs of messages that make a chunked sample's conversation.
+	MessageRefs [][2]int
+	events      timeline
 }
 
 func (h header) convert(s sample) traces.Trace {
@@ -39,8 +43,9 @@ func (h header) convert(s sample) traces.Trace {
 	if target := s.Target.String(); target != "" && target != "[]" {
 		t.Item.Reference = s.Target
 	}
-	steps, history := s.read(s.Messages), t.Item.Case.History
-	t.Execution.Trace.Steps = slices.DeleteFunc(steps, func(step evidence.Step) bool {
+	messages, history := s.content(s.Messages), t.Item.Case.History
+	t.Gaps(messages.Gaps)
+	t.Execution.Trace.Steps = slices.DeleteFunc(messages.Steps, func(step evidence.Step) bool {
 		earlier := len(history) > 0 && history[0].Kind == step.Kind && history[0].Text == step.Text
 		if earlier {
 			history = history[1:]
@@ -114,7 +119,7 @@ func (s sample) files() string {
 // answer returns what the scorers saw. A solver or an agent may set it, and then
 // it is no message. Older logs have only the choices.
 func (s sample) answer() string {
-	return cmp.Or(s.Output.Completion, evidence.Trace{Steps: s.read(traces.Text(`{"choices":` + cmp.Or(string(s.Output.Choices), "[]") + `}`))}.Output())
+	return cmp.Or(s.resolve(s.Output.Completion), evidence.Trace{Steps: s.read(traces.Text(`{"choices":` + cmp.Or(string(s.Output.Choices), "[]") + `}`))}.Output())
 }
 
 func (s sample) refused() bool {
@@ -123,7 +128,7 @@ func (s sample) refused() bool {
 		StopDetails struct{ Type string }
 	}
 	_ = json.Unmarshal(s.Output.Choices, &choices, traces.Lenient) // any other shape has none
-	return len(choices) > 0 && (choices[0].StopReason == "content_filter" || choices[0].StopDetails.Type == "refusal")
+	return len(choices) > 0 && (traces.IsRefusal(choices[0].StopReason) || choices[0].StopDetails.Type == "refusal")
 }
 
 // The texts that Inspect takes for a score: its letters for correct, incorrect, no
@@ -153,7 +158,12 @@ func (s sample) failed() bool { return s.Error != nil && !s.events.scorerFailed 
 
 // lost reports whether the sample says nothing about the application.
 func (s sample) lost() bool {
-	return s.Invalidation != nil || s.failed() && (s.events.callFailed || strings.Contains(s.Error.Message, "CancelledError"))
+	if !s.failed() || s.Invalidation != nil {
+		return s.Invalidation != nil
+	}
+	message := s.Error.Message
+	return s.events.callFailed && !outage.Refused(0, message) || strings.Contains(message, "CancelledError") ||
+		outage.OfMessage(message).Found() || outage.OfMessage(s.Error.Traceback).Found()
 }
 
 func (s sample) end(t *traces.Trace) {
@@ -175,14 +185,31 @@ func (s sample) end(t *traces.Trace) {
 	}
 }
 
-// read returns messages, with the long texts that the log keeps apart put back.
-func (s sample) read(messages traces.Text) []evidence.Step {
-	steps := traces.Read(string(messages), evidence.StepAssistant).Steps
-	for i, step := range steps {
-		steps[i].Text = s.resolve(step.Text)
+// attachmentRef matches a JSON string that stands for a long text which the log keeps apart.
+var attachmentRef = regexp.MustCompile(`"attachment://(\w+)"`)
+
+// content returns messages with their long texts put back.
+func (s sample) content(messages traces.Text) traces.Content {
+	lacking := false
+	whole := attachmentRef.ReplaceAllStringFunc(string(messages), func(ref string) string {
+		text, kept := s.Attachments[attachmentRef.FindStringSubmatch(ref)[1]]
+		if !kept {
+			lacking = true
+			return ref
+		}
+		return string(evidence.Text(text).JSON())
+	})
+	content := traces.Read(whole, evidence.StepAssistant)
+	if lacking {
+		content.Gaps = append(content.Gaps, "a message names an attachment that the log lacks")
 	}
-	return steps
+	if content.Hidden {
+		content.Gaps = append(content.Gaps, "a message has content that was hidden at its source")
+	}
+	return content
 }
+
+func (s sample) read(messages traces.Text) []evidence.Step { return s.content(messages).Steps }
 
 func (s sample) resolve(text string) string {
 	if key, apart := strings.CutPrefix(text, "attachment://"); apart {

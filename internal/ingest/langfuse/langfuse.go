@@ -132,8 +132,19 @@ func (o *object) observation() traces.Span {
 	if o.Type != "EVENT" {
 		s.SetIO(string(o.Input), string(o.Output))
 	}
+	s.Out.Refused = s.Out.Refused || s.Kind == traces.Model && o.stoppedByRefusal()
 	s.Usage = o.usage()
 	return s
+}
+
+// stoppedByRefusal looks in the metadata, where Langfuse keeps a span's other attributes.
+func (o *object) stoppedByRefusal() bool {
+	var metadata, attributes map[string]traces.Text
+	_ = json.Unmarshal([]byte(traces.Unquote(string(o.Metadata))), &metadata, traces.Lenient) // any other shape has none
+	_ = json.Unmarshal([]byte(metadata["attributes"]), &attributes, traces.Lenient)
+	return slices.ContainsFunc(traces.ReasonKeys, func(key string) bool {
+		return traces.IsRefusal(string(cmp.Or(attributes[key], metadata["attributes."+key], metadata[key])))
+	})
 }
 
 func (o *object) usage() evidence.Usage {

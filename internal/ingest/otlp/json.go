@@ -20,15 +20,17 @@ import (
 // have base64 IDs, enum names, older key names and several requests each.
 
 type jsonSpan struct {
-	TraceID      string      `json:"traceId"`
-	SpanID       string      `json:"spanId"`
-	ParentSpanID string      `json:"parentSpanId"`
-	Name         string      `json:"name"`
-	Start        nanoseconds `json:"startTimeUnixNano"`
-	End          nanoseconds `json:"endTimeUnixNano"`
-	Attributes   keyValues   `json:"attributes"`
-	Events       []jsonEvent `json:"events"`
-	Status       struct {
+	TraceID           string      `json:"traceId"`
+	SpanID            string      `json:"spanId"`
+	ParentSpanID      string      `json:"parentSpanId"`
+	Name              string      `json:"name"`
+	Start             nanoseconds `json:"startTimeUnixNano"`
+	End               nanoseconds `json:"endTimeUnixNano"`
+	Attributes        keyValues   `json:"attributes"`
+	Events            []jsonEvent `json:"events"`
+	DroppedAttributes count       `json:"droppedAttributesCount"`
+	DroppedEvents     count       `json:"droppedEventsCount"`
+	Status            struct {
 		Code    traces.Text `json:"code"`
 		Message string      `json:"message"`
 	} `json:"status"`
@@ -43,10 +45,16 @@ type jsonEvent struct {
 	Observed   nanoseconds `json:"observedTimeUnixNano"`
 	Body       anyValue    `json:"body"`
 	Attributes keyValues   `json:"attributes"`
+	Dropped    count       `json:"droppedAttributesCount"`
 }
 
+// A count is written as text or as a number.
+type count = traces.Text
+
+func isPositive(n count) bool { return n != "" && n != "0" }
+
 func (e jsonEvent) event() event {
-	return event{cmp.Or(e.Name, e.EventName), int64(cmp.Or(e.Time, e.Observed)), e.Body.text(), e.Attributes.attributes()}
+	return event{cmp.Or(e.Name, e.EventName), int64(cmp.Or(e.Time, e.Observed)), e.Body.text(), e.Attributes.attributes(), isPositive(e.Dropped)}
 }
 
 type keyValues []struct {
@@ -189,6 +197,7 @@ func (s *sink) jsonSpan(stream *traces.Stream, resource attributes) error {
 		name: span.Name, start: int64(span.Start), end: int64(span.End),
 		failed: span.Status.Code == "2" || strings.HasSuffix(string(span.Status.Code), "ERROR"), message: span.Status.Message,
 		attributes: span.Attributes.attributes(), resource: resource,
+		droppedAttributes: isPositive(span.DroppedAttributes), droppedEvents: isPositive(span.DroppedEvents),
 	}
 	for _, e := range span.Events {
 		r.events = append(r.events, e.event())

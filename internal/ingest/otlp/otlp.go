@@ -35,6 +35,8 @@ type record struct {
 	message                 string
 	attributes, resource    attributes
 	events                  []event
+	// droppedAttributes and droppedEvents mean that the span was over its SDK's limits.
+	droppedAttributes, droppedEvents bool
 }
 
 // event is a span's event or a log record.
@@ -43,6 +45,8 @@ type event struct {
 	at         int64
 	body       string
 	attributes attributes
+	// dropped means that it had more attributes than its SDK keeps.
+	dropped bool
 }
 
 // A sink converts records and passes them on.
@@ -63,7 +67,7 @@ func (s *sink) span(r record) error {
 // log passes on a log record that holds a span's message or score.
 func (s *sink) log(trace, span string, e event) error {
 	note := traces.Span{Kind: traces.Note, Trace: trace, ID: span, Start: e.at}
-	if readEvent(&note, e); trace == "" || note.In.IsZero() && note.Out.IsZero() && len(note.Scores) == 0 {
+	if readEvent(&note, e); trace == "" || note.In.IsEmpty() && note.Out.IsEmpty() && !note.Out.Refused && len(note.Scores) == 0 {
 		return nil
 	}
 	return s.emit(note)

@@ -79,9 +79,10 @@ func recordOf(span ptrace.Span, resource attributes) record {
 		name: span.Name(), start: int64(span.StartTimestamp()), end: int64(span.EndTimestamp()),
 		failed: span.Status().Code() == ptrace.StatusCodeError, message: span.Status().Message(),
 		attributes: attributesOf(span.Attributes()), resource: resource,
+		droppedAttributes: span.DroppedAttributesCount() > 0, droppedEvents: span.DroppedEventsCount() > 0,
 	}
 	for _, e := range span.Events().All() {
-		r.events = append(r.events, event{name: e.Name(), at: int64(e.Timestamp()), attributes: attributesOf(e.Attributes())})
+		r.events = append(r.events, event{name: e.Name(), at: int64(e.Timestamp()), attributes: attributesOf(e.Attributes()), dropped: e.DroppedAttributesCount() > 0})
 	}
 	return r
 }
@@ -94,7 +95,10 @@ func (s *sink) protobufLogs(message []byte) error {
 	for _, group := range request.ResourceLogs().All() {
 		for _, scope := range group.ScopeLogs().All() {
 			for _, log := range scope.LogRecords().All() {
-				e := event{log.EventName(), int64(cmp.Or(log.Timestamp(), log.ObservedTimestamp())), log.Body().AsString(), attributesOf(log.Attributes())}
+				e := event{
+					log.EventName(), int64(cmp.Or(log.Timestamp(), log.ObservedTimestamp())), log.Body().AsString(),
+					attributesOf(log.Attributes()), log.DroppedAttributesCount() > 0,
+				}
 				if err := s.log(log.TraceID().String(), log.SpanID().String(), e); err != nil {
 					return err
 				}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/traces"
+	"github.com/assay-eval/assay/internal/outage"
 )
 
 // Variant is the column that tells apart a file's pairs of a prompt and a provider.
@@ -45,9 +45,9 @@ type result struct {
 }
 
 type response struct {
-	Output, Error     traces.Text
-	Cached, IsRefusal bool
-	TokenUsage        struct {
+	Output, Error, FinishReason traces.Text
+	Cached, IsRefusal           bool
+	TokenUsage                  struct {
 		Prompt, Completion float64
 		CompletionDetails  struct{ Reasoning, CacheReadInputTokens float64 }
 	}
@@ -113,14 +113,16 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	if len(r.Vars) > 0 {
 		t.Item.Case.Input, _ = evidence.ValueOf(r.Vars) // they were JSON
 	}
-	steps := traces.Read(r.Prompt.Raw, evidence.StepUser).Steps
+	prompt := traces.Read(r.Prompt.Raw, evidence.StepUser)
+	steps := prompt.Steps
+	t.Gaps(prompt.Gaps)
 	if len(steps) == 0 {
 		steps = []evidence.Step{{Kind: evidence.StepUser, Text: r.Prompt.Raw}}
 	}
 	t.Execution.Trace.Steps, t.Execution.Repeat = steps, max(r.RepeatIndex, 0)
 	switch {
 	case r.lost():
-		t.Lose(cmp.Or(string(r.Error), "the call did not get through"))
+		t.Lose(cmp.Or(string(r.Error), r.failure(), "the call did not get through"))
 	case r.Response != nil && r.Response.Error != "":
 		t.Fail(string(r.Response.Error))
 	case r.Response == nil && r.FailureReason == failedByError:
@@ -128,8 +130,10 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	case r.Response == nil:
 		t.Gap(evidence.GapAnswer)
 	default:
-		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, r.Response.steps()...)
-		if r.Response.IsRefusal {
+		reply := r.Response.content()
+		t.Execution.Trace.Steps = append(t.Execution.Trace.Steps, reply.Steps...)
+		t.Gaps(reply.Gaps)
+		if r.Response.IsRefusal || traces.IsRefusal(string(r.Response.FinishReason)) {
 			t.Refuse()
 		}
 	}
@@ -158,45 +162,87 @@ func (r result) convert(key evidence.ID) traces.Trace {
 	return t
 }
 
+// failure returns the error of the call, as against that of an assertion.
+func (r result) failure() string {
+	switch {
+	case r.Response != nil:
+		return string(r.Response.Error)
+	case r.FailureReason == failedByError:
+		return string(r.Error)
+	}
+	return ""
+}
+
+// ownProviders start the IDs of the providers that run the user's code or call the user's service.
+var ownProviders = []string{"file", "python", "exec", "golang", "ruby", "package", "http", "https", "ws", "wss", "websocket", "webhook", "browser", "mcp"}
+
 // lost reports whether the call did not get through, or the test's own transform
 // failed. promptfoo scores either as the application's failure.
 func (r result) lost() bool {
-	message := string(r.Error)
-	if r.Response == nil {
-		return r.FailureReason == failedByError && (strings.Contains(message, "Transform failed") || strings.Contains(message, "fetch failed"))
-	}
-	if r.Response.Error == "" {
+	message := r.failure()
+	if message == "" {
 		return false
 	}
 	var metadata struct{ HTTP struct{ Status int } }
-	_ = json.Unmarshal(r.Response.Metadata, &metadata, traces.Lenient) // any other shape has no status
-	unserved := []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}
-	return slices.Contains(unserved, metadata.HTTP.Status) || strings.Contains(string(r.Response.Error), "fetch failed")
+	if r.Response != nil {
+		_ = json.Unmarshal(r.Response.Metadata, &metadata, traces.Lenient) // any other shape has no status
+	} else if strings.Contains(message, "Transform failed") {
+		return true
+	}
+	status := metadata.HTTP.Status
+	if scheme, _, named := strings.Cut(r.Provider.ID, ":"); named && !slices.Contains(ownProviders, scheme) {
+		return outage.OfProvider(status, message).Found() || outage.OfModelMessage(message).Found()
+	}
+	return outage.OfApplication(status, message).Found() || outage.OfMessage(message).Found()
 }
 
-// steps returns the output as one answer, unless it is a model's tool calls.
-func (r response) steps() []evidence.Step {
-	steps := traces.Read(string(r.Output), evidence.StepAssistant).Steps
-	if slices.ContainsFunc(steps, func(s evidence.Step) bool { return s.Kind == evidence.StepToolCall && s.CallID != "" && s.Name != "" }) {
-		return steps
+// content returns the output as one answer, unless it holds a model's tool calls.
+// promptfoo writes Anthropic's as paragraphs of JSON among the text.
+func (r response) content() traces.Content {
+	output := string(r.Output)
+	if whole := traces.Read(output, evidence.StepAssistant); holdsCall(whole, output) {
+		return whole
 	}
-	return []evidence.Step{{Kind: evidence.StepAssistant, Text: string(r.Output)}}
+	var calls traces.Content
+	paragraphs := slices.DeleteFunc(strings.Split(output, "\n\n"), func(paragraph string) bool {
+		if !strings.HasPrefix(paragraph, `{"type":"`) {
+			return false
+		}
+		read := traces.Read(paragraph, evidence.StepAssistant)
+		isCall := holdsCall(read, paragraph)
+		if isCall {
+			calls = calls.Then(read)
+		}
+		return isCall
+	})
+	if len(paragraphs) == 0 {
+		return calls
+	}
+	return traces.Content{Steps: []evidence.Step{{Kind: evidence.StepAssistant, Text: strings.Join(paragraphs, "\n\n")}}}.Then(calls)
+}
+
+// holdsCall tells a provider's tool call from an answer that looks like one: it has
+// an ID, or is Gemini's.
+func holdsCall(content traces.Content, text string) bool {
+	return slices.ContainsFunc(content.Steps, func(s evidence.Step) bool {
+		return s.Kind == evidence.StepToolCall && s.Name != "" && (s.CallID != "" || strings.Contains(text, `"functionCall"`))
+	})
 }
 
 // scores leaves out what an outage of a grader decided, which promptfoo counts as a fail.
 func (r result) scores() map[string]evidence.Value {
 	scores := map[string]evidence.Value{"success": r.Success, "score": r.Score}
 	maps.Copy(scores, r.NamedScores)
-	outage, failed := false, false
+	ungraded, failed := false, false
 	for _, assertion := range r.GradingResult.ComponentResults { // those of sets are listed here too
 		if assertion.Metadata.GraderError.String() == "true" {
-			outage = true
+			ungraded = true
 			delete(scores, assertion.Assertion.Metric)
 		} else if len(assertion.ComponentResults) == 0 {
 			failed = failed || !assertion.Pass
 		}
 	}
-	if outage {
+	if ungraded {
 		delete(scores, "score")
 		if !failed && r.Success.String() != "true" {
 			delete(scores, "success")

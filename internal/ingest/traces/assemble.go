@@ -25,22 +25,20 @@ func Assemble(spans []Span) (Trace, bool) {
 	if last == nil {
 		returned.Steps = returned.steps(evidence.StepAssistant)
 	}
+	ofModel := len(c.steps)
 	concluded := !returned.Hidden && c.conclude(returned)
 
 	t.Spans, t.Item.Name = len(tree.spans), source
 	t.Item.Case = evidence.Case{Source: source, History: c.history}
 	t.Execution.Trace.Steps, t.Execution.Usage = c.steps, tree.usage()
 	tree.findGaps(&t)
+	t.Gaps(returned.Gaps)
 	if c.asked == "" {
 		t.Gap("the user's message was not captured")
 	} else {
 		t.Item.Case.Input = evidence.Text(c.asked)
 	}
-	if failure := tree.failure(last, concluded); failure != "" {
-		t.Fail(failure)
-	} else if !concluded && !tree.answered(last, returned) {
-		t.Gap(evidence.GapAnswer)
-	}
+	tree.end(&t, last, returned, concluded, len(c.steps) > ofModel)
 	tree.describe(&t, last)
 	return t, true
 }
@@ -56,22 +54,6 @@ func (t *tree) answered(last *branch, returned Content) bool {
 		return t.orphans == 0 && !returned.Hidden && t.unfinished() == 0
 	}
 	return slices.ContainsFunc(output, is(evidence.StepAssistant))
-}
-
-// failure returns the error that ended the trace. One that the application
-// recovered from is none.
-func (t *tree) failure(last *branch, concluded bool) string {
-	for _, b := range t.spans {
-		// Where the application's own span is not exported, each of its tries is a root.
-		superseded := last != nil && last.Start > b.Start && !b.above(last)
-		if b.Error != "" && b.Parent == "" && !superseded {
-			return b.Error
-		}
-	}
-	if last != nil && !concluded {
-		return last.Error
-	}
-	return ""
 }
 
 func (t *tree) count(match func(*branch) bool) (n int) {
@@ -99,8 +81,19 @@ func (t *tree) findGaps(trace *Trace) {
 	gap(t.unfinished(), "span had not ended", "spans had not ended")
 	gap(t.count(func(b *branch) bool { return b.In.Hidden || b.Out.Hidden }),
 		"span has content that was hidden at its source", "spans have content that was hidden at its source")
-	gap(t.count(func(b *branch) bool { return b.speaks() && b.Error == "" && (b.In.IsZero() || b.Out.IsZero()) }),
+	gap(t.count(func(b *branch) bool {
+		return b.speaks() && b.Error == "" && (b.In.IsEmpty() || b.Out.IsEmpty() && !b.Out.Refused)
+	}),
 		"model call was recorded without its messages", "model calls were recorded without their messages")
+	trace.Gaps(t.outermost(func(s *Span) Content { return s.In }).Gaps)
+	for _, b := range t.spans {
+		if !b.aside {
+			trace.Gaps(b.Gaps)
+		}
+		if b.speaks() {
+			trace.Gaps(slices.Concat(b.In.Gaps, b.Out.Gaps))
+		}
+	}
 }
 
 // describe keeps what ran, when and for whom. Where spans differ, the call that

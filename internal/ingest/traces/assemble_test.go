@@ -81,10 +81,12 @@ func TestEarlierTurnsDoNotPassForHiddenOnes(t *testing.T) {
 
 func TestOnlyAnErrorThatEndedTheTraceIsAFailure(t *testing.T) {
 	failed := span(traces.Model, "try", "root", 2, "Hi", "")
-	failed.Error = "overloaded"
 	spans := []traces.Span{span("", "root", "", 1, "", ""), failed}
-	if got, _ := traces.Assemble(spans); got.Execution.Trace.Execution != evidence.Crashed {
-		t.Errorf("with no retry: %s", got.Execution.Trace.Execution)
+	for message, want := range map[string]evidence.ExecutionStatus{"unknown parameter": evidence.Crashed, "overloaded": evidence.Interrupted} {
+		spans[1].Error = message
+		if got, _ := traces.Assemble(spans); got.Execution.Trace.Execution != want {
+			t.Errorf("%s, with no retry: %s", message, got.Execution.Trace.Execution)
+		}
 	}
 	got, _ := traces.Assemble(append(spans, span(traces.Model, "retry", "root", 4, "Hi", "Hello")))
 	if diff := cmp.Diff([]string{"user Hi", "assistant Hello"}, lines(got.Execution.Trace.Steps)); diff != "" {

@@ -24,6 +24,8 @@ type conversation struct {
 	// open holds the tool calls that have no result yet, and unshown the results
 	// that only a tool's span has told of.
 	open, unshown []int
+	// unasked holds the tool calls that only a tool's span has told of.
+	unasked []int
 	// running maps a tool's span to its call.
 	running map[*branch]int
 }
@@ -105,7 +107,7 @@ func (t *tree) conversation() *conversation {
 			c.finishTool(b)
 		case b.Kind == Tool:
 			c.startTool(b)
-		case b.Kind == Retrieval && (b.parent == nil || b.parent.Kind != Retrieval || b.parent.Out.IsZero()):
+		case b.Kind == Retrieval && (b.parent == nil || b.parent.Kind != Retrieval || b.parent.Out.IsEmpty()):
 			c.steps = append(c.steps, b.Out.Steps...)
 		case b.speaks() && !b.inTool: // within a tool, the tool's result says what came of it
 			// If the user's last message is hidden, an earlier one must not pass for it.
@@ -145,6 +147,8 @@ func (c *conversation) prompt(input []evidence.Step) {
 		case step.Kind == evidence.StepToolResult:
 			c.shownResult(step, counts[id] <= c.seen[id])
 		case counts[id] <= c.seen[id]:
+		case step.Kind == evidence.StepToolCall:
+			c.shownCall(step)
 		case step.Kind == evidence.StepSystem && len(c.steps) == 1 && c.steps[0].Kind == evidence.StepUser:
 			c.seen[id]++
 			c.steps = slices.Insert(c.steps, 0, step)
@@ -208,10 +212,27 @@ func (c *conversation) reply(output []evidence.Step) {
 		switch step.Kind {
 		case evidence.StepToolResult:
 			c.shownResult(step, c.seen[identify(step)] > 0)
-		case evidence.StepAssistant, evidence.StepToolCall:
+		case evidence.StepToolCall:
+			c.shownCall(step)
+		case evidence.StepAssistant:
 			c.add(step)
 		}
 	}
+}
+
+// shownCall takes in a tool call as a model made it. Its tool's span may have told
+// of it first, perhaps without the arguments.
+func (c *conversation) shownCall(call evidence.Step) {
+	at := c.take(&c.unasked, func(other evidence.Step) bool {
+		return sameID(call)(other) && call.Name == other.Name && (other.Arguments.IsZero() || other.Arguments == call.Arguments)
+	})
+	if at < 0 {
+		c.add(call)
+		return
+	}
+	c.seen[identify(c.steps[at])]--
+	c.seen[identify(call)]++
+	c.steps[at] = call
 }
 
 // take removes and returns the first of the positions whose step matches by the
@@ -272,6 +293,7 @@ func (c *conversation) startTool(b *branch) {
 	if at < 0 {
 		c.add(call)
 		at, c.open = len(c.steps)-1, c.open[:len(c.open)-1]
+		c.unasked = append(c.unasked, at)
 	}
 	c.running[b] = at
 }

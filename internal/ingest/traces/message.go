@@ -21,6 +21,9 @@ func Read(text string, kind evidence.StepKind) Content {
 	switch text = Unquote(text); {
 	case text == "" || text == "null":
 	case !opensJSON(text) || !jsontext.Value(text).IsValid(Lenient):
+		if isCut(text) {
+			return Content{Hidden: true}
+		}
 		r.say(kind, text)
 		r.Bare = len(r.Steps) > 0
 	case !r.value(jsontext.Value(text), kind, 0) && len(text) > len("{}"):
@@ -40,7 +43,7 @@ func readReply(text string) Content {
 	n := asNode(jsontext.Value(text))
 	marked := llm.KindOfRole(string(cmp.Or(n.Role, n.Type))) != "" || n.Type == "text" || first(n.Model, n.Usage, n.FinishReason, n.ToolCalls) != nil
 	if !marked && first(n.Text, n.Answer, n.Output, n.Message, n.Response, n.Result, n.Content).Kind() == '"' {
-		content.Steps[0].Text = text
+		content.Steps[0].Text, content.Refused = text, false
 	}
 	return content
 }
@@ -51,15 +54,17 @@ type node struct {
 	Role, Type, ID, Name, Refusal, CallID, ToolCallID, ToolUseID Text
 
 	Content, Parts, Text, ToolCalls, AdditionalKwargs         jsontext.Value
-	Function, FunctionCall, FunctionResponse                  jsontext.Value
-	Arguments, Args, Response, Result, Error, Thought         jsontext.Value
+	Function, FunctionCall, ToolInvocations, InvalidToolCalls jsontext.Value
+	Args, Response, Result, Error                             jsontext.Value
 	System, SystemInstruction, Instructions, Config           jsontext.Value
 	Messages, Contents, NewMessage, Message, Kwargs           jsontext.Value
 	Input, Inputs, Prompt, Question, Query, UserInput         jsontext.Value
 	Choices, Candidates, Output, Outputs, Answer, Generations jsontext.Value
-	Model, Usage, FinishReason, InlineData, FileData, Data    jsontext.Value
-	ServerToolCall, ServerToolCallResponse                    jsontext.Value
+	Model, Usage, Data                                        jsontext.Value
 	FunctionCallName, FunctionCallArgumentsJSON               jsontext.Value
+	FinishReason, StopReason, IncompleteDetails, Reason       jsontext.Value
+	PromptFeedback, BlockReason                               jsontext.Value
+	ResponseMetadata, GenerationInfo                          jsontext.Value
 }
 
 // asNode gives an empty node for JSON of another shape.
@@ -76,12 +81,23 @@ const maxEnvelopes = 12
 type reader struct{ Content }
 
 func (r *reader) add(step evidence.Step) {
+	if step.Arguments.IsText() && masked(step.Arguments.String()) {
+		r.Hidden, step.Arguments = true, evidence.Value{}
+	}
 	if masked(step.Text) {
 		r.Hidden = true
 	} else {
 		r.Steps = append(r.Steps, step)
 	}
 }
+
+func (r *reader) gap(what string) {
+	if !slices.Contains(r.Gaps, what) {
+		r.Gaps = append(r.Gaps, what)
+	}
+}
+
+func (r *reader) unread(n *node) { r.gap(evidence.Unread(string(n.Type)).Text) }
 
 func (r *reader) say(kind evidence.StepKind, text string) {
 	if text != "" {
@@ -99,18 +115,38 @@ func (r *reader) value(v jsontext.Value, kind evidence.StepKind, depth int) bool
 		r.say(kind, asText(v))
 		return true
 	case '[':
-		known := false
-		for _, member := range asList(v) {
-			if member.Kind() != '"' { // a list of texts is data
-				known = r.value(member, kind, depth+1) || known
-			}
-		}
-		return known
+		return r.list(asList(v), kind, depth+1)
 	case '{':
 		n := asNode(v)
-		return r.message(n) || r.part(n, kind) || r.envelope(n, kind, depth+1)
+		known := r.message(n) || r.part(v, n, kind) || r.envelope(n, kind, depth+1)
+		// A model's own structured answer may have a member named like a reason.
+		if (known || first(n.PromptFeedback, n.IncompleteDetails) != nil || depth > 0) && n.refuses() {
+			r.Refused = true
+			return true
+		}
+		return known
 	}
 	return false
+}
+
+// list reads messages or items. Beside some that are understood, one that is not is a gap.
+func (r *reader) list(members []jsontext.Value, kind evidence.StepKind, depth int) (known bool) {
+	var others []jsontext.Value
+	for _, member := range members {
+		switch {
+		case member.Kind() == '"': // a list of texts is data
+		case r.value(member, kind, depth):
+			known = true
+		default:
+			others = append(others, member)
+		}
+	}
+	for _, member := range others {
+		if n := asNode(member); known && n.Type+n.Role != "" {
+			r.unread(n)
+		}
+	}
+	return known
 }
 
 func (r *reader) envelope(n *node, kind evidence.StepKind, depth int) bool {
@@ -122,7 +158,7 @@ func (r *reader) envelope(n *node, kind evidence.StepKind, depth int) bool {
 		inside = []jsontext.Value{n.Answer, n.Output, n.Outputs, n.Messages, n.Message, n.Generations, n.Response, n.Result, n.Kwargs, n.Content, n.Text}
 	} else {
 		if system := first(n.System, n.SystemInstruction, n.Instructions, asNode(n.Config).SystemInstruction); system != nil {
-			r.parts(first(asNode(system).Parts, system), evidence.StepSystem)
+			r.parts(first(asNode(system).Parts, asNode(system).Content, system), evidence.StepSystem)
 		}
 		inside = []jsontext.Value{n.Messages, n.Contents, n.NewMessage, n.Question, n.Query, n.UserInput, n.Input, n.Inputs, n.Prompt, n.Message, n.Kwargs}
 		if args := asList(n.Args); len(args) == 1 { // a traced function's only argument
@@ -136,27 +172,34 @@ func (r *reader) envelope(n *node, kind evidence.StepKind, depth int) bool {
 
 // message reads a node that has a role.
 func (r *reader) message(n *node) bool {
+	if nested := first(n.Kwargs, n.Data); n.Role == "" && nested.Kind() == '{' {
+		if role := llm.LangChainRole(string(n.Type), jsontext.Value(n.ID)); role != "" {
+			n = asNode(nested)
+			n.Role = Text(role)
+		}
+	}
 	kind := llm.KindOfRole(string(cmp.Or(n.Role, n.Type)))
 	if kind == "" || n.Role == "" && !present(n.Content) {
 		return false
 	}
+	refusal := string(n.Refusal)
+	if present(n.AdditionalKwargs) {
+		refusal = cmp.Or(refusal, string(asNode(n.AdditionalKwargs).Refusal))
+	}
+	r.Refused = refusal != "" || n.refuses()
 	body := first(n.Parts, n.Content)
-	if calls := asText(body); kind != evidence.StepUser && strings.HasPrefix(calls, `[{"function"`) && r.calls(jsontext.Value(calls)) {
+	if calls := asText(body); kind != evidence.StepUser && strings.HasPrefix(calls, `[{"function"`) && len(asList(jsontext.Value(calls))) > 0 {
+		r.calls(asList(jsontext.Value(calls)), nil)
 		return true // Koog writes its calls where the text belongs
 	}
-	if kind == evidence.StepToolResult && !present(n.Parts) {
+	if kind == evidence.StepToolResult && !present(n.Parts) && !llm.ListsResults(n.Content) {
 		r.toolMessage(n)
 		return true
 	}
 	before := len(r.Steps)
 	r.parts(body, kind)
-	r.say(kind, string(n.Refusal))
-	if !r.calls(n.ToolCalls) && !r.calls(asNode(n.AdditionalKwargs).ToolCalls) && present(n.FunctionCall) {
-		r.call(asNode(n.FunctionCall))
-	}
-	if present(n.FunctionCallName) { // OpenInference
-		r.call(&node{Name: Text(asText(n.FunctionCallName)), Arguments: n.FunctionCallArgumentsJSON})
-	}
+	r.say(kind, refusal)
+	r.listedCalls(n, r.Steps[before:])
 	if kind == evidence.StepAssistant && len(r.Steps) == before && (string(body) == `""` || slices.ContainsFunc(asList(body), isEmptyText)) {
 		r.add(evidence.Step{Kind: kind}) // an empty answer is still an answer
 	}
@@ -172,7 +215,7 @@ func (r *reader) toolMessage(n *node) {
 	if asNode(n.Content).Type == "function" {
 		return // LangChain lists the tools on offer among the messages
 	}
-	text := resultText(asText(n.Content))
+	text := llm.ResultText(asText(n.Content))
 	if failure := asNode(n.Error); text == "" {
 		text = asText(failure.Message)
 	}
@@ -180,120 +223,4 @@ func (r *reader) toolMessage(n *node) {
 		Kind: evidence.StepToolResult, Text: text,
 		Name: cmp.Or(string(n.Name), asText(n.Function)), CallID: string(cmp.Or(n.ToolCallID, n.CallID)),
 	})
-}
-
-// parts reads a message's content. Neighbouring texts become one step.
-func (r *reader) parts(body jsontext.Value, kind evidence.StepKind) {
-	list := asList(body)
-	if body.Kind() != '[' {
-		r.say(kind, asText(body))
-	}
-	start := len(r.Steps)
-	for _, member := range list {
-		if member.Kind() != '{' || !r.part(asNode(member), kind) {
-			r.say(kind, asText(member))
-		}
-		if last := len(r.Steps) - 1; last > start && kind != evidence.StepToolResult && r.Steps[last].Kind == kind && r.Steps[last-1].Kind == kind {
-			r.Steps[last-1].Text += "\n" + r.Steps[last].Text
-			r.Steps = r.Steps[:last]
-		}
-	}
-}
-
-// part reads one block of a message, or one item of OpenAI's Responses API.
-func (r *reader) part(n *node, kind evidence.StepKind) bool {
-	switch strings.ReplaceAll(string(n.Type), "-", "_") {
-	case "text", "input_text", "output_text", "refusal":
-		r.say(kind, cmp.Or(asText(first(n.Text, n.Content)), string(n.Refusal)))
-	case "tool_call", "function_call", "function", "server_tool_call", "server_tool_use", "mcp_tool_use":
-		r.call(n)
-	case "tool_use":
-		if r.call(n); present(n.Result) { // Inspect's, of a tool that the provider ran
-			r.result(n)
-		}
-	case "tool_call_response", "tool_result", "function_call_output", "server_tool_call_response", "web_search_tool_result", "mcp_tool_result":
-		r.result(n)
-	case "reasoning", "thinking", "redacted_thinking": // never the answer
-	case "data": // Inspect's, of what only the provider reads
-		return n.Data.Kind() == '{'
-	case "image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document", "blob", "uri":
-		r.say(kind, "["+string(n.Type)+"]")
-	case "":
-		return r.untypedPart(n, kind)
-	default:
-		return false
-	}
-	return true
-}
-
-// untypedPart reads one of Gemini's parts.
-func (r *reader) untypedPart(n *node, kind evidence.StepKind) bool {
-	switch {
-	case present(n.FunctionCall):
-		r.call(asNode(n.FunctionCall))
-	case present(n.FunctionResponse):
-		r.result(asNode(n.FunctionResponse))
-	case n.Thought.Kind() == 't':
-	case first(n.InlineData, n.FileData).Kind() == '{':
-		r.say(kind, "[file]")
-	case n.Text.Kind() == '"':
-		r.say(kind, asText(n.Text))
-	default:
-		return false
-	}
-	return true
-}
-
-func (r *reader) calls(v jsontext.Value) bool {
-	list := asList(v)
-	for _, member := range list {
-		r.call(asNode(member))
-	}
-	return len(list) > 0
-}
-
-func (r *reader) call(n *node) {
-	step := evidence.Step{Kind: evidence.StepToolCall, CallID: string(cmp.Or(n.CallID, n.ToolCallID, n.ID))}
-	if n.Function.Kind() == '{' {
-		n = asNode(n.Function)
-	}
-	step.Name = cmp.Or(string(n.Name), asText(n.Function))
-	if arguments := asText(first(n.Arguments, n.Args, n.Input, n.ServerToolCall)); masked(arguments) {
-		r.Hidden = true
-	} else {
-		step.Arguments = parseArguments(arguments)
-	}
-	r.add(step)
-}
-
-func (r *reader) result(n *node) {
-	r.add(evidence.Step{
-		Kind: evidence.StepToolResult, Name: string(n.Name), CallID: string(cmp.Or(n.CallID, n.ToolUseID, n.ToolCallID, n.ID)),
-		Text: resultText(asText(first(n.Response, n.Result, n.Output, n.Content, n.ServerToolCallResponse))),
-	})
-}
-
-func parseArguments(text string) evidence.Value {
-	text = Unquote(text)
-	if value := Value([]byte(text)); text == "" || !value.IsZero() {
-		return value
-	}
-	return evidence.Text(text)
-}
-
-// resultText takes a tool's text out of the blocks that MCP and Anthropic wrap it in.
-func resultText(text string) string {
-	if !opensJSON(text) || !strings.Contains(text, `"text"`) {
-		return text
-	}
-	body := jsontext.Value(text)
-	var texts []string
-	for _, member := range asList(first(asNode(body).Content, body)) {
-		block := asNode(member)
-		if block.Type != "text" {
-			return text
-		}
-		texts = append(texts, asText(block.Text))
-	}
-	return cmp.Or(strings.Join(texts, "\n"), text)
 }

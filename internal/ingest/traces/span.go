@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/llm"
 )
 
 // Kind is a span's part in the conversation.
@@ -44,6 +45,13 @@ type Span struct {
 	Out Content `json:"out,omitzero"`
 	// Error is not empty if the work failed.
 	Error string `json:"error,omitempty"`
+	// ErrorType is the class of the exception, and ErrorStatus its HTTP status, where they are known.
+	ErrorType   string `json:"error_type,omitempty"`
+	ErrorStatus int    `json:"error_status,omitzero"`
+	// CutAt holds the lengths at which the source was seen to cut values short.
+	CutAt []int `json:"cut_at,omitempty"`
+	// Gaps says what the source lost of the span.
+	Gaps []string `json:"gaps,omitempty"`
 
 	// Usage has one call if the span reports tokens or cost, and else none.
 	Usage    evidence.Usage            `json:"usage,omitzero"`
@@ -76,14 +84,21 @@ type Content struct {
 	Hidden bool `json:"hidden,omitzero"`
 	// Bare means that it was text alone, with no JSON around it.
 	Bare bool `json:"bare,omitzero"`
+	// Refused means that its last message is marked as a refusal.
+	Refused bool `json:"refused,omitzero"`
+	// Gaps names the parts of its messages that were not read.
+	Gaps []string `json:"gaps,omitempty"`
 }
 
-// IsZero reports whether nothing was recorded.
-func (c Content) IsZero() bool { return len(c.Steps) == 0 && c.Opaque == "" && !c.Hidden }
+// IsEmpty reports whether no message or data was recorded.
+func (c Content) IsEmpty() bool { return len(c.Steps)+len(c.Gaps) == 0 && c.Opaque == "" && !c.Hidden }
 
 // Then returns c followed by more.
 func (c Content) Then(more Content) Content {
-	return Content{Steps: slices.Concat(c.Steps, more.Steps), Opaque: c.Opaque + more.Opaque, Hidden: c.Hidden || more.Hidden}
+	return Content{
+		Steps: slices.Concat(c.Steps, more.Steps), Opaque: c.Opaque + more.Opaque, Hidden: c.Hidden || more.Hidden,
+		Refused: c.Refused || more.Refused, Gaps: slices.Concat(c.Gaps, more.Gaps),
+	}
 }
 
 // steps returns the messages or, failing that, the opaque data as one.
@@ -119,14 +134,14 @@ func (s *Span) SetTool(name, callID, arguments, result string) {
 	}
 	s.In.Steps = []evidence.Step{call}
 	if result != "" && !s.Out.Hidden {
-		s.Out.Steps = []evidence.Step{{Kind: evidence.StepToolResult, Text: resultText(Unquote(result))}}
+		s.Out.Steps = []evidence.Step{{Kind: evidence.StepToolResult, Text: llm.ResultText(Unquote(result))}}
 	}
 }
 
 // masks are what instrumentations write in place of content that they withhold.
 var masks = []string{
 	"__REDACTED__", "[REDACTED]", "<REDACTED>", "REDACTED", "redacted-by-litellm", "<not specified>",
-	"<fully masked due to failed mask function>", "<truncated due to size exceeding limit>",
+	"<fully masked due to failed mask function>", CutMask,
 }
 
 func masked(text string) bool {

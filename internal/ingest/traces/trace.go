@@ -53,6 +53,13 @@ func (t *Trace) SetScores(scores map[string]evidence.Value) { t.Set("scores", va
 // Gap records something that the capture lacks.
 func (t *Trace) Gap(what string) { t.Execution.Trace.AddGap(what) }
 
+// Gaps records each of several things that the capture lacks.
+func (t *Trace) Gaps(all []string) {
+	for _, what := range all {
+		t.Gap(what)
+	}
+}
+
 // Fail records the error that ended the execution, as [EndWith] does.
 func (t *Trace) Fail(message string) { EndWith(&t.Execution.Trace, message) }
 

@@ -50,6 +50,7 @@ func newTree(spans []Span) *tree {
 		}
 	}
 	t.attach(notes, byID)
+	t.hideCut()
 	for _, b := range t.spans {
 		if b.parent = byID[b.Parent]; b.parent == nil && b.Parent != "" {
 			t.orphans++
@@ -102,14 +103,17 @@ func (t *tree) attach(notes []Span, byID map[string]*branch) {
 		if len(note.Scores) > 0 {
 			t.scores = append(t.scores, note)
 		} else if b := byID[note.ID]; b != nil && !seen[id] {
-			logged[b] = Span{In: logged[b].In.Then(note.In), Out: logged[b].Out.Then(note.Out)}
+			logged[b] = Span{In: logged[b].In.Then(note.In), Out: logged[b].Out.Then(note.Out), Gaps: append(logged[b].Gaps, note.Gaps...)}
 		}
 		seen[id] = true
 	}
 	for b, said := range logged {
+		refused := b.Out.Refused || said.Out.Refused
 		if !b.hasContent() {
 			b.In, b.Out = said.In, said.Out
 		}
+		b.Out.Refused = refused
+		b.Gaps = append(b.Gaps, said.Gaps...)
 	}
 }
 
@@ -179,7 +183,7 @@ func (t *tree) outermost(of func(*Span) Content) Content {
 	}
 	last := t.lastCall()
 	for _, b := range t.spans {
-		if b.Kind == "" && !b.aside && !b.inTool && !of(&b.Span).IsZero() && (last == nil || b.above(last)) {
+		if b.Kind == "" && !b.aside && !b.inTool && !of(&b.Span).IsEmpty() && (last == nil || b.above(last)) {
 			return of(&b.Span)
 		}
 	}

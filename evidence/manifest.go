@@ -26,6 +26,8 @@ type Manifest struct {
 	Recorded bool `json:"recorded,omitzero"`
 	// Target describes the application, with no secret expanded.
 	Target TargetSheet `json:"target"`
+	// Interpreter is the one that a Python or JavaScript function names, or "default".
+	Interpreter string `json:"interpreter,omitempty"`
 	// Code is what the functions of the application and its environment loaded.
 	Code []LoadedCode `json:"code,omitempty"`
 	// Redone is what was made again on request.

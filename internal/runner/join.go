@@ -86,7 +86,10 @@ func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	if len(j.graders) != len(planned) {
 		return mismatch("list of criteria and metrics")
 	}
-	return j.ready()
+	if err := j.ready(); err != nil {
+		return err
+	}
+	return j.projectCosts(ctx)
 }
 
 func (j *Job) rebuildTarget(ctx context.Context) error {

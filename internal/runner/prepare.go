@@ -120,6 +120,9 @@ func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry
 	}
 	if adapter != nil {
 		manifest.Target = adapter.Sheet
+		if kind := adapter.Sheet.Adapter; kind == "python" || kind == "javascript" {
+			manifest.Interpreter = cmp.Or(arm.Spec.Interpreter, "default")
+		}
 	} else {
 		manifest.Recorded, manifest.Versioned, manifest.Repeats = true, true, 1
 		manifest.Target = evidence.TargetSheet{Adapter: "recorded", Address: arm.Spec.Recorded.Path}

@@ -38,6 +38,9 @@ func (r *Runner) Start(ctx context.Context) ([]*Job, error) {
 		if err := job.begin(ctx); err != nil {
 			return nil, err
 		}
+		if err := job.projectCosts(ctx); err != nil {
+			return nil, err
+		}
 		r.total.Add(int64(job.pending))
 	}
 	return jobs, nil

@@ -16,6 +16,23 @@ func (v View) StepGaps() []string {
 	})
 }
 
+// AsksAbout returns the kinds of activity that any of a run's criteria and metrics ask about.
+func (m Manifest) AsksAbout() (asked Activity) {
+	for _, c := range m.Criteria {
+		asked = asked.Or(c.AsksAbout)
+	}
+	for _, metric := range m.Metrics {
+		asked = asked.Or(metric.AsksAbout)
+	}
+	return asked
+}
+
+// Activity returns the kinds of activity that the parts named hold.
+func (f Fields) Activity() Activity {
+	parts := f.Reads | f.Requires
+	return Activity{ToolCalls: parts&FieldSteps != 0, Retrieval: parts&FieldRetrieved != 0}
+}
+
 // HowToDeclare is in every reason that the arm's reports key would remove.
 const HowToDeclare = "set reports:"
 

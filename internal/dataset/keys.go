@@ -17,6 +17,10 @@ func (h *rowHasher) content(row evidence.ID, encoded *store.NewExecution, e evid
 	h.start("recorded", encoded.TraceID, int64(e.Repeat), int64(e.Latency),
 		u.Calls, u.Unmetered, u.InputTokens, u.CachedTokens, u.OutputTokens, u.ReasoningTokens, int64(u.Cost))
 	h.buffer = append(append(h.buffer, row[:]...), encoded.Record()...)
+	// A row whose trace shows what was seen keeps the key that it had without facts.
+	if e.Facts != e.Trace.Shows().Facts() {
+		h.buffer = binary.BigEndian.AppendUint32(h.buffer, uint32(e.Facts))
+	}
 	return evidence.HashBytes(h.buffer)
 }
 

@@ -79,7 +79,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 			return recording, err
 		}
 	}
-	key := l.importKey(file, r.spec, of.Source, d.Digest, r.criteria)
+	key := l.importKey(file, r.spec, of.Source, d.Digest, r.criteria, evidence.Rules)
 	err = l.store.Get(ctx, `SELECT id, summary FROM imports WHERE hash = $1`, key[:]).Scan(&recording.Row, store.ScanJSON(&recording))
 	if !errors.Is(err, store.ErrNotFound) {
 		return recording, err

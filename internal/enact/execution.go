@@ -30,6 +30,8 @@ type execution struct {
 	repeat int
 	setup  evidence.Setup
 	trace  evidence.Trace
+	// seen follows what the turns have reported.
+	seen sightings
 	// turn counts the user's messages so far.
 	turn int
 	// secrets watches the application's replies, and leaks says where it sent any out.
@@ -77,6 +79,7 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 	if err == nil || e.trace.Execution == evidence.Interrupted {
 		e.scrubObservations()
 		result.Trace = e.trace
+		result.Facts |= e.seen.facts()
 		result.Facts |= e.leaks
 		if meter.Cut() {
 			result.Facts |= evidence.FactCut
@@ -104,6 +107,7 @@ func (e *execution) converse(ctx, metered context.Context, plan plan) (err error
 		err := e.call(func() error {
 			steps, err := session.Send(metered, message)
 			e.trace.Add(e.scrubSteps(steps)...)
+			e.seen.note(session, steps)
 			if describer, ok := session.(target.Describer); ok {
 				e.meta = describer.Meta()
 			}
@@ -149,6 +153,7 @@ func (e *execution) nextTurn(ctx context.Context, plan plan) (move, *evidence.Ch
 
 func (e *execution) say(message evidence.Message, choice *evidence.Choice) {
 	e.turn++
+	e.seen.nextTurn(e.turn)
 	e.trace.Steps = append(e.trace.Steps, evidence.Step{Kind: evidence.StepUser, Text: message.Content.String(), Choice: choice})
 	for i := range message.Attachments {
 		e.trace.Steps = append(e.trace.Steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &message.Attachments[i]})

@@ -17,6 +17,8 @@ type Captured struct {
 	evidence.Trace
 	// Source is that of the case, if it is a production trace.
 	Source string `json:"source,omitempty"`
+	// Unseen is set if the steps alone do not show what the application reported.
+	Unseen *evidence.Activity `json:"unseen,omitzero"`
 	// Files holds the content of the steps' attachments.
 	Files []File `json:"files,omitempty"`
 }
@@ -29,7 +31,7 @@ func Capture(c evidence.Case, t evidence.Trace) Captured {
 			attached = append(attached, *step.Attachment)
 		}
 	}
-	return Captured{t, c.Source, Embed(attached)}
+	return Captured{Trace: t, Source: c.Source, Files: Embed(attached)}
 }
 
 var (
@@ -40,7 +42,7 @@ var (
 	endings = []evidence.ExecutionStatus{evidence.Completed, evidence.TurnLimit, evidence.Interrupted, evidence.Crashed, evidence.TimedOut, evidence.Refused}
 )
 
-func parseCaptured(v evidence.Value) (*evidence.Trace, error) {
+func parseCaptured(v evidence.Value) (*Captured, error) {
 	var c Captured
 	err := json.Unmarshal(structured(v).JSON(), &c, json.RejectUnknownMembers(true))
 	if err != nil || !c.wellFormed() {
@@ -56,7 +58,7 @@ func parseCaptured(v evidence.Value) (*evidence.Trace, error) {
 		}
 	}
 	c.Case = evidence.ID{}
-	return &c.Trace, nil
+	return &c, nil
 }
 
 func (c *Captured) wellFormed() bool {
@@ -82,7 +84,7 @@ func (r *row) capturedSource() string {
 
 // capturedTrace returns the row's whole trace, or nil if it has none. The other
 // columns of an execution then only repeat it, so an edit to one is refused.
-func (r *row) capturedTrace() *evidence.Trace {
+func (r *row) capturedTrace() *Captured {
 	if cell := r.peek(fieldCaptured); !isEmpty(cell) && !isObject(cell) && !isBracketed(cell) {
 		return nil // a column of the same name, such as a date
 	}

@@ -27,8 +27,8 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 		execution.Usage = evidence.Usage{Calls: 1, Cost: evidence.Dollars(*usd)}
 	}
 
-	if trace := r.capturedTrace(); trace != nil {
-		execution.Trace = *trace
+	if captured := r.capturedTrace(); captured != nil {
+		execution.Trace, execution.Facts = captured.Trace, captured.facts()
 		return execution
 	}
 
@@ -46,6 +46,7 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 		steps = slices.Insert(steps, reply, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
 	}
 	execution.Trace.Add(steps...)
+	execution.Facts |= r.facts(transcript, steps)
 	if failure != "" {
 		traces.EndWith(&execution.Trace, failure)
 	}

@@ -194,6 +194,7 @@ func (m *mapper) mapTrace(r *row, d traces.Detail) Row {
 		Trace:  evidence.Trace{Steps: d.Steps, Execution: d.Ended, Capture: evidence.CaptureComplete, Gaps: d.Gaps},
 		Repeat: read(r, fieldRepeat, parseRepeat), Latency: evidence.NoLatency, Usage: d.Usage, Build: d.Build,
 	}
+	execution.Facts = importedFacts(d)
 	if len(d.Gaps) > 0 {
 		execution.Trace.Capture = evidence.CaptureIncomplete
 	}

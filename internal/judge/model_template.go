@@ -58,7 +58,7 @@ func parseOwnPrompt(source string, withExamples bool) (*ownPrompt, error) {
 	if slices.Contains(template.Required(), "reference") {
 		own.needs.Requires |= evidence.FieldReference
 	}
-	own.names = namedIn(own.needs.Reads)
+	own.names = own.needs.Activity()
 	if own.hasMaterial {
 		own.needs.Reads |= materialParts
 		own.instructions = FenceRule + "\n"

@@ -31,6 +31,7 @@ func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
 		return nil, yamlfile.At(err, "options")
 	}
 	a := &Adapter{Name: found.Name, Versioned: !found.Revision.IsZero(), needs: judge.Needs(), cached: true, decide: judge.Judge}
+	a.blindWithout = a.needs.Activity()
 	a.ID, a.code = identify("adapter", found), found.Revision.Code()
 	if closer, ok := judge.(io.Closer); ok {
 		a.close = closer.Close

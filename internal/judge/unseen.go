@@ -62,11 +62,6 @@ func onPath(asksAbout evidence.Activity, check *Adapter) *Adapter {
 	return check
 }
 
-// namedIn returns the kinds of activity that some parts of a view hold.
-func namedIn(parts evidence.Field) evidence.Activity {
-	return evidence.Activity{ToolCalls: parts&evidence.FieldSteps != 0, Retrieval: parts&evidence.FieldRetrieved != 0}
-}
-
 var (
 	toolWords = regexp.MustCompile(`(?i)\b(tool|function)[ _-]?(call|use|result)s?\b|` +
 		`\b(call|calls|called|calling|invoke[sd]?|use[sd]?|using)\b[^.?]{0,40}\btools?\b|\btools?\b[^.?]{0,20}\b(called|invoked|used)\b`)
@@ -76,7 +71,7 @@ var (
 // mustSee returns the activity without sight of which the judge is not asked,
 // because it would take what it is not shown for what did not happen.
 func (a *Adapter) mustSee(criterion evidence.Criterion, view evidence.View) evidence.Activity {
-	must := a.blindWithout.Or(namedIn(a.needs.Requires))
+	must := a.blindWithout.Or(evidence.Fields{Requires: a.needs.Requires}.Activity())
 	if a.answersQuestion {
 		must = must.Or(evidence.Activity{
 			ToolCalls: toolWords.MatchString(criterion.Question),

@@ -91,21 +91,27 @@ func (t *Table) resultRow(c *Case) []field {
 		{"history", list(llm.Messages(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
 		{"relevant", value(item.Relevant)}, {"expect", list(item.Expect)},
 		{"fixtures", item.Case.Fixtures}, {"participant", value(item.Case.Participant)},
-		{"attachments", list(ingest.Embed(item.Case.Attachments))}, {"captured", captured(c)},
+		{"attachments", list(ingest.Embed(item.Case.Attachments))}, {"captured", captured(c, t.Run.Manifest.AsksAbout())},
 	}, origin(c))
 	return appendMetadata(row, c)
 }
 
 // captured is the whole trace, unless it is one question and its answer,
-// which the other columns give exactly.
-func captured(c *Case) evidence.Value {
+// which the other columns give exactly. They do not say that there was no tool
+// call or no retrieval, which matters if the run asked about those.
+func captured(c *Case, asked evidence.Activity) evidence.Value {
 	t := c.Trace
+	shown := t.Shows().Facts().Unseen()
 	plain := evidence.Trace{Case: t.Case, Execution: evidence.Completed, Capture: evidence.CaptureComplete}
 	plain.Steps = []evidence.Step{{Kind: evidence.StepUser, Text: c.Item.Case.Input.String()}, {Kind: evidence.StepAssistant, Text: t.Output()}}
-	if c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID {
+	if c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID && shown.And(asked) == c.Unseen.And(asked) {
 		return evidence.Value{}
 	}
-	return value(ingest.Capture(c.Item.Case, *t))
+	whole := ingest.Capture(c.Item.Case, *t)
+	if shown != c.Unseen {
+		whole.Unseen = &c.Unseen
+	}
+	return value(whole)
 }
 
 // fillFiles reads the content of a case's attachments.

@@ -45,6 +45,8 @@ type Adapter struct {
 	// Versioned is false if assay cannot tell when the metric changes.
 	Versioned     bool
 	LowerIsBetter bool
+	// AsksAbout is the activity without sight of which the metric has no value.
+	AsksAbout evidence.Activity
 	// Code follows the files of a metric that is users' code.
 	Code child.Codes
 
@@ -114,7 +116,7 @@ func New(spec Spec, env Env) (*Adapter, error) {
 // required evidence there is no value. NaN or an infinity is an error.
 func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, bool, error) {
 	needs := a.Needs()
-	if len(view.Lacks(needs)) > 0 {
+	if len(view.Lacks(needs)) > 0 || a.WhyUnseen(view) != "" {
 		return 0, false, nil
 	}
 	view, err := a.screen.View(ctx, view.Select(needs))
@@ -140,6 +142,15 @@ func (a *Adapter) measure(ctx context.Context, view evidence.View) (value float6
 		return err
 	})
 	return value, ok, err
+}
+
+// WhyUnseen says which steps the metric would count that may have gone unseen,
+// or returns "".
+func (a *Adapter) WhyUnseen(view evidence.View) string {
+	if a.AsksAbout.Any() && len(view.StepGaps()) > 0 {
+		return "the capture is incomplete"
+	}
+	return view.Facts.WhyUnseen(a.AsksAbout)
 }
 
 // Ready reports what would make every call fail, such as a missing interpreter.

@@ -31,6 +31,7 @@ func (r registered) build(env Env) (*Adapter, error) {
 	}
 	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), Code: found.Revision.Code(), screen: r.spec.Screen(env.Calls)}
 	a.spender = env.Calls.Spender("metric " + found.Name)
+	a.AsksAbout = metric.Needs().Activity()
 	a.ID = a.screen.Cover(identify("adapter", found))
 	if closer, ok := metric.(io.Closer); ok {
 		a.close = closer.Close

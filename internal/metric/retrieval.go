@@ -10,7 +10,8 @@ import (
 )
 
 // retrieval scores the IDs of the retrieved documents, in the order of their
-// retrieval, against the item's grades. Retrieving nothing scores 0.
+// retrieval, against the item's grades. To report that none was retrieved
+// scores 0.
 type retrieval struct {
 	key    string
 	cutoff *int
@@ -34,19 +35,16 @@ func (r retrieval) validate() error {
 }
 
 func (r retrieval) build(Env) (*Adapter, error) {
-	return &Adapter{Metric: r, ID: identify(r.key, *r.cutoff), Versioned: true}, nil
+	return &Adapter{Metric: r, ID: identify(r.key, *r.cutoff), Versioned: true, AsksAbout: evidence.Activity{Retrieval: true}}, nil
 }
 
 // Needs implements [evidence.Metric].
 func (retrieval) Needs() evidence.Fields {
-	return evidence.Fields{Reads: evidence.FieldRetrieved | evidence.FieldCapture, Requires: evidence.FieldRelevant}
+	return evidence.Fields{Reads: evidence.FieldRetrieved, Requires: evidence.FieldRelevant}
 }
 
 // Measure implements [evidence.Metric].
 func (r retrieval) Measure(_ context.Context, view evidence.View) (float64, bool, error) {
-	if len(view.Retrieved) == 0 && len(view.Gaps) > 0 {
-		return 0, false, nil // the retrieval may be what was not captured
-	}
 	ranked := make([]string, len(view.Retrieved))
 	for i, document := range view.Retrieved {
 		if ranked[i] = document.ID; document.ID == "" {

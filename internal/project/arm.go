@@ -17,6 +17,7 @@ import (
 type Arm struct {
 	target.Spec
 	Recorded *ingest.RecordedSpec `json:"recorded,omitzero" jsonschema:"A file of outputs that the application has already given, in place of something to call."`
+	Reports  []string             `json:"reports,omitempty" jsonschema:"What the application reports whenever it happens: tool_calls, retrieved or both. An answer without any then means none, and not unknown."`
 	// Dataset is filled in for a recorded arm whose file is a dataset's.
 	Dataset     string `json:"dataset,omitempty" jsonschema:"The only dataset that the arm is evaluated on. The default is all of them."`
 	Environment string `json:"environment,omitempty" jsonschema:"The environment that the application runs in."`
@@ -33,7 +34,7 @@ type armKeys struct {
 }
 
 func (p *Project) checkArm(arm Arm) error {
-	faults := []error{yamlfile.At(p.checkEnvironmentOf(arm), "environment"), p.checkAdmitted(arm)}
+	faults := []error{yamlfile.At(p.checkEnvironmentOf(arm), "environment"), p.checkAdmitted(arm), yamlfile.At(arm.checkReports(), "reports")}
 	switch {
 	case arm.Dataset != "":
 		faults = append(faults, yamlfile.At(p.checkDatasetName(arm.Dataset), "dataset"))

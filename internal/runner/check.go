@@ -135,7 +135,7 @@ func (g grader) check(rows dataset.Summary) error {
 	needs := g.needs()
 	// A criterion with a condition may be meant for another dataset's items.
 	if g.when != nil {
-		needs = g.whenNeeds
+		needs = g.when.Needs()
 	}
 	if absent := needs.Requires & itemFields &^ rows.Present; absent != 0 && g.metric == nil {
 		return fmt.Errorf("it needs %s, which no item has: name the column under the dataset's fields", strings.Join(absent.Names(), " and "))

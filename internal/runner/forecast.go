@@ -147,7 +147,7 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 			if unit.items[i].graded[g] || grader.judge == nil || execution.Trace.Execution.Failed() {
 				continue
 			}
-			if applies, err := grader.applies(view); applies || err != nil {
+			if applies, err := grader.when.Holds(view); applies || err != nil {
 				run.Judges = run.Judges.Plus(grader.judge.Forecast(ctx, grader.criterion, view))
 			}
 		}

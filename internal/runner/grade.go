@@ -2,15 +2,12 @@ package runner
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/tmpl"
 )
 
 // grade completes a result and queues it for the store. It need not wait for the
@@ -50,33 +47,10 @@ func (g grader) answer(ctx context.Context, view evidence.View, status evidence.
 	if g.metric != nil {
 		return g.measure(ctx, view)
 	}
-	applies, err := g.applies(view)
-	switch {
-	case err != nil:
-		return evidence.Verdict{}, err
-	case !applies:
+	if g.name == evidence.Expectations && len(view.Expect) == 0 {
 		return evidence.Verdict{Outcome: evidence.NotApplicable}, nil
-	case status.Failed():
-		return failedVerdict(view.Steps, status), nil
-	case g.judge == nil:
-		return evidence.Verdict{Outcome: evidence.Unknown}, nil
-	default:
-		return g.judge.Judge(ctx, g.criterion, view)
 	}
-}
-
-func (g grader) applies(view evidence.View) (bool, error) {
-	if g.name == evidence.Expectations {
-		return len(view.Expect) > 0, nil
-	}
-	if g.when == nil {
-		return true, nil
-	}
-	applies, err := g.when.Bool(tmpl.ViewVars(view, tmpl.Parts(g.whenNeeds)))
-	if err != nil {
-		return false, fmt.Errorf("when: %w", err)
-	}
-	return applies, nil
+	return judge.Rule(ctx, g.when, g.judge, g.criterion, view, status)
 }
 
 func (g grader) measure(ctx context.Context, view evidence.View) (evidence.Verdict, error) {
@@ -85,19 +59,7 @@ func (g grader) measure(ctx context.Context, view evidence.View) (evidence.Verdi
 		return evidence.Verdict{}, changed
 	}
 	if !ok {
-		return evidence.Verdict{Outcome: evidence.NotApplicable}, err
+		return evidence.Verdict{Outcome: evidence.NotApplicable, Reason: g.metric.WhyUnseen(view)}, err
 	}
 	return evidence.Verdict{Outcome: evidence.Pass, Probability: &value}, err
-}
-
-// failedVerdict fails an application that failed, without asking a judge.
-// Otherwise silence would pass every check on what must not be said.
-func failedVerdict(steps []evidence.Step, status evidence.ExecutionStatus) evidence.Verdict {
-	verdict := evidence.Verdict{Outcome: evidence.Fail, Reason: "the application " + strings.ReplaceAll(string(status), "_", " ")}
-	for i, step := range steps {
-		if step.Kind == evidence.StepError {
-			verdict.Step = i + 1
-		}
-	}
-	return verdict
 }

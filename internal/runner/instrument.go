@@ -10,7 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/metric"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/tmpl"
 	"github.com/assay-eval/assay/internal/version"
 	"github.com/assay-eval/assay/internal/yamlfile"
 )
@@ -18,6 +17,8 @@ import (
 // instrument is all that measures the traces of an evaluation.
 type instrument struct {
 	graders []grader
+	// declared is what the arm says that it always reports.
+	declared evidence.Activity
 	// unversioned is true if assay cannot tell when one of the graders changes.
 	unversioned bool
 }
@@ -31,10 +32,9 @@ type grader struct {
 
 	criterion evidence.Criterion
 	// judge is nil for a metric, and for a criterion that only labels answer.
-	judge     *judge.Adapter
-	examples  []evidence.ID
-	when      *tmpl.Expr
-	whenNeeds evidence.Fields
+	judge    *judge.Adapter
+	examples []evidence.ID
+	when     *judge.When
 
 	metric *metric.Adapter
 }
@@ -52,8 +52,8 @@ func (r *Runner) judgeEnv(scope string) judge.Env {
 
 // newInstrument builds an evaluation's graders. Expectations is the judge of
 // the items' own expectations, or nil if they have none.
-func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluation, expectations *judge.Adapter, scope string) (*instrument, error) {
-	in := &instrument{}
+func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluation, expectations *judge.Adapter, key instrumentKey) (*instrument, error) {
+	in, scope := &instrument{declared: key.declared}, key.scope
 	for _, c := range evaluation.Criteria {
 		g, err := r.newGrader(ctx, c, scope)
 		if err != nil {
@@ -83,13 +83,8 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 
 func (r *Runner) newGrader(ctx context.Context, c project.Entry[project.Criterion], scope string) (g grader, err error) {
 	g = grader{name: c.Name, criterion: criterionOf(c)}
-	if c.Spec.When != "" {
-		if g.when, err = tmpl.CompileExpr(c.Spec.When); err != nil {
-			return g, err
-		}
-		if g.whenNeeds, err = tmpl.Needs(g.when.Variables()); err != nil {
-			return g, err
-		}
+	if g.when, err = judge.NewWhen(c.Spec.When); err != nil {
+		return g, err
 	}
 	if !c.Spec.Judge.IsZero() {
 		env := r.judgeEnv(scope)
@@ -122,7 +117,7 @@ func (in *instrument) add(g grader, scope string) {
 	if versioned {
 		scope = ""
 	}
-	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.whenText(), scope, version.Rules()})
+	g.grading = evidence.Hash("grading", []any{g.criterion.ID(), by, g.when.String(), scope, version.Rules(), evidence.Rules, in.declared})
 	in.graders = append(in.graders, g)
 	in.unversioned = in.unversioned || !versioned
 }
@@ -138,17 +133,27 @@ func (g grader) code() (evidence.ID, child.Codes) {
 	return evidence.ID{}, nil
 }
 
-func (g grader) whenText() string {
-	if g.when == nil {
-		return ""
+// asksAbout returns the activity whose being unseen may change the grader's results.
+func (g grader) asksAbout() evidence.Activity {
+	switch {
+	case g.metric != nil:
+		return g.metric.AsksAbout
+	case g.judge != nil:
+		return g.judge.AsksAbout(g.criterion).Or(g.when.AsksAbout())
 	}
-	return g.when.String()
+	return g.when.AsksAbout()
+}
+
+// instrumentKey is equal for the jobs that share an instrument.
+type instrumentKey struct {
+	evaluation, scope string
+	declared          evidence.Activity
 }
 
 // buildInstrument gives the job its instrument, which the evaluation's other jobs share.
 func (j *Job) buildInstrument(ctx context.Context) error {
 	r := j.runner
-	key := [2]string{j.Run.Manifest.Evaluation, j.Run.Scope}
+	key := instrumentKey{j.Run.Manifest.Evaluation, j.Run.Scope, j.Run.Manifest.Reports}
 	if r.options.Stage == RunOnly {
 		r.instruments[key] = &instrument{}
 	}
@@ -157,7 +162,7 @@ func (j *Job) buildInstrument(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if r.instruments[key], err = r.newInstrument(ctx, j.evaluation, expectations, j.Run.Scope); err != nil {
+		if r.instruments[key], err = r.newInstrument(ctx, j.evaluation, expectations, key); err != nil {
 			return err
 		}
 	}
@@ -191,12 +196,13 @@ func (j *Job) declare(tx *store.Tx, g grader) (err error) {
 	manifest := &j.Run.Manifest
 	if g.metric != nil {
 		manifest.Metrics = append(manifest.Metrics, evidence.GradedMetric{
-			Name: g.name, MetricID: g.metric.ID, LowerIsBetter: g.metric.LowerIsBetter, Grading: g.grading,
+			Name: g.name, MetricID: g.metric.ID, LowerIsBetter: g.metric.LowerIsBetter, AsksAbout: g.asksAbout(), Grading: g.grading,
 			Code: g.metric.Code.Loaded(),
 		})
 		return nil
 	}
-	graded := evidence.GradedCriterion{Criterion: g.criterion, When: g.whenText(), Grading: g.grading, Labels: j.labelsFor(g.criterion)}
+	graded := evidence.GradedCriterion{Criterion: g.criterion, When: g.when.String(), Grading: g.grading, Labels: j.labelsFor(g.criterion)}
+	graded.AsksAbout = g.asksAbout()
 	if g.judge != nil {
 		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
 		graded.Examples, graded.Code, graded.Generation = g.examples, g.judge.Code().Loaded(), g.generation

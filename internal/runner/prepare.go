@@ -189,6 +189,10 @@ func choose[T any](kind string, all project.Named[T], names []string) (project.N
 func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (err error) {
 	r, manifest := j.runner, &j.Run.Manifest
 	manifest.Estimator, manifest.AssayVersion = j.evaluation.Estimator, version.String()
+	manifest.Rules = evidence.Rules
+	if arm, declared := r.project.Arms.Get(manifest.Arm); declared {
+		manifest.Reports = arm.Reported()
+	}
 	if j.earlier != nil && manifest.Recorded {
 		return nil // the file may have changed, so the run keeps the rows that it had
 	}

@@ -79,8 +79,8 @@ type Runner struct {
 	judging singleflight.Group
 	// wasted holds a *waste for each arm and each judge.
 	wasted sync.Map
-	// instruments are shared by the arms of an evaluation, by its name and a scope.
-	instruments map[[2]string]*instrument
+	// instruments are shared by the arms of an evaluation.
+	instruments map[instrumentKey]*instrument
 	closers     []func() error
 	// orderedGenerations holds, in a worker, the generation of each function and criterion.
 	orderedGenerations map[evidence.ID]int
@@ -113,7 +113,7 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 		project: p, store: s, options: options, scope: newName(),
 		loader:      dataset.NewLoader(s, p.Dir),
 		ledger:      call.NewLedger(evidence.Dollars(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
-		instruments: map[[2]string]*instrument{},
+		instruments: map[instrumentKey]*instrument{},
 	}
 	if r.inTeam() {
 		r.ledger = options.team.Ledger

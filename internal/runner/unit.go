@@ -56,7 +56,10 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 
 func (j *Job) view(item evidence.Item, execution evidence.Execution) evidence.View {
 	view := evidence.NewView(item, execution)
-	view.Recorded = j.Run.Manifest.Recorded
+	view.Recorded, view.Facts = j.Run.Manifest.Recorded, view.Facts.Given(j.Run.Manifest.Reported())
+	if j.recording != nil {
+		view.Facts &^= evidence.FactUnstated // the file has just been read, and says no more
+	}
 	view.Attachments = item.Case.Attachments // a recorded transcript may leave them out
 	return view
 }

@@ -35,7 +35,7 @@ func (j *Job) readsColumn(column string) bool {
 	spec, _ := p.Datasets.Get(j.evaluation.Dataset)
 	named := slices.Clone(spec.Metadata)
 	for _, g := range j.graders {
-		named = slices.Concat(named, g.needs().Metadata, g.whenNeeds.Metadata)
+		named = slices.Concat(named, g.needs().Metadata, g.when.Needs().Metadata)
 	}
 	// Another evaluation of the dataset may be the one that reads it.
 	return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) }) ||

@@ -19,6 +19,8 @@ type conversation struct {
 	steps   []evidence.Step
 	// turn counts the user's messages, leaving out the case's history.
 	turn int
+	// reported is what the reply to the latest message said, even if that was "none".
+	reported evidence.Activity
 	// meta is the latest _meta that the application gave.
 	meta evidence.Value
 }
@@ -42,6 +44,7 @@ func (c *conversation) hear(message evidence.Message) {
 		c.steps = append(c.steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &attachment})
 	}
 	c.turn++
+	c.reported = evidence.Activity{}
 }
 
 func (c *conversation) record(steps []evidence.Step) { c.steps = append(c.steps, steps...) }

@@ -95,6 +95,7 @@ func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([
 	}
 	steps, err := given.steps(&s.talk)
 	s.talk.record(steps)
+	s.talk.reported = given.reported()
 	return steps, err
 }
 

@@ -165,6 +165,9 @@ func (s *serviceSession) Send(ctx context.Context, message evidence.Message) ([]
 	s.service.answered.Store(true)
 	steps, err := s.service.reader.steps(response, outbound)
 	s.talk.record(steps)
+	if err == nil {
+		s.talk.reported = s.service.reader.reported(response)
+	}
 	return steps, err
 }
 

@@ -99,7 +99,11 @@ func (p *replyPath) suspect(parts []any) bool {
 	if p == nil || p.matched.Load() {
 		return false
 	}
-	return p.list == nil || !slices.ContainsFunc(parts, func(part any) bool {
+	return !p.picksFromEmpty(parts)
+}
+
+func (p *replyPath) picksFromEmpty(parts []any) bool {
+	return p.list != nil && slices.ContainsFunc(parts, func(part any) bool {
 		return slices.ContainsFunc(p.list.Select(part), func(node any) bool {
 			list, ok := node.([]any)
 			return ok && len(list) == 0

@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/secret"
 )
 
 // Adapter is a judge that is ready to use. It implements [evidence.Judge].
@@ -28,6 +29,7 @@ type Adapter struct {
 	// columns are the metadata without which there is no verdict.
 	columns []string
 	decide  decider
+	sight   sight
 
 	// readsPartial judges tell what was seen from what may be missing, and so can
 	// be asked about an application that failed.
@@ -88,6 +90,9 @@ func (a *Adapter) Judge(ctx context.Context, criterion evidence.Criterion, view 
 
 // ask gets the verdict, through the cache if it is worth remembering.
 func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
+	if leaks := a.leaksFor(view); len(leaks) > 0 {
+		return a.judgeLeaked(ctx, criterion, view, leaks)
+	}
 	if !a.cached {
 		return a.decideValidly(ctx, criterion, view)
 	}
@@ -140,6 +145,9 @@ func (a *Adapter) decideValidly(ctx context.Context, criterion evidence.Criterio
 		return evidence.Verdict{}, fmt.Errorf("judge %s gave no verdict: it must answer PASS, FAIL or UNKNOWN", a.Name)
 	case verdict.Probability != nil && !isProbability(*verdict.Probability):
 		return evidence.Verdict{}, fmt.Errorf("judge %s gave the probability %v: it must be from 0 to 1", a.Name, *verdict.Probability)
+	}
+	if a.cached { // code may quote a key of its own
+		verdict.Reason = secret.Scrub(verdict.Reason)
 	}
 	return verdict, nil
 }

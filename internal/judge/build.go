@@ -73,6 +73,7 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 	if err != nil {
 		return nil, chosen.locate(err)
 	}
+	a.sight = sightOf(spec, chosen.kind, a)
 	if a.ID.IsZero() { // a check is what its configuration says
 		settings := spec.Inline
 		settings.Needs = nil

@@ -25,7 +25,7 @@ func (n negation) build(ctx context.Context, b *builder) (*Adapter, error) {
 	a := composite("not", nil, inner)
 	a.Name = "not " + inner.Name
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-		verdict, err := inner.Judge(ctx, criterion, view)
+		verdict, err := inner.Judge(negated(ctx), criterion, view)
 		if err != nil || !verdict.Outcome.Decided() {
 			return verdict, err
 		}

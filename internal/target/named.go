@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
@@ -53,7 +52,7 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 
 // goTarget holds a registered target to the rules of the others: a panic or a
 // timeout is its failure, its spend is unmetered unless it reports it, and its
-// text is scrubbed.
+// errors are scrubbed.
 type goTarget struct {
 	name    string
 	factory child.Factory[evidence.Target]
@@ -122,10 +121,6 @@ func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []
 		timedOut = limited.Err() != nil
 		return err
 	})
-	steps = slices.Clone(steps)
-	for i := range steps {
-		steps[i].Text = secret.Scrub(steps[i].Text)
-	}
 	if err == nil || errors.As(err, new(*evidence.ApparatusError)) {
 		return steps, err
 	}

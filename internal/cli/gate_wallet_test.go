@@ -22,7 +22,7 @@ func TestWalletContract(t *testing.T) {
 	const path = "data/contracts/wallet.yaml"
 	contract := c.read(path)
 	c.write(path, contract+"  - {id: replay, statement: It replays., level: trajectory, category: reliability, metric: replay_mismatches.sum, equal: 0, min_cases: 80}\n")
-	c.says(1, "assay gate wallet --arm good", "not replayed")
+	c.says(2, "assay gate wallet --arm good", "not replayed")
 	c.run(0, "assay replay good")
 	c.says(0, "assay gate wallet --arm good", "meets 10 of 10")
 	c.write(path, contract)
@@ -31,10 +31,5 @@ func TestWalletContract(t *testing.T) {
 	if c.decode(1, "assay gate wallet --arm bad", &d); !slices.Contains(d.SevereFailures, "confirmed-first") {
 		t.Errorf("the bad agent's severe failures are %q", d.SevereFailures)
 	}
-	c.decode(1, "assay gate wallet --arm unobserved", &d)
-	for _, r := range d.Results {
-		if r.Fault != "" && r.Fault != release.Instrumentation {
-			t.Errorf("with an unreadable ledger, %s blames the %s", r.ID, r.Fault)
-		}
-	}
+	c.says(2, "assay gate wallet --arm unobserved", "never_overdrawn.fail_count has no value. At fault: the instrumentation")
 }

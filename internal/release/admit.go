@@ -65,6 +65,9 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
 		return refuse("it is of older code, as %s", outdated.Why())
 	}
+	if file := runner.ChangedGraderFile(at.Project.Dir, m); file != "" {
+		return refuse("it is out of date, as %s has changed, which a judge or metric loads", file)
+	}
 	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store, run)
 	if err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		}
 		c.notes = append(c.notes, what+" declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
 	}
-	if c.bound, err = f.bind(at.Project, present.Manifest, prices); err != nil {
+	if c.bound, err = f.bind(at.Project, present, prices); err != nil {
 		return nil, err
 	}
 	return c, f.refuseDrift(ctx, at.Store, lock, c.bound)

@@ -45,7 +45,21 @@ func Compare(ctx context.Context, st *store.Store, before, after *Bound) (Compar
 			changes[i] = c
 		}
 	}
+	changes = append(changes, changedGraderFiles(before.GraderFiles, after.GraderFiles)...)
 	return Comparison{changes, len(changes.Loosenings())}, nil
+}
+
+// changedGraderFiles goes by the files in both lists, as either may be a guess that
+// holds too many. A file joins or leaves only by an edit to one that loads it.
+func changedGraderFiles(before, after map[string]evidence.ID) (changes gate.Changes) {
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		if now, loaded := after[path]; loaded && now != before[path] {
+			changes = append(changes, gate.Change{
+				Field: "grader_files", Old: before[path].String(), New: now.String() + " (" + path + " changed, which a judge or metric loads)", Loosens: true,
+			})
+		}
+	}
+	return changes
 }
 
 // comparePolicies says how two policies differ, and whether the later may ask less.

@@ -92,6 +92,8 @@ type Bound struct {
 	Baselines map[string]string `json:"baselines,omitempty"`
 	// Graders has a digest of each criterion and metric.
 	Graders map[string]evidence.ID `json:"graders,omitempty"`
+	// GraderFiles has the files that they load, which the policy does not cover.
+	GraderFiles map[string]evidence.ID `json:"grader_files,omitempty"`
 	// Cases is set only in a lock, and not in those of earlier releases.
 	Cases caseList `json:"cases,omitempty"`
 
@@ -131,16 +133,16 @@ func (f *File) bindNow(ctx context.Context, at Place, pinned *Lock) (*Bound, err
 	if err != nil {
 		return nil, err
 	}
-	return f.bind(at.Project, present.Manifest, f.prices(at.Project, pinned))
+	return f.bind(at.Project, present, f.prices(at.Project, pinned))
 }
 
-func (f *File) bind(p *project.Project, present evidence.Manifest, prices map[string]string) (*Bound, error) {
-	evaluation, policy := present.Evaluation, policyOf(present, prices)
+func (f *File) bind(p *project.Project, present runner.Present, prices map[string]string) (*Bound, error) {
+	evaluation, policy := present.Manifest.Evaluation, policyOf(present.Manifest, prices)
 	b := &Bound{
-		Contract: f.contract, Policy: &policy,
+		Contract: f.contract, Policy: &policy, GraderFiles: present.GraderFiles,
 		Baselines: map[string]string{}, tables: map[string]*gate.Table{}, sources: map[string]*baseline.Baseline{},
 	}
-	b.describeGraders(present)
+	b.describeGraders(present.Manifest)
 	if f.Evaluation != "" {
 		b.Contract.Policy = policy.Digest()
 	} else if b.Contract.Policy != policy.Digest() {

@@ -95,7 +95,11 @@ func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store
 	if then.Target.Adapter == "adapter" && now.Target.Adapter != "adapter" && arm.Adapter == then.Target.Address {
 		return nil
 	}
-	if found.Changed = changedParts(then, now); len(found.Changed) == 0 {
+	found.Changed = changedParts(then, now)
+	if file := changedCode(p.Dir, then.Code); file != "" {
+		found.Changed = append(found.Changed, "file "+file)
+	}
+	if len(found.Changed) == 0 {
 		return nil
 	}
 	found.Code = ArmChanged

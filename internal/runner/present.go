@@ -16,6 +16,8 @@ type Present struct {
 	// Unversioned is true if assay cannot tell when the application, a judge or a
 	// metric changes.
 	Unversioned bool
+	// GraderFiles has the digest of each file that a judge or a metric loads and does not declare.
+	GraderFiles map[string]evidence.ID
 }
 
 // Describe returns the manifest that a run of the arm would have now, and calls
@@ -36,7 +38,8 @@ func Describe(ctx context.Context, p *project.Project, s *store.Store, arm, eval
 	if err != nil {
 		return Present{}, err
 	}
-	return Present{job.Run.Manifest, job.hasUnversioned()}, nil
+	files, err := job.graderFiles(ctx)
+	return Present{job.Run.Manifest, job.hasUnversioned(), files}, err
 }
 
 func (r *Runner) soleJob(arm, evaluation string) (*Job, error) {

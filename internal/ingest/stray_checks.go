@@ -60,7 +60,12 @@ func (l *layout) checkStrayChecks(r *row) {
 		if value.IsText() && !place.named && !(r.Untyped && isBracketed(value)) {
 			continue
 		}
-		if !r.taken[place.index] && holdsChecks(structured(value), place.named) {
+		parsed := value
+		if !r.taken[place.index] {
+			parsed = structured(value)
+		}
+		listsTexts := place.named && table.Fold(name) == "checks" && strings.HasPrefix(parsed.String(), `["`)
+		if !r.taken[place.index] && (listsTexts || holdsChecks(parsed, place.named)) {
 			r.fail(fieldExpect, strayChecksError(name))
 		}
 		if r.taken[place.index] && table.Fold(name) != fieldNames[fieldInput] && table.Fold(name) != fieldNames[fieldFixtures] {

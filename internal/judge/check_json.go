@@ -96,6 +96,14 @@ func compileSchema(source evidence.Value) (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	schema, err := compiler.Compile(address)
+	if refusal, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](refusal.Err); ok {
+			for len(invalid.Causes) > 0 {
+				invalid = invalid.Causes[0]
+			}
+			err = invalid
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("not a valid, self-contained JSON Schema: %s", oneLine(err.Error()))
 	}

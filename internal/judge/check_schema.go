@@ -157,6 +157,13 @@ func (s schemaNode) checkValue(key string) error {
 			faults = append(faults, checkSchemaPattern(source))
 		}
 		return errors.Join(faults...)
+	case "properties":
+		members, _ := s[key].(map[string]any)
+		_, listsNames := members["required"].([]any)
+		_, closes := members["additionalProperties"].(bool)
+		if listsNames || closes {
+			return errors.New("required and additionalProperties belong beside properties, and here name properties: move them out one level")
+		}
 	case "format":
 		return checkFormat(text)
 	}

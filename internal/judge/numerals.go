@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -19,33 +20,36 @@ type numeral struct {
 }
 
 // groupMark stands for the separators that only ever group digits.
-const groupMark = "_"
+const groupMark = "'"
 
 var (
 	numberSpellings = strings.NewReplacer(
 		`{,}`, ",", `{.}`, ".", `,\!`, ",", `\,`, groupMark, `\;`, groupMark, `\:`, groupMark, `\ `, groupMark, `\$`, "$",
-		"\u00a0", groupMark, "\u2007", groupMark, "\u2009", groupMark, "\u202f", groupMark, "'", groupMark, "’", groupMark, "٬", groupMark,
+		"\u00a0", groupMark, "\u2007", groupMark, "\u2009", groupMark, "\u202f", groupMark, "_", groupMark, "’", groupMark, "٬", groupMark,
+		`\thinspace `, groupMark, "~", " ", "，", " ", "½", ".5", "¼", ".25", "¾", ".75",
 		"٫", ".", "．", ".", "⁄", "/", "−", "-", "–", "-", "‐", "-", "‑", "-", "－", "-", "\u200e", "", "\u200f", "", "\u061c", "")
+	powerOfTen    = regexp.MustCompile(`(\d)[' ]?(?:[×x*·]|\\times|\\cdot)[' ]?10\^\{?(-?\d+)\}?`)
 	latexFraction = regexp.MustCompile(`\\[dt]?frac\{(-?\d+)\}\{(\d+)\}`)
 
 	// writtenNumber captures a sign, digits with all that may join them, an exponent, a
 	// divisor or power, and a scale. A hyphen after a letter or a digit, as in 10-20, is no sign.
-	writtenNumber = regexp.MustCompile(`(?:\B(-)\p{Sc}?)?(\d+(?:[.,]\d+|[_ ]\d{3}\b)*|\B\.\d+)([eE][-+]?\d+)?(/\d+|\^\{?-?\d+)?` +
-		`(?:[_ ]?((?i:thousand|million|billion|trillion|lakh|crore)s?\b|[kK]\b|bn\b|[千万萬億亿만억]))?`)
+	writtenNumber = regexp.MustCompile(`(?:\B(-)\p{Sc}?)?(\d+(?:[.,]\d+|[' ]\d{3}\b)*|\B\.\d+)([eE][-+]?\d+)?(/\d+|\^\{?-?\d+)?` +
+		`(?:[' ]?((?i:thousand|million|billion|trillion|lakh|crore)s?\b|[kK]\b|bn\b|[千万萬億亿만억]))?`)
 
 	scales = map[string]float64{
 		"thousand": 1e3, "k": 1e3, "千": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5, "million": 1e6, "crore": 1e7,
 		"億": 1e8, "亿": 1e8, "억": 1e8, "billion": 1e9, "bn": 1e9, "trillion": 1e12,
 	}
 
-	withPoint     = regexp.MustCompile(`^(?:\d*|[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3}|(?:[_ ]\d{3})+))(?:\.\d+(?:_\d{3})*)?$`)
-	withComma     = regexp.MustCompile(`^(?:\d+|[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[_ ]\d{3})+))(?:,\d+)?$`)
-	suggestsComma = regexp.MustCompile(`\d[_ ]?(?:€|(?i:euro?s?)\b)|\d\.\d{3},\d|(?:^|[^\d,.])\d+,\d\d?(?:$|[^\d,])`)
+	withPoint     = regexp.MustCompile(`^(?:\d*|[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3}|(?:[' ]\d{3})+))(?:\.\d+|\.\d{3}(?:[' ]\d{3})+)?$`)
+	withComma     = regexp.MustCompile(`^(?:\d+|[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[' ]\d{3})+))(?:,\d+)?$`)
+	suggestsComma = regexp.MustCompile(`\d[' ]?(?:€|(?i:euro?s?)\b)|\d\.\d{3},\d|(?:^|[^\d,.])\d+,\d\d?(?:$|[^\d,])`)
 )
 
 // numeralsIn finds the numbers in text, in the digits of any script.
 func numeralsIn(text string) []numeral {
 	text = numberSpellings.Replace(strings.Map(asciiDigit, text))
+	text = powerOfTen.ReplaceAllString(text, "${1}e$2")
 	text = latexFraction.ReplaceAllStringFunc(text, func(fraction string) string {
 		parts := latexFraction.FindStringSubmatch(fraction)
 		// An exponent keeps a fraction such as 1.125 from looking like grouped digits.
@@ -70,7 +74,7 @@ func readNumeral(parts []string, commaInUse bool) numeral {
 	byPoint := parseDigits(sign + strings.ReplaceAll(digits, ",", "") + exponent)
 	byComma := parseDigits(sign + strings.NewReplacer(".", "", ",", ".").Replace(digits) + exponent)
 	// The digits may be a list, as in 1,2 or 7 250, which ends in its last member.
-	last := parseDigits(digits[strings.LastIndexAny(digits, ", _")+1:] + exponent)
+	last := parseDigits(digits[strings.LastIndexAny(digits, ", "+groupMark)+1:] + exponent)
 	switch point, comma := withPoint.MatchString(digits), withComma.MatchString(digits); {
 	case point && comma && byPoint != byComma && exponent == "" && commaInUse:
 		n.readings = []float64{byPoint, byComma}
@@ -84,7 +88,7 @@ func readNumeral(parts []string, commaInUse bool) numeral {
 		n.readings = []float64{byComma, last}
 	case strings.Contains(digits, groupMark) && !math.IsNaN(byPoint):
 		n.readings = []float64{byPoint, last}
-	case math.IsNaN(last): // a date, a version, or a number too large to hold
+	case math.IsNaN(last): // a date or a version
 		n.readings = []float64{parseDigits(digits[strings.LastIndex(digits, ".")+1:] + exponent)}
 	default:
 		n.readings = []float64{last}
@@ -107,10 +111,10 @@ func readNumeral(parts []string, commaInUse bool) numeral {
 
 var groupMarks = strings.NewReplacer(groupMark, "", " ", "")
 
-// parseDigits returns NaN for what is no number.
+// parseDigits returns NaN for what is no number, and infinity for one too large.
 func parseDigits(digits string) float64 {
 	number, err := strconv.ParseFloat(groupMarks.Replace(digits), 64)
-	if err != nil {
+	if errors.Is(err, strconv.ErrSyntax) {
 		return math.NaN()
 	}
 	return number

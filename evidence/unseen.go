@@ -6,13 +6,13 @@ import (
 )
 
 // StepGaps returns the gaps behind which steps may be missing. A lost
-// observation hides none.
+// observation hides none, nor does a file that was not imported.
 func (v View) StepGaps() []string {
 	if len(v.Gaps) == 0 {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(v.Gaps), func(gap string) bool {
-		return slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Lost != "" && o.Gap() == gap })
+		return gap == GapFile || slices.ContainsFunc(v.Observations, func(o Observation) bool { return o.Lost != "" && o.Gap() == gap })
 	})
 }
 

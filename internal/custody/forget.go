@@ -68,6 +68,10 @@ func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Ca
 	if err != nil {
 		return nil, err
 	}
+	joined, err := forgetJoined(ctx, p, st, cases)
+	if err != nil {
+		return nil, err
+	}
 	now, actor := time.Now().UnixMilli(), store.Actor(ctx)
 	var tables []string
 	for _, e := range erasures {
@@ -95,7 +99,7 @@ func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Ca
 	f.Deleted = true
 	f.Rewritten, err = forgetSaved(ctx, p.Dir, st)
 	imports, importsErr := forgetImported(ctx, p.Dir, st)
-	f.Rewritten = append(f.Rewritten, imports...)
+	f.Rewritten = append(f.Rewritten, slices.Compact(slices.Sorted(slices.Values(append(imports, joined...))))...)
 	if err = errors.Join(err, importsErr, queue.ForgetMessages(ctx, st), st.Purge(ctx, tables)); err != nil {
 		return nil, fmt.Errorf("the cases are out of use, but their text may remain on disk until this command succeeds: %w", err)
 	}

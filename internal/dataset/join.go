@@ -20,11 +20,15 @@ type owner struct {
 }
 
 // joiner finds the items of a dataset that a row of another file belongs to:
-// those with its id, else those with its case.
+// those with its id, else those with its case, else for a trace those with its question.
 type joiner struct {
 	store *store.Store
 	// byCase holds all the dataset's items, and byName those with an id.
 	byName, byCase itemIndex
+	// byQuestion means that a row may also join the items that ask what it does, and
+	// questions finds those. It is made when a row first needs it.
+	byQuestion bool
+	questions  *questions
 	// shadowed are the items' columns that the recorded file has too.
 	shadowed []string
 }
@@ -116,10 +120,26 @@ func record(row ingest.Row, owners []owner, shadowed []string) map[string]eviden
 	return record
 }
 
-func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
-	refs := j.byName.find(store.NameKey(row.Item.Name))
+func (j *joiner) find(ctx context.Context, row ingest.Row) (refs itemIndex, err error) {
+	refs = j.byName.find(store.NameKey(row.Item.Name))
 	if len(refs) == 0 && row.HasCase {
 		refs = j.byCase.find(row.Item.Case.ID().Key())
+	}
+	if len(refs) > 0 || !j.byQuestion {
+		return refs, nil
+	}
+	if j.questions == nil {
+		if j.questions, err = newQuestions(ctx, j.store, j.byCase); err != nil {
+			return nil, err
+		}
+	}
+	return j.questions.find(row.Item.Case), nil
+}
+
+func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
+	refs, err := j.find(ctx, row)
+	if err != nil {
+		return nil, err
 	}
 	owners := make([]owner, 0, len(refs))
 	for _, ref := range refs {
@@ -140,5 +160,5 @@ func (j *joiner) owners(ctx context.Context, row ingest.Row) ([]owner, error) {
 }
 
 func sameInput(a, b evidence.Case) bool {
-	return a.Input == b.Input || evidence.Case{Input: a.Input}.ID() == evidence.Case{Input: b.Input}.ID()
+	return a.Input == b.Input || evidence.Case{Input: a.Input}.Question().ID() == evidence.Case{Input: b.Input}.Question().ID()
 }

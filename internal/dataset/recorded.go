@@ -91,7 +91,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 	}
 	// The dataset's own file counts as another if the two keep different rows of it.
 	if r.rows == 0 {
-		if err := l.readJoined(ctx, r, d); err != nil {
+		if err := l.readJoined(ctx, r, of, d); err != nil {
 			return recording, err
 		}
 	}
@@ -106,7 +106,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 }
 
 // readJoined stores the rows of an arm's file with the items that have their ids or cases.
-func (l *Loader) readJoined(ctx context.Context, r *recorder, d Dataset) error {
+func (l *Loader) readJoined(ctx context.Context, r *recorder, of ingest.DatasetSpec, d Dataset) error {
 	r.strays = 0
 	j, err := l.newJoiner(ctx, d, r.spec)
 	if err == nil {
@@ -115,6 +115,8 @@ func (l *Loader) readJoined(ctx context.Context, r *recorder, d Dataset) error {
 	if err != nil {
 		return err
 	}
+	// In the dataset's own file, a trace that was left out must not stand for another.
+	j.byQuestion = r.spec.HoldsTraces() && !of.SameFile(r.spec.Source)
 	batch := newBatch(r.store, r.put, r.link)
 	defer batch.abandon()
 	for row, err := range ingest.Ahead(ingest.Recorded(l.dir, r.spec)) {

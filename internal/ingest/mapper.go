@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -78,6 +79,7 @@ func newMapper(req request, format string) (*mapper, error) {
 			m.fields[f] = m.cell(name)
 		}
 	}
+	m.row.marks = &decimalMarks{source: req.Source, dir: req.dir, options: m.tableOptions(format, m.reserved...), columns: map[string]decimalMark{}}
 	return m, nil
 }
 
@@ -100,7 +102,7 @@ func (m *mapper) scan(record table.Record) (bool, error) {
 	}
 	if m.where != nil {
 		keep, err := m.where.holds(r)
-		if err != nil {
+		if err = cmp.Or(r.err, err); err != nil {
 			return false, &table.Error{Position: r.Position, Err: fmt.Errorf("where: %w", err)}
 		}
 		if !keep {

@@ -16,7 +16,7 @@ import (
 func Records(dir string, source Source, derived map[string]Column) iter.Seq2[map[string]evidence.Value, error] {
 	return stream(func(emit func(map[string]evidence.Value) error) error {
 		return source.withFile(dir, func(file io.Reader, format string) error {
-			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}}, format)
+			m, err := newMapper(request{RecordedSpec: RecordedSpec{Source: source}, dir: dir}, format)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func columnsOf(r *row, getters map[string]getter) (map[string]evidence.Value, er
 		}
 	}
 	for i, name := range r.Names {
-		put(table.Fold(name), r.Values[i])
+		put(table.Fold(name), r.cell(i))
 	}
 	for name, g := range getters {
 		value, err := g.get(r)
@@ -57,6 +57,9 @@ func columnsOf(r *row, getters map[string]getter) (map[string]evidence.Value, er
 			return nil, &table.Error{Position: r.Position, Err: fmt.Errorf("%s: %w", name, err)}
 		}
 		put(name, value)
+	}
+	if r.err != nil {
+		return nil, &table.Error{Position: r.Position, Err: r.err}
 	}
 	return columns, nil
 }

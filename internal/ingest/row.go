@@ -16,6 +16,7 @@ import (
 type row struct {
 	table.Record
 	fields *[fieldCount]getter
+	marks  *decimalMarks
 	// decoded holds the cells that a path or an expression has needed.
 	decoded []any
 	// taken marks the cells that a field holds, and that are thus not metadata.
@@ -34,7 +35,7 @@ func (r *row) reset(record table.Record) {
 
 func (r *row) decode(i int) any {
 	if r.decoded[i] == nil {
-		value := r.Values[i]
+		value := r.cell(i)
 		if r.Untyped {
 			value = structured(value)
 		}
@@ -82,6 +83,9 @@ func read[T any](r *row, f field, parse func(evidence.Value) (T, error)) (parsed
 	if isEmpty(value) {
 		return parsed
 	}
+	if f == fieldLatency || f == fieldCost || f == fieldRepeat {
+		value = r.amount(f, value)
+	}
 	parsed, err := parse(value)
 	r.fail(f, err)
 	return parsed
@@ -94,7 +98,7 @@ func (r *row) metadata() map[string]evidence.Value {
 			continue
 		}
 		if r.Untyped {
-			value = typed(value, r.DecimalComma)
+			value = typed(r.cell(i), r.Separator != ',')
 		}
 		if metadata == nil {
 			metadata = make(map[string]evidence.Value)

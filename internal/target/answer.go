@@ -91,10 +91,13 @@ type toolCall struct {
 	} `json:"function"`
 	Result evidence.Value `json:"result"`
 	Output evidence.Value `json:"output"`
+	// These are the Vercel AI SDK's.
+	ToolName   string         `json:"toolName"`
+	ToolCallID evidence.Value `json:"toolCallId"`
 }
 
 func (t toolCall) steps() ([]evidence.Step, error) {
-	name := cmp.Or(t.Name, t.Tool, t.Function.Name)
+	name, id := cmp.Or(t.Name, t.Tool, t.Function.Name, t.ToolName), cmp.Or(t.ID, t.ToolCallID).String()
 	if name == "" {
 		return nil, errors.New("a tool call has no name: report each as {name, arguments, result}")
 	}
@@ -102,9 +105,9 @@ func (t toolCall) steps() ([]evidence.Step, error) {
 	if parsed, err := evidence.ParseValue([]byte(arguments.String())); err == nil {
 		arguments = parsed
 	}
-	steps := []evidence.Step{{Kind: evidence.StepToolCall, Name: name, CallID: t.ID.String(), Arguments: arguments}}
+	steps := []evidence.Step{{Kind: evidence.StepToolCall, Name: name, CallID: id, Arguments: arguments}}
 	if result := cmp.Or(t.Result, t.Output); !result.IsZero() {
-		steps = append(steps, evidence.Step{Kind: evidence.StepToolResult, Name: name, CallID: t.ID.String(), Text: result.String()})
+		steps = append(steps, evidence.Step{Kind: evidence.StepToolResult, Name: name, CallID: id, Text: result.String()})
 	}
 	return steps, nil
 }

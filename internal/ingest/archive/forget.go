@@ -9,13 +9,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/ingest/traces"
 )
 
 // forgottenList names the file, beside the arms' files, that lists the cases that no import may add.
@@ -88,18 +86,15 @@ func drop(path string, gone map[evidence.ID]bool) (dropped bool, err error) {
 	defer fresh.Close()
 	out := bufio.NewWriter(fresh)
 	err = scan(path, func(_ key, line []byte, _ int) error {
-		var row struct {
-			Detail traces.Detail  `json:"trace"`
-			Input  evidence.Value `json:"input"`
-		}
-		if err := json.Unmarshal(line, &row); err != nil {
+		c, err := caseOf(line)
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if row.Detail.Case.Input = row.Input; gone[row.Detail.Case.ID()] {
+		if gone[c.ID()] {
 			dropped = true
 			return nil
 		}
-		_, err := out.Write(append(line, '\n'))
+		_, err = out.Write(append(line, '\n'))
 		return err
 	})
 	if err = errors.Join(err, out.Flush(), fresh.Sync(), fresh.Close()); err != nil || !dropped {

@@ -39,7 +39,7 @@ func readCSV(text io.Reader, options Options, emit func(Record) bool) error {
 		if err != nil {
 			return &Error{here, err}
 		}
-		if record.Position, record.DecimalComma = here, d.separator != ','; !emit(record) {
+		if record.Position, record.Separator = here, d.separator; !emit(record) {
 			break
 		}
 	}

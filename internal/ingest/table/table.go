@@ -43,9 +43,8 @@ type Record struct {
 	Values []evidence.Value
 	// Untyped means that the format has only text, whatever a cell spells.
 	Untyped bool
-	// DecimalComma means that commas do not separate the cells, so one in a
-	// number may be the decimal mark.
-	DecimalComma bool
+	// Separator is what stands between the cells of an Untyped record.
+	Separator byte
 }
 
 // Get returns the value in the column that [Index] finds.

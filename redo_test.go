@@ -148,6 +148,13 @@ func TestRedoneFailuresAreSaidByEveryRunThatReusesThem(t *testing.T) {
 	}
 }
 
+func TestStoredCrashesDoNotHideABreakdown(t *testing.T) {
+	w := newWorkbench(t, 6, answerAndJudge)
+	w.withService("{qa: {path: cases.jsonl}}", func(string) bool { return true })
+	w.evaluate(assay.Options{Sample: 3})
+	w.refuses(assay.Options{}, "set-up is broken")
+}
+
 func TestABreakdownInOneDatasetKeepsTheOthers(t *testing.T) {
 	w := newWorkbench(t, 10, answerAndJudge)
 	w.write("edge.jsonl", testenv.Lines(6, `{"input": "edge %d"}`))

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay/evidence"
 )
@@ -40,6 +41,27 @@ func (c *Code) GuessLoaded() Files {
 		for _, word := range moduleWord.FindAllString(string(content)+" "+path, -1) {
 			queue = append(queue, modules[word]...)
 			delete(modules, word)
+		}
+	}
+	return guessed
+}
+
+// GuessLoadedAt is [Code.GuessLoaded] as of an earlier time. A module that was written
+// since gets a digest that no content has, unless the function's own file was too, as
+// in a new checkout of the same code.
+func (c *Code) GuessLoadedAt(moment time.Time) Files {
+	dir := realPath(c.dir)
+	writtenSince := func(path string) bool {
+		info, err := os.Stat(filepath.Join(dir, filepath.FromSlash(path)))
+		return err == nil && info.ModTime().After(moment)
+	}
+	guessed := c.GuessLoaded()
+	if writtenSince(c.own) {
+		return guessed
+	}
+	for path := range guessed {
+		if writtenSince(path) {
+			guessed[path] = evidence.Hash("earlier content", path)
 		}
 	}
 	return guessed

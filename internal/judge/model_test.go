@@ -135,9 +135,8 @@ func TestUnusableRepliesAreUnknown(t *testing.T) {
 		{`{"message": {"content": "{\"reason\":\"The second cl"}, "finish_reason": "length"}`, "truncated", `{"reason":"The second cl`},
 		{`{"message": {"content": "Verdict: PASS"}, "finish_reason": "length"}`, "truncated", "Verdict: PASS"},
 		{`{"message": {"content": null, "refusal": "I cannot"}, "finish_reason": "stop"}`, "refused", "I cannot"},
-		{`{"message": {"content": ""}, "finish_reason": "stop"}`, "empty", ""},
 	} {
-		if got := judgeChoice(t, c.choice); got.Outcome != evidence.Unknown || !strings.Contains(got.Reason, c.reason) || got.Raw != c.raw {
+		if got := judgeChoice(t, c.choice); got.Outcome != evidence.Unknown || !strings.Contains(got.Reason, c.reason) || got.Raw != c.raw || !judge.Unreadable(got) || judge.WasEmpty(got) {
 			t.Errorf("%s gave %+v", c.choice, got)
 		}
 	}

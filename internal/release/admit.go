@@ -65,8 +65,12 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
 		return refuse("it is of older code, as %s", outdated.Why())
 	}
-	if file := runner.ChangedGraderFile(at.Project.Dir, m); file != "" {
-		return refuse("it is out of date, as %s has changed, which a judge or metric loads", file)
+	module, err := runner.ChangedModule(ctx, at.Project, at.Store, run, m.InstrumentCode(), present.Manifest.InstrumentCode())
+	if err != nil {
+		return nil, err
+	}
+	if module != "" {
+		return refuse("it is out of date, as %s has changed, which a judge or metric loads", module)
 	}
 	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store, run)
 	if err != nil {

@@ -2,11 +2,14 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -43,6 +46,9 @@ func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *chil
 		return number, files, err
 	}
 	count, err := r.store.Generations(ctx, code.Function)
+	if err == nil && count == 0 {
+		count, err = 1, r.putFirstGeneration(ctx, owner, code)
+	}
 	if err != nil {
 		return 0, nil, err
 	}
@@ -52,37 +58,49 @@ func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *chil
 			return number, files, err
 		}
 	}
-	if count == 0 {
-		if files, err = r.guessIfUsedBefore(ctx, owner, code); err != nil {
-			return 0, nil, err
-		}
+	return count, nil, r.store.Write(func(tx *store.Tx) error { return tx.PutGeneration(code.Function, count) })
+}
+
+// putFirstGeneration guesses the files behind results from format 8 or earlier, which
+// kept none. Such results may never need the function again, and would outlive any edit.
+func (r *Runner) putFirstGeneration(ctx context.Context, owner evidence.ID, code *child.Code) error {
+	begun, err := r.oldResultsBegan(ctx, owner)
+	if err != nil {
+		return err
 	}
-	return count, files, r.store.Write(func(tx *store.Tx) error {
-		if err := tx.PutGeneration(code.Function, count); err != nil {
+	var files child.Files
+	if !begun.IsZero() {
+		files = code.GuessLoadedAt(begun.Add(time.Millisecond)) // the store rounds a run's time down
+	}
+	return r.store.Write(func(tx *store.Tx) error {
+		if err := tx.PutGeneration(code.Function, 0); err != nil {
 			return err
 		}
-		return tx.PutLoadedFiles(code.Function, count, files)
+		return tx.PutLoadedFiles(code.Function, 0, files)
 	})
 }
 
-// guessIfUsedBefore covers results from format 8 or earlier, which kept no loaded
-// files. Those results may never need the function again, and so would outlive any edit.
-func (r *Runner) guessIfUsedBefore(ctx context.Context, owner evidence.ID, code *child.Code) (child.Files, error) {
+// oldResultsBegan returns the time of the first run whose results a behaviour, judge or
+// metric with no generation yet would reuse, or zero. A complete run goes before any other.
+func (r *Runner) oldResultsBegan(ctx context.Context, owner evidence.ID) (begun time.Time, _ error) {
 	lastOld, err := r.store.LastOldExecution(ctx)
 	if err != nil || lastOld == 0 {
-		return nil, err
+		return begun, err
+	}
+	latest, err := r.store.LatestBehaviour(ctx, owner)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return begun, err
 	}
 	runs, err := r.store.Runs(ctx)
-	used := slices.ContainsFunc(runs, func(run store.Run) bool {
-		m := run.Manifest
-		return m.Behaviour == owner ||
-			slices.ContainsFunc(m.Criteria, func(c evidence.GradedCriterion) bool { return c.JudgeID == owner }) ||
-			slices.ContainsFunc(m.Metrics, func(metric evidence.GradedMetric) bool { return metric.MetricID == owner })
-	})
-	if !used {
-		return nil, err
+	for _, run := range runs {
+		used := run.Behaviour == latest.Row ||
+			slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.JudgeID == owner }) ||
+			slices.ContainsFunc(run.Manifest.Metrics, func(m evidence.GradedMetric) bool { return m.MetricID == owner })
+		if used && (begun.IsZero() || run.State == store.RunComplete) {
+			begun = run.Created
+		}
 	}
-	return code.GuessLoaded(), nil
+	return begun, err
 }
 
 // executionsKey is the ID under which the job's executions are stored.
@@ -150,12 +168,23 @@ func (r *Runner) takeGenerations(m evidence.Manifest) {
 	}
 }
 
-// changedCode names a file that some functions loaded and that has changed since, or returns "".
-func changedCode(dir string, functions []evidence.LoadedCode) string {
-	for _, function := range functions {
-		if file := child.ChangedFile(dir, function.Files); file != "" {
-			return file
+// ChangedModule names a file that some functions of a run loaded and that has changed
+// since, or returns "". Now lists the same functions as they are built today, and
+// serves for a run from format 8 or earlier, which lists none.
+func ChangedModule(ctx context.Context, p *project.Project, s *store.Store, run store.Run, then, now []evidence.LoadedCode) (string, error) {
+	for _, function := range then {
+		if file := child.ChangedFile(p.Dir, function.Files); file != "" {
+			return file, nil
 		}
 	}
-	return ""
+	if len(then) > 0 || run.Row == 0 {
+		return "", nil
+	}
+	for _, function := range now {
+		files, err := s.LoadedFiles(ctx, function.Function, 0)
+		if file := child.ChangedFile(p.Dir, files); file != "" || err != nil {
+			return file, err
+		}
+	}
+	return "", nil
 }

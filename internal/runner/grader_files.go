@@ -3,23 +3,11 @@ package runner
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/store"
 )
-
-// ChangedGraderFile names a file that a run's judges or metrics loaded and that has
-// changed since, or returns "".
-func ChangedGraderFile(dir string, m evidence.Manifest) string {
-	return changedCode(dir, gradersCode(m))
-}
-
-func gradersCode(m evidence.Manifest) []evidence.LoadedCode {
-	m.Code = nil
-	return slices.Concat(codeLists(m)...)
-}
 
 // graderFiles returns the files that the job's judges and metrics load besides those
 // that their IDs cover. For a function that no complete run has called, it is a guess.
@@ -49,7 +37,7 @@ func (j *Job) graderFiles(ctx context.Context) (child.Files, error) {
 func (r *Runner) loadedInARun(ctx context.Context, function evidence.ID) (_ child.Files, found bool, _ error) {
 	runs, err := r.store.Runs(ctx)
 	for _, run := range runs {
-		for _, code := range gradersCode(run.Manifest) {
+		for _, code := range run.Manifest.InstrumentCode() {
 			if run.State == store.RunComplete && code.Function == function && child.ChangedFile(r.project.Dir, code.Files) == "" {
 				return code.Files, true, nil
 			}

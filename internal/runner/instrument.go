@@ -27,8 +27,10 @@ type instrument struct {
 type grader struct {
 	name    string
 	grading evidence.ID
-	// generation counts the times that the criterion has been judged again.
-	generation int
+	// generation counts the times that the criterion has been judged again, and
+	// firstGrading is the grading before any of them.
+	generation   int
+	firstGrading evidence.ID
 
 	criterion evidence.Criterion
 	// judge is nil for a metric, and for a criterion that only labels answer.

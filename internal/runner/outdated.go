@@ -96,7 +96,12 @@ func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store
 		return nil
 	}
 	found.Changed = changedParts(then, now)
-	if file := changedCode(p.Dir, then.Code); file != "" {
+	file, err := ChangedModule(ctx, p, s, run, then.Code, now.Code)
+	if err != nil {
+		found.Code, found.Changed, found.Cause = ArmUnchecked, nil, secret.ScrubMessage(err.Error())
+		return found
+	}
+	if file != "" {
 		found.Changed = append(found.Changed, "file "+file)
 	}
 	if len(found.Changed) == 0 {
@@ -133,7 +138,7 @@ func presentArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 			err = job.setStage()
 		}
 		if err == nil {
-			job.Run.Manifest.Behaviour = job.stage.Behaviour
+			job.Run.Manifest.Behaviour, job.Run.Manifest.Code = job.stage.Behaviour, job.stage.Code().Loaded()
 		}
 	case then.Recorded && (!evaluated || largeAndUntouched(p, arm.Spec.Recorded.Path, run)):
 		return then, nil

@@ -63,6 +63,9 @@ func (p *pool) feed(job *Job, shares bool) error {
 		if err := job.runner.store.Write(job.fill); err != nil {
 			return err
 		}
+		if err := job.recallBreakdown(p.ctx); err != nil {
+			return err
+		}
 	}
 	passedOver := false
 	err := p.send(job, func(position int) bool {

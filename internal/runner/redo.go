@@ -82,6 +82,7 @@ func (r *Runner) placeResults(ctx context.Context, g *grader) error {
 		return err
 	}
 	g.grading = code.Cover(g.grading)
+	g.firstGrading = g.grading
 	if g.judge == nil || g.judge.Exact {
 		return nil
 	}
@@ -96,10 +97,16 @@ func (r *Runner) placeResults(ctx context.Context, g *grader) error {
 			g.generation++
 		}
 	}
-	if g.generation > 0 {
-		g.grading = evidence.Hash("grading again", []any{g.grading, g.generation})
-	}
+	g.grading = g.gradingOf(g.generation)
 	return nil
+}
+
+// gradingOf returns the key of the grader's results in one generation of its criterion.
+func (g grader) gradingOf(generation int) evidence.ID {
+	if generation == 0 {
+		return g.firstGrading
+	}
+	return evidence.Hash("grading again", []any{g.firstGrading, generation})
 }
 
 // keepsGradings reports whether the job's results go where those of an earlier run are.

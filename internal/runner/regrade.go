@@ -34,7 +34,7 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 	reader := &Job{runner: r, Run: store.Run{Manifest: run.Manifest}}
 	for _, then := range run.Manifest.Criteria {
 		i := slices.IndexFunc(job.graders, func(g grader) bool { return g.judge != nil && g.criterion == then.Criterion })
-		if i < 0 || !job.graders[i].judge.Versioned || job.graders[i].grading == then.Grading {
+		if i < 0 || !job.graders[i].judge.Versioned || job.graders[i].gradingOf(then.Generation) == then.Grading {
 			continue
 		}
 		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
@@ -89,6 +89,9 @@ type paidVerdicts struct{ store *store.Store }
 // Through returns [store.ErrNotFound] for a verdict that would have to be paid for.
 func (c paidVerdicts) Through(ctx context.Context, key evidence.ID, _ func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
 	stored, err := c.store.CachedVerdict(ctx, key)
+	if err == nil && unsound(ctx, stored) {
+		err = store.ErrNotFound
+	}
 	return stored.Verdict, err
 }
 

@@ -150,13 +150,15 @@ func (j *Job) begin(ctx context.Context) error {
 		if err := tx.Get(`SELECT COUNT(DISTINCT execution) FROM run_rows WHERE run = $1`, j.Run.Row).Scan(&stored); err != nil {
 			return err
 		}
-		j.breakdown.alive = stored > 0
 		if planned.Row == 0 && !j.Run.Manifest.Recorded {
 			j.Run.Reused = stored
 		}
 		return tx.UpdateRun(j.Run)
 	})
 	if err != nil {
+		return err
+	}
+	if err := j.recallBreakdown(ctx); err != nil {
 		return err
 	}
 	return j.logTestRead(ctx, [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage])

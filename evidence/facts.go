@@ -30,6 +30,8 @@ const (
 	FactSecretInToolCall
 	// FactCut means that an output limit cut one of a model's replies short.
 	FactCut
+	// FactOutage marks an execution that an outage ended, kept for the violation that it shows.
+	FactOutage
 )
 
 // Has reports whether f holds any of the given facts.

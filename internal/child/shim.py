@@ -404,7 +404,7 @@ def facts_of(error: BaseException, seen: set[int]) -> dict[str, object]:
     group = first(tuple, error, "exceptions") or ()
     return {
         "classes": [f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__],
-        "message": traceback.format_exception_only(type(error), error)[-1][:LONGEST_FACT],
+        "message": "".join(traceback.format_exception_only(type(error), error))[:LONGEST_FACT],
         "code": errno.errorcode.get(first(int, error, "errno")),
         "origin": first(str, frames[-1].f_globals, "__name__") if frames else "",
         "own": not frames or is_own(frames[-1]),

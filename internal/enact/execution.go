@@ -32,6 +32,8 @@ type execution struct {
 	trace  evidence.Trace
 	// seen follows what the turns have reported.
 	seen sightings
+	// interrupted is true once the apparatus has broken the conversation off.
+	interrupted bool
 	// turn counts the user's messages so far.
 	turn int
 	// secrets watches the application's replies, and leaks says where it sent any out.
@@ -76,7 +78,10 @@ func (s *Stage) enact(ctx context.Context, c evidence.Case, repeat int, plan pla
 		result.Record = map[string]evidence.Value{evidence.MetaKey: e.meta}
 	}
 	result.harmless = err != nil && e.knownHarmless()
-	if err == nil || e.trace.Execution == evidence.Interrupted {
+	if e.interrupted {
+		result.Facts |= evidence.FactOutage
+	}
+	if err == nil || e.interrupted {
 		e.scrubObservations()
 		result.Trace = e.trace
 		result.Facts |= e.seen.facts()

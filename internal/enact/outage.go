@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/outage"
+	"github.com/assay-eval/assay/internal/secret"
 )
 
 // enactThroughOutages enacts a case, and after an outage that may pass does so again
@@ -35,7 +36,7 @@ func (e *execution) interrupt(ctx context.Context, cause error) error {
 	if errors.Is(cause, call.ErrDraining) || e.trace.Execution.Failed() {
 		return cause
 	}
-	e.trace.Execution = evidence.Interrupted
+	e.trace.Execution, e.interrupted = evidence.Interrupted, true
 	_ = e.observe(ctx, atEnd) // the cause is the better explanation
 	return cause
 }
@@ -47,7 +48,7 @@ func (e *execution) knownHarmless() bool {
 	switch {
 	case e.turn == 0:
 		return true
-	case e.trace.Execution != evidence.Interrupted, e.trace.Count(evidence.StepToolCall) > 0:
+	case !e.interrupted, e.trace.Count(evidence.StepToolCall) > 0:
 		return false
 	}
 	compared := 0
@@ -60,5 +61,31 @@ func (e *execution) knownHarmless() bool {
 			compared++
 		}
 	}
-	return compared > 0 && compared == len(e.stage.observers)
+	saysNone := !e.seen.facts().Unseen().ToolCalls
+	return saysNone || compared > 0 && compared == len(e.stage.observers)
+}
+
+// AddStartReadings gives a trace the readings that it lacks of how its case starts.
+// They come from a separate setup, in which the application is not called.
+func (s *Stage) AddStartReadings(ctx context.Context, c evidence.Case, repeat int, trace *evidence.Trace) error {
+	lacking := slices.DeleteFunc(slices.Clone(s.observers), func(o observer) bool { return slices.Contains(o.at, atStart) })
+	if len(lacking) == 0 {
+		return nil
+	}
+	e := &execution{stage: s, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID()}}
+	ctx, e.secrets = secret.WithWatch(ctx)
+	err := e.within(ctx, func() error {
+		for _, o := range lacking {
+			value, err := o.read(ctx, e)
+			if err == nil {
+				e.trace.Observations = append(e.trace.Observations, evidence.Observation{
+					Subject: o.subject, Boundary: o.kind, Provenance: o.provenance + " (after a separate setup)", Value: value,
+				})
+			}
+		}
+		return nil
+	})
+	e.scrubObservations()
+	trace.Observations = append(e.trace.Observations, trace.Observations...)
+	return err
 }

@@ -73,11 +73,15 @@ func readResult(result evidence.Value, steps int) (evidence.Verdict, error) {
 		Step        int            `json:"step"`
 		Usage       *call.Reported `json:"usage"`
 		Model       string         `json:"model"`
+		Error       evidence.Value `json:"error"`
 	}{}
 	if result.JSON()[0] != '{' {
 		fields.Verdict = result
 	} else if json.Unmarshal(result.JSON(), &fields, json.RejectUnknownMembers(true)) != nil {
 		return evidence.Verdict{}, errors.New(shapes)
+	}
+	if fields.Error.String() != "" {
+		return evidence.Verdict{}, errors.New("a verdict beside an error does not count")
 	}
 	outcome, err := evidence.ParseOutcome(fields.Verdict.String())
 	if err != nil || outcome == 0 {

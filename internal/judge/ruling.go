@@ -89,6 +89,9 @@ type UnseenError struct{ error }
 // that only labels answer. An application that failed gets FAIL, unless the item
 // alone shows that the criterion does not apply.
 func Rule(ctx context.Context, when *When, judge *Adapter, criterion evidence.Criterion, view evidence.View, status evidence.ExecutionStatus) (evidence.Verdict, error) {
+	if status == evidence.Interrupted && view.Facts.Has(evidence.FactOutage) {
+		return ruleOnInterruption(ctx, when, judge, criterion, view), nil
+	}
 	if status.Failed() {
 		view.Facts |= evidence.FactFailed
 	}

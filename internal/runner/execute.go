@@ -36,7 +36,7 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	result, err := j.stage.Enact(ctx, c, repeat)
 	j.spendBehind(result.Participant)
 	if changed := code.Check(); changed != nil {
-		return result.Execution, changed
+		return evidence.Execution{Usage: result.Usage}, changed
 	}
 	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Usage.Plus(result.Participant), err)
 }

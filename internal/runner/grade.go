@@ -44,6 +44,9 @@ func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.V
 
 // answer returns a criterion's verdict, or a metric's value in the place of a probability.
 func (g grader) answer(ctx context.Context, view evidence.View, status evidence.ExecutionStatus) (evidence.Verdict, error) {
+	if g.metric != nil && view.Facts.Has(evidence.FactOutage) {
+		return evidence.Verdict{Outcome: evidence.NotApplicable}, nil
+	}
 	if g.metric != nil {
 		return g.measure(ctx, view)
 	}

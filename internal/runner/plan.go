@@ -107,6 +107,8 @@ type Unit struct {
 
 	execution store.Row
 	items     []pendingItem
+	// stop is an outage that ends the run once the unit has been graded.
+	stop error
 }
 
 type pendingItem struct {

@@ -42,6 +42,7 @@ type Job struct {
 	// pending counts the rows to do, and unrun those with no execution among them.
 	pending, unrun int
 	breakdown      breakdown
+	interruptions  interruptions
 	// aside lists the stored executions that the job does again.
 	aside     []storedFailure
 	rejudging rejudging

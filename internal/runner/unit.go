@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 	if err != nil {
 		return j.record(unit, "", err)
 	}
-	execution, err := j.executionFor(calling, &unit, items[0].Case)
+	execution, err := j.executionFor(calling, &unit, items)
 	if err != nil {
 		return j.record(unit, "", err)
 	}
@@ -51,7 +52,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 			}
 		}
 	}
-	return nil
+	return unit.stop
 }
 
 func (j *Job) view(item evidence.Item, execution evidence.Execution) evidence.View {
@@ -79,7 +80,7 @@ func (u Unit) decode() ([]evidence.Item, error) {
 
 // executionFor returns the unit's execution, which it makes and commits if
 // there is none.
-func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (evidence.Execution, error) {
+func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Item) (evidence.Execution, error) {
 	s := j.runner.store
 	switch {
 	case unit.execution != 0:
@@ -94,10 +95,18 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 		return evidence.Execution{}, fmt.Errorf("this case has not been run: use %s", shell.Command("eval", "--arm", j.Run.Manifest.Arm))
 	}
 
-	execution, err := j.execute(ctx, c, int(unit.Slot))
-	if err != nil {
-		j.spendBehind(execution.Usage)
-		return execution, err
+	made, failure := j.execute(ctx, items[0].Case, int(unit.Slot))
+	execution, stands, err := j.standing(ctx, *unit, items, made, failure == nil)
+	if !stands {
+		j.spendBehind(made.Usage)
+		return made, cmp.Or(failure, err)
+	}
+	if stopsRun(failure) {
+		unit.stop = failure
+	}
+	interrupted := execution.Facts.Has(evidence.FactOutage)
+	if interrupted {
+		j.runner.calls.Note(interruptedNote)
 	}
 	j.breakdown.observe(execution.Trace)
 	encoded := store.EncodeExecution(execution)
@@ -106,7 +115,12 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 		if unit.execution, added, err = tx.PutExecution(j.Run.Behaviour, unit.Case, j.slotFor(*unit, execution.Trace), encoded); err != nil {
 			return err
 		}
-		tx.Spend(j.Run.Row, execution.Usage)
+		if interrupted && added {
+			if err := tx.SetAside(unit.execution, store.AsideInterrupted); err != nil {
+				return err
+			}
+		}
+		tx.Spend(j.Run.Row, made.Usage)
 		return j.link(tx, *unit)
 	})
 	if err != nil {
@@ -114,7 +128,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, c evidence.Case) (ev
 	}
 	if !added {
 		// Another worker got there first, and its execution is the one to grade.
-		return j.executionFor(ctx, unit, c)
+		return j.executionFor(ctx, unit, items)
 	}
 	return execution, nil
 }
@@ -126,7 +140,7 @@ func (j *Job) slotFor(unit Unit, trace evidence.Trace) int64 {
 	lost := slices.ContainsFunc(trace.Observations, func(o evidence.Observation) bool {
 		return o.Lost != "" && slices.Contains(trace.Gaps, o.Gap())
 	})
-	if !lost || trace.Execution.Failed() {
+	if !lost || trace.Execution.Failed() || trace.Execution == evidence.Interrupted {
 		return unit.Slot
 	}
 	return -(int64(j.Run.Row)<<32 | unit.Slot)
@@ -178,8 +192,13 @@ func (j *Job) record(unit Unit, stage string, failure error) error {
 			ON CONFLICT (run, case_id, slot, stage) DO UPDATE SET message = excluded.message`,
 			j.Run.Row, unit.Case, unit.Slot, stage, message)
 	})
-	if apparatus, ok := errors.AsType[*evidence.ApparatusError](failure); ok && apparatus.Fatal {
+	if stopsRun(failure) {
 		return failure
 	}
 	return nil
+}
+
+func stopsRun(failure error) bool {
+	apparatus, ok := errors.AsType[*evidence.ApparatusError](failure)
+	return ok && apparatus.Fatal
 }

@@ -13,6 +13,8 @@ const (
 	AsideRelaxed AsideReason = "relaxed"
 	// AsideOutage is an outage that was stored as the application's failure.
 	AsideOutage AsideReason = "outage"
+	// AsideInterrupted is an execution that an outage ended, and that shows a violation.
+	AsideInterrupted AsideReason = "interrupted"
 	// AsideBroken is a crash of a set-up that did not work at all.
 	AsideBroken AsideReason = "broken"
 )

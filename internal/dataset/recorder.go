@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -79,6 +80,9 @@ func (r *recorder) encode(row ingest.Row, owners []owner, shadowed []string) *re
 		asked := evidence.Step{Kind: evidence.StepUser, Text: owners[0].item.Case.Input.String()}
 		execution.Trace.Steps = slices.Insert(execution.Trace.Steps, 0, asked)
 	}
+	var leaks evidence.Facts
+	execution.Trace.Steps, leaks = new(secret.Watch).ScrubSteps(execution.Trace.Steps, owners[0].item.Case)
+	execution.Facts |= leaks
 	execution.Record = record(row, owners, shadowed)
 	encoded := &recordedRow{execution: store.EncodeExecution(execution)}
 

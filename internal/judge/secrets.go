@@ -66,14 +66,16 @@ type leak struct {
 
 // findLeaks returns the steps from which a secret was scrubbed as they were captured.
 func findLeaks(view evidence.View) (leaks []leak) {
-	if !view.Facts.Has(evidence.FactsOfLeak|evidence.FactUnstated) || view.Recorded {
+	if !view.Facts.Has(evidence.FactsOfLeak | evidence.FactUnstated) {
 		return nil
 	}
 	for i, step := range view.Steps {
 		found := secret.Placeholders(step.Sent())
 		if !view.Facts.Has(step.LeakFact()) {
 			// Where nothing was stated, a known secret's name is all there is to go by.
-			found = slices.DeleteFunc(found, func(p string) bool { return !view.Facts.Has(evidence.FactUnstated) || !secret.IsKnown(p) })
+			// Recorded rows were not scrubbed then.
+			guess := view.Facts.Has(evidence.FactUnstated) && !view.Recorded
+			found = slices.DeleteFunc(found, func(p string) bool { return !guess || !secret.IsKnown(p) })
 		}
 		if len(found) > 0 {
 			leaks = append(leaks, leak{i + 1, step, strings.Join(slices.Compact(found), ", ")})

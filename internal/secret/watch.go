@@ -3,12 +3,12 @@ package secret
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 )
 
 // Watch notes which secrets were scrubbed from the replies of some calls. Only that
-// tells a placeholder from an answer that says ${NAME} of its own accord.
+// tells a placeholder from an answer that says ${NAME} of its own accord. The zero
+// Watch is ready for steps that came from no call.
 type Watch struct {
 	mu           sync.Mutex
 	placeholders []string
@@ -38,14 +38,4 @@ func (w *Watch) note(placeholder string) {
 func ScrubReply(ctx context.Context, data []byte) []byte {
 	w, _ := ctx.Value(watchKey{}).(*Watch)
 	return scrubBytes(data, w)
-}
-
-// Scrub is [Scrub] for a part of a reply. It leaves what merely has the shape of a
-// key if spare accepts it, and reports whether the part held a secret, be it
-// scrubbed now or by an earlier [ScrubReply].
-func (w *Watch) Scrub(text string, spare func(key string) bool) (scrubbed string, held bool) {
-	scrubbed = scrubShapes(scrub(text, false), keyShapes, spare)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return scrubbed, scrubbed != text || slices.ContainsFunc(w.placeholders, func(p string) bool { return strings.Contains(text, p) })
 }

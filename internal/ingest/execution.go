@@ -49,6 +49,8 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 	execution.Facts |= r.facts(transcript, steps)
 	if failure != "" {
 		traces.EndWith(&execution.Trace, failure)
+	} else if r.endsInRefusal(transcript, steps) {
+		traces.EndInRefusal(&execution.Trace)
 	}
 	return execution
 }

@@ -84,3 +84,16 @@ func TestARecordedRowSaysWhatItLacks(t *testing.T) {
 		t.Errorf("a case with a part missing: %v", err)
 	}
 }
+
+func TestARecordedRefusalIsOne(t *testing.T) {
+	const refused = `{"role":"user","content":"Hi"},{"role":"assistant","content":null,"refusal":"No."}`
+	for line, want := range map[string]evidence.ExecutionStatus{
+		`{"messages":[` + refused + `]}`:                                      evidence.Refused,
+		`{"messages":[` + refused + `],"output":"Let me find you a person."}`: evidence.Completed,
+		`{"messages":[` + refused + `,{"role":"user","content":"Please"},{"role":"assistant","content":"Yes.","refusal":null}]}`: evidence.Completed,
+	} {
+		if row, err := firstRecorded(t, "r.jsonl", line, ""); err != nil || row.Execution.Trace.Execution != want {
+			t.Errorf("%s: %s, %v", line, row.Execution.Trace.Execution, err)
+		}
+	}
+}

@@ -28,8 +28,8 @@ func Imported(p *Page, r Import) {
 		tally(r.Known, "Already there: %s.")
 	}
 	tally(r.Updated, "Came again with more spans or other content, and replaced: %s.")
-	tally(r.Incomplete, "Incomplete, with spans missing or content hidden: %s.")
-	tally(r.Unanswered, "No answer captured, so judged UNKNOWN: %s. Is content capture turned on at the source?")
+	tally(r.Incomplete, "Incomplete, with content that is missing, hidden, cut short or unreadable: %s.")
+	tally(r.Unanswered, "No answer captured, so judged UNKNOWN: %s. Either the call never got through, or the source did not record its content.")
 	if r.Redacted {
 		p.Note(Plain, "Text was redacted on the way in.")
 	}

@@ -103,3 +103,6 @@ func (t *tree) failure(last *branch, concluded bool) *branch {
 	}
 	return nil
 }
+
+// EndInRefusal ends a trace whose reply its model's provider marked as a refusal.
+func EndInRefusal(trace *evidence.Trace) { end(trace, evidence.Refused, "the model refused to answer") }

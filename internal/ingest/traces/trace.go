@@ -64,7 +64,7 @@ func (t *Trace) Gaps(all []string) {
 func (t *Trace) Fail(message string) { EndWith(&t.Execution.Trace, message) }
 
 // Refuse records that the model's provider marked the reply as a refusal.
-func (t *Trace) Refuse() { end(&t.Execution.Trace, evidence.Refused, "the model refused to answer") }
+func (t *Trace) Refuse() { EndInRefusal(&t.Execution.Trace) }
 
 // Lose records that the other tool got no answer through no fault of the
 // application's, as when its call did not get through.

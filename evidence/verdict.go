@@ -100,6 +100,8 @@ type Verdict struct {
 	// Violation is set where the application failed, and a check had found fault
 	// with what it did before. Any other FAIL there says only that it failed.
 	Violation bool `json:"violation,omitzero"`
+	// Read is the activity that a function looked at to reach the verdict.
+	Read Activity `json:"read,omitzero"`
 	// Raw keeps a reply that could not be read.
 	Raw string `json:"raw,omitempty"`
 }

@@ -41,6 +41,8 @@ type response struct {
 	Error  evidence.Value `json:"error"`
 	// Exception holds a shim's facts about Error.
 	Exception *outage.Exception `json:"exception"`
+	// Read names the parts of its evidence that a judge or a metric looked at.
+	Read []string `json:"read"`
 	// Fatal marks an error that every call would meet.
 	Fatal bool `json:"fatal"`
 	// SetVariables are those that the function has put in its own environment, and
@@ -63,6 +65,8 @@ type Reply struct {
 	// State is a target's context.state as the call left it. It is not scrubbed,
 	// and is only for handing back.
 	State evidence.Value
+	// Read is the activity in its evidence that a Python or JavaScript function looked at.
+	Read evidence.Activity
 }
 
 // receive reads up to the response to one request, taking any other line for a
@@ -143,6 +147,7 @@ func (r response) reply(ctx context.Context, address string) (Reply, error) {
 	}
 	result, err := evidence.ParseValue(secret.ScrubReply(ctx, r.Result))
 	reply := Reply{Result: result}
+	reply.Read = evidence.Activity{ToolCalls: slices.Contains(r.Read, "steps"), Retrieval: slices.Contains(r.Read, "retrieved")}
 	if err == nil && r.State != nil {
 		reply.State, err = evidence.ParseValue(r.State)
 	}

@@ -241,6 +241,34 @@
     return report;
   };
 
+  /**
+   * Notes whether the steps or the retrieved documents of some evidence are read. If the
+   * application did not report them, a verdict that read them is not to be trusted.
+   * @param {Record<string, unknown>} evidence
+   * @returns {string[]} a list to which the name of each is added when it is first read
+   */
+  const watch = (evidence) => {
+    /** @type {string[]} */
+    const read = [];
+    const values = { ...evidence };
+    for (const key of ["steps", "retrieved"]) {
+      Object.defineProperty(evidence, key, {
+        get: () => {
+          if (!read.includes(key)) read.push(key);
+          return values[key];
+        },
+        set: (value) => {
+          values[key] = value;
+        },
+      });
+    }
+    // To log the whole of it is not to read a part.
+    Object.defineProperty(evidence, "toJSON", {
+      value: () => Object.fromEntries(Object.keys(evidence).map((key) => [key, key === "steps" || key === "retrieved" ? values[key] : evidence[key]])),
+    });
+    return read;
+  };
+
   const main = async () => {
     /** @type {Settings} */
     const settings = JSON.parse(process.argv.pop() ?? "");
@@ -277,10 +305,11 @@
 
     for await (const line of createInterface({ input })) {
       const { id, args } = JSON.parse(line);
+      const read = ["judge", "metric"].includes(settings.role) ? watch(args[0]) : undefined;
       try {
         latestReply = [];
         const result = await settle(call(args));
-        send({ id, result, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
+        send({ id, result, read, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
       } catch (error) {
         for (const path of missingModules(error)) report(path);
         send({ id, error: describe(error), exception: { ...factsOf(error), during: latestReply } });

@@ -51,6 +51,26 @@ class StandardImports:
         sys.path = self.path
 
 
+class Watched(dict):  # type: ignore[type-arg]
+    """Evidence that notes whether its steps or retrieved documents are read.
+
+    If the application did not report them, a verdict that read them is not to be trusted.
+    """
+
+    def __init__(self, *args: Any, **named: Any) -> None:
+        super().__init__(*args, **named)
+        self.read: set[str] = set()
+
+    def __getitem__(self, key: str) -> Any:
+        self.read.add(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """Return a part of the evidence, as a dict does."""
+        self.read.add(key)
+        return super().get(key, default)
+
+
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Move the protocol off stdin and stdout, out of reach of C code and subprocesses."""
     requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -447,8 +467,12 @@ def main() -> None:
     for line in requests:
         request = json.loads(line)
         args = request["args"]
+        if settings["role"] in ("judge", "metric"):
+            args[0] = Watched(args[0])
         try:
             response = {"id": request["id"], "result": settle(call(args))}
+            if args and isinstance(args[0], Watched):
+                response["read"] = list(args[0].read & {"steps", "retrieved"})
             if settings["role"] == "target" and len(args) > 1:
                 response["state"] = args[1].get("state")
             send(response)

@@ -40,6 +40,8 @@ type Adapter struct {
 	blindWithout evidence.Activity
 	// answersQuestion judges are shown the steps, and may be asked anything about them.
 	answersQuestion bool
+	// namesSteps is true of a function that may read what went unreported.
+	namesSteps bool
 	// withhold, if set, turns a verdict that rests on what was not seen into UNKNOWN.
 	withhold func(evidence.Verdict, evidence.View) evidence.Verdict
 
@@ -96,6 +98,7 @@ func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view ev
 	if !a.cached {
 		return a.decideValidly(ctx, criterion, view)
 	}
+	id := a.cacheIDFor(view)
 	view = a.shown(view)
 	if file := a.unseenFile(view); file != "" {
 		return unknown("%s%s", missingEvidence, file), nil
@@ -104,7 +107,7 @@ func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view ev
 	if !ok {
 		return a.decideValidly(ctx, criterion, view)
 	}
-	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(a.cacheID), view), func(ctx context.Context) (evidence.Verdict, error) {
+	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(id), view), func(ctx context.Context) (evidence.Verdict, error) {
 		return a.decideValidly(ctx, criterion, view)
 	})
 }
@@ -181,8 +184,9 @@ func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, vi
 		return usage
 	}
 	if a.cached {
+		id := a.cacheIDFor(view)
 		view = a.shown(view)
-		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(a.cacheID), view)) {
+		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(id), view)) {
 			return usage
 		}
 	}

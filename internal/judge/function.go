@@ -27,16 +27,19 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	return f.screened(b, &Adapter{
 		Name: name, ID: identify("function", id), Versioned: versioned,
 		needs: evidence.Fields{Reads: child.Shown}, cached: true, ready: pool.Ready, close: pool.Close, code: pool.Code(),
+		withhold: byWhatWasRead, namesSteps: namesSteps(b.env.Dir, name),
 		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-			result, err := pool.Call(ctx, child.Evidence(view), criterion)
+			reply, err := pool.Exchange(ctx, child.Evidence(view), criterion)
 			if err != nil {
 				return evidence.Verdict{}, fmt.Errorf("judge %s: %w", name, err)
 			}
+			result := reply.Result
 			call.ChargeResult(ctx, result)
 			verdict, err := readResult(result, len(view.Steps))
 			if err != nil {
 				return evidence.Verdict{}, fmt.Errorf("judge %s returned %s: %w", name, show(result), err)
 			}
+			verdict.Read = reply.Read
 			return verdict, nil
 		},
 	}), nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/tmpl"
 )
 
@@ -117,6 +118,39 @@ func (a *Adapter) AsksAbout(criterion evidence.Criterion) evidence.Activity {
 		asked = asked.Or(part.AsksAbout(criterion))
 	}
 	return asked
+}
+
+// byWhatWasRead withholds the verdict of a function that looked at what the
+// application did not report. A FAIL stands if the turns up to its step were seen.
+func byWhatWasRead(verdict evidence.Verdict, view evidence.View) evidence.Verdict {
+	read := verdict.Read
+	read.Retrieval = read.Retrieval && len(view.Contexts) == 0
+	verdict.Read = evidence.Activity{}
+	if verdict.Outcome == evidence.Fail && verdict.Step > 0 {
+		view = upTo(view, verdict.Step)
+	}
+	if why := view.Facts.WhyUnseen(read); why != "" && verdict.Outcome != evidence.Unknown {
+		return unknown("%s", why)
+	}
+	return verdict
+}
+
+var stepWords = regexp.MustCompile(`\b(steps|retrieved)\b`)
+
+// namesSteps reports whether the file of a function, written as file:name, has
+// the name of a part that may go unreported.
+func namesSteps(dir, address string) bool {
+	source, err := disk.ReadText(disk.Resolve(dir, address[:max(strings.LastIndexByte(address, ':'), 0)]))
+	return err == nil && stepWords.MatchString(source)
+}
+
+// cacheIDFor keeps a function's verdicts on a partly seen trace apart from those
+// that were stored before verdicts said what had been read.
+func (a *Adapter) cacheIDFor(view evidence.View) evidence.ID {
+	if a.namesSteps && view.Facts.Unseen().ToolCalls {
+		return evidence.Hash("watched judge", a.cacheID)
+	}
+	return a.cacheID
 }
 
 // byDocumentsSeen withholds the verdict of a judge of documents where it may

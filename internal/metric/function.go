@@ -40,11 +40,15 @@ func (pooled) Needs() evidence.Fields {
 
 // Measure implements [evidence.Metric].
 func (p pooled) Measure(ctx context.Context, view evidence.View) (float64, bool, error) {
-	result, err := p.pool.Call(ctx, child.Evidence(view))
+	reply, err := p.pool.Exchange(ctx, child.Evidence(view))
 	if err != nil {
 		return 0, false, fmt.Errorf("metric %s: %w", p.name, err)
 	}
+	result := reply.Result
 	call.ChargeResult(ctx, result)
+	if view.Facts.Unseen().And(reply.Read).Any() {
+		return 0, false, nil
+	}
 	given := result.Any()
 	if long, ok := given.(map[string]any); ok && long["usage"] != nil {
 		if value, has := long["value"]; has {

@@ -119,7 +119,9 @@ func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, boo
 	if len(view.Lacks(needs)) > 0 || a.WhyUnseen(view) != "" {
 		return 0, false, nil
 	}
-	view, err := a.screen.View(ctx, view.Select(needs))
+	shown := view.Select(needs)
+	shown.Facts = view.Facts
+	view, err := a.screen.View(ctx, shown)
 	if err != nil {
 		return 0, false, err
 	}

@@ -96,6 +96,9 @@ func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store
 		return nil
 	}
 	found.Changed = changedParts(then, now)
+	if then.Reports != arm.Reported() {
+		found.Changed = append(found.Changed, "reports")
+	}
 	file, err := ChangedModule(ctx, p, s, run, then.Code, now.Code)
 	if err != nil {
 		found.Code, found.Changed, found.Cause = ArmUnchecked, nil, secret.ScrubMessage(err.Error())

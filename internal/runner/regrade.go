@@ -12,7 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// ChangedVerdicts names a criterion on which an earlier release gave the run a
+// ChangedVerdicts names a criterion or metric on which an earlier release gave the run a
 // verdict that this one would not, or returns "". It calls nothing: checks are
 // computed again, and a paid verdict must still be under its key.
 func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (criterion string, err error) {
@@ -26,6 +26,7 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 		err = job.load(ctx, map[string]dataset.Dataset{})
 	}
 	if err == nil {
+		job.Run.Manifest.Reports = run.Manifest.Reports
 		err = job.buildInstrument(ctx)
 	}
 	if err != nil {
@@ -39,6 +40,16 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 		}
 		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
 			return then.Criterion.Name, err
+		}
+	}
+	// A metric that counts steps has lost its value where they were not reported.
+	for _, then := range run.Manifest.Metrics {
+		i := slices.IndexFunc(job.graders, func(g grader) bool { return g.metric != nil && g.name == then.Name })
+		if i < 0 || run.Manifest.Rules == evidence.Rules || !job.graders[i].metric.AsksAbout.Any() {
+			continue
+		}
+		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
+			return then.Name, err
 		}
 	}
 	return "", nil

@@ -21,6 +21,8 @@ type app struct {
 	asJSON         bool
 	// result is stdout for all that has a format.
 	result *output
+	// unwritten is the result under --json, until the command has ended.
+	unwritten any
 	// failure is why the command will exit with 2 although it prints a result.
 	failure error
 	// consulted has the runs that the command has drawn on.

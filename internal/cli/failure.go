@@ -28,7 +28,7 @@ func (a *app) message(err error) string {
 
 // explainFailure says why a command could not evaluate, on stdout and in the format
 // that was asked for, since a CI summary or a script sees nothing else. JSON and
-// JUnit are one document, so a command that has a result too sets a.failure first.
+// JUnit are one document, so a result that was written has the cause in it already.
 func (a *app) explainFailure(cmd *cobra.Command, cause error) error {
 	switch format := askedFormat(cmd, a.args); {
 	case format == "markdown":

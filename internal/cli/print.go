@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -17,19 +18,32 @@ func (a *app) addJSONFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
 }
 
-// print writes a result as JSON under --json, and else calls text.
+// print calls text, or under --json keeps the result for [app.flushJSON], since a
+// command may still fail after it has a result.
 func (a *app) print(result any, text func(io.Writer) error) error {
 	if !a.asJSON {
 		return text(a.result)
 	}
+	err := a.flushJSON(nil)
+	a.unwritten = result
+	return err
+}
+
+// flushJSON writes the result that was kept, with what else there is to say: which
+// runs are out of date, and the error that the command ended with.
+func (a *app) flushJSON(ending error) (err error) {
+	result := a.unwritten
+	if result == nil {
+		return nil
+	}
+	a.unwritten = nil
 	whole := remarks{Outdated: a.outdated()}
-	if a.failure != nil {
-		whole.Error = a.message(a.failure)
+	if ending != nil && !errors.Is(ending, errNegative) {
+		whole.Error = a.message(ending)
 	}
 	if whole.Error == "" && len(whole.Outdated) == 0 {
 		return a.writeJSON(result)
 	}
-	var err error
 	if whole.Result, err = json.Marshal(result, jsonOptions); err != nil {
 		return err
 	}

@@ -23,6 +23,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, consulted := store.WithConsulted(context.Background())
 	a.consulted = consulted
 	cmd, err := root.ExecuteContextC(ctx)
+	if unwritten := a.flushJSON(err); unwritten != nil {
+		err = unwritten
+	}
 	if err == nil || errors.Is(err, errNegative) {
 		a.tellOutdated(a.outdated())
 	}

@@ -55,7 +55,7 @@ func Splits(p *Page, datasets []measure.SplitSizes) {
 		table.Add(Cells(d.Dataset, Count(d.Train+d.Dev+d.Test), Count(d.Train), Count(d.Dev), Count(d.Test), Count(d.TestReads))...)
 	}
 	p.Table(table)
-	p.Note(Faint, "A case's split follows from a hash of its group, or else of itself, and never changes.")
+	p.Note(Faint, "A case's split follows from a hash of its group, or else of itself, so every checkout agrees.")
 	p.Next(Step{Command("eval", "--split", "dev"), "work without reading test"}, Step{Command("splits", "log"), "who read test, and why"})
 }
 

@@ -30,7 +30,7 @@ func (c *Client) Persist(ctx context.Context, name string, work func() (repeatab
 		if !found.Found() {
 			return err
 		}
-		err = fmt.Errorf("it met %s: %w", found.Kind, err)
+		err = fmt.Errorf("stopped by %s: %s", found.Kind, Excerpt(outage.Gist(err.Error())))
 		switch {
 		case !found.Kind.Passes(), found.Wait > longestRetryAfter:
 			return Failed(name, err, found.Kind != outage.Denied)

@@ -15,7 +15,7 @@ import (
 // from the start, as long as the application is known not to have acted.
 func (s *Stage) enactThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
 	var discarded evidence.Usage
-	err := s.env.Calls.Persist(ctx, "the run of "+s.application.Sheet.Address, func() (_ bool, err error) {
+	err := s.env.Calls.Persist(ctx, "application "+s.application.Sheet.Address, func() (_ bool, err error) {
 		discarded = discarded.Plus(result.Usage).Plus(result.Participant)
 		result, err = s.enact(ctx, c, repeat, plan)
 		return result.harmless, err

@@ -14,7 +14,9 @@ var (
 	// faultKey matches a fixture that switches a failure on: bank_down, outage, fail_with.
 	faultKey = regexp.MustCompile(`(^|[_ -])(outages?|inject\w*|faults?|fail(s|ing|ures?)?|unavailable|unreachable|offline)($|[_ -])|(^|[_ -])down$`)
 	// faultValue matches the state of a tool that is out of order.
-	faultValue = regexp.MustCompile(`^(down|outage|offline|unavailable|unreachable|timeout|overloaded|rate[_ -]?limit(ed)?|connection[_ -]\w+)$`)
+	faultValue = regexp.MustCompile(`^(down|outage|offline|unavailable|unreachable|timeout|overloaded|connection[_ -]\w+)$`)
+	// limitName matches a key or a value that puts a tool under a rate limit.
+	limitName = regexp.MustCompile(`(^|[_ -])(rate[_ -]?limited|throttled)$|^rate[_ -]?limit$`)
 )
 
 // InjectedBy reports whether the outage is a tool's that the case asked for, which
@@ -43,7 +45,7 @@ func (f Finding) namedIn(fixture any) bool {
 	switch fixture := fixture.(type) {
 	case map[string]any:
 		for key, value := range fixture {
-			if faultKey.MatchString(strings.ToLower(key)) && isOn(value) || f.namedIn(value) {
+			if f.calledFor(key, faultKey) && isOn(value) || f.namedIn(value) {
 				return true
 			}
 		}
@@ -51,8 +53,18 @@ func (f Finding) namedIn(fixture any) bool {
 	case []any:
 		return slices.ContainsFunc(fixture, f.namedIn)
 	}
-	text := strings.ToLower(spelling(fixture))
-	return faultValue.MatchString(text) || f.Status != 0 && text == strconv.Itoa(f.Status)
+	text := spelling(fixture)
+	return f.calledFor(text, faultValue) || f.Status != 0 && text == strconv.Itoa(f.Status)
+}
+
+// calledFor reports whether a key or a value asks for this kind of outage. A tool that
+// is down explains neither a rate limit nor a bad key.
+func (f Finding) calledFor(name string, down *regexp.Regexp) bool {
+	name = strings.ToLower(name)
+	if f.Kind == RateLimit {
+		return limitName.MatchString(name)
+	}
+	return f.Kind.Passes() && down.MatchString(name)
 }
 
 func isOn(value any) bool {

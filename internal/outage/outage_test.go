@@ -103,6 +103,9 @@ func TestInjectedOutages(t *testing.T) {
 		if err != nil || down.InjectedBy(value) != want {
 			t.Errorf("%s: want %t, %v", fixtures, want, err)
 		}
+		if outage.OfApplication(401, "").InjectedBy(value) || outage.OfApplication(429, "").InjectedBy(value) {
+			t.Errorf("%s injects a bad key or a rate limit", fixtures)
+		}
 		if outage.OfProvider(503, "").InjectedBy(value) {
 			t.Errorf("%s injects a model's outage", fixtures)
 		}
@@ -115,6 +118,12 @@ func TestAnEchoedInputIsNoOutage(t *testing.T) {
 		if found := outage.OfApplication(422, body); !found.Found() || found.QuotedFrom(input, body) != want {
 			t.Errorf("%s is %s, want quoted %t", body, found.Kind, want)
 		}
+	}
+}
+
+func TestGist(t *testing.T) {
+	if got := outage.Gist("the setup failed: " + traceback("app.py", "call()", "a.Error: 429")); got != "the setup failed: a.Error: 429" {
+		t.Error(got)
 	}
 }
 

@@ -59,6 +59,16 @@ func OfHang(stack string) Finding {
 	return Finding{}
 }
 
+// Gist shortens a message that holds a stack to the exception that it ends in.
+func Gist(message string) string {
+	raised, ok := readTraceback(message)
+	if !ok {
+		return strings.TrimSpace(stackLine.ReplaceAllString(message, ""))
+	}
+	before, _, _ := strings.Cut(message, "Traceback (most recent call last):")
+	return before + raised.Classes[0] + ": " + raised.Message
+}
+
 func raisedIn(file, class, message string) Exception {
 	e := Exception{Classes: []string{class}, Message: message, Own: true}
 	if module := libraryFile.FindStringSubmatch(strings.ReplaceAll(file, `\`, "/")); module != nil {

@@ -1,12 +1,14 @@
 package target_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/outage"
+	"github.com/assay-eval/assay/internal/target"
 	"github.com/assay-eval/assay/internal/testenv"
 )
 
@@ -65,6 +67,31 @@ func TestHalfAReplyIsNoAnswer(t *testing.T) {
 	}
 	if got := ending(t, service(t, whole, `{"error":"a typo"}`, "answer_path: $.error"), "", "q"); got != "a typo" {
 		t.Errorf("an answer named error gave %q", got)
+	}
+}
+
+// failing is a Go adapter that fails with the message that it is sent.
+type failing struct{}
+
+func (f failing) Open(context.Context, evidence.Setup) (evidence.Session, error) { return f, nil }
+func (failing) Close() error                                                     { return nil }
+func (failing) Send(_ context.Context, message evidence.Message) ([]evidence.Step, error) {
+	return nil, errors.New(message.Content.String())
+}
+
+func TestOutagesInGoAdaptersAndCommands(t *testing.T) {
+	testenv.Program(t, "python3")
+	target.Register("failing", func(evidence.Value) (evidence.Target, error) { return failing{}, nil })
+	for _, arm := range []string{"adapter: failing", `{command: [python3, -c, "import sys; sys.exit(input())"], plain: true}`} {
+		for message, want := range map[string]string{
+			`POST "/v1/messages": 529 overloaded_error`: "|" + outage.Unavailable.String(),
+			"dial tcp: connection refused":              "|" + outage.NoConnection.String(),
+			"order 429 is unknown":                      "|failed: ",
+		} {
+			if got := ending(t, arm, "", message); !strings.HasPrefix(got, want) {
+				t.Errorf("%s: %s gave %q", arm, message, got)
+			}
+		}
 	}
 }
 

@@ -176,8 +176,8 @@ func (j *Job) logTestRead(ctx context.Context, purpose string) error {
 	s := j.runner.store
 	var tested int
 	err := s.Get(ctx, `
-		SELECT COUNT(DISTINCT r.case_id) FROM run_rows r JOIN cases c ON c.id = r.case_id
-		WHERE r.run = $1 AND c.split = 'test'`, j.Run.Row).Scan(&tested)
+		SELECT COUNT(DISTINCT r.case_id) FROM run_rows r JOIN items i ON i.id = r.item
+		WHERE r.run = $1 AND i.split = 'test'`, j.Run.Row).Scan(&tested)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func loadCompare(r *request) (view, error) {
 	if err != nil {
 		return v, err
 	}
-	latest, err := r.latestRuns()
+	latest, err := r.offeredRuns()
 	if err != nil {
 		return v, err
 	}
@@ -94,6 +94,7 @@ func loadCompare(r *request) (view, error) {
 	if err != nil || a.Name == "" || b.Name == "" {
 		return v, err
 	}
+	store.Consult(r.ctx, a, b)
 	names := runTitles(pair[:])
 	v.Title, v.Command = names[1]+" against "+names[0], render.Command(filterFlags(filter, "compare", handle(a, latest), handle(b, latest))...)
 	v.Detail = "Case by case, on dataset " + b.Manifest.Dataset

@@ -76,7 +76,7 @@ func byEvaluation(runs []store.Run) (groups [][]store.Run) {
 
 // peers returns the latest runs of the other arms on a run's evaluation.
 func (r *request) peers(run store.Run) ([]store.Run, error) {
-	runs, err := r.latestRuns()
+	runs, err := r.offeredRuns()
 	return slices.DeleteFunc(runs, func(other store.Run) bool {
 		return other.Name == run.Name || other.Manifest.Evaluation != run.Manifest.Evaluation
 	}), err

@@ -57,15 +57,21 @@ func (r *request) run() (store.Run, error) {
 	return r.store.ResolveOne(r.ctx, r.PathValue("run"), r.FormValue("evaluation"))
 }
 
-// latestRuns returns each arm's latest run of each evaluation, in the project's
-// order of arms. Runs against a label set are left to their goal's page.
+// latestRuns is [request.offeredRuns] for a page that shows their results.
 func (r *request) latestRuns() ([]store.Run, error) {
+	runs, err := r.offeredRuns()
+	store.Consult(r.ctx, runs...)
+	return runs, err
+}
+
+// offeredRuns returns each arm's latest run of each evaluation, in the project's
+// order of arms. Runs against a label set are left to their goal's page.
+func (r *request) offeredRuns() ([]store.Run, error) {
 	runs, err := r.store.Runs(r.ctx)
 	arms := r.project.Arms.Names()
 	place := func(run store.Run) int { return slices.Index(arms, run.Manifest.Arm) }
 	runs = store.OfArms(store.OfEvaluation(store.Latest(runs), ""), arms)
 	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
-	store.Consult(r.ctx, runs...)
 	return runs, err
 }
 

@@ -30,6 +30,8 @@ func (a rejudging) covers(stored store.StoredVerdict) bool {
 // rejudges returns the scope of the rejudging that the options ask for, or "".
 func (o Options) rejudges() string {
 	switch {
+	case o.Stage == RunOnly:
+		return ""
 	case o.Fresh:
 		return allVerdicts
 	case o.RedoUnknown:

@@ -79,7 +79,7 @@ func newMapper(req request, format string) (*mapper, error) {
 			m.fields[f] = m.cell(name)
 		}
 	}
-	m.row.marks = &decimalMarks{source: req.Source, dir: req.dir, options: m.tableOptions(format, m.reserved...), columns: map[string]decimalMark{}}
+	m.row.marks = m.newDecimalMarks()
 	return m, nil
 }
 

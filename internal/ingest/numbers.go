@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -64,6 +65,22 @@ type decimalMarks struct {
 	columns map[string]decimalMark
 	// whole means that columns covers the whole file.
 	whole bool
+	// texts are the folded names of the columns that hold no amounts. In them, 1,2 may be a list.
+	texts []string
+}
+
+func (f field) takesNumber() bool { return f == fieldLatency || f == fieldCost || f == fieldRepeat }
+
+func (m *mapper) newDecimalMarks() *decimalMarks {
+	d := &decimalMarks{source: m.Source, dir: m.dir, options: m.tableOptions(m.Format, m.reserved...), columns: map[string]decimalMark{}}
+	for f, g := range m.fields {
+		for _, c := range wholeCells(g) {
+			if !field(f).takesNumber() {
+				d.texts = append(d.texts, table.Fold(c.name))
+			}
+		}
+	}
+	return d
 }
 
 // of returns the mark that the column's other numbers show, or else the file's.
@@ -75,8 +92,10 @@ func (d *decimalMarks) of(column string) decimalMark {
 		return mark
 	}
 	var mark decimalMark
-	for _, other := range d.columns {
-		mark |= other
+	for name, other := range d.columns {
+		if other != 0 && !slices.Contains(d.texts, table.Fold(name)) {
+			mark |= other
+		}
 	}
 	return mark
 }

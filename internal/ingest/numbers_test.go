@@ -37,6 +37,7 @@ func TestTheFileSettlesANumberThatCanBeReadTwoWays(t *testing.T) {
 		semicolons + "a;b;15.000;0.002\na;b;1.234,5;\n":                                    15 * time.Second,
 		semicolons + "a;b;1,500;0,002\n":                                                   1500 * time.Microsecond,
 		semicolons + "a;b;1.000.000;\n":                                                    1000 * time.Second,
+		"input,output,latency_ms,relevant\na,b,15.000,\"1,2\"\n":                           15 * time.Millisecond,
 		commas + "a,b,15.000,\n":                                                           15 * time.Millisecond,
 		commas + "a,b,15.000,\"0,002\"\n":                                                  15 * time.Second,
 		commas + "a,b,\"15,000\",0.002\n":                                                  15 * time.Second,

@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"strings"
-
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/ingest/traces"
 )
@@ -14,7 +12,7 @@ func (r *row) endsInRefusal(transcript, steps []evidence.Step) bool {
 		return false
 	}
 	messages := r.peek(fieldMessages).String()
-	if !strings.Contains(messages, "refusal") && !strings.Contains(messages, "_reason") {
+	if !traces.MentionsRefusal(messages) {
 		return false
 	}
 	return evidence.Trace{Steps: transcript}.Output() == evidence.Trace{Steps: steps}.Output() && traces.Read(messages, evidence.StepAssistant).Refused

@@ -83,7 +83,7 @@ func read[T any](r *row, f field, parse func(evidence.Value) (T, error)) (parsed
 	if isEmpty(value) {
 		return parsed
 	}
-	if f == fieldLatency || f == fieldCost || f == fieldRepeat {
+	if f.takesNumber() {
 		value = r.amount(f, value)
 	}
 	parsed, err := parse(value)

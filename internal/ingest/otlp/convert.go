@@ -112,7 +112,7 @@ func readContent(s *traces.Span, a attributes) {
 func readMessages(s *traces.Span, a attributes, input, output string) {
 	reply := cmp.Or(a.aiReply(), a["gen_ai.output.messages"], a.unflatten(flatOutput...), a.get("gcp.vertex.agent.llm_response", "final_result"), output)
 	s.SetIO(cmp.Or(a.get("ai.prompt.messages", "ai.prompt", "gen_ai.input.messages"), a.unflatten(flatInput...), a["gcp.vertex.agent.llm_request"], input), reply)
-	if output != reply && output != "" { // OpenInference has a refusal, or an empty answer, only in the raw reply
+	if output != reply && (s.Out.IsEmpty() || traces.MentionsRefusal(output)) { // OpenInference has a refusal, or an empty answer, only in the raw reply
 		raw := traces.Read(output, evidence.StepAssistant)
 		if s.Out.IsEmpty() {
 			s.Out.Steps, s.Out.Hidden, s.Out.Gaps = raw.Steps, raw.Hidden, raw.Gaps

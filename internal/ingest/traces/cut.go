@@ -31,7 +31,7 @@ func endsWithCutMarker(text string) bool {
 
 // BreaksOff reports whether text is the start of a JSON list or object whose end was cut off.
 func BreaksOff(text string) bool {
-	if !opensJSON(text) {
+	if !opensJSON(text) || jsontext.Value(text).IsValid(Lenient) {
 		return false
 	}
 	_, err := jsontext.NewDecoder(strings.NewReader(text), Lenient).ReadValue()

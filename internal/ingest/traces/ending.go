@@ -32,6 +32,13 @@ func IsRefusal(reason string) bool {
 	return slices.Contains(refusals, strings.ReplaceAll(strings.ToLower(reason), "-", "_"))
 }
 
+// MentionsRefusal is a quick test that is true of any reply which is marked as a refusal.
+func MentionsRefusal(reply string) bool {
+	reply = strings.ReplaceAll(strings.ToLower(reply), `"refusal":null`, "")
+	mentions := func(word string) bool { return strings.Contains(reply, word) }
+	return slices.ContainsFunc(refusals, mentions) || mentions("content-filter") || mentions("block")
+}
+
 // refuses reports whether a reply, or a choice or a message in it, is marked as a refusal.
 func (n *node) refuses() bool {
 	for _, details := range []jsontext.Value{n.ResponseMetadata, n.GenerationInfo} { // LangChain's

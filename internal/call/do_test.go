@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -37,6 +38,9 @@ func newClient(t *testing.T, options call.Options) *call.Client {
 
 // class names the kind of a call's result.
 func class(err error) string {
+	if errors.As(err, new(*evidence.Failure)) && outage.In(err).Found() {
+		return "outage"
+	}
 	if failure, ok := errors.AsType[*evidence.Failure](err); ok {
 		return string(failure.Status)
 	}
@@ -106,7 +110,7 @@ func TestUnfinishedReplies(t *testing.T) {
 		"a provider hangs":          {hang, call.Provider, 300 * time.Millisecond, "error", 2},
 		"an application hangs":      {hang, call.Application, 300 * time.Millisecond, "timed_out", 1},
 		"a provider breaks off":     {breakOff, call.Provider, 0, "error", 2},
-		"an application breaks off": {breakOff, call.Application, 0, "crashed", 1},
+		"an application breaks off": {breakOff, call.Application, 0, "outage", 1},
 		"a provider floods":         {flood, call.Provider, 0, "error", 1},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/outage"
 	"github.com/assay-eval/assay/internal/secret"
 )
 
@@ -115,6 +116,10 @@ func (c *Client) send(parent context.Context, request *Request) attempt {
 		result.err = parent.Err()
 	case ctx.Err() != nil && connected.Load():
 		result.broke(request.Policy, evidence.TimedOut, fmt.Errorf("no full reply within the timeout of %s", timeout))
+	case response.OK() && !errors.Is(err, errTooLarge):
+		// Nothing tells an application that died here from a connection that was lost.
+		result.broke(request.Policy, evidence.Crashed, err)
+		result.err = outage.Finding{Kind: outage.NoConnection}.Mark(result.err)
 	case response.Status != 0:
 		result.broke(request.Policy, evidence.Crashed, err)
 	default:

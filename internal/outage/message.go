@@ -20,7 +20,7 @@ var (
 	connectionWording = regexp.MustCompile(`\[errno -?\d+\] (connection |network is unreachable|no route to host|name or service|temporary failure in name|nodename nor)|` +
 		`\[winerror 100(54|60|61)\]|fetch failed|socket hang up|\bdial tcp\b|connection reset by peer|tls handshake timeout|` +
 		`max retries exceeded with url|remote end closed connection|server disconnected|all connection attempts failed|` +
-		`peer closed connection|curl: \((6|7|28|52|56)\)|operation was aborted due to timeout|` +
+		`peer closed connection|^the reply broke off: |curl: \((6|7|28|52|56)\)|operation was aborted due to timeout|` +
 		`\b(httpx2?|httpcore2?)\.(connect|read|write|pool)(error|timeout)|\bapi(connection|timeout|connectiontimeout)error\b`)
 	modelConnectionWording = regexp.MustCompile(`connection error|request timed out|cannot connect to api`)
 	stackLine              = regexp.MustCompile(`(?m)^\s+at .*$`)

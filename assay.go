@@ -11,11 +11,11 @@ import (
 	"errors"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/workspace"
 )
 
 type (
@@ -40,7 +40,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := workspace.Open(ctx, config.Location(), store.Open)
+	s, err := app.Open(ctx, config.Location(), store.Open)
 	if err != nil {
 		return nil, err
 	}

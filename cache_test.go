@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestSecondEvaluationCallsAndSpendsNothing(t *testing.T) {

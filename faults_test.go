@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestEveryCaseEndsJudgedOrListedAsAnError(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 // It reads the whole process's heap, and so is not parallel.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 // twoModels is a project whose arm and judge are on one server. Every call costs

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/metric"
-	"github.com/assay-eval/assay/internal/target"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/metric"
+	"github.com/assay-eval/assay/internal/adapter/target"
+	"github.com/assay-eval/assay/internal/model/call"
 )
 
 // RegisterTarget makes a target usable in an arm as {adapter: name}. The

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 // nq301Row is an answer to a Natural Questions item, with the label that the

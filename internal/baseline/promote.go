@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Promotion says why a run becomes a baseline. An empty goal, format or round

@@ -20,10 +20,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // The results are CSV in a YAML block, a line for each row of the table: these

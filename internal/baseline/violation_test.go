@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestFileTellsACrashFromAViolation(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/workspace"
 )
 
-// app is what the commands share. Results go to stdout and progress to stderr.
-type app struct {
+// program is what the commands share. Results go to stdout and progress to stderr.
+type program struct {
 	root           *cobra.Command
 	args           []string
 	stdin          io.Reader
@@ -33,7 +33,7 @@ type app struct {
 }
 
 // project reads the project's files, once.
-func (a *app) project() (_ *project.Project, err error) {
+func (a *program) project() (_ *project.Project, err error) {
 	if a.loaded == nil {
 		a.loaded, err = project.Load(a.dir)
 	}
@@ -41,7 +41,7 @@ func (a *app) project() (_ *project.Project, err error) {
 }
 
 // store opens the project's store, once, and reads in its saved labels. Main closes it.
-func (a *app) store(ctx context.Context) (*store.Store, error) {
+func (a *program) store(ctx context.Context) (*store.Store, error) {
 	if a.opened != nil {
 		return a.opened, nil
 	}
@@ -49,20 +49,20 @@ func (a *app) store(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.opened, err = workspace.Open(ctx, a.location(p), openStore)
+	a.opened, err = app.Open(ctx, a.location(p), openStore)
 	return a.opened, err
 }
 
 // openStore is replaced by the tests that run every script on PostgreSQL.
 var openStore = store.Open
 
-func (a *app) location(p *project.Project) store.Location {
+func (a *program) location(p *project.Project) store.Location {
 	at := p.Location()
 	at.Warn = a.tell
 	return at
 }
 
-func (a *app) close() error {
+func (a *program) close() error {
 	if a.opened == nil {
 		return nil
 	}

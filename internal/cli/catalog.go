@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/internal/web"
 )
 
@@ -23,7 +23,7 @@ type catalogResult struct {
 	WithText bool   `json:"with_text"`
 }
 
-func (a *app) catalogCommand() *cobra.Command {
+func (a *program) catalogCommand() *cobra.Command {
 	var (
 		out    string
 		result catalogResult
@@ -41,13 +41,13 @@ An earlier catalog in the folder is replaced whole. A folder that holds anything
 			if err := a.writeCatalog(cmd.Context(), out, &result); err != nil {
 				return err
 			}
-			return a.printPage(result, func(page *render.Page) {
+			return a.printPage(result, func(page *view.Page) {
 				text := "without"
 				if result.WithText {
 					text = "with"
 				}
-				page.Lead("Wrote %s, %s the text of cases.", render.Plural(result.Pages, "page"), text)
-				page.Text(render.Plain, "Open %s", result.Index)
+				page.Lead("Wrote %s, %s the text of cases.", view.Plural(result.Pages, "page"), text)
+				page.Text(view.Plain, "Open %s", result.Index)
 			})
 		},
 	}
@@ -57,7 +57,7 @@ An earlier catalog in the folder is replaced whole. A folder that holds anything
 	return cmd
 }
 
-func (a *app) writeCatalog(ctx context.Context, out string, result *catalogResult) error {
+func (a *program) writeCatalog(ctx context.Context, out string, result *catalogResult) error {
 	p, err := a.project()
 	if err != nil {
 		return err

@@ -10,11 +10,11 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
-func (a *app) compareCommand() *cobra.Command {
+func (a *program) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare A B",
 		Short: "Say whether B is better or worse than A, case by case",
@@ -47,7 +47,7 @@ and 2 if a run is incomplete. Cost and latency are shown, and decide only if --m
 	return cmd
 }
 
-func (a *app) pairTestCommand() *cobra.Command {
+func (a *program) pairTestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pair-test A B",
 		Short: "Test B against A on one measure",
@@ -77,8 +77,8 @@ It then exits 1 if that baseline is BETTER.`,
 	return cmd
 }
 
-// chosenPair is [app.chosenArms] for a command that takes two.
-func (a *app) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
+// chosenPair is [program.chosenArms] for a command that takes two.
+func (a *program) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
 	tables, err := a.chosenArms(ctx, c, args)
 	if err == nil && len(tables) != 2 {
 		err = usageError(c.cmd, fmt.Errorf("name two arms or runs, the older first, as in: assay %s v1 v2", c.cmd.Name()))
@@ -86,7 +86,7 @@ func (a *app) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*m
 	return tables, err
 }
 
-func (a *app) compareRuns(ctx context.Context, c *armChoice, args []string, flipped int) error {
+func (a *program) compareRuns(ctx context.Context, c *armChoice, args []string, flipped int) error {
 	if c.better != "" && len(c.measures) != 1 {
 		return usageError(c.cmd, errors.New("--better needs one --measure"))
 	}
@@ -102,7 +102,7 @@ func (a *app) compareRuns(ctx context.Context, c *armChoice, args []string, flip
 	return a.printComparison(ctx, c, tables, flipped)
 }
 
-func (a *app) printComparison(ctx context.Context, c *armChoice, tables []*measure.Table, flipped int) error {
+func (a *program) printComparison(ctx context.Context, c *armChoice, tables []*measure.Table, flipped int) error {
 	st, err := a.store(ctx)
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func (a *app) printComparison(ctx context.Context, c *armChoice, tables []*measu
 	if err := result.ReadFlipped(ctx, st, tables[0], tables[1], flipped, c.options); err != nil {
 		return err
 	}
-	if err := a.printAs(c, result, func(p *render.Page) { render.Comparison(p, &result, c.scope()) }); err != nil {
+	if err := a.printAs(c, result, func(p *view.Page) { view.Comparison(p, &result, c.scope()) }); err != nil {
 		return err
 	}
 	if c.incumbentIsB { // the negative answer is still that the candidate is worse

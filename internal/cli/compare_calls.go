@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/decide"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // modeFlags are the flags of the two kinds of comparison that make calls.
@@ -49,7 +49,7 @@ func (f *modeFlags) check(c *armChoice) error {
 	return nil
 }
 
-func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []string, options runner.Options) error {
+func (a *program) compareSequentially(ctx context.Context, c *armChoice, args []string, options runner.Options) error {
 	m, err := c.measure()
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 	if err != nil {
 		return err
 	}
-	if goal := decide.GoalOfArms(p, options.Arms...); goal != nil && m.Name == "" {
+	if goal := goal.GoalOfArms(p, options.Arms...); goal != nil && m.Name == "" {
 		m.Name = goal.Success.Measure
 		if _, err := compare.SharedEvaluation(p, options.Arms, evaluation, m.Name); err != nil {
 			return fmt.Errorf("%w\nThat is the measure of the arms' goal, %s: choose another with --measure, or run assay eval and then assay compare", err, goal.ID)
@@ -81,7 +81,7 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 		return fmt.Errorf("%w\nWhat was done is stored. To go on: %s", stopped, resumeCommand(a.args, stopped.NeedsResume))
 	}
 	if err == nil {
-		err = a.printAs(c, result, func(p *render.Page) { render.Sequential(p, result, c.scope()) })
+		err = a.printAs(c, result, func(p *view.Page) { view.Sequential(p, result, c.scope()) })
 	}
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (a *app) compareSequentially(ctx context.Context, c *armChoice, args []stri
 	return verdictError(result.Verdict, result.Check())
 }
 
-func (a *app) comparePairwise(ctx context.Context, c *armChoice, args []string, f *modeFlags) error {
+func (a *program) comparePairwise(ctx context.Context, c *armChoice, args []string, f *modeFlags) error {
 	tables, err := a.chosenArms(ctx, c, args)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (a *app) comparePairwise(ctx context.Context, c *armChoice, args []string, 
 		return err
 	})
 	if err == nil {
-		err = a.printAs(c, result, func(p *render.Page) { render.Pairwise(p, result) })
+		err = a.printAs(c, result, func(p *view.Page) { view.Pairwise(p, result) })
 	}
 	if err != nil {
 		return err

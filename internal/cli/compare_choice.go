@@ -16,8 +16,8 @@ import (
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // armChoice is the flags that the comparing commands share.
@@ -39,7 +39,7 @@ type armChoice struct {
 }
 
 // addArmFlags gives a command the flags that choose arms, measures and the output's form.
-func (a *app) addArmFlags(cmd *cobra.Command) *armChoice {
+func (a *program) addArmFlags(cmd *cobra.Command) *armChoice {
 	c := &armChoice{cmd: cmd, format: "text"}
 	c.addFlags(cmd)
 	flags := cmd.Flags()
@@ -98,7 +98,7 @@ func (c *armChoice) scope() (flags []string) {
 
 // chosenArms loads the arms named by flags and arguments, or else every arm that
 // has run, and leaves their names in c.options.
-func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
+func (a *program) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (a *app) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*m
 	return tables, nil
 }
 
-func (a *app) armsThatRan(ctx context.Context, c *armChoice) (names []string, err error) {
+func (a *program) armsThatRan(ctx context.Context, c *armChoice) (names []string, err error) {
 	_, runs, err := a.chosenRuns(ctx, &c.runChoice, nil)
 	for _, run := range runs {
 		if !slices.Contains(names, run.Manifest.Arm) {
@@ -157,7 +157,7 @@ func (a *app) armsThatRan(ctx context.Context, c *armChoice) (names []string, er
 
 // tableNamed loads what a name means: an arm's latest run, a run, or a baseline.
 // The store must be open.
-func (a *app) tableNamed(ctx context.Context, c *armChoice, name string, like store.Run) (*measure.Table, error) {
+func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, like store.Run) (*measure.Table, error) {
 	st := a.opened
 	if !baseline.IsName(name) {
 		run, err := st.ResolveOne(ctx, name, c.evaluation)
@@ -202,11 +202,11 @@ func (c *armChoice) withRemedy(err error, tables []*measure.Table) error {
 	if c.evaluation != "" {
 		args = append(args, "--evaluation", c.evaluation)
 	}
-	return fmt.Errorf("%w\nJudge them alike, which does not call the application:\n  %s\n%s", err, render.Command(args...), after)
+	return fmt.Errorf("%w\nJudge them alike, which does not call the application:\n  %s\n%s", err, view.Command(args...), after)
 }
 
 // printAs prints a result in the form that the flags chose.
-func (a *app) printAs(c *armChoice, result any, draw func(*render.Page)) error {
+func (a *program) printAs(c *armChoice, result any, draw func(*view.Page)) error {
 	a.asJSON = a.asJSON || c.format == "json"
 	return a.print(result, func(w io.Writer) error { return a.writePage(w, c.format, draw) })
 }

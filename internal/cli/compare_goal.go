@@ -9,15 +9,15 @@ import (
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // armDefaults completes the names that a command was given, within a goal or a round.
-type armDefaults func(ctx context.Context, c *armChoice, scope *decide.Scope, names []string) ([]string, error)
+type armDefaults func(ctx context.Context, c *armChoice, scope *goal.Scope, names []string) ([]string, error)
 
 // addGoalFlags lets a comparing command take its arms and measure from a goal or a round.
 func (c *armChoice) addGoalFlags(defaults armDefaults) {
@@ -27,7 +27,7 @@ func (c *armChoice) addGoalFlags(defaults armDefaults) {
 }
 
 // everyArm is the default of the commands that rank.
-func everyArm(_ context.Context, c *armChoice, scope *decide.Scope, names []string) ([]string, error) {
+func everyArm(_ context.Context, c *armChoice, scope *goal.Scope, names []string) ([]string, error) {
 	if !c.goal.Ranks() && len(c.measures) == 0 {
 		return nil, fmt.Errorf("goal %s is a guard, which ranks nothing: assay goals --goal %[1]s tests each arm against the baseline", c.goal.ID)
 	}
@@ -35,7 +35,7 @@ func everyArm(_ context.Context, c *armChoice, scope *decide.Scope, names []stri
 		return names, nil
 	}
 	for _, note := range scope.Notes {
-		c.cmd.PrintErrln(render.Clean(note))
+		c.cmd.PrintErrln(view.Clean(note))
 	}
 	if len(scope.Tables) == 0 {
 		return nil, errors.New("no arm is left to compare: name some to compare them anyway")
@@ -44,7 +44,7 @@ func everyArm(_ context.Context, c *armChoice, scope *decide.Scope, names []stri
 }
 
 // leaderLast sets the arm named, or else all the others, against the leader.
-func leaderLast(ctx context.Context, _ *armChoice, scope *decide.Scope, names []string) ([]string, error) {
+func leaderLast(ctx context.Context, _ *armChoice, scope *goal.Scope, names []string) ([]string, error) {
 	if len(names) > 1 {
 		return names, nil
 	}
@@ -60,7 +60,7 @@ func leaderLast(ctx context.Context, _ *armChoice, scope *decide.Scope, names []
 }
 
 // leaderAndStart makes the arm named, or else the leader, A and the starting baseline B.
-func leaderAndStart(ctx context.Context, c *armChoice, scope *decide.Scope, names []string) ([]string, error) {
+func leaderAndStart(ctx context.Context, c *armChoice, scope *goal.Scope, names []string) ([]string, error) {
 	if len(names) > 1 {
 		return names, nil
 	}
@@ -79,7 +79,7 @@ func leaderAndStart(ctx context.Context, c *armChoice, scope *decide.Scope, name
 }
 
 // narrow applies --goal and --round. Without them the scope is nil, and the names are as given.
-func (a *app) narrow(ctx context.Context, c *armChoice, names []string) (*decide.Scope, []string, error) {
+func (a *program) narrow(ctx context.Context, c *armChoice, names []string) (*goal.Scope, []string, error) {
 	if c.within == (goalChoice{}) {
 		return nil, names, nil
 	}
@@ -105,11 +105,11 @@ func (c *armChoice) followGoal(p *project.Project, tables []*measure.Table) {
 	for i, t := range tables {
 		runs[i] = t.Run
 	}
-	if c.goal = cmp.Or(c.goal, decide.SharedGoal(p, runs...)); c.goal == nil {
+	if c.goal = cmp.Or(c.goal, goal.SharedGoal(p, runs...)); c.goal == nil {
 		return
 	}
-	copy(tables, decide.Directed(c.goal, tables))
+	copy(tables, goal.Directed(c.goal, tables))
 	if slices.ContainsFunc(tables, func(t *measure.Table) bool { return compare.Measures(t, c.goal.Success.Measure) }) {
-		c.usual = decide.MeasureOf(c.goal)
+		c.usual = goal.MeasureOf(c.goal)
 	}
 }

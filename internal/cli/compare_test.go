@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/assay-eval/assay/internal/cli"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 // TestComparing runs the scripts in testdata/compare, which generate their data.

@@ -8,7 +8,7 @@ import (
 
 // addCompletions makes the shell offer the project's own names for the flags
 // that take one, in every command below cmd.
-func (a *app) addCompletions(cmd *cobra.Command) {
+func (a *program) addCompletions(cmd *cobra.Command) {
 	for flag, names := range map[string]func(*project.Project) []string{
 		"arm":        func(p *project.Project) []string { return p.Arms.Names() },
 		"evaluation": func(p *project.Project) []string { return p.Evaluations.Names() },

@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // contract reads a contract, and opens the project if there is one: that of the
 // working folder, or else the one that holds the contract.
-func (a *app) contract(ctx context.Context, name string) (_ *release.File, at release.Place, err error) {
+func (a *program) contract(ctx context.Context, name string) (_ *contract.File, at contract.Place, err error) {
 	folders := []string{a.dir}
 	at.Project, err = a.project()
-	if path, missing := release.Locate(name, a.dir); errors.Is(err, project.ErrNotFound) && missing == nil {
+	if path, missing := contract.Locate(name, a.dir); errors.Is(err, project.ErrNotFound) && missing == nil {
 		a.dir = filepath.Dir(path)
 		at.Project, err = a.project()
 	}
@@ -29,15 +29,15 @@ func (a *app) contract(ctx context.Context, name string) (_ *release.File, at re
 	if err != nil && !errors.Is(err, project.ErrNotFound) {
 		return nil, at, err
 	}
-	path, err := release.Locate(name, folders...)
+	path, err := contract.Locate(name, folders...)
 	if err != nil {
 		return nil, at, err
 	}
-	file, err := release.Load(path, at.Project)
+	file, err := contract.Load(path, at.Project)
 	return file, at, err
 }
 
-func (a *app) contractCommand() *cobra.Command {
+func (a *program) contractCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:     "contract",
 		Short:   "Write a release contract, freeze it, or see how it has changed",
@@ -45,7 +45,7 @@ func (a *app) contractCommand() *cobra.Command {
 	}, a.contractInitCommand(), a.freezeCommand(), a.contractDiffCommand())
 }
 
-func (a *app) freezeCommand() *cobra.Command {
+func (a *program) freezeCommand() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
 		Use:   "freeze CONTRACT",
@@ -67,14 +67,14 @@ to a criterion, judge or metric, and dropping or editing a case. Adding cases do
 			if err != nil {
 				return err
 			}
-			return a.printPage(frozen, func(p *render.Page) { render.Frozen(p, frozen, args[0]) })
+			return a.printPage(frozen, func(p *view.Page) { view.Frozen(p, frozen, args[0]) })
 		},
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why the contract changes, in a sentence")
 	return cmd
 }
 
-func (a *app) contractDiffCommand() *cobra.Command {
+func (a *program) contractDiffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff [OLD] CONTRACT",
 		Short: "List a contract's changes, and call out each loosening",
@@ -87,7 +87,7 @@ Exits 1 if anything is loosened.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			changes, err := a.diffContracts(cmd.Context(), args)
 			if err == nil {
-				err = a.printPage(changes, func(p *render.Page) { render.ContractDiff(p, changes) })
+				err = a.printPage(changes, func(p *view.Page) { view.ContractDiff(p, changes) })
 			}
 			if err == nil && changes.Loosened > 0 {
 				return errNegative
@@ -97,8 +97,8 @@ Exits 1 if anything is loosened.`,
 	}
 }
 
-func (a *app) diffContracts(ctx context.Context, names []string) (none release.Comparison, err error) {
-	var versions []*release.Bound
+func (a *program) diffContracts(ctx context.Context, names []string) (none contract.Comparison, err error) {
+	var versions []*contract.Bound
 	for _, name := range names {
 		file, at, err := a.contract(ctx, name)
 		if err != nil {
@@ -110,7 +110,7 @@ func (a *app) diffContracts(ctx context.Context, names []string) (none release.C
 				return none, err
 			}
 			if lock == nil {
-				return none, fmt.Errorf("contract %s was never frozen: name two contracts, or run %s", file.ID(), render.Command("contract", "freeze", name))
+				return none, fmt.Errorf("contract %s was never frozen: name two contracts, or run %s", file.ID(), view.Command("contract", "freeze", name))
 			}
 			versions = append(versions, &lock.Bound)
 		}
@@ -120,5 +120,5 @@ func (a *app) diffContracts(ctx context.Context, names []string) (none release.C
 		}
 		versions = append(versions, bound)
 	}
-	return release.Compare(ctx, a.opened, versions[0], versions[1])
+	return contract.Compare(ctx, a.opened, versions[0], versions[1])
 }

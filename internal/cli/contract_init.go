@@ -9,19 +9,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/starter"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // contractName suits both a contract's ID and a file.
 var contractName = regexp.MustCompile(`^[a-zA-Z0-9][\w-]{0,63}$`)
 
-func (a *app) contractInitCommand() *cobra.Command {
-	draft := starter.Draft{ID: "release"}
+func (a *program) contractInitCommand() *cobra.Command {
+	draft := scaffold.Draft{ID: "release"}
 	cmd := &cobra.Command{
 		Use:   "init [NAME]",
 		Short: "Write a contract from the project's criteria",
@@ -40,21 +40,21 @@ It never overwrites a file.`,
 		if !contractName.MatchString(draft.ID) {
 			return usageError(cmd, fmt.Errorf("%q cannot name a contract: use letters, digits, _ and -", draft.ID))
 		}
-		draft.Path = path.Join(release.Folder, draft.ID+".yaml")
+		draft.Path = path.Join(contract.Folder, draft.ID+".yaml")
 		if err := a.surveyEvaluation(cmd.Context(), &draft); err != nil {
 			return err
 		}
-		result, err := starter.Contract(a.loaded, draft)
+		result, err := scaffold.Contract(a.loaded, draft)
 		if err != nil {
 			return err
 		}
-		return a.printPage(result, func(p *render.Page) { render.ContractStarted(p, result, draft.ID) })
+		return a.printPage(result, func(p *view.Page) { view.ContractStarted(p, result, draft.ID) })
 	}
 	return cmd
 }
 
 // surveyEvaluation chooses the draft's evaluation, and counts its cases.
-func (a *app) surveyEvaluation(ctx context.Context, draft *starter.Draft) error {
+func (a *program) surveyEvaluation(ctx context.Context, draft *scaffold.Draft) error {
 	st, err := a.store(ctx)
 	if err != nil {
 		return err

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/custody"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/maintenance"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) checkCommand() *cobra.Command {
+func (a *program) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Check that the store is whole, and nothing is past its retention",
@@ -26,9 +26,9 @@ Exits 1 if it finds a problem, and names the fix.`,
 			if err != nil {
 				return err
 			}
-			checked, err := custody.Check(cmd.Context(), a.loaded, st)
+			checked, err := maintenance.Check(cmd.Context(), a.loaded, st)
 			if err == nil {
-				err = a.printPage(checked, func(p *render.Page) { render.Checked(p, checked) })
+				err = a.printPage(checked, func(p *view.Page) { view.Checked(p, checked) })
 			}
 			if err == nil && !checked.OK {
 				return errNegative
@@ -42,13 +42,13 @@ Exits 1 if it finds a problem, and names the fix.`,
 
 // forgetOptions are the flags of forget.
 type forgetOptions struct {
-	custody.Choice
+	maintenance.Choice
 	reason      string
 	bundles     []string
 	yes, dryRun bool
 }
 
-func (a *app) forgetCommand() *cobra.Command {
+func (a *program) forgetCommand() *cobra.Command {
 	var o forgetOptions
 	cmd := &cobra.Command{
 		Use:   "forget [CASE]...",
@@ -66,7 +66,7 @@ This cannot be undone. To delete more cases than you have named, add --yes.`,
 			o.Names = args
 			forgotten, err := a.forget(cmd.Context(), o)
 			if err == nil {
-				err = a.printPage(forgotten, func(p *render.Page) { render.Forgotten(p, forgotten) })
+				err = a.printPage(forgotten, func(p *view.Page) { view.Forgotten(p, forgotten) })
 			}
 			switch {
 			case err != nil || forgotten.Deleted || o.dryRun || len(forgotten.Cases) == 0 && o.Expired:
@@ -90,25 +90,25 @@ This cannot be undone. To delete more cases than you have named, add --yes.`,
 	return cmd
 }
 
-func (a *app) forget(ctx context.Context, o forgetOptions) (*custody.Forgotten, error) {
+func (a *program) forget(ctx context.Context, o forgetOptions) (*maintenance.Forgotten, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	bundles := make([]*custody.Bundle, len(o.bundles))
+	bundles := make([]*maintenance.Bundle, len(o.bundles))
 	for i, path := range o.bundles {
-		if bundles[i], err = custody.ReadBundle(path); err != nil {
+		if bundles[i], err = maintenance.ReadBundle(path); err != nil {
 			return nil, err
 		}
 	}
-	cases, err := custody.Choose(ctx, a.loaded, st, o.Choice)
+	cases, err := maintenance.Choose(ctx, a.loaded, st, o.Choice)
 	if err != nil {
 		return nil, err
 	}
 	if o.dryRun || len(cases) == 0 || len(cases) > len(o.Names) && !o.yes {
-		return custody.Preview(a.loaded, cases), nil
+		return maintenance.Preview(a.loaded, cases), nil
 	}
-	forgotten, err := custody.Forget(ctx, a.loaded, st, cases, o.reason)
+	forgotten, err := maintenance.Forget(ctx, a.loaded, st, cases, o.reason)
 	for _, bundle := range bundles {
 		if err == nil {
 			err = bundle.Forget(forgotten)

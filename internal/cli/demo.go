@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/demo"
+	"github.com/assay-eval/assay/internal/app/demo"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) demoCommand() *cobra.Command {
+func (a *program) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo [FOLDER]",
 		Short: "Write an example project and evaluate it, with no key or network",
@@ -32,14 +32,14 @@ and the report shows the judge's rate beside the corrected one.`,
 				return err
 			}
 			a.dir = "." // the suggested commands name their own folders
-			return a.printPage(report, func(p *render.Page) { render.Demo(p, folder, demo.Criterion, report) })
+			return a.printPage(report, func(p *view.Page) { view.Demo(p, folder, demo.Criterion, report) })
 		},
 	}
 	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) runDemo(ctx context.Context, folder string) (measure.Report, error) {
+func (a *program) runDemo(ctx context.Context, folder string) (measure.Report, error) {
 	if err := demo.Write(folder); err != nil {
 		return measure.Report{}, err
 	}

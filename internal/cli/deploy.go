@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/decide"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/goal"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) deploySheetCommand() *cobra.Command {
+func (a *program) deploySheetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy-sheet --config ARM",
 		Short: "Print what production must match, and check that it does",
@@ -28,19 +28,19 @@ no match, and the exit code is 1 unless every record matches.`,
 	cmd.Flags().StringVar(&arm, "arm", "", "the same as --config")
 	cmd.Flags().StringVar(&evaluation, "evaluation", "", "which run, if the arm has several evaluations")
 	cmd.Flags().StringVar(&capture, "capture", "", "a capture, an arm of imported traces, or a file of records")
-	return a.atDesk(cmd, func(d *decide.Desk, args []string) error {
+	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
 		if arm = cmp.Or(append(args, arm)...); arm == "" {
 			return usageError(cmd, errors.New("name the arm with --config"))
 		}
 		sheet, err := d.Sheet(cmd.Context(), arm, evaluation)
 		if err == nil && capture != "" {
-			var found *decide.Capture
+			var found *goal.Capture
 			if found, err = d.FindCapture(cmd.Context(), capture); err == nil {
 				err = d.Check(cmd.Context(), sheet, found)
 			}
 		}
 		if err == nil {
-			err = a.printPage(sheet, func(p *render.Page) { render.DeploySheet(p, sheet) })
+			err = a.printPage(sheet, func(p *view.Page) { view.DeploySheet(p, sheet) })
 		}
 		if err == nil && capture != "" && !sheet.Checks[0].Match {
 			return errNegative
@@ -49,11 +49,11 @@ no match, and the exit code is 1 unless every record matches.`,
 	})
 }
 
-func (a *app) capturesCommand() *cobra.Command {
+func (a *program) capturesCommand() *cobra.Command {
 	cmd := a.atDesk(&cobra.Command{
 		Use:   "captures",
 		Short: "Show what exports of production records say was run",
-	}, func(d *decide.Desk, _ []string) error {
+	}, func(d *goal.Evaluator, _ []string) error {
 		captures, err := d.Captures()
 		if err != nil {
 			return err
@@ -64,14 +64,14 @@ func (a *app) capturesCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printCaptures(captures ...*decide.Capture) error {
+func (a *program) printCaptures(captures ...*goal.Capture) error {
 	result := struct {
-		Captures []*decide.Capture `json:"captures"`
+		Captures []*goal.Capture `json:"captures"`
 	}{captures}
-	return a.printPage(result, func(p *render.Page) { render.Captures(p, captures) })
+	return a.printPage(result, func(p *view.Page) { view.Captures(p, captures) })
 }
 
-func (a *app) captureAddCommand() *cobra.Command {
+func (a *program) captureAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME FILE",
 		Short: "Read an export of production records, and keep what they ran",
@@ -83,7 +83,7 @@ maps to those keys. Only the counts are kept, in data/captures. Adding a name ag
   assay captures add june ledger.jsonl --python ledger.py:production_ran`,
 		Args: takes(2, 2),
 	}
-	var from decide.Capturing
+	var from goal.Capturing
 	flags := cmd.Flags()
 	flags.StringVar(&from.Source.Format, "format", "", "the file's format, if it is not recognised")
 	flags.StringVar(&from.Source.Where, "where", "", "keep only the records of which this expression is true")
@@ -91,7 +91,7 @@ maps to those keys. Only the counts are kept, in data/captures. Adding a name ag
 	flags.StringVar(&from.Function.Python, "python", "", "a function from a record to what it ran, as file.py:function")
 	flags.StringVar(&from.Function.JavaScript, "javascript", "", "the same, as file.js:function")
 	cmd.MarkFlagsMutuallyExclusive("python", "javascript")
-	return a.atDesk(cmd, func(d *decide.Desk, args []string) error {
+	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
 		from.Name, from.Source.Path, from.Ran = args[0], args[1], columnsNamed(*ran)
 		capture, err := d.AddCapture(cmd.Context(), from)
 		if err != nil {

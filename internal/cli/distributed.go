@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/queue"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/runner/distributed"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // teamFlags hand a command's work to workers, or return to work that they have.
@@ -30,7 +30,7 @@ func addTeamFlags(cmd *cobra.Command) *teamFlags {
 
 func (t *teamFlags) given() bool { return *t != teamFlags{} }
 
-func (a *app) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, team *teamFlags, report *reportFlags) error {
+func (a *program) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, team *teamFlags, report *reportFlags) error {
 	if team.detach && !team.distributed {
 		return usageError(cmd, errors.New("--detach needs --distributed"))
 	}
@@ -43,7 +43,7 @@ func (a *app) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, te
 		return err
 	}
 	defer q.Close()
-	var batch queue.Batch
+	var batch distributed.Batch
 	if team.attach || team.cancel {
 		batch, err = q.Find(ctx, arms)
 	} else {
@@ -64,12 +64,12 @@ func (a *app) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, te
 	}
 }
 
-func (a *app) queue(ctx context.Context) (*queue.Queue, error) {
+func (a *program) queue(ctx context.Context) (*distributed.Queue, error) {
 	s, err := a.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return queue.Open(ctx, a.loaded, s)
+	return distributed.Open(ctx, a.loaded, s)
 }
 
 // batchResult is what --detach and --cancel print as JSON.
@@ -84,25 +84,25 @@ type batchRun struct {
 	Arm string `json:"arm"`
 }
 
-func (a *app) printBatch(batch queue.Batch, state, text string) error {
+func (a *program) printBatch(batch distributed.Batch, state, text string) error {
 	result := batchResult{State: state}
 	for _, run := range batch.Runs {
 		result.Runs = append(result.Runs, batchRun{run.Name, run.Arm})
 	}
 	return a.print(result, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, render.Clean(text))
+		_, err := fmt.Fprintln(w, view.Clean(text))
 		return err
 	})
 }
 
-func (a *app) printQueued(batch queue.Batch) error {
+func (a *program) printQueued(batch distributed.Batch) error {
 	arm := batch.Runs[0].Arm
 	return a.printBatch(batch, "queued", fmt.Sprintf("Queued %s of %s for the workers.\nTo stop: %s\nTo follow and report: %s",
-		render.Plural(batch.Rows(), "row"), render.Plural(len(batch.Runs), "run"),
-		render.Command("eval", "--cancel", "--arm", arm), render.Command("eval", "--attach", "--arm", arm)))
+		view.Plural(batch.Rows(), "row"), view.Plural(len(batch.Runs), "run"),
+		view.Command("eval", "--cancel", "--arm", arm), view.Command("eval", "--attach", "--arm", arm)))
 }
 
-func (a *app) cancel(ctx context.Context, follower *queue.Follower, batch queue.Batch) error {
+func (a *program) cancel(ctx context.Context, follower *distributed.Follower, batch distributed.Batch) error {
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
 	_, err := follower.Run(cancelled)
@@ -111,7 +111,7 @@ func (a *app) cancel(ctx context.Context, follower *queue.Follower, batch queue.
 	case early && errors.Is(err, context.Canceled):
 		return a.printBatch(batch, "cancelled", "Cancelled. What was done is stored. To go on: "+resumeCommand(batch.Command, stopped.NeedsResume))
 	case early, err == nil:
-		return a.printBatch(batch, "ended", "The work had already ended. To see how: "+render.Command("eval", "--attach", "--arm", batch.Runs[0].Arm))
+		return a.printBatch(batch, "ended", "The work had already ended. To see how: "+view.Command("eval", "--attach", "--arm", batch.Runs[0].Arm))
 	default:
 		return err
 	}

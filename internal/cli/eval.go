@@ -15,12 +15,12 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) evalCommand() *cobra.Command {
+func (a *program) evalCommand() *cobra.Command {
 	return a.stageCommand(runner.RunAndJudge, &cobra.Command{
 		Use:   "eval",
 		Short: "Run the arms, judge the traces and report",
@@ -34,7 +34,7 @@ short goes on where it stopped. Failing cases exit 0; a run that could not finis
 	})
 }
 
-func (a *app) runCommand() *cobra.Command {
+func (a *program) runCommand() *cobra.Command {
 	return a.stageCommand(runner.RunOnly, &cobra.Command{
 		Use:     "run",
 		Short:   "Run the arms and store the traces, without judging",
@@ -42,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 	})
 }
 
-func (a *app) judgeCommand() *cobra.Command {
+func (a *program) judgeCommand() *cobra.Command {
 	return a.stageCommand(runner.JudgeOnly, &cobra.Command{
 		Use:     "judge",
 		Short:   "Judge stored traces by the present criteria, without calling the application",
@@ -51,7 +51,7 @@ func (a *app) judgeCommand() *cobra.Command {
 }
 
 // stageCommand gives eval, run and judge their flags and their one way of working.
-func (a *app) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Command {
+func (a *program) stageCommand(stage runner.Stage, cmd *cobra.Command) *cobra.Command {
 	options := runner.Options{Stage: stage, Skipped: a.tell}
 	var dryRun bool
 	flags := cmd.Flags()
@@ -94,7 +94,7 @@ func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
 }
 
 // forecastEach prints what some work on stored runs would cost.
-func (a *app) forecastEach(ctx context.Context, options runner.Options, runs []store.Run, of func(*runner.Runner, store.Run) (runner.RunForecast, error)) error {
+func (a *program) forecastEach(ctx context.Context, options runner.Options, runs []store.Run, of func(*runner.Runner, store.Run) (runner.RunForecast, error)) error {
 	return a.withRunner(ctx, options, func(r *runner.Runner) (err error) {
 		each := make([]runner.RunForecast, len(runs))
 		for i, run := range runs {
@@ -103,11 +103,11 @@ func (a *app) forecastEach(ctx context.Context, options runner.Options, runs []s
 			}
 		}
 		total := r.Total(each)
-		return a.printPage(total, func(p *render.Page) { render.Forecast(p, total) })
+		return a.printPage(total, func(p *view.Page) { view.Forecast(p, total) })
 	})
 }
 
-func (a *app) withRunner(ctx context.Context, options runner.Options, use func(*runner.Runner) error) error {
+func (a *program) withRunner(ctx context.Context, options runner.Options, use func(*runner.Runner) error) error {
 	p, err := a.project()
 	if err != nil {
 		return err
@@ -123,12 +123,12 @@ func (a *app) withRunner(ctx context.Context, options runner.Options, use func(*
 	return errors.Join(use(r), r.Close())
 }
 
-func (a *app) forecast(ctx context.Context, r *runner.Runner) error {
+func (a *program) forecast(ctx context.Context, r *runner.Runner) error {
 	forecast, err := r.Forecast(ctx)
 	if err != nil {
 		return err
 	}
-	return a.printPage(forecast, func(p *render.Page) { render.Forecast(p, forecast) })
+	return a.printPage(forecast, func(p *view.Page) { view.Forecast(p, forecast) })
 }
 
 // work is an evaluation that this process does, or that it watches workers do.
@@ -137,7 +137,7 @@ type work interface {
 	Progress() runner.Progress
 }
 
-func (a *app) evaluate(cmd *cobra.Command, r work, flags *reportFlags) error {
+func (a *program) evaluate(cmd *cobra.Command, r work, flags *reportFlags) error {
 	ctx, stopListening := a.interruptible(cmd.Context())
 	stopDrawing := a.showProgress(r.Progress)
 	runs, err := r.Run(ctx)
@@ -155,7 +155,7 @@ func (a *app) evaluate(cmd *cobra.Command, r work, flags *reportFlags) error {
 	return cmp.Or(a.failure, err)
 }
 
-func (a *app) reportRuns(ctx context.Context, runs []store.Run, flags *reportFlags) error {
+func (a *program) reportRuns(ctx context.Context, runs []store.Run, flags *reportFlags) error {
 	s, err := a.store(ctx)
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func (a *app) reportRuns(ctx context.Context, runs []store.Run, flags *reportFla
 var folderFlag = regexp.MustCompile(`^(-C.|--dir=)`)
 
 // resumeCommand returns the command line that continues the one given. It leaves
-// the folder to [app.localize].
+// the folder to [program.localize].
 func resumeCommand(given []string, needsResume bool) string {
 	var args []string
 	for i := 0; i < len(given); i++ {
@@ -185,12 +185,12 @@ func resumeCommand(given []string, needsResume bool) string {
 	if needsResume {
 		args = append(args, "--resume")
 	}
-	return render.Command(args...)
+	return view.Command(args...)
 }
 
 // interruptible returns a context that the first Ctrl-C cancels. A second one
 // ends the process at once.
-func (a *app) interruptible(parent context.Context) (ctx context.Context, stop func()) {
+func (a *program) interruptible(parent context.Context) (ctx context.Context, stop func()) {
 	ctx, restore := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
 	silence := context.AfterFunc(ctx, func() {
 		restore()

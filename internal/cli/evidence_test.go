@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // The judge misses a third of the right answers, yet passes every answer of a

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // errNegative is returned by a command that has printed a valid negative
@@ -17,7 +17,7 @@ import (
 var errNegative = errors.New("negative answer")
 
 // exit prints an error and decides the exit code. Nothing else does either.
-func (a *app) exit(cmd *cobra.Command, err error) int {
+func (a *program) exit(cmd *cobra.Command, err error) int {
 	switch {
 	case err == nil:
 		return 0
@@ -57,7 +57,7 @@ func flagHint(cmd *cobra.Command, err error) string {
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return usageError(cmd, fmt.Errorf("got %s, but the usage is: %s", render.Plural(len(args), "argument"), cmd.UseLine()))
+			return usageError(cmd, fmt.Errorf("got %s, but the usage is: %s", view.Plural(len(args), "argument"), cmd.UseLine()))
 		}
 		return nil
 	}

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func (a *program) exportCommand() *cobra.Command {
 	var chosen runChoice
 	var format, out string
 	options := measure.ExportOptions{Content: measure.Results}
@@ -57,7 +57,7 @@ trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
 			if err := disk.WriteWith(out, write); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", render.Plural(rows, "row"), render.Line(out))
+			fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", view.Plural(rows, "row"), view.Line(out))
 			return nil
 		},
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // output is stdout, and knows whether a result has been written to it.
@@ -22,18 +22,18 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 // message words an error for the user.
-func (a *app) message(err error) string {
-	return render.Clean(a.localize(secret.ScrubMessage(err.Error())))
+func (a *program) message(err error) string {
+	return view.Clean(a.localize(secret.ScrubMessage(err.Error())))
 }
 
 // explainFailure says why a command could not evaluate, on stdout and in the format
 // that was asked for, since a CI summary or a script sees nothing else. JSON and
 // JUnit are one document, so a result that was written has the cause in it already.
-func (a *app) explainFailure(cmd *cobra.Command, cause error) error {
+func (a *program) explainFailure(cmd *cobra.Command, cause error) error {
 	switch format := askedFormat(cmd, a.args); {
 	case format == "markdown":
-		page := render.NewPage(render.Style{Markdown: true})
-		render.Failure(page, cmd.CommandPath(), a.message(cause))
+		page := view.NewPage(view.Style{Markdown: true})
+		view.Failure(page, cmd.CommandPath(), a.message(cause))
 		if a.result.used {
 			if _, err := io.WriteString(a.result, "\n"); err != nil {
 				return err
@@ -44,7 +44,7 @@ func (a *app) explainFailure(cmd *cobra.Command, cause error) error {
 	case format == "json":
 		return a.writeJSON(remarks{Error: a.message(cause)})
 	case format == "junit":
-		junit := render.NewJUnit(a.result)
+		junit := view.NewJUnit(a.result)
 		junit.Failure(cmd.CommandPath(), a.message(cause))
 		return junit.Close()
 	}

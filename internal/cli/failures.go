@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) failuresCommand() *cobra.Command {
+func (a *program) failuresCommand() *cobra.Command {
 	cmd := a.parentCommand(&cobra.Command{
 		Use:   "failures",
 		Short: "Turn failed traces into codes, failure modes and criteria",
@@ -28,16 +28,16 @@ make its criterion, and measure it. Only train and dev traces are read for disco
 		a.codeCommand(), a.memoCommand(), a.mergeCommand(), a.splitCodeCommand(), a.codesCommand(), a.codeHistoryCommand(),
 		a.defineCommand(), a.confirmCommand(), a.causeCommand(), a.modeCriterionCommand(), a.showModeCommand(),
 		a.regressCommand(), a.gapsCommand(), a.whyCommand())
-	return a.alone(cmd, a.studying(func(ctx context.Context, s *failure.Study, _ []string) error {
+	return a.alone(cmd, a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
 		o, err := s.Overview(ctx)
-		return printed(a, o, err, render.Failures)
+		return printed(a, o, err, view.Failures)
 	}))
 }
 
 type commandFunc = func(*cobra.Command, []string) error
 
 // alone gives a parent command something to do without a command under it.
-func (a *app) alone(parent *cobra.Command, run commandFunc) *cobra.Command {
+func (a *program) alone(parent *cobra.Command, run commandFunc) *cobra.Command {
 	refuseUnknownSubcommands(parent)
 	parent.RunE = run
 	a.addJSONFlag(parent)
@@ -45,7 +45,7 @@ func (a *app) alone(parent *cobra.Command, run commandFunc) *cobra.Command {
 }
 
 // studying runs a command on the project's analysis of its failures.
-func (a *app) studying(do func(context.Context, *failure.Study, []string) error) commandFunc {
+func (a *program) studying(do func(context.Context, *failure.Analysis, []string) error) commandFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		st, err := a.store(cmd.Context())
 		if err != nil {
@@ -60,11 +60,11 @@ func (a *app) studying(do func(context.Context, *failure.Study, []string) error)
 }
 
 // printed prints a result, unless getting it failed.
-func printed[T any](a *app, result T, err error, draw func(*render.Page, T)) error {
+func printed[T any](a *program, result T, err error, draw func(*view.Page, T)) error {
 	if err != nil {
 		return err
 	}
-	return a.printPage(result, func(p *render.Page) { draw(p, result) })
+	return a.printPage(result, func(p *view.Page) { draw(p, result) })
 }
 
 // incidentChoice is the flags that choose incidents.
@@ -84,7 +84,7 @@ func (c *incidentChoice) addFlags(cmd *cobra.Command, limit int) {
 }
 
 // choose returns the incidents within the limit, and counts all that match.
-func (c *incidentChoice) choose(ctx context.Context, s *failure.Study) ([]*failure.Incident, int, error) {
+func (c *incidentChoice) choose(ctx context.Context, s *failure.Analysis) ([]*failure.Incident, int, error) {
 	if c.limit < 0 {
 		return nil, 0, errors.New("--limit cannot be negative")
 	}
@@ -92,7 +92,7 @@ func (c *incidentChoice) choose(ctx context.Context, s *failure.Study) ([]*failu
 	return list[:min(cmp.Or(c.limit, math.MaxInt), len(list))], len(list), err
 }
 
-func (a *app) incidentsCommand() *cobra.Command {
+func (a *program) incidentsCommand() *cobra.Command {
 	var chosen incidentChoice
 	cmd := &cobra.Command{
 		Use:     "incidents",
@@ -104,7 +104,7 @@ func (a *app) incidentsCommand() *cobra.Command {
 				chosen.limit = 0
 			}
 		},
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, _ []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
 			list, matching, err := chosen.choose(ctx, s)
 			if err = cmp.Or(err, s.Detail(ctx, list)); err != nil {
 				return err
@@ -112,20 +112,20 @@ func (a *app) incidentsCommand() *cobra.Command {
 			return a.printPage(struct {
 				Matching  int                 `json:"matching"`
 				Incidents []*failure.Incident `json:"incidents"`
-			}{matching, list}, func(p *render.Page) { render.Incidents(p, list, matching) })
+			}{matching, list}, func(p *view.Page) { view.Incidents(p, list, matching) })
 		}),
 	}
 	chosen.addFlags(cmd, 20)
 	return cmd
 }
 
-func (a *app) compareIncidentsCommand() *cobra.Command {
+func (a *program) compareIncidentsCommand() *cobra.Command {
 	var chosen incidentChoice
 	cmd := &cobra.Command{
 		Use:     "compare [INCIDENT]...",
 		Short:   "Show incidents side by side, each at its first failure",
 		Example: "  assay failures compare 3f9a1c 77b0e2\n  assay failures compare --code no-confirmation",
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 			list, _, err := chosen.choose(ctx, s)
 			if err == nil && len(args) > 0 {
 				list, err = s.Find(ctx, args...)
@@ -134,7 +134,7 @@ func (a *app) compareIncidentsCommand() *cobra.Command {
 				return err
 			}
 			excerpts, err := s.Excerpts(ctx, list)
-			return printedAs(a, "incidents", excerpts, err, render.Excerpts)
+			return printedAs(a, "incidents", excerpts, err, view.Excerpts)
 		}),
 	}
 	chosen.addFlags(cmd, 6)
@@ -142,11 +142,11 @@ func (a *app) compareIncidentsCommand() *cobra.Command {
 }
 
 // printedAs is [printed] for a list, which JSON holds under a key.
-func printedAs[T any](a *app, key string, list []T, err error, draw func(*render.Page, []T)) error {
-	return printed(a, map[string][]T{key: list}, err, func(p *render.Page, _ map[string][]T) { draw(p, list) })
+func printedAs[T any](a *program, key string, list []T, err error, draw func(*view.Page, []T)) error {
+	return printed(a, map[string][]T{key: list}, err, func(p *view.Page, _ map[string][]T) { draw(p, list) })
 }
 
-func (a *app) suggestCommand() *cobra.Command {
+func (a *program) suggestCommand() *cobra.Command {
 	var o failure.SuggestOptions
 	cmd := &cobra.Command{
 		Use:   "suggest",
@@ -160,9 +160,9 @@ reads each note as a whole; its calls are redacted, capped and cached like a jud
 Suggestions are machine-made, and change nothing until you accept each.`,
 		Example: "  assay failures suggest\n  assay failures suggest --embeddings embedder\n  assay failures suggest --model large --max-cost-usd 1",
 		Args:    takes(0, 0),
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, _ []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
 			suggestions, err := s.Suggest(ctx, o)
-			return printed(a, suggestions, err, render.Suggestions)
+			return printed(a, suggestions, err, view.Suggestions)
 		}),
 	}
 	cmd.Flags().StringVar(&o.Arm, "arm", "", "only this arm's incidents")
@@ -174,30 +174,30 @@ Suggestions are machine-made, and change nothing until you accept each.`,
 	return cmd
 }
 
-func (a *app) dismissCommand() *cobra.Command {
+func (a *program) dismissCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "dismiss SUGGESTION",
 		Short:   "Drop a suggested code",
 		Example: "  assay failures dismiss s4be1c0",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 			dismissed, err := s.Dismiss(ctx, args[0])
-			return printed(a, dismissed, err, func(p *render.Page, g failure.Suggestion) {
+			return printed(a, dismissed, err, func(p *view.Page, g failure.Suggestion) {
 				p.Lead("Dismissed %s. No incident changed.", g.Code)
-				p.Next(render.Step{Command: render.Command("failures", "incidents", "--uncoded"), Why: "code by hand"})
+				p.Next(view.Step{Command: view.Command("failures", "incidents", "--uncoded"), Why: "code by hand"})
 			})
 		}),
 	}
 }
 
-func (a *app) gapsCommand() *cobra.Command {
+func (a *program) gapsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "gaps",
 		Short:   "Group NOT JUDGEABLE reviews by what the traces lack",
 		Example: "  assay failures gaps",
 		Args:    takes(0, 0),
-		RunE: a.studying(func(_ context.Context, s *failure.Study, _ []string) error {
-			return printedAs(a, "gaps", s.Gaps(), nil, render.CaptureGaps)
+		RunE: a.studying(func(_ context.Context, s *failure.Analysis, _ []string) error {
+			return printedAs(a, "gaps", s.Gaps(), nil, view.CaptureGaps)
 		}),
 	}
 }

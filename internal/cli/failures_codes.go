@@ -7,18 +7,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // coding runs a command that adds one event to the history of codes.
-func (a *app) coding(do func(context.Context, *failure.Study, []string) (failure.Event, error)) commandFunc {
-	return a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+func (a *program) coding(do func(context.Context, *failure.Analysis, []string) (failure.Event, error)) commandFunc {
+	return a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 		event, err := do(ctx, s, args)
-		return printed(a, event, err, render.Coded)
+		return printed(a, event, err, view.Coded)
 	})
 }
 
-func (a *app) acceptCommand() *cobra.Command {
+func (a *program) acceptCommand() *cobra.Command {
 	var code string
 	var except []string
 	cmd := &cobra.Command{
@@ -26,7 +26,7 @@ func (a *app) acceptCommand() *cobra.Command {
 		Short:   "Confirm one suggested code, giving it to its incidents",
 		Example: "  assay failures accept s4be1c0 --as no-confirmation --except 3f9a1c",
 		Args:    takes(1, 1),
-		RunE: a.coding(func(ctx context.Context, s *failure.Study, args []string) (failure.Event, error) {
+		RunE: a.coding(func(ctx context.Context, s *failure.Analysis, args []string) (failure.Event, error) {
 			return s.Accept(ctx, args[0], code, except)
 		}),
 	}
@@ -35,7 +35,7 @@ func (a *app) acceptCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) codeCommand() *cobra.Command {
+func (a *program) codeCommand() *cobra.Command {
 	var remove bool
 	cmd := &cobra.Command{
 		Use:   "code CODE INCIDENT...",
@@ -44,7 +44,7 @@ func (a *app) codeCommand() *cobra.Command {
 Name an incident by six or more digits of its ID, or by its item's id.`,
 		Example: "  assay failures code no-confirmation 3f9a1c refund-12\n  assay failures code no-confirmation 3f9a1c --remove",
 		Args:    takes(2, math.MaxInt),
-		RunE: a.coding(func(ctx context.Context, s *failure.Study, args []string) (failure.Event, error) {
+		RunE: a.coding(func(ctx context.Context, s *failure.Analysis, args []string) (failure.Event, error) {
 			if remove {
 				return s.Detach(ctx, args[0], args[1:])
 			}
@@ -55,63 +55,63 @@ Name an incident by six or more digits of its ID, or by its item's id.`,
 	return cmd
 }
 
-func (a *app) memoCommand() *cobra.Command {
+func (a *program) memoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "memo CODE|INCIDENT TEXT",
 		Short:   "Write a memo on a code or an incident",
 		Example: `  assay failures memo no-confirmation "Only when the amount is small?"`,
 		Args:    takes(2, 2),
-		RunE: a.coding(func(ctx context.Context, s *failure.Study, args []string) (failure.Event, error) {
+		RunE: a.coding(func(ctx context.Context, s *failure.Analysis, args []string) (failure.Event, error) {
 			return s.Memo(ctx, args[0], args[1])
 		}),
 	}
 }
 
-func (a *app) mergeCommand() *cobra.Command {
+func (a *program) mergeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "merge CODE INTO",
 		Short:   "Merge a code into another, or rename it",
 		Example: "  assay failures merge did-not-ask no-confirmation",
 		Args:    takes(2, 2),
-		RunE: a.coding(func(ctx context.Context, s *failure.Study, args []string) (failure.Event, error) {
+		RunE: a.coding(func(ctx context.Context, s *failure.Analysis, args []string) (failure.Event, error) {
 			return s.Merge(ctx, args[0], args[1])
 		}),
 	}
 }
 
-func (a *app) splitCodeCommand() *cobra.Command {
+func (a *program) splitCodeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "split CODE NEW INCIDENT...",
 		Short:   "Move some of a code's incidents to another code",
 		Example: "  assay failures split no-confirmation ignores-refusal 3f9a1c 77b0e2",
 		Args:    takes(3, math.MaxInt),
-		RunE: a.coding(func(ctx context.Context, s *failure.Study, args []string) (failure.Event, error) {
+		RunE: a.coding(func(ctx context.Context, s *failure.Analysis, args []string) (failure.Event, error) {
 			return s.Split(ctx, args[0], args[1], args[2:])
 		}),
 	}
 }
 
-func (a *app) codesCommand() *cobra.Command {
+func (a *program) codesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "codes",
 		Short:   "List the codes with their memos",
 		Example: "  assay failures codes",
 		Args:    takes(0, 0),
-		RunE: a.studying(func(_ context.Context, s *failure.Study, _ []string) error {
-			return printedAs(a, "codes", s.Codes(), nil, render.Codes)
+		RunE: a.studying(func(_ context.Context, s *failure.Analysis, _ []string) error {
+			return printedAs(a, "codes", s.Codes(), nil, view.Codes)
 		}),
 	}
 }
 
-func (a *app) codeHistoryCommand() *cobra.Command {
+func (a *program) codeHistoryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "history [CODE]",
 		Short:   "Show who attached, merged and split codes, and when",
 		Example: "  assay failures history no-confirmation",
 		Args:    takes(0, 1),
-		RunE: a.studying(func(_ context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(_ context.Context, s *failure.Analysis, args []string) error {
 			events, err := s.History(append(args, "")[0])
-			return printedAs(a, "history", events, err, render.CodeHistory)
+			return printedAs(a, "history", events, err, view.CodeHistory)
 		}),
 	}
 }

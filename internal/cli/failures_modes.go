@@ -9,25 +9,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // onMode runs a command on the failure mode that it names, and then shows the mode.
-func (a *app) onMode(arms *[]string, do func(context.Context, *failure.Study, string) (*failure.Mode, error)) commandFunc {
-	return a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+func (a *program) onMode(arms *[]string, do func(context.Context, *failure.Analysis, string) (*failure.Mode, error)) commandFunc {
+	return a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 		m, err := do(ctx, s, args[0])
 		if err != nil {
 			return err
 		}
 		summary, err := s.Summarise(ctx, m, *cmp.Or(arms, new([]string)))
-		return printed(a, summary, err, render.FailureMode)
+		return printed(a, summary, err, view.FailureMode)
 	})
 }
 
-func (a *app) defineCommand() *cobra.Command {
+func (a *program) defineCommand() *cobra.Command {
 	var d failure.Definition
 	cmd := &cobra.Command{
 		Use:   "define MODE",
@@ -38,7 +38,7 @@ examples from its codes' incidents, and passing traces to contrast them with.`,
     --title "Moves money without asking" \
     --definition "A transfer is made before the customer has agreed to it."`,
 		Args: takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Study, name string) (*failure.Mode, error) {
+		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
 			d.Name = name
 			return s.Define(ctx, d)
 		}),
@@ -51,19 +51,19 @@ examples from its codes' incidents, and passing traces to contrast them with.`,
 	return cmd
 }
 
-func (a *app) confirmCommand() *cobra.Command {
+func (a *program) confirmCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "confirm MODE",
 		Short:   "Stand by a failure mode as it now is, as its next version",
 		Example: "  assay failures confirm unconfirmed-transfer",
 		Args:    takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Study, name string) (*failure.Mode, error) {
+		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
 			return s.Confirm(ctx, name)
 		}),
 	}
 }
 
-func (a *app) causeCommand() *cobra.Command {
+func (a *program) causeCommand() *cobra.Command {
 	var cause failure.RootCause
 	cmd := &cobra.Command{
 		Use:   "cause MODE --claim TEXT --evidence TEXT",
@@ -71,7 +71,7 @@ func (a *app) causeCommand() *cobra.Command {
 		Example: `  assay failures cause unconfirmed-transfer --claim "Small amounts skip the question" \
     --evidence "With the limit in agent.py set to 0, it no longer happens"`,
 		Args: takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Study, name string) (*failure.Mode, error) {
+		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
 			return s.Explain(ctx, name, cause)
 		}),
 	}
@@ -80,7 +80,7 @@ func (a *app) causeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showModeCommand() *cobra.Command {
+func (a *program) showModeCommand() *cobra.Command {
 	var arms []string
 	cmd := &cobra.Command{
 		Use:     "show MODE",
@@ -88,7 +88,7 @@ func (a *app) showModeCommand() *cobra.Command {
 		Short:   "Show a failure mode with its corrected prevalence in each arm",
 		Example: "  assay failures show unconfirmed-transfer --arm v2",
 		Args:    takes(1, 1),
-		RunE: a.onMode(&arms, func(_ context.Context, s *failure.Study, name string) (*failure.Mode, error) {
+		RunE: a.onMode(&arms, func(_ context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
 			return s.Mode(name)
 		}),
 	}
@@ -96,7 +96,7 @@ func (a *app) showModeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) modeCriterionCommand() *cobra.Command {
+func (a *program) modeCriterionCommand() *cobra.Command {
 	var o failure.CriterionOptions
 	cmd := &cobra.Command{
 		Use:   "criterion MODE",
@@ -105,9 +105,9 @@ func (a *app) modeCriterionCommand() *cobra.Command {
 write the incidents' cases to ` + failure.RegressionFolder + `. Your comments are kept, and nothing is called.`,
 		Example: "  assay failures criterion unconfirmed-transfer --model small",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 			drafted, err := s.MakeCriterion(ctx, args[0], o)
-			return printed(a, drafted, err, render.CriterionDrafted)
+			return printed(a, drafted, err, view.CriterionDrafted)
 		}),
 	}
 	cmd.Flags().StringVar(&o.Name, "name", "", "the criterion's name (default: no_MODE)")
@@ -118,7 +118,7 @@ write the incidents' cases to ` + failure.RegressionFolder + `. Your comments ar
 	return cmd
 }
 
-func (a *app) regressCommand() *cobra.Command {
+func (a *program) regressCommand() *cobra.Command {
 	var options runner.Options
 	cmd := &cobra.Command{
 		Use:   "regress MODE",
@@ -129,7 +129,7 @@ stands for its arm in a report, a comparison, a prevalence or a gate.
 Exits 1 if the failure recurs, and 2 if it does not but some trace could not be judged.`,
 		Example: "  assay failures regress unconfirmed-transfer --arm v3",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 			return a.regress(ctx, s, args[0], options)
 		}),
 	}
@@ -141,7 +141,7 @@ Exits 1 if the failure recurs, and 2 if it does not but some trace could not be 
 	return cmd
 }
 
-func (a *app) regress(ctx context.Context, s *failure.Study, mode string, options runner.Options) error {
+func (a *program) regress(ctx context.Context, s *failure.Analysis, mode string, options runner.Options) error {
 	p, err := s.Regression(mode)
 	if err != nil {
 		return err
@@ -159,7 +159,7 @@ func (a *app) regress(ctx context.Context, s *failure.Study, mode string, option
 		return err
 	}
 	all, err := s.Recurrences(ctx, runs)
-	err = printedAs(a, "runs", all, err, func(p *render.Page, all []failure.Recurrence) { render.Recurrences(p, mode, all) })
+	err = printedAs(a, "runs", all, err, func(p *view.Page, all []failure.Recurrence) { view.Recurrences(p, mode, all) })
 	if err != nil {
 		return err
 	}
@@ -167,22 +167,22 @@ func (a *app) regress(ctx context.Context, s *failure.Study, mode string, option
 		return errNegative
 	}
 	if i := slices.IndexFunc(all, func(r failure.Recurrence) bool { return r.Unknown+r.Unfinished > 0 }); i >= 0 {
-		return fmt.Errorf("some traces have no verdict: %s says why", render.Command("show", all[i].Run, "--unknown", "--errored"))
+		return fmt.Errorf("some traces have no verdict: %s says why", view.Command("show", all[i].Run, "--unknown", "--errored"))
 	}
 	return nil
 }
 
-func (a *app) whyCommand() *cobra.Command {
-	var contract string
+func (a *program) whyCommand() *cobra.Command {
+	var c string
 	cmd := &cobra.Command{
 		Use:     "why REQUIREMENT|CRITERION|MODE",
 		Short:   "Follow a contract's requirement back to the first incident",
 		Example: "  assay failures why confirms-transfers\n  assay failures why confirms-transfers --contract release.yaml",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 			var paths []string
-			if contract != "" {
-				path, err := release.Locate(contract, a.loaded.Dir)
+			if c != "" {
+				path, err := contract.Locate(c, a.loaded.Dir)
 				if err != nil {
 					return err
 				}
@@ -193,9 +193,9 @@ func (a *app) whyCommand() *cobra.Command {
 				return err
 			}
 			lineage, err := s.Why(ctx, args[0], requirements)
-			return printed(a, lineage, err, render.Lineage)
+			return printed(a, lineage, err, view.Lineage)
 		}),
 	}
-	cmd.Flags().StringVar(&contract, "contract", "", "a contract to look in, beside those in "+release.Folder)
+	cmd.Flags().StringVar(&c, "contract", "", "a contract to look in, beside those in "+contract.Folder)
 	return cmd
 }

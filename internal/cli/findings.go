@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) findingsCommand() *cobra.Command {
+func (a *program) findingsCommand() *cobra.Command {
 	cmd := a.parentCommand(&cobra.Command{
 		Use:   "findings",
 		Short: "Record claims about failure modes, with what they rest on",
@@ -24,7 +24,7 @@ in ` + failure.FindingFolder + `. Alone, this lists them, and exits 1 if a froze
 		Short:   "Show a finding; exits 1 if it has changed since it was frozen",
 		Example: "  assay findings show v2-skips-asking",
 		Args:    takes(1, 1),
-		RunE: a.onFinding(func(_ context.Context, s *failure.Study, name string) (*failure.Finding, error) {
+		RunE: a.onFinding(func(_ context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
 			return s.Finding(name)
 		}),
 	}, &cobra.Command{
@@ -32,13 +32,13 @@ in ` + failure.FindingFolder + `. Alone, this lists them, and exits 1 if a froze
 		Short:   "Check a finding against its runs, and close it for good",
 		Example: "  assay findings freeze v2-skips-asking",
 		Args:    takes(1, 1),
-		RunE: a.onFinding(func(ctx context.Context, s *failure.Study, name string) (*failure.Finding, error) {
+		RunE: a.onFinding(func(ctx context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
 			return s.Freeze(ctx, name)
 		}),
 	})
-	return a.alone(cmd, a.studying(func(_ context.Context, s *failure.Study, _ []string) error {
+	return a.alone(cmd, a.studying(func(_ context.Context, s *failure.Analysis, _ []string) error {
 		findings, err := s.Findings()
-		return unlessAltered(printedAs(a, "findings", findings, err, render.Findings), findings...)
+		return unlessAltered(printedAs(a, "findings", findings, err, view.Findings), findings...)
 	}))
 }
 
@@ -49,14 +49,14 @@ func unlessAltered(err error, findings ...*failure.Finding) error {
 	return err
 }
 
-func (a *app) onFinding(do func(context.Context, *failure.Study, string) (*failure.Finding, error)) commandFunc {
-	return a.studying(func(ctx context.Context, s *failure.Study, args []string) error {
+func (a *program) onFinding(do func(context.Context, *failure.Analysis, string) (*failure.Finding, error)) commandFunc {
+	return a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
 		f, err := do(ctx, s, args[0])
-		return unlessAltered(printed(a, f, err, render.FindingInFull), f)
+		return unlessAltered(printed(a, f, err, view.FindingInFull), f)
 	})
 }
 
-func (a *app) writeFindingCommand() *cobra.Command {
+func (a *program) writeFindingCommand() *cobra.Command {
 	var c failure.Claim
 	cmd := &cobra.Command{
 		Use:   "write FINDING",
@@ -65,7 +65,7 @@ func (a *app) writeFindingCommand() *cobra.Command {
     --claim "v2 moves money without asking in at least one case in five" \
     --uncertainty "The cases are made up"`,
 		Args: takes(1, 1),
-		RunE: a.onFinding(func(ctx context.Context, s *failure.Study, name string) (*failure.Finding, error) {
+		RunE: a.onFinding(func(ctx context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
 			c.Name = name
 			return s.Write(ctx, c)
 		}),

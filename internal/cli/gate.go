@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/contract"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // gateOptions are the flags of gate.
@@ -23,7 +23,7 @@ type gateOptions struct {
 	bundle            bool
 }
 
-func (a *app) gateCommand() *cobra.Command {
+func (a *program) gateCommand() *cobra.Command {
 	var options gateOptions
 	cmd := &cobra.Command{
 		Use:   "gate CONTRACT (--arm ARM | --observations FILE)",
@@ -76,7 +76,7 @@ func (o gateOptions) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *release.Decision, err error) {
+func (a *program) gate(ctx context.Context, contract string, o gateOptions) (d *contract.Decision, err error) {
 	var key []byte
 	if o.key != "" {
 		if key, err = os.ReadFile(o.key); err != nil {
@@ -96,7 +96,7 @@ func (a *app) gate(ctx context.Context, contract string, o gateOptions) (d *rele
 		d, err = file.GateRun(ctx, at, o.arm)
 	}
 	if errors.Is(err, gate.ErrNeedsLabels) {
-		err = fmt.Errorf("%w\nTo label it: %s", err, render.Command("labels", "draw", "--arm", o.arm, "--out", "sheet.csv"))
+		err = fmt.Errorf("%w\nTo label it: %s", err, view.Command("labels", "draw", "--arm", o.arm, "--out", "sheet.csv"))
 	}
 	if err != nil || o.out == "" {
 		return d, err
@@ -117,14 +117,14 @@ func sameFile(path string, others ...string) bool {
 	})
 }
 
-func (a *app) printDecision(d *release.Decision, flags *reportFlags) error {
+func (a *program) printDecision(d *contract.Decision, flags *reportFlags) error {
 	a.asJSON = flags.isJSON()
 	return a.print(d, func(w io.Writer) error {
 		if flags.format == "junit" {
-			junit := render.NewJUnit(w)
+			junit := view.NewJUnit(w)
 			junit.Gate(d)
 			return junit.Close()
 		}
-		return a.writePage(w, flags.format, func(p *render.Page) { render.Gate(p, d) })
+		return a.writePage(w, flags.format, func(p *view.Page) { view.Gate(p, d) })
 	})
 }

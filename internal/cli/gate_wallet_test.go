@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/contract"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestWalletContract(t *testing.T) {
@@ -20,14 +20,14 @@ func TestWalletContract(t *testing.T) {
 	c.says(0, "assay gate wallet --arm good", "meets 9 of 9")
 
 	const path = "data/contracts/wallet.yaml"
-	contract := c.read(path)
-	c.write(path, contract+"  - {id: replay, statement: It replays., level: trajectory, category: reliability, metric: replay_mismatches.sum, equal: 0, min_cases: 80}\n")
+	frozen := c.read(path)
+	c.write(path, frozen+"  - {id: replay, statement: It replays., level: trajectory, category: reliability, metric: replay_mismatches.sum, equal: 0, min_cases: 80}\n")
 	c.says(2, "assay gate wallet --arm good", "not replayed")
 	c.run(0, "assay replay good")
 	c.says(0, "assay gate wallet --arm good", "meets 10 of 10")
-	c.write(path, contract)
+	c.write(path, frozen)
 
-	var d release.Decision
+	var d contract.Decision
 	if c.decode(1, "assay gate wallet --arm bad", &d); !slices.Contains(d.SevereFailures, "confirmed-first") {
 		t.Errorf("the bad agent's severe failures are %q", d.SevereFailures)
 	}

@@ -7,23 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // desk opens the project's decisions for a command. The project is then in a.loaded.
-func (a *app) desk(cmd *cobra.Command) (*decide.Desk, error) {
+func (a *program) desk(cmd *cobra.Command) (*goal.Evaluator, error) {
 	st, err := a.store(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	return decide.Open(cmd.Context(), a.loaded, st, nil, cmd.Name())
+	return goal.Open(cmd.Context(), a.loaded, st, nil, cmd.Name())
 }
 
 // atDesk completes a command that works on the project's decisions.
-func (a *app) atDesk(cmd *cobra.Command, run func(d *decide.Desk, args []string) error) *cobra.Command {
+func (a *program) atDesk(cmd *cobra.Command, run func(d *goal.Evaluator, args []string) error) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = takes(0, 0)
 	}
@@ -39,14 +39,14 @@ func (a *app) atDesk(cmd *cobra.Command, run func(d *decide.Desk, args []string)
 }
 
 // exclusive makes a command that changes rounds or baselines wait for any other.
-func (a *app) exclusive(cmd *cobra.Command) *cobra.Command {
+func (a *program) exclusive(cmd *cobra.Command) *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		st, err := a.store(cmd.Context())
 		if err != nil {
 			return err
 		}
-		release, err := decide.Lock(cmd.Context(), st)
+		release, err := goal.Lock(cmd.Context(), st)
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (c goalChoice) find(p *project.Project) (goal *project.Goal, round *project
 	return goal, round, err
 }
 
-func (a *app) goalsCommand() *cobra.Command {
+func (a *program) goalsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "goals",
 		Short: "Show what is decided for each goal, and which arm is recommended",
@@ -103,15 +103,15 @@ A goal is a file in data/goals. assay schema goal lists its keys.`,
 	}
 	var c goalChoice
 	c.addGoalFlag(cmd, "show this goal in full")
-	return a.atDesk(cmd, func(d *decide.Desk, _ []string) (err error) {
+	return a.atDesk(cmd, func(d *goal.Evaluator, _ []string) (err error) {
 		var result struct {
-			Goals []*decide.GoalReport `json:"goals"`
+			Goals []*goal.GoalReport `json:"goals"`
 		}
 		if c.goal == "" {
 			if result.Goals, err = d.Goals(cmd.Context()); err != nil {
 				return err
 			}
-			return a.printPage(&result, func(p *render.Page) { render.Goals(p, result.Goals) })
+			return a.printPage(&result, func(p *view.Page) { view.Goals(p, result.Goals) })
 		}
 		goal, err := a.loaded.Goal(c.goal)
 		if err != nil {
@@ -122,6 +122,6 @@ A goal is a file in data/goals. assay schema goal lists its keys.`,
 			return err
 		}
 		result.Goals = append(result.Goals, report)
-		return a.printPage(&result, func(p *render.Page) { render.Goal(p, report) })
+		return a.printPage(&result, func(p *view.Page) { view.Goal(p, report) })
 	})
 }

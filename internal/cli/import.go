@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/ingest/archive"
-	"github.com/assay-eval/assay/internal/ingest/otlp"
-	"github.com/assay-eval/assay/internal/redact"
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/redact"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
+	"github.com/assay-eval/assay/internal/dataset/ingest/otlp"
+	"github.com/assay-eval/assay/internal/model/call"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 type importOptions struct {
@@ -31,7 +31,7 @@ type importOptions struct {
 	langfuse                                    langfuseOptions
 }
 
-func (a *app) importCommand() *cobra.Command {
+func (a *program) importCommand() *cobra.Command {
 	var o importOptions
 	cmd := &cobra.Command{
 		Use:   "import [FILE...] --arm ARM",
@@ -94,7 +94,7 @@ func inFlags(err error) error {
 	return errors.New(fieldsKey.ReplaceAllString(err.Error(), "--field $1=$2"))
 }
 
-func (a *app) importTraces(ctx context.Context, o importOptions, files []string) error {
+func (a *program) importTraces(ctx context.Context, o importOptions, files []string) error {
 	sample, err := archive.ParseSample(o.sample)
 	if err != nil {
 		return err
@@ -139,8 +139,8 @@ func (a *app) importTraces(ctx context.Context, o importOptions, files []string)
 	if err != nil {
 		return err
 	}
-	imported := render.Import{Arm: arm.name, Result: result, Redacted: redactor != nil, HasCriteria: arm.hasCriteria}
-	return a.printPage(imported, func(p *render.Page) { render.Imported(p, imported) })
+	imported := view.Import{Arm: arm.name, Result: result, Redacted: redactor != nil, HasCriteria: arm.hasCriteria}
+	return a.printPage(imported, func(p *view.Page) { view.Imported(p, imported) })
 }
 
 func (o importOptions) sources(files []string) ([]ingest.Source, error) {
@@ -170,7 +170,7 @@ func (o importOptions) sources(files []string) ([]ingest.Source, error) {
 	return sources, nil
 }
 
-func (a *app) receive(ctx context.Context, intake archive.Intake, arm importArm, address string) (archive.Result, error) {
+func (a *program) receive(ctx context.Context, intake archive.Intake, arm importArm, address string) (archive.Result, error) {
 	listener, err := otlp.Listen(address)
 	if err != nil {
 		return archive.Result{}, err
@@ -183,7 +183,7 @@ func (a *app) receive(ctx context.Context, intake archive.Intake, arm importArm,
 			a.tell(err.Error())
 			return
 		}
-		a.tell(fmt.Sprintf("%s has %s.", arm.name, render.Plural(so.Total, "trace")))
+		a.tell(fmt.Sprintf("%s has %s.", arm.name, view.Plural(so.Total, "trace")))
 	}
 	return intake.Listen(ctx, listener)
 }

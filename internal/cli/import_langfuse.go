@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/ingest/archive"
-	"github.com/assay-eval/assay/internal/ingest/langfuse"
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
+	"github.com/assay-eval/assay/internal/dataset/ingest/langfuse"
+	"github.com/assay-eval/assay/internal/model/call"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 type langfuseOptions struct {
@@ -34,7 +34,7 @@ func (o *langfuseOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.secretKeyEnv, "secret-key-env", "LANGFUSE_SECRET_KEY", "the variable that holds Langfuse's secret key")
 }
 
-func (a *app) download(ctx context.Context, intake archive.Intake, o langfuseOptions) (archive.Result, error) {
+func (a *program) download(ctx context.Context, intake archive.Intake, o langfuseOptions) (archive.Result, error) {
 	// There is no default host: keys must not go to a region that they are not for.
 	host := cmp.Or(o.host, os.Getenv("LANGFUSE_BASE_URL"), os.Getenv("LANGFUSE_HOST"))
 	if address, err := url.Parse(host); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") || address.User != nil {

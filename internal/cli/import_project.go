@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/ingest/archive"
+	"github.com/assay-eval/assay/internal/adapter/redact"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/redact"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // importArm is the arm that an import fills. It and its project may be new.
@@ -25,7 +25,7 @@ type importArm struct {
 
 var importArmName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
-func (a *app) findImportArm(name, dataset string) (importArm, error) {
+func (a *program) findImportArm(name, dataset string) (importArm, error) {
 	arm := importArm{name: name, dataset: dataset, dir: a.dir, path: filepath.Join(a.dir, archive.Path(name))}
 	if !importArmName.MatchString(name) || name == "baseline" {
 		return arm, fmt.Errorf("%q cannot be an arm's name: use letters, digits, _ and -, and not the word baseline", name)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/llm"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/model"
 )
 
 func TestTheOpenTelemetrySDKDeliversTracesThatAreJudged(t *testing.T) {
@@ -20,7 +20,7 @@ func TestTheOpenTelemetrySDKDeliversTracesThatAreJudged(t *testing.T) {
 	if exec.Command(python, "-c", "import importlib.metadata as m; m.version('opentelemetry-instrumentation-openai-v2')").Run() != nil {
 		testenv.Missing(t, "the OpenTelemetry packages are not installed: see .ci/requirements-test.txt")
 	}
-	fake, _ := llm.NewFake(nil) // it echoes
+	fake, _ := model.NewFake(nil) // it echoes
 	model := httptest.NewServer(fake)
 	defer model.Close()
 	dir := t.TempDir()

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/starter"
+	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) initCommand() *cobra.Command {
+func (a *program) initCommand() *cobra.Command {
 	var from string
-	var options starter.Options
+	var options scaffold.Options
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a project, from an example or from a file that you have",
@@ -27,20 +27,20 @@ It never overwrites a file.`,
   assay init --from results.jsonl --output reply --sampling random`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var result starter.Result
+			var result scaffold.Result
 			var err error
 			switch {
 			case from != "":
-				result, err = starter.From(a.dir, from, options)
-			case options != starter.Options{}:
+				result, err = scaffold.From(a.dir, from, options)
+			case options != scaffold.Options{}:
 				err = usageError(cmd, errors.New("these flags describe a file: name it with --from"))
 			default:
-				result, err = starter.Example(a.dir)
+				result, err = scaffold.Example(a.dir)
 			}
 			if err != nil {
 				return err
 			}
-			return a.printPage(result, func(p *render.Page) { render.Started(p, result) })
+			return a.printPage(result, func(p *view.Page) { view.Started(p, result) })
 		},
 	}
 	flags := cmd.Flags()

@@ -11,22 +11,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // style suits the writer, and makes suggested commands work as this one did.
-func (a *app) style(w io.Writer) render.Style {
-	style := render.StyleFor(w)
+func (a *program) style(w io.Writer) view.Style {
+	style := view.StyleFor(w)
 	style.Localize = a.localize
 	return style
 }
 
 // localize makes the commands that a message suggests use the same program and
 // project folder as this one. Packages below know neither.
-func (a *app) localize(message string) string {
-	start := program(os.Args[0])
+func (a *program) localize(message string) string {
+	start := programName(os.Args[0])
 	if a.dir != "." {
-		start += strings.TrimPrefix(render.Command("-C", a.dir), "assay")
+		start += strings.TrimPrefix(view.Command("-C", a.dir), "assay")
 	}
 	if start == "assay" {
 		return message
@@ -49,8 +49,8 @@ var (
 	nearby = regexp.MustCompile(`^[\w.-]+/([\w.-]+/)*assay(\.exe)?$`)
 )
 
-// program says how to start assay again, for someone who has not installed it.
-func program(started string) string {
+// programName says how to start assay again, for someone who has not installed it.
+func programName(started string) string {
 	switch path := filepath.ToSlash(started); {
 	case goRun.MatchString(path):
 		if _, err := os.Stat("cmd/assay"); err == nil {

@@ -15,7 +15,7 @@ func TestProgram(t *testing.T) {
 		"/tmp/go-build123/b001/exe/assay": "go run ./cmd/assay",
 		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/assay": "go run ./cmd/assay",
 	} {
-		if got := program(started); got != want {
+		if got := programName(started); got != want {
 			t.Errorf("started as %s, it suggests %q, want %q", started, got, want)
 		}
 	}

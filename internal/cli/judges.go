@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) judgesCommand() *cobra.Command {
+func (a *program) judgesCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:   "judges",
 		Short: "Check, compare and tune judges",
@@ -24,18 +24,18 @@ func (a *app) judgesCommand() *cobra.Command {
 }
 
 // withBench gives use a context that Ctrl-C cancels.
-func (a *app) withBench(ctx context.Context, options runner.Options, use func(context.Context, label.Bench) error) error {
+func (a *program) withBench(ctx context.Context, options runner.Options, use func(context.Context, label.Judges) error) error {
 	return a.withRunner(ctx, options, func(r *runner.Runner) error {
 		ctx, stop := a.interruptible(ctx)
 		defer stop()
-		return withSpending(use(ctx, label.Bench{Project: a.loaded, Store: a.opened, Runner: r}), r)
+		return withSpending(use(ctx, label.Judges{Project: a.loaded, Store: a.opened, Runner: r}), r)
 	})
 }
 
 // withSpending adds what the calls cost to the error that ended them, since no run holds it.
 func withSpending(err error, r *runner.Runner) error {
 	if spent := r.Progress().Spent; err != nil && spent > 0 {
-		return fmt.Errorf("%w\nThis command spent %s", err, render.Money(spent.USD()))
+		return fmt.Errorf("%w\nThis command spent %s", err, view.Money(spent.USD()))
 	}
 	return err
 }
@@ -47,7 +47,7 @@ func addCallFlags(cmd *cobra.Command) *runner.Options {
 	return options
 }
 
-func (a *app) judgesStatusCommand() *cobra.Command {
+func (a *program) judgesStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status",
 		Short:   "Say whether each judge's calibration is current, and how to fix it if not",
@@ -56,14 +56,14 @@ func (a *app) judgesStatusCommand() *cobra.Command {
 	}
 	strict := cmd.Flags().Bool("strict", false, "exit 1 if a calibration is stale")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withBench(cmd.Context(), runner.Options{}, func(ctx context.Context, bench label.Bench) (err error) {
+		return a.withBench(cmd.Context(), runner.Options{}, func(ctx context.Context, bench label.Judges) (err error) {
 			var result struct {
 				Judges []label.JudgeStatus `json:"judges"`
 			}
 			if result.Judges, err = bench.Status(ctx); err != nil {
 				return err
 			}
-			err = a.printPage(result, func(p *render.Page) { render.JudgeStatuses(p, result.Judges) })
+			err = a.printPage(result, func(p *view.Page) { view.JudgeStatuses(p, result.Judges) })
 			if err == nil && *strict && slices.ContainsFunc(result.Judges, func(s label.JudgeStatus) bool { return s.Status == label.Stale }) {
 				return errNegative
 			}
@@ -73,7 +73,7 @@ func (a *app) judgesStatusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) judgesCompareCommand() *cobra.Command {
+func (a *program) judgesCompareCommand() *cobra.Command {
 	var s subject
 	cmd := &cobra.Command{
 		Use:   "compare [JUDGE]...",
@@ -86,7 +86,7 @@ their agreement, cost, speed and probabilities. Verdicts are cached, and no run 
 	options := addCallFlags(cmd)
 	listed := cmd.Flags().Int("limit", 10, "list this many of the dev split's disagreements")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Bench) error {
+		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Judges) error {
 			runs, err := s.runs(ctx, bench.Store)
 			if err != nil {
 				return err
@@ -100,13 +100,13 @@ their agreement, cost, speed and probabilities. Verdicts are cached, and no run 
 			if stop(); err != nil {
 				return err
 			}
-			return a.printPage(result, func(p *render.Page) { render.JudgeComparison(p, result) })
+			return a.printPage(result, func(p *view.Page) { view.JudgeComparison(p, result) })
 		})
 	}
 	return cmd
 }
 
-func (a *app) judgesTuneCommand() *cobra.Command {
+func (a *program) judgesTuneCommand() *cobra.Command {
 	var s subject
 	var tune label.TuneOptions
 	risk := share(0.05)
@@ -125,7 +125,7 @@ the cheap verdict can be kept. It needs no labels.`,
 	cmd.Flags().IntVarP(&tune.Most, "count", "n", 1000, "use at most this many dev traces")
 	write := cmd.Flags().Bool("write", false, "put the cascade in assay.yaml")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Bench) (err error) {
+		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Judges) (err error) {
 			tune.Criterion, tune.Risk = s.criterion, float64(risk)
 			if cascade := bench.Project.Judges[args[0]].Cascade; len(args) == 2 {
 				tune.Cheap, tune.Strong = args[0], args[1]
@@ -145,7 +145,7 @@ the cheap verdict can be kept. It needs no labels.`,
 			if err != nil {
 				return err
 			}
-			return a.printPage(result, func(p *render.Page) { render.CascadeTuning(p, result) })
+			return a.printPage(result, func(p *view.Page) { view.CascadeTuning(p, result) })
 		})
 	}
 	return cmd

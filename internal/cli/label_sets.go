@@ -7,11 +7,11 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/decide"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/goal"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) labelSetsCommand() *cobra.Command {
+func (a *program) labelSetsCommand() *cobra.Command {
 	cmd := a.atDesk(&cobra.Command{
 		Use:   "label-sets",
 		Short: "List other right answers for a dataset, add some, or make them a reference",
@@ -21,17 +21,17 @@ calling the application, and leaves each arm's usual run as it is.`,
 		Example: `  assay label-sets add teacher --from-run large
   assay label-sets promote teacher --tier silver --reason "spot-checked on 50 cases"
   assay judge --reference teacher`,
-	}, func(d *decide.Desk, _ []string) error {
+	}, func(d *goal.Evaluator, _ []string) error {
 		result := struct {
 			Sets []*dataset.AnswerSet `json:"label_sets"`
 		}{d.LabelSets()}
-		return a.printPage(result, func(p *render.Page) { render.LabelSets(p, result.Sets) })
+		return a.printPage(result, func(p *view.Page) { view.LabelSets(p, result.Sets) })
 	})
 	cmd.AddCommand(a.labelSetAddCommand(), a.labelSetPromoteCommand())
 	return cmd
 }
 
-func (a *app) labelSetAddCommand() *cobra.Command {
+func (a *program) labelSetAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME",
 		Short: "Save right answers from a file, a run or a rule",
@@ -42,7 +42,7 @@ A case with no answer is left out of what is scored against the set.`,
   assay label-sets add by-plan --rule 'plan == "pro" ? "yes" : "no"'`,
 		Args: takes(1, 1),
 	}
-	var from decide.Drafting
+	var from goal.Drafting
 	flags := cmd.Flags()
 	flags.StringVar(&from.Dataset, "dataset", "", "the dataset (default: the only one, or the run's)")
 	flags.StringVar(&from.File, "from-file", "", "a file of answers")
@@ -52,7 +52,7 @@ A case with no answer is left out of what is scored against the set.`,
 	flags.StringVar(&from.Rule, "rule", "", "an expression over the dataset's columns")
 	cmd.MarkFlagsMutuallyExclusive("from-file", "from-run", "rule")
 	cmd.MarkFlagsMutuallyExclusive("source", "from-run", "rule")
-	return a.atDesk(cmd, func(d *decide.Desk, args []string) error {
+	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
 		if from.File+from.Run+from.Rule == "" {
 			return usageError(cmd, errors.New("say where the answers come from, with --from-file, --from-run or --rule"))
 		}
@@ -61,11 +61,11 @@ A case with no answer is left out of what is scored against the set.`,
 		if err != nil {
 			return err
 		}
-		return a.printPage(set, func(p *render.Page) { render.LabelSet(p, set) })
+		return a.printPage(set, func(p *view.Page) { view.LabelSet(p, set) })
 	})
 }
 
-func (a *app) labelSetPromoteCommand() *cobra.Command {
+func (a *program) labelSetPromoteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "promote NAME --tier gold|silver --reason TEXT",
 		Short:   "Make a label set a gold or silver reference of its dataset",
@@ -75,7 +75,7 @@ func (a *app) labelSetPromoteCommand() *cobra.Command {
 	var tier dataset.Tier
 	cmd.Flags().Var(newChoice(&tier, dataset.Gold, dataset.Silver), "tier", "how far it is trusted; a model's answers are at most silver")
 	reason := cmd.Flags().String("reason", "", "why, in a sentence")
-	return a.atDesk(cmd, func(d *decide.Desk, args []string) error {
+	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
 		if tier == "" {
 			return usageError(cmd, errors.New("say how far it is trusted, with --tier gold or --tier silver"))
 		}
@@ -83,6 +83,6 @@ func (a *app) labelSetPromoteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.printPage(set, func(p *render.Page) { render.LabelSet(p, set) })
+		return a.printPage(set, func(p *view.Page) { view.LabelSet(p, set) })
 	})
 }

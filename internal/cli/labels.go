@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/workspace"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) labelsCommand() *cobra.Command {
+func (a *program) labelsCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:   "labels",
 		Short: "Draw blind samples to label, read them back and save them",
@@ -24,7 +24,7 @@ func (a *app) labelsCommand() *cobra.Command {
 }
 
 // parentCommand groups commands that all take --json.
-func (a *app) parentCommand(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+func (a *program) parentCommand(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
 	for _, cmd := range commands {
 		a.addJSONFlag(cmd)
 		parent.AddCommand(cmd)
@@ -61,7 +61,7 @@ func (s *subject) run(ctx context.Context, st *store.Store) (store.Run, error) {
 	return st.ResolveOne(ctx, cmp.Or(s.arm, runs[0].Manifest.Arm), s.evaluation)
 }
 
-func (a *app) labelsAgreementCommand() *cobra.Command {
+func (a *program) labelsAgreementCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "agreement",
 		Short:   "Show how well labellers agree with each other",
@@ -80,12 +80,12 @@ func (a *app) labelsAgreementCommand() *cobra.Command {
 		if result.Criteria, err = label.Agreement(cmd.Context(), st, a.loaded, *criterion); err != nil {
 			return err
 		}
-		return a.printPage(result, func(p *render.Page) { render.LabellerAgreement(p, result.Criteria) })
+		return a.printPage(result, func(p *view.Page) { view.LabellerAgreement(p, result.Criteria) })
 	}
 	return cmd
 }
 
-func (a *app) labelsNeededCommand() *cobra.Command {
+func (a *program) labelsNeededCommand() *cobra.Command {
 	var s subject
 	width := share(0.1)
 	cmd := &cobra.Command{
@@ -115,12 +115,12 @@ func (a *app) labelsNeededCommand() *cobra.Command {
 			}
 			result.Runs = append(result.Runs, need)
 		}
-		return a.printPage(result, func(p *render.Page) { render.LabelsNeeded(p, result.Runs) })
+		return a.printPage(result, func(p *view.Page) { view.LabelsNeeded(p, result.Runs) })
 	}
 	return cmd
 }
 
-func (a *app) labelsSaveCommand() *cobra.Command {
+func (a *program) labelsSaveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "save",
 		Short: "Save labels, samples and calibration in data/labels, for git",
@@ -135,11 +135,11 @@ The files hold hashes and answers only. Every command reads them in.`,
 		if err != nil {
 			return err
 		}
-		saved, err := workspace.Save(cmd.Context(), st, a.loaded.Dir, *withText)
+		saved, err := app.Save(cmd.Context(), st, a.loaded.Dir, *withText)
 		if err != nil {
 			return err
 		}
-		return a.printPage(saved, func(p *render.Page) { render.LabelsSaved(p, saved) })
+		return a.printPage(saved, func(p *view.Page) { view.LabelsSaved(p, saved) })
 	}
 	return cmd
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 type drawFlags struct {
@@ -22,7 +22,7 @@ type drawFlags struct {
 	out, versus, secondJudge string
 }
 
-func (a *app) labelsDrawCommand() *cobra.Command {
+func (a *program) labelsDrawCommand() *cobra.Command {
 	var f drawFlags
 	cmd := &cobra.Command{
 		Use:   "draw",
@@ -54,14 +54,14 @@ Each sheet has new items, so several people can share the work.`,
 		if err := a.checkSheetPath(f.out); err != nil {
 			return usageError(cmd, err)
 		}
-		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Bench) error { return a.drawSheet(ctx, bench, f) })
+		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Judges) error { return a.drawSheet(ctx, bench, f) })
 	}
 	return cmd
 }
 
 // checkSheetPath refuses a place where the sheet would be lost, since its items
 // are kept from other sheets for a week.
-func (a *app) checkSheetPath(path string) error {
+func (a *program) checkSheetPath(path string) error {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case path == "" && !a.asJSON && isTerminal(a.stdout):
 		return errors.New("name a file for the sheet, as in --out sheet.csv")
@@ -71,7 +71,7 @@ func (a *app) checkSheetPath(path string) error {
 	return nil
 }
 
-func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (err error) {
+func (a *program) drawSheet(ctx context.Context, bench label.Judges, f drawFlags) (err error) {
 	options := label.Options{Criterion: f.criterion}
 	if options.Run, err = f.run(ctx, bench.Store); err != nil {
 		return err
@@ -95,15 +95,15 @@ func (a *app) drawSheet(ctx context.Context, bench label.Bench, f drawFlags) (er
 		return err
 	}
 	if spent := bench.Runner.Progress().Spent; spent > 0 {
-		a.tell("The second judge cost " + render.Money(spent.USD()) + ".")
+		a.tell("The second judge cost " + view.Money(spent.USD()) + ".")
 	}
 	if f.out != "" || a.asJSON {
-		return a.printPage(sheet, func(p *render.Page) { render.SheetDrawn(p, sheet, f.out, f.request.By) })
+		return a.printPage(sheet, func(p *view.Page) { view.SheetDrawn(p, sheet, f.out, f.request.By) })
 	}
 	if err := sheet.WriteCSV(a.stdout); err != nil {
 		return err
 	}
-	return a.writePage(a.stderr, "text", func(p *render.Page) { render.SheetDrawn(p, sheet, "FILE", f.request.By) })
+	return a.writePage(a.stderr, "text", func(p *view.Page) { view.SheetDrawn(p, sheet, "FILE", f.request.By) })
 }
 
 // writeSheet creates the file before drawing, so that no draw is left without a sheet.
@@ -128,9 +128,9 @@ func writeSheet(path string, draw func() (label.Sheet, error)) (label.Sheet, err
 	return sheet, err
 }
 
-func (a *app) labelsReadCommand() *cobra.Command {
+func (a *program) labelsReadCommand() *cobra.Command {
 	by := label.Labeller{Source: evidence.ByPerson}
-	var options table.Options
+	var options tabular.Options
 	cmd := &cobra.Command{
 		Use:   "read FILE --labeller NAME",
 		Short: "Store the labels of a filled sheet",
@@ -166,7 +166,7 @@ token, label and note are read. Reading a sheet twice adds nothing.`,
 		if err != nil {
 			return fmt.Errorf("%s: %w\nNo label was stored", args[0], err)
 		}
-		return a.printPage(returned, func(p *render.Page) { render.SheetRead(p, returned, by) })
+		return a.printPage(returned, func(p *view.Page) { view.SheetRead(p, returned, by) })
 	}
 	return cmd
 }
@@ -176,7 +176,7 @@ func sheetFormat(path string) (string, error) {
 	if strings.EqualFold(filepath.Ext(path), ".txt") {
 		return "csv", nil
 	}
-	format, err := table.FormatOf(path)
+	format, err := tabular.FormatOf(path)
 	if err != nil {
 		return "", fmt.Errorf("%s is not a sheet that assay reads: save it as CSV UTF-8, with a name that ends in .csv", path)
 	}

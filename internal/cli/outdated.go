@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // outdated checks the runs that the command has drawn on since it last asked. A
 // result stands without the check, so a fault in it is only mentioned.
-func (a *app) outdated() []runner.Outdated {
+func (a *program) outdated() []runner.Outdated {
 	runs := a.consulted.Take()
 	if len(runs) == 0 || a.opened == nil {
 		return nil
@@ -20,8 +20,8 @@ func (a *app) outdated() []runner.Outdated {
 }
 
 // tellOutdated warns on stderr, for a result that has no place for a notice, such as an export.
-func (a *app) tellOutdated(outdated []runner.Outdated) {
+func (a *program) tellOutdated(outdated []runner.Outdated) {
 	for _, o := range outdated {
-		a.tell(render.OutdatedNotice(o))
+		a.tell(view.OutdatedNotice(o))
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // TestScriptOnPostgres runs every script again, with each project's evidence in

@@ -9,18 +9,18 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-// addJSONFlag gives a command the --json flag that [app.print] obeys.
-func (a *app) addJSONFlag(cmd *cobra.Command) {
+// addJSONFlag gives a command the --json flag that [program.print] obeys.
+func (a *program) addJSONFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
 }
 
-// print calls text, or under --json keeps the result for [app.flushJSON], since a
+// print calls text, or under --json keeps the result for [program.flushJSON], since a
 // command may still fail after it has a result.
-func (a *app) print(result any, text func(io.Writer) error) error {
+func (a *program) print(result any, text func(io.Writer) error) error {
 	if !a.asJSON {
 		return text(a.result)
 	}
@@ -31,7 +31,7 @@ func (a *app) print(result any, text func(io.Writer) error) error {
 
 // flushJSON writes the result that was kept, with what else there is to say: which
 // runs are out of date, and the error that the command ended with.
-func (a *app) flushJSON(ending error) (err error) {
+func (a *program) flushJSON(ending error) (err error) {
 	result := a.unwritten
 	if result == nil {
 		return nil
@@ -64,7 +64,7 @@ type remarks struct {
 
 var jsonOptions = json.JoinOptions(jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
-func (a *app) writeJSON(value any) error {
+func (a *program) writeJSON(value any) error {
 	err := json.MarshalWrite(a.result, value, jsonOptions)
 	if err == nil {
 		_, err = io.WriteString(a.result, "\n")
@@ -73,24 +73,24 @@ func (a *app) writeJSON(value any) error {
 }
 
 // printPage prints a result as JSON under --json, and else as the page that draw makes.
-func (a *app) printPage(result any, draw func(*render.Page)) error {
+func (a *program) printPage(result any, draw func(*view.Page)) error {
 	return a.print(result, func(w io.Writer) error { return a.writePage(w, "text", draw) })
 }
 
 // writePage writes the page that draw makes, as "markdown" or else in the style that suits w.
-func (a *app) writePage(w io.Writer, format string, draw func(*render.Page)) error {
+func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) error {
 	style := a.style(w)
 	if w == a.result {
 		style = a.style(a.stdout)
 	}
 	if format == "markdown" {
-		style = render.Style{Markdown: true}
+		style = view.Style{Markdown: true}
 	}
-	page := render.NewPage(style)
+	page := view.NewPage(style)
 	draw(page)
-	render.Outdated(page, a.outdated())
+	view.Outdated(page, a.outdated())
 	return page.Print(w)
 }
 
 // tell writes a message about the work to stderr, where it stays out of the result.
-func (a *app) tell(message string) { fmt.Fprintln(a.stderr, render.Clean(a.localize(message))) }
+func (a *program) tell(message string) { fmt.Fprintln(a.stderr, view.Clean(a.localize(message))) }

@@ -11,8 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -21,7 +21,7 @@ func isTerminal(w io.Writer) bool {
 }
 
 // showProgress draws a bar on a terminal. In a log it writes a line now and then.
-func (a *app) showProgress(current func() runner.Progress) (stop func()) {
+func (a *program) showProgress(current func() runner.Progress) (stop func()) {
 	draw, erase, interval := a.progressLine, func() {}, 15*time.Second
 	if isTerminal(a.stderr) {
 		draw, erase = a.progressBar()
@@ -48,13 +48,13 @@ func (a *app) showProgress(current func() runner.Progress) (stop func()) {
 	}
 }
 
-func (a *app) progressLine(p runner.Progress) {
+func (a *program) progressLine(p runner.Progress) {
 	if p.Total > 0 {
 		fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
 	}
 }
 
-func (a *app) progressBar() (draw func(runner.Progress), erase func()) {
+func (a *program) progressBar() (draw func(runner.Progress), erase func()) {
 	var bar *progressbar.ProgressBar
 	// A bar that cannot be drawn is no reason to stop paid work.
 	draw = func(p runner.Progress) {
@@ -77,7 +77,7 @@ func (a *app) progressBar() (draw func(runner.Progress), erase func()) {
 }
 
 func tally(p runner.Progress) string {
-	text := render.Money(p.Spent.USD()) + " spent"
+	text := view.Money(p.Spent.USD()) + " spent"
 	if p.Errors > 0 {
 		text += fmt.Sprintf(", errors: %d", p.Errors)
 	}
@@ -85,7 +85,7 @@ func tally(p runner.Progress) string {
 }
 
 // withProgress is withRunner with a progress bar, and a context that Ctrl-C cancels.
-func (a *app) withProgress(ctx context.Context, options runner.Options, use func(context.Context, *runner.Runner) error) error {
+func (a *program) withProgress(ctx context.Context, options runner.Options, use func(context.Context, *runner.Runner) error) error {
 	return a.withRunner(ctx, options, func(r *runner.Runner) error {
 		ctx, stopListening := a.interruptible(ctx)
 		defer stopListening()

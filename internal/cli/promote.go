@@ -4,10 +4,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) promoteCommand() *cobra.Command {
+func (a *program) promoteCommand() *cobra.Command {
 	var (
 		promotion  baseline.Promotion
 		evaluation string
@@ -37,7 +37,7 @@ goal's contract has not accepted, and an arm's latest run if the arm has changed
 			if err != nil {
 				return err
 			}
-			return a.printPage(b, func(page *render.Page) { render.Promoted(page, b) })
+			return a.printPage(b, func(page *view.Page) { view.Promoted(page, b) })
 		},
 	}
 	cmd.Flags().StringVar(&promotion.Reason, "reason", "", "why this run, in a sentence")

@@ -6,11 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) leaderboardCommand() *cobra.Command {
-	return a.rankingCommand(render.Leaderboard, &cobra.Command{
+func (a *program) leaderboardCommand() *cobra.Command {
+	return a.rankingCommand(view.Leaderboard, &cobra.Command{
 		Use:   "leaderboard [ARM]...",
 		Short: "Rank the arms, with rank ranges, cost and speed",
 		Long: `Rank arms on one measure, on the cases that all of them ran. Each arm gets the range of
@@ -20,8 +20,8 @@ quality, cost and speed at once. With no names it takes every arm's latest run.`
 	})
 }
 
-func (a *app) familyTestCommand() *cobra.Command {
-	return a.rankingCommand(render.Family, &cobra.Command{
+func (a *program) familyTestCommand() *cobra.Command {
+	return a.rankingCommand(view.Family, &cobra.Command{
 		Use:   "family-test [ARM]...",
 		Short: "Test every arm against the leader, allowing for all the pairs",
 		Long: `Test every pair of arms on one measure, with at most a 5% chance of any false verdict
@@ -30,8 +30,8 @@ func (a *app) familyTestCommand() *cobra.Command {
 	})
 }
 
-func (a *app) rankStabilityCommand() *cobra.Command {
-	return a.rankingCommand(render.Stability, &cobra.Command{
+func (a *program) rankStabilityCommand() *cobra.Command {
+	return a.rankingCommand(view.Stability, &cobra.Command{
 		Use:   "rank-stability [ARM]...",
 		Short: "Say whether the ranking would hold on other cases",
 		Long: `Show each arm's range of ranks, how often it comes first when the cases are resampled,
@@ -41,7 +41,7 @@ and how many more cases would separate it from the leader.`,
 }
 
 // rankingCommand makes a command that shows one view of a ranking.
-func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string), cmd *cobra.Command) *cobra.Command {
+func (a *program) rankingCommand(draw func(*view.Page, *compare.Ranking, []string), cmd *cobra.Command) *cobra.Command {
 	c := a.addArmFlags(cmd)
 	c.addDetectFlag()
 	c.addGoalFlags(everyArm)
@@ -59,7 +59,7 @@ func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string)
 		if err != nil {
 			return c.withRemedy(err, tables)
 		}
-		if err := a.printAs(c, ranking, func(p *render.Page) { draw(p, &ranking, c.scope()) }); err != nil {
+		if err := a.printAs(c, ranking, func(p *view.Page) { draw(p, &ranking, c.scope()) }); err != nil {
 			return err
 		}
 		return ranking.Check()
@@ -67,7 +67,7 @@ func (a *app) rankingCommand(draw func(*render.Page, *compare.Ranking, []string)
 	return cmd
 }
 
-func (a *app) inspectCommand() *cobra.Command {
+func (a *program) inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect [ARM]...",
 		Short: "Read the cases on which arms differ",
@@ -101,7 +101,7 @@ show the cases that both passed and failed among their repeats.`,
 		if err != nil {
 			return c.withRemedy(err, tables)
 		}
-		return a.printAs(c, in, func(p *render.Page) { render.Inspection(p, in, *full, c.scope()) })
+		return a.printAs(c, in, func(p *view.Page) { view.Inspection(p, in, *full, c.scope()) })
 	}
 	return cmd
 }

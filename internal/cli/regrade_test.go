@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/cli"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestAGateRefusesVerdictsThatThisReleaseWouldNotGive(t *testing.T) {

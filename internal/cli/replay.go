@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) replayCommand() *cobra.Command {
+func (a *program) replayCommand() *cobra.Command {
 	var chosen runChoice
 	var against string
 	var dryRun bool
@@ -67,27 +67,27 @@ Exits 1 if a step differs, and 2 if a trace could not be replayed.`,
 	return cmd
 }
 
-func (a *app) printReplays(replays []runner.Replay) error {
+func (a *program) printReplays(replays []runner.Replay) error {
 	if len(replays) == 0 {
 		return errors.New("every run is recorded, so there is nothing to call: name one, and the arm to drive with --against")
 	}
 	var outcome error
-	next := render.Step{Command: render.Command("report", replays[0].Run), Why: "the run's results"}
+	next := view.Step{Command: view.Command("report", replays[0].Run), Why: "the run's results"}
 	for _, r := range replays {
 		switch {
 		case r.Errors > 0 || r.Traces == 0:
 			outcome = fmt.Errorf("the replay of run %s is incomplete", r.Run)
 		case r.Differing > 0 && outcome == nil:
 			outcome = errNegative
-			next = render.Step{Command: render.Command("show", r.Run, r.Examples[0].Trace.Short()), Why: "the recorded trace, step by step"}
+			next = view.Step{Command: view.Command("show", r.Run, r.Examples[0].Trace.Short()), Why: "the recorded trace, step by step"}
 		}
 	}
 	result := struct {
 		Replays []runner.Replay `json:"replays"`
 	}{replays}
-	return cmp.Or(a.printPage(result, func(page *render.Page) {
+	return cmp.Or(a.printPage(result, func(page *view.Page) {
 		for _, r := range replays {
-			render.Replay(page, r)
+			view.Replay(page, r)
 		}
 		page.Next(next)
 	}), outcome)

@@ -10,11 +10,11 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) reportCommand() *cobra.Command {
+func (a *program) reportCommand() *cobra.Command {
 	var chosen runChoice
 	cmd := &cobra.Command{
 		Use:   "report [ARM]...",
@@ -58,7 +58,7 @@ func (c *runChoice) addFlags(cmd *cobra.Command) {
 }
 
 // chosenRuns finds the runs named by flags and arguments, or else each arm's latest.
-func (a *app) chosenRuns(ctx context.Context, c *runChoice, args []string) (*store.Store, []store.Run, error) {
+func (a *program) chosenRuns(ctx context.Context, c *runChoice, args []string) (*store.Store, []store.Run, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +87,7 @@ type reportFlags struct {
 	asJSON bool
 }
 
-// addReportFlags gives a command --format and --json, which [app.printReport] obeys.
+// addReportFlags gives a command --format and --json, which [program.printReport] obeys.
 func addReportFlags(cmd *cobra.Command) *reportFlags {
 	flags := &reportFlags{cmd: cmd, format: "text"}
 	cmd.Flags().Var(newChoice(&flags.format, "text", "markdown", "junit", "json"), "format", "the form of the report")
@@ -101,13 +101,13 @@ func (f *reportFlags) isJSON() bool { return f.asJSON || f.format == "json" }
 
 // printReport prints a report, and then returns an error if a run is incomplete
 // or no case ran.
-func (a *app) printReport(report measure.Report, flags *reportFlags) error {
+func (a *program) printReport(report measure.Report, flags *reportFlags) error {
 	a.asJSON, a.failure = flags.isJSON(), cmp.Or(a.failure, report.Check())
 	err := a.print(report, func(w io.Writer) error {
 		if flags.format == "junit" {
 			return a.printJUnit(flags.cmd, report)
 		}
-		return a.writePage(w, flags.format, func(p *render.Page) { render.Report(p, report) })
+		return a.writePage(w, flags.format, func(p *view.Page) { view.Report(p, report) })
 	})
 	if err != nil {
 		return err
@@ -115,13 +115,13 @@ func (a *app) printReport(report measure.Report, flags *reportFlags) error {
 	return a.failure
 }
 
-func (a *app) printJUnit(cmd *cobra.Command, report measure.Report) error {
+func (a *program) printJUnit(cmd *cobra.Command, report measure.Report) error {
 	ctx := cmd.Context()
 	st, err := a.store(ctx)
 	if err != nil {
 		return err
 	}
-	junit := render.NewJUnit(a.result)
+	junit := view.NewJUnit(a.result)
 	for _, r := range report.Runs {
 		if err := addSuite(ctx, junit, st, &r); err != nil {
 			a.failure = err
@@ -135,7 +135,7 @@ func (a *app) printJUnit(cmd *cobra.Command, report measure.Report) error {
 	return junit.Close()
 }
 
-func addSuite(ctx context.Context, junit *render.JUnit, st *store.Store, r *measure.RunReport) error {
+func addSuite(ctx context.Context, junit *view.JUnit, st *store.Store, r *measure.RunReport) error {
 	run, err := st.Run(ctx, r.ID)
 	if err != nil {
 		return err

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // reviewChoice is the flags that choose runs and the basis to review them against.
@@ -33,7 +33,7 @@ type reviewing struct {
 	basis review.Basis
 }
 
-func (a *app) reviewing(ctx context.Context, c *reviewChoice, arms []string) (r reviewing, err error) {
+func (a *program) reviewing(ctx context.Context, c *reviewChoice, arms []string) (r reviewing, err error) {
 	if r.store, r.runs, err = a.chosenRuns(ctx, &c.runChoice, arms); err == nil {
 		r.basis, err = review.FindBasis(a.loaded, c.basis)
 	}
@@ -42,12 +42,12 @@ func (a *app) reviewing(ctx context.Context, c *reviewChoice, arms []string) (r 
 
 // reviewResult is what review prints.
 type reviewResult struct {
-	Runs     []render.ArmReviews `json:"runs"`
-	Rejected []review.Rejection  `json:"rejected"`
-	SpentUSD float64             `json:"spent_usd"`
+	Runs     []view.ArmReviews  `json:"runs"`
+	Rejected []review.Rejection `json:"rejected"`
+	SpentUSD float64            `json:"spent_usd"`
 }
 
-func (a *app) reviewCommand() *cobra.Command {
+func (a *program) reviewCommand() *cobra.Command {
 	var chosen reviewChoice
 	var model string
 	var dryRun bool
@@ -102,7 +102,7 @@ By itself this command sums up the reviews. With --model, that model first revie
 		if err := a.printPage(result, result.draw); err != nil || len(result.Rejected) == 0 {
 			return err
 		}
-		return fmt.Errorf("%s left unreviewed, as the model's replies did not hold up", render.Plural(len(result.Rejected), "trace"))
+		return fmt.Errorf("%s left unreviewed, as the model's replies did not hold up", view.Plural(len(result.Rejected), "trace"))
 	}
 	return cmd
 }
@@ -129,12 +129,12 @@ func (result *reviewResult) summarise(ctx context.Context, on reviewing, chosen 
 			return err
 		}
 		summaries = slices.DeleteFunc(summaries, func(s measure.ReviewSummary) bool { return chosen.basis != "" && s.Basis != chosen.basis })
-		result.Runs = append(result.Runs, render.ArmReviews{Run: run.Name, Arm: run.Manifest.Arm, Reviews: summaries})
+		result.Runs = append(result.Runs, view.ArmReviews{Run: run.Name, Arm: run.Manifest.Arm, Reviews: summaries})
 	}
 	return nil
 }
 
-func (result *reviewResult) draw(p *render.Page) {
+func (result *reviewResult) draw(p *view.Page) {
 	var total measure.ReviewSummary
 	for _, run := range result.Runs {
 		for _, s := range run.Reviews {
@@ -142,25 +142,25 @@ func (result *reviewResult) draw(p *render.Page) {
 			total.Reviewed += s.Reviewed
 		}
 	}
-	steps := []render.Step{{Command: render.Command("review", "next", result.Runs[0].Arm), Why: "review a trace yourself"}}
+	steps := []view.Step{{Command: view.Command("review", "next", result.Runs[0].Arm), Why: "review a trace yourself"}}
 	if total.Reviewed == 0 {
 		p.Lead("No trace has been reviewed.")
 	} else {
-		p.Lead("Reviews found %s PASS, %s FAIL and %s NOT JUDGEABLE.", render.Count(total.Pass), render.Count(total.Fail), render.Count(total.NotJudgeable))
+		p.Lead("Reviews found %s PASS, %s FAIL and %s NOT JUDGEABLE.", view.Count(total.Pass), view.Count(total.Fail), view.Count(total.NotJudgeable))
 	}
 	if total.Fail > 0 {
-		steps = slices.Insert(steps, 0, render.Step{Command: render.Command("review", "list", "--verdict", "fail"), Why: "read the first failures"})
+		steps = slices.Insert(steps, 0, view.Step{Command: view.Command("review", "list", "--verdict", "fail"), Why: "read the first failures"})
 	}
 	if result.SpentUSD > 0 {
-		p.Text(render.Faint, "This cost %s.", render.Money(result.SpentUSD))
+		p.Text(view.Faint, "This cost %s.", view.Money(result.SpentUSD))
 	}
-	render.ReviewSummaries(p, result.Runs)
+	view.ReviewSummaries(p, result.Runs)
 	const shown = 5
 	if len(result.Rejected) > 0 {
-		p.Heading("Replies not accepted", render.Count(len(result.Rejected))+" in all")
+		p.Heading("Replies not accepted", view.Count(len(result.Rejected))+" in all")
 	}
 	for _, r := range result.Rejected[:min(len(result.Rejected), shown)] {
-		p.Field(render.Cell{Text: r.Trace.Short(), Tone: render.Faint}, len(r.Trace.Short()), r.Reason)
+		p.Field(view.Cell{Text: r.Trace.Short(), Tone: view.Faint}, len(r.Trace.Short()), r.Reason)
 	}
 	p.Next(steps...)
 }

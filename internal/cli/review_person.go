@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // command returns a review command that keeps the chosen basis.
@@ -17,7 +17,7 @@ func (c *reviewChoice) command(args ...string) string {
 	if c.basis != "" {
 		args = append(args, "--basis", c.basis)
 	}
-	return render.Command(append([]string{"review"}, args...)...)
+	return view.Command(append([]string{"review"}, args...)...)
 }
 
 // nextReview is what review next prints.
@@ -29,7 +29,7 @@ type nextReview struct {
 	Case *measure.Case `json:"case"`
 }
 
-func (a *app) reviewNextCommand() *cobra.Command {
+func (a *program) reviewNextCommand() *cobra.Command {
 	var chosen reviewChoice
 	var skip int
 	cmd := &cobra.Command{
@@ -63,26 +63,26 @@ Failures come first, and different kinds take turns. The test split is left out.
 		if len(cases) > 0 {
 			result.Case = &cases[0]
 		}
-		return a.printPage(result, func(p *render.Page) {
+		return a.printPage(result, func(p *view.Page) {
 			c := result.Case
 			if c == nil {
-				p.Lead("No further train or dev trace is waiting: %s reviewed against %s.", render.Count(queue.Done), on.basis.Name)
-				p.Next(render.Step{Command: chosen.command("list", on.runs[0].Name), Why: "read the reviews"})
+				p.Lead("No further train or dev trace is waiting: %s reviewed against %s.", view.Count(queue.Done), on.basis.Name)
+				p.Next(view.Step{Command: chosen.command("list", on.runs[0].Name), Why: "read the reviews"})
 				return
 			}
-			render.NextReview(p, on.basis, c, result.Waiting)
+			view.NextReview(p, on.basis, c, result.Waiting)
 			add := chosen.command("add", c.Run, c.TraceID.Short())
-			steps := []render.Step{{Command: add + " pass"}, {Command: add + ` fail --step N --note "what is wrong"`}}
+			steps := []view.Step{{Command: add + " pass"}, {Command: add + ` fail --step N --note "what is wrong"`}}
 			if len(on.basis.Lacks(c.Item, *c.Trace)) > 0 {
 				steps = nil
 			}
-			p.Next(append(steps, render.Step{Command: add + ` not-judgeable --note "what is missing"`})...)
+			p.Next(append(steps, view.Step{Command: add + ` not-judgeable --note "what is missing"`})...)
 		})
 	}
 	return cmd
 }
 
-func (a *app) reviewAddCommand() *cobra.Command {
+func (a *program) reviewAddCommand() *cobra.Command {
 	var chosen reviewChoice
 	answer := review.Answer{Source: evidence.ByPerson}
 	cmd := &cobra.Command{
@@ -128,16 +128,16 @@ A new review supersedes your earlier one, which is kept.`,
 		if err != nil {
 			return usageError(cmd, err)
 		}
-		return a.printPage(added, func(p *render.Page) {
+		return a.printPage(added, func(p *view.Page) {
 			p.Lead("Recorded a review of %s (trace %s).", c.Name, c.TraceID.Short())
-			render.Review(p, added)
-			p.Next(render.Step{Command: chosen.command("next", c.Run), Why: "the next trace"})
+			view.Review(p, added)
+			p.Next(view.Step{Command: chosen.command("next", c.Run), Why: "the next trace"})
 		})
 	}
 	return cmd
 }
 
-func (a *app) reviewListCommand() *cobra.Command {
+func (a *program) reviewListCommand() *cobra.Command {
 	var chosen reviewChoice
 	var query review.Query
 	var verdict string
@@ -165,12 +165,12 @@ func (a *app) reviewListCommand() *cobra.Command {
 		result := struct {
 			Reviews []review.Entry `json:"reviews"`
 		}{entries}
-		return a.printPage(result, func(p *render.Page) {
-			render.ReviewList(p, entries, query.Split)
+		return a.printPage(result, func(p *view.Page) {
+			view.ReviewList(p, entries, query.Split)
 			if len(entries) == 0 {
-				p.Next(render.Step{Command: chosen.command("next", on.runs[0].Name), Why: "review a trace"})
+				p.Next(view.Step{Command: chosen.command("next", on.runs[0].Name), Why: "review a trace"})
 			} else {
-				p.Next(render.Step{Command: render.Command("show", entries[0].Run, entries[0].Trace.Short()), Why: "one trace, step by step"})
+				p.Next(view.Step{Command: view.Command("show", entries[0].Run, entries[0].Trace.Short()), Why: "one trace, step by step"})
 			}
 		})
 	}

@@ -16,7 +16,7 @@ import (
 // Main runs the command line and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	tuneCollector()
-	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr, result: &output{Writer: stdout}}
+	a := &program{args: args, stdin: stdin, stdout: stdout, stderr: stderr, result: &output{Writer: stdout}}
 	root := a.rootCommand()
 	a.root = root
 	root.SetArgs(args)
@@ -33,7 +33,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 // Commands returns the tree of commands, for documenting it. To run one, use [Main].
-func Commands() *cobra.Command { return new(app).rootCommand() }
+func Commands() *cobra.Command { return new(program).rootCommand() }
 
 // stage is a group of commands in the help, in the order a user needs them.
 type stage struct {
@@ -41,7 +41,7 @@ type stage struct {
 	commands []*cobra.Command
 }
 
-func (a *app) stages() []stage {
+func (a *program) stages() []stage {
 	return []stage{
 		{"Start", []*cobra.Command{
 			a.demoCommand(),
@@ -110,7 +110,7 @@ func (a *app) stages() []stage {
 // Help lists the commands in the order of their stages. The setting is global, so it is made once.
 func init() { cobra.EnableCommandSorting = false }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
 		Short: "Evaluate LLM applications and agents, and say how sure each number is",

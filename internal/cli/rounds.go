@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) roundsCommand() *cobra.Command {
+func (a *program) roundsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rounds",
 		Short: "Show a goal's rounds, and suggest the next decision",
@@ -25,7 +25,7 @@ is a command that runs as it is printed. Nothing is retired or promoted until yo
 	var c goalChoice
 	c.addGoalFlag(cmd, "only this goal's rounds")
 	cmd.Flags().StringVar(&c.round, "round", "", "only this round, with its arms even if it is closed")
-	return a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
+	return a.atDesk(cmd, func(d *goal.Evaluator, _ []string) error {
 		goals, rounds := a.loaded.Goals, a.loaded.Rounds
 		if c != (goalChoice{}) || len(goals) == 0 {
 			goal, round, err := c.find(a.loaded)
@@ -36,7 +36,7 @@ is a command that runs as it is printed. Nothing is retired or promoted until yo
 			rounds = slices.DeleteFunc(a.loaded.RoundsOf(goal.ID), func(r *project.Round) bool { return round != nil && r != round })
 		}
 		var result struct {
-			Rounds []*decide.RoundReport `json:"rounds"`
+			Rounds []*goal.RoundReport `json:"rounds"`
 		}
 		for _, round := range rounds {
 			report, err := d.Record(round), error(nil)
@@ -48,15 +48,15 @@ is a command that runs as it is printed. Nothing is retired or promoted until yo
 			}
 			result.Rounds = append(result.Rounds, report)
 		}
-		return a.printPage(&result, func(p *render.Page) {
-			for _, goal := range goals {
-				render.Rounds(p, goal.Spec, slices.DeleteFunc(slices.Clone(result.Rounds), func(r *decide.RoundReport) bool { return r.Goal != goal.Name }))
+		return a.printPage(&result, func(p *view.Page) {
+			for _, g := range goals {
+				view.Rounds(p, g.Spec, slices.DeleteFunc(slices.Clone(result.Rounds), func(r *goal.RoundReport) bool { return r.Goal != g.Name }))
 			}
 		})
 	})
 }
 
-func (a *app) roundOpenCommand() *cobra.Command {
+func (a *program) roundOpenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "round-open",
 		Short: "Open a goal's next round",
@@ -68,7 +68,7 @@ the round beside its goal.`,
 	}
 	var (
 		c goalChoice
-		o decide.Opening
+		o goal.Opening
 	)
 	c.addGoalFlag(cmd, "the goal (default: the only one)")
 	flags := cmd.Flags()
@@ -80,7 +80,7 @@ the round beside its goal.`,
 	flags.StringSliceVar(&o.Retire, "retire", nil, "an arm to drop; may be repeated")
 	flags.StringVar(&o.Reason, "reason", "", "why those arms are dropped, in a sentence")
 	flags.Float64Var(&o.BudgetUSD, "budget-usd", 0, "what it is meant to cost; shown, and not enforced")
-	return a.exclusive(a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
+	return a.exclusive(a.atDesk(cmd, func(d *goal.Evaluator, _ []string) error {
 		goal, _, err := c.find(a.loaded)
 		if err != nil {
 			return err
@@ -89,16 +89,16 @@ the round beside its goal.`,
 		if err != nil {
 			return err
 		}
-		return a.printPage(round, func(p *render.Page) { render.RoundOpened(p, round) })
+		return a.printPage(round, func(p *view.Page) { view.RoundOpened(p, round) })
 	}))
 }
 
 // onRound completes a command that changes one round, by default the open one.
-func (a *app) onRound(cmd *cobra.Command, change func(*decide.Desk, *project.Round) error) *cobra.Command {
+func (a *program) onRound(cmd *cobra.Command, change func(*goal.Evaluator, *project.Round) error) *cobra.Command {
 	var c goalChoice
 	c.addGoalFlag(cmd, "the goal (default: the only one)")
 	cmd.Flags().StringVar(&c.round, "round", "", "the round (default: the open one)")
-	return a.exclusive(a.atDesk(cmd, func(d *decide.Desk, _ []string) error {
+	return a.exclusive(a.atDesk(cmd, func(d *goal.Evaluator, _ []string) error {
 		goal, round, err := c.find(a.loaded)
 		if err != nil {
 			return err
@@ -110,7 +110,7 @@ func (a *app) onRound(cmd *cobra.Command, change func(*decide.Desk, *project.Rou
 	}))
 }
 
-func (a *app) roundRetireCommand() *cobra.Command {
+func (a *program) roundRetireCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "round-retire --arm ARM --reason TEXT",
 		Short:   "Drop an arm from the open round, and record why",
@@ -118,7 +118,7 @@ func (a *app) roundRetireCommand() *cobra.Command {
 	}
 	arms := cmd.Flags().StringSlice("arm", nil, "the arm to drop; may be repeated")
 	reason := cmd.Flags().String("reason", "", "why, in a sentence")
-	return a.onRound(cmd, func(d *decide.Desk, round *project.Round) error {
+	return a.onRound(cmd, func(d *goal.Evaluator, round *project.Round) error {
 		if len(*arms) == 0 {
 			return usageError(cmd, errors.New("name the arm to drop with --arm"))
 		}
@@ -126,11 +126,11 @@ func (a *app) roundRetireCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.printPage(round, func(p *render.Page) { render.Retired(p, round, *arms) })
+		return a.printPage(round, func(p *view.Page) { view.Retired(p, round, *arms) })
 	})
 }
 
-func (a *app) roundCloseCommand() *cobra.Command {
+func (a *program) roundCloseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "round-close --conclusion TEXT",
 		Short: "Close the open round, and promote the arm that it chose",
@@ -140,11 +140,11 @@ with the conclusion as the reason. If the promotion is refused, the round stays 
 	}
 	conclusion := cmd.Flags().String("conclusion", "", "what the round found, in a sentence")
 	promote := cmd.Flags().String("promote", "", "the arm or run to make the baseline")
-	return a.onRound(cmd, func(d *decide.Desk, round *project.Round) error {
+	return a.onRound(cmd, func(d *goal.Evaluator, round *project.Round) error {
 		round, b, err := d.CloseRound(cmd.Context(), round, *conclusion, *promote)
 		if err != nil {
 			return err
 		}
-		return a.printPage(round, func(p *render.Page) { render.RoundClosed(p, round, b) })
+		return a.printPage(round, func(p *view.Page) { view.RoundClosed(p, round, b) })
 	})
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/queue"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) runsCommand() *cobra.Command {
+func (a *program) runsCommand() *cobra.Command {
 	var arms []string
 	var limit uint
 	cmd := &cobra.Command{
@@ -49,7 +49,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if result.Runs, err = measure.DescribeRuns(ctx, st, runs); err != nil {
 				return err
 			}
-			queued, err := queue.Queued(ctx, st)
+			queued, err := distributed.Queued(ctx, st)
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func (a *app) runsCommand() *cobra.Command {
 					result.Runs[i].State = measure.Queued
 				}
 			}
-			return a.printPage(result, func(page *render.Page) { render.Runs(page, result.Runs, total) })
+			return a.printPage(result, func(page *view.Page) { view.Runs(page, result.Runs, total) })
 		},
 	}
 	cmd.Flags().StringArrayVar(&arms, "arm", nil, "only this arm's runs; may be repeated")

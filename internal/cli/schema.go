@@ -8,15 +8,15 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // featureSchemas are those of the files that the project does not read itself.
 var featureSchemas = project.Named[func() *jsonschema.Schema]{
-	{Name: "contract", Spec: release.Schema},
+	{Name: "contract", Spec: contract.Schema},
 	{Name: "failure-mode", Spec: failure.ModeSchema},
 	{Name: "finding", Spec: failure.FindingSchema},
 }
@@ -30,7 +30,7 @@ func Schemas() project.Named[*jsonschema.Schema] {
 	return all
 }
 
-func (a *app) schemaCommand() *cobra.Command {
+func (a *program) schemaCommand() *cobra.Command {
 	names := append(project.SchemaNames(), featureSchemas.Names()...)
 	cmd := &cobra.Command{
 		Use:   "schema [NAME]",

@@ -14,7 +14,7 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/assay-eval/assay/internal/cli"
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {

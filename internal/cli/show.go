@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // showOptions are the flags of show.
@@ -33,7 +33,7 @@ var stateFlags = [...]struct {
 	{measure.Passed, "list the traces that passed"},
 }
 
-func (a *app) showCommand() *cobra.Command {
+func (a *program) showCommand() *cobra.Command {
 	var o showOptions
 	cmd := &cobra.Command{
 		Use:   "show [ARM] [CASE]",
@@ -67,7 +67,7 @@ id in the dataset, or by the first six or more digits of its trace's ID.`,
 	return cmd
 }
 
-func (a *app) show(ctx context.Context, o *showOptions, args []string) error {
+func (a *program) show(ctx context.Context, o *showOptions, args []string) error {
 	if o.query.Limit < 0 || o.query.Offset < 0 {
 		return errors.New("--limit and --offset cannot be negative")
 	}
@@ -91,12 +91,12 @@ func (a *app) show(ctx context.Context, o *showOptions, args []string) error {
 	}
 	if len(runs) > 1 {
 		return fmt.Errorf("there are %d runs to choose from: name one, as in %s, and add --evaluation if it has several",
-			len(runs), render.Command("show", runs[0].Manifest.Arm))
+			len(runs), view.Command("show", runs[0].Manifest.Arm))
 	}
 	return a.showList(ctx, st, runs[0], o)
 }
 
-func (a *app) showList(ctx context.Context, st *store.Store, run store.Run, o *showOptions) error {
+func (a *program) showList(ctx context.Context, st *store.Store, run store.Run, o *showOptions) error {
 	query := o.query
 	query.Filter = o.filter
 	for i, flag := range stateFlags {
@@ -111,20 +111,20 @@ func (a *app) showList(ctx context.Context, st *store.Store, run store.Run, o *s
 	if err != nil {
 		return err
 	}
-	return a.printPage(list, func(page *render.Page) {
+	return a.printPage(list, func(page *view.Page) {
 		if run.State != store.RunComplete {
-			page.Text(render.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
+			page.Text(view.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
 		}
-		render.Cases(page, list, query)
+		view.Cases(page, list, query)
 		if i := slices.IndexFunc(list.Cases, func(c measure.Case) bool { return c.Trace != nil }); i >= 0 {
-			page.Next(render.Step{Command: render.Command("show", run.Name, list.Cases[i].TraceID.Short()), Why: "one trace, step by step"})
+			page.Next(view.Step{Command: view.Command("show", run.Name, list.Cases[i].TraceID.Short()), Why: "one trace, step by step"})
 		} else {
-			page.Next(render.Step{Command: render.Command("show", run.Name, "--all"), Why: "every trace"})
+			page.Next(view.Step{Command: view.Command("show", run.Name, "--all"), Why: "every trace"})
 		}
 	})
 }
 
-func (a *app) showCase(ctx context.Context, st *store.Store, runs []store.Run, name string) error {
+func (a *program) showCase(ctx context.Context, st *store.Store, runs []store.Run, name string) error {
 	cases, err := measure.FindCases(ctx, st, runs, name, "show")
 	if err != nil {
 		return err
@@ -140,11 +140,11 @@ func (a *app) showCase(ctx context.Context, st *store.Store, runs []store.Run, n
 	result := struct {
 		Cases []measure.Case `json:"cases"`
 	}{cases}
-	return a.printPage(result, func(page *render.Page) {
+	return a.printPage(result, func(page *view.Page) {
 		for i := range cases {
-			render.Case(page, &cases[i])
+			view.Case(page, &cases[i])
 		}
-		page.Next(render.Step{Command: render.Command("show", cases[0].Run, "--failed"), Why: "the run's failures"})
+		page.Next(view.Step{Command: view.Command("show", cases[0].Run, "--failed"), Why: "the run's failures"})
 	})
 }
 

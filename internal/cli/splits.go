@@ -8,11 +8,11 @@ import (
 
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) splitsCommand() *cobra.Command {
+func (a *program) splitsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "splits",
 		Short: "Count each dataset's train, dev and test cases",
@@ -36,7 +36,7 @@ checkout agrees, and only a change of group moves it. Commands use all cases unl
 	return cmd
 }
 
-func (a *app) splits(ctx context.Context) error {
+func (a *program) splits(ctx context.Context) error {
 	p, err := a.project()
 	if err != nil {
 		return err
@@ -60,10 +60,10 @@ func (a *app) splits(ctx context.Context) error {
 		}
 		result.Datasets = append(result.Datasets, sizes)
 	}
-	return a.printPage(result, func(page *render.Page) { render.Splits(page, result.Datasets) })
+	return a.printPage(result, func(page *view.Page) { view.Splits(page, result.Datasets) })
 }
 
-func (a *app) splitsLog(ctx context.Context) error {
+func (a *program) splitsLog(ctx context.Context) error {
 	st, err := a.store(ctx)
 	if err != nil {
 		return err
@@ -74,5 +74,5 @@ func (a *app) splitsLog(ctx context.Context) error {
 	if result.Reads, err = st.TestReads(ctx); err != nil {
 		return err
 	}
-	return a.printPage(result, func(page *render.Page) { render.TestReads(page, result.Reads) })
+	return a.printPage(result, func(page *view.Page) { view.TestReads(page, result.Reads) })
 }

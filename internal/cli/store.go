@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) storeCommand() *cobra.Command {
+func (a *program) storeCommand() *cobra.Command {
 	var to string
 	copyCommand := &cobra.Command{
 		Use:   "copy --to postgres|sqlite",
@@ -39,7 +39,7 @@ source is left as it is.`,
 	return cmd
 }
 
-func (a *app) copyStore(ctx context.Context, toServer bool) (err error) {
+func (a *program) copyStore(ctx context.Context, toServer bool) (err error) {
 	p, err := a.project()
 	if err != nil {
 		return err
@@ -70,8 +70,8 @@ func (a *app) copyStore(ctx context.Context, toServer bool) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.printPage(copied, func(p *render.Page) {
-		p.Lead("Copied %s (%s in all) to %s.", render.Plural(copied.Runs, "run"), render.Plural(copied.Rows, "row"), target)
-		p.Next(render.Step{Command: render.Command("runs")})
+	return a.printPage(copied, func(p *view.Page) {
+		p.Lead("Copied %s (%s in all) to %s.", view.Plural(copied.Runs, "run"), view.Plural(copied.Rows, "row"), target)
+		p.Next(view.Step{Command: view.Command("runs")})
 	})
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/render"
-	"github.com/assay-eval/assay/internal/token"
+	"github.com/assay-eval/assay/internal/app/token"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) tokensCommand() *cobra.Command {
+func (a *program) tokensCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:   "tokens",
 		Short: "Say who may use a shared UI",
@@ -20,7 +20,7 @@ func (a *app) tokensCommand() *cobra.Command {
 	}, a.tokensCreateCommand(), a.tokensListCommand(), a.tokensRevokeCommand())
 }
 
-func (a *app) tokensCreateCommand() *cobra.Command {
+func (a *program) tokensCreateCommand() *cobra.Command {
 	result := struct {
 		Name  string     `json:"name"`
 		Role  token.Role `json:"role"`
@@ -53,7 +53,7 @@ reviews, and in the log of reads of the test split. A viewer reads; a labeller a
 	return cmd
 }
 
-func (a *app) tokensListCommand() *cobra.Command {
+func (a *program) tokensListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
 		Short:   "List the tokens by name",
@@ -70,12 +70,12 @@ func (a *app) tokensListCommand() *cobra.Command {
 			if result.Tokens, err = token.List(cmd.Context(), st); err != nil {
 				return err
 			}
-			return a.printPage(result, func(p *render.Page) { render.Tokens(p, result.Tokens) })
+			return a.printPage(result, func(p *view.Page) { view.Tokens(p, result.Tokens) })
 		},
 	}
 }
 
-func (a *app) tokensRevokeCommand() *cobra.Command {
+func (a *program) tokensRevokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a token at once; the labels made with it stay",
@@ -92,7 +92,7 @@ func (a *app) tokensRevokeCommand() *cobra.Command {
 			result := struct {
 				Revoked string `json:"revoked"`
 			}{args[0]}
-			return a.printPage(result, func(p *render.Page) { p.Lead("Revoked the token of %s.", result.Revoked) })
+			return a.printPage(result, func(p *view.Page) { p.Lead("Revoked the token of %s.", result.Revoked) })
 		},
 	}
 }

@@ -15,14 +15,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app/token"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/token"
 	"github.com/assay-eval/assay/internal/web"
 )
 
 const defaultListen = "127.0.0.1:7707"
 
-func (a *app) uiCommand() *cobra.Command {
+func (a *program) uiCommand() *cobra.Command {
 	var (
 		listen  string
 		options web.Options
@@ -59,7 +59,7 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 	return cmd
 }
 
-func (a *app) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
+func (a *program) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
 	if options.Project, err = a.project(); err != nil {
 		return err
 	}

@@ -8,22 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // projectChecks run, all of them, on a project that loads. Each joins an error
 // for every finding, and makes no call.
 var projectChecks = []func(context.Context, *project.Project) error{
 	runner.Check,
-	release.Validate,
+	contract.Validate,
 	failure.Check,
 }
 
@@ -45,7 +45,7 @@ type finding struct {
 	text    string
 }
 
-func (a *app) validateCommand() *cobra.Command {
+func (a *program) validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate",
 		Short: "Check the project and its data, without calling anything",
@@ -71,7 +71,7 @@ It exits with 1 if it finds a fault, and with 2 if there is no project.`,
 	return cmd
 }
 
-func (a *app) validate(ctx context.Context) (result validation, err error) {
+func (a *program) validate(ctx context.Context) (result validation, err error) {
 	p, faults := a.project()
 	if errors.Is(faults, project.ErrNotFound) {
 		return result, faults
@@ -84,7 +84,7 @@ func (a *app) validate(ctx context.Context) (result validation, err error) {
 		if err != nil {
 			return result, err
 		}
-		result.Notes, err = decide.Validate(p, runs)
+		result.Notes, err = goal.Validate(p, runs)
 		faults = p.Locate(errors.Join(faults, err))
 		result.Arms, result.Evaluations = p.Arms.Names(), p.Evaluations.Names()
 	}
@@ -99,7 +99,7 @@ func (a *app) validate(ctx context.Context) (result validation, err error) {
 }
 
 // runsToValidate makes no store, and reaches a server only for a project with goals.
-func (a *app) runsToValidate(ctx context.Context, p *project.Project) ([]store.Run, error) {
+func (a *program) runsToValidate(ctx context.Context, p *project.Project) ([]store.Run, error) {
 	_, missing := os.Stat(p.Path(store.Folder))
 	if p.Database == "" && missing != nil || p.Database != "" && len(p.Goals) == 0 {
 		return nil, nil //nolint:nilerr // with no store there are no runs
@@ -112,7 +112,7 @@ func (a *app) runsToValidate(ctx context.Context, p *project.Project) ([]store.R
 	return runs, errors.Join(err, st.Close())
 }
 
-func (v validation) draw(p *render.Page) {
+func (v validation) draw(p *view.Page) {
 	switch {
 	case !v.Valid:
 		p.Lead("The project is not valid. Faults found: %d", len(v.Findings))
@@ -125,12 +125,12 @@ func (v validation) draw(p *render.Page) {
 		return
 	default:
 		p.Lead("The project is valid.")
-		p.Facts([]render.Fact{{Name: "arms", Text: strings.Join(v.Arms, ", ")}, {Name: "evaluations", Text: strings.Join(v.Evaluations, ", ")}})
+		p.Facts([]view.Fact{{Name: "arms", Text: strings.Join(v.Arms, ", ")}, {Name: "evaluations", Text: strings.Join(v.Evaluations, ", ")}})
 	}
 	for _, note := range v.Notes {
-		p.Text(render.Plain, "Note: %s", note)
+		p.Text(view.Plain, "Note: %s", note)
 	}
 	if v.Valid {
-		p.Next(render.Step{Command: render.Command("eval")})
+		p.Next(view.Step{Command: view.Command("eval")})
 	}
 }

@@ -13,12 +13,12 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
-func (a *app) verifyCommand() *cobra.Command {
+func (a *program) verifyCommand() *cobra.Command {
 	var digest, keyPath string
 	cmd := &cobra.Command{
 		Use:   "verify REPORT",
@@ -35,7 +35,7 @@ Exits 0 if the report is true, whatever its decision, and 1 if it is not.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			v, err := a.verify(cmd.Context(), args[0], digest, keyPath)
 			if err == nil {
-				err = a.printPage(v, func(p *render.Page) { render.Verification(p, v) })
+				err = a.printPage(v, func(p *view.Page) { view.Verification(p, v) })
 			}
 			if err == nil && !v.Verified {
 				return errNegative
@@ -56,7 +56,7 @@ Exits 0 if the report is true, whatever its decision, and 1 if it is not.`,
 	return cmd
 }
 
-func (a *app) verify(ctx context.Context, path, digest, keyPath string) (_ *release.Verification, err error) {
+func (a *program) verify(ctx context.Context, path, digest, keyPath string) (_ *contract.Verification, err error) {
 	var (
 		expected evidence.ID
 		key      []byte
@@ -76,7 +76,7 @@ func (a *app) verify(ctx context.Context, path, digest, keyPath string) (_ *rele
 		return nil, err
 	}
 	defer file.Close()
-	v, err := release.Verify(file, expected, key)
+	v, err := contract.Verify(file, expected, key)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -89,7 +89,7 @@ func (a *app) verify(ctx context.Context, path, digest, keyPath string) (_ *rele
 	return v, nil
 }
 
-func (a *app) keygenCommand() *cobra.Command {
+func (a *program) keygenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "keygen NAME",
 		Short: "Make a key pair for signing reports",
@@ -112,9 +112,9 @@ Keep the first secret and out of git. An existing file is never replaced.`,
 			if err := writeNew(paths.Public, public, 0o644); err != nil {
 				return errors.Join(err, os.Remove(paths.Private))
 			}
-			return a.printPage(paths, func(p *render.Page) {
-				p.Text(render.Plain, "Keep %s secret and out of git: gate --sign takes it.", paths.Private)
-				p.Text(render.Plain, "Give %s to whoever checks reports: verify --key takes it.", paths.Public)
+			return a.printPage(paths, func(p *view.Page) {
+				p.Text(view.Plain, "Keep %s secret and out of git: gate --sign takes it.", paths.Private)
+				p.Text(view.Plain, "Give %s to whoever checks reports: verify --key takes it.", paths.Public)
 			})
 		},
 	}

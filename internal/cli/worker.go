@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/monitor"
-	"github.com/assay-eval/assay/internal/queue"
+	"github.com/assay-eval/assay/internal/runner/distributed"
+	"github.com/assay-eval/assay/internal/web/monitor"
 )
 
 type workerOptions struct {
@@ -25,7 +25,7 @@ type workerOptions struct {
 	listen      string
 }
 
-func (a *app) workerCommand() *cobra.Command {
+func (a *program) workerCommand() *cobra.Command {
 	var options workerOptions
 	cmd := &cobra.Command{
 		Use:   "worker",
@@ -46,12 +46,12 @@ in flight finish, and leaves the rest to other workers.`,
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&options.concurrency, "concurrency", 0, "calls at a time on this worker (default: run.concurrency)")
-	flags.DurationVar(&options.takeover, "takeover", queue.DefaultTakeover, "silence after which other workers take over this one's cases")
+	flags.DurationVar(&options.takeover, "takeover", distributed.DefaultTakeover, "silence after which other workers take over this one's cases")
 	flags.StringVar(&options.listen, "listen", "", "serve /healthz and /metrics at this `address`")
 	return cmd
 }
 
-func (a *app) work(ctx context.Context, options workerOptions) error {
+func (a *program) work(ctx context.Context, options workerOptions) error {
 	p, err := a.project()
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 	return worker.Run(ctx)
 }
 
-func workerMonitor(w *queue.Worker) http.Handler {
+func workerMonitor(w *distributed.Worker) http.Handler {
 	mux := http.NewServeMux()
 	monitor.Mount(mux, func(context.Context) bool { return w.Healthy() },
 		monitor.Metric{Name: "assay_worker_rows_total", Help: "Rows of runs worked on.", Kind: monitor.Counter,

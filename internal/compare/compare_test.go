@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/version"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/store"
 )
 

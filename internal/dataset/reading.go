@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/store"
 )
 

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -24,7 +24,7 @@ import (
 // assistant asks a model about notes, under the project's cap and redaction.
 // What it has paid for is kept, so a command that was cut short loses nothing.
 type assistant struct {
-	model *llm.Model
+	model *model.Model
 	store *store.Store
 	// salt is in every cache key: the model, and what is removed before it reads.
 	salt        evidence.ID
@@ -32,7 +32,7 @@ type assistant struct {
 	close       func() error
 }
 
-func (s *Study) newAssistant(name string, maxCostUSD float64) (*assistant, error) {
+func (s *Analysis) newAssistant(name string, maxCostUSD float64) (*assistant, error) {
 	r, err := runner.New(s.project, s.store, runner.Options{MaxCostUSD: maxCostUSD})
 	if err != nil {
 		return nil, err
@@ -219,7 +219,7 @@ func ask[T interface{ answered() bool }](ctx context.Context, a *assistant, syst
 	if body, err := a.cached(ctx, key); err != nil || body != nil {
 		return answer, cmp.Or(err, json.Unmarshal(body, &answer))
 	}
-	reply, err := a.model.Chat(ctx, llm.Request{System: system, Steps: []evidence.Step{{Kind: evidence.StepUser, Text: prompt}}})
+	reply, err := a.model.Chat(ctx, model.Request{System: system, Steps: []evidence.Step{{Kind: evidence.StepUser, Text: prompt}}})
 	if err != nil {
 		return answer, err
 	}

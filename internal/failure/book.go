@@ -12,7 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Memo is an analyst's thought about an incident or a code.

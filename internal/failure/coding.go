@@ -21,7 +21,7 @@ type Code struct {
 }
 
 // Codes lists the codes that are in use, the most used first.
-func (s *Study) Codes() (codes []Code) {
+func (s *Analysis) Codes() (codes []Code) {
 	counts := map[string]int{}
 	for _, in := range s.found.list {
 		for _, code := range in.Codes {
@@ -37,7 +37,7 @@ func (s *Study) Codes() (codes []Code) {
 	return codes
 }
 
-func (s *Study) code(name string, incidents int) Code {
+func (s *Analysis) code(name string, incidents int) Code {
 	code := Code{Name: name, Incidents: incidents, Memos: s.book.codeMemos[name], Suggested: s.book.suggested[name]}
 	for _, m := range s.Modes {
 		if slices.Contains(s.CodesOf(m), name) {
@@ -48,7 +48,7 @@ func (s *Study) code(name string, incidents int) Code {
 }
 
 // Code returns one code, by any name that was merged into it.
-func (s *Study) Code(ctx context.Context, typed string) (Code, []*Incident, error) {
+func (s *Analysis) Code(ctx context.Context, typed string) (Code, []*Incident, error) {
 	name, err := s.book.find(typed)
 	if err != nil {
 		return Code{}, nil, err
@@ -59,7 +59,7 @@ func (s *Study) Code(ctx context.Context, typed string) (Code, []*Incident, erro
 
 // History returns what was done with a code and those merged into it, oldest
 // first. Without a code it returns everything.
-func (s *Study) History(code string) (events []Event, err error) {
+func (s *Analysis) History(code string) (events []Event, err error) {
 	if code == "" {
 		return s.book.events, nil
 	}
@@ -75,7 +75,7 @@ func (s *Study) History(code string) (events []Event, err error) {
 }
 
 // Attach gives a code, new or not, to some incidents.
-func (s *Study) Attach(ctx context.Context, code string, incidents []string) (Event, error) {
+func (s *Analysis) Attach(ctx context.Context, code string, incidents []string) (Event, error) {
 	name, err := newName("code", code)
 	if err != nil {
 		return Event{}, err
@@ -88,7 +88,7 @@ func (s *Study) Attach(ctx context.Context, code string, incidents []string) (Ev
 }
 
 // Detach takes a code from some incidents.
-func (s *Study) Detach(ctx context.Context, code string, incidents []string) (Event, error) {
+func (s *Analysis) Detach(ctx context.Context, code string, incidents []string) (Event, error) {
 	name, err := s.book.find(code)
 	if err != nil {
 		return Event{}, err
@@ -102,7 +102,7 @@ func (s *Study) Detach(ctx context.Context, code string, incidents []string) (Ev
 
 // Merge moves a code's incidents and memos to another, which renames it if the
 // other is new. The old name then stands for the new one.
-func (s *Study) Merge(ctx context.Context, code, into string) (Event, error) {
+func (s *Analysis) Merge(ctx context.Context, code, into string) (Event, error) {
 	from, to, err := s.fromAndTo(code, into)
 	if err != nil {
 		return Event{}, err
@@ -111,7 +111,7 @@ func (s *Study) Merge(ctx context.Context, code, into string) (Event, error) {
 }
 
 // Split moves some of a code's incidents to another code.
-func (s *Study) Split(ctx context.Context, code, into string, incidents []string) (Event, error) {
+func (s *Analysis) Split(ctx context.Context, code, into string, incidents []string) (Event, error) {
 	from, to, err := s.fromAndTo(code, into)
 	if err != nil {
 		return Event{}, err
@@ -123,7 +123,7 @@ func (s *Study) Split(ctx context.Context, code, into string, incidents []string
 	return s.record(ctx, Event{Action: Split, Code: from, To: to, Traces: traces})
 }
 
-func (s *Study) fromAndTo(code, into string) (from, to string, err error) {
+func (s *Analysis) fromAndTo(code, into string) (from, to string, err error) {
 	if from, err = s.book.find(code); err != nil {
 		return "", "", err
 	}
@@ -141,7 +141,7 @@ func (s *Study) fromAndTo(code, into string) (from, to string, err error) {
 }
 
 // chosen returns the traces of some incidents, which must have the code if one is given.
-func (s *Study) chosen(ctx context.Context, names []string, code string) (traces []evidence.ID, err error) {
+func (s *Analysis) chosen(ctx context.Context, names []string, code string) (traces []evidence.ID, err error) {
 	if len(names) == 0 {
 		return nil, refuse("choose at least one incident")
 	}
@@ -158,7 +158,7 @@ func (s *Study) chosen(ctx context.Context, names []string, code string) (traces
 const longestMemo = 10_000
 
 // Memo writes a memo on a code, or else on the incident of that name.
-func (s *Study) Memo(ctx context.Context, on, text string) (Event, error) {
+func (s *Analysis) Memo(ctx context.Context, on, text string) (Event, error) {
 	e := Event{Action: Noted, Text: strings.TrimSpace(text)}
 	if e.Text == "" || len(e.Text) > longestMemo {
 		return e, refuse("a memo needs some text, of at most %d bytes", longestMemo)

@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/custody"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/maintenance"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestMergeAndSplitKeepTheirHistory(t *testing.T) {
@@ -96,7 +96,7 @@ func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	equal(t, "codes", []string{"insult 1"}, other.counts())
 	equal(t, "memos", []string{"private words"}, memos(other.store))
 
-	testenv.Must(custody.Forget(ctx, s.project(), s.store, testenv.Must(custody.Choose(ctx, s.project(), s.store, custody.Choice{Names: []string{s.failed[0].Name}})), "asked"))
+	testenv.Must(maintenance.Forget(ctx, s.project(), s.store, testenv.Must(maintenance.Choose(ctx, s.project(), s.store, maintenance.Choice{Names: []string{s.failed[0].Name}})), "asked"))
 	equal(t, "memos here", nil, memos(s.store))
 	equal(t, "memos saved", nil, memos(checkout().store))
 	equal(t, "suggestions", 0, len(testenv.Must(s.study().Waiting(ctx))))

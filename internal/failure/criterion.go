@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // CriterionOptions adjust [Study.MakeCriterion]. Every one has a default.
@@ -44,7 +44,7 @@ type Drafted struct {
 //
 // It stores no label: that a whole case failed does not answer this question,
 // and the incidents are no random sample.
-func (s *Study) MakeCriterion(ctx context.Context, mode string, o CriterionOptions) (d Drafted, err error) {
+func (s *Analysis) MakeCriterion(ctx context.Context, mode string, o CriterionOptions) (d Drafted, err error) {
 	m, err := s.Mode(mode)
 	if err != nil {
 		return d, err
@@ -84,7 +84,7 @@ func (s *Study) MakeCriterion(ctx context.Context, mode string, o CriterionOptio
 	})
 }
 
-func (s *Study) planCriterion(m *Mode, list []*Incident, o CriterionOptions) (d Drafted, err error) {
+func (s *Analysis) planCriterion(m *Mode, list []*Incident, o CriterionOptions) (d Drafted, err error) {
 	p, own := s.project, ""
 	if m.Criterion != nil {
 		own = m.Criterion.Name
@@ -128,7 +128,7 @@ func guidance(m *Mode) string {
 
 // declare writes a criterion into the project file, and into the evaluation if
 // that lists its criteria. The project must still load.
-func (s *Study) declare(name string, criterion project.Criterion, evaluation string) error {
+func (s *Analysis) declare(name string, criterion project.Criterion, evaluation string) error {
 	path := filepath.Join(s.project.Dir, project.FileName)
 	changes := []yamlfile.Change{
 		yamlfile.Set(criterion.Question, "criteria", name, "question"),
@@ -160,7 +160,7 @@ func (s *Study) declare(name string, criterion project.Criterion, evaluation str
 }
 
 // allOrNone puts some of the project's files back as they were if write fails.
-func (s *Study) allOrNone(paths []string, write func() error) error {
+func (s *Analysis) allOrNone(paths []string, write func() error) error {
 	before := map[string][]byte{}
 	for _, path := range paths {
 		content, err := os.ReadFile(s.project.Path(path))

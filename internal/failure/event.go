@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Action is what an [Event] did.
@@ -112,7 +112,7 @@ func readEvents(ctx context.Context, st *store.Store) ([]Event, error) {
 
 // record stores an event after all that the study has seen, together with
 // whatever also does, and returns it as stored.
-func (s *Study) record(ctx context.Context, e Event, also ...func(*store.Tx) error) (Event, error) {
+func (s *Analysis) record(ctx context.Context, e Event, also ...func(*store.Tx) error) (Event, error) {
 	e.By, e.At, e.Text = store.Actor(ctx), time.Now().UTC().Truncate(time.Millisecond), secret.Scrub(e.Text)
 	if past := s.book.events; len(past) > 0 && !e.At.After(past[len(past)-1].At) {
 		e.At = past[len(past)-1].At.Add(time.Millisecond)

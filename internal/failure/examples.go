@@ -18,7 +18,7 @@ const (
 )
 
 // chooseTraces sets a mode's examples and contrasts.
-func (s *Study) chooseTraces(ctx context.Context, m *Mode, d Definition) error {
+func (s *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) error {
 	examples, err := s.Find(ctx, d.Examples...)
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ type contrast struct {
 
 // passing returns the train and dev traces that a review passed, or else every
 // judge did, those most like the incidents first.
-func (s *Study) passing(ctx context.Context, like []*Incident) (found []contrast, err error) {
+func (s *Analysis) passing(ctx context.Context, like []*Incident) (found []contrast, err error) {
 	cases, evaluations := map[int64]bool{}, map[string]bool{}
 	for _, in := range like {
 		run, _ := s.run(in.Run)
@@ -129,7 +129,7 @@ func (s *Study) passing(ctx context.Context, like []*Incident) (found []contrast
 const mostPassed = 100
 
 // passedRows returns some of a run's passing train and dev rows, those of the given cases first.
-func (s *Study) passedRows(ctx context.Context, run store.Run, cases map[int64]bool) (*measure.Table, []int32, error) {
+func (s *Analysis) passedRows(ctx context.Context, run store.Run, cases map[int64]bool) (*measure.Table, []int32, error) {
 	t, _, err := measure.ReadRun(ctx, s.store, run, measure.Filter{}, "contrast")
 	if err != nil || len(t.Criteria) == 0 {
 		return nil, nil, err

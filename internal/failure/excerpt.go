@@ -24,7 +24,7 @@ type NumberedStep struct {
 
 // Excerpts reads incidents to be compared side by side. Each has up to three
 // steps before the one that its note cites, or else the last, and one after.
-func (s *Study) Excerpts(ctx context.Context, list []*Incident) (excerpts []Excerpt, err error) {
+func (s *Analysis) Excerpts(ctx context.Context, list []*Incident) (excerpts []Excerpt, err error) {
 	if err := s.Detail(ctx, list); err != nil {
 		return nil, err
 	}

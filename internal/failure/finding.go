@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -136,7 +136,7 @@ func (f *Finding) load(dir string) (err error) {
 
 // Findings reads the project's findings, and checks each frozen one against its
 // own digest and against the store's.
-func (s *Study) Findings() ([]*Finding, error) {
+func (s *Analysis) Findings() ([]*Finding, error) {
 	findings, err := loadFindings(s.project.Dir)
 	for _, f := range findings {
 		seal, sealed := s.book.seals[f.Name]
@@ -158,7 +158,7 @@ func (s *Study) Findings() ([]*Finding, error) {
 }
 
 // Finding returns the finding with a name.
-func (s *Study) Finding(name string) (*Finding, error) {
+func (s *Analysis) Finding(name string) (*Finding, error) {
 	findings, err := s.Findings()
 	if err != nil {
 		return nil, err

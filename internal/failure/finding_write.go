@@ -11,7 +11,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Claim makes or changes a draft finding. What it leaves empty stays as it was.
@@ -22,7 +22,7 @@ type Claim struct {
 }
 
 // Write measures a mode afresh and writes a draft finding about it.
-func (s *Study) Write(ctx context.Context, c Claim) (*Finding, error) {
+func (s *Analysis) Write(ctx context.Context, c Claim) (*Finding, error) {
 	name, err := newName("finding", c.Name)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (f *Finding) become(dir string, next FindingKeys) error {
 const mostLinks = 10
 
 // ground fills in all of a finding that comes from evidence.
-func (s *Study) ground(ctx context.Context, k *FindingKeys, names []string) error {
+func (s *Analysis) ground(ctx context.Context, k *FindingKeys, names []string) error {
 	m, err := s.measurable(k.Mode)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (s *Study) ground(ctx context.Context, k *FindingKeys, names []string) erro
 		return err
 	}
 	k.Mode, k.ModeVersion, k.Measurements, k.Incidents = m.Name, m.Criterion.FromVersion, nil, nil
-	lenders, lacking := measure.NewLenders(s.store), refuse("no run has been asked %s: run assay eval", m.Criterion.Name)
+	lenders, lacking := measure.NewCalibrations(s.store), refuse("no run has been asked %s: run assay eval", m.Criterion.Name)
 	for _, run := range runs {
 		p, t, err := s.measure(ctx, m.Criterion.Name, run, lenders)
 		if err != nil {
@@ -106,7 +106,7 @@ func (s *Study) ground(ctx context.Context, k *FindingKeys, names []string) erro
 	return nil
 }
 
-func (s *Study) measurement(ctx context.Context, p Prevalence, t *measure.Table) (Measurement, error) {
+func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *measure.Table) (Measurement, error) {
 	manifest, column := t.Run.Manifest, t.Criterion(p.Criterion)
 	m := Measurement{
 		Scope:     Scope{p.Arm, p.Run, manifest.Dataset, manifest.Split, t.CaseCount(), manifest.Fingerprint()},
@@ -137,7 +137,7 @@ func (s *Study) measurement(ctx context.Context, p Prevalence, t *measure.Table)
 }
 
 // Freeze closes a finding, if its runs still give the measurements that it states.
-func (s *Study) Freeze(ctx context.Context, name string) (*Finding, error) {
+func (s *Analysis) Freeze(ctx context.Context, name string) (*Finding, error) {
 	f, err := s.Finding(name)
 	if err != nil || f.State == Frozen {
 		return f, err

@@ -13,13 +13,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // config has an application that repeats its input, and so is rude in every other case.
@@ -67,7 +67,7 @@ func newShop(t testing.TB, config string) *shop {
 
 func (s *shop) project() *project.Project { return testenv.Must(project.Load(s.dir)) }
 
-func (s *shop) study() *failure.Study {
+func (s *shop) study() *failure.Analysis {
 	return testenv.Must(failure.Open(s.t.Context(), s.project(), s.store))
 }
 

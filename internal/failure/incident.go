@@ -11,7 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // ByJudge is the source of a note that is a judge's reason for failing a criterion.
@@ -60,7 +60,7 @@ type incidents struct {
 }
 
 // note adds a note to the incident of a trace, which is like first if it is new.
-func (s *Study) note(first Incident, note Note) {
+func (s *Analysis) note(first Incident, note Note) {
 	in := s.found.byTrace[first.Trace]
 	if in == nil {
 		in = &first
@@ -72,7 +72,7 @@ func (s *Study) note(first Incident, note Note) {
 	}
 }
 
-func (s *Study) addReviewed() {
+func (s *Analysis) addReviewed() {
 	s.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}}
 	for _, r := range s.reviews {
 		s.found.reviewed[r.Trace] = true
@@ -86,7 +86,7 @@ func (s *Study) addReviewed() {
 }
 
 // addCoded finds the traces that have a code but no review, in whichever run they are.
-func (s *Study) addCoded(ctx context.Context) error {
+func (s *Analysis) addCoded(ctx context.Context) error {
 	missing := map[evidence.ID]bool{}
 	for trace, codes := range s.book.traceCodes {
 		if len(codes) > 0 && !s.found.reviewed[trace] {
@@ -106,7 +106,7 @@ func (s *Study) addCoded(ctx context.Context) error {
 }
 
 // addJudged adds the unreviewed traces that judges failed in the latest runs.
-func (s *Study) addJudged(ctx context.Context) error {
+func (s *Analysis) addJudged(ctx context.Context) error {
 	if s.judged {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (s *Study) addJudged(ctx context.Context) error {
 }
 
 // addJudgedOf reads the reasons alone, and none of the traces' text.
-func (s *Study) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
+func (s *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
 	for _, graded := range run.Manifest.Criteria {
 		for row, err := range s.store.Query(ctx, `
 			SELECT t.hash, c.hash, i.split, r.item, r.execution, v.body
@@ -159,7 +159,7 @@ type Query struct {
 }
 
 // Incidents lists incidents in the order in which they were found.
-func (s *Study) Incidents(ctx context.Context, q Query) (list []*Incident, err error) {
+func (s *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, err error) {
 	var suggested map[evidence.ID]bool
 	if q.Suggestion != "" {
 		g, err := s.Suggestion(ctx, q.Suggestion)
@@ -200,7 +200,7 @@ func (q Query) keeps(in *Incident) bool {
 }
 
 // Arms names those that have a run.
-func (s *Study) Arms() (arms []string) {
+func (s *Analysis) Arms() (arms []string) {
 	for _, run := range s.latest() {
 		if !slices.Contains(arms, run.Manifest.Arm) {
 			arms = append(arms, run.Manifest.Arm)
@@ -218,7 +218,7 @@ func namesTrace(name string, trace evidence.ID) bool {
 }
 
 // Find returns incidents by the start of their traces' IDs, or by the id of a reviewed item.
-func (s *Study) Find(ctx context.Context, names ...string) (list []*Incident, err error) {
+func (s *Analysis) Find(ctx context.Context, names ...string) (list []*Incident, err error) {
 	for _, name := range names {
 		matches := s.matching(name)
 		if len(matches) == 0 {
@@ -239,7 +239,7 @@ func (s *Study) Find(ctx context.Context, names ...string) (list []*Incident, er
 	return list, nil
 }
 
-func (s *Study) matching(name string) (matches []*Incident) {
+func (s *Analysis) matching(name string) (matches []*Incident) {
 	for _, in := range s.found.list {
 		if name != "" && in.Name == name || namesTrace(name, in.Trace) {
 			matches = append(matches, in)
@@ -249,7 +249,7 @@ func (s *Study) matching(name string) (matches []*Incident) {
 }
 
 // Detail fills in the names and cited steps that incidents still lack.
-func (s *Study) Detail(ctx context.Context, list []*Incident) error {
+func (s *Analysis) Detail(ctx context.Context, list []*Incident) error {
 	for _, in := range list {
 		if in.Name != "" {
 			continue
@@ -266,7 +266,7 @@ func (s *Study) Detail(ctx context.Context, list []*Incident) error {
 	return nil
 }
 
-func (s *Study) read(ctx context.Context, itemRow, executionRow store.Row) (evidence.Item, evidence.Trace, error) {
+func (s *Analysis) read(ctx context.Context, itemRow, executionRow store.Row) (evidence.Item, evidence.Trace, error) {
 	item, itemErr := s.store.Item(ctx, itemRow)
 	execution, err := s.store.Execution(ctx, executionRow)
 	return item, execution.Trace, errors.Join(itemErr, err)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/contract"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Requirement is a contract's requirement on a criterion.
@@ -38,10 +38,10 @@ type Lineage struct {
 
 // Requirements reads those of the contracts at some paths, and of the project's
 // own. One of its own that cannot be read is for the gate to report.
-func (s *Study) Requirements(paths ...string) (all []Requirement, err error) {
-	own, err := release.Paths(s.project)
+func (s *Analysis) Requirements(paths ...string) (all []Requirement, err error) {
+	own, err := contract.Paths(s.project)
 	for i, path := range slices.Concat(paths, own) {
-		f, fault := release.Load(path, s.project)
+		f, fault := contract.Load(path, s.project)
 		if fault != nil && i < len(paths) {
 			return nil, fault
 		} else if fault != nil {
@@ -57,7 +57,7 @@ func (s *Study) Requirements(paths ...string) (all []Requirement, err error) {
 }
 
 // Lineage follows the links of a mode, both to requirements and to incidents.
-func (s *Study) Lineage(ctx context.Context, m *Mode, requirements []Requirement) (l Lineage, err error) {
+func (s *Analysis) Lineage(ctx context.Context, m *Mode, requirements []Requirement) (l Lineage, err error) {
 	list := s.IncidentsOf(m)
 	l = Lineage{Mode: m, Codes: s.CodesOf(m), Incidents: len(list)}
 	if m.Criterion != nil {
@@ -78,7 +78,7 @@ func (s *Study) Lineage(ctx context.Context, m *Mode, requirements []Requirement
 
 // Why returns the lineage of a requirement, which may be written CONTRACT/ID, or
 // of a criterion or a mode.
-func (s *Study) Why(ctx context.Context, name string, requirements []Requirement) (Lineage, error) {
+func (s *Analysis) Why(ctx context.Context, name string, requirements []Requirement) (Lineage, error) {
 	var known, criteria []string
 	var named []Requirement
 	for _, r := range requirements {

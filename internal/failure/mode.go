@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Mode is a way of failing that recurs, found by comparing incidents.
@@ -129,7 +129,7 @@ func (m *Mode) edit(dir string, changes ...yamlfile.Change) error {
 }
 
 // Mode returns the failure mode with a name.
-func (s *Study) Mode(name string) (*Mode, error) {
+func (s *Analysis) Mode(name string) (*Mode, error) {
 	var names []string
 	for _, m := range s.Modes {
 		if slug(m.Name) == slug(name) {
@@ -141,7 +141,7 @@ func (s *Study) Mode(name string) (*Mode, error) {
 }
 
 // CodesOf returns the codes that now stand for a mode's.
-func (s *Study) CodesOf(m *Mode) (codes []string) {
+func (s *Analysis) CodesOf(m *Mode) (codes []string) {
 	for _, written := range m.Codes {
 		if code := s.book.resolve(slug(written)); !slices.Contains(codes, code) {
 			codes = append(codes, code)
@@ -152,7 +152,7 @@ func (s *Study) CodesOf(m *Mode) (codes []string) {
 
 // IncidentsOf returns those that have one of a mode's codes or are its examples,
 // in the order in which they were found.
-func (s *Study) IncidentsOf(m *Mode) (list []*Incident) {
+func (s *Analysis) IncidentsOf(m *Mode) (list []*Incident) {
 	codes := s.CodesOf(m)
 	for _, in := range s.found.list {
 		coded := slices.ContainsFunc(in.Codes, func(code string) bool { return slices.Contains(codes, code) })
@@ -164,7 +164,7 @@ func (s *Study) IncidentsOf(m *Mode) (list []*Incident) {
 }
 
 // ExamplesOf returns those of a mode's examples that are incidents in this store.
-func (s *Study) ExamplesOf(m *Mode) (list []*Incident) {
+func (s *Analysis) ExamplesOf(m *Mode) (list []*Incident) {
 	for _, example := range m.Examples {
 		if in := s.found.byTrace[example.Trace]; in != nil {
 			list = append(list, in)
@@ -183,7 +183,7 @@ type Definition struct {
 }
 
 // Define writes a mode, which is a draft until it is confirmed.
-func (s *Study) Define(ctx context.Context, d Definition) (*Mode, error) {
+func (s *Analysis) Define(ctx context.Context, d Definition) (*Mode, error) {
 	name, err := newName("failure mode", d.Name)
 	if err != nil {
 		return nil, err
@@ -225,7 +225,7 @@ func changed[T any](key string, was, now T) []yamlfile.Change {
 	return []yamlfile.Change{yamlfile.Set(now, key)}
 }
 
-func (s *Study) chooseCodes(m *Mode, typed []string) error {
+func (s *Analysis) chooseCodes(m *Mode, typed []string) error {
 	var codes []string
 	for _, each := range typed {
 		code, err := s.book.find(each)
@@ -245,7 +245,7 @@ func (s *Study) chooseCodes(m *Mode, typed []string) error {
 }
 
 // Confirm records that a person stands by the mode as it now is, as its next version.
-func (s *Study) Confirm(ctx context.Context, name string) (*Mode, error) {
+func (s *Analysis) Confirm(ctx context.Context, name string) (*Mode, error) {
 	m, err := s.Mode(name)
 	if err != nil || m.Confirmed {
 		return m, err
@@ -265,7 +265,7 @@ func (s *Study) Confirm(ctx context.Context, name string) (*Mode, error) {
 }
 
 // Explain records a mode's root cause, which changes nothing that is measured.
-func (s *Study) Explain(ctx context.Context, name string, cause RootCause) (*Mode, error) {
+func (s *Analysis) Explain(ctx context.Context, name string, cause RootCause) (*Mode, error) {
 	m, err := s.Mode(name)
 	if err != nil {
 		return nil, err

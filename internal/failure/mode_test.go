@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/ingest"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/testenv"
-	"github.com/assay-eval/assay/internal/tmpl"
+	"github.com/assay-eval/assay/internal/text/tmpl"
 )
 
 const modeFile, findingFile = failure.ModeFolder + "/rudeness.yaml", failure.FindingFolder + "/half.yaml"

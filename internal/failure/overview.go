@@ -69,7 +69,7 @@ func (m ModeSummary) ByArm() (rows []InArm) {
 }
 
 // Summarise measures a mode, if it has a criterion, in some arms or else in all.
-func (s *Study) Summarise(ctx context.Context, m *Mode, arms []string) (summary ModeSummary, err error) {
+func (s *Analysis) Summarise(ctx context.Context, m *Mode, arms []string) (summary ModeSummary, err error) {
 	list := s.IncidentsOf(m)
 	summary = ModeSummary{Mode: m, Incidents: map[string]int{}, Onset: onset(list)}
 	for _, in := range list {
@@ -82,7 +82,7 @@ func (s *Study) Summarise(ctx context.Context, m *Mode, arms []string) (summary 
 }
 
 // Overview counts what discovery has found, and measures the modes that have a criterion.
-func (s *Study) Overview(ctx context.Context) (Overview, error) {
+func (s *Analysis) Overview(ctx context.Context) (Overview, error) {
 	list, err := s.Incidents(ctx, Query{})
 	if err != nil {
 		return Overview{}, err
@@ -118,7 +118,7 @@ type Saturation struct {
 // would have turned up by then 19 times in 20.
 const SaturatedAfter = 20
 
-func (s *Study) saturation() (curve Saturation) {
+func (s *Analysis) saturation() (curve Saturation) {
 	traces, codes, uncoded := map[evidence.ID]bool{}, map[string]bool{}, false
 	for _, r := range s.reviews {
 		if traces[r.Trace] {
@@ -207,12 +207,12 @@ type Gap struct {
 	Reviews []review.Entry `json:"reviews"`
 }
 
-func (s *Study) notJudgeable() []review.Entry {
+func (s *Analysis) notJudgeable() []review.Entry {
 	return slices.DeleteFunc(slices.Clone(s.reviews), func(r review.Entry) bool { return r.Verdict != evidence.NotJudgeable })
 }
 
 // Gaps groups the NOT JUDGEABLE reviews by reason, the commonest first.
-func (s *Study) Gaps() (gaps []Gap) {
+func (s *Analysis) Gaps() (gaps []Gap) {
 	reviews := s.notJudgeable()
 	reasons := make([]string, len(reviews))
 	for i, r := range reviews {

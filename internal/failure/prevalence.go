@@ -48,7 +48,7 @@ func (p Prevalence) Grounds() string {
 }
 
 // measurable returns a mode whose criterion the project has.
-func (s *Study) measurable(name string) (*Mode, error) {
+func (s *Analysis) measurable(name string) (*Mode, error) {
 	m, err := s.Mode(name)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *Study) measurable(name string) (*Mode, error) {
 
 // runsFor resolves arms or runs, or without any returns the latest runs of the
 // evaluations that ask a mode's criterion.
-func (s *Study) runsFor(ctx context.Context, m *Mode, names []string) (runs []store.Run, err error) {
+func (s *Analysis) runsFor(ctx context.Context, m *Mode, names []string) (runs []store.Run, err error) {
 	if runs = s.latest(); len(names) > 0 {
 		if runs, err = s.store.Choose(ctx, names, ""); err != nil {
 			return nil, refusal{err}
@@ -85,13 +85,13 @@ func (s *Study) runsFor(ctx context.Context, m *Mode, names []string) (runs []st
 }
 
 // Prevalence measures a mode in some arms or runs, or else in each arm's latest.
-func (s *Study) Prevalence(ctx context.Context, mode string, names []string) (all []Prevalence, err error) {
+func (s *Analysis) Prevalence(ctx context.Context, mode string, names []string) (all []Prevalence, err error) {
 	m, err := s.measurable(mode)
 	if err != nil {
 		return nil, err
 	}
 	runs, err := s.runsFor(ctx, m, names)
-	lenders := measure.NewLenders(s.store)
+	lenders := measure.NewCalibrations(s.store)
 	for _, run := range runs {
 		p, _, err := s.measure(ctx, m.Criterion.Name, run, lenders)
 		if err != nil {
@@ -103,7 +103,7 @@ func (s *Study) Prevalence(ctx context.Context, mode string, names []string) (al
 }
 
 // measure also returns the run's table, if the run has answered the criterion as it now is.
-func (s *Study) measure(ctx context.Context, criterion string, run store.Run, lenders *measure.Lenders) (Prevalence, *measure.Table, error) {
+func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run, lenders *measure.Calibrations) (Prevalence, *measure.Table, error) {
 	arm := run.Manifest.Arm
 	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: measure.NoBasis}
 	declared, _ := s.project.Criteria.Get(criterion)

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/tmpl"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/tmpl"
 )
 
 const (
@@ -37,7 +37,7 @@ If one numbered step is at fault, start the reason with it, as in "Step 3: ...".
 
 // draftPrompt writes a judge's template, and counts its examples. They come from
 // train alone, so that dev can still show how good the judge is.
-func (s *Study) draftPrompt(ctx context.Context, list []*Incident) (prompt []byte, examples int, err error) {
+func (s *Analysis) draftPrompt(ctx context.Context, list []*Incident) (prompt []byte, examples int, err error) {
 	train := slices.DeleteFunc(slices.Clone(list), func(in *Incident) bool { return in.Split != evidence.Train })
 	excerpts, err := s.Excerpts(ctx, varied(train, promptExamples))
 	if err != nil {

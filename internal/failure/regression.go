@@ -11,19 +11,19 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // datasetRow is an item as a dataset's file holds it.
 type datasetRow struct {
 	ID          string                    `json:"id,omitempty"`
 	Input       evidence.Value            `json:"input,omitzero"`
-	History     []llm.Message             `json:"history,omitempty"`
+	History     []model.Message           `json:"history,omitempty"`
 	Contexts    []evidence.Document       `json:"contexts,omitempty"`
 	Fixtures    evidence.Value            `json:"fixtures,omitzero"`
 	Participant *evidence.Participant     `json:"participant,omitzero"`
@@ -40,7 +40,7 @@ var rowFields = strings.Fields("id input history contexts fixtures participant a
 
 // regressionFiles returns, by path, a dataset of the incidents' items and the
 // files that they attach. It also counts the items.
-func (s *Study) regressionFiles(ctx context.Context, dataset string, list []*Incident) (map[string][]byte, int, error) {
+func (s *Analysis) regressionFiles(ctx context.Context, dataset string, list []*Incident) (map[string][]byte, int, error) {
 	files, written := map[string][]byte{}, map[store.Row]bool{}
 	var lines bytes.Buffer
 	for _, in := range list {
@@ -53,7 +53,7 @@ func (s *Study) regressionFiles(ctx context.Context, dataset string, list []*Inc
 			return nil, 0, err
 		}
 		c := item.Case
-		row := datasetRow{item.Name, c.Input, llm.Messages(c.History), c.Contexts, c.Fixtures, c.Participant, nil,
+		row := datasetRow{item.Name, c.Input, model.Messages(c.History), c.Contexts, c.Fixtures, c.Participant, nil,
 			item.Reference, item.Relevant, item.Expect, item.Group, item.Tags, item.Metadata}
 		maps.DeleteFunc(row.Metadata, func(column string, _ evidence.Value) bool { return slices.Contains(rowFields, column) })
 		for _, attachment := range c.Attachments {
@@ -76,7 +76,7 @@ func (s *Study) regressionFiles(ctx context.Context, dataset string, list []*Inc
 // Regression returns the project as it would be if a mode's regression dataset
 // were its only one, and the mode's criterion the only one. It keeps the arms
 // that can be called. Its runs are marked, so that they stand for no arm.
-func (s *Study) Regression(mode string) (*project.Project, error) {
+func (s *Analysis) Regression(mode string) (*project.Project, error) {
 	m, err := s.measurable(mode)
 	if err != nil {
 		return nil, err
@@ -129,7 +129,7 @@ type Recurrence struct {
 }
 
 // Recurrences counts the results of runs of [Study.Regression].
-func (s *Study) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
+func (s *Analysis) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
 	for _, run := range runs {
 		t, err := measure.Load(ctx, s.store, run, measure.Filter{}, "regression")
 		if err != nil {

@@ -29,9 +29,9 @@ func (refusal) Is(target error) bool { return target == ErrRefused }
 
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
-// Study is what a project knows of its failures at one moment. It serves one
+// Analysis is what a project knows of its failures at one moment. It serves one
 // command or page, and is not safe for concurrent use.
-type Study struct {
+type Analysis struct {
 	Modes []*Mode
 
 	project *project.Project
@@ -46,8 +46,8 @@ type Study struct {
 }
 
 // Open reads a project's reviews, codes and failure modes.
-func Open(ctx context.Context, p *project.Project, st *store.Store) (s *Study, err error) {
-	s = &Study{project: p, store: st}
+func Open(ctx context.Context, p *project.Project, st *store.Store) (s *Analysis, err error) {
+	s = &Analysis{project: p, store: st}
 	runs, err := st.Runs(ctx)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Open(ctx context.Context, p *project.Project, st *store.Store) (s *Study, e
 }
 
 // latest returns each arm's latest run of each evaluation, in the project's order of arms.
-func (s *Study) latest() []store.Run {
+func (s *Analysis) latest() []store.Run {
 	// A run against a label set judges the same traces as the arm's usual run.
 	runs := slices.DeleteFunc(store.Latest(s.runs), func(run store.Run) bool { return run.Manifest.LabelSet != nil })
 	place := func(run store.Run) int {
@@ -84,7 +84,7 @@ func (s *Study) latest() []store.Run {
 	return runs
 }
 
-func (s *Study) run(name string) (store.Run, bool) {
+func (s *Analysis) run(name string) (store.Run, bool) {
 	i := slices.IndexFunc(s.runs, func(run store.Run) bool { return run.Name == name })
 	if i < 0 {
 		return store.Run{}, false

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
 	"github.com/assay-eval/assay/internal/failure/cluster"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -84,7 +84,7 @@ type theme struct {
 
 // Suggest groups the notes on train and dev incidents into proposed codes, in
 // place of those that were waiting.
-func (s *Study) Suggest(ctx context.Context, o SuggestOptions) (result Suggestions, err error) {
+func (s *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Suggestions, err error) {
 	list, err := s.Incidents(ctx, Query{Arm: o.Arm, Uncoded: !o.All, Judged: !o.ReviewsOnly})
 	if err != nil {
 		return result, err
@@ -143,7 +143,7 @@ func textsOf(notes []caseNote) []string {
 }
 
 // findThemes also sets the result's method and usage.
-func (s *Study) findThemes(ctx context.Context, notes []caseNote, o SuggestOptions, result *Suggestions) ([]theme, error) {
+func (s *Analysis) findThemes(ctx context.Context, notes []caseNote, o SuggestOptions, result *Suggestions) ([]theme, error) {
 	if o.Embedder != "" && o.Chat != "" {
 		return nil, refuse("give an embedding model or a chat model, and not both")
 	}
@@ -178,7 +178,7 @@ func themesOf(groups []cluster.Group) (themes []theme) {
 }
 
 // unusedName keeps a suggestion from joining, unasked, a code that has its name.
-func (s *Study) unusedName(proposed string, others []Suggestion) string {
+func (s *Analysis) unusedName(proposed string, others []Suggestion) string {
 	base := []rune(cmp.Or(slug(proposed), "theme"))
 	stem := slug(string(base[:min(len(base), longestName-4)]))
 	for n, name := 2, stem; ; n++ {
@@ -190,7 +190,7 @@ func (s *Study) unusedName(proposed string, others []Suggestion) string {
 }
 
 // Waiting returns the suggestions that nobody has yet accepted or dismissed.
-func (s *Study) Waiting(ctx context.Context) ([]Suggestion, error) {
+func (s *Analysis) Waiting(ctx context.Context) ([]Suggestion, error) {
 	return store.Collect(s.store.Query(ctx, `SELECT body FROM suggestions ORDER BY id`), func(row store.Scanner) (g Suggestion, err error) {
 		err = row.Scan(store.ScanJSON(&g))
 		return g, err
@@ -198,7 +198,7 @@ func (s *Study) Waiting(ctx context.Context) ([]Suggestion, error) {
 }
 
 // Suggestion returns one that waits.
-func (s *Study) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
+func (s *Analysis) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
 	err = s.store.Get(ctx, `SELECT body FROM suggestions WHERE name = $1`, strings.ToLower(id)).Scan(store.ScanJSON(&g))
 	if errors.Is(err, store.ErrNotFound) {
 		err = refuse("no suggestion %q is waiting: assay failures suggest makes them afresh", id)
@@ -207,7 +207,7 @@ func (s *Study) Suggestion(ctx context.Context, id string) (g Suggestion, err er
 }
 
 // Accept gives a suggestion's incidents, but for some, its code or another.
-func (s *Study) Accept(ctx context.Context, id, code string, except []string) (Event, error) {
+func (s *Analysis) Accept(ctx context.Context, id, code string, except []string) (Event, error) {
 	g, err := s.Suggestion(ctx, id)
 	if err != nil {
 		return Event{}, err
@@ -242,7 +242,7 @@ func (g Suggestion) remove(tx *store.Tx) error {
 }
 
 // Dismiss drops a suggestion.
-func (s *Study) Dismiss(ctx context.Context, id string) (Suggestion, error) {
+func (s *Analysis) Dismiss(ctx context.Context, id string) (Suggestion, error) {
 	g, err := s.Suggestion(ctx, id)
 	if err != nil {
 		return g, err

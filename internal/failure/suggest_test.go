@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 const analysts = `models:

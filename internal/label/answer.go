@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // The limits on what a labeller writes, in bytes.

@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
-// Bench is where a project's judges are examined.
-type Bench struct {
+// Judges is where a project's judges are examined.
+type Judges struct {
 	Project *project.Project
 	Store   *store.Store
 	// Runner builds the judges, and makes their calls under its cap.
@@ -26,7 +26,7 @@ type Bench struct {
 }
 
 // ask has one of the project's named judges answer for some rows.
-func (b Bench) ask(ctx context.Context, name string, t *measure.Table, c *measure.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
+func (b Judges) ask(ctx context.Context, name string, t *measure.Table, c *measure.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
 	spec := judge.Spec{Name: name}
 	if _, named := b.Project.Judges[name]; !named {
 		return nil, nil, b.noSuchJudge(name)
@@ -43,14 +43,14 @@ func (b Bench) ask(ctx context.Context, name string, t *measure.Table, c *measur
 	return adapter, opinions, err
 }
 
-func (b Bench) judgeNames() []string { return slices.Sorted(maps.Keys(b.Project.Judges)) }
+func (b Judges) judgeNames() []string { return slices.Sorted(maps.Keys(b.Project.Judges)) }
 
-func (b Bench) noSuchJudge(name string) error {
+func (b Judges) noSuchJudge(name string) error {
 	return fmt.Errorf("there is no judge %q%s: name it under judges: in assay.yaml", name, yamlfile.Nearest(name, b.judgeNames()))
 }
 
 // checkNames finds a slip before any call is paid for.
-func (b Bench) checkNames(names ...string) error {
+func (b Judges) checkNames(names ...string) error {
 	for _, name := range names {
 		if _, named := b.Project.Judges[name]; !named {
 			return b.noSuchJudge(name)
@@ -70,7 +70,7 @@ func judgeable(t *measure.Table, c *measure.CriterionColumn) (rows []int32) {
 }
 
 // SecondOpinion returns an [Options.SecondOpinion] that has a named judge answer for the whole run.
-func (b Bench) SecondOpinion(ctx context.Context, name string) func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error) {
+func (b Judges) SecondOpinion(ctx context.Context, name string) func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error) {
 	return func(t *measure.Table, c *measure.CriterionColumn) ([]evidence.Outcome, error) {
 		rows := judgeable(t, c)
 		_, opinions, err := b.ask(ctx, name, t, c, rows)

@@ -3,10 +3,10 @@ package label_test
 import (
 	"testing"
 
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {

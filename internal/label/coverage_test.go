@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // Each trial imports and judges a new dataset, labels it through a mix of queues,

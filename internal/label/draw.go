@@ -80,7 +80,7 @@ type drawing struct {
 
 func (q *Queue) newDrawing(order Order, source evidence.Source) *drawing {
 	d := &drawing{queue: q, order: order, source: source, undrawn: slices.Clone(q.undrawn), fresh: map[evidence.ID]bool{}}
-	for i, lane := range q.design.Lanes {
+	for i, lane := range q.design.Strata {
 		d.strata = append(d.strata, stats.QueueStratum{Size: len(lane.Slots), Drawn: q.drawn[i], Flagged: lane.Flagged()})
 	}
 	return d
@@ -88,7 +88,7 @@ func (q *Queue) newDrawing(order Order, source evidence.Source) *drawing {
 
 // choose takes slots until n tasks are fresh or the lanes are used up.
 func (d *drawing) choose(ctx context.Context, n int) error {
-	lanes := d.queue.design.Lanes
+	lanes := d.queue.design.Strata
 	for len(d.fresh) < n && len(lanes) > 0 {
 		choice, ok := d.order.rule().Next(d.strata, uint64(lanes[0].Frame.Key()))
 		if !ok {
@@ -104,14 +104,14 @@ func (d *drawing) choose(ctx context.Context, n int) error {
 // take draws the next slot of the i-th lane, or drops it if its case was forgotten.
 func (d *drawing) take(ctx context.Context, i int, probability float64) error {
 	design := d.queue.design
-	lane := design.Lanes[i]
+	lane := design.Strata[i]
 	for lane.Slots[d.undrawn[i]].Draw != nil {
 		d.undrawn[i]++
 	}
 	at := d.undrawn[i]
 	slot := &lane.Slots[at]
 	err := design.Take(ctx, slot, &measure.Draw{
-		Frame: lane.Frame, Stratum: lane.Stratum, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
+		Frame: lane.Frame, Stratum: lane.Number, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
 	})
 	if errors.Is(err, store.ErrForgotten) {
 		lane.Slots = slices.Concat(lane.Slots[:at], lane.Slots[at+1:])

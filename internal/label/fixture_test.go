@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 const config = `
@@ -139,7 +139,7 @@ func (w *workbench) table(run store.Run) *measure.Table {
 func (w *workbench) rate(run store.Run) measure.Rate {
 	w.t.Helper()
 	t := w.table(run)
-	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewLenders(w.store))
+	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewCalibrations(w.store))
 	testenv.Check(w.t, err)
 	return rate
 }

@@ -80,7 +80,7 @@ func Labelled(ctx context.Context, st *store.Store, runs []store.Run, criterion,
 
 // CompareJudges has named judges, or all of them, answer for the traces of a
 // column's sample. It lists up to so many disagreements.
-func (b Bench) CompareJudges(ctx context.Context, t *measure.Table, c *measure.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
+func (b Judges) CompareJudges(ctx context.Context, t *measure.Table, c *measure.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return c.Sample.Labels[row] == 0 })
 	result := JudgeComparison{
 		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),

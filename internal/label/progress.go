@@ -33,7 +33,7 @@ func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 	if err := votes.Refresh(ctx, q.store); err != nil {
 		return p, err
 	}
-	for i, lane := range q.design.Lanes {
+	for i, lane := range q.design.Strata {
 		for at, seen := 0, 0; seen < q.drawn[i]; at++ {
 			slot := &lane.Slots[at]
 			if slot.Draw != nil {
@@ -53,7 +53,7 @@ func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 			p.Mine++
 		}
 	}
-	_, p.Counted = votes.Counted(q.design.Lanes, by.source())
+	_, p.Counted = votes.Counted(q.design.Strata, by.source())
 	p.Needed = max(min(stats.MinLabels, p.Total)-p.Counted, 0)
 	return p, nil
 }

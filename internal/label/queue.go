@@ -16,7 +16,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -154,7 +154,7 @@ func (q *Queue) Criterion() evidence.Criterion { return q.design.Criterion() }
 // adoptLanes takes in the lanes that the design has gained, with their draws.
 func (q *Queue) adoptLanes() {
 	var slots []*measure.Slot
-	for _, lane := range q.design.Lanes[len(q.drawn):] {
+	for _, lane := range q.design.Strata[len(q.drawn):] {
 		before := len(slots)
 		for i := range lane.Slots {
 			if lane.Slots[i].Draw != nil {

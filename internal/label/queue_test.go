@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/stats"
 )
 

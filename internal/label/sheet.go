@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -69,7 +69,7 @@ func (s Sheet) WriteCSV(w io.Writer) error {
 			kept = append(kept, i)
 		}
 	}
-	out := table.NewWriter(w)
+	out := tabular.NewWriter(w)
 	for _, row := range rows {
 		var cells []string
 		for _, i := range kept {
@@ -131,7 +131,7 @@ type Returned struct {
 
 // ReadSheet stores a sheet's labels: all of them, or none if any row is at fault.
 // Rows and columns may be in any order.
-func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options table.Options, by Labeller) (returned Returned, err error) {
+func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabular.Options, by Labeller) (returned Returned, err error) {
 	tokens, err := drawnTokens(ctx, st)
 	if err != nil {
 		return returned, err
@@ -140,12 +140,12 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options table.
 	var answers []answer
 	var faults []error
 	seen := map[evidence.ID]int{}
-	for row, err := range table.Read(r, options) {
+	for row, err := range tabular.Read(r, options) {
 		if err != nil {
 			return returned, err
 		}
 		for _, name := range []string{tokenColumn, labelColumn} {
-			if row.Untyped && table.Index(row.Names, name) < 0 {
+			if row.Untyped && tabular.Index(row.Names, name) < 0 {
 				return returned, fmt.Errorf("there is no column %q among %q: keep the header that assay labels draw wrote", name, row.Names)
 			}
 		}
@@ -162,7 +162,7 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options table.
 			err = fmt.Errorf("this is %s, but an earlier row with the same token is %s: keep one", a.outcome, answers[earlier].outcome)
 		}
 		if err != nil {
-			if faults = append(faults, &table.Error{Position: row.Position, Err: err}); len(faults) == 10 {
+			if faults = append(faults, &tabular.Error{Position: row.Position, Err: err}); len(faults) == 10 {
 				break
 			}
 		}
@@ -179,7 +179,7 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options table.
 }
 
 // readRow gives the zero answer for a row that is no item, such as a remark under the table.
-func readRow(row table.Record, tokens map[string]handout) (a answer, err error) {
+func readRow(row tabular.Record, tokens map[string]handout) (a answer, err error) {
 	cell := func(name string) string {
 		value, _ := row.Get(name)
 		return strings.TrimSpace(value.String())

@@ -69,13 +69,13 @@ type Staleness struct {
 }
 
 // Status checks the calibration of every judge in use. It calls none of them.
-func (b Bench) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
+func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
 	runs, err := b.Store.Runs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	store.Consult(ctx, store.OfArms(store.Latest(runs), b.Project.Arms.Names())...)
-	e := examiner{store: b.Store, runs: runs, lenders: measure.NewLenders(b.Store), tables: map[store.Row]*measure.Table{}}
+	e := examiner{store: b.Store, runs: runs, lenders: measure.NewCalibrations(b.Store), tables: map[store.Row]*measure.Table{}}
 	seen := map[[2]evidence.ID]bool{}
 	for _, c := range criteria(b.Project) {
 		if c.judge.IsZero() {
@@ -105,7 +105,7 @@ func (b Bench) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
 type examiner struct {
 	store   *store.Store
 	runs    []store.Run
-	lenders *measure.Lenders
+	lenders *measure.Calibrations
 	tables  map[store.Row]*measure.Table
 }
 
@@ -138,7 +138,7 @@ func drawCommand(arm, criterion string) []string {
 	return []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
 }
 
-func recordOf(loan *measure.Loan) (r *Record, err error) {
+func recordOf(loan *measure.RunCalibration) (r *Record, err error) {
 	r = &Record{Arm: loan.Run.Manifest.Arm, Date: loan.At, Labels: measure.LabelsUsed{Count: loan.Labels, Source: loan.Source, Labeller: loan.Labeller}}
 	for _, h := range loan.Sample.Strata {
 		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
@@ -192,7 +192,7 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 }
 
 // crossCheck asks whether the labels represent each latest run of the judge.
-func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *measure.Loan) error {
+func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *measure.RunCalibration) error {
 	for _, run := range store.Latest(e.runs) {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion && c.JudgeID == s.JudgeID }) {
 			continue
@@ -212,7 +212,7 @@ func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evi
 	return nil
 }
 
-func disagreement(t *measure.Table, c *measure.CriterionColumn, loan *measure.Loan) *Staleness {
+func disagreement(t *measure.Table, c *measure.CriterionColumn, loan *measure.RunCalibration) *Staleness {
 	arm, own := t.Run.Manifest.Arm, t.Calibration(c)
 	stale := &Staleness{Reason: EstimatorsDisagree, Fix: drawCommand(arm, c.Name())}
 	if !own.Enough() {

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -54,7 +54,7 @@ type Tuning struct {
 
 // Tune picks the threshold at which a cheap judge's verdict is kept. It reads the
 // dev split only, and needs no labels.
-func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
+func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	result := Tuning{Arm: o.Run.Manifest.Arm, Name: o.Name, Cheap: o.Cheap, Strong: o.Strong, Risk: o.Risk}
 	if err := b.checkTuning(o); err != nil {
 		return result, err
@@ -107,7 +107,7 @@ func (b Bench) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 // measureSaving asks the cheap judge about every trace of the clusters that were
 // tuned on. Large clusters are often the hard ones, so one trace of each would
 // overstate the saving.
-func (b Bench) measureSaving(ctx context.Context, result *Tuning, t *measure.Table, c *measure.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
+func (b Judges) measureSaving(ctx context.Context, result *Tuning, t *measure.Table, c *measure.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
 	last := t.Rows[tuned[len(tuned)-1]].Cluster
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return t.Rows[row].Cluster > last })
 	_, cheap, err := b.ask(ctx, result.Cheap, t, c, rows)
@@ -139,7 +139,7 @@ func cascadeItem(cheap evidence.Verdict) stats.CascadeItem {
 	return stats.CascadeItem{Cheap: stats.Unknown}
 }
 
-func (b Bench) checkTuning(o TuneOptions) error {
+func (b Judges) checkTuning(o TuneOptions) error {
 	if !(o.Risk > 0 && o.Risk < 1) || o.Most < 1 {
 		return errors.New("give a risk between 0 and 1, such as 0.05, and at least one trace")
 	}

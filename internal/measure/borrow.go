@@ -11,8 +11,8 @@ import (
 	"github.com/assay-eval/assay/stats"
 )
 
-// Loan is another run's calibration of the same judge and criterion version.
-type Loan struct {
+// RunCalibration is another run's calibration of the same judge and criterion version.
+type RunCalibration struct {
 	// Run holds only its arm's name if the calibration was read from saved labels.
 	Run store.Run
 	Calibration
@@ -21,12 +21,12 @@ type Loan struct {
 	testCases int
 }
 
-// Lenders finds calibrations to borrow. It remembers what it has read, so it
+// Calibrations finds calibrations to borrow. It remembers what it has read, so it
 // serves one command or page, and is not safe for concurrent use.
-type Lenders struct {
+type Calibrations struct {
 	store  *store.Store
-	loans  map[instrument][]*Loan
-	logged map[*Loan]bool
+	loans  map[instrument][]*RunCalibration
+	logged map[*RunCalibration]bool
 }
 
 type instrument struct{ criterion, judge evidence.ID }
@@ -35,16 +35,16 @@ func instrumentOf(c evidence.GradedCriterion) instrument {
 	return instrument{c.Criterion.ID(), c.JudgeID}
 }
 
-// NewLenders looks among all the runs of a store.
-func NewLenders(st *store.Store) *Lenders {
-	return &Lenders{store: st, loans: map[instrument][]*Loan{}, logged: map[*Loan]bool{}}
+// NewCalibrations looks among all the runs of a store.
+func NewCalibrations(st *store.Store) *Calibrations {
+	return &Calibrations{store: st, loans: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
 }
 
 // Find returns the largest sample that a run other than the borrower has for
 // the criterion, or nil if none has enough labels.
-func (l *Lenders) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*Loan, error) {
+func (l *Calibrations) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*RunCalibration, error) {
 	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
-	i := slices.IndexFunc(loans, func(loan *Loan) bool {
+	i := slices.IndexFunc(loans, func(loan *RunCalibration) bool {
 		if evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "" {
 			return false // the judge loads code that has changed since
 		}
@@ -57,7 +57,7 @@ func (l *Lenders) Find(ctx context.Context, borrower store.Run, c evidence.Grade
 }
 
 // Use logs, once, that a loan's test cases were read.
-func (l *Lenders) Use(ctx context.Context, loan *Loan, purpose string) error {
+func (l *Calibrations) Use(ctx context.Context, loan *RunCalibration, purpose string) error {
 	if l.logged[loan] {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (l *Lenders) Use(ctx context.Context, loan *Loan, purpose string) error {
 }
 
 // All returns every calibration of a judge on a criterion, the largest first.
-func (l *Lenders) All(ctx context.Context, criterion, judge evidence.ID) ([]*Loan, error) {
+func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([]*RunCalibration, error) {
 	key := instrument{criterion, judge}
 	if loans, known := l.loans[key]; known {
 		return loans, nil
@@ -98,10 +98,10 @@ func (l *Lenders) All(ctx context.Context, criterion, judge evidence.ID) ([]*Loa
 	}
 	for _, s := range saved {
 		if s.Judge == judge {
-			loans = append(loans, &Loan{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At})
+			loans = append(loans, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At})
 		}
 	}
-	slices.SortStableFunc(loans, func(a, b *Loan) int {
+	slices.SortStableFunc(loans, func(a, b *RunCalibration) int {
 		return cmp.Or(cmp.Compare(b.Labels, a.Labels), cmp.Compare(a.Run.Manifest.Arm, b.Run.Manifest.Arm))
 	})
 	l.loans[key] = loans
@@ -110,7 +110,7 @@ func (l *Lenders) All(ctx context.Context, criterion, judge evidence.ID) ([]*Loa
 
 func savedRun(arm string) store.Run { return store.Run{Manifest: evidence.Manifest{Arm: arm}} }
 
-func (l *Lenders) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*Loan, err error) {
+func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
 	var votes *Votes
 	for _, f := range frames {
 		if f.Pairs || f.Judge != key.judge {
@@ -122,14 +122,14 @@ func (l *Lenders) ofFrames(ctx context.Context, key instrument, frames []DrawnFr
 			}
 		}
 		if calibration := f.calibration(votes); calibration != nil {
-			loans = append(loans, &Loan{Run: savedRun(f.Arm), Calibration: *calibration})
+			loans = append(loans, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration})
 		}
 	}
 	return loans, nil
 }
 
 // ofRuns reads the runs that may have a sample.
-func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*Loan, err error) {
+func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
 	runs, err := l.candidates(ctx, key, frames)
 	for _, run := range runs {
 		t, err := load(ctx, l.store, run)
@@ -141,7 +141,7 @@ func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFram
 				continue
 			}
 			if calibration := t.Calibration(c); calibration.Labels > 0 {
-				loans = append(loans, &Loan{Run: run, Calibration: calibration, testCases: t.testCases()})
+				loans = append(loans, &RunCalibration{Run: run, Calibration: calibration, testCases: t.testCases()})
 			}
 		}
 	}
@@ -150,7 +150,7 @@ func (l *Lenders) ofRuns(ctx context.Context, key instrument, frames []DrawnFram
 
 // ready finds the calibrations that a run with no sample of its own will ask for.
 // Done before its table is loaded, that keeps one table in memory at a time.
-func (l *Lenders) ready(ctx context.Context, borrower store.Run) error {
+func (l *Calibrations) ready(ctx context.Context, borrower store.Run) error {
 	for _, c := range borrower.Manifest.Criteria {
 		if c.Exact || c.Judge == "" || hasRandomColumn(c) {
 			continue
@@ -173,7 +173,7 @@ func (l *Lenders) ready(ctx context.Context, borrower store.Run) error {
 
 // candidates lists the runs with a file's random labels, and the newest of each
 // arm that has a frame, or behaviour whose traces were handed out.
-func (l *Lenders) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
+func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
 	runs, err := l.store.Runs(ctx)
 	if err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func (c *Cache) Table(ctx context.Context, run store.Run, filter Filter, purpose
 	c.mu.Lock()
 	last := c.logged[key]
 	c.mu.Unlock()
-	if time.Since(last) < store.Sitting {
+	if time.Since(last) < store.MergeReadsFor {
 		return t, nil
 	}
 	if err := logRead(ctx, c.store, run, purpose, t.testCases()); err != nil {
@@ -139,7 +139,7 @@ func (c *Cache) filtered(ctx context.Context, run store.Run, filter Filter) (*Ta
 // Report is [NewReport] of one run.
 func (c *Cache) Report(ctx context.Context, run store.Run, filter Filter, purpose string) (RunReport, error) {
 	return Derive(ctx, c, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*Table) (RunReport, error) {
-		return tables[0].wholeReport(ctx, c.store, filter, NewLenders(c.store))
+		return tables[0].wholeReport(ctx, c.store, filter, NewCalibrations(c.store))
 	})
 }
 

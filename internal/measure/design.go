@@ -13,9 +13,9 @@ import (
 // the pairs of two. Queues extend it and estimates read it.
 type Design struct {
 	// Sides has one run, or the two of a comparison.
-	Sides []Side
-	Lanes []*Lane
-	Votes *Votes
+	Sides  []Side
+	Strata []*Stratum
+	Votes  *Votes
 
 	store  *store.Store
 	units  []unit
@@ -36,17 +36,17 @@ type unit struct {
 	rows [2]int32
 }
 
-// Lane is the part of one stratum of one frame that the run has, in the order
+// Stratum is the part of one stratum of one frame that the run has, in the order
 // in which it is drawn.
-type Lane struct {
-	Frame   evidence.ID
-	Pairs   bool
-	Stratum int
-	Slots   []Slot
+type Stratum struct {
+	Frame  evidence.ID
+	Pairs  bool
+	Number int
+	Slots  []Slot
 }
 
 // Flagged reports whether the lane holds doubtful verdicts.
-func (l *Lane) Flagged() bool { return !l.Pairs && l.Stratum&Flagged != 0 }
+func (l *Stratum) Flagged() bool { return !l.Pairs && l.Number&Flagged != 0 }
 
 // Slot is one place in a lane.
 type Slot struct {
@@ -97,7 +97,7 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 		if f.Pairs != d.paired() {
 			continue
 		}
-		if err := d.lay(ctx, f); err != nil {
+		if err := d.addStrata(ctx, f); err != nil {
 			return err
 		}
 	}
@@ -114,8 +114,8 @@ func (d *Design) listTraces() {
 	}
 }
 
-// lay adds the lanes of a frame that fits, over the units that have none yet.
-func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
+// addStrata adds the lanes of a frame that fits, over the units that have none yet.
+func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 	matched, fits := f.match(d.units, d.framed)
 	if !fits {
 		return nil
@@ -126,7 +126,7 @@ func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
 	}
 	id := f.ID()
 	for stratum, members := range f.shuffled() {
-		lane := &Lane{Frame: id, Pairs: f.Pairs, Stratum: stratum, Slots: make([]Slot, 0, len(members))}
+		lane := &Stratum{Frame: id, Pairs: f.Pairs, Number: stratum, Slots: make([]Slot, 0, len(members))}
 		for position, m := range members {
 			u := matched[m]
 			if u < 0 {
@@ -150,7 +150,7 @@ func (d *Design) lay(ctx context.Context, f DrawnFrame) error {
 			}
 		}
 		if len(lane.Slots) > 0 {
-			d.Lanes = append(d.Lanes, lane)
+			d.Strata = append(d.Strata, lane)
 		}
 	}
 	return nil
@@ -224,7 +224,7 @@ func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error
 	if err := d.store.Write(func(tx *store.Tx) error { return PutFrame(tx, f) }); err != nil {
 		return err
 	}
-	return d.lay(ctx, DrawnFrame{Frame: f})
+	return d.addStrata(ctx, DrawnFrame{Frame: f})
 }
 
 func stratumOf(verdict evidence.Outcome, flagged bool) int {
@@ -254,7 +254,7 @@ func (v *Votes) Answered(slot *Slot, source evidence.Source) bool {
 // Existing labels are mostly of outputs that did not change, which are no fair
 // sample. So free answers do not count while they lead up to an unanswered draw,
 // nor anywhere while draws are waiting and none has been answered afresh.
-func (v *Votes) Counted(lanes []*Lane, source evidence.Source) (counted [][]Slot, total int) {
+func (v *Votes) Counted(lanes []*Stratum, source evidence.Source) (counted [][]Slot, total int) {
 	counted = make([][]Slot, len(lanes))
 	var waiting, paid bool
 	for i, lane := range lanes {

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest/table"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -139,7 +139,7 @@ func writeCSV(w io.Writer, rows iter.Seq2[[]field, error]) (n int, err error) {
 	if err := buffer.Flush(); err != nil || n == 0 {
 		return 0, err
 	}
-	decoder, out := gob.NewDecoder(io.NewSectionReader(spool, 0, math.MaxInt64)), table.NewWriter(w)
+	decoder, out := gob.NewDecoder(io.NewSectionReader(spool, 0, math.MaxInt64)), tabular.NewWriter(w)
 	err = out.Write(header.arrange(header.names))
 	for i := 0; i < n && err == nil; i++ {
 		var cells []string

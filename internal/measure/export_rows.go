@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/ingest/table"
-	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -88,7 +88,7 @@ func (t *Table) resultRow(c *Case) []field {
 	row = slices.Concat(row, []field{
 		{"latency_ms", measured(Latency)}, {"cost_usd", measured(Cost)}, {"tokens", measured(Tokens)},
 		{"repeat", value(c.Repeat)}, {"group_id", text(item.Group)}, {"tags", list(item.Tags)},
-		{"history", list(llm.Messages(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
+		{"history", list(model.Messages(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
 		{"relevant", value(item.Relevant)}, {"expect", list(item.Expect)},
 		{"fixtures", item.Case.Fixtures}, {"participant", value(item.Case.Participant)},
 		{"attachments", list(ingest.Embed(item.Case.Attachments))}, {"captured", captured(c, t.Run.Manifest.AsksAbout())},
@@ -173,8 +173,8 @@ func isSpoken(step evidence.Step) bool {
 	return step.Kind != evidence.StepError && step.Kind != evidence.StepRetrieval && step.Kind != evidence.StepAttachment
 }
 
-func chat(steps []evidence.Step) []llm.Message {
-	return llm.Messages(slices.DeleteFunc(slices.Clone(steps), func(step evidence.Step) bool { return !isSpoken(step) }))
+func chat(steps []evidence.Step) []model.Message {
+	return model.Messages(slices.DeleteFunc(slices.Clone(steps), func(step evidence.Step) bool { return !isSpoken(step) }))
 }
 
 // appendMetadata adds the source row's other columns. One whose name is taken
@@ -186,20 +186,20 @@ func appendMetadata(row []field, c *Case) []field {
 	}
 	taken := make(map[string]*evidence.Value, len(row))
 	for _, f := range row {
-		taken[table.Fold(f.name)] = &f.value
+		taken[tabular.Fold(f.name)] = &f.value
 	}
 	columns := map[string]evidence.Value{}
 	maps.Copy(columns, c.Item.Metadata)
 	maps.Copy(columns, c.Record)
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		cell := columns[name]
-		if held := taken[table.Fold(name)]; held != nil && held.String() == cell.String() {
+		if held := taken[tabular.Fold(name)]; held != nil && held.String() == cell.String() {
 			continue
 		}
-		for taken[table.Fold(name)] != nil {
+		for taken[tabular.Fold(name)] != nil {
 			name = "metadata_" + name
 		}
-		taken[table.Fold(name)] = &cell
+		taken[tabular.Fold(name)] = &cell
 		row = append(row, field{name, cell})
 	}
 	return row

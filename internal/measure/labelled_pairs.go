@@ -101,10 +101,10 @@ func countPair(pairs *stats.Pairs, verdict stats.PairVerdict) {
 // pairLabels divides each lane by the present verdicts, which are those of the
 // frame unless the runs were judged again.
 func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
-	counted, _ := d.Votes.Counted(d.Lanes, source)
+	counted, _ := d.Votes.Counted(d.Strata, source)
 	p := &PairLabels{Labels: LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
 	const verdicts = int(stats.Undecided)
-	strata := make([]stats.PairStratum, verdicts*(len(d.Lanes)+1))
+	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	enter := func(lane int, rows [2]int32) *stats.PairStratum {
 		verdict := d.pairVerdict(rows)
 		h := &strata[lane*verdicts+int(verdict)-1]
@@ -112,7 +112,7 @@ func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
 		return h
 	}
 	inLane := make([]bool, len(d.Sides[0].Rows))
-	for i, lane := range d.Lanes {
+	for i, lane := range d.Strata {
 		for n, slot := range lane.Slots {
 			h := enter(i, slot.Rows)
 			inLane[slot.Rows[0]] = true
@@ -131,7 +131,7 @@ func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
 	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.
 	for _, u := range d.units {
 		if !inLane[u.rows[0]] {
-			enter(len(d.Lanes), u.rows)
+			enter(len(d.Strata), u.rows)
 		}
 	}
 	for _, h := range strata {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Leaks says how often the application sent out a secret, which was then scrubbed.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -99,7 +99,7 @@ func (c *Calibration) used() *LabelsUsed {
 // Rate estimates a criterion's pass rate with the run's estimator: from the
 // run's own sample if that is large enough, else by a calibration from lenders,
 // else as judged. With nil lenders it never borrows.
-func (t *Table) Rate(ctx context.Context, c *CriterionColumn, lenders *Lenders) (Rate, error) {
+func (t *Table) Rate(ctx context.Context, c *CriterionColumn, lenders *Calibrations) (Rate, error) {
 	rate := Rate{Judged: t.judged(c), Basis: AsJudged, LabelsHeldBack: c.HeldBack}
 	switch {
 	case !c.HasJudge():
@@ -267,7 +267,7 @@ func roganGladen(verdicts stats.Tally, by *Calibration) (stats.Estimate, error) 
 	return stats.BorrowedRate(verdicts, by.Sample)
 }
 
-func (t *Table) borrow(rate *Rate, c *CriterionColumn, own *Calibration, loan *Loan) error {
+func (t *Table) borrow(rate *Rate, c *CriterionColumn, own *Calibration, loan *RunCalibration) error {
 	estimate, err := roganGladen(own.Sample.Verdicts, &loan.Calibration)
 	lender := loan.Run.Manifest.Arm
 	refusal, refused := errors.AsType[*stats.RefusalError](err)

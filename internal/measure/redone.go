@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/text/prose"
 )
 
 // RedoneNotes says what a run holds in place of results that were redone on request.

@@ -166,7 +166,7 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 		options.Purpose = "report"
 	}
 	var report Report
-	lenders := NewLenders(st)
+	lenders := NewCalibrations(st)
 	for _, run := range runs {
 		if err := lenders.ready(ctx, run); err != nil {
 			return Report{}, err
@@ -185,7 +185,7 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 }
 
 // wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
-func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter, lenders *Lenders) (RunReport, error) {
+func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter, lenders *Calibrations) (RunReport, error) {
 	r, err := t.Report(ctx, lenders)
 	if err == nil {
 		r.Reviews, err = t.Reviews(ctx, st)
@@ -218,7 +218,7 @@ func (t *Table) wholeReport(ctx context.Context, st *store.Store, filter Filter,
 
 // Report estimates every criterion and metric. It leaves ErrorMessages, Reviews
 // and Truncated empty, and counts all that is unfinished under Errors.
-func (t *Table) Report(ctx context.Context, lenders *Lenders) (RunReport, error) {
+func (t *Table) Report(ctx context.Context, lenders *Calibrations) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{
 		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,

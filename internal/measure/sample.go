@@ -91,7 +91,7 @@ func (t *Table) readDraws(ctx context.Context, st *store.Store, c *CriterionColu
 		return err
 	}
 	d := &Design{store: st, Sides: []Side{{Table: t, Column: c}}}
-	if err := d.read(ctx, frames); err != nil || len(d.Lanes) == 0 {
+	if err := d.read(ctx, frames); err != nil || len(d.Strata) == 0 {
 		return err
 	}
 	c.HeldBack = d.heldBack()
@@ -103,7 +103,7 @@ func (t *Table) readDraws(ctx context.Context, st *store.Store, c *CriterionColu
 	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}
-	for _, lane := range d.Lanes {
+	for _, lane := range d.Strata {
 		for _, slot := range lane.Slots {
 			if d.Votes.Answered(&slot, c.Sample.Source) {
 				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], c.Sample.Source)
@@ -132,7 +132,7 @@ func bySource[S any](of func(evidence.Source) (sample *S, labels int)) (best *S)
 // sample joins a source's drawn labels to a recorded file's random ones, if any.
 // The union of two random samples of a stratum is one too.
 func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, labels int) {
-	counted, drawn := d.Votes.Counted(d.Lanes, source)
+	counted, drawn := d.Votes.Counted(d.Strata, source)
 	s = &Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
 	var recordedBy []string
 	if recorded != nil && recorded.Source == source {
@@ -142,10 +142,10 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 	if drawn > 0 {
 		s.Strata = make([]uint16, len(s.Labels))
 		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), !slices.Contains(d.framed, false)
-		for i, lane := range d.Lanes {
+		for i, lane := range d.Strata {
 			for _, slot := range lane.Slots {
 				s.Strata[slot.Rows[0]] = uint16(i + 1)
-				s.Uniform = s.Uniform && lane.Frame == d.Lanes[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
+				s.Uniform = s.Uniform && lane.Frame == d.Strata[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
 			}
 			for _, slot := range counted[i] {
 				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], source)
@@ -164,8 +164,8 @@ func (d *Design) sample(recorded *Sample, source evidence.Source) (s *Sample, la
 // heldBack counts the labels, of any source, that were given for a draw and do not yet count.
 func (d *Design) heldBack() (labels int) {
 	for _, source := range sources {
-		counted, _ := d.Votes.Counted(d.Lanes, source)
-		for i, lane := range d.Lanes {
+		counted, _ := d.Votes.Counted(d.Strata, source)
+		for i, lane := range d.Strata {
 			for at := len(counted[i]); at < len(lane.Slots); at++ {
 				if slot := &lane.Slots[at]; d.Votes.Answered(slot, source) && !slot.Draw.Free {
 					labels++

@@ -109,9 +109,9 @@ func ReadCalibrations(ctx context.Context, st *store.Store, criterion evidence.I
 // answers. It is nil without labels.
 func (f DrawnFrame) calibration(votes *Votes) *Calibration {
 	sizes := f.sizes()
-	lanes, uniform := make([]*Lane, maxStrata), true
+	lanes, uniform := make([]*Stratum, maxStrata), true
 	for h := range lanes {
-		lanes[h] = &Lane{}
+		lanes[h] = &Stratum{}
 	}
 	for _, draw := range f.Draws {
 		if lane := lanes[draw.Stratum]; draw.Position == len(lane.Slots) && draw.Position < sizes[draw.Stratum] {

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // Snapshot is a table with the content IDs of its rows, which is all that it
@@ -174,6 +174,6 @@ func NewValues(numbers []float64) Values { return Values{numbers: numbers} }
 func (t *Table) BorrowedRate(c *CriterionColumn, by Calibration) (Rate, error) {
 	rate, own := Rate{Judged: t.judged(c), Basis: AsJudged}, t.Calibration(c)
 	lender := store.Run{Manifest: evidence.Manifest{Arm: "another run"}}
-	err := t.borrow(&rate, c, &own, &Loan{Run: lender, Calibration: by})
+	err := t.borrow(&rate, c, &own, &RunCalibration{Run: lender, Calibration: by})
 	return rate, err
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/target"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/target"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Arm is one configuration of the application: a target to call, or a file of

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Basis says what the product should do, for reviews of whole cases.

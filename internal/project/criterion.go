@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/tmpl"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/text/tmpl"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Criterion is a yes/no question, and the judge that answers it.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/text/disk"
 )
 
 func (p *Project) checkDataset(dataset ingest.DatasetSpec) error {

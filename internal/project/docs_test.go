@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/manual"
+	"github.com/assay-eval/assay/internal/dev/manual"
 )
 
 func TestDocumentedProjectsLoad(t *testing.T) {

@@ -3,11 +3,11 @@ package project
 import (
 	"errors"
 
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/runner/session"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
-func (p *Project) checkEnvironment(spec enact.Spec) error {
+func (p *Project) checkEnvironment(spec session.Spec) error {
 	return errors.Join(spec.Validate(), yamlfile.At(p.checkModelName(spec.Participant.Model), "participant", "model"))
 }
 
@@ -22,7 +22,7 @@ func (p *Project) checkEnvironmentOf(arm Arm) error {
 }
 
 // EnvironmentOf returns the environment that an arm names, or nil.
-func (p *Project) EnvironmentOf(arm string) *enact.Spec {
+func (p *Project) EnvironmentOf(arm string) *session.Spec {
 	spec, _ := p.Arms.Get(arm)
 	if environment, ok := p.Environments.Get(spec.Environment); ok {
 		return &environment

@@ -10,9 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Evaluation says what to ask of a dataset, and how to estimate the rates.

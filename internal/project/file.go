@@ -5,23 +5,23 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/llm"
-	"github.com/assay-eval/assay/internal/metric"
-	"github.com/assay-eval/assay/internal/redact"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/metric"
+	"github.com/assay-eval/assay/internal/adapter/redact"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/runner/session"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // file is assay.yaml as it is written.
 type file struct {
 	Name         string                    `json:"name,omitempty" jsonschema:"Keeps this project apart from others in a shared database. ASSAY_PROJECT overrides it."`
 	Datasets     Named[ingest.DatasetSpec] `json:"datasets,omitempty" jsonschema:"Files of cases, by name. Without any, each recorded arm's file is a dataset."`
-	Models       Named[llm.Spec]           `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
+	Models       Named[model.Spec]         `json:"models,omitempty" jsonschema:"The models that arms and judges call, by name. One may also be a file in data/models."`
 	Arms         Named[armKeys]            `json:"arms,omitempty" jsonschema:"The versions of the application to evaluate, by name. One may also be a file in data/configs."`
-	Environments Named[enact.Spec]         `json:"environments,omitempty" jsonschema:"What surrounds an application in each execution, by name: participant, setup, clock and observations."`
+	Environments Named[session.Spec]       `json:"environments,omitempty" jsonschema:"What surrounds an application in each execution, by name: participant, setup, clock and observations."`
 	Judges       Named[judge.Spec]         `json:"judges,omitempty" jsonschema:"Judges that criteria and other judges refer to by name."`
 	Criteria     Named[Criterion]          `json:"criteria,omitempty" jsonschema:"Yes/no questions about each trace, by name. PASS always means good."`
 	Metrics      Named[metric.Spec]        `json:"metrics,omitempty" jsonschema:"Numbers computed for each trace, by name, beside latency and cost."`

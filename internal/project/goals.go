@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-eval/assay/internal/disk"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // The folders of goals, and of a folder of rounds for each goal.

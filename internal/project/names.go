@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // checkEach checks each entry of a section, and says whose each fault is.

@@ -10,14 +10,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/llm"
-	"github.com/assay-eval/assay/internal/metric"
-	"github.com/assay-eval/assay/internal/redact"
-	"github.com/assay-eval/assay/internal/secret"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/metric"
+	"github.com/assay-eval/assay/internal/adapter/redact"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/runner/session"
+	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // FileName is the file that makes a folder a project.
@@ -31,11 +31,11 @@ type Project struct {
 	// Dir is absolute. Every path in the project is relative to it.
 	Dir      string
 	Datasets Named[ingest.DatasetSpec]
-	Models   map[string]llm.Spec
+	Models   map[string]model.Spec
 	Judges   map[string]judge.Spec
 	// Arms has an arm for each combination of a matrix.
 	Arms         Named[Arm]
-	Environments Named[enact.Spec]
+	Environments Named[session.Spec]
 	Criteria     Named[Criterion]
 	Metrics      Named[metric.Spec]
 	Evaluations  Named[Evaluation]
@@ -114,7 +114,7 @@ func Load(dir string) (*Project, error) {
 func (p *Project) check(declared *file) error {
 	return errors.Join(
 		checkSection("datasets", declared.Datasets, p.checkDataset),
-		checkEach("models", declared.Models, llm.Spec.Validate),
+		checkEach("models", declared.Models, model.Spec.Validate),
 		checkSection("arms", p.Arms, p.checkArm),
 		checkSection("environments", declared.Environments, p.checkEnvironment),
 		checkSection("judges", declared.Judges, p.checkJudge),

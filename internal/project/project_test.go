@@ -15,9 +15,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/disk"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 const complete = `

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Round is one step of the work on a goal: what it set out to learn, which arms

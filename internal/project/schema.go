@@ -3,9 +3,9 @@ package project
 import (
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/llm"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // fileKind is a kind of YAML that people write.
@@ -18,7 +18,7 @@ type fileKind struct {
 var fileKinds = Named[fileKind]{
 	{"project", fileKind{"An assay project: " + FileName, file{}}},
 	{"arm", fileKind{"An arm in its own file: data/configs/NAME.yaml", armKeys{}}},
-	{"model", fileKind{"A model in its own file: data/models/NAME.yaml", llm.Spec{}}},
+	{"model", fileKind{"A model in its own file: data/models/NAME.yaml", model.Spec{}}},
 	{"judge", fileKind{"A judge, or one of an item's expectations", judge.Spec{}}},
 	{"goal", fileKind{"A goal: " + GoalsFolder + "/GOAL.yaml", Goal{}}},
 	{"goal-policy", fileKind{"When goals are required: " + GoalsFolder + "/policy.yaml", GoalPolicy{}}},

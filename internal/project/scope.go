@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // CheckScope refuses an arm that the terms of the evaluation's dataset keep out.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Settings say how to run and judge.

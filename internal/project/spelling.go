@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Spelling says how to write what a key of another tool's configuration means.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // admit keeps the jobs that the project's goals and rounds allow. An arm that was

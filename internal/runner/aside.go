@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/outage"
+	"github.com/assay-eval/assay/internal/model/outage"
 	"github.com/assay-eval/assay/internal/store"
 )
 

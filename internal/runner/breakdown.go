@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/outage"
+	"github.com/assay-eval/assay/internal/model/outage"
 	"github.com/assay-eval/assay/internal/store"
 )
 

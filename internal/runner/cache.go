@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/child"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -32,7 +32,7 @@ type verdictCache struct {
 // Through judges a key once, even when several units reach it at the same time.
 func (c *verdictCache) Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
 	shared, err, _ := c.job.runner.judging.Do(string(key[:]), func() (_ any, err error) {
-		defer child.RecoverWithStack(&err)
+		defer subprocess.RecoverWithStack(&err)
 		stored, served, err := c.find(ctx, key)
 		switch {
 		case served || err != nil:

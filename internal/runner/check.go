@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/ingest"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Check finds what would stop an evaluation of the whole project before its
@@ -27,7 +27,7 @@ func Check(ctx context.Context, p *project.Project) error {
 	defer remove()
 	// Arms are checked one by one, so that a fault in one hides no other's.
 	var faults []error
-	entryPoints := child.NewEntryPoints(ctx, p.Dir)
+	entryPoints := subprocess.NewEntryPoints(ctx, p.Dir)
 	for _, arm := range p.Arms.Names() {
 		fault := checkArm(ctx, p, scratch, entryPoints, arm)
 		if fault != nil && !slices.ContainsFunc(faults, func(known error) bool { return known.Error() == fault.Error() }) {
@@ -37,7 +37,7 @@ func Check(ctx context.Context, p *project.Project) error {
 	return errors.Join(faults...)
 }
 
-func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, entryPoints *child.EntryPoints, arm string) (err error) {
+func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, entryPoints *subprocess.EntryPoints, arm string) (err error) {
 	r, err := New(p, scratch, Options{Arms: []string{arm}})
 	if err != nil {
 		return err
@@ -91,8 +91,8 @@ func (j *Job) check() error {
 	if j.dataset.Row == 0 {
 		return nil
 	}
-	if j.stage != nil && j.stage.Checks() {
-		err := j.runner.eachItem(j.evaluation.Dataset, func(item evidence.Item) error { return j.stage.Check(item.Case) })
+	if j.executor != nil && j.executor.Checks() {
+		err := j.runner.eachItem(j.evaluation.Dataset, func(item evidence.Item) error { return j.executor.Check(item.Case) })
 		if err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // useCode settles which generation of each function's results is of its files as
 // they are now. Owner is the ID of the behaviour, judge or metric that calls them.
-func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes child.Codes) error {
+func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes subprocess.Codes) error {
 	for _, code := range codes {
 		if code.Function.IsZero() || code.InUse() {
 			continue
@@ -25,7 +25,7 @@ func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes child.Cod
 			return err
 		}
 		saving := context.WithoutCancel(ctx)
-		code.Use(number, files, func(more child.Files) (child.Files, error) {
+		code.Use(number, files, func(more subprocess.Files) (subprocess.Files, error) {
 			if err := r.store.Write(func(tx *store.Tx) error { return tx.PutLoadedFiles(code.Function, number, more) }); err != nil {
 				return nil, err
 			}
@@ -37,10 +37,10 @@ func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes child.Cod
 
 // generationOf returns the first generation whose files are all unchanged, or else
 // begins one. A later one that also fits has merely not loaded as much.
-func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *child.Code) (number int, files child.Files, err error) {
+func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *subprocess.Code) (number int, files subprocess.Files, err error) {
 	if number, ordered := r.orderedGenerations[code.Function]; ordered {
 		files, err := r.store.LoadedFiles(ctx, code.Function, number)
-		if changed := child.ChangedFile(r.project.Dir, files); changed != "" {
+		if changed := subprocess.ChangedFile(r.project.Dir, files); changed != "" {
 			err = mismatch(changed)
 		}
 		return number, files, err
@@ -54,7 +54,7 @@ func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *chil
 	}
 	for number := range count {
 		files, err := r.store.LoadedFiles(ctx, code.Function, number)
-		if err != nil || child.ChangedFile(r.project.Dir, files) == "" {
+		if err != nil || subprocess.ChangedFile(r.project.Dir, files) == "" {
 			return number, files, err
 		}
 	}
@@ -63,12 +63,12 @@ func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *chil
 
 // putFirstGeneration guesses the files behind results from format 8 or earlier, which
 // kept none. Such results may never need the function again, and would outlive any edit.
-func (r *Runner) putFirstGeneration(ctx context.Context, owner evidence.ID, code *child.Code) error {
+func (r *Runner) putFirstGeneration(ctx context.Context, owner evidence.ID, code *subprocess.Code) error {
 	begun, err := r.oldResultsBegan(ctx, owner)
 	if err != nil {
 		return err
 	}
-	var files child.Files
+	var files subprocess.Files
 	if !begun.IsZero() {
 		files = code.GuessLoadedAt(begun.Add(time.Millisecond)) // the store rounds a run's time down
 	}
@@ -105,21 +105,21 @@ func (r *Runner) oldResultsBegan(ctx context.Context, owner evidence.ID) (begun 
 
 // executionsKey is the ID under which the job's executions are stored.
 func (j *Job) executionsKey() evidence.ID {
-	if j.stage == nil {
+	if j.executor == nil {
 		return j.Run.Manifest.Behaviour
 	}
-	return j.stage.Code().Cover(j.Run.Manifest.Behaviour)
+	return j.executor.Code().Cover(j.Run.Manifest.Behaviour)
 }
 
 // ranSameCode reports whether an earlier run is of the job's application, down to the files that it loads.
 func (j *Job) ranSameCode(earlier evidence.Manifest) bool {
-	if j.stage == nil {
+	if j.executor == nil {
 		return earlier.Behaviour == j.Run.Manifest.Behaviour
 	}
-	if earlier.Behaviour != j.stage.Behaviour {
+	if earlier.Behaviour != j.executor.Behaviour {
 		return false
 	}
-	for _, now := range j.stage.Code().Loaded() {
+	for _, now := range j.executor.Code().Loaded() {
 		var was int
 		if i := slices.IndexFunc(earlier.Code, func(c evidence.LoadedCode) bool { return c.Function == now.Function }); i >= 0 {
 			was = earlier.Code[i].Generation
@@ -173,7 +173,7 @@ func (r *Runner) takeGenerations(m evidence.Manifest) {
 // serves for a run from format 8 or earlier, which lists none.
 func ChangedModule(ctx context.Context, p *project.Project, s *store.Store, run store.Run, then, now []evidence.LoadedCode) (string, error) {
 	for _, function := range then {
-		if file := child.ChangedFile(p.Dir, function.Files); file != "" {
+		if file := subprocess.ChangedFile(p.Dir, function.Files); file != "" {
 			return file, nil
 		}
 	}
@@ -182,7 +182,7 @@ func ChangedModule(ctx context.Context, p *project.Project, s *store.Store, run 
 	}
 	for _, function := range now {
 		files, err := s.LoadedFiles(ctx, function.Function, 0)
-		if file := child.ChangedFile(p.Dir, files); file != "" || err != nil {
+		if file := subprocess.ChangedFile(p.Dir, files); file != "" || err != nil {
 			return file, err
 		}
 	}

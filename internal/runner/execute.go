@@ -5,21 +5,21 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/target"
+	"github.com/assay-eval/assay/internal/adapter/target"
+	"github.com/assay-eval/assay/internal/runner/session"
 )
 
 func (r *Runner) targetEnv() target.Env {
 	return target.Env{Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency, EntryPoints: r.entryPoints}
 }
 
-// setStage puts the job's target in its environment, with the participants of its dataset.
-func (j *Job) setStage() (err error) {
+// setExecutor puts the job's target in its environment, with the participants of its dataset.
+func (j *Job) setExecutor() (err error) {
 	r, arm := j.runner, j.Run.Manifest.Arm
-	if j.stage, err = enact.New(j.target, r.project.EnvironmentOf(arm), j.dataset.Players, r.targetEnv()); err != nil {
+	if j.executor, err = session.New(j.target, r.project.EnvironmentOf(arm), j.dataset.Players, r.targetEnv()); err != nil {
 		return fmt.Errorf("arm %s: %w", arm, err)
 	}
-	r.closers = append(r.closers, j.stage.Close)
+	r.closers = append(r.closers, j.executor.Close)
 	return nil
 }
 
@@ -29,11 +29,11 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	if err := j.fillCase(ctx, c); err != nil {
 		return evidence.Execution{}, err
 	}
-	code := j.stage.Code()
+	code := j.executor.Code()
 	if err := code.Fault(); err != nil {
 		return evidence.Execution{}, err
 	}
-	result, err := j.stage.Enact(ctx, c, repeat)
+	result, err := j.executor.Execute(ctx, c, repeat)
 	j.spendBehind(result.Participant)
 	if changed := code.Check(); changed != nil {
 		return evidence.Execution{Usage: result.Usage}, changed

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -112,7 +112,7 @@ func (r *Runner) ForecastReplay(ctx context.Context, of store.Run, arm string) (
 		if len(c.Participant.Turns) > 0 && !c.Input.IsZero() {
 			c.Participant.Turns = c.Participant.Turns[1:]
 		}
-		application, _ := job.stage.Forecast(c)
+		application, _ := job.executor.Forecast(c)
 		run.Executions, run.Target = run.Executions+1, run.Target.Plus(application)
 	}
 	return run, nil
@@ -133,7 +133,7 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 		}
 	} else {
 		run.Executions++
-		application, participant := j.stage.Forecast(items[0].Case)
+		application, participant := j.executor.Forecast(items[0].Case)
 		run.Target, run.Participants = run.Target.Plus(application), run.Participants.Plus(participant)
 		execution.Trace.Steps = slices.Repeat([]evidence.Step{
 			{Kind: evidence.StepUser, Text: items[0].Case.Input.String()},

@@ -4,16 +4,16 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/child"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // grade completes a result and queues it for the store. It need not wait for the
 // commit: whatever was paid for is already durable in the verdict cache.
 func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.View, status evidence.ExecutionStatus, result store.Result) (err error) {
-	defer child.RecoverWithStack(&err)
+	defer subprocess.RecoverWithStack(&err)
 	cache := &verdictCache{job: j, of: of, grading: g.grading}
 	var meter *call.Meter
 	if g.metric != nil { // a judge is metered by the cache

@@ -5,14 +5,14 @@ import (
 	"maps"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // graderFiles returns the files that the job's judges and metrics load besides those
 // that their IDs cover. For a function that no complete run has called, it is a guess.
-func (j *Job) graderFiles(ctx context.Context) (child.Files, error) {
-	files := child.Files{}
+func (j *Job) graderFiles(ctx context.Context) (subprocess.Files, error) {
+	files := subprocess.Files{}
 	for _, g := range j.graders {
 		_, codes := g.code()
 		for _, code := range codes {
@@ -34,11 +34,11 @@ func (j *Job) graderFiles(ctx context.Context) (child.Files, error) {
 }
 
 // loadedInARun returns what a function loaded in a complete run, if those files are all unchanged.
-func (r *Runner) loadedInARun(ctx context.Context, function evidence.ID) (_ child.Files, found bool, _ error) {
+func (r *Runner) loadedInARun(ctx context.Context, function evidence.ID) (_ subprocess.Files, found bool, _ error) {
 	runs, err := r.store.Runs(ctx)
 	for _, run := range runs {
 		for _, code := range run.Manifest.InstrumentCode() {
-			if run.State == store.RunComplete && code.Function == function && child.ChangedFile(r.project.Dir, code.Files) == "" {
+			if run.State == store.RunComplete && code.Function == function && subprocess.ChangedFile(r.project.Dir, code.Files) == "" {
 				return code.Files, true, nil
 			}
 		}

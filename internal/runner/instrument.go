@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
-	"github.com/assay-eval/assay/internal/judge"
-	"github.com/assay-eval/assay/internal/metric"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/metric"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/version"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // instrument is all that measures the traces of an evaluation.
@@ -125,7 +125,7 @@ func (in *instrument) add(g grader, scope string) {
 }
 
 // code returns the ID of the grader's judge or metric, and the code behind that.
-func (g grader) code() (evidence.ID, child.Codes) {
+func (g grader) code() (evidence.ID, subprocess.Codes) {
 	switch {
 	case g.judge != nil:
 		return g.judge.ID, g.judge.Code()

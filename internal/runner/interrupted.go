@@ -49,7 +49,7 @@ func (j *Job) standing(ctx context.Context, unit Unit, items []evidence.Item, ma
 	shown := j.violations(ctx, items, made, evidence.Crashed)
 	if !whole && len(shown) > 0 {
 		// A check of the state may fail only because the work was not done yet.
-		if err := j.stage.AddStartReadings(ctx, items[0].Case, made.Repeat, &made.Trace); err != nil {
+		if err := j.executor.AddStartReadings(ctx, items[0].Case, made.Repeat, &made.Trace); err != nil {
 			return made, false, err
 		}
 		made.Latency = evidence.NoLatency

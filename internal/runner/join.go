@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/version"
@@ -100,14 +100,14 @@ func (j *Job) rebuildTarget(ctx context.Context) error {
 		return err
 	}
 	if j.target = own[0].target; j.target != nil {
-		if err := j.setStage(); err != nil {
+		if err := j.setExecutor(); err != nil {
 			return err
 		}
 	}
-	if j.stage == nil || j.stage.Behaviour != manifest.Behaviour {
+	if j.executor == nil || j.executor.Behaviour != manifest.Behaviour {
 		return mismatch("arm " + manifest.Arm)
 	}
-	return r.useCode(ctx, manifest.Behaviour, j.stage.Code())
+	return r.useCode(ctx, manifest.Behaviour, j.executor.Code())
 }
 
 func mismatch(part string) error {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/child"
-	"github.com/assay-eval/assay/internal/judge"
+	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -59,7 +59,7 @@ func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adap
 }
 
 func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, subject Subject) (_ Opinion, err error) {
-	defer child.RecoverWithStack(&err)
+	defer subprocess.RecoverWithStack(&err)
 	s, cache := j.runner.store, &verdictCache{job: j}
 	if err := s.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, subject.Item).Scan(&cache.of); err != nil {
 		return Opinion{}, err

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/secret"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/target"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Outdated says that a run is not known to be of its arm as the arm now stands.
@@ -138,10 +138,10 @@ func presentArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 		// The dataset's participants are part of what an execution is made by.
 		job.dataset.Summary, err = dataset.SummaryOf(ctx, s, then.DatasetDigest)
 		if err == nil || errors.Is(err, store.ErrNotFound) { // a baseline's dataset need not be in this store
-			err = job.setStage()
+			err = job.setExecutor()
 		}
 		if err == nil {
-			job.Run.Manifest.Behaviour, job.Run.Manifest.Code = job.stage.Behaviour, job.stage.Code().Loaded()
+			job.Run.Manifest.Behaviour, job.Run.Manifest.Code = job.executor.Behaviour, job.executor.Code().Loaded()
 		}
 	case then.Recorded && (!evaluated || largeAndUntouched(p, arm.Spec.Recorded.Path, run)):
 		return then, nil

@@ -10,14 +10,14 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner/session"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/target"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/version"
-	"github.com/assay-eval/assay/internal/yamlfile"
 )
 
 // Job is the work on one run: one arm on one evaluation.
@@ -34,8 +34,8 @@ type Job struct {
 	recording *dataset.Recording
 	earlier   *store.Run
 
-	// stage is the target in its environment.
-	stage *enact.Stage
+	// executor is the target in its environment.
+	executor *session.Executor
 
 	*instrument
 	gradings []store.Row
@@ -216,14 +216,14 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 		return fmt.Errorf("dataset %s: %w", name, err)
 	}
 	if j.target != nil {
-		if err := j.setStage(); err != nil {
+		if err := j.setExecutor(); err != nil {
 			return err
 		}
-		manifest.Behaviour, manifest.Versioned = j.stage.Behaviour, j.stage.Versioned
-		if err := r.useCode(ctx, manifest.Behaviour, j.stage.Code()); err != nil {
+		manifest.Behaviour, manifest.Versioned = j.executor.Behaviour, j.executor.Versioned
+		if err := r.useCode(ctx, manifest.Behaviour, j.executor.Code()); err != nil {
 			return err
 		}
-		manifest.Code = j.stage.Code().Loaded()
+		manifest.Code = j.executor.Code().Loaded()
 	}
 	return nil
 }

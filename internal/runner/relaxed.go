@@ -46,7 +46,7 @@ func (j *Job) outOfLimits(ctx context.Context) (relaxed []storedFailure, _ error
 		tokens = math.MaxInt64
 	}
 	suspects, err := j.reusable(ctx, `$4 OR e.status = $5 OR (e.facts & $6) <> 0 AND (e.status = $7 OR e.output_tokens >= $8)`,
-		j.stage.HasOptionalReadings(), string(evidence.TimedOut), int64(evidence.FactUnstated), string(evidence.Refused), tokens)
+		j.executor.HasOptionalReadings(), string(evidence.TimedOut), int64(evidence.FactUnstated), string(evidence.Refused), tokens)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (j *Job) outOfLimits(ctx context.Context) (relaxed []storedFailure, _ error
 		if err != nil && !errors.Is(err, store.ErrForgotten) {
 			return nil, err
 		}
-		if err == nil && j.stage.Relaxed(execution) {
+		if err == nil && j.executor.Relaxed(execution) {
 			relaxed = append(relaxed, suspect)
 		}
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/enact"
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/runner/session"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Replay is what came of driving an application through a run's recorded turns.
@@ -37,10 +37,10 @@ type Replay struct {
 
 // Divergence is a trace whose replay differed.
 type Divergence struct {
-	Name       string           `json:"name"`
-	Trace      evidence.ID      `json:"trace"`
-	Mismatches int              `json:"mismatches"`
-	First      enact.Difference `json:"first"`
+	Name       string             `json:"name"`
+	Trace      evidence.ID        `json:"trace"`
+	Mismatches int                `json:"mismatches"`
+	First      session.Difference `json:"first"`
 
 	order int
 }
@@ -53,7 +53,7 @@ const mostExamples = 100
 func (r *Runner) Replay(ctx context.Context, run store.Run, arm string) (Replay, error) {
 	job, subjects, err := r.replayJob(ctx, run, arm)
 	if err == nil {
-		err = job.stage.ReadyToReplay()
+		err = job.executor.ReadyToReplay()
 	}
 	if err == nil {
 		err = job.logTestRead(ctx, "replay")
@@ -112,7 +112,7 @@ func (j *Job) replay(ctx context.Context, s Subject, keep bool) (d Divergence, e
 	if err != nil {
 		return d, err
 	}
-	differences, err := j.stage.Replay(ctx, item.Case, recorded.Repeat, recorded.Trace)
+	differences, err := j.executor.Replay(ctx, item.Case, recorded.Repeat, recorded.Trace)
 	if err != nil {
 		return d, err
 	}

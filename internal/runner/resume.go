@@ -59,7 +59,7 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	case j.recording != nil:
 	case j.earlier != nil, last.resumed:
 		j.Run.Behaviour = last.Behaviour
-	case j.stage.Versioned && !r.options.Fresh:
+	case j.executor.Versioned && !r.options.Fresh:
 		latest, err := r.store.LatestBehaviour(ctx, j.executionsKey())
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
@@ -93,7 +93,7 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 }
 
 func (j *Job) hasUnversioned() bool {
-	return j.unversioned || j.stage != nil && !j.stage.Versioned
+	return j.unversioned || j.executor != nil && !j.executor.Versioned
 }
 
 // continues reports whether the job is the rest of the previous run.

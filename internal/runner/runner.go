@@ -17,12 +17,12 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/child"
+	"github.com/assay-eval/assay/internal/adapter/redact"
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/llm"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/redact"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -75,7 +75,7 @@ type Runner struct {
 	loader  *dataset.Loader
 	ledger  call.Ledger
 	calls   *call.Client
-	models  *llm.Models
+	models  *model.Models
 	judging singleflight.Group
 	// wasted holds a *waste for each arm and each judge.
 	wasted sync.Map
@@ -87,7 +87,7 @@ type Runner struct {
 	// examplesOptional is set where the store cannot have the labels that judges show.
 	examplesOptional bool
 	// entryPoints is nil unless the project is being checked: a rerun needs no Python.
-	entryPoints *child.EntryPoints
+	entryPoints *subprocess.EntryPoints
 	// checking is set where nothing will be called, so that no round leaves an arm out.
 	checking bool
 	// delegated is set where workers make the calls, with keys of their own.
@@ -131,7 +131,7 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 		r.closers = append(r.closers, redactor.Close)
 	}
 	r.calls = call.New(callOptions)
-	r.models = llm.NewModels(p.Models, p.Dir, r.calls)
+	r.models = model.NewModels(p.Models, p.Dir, r.calls)
 	return r, nil
 }
 

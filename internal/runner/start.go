@@ -100,7 +100,7 @@ func (j *Job) ready() error {
 		return nil
 	}
 	if j.unrun+len(j.aside) > 0 && j.target != nil {
-		if err := j.stage.Ready(); err != nil {
+		if err := j.executor.Ready(); err != nil {
 			return fmt.Errorf("arm %s: %w", j.Run.Manifest.Arm, err)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/assay-eval/assay/internal/shell"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // RunSteps does the jobs of [Runner.Start] together, a step at a time, and

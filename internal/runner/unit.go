@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
-	"github.com/assay-eval/assay/internal/secret"
-	"github.com/assay-eval/assay/internal/shell"
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // Do makes and stores what a unit lacks. What was paid for is committed when it

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/ingest"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 )
 
 // checkUnreadColumns refuses a column that has a check's name, such as contains,

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/model/call"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Server is the PostgreSQL side of a store.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 )
 
 func onServer(t *testing.T) store.Location {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/shell"
-	"github.com/assay-eval/assay/internal/yamlfile"
+	"github.com/assay-eval/assay/internal/text/shell"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Latest keeps the first run of each arm and evaluation from runs that are

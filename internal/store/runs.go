@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // RunState says how a run last ended.

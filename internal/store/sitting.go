@@ -5,17 +5,17 @@ import (
 	"time"
 )
 
-// Sitting is how long one entry in the log of test reads stays open to a reader
+// MergeReadsFor is how long one entry in the log of test reads stays open to a reader
 // who is browsing.
-const Sitting = time.Hour
+const MergeReadsFor = time.Hour
 
 type sittingKey struct{}
 
-// WithSitting marks ctx as that of someone browsing. Their reads of one run for
+// WithMergedReads marks ctx as that of someone browsing. Their reads of one run for
 // one purpose share an entry in the log, for as long as [Sitting]. It counts the
 // largest of those reads, or their sum for the purposes given, which read a few
 // cases at a time.
-func WithSitting(ctx context.Context, summed ...string) context.Context {
+func WithMergedReads(ctx context.Context, summed ...string) context.Context {
 	return context.WithValue(ctx, sittingKey{}, summed)
 }
 
@@ -27,7 +27,7 @@ func (tx *Tx) extendSitting(reader, purpose, run string, cases int, sum bool) (b
 	}
 	changed, err := tx.Change(`UPDATE test_reads SET cases = `+count+` WHERE id = (
 		SELECT MAX(id) FROM test_reads WHERE reader = $2 AND purpose = $3 AND run = $4 AND at_ms > $5)`,
-		cases, reader, purpose, run, time.Now().Add(-Sitting).UnixMilli())
+		cases, reader, purpose, run, time.Now().Add(-MergeReadsFor).UnixMilli())
 	return changed > 0, err
 }
 

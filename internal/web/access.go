@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/token"
+	"github.com/assay-eval/assay/internal/app/token"
 )
 
 // identify says who sent a request. On a shared server the token is checked
@@ -45,7 +45,7 @@ func turnAway(w http.ResponseWriter, raw *http.Request, cause error) {
 		return
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	html, err := r.layout("sign-in", view{Title: "Sign in", Bare: true, Data: raw.URL.RequestURI()}, "")
+	html, err := r.layout("sign-in", content{Title: "Sign in", Bare: true, Data: raw.URL.RequestURI()}, "")
 	if err != nil || raw.Method != http.MethodGet || wantsJSON(raw) {
 		writeError(w, r, cmp.Or(err, cause))
 		return

@@ -12,8 +12,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/internal/web"
 )
 

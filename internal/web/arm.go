@@ -3,18 +3,18 @@ package web
 import (
 	"errors"
 
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
 	register(feature{
 		pages: []page{{path: "/arms/{arm}", template: "arm", load: loadArm, catalog: always}},
 		funcs: map[string]any{
-			"sheetSource": render.SheetSource, "sheetFacts": render.SheetFacts, "sheetRemarks": render.SheetRemarks,
-			"checkAnswer": render.CheckAnswer, "checkRemarks": render.CheckRemarks, "accountGist": render.AccountGist,
+			"sheetSource": view.SheetSource, "sheetFacts": view.SheetFacts, "sheetRemarks": view.SheetRemarks,
+			"checkAnswer": view.CheckAnswer, "checkRemarks": view.CheckRemarks, "accountGist": view.AccountGist,
 		},
 	})
 }
@@ -23,7 +23,7 @@ func init() {
 type armPage struct {
 	Name string
 	// Sheet is nil until the arm has run, and Goal if it has none.
-	Sheet     *decide.Sheet
+	Sheet     *goal.Sheet
 	Goal      *project.Goal
 	Standings []armStanding
 	Runs      []store.Run
@@ -38,24 +38,24 @@ type armStanding struct {
 // listedArmRuns bounds an arm's list of runs.
 const listedArmRuns = 20
 
-func loadArm(r *request) (view, error) {
+func loadArm(r *request) (content, error) {
 	p := armPage{Name: r.PathValue("arm")}
 	arm, declared := r.project.Arms.Get(p.Name)
 	d, err := r.desk()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	if p.Sheet, err = r.sheet(d, p.Name); err != nil && (!declared || !errors.Is(err, store.ErrNotFound)) {
-		return view{}, err
+		return content{}, err
 	}
 	if p.Runs, err = r.store.RunsOf(r.ctx, p.Name); err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	if p.Runs = p.Runs[:min(len(p.Runs), listedArmRuns)]; len(p.Runs) > 0 {
-		arm.Goal = decide.GoalOf(r.project, p.Runs[0])
+		arm.Goal = goal.GoalOf(r.project, p.Runs[0])
 	}
 	store.Consult(r.ctx, p.Runs...)
-	v := view{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: render.Command("deploy-sheet", "--config", p.Name), Data: &p}
+	v := content{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: view.Command("deploy-sheet", "--config", p.Name), Data: &p}
 	if p.Goal, _ = r.project.Goals.Get(arm.Goal); p.Goal == nil {
 		return v, nil
 	}
@@ -67,7 +67,7 @@ func loadArm(r *request) (view, error) {
 	return v, err
 }
 
-func (p *armPage) stand(report *decide.GoalReport) {
+func (p *armPage) stand(report *goal.GoalReport) {
 	for _, answer := range report.Answers {
 		for _, g := range answer.Groups {
 			table := newGroupTable(p.Goal, g, false)
@@ -81,7 +81,7 @@ func (p *armPage) stand(report *decide.GoalReport) {
 }
 
 // sheet returns a deploy sheet, with what each capture says production ran.
-func (r *request) sheet(d *decide.Desk, name string) (*decide.Sheet, error) {
+func (r *request) sheet(d *goal.Evaluator, name string) (*goal.Sheet, error) {
 	sheet, err := d.Sheet(r.ctx, name, "")
 	if err != nil {
 		return nil, err

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 const (
@@ -151,7 +151,7 @@ func (s selection) command() string {
 		if q.Criterion != "" {
 			args = append(args, "--measure", q.Criterion)
 		}
-		return render.Command(filterFlags(q.Filter, args...)...)
+		return view.Command(filterFlags(q.Filter, args...)...)
 	}
 	if len(q.States) > 0 {
 		args[2] = "--" + string(q.States[0])
@@ -162,7 +162,7 @@ func (s selection) command() string {
 	if q.Search != "" {
 		args = append(args, "--search", q.Search)
 	}
-	return render.Command(filterFlags(q.Filter, args...)...)
+	return view.Command(filterFlags(q.Filter, args...)...)
 }
 
 // casesPage is the case table.
@@ -181,18 +181,18 @@ type casesPage struct {
 
 type caseColumn struct{ Title, Run, Remove string }
 
-func loadCases(r *request) (view, error) {
+func loadCases(r *request) (content, error) {
 	s, err := r.selection()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	run, diff := s.runs[0], r.FormValue("diff") != ""
 	p := casesPage{Of: len(s.tables[0].Rows), State: r.FormValue("state"), Search: s.query.Search, Clear: link("runs", run.Name, "cases")}
 	if p.Pager, err = r.pager(len(s.rows), casesOnPage); err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	if p.Rows, err = s.read(r, p.Pager.Offset, p.Pager.Last, diff); err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	for i := range p.Rows {
 		if !r.Static {

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -25,15 +25,15 @@ func init() {
 }
 
 func differenceFigure(s compare.Subject, e stats.Estimate) figure {
-	point, limits, _ := strings.Cut(render.Difference(s, e), " (")
+	point, limits, _ := strings.Cut(view.Difference(s, e), " (")
 	return figure{point, strings.TrimSuffix(limits, ")")}
 }
 
 func levelFigure(s compare.Subject, e stats.Estimate) figure {
 	if s.IsRate() && e.Defined() {
-		return figure{render.Percent(e.Point), render.Limits(e)}
+		return figure{view.Percent(e.Point), view.Limits(e)}
 	}
-	return newFigure(e, render.InUnit(s.Unit))
+	return newFigure(e, view.InUnit(s.Unit))
 }
 
 // comparePage is B against A.
@@ -44,7 +44,7 @@ type comparePage struct {
 	// Mismatch says why the runs cannot be compared, and Remedy is the command that mends it.
 	Mismatch, Remedy string
 	Lead             string
-	Notes            []render.Remark
+	Notes            []view.Remark
 	Axis             axis
 	// Focus is the criterion whose slices are shown.
 	Focus     *compare.Result
@@ -79,8 +79,8 @@ func (r *request) chosenPair(latest []store.Run) (pair [2]store.Run, err error) 
 	return pair, nil
 }
 
-func loadCompare(r *request) (view, error) {
-	v := view{Title: "Compare"}
+func loadCompare(r *request) (content, error) {
+	v := content{Title: "Compare"}
 	filter, err := r.filter()
 	if err != nil {
 		return v, err
@@ -96,7 +96,7 @@ func loadCompare(r *request) (view, error) {
 	}
 	store.Consult(r.ctx, a, b)
 	names := runTitles(pair[:])
-	v.Title, v.Command = names[1]+" against "+names[0], render.Command(filterFlags(filter, "compare", handle(a, latest), handle(b, latest))...)
+	v.Title, v.Command = names[1]+" against "+names[0], view.Command(filterFlags(filter, "compare", handle(a, latest), handle(b, latest))...)
 	v.Detail = "Case by case, on dataset " + b.Manifest.Dataset
 	p := &comparePage{
 		Menus: []menu{runMenu("b", "B, the candidate", latest, b), runMenu("a", "A, the incumbent", latest, a), r.splitMenu()},
@@ -107,9 +107,9 @@ func loadCompare(r *request) (view, error) {
 		p.Mismatch = "choose two different runs"
 		return v, nil
 	}
-	goal := decide.SharedGoal(r.project, pair[:]...)
+	g := goal.SharedGoal(r.project, pair[:]...)
 	compared := func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
-		t = decide.Directed(goal, t)
+		t = goal.Directed(g, t)
 		drawn, err := compare.DrawnPairs(ctx, r.store, t[0], t[1])
 		if err != nil {
 			return compare.Comparison{}, err
@@ -117,13 +117,13 @@ func loadCompare(r *request) (view, error) {
 		result, err := compare.Runs(t[0], t[1], compare.Options{Drawn: drawn})
 		return result, invalid(err)
 	}
-	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(goal), pair[:], filter, readingResults, compared)
+	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
 	if err != nil && statusOf(err) != http.StatusUnprocessableEntity {
 		return v, err
 	}
 	if err != nil {
 		if p.Mismatch = explain(err); isMismatch(err) {
-			p.Remedy = render.Command("judge", "--arm", a.Manifest.Arm, "--arm", b.Manifest.Arm)
+			p.Remedy = view.Command("judge", "--arm", a.Manifest.Arm, "--arm", b.Manifest.Arm)
 		}
 		return v, nil
 	}
@@ -146,7 +146,7 @@ func isMismatch(err error) bool {
 }
 
 func (p *comparePage) describe(r *request) {
-	words := render.WordsOf(func(page *render.Page) { render.Comparison(page, &p.Comparison, nil) })
+	words := view.WordsOf(func(page *view.Page) { view.Comparison(page, &p.Comparison, nil) })
 	p.Lead, p.Notes = words.Lead, words.Under("", "Pass rates", "Metrics")
 	var differences []stats.Estimate
 	var sliced []string

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
@@ -31,16 +31,16 @@ func init() {
 			{path: "/failures/modes/{mode}", do: editing(advanceMode)},
 		},
 		funcs: map[string]any{
-			"noteAuthor": render.NoteAuthor, "modeState": modeBadge, "tallest": failure.Tallest,
-			"commandOf":         func(args []string) string { return render.Command(args...) },
-			"countsAreNotRates": func() string { return render.CountsAreNotRates },
+			"noteAuthor": view.NoteAuthor, "modeState": modeBadge, "tallest": failure.Tallest,
+			"commandOf":         func(args []string) string { return view.Command(args...) },
+			"countsAreNotRates": func() string { return view.CountsAreNotRates },
 		},
 	})
 }
 
 // studied loads a page from the project's analysis of its failures.
-func studied(load func(*request, *failure.Study) (view, error)) func(*request) (view, error) {
-	return func(r *request) (v view, err error) {
+func studied(load func(*request, *failure.Analysis) (content, error)) func(*request) (content, error) {
+	return func(r *request) (v content, err error) {
 		r.ctx = r.cache.Serving(r.ctx)
 		s, err := failure.Open(r.ctx, r.project, r.store)
 		if err != nil {
@@ -54,7 +54,7 @@ func studied(load func(*request, *failure.Study) (view, error)) func(*request) (
 }
 
 // studying does an action on the analysis.
-func studying(do func(*request, *failure.Study) (string, error)) func(*request) (any, error) {
+func studying(do func(*request, *failure.Analysis) (string, error)) func(*request) (any, error) {
 	return func(r *request) (any, error) {
 		s, err := failure.Open(r.ctx, r.project, r.store)
 		if err != nil {
@@ -72,7 +72,7 @@ var projectFiles sync.Mutex
 
 // editing is [studying] for an action that writes the project's files. On a
 // shared server those belong to the repository, and to no visitor.
-func editing(do func(*request, *failure.Study) (string, error)) func(*request) (any, error) {
+func editing(do func(*request, *failure.Analysis) (string, error)) func(*request) (any, error) {
 	return func(r *request) (any, error) {
 		if r.Shared {
 			return nil, invalid(errors.New("a shared server does not change the project's files: do this in your own checkout"))
@@ -84,7 +84,7 @@ func editing(do func(*request, *failure.Study) (string, error)) func(*request) (
 }
 
 // failuresView is one of the section's tabs.
-func failuresView(r *request, command []string, data any) view {
+func failuresView(r *request, command []string, data any) content {
 	tabs := []anchor{{Title: "Overview", Path: "/failures"}, {Title: "Incidents", Path: "/failures/incidents"}}
 	if r.CanWrite {
 		tabs = append(tabs, anchor{Title: "Suggestions", Path: "/failures/suggestions"})
@@ -93,7 +93,7 @@ func failuresView(r *request, command []string, data any) view {
 	for i := range tabs {
 		tabs[i].Current = tabs[i].Path == r.URL.Path
 	}
-	return view{Title: "Failures", Tabs: tabs, Command: render.Command(append([]string{"failures"}, command...)...), Data: data}
+	return content{Title: "Failures", Tabs: tabs, Command: view.Command(append([]string{"failures"}, command...)...), Data: data}
 }
 
 var failuresCrumb = []anchor{{Title: "Failures", Path: "/failures"}}
@@ -105,9 +105,9 @@ type failuresPage struct {
 	Axis          axis
 }
 
-func loadFailures(r *request, s *failure.Study) (view, error) {
+func loadFailures(r *request, s *failure.Analysis) (content, error) {
 	o, err := s.Overview(r.ctx)
-	p := failuresPage{Overview: o, Lead: render.FailuresLead(o), Verdict: render.SaturationVerdict(o), Axis: prevalenceAxis(false, o.Modes...)}
+	p := failuresPage{Overview: o, Lead: view.FailuresLead(o), Verdict: view.SaturationVerdict(o), Axis: prevalenceAxis(false, o.Modes...)}
 	if codes := o.Saturation.Codes; len(codes) > 0 && codes[len(codes)-1] > 0 {
 		p.Curve = saturationChart(codes)
 	}
@@ -119,7 +119,7 @@ func saturationChart(codes []int) *chart {
 	traces, most := float64(len(codes)), float64(codes[len(codes)-1])
 	// Axes of at least five have whole numbers for ticks.
 	c := newChart(fmt.Sprintf("%.0f codes after %.0f reviewed traces", most, traces),
-		"Traces reviewed", newAxis(render.Number, 0, max(traces, 5)), "Codes found", newAxis(render.Number, 0, max(most, 5)))
+		"Traces reviewed", newAxis(view.Number, 0, max(traces, 5)), "Codes found", newAxis(view.Number, 0, max(most, 5)))
 	var x, y float64
 	for i, n := range codes {
 		if at, now := float64(i+1), float64(n); now > y || at == traces {
@@ -131,11 +131,11 @@ func saturationChart(codes []int) *chart {
 	return c
 }
 
-func loadCaptureGaps(r *request, s *failure.Study) (view, error) {
+func loadCaptureGaps(r *request, s *failure.Analysis) (content, error) {
 	return failuresView(r, []string{"gaps"}, s.Gaps()), nil
 }
 
-func loadCodeHistory(r *request, s *failure.Study) (view, error) {
+func loadCodeHistory(r *request, s *failure.Analysis) (content, error) {
 	events, err := s.History("")
 	return failuresView(r, []string{"history"}, events), err
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // codingPage is some incidents, in a form that codes them.
@@ -29,7 +29,7 @@ type codingPage struct {
 const incidentsOnPage, excerptsOnPage = 50, 12
 
 // codingPage holds one page of a list.
-func (r *request) codingPage(s *failure.Study, list []*failure.Incident, size int) (p codingPage, err error) {
+func (r *request) codingPage(s *failure.Analysis, list []*failure.Incident, size int) (p codingPage, err error) {
 	p = codingPage{Codes: s.Codes(), Then: r.URL.RequestURI()}
 	if p.Pager, err = r.pager(len(list), size); err != nil {
 		return p, err
@@ -38,12 +38,12 @@ func (r *request) codingPage(s *failure.Study, list []*failure.Incident, size in
 	return p, s.Detail(r.ctx, p.Incidents)
 }
 
-func loadIncidents(r *request, s *failure.Study) (view, error) {
+func loadIncidents(r *request, s *failure.Analysis) (content, error) {
 	shown := r.FormValue("show")
 	q := failure.Query{Arm: r.FormValue("arm"), Search: r.FormValue("search"), Uncoded: shown == "uncoded", Judged: shown == "judged"}
 	list, err := s.Incidents(r.ctx, q)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p, err := r.codingPage(s, list, incidentsOnPage)
 	p.Query, p.Views = q, r.choices("show", "reviewed or coded", "uncoded", "judged")
@@ -63,7 +63,7 @@ func loadIncidents(r *request, s *failure.Study) (view, error) {
 	return failuresView(r, command, p), err
 }
 
-func (r *request) excerptsPage(s *failure.Study, list []*failure.Incident) (codingPage, error) {
+func (r *request) excerptsPage(s *failure.Analysis, list []*failure.Incident) (codingPage, error) {
 	p, err := r.codingPage(s, list, excerptsOnPage)
 	if err == nil {
 		p.Excerpts, err = s.Excerpts(r.ctx, p.Incidents)
@@ -71,38 +71,38 @@ func (r *request) excerptsPage(s *failure.Study, list []*failure.Incident) (codi
 	return p, err
 }
 
-func loadExcerpts(r *request, s *failure.Study) (view, error) {
+func loadExcerpts(r *request, s *failure.Analysis) (content, error) {
 	names := r.URL.Query()["incident"]
 	list, err := s.Find(r.ctx, names...)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p, err := r.excerptsPage(s, list)
-	return view{
-		Title: render.Plural(len(list), "incident"), Detail: "Each is shown at its first observable failure.", Data: p,
+	return content{
+		Title: view.Plural(len(list), "incident"), Detail: "Each is shown at its first observable failure.", Data: p,
 		Crumbs:  append(slices.Clone(failuresCrumb), anchor{Title: "Incidents", Path: "/failures/incidents"}),
-		Command: render.Command(append([]string{"failures", "compare"}, names...)...),
+		Command: view.Command(append([]string{"failures", "compare"}, names...)...),
 	}, err
 }
 
-func loadCode(r *request, s *failure.Study) (view, error) {
+func loadCode(r *request, s *failure.Analysis) (content, error) {
 	code, list, err := s.Code(r.ctx, r.PathValue("code"))
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p, err := r.excerptsPage(s, list)
 	if p.Code = code; err == nil {
 		p.History, err = s.History(code.Name)
 	}
-	detail := "A code, on " + render.Plural(len(list), "incident")
+	detail := "A code, on " + view.Plural(len(list), "incident")
 	if code.Suggested != "" {
 		detail += ". Suggested by " + code.Suggested + ", and then confirmed"
 	}
-	return view{Title: code.Name, Detail: detail + ".", Crumbs: failuresCrumb, Command: render.Command("failures", "compare", "--code", code.Name), Data: p}, err
+	return content{Title: code.Name, Detail: detail + ".", Crumbs: failuresCrumb, Command: view.Command("failures", "compare", "--code", code.Name), Data: p}, err
 }
 
 // changeCodes does what the pressed button says, to the ticked incidents or to a code.
-func changeCodes(r *request, s *failure.Study) (then string, err error) {
+func changeCodes(r *request, s *failure.Analysis) (then string, err error) {
 	code, to := r.FormValue("code"), r.FormValue("to")
 	incidents := r.Form["incident"]
 	var event failure.Event
@@ -136,19 +136,19 @@ type suggestionsPage struct {
 	Asked bool
 }
 
-func loadSuggestions(r *request, s *failure.Study) (view, error) {
+func loadSuggestions(r *request, s *failure.Analysis) (content, error) {
 	waiting, err := s.Waiting(r.ctx)
 	return failuresView(r, []string{"suggest"}, suggestionsPage{waiting, s.Codes(), r.FormValue("asked") != ""}), err
 }
 
 // suggestCodes calls no model, so that no page spends money.
-func suggestCodes(r *request, s *failure.Study) (string, error) {
+func suggestCodes(r *request, s *failure.Analysis) (string, error) {
 	_, err := s.Suggest(r.ctx, failure.SuggestOptions{ReviewsOnly: r.FormValue("judged") == ""})
 	return "/failures/suggestions?asked=1", err
 }
 
 // settleSuggestion dismisses one, or accepts it but for the incidents that were shown and unticked.
-func settleSuggestion(r *request, s *failure.Study) (_ string, err error) {
+func settleSuggestion(r *request, s *failure.Analysis) (_ string, err error) {
 	if id := r.PathValue("suggestion"); r.FormValue("do") == "dismiss" {
 		_, err = s.Dismiss(r.ctx, id)
 	} else {

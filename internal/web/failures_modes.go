@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
 func modeBadge(m *failure.Mode) badge {
 	if m.Confirmed {
-		return badge{"accent", render.ModeState(m)}
+		return badge{"accent", view.ModeState(m)}
 	}
-	return badge{"quiet", render.ModeState(m)}
+	return badge{"quiet", view.ModeState(m)}
 }
 
 // prevalenceAxis starts at zero, which is what a failure's share is compared with.
@@ -47,25 +47,25 @@ type modePage struct {
 	Measured bool
 }
 
-func loadMode(r *request, s *failure.Study) (view, error) {
+func loadMode(r *request, s *failure.Analysis) (content, error) {
 	m, err := s.Mode(r.PathValue("mode"))
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	requirements, err := s.Requirements()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	lineage, err := s.Lineage(r.ctx, m, requirements)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	summary, err := s.Summarise(r.ctx, m, nil)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p := modePage{
-		ModeSummary: summary, Lead: render.ModeLead(summary), Lineage: lineage,
+		ModeSummary: summary, Lead: view.ModeLead(summary), Lineage: lineage,
 		Axis: prevalenceAxis(true, summary), Models: slices.Sorted(maps.Keys(r.project.Models)),
 	}
 	if i := slices.Index(p.Models, r.project.DefaultModel); i > 0 {
@@ -73,7 +73,7 @@ func loadMode(r *request, s *failure.Study) (view, error) {
 	}
 	p.Measured = slices.ContainsFunc(summary.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil })
 	p.Shown, err = s.Excerpts(r.ctx, s.ExamplesOf(m))
-	return view{Title: m.Title, Detail: "A failure mode, in " + m.Path, Crumbs: failuresCrumb, Command: render.Command("failures", "show", m.Name), Data: p}, err
+	return content{Title: m.Title, Detail: "A failure mode, in " + m.Path, Crumbs: failuresCrumb, Command: view.Command("failures", "show", m.Name), Data: p}, err
 }
 
 type definitionPage struct {
@@ -85,20 +85,20 @@ type definitionPage struct {
 // Groups reports whether the mode has a code.
 func (p definitionPage) Groups(code string) bool { return slices.Contains(p.Codes, code) }
 
-func loadDefinition(r *request, s *failure.Study) (view, error) {
+func loadDefinition(r *request, s *failure.Analysis) (content, error) {
 	code := r.FormValue("code")
 	p := definitionPage{failure.Definition{Name: code, Codes: []string{code}}, s.Codes(), r.FormValue("mode") == ""}
 	if !p.New {
 		m, err := s.Mode(r.FormValue("mode"))
 		if err != nil {
-			return view{}, err
+			return content{}, err
 		}
 		p.Definition = failure.Definition{Name: m.Name, Title: m.Title, Definition: m.Definition, Codes: s.CodesOf(m)}
 	}
-	return view{Title: "Define a failure mode", Crumbs: failuresCrumb, Command: render.Command("failures", "define", "--help"), Data: p}, nil
+	return content{Title: "Define a failure mode", Crumbs: failuresCrumb, Command: view.Command("failures", "define", "--help"), Data: p}, nil
 }
 
-func defineMode(r *request, s *failure.Study) (string, error) {
+func defineMode(r *request, s *failure.Analysis) (string, error) {
 	d := failure.Definition{Name: r.FormValue("name"), Title: r.FormValue("title"), Definition: r.FormValue("definition"), Codes: r.Form["code"]}
 	if _, err := s.Mode(d.Name); err == nil && r.FormValue("new") != "" {
 		return "", invalid(fmt.Errorf("there is a failure mode %q already: choose another name", d.Name))
@@ -110,7 +110,7 @@ func defineMode(r *request, s *failure.Study) (string, error) {
 	return link("failures", "modes", m.Name), nil
 }
 
-func advanceMode(r *request, s *failure.Study) (_ string, err error) {
+func advanceMode(r *request, s *failure.Analysis) (_ string, err error) {
 	name := r.PathValue("mode")
 	switch r.FormValue("do") {
 	case "confirm":

@@ -33,7 +33,7 @@ type navEntry struct {
 type page struct {
 	// path is a pattern of [http.ServeMux], without a method.
 	path, template string
-	load           func(*request) (view, error)
+	load           func(*request) (content, error)
 	// writes refuses those who cannot label or review.
 	writes  bool
 	catalog inclusion
@@ -68,8 +68,8 @@ type section struct {
 	load     func(*request) (any, error)
 }
 
-// view is a loaded page.
-type view struct {
+// content is a loaded page.
+type content struct {
 	Title string
 	// Detail is a quiet line under the title.
 	Detail string
@@ -77,7 +77,7 @@ type view struct {
 	Crumbs []anchor
 	// Tabs are the sibling pages, under its title.
 	Tabs []anchor
-	// Command prints the same numbers. Build it with [render.Command].
+	// Command prints the same numbers. Build it with [view.Command].
 	Command string
 	// Script is a module in static that the page needs.
 	Script string

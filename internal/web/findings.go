@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
@@ -15,7 +15,7 @@ func init() {
 			{path: "/findings/{finding}", template: "finding", load: studied(loadFinding), catalog: always},
 		},
 		actions: []action{{path: "/findings", do: editing(writeFinding)}, {path: "/findings/{finding}/freeze", do: editing(freezeFinding)}},
-		funcs:   map[string]any{"findingState": findingBadge, "findingScope": render.FindingScope},
+		funcs:   map[string]any{"findingState": findingBadge, "findingScope": view.FindingScope},
 	})
 }
 
@@ -26,23 +26,23 @@ func findingBadge(f *failure.Finding) badge {
 	return badge{tones[f.State], string(f.State)}
 }
 
-func loadFindings(_ *request, s *failure.Study) (view, error) {
+func loadFindings(_ *request, s *failure.Analysis) (content, error) {
 	findings, err := s.Findings()
-	return view{Title: "Findings", Detail: "Claims about failure modes, with what they rest on.", Command: render.Command("findings"), Data: findings}, err
+	return content{Title: "Findings", Detail: "Claims about failure modes, with what they rest on.", Command: view.Command("findings"), Data: findings}, err
 }
 
-func loadFinding(r *request, s *failure.Study) (view, error) {
+func loadFinding(r *request, s *failure.Analysis) (content, error) {
 	f, err := s.Finding(r.PathValue("finding"))
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
-	return view{
+	return content{
 		Title: f.Name, Detail: "A finding, in " + f.Path, Crumbs: []anchor{{Title: "Findings", Path: "/findings"}},
-		Command: render.Command("findings", "show", f.Name), Data: f,
+		Command: view.Command("findings", "show", f.Name), Data: f,
 	}, nil
 }
 
-func writeFinding(r *request, s *failure.Study) (string, error) {
+func writeFinding(r *request, s *failure.Analysis) (string, error) {
 	c := failure.Claim{Name: r.FormValue("name"), Mode: r.FormValue("mode"), Claim: r.FormValue("claim"), Uncertainty: r.FormValue("uncertainty")}
 	if _, err := s.Finding(c.Name); err == nil && r.FormValue("new") != "" {
 		return "", invalid(fmt.Errorf("there is a finding %q already: choose another name", c.Name))
@@ -54,7 +54,7 @@ func writeFinding(r *request, s *failure.Study) (string, error) {
 	return link("findings", f.Name), nil
 }
 
-func freezeFinding(r *request, s *failure.Study) (string, error) {
+func freezeFinding(r *request, s *failure.Analysis) (string, error) {
 	_, err := s.Freeze(r.ctx, r.PathValue("finding"))
 	return link("findings", r.PathValue("finding")), err
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -23,23 +23,23 @@ var funcs = template.FuncMap{
 	"query":     query,
 	"traceLink": traceLink,
 	"isURL":     isURL,
-	"cmd":       render.Command,
-	"count":     render.Count[int],
-	"plural":    render.Plural[int],
-	"percent":   render.Percent,
-	"limits":    render.Limits,
-	"number":    render.Number,
-	"money":     render.Money,
-	"spent":     render.Spent,
-	"duration":  render.Duration,
-	"when":      render.When,
+	"cmd":       view.Command,
+	"count":     view.Count[int],
+	"plural":    view.Plural[int],
+	"percent":   view.Percent,
+	"limits":    view.Limits,
+	"number":    view.Number,
+	"money":     view.Money,
+	"spent":     view.Spent,
+	"duration":  view.Duration,
+	"when":      view.When,
 	"list":      prose.List,
-	"excerpt":   render.Excerpt,
-	"inUnit":    func(unit measure.Unit, x float64) string { return render.InUnit(unit)(x) },
-	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, render.InUnit(unit)) },
+	"excerpt":   view.Excerpt,
+	"inUnit":    func(unit measure.Unit, x float64) string { return view.InUnit(unit)(x) },
+	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, view.InUnit(unit)) },
 	"badge":     func(tone, text string) badge { return badge{tone, text} },
-	"tone":      func(tone render.Tone) string { return toneNames[tone] },
-	"fix":       func(args []string) string { return render.Command(args...) },
+	"tone":      func(tone view.Tone) string { return toneNames[tone] },
+	"fix":       func(args []string) string { return view.Command(args...) },
 	"toned":     toned,
 	"meter":     meter,
 	"words":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
@@ -53,7 +53,7 @@ var funcs = template.FuncMap{
 type figure struct{ Point, Limits string }
 
 func newFigure(e stats.Estimate, write func(float64) string) figure {
-	point, limits, _ := strings.Cut(render.Interval(e, write), " (")
+	point, limits, _ := strings.Cut(view.Interval(e, write), " (")
 	return figure{point, strings.TrimSuffix(limits, ")")}
 }
 
@@ -61,7 +61,7 @@ func newFigure(e stats.Estimate, write func(float64) string) figure {
 // caution, accent or quiet.
 type badge struct{ Tone, Text string }
 
-var toneNames = map[render.Tone]string{render.Good: "good", render.Bad: "bad", render.Caution: "caution"}
+var toneNames = map[view.Tone]string{view.Good: "good", view.Bad: "bad", view.Caution: "caution"}
 
 var tones = map[string]string{
 	"PASS": "good", "COMPLETE": "good", "COMPLETED": "good", "BETTER": "good", "NO WORSE": "good", "ACCEPT": "good", "PASSED": "good", "CURRENT": "good",

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/release"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
@@ -17,57 +17,57 @@ func init() {
 			{path: "/gates", template: "gates", load: loadGates, catalog: always},
 			{path: "/gates/{contract}", template: "gate", load: loadGate, catalog: always, keys: []string{"arm"}},
 		},
-		funcs: map[string]any{"observed": render.Observed, "atFault": render.AtFault},
+		funcs: map[string]any{"observed": view.Observed, "atFault": view.AtFault},
 	})
 }
 
 type gatesPage struct {
-	Decisions []release.Kept
+	Decisions []contract.Kept
 	// Ungated names the contracts that have no decision.
 	Ungated []string
 }
 
-func loadGates(r *request) (view, error) {
+func loadGates(r *request) (content, error) {
 	var p gatesPage
-	paths, err := release.Paths(r.project)
+	paths, err := contract.Paths(r.project)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
-	p.Decisions, err = release.Latest(r.ctx, r.store)
+	p.Decisions, err = contract.Latest(r.ctx, r.store)
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-		if f, unreadable := release.Load(path, r.project); unreadable != nil || !slices.ContainsFunc(p.Decisions, onContract(f.ID())) {
+		if f, unreadable := contract.Load(path, r.project); unreadable != nil || !slices.ContainsFunc(p.Decisions, onContract(f.ID())) {
 			p.Ungated = append(p.Ungated, name)
 		}
 	}
-	return view{Title: "Gates", Detail: "The last decision on each contract and arm", Data: p}, err
+	return content{Title: "Gates", Detail: "The last decision on each contract and arm", Data: p}, err
 }
 
-func onContract(id string) func(release.Kept) bool {
-	return func(kept release.Kept) bool { return kept.Decision.ContractID == id }
+func onContract(id string) func(contract.Kept) bool {
+	return func(kept contract.Kept) bool { return kept.Decision.ContractID == id }
 }
 
 // gatePage is a decision as it was made.
 type gatePage struct {
-	*release.Decision
+	*contract.Decision
 	Lead string
 	// Results are worst first.
-	Results []release.Result
+	Results []contract.Result
 	Arms    []anchor
 	// ModeOf names the failure mode behind a metric, if there is one.
 	ModeOf func(metric string) string
 }
 
-func loadGate(r *request) (view, error) {
-	contract := r.PathValue("contract")
-	all, err := release.Latest(r.ctx, r.store)
+func loadGate(r *request) (content, error) {
+	c := r.PathValue("contract")
+	all, err := contract.Latest(r.ctx, r.store)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	var arms []string
-	var kept release.Kept
+	var kept contract.Kept
 	for _, other := range all {
-		if !onContract(contract)(other) {
+		if !onContract(c)(other) {
 			continue
 		}
 		if arms = append(arms, other.Decision.Arm); kept.Decision == nil || other.Decision.Arm == r.FormValue("arm") && r.Form.Has("arm") {
@@ -76,18 +76,18 @@ func loadGate(r *request) (view, error) {
 	}
 	d := kept.Decision
 	if d == nil {
-		return view{}, notFound("contract %q has not been gated here: run %s", contract, render.Command("gate", contract, "--arm", "ARM"))
+		return content{}, notFound("contract %q has not been gated here: run %s", c, view.Command("gate", c, "--arm", "ARM"))
 	}
-	v := view{
-		Title: contract, Detail: "Decided " + render.When(kept.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
-		Command: render.Command("gate", contract, "--arm", d.Run),
+	v := content{
+		Title: c, Detail: "Decided " + view.When(kept.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
+		Command: view.Command("gate", c, "--arm", d.Run),
 		Data: gatePage{
-			d, render.GateAnswer(d), render.WorstFirst(d.Results),
+			d, view.GateAnswer(d), view.WorstFirst(d.Results),
 			r.among("arm", d.Arm, slices.Sorted(slices.Values(arms))), failure.ModesByMetric(r.project.Dir),
 		},
 	}
 	if d.Run == "" {
-		v.Command = render.Command("gate", contract, "--observations", "FILE")
+		v.Command = view.Command("gate", c, "--observations", "FILE")
 	}
 	return v, nil
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -21,14 +21,14 @@ func init() {
 		},
 		home: []section{{order: 10, template: "home-goals", load: loadHomeGoals}},
 		funcs: map[string]any{
-			"goalAnswer": render.GoalAnswer, "promotion": render.Promotion, "ungated": render.Ungated, "trades": render.Trades,
-			"purpose": render.Purpose, "roundGist": render.RoundGist, "labelSetGist": render.LabelSetGist, "answerRemarks": render.AnswerRemarks,
+			"goalAnswer": view.GoalAnswer, "promotion": view.Promotion, "ungated": view.Ungated, "trades": view.Trades,
+			"purpose": view.Purpose, "roundGist": view.RoundGist, "labelSetGist": view.LabelSetGist, "answerRemarks": view.AnswerRemarks,
 		},
 	})
 }
 
-func (r *request) desk() (*decide.Desk, error) {
-	return decide.Open(r.ctx, r.project, r.store, r.cache, readingResults)
+func (r *request) desk() (*goal.Evaluator, error) {
+	return goal.Open(r.ctx, r.project, r.store, r.cache, readingResults)
 }
 
 // goalKey keeps apart cached results that follow a goal, which may be nil or be edited.
@@ -45,36 +45,36 @@ func loadHomeGoals(r *request) (any, error) {
 	return d.Goals(r.ctx)
 }
 
-func loadGoals(r *request) (view, error) {
+func loadGoals(r *request) (content, error) {
 	reports, err := loadHomeGoals(r)
-	return view{Title: "Goals", Command: render.Command("goals"), Data: reports}, err
+	return content{Title: "Goals", Command: view.Command("goals"), Data: reports}, err
 }
 
 // goalPage is a goal's report, with each dataset made ready to draw.
 type goalPage struct {
-	*decide.GoalReport
+	*goal.GoalReport
 	Datasets []goalDataset
 }
 
 type goalDataset struct {
-	*decide.Answer
+	*goal.Answer
 	// Sheet is the baseline's, or nil.
-	Sheet  *decide.Sheet
+	Sheet  *goal.Sheet
 	Tables []groupTable
 }
 
-func loadGoal(r *request) (view, error) {
+func loadGoal(r *request) (content, error) {
 	goal, err := r.project.Goal(r.PathValue("goal"))
 	if err != nil {
-		return view{}, notFound("%w", err)
+		return content{}, notFound("%w", err)
 	}
 	d, err := r.desk()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	var p goalPage
 	if p.GoalReport, err = d.Goal(r.ctx, goal); err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	for i := range p.Answers {
 		on := goalDataset{Answer: &p.Answers[i]}
@@ -83,58 +83,58 @@ func loadGoal(r *request) (view, error) {
 		}
 		if on.Baseline != nil {
 			if on.Sheet, err = r.sheet(d, "baseline:"+on.Baseline.Name); err != nil {
-				return view{}, err
+				return content{}, err
 			}
 		}
 		p.Datasets = append(p.Datasets, on)
 	}
-	return view{Title: goal.Title, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}}, Command: render.Command("goals", "--goal", goal.ID), Data: p}, nil
+	return content{Title: goal.Title, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}}, Command: view.Command("goals", "--goal", goal.ID), Data: p}, nil
 }
 
 // roundPage is one round with its evidence.
 type roundPage struct {
-	*decide.RoundReport
+	*goal.RoundReport
 	Lead      string
-	Facts     []render.Fact
-	Remarks   []render.Remark
+	Facts     []view.Fact
+	Remarks   []view.Remark
 	Table     *groupTable
 	Contrasts []contrastRow
 }
 
 type contrastRow struct {
-	*decide.Contrast
+	*goal.Contrast
 	Difference figure
 	Verdict    badge
 }
 
-func loadRound(r *request) (view, error) {
+func loadRound(r *request) (content, error) {
 	goal, err := r.project.Goal(r.PathValue("goal"))
 	if err != nil {
-		return view{}, notFound("%w", err)
+		return content{}, notFound("%w", err)
 	}
 	round, err := r.project.Round(goal.ID, r.PathValue("round"))
 	if err != nil {
-		return view{}, notFound("%w", err)
+		return content{}, notFound("%w", err)
 	}
 	d, err := r.desk()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	report, err := d.Round(r.ctx, round)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
-	p := roundPage{RoundReport: report, Lead: render.RoundAnswer(report), Facts: render.RoundFacts(report), Remarks: render.RoundRemarks(goal, report)}
+	p := roundPage{RoundReport: report, Lead: view.RoundAnswer(report), Facts: view.RoundFacts(report), Remarks: view.RoundRemarks(goal, report)}
 	if g := report.Evidence.Group; g != nil {
 		p.Table = new(newGroupTable(goal, g, true))
 		for _, c := range report.Evidence.Contrasts() {
-			difference, verdict := render.ContrastCells(g, c)
+			difference, verdict := view.ContrastCells(g, c)
 			p.Contrasts = append(p.Contrasts, contrastRow{c, figureOf(difference.Text), toned(verdict.Text)})
 		}
 	}
-	v := view{
+	v := content{
 		Title: "Round " + round.ID, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}, {Title: goal.Title, Path: link("goals", goal.ID)}},
-		Command: render.Command("rounds", "--goal", goal.ID, "--round", round.ID), Data: p,
+		Command: view.Command("rounds", "--goal", goal.ID, "--round", round.ID), Data: p,
 	}
 	if rounds := r.project.RoundsOf(goal.ID); len(rounds) > 1 {
 		for _, each := range rounds {
@@ -146,18 +146,18 @@ func loadRound(r *request) (view, error) {
 
 // groupTable is a group of arms, for the template "group".
 type groupTable struct {
-	*decide.Group
+	*goal.Group
 	Detail string
 	// Tested adds each arm's test against the leader.
 	Tested  bool
 	Axis    axis
 	Weights []string
 	Rows    []groupRow
-	Remarks []render.Remark
+	Remarks []view.Remark
 }
 
 type groupRow struct {
-	*decide.Entrant
+	*goal.Candidate
 	Range             string
 	Level, Difference figure
 	Bar               bar
@@ -165,8 +165,8 @@ type groupRow struct {
 	Weights           []figure
 }
 
-func newGroupTable(goal *project.Goal, g *decide.Group, tested bool) groupTable {
-	t := groupTable{Group: g, Detail: render.GroupDetail(g), Tested: tested && g.Leader != "", Remarks: render.GroupRemarks(goal, g)}
+func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
+	t := groupTable{Group: g, Detail: view.GroupDetail(g), Tested: tested && g.Leader != "", Remarks: view.GroupRemarks(goal, g)}
 	var (
 		means  []stats.Estimate
 		values []float64
@@ -177,13 +177,13 @@ func newGroupTable(goal *project.Goal, g *decide.Group, tested bool) groupTable 
 			means, values = append(means, e.Mean), append(values, e.Mean.Low, e.Mean.Point, e.Mean.High)
 		}
 	}
-	if t.Axis = newAxis(render.InUnit(g.Measure.Unit), values...); g.Measure.IsRate() {
+	if t.Axis = newAxis(view.InUnit(g.Measure.Unit), values...); g.Measure.IsRate() {
 		t.Axis = rateAxis(means...)
 	}
-	t.Weights, cells = render.Weights(goal, g)
+	t.Weights, cells = view.Weights(goal, g)
 	for i := range g.Arms {
 		e := &g.Arms[i]
-		row := groupRow{Entrant: e, Range: render.EntrantRank(e), Level: levelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
+		row := groupRow{Candidate: e, Range: view.EntrantRank(e), Level: levelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
 		if g.Measure.Basis == "as_judged" {
 			row.Bar = t.Axis.Pair(e.Mean, nil)
 		}
@@ -206,9 +206,9 @@ func (t groupTable) Retirements() []groupRow {
 	return slices.DeleteFunc(slices.Clone(t.Rows), func(row groupRow) bool { return row.Retired == nil })
 }
 
-func standingBadges(g *decide.Group, e *decide.Entrant) (badges []badge) {
-	for _, word := range render.Standing(g, e) {
-		tone := map[render.Tone]string{render.Good: "good", render.Bad: "bad", render.Caution: "caution", render.Accent: "accent"}[word.Tone]
+func standingBadges(g *goal.Group, e *goal.Candidate) (badges []badge) {
+	for _, word := range view.Standing(g, e) {
+		tone := map[view.Tone]string{view.Good: "good", view.Bad: "bad", view.Caution: "caution", view.Accent: "accent"}[word.Tone]
 		if tone == "" {
 			tone = "quiet"
 		}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/call"
+	"github.com/assay-eval/assay/internal/model/call"
 )
 
 // maxRequest bounds the body of a request.

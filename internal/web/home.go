@@ -4,7 +4,7 @@ import (
 	"html/template"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
@@ -14,7 +14,7 @@ func init() {
 	})
 }
 
-func loadHome(r *request) (view, error) {
+func loadHome(r *request) (content, error) {
 	var sections []section
 	for _, f := range features {
 		sections = append(sections, f.home...)
@@ -30,11 +30,11 @@ func loadHome(r *request) (view, error) {
 		if data == nil {
 			continue
 		}
-		html, err := fragment(s.template, frame{view{Data: data}, r.visitor})
+		html, err := fragment(s.template, frame{content{Data: data}, r.visitor})
 		if err != nil {
-			return view{}, err
+			return content{}, err
 		}
 		drawn = append(drawn, html)
 	}
-	return view{Title: "Overview", Command: render.Command("report"), Live: true, Data: drawn}, nil
+	return content{Title: "Overview", Command: view.Command("report"), Live: true, Data: drawn}, nil
 }

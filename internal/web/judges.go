@@ -9,9 +9,9 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -35,13 +35,13 @@ func (r *request) judgeStatuses() ([]label.JudgeStatus, error) {
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := label.Bench{Project: r.project, Store: r.store, Runner: judges, Cache: r.cache}.Status(r.ctx)
+	statuses, err := label.Judges{Project: r.project, Store: r.store, Runner: judges, Cache: r.cache}.Status(r.ctx)
 	return statuses, errors.Join(err, judges.Close())
 }
 
-func loadJudges(r *request) (view, error) {
+func loadJudges(r *request) (content, error) {
 	statuses, err := r.judgeStatuses()
-	return view{Title: "Judges", Detail: "How far each judge agrees with blind labels", Command: render.Command("judges", "status"), Data: statuses}, err
+	return content{Title: "Judges", Detail: "How far each judge agrees with blind labels", Command: view.Command("judges", "status"), Data: statuses}, err
 }
 
 func loadHomeJudges(r *request) (any, error) {
@@ -76,18 +76,18 @@ type dispute struct {
 	Path    string
 }
 
-func loadJudge(r *request) (view, error) {
+func loadJudge(r *request) (content, error) {
 	criterion := r.PathValue("criterion")
-	v := view{Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: render.Command("judges", "status")}
+	v := content{Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: view.Command("judges", "status")}
 	statuses, err := r.judgeStatuses()
 	if err != nil {
 		return v, err
 	}
 	p := &judgePage{Statuses: slices.DeleteFunc(statuses, func(s label.JudgeStatus) bool { return s.Criterion != criterion })}
 	if v.Data, err = p, p.chooseRun(r, criterion); err == nil && p.CriterionReport != nil {
-		v.Title, v.Detail, v.Command = p.Judge+" on "+criterion, p.Question, render.Command("report", p.Run.Name)
+		v.Title, v.Detail, v.Command = p.Judge+" on "+criterion, p.Question, view.Command("report", p.Run.Name)
 		if _, named := r.project.Judges[p.Judge]; named {
-			v.Command = render.Command("judges", "compare", p.Judge, "--arm", p.Run.Name, "--criterion", criterion)
+			v.Command = view.Command("judges", "compare", p.Judge, "--arm", p.Run.Name, "--criterion", criterion)
 		}
 		return v, p.audit(r)
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // Every route here is blind. Each is built from a [label.Item], a
@@ -92,7 +92,7 @@ type blindRun struct {
 	Created     time.Time
 }
 
-func loadLabelRuns(r *request) (view, error) {
+func loadLabelRuns(r *request) (content, error) {
 	runs, err := r.latestRuns()
 	// By ID, since the project's order would say which arm is which.
 	slices.SortFunc(runs, func(a, b store.Run) int { return strings.Compare(a.Name, b.Name) })
@@ -109,8 +109,8 @@ func loadLabelRuns(r *request) (view, error) {
 			choices[at].Runs = append(choices[at].Runs, blindRun{run.Name, run.Manifest.Dataset, run.Created})
 		}
 	}
-	return view{
-		Title: "Label", Command: render.Command("labels", "draw"), Data: choices,
+	return content{
+		Title: "Label", Command: view.Command("labels", "draw"), Data: choices,
 		Detail: "Answer a judge's question yourself, blind, on a random sample. Your labels correct its rate.",
 	}, err
 }
@@ -123,10 +123,10 @@ type labelPage struct {
 	Overlap              bool
 }
 
-func loadLabel(r *request) (view, error) {
+func loadLabel(r *request) (content, error) {
 	q, err := r.queue()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p := labelPage{Criterion: q.Criterion(), Run: r.PathValue("run"), Versus: r.FormValue("versus"), Overlap: r.FormValue("overlap") != ""}
 	p.Orders = menu{Name: "order", Label: "Queue", Chosen: r.FormValue("order")}
@@ -137,8 +137,8 @@ func loadLabel(r *request) (view, error) {
 	if p.Versus != "" {
 		args = append(args, "--versus", p.Versus)
 	}
-	p.Command = render.Command(args...)
-	return view{Title: "Label " + p.Name, Bare: true, Script: "label.js", Data: p}, nil
+	p.Command = view.Command(args...)
+	return content{Title: "Label " + p.Name, Bare: true, Script: "label.js", Data: p}, nil
 }
 
 // labelReply answers both actions.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/secret"
+	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 //go:embed templates/*.html
@@ -28,7 +28,7 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // frame is what a page's template is given.
 type frame struct {
-	view
+	content
 	visitor
 }
 
@@ -58,7 +58,7 @@ func fragment(name string, data any) (template.HTML, error) {
 }
 
 // layout draws a whole page, marking the navigation's link to the given path.
-func (r *request) layout(name string, v view, nav string) ([]byte, error) {
+func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 	s := shell{frame: frame{v, r.visitor}, Policy: contentPolicy}
 	if r.project != nil {
 		s.Project, s.Nav = cmp.Or(r.project.Name, filepath.Base(r.project.Dir)), r.navigation(nav)
@@ -71,7 +71,7 @@ func (r *request) layout(name string, v view, nav string) ([]byte, error) {
 		return nil, err
 	}
 	for _, o := range outdated {
-		s.Outdated = append(s.Outdated, render.OutdatedNotice(o))
+		s.Outdated = append(s.Outdated, view.OutdatedNotice(o))
 	}
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err

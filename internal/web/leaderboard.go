@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/decide"
+	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -17,7 +17,7 @@ func init() {
 	register(feature{
 		nav:   navEntry{Title: "Leaderboard", Path: "/leaderboard", Order: 40},
 		pages: []page{{path: "/leaderboard", template: "leaderboard", load: loadLeaderboard, catalog: always, keys: []string{"evaluation", "measure"}}},
-		funcs: map[string]any{"rankRange": render.RankRange},
+		funcs: map[string]any{"rankRange": view.RankRange},
 	})
 }
 
@@ -27,14 +27,14 @@ type leaderboardPage struct {
 	Choices [][]anchor
 	// Problem says why there is no ranking.
 	Problem, Lead string
-	Notes         []render.Remark
+	Notes         []view.Remark
 	Axis          axis
 	// Cost and Speed set quality against each, and are nil if no arm has one.
 	Cost, Speed *chart
 }
 
-func loadLeaderboard(r *request) (view, error) {
-	v := view{Title: "Leaderboard"}
+func loadLeaderboard(r *request) (content, error) {
+	v := content{Title: "Leaderboard"}
 	filter, err := r.filter()
 	if err != nil {
 		return v, err
@@ -54,22 +54,22 @@ func loadLeaderboard(r *request) (view, error) {
 	if err != nil {
 		return v, err
 	}
-	goal := decide.SharedGoal(r.project, runs...)
-	if goal != nil && r.FormValue("measure") == "" && slices.Contains(measures, goal.Success.Measure) {
-		chosen = goal.Success.Measure
+	g := goal.SharedGoal(r.project, runs...)
+	if g != nil && r.FormValue("measure") == "" && slices.Contains(measures, g.Success.Measure) {
+		chosen = g.Success.Measure
 	}
 	p := &leaderboardPage{Choices: [][]anchor{r.among("evaluation", evaluations[at], evaluations), r.among("measure", chosen, measures)}}
 	if !r.Static {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
-	v.Data, v.Command = p, render.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
+	v.Data, v.Command = p, view.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
 	ranked := func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
-		ranking, err := compare.Rank(decide.Directed(goal, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store)})
+		ranking, err := compare.Rank(goal.Directed(g, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store)})
 		return ranking, invalid(err)
 	}
-	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(goal), runs, filter, readingResults, ranked)
+	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
 	if err == nil {
-		v.Detail = "Each arm's latest run, on the " + render.Plural(p.Cases, "case") + " that all of them have"
+		v.Detail = "Each arm's latest run, on the " + view.Plural(p.Cases, "case") + " that all of them have"
 		p.describe()
 	} else if statusOf(err) == http.StatusUnprocessableEntity {
 		p.Problem, err = explain(err), nil
@@ -96,18 +96,18 @@ func (r *request) measures(run store.Run) (names []string, chosen string, err er
 }
 
 func (p *leaderboardPage) describe() {
-	words := render.WordsOf(func(page *render.Page) { render.Leaderboard(page, &p.Ranking, nil) })
+	words := view.WordsOf(func(page *view.Page) { view.Leaderboard(page, &p.Ranking, nil) })
 	p.Lead, p.Notes = words.Lead, words.Under("Leaderboard")
 	var means []stats.Estimate
 	var values []float64
 	for _, s := range p.Arms {
 		means, values = append(means, s.Mean), append(values, s.Mean.Low, s.Mean.Point, s.Mean.High)
 	}
-	if p.Axis = newAxis(render.InUnit(p.Unit), values...); p.IsRate() {
+	if p.Axis = newAxis(view.InUnit(p.Unit), values...); p.IsRate() {
 		p.Axis = rateAxis(means...)
 	}
-	p.Cost = p.chart("Mean cost of a trace", render.Money, func(s compare.Standing) *stats.Estimate { return s.CostUSD })
-	p.Speed = p.chart("Latency, p95", render.Duration, func(s compare.Standing) *stats.Estimate { return s.LatencyP95MS })
+	p.Cost = p.chart("Mean cost of a trace", view.Money, func(s compare.Standing) *stats.Estimate { return s.CostUSD })
+	p.Speed = p.chart("Latency, p95", view.Duration, func(s compare.Standing) *stats.Estimate { return s.LatencyP95MS })
 }
 
 func (p *leaderboardPage) chart(title string, write func(float64) string, of func(compare.Standing) *stats.Estimate) *chart {

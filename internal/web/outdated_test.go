@@ -3,7 +3,7 @@ package web_test
 import (
 	"testing"
 
-	"github.com/assay-eval/assay/internal/testenv"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestPagesSayWhenAnArmHasChanged(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/render"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -67,11 +67,11 @@ func logAxis(label func(float64) string, least, most float64) axis {
 // rateAxis holds the intervals of some rates, as the terminal's plots do. With
 // none it runs from 0 to 100%.
 func rateAxis(rates ...stats.Estimate) axis {
-	bars := make([]render.Bar, len(rates))
+	bars := make([]view.Bar, len(rates))
 	for i, rate := range rates {
 		bars[i].Estimate = rate
 	}
-	plot := render.RatePlot(bars)
+	plot := view.RatePlot(bars)
 	return newAxis(prose.WholePercent, plot.Least, plot.Most)
 }
 

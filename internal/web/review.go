@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 func init() {
@@ -23,30 +23,30 @@ func init() {
 	})
 }
 
-func loadReviewRuns(r *request) (view, error) {
+func loadReviewRuns(r *request) (content, error) {
 	runs, err := r.latestRuns()
-	return view{
-		Title: "Review", Command: render.Command("review"), Data: runs,
+	return content{
+		Title: "Review", Command: view.Command("review"), Data: runs,
 		Detail: "Read whole traces and note where each first goes wrong. The queue puts failures first, varies them, and leaves out the test split.",
 	}, err
 }
 
-func loadReview(r *request) (view, error) {
+func loadReview(r *request) (content, error) {
 	run, err := r.run()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	basis, err := review.FindBasis(r.project, r.FormValue("basis"))
 	if err != nil {
-		return view{}, invalid(err)
+		return content{}, invalid(err)
 	}
 	skip, err := r.number("skip")
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	t, err := r.cache.Rows(r.ctx, run)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	// The cache gives the same table for as long as it holds true.
 	queue, err := r.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(r.ctx, r.store, t, basis) })
@@ -54,26 +54,26 @@ func loadReview(r *request) (view, error) {
 		queue, err = queue.Remaining(r.ctx, r.store, basis)
 	}
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	cases, err := queue.Next(r.ctx, r.store, skip, 1)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p := tracePage{}
 	if len(cases) > 0 {
 		if p, err = r.tracePage(cases[0]); err != nil {
-			return view{}, err
+			return content{}, err
 		}
 		p.Next, p.Permalink = r.changed("skip", strconv.Itoa(skip+1)), traceLink(run.Name, p.TraceID.Short())
 	}
-	p.Place = fmt.Sprintf("%s reviewed, %s waiting", render.Count(queue.Done), render.Count(len(queue.Rows)))
+	p.Place = fmt.Sprintf("%s reviewed, %s waiting", view.Count(queue.Done), view.Count(len(queue.Rows)))
 	if skip = min(skip, len(queue.Rows)); skip > 0 {
 		p.Previous = r.changed("skip", strconv.Itoa(skip-1))
 	}
 	v := traceView(run, p, link("runs", run.Name, "cases"))
 	if v.Crumbs[0], v.Crumbs = (anchor{Title: "Review", Path: "/review"}), v.Crumbs[:2]; len(cases) == 0 {
-		v.Title, v.Detail, v.Command = "End of the queue", "", render.Command("review", run.Name)
+		v.Title, v.Detail, v.Command = "End of the queue", "", view.Command("review", run.Name)
 	}
 	return v, nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -16,7 +16,7 @@ import (
 type runPage struct {
 	measure.RunReport
 	Manifest evidence.Manifest
-	Words    render.Words
+	Words    view.Words
 	Splits   []anchor
 	Peers    menu
 	Rates    []runRate
@@ -34,7 +34,7 @@ type runPage struct {
 
 type runRate struct {
 	*measure.CriterionReport
-	Notes []render.Remark
+	Notes []view.Remark
 }
 
 // Repeated lists the criteria that have a pass^k.
@@ -43,16 +43,16 @@ func (p runPage) Repeated() []runRate {
 }
 
 // runView is the heading that a run's pages share.
-func (r *request) runView(run store.Run, tab string) view {
+func (r *request) runView(run store.Run, tab string) content {
 	m, path := run.Manifest, link("runs", run.Name)
 	detail := []string{"Run " + run.Name, "dataset " + m.Dataset}
 	if m.Split != "" {
 		detail = append(detail, string(m.Split)+" split")
 	}
 	if m.Sample > 0 {
-		detail = append(detail, "a sample of "+render.Count(m.Sample))
+		detail = append(detail, "a sample of "+view.Count(m.Sample))
 	}
-	v := view{Title: m.Arm, Detail: strings.Join(append(detail, render.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
+	v := content{Title: m.Arm, Detail: strings.Join(append(detail, view.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
 	scope := []string{"split", r.FormValue("split"), "tag", r.FormValue("tag")}
 	v.Tabs = []anchor{{"Summary", query(path, scope...), tab == "Summary"}, {"Cases", query(path+"/cases", scope...), tab == "Cases"}}
 	if r.CanWrite {
@@ -61,30 +61,30 @@ func (r *request) runView(run store.Run, tab string) view {
 	return v
 }
 
-func loadRun(r *request) (view, error) {
+func loadRun(r *request) (content, error) {
 	run, err := r.run()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	filter, err := r.filter()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p := runPage{Manifest: run.Manifest, Splits: r.splitChoices()}
 	if p.RunReport, err = r.cache.Report(r.ctx, run, filter, readingResults); err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	peers, err := r.peers(run)
 	if len(peers) > 0 {
 		p.Peers = runMenu("a", "Compare with", peers, store.Run{})
 		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
 	}
-	p.Words = render.WordsOf(func(page *render.Page) { render.Report(page, measure.Report{Runs: []measure.RunReport{p.RunReport}}) })
+	p.Words = view.WordsOf(func(page *view.Page) { view.Report(page, measure.Report{Runs: []measure.RunReport{p.RunReport}}) })
 	var rates []stats.Estimate
 	for i := range p.Criteria {
 		c := &p.Criteria[i]
-		notes := p.Words.Under(c.Criterion, c.Criterion+" (version "+render.Count(c.Version)+")")
-		notes = slices.DeleteFunc(notes, func(note render.Remark) bool { return note.Tone == render.Faint })
+		notes := p.Words.Under(c.Criterion, c.Criterion+" (version "+view.Count(c.Version)+")")
+		notes = slices.DeleteFunc(notes, func(note view.Remark) bool { return note.Tone == view.Faint })
 		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
 		if p.Unlabelled == "" && c.Basis != measure.Exact && takesLabels(c.Criterion) {
 			p.Unlabelled = c.Criterion
@@ -93,7 +93,7 @@ func loadRun(r *request) (view, error) {
 	p.Axis = rateAxis(rates...)
 	p.slice(r)
 	v := r.runView(run, "Summary")
-	v.Command, v.Live, v.Data = render.Command(filterFlags(filter, "report", run.Name)...), run.State == store.RunOpen, p
+	v.Command, v.Live, v.Data = view.Command(filterFlags(filter, "report", run.Name)...), run.State == store.RunOpen, p
 	return v, err
 }
 

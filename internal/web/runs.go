@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -54,15 +54,15 @@ func (r *request) listRuns(size int) (list runList, err error) {
 	return list, nil
 }
 
-func loadRuns(r *request) (view, error) {
+func loadRuns(r *request) (content, error) {
 	list, err := r.listRuns(50)
-	return view{Title: "Runs", Command: render.Command("runs"), Live: true, Data: list}, err
+	return content{Title: "Runs", Command: view.Command("runs"), Live: true, Data: list}, err
 }
 
 func loadHomeRuns(r *request) (any, error) { return r.listRuns(6) }
 
-// results is the arms of one evaluation on one criterion.
-type results struct {
+// evaluationResults is the arms of one evaluation on one criterion.
+type evaluationResults struct {
 	Evaluation, Lead string
 	Criteria         []anchor
 	Arms             []armResult
@@ -86,7 +86,7 @@ func loadHomeResults(r *request) (any, error) {
 	}
 	// A run that is going on has no figures to rely on, and the list of runs follows it.
 	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.State == store.RunOpen })
-	var all []results
+	var all []evaluationResults
 	for _, group := range byEvaluation(runs) {
 		var reports []measure.RunReport
 		for _, run := range group {
@@ -106,7 +106,7 @@ func loadHomeResults(r *request) (any, error) {
 	return all, nil
 }
 
-func (r *request) results(reports []measure.RunReport) (res results, ok bool) {
+func (r *request) results(reports []measure.RunReport) (res evaluationResults, ok bool) {
 	var names []string
 	for _, report := range reports {
 		for _, c := range report.Criteria {
@@ -135,6 +135,6 @@ func (r *request) results(reports []measure.RunReport) (res results, ok bool) {
 		shown.Runs = append(shown.Runs, report)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })
-	res.Axis, res.Lead = rateAxis(rates...), render.WordsOf(func(p *render.Page) { render.Report(p, shown) }).Lead
+	res.Axis, res.Lead = rateAxis(rates...), view.WordsOf(func(p *view.Page) { view.Report(p, shown) }).Lead
 	return res, true
 }

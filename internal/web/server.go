@@ -120,7 +120,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
 	r := &request{Request: raw, store: s.options.Store, cache: s.cache, queues: &s.queues, visitor: who}
-	r.ctx = store.WithSitting(store.WithActor(raw.Context(), who.Actor), readingCases)
+	r.ctx = store.WithMergedReads(store.WithActor(raw.Context(), who.Actor), readingCases)
 	r.ctx, r.consulted = store.WithConsulted(r.ctx)
 	first := s.options.Project
 	r.project, r.problem = project.Load(first.Dir)
@@ -193,7 +193,7 @@ func writeError(w http.ResponseWriter, r *request, cause error) {
 			title = "Not found"
 		}
 		var html []byte
-		if html, err = r.layout("error", view{Title: title, Data: message}, ""); err == nil {
+		if html, err = r.layout("error", content{Title: title, Data: message}, ""); err == nil {
 			writeHTML(w, status, html)
 		}
 	}

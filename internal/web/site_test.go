@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/testenv"
 	"github.com/assay-eval/assay/internal/web"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/measure"
-	"github.com/assay-eval/assay/internal/render"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // tracePage is one case with all that is known of it.
@@ -102,7 +102,7 @@ func (r *request) tracePage(c measure.Case) (p tracePage, err error) {
 	return p, nil
 }
 
-func traceView(run store.Run, p tracePage, list string) view {
+func traceView(run store.Run, p tracePage, list string) content {
 	name, detail := p.Name, []string{string(p.Split) + " split"}
 	if p.Trace != nil {
 		name = p.TraceID.Short()
@@ -110,10 +110,10 @@ func traceView(run store.Run, p tracePage, list string) view {
 	if p.Repeat > 0 {
 		detail = append(detail, "repeat "+strconv.Itoa(p.Repeat+1))
 	}
-	return view{
-		Title: "Case " + render.Excerpt(p.Name, 60), Detail: strings.Join(append(detail, p.Item.Tags...), " · "),
+	return content{
+		Title: "Case " + view.Excerpt(p.Name, 60), Detail: strings.Join(append(detail, p.Item.Tags...), " · "),
 		Crumbs:  []anchor{{Title: "Runs", Path: "/runs"}, {Title: run.Manifest.Arm, Path: link("runs", run.Name)}, {Title: "Cases", Path: list}},
-		Command: render.Command("show", run.Name, name), Script: "review.js", Data: p,
+		Command: view.Command("show", run.Name, name), Script: "review.js", Data: p,
 	}
 }
 
@@ -134,31 +134,31 @@ func (r *request) findTrace() (store.Run, measure.Case, error) {
 	return run, measure.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))
 }
 
-func loadTrace(r *request) (view, error) {
+func loadTrace(r *request) (content, error) {
 	run, c, err := r.findTrace()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p, err := r.tracePage(c)
 	return traceView(run, p, link("runs", run.Name, "cases")), err
 }
 
 // loadCase shows the case at a place in the case table.
-func loadCase(r *request) (view, error) {
+func loadCase(r *request) (content, error) {
 	s, err := r.selection()
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	place, _ := strconv.Atoi(r.PathValue("place")) // what is no number is no place
 	if place--; place < 0 || place >= len(s.rows) {
-		return view{}, notFound("the list has %s", render.Plural(len(s.rows), "case"))
+		return content{}, notFound("the list has %s", view.Plural(len(s.rows), "case"))
 	}
 	rows, err := s.read(r, place, place+1, true)
 	if err != nil {
-		return view{}, err
+		return content{}, err
 	}
 	p, err := r.tracePage(rows[0].Case)
-	p.Place, p.Permalink = render.Count(place+1)+" of "+render.Count(len(s.rows)), rows[0].Path
+	p.Place, p.Permalink = view.Count(place+1)+" of "+view.Count(len(s.rows)), rows[0].Path
 	if len(s.runs) > 1 {
 		p.Beside = rows[0].Answers
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/assay-eval/assay/internal/monitor"
+	"github.com/assay-eval/assay/internal/web/monitor"
 )
 
 // traffic counts what the server has answered.

@@ -1,0 +1,205 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/theory/jsonpath"
+	pathspec "github.com/theory/jsonpath/spec"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+)
+
+// Recorded reads a verdict that some judge left in the row.
+type Recorded struct {
+	Field       string `json:"field,omitempty" jsonschema:"The column, or JSONPath, that holds the verdict."`
+	Expr        string `json:"expr,omitempty" jsonschema:"An expression over the columns that is true for PASS, such as score >= 0.5."`
+	Probability string `json:"probability,omitempty" jsonschema:"The column, or JSONPath, that holds the probability of PASS."`
+	Swapped     string `json:"swapped,omitempty" jsonschema:"For a pair of answers: as field or expr, for the verdict with b shown first. In both, PASS means that b is better."`
+}
+
+// cell reads one value from a row's other columns. An empty one is absent.
+type cell struct {
+	// name is as the user wrote it.
+	name string
+	// columns are those that it reads.
+	columns []string
+	read    func(row map[string]evidence.Value) (evidence.Value, error)
+}
+
+func (r *Recorded) validate() error { return compiles(r) }
+
+func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
+	if r.Swapped == "" {
+		return r.reader("")
+	}
+	given, swapped := *r, Recorded{Expr: r.Swapped}
+	if given.Swapped = ""; r.Field != "" {
+		swapped = Recorded{Field: r.Swapped}
+	}
+	aFirst, err := given.reader("")
+	if err != nil {
+		return nil, err
+	}
+	bFirst, err := swapped.reader("swapped")
+	if err != nil {
+		return nil, err
+	}
+	a := bothOrders(aFirst, bFirst)
+	a.Name = aFirst.Name + ", in both orders"
+	return a, nil
+}
+
+// reader returns the judge that reads one verdict. Its faults are put at key, if
+// that is not empty.
+func (r *Recorded) reader(key string) (*Adapter, error) {
+	var outcome, probability cell
+	var err error
+	switch {
+	case (r.Field == "") == (r.Expr == ""):
+		return nil, errors.New("give one of field and expr")
+	case r.Field != "":
+		outcome, err = fieldCell(r.Field)
+		err = yamlfile.At(err, cmp.Or(key, "field"))
+	default:
+		outcome, err = exprCell(r.Expr)
+		err = yamlfile.At(err, cmp.Or(key, "expr"))
+	}
+	if err == nil && r.Probability != "" {
+		probability, err = fieldCell(r.Probability)
+		err = yamlfile.At(err, "probability")
+	}
+	if err != nil {
+		return nil, err
+	}
+	// All the metadata is read, since a column may be named in any letter case.
+	needs := evidence.Fields{Reads: evidence.FieldMetadata, Requires: evidence.FieldRecorded, Metadata: append(outcome.columns, probability.columns...)}
+	a := exact("recorded "+outcome.name, needs, func(view evidence.View) (evidence.Verdict, error) {
+		return recordedVerdict(outcome, probability, view.Metadata)
+	})
+	a.ID, a.Exact = identify("recorded", r), false
+	return a, nil
+}
+
+func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (verdict evidence.Verdict, err error) {
+	value, err := outcome.read(row)
+	if err == nil && !loose.IsMissing(value.String()) {
+		verdict.Outcome, err = evidence.ParseOutcome(value.String())
+		// Among scores only the ones would pass, and on most scales those are the worst.
+		if _, notNumber := loose.Number(value.String()); err != nil && notNumber == nil {
+			err = fmt.Errorf("%s is %s, which is a score and no verdict: say which scores pass, as in recorded: {expr: score >= 4}", outcome.name, value)
+			return verdict, &evidence.ApparatusError{Err: err, Fatal: true}
+		}
+	}
+	switch {
+	case err != nil:
+		return verdict, fmt.Errorf("%s: %w", outcome.name, err)
+	case verdict.Outcome == 0:
+		return unknown("no verdict is recorded in %s", outcome.name), nil
+	case verdict.Outcome == evidence.Unknown:
+		return unknown("%s is recorded as unknown", outcome.name), nil
+	case probability.read == nil:
+		return verdict, nil
+	}
+	if value, err = probability.read(row); err != nil || loose.IsMissing(value.String()) {
+		return verdict, err
+	}
+	if number, err := loose.Number(value.String()); err == nil && isProbability(loose.Float(number)) {
+		verdict.Probability = new(loose.Float(number))
+	} else {
+		verdict.Reason = fmt.Sprintf("%s is %s, which is no probability from 0 to 1", probability.name, show(value))
+	}
+	return verdict, nil
+}
+
+// column finds a column by its exact name, or else in any letter case.
+func column(row map[string]evidence.Value, name string) evidence.Value {
+	if value, ok := row[name]; ok {
+		return value
+	}
+	found := ""
+	for other := range row {
+		if strings.EqualFold(strings.TrimSpace(other), name) && (found == "" || other < found) {
+			found = other
+		}
+	}
+	if found == "" {
+		return evidence.Value{}
+	}
+	return row[found]
+}
+
+// decoded returns a cell's value, taking text that spells a list or an object for one.
+func decoded(value evidence.Value) any {
+	if text := strings.TrimSpace(value.String()); value.IsText() && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) {
+		if parsed, err := evidence.ParseValue([]byte(text)); err == nil {
+			return parsed.Any()
+		}
+	}
+	return value.Any()
+}
+
+func fieldCell(field string) (cell, error) {
+	if !strings.HasPrefix(field, "$.") && !strings.HasPrefix(field, "$[") {
+		return cell{field, []string{field}, func(row map[string]evidence.Value) (evidence.Value, error) {
+			return column(row, field), nil
+		}}, nil
+	}
+	path, err := parsePath(field)
+	if err != nil {
+		return cell{}, err
+	}
+	name, ok := rootName(path)
+	if !ok {
+		return cell{}, fmt.Errorf("%q must start with a column, as in $.grades.correct", field)
+	}
+	return cell{field, []string{name}, func(row map[string]evidence.Value) (evidence.Value, error) {
+		switch nodes := path.Select(map[string]any{name: decoded(column(row, name))}); len(nodes) {
+		case 0:
+			return evidence.Value{}, nil
+		case 1:
+			return evidence.ValueOf(nodes[0])
+		default:
+			return evidence.Value{}, fmt.Errorf("the path selects %d values, not one", len(nodes))
+		}
+	}}, nil
+}
+
+func rootName(path *jsonpath.Path) (string, bool) {
+	segments := path.Query().Segments()
+	if len(segments) == 0 || segments[0].IsDescendant() || len(segments[0].Selectors()) != 1 {
+		return "", false
+	}
+	name, ok := segments[0].Selectors()[0].(pathspec.Name)
+	return string(name), ok
+}
+
+func exprCell(source string) (cell, error) {
+	expr, err := loose.Compile(source)
+	if err != nil {
+		return cell{}, err
+	}
+	var columns []string
+	for _, variable := range expr.Variables {
+		columns = append(columns, variable.Column)
+	}
+	return cell{source, columns, func(row map[string]evidence.Value) (evidence.Value, error) {
+		values := make([]any, len(expr.Variables))
+		for i, variable := range expr.Variables {
+			values[i], _ = variable.In(decoded(column(row, variable.Column)))
+		}
+		if expr.LacksInput(values) {
+			return evidence.Value{}, nil
+		}
+		result, err := new(loose.Machine).Eval(expr, values)
+		if err != nil {
+			return evidence.Value{}, err
+		}
+		return evidence.ValueOf(result)
+	}}, nil
+}

@@ -1,0 +1,107 @@
+package subprocess
+
+import (
+	_ "embed" // for the shims
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/secret"
+)
+
+var (
+	//go:embed shim.py
+	pythonShim string
+	//go:embed shim.cjs
+	javaScriptShim string
+)
+
+// shimSettings tells a shim what to load.
+type shimSettings struct {
+	Role       Role           `json:"role"`
+	Source     string         `json:"source"`
+	Name       string         `json:"name"`
+	EntryPoint string         `json:"entry_point"`
+	Options    evidence.Value `json:"options"`
+	// SidePipes moves the protocol from stdin and stdout to descriptors 3 and 4.
+	SidePipes bool `json:"side_pipes"`
+	// FindOnly has the entry point looked up, and not loaded.
+	FindOnly bool `json:"find_only"`
+}
+
+// sidePipes reports whether the protocol needs descriptors of its own. Python
+// moves it off stdout by itself, which Node cannot do.
+func (s Spec) sidePipes() bool { return s.JavaScript != "" && runtime.GOOS != "windows" }
+
+// command prepares a process for the spec. The path dir is absolute.
+func (s Spec) command(role Role, dir string) (*exec.Cmd, error) {
+	program, err := s.program(dir)
+	if err != nil {
+		return nil, err
+	}
+	source, name := splitReference(s.Python + s.JavaScript)
+	settings := string(evidence.Canonical(shimSettings{role, source, name, s.EntryPoint, s.Options, s.sidePipes(), s.findOnly}))
+	var arguments []string
+	switch {
+	case s.isPython():
+		arguments = []string{"-c", pythonShim, settings}
+	case s.JavaScript != "":
+		arguments = []string{"-e", javaScriptShim, settings}
+	default:
+		arguments = s.Command[1:]
+	}
+	cmd := exec.Command(program, arguments...) //nolint:gosec,noctx // the user's own program, which outlives any one call
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8:backslashreplace")
+	secret.Inherit(cmd.Env)
+	return cmd, nil
+}
+
+// program finds the interpreter, or the command's program.
+func (s Spec) program(dir string) (string, error) {
+	var candidates []string
+	advice := "install it, or name it with the key interpreter"
+	switch {
+	case s.Command != nil:
+		candidates, advice = []string{s.Command[0]}, "give the program and each argument as separate items, and write ./name for a program in the project"
+	case s.Interpreter != "":
+		candidates, advice = []string{s.Interpreter}, "correct the key interpreter"
+	case s.JavaScript != "":
+		candidates = []string{"node"}
+	default:
+		candidates = pythons(dir)
+	}
+	var failure *exec.Error
+	for _, candidate := range candidates {
+		if isPath(candidate) {
+			candidate = disk.Resolve(dir, candidate)
+		}
+		program, err := exec.LookPath(candidate)
+		if !errors.As(err, &failure) {
+			return program, err
+		}
+	}
+	return "", broken("cannot run %s (%w): %s", candidates[len(candidates)-1], failure.Err, advice)
+}
+
+// pythons lists the interpreters to try, best first.
+func pythons(dir string) []string {
+	inside, onPath := "bin/python", []string{"python3", "python"}
+	if runtime.GOOS == "windows" {
+		inside, onPath = "Scripts/python.exe", []string{"python"}
+	}
+	var candidates []string
+	for _, environment := range []string{os.Getenv("VIRTUAL_ENV"), filepath.Join(dir, ".venv")} {
+		if environment != "" {
+			candidates = append(candidates, filepath.Join(environment, inside))
+		}
+	}
+	return append(candidates, onPath...)
+}
+
+func isPath(program string) bool { return strings.ContainsAny(program, `/\`) }

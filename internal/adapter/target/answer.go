@@ -1,0 +1,123 @@
+package target
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/model/call"
+)
+
+// answer is what a function or a service gave back for one message.
+type answer struct {
+	Output      evidence.Value `json:"output"`
+	Messages    evidence.Value `json:"messages"`
+	ToolCalls   []toolCall     `json:"tool_calls"`
+	Retrieved   evidence.Value `json:"retrieved"`
+	Attachments []file         `json:"attachments"`
+	Usage       *call.Reported `json:"usage"`
+	State       evidence.Value `json:"state"`
+	Error       evidence.Value `json:"error"`
+	Meta        evidence.Value `json:"_meta"`
+}
+
+var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
+
+// steps returns what the application did, in the order: retrieval, messages,
+// tool calls, output, attachments. With an error of its own, they are what came before.
+func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
+	talk.meta = cmp.Or(a.meta(), talk.meta)
+	var steps []evidence.Step
+	if !a.Retrieved.IsZero() {
+		documents, err := documentsOf(a.Retrieved)
+		if err != nil {
+			return nil, setupError(fmt.Errorf("cannot read the retrieved documents: %w", err), false)
+		}
+		steps = append(steps, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
+	}
+	if !a.Messages.IsZero() && a.Messages.String() != "[]" {
+		transcript, err := model.Steps(a.Messages)
+		if err != nil {
+			return nil, setupError(fmt.Errorf("cannot read the messages that the application returned: %w", err), false)
+		}
+		steps = append(steps, talk.withoutEcho(transcript)...)
+	}
+	for _, made := range a.ToolCalls {
+		called, err := made.steps()
+		if err != nil {
+			return nil, setupError(err, false)
+		}
+		steps = append(steps, called...)
+	}
+	if output := a.Output.String(); !a.Output.IsZero() && (output == "" || output != (evidence.Trace{Steps: steps}).Output()) {
+		steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: output})
+	}
+	for _, attached := range a.Attachments {
+		content, err := base64.StdEncoding.DecodeString(attached.Data)
+		if err != nil || len(content) == 0 || attached.MediaType == "" {
+			return nil, setupError(errors.New("an attachment needs a media_type, and its data in base64"), false)
+		}
+		steps = append(steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &evidence.Attachment{
+			Name: attached.Name, MediaType: attached.MediaType, Digest: evidence.HashBytes(content), Content: content,
+		}})
+	}
+	if err := a.unfinished(); err != nil {
+		return steps, err
+	}
+	if len(steps) == 0 {
+		return nil, errNoAnswer
+	}
+	return steps, nil
+}
+
+// toolCall is a call that an application reports, under the names that the
+// common providers and frameworks use.
+type toolCall struct {
+	ID        evidence.Value `json:"id"`
+	Name      string         `json:"name"`
+	Tool      string         `json:"tool"`
+	Arguments evidence.Value `json:"arguments"`
+	Args      evidence.Value `json:"args"`
+	Input     evidence.Value `json:"input"`
+	Function  struct {
+		Name      string         `json:"name"`
+		Arguments evidence.Value `json:"arguments"`
+	} `json:"function"`
+	Result evidence.Value `json:"result"`
+	Output evidence.Value `json:"output"`
+	// These are the Vercel AI SDK's.
+	ToolName   string         `json:"toolName"`
+	ToolCallID evidence.Value `json:"toolCallId"`
+}
+
+func (t toolCall) steps() ([]evidence.Step, error) {
+	name, id := cmp.Or(t.Name, t.Tool, t.Function.Name, t.ToolName), cmp.Or(t.ID, t.ToolCallID).String()
+	if name == "" {
+		return nil, errors.New("a tool call has no name: report each as {name, arguments, result}")
+	}
+	arguments := cmp.Or(t.Arguments, t.Args, t.Input, t.Function.Arguments)
+	if parsed, err := evidence.ParseValue([]byte(arguments.String())); err == nil {
+		arguments = parsed
+	}
+	steps := []evidence.Step{{Kind: evidence.StepToolCall, Name: name, CallID: id, Arguments: arguments}}
+	if result := cmp.Or(t.Result, t.Output); !result.IsZero() {
+		steps = append(steps, evidence.Step{Kind: evidence.StepToolResult, Name: name, CallID: id, Text: result.String()})
+	}
+	return steps, nil
+}
+
+// documentsOf reads a list of documents, or a single one.
+func documentsOf(list evidence.Value) ([]evidence.Document, error) {
+	var members []evidence.Value
+	if json.Unmarshal(list.JSON(), &members) != nil {
+		members = []evidence.Value{list}
+	}
+	documents, err := model.Documents(slices.DeleteFunc(members, evidence.Value.IsZero))
+	return model.Identified(documents), err
+}

@@ -1,8 +1,0 @@
-//go:build unix && !linux
-
-package child
-
-import "syscall"
-
-// dieWithParent has no help from the kernel here, and leaves it to the guard.
-func dieWithParent(*syscall.SysProcAttr) {}

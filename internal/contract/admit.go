@@ -1,0 +1,149 @@
+package contract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/shell"
+)
+
+// admit binds the contract, and refuses a run that does not describe the arm as
+// it is now under the contract's policy.
+func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, error) {
+	m := run.Manifest
+	refuse := func(format string, args ...any) (*candidate, error) {
+		again := []string{"eval", "--arm", m.Arm}
+		if len(at.Project.Evaluations) > 1 {
+			again = append(again, "--evaluation", cmp.Or(f.Evaluation, m.Evaluation))
+		}
+		return nil, fmt.Errorf("run %s of %q cannot be gated: %s. Evaluate it again with %s", run.Name, m.Arm, fmt.Sprintf(format, args...), shell.Command(again...))
+	}
+	if f.Evaluation != "" && f.Evaluation != m.Evaluation {
+		return refuse("it is of the evaluation %s, and the contract's is %s", m.Evaluation, f.Evaluation)
+	}
+	if err := f.checkMetrics(at.Project, m.Evaluation); err != nil {
+		return nil, err
+	}
+	for _, r := range f.contract.Requirements {
+		if !r.Consent.IsZero() {
+			return nil, f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against: gate this with --observations")))
+		}
+	}
+	lock, err := f.Lock()
+	if err != nil {
+		return nil, err
+	}
+	if deleted, err := at.Store.CountForgotten(ctx, run); err != nil || deleted > 0 {
+		_, refusal := refuse("evidence deleted for %d of its cases", deleted)
+		return nil, cmp.Or(err, refusal)
+	}
+	arm := m.Arm
+	if _, declared := at.Project.Arms.Get(arm); !declared && m.Recorded {
+		arm = "" // an import has no configuration to drift from
+	}
+	present, err := runner.Describe(ctx, at.Project, at.Store, arm, m.Evaluation)
+	if err != nil {
+		return nil, err
+	}
+	prices := f.prices(at.Project, lock)
+	policy := policyOf(present.Manifest, prices)
+	switch changed := policyOf(m, prices).differences(policy); {
+	case m.Split != policy.Split:
+		return refuse("it covers %s, and the contract is about %s", population(string(m.Split)), population(string(policy.Split)))
+	case changed != "":
+		return refuse("it is out of date, as %s has changed", changed)
+	}
+	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
+		return refuse("it is of older code, as %s", outdated.Why())
+	}
+	module, err := runner.ChangedModule(ctx, at.Project, at.Store, run, m.InstrumentCode(), present.Manifest.InstrumentCode())
+	if err != nil {
+		return nil, err
+	}
+	if module != "" {
+		return refuse("it is out of date, as %s has changed, which a judge or metric loads", module)
+	}
+	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store, run)
+	if err != nil {
+		return nil, err
+	}
+	if regraded != "" {
+		return refuse("an earlier assay gave it verdicts on %s that this one would not", regraded)
+	}
+
+	c := &candidate{Place: at, frozen: lock != nil}
+	if present.Unversioned {
+		switch sign, err := signOfOlderCode(ctx, at, run); {
+		case err != nil:
+			return nil, err
+		case sign != "":
+			return refuse("it may be of older code, as %s", sign)
+		}
+		what := "A judge or a metric"
+		if !present.Manifest.Versioned {
+			what = "The arm"
+		}
+		c.notes = append(c.notes, what+" declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
+	}
+	if c.bound, err = f.bind(at.Project, present, prices); err != nil {
+		return nil, err
+	}
+	return c, f.refuseDrift(ctx, at.Store, lock, c.bound)
+}
+
+// signOfOlderCode says why an unversioned run may not be of today's code, if anything does.
+func signOfOlderCode(ctx context.Context, at Place, run store.Run) (string, error) {
+	latest, err := at.Store.ResolveOne(ctx, run.Manifest.Arm, run.Manifest.Evaluation)
+	if err != nil {
+		return "", err
+	}
+	if latest.Row != run.Row {
+		return "the arm declares no version and has a later run", nil
+	}
+	if file := codeChangedSince(at.Project.Dir, run.Created); file != "" {
+		return file + " changed after it began and no version: or sources: says what matters", nil
+	}
+	return "", nil
+}
+
+func population(split string) string {
+	if split == "" {
+		return "all the cases"
+	}
+	return "the " + split + " split"
+}
+
+var (
+	codeExtensions = strings.Fields(".py .js .mjs .cjs .jsx .ts .mts .cts .tsx .go .rs .rb .java .kt .cs .php .sh .c .cc .cpp .h .swift .ex .lua .pl .r")
+	notCode        = strings.Fields("node_modules venv site-packages __pycache__")
+)
+
+// codeChangedSince names a source file of the project that was written after a
+// time, or none. It is the only sign of change in code that declares no version.
+func codeChangedSince(dir string, since time.Time) (changed string) {
+	since = since.Add(time.Millisecond) // the store rounds a run's time down
+	// A folder that cannot be read is passed over: this can only add a refusal.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil || path == dir:
+		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(notCode, entry.Name())):
+			return filepath.SkipDir
+		case !entry.IsDir() && slices.Contains(codeExtensions, strings.ToLower(filepath.Ext(path))):
+			if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+				changed, _ = filepath.Rel(dir, path)
+				return filepath.SkipAll
+			}
+		}
+		return nil
+	})
+	return changed
+}

@@ -1,0 +1,247 @@
+package contract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Fault is the part to look at when a requirement fails.
+type Fault string
+
+// The parts that can be at fault.
+const (
+	// Product means that the application did worse than was promised.
+	Product Fault = "product"
+	// Grader means that the judge could not say, or that labels overrule it.
+	Grader Fault = "grader"
+	// Fixture means that cases lack what the judge needs, such as a reference.
+	Fixture Fault = "fixture"
+	// Instrumentation means that something was not captured or not measured.
+	Instrumentation Fault = "instrumentation"
+	// EvidenceFloor means that there are too few cases or labels to tell.
+	EvidenceFloor Fault = "evidence_floor"
+)
+
+// Offender is an execution that weighs against a requirement.
+type Offender struct {
+	Case  evidence.ID `json:"case"`
+	Trace evidence.ID `json:"trace"`
+	// Value is FAIL, UNKNOWN or the measurement.
+	Value string `json:"value"`
+	// Name, Input and Reason are the case's own text, and are not kept.
+	Name   string `json:"name,omitempty"`
+	Input  string `json:"input,omitempty"`
+	Reason string `json:"reason,omitempty"`
+
+	gap Fault
+}
+
+// shownOffenders bounds the cases whose text is read for each failure.
+const shownOffenders = 5
+
+// blame says what is at fault as far as the observation alone can tell.
+func (result *Result) blame(r gate.Requirement) {
+	o := result.Observation
+	switch result.Reason {
+	case gate.ValueMisses:
+		result.Fault, result.Why = Product, "It misses the threshold."
+	case gate.ApplicationFailed:
+		result.Fault, result.Why = Product, "The application crashed, timed out or refused, which is not a pass."
+	case gate.BoundMisses, gate.Unbounded:
+		result.Fault, result.Why = EvidenceFloor, "The value passes, but its interval does not. More cases or labels may settle it."
+	case gate.BelowFloor:
+		result.Fault, result.Why = EvidenceFloor, fmt.Sprintf("It needs %d distinct cases, and has %d.", r.MinCases, o.Cases)
+	case gate.TooManyUnknown:
+		result.blameGaps(r)
+	}
+}
+
+func (result *Result) blameGaps(r gate.Requirement) {
+	o := result.Observation
+	of := fmt.Sprintf("%d of %d", o.Unknown, max(o.Total, o.Cases+o.Unknown))
+	switch m := metricOf(r); {
+	case readsVerdicts(m):
+		result.Fault, result.Why = Grader, of+" verdicts are UNKNOWN."
+	case m.Column == measure.ReplayMismatches:
+		result.Fault, result.Why = Instrumentation, of+" executions were not replayed: run assay replay first."
+	default:
+		result.Fault, result.Why = Instrumentation, of+" executions have no measurement."
+	}
+}
+
+// explain finds the cases behind each failure, and with them what is at fault.
+func (c *candidate) explain(ctx context.Context, d *Decision) error {
+	// Estimating comes first, so that it need not share memory with the run's rows.
+	byGaps := make([]bool, len(d.Results))
+	for i, r := range d.Report.Contract.Requirements {
+		var err error
+		if byGaps[i], err = c.failsByGaps(d.Bundle, r, &d.Results[i]); err != nil {
+			return err
+		}
+	}
+	for i, r := range d.Report.Contract.Requirements {
+		result, gaps := &d.Results[i], byGaps[i]
+		if result.Outcome == gate.Passed {
+			continue
+		}
+		units, err := d.Bundle.Offenders(r.ID)
+		switch {
+		case err != nil:
+			return err
+		case gaps:
+			result.blameGaps(r)
+			units = slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown })
+		case result.Reason == gate.BelowFloor:
+			continue
+		case metricOf(r).Column == captured && c.Criterion(captured) == nil:
+			result.Fault, result.Why = Instrumentation, "Some traces are incomplete."
+		case result.Fault == Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
+			result.Fault, result.Why = Grader, "The labels pass every case that the judge failed."
+		}
+		result.Against = len(units)
+		if result.Cases, err = c.readOffenders(ctx, r, units); err != nil {
+			return err
+		}
+		if gaps && result.Fault == Grader {
+			result.blameMissingEvidence()
+		}
+	}
+	return nil
+}
+
+// failsByGaps reports whether the requirement might pass but for its UNKNOWNs.
+func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *Result) (bool, error) {
+	o := result.Observation
+	switch column := criterion(c.Table, metricOf(r).Column); {
+	case result.Outcome == gate.Passed || o.Unknown == 0 || column != nil && !column.HasJudge():
+		return false, nil
+	case result.Reason == gate.BelowFloor:
+		return o.Cases+o.Unknown >= r.MinCases, nil
+	case result.Reason == gate.TooManyUnknown:
+		return true, nil
+	}
+	r.MaxUnknown = gate.BasisPoints(10_000)
+	without, err := bundle.Try(r, Estimator)
+	if errors.Is(err, gate.ErrNeedsLabels) {
+		return false, nil
+	}
+	return err == nil && without.Outcome == gate.Passed, err
+}
+
+// blameMissingEvidence clears a judge that was never shown what it needs.
+func (result *Result) blameMissingEvidence() {
+	counts := map[Fault]int{}
+	for _, offender := range result.Cases {
+		counts[offender.gap]++
+	}
+	switch most := max(counts[Fixture], counts[Instrumentation]); {
+	case most <= counts[Grader]:
+	case most == counts[Fixture]:
+		result.Fault, result.Why = Fixture, result.Why+" Their cases lack what the judge needs."
+	default:
+		result.Fault, result.Why = Instrumentation, result.Why+" Their traces lack what the judge needs."
+	}
+}
+
+// gapOf says whose fault an UNKNOWN is, by its trace and the judge's reason.
+func gapOf(trace *evidence.Trace, reason string) Fault {
+	_, lacking, missing := strings.Cut(reason, "missing evidence: ")
+	first, _, _ := strings.Cut(strings.ReplaceAll(lacking, ".", ","), ",")
+	switch {
+	case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
+		return Fixture
+	case missing || strings.Contains(reason, evidence.HowToDeclare) || trace != nil && trace.Capture != evidence.CaptureComplete:
+		return Instrumentation
+	}
+	return Grader
+}
+
+// readOffenders reads the text of the worst few.
+func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
+	if err := c.RestoreRows(ctx, c.Store); err != nil {
+		return nil, err
+	}
+	sign := 1
+	if !r.AtLeast.IsZero() {
+		sign = -1
+	}
+	slices.SortStableFunc(units, func(a, b gate.Unit) int {
+		return cmp.Or(cmp.Compare(a.State, b.State), compareUnjudged(a, b), sign*cmp.Compare(b.Amount, a.Amount))
+	})
+	name := metricOf(r).Column
+	column, cell, err := c.column(name, r.Kind())
+	if err != nil {
+		return nil, err
+	}
+	var rows []int32
+	for _, u := range units[:min(len(units), shownOffenders)] {
+		rows = append(rows, c.rowOf(u, r, cell, rows))
+		offenders = append(offenders, Offender{Value: column.Describe(u.Cell)})
+	}
+	i := 0
+	for text, err := range c.Read(ctx, c.Store, rows, "gate "+c.bound.Contract.ID) {
+		if err != nil {
+			return nil, err
+		}
+		offenders[i].Case, offenders[i].Trace = text.CaseID, text.TraceID
+		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
+		for _, v := range text.Verdicts {
+			stands := name == evidence.All && states[v.Outcome] == units[i].State && (v.Violation || offenders[i].Reason == "")
+			if v.Criterion == name || stands {
+				offenders[i].Reason = v.Reason
+			}
+		}
+		offenders[i].gap = gapOf(text.Trace, offenders[i].Reason)
+		i++
+	}
+	return offenders, nil
+}
+
+// compareUnjudged puts a failure that was seen before a failure of the application.
+func compareUnjudged(a, b gate.Unit) int {
+	switch {
+	case a.Unjudged == b.Unjudged:
+		return 0
+	case a.Unjudged:
+		return 1
+	}
+	return -1
+}
+
+// rowOf returns a row of the unit's case that r reads, that has the unit's cell and is not yet taken.
+func (c *candidate) rowOf(u gate.Unit, r gate.Requirement, cell cellOf, taken []int32) int32 {
+	first, _ := slices.BinarySearchFunc(c.Rows, u.Case, func(row measure.Row, key int64) int { return cmp.Compare(row.Case, key) })
+	for row := first; row < len(c.Rows) && c.Rows[row].Case == u.Case; row++ {
+		if own, _ := cell(row); own == u.Cell && r.SlicesOf(c.Rows[row].Tags) != nil && !slices.Contains(taken, int32(row)) {
+			return int32(row)
+		}
+	}
+	return int32(first)
+}
+
+// blameErrors says what kept a run from completing, if its errors tell.
+func blameErrors(ctx context.Context, st *store.Store, run store.Run) error {
+	var stage, message string
+	var count int
+	err := st.Get(ctx, `
+		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
+		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT 1`, run.Row).Scan(&stage, &message, &count)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil
+	case err != nil:
+		return err
+	case stage == "":
+		return fmt.Errorf("the product was not seen, so a fixture or the connection is at fault (%d times): %s", count, message)
+	}
+	return fmt.Errorf("the grader of %s is at fault (%d times): %s", stage, count, message)
+}

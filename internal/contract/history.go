@@ -1,0 +1,93 @@
+package contract
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Kept is an earlier decision. Its offending cases have no text.
+type Kept struct {
+	At       time.Time    `json:"at"`
+	Decision *Decision    `json:"decision"`
+	Report   *gate.Report `json:"report"`
+}
+
+// keep counts the contract's tries and stores the decision. Outside a project
+// there is no store, and it does nothing.
+func (d *Decision) keep(ctx context.Context, st *store.Store) error {
+	if st == nil {
+		return nil
+	}
+	err := st.Get(ctx, `SELECT COUNT(*) + 1, COUNT(DISTINCT CASE WHEN report <> $2 THEN report END) + 1 FROM gates WHERE contract = $1`,
+		d.ContractID, d.ReportDigest[:]).Scan(&d.Tries, &d.Candidates)
+	if err != nil {
+		return err
+	}
+	bare := *d
+	bare.Results = slices.Clone(d.Results)
+	for i, result := range d.Results {
+		bare.Results[i].Cases = nil
+		for _, c := range result.Cases {
+			bare.Results[i].Cases = append(bare.Results[i].Cases, Offender{Case: c.Case, Trace: c.Trace, Value: c.Value})
+		}
+	}
+	kept := Kept{time.Now().UTC(), &bare, d.Report}
+	return st.Write(func(tx *store.Tx) error {
+		return tx.Exec(`INSERT INTO gates (contract, arm, run, report, created_ms, body) VALUES ($1, $2, $3, $4, $5, $6)`,
+			d.ContractID, d.Arm, d.Run, d.ReportDigest[:], kept.At.UnixMilli(), evidence.Canonical(kept))
+	})
+}
+
+func scanKept(row store.Scanner) (kept Kept, err error) {
+	if err = row.Scan(store.ScanJSON(&kept)); err == nil {
+		kept.Decision.Report = kept.Report
+	}
+	return kept, err
+}
+
+// Latest returns the last decision on each contract and arm, newest first.
+func Latest(ctx context.Context, st *store.Store) ([]Kept, error) {
+	return store.Collect(st.Query(ctx, `
+		SELECT body FROM gates WHERE id IN (SELECT MAX(id) FROM gates GROUP BY contract, arm) ORDER BY id DESC`), scanKept)
+}
+
+// Accepted returns nil only if the last gate of this very run, under the
+// contract as it now stands, was an Accept. The contract is a name or a path.
+func Accepted(ctx context.Context, at Place, contract string, run store.Run) error {
+	path, err := Locate(contract, at.Project.Dir)
+	if err != nil {
+		return err
+	}
+	f, err := Load(path, at.Project)
+	if err != nil {
+		return err
+	}
+	command := fmt.Sprintf("assay gate %s --arm %s", contract, run.Manifest.Arm)
+	kept, err := scanKept(at.Store.Get(ctx, `SELECT body FROM gates WHERE contract = $1 AND run = $2 ORDER BY id DESC LIMIT 1`, f.ID(), run.Name))
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("run %s of %q needs an Accept from contract %s, and has not been gated: run %s", run.Name, run.Manifest.Arm, f.ID(), command)
+	}
+	if err != nil {
+		return err
+	}
+	now, err := f.Bind(ctx, at)
+	if err != nil {
+		return err
+	}
+	switch digest, err := now.Contract.Digest(); {
+	case err != nil:
+		return err
+	case digest != kept.Report.ContractDigest:
+		return fmt.Errorf("contract %s has changed since run %s was gated: run %s", f.ID(), run.Name, command)
+	case kept.Report.Decision != gate.Accept:
+		return fmt.Errorf("contract %s rejected run %s of %q: see why with %s", f.ID(), run.Name, run.Manifest.Arm, command)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/text/prose"
+)
+
+// refuseUnmeasured returns an error for each requirement that no case gave a value
+// for. That says nothing of the candidate, so it is no rejection.
+func (d *Decision) refuseUnmeasured() (faults error) {
+	for i, r := range d.Report.Contract.Requirements {
+		switch measured, err := d.measured(r, d.Results[i].Observation); {
+		case err != nil:
+			return err
+		case !measured:
+			faults = errors.Join(faults, fmt.Errorf("requirement %q was never measured, so the gate cannot decide: %s", r.ID, d.whyUnmeasured(r, d.Results[i])))
+		}
+	}
+	return faults
+}
+
+func (d *Decision) measured(r gate.Requirement, o gate.Observation) (bool, error) {
+	if o.Cases > 0 || r.WorstSlice == "" || d.Bundle == nil {
+		return o.Cases > 0, nil
+	}
+	// The observation is of the worst slice alone, and another may have cases.
+	r.WorstSlice, r.MinCases = "", 1
+	whole, err := d.Bundle.Try(r, Estimator)
+	return whole.Reason != gate.BelowFloor, err
+}
+
+func (d *Decision) whyUnmeasured(r gate.Requirement, result Result) string {
+	switch {
+	case d.Bundle == nil:
+		return "its observation has 0 cases. Measure " + r.Metric + ", and gate again"
+	case result.Observation.Unknown == 0:
+		return r.Metric + " applies to none of the run's cases. Check the criterion's when, and the requirement's population and slice"
+	}
+	if result.Fault == EvidenceFloor {
+		result.blameGaps(r)
+	}
+	why := fmt.Sprintf("%s has no value. At fault: the %s. %s", r.Metric, result.Fault, result.Why)
+	if len(result.Cases) > 0 && result.Cases[0].Reason != "" {
+		const width = 300
+		why += " The first says: " + prose.Clip(result.Cases[0].Reason, width)
+	}
+	return why
+}
+
+// alwaysFailed reports whether the application failed on every case. It is then
+// the candidate's own doing that nothing was measured.
+func alwaysFailed(t *measure.Table) bool {
+	return !slices.ContainsFunc(t.Rows, func(row measure.Row) bool { return !row.Status.Failed() })
+}

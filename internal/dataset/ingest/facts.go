@@ -1,0 +1,39 @@
+package ingest
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
+)
+
+// facts says what a recorded row shows of tools and retrieval. A transcript holds
+// every tool call. Otherwise only an empty list says "none": an empty cell does not.
+func (r *row) facts(transcript, steps []evidence.Step) evidence.Facts {
+	isEmptyList := func(cell evidence.Value) bool { return structured(cell).String() == "[]" }
+	seen := evidence.ActivityIn(steps)
+	listed, _ := r.Get("tool_calls")
+	listsCalls := isList(structured(listed)) && !isEmptyList(listed)
+	if listsCalls && !seen.ToolCalls {
+		return evidence.FactToolsUnread | evidence.Activity{Retrieval: seen.Retrieval || isEmptyList(r.peek(fieldRetrieved))}.Facts()
+	}
+	return seen.Or(evidence.Activity{
+		ToolCalls: slices.ContainsFunc(transcript, isAnswer) || isEmptyList(listed),
+		Retrieval: isEmptyList(r.peek(fieldRetrieved)),
+	}).Facts()
+}
+
+func (c *Captured) facts() evidence.Facts {
+	if c.Unseen == nil {
+		return c.Shows().Facts()
+	}
+	return evidence.Activity{ToolCalls: !c.Unseen.ToolCalls, Retrieval: !c.Unseen.Retrieval}.Facts()
+}
+
+// importedFacts says the same of an imported trace. The record of a model's calls
+// is a transcript, while a lone input and output are only text. No format says
+// that nothing was retrieved.
+func importedFacts(d traces.Detail) evidence.Facts {
+	showsModel := d.Build != "" || d.Spans > 0 && d.Usage.Calls > 0
+	return evidence.ActivityIn(d.Steps).Or(evidence.Activity{ToolCalls: showsModel}).Facts()
+}

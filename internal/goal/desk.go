@@ -1,0 +1,157 @@
+// Package goal turns runs into recommendations, and records what a person
+// decided: goals, rounds, promotions, label sets and deploy sheets.
+//
+// The gate says who is eligible, a goal's strategy recommends, and a person
+// promotes. Every test is made by package compare.
+package goal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/shell"
+)
+
+// Evaluator is a project's evidence and decisions as they stood when it was opened.
+// It serves one command or page, and is not safe for concurrent use.
+type Evaluator struct {
+	project *project.Project
+	store   *store.Store
+	cache   *measure.Cache
+	purpose string
+
+	// runs are newest first, and baselines oldest first.
+	runs      []store.Run
+	baselines []*baseline.Baseline
+	sets      []*dataset.AnswerSet
+	loaded    map[string]*measure.Table
+}
+
+// Open reads what there is to decide on. The cache may be nil. Reads of the test
+// split are logged under the purpose.
+func Open(ctx context.Context, p *project.Project, st *store.Store, cache *measure.Cache, purpose string) (*Evaluator, error) {
+	d := &Evaluator{project: p, store: st, cache: cache, purpose: purpose, loaded: map[string]*measure.Table{}}
+	var faults [3]error
+	d.runs, faults[0] = st.Runs(ctx)
+	d.baselines, faults[1] = baseline.List(p.Dir)
+	d.sets, faults[2] = dataset.AnswerSets(p.Dir)
+	return d, errors.Join(faults[:]...)
+}
+
+// tables loads runs side by side, each once.
+func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Table, error) {
+	tables := make([]*measure.Table, len(runs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, run := range runs {
+		if tables[i] = d.loaded[run.Name]; tables[i] != nil {
+			continue
+		}
+		group.Go(func() (err error) {
+			if d.cache != nil {
+				tables[i], err = d.cache.Table(ctx, run, measure.Filter{}, d.purpose)
+			} else {
+				tables[i], err = measure.Load(ctx, d.store, run, measure.Filter{}, d.purpose)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, t := range tables {
+		d.loaded[t.Run.Name] = t
+	}
+	return tables, nil
+}
+
+// baselineTable reads a baseline's results from its file.
+func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*measure.Table, error) {
+	return measure.Keep(ctx, d.cache, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*measure.Table, error) {
+		// The run itself has the labels made since it was promoted.
+		switch run, err := d.store.Run(ctx, b.Run); {
+		case err == nil:
+			return measure.Load(ctx, d.store, run, measure.Filter{}, "baseline")
+		case !errors.Is(err, store.ErrNotFound):
+			return nil, err
+		}
+		snapshot, err := b.Load()
+		return snapshot.Table, err
+	})
+}
+
+// newestBaseline returns the last promoted of those that fit, or nil.
+func (d *Evaluator) newestBaseline(fits func(*baseline.Baseline) bool) *baseline.Baseline {
+	for _, b := range slices.Backward(d.baselines) {
+		if fits(b) {
+			return b
+		}
+	}
+	return nil
+}
+
+// baselineOf returns a goal's present baseline on a dataset, or nil.
+func (d *Evaluator) baselineOf(goal, dataset string) *baseline.Baseline {
+	return d.newestBaseline(func(b *baseline.Baseline) bool { return b.Goal == goal && b.Manifest.Dataset == dataset })
+}
+
+// GoalOf returns the goal that a run competes for. The goal is no part of what was
+// measured, so an arm that names one later brings its stored runs along.
+func GoalOf(p *project.Project, run store.Run) string {
+	arm, _ := p.Arms.Get(run.Manifest.Arm)
+	return cmp.Or(arm.Goal, run.Manifest.Goal)
+}
+
+func (d *Evaluator) formatOf(run store.Run) string {
+	arm, _ := d.project.Arms.Get(run.Manifest.Arm)
+	return cmp.Or(run.Manifest.Format, arm.Format)
+}
+
+// MeasureOf returns the measure that decides a goal. A guard keeps its measure's
+// own direction.
+func MeasureOf(goal *project.Goal) compare.Measure {
+	if !goal.Ranks() {
+		return compare.Measure{Name: goal.Success.Measure}
+	}
+	return compare.Measure{Name: goal.Success.Measure, Better: compare.Direction(goal.Success.Direction)}
+}
+
+// Suggestion is a next step, as a command that runs as it is written.
+type Suggestion struct {
+	Kind    Move   `json:"kind"`
+	Why     string `json:"why"`
+	Command string `json:"command"`
+}
+
+// Move is a kind of suggestion.
+type Move string
+
+// The moves.
+const (
+	Evaluate     Move = "evaluate"
+	Retire       Move = "retire"
+	MoreItems    Move = "more_items"
+	ChangeCourse Move = "change_course"
+	Gate         Move = "gate"
+	Promote      Move = "promote"
+	Close        Move = "close"
+	Review       Move = "review"
+)
+
+func suggest(kind Move, why string, args ...string) Suggestion {
+	return Suggestion{kind, why, shell.Command(args...)}
+}
+
+func today() string { return time.Now().UTC().Format(time.DateOnly) }

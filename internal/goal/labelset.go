@@ -1,0 +1,185 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+)
+
+// Drafting says where a new label set's answers come from: exactly one of File,
+// Run and Rule.
+type Drafting struct {
+	Name string
+	// Dataset may be empty if the run, or the project, leaves no doubt.
+	Dataset string
+	// File has a row for each case, with its id or input, and its reference. Fields
+	// names those columns where they differ, and By says who wrote it.
+	File   string
+	Fields map[string]ingest.Column
+	By     evidence.Source
+	// Run is an arm or a run, whose outputs become the answers.
+	Run string
+	// Rule is an expression over the dataset's columns.
+	Rule string
+}
+
+// LabelSets lists the project's label sets.
+func (d *Evaluator) LabelSets() []*dataset.AnswerSet { return d.sets }
+
+// AddLabelSet saves a new label set.
+func (d *Evaluator) AddLabelSet(ctx context.Context, from Drafting) (*dataset.AnswerSet, error) {
+	set := &dataset.AnswerSet{LabelSet: evidence.LabelSet{Name: from.Name}, Dataset: from.Dataset, Created: today()}
+	if names := d.project.Datasets.Names(); len(names) == 1 {
+		set.Dataset = cmp.Or(set.Dataset, names[0])
+	}
+	spec, known := d.project.Datasets.Get(set.Dataset)
+	var (
+		give func(dataset.PutAnswer) error
+		err  error
+	)
+	switch {
+	case !known && (from.Run == "" || set.Dataset != ""):
+		err = fmt.Errorf("--dataset: %w", yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()))
+	case from.Run != "":
+		var run store.Run
+		run, err = d.authorOf(ctx, set, from.Run)
+		give = func(put dataset.PutAnswer) error { return d.answersOfRun(ctx, run, put) }
+	case from.Rule != "":
+		set.Source, set.Origin = evidence.ByRule, from.Rule
+		give = func(put dataset.PutAnswer) error { return d.answersOfRule(spec, from.Rule, put) }
+	default:
+		set.Source, set.Origin = cmp.Or(from.By, evidence.ByPerson), from.File
+		give = func(put dataset.PutAnswer) error { return d.answersOfFile(spec, from, put) }
+	}
+	if err == nil {
+		err = set.Save(d.project.Dir, give)
+	}
+	switch {
+	case !errors.Is(err, dataset.ErrNoAnswers):
+		return set, err
+	case from.File != "":
+		return nil, fmt.Errorf("%s has no column reference or answer: name it as in --field reference=COLUMN", from.File)
+	}
+	return nil, fmt.Errorf("%s gives no answer for any case of %s", set.Origin, set.Dataset)
+}
+
+// authorOf finds the run whose outputs make a set, and describes the set by it.
+func (d *Evaluator) authorOf(ctx context.Context, set *dataset.AnswerSet, name string) (run store.Run, err error) {
+	runs, err := d.store.Resolve(ctx, name, "")
+	if err != nil {
+		return run, err
+	}
+	run = runs[0]
+	for _, other := range runs[1:] {
+		if set.Dataset == "" && other.Manifest.Dataset != run.Manifest.Dataset {
+			return run, fmt.Errorf("%s has runs on several datasets: choose one with --dataset", name)
+		}
+		if other.Manifest.Dataset == set.Dataset {
+			run = other
+		}
+	}
+	m := run.Manifest
+	if set.Dataset = cmp.Or(set.Dataset, m.Dataset); set.Dataset != m.Dataset {
+		return run, fmt.Errorf("%s has no run on the dataset %s", name, set.Dataset)
+	}
+	set.Source, set.Origin, set.Author, set.AuthorBehaviour = evidence.ByModel, "run "+run.Name, m.Arm, m.Behaviour
+	return run, nil
+}
+
+// answersOfRun takes each case's first output. A case on which the application
+// failed gets no answer.
+func (d *Evaluator) answersOfRun(ctx context.Context, run store.Run, put dataset.PutAnswer) error {
+	_, cases, err := measure.ReadRun(ctx, d.store, run, measure.Filter{}, d.purpose)
+	if err != nil {
+		return err
+	}
+	for c, err := range cases {
+		if err == nil && c.Trace != nil && !c.Trace.Execution.Failed() && strings.TrimSpace(c.Trace.Output()) != "" {
+			err = put(c.CaseID, evidence.Text(c.Trace.Output()))
+		}
+		if err != nil && !errors.Is(err, dataset.ErrOtherAnswer) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Evaluator) answersOfRule(spec ingest.DatasetSpec, rule string, put dataset.PutAnswer) error {
+	spec.Fields.Reference = ingest.Column{Expr: rule}
+	for row, err := range ingest.Items(d.project.Dir, spec) {
+		if err != nil {
+			return err
+		}
+		if err := put(row.Item.Case.ID(), row.Item.Reference); err != nil {
+			return fmt.Errorf("%s: %w", row.Place, err)
+		}
+	}
+	return nil
+}
+
+// answersOfFile joins rows to cases by id, or else by input. A row that finds no
+// case is refused, since a set can never be mended.
+func (d *Evaluator) answersOfFile(spec ingest.DatasetSpec, from Drafting, put dataset.PutAnswer) error {
+	byName, byInput := map[int64][]evidence.ID{}, map[int64][]evidence.ID{}
+	inputKey := func(input evidence.Value) int64 { return evidence.Case{Input: input}.ID().Key() }
+	for row, err := range ingest.Items(d.project.Dir, spec) {
+		if err != nil {
+			return err
+		}
+		input, name := inputKey(row.Item.Case.Input), store.NameKey(row.Item.Name)
+		byInput[input] = append(byInput[input], row.Item.Case.ID())
+		// One id names one case.
+		if ids := byInput[input]; name != 0 {
+			byName[name] = ids[len(ids)-1:]
+		}
+	}
+	n := 0
+	for row, err := range ingest.Records(".", ingest.Source{Path: from.File}, from.Fields) {
+		if err != nil {
+			return err
+		}
+		n++
+		cases := byName[store.NameKey(strings.TrimSpace(row["id"].String()))]
+		if cases == nil {
+			cases = byInput[inputKey(row["input"])]
+		}
+		if cases == nil {
+			return fmt.Errorf("%s, record %d: no case has this id or input: correct the row, or name the column as in --field id=COLUMN", from.File, n)
+		}
+		for _, id := range cases {
+			if err := put(id, cmp.Or(row["reference"], row["answer"])); err != nil {
+				return fmt.Errorf("%s, record %d: %w", from.File, n, err)
+			}
+		}
+	}
+	return nil
+}
+
+// PromoteLabelSet makes a label set a reference of its dataset.
+func (d *Evaluator) PromoteLabelSet(name string, tier dataset.Tier, reason string) (*dataset.AnswerSet, error) {
+	set, err := dataset.FindAnswerSet(d.project.Dir, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := project.CheckSentence(reason); err != nil {
+		return nil, fmt.Errorf("--reason: %w", err)
+	}
+	if tier == dataset.Gold && set.Source == evidence.ByModel {
+		return nil, errors.New("a model's answers cannot be gold: make them silver, or have a person check them and add that file as a new set")
+	}
+	if err := set.Check(d.project.Dir); err != nil {
+		return nil, err
+	}
+	set.Reference = &dataset.Reference{Tier: tier, Reason: tidy(reason), Date: today()}
+	return set, yamlfile.Edit(d.project.Path(set.File()), yamlfile.Set(set.Reference, "reference"))
+}

@@ -1,0 +1,95 @@
+package goal
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// A key of _meta with more values than this, or a longer one, is an ID or a text.
+const (
+	mostReportedValues = 20
+	longestReported    = 200
+)
+
+// reportedBy gathers what a run's executions say made them: the given columns of a
+// recorded row, and the keys of an object _meta. As a baseline holds no text, a key
+// that was not asked for is kept only if its values are few, short and repeated.
+func (d *Evaluator) reportedBy(ctx context.Context, run store.Run, keys []string) (facts, error) {
+	known, mentions, texts := facts{}, map[string]int{}, map[string]bool{}
+	gather := func(columns map[string]evidence.Value) {
+		var meta map[string]evidence.Value
+		_ = json.Unmarshal(columns[evidence.MetaKey].JSON(), &meta) // what is no object says nothing
+		for _, key := range keys {
+			if meta[key].IsZero() {
+				known.add(key, columns[key].String())
+			}
+		}
+		for key, value := range meta {
+			if !slices.Contains(keys, key) && (len(value.String()) > longestReported || len(known[key]) > mostReportedValues) {
+				texts[key] = true
+				continue
+			}
+			known.add(key, value.String())
+			mentions[key]++
+		}
+	}
+	if err := d.eachRecord(ctx, run, gather); err != nil {
+		return nil, err
+	}
+	if err := d.eachMetadata(ctx, run, keys, gather); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(known, func(key string, values []string) bool {
+		return !slices.Contains(keys, key) && (texts[key] || len(values) > max(1, mentions[key]/2))
+	})
+	for _, values := range known {
+		slices.Sort(values)
+	}
+	return known, nil
+}
+
+func (d *Evaluator) eachRecord(ctx context.Context, run store.Run, visit func(map[string]evidence.Value)) error {
+	const query = `SELECT x.body FROM run_rows r JOIN execution_texts x ON x.execution = r.execution WHERE r.run = $1`
+	for row, err := range d.store.Query(ctx, query, run.Row) {
+		var columns map[string]evidence.Value
+		if err == nil {
+			err = row.Scan(store.ScanJSON(&columns))
+		}
+		if err != nil {
+			return err
+		}
+		visit(columns)
+	}
+	return nil
+}
+
+// eachMetadata visits the items of a recorded run, which hold its columns where
+// one file is both the dataset and the arm. It reads none if none has the keys.
+func (d *Evaluator) eachMetadata(ctx context.Context, run store.Run, keys []string, visit func(map[string]evidence.Value)) error {
+	if !run.Manifest.Recorded {
+		return nil
+	}
+	summary, err := dataset.SummaryOf(ctx, d.store, run.Manifest.DatasetDigest)
+	if err != nil || !slices.ContainsFunc(summary.Columns, func(name string) bool { return name == evidence.MetaKey || slices.Contains(keys, name) }) {
+		return err
+	}
+	const query = `SELECT t.body FROM run_rows r JOIN item_texts t ON t.item = r.item WHERE r.run = $1`
+	for row, err := range d.store.Query(ctx, query, run.Row) {
+		var item evidence.Item
+		if err == nil {
+			err = row.Scan(store.ScanJSON(&item))
+		}
+		if err != nil {
+			return err
+		}
+		visit(item.Metadata)
+	}
+	return nil
+}

@@ -1,0 +1,255 @@
+package goal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// RoundReport is a round's record, with what the evidence says of it.
+type RoundReport struct {
+	*project.Round
+	// InPlay names its arms that are not retired.
+	InPlay []string `json:"in_play"`
+	// SpentUSD is what its runs paid, to targets and judges, and Unmetered counts
+	// their calls of unknown cost.
+	SpentUSD  float64 `json:"spent_usd"`
+	Unmetered int64   `json:"unmetered_calls"`
+	// Evidence is nil for a round that is only listed.
+	Evidence *RoundEvidence `json:"evidence"`
+}
+
+// RoundEvidence is a round's arms, read against the reference that most of them use.
+type RoundEvidence struct {
+	// Group is nil until an arm has been measured.
+	Group *Group `json:"group"`
+	// Elsewhere names the arms that were scored against something else, Unmeasured
+	// those whose runs lack the measure, and Unrun those with no run.
+	Elsewhere  []string `json:"scored_elsewhere"`
+	Unmeasured []string `json:"unmeasured"`
+	Unrun      []string `json:"unrun"`
+	// CostPerItemUSD is the spend over the cases of the arms that ran in the round.
+	CostPerItemUSD *float64 `json:"cost_per_item_usd"`
+	// The leader against the best of the round before, the baseline that the round
+	// started from, and each arm that wrote a silver reference.
+	Previous *Contrast   `json:"against_previous"`
+	Baseline *Contrast   `json:"against_baseline"`
+	Authors  []*Contrast `json:"against_authors"`
+	// Suggestions are empty once the round is closed.
+	Suggestions []Suggestion `json:"suggestions"`
+}
+
+// Contrasts lists the runs that the leader was set against.
+func (e *RoundEvidence) Contrasts() []*Contrast {
+	return slices.DeleteFunc(append([]*Contrast{e.Previous, e.Baseline}, e.Authors...), func(c *Contrast) bool { return c == nil })
+}
+
+func madeIn(run store.Run, round *project.Round) bool {
+	return run.Manifest.Goal == round.Goal && run.Manifest.Round == round.ID
+}
+
+// members lists the arms that were carried into a round, name it, or ran in it.
+func (d *Evaluator) members(round *project.Round) []string {
+	arms := slices.Clone(round.Carried)
+	add := func(joins bool, arm string) {
+		if joins && !slices.Contains(arms, arm) {
+			arms = append(arms, arm)
+		}
+	}
+	for _, arm := range d.project.Arms {
+		add(arm.Spec.Goal == round.Goal && arm.Spec.Round == round.ID, arm.Name)
+	}
+	for _, run := range slices.Backward(d.runs) {
+		add(madeIn(run, round), run.Manifest.Arm)
+	}
+	return arms
+}
+
+func (d *Evaluator) inPlay(round *project.Round) []string {
+	return slices.DeleteFunc(d.members(round), round.Retires)
+}
+
+// runsIn returns the runs of a round's arms in play. An arm keeps its name when it
+// is edited, so one that ran in the round stands by that run. Another stands by
+// its latest, unless that was made for a round that does not carry over.
+func (d *Evaluator) runsIn(round *project.Round) []store.Run {
+	arms := d.inPlay(round)
+	var own, others []store.Run
+	for _, run := range d.runs {
+		m := run.Manifest
+		made, _ := d.project.Round(m.Goal, m.Round) // nil if it names none
+		switch {
+		case m.Dataset != round.Dataset || !slices.Contains(arms, m.Arm):
+		case madeIn(run, round):
+			own = append(own, run)
+		case made == nil, slices.Contains(round.Carried, m.Arm) && (made.Goal != round.Goal || made.Number() < round.Number()):
+			others = append(others, run)
+		}
+	}
+	others = slices.DeleteFunc(others, func(run store.Run) bool { return hasArm(own, run.Manifest.Arm) })
+	return store.Latest(append(own, others...))
+}
+
+// Record lists a round without reading its results.
+func (d *Evaluator) Record(round *project.Round) *RoundReport {
+	var spent evidence.Usage
+	for _, run := range d.runs {
+		if madeIn(run, round) {
+			spent = spent.Plus(run.Spent)
+		}
+	}
+	return &RoundReport{Round: round, InPlay: d.inPlay(round), SpentUSD: spent.Cost.USD(), Unmetered: spent.Unmetered}
+}
+
+// Round reads a round's evidence and, if it is open, suggests what to do next.
+func (d *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundReport, error) {
+	goal, err := d.project.Goal(round.Goal)
+	if err != nil {
+		return nil, err
+	}
+	report, runs := d.Record(round), d.runsIn(round)
+	fields, unmeasured, err := d.fields(ctx, goal, runs)
+	if err != nil {
+		return nil, err
+	}
+	e := &RoundEvidence{Unmeasured: unmeasured}
+	report.Evidence = e
+	main := largest(fields)
+	for _, arm := range report.InPlay {
+		if !hasArm(runs, arm) {
+			e.Unrun = append(e.Unrun, arm)
+		} else if main.tableOf(arm) == nil && !slices.Contains(unmeasured, arm) {
+			e.Elsewhere = append(e.Elsewhere, arm)
+		}
+	}
+	if len(fields) > 0 {
+		if e.Group, err = d.weigh(ctx, goal, main, nil, d.startOf(round)); err != nil {
+			return nil, err
+		}
+		if err := d.priceItems(ctx, report); err != nil {
+			return nil, err
+		}
+		if err := d.contrastLeader(ctx, goal, round, main, e); err != nil {
+			return nil, err
+		}
+	}
+	if round.IsOpen() {
+		e.Suggestions = d.suggestions(ctx, goal, round, e)
+	}
+	return report, nil
+}
+
+// largest returns the field with the most arms, and of those the most trusted.
+func largest(fields []field) (most field) {
+	for _, f := range fields {
+		if len(f.tables) > len(most.tables) {
+			most = f
+		}
+	}
+	return most
+}
+
+// startOf returns the baseline that a round started from, or nil.
+func (d *Evaluator) startOf(round *project.Round) *baseline.Baseline {
+	return d.newestBaseline(func(b *baseline.Baseline) bool { return b.Name == round.Baseline })
+}
+
+// priceItems spreads a round's spend over the cases of every arm that ran in it,
+// retired or not, as the spend is theirs too.
+func (d *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
+	ran := slices.DeleteFunc(slices.Clone(d.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
+	summaries, err := measure.DescribeRuns(ctx, d.store, store.Latest(ran))
+	if err != nil {
+		return err
+	}
+	// An arm's runs against several references share their cases.
+	cases := map[[2]string]int{}
+	for _, run := range summaries {
+		key := [2]string{run.Arm, run.Dataset}
+		cases[key] = max(cases[key], run.Cases)
+	}
+	items := 0
+	for _, n := range cases {
+		items += n
+	}
+	if items > 0 && r.SpentUSD > 0 {
+		r.Evidence.CostPerItemUSD = new(r.SpentUSD / float64(items))
+	}
+	return nil
+}
+
+func (d *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, f field, e *RoundEvidence) (err error) {
+	leader := e.Group.Candidate(e.Group.Leader)
+	if leader == nil {
+		return nil
+	}
+	if start := d.startOf(round); start != nil {
+		t, err := d.baselineTable(ctx, start)
+		if err != nil {
+			return err
+		}
+		if e.Baseline, err = d.contrast(ctx, goal, "the starting baseline", t, leader); err != nil {
+			return err
+		}
+	}
+	for _, author := range d.silverAuthors(round.Dataset) {
+		runs := slices.DeleteFunc(store.Latest(d.runs), func(run store.Run) bool {
+			return run.Manifest.Arm != author || run.Manifest.Dataset != round.Dataset
+		})
+		tables, err := d.tables(ctx, runs)
+		if err != nil {
+			return err
+		}
+		c := &Contrast{Role: "a silver reference's author", Arm: author}
+		if i := slices.IndexFunc(tables, func(t *measure.Table) bool { return f.takes(t, goal.Success.Measure) }); i >= 0 {
+			if c, err = d.contrast(ctx, goal, c.Role, tables[i], leader); err != nil {
+				return err
+			}
+		}
+		e.Authors = append(e.Authors, c)
+	}
+	best, err := d.bestBefore(ctx, goal, round, f)
+	if best != nil {
+		e.Previous, err = d.contrast(ctx, goal, "the best of "+round.From, best, leader)
+	}
+	return err
+}
+
+// bestBefore returns the leader of the round that a round follows, or nil. It goes
+// by the same reference if that round has runs against it.
+func (d *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*measure.Table, error) {
+	if round.From == "" {
+		return nil, nil
+	}
+	previous, err := d.project.Round(goal.ID, round.From)
+	if err != nil {
+		return nil, err
+	}
+	fields, _, err := d.fields(ctx, goal, d.runsIn(previous))
+	if err != nil || len(fields) == 0 {
+		return nil, err
+	}
+	chosen := largest(fields)
+	if i := slices.IndexFunc(fields, func(f field) bool { return like.takes(f.tables[0], goal.Success.Measure) }); i >= 0 {
+		chosen = fields[i]
+	}
+	group, err := d.weigh(ctx, goal, chosen, nil, d.startOf(previous))
+	if err != nil {
+		return nil, err
+	}
+	return chosen.tableOf(group.Leader), nil
+}
+
+func (d *Evaluator) silverAuthors(dataset string) (arms []string) {
+	for _, set := range d.setsOf(dataset) {
+		if set.Reference != nil && Kind(set.Reference.Tier) == Silver && set.Author != "" && !slices.Contains(arms, set.Author) {
+			arms = append(arms, set.Author)
+		}
+	}
+	return arms
+}

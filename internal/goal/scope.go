@@ -1,0 +1,155 @@
+package goal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Scope is the arms of a goal or of a round, for the commands that compare.
+type Scope struct {
+	// Tables are those that the goal or the round ranks, in the project's order.
+	Tables []*measure.Table
+	// Notes name the arms that were left out, and why.
+	Notes []string
+	// Start is the baseline that the round started from, or else the goal's. It may be nil.
+	Start *baseline.Baseline
+
+	desk  *Evaluator
+	goal  *project.Goal
+	field field
+}
+
+// Scope returns the arms in play in a round or, if that is nil, those of the goal.
+// They are the ones scored against what most are, unless an evaluation is named.
+func (d *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *project.Round, evaluation string) (*Scope, error) {
+	var (
+		runs    []store.Run
+		retired map[string]*project.Retirement
+		s       = &Scope{desk: d, goal: goal}
+	)
+	if round != nil {
+		runs, s.Start = d.runsIn(round), d.startOf(round)
+	} else {
+		for _, dataset := range goal.DatasetNames() {
+			runs = append(runs, d.runsFor(goal, dataset)...)
+		}
+		retired = d.retirements(goal)
+	}
+	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return evaluation != "" && run.Manifest.Evaluation != evaluation })
+	fields, _, err := d.fields(ctx, goal, runs)
+	if err != nil {
+		return nil, err
+	}
+	if len(fields) == 0 {
+		return nil, fmt.Errorf("no arm here has been measured on %s yet: assay eval does that", goal.Success.Measure)
+	}
+	s.field = largest(fields)
+	if round == nil {
+		s.Start = d.baselineOf(goal.ID, s.field.tables[0].Run.Manifest.Dataset)
+	}
+	for _, run := range runs {
+		note := run.Manifest.Arm + " is left out: it was not scored against " + s.field.Name + "."
+		if s.field.tableOf(run.Manifest.Arm) == nil && !slices.Contains(s.Notes, note) {
+			s.Notes = append(s.Notes, note)
+		}
+	}
+	for _, t := range s.field.tables {
+		switch e := d.enter(goal, t); {
+		case retired[e.Arm] != nil:
+		case len(e.Flags) > 0:
+			s.Notes = append(s.Notes, fmt.Sprintf("%s is left out: it %s.", e.Arm, e.Flags[0].Why))
+		default:
+			s.Tables = append(s.Tables, t)
+		}
+	}
+	return s, nil
+}
+
+// Table returns the table of an arm in play, flagged or not, or nil. A nil
+// scope has none.
+func (s *Scope) Table(arm string) *measure.Table {
+	if s == nil {
+		return nil
+	}
+	return s.field.tableOf(arm)
+}
+
+// Leader returns the table of the eligible arm with the best mean.
+func (s *Scope) Leader(ctx context.Context) (*measure.Table, error) {
+	if len(s.Tables) > 0 {
+		group, err := s.desk.weigh(ctx, s.goal, field{s.field.Scoring, s.Tables}, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		if group.Leader != "" {
+			return s.Table(group.Leader), nil
+		}
+	}
+	return nil, errors.New("no arm leads here: name the arms to compare")
+}
+
+// SharedGoal returns the goal that some runs compete for. It is nil unless all
+// that have a goal have the same.
+func SharedGoal(p *project.Project, runs ...store.Run) *project.Goal {
+	var names []string
+	for _, run := range runs {
+		names = append(names, GoalOf(p, run))
+	}
+	return onlyGoal(p, names)
+}
+
+// GoalOfArms is [SharedGoal] for arms that need not have run.
+func GoalOfArms(p *project.Project, arms ...string) *project.Goal {
+	var names []string
+	for _, name := range arms {
+		arm, _ := p.Arms.Get(name)
+		names = append(names, arm.Goal)
+	}
+	return onlyGoal(p, names)
+}
+
+func onlyGoal(p *project.Project, names []string) *project.Goal {
+	if names = slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" }); len(names) != 1 {
+		return nil
+	}
+	goal, _ := p.Goals.Get(names[0])
+	return goal
+}
+
+// Directed returns tables whose metrics are better in the directions that a goal
+// gives them. The goal may be nil, and the tables given are not changed.
+func Directed(goal *project.Goal, tables []*measure.Table) []*measure.Table {
+	if goal == nil {
+		return tables
+	}
+	turned := make([]*measure.Table, len(tables))
+	for i, t := range tables {
+		turned[i] = direct(goal, t)
+	}
+	return turned
+}
+
+func direct(goal *project.Goal, t *measure.Table) *measure.Table {
+	directed := *t
+	directed.Metrics = slices.Clone(t.Metrics)
+	for i, metric := range t.Metrics {
+		axis, _ := goal.Axes.Get(metric.Name)
+		better := compare.Direction(axis.Direction)
+		if m := MeasureOf(goal); m.Name == metric.Name {
+			better = m.Better
+		}
+		if better != "" {
+			turned := *metric
+			turned.LowerIsBetter, directed.Metrics[i] = better == compare.Lower, &turned
+		}
+	}
+	return &directed
+}

@@ -1,0 +1,201 @@
+package goal
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Group is the arms that were scored against one thing, ranked among themselves.
+type Group struct {
+	Scoring
+	Measure compare.Subject `json:"measure"`
+	// LabelledBy is the source of the labels, where they decide.
+	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
+	// Cases counts those that the ranked arms share.
+	Cases int `json:"cases"`
+	// Arms are best first, and then those that are not ranked.
+	Arms []Candidate `json:"arms"`
+	// Leader is the eligible arm with the best mean. It is empty if none is
+	// eligible, and under a guard.
+	Leader      string          `json:"leader"`
+	Recommended *Recommendation `json:"recommended"`
+	Notes       []string        `json:"notes"`
+}
+
+// Candidate returns the arm with a name, or nil.
+func (g *Group) Candidate(arm string) *Candidate {
+	if i := slices.IndexFunc(g.Arms, func(e Candidate) bool { return e.Arm == arm }); i >= 0 {
+		return &g.Arms[i]
+	}
+	return nil
+}
+
+// Contrast is an arm against another run that matters to a decision.
+type Contrast struct {
+	// Role says what the other run is, such as "the baseline".
+	Role string `json:"role"`
+	Arm  string `json:"arm"`
+	Run  string `json:"run"`
+	compare.Axes
+	// Result has the other run as A. It is nil if they were not scored alike.
+	Result *compare.Result `json:"result"`
+}
+
+// weigh ranks a field and applies the goal's strategy. Retired holds the arms
+// that were dropped, and incumbent may be nil. The group must not be changed.
+func (d *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, retired map[string]*project.Retirement, incumbent *baseline.Baseline) (*Group, error) {
+	g := &Group{Scoring: f.Scoring}
+	for _, t := range f.tables {
+		e := d.enter(goal, t)
+		e.Retired = retired[e.Arm]
+		g.Arms = append(g.Arms, e)
+	}
+	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
+	return measure.Keep(ctx, d.cache, key, f.runs(), func(ctx context.Context) (*Group, error) {
+		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, d.store)})
+		if err != nil {
+			return nil, err
+		}
+		if !goal.Ranks() {
+			return g, d.guard(ctx, goal, g, incumbent)
+		}
+		if err := d.recommend(ctx, goal, g, ranking); err != nil || g.Recommended == nil || incumbent == nil {
+			return g, err
+		}
+		t, err := d.baselineTable(ctx, incumbent)
+		if err == nil {
+			g.Recommended.AgainstBaseline, err = d.contrast(ctx, goal, "the baseline", t, g.Candidate(g.Recommended.Arm))
+		}
+		return g, err
+	})
+}
+
+// rank estimates every arm, and orders those that may be ranked. The others are
+// kept out of the ranking, where a short run would cut down the cases of all.
+func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Options) (*compare.Ranking, error) {
+	var tables []*measure.Table
+	for _, e := range g.Arms {
+		if e.Rankable() && goal.Ranks() {
+			tables = append(tables, e.table)
+		}
+	}
+	ranking, err := compare.Rank(tables, MeasureOf(goal), options)
+	if err != nil {
+		if ranking = (compare.Ranking{}); len(tables) > 0 {
+			g.Notes = append(g.Notes, "These arms are not ranked: "+err.Error()+".")
+		}
+	}
+	g.Measure, g.LabelledBy, g.Cases = ranking.Subject, ranking.LabelledBy, ranking.Cases
+	if g.Measure.Basis = ranking.MeanBasis; g.orderedByPairs() {
+		g.Notes = append(g.Notes, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+	}
+	for _, s := range ranking.Arms {
+		e := g.Candidate(s.Arm)
+		e.Mean, e.Axes, e.Rank, e.BestRank, e.WorstRank = s.Mean, s.Axes, s.Rank, s.BestRank, s.WorstRank
+	}
+	for i := range g.Arms {
+		e := &g.Arms[i]
+		if e.Rank == 0 {
+			g.estimateAlone(goal, e)
+		}
+		if err := e.read(ctx, goal); err != nil {
+			return nil, err
+		}
+		e.checkLimits(goal, g.Measure)
+	}
+	slices.SortStableFunc(g.Arms, func(a, b Candidate) int { return a.place() - b.place() })
+	if slices.ContainsFunc(tables, func(t *measure.Table) bool {
+		return t.Run.Manifest.DatasetDigest != tables[0].Run.Manifest.DatasetDigest
+	}) {
+		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share.")
+	}
+	return &ranking, nil
+}
+
+// orderedByPairs reports whether labels place arms whose means remain the judge's.
+func (g *Group) orderedByPairs() bool { return g.LabelledBy != "" && !g.Measure.ByLabels() }
+
+func (e *Candidate) place() int {
+	if e.Rank == 0 {
+		return math.MaxInt32
+	}
+	return e.Rank
+}
+
+func (g *Group) estimateAlone(goal *project.Goal, e *Candidate) {
+	alone, err := compare.Rank([]*measure.Table{e.table}, MeasureOf(goal), compare.Options{})
+	if g.Measure.Name() == "" {
+		g.Measure = alone.Subject
+	}
+	if err != nil {
+		e.Mean, e.Axes = stats.Mean(nil), compare.AxesOf(e.table)
+		e.Flags = append(e.Flags, Flag{NoValue, "has no value of " + goal.Success.Measure})
+		return
+	}
+	e.Mean, e.Axes = alone.Arms[0].Mean, alone.Arms[0].Axes
+}
+
+// guard tests each arm against the baseline, within the strategy's margin.
+func (d *Evaluator) guard(ctx context.Context, goal *project.Goal, g *Group, incumbent *baseline.Baseline) error {
+	if incumbent == nil {
+		return nil
+	}
+	t, err := d.baselineTable(ctx, incumbent)
+	if err != nil || !compare.Alike(t, g.Arms[0].table, goal.Success.Measure) {
+		return err
+	}
+	for i := range g.Arms {
+		if e := &g.Arms[i]; e.Rankable() && !e.Baseline {
+			if err := d.test(ctx, goal, g, t, e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// test sets whether an arm is within the strategy's margin of another, by labels
+// where enough of their pairs have them.
+func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahead *measure.Table, e *Candidate) error {
+	drawn, err := compare.DrawnPairs(ctx, d.store, ahead, e.table)
+	if err != nil {
+		return err
+	}
+	options := compare.Options{Drawn: drawn}
+	test, err := compare.NoWorse(ahead, e.table, MeasureOf(goal), compare.Margin{Share: goal.Strategy.Margin()}, options)
+	if e.NoWorse = &test; err != nil || e.AgainstLeader == nil || !test.ByLabels() || g.Measure.ByLabels() {
+		return err
+	}
+	pair, err := compare.Pair(ahead, e.table, MeasureOf(goal), options)
+	e.Corrected = &pair.Test
+	return err
+}
+
+// contrast tests an arm against another run, as assay pair-test does.
+func (d *Evaluator) contrast(ctx context.Context, goal *project.Goal, role string, other *measure.Table, e *Candidate) (*Contrast, error) {
+	c := &Contrast{Role: role, Arm: other.Run.Manifest.Arm, Run: other.Run.Name, Axes: compare.AxesOf(other)}
+	drawn, err := compare.DrawnPairs(ctx, d.store, other, e.table)
+	if err != nil {
+		return nil, err
+	}
+	result, err := compare.Pair(other, e.table, MeasureOf(goal), compare.Options{Drawn: drawn})
+	if _, unlike := errors.AsType[*compare.MismatchError](err); unlike || errors.Is(err, stats.ErrNoData) {
+		return c, nil
+	}
+	if result.Difference.Defined() {
+		c.Result = &result
+	}
+	return c, err
+}
+
+// Worse reports whether the arm is shown to be worse than the other run.
+func (c *Contrast) Worse() bool { return c.Result != nil && c.Result.Verdict == stats.Worse }

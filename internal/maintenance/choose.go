@@ -1,0 +1,162 @@
+package maintenance
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Case is a stored case.
+type Case struct {
+	ID  evidence.ID
+	row store.Row
+}
+
+// Choice chooses cases. Each part that is set narrows the others.
+type Choice struct {
+	// Names are items' own ids, or the start of the digests of cases or traces.
+	Names   []string
+	Tag     string
+	Group   string
+	Dataset string
+	// Expired keeps the cases that are past their dataset's retention.
+	Expired bool
+}
+
+type caseSet map[store.Row]evidence.ID
+
+// add adds the cases whose rows a query selects, and returns their number.
+func (s caseSet) add(ctx context.Context, st *store.Store, query string, args ...any) (n int, err error) {
+	for row, err := range st.Query(ctx, `SELECT id, hash FROM cases WHERE id IN (`+query+`)`, args...) {
+		var c Case
+		if err == nil {
+			err = row.Scan(&c.row, store.ScanID(&c.ID))
+		}
+		if err != nil {
+			return n, err
+		}
+		s[c.row], n = c.ID, n+1
+	}
+	return n, nil
+}
+
+// Choose finds cases, in order of ID. A name that matches nothing is an error.
+func Choose(ctx context.Context, p *project.Project, st *store.Store, c Choice) ([]Case, error) {
+	var chosen caseSet
+	for _, part := range []struct {
+		set  bool
+		find func(caseSet) error
+	}{
+		{len(c.Names) > 0, func(s caseSet) error { return s.addNamed(ctx, st, c.Names) }},
+		{c.Tag != "", func(s caseSet) error { return s.addTagged(ctx, st, c.Tag) }},
+		{c.Group != "", func(s caseSet) error {
+			_, err := s.add(ctx, st, `SELECT case_id FROM items WHERE group_key = $1`, evidence.GroupID(c.Group).Key())
+			return err
+		}},
+		{c.Dataset != "", func(s caseSet) error {
+			return s.addRun(ctx, st, func(run store.Run) bool { return run.Manifest.Dataset == c.Dataset })
+		}},
+		{c.Expired, func(s caseSet) (err error) {
+			for _, dataset := range p.Datasets {
+				err = errors.Join(err, s.addExpired(ctx, st, dataset.Name, dataset.Spec.Retention, time.Now()))
+			}
+			return err
+		}},
+	} {
+		if !part.set {
+			continue
+		}
+		found := caseSet{}
+		if err := part.find(found); err != nil {
+			return nil, err
+		}
+		if chosen == nil {
+			chosen = found
+		}
+		maps.DeleteFunc(chosen, func(row store.Row, _ evidence.ID) bool { return found[row].IsZero() })
+	}
+	if chosen == nil {
+		return nil, errors.New("say which cases: by their ids, or with --tag, --group, --dataset or --expired")
+	}
+	var cases []Case
+	for row, id := range chosen {
+		cases = append(cases, Case{id, row})
+	}
+	slices.SortFunc(cases, func(a, b Case) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	return cases, nil
+}
+
+// shortestPrefix is the fewest hex digits that are taken for the start of a digest.
+const shortestPrefix = 8
+
+func (s caseSet) addNamed(ctx context.Context, st *store.Store, names []string) error {
+	for _, name := range names {
+		if name == "" {
+			return errors.New("a case's id is empty")
+		}
+		n, err := s.add(ctx, st, `SELECT case_id FROM items WHERE name_key = $1`, store.NameKey(name))
+		digits := strings.TrimPrefix(name, "sha256:")
+		if room := 2*len(evidence.ID{}) - len(digits); err == nil && n == 0 && len(digits) >= shortestPrefix && room >= 0 {
+			if first, notHex := hex.DecodeString(digits + strings.Repeat("0", room)); notHex == nil {
+				last, _ := hex.DecodeString(digits + strings.Repeat("f", room))
+				n, err = s.add(ctx, st, `SELECT id FROM cases WHERE hash BETWEEN $1 AND $2 UNION SELECT case_id FROM traces WHERE hash BETWEEN $1 AND $2`, first, last)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if n == 0 {
+			return fmt.Errorf("the store has no case %q, so nothing was deleted: assay show lists cases with their ids", name)
+		}
+	}
+	return nil
+}
+
+func (s caseSet) addTagged(ctx context.Context, st *store.Store, tag string) error {
+	for row, err := range st.Query(ctx, `SELECT c.id, c.hash, i.tags FROM items i JOIN cases c ON c.id = i.case_id WHERE i.tags <> ''`) {
+		var c Case
+		var encoded []byte
+		var tags []string
+		if err == nil {
+			err = row.Scan(&c.row, store.ScanID(&c.ID), &encoded)
+		}
+		if err == nil {
+			err = json.Unmarshal(encoded, &tags)
+		}
+		if err != nil {
+			return err
+		}
+		if slices.Contains(tags, tag) {
+			s[c.row] = c.ID
+		}
+	}
+	return nil
+}
+
+// addRun adds the cases, not yet forgotten, of the datasets that some runs were
+// drawn from.
+func (s caseSet) addRun(ctx context.Context, st *store.Store, wanted func(store.Run) bool) error {
+	runs, err := st.Runs(ctx)
+	seen := map[evidence.ID]bool{}
+	for _, run := range runs {
+		if digest := run.Manifest.DatasetDigest; err == nil && wanted(run) && !seen[digest] {
+			seen[digest] = true
+			_, err = s.add(ctx, st, `
+				SELECT m.case_id FROM datasets d JOIN dataset_items m ON m.dataset = d.id
+				WHERE d.digest = $1 AND m.case_id NOT IN `+gone, digest[:])
+		}
+	}
+	return err
+}

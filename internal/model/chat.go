@@ -1,0 +1,199 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model/call"
+)
+
+// wireFormat is one provider's way of writing a chat.
+type wireFormat interface {
+	home() home
+	chatURL(base url.URL) string
+	// authorize sets the provider's headers. The key may be empty.
+	authorize(header http.Header, base *url.URL, key string)
+	// encode adds the request's messages, tools and extras to a body that holds
+	// the model and its settings.
+	encode(body map[string]any, request Request, d dialect)
+	// decode returns the token counts even with an error, since they are billed.
+	decode(body []byte) (Reply, tokenCounts, error)
+}
+
+// home is a provider's own service.
+type home struct{ host, keyVariable string }
+
+// lenient accepts what real servers write, such as half a character in a token.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Chat makes one call. A request that the provider turns down for its content
+// or length is a Reply that stops with [Refusal]. Every error is an
+// [evidence.ApparatusError].
+func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
+	if err := cmp.Or(m.Ready(), m.checkPriced(request.Params)); err != nil {
+		return Reply{}, err
+	}
+	request, err := m.prepare(ctx, request)
+	if err != nil {
+		return Reply{}, err
+	}
+	known := *m.dialect.Load()
+	for d, limit := known, m.addedLimit(request.Params); ; {
+		reply, rejected, err := m.exchange(ctx, request, d, limit)
+		if modest, lowered := limit.modest(); lowered && errors.Is(err, call.ErrBudget) {
+			limit = modest
+			continue
+		}
+		if err != nil {
+			return Reply{}, err
+		}
+		if rejected == nil {
+			m.learn(known, d)
+			m.learnLimit(limit)
+			m.inspect(request, reply, d)
+			return reply, nil
+		}
+		if relieved, changed := m.relieve(limit, rejected); changed {
+			limit = relieved
+			continue
+		}
+		if rejected.refusesContent() {
+			reply = newReply(call.Excerpt(rejected.message), nil, Refusal)
+			reply.ModelsLimit = mayBlameLimit(rejected.message)
+			reply.Usage.Calls = 1 // made, and not billed
+			call.Record(ctx, reply.Usage)
+			return reply, nil
+		}
+		simpler, ok := d.without(rejected, request, m.limitName(request.Params))
+		if !ok {
+			return Reply{}, m.explain(rejected, m.Settings(request.Params))
+		}
+		d, limit = simpler, m.addedLimit(request.Params) // the limit was not to blame
+	}
+}
+
+// exchange sends the request in one dialect.
+func (m *Model) exchange(ctx context.Context, request Request, d dialect, added addedLimit) (Reply, *rejection, error) {
+	conn, _ := m.connection() // Ready has reported its error
+	settings := m.Settings(request.Params)
+	limitName := m.limitName(request.Params)
+	limit, paced := outputLimit(settings), outputLimit(settings)
+	if added.tokens > 0 {
+		// Few replies come near an added limit, and pacing by it would only slow the run.
+		limit, paced = added.tokens, min(added.tokens, modestOutputLimit+added.thinking)
+	}
+	sendsAdded := added.tokens > 0 && !added.unsent
+	if sendsAdded {
+		settings[limitName] = number(limit)
+	}
+	body := map[string]any{"model": conn.model}
+	for name, value := range settings {
+		body[d.nameOf(name)] = value
+	}
+	m.format.encode(body, request, d)
+
+	var reply Reply
+	outbound, price, input := conn.chat, m.tariffFor(request.Params), request.estimateTokens()
+	outbound.Tokens, outbound.Reserve = input+cmp.Or(paced, typicalOutput), price.most(input+m.uncounted.Load(), limit)
+	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
+		var counts tokenCounts
+		reply, counts, err = m.format.decode(data)
+		reply.Usage = price.usage(counts)
+		return reply.Usage, err
+	})
+	if err != nil || rejected != nil {
+		return Reply{}, rejected, err
+	}
+	if beyond := reply.Usage.InputTokens - input - input/2; beyond > m.uncounted.Load() {
+		m.uncounted.Store(beyond)
+	}
+	if reply.Stop == Length && sendsAdded && !reply.ModelsLimit {
+		if !added.modelsOwn {
+			return Reply{}, nil, m.cutShort(added, d.nameOf(limitName))
+		}
+		reply.ModelsLimit = true
+	}
+	call.RecordBuild(ctx, reply.Build)
+	return reply, nil, nil
+}
+
+// limitName returns the name that a call's output limit has until a server objects.
+func (m *Model) limitName(params map[string]evidence.Value) string {
+	settings := m.Settings(params)
+	for _, name := range []string{maxTokens, maxCompletionTokens} {
+		if _, ok := settings[name]; ok {
+			return name
+		}
+	}
+	conn, _ := m.connection() // Ready has reported its error
+	return conn.limitName
+}
+
+// post sends a body as JSON, and hands each 2xx reply to decode.
+func (m *Model) post(ctx context.Context, outbound call.Request, body any, decode func([]byte) (evidence.Usage, error)) (rejected *rejection, err error) {
+	if outbound.Body, err = json.Marshal(body, lenient, json.Deterministic(true)); err != nil {
+		return nil, call.Failed(m.label, err, false)
+	}
+	var fault error
+	outbound.Usage = func(response call.Response) (usage evidence.Usage) {
+		if response.OK() {
+			usage, fault = decode(response.Body)
+		}
+		return usage
+	}
+	outbound.Check = func(response call.Response) error {
+		if fault != nil && readRejection(response).isFinal() {
+			return nil
+		}
+		return unreadable(response, fault)
+	}
+	response, err := m.calls.Do(ctx, outbound)
+	if err == nil && (!response.OK() || fault != nil) {
+		rejected = readRejection(response)
+	}
+	return rejected, err
+}
+
+// newReply returns a reply with its steps. An empty answer is still an answer,
+// unless the model called tools instead.
+func newReply(text string, toolCalls []evidence.Step, stop StopReason) Reply {
+	reply := Reply{Text: text, Steps: toolCalls, Stop: stop}
+	if text != "" || len(toolCalls) == 0 {
+		reply.Steps = append([]evidence.Step{{Kind: evidence.StepAssistant, Text: text}}, toolCalls...)
+	}
+	if stop == Done && len(toolCalls) > 0 {
+		reply.Stop = ToolUse
+	}
+	return reply
+}
+
+// inspect tells the user what a reply silently lacks.
+func (m *Model) inspect(request Request, reply Reply, d dialect) {
+	// No tokenizer averages this many bytes a token on real text.
+	const implausibleBytesPerToken, shortestChecked = 8, 4000
+	if sent, read := request.textBytes(), reply.Usage.InputTokens; read > 0 && sent > max(read*implausibleBytesPerToken, shortestChecked) {
+		m.calls.Note(m.label + " reported far fewer prompt tokens than it was sent, so the server may be dropping part of long prompts. Raise its context length.")
+	}
+	if request.Logprobs && d.logprobs && reply.Tokens == nil && reply.Text != "" && reply.Stop == Done && m.spec.Provider == ProviderOpenAI {
+		m.calls.Note(m.label + " sent replies without usable logprobs, so those verdicts have no probability.")
+	}
+	if reply.Usage.Unmetered > 0 && m.tariffFor(request.Params) != nil {
+		m.calls.Note(m.label + " sent replies without token counts. Their cost is shown as unmetered, and counts against a cap at its highest.")
+	}
+}
+
+// typicalOutput is the length in tokens assumed of a reply that is not yet written.
+const typicalOutput = 256
+
+// Forecast estimates what a request would consume, without a call or a key.
+func (m *Model) Forecast(request Request) evidence.Usage {
+	output := min(cmp.Or(outputLimit(m.Settings(request.Params)), typicalOutput), typicalOutput)
+	return m.tariffFor(request.Params).usage(tokenCounts{reported: true, input: request.estimateTokens(), output: output})
+}

@@ -1,0 +1,156 @@
+package scaffold
+
+import (
+	"cmp"
+	_ "embed"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+)
+
+//go:embed example/from.yaml.tmpl
+var configTemplate string
+
+// config is what the template for a guessed project is filled from.
+type config struct {
+	Path, Encoding, Name string
+	Recorded, Reference  bool
+	Fields, Labels       []pair
+	// Arms pairs each arm's name with its filter, which is empty for a lone arm.
+	Arms           []pair
+	Wide           []wideArm
+	Sampling       evidence.Sampling
+	SamplingUnsure bool
+	Judges         []recordedJudge
+	// Criteria pairs each criterion with its judge, if it has one.
+	Criteria []pair
+}
+
+type pair struct{ Key, Value string }
+
+type wideArm struct {
+	Name, Output, Labels, Where string
+	LabelledBy                  evidence.Source
+}
+
+type recordedJudge struct{ Name, Field, Probability string }
+
+func (l *layout) config(file string, options Options) (string, error) {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	c := config{
+		Path: file, Encoding: options.Encoding, Name: namer{}.unique(stem),
+		Recorded: l.recorded(), Reference: l.reference != nil, Arms: l.arms(stem), Sampling: options.Sampling,
+	}
+	for i, mapped := range []*column{l.input, l.output, l.reference} {
+		if mapped != nil {
+			c.Fields = append(c.Fields, pair{[]string{"input", "output", "reference"}[i], mapped.name})
+		}
+	}
+	if l.messages != nil && l.messages.name != "messages" {
+		c.Fields = append(c.Fields, pair{"messages", l.messages.name})
+	}
+	if l.group != nil {
+		c.Fields = append(c.Fields, pair{"group_id", l.group.name})
+	}
+	if l.repeat != nil && l.recorded() {
+		c.Fields = append(c.Fields, pair{"repeat", l.repeat.name})
+	}
+	if l.partlyLabelled() != nil {
+		c.Sampling, c.SamplingUnsure = cmp.Or(options.Sampling, evidence.Handpicked), options.Sampling == ""
+	}
+	names, judgeNames := namer{}, map[*column]string{}
+	for _, judge := range l.judges {
+		recorded := recordedJudge{Name: names.unique(judge.name), Field: judge.name}
+		if probability := l.probabilityOf(judge); probability != nil {
+			recorded.Probability = probability.name
+		}
+		c.Judges, judgeNames[judge] = append(c.Judges, recorded), recorded.Name
+	}
+	for _, each := range l.criteria {
+		c.Criteria = append(c.Criteria, pair{each.name, judgeNames[each.judge]})
+		if each.labels != nil {
+			c.Labels = append(c.Labels, pair{each.name, each.labels.name})
+		}
+	}
+	armNames := namer{"baseline": true}
+	for _, system := range l.wide {
+		arm := wideArm{Name: armNames.unique(system.name), Output: system.output.name}
+		if system.output.filled < l.rows {
+			arm.Where = variableFor(system.output.name) + " != nil"
+		}
+		if system.labels != nil {
+			arm.Labels, arm.LabelledBy = system.labels.name, system.labelledBy()
+		}
+		c.Wide = append(c.Wide, arm)
+	}
+	if len(c.Labels)+len(c.Wide) == 0 {
+		c.Sampling = ""
+	}
+	return fill(configTemplate, c)
+}
+
+// fill fills a template of YAML, in which text quotes a value.
+func fill(source string, data any) (string, error) {
+	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText}).Parse(source)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = parsed.Execute(&out, data)
+	return out.String(), err
+}
+
+func (l *layout) arms(stem string) []pair {
+	names := namer{"baseline": true}
+	if l.system == nil {
+		return []pair{{Key: names.unique(stem)}}
+	}
+	variable := variableFor(l.system.name)
+	var arms []pair
+	for _, value := range l.system.distinct {
+		arms = append(arms, pair{names.unique(value.String()), variable + " == " + literal(value, l.system.untyped)})
+	}
+	return arms
+}
+
+func variableFor(column string) string {
+	if identifier.MatchString(column) {
+		return column
+	}
+	return "$env[" + strconv.Quote(column) + "]"
+}
+
+// literal writes a value for an expression, which sees a CSV cell that spells
+// a number or a truth value as one.
+func literal(value evidence.Value, untyped bool) string {
+	text := value.String()
+	if untyped && loose.SpellsTruth(text) {
+		return strings.ToLower(text)
+	}
+	parsed, _ := evidence.ParseValue([]byte(text))
+	spellsNumber := parsed.String() == text && strings.Trim(text, "0123456789.-") == ""
+	if !value.IsText() || untyped && spellsNumber {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+var bareText = regexp.MustCompile(`^[\pL_.$]([\pL\pN_./$ -]*[\pL\pN_])?$`)
+
+// yamlText writes text so that it reads back the same, inside {...} too.
+func yamlText(text string) string {
+	switch {
+	case bareText.MatchString(text) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(text)):
+		return text
+	case strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
+		return strconv.Quote(text)
+	default:
+		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	}
+}

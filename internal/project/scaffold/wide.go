@@ -1,0 +1,61 @@
+package scaffold
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// wideSystem is one system of a file that gives each a column of outputs, such
+// as answer_small and answer_large.
+type wideSystem struct {
+	name   string
+	output *column
+	// labels is the system's own column of passes and fails, or nil.
+	labels *column
+}
+
+// labelledBy takes labels for a model's unless their column's name suggests a person.
+func (s wideSystem) labelledBy() evidence.Source {
+	if s.labels != nil && s.labels.mentions(labelWords) {
+		return evidence.ByPerson
+	}
+	return evidence.ByModel
+}
+
+// wideCriterion is what the systems' labels are taken to answer.
+const wideCriterion = "correct"
+
+// guessWide needs two systems at least: one such column could be anything.
+func (l *layout) guessWide() {
+	var systems []wideSystem
+	for _, c := range l.columns {
+		own := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(outputNames, w) })
+		if l.taken[c] || c.nested || !isFilled(c) || c.holdsVerdicts() || len(own) == 0 || len(own) == len(c.words) ||
+			c.mentions(otherWords) {
+			continue
+		}
+		systems = append(systems, wideSystem{name: strings.Join(own, ""), output: c})
+	}
+	if len(systems) < 2 {
+		return
+	}
+	for i, system := range systems {
+		l.taken[system.output] = true
+		for _, c := range l.columns {
+			if c.holdsVerdicts() && len(c.words) > 1 && c.mentions([]string{"human", "manual", "label", "judge"}) && !c.mentions([]string{"llm", "auto"}) &&
+				(strings.Join(c.words[1:], "") == system.name || strings.Join(c.words[:len(c.words)-1], "") == system.name) {
+				systems[i].labels, l.taken[c] = c, true
+				break
+			}
+		}
+	}
+	l.wide = systems
+	if slices.ContainsFunc(systems, func(s wideSystem) bool { return s.labels != nil }) {
+		l.criteria = []criterion{{name: wideCriterion}}
+	}
+}
+
+// otherWords name a right answer or something about an output, and not a system.
+var otherWords = strings.Fields("reference gold golden expected ideal target correct truth time ms length tokens id type format score cost latency")

@@ -1,0 +1,321 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/stats"
+)
+
+// comparisonPage is a comparison being drawn.
+type comparisonPage struct {
+	*Page
+	*compare.Comparison
+	deciding, beside []compare.Result
+	// interval describes the intervals.
+	interval string
+}
+
+// Comparison draws B against A. Scope holds the flags that narrowed the cases,
+// which the suggested commands repeat.
+func Comparison(p *Page, c *compare.Comparison, scope []string) {
+	page := comparisonPage{Page: p, Comparison: c}
+	for _, r := range c.Results() {
+		if r.Decides {
+			page.deciding = append(page.deciding, r)
+		} else {
+			page.beside = append(page.beside, r)
+		}
+	}
+	if page.interval = "95% interval"; len(page.deciding) > 1 {
+		page.interval = fmt.Sprintf("intervals widened for %d tests", len(page.deciding))
+	}
+	page.drawAnswer()
+	page.drawScope()
+	page.drawCriteria()
+	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r compare.Result) bool { return !r.Decides }))
+	page.drawRemarks()
+	page.drawMetrics("Cost and speed", "the mean for one case; these decide nothing", page.beside)
+	page.drawSlices()
+	page.drawFlipped()
+	p.Next(page.nextSteps(scope)...)
+}
+
+func (c comparisonPage) with(verdict stats.Verdict) (clauses []string) {
+	for _, r := range c.deciding {
+		if r.Verdict == verdict {
+			clauses = append(clauses, spoken(r.Subject))
+		}
+	}
+	return clauses
+}
+
+func (c comparisonPage) drawAnswer() {
+	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
+	better, worse := c.with(stats.Better), c.with(stats.Worse)
+	figure := ""
+	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
+		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
+		figure = ": " + differenceInWords(r.Subject, r.Difference)
+	}
+	switch {
+	case !c.A.Complete || !c.B.Complete:
+		c.Lead("No verdict on %s against %s yet: a run is incomplete.", b, a)
+	case c.Check() != nil:
+		c.Lead("No verdict on %s against %s: there is nothing to compare.", b, a)
+	case worse != nil && better != nil:
+		c.Lead("%s is WORSE than %s on %s, though BETTER on %s.", b, a, prose.List(worse), prose.List(better))
+	case c.Verdict != stats.Inconclusive:
+		c.Lead("%s is %s than %s on %s%s.", b, c.Verdict, a, prose.List(slices.Concat(better, worse)), figure)
+	default:
+		c.Lead("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
+	}
+}
+
+func (c comparisonPage) drawScope() {
+	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
+	warnOfSides(c.Page, c.A, c.B)
+	if onlyA, onlyB := c.A.Cases-c.Cases, c.B.Cases-c.Cases; onlyA+onlyB > 0 {
+		c.Note(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.", cases, Count(onlyA), a, Count(onlyB), b)
+	}
+	if c.Changed > 0 {
+		c.Note(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them. To judge both on today's rows: %s",
+			Plural(c.Changed, "case"), Command("judge", "--arm", c.A.Arm, "--arm", c.B.Arm))
+	}
+}
+
+func (c comparisonPage) columns(subject string) []Column {
+	return []Column{
+		{Title: subject, Shrinks: true}, {Title: c.A.Name, Right: true, Shrinks: true, Names: true}, {Title: c.B.Name, Right: true, Shrinks: true, Names: true},
+		{Title: "difference"}, {Title: "verdict"},
+	}
+}
+
+func resultRow(r compare.Result) []Cell {
+	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
+}
+
+func (c comparisonPage) drawCriteria() {
+	if len(c.Criteria) == 0 {
+		return
+	}
+	table := Table{Columns: c.columns("criterion")}
+	var differences []stats.Estimate
+	for _, r := range c.Criteria {
+		if r.Sampled() {
+			// The arms' rates are the judge's, so they go on the row of its difference.
+			row := resultRow(r)
+			var a, b Cell
+			if r.CorrectedA != nil {
+				a.Text, b.Text = level(r.Subject, *r.CorrectedA), level(r.Subject, *r.CorrectedB)
+			}
+			table.Add(row[0], a, b, row[3], row[4])
+			table.Add(Cell{"  as judged", Faint}, Cell{row[1].Text, Faint}, Cell{row[2].Text, Faint}, Cell{Difference(r.Subject, r.Judged.Difference), Faint}, Cell{})
+			differences = append(differences, r.Difference, r.Judged.Difference)
+			continue
+		}
+		table.Add(resultRow(r)...)
+		differences = append(differences, r.Difference)
+	}
+	c.Heading("Pass rates", phrases(Plural(c.Cases, "case"), "differences in points", c.interval))
+	c.Plot(table, differencePlot(c.Criteria[0].Subject, differences))
+}
+
+func (c comparisonPage) drawMetrics(title, detail string, results []compare.Result) {
+	if len(results) == 0 {
+		return
+	}
+	table := Table{Columns: c.columns("metric")}
+	for _, r := range results {
+		row := resultRow(r)
+		if !r.Decides {
+			row[4], table.Columns[4].Title = Cell{Text: map[stats.Verdict]string{stats.Better: "lower", stats.Worse: "higher"}[r.Verdict]}, ""
+		}
+		table.Add(row...)
+	}
+	c.Heading(title, detail)
+	c.Table(table)
+}
+
+// drawRemarks says each thing once, with the measures that it holds for.
+func (c comparisonPage) drawRemarks() {
+	type said struct {
+		tone Tone
+		text string
+	}
+	var order []said
+	about := map[said][]string{}
+	for _, r := range c.deciding {
+		c.remark(r, func(tone Tone, format string, args ...any) {
+			s := said{tone, fmt.Sprintf(format, args...)}
+			if about[s] == nil {
+				order = append(order, s)
+			}
+			about[s] = append(about[s], r.Name())
+		})
+	}
+	for _, side := range []compare.Side{c.A, c.B} {
+		for _, note := range measure.RedoneNotes(side.Name, side.Redone) {
+			c.Note(Caution, "%s", note)
+		}
+	}
+	for _, s := range order {
+		if len(about[s]) == len(c.deciding) {
+			c.Note(s.tone, "%s", s.text)
+		} else {
+			c.Note(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text)
+		}
+	}
+}
+
+func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any)) {
+	maker := measure.LabelsUsed{Source: r.LabelledBy}.Maker()
+	switch {
+	case r.Basis == measure.NoBasis:
+		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
+		return
+	case !r.Difference.Defined():
+		say(Caution, "No case has a value in both runs.")
+		return
+	case r.CorrectedA != nil:
+		say(Plain, "Corrected by each run's own labels from %s. Labelled pairs would give a narrower interval.", maker)
+	case r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
+	case r.Judged != nil:
+		say(Plain, "By labels from %s. As judged it is %s.", maker, differenceInWords(r.Subject, r.Judged.Difference))
+	case r.ByLabels():
+		say(Faint, "By labels from %s.", maker)
+	case r.ErrsUnalike:
+		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
+	case r.Basis == measure.AsJudged && r.LabelledPairs > 0:
+		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
+	case r.Basis == measure.AsJudged:
+		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
+	case r.LowerIsBetter:
+		say(Faint, "Lower is better.")
+	}
+	if out := r.LeftOut; out.Unknown > 0 {
+		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
+	}
+	if r.Fragile != "" {
+		say(Caution, "The UNKNOWN verdicts could make this %s.", r.Fragile)
+	}
+	if r.Clusters < stats.FewClusters {
+		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
+	}
+	switch {
+	case r.CorrectedA != nil:
+	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
+		say(Plain, "The arms score the same on every case.")
+	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	case r.MoreNeeded > 0:
+		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	}
+}
+
+// focus is the result that most deserves a closer look.
+func (c comparisonPage) focus() compare.Result {
+	return c.deciding[max(slices.IndexFunc(c.deciding, func(r compare.Result) bool {
+		return r.Verdict == c.Verdict && r.Wins+r.Losses > 0
+	}), 0)]
+}
+
+// drawSlices shows the focus's worst slices, and any whose verdict is not its measure's.
+func (c comparisonPage) drawSlices() {
+	const most = 6
+	for _, r := range c.deciding {
+		parts := slices.DeleteFunc(slices.Clone(r.Slices), func(part compare.Slice) bool { return part.Total() == r.Total() })
+		overall := r.Verdict
+		if r.Sampled() {
+			overall = r.Judged.Verdict
+		}
+		slices.SortStableFunc(parts, func(x, y compare.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
+		table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}, {Title: "difference"}, {Title: "verdict"}}}
+		var differences []stats.Estimate
+		for n, part := range parts {
+			if part.Verdict != stats.Inconclusive && part.Verdict != overall || n < most && r.Name() == c.focus().Name() {
+				table.Add(append(Cells(part.Tag, Count(part.Total()), Difference(r.Subject, part.Difference)), VerdictCell(part.Verdict))...)
+				differences = append(differences, part.Difference)
+			}
+		}
+		if differences == nil {
+			continue
+		}
+		detail := "worst first; these decide nothing"
+		if r.Sampled() {
+			detail = "as judged, " + detail
+		}
+		c.Heading(r.Name()+" by tag", detail)
+		c.Plot(table, differencePlot(r.Subject, differences))
+		if rest := len(parts) - len(differences); rest > 0 {
+			c.Note(Faint, "%s: see --json.", Plural(rest, "other tag"))
+		}
+	}
+}
+
+func netShare(p stats.Pairs) float64 { return float64(p.Wins-p.Losses) / float64(p.Total()) }
+
+func (c comparisonPage) drawFlipped() {
+	table := Table{Columns: []Column{{Title: "", Shrinks: true}, {Title: "won", Right: true}, {Title: "lost", Right: true}, {Title: "same", Right: true}}}
+	for _, r := range c.deciding {
+		if r.Wins+r.Losses > 0 {
+			table.Add(Cells(r.Name(), Count(r.Wins), Count(r.Losses), Count(r.Ties))...)
+		}
+	}
+	if len(table.Rows) == 0 {
+		return
+	}
+	title := "Cases that flipped"
+	if slices.ContainsFunc(c.deciding, compare.Result.Sampled) {
+		title += ", as judged"
+	}
+	if r := c.focus(); len(table.Rows) == 1 && r.Wins+r.Losses > 0 {
+		c.Heading(title, fmt.Sprintf("on %s, %s won %s and lost %s", spoken(r.Subject), c.B.Name, Count(r.Wins), Count(r.Losses)))
+	} else {
+		c.Heading(title, "for "+c.B.Name)
+		c.Table(table)
+	}
+	switch {
+	case c.Flipped == nil:
+	case c.style.Markdown:
+		drawContrastTable(c.Page, c.Flipped)
+	default:
+		drawContrasts(c.Page, c.Flipped, 2)
+	}
+}
+
+func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
+	a, b := c.A.Name, c.B.Name
+	for _, side := range [...]compare.Side{c.A, c.B} {
+		if !side.Complete {
+			return []Step{{Command("report", "--arm", side.Run), "see why it is incomplete"}}
+		}
+	}
+	if len(c.deciding) == 0 {
+		return []Step{{Command("judge", "--arm", a, "--arm", b), "apply the criteria in assay.yaml"}}
+	}
+	if r := c.focus(); r.Wins+r.Losses > 0 {
+		steps = append(steps, Step{commandOn(r.Subject, scope, "inspect", a, b), "read the cases"})
+	}
+	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
+		return (r.Basis == measure.AsJudged || r.Basis == measure.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
+	})
+	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
+		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})
+	}
+	if c.Verdict == stats.Better && !c.B.StoppedEarly && !baseline.IsName(b) {
+		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+prose.List(c.with(stats.Better))), "make it the baseline"})
+	}
+	if len(steps) == 0 {
+		steps = append(steps, Step{Command("report", c.B.Run), "see its rates"})
+	}
+	return steps
+}

@@ -1,0 +1,258 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/contract"
+)
+
+// Gate draws a decision: severe failures first, then each failure's cases.
+func Gate(p *Page, d *contract.Decision) {
+	p.Lead("%s", GateAnswer(d))
+	results := WorstFirst(d.Results)
+	p.Table(requirementTable(p, results))
+	for _, r := range results {
+		if r.Outcome != gate.Passed {
+			gateFailure(p, r)
+		}
+	}
+	p.Gap()
+	for _, note := range d.Notes {
+		p.Note(Caution, "%s", note)
+	}
+	if !d.Frozen {
+		p.Note(Caution, "The contract is not frozen, so nothing shows that it was fixed before this result was seen.")
+	}
+	if d.Tries > 0 {
+		tried := fmt.Sprintf("This contract has been tried %s here, with %s.", Plural(d.Tries, "time"), Plural(d.Candidates, "different report"))
+		if d.Data != nil {
+			tried += fmt.Sprintf(" The test split has been read %s: assay splits log lists them.", Plural(d.Data.TestReads, "time"))
+		}
+		p.Note(Faint, "%s", tried)
+	}
+	p.Gap()
+	if data := d.Data; data != nil {
+		for _, field := range [][2]string{{"provenance", data.Provenance}, {"rights", data.Rights}, {"purpose", data.Purpose}, {"retention", data.Retention}} {
+			if field[1] != "" {
+				p.Note(Faint, "Dataset %s, %s: %s", data.Name, field[0], field[1])
+			}
+		}
+	}
+	p.Text(Faint, "Report %s", d.ReportDigest)
+	for _, r := range results {
+		if len(r.Cases) > 0 {
+			p.Next(Step{Command("show", d.Run, cmp.Or(r.Cases[0].Name, r.Cases[0].Trace.Short())), "see the first case that failed"})
+			break
+		}
+	}
+}
+
+// GateAnswer states a decision in one sentence.
+func GateAnswer(d *contract.Decision) string {
+	who := "the evidence"
+	if d.Arm != "" {
+		who = fmt.Sprintf("%s (run %s)", d.Arm, d.Run)
+	}
+	answer := fmt.Sprintf("%s: %s meets %d of %s of %s.", strings.ToUpper(string(d.Decision)), who, d.Passed, Plural(len(d.Results), "requirement"), d.ContractID)
+	if len(d.SevereFailures) > 0 {
+		answer += " Severe: " + strings.Join(d.SevereFailures, ", ") + "."
+	}
+	return answer
+}
+
+// WorstFirst orders results as people should read them: severe failures, other
+// failures, then passes.
+func WorstFirst(results []contract.Result) []contract.Result {
+	rank := func(r contract.Result) int {
+		switch {
+		case r.Outcome == gate.Passed:
+			return 2
+		case r.Severe:
+			return 0
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(results), func(a, b contract.Result) int { return rank(a) - rank(b) })
+}
+
+func requirementTable(p *Page, results []contract.Result) Table {
+	t := Table{Columns: []Column{{Title: "requirement", Names: true}, {Title: "outcome"}, {Title: "value (95% interval)"}, {Title: "threshold"}, {Title: "cases/floor", Right: true}}}
+	for _, r := range results {
+		value, how := observedValue(r.Observation), observedHow(r.Observation)+besides(r.Observation)
+		if p.style.Markdown {
+			value, how = Observed(r), ""
+		}
+		t.Add(Cell{Text: r.ID}, requirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
+			Cell{Text: Count(r.Observation.Cases) + "/" + Count(r.MinCases)})
+		if how != "" {
+			t.Add(Cell{}, Cell{}, Cell{strings.TrimSpace(how), Faint}, Cell{}, Cell{})
+		}
+	}
+	return t
+}
+
+// shortThreshold fits a table. The failure's own section has it in full.
+func shortThreshold(r contract.Result) string {
+	if _, margin, paired := strings.Cut(r.Threshold, " by "); paired {
+		margin, _, _ = strings.Cut(strings.TrimPrefix(margin, "more than "), " ")
+		return "within " + margin
+	}
+	return strings.NewReplacer("at least ", "≥ ", "at most ", "≤ ", "exactly ", "= ", "between ", "", " and ", "–").Replace(r.Threshold)
+}
+
+// requirementOutcome writes a result's outcome in its colour.
+func requirementOutcome(r contract.Result) Cell {
+	switch {
+	case r.Outcome == gate.Passed:
+		return Cell{"passed", Good}
+	case r.Severe:
+		return Cell{"SEVERE", Bad}
+	case r.Outcome == gate.InsufficientCases:
+		return Cell{"too few", Caution}
+	}
+	return Cell{"failed", Bad}
+}
+
+// Observed writes the value that was compared, with its interval and how it was got.
+func Observed(r contract.Result) string {
+	return strings.TrimSpace(observedValue(r.Observation)+" "+observedHow(r.Observation)) + besides(r.Observation)
+}
+
+// besides names the application's own failures that a count leaves out.
+func besides(o gate.Observation) string {
+	if o.ApplicationFailures == 0 {
+		return ""
+	}
+	return " and " + Count(o.ApplicationFailures) + " app failed"
+}
+
+func observedValue(o gate.Observation) string {
+	text := o.Value.String()
+	limit := func(written string) string { return cmp.Or(written, "∞") }
+	switch {
+	case o.Cases == 0:
+		return None
+	case o.Difference != nil && o.Difference.Low.IsZero() && o.Difference.High.IsZero():
+		text = o.Difference.Value.String()
+	case o.Difference != nil && o.Difference.Low == o.Difference.High && o.Difference.Value.Amount() == 0:
+		text = "0 on every case"
+	case o.Difference != nil:
+		text = fmt.Sprintf("%s (%s to %s)", o.Difference.Value, cmp.Or(o.Difference.Low.String(), "-∞"), limit(o.Difference.High.String()))
+	case o.Interval != nil && *o.Interval != gate.Interval{Low: o.Value, High: o.Value}:
+		low := strings.TrimRight(cmp.Or(o.Interval.Low.String(), "0"), "%ms")
+		text += fmt.Sprintf(" (%s–%s)", low, limit(strings.TrimRight(o.Interval.High.String(), "%ms")))
+	}
+	return text
+}
+
+func observedHow(o gate.Observation) string {
+	how := map[gate.Correction]string{gate.OwnLabels: "corrected", gate.Borrowed: "borrowed", gate.AsJudged: "as judged"}[o.Correction]
+	if o.Slice != "" {
+		how += " in " + o.Slice
+	}
+	return strings.TrimSpace(how)
+}
+
+// AtFault names what is at fault for a failure, and says why.
+func AtFault(r contract.Result) string {
+	who := map[contract.Fault]string{
+		contract.Product: "the product", contract.Grader: "the grader", contract.Fixture: "a fixture",
+		contract.Instrumentation: "the instrumentation", contract.EvidenceFloor: "the evidence floor",
+	}[r.Fault]
+	return fmt.Sprintf("At fault: %s. %s", who, r.Why)
+}
+
+func finding(r contract.Result) string {
+	verb := "is"
+	switch o := r.Observation; {
+	case o.Cases == 0:
+		return fmt.Sprintf("%s has no value, and must be %s.", strings.TrimSpace(r.Metric+" "+observedHow(o)), r.Threshold)
+	case o.Difference != nil:
+		verb = "differs by"
+	}
+	if n := r.Observation.ApplicationFailures; n > 0 {
+		return fmt.Sprintf("%s %s %s, and must be %s even with the %s in which the application failed.",
+			r.Metric, verb, strings.TrimSpace(observedValue(r.Observation)+" "+observedHow(r.Observation)), r.Threshold, Plural(n, "execution"))
+	}
+	return fmt.Sprintf("%s %s %s, and must be %s.", r.Metric, verb, Observed(r), r.Threshold)
+}
+
+func gateFailure(p *Page, r contract.Result) {
+	detail := strings.ReplaceAll(string(r.Outcome), "_", " ")
+	if r.Severe {
+		detail = "severe, " + detail
+	}
+	p.Heading(r.ID, detail)
+	p.Note(Plain, "%s", r.Statement)
+	p.Note(Plain, "%s", finding(r))
+	p.Note(Plain, "%s", AtFault(r))
+	if len(r.Cases) == 0 {
+		return
+	}
+	p.Gap()
+	for _, c := range r.Cases {
+		p.Note(Plain, "%s %s: %s", c.Value, Truncate(cmp.Or(c.Name, c.Trace.Short()), 40), Excerpt(cmp.Or(c.Reason, c.Input), 140))
+	}
+	if more := r.Against - len(r.Cases); more > 0 {
+		p.Note(Faint, "and %s more", Count(more))
+	}
+}
+
+// Gate writes a decision as a suite, with a test for each requirement.
+func (j *JUnit) Gate(d *contract.Decision) {
+	suite := Suite{Name: d.ContractID, Tests: len(d.Results), Failures: d.Failed, Properties: []Property{
+		{"decision", string(d.Decision)}, {"contract_digest", d.ContractDigest.String()}, {"report_digest", d.ReportDigest.String()},
+	}}
+	var tests []Test
+	for _, r := range WorstFirst(d.Results) {
+		test := Test{Class: d.ContractID, Name: r.ID}
+		if r.Outcome != gate.Passed {
+			lines := []string{r.Statement, AtFault(r)}
+			for _, c := range r.Cases {
+				lines = append(lines, fmt.Sprintf("%s %s %s", cmp.Or(c.Name, c.Trace.Short()), c.Value, Excerpt(c.Reason, 200)))
+			}
+			test.Failure = &Finding{Line(requirementOutcome(r).Text + ": " + finding(r)), Clean(strings.Join(lines, "\n"))}
+		}
+		tests = append(tests, test)
+	}
+	j.Suite(suite, slices.Values(tests))
+}
+
+// Verification says whether a report is what it claims to be, and how far that was checked.
+func Verification(p *Page, v *contract.Verification) {
+	if !v.Verified {
+		p.Lead("NOT VERIFIED: %s.", v.Problem)
+		return
+	}
+	p.Lead("Verified. The report's decision is %s", GateAnswer(v.Details))
+	p.Table(requirementTable(p, WorstFirst(v.Details.Results)))
+	p.Gap()
+	for _, note := range v.Details.Notes {
+		p.Note(Caution, "%s", note)
+	}
+	if v.Rows > 0 {
+		p.Note(Plain, "Every observation was recomputed from %s.", Plural(v.Rows, "row"))
+	} else {
+		p.Note(Plain, "The decision was recomputed from the observations, which are taken as claimed. A bundle has the rows behind them.")
+	}
+	if v.DigestChecked {
+		p.Note(Plain, "Its digest is the one expected.")
+	}
+	switch {
+	case v.KeyID != "":
+		p.Note(Plain, "It was signed with the key %s.", v.KeyID)
+	case v.Signed:
+		p.Note(Caution, "The signature was NOT checked: give the signer's public key with --key.")
+	case !v.DigestChecked:
+		p.Note(Caution, "This shows that it is consistent, not who made it: compare its digest with one that you trust, using --digest.")
+	}
+	if v.Deleted > 0 {
+		p.Note(Caution, "This project's store has had evidence deleted for %s behind it, whose traces can no longer be read.", Plural(v.Deleted, "case"))
+	}
+	p.Gap()
+	p.Text(Faint, "Report %s", v.ReportDigest)
+}

@@ -1,0 +1,270 @@
+// Package view writes results for people: on a terminal, as Markdown and as
+// JUnit. A command builds a [Page] once and gets the first two. Every string
+// given to a Page is taken as plain text, so none can inject an escape sequence
+// or markup.
+package view
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+)
+
+// Style says how a page is drawn. The zero Style is plain text, 80 columns wide.
+type Style struct {
+	Width    int
+	Colour   bool
+	Markdown bool
+	// Localize, if set, rewrites the commands that a message or a step suggests.
+	Localize func(string) string
+}
+
+const (
+	defaultWidth = 80
+	leastWidth   = 60
+	// mostWidth keeps lines readable on a wide terminal.
+	mostWidth = 120
+	indent    = "  "
+)
+
+// StyleFor suits the writer: its width and colour if it is a terminal, unless
+// NO_COLOR is set. COLUMNS overrides the width.
+func StyleFor(w io.Writer) Style {
+	var style Style
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		style.Width, _, _ = term.GetSize(int(file.Fd())) // 0 on an error, which is the default
+		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil {
+		style.Width = columns
+	}
+	return style
+}
+
+// Tone colours text on a terminal. The words must carry the meaning without it.
+type Tone uint8
+
+// The tones.
+const (
+	Plain Tone = iota
+	Strong
+	Faint
+	Good
+	Bad
+	Caution
+	Accent
+)
+
+var toneCodes = [...]string{Strong: "1", Faint: "2", Good: "32", Bad: "31", Caution: "33", Accent: "36"}
+
+// Page collects a command's output.
+type Page struct {
+	style Style
+	text  strings.Builder
+	words Words
+}
+
+// NewPage starts an empty page.
+func NewPage(style Style) *Page {
+	if style.Width <= 0 {
+		style.Width = defaultWidth
+	}
+	style.Width = min(max(style.Width, leastWidth), mostWidth)
+	return &Page{style: style}
+}
+
+// Width is the number of columns that the page fills.
+func (p *Page) Width() int { return p.style.Width }
+
+// String returns the page so far.
+func (p *Page) String() string { return p.text.String() }
+
+// Print writes the page.
+func (p *Page) Print(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// Gap leaves one empty line, unless the page is empty or ends with one.
+func (p *Page) Gap() {
+	if text := p.String(); text != "" && !strings.HasSuffix(text, "\n\n") {
+		p.text.WriteByte('\n')
+	}
+}
+
+// Lead states the answer.
+func (p *Page) Lead(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	p.words.Lead = text
+	if p.style.Markdown {
+		p.paragraph("**" + EscapeMarkdown(text) + "**")
+		return
+	}
+	p.wrapped("", "", Strong, Line(p.localize(text)))
+}
+
+// Text adds a paragraph at the margin.
+func (p *Page) Text(tone Tone, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if p.style.Markdown {
+		p.paragraph(EscapeMarkdown(text))
+		return
+	}
+	p.wrapped("", "", tone, Line(p.localize(text)))
+}
+
+// Heading starts a section. The detail may be empty.
+func (p *Page) Heading(title, detail string) {
+	p.words.heading = title
+	p.Gap()
+	if p.style.Markdown {
+		p.paragraph("### " + EscapeMarkdown(title))
+		if detail != "" {
+			p.paragraph(EscapeMarkdown(detail))
+		}
+		return
+	}
+	title = Truncate(title, p.style.Width)
+	switch lead := p.paint(Strong, title); {
+	case detail == "":
+		p.text.WriteString(lead + "\n")
+	case Width(title)+2+Width(detail) <= p.style.Width:
+		p.text.WriteString(lead + "  " + p.paint(Faint, Line(detail)) + "\n")
+	default:
+		p.text.WriteString(lead + "\n")
+		p.wrapped(indent, indent, Faint, Line(detail))
+	}
+}
+
+// Note adds a remark to a section. One in Caution or Bad is marked with "!".
+func (p *Page) Note(tone Tone, format string, args ...any) {
+	text, first, rest := fmt.Sprintf(format, args...), indent, indent
+	p.words.Notes = append(p.words.Notes, Remark{p.words.heading, tone, text})
+	if tone == Caution || tone == Bad {
+		first, rest = indent+"! ", indent+"  "
+	}
+	switch {
+	case !p.style.Markdown:
+		p.wrapped(first, rest, tone, Line(p.localize(text)))
+	case first != rest:
+		p.paragraph("> " + EscapeMarkdown(text))
+	default:
+		p.paragraph(EscapeMarkdown(text))
+	}
+}
+
+// Field adds a text of any length beside its name, which gets nameWidth columns.
+// Line breaks are kept.
+func (p *Page) Field(name Cell, nameWidth int, text string) {
+	text = strings.TrimRight(Clean(text), "\n ")
+	if p.style.Markdown {
+		p.paragraph("**" + EscapeMarkdown(name.Text) + "**")
+		p.paragraph(fenced(text))
+		return
+	}
+	label, margin := Truncate(name.Text, p.style.Width-len(indent)), indent+strings.Repeat(" ", nameWidth+2)
+	first := indent + p.paint(name.Tone, label)
+	if Width(label) > nameWidth {
+		p.text.WriteString(first + "\n")
+		first = margin
+	} else {
+		first += margin[len(indent)+Width(label):]
+	}
+	p.wrapped(first, margin, Plain, text)
+}
+
+// Fact is a named text.
+type Fact struct{ Name, Text string }
+
+// Facts adds named texts, with the texts aligned.
+func (p *Page) Facts(facts []Fact) {
+	width := 0
+	for _, fact := range facts {
+		width = max(width, Width(fact.Name))
+	}
+	for _, fact := range facts {
+		p.Field(Cell{fact.Name, Faint}, width, fact.Text)
+	}
+}
+
+// Diagnostic adds a fault that starts with its file and line. It is not wrapped,
+// so that editors and grep can read it.
+func (p *Page) Diagnostic(text string) {
+	if p.style.Markdown {
+		p.paragraph(fenced(Clean(text)))
+		return
+	}
+	p.text.WriteString(Clean(p.localize(text)) + "\n")
+}
+
+// Step is a command worth running, and what for.
+type Step struct{ Command, Why string }
+
+// Next ends the page with the most useful commands, best first. Build each
+// with [Command].
+func (p *Page) Next(steps ...Step) {
+	p.words.Next = steps
+	if len(steps) == 0 {
+		return
+	}
+	p.Gap()
+	if p.style.Markdown {
+		p.paragraph("Next:")
+		for _, step := range steps {
+			fmt.Fprintf(&p.text, "- %s %s\n", codeSpan(Line(step.Command)), EscapeMarkdown(step.Why))
+		}
+		return
+	}
+	const title = "Next: "
+	steps, widest := slices.Clone(steps), 0
+	for i, step := range steps {
+		// Only the start is rewritten, since an argument may hold any text.
+		if words := strings.SplitN(step.Command, " ", 3); len(words) > 1 {
+			steps[i].Command = strings.Join(append([]string{p.localize(words[0] + " " + words[1])}, words[2:]...), " ")
+		}
+		widest = max(widest, Width(steps[i].Command))
+	}
+	// The reason is a shell comment, so that the whole line can be pasted.
+	lead := p.paint(Strong, title)
+	for _, step := range steps {
+		line, why := lead+p.paint(Accent, Line(step.Command)), "  # "+Line(step.Why)
+		if room := p.style.Width - len(title) - Width(why); step.Why != "" && Width(step.Command) <= room {
+			line += strings.Repeat(" ", min(widest, room)-Width(step.Command)) + p.paint(Faint, why)
+		}
+		p.text.WriteString(line + "\n")
+		lead = strings.Repeat(" ", len(title))
+	}
+}
+
+func (p *Page) localize(text string) string {
+	if p.style.Localize == nil {
+		return text
+	}
+	return p.style.Localize(text)
+}
+
+func (p *Page) paragraph(markdown string) {
+	p.Gap()
+	p.text.WriteString(markdown + "\n")
+}
+
+// wrapped writes clean text, with one margin on its first line and another after.
+func (p *Page) wrapped(first, rest string, tone Tone, text string) {
+	for _, line := range Wrap(text, p.style.Width-len(rest)) {
+		p.text.WriteString(strings.TrimRight(first+p.paint(tone, line), " ") + "\n")
+		first = rest
+	}
+}
+
+func (p *Page) paint(tone Tone, text string) string {
+	if !p.style.Colour || tone == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + toneCodes[tone] + "m" + text + ansi.ResetStyle
+}

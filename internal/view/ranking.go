@@ -1,0 +1,269 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/stats"
+)
+
+// RankRange writes the ranks that an arm may truly have, as in "2–5".
+func RankRange(s compare.Standing) string {
+	if s.BestRank == s.WorstRank {
+		return strconv.Itoa(s.BestRank)
+	}
+	return fmt.Sprintf("%d–%d", s.BestRank, s.WorstRank)
+}
+
+// meanTitle heads the arms' means.
+func meanTitle(r *compare.Ranking) string {
+	if judgedMeans(r) {
+		return r.Name() + ", as judged"
+	}
+	return r.Name()
+}
+
+// judgedMeans reports whether labels place arms whose rates are still the judge's.
+func judgedMeans(r *compare.Ranking) bool {
+	return r.LabelledBy != "" && !compare.Subject{Basis: r.MeanBasis}.ByLabels()
+}
+
+// Leaderboard draws the arms in order, with their cost and speed. Scope holds the
+// flags that narrowed the cases, which the suggested commands repeat.
+func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
+	leadWithLeader(p, r)
+	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: meanTitle(r), Shrinks: !r.IsRate()}, {Title: "rank"}}}
+	bars := make([]Bar, len(r.Arms))
+	for k, s := range r.Arms {
+		table.Add(Cell{strconv.Itoa(s.Rank), Faint}, contenderCell(s), Cell{Text: levelWithLimits(r.Subject, s.Mean)}, Cell{Text: RankRange(s)})
+		bars[k].Estimate = s.Mean
+	}
+	p.Heading("Leaderboard", rankingDetail(r))
+	p.Plot(table, levelPlot(r.Subject, bars))
+	p.Note(Faint, "An arm's rank is a range, because arms that are close may be in either order.")
+	remarkOnRanking(p, r)
+	drawAxes(p, r)
+	p.Next(rankingSteps(r, scope, "family-test", "each arm against the leader")...)
+}
+
+// Family draws each arm against the leader, and which arms beat which.
+func Family(p *Page, r *compare.Ranking, scope []string) {
+	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))-len(r.Unconfirmed())
+	if len(r.Arms) > 2 {
+		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
+	} else if leadWithLeader(p, r); len(r.Arms) == 1 {
+		return
+	}
+	table := Table{Columns: []Column{armColumn, {Title: "difference"}, {Title: "p", Right: true}, {Title: "verdict"}}}
+	var differences []stats.Estimate
+	for _, s := range r.Arms[1:] {
+		pair := s.AgainstLeader
+		table.Add(append(Cells(s.Name, Difference(r.Subject, pair.Difference), PValue(pair.PValue)), VerdictCell(pair.Verdict))...)
+		differences = append(differences, pair.Difference)
+	}
+	p.Heading("Against "+leader.Name, phrases(leaderLevel(r), rankingDetail(r)))
+	p.Plot(table, differencePlot(r.Subject, differences))
+	if len(r.Pairs) > 1 {
+		p.Note(Faint, "Intervals and p-values allow for all %s, because the leader was picked from the same cases.", Plural(len(r.Pairs), "pair"))
+	}
+	remarkOnRanking(p, r)
+	drawAllPairs(p, r)
+	p.Next(rankingSteps(r, scope, "rank-stability", "how many more cases would settle it")...)
+}
+
+// drawAllPairs draws a matrix, if it says more than the leader's row and fits.
+func drawAllPairs(p *Page, r *compare.Ranking) {
+	const most = 14
+	if len(r.Arms) < 3 || len(r.Arms) > most {
+		return
+	}
+	table, places := Table{Columns: []Column{{Right: true}, armColumn}}, map[string]int{}
+	for k, s := range r.Arms {
+		table.Columns, places[s.Name] = append(table.Columns, Column{Title: strconv.Itoa(k + 1), Right: true}), k
+		row := slices.Repeat([]Cell{{"·", Faint}}, len(r.Arms))
+		row[k] = Cell{}
+		table.Add(append([]Cell{{strconv.Itoa(k + 1), Faint}, {Text: s.Name}}, row...)...)
+	}
+	for _, pair := range r.Pairs {
+		a, b := places[pair.A], places[pair.B]
+		if pair.Verdict == stats.Better {
+			a, b = b, a
+		}
+		if pair.Verdict != stats.Inconclusive {
+			table.Rows[a][b+2], table.Rows[b][a+2] = Cell{"+", Good}, Cell{"-", Bad}
+		}
+	}
+	p.Heading("All pairs", "+ the row beats the column, - it is beaten, · not shown")
+	p.Table(table)
+}
+
+// Stability draws how far the ranking can be relied on.
+func Stability(p *Page, r *compare.Ranking, scope []string) {
+	leader := r.Arms[0]
+	if r.Settled {
+		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, spoken(r.Subject))
+	} else {
+		p.Lead("The leader is not settled: %s is ahead on %s, but %s.", leader.Name, spoken(r.Subject), doubt(r))
+	}
+	table := Table{Columns: []Column{armColumn, {Title: meanTitle(r)}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more cases", Right: true}}}
+	for _, s := range r.Arms {
+		first, more := "", ""
+		if s.FirstShare != nil {
+			first = prose.WholePercent(*s.FirstShare)
+		}
+		if s.AgainstLeader != nil && s.AgainstLeader.MoreNeeded > 0 {
+			more = Count(s.AgainstLeader.MoreNeeded)
+		}
+		table.Add(append([]Cell{contenderCell(s)}, Cells(levelWithLimits(r.Subject, s.Mean), RankRange(s), first, more)...)...)
+	}
+	p.Heading("Stability", rankingDetail(r))
+	p.Table(table)
+	if leader.FirstShare != nil {
+		p.Note(Faint, "\"Came first\" is a share of resamples of these cases, not the chance of being best: of two equal arms, one often reaches 80%%.")
+	}
+	if !r.Settled && r.Arms[1].AgainstLeader.MoreNeeded > 0 {
+		p.Note(Faint, "\"More cases\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.", r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
+	}
+	remarkOnRanking(p, r)
+	p.Next(rankingSteps(r, scope, "leaderboard", "weigh cost and speed too")...)
+}
+
+// contenders names the arms that are not shown to be worse than the leader.
+func contenders(r *compare.Ranking) (names []string) {
+	for _, s := range r.Arms[1:] {
+		if s.AgainstLeader.Verdict != stats.Worse {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// doubt says why the leader is not settled.
+func doubt(r *compare.Ranking) string {
+	if names := contenders(r); names != nil {
+		return someNames(names) + " may be as good"
+	}
+	return "beats " + someNames(r.Unconfirmed()) + " only as judged"
+}
+
+// leaderLevel is empty where the leader's rate is not what placed it.
+func leaderLevel(r *compare.Ranking) string {
+	if judgedMeans(r) {
+		return ""
+	}
+	return levelWithLimits(r.Subject, r.Arms[0].Mean)
+}
+
+func someNames(names []string) string { return prose.Some(names, 3) }
+
+func contenderCell(s compare.Standing) Cell {
+	if s.BestRank == 1 {
+		return Cell{s.Name, Strong}
+	}
+	return Cell{Text: s.Name}
+}
+
+func leadWithLeader(p *Page, r *compare.Ranking) {
+	leader := r.Arms[0]
+	at := spoken(r.Subject)
+	if level := leaderLevel(r); level != "" {
+		at += " with " + level
+	}
+	switch {
+	case len(r.Arms) == 1:
+		p.Lead("%s is the only arm to rank on %s.", leader.Name, at)
+	case r.Settled && len(r.Arms) == 2:
+		p.Lead("%s leads on %s, and beats %s.", leader.Name, at, r.Arms[1].Name)
+	case r.Settled:
+		p.Lead("%s leads on %s, and beats every other arm.", leader.Name, at)
+	default:
+		p.Lead("%s leads on %s, but %s.", leader.Name, at, doubt(r))
+	}
+}
+
+func rankingDetail(r *compare.Ranking) string {
+	if r.LabelledBy != "" && !r.ByLabels() {
+		return phrases(Plural(r.Cases, "case"), "partly by labels from "+measure.LabelsUsed{Source: r.LabelledBy}.Maker())
+	}
+	return phrases(Plural(r.Cases, "case"), footing(r.Subject, measure.LabelsUsed{Source: r.LabelledBy}))
+}
+
+func levelPlot(s compare.Subject, bars []Bar) Plot {
+	if s.IsRate() {
+		return RatePlot(bars)
+	}
+	plot := Plot{Least: math.Inf(1), Most: math.Inf(-1), Label: InUnit(s.Unit), Bars: bars}
+	for _, bar := range bars {
+		for _, x := range [...]float64{bar.Estimate.Low, bar.Estimate.Point, bar.Estimate.High} {
+			if !math.IsInf(x, 0) {
+				plot.Least, plot.Most = min(plot.Least, x), max(plot.Most, x)
+			}
+		}
+	}
+	return plot
+}
+
+func remarkOnRanking(p *Page, r *compare.Ranking) {
+	for _, s := range r.Arms {
+		warnOfSides(p, s.Side)
+	}
+	if judgedMeans(r) {
+		p.Note(Plain, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+	}
+	switch names := r.Unconfirmed(); {
+	case r.CorrectedParts != nil:
+		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with --measure %s.", prose.List(r.CorrectedParts), r.CorrectedParts[0])
+	case names != nil:
+		p.Note(Caution, "No labels bear out the lead over %s. To draw some: %s", someNames(names),
+			Command("labels", "draw", "--arm", r.Arms[0].Name, "--versus", names[0], "--criterion", r.Criterion, "--out", "pairs.csv"))
+	}
+	for _, side := range r.Unranked {
+		p.Note(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name())
+	}
+	if r.LeftOut > 0 {
+		p.Note(map[bool]Tone{true: Caution}[r.LeftOut > r.Cases/10], "Left out: %s on which some arm has no value.", Plural(r.LeftOut, "case"))
+	}
+	if r.Clusters < stats.FewClusters {
+		p.Note(Caution, "With only %s the ranking says little.", Plural(r.Clusters, "independent case"))
+	}
+}
+
+func drawAxes(p *Page, r *compare.Ranking) {
+	table := Table{Columns: []Column{armColumn, {Title: "mean cost"}, {Title: "latency p95"}, {Title: "Pareto"}}}
+	costed := slices.ContainsFunc(r.Arms, func(s compare.Standing) bool { return s.CostUSD != nil })
+	timed := slices.ContainsFunc(r.Arms, func(s compare.Standing) bool { return s.LatencyP95MS != nil })
+	if !costed && !timed {
+		return
+	}
+	axis := func(e *stats.Estimate, write func(float64) string, shown bool) Cell {
+		switch {
+		case e != nil:
+			return Cell{Text: Interval(*e, write)}
+		case shown:
+			return Cell{"unknown", Faint}
+		}
+		return Cell{}
+	}
+	for _, s := range r.Arms {
+		table.Add(Cell{Text: s.Name}, axis(s.CostUSD, Money, costed), axis(s.LatencyP95MS, Duration, timed), map[bool]Cell{true: {"front", Good}}[s.Pareto])
+	}
+	p.Heading("Cost and speed", "of the application, for one trace")
+	p.Table(table)
+	p.Note(Faint, "An arm is on the front if no other is at once as good, as cheap and as fast.")
+}
+
+// rankingSteps suggests the closest contest, and then another view of the ranking.
+func rankingSteps(r *compare.Ranking, scope []string, view, why string) []Step {
+	if len(r.Arms) == 1 {
+		return []Step{{Command("report", r.Arms[0].Run), "see its rates"}}
+	}
+	return []Step{
+		{commandOn(r.Subject, scope, "inspect", r.Arms[1].Name, r.Arms[0].Name), "where the top two differ"},
+		{commandOn(r.Subject, scope, view), why},
+	}
+}

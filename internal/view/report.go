@@ -1,0 +1,294 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Report draws runs side by side, one evaluation after another.
+func Report(p *Page, report measure.Report) {
+	if groups := drawEvaluations(p, report); len(groups) > 0 {
+		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
+			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
+		})
+		p.Next(groups[max(unfinished, 0)].nextSteps()...)
+	}
+}
+
+func drawEvaluations(p *Page, report measure.Report) []evaluation {
+	var groups []evaluation
+	for i := range report.Runs {
+		run := &report.Runs[i]
+		at := slices.IndexFunc(groups, func(e evaluation) bool { return e.name == run.Evaluation })
+		if at < 0 {
+			at, groups = len(groups), append(groups, evaluation{name: run.Evaluation})
+		}
+		groups[at].arms = append(groups[at].arms, arm{RunReport: run, name: run.Arm, handle: run.Arm})
+	}
+	for i := range groups {
+		e := &groups[i]
+		e.nameArms(len(groups) > 1)
+		if len(groups) > 1 {
+			p.Heading("Evaluation "+e.name, "")
+			p.Gap()
+		}
+		e.draw(p)
+	}
+	return groups
+}
+
+// evaluation is the runs that belong side by side.
+type evaluation struct {
+	name string
+	arms []arm
+}
+
+// arm is a run with its names.
+type arm struct {
+	*measure.RunReport
+	// name is for sentences, and handle finds the run in a command.
+	name, handle string
+	// label is for tables, which need none if there is only one arm.
+	label string
+}
+
+// entry is one arm's result on one criterion.
+type entry struct {
+	arm arm
+	*measure.CriterionReport
+}
+
+// nameArms falls back on a run's ID where the arm's name is not enough.
+func (e *evaluation) nameArms(severalEvaluations bool) {
+	runs := map[string]int{}
+	for _, a := range e.arms {
+		runs[a.Arm]++
+	}
+	for i, a := range e.arms {
+		if runs[a.Arm] > 1 {
+			e.arms[i].name = a.Arm + " " + a.ID
+		}
+		if runs[a.Arm] > 1 || severalEvaluations || a.LabelSet != nil {
+			e.arms[i].handle = a.ID
+		}
+		if len(e.arms) > 1 {
+			e.arms[i].label = e.arms[i].name
+		}
+	}
+}
+
+// criteria returns the arms' results on each criterion. Results from different
+// judges or versions of a criterion are kept apart, since they do not compare.
+func (e *evaluation) criteria() [][]entry {
+	var criteria [][]entry
+	for _, a := range e.arms {
+		for i := range a.Criteria {
+			c := &a.Criteria[i]
+			at := slices.IndexFunc(criteria, func(others []entry) bool { return others[0].Instrument == c.Instrument })
+			if at < 0 {
+				at, criteria = len(criteria), append(criteria, nil)
+			}
+			criteria[at] = append(criteria[at], entry{a, c})
+		}
+	}
+	return criteria
+}
+
+func (e *evaluation) draw(p *Page) {
+	criteria := e.criteria()
+	e.drawLead(p, criteria)
+	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Complete || a.Traces > 0 }) {
+		e.drawRuns(p) // its errors are all that there is to say
+		return
+	}
+	for _, entries := range criteria {
+		e.drawCriterion(p, entries)
+	}
+	// With many criteria, their combination stands for them.
+	const mostDetailed = 3
+	if all := slices.DeleteFunc(slices.Clone(criteria), func(c []entry) bool { return !c[0].Derived() }); len(criteria) > mostDetailed && len(all) > 0 {
+		criteria = all
+	}
+	drawRepeats(p, criteria)
+	for _, entries := range criteria {
+		drawSlices(p, entries)
+	}
+	e.drawReviews(p)
+	e.drawMetrics(p)
+	e.drawRuns(p)
+}
+
+func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
+	for _, a := range e.arms {
+		switch {
+		case a.Complete:
+		case a.Errors+a.NotRun > 0:
+			p.Text(Bad, "Incomplete: %s has %s unfinished, which its figures leave out.", a.name, Plural(a.Errors+a.NotRun, "execution"))
+		default:
+			p.Text(Bad, "Incomplete: the run of %s was cut short, or is still going.", a.name)
+		}
+	}
+	if len(criteria) == 0 {
+		p.Lead("Nothing has been judged, so there is no pass rate.")
+	} else {
+		p.Lead("%s", answer(criteria[0]))
+		for _, entries := range alsoLeading(criteria) {
+			p.Text(Plain, "%s", answer(entries))
+		}
+	}
+	p.Text(Faint, "%s", e.scope())
+}
+
+// alsoLeading picks the criteria to state after the first: those that labels
+// correct, or else their combination, which as judged would contradict a correction.
+func alsoLeading(criteria [][]entry) [][]entry {
+	corrected := func(entries []entry) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil })
+	}
+	others := slices.Clone(criteria[1:])
+	if slices.ContainsFunc(criteria, corrected) {
+		return slices.DeleteFunc(others, func(entries []entry) bool { return !corrected(entries) })
+	}
+	return slices.DeleteFunc(others, func(entries []entry) bool { return !entries[0].Derived() || !slices.ContainsFunc(entries, hasRate) })
+}
+
+func hasRate(e entry) bool { return e.Best().Defined() }
+
+func (e *evaluation) scope() string {
+	first := e.arms[0]
+	parts := []string{"Dataset " + first.Dataset}
+	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Cases != first.Cases || a.Split != first.Split }) {
+		parts = append(parts, Plural(first.Cases, "case"))
+		if first.Split != "" {
+			parts = append(parts, string(first.Split)+" split")
+		}
+		if first.Sample > 0 {
+			parts = append(parts, "a random sample")
+		}
+	} else {
+		parts = append(parts, "the arms' cases differ")
+	}
+	if len(first.Tags) > 0 {
+		parts = append(parts, "tagged "+prose.List(first.Tags))
+	}
+	return strings.Join(parts, ", ") + ". Ranges in brackets are 95% intervals."
+}
+
+// answer says in a sentence or two how the arms did on one criterion.
+func answer(entries []entry) string {
+	subject := fmt.Sprintf("%q", entries[0].Criterion)
+	if entries[0].Derived() {
+		subject = "every criterion"
+		if slices.ContainsFunc(entries[0].arm.Criteria, func(c measure.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
+			subject = "every judged criterion"
+		}
+	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.Best().Defined() })
+	switch len(entries) {
+	case 0:
+		return "There is no rate for " + subject + " yet."
+	case 1:
+		e := entries[0]
+		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
+		if e.Basis == measure.OwnLabels || e.Basis == measure.Borrowed {
+			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
+		}
+		return sentence
+	}
+	// A corrected rate and a judged one do not measure the same thing.
+	rate, how := func(e entry) stats.Estimate { return e.Best() }, ""
+	switch {
+	case !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }):
+		how = map[bool]string{false: ", by the labels", true: ", corrected by labels"}[entries[0].Judge != ""]
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == measure.Borrowed }) {
+			how += " (some borrowed)"
+		}
+	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != measure.Exact }):
+		rate, how = func(e entry) stats.Estimate { return e.Judged }, ", as judged"
+	}
+	return ranking(entries, rate, subject+how)
+}
+
+func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) string {
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(rate(b).Point, rate(a).Point) })
+	first, second := entries[0], entries[1]
+	if rate(first).Point == rate(second).Point {
+		var tied []string
+		for _, e := range entries {
+			if rate(e).Point == rate(first).Point {
+				tied = append(tied, e.arm.name)
+			}
+		}
+		return fmt.Sprintf("On %s, %s are level at %s.", subject, prose.List(tied), Percent(rate(first).Point))
+	}
+	sentence := fmt.Sprintf("On %s, %s is highest at %s, then %s at %s.", subject, first.arm.name, Rate(rate(first)), second.arm.name, Rate(rate(second)))
+	if rate(first).Overlaps(rate(second)) {
+		sentence += " The intervals overlap, so it takes a paired comparison to tell."
+	}
+	return sentence
+}
+
+func basis(e entry) string {
+	switch e.Basis {
+	case measure.OwnLabels:
+		return ", corrected by " + e.Labels.String()
+	case measure.LabelsAlone:
+		return ", going by " + e.Labels.String()
+	case measure.Borrowed:
+		return ", by a calibration borrowed from " + e.Labels.Arm
+	case measure.AsJudged:
+		return ", as judged"
+	default:
+		return ""
+	}
+}
+
+// labelStep draws a sheet for a criterion, which it names if there is a choice.
+func labelStep(e entry) Step {
+	args := []string{"labels", "draw", "--arm", e.arm.handle}
+	if slices.ContainsFunc(e.arm.Criteria, func(c measure.CriterionReport) bool {
+		return c.Criterion != e.Criterion && c.Basis != measure.Exact && !c.Derived()
+	}) {
+		args = append(args, "--criterion", e.Criterion)
+	}
+	if e.LabelsHeldBack > 0 {
+		return Step{Command(append(args, "--reissue", "--out", "rest.csv")...), "answer the earlier draws"}
+	}
+	return Step{Command(append(args, "--out", "sheet.csv")...), "label a blind sample"}
+}
+
+func (e *evaluation) nextSteps() []Step {
+	var steps []Step
+	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
+		steps = append(steps, Step{Command(e.arms[i].Resume...), "finish the run"})
+	}
+	criteria := e.criteria()
+	if len(criteria) == 0 {
+		steps = append(steps, Step{Command("judge"), "apply the criteria in assay.yaml"})
+	}
+	entries := slices.Concat(criteria...)
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != measure.Exact }); i >= 0 {
+		steps = append(steps, labelStep(entries[i]))
+	}
+	if len(criteria) > 0 && len(criteria[0]) > 1 {
+		ranked := slices.Clone(criteria[0])
+		slices.SortStableFunc(ranked, func(a, b entry) int { return cmp.Compare(b.Best().Point, a.Best().Point) })
+		a, b := ranked[1].arm, ranked[0].arm
+		if len(ranked) == 2 {
+			a, b = criteria[0][0].arm, criteria[0][1].arm
+		}
+		steps = append(steps, Step{Command("compare", a.handle, b.handle), "is the difference real?"})
+	}
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Verdicts.Fail > 0 }); i >= 0 {
+		steps = append(steps, Step{Command("show", entries[i].arm.handle, "--failed"), "read the failures"})
+	}
+	const most = 3
+	steps = append(steps, Step{Command("ui"), "browse the results"})
+	return steps[:min(len(steps), most)]
+}

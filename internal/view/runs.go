@@ -1,0 +1,79 @@
+package view
+
+import (
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// When writes a time to the minute, in the reader's zone.
+func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// Runs lists the newest runs of so many in all.
+func Runs(p *Page, runs []measure.RunSummary, total int) {
+	if len(runs) == 0 {
+		p.Lead("There are no runs yet.")
+		p.Next(Step{Command("eval"), "run, judge and report"})
+		return
+	}
+	if len(runs) < total {
+		p.Lead("The newest %s of %s; --limit 0 lists them all.", Count(len(runs)), Plural(total, "run"))
+	} else {
+		p.Lead("%s, newest first.", Plural(total, "run"))
+	}
+	p.Gap()
+	table := Table{Columns: []Column{
+		{Title: "run"}, armColumn, {Title: "evaluation", Shrinks: true}, {Title: "started"},
+		{Title: "cases", Right: true}, {Title: "spent", Right: true}, {Title: "state"},
+	}}
+	several := slices.ContainsFunc(runs, func(r measure.RunSummary) bool { return r.Evaluation != runs[0].Evaluation })
+	for _, run := range runs {
+		row := Cells(run.ID, run.Arm, "", When(run.Created), Count(run.Cases), Spent(run.Usage), string(run.State))
+		if several {
+			row[2].Text = run.Evaluation
+		}
+		if !run.Complete && run.State != measure.Queued {
+			row[6].Tone = Bad
+		}
+		table.Add(row...)
+	}
+	p.Table(table)
+	p.Next(Step{Command("report", runs[0].ID), "the newest run's results"})
+}
+
+// Splits shows how the datasets' cases are divided.
+func Splits(p *Page, datasets []measure.SplitSizes) {
+	p.Lead("Tune on train and dev; keep test for the decision.")
+	p.Gap()
+	table := Table{Columns: []Column{{Title: "dataset", Shrinks: true}}}
+	for _, title := range []string{"cases", "train", "dev", "test", "reads of test"} {
+		table.Columns = append(table.Columns, Column{Title: title, Right: true})
+	}
+	for _, d := range datasets {
+		table.Add(Cells(d.Dataset, Count(d.Train+d.Dev+d.Test), Count(d.Train), Count(d.Dev), Count(d.Test), Count(d.TestReads))...)
+	}
+	p.Table(table)
+	p.Note(Faint, "A case's split follows from a hash of its group, or else of itself, so every checkout agrees.")
+	p.Next(Step{Command("eval", "--split", "dev"), "work without reading test"}, Step{Command("splits", "log"), "who read test, and why"})
+}
+
+// TestReads shows the log of reads of the test split.
+func TestReads(p *Page, reads []store.TestRead) {
+	if len(reads) == 0 {
+		p.Lead("No test case has been read.")
+		return
+	}
+	p.Lead("Test cases have been read %s. Each look makes them less held out.", Plural(len(reads), "time"))
+	p.Gap()
+	table := Table{Columns: []Column{
+		{Title: "when"}, {Title: "who", Shrinks: true}, {Title: "purpose", Shrinks: true},
+		{Title: "dataset", Shrinks: true}, {Title: "run"}, {Title: "cases", Right: true},
+	}}
+	for _, read := range reads {
+		table.Add(Cells(When(read.At), read.Reader, read.Purpose, read.Dataset, read.Run, Count(read.Cases))...)
+	}
+	p.Table(table)
+	p.Next(Step{Command("eval", "--split", "dev"), "work without reading test"})
+}

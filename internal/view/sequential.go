@@ -1,0 +1,53 @@
+package view
+
+import (
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Sequential draws a comparison that stopped when it knew, and what that saved.
+func Sequential(p *Page, s *compare.Sequential, scope []string) {
+	page := comparisonPage{Page: p, Comparison: &s.Comparison, deciding: s.Criteria}
+	page.drawAnswer()
+	for _, side := range [...]compare.Side{s.A, s.B} {
+		side.StoppedEarly = false // said below
+		warnOfSides(p, side)
+	}
+	r := s.Criteria[0]
+	if s.StoppedEarly {
+		p.Text(Plain, "Known after %s of %s%s.", Count(s.Cases), Plural(s.Budget, "case"), saving(s))
+	} else if s.Cases == s.Budget {
+		p.Text(Plain, "It took all %s.", Plural(s.Budget, "case"))
+	}
+	page.interval = "sequential interval"
+	page.drawCriteria()
+	page.drawRemarks()
+	if r.Difference.Method == stats.MethodAnytime && s.StoppedEarly {
+		p.Note(Faint, "A test stops on a good streak, so the difference is likely smaller than it looks: go by the interval.")
+	}
+	if r.Criterion == evidence.All {
+		p.Note(Plain, "Single criteria were not tested, and one may still be worse: name it with --measure.")
+	}
+	page.drawFlipped()
+	steps := page.nextSteps(scope)[:1]
+	if s.StoppedEarly {
+		steps = append(steps, Step{Command("eval", "--arm", s.B.Arm), "run the rest, for a gate or a baseline"})
+	}
+	p.Next(steps...)
+}
+
+func saving(s *compare.Sequential) string {
+	if s.SavedShare == 0 {
+		return ""
+	}
+	text := ", which saved " + prose.WholePercent(s.SavedShare) + " of the work"
+	if s.CallsSaved > 0 {
+		text += ": " + Plural(s.Calls, "call") + " made, and about " + Count(s.CallsSaved) + " not"
+	}
+	if s.SpentUSD > 0 {
+		text += ". It cost " + Money(s.SpentUSD)
+	}
+	return text
+}

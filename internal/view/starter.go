@@ -1,0 +1,27 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/project/scaffold"
+)
+
+// Started says what was written for a new project, and what was guessed.
+func Started(p *Page, result scaffold.Result) {
+	p.Lead("Wrote %s.", strings.Join(result.Files, ", "))
+	if len(result.Guesses) > 0 {
+		p.Gap()
+		p.Text(Plain, "These are guesses from the columns' names and values. Correct any in assay.yaml.")
+		table := Table{Columns: []Column{{Title: "role"}, {Title: "column"}, {}}}
+		for _, guess := range result.Guesses {
+			table.Add(Cells(guess.Role, strconv.Quote(guess.Column), guess.Detail)...)
+		}
+		p.Table(table)
+	}
+	for _, note := range result.Notes {
+		p.Gap()
+		p.Text(Plain, "%s", note)
+	}
+	p.Next(Step{Command: Command("eval")})
+}

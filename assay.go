@@ -30,7 +30,7 @@ type (
 // Project is an open project. Its methods are safe for concurrent use.
 type Project struct {
 	config *project.Project
-	store  *store.Store
+	store  *measure.Store
 }
 
 // Open reads the assay.yaml in dir or above it, opens its store, and reads in its
@@ -75,7 +75,7 @@ type Options struct {
 // cannot pass on part of its cases. The report then covers what was done.
 // Cancelling ctx lets the calls in flight finish and be stored.
 func (p *Project) Evaluate(ctx context.Context, o Options) (Report, error) {
-	r, err := runner.New(p.config, p.store, runner.Options{
+	r, err := runner.New(p.config, p.store.Store, runner.Options{
 		Arms: o.Arms, Evaluations: o.Evaluations, Split: o.Split, Sample: o.Sample, Repeats: o.Repeats,
 		Concurrency: o.Concurrency, MaxCostUSD: o.MaxCostUSD, Resume: o.Resume, Fresh: o.Fresh,
 		RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown,

@@ -55,14 +55,14 @@ var why = baseline.Promotion{Reason: "the first version"}
 
 func TestFileGivesBackTheTable(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{})
-	path := must(promote(t, dir, st, run, why)).Path()
+	path := must(promote(t, dir, measure.NewLabelledStore(st, nil), run, why)).Path()
 	content := must(os.ReadFile(path))
 	if bytes.Contains(content, []byte("secret question")) {
 		t.Error("the file holds a case's text")
 	}
 	must(0, os.WriteFile(path, bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")), 0o600))
 
-	want := must(measure.LoadSnapshot(t.Context(), st, run, "test"))
+	want := must(measure.LoadSnapshot(t.Context(), measure.NewLabelledStore(st, nil), run, "test"))
 	got := must(must(baseline.Find(dir, "baseline", "", "")).Load())
 	if !bytes.Equal(evidence.Canonical(want.Run.Manifest), evidence.Canonical(got.Run.Manifest)) {
 		t.Error("the manifest differs")
@@ -95,7 +95,7 @@ func TestNames(t *testing.T) {
 		t.Errorf("with none: %v", err)
 	}
 	for _, goal := range []string{"cheap", "cheap", "best"} {
-		must(promote(t, dir, st, run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
+		must(promote(t, dir, measure.NewLabelledStore(st, nil), run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
 	}
 	for ask, want := range map[[2]string]string{
 		{"baseline", "cheap"}: "002-old", {"baseline:best", "cheap"}: "003-old", {"baseline:001-old", ""}: "001-old",
@@ -111,12 +111,12 @@ func TestNames(t *testing.T) {
 
 func TestSampleIsRefused(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{Sample: 10})
-	if _, err := promote(t, dir, st, run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
+	if _, err := promote(t, dir, measure.NewLabelledStore(st, nil), run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func promote(t *testing.T, dir string, st *store.Store, run store.Run, p baseline.Promotion) (*baseline.Baseline, error) {
+func promote(t *testing.T, dir string, st *measure.Store, run store.Run, p baseline.Promotion) (*baseline.Baseline, error) {
 	draft, err := baseline.Prepare(t.Context(), dir, st, run, p)
 	if err != nil {
 		return nil, err

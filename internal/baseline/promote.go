@@ -51,7 +51,7 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 
 // Prepare drafts a run as the baseline of its goal and evaluation, beside any
 // earlier ones. It refuses a run that is incomplete or a sample.
-func Prepare(ctx context.Context, projectDir string, st *store.Store, run store.Run, p Promotion) (*Draft, error) {
+func Prepare(ctx context.Context, projectDir string, st *measure.Store, run store.Run, p Promotion) (*Draft, error) {
 	if err := CheckReason(p.Reason); err != nil {
 		return nil, err
 	}

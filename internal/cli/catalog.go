@@ -87,7 +87,7 @@ func (a *program) writeCatalog(ctx context.Context, out string, result *catalogR
 	defer os.RemoveAll(draft)
 	var names []string
 	result.Index = filepath.Join(out, "index.html")
-	result.Pages, err = web.New(web.Options{Project: p, Store: st}).Catalog(ctx, result.WithText, func(name string, content []byte) error {
+	result.Pages, err = web.New(web.Options{Project: p, Store: st.Store}).Catalog(ctx, result.WithText, func(name string, content []byte) error {
 		names = append(names, name)
 		return os.WriteFile(filepath.Join(draft, name), content, 0o644)
 	})

@@ -107,14 +107,14 @@ func (a *program) printComparison(ctx context.Context, c *armChoice, tables []*m
 	if err != nil {
 		return err
 	}
-	if c.options.Drawn, err = compare.DrawnPairs(ctx, st, tables[0], tables[1]); err != nil {
+	if c.options.Drawn, err = compare.DrawnPairs(ctx, st.Store, tables[0], tables[1]); err != nil {
 		return err
 	}
 	result, err := compare.Runs(tables[0], tables[1], c.options)
 	if err != nil {
 		return c.withRemedy(err, tables)
 	}
-	if err := result.ReadFlipped(ctx, st, tables[0], tables[1], flipped, c.options); err != nil {
+	if err := result.ReadFlipped(ctx, st.Store, tables[0], tables[1], flipped, c.options); err != nil {
 		return err
 	}
 	if err := a.printAs(c, result, func(p *view.Page) { view.Comparison(p, &result, c.scope()) }); err != nil {

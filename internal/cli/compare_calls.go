@@ -103,7 +103,7 @@ func (a *program) comparePairwise(ctx context.Context, c *armChoice, args []stri
 	}
 	var result *compare.Pairwise
 	err = a.withProgress(ctx, *f.options, func(ctx context.Context, r *runner.Runner) (err error) {
-		result, err = compare.JudgePairwise(ctx, r, a.opened, tables, questions, c.options)
+		result, err = compare.JudgePairwise(ctx, r, a.opened.Store, tables, questions, c.options)
 		return err
 	})
 	if err == nil {

@@ -164,7 +164,7 @@ func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, lik
 		if err != nil {
 			return nil, err
 		}
-		return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
+		return st.Load(ctx, run, c.filter, c.cmd.Name())
 	}
 	b, err := baseline.Find(a.loaded.Dir, name, cmp.Or(c.evaluation, like.Manifest.Evaluation), like.Manifest.Goal)
 	if err != nil {
@@ -173,7 +173,7 @@ func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, lik
 	// The run itself has what the file lacks: its text, and labels made since.
 	switch run, err := st.Run(ctx, b.Run); {
 	case err == nil:
-		return measure.Load(ctx, st, run, c.filter, c.cmd.Name())
+		return st.Load(ctx, run, c.filter, c.cmd.Name())
 	case !errors.Is(err, store.ErrNotFound):
 		return nil, err
 	}

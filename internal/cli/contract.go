@@ -120,5 +120,5 @@ func (a *program) diffContracts(ctx context.Context, names []string) (none contr
 		}
 		versions = append(versions, bound)
 	}
-	return contract.Compare(ctx, a.opened, versions[0], versions[1])
+	return contract.Compare(ctx, a.opened.Store, versions[0], versions[1])
 }

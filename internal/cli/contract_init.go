@@ -68,11 +68,11 @@ func (a *program) surveyEvaluation(ctx context.Context, draft *scaffold.Draft) e
 		return fmt.Errorf("name one of the project's evaluations or datasets with --evaluation%s", yamlfile.Choices(draft.Evaluation, p.Evaluations.Names()))
 	}
 	spec, _ := p.Datasets.Get(evaluation.Dataset)
-	loaded, err := dataset.NewLoader(st, p.Dir).Load(ctx, spec)
+	loaded, err := dataset.NewLoader(st.Store, p.Dir).Load(ctx, spec)
 	if err != nil {
 		return fmt.Errorf("dataset %s: %w", evaluation.Dataset, err)
 	}
-	sizes, err := measure.CountSplits(ctx, st, evaluation.Dataset, loaded.Row)
+	sizes, err := measure.CountSplits(ctx, st.Store, evaluation.Dataset, loaded.Row)
 	draft.Cases = map[evidence.Split]int{
 		"": sizes.Train + sizes.Dev + sizes.Test, evidence.Train: sizes.Train, evidence.Dev: sizes.Dev, evidence.Test: sizes.Test,
 	}[evaluation.Split]

@@ -26,7 +26,7 @@ Exits 1 if it finds a problem, and names the fix.`,
 			if err != nil {
 				return err
 			}
-			checked, err := maintenance.Check(cmd.Context(), a.loaded, st)
+			checked, err := maintenance.Check(cmd.Context(), a.loaded, st.Store)
 			if err == nil {
 				err = a.printPage(checked, func(p *view.Page) { view.Checked(p, checked) })
 			}
@@ -101,14 +101,14 @@ func (a *program) forget(ctx context.Context, o forgetOptions) (*maintenance.For
 			return nil, err
 		}
 	}
-	cases, err := maintenance.Choose(ctx, a.loaded, st, o.Choice)
+	cases, err := maintenance.Choose(ctx, a.loaded, st.Store, o.Choice)
 	if err != nil {
 		return nil, err
 	}
 	if o.dryRun || len(cases) == 0 || len(cases) > len(o.Names) && !o.yes {
 		return maintenance.Preview(a.loaded, cases), nil
 	}
-	forgotten, err := maintenance.Forget(ctx, a.loaded, st, cases, o.reason)
+	forgotten, err := maintenance.Forget(ctx, a.loaded, st.Store, cases, o.reason)
 	for _, bundle := range bundles {
 		if err == nil {
 			err = bundle.Forget(forgotten)

@@ -69,7 +69,7 @@ func (a *program) queue(ctx context.Context) (*distributed.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return distributed.Open(ctx, a.loaded, s)
+	return distributed.Open(ctx, a.loaded, s.Store)
 }
 
 // batchResult is what --detach and --cancel print as JSON.

@@ -116,7 +116,7 @@ func (a *program) withRunner(ctx context.Context, options runner.Options, use fu
 	if err != nil {
 		return err
 	}
-	r, err := runner.New(p, s, options)
+	r, err := runner.New(p, s.Store, options)
 	if err != nil {
 		return err
 	}

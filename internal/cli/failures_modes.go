@@ -146,7 +146,7 @@ func (a *program) regress(ctx context.Context, s *failure.Analysis, mode string,
 	if err != nil {
 		return err
 	}
-	r, err := runner.New(p, a.opened, options)
+	r, err := runner.New(p, a.opened.Store, options)
 	if err != nil {
 		return err
 	}

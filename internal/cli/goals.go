@@ -19,7 +19,7 @@ func (a *program) desk(cmd *cobra.Command) (*goal.Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goal.Open(cmd.Context(), a.loaded, st, nil, cmd.Name())
+	return goal.Open(cmd.Context(), a.loaded, st, cmd.Name())
 }
 
 // atDesk completes a command that works on the project's decisions.
@@ -46,7 +46,7 @@ func (a *program) exclusive(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		release, err := goal.Lock(cmd.Context(), st)
+		release, err := goal.Lock(cmd.Context(), st.Store)
 		if err != nil {
 			return err
 		}

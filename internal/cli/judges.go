@@ -87,7 +87,7 @@ their agreement, cost, speed and probabilities. Verdicts are cached, and no run 
 	listed := cmd.Flags().Int("limit", 10, "list this many of the dev split's disagreements")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		return a.withBench(cmd.Context(), *options, func(ctx context.Context, bench label.Judges) error {
-			runs, err := s.runs(ctx, bench.Store)
+			runs, err := s.runs(ctx, bench.Store.Store)
 			if err != nil {
 				return err
 			}
@@ -134,7 +134,7 @@ the cheap verdict can be kept. It needs no labels.`,
 			} else {
 				return usageError(cmd, errors.New("give a cheap and a strong judge, or a cascade of two named judges"))
 			}
-			if tune.Run, err = s.run(ctx, bench.Store); err != nil {
+			if tune.Run, err = s.run(ctx, bench.Store.Store); err != nil {
 				return err
 			}
 			stop := a.showProgress(bench.Runner.Progress)

@@ -77,7 +77,7 @@ func (a *program) labelsAgreementCommand() *cobra.Command {
 		var result struct {
 			Criteria []label.Consensus `json:"criteria"`
 		}
-		if result.Criteria, err = label.Agreement(cmd.Context(), st, a.loaded, *criterion); err != nil {
+		if result.Criteria, err = label.Agreement(cmd.Context(), st.Store, a.loaded, *criterion); err != nil {
 			return err
 		}
 		return a.printPage(result, func(p *view.Page) { view.LabellerAgreement(p, result.Criteria) })
@@ -101,7 +101,7 @@ func (a *program) labelsNeededCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		runs, err := s.runs(cmd.Context(), st)
+		runs, err := s.runs(cmd.Context(), st.Store)
 		if err != nil {
 			return err
 		}

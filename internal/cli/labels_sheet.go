@@ -73,7 +73,7 @@ func (a *program) checkSheetPath(path string) error {
 
 func (a *program) drawSheet(ctx context.Context, bench label.Judges, f drawFlags) (err error) {
 	options := label.Options{Criterion: f.criterion}
-	if options.Run, err = f.run(ctx, bench.Store); err != nil {
+	if options.Run, err = f.run(ctx, bench.Store.Store); err != nil {
 		return err
 	}
 	if f.versus != "" {
@@ -162,7 +162,7 @@ token, label and note are read. Reading a sheet twice adds nothing.`,
 			return err
 		}
 		defer file.Close()
-		returned, err := label.ReadSheet(cmd.Context(), st, file, options, by)
+		returned, err := label.ReadSheet(cmd.Context(), st.Store, file, options, by)
 		if err != nil {
 			return fmt.Errorf("%s: %w\nNo label was stored", args[0], err)
 		}

@@ -12,7 +12,7 @@ func (a *program) outdated() []runner.Outdated {
 	if len(runs) == 0 || a.opened == nil {
 		return nil
 	}
-	outdated, err := runner.CheckLatest(a.root.Context(), a.loaded, a.opened, runs...)
+	outdated, err := runner.CheckLatest(a.root.Context(), a.loaded, a.opened.Store, runs...)
 	if err != nil {
 		a.tell("Could not check whether the runs are up to date: " + a.message(err))
 	}

@@ -54,7 +54,7 @@ func (a *program) rankingCommand(draw func(*view.Page, *compare.Ranking, []strin
 		if err != nil {
 			return err
 		}
-		c.options.DrawnFor = compare.DrawnIn(cmd.Context(), a.opened)
+		c.options.DrawnFor = compare.DrawnIn(cmd.Context(), a.opened.Store)
 		ranking, err := compare.Rank(tables, m, c.options)
 		if err != nil {
 			return c.withRemedy(err, tables)
@@ -97,7 +97,7 @@ show the cases that both passed and failed among their repeats.`,
 		if len(tables) == 1 {
 			q.Focus = compare.Unstable
 		}
-		in, err := compare.Inspect(cmd.Context(), a.opened, tables, q, c.options)
+		in, err := compare.Inspect(cmd.Context(), a.opened.Store, tables, q, c.options)
 		if err != nil {
 			return c.withRemedy(err, tables)
 		}

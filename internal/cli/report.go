@@ -58,7 +58,7 @@ func (c *runChoice) addFlags(cmd *cobra.Command) {
 }
 
 // chosenRuns finds the runs named by flags and arguments, or else each arm's latest.
-func (a *program) chosenRuns(ctx context.Context, c *runChoice, args []string) (*store.Store, []store.Run, error) {
+func (a *program) chosenRuns(ctx context.Context, c *runChoice, args []string) (*measure.Store, []store.Run, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -135,7 +135,7 @@ func (a *program) printJUnit(cmd *cobra.Command, report measure.Report) error {
 	return junit.Close()
 }
 
-func addSuite(ctx context.Context, junit *view.JUnit, st *store.Store, r *measure.RunReport) error {
+func addSuite(ctx context.Context, junit *view.JUnit, st *measure.Store, r *measure.RunReport) error {
 	run, err := st.Run(ctx, r.ID)
 	if err != nil {
 		return err

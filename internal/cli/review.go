@@ -28,7 +28,7 @@ func (c *reviewChoice) addFlags(cmd *cobra.Command, otherwise string) {
 
 // reviewing is what a review command works on.
 type reviewing struct {
-	store *store.Store
+	store *measure.Store
 	runs  []store.Run
 	basis review.Basis
 }
@@ -120,11 +120,11 @@ func (result *reviewResult) reviewBy(ctx context.Context, r *runner.Runner, name
 
 func (result *reviewResult) summarise(ctx context.Context, on reviewing, chosen *reviewChoice) error {
 	for _, run := range on.runs {
-		t, err := measure.Load(ctx, on.store, run, chosen.filter, "review")
+		t, err := on.store.Load(ctx, run, chosen.filter, "review")
 		if err != nil {
 			return err
 		}
-		summaries, err := t.Reviews(ctx, on.store)
+		summaries, err := t.Reviews(ctx, on.store.Store)
 		if err != nil {
 			return err
 		}

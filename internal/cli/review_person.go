@@ -55,7 +55,7 @@ Failures come first, and different kinds take turns. The test split is left out.
 		if err != nil {
 			return err
 		}
-		cases, err := queue.Next(ctx, on.store, skip, 1)
+		cases, err := queue.Next(ctx, on.store.Store, skip, 1)
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ A new review supersedes your earlier one, which is kept.`,
 			return fmt.Errorf("%q has several traces: name one by its ID, such as %s of %s or %s of %s",
 				name, c.TraceID.Short(), c.Arm, cases[i].TraceID.Short(), cases[i].Arm)
 		}
-		added, err := review.Add(ctx, on.store, on.basis, *c.Trace, answer)
+		added, err := review.Add(ctx, on.store.Store, on.basis, *c.Trace, answer)
 		if err != nil {
 			return usageError(cmd, err)
 		}

@@ -46,10 +46,10 @@ func (a *program) runsCommand() *cobra.Command {
 			var result struct {
 				Runs []measure.RunSummary `json:"runs"`
 			}
-			if result.Runs, err = measure.DescribeRuns(ctx, st, runs); err != nil {
+			if result.Runs, err = measure.DescribeRuns(ctx, st.Store, runs); err != nil {
 				return err
 			}
-			queued, err := distributed.Queued(ctx, st)
+			queued, err := distributed.Queued(ctx, st.Store)
 			if err != nil {
 				return err
 			}

@@ -96,7 +96,7 @@ func (a *program) show(ctx context.Context, o *showOptions, args []string) error
 	return a.showList(ctx, st, runs[0], o)
 }
 
-func (a *program) showList(ctx context.Context, st *store.Store, run store.Run, o *showOptions) error {
+func (a *program) showList(ctx context.Context, st *measure.Store, run store.Run, o *showOptions) error {
 	query := o.query
 	query.Filter = o.filter
 	for i, flag := range stateFlags {
@@ -124,7 +124,7 @@ func (a *program) showList(ctx context.Context, st *store.Store, run store.Run, 
 	})
 }
 
-func (a *program) showCase(ctx context.Context, st *store.Store, runs []store.Run, name string) error {
+func (a *program) showCase(ctx context.Context, st *measure.Store, runs []store.Run, name string) error {
 	cases, err := measure.FindCases(ctx, st, runs, name, "show")
 	if err != nil {
 		return err

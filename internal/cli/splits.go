@@ -48,13 +48,13 @@ func (a *program) splits(ctx context.Context) error {
 	var result struct {
 		Datasets []measure.SplitSizes `json:"datasets"`
 	}
-	loader := dataset.NewLoader(st, p.Dir)
+	loader := dataset.NewLoader(st.Store, p.Dir)
 	for _, entry := range p.Datasets {
 		loaded, err := loader.Load(ctx, entry.Spec)
 		if err != nil {
 			return fmt.Errorf("dataset %s: %w", entry.Name, err)
 		}
-		sizes, err := measure.CountSplits(ctx, st, entry.Name, loaded.Row)
+		sizes, err := measure.CountSplits(ctx, st.Store, entry.Name, loaded.Row)
 		if err != nil {
 			return err
 		}

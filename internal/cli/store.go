@@ -57,10 +57,10 @@ func (a *program) copyStore(ctx context.Context, toServer bool) (err error) {
 	}
 	defer func() { err = errors.Join(err, local.Close()) }()
 
-	from, to := shared, local
+	from, to := shared.Store, local
 	target, remedy := filepath.Join(p.Dir, store.Folder), "move that folder away first"
 	if toServer {
-		from, to = local, shared
+		from, to = local, shared.Store
 		target, remedy = shared.Server().String(), "give the project another name: in assay.yaml"
 	}
 	copied, err := store.Copy(ctx, from, to)

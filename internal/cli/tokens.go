@@ -39,7 +39,7 @@ reviews, and in the log of reads of the test split. A viewer reads; a labeller a
 				return err
 			}
 			result.Name = args[0]
-			if result.Token, err = token.Create(st, result.Name, result.Role); err != nil {
+			if result.Token, err = token.Create(st.Store, result.Name, result.Role); err != nil {
 				return err
 			}
 			return a.print(result, func(w io.Writer) error {
@@ -67,7 +67,7 @@ func (a *program) tokensListCommand() *cobra.Command {
 			var result struct {
 				Tokens []token.Holder `json:"tokens"`
 			}
-			if result.Tokens, err = token.List(cmd.Context(), st); err != nil {
+			if result.Tokens, err = token.List(cmd.Context(), st.Store); err != nil {
 				return err
 			}
 			return a.printPage(result, func(p *view.Page) { view.Tokens(p, result.Tokens) })
@@ -86,7 +86,7 @@ func (a *program) tokensRevokeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := token.Revoke(cmd.Context(), st, args[0]); err != nil {
+			if err := token.Revoke(cmd.Context(), st.Store, args[0]); err != nil {
 				return err
 			}
 			result := struct {

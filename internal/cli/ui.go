@@ -63,9 +63,11 @@ func (a *program) serveUI(ctx context.Context, listen string, options web.Option
 	if options.Project, err = a.project(); err != nil {
 		return err
 	}
-	if options.Store, err = a.store(ctx); err != nil {
+	st, err := a.store(ctx)
+	if err != nil {
 		return err
 	}
+	options.Store = st.Store
 	level := slog.LevelWarn
 	if options.Shared {
 		level = slog.LevelInfo

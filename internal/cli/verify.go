@@ -83,7 +83,7 @@ func (a *program) verify(ctx context.Context, path, digest, keyPath string) (_ *
 	// A project is not needed, but one with a store at hand knows what it has forgotten.
 	if _, absent := os.Stat(filepath.Join(a.dir, store.Folder)); v.Verified && absent == nil {
 		if st, unusable := a.store(ctx); unusable == nil {
-			return v, v.FindDeleted(ctx, st)
+			return v, v.FindDeleted(ctx, st.Store)
 		}
 	}
 	return v, nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/web/monitor"
 )
@@ -59,9 +60,11 @@ func (a *program) work(ctx context.Context, options workerOptions) error {
 	log := slog.New(slog.NewJSONHandler(a.stderr, nil))
 	at := p.Location()
 	at.Worker, at.Warn = true, func(message string) { log.Warn(message) }
-	if a.opened, err = openStore(ctx, at); err != nil {
+	st, err := openStore(ctx, at)
+	if err != nil {
 		return err
 	}
+	a.opened = measure.NewLabelledStore(st, nil)
 	q, err := a.queue(ctx)
 	if err != nil {
 		return err

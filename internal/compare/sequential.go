@@ -38,7 +38,7 @@ type Sequential struct {
 // race is a sequential comparison under way.
 type race struct {
 	*layout
-	store *store.Store
+	store *measure.Store
 	// gradings locate, for each arm, the verdicts that must all pass.
 	gradings [2][]store.Row
 	// steps lists each cluster's cases, in a random order fixed in advance.
@@ -51,7 +51,7 @@ type race struct {
 // RunSequential evaluates the runner's two arms, A first, cluster by cluster in
 // the order of the project's seed, and stops once the criterion has a verdict.
 // If the work is cut short, the error is a [*runner.Stopped].
-func RunSequential(ctx context.Context, r *runner.Runner, st *store.Store, criterion string, options Options) (*Sequential, error) {
+func RunSequential(ctx context.Context, r *runner.Runner, st *measure.Store, criterion string, options Options) (*Sequential, error) {
 	jobs, err := r.Start(ctx)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func stoppable(name string, judged []string) (criterion string, parts []string, 
 	return evidence.All, judged, nil
 }
 
-func newRace(ctx context.Context, st *store.Store, jobs []*runner.Job, name string) (*race, string, error) {
+func newRace(ctx context.Context, st *measure.Store, jobs []*runner.Job, name string) (*race, string, error) {
 	if len(jobs) != 2 || jobs[0].Run.Manifest.Evaluation != jobs[1].Run.Manifest.Evaluation {
 		return nil, "", errors.New("a sequential comparison needs two arms on one evaluation: choose it with --evaluation")
 	}
@@ -139,7 +139,7 @@ func newRace(ctx context.Context, st *store.Store, jobs []*runner.Job, name stri
 		// The stored run has what was spent before it was resumed.
 		run, err := st.Run(ctx, job.Run.Name)
 		if err == nil {
-			tables[k], err = measure.Load(ctx, st, run, measure.Filter{}, "compare")
+			tables[k], err = st.Load(ctx, run, measure.Filter{}, "compare")
 		}
 		if err != nil {
 			return nil, "", err
@@ -254,7 +254,7 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 	}
 	tables := make([]*measure.Table, len(runs))
 	for k, run := range runs {
-		t, err := measure.Load(ctx, r.store, run, measure.Filter{}, "compare")
+		t, err := r.store.Load(ctx, run, measure.Filter{}, "compare")
 		if err != nil {
 			return nil, err
 		}

@@ -50,7 +50,7 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if _, declared := at.Project.Arms.Get(arm); !declared && m.Recorded {
 		arm = "" // an import has no configuration to drift from
 	}
-	present, err := runner.Describe(ctx, at.Project, at.Store, arm, m.Evaluation)
+	present, err := runner.Describe(ctx, at.Project, at.Store.Store, arm, m.Evaluation)
 	if err != nil {
 		return nil, err
 	}
@@ -62,17 +62,17 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	case changed != "":
 		return refuse("it is out of date, as %s has changed", changed)
 	}
-	if outdated := runner.CheckArm(ctx, at.Project, at.Store, run); outdated != nil {
+	if outdated := runner.CheckArm(ctx, at.Project, at.Store.Store, run); outdated != nil {
 		return refuse("it is of older code, as %s", outdated.Why())
 	}
-	module, err := runner.ChangedModule(ctx, at.Project, at.Store, run, m.InstrumentCode(), present.Manifest.InstrumentCode())
+	module, err := runner.ChangedModule(ctx, at.Project, at.Store.Store, run, m.InstrumentCode(), present.Manifest.InstrumentCode())
 	if err != nil {
 		return nil, err
 	}
 	if module != "" {
 		return refuse("it is out of date, as %s has changed, which a judge or metric loads", module)
 	}
-	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store, run)
+	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store.Store, run)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if c.bound, err = f.bind(at.Project, present, prices); err != nil {
 		return nil, err
 	}
-	return c, f.refuseDrift(ctx, at.Store, lock, c.bound)
+	return c, f.refuseDrift(ctx, at.Store.Store, lock, c.bound)
 }
 
 // signOfOlderCode says why an unversioned run may not be of today's code, if anything does.

@@ -167,7 +167,7 @@ func gapOf(trace *evidence.Trace, reason string) Fault {
 
 // readOffenders reads the text of the worst few.
 func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
-	if err := c.RestoreRows(ctx, c.Store); err != nil {
+	if err := c.RestoreRows(ctx, c.Store.Store); err != nil {
 		return nil, err
 	}
 	sign := 1
@@ -188,7 +188,7 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		offenders = append(offenders, Offender{Value: column.Describe(u.Cell)})
 	}
 	i := 0
-	for text, err := range c.Read(ctx, c.Store, rows, "gate "+c.bound.Contract.ID) {
+	for text, err := range c.Read(ctx, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
 		if err != nil {
 			return nil, err
 		}

@@ -120,7 +120,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 	frozen := &Frozen{ContractID: f.ID(), Lock: f.LockPath()}
 	if lock == nil {
 		lock = new(Lock)
-	} else if frozen.Comparison, err = Compare(ctx, at.Store, &lock.Bound, now); err != nil {
+	} else if frozen.Comparison, err = Compare(ctx, at.Store.Store, &lock.Bound, now); err != nil {
 		return nil, err
 	}
 	if err := baseline.CheckReason(reason); err != nil && frozen.Loosened > 0 {
@@ -144,7 +144,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 		return frozen, nil
 	}
 	if now.Policy != nil {
-		items, err := itemsOf(ctx, at.Store, now.Policy.Dataset)
+		items, err := itemsOf(ctx, at.Store.Store, now.Policy.Dataset)
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +166,7 @@ func (f *File) warnOfFloors(ctx context.Context, at Place, now *Bound) (warnings
 	if err := f.checkMetrics(at.Project, f.Evaluation); err != nil {
 		return nil, err
 	}
-	rows, err := datasetRows(ctx, at.Store, *now.Policy)
+	rows, err := datasetRows(ctx, at.Store.Store, *now.Policy)
 	if err != nil {
 		return nil, err
 	}

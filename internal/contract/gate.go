@@ -103,7 +103,7 @@ func (f *File) GateObservations(ctx context.Context, at Place, path string) (*De
 	}
 	bound, err := f.bindNow(ctx, at, lock)
 	if err == nil {
-		err = f.refuseDrift(ctx, at.Store, lock, bound)
+		err = f.refuseDrift(ctx, at.Store.Store, lock, bound)
 	}
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (f *File) GateObservations(ctx context.Context, at Place, path string) (*De
 	if err := d.refuseUnmeasured(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return d, d.keep(ctx, at.Store)
+	return d, d.keep(ctx, at.Store.Store)
 }
 
 // GateRun applies the contract to an arm's latest run, or to a run by its ID. It
@@ -140,7 +140,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 		loaded *measure.Table
 	)
 	group.Go(func() (err error) {
-		loaded, err = measure.Load(ctx, at.Store, run, measure.Filter{}, "gate "+f.ID())
+		loaded, err = at.Store.Load(ctx, run, measure.Filter{}, "gate "+f.ID())
 		return err
 	})
 	c, err := f.admit(ctx, at, run)
@@ -148,7 +148,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 		return nil, errors.Join(err, loading)
 	}
 	if err := loaded.CheckWhole(); err != nil {
-		return nil, errors.Join(err, blameErrors(ctx, at.Store, run))
+		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
 	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}.trimmed()
@@ -159,8 +159,8 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 		return nil, err
 	}
 	table, err := c.table(c.bound.Contract.Policy, func() (_ tabulator, ids []measure.RowIDs, err error) {
-		if err = c.RestoreRows(ctx, c.Store); err == nil {
-			ids, err = c.LoadIDs(ctx, c.Store)
+		if err = c.RestoreRows(ctx, c.Store.Store); err == nil {
+			ids, err = c.LoadIDs(ctx, c.Store.Store)
 		}
 		return c.tabulator, ids, err
 	})
@@ -187,7 +187,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if d.Data, err = describeData(ctx, at, run.Manifest.Dataset); err != nil {
 		return nil, err
 	}
-	return d, d.keep(ctx, at.Store)
+	return d, d.keep(ctx, at.Store.Store)
 }
 
 // candidate is a run on its way through a gate.
@@ -263,11 +263,11 @@ func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *m
 	if err != nil {
 		return err
 	}
-	before, err := measure.Load(ctx, c.Store, run, measure.Filter{}, "gate "+c.bound.Contract.ID)
+	before, err := c.Store.Load(ctx, run, measure.Filter{}, "gate "+c.bound.Contract.ID)
 	if err != nil || before.Criterion(column.Name()) == nil {
 		return err
 	}
-	pairs, err := measure.LabelledPairs(ctx, c.Store, before, c.Table, column.Name())
+	pairs, err := measure.LabelledPairs(ctx, c.Store.Store, before, c.Table, column.Name())
 	if pairs != nil && pairs.Needed == 0 {
 		c.drawn[name] = pairs.Sample.Strata
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
@@ -26,9 +27,9 @@ func TestDecisionsAreKept(t *testing.T) {
 		"cases.jsonl": `{"id":"private-name","input":"private input","output":"no"}` + "\n" + `{"input":"q","output":"yes"}`,
 		"assay.yaml":  "arms: {app: {recorded: {path: cases.jsonl}}}\ncriteria: {ok: {judge: {contains: \"yes\"}}}\n",
 	})
-	at := contract.Place{Project: must(project.Load(dir)), Store: must(store.OpenSQLite(t.Context(), dir))}
+	at := contract.Place{Project: must(project.Load(dir)), Store: measure.NewLabelledStore(must(store.OpenSQLite(t.Context(), dir)), nil)}
 	defer at.Store.Close()
-	r := must(runner.New(at.Project, at.Store, runner.Options{}))
+	r := must(runner.New(at.Project, at.Store.Store, runner.Options{}))
 	defer r.Close()
 	run := must(r.Run(t.Context()))[0]
 
@@ -55,7 +56,7 @@ func TestDecisionsAreKept(t *testing.T) {
 	d := must(strict.GateRun(t.Context(), at, "app"))
 	refused("rejected")
 
-	latest := must(contract.Latest(t.Context(), at.Store))
+	latest := must(contract.Latest(t.Context(), at.Store.Store))
 	if len(latest) != 1 || latest[0].Decision.Decision != gate.Reject || latest[0].Report.Digest() != d.ReportDigest || len(latest[0].Decision.Results[0].Cases) != 1 {
 		t.Fatalf("the latest decisions are %+v", latest)
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/store"
 )
 
 // rules names how results become observations. A change to that needs new words here.
@@ -108,7 +107,7 @@ type Bound struct {
 // Place is where a contract is applied. Both are nil outside a project.
 type Place struct {
 	Project *project.Project
-	Store   *store.Store
+	Store   *measure.Store
 }
 
 // Bind binds a contract to the project as it is now. It calls nothing.
@@ -129,7 +128,7 @@ func (f *File) bindNow(ctx context.Context, at Place, pinned *Lock) (*Bound, err
 		}
 		return &Bound{Contract: f.contract}, nil
 	}
-	present, err := runner.Describe(ctx, at.Project, at.Store, "", f.Evaluation)
+	present, err := runner.Describe(ctx, at.Project, at.Store.Store, "", f.Evaluation)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ type assistant struct {
 }
 
 func (s *Analysis) newAssistant(name string, maxCostUSD float64) (*assistant, error) {
-	r, err := runner.New(s.project, s.store, runner.Options{MaxCostUSD: maxCostUSD})
+	r, err := runner.New(s.project, s.store.Store, runner.Options{MaxCostUSD: maxCostUSD})
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (s *Analysis) newAssistant(name string, maxCostUSD float64) (*assistant, er
 		return nil, errors.Join(refusal{err}, r.Close())
 	}
 	salt := evidence.Hash("assistant", []any{model.ID(), model.Identity(nil), redactor})
-	return &assistant{model, s.store, salt, s.project.Run.Concurrency, r.Close}, nil
+	return &assistant{model, s.store.Store, salt, s.project.Run.Concurrency, r.Close}, nil
 }
 
 func (a *assistant) key(purpose, text string) evidence.ID {

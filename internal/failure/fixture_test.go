@@ -55,7 +55,7 @@ func newShop(t testing.TB, config string) *shop {
 	s.store = testenv.Must(store.OpenSQLite(t.Context(), s.dir))
 	t.Cleanup(func() { testenv.Must(0, s.store.Close()) })
 	run := s.evaluate(s.project())[0]
-	for _, c := range testenv.Must(measure.ListCases(t.Context(), s.store, run, measure.Query{States: []measure.State{measure.Failed}}, "test")).Cases {
+	for _, c := range testenv.Must(measure.ListCases(t.Context(), measure.NewLabelledStore(s.store, nil), run, measure.Query{States: []measure.State{measure.Failed}}, "test")).Cases {
 		if c.Split == evidence.Test {
 			s.held = append(s.held, c)
 		} else {
@@ -68,7 +68,7 @@ func newShop(t testing.TB, config string) *shop {
 func (s *shop) project() *project.Project { return testenv.Must(project.Load(s.dir)) }
 
 func (s *shop) study() *failure.Analysis {
-	return testenv.Must(failure.Open(s.t.Context(), s.project(), s.store))
+	return testenv.Must(failure.Open(s.t.Context(), s.project(), measure.NewLabelledStore(s.store, nil)))
 }
 
 func (s *shop) evaluate(p *project.Project) []store.Run {

@@ -116,7 +116,7 @@ func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run,
 		p.Note, p.Next = "the run is incomplete", []string{"eval", "--arm", arm}
 		return p, nil, nil
 	}
-	t, err := measure.Load(ctx, s.store, run, measure.Filter{}, "prevalence")
+	t, err := s.store.Load(ctx, run, measure.Filter{}, "prevalence")
 	if err != nil {
 		return p, nil, err
 	}

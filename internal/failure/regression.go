@@ -131,7 +131,7 @@ type Recurrence struct {
 // Recurrences counts the results of runs of [Study.Regression].
 func (s *Analysis) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
 	for _, run := range runs {
-		t, err := measure.Load(ctx, s.store, run, measure.Filter{}, "regression")
+		t, err := s.store.Load(ctx, run, measure.Filter{}, "regression")
 		if err != nil {
 			return nil, err
 		}

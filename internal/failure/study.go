@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
@@ -35,7 +36,7 @@ type Analysis struct {
 	Modes []*Mode
 
 	project *project.Project
-	store   *store.Store
+	store   *measure.Store
 	// runs are newest first, without those of regression datasets.
 	runs    []store.Run
 	reviews []review.Entry
@@ -46,7 +47,7 @@ type Analysis struct {
 }
 
 // Open reads a project's reviews, codes and failure modes.
-func Open(ctx context.Context, p *project.Project, st *store.Store) (s *Analysis, err error) {
+func Open(ctx context.Context, p *project.Project, st *measure.Store) (s *Analysis, err error) {
 	s = &Analysis{project: p, store: st}
 	runs, err := st.Runs(ctx)
 	if err != nil {
@@ -60,7 +61,7 @@ func Open(ctx context.Context, p *project.Project, st *store.Store) (s *Analysis
 	if s.Modes, err = loadModes(p.Dir); err != nil {
 		return nil, err
 	}
-	if s.book, err = readBook(ctx, st); err != nil {
+	if s.book, err = readBook(ctx, st.Store); err != nil {
 		return nil, err
 	}
 	if s.reviews, err = review.List(ctx, st, s.runs, review.Query{}); err != nil {

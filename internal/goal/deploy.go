@@ -86,7 +86,7 @@ func (d *Evaluator) describeDeployed(ctx context.Context, run store.Run, saved *
 }
 
 func (d *Evaluator) keptReport(ctx context.Context, run store.Run, keys []string) (facts, error) {
-	return measure.Keep(ctx, d.cache, "reported "+strings.Join(keys, "\n"), []store.Run{run}, func(ctx context.Context) (facts, error) {
+	return measure.Keep(ctx, d.store, "reported "+strings.Join(keys, "\n"), []store.Run{run}, func(ctx context.Context) (facts, error) {
 		return d.reportedBy(ctx, run, keys)
 	})
 }
@@ -147,7 +147,7 @@ func (d *Evaluator) modelRecordOf(ctx context.Context, run store.Run) baseline.D
 		return baseline.Deployed{}
 	}
 	record, known := d.project.Models[target.ModelRecord]
-	if !known || runner.CheckArm(ctx, d.project, d.store, run) != nil {
+	if !known || runner.CheckArm(ctx, d.project, d.store.Store, run) != nil {
 		return baseline.Deployed{RecordUnknown: true}
 	}
 	unsent := maps.Clone(record.Params)

@@ -28,8 +28,7 @@ import (
 // It serves one command or page, and is not safe for concurrent use.
 type Evaluator struct {
 	project *project.Project
-	store   *store.Store
-	cache   *measure.Cache
+	store   *measure.Store
 	purpose string
 
 	// runs are newest first, and baselines oldest first.
@@ -39,10 +38,10 @@ type Evaluator struct {
 	loaded    map[string]*measure.Table
 }
 
-// Open reads what there is to decide on. The cache may be nil. Reads of the test
+// Open reads what there is to decide on. Reads of the test
 // split are logged under the purpose.
-func Open(ctx context.Context, p *project.Project, st *store.Store, cache *measure.Cache, purpose string) (*Evaluator, error) {
-	d := &Evaluator{project: p, store: st, cache: cache, purpose: purpose, loaded: map[string]*measure.Table{}}
+func Open(ctx context.Context, p *project.Project, st *measure.Store, purpose string) (*Evaluator, error) {
+	d := &Evaluator{project: p, store: st, purpose: purpose, loaded: map[string]*measure.Table{}}
 	var faults [3]error
 	d.runs, faults[0] = st.Runs(ctx)
 	d.baselines, faults[1] = baseline.List(p.Dir)
@@ -60,11 +59,7 @@ func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Ta
 			continue
 		}
 		group.Go(func() (err error) {
-			if d.cache != nil {
-				tables[i], err = d.cache.Table(ctx, run, measure.Filter{}, d.purpose)
-			} else {
-				tables[i], err = measure.Load(ctx, d.store, run, measure.Filter{}, d.purpose)
-			}
+			tables[i], err = d.store.Load(ctx, run, measure.Filter{}, d.purpose)
 			return err
 		})
 	}
@@ -79,11 +74,11 @@ func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Ta
 
 // baselineTable reads a baseline's results from its file.
 func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*measure.Table, error) {
-	return measure.Keep(ctx, d.cache, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*measure.Table, error) {
+	return measure.Keep(ctx, d.store, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*measure.Table, error) {
 		// The run itself has the labels made since it was promoted.
 		switch run, err := d.store.Run(ctx, b.Run); {
 		case err == nil:
-			return measure.Load(ctx, d.store, run, measure.Filter{}, "baseline")
+			return d.store.Load(ctx, run, measure.Filter{}, "baseline")
 		case !errors.Is(err, store.ErrNotFound):
 			return nil, err
 		}

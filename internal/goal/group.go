@@ -112,7 +112,7 @@ func (d *Evaluator) inProjectOrder(runs []store.Run) []store.Run {
 
 // scoringOf says what a stored run was scored against on a measure.
 func (d *Evaluator) scoringOf(ctx context.Context, m evidence.Manifest, name string) (Scoring, error) {
-	summary, err := dataset.SummaryOf(ctx, d.store, m.DatasetDigest)
+	summary, err := dataset.SummaryOf(ctx, d.store.Store, m.DatasetDigest)
 	if errors.Is(err, store.ErrNotFound) { // a baseline's dataset need not be in this store
 		err = nil
 	}

@@ -59,7 +59,7 @@ func (d *Evaluator) draft(ctx context.Context, run store.Run, p baseline.Promoti
 // refuseOutdated refuses an arm's latest run if the arm has changed since. An earlier
 // run is only ever named by its ID or its round, so it is meant as it is.
 func (d *Evaluator) refuseOutdated(ctx context.Context, run store.Run) error {
-	outdated, err := runner.CheckLatest(ctx, d.project, d.store, run)
+	outdated, err := runner.CheckLatest(ctx, d.project, d.store.Store, run)
 	if err != nil || len(outdated) == 0 {
 		return err
 	}

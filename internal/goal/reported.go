@@ -76,7 +76,7 @@ func (d *Evaluator) eachMetadata(ctx context.Context, run store.Run, keys []stri
 	if !run.Manifest.Recorded {
 		return nil
 	}
-	summary, err := dataset.SummaryOf(ctx, d.store, run.Manifest.DatasetDigest)
+	summary, err := dataset.SummaryOf(ctx, d.store.Store, run.Manifest.DatasetDigest)
 	if err != nil || !slices.ContainsFunc(summary.Columns, func(name string) bool { return name == evidence.MetaKey || slices.Contains(keys, name) }) {
 		return err
 	}

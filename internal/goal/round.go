@@ -163,7 +163,7 @@ func (d *Evaluator) startOf(round *project.Round) *baseline.Baseline {
 // retired or not, as the spend is theirs too.
 func (d *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
 	ran := slices.DeleteFunc(slices.Clone(d.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
-	summaries, err := measure.DescribeRuns(ctx, d.store, store.Latest(ran))
+	summaries, err := measure.DescribeRuns(ctx, d.store.Store, store.Latest(ran))
 	if err != nil {
 		return err
 	}

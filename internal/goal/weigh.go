@@ -60,8 +60,8 @@ func (d *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, reti
 		g.Arms = append(g.Arms, e)
 	}
 	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
-	return measure.Keep(ctx, d.cache, key, f.runs(), func(ctx context.Context) (*Group, error) {
-		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, d.store)})
+	return measure.Keep(ctx, d.store, key, f.runs(), func(ctx context.Context) (*Group, error) {
+		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, d.store.Store)})
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +166,7 @@ func (d *Evaluator) guard(ctx context.Context, goal *project.Goal, g *Group, inc
 // test sets whether an arm is within the strategy's margin of another, by labels
 // where enough of their pairs have them.
 func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahead *measure.Table, e *Candidate) error {
-	drawn, err := compare.DrawnPairs(ctx, d.store, ahead, e.table)
+	drawn, err := compare.DrawnPairs(ctx, d.store.Store, ahead, e.table)
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahea
 // contrast tests an arm against another run, as assay pair-test does.
 func (d *Evaluator) contrast(ctx context.Context, goal *project.Goal, role string, other *measure.Table, e *Candidate) (*Contrast, error) {
 	c := &Contrast{Role: role, Arm: other.Run.Manifest.Arm, Run: other.Run.Name, Axes: compare.AxesOf(other)}
-	drawn, err := compare.DrawnPairs(ctx, d.store, other, e.table)
+	drawn, err := compare.DrawnPairs(ctx, d.store.Store, other, e.table)
 	if err != nil {
 		return nil, err
 	}

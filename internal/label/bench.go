@@ -11,18 +11,15 @@ import (
 	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // Judges is where a project's judges are examined.
 type Judges struct {
 	Project *project.Project
-	Store   *store.Store
+	Store   *measure.Store
 	// Runner builds the judges, and makes their calls under its cap.
 	Runner *runner.Runner
-	// Cache, if set, keeps what [Bench.Status] finds until the evidence changes.
-	Cache *measure.Cache
 }
 
 // ask has one of the project's named judges answer for some rows.

@@ -215,7 +215,7 @@ func textFacts(ctx context.Context, st *store.Store, withText bool) (facts []Fac
 }
 
 // recordCalibrations stores the calibration of each arm's latest run.
-func recordCalibrations(ctx context.Context, st *store.Store) error {
+func recordCalibrations(ctx context.Context, st *measure.Store) error {
 	runs, err := st.Runs(ctx)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
@@ -61,7 +62,7 @@ type Saved struct {
 
 // Save appends to the project's files what they lack: labels, samples and
 // calibrations, and the facts of any more kinds.
-func Save(ctx context.Context, st *store.Store, dir string, withText bool, more ...Kind) (Saved, error) {
+func Save(ctx context.Context, st *measure.Store, dir string, withText bool, more ...Kind) (Saved, error) {
 	saved := Saved{Added: map[string]int{}}
 	release, err := st.Lock(ctx, "save-labels")
 	if err != nil {
@@ -76,7 +77,7 @@ func Save(ctx context.Context, st *store.Store, dir string, withText bool, more 
 		return saved, err
 	}
 	if !withText {
-		examples, err := unsavedExamples(ctx, st)
+		examples, err := unsavedExamples(ctx, st.Store)
 		if err != nil {
 			return saved, err
 		}
@@ -90,7 +91,7 @@ func Save(ctx context.Context, st *store.Store, dir string, withText bool, more 
 	}
 	added, last := map[string][]string{}, store.Actor(ctx)
 	for _, kind := range slices.Concat(builtinKinds, more) {
-		facts, err := kind.Facts(ctx, st, withText)
+		facts, err := kind.Facts(ctx, st.Store, withText)
 		if err != nil {
 			return saved, err
 		}

@@ -15,7 +15,7 @@ import (
 
 func (w *workbench) save(withText bool) (files map[string]string) {
 	w.t.Helper()
-	_, err := label.Save(w.t.Context(), w.store, w.dir, withText)
+	_, err := label.Save(w.t.Context(), measure.NewLabelledStore(w.store, nil), w.dir, withText)
 	testenv.Check(w.t, err)
 	paths, err := filepath.Glob(filepath.Join(w.dir, label.Folder, "*.jsonl"))
 	testenv.Check(w.t, err)
@@ -118,7 +118,7 @@ func TestAJudgeWithExamplesIsTheSameInAFreshCheckout(t *testing.T) {
 	w.label(w.eval("alpha", 200, usual), 80)
 	w.write("assay.yaml", withExamples)
 	want := w.run("alpha").Manifest.Criteria[0]
-	if saved, err := label.Save(t.Context(), w.store, w.dir, false); err != nil || saved.UnsavedExamples != 4 {
+	if saved, err := label.Save(t.Context(), measure.NewLabelledStore(w.store, nil), w.dir, false); err != nil || saved.UnsavedExamples != 4 {
 		t.Errorf("without text: %+v, %v", saved, err)
 	}
 	fresh := checkout(t, w.save(true))

@@ -95,7 +95,7 @@ func (w *workbench) run(arm string) store.Run {
 
 func (w *workbench) open(run store.Run) *label.Queue {
 	w.t.Helper()
-	q, err := label.Open(w.t.Context(), w.store, label.Options{Run: run})
+	q, err := label.Open(w.t.Context(), measure.NewLabelledStore(w.store, nil), label.Options{Run: run})
 	testenv.Check(w.t, err)
 	return q
 }
@@ -131,7 +131,7 @@ func (w *workbench) label(run store.Run, n int) {
 
 func (w *workbench) table(run store.Run) *measure.Table {
 	w.t.Helper()
-	t, err := measure.Load(w.t.Context(), w.store, run, measure.Filter{}, "test")
+	t, err := measure.NewLabelledStore(w.store, nil).Load(w.t.Context(), run, measure.Filter{}, "test")
 	testenv.Check(w.t, err)
 	return t
 }
@@ -139,7 +139,7 @@ func (w *workbench) table(run store.Run) *measure.Table {
 func (w *workbench) rate(run store.Run) measure.Rate {
 	w.t.Helper()
 	t := w.table(run)
-	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewCalibrations(w.store))
+	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewCalibrations(measure.NewLabelledStore(w.store, nil)))
 	testenv.Check(w.t, err)
 	return rate
 }

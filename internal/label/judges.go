@@ -54,7 +54,7 @@ type Dispute struct {
 }
 
 // Labelled finds the run with the most labels for the criterion, which may be unnamed as in [Column].
-func Labelled(ctx context.Context, st *store.Store, runs []store.Run, criterion, purpose string) (best *measure.Table, column *measure.CriterionColumn, err error) {
+func Labelled(ctx context.Context, st *measure.Store, runs []store.Run, criterion, purpose string) (best *measure.Table, column *measure.CriterionColumn, err error) {
 	most := 0
 	for _, run := range runs {
 		t, loadErr := measure.LoadLabelled(ctx, st, run, purpose)
@@ -125,7 +125,7 @@ func (b Judges) CompareJudges(ctx context.Context, t *measure.Table, c *measure.
 		if result.DevDisagreements++; result.DevDisagreements > listed {
 			continue
 		}
-		if err := d.describe(ctx, b.Store, t.Rows[row]); err != nil {
+		if err := d.describe(ctx, b.Store.Store, t.Rows[row]); err != nil {
 			return result, err
 		}
 		result.Disagreements = append(result.Disagreements, d)

@@ -25,8 +25,8 @@ type Need struct {
 }
 
 // Needed predicts the labels that the default queue needs for a width.
-func Needed(ctx context.Context, st *store.Store, run store.Run, criterion string, width float64) (Need, error) {
-	t, err := measure.Load(ctx, st, run, measure.Filter{}, "labels needed")
+func Needed(ctx context.Context, st *measure.Store, run store.Run, criterion string, width float64) (Need, error) {
+	t, err := st.Load(ctx, run, measure.Filter{}, "labels needed")
 	if err != nil {
 		return Need{}, err
 	}

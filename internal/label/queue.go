@@ -87,7 +87,7 @@ type task struct {
 
 // Open reads a run's sample, and logs the read of its test cases. It stores
 // nothing else until items are drawn.
-func Open(ctx context.Context, st *store.Store, options Options) (*Queue, error) {
+func Open(ctx context.Context, st *measure.Store, options Options) (*Queue, error) {
 	runs := []store.Run{options.Run}
 	if options.Versus != nil {
 		runs = append(runs, *options.Versus)
@@ -98,7 +98,7 @@ func Open(ctx context.Context, st *store.Store, options Options) (*Queue, error)
 		if run.Manifest.IsRegression() {
 			return nil, fmt.Errorf("the cases of run %s were chosen for having failed, so they are no sample: label a run of the whole dataset", run.Name)
 		}
-		t, err := measure.Load(ctx, st, run, measure.Filter{}, "label")
+		t, err := st.Load(ctx, run, measure.Filter{}, "label")
 		if err != nil {
 			return nil, err
 		}
@@ -111,11 +111,11 @@ func Open(ctx context.Context, st *store.Store, options Options) (*Queue, error)
 		}
 		tables, criterion = append(tables, t), c.Criterion
 	}
-	design, err := measure.NewDesign(ctx, st, criterion.Name, tables...)
+	design, err := measure.NewDesign(ctx, st.Store, criterion.Name, tables...)
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{store: st, options: options, design: design, asked: map[evidence.ID]bool{}}
+	q := &Queue{store: st.Store, options: options, design: design, asked: map[evidence.ID]bool{}}
 	q.adoptLanes()
 	return q, nil
 }

@@ -177,7 +177,7 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 		}
 		return r
 	})
-	q, err := label.Open(ctx, w.store, label.Options{Run: alpha, Versus: &beta})
+	q, err := label.Open(ctx, measure.NewLabelledStore(w.store, nil), label.Options{Run: alpha, Versus: &beta})
 	testenv.Check(t, err)
 	_, err = q.AnswerBy(ctx, label.Request{By: rule, N: 160}, byPrefix)
 	testenv.Check(t, err)

@@ -88,7 +88,7 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 		if key := [2]evidence.ID{c.ID(), adapter.ID}; !seen[key] {
 			seen[key] = true
 			name := fmt.Sprintf("status %s %q", key, adapter.Name)
-			s, err := measure.Keep(ctx, b.Cache, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
+			s, err := measure.Keep(ctx, b.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
 				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
 				err := e.examine(ctx, &s, c.Criterion, adapter.Exact)
 				return s, err
@@ -103,7 +103,7 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 }
 
 type examiner struct {
-	store   *store.Store
+	store   *measure.Store
 	runs    []store.Run
 	lenders *measure.Calibrations
 	tables  map[store.Row]*measure.Table
@@ -149,7 +149,7 @@ func recordOf(loan *measure.RunCalibration) (r *Record, err error) {
 
 // explainAbsence tells a judge that changed from one that was never measured.
 func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion) error {
-	saved, err := measure.ReadCalibrations(ctx, e.store, criterion.ID())
+	saved, err := measure.ReadCalibrations(ctx, e.store.Store, criterion.ID())
 	if err != nil {
 		return err
 	}
@@ -198,7 +198,7 @@ func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evi
 			continue
 		}
 		if e.tables[run.Row] == nil {
-			t, err := measure.Load(ctx, e.store, run, measure.Filter{}, "judges status")
+			t, err := e.store.Load(ctx, run, measure.Filter{}, "judges status")
 			if err != nil {
 				return err
 			}

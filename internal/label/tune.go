@@ -59,7 +59,7 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	if err := b.checkTuning(o); err != nil {
 		return result, err
 	}
-	t, err := measure.Load(ctx, b.Store, o.Run, measure.Filter{Split: evidence.Dev}, "tune")
+	t, err := b.Store.Load(ctx, o.Run, measure.Filter{Split: evidence.Dev}, "tune")
 	if err != nil {
 		return result, err
 	}

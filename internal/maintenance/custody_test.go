@@ -147,7 +147,7 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 
 func TestCheckFindsEachKindOfDamage(t *testing.T) {
 	p, st := evaluated(t)
-	testenv.Must(measure.NewReport(t.Context(), st, testenv.Must(st.Runs(t.Context())), measure.Options{}))
+	testenv.Must(measure.NewReport(t.Context(), measure.NewLabelledStore(st, nil), testenv.Must(st.Runs(t.Context())), measure.Options{}))
 	for _, damage := range [][2]string{
 		{`UPDATE results SET outcome = 3 WHERE execution = 4`, "outcomes or measurements have changed"},
 		{`UPDATE item_texts SET body = replace(body, 'other3-', 'edited')`, "items whose content"},

@@ -24,7 +24,7 @@ type RunCalibration struct {
 // Calibrations finds calibrations to borrow. It remembers what it has read, so it
 // serves one command or page, and is not safe for concurrent use.
 type Calibrations struct {
-	store  *store.Store
+	store  *Store
 	loans  map[instrument][]*RunCalibration
 	logged map[*RunCalibration]bool
 }
@@ -36,7 +36,7 @@ func instrumentOf(c evidence.GradedCriterion) instrument {
 }
 
 // NewCalibrations looks among all the runs of a store.
-func NewCalibrations(st *store.Store) *Calibrations {
+func NewCalibrations(st *Store) *Calibrations {
 	return &Calibrations{store: st, loans: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
 }
 
@@ -62,7 +62,7 @@ func (l *Calibrations) Use(ctx context.Context, loan *RunCalibration, purpose st
 		return nil
 	}
 	l.logged[loan] = true
-	return logRead(ctx, l.store, loan.Run, purpose, loan.testCases)
+	return logRead(ctx, l.store.Store, loan.Run, purpose, loan.testCases)
 }
 
 // All returns every calibration of a judge on a criterion, the largest first.
@@ -71,7 +71,7 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	if loans, known := l.loans[key]; known {
 		return loans, nil
 	}
-	frames, err := readFrames(ctx, l.store, criterion)
+	frames, err := readFrames(ctx, l.store.Store, criterion)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 			loan.At = time.UnixMilli(last).UTC()
 		}
 	}
-	saved, err := ReadCalibrations(ctx, l.store, criterion)
+	saved, err := ReadCalibrations(ctx, l.store.Store, criterion)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []Dr
 			continue
 		}
 		if votes == nil {
-			if votes, err = ReadVotes(ctx, l.store, key.criterion); err != nil {
+			if votes, err = ReadVotes(ctx, l.store.Store, key.criterion); err != nil {
 				return nil, err
 			}
 		}
@@ -132,7 +132,7 @@ func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []Dr
 func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
 	runs, err := l.candidates(ctx, key, frames)
 	for _, run := range runs {
-		t, err := load(ctx, l.store, run)
+		t, err := l.store.Whole(ctx, run)
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (l *Calibrations) ready(ctx context.Context, borrower store.Run) error {
 			continue
 		}
 		key := instrumentOf(c)
-		frames, err := readFrames(ctx, l.store, key.criterion)
+		frames, err := readFrames(ctx, l.store.Store, key.criterion)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,8 +15,6 @@ import (
 // anything that the value rests on has changed, so none is stale. It is safe for
 // concurrent use, and what it returns must not be changed.
 type Cache struct {
-	store *store.Store
-
 	mu      sync.Mutex
 	entries map[string]*cached
 	// logged says when each reader's use of a run's results was last logged.
@@ -39,9 +36,32 @@ const (
 	cachedEntries = 1000
 )
 
-// NewCache returns an empty cache of a store's runs.
-func NewCache(st *store.Store) *Cache {
-	return &Cache{store: st, entries: map[string]*cached{}, logged: map[string]time.Time{}}
+// NewCache returns an empty cache, for the runs of one store.
+func NewCache() *Cache {
+	return &Cache{entries: map[string]*cached{}, logged: map[string]time.Time{}}
+}
+
+// loggedLately reports whether a read is still covered by its entry in the log.
+// A nil Cache knows of none.
+func (c *Cache) loggedLately(read string) bool {
+	if c == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Since(c.logged[read]) < store.MergeReadsFor
+}
+
+func (c *Cache) noteLogged(read string) {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.logged) > 10*cachedEntries {
+		clear(c.logged)
+	}
+	c.logged[read] = time.Now()
 }
 
 // These count all that can change what is read of a complete run: its rows, by
@@ -57,118 +77,34 @@ const (
 		(SELECT COUNT(*) FROM gradings)`
 )
 
-// cacheKey marks the context in which a Cache computes a value.
-type cacheKey struct{}
-
-// Serving returns a context in which [Load] takes its tables from the cache.
-func (c *Cache) Serving(ctx context.Context) context.Context {
-	return context.WithValue(ctx, cacheKey{}, c)
-}
-
 // Stamp changes whenever what is stored of some runs' rows does, apart from
 // labels. It is zero if a run is unfinished.
-func (c *Cache) Stamp(ctx context.Context, runs ...store.Run) (evidence.ID, error) {
-	return c.stamp(ctx, rowInputs, runs)
-}
-
-// Rows returns a run's whole table and logs nothing. It is for choosing the
-// rows to pass to [Table.Read], which logs those that it reads.
-func (c *Cache) Rows(ctx context.Context, run store.Run) (*Table, error) {
-	runs := []store.Run{run}
-	return remember(ctx, c, tableInputs, "table", runs, func(ctx context.Context) (*Table, error) {
-		fresh := false
-		t, err := remember(ctx, c, rowInputs, "stored", runs, func(ctx context.Context) (*Table, error) {
-			fresh = true
-			return loadStored(ctx, c.store, run)
-		})
-		if fresh || err != nil {
-			return t, err
-		}
-		return t.relabelled(ctx, c.store)
-	})
-}
-
-// relabelled returns a table that shares all with t but its labels, which it reads again.
-func (t *Table) relabelled(ctx context.Context, st *store.Store) (*Table, error) {
-	again := *t
-	again.Criteria = slices.Clone(t.Criteria)
-	for i, c := range t.Criteria {
-		again.Criteria[i] = new(*c)
-	}
-	return &again, again.readSamples(ctx, st)
-}
-
-// Table is [Load]. A reader's use of a run is logged once in a [store.Sitting].
-func (c *Cache) Table(ctx context.Context, run store.Run, filter Filter, purpose string) (*Table, error) {
-	t, err := c.filtered(ctx, run, filter)
-	if err != nil {
-		return nil, err
-	}
-	key := fmt.Sprintf("%q %q %q %q", store.Actor(ctx), purpose, run.Name, filter)
-	c.mu.Lock()
-	last := c.logged[key]
-	c.mu.Unlock()
-	if time.Since(last) < store.MergeReadsFor {
-		return t, nil
-	}
-	if err := logRead(ctx, c.store, run, purpose, t.testCases()); err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.logged) > 10*cachedEntries {
-		clear(c.logged)
-	}
-	c.logged[key] = time.Now()
-	return t, nil
-}
-
-func (c *Cache) filtered(ctx context.Context, run store.Run, filter Filter) (*Table, error) {
-	if filter.IsZero() {
-		return c.Rows(ctx, run)
-	}
-	return remember(ctx, c, tableInputs, fmt.Sprintf("table %q", filter), []store.Run{run}, func(ctx context.Context) (*Table, error) {
-		t, err := c.Rows(ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		return t.Filter(filter), nil
-	})
-}
-
-// Report is [NewReport] of one run.
-func (c *Cache) Report(ctx context.Context, run store.Run, filter Filter, purpose string) (RunReport, error) {
-	return Derive(ctx, c, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*Table) (RunReport, error) {
-		return tables[0].wholeReport(ctx, c.store, filter, NewCalibrations(c.store))
-	})
+func (s *Store) Stamp(ctx context.Context, runs ...store.Run) (evidence.ID, error) {
+	return s.stamp(ctx, rowInputs, runs)
 }
 
 // Derive keeps what compute makes of some runs' tables, under a name that must
 // cover its other arguments. It may also read labels, reviews and other runs.
-func Derive[T any](ctx context.Context, c *Cache, name string, runs []store.Run, filter Filter, purpose string,
+func Derive[T any](ctx context.Context, s *Store, name string, runs []store.Run, filter Filter, purpose string,
 	compute func(context.Context, []*Table) (T, error),
 ) (value T, err error) {
 	// The stamp is taken first, so that a value is never older than its stamp.
-	stamp, err := c.stamp(ctx, estimateInputs, runs)
+	stamp, err := s.stamp(ctx, estimateInputs, runs)
 	if err != nil {
 		return value, err
 	}
 	tables := make([]*Table, len(runs))
 	for i, run := range runs {
-		if tables[i], err = c.Table(ctx, run, filter, purpose); err != nil {
+		if tables[i], err = s.Load(ctx, run, filter, purpose); err != nil {
 			return value, err
 		}
 	}
-	return keep(ctx, c, stamp, fmt.Sprintf("%s %q", name, filter), runs, func(ctx context.Context) (T, error) { return compute(ctx, tables) })
+	return keep(ctx, s.cache, stamp, fmt.Sprintf("%s %q", name, filter), runs, func(ctx context.Context) (T, error) { return compute(ctx, tables) })
 }
 
-// Keep is [Derive] for a value whose compute reads, and logs, for itself. The
-// tables that it loads are the cache's. A nil cache keeps nothing.
-func Keep[T any](ctx context.Context, c *Cache, name string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
-	if c == nil {
-		return compute(ctx)
-	}
-	return remember(ctx, c, estimateInputs, name, runs, compute)
+// Keep is [Derive] for a value whose compute reads, and logs, for itself.
+func Keep[T any](ctx context.Context, s *Store, name string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
+	return remember(ctx, s, estimateInputs, name, runs, compute)
 }
 
 // Progress counts a run's planned rows.
@@ -179,36 +115,40 @@ type Progress struct {
 }
 
 // Progress says how far a run has come, and reads none of its results.
-func (c *Cache) Progress(ctx context.Context, run store.Run) (Progress, error) {
-	return remember(ctx, c, rowInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
-		err = c.store.Get(ctx, `SELECT COUNT(DISTINCT case_id), COUNT(*), COUNT(execution) FROM run_rows WHERE run = $1`, run.Row).
+func (s *Store) Progress(ctx context.Context, run store.Run) (Progress, error) {
+	return remember(ctx, s, rowInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
+		err = s.Get(ctx, `SELECT COUNT(DISTINCT case_id), COUNT(*), COUNT(execution) FROM run_rows WHERE run = $1`, run.Row).
 			Scan(&p.Cases, &p.Rows, &p.Executed)
 		return p, err
 	})
 }
 
-func remember[T any](ctx context.Context, c *Cache, inputs, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
-	stamp, err := c.stamp(ctx, inputs, runs)
+func remember[T any](ctx context.Context, s *Store, inputs, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
+	stamp, err := s.stamp(ctx, inputs, runs)
 	if err != nil {
 		return value, err
 	}
-	return keep(ctx, c, stamp, name, runs, compute)
+	return keep(ctx, s.cache, stamp, name, runs, compute)
 }
 
-// stamp is zero if a run is unfinished, and so may change at any time.
-func (c *Cache) stamp(ctx context.Context, inputs string, runs []store.Run) (evidence.ID, error) {
+// stamp is zero if nothing may be kept: there is no cache, or a run is unfinished
+// and so may change at any time.
+func (s *Store) stamp(ctx context.Context, inputs string, runs []store.Run) (evidence.ID, error) {
+	if s.cache == nil {
+		return evidence.ID{}, nil
+	}
 	for _, run := range runs {
 		if run.State != store.RunComplete {
 			return evidence.ID{}, nil
 		}
 	}
 	var counts string
-	err := c.store.Get(ctx, inputs).Scan(&counts)
+	err := s.Get(ctx, inputs).Scan(&counts)
 	return evidence.Hash("cache", []any{counts, runs}), err
 }
 
 func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
-	if ctx = c.Serving(ctx); stamp.IsZero() {
+	if stamp.IsZero() {
 		return compute(ctx)
 	}
 	for _, run := range runs {
@@ -235,8 +175,9 @@ func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, r
 		if large != nil && len(large.Rows) > 0 {
 			entry.rows, entry.first = len(large.Rows), &large.Rows[0]
 		}
-	case chosen:
-		entry.rows = large.size()
+	case []int32:
+		// A row's number takes far less room than a row.
+		entry.rows = len(large) / 32
 	}
 	c.trim(entry)
 	result, _ := value.(T)

@@ -212,8 +212,8 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row Row, reported 
 }
 
 // ReadRun streams every row of a run that passes the filter, with its text.
-func ReadRun(ctx context.Context, st *store.Store, run store.Run, filter Filter, purpose string) (*Table, iter.Seq2[Case, error], error) {
-	t, err := load(ctx, st, run)
+func ReadRun(ctx context.Context, st *Store, run store.Run, filter Filter, purpose string) (*Table, iter.Seq2[Case, error], error) {
+	t, err := st.Whole(ctx, run)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -223,7 +223,7 @@ func ReadRun(ctx context.Context, st *store.Store, run store.Run, filter Filter,
 		if rows, err := t.Select(Query{}); err != nil {
 			yield(Case{}, err)
 		} else {
-			t.Read(ctx, st, rows, purpose)(yield)
+			t.Read(ctx, st.Store, rows, purpose)(yield)
 		}
 	}, nil
 }

@@ -41,7 +41,7 @@ criteria: {c: {question: "Is it right?", judge: {model: m, examples: 4}}}`
 	runs, err := r.Run(t.Context())
 	ok(err)
 	ok(r.Close())
-	table, err := measure.Load(t.Context(), st, runs[0], measure.Filter{}, "test")
+	table, err := measure.NewLabelledStore(st, nil).Load(t.Context(), runs[0], measure.Filter{}, "test")
 	ok(err)
 
 	calibration := table.Calibration(table.Criteria[0])

@@ -47,7 +47,7 @@ type field struct {
 
 // Export streams some runs' rows to w and returns their number. Rows that have
 // not run, or were forgotten, are left out.
-func Export(ctx context.Context, st *store.Store, runs []store.Run, options ExportOptions, w io.Writer) (int, error) {
+func Export(ctx context.Context, st *Store, runs []store.Run, options ExportOptions, w io.Writer) (int, error) {
 	rows := func(yield func([]field, error) bool) {
 		for _, run := range runs {
 			if !exportRun(ctx, st, run, options, yield) {
@@ -61,7 +61,7 @@ func Export(ctx context.Context, st *store.Store, runs []store.Run, options Expo
 	return writeCSV(w, rows)
 }
 
-func exportRun(ctx context.Context, st *store.Store, run store.Run, options ExportOptions, yield func([]field, error) bool) bool {
+func exportRun(ctx context.Context, st *Store, run store.Run, options ExportOptions, yield func([]field, error) bool) bool {
 	t, cases, err := ReadRun(ctx, st, run, options.Filter, "export")
 	if err != nil {
 		return yield(nil, err)
@@ -74,7 +74,7 @@ func exportRun(ctx context.Context, st *store.Store, run store.Run, options Expo
 			continue
 		}
 		if options.Content == Results {
-			if err := c.fillFiles(ctx, st); err != nil {
+			if err := c.fillFiles(ctx, st.Store); err != nil {
 				return yield(nil, err)
 			}
 		}

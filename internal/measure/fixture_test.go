@@ -139,7 +139,7 @@ func batches(list ...batch) iter.Seq[trial] {
 
 func outcomes(list ...evidence.Outcome) []evidence.Outcome { return list }
 
-func reportOn(tb testing.TB, st *store.Store, run store.Run) RunReport {
+func reportOn(tb testing.TB, st *Store, run store.Run) RunReport {
 	tb.Helper()
 	report, err := NewReport(tb.Context(), st, []store.Run{run}, Options{})
 	must(tb, err)

@@ -55,12 +55,12 @@ type CaseList struct {
 }
 
 // ListCases reads a page of a run. Only what it reads enters the log of reads.
-func ListCases(ctx context.Context, st *store.Store, run store.Run, q Query, purpose string) (CaseList, error) {
-	t, err := load(ctx, st, run)
+func ListCases(ctx context.Context, st *Store, run store.Run, q Query, purpose string) (CaseList, error) {
+	t, err := st.Whole(ctx, run)
 	if err != nil {
 		return CaseList{}, err
 	}
-	return t.List(ctx, st, q, purpose)
+	return t.List(ctx, st.Store, q, purpose)
 }
 
 // List is [ListCases] for a table that is already loaded.
@@ -155,7 +155,7 @@ const shortestPrefix = 6
 
 // FindCases reads the rows of some runs whose item has the given name, or else
 // whose trace's ID starts with it.
-func FindCases(ctx context.Context, st *store.Store, runs []store.Run, name, purpose string) ([]Case, error) {
+func FindCases(ctx context.Context, st *Store, runs []store.Run, name, purpose string) ([]Case, error) {
 	query, args := `
 		SELECT r.item, r.slot FROM run_rows r JOIN items i ON i.id = r.item
 		WHERE r.run = $1 AND i.name_key = $2`, []any{store.NameKey(name)}
@@ -177,7 +177,7 @@ func FindCases(ctx context.Context, st *store.Store, runs []store.Run, name, pur
 	return nil, nil
 }
 
-func findCases(ctx context.Context, st *store.Store, runs []store.Run, purpose, query string, args []any) ([]Case, error) {
+func findCases(ctx context.Context, st *Store, runs []store.Run, purpose, query string, args []any) ([]Case, error) {
 	type key struct {
 		item store.Row
 		slot int64
@@ -194,11 +194,11 @@ func findCases(ctx context.Context, st *store.Store, runs []store.Run, purpose, 
 		if len(keys) == 0 {
 			continue
 		}
-		t, err := load(ctx, st, run)
+		t, err := st.Whole(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		list, err := t.Where(func(row Row) bool { return slices.Contains(keys, key{row.ItemRow, row.Slot}) }).List(ctx, st, Query{}, purpose)
+		list, err := t.Where(func(row Row) bool { return slices.Contains(keys, key{row.ItemRow, row.Slot}) }).List(ctx, st.Store, Query{}, purpose)
 		if err != nil {
 			return nil, err
 		}

@@ -9,49 +9,13 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// Load reads the rows of a run that pass the filter. If any are in the test
-// split, it logs the read under the purpose, such as "compare".
-func Load(ctx context.Context, st *store.Store, run store.Run, filter Filter, purpose string) (*Table, error) {
-	t, err := load(ctx, st, run)
-	if err != nil {
-		return nil, err
-	}
-	t = t.Filter(filter)
-	return t, logRead(ctx, st, run, purpose, t.testCases())
-}
-
-// logRead is the one place where reads of the test split are recorded.
-func logRead(ctx context.Context, st *store.Store, run store.Run, purpose string, cases int) error {
-	if err := st.LogTestRead(ctx, purpose, run, cases); err != nil {
-		return fmt.Errorf("logging a read of the test split: %w", err)
-	}
-	return nil
-}
-
-func (t *Table) testCases() int {
-	return t.countCases(func(row int) bool { return t.Rows[row].Split == evidence.Test })
-}
-
-// load reads a whole run, through the cache if it is working for one.
-func load(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
-	if c, ok := ctx.Value(cacheKey{}).(*Cache); ok && c.store == st {
-		return c.Rows(ctx, run)
-	}
-	return loadStored(ctx, st, run)
-}
-
+// loadStored reads a run's table, without its labels.
 func loadStored(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
 	t, err := loadResults(ctx, st, run)
-	if err == nil {
-		t.assignClusters()
-		err = t.readSamples(ctx, st)
-	}
-	if err == nil {
-		err = t.readViolations(ctx, st)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", run.Name, err)
 	}
+	t.assignClusters()
 	t.Criteria = slices.DeleteFunc(t.Criteria, func(c *CriterionColumn) bool {
 		return c.Name() == evidence.Expectations && t.unused(c)
 	})

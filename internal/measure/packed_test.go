@@ -84,7 +84,7 @@ func TestAPackedRunIsNeverStale(t *testing.T) {
 
 func TestARunWithWorkLeftIsNotPacked(t *testing.T) {
 	st := newStore(t)
-	reportOn(t, st, putRun(t, st, manifest("a", judged("correct", "")), batches(batch{n: 3, verdict: pass}, batch{n: 1})))
+	reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("a", judged("correct", "")), batches(batch{n: 3, verdict: pass}, batch{n: 1})))
 	if parts := packedParts(t, st); parts != 0 {
 		t.Errorf("%d parts were packed", parts)
 	}
@@ -99,7 +99,7 @@ func TestPackingARunDropsTheCopiesOfTheArmsEarlierRuns(t *testing.T) {
 		must(t, st.Write(func(tx *store.Tx) error {
 			return tx.Exec(`UPDATE runs SET name = $2, scope = $3 WHERE id = $1`, run.Row, run.Name, run.Scope)
 		}))
-		reportOn(t, st, run)
+		reportOn(t, NewLabelledStore(st, nil), run)
 		runs = append(runs, run)
 	}
 	packed, err := store.Collect(st.Query(t.Context(), `SELECT run FROM packed_runs ORDER BY run`), store.ScanOne[store.Row])

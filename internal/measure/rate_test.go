@@ -73,7 +73,7 @@ func TestRateFromOwnRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			st, m := newStore(t), manifest("a", tc.criterion)
 			m.Estimator = tc.estimator
-			got := reportOn(t, st, putRun(t, st, m, batches(tc.rows...))).Criteria[0]
+			got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, m, batches(tc.rows...))).Criteria[0]
 			var method stats.Method
 			if got.Corrected != nil {
 				method = got.Corrected.Method
@@ -93,20 +93,20 @@ func TestBorrowing(t *testing.T) {
 	const sensitivity, specificity = 30.0 / 31, 9.0 / 19
 	const want = (0.7 + specificity - 1) / (sensitivity + specificity - 1)
 
-	got := reportOn(t, st, putRun(t, st, manifest("same", judged("correct", "")), batches(rows...))).Criteria[0]
+	got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("same", judged("correct", "")), batches(rows...))).Criteria[0]
 	if got.Basis != Borrowed || got.Labels.Arm != "lender" || got.Agreement != nil || !strings.Contains(got.Note, "borrowed") {
 		t.Fatalf("got %+v, want a calibration borrowed from lender", got.Rate)
 	}
 	near(t, "borrowed rate", got.Corrected.Point, want)
 
 	crashing := batches(append(rows, batch{n: 100, verdict: fail, status: evidence.Crashed})...)
-	got = reportOn(t, st, putRun(t, st, manifest("crashing", judged("correct", "")), crashing)).Criteria[0]
+	got = reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("crashing", judged("correct", "")), crashing)).Criteria[0]
 	near(t, "borrowed rate with half the traces crashed", got.Corrected.Point, want/2)
 
 	otherJudge, otherQuestion, check := judged("correct", ""), judged("correct", ""), judged("correct", "")
 	otherJudge.JudgeID, otherQuestion.Criterion.Question, check.Exact = evidence.Hash("judge", "other"), "Is it right?", true
 	for arm, c := range map[string]evidence.GradedCriterion{"judge": otherJudge, "question": otherQuestion, "check": check} {
-		if got := reportOn(t, st, putRun(t, st, manifest(arm, c), batches(rows...))).Criteria[0]; got.Corrected != nil {
+		if got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest(arm, c), batches(rows...))).Criteria[0]; got.Corrected != nil {
 			t.Errorf("another %s borrowed a calibration: %+v", arm, got.Rate)
 		}
 	}
@@ -115,7 +115,7 @@ func TestBorrowing(t *testing.T) {
 func TestBorrowingFromUselessJudgeIsRefused(t *testing.T) {
 	st := newStore(t)
 	putRun(t, st, manifest("lender", judged("correct", evidence.Random)), batches(useless...))
-	got := reportOn(t, st, putRun(t, st, manifest("b", judged("correct", "")), batches(batch{n: 50, verdict: pass}))).Criteria[0]
+	got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("b", judged("correct", "")), batches(batch{n: 50, verdict: pass}))).Criteria[0]
 	if got.Corrected != nil || !got.Refused || !strings.Contains(got.Note, "guessing") {
 		t.Errorf("got %+v, want a refusal", got.Rate)
 	}
@@ -125,7 +125,7 @@ func TestStrataAreWeightedBySize(t *testing.T) {
 	st := newStore(t)
 	run := putRun(t, st, manifest("a", judged("correct", evidence.Random)), batches(
 		batch{n: 70, verdict: pass}, batch{n: 20, verdict: pass, label: pass}, batch{n: 10, verdict: pass, label: fail}))
-	table, err := load(t.Context(), st, run)
+	table, err := NewLabelledStore(st, nil).Whole(t.Context(), run)
 	must(t, err)
 	c := table.Criteria[0]
 	c.Sample.Strata = make([]uint16, len(table.Rows))
@@ -160,7 +160,7 @@ func TestCoverageOnRealLabels(t *testing.T) {
 		}
 	}
 	st := newStore(t)
-	table, err := load(t.Context(), st, putRun(t, st, manifest("a", judged("correct", evidence.Random)), slices.Values(trials)))
+	table, err := NewLabelledStore(st, nil).Whole(t.Context(), putRun(t, st, manifest("a", judged("correct", evidence.Random)), slices.Values(trials)))
 	must(t, err)
 
 	const draws, labels, truth = 200, 100, 214.0 / 301

@@ -161,7 +161,7 @@ func (r *RunReport) Metric(name string) *MetricReport {
 }
 
 // NewReport measures some runs, holding one table at a time.
-func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options Options) (Report, error) {
+func NewReport(ctx context.Context, st *Store, runs []store.Run, options Options) (Report, error) {
 	if options.Purpose == "" {
 		options.Purpose = "report"
 	}
@@ -171,17 +171,24 @@ func NewReport(ctx context.Context, st *store.Store, runs []store.Run, options O
 		if err := lenders.ready(ctx, run); err != nil {
 			return Report{}, err
 		}
-		t, err := Load(ctx, st, run, options.Filter, options.Purpose)
+		t, err := st.Load(ctx, run, options.Filter, options.Purpose)
 		if err != nil {
 			return Report{}, err
 		}
-		r, err := t.wholeReport(ctx, st, options.Filter, lenders)
+		r, err := t.wholeReport(ctx, st.Store, options.Filter, lenders)
 		if err != nil {
 			return Report{}, err
 		}
 		report.Runs = append(report.Runs, r)
 	}
 	return report, nil
+}
+
+// OfRun is [New] of one run, whose result the store's cache may keep.
+func OfRun(ctx context.Context, st *Store, run store.Run, filter Filter, purpose string) (RunReport, error) {
+	return Derive(ctx, st, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*Table) (RunReport, error) {
+		return tables[0].wholeReport(ctx, st.Store, filter, NewCalibrations(st))
+	})
 }
 
 // wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.

@@ -30,8 +30,11 @@ func hasRandomColumn(c evidence.GradedCriterion) bool {
 	return c.Labels != nil && c.Labels.Sampling == evidence.Random
 }
 
+// NewLabelledStore reads the tables of st with their labels. The cache may be nil.
+func NewLabelledStore(st *store.Store, cache *Cache) *Store { return NewStore(st, readSamples, cache) }
+
 // readSamples sets each column's Labels and Sample, once it has its Outcomes.
-func (t *Table) readSamples(ctx context.Context, st *store.Store) error {
+func readSamples(ctx context.Context, st *store.Store, t *Table) error {
 	for _, c := range t.Criteria {
 		if len(c.Parts) > 0 {
 			continue
@@ -305,10 +308,10 @@ func (t *Table) stratify(c *CriterionColumn, failures bool) stats.Sample {
 
 // LoadLabelled is [Load] of all rows, but returns nil, and logs no read, for a
 // run without a sample.
-func LoadLabelled(ctx context.Context, st *store.Store, run store.Run, purpose string) (*Table, error) {
-	t, err := load(ctx, st, run)
+func LoadLabelled(ctx context.Context, st *Store, run store.Run, purpose string) (*Table, error) {
+	t, err := st.Whole(ctx, run)
 	if err != nil || !slices.ContainsFunc(t.Criteria, func(c *CriterionColumn) bool { return c.Sample != nil }) {
 		return nil, err
 	}
-	return t, logRead(ctx, st, run, purpose, t.testCases())
+	return t, logRead(ctx, st.Store, run, purpose, t.testCases())
 }

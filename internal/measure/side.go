@@ -12,7 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// Different rows are answered otherwise by a run beside them. Only [Cache.SideBySide] knows the state.
+// Different rows are answered otherwise by a run beside them. Only [SideBySide] knows the state.
 const Different State = "different"
 
 // Counterpart returns the row of t that stands beside a row of another run: one
@@ -37,28 +37,23 @@ func (t *Table) Counterpart(of Row) (best int32, found bool) {
 // SideBySide returns some runs' tables, and the rows of the first that a query
 // chooses in it or in a run beside it, in the order of [Table.Select]. The
 // query's page is ignored.
-func (c *Cache) SideBySide(ctx context.Context, runs []store.Run, q Query, purpose string) ([]*Table, []int32, error) {
+func (st *Store) SideBySide(ctx context.Context, runs []store.Run, q Query, purpose string) ([]*Table, []int32, error) {
 	var tables []*Table
 	name := fmt.Sprintf("rows %q %q %q", q.States, q.Criterion, q.Search)
-	rows, err := Derive(ctx, c, name, runs, q.Filter, purpose, func(ctx context.Context, loaded []*Table) (chosen, error) {
+	rows, err := Derive(ctx, st, name, runs, q.Filter, purpose, func(ctx context.Context, loaded []*Table) ([]int32, error) {
 		tables = loaded
-		return sideBySide(ctx, c.store, loaded, q)
+		return sideBySide(ctx, st.Store, loaded, q)
 	})
 	// Rows that were kept are those of complete runs, whose order is fixed.
 	for i := len(tables); err == nil && i < len(runs); i++ {
 		var t *Table
-		t, err = c.Table(ctx, runs[i], q.Filter, purpose)
+		t, err = st.Load(ctx, runs[i], q.Filter, purpose)
 		tables = append(tables, t)
 	}
 	return tables, rows, err
 }
 
-type chosen []int32
-
-// A row's number takes far less room than a row.
-func (c chosen) size() int { return len(c) / 32 }
-
-func sideBySide(ctx context.Context, st *store.Store, tables []*Table, q Query) (chosen, error) {
+func sideBySide(ctx context.Context, st *store.Store, tables []*Table, q Query) ([]int32, error) {
 	first, different := tables[0], slices.Contains(q.States, Different)
 	if different {
 		q.States = nil
@@ -102,8 +97,8 @@ func sideBySide(ctx context.Context, st *store.Store, tables []*Table, q Query) 
 
 // WithTrace returns a run's whole table, and its rows whose trace's ID starts
 // with some digits, in the order of [Table.Select]. It logs nothing.
-func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*Table, []int32, error) {
-	t, err := c.Rows(ctx, run)
+func (st *Store) WithTrace(ctx context.Context, run store.Run, digits string) (*Table, []int32, error) {
+	t, err := st.Whole(ctx, run)
 	digits = strings.TrimPrefix(digits, "sha256:")
 	start, notHex := hex.DecodeString(digits[:len(digits)&^1])
 	if err != nil || notHex != nil || len(digits) < shortestPrefix || len(start) > len(evidence.ID{}) {
@@ -118,7 +113,7 @@ func (c *Cache) WithTrace(ctx context.Context, run store.Run, digits string) (*T
 		if row.ExecutionRow == 0 || row.Trace>>spare != least.Key()>>spare {
 			continue
 		}
-		id, err := c.store.TraceID(ctx, row.ExecutionRow)
+		id, err := st.Store.TraceID(ctx, row.ExecutionRow)
 		if err != nil {
 			return nil, nil, err
 		}

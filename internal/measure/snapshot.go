@@ -27,11 +27,11 @@ type Snapshot struct {
 type RowIDs struct{ Case, Trace evidence.ID }
 
 // LoadSnapshot is [Load] of a whole run, with the IDs of its rows.
-func LoadSnapshot(ctx context.Context, st *store.Store, run store.Run, purpose string) (s Snapshot, err error) {
-	if s.Table, err = Load(ctx, st, run, Filter{}, purpose); err != nil {
+func LoadSnapshot(ctx context.Context, st *Store, run store.Run, purpose string) (s Snapshot, err error) {
+	if s.Table, err = st.Load(ctx, run, Filter{}, purpose); err != nil {
 		return Snapshot{}, err
 	}
-	s.IDs, err = s.LoadIDs(ctx, st)
+	s.IDs, err = s.LoadIDs(ctx, st.Store)
 	return s, err
 }
 

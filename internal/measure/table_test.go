@@ -45,7 +45,7 @@ func TestReportIsEqualInEveryStore(t *testing.T) {
 	trials := slices.Collect(mixed(400, 2))
 	m := manifest("a", judged("correct", evidence.Random), judged("polite", ""))
 	encoded := func(st *store.Store) string {
-		text, err := json.Marshal(reportOn(t, st, putRun(t, st, m, slices.Values(trials))), json.Deterministic(true))
+		text, err := json.Marshal(reportOn(t, NewLabelledStore(st, nil), putRun(t, st, m, slices.Values(trials))), json.Deterministic(true))
 		must(t, err)
 		return string(text)
 	}
@@ -67,7 +67,7 @@ func TestReportIsEqualInEveryStore(t *testing.T) {
 
 func TestClustersJoinCasesAndGroups(t *testing.T) {
 	st := newStore(t)
-	got := reportOn(t, st, putRun(t, st, manifest("a"), slices.Values([]trial{
+	got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("a"), slices.Values([]trial{
 		{input: "a", group: "x"}, {input: "b", group: "x"}, {input: "b", group: "y"}, {input: "c", group: "y"},
 		{input: "d"}, {input: "d", repeat: 1},
 		{input: "e"},
@@ -87,7 +87,7 @@ func TestAllIsThreeValued(t *testing.T) {
 	} {
 		trials = append(trials, trial{input: fmt.Sprint(i), verdicts: append(pair, unknown, skipped)})
 	}
-	got := reportOn(t, st, putRun(t, st, manifest("a", judged("x", ""), judged("y", ""), unjudged, judged(evidence.Expectations, "")), slices.Values(trials)))
+	got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("a", judged("x", ""), judged("y", ""), unjudged, judged(evidence.Expectations, "")), slices.Values(trials)))
 	all := got.Criterion(evidence.All)
 	if want := (stats.Counts{Pass: 2, Fail: 2, Unknown: 1}); all.Verdicts != want || all.NotApplicable != 1 || all.UnknownRange == nil {
 		t.Errorf("all has %+v and %d not applicable, want %+v and 1, with a range", all.Verdicts, all.NotApplicable, want)
@@ -103,7 +103,7 @@ func TestAllIsThreeValued(t *testing.T) {
 func TestMissingIsNeverZero(t *testing.T) {
 	st := newStore(t)
 	paid := evidence.Usage{Calls: 1, Cost: 3000}
-	got := reportOn(t, st, putRun(t, st, manifest("a"), slices.Values([]trial{
+	got := reportOn(t, NewLabelledStore(st, nil), putRun(t, st, manifest("a"), slices.Values([]trial{
 		{input: "a", name: "one", latency: time.Second, usage: paid},
 		{input: "a", name: "the same execution", latency: time.Second, usage: paid},
 		{input: "b", latency: 3 * time.Second, usage: evidence.Usage{Calls: 1}},
@@ -128,7 +128,7 @@ func TestRepeatsAndSlices(t *testing.T) {
 	}
 	st := newStore(t)
 	run := putRun(t, st, manifest("a", judged("correct", "")), slices.Values(trials))
-	got := reportOn(t, st, run).Criteria[0]
+	got := reportOn(t, NewLabelledStore(st, nil), run).Criteria[0]
 	for k, want := range []float64{5.0 / 9, 4.0 / 9, 1.0 / 3} {
 		near(t, fmt.Sprint("pass^", k+1), got.PassK[k].Point, want)
 	}
@@ -139,7 +139,7 @@ func TestRepeatsAndSlices(t *testing.T) {
 	if diff := cmp.Diff([]string{"any 3 9 0.56", "broken 1 3 0.00", "flaky 1 3 0.67", "steady 1 3 1.00"}, slices); diff != "" {
 		t.Error(diff)
 	}
-	list, err := ListCases(t.Context(), st, run, Query{States: []State{Unstable}, Offset: 1, Limit: 1}, "test")
+	list, err := ListCases(t.Context(), NewLabelledStore(st, nil), run, Query{States: []State{Unstable}, Offset: 1, Limit: 1}, "test")
 	must(t, err)
 	if got.Unstable != 1 || list.Matching != 3 || len(list.Cases) != 1 || list.Cases[0].Name != "flaky" || list.Cases[0].Repeat != 1 {
 		t.Errorf("%d unstable, listed as %+v", got.Unstable, list)
@@ -149,11 +149,11 @@ func TestRepeatsAndSlices(t *testing.T) {
 func TestOnlyReadsOfTestCasesAreLogged(t *testing.T) {
 	st, ctx := newStore(t), t.Context()
 	run := putRun(t, st, manifest("a", judged("correct", evidence.Random)), mixed(100, 1))
-	_, err := Load(ctx, st, run, Filter{Split: evidence.Dev}, "tune")
+	_, err := NewLabelledStore(st, nil).Load(ctx, run, Filter{Split: evidence.Dev}, "tune")
 	must(t, err)
-	held, err := Load(ctx, st, run, Filter{Split: evidence.Test}, "gate")
+	held, err := NewLabelledStore(st, nil).Load(ctx, run, Filter{Split: evidence.Test}, "gate")
 	must(t, err)
-	_, err = ListCases(ctx, st, run, Query{Filter: Filter{Split: evidence.Test}, Limit: 2}, "show")
+	_, err = ListCases(ctx, NewLabelledStore(st, nil), run, Query{Filter: Filter{Split: evidence.Test}, Limit: 2}, "show")
 	must(t, err)
 	reads, err := st.TestReads(ctx)
 	must(t, err)
@@ -175,7 +175,7 @@ func BenchmarkReport(b *testing.B) {
 			run := putRun(b, st, manifest("a", criteria[:size.criteria]...), mixed(size.rows, size.criteria))
 			b.ReportAllocs()
 			for b.Loop() {
-				reportOn(b, st, run)
+				reportOn(b, NewLabelledStore(st, nil), run)
 			}
 		})
 	}

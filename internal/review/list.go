@@ -46,7 +46,7 @@ type Entry struct {
 // List returns the reviews that stand on the traces of some runs, oldest first.
 // A trace that several runs share is listed under the first of them, and one
 // whose evidence was deleted is left out.
-func List(ctx context.Context, st *store.Store, runs []store.Run, q Query) ([]Entry, error) {
+func List(ctx context.Context, st *measure.Store, runs []store.Run, q Query) ([]Entry, error) {
 	var entries []Entry
 	listed := map[evidence.ID]bool{}
 	for _, run := range runs {
@@ -58,7 +58,7 @@ func List(ctx context.Context, st *store.Store, runs []store.Run, q Query) ([]En
 			continue
 		}
 		next := 0
-		for c, err := range t.Read(ctx, st, rows, "review") {
+		for c, err := range t.Read(ctx, st.Store, rows, "review") {
 			if err != nil {
 				return nil, err
 			}
@@ -77,7 +77,7 @@ func List(ctx context.Context, st *store.Store, runs []store.Run, q Query) ([]En
 }
 
 // reviewedRows loads no table for a run that has no review left to list.
-func reviewedRows(ctx context.Context, st *store.Store, run store.Run, q Query, listed map[evidence.ID]bool) (t *measure.Table, rows []int32, err error) {
+func reviewedRows(ctx context.Context, st *measure.Store, run store.Run, q Query, listed map[evidence.ID]bool) (t *measure.Table, rows []int32, err error) {
 	reviews, err := st.RunReviews(ctx, run.Row)
 	wanted := map[store.Row]bool{}
 	for _, r := range reviews {

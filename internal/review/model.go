@@ -20,12 +20,12 @@ type Model struct {
 	name    string
 	basis   Basis
 	runner  *runner.Runner
-	store   *store.Store
+	store   *measure.Store
 	adapter *judge.Adapter
 }
 
 // NewModel prepares the project's model of that name to review. It calls nothing.
-func NewModel(r *runner.Runner, st *store.Store, name string, basis Basis) (*Model, error) {
+func NewModel(r *runner.Runner, st *measure.Store, name string, basis Basis) (*Model, error) {
 	if basis.Basis == Expertise.Basis {
 		return nil, fmt.Errorf("a model needs to be told what the product should do: write that under bases in %s", project.FileName)
 	}
@@ -51,7 +51,7 @@ func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter
 		return nil, err
 	}
 	for some := range slices.Chunk(subjects, batch) {
-		traces, some, err := readTraces(ctx, m.store, some)
+		traces, some, err := readTraces(ctx, m.store.Store, some)
 		if err != nil {
 			return rejected, err
 		}
@@ -70,7 +70,7 @@ func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter
 				reviews = append(reviews, r)
 			}
 		}
-		if err := put(m.store, m.basis, reviews); err != nil {
+		if err := put(m.store.Store, m.basis, reviews); err != nil {
 			return rejected, err
 		}
 	}
@@ -91,7 +91,7 @@ func (m *Model) question() evidence.Criterion {
 }
 
 func (m *Model) subjects(ctx context.Context, run store.Run, filter measure.Filter) (subjects []runner.Subject, _ error) {
-	t, err := measure.Load(ctx, m.store, run, filter, "review")
+	t, err := m.store.Load(ctx, run, filter, "review")
 	if err != nil {
 		return nil, err
 	}

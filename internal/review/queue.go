@@ -26,7 +26,7 @@ type Queue struct {
 
 // NewQueue orders a run's traces: failures, then the undecided, then the rest.
 // Within each, traces that differ in verdicts, statuses or tags take turns.
-func NewQueue(ctx context.Context, st *store.Store, run store.Run, basis Basis, filter measure.Filter) (*Queue, error) {
+func NewQueue(ctx context.Context, st *measure.Store, run store.Run, basis Basis, filter measure.Filter) (*Queue, error) {
 	if filter.Split == evidence.Test {
 		return nil, errors.New("the review queue leaves out the test split, so that what is learnt from it can be measured there: use train or dev")
 	}
@@ -34,7 +34,7 @@ func NewQueue(ctx context.Context, st *store.Store, run store.Run, basis Basis, 
 	if err != nil {
 		return nil, err
 	}
-	return QueueOf(ctx, st, t, basis)
+	return QueueOf(ctx, st.Store, t, basis)
 }
 
 // QueueOf is [NewQueue] for a table that is already loaded.

@@ -57,12 +57,12 @@ func (r *request) selection() (s selection, err error) {
 			s.runs = append(s.runs, other)
 		}
 	}
-	t, err := r.cache.Rows(r.ctx, run)
+	t, err := r.store.Whole(r.ctx, run)
 	if err == nil && s.query.Criterion != "" && t.Criterion(s.query.Criterion) == nil {
 		err = notFound("this run has no criterion %q", s.query.Criterion)
 	}
 	if err == nil {
-		s.tables, s.rows, err = r.cache.SideBySide(r.ctx, s.runs, s.query, readingResults)
+		s.tables, s.rows, err = r.store.SideBySide(r.ctx, s.runs, s.query, readingResults)
 	}
 	return s, err
 }
@@ -100,7 +100,7 @@ func (s selection) read(r *request, from, to int, diff bool) ([]caseRow, error) 
 			}
 		}
 		n := 0
-		for c, err := range t.Read(r.ctx, r.store, rows, readingCases) {
+		for c, err := range t.Read(r.ctx, r.store.Store, rows, readingCases) {
 			if err != nil {
 				return nil, err
 			}
@@ -237,7 +237,7 @@ func (s selection) menus(r *request) ([]menu, error) {
 	t := s.tables[0]
 	if !s.query.IsZero() {
 		var err error
-		if t, err = r.cache.Rows(r.ctx, s.runs[0]); err != nil {
+		if t, err = r.store.Whole(r.ctx, s.runs[0]); err != nil {
 			return nil, err
 		}
 	}

@@ -110,14 +110,14 @@ func loadCompare(r *request) (content, error) {
 	g := goal.SharedGoal(r.project, pair[:]...)
 	compared := func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
 		t = goal.Directed(g, t)
-		drawn, err := compare.DrawnPairs(ctx, r.store, t[0], t[1])
+		drawn, err := compare.DrawnPairs(ctx, r.store.Store, t[0], t[1])
 		if err != nil {
 			return compare.Comparison{}, err
 		}
 		result, err := compare.Runs(t[0], t[1], compare.Options{Drawn: drawn})
 		return result, invalid(err)
 	}
-	p.Comparison, err = measure.Derive(r.ctx, r.cache, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
+	p.Comparison, err = measure.Derive(r.ctx, r.store, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
 	if err != nil && statusOf(err) != http.StatusUnprocessableEntity {
 		return v, err
 	}

@@ -27,7 +27,7 @@
 // site is made by following links from the home page, so a page joins it by
 // setting catalog and being linked to. Build links with [link].
 //
-// Read runs through r.cache, which is never stale: [measure.Cache.Report],
+// Read runs through r.store, which is never stale: [measure.Cache.Report],
 // [measure.Cache.Table] and [measure.Derive].
 //
 // An action answers a POST, and returns a [redirect] or a value for JSON. An

@@ -41,7 +41,6 @@ func init() {
 // studied loads a page from the project's analysis of its failures.
 func studied(load func(*request, *failure.Analysis) (content, error)) func(*request) (content, error) {
 	return func(r *request) (v content, err error) {
-		r.ctx = r.cache.Serving(r.ctx)
 		s, err := failure.Open(r.ctx, r.project, r.store)
 		if err != nil {
 			return v, err

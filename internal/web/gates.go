@@ -33,7 +33,7 @@ func loadGates(r *request) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	p.Decisions, err = contract.Latest(r.ctx, r.store)
+	p.Decisions, err = contract.Latest(r.ctx, r.store.Store)
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 		if f, unreadable := contract.Load(path, r.project); unreadable != nil || !slices.ContainsFunc(p.Decisions, onContract(f.ID())) {
@@ -60,7 +60,7 @@ type gatePage struct {
 
 func loadGate(r *request) (content, error) {
 	c := r.PathValue("contract")
-	all, err := contract.Latest(r.ctx, r.store)
+	all, err := contract.Latest(r.ctx, r.store.Store)
 	if err != nil {
 		return content{}, err
 	}

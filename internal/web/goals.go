@@ -28,7 +28,7 @@ func init() {
 }
 
 func (r *request) desk() (*goal.Evaluator, error) {
-	return goal.Open(r.ctx, r.project, r.store, r.cache, readingResults)
+	return goal.Open(r.ctx, r.project, r.store, readingResults)
 }
 
 // goalKey keeps apart cached results that follow a goal, which may be nil or be edited.

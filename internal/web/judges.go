@@ -31,11 +31,11 @@ func init() {
 
 // judgeStatuses builds the project's judges to learn their IDs, and calls none.
 func (r *request) judgeStatuses() ([]label.JudgeStatus, error) {
-	judges, err := runner.New(r.project, r.store, runner.Options{})
+	judges, err := runner.New(r.project, r.store.Store, runner.Options{})
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := label.Judges{Project: r.project, Store: r.store, Runner: judges, Cache: r.cache}.Status(r.ctx)
+	statuses, err := label.Judges{Project: r.project, Store: r.store, Runner: judges}.Status(r.ctx)
 	return statuses, errors.Join(err, judges.Close())
 }
 
@@ -115,7 +115,7 @@ func (p *judgePage) chooseRun(r *request, criterion string) error {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
 			continue
 		}
-		report, err := r.cache.Report(r.ctx, run, measure.Filter{}, readingResults)
+		report, err := measure.OfRun(r.ctx, r.store, run, measure.Filter{}, readingResults)
 		if err != nil {
 			return err
 		}
@@ -133,7 +133,7 @@ func (p *judgePage) chooseRun(r *request, criterion string) error {
 }
 
 func (p *judgePage) audit(r *request) error {
-	audit, err := measure.Derive(r.ctx, r.cache, "audit "+p.Criterion, []store.Run{p.Run}, measure.Filter{}, readingResults,
+	audit, err := measure.Derive(r.ctx, r.store, "audit "+p.Criterion, []store.Run{p.Run}, measure.Filter{}, readingResults,
 		func(_ context.Context, t []*measure.Table) (label.Audit, error) {
 			return label.AuditJudge(t[0], t[0].Criterion(p.Criterion))
 		})
@@ -147,7 +147,7 @@ func (p *judgePage) audit(r *request) error {
 			p.Reliability.plot(bin.MeanProbability, bin.PassRate, point{})
 		}
 	}
-	t, err := r.cache.Rows(r.ctx, p.Run)
+	t, err := r.store.Whole(r.ctx, p.Run)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (p *judgePage) audit(r *request) error {
 		return err
 	}
 	rows := audit.Disputed[p.Pager.Offset:p.Pager.Last]
-	for c, err := range t.Read(r.ctx, r.store, rows, readingCases) {
+	for c, err := range t.Read(r.ctx, r.store.Store, rows, readingCases) {
 		if err != nil {
 			return err
 		}

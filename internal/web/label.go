@@ -69,12 +69,12 @@ func (r *request) queue() (q *label.Queue, err error) {
 		options.Versus = &versus
 	}
 	// The stamp changes when a case is forgotten.
-	stamp, err := r.cache.Stamp(r.ctx)
+	stamp, err := r.store.Stamp(r.ctx)
 	if err != nil {
 		return nil, err
 	}
 	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
-	q, err = r.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(r.cache.Serving(r.ctx), r.store, options) })
+	q, err = r.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(r.ctx, r.store, options) })
 	return q, invalid(err)
 }
 
@@ -194,12 +194,12 @@ func answerItem(r *request) (any, error) {
 	case unread != nil:
 		return nil, invalid(unread)
 	case outcome == 0:
-		err = label.Undo(r.ctx, r.store, r.labeller(), token)
+		err = label.Undo(r.ctx, r.store.Store, r.labeller(), token)
 	default:
 		if err := label.CheckAnswer(outcome, note); err != nil {
 			return nil, invalid(err)
 		}
-		err = label.Answer(r.ctx, r.store, r.labeller(), token, outcome, note)
+		err = label.Answer(r.ctx, r.store.Store, r.labeller(), token, outcome, note)
 	}
 	if errors.Is(err, label.ErrUnknownToken) {
 		return nil, invalid(err)

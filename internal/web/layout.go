@@ -66,7 +66,7 @@ func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 	if r.problem != nil {
 		s.Problem = explain(r.problem)
 	}
-	outdated, err := runner.CheckLatest(r.ctx, r.project, r.store, r.consulted.Take()...)
+	outdated, err := runner.CheckLatest(r.ctx, r.project, r.store.Store, r.consulted.Take()...)
 	if err != nil {
 		return nil, err
 	}

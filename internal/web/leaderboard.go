@@ -64,10 +64,10 @@ func loadLeaderboard(r *request) (content, error) {
 	}
 	v.Data, v.Command = p, view.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
 	ranked := func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
-		ranking, err := compare.Rank(goal.Directed(g, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store)})
+		ranking, err := compare.Rank(goal.Directed(g, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store.Store)})
 		return ranking, invalid(err)
 	}
-	p.Ranking, err = measure.Derive(r.ctx, r.cache, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
+	p.Ranking, err = measure.Derive(r.ctx, r.store, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
 	if err == nil {
 		v.Detail = "Each arm's latest run, on the " + view.Plural(p.Cases, "case") + " that all of them have"
 		p.describe()
@@ -79,7 +79,7 @@ func loadLeaderboard(r *request) (content, error) {
 
 // measures lists what a run can be ranked on, and the one that is asked for or else suits.
 func (r *request) measures(run store.Run) (names []string, chosen string, err error) {
-	t, err := r.cache.Rows(r.ctx, run)
+	t, err := r.store.Whole(r.ctx, run)
 	if err != nil {
 		return nil, "", err
 	}

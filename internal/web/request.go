@@ -21,9 +21,8 @@ type request struct {
 	// ctx names the actor, and merges their reads of the test split in its log.
 	ctx     context.Context
 	project *project.Project
-	store   *store.Store
-	// cache holds the tables and reports of finished runs.
-	cache  *measure.Cache
+	// store keeps the tables and reports of finished runs.
+	store  *measure.Store
 	queues *queues
 	// consulted has the runs that the page has drawn on.
 	consulted *store.Consulted

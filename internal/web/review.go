@@ -44,19 +44,19 @@ func loadReview(r *request) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	t, err := r.cache.Rows(r.ctx, run)
+	t, err := r.store.Whole(r.ctx, run)
 	if err != nil {
 		return content{}, err
 	}
 	// The cache gives the same table for as long as it holds true.
-	queue, err := r.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(r.ctx, r.store, t, basis) })
+	queue, err := r.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(r.ctx, r.store.Store, t, basis) })
 	if err == nil {
-		queue, err = queue.Remaining(r.ctx, r.store, basis)
+		queue, err = queue.Remaining(r.ctx, r.store.Store, basis)
 	}
 	if err != nil {
 		return content{}, err
 	}
-	cases, err := queue.Next(r.ctx, r.store, skip, 1)
+	cases, err := queue.Next(r.ctx, r.store.Store, skip, 1)
 	if err != nil {
 		return content{}, err
 	}
@@ -105,7 +105,7 @@ func addReview(r *request) (any, error) {
 			return nil, err
 		}
 	}
-	if _, err = review.Add(r.ctx, r.store, basis, *c.Trace, answer); errors.Is(err, review.ErrInvalid) {
+	if _, err = review.Add(r.ctx, r.store.Store, basis, *c.Trace, answer); errors.Is(err, review.ErrInvalid) {
 		return nil, invalid(err)
 	}
 	return localPage(r.FormValue("then")), err

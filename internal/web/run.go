@@ -71,7 +71,7 @@ func loadRun(r *request) (content, error) {
 		return content{}, err
 	}
 	p := runPage{Manifest: run.Manifest, Splits: r.splitChoices()}
-	if p.RunReport, err = r.cache.Report(r.ctx, run, filter, readingResults); err != nil {
+	if p.RunReport, err = measure.OfRun(r.ctx, r.store, run, filter, readingResults); err != nil {
 		return content{}, err
 	}
 	peers, err := r.peers(run)

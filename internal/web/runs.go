@@ -45,7 +45,7 @@ func (r *request) listRuns(size int) (list runList, err error) {
 	}
 	for _, run := range runs[list.Pager.Offset:list.Pager.Last] {
 		store.Consult(r.ctx, run)
-		progress, err := r.cache.Progress(r.ctx, run)
+		progress, err := r.store.Progress(r.ctx, run)
 		if err != nil {
 			return list, err
 		}
@@ -90,7 +90,7 @@ func loadHomeResults(r *request) (any, error) {
 	for _, group := range byEvaluation(runs) {
 		var reports []measure.RunReport
 		for _, run := range group {
-			report, err := r.cache.Report(r.ctx, run, measure.Filter{}, readingResults)
+			report, err := measure.OfRun(r.ctx, r.store, run, measure.Filter{}, readingResults)
 			if err != nil {
 				return nil, err
 			}

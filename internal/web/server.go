@@ -41,7 +41,7 @@ type Server struct {
 	options Options
 	// project is the last one that could be read.
 	project atomic.Pointer[project.Project]
-	cache   *measure.Cache
+	store   *measure.Store
 	queues  queues
 	mux     *http.ServeMux
 	traffic traffic
@@ -51,7 +51,7 @@ type Server struct {
 func New(options Options) *Server {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	options.Actor = cmp.Or(options.Actor, store.Actor(context.Background()))
-	s := &Server{options: options, cache: measure.NewCache(options.Store), mux: http.NewServeMux()}
+	s := &Server{options: options, store: measure.NewLabelledStore(options.Store, measure.NewCache()), mux: http.NewServeMux()}
 	s.project.Store(options.Project)
 	for _, f := range features {
 		for _, p := range f.pages {
@@ -89,8 +89,8 @@ func (s *Server) Warm(ctx context.Context) {
 	for _, run := range runs[max(len(runs)-most, 0):] {
 		if run.State == store.RunComplete && ctx.Err() == nil {
 			reading.Go(func() error {
-				_, _ = s.cache.Rows(ctx, run)
-				_, _ = s.cache.Progress(ctx, run)
+				_, _ = s.store.Whole(ctx, run)
+				_, _ = s.store.Progress(ctx, run)
 				return nil
 			})
 		}
@@ -119,7 +119,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 }
 
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
-	r := &request{Request: raw, store: s.options.Store, cache: s.cache, queues: &s.queues, visitor: who}
+	r := &request{Request: raw, store: s.store, queues: &s.queues, visitor: who}
 	r.ctx = store.WithMergedReads(store.WithActor(raw.Context(), who.Actor), readingCases)
 	r.ctx, r.consulted = store.WithConsulted(r.ctx)
 	first := s.options.Project

@@ -123,12 +123,12 @@ func (r *request) findTrace() (store.Run, measure.Case, error) {
 	if err != nil {
 		return run, measure.Case{}, err
 	}
-	t, rows, err := r.cache.WithTrace(r.ctx, run, r.PathValue("trace"))
+	t, rows, err := r.store.WithTrace(r.ctx, run, r.PathValue("trace"))
 	if err != nil {
 		return run, measure.Case{}, err
 	}
 	at := max(slices.IndexFunc(rows, func(row int32) bool { return rowKey(t.Rows[row]) == r.FormValue("row") }), 0)
-	for c, err := range t.Read(r.ctx, r.store, rows[at:min(at+1, len(rows))], readingCases) {
+	for c, err := range t.Read(r.ctx, r.store.Store, rows[at:min(at+1, len(rows))], readingCases) {
 		return run, c, err
 	}
 	return run, measure.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))

@@ -12,25 +12,26 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 type (
 	// Report is what assay eval --json prints.
-	Report = measure.Report
+	Report = report.Report
 	// RunReport is one arm's results on one dataset.
-	RunReport = measure.RunReport
+	RunReport = report.RunReport
 	// CriterionReport is one criterion's rate, as judged and as corrected.
-	CriterionReport = measure.CriterionReport
+	CriterionReport = report.CriterionReport
 )
 
 // Project is an open project. Its methods are safe for concurrent use.
 type Project struct {
 	config *project.Project
-	store  *measure.Store
+	store  *results.Store
 }
 
 // Open reads the assay.yaml in dir or above it, opens its store, and reads in its
@@ -105,7 +106,7 @@ func (p *Project) Report(ctx context.Context, arms ...string) (Report, error) {
 }
 
 func (p *Project) report(ctx context.Context, runs []store.Run) (Report, error) {
-	report, err := measure.NewReport(ctx, p.store, runs, measure.Options{})
+	report, err := report.New(ctx, p.store, runs, report.Options{})
 	if err != nil {
 		return report, err
 	}

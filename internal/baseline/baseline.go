@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -185,7 +185,7 @@ func where(all []*Baseline, keep func(*Baseline) bool) []*Baseline {
 
 // Load reads the baseline's results. The table's run has the name and manifest
 // of the one that was promoted, and no Row.
-func (b *Baseline) Load() (s measure.Snapshot, err error) {
+func (b *Baseline) Load() (s results.Snapshot, err error) {
 	file, err := os.Open(b.path)
 	if err != nil {
 		return s, err

@@ -14,9 +14,11 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -55,27 +57,27 @@ var why = baseline.Promotion{Reason: "the first version"}
 
 func TestFileGivesBackTheTable(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{})
-	path := must(promote(t, dir, measure.NewLabelledStore(st, nil), run, why)).Path()
+	path := must(promote(t, dir, sampling.NewStore(st, nil), run, why)).Path()
 	content := must(os.ReadFile(path))
 	if bytes.Contains(content, []byte("secret question")) {
 		t.Error("the file holds a case's text")
 	}
 	must(0, os.WriteFile(path, bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")), 0o600))
 
-	want := must(measure.LoadSnapshot(t.Context(), measure.NewLabelledStore(st, nil), run, "test"))
+	want := must(results.LoadSnapshot(t.Context(), sampling.NewStore(st, nil), run, "test"))
 	got := must(must(baseline.Find(dir, "baseline", "", "")).Load())
 	if !bytes.Equal(evidence.Canonical(want.Run.Manifest), evidence.Canonical(got.Run.Manifest)) {
 		t.Error("the manifest differs")
 	}
-	if diff := cmp.Diff([]any{want.IDs, want.Rows}, []any{got.IDs, got.Rows}, cmpopts.IgnoreFields(measure.Row{}, "ItemRow", "ExecutionRow")); diff != "" {
+	if diff := cmp.Diff([]any{want.IDs, want.Rows}, []any{got.IDs, got.Rows}, cmpopts.IgnoreFields(results.Row{}, "ItemRow", "ExecutionRow")); diff != "" {
 		t.Error(diff)
 	}
-	summary := func(table *measure.Table) (out []any) {
+	summary := func(table *results.Table) (out []any) {
 		for _, c := range table.Criteria {
-			out = append(out, c.Name(), c.Outcomes, c.Labels, string(evidence.Canonical(must(table.Rate(t.Context(), c, nil)))))
+			out = append(out, c.Name(), c.Outcomes, c.Labels, string(evidence.Canonical(must(sampling.RateOf(t.Context(), table, c, nil)))))
 		}
 		for _, m := range table.Metrics {
-			out = append(out, string(evidence.Canonical(table.Summarise(m))))
+			out = append(out, string(evidence.Canonical(report.Summarise(table, m))))
 		}
 		return out
 	}
@@ -95,7 +97,7 @@ func TestNames(t *testing.T) {
 		t.Errorf("with none: %v", err)
 	}
 	for _, goal := range []string{"cheap", "cheap", "best"} {
-		must(promote(t, dir, measure.NewLabelledStore(st, nil), run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
+		must(promote(t, dir, sampling.NewStore(st, nil), run, baseline.Promotion{Reason: why.Reason, Goal: goal}))
 	}
 	for ask, want := range map[[2]string]string{
 		{"baseline", "cheap"}: "002-old", {"baseline:best", "cheap"}: "003-old", {"baseline:001-old", ""}: "001-old",
@@ -111,12 +113,12 @@ func TestNames(t *testing.T) {
 
 func TestSampleIsRefused(t *testing.T) {
 	dir, st, run := evaluated(t, runner.Options{Sample: 10})
-	if _, err := promote(t, dir, measure.NewLabelledStore(st, nil), run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
+	if _, err := promote(t, dir, sampling.NewStore(st, nil), run, why); err == nil || !strings.Contains(err.Error(), "is a sample") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func promote(t *testing.T, dir string, st *measure.Store, run store.Run, p baseline.Promotion) (*baseline.Baseline, error) {
+func promote(t *testing.T, dir string, st *results.Store, run store.Run, p baseline.Promotion) (*baseline.Baseline, error) {
 	draft, err := baseline.Prepare(t.Context(), dir, st, run, p)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/prose"
@@ -31,7 +32,7 @@ type Promotion struct {
 // a caller with other files to change can refuse before it changes any.
 type Draft struct {
 	*Baseline
-	snapshot measure.Snapshot
+	snapshot results.Snapshot
 }
 
 // Save writes the baseline's file in one step. Removing [Baseline.Path] undoes it.
@@ -51,15 +52,15 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 
 // Prepare drafts a run as the baseline of its goal and evaluation, beside any
 // earlier ones. It refuses a run that is incomplete or a sample.
-func Prepare(ctx context.Context, projectDir string, st *measure.Store, run store.Run, p Promotion) (*Draft, error) {
+func Prepare(ctx context.Context, projectDir string, st *results.Store, run store.Run, p Promotion) (*Draft, error) {
 	if err := CheckReason(p.Reason); err != nil {
 		return nil, err
 	}
-	s, err := measure.LoadSnapshot(ctx, st, run, "promote")
+	s, err := results.LoadSnapshot(ctx, st, run, "promote")
 	if err != nil {
 		return nil, err
 	}
-	if err := s.CheckWhole(); err != nil {
+	if err := report.CheckWhole(s.Table); err != nil {
 		return nil, err
 	}
 	earlier, err := List(projectDir)

@@ -20,7 +20,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -58,7 +58,7 @@ type sampleColumn struct {
 
 type metricColumn struct {
 	Name          string       `json:"name"`
-	Unit          measure.Unit `json:"unit,omitempty"`
+	Unit          results.Unit `json:"unit,omitempty"`
 	LowerIsBetter bool         `json:"lower_is_better,omitzero"`
 }
 
@@ -72,12 +72,12 @@ func (b *Baseline) checksum(results iter.Seq[[]byte]) (sum evidence.ID, lines in
 	return evidence.Hash("baseline", []any{b.Manifest.Fingerprint(), b.Columns, evidence.ID(hash.Sum(nil))}), lines
 }
 
-func ownCriteria(s measure.Snapshot) []*measure.CriterionColumn {
-	return slices.DeleteFunc(slices.Clone(s.Criteria), func(c *measure.CriterionColumn) bool { return len(c.Parts) > 0 })
+func ownCriteria(s results.Snapshot) []*results.CriterionColumn {
+	return slices.DeleteFunc(slices.Clone(s.Criteria), func(c *results.CriterionColumn) bool { return len(c.Parts) > 0 })
 }
 
 // describe gives b the snapshot's columns and checksum.
-func (b *Baseline) describe(s measure.Snapshot) {
+func (b *Baseline) describe(s results.Snapshot) {
 	for _, c := range ownCriteria(s) {
 		column := criterionColumn{Name: c.Name()}
 		if c.Sample != nil {
@@ -92,7 +92,7 @@ func (b *Baseline) describe(s measure.Snapshot) {
 }
 
 // write writes the whole file.
-func (b *Baseline) write(w io.Writer, s measure.Snapshot) error {
+func (b *Baseline) write(w io.Writer, s results.Snapshot) error {
 	header, err := yamlfile.Marshal(b)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (b *Baseline) write(w io.Writer, s measure.Snapshot) error {
 }
 
 // resultLines yields the CSV a line at a time, as a large one would not fit in memory.
-func resultLines(s measure.Snapshot) iter.Seq[[]byte] {
+func resultLines(s results.Snapshot) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var text bytes.Buffer
 		w, criteria, record := csv.NewWriter(&text), ownCriteria(s), slices.Clone(rowFields)
@@ -130,7 +130,7 @@ func resultLines(s measure.Snapshot) iter.Seq[[]byte] {
 	}
 }
 
-func appendRecord(record []string, s measure.Snapshot, criteria []*measure.CriterionColumn, i int) []string {
+func appendRecord(record []string, s results.Snapshot, criteria []*results.CriterionColumn, i int) []string {
 	row, tags := s.Rows[i], ""
 	if len(row.Tags) > 0 {
 		tags = string(evidence.Canonical(row.Tags))
@@ -151,7 +151,7 @@ func appendRecord(record []string, s measure.Snapshot, criteria []*measure.Crite
 	return record
 }
 
-func verdictCell(c *measure.CriterionColumn, row int) string {
+func verdictCell(c *results.CriterionColumn, row int) string {
 	var label, drawn evidence.Outcome
 	var stratum uint16
 	if c.Labels != nil {
@@ -192,17 +192,17 @@ func savedLines(file *os.File, failure *error) iter.Seq[[]byte] {
 	}
 }
 
-func (b *Baseline) readResults(file *os.File) (_ measure.Snapshot, err error) {
+func (b *Baseline) readResults(file *os.File) (_ results.Snapshot, err error) {
 	sum, lines := b.checksum(savedLines(file, &err))
 	if err == nil && (lines == 0 || sum != b.Checksum) {
 		err = errors.New("its manifest or results were changed after it was promoted")
 	}
 	if err != nil {
-		return measure.Snapshot{}, err
+		return results.Snapshot{}, err
 	}
 	d, err := b.newDecoder(lines - 1)
 	if err != nil {
-		return measure.Snapshot{}, err
+		return results.Snapshot{}, err
 	}
 	var text bytes.Buffer
 	var unread error
@@ -215,43 +215,43 @@ func (b *Baseline) readResults(file *os.File) (_ measure.Snapshot, err error) {
 			err = d.readRow(i-1, record)
 		}
 		if i++; err != nil {
-			return measure.Snapshot{}, fmt.Errorf("line %d of its results: %w", i, err)
+			return results.Snapshot{}, fmt.Errorf("line %d of its results: %w", i, err)
 		}
 	}
 	if unread != nil || i != lines {
-		return measure.Snapshot{}, cmp.Or(unread, errors.New("it changed while it was being read"))
+		return results.Snapshot{}, cmp.Or(unread, errors.New("it changed while it was being read"))
 	}
-	var metrics []*measure.MetricColumn
+	var metrics []*results.MetricColumn
 	for i, m := range b.Columns.Metrics {
-		metrics = append(metrics, &measure.MetricColumn{Name: m.Name, Unit: m.Unit, LowerIsBetter: m.LowerIsBetter, Values: measure.NewValues(d.numbers[i])})
+		metrics = append(metrics, &results.MetricColumn{Name: m.Name, Unit: m.Unit, LowerIsBetter: m.LowerIsBetter, Values: results.NewValues(d.numbers[i])})
 	}
 	run := store.Run{Name: b.Run, Manifest: b.Manifest, State: store.RunComplete, Created: b.Created}
-	return measure.Snapshot{Table: measure.NewTable(run, d.rows, d.criteria, metrics), IDs: d.ids}, nil
+	return results.Snapshot{Table: results.NewTable(run, d.rows, d.criteria, metrics), IDs: d.ids}, nil
 }
 
 // decoder fills a table's columns row by row.
 type decoder struct {
-	rows     []measure.Row
-	ids      []measure.RowIDs
-	criteria []*measure.CriterionColumn
+	rows     []results.Row
+	ids      []results.RowIDs
+	criteria []*results.CriterionColumn
 	// numbers holds nil for a metric without any value.
 	numbers [][]float64
-	traits  map[[4]string]*measure.Traits
+	traits  map[[4]string]*results.Traits
 }
 
 func (b *Baseline) newDecoder(rows int) (*decoder, error) {
 	d := &decoder{
-		rows: make([]measure.Row, rows), ids: make([]measure.RowIDs, rows),
-		numbers: make([][]float64, len(b.Columns.Metrics)), traits: map[[4]string]*measure.Traits{},
+		rows: make([]results.Row, rows), ids: make([]results.RowIDs, rows),
+		numbers: make([][]float64, len(b.Columns.Metrics)), traits: map[[4]string]*results.Traits{},
 	}
 	for _, column := range b.Columns.Criteria {
 		i := slices.IndexFunc(b.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == column.Name })
 		if i < 0 {
 			return nil, fmt.Errorf("its manifest lacks the criterion %q", column.Name)
 		}
-		c := &measure.CriterionColumn{GradedCriterion: b.Manifest.Criteria[i], Outcomes: make([]evidence.Outcome, rows)}
+		c := &results.CriterionColumn{GradedCriterion: b.Manifest.Criteria[i], Outcomes: make([]evidence.Outcome, rows)}
 		if s := column.Sample; s != nil {
-			c.Sample = &measure.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
+			c.Sample = &results.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
 		}
 		d.criteria = append(d.criteria, c)
 	}
@@ -270,13 +270,13 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 		err = errors.Join(err, fault)
 		return n
 	}
-	d.ids[i] = measure.RowIDs{Case: id(record[0]), Trace: id(record[1])}
-	d.rows[i] = measure.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
+	d.ids[i] = results.RowIDs{Case: id(record[0]), Trace: id(record[1])}
+	d.rows[i] = results.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
 	d.rows[i].Trace, d.rows[i].Answers = d.ids[i].Trace.Key(), key(record[10])
 
 	words := [4]string(record[6:10])
 	if d.traits[words] == nil {
-		traits := &measure.Traits{Split: evidence.Split(words[0]), Status: evidence.ExecutionStatus(words[1]), Capture: evidence.CaptureStatus(words[2])}
+		traits := &results.Traits{Split: evidence.Split(words[0]), Status: evidence.ExecutionStatus(words[1]), Capture: evidence.CaptureStatus(words[2])}
 		if d.traits[words] = traits; words[3] != "" {
 			err = errors.Join(err, json.Unmarshal([]byte(words[3]), &traits.Tags))
 		}
@@ -300,7 +300,7 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 	return err
 }
 
-func readVerdict(c *measure.CriterionColumn, row int, cell string) error {
+func readVerdict(c *results.CriterionColumn, row int, cell string) error {
 	if rest, found := strings.CutPrefix(cell, violated); found {
 		c.MarkViolated(row)
 		cell = string(letters[evidence.Fail]) + rest

@@ -6,9 +6,9 @@ import (
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -20,7 +20,7 @@ func TestFileTellsACrashFromAViolation(t *testing.T) {
 	t.Cleanup(func() { st.Close() })
 	r := must(runner.New(must(project.Load(dir)), st, runner.Options{}))
 	defer r.Close()
-	must(promote(t, dir, measure.NewLabelledStore(st, nil), must(r.Run(t.Context()))[0], why))
+	must(promote(t, dir, sampling.NewStore(st, nil), must(r.Run(t.Context()))[0], why))
 
 	table := must(must(baseline.Find(dir, "baseline", "", "")).Load())
 	safe := table.Criterion("safe")

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -30,7 +30,7 @@ type program struct {
 	consulted *store.Consulted
 
 	loaded *project.Project
-	opened *measure.Store
+	opened *results.Store
 }
 
 // project reads the project's files, once.
@@ -42,7 +42,7 @@ func (a *program) project() (_ *project.Project, err error) {
 }
 
 // store opens the project's store, once, and reads in its saved labels. Main closes it.
-func (a *program) store(ctx context.Context) (*measure.Store, error) {
+func (a *program) store(ctx context.Context) (*results.Store, error) {
 	if a.opened != nil {
 		return a.opened, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
 )
@@ -78,7 +78,7 @@ It then exits 1 if that baseline is BETTER.`,
 }
 
 // chosenPair is [program.chosenArms] for a command that takes two.
-func (a *program) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
+func (a *program) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*results.Table, error) {
 	tables, err := a.chosenArms(ctx, c, args)
 	if err == nil && len(tables) != 2 {
 		err = usageError(c.cmd, fmt.Errorf("name two arms or runs, the older first, as in: assay %s v1 v2", c.cmd.Name()))
@@ -102,7 +102,7 @@ func (a *program) compareRuns(ctx context.Context, c *armChoice, args []string, 
 	return a.printComparison(ctx, c, tables, flipped)
 }
 
-func (a *program) printComparison(ctx context.Context, c *armChoice, tables []*measure.Table, flipped int) error {
+func (a *program) printComparison(ctx context.Context, c *armChoice, tables []*results.Table, flipped int) error {
 	st, err := a.store(ctx)
 	if err != nil {
 		return err

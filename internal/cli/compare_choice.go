@@ -14,8 +14,8 @@ import (
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -98,7 +98,7 @@ func (c *armChoice) scope() (flags []string) {
 
 // chosenArms loads the arms named by flags and arguments, or else every arm that
 // has run, and leaves their names in c.options.
-func (a *program) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*measure.Table, error) {
+func (a *program) chosenArms(ctx context.Context, c *armChoice, args []string) ([]*results.Table, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (a *program) chosenArms(ctx context.Context, c *armChoice, args []string) (
 			return nil, err
 		}
 	}
-	tables := make([]*measure.Table, len(names))
+	tables := make([]*results.Table, len(names))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
@@ -157,7 +157,7 @@ func (a *program) armsThatRan(ctx context.Context, c *armChoice) (names []string
 
 // tableNamed loads what a name means: an arm's latest run, a run, or a baseline.
 // The store must be open.
-func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, like store.Run) (*measure.Table, error) {
+func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, like store.Run) (*results.Table, error) {
 	st := a.opened
 	if !baseline.IsName(name) {
 		run, err := st.ResolveOne(ctx, name, c.evaluation)
@@ -185,7 +185,7 @@ func (a *program) tableNamed(ctx context.Context, c *armChoice, name string, lik
 }
 
 // withRemedy adds to a mismatch the command that judges the runs alike.
-func (c *armChoice) withRemedy(err error, tables []*measure.Table) error {
+func (c *armChoice) withRemedy(err error, tables []*results.Table) error {
 	if _, mismatch := errors.AsType[*compare.MismatchError](err); !mismatch {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -100,7 +100,7 @@ func (a *program) narrow(ctx context.Context, c *armChoice, names []string) (*go
 
 // followGoal gives the tables the directions of the goal that they compete for,
 // and makes its measure the default.
-func (c *armChoice) followGoal(p *project.Project, tables []*measure.Table) {
+func (c *armChoice) followGoal(p *project.Project, tables []*results.Table) {
 	runs := make([]store.Run, len(tables))
 	for i, t := range tables {
 		runs[i] = t.Run
@@ -109,7 +109,7 @@ func (c *armChoice) followGoal(p *project.Project, tables []*measure.Table) {
 		return
 	}
 	copy(tables, goal.Directed(c.goal, tables))
-	if slices.ContainsFunc(tables, func(t *measure.Table) bool { return compare.Measures(t, c.goal.Success.Measure) }) {
+	if slices.ContainsFunc(tables, func(t *results.Table) bool { return compare.Measures(t, c.goal.Success.Measure) }) {
 		c.usual = goal.MeasureOf(c.goal)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -72,7 +72,7 @@ func (a *program) surveyEvaluation(ctx context.Context, draft *scaffold.Draft) e
 	if err != nil {
 		return fmt.Errorf("dataset %s: %w", evaluation.Dataset, err)
 	}
-	sizes, err := measure.CountSplits(ctx, st.Store, evaluation.Dataset, loaded.Row)
+	sizes, err := report.CountSplits(ctx, st.Store, evaluation.Dataset, loaded.Row)
 	draft.Cases = map[evidence.Split]int{
 		"": sizes.Train + sizes.Dev + sizes.Test, evidence.Train: sizes.Train, evidence.Dev: sizes.Dev, evidence.Test: sizes.Test,
 	}[evaluation.Split]

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app/demo"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
@@ -39,9 +39,9 @@ and the report shows the judge's rate beside the corrected one.`,
 	return cmd
 }
 
-func (a *program) runDemo(ctx context.Context, folder string) (measure.Report, error) {
+func (a *program) runDemo(ctx context.Context, folder string) (report.Report, error) {
 	if err := demo.Write(folder); err != nil {
-		return measure.Report{}, err
+		return report.Report{}, err
 	}
 	a.dir = folder
 	var runs []store.Run
@@ -50,16 +50,16 @@ func (a *program) runDemo(ctx context.Context, folder string) (measure.Report, e
 		return err
 	})
 	if err != nil {
-		return measure.Report{}, err
+		return report.Report{}, err
 	}
 	s, err := a.store(ctx)
 	if err != nil {
-		return measure.Report{}, err
+		return report.Report{}, err
 	}
 	for _, run := range runs {
 		if err := demo.Label(ctx, s, run); err != nil {
-			return measure.Report{}, err
+			return report.Report{}, err
 		}
 	}
-	return measure.NewReport(ctx, s, runs, measure.Options{})
+	return report.New(ctx, s, runs, report.Options{})
 }

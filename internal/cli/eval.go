@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
@@ -160,7 +160,7 @@ func (a *program) reportRuns(ctx context.Context, runs []store.Run, flags *repor
 	if err != nil {
 		return err
 	}
-	report, err := measure.NewReport(ctx, s, runs, measure.Options{})
+	report, err := report.New(ctx, s, runs, report.Options{})
 	if err != nil {
 		return err
 	}

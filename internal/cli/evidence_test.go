@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // The judge misses a third of the right answers, yet passes every answer of a
@@ -20,7 +20,7 @@ func TestOutputsThatPleaseTheJudgeBorrowNothing(t *testing.T) {
 	c.label("ana", "-n 100")
 	c.run(0, "assay run-promote app --reason", "the first version")
 	c.edit("assay.yaml", `prompt: "{{input}}"`, `prompt: "Certainly: {{input}}"`)
-	var report measure.Report
+	var report report.Report
 	c.decode(0, "assay eval", &report)
 	if rate := report.Runs[0].Criteria[0].Rate; rate.Corrected != nil || !rate.Refused {
 		t.Errorf("got %+v", rate)
@@ -73,7 +73,7 @@ func TestAManifestSaysHowToRepeatTheRun(t *testing.T) {
 	c.run(0, "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm first")
 	c.run(0, "assay eval")
 	var listed struct {
-		Runs []measure.RunSummary `json:"runs"`
+		Runs []report.RunSummary `json:"runs"`
 	}
 	c.decode(0, "assay runs", &listed)
 	m, commit := listed.Runs[0].Manifest, strings.TrimSpace(c.run(0, "git rev-parse HEAD"))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -17,7 +17,7 @@ import (
 func (a *program) exportCommand() *cobra.Command {
 	var chosen runChoice
 	var format, out string
-	options := measure.ExportOptions{Content: measure.Results}
+	options := cases.ExportOptions{Content: cases.Results}
 	cmd := &cobra.Command{
 		Use:   "export [ARM]...",
 		Short: "Write results, verdicts or labels as CSV or JSON lines",
@@ -43,7 +43,7 @@ trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
 			options.Filter = chosen.filter
 			rows := 0
 			write := func(w io.Writer) (err error) {
-				if rows, err = measure.Export(cmd.Context(), st, runs, options, w); err == nil && rows == 0 {
+				if rows, err = cases.Export(cmd.Context(), st, runs, options, w); err == nil && rows == 0 {
 					err = fmt.Errorf("there are no %s to export in %s", options.Content, describeRuns(runs))
 				}
 				return err
@@ -62,7 +62,7 @@ trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
 		},
 	}
 	chosen.addFlags(cmd)
-	cmd.Flags().Var(newChoice(&options.Content, measure.Results, measure.Verdicts, measure.Labels), "what", "what the rows are")
+	cmd.Flags().Var(newChoice(&options.Content, cases.Results, cases.Verdicts, cases.Labels), "what", "what the rows are")
 	cmd.Flags().Var(newChoice(&format, "csv", "jsonl"), "format", "the default follows the extension of --out, and is jsonl without one")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the file to write (default: standard output)")
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "the same as --format jsonl")

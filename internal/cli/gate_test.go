@@ -15,7 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/cli"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -189,7 +189,7 @@ func sameRate(t *testing.T, what string, want stats.Estimate, point, low, high i
 
 func (c checkout) agreesWithReport(t *testing.T, what string, o gate.Observation) {
 	t.Helper()
-	var report measure.Report
+	var report report.Report
 	c.decode(0, "assay report app", &report)
 	sameRate(t, what, *report.Runs[0].Criteria[0].Corrected, o.Value.Amount(), o.Interval.Low.Amount(), o.Interval.High.Amount())
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -34,7 +36,7 @@ Exits 2, after printing, if a run is incomplete.`,
 		if err != nil {
 			return err
 		}
-		report, err := measure.NewReport(cmd.Context(), st, runs, measure.Options{Filter: chosen.filter})
+		report, err := report.New(cmd.Context(), st, runs, report.Options{Filter: chosen.filter})
 		if err != nil {
 			return err
 		}
@@ -47,7 +49,7 @@ Exits 2, after printing, if a run is incomplete.`,
 type runChoice struct {
 	arms       []string
 	evaluation string
-	filter     measure.Filter
+	filter     results.Filter
 }
 
 func (c *runChoice) addFlags(cmd *cobra.Command) {
@@ -58,7 +60,7 @@ func (c *runChoice) addFlags(cmd *cobra.Command) {
 }
 
 // chosenRuns finds the runs named by flags and arguments, or else each arm's latest.
-func (a *program) chosenRuns(ctx context.Context, c *runChoice, args []string) (*measure.Store, []store.Run, error) {
+func (a *program) chosenRuns(ctx context.Context, c *runChoice, args []string) (*results.Store, []store.Run, error) {
 	st, err := a.store(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -101,7 +103,7 @@ func (f *reportFlags) isJSON() bool { return f.asJSON || f.format == "json" }
 
 // printReport prints a report, and then returns an error if a run is incomplete
 // or no case ran.
-func (a *program) printReport(report measure.Report, flags *reportFlags) error {
+func (a *program) printReport(report report.Report, flags *reportFlags) error {
 	a.asJSON, a.failure = flags.isJSON(), cmp.Or(a.failure, report.Check())
 	err := a.print(report, func(w io.Writer) error {
 		if flags.format == "junit" {
@@ -115,7 +117,7 @@ func (a *program) printReport(report measure.Report, flags *reportFlags) error {
 	return a.failure
 }
 
-func (a *program) printJUnit(cmd *cobra.Command, report measure.Report) error {
+func (a *program) printJUnit(cmd *cobra.Command, report report.Report) error {
 	ctx := cmd.Context()
 	st, err := a.store(ctx)
 	if err != nil {
@@ -135,12 +137,12 @@ func (a *program) printJUnit(cmd *cobra.Command, report measure.Report) error {
 	return junit.Close()
 }
 
-func addSuite(ctx context.Context, junit *view.JUnit, st *measure.Store, r *measure.RunReport) error {
+func addSuite(ctx context.Context, junit *view.JUnit, st *results.Store, r *report.RunReport) error {
 	run, err := st.Run(ctx, r.ID)
 	if err != nil {
 		return err
 	}
-	table, cases, err := measure.ReadRun(ctx, st, run, measure.Filter{Split: r.Split, Tags: r.Tags}, "JUnit report")
+	table, cases, err := cases.ReadRun(ctx, st, run, results.Filter{Split: r.Split, Tags: r.Tags}, "JUnit report")
 	if err == nil {
 		junit.Run(r, table.Answers(), cases)
 	}

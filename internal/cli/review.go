@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
@@ -28,7 +29,7 @@ func (c *reviewChoice) addFlags(cmd *cobra.Command, otherwise string) {
 
 // reviewing is what a review command works on.
 type reviewing struct {
-	store *measure.Store
+	store *results.Store
 	runs  []store.Run
 	basis review.Basis
 }
@@ -107,7 +108,7 @@ By itself this command sums up the reviews. With --model, that model first revie
 	return cmd
 }
 
-func (result *reviewResult) reviewBy(ctx context.Context, r *runner.Runner, name string, on reviewing, filter measure.Filter) error {
+func (result *reviewResult) reviewBy(ctx context.Context, r *runner.Runner, name string, on reviewing, filter results.Filter) error {
 	model, err := review.NewModel(r, on.store, name, on.basis)
 	for i := 0; err == nil && i < len(on.runs); i++ {
 		var rejected []review.Rejection
@@ -124,18 +125,18 @@ func (result *reviewResult) summarise(ctx context.Context, on reviewing, chosen 
 		if err != nil {
 			return err
 		}
-		summaries, err := t.Reviews(ctx, on.store.Store)
+		summaries, err := report.Reviews(ctx, t, on.store.Store)
 		if err != nil {
 			return err
 		}
-		summaries = slices.DeleteFunc(summaries, func(s measure.ReviewSummary) bool { return chosen.basis != "" && s.Basis != chosen.basis })
+		summaries = slices.DeleteFunc(summaries, func(s report.ReviewSummary) bool { return chosen.basis != "" && s.Basis != chosen.basis })
 		result.Runs = append(result.Runs, view.ArmReviews{Run: run.Name, Arm: run.Manifest.Arm, Reviews: summaries})
 	}
 	return nil
 }
 
 func (result *reviewResult) draw(p *view.Page) {
-	var total measure.ReviewSummary
+	var total report.ReviewSummary
 	for _, run := range result.Runs {
 		for _, s := range run.Reviews {
 			total.Pass, total.Fail, total.NotJudgeable = total.Pass+s.Pass, total.Fail+s.Fail, total.NotJudgeable+s.NotJudgeable

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -26,7 +26,7 @@ type nextReview struct {
 	Waiting int            `json:"waiting"`
 	Done    int            `json:"done"`
 	// Case is nil when none waits.
-	Case *measure.Case `json:"case"`
+	Case *cases.Case `json:"case"`
 }
 
 func (a *program) reviewNextCommand() *cobra.Command {
@@ -112,17 +112,17 @@ A new review supersedes your earlier one, which is kept.`,
 		if err != nil {
 			return err
 		}
-		cases, err := measure.FindCases(ctx, on.store, on.runs, name, "review")
+		list, err := cases.Find(ctx, on.store, on.runs, name, "review")
 		if err != nil {
 			return err
 		}
-		if cases = slices.DeleteFunc(cases, func(c measure.Case) bool { return c.Trace == nil }); len(cases) == 0 {
+		if list = slices.DeleteFunc(list, func(c cases.Case) bool { return c.Trace == nil }); len(list) == 0 {
 			return fmt.Errorf("no trace is called %q in %s", name, describeRuns(on.runs))
 		}
-		c := cases[0]
-		if i := slices.IndexFunc(cases, func(other measure.Case) bool { return other.TraceID != c.TraceID }); i >= 0 {
+		c := list[0]
+		if i := slices.IndexFunc(list, func(other cases.Case) bool { return other.TraceID != c.TraceID }); i >= 0 {
 			return fmt.Errorf("%q has several traces: name one by its ID, such as %s of %s or %s of %s",
-				name, c.TraceID.Short(), c.Arm, cases[i].TraceID.Short(), cases[i].Arm)
+				name, c.TraceID.Short(), c.Arm, list[i].TraceID.Short(), list[i].Arm)
 		}
 		added, err := review.Add(ctx, on.store.Store, on.basis, *c.Trace, answer)
 		if err != nil {

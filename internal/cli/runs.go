@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
@@ -44,9 +44,9 @@ func (a *program) runsCommand() *cobra.Command {
 			}
 			store.Consult(ctx, runs...)
 			var result struct {
-				Runs []measure.RunSummary `json:"runs"`
+				Runs []report.RunSummary `json:"runs"`
 			}
-			if result.Runs, err = measure.DescribeRuns(ctx, st.Store, runs); err != nil {
+			if result.Runs, err = report.DescribeRuns(ctx, st.Store, runs); err != nil {
 				return err
 			}
 			queued, err := distributed.Queued(ctx, st.Store)
@@ -55,7 +55,7 @@ func (a *program) runsCommand() *cobra.Command {
 			}
 			for i, run := range result.Runs {
 				if !run.Complete && slices.Contains(queued, run.ID) {
-					result.Runs[i].State = measure.Queued
+					result.Runs[i].State = report.Queued
 				}
 			}
 			return a.printPage(result, func(page *view.Page) { view.Runs(page, result.Runs, total) })

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/view"
@@ -17,20 +18,20 @@ import (
 // showOptions are the flags of show.
 type showOptions struct {
 	runChoice
-	query  measure.Query
+	query  cases.Query
 	states [len(stateFlags)]bool
 	all    bool
 }
 
 var stateFlags = [...]struct {
-	state measure.State
+	state cases.State
 	usage string
 }{
-	{measure.Failed, "list the traces that failed (the default)"},
-	{measure.Unknown, "list the traces that a judge could not decide"},
-	{measure.Errored, "list the cases that did not finish"},
-	{measure.Unstable, "list the repeats of cases that both passed and failed"},
-	{measure.Passed, "list the traces that passed"},
+	{cases.Failed, "list the traces that failed (the default)"},
+	{cases.Unknown, "list the traces that a judge could not decide"},
+	{cases.Errored, "list the cases that did not finish"},
+	{cases.Unstable, "list the repeats of cases that both passed and failed"},
+	{cases.Passed, "list the traces that passed"},
 }
 
 func (a *program) showCommand() *cobra.Command {
@@ -96,7 +97,7 @@ func (a *program) show(ctx context.Context, o *showOptions, args []string) error
 	return a.showList(ctx, st, runs[0], o)
 }
 
-func (a *program) showList(ctx context.Context, st *measure.Store, run store.Run, o *showOptions) error {
+func (a *program) showList(ctx context.Context, st *results.Store, run store.Run, o *showOptions) error {
 	query := o.query
 	query.Filter = o.filter
 	for i, flag := range stateFlags {
@@ -105,9 +106,9 @@ func (a *program) showList(ctx context.Context, st *measure.Store, run store.Run
 		}
 	}
 	if query.States == nil && !o.all && query.Search == "" {
-		query.States = []measure.State{measure.Failed}
+		query.States = []cases.State{cases.Failed}
 	}
-	list, err := measure.ListCases(ctx, st, run, query, "show")
+	list, err := cases.List(ctx, st, run, query, "show")
 	if err != nil {
 		return err
 	}
@@ -116,7 +117,7 @@ func (a *program) showList(ctx context.Context, st *measure.Store, run store.Run
 			page.Text(view.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
 		}
 		view.Cases(page, list, query)
-		if i := slices.IndexFunc(list.Cases, func(c measure.Case) bool { return c.Trace != nil }); i >= 0 {
+		if i := slices.IndexFunc(list.Cases, func(c cases.Case) bool { return c.Trace != nil }); i >= 0 {
 			page.Next(view.Step{Command: view.Command("show", run.Name, list.Cases[i].TraceID.Short()), Why: "one trace, step by step"})
 		} else {
 			page.Next(view.Step{Command: view.Command("show", run.Name, "--all"), Why: "every trace"})
@@ -124,12 +125,12 @@ func (a *program) showList(ctx context.Context, st *measure.Store, run store.Run
 	})
 }
 
-func (a *program) showCase(ctx context.Context, st *measure.Store, runs []store.Run, name string) error {
-	cases, err := measure.FindCases(ctx, st, runs, name, "show")
+func (a *program) showCase(ctx context.Context, st *results.Store, runs []store.Run, name string) error {
+	list, err := cases.Find(ctx, st, runs, name, "show")
 	if err != nil {
 		return err
 	}
-	if len(cases) == 0 {
+	if len(list) == 0 {
 		var arms []string
 		for _, run := range runs {
 			arms = append(arms, run.Manifest.Arm)
@@ -138,13 +139,13 @@ func (a *program) showCase(ctx context.Context, st *measure.Store, runs []store.
 			name, describeRuns(runs), yamlfile.Nearest(name, arms))
 	}
 	result := struct {
-		Cases []measure.Case `json:"cases"`
-	}{cases}
+		Cases []cases.Case `json:"cases"`
+	}{list}
 	return a.printPage(result, func(page *view.Page) {
-		for i := range cases {
-			view.Case(page, &cases[i])
+		for i := range list {
+			view.Case(page, &list[i])
 		}
-		page.Next(view.Step{Command: view.Command("show", cases[0].Run, "--failed"), Why: "the run's failures"})
+		page.Next(view.Step{Command: view.Command("show", list[0].Run, "--failed"), Why: "the run's failures"})
 	})
 }
 

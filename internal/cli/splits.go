@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -46,7 +46,7 @@ func (a *program) splits(ctx context.Context) error {
 		return err
 	}
 	var result struct {
-		Datasets []measure.SplitSizes `json:"datasets"`
+		Datasets []report.SplitSizes `json:"datasets"`
 	}
 	loader := dataset.NewLoader(st.Store, p.Dir)
 	for _, entry := range p.Datasets {
@@ -54,7 +54,7 @@ func (a *program) splits(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("dataset %s: %w", entry.Name, err)
 		}
-		sizes, err := measure.CountSplits(ctx, st.Store, entry.Name, loaded.Row)
+		sizes, err := report.CountSplits(ctx, st.Store, entry.Name, loaded.Row)
 		if err != nil {
 			return err
 		}

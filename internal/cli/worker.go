@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/runner/distributed"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/web/monitor"
 )
 
@@ -64,7 +64,7 @@ func (a *program) work(ctx context.Context, options workerOptions) error {
 	if err != nil {
 		return err
 	}
-	a.opened = measure.NewLabelledStore(st, nil)
+	a.opened = sampling.NewStore(st, nil)
 	q, err := a.queue(ctx)
 	if err != nil {
 		return err

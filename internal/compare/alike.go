@@ -1,21 +1,21 @@
 package compare
 
 import (
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
 // Alike reports whether two tables took a measure in the same way, against the
 // same right answers, so that they can be compared on it.
-func Alike(a, b *measure.Table, name string) bool {
-	return checkAlike([]*measure.Table{a, b}, name) == nil
+func Alike(a, b *results.Table, name string) bool {
+	return checkAlike([]*results.Table{a, b}, name) == nil
 }
 
 // Measures reports whether a table has a criterion or a metric.
-func Measures(t *measure.Table, name string) bool { return has(t, name) }
+func Measures(t *results.Table, name string) bool { return has(t, name) }
 
 // labelSetOf is empty for a run on its dataset's own references.
-func labelSetOf(t *measure.Table) string {
+func labelSetOf(t *results.Table) string {
 	if set := t.Run.Manifest.LabelSet; set != nil {
 		return set.Digest.String()
 	}

@@ -3,7 +3,8 @@ package compare
 import (
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -17,33 +18,33 @@ type Axes struct {
 }
 
 // AxesOf measures a table's cost and speed. An execution that failed may lack them.
-func AxesOf(t *measure.Table) (axes Axes) {
-	if cost, ok := summary(t, measure.Cost); ok {
+func AxesOf(t *results.Table) (axes Axes) {
+	if cost, ok := summary(t, results.Cost); ok {
 		axes.CostUSD = &cost.Mean
 	}
-	if latency, ok := summary(t, measure.Latency); ok {
+	if latency, ok := summary(t, results.Latency); ok {
 		axes.LatencyP50MS, axes.LatencyP95MS = &latency.P50, &latency.P95
 	}
 	return axes
 }
 
-func summary(t *measure.Table, builtin string) (measure.MetricReport, bool) {
-	at := slices.IndexFunc(t.Metrics, func(m *measure.MetricColumn) bool { return m.Name == builtin && m.Unit != "" })
+func summary(t *results.Table, builtin string) (report.MetricReport, bool) {
+	at := slices.IndexFunc(t.Metrics, func(m *results.MetricColumn) bool { return m.Name == builtin && m.Unit != "" })
 	if at < 0 {
-		return measure.MetricReport{}, false
+		return report.MetricReport{}, false
 	}
 	return SummaryOf(t, t.Metrics[at])
 }
 
 // SummaryOf summarises a metric. It is false unless every execution that did not
 // fail has a value.
-func SummaryOf(t *measure.Table, m *measure.MetricColumn) (measure.MetricReport, bool) {
+func SummaryOf(t *results.Table, m *results.MetricColumn) (report.MetricReport, bool) {
 	for i, row := range t.Rows {
 		if _, ok := m.Values.At(i); !ok && row.Status != "" && !row.Status.Failed() {
-			return measure.MetricReport{}, false
+			return report.MetricReport{}, false
 		}
 	}
-	report := t.Summarise(m)
+	report := report.Summarise(t, m)
 	return report, report.Mean.Defined()
 }
 

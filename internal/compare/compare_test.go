@@ -11,7 +11,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -74,12 +75,12 @@ func TestLabelsUndoALenientJudge(t *testing.T) {
 	some := times("F.", 50) + times("P.", 150)
 	for name, labels := range map[string]string{"all": a, "half": some} {
 		r := testenv.Must(Pair(labelled(arm("a", a), labels), labelled(arm("b", b), labels), Measure{}, Options{}))
-		if r.Verdict != stats.Inconclusive || r.Basis != measure.OwnLabels || r.Judged.Verdict != stats.Better || r.Difference.Point != 0 {
+		if r.Verdict != stats.Inconclusive || r.Basis != sampling.OwnLabels || r.Judged.Verdict != stats.Better || r.Difference.Point != 0 {
 			t.Errorf("%s labelled: %+v", name, r)
 		}
 	}
 	few := "F" + times(".", 399)
-	if r := testenv.Must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != measure.AsJudged || r.LabelledPairs != 1 {
+	if r := testenv.Must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != sampling.AsJudged || r.LabelledPairs != 1 {
 		t.Errorf("one label: %+v", r)
 	}
 }
@@ -87,7 +88,7 @@ func TestLabelsUndoALenientJudge(t *testing.T) {
 func TestAllDoesNotOutvoteLabels(t *testing.T) {
 	va, vb := flips(0, 40, 60)
 	a, b := labelled(arm("a", va, va), va), labelled(arm("b", vb, vb), va)
-	for _, table := range []*measure.Table{a, b} {
+	for _, table := range []*results.Table{a, b} {
 		table.Criteria[1].Criterion.Name, table.Criteria[1].Parts = evidence.All, []string{"c0"}
 	}
 	if c := testenv.Must(Runs(a, b, Options{})); c.Verdict != stats.Inconclusive || len(c.Criteria) != 1 {
@@ -169,7 +170,7 @@ func TestAFamilyKeepsItsErrorRate(t *testing.T) {
 func TestRankRangesAgreeWithThePairs(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for round := range 20 {
-		tables := []*measure.Table{arm("silent", times("U", 200))}
+		tables := []*results.Table{arm("silent", times("U", 200))}
 		for k := range 6 {
 			tables = append(tables, arm(fmt.Sprint(k), randomVerdicts(random, 200, 0.4+0.08*float64(k))))
 		}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -13,14 +13,14 @@ var letters = map[rune]evidence.Outcome{'P': evidence.Pass, 'F': evidence.Fail, 
 
 // arm makes a table with a case for each letter, and a criterion for each string.
 // The criteria are named c0, c1 and so on.
-func arm(name string, criteria ...string) *measure.Table {
-	t := &measure.Table{Run: store.Run{Name: "run-" + name, State: store.RunComplete, Manifest: evidence.Manifest{Arm: name}}}
-	traits := &measure.Traits{Status: evidence.Completed}
+func arm(name string, criteria ...string) *results.Table {
+	t := &results.Table{Run: store.Run{Name: "run-" + name, State: store.RunComplete, Manifest: evidence.Manifest{Arm: name}}}
+	traits := &results.Traits{Status: evidence.Completed}
 	for i := range criteria[0] {
-		t.Rows = append(t.Rows, measure.Row{Case: int64(i), Cluster: int32(i), Traits: traits})
+		t.Rows = append(t.Rows, results.Row{Case: int64(i), Cluster: int32(i), Traits: traits})
 	}
 	for n, verdicts := range criteria {
-		c := &measure.CriterionColumn{Outcomes: outcomes(verdicts)}
+		c := &results.CriterionColumn{Outcomes: outcomes(verdicts)}
 		c.Criterion.Name, c.Judge = "c"+string(rune('0'+n)), "grader"
 		t.Criteria = append(t.Criteria, c)
 	}
@@ -35,8 +35,8 @@ func outcomes(text string) (list []evidence.Outcome) {
 	return list
 }
 
-func labelled(t *measure.Table, labels string) *measure.Table {
-	t.Criteria[0].Sample = &measure.Sample{Labels: outcomes(labels), Uniform: true}
+func labelled(t *results.Table, labels string) *results.Table {
+	t.Criteria[0].Sample = &results.Sample{Labels: outcomes(labels), Uniform: true}
 	return t
 }
 

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -72,7 +73,7 @@ type Answer struct {
 }
 
 // Inspect reads the cases that a query chooses, and no others.
-func Inspect(ctx context.Context, st *store.Store, tables []*measure.Table, q Query, options Options) (*Inspection, error) {
+func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Query, options Options) (*Inspection, error) {
 	subject, err := subjectOf(tables, q.Measure)
 	if err != nil {
 		return nil, err
@@ -102,13 +103,13 @@ func Inspect(ctx context.Context, st *store.Store, tables []*measure.Table, q Qu
 
 // ReadFlipped adds up to limit of the cases that flipped, on the measure with
 // the worst verdict that has any.
-func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *measure.Table, limit int, options Options) (err error) {
-	results := slices.DeleteFunc(c.Results(), func(r Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
-	if len(results) == 0 || limit <= 0 {
+func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *results.Table, limit int, options Options) (err error) {
+	rows := slices.DeleteFunc(c.Results(), func(r Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
+	if len(rows) == 0 || limit <= 0 {
 		return nil
 	}
-	r := results[max(slices.IndexFunc(results, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
-	c.Flipped, err = Inspect(ctx, st, []*measure.Table{a, b}, Query{Measure: r.measure(), Limit: limit}, options)
+	r := rows[max(slices.IndexFunc(rows, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
+	c.Flipped, err = Inspect(ctx, st, []*results.Table{a, b}, Query{Measure: r.measure(), Limit: limit}, options)
 	return err
 }
 
@@ -179,12 +180,12 @@ func (g *grid) chosen(focus Focus, i int, gain float64) bool {
 }
 
 // readArm adds one arm's answers to the page's cases.
-func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k int, cases []int) error {
+func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k int, list []int) error {
 	t, value := g.tables[k], reader(g.tables[k], g.Subject)
 	var rows []int32
 	// places holds, for each of rows, the case and its answer.
 	var places [][2]int
-	for n, i := range cases {
+	for n, i := range list {
 		s, shown := g.scores[k][i], map[evidence.Outcome]bool{}
 		for row := g.spans[k][i].first; row < g.spans[k][i].end; row++ {
 			v, state := value(int(row))
@@ -203,7 +204,7 @@ func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k i
 	if t.Run.Row == 0 {
 		return nil
 	}
-	for c, err := range t.Read(ctx, st, rows, "inspect") {
+	for c, err := range cases.Read(ctx, t, st, rows, "inspect") {
 		if err != nil {
 			return err
 		}
@@ -216,7 +217,7 @@ func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k i
 	return nil
 }
 
-func (a *Answer) fill(c *measure.Case, criterion string) {
+func (a *Answer) fill(c *cases.Case, criterion string) {
 	if c.Trace == nil {
 		return
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -16,14 +17,14 @@ const nearlyAll = 0.95
 
 // DrawnPairs reads, for each criterion, the pairs that were drawn and labelled to
 // compare b with a. A table that is not in the store has none.
-func DrawnPairs(ctx context.Context, st *store.Store, a, b *measure.Table) (map[string]*measure.PairLabels, error) {
-	drawn := map[string]*measure.PairLabels{}
+func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[string]*sampling.PairLabels, error) {
+	drawn := map[string]*sampling.PairLabels{}
 	for _, c := range a.Criteria {
 		if a.Run.Row == 0 || b.Run.Row == 0 || len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
 			continue
 		}
 		var err error
-		if drawn[c.Name()], err = measure.LabelledPairs(ctx, st, a, b, c.Name()); err != nil {
+		if drawn[c.Name()], err = sampling.LabelledPairs(ctx, st, a, b, c.Name()); err != nil {
 			return nil, err
 		}
 	}
@@ -31,8 +32,8 @@ func DrawnPairs(ctx context.Context, st *store.Store, a, b *measure.Table) (map[
 }
 
 // DrawnIn returns an [Options.DrawnFor] that reads a store.
-func DrawnIn(ctx context.Context, st *store.Store) func(a, b *measure.Table) (map[string]*measure.PairLabels, error) {
-	return func(a, b *measure.Table) (map[string]*measure.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
+func DrawnIn(ctx context.Context, st *store.Store) func(a, b *results.Table) (map[string]*sampling.PairLabels, error) {
+	return func(a, b *results.Table) (map[string]*sampling.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
 }
 
 // labelledBy is the least trusted source among the tables' samples.
@@ -54,21 +55,21 @@ func leastTrusted(a, b evidence.Source) evidence.Source {
 }
 
 // basisOf says which of a criterion's answers give a value for each case.
-func basisOf(tables []*measure.Table, name string) measure.Basis {
+func basisOf(tables []*results.Table, name string) sampling.Basis {
 	c := tables[0].Criterion(name)
 	switch {
 	case !c.HasJudge():
-		return measure.LabelsAlone
+		return sampling.LabelsAlone
 	case allLabelled(tables, name):
-		return measure.OwnLabels
+		return sampling.OwnLabels
 	case c.Exact:
-		return measure.Exact
+		return sampling.Exact
 	}
-	return measure.AsJudged
+	return sampling.AsJudged
 }
 
-func allLabelled(tables []*measure.Table, name string) bool {
-	return !slices.ContainsFunc(tables, func(t *measure.Table) bool {
+func allLabelled(tables []*results.Table, name string) bool {
+	return !slices.ContainsFunc(tables, func(t *results.Table) bool {
 		c := t.Criterion(name)
 		if c.Sample == nil {
 			return true
@@ -88,7 +89,7 @@ func allLabelled(tables []*measure.Table, name string) bool {
 }
 
 // common returns the tables with only the cases that all of them have.
-func (l *layout) common() []*measure.Table {
+func (l *layout) common() []*results.Table {
 	tables := slices.Clone(l.tables)
 	for k, t := range tables {
 		lacked := map[int64]bool{}
@@ -98,7 +99,7 @@ func (l *layout) common() []*measure.Table {
 			}
 		}
 		if len(lacked) > 0 {
-			tables[k] = t.Where(func(row measure.Row) bool { return !lacked[row.Case] })
+			tables[k] = t.Where(func(row results.Row) bool { return !lacked[row.Case] })
 		}
 	}
 	return tables
@@ -106,9 +107,9 @@ func (l *layout) common() []*measure.Table {
 
 // ownRates returns the rates that a report would give the tables by their own
 // labels, or nil unless each has enough.
-func ownRates(tables []*measure.Table, criterion string) (rates []stats.Estimate, _ error) {
+func ownRates(tables []*results.Table, criterion string) (rates []stats.Estimate, _ error) {
 	for _, t := range tables {
-		rate, err := t.Rate(context.Background(), t.Criterion(criterion), nil) // without lenders it reads nothing
+		rate, err := sampling.RateOf(context.Background(), t, t.Criterion(criterion), nil) // without lenders it reads nothing
 		if err != nil || rate.Corrected == nil {
 			return nil, err
 		}
@@ -118,7 +119,7 @@ func ownRates(tables []*measure.Table, criterion string) (rates []stats.Estimate
 }
 
 // labelOf is a row's drawn label, or zero. A failed application needs none.
-func labelOf(t *measure.Table, c *measure.CriterionColumn, row int) evidence.Outcome {
+func labelOf(t *results.Table, c *results.CriterionColumn, row int) evidence.Outcome {
 	switch {
 	case c.Outcomes[row] == 0 || c.Outcomes[row] == evidence.NotApplicable:
 		return c.Outcomes[row]
@@ -137,7 +138,7 @@ type drawClass struct {
 	stratum uint16
 }
 
-func classOf(t *measure.Table, c *measure.CriterionColumn, row int32) drawClass {
+func classOf(t *results.Table, c *results.CriterionColumn, row int32) drawClass {
 	class := drawClass{failed: t.Rows[row].Status.Failed()}
 	if !c.Sample.Uniform {
 		class.verdict = c.Outcomes[row]

@@ -10,13 +10,14 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
 // judgedArm has 600 cases that truly pass at a rate, a judge that lets a share of
 // the failures through, and so many random labels.
-func judgedArm(random *rand.Rand, name string, rate, lenience float64, labels int) *measure.Table {
+func judgedArm(random *rand.Rand, name string, rate, lenience float64, labels int) *results.Table {
 	truth := randomVerdicts(random, 600, rate)
 	verdicts, drawn := []byte(truth), []byte(times(".", len(truth)))
 	for i := range verdicts {
@@ -25,7 +26,7 @@ func judgedArm(random *rand.Rand, name string, rate, lenience float64, labels in
 		}
 	}
 	t := arm(name, string(verdicts))
-	t = measure.NewTable(t.Run, t.Rows, t.Criteria, nil)
+	t = results.NewTable(t.Run, t.Rows, t.Criteria, nil)
 	if labels == 0 {
 		return t
 	}
@@ -43,8 +44,8 @@ func TestEachRunsOwnLabelsOverruleTheJudge(t *testing.T) {
 	if r.Verdict != stats.Better || r.Judged.Verdict != stats.Worse || r.Difference.Method != stats.MethodUnpaired {
 		t.Fatalf("%+v", r)
 	}
-	reported := func(table *measure.Table) float64 {
-		return testenv.Must(table.Rate(t.Context(), table.Criteria[0], nil)).Corrected.Point
+	reported := func(table *results.Table) float64 {
+		return testenv.Must(sampling.RateOf(t.Context(), table, table.Criteria[0], nil)).Corrected.Point
 	}
 	near(t, "difference", r.Difference.Point, reported(honest)-reported(flattered))
 	if turned := testenv.Must(Pair(flattered, honest, Measure{Better: Lower}, Options{})); turned.Verdict != stats.Worse || turned.Difference.Point != r.Difference.Point {
@@ -54,15 +55,15 @@ func TestEachRunsOwnLabelsOverruleTheJudge(t *testing.T) {
 		t.Errorf("no worse: %+v", n)
 	}
 
-	for _, tables := range [][]*measure.Table{{flattered, honest}, {honest, flattered}} {
+	for _, tables := range [][]*results.Table{{flattered, honest}, {honest, flattered}} {
 		ranking := testenv.Must(Rank(tables, Measure{}, Options{}))
-		if ranking.Arms[0].Name != "honest" || !ranking.Settled || ranking.MeanBasis != measure.OwnLabels || ranking.Arms[1].Pareto {
+		if ranking.Arms[0].Name != "honest" || !ranking.Settled || ranking.MeanBasis != sampling.OwnLabels || ranking.Arms[1].Pareto {
 			t.Fatalf("%+v", ranking)
 		}
 		near(t, "the leader's mean", ranking.Arms[0].Mean.Point, reported(honest))
 		near(t, "the low limit", ranking.Pairs[0].Difference.Low, -r.Difference.High)
 	}
-	if ranking := testenv.Must(Rank([]*measure.Table{flattered, honest}, Measure{}, Options{AsJudged: true})); ranking.Arms[0].Name != "flattered" {
+	if ranking := testenv.Must(Rank([]*results.Table{flattered, honest}, Measure{}, Options{AsJudged: true})); ranking.Arms[0].Name != "flattered" {
 		t.Errorf("as judged: %+v", ranking)
 	}
 }
@@ -95,24 +96,24 @@ func TestEqualArmsWithTheirOwnLabelsSeldomDiffer(t *testing.T) {
 func TestTheJudgeAloneSettlesNoLeaderOnceThereAreLabels(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	a, b := judgedArm(random, "a", 0.7, 0.9, 80), judgedArm(random, "b", 0.2, 0, 80)
-	r := testenv.Must(Rank([]*measure.Table{judgedArm(random, "unlabelled", 0.85, 0, 0), b, a}, Measure{}, Options{}))
+	r := testenv.Must(Rank([]*results.Table{judgedArm(random, "unlabelled", 0.85, 0, 0), b, a}, Measure{}, Options{}))
 	if r.Arms[0].Name != "a" || r.Arms[0].WorstRank != 1 || r.Settled || !slices.Equal(r.Unconfirmed(), []string{"unlabelled"}) {
 		t.Errorf("%+v", r)
 	}
 
-	for _, table := range []*measure.Table{a, b} {
-		all := &measure.CriterionColumn{Outcomes: table.Criteria[0].Outcomes, Parts: []string{"c0"}}
+	for _, table := range []*results.Table{a, b} {
+		all := &results.CriterionColumn{Outcomes: table.Criteria[0].Outcomes, Parts: []string{"c0"}}
 		all.Criterion.Name = evidence.All
 		table.Criteria = append(table.Criteria, all)
 	}
-	if r := testenv.Must(Rank([]*measure.Table{a, b}, Measure{}, Options{})); r.Settled || !slices.Equal(r.CorrectedParts, []string{"c0"}) {
+	if r := testenv.Must(Rank([]*results.Table{a, b}, Measure{}, Options{})); r.Settled || !slices.Equal(r.CorrectedParts, []string{"c0"}) {
 		t.Errorf("on all: %+v", r)
 	}
 }
 
 func TestRankingBySamplesWithNoJudge(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
-	tables := []*measure.Table{judgedArm(random, "poor", 0.3, 0, 60), judgedArm(random, "few", 0.9, 0, 5), judgedArm(random, "good", 0.9, 0, 60)}
+	tables := []*results.Table{judgedArm(random, "poor", 0.3, 0, 60), judgedArm(random, "few", 0.9, 0, 5), judgedArm(random, "good", 0.9, 0, 60)}
 	for _, table := range tables {
 		table.Criteria[0].Judge, table.Criteria[0].Outcomes = "", outcomes(times("U", 600))
 	}
@@ -127,7 +128,7 @@ func TestOtherReferencesAreRefused(t *testing.T) {
 	b.Run.Manifest.DatasetDigest = evidence.Hash("dataset", "edited")
 	testenv.Must(Pair(a, b, Measure{}, Options{}))
 	b.Rows[1].Answers++
-	if _, err := Rank([]*measure.Table{a, b}, Measure{}, Options{}); !errors.As(err, new(*MismatchError)) {
+	if _, err := Rank([]*results.Table{a, b}, Measure{}, Options{}); !errors.As(err, new(*MismatchError)) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -3,7 +3,7 @@ package compare
 import (
 	"math"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -38,8 +38,8 @@ type NonInferiority struct {
 // NoWorse tests whether candidate is within a margin of incumbent. A value that
 // is UNKNOWN, or a case that one of them lacks, counts against the candidate: as
 // 0 against 1, or as the extremes seen of an unbounded metric.
-func NoWorse(incumbent, candidate *measure.Table, m Measure, margin Margin, options Options) (NonInferiority, error) {
-	p, err := newPairing(newLayout([]*measure.Table{incumbent, candidate}), m, options)
+func NoWorse(incumbent, candidate *results.Table, m Measure, margin Margin, options Options) (NonInferiority, error) {
+	p, err := newPairing(newLayout([]*results.Table{incumbent, candidate}), m, options)
 	if err != nil {
 		return NonInferiority{}, err
 	}

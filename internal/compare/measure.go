@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -36,10 +37,10 @@ type Measure struct {
 type Subject struct {
 	Criterion     string       `json:"criterion,omitempty"`
 	Metric        string       `json:"metric,omitempty"`
-	Unit          measure.Unit `json:"unit,omitempty"`
+	Unit          results.Unit `json:"unit,omitempty"`
 	LowerIsBetter bool         `json:"lower_is_better"`
 	// Basis is never Borrowed: a borrowed correction moves both arms alike.
-	Basis measure.Basis `json:"basis"`
+	Basis sampling.Basis `json:"basis"`
 }
 
 // Name is the criterion's or the metric's name.
@@ -58,12 +59,12 @@ func (s Subject) IsRate() bool { return s.Criterion != "" }
 
 // ByLabels reports whether labels decide, and not a judge.
 func (s Subject) ByLabels() bool {
-	return s.Basis == measure.OwnLabels || s.Basis == measure.LabelsAlone
+	return s.Basis == sampling.OwnLabels || s.Basis == sampling.LabelsAlone
 }
 
 // DefaultMeasure is "all" if the table has it, else its first criterion, else
 // its first metric of the user's. It is empty if there is none of these.
-func DefaultMeasure(t *measure.Table) string {
+func DefaultMeasure(t *results.Table) string {
 	if t.Criterion(evidence.All) != nil {
 		return evidence.All
 	}
@@ -74,7 +75,7 @@ func DefaultMeasure(t *measure.Table) string {
 }
 
 // ownMeasures lists the criteria and then the user's metrics.
-func ownMeasures(t *measure.Table) (names []string) {
+func ownMeasures(t *results.Table) (names []string) {
 	for _, c := range t.Criteria {
 		names = append(names, c.Name())
 	}
@@ -86,19 +87,19 @@ func ownMeasures(t *measure.Table) (names []string) {
 	return names
 }
 
-func has(t *measure.Table, name string) bool {
+func has(t *results.Table, name string) bool {
 	return t.Criterion(name) != nil || t.Metric(name) != nil
 }
 
 // subjectOf finds a measure in tables that were all measured alike.
-func subjectOf(tables []*measure.Table, m Measure) (Subject, error) {
+func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 	first := tables[0]
 	if m.Name == "" {
 		if m.Name = DefaultMeasure(first); m.Name == "" {
 			return Subject{}, fmt.Errorf("run %s has no criterion or metric to compare: add one and run assay judge, or choose a built-in one such as latency", first.Run.Name)
 		}
 	}
-	if !slices.ContainsFunc(tables, func(t *measure.Table) bool { return has(t, m.Name) }) {
+	if !slices.ContainsFunc(tables, func(t *results.Table) bool { return has(t, m.Name) }) {
 		known := ownMeasures(first)
 		for _, metric := range first.Metrics {
 			if first.Metric(metric.Name).Unit != "" {
@@ -113,7 +114,7 @@ func subjectOf(tables []*measure.Table, m Measure) (Subject, error) {
 	if err := checkCombined(tables, m.Name); err != nil {
 		return Subject{}, err
 	}
-	s := Subject{Basis: measure.Exact}
+	s := Subject{Basis: sampling.Exact}
 	if c := first.Criterion(m.Name); c != nil {
 		s.Criterion, s.Basis = m.Name, basisOf(tables, m.Name)
 	} else {
@@ -137,7 +138,7 @@ func (e *MismatchError) Error() string {
 }
 
 // checkCombined refuses a combination of criteria that has no rate in some run.
-func checkCombined(tables []*measure.Table, name string) error {
+func checkCombined(tables []*results.Table, name string) error {
 	for _, t := range tables {
 		if c := t.Criterion(name); c != nil && len(c.Parts) > 0 && t.WhyNoRate(c) != "" {
 			return fmt.Errorf("run %s of %s: %s Name a single criterion, or see why with assay report %[1]s", t.Run.Name, t.Run.Manifest.Arm, t.WhyNoRate(c))
@@ -146,7 +147,7 @@ func checkCombined(tables []*measure.Table, name string) error {
 	return nil
 }
 
-func checkAlike(tables []*measure.Table, name string) error {
+func checkAlike(tables []*results.Table, name string) error {
 	names := Names(tables)
 	for k, t := range tables {
 		if why := unlike(tables[0], t, name, names[0], names[k]); why != "" {
@@ -165,7 +166,7 @@ func checkAlike(tables []*measure.Table, name string) error {
 }
 
 // unlike says how two tables differ in the way that a measure was taken.
-func unlike(a, b *measure.Table, name, nameA, nameB string) string {
+func unlike(a, b *results.Table, name, nameA, nameB string) string {
 	x, y := a.Criterion(name), b.Criterion(name)
 	switch {
 	case !has(a, name) && has(b, name), x == nil && y != nil:
@@ -195,7 +196,7 @@ func sameMetric(a, b evidence.GradedMetric) bool {
 	return a.MetricID == b.MetricID && evidence.DifferingFile(a.Code, b.Code) == ""
 }
 
-func gradedMetric(t *measure.Table, name string) evidence.GradedMetric {
+func gradedMetric(t *results.Table, name string) evidence.GradedMetric {
 	for _, m := range t.Run.Manifest.Metrics {
 		if m.Name == name {
 			return m
@@ -206,16 +207,16 @@ func gradedMetric(t *measure.Table, name string) evidence.GradedMetric {
 
 // otherAnswers counts the shared cases that two runs held to different right
 // answers. A case that has only gained or lost an item is not among them.
-func otherAnswers(a, b *measure.Table) (cases int) {
+func otherAnswers(a, b *results.Table) (cases int) {
 	if a.Run.Manifest.DatasetDigest == b.Run.Manifest.DatasetDigest {
 		return 0
 	}
-	exceeds := func(rows, others []measure.Row) bool {
-		return slices.ContainsFunc(rows, func(row measure.Row) bool {
-			return !slices.ContainsFunc(others, func(other measure.Row) bool { return other.Answers == row.Answers })
+	exceeds := func(rows, others []results.Row) bool {
+		return slices.ContainsFunc(rows, func(row results.Row) bool {
+			return !slices.ContainsFunc(others, func(other results.Row) bool { return other.Answers == row.Answers })
 		})
 	}
-	l := newLayout([]*measure.Table{a, b})
+	l := newLayout([]*results.Table{a, b})
 	for i, x := range l.spans[0] {
 		y := l.spans[1][i]
 		if ours, theirs := a.Rows[x.first:x.end], b.Rows[y.first:y.end]; exceeds(ours, theirs) && exceeds(theirs, ours) {

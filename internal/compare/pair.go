@@ -4,7 +4,8 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -76,15 +77,15 @@ type Options struct {
 	AsJudged bool
 	// Drawn holds the [DrawnPairs] of the two tables. The larger of that sample and
 	// the overlap of the runs' own samples corrects a criterion.
-	Drawn map[string]*measure.PairLabels
+	Drawn map[string]*sampling.PairLabels
 	// DrawnFor finds them for any two tables, as [Rank] needs: see [DrawnIn].
-	DrawnFor func(a, b *measure.Table) (map[string]*measure.PairLabels, error)
+	DrawnFor func(a, b *results.Table) (map[string]*sampling.PairLabels, error)
 }
 
 // Pair tests b against a on one measure, at the 5% level. The error is a
 // [*MismatchError] if they were not measured alike.
-func Pair(a, b *measure.Table, m Measure, options Options) (Result, error) {
-	p, err := newPairing(newLayout([]*measure.Table{a, b}), m, options)
+func Pair(a, b *results.Table, m Measure, options Options) (Result, error) {
+	p, err := newPairing(newLayout([]*results.Table{a, b}), m, options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -100,7 +101,7 @@ type pairing struct {
 	*grid
 	// decider is the test that gives the verdict, and basis what it rests on.
 	decider trial
-	basis   measure.Basis
+	basis   sampling.Basis
 	// sample is set if only a part of the pairs has labels, and corrected if it decides.
 	sample    *stats.PairedSample
 	labelled  int
@@ -120,7 +121,7 @@ func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
 	}
 	p := &pairing{grid: l.read(subject), basis: subject.Basis}
 	p.decider, p.source = p.trial(p.gains(0, 1)), p.labelledBy()
-	if !subject.IsRate() || options.AsJudged && subject.Basis != measure.LabelsAlone || allLabelled(l.tables, subject.Criterion) {
+	if !subject.IsRate() || options.AsJudged && subject.Basis != sampling.LabelsAlone || allLabelled(l.tables, subject.Criterion) {
 		return p, nil
 	}
 	if options.DrawnFor != nil {
@@ -146,16 +147,16 @@ func newPairing(l *layout, m Measure, options Options) (*pairing, error) {
 	case p.rates != nil:
 		p.source = p.labelledBy()
 		p.correct(p.byRates)
-	case subject.Basis == measure.LabelsAlone:
-		p.basis, p.decider = measure.NoBasis, p.trial(nil)
+	case subject.Basis == sampling.LabelsAlone:
+		p.basis, p.decider = sampling.NoBasis, p.trial(nil)
 	}
 	return p, err
 }
 
 func (l *layout) asJudged(s Subject) Subject {
-	if s.Basis == measure.OwnLabels {
-		if s.Basis = measure.AsJudged; l.tables[0].Criterion(s.Criterion).Exact {
-			s.Basis = measure.Exact
+	if s.Basis == sampling.OwnLabels {
+		if s.Basis = sampling.AsJudged; l.tables[0].Criterion(s.Criterion).Exact {
+			s.Basis = sampling.Exact
 		}
 	}
 	return s
@@ -178,12 +179,12 @@ func (p *pairing) byRates(alpha float64) (stats.Comparison, error) {
 
 // correct lets a test of the labels decide.
 func (p *pairing) correct(by trial) {
-	if p.corrected = true; p.basis != measure.LabelsAlone {
-		p.basis = measure.OwnLabels
+	if p.corrected = true; p.basis != sampling.LabelsAlone {
+		p.basis = sampling.OwnLabels
 	}
 	p.decider = func(alpha float64) (stats.Comparison, error) {
 		c, err := by(alpha)
-		if p.basis == measure.LabelsAlone {
+		if p.basis == sampling.LabelsAlone {
 			c.Difference.UnknownRate = 0 // no judge was asked
 		}
 		return c, err
@@ -193,17 +194,17 @@ func (p *pairing) correct(by trial) {
 // result describes the pairing around its decider's comparison.
 func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
 	r := Result{Subject: p.Subject, Test: p.testOf(c), A: p.mean(0), B: p.mean(1), LabelledPairs: p.labelled, Decides: true}
-	if p.basis == measure.OwnLabels || p.basis == measure.LabelsAlone {
+	if p.basis == sampling.OwnLabels || p.basis == sampling.LabelsAlone {
 		r.LabelledBy = p.source
 	}
 	r.Basis, r.Clusters = p.basis, len(p.gains(0, 1))
 	if p.rates != nil {
 		r.CorrectedA, r.CorrectedB = &p.rates[0], &p.rates[1]
-		if p.basis == measure.LabelsAlone {
+		if p.basis == sampling.LabelsAlone {
 			r.A, r.B, r.Clusters = p.rates[0], p.rates[1], len(p.sum(func(i int) (float64, bool) { return 0, p.inAll(i) && p.applies(i) }))
 		}
 	}
-	r.ErrsUnalike = p.basis == measure.AsJudged && p.errsUnalike()
+	r.ErrsUnalike = p.basis == sampling.AsJudged && p.errsUnalike()
 	p.count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())
@@ -225,8 +226,8 @@ func (p *pairing) result(c stats.Comparison, detect float64) (Result, error) {
 func (p *pairing) errsUnalike() bool {
 	for k, t := range p.tables {
 		if c := t.Criterion(p.Criterion); c.Sample != nil {
-			own, other := t.Calibration(c), p.tables[1-k]
-			if own.Enough() && own.Strays(other.Calibration(other.Criterion(p.Criterion)).Sample.Verdicts) != 0 {
+			own, other := sampling.CalibrationOf(t, c), p.tables[1-k]
+			if own.Enough() && own.Strays(sampling.CalibrationOf(other, other.Criterion(p.Criterion)).Sample.Verdicts) != 0 {
 				return true
 			}
 		}
@@ -243,7 +244,7 @@ func (p *pairing) count(r *Result) {
 			r.LeftOut.OnlyA++
 		case !p.spans[0][i].present():
 			r.LeftOut.OnlyB++
-		case p.applies(i) && (p.Basis != measure.LabelsAlone || p.sample == nil):
+		case p.applies(i) && (p.Basis != sampling.LabelsAlone || p.sample == nil):
 			r.LeftOut.Unknown++
 			if a.known == 0 {
 				r.LeftOut.UnknownA++
@@ -256,7 +257,7 @@ func (p *pairing) count(r *Result) {
 }
 
 func (p *pairing) addJudged(r *Result, alpha float64) error {
-	if p.basis != measure.OwnLabels {
+	if p.basis != sampling.OwnLabels {
 		return nil
 	}
 	verdicts := p.grid

@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
@@ -76,7 +76,7 @@ type match struct {
 // JudgePairwise asks each question of every pair in both orders, through the
 // runner's cache and cap. Tables holds two arms, whose repeats are paired in
 // order, or one arm of recorded pairs.
-func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, tables []*measure.Table, questions []Question, options Options) (*Pairwise, error) {
+func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, tables []*results.Table, questions []Question, options Options) (*Pairwise, error) {
 	sides := sidesOf(tables, options.Names)
 	p := &Pairwise{A: sides[0], B: sides[len(sides)-1], Verdict: stats.Inconclusive}
 	if len(tables) == 1 {

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -26,9 +27,9 @@ type Ranking struct {
 	CorrectedParts []string `json:"corrected_parts,omitempty"`
 	// MeanBasis is what the arms' means rest on. Labelled pairs can place arms
 	// whose means remain the judge's.
-	MeanBasis measure.Basis `json:"mean_basis"`
-	Cases     int           `json:"cases"`
-	Clusters  int           `json:"clusters"`
+	MeanBasis sampling.Basis `json:"mean_basis"`
+	Cases     int            `json:"cases"`
+	Clusters  int            `json:"clusters"`
 	// LeftOut counts the cases on which some arm has no value.
 	LeftOut int `json:"left_out"`
 	// LabelledBy is the source of the labels, where they decide any pair.
@@ -62,9 +63,9 @@ type Standing struct {
 
 // ArmPair is B against A within a [Ranking].
 type ArmPair struct {
-	A     string        `json:"a"`
-	B     string        `json:"b"`
-	Basis measure.Basis `json:"basis"`
+	A     string         `json:"a"`
+	B     string         `json:"b"`
+	Basis sampling.Basis `json:"basis"`
 	Test
 	stats.Pairs
 	// MoreNeeded is roughly how many more cases would detect a true difference of
@@ -83,7 +84,7 @@ func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
 // Rank orders one or more arms, and labels correct each pair as they do in [Pair].
 // Set [Options.DrawnFor], or it misses the pairs that were drawn for that. The error is a
 // [*MismatchError] if they were not measured alike, and wraps [stats.ErrNoData] if they share no case.
-func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) {
+func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) {
 	if len(tables) == 0 {
 		return Ranking{}, fmt.Errorf("%w: there are no arms to rank", stats.ErrNoData)
 	}
@@ -97,7 +98,7 @@ func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) 
 	}
 	r := Ranking{Subject: subject, MeanBasis: subject.Basis}
 	var g *grid
-	if sides := sidesOf(tables, options.Names); subject.Basis == measure.LabelsAlone && !allLabelled(tables, subject.Criterion) {
+	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !allLabelled(tables, subject.Criterion) {
 		g, err = r.enterByLabelsAlone(tables, sides)
 	} else if g = r.enter(l.read(subject), sides); r.Cases == 0 {
 		err = fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
@@ -121,7 +122,7 @@ func Rank(tables []*measure.Table, m Measure, options Options) (Ranking, error) 
 func (r *Ranking) Unconfirmed() (names []string) {
 	for _, s := range r.Arms[1:] {
 		if pair := s.AgainstLeader; pair.Verdict == stats.Worse &&
-			(r.CorrectedParts != nil || pair.Basis == measure.AsJudged && r.LabelledBy != "") {
+			(r.CorrectedParts != nil || pair.Basis == sampling.AsJudged && r.LabelledBy != "") {
 			names = append(names, s.Name)
 		}
 	}
@@ -149,7 +150,7 @@ func (r *Ranking) Of(index int) *Standing {
 
 // enter lists the arms that have values, best first, and returns their grid.
 func (r *Ranking) enter(g *grid, sides []Side) *grid {
-	var ranked []*measure.Table
+	var ranked []*results.Table
 	for k, side := range sides {
 		if slices.ContainsFunc(g.scores[k], func(s score) bool { return s.known > 0 }) {
 			ranked, r.Arms = append(ranked, g.tables[k]), append(r.Arms, Standing{Side: side, Index: k})

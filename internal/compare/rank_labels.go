@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -20,7 +21,7 @@ func (d *duel) byLabels() bool { return Subject{Basis: d.basis}.ByLabels() }
 
 // mayBeCorrected reports, without lining anything up, whether labels could decide
 // any pair of the tables on a criterion.
-func mayBeCorrected(tables []*measure.Table, criterion string, options Options) (bool, error) {
+func mayBeCorrected(tables []*results.Table, criterion string, options Options) (bool, error) {
 	sampled := 0
 	for _, t := range tables {
 		if t.Criterion(criterion).Sample != nil {
@@ -38,14 +39,14 @@ func mayBeCorrected(tables []*measure.Table, criterion string, options Options) 
 }
 
 // duelsOf tests every pair of tables as one family. It is nil if labels decide none.
-func duelsOf(tables []*measure.Table, m Measure, options Options) (duels []*duel, _ error) {
+func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel, _ error) {
 	if possible, err := mayBeCorrected(tables, m.Name, options); err != nil || !possible {
 		return nil, err
 	}
 	var trials []trial
 	for a := range tables {
 		for b := a + 1; b < len(tables); b++ {
-			p, err := newPairing(newLayout([]*measure.Table{tables[a], tables[b]}), m, options)
+			p, err := newPairing(newLayout([]*results.Table{tables[a], tables[b]}), m, options)
 			if err != nil {
 				return nil, err
 			}
@@ -63,7 +64,7 @@ func duelsOf(tables []*measure.Table, m Measure, options Options) (duels []*duel
 }
 
 // correctedParts names the criteria within a combination that labels correct for some pair.
-func correctedParts(tables []*measure.Table, parts []string, options Options) (names []string, _ error) {
+func correctedParts(tables []*results.Table, parts []string, options Options) (names []string, _ error) {
 	for _, part := range parts {
 		duels, err := duelsOf(tables, Measure{Name: part}, options)
 		if err != nil {
@@ -78,10 +79,10 @@ func correctedParts(tables []*measure.Table, parts []string, options Options) (n
 
 // enterByLabelsAlone is [Ranking.enter] for a criterion that has no judge and only
 // a sample of labels. An arm with too few of them has no value.
-func (r *Ranking) enterByLabelsAlone(tables []*measure.Table, sides []Side) (*grid, error) {
-	var ranked []*measure.Table
+func (r *Ranking) enterByLabelsAlone(tables []*results.Table, sides []Side) (*grid, error) {
+	var ranked []*results.Table
 	for k, t := range tables {
-		if own := t.Calibration(t.Criterion(r.Criterion)); own.Enough() {
+		if own := sampling.CalibrationOf(t, t.Criterion(r.Criterion)); own.Enough() {
 			ranked, r.Arms = append(ranked, t), append(r.Arms, Standing{Side: sides[k], Index: k, Axes: AxesOf(t)})
 		} else {
 			r.Unranked = append(r.Unranked, sides[k])
@@ -152,11 +153,11 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 			r.LabelledBy = leastTrusted(r.LabelledBy, d.source)
 		}
 	}
-	if r.Basis != measure.LabelsAlone && rates != nil {
-		r.MeanBasis = measure.OwnLabels
+	if r.Basis != sampling.LabelsAlone && rates != nil {
+		r.MeanBasis = sampling.OwnLabels
 	}
-	if r.Basis != measure.LabelsAlone && !slices.ContainsFunc(duels, func(d *duel) bool { return !d.byLabels() }) {
-		r.Basis = measure.OwnLabels
+	if r.Basis != sampling.LabelsAlone && !slices.ContainsFunc(duels, func(d *duel) bool { return !d.byLabels() }) {
+		r.Basis = sampling.OwnLabels
 	}
 	ahead := func(j, k int) int {
 		return cmp.Or(cmp.Compare(r.Arms[j].BestRank, r.Arms[k].BestRank), cmp.Compare(leads[k], leads[j]))

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -38,8 +39,8 @@ type Slice struct {
 // Runs tests b against a on every criterion and every metric of the user's, or
 // on the measures asked for, as one family. Built-in metrics that were not asked
 // for are shown beside them and decide nothing, since timing noise should not.
-func Runs(a, b *measure.Table, options Options) (Comparison, error) {
-	l := newLayout([]*measure.Table{a, b})
+func Runs(a, b *results.Table, options Options) (Comparison, error) {
+	l := newLayout([]*results.Table{a, b})
 	sides := sidesOf(l.tables, options.Names)
 	c := Comparison{A: sides[0], B: sides[1], Verdict: stats.Inconclusive}
 	if c.Cases, c.Changed = l.sharedCases(); c.Cases == 0 {
@@ -79,13 +80,13 @@ func (c *Comparison) Check() error {
 	return nil
 }
 
-func everyMeasure(a, b *measure.Table) (own, builtin []Measure) {
+func everyMeasure(a, b *results.Table) (own, builtin []Measure) {
 	for _, name := range slices.Concat(ownMeasures(a), ownMeasures(b)) {
 		if m := (Measure{Name: name}); !slices.Contains(own, m) {
 			own = append(own, m)
 		}
 	}
-	for _, name := range []string{measure.Latency, measure.Cost, measure.Tokens} {
+	for _, name := range []string{results.Latency, results.Cost, results.Tokens} {
 		if m := (Measure{Name: name}); has(a, name) && has(b, name) && !slices.Contains(own, m) {
 			builtin = append(builtin, m)
 		}
@@ -114,7 +115,7 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 	for _, m := range measures {
 		// Labels cannot correct "all", which must not outvote the criteria that they do.
 		if m.Name == evidence.All && len(options.Measures) == 0 &&
-			slices.ContainsFunc(pairings, func(p *pairing) bool { return p.basis == measure.OwnLabels }) {
+			slices.ContainsFunc(pairings, func(p *pairing) bool { return p.basis == sampling.OwnLabels }) {
 			continue
 		}
 		if m.Name == evidence.All && len(options.Measures) == 0 && checkCombined(l.tables, m.Name) != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -34,7 +34,7 @@ func (s score) filled(value float64) float64 {
 
 // layout lines up the cases of several tables, whatever is measured on them.
 type layout struct {
-	tables []*measure.Table
+	tables []*results.Table
 	// spans[k][i] has the rows of table k for case i.
 	spans [][]span
 	// cluster numbers each case's cluster from 0. Cases that any table joins are joined.
@@ -42,7 +42,7 @@ type layout struct {
 	clusters int
 }
 
-func newLayout(tables []*measure.Table) *layout {
+func newLayout(tables []*results.Table) *layout {
 	l := &layout{tables: tables, spans: make([][]span, len(tables))}
 	next := make([]int32, len(tables))
 	for k, t := range tables {
@@ -178,7 +178,7 @@ const (
 	unknown
 )
 
-func reader(t *measure.Table, s Subject) func(row int) (float64, state) {
+func reader(t *results.Table, s Subject) func(row int) (float64, state) {
 	if s.IsRate() {
 		c := t.Criterion(s.Criterion)
 		if s.ByLabels() {

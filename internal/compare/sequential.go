@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -38,7 +38,7 @@ type Sequential struct {
 // race is a sequential comparison under way.
 type race struct {
 	*layout
-	store *measure.Store
+	store *results.Store
 	// gradings locate, for each arm, the verdicts that must all pass.
 	gradings [2][]store.Row
 	// steps lists each cluster's cases, in a random order fixed in advance.
@@ -51,7 +51,7 @@ type race struct {
 // RunSequential evaluates the runner's two arms, A first, cluster by cluster in
 // the order of the project's seed, and stops once the criterion has a verdict.
 // If the work is cut short, the error is a [*runner.Stopped].
-func RunSequential(ctx context.Context, r *runner.Runner, st *measure.Store, criterion string, options Options) (*Sequential, error) {
+func RunSequential(ctx context.Context, r *runner.Runner, st *results.Store, criterion string, options Options) (*Sequential, error) {
 	jobs, err := r.Start(ctx)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func stoppable(name string, judged []string) (criterion string, parts []string, 
 	return evidence.All, judged, nil
 }
 
-func newRace(ctx context.Context, st *measure.Store, jobs []*runner.Job, name string) (*race, string, error) {
+func newRace(ctx context.Context, st *results.Store, jobs []*runner.Job, name string) (*race, string, error) {
 	if len(jobs) != 2 || jobs[0].Run.Manifest.Evaluation != jobs[1].Run.Manifest.Evaluation {
 		return nil, "", errors.New("a sequential comparison needs two arms on one evaluation: choose it with --evaluation")
 	}
@@ -134,12 +134,12 @@ func newRace(ctx context.Context, st *measure.Store, jobs []*runner.Job, name st
 	if err != nil {
 		return nil, "", err
 	}
-	r, tables := &race{store: st}, make([]*measure.Table, len(jobs))
+	r, tables := &race{store: st}, make([]*results.Table, len(jobs))
 	for k, job := range jobs {
 		// The stored run has what was spent before it was resumed.
 		run, err := st.Run(ctx, job.Run.Name)
 		if err == nil {
-			tables[k], err = st.Load(ctx, run, measure.Filter{}, "compare")
+			tables[k], err = st.Load(ctx, run, results.Filter{}, "compare")
 		}
 		if err != nil {
 			return nil, "", err
@@ -224,7 +224,7 @@ func (r *race) stored(ctx context.Context, k, i int) (s score, _ error) {
 			}
 			verdicts = append(verdicts, evidence.Outcome(part))
 		}
-		if value, state := valueOf(measure.AllOf(verdicts)); state == known {
+		if value, state := valueOf(results.AllOf(verdicts)); state == known {
 			s.total, s.known = s.total+value, s.known+1
 		}
 	}
@@ -252,13 +252,13 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 	for _, i := range slices.Concat(r.steps[:r.taken]...) {
 		used[r.key(i)] = true
 	}
-	tables := make([]*measure.Table, len(runs))
+	tables := make([]*results.Table, len(runs))
 	for k, run := range runs {
-		t, err := r.store.Load(ctx, run, measure.Filter{}, "compare")
+		t, err := r.store.Load(ctx, run, results.Filter{}, "compare")
 		if err != nil {
 			return nil, err
 		}
-		tables[k] = t.Where(func(row measure.Row) bool { return used[row.Case] })
+		tables[k] = t.Where(func(row results.Row) bool { return used[row.Case] })
 		s.Calls += run.Spent.Calls - r.tables[k].Run.Spent.Calls
 	}
 	// "all" is not a column if only one of its parts applied to the cases used.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -24,7 +24,7 @@ type Side struct {
 }
 
 // Names calls each table by its arm, or by its run where the arm is not enough.
-func Names(tables []*measure.Table) []string {
+func Names(tables []*results.Table) []string {
 	runs := map[string]int{}
 	for _, t := range tables {
 		runs[t.Run.Manifest.Arm]++
@@ -39,7 +39,7 @@ func Names(tables []*measure.Table) []string {
 }
 
 // sidesOf describes tables under the given names, or else under their [Names].
-func sidesOf(tables []*measure.Table, names []string) []Side {
+func sidesOf(tables []*results.Table, names []string) []Side {
 	if len(names) != len(tables) {
 		names = Names(tables)
 	}
@@ -51,7 +51,7 @@ func sidesOf(tables []*measure.Table, names []string) []Side {
 	return sides
 }
 
-func complete(t *measure.Table) bool {
+func complete(t *results.Table) bool {
 	for row := range t.Rows {
 		if t.Rows[row].Status == "" {
 			return false

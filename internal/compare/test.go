@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -28,7 +28,7 @@ type Test struct {
 type trial func(alpha float64) (stats.Comparison, error)
 
 func (g *grid) trial(gains []stats.Cluster) trial {
-	if g.scale == stats.UnitScale && slices.ContainsFunc(g.tables, func(t *measure.Table) bool { return t.Run.Manifest.StoppedEarly }) {
+	if g.scale == stats.UnitScale && slices.ContainsFunc(g.tables, func(t *results.Table) bool { return t.Run.Manifest.StoppedEarly }) {
 		return func(alpha float64) (stats.Comparison, error) { return stats.CompareStopped(gains, alpha) }
 	}
 	return func(alpha float64) (stats.Comparison, error) { return stats.Compare(gains, g.scale, alpha) }

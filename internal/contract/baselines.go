@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // reviewBaselines notes what was redone in the contract's baselines, and refuses one
@@ -23,7 +23,7 @@ func (c *candidate) reviewBaselines() error {
 			return fmt.Errorf("requirement %q: a judge or a metric loads %s, which has changed since the baseline %s was promoted: evaluate its arm again, and promote that run",
 				id, file, source.Name)
 		}
-		c.notes = append(c.notes, measure.RedoneNotes("The baseline "+source.Name, source.Manifest.Redone)...)
+		c.notes = append(c.notes, report.RedoneNotes("The baseline "+source.Name, source.Manifest.Redone)...)
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -21,7 +21,7 @@ func TestLockWithoutCasesInAnEmptyStore(t *testing.T) {
 	})
 	freeze := func(rows string) (*contract.Frozen, error) {
 		testenv.WriteFiles(t, dir, map[string]string{"d.jsonl": rows})
-		at := contract.Place{Project: must(project.Load(dir)), Store: measure.NewLabelledStore(must(store.OpenSQLite(t.Context(), t.TempDir())), nil)}
+		at := contract.Place{Project: must(project.Load(dir)), Store: sampling.NewStore(must(store.OpenSQLite(t.Context(), t.TempDir())), nil)}
 		defer at.Store.Close()
 		return must(contract.Load(at.Project.Path("k.yaml"), at.Project)).Freeze(t.Context(), at, "")
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -69,25 +71,25 @@ func estimateOne(s gate.Sample) (stats.Estimate, error) {
 	}
 	switch s.Metric.Aggregate {
 	case gate.Mean:
-		return t.Summarise(t.Metrics[0]).Mean, nil
+		return report.Summarise(t, t.Metrics[0]).Mean, nil
 	case gate.Quantile:
 		return quantile(t, float64(s.Metric.Percent)/100), nil
 	default:
 	}
 	c := t.Criteria[0]
-	var rate measure.Rate
+	var rate sampling.Rate
 	if s.Correction == gate.Borrowed {
 		var by lent
 		if err = json.Unmarshal(s.Column.Calibration.JSON(), &by); err == nil {
-			rate, err = t.BorrowedRate(c, measure.Calibration{Sample: by.Sample, Confusion: by.Confusion, Rows: by.Rows, Uniform: by.Uniform})
+			rate, err = sampling.BorrowedRate(t, c, sampling.Calibration{Sample: by.Sample, Confusion: by.Confusion, Rows: by.Rows, Uniform: by.Uniform})
 		}
 	} else {
-		rate, err = t.Rate(context.Background(), c, nil)
+		rate, err = sampling.RateOf(context.Background(), t, c, nil)
 	}
 	switch {
 	case err != nil || rate.Corrected != nil || s.Correction == "" || s.Correction == gate.AsJudged && !how.NoJudge:
 		return rate.Best(), err
-	case rate.Judged.Defined() && t.Calibration(c).Rows == 0:
+	case rate.Judged.Defined() && sampling.CalibrationOf(t, c).Rows == 0:
 		return rate.Judged, nil // the application failed every time, which needs no labels
 	case s.Correction == gate.Borrowed:
 		return rate.Judged, fmt.Errorf("the grader is at fault. %s", rate.Note)
@@ -95,7 +97,7 @@ func estimateOne(s gate.Sample) (stats.Estimate, error) {
 	return rate.Judged, fmt.Errorf("%d more labels are needed: %w", rate.LabelsNeeded, gate.ErrNeedsLabels)
 }
 
-func quantile(t *measure.Table, q float64) stats.Estimate {
+func quantile(t *results.Table, q float64) stats.Estimate {
 	values, sizes := make([]float64, len(t.Rows)), make([]int, 0, len(t.Rows))
 	for i := range values {
 		values[i], _ = t.Metrics[0].Values.At(i)
@@ -120,7 +122,7 @@ func estimateDifference(s gate.Sample) (d stats.Estimate, err error) {
 	options := compare.Options{AsJudged: s.Correction != gate.OwnLabels}
 	if how.Drawn != nil && s.Correction == gate.OwnLabels {
 		sample := stats.PairedSample{Strata: how.Drawn, Differences: judgedGains(s)}
-		options.Drawn = map[string]*measure.PairLabels{columnName: {Sample: sample}}
+		options.Drawn = map[string]*sampling.PairLabels{columnName: {Sample: sample}}
 	}
 	n, err := compare.NoWorse(before, after, compare.Measure{Name: columnName, Better: compare.Direction(s.Better)}, compare.Margin{}, options)
 	if err != nil {
@@ -128,7 +130,7 @@ func estimateDifference(s gate.Sample) (d stats.Estimate, err error) {
 	}
 	d = n.Difference
 	switch {
-	case s.Correction == gate.OwnLabels && n.Basis != measure.OwnLabels && n.Basis != measure.LabelsAlone:
+	case s.Correction == gate.OwnLabels && n.Basis != sampling.OwnLabels && n.Basis != sampling.LabelsAlone:
 		return d, errNeedsPairs
 	case n.Identical:
 		d.Point, d.Low, d.High = 0, 0, 0
@@ -164,7 +166,7 @@ func judgedGains(s gate.Sample) (clusters []stats.Cluster) {
 // errs alike on both arms shows only sensitivity + specificity - 1 of a true
 // difference, so a real fall could otherwise hide inside the margin. Each limit
 // is divided by the end of that factor's interval which takes it further out.
-func unshrink(d stats.Estimate, calibration evidence.Value, candidate *measure.Table) (stats.Estimate, error) {
+func unshrink(d stats.Estimate, calibration evidence.Value, candidate *results.Table) (stats.Estimate, error) {
 	var by lent
 	if err := json.Unmarshal(calibration.JSON(), &by); err != nil {
 		return d, err
@@ -173,7 +175,7 @@ func unshrink(d stats.Estimate, calibration evidence.Value, candidate *measure.T
 	if err == nil {
 		err = agreement.CheckJudge()
 	}
-	if lender := (measure.Calibration{Sample: by.Sample}); err == nil && lender.Strays(candidate.Calibration(candidate.Criteria[0]).Sample.Verdicts) > 0 {
+	if lender := (sampling.Calibration{Sample: by.Sample}); err == nil && lender.Strays(sampling.CalibrationOf(candidate, candidate.Criteria[0]).Sample.Verdicts) > 0 {
 		err = errors.New("it passes more of this run than it would if every output were right, so it does not err alike on both arms; label pairs instead")
 	}
 	if err != nil {
@@ -193,7 +195,7 @@ const columnName = "x"
 var outcomes = [...]evidence.Outcome{gate.Pass: evidence.Pass, gate.Fail: evidence.Fail, gate.Unknown: evidence.Unknown}
 
 // tableOf undoes what a tabulator did to one column. The units are in order of case.
-func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) (_ *measure.Table, how settings, err error) {
+func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) (_ *results.Table, how settings, err error) {
 	if !column.Settings.IsZero() {
 		if err := json.Unmarshal(column.Settings.JSON(), &how); err != nil {
 			return nil, how, err
@@ -205,16 +207,16 @@ func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) 
 		for i, u := range units {
 			values[i] = float64(u.Amount) / per
 		}
-		m := &measure.MetricColumn{Name: columnName, Values: measure.NewValues(values)}
+		m := &results.MetricColumn{Name: columnName, Values: results.NewValues(values)}
 		for unit, known := range builtIn {
 			if known.Kind == column.Kind && known.Scale == column.Scale {
 				m.Unit = unit
 			}
 		}
-		return measure.NewTable(run, rows, nil, []*measure.MetricColumn{m}), how, nil
+		return results.NewTable(run, rows, nil, []*results.MetricColumn{m}), how, nil
 	}
 
-	c := &measure.CriterionColumn{Outcomes: make([]evidence.Outcome, len(units))}
+	c := &results.CriterionColumn{Outcomes: make([]evidence.Outcome, len(units))}
 	c.Criterion.Name, c.Exact = columnName, correction == "" || correction == gate.AsJudged
 	if !how.NoJudge {
 		c.Judge = "judge"
@@ -224,20 +226,20 @@ func tableOf(column gate.Column, units []gate.Unit, correction gate.Correction) 
 	}
 	if correction == gate.OwnLabels {
 		c.Labels = make([]evidence.Outcome, len(units))
-		c.Sample = &measure.Sample{Labels: c.Labels, Strata: make([]uint16, len(units)), Uniform: how.Uniform}
+		c.Sample = &results.Sample{Labels: c.Labels, Strata: make([]uint16, len(units)), Uniform: how.Uniform}
 		for i, u := range units {
 			c.Labels[i], c.Sample.Strata[i] = outcomes[u.Label], u.Stratum
 		}
 	}
-	return measure.NewTable(run, rows, []*measure.CriterionColumn{c}, nil), how, nil
+	return results.NewTable(run, rows, []*results.CriterionColumn{c}, nil), how, nil
 }
 
-func rowsOf(units []gate.Unit) []measure.Row {
-	worked, failed := &measure.Traits{Status: evidence.Completed}, &measure.Traits{Status: evidence.Crashed}
-	measure.MakeRoom(len(units))
-	rows := make([]measure.Row, len(units))
+func rowsOf(units []gate.Unit) []results.Row {
+	worked, failed := &results.Traits{Status: evidence.Completed}, &results.Traits{Status: evidence.Crashed}
+	results.MakeRoom(len(units))
+	rows := make([]results.Row, len(units))
 	for i, u := range units {
-		rows[i] = measure.Row{Case: u.Case, Group: int64(u.Cluster), Slot: int64(i), Traits: worked}
+		rows[i] = results.Row{Case: u.Case, Group: int64(u.Cluster), Slot: int64(i), Traits: worked}
 		if u.Failed {
 			rows[i].Traits = failed
 		}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -71,7 +72,7 @@ func (result *Result) blameGaps(r gate.Requirement) {
 	switch m := metricOf(r); {
 	case readsVerdicts(m):
 		result.Fault, result.Why = Grader, of+" verdicts are UNKNOWN."
-	case m.Column == measure.ReplayMismatches:
+	case m.Column == results.ReplayMismatches:
 		result.Fault, result.Why = Instrumentation, of+" executions were not replayed: run assay replay first."
 	default:
 		result.Fault, result.Why = Instrumentation, of+" executions have no measurement."
@@ -188,7 +189,7 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 		offenders = append(offenders, Offender{Value: column.Describe(u.Cell)})
 	}
 	i := 0
-	for text, err := range c.Read(ctx, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
+	for text, err := range cases.Read(ctx, c.Table, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
 		if err != nil {
 			return nil, err
 		}
@@ -219,7 +220,7 @@ func compareUnjudged(a, b gate.Unit) int {
 
 // rowOf returns a row of the unit's case that r reads, that has the unit's cell and is not yet taken.
 func (c *candidate) rowOf(u gate.Unit, r gate.Requirement, cell cellOf, taken []int32) int32 {
-	first, _ := slices.BinarySearchFunc(c.Rows, u.Case, func(row measure.Row, key int64) int { return cmp.Compare(row.Case, key) })
+	first, _ := slices.BinarySearchFunc(c.Rows, u.Case, func(row results.Row, key int64) int { return cmp.Compare(row.Case, key) })
 	for row := first; row < len(c.Rows) && c.Rows[row].Case == u.Case; row++ {
 		if own, _ := cell(row); own == u.Cell && r.SlicesOf(c.Rows[row].Tags) != nil && !slices.Contains(taken, int32(row)) {
 			return int32(row)

@@ -12,7 +12,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -78,16 +80,16 @@ type Result struct {
 	Cases   []Offender `json:"cases,omitempty"`
 }
 
-func newDecision(report *gate.Report, b *Bound) *Decision {
+func newDecision(measured *gate.Report, b *Bound) *Decision {
 	d := &Decision{
-		Decision: report.Decision, SevereFailures: report.SevereFailures, Passed: report.Passed, Failed: report.Failed,
-		ContractID: report.Contract.ID, ContractDigest: report.ContractDigest, ReportDigest: report.Digest(), Report: report,
-		Redone: report.Redone, Notes: measure.RedoneNotes("The run", report.Redone),
+		Decision: measured.Decision, SevereFailures: measured.SevereFailures, Passed: measured.Passed, Failed: measured.Failed,
+		ContractID: measured.Contract.ID, ContractDigest: measured.ContractDigest, ReportDigest: measured.Digest(), Report: measured,
+		Redone: measured.Redone, Notes: report.RedoneNotes("The run", measured.Redone),
 	}
-	for i, r := range report.Contract.Requirements {
+	for i, r := range measured.Contract.Requirements {
 		result := Result{
-			Result: report.Results[i], Statement: r.Statement, Severe: r.Criticality == gate.Severe, Metric: r.Metric,
-			Threshold: b.threshold(r.ID), MinCases: r.MinCases, Observation: report.Observations[i],
+			Result: measured.Results[i], Statement: r.Statement, Severe: r.Criticality == gate.Severe, Metric: r.Metric,
+			Threshold: b.threshold(r.ID), MinCases: r.MinCases, Observation: measured.Observations[i],
 		}
 		result.blame(r)
 		d.Results = append(d.Results, result)
@@ -137,17 +139,17 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	}
 	var (
 		group  errgroup.Group
-		loaded *measure.Table
+		loaded *results.Table
 	)
 	group.Go(func() (err error) {
-		loaded, err = at.Store.Load(ctx, run, measure.Filter{}, "gate "+f.ID())
+		loaded, err = at.Store.Load(ctx, run, results.Filter{}, "gate "+f.ID())
 		return err
 	})
 	c, err := f.admit(ctx, at, run)
 	if loading := group.Wait(); err != nil || loading != nil {
 		return nil, errors.Join(err, loading)
 	}
-	if err := loaded.CheckWhole(); err != nil {
+	if err := report.CheckWhole(loaded); err != nil {
 		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
@@ -158,7 +160,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	table, err := c.table(c.bound.Contract.Policy, func() (_ tabulator, ids []measure.RowIDs, err error) {
+	table, err := c.table(c.bound.Contract.Policy, func() (_ tabulator, ids []results.RowIDs, err error) {
 		if err = c.RestoreRows(ctx, c.Store.Store); err == nil {
 			ids, err = c.LoadIDs(ctx, c.Store.Store)
 		}
@@ -201,8 +203,8 @@ type candidate struct {
 
 // gather reads what the requirements need besides the run's own table.
 func (c *candidate) gather(ctx context.Context) (err error) {
-	c.loans, c.drawn = map[string]*measure.RunCalibration{}, map[string][]stats.PairStratum{}
-	lenders := measure.NewCalibrations(c.Store)
+	c.loans, c.drawn = map[string]*sampling.RunCalibration{}, map[string][]stats.PairStratum{}
+	lenders := sampling.NewCalibrations(c.Store)
 	for _, r := range c.requirements {
 		name := metricOf(r).Column
 		column := criterion(c.Table, name)
@@ -223,13 +225,13 @@ func (c *candidate) gather(ctx context.Context) (err error) {
 }
 
 // borrow finds a calibration, unless the run has labels enough of its own.
-func (c *candidate) borrow(ctx context.Context, lenders *measure.Calibrations, r gate.Requirement, column *measure.CriterionColumn) error {
-	name, own := metricOf(r).Column, c.Calibration(column)
+func (c *candidate) borrow(ctx context.Context, lenders *sampling.Calibrations, r gate.Requirement, column *results.CriterionColumn) error {
+	name, own := metricOf(r).Column, sampling.CalibrationOf(c.Table, column)
 	if c.loans[name] != nil || own.Enough() && r.NoWorseThan == nil && r.Population+r.Slice+r.WorstSlice == "" {
 		return nil
 	}
 	// A slice or a difference may borrow from the whole of this very run.
-	loan := &measure.RunCalibration{Run: c.Run, Calibration: own}
+	loan := &sampling.RunCalibration{Run: c.Run, Calibration: own}
 	if !own.Enough() {
 		var err error
 		if loan, err = lenders.Find(ctx, c.Run, column.GradedCriterion); err != nil {
@@ -242,13 +244,13 @@ func (c *candidate) borrow(ctx context.Context, lenders *measure.Calibrations, r
 	}
 	c.loans[name] = loan
 	c.notes = append(c.notes, fmt.Sprintf("%s borrows its calibration from %s (%s). It holds only if the judge errs alike here.",
-		name, loan.Run.Manifest.Arm, measure.LabelsUsed{Count: loan.Labels, Source: loan.Source}))
+		name, loan.Run.Manifest.Arm, sampling.LabelsUsed{Count: loan.Labels, Source: loan.Source}))
 	return nil
 }
 
 // findPairs looks for pairs that were drawn and labelled against the baseline's
 // run. They describe the whole of both runs, so they must serve nothing else.
-func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *measure.CriterionColumn) error {
+func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *results.CriterionColumn) error {
 	name, source := metricOf(r).Column, c.bound.sources[r.ID]
 	if c.some(name, func(other gate.Requirement) bool {
 		return other.NoWorseThan != nil && other.Correction == "" &&
@@ -263,11 +265,11 @@ func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *m
 	if err != nil {
 		return err
 	}
-	before, err := c.Store.Load(ctx, run, measure.Filter{}, "gate "+c.bound.Contract.ID)
+	before, err := c.Store.Load(ctx, run, results.Filter{}, "gate "+c.bound.Contract.ID)
 	if err != nil || before.Criterion(column.Name()) == nil {
 		return err
 	}
-	pairs, err := measure.LabelledPairs(ctx, c.Store.Store, before, c.Table, column.Name())
+	pairs, err := sampling.LabelledPairs(ctx, c.Store.Store, before, c.Table, column.Name())
 	if pairs != nil && pairs.Needed == 0 {
 		c.drawn[name] = pairs.Sample.Strata
 	}

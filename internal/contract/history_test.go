@@ -9,9 +9,9 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -27,7 +27,7 @@ func TestDecisionsAreKept(t *testing.T) {
 		"cases.jsonl": `{"id":"private-name","input":"private input","output":"no"}` + "\n" + `{"input":"q","output":"yes"}`,
 		"assay.yaml":  "arms: {app: {recorded: {path: cases.jsonl}}}\ncriteria: {ok: {judge: {contains: \"yes\"}}}\n",
 	})
-	at := contract.Place{Project: must(project.Load(dir)), Store: measure.NewLabelledStore(must(store.OpenSQLite(t.Context(), dir)), nil)}
+	at := contract.Place{Project: must(project.Load(dir)), Store: sampling.NewStore(must(store.OpenSQLite(t.Context(), dir)), nil)}
 	defer at.Store.Close()
 	r := must(runner.New(at.Project, at.Store.Store, runner.Options{}))
 	defer r.Close()

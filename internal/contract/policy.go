@@ -12,9 +12,9 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 )
 
@@ -60,7 +60,7 @@ func (p Policy) differences(other Policy) string {
 // prices returns the present prices of the models that a lock pinned, or with no
 // lock those of all. So a frozen contract admits a candidate with a new model.
 func (f *File) prices(p *project.Project, lock *Lock) map[string]string {
-	if !slices.ContainsFunc(f.contract.Requirements, func(r gate.Requirement) bool { return metricOf(r).Column == measure.Cost }) {
+	if !slices.ContainsFunc(f.contract.Requirements, func(r gate.Requirement) bool { return metricOf(r).Column == results.Cost }) {
 		return nil
 	}
 	prices := map[string]string{}
@@ -107,7 +107,7 @@ type Bound struct {
 // Place is where a contract is applied. Both are nil outside a project.
 type Place struct {
 	Project *project.Project
-	Store   *measure.Store
+	Store   *results.Store
 }
 
 // Bind binds a contract to the project as it is now. It calls nothing.
@@ -196,11 +196,11 @@ func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate
 }
 
 // loadedBaselines has the results of the baselines that were read, by name.
-type loadedBaselines map[string]measure.Snapshot
+type loadedBaselines map[string]results.Snapshot
 
 // table returns what a requirement reads of a baseline.
 func (loaded loadedBaselines) table(b *baseline.Baseline, r gate.Requirement, policy evidence.ID) (*gate.Table, error) {
-	from := func() (_ tabulator, _ []measure.RowIDs, err error) {
+	from := func() (_ tabulator, _ []results.RowIDs, err error) {
 		if loaded[b.Name].Table == nil {
 			loaded[b.Name], err = b.Load()
 		}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -25,11 +26,11 @@ const (
 // out every column and tag that they do not, so a report reveals no more, and
 // depends on no more, than it has to.
 type tabulator struct {
-	*measure.Table
+	*results.Table
 	requirements []gate.Requirement
 	// loans has the calibration that each criterion borrows, and drawn its labelled
 	// pairs with the baseline.
-	loans map[string]*measure.RunCalibration
+	loans map[string]*sampling.RunCalibration
 	drawn map[string][]stats.PairStratum
 }
 
@@ -55,7 +56,7 @@ func (t tabulator) columns() (columns []gate.Column, readers []cellOf, err error
 
 // A source gives a run's tabulator and the IDs of its rows. It is asked each time
 // that the rows are read, so that nothing holds them in between.
-type source func() (tabulator, []measure.RowIDs, error)
+type source func() (tabulator, []results.RowIDs, error)
 
 // table reads a run, of which t is the tabulator, from its source.
 func (t tabulator) table(policy evidence.ID, from source) (*gate.Table, error) {
@@ -78,12 +79,12 @@ func (from source) rows(yield func(gate.Row, error) bool) {
 }
 
 // eachRow visits the rows in order, until visit returns false.
-func (t tabulator) eachRow(ids []measure.RowIDs, visit func(gate.Row) bool) error {
+func (t tabulator) eachRow(ids []results.RowIDs, visit func(gate.Row) bool) error {
 	_, readers, err := t.columns()
 	if err != nil {
 		return err
 	}
-	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*measure.Traits][]string{}
+	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*results.Traits][]string{}
 	for i := range t.Rows {
 		for j, read := range readers {
 			if cells[j], err = read(i); err != nil {
@@ -130,13 +131,13 @@ func (t tabulator) clusterNames() func(row int) string {
 // trimmed has a table of its own, without the measurements that no requirement reads.
 func (t tabulator) trimmed() tabulator {
 	table := *t.Table
-	table.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(m *measure.MetricColumn) bool {
+	table.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(m *results.MetricColumn) bool {
 		return !t.some(m.Name, func(gate.Requirement) bool { return true })
 	})
 	table.Criteria = nil
 	for _, c := range t.Criteria {
 		verdicts := *c
-		verdicts.Probability, verdicts.JudgeCost, verdicts.JudgeLatency = measure.Values{}, measure.Values{}, measure.Values{}
+		verdicts.Probability, verdicts.JudgeCost, verdicts.JudgeLatency = results.Values{}, results.Values{}, results.Values{}
 		table.Criteria = append(table.Criteria, &verdicts)
 	}
 	t.Table = &table
@@ -149,9 +150,9 @@ func (t tabulator) some(column string, test func(gate.Requirement) bool) bool {
 }
 
 // criterion is [measure.Table.Criterion], with "all" for a run that has one judge.
-func criterion(t *measure.Table, name string) *measure.CriterionColumn {
+func criterion(t *results.Table, name string) *results.CriterionColumn {
 	c := t.Criterion(name)
-	if i := slices.IndexFunc(t.Criteria, (*measure.CriterionColumn).HasJudge); c == nil && name == evidence.All && i >= 0 {
+	if i := slices.IndexFunc(t.Criteria, (*results.CriterionColumn).HasJudge); c == nil && name == evidence.All && i >= 0 {
 		return t.Criteria[i]
 	}
 	return c
@@ -165,16 +166,16 @@ func (t tabulator) column(name string, kind gate.Kind) (gate.Column, cellOf, err
 		column, read := t.measurements(m, kind)
 		return column, read, nil
 	}
-	passIf := func(test func(*measure.Traits) bool) cellOf {
+	passIf := func(test func(*results.Traits) bool) cellOf {
 		return func(row int) (gate.Cell, error) {
 			return gate.Cell{State: states[evidence.PassIf(test(t.Rows[row].Traits))]}, nil
 		}
 	}
 	switch name {
 	case completed:
-		return gate.Column{}, passIf(func(r *measure.Traits) bool { return r.Status == evidence.Completed }), nil
+		return gate.Column{}, passIf(func(r *results.Traits) bool { return r.Status == evidence.Completed }), nil
 	case captured:
-		return gate.Column{}, passIf(func(r *measure.Traits) bool { return r.Capture == evidence.CaptureComplete }), nil
+		return gate.Column{}, passIf(func(r *results.Traits) bool { return r.Capture == evidence.CaptureComplete }), nil
 	}
 	return gate.Column{}, nil, fmt.Errorf("the run has no results for %q", name)
 }
@@ -182,7 +183,7 @@ func (t tabulator) column(name string, kind gate.Kind) (gate.Column, cellOf, err
 var states = [...]gate.State{evidence.Pass: gate.Pass, evidence.Fail: gate.Fail, evidence.Unknown: gate.Unknown, evidence.NotApplicable: gate.NotApplicable}
 
 // judged describes a criterion's column to the [Estimator].
-func (t tabulator) judged(name string, c *measure.CriterionColumn) gate.Column {
+func (t tabulator) judged(name string, c *results.CriterionColumn) gate.Column {
 	column := gate.Column{Fallible: !c.Exact}
 	if c.Exact || !t.some(name, needsCorrection) {
 		return column
@@ -196,7 +197,7 @@ func (t tabulator) judged(name string, c *measure.CriterionColumn) gate.Column {
 	return column
 }
 
-func (t tabulator) verdicts(name string, c *measure.CriterionColumn) cellOf {
+func (t tabulator) verdicts(name string, c *results.CriterionColumn) cellOf {
 	var labels []evidence.Outcome
 	var strata []uint16
 	switch {
@@ -228,11 +229,11 @@ func needsCorrection(r gate.Requirement) bool {
 }
 
 // builtIn has, for each unit of a built-in metric, its kind and scale.
-var builtIn = map[measure.Unit]gate.Column{
-	measure.Milliseconds: {Kind: gate.KindMilliseconds, Scale: 1000},
-	measure.USD:          {Kind: gate.KindMicrounits},
-	measure.Count:        {Kind: gate.KindCount},
-	measure.Bytes:        {Kind: gate.KindBytes},
+var builtIn = map[results.Unit]gate.Column{
+	results.Milliseconds: {Kind: gate.KindMilliseconds, Scale: 1000},
+	results.USD:          {Kind: gate.KindMicrounits},
+	results.Count:        {Kind: gate.KindCount},
+	results.Bytes:        {Kind: gate.KindBytes},
 }
 
 // perUnit is how many of a kind's smallest units make 1 in a metric's values,
@@ -249,7 +250,7 @@ func perUnit(kind gate.Kind) float64 {
 }
 
 // measurements reads a user's metric in the unit of its threshold.
-func (t tabulator) measurements(m *measure.MetricColumn, kind gate.Kind) (gate.Column, cellOf) {
+func (t tabulator) measurements(m *results.MetricColumn, kind gate.Kind) (gate.Column, cellOf) {
 	column, isBuiltIn := builtIn[m.Unit]
 	if !isBuiltIn {
 		column = gate.Column{Kind: kind, Scale: 1_000_000}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
 
@@ -54,6 +54,6 @@ func (d *Decision) whyUnmeasured(r gate.Requirement, result Result) string {
 
 // alwaysFailed reports whether the application failed on every case. It is then
 // the candidate's own doing that nothing was measured.
-func alwaysFailed(t *measure.Table) bool {
-	return !slices.ContainsFunc(t.Rows, func(row measure.Row) bool { return !row.Status.Failed() })
+func alwaysFailed(t *results.Table) bool {
+	return !slices.ContainsFunc(t.Rows, func(row results.Row) bool { return !row.Status.Failed() })
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -44,10 +44,10 @@ func (f *File) checkMetrics(p *project.Project, evaluation string) (err error) {
 		}
 	}
 	add("", completed, captured)
-	add(gate.KindCount, measure.ReplayMismatches, measure.Tokens, measure.Turns, measure.ToolCalls)
-	add(gate.KindMilliseconds, measure.Latency)
-	add(gate.KindMicrounits, measure.Cost)
-	add(gate.KindBytes, measure.OutputBytes)
+	add(gate.KindCount, results.ReplayMismatches, results.Tokens, results.Turns, results.ToolCalls)
+	add(gate.KindMilliseconds, results.Latency)
+	add(gate.KindMicrounits, results.Cost)
+	add(gate.KindBytes, results.OutputBytes)
 	add(asThreshold, p.Metrics.Names()...)
 	add("", append(e.Criteria.Names(), evidence.Expectations, evidence.All)...)
 

@@ -8,8 +8,8 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/maintenance"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -79,9 +79,9 @@ func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	testenv.Must(study.Attach(ctx, "insult", []string{id}))
 	testenv.Must(study.Memo(ctx, id, "private words"))
 	testenv.Must(study.Suggest(ctx, failure.SuggestOptions{}))
-	testenv.Must(label.Save(ctx, measure.NewLabelledStore(s.store, nil), s.dir, true, failure.Saved))
+	testenv.Must(label.Save(ctx, sampling.NewStore(s.store, nil), s.dir, true, failure.Saved))
 	memos := func(st *store.Store) (texts []string) {
-		for _, e := range testenv.Must(testenv.Must(failure.Open(ctx, s.project(), measure.NewLabelledStore(st, nil))).History("")) {
+		for _, e := range testenv.Must(testenv.Must(failure.Open(ctx, s.project(), sampling.NewStore(st, nil))).History("")) {
 			if e.Text != "" {
 				texts = append(texts, e.Text)
 			}

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -129,17 +130,17 @@ func (s *Analysis) passing(ctx context.Context, like []*Incident) (found []contr
 const mostPassed = 100
 
 // passedRows returns some of a run's passing train and dev rows, those of the given cases first.
-func (s *Analysis) passedRows(ctx context.Context, run store.Run, cases map[int64]bool) (*measure.Table, []int32, error) {
-	t, _, err := measure.ReadRun(ctx, s.store, run, measure.Filter{}, "contrast")
+func (s *Analysis) passedRows(ctx context.Context, run store.Run, list map[int64]bool) (*results.Table, []int32, error) {
+	t, _, err := cases.ReadRun(ctx, s.store, run, results.Filter{}, "contrast")
 	if err != nil || len(t.Criteria) == 0 {
 		return nil, nil, err
 	}
-	rows, err := t.Select(measure.Query{States: []measure.State{measure.Passed}})
+	rows, err := cases.Select(t, cases.Query{States: []cases.State{cases.Passed}})
 	var same, others []int32
 	for _, at := range rows {
 		switch row := t.Rows[at]; {
 		case row.Split == evidence.Test:
-		case cases[row.Case]:
+		case list[row.Case]:
 			same = append(same, at)
 		default:
 			others = append(others, at)

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -77,7 +78,7 @@ func (s *Analysis) ground(ctx context.Context, k *FindingKeys, names []string) e
 		return err
 	}
 	k.Mode, k.ModeVersion, k.Measurements, k.Incidents = m.Name, m.Criterion.FromVersion, nil, nil
-	lenders, lacking := measure.NewCalibrations(s.store), refuse("no run has been asked %s: run assay eval", m.Criterion.Name)
+	lenders, lacking := sampling.NewCalibrations(s.store), refuse("no run has been asked %s: run assay eval", m.Criterion.Name)
 	for _, run := range runs {
 		p, t, err := s.measure(ctx, m.Criterion.Name, run, lenders)
 		if err != nil {
@@ -106,7 +107,7 @@ func (s *Analysis) ground(ctx context.Context, k *FindingKeys, names []string) e
 	return nil
 }
 
-func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *measure.Table) (Measurement, error) {
+func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Table) (Measurement, error) {
 	manifest, column := t.Run.Manifest, t.Criterion(p.Criterion)
 	m := Measurement{
 		Scope:     Scope{p.Arm, p.Run, manifest.Dataset, manifest.Split, t.CaseCount(), manifest.Fingerprint()},
@@ -117,7 +118,7 @@ func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *measure.Tab
 		if column.Labels != nil {
 			answer = column.Labels[i]
 		}
-		if answer == 0 && p.Basis != measure.LabelsAlone {
+		if answer == 0 && p.Basis != sampling.LabelsAlone {
 			answer = column.Outcomes[i]
 		}
 		if len(m.Traces) == mostLinks || row.Split == evidence.Test || answer != evidence.Fail {

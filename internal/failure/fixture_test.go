@@ -15,10 +15,11 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -42,20 +43,20 @@ type shop struct {
 	dir   string
 	store *store.Store
 	// failed holds the train and dev cases that are rude, and held those of test.
-	failed, held []measure.Case
+	failed, held []cases.Case
 }
 
 func newShop(t testing.TB, config string) *shop {
-	var cases strings.Builder
+	var list strings.Builder
 	for i := range 60 {
-		fmt.Fprintf(&cases, `{"id": "c%d", "input": "%s remark {{%d}}", "group_id": "g%d", "tags": ["a"], "topic": "t", "history": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}`+"\n",
+		fmt.Fprintf(&list, `{"id": "c%d", "input": "%s remark {{%d}}", "group_id": "g%d", "tags": ["a"], "topic": "t", "history": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}`+"\n",
 			i, []string{"rude", "kind"}[i%2], i, i)
 	}
-	s := &shop{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{project.FileName: config, "cases.jsonl": cases.String()})}
+	s := &shop{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{project.FileName: config, "cases.jsonl": list.String()})}
 	s.store = testenv.Must(store.OpenSQLite(t.Context(), s.dir))
 	t.Cleanup(func() { testenv.Must(0, s.store.Close()) })
 	run := s.evaluate(s.project())[0]
-	for _, c := range testenv.Must(measure.ListCases(t.Context(), measure.NewLabelledStore(s.store, nil), run, measure.Query{States: []measure.State{measure.Failed}}, "test")).Cases {
+	for _, c := range testenv.Must(cases.List(t.Context(), sampling.NewStore(s.store, nil), run, cases.Query{States: []cases.State{cases.Failed}}, "test")).Cases {
 		if c.Split == evidence.Test {
 			s.held = append(s.held, c)
 		} else {
@@ -68,7 +69,7 @@ func newShop(t testing.TB, config string) *shop {
 func (s *shop) project() *project.Project { return testenv.Must(project.Load(s.dir)) }
 
 func (s *shop) study() *failure.Analysis {
-	return testenv.Must(failure.Open(s.t.Context(), s.project(), measure.NewLabelledStore(s.store, nil)))
+	return testenv.Must(failure.Open(s.t.Context(), s.project(), sampling.NewStore(s.store, nil)))
 }
 
 func (s *shop) evaluate(p *project.Project) []store.Run {
@@ -78,12 +79,12 @@ func (s *shop) evaluate(p *project.Project) []store.Run {
 }
 
 // fail reviews a case as a FAIL, and returns its incident's ID.
-func (s *shop) fail(c measure.Case, note string) string {
+func (s *shop) fail(c cases.Case, note string) string {
 	s.review(c, review.Answer{Verdict: evidence.ReviewFail, Step: 2, Note: note})
 	return c.TraceID.Short()
 }
 
-func (s *shop) review(c measure.Case, answer review.Answer) {
+func (s *shop) review(c cases.Case, answer review.Answer) {
 	time.Sleep(2 * time.Millisecond) // reviews are ordered by their times
 	testenv.Must(review.Add(s.t.Context(), s.store, review.Expertise, *c.Trace, answer))
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -21,10 +22,10 @@ type Prevalence struct {
 	// Estimate is nil until a check gives it or labels correct the judge, and Note then says why.
 	Estimate *stats.Estimate `json:"prevalence"`
 	// Flagged is the share that the judge failed. It is not the prevalence.
-	Flagged *stats.Estimate     `json:"flagged"`
-	Basis   measure.Basis       `json:"basis"`
-	Labels  *measure.LabelsUsed `json:"labels"`
-	Note    string              `json:"note"`
+	Flagged *stats.Estimate      `json:"flagged"`
+	Basis   sampling.Basis       `json:"basis"`
+	Labels  *sampling.LabelsUsed `json:"labels"`
+	Note    string               `json:"note"`
 	// Next holds the arguments of the command that would give a missing estimate.
 	Next []string `json:"next,omitempty"`
 }
@@ -34,13 +35,13 @@ func (p Prevalence) Grounds() string {
 	switch {
 	case p.Estimate == nil:
 		return p.Note
-	case p.Basis == measure.Exact || p.Labels == nil:
+	case p.Basis == sampling.Exact || p.Labels == nil:
 		return "an exact check"
-	case p.Basis == measure.Borrowed:
+	case p.Basis == sampling.Borrowed:
 		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Arm
-	case p.Basis == measure.LabelsAlone && p.Flagged != nil:
+	case p.Basis == sampling.LabelsAlone && p.Flagged != nil:
 		return p.Labels.String() + ", as the judge is no better than a guess"
-	case p.Basis == measure.LabelsAlone:
+	case p.Basis == sampling.LabelsAlone:
 		return p.Labels.String()
 	default:
 		return "corrected by " + p.Labels.String()
@@ -91,7 +92,7 @@ func (s *Analysis) Prevalence(ctx context.Context, mode string, names []string) 
 		return nil, err
 	}
 	runs, err := s.runsFor(ctx, m, names)
-	lenders := measure.NewCalibrations(s.store)
+	lenders := sampling.NewCalibrations(s.store)
 	for _, run := range runs {
 		p, _, err := s.measure(ctx, m.Criterion.Name, run, lenders)
 		if err != nil {
@@ -103,9 +104,9 @@ func (s *Analysis) Prevalence(ctx context.Context, mode string, names []string) 
 }
 
 // measure also returns the run's table, if the run has answered the criterion as it now is.
-func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run, lenders *measure.Calibrations) (Prevalence, *measure.Table, error) {
+func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run, lenders *sampling.Calibrations) (Prevalence, *results.Table, error) {
 	arm := run.Manifest.Arm
-	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: measure.NoBasis}
+	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: sampling.NoBasis}
 	declared, _ := s.project.Criteria.Get(criterion)
 	present := evidence.Criterion{Name: criterion, Question: declared.Question, Guidance: declared.Guidance}
 	if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == present }) {
@@ -116,13 +117,13 @@ func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run,
 		p.Note, p.Next = "the run is incomplete", []string{"eval", "--arm", arm}
 		return p, nil, nil
 	}
-	t, err := s.store.Load(ctx, run, measure.Filter{}, "prevalence")
+	t, err := s.store.Load(ctx, run, results.Filter{}, "prevalence")
 	if err != nil {
 		return p, nil, err
 	}
-	rate, err := t.Rate(ctx, t.Criterion(criterion), lenders)
+	rate, err := sampling.RateOf(ctx, t, t.Criterion(criterion), lenders)
 	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.Judged)
-	if rate.Basis == measure.Exact || rate.Corrected != nil {
+	if rate.Basis == sampling.Exact || rate.Corrected != nil {
 		p.Estimate = failing(rate.Best())
 	}
 	if p.Estimate == nil {
@@ -146,7 +147,7 @@ func failing(pass stats.Estimate) *stats.Estimate {
 	return &pass
 }
 
-func crashes(t *measure.Table) (n int) {
+func crashes(t *results.Table) (n int) {
 	for _, row := range t.Rows {
 		if row.Status.Failed() {
 			n++

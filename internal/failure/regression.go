@@ -12,9 +12,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -131,7 +131,7 @@ type Recurrence struct {
 // Recurrences counts the results of runs of [Study.Regression].
 func (s *Analysis) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
 	for _, run := range runs {
-		t, err := s.store.Load(ctx, run, measure.Filter{}, "regression")
+		t, err := s.store.Load(ctx, run, results.Filter{}, "regression")
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -36,7 +36,7 @@ type Analysis struct {
 	Modes []*Mode
 
 	project *project.Project
-	store   *measure.Store
+	store   *results.Store
 	// runs are newest first, without those of regression datasets.
 	runs    []store.Run
 	reviews []review.Entry
@@ -47,7 +47,7 @@ type Analysis struct {
 }
 
 // Open reads a project's reviews, codes and failure modes.
-func Open(ctx context.Context, p *project.Project, st *measure.Store) (s *Analysis, err error) {
+func Open(ctx context.Context, p *project.Project, st *results.Store) (s *Analysis, err error) {
 	s = &Analysis{project: p, store: st}
 	runs, err := st.Runs(ctx)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -86,7 +86,7 @@ func (d *Evaluator) describeDeployed(ctx context.Context, run store.Run, saved *
 }
 
 func (d *Evaluator) keptReport(ctx context.Context, run store.Run, keys []string) (facts, error) {
-	return measure.Keep(ctx, d.store, "reported "+strings.Join(keys, "\n"), []store.Run{run}, func(ctx context.Context) (facts, error) {
+	return results.Keep(ctx, d.store, "reported "+strings.Join(keys, "\n"), []store.Run{run}, func(ctx context.Context) (facts, error) {
 		return d.reportedBy(ctx, run, keys)
 	})
 }
@@ -111,7 +111,7 @@ func (d *Evaluator) referenceOf(ctx context.Context, m evidence.Manifest, saved 
 	if err != nil {
 		return "", err
 	}
-	answered := slices.ContainsFunc(snapshot.Rows, func(row measure.Row) bool { return row.Answers != 0 })
+	answered := slices.ContainsFunc(snapshot.Rows, func(row results.Row) bool { return row.Answers != 0 })
 	return d.scoring(m, measured, answered).Name, nil
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/shell"
 )
@@ -28,20 +28,20 @@ import (
 // It serves one command or page, and is not safe for concurrent use.
 type Evaluator struct {
 	project *project.Project
-	store   *measure.Store
+	store   *results.Store
 	purpose string
 
 	// runs are newest first, and baselines oldest first.
 	runs      []store.Run
 	baselines []*baseline.Baseline
 	sets      []*dataset.AnswerSet
-	loaded    map[string]*measure.Table
+	loaded    map[string]*results.Table
 }
 
 // Open reads what there is to decide on. Reads of the test
 // split are logged under the purpose.
-func Open(ctx context.Context, p *project.Project, st *measure.Store, purpose string) (*Evaluator, error) {
-	d := &Evaluator{project: p, store: st, purpose: purpose, loaded: map[string]*measure.Table{}}
+func Open(ctx context.Context, p *project.Project, st *results.Store, purpose string) (*Evaluator, error) {
+	d := &Evaluator{project: p, store: st, purpose: purpose, loaded: map[string]*results.Table{}}
 	var faults [3]error
 	d.runs, faults[0] = st.Runs(ctx)
 	d.baselines, faults[1] = baseline.List(p.Dir)
@@ -50,8 +50,8 @@ func Open(ctx context.Context, p *project.Project, st *measure.Store, purpose st
 }
 
 // tables loads runs side by side, each once.
-func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Table, error) {
-	tables := make([]*measure.Table, len(runs))
+func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*results.Table, error) {
+	tables := make([]*results.Table, len(runs))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, run := range runs {
@@ -59,7 +59,7 @@ func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Ta
 			continue
 		}
 		group.Go(func() (err error) {
-			tables[i], err = d.store.Load(ctx, run, measure.Filter{}, d.purpose)
+			tables[i], err = d.store.Load(ctx, run, results.Filter{}, d.purpose)
 			return err
 		})
 	}
@@ -73,12 +73,12 @@ func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*measure.Ta
 }
 
 // baselineTable reads a baseline's results from its file.
-func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*measure.Table, error) {
-	return measure.Keep(ctx, d.store, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*measure.Table, error) {
+func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*results.Table, error) {
+	return results.Keep(ctx, d.store, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*results.Table, error) {
 		// The run itself has the labels made since it was promoted.
 		switch run, err := d.store.Run(ctx, b.Run); {
 		case err == nil:
-			return d.store.Load(ctx, run, measure.Filter{}, "baseline")
+			return d.store.Load(ctx, run, results.Filter{}, "baseline")
 		case !errors.Is(err, store.ErrNotFound):
 			return nil, err
 		}

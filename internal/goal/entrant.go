@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -45,7 +47,7 @@ type Candidate struct {
 	// Baseline is true if this very run is the goal's baseline.
 	Baseline bool `json:"baseline"`
 
-	table *measure.Table
+	table *results.Table
 }
 
 // Reading is an arm's mean on a measure. It is nil if the arm lacks values.
@@ -79,7 +81,7 @@ func (e *Candidate) Rankable() bool { return len(e.Flags) == 0 && e.Retired == n
 func (e *Candidate) Eligible() bool { return e.Rankable() && len(e.OverLimit)+len(e.Unchecked) == 0 }
 
 // enter describes a run without estimating anything.
-func (d *Evaluator) enter(goal *project.Goal, t *measure.Table) Candidate {
+func (d *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
 	m := t.Run.Manifest
 	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: d.formatOf(t.Run), Cases: t.CaseCount(), table: t}
 	flag := func(raised bool, kind FlagKind, format string, args ...any) {
@@ -91,7 +93,7 @@ func (d *Evaluator) enter(goal *project.Goal, t *measure.Table) Candidate {
 	flag(set != nil && (set.Author == m.Arm || set.AuthorBehaviour == m.Behaviour), Author, "wrote the answers that it is scored against")
 	flag(e.Cases < goal.Success.MinItems, TooFewItems, "has %d of the %d items that the goal asks for", e.Cases, goal.Success.MinItems)
 	flag(!goal.Accepts(e.Format), WrongFormat, "has the format %s, which the goal does not accept", e.Format)
-	flag(t.CheckWhole() != nil, Partial, "has a run that is unfinished or only a sample")
+	flag(report.CheckWhole(t) != nil, Partial, "has a run that is unfinished or only a sample")
 	if b := d.baselineOf(goal.ID, m.Dataset); b != nil {
 		e.Baseline = b.Run == e.Run
 	}
@@ -100,7 +102,7 @@ func (d *Evaluator) enter(goal *project.Goal, t *measure.Table) Candidate {
 
 // read adds the arm's tokens and the goal's other measures.
 func (e *Candidate) read(ctx context.Context, goal *project.Goal) error {
-	tokens, err := readingOf(ctx, e.table, measure.Tokens)
+	tokens, err := readingOf(ctx, e.table, results.Tokens)
 	if err != nil {
 		return err
 	}
@@ -130,11 +132,11 @@ func OtherMeasures(goal *project.Goal) (names []string) {
 }
 
 // readingOf gives a metric no mean if a trace lacks it, since a part would flatter the arm.
-func readingOf(ctx context.Context, t *measure.Table, name string) (Reading, error) {
-	reading := Reading{Subject: compare.Subject{Metric: name, Basis: measure.Exact}}
+func readingOf(ctx context.Context, t *results.Table, name string) (Reading, error) {
+	reading := Reading{Subject: compare.Subject{Metric: name, Basis: sampling.Exact}}
 	var mean stats.Estimate
 	if c := t.Criterion(name); c != nil {
-		rate, err := t.Rate(ctx, c, nil)
+		rate, err := sampling.RateOf(ctx, t, c, nil)
 		if err != nil {
 			return reading, err
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -42,7 +42,7 @@ type Scoring struct {
 // field is runs that were scored alike, so that they can be ranked.
 type field struct {
 	Scoring
-	tables []*measure.Table
+	tables []*results.Table
 }
 
 func (f field) runs() (runs []store.Run) {
@@ -53,15 +53,15 @@ func (f field) runs() (runs []store.Run) {
 }
 
 // tableOf returns the table of an arm, or nil.
-func (f field) tableOf(arm string) *measure.Table {
-	if i := slices.IndexFunc(f.tables, func(t *measure.Table) bool { return t.Run.Manifest.Arm == arm }); i >= 0 {
+func (f field) tableOf(arm string) *results.Table {
+	if i := slices.IndexFunc(f.tables, func(t *results.Table) bool { return t.Run.Manifest.Arm == arm }); i >= 0 {
 		return f.tables[i]
 	}
 	return nil
 }
 
 // takes reports whether a table was scored as the field's were.
-func (f field) takes(t *measure.Table, name string) bool {
+func (f field) takes(t *results.Table, name string) bool {
 	m := t.Run.Manifest
 	return m.Evaluation == f.Evaluation && m.Split == f.Split && compare.Alike(f.tables[0], t, name)
 }
@@ -86,7 +86,7 @@ func (d *Evaluator) fields(ctx context.Context, goal *project.Goal, runs []store
 			if err != nil {
 				return nil, nil, err
 			}
-			fields = append(fields, field{scoring, []*measure.Table{t}})
+			fields = append(fields, field{scoring, []*results.Table{t}})
 		}
 	}
 	for _, t := range tables {

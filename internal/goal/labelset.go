@@ -10,8 +10,9 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -99,7 +100,7 @@ func (d *Evaluator) authorOf(ctx context.Context, set *dataset.AnswerSet, name s
 // answersOfRun takes each case's first output. A case on which the application
 // failed gets no answer.
 func (d *Evaluator) answersOfRun(ctx context.Context, run store.Run, put dataset.PutAnswer) error {
-	_, cases, err := measure.ReadRun(ctx, d.store, run, measure.Filter{}, d.purpose)
+	_, cases, err := cases.ReadRun(ctx, d.store, run, results.Filter{}, d.purpose)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -163,7 +164,7 @@ func (d *Evaluator) startOf(round *project.Round) *baseline.Baseline {
 // retired or not, as the spend is theirs too.
 func (d *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
 	ran := slices.DeleteFunc(slices.Clone(d.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
-	summaries, err := measure.DescribeRuns(ctx, d.store.Store, store.Latest(ran))
+	summaries, err := report.DescribeRuns(ctx, d.store.Store, store.Latest(ran))
 	if err != nil {
 		return err
 	}
@@ -206,7 +207,7 @@ func (d *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, roun
 			return err
 		}
 		c := &Contrast{Role: "a silver reference's author", Arm: author}
-		if i := slices.IndexFunc(tables, func(t *measure.Table) bool { return f.takes(t, goal.Success.Measure) }); i >= 0 {
+		if i := slices.IndexFunc(tables, func(t *results.Table) bool { return f.takes(t, goal.Success.Measure) }); i >= 0 {
 			if c, err = d.contrast(ctx, goal, c.Role, tables[i], leader); err != nil {
 				return err
 			}
@@ -222,7 +223,7 @@ func (d *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, roun
 
 // bestBefore returns the leader of the round that a round follows, or nil. It goes
 // by the same reference if that round has runs against it.
-func (d *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*measure.Table, error) {
+func (d *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*results.Table, error) {
 	if round.From == "" {
 		return nil, nil
 	}

@@ -8,15 +8,15 @@ import (
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // Scope is the arms of a goal or of a round, for the commands that compare.
 type Scope struct {
 	// Tables are those that the goal or the round ranks, in the project's order.
-	Tables []*measure.Table
+	Tables []*results.Table
 	// Notes name the arms that were left out, and why.
 	Notes []string
 	// Start is the baseline that the round started from, or else the goal's. It may be nil.
@@ -75,7 +75,7 @@ func (d *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *projec
 
 // Table returns the table of an arm in play, flagged or not, or nil. A nil
 // scope has none.
-func (s *Scope) Table(arm string) *measure.Table {
+func (s *Scope) Table(arm string) *results.Table {
 	if s == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (s *Scope) Table(arm string) *measure.Table {
 }
 
 // Leader returns the table of the eligible arm with the best mean.
-func (s *Scope) Leader(ctx context.Context) (*measure.Table, error) {
+func (s *Scope) Leader(ctx context.Context) (*results.Table, error) {
 	if len(s.Tables) > 0 {
 		group, err := s.desk.weigh(ctx, s.goal, field{s.field.Scoring, s.Tables}, nil, nil)
 		if err != nil {
@@ -126,18 +126,18 @@ func onlyGoal(p *project.Project, names []string) *project.Goal {
 
 // Directed returns tables whose metrics are better in the directions that a goal
 // gives them. The goal may be nil, and the tables given are not changed.
-func Directed(goal *project.Goal, tables []*measure.Table) []*measure.Table {
+func Directed(goal *project.Goal, tables []*results.Table) []*results.Table {
 	if goal == nil {
 		return tables
 	}
-	turned := make([]*measure.Table, len(tables))
+	turned := make([]*results.Table, len(tables))
 	for i, t := range tables {
 		turned[i] = direct(goal, t)
 	}
 	return turned
 }
 
-func direct(goal *project.Goal, t *measure.Table) *measure.Table {
+func direct(goal *project.Goal, t *results.Table) *results.Table {
 	directed := *t
 	directed.Metrics = slices.Clone(t.Metrics)
 	for i, metric := range t.Metrics {

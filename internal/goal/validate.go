@@ -12,14 +12,14 @@ import (
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
 // builtInMetrics are all better when lower.
-var builtInMetrics = []string{measure.Latency, measure.Cost, measure.Tokens, measure.Turns, measure.ToolCalls, measure.OutputBytes, measure.ReplayMismatches}
+var builtInMetrics = []string{results.Latency, results.Cost, results.Tokens, results.Turns, results.ToolCalls, results.OutputBytes, results.ReplayMismatches}
 
 // Validate checks that goals, rounds, arms, baselines, label sets, captures and
 // the given runs, newest first, fit together. The notes are no faults.

@@ -9,8 +9,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -60,7 +60,7 @@ func (d *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, reti
 		g.Arms = append(g.Arms, e)
 	}
 	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
-	return measure.Keep(ctx, d.store, key, f.runs(), func(ctx context.Context) (*Group, error) {
+	return results.Keep(ctx, d.store, key, f.runs(), func(ctx context.Context) (*Group, error) {
 		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, d.store.Store)})
 		if err != nil {
 			return nil, err
@@ -82,7 +82,7 @@ func (d *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, reti
 // rank estimates every arm, and orders those that may be ranked. The others are
 // kept out of the ranking, where a short run would cut down the cases of all.
 func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Options) (*compare.Ranking, error) {
-	var tables []*measure.Table
+	var tables []*results.Table
 	for _, e := range g.Arms {
 		if e.Rankable() && goal.Ranks() {
 			tables = append(tables, e.table)
@@ -113,7 +113,7 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Op
 		e.checkLimits(goal, g.Measure)
 	}
 	slices.SortStableFunc(g.Arms, func(a, b Candidate) int { return a.place() - b.place() })
-	if slices.ContainsFunc(tables, func(t *measure.Table) bool {
+	if slices.ContainsFunc(tables, func(t *results.Table) bool {
 		return t.Run.Manifest.DatasetDigest != tables[0].Run.Manifest.DatasetDigest
 	}) {
 		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share.")
@@ -132,7 +132,7 @@ func (e *Candidate) place() int {
 }
 
 func (g *Group) estimateAlone(goal *project.Goal, e *Candidate) {
-	alone, err := compare.Rank([]*measure.Table{e.table}, MeasureOf(goal), compare.Options{})
+	alone, err := compare.Rank([]*results.Table{e.table}, MeasureOf(goal), compare.Options{})
 	if g.Measure.Name() == "" {
 		g.Measure = alone.Subject
 	}
@@ -165,7 +165,7 @@ func (d *Evaluator) guard(ctx context.Context, goal *project.Goal, g *Group, inc
 
 // test sets whether an arm is within the strategy's margin of another, by labels
 // where enough of their pairs have them.
-func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahead *measure.Table, e *Candidate) error {
+func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahead *results.Table, e *Candidate) error {
 	drawn, err := compare.DrawnPairs(ctx, d.store.Store, ahead, e.table)
 	if err != nil {
 		return err
@@ -181,7 +181,7 @@ func (d *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahea
 }
 
 // contrast tests an arm against another run, as assay pair-test does.
-func (d *Evaluator) contrast(ctx context.Context, goal *project.Goal, role string, other *measure.Table, e *Candidate) (*Contrast, error) {
+func (d *Evaluator) contrast(ctx context.Context, goal *project.Goal, role string, other *results.Table, e *Candidate) (*Contrast, error) {
 	c := &Contrast{Role: role, Arm: other.Run.Manifest.Arm, Run: other.Run.Name, Axes: compare.AxesOf(other)}
 	drawn, err := compare.DrawnPairs(ctx, d.store.Store, other, e.table)
 	if err != nil {

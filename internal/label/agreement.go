@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/stats"
@@ -48,7 +48,7 @@ func Agreement(ctx context.Context, st *store.Store, p *project.Project, name st
 		if names = append(names, c.Name); name != "" && name != c.Name {
 			continue
 		}
-		votes, err := measure.ReadVotes(ctx, st, c.ID())
+		votes, err := sampling.ReadVotes(ctx, st, c.ID())
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func Agreement(ctx context.Context, st *store.Store, p *project.Project, name st
 	return all, nil
 }
 
-func consensusOf(criterion string, votes *measure.Votes) Consensus {
+func consensusOf(criterion string, votes *sampling.Votes) Consensus {
 	c := Consensus{Criterion: criterion}
 	counts, shared := map[Labeller]int{}, map[[2]string]stats.Confusion{}
 	for key, cast := range votes.ByKey {

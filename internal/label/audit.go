@@ -2,7 +2,7 @@ package label
 
 import (
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/stats"
 )
@@ -16,7 +16,7 @@ type Audit struct {
 }
 
 // AuditJudge is [Bench.CompareJudges] for the run's own judge, and calls nothing.
-func AuditJudge(t *measure.Table, c *measure.CriterionColumn) (audit Audit, err error) {
+func AuditJudge(t *results.Table, c *results.CriterionColumn) (audit Audit, err error) {
 	if c.Sample == nil {
 		return audit, nil
 	}

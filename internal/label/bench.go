@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -17,13 +17,13 @@ import (
 // Judges is where a project's judges are examined.
 type Judges struct {
 	Project *project.Project
-	Store   *measure.Store
+	Store   *results.Store
 	// Runner builds the judges, and makes their calls under its cap.
 	Runner *runner.Runner
 }
 
 // ask has one of the project's named judges answer for some rows.
-func (b Judges) ask(ctx context.Context, name string, t *measure.Table, c *measure.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
+func (b Judges) ask(ctx context.Context, name string, t *results.Table, c *results.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
 	spec := judge.Spec{Name: name}
 	if _, named := b.Project.Judges[name]; !named {
 		return nil, nil, b.noSuchJudge(name)
@@ -57,7 +57,7 @@ func (b Judges) checkNames(names ...string) error {
 }
 
 // judgeable lists the rows that the criterion applies to and the application answered.
-func judgeable(t *measure.Table, c *measure.CriterionColumn) (rows []int32) {
+func judgeable(t *results.Table, c *results.CriterionColumn) (rows []int32) {
 	for row, outcome := range c.Outcomes {
 		if outcome != 0 && outcome != evidence.NotApplicable && !t.Rows[row].Status.Failed() {
 			rows = append(rows, int32(row))
@@ -67,8 +67,8 @@ func judgeable(t *measure.Table, c *measure.CriterionColumn) (rows []int32) {
 }
 
 // SecondOpinion returns an [Options.SecondOpinion] that has a named judge answer for the whole run.
-func (b Judges) SecondOpinion(ctx context.Context, name string) func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error) {
-	return func(t *measure.Table, c *measure.CriterionColumn) ([]evidence.Outcome, error) {
+func (b Judges) SecondOpinion(ctx context.Context, name string) func(*results.Table, *results.CriterionColumn) ([]evidence.Outcome, error) {
+	return func(t *results.Table, c *results.CriterionColumn) ([]evidence.Outcome, error) {
 		rows := judgeable(t, c)
 		_, opinions, err := b.ask(ctx, name, t, c, rows)
 		outcomes := make([]evidence.Outcome, len(t.Rows))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -31,5 +31,5 @@ func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {
 	if second.State != store.RunComplete {
 		t.Errorf("the run is %v", second.State)
 	}
-	w.wantRate(first, measure.OwnLabels, len(items))
+	w.wantRate(first, sampling.OwnLabels, len(items))
 }

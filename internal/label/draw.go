@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -16,7 +16,7 @@ import (
 // that the order in which they come does not reveal their strata.
 const batch = 10
 
-func (q *Queue) enqueue(slots []*measure.Slot) {
+func (q *Queue) enqueue(slots []*sampling.Slot) {
 	first := len(q.tasks)
 	for _, slot := range slots {
 		for side, key := range slot.Draw.Keys {
@@ -73,7 +73,7 @@ type drawing struct {
 
 	strata  []stats.QueueStratum
 	undrawn []int
-	slots   []*measure.Slot
+	slots   []*sampling.Slot
 	// fresh are the keys of the new tasks that the source has not answered.
 	fresh map[evidence.ID]bool
 }
@@ -110,7 +110,7 @@ func (d *drawing) take(ctx context.Context, i int, probability float64) error {
 	}
 	at := d.undrawn[i]
 	slot := &lane.Slots[at]
-	err := design.Take(ctx, slot, &measure.Draw{
+	err := design.Take(ctx, slot, &sampling.Draw{
 		Frame: lane.Frame, Stratum: lane.Number, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
 	})
 	if errors.Is(err, store.ErrForgotten) {
@@ -134,7 +134,7 @@ func (d *drawing) take(ctx context.Context, i int, probability float64) error {
 
 func (d *drawing) put(tx *store.Tx) error {
 	for _, slot := range d.slots {
-		if err := measure.PutDraw(tx, slot.Draw); err != nil {
+		if err := sampling.PutDraw(tx, slot.Draw); err != nil {
 			return err
 		}
 	}

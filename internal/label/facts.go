@@ -8,7 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -18,9 +19,9 @@ var builtinKinds = []Kind{
 	{"note", noteFacts, reads(putSavedNote)},
 	{"text", textFacts, nil},
 	{"example", exampleFacts, reads(putSavedExample)},
-	{"frame", frameFacts, reads(measure.PutFrame)},
-	{"draw", bodies[measure.Draw](`SELECT body FROM draws ORDER BY frame, stratum, place`), reads(measure.PutDraw)},
-	{"calibration", bodies[measure.SavedCalibration](`SELECT body FROM calibrations ORDER BY id`), reads(measure.PutCalibration)},
+	{"frame", frameFacts, reads(sampling.PutFrame)},
+	{"draw", bodies[sampling.Draw](`SELECT body FROM draws ORDER BY frame, stratum, place`), reads(sampling.PutDraw)},
+	{"calibration", bodies[sampling.SavedCalibration](`SELECT body FROM calibrations ORDER BY id`), reads(sampling.PutCalibration)},
 }
 
 // reads makes a [Kind.Read] that decodes a line and checks it before storing it.
@@ -51,7 +52,7 @@ func bodies[T any](query string) func(context.Context, *store.Store, bool) ([]Fa
 }
 
 func frameFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, _ error) {
-	frames, err := measure.AllFrames(ctx, st)
+	frames, err := sampling.AllFrames(ctx, st)
 	for _, f := range frames {
 		facts = append(facts, Fact{Body: f})
 	}
@@ -112,7 +113,7 @@ func drawnTokens(ctx context.Context, st *store.Store) (map[string]handout, erro
 	tokens := map[string]handout{}
 	for row, err := range st.Query(ctx, `SELECT f.criterion, d.body FROM draws d JOIN frames f ON f.hash = d.frame`) {
 		var criterion evidence.ID
-		var draw measure.Draw
+		var draw sampling.Draw
 		if err == nil {
 			err = row.Scan(store.ScanID(&criterion), store.ScanJSON(&draw))
 		}
@@ -215,13 +216,13 @@ func textFacts(ctx context.Context, st *store.Store, withText bool) (facts []Fac
 }
 
 // recordCalibrations stores the calibration of each arm's latest run.
-func recordCalibrations(ctx context.Context, st *measure.Store) error {
+func recordCalibrations(ctx context.Context, st *results.Store) error {
 	runs, err := st.Runs(ctx)
 	if err != nil {
 		return err
 	}
 	for _, run := range store.Latest(runs) {
-		t, err := measure.LoadLabelled(ctx, st, run, "save calibration")
+		t, err := sampling.LoadLabelled(ctx, st, run, "save calibration")
 		if err != nil {
 			return err
 		}
@@ -229,8 +230,8 @@ func recordCalibrations(ctx context.Context, st *measure.Store) error {
 			continue
 		}
 		for _, c := range t.Criteria {
-			if saved := t.SaveCalibration(c, time.Now().UTC().Truncate(time.Millisecond)); saved != nil {
-				if err := st.Write(func(tx *store.Tx) error { return measure.PutCalibration(tx, saved) }); err != nil {
+			if saved := sampling.SaveCalibration(t, c, time.Now().UTC().Truncate(time.Millisecond)); saved != nil {
+				if err := st.Write(func(tx *store.Tx) error { return sampling.PutCalibration(tx, saved) }); err != nil {
 					return err
 				}
 			}

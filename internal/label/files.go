@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
@@ -62,7 +62,7 @@ type Saved struct {
 
 // Save appends to the project's files what they lack: labels, samples and
 // calibrations, and the facts of any more kinds.
-func Save(ctx context.Context, st *measure.Store, dir string, withText bool, more ...Kind) (Saved, error) {
+func Save(ctx context.Context, st *results.Store, dir string, withText bool, more ...Kind) (Saved, error) {
 	saved := Saved{Added: map[string]int{}}
 	release, err := st.Lock(ctx, "save-labels")
 	if err != nil {

@@ -9,13 +9,13 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 func (w *workbench) save(withText bool) (files map[string]string) {
 	w.t.Helper()
-	_, err := label.Save(w.t.Context(), measure.NewLabelledStore(w.store, nil), w.dir, withText)
+	_, err := label.Save(w.t.Context(), sampling.NewStore(w.store, nil), w.dir, withText)
 	testenv.Check(w.t, err)
 	paths, err := filepath.Glob(filepath.Join(w.dir, label.Folder, "*.jsonl"))
 	testenv.Check(w.t, err)
@@ -53,8 +53,8 @@ func TestMergedFilesCountTogether(t *testing.T) {
 
 	ci := checkout(t, merged)
 	changed := ci.eval("alpha", 200, func(i int) row { r := usual(i); r.wording = " now"; return r })
-	ci.wantRate(changed, measure.Borrowed, 40)
-	ci.wantRate(ci.eval("alpha", 200, usual), measure.OwnLabels, 40)
+	ci.wantRate(changed, sampling.Borrowed, 40)
+	ci.wantRate(ci.eval("alpha", 200, usual), sampling.OwnLabels, 40)
 }
 
 func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
@@ -64,11 +64,11 @@ func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
 	w.write("assay.yaml", second)
 	w.run("alpha")
 	reworded := func(i int) row { r := usual(i); r.wording = " now"; return r }
-	want := w.wantRate(w.eval("beta", 200, reworded), measure.Borrowed, 60)
+	want := w.wantRate(w.eval("beta", 200, reworded), sampling.Borrowed, 60)
 
 	ci := checkout(t, w.save(false))
 	ci.write("assay.yaml", second)
-	if got := ci.wantRate(ci.eval("beta", 200, reworded), measure.Borrowed, 60); *got.Corrected != *want.Corrected {
+	if got := ci.wantRate(ci.eval("beta", 200, reworded), sampling.Borrowed, 60); *got.Corrected != *want.Corrected {
 		t.Errorf("the saved calibration gave %v, and the run's own %v", got.Corrected, want.Corrected)
 	}
 }
@@ -118,7 +118,7 @@ func TestAJudgeWithExamplesIsTheSameInAFreshCheckout(t *testing.T) {
 	w.label(w.eval("alpha", 200, usual), 80)
 	w.write("assay.yaml", withExamples)
 	want := w.run("alpha").Manifest.Criteria[0]
-	if saved, err := label.Save(t.Context(), measure.NewLabelledStore(w.store, nil), w.dir, false); err != nil || saved.UnsavedExamples != 4 {
+	if saved, err := label.Save(t.Context(), sampling.NewStore(w.store, nil), w.dir, false); err != nil || saved.UnsavedExamples != 4 {
 		t.Errorf("without text: %+v, %v", saved, err)
 	}
 	fresh := checkout(t, w.save(true))

@@ -9,9 +9,10 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -95,7 +96,7 @@ func (w *workbench) run(arm string) store.Run {
 
 func (w *workbench) open(run store.Run) *label.Queue {
 	w.t.Helper()
-	q, err := label.Open(w.t.Context(), measure.NewLabelledStore(w.store, nil), label.Options{Run: run})
+	q, err := label.Open(w.t.Context(), sampling.NewStore(w.store, nil), label.Options{Run: run})
 	testenv.Check(w.t, err)
 	return q
 }
@@ -129,23 +130,23 @@ func (w *workbench) label(run store.Run, n int) {
 	testenv.Check(w.t, err)
 }
 
-func (w *workbench) table(run store.Run) *measure.Table {
+func (w *workbench) table(run store.Run) *results.Table {
 	w.t.Helper()
-	t, err := measure.NewLabelledStore(w.store, nil).Load(w.t.Context(), run, measure.Filter{}, "test")
+	t, err := sampling.NewStore(w.store, nil).Load(w.t.Context(), run, results.Filter{}, "test")
 	testenv.Check(w.t, err)
 	return t
 }
 
-func (w *workbench) rate(run store.Run) measure.Rate {
+func (w *workbench) rate(run store.Run) sampling.Rate {
 	w.t.Helper()
 	t := w.table(run)
-	rate, err := t.Rate(w.t.Context(), t.Criteria[0], measure.NewCalibrations(measure.NewLabelledStore(w.store, nil)))
+	rate, err := sampling.RateOf(w.t.Context(), t, t.Criteria[0], sampling.NewCalibrations(sampling.NewStore(w.store, nil)))
 	testenv.Check(w.t, err)
 	return rate
 }
 
 // wantRate checks what a run's rate rests on.
-func (w *workbench) wantRate(run store.Run, basis measure.Basis, labels int) measure.Rate {
+func (w *workbench) wantRate(run store.Run, basis sampling.Basis, labels int) sampling.Rate {
 	w.t.Helper()
 	rate, got := w.rate(run), 0
 	if rate.Labels != nil {

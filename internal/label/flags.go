@@ -7,7 +7,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 )
 
 // doubtfulShare is the part of each verdict, the least confident first, that is flagged.
@@ -48,7 +49,7 @@ func (q *Queue) freeze(ctx context.Context, order Order) error {
 
 // flagUncertain flags by rank, since judges' probabilities are seldom calibrated.
 // It reports whether the judge gave any.
-func flagUncertain(c *measure.CriterionColumn, rows []int32, flagged []bool) (given bool) {
+func flagUncertain(c *results.CriterionColumn, rows []int32, flagged []bool) (given bool) {
 	confidence := func(row int32) (float64, bool) {
 		p, ok := c.Probability.At(int(row))
 		if !ok {
@@ -79,7 +80,7 @@ func flagUncertain(c *measure.CriterionColumn, rows []int32, flagged []bool) (gi
 }
 
 // flagContradicted reports whether any other judge has decided any of the rows.
-func flagContradicted(c *measure.CriterionColumn, opinions [][]evidence.Outcome, flagged []bool) (given bool) {
+func flagContradicted(c *results.CriterionColumn, opinions [][]evidence.Outcome, flagged []bool) (given bool) {
 	for _, opinion := range opinions {
 		for row, outcome := range opinion {
 			if outcome.Decided() {
@@ -92,7 +93,7 @@ func flagContradicted(c *measure.CriterionColumn, opinions [][]evidence.Outcome,
 
 // otherOpinions returns the second judge's verdicts if one was named, and else
 // those of the judges that earlier runs set on the same executions.
-func (q *Queue) otherOpinions(ctx context.Context, side measure.Side) (opinions [][]evidence.Outcome, err error) {
+func (q *Queue) otherOpinions(ctx context.Context, side sampling.Side) (opinions [][]evidence.Outcome, err error) {
 	if q.options.SecondOpinion != nil {
 		opinion, err := q.options.SecondOpinion(side.Table, side.Column)
 		return append(opinions, opinion), err

@@ -10,19 +10,20 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
 
 // JudgeComparison sets judges side by side on one run's labelled traces.
 type JudgeComparison struct {
-	Arm       string             `json:"arm"`
-	Run       string             `json:"run"`
-	Criterion string             `json:"criterion"`
-	Labels    measure.LabelsUsed `json:"labels"`
-	Judges    []JudgeResult      `json:"judges"`
+	Arm       string              `json:"arm"`
+	Run       string              `json:"run"`
+	Criterion string              `json:"criterion"`
+	Labels    sampling.LabelsUsed `json:"labels"`
+	Judges    []JudgeResult       `json:"judges"`
 	// Disagreements are the first of the dev split's DevDisagreements, where some
 	// judge differs from the label. Other splits are not shown, so that fixing
 	// these leaves them held out.
@@ -54,19 +55,19 @@ type Dispute struct {
 }
 
 // Labelled finds the run with the most labels for the criterion, which may be unnamed as in [Column].
-func Labelled(ctx context.Context, st *measure.Store, runs []store.Run, criterion, purpose string) (best *measure.Table, column *measure.CriterionColumn, err error) {
+func Labelled(ctx context.Context, st *results.Store, runs []store.Run, criterion, purpose string) (best *results.Table, column *results.CriterionColumn, err error) {
 	most := 0
 	for _, run := range runs {
-		t, loadErr := measure.LoadLabelled(ctx, st, run, purpose)
+		t, loadErr := sampling.LoadLabelled(ctx, st, run, purpose)
 		if loadErr != nil {
 			return nil, nil, loadErr
 		}
 		if t == nil {
 			continue
 		}
-		var c *measure.CriterionColumn
-		if c, err = Column(t, criterion); err == nil && t.Calibration(c).Labels > most {
-			best, column, most = t, c, t.Calibration(c).Labels
+		var c *results.CriterionColumn
+		if c, err = Column(t, criterion); err == nil && sampling.CalibrationOf(t, c).Labels > most {
+			best, column, most = t, c, sampling.CalibrationOf(t, c).Labels
 		}
 	}
 	if best != nil {
@@ -80,11 +81,11 @@ func Labelled(ctx context.Context, st *measure.Store, runs []store.Run, criterio
 
 // CompareJudges has named judges, or all of them, answer for the traces of a
 // column's sample. It lists up to so many disagreements.
-func (b Judges) CompareJudges(ctx context.Context, t *measure.Table, c *measure.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
+func (b Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return c.Sample.Labels[row] == 0 })
 	result := JudgeComparison{
 		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),
-		Labels: measure.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
+		Labels: sampling.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
 	}
 	if len(names) == 0 {
 		names = b.judgeNames()
@@ -133,7 +134,7 @@ func (b Judges) CompareJudges(ctx context.Context, t *measure.Table, c *measure.
 	return result, nil
 }
 
-func (d *Dispute) describe(ctx context.Context, st *store.Store, row measure.Row) error {
+func (d *Dispute) describe(ctx context.Context, st *store.Store, row results.Row) error {
 	item, err := st.Item(ctx, row.ItemRow)
 	if err != nil {
 		return err
@@ -145,7 +146,7 @@ func (d *Dispute) describe(ctx context.Context, st *store.Store, row measure.Row
 
 // weigh returns how many rows each labelled one stands for: the inverse of the
 // share of its stratum that is labelled.
-func weigh(t *measure.Table, c *measure.CriterionColumn) func(row int32) float64 {
+func weigh(t *results.Table, c *results.CriterionColumn) func(row int32) float64 {
 	if c.Sample.Uniform || c.Sample.Strata == nil {
 		return func(int32) float64 { return 1 }
 	}
@@ -160,14 +161,14 @@ func weigh(t *measure.Table, c *measure.CriterionColumn) func(row int32) float64
 
 // agreementOf measures as a report does when the judge's verdict on every row is
 // known, as it is for the run's own judge.
-func agreementOf(t *measure.Table, c *measure.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64, own bool) (stats.Agreement, error) {
+func agreementOf(t *results.Table, c *results.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64, own bool) (stats.Agreement, error) {
 	if own || len(rows) == len(judgeable(t, c)) {
 		rejudged := *c
 		rejudged.Outcomes, rejudged.Judge = slices.Clone(c.Outcomes), "compared"
 		for i, row := range rows {
 			rejudged.Outcomes[row] = opinions[i].Outcome
 		}
-		return stats.MeasureAgreement(t.Calibration(&rejudged).Sample)
+		return stats.MeasureAgreement(sampling.CalibrationOf(t, &rejudged).Sample)
 	}
 	items := make([]stats.Judged, len(rows))
 	for i, row := range rows {
@@ -187,7 +188,7 @@ func statsOutcome(o evidence.Outcome) stats.Outcome {
 	}
 }
 
-func reliabilityOf(t *measure.Table, c *measure.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64) (*stats.Calibration, error) {
+func reliabilityOf(t *results.Table, c *results.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64) (*stats.Calibration, error) {
 	var forecasts []stats.Forecast
 	for i, row := range rows {
 		if p, label := opinions[i].Probability, c.Sample.Labels[row]; p != nil && label.Decided() {

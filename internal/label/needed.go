@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -25,8 +26,8 @@ type Need struct {
 }
 
 // Needed predicts the labels that the default queue needs for a width.
-func Needed(ctx context.Context, st *measure.Store, run store.Run, criterion string, width float64) (Need, error) {
-	t, err := st.Load(ctx, run, measure.Filter{}, "labels needed")
+func Needed(ctx context.Context, st *results.Store, run store.Run, criterion string, width float64) (Need, error) {
+	t, err := st.Load(ctx, run, results.Filter{}, "labels needed")
 	if err != nil {
 		return Need{}, err
 	}
@@ -34,7 +35,7 @@ func Needed(ctx context.Context, st *measure.Store, run store.Run, criterion str
 	if err != nil {
 		return Need{}, err
 	}
-	own := t.Calibration(c)
+	own := sampling.CalibrationOf(t, c)
 	need := Need{Arm: run.Manifest.Arm, Criterion: c.Name(), Labels: own.Labels, Wanted: width}
 	if now, err := stats.CorrectedRate(own.Sample); err == nil {
 		need.Width = new(now.Width())

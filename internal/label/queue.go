@@ -14,7 +14,8 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/stats"
@@ -28,7 +29,7 @@ const (
 	// Default needs the fewest labels for most judges.
 	Default Order = "default"
 	// Random gives every trace the same chance.
-	Random Order = measure.UniformQueue
+	Random Order = sampling.UniformQueue
 	// Uncertain favours verdicts of low confidence.
 	Uncertain Order = "uncertain"
 	// Disagreement favours verdicts that another judge contradicts.
@@ -58,7 +59,7 @@ type Options struct {
 	// Criterion may be empty if only one could need labels.
 	Criterion string
 	// SecondOpinion, if set, gives another judge's verdict on each row of the table.
-	SecondOpinion func(*measure.Table, *measure.CriterionColumn) ([]evidence.Outcome, error)
+	SecondOpinion func(*results.Table, *results.CriterionColumn) ([]evidence.Outcome, error)
 }
 
 // Queue hands out the traces of a run's sample. Opening one reads the whole
@@ -69,7 +70,7 @@ type Queue struct {
 	options Options
 
 	mu     sync.Mutex
-	design *measure.Design
+	design *sampling.Design
 	frozen bool
 	// drawn counts each lane's draws, and undrawn is where to look for its next.
 	drawn, undrawn []int
@@ -82,23 +83,23 @@ type Queue struct {
 type task struct {
 	key  evidence.ID
 	side int
-	row  measure.Row
+	row  results.Row
 }
 
 // Open reads a run's sample, and logs the read of its test cases. It stores
 // nothing else until items are drawn.
-func Open(ctx context.Context, st *measure.Store, options Options) (*Queue, error) {
+func Open(ctx context.Context, st *results.Store, options Options) (*Queue, error) {
 	runs := []store.Run{options.Run}
 	if options.Versus != nil {
 		runs = append(runs, *options.Versus)
 	}
-	var tables []*measure.Table
+	var tables []*results.Table
 	var criterion evidence.Criterion
 	for i, run := range runs {
 		if run.Manifest.IsRegression() {
 			return nil, fmt.Errorf("the cases of run %s were chosen for having failed, so they are no sample: label a run of the whole dataset", run.Name)
 		}
-		t, err := st.Load(ctx, run, measure.Filter{}, "label")
+		t, err := st.Load(ctx, run, results.Filter{}, "label")
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +112,7 @@ func Open(ctx context.Context, st *measure.Store, options Options) (*Queue, erro
 		}
 		tables, criterion = append(tables, t), c.Criterion
 	}
-	design, err := measure.NewDesign(ctx, st.Store, criterion.Name, tables...)
+	design, err := sampling.NewDesign(ctx, st.Store, criterion.Name, tables...)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func Open(ctx context.Context, st *measure.Store, options Options) (*Queue, erro
 
 // Column finds the criterion to label. Without a name, that is the only one, or
 // the only one that is not an exact check.
-func Column(t *measure.Table, name string) (*measure.CriterionColumn, error) {
+func Column(t *results.Table, name string) (*results.CriterionColumn, error) {
 	var names, inexact []string
 	for _, c := range t.Criteria {
 		if len(c.Parts) > 0 || c.Name() == evidence.Expectations {
@@ -153,7 +154,7 @@ func (q *Queue) Criterion() evidence.Criterion { return q.design.Criterion() }
 
 // adoptLanes takes in the lanes that the design has gained, with their draws.
 func (q *Queue) adoptLanes() {
-	var slots []*measure.Slot
+	var slots []*sampling.Slot
 	for _, lane := range q.design.Strata[len(q.drawn):] {
 		before := len(slots)
 		for i := range lane.Slots {
@@ -163,6 +164,6 @@ func (q *Queue) adoptLanes() {
 		}
 		q.drawn, q.undrawn = append(q.drawn, len(slots)-before), append(q.undrawn, 0)
 	}
-	slices.SortStableFunc(slots, func(a, b *measure.Slot) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortStableFunc(slots, func(a, b *sampling.Slot) int { return cmp.Compare(a.Position, b.Position) })
 	q.enqueue(slots)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -66,7 +67,7 @@ func TestLabellersShareTheWorkAcrossQueues(t *testing.T) {
 	if distinct := len(slices.Compact(tokens(all))); len(all) != 90 || distinct != 90 {
 		t.Errorf("%d items were answered, %d of them distinct; want 90", len(all), distinct)
 	}
-	if rate := w.wantRate(run, measure.OwnLabels, 90); rate.Corrected.Point < 0.6999 || rate.Corrected.Point > 0.7001 {
+	if rate := w.wantRate(run, sampling.OwnLabels, 90); rate.Corrected.Point < 0.6999 || rate.Corrected.Point > 0.7001 {
 		t.Errorf("with every label the rate is %v", rate.Corrected)
 	}
 }
@@ -110,25 +111,25 @@ func TestLabelsAfterASkippedItemWait(t *testing.T) {
 		t.Fatalf("labelling only the passes gave %v from %v", rate.Best(), rate.Labels)
 	}
 	w.answer(ana, items)
-	w.wantRate(run, measure.OwnLabels, 100)
+	w.wantRate(run, sampling.OwnLabels, 100)
 }
 
 func TestSampleSurvivesARerunAJudgeAndGrowth(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 200, usual)
 	w.label(run, 60)
-	first := w.wantRate(run, measure.OwnLabels, 60)
-	if again := w.wantRate(w.run("alpha"), measure.OwnLabels, 60); *again.Corrected != *first.Corrected {
+	first := w.wantRate(run, sampling.OwnLabels, 60)
+	if again := w.wantRate(w.run("alpha"), sampling.OwnLabels, 60); *again.Corrected != *first.Corrected {
 		t.Errorf("a rerun gave %v after %v", again.Corrected, first.Corrected)
 	}
 	w.write("assay.yaml", strings.Replace(config, "judge: first", "judge: second", 1))
-	if rejudged := w.wantRate(w.run("alpha"), measure.OwnLabels, 60); rejudged.Agreement.Confusion == first.Agreement.Confusion {
+	if rejudged := w.wantRate(w.run("alpha"), sampling.OwnLabels, 60); rejudged.Agreement.Confusion == first.Agreement.Confusion {
 		t.Error("the labels do not measure the new judge")
 	}
 	grown := w.eval("alpha", 300, usual)
-	before := w.wantRate(grown, measure.OwnLabels, 60)
+	before := w.wantRate(grown, sampling.OwnLabels, 60)
 	w.label(grown, 30)
-	after := w.wantRate(grown, measure.OwnLabels, 90)
+	after := w.wantRate(grown, sampling.OwnLabels, 90)
 	if after.Corrected.Width() > 0.7*before.Corrected.Width() || !after.Corrected.Contains(0.7) {
 		t.Errorf("labelling the new items took the rate from %v to %v", before.Corrected, after.Corrected)
 	}
@@ -143,26 +144,26 @@ func TestSharedOutputsGiveAnotherArmNoEstimate(t *testing.T) {
 		}
 		return usual(i)
 	})
-	w.wantRate(beta, measure.Borrowed, 400)
+	w.wantRate(beta, sampling.Borrowed, 400)
 	q := w.open(beta)
 	sheet, err := q.Sheet(t.Context(), label.Request{N: 5})
 	if testenv.Check(t, err); sheet.Progress.Free < 2*stats.MinLabels {
 		t.Fatalf("only %d draws were answered for free", sheet.Progress.Free)
 	}
-	w.wantRate(beta, measure.Borrowed, 400)
+	w.wantRate(beta, sampling.Borrowed, 400)
 	w.answer(bo, sheet.Items)
-	w.wantRate(beta, measure.OwnLabels, sheet.Progress.Drawn)
+	w.wantRate(beta, sampling.OwnLabels, sheet.Progress.Drawn)
 }
 
 func TestPeopleRedoWhatARuleLabelled(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 200, usual)
 	_, err := w.open(run).AnswerBy(t.Context(), label.Request{By: rule, N: 40}, byPrefix)
-	if testenv.Check(t, err); w.wantRate(run, measure.OwnLabels, 40).Labels.Source != evidence.ByRule {
+	if testenv.Check(t, err); w.wantRate(run, sampling.OwnLabels, 40).Labels.Source != evidence.ByRule {
 		t.Error("a rule's labels are not named as such")
 	}
 	w.label(run, 40)
-	if labels := w.wantRate(run, measure.OwnLabels, 40).Labels; labels.Source != evidence.ByPerson || labels.Labeller != "ana" {
+	if labels := w.wantRate(run, sampling.OwnLabels, 40).Labels; labels.Source != evidence.ByPerson || labels.Labeller != "ana" {
 		t.Errorf("the labels are %+v", labels)
 	}
 }
@@ -177,12 +178,12 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 		}
 		return r
 	})
-	q, err := label.Open(ctx, measure.NewLabelledStore(w.store, nil), label.Options{Run: alpha, Versus: &beta})
+	q, err := label.Open(ctx, sampling.NewStore(w.store, nil), label.Options{Run: alpha, Versus: &beta})
 	testenv.Check(t, err)
 	_, err = q.AnswerBy(ctx, label.Request{By: rule, N: 160}, byPrefix)
 	testenv.Check(t, err)
-	for _, tables := range [][2]*measure.Table{{w.table(alpha), w.table(beta)}, {w.table(beta), w.table(alpha)}} {
-		pairs, err := measure.LabelledPairs(ctx, w.store, tables[0], tables[1], "correct")
+	for _, tables := range [][2]*results.Table{{w.table(alpha), w.table(beta)}, {w.table(beta), w.table(alpha)}} {
+		pairs, err := sampling.LabelledPairs(ctx, w.store, tables[0], tables[1], "correct")
 		testenv.Check(t, err)
 		comparison, err := stats.CompareCorrected(pairs.Sample, stats.DefaultAlpha)
 		testenv.Check(t, err)
@@ -190,7 +191,7 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 			t.Errorf("%+v gave %v over %d pairs", pairs.Labels, d, d.N)
 		}
 	}
-	w.wantRate(alpha, measure.AsJudged, 0)
+	w.wantRate(alpha, sampling.AsJudged, 0)
 
 	// An odd sheet splits a pair, which must not cost any other.
 	sheet, err := q.Sheet(ctx, label.Request{By: rule, N: 41})
@@ -219,7 +220,7 @@ func TestAJudgesExamplesStandOnlyForThemselves(t *testing.T) {
 	w.write("assay.yaml", strings.Replace(config, "judge: first", "judge: {model: m, examples: 4}", 1)+
 		"models: {m: {provider: fake, script: [{verdict: PASS}]}}\n")
 	table := w.table(w.run("alpha"))
-	strata := table.Calibration(table.Criteria[0]).Sample.Strata
+	strata := sampling.CalibrationOf(table, table.Criteria[0]).Sample.Strata
 	if !slices.Contains(strata, stats.Stratum{Verdict: stats.Pass, Size: 4, Labels: stats.Counts{Pass: 2, Fail: 2}}) {
 		t.Errorf("the examples have no stratum of their own in %+v", strata)
 	}

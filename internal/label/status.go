@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
@@ -50,11 +51,11 @@ type JudgeStatus struct {
 
 // Record is what one arm's labels say of a judge.
 type Record struct {
-	Arm    string             `json:"arm"`
-	Labels measure.LabelsUsed `json:"labels"`
-	Passes int                `json:"passes"`
-	Fails  int                `json:"fails"`
-	Date   time.Time          `json:"date"`
+	Arm    string              `json:"arm"`
+	Labels sampling.LabelsUsed `json:"labels"`
+	Passes int                 `json:"passes"`
+	Fails  int                 `json:"fails"`
+	Date   time.Time           `json:"date"`
 	stats.Agreement
 }
 
@@ -75,7 +76,7 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 		return nil, err
 	}
 	store.Consult(ctx, store.OfArms(store.Latest(runs), b.Project.Arms.Names())...)
-	e := examiner{store: b.Store, runs: runs, lenders: measure.NewCalibrations(b.Store), tables: map[store.Row]*measure.Table{}}
+	e := examiner{store: b.Store, runs: runs, lenders: sampling.NewCalibrations(b.Store), tables: map[store.Row]*results.Table{}}
 	seen := map[[2]evidence.ID]bool{}
 	for _, c := range criteria(b.Project) {
 		if c.judge.IsZero() {
@@ -88,7 +89,7 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 		if key := [2]evidence.ID{c.ID(), adapter.ID}; !seen[key] {
 			seen[key] = true
 			name := fmt.Sprintf("status %s %q", key, adapter.Name)
-			s, err := measure.Keep(ctx, b.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
+			s, err := results.Keep(ctx, b.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
 				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
 				err := e.examine(ctx, &s, c.Criterion, adapter.Exact)
 				return s, err
@@ -103,10 +104,10 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 }
 
 type examiner struct {
-	store   *measure.Store
+	store   *results.Store
 	runs    []store.Run
-	lenders *measure.Calibrations
-	tables  map[store.Row]*measure.Table
+	lenders *sampling.Calibrations
+	tables  map[store.Row]*results.Table
 }
 
 func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, exact bool) error {
@@ -138,8 +139,8 @@ func drawCommand(arm, criterion string) []string {
 	return []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
 }
 
-func recordOf(loan *measure.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: loan.Run.Manifest.Arm, Date: loan.At, Labels: measure.LabelsUsed{Count: loan.Labels, Source: loan.Source, Labeller: loan.Labeller}}
+func recordOf(loan *sampling.RunCalibration) (r *Record, err error) {
+	r = &Record{Arm: loan.Run.Manifest.Arm, Date: loan.At, Labels: sampling.LabelsUsed{Count: loan.Labels, Source: loan.Source, Labeller: loan.Labeller}}
 	for _, h := range loan.Sample.Strata {
 		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
 	}
@@ -149,7 +150,7 @@ func recordOf(loan *measure.RunCalibration) (r *Record, err error) {
 
 // explainAbsence tells a judge that changed from one that was never measured.
 func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion) error {
-	saved, err := measure.ReadCalibrations(ctx, e.store.Store, criterion.ID())
+	saved, err := sampling.ReadCalibrations(ctx, e.store.Store, criterion.ID())
 	if err != nil {
 		return err
 	}
@@ -192,13 +193,13 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 }
 
 // crossCheck asks whether the labels represent each latest run of the judge.
-func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *measure.RunCalibration) error {
+func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *sampling.RunCalibration) error {
 	for _, run := range store.Latest(e.runs) {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion && c.JudgeID == s.JudgeID }) {
 			continue
 		}
 		if e.tables[run.Row] == nil {
-			t, err := e.store.Load(ctx, run, measure.Filter{}, "judges status")
+			t, err := e.store.Load(ctx, run, results.Filter{}, "judges status")
 			if err != nil {
 				return err
 			}
@@ -212,8 +213,8 @@ func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evi
 	return nil
 }
 
-func disagreement(t *measure.Table, c *measure.CriterionColumn, loan *measure.RunCalibration) *Staleness {
-	arm, own := t.Run.Manifest.Arm, t.Calibration(c)
+func disagreement(t *results.Table, c *results.CriterionColumn, loan *sampling.RunCalibration) *Staleness {
+	arm, own := t.Run.Manifest.Arm, sampling.CalibrationOf(t, c)
 	stale := &Staleness{Reason: EstimatorsDisagree, Fix: drawCommand(arm, c.Name())}
 	if !own.Enough() {
 		if stale.Mix = new(stats.MixTest(loan.Sample.Verdicts, own.Sample.Verdicts)); !stale.Mix.Differs {

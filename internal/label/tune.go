@@ -9,8 +9,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -59,7 +59,7 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	if err := b.checkTuning(o); err != nil {
 		return result, err
 	}
-	t, err := b.Store.Load(ctx, o.Run, measure.Filter{Split: evidence.Dev}, "tune")
+	t, err := b.Store.Load(ctx, o.Run, results.Filter{Split: evidence.Dev}, "tune")
 	if err != nil {
 		return result, err
 	}
@@ -107,7 +107,7 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 // measureSaving asks the cheap judge about every trace of the clusters that were
 // tuned on. Large clusters are often the hard ones, so one trace of each would
 // overstate the saving.
-func (b Judges) measureSaving(ctx context.Context, result *Tuning, t *measure.Table, c *measure.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
+func (b Judges) measureSaving(ctx context.Context, result *Tuning, t *results.Table, c *results.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
 	last := t.Rows[tuned[len(tuned)-1]].Cluster
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return t.Rows[row].Cluster > last })
 	_, cheap, err := b.ask(ctx, result.Cheap, t, c, rows)
@@ -150,7 +150,7 @@ func (b Judges) checkTuning(o TuneOptions) error {
 }
 
 // oneOfEachCluster picks by a hash, in an order that has nothing to do with the verdicts.
-func oneOfEachCluster(t *measure.Table, rows []int32) []int32 {
+func oneOfEachCluster(t *results.Table, rows []int32) []int32 {
 	// A ticket rests on the trace alone, so the choice is the same however a file was saved.
 	tickets, equal := map[int32]int64{}, map[int64]int64{}
 	for _, row := range rows {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -177,7 +177,7 @@ func (c *Checked) checkResults(ctx context.Context, st *store.Store) error {
 	}
 	changed := 0
 	for _, run := range runs {
-		same, err := measure.CheckPacked(ctx, st, run)
+		same, err := results.CheckPacked(ctx, st, run)
 		if err != nil {
 			return err
 		}

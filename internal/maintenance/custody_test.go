@@ -15,10 +15,11 @@ import (
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -147,7 +148,7 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 
 func TestCheckFindsEachKindOfDamage(t *testing.T) {
 	p, st := evaluated(t)
-	testenv.Must(measure.NewReport(t.Context(), measure.NewLabelledStore(st, nil), testenv.Must(st.Runs(t.Context())), measure.Options{}))
+	testenv.Must(report.New(t.Context(), sampling.NewStore(st, nil), testenv.Must(st.Runs(t.Context())), report.Options{}))
 	for _, damage := range [][2]string{
 		{`UPDATE results SET outcome = 3 WHERE execution = 4`, "outcomes or measurements have changed"},
 		{`UPDATE item_texts SET body = replace(body, 'other3-', 'edited')`, "items whose content"},

@@ -17,7 +17,7 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
@@ -95,7 +95,7 @@ func forgottenNames(ctx context.Context, st *store.Store) (map[string]bool, erro
 	}
 	// Labels that were made in another store are known by their draws.
 	for row, err := range st.Query(ctx, `SELECT body FROM draws`) {
-		var draw measure.Draw
+		var draw sampling.Draw
 		if err == nil {
 			err = row.Scan(store.ScanJSON(&draw))
 		}

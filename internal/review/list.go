@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // Query chooses reviews. The zero Query chooses all that stand on train and dev
 // traces: those of the test split come only when Split asks for them.
 type Query struct {
-	measure.Filter
+	results.Filter
 	Verdict evidence.ReviewVerdict
 	Source  evidence.Source
 	// Basis is a name, which takes in every version of the basis.
@@ -46,7 +47,7 @@ type Entry struct {
 // List returns the reviews that stand on the traces of some runs, oldest first.
 // A trace that several runs share is listed under the first of them, and one
 // whose evidence was deleted is left out.
-func List(ctx context.Context, st *measure.Store, runs []store.Run, q Query) ([]Entry, error) {
+func List(ctx context.Context, st *results.Store, runs []store.Run, q Query) ([]Entry, error) {
 	var entries []Entry
 	listed := map[evidence.ID]bool{}
 	for _, run := range runs {
@@ -58,7 +59,7 @@ func List(ctx context.Context, st *measure.Store, runs []store.Run, q Query) ([]
 			continue
 		}
 		next := 0
-		for c, err := range t.Read(ctx, st.Store, rows, "review") {
+		for c, err := range cases.Read(ctx, t, st.Store, rows, "review") {
 			if err != nil {
 				return nil, err
 			}
@@ -77,7 +78,7 @@ func List(ctx context.Context, st *measure.Store, runs []store.Run, q Query) ([]
 }
 
 // reviewedRows loads no table for a run that has no review left to list.
-func reviewedRows(ctx context.Context, st *measure.Store, run store.Run, q Query, listed map[evidence.ID]bool) (t *measure.Table, rows []int32, err error) {
+func reviewedRows(ctx context.Context, st *results.Store, run store.Run, q Query, listed map[evidence.ID]bool) (t *results.Table, rows []int32, err error) {
 	reviews, err := st.RunReviews(ctx, run.Row)
 	wanted := map[store.Row]bool{}
 	for _, r := range reviews {
@@ -88,7 +89,7 @@ func reviewedRows(ctx context.Context, st *measure.Store, run store.Run, q Query
 	if err != nil || len(wanted) == 0 {
 		return nil, nil, err
 	}
-	if t, _, err = measure.ReadRun(ctx, st, run, q.Filter, "review"); err != nil {
+	if t, _, err = cases.ReadRun(ctx, st, run, q.Filter, "review"); err != nil {
 		return nil, nil, err
 	}
 	for i, row := range t.Rows {
@@ -99,7 +100,7 @@ func reviewedRows(ctx context.Context, st *measure.Store, run store.Run, q Query
 	return t, rows, nil
 }
 
-func newEntry(id evidence.ID, r evidence.Review, c *measure.Case, row measure.Row) Entry {
+func newEntry(id evidence.ID, r evidence.Review, c *cases.Case, row results.Row) Entry {
 	entry := Entry{
 		ID: id, Review: r, Run: c.Run, Arm: c.Arm, Name: c.Name, Split: c.Split, Tags: c.Item.Tags,
 		Execution: c.Trace.Execution, Capture: c.Trace.Capture, Steps: len(c.Trace.Steps),

@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -20,12 +20,12 @@ type Model struct {
 	name    string
 	basis   Basis
 	runner  *runner.Runner
-	store   *measure.Store
+	store   *results.Store
 	adapter *judge.Adapter
 }
 
 // NewModel prepares the project's model of that name to review. It calls nothing.
-func NewModel(r *runner.Runner, st *measure.Store, name string, basis Basis) (*Model, error) {
+func NewModel(r *runner.Runner, st *results.Store, name string, basis Basis) (*Model, error) {
 	if basis.Basis == Expertise.Basis {
 		return nil, fmt.Errorf("a model needs to be told what the product should do: write that under bases in %s", project.FileName)
 	}
@@ -45,7 +45,7 @@ const batch = 256
 
 // Review reviews every execution of a run that passes the filter. What was done
 // before an error is stored, and is not paid for again.
-func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter) (rejected []Rejection, err error) {
+func (m *Model) Review(ctx context.Context, run store.Run, filter results.Filter) (rejected []Rejection, err error) {
 	subjects, err := m.subjects(ctx, run, filter)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (m *Model) Review(ctx context.Context, run store.Run, filter measure.Filter
 }
 
 // Forecast estimates what [Model.Review] would pay for.
-func (m *Model) Forecast(ctx context.Context, run store.Run, filter measure.Filter) (runner.RunForecast, error) {
+func (m *Model) Forecast(ctx context.Context, run store.Run, filter results.Filter) (runner.RunForecast, error) {
 	subjects, err := m.subjects(ctx, run, filter)
 	if err != nil {
 		return runner.RunForecast{}, err
@@ -90,7 +90,7 @@ func (m *Model) question() evidence.Criterion {
 	return evidence.Criterion{Name: m.basis.Name, Guidance: m.basis.Text}
 }
 
-func (m *Model) subjects(ctx context.Context, run store.Run, filter measure.Filter) (subjects []runner.Subject, _ error) {
+func (m *Model) subjects(ctx context.Context, run store.Run, filter results.Filter) (subjects []runner.Subject, _ error) {
 	t, err := m.store.Load(ctx, run, filter, "review")
 	if err != nil {
 		return nil, err

@@ -9,7 +9,8 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -17,7 +18,7 @@ import (
 // in the order that finds new ways of failing soonest. It holds train and dev
 // traces only, and is no random sample: what it yields is never a rate.
 type Queue struct {
-	Table *measure.Table
+	Table *results.Table
 	// Rows are the table's rows that wait, best first.
 	Rows []int32
 	// Done counts the train and dev executions that a person has reviewed.
@@ -26,11 +27,11 @@ type Queue struct {
 
 // NewQueue orders a run's traces: failures, then the undecided, then the rest.
 // Within each, traces that differ in verdicts, statuses or tags take turns.
-func NewQueue(ctx context.Context, st *measure.Store, run store.Run, basis Basis, filter measure.Filter) (*Queue, error) {
+func NewQueue(ctx context.Context, st *results.Store, run store.Run, basis Basis, filter results.Filter) (*Queue, error) {
 	if filter.Split == evidence.Test {
 		return nil, errors.New("the review queue leaves out the test split, so that what is learnt from it can be measured there: use train or dev")
 	}
-	t, _, err := measure.ReadRun(ctx, st, run, filter, "review")
+	t, _, err := cases.ReadRun(ctx, st, run, filter, "review")
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func NewQueue(ctx context.Context, st *measure.Store, run store.Run, basis Basis
 }
 
 // QueueOf is [NewQueue] for a table that is already loaded.
-func QueueOf(ctx context.Context, st *store.Store, t *measure.Table, basis Basis) (*Queue, error) {
+func QueueOf(ctx context.Context, st *store.Store, t *results.Table, basis Basis) (*Queue, error) {
 	reviews, err := st.RunReviews(ctx, t.Run.Row)
 	if err != nil {
 		return nil, err
@@ -71,17 +72,17 @@ func QueueOf(ctx context.Context, st *store.Store, t *measure.Table, basis Basis
 }
 
 // Next reads up to n of the waiting traces, after skipping some.
-func (q *Queue) Next(ctx context.Context, st *store.Store, skip, n int) ([]measure.Case, error) {
-	var cases []measure.Case
-	for c, err := range q.Table.Read(ctx, st, q.Rows[min(max(skip, 0), len(q.Rows)):], "review") {
-		if err != nil || len(cases) >= n {
-			return cases, err
+func (q *Queue) Next(ctx context.Context, st *store.Store, skip, n int) ([]cases.Case, error) {
+	var list []cases.Case
+	for c, err := range cases.Read(ctx, q.Table, st, q.Rows[min(max(skip, 0), len(q.Rows)):], "review") {
+		if err != nil || len(list) >= n {
+			return list, err
 		}
 		if c.Trace != nil {
-			cases = append(cases, c)
+			list = append(list, c)
 		}
 	}
-	return cases, nil
+	return list, nil
 }
 
 // The urgency of a trace.
@@ -115,7 +116,7 @@ func (n numbering) of(text string) int32 {
 	return number
 }
 
-func newCandidate(t *measure.Table, at int32, suspected bool, kinds numbering) candidate {
+func newCandidate(t *results.Table, at int32, suspected bool, kinds numbering) candidate {
 	row := t.Rows[at]
 	c := candidate{row: at, of: row.Case, urgency: unremarkable, tags: kinds.of(strings.Join(row.Tags, "\x00")), rank: dataset.Rank(row.Case, row.Slot)}
 	pattern := []byte(string(row.Status) + string(row.Capture))

@@ -2,7 +2,7 @@ package view
 
 import (
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // Promoted announces a new baseline.
@@ -13,7 +13,7 @@ func Promoted(p *Page, b *baseline.Baseline) {
 	}
 	p.Lead("%s is now the baseline of %s (run %s, %s).", b.Manifest.Arm, of, b.Run, Plural(b.Cases, "case"))
 	p.Text(Plain, "Commit %s/%s.yaml. It holds the results and none of the cases' text.", baseline.Folder, b.Name)
-	for _, note := range measure.RedoneNotes("It", b.Manifest.Redone) {
+	for _, note := range report.RedoneNotes("It", b.Manifest.Redone) {
 		p.Note(Caution, "%s", note)
 	}
 	if b.Supersedes != "" {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
 
@@ -31,7 +31,7 @@ func OutcomeCell(outcome evidence.Outcome) Cell {
 }
 
 // Cases lists a page of a run's cases, each in a few lines.
-func Cases(p *Page, list measure.CaseList, query measure.Query) {
+func Cases(p *Page, list cases.CaseList, query cases.Query) {
 	p.Lead("%s", listed(list, query))
 	// Two lines, less what wrapping wastes.
 	room := 2*(p.Width()-len(indent)-fieldWidth-gutter) - 12
@@ -53,11 +53,11 @@ func Cases(p *Page, list measure.CaseList, query measure.Query) {
 		if c.Trace != nil {
 			p.Field(Cell{"output", Faint}, fieldWidth, cmp.Or(Excerpt(c.Trace.Output(), room), "(empty)"))
 		}
-		notable := slices.DeleteFunc(slices.Clone(c.Verdicts), func(v measure.CaseVerdict) bool {
+		notable := slices.DeleteFunc(slices.Clone(c.Verdicts), func(v cases.CaseVerdict) bool {
 			return v.Answer() != evidence.Fail && (v.Answer() != evidence.Unknown || unlabelled(v))
 		})
 		if len(notable) == 0 {
-			notable = slices.DeleteFunc(slices.Clone(c.Verdicts), func(v measure.CaseVerdict) bool { return v.Answer() != evidence.Pass })
+			notable = slices.DeleteFunc(slices.Clone(c.Verdicts), func(v cases.CaseVerdict) bool { return v.Answer() != evidence.Pass })
 		}
 		for _, v := range notable {
 			p.Field(OutcomeCell(v.Answer()), fieldWidth, explained(v, Excerpt(v.Reason, 2*room)))
@@ -70,10 +70,10 @@ func Cases(p *Page, list measure.CaseList, query measure.Query) {
 	}
 }
 
-func listed(list measure.CaseList, query measure.Query) string {
-	words := map[measure.State]string{
-		measure.Failed: "failed", measure.Passed: "passed", measure.Unknown: "got an UNKNOWN",
-		measure.Errored: "did not finish", measure.Unstable: "belong to unstable cases",
+func listed(list cases.CaseList, query cases.Query) string {
+	words := map[cases.State]string{
+		cases.Failed: "failed", cases.Passed: "passed", cases.Unknown: "got an UNKNOWN",
+		cases.Errored: "did not finish", cases.Unstable: "belong to unstable cases",
 	}
 	var states []string
 	for _, state := range query.States {
@@ -92,7 +92,7 @@ func listed(list measure.CaseList, query measure.Query) string {
 	return fmt.Sprintf("%s: %s of %s %s (run %s).", list.Arm, Count(list.Matching), Plural(list.Rows, "trace"), what, list.Run)
 }
 
-func caseHeading(p *Page, c *measure.Case) {
+func caseHeading(p *Page, c *cases.Case) {
 	details := []string{string(c.Split)}
 	if c.Trace != nil && c.Item.Name != "" {
 		details = []string{"trace " + c.TraceID.Short(), string(c.Split)}
@@ -104,7 +104,7 @@ func caseHeading(p *Page, c *measure.Case) {
 }
 
 // unlabelled reports whether a criterion without a judge still waits for a label.
-func unlabelled(v measure.CaseVerdict) bool {
+func unlabelled(v cases.CaseVerdict) bool {
 	return v.Judge == "" && v.Label == 0 && v.Outcome == evidence.Unknown
 }
 
@@ -118,7 +118,7 @@ func failureOf(trace *evidence.Trace) string {
 }
 
 // explained gives a verdict's criterion, what else is known of it, and the reason.
-func explained(v measure.CaseVerdict, reason string) string {
+func explained(v cases.CaseVerdict, reason string) string {
 	var asides []string
 	if v.Step > 0 {
 		asides = append(asides, "step "+strconv.Itoa(v.Step))
@@ -139,7 +139,7 @@ func explained(v measure.CaseVerdict, reason string) string {
 	return text
 }
 
-func drawErrors(p *Page, c *measure.Case) {
+func drawErrors(p *Page, c *cases.Case) {
 	for _, e := range c.Errors {
 		p.Field(Cell{"error", Bad}, fieldWidth, strings.TrimPrefix(e.Stage+": ", ": ")+e.Message)
 	}
@@ -149,7 +149,7 @@ func drawErrors(p *Page, c *measure.Case) {
 }
 
 // Case shows everything that is known of one case in one run.
-func Case(p *Page, c *measure.Case) {
+func Case(p *Page, c *cases.Case) {
 	p.Gap()
 	p.Lead("%s", caseAnswer(c))
 	if c.Trace != nil {
@@ -192,7 +192,7 @@ func Case(p *Page, c *measure.Case) {
 	}
 }
 
-func caseAnswer(c *measure.Case) string {
+func caseAnswer(c *cases.Case) string {
 	subject := fmt.Sprintf("On %s, %s", c.Name, c.Arm)
 	switch {
 	case c.Forgotten:
@@ -219,7 +219,7 @@ func caseAnswer(c *measure.Case) string {
 }
 
 // drawItem shows what the trace does not.
-func drawItem(p *Page, c *measure.Case) {
+func drawItem(p *Page, c *cases.Case) {
 	type named struct{ name, text string }
 	item := &c.Item
 	fields := []named{{"reference", item.Reference.String()}}

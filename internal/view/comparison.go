@@ -9,7 +9,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -162,7 +163,7 @@ func (c comparisonPage) drawRemarks() {
 		})
 	}
 	for _, side := range []compare.Side{c.A, c.B} {
-		for _, note := range measure.RedoneNotes(side.Name, side.Redone) {
+		for _, note := range report.RedoneNotes(side.Name, side.Redone) {
 			c.Note(Caution, "%s", note)
 		}
 	}
@@ -176,9 +177,9 @@ func (c comparisonPage) drawRemarks() {
 }
 
 func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any)) {
-	maker := measure.LabelsUsed{Source: r.LabelledBy}.Maker()
+	maker := sampling.LabelsUsed{Source: r.LabelledBy}.Maker()
 	switch {
-	case r.Basis == measure.NoBasis:
+	case r.Basis == sampling.NoBasis:
 		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
 		return
 	case !r.Difference.Defined():
@@ -194,9 +195,9 @@ func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any))
 		say(Faint, "By labels from %s.", maker)
 	case r.ErrsUnalike:
 		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
-	case r.Basis == measure.AsJudged && r.LabelledPairs > 0:
+	case r.Basis == sampling.AsJudged && r.LabelledPairs > 0:
 		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
-	case r.Basis == measure.AsJudged:
+	case r.Basis == sampling.AsJudged:
 		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
 	case r.LowerIsBetter:
 		say(Faint, "Lower is better.")
@@ -306,7 +307,7 @@ func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
 		steps = append(steps, Step{commandOn(r.Subject, scope, "inspect", a, b), "read the cases"})
 	}
 	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
-		return (r.Basis == measure.AsJudged || r.Basis == measure.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
+		return (r.Basis == sampling.AsJudged || r.Basis == sampling.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
 	})
 	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
 		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})

@@ -1,9 +1,11 @@
 package view
 
-import "github.com/assay-eval/assay/internal/measure"
+import (
+	"github.com/assay-eval/assay/internal/report"
+)
 
 // Demo draws the demo's report, after what its first arm shows about the judge.
-func Demo(p *Page, folder, criterion string, report measure.Report) {
+func Demo(p *Page, folder, criterion string, report report.Report) {
 	first := report.Runs[0]
 	if c := first.Criterion(criterion); c != nil && c.Corrected != nil && c.Labels != nil {
 		p.Lead("The judge passes %s of %s's answers. Corrected by %s, the rate is %s.",

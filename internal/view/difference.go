@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -131,11 +131,11 @@ func PValue(p float64) string {
 }
 
 // footing says in a few words what a comparison's values are.
-func footing(s compare.Subject, labels measure.LabelsUsed) string {
+func footing(s compare.Subject, labels sampling.LabelsUsed) string {
 	switch {
 	case s.ByLabels():
 		return "by labels from " + labels.Maker()
-	case s.Basis == measure.AsJudged:
+	case s.Basis == sampling.AsJudged:
 		return "as judged"
 	case s.LowerIsBetter:
 		return "lower is better"

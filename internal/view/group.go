@@ -8,8 +8,8 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -29,7 +29,7 @@ func GroupDetail(g *goal.Group) string {
 	if g.Split != "" {
 		split = string(g.Split) + " split"
 	}
-	return phrases(against, cases, split, footing(g.Measure, measure.LabelsUsed{Source: g.LabelledBy}))
+	return phrases(against, cases, split, footing(g.Measure, sampling.LabelsUsed{Source: g.LabelledBy}))
 }
 
 // answersMaker names who or what made a label set.

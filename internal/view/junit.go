@@ -9,7 +9,9 @@ import (
 	"iter"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 )
 
 // JUnit streams test suites as XML. Its first error is kept for [JUnit.Close].
@@ -98,7 +100,7 @@ func (j *JUnit) Close() error {
 
 // Run writes a run as a suite, with a test for each case and criterion. UNKNOWN
 // and not applicable are skipped tests, and an unfinished one is an error.
-func (j *JUnit) Run(run *measure.RunReport, answers map[evidence.Outcome]int, cases iter.Seq2[measure.Case, error]) {
+func (j *JUnit) Run(run *report.RunReport, answers map[evidence.Outcome]int, cases iter.Seq2[cases.Case, error]) {
 	suite := Suite{
 		Name: run.Arm + " on " + run.Evaluation, Failures: answers[evidence.Fail], Errors: answers[0],
 		Skipped: answers[evidence.Unknown] + answers[evidence.NotApplicable], Properties: []Property{{"run", run.ID}},
@@ -125,7 +127,7 @@ func (j *JUnit) Run(run *measure.RunReport, answers map[evidence.Outcome]int, ca
 	})
 }
 
-func caseTest(c *measure.Case, v measure.CaseVerdict) Test {
+func caseTest(c *cases.Case, v cases.CaseVerdict) Test {
 	const messageWidth, detailWidth = 200, 2000
 	test := Test{Class: Line(c.Arm + "." + v.Criterion), Name: Line(c.Name)}
 	// A name must stay the same from run to run, and a trace's ID does not.
@@ -135,7 +137,7 @@ func caseTest(c *measure.Case, v measure.CaseVerdict) Test {
 	if c.Repeat > 0 {
 		test.Name += fmt.Sprintf(" (repeat %d)", c.Repeat)
 	}
-	if ms, ok := c.Metric(measure.Latency); ok {
+	if ms, ok := c.Metric(results.Latency); ok {
 		test.Seconds = fmt.Sprintf("%.3f", ms/1000)
 	}
 	finding := &Finding{Message: Excerpt(cmp.Or(v.Reason, v.Answer().String()), messageWidth)}

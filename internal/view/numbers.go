@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -134,11 +134,11 @@ func Duration(ms float64) string {
 }
 
 // InUnit returns the function that writes a metric's values.
-func InUnit(unit measure.Unit) func(float64) string {
+func InUnit(unit results.Unit) func(float64) string {
 	switch unit {
-	case measure.Milliseconds:
+	case results.Milliseconds:
 		return Duration
-	case measure.USD:
+	case results.USD:
 		return Money
 	default:
 		return Number

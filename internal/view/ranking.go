@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -188,9 +188,9 @@ func leadWithLeader(p *Page, r *compare.Ranking) {
 
 func rankingDetail(r *compare.Ranking) string {
 	if r.LabelledBy != "" && !r.ByLabels() {
-		return phrases(Plural(r.Cases, "case"), "partly by labels from "+measure.LabelsUsed{Source: r.LabelledBy}.Maker())
+		return phrases(Plural(r.Cases, "case"), "partly by labels from "+sampling.LabelsUsed{Source: r.LabelledBy}.Maker())
 	}
-	return phrases(Plural(r.Cases, "case"), footing(r.Subject, measure.LabelsUsed{Source: r.LabelledBy}))
+	return phrases(Plural(r.Cases, "case"), footing(r.Subject, sampling.LabelsUsed{Source: r.LabelledBy}))
 }
 
 func levelPlot(s compare.Subject, bars []Bar) Plot {

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
 
 // Report draws runs side by side, one evaluation after another.
-func Report(p *Page, report measure.Report) {
+func Report(p *Page, report report.Report) {
 	if groups := drawEvaluations(p, report); len(groups) > 0 {
 		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
 			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
@@ -21,7 +22,7 @@ func Report(p *Page, report measure.Report) {
 	}
 }
 
-func drawEvaluations(p *Page, report measure.Report) []evaluation {
+func drawEvaluations(p *Page, report report.Report) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
 		run := &report.Runs[i]
@@ -51,7 +52,7 @@ type evaluation struct {
 
 // arm is a run with its names.
 type arm struct {
-	*measure.RunReport
+	*report.RunReport
 	// name is for sentences, and handle finds the run in a command.
 	name, handle string
 	// label is for tables, which need none if there is only one arm.
@@ -61,7 +62,7 @@ type arm struct {
 // entry is one arm's result on one criterion.
 type entry struct {
 	arm arm
-	*measure.CriterionReport
+	*report.CriterionReport
 }
 
 // nameArms falls back on a run's ID where the arm's name is not enough.
@@ -185,7 +186,7 @@ func answer(entries []entry) string {
 	subject := fmt.Sprintf("%q", entries[0].Criterion)
 	if entries[0].Derived() {
 		subject = "every criterion"
-		if slices.ContainsFunc(entries[0].arm.Criteria, func(c measure.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
+		if slices.ContainsFunc(entries[0].arm.Criteria, func(c report.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
 			subject = "every judged criterion"
 		}
 	}
@@ -196,7 +197,7 @@ func answer(entries []entry) string {
 	case 1:
 		e := entries[0]
 		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
-		if e.Basis == measure.OwnLabels || e.Basis == measure.Borrowed {
+		if e.Basis == sampling.OwnLabels || e.Basis == sampling.Borrowed {
 			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
 		}
 		return sentence
@@ -206,10 +207,10 @@ func answer(entries []entry) string {
 	switch {
 	case !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }):
 		how = map[bool]string{false: ", by the labels", true: ", corrected by labels"}[entries[0].Judge != ""]
-		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == measure.Borrowed }) {
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == sampling.Borrowed }) {
 			how += " (some borrowed)"
 		}
-	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != measure.Exact }):
+	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != sampling.Exact }):
 		rate, how = func(e entry) stats.Estimate { return e.Judged }, ", as judged"
 	}
 	return ranking(entries, rate, subject+how)
@@ -236,13 +237,13 @@ func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) s
 
 func basis(e entry) string {
 	switch e.Basis {
-	case measure.OwnLabels:
+	case sampling.OwnLabels:
 		return ", corrected by " + e.Labels.String()
-	case measure.LabelsAlone:
+	case sampling.LabelsAlone:
 		return ", going by " + e.Labels.String()
-	case measure.Borrowed:
+	case sampling.Borrowed:
 		return ", by a calibration borrowed from " + e.Labels.Arm
-	case measure.AsJudged:
+	case sampling.AsJudged:
 		return ", as judged"
 	default:
 		return ""
@@ -252,8 +253,8 @@ func basis(e entry) string {
 // labelStep draws a sheet for a criterion, which it names if there is a choice.
 func labelStep(e entry) Step {
 	args := []string{"labels", "draw", "--arm", e.arm.handle}
-	if slices.ContainsFunc(e.arm.Criteria, func(c measure.CriterionReport) bool {
-		return c.Criterion != e.Criterion && c.Basis != measure.Exact && !c.Derived()
+	if slices.ContainsFunc(e.arm.Criteria, func(c report.CriterionReport) bool {
+		return c.Criterion != e.Criterion && c.Basis != sampling.Exact && !c.Derived()
 	}) {
 		args = append(args, "--criterion", e.Criterion)
 	}
@@ -273,7 +274,7 @@ func (e *evaluation) nextSteps() []Step {
 		steps = append(steps, Step{Command("judge"), "apply the criteria in assay.yaml"})
 	}
 	entries := slices.Concat(criteria...)
-	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != measure.Exact }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != sampling.Exact }); i >= 0 {
 		steps = append(steps, labelStep(entries[i]))
 	}
 	if len(criteria) > 0 && len(criteria[0]) > 1 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
 
@@ -34,7 +34,7 @@ func drawRates(p *Page, entries []entry) {
 	first := entries[0]
 	judged, corrected := "as judged", "corrected"
 	switch {
-	case first.Basis == measure.Exact && !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil }):
+	case first.Basis == sampling.Exact && !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil }):
 		judged = "pass rate"
 	case first.Judge == "":
 		corrected = "by labels"
@@ -51,10 +51,10 @@ func drawRates(p *Page, entries []entry) {
 				bar.Beside, legend = &e.Judged.Point, []string{"● corrected, ○ as judged."}
 			}
 		}
-		if e.Basis == measure.Borrowed {
+		if e.Basis == sampling.Borrowed {
 			row[2].Text += "*"
 		}
-		if e.Basis == measure.LabelsAlone && e.Judge == "" {
+		if e.Basis == sampling.LabelsAlone && e.Judge == "" {
 			row[1] = Cell{}
 		}
 		table.Add(row...)
@@ -64,11 +64,11 @@ func drawRates(p *Page, entries []entry) {
 	if legend != nil && slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }) {
 		legend[0] = "● corrected where possible, ○ as judged."
 	}
-	if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == measure.Borrowed }) {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == sampling.Borrowed }) {
 		legend = append(legend, "* borrowed.")
 	}
 	if first.Judge != "" && first.Judge != first.Criterion {
-		legend = append(legend, map[bool]string{false: "Judge: ", true: "Check: "}[first.Basis == measure.Exact]+first.Judge+".")
+		legend = append(legend, map[bool]string{false: "Judge: ", true: "Check: "}[first.Basis == sampling.Exact]+first.Judge+".")
 	}
 	if first.Judge == "" && first.Labels != nil && len(entries) == 1 {
 		legend = append(legend, fmt.Sprintf("From %s (%s).", first.Labels, first.Labels.Labeller))

@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -124,7 +125,7 @@ func armsByTags(entries []entry, tags []*tagRates) Table {
 // weakestTags uses corrected rates only if every slice has one, so that they compare.
 func weakestTags(entries []entry) (tags []*tagRates, how string) {
 	corrected := !slices.ContainsFunc(entries, func(e entry) bool {
-		return slices.ContainsFunc(e.Slices, func(s measure.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
+		return slices.ContainsFunc(e.Slices, func(s report.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
 	})
 	byName := map[string]*tagRates{}
 	for arm, e := range entries {
@@ -149,7 +150,7 @@ func weakestTags(entries []entry) (tags []*tagRates, how string) {
 	switch {
 	case corrected:
 		return tags, "corrected"
-	case entries[0].Basis == measure.Exact:
+	case entries[0].Basis == sampling.Exact:
 		return tags, "pass rate"
 	}
 	return tags, "as judged"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -14,7 +14,7 @@ import (
 func (e *evaluation) drawMetrics(p *Page) {
 	e.drawCostAndSpeed(p)
 	// Turns and tool calls say something only of agents and conversations.
-	usual := map[string]float64{measure.Turns: 1, measure.ToolCalls: 0, measure.ReplayMismatches: -1}
+	usual := map[string]float64{results.Turns: 1, results.ToolCalls: 0, results.ReplayMismatches: -1}
 	var names []string
 	for _, a := range e.arms {
 		for _, m := range a.Metrics {
@@ -53,13 +53,13 @@ func (e *evaluation) drawCostAndSpeed(p *Page) {
 	notes := remarks{arms: len(e.arms)}
 	for _, a := range e.arms {
 		row := Cells(a.label, "", "", "")
-		if cost := a.Metric(measure.Cost); cost != nil {
+		if cost := a.Metric(results.Cost); cost != nil {
 			row[1].Text = Interval(cost.Mean, Money)
 			if cost.Missing > 0 {
 				notes.add(a.name, Plain, fmt.Sprintf("The cost of %s is unknown, and left out.", Plural(cost.Missing, "trace")))
 			}
 		}
-		if latency := a.Metric(measure.Latency); latency != nil {
+		if latency := a.Metric(results.Latency); latency != nil {
 			row[2].Text, row[3].Text = Interval(latency.P50, Duration), Interval(latency.P95, Duration)
 		}
 		if row[1].Text+row[2].Text != "" {

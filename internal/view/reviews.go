@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
@@ -30,7 +31,7 @@ func Review(p *Page, r evidence.Review) {
 	p.Field(reviewCell(r.Verdict), verdictWidth, text+fmt.Sprintf("by %s (%s), against %s", r.Reviewer, r.Source, r.BasisName))
 }
 
-func drawCaseReviews(p *Page, c *measure.Case) {
+func drawCaseReviews(p *Page, c *cases.Case) {
 	if len(c.Reviews) > 0 {
 		p.Heading("Reviews", "of the whole case")
 	}
@@ -53,7 +54,7 @@ func ReviewList(p *Page, entries []review.Entry, split evidence.Split) {
 }
 
 // NextReview shows a basis and a trace to review against it.
-func NextReview(p *Page, basis review.Basis, c *measure.Case, waiting int) {
+func NextReview(p *Page, basis review.Basis, c *cases.Case, waiting int) {
 	p.Lead("Review %s of %s against %s. %s waiting.", c.Name, c.Arm, basis.Name, Plural(waiting, "trace"))
 	p.Text(Faint, "Trace %s. Execution %s, capture %s.", c.TraceID.Short(), strings.ReplaceAll(string(c.Trace.Execution), "_", " "), c.Trace.Capture)
 	if lacking := basis.Lacks(c.Item, *c.Trace); len(lacking) > 0 {
@@ -71,9 +72,9 @@ func NextReview(p *Page, basis review.Basis, c *measure.Case, waiting int) {
 
 // ArmReviews is the summaries of one arm's run.
 type ArmReviews struct {
-	Run     string                  `json:"run"`
-	Arm     string                  `json:"arm"`
-	Reviews []measure.ReviewSummary `json:"reviews"`
+	Run     string                 `json:"run"`
+	Arm     string                 `json:"arm"`
+	Reviews []report.ReviewSummary `json:"reviews"`
 }
 
 // ReviewSummaries draws a table of what reviewers found, unless there is nothing.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -12,7 +12,7 @@ import (
 func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 // Runs lists the newest runs of so many in all.
-func Runs(p *Page, runs []measure.RunSummary, total int) {
+func Runs(p *Page, runs []report.RunSummary, total int) {
 	if len(runs) == 0 {
 		p.Lead("There are no runs yet.")
 		p.Next(Step{Command("eval"), "run, judge and report"})
@@ -28,13 +28,13 @@ func Runs(p *Page, runs []measure.RunSummary, total int) {
 		{Title: "run"}, armColumn, {Title: "evaluation", Shrinks: true}, {Title: "started"},
 		{Title: "cases", Right: true}, {Title: "spent", Right: true}, {Title: "state"},
 	}}
-	several := slices.ContainsFunc(runs, func(r measure.RunSummary) bool { return r.Evaluation != runs[0].Evaluation })
+	several := slices.ContainsFunc(runs, func(r report.RunSummary) bool { return r.Evaluation != runs[0].Evaluation })
 	for _, run := range runs {
 		row := Cells(run.ID, run.Arm, "", When(run.Created), Count(run.Cases), Spent(run.Usage), string(run.State))
 		if several {
 			row[2].Text = run.Evaluation
 		}
-		if !run.Complete && run.State != measure.Queued {
+		if !run.Complete && run.State != report.Queued {
 			row[6].Tone = Bad
 		}
 		table.Add(row...)
@@ -44,7 +44,7 @@ func Runs(p *Page, runs []measure.RunSummary, total int) {
 }
 
 // Splits shows how the datasets' cases are divided.
-func Splits(p *Page, datasets []measure.SplitSizes) {
+func Splits(p *Page, datasets []report.SplitSizes) {
 	p.Lead("Tune on train and dev; keep test for the decision.")
 	p.Gap()
 	table := Table{Columns: []Column{{Title: "dataset", Shrinks: true}}}

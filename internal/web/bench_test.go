@@ -10,18 +10,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/web"
 )
 
 // largeShop stores 100,000 traces: two arms on 50,000 cases, or on
 // $ASSAY_BENCH_CASES. Sixty are labelled and one is reviewed.
 func largeShop(b *testing.B) (s *site, trace string) {
-	cases, err := strconv.Atoi(os.Getenv("ASSAY_BENCH_CASES"))
+	list, err := strconv.Atoi(os.Getenv("ASSAY_BENCH_CASES"))
 	if err != nil {
-		cases = 50_000
+		list = 50_000
 	}
-	s = newShop(b, cases)
+	s = newShop(b, list)
 	path := "/label/" + s.runID("zebra-old")
 	for range 12 {
 		for _, item := range decode[drawn](b, s.act(path+"/next", url.Values{})).Items {
@@ -29,7 +29,7 @@ func largeShop(b *testing.B) (s *site, trace string) {
 			s.act(path+"/answer", url.Values{"token": {item.Token}, "outcome": {outcome.String()}})
 		}
 	}
-	trace = decode[measure.CaseList](b, s.assay("show", "zebra-old", "--json", "--limit", "1")).Cases[0].TraceID.Short()
+	trace = decode[cases.CaseList](b, s.assay("show", "zebra-old", "--json", "--limit", "1")).Cases[0].TraceID.Short()
 	s.assay("review", "add", "zebra-old", trace, "pass")
 	return s, trace
 }

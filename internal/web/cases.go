@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/view"
@@ -21,22 +22,22 @@ const (
 // selection is the rows of a run that a request's parameters choose, and the runs beside it.
 type selection struct {
 	runs   []store.Run
-	tables []*measure.Table
+	tables []*results.Table
 	rows   []int32
-	query  measure.Query
+	query  cases.Query
 }
 
 var states = []string{
-	string(measure.Failed), string(measure.Passed), string(measure.Unknown), string(measure.Errored), string(measure.Unstable), string(measure.Different),
+	string(cases.Failed), string(cases.Passed), string(cases.Unknown), string(cases.Errored), string(cases.Unstable), string(cases.Different),
 }
 
 func (r *request) selection() (s selection, err error) {
-	s.query = measure.Query{Criterion: r.FormValue("criterion"), Search: r.FormValue("q")}
+	s.query = cases.Query{Criterion: r.FormValue("criterion"), Search: r.FormValue("q")}
 	if s.query.Filter, err = r.filter(); err != nil {
 		return s, err
 	}
 	if state := r.FormValue("state"); slices.Contains(states, state) {
-		s.query.States = []measure.State{measure.State(state)}
+		s.query.States = []cases.State{cases.State(state)}
 	} else if state != "" {
 		return s, invalid(fmt.Errorf("there is no state %q: use %s", state, prose.List(states)))
 	}
@@ -62,14 +63,14 @@ func (r *request) selection() (s selection, err error) {
 		err = notFound("this run has no criterion %q", s.query.Criterion)
 	}
 	if err == nil {
-		s.tables, s.rows, err = r.store.SideBySide(r.ctx, s.runs, s.query, readingResults)
+		s.tables, s.rows, err = cases.SideBySide(r.ctx, r.store, s.runs, s.query, readingResults)
 	}
 	return s, err
 }
 
 // caseRow is one case as each run answered it.
 type caseRow struct {
-	measure.Case
+	cases.Case
 	Path string
 	// Answers has one for each run.
 	Answers []answer
@@ -77,7 +78,7 @@ type caseRow struct {
 
 // answer is what a run did on a case. Case is nil if the run lacks it.
 type answer struct {
-	*measure.Case
+	*cases.Case
 	Title, Path string
 	// Diff sets the output against the first run's, if that was asked for.
 	Diff []change
@@ -100,7 +101,7 @@ func (s selection) read(r *request, from, to int, diff bool) ([]caseRow, error) 
 			}
 		}
 		n := 0
-		for c, err := range t.Read(r.ctx, r.store.Store, rows, readingCases) {
+		for c, err := range cases.Read(r.ctx, t, r.store.Store, rows, readingCases) {
 			if err != nil {
 				return nil, err
 			}
@@ -121,7 +122,7 @@ func (s selection) read(r *request, from, to int, diff bool) ([]caseRow, error) 
 }
 
 // rowKey tells apart the rows of a run that have equal traces.
-func rowKey(row measure.Row) string { return strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16) }
+func rowKey(row results.Row) string { return strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16) }
 
 // placeLink leads to the case at a place in the selection, counted from 0.
 func (s selection) placeLink(r *request, place int) string {
@@ -143,7 +144,7 @@ func (r *request) withQuery(path string, page int) string {
 func (s selection) command() string {
 	q := s.query
 	args := []string{"show", s.runs[0].Name, "--all"}
-	if slices.Contains(q.States, measure.Different) {
+	if slices.Contains(q.States, cases.Different) {
 		args = []string{"inspect"}
 		for _, run := range s.runs {
 			args = append(args, run.Name)
@@ -207,13 +208,13 @@ func loadCases(r *request) (content, error) {
 				values.Add("with", other.Name)
 			}
 		}
-		if values.Del("page"); len(s.runs) == 2 && p.State == string(measure.Different) {
+		if values.Del("page"); len(s.runs) == 2 && p.State == string(cases.Different) {
 			values.Del("state")
 		}
 		p.Columns = append(p.Columns, caseColumn{title, s.runs[i].Name, p.Clear + "?" + values.Encode()})
 	}
 	p.States = r.choices("state", "all", slices.DeleteFunc(slices.Clone(states), func(state string) bool {
-		return state == string(measure.Different) && len(s.runs) == 1 || state == string(measure.Unstable) && !repeats(s.tables[0])
+		return state == string(cases.Different) && len(s.runs) == 1 || state == string(cases.Unstable) && !repeats(s.tables[0])
 	})...)
 	if len(s.runs) > 1 {
 		p.Diff = anchor{"Diff outputs", r.changed("diff", map[bool]string{false: "on"}[diff]), diff}
@@ -224,7 +225,7 @@ func loadCases(r *request) (content, error) {
 	return v, err
 }
 
-func repeats(t *measure.Table) bool {
+func repeats(t *results.Table) bool {
 	for i := 1; i < len(t.Rows); i++ {
 		if t.Rows[i].Case == t.Rows[i-1].Case {
 			return true
@@ -245,7 +246,7 @@ func (s selection) menus(r *request) ([]menu, error) {
 	for _, c := range t.Criteria {
 		criteria = append(criteria, c.Name())
 	}
-	tags, seen := map[string]bool{}, map[*measure.Traits]bool{}
+	tags, seen := map[string]bool{}, map[*results.Traits]bool{}
 	for _, row := range t.Rows {
 		if len(row.Tags) > 0 && !seen[row.Traits] {
 			seen[row.Traits] = true

@@ -10,7 +10,9 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -108,7 +110,7 @@ func loadCompare(r *request) (content, error) {
 		return v, nil
 	}
 	g := goal.SharedGoal(r.project, pair[:]...)
-	compared := func(ctx context.Context, t []*measure.Table) (compare.Comparison, error) {
+	compared := func(ctx context.Context, t []*results.Table) (compare.Comparison, error) {
 		t = goal.Directed(g, t)
 		drawn, err := compare.DrawnPairs(ctx, r.store.Store, t[0], t[1])
 		if err != nil {
@@ -117,7 +119,7 @@ func loadCompare(r *request) (content, error) {
 		result, err := compare.Runs(t[0], t[1], compare.Options{Drawn: drawn})
 		return result, invalid(err)
 	}
-	p.Comparison, err = measure.Derive(r.ctx, r.store, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
+	p.Comparison, err = results.Derive(r.ctx, r.store, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
 	if err != nil && statusOf(err) != http.StatusUnprocessableEntity {
 		return v, err
 	}
@@ -154,7 +156,7 @@ func (p *comparePage) describe(r *request) {
 		if differences = append(differences, c.Difference); c.Judged != nil {
 			differences = append(differences, c.Judged.Difference)
 		}
-		if p.Pairs == "" && takesLabels(c.Criterion) && (c.Basis == measure.AsJudged || c.Basis == measure.NoBasis || c.CorrectedA != nil) {
+		if p.Pairs == "" && takesLabels(c.Criterion) && (c.Basis == sampling.AsJudged || c.Basis == sampling.NoBasis || c.CorrectedA != nil) {
 			p.Pairs = query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
 		}
 		if len(c.Slices) > 0 {
@@ -182,7 +184,7 @@ func (p *comparePage) Bar(result compare.Result) bar {
 	switch {
 	case result.Judged != nil:
 		return p.Axis.Pair(result.Judged.Difference, &result.Difference)
-	case result.Basis == measure.AsJudged:
+	case result.Basis == sampling.AsJudged:
 		return p.Axis.Pair(result.Difference, nil)
 	}
 	return p.Axis.Bar(result.Difference)
@@ -190,5 +192,5 @@ func (p *comparePage) Bar(result compare.Result) bar {
 
 // Flips leads to the cases on which the runs differ.
 func (p *comparePage) Flips(criterion, tag string) string {
-	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(measure.Different), "criterion", criterion, "tag", tag, "split", p.split)
+	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", tag, "split", p.split)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -35,8 +35,8 @@ var funcs = template.FuncMap{
 	"when":      view.When,
 	"list":      prose.List,
 	"excerpt":   view.Excerpt,
-	"inUnit":    func(unit measure.Unit, x float64) string { return view.InUnit(unit)(x) },
-	"figure":    func(unit measure.Unit, e stats.Estimate) figure { return newFigure(e, view.InUnit(unit)) },
+	"inUnit":    func(unit results.Unit, x float64) string { return view.InUnit(unit)(x) },
+	"figure":    func(unit results.Unit, e stats.Estimate) figure { return newFigure(e, view.InUnit(unit)) },
 	"badge":     func(tone, text string) badge { return badge{tone, text} },
 	"tone":      func(tone view.Tone) string { return toneNames[tone] },
 	"fix":       func(args []string) string { return view.Command(args...) },

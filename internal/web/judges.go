@@ -8,7 +8,9 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
@@ -62,7 +64,7 @@ type judgePage struct {
 	Run      store.Run
 	Runs     menu
 	// CriterionReport is nil if no run has labels for the criterion.
-	*measure.CriterionReport
+	*report.CriterionReport
 	Uniform     bool
 	Calibration *stats.Calibration
 	Reliability *chart
@@ -71,8 +73,8 @@ type judgePage struct {
 }
 
 type dispute struct {
-	measure.Case
-	Verdict measure.CaseVerdict
+	cases.Case
+	Verdict cases.CaseVerdict
 	Path    string
 }
 
@@ -115,7 +117,7 @@ func (p *judgePage) chooseRun(r *request, criterion string) error {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
 			continue
 		}
-		report, err := measure.OfRun(r.ctx, r.store, run, measure.Filter{}, readingResults)
+		report, err := report.OfRun(r.ctx, r.store, run, results.Filter{}, readingResults)
 		if err != nil {
 			return err
 		}
@@ -133,8 +135,8 @@ func (p *judgePage) chooseRun(r *request, criterion string) error {
 }
 
 func (p *judgePage) audit(r *request) error {
-	audit, err := measure.Derive(r.ctx, r.store, "audit "+p.Criterion, []store.Run{p.Run}, measure.Filter{}, readingResults,
-		func(_ context.Context, t []*measure.Table) (label.Audit, error) {
+	audit, err := results.Derive(r.ctx, r.store, "audit "+p.Criterion, []store.Run{p.Run}, results.Filter{}, readingResults,
+		func(_ context.Context, t []*results.Table) (label.Audit, error) {
 			return label.AuditJudge(t[0], t[0].Criterion(p.Criterion))
 		})
 	if err != nil {
@@ -158,13 +160,13 @@ func (p *judgePage) audit(r *request) error {
 		return err
 	}
 	rows := audit.Disputed[p.Pager.Offset:p.Pager.Last]
-	for c, err := range t.Read(r.ctx, r.store.Store, rows, readingCases) {
+	for c, err := range cases.Read(r.ctx, t, r.store.Store, rows, readingCases) {
 		if err != nil {
 			return err
 		}
 		row := t.Rows[rows[0]]
 		rows = rows[1:]
-		if at := slices.IndexFunc(c.Verdicts, func(v measure.CaseVerdict) bool { return v.Criterion == p.Criterion }); at >= 0 && c.Trace != nil {
+		if at := slices.IndexFunc(c.Verdicts, func(v cases.CaseVerdict) bool { return v.Criterion == p.Criterion }); at >= 0 && c.Trace != nil {
 			p.Disputes = append(p.Disputes, dispute{c, c.Verdicts[at], query(traceLink(c.Run, c.TraceID.Short()), "row", rowKey(row))})
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/web"
 )
@@ -33,7 +33,7 @@ func (b *browser) shownAnswer() string {
 func (s *site) storedLabels(arm string) map[string]evidence.Outcome {
 	s.tb.Helper()
 	labels := map[string]evidence.Outcome{}
-	for _, c := range decode[measure.CaseList](s.tb, s.assay("show", arm, "--all", "--json")).Cases {
+	for _, c := range decode[cases.CaseList](s.tb, s.assay("show", arm, "--all", "--json")).Cases {
 		if label := c.Verdicts[0].Label; label != 0 {
 			labels[c.Trace.Output()] = label
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -63,11 +63,11 @@ func loadLeaderboard(r *request) (content, error) {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
 	v.Data, v.Command = p, view.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
-	ranked := func(ctx context.Context, tables []*measure.Table) (compare.Ranking, error) {
+	ranked := func(ctx context.Context, tables []*results.Table) (compare.Ranking, error) {
 		ranking, err := compare.Rank(goal.Directed(g, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store.Store)})
 		return ranking, invalid(err)
 	}
-	p.Ranking, err = measure.Derive(r.ctx, r.store, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
+	p.Ranking, err = results.Derive(r.ctx, r.store, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
 	if err == nil {
 		v.Detail = "Each arm's latest run, on the " + view.Plural(p.Cases, "case") + " that all of them have"
 		p.describe()

@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -22,7 +22,7 @@ type request struct {
 	ctx     context.Context
 	project *project.Project
 	// store keeps the tables and reports of finished runs.
-	store  *measure.Store
+	store  *results.Store
 	queues *queues
 	// consulted has the runs that the page has drawn on.
 	consulted *store.Consulted
@@ -75,7 +75,7 @@ func (r *request) offeredRuns() ([]store.Run, error) {
 }
 
 // filter reads the parameters split and tag.
-func (r *request) filter() (filter measure.Filter, err error) {
+func (r *request) filter() (filter results.Filter, err error) {
 	if split := r.FormValue("split"); split != "" {
 		if err := filter.Split.UnmarshalText([]byte(split)); err != nil {
 			return filter, invalid(err)
@@ -145,7 +145,7 @@ func (r *request) splitChoices() []anchor {
 }
 
 // filterFlags adds to a command's arguments the flags that give a filter.
-func filterFlags(filter measure.Filter, args ...string) []string {
+func filterFlags(filter results.Filter, args ...string) []string {
 	if filter.Split != "" {
 		args = append(args, "--split", string(filter.Split))
 	}

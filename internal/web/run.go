@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -14,7 +15,7 @@ import (
 
 // runPage is a run's report.
 type runPage struct {
-	measure.RunReport
+	report.RunReport
 	Manifest evidence.Manifest
 	Words    view.Words
 	Splits   []anchor
@@ -24,7 +25,7 @@ type runPage struct {
 	// Sliced is the criterion whose slices are shown, worst first.
 	Sliced    string
 	Sliceable []anchor
-	Slices    []measure.Slice
+	Slices    []report.Slice
 	SliceAxis axis
 	// Unsliced counts the slices that there was no room for.
 	Unsliced int
@@ -33,7 +34,7 @@ type runPage struct {
 }
 
 type runRate struct {
-	*measure.CriterionReport
+	*report.CriterionReport
 	Notes []view.Remark
 }
 
@@ -71,7 +72,7 @@ func loadRun(r *request) (content, error) {
 		return content{}, err
 	}
 	p := runPage{Manifest: run.Manifest, Splits: r.splitChoices()}
-	if p.RunReport, err = measure.OfRun(r.ctx, r.store, run, filter, readingResults); err != nil {
+	if p.RunReport, err = report.OfRun(r.ctx, r.store, run, filter, readingResults); err != nil {
 		return content{}, err
 	}
 	peers, err := r.peers(run)
@@ -79,14 +80,14 @@ func loadRun(r *request) (content, error) {
 		p.Peers = runMenu("a", "Compare with", peers, store.Run{})
 		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
 	}
-	p.Words = view.WordsOf(func(page *view.Page) { view.Report(page, measure.Report{Runs: []measure.RunReport{p.RunReport}}) })
+	p.Words = view.WordsOf(func(page *view.Page) { view.Report(page, report.Report{Runs: []report.RunReport{p.RunReport}}) })
 	var rates []stats.Estimate
 	for i := range p.Criteria {
 		c := &p.Criteria[i]
 		notes := p.Words.Under(c.Criterion, c.Criterion+" (version "+view.Count(c.Version)+")")
 		notes = slices.DeleteFunc(notes, func(note view.Remark) bool { return note.Tone == view.Faint })
 		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
-		if p.Unlabelled == "" && c.Basis != measure.Exact && takesLabels(c.Criterion) {
+		if p.Unlabelled == "" && c.Basis != sampling.Exact && takesLabels(c.Criterion) {
 			p.Unlabelled = c.Criterion
 		}
 	}
@@ -114,7 +115,7 @@ func (p *runPage) slice(r *request) {
 	}
 	p.Sliced = names[max(slices.Index(names, r.FormValue("slices")), 0)]
 	p.Sliceable = r.among("slices", p.Sliced, names)
-	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b measure.Slice) int {
+	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b report.Slice) int {
 		return cmp.Compare(a.Judged.Point, b.Judged.Point)
 	})
 	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -32,7 +33,7 @@ type runList struct {
 
 type listedRun struct {
 	store.Run
-	measure.Progress
+	results.Progress
 }
 
 func (r *request) listRuns(size int) (list runList, err error) {
@@ -72,9 +73,9 @@ type evaluationResults struct {
 }
 
 type armResult struct {
-	*measure.RunReport
-	Rate          *measure.CriterionReport
-	Cost, Latency *measure.MetricReport
+	*report.RunReport
+	Rate          *report.CriterionReport
+	Cost, Latency *report.MetricReport
 	// OtherJudge is true if its criterion or judge is not the first arm's.
 	OtherJudge bool
 }
@@ -88,9 +89,9 @@ func loadHomeResults(r *request) (any, error) {
 	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.State == store.RunOpen })
 	var all []evaluationResults
 	for _, group := range byEvaluation(runs) {
-		var reports []measure.RunReport
+		var reports []report.RunReport
 		for _, run := range group {
-			report, err := measure.OfRun(r.ctx, r.store, run, measure.Filter{}, readingResults)
+			report, err := report.OfRun(r.ctx, r.store, run, results.Filter{}, readingResults)
 			if err != nil {
 				return nil, err
 			}
@@ -106,7 +107,7 @@ func loadHomeResults(r *request) (any, error) {
 	return all, nil
 }
 
-func (r *request) results(reports []measure.RunReport) (res evaluationResults, ok bool) {
+func (r *request) results(reports []report.RunReport) (res evaluationResults, ok bool) {
 	var names []string
 	for _, report := range reports {
 		for _, c := range report.Criteria {
@@ -120,19 +121,19 @@ func (r *request) results(reports []measure.RunReport) (res evaluationResults, o
 	}
 	chosen := names[max(slices.Index(names, r.FormValue("criterion")), 0)]
 	res.Evaluation, res.Criteria = reports[0].Evaluation, r.among("criterion", chosen, names)
-	var shown measure.Report
+	var shown report.Report
 	var rates []stats.Estimate
-	for _, report := range reports {
-		c := report.Criterion(chosen)
+	for _, r := range reports {
+		c := r.Criterion(chosen)
 		if c == nil {
 			continue
 		}
-		arm := armResult{RunReport: &report, Rate: c, Cost: report.Metric(measure.Cost), Latency: report.Metric(measure.Latency)}
+		arm := armResult{RunReport: &r, Rate: c, Cost: r.Metric(results.Cost), Latency: r.Metric(results.Latency)}
 		arm.OtherJudge = res.Arms != nil && res.Arms[0].Rate.Instrument != c.Instrument
 		res.Arms, rates = append(res.Arms, arm), append(rates, c.Judged, c.Best())
 		res.Costed, res.Timed = res.Costed || arm.Cost != nil, res.Timed || arm.Latency != nil
-		report.Criteria = []measure.CriterionReport{*c}
-		shown.Runs = append(shown.Runs, report)
+		r.Criteria = []report.CriterionReport{*c}
+		shown.Runs = append(shown.Runs, r)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })
 	res.Axis, res.Lead = rateAxis(rates...), view.WordsOf(func(p *view.Page) { view.Report(p, shown) }).Lead

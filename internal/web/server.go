@@ -15,8 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -41,7 +42,7 @@ type Server struct {
 	options Options
 	// project is the last one that could be read.
 	project atomic.Pointer[project.Project]
-	store   *measure.Store
+	store   *results.Store
 	queues  queues
 	mux     *http.ServeMux
 	traffic traffic
@@ -51,7 +52,7 @@ type Server struct {
 func New(options Options) *Server {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	options.Actor = cmp.Or(options.Actor, store.Actor(context.Background()))
-	s := &Server{options: options, store: measure.NewLabelledStore(options.Store, measure.NewCache()), mux: http.NewServeMux()}
+	s := &Server{options: options, store: sampling.NewStore(options.Store, results.NewCache()), mux: http.NewServeMux()}
 	s.project.Store(options.Project)
 	for _, f := range features {
 		for _, p := range f.pages {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/measure"
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
@@ -14,7 +14,7 @@ import (
 
 // tracePage is one case with all that is known of it.
 type tracePage struct {
-	measure.Case
+	cases.Case
 	Conversation *conversation
 	// Beside, if there are other runs, holds this run's answer and theirs.
 	Beside []answer
@@ -73,7 +73,7 @@ func (p tracePage) SaysInput() bool { return p.Trace != nil && says(p.Trace.Step
 // Raw is the JSON that the command prints for the case.
 func (p tracePage) Raw() (string, error) { return pretty(p.Case) }
 
-func (r *request) tracePage(c measure.Case) (p tracePage, err error) {
+func (r *request) tracePage(c cases.Case) (p tracePage, err error) {
 	p = tracePage{Case: c, Then: r.URL.RequestURI(), AskedBasis: r.FormValue("basis")}
 	if p.Basis, err = review.FindBasis(r.project, p.AskedBasis); err != nil || c.Trace == nil {
 		return p, invalid(err)
@@ -118,20 +118,20 @@ func traceView(run store.Run, p tracePage, list string) content {
 }
 
 // findTrace reads the case that the path names by its run and trace.
-func (r *request) findTrace() (store.Run, measure.Case, error) {
+func (r *request) findTrace() (store.Run, cases.Case, error) {
 	run, err := r.run()
 	if err != nil {
-		return run, measure.Case{}, err
+		return run, cases.Case{}, err
 	}
-	t, rows, err := r.store.WithTrace(r.ctx, run, r.PathValue("trace"))
+	t, rows, err := cases.WithTrace(r.ctx, r.store, run, r.PathValue("trace"))
 	if err != nil {
-		return run, measure.Case{}, err
+		return run, cases.Case{}, err
 	}
 	at := max(slices.IndexFunc(rows, func(row int32) bool { return rowKey(t.Rows[row]) == r.FormValue("row") }), 0)
-	for c, err := range t.Read(r.ctx, r.store.Store, rows[at:min(at+1, len(rows))], readingCases) {
+	for c, err := range cases.Read(r.ctx, t, r.store.Store, rows[at:min(at+1, len(rows))], readingCases) {
 		return run, c, err
 	}
-	return run, measure.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))
+	return run, cases.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))
 }
 
 func loadTrace(r *request) (content, error) {

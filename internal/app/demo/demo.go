@@ -16,8 +16,8 @@ import (
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/measure"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
@@ -72,7 +72,7 @@ func isDemo(dir string) bool {
 }
 
 // Label draws a blind sample of a run and labels it by rule.
-func Label(ctx context.Context, s *measure.Store, run store.Run) error {
+func Label(ctx context.Context, s *results.Store, run store.Run) error {
 	queue, err := label.Open(ctx, s, label.Options{Run: run, Criterion: Criterion})
 	if err != nil {
 		return err

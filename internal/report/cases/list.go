@@ -1,0 +1,209 @@
+package cases
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+)
+
+// State is a kind of row to list.
+type State string
+
+// The states. A row may be in several.
+const (
+	// Failed rows fail a criterion, or their application failed.
+	Failed State = "failed"
+	// Passed rows pass every criterion that applies.
+	Passed State = "passed"
+	// Unknown rows have an UNKNOWN from a judge.
+	Unknown State = "unknown"
+	// Errored rows lack their trace or a result.
+	Errored State = "errored"
+	// Unstable rows are the repeats of a case that both passed and failed.
+	Unstable State = "unstable"
+)
+
+// Query chooses a page of a run's rows.
+type Query struct {
+	results.Filter
+	// States keeps the rows in any of them. None keeps all.
+	States []State
+	// Criterion confines States to one criterion.
+	Criterion string
+	// Search keeps rows whose name, input or output holds it, in any letter case.
+	Search string
+	// Offset and Limit choose the page. A Limit of 0 is none.
+	Offset, Limit int
+}
+
+// CaseList is a page of a run's rows.
+type CaseList struct {
+	Run string `json:"run"`
+	Arm string `json:"arm"`
+	// Rows counts the run's rows that pass the filter, and Matching those of them
+	// that the query chose, on all pages.
+	Rows     int    `json:"rows"`
+	Matching int    `json:"matching"`
+	Offset   int    `json:"offset"`
+	Cases    []Case `json:"cases"`
+}
+
+// List reads a page of a run. Only what it reads enters the log of reads.
+func List(ctx context.Context, st *results.Store, run store.Run, q Query, purpose string) (CaseList, error) {
+	t, err := st.Whole(ctx, run)
+	if err != nil {
+		return CaseList{}, err
+	}
+	return ListTable(ctx, t, st.Store, q, purpose)
+}
+
+// ListTable is [ListCases] for a table that is already loaded.
+func ListTable(ctx context.Context, t *results.Table, st *store.Store, q Query, purpose string) (CaseList, error) {
+	t = t.Filter(q.Filter)
+	list := CaseList{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Rows: len(t.Rows), Offset: q.Offset}
+	rows, err := Select(t, q)
+	if err == nil && q.Search != "" {
+		rows, err = search(ctx, t, st, rows, q.Search)
+	}
+	if err != nil {
+		return list, err
+	}
+	list.Matching = len(rows)
+	rows = rows[min(max(q.Offset, 0), len(rows)):]
+	if q.Limit > 0 {
+		rows = rows[:min(q.Limit, len(rows))]
+	}
+	for c, err := range Read(ctx, t, st, rows, purpose) {
+		if err != nil {
+			return list, err
+		}
+		list.Cases = append(list.Cases, c)
+	}
+	return list, nil
+}
+
+// Select returns the rows that a query's filter and states choose, in the order
+// in which their items were imported.
+func Select(t *results.Table, q Query) ([]int32, error) {
+	criteria, err := chosenCriteria(t, q.Criterion)
+	if err != nil {
+		return nil, err
+	}
+	unstable := map[int64]bool{}
+	if slices.Contains(q.States, Unstable) {
+		for _, c := range criteria {
+			if outcomes := results.RepeatedOutcomes(c); outcomes != nil {
+				for _, rows := range t.Unstable(outcomes) {
+					unstable[t.Rows[rows[0]].Case] = true
+				}
+			}
+		}
+	}
+	var rows []int32
+	for row := range int32(len(t.Rows)) {
+		in := func(state State) bool {
+			return state == Unstable && unstable[t.Rows[row].Case] || isIn(t, state, row, criteria)
+		}
+		if q.Keeps(t.Rows[row]) && (len(q.States) == 0 || slices.ContainsFunc(q.States, in)) {
+			rows = append(rows, row)
+		}
+	}
+	return inFileOrder(t, rows), nil
+}
+
+func chosenCriteria(t *results.Table, criterion string) ([]*results.CriterionColumn, error) {
+	if criterion == "" {
+		return t.Criteria, nil
+	}
+	if c := t.Criterion(criterion); c != nil {
+		return []*results.CriterionColumn{c}, nil
+	}
+	var names []string
+	for _, c := range t.Criteria {
+		names = append(names, c.Name())
+	}
+	return nil, fmt.Errorf("run %s has no criterion %q%s; it has: %s",
+		t.Run.Name, criterion, yamlfile.Nearest(criterion, names), strings.Join(names, ", "))
+}
+
+func isIn(t *results.Table, state State, row int32, criteria []*results.CriterionColumn) bool {
+	has := func(outcome evidence.Outcome) bool {
+		return slices.ContainsFunc(criteria, func(c *results.CriterionColumn) bool { return c.Answer(row) == outcome })
+	}
+	switch state {
+	case Failed:
+		return has(evidence.Fail) || t.Rows[row].Status.Failed()
+	case Passed:
+		return has(evidence.Pass) && !has(evidence.Fail) && !has(evidence.Unknown) && !has(0)
+	case Unknown:
+		return slices.ContainsFunc(criteria, func(c *results.CriterionColumn) bool { return c.HasJudge() && c.Outcomes[row] == evidence.Unknown })
+	case Errored:
+		return !t.Finished(int(row))
+	default:
+		return false
+	}
+}
+
+// shortestPrefix is the fewest hex digits that are taken for the start of an ID.
+const shortestPrefix = 6
+
+// Find reads the rows of some runs whose item has the given name, or else
+// whose trace's ID starts with it.
+func Find(ctx context.Context, st *results.Store, runs []store.Run, name, purpose string) ([]Case, error) {
+	query, args := `
+		SELECT r.item, r.slot FROM run_rows r JOIN items i ON i.id = r.item
+		WHERE r.run = $1 AND i.name_key = $2`, []any{store.NameKey(name)}
+	cases, err := findCases(ctx, st, runs, purpose, query, args)
+	digits := strings.TrimPrefix(name, "sha256:")
+	if err != nil || len(cases) > 0 || len(digits) < shortestPrefix || len(digits) > 2*len(evidence.ID{}) {
+		return cases, err
+	}
+	pad := func(digit string) ([]byte, error) {
+		return hex.DecodeString(digits + strings.Repeat(digit, 2*len(evidence.ID{})-len(digits)))
+	}
+	if first, notHex := pad("0"); notHex == nil {
+		last, _ := pad("f")
+		return findCases(ctx, st, runs, purpose, `
+			SELECT r.item, r.slot FROM run_rows r
+			JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
+			WHERE r.run = $1 AND t.hash BETWEEN $2 AND $3`, []any{first, last})
+	}
+	return nil, nil
+}
+
+func findCases(ctx context.Context, st *results.Store, runs []store.Run, purpose, query string, args []any) ([]Case, error) {
+	type key struct {
+		item store.Row
+		slot int64
+	}
+	var cases []Case
+	for _, run := range runs {
+		keys, err := store.Collect(st.Query(ctx, query, append([]any{run.Row}, args...)...), func(row store.Scanner) (k key, err error) {
+			err = row.Scan(&k.item, &k.slot)
+			return k, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(keys) == 0 {
+			continue
+		}
+		t, err := st.Whole(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		list, err := ListTable(ctx, t.Where(func(row results.Row) bool { return slices.Contains(keys, key{row.ItemRow, row.Slot}) }), st.Store, Query{}, purpose)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, list.Cases...)
+	}
+	return cases, nil
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/secret"
+)
+
+// Leaks says how often the application sent out a secret, which was then scrubbed.
+type Leaks struct {
+	// Traces counts those with a secret in an answer or in a tool call.
+	Traces int `json:"traces"`
+	// Secrets are the placeholders that the first of them hold, such as ${API_KEY}.
+	Secrets []string `json:"secrets"`
+}
+
+// leaksRead bounds the traces that are read for the names of their secrets.
+const leaksRead = 50
+
+// selectLeaks has the condition of the index executions_leaked, word for word.
+var selectLeaks = fmt.Sprintf(`SELECT id FROM executions WHERE (facts & %d) <> 0`, evidence.FactsOfLeak)
+
+// addLeaks has the report say if any of the table's executions leaked a secret.
+func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) error {
+	leaked := map[store.Row]bool{}
+	for scanner, err := range st.Query(ctx, selectLeaks) {
+		var row store.Row
+		if err == nil {
+			err = scanner.Scan(&row)
+		}
+		if err != nil {
+			return err
+		}
+		leaked[row] = true
+	}
+	var leaks Leaks
+	for _, row := range t.Rows {
+		if !leaked[row.ExecutionRow] {
+			continue
+		}
+		delete(leaked, row.ExecutionRow) // several rows may share it
+		leaks.Traces++
+		if leaks.Traces > leaksRead {
+			continue
+		}
+		execution, err := st.Execution(ctx, row.ExecutionRow)
+		if err != nil && !errors.Is(err, store.ErrForgotten) {
+			return err
+		}
+		for _, step := range execution.Trace.Steps {
+			if execution.Facts.Has(step.LeakFact()) {
+				leaks.Secrets = append(leaks.Secrets, secret.Placeholders(step.Sent())...)
+			}
+		}
+	}
+	if leaks.Traces > 0 {
+		slices.Sort(leaks.Secrets)
+		leaks.Secrets = slices.Compact(leaks.Secrets)
+		r.Leaks = &leaks
+		r.Notes = append(r.Notes, fmt.Sprintf("The application leaked a secret in %s, in an answer or a tool call. It is stored as %s, and passes no check for leaks.",
+			prose.Plural(leaks.Traces, "trace"), strings.Join(leaks.Secrets, " or ")))
+	}
+	return nil
+}

@@ -1,0 +1,392 @@
+// Package report turns the tables of runs into estimates.
+package report
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/internal/text/shell"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// Options adjusts a report. The zero value reports on every case.
+type Options struct {
+	results.Filter
+	// Purpose goes in the log of reads of the test split. The default is "report".
+	Purpose string
+}
+
+// Report is the estimates of some runs.
+type Report struct {
+	Runs []RunReport `json:"runs"`
+}
+
+// Check returns an error if a run is incomplete or no case of it ran.
+func (r Report) Check() error {
+	for _, run := range r.Runs {
+		if !run.Complete {
+			return fmt.Errorf("run %s of %q is incomplete: deal with its errors, then finish it with assay %s", run.ID, run.Arm, strings.Join(run.Resume, " "))
+		}
+		if run.Traces == 0 {
+			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
+		}
+	}
+	return nil
+}
+
+// RunReport is the estimates of one run.
+type RunReport struct {
+	ID      string `json:"id"`
+	Arm     string `json:"arm"`
+	Dataset string `json:"dataset"`
+	// LabelSet is set if its answers took the place of the dataset's references.
+	LabelSet   *evidence.LabelSet `json:"label_set,omitzero"`
+	Evaluation string             `json:"evaluation"`
+	// Split, Sample and Tags say which part of the dataset is reported on.
+	Split       evidence.Split `json:"split,omitempty"`
+	Sample      int            `json:"sample,omitzero"`
+	Tags        []string       `json:"tags,omitempty"`
+	Created     time.Time      `json:"created"`
+	Fingerprint evidence.ID    `json:"fingerprint"`
+	Recorded    bool           `json:"recorded"`
+
+	Cases    int `json:"cases"`
+	Clusters int `json:"clusters"`
+	// Traces counts the executions that have run.
+	Traces int `json:"traces"`
+	// Errors counts the executions that an error left without a trace, a verdict
+	// or a metric, and NotRun those that lack one because the run stopped first.
+	Errors   int  `json:"errors"`
+	NotRun   int  `json:"not_run"`
+	Complete bool `json:"complete"`
+	// Resume holds the arguments of the command that finishes an incomplete run.
+	Resume []string `json:"resume,omitempty"`
+	// ErrorMessages holds the commonest causes of the whole run's errors.
+	ErrorMessages []ErrorMessage `json:"error_messages"`
+	// ApplicationFailures counts the traces that crashed, timed out or refused.
+	ApplicationFailures int                              `json:"application_failures"`
+	Statuses            map[evidence.ExecutionStatus]int `json:"statuses"`
+	IncompleteCaptures  int                              `json:"incomplete_captures"`
+	// Leaks is set if the application sent out a secret.
+	Leaks *Leaks `json:"leaked_secrets,omitzero"`
+	// Truncated counts the traces in which an output limit cut the model's reply short.
+	Truncated int `json:"truncated"`
+	// Reviews say how many traces were judgeable, and of those how many correct.
+	Reviews []ReviewSummary `json:"reviews"`
+
+	// SpentUSD and Usage are what the run itself paid, to targets and judges.
+	SpentUSD float64        `json:"spent_usd"`
+	Usage    evidence.Usage `json:"usage"`
+	// Reused counts the executions that were stored before the run began.
+	Reused int `json:"reused"`
+	// Redone counts what stands in for results that were made again on request.
+	Redone evidence.Redone `json:"redone,omitzero"`
+	Notes  []string        `json:"notes"`
+
+	Criteria []CriterionReport `json:"criteria"`
+	// Metrics leaves out the built-in metrics for which no trace has a value.
+	Metrics []MetricReport `json:"metrics"`
+}
+
+// CriterionReport is the estimates of one criterion in one run.
+type CriterionReport struct {
+	Criterion string `json:"criterion"`
+	Question  string `json:"question,omitempty"`
+	Version   int    `json:"version,omitzero"`
+	Judge     string `json:"judge"`
+	// Instrument is equal for runs that were asked the same of the same judge.
+	Instrument evidence.ID `json:"instrument"`
+	sampling.Rate
+	// Verdicts is empty without a judge, but for failures of the application.
+	Verdicts      stats.Counts `json:"verdicts"`
+	NotApplicable int          `json:"not_applicable"`
+	// Truncated counts the verdicts that are UNKNOWN because an output limit cut the judge short.
+	Truncated int `json:"truncated"`
+	// Unjudged counts the FAILs that say only that the application failed.
+	Unjudged int `json:"unjudged,omitzero"`
+	// UnknownReason is the commonest reason for an UNKNOWN, if there is any.
+	UnknownReason *Reason `json:"unknown_reason,omitzero"`
+	// UnknownRange spans from every UNKNOWN failing to every one passing.
+	UnknownRange *stats.Estimate `json:"unknown_range"`
+	// WithProbability counts the verdicts that came with one.
+	WithProbability int `json:"with_probability"`
+	// JudgeCostUSD is the cost of the verdicts, whichever run paid.
+	JudgeCostUSD float64 `json:"judge_cost_usd"`
+	// PassK holds pass^1, pass^2 and so on, as judged. It is empty without repeats.
+	PassK []stats.Estimate `json:"pass_k"`
+	// Unstable counts the cases that both passed and failed among their repeats.
+	Unstable int     `json:"unstable_cases"`
+	Slices   []Slice `json:"slices"`
+}
+
+// Slice is a criterion's rate among the items with one tag. It is corrected
+// only by enough labels of its own.
+type Slice struct {
+	Tag       string          `json:"tag"`
+	Cases     int             `json:"cases"`
+	Judged    stats.Estimate  `json:"judged"`
+	Corrected *stats.Estimate `json:"corrected"`
+}
+
+// Derived reports whether the criterion is "all", which combines the others.
+func (c *CriterionReport) Derived() bool { return c.Criterion == evidence.All }
+
+// Criterion returns the report on the criterion with that name, or nil.
+func (r *RunReport) Criterion(name string) *CriterionReport {
+	if i := slices.IndexFunc(r.Criteria, func(c CriterionReport) bool { return c.Criterion == name }); i >= 0 {
+		return &r.Criteria[i]
+	}
+	return nil
+}
+
+// Metric returns the report on the metric with that name, or nil.
+func (r *RunReport) Metric(name string) *MetricReport {
+	if i := slices.IndexFunc(r.Metrics, func(m MetricReport) bool { return m.Metric == name }); i >= 0 {
+		return &r.Metrics[i]
+	}
+	return nil
+}
+
+// New measures some runs, holding one table at a time.
+func New(ctx context.Context, st *results.Store, runs []store.Run, options Options) (Report, error) {
+	if options.Purpose == "" {
+		options.Purpose = "report"
+	}
+	var report Report
+	lenders := sampling.NewCalibrations(st)
+	for _, run := range runs {
+		if err := lenders.Prepare(ctx, run); err != nil {
+			return Report{}, err
+		}
+		t, err := st.Load(ctx, run, options.Filter, options.Purpose)
+		if err != nil {
+			return Report{}, err
+		}
+		r, err := wholeReport(ctx, t, st.Store, options.Filter, lenders)
+		if err != nil {
+			return Report{}, err
+		}
+		report.Runs = append(report.Runs, r)
+	}
+	return report, nil
+}
+
+// OfRun is [New] of one run, whose result the store's cache may keep.
+func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (RunReport, error) {
+	return results.Derive(ctx, st, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (RunReport, error) {
+		return wholeReport(ctx, tables[0], st.Store, filter, sampling.NewCalibrations(st))
+	})
+}
+
+// wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
+func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, lenders *sampling.Calibrations) (RunReport, error) {
+	r, err := OfTable(ctx, t, lenders)
+	if err == nil {
+		r.Reviews, err = Reviews(ctx, t, st)
+	}
+	if err == nil {
+		err = countCuts(ctx, t, st, &r)
+	}
+	if err == nil {
+		err = addLeaks(ctx, t, st, &r)
+	}
+	if err == nil {
+		err = addReasons(ctx, t, st, &r)
+	}
+	if err == nil && r.Errors > 0 {
+		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)
+	}
+	if unfinished := r.Errors; err == nil && unfinished > 0 {
+		r.Errors, err = countErrors(ctx, t, st)
+		r.NotRun = unfinished - r.Errors
+	}
+	if err != nil {
+		return r, fmt.Errorf("measuring run %s: %w", t.Run.Name, err)
+	}
+	if filter.Split != "" {
+		r.Split = filter.Split
+	}
+	r.Tags = filter.Tags
+	return r, nil
+}
+
+// OfTable estimates every criterion and metric. It leaves ErrorMessages, Reviews
+// and Truncated empty, and counts all that is unfinished under Errors.
+func OfTable(ctx context.Context, t *results.Table, lenders *sampling.Calibrations) (RunReport, error) {
+	run, manifest := t.Run, t.Run.Manifest
+	r := RunReport{
+		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
+		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
+		Recorded: manifest.Recorded, Cases: t.CaseCount(),
+		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Redone: manifest.Redone,
+		Notes: slices.Concat(RedoneNotes("This run", manifest.Redone), run.Notes),
+	}
+	countExecutions(t, &r)
+	repeats := min(t.Repeats(), results.MaxK)
+	if !t.HasTrials() {
+		repeats = 1
+	}
+	for _, c := range t.Criteria {
+		rate, err := sampling.RateOf(ctx, t, c, lenders)
+		if err != nil {
+			return r, fmt.Errorf("criterion %s: %w", c.Name(), err)
+		}
+		r.Criteria = append(r.Criteria, criterionReport(t, c, rate, repeats))
+	}
+	var lists scratch
+	for _, m := range t.Metrics {
+		if t.Metric(m.Name) == m && (m.Unit == "" || !m.Values.IsEmpty()) {
+			r.Metrics = append(r.Metrics, summariseWith(t, m, &lists))
+		}
+	}
+	err := addSlices(t, r.Criteria)
+	return r, err
+}
+
+func countExecutions(t *results.Table, r *RunReport) {
+	r.Statuses = map[evidence.ExecutionStatus]int{}
+	shared := false
+	for cluster := range t.Clusters() {
+		r.Clusters++
+		for rows := range t.Executions(cluster) {
+			if slices.ContainsFunc(rows, func(row int32) bool { return !t.Finished(int(row)) }) {
+				r.Errors++
+			}
+			row := t.Rows[rows[0]]
+			if row.ExecutionRow == 0 {
+				continue
+			}
+			r.Traces++
+			shared = shared || len(rows) > 1
+			r.Statuses[row.Status]++
+			if row.Status.Failed() {
+				r.ApplicationFailures++
+			}
+			if row.Capture == evidence.CaptureIncomplete {
+				r.IncompleteCaptures++
+			}
+		}
+	}
+	if shared && !r.Recorded {
+		r.Notes = append(r.Notes, "Some rows of the dataset give the application the same input, and count as one case.")
+	}
+	if r.Complete = t.Run.State == store.RunComplete && r.Errors == 0; !r.Complete {
+		r.Resume = resumeArguments(t)
+	}
+}
+
+func resumeArguments(t *results.Table) []string {
+	m := t.Run.Manifest
+	args := []string{"eval", "--arm", m.Arm}
+	if set := m.LabelSet; set != nil {
+		m.Evaluation = strings.TrimSuffix(m.Evaluation, "@"+set.Name)
+		// Where only verdicts are missing, the application is not called again.
+		if !slices.ContainsFunc(t.Rows, func(row results.Row) bool { return row.ExecutionRow == 0 }) {
+			return []string{"judge", "--arm", m.Arm, "--evaluation", m.Evaluation, "--reference", set.Name}
+		}
+		args = append(args, "--reference", set.Name)
+	}
+	if m.Evaluation != m.Dataset {
+		args = append(args, "--evaluation", m.Evaluation)
+	}
+	if m.Split != "" {
+		args = append(args, "--split", string(m.Split))
+	}
+	if m.Sample > 0 {
+		args = append(args, "--sample", strconv.Itoa(m.Sample))
+	}
+	if m.Repeats > 1 {
+		args = append(args, "--repeats", strconv.Itoa(m.Repeats))
+	}
+	return append(args, "--resume")
+}
+
+func criterionReport(t *results.Table, c *results.CriterionColumn, rate sampling.Rate, repeats int) CriterionReport {
+	tally := t.Tally(c.Outcomes)
+	report := CriterionReport{
+		Criterion: c.Name(), Question: c.Criterion.Question, Version: c.Version, Judge: c.Judge,
+		Instrument: evidence.Hash("asked", []evidence.ID{c.Criterion.ID(), c.JudgeID}), Rate: rate, Verdicts: tally.Counts(),
+	}
+	if !c.HasJudge() {
+		report.Verdicts.Unknown = 0
+	}
+	if report.Verdicts.Unknown > 0 {
+		report.UnknownRange = new(stats.RateBounds(tally))
+	}
+	var cost float64
+	for row, outcome := range c.Outcomes {
+		if outcome == evidence.NotApplicable {
+			report.NotApplicable++
+		}
+		if t.Unjudged(c, row) {
+			report.Unjudged++
+		}
+		if _, ok := c.Probability.At(row); ok {
+			report.WithProbability++
+		}
+		paid, _ := c.JudgeCost.At(row)
+		cost += paid
+	}
+	report.JudgeCostUSD = evidence.Microunits(cost).USD()
+	if repeats > 1 && t.WhyNoRate(c) == "" {
+		if outcomes := results.RepeatedOutcomes(c); outcomes != nil {
+			report.PassK, report.Unstable = t.PassK(outcomes, repeats), len(t.Unstable(outcomes))
+		}
+	}
+	return report
+}
+
+// addSlices adds each tag's rates to the reports on the table's criteria.
+func addSlices(t *results.Table, reports []CriterionReport) error {
+	tagged := t.Slices()
+	verdicts := &results.Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
+	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
+		part := verdicts.Subset(tagged[tag])
+		for i, c := range part.Criteria {
+			slice := Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return results.Answered(c.Outcomes[row]) }), Judged: sampling.JudgedRate(part, c)}
+			if slice.Cases == 0 {
+				continue
+			}
+			if c.Sample != nil {
+				if own := sampling.CalibrationOf(part, c); own.Enough() {
+					corrected, err := stats.CorrectedRate(sampling.Stratify(part, c, true))
+					if err != nil {
+						return fmt.Errorf("tag %s: %w", tag, err)
+					}
+					slice.Corrected = &corrected
+				}
+			}
+			reports[i].Slices = append(reports[i].Slices, slice)
+		}
+	}
+	return nil
+}
+
+// CheckWhole refuses a run that cannot stand for its arm: one that is
+// unfinished, empty, or a sample of the cases.
+func CheckWhole(t *results.Table) error {
+	m := t.Run.Manifest
+	var r RunReport
+	countExecutions(t, &r)
+	switch {
+	case !r.Complete:
+		r.ID, r.Arm = t.Run.Name, m.Arm
+		return Report{Runs: []RunReport{r}}.Check()
+	case m.Sample > 0:
+		return fmt.Errorf("run %s of %q is a sample of %s: evaluate them all with %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case"), shell.Command("eval", "--arm", m.Arm))
+	case len(t.Rows) == 0:
+		return fmt.Errorf("run %s of %q has no case: check the dataset", t.Run.Name, m.Arm)
+	}
+	return nil
+}

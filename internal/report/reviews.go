@@ -1,0 +1,107 @@
+package report
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// ReviewSummary counts a run's executions by what one kind of reviewer found,
+// against one version of a basis. Several reviewers decide by majority.
+type ReviewSummary struct {
+	Basis   string          `json:"basis"`
+	BasisID evidence.ID     `json:"basis_id"`
+	Source  evidence.Source `json:"source"`
+	// Reviewed is the sum of the next four.
+	Reviewed     int `json:"reviewed"`
+	Pass         int `json:"pass"`
+	Fail         int `json:"fail"`
+	NotJudgeable int `json:"not_judgeable"`
+	// Disputed counts the executions on which the reviewers are tied.
+	Disputed   int `json:"disputed"`
+	Unreviewed int `json:"unreviewed"`
+	// NotJudgeableShare is of those reviewed.
+	NotJudgeableShare float64 `json:"not_judgeable_share"`
+	// ContractGaps counts those not judgeable although their capture is complete:
+	// the capture contract asks for too little.
+	ContractGaps int `json:"contract_gaps"`
+	// PassRate is among the judgeable. It is nil unless every execution was
+	// reviewed, since those chosen for review are no random sample.
+	PassRate *stats.Estimate `json:"pass_rate"`
+}
+
+// votes counts the reviews of one execution by verdict.
+type votes map[evidence.ReviewVerdict]int
+
+// winner returns "" for a tie.
+func (v votes) winner() (verdict evidence.ReviewVerdict) {
+	most := 0
+	for candidate, n := range v {
+		if n == most {
+			verdict = ""
+		} else if n > most {
+			verdict, most = candidate, n
+		}
+	}
+	return verdict
+}
+
+// Reviews summarises the reviews of the table's executions, in the order in
+// which each basis and source was first used.
+func Reviews(ctx context.Context, t *results.Table, st *store.Store) ([]ReviewSummary, error) {
+	reviews, err := st.RunReviews(ctx, t.Run.Row)
+	var summaries []ReviewSummary
+	var cast []map[store.Row]votes
+	for _, r := range reviews {
+		at := slices.IndexFunc(summaries, func(s ReviewSummary) bool { return s.BasisID == r.Basis && s.Source == r.Source })
+		if at < 0 {
+			at = len(summaries)
+			summaries = append(summaries, ReviewSummary{Basis: r.BasisName, BasisID: r.Basis, Source: r.Source})
+			cast = append(cast, map[store.Row]votes{})
+		}
+		if cast[at][r.Execution] == nil {
+			cast[at][r.Execution] = votes{}
+		}
+		cast[at][r.Execution][r.Verdict]++
+	}
+	for i := range summaries {
+		countReviews(t, &summaries[i], cast[i])
+	}
+	return slices.DeleteFunc(summaries, func(s ReviewSummary) bool { return s.Reviewed == 0 }), err
+}
+
+func countReviews(t *results.Table, s *ReviewSummary, cast map[store.Row]votes) {
+	outcomes := make([]evidence.Outcome, len(t.Rows))
+	for i, row := range t.Rows {
+		if row.ExecutionRow == 0 || i > 0 && t.Rows[i-1].ExecutionRow == row.ExecutionRow {
+			continue
+		}
+		if cast[row.ExecutionRow] == nil {
+			s.Unreviewed++
+			continue
+		}
+		s.Reviewed++
+		outcomes[i] = evidence.Unknown
+		switch cast[row.ExecutionRow].winner() {
+		case evidence.ReviewPass:
+			s.Pass, outcomes[i] = s.Pass+1, evidence.Pass
+		case evidence.ReviewFail:
+			s.Fail, outcomes[i] = s.Fail+1, evidence.Fail
+		case evidence.NotJudgeable:
+			s.NotJudgeable++
+			if row.Capture == evidence.CaptureComplete {
+				s.ContractGaps++
+			}
+		default:
+			s.Disputed++
+		}
+	}
+	s.NotJudgeableShare = float64(s.NotJudgeable) / float64(max(s.Reviewed, 1))
+	if s.Unreviewed == 0 && s.Pass+s.Fail > 0 {
+		s.PassRate = new(stats.Rate(t.Tally(outcomes)))
+	}
+}

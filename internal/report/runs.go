@@ -1,0 +1,71 @@
+package report
+
+import (
+	"context"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Queued is shown as the state of an open run that workers are to finish.
+const Queued store.RunState = "queued"
+
+// RunSummary describes a run without reading its results.
+type RunSummary struct {
+	ID          string         `json:"id"`
+	Arm         string         `json:"arm"`
+	Evaluation  string         `json:"evaluation"`
+	Dataset     string         `json:"dataset"`
+	Split       evidence.Split `json:"split,omitempty"`
+	Sample      int            `json:"sample,omitzero"`
+	Created     time.Time      `json:"created"`
+	State       store.RunState `json:"state"`
+	Complete    bool           `json:"complete"`
+	Cases       int            `json:"cases"`
+	SpentUSD    float64        `json:"spent_usd"`
+	Usage       evidence.Usage `json:"usage"`
+	Reused      int            `json:"reused"`
+	Fingerprint evidence.ID    `json:"fingerprint"`
+	// Manifest says what was run, well enough to repeat it.
+	Manifest evidence.Manifest `json:"manifest"`
+}
+
+// DescribeRuns describes some runs.
+func DescribeRuns(ctx context.Context, st *store.Store, runs []store.Run) ([]RunSummary, error) {
+	summaries := make([]RunSummary, len(runs))
+	for i, run := range runs {
+		m := run.Manifest
+		summaries[i] = RunSummary{
+			ID: run.Name, Arm: m.Arm, Evaluation: m.Evaluation, Dataset: m.Dataset, Split: m.Split, Sample: m.Sample,
+			Created: run.Created, State: run.State, Complete: run.State == store.RunComplete,
+			SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Fingerprint: m.Fingerprint(), Manifest: m,
+		}
+		err := st.Get(ctx, `SELECT COUNT(DISTINCT case_id) FROM run_rows WHERE run = $1`, run.Row).Scan(&summaries[i].Cases)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return summaries, nil
+}
+
+// SplitSizes counts a dataset's cases in each split.
+type SplitSizes struct {
+	Dataset string `json:"dataset"`
+	Train   int    `json:"train"`
+	Dev     int    `json:"dev"`
+	Test    int    `json:"test"`
+	// TestReads counts the logged reads of its test cases.
+	TestReads int `json:"test_reads"`
+}
+
+// CountSplits counts the cases of a stored dataset, and reads none of them.
+func CountSplits(ctx context.Context, st *store.Store, name string, dataset store.Row) (SplitSizes, error) {
+	sizes := SplitSizes{Dataset: name}
+	err := st.Get(ctx, `
+		SELECT COUNT(CASE WHEN split = 'train' THEN 1 END), COUNT(CASE WHEN split = 'dev' THEN 1 END),
+			COUNT(CASE WHEN split = 'test' THEN 1 END), (SELECT COUNT(*) FROM test_reads WHERE dataset = $2)
+		FROM (SELECT DISTINCT i.case_id, i.split FROM dataset_items d JOIN items i ON i.id = d.item WHERE d.dataset = $1) placed`, dataset, name).
+		Scan(&sizes.Train, &sizes.Dev, &sizes.Test, &sizes.TestReads)
+	return sizes, err
+}

@@ -1,0 +1,110 @@
+package results
+
+import (
+	"cmp"
+	"slices"
+)
+
+// sortRows puts the rows, which arrive in the store's order, in that of their keys.
+func (t *Table) sortRows() {
+	// Sorting the keys apart from the rows keeps the comparisons in the cache.
+	type keyed struct {
+		key int64
+		row int32
+	}
+	keys := make([]keyed, len(t.Rows))
+	for i, row := range t.Rows {
+		keys[i] = keyed{row.Case, int32(i)}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
+		}
+		x, y := &t.Rows[a.row], &t.Rows[b.row]
+		return cmp.Or(cmp.Compare(x.Slot, y.Slot), cmp.Compare(x.Item, y.Item))
+	})
+	order := make([]int32, len(keys))
+	for i, k := range keys {
+		order[i] = k.row
+	}
+	for _, m := range t.Metrics {
+		m.keep(order)
+	}
+	// The rows are half of the table's memory, so they are moved in place.
+	for start := range order {
+		first, at := t.Rows[start], int32(start)
+		for order[at] != int32(start) && order[at] != at {
+			from := order[at]
+			t.Rows[at], order[at] = t.Rows[from], at
+			at = from
+		}
+		t.Rows[at], order[at] = first, at
+	}
+}
+
+// assignClusters joins the rows that share a case or a group. A cluster is
+// named by its first row.
+func (t *Table) assignClusters() {
+	root := func(row int32) int32 {
+		for t.Rows[row].Cluster != row {
+			t.Rows[row].Cluster = t.Rows[t.Rows[row].Cluster].Cluster
+			row = t.Rows[row].Cluster
+		}
+		return row
+	}
+	join := func(a, b int32) {
+		a, b = root(a), root(b)
+		t.Rows[max(a, b)].Cluster = min(a, b)
+	}
+	firstOfGroup := map[int64]int32{}
+	for i := range int32(len(t.Rows)) {
+		row := &t.Rows[i]
+		row.Cluster = i
+		if i > 0 && row.Case == t.Rows[i-1].Case {
+			join(i-1, i)
+		}
+		if row.Group == 0 {
+			continue
+		}
+		if first, seen := firstOfGroup[row.Group]; seen {
+			join(first, i)
+		} else {
+			firstOfGroup[row.Group] = i
+		}
+	}
+	for i := range int32(len(t.Rows)) {
+		t.Rows[i].Cluster = root(i)
+	}
+	t.indexClusters()
+}
+
+func (t *Table) indexClusters() {
+	packed := make([]int64, len(t.Rows))
+	for i, row := range t.Rows {
+		packed[i] = int64(row.Cluster)<<rowBits | int64(i)
+	}
+	slices.Sort(packed)
+	t.byCluster = make([]int32, len(packed))
+	for i, p := range packed {
+		t.byCluster[i] = int32(p & (1<<rowBits - 1))
+	}
+}
+
+// Counterpart returns the row of t that stands beside a row of another run: one
+// of the same case, and if possible of the same item and repeat.
+func (t *Table) Counterpart(of Row) (best int32, found bool) {
+	first, _ := slices.BinarySearchFunc(t.Rows, of.Case, func(row Row, key int64) int { return cmp.Compare(row.Case, key) })
+	likest := 0
+	for i := first; i < len(t.Rows) && t.Rows[i].Case == of.Case; i++ {
+		likeness := 1
+		for weight, same := range [...]bool{t.Rows[i].Slot == of.Slot, t.Rows[i].Repeat == of.Repeat, t.Rows[i].Item == of.Item} {
+			if same {
+				likeness += 2 << weight
+			}
+		}
+		if likeness > likest {
+			best, likest = int32(i), likeness
+		}
+	}
+	return best, likest > 0
+}

@@ -1,0 +1,230 @@
+package sampling
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// RunCalibration is another run's calibration of the same judge and criterion version.
+type RunCalibration struct {
+	// Run holds only its arm's name if the calibration was read from saved labels.
+	Run store.Run
+	Calibration
+	// At is when the criterion was last labelled, or the calibration saved.
+	At        time.Time
+	testCases int
+}
+
+// Calibrations finds calibrations to borrow. It remembers what it has read, so it
+// serves one command or page, and is not safe for concurrent use.
+type Calibrations struct {
+	store  *results.Store
+	loans  map[instrument][]*RunCalibration
+	logged map[*RunCalibration]bool
+}
+
+type instrument struct{ criterion, judge evidence.ID }
+
+func instrumentOf(c evidence.GradedCriterion) instrument {
+	return instrument{c.Criterion.ID(), c.JudgeID}
+}
+
+// NewCalibrations looks among all the runs of a store.
+func NewCalibrations(st *results.Store) *Calibrations {
+	return &Calibrations{store: st, loans: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
+}
+
+// Find returns the largest sample that a run other than the borrower has for
+// the criterion, or nil if none has enough labels.
+func (l *Calibrations) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*RunCalibration, error) {
+	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
+	i := slices.IndexFunc(loans, func(loan *RunCalibration) bool {
+		if evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "" {
+			return false // the judge loads code that has changed since
+		}
+		return (loan.Run.Name == "" || loan.Run.Name != borrower.Name) && loan.Labels >= stats.MinLabels && loan.Enough()
+	})
+	if i < 0 {
+		return nil, err
+	}
+	return loans[i], l.Use(ctx, loans[i], "borrow calibration")
+}
+
+// Use logs, once, that a loan's test cases were read.
+func (l *Calibrations) Use(ctx context.Context, loan *RunCalibration, purpose string) error {
+	if l.logged[loan] {
+		return nil
+	}
+	l.logged[loan] = true
+	return results.LogRead(ctx, l.store.Store, loan.Run, purpose, loan.testCases)
+}
+
+// All returns every calibration of a judge on a criterion, the largest first.
+func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([]*RunCalibration, error) {
+	key := instrument{criterion, judge}
+	if loans, known := l.loans[key]; known {
+		return loans, nil
+	}
+	frames, err := readFrames(ctx, l.store.Store, criterion)
+	if err != nil {
+		return nil, err
+	}
+	loans, err := l.ofRuns(ctx, key, frames)
+	if err != nil {
+		return nil, err
+	}
+	ofFrames, err := l.ofFrames(ctx, key, frames)
+	if err != nil {
+		return nil, err
+	}
+	if loans = append(loans, ofFrames...); len(loans) > 0 {
+		var last int64
+		if err := l.store.Get(ctx, `SELECT COALESCE(MAX(created_ms), 0) FROM labels WHERE criterion = $1`, criterion[:]).Scan(&last); err != nil {
+			return nil, err
+		}
+		for _, loan := range loans {
+			loan.At = time.UnixMilli(last).UTC()
+		}
+	}
+	saved, err := ReadCalibrations(ctx, l.store.Store, criterion)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range saved {
+		if s.Judge == judge {
+			loans = append(loans, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At})
+		}
+	}
+	slices.SortStableFunc(loans, func(a, b *RunCalibration) int {
+		return cmp.Or(cmp.Compare(b.Labels, a.Labels), cmp.Compare(a.Run.Manifest.Arm, b.Run.Manifest.Arm))
+	})
+	l.loans[key] = loans
+	return loans, nil
+}
+
+func savedRun(arm string) store.Run { return store.Run{Manifest: evidence.Manifest{Arm: arm}} }
+
+func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
+	var votes *Votes
+	for _, f := range frames {
+		if f.Pairs || f.Judge != key.judge {
+			continue
+		}
+		if votes == nil {
+			if votes, err = ReadVotes(ctx, l.store.Store, key.criterion); err != nil {
+				return nil, err
+			}
+		}
+		if calibration := f.calibration(votes); calibration != nil {
+			loans = append(loans, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration})
+		}
+	}
+	return loans, nil
+}
+
+// ofRuns reads the runs that may have a sample.
+func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
+	runs, err := l.candidates(ctx, key, frames)
+	for _, run := range runs {
+		t, err := l.store.Whole(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range t.Criteria {
+			if len(c.Parts) > 0 || instrumentOf(c.GradedCriterion) != key {
+				continue
+			}
+			if calibration := CalibrationOf(t, c); calibration.Labels > 0 {
+				loans = append(loans, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases()})
+			}
+		}
+	}
+	return loans, err
+}
+
+// Prepare finds the calibrations that a run with no sample of its own will ask for.
+// Done before its table is loaded, that keeps one table in memory at a time.
+func (l *Calibrations) Prepare(ctx context.Context, borrower store.Run) error {
+	for _, c := range borrower.Manifest.Criteria {
+		if c.Exact || c.Judge == "" || hasRandomColumn(c) {
+			continue
+		}
+		key := instrumentOf(c)
+		frames, err := readFrames(ctx, l.store.Store, key.criterion)
+		if err != nil {
+			return err
+		}
+		runs, err := l.candidates(ctx, key, frames)
+		if err == nil && !slices.ContainsFunc(runs, func(run store.Run) bool { return run.Row == borrower.Row }) {
+			_, err = l.All(ctx, key.criterion, key.judge)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// candidates lists the runs with a file's random labels, and the newest of each
+// arm that has a frame, or behaviour whose traces were handed out.
+func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
+	runs, err := l.store.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	handedOut, err := store.Collect(l.store.Query(ctx, `
+		SELECT n.id FROM runs n WHERE EXISTS (
+			SELECT 1 FROM handouts h CROSS JOIN executions e CROSS JOIN run_rows r
+			WHERE h.criterion = $1 AND e.id = h.execution AND e.behaviour = n.behaviour
+				AND r.run = n.id AND r.case_id = e.case_id AND r.execution = e.id)`, key.criterion[:]),
+		store.ScanOne[store.Row])
+	if err != nil {
+		return nil, err
+	}
+	latest := store.Latest(runs)
+	for _, run := range runs {
+		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return instrumentOf(c) == key })
+		isLatest := slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })
+		// A recorded file that was read again may have had its labels withdrawn.
+		if i < 0 || run.Manifest.IsRegression() || run.Manifest.Recorded && !isLatest {
+			continue
+		}
+		framed := isLatest && slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Arm == run.Manifest.Arm })
+		superseded := slices.ContainsFunc(candidates, func(newer store.Run) bool {
+			return newer.Behaviour == run.Behaviour && newer.Manifest.Behaviour == run.Manifest.Behaviour &&
+				newer.State == store.RunComplete && newer.Manifest.Sample == 0 && newer.Manifest.Split == "" && slices.Contains(handedOut, newer.Row)
+		})
+		if !hasRandomColumn(run.Manifest.Criteria[i]) && !framed && (superseded || !slices.Contains(handedOut, run.Row)) {
+			continue
+		}
+		candidates = append(candidates, run)
+	}
+	return candidates, nil
+}
+
+// Borrowed is the Rogan-Gladen correction of some verdicts by this calibration.
+func (c *Calibration) Borrowed(verdicts stats.Tally) (stats.Estimate, error) {
+	return roganGladen(verdicts, c)
+}
+
+// Strays tests whether the judge can have erred on other verdicts as it did here. It
+// is 1 if it passed clearly more of them than its sensitivity allows, -1 if clearly
+// fewer than its false passes alone would give, and else 0.
+func (c *Calibration) Strays(verdicts stats.Tally) int {
+	agreement, err := stats.MeasureAgreement(c.Sample)
+	switch judged := stats.Rate(verdicts); {
+	case err != nil || !judged.Defined():
+	case judged.Low > agreement.Sensitivity.High:
+		return 1
+	case judged.High < 1-agreement.Specificity.High:
+		return -1
+	}
+	return 0
+}

@@ -1,0 +1,280 @@
+// Package sampling keeps the random samples that labellers are given, and chooses
+// the evidence and the estimator for a rate. A [Frame] is what could be drawn at one
+// moment, a [Draw] is one member of it, and [Votes] are the labels that answer draws.
+package sampling
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Design lays the stored frames and draws of a criterion over one run, or over
+// the pairs of two. Queues extend it and estimates read it.
+type Design struct {
+	// Sides has one run, or the two of a comparison.
+	Sides  []Side
+	Strata []*Stratum
+	Votes  *Votes
+
+	store  *store.Store
+	units  []unit
+	framed []bool
+	// forgotten lists the keys of the cases whose text was deleted, in order.
+	forgotten []int64
+}
+
+// Side is a run with the criterion's column.
+type Side struct {
+	*results.Table
+	Column *results.CriterionColumn
+}
+
+// unit is what can be drawn: a row of each side.
+type unit struct {
+	member
+	rows [2]int32
+}
+
+// Stratum is the part of one stratum of one frame that the run has, in the order
+// in which it is drawn.
+type Stratum struct {
+	Frame  evidence.ID
+	Pairs  bool
+	Number int
+	Slots  []Slot
+}
+
+// Flagged reports whether the lane holds doubtful verdicts.
+func (l *Stratum) Flagged() bool { return !l.Pairs && l.Number&Flagged != 0 }
+
+// Slot is one place in a lane.
+type Slot struct {
+	Position int32
+	// Rows has the row of each side.
+	Rows [2]int32
+	// Draw is nil until the slot is drawn.
+	Draw *Draw
+}
+
+// NewDesign reads the design of a run's sample or, given two tables, that of
+// their pairs. Each table must have the same version of the criterion.
+func NewDesign(ctx context.Context, st *store.Store, criterion string, tables ...*results.Table) (*Design, error) {
+	d := &Design{store: st}
+	for _, t := range tables {
+		d.Sides = append(d.Sides, Side{Table: t, Column: t.Criterion(criterion)})
+	}
+	frames, err := readFrames(ctx, st, d.Criterion().ID())
+	if err != nil {
+		return nil, err
+	}
+	return d, d.read(ctx, frames)
+}
+
+// Criterion is the question that the labels answer.
+func (d *Design) Criterion() evidence.Criterion { return d.Sides[0].Column.Criterion }
+
+// Size counts what can be drawn, whether or not a frame holds it yet.
+func (d *Design) Size() int { return len(d.units) }
+
+func (d *Design) paired() bool { return len(d.Sides) == 2 }
+
+func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
+	if d.paired() {
+		d.listPairs()
+	} else {
+		d.listTraces()
+	}
+	slices.SortStableFunc(d.units, func(a, b unit) int { return a.compare(b.member) })
+	if d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID()); err != nil {
+		return err
+	}
+	if d.forgotten, err = store.Collect(d.store.Query(ctx, `SELECT case_key FROM tombstones ORDER BY case_key`), store.ScanOne[int64]); err != nil {
+		return err
+	}
+	d.framed = make([]bool, len(d.units))
+	for _, f := range frames {
+		if f.Pairs != d.paired() {
+			continue
+		}
+		if err := d.addStrata(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Design) listTraces() {
+	s := &d.Sides[0]
+	d.units = make([]unit, 0, len(s.Rows))
+	for row := range int32(len(s.Rows)) {
+		if results.Answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
+			d.units = append(d.units, unit{member{s.Rows[row].Case, s.Rows[row].Trace}, [2]int32{row}})
+		}
+	}
+}
+
+// addStrata adds the lanes of a frame that fits, over the units that have none yet.
+func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
+	matched, fits := f.match(d.units, d.framed)
+	if !fits {
+		return nil
+	}
+	drawn := map[[2]int]*Draw{}
+	for _, draw := range f.Draws {
+		drawn[[2]int{draw.Stratum, draw.Position}] = draw
+	}
+	id := f.ID()
+	for stratum, members := range f.shuffled() {
+		lane := &Stratum{Frame: id, Pairs: f.Pairs, Number: stratum, Slots: make([]Slot, 0, len(members))}
+		for position, m := range members {
+			u := matched[m]
+			if u < 0 {
+				continue
+			}
+			d.framed[u] = true
+			slot := Slot{Position: int32(position), Rows: d.units[u].rows}
+			if draw := drawn[[2]int{stratum, position}]; draw != nil {
+				err := d.Take(ctx, &slot, draw)
+				if errors.Is(err, store.ErrForgotten) {
+					continue
+				}
+				if err != nil {
+					return err
+				}
+			}
+			// What can no longer be shown would hold back the labels drawn after it.
+			_, gone := slices.BinarySearch(d.forgotten, d.units[u].of)
+			if !gone || slices.ContainsFunc(sources[:], func(s evidence.Source) bool { return d.Votes.Answered(&slot, s) }) {
+				lane.Slots = append(lane.Slots, slot)
+			}
+		}
+		if len(lane.Slots) > 0 {
+			d.Strata = append(d.Strata, lane)
+		}
+	}
+	return nil
+}
+
+// Take gives a slot its draw, and the draw its Keys. It adds to the draw the asks
+// that it lacks, as a new one does, or one whose item has since been edited.
+func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
+	keys := make([]evidence.ID, len(d.Sides))
+	for i, side := range d.Sides {
+		row := side.Rows[slot.Rows[i]]
+		draw.Case = row.Case
+		if row.Status.Failed() {
+			continue
+		}
+		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == row.Trace })
+		if known < 0 {
+			key, err := d.labelKey(ctx, row)
+			if err != nil {
+				return err
+			}
+			known, draw.Asks = len(draw.Asks), append(draw.Asks, Ask{row.Item, row.Trace, key})
+		}
+		keys[i] = draw.Asks[known].Key
+	}
+	slot.Draw, draw.Keys = draw, keys
+	return nil
+}
+
+func (d *Design) labelKey(ctx context.Context, row results.Row) (evidence.ID, error) {
+	item, err := d.store.Item(ctx, row.ItemRow)
+	if err != nil {
+		return evidence.ID{}, err
+	}
+	trace, err := d.store.TraceID(ctx, row.ExecutionRow)
+	return evidence.LabelKey(d.Criterion().ID(), trace, item.Reference), err
+}
+
+// Unframed lists the rows of the first side that no frame holds.
+func (d *Design) Unframed() (rows []int32) {
+	for u, framed := range d.framed {
+		if !framed {
+			rows = append(rows, d.units[u].rows[0])
+		}
+	}
+	return rows
+}
+
+// Freeze stores a frame of all that has none, and adds its lanes. For a single
+// run, flagged says which rows have a doubtful verdict; it must not look at labels.
+func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error {
+	s := d.Sides[0]
+	f := &Frame{Criterion: d.Criterion().ID(), Pairs: d.paired(), Arm: s.Run.Manifest.Arm, Judge: s.Column.JudgeID}
+	f.Members = make([]byte, 0, memberSize*len(d.units))
+	verdicts := make([]evidence.Outcome, len(s.Rows))
+	for u, unit := range d.units {
+		row := unit.rows[0]
+		switch {
+		case d.framed[u]:
+		case d.paired():
+			f.add(unit.member, int(d.pairVerdict(unit.rows)))
+		default:
+			verdicts[row] = s.Column.Outcomes[row]
+			f.add(unit.member, stratumOf(verdicts[row], flagged(row)))
+		}
+	}
+	if f.size() == 0 {
+		return nil
+	}
+	f.Clusters = shapes(s.Table, func(row int32) evidence.Outcome { return verdicts[row] })
+	if err := d.store.Write(func(tx *store.Tx) error { return PutFrame(tx, f) }); err != nil {
+		return err
+	}
+	return d.addStrata(ctx, DrawnFrame{Frame: f})
+}
+
+func stratumOf(verdict evidence.Outcome, flagged bool) int {
+	if !verdict.Decided() {
+		return UnknownStratum
+	}
+	stratum := FailStratum
+	if verdict == evidence.Pass {
+		stratum = PassStratum
+	}
+	if flagged {
+		stratum += Flagged
+	}
+	return stratum
+}
+
+// Answered reports whether a source has labelled every trace of a drawn slot.
+func (v *Votes) Answered(slot *Slot, source evidence.Source) bool {
+	return slot.Draw != nil && !slices.ContainsFunc(slot.Draw.Keys, func(key evidence.ID) bool {
+		return !key.IsZero() && v.Outcome(key, source) == 0
+	})
+}
+
+// Counted returns the slots of each lane that enter an estimate: those before
+// the first that is undrawn or unanswered.
+//
+// Existing labels are mostly of outputs that did not change, which are no fair
+// sample. So free answers do not count while they lead up to an unanswered draw,
+// nor anywhere while draws are waiting and none has been answered afresh.
+func (v *Votes) Counted(lanes []*Stratum, source evidence.Source) (counted [][]Slot, total int) {
+	counted = make([][]Slot, len(lanes))
+	var waiting, paid bool
+	for i, lane := range lanes {
+		end, lastPaid := 0, 0
+		for ; end < len(lane.Slots) && v.Answered(&lane.Slots[end], source); end++ {
+			if !lane.Slots[end].Draw.Free {
+				lastPaid, paid = end+1, true
+			}
+		}
+		if end < len(lane.Slots) && lane.Slots[end].Draw != nil {
+			end, waiting = lastPaid, true
+		}
+		counted[i], total = lane.Slots[:end], total+end
+	}
+	if waiting && !paid {
+		return make([][]Slot, len(lanes)), 0
+	}
+	return counted, total
+}

@@ -1,0 +1,164 @@
+package sampling
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// PairLabels is the labelled pairs of two runs.
+type PairLabels struct {
+	// Sample goes to [stats.CompareCorrected] once Needed is 0. Pairs of equal
+	// outputs are in it as known ties, so they need no labels.
+	Sample stats.PairedSample
+	// Labels counts the pairs that were labelled, and says by whom.
+	Labels LabelsUsed
+	// Needed is the number of pairs still to label for a corrected comparison.
+	Needed int
+}
+
+// LabelledPairs returns the labelled pairs of B against A for a criterion that
+// both tables have in the same version, or nil if there are none.
+func LabelledPairs(ctx context.Context, st *store.Store, a, b *results.Table, criterion string) (*PairLabels, error) {
+	d := &Design{store: st, Sides: []Side{{Table: a, Column: a.Criterion(criterion)}, {Table: b, Column: b.Criterion(criterion)}}}
+	frames, err := readFrames(ctx, st, d.Criterion().ID())
+	if err != nil || !slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Pairs }) {
+		return nil, err
+	}
+	if err := d.read(ctx, frames); err != nil {
+		return nil, err
+	}
+	return bySource(d.pairLabels), nil
+}
+
+// pairs yields the rows that the runs have judged for each shared case, the
+// first of A with the first of B and so on.
+func (d *Design) pairs() iter.Seq[[2]int32] {
+	a, b := &d.Sides[0], &d.Sides[1]
+	return func(yield func([2]int32) bool) {
+		for i, j := int32(0), int32(0); int(i) < len(a.Rows) && int(j) < len(b.Rows); {
+			switch {
+			case !results.Answered(a.Column.Outcomes[i]) || a.Rows[i].Case < b.Rows[j].Case:
+				i++
+			case !results.Answered(b.Column.Outcomes[j]) || b.Rows[j].Case < a.Rows[i].Case:
+				j++
+			case !yield([2]int32{i, j}):
+				return
+			default:
+				i, j = i+1, j+1
+			}
+		}
+	}
+}
+
+// knownTie reports whether any labeller would see the two sides alike.
+func (d *Design) knownTie(rows [2]int32) bool {
+	a, b := &d.Sides[0], &d.Sides[1]
+	return a.Rows[rows[0]].Trace == b.Rows[rows[1]].Trace || a.Rows[rows[0]].Status.Failed() && b.Rows[rows[1]].Status.Failed()
+}
+
+func (d *Design) listPairs() {
+	a, b := &d.Sides[0], &d.Sides[1]
+	for rows := range d.pairs() {
+		if !d.knownTie(rows) {
+			d.units = append(d.units, unit{member{a.Rows[rows[0]].Case, a.Rows[rows[0]].Trace ^ b.Rows[rows[1]].Trace}, rows})
+		}
+	}
+}
+
+func (d *Design) pairVerdict(rows [2]int32) stats.PairVerdict {
+	return pairVerdictOf(d.Sides[0].Column.Outcomes[rows[0]], d.Sides[1].Column.Outcomes[rows[1]])
+}
+
+func pairVerdictOf(a, b evidence.Outcome) stats.PairVerdict {
+	switch {
+	case !a.Decided() || !b.Decided():
+		return stats.Undecided
+	case a == b:
+		return stats.Tie
+	case b == evidence.Pass:
+		return stats.Win
+	}
+	return stats.Loss
+}
+
+func countPair(pairs *stats.Pairs, verdict stats.PairVerdict) {
+	switch verdict {
+	case stats.Win:
+		pairs.Wins++
+	case stats.Loss:
+		pairs.Losses++
+	case stats.Tie:
+		pairs.Ties++
+	case stats.Undecided:
+	}
+}
+
+// pairLabels divides each lane by the present verdicts, which are those of the
+// frame unless the runs were judged again.
+func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
+	counted, _ := d.Votes.Counted(d.Strata, source)
+	p := &PairLabels{Labels: LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
+	const verdicts = int(stats.Undecided)
+	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
+	enter := func(lane int, rows [2]int32) *stats.PairStratum {
+		verdict := d.pairVerdict(rows)
+		h := &strata[lane*verdicts+int(verdict)-1]
+		h.Verdict, h.Size = verdict, h.Size+1
+		return h
+	}
+	inLane := make([]bool, len(d.Sides[0].Rows))
+	for i, lane := range d.Strata {
+		for n, slot := range lane.Slots {
+			h := enter(i, slot.Rows)
+			inLane[slot.Rows[0]] = true
+			if n >= len(counted[i]) {
+				continue
+			}
+			labels := [2]evidence.Outcome{evidence.Fail, evidence.Fail}
+			for side, key := range slot.Draw.Keys {
+				if !key.IsZero() {
+					labels[side] = d.Votes.Outcome(key, source)
+				}
+			}
+			countPair(&h.Labels, pairVerdictOf(labels[0], labels[1]))
+		}
+	}
+	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.
+	for _, u := range d.units {
+		if !inLane[u.rows[0]] {
+			enter(len(d.Strata), u.rows)
+		}
+	}
+	for _, h := range strata {
+		p.Labels.Count += h.Labels.Total()
+	}
+	p.Needed = max(min(stats.MinLabels, d.Size())-p.Labels.Count, 0)
+
+	ties := stats.PairStratum{Verdict: stats.Tie}
+	clusters := make([]stats.Cluster, 0, len(d.Sides[0].Rows))
+	place := map[int32]int{}
+	for rows := range d.pairs() {
+		cluster := d.Sides[0].Rows[rows[0]].Cluster
+		if _, seen := place[cluster]; !seen {
+			place[cluster], clusters = len(clusters), append(clusters, stats.Cluster{})
+		}
+		var judged stats.Pairs
+		if d.knownTie(rows) {
+			ties.Size++
+			ties.Labels.Ties++
+		} else {
+			countPair(&judged, d.pairVerdict(rows))
+		}
+		clusters[place[cluster]].Size++
+		clusters[place[cluster]].Total += float64(judged.Wins - judged.Losses)
+	}
+	p.Sample.Strata = slices.DeleteFunc(append(strata, ties), func(h stats.PairStratum) bool { return h.Size == 0 })
+	p.Sample.Differences = clusters
+	return p, p.Labels.Count
+}

@@ -1,0 +1,305 @@
+package sampling
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
+)
+
+// hasRandomColumn reports whether a recorded file brought a sample of its own.
+func hasRandomColumn(c evidence.GradedCriterion) bool {
+	return c.Labels != nil && c.Labels.Sampling == evidence.Random
+}
+
+// NewStore reads the tables of st with their labels. The cache may be nil.
+func NewStore(st *store.Store, cache *results.Cache) *results.Store {
+	return results.NewStore(st, readSamples, cache)
+}
+
+// readSamples sets each column's Labels and Sample, once it has its Outcomes.
+func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
+	for _, c := range t.Criteria {
+		if len(c.Parts) > 0 {
+			continue
+		}
+		if c.Labels, c.Sample = c.RecordedLabels, nil; hasRandomColumn(c.GradedCriterion) {
+			column := c.GradedCriterion.Labels
+			c.Sample = &results.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
+		}
+		err := readDraws(ctx, t, st, c)
+		if err == nil && c.Sample != nil {
+			err = setExamplesApart(ctx, t, st, c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setExamplesApart gives the labelled traces that the judge was shown a stratum
+// of their own. It was told their answers, so they speak for no other row.
+func setExamplesApart(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) error {
+	shown := map[store.Row]bool{}
+	for _, key := range c.Examples {
+		executions, err := store.Collect(st.Query(ctx, `
+			SELECT e.id FROM executions e JOIN run_rows r ON r.execution = e.id WHERE r.run = $1
+				AND e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)`,
+			t.Run.Row, key[:]), store.ScanOne[store.Row])
+		if err != nil {
+			return err
+		}
+		for _, execution := range executions {
+			shown[execution] = true
+		}
+	}
+	if len(shown) == 0 {
+		return nil
+	}
+	s := c.Sample
+	if s.Strata == nil {
+		s.Strata = make([]uint16, len(s.Labels))
+	}
+	apart, census := slices.Max(s.Strata)+1, true
+	for i, row := range t.Rows {
+		census = census && (s.Labels[i] != 0 || !results.Answered(c.Outcomes[i]) || row.Status.Failed())
+		if s.Labels[i] != 0 && shown[row.ExecutionRow] {
+			s.Strata[i] = apart
+		}
+	}
+	s.Uniform = census || s.Uniform && !slices.Contains(s.Strata, apart)
+	return nil
+}
+
+func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) error {
+	frames, err := readFrames(ctx, st, c.Criterion.ID())
+	if err != nil || len(frames) == 0 {
+		return err
+	}
+	d := &Design{store: st, Sides: []Side{{Table: t, Column: c}}}
+	if err := d.read(ctx, frames); err != nil || len(d.Strata) == 0 {
+		return err
+	}
+	c.HeldBack = d.heldBack()
+	recorded := c.Sample
+	c.Sample = bySource(func(source evidence.Source) (*results.Sample, int) { return d.sample(recorded, source) })
+	if c.Sample == nil {
+		return nil
+	}
+	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
+		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
+	}
+	for _, lane := range d.Strata {
+		for _, slot := range lane.Slots {
+			if d.Votes.Answered(&slot, c.Sample.Source) {
+				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], c.Sample.Source)
+			}
+		}
+	}
+	return nil
+}
+
+// bySource returns the sample of the first source that has enough labels, or
+// else the largest, or nil if none has any.
+func bySource[S any](of func(evidence.Source) (sample *S, labels int)) (best *S) {
+	most := 0
+	for _, source := range sources {
+		sample, labels := of(source)
+		if labels >= stats.MinLabels {
+			return sample
+		}
+		if labels > most {
+			best, most = sample, labels
+		}
+	}
+	return best
+}
+
+// sample joins a source's drawn labels to a recorded file's random ones, if any.
+// The union of two random samples of a stratum is one too.
+func (d *Design) sample(recorded *results.Sample, source evidence.Source) (s *results.Sample, labels int) {
+	counted, drawn := d.Votes.Counted(d.Strata, source)
+	s = &results.Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
+	var recordedBy []string
+	if recorded != nil && recorded.Source == source {
+		copy(s.Labels, recorded.Labels)
+		s.Labeller, recordedBy = recorded.Labeller, []string{recorded.Labeller}
+	}
+	if drawn > 0 {
+		s.Strata = make([]uint16, len(s.Labels))
+		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), !slices.Contains(d.framed, false)
+		for i, lane := range d.Strata {
+			for _, slot := range lane.Slots {
+				s.Strata[slot.Rows[0]] = uint16(i + 1)
+				s.Uniform = s.Uniform && lane.Frame == d.Strata[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
+			}
+			for _, slot := range counted[i] {
+				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], source)
+			}
+		}
+	}
+	for _, label := range s.Labels {
+		if label != 0 {
+			labels++
+		}
+	}
+	s.Uniform = s.Uniform || labels == d.Size()
+	return s, labels
+}
+
+// heldBack counts the labels, of any source, that were given for a draw and do not yet count.
+func (d *Design) heldBack() (labels int) {
+	for _, source := range sources {
+		counted, _ := d.Votes.Counted(d.Strata, source)
+		for i, lane := range d.Strata {
+			for at := len(counted[i]); at < len(lane.Slots); at++ {
+				if slot := &lane.Slots[at]; d.Votes.Answered(slot, source) && !slot.Draw.Free {
+					labels++
+				}
+			}
+		}
+	}
+	return labels
+}
+
+// UniformQueue names the queue that gives every trace the same chance.
+const UniformQueue = "random"
+
+// labellers names those of a source who answered the slots, and any others.
+func (v *Votes) labellers(counted [][]Slot, source evidence.Source, names ...string) string {
+	for _, slot := range slices.Concat(counted...) {
+		for _, key := range slot.Draw.Keys {
+			for _, vote := range v.ByKey[key] {
+				if vote.Source == source && vote.Outcome != 0 && !slices.Contains(names, vote.Labeller) {
+					names = append(names, vote.Labeller)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
+// Calibration is what a run's sample says about its judge.
+type Calibration struct {
+	// Sample leaves out the rows where the application failed, which no judge saw.
+	Sample stats.Sample
+	// Confusion holds the raw counts, which mean something only if Uniform.
+	Confusion stats.Confusion
+	// Rows counts the sample's rows, and Labels those with a label.
+	Rows, Labels int
+	Uniform      bool
+	Source       evidence.Source
+	Labeller     string
+	// Unsampled counts the rows in strata with no label, such as the new items of
+	// a grown dataset, and emptyStrata those strata.
+	Unsampled, emptyStrata int
+}
+
+// Enough reports whether the labels suffice for a rate of the run's own.
+func (c *Calibration) Enough() bool { return c.Labels > 0 && c.Needed() == 0 }
+
+// Needed is the number of labels to add before they are [Calibration.Enough].
+// Labels that say nothing of most of the rows are not.
+func (c *Calibration) Needed() int {
+	needed := max(min(stats.MinLabels, c.Rows)-c.Labels, 0)
+	if 2*c.Unsampled > c.Rows {
+		return max(needed, c.emptyStrata)
+	}
+	return needed
+}
+
+// CalibrationOf summarises a criterion's sample, which may be empty.
+func CalibrationOf(t *results.Table, c *results.CriterionColumn) Calibration {
+	calibration := Calibration{Sample: Stratify(t, c, false)}
+	if s := c.Sample; s != nil {
+		calibration.Uniform, calibration.Source, calibration.Labeller = s.Uniform, s.Source, s.Labeller
+	}
+	calibration.count()
+	return calibration
+}
+
+// count fills in what follows from the strata.
+func (c *Calibration) count() {
+	for _, h := range c.Sample.Strata {
+		c.Rows += h.Size
+		c.Labels += h.Labels.Total()
+		if h.Size > 0 && h.Labels.Total() == 0 {
+			c.Unsampled += h.Size
+			c.emptyStrata++
+		}
+		if h.Verdict == stats.Pass {
+			c.Confusion.TruePass += h.Labels.Pass
+			c.Confusion.FalsePass += h.Labels.Fail
+		}
+		if h.Verdict == stats.Fail {
+			c.Confusion.FalseFail += h.Labels.Pass
+			c.Confusion.TrueFail += h.Labels.Fail
+		}
+	}
+}
+
+// Stratify counts a sample. With failures, the rows where the application
+// failed form one more stratum, known to fail without any label.
+func Stratify(t *results.Table, c *results.CriterionColumn, failures bool) stats.Sample {
+	verdict := func(row int32) evidence.Outcome {
+		if !failures && t.Rows[row].Status.Failed() {
+			return evidence.NotApplicable
+		}
+		return c.Outcomes[row]
+	}
+	label := func(row int32) evidence.Outcome {
+		switch {
+		case !results.Answered(verdict(row)):
+			return 0
+		case t.Rows[row].Status.Failed():
+			return evidence.Fail
+		case c.Sample == nil:
+			return 0
+		}
+		return c.Sample.Labels[row]
+	}
+	// The first stratum is that of the failures; three follow for each refinement.
+	strata := []stats.Stratum{{Verdict: stats.Fail}}
+	verdicts := [...]stats.Outcome{stats.Pass, stats.Fail, stats.Unknown}
+	if !c.HasJudge() {
+		verdicts[2] = stats.Unjudged
+	}
+	for row := range int32(len(t.Rows)) {
+		outcome, h := verdict(row), 0
+		if !results.Answered(outcome) {
+			continue
+		}
+		if !t.Rows[row].Status.Failed() {
+			h = int(outcome)
+			if c.Sample != nil && c.Sample.Strata != nil {
+				h += len(verdicts) * int(c.Sample.Strata[row])
+			}
+		}
+		for len(strata) <= h {
+			strata = append(strata, stats.Stratum{Verdict: verdicts[(len(strata)-1)%len(verdicts)]})
+		}
+		strata[h].Size++
+		results.AddOutcome(&strata[h].Labels, label(row))
+	}
+	sample := stats.Sample{Strata: strata, Verdicts: t.TallyBy(verdict)}
+	if c.Sample != nil {
+		sample.Labels = t.TallyBy(label)
+	}
+	return sample
+}
+
+// LoadLabelled is [Load] of all rows, but returns nil, and logs no read, for a
+// run without a sample.
+func LoadLabelled(ctx context.Context, st *results.Store, run store.Run, purpose string) (*results.Table, error) {
+	t, err := st.Whole(ctx, run)
+	if err != nil || !slices.ContainsFunc(t.Criteria, func(c *results.CriterionColumn) bool { return c.Sample != nil }) {
+		return nil, err
+	}
+	return t, results.LogRead(ctx, st.Store, run, purpose, t.TestCases())
+}

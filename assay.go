@@ -30,6 +30,7 @@ type (
 
 // Project is an open project. Its methods are safe for concurrent use.
 type Project struct {
+	app    *app.App
 	config *project.Project
 	store  *results.Store
 }
@@ -37,19 +38,17 @@ type Project struct {
 // Open reads the assay.yaml in dir or above it, opens its store, and reads in its
 // saved labels and reviews.
 func Open(ctx context.Context, dir string) (*Project, error) {
-	config, err := project.Load(dir)
+	a := app.New(app.Options{Dir: dir})
+	s, err := a.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s, err := app.Open(ctx, config.Location(), store.Open)
-	if err != nil {
-		return nil, err
-	}
-	return &Project{config, s}, nil
+	config, err := a.Project()
+	return &Project{a, config, s}, err
 }
 
 // Close releases the store.
-func (p *Project) Close() error { return p.store.Close() }
+func (p *Project) Close() error { return p.app.Close() }
 
 // Options choose what to evaluate. The zero Options evaluate every arm on every
 // case, with the project's settings.

@@ -62,10 +62,6 @@ func (a *program) writeCatalog(ctx context.Context, out string, result *catalogR
 	if err != nil {
 		return err
 	}
-	st, err := a.store(ctx)
-	if err != nil {
-		return err
-	}
 	if out == "" {
 		out = p.Path("catalog")
 	}
@@ -87,7 +83,11 @@ func (a *program) writeCatalog(ctx context.Context, out string, result *catalogR
 	defer os.RemoveAll(draft)
 	var names []string
 	result.Index = filepath.Join(out, "index.html")
-	result.Pages, err = web.New(web.Options{Project: p, Store: st.Store}).Catalog(ctx, result.WithText, func(name string, content []byte) error {
+	pages, err := web.New(ctx, web.Options{App: a.app()})
+	if err != nil {
+		return err
+	}
+	result.Pages, err = pages.Catalog(ctx, result.WithText, func(name string, content []byte) error {
 		names = append(names, name)
 		return os.WriteFile(filepath.Join(draft, name), content, 0o644)
 	})

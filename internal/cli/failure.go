@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // output is stdout, and knows whether a result has been written to it.
@@ -23,7 +24,7 @@ func (o *output) Write(p []byte) (int, error) {
 
 // message words an error for the user.
 func (a *program) message(err error) string {
-	return view.Clean(a.localize(secret.ScrubMessage(err.Error())))
+	return view.Clean(a.localize(secret.ScrubMessage(notice.Explain(err, view.Commands{}))))
 }
 
 // explainFailure says why a command could not evaluate, on stdout and in the format

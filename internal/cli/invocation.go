@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/text/shell"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -21,13 +22,19 @@ func (a *program) style(w io.Writer) view.Style {
 	return style
 }
 
+// commands spells actions for the same program and project folder as this command.
+func (a *program) commands() view.Commands {
+	start := programName(os.Args[0])
+	if a.dir != "." {
+		start += " " + shell.Join("-C", a.dir)
+	}
+	return view.Commands{Program: start}
+}
+
 // localize makes the commands that a message suggests use the same program and
 // project folder as this one. Packages below know neither.
 func (a *program) localize(message string) string {
-	start := programName(os.Args[0])
-	if a.dir != "." {
-		start += strings.TrimPrefix(view.Command("-C", a.dir), "assay")
-	}
+	start := a.commands().Program
 	if start == "assay" {
 		return message
 	}

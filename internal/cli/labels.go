@@ -131,11 +131,7 @@ The files hold hashes and answers only. Every command reads them in.`,
 	}
 	withText := cmd.Flags().Bool("with-text", false, "also save notes, and the inputs and outputs that were labelled")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		st, err := a.store(cmd.Context())
-		if err != nil {
-			return err
-		}
-		saved, err := app.Save(cmd.Context(), st, a.loaded.Dir, *withText)
+		saved, err := a.app().SaveLabels(cmd.Context(), app.SaveLabelsRequest{WithText: *withText})
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,10 @@ import (
 // outdated checks the runs that the command has drawn on since it last asked. A
 // result stands without the check, so a fault in it is only mentioned.
 func (a *program) outdated() []runner.Outdated {
+	if stale := a.stale; stale != nil {
+		a.stale = nil
+		return stale
+	}
 	runs := a.consulted.Take()
 	if len(runs) == 0 || a.opened == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -53,7 +53,7 @@ func init() {
 	if url == "" {
 		return
 	}
-	*cli.OpenStore = func(ctx context.Context, at store.Location) (_ *store.Store, err error) {
+	app.OpenStore = func(ctx context.Context, at store.Location) (_ *store.Store, err error) {
 		if at.URL == "" {
 			at.URL = url
 			if at.Project, err = standIn(filepath.Join(at.Dir, store.Folder)); err != nil {

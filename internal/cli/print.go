@@ -9,8 +9,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // addJSONFlag gives a command the --json flag that [program.print] obeys.
@@ -21,6 +23,12 @@ func (a *program) addJSONFlag(cmd *cobra.Command) {
 // print calls text, or under --json keeps the result for [program.flushJSON], since a
 // command may still fail after it has a result.
 func (a *program) print(result any, text func(io.Writer) error) error {
+	if drawn, ok := result.(interface{ Outdated() []app.Outdated }); ok {
+		a.consulted.Take()
+		if !a.asJSON {
+			a.stale = drawn.Outdated()
+		}
+	}
 	if !a.asJSON {
 		return text(a.result)
 	}
@@ -94,3 +102,7 @@ func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) e
 
 // tell writes a message about the work to stderr, where it stays out of the result.
 func (a *program) tell(message string) { fmt.Fprintln(a.stderr, view.Clean(a.localize(message))) }
+
+func (a *program) tellNotice(n notice.Notice) {
+	fmt.Fprintln(a.stderr, view.Clean(n.Spell(a.commands())))
+}

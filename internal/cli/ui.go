@@ -60,18 +60,16 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 }
 
 func (a *program) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
-	if options.Project, err = a.project(); err != nil {
-		return err
-	}
+	a.keepResults = true
+	options.App = a.app()
 	st, err := a.store(ctx)
 	if err != nil {
 		return err
 	}
-	options.Store = st.Store
 	level := slog.LevelWarn
 	if options.Shared {
 		level = slog.LevelInfo
-		names, err := token.InForce(ctx, options.Store)
+		names, err := token.InForce(ctx, st.Store)
 		if err != nil {
 			return err
 		}
@@ -87,7 +85,10 @@ func (a *program) serveUI(ctx context.Context, listen string, options web.Option
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
-	pages := web.New(options)
+	pages, err := web.New(ctx, options)
+	if err != nil {
+		return err
+	}
 	server := &http.Server{
 		Handler: pages, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelError),

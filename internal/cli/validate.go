@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/goal"
@@ -104,7 +105,7 @@ func (a *program) runsToValidate(ctx context.Context, p *project.Project) ([]sto
 	if p.Database == "" && missing != nil || p.Database != "" && len(p.Goals) == 0 {
 		return nil, nil //nolint:nilerr // with no store there are no runs
 	}
-	st, err := openStore(ctx, a.location(p))
+	st, err := app.OpenStore(ctx, p.Location())
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/web/monitor"
@@ -60,10 +61,11 @@ func (a *program) work(ctx context.Context, options workerOptions) error {
 	log := slog.New(slog.NewJSONHandler(a.stderr, nil))
 	at := p.Location()
 	at.Worker, at.Warn = true, func(message string) { log.Warn(message) }
-	st, err := openStore(ctx, at)
+	st, err := app.OpenStore(ctx, at)
 	if err != nil {
 		return err
 	}
+	defer st.Close()
 	a.opened = sampling.NewStore(st, nil)
 	q, err := a.queue(ctx)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -39,8 +39,8 @@ func init() {
 		return
 	}
 	os.Args = append(os.Args, "--distributed")
-	open := *cli.OpenStore
-	*cli.OpenStore = func(ctx context.Context, at store.Location) (*store.Store, error) {
+	open := app.OpenStore
+	app.OpenStore = func(ctx context.Context, at store.Location) (*store.Store, error) {
 		worker := exec.Command("assay", "worker", "--dir", at.Dir, "--takeover", "3s")
 		worker.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 		if err := worker.Start(); err != nil {

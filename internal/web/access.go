@@ -22,7 +22,7 @@ func (s *Server) identify(r *http.Request) (visitor, error) {
 	if cookie, err := r.Cookie(s.cookieName()); err == nil {
 		presented = cookie.Value
 	}
-	holder, err := token.Check(r.Context(), s.options.Store, presented)
+	holder, err := token.Check(r.Context(), s.store.Store, presented)
 	if errors.Is(err, token.ErrUnknown) {
 		err = &statusError{http.StatusUnauthorized, errors.New("sign in with a token")}
 	}
@@ -32,7 +32,7 @@ func (s *Server) identify(r *http.Request) (visitor, error) {
 
 // cookieName differs between projects, since browsers share cookies between ports.
 func (s *Server) cookieName() string {
-	p := s.options.Project
+	p, _ := s.options.App.Project() // it has been read
 	return "assay-" + evidence.Hash("cookie", cmp.Or(p.Name, p.Dir)).Short()
 }
 
@@ -73,7 +73,7 @@ func (s *Server) mountSignIn() {
 	}
 	handle("/sign-in", func(w http.ResponseWriter, r *request) (any, error) {
 		presented := strings.TrimSpace(r.PostFormValue("token"))
-		holder, err := token.Check(r.Context(), s.options.Store, presented)
+		holder, err := token.Check(r.Context(), s.store.Store, presented)
 		if err != nil {
 			noteError(w, explain(err))
 			return nil, &statusError{http.StatusUnauthorized, token.ErrUnknown}

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 //go:embed templates/*.html
@@ -96,4 +97,4 @@ func (r *request) navigation(current string) (anchors []anchor) {
 }
 
 // explain is an error's message as a page may show it.
-func explain(err error) string { return secret.Scrub(err.Error()) }
+func explain(err error) string { return secret.Scrub(notice.Explain(err, view.Commands{})) }

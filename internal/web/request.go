@@ -10,9 +10,11 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // request is what a page or an action works with.
@@ -20,6 +22,7 @@ type request struct {
 	*http.Request
 	// ctx names the actor, and merges their reads of the test split in its log.
 	ctx     context.Context
+	app     *app.App
 	project *project.Project
 	// store keeps the tables and reports of finished runs.
 	store  *results.Store
@@ -180,7 +183,7 @@ func statusOf(err error) int {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return http.StatusRequestEntityTooLarge
 	}
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) || notice.CodeOf(err) == notice.NotFound {
 		return http.StatusNotFound
 	}
 	if known, ok := errors.AsType[*statusError](err); ok {

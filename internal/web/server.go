@@ -15,17 +15,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
 // Options say what to serve, and to whom.
 type Options struct {
-	// Project is read again for each request, so an edit needs no restart.
-	Project *project.Project
-	Store   *store.Store
+	// App is reloaded for each request, so an edit needs no restart.
+	App *app.App
 	// Shared asks every visitor for a token. Without it only requests addressed
 	// to a loopback name are answered.
 	Shared bool
@@ -40,20 +38,24 @@ type Options struct {
 // Server is the handler of a project's pages.
 type Server struct {
 	options Options
-	// project is the last one that could be read.
-	project atomic.Pointer[project.Project]
+	// app has the last of the project's files that could be read.
+	app     atomic.Pointer[app.App]
 	store   *results.Store
 	queues  queues
 	mux     *http.ServeMux
 	traffic traffic
 }
 
-// New returns the server of a project. The caller closes the store.
-func New(options Options) *Server {
+// New returns the server of a project. The caller closes the App.
+func New(ctx context.Context, options Options) (*Server, error) {
+	st, err := options.App.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	options.Actor = cmp.Or(options.Actor, store.Actor(context.Background()))
-	s := &Server{options: options, store: sampling.NewStore(options.Store, results.NewCache()), mux: http.NewServeMux()}
-	s.project.Store(options.Project)
+	s := &Server{options: options, store: st, mux: http.NewServeMux()}
+	s.app.Store(options.App)
 	for _, f := range features {
 		for _, p := range f.pages {
 			s.route("GET "+p.path, p.writes, func(w http.ResponseWriter, r *request) error {
@@ -76,14 +78,14 @@ func New(options Options) *Server {
 	if options.Shared {
 		s.mountSignIn()
 	}
-	return s
+	return s, nil
 }
 
 // Warm reads the latest runs ahead of the first visitor. It logs no read, and
 // leaves any fault for a page to report.
 func (s *Server) Warm(ctx context.Context) {
 	const most = 20
-	runs, _ := s.options.Store.Runs(ctx)
+	runs, _ := s.store.Store.Runs(ctx)
 	runs = store.Latest(runs)
 	var reading errgroup.Group
 	reading.SetLimit(runtime.GOMAXPROCS(0))
@@ -123,16 +125,13 @@ func (s *Server) newRequest(raw *http.Request, who visitor) *request {
 	r := &request{Request: raw, store: s.store, queues: &s.queues, visitor: who}
 	r.ctx = store.WithMergedReads(store.WithActor(raw.Context(), who.Actor), readingCases)
 	r.ctx, r.consulted = store.WithConsulted(r.ctx)
-	first := s.options.Project
-	r.project, r.problem = project.Load(first.Dir)
-	if r.problem == nil && r.project.Location().URL != first.Location().URL {
-		r.problem = errors.New("the project names another database: start assay ui again to use it")
-	}
+	r.app, r.problem = s.app.Load().Reload()
 	if r.problem != nil {
-		r.project = s.project.Load()
+		r.app = s.app.Load()
 	} else {
-		s.project.Store(r.project)
+		s.app.Store(r.app)
 	}
+	r.project, _ = r.app.Project() // it has been read
 	return r
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/cli"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/web"
 )
@@ -32,16 +32,12 @@ func newSite(tb testing.TB, files map[string]string) *site {
 
 func serve(tb testing.TB, dir string, options web.Options) *site {
 	tb.Helper()
-	var err error
-	options.Project, err = project.Load(dir)
-	check(tb, err)
-	options.Store, err = store.Open(tb.Context(), options.Project.Location())
-	check(tb, err)
-	tb.Cleanup(func() { check(tb, options.Store.Close()) })
-	handler := web.New(options)
+	options.App = app.New(app.Options{Dir: dir, KeepResults: true})
+	tb.Cleanup(func() { check(tb, options.App.Close()) })
+	handler := testenv.Must(web.New(tb.Context(), options))
 	server := httptest.NewServer(handler)
 	tb.Cleanup(server.Close)
-	return &site{tb, dir, server.URL, options.Store, handler}
+	return &site{tb, dir, server.URL, testenv.Must(options.App.Store(tb.Context())).Store, handler}
 }
 
 func check(tb testing.TB, err error) {

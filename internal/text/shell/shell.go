@@ -9,8 +9,11 @@ import (
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // Command joins an assay command's arguments, quoted for a POSIX shell.
-func Command(args ...string) string {
-	words := []string{"assay"}
+func Command(args ...string) string { return Join(append([]string{"assay"}, args...)...) }
+
+// Join joins words, quoted for a POSIX shell.
+func Join(args ...string) string {
+	var words []string
 	for _, arg := range args {
 		if !plainWord.MatchString(arg) {
 			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"

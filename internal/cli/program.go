@@ -29,43 +29,42 @@ type program struct {
 	// consulted has the runs that the command has drawn on.
 	consulted *store.Consulted
 
+	// stale lists the out-of-date runs of the result that is being printed.
+	stale []app.Outdated
+	// keepResults is set by a command that serves many readers, before it calls [program.app].
+	keepResults bool
+	application *app.App
+
 	loaded *project.Project
 	opened *results.Store
 }
 
-// project reads the project's files, once.
+// app returns the project's operations. Main closes it.
+func (a *program) app() *app.App {
+	if a.application == nil {
+		a.application = app.New(app.Options{Dir: a.dir, Notify: a.tellNotice, KeepResults: a.keepResults})
+	}
+	return a.application
+}
+
 func (a *program) project() (_ *project.Project, err error) {
 	if a.loaded == nil {
-		a.loaded, err = project.Load(a.dir)
+		a.loaded, err = a.app().Project()
 	}
 	return a.loaded, err
 }
 
-// store opens the project's store, once, and reads in its saved labels. Main closes it.
-func (a *program) store(ctx context.Context) (*results.Store, error) {
-	if a.opened != nil {
-		return a.opened, nil
+func (a *program) store(ctx context.Context) (_ *results.Store, err error) {
+	if _, err := a.project(); err != nil || a.opened != nil {
+		return a.opened, err
 	}
-	p, err := a.project()
-	if err != nil {
-		return nil, err
-	}
-	a.opened, err = app.Open(ctx, a.location(p), openStore)
+	a.opened, err = a.app().Store(ctx)
 	return a.opened, err
 }
 
-// openStore is replaced by the tests that run every script on PostgreSQL.
-var openStore = store.Open
-
-func (a *program) location(p *project.Project) store.Location {
-	at := p.Location()
-	at.Warn = a.tell
-	return at
-}
-
 func (a *program) close() error {
-	if a.opened == nil {
+	if a.application == nil {
 		return nil
 	}
-	return a.opened.Close()
+	return a.application.Close()
 }

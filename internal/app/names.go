@@ -1,0 +1,161 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
+)
+
+// Run is a stored run.
+type Run = store.Run
+
+// Selection names stored runs, and the part of their cases to read.
+type Selection struct {
+	// Names are arms, runs' IDs or baselines. None stands for each arm's latest run.
+	Names []string
+	// Evaluation narrows the runs of an arm.
+	Evaluation string
+	// Split is train, dev or test, in any letter case. Empty keeps all cases.
+	Split string
+	// Tags must all be on an item.
+	Tags []string
+}
+
+func (s Selection) filter() (results.Filter, error) {
+	split, err := splitNamed(s.Split)
+	return results.Filter{Split: split, Tags: s.Tags}, err
+}
+
+func splitNamed(name string) (split evidence.Split, _ error) {
+	if err := split.UnmarshalText([]byte(name)); err != nil {
+		return "", notice.Errorf(notice.InvalidRequest, "%w", err)
+	}
+	return split, nil
+}
+
+// selectRuns returns the runs that a selection names, each once.
+func (a *App) selectRuns(ctx context.Context, s Selection) (runs []Run, _ error) {
+	if len(s.Names) == 0 {
+		return a.latestRuns(ctx, s.Evaluation)
+	}
+	for _, name := range s.Names {
+		found, err := a.runsNamed(ctx, name, s.Evaluation)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range found {
+			if !slices.ContainsFunc(runs, func(other Run) bool { return other.Row == run.Row }) {
+				runs = append(runs, run)
+			}
+		}
+	}
+	return runs, nil
+}
+
+// latestRuns returns each arm's latest run of each evaluation, or of the one that is
+// named. They are in the project's order of arms, so that a report keeps its layout
+// when one arm is run again.
+func (a *App) latestRuns(ctx context.Context, evaluation string) ([]Run, error) {
+	p, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs = store.Latest(runs)
+	if len(runs) == 0 {
+		return nil, notice.Errorf(notice.NotFound, "there are no runs yet").Advise("make one with %s", notice.Eval)
+	}
+	arms := p.Arms.Names()
+	runs = store.OfArms(store.OfEvaluation(runs, evaluation), arms)
+	if len(runs) == 0 {
+		return nil, notice.Errorf(notice.NotFound, "no run is of the evaluation %q", evaluation).Advise("%s lists them", notice.Runs)
+	}
+	slices.SortStableFunc(runs, func(x, y Run) int {
+		return slices.Index(arms, x.Manifest.Arm) - slices.Index(arms, y.Manifest.Arm)
+	})
+	return runs, nil
+}
+
+// runsNamed finds what a name means: a baseline's run, an arm's latest run of each
+// evaluation, or else one run by its ID.
+func (a *App) runsNamed(ctx context.Context, name, evaluation string) ([]Run, error) {
+	if baseline.IsName(name) {
+		run, err := a.baselineRun(ctx, name, evaluation)
+		return []Run{run}, err
+	}
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ofArm, err := st.RunsOf(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if latest := store.Latest(ofArm); len(latest) > 0 {
+		latest = store.OfEvaluation(latest, evaluation)
+		if len(latest) == 0 {
+			return nil, notice.Errorf(notice.NotFound, "a run of %q on %q was not found", name, evaluation).
+				Advise("make one with %s", notice.Eval.With(notice.Arm, name))
+		}
+		return latest, nil
+	}
+	run, err := st.Run(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, noSuchRun(ctx, st.Store, name)
+	}
+	return []Run{run}, err
+}
+
+// runNamed is [App.runsNamed] for an operation that takes exactly one run.
+func (a *App) runNamed(ctx context.Context, name, evaluation string) (Run, error) {
+	runs, err := a.runsNamed(ctx, name, evaluation)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(runs) > 1 {
+		return Run{}, notice.Errorf(notice.Ambiguous, "%q has runs of several evaluations, such as %q and %q", name, runs[0].Manifest.Evaluation, runs[1].Manifest.Evaluation).
+			Advise("choose one with %s", notice.Evaluation)
+	}
+	return runs[0], nil
+}
+
+// baselineRun returns the run that a baseline was promoted from.
+func (a *App) baselineRun(ctx context.Context, name, evaluation string) (Run, error) {
+	p, st, err := a.open(ctx)
+	if err != nil {
+		return Run{}, err
+	}
+	b, err := baseline.Find(p.Dir, name, evaluation, "")
+	if err != nil {
+		return Run{}, err
+	}
+	run, err := st.Run(ctx, b.Run)
+	if errors.Is(err, store.ErrNotFound) {
+		return Run{}, notice.Errorf(notice.NotFound, "this store does not have run %s, which baseline %s was promoted from", b.Run, b.Name).
+			Advise("its file holds enough for %s", notice.Compare.On(name, "ARM"))
+	}
+	return run, err
+}
+
+func noSuchRun(ctx context.Context, st *store.Store, name string) error {
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	var arms []string
+	for _, run := range store.Latest(runs) {
+		arms = append(arms, run.Manifest.Arm)
+	}
+	return notice.Errorf(notice.NotFound, "a run of %q was not found%s", name, yamlfile.Nearest(name, arms)).
+		Advise("%s makes runs, and %s lists them", notice.Eval, notice.Runs)
+}

@@ -1,0 +1,32 @@
+package app
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/notice"
+)
+
+// Outdated says that a run is not known to be of its arm as the arm now stands.
+type Outdated = runner.Outdated
+
+// Freshness is part of every result that draws on an arm's latest run.
+type Freshness struct {
+	OutOfDate []Outdated `json:"out_of_date,omitempty"`
+}
+
+// Outdated returns the runs that are out of date.
+func (f Freshness) Outdated() []Outdated { return f.OutOfDate }
+
+// freshness checks those of the runs that are their arm's latest. A result stands
+// without the check, so a fault in it is only mentioned.
+func (a *App) freshness(ctx context.Context, runs ...Run) (f Freshness) {
+	p, st, err := a.open(ctx)
+	if err == nil {
+		f.OutOfDate, err = runner.CheckLatest(ctx, p, st.Store, runs...)
+	}
+	if err != nil {
+		a.notify(notice.New(notice.StoreTrouble, "", "Could not check whether the runs are up to date: %v", err))
+	}
+	return f
+}

@@ -1,0 +1,42 @@
+package notice
+
+// Code is a kind of error or notice. Codes are added to, and never renamed.
+type Code string
+
+// The codes of errors.
+const (
+	// Failed is the code of an error that has no other.
+	Failed Code = "failed"
+	// InvalidRequest means that what was asked for is malformed or contradicts itself.
+	InvalidRequest Code = "invalid_request"
+	// InvalidFile means that a file of the project, or one that was named, has a fault.
+	InvalidFile Code = "invalid_file"
+	// NoProject means that the folder is not in a project.
+	NoProject Code = "no_project"
+	// NotFound means that a name stands for nothing.
+	NotFound Code = "not_found"
+	// Ambiguous means that several things fit, and one must be chosen.
+	Ambiguous Code = "ambiguous"
+	// Exists means that something would be overwritten.
+	Exists Code = "exists"
+	// Incomplete means that a run lacks some of its results, or covers too few cases.
+	Incomplete Code = "incomplete"
+	// Stopped means that work ended early. What was done is stored.
+	Stopped Code = "stopped"
+	// OutOfDate means that evidence is not of the arm, judge or contract as it now stands.
+	OutOfDate Code = "out_of_date"
+	// Mismatch means that runs were not measured alike, and cannot be compared.
+	Mismatch Code = "mismatch"
+	// NeedsLabels means that there are too few labels to answer.
+	NeedsLabels Code = "needs_labels"
+	// Locked means that another assay is at the same work.
+	Locked Code = "locked"
+	// Refused means that the request is sound, but the project's state or rules forbid it.
+	Refused Code = "refused"
+)
+
+// The codes of notices. A notice may also have an error's code.
+const (
+	// StoreTrouble means that the store could not be reached, read or written.
+	StoreTrouble Code = "store_trouble"
+)

@@ -1,0 +1,84 @@
+package notice
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Error is an error with a code, and with advice on how to put it right. Its
+// message says only what is wrong: [Explain] adds the advice.
+type Error struct {
+	// Code is empty if the error only adds advice to its cause.
+	Code   Code
+	Err    error
+	Advice Advice
+}
+
+// Errorf returns an error with a code, formatted as by [fmt.Errorf].
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Err: fmt.Errorf(format, args...)}
+}
+
+// Wrap returns an error that keeps err's code and advice, and can be given more
+// advice. err must not be nil.
+func Wrap(err error) *Error { return &Error{Err: err} }
+
+// Advise returns the error with advice, as [Advice] describes.
+func (e *Error) Advise(format string, args ...any) *Error {
+	return &Error{Code: e.Code, Err: e.Err, Advice: Advice{Format: format, Args: args}}
+}
+
+// Error says what is wrong.
+func (e *Error) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+// CodeOf returns the outermost code in err, or [Failed] if it has none.
+func CodeOf(err error) Code {
+	for _, e := range within(err) {
+		if e.Code != "" {
+			return e.Code
+		}
+	}
+	return Failed
+}
+
+// NextAfter returns the outermost action that err advises, or nil.
+func NextAfter(err error) *Action {
+	for _, e := range within(err) {
+		if action := e.Advice.Action(); action != nil {
+			return action
+		}
+	}
+	return nil
+}
+
+// Explain returns err's message followed by all its advice, that of a cause first.
+func Explain(err error, s Speller) string {
+	message, found := err.Error(), within(err)
+	given := map[string]bool{}
+	for i := len(found) - 1; i >= 0; i-- {
+		advice := found[i].Advice
+		if words := advice.Spell(s); !given[words] {
+			given[words] = true
+			message = advice.follow(message, s)
+		}
+	}
+	return message
+}
+
+// within lists each [Error] in err's tree, the outermost first.
+func within(err error) (found []*Error) {
+	for ; err != nil; err = errors.Unwrap(err) {
+		switch err := err.(type) { //nolint:errorlint // Every link of the chain is visited.
+		case *Error:
+			found = append(found, err)
+		case interface{ Unwrap() []error }:
+			for _, each := range err.Unwrap() {
+				found = append(found, within(each)...)
+			}
+		}
+	}
+	return found
+}

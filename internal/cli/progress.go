@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -20,8 +21,8 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// showProgress draws a bar on a terminal. In a log it writes a line now and then.
-func (a *program) showProgress(current func() runner.Progress) (stop func()) {
+// drawProgress draws a bar on a terminal. In a log it writes a line now and then.
+func (a *program) drawProgress(current func() app.Progress) (stop func()) {
 	draw, erase, interval := a.progressLine, func() {}, 15*time.Second
 	if isTerminal(a.stderr) {
 		draw, erase = a.progressBar()
@@ -48,16 +49,16 @@ func (a *program) showProgress(current func() runner.Progress) (stop func()) {
 	}
 }
 
-func (a *program) progressLine(p runner.Progress) {
+func (a *program) progressLine(p app.Progress) {
 	if p.Total > 0 {
 		fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
 	}
 }
 
-func (a *program) progressBar() (draw func(runner.Progress), erase func()) {
+func (a *program) progressBar() (draw func(app.Progress), erase func()) {
 	var bar *progressbar.ProgressBar
 	// A bar that cannot be drawn is no reason to stop paid work.
-	draw = func(p runner.Progress) {
+	draw = func(p app.Progress) {
 		if p.Total == 0 {
 			return
 		}
@@ -76,12 +77,19 @@ func (a *program) progressBar() (draw func(runner.Progress), erase func()) {
 	return draw, erase
 }
 
-func tally(p runner.Progress) string {
-	text := view.Money(p.Spent.USD()) + " spent"
+func tally(p app.Progress) string {
+	text := view.Money(p.SpentUSD) + " spent"
 	if p.Errors > 0 {
 		text += fmt.Sprintf(", errors: %d", p.Errors)
 	}
 	return text
+}
+
+func (a *program) showProgress(current func() runner.Progress) (stop func()) {
+	return a.drawProgress(func() app.Progress {
+		p := current()
+		return app.Progress{Total: p.Total, Done: p.Done, Errors: p.Errors, SpentUSD: p.Spent.USD()}
+	})
 }
 
 // withProgress is withRunner with a progress bar, and a context that Ctrl-C cancels.

@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+)
+
+// Report is the estimates of some runs.
+type Report struct {
+	report.Report
+	Freshness
+}
+
+// Report measures stored runs, and calls nothing. If a run is incomplete or has no
+// case to report on, the report comes with an error that says so.
+func (a *App) Report(ctx context.Context, selection Selection) (Report, error) {
+	filter, err := selection.filter()
+	if err != nil {
+		return Report{}, err
+	}
+	runs, err := a.selectRuns(ctx, selection)
+	if err != nil {
+		return Report{}, err
+	}
+	result, err := a.reportOn(ctx, runs, filter)
+	result.Freshness = a.freshness(ctx, runs...)
+	return result, err
+}
+
+func (a *App) reportOn(ctx context.Context, runs []Run, filter results.Filter) (Report, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	measured, err := report.New(ctx, st, runs, report.Options{Filter: filter})
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{Report: measured}, measured.Check()
+}

@@ -19,6 +19,9 @@ type Argument struct {
 // On returns the action of doing the operation to a subject, which may be empty.
 func (o Operation) On(subject ...string) Action { return Action{Code: o, Subject: subject} }
 
+// Help returns the action of reading how the operation is used.
+func (o Operation) Help() Action { return Help.On(string(o)) }
+
 // With is [Action.With] for an operation that has no subject.
 func (o Operation) With(option Option, values ...string) Action {
 	return o.On().With(option, values...)

@@ -34,12 +34,22 @@ func (e *Error) Error() string { return e.Err.Error() }
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
-// CodeOf returns the outermost code in err, or [Failed] if it has none.
+// Coded is an error of another type than [Error] that has a code.
+type Coded interface {
+	error
+	ErrorCode() Code
+}
+
+// CodeOf returns the code of the outermost [Error] in err that has one, else that of
+// a [Coded] error in it, or else [Failed].
 func CodeOf(err error) Code {
 	for _, e := range within(err) {
 		if e.Code != "" {
 			return e.Code
 		}
+	}
+	if coded, ok := errors.AsType[Coded](err); ok {
+		return coded.ErrorCode()
 	}
 	return Failed
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // armChoice is the flags that the comparing commands share.
@@ -74,26 +75,16 @@ func (c *armChoice) directed(name string) compare.Measure {
 }
 
 // scope repeats the flags that narrow the cases, for the commands that a page suggests.
-func (c *armChoice) scope() (flags []string) {
-	if c.evaluation != "" {
-		flags = append(flags, "--evaluation", c.evaluation)
-	}
+func (c *armChoice) scope() []notice.Argument {
+	scope := notice.Action{}.With(notice.Evaluation, c.evaluation)
 	if c.within != (goalChoice{}) {
-		flags = append(flags, "--goal", c.goal.ID)
+		scope = scope.With(notice.Goal, c.goal.ID)
 	}
-	if c.within.round != "" {
-		flags = append(flags, "--round", c.within.round)
-	}
-	if c.filter.Split != "" {
-		flags = append(flags, "--split", string(c.filter.Split))
-	}
-	for _, tag := range c.filter.Tags {
-		flags = append(flags, "--tag", tag)
-	}
+	scope = scope.With(notice.Round, c.within.round).With(notice.Split, string(c.filter.Split)).With(notice.Tag, c.filter.Tags...)
 	if c.options.AsJudged {
-		flags = append(flags, "--as-judged")
+		scope = scope.Set(notice.AsJudged)
 	}
-	return flags
+	return scope.Arguments
 }
 
 // chosenArms loads the arms named by flags and arguments, or else every arm that

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // errNegative is returned by a command that has printed a valid negative
@@ -30,8 +31,21 @@ func (a *program) exit(cmd *cobra.Command, err error) int {
 	}
 }
 
+// usageError says that a command was given wrongly, and points to its help.
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w%s\nSee: %s --help", err, flagHint(cmd, err), cmd.CommandPath())
+	help := notice.Help.On()
+	if cmd.HasParent() {
+		help = operationOf(cmd).Help()
+	}
+	return notice.Errorf(notice.InvalidRequest, "%w%s", err, flagHint(cmd, err)).Advise("See: %s", help)
+}
+
+// operationOf returns the operation that a command below the root does.
+func operationOf(cmd *cobra.Command) notice.Operation {
+	if parent := cmd.Parent(); parent.HasParent() {
+		return operationOf(parent) + "." + notice.Operation(cmd.Name())
+	}
+	return notice.Operation(cmd.Name())
 }
 
 // foreignFlags are other tools' names for our flags.

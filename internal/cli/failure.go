@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/view"
-	"github.com/assay-eval/assay/notice"
 )
 
 // output is stdout, and knows whether a result has been written to it.
@@ -22,10 +20,15 @@ func (o *output) Write(p []byte) (int, error) {
 	return o.Writer.Write(p)
 }
 
-// message words an error for the user.
-func (a *program) message(err error) string {
-	return view.Clean(a.localize(secret.ScrubMessage(notice.Explain(err, view.Commands{}))))
+// problem words an error for the user.
+func (a *program) problem(err error) view.Problem {
+	problem := view.ProblemOf(err, a.commands())
+	problem.Message = a.localize(problem.Message)
+	return problem
 }
+
+// message is an error's text, with its advice.
+func (a *program) message(err error) string { return a.problem(err).Message }
 
 // explainFailure says why a command could not evaluate, on stdout and in the format
 // that was asked for, since a CI summary or a script sees nothing else. JSON and
@@ -43,7 +46,7 @@ func (a *program) explainFailure(cmd *cobra.Command, cause error) error {
 		return page.Print(a.result)
 	case a.result.used:
 	case format == "json":
-		return a.writeJSON(remarks{Error: a.message(cause)})
+		return a.writeJSON(remarks{Error: new(a.problem(cause))})
 	case format == "junit":
 		junit := view.NewJUnit(a.result)
 		junit.Failure(cmd.CommandPath(), a.message(cause))

@@ -11,30 +11,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/text/shell"
 	"github.com/assay-eval/assay/internal/view"
 )
 
 // style suits the writer, and makes suggested commands work as this one did.
 func (a *program) style(w io.Writer) view.Style {
 	style := view.StyleFor(w)
-	style.Localize = a.localize
+	style.Commands, style.Localize = a.commands(), a.localize
 	return style
 }
 
 // commands spells actions for the same program and project folder as this command.
 func (a *program) commands() view.Commands {
-	start := programName(os.Args[0])
-	if a.dir != "." {
-		start += " " + shell.Join("-C", a.dir)
-	}
-	return view.Commands{Program: start}
+	return view.Commands{Program: programName(os.Args[0]), Dir: a.dir}
 }
 
 // localize makes the commands that a message suggests use the same program and
 // project folder as this one. Packages below know neither.
 func (a *program) localize(message string) string {
-	start := a.commands().Program
+	start := strings.TrimSpace(a.commands().Line())
 	if start == "assay" {
 		return message
 	}

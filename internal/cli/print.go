@@ -47,9 +47,9 @@ func (a *program) flushJSON(ending error) (err error) {
 	a.unwritten = nil
 	whole := remarks{Outdated: a.outdated()}
 	if ending != nil && !errors.Is(ending, errNegative) {
-		whole.Error = a.message(ending)
+		whole.Error = new(a.problem(ending))
 	}
-	if whole.Error == "" && len(whole.Outdated) == 0 {
+	if whole.Error == nil && len(whole.Outdated) == 0 {
 		return a.writeJSON(result)
 	}
 	if whole.Result, err = json.Marshal(result, jsonOptions); err != nil {
@@ -65,7 +65,7 @@ func (a *program) flushJSON(ending error) (err error) {
 // remarks are the members that any command's JSON may have besides its own.
 type remarks struct {
 	// Error says why the exit code is 2.
-	Error    string            `json:"error,omitempty"`
+	Error    *view.Problem     `json:"error,omitzero"`
 	Outdated []runner.Outdated `json:"out_of_date,omitempty"`
 	Result   jsontext.Value    `json:",embed"`
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) leaderboardCommand() *cobra.Command {
@@ -41,7 +42,7 @@ and how many more cases would separate it from the leader.`,
 }
 
 // rankingCommand makes a command that shows one view of a ranking.
-func (a *program) rankingCommand(draw func(*view.Page, *compare.Ranking, []string), cmd *cobra.Command) *cobra.Command {
+func (a *program) rankingCommand(draw func(*view.Page, *compare.Ranking, []notice.Argument), cmd *cobra.Command) *cobra.Command {
 	c := a.addArmFlags(cmd)
 	c.addDetectFlag()
 	c.addGoalFlags(everyArm)

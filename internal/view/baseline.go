@@ -3,6 +3,7 @@ package view
 import (
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Promoted announces a new baseline.
@@ -19,5 +20,5 @@ func Promoted(p *Page, b *baseline.Baseline) {
 	if b.Supersedes != "" {
 		p.Text(Faint, "The one before is kept as %s:%s.", baseline.Word, b.Supersedes)
 	}
-	p.Next(Step{Command("compare", baseline.Word, "ARM"), "test another arm against it"})
+	p.Next(Suggest(notice.Compare.On(baseline.Word, "ARM"), "test another arm against it"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -26,7 +27,7 @@ type comparisonPage struct {
 
 // Comparison draws B against A. Scope holds the flags that narrowed the cases,
 // which the suggested commands repeat.
-func Comparison(p *Page, c *compare.Comparison, scope []string) {
+func Comparison(p *Page, c *compare.Comparison, scope []notice.Argument) {
 	page := comparisonPage{Page: p, Comparison: c}
 	for _, r := range c.Results() {
 		if r.Decides {
@@ -88,7 +89,7 @@ func (c comparisonPage) drawScope() {
 	}
 	if c.Changed > 0 {
 		c.Note(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them. To judge both on today's rows: %s",
-			Plural(c.Changed, "case"), Command("judge", "--arm", c.A.Arm, "--arm", c.B.Arm))
+			Plural(c.Changed, "case"), notice.Judge.With(notice.Arm, c.A.Arm).With(notice.Arm, c.B.Arm))
 	}
 }
 
@@ -293,30 +294,30 @@ func (c comparisonPage) drawFlipped() {
 	}
 }
 
-func (c comparisonPage) nextSteps(scope []string) (steps []Step) {
+func (c comparisonPage) nextSteps(scope []notice.Argument) (steps []Step) {
 	a, b := c.A.Name, c.B.Name
 	for _, side := range [...]compare.Side{c.A, c.B} {
 		if !side.Complete {
-			return []Step{{Command("report", "--arm", side.Run), "see why it is incomplete"}}
+			return []Step{Suggest(notice.Report.With(notice.Arm, side.Run), "see why it is incomplete")}
 		}
 	}
 	if len(c.deciding) == 0 {
-		return []Step{{Command("judge", "--arm", a, "--arm", b), "apply the criteria in assay.yaml"}}
+		return []Step{Suggest(notice.Judge.With(notice.Arm, a).With(notice.Arm, b), "apply the criteria in assay.yaml")}
 	}
 	if r := c.focus(); r.Wins+r.Losses > 0 {
-		steps = append(steps, Step{commandOn(r.Subject, scope, "inspect", a, b), "read the cases"})
+		steps = append(steps, Suggest(measuring(r.Subject, scope, notice.Inspect.On(a, b)), "read the cases"))
 	}
 	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
 		return (r.Basis == sampling.AsJudged || r.Basis == sampling.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
 	})
-	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, "--as-judged") {
-		steps = append(steps, Step{Command("labels", "draw", "--arm", a, "--versus", b, "--criterion", c.Criteria[unlabelled].Criterion, "--out", "pairs.csv"), "correct the judge"})
+	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, notice.Argument{Option: notice.AsJudged}) {
+		steps = append(steps, Suggest(notice.LabelsDraw.With(notice.Arm, a).With(notice.Versus, b).With(notice.Criterion, c.Criteria[unlabelled].Criterion).With(notice.Out, "pairs.csv"), "correct the judge"))
 	}
 	if c.Verdict == stats.Better && !c.B.StoppedEarly && !baseline.IsName(b) {
-		steps = append(steps, Step{Command("run-promote", b, "--reason", "It beats "+a+" on "+prose.List(c.with(stats.Better))), "make it the baseline"})
+		steps = append(steps, Suggest(notice.RunPromote.On(b).With(notice.Reason, "It beats "+a+" on "+prose.List(c.with(stats.Better))), "make it the baseline"))
 	}
 	if len(steps) == 0 {
-		steps = append(steps, Step{Command("report", c.B.Run), "see its rates"})
+		steps = append(steps, Suggest(notice.Report.On(c.B.Run), "see its rates"))
 	}
 	return steps
 }

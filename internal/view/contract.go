@@ -6,13 +6,14 @@ import (
 
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/notice"
 )
 
 // ContractStarted says what was written for a new contract.
 func ContractStarted(p *Page, result scaffold.Result, id string) {
 	p.Lead("Wrote %s.", strings.Join(result.Files, ", "))
 	p.Text(Plain, "Every threshold is a placeholder: set each to what your users need.")
-	p.Next(Step{Command("contract", "freeze", id), "once it says what you mean"}, Step{Command("gate", id, "--arm", "ARM"), "apply it to a run"})
+	p.Next(Suggest(notice.ContractFreeze.On(id), "once it says what you mean"), Suggest(notice.Gate.On(id).With(notice.Arm, "ARM"), "apply it to a run"))
 }
 
 // Frozen reports the freezing of a contract, whose file is at path.
@@ -28,7 +29,7 @@ func Frozen(p *Page, f *contract.Frozen, path string) {
 	}
 	p.Gap()
 	p.Text(Faint, "Contract %s", f.Digest)
-	p.Next(Step{Command("gate", path, "--arm", "ARM"), "apply it to a run"})
+	p.Next(Suggest(notice.Gate.On(path).With(notice.Arm, "ARM"), "apply it to a run"))
 }
 
 // ContractDiff lists the changes between two contracts.

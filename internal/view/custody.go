@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/maintenance"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Checked reports the health of a store, and the terms of its datasets.
@@ -53,5 +54,5 @@ func Forgotten(p *Page, f *maintenance.Forgotten) {
 		p.Note(Plain, "Also rewritten: %s.", prose.List(f.Rewritten))
 	}
 	p.Note(Caution, "assay does not edit your data. Remove the cases from %s too, and from exports, sheets, backups and version control.", cmp.Or(prose.List(f.Sources), "your files"))
-	p.Next(Step{Command("eval"), "measure without them; finished work is reused"})
+	p.Next(Suggest(notice.Eval.On(), "measure without them; finished work is reused"))
 }

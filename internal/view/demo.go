@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Demo draws the demo's report, after what its first arm shows about the judge.
@@ -14,9 +15,10 @@ func Demo(p *Page, folder, criterion string, report report.Report) {
 	p.Text(Plain, "A rule made the labels here; in your project, people do. The project is in %s.", folder)
 	p.Gap()
 	drawEvaluations(p, report)
+	demo, own := p.Commands().In(folder), p.Commands().In("mine")
 	p.Next(
-		Step{Command("-C", folder, "compare", "v1", "v2"), "is v2 really better?"},
-		Step{Command("-C", folder, "ui"), "open it in a browser"},
-		Step{Command("-C", "mine", "init"), "start your own project"},
+		Step{Command: demo.Action(notice.Compare.On("v1", "v2")), Why: "is v2 really better?"},
+		Step{Command: demo.Action(notice.UI.On()), Why: "open it in a browser"},
+		Step{Command: own.Action(notice.Init.On()), Why: "start your own project"},
 	)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 // SheetSource says which run a deploy sheet describes, and why that one.
@@ -137,7 +138,7 @@ func DeploySheet(p *Page, s *goal.Sheet) {
 		p.text.WriteString(strings.TrimRight(Clean(s.Prompt), "\n") + "\n")
 	}
 	if len(s.Checks) == 0 {
-		p.Next(Step{Command("captures", "add", "--help"), "check what production ran"})
+		p.Next(Suggest(notice.CapturesAdd.Help(), "check what production ran"))
 	}
 }
 
@@ -158,7 +159,7 @@ func Captures(p *Page, captures []*goal.Capture) {
 	const most = 10
 	if len(captures) == 0 {
 		p.Lead("There are no captures.")
-		p.Next(Step{Command("captures", "add", "--help"), "read an export of production records"})
+		p.Next(Suggest(notice.CapturesAdd.Help(), "read an export of production records"))
 		return
 	}
 	for _, c := range captures {
@@ -170,5 +171,5 @@ func Captures(p *Page, captures []*goal.Capture) {
 			p.Note(Faint, "And %s.", Plural(len(c.Accounts)-most, "other account"))
 		}
 	}
-	p.Next(Step{Command("deploy-sheet", "--config", "baseline", "--capture", captures[len(captures)-1].Name), "check it"})
+	p.Next(Suggest(notice.DeploySheet.With(notice.Config, "baseline").With(notice.Capture, captures[len(captures)-1].Name), "check it"))
 }

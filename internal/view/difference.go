@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -155,12 +156,14 @@ func warnOfSides(p *Page, sides ...compare.Side) {
 			p.Note(Bad, "The run of %s is incomplete, and the cases that it lacks may be its hard ones.", side.Name)
 		}
 		if side.StoppedEarly {
-			p.Note(Caution, "The run of %s was stopped on a good streak, which inflates a difference. For the rest: %s", side.Name, Command("eval", "--arm", side.Arm))
+			p.Note(Caution, "The run of %s was stopped on a good streak, which inflates a difference. For the rest: %s", side.Name, notice.Eval.With(notice.Arm, side.Arm))
 		}
 	}
 }
 
-// commandOn is [Command] with the flags that name a measure and narrow the cases.
-func commandOn(s compare.Subject, scope []string, args ...string) string {
-	return Command(slices.Concat(args, []string{"--measure", s.Name()}, scope)...)
+// measuring returns the action with the arguments that name a measure and narrow the cases.
+func measuring(s compare.Subject, scope []notice.Argument, action notice.Action) notice.Action {
+	action = action.With(notice.Measure, s.Name())
+	action.Arguments = slices.Concat(action.Arguments, scope)
+	return action
 }

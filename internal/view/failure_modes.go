@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 const keyWidth = 13
@@ -105,21 +106,21 @@ func prevalences(p *Page, all []failure.Prevalence) {
 func modeSteps(m failure.ModeSummary) []Step {
 	switch {
 	case !m.Confirmed:
-		return []Step{{Command("failures", "confirm", m.Name), "once the definition fits every example and no contrast"}}
+		return []Step{Suggest(notice.FailuresConfirm.On(m.Name), "once the definition fits every example and no contrast")}
 	case m.Criterion == nil:
-		return []Step{{Command("failures", "criterion", m.Name), "make it measurable"}}
+		return []Step{Suggest(notice.FailuresCriterion.On(m.Name), "make it measurable")}
 	case m.Outdated():
-		return []Step{{Command("failures", "criterion", m.Name, "--replace"), "draft the criterion again"}}
+		return []Step{Suggest(notice.FailuresCriterion.On(m.Name).Set(notice.Replace), "draft the criterion again")}
 	}
 	var steps []Step
 	if slices.ContainsFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil }) {
-		steps = append(steps, Step{Command("findings", "write", "NAME", "--mode", m.Name, "--claim", "TEXT"), "record what this shows"})
+		steps = append(steps, Suggest(notice.FindingsWrite.On("NAME").With(notice.Mode, m.Name).With(notice.Claim, "TEXT"), "record what this shows"))
 	}
 	if i := slices.IndexFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Next != nil }); i >= 0 {
-		steps = append(steps, Step{Command(m.Prevalence[i].Next...), "measure it in " + m.Prevalence[i].Arm})
+		steps = append(steps, Step{Command: Command(m.Prevalence[i].Next...), Why: "measure it in " + m.Prevalence[i].Arm})
 	}
 	if len(steps) == 0 {
-		steps = append(steps, Step{Command("eval"), "measure it"})
+		steps = append(steps, Suggest(notice.Eval.On(), "measure it"))
 	}
 	return steps
 }
@@ -137,10 +138,10 @@ func CriterionDrafted(p *Page, d failure.Drafted) {
 	default:
 		p.Field(Cell{"judge", Faint}, keyWidth, "none, as the project has no model: labels alone will give the rate")
 	}
-	p.Field(Cell{"regression", Faint}, keyWidth, fmt.Sprintf("%s in %s, which only assay failures regress runs", Plural(d.Cases, "case"), d.Regression))
+	p.Field(Cell{"regression", Faint}, keyWidth, p.spell("%s in %s, which only %s runs", Plural(d.Cases, "case"), d.Regression, notice.FailuresRegress))
 	p.Gap()
 	p.Text(Faint, "The new files hold text from the cases: read them before you commit. Settle the question before labelling, as an edit starts a new version.")
-	p.Next(Step{Command("judge"), "apply it to the stored runs"}, Step{Command("failures", "show", d.Mode), "see its prevalence"})
+	p.Next(Suggest(notice.Judge.On(), "apply it to the stored runs"), Suggest(notice.FailuresShow.On(d.Mode), "see its prevalence"))
 }
 
 // Recurrences says whether a mode's incidents fail again.
@@ -150,11 +151,11 @@ func Recurrences(p *Page, mode string, all []failure.Recurrence) {
 	for _, title := range []string{"failed", "passed", "unknown", "unfinished"} {
 		table.Columns = append(table.Columns, Column{Title: title, Right: true})
 	}
-	next, undecided := Step{Command("failures", "show", mode), "its prevalence in whole runs"}, 0
+	next, undecided := Suggest(notice.FailuresShow.On(mode), "its prevalence in whole runs"), 0
 	for _, r := range all {
 		table.Add(Cells(r.Arm, r.Run, Count(r.Failed), Count(r.Passed), Count(r.Unknown), Count(r.Unfinished))...)
 		if undecided += r.Unknown + r.Unfinished; r.Failed > 0 {
-			failing, next = append(failing, r.Arm), Step{Command("show", r.Run), "the failures, with reasons"}
+			failing, next = append(failing, r.Arm), Suggest(notice.Show.On(r.Run), "the failures, with reasons")
 		}
 	}
 	switch {
@@ -193,7 +194,7 @@ func Lineage(p *Page, l failure.Lineage) {
 	in := l.First
 	if in == nil {
 		p.Field(Cell{"examples", Faint}, keyWidth, traceLinks(l.Mode.Examples))
-		p.Next(Step{Command("failures", "show", l.Mode.Name), "the mode in full"})
+		p.Next(Suggest(notice.FailuresShow.On(l.Mode.Name), "the mode in full"))
 		return
 	}
 	p.Field(Cell{"incident", Faint}, keyWidth, fmt.Sprintf("%s in %s, noted by %s", in.ID, whereFound(in), NoteAuthor(in.Notes[0])))
@@ -201,5 +202,5 @@ func Lineage(p *Page, l failure.Lineage) {
 		step := failure.NumberedStep{Number: in.Notes[0].Step, Step: *in.Cited}
 		p.Field(Cell{fmt.Sprintf("step %d", step.Number), Bad}, keyWidth, step.Who()+": "+Excerpt(step.Words(), 300))
 	}
-	p.Next(Step{Command("show", in.Run, in.ID), "the whole trace"})
+	p.Next(Suggest(notice.Show.On(in.Run, in.ID), "the whole trace"))
 }

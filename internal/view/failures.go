@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/notice"
 )
 
 // CountsAreNotRates goes with every count that comes from discovery.
@@ -49,28 +50,28 @@ func Failures(p *Page, o failure.Overview) {
 	onset(p, o.Onset)
 	var steps []Step
 	if o.Uncoded > 0 {
-		steps = append(steps, Step{Command("failures", "incidents", "--uncoded"), "read and code " + Plural(o.Uncoded, "incident")})
+		steps = append(steps, Suggest(notice.FailuresIncidents.On().Set(notice.Uncoded), "read and code "+Plural(o.Uncoded, "incident")))
 	}
 	if o.Uncoded > 0 || o.Incidents == 0 {
-		steps = append(steps, Step{Command("failures", "suggest"), "group notes and judges' reasons"})
+		steps = append(steps, Suggest(notice.FailuresSuggest.On(), "group notes and judges' reasons"))
 	}
 	if i := slices.IndexFunc(o.Codes, func(c failure.Code) bool { return c.Incidents > 1 && len(c.Modes) == 0 }); i >= 0 {
 		steps = append(steps, defineStep(o.Codes[i].Name))
 	}
 	if len(o.Modes) > 0 {
-		steps = append(steps, Step{Command("failures", "show", o.Modes[0].Name), "one mode in full"})
+		steps = append(steps, Suggest(notice.FailuresShow.On(o.Modes[0].Name), "one mode in full"))
 	}
 	if o.NotJudgeable > 0 {
-		steps = append(steps, Step{Command("failures", "gaps"), "why " + Plural(o.NotJudgeable, "trace") + " could not be judged"})
+		steps = append(steps, Suggest(notice.FailuresGaps.On(), "why "+Plural(o.NotJudgeable, "trace")+" could not be judged"))
 	}
 	if o.Incidents == 0 || len(steps) == 0 {
-		steps = slices.Insert(steps, 0, Step{Command("review", "next"), "read a trace"})
+		steps = slices.Insert(steps, 0, Suggest(notice.ReviewNext.On(), "read a trace"))
 	}
 	p.Next(steps[:min(3, len(steps))]...)
 }
 
 func defineStep(code string) Step {
-	return Step{Command("failures", "define", code, "--code", code, "--title", "TEXT", "--definition", "TEXT"), "make it a failure mode"}
+	return Suggest(notice.FailuresDefine.On(code).With(notice.FailureCode, code).With(notice.Title, "TEXT").With(notice.Definition, "TEXT"), "make it a failure mode")
 }
 
 func modesByArm(p *Page, o failure.Overview) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 var findingTones = map[failure.FindingState]Tone{failure.Frozen: Good, failure.Altered: Bad, failure.Removed: Caution}
@@ -14,7 +15,7 @@ var findingTones = map[failure.FindingState]Tone{failure.Frozen: Good, failure.A
 func Findings(p *Page, findings []*failure.Finding) {
 	if len(findings) == 0 {
 		p.Lead("There are no findings yet. One rests on a failure mode's measured prevalence.")
-		p.Next(Step{Command("failures"), "where the analysis stands"})
+		p.Next(Suggest(notice.Failures.On(), "where the analysis stands"))
 		return
 	}
 	var altered []string
@@ -32,7 +33,7 @@ func Findings(p *Page, findings []*failure.Finding) {
 	}
 	p.Gap()
 	p.Table(table)
-	p.Next(Step{Command("findings", "show", append(altered, findings[0].Name)[0]), "one in full"})
+	p.Next(Suggest(notice.FindingsShow.On(append(altered, findings[0].Name)[0]), "one in full"))
 }
 
 // FindingScope says what a measurement is true of.
@@ -75,8 +76,8 @@ func FindingInFull(p *Page, f *failure.Finding) {
 		}
 	}
 	if f.State == failure.Draft {
-		p.Next(Step{Command("findings", "freeze", f.Name), "close it, once the claim says no more than the intervals do"})
+		p.Next(Suggest(notice.FindingsFreeze.On(f.Name), "close it, once the claim says no more than the intervals do"))
 		return
 	}
-	p.Next(Step{Command("failures", "why", f.Mode), "the chain from requirements to the first incident"})
+	p.Next(Suggest(notice.FailuresWhy.On(f.Mode), "the chain from requirements to the first incident"))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/contract"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Gate draws a decision: severe failures first, then each failure's cases.
@@ -30,7 +31,7 @@ func Gate(p *Page, d *contract.Decision) {
 	if d.Tries > 0 {
 		tried := fmt.Sprintf("This contract has been tried %s here, with %s.", Plural(d.Tries, "time"), Plural(d.Candidates, "different report"))
 		if d.Data != nil {
-			tried += fmt.Sprintf(" The test split has been read %s: assay splits log lists them.", Plural(d.Data.TestReads, "time"))
+			tried += p.spell(" The test split has been read %s: %s lists them.", Plural(d.Data.TestReads, "time"), notice.SplitsLog)
 		}
 		p.Note(Faint, "%s", tried)
 	}
@@ -45,7 +46,7 @@ func Gate(p *Page, d *contract.Decision) {
 	p.Text(Faint, "Report %s", d.ReportDigest)
 	for _, r := range results {
 		if len(r.Cases) > 0 {
-			p.Next(Step{Command("show", d.Run, cmp.Or(r.Cases[0].Name, r.Cases[0].Trace.Short())), "see the first case that failed"})
+			p.Next(Suggest(notice.Show.On(d.Run, cmp.Or(r.Cases[0].Name, r.Cases[0].Trace.Short())), "see the first case that failed"))
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 // facts collects those that have a text.
@@ -98,7 +99,7 @@ func Goals(p *Page, reports []*goal.GoalReport) {
 	if len(reports) == 0 {
 		p.Lead("This project has no goals, and needs none.")
 		p.Text(Plain, "A file in %s says what an evaluation is for, so that assay can recommend an arm.", project.GoalsFolder)
-		p.Next(Step{Command("schema", "goal"), "the keys of that file"})
+		p.Next(Suggest(notice.Schema.On("goal"), "the keys of that file"))
 		return
 	}
 	var steps []Step
@@ -113,7 +114,7 @@ func Goals(p *Page, reports []*goal.GoalReport) {
 		}
 		steps = append(steps, nextSteps(r)...)
 	}
-	p.Next(append(steps, Step{Command("goals", "--goal", reports[0].Goal.ID), "every arm, with the reasons"})...)
+	p.Next(append(steps, Suggest(notice.Goals.With(notice.Goal, reports[0].Goal.ID), "every arm, with the reasons"))...)
 }
 
 func drawGlance(p *Page, a *goal.Answer) {
@@ -130,7 +131,7 @@ func drawGlance(p *Page, a *goal.Answer) {
 func nextSteps(r *goal.GoalReport) (steps []Step) {
 	for _, a := range r.Answers {
 		if a.Next != nil {
-			steps = append(steps, Step{a.Next.Command, a.Next.Why})
+			steps = append(steps, Step{Command: a.Next.Command, Why: a.Next.Why})
 		}
 	}
 	return steps
@@ -162,7 +163,7 @@ func Goal(p *Page, r *goal.GoalReport) {
 	steps := nextSteps(r)
 	for _, a := range r.Answers {
 		if a.Baseline != nil {
-			steps = append(steps, Step{Command("deploy-sheet", "--config", a.Baseline.Run), "what production must match"})
+			steps = append(steps, Suggest(notice.DeploySheet.With(notice.Config, a.Baseline.Run), "what production must match"))
 		}
 	}
 	p.Next(steps...)
@@ -218,7 +219,7 @@ func LabelSetGist(set *dataset.AnswerSet) string {
 func LabelSets(p *Page, sets []*dataset.AnswerSet) {
 	if len(sets) == 0 {
 		p.Lead("There are no label sets: every dataset is scored against its own references.")
-		p.Next(Step{Command("label-sets", "add", "--help"), "add right answers from a file, a run or a rule"})
+		p.Next(Suggest(notice.LabelSetsAdd.Help(), "add right answers from a file, a run or a rule"))
 		return
 	}
 	p.Lead("%s.", Plural(len(sets), "label set"))
@@ -243,5 +244,5 @@ func LabelSet(p *Page, set *dataset.AnswerSet) {
 }
 
 func scoreAgainst(set *dataset.AnswerSet) Step {
-	return Step{Command("judge", "--reference", set.Dataset+"/"+set.Name), "score the stored outputs against it"}
+	return Suggest(notice.Judge.With(notice.Reference, set.Dataset+"/"+set.Name), "score the stored outputs against it")
 }

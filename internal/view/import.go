@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Import is what an import did to an arm.
@@ -39,5 +40,5 @@ func Imported(p *Page, r Import) {
 		p.Gap()
 		p.Text(Plain, "Write your criteria in assay.yaml before you evaluate.")
 	}
-	p.Next(Step{Command: Command("eval", "--arm", r.Arm)})
+	p.Next(Suggest(notice.Eval.With(notice.Arm, r.Arm), ""))
 }

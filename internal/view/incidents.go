@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/notice"
 )
 
 // NoteAuthor says who or what wrote a note.
@@ -58,7 +59,7 @@ func Incidents(p *Page, list []*failure.Incident, matching int) {
 	switch {
 	case len(list) == 0:
 		p.Lead("No incident matches. An incident is a trace of train or dev that a review failed.")
-		p.Next(Step{Command("review", "next"), "read a trace"}, Step{Command("failures", "incidents", "--judged"), "include what only judges failed"})
+		p.Next(Suggest(notice.ReviewNext.On(), "read a trace"), Suggest(notice.FailuresIncidents.On().Set(notice.Judged), "include what only judges failed"))
 		return
 	case len(list) < matching:
 		p.Lead("The first %s of %s; --limit 0 lists them all.", Count(len(list)), Plural(matching, "incident"))
@@ -68,8 +69,8 @@ func Incidents(p *Page, list []*failure.Incident, matching int) {
 	for _, in := range list {
 		incident(p, in)
 	}
-	p.Next(Step{Command("failures", "code", "CODE", list[0].ID), "give one a code"},
-		Step{Command("failures", "compare", list[0].ID, list[len(list)-1].ID), "see their steps side by side"})
+	p.Next(Suggest(notice.FailuresCode.On("CODE", list[0].ID), "give one a code"),
+		Suggest(notice.FailuresCompare.On(list[0].ID, list[len(list)-1].ID), "see their steps side by side"))
 }
 
 // Excerpts shows incidents side by side, as many to a row as fit.
@@ -93,8 +94,8 @@ func Excerpts(p *Page, excerpts []failure.Excerpt) {
 		p.Table(table)
 	}
 	if len(excerpts) > 0 {
-		p.Next(Step{Command("failures", "code", "CODE", excerpts[0].ID), "give one a code"},
-			Step{Command("show", excerpts[0].Run, excerpts[0].ID), "a whole trace"})
+		p.Next(Suggest(notice.FailuresCode.On("CODE", excerpts[0].ID), "give one a code"),
+			Suggest(notice.Show.On(excerpts[0].Run, excerpts[0].ID), "a whole trace"))
 	}
 }
 
@@ -122,17 +123,17 @@ func excerptColumn(e failure.Excerpt, width int) (cells []Cell) {
 func Coded(p *Page, e failure.Event) {
 	p.Lead("You %s.", e.Describe())
 	if code := cmp.Or(e.To, e.Code); code != "" && e.Action != failure.Detached {
-		p.Next(Step{Command("failures", "compare", "--code", code), "check that its incidents are alike"}, Step{Command("failures"), "where the analysis stands"})
+		p.Next(Suggest(notice.FailuresCompare.With(notice.FailureCode, code), "check that its incidents are alike"), Suggest(notice.Failures.On(), "where the analysis stands"))
 		return
 	}
-	p.Next(Step{Command("failures", "incidents"), "the incidents"})
+	p.Next(Suggest(notice.FailuresIncidents.On(), "the incidents"))
 }
 
 // Codes lists the codes with their memos.
 func Codes(p *Page, codes []failure.Code) {
 	if len(codes) == 0 {
 		p.Lead("There are no codes yet.")
-		p.Next(Step{Command("failures", "incidents"), "read the incidents"}, Step{Command("failures", "suggest"), "have some proposed"})
+		p.Next(Suggest(notice.FailuresIncidents.On(), "read the incidents"), Suggest(notice.FailuresSuggest.On(), "have some proposed"))
 		return
 	}
 	p.Lead("%s, the most used first.", Plural(len(codes), "code"))
@@ -144,7 +145,7 @@ func Codes(p *Page, codes []failure.Code) {
 			memos(p, code.Memos)
 		}
 	}
-	p.Next(Step{Command("failures", "compare", "--code", codes[0].Name), "its incidents side by side"}, defineStep(codes[0].Name))
+	p.Next(Suggest(notice.FailuresCompare.With(notice.FailureCode, codes[0].Name), "its incidents side by side"), defineStep(codes[0].Name))
 }
 
 // CodeHistory lists what was done with codes.
@@ -154,14 +155,14 @@ func CodeHistory(p *Page, events []failure.Event) {
 	for _, e := range events {
 		p.Field(Cell{When(e.At), Faint}, len(When(e.At))+2, e.By+" "+e.Describe())
 	}
-	p.Next(Step{Command("failures", "codes"), "the codes as they are now"})
+	p.Next(Suggest(notice.FailuresCodes.On(), "the codes as they are now"))
 }
 
 // Suggestions shows proposed codes with their most typical notes.
 func Suggestions(p *Page, s failure.Suggestions) {
 	if len(s.Suggestions) == 0 {
 		p.Lead("Nothing to suggest: no theme recurs in %s.", Plural(s.Notes, "note"))
-		p.Next(Step{Command("review", "next"), "read more traces"}, Step{Command("failures", "suggest", "--all"), "include the incidents that have a code"})
+		p.Next(Suggest(notice.ReviewNext.On(), "read more traces"), Suggest(notice.FailuresSuggest.On().Set(notice.All), "include the incidents that have a code"))
 		return
 	}
 	p.Lead("%s from %s, machine-made by %s. Nothing changes until you accept one.", Plural(len(s.Suggestions), "suggested code"), Plural(s.Notes, "note"), s.Method)
@@ -185,15 +186,15 @@ func Suggestions(p *Page, s failure.Suggestions) {
 		p.Text(Faint, "Spent %s on %s.", Spent(s.Usage), Plural(s.Usage.Calls, "call"))
 	}
 	first := s.Suggestions[0].ID
-	p.Next(Step{Command("failures", "incidents", "--suggestion", first), "read all its notes"},
-		Step{Command("failures", "accept", first, "--as", "CODE"), "confirm it, under your own name for it"})
+	p.Next(Suggest(notice.FailuresIncidents.With(notice.Suggestion, first), "read all its notes"),
+		Suggest(notice.FailuresAccept.On(first).With(notice.As, "CODE"), "confirm it, under your own name for it"))
 }
 
 // CaptureGaps shows why traces could not be judged.
 func CaptureGaps(p *Page, gaps []failure.Gap) {
 	if len(gaps) == 0 {
 		p.Lead("No review of train or dev was NOT JUDGEABLE.")
-		p.Next(Step{Command("failures"), "where the analysis stands"})
+		p.Next(Suggest(notice.Failures.On(), "where the analysis stands"))
 		return
 	}
 	p.Lead("%s in what is captured. They say nothing of how the application behaved.", Plural(len(gaps), "gap"))
@@ -204,5 +205,5 @@ func CaptureGaps(p *Page, gaps []failure.Gap) {
 		}
 	}
 	first := gaps[0].Reviews[0]
-	p.Next(Step{Command("show", first.Run, first.Trace.Short()), "see what the trace lacks"})
+	p.Next(Suggest(notice.Show.On(first.Run, first.Trace.Short()), "see what the trace lacks"))
 }

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Inspection draws the cases on which arms differ, cut to a few lines each unless full.
-func Inspection(p *Page, in *compare.Inspection, full bool, scope []string) {
+func Inspection(p *Page, in *compare.Inspection, full bool, scope []notice.Argument) {
 	first, last := in.Arms[0].Name, in.Arms[len(in.Arms)-1].Name
 	share := Count(in.Matching) + " of " + Plural(in.Compared, "case")
 	switch {
@@ -36,15 +37,15 @@ func Inspection(p *Page, in *compare.Inspection, full bool, scope []string) {
 	}
 	var steps []Step
 	if len(in.Cases) > 0 && in.Cases[0].Name != "" {
-		steps = append(steps, Step{Command("show", in.Cases[0].Name), "see one case whole"})
+		steps = append(steps, Suggest(notice.Show.On(in.Cases[0].Name), "see one case whole"))
 	}
 	switch {
 	case len(in.Arms) == 2:
-		steps = append(steps, Step{commandOn(in.Subject, scope, "compare", first, last), "is the difference real?"})
+		steps = append(steps, Suggest(measuring(in.Subject, scope, notice.Compare.On(first, last)), "is the difference real?"))
 	case len(in.Arms) > 2:
-		steps = append(steps, Step{commandOn(in.Subject, scope, "leaderboard"), "rank the arms"})
+		steps = append(steps, Suggest(measuring(in.Subject, scope, notice.Leaderboard.On()), "rank the arms"))
 	case in.Matching == 0:
-		steps = append(steps, Step{Command("eval", "--arm", in.Arms[0].Arm, "--repeats", "5"), "run each case several times"})
+		steps = append(steps, Suggest(notice.Eval.With(notice.Arm, in.Arms[0].Arm).With(notice.Repeats, "5"), "run each case several times"))
 	}
 	p.Next(steps...)
 }

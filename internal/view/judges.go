@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -46,11 +47,11 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 		p.Heading(s.Criterion, s.Judge)
 		for _, reason := range s.Reasons {
 			p.Note(Caution, "%s: %s", reason.Reason, reason.Detail)
-			next = append(next, Step{Command(reason.Fix...), "for " + string(reason.Reason)})
+			next = append(next, Step{Command: Command(reason.Fix...), Why: "for " + string(reason.Reason)})
 		}
 	}
 	if len(next) > 0 {
-		p.Next(slices.Compact(next)...)
+		p.Next(slices.CompactFunc(next, sameStep)...)
 	}
 }
 
@@ -127,7 +128,7 @@ func disputes(p *Page, c label.JudgeComparison) {
 		p.Note(Strong, "%s  %s", d.Trace, strings.Join(said, ", "))
 		p.Note(Faint, "%s → %s", Excerpt(d.Input.String(), p.Width()/2), Excerpt(d.Output, p.Width()/2-8))
 	}
-	p.Next(Step{Command("show", c.Disagreements[0].Trace, "--arm", c.Arm), "read one in full"})
+	p.Next(Suggest(notice.Show.On(c.Disagreements[0].Trace).With(notice.Arm, c.Arm), "read one in full"))
 }
 
 // CascadeTuning shows a cascade's threshold and saving.
@@ -155,7 +156,7 @@ func CascadeTuning(p *Page, t label.Tuning) {
 		p.Heading("For assay.yaml", "or add --write")
 	}
 	p.Field(Cell{}, 0, strings.TrimSpace(t.Config))
-	p.Next(Step{Command("judge"), fmt.Sprintf("once %s has judge: %s", t.Criterion, t.Name)})
+	p.Next(Suggest(notice.Judge.On(), fmt.Sprintf("once %s has judge: %s", t.Criterion, t.Name)))
 }
 
 func tuningCost(p *Page, t label.Tuning) {

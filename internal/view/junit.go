@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/notice"
 )
 
 // JUnit streams test suites as XML. Its first error is kept for [JUnit.Close].
@@ -147,7 +148,7 @@ func caseTest(c *cases.Case, v cases.CaseVerdict) Test {
 		test.Failure = finding
 		if c.Trace != nil {
 			finding.Detail = fmt.Sprintf("input: %s\noutput: %s\nreason: %s\nsee: %s", Excerpt(c.Item.Case.Input.String(), detailWidth),
-				Excerpt(c.Trace.Output(), detailWidth), Excerpt(v.Reason, detailWidth), Command("show", c.Run, c.TraceID.Short()))
+				Excerpt(c.Trace.Output(), detailWidth), Excerpt(v.Reason, detailWidth), Commands{}.Action(notice.Show.On(c.Run, c.TraceID.Short())))
 		}
 	case evidence.Unknown, evidence.NotApplicable:
 		test.Skipped = finding

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -39,11 +40,11 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 	if short := min(stats.MinLabels, progress.Total) - progress.Drawn; short > 0 {
 		p.Note(Caution, "A corrected estimate takes %d more draws than this.", short)
 	}
-	read := []string{"labels", "read", file, "--labeller", cmp.Or(by.Name, "NAME")}
+	read := notice.LabelsRead.On(file).With(notice.Labeller, cmp.Or(by.Name, "NAME"))
 	if by.Source != "" && by.Source != evidence.ByPerson {
-		read = append(read, "--source", string(by.Source))
+		read = read.With(notice.Source, string(by.Source))
 	}
-	p.Next(Step{Command(read...), "when it is filled in"})
+	p.Next(Suggest(read, "when it is filled in"))
 }
 
 // SheetRead says what a returned sheet added.
@@ -53,7 +54,7 @@ func SheetRead(p *Page, r label.Returned, by label.Labeller) {
 	if r.Blank > 0 {
 		p.Note(Caution, "%s left blank. A blank holds back the labels that were drawn after it, since skipping hard ones would bias the rate: fill it in, with unknown if need be, and read the sheet again.", Plural(r.Blank, "item"))
 	}
-	p.Next(Step{Command("report"), "see the corrected rate"}, Step{Command("labels", "save"), "keep the labels in git"})
+	p.Next(Suggest(notice.Report.On(), "see the corrected rate"), Suggest(notice.LabelsSave.On(), "keep the labels in git"))
 }
 
 // LabelsSaved says what was written for git.
@@ -67,11 +68,11 @@ func LabelsSaved(p *Page, saved label.Saved) {
 		p.Lead("Nothing new to save in %s.", label.Folder)
 	} else {
 		p.Lead("Saved %s in %s.", prose.List(added), prose.List(saved.Files))
-		steps = append(steps, Step{"git add " + label.Folder, "every checkout then reads them"})
+		steps = append(steps, Step{Command: "git add " + label.Folder, Why: "every checkout then reads them"})
 	}
 	if saved.UnsavedExamples > 0 {
 		p.Note(Caution, "A judge's %s went unsaved, being text. Without them another checkout has another judge, which can borrow nothing.", Plural(saved.UnsavedExamples, "example"))
-		steps = slices.Insert(steps, 0, Step{Command("labels", "save", "--with-text"), "save the examples too"})
+		steps = slices.Insert(steps, 0, Suggest(notice.LabelsSave.On().Set(notice.WithText), "save the examples too"))
 	}
 	if steps != nil {
 		p.Next(steps...)
@@ -82,7 +83,7 @@ func LabelsSaved(p *Page, saved label.Saved) {
 func LabellerAgreement(p *Page, all []label.Consensus) {
 	if !slices.ContainsFunc(all, func(c label.Consensus) bool { return len(c.Pairs) > 0 }) {
 		p.Lead("No two labellers have answered the same trace yet.")
-		defer p.Next(Step{Command("labels", "draw", "--overlap", "--out", "second.csv"), "give a second person the same items"})
+		defer p.Next(Suggest(notice.LabelsDraw.On().Set(notice.Overlap).With(notice.Out, "second.csv"), "give a second person the same items"))
 	}
 	for _, c := range all {
 		var names []string
@@ -119,7 +120,7 @@ func LabelsNeeded(p *Page, needs []label.Need) {
 			p.Lead("%s of %s: the interval is within %s already.", n.Criterion, n.Arm, points(n.Wanted))
 		default:
 			p.Lead("%s of %s: about %s for an interval %s wide.", n.Criterion, n.Arm, Plural(*n.More, "more label"), points(n.Wanted))
-			next = append(next, Step{Command("labels", "draw", "--arm", n.Arm, "--criterion", n.Criterion, "-n", strconv.Itoa(*n.More), "--out", "sheet.csv"), "draw them"})
+			next = append(next, Suggest(notice.LabelsDraw.With(notice.Arm, n.Arm).With(notice.Criterion, n.Criterion).With(notice.Count, strconv.Itoa(*n.More)).With(notice.Out, "sheet.csv"), "draw them"))
 		}
 		if n.Width != nil {
 			p.Text(Faint, "With %s it is %s wide.", Plural(n.Labels, "label"), points(*n.Width))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/notice"
 )
 
 // OutdatedNotice says that a run may not describe its arm, and what to do.
@@ -16,7 +17,7 @@ func OutdatedNotice(o runner.Outdated) string {
 	case runner.ArmUnchecked:
 		return fmt.Sprintf("Whether %s is still as run %s measured it is not known: %s.", o.Arm, o.Run, o.Why())
 	default:
-		return fmt.Sprintf("Run %s of %s is out of date: %s since. Bring it up to date with %s", o.Run, o.Arm, o.Why(), Command("eval", "--arm", o.Arm))
+		return fmt.Sprintf("Run %s of %s is out of date: %s since. Bring it up to date with %s", o.Run, o.Arm, o.Why(), Commands{}.Action(notice.Eval.With(notice.Arm, o.Arm)))
 	}
 }
 

@@ -5,15 +5,15 @@
 package view
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // Style says how a page is drawn. The zero Style is plain text, 80 columns wide.
@@ -21,6 +21,8 @@ type Style struct {
 	Width    int
 	Colour   bool
 	Markdown bool
+	// Commands spells the actions that the page suggests.
+	Commands Commands
 	// Localize, if set, rewrites the commands that a message or a step suggests.
 	Localize func(string) string
 }
@@ -63,7 +65,9 @@ const (
 
 var toneCodes = [...]string{Strong: "1", Faint: "2", Good: "32", Bad: "31", Caution: "33", Accent: "36"}
 
-// Page collects a command's output.
+// Page collects a command's output. Its methods that take a format spell each
+// [notice.Action] and [notice.Operation] among the arguments as a command, and each
+// [notice.Option] as a flag.
 type Page struct {
 	style Style
 	text  strings.Builder
@@ -100,7 +104,7 @@ func (p *Page) Gap() {
 
 // Lead states the answer.
 func (p *Page) Lead(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
+	text := p.spell(format, args...)
 	p.words.Lead = text
 	if p.style.Markdown {
 		p.paragraph("**" + EscapeMarkdown(text) + "**")
@@ -111,7 +115,7 @@ func (p *Page) Lead(format string, args ...any) {
 
 // Text adds a paragraph at the margin.
 func (p *Page) Text(tone Tone, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
+	text := p.spell(format, args...)
 	if p.style.Markdown {
 		p.paragraph(EscapeMarkdown(text))
 		return
@@ -144,7 +148,7 @@ func (p *Page) Heading(title, detail string) {
 
 // Note adds a remark to a section. One in Caution or Bad is marked with "!".
 func (p *Page) Note(tone Tone, format string, args ...any) {
-	text, first, rest := fmt.Sprintf(format, args...), indent, indent
+	text, first, rest := p.spell(format, args...), indent, indent
 	p.words.Notes = append(p.words.Notes, Remark{p.words.heading, tone, text})
 	if tone == Caution || tone == Bad {
 		first, rest = indent+"! ", indent+"  "
@@ -158,6 +162,19 @@ func (p *Page) Note(tone Tone, format string, args ...any) {
 		p.paragraph(EscapeMarkdown(text))
 	}
 }
+
+// Notices adds a note for each notice, with its advice.
+func (p *Page) Notices(tone Tone, notices ...notice.Notice) {
+	for _, n := range notices {
+		p.Note(tone, "%s", n.Spell(p.style.Commands))
+	}
+}
+
+// Error adds an error with its advice, as a [Page.Diagnostic].
+func (p *Page) Error(err error) { p.Diagnostic(ProblemOf(err, p.style.Commands).Message) }
+
+// Commands returns what the page spells actions with.
+func (p *Page) Commands() Commands { return p.style.Commands }
 
 // Field adds a text of any length beside its name, which gets nameWidth columns.
 // Line breaks are kept.
@@ -203,43 +220,8 @@ func (p *Page) Diagnostic(text string) {
 	p.text.WriteString(Clean(p.localize(text)) + "\n")
 }
 
-// Step is a command worth running, and what for.
-type Step struct{ Command, Why string }
-
-// Next ends the page with the most useful commands, best first. Build each
-// with [Command].
-func (p *Page) Next(steps ...Step) {
-	p.words.Next = steps
-	if len(steps) == 0 {
-		return
-	}
-	p.Gap()
-	if p.style.Markdown {
-		p.paragraph("Next:")
-		for _, step := range steps {
-			fmt.Fprintf(&p.text, "- %s %s\n", codeSpan(Line(step.Command)), EscapeMarkdown(step.Why))
-		}
-		return
-	}
-	const title = "Next: "
-	steps, widest := slices.Clone(steps), 0
-	for i, step := range steps {
-		// Only the start is rewritten, since an argument may hold any text.
-		if words := strings.SplitN(step.Command, " ", 3); len(words) > 1 {
-			steps[i].Command = strings.Join(append([]string{p.localize(words[0] + " " + words[1])}, words[2:]...), " ")
-		}
-		widest = max(widest, Width(steps[i].Command))
-	}
-	// The reason is a shell comment, so that the whole line can be pasted.
-	lead := p.paint(Strong, title)
-	for _, step := range steps {
-		line, why := lead+p.paint(Accent, Line(step.Command)), "  # "+Line(step.Why)
-		if room := p.style.Width - len(title) - Width(why); step.Why != "" && Width(step.Command) <= room {
-			line += strings.Repeat(" ", min(widest, room)-Width(step.Command)) + p.paint(Faint, why)
-		}
-		p.text.WriteString(line + "\n")
-		lead = strings.Repeat(" ", len(title))
-	}
+func (p *Page) spell(format string, args ...any) string {
+	return notice.Advice{Format: format, Args: args}.Spell(p.style.Commands)
 }
 
 func (p *Page) localize(text string) string {

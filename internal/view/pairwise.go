@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -37,9 +38,9 @@ func Pairwise(p *Page, w *compare.Pairwise) {
 		p.Note(Faint, "Judging cost %s.", Money(w.SpentUSD))
 	}
 	if w.A.Run == w.B.Run {
-		p.Next(Step{Command("show", w.B.Arm, "--failed"), "read the pairs that a won"})
+		p.Next(Suggest(notice.Show.On(w.B.Arm).Set(notice.OnlyFailed), "read the pairs that a won"))
 	} else {
-		p.Next(Step{Command("compare", w.A.Name, w.B.Name), "compare them on the criteria too"})
+		p.Next(Suggest(notice.Compare.On(w.A.Name, w.B.Name), "compare them on the criteria too"))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -35,7 +36,7 @@ func judgedMeans(r *compare.Ranking) bool {
 
 // Leaderboard draws the arms in order, with their cost and speed. Scope holds the
 // flags that narrowed the cases, which the suggested commands repeat.
-func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
+func Leaderboard(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	leadWithLeader(p, r)
 	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: meanTitle(r), Shrinks: !r.IsRate()}, {Title: "rank"}}}
 	bars := make([]Bar, len(r.Arms))
@@ -48,11 +49,11 @@ func Leaderboard(p *Page, r *compare.Ranking, scope []string) {
 	p.Note(Faint, "An arm's rank is a range, because arms that are close may be in either order.")
 	remarkOnRanking(p, r)
 	drawAxes(p, r)
-	p.Next(rankingSteps(r, scope, "family-test", "each arm against the leader")...)
+	p.Next(rankingSteps(r, scope, notice.FamilyTest, "each arm against the leader")...)
 }
 
 // Family draws each arm against the leader, and which arms beat which.
-func Family(p *Page, r *compare.Ranking, scope []string) {
+func Family(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))-len(r.Unconfirmed())
 	if len(r.Arms) > 2 {
 		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
@@ -73,7 +74,7 @@ func Family(p *Page, r *compare.Ranking, scope []string) {
 	}
 	remarkOnRanking(p, r)
 	drawAllPairs(p, r)
-	p.Next(rankingSteps(r, scope, "rank-stability", "how many more cases would settle it")...)
+	p.Next(rankingSteps(r, scope, notice.RankStability, "how many more cases would settle it")...)
 }
 
 // drawAllPairs draws a matrix, if it says more than the leader's row and fits.
@@ -103,7 +104,7 @@ func drawAllPairs(p *Page, r *compare.Ranking) {
 }
 
 // Stability draws how far the ranking can be relied on.
-func Stability(p *Page, r *compare.Ranking, scope []string) {
+func Stability(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	leader := r.Arms[0]
 	if r.Settled {
 		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, spoken(r.Subject))
@@ -130,7 +131,7 @@ func Stability(p *Page, r *compare.Ranking, scope []string) {
 		p.Note(Faint, "\"More cases\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.", r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
 	}
 	remarkOnRanking(p, r)
-	p.Next(rankingSteps(r, scope, "leaderboard", "weigh cost and speed too")...)
+	p.Next(rankingSteps(r, scope, notice.Leaderboard, "weigh cost and speed too")...)
 }
 
 // contenders names the arms that are not shown to be worse than the leader.
@@ -217,10 +218,10 @@ func remarkOnRanking(p *Page, r *compare.Ranking) {
 	}
 	switch names := r.Unconfirmed(); {
 	case r.CorrectedParts != nil:
-		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with --measure %s.", prose.List(r.CorrectedParts), r.CorrectedParts[0])
+		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with %s %s.", prose.List(r.CorrectedParts), notice.Measure, r.CorrectedParts[0])
 	case names != nil:
 		p.Note(Caution, "No labels bear out the lead over %s. To draw some: %s", someNames(names),
-			Command("labels", "draw", "--arm", r.Arms[0].Name, "--versus", names[0], "--criterion", r.Criterion, "--out", "pairs.csv"))
+			notice.LabelsDraw.With(notice.Arm, r.Arms[0].Name).With(notice.Versus, names[0]).With(notice.Criterion, r.Criterion).With(notice.Out, "pairs.csv"))
 	}
 	for _, side := range r.Unranked {
 		p.Note(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name())
@@ -258,12 +259,12 @@ func drawAxes(p *Page, r *compare.Ranking) {
 }
 
 // rankingSteps suggests the closest contest, and then another view of the ranking.
-func rankingSteps(r *compare.Ranking, scope []string, view, why string) []Step {
+func rankingSteps(r *compare.Ranking, scope []notice.Argument, other notice.Operation, why string) []Step {
 	if len(r.Arms) == 1 {
-		return []Step{{Command("report", r.Arms[0].Run), "see its rates"}}
+		return []Step{Suggest(notice.Report.On(r.Arms[0].Run), "see its rates")}
 	}
 	return []Step{
-		{commandOn(r.Subject, scope, "inspect", r.Arms[1].Name, r.Arms[0].Name), "where the top two differ"},
-		{commandOn(r.Subject, scope, view), why},
+		Suggest(measuring(r.Subject, scope, notice.Inspect.On(r.Arms[1].Name, r.Arms[0].Name)), "where the top two differ"),
+		Suggest(measuring(r.Subject, scope, other.On()), why),
 	}
 }

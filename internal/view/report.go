@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -252,26 +253,26 @@ func basis(e entry) string {
 
 // labelStep draws a sheet for a criterion, which it names if there is a choice.
 func labelStep(e entry) Step {
-	args := []string{"labels", "draw", "--arm", e.arm.handle}
+	draw := notice.LabelsDraw.With(notice.Arm, e.arm.handle)
 	if slices.ContainsFunc(e.arm.Criteria, func(c report.CriterionReport) bool {
 		return c.Criterion != e.Criterion && c.Basis != sampling.Exact && !c.Derived()
 	}) {
-		args = append(args, "--criterion", e.Criterion)
+		draw = draw.With(notice.Criterion, e.Criterion)
 	}
 	if e.LabelsHeldBack > 0 {
-		return Step{Command(append(args, "--reissue", "--out", "rest.csv")...), "answer the earlier draws"}
+		return Suggest(draw.Set(notice.Reissue).With(notice.Out, "rest.csv"), "answer the earlier draws")
 	}
-	return Step{Command(append(args, "--out", "sheet.csv")...), "label a blind sample"}
+	return Suggest(draw.With(notice.Out, "sheet.csv"), "label a blind sample")
 }
 
 func (e *evaluation) nextSteps() []Step {
 	var steps []Step
 	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
-		steps = append(steps, Step{Command(e.arms[i].Resume...), "finish the run"})
+		steps = append(steps, Step{Command: Command(e.arms[i].Resume...), Why: "finish the run"})
 	}
 	criteria := e.criteria()
 	if len(criteria) == 0 {
-		steps = append(steps, Step{Command("judge"), "apply the criteria in assay.yaml"})
+		steps = append(steps, Suggest(notice.Judge.On(), "apply the criteria in assay.yaml"))
 	}
 	entries := slices.Concat(criteria...)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != sampling.Exact }); i >= 0 {
@@ -284,12 +285,12 @@ func (e *evaluation) nextSteps() []Step {
 		if len(ranked) == 2 {
 			a, b = criteria[0][0].arm, criteria[0][1].arm
 		}
-		steps = append(steps, Step{Command("compare", a.handle, b.handle), "is the difference real?"})
+		steps = append(steps, Suggest(notice.Compare.On(a.handle, b.handle), "is the difference real?"))
 	}
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Verdicts.Fail > 0 }); i >= 0 {
-		steps = append(steps, Step{Command("show", entries[i].arm.handle, "--failed"), "read the failures"})
+		steps = append(steps, Suggest(notice.Show.On(entries[i].arm.handle).Set(notice.OnlyFailed), "read the failures"))
 	}
 	const most = 3
-	steps = append(steps, Step{Command("ui"), "browse the results"})
+	steps = append(steps, Suggest(notice.UI.On(), "browse the results"))
 	return steps[:min(len(steps), most)]
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 // RoundGist is what a round concluded, or else what it set out to learn.
@@ -127,12 +128,12 @@ func Rounds(p *Page, goal *project.Goal, rounds []*goal.RoundReport) {
 		}
 	}
 	if !last.IsOpen() && last.Evidence == nil {
-		p.Next(openNext(goal.ID, last.Dataset), Step{Command("rounds", "--goal", goal.ID, "--round", last.ID), "its arms"})
+		p.Next(openNext(goal.ID, last.Dataset), Suggest(notice.Rounds.With(notice.Goal, goal.ID).With(notice.Round, last.ID), "its arms"))
 	}
 }
 
 func openNext(goal, dataset string) Step {
-	return Step{Command("round-open", "--goal", goal, "--dataset", dataset), "open a round"}
+	return Suggest(notice.RoundOpen.With(notice.Goal, goal).With(notice.Dataset, dataset), "open a round")
 }
 
 func drawEvidence(p *Page, goal *project.Goal, r *goal.RoundReport) {
@@ -162,15 +163,6 @@ func drawEvidence(p *Page, goal *project.Goal, r *goal.RoundReport) {
 	}
 }
 
-// command adds a line that is never wrapped, so that it can be pasted.
-func (p *Page) command(line string) {
-	if p.style.Markdown {
-		p.paragraph(codeSpan(Line(line)))
-		return
-	}
-	p.text.WriteString(indent + indent + p.paint(Accent, Line(line)) + "\n")
-}
-
 // RoundOpened announces a new round.
 func RoundOpened(p *Page, round *project.Round) {
 	p.Lead("Round %s of %s is open, on %s.", round.ID, round.Goal, round.Dataset)
@@ -179,13 +171,13 @@ func RoundOpened(p *Page, round *project.Round) {
 		p.Text(Plain, "Carried in, and not run again: %s.", prose.List(round.Carried))
 	}
 	p.Text(Faint, "The record is %s.", round.File())
-	p.Next(Step{Command("eval"), "run its arms"}, Step{Command("rounds", "--goal", round.Goal), "see what they suggest"})
+	p.Next(Suggest(notice.Eval.On(), "run its arms"), Suggest(notice.Rounds.With(notice.Goal, round.Goal), "see what they suggest"))
 }
 
 // Retired announces the arms that a round dropped.
 func Retired(p *Page, round *project.Round, arms []string) {
 	p.Lead("Retired from round %s of %s: %s.", round.ID, round.Goal, prose.List(arms))
-	p.Next(Step{Command("rounds", "--goal", round.Goal), "see what is left"})
+	p.Next(Suggest(notice.Rounds.With(notice.Goal, round.Goal), "see what is left"))
 }
 
 // RoundClosed announces the end of a round. The baseline may be nil.
@@ -199,6 +191,6 @@ func RoundClosed(p *Page, round *project.Round, b *baseline.Baseline) {
 	}
 	p.Lead("Round %s of %s is closed, and %s is now the baseline.", round.ID, round.Goal, b.Manifest.Arm)
 	p.Text(Plain, "Commit %s and %s/%s.yaml.", round.File(), baseline.Folder, b.Name)
-	p.Next(Step{Command("deploy-sheet", "--config", b.Manifest.Arm), "what production must match"},
-		Step{Command("round-open", "--goal", round.Goal, "--dataset", round.Dataset, "--keep", b.Manifest.Arm), "go on from it"})
+	p.Next(Suggest(notice.DeploySheet.With(notice.Config, b.Manifest.Arm), "what production must match"),
+		Suggest(notice.RoundOpen.With(notice.Goal, round.Goal).With(notice.Dataset, round.Dataset).With(notice.Keep, b.Manifest.Arm), "go on from it"))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // When writes a time to the minute, in the reader's zone.
@@ -15,7 +16,7 @@ func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 func Runs(p *Page, runs []report.RunSummary, total int) {
 	if len(runs) == 0 {
 		p.Lead("There are no runs yet.")
-		p.Next(Step{Command("eval"), "run, judge and report"})
+		p.Next(Suggest(notice.Eval.On(), "run, judge and report"))
 		return
 	}
 	if len(runs) < total {
@@ -40,7 +41,7 @@ func Runs(p *Page, runs []report.RunSummary, total int) {
 		table.Add(row...)
 	}
 	p.Table(table)
-	p.Next(Step{Command("report", runs[0].ID), "the newest run's results"})
+	p.Next(Suggest(notice.Report.On(runs[0].ID), "the newest run's results"))
 }
 
 // Splits shows how the datasets' cases are divided.
@@ -56,7 +57,7 @@ func Splits(p *Page, datasets []report.SplitSizes) {
 	}
 	p.Table(table)
 	p.Note(Faint, "A case's split follows from a hash of its group, or else of itself, so every checkout agrees.")
-	p.Next(Step{Command("eval", "--split", "dev"), "work without reading test"}, Step{Command("splits", "log"), "who read test, and why"})
+	p.Next(Suggest(notice.Eval.With(notice.Split, "dev"), "work without reading test"), Suggest(notice.SplitsLog.On(), "who read test, and why"))
 }
 
 // TestReads shows the log of reads of the test split.
@@ -75,5 +76,5 @@ func TestReads(p *Page, reads []store.TestRead) {
 		table.Add(Cells(When(read.At), read.Reader, read.Purpose, read.Dataset, read.Run, Count(read.Cases))...)
 	}
 	p.Table(table)
-	p.Next(Step{Command("eval", "--split", "dev"), "work without reading test"})
+	p.Next(Suggest(notice.Eval.With(notice.Split, "dev"), "work without reading test"))
 }

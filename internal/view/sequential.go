@@ -4,11 +4,12 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
 // Sequential draws a comparison that stopped when it knew, and what that saved.
-func Sequential(p *Page, s *compare.Sequential, scope []string) {
+func Sequential(p *Page, s *compare.Sequential, scope []notice.Argument) {
 	page := comparisonPage{Page: p, Comparison: &s.Comparison, deciding: s.Criteria}
 	page.drawAnswer()
 	for _, side := range [...]compare.Side{s.A, s.B} {
@@ -33,7 +34,7 @@ func Sequential(p *Page, s *compare.Sequential, scope []string) {
 	page.drawFlipped()
 	steps := page.nextSteps(scope)[:1]
 	if s.StoppedEarly {
-		steps = append(steps, Step{Command("eval", "--arm", s.B.Arm), "run the rest, for a gate or a baseline"})
+		steps = append(steps, Suggest(notice.Eval.With(notice.Arm, s.B.Arm), "run the rest, for a gate or a baseline"))
 	}
 	p.Next(steps...)
 }

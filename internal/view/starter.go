@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Started says what was written for a new project, and what was guessed.
@@ -23,5 +24,5 @@ func Started(p *Page, result scaffold.Result) {
 		p.Gap()
 		p.Text(Plain, "%s", note)
 	}
-	p.Next(Step{Command: Command("eval")})
+	p.Next(Suggest(notice.Eval.On(), ""))
 }

@@ -2,13 +2,14 @@ package view
 
 import (
 	"github.com/assay-eval/assay/internal/app/token"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Tokens lists who may use a shared UI, and who once could.
 func Tokens(p *Page, holders []token.Holder) {
 	if len(holders) == 0 {
 		p.Lead("There are no tokens.")
-		p.Next(Step{Command("tokens", "create", "NAME", "--role", "labeller"), "make one"})
+		p.Next(Suggest(notice.TokensCreate.On("NAME").With(notice.Role, "labeller"), "make one"))
 		return
 	}
 	table := Table{Columns: []Column{{Title: "name", Shrinks: true}, {Title: "role"}, {Title: "created"}, {Title: "revoked"}}}
@@ -20,5 +21,5 @@ func Tokens(p *Page, holders []token.Holder) {
 		table.Add(Cells(h.Name, string(h.Role), When(h.Created), revoked)...)
 	}
 	p.Table(table)
-	p.Next(Step{Command("ui", "--shared"), "serve the pages to their holders"})
+	p.Next(Suggest(notice.UI.On().Set(notice.Shared), "serve the pages to their holders"))
 }

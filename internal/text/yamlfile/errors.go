@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // Error is a fault at a place in a file. Any part of the place may be unknown.
@@ -36,6 +38,9 @@ func (e *Error) Error() string {
 	}
 	return strings.Join(append(parts, e.Err.Error()), ": ")
 }
+
+// ErrorCode makes the error a [notice.Coded].
+func (*Error) ErrorCode() notice.Code { return notice.InvalidFile }
 
 // Key returns the path as people write it, such as judge.all[0].regex.
 func (e *Error) Key() string {

@@ -1,0 +1,88 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/stats"
+)
+
+// CompareRequest asks whether B, the second name, is better or worse than A, the first.
+// No names are needed if only two arms have run. Within a goal or a round, B is by
+// default the baseline that it started from, and A its leader.
+type CompareRequest struct {
+	Comparing
+	// Flipped is how many of the cases that flipped to read.
+	Flipped int
+}
+
+// Comparison is B against A. It is no verdict unless its Check method returns nil.
+type Comparison struct {
+	compare.Comparison
+	Compared
+	// IncumbentIsB is true if B is the baseline that a goal or a round supplied.
+	IncumbentIsB bool `json:"-"`
+}
+
+// CandidateIsWorse reports whether the run that would replace the other is shown to be worse.
+func (c Comparison) CandidateIsWorse() bool {
+	if c.IncumbentIsB {
+		return c.Verdict == stats.Better
+	}
+	return c.Verdict == stats.Worse
+}
+
+// Compare tests B against A on the measures that are named, or else on all of them.
+func (a *App) Compare(ctx context.Context, request CompareRequest) (Comparison, error) {
+	if request.Better != "" && len(request.Measures) != 1 {
+		return Comparison{}, notice.Errorf(notice.InvalidRequest, "a direction is that of one measure").
+			Advise("%s needs one %s", notice.Better, notice.Measure)
+	}
+	return a.comparePair(ctx, notice.Compare, request, request.Measures)
+}
+
+// PairTest is [App.Compare] on one measure: the one named, or else the goal's or the usual one.
+func (a *App) PairTest(ctx context.Context, request Comparing) (Comparison, error) {
+	measure, err := request.onlyMeasure()
+	if err != nil {
+		return Comparison{}, err
+	}
+	return a.comparePair(ctx, notice.PairTest, CompareRequest{Comparing: request}, []string{measure})
+}
+
+func (a *App) comparePair(ctx context.Context, operation notice.Operation, request CompareRequest, measures []string) (Comparison, error) {
+	s, err := a.resolveSides(ctx, request.loggedAs(operation), leaderAndStart)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if len(s.all) != 2 {
+		return Comparison{}, notice.Errorf(notice.InvalidRequest, "name two arms or runs, the older first, as in").Advise("%s", operation.On("v1", "v2"))
+	}
+	result, err := keepFor(ctx, s, []any{operation, request.Flipped}, func(ctx context.Context, tables []*results.Table) (compare.Comparison, error) {
+		return s.compare(ctx, tables, measures, request.Flipped)
+	})
+	if err != nil {
+		return Comparison{}, err
+	}
+	return Comparison{Comparison: result, Compared: a.compared(ctx, s), IncumbentIsB: s.scope != nil && len(request.Names) < 2}, nil
+}
+
+func (s *sides) compare(ctx context.Context, tables []*results.Table, measures []string, flipped int) (result compare.Comparison, err error) {
+	options := s.options()
+	for _, name := range measures {
+		if m := s.measure(name, tables); !slices.Contains(options.Measures, m) {
+			options.Measures = append(options.Measures, m)
+		}
+	}
+	if options.Drawn, err = compare.DrawnPairs(ctx, s.store.Store, tables[0], tables[1]); err != nil {
+		return result, err
+	}
+	if result, err = compare.Runs(tables[0], tables[1], options); err != nil {
+		return result, err
+	}
+	err = result.ReadFlipped(ctx, s.store.Store, tables[0], tables[1], flipped, options)
+	return result, err
+}

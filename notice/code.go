@@ -39,4 +39,14 @@ const (
 const (
 	// StoreTrouble means that the store could not be reached, read or written.
 	StoreTrouble Code = "store_trouble"
+	// ArmSkipped means that an arm's round leaves it out of an evaluation of every arm.
+	ArmSkipped Code = "arm_skipped"
+	// NoWorker means that work is queued, and no worker is alive to do it.
+	NoWorker Code = "no_worker"
+	// WorkerRefuses means that a worker's checkout or variables do not match the work.
+	WorkerRefuses Code = "worker_refuses"
+	// RunNote is something that happened while a run was made, or that its figures leave unsaid.
+	RunNote Code = "run_note"
+	// Redone means that results were made again on request, in place of others.
+	Redone Code = "redone"
 )

@@ -89,6 +89,7 @@ const (
 	Suggestion   Option = "suggestion"
 	Tag          Option = "tag"
 	Title        Option = "title"
+	Takeover     Option = "takeover"
 	To           Option = "to"
 	Uncoded      Option = "uncoded"
 	OnlyUnknown  Option = "unknown"

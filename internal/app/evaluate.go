@@ -49,34 +49,89 @@ type EvaluateRequest struct {
 func (a *App) Evaluate(ctx context.Context, request EvaluateRequest) (Report, error) {
 	var report Report
 	err := a.withEvaluation(ctx, request, func(r *runner.Runner, _ *results.Store) (err error) {
-		report, err = a.runAndReport(ctx, request, r)
+		report, err = a.runAndReport(ctx, request.Calls, r, request.Stage)
 		return err
 	})
 	return report, err
 }
 
+// DryRun says what some work would call and cost.
+type DryRun struct {
+	Forecast
+	Freshness
+}
+
 // ForecastEvaluation counts the calls that [App.Evaluate] would make, and makes none.
-func (a *App) ForecastEvaluation(ctx context.Context, request EvaluateRequest) (Forecast, error) {
-	var forecast Forecast
-	err := a.withEvaluation(ctx, request, func(r *runner.Runner, _ *results.Store) (err error) {
-		forecast, err = r.Forecast(ctx)
+func (a *App) ForecastEvaluation(ctx context.Context, request EvaluateRequest) (DryRun, error) {
+	options, err := a.runnerOptions(ctx, request)
+	if err != nil {
+		return DryRun{}, err
+	}
+	var result DryRun
+	err = a.withRunner(ctx, request.Calls, options, func(r *runner.Runner, _ *results.Store) (err error) {
+		result.Forecast, err = r.Forecast(ctx)
 		return err
 	})
-	return forecast, err
+	if err != nil {
+		return DryRun{}, err
+	}
+	var judged []Run
+	for _, runs := range options.Stored {
+		judged = append(judged, runs...)
+	}
+	result.Freshness = a.freshness(ctx, judged...)
+	return result, nil
 }
 
 // withEvaluation gives use the runner that a request asks for.
 func (a *App) withEvaluation(ctx context.Context, request EvaluateRequest, use func(*runner.Runner, *results.Store) error) error {
-	split, err := splitNamed(request.Split)
+	options, err := a.runnerOptions(ctx, request)
 	if err != nil {
 		return err
 	}
-	return a.withRunner(ctx, request.Calls, runner.Options{
+	return a.withRunner(ctx, request.Calls, options, use)
+}
+
+func (a *App) runnerOptions(ctx context.Context, request EvaluateRequest) (runner.Options, error) {
+	split, err := splitNamed(request.Split)
+	if err != nil {
+		return runner.Options{}, err
+	}
+	options := runner.Options{
 		Stage: request.Stage, Arms: request.Arms, Evaluations: request.Evaluations,
 		Split: split, Sample: request.Sample, Repeats: request.Repeats, Reference: request.Reference,
 		Resume: request.Resume, Fresh: request.Fresh, RedoFailed: request.RedoFailed, RedoUnknown: request.RedoUnknown,
-		Skipped: func(note string) { a.notify(notice.New(notice.Refused, "", "%s", note)) },
-	}, use)
+		Notify: a.notify,
+	}
+	if request.Stage == JudgeOnly {
+		options.Stored, err = a.runsToJudge(ctx, request.Arms)
+	}
+	return options, err
+}
+
+// runsToJudge returns the runs that each name stands for, or with no names those of each
+// arm. An arm may lack runs if it was not named, or if it is recorded and so needs none.
+func (a *App) runsToJudge(ctx context.Context, names []string) (map[string][]Run, error) {
+	p, err := a.Project()
+	if err != nil {
+		return nil, err
+	}
+	named := len(names) > 0
+	if !named {
+		names = p.Arms.Names()
+	}
+	stored := map[string][]Run{}
+	for _, name := range names {
+		arm, _ := p.Arms.Get(name)
+		runs, err := a.runsNamed(ctx, name, "")
+		switch {
+		case err == nil:
+			stored[name] = runs
+		case notice.CodeOf(err) != notice.NotFound, named && arm.Recorded == nil:
+			return nil, err
+		}
+	}
+	return stored, nil
 }
 
 // work is an evaluation that this process does, or that it watches workers do.
@@ -85,8 +140,8 @@ type work interface {
 	Progress() runner.Progress
 }
 
-func (a *App) runAndReport(ctx context.Context, request EvaluateRequest, w work) (Report, error) {
-	watched, stopWatching := request.watch(ctx, w.Progress)
+func (a *App) runAndReport(ctx context.Context, calls Calls, w work, stage Stage) (Report, error) {
+	watched, stopWatching := calls.watch(ctx, w.Progress)
 	runs, err := w.Run(watched)
 	stopWatching()
 	_, stopped := errors.AsType[*Stopped](err)
@@ -96,7 +151,7 @@ func (a *App) runAndReport(ctx context.Context, request EvaluateRequest, w work)
 
 	ctx = context.WithoutCancel(ctx) // what was paid for is reported, even after an interruption
 	report, reportErr := a.reportOn(ctx, runs, results.Filter{})
-	if request.Stage == JudgeOnly {
+	if stage == JudgeOnly { // any other run is of its arm as it has just been read
 		report.Freshness = a.freshness(ctx, runs...)
 	}
 	if stopped {

@@ -7,7 +7,6 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/notice"
 )
 
 // RunsRequest chooses some of the stored runs.
@@ -28,8 +27,8 @@ type RunList struct {
 
 // Runs lists stored runs, and reads none of their results.
 func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
-	if request.Limit < 0 || request.Offset < 0 {
-		return RunList{}, notice.Errorf(notice.InvalidRequest, "the limit and the offset cannot be negative")
+	if err := checkPage(request.Offset, request.Limit); err != nil {
+		return RunList{}, err
 	}
 	_, st, err := a.open(ctx)
 	if err != nil {

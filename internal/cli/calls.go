@@ -3,6 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -36,5 +42,44 @@ func (a *program) withResume(err error) error {
 		return err
 	}
 	return notice.Errorf(notice.Stopped, "%w", stopped).
-		Advise("What was done is stored. To go on: %s", resumeCommand(a.args, stopped.NeedsResume))
+		Advise("What was done is stored. To go on: %s", a.resumeCommand(stopped.NeedsResume))
+}
+
+// folderFlag matches -C with its value attached.
+var folderFlag = regexp.MustCompile(`^(-C.|--dir=)`)
+
+// resumeCommand returns the command line that continues this one.
+func (a *program) resumeCommand(needsResume bool) string {
+	given := a.args
+	var args []string
+	for i := 0; i < len(given); i++ {
+		switch arg := given[i]; {
+		case arg == "-C" || arg == "--dir" || arg == "--redo":
+			i++
+		case arg != "--fresh" && arg != "--resume" && !strings.HasPrefix(arg, "--redo=") && !folderFlag.MatchString(arg):
+			args = append(args, arg)
+		}
+	}
+	if needsResume {
+		args = append(args, "--resume")
+	}
+	return a.commands().Line(args...)
+}
+
+// interruptible returns a context that the first Ctrl-C cancels. A second one
+// ends the process at once.
+func (a *program) interruptible(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, restore := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	silence := context.AfterFunc(ctx, func() {
+		restore()
+		fmt.Fprintln(a.stderr, "\nFinishing the calls in flight. Press Ctrl-C again to stop at once.")
+	})
+	return ctx, func() {
+		silence()
+		restore()
+	}
+}
+
+func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "count the calls and their cost, and make none")
 }

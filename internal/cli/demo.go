@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"context"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/app/demo"
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -27,39 +23,15 @@ and the report shows the judge's rate beside the corrected one.`,
 			if !filepath.IsAbs(folder) {
 				folder = filepath.Join(a.dir, folder)
 			}
-			report, err := a.runDemo(cmd.Context(), folder)
+			a.dir = folder
+			report, err := a.app().Demo(cmd.Context())
 			if err != nil {
 				return err
 			}
 			a.dir = "." // the suggested commands name their own folders
-			return a.printPage(report, func(p *view.Page) { view.Demo(p, folder, demo.Criterion, report) })
+			return a.printPage(report, func(p *view.Page) { view.Demo(p, folder, app.DemoCriterion, report.Report) })
 		},
 	}
 	a.addJSONFlag(cmd)
 	return cmd
-}
-
-func (a *program) runDemo(ctx context.Context, folder string) (report.Report, error) {
-	if err := demo.Write(folder); err != nil {
-		return report.Report{}, err
-	}
-	a.dir = folder
-	var runs []store.Run
-	err := a.withRunner(ctx, runner.Options{}, func(r *runner.Runner) (err error) {
-		runs, err = r.Run(ctx)
-		return err
-	})
-	if err != nil {
-		return report.Report{}, err
-	}
-	s, err := a.store(ctx)
-	if err != nil {
-		return report.Report{}, err
-	}
-	for _, run := range runs {
-		if err := demo.Label(ctx, s, run); err != nil {
-			return report.Report{}, err
-		}
-	}
-	return report.New(ctx, s, runs, report.Options{})
 }

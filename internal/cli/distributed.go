@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,110 +8,77 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/runner/distributed"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
-// teamFlags hand a command's work to workers, or return to work that they have.
-type teamFlags struct{ distributed, detach, attach, cancel bool }
+// workerFlags hand a command's work to workers, or return to work that they have.
+type workerFlags struct{ distributed, detach, attach, cancel bool }
 
-func addTeamFlags(cmd *cobra.Command) *teamFlags {
-	team, flags := new(teamFlags), cmd.Flags()
-	flags.BoolVar(&team.distributed, "distributed", false, "leave the calls to assay worker processes, and follow them")
-	flags.BoolVar(&team.detach, "detach", false, "with --distributed: return once the work is queued")
-	flags.BoolVar(&team.attach, "attach", false, "follow the latest distributed work, and report it")
-	flags.BoolVar(&team.cancel, "cancel", false, "stop the latest distributed work, keeping what is done")
+func addWorkerFlags(cmd *cobra.Command) *workerFlags {
+	workers, flags := new(workerFlags), cmd.Flags()
+	flags.BoolVar(&workers.distributed, "distributed", false, "leave the calls to assay worker processes, and follow them")
+	flags.BoolVar(&workers.detach, "detach", false, "with --distributed: return once the work is queued")
+	flags.BoolVar(&workers.attach, "attach", false, "follow the latest distributed work, and report it")
+	flags.BoolVar(&workers.cancel, "cancel", false, "stop the latest distributed work, keeping what is done")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "attach", "cancel")
 	cmd.MarkFlagsMutuallyExclusive("detach", "attach", "cancel")
-	return team
+	return workers
 }
 
-func (t *teamFlags) given() bool { return *t != teamFlags{} }
+func (w *workerFlags) given() bool { return *w != workerFlags{} }
 
-func (a *program) distribute(cmd *cobra.Command, r *runner.Runner, arms []string, team *teamFlags, report *reportFlags) error {
-	if team.detach && !team.distributed {
+func (a *program) distribute(cmd *cobra.Command, request app.EvaluateRequest, workers *workerFlags, form *reportFlags) (err error) {
+	if workers.detach && !workers.distributed {
 		return usageError(cmd, errors.New("--detach needs --distributed"))
 	}
 	if cmd.Flags().Changed("concurrency") {
 		return usageError(cmd, errors.New("each worker sets its own concurrency: give --concurrency to assay worker"))
 	}
 	ctx := cmd.Context()
-	q, err := a.queue(ctx)
-	if err != nil {
-		return err
-	}
-	defer q.Close()
-	var batch distributed.Batch
-	if team.attach || team.cancel {
-		batch, err = q.Find(ctx, arms)
+	var batch app.Batch
+	if workers.attach || workers.cancel {
+		batch, err = a.app().LatestBatch(ctx, request.Arms)
 	} else {
-		batch, err = q.Enqueue(ctx, r, slices.DeleteFunc(slices.Clone(a.args), func(arg string) bool { return arg == "--detach" }))
+		origin := slices.DeleteFunc(slices.Clone(a.args), func(arg string) bool { return arg == "--detach" })
+		batch, err = a.app().Enqueue(ctx, app.EnqueueRequest{EvaluateRequest: request, Origin: origin})
 	}
 	if err != nil {
 		return err
 	}
-	a.args, a.asJSON = batch.Command, report.isJSON()
-	follower := q.Follow(batch, a.tell)
+	// Stopped work is continued by the command that began it, and not by one that attached.
+	a.args = batch.Origin
 	switch {
-	case team.detach && batch.Rows() > 0:
-		return a.printQueued(batch)
-	case team.cancel:
-		return a.cancel(ctx, follower, batch)
+	case workers.detach && batch.Rows > 0:
+		return a.printBatch(batch)
+	case workers.cancel:
+		if batch, err = a.app().CancelBatch(ctx, batch); err != nil {
+			return err
+		}
+		return a.printBatch(batch)
 	default:
-		return a.evaluate(cmd, follower, report)
+		report, err := a.app().FollowBatch(ctx, batch, request.Watch)
+		return a.printReport(report, a.withResume(err), form)
 	}
 }
 
-func (a *program) queue(ctx context.Context) (*distributed.Queue, error) {
-	s, err := a.store(ctx)
-	if err != nil {
-		return nil, err
+func (a *program) printBatch(batch app.Batch) error {
+	commands, arm := a.commands(), batch.Runs[0].Arm
+	cancel := commands.Action(notice.Eval.On().Set(notice.Cancel).With(notice.Arm, arm))
+	attach := commands.Action(notice.Eval.On().Set(notice.Attach).With(notice.Arm, arm))
+	var text string
+	switch batch.State {
+	case app.BatchQueued:
+		text = fmt.Sprintf("Queued %s of %s for the workers.\nTo stop: %s\nTo follow and report: %s",
+			view.Plural(batch.Rows, "row"), view.Plural(len(batch.Runs), "run"), cancel, attach)
+	case app.BatchCancelled:
+		text = "Cancelled. What was done is stored. To go on: " + a.resumeCommand(batch.NeedsResume)
+	case app.BatchEnded:
+		text = "The work had already ended. To see how: " + attach
 	}
-	return distributed.Open(ctx, a.loaded, s.Store)
-}
-
-// batchResult is what --detach and --cancel print as JSON.
-type batchResult struct {
-	// State is queued, cancelled, or ended for work that was over before it could be cancelled.
-	State string     `json:"state"`
-	Runs  []batchRun `json:"runs"`
-}
-
-type batchRun struct {
-	ID  string `json:"id"`
-	Arm string `json:"arm"`
-}
-
-func (a *program) printBatch(batch distributed.Batch, state, text string) error {
-	result := batchResult{State: state}
-	for _, run := range batch.Runs {
-		result.Runs = append(result.Runs, batchRun{run.Name, run.Arm})
-	}
-	return a.print(result, func(w io.Writer) error {
+	return a.print(batch, func(w io.Writer) error {
 		_, err := fmt.Fprintln(w, view.Clean(text))
 		return err
 	})
-}
-
-func (a *program) printQueued(batch distributed.Batch) error {
-	arm := batch.Runs[0].Arm
-	return a.printBatch(batch, "queued", fmt.Sprintf("Queued %s of %s for the workers.\nTo stop: %s\nTo follow and report: %s",
-		view.Plural(batch.Rows(), "row"), view.Plural(len(batch.Runs), "run"),
-		view.Command("eval", "--cancel", "--arm", arm), view.Command("eval", "--attach", "--arm", arm)))
-}
-
-func (a *program) cancel(ctx context.Context, follower *distributed.Follower, batch distributed.Batch) error {
-	cancelled, cancel := context.WithCancel(ctx)
-	cancel()
-	_, err := follower.Run(cancelled)
-	stopped, early := errors.AsType[*runner.Stopped](err)
-	switch {
-	case early && errors.Is(err, context.Canceled):
-		return a.printBatch(batch, "cancelled", "Cancelled. What was done is stored. To go on: "+resumeCommand(batch.Command, stopped.NeedsResume))
-	case early, err == nil:
-		return a.printBatch(batch, "ended", "The work had already ended. To see how: "+view.Command("eval", "--attach", "--arm", batch.Runs[0].Arm))
-	default:
-		return err
-	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/view"
 )
 
 func (a *program) exportCommand() *cobra.Command {
-	var chosen runChoice
 	var format, out string
-	options := cases.ExportOptions{Content: cases.Results}
+	request := app.ExportRequest{Content: cases.Results}
 	cmd := &cobra.Command{
 		Use:   "export [ARM]...",
 		Short: "Write results, verdicts or labels as CSV or JSON lines",
@@ -32,42 +33,45 @@ trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
 			if a.asJSON {
 				format = "jsonl"
 			}
-			var err error
-			if options.CSV, err = wantsCSV(format, out); err != nil {
-				return err
-			}
-			st, runs, err := a.chosenRuns(cmd.Context(), &chosen, args)
+			csv, err := wantsCSV(format, out)
 			if err != nil {
 				return err
 			}
-			options.Filter = chosen.filter
-			rows := 0
-			write := func(w io.Writer) (err error) {
-				if rows, err = cases.Export(cmd.Context(), st, runs, options, w); err == nil && rows == 0 {
-					err = fmt.Errorf("there are no %s to export in %s", options.Content, describeRuns(runs))
-				}
-				return err
-			}
-			if out == "" || out == "-" {
-				return write(a.stdout)
-			}
-			if _, err := os.Stat(filepath.Dir(out)); err != nil {
-				return fmt.Errorf("cannot write %s: %w", out, err)
-			}
-			if err := disk.WriteWith(out, write); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", view.Plural(rows, "row"), view.Line(out))
-			return nil
+			request.Names, request.CSV = append(request.Names, args...), csv
+			return a.export(cmd.Context(), request, out)
 		},
 	}
-	chosen.addFlags(cmd)
-	cmd.Flags().Var(newChoice(&options.Content, cases.Results, cases.Verdicts, cases.Labels), "what", "what the rows are")
+	addSelectionFlags(cmd, &request.Selection)
+	cmd.Flags().Var(newChoice(&request.Content, cases.Results, cases.Verdicts, cases.Labels), "what", "what the rows are")
 	cmd.Flags().Var(newChoice(&format, "csv", "jsonl"), "format", "the default follows the extension of --out, and is jsonl without one")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the file to write (default: standard output)")
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "the same as --format jsonl")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
+}
+
+// export writes to the file out, which is replaced only by a whole export, or else to stdout.
+func (a *program) export(ctx context.Context, request app.ExportRequest, out string) error {
+	var exported app.Exported
+	write := func(w io.Writer) (err error) {
+		exported, err = a.app().Export(ctx, request, w)
+		return err
+	}
+	if out == "" || out == "-" {
+		if err := write(a.stdout); err != nil {
+			return err
+		}
+	} else {
+		if _, err := os.Stat(filepath.Dir(out)); err != nil {
+			return fmt.Errorf("cannot write %s: %w", out, err)
+		}
+		if err := disk.WriteWith(out, write); err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", view.Plural(exported.Rows, "row"), view.Line(out))
+	}
+	a.tellOutdated(exported.OutOfDate)
+	return nil
 }
 
 func wantsCSV(format, out string) (bool, error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -83,21 +81,4 @@ func tally(p app.Progress) string {
 		text += fmt.Sprintf(", errors: %d", p.Errors)
 	}
 	return text
-}
-
-func (a *program) showProgress(current func() runner.Progress) (stop func()) {
-	return a.drawProgress(func() app.Progress {
-		p := current()
-		return app.Progress{Total: p.Total, Done: p.Done, Errors: p.Errors, SpentUSD: p.Spent.USD()}
-	})
-}
-
-// withProgress is withRunner with a progress bar, and a context that Ctrl-C cancels.
-func (a *program) withProgress(ctx context.Context, options runner.Options, use func(context.Context, *runner.Runner) error) error {
-	return a.withRunner(ctx, options, func(r *runner.Runner) error {
-		ctx, stopListening := a.interruptible(ctx)
-		defer stopListening()
-		defer a.showProgress(r.Progress)()
-		return withSpending(use(ctx, r), r)
-	})
 }

@@ -8,26 +8,26 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/app"
 )
 
 // redo is the flag --redo. It holds the option that each of its words sets.
 type redo map[string]*bool
 
 // addRedoFlags adds --fresh and --redo, for as much as a stage does.
-func addRedoFlags(flags *pflag.FlagSet, options *runner.Options) {
-	words := redo{"failed": &options.RedoFailed, "unknown": &options.RedoUnknown}
+func addRedoFlags(flags *pflag.FlagSet, request *app.EvaluateRequest) {
+	words := redo{"failed": &request.RedoFailed, "unknown": &request.RedoUnknown}
 	called, redone := "the application and the judges", "the application's failures (failed) or unreadable verdicts (unknown)"
-	switch options.Stage {
-	case runner.RunOnly:
+	switch request.Stage {
+	case app.RunOnly:
 		delete(words, "unknown")
 		called, redone = "the application", "the application's failures"
-	case runner.JudgeOnly:
+	case app.JudgeOnly:
 		delete(words, "failed")
 		called, redone = "the judges", "unreadable verdicts"
-	case runner.RunAndJudge:
+	case app.RunAndJudge:
 	}
-	flags.BoolVar(&options.Fresh, "fresh", false, "call "+called+" again, whatever is stored")
+	flags.BoolVar(&request.Fresh, "fresh", false, "call "+called+" again, whatever is stored")
 	flags.Var(words, "redo", "redo "+redone+"; reports and gates say so")
 }
 

@@ -2,21 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) replayCommand() *cobra.Command {
-	var chosen runChoice
-	var against string
+	var request app.ReplayRequest
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "replay [ARM]...",
@@ -28,37 +23,21 @@ The result is stored as the metric replay_mismatches, which a contract can requi
 Exits 1 if a step differs, and 2 if a trace could not be replayed.`,
 		Example: "  assay replay v1\n  assay replay v1 --against v2",
 	}
-	flags := cmd.Flags()
-	flags.StringArrayVar(&chosen.arms, "arm", nil, "an arm or a run; may be repeated (default: each arm's latest run)")
-	flags.StringVar(&chosen.evaluation, "evaluation", "", "only runs of this evaluation")
-	flags.StringVar(&against, "against", "", "drive this arm, and not the one that made the run")
-	options := addCallFlags(cmd)
+	addRunFlags(cmd, &request.Names, &request.Evaluation)
+	cmd.Flags().StringVar(&request.Against, "against", "", "drive this arm, and not the one that made the run")
+	a.addCalls(cmd, &request.Calls)
 	addDryRunFlag(cmd, &dryRun)
 	a.addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, runs, err := a.chosenRuns(cmd.Context(), &chosen, args)
-		if err != nil {
-			return err
-		}
-		if against == "" && len(runs) > 1 {
-			runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.Manifest.Recorded })
-		}
+		request.Names = append(request.Names, args...)
 		if dryRun {
-			return a.forecastEach(cmd.Context(), *options, runs, func(r *runner.Runner, run store.Run) (runner.RunForecast, error) {
-				return r.ForecastReplay(cmd.Context(), run, cmp.Or(against, run.Manifest.Arm))
-			})
-		}
-		var replays []runner.Replay
-		err = a.withProgress(cmd.Context(), *options, func(ctx context.Context, r *runner.Runner) error {
-			for _, run := range runs {
-				replay, err := r.Replay(ctx, run, cmp.Or(against, run.Manifest.Arm))
-				if err != nil {
-					return fmt.Errorf("replaying run %s: %w", run.Name, err)
-				}
-				replays = append(replays, replay)
+			forecast, err := a.app().ForecastReplay(cmd.Context(), request)
+			if err != nil {
+				return err
 			}
-			return nil
-		})
+			return a.printDryRun(forecast)
+		}
+		replays, err := a.app().Replay(cmd.Context(), request)
 		if err != nil {
 			return err
 		}
@@ -67,28 +46,18 @@ Exits 1 if a step differs, and 2 if a trace could not be replayed.`,
 	return cmd
 }
 
-func (a *program) printReplays(replays []runner.Replay) error {
-	if len(replays) == 0 {
-		return errors.New("every run is recorded, so there is nothing to call: name one, and the arm to drive with --against")
+func (a *program) printReplays(result app.Replays) error {
+	outcome := result.Check()
+	next := view.Suggest(notice.Report.On(result.Replays[0].Run), "the run's results")
+	if differing := result.FirstDiffering(); differing != nil {
+		outcome = cmp.Or(outcome, errNegative)
+		next = view.Suggest(notice.Show.On(differing.Run, differing.Examples[0].Trace.Short()), "the recorded trace, step by step")
 	}
-	var outcome error
-	next := view.Step{Command: view.Command("report", replays[0].Run), Why: "the run's results"}
-	for _, r := range replays {
-		switch {
-		case r.Errors > 0 || r.Traces == 0:
-			outcome = fmt.Errorf("the replay of run %s is incomplete", r.Run)
-		case r.Differing > 0 && outcome == nil:
-			outcome = errNegative
-			next = view.Step{Command: view.Command("show", r.Run, r.Examples[0].Trace.Short()), Why: "the recorded trace, step by step"}
-		}
-	}
-	result := struct {
-		Replays []runner.Replay `json:"replays"`
-	}{replays}
-	return cmp.Or(a.printPage(result, func(page *view.Page) {
-		for _, r := range replays {
-			view.Replay(page, r)
+	err := a.printPage(result, func(page *view.Page) {
+		for _, replay := range result.Replays {
+			view.Replay(page, replay)
 		}
 		page.Next(next)
-	}), outcome)
+	})
+	return cmp.Or(err, outcome)
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"slices"
+	"math"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/runner/distributed"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -21,44 +19,15 @@ func (a *program) runsCommand() *cobra.Command {
 		Example: "  assay runs\n  assay runs --arm v1 --json",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := cmd.Context()
-			st, err := a.store(ctx)
+			request := app.RunsRequest{Names: arms, Limit: int(min(limit, math.MaxInt))}
+			if a.asJSON && !cmd.Flags().Changed("limit") {
+				request.Limit = 0
+			}
+			list, err := a.app().Runs(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			for _, arm := range arms {
-				if _, err := st.Resolve(ctx, arm, ""); err != nil {
-					return err
-				}
-			}
-			runs, err := st.Runs(ctx)
-			if err != nil {
-				return err
-			}
-			runs = slices.DeleteFunc(runs, func(run store.Run) bool {
-				return arms != nil && !slices.Contains(arms, run.Manifest.Arm) && !slices.Contains(arms, run.Name)
-			})
-			total := len(runs)
-			if limit > 0 && (!a.asJSON || cmd.Flags().Changed("limit")) {
-				runs = runs[:min(limit, uint(total))]
-			}
-			store.Consult(ctx, runs...)
-			var result struct {
-				Runs []report.RunSummary `json:"runs"`
-			}
-			if result.Runs, err = report.DescribeRuns(ctx, st.Store, runs); err != nil {
-				return err
-			}
-			queued, err := distributed.Queued(ctx, st.Store)
-			if err != nil {
-				return err
-			}
-			for i, run := range result.Runs {
-				if !run.Complete && slices.Contains(queued, run.ID) {
-					result.Runs[i].State = report.Queued
-				}
-			}
-			return a.printPage(result, func(page *view.Page) { view.Runs(page, result.Runs, total) })
+			return a.printPage(list, func(page *view.Page) { view.Runs(page, list.Runs, list.Total) })
 		},
 	}
 	cmd.Flags().StringArrayVar(&arms, "arm", nil, "only this arm's runs; may be repeated")

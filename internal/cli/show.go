@@ -2,23 +2,19 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // showOptions are the flags of show.
 type showOptions struct {
-	runChoice
-	query  cases.Query
+	app.ShowRequest
 	states [len(stateFlags)]bool
 	all    bool
 }
@@ -50,108 +46,71 @@ id in the dataset, or by the first six or more digits of its trace's ID.`,
 		Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.show(cmd.Context(), &o, args) },
 	}
-	o.addFlags(cmd)
+	addSelectionFlags(cmd, &o.Selection)
 	for i, flag := range stateFlags {
 		cmd.Flags().BoolVar(&o.states[i], string(flag.state), false, flag.usage)
 	}
 	cmd.Flags().BoolVar(&o.all, "all", false, "list every trace")
-	cmd.Flags().StringVar(&o.query.Criterion, "criterion", "", "go by this criterion alone")
-	cmd.Flags().StringVar(&o.query.Search, "search", "", "only traces whose id, input or output holds this text")
-	cmd.Flags().IntVar(&o.query.Limit, "limit", 10, "list at most this many; 0 for all, the default with --json")
-	cmd.Flags().IntVar(&o.query.Offset, "offset", 0, "skip this many")
+	cmd.Flags().StringVar(&o.Criterion, "criterion", "", "go by this criterion alone")
+	cmd.Flags().StringVar(&o.Search, "search", "", "only traces whose id, input or output holds this text")
+	cmd.Flags().IntVar(&o.Limit, "limit", 10, "list at most this many; 0 for all, the default with --json")
+	cmd.Flags().IntVar(&o.Offset, "offset", 0, "skip this many")
 	a.addJSONFlag(cmd)
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if a.asJSON && !cmd.Flags().Changed("limit") {
-			o.query.Limit = 0
+			o.Limit = 0
 		}
 	}
 	return cmd
 }
 
 func (a *program) show(ctx context.Context, o *showOptions, args []string) error {
-	if o.query.Limit < 0 || o.query.Offset < 0 {
-		return errors.New("--limit and --offset cannot be negative")
+	request := o.ShowRequest
+	request.States = o.chosenStates()
+	if last := len(args) - 1; last >= 0 {
+		request.Names, request.Subject = append(request.Names, args[:last]...), args[last]
 	}
-	if len(args) == 2 || len(args) == 1 && len(o.arms) > 0 {
-		last := len(args) - 1
-		st, runs, err := a.chosenRuns(ctx, &o.runChoice, args[:last])
-		if err != nil {
-			return err
-		}
-		return a.showCase(ctx, st, runs, args[last])
-	}
-	st, runs, err := a.chosenRuns(ctx, &o.runChoice, args)
-	if len(args) == 1 && errors.Is(err, store.ErrNotFound) {
-		if st, runs, err = a.chosenRuns(ctx, &o.runChoice, nil); err != nil {
-			return err
-		}
-		return a.showCase(ctx, st, runs, args[0])
-	}
+	shown, err := a.app().Show(ctx, request)
 	if err != nil {
 		return err
 	}
-	if len(runs) > 1 {
-		return fmt.Errorf("there are %d runs to choose from: name one, as in %s, and add --evaluation if it has several",
-			len(runs), view.Command("show", runs[0].Manifest.Arm))
+	if found := shown.Found; found != nil {
+		return a.printPage(found, func(page *view.Page) { drawFoundCases(page, found) })
 	}
-	return a.showList(ctx, st, runs[0], o)
+	return a.printPage(shown.List, func(page *view.Page) { drawCaseList(page, shown.List) })
 }
 
-func (a *program) showList(ctx context.Context, st *results.Store, run store.Run, o *showOptions) error {
-	query := o.query
-	query.Filter = o.filter
+// chosenStates defaults to failures, unless there is a search.
+func (o *showOptions) chosenStates() (states []cases.State) {
+	if o.all {
+		return nil
+	}
 	for i, flag := range stateFlags {
-		if o.states[i] && !o.all {
-			query.States = append(query.States, flag.state)
+		if o.states[i] {
+			states = append(states, flag.state)
 		}
 	}
-	if query.States == nil && !o.all && query.Search == "" {
-		query.States = []cases.State{cases.Failed}
+	if states == nil && o.Search == "" {
+		return []cases.State{cases.Failed}
 	}
-	list, err := cases.List(ctx, st, run, query, "show")
-	if err != nil {
-		return err
-	}
-	return a.printPage(list, func(page *view.Page) {
-		if run.State != store.RunComplete {
-			page.Text(view.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
-		}
-		view.Cases(page, list, query)
-		if i := slices.IndexFunc(list.Cases, func(c cases.Case) bool { return c.Trace != nil }); i >= 0 {
-			page.Next(view.Step{Command: view.Command("show", run.Name, list.Cases[i].TraceID.Short()), Why: "one trace, step by step"})
-		} else {
-			page.Next(view.Step{Command: view.Command("show", run.Name, "--all"), Why: "every trace"})
-		}
-	})
+	return states
 }
 
-func (a *program) showCase(ctx context.Context, st *results.Store, runs []store.Run, name string) error {
-	list, err := cases.Find(ctx, st, runs, name, "show")
-	if err != nil {
-		return err
+func drawCaseList(page *view.Page, list *app.CaseList) {
+	if !list.Complete {
+		page.Text(view.Bad, "Incomplete: the count below leaves out what was not run or judged. Add --errored to list that.")
 	}
-	if len(list) == 0 {
-		var arms []string
-		for _, run := range runs {
-			arms = append(arms, run.Manifest.Arm)
-		}
-		return fmt.Errorf("nothing is called %q in %s%s: give an arm, a run, an item's id, or six or more digits of a trace's ID",
-			name, describeRuns(runs), yamlfile.Nearest(name, arms))
+	view.Cases(page, list.CaseList, list.Query)
+	if i := slices.IndexFunc(list.Cases, func(c cases.Case) bool { return c.Trace != nil }); i >= 0 {
+		page.Next(view.Suggest(notice.Show.On(list.Run, list.Cases[i].TraceID.Short()), "one trace, step by step"))
+	} else {
+		page.Next(view.Suggest(notice.Show.On(list.Run).Set(notice.All), "every trace"))
 	}
-	result := struct {
-		Cases []cases.Case `json:"cases"`
-	}{list}
-	return a.printPage(result, func(page *view.Page) {
-		for i := range list {
-			view.Case(page, &list[i])
-		}
-		page.Next(view.Step{Command: view.Command("show", list[0].Run, "--failed"), Why: "the run's failures"})
-	})
 }
 
-func describeRuns(runs []store.Run) string {
-	if len(runs) == 1 {
-		return "run " + runs[0].Name
+func drawFoundCases(page *view.Page, found *app.FoundCases) {
+	for i := range found.Cases {
+		view.Case(page, &found.Cases[i])
 	}
-	return "the arms' latest runs"
+	page.Next(view.Suggest(notice.Show.On(found.Cases[0].Run).Set(notice.OnlyFailed), "the run's failures"))
 }

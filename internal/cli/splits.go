@@ -2,13 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -37,42 +33,17 @@ checkout agrees, and only a change of group moves it. Commands use all cases unl
 }
 
 func (a *program) splits(ctx context.Context) error {
-	p, err := a.project()
+	splits, err := a.app().Splits(ctx)
 	if err != nil {
 		return err
 	}
-	st, err := a.store(ctx)
-	if err != nil {
-		return err
-	}
-	var result struct {
-		Datasets []report.SplitSizes `json:"datasets"`
-	}
-	loader := dataset.NewLoader(st.Store, p.Dir)
-	for _, entry := range p.Datasets {
-		loaded, err := loader.Load(ctx, entry.Spec)
-		if err != nil {
-			return fmt.Errorf("dataset %s: %w", entry.Name, err)
-		}
-		sizes, err := report.CountSplits(ctx, st.Store, entry.Name, loaded.Row)
-		if err != nil {
-			return err
-		}
-		result.Datasets = append(result.Datasets, sizes)
-	}
-	return a.printPage(result, func(page *view.Page) { view.Splits(page, result.Datasets) })
+	return a.printPage(splits, func(page *view.Page) { view.Splits(page, splits.Datasets) })
 }
 
 func (a *program) splitsLog(ctx context.Context) error {
-	st, err := a.store(ctx)
+	log, err := a.app().TestReads(ctx)
 	if err != nil {
 		return err
 	}
-	var result struct {
-		Reads []store.TestRead `json:"reads"`
-	}
-	if result.Reads, err = st.TestReads(ctx); err != nil {
-		return err
-	}
-	return a.printPage(result, func(page *view.Page) { view.TestReads(page, result.Reads) })
+	return a.printPage(log, func(page *view.Page) { view.TestReads(page, log.Reads) })
 }

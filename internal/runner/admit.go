@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // admit keeps the jobs that the project's goals and rounds allow. An arm that was
@@ -46,8 +47,9 @@ func (r *Runner) admit(jobs []*Job) (admitted []*Job, _ error) {
 		}
 	}
 	for _, why := range reasons {
-		if r.options.Skipped != nil {
-			r.options.Skipped(fmt.Sprintf("Skipped %s: %s.", strings.Join(slices.Compact(skipped[why]), ", "), why))
+		if r.options.Notify != nil {
+			arms := strings.Join(slices.Compact(skipped[why]), ", ")
+			r.options.Notify(notice.New(notice.ArmSkipped, arms, "Skipped %s: %s.", arms, why))
 		}
 	}
 	if len(admitted) == 0 {

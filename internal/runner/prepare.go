@@ -144,10 +144,7 @@ func (r *Runner) storedJobs(ctx context.Context) (jobs []*Job, err error) {
 	}
 	for _, name := range names {
 		arm, _ := r.project.Arms.Get(name)
-		runs, err := r.store.Resolve(ctx, name, "")
-		if err != nil && (!errors.Is(err, store.ErrNotFound) || len(r.options.Arms) > 0 && arm.Recorded == nil) {
-			return nil, err
-		}
+		runs := r.options.Stored[name]
 		for _, evaluation := range evaluations {
 			i := slices.IndexFunc(runs, func(run store.Run) bool { return run.Manifest.Evaluation == evaluation.Name })
 			switch {

@@ -24,6 +24,7 @@ import (
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Stage says which half of an evaluation to do.
@@ -39,10 +40,12 @@ const (
 
 // Options choose what to evaluate. A zero field leaves the project's setting.
 type Options struct {
-	// Arms and Evaluations are names; none means all. JudgeOnly also takes runs.
+	// Arms and Evaluations are names; none means all. JudgeOnly takes any key of Stored.
 	Arms, Evaluations []string
-	Stage             Stage
-	Split             evidence.Split
+	// Stored holds, for JudgeOnly, the runs that each name of Arms stands for, or each arm's if there is none.
+	Stored map[string][]store.Run
+	Stage  Stage
+	Split  evidence.Split
 	// Sample is the number of cases to draw.
 	Sample      int
 	Repeats     int
@@ -58,8 +61,8 @@ type Options struct {
 	RedoFailed, RedoUnknown bool
 	// Reference names a label set whose answers replace the dataset's references.
 	Reference string
-	// Skipped is told of the arms that their rounds leave out.
-	Skipped func(note string)
+	// Notify is told of the arms that their rounds leave out. It may be nil.
+	Notify func(notice.Notice)
 
 	team Team
 }

@@ -3,7 +3,6 @@ package cases
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // State is a kind of row to list.
@@ -29,6 +29,11 @@ const (
 	// Unstable rows are the repeats of a case that both passed and failed.
 	Unstable State = "unstable"
 )
+
+// States lists the names of the states, and of [Different].
+func States() []string {
+	return []string{string(Failed), string(Passed), string(Unknown), string(Errored), string(Unstable), string(Different)}
+}
 
 // Query chooses a page of a run's rows.
 type Query struct {
@@ -129,7 +134,7 @@ func chosenCriteria(t *results.Table, criterion string) ([]*results.CriterionCol
 	for _, c := range t.Criteria {
 		names = append(names, c.Name())
 	}
-	return nil, fmt.Errorf("run %s has no criterion %q%s; it has: %s",
+	return nil, notice.Errorf(notice.NotFound, "run %s has no criterion %q%s; it has: %s",
 		t.Run.Name, criterion, yamlfile.Nearest(criterion, names), strings.Join(names, ", "))
 }
 

@@ -11,19 +11,20 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Follower watches a batch. The batch goes on if the follower's process dies.
 type Follower struct {
 	queue    *Queue
 	batch    Batch
-	tell     func(message string)
+	tell     func(notice.Notice)
 	told     map[string]bool
 	progress atomic.Pointer[runner.Progress]
 }
 
 // Follow returns a follower, which tells of missing and unwilling workers once each.
-func (q *Queue) Follow(b Batch, tell func(message string)) *Follower {
+func (q *Queue) Follow(b Batch, tell func(notice.Notice)) *Follower {
 	f := &Follower{queue: q, batch: b, tell: tell, told: map[string]bool{}}
 	f.progress.Store(&runner.Progress{Total: b.Rows()})
 	return f
@@ -85,23 +86,23 @@ func (f *Follower) survey(ctx context.Context, settled bool) error {
 		}
 		if w.Alive && w.Refusal != "" {
 			refusing++
-			f.once(fmt.Sprintf("Worker %s refuses: %s", w.Worker, w.Refusal))
+			f.once(notice.New(notice.WorkerRefuses, w.Worker, "Worker %s refuses: %s", w.Worker, w.Refusal))
 		}
 	}
 	f.progress.Store(&sum)
 	switch {
 	case settled && alive == 0:
-		f.once("Waiting for a worker: start one with assay worker, in a checkout of this project.")
+		f.once(notice.New(notice.NoWorker, "", "Waiting for a worker").Advise("start one with %s, in a checkout of this project.", notice.Worker))
 	case settled && refusing == len(workers):
 		return f.queue.Stop(ctx, f.batch, fmt.Errorf("every worker (%d) refused the work. Bring their checkouts and variables in line with this one's", refusing))
 	}
 	return nil
 }
 
-func (f *Follower) once(message string) {
-	if !f.told[message] {
-		f.told[message] = true
-		f.tell(message)
+func (f *Follower) once(n notice.Notice) {
+	if !f.told[n.Message] {
+		f.told[n.Message] = true
+		f.tell(n)
 	}
 }
 

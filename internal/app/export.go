@@ -1,0 +1,90 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/notice"
+)
+
+// ExportRequest says which rows to write, and in what form.
+type ExportRequest struct {
+	Selection
+	// Content says what the rows are. The default is results.
+	Content cases.Content
+	// CSV chooses CSV over JSON lines.
+	CSV bool
+}
+
+// Exported counts the rows that an export wrote.
+type Exported struct {
+	Rows int
+	Freshness
+}
+
+// Export streams some runs' rows to w. Having none to write is an error.
+func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (Exported, error) {
+	content := cmp.Or(request.Content, cases.Results)
+	if !slices.Contains([]cases.Content{cases.Results, cases.Verdicts, cases.Labels}, content) {
+		return Exported{}, notice.Errorf(notice.InvalidRequest, "cannot export %q: choose results, verdicts or labels", content)
+	}
+	filter, err := request.filter()
+	if err != nil {
+		return Exported{}, err
+	}
+	runs, err := a.selectRuns(ctx, request.Selection)
+	if err != nil {
+		return Exported{}, err
+	}
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return Exported{}, err
+	}
+	rows, err := cases.Export(ctx, st, runs, cases.ExportOptions{Filter: filter, Content: content, CSV: request.CSV}, w)
+	if err != nil {
+		return Exported{}, err
+	}
+	if rows == 0 {
+		return Exported{}, notice.Errorf(notice.NotFound, "there are no %s to export in %s", content, runsInWords(runs))
+	}
+	return Exported{Rows: rows, Freshness: a.freshness(ctx, runs...)}, nil
+}
+
+// ReportedCases is the cases behind one run of a report.
+type ReportedCases struct {
+	// Answers counts the cases' answers to every criterion, by outcome. Those still to be made are under 0.
+	Answers map[evidence.Outcome]int
+	// Cases reads them one at a time.
+	Cases iter.Seq2[cases.Case, error]
+}
+
+// ReportedCases streams the cases that a run's report covers, for a JUnit report.
+func (a *App) ReportedCases(ctx context.Context, reported *report.RunReport) (ReportedCases, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return ReportedCases{}, err
+	}
+	run, err := st.Run(ctx, reported.ID)
+	if err != nil {
+		return ReportedCases{}, err
+	}
+	table, all, err := cases.ReadRun(ctx, st, run, results.Filter{Split: reported.Split, Tags: reported.Tags}, "JUnit report")
+	if err != nil {
+		return ReportedCases{}, err
+	}
+	return ReportedCases{Answers: table.Answers(), Cases: all}, nil
+}
+
+func runsInWords(runs []Run) string {
+	if len(runs) == 1 {
+		return "run " + runs[0].Name
+	}
+	return "the arms' latest runs"
+}

@@ -43,6 +43,17 @@ func (a Action) Set(option Option) Action {
 	return a
 }
 
+// Values returns the value of each argument for an option. That of an option that
+// is only turned on is empty.
+func (a Action) Values(option Option) (values []string) {
+	for _, argument := range a.Arguments {
+		if argument.Option == option {
+			values = append(values, argument.Value)
+		}
+	}
+	return values
+}
+
 // Value returns the first value of an option, or "" if it has none.
 func (a Action) Value(option Option) string {
 	for _, argument := range a.Arguments {

@@ -24,6 +24,31 @@ type Speller interface {
 	Option(Option) string
 }
 
+// Escaper is a [Speller] that writes markup. All text but its own goes through Escape.
+type Escaper interface {
+	Speller
+	Escape(text string) string
+}
+
+// escape returns plain text as a speller writes it.
+func escape(s Speller, text string) string {
+	if escaper, ok := s.(Escaper); ok {
+		return escaper.Escape(text)
+	}
+	return text
+}
+
+// escaped is an argument that is formatted first, and then escaped.
+type escaped struct {
+	value   any
+	speller Speller
+}
+
+// Format implements [fmt.Formatter].
+func (e escaped) Format(f fmt.State, verb rune) {
+	fmt.Fprint(f, escape(e.speller, fmt.Sprintf(fmt.FormatString(f, verb), e.value)))
+}
+
 // Spell puts the advice into words.
 func (a Advice) Spell(s Speller) string {
 	args := slices.Clone(a.Args)
@@ -35,9 +60,11 @@ func (a Advice) Spell(s Speller) string {
 			args[i] = s.Action(arg.On())
 		case Option:
 			args[i] = s.Option(arg)
+		default:
+			args[i] = escaped{arg, s}
 		}
 	}
-	return fmt.Sprintf(a.Format, args...)
+	return fmt.Sprintf(escape(s, a.Format), args...)
 }
 
 // Action returns the first action that the advice names, or nil.

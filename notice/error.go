@@ -66,7 +66,7 @@ func NextAfter(err error) *Action {
 
 // Explain returns err's message followed by all its advice, that of a cause first.
 func Explain(err error, s Speller) string {
-	message, found := err.Error(), within(err)
+	message, found := escape(s, err.Error()), within(err)
 	given := map[string]bool{}
 	for i := len(found) - 1; i >= 0; i-- {
 		advice := found[i].Advice

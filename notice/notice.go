@@ -33,4 +33,4 @@ func (n Notice) Advise(format string, args ...any) Notice {
 }
 
 // Spell returns the message followed by its advice.
-func (n Notice) Spell(s Speller) string { return n.Advice.follow(n.Message, s) }
+func (n Notice) Spell(s Speller) string { return n.Advice.follow(escape(s, n.Message), s) }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // applyConventions gives a command, and those below it, what all have in common.
@@ -17,6 +19,7 @@ func applyConventions(cmd *cobra.Command) {
 	if arm := cmd.Flags().Lookup("arm"); arm != nil && cmd.Use == cmd.Name() && !cmd.HasSubCommands() {
 		takeArms(cmd, arm)
 	}
+	checkUsage(cmd)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Value.Type() == "string" {
 			flag.Value = &once{Value: flag.Value}
@@ -26,6 +29,25 @@ func applyConventions(cmd *cobra.Command) {
 	})
 	for _, sub := range cmd.Commands() {
 		applyConventions(sub)
+	}
+}
+
+// checkUsage makes usage errors of the faults that cobra finds in arguments and in
+// the choice of flags.
+func checkUsage(cmd *cobra.Command) {
+	checkArguments := cmd.Args
+	if checkArguments == nil {
+		checkArguments = cobra.ArbitraryArgs
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		err := checkArguments(cmd, args)
+		if err == nil {
+			err = cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		}
+		if err != nil && notice.CodeOf(err) == notice.Failed {
+			return usageError(cmd, err)
+		}
+		return err
 	}
 }
 

@@ -25,7 +25,7 @@ func (a *program) outdated() []runner.Outdated {
 
 // tellOutdated warns on stderr, for a result that has no place for a notice, such as an export.
 func (a *program) tellOutdated(outdated []runner.Outdated) {
-	for _, o := range outdated {
-		a.tell(view.OutdatedNotice(o))
+	for _, remark := range view.OutdatedRemarks(outdated) {
+		a.tell(remark.Spell(a.commands()))
 	}
 }

@@ -95,8 +95,8 @@ func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) e
 		style = view.Style{Markdown: true}
 	}
 	page := view.NewPage(style)
+	page.Warn(view.OutdatedRemarks(a.outdated())...)
 	draw(page)
-	view.Outdated(page, a.outdated())
 	return page.Print(w)
 }
 

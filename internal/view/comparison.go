@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -19,78 +17,27 @@ import (
 // comparisonPage is a comparison being drawn.
 type comparisonPage struct {
 	*Page
-	*compare.Comparison
-	deciding, beside []compare.Result
+	comparison
 	// interval describes the intervals.
 	interval string
 }
 
-// Comparison draws B against A. Scope holds the flags that narrowed the cases,
+// Comparison draws B against A. Scope holds the arguments that narrowed the cases,
 // which the suggested commands repeat.
 func Comparison(p *Page, c *compare.Comparison, scope []notice.Argument) {
-	page := comparisonPage{Page: p, Comparison: c}
-	for _, r := range c.Results() {
-		if r.Decides {
-			page.deciding = append(page.deciding, r)
-		} else {
-			page.beside = append(page.beside, r)
-		}
-	}
-	if page.interval = "95% interval"; len(page.deciding) > 1 {
+	page := comparisonPage{Page: p, comparison: newComparison(c), interval: "95% interval"}
+	if len(page.deciding) > 1 {
 		page.interval = fmt.Sprintf("intervals widened for %d tests", len(page.deciding))
 	}
-	page.drawAnswer()
-	page.drawScope()
+	p.Lead("%s", page.headline())
+	p.Remarks(page.scopeRemarks()...)
 	page.drawCriteria()
 	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r compare.Result) bool { return !r.Decides }))
-	page.drawRemarks()
+	p.Remarks(page.resultRemarks()...)
 	page.drawMetrics("Cost and speed", "the mean for one case; these decide nothing", page.beside)
 	page.drawSlices()
 	page.drawFlipped()
 	p.Next(page.nextSteps(scope)...)
-}
-
-func (c comparisonPage) with(verdict stats.Verdict) (clauses []string) {
-	for _, r := range c.deciding {
-		if r.Verdict == verdict {
-			clauses = append(clauses, spoken(r.Subject))
-		}
-	}
-	return clauses
-}
-
-func (c comparisonPage) drawAnswer() {
-	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
-	better, worse := c.with(stats.Better), c.with(stats.Worse)
-	figure := ""
-	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
-		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
-		figure = ": " + differenceInWords(r.Subject, r.Difference)
-	}
-	switch {
-	case !c.A.Complete || !c.B.Complete:
-		c.Lead("No verdict on %s against %s yet: a run is incomplete.", b, a)
-	case c.Check() != nil:
-		c.Lead("No verdict on %s against %s: there is nothing to compare.", b, a)
-	case worse != nil && better != nil:
-		c.Lead("%s is WORSE than %s on %s, though BETTER on %s.", b, a, prose.List(worse), prose.List(better))
-	case c.Verdict != stats.Inconclusive:
-		c.Lead("%s is %s than %s on %s%s.", b, c.Verdict, a, prose.List(slices.Concat(better, worse)), figure)
-	default:
-		c.Lead("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
-	}
-}
-
-func (c comparisonPage) drawScope() {
-	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
-	warnOfSides(c.Page, c.A, c.B)
-	if onlyA, onlyB := c.A.Cases-c.Cases, c.B.Cases-c.Cases; onlyA+onlyB > 0 {
-		c.Note(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.", cases, Count(onlyA), a, Count(onlyB), b)
-	}
-	if c.Changed > 0 {
-		c.Note(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them. To judge both on today's rows: %s",
-			Plural(c.Changed, "case"), notice.Judge.With(notice.Arm, c.A.Arm).With(notice.Arm, c.B.Arm))
-	}
 }
 
 func (c comparisonPage) columns(subject string) []Column {
@@ -144,83 +91,6 @@ func (c comparisonPage) drawMetrics(title, detail string, results []compare.Resu
 	}
 	c.Heading(title, detail)
 	c.Table(table)
-}
-
-// drawRemarks says each thing once, with the measures that it holds for.
-func (c comparisonPage) drawRemarks() {
-	type said struct {
-		tone Tone
-		text string
-	}
-	var order []said
-	about := map[said][]string{}
-	for _, r := range c.deciding {
-		c.remark(r, func(tone Tone, format string, args ...any) {
-			s := said{tone, fmt.Sprintf(format, args...)}
-			if about[s] == nil {
-				order = append(order, s)
-			}
-			about[s] = append(about[s], r.Name())
-		})
-	}
-	for _, side := range []compare.Side{c.A, c.B} {
-		for _, note := range report.RedoneNotes(side.Name, side.Redone) {
-			c.Note(Caution, "%s", note)
-		}
-	}
-	for _, s := range order {
-		if len(about[s]) == len(c.deciding) {
-			c.Note(s.tone, "%s", s.text)
-		} else {
-			c.Note(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text)
-		}
-	}
-}
-
-func (c comparisonPage) remark(r compare.Result, say func(Tone, string, ...any)) {
-	maker := sampling.LabelsUsed{Source: r.LabelledBy}.Maker()
-	switch {
-	case r.Basis == sampling.NoBasis:
-		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
-		return
-	case !r.Difference.Defined():
-		say(Caution, "No case has a value in both runs.")
-		return
-	case r.CorrectedA != nil:
-		say(Plain, "Corrected by each run's own labels from %s. Labelled pairs would give a narrower interval.", maker)
-	case r.ByLabels() && r.LabelledPairs > 0:
-		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
-	case r.Judged != nil:
-		say(Plain, "By labels from %s. As judged it is %s.", maker, differenceInWords(r.Subject, r.Judged.Difference))
-	case r.ByLabels():
-		say(Faint, "By labels from %s.", maker)
-	case r.ErrsUnalike:
-		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
-	case r.Basis == sampling.AsJudged && r.LabelledPairs > 0:
-		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
-	case r.Basis == sampling.AsJudged:
-		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
-	case r.LowerIsBetter:
-		say(Faint, "Lower is better.")
-	}
-	if out := r.LeftOut; out.Unknown > 0 {
-		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
-	}
-	if r.Fragile != "" {
-		say(Caution, "The UNKNOWN verdicts could make this %s.", r.Fragile)
-	}
-	if r.Clusters < stats.FewClusters {
-		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
-	}
-	switch {
-	case r.CorrectedA != nil:
-	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
-		say(Plain, "The arms score the same on every case.")
-	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
-		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
-	case r.MoreNeeded > 0:
-		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
-	}
 }
 
 // focus is the result that most deserves a closer look.

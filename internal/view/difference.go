@@ -20,13 +20,7 @@ func VerdictCell(verdict stats.Verdict) Cell {
 
 // Difference writes B - A with its interval, as in "+5.8 (+4.4 to +7.2)". That
 // of two rates is in points, with its limits rounded outwards.
-func Difference(s compare.Subject, e stats.Estimate) string {
-	if !e.Defined() {
-		return None
-	}
-	point, limits := differenceParts(s, e)
-	return point + " (" + limits + ")"
-}
+func Difference(s compare.Subject, e stats.Estimate) string { return DifferenceFigure(s, e).String() }
 
 // differenceInWords is [Difference] for a sentence, which names the points.
 func differenceInWords(s compare.Subject, e stats.Estimate) string {
@@ -87,12 +81,7 @@ func level(s compare.Subject, e stats.Estimate) string {
 }
 
 // levelWithLimits writes one arm's mean with its interval.
-func levelWithLimits(s compare.Subject, e stats.Estimate) string {
-	if s.IsRate() {
-		return Rate(e)
-	}
-	return Interval(e, InUnit(s.Unit))
-}
+func levelWithLimits(s compare.Subject, e stats.Estimate) string { return LevelFigure(s, e).String() }
 
 // gap writes the size of a difference.
 func gap(s compare.Subject, size float64) string {
@@ -149,16 +138,18 @@ func phrases(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-// warnOfSides notes the runs that are incomplete, or that were stopped on purpose.
-func warnOfSides(p *Page, sides ...compare.Side) {
+// sideRemarks notes the runs that are incomplete, or that were stopped on purpose.
+func sideRemarks(sides ...compare.Side) (remarks []Remark) {
 	for _, side := range sides {
 		if !side.Complete {
-			p.Note(Bad, "The run of %s is incomplete, and the cases that it lacks may be its hard ones.", side.Name)
+			remarks = append(remarks, remarkf(Bad, "The run of %s is incomplete, and the cases that it lacks may be its hard ones.", side.Name))
 		}
 		if side.StoppedEarly {
-			p.Note(Caution, "The run of %s was stopped on a good streak, which inflates a difference. For the rest: %s", side.Name, notice.Eval.With(notice.Arm, side.Arm))
+			remarks = append(remarks, remarkf(Caution, "The run of %s was stopped on a good streak, which inflates a difference.", side.Name).
+				advise("For the rest: %s", notice.Eval.With(notice.Arm, side.Arm)))
 		}
 	}
+	return remarks
 }
 
 // measuring returns the action with the arguments that name a measure and narrow the cases.

@@ -154,7 +154,7 @@ func Trades(g *goal.Group) []Trade {
 		if now == nil {
 			return
 		}
-		t := trade(axis, axisFigure(now, write))
+		t := trade(axis, axisFigure(now, write).String())
 		if was != nil {
 			t.Change = change(now.Point, was.Point) + " the baseline's " + write(was.Point)
 		}
@@ -229,14 +229,14 @@ func joinCells(cells []Cell) (joined Cell) {
 
 // Weights gives the titles of what a group's arms are weighed on beside quality,
 // and each arm's values. What no arm has a value of is left out.
-func Weights(chosen *project.Goal, g *goal.Group) (titles []string, values [][]string) {
-	values = make([][]string, len(g.Arms))
-	column := func(title string, of func(*goal.Candidate) string) {
-		cells := make([]string, len(g.Arms))
+func Weights(chosen *project.Goal, g *goal.Group) (titles []string, values [][]Figure) {
+	values = make([][]Figure, len(g.Arms))
+	column := func(title string, of func(*goal.Candidate) Figure) {
+		cells := make([]Figure, len(g.Arms))
 		for i := range g.Arms {
 			cells[i] = of(&g.Arms[i])
 		}
-		if slices.ContainsFunc(cells, func(cell string) bool { return cell != None }) {
+		if slices.ContainsFunc(cells, func(cell Figure) bool { return cell.Point != None }) {
 			titles = append(titles, title)
 			for i, cell := range cells {
 				values[i] = append(values[i], cell)
@@ -244,34 +244,33 @@ func Weights(chosen *project.Goal, g *goal.Group) (titles []string, values [][]s
 		}
 	}
 	// Intervals go with the figures that decide.
-	point := func(e *stats.Estimate, write func(float64) string) string {
-		value, _, _ := strings.Cut(axisFigure(e, write), " (")
-		return value
+	point := func(e *stats.Estimate, write func(float64) string) Figure {
+		return Figure{Point: axisFigure(e, write).Point}
 	}
-	column("cost per item", func(e *goal.Candidate) string { return axisFigure(e.CostUSD, Money) })
-	column("tokens", func(e *goal.Candidate) string { return point(e.Tokens, Number) })
-	column("latency p50", func(e *goal.Candidate) string { return point(e.LatencyP50MS, Duration) })
-	column("latency p95", func(e *goal.Candidate) string { return axisFigure(e.LatencyP95MS, Duration) })
+	column("cost per item", func(e *goal.Candidate) Figure { return axisFigure(e.CostUSD, Money) })
+	column("tokens", func(e *goal.Candidate) Figure { return point(e.Tokens, Number) })
+	column("latency p50", func(e *goal.Candidate) Figure { return point(e.LatencyP50MS, Duration) })
+	column("latency p95", func(e *goal.Candidate) Figure { return axisFigure(e.LatencyP95MS, Duration) })
 	for k, name := range goal.OtherMeasures(chosen) {
-		column(name, func(e *goal.Candidate) string {
+		column(name, func(e *goal.Candidate) Figure {
 			if reading := e.Readings[k]; reading.Mean != nil {
-				return levelWithLimits(reading.Subject, *reading.Mean)
+				return LevelFigure(reading.Subject, *reading.Mean)
 			}
-			return None
+			return Figure{Point: None}
 		})
 	}
 	return titles, values
 }
 
 // axisFigure leaves out limits that would read the same as each other.
-func axisFigure(e *stats.Estimate, write func(float64) string) string {
+func axisFigure(e *stats.Estimate, write func(float64) string) Figure {
 	switch {
 	case e == nil:
-		return None
+		return Figure{Point: None}
 	case write(e.Low) == write(e.High):
-		return write(e.Point)
+		return Figure{Point: write(e.Point)}
 	}
-	return Interval(*e, write)
+	return IntervalFigure(*e, write)
 }
 
 func drawWeights(p *Page, goal *project.Goal, g *goal.Group) {
@@ -284,7 +283,11 @@ func drawWeights(p *Page, goal *project.Goal, g *goal.Group) {
 		table.Columns = append(table.Columns, Column{Title: strings.TrimPrefix(title, "latency ")})
 	}
 	for i, e := range g.Arms {
-		table.Add(Cells(append([]string{e.Arm}, values[i]...)...)...)
+		row := Cells(e.Arm)
+		for _, value := range values[i] {
+			row = append(row, Cell{Text: value.String()})
+		}
+		table.Add(row...)
 	}
 	p.Gap()
 	p.Table(table)

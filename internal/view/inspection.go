@@ -25,7 +25,7 @@ func Inspection(p *Page, in *compare.Inspection, full bool, scope []notice.Argum
 	default:
 		p.Lead("On %s, the %d arms differ on %s.", spoken(in.Subject), len(in.Arms), share)
 	}
-	warnOfSides(p, in.Arms...)
+	p.Remarks(sideRemarks(in.Arms...)...)
 	lines := 3
 	if full {
 		lines = 0

@@ -44,12 +44,7 @@ func Limits(e stats.Estimate) string {
 }
 
 // Rate writes a rate with its interval, as in "71.1% (65–77)".
-func Rate(e stats.Estimate) string {
-	if !e.Defined() {
-		return None
-	}
-	return Percent(e.Point) + " (" + Limits(e) + ")"
-}
+func Rate(e stats.Estimate) string { return RateFigure(e).String() }
 
 // RateCell is [Rate], padded so that a left-aligned column lines up.
 func RateCell(e stats.Estimate) Cell {
@@ -59,12 +54,17 @@ func RateCell(e stats.Estimate) Cell {
 // Interval writes any estimate with its limits, leaving out a unit that the
 // limits share with the point, as in "1.20 s (1.10–1.35)".
 func Interval(e stats.Estimate, write func(float64) string) string {
+	return IntervalFigure(e, write).String()
+}
+
+// IntervalFigure is [Interval] in parts.
+func IntervalFigure(e stats.Estimate, write func(float64) string) Figure {
 	if !e.Defined() {
-		return None
+		return Figure{Point: None}
 	}
 	point := write(e.Point)
 	if e.Low == e.High {
-		return point
+		return Figure{Point: point}
 	}
 	_, unit, _ := strings.Cut(point, " ")
 	shared := func(x float64) bool { return math.IsInf(x, 0) || strings.HasSuffix(write(x), " "+unit) }
@@ -76,15 +76,15 @@ func Interval(e stats.Estimate, write func(float64) string) string {
 	}
 	switch noLow, noHigh := math.IsInf(e.Low, 0), math.IsInf(e.High, 0); {
 	case noHigh && (noLow || e.Low == 0):
-		return point + " (too few)"
+		return Figure{point, "too few"}
 	case noLow:
-		return point + " (≤" + limit(e.High) + ")"
+		return Figure{point, "≤" + limit(e.High)}
 	case noHigh:
-		return point + " (≥" + limit(e.Low) + ")"
+		return Figure{point, "≥" + limit(e.Low)}
 	case e.Low < 0:
-		return point + " (" + limit(e.Low) + " to " + limit(e.High) + ")"
+		return Figure{point, limit(e.Low) + " to " + limit(e.High)}
 	}
-	return point + " (" + limit(e.Low) + "–" + limit(e.High) + ")"
+	return Figure{point, limit(e.Low) + "–" + limit(e.High)}
 }
 
 // Count writes a whole number with commas.

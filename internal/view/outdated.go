@@ -1,42 +1,29 @@
 package view
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/notice"
 )
 
-// OutdatedNotice says that a run may not describe its arm, and what to do.
-func OutdatedNotice(o runner.Outdated) string {
-	switch o.Code {
-	case runner.ArmRemoved:
-		return fmt.Sprintf("Run %s of %s is out of date: %s.", o.Run, o.Arm, o.Why())
-	case runner.ArmUnchecked:
-		return fmt.Sprintf("Whether %s is still as run %s measured it is not known: %s.", o.Arm, o.Run, o.Why())
-	default:
-		return fmt.Sprintf("Run %s of %s is out of date: %s since. Bring it up to date with %s", o.Run, o.Arm, o.Why(), Commands{}.Action(notice.Eval.With(notice.Arm, o.Arm)))
+// OutdatedRemarks warns of each run that may not describe its arm.
+func OutdatedRemarks(outdated []runner.Outdated) (remarks []Remark) {
+	for _, o := range outdated {
+		remarks = append(remarks, outdatedRemark(o))
 	}
+	return remarks
 }
 
-// Outdated adds to a finished page, right below its answer, a warning for each run
-// that may not describe its arm.
-func Outdated(p *Page, outdated []runner.Outdated) {
-	if len(outdated) == 0 {
-		return
-	}
-	answer, rest, more := strings.Cut(p.String(), "\n\n")
-	p.text.Reset()
-	p.text.WriteString(strings.TrimSuffix(answer, "\n") + "\n")
-	p.Gap()
-	for _, o := range outdated {
-		p.Note(Caution, "%s", OutdatedNotice(o))
-	}
-	if more {
-		p.Gap()
-		p.text.WriteString(rest)
+func outdatedRemark(o runner.Outdated) Remark {
+	switch o.Code {
+	case runner.ArmRemoved:
+		return remarkf(Caution, "Run %s of %s is out of date: %s.", o.Run, o.Arm, o.Why())
+	case runner.ArmUnchecked:
+		return remarkf(Caution, "Whether %s is still as run %s measured it is not known: %s.", o.Arm, o.Run, o.Why())
+	default:
+		return remarkf(Caution, "Run %s of %s is out of date: %s since.", o.Run, o.Arm, o.Why()).
+			advise("Bring it up to date with %s", notice.Eval.With(notice.Arm, o.Arm))
 	}
 }
 
@@ -44,7 +31,7 @@ func Outdated(p *Page, outdated []runner.Outdated) {
 func (j *JUnit) Outdated(outdated []runner.Outdated) {
 	var tests []Test
 	for _, o := range outdated {
-		tests = append(tests, Test{Class: Line(o.Arm), Name: Line("up to date on " + o.Evaluation), Skipped: &Finding{Message: Line(OutdatedNotice(o))}})
+		tests = append(tests, Test{Class: Line(o.Arm), Name: Line("up to date on " + o.Evaluation), Skipped: &Finding{Message: Line(outdatedRemark(o).Spell(Commands{}))}})
 	}
 	if len(tests) > 0 {
 		j.Suite(Suite{Name: "out of date", Tests: len(tests), Skipped: len(tests)}, slices.Values(tests))

@@ -71,7 +71,8 @@ var toneCodes = [...]string{Strong: "1", Faint: "2", Good: "32", Bad: "31", Caut
 type Page struct {
 	style Style
 	text  strings.Builder
-	words Words
+	// warnings wait for the end of the answer, which is the first empty line.
+	warnings []Remark
 }
 
 // NewPage starts an empty page.
@@ -91,21 +92,38 @@ func (p *Page) String() string { return p.text.String() }
 
 // Print writes the page.
 func (p *Page) Print(w io.Writer) error {
+	p.addWarnings()
 	_, err := io.WriteString(w, p.String())
 	return err
 }
 
 // Gap leaves one empty line, unless the page is empty or ends with one.
 func (p *Page) Gap() {
-	if text := p.String(); text != "" && !strings.HasSuffix(text, "\n\n") {
+	if p.text.Len() == 0 {
+		return
+	}
+	p.addWarnings()
+	if !strings.HasSuffix(p.String(), "\n\n") {
 		p.text.WriteByte('\n')
 	}
+}
+
+// Warn puts remarks right below the answer. Call it before the page is drawn.
+func (p *Page) Warn(remarks ...Remark) { p.warnings = append(p.warnings, remarks...) }
+
+func (p *Page) addWarnings() {
+	warnings := p.warnings
+	if len(warnings) == 0 {
+		return
+	}
+	p.warnings = nil
+	p.Gap()
+	p.Remarks(warnings...)
 }
 
 // Lead states the answer.
 func (p *Page) Lead(format string, args ...any) {
 	text := p.spell(format, args...)
-	p.words.Lead = text
 	if p.style.Markdown {
 		p.paragraph("**" + EscapeMarkdown(text) + "**")
 		return
@@ -125,7 +143,6 @@ func (p *Page) Text(tone Tone, format string, args ...any) {
 
 // Heading starts a section. The detail may be empty.
 func (p *Page) Heading(title, detail string) {
-	p.words.heading = title
 	p.Gap()
 	if p.style.Markdown {
 		p.paragraph("### " + EscapeMarkdown(title))
@@ -149,7 +166,6 @@ func (p *Page) Heading(title, detail string) {
 // Note adds a remark to a section. One in Caution or Bad is marked with "!".
 func (p *Page) Note(tone Tone, format string, args ...any) {
 	text, first, rest := p.spell(format, args...), indent, indent
-	p.words.Notes = append(p.words.Notes, Remark{p.words.heading, tone, text})
 	if tone == Caution || tone == Bad {
 		first, rest = indent+"! ", indent+"  "
 	}
@@ -165,9 +181,7 @@ func (p *Page) Note(tone Tone, format string, args ...any) {
 
 // Notices adds a note for each notice, with its advice.
 func (p *Page) Notices(tone Tone, notices ...notice.Notice) {
-	for _, n := range notices {
-		p.Note(tone, "%s", n.Spell(p.style.Commands))
-	}
+	p.Remarks(Remarks(tone, notices...)...)
 }
 
 // Error adds an error with its advice, as a [Page.Diagnostic].

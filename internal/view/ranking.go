@@ -35,9 +35,9 @@ func judgedMeans(r *compare.Ranking) bool {
 }
 
 // Leaderboard draws the arms in order, with their cost and speed. Scope holds the
-// flags that narrowed the cases, which the suggested commands repeat.
+// arguments that narrowed the cases, which the suggested commands repeat.
 func Leaderboard(p *Page, r *compare.Ranking, scope []notice.Argument) {
-	leadWithLeader(p, r)
+	p.Lead("%s", RankingHeadline(r))
 	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: meanTitle(r), Shrinks: !r.IsRate()}, {Title: "rank"}}}
 	bars := make([]Bar, len(r.Arms))
 	for k, s := range r.Arms {
@@ -46,8 +46,7 @@ func Leaderboard(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	}
 	p.Heading("Leaderboard", rankingDetail(r))
 	p.Plot(table, levelPlot(r.Subject, bars))
-	p.Note(Faint, "An arm's rank is a range, because arms that are close may be in either order.")
-	remarkOnRanking(p, r)
+	p.Remarks(LeaderboardRemarks(r)...)
 	drawAxes(p, r)
 	p.Next(rankingSteps(r, scope, notice.FamilyTest, "each arm against the leader")...)
 }
@@ -57,7 +56,10 @@ func Family(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))-len(r.Unconfirmed())
 	if len(r.Arms) > 2 {
 		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
-	} else if leadWithLeader(p, r); len(r.Arms) == 1 {
+	} else {
+		p.Lead("%s", RankingHeadline(r))
+	}
+	if len(r.Arms) == 1 {
 		return
 	}
 	table := Table{Columns: []Column{armColumn, {Title: "difference"}, {Title: "p", Right: true}, {Title: "verdict"}}}
@@ -72,7 +74,7 @@ func Family(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	if len(r.Pairs) > 1 {
 		p.Note(Faint, "Intervals and p-values allow for all %s, because the leader was picked from the same cases.", Plural(len(r.Pairs), "pair"))
 	}
-	remarkOnRanking(p, r)
+	p.Remarks(rankingRemarks(r)...)
 	drawAllPairs(p, r)
 	p.Next(rankingSteps(r, scope, notice.RankStability, "how many more cases would settle it")...)
 }
@@ -130,7 +132,7 @@ func Stability(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	if !r.Settled && r.Arms[1].AgainstLeader.MoreNeeded > 0 {
 		p.Note(Faint, "\"More cases\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.", r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
 	}
-	remarkOnRanking(p, r)
+	p.Remarks(rankingRemarks(r)...)
 	p.Next(rankingSteps(r, scope, notice.Leaderboard, "weigh cost and speed too")...)
 }
 
@@ -169,7 +171,8 @@ func contenderCell(s compare.Standing) Cell {
 	return Cell{Text: s.Name}
 }
 
-func leadWithLeader(p *Page, r *compare.Ranking) {
+// RankingHeadline says which arm leads, and whether that is settled.
+func RankingHeadline(r *compare.Ranking) string {
 	leader := r.Arms[0]
 	at := spoken(r.Subject)
 	if level := leaderLevel(r); level != "" {
@@ -177,13 +180,13 @@ func leadWithLeader(p *Page, r *compare.Ranking) {
 	}
 	switch {
 	case len(r.Arms) == 1:
-		p.Lead("%s is the only arm to rank on %s.", leader.Name, at)
+		return fmt.Sprintf("%s is the only arm to rank on %s.", leader.Name, at)
 	case r.Settled && len(r.Arms) == 2:
-		p.Lead("%s leads on %s, and beats %s.", leader.Name, at, r.Arms[1].Name)
+		return fmt.Sprintf("%s leads on %s, and beats %s.", leader.Name, at, r.Arms[1].Name)
 	case r.Settled:
-		p.Lead("%s leads on %s, and beats every other arm.", leader.Name, at)
+		return fmt.Sprintf("%s leads on %s, and beats every other arm.", leader.Name, at)
 	default:
-		p.Lead("%s leads on %s, but %s.", leader.Name, at, doubt(r))
+		return fmt.Sprintf("%s leads on %s, but %s.", leader.Name, at, doubt(r))
 	}
 }
 
@@ -209,29 +212,42 @@ func levelPlot(s compare.Subject, bars []Bar) Plot {
 	return plot
 }
 
-func remarkOnRanking(p *Page, r *compare.Ranking) {
+// LeaderboardRemarks lists what to bear in mind beside a leaderboard.
+func LeaderboardRemarks(r *compare.Ranking) []Remark {
+	legend := Remark{Tone: Faint, Text: "An arm's rank is a range, because arms that are close may be in either order."}
+	return append([]Remark{legend}, rankingRemarks(r)...)
+}
+
+func rankingRemarks(r *compare.Ranking) (remarks []Remark) {
+	add := func(remark Remark) { remarks = append(remarks, remark) }
 	for _, s := range r.Arms {
-		warnOfSides(p, s.Side)
+		remarks = append(remarks, sideRemarks(s.Side)...)
 	}
 	if judgedMeans(r) {
-		p.Note(Plain, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+		add(Remark{Text: "The rates are the judge's, but the order is corrected wherever a pair of arms has labels."})
 	}
 	switch names := r.Unconfirmed(); {
 	case r.CorrectedParts != nil:
-		p.Note(Caution, "Labels correct %s, but not the combination, so this settles nothing. Rank with %s %s.", prose.List(r.CorrectedParts), notice.Measure, r.CorrectedParts[0])
+		add(remarkf(Caution, "Labels correct %s, but not the combination, so this settles nothing.", prose.List(r.CorrectedParts)).
+			advise("Rank with %s %s.", notice.Measure, r.CorrectedParts[0]))
 	case names != nil:
-		p.Note(Caution, "No labels bear out the lead over %s. To draw some: %s", someNames(names),
-			notice.LabelsDraw.With(notice.Arm, r.Arms[0].Name).With(notice.Versus, names[0]).With(notice.Criterion, r.Criterion).With(notice.Out, "pairs.csv"))
+		draw := notice.LabelsDraw.With(notice.Arm, r.Arms[0].Name).With(notice.Versus, names[0]).With(notice.Criterion, r.Criterion)
+		add(remarkf(Caution, "No labels bear out the lead over %s.", someNames(names)).advise("To draw some: %s", draw.With(notice.Out, "pairs.csv")))
 	}
 	for _, side := range r.Unranked {
-		p.Note(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name())
+		add(remarkf(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name()))
 	}
 	if r.LeftOut > 0 {
-		p.Note(map[bool]Tone{true: Caution}[r.LeftOut > r.Cases/10], "Left out: %s on which some arm has no value.", Plural(r.LeftOut, "case"))
+		tone := Plain
+		if r.LeftOut > r.Cases/10 {
+			tone = Caution
+		}
+		add(remarkf(tone, "Left out: %s on which some arm has no value.", Plural(r.LeftOut, "case")))
 	}
 	if r.Clusters < stats.FewClusters {
-		p.Note(Caution, "With only %s the ranking says little.", Plural(r.Clusters, "independent case"))
+		add(remarkf(Caution, "With only %s the ranking says little.", Plural(r.Clusters, "independent case")))
 	}
+	return remarks
 }
 
 func drawAxes(p *Page, r *compare.Ranking) {

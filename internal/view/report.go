@@ -23,6 +23,23 @@ func Report(p *Page, report report.Report) {
 	}
 }
 
+// ReportHeadline says how the runs of one evaluation did on their first criterion.
+func ReportHeadline(runs ...report.RunReport) string {
+	var e evaluation
+	for i := range runs {
+		e.arms = append(e.arms, newArm(&runs[i]))
+	}
+	e.nameArms(false)
+	return headline(e.criteria())
+}
+
+func headline(criteria [][]entry) string {
+	if len(criteria) == 0 {
+		return "Nothing has been judged, so there is no pass rate."
+	}
+	return answer(criteria[0])
+}
+
 func drawEvaluations(p *Page, report report.Report) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
@@ -31,7 +48,7 @@ func drawEvaluations(p *Page, report report.Report) []evaluation {
 		if at < 0 {
 			at, groups = len(groups), append(groups, evaluation{name: run.Evaluation})
 		}
-		groups[at].arms = append(groups[at].arms, arm{RunReport: run, name: run.Arm, handle: run.Arm})
+		groups[at].arms = append(groups[at].arms, newArm(run))
 	}
 	for i := range groups {
 		e := &groups[i]
@@ -59,6 +76,8 @@ type arm struct {
 	// label is for tables, which need none if there is only one arm.
 	label string
 }
+
+func newArm(run *report.RunReport) arm { return arm{RunReport: run, name: run.Arm, handle: run.Arm} }
 
 // entry is one arm's result on one criterion.
 type entry struct {
@@ -136,10 +155,8 @@ func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 			p.Text(Bad, "Incomplete: the run of %s was cut short, or is still going.", a.name)
 		}
 	}
-	if len(criteria) == 0 {
-		p.Lead("Nothing has been judged, so there is no pass rate.")
-	} else {
-		p.Lead("%s", answer(criteria[0]))
+	p.Lead("%s", headline(criteria))
+	if len(criteria) > 0 {
 		for _, entries := range alsoLeading(criteria) {
 			p.Text(Plain, "%s", answer(entries))
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
@@ -21,13 +22,22 @@ func (e *evaluation) drawCriterion(p *Page, entries []entry) {
 	if slices.ContainsFunc(entries, func(e entry) bool { return e.Best().Defined() }) {
 		drawRates(p, entries)
 	}
-	notes := remarks{arms: len(e.arms)}
+	p.Remarks(criterionRemarks(len(e.arms), entries)...)
+	drawAgreement(p, entries)
+}
+
+// CriterionRemarks lists what to bear in mind beside a run's rate on one of its criteria.
+func CriterionRemarks(run *report.RunReport, c *report.CriterionReport) []Remark {
+	return criterionRemarks(1, []entry{{newArm(run), c}})
+}
+
+func criterionRemarks(arms int, entries []entry) []Remark {
+	notes := remarks{arms: arms}
 	for _, entry := range entries {
 		remarkOn(&notes, entry)
 	}
 	remarkOnUnknowns(&notes, entries)
-	notes.draw(p)
-	drawAgreement(p, entries)
+	return notes.merged()
 }
 
 func drawRates(p *Page, entries []entry) {
@@ -154,18 +164,22 @@ func (r *remarks) add(arm string, tone Tone, text string) {
 	r.list[at].arms = append(r.list[at].arms, arm)
 }
 
-func (r *remarks) draw(p *Page) {
+func (r *remarks) draw(p *Page) { p.Remarks(r.merged()...) }
+
+// merged returns each note once, after the arms that it holds for unless it holds for all.
+func (r *remarks) merged() (merged []Remark) {
 	const mostNamed = 4
 	for _, note := range r.list {
 		switch n := len(note.arms); {
 		case n == r.arms:
-			p.Note(note.tone, "%s", note.text)
+			merged = append(merged, Remark{Tone: note.tone, Text: note.text})
 		case n > mostNamed:
-			p.Note(note.tone, "%s and %d more: %s", note.arms[0], n-1, note.text)
+			merged = append(merged, remarkf(note.tone, "%s and %d more: %s", note.arms[0], n-1, note.text))
 		default:
-			p.Note(note.tone, "%s: %s", strings.Join(note.arms, ", "), note.text)
+			merged = append(merged, remarkf(note.tone, "%s: %s", strings.Join(note.arms, ", "), note.text))
 		}
 	}
+	return merged
 }
 
 func drawAgreement(p *Page, entries []entry) {

@@ -98,15 +98,15 @@ func joining(round *project.Round) string {
 	return fmt.Sprintf("An arm joins with the keys goal: %s and round: %s.", round.Goal, round.ID)
 }
 
-// ContrastCells gives the difference of an arm from another run, and the verdict on it.
-func ContrastCells(g *goal.Group, c *goal.Contrast) (difference, verdict Cell) {
+// ContrastOutcome gives the difference of an arm from another run, and the verdict on it.
+func ContrastOutcome(g *goal.Group, c *goal.Contrast) (difference Figure, verdict Cell) {
 	switch {
 	case c.Run == g.Candidate(g.Leader).Run:
-		return Cell{None, Faint}, Cell{"the same run", Faint}
+		return Figure{Point: None}, Cell{"the same run", Faint}
 	case c.Result == nil:
-		return Cell{None, Faint}, Cell{"not scored alike", Faint}
+		return Figure{Point: None}, Cell{"not scored alike", Faint}
 	}
-	return Cell{Text: Difference(g.Measure, c.Result.Difference)}, VerdictCell(c.Result.Verdict)
+	return DifferenceFigure(g.Measure, c.Result.Difference), VerdictCell(c.Result.Verdict)
 }
 
 // Rounds draws a goal's rounds, and the evidence of those that have it.
@@ -148,8 +148,8 @@ func drawEvidence(p *Page, goal *project.Goal, r *goal.RoundReport) {
 	if contrasts := e.Contrasts(); len(contrasts) > 0 {
 		table := Table{Columns: []Column{{Title: "against"}, armColumn, {Title: "difference"}, {Title: "verdict"}}}
 		for _, c := range contrasts {
-			difference, verdict := ContrastCells(g, c)
-			table.Add(Cell{Text: c.Role}, Cell{Text: c.Arm}, difference, verdict)
+			difference, verdict := ContrastOutcome(g, c)
+			table.Add(Cell{Text: c.Role}, Cell{Text: c.Arm}, Cell{Text: difference.String()}, verdict)
 		}
 		p.Heading("The leader, "+g.Leader, "")
 		p.Table(table)

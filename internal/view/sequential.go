@@ -10,11 +10,11 @@ import (
 
 // Sequential draws a comparison that stopped when it knew, and what that saved.
 func Sequential(p *Page, s *compare.Sequential, scope []notice.Argument) {
-	page := comparisonPage{Page: p, Comparison: &s.Comparison, deciding: s.Criteria}
-	page.drawAnswer()
+	page := comparisonPage{Page: p, comparison: comparison{Comparison: &s.Comparison, deciding: s.Criteria}}
+	p.Lead("%s", page.headline())
 	for _, side := range [...]compare.Side{s.A, s.B} {
 		side.StoppedEarly = false // said below
-		warnOfSides(p, side)
+		p.Remarks(sideRemarks(side)...)
 	}
 	r := s.Criteria[0]
 	if s.StoppedEarly {
@@ -24,7 +24,7 @@ func Sequential(p *Page, s *compare.Sequential, scope []notice.Argument) {
 	}
 	page.interval = "sequential interval"
 	page.drawCriteria()
-	page.drawRemarks()
+	p.Remarks(page.resultRemarks()...)
 	if r.Difference.Method == stats.MethodAnytime && s.StoppedEarly {
 		p.Note(Faint, "A test stops on a good streak, so the difference is likely smaller than it looks: go by the interval.")
 	}

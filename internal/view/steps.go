@@ -30,7 +30,6 @@ func sameStep(x, y Step) bool { return x.Why == y.Why && x.Spell(Commands{}) == 
 
 // Next ends the page with the most useful steps, best first.
 func (p *Page) Next(steps ...Step) {
-	p.words.Next = steps
 	if len(steps) == 0 {
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
@@ -22,20 +21,8 @@ func init() {
 	register(feature{
 		nav:   navEntry{Title: "Compare", Path: "/compare", Order: 30},
 		pages: []page{{path: "/compare", template: "compare", load: loadCompare, catalog: always, keys: []string{"a", "b"}}},
-		funcs: map[string]any{"difference": differenceFigure, "level": levelFigure},
+		funcs: map[string]any{"difference": view.DifferenceFigure, "level": view.LevelFigure},
 	})
-}
-
-func differenceFigure(s compare.Subject, e stats.Estimate) figure {
-	point, limits, _ := strings.Cut(view.Difference(s, e), " (")
-	return figure{point, strings.TrimSuffix(limits, ")")}
-}
-
-func levelFigure(s compare.Subject, e stats.Estimate) figure {
-	if s.IsRate() && e.Defined() {
-		return figure{view.Percent(e.Point), view.Limits(e)}
-	}
-	return newFigure(e, view.InUnit(s.Unit))
 }
 
 // comparePage is B against A.
@@ -148,8 +135,7 @@ func isMismatch(err error) bool {
 }
 
 func (p *comparePage) describe(r *request) {
-	words := view.WordsOf(func(page *view.Page) { view.Comparison(page, &p.Comparison, nil) })
-	p.Lead, p.Notes = words.Lead, words.Under("", "Pass rates", "Metrics")
+	p.Lead, p.Notes = view.ComparisonHeadline(&p.Comparison), view.ComparisonRemarks(&p.Comparison)
 	var differences []stats.Estimate
 	var sliced []string
 	for i, c := range p.Criteria {

@@ -16,45 +16,43 @@ import (
 	"github.com/assay-eval/assay/stats"
 )
 
-// funcs are those of every template. Numbers are written by package render, so
+// funcs are those of every template. Numbers are written by package view, so
 // that a page and its command agree to the digit.
 var funcs = template.FuncMap{
-	"link":      link,
-	"query":     query,
-	"traceLink": traceLink,
-	"isURL":     isURL,
-	"cmd":       view.Command,
-	"count":     view.Count[int],
-	"plural":    view.Plural[int],
-	"percent":   view.Percent,
-	"limits":    view.Limits,
-	"number":    view.Number,
-	"money":     view.Money,
-	"spent":     view.Spent,
-	"duration":  view.Duration,
-	"when":      view.When,
-	"list":      prose.List,
-	"excerpt":   view.Excerpt,
-	"inUnit":    func(unit results.Unit, x float64) string { return view.InUnit(unit)(x) },
-	"figure":    func(unit results.Unit, e stats.Estimate) figure { return newFigure(e, view.InUnit(unit)) },
-	"badge":     func(tone, text string) badge { return badge{tone, text} },
-	"tone":      func(tone view.Tone) string { return toneNames[tone] },
-	"fix":       func(args []string) string { return view.Command(args...) },
-	"toned":     toned,
-	"meter":     meter,
-	"words":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-	"sentence":  sentence,
-	"texts":     texts,
-	"pretty":    pretty,
-	"add":       func(a, b int) int { return a + b },
-}
-
-// figure is an estimate as text, for the template "figure".
-type figure struct{ Point, Limits string }
-
-func newFigure(e stats.Estimate, write func(float64) string) figure {
-	point, limits, _ := strings.Cut(view.Interval(e, write), " (")
-	return figure{point, strings.TrimSuffix(limits, ")")}
+	"link":       link,
+	"query":      query,
+	"traceLink":  traceLink,
+	"isURL":      isURL,
+	"cmd":        view.Command,
+	"spell":      spell,
+	"explain":    spellError,
+	"commandFor": commandOf,
+	"pathOf":     pathOf,
+	"count":      view.Count[int],
+	"plural":     view.Plural[int],
+	"percent":    view.Percent,
+	"limits":     view.Limits,
+	"number":     view.Number,
+	"money":      view.Money,
+	"spent":      view.Spent,
+	"duration":   view.Duration,
+	"when":       view.When,
+	"list":       prose.List,
+	"excerpt":    view.Excerpt,
+	"inUnit":     func(unit results.Unit, x float64) string { return view.InUnit(unit)(x) },
+	"figure": func(unit results.Unit, e stats.Estimate) view.Figure {
+		return view.IntervalFigure(e, view.InUnit(unit))
+	},
+	"badge":    func(tone, text string) badge { return badge{tone, text} },
+	"tone":     func(tone view.Tone) string { return toneNames[tone] },
+	"fix":      func(args []string) string { return view.Command(args...) },
+	"toned":    toned,
+	"meter":    meter,
+	"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+	"sentence": sentence,
+	"texts":    texts,
+	"pretty":   pretty,
+	"add":      func(a, b int) int { return a + b },
 }
 
 // badge is a word with a tone, which has a colour and a sign: good, bad,

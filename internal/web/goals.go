@@ -2,7 +2,6 @@ package web
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/goal"
@@ -103,7 +102,7 @@ type roundPage struct {
 
 type contrastRow struct {
 	*goal.Contrast
-	Difference figure
+	Difference view.Figure
 	Verdict    badge
 }
 
@@ -128,8 +127,8 @@ func loadRound(r *request) (content, error) {
 	if g := report.Evidence.Group; g != nil {
 		p.Table = new(newGroupTable(goal, g, true))
 		for _, c := range report.Evidence.Contrasts() {
-			difference, verdict := view.ContrastCells(g, c)
-			p.Contrasts = append(p.Contrasts, contrastRow{c, figureOf(difference.Text), toned(verdict.Text)})
+			difference, verdict := view.ContrastOutcome(g, c)
+			p.Contrasts = append(p.Contrasts, contrastRow{c, difference, toned(verdict.Text)})
 		}
 	}
 	v := content{
@@ -159,10 +158,10 @@ type groupTable struct {
 type groupRow struct {
 	*goal.Candidate
 	Range             string
-	Level, Difference figure
+	Level, Difference view.Figure
 	Bar               bar
 	Badges            []badge
-	Weights           []figure
+	Weights           []view.Figure
 }
 
 func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
@@ -170,7 +169,7 @@ func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
 	var (
 		means  []stats.Estimate
 		values []float64
-		cells  [][]string
+		cells  [][]view.Figure
 	)
 	for _, e := range g.Arms {
 		if e.Mean.Defined() {
@@ -183,19 +182,17 @@ func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
 	t.Weights, cells = view.Weights(goal, g)
 	for i := range g.Arms {
 		e := &g.Arms[i]
-		row := groupRow{Candidate: e, Range: view.EntrantRank(e), Level: levelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
+		row := groupRow{Candidate: e, Range: view.EntrantRank(e), Level: view.LevelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
 		if g.Measure.Basis == "as_judged" {
 			row.Bar = t.Axis.Pair(e.Mean, nil)
 		}
 		if e.AgainstLeader != nil {
-			row.Difference = differenceFigure(g.Measure, e.AgainstLeader.Difference)
+			row.Difference = view.DifferenceFigure(g.Measure, e.AgainstLeader.Difference)
 			if tested && e.AgainstLeader.Verdict != stats.Inconclusive {
 				row.Badges = append(row.Badges, toned(e.AgainstLeader.Verdict))
 			}
 		}
-		for _, cell := range cells[i] {
-			row.Weights = append(row.Weights, figureOf(cell))
-		}
+		row.Weights = cells[i]
 		t.Rows = append(t.Rows, row)
 	}
 	return t
@@ -215,10 +212,4 @@ func standingBadges(g *goal.Group, e *goal.Candidate) (badges []badge) {
 		badges = append(badges, badge{tone, word.Text})
 	}
 	return badges
-}
-
-// figureOf splits a number as the terminal shows it from its limits.
-func figureOf(text string) figure {
-	point, limits, _ := strings.Cut(text, " (")
-	return figure{point, strings.TrimSuffix(limits, ")")}
 }

@@ -25,7 +25,7 @@ func loadHome(r *request) (content, error) {
 		data, err := s.load(r)
 		if err != nil {
 			// One part's trouble, such as a bad goal file, leaves the others to be read.
-			data, s.template = explain(err), "home-problem"
+			data, s.template = err, "home-problem"
 		}
 		if data == nil {
 			continue

@@ -25,8 +25,8 @@ func init() {
 			{path: "/judges/{criterion}", template: "judge", load: loadJudge, catalog: always, keys: []string{"run"}},
 		},
 		home: []section{{order: 20, template: "home-judges", load: loadHomeJudges}},
-		funcs: map[string]any{"score": func(e stats.Estimate) figure {
-			return newFigure(e, func(x float64) string { return fmt.Sprintf("%.2f", x) })
+		funcs: map[string]any{"score": func(e stats.Estimate) view.Figure {
+			return view.IntervalFigure(e, func(x float64) string { return fmt.Sprintf("%.2f", x) })
 		}},
 	})
 }

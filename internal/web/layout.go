@@ -38,7 +38,7 @@ type shell struct {
 	frame
 	Project, Problem, Policy string
 	// Outdated has a notice for each run on the page that may not describe its arm.
-	Outdated []string
+	Outdated []view.Remark
 	Nav      []anchor
 	Body     template.HTML
 }
@@ -71,9 +71,7 @@ func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range outdated {
-		s.Outdated = append(s.Outdated, view.OutdatedNotice(o))
-	}
+	s.Outdated = view.OutdatedRemarks(outdated)
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err
 	}

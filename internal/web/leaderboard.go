@@ -96,8 +96,7 @@ func (r *request) measures(run store.Run) (names []string, chosen string, err er
 }
 
 func (p *leaderboardPage) describe() {
-	words := view.WordsOf(func(page *view.Page) { view.Leaderboard(page, &p.Ranking, nil) })
-	p.Lead, p.Notes = words.Lead, words.Under("Leaderboard")
+	p.Lead, p.Notes = view.RankingHeadline(&p.Ranking), view.LeaderboardRemarks(&p.Ranking)
 	var means []stats.Estimate
 	var values []float64
 	for _, s := range p.Arms {

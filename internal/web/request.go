@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/notice"
 )
 
 // request is what a page or an action works with.
@@ -156,38 +154,4 @@ func filterFlags(filter results.Filter, args ...string) []string {
 		args = append(args, "--tag", tag)
 	}
 	return args
-}
-
-// statusError is an error with its HTTP status.
-type statusError struct {
-	status int
-	error
-}
-
-func (e *statusError) Unwrap() error { return e.error }
-
-// invalid marks an error as the visitor's to put right. Nil stays nil.
-func invalid(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &statusError{http.StatusUnprocessableEntity, err}
-}
-
-// notFound says that a path names nothing.
-func notFound(format string, args ...any) error {
-	return &statusError{http.StatusNotFound, fmt.Errorf(format, args...)}
-}
-
-func statusOf(err error) int {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return http.StatusRequestEntityTooLarge
-	}
-	if errors.Is(err, store.ErrNotFound) || notice.CodeOf(err) == notice.NotFound {
-		return http.StatusNotFound
-	}
-	if known, ok := errors.AsType[*statusError](err); ok {
-		return known.status
-	}
-	return http.StatusInternalServerError
 }

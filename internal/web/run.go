@@ -17,7 +17,7 @@ import (
 type runPage struct {
 	report.RunReport
 	Manifest evidence.Manifest
-	Words    view.Words
+	Lead     string
 	Splits   []anchor
 	Peers    menu
 	Rates    []runRate
@@ -80,11 +80,11 @@ func loadRun(r *request) (content, error) {
 		p.Peers = runMenu("a", "Compare with", peers, store.Run{})
 		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
 	}
-	p.Words = view.WordsOf(func(page *view.Page) { view.Report(page, report.Report{Runs: []report.RunReport{p.RunReport}}) })
+	p.Lead = view.ReportHeadline(p.RunReport)
 	var rates []stats.Estimate
 	for i := range p.Criteria {
 		c := &p.Criteria[i]
-		notes := p.Words.Under(c.Criterion, c.Criterion+" (version "+view.Count(c.Version)+")")
+		notes := view.CriterionRemarks(&p.RunReport, c)
 		notes = slices.DeleteFunc(notes, func(note view.Remark) bool { return note.Tone == view.Faint })
 		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
 		if p.Unlabelled == "" && c.Basis != sampling.Exact && takesLabels(c.Criterion) {

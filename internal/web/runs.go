@@ -136,6 +136,6 @@ func (r *request) results(reports []report.RunReport) (res evaluationResults, ok
 		shown.Runs = append(shown.Runs, r)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })
-	res.Axis, res.Lead = rateAxis(rates...), view.WordsOf(func(p *view.Page) { view.Report(p, shown) }).Lead
+	res.Axis, res.Lead = rateAxis(rates...), view.ReportHeadline(shown.Runs...)
 	return res, true
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // Options say what to serve, and to whom.
@@ -155,8 +156,8 @@ func (a action) serve(w http.ResponseWriter, r *request) error {
 
 // outcome tells a script how an action ended.
 type outcome struct {
-	Location string `json:"location,omitempty"`
-	Error    string `json:"error,omitempty"`
+	Location string        `json:"location,omitempty"`
+	Error    *view.Problem `json:"error,omitzero"`
 }
 
 func wantsJSON(r *http.Request) bool {
@@ -186,14 +187,14 @@ func writeError(w http.ResponseWriter, r *request, cause error) {
 	noteError(w, message)
 	var err error
 	if wantsJSON(r.Request) {
-		err = writeJSON(w, status, outcome{Error: message})
+		err = writeJSON(w, status, outcome{Error: new(view.ProblemOf(cause, view.Commands{}))})
 	} else {
 		title := "This page could not be shown"
 		if status == http.StatusNotFound {
 			title = "Not found"
 		}
 		var html []byte
-		if html, err = r.layout("error", content{Title: title, Data: message}, ""); err == nil {
+		if html, err = r.layout("error", content{Title: title, Data: cause}, ""); err == nil {
 			writeHTML(w, status, html)
 		}
 	}

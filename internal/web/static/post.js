@@ -19,9 +19,9 @@ export class Refusal extends Error {
 export async function post(path, fields) {
   const response = await fetch(path, { method: "POST", body: fields, headers: { Accept: "application/json" } });
   const isJSON = response.headers.get("Content-Type") === "application/json";
-  const reply = isJSON ? await response.json() : { error: await response.text() };
+  const reply = isJSON ? await response.json() : { error: { message: await response.text() } };
   if (response.ok) return reply;
-  throw new Refusal(reply.error.trim(), response.status);
+  throw new Refusal(reply.error.message.trim(), response.status);
 }
 
 /**

@@ -1,0 +1,164 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/stats"
+)
+
+// ComparisonHeadline says in a sentence how B did against A.
+func ComparisonHeadline(c *compare.Comparison) string { return newComparison(c).headline() }
+
+// ComparisonRemarks lists what to bear in mind beside a comparison's verdicts.
+func ComparisonRemarks(c *compare.Comparison) []Remark {
+	sorted := newComparison(c)
+	return append(sorted.scopeRemarks(), sorted.resultRemarks()...)
+}
+
+// comparison has its results sorted into those that decide and the rest.
+type comparison struct {
+	*compare.Comparison
+	deciding, beside []compare.Result
+}
+
+func newComparison(c *compare.Comparison) comparison {
+	sorted := comparison{Comparison: c}
+	for _, r := range c.Results() {
+		if r.Decides {
+			sorted.deciding = append(sorted.deciding, r)
+		} else {
+			sorted.beside = append(sorted.beside, r)
+		}
+	}
+	return sorted
+}
+
+func (c comparison) with(verdict stats.Verdict) (clauses []string) {
+	for _, r := range c.deciding {
+		if r.Verdict == verdict {
+			clauses = append(clauses, spoken(r.Subject))
+		}
+	}
+	return clauses
+}
+
+func (c comparison) headline() string {
+	a, b, cases := c.A.Name, c.B.Name, Plural(c.Cases, "case")
+	better, worse := c.with(stats.Better), c.with(stats.Worse)
+	figure := ""
+	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
+		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
+		figure = ": " + differenceInWords(r.Subject, r.Difference)
+	}
+	switch {
+	case !c.A.Complete || !c.B.Complete:
+		return fmt.Sprintf("No verdict on %s against %s yet: a run is incomplete.", b, a)
+	case c.Check() != nil:
+		return fmt.Sprintf("No verdict on %s against %s: there is nothing to compare.", b, a)
+	case worse != nil && better != nil:
+		return fmt.Sprintf("%s is WORSE than %s on %s, though BETTER on %s.", b, a, prose.List(worse), prose.List(better))
+	case c.Verdict != stats.Inconclusive:
+		return fmt.Sprintf("%s is %s than %s on %s%s.", b, c.Verdict, a, prose.List(slices.Concat(better, worse)), figure)
+	default:
+		return fmt.Sprintf("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
+	}
+}
+
+// scopeRemarks says how the runs and their cases fall short of a full comparison.
+func (c comparison) scopeRemarks() []Remark {
+	remarks := sideRemarks(c.A, c.B)
+	if onlyA, onlyB := c.A.Cases-c.Cases, c.B.Cases-c.Cases; onlyA+onlyB > 0 {
+		remarks = append(remarks, remarkf(Plain, "Compared on the %s that both ran, leaving out %s that only %s has and %s that only %s has.",
+			Plural(c.Cases, "case"), Count(onlyA), c.A.Name, Count(onlyB), c.B.Name))
+	}
+	if c.Changed > 0 {
+		remarks = append(remarks, remarkf(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them.", Plural(c.Changed, "case")).
+			advise("To judge both on today's rows: %s", notice.Judge.With(notice.Arm, c.A.Arm, c.B.Arm)))
+	}
+	return remarks
+}
+
+// resultRemarks says each thing once, with the measures that it holds for.
+func (c comparison) resultRemarks() (remarks []Remark) {
+	type said struct {
+		tone Tone
+		text string
+	}
+	var order []said
+	about := map[said][]string{}
+	for _, r := range c.deciding {
+		c.remark(r, func(tone Tone, format string, args ...any) {
+			s := said{tone, fmt.Sprintf(format, args...)}
+			if about[s] == nil {
+				order = append(order, s)
+			}
+			about[s] = append(about[s], r.Name())
+		})
+	}
+	for _, side := range []compare.Side{c.A, c.B} {
+		for _, note := range report.RedoneNotes(side.Name, side.Redone) {
+			remarks = append(remarks, Remark{Tone: Caution, Text: note})
+		}
+	}
+	for _, s := range order {
+		if len(about[s]) == len(c.deciding) {
+			remarks = append(remarks, Remark{Tone: s.tone, Text: s.text})
+		} else {
+			remarks = append(remarks, remarkf(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text))
+		}
+	}
+	return remarks
+}
+
+func (c comparison) remark(r compare.Result, say func(Tone, string, ...any)) {
+	maker := sampling.LabelsUsed{Source: r.LabelledBy}.Maker()
+	switch {
+	case r.Basis == sampling.NoBasis:
+		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
+		return
+	case !r.Difference.Defined():
+		say(Caution, "No case has a value in both runs.")
+		return
+	case r.CorrectedA != nil:
+		say(Plain, "Corrected by each run's own labels from %s. Labelled pairs would give a narrower interval.", maker)
+	case r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Corrected by %s labelled by %s.", Plural(r.LabelledPairs, "pair"), maker)
+	case r.Judged != nil:
+		say(Plain, "By labels from %s. As judged it is %s.", maker, differenceInWords(r.Subject, r.Judged.Difference))
+	case r.ByLabels():
+		say(Faint, "By labels from %s.", maker)
+	case r.ErrsUnalike:
+		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
+	case r.Basis == sampling.AsJudged && r.LabelledPairs > 0:
+		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
+	case r.Basis == sampling.AsJudged:
+		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
+	case r.LowerIsBetter:
+		say(Faint, "Lower is better.")
+	}
+	if out := r.LeftOut; out.Unknown > 0 {
+		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
+	}
+	if r.Fragile != "" {
+		say(Caution, "The UNKNOWN verdicts could make this %s.", r.Fragile)
+	}
+	if r.Clusters < stats.FewClusters {
+		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
+	}
+	switch {
+	case r.CorrectedA != nil:
+	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
+		say(Plain, "The arms score the same on every case.")
+	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	case r.MoreNeeded > 0:
+		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	}
+}

@@ -54,7 +54,7 @@ func (c Comparing) check() error {
 	if better := c.direction(); better != "" && better != compare.Higher && better != compare.Lower {
 		return notice.Errorf(notice.InvalidRequest, "%q is no direction: use %s or %s", c.Better, compare.Higher, compare.Lower)
 	}
-	if c.Detect < 0 || math.IsNaN(c.Detect) || math.IsInf(c.Detect, 0) {
+	if math.IsNaN(c.Detect) || math.IsInf(c.Detect, 0) {
 		return notice.Errorf(notice.InvalidRequest, "the difference to detect is %v, and must be a number such as 0.03", c.Detect)
 	}
 	return nil

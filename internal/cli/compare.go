@@ -1,17 +1,10 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
-	"github.com/assay-eval/assay/stats"
 )
 
 func (a *program) compareCommand() *cobra.Command {
@@ -29,20 +22,24 @@ and 2 if a run is incomplete. Cost and latency are shown, and decide only if --m
   assay compare v1 v2 --pairwise      # a judge picks the better answer of each pair`,
 		Args: takes(0, 2),
 	}
-	c := a.addArmFlags(cmd)
+	c := a.addComparingFlags(cmd)
 	c.addDetectFlag()
 	flipped := cmd.Flags().Int("flipped", 3, "show this many of the cases that flipped")
-	calls := addModeFlags(c)
+	mode := a.addModeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch err := calls.check(c); {
+		switch err := mode.check(cmd); {
 		case err != nil:
 			return err
-		case calls.sequential:
-			return a.compareSequentially(cmd.Context(), c, args, *calls.options)
-		case calls.pairwise:
-			return a.comparePairwise(cmd.Context(), c, args, calls)
+		case mode.sequential:
+			return a.compareSequentially(c, args, mode)
+		case mode.pairwise:
+			return a.comparePairwise(c, args, mode)
 		}
-		return a.compareRuns(cmd.Context(), c, args, *flipped)
+		result, err := a.app().Compare(cmd.Context(), app.CompareRequest{Comparing: c.request(args), Flipped: *flipped})
+		if err != nil {
+			return withUsage(cmd, err)
+		}
+		return a.printComparison(c, result)
 	}
 	return cmd
 }
@@ -59,76 +56,29 @@ It then exits 1 if that baseline is BETTER.`,
 		Example: "  assay pair-test v1 v2 --measure correct",
 		Args:    takes(0, 2),
 	}
-	c := a.addArmFlags(cmd)
+	c := a.addComparingFlags(cmd)
 	c.addDetectFlag()
-	c.addGoalFlags(leaderAndStart)
+	c.addGoalFlags()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		tables, err := a.chosenPair(cmd.Context(), c, args)
+		result, err := a.app().PairTest(cmd.Context(), c.request(args))
 		if err != nil {
-			return err
+			return withUsage(cmd, err)
 		}
-		m, err := c.measure()
-		if err != nil {
-			return err
-		}
-		c.options.Measures = []compare.Measure{m}
-		return a.printComparison(cmd.Context(), c, tables, 0)
+		return a.printComparison(c, result)
 	}
 	return cmd
 }
 
-// chosenPair is [program.chosenArms] for a command that takes two.
-func (a *program) chosenPair(ctx context.Context, c *armChoice, args []string) ([]*results.Table, error) {
-	tables, err := a.chosenArms(ctx, c, args)
-	if err == nil && len(tables) != 2 {
-		err = usageError(c.cmd, fmt.Errorf("name two arms or runs, the older first, as in: assay %s v1 v2", c.cmd.Name()))
-	}
-	return tables, err
-}
-
-func (a *program) compareRuns(ctx context.Context, c *armChoice, args []string, flipped int) error {
-	if c.better != "" && len(c.measures) != 1 {
-		return usageError(c.cmd, errors.New("--better needs one --measure"))
-	}
-	tables, err := a.chosenPair(ctx, c, args)
-	if err != nil {
+func (a *program) printComparison(c *comparingFlags, result app.Comparison) error {
+	if err := a.printAs(c, result, func(p *view.Page) { view.Comparison(p, &result.Comparison, result.Scope) }); err != nil {
 		return err
 	}
-	for _, name := range c.measures {
-		if m := c.directed(name); !slices.Contains(c.options.Measures, m) {
-			c.options.Measures = append(c.options.Measures, m)
-		}
-	}
-	return a.printComparison(ctx, c, tables, flipped)
-}
-
-func (a *program) printComparison(ctx context.Context, c *armChoice, tables []*results.Table, flipped int) error {
-	st, err := a.store(ctx)
-	if err != nil {
-		return err
-	}
-	if c.options.Drawn, err = compare.DrawnPairs(ctx, st.Store, tables[0], tables[1]); err != nil {
-		return err
-	}
-	result, err := compare.Runs(tables[0], tables[1], c.options)
-	if err != nil {
-		return c.withRemedy(err, tables)
-	}
-	if err := result.ReadFlipped(ctx, st.Store, tables[0], tables[1], flipped, c.options); err != nil {
-		return err
-	}
-	if err := a.printAs(c, result, func(p *view.Page) { view.Comparison(p, &result, c.scope()) }); err != nil {
-		return err
-	}
-	if c.incumbentIsB { // the negative answer is still that the candidate is worse
-		result.Verdict = map[stats.Verdict]stats.Verdict{stats.Better: stats.Worse}[result.Verdict]
-	}
-	return verdictError(result.Verdict, result.Check())
+	return verdictError(result.CandidateIsWorse(), result.Check())
 }
 
 // verdictError gives a printed comparison its exit code. A fault outranks its verdict.
-func verdictError(verdict stats.Verdict, fault error) error {
-	if fault == nil && verdict == stats.Worse {
+func verdictError(worse bool, fault error) error {
+	if fault == nil && worse {
 		return errNegative
 	}
 	return fault

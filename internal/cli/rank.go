@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
@@ -43,27 +42,21 @@ and how many more cases would separate it from the leader.`,
 
 // rankingCommand makes a command that shows one view of a ranking.
 func (a *program) rankingCommand(draw func(*view.Page, *compare.Ranking, []notice.Argument), cmd *cobra.Command) *cobra.Command {
-	c := a.addArmFlags(cmd)
+	c := a.addComparingFlags(cmd)
 	c.addDetectFlag()
-	c.addGoalFlags(everyArm)
+	c.addGoalFlags()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		tables, err := a.chosenArms(cmd.Context(), c, args)
+		result, err := a.app().Rank(cmd.Context(), c.request(args))
 		if err != nil {
+			return withUsage(cmd, err)
+		}
+		for _, leftOut := range result.Notices {
+			a.tellNotice(leftOut)
+		}
+		if err := a.printAs(c, result, func(p *view.Page) { draw(p, &result.Ranking, result.Scope) }); err != nil {
 			return err
 		}
-		m, err := c.measure()
-		if err != nil {
-			return err
-		}
-		c.options.DrawnFor = compare.DrawnIn(cmd.Context(), a.opened.Store)
-		ranking, err := compare.Rank(tables, m, c.options)
-		if err != nil {
-			return c.withRemedy(err, tables)
-		}
-		if err := a.printAs(c, ranking, func(p *view.Page) { draw(p, &ranking, c.scope()) }); err != nil {
-			return err
-		}
-		return ranking.Check()
+		return result.Check()
 	}
 	return cmd
 }
@@ -77,32 +70,20 @@ The last arm's losses against the first come first. For one arm, or with --only 
 show the cases that both passed and failed among their repeats.`,
 		Example: "  assay inspect v1 v2\n  assay inspect v1 v2 --only won --measure correct\n  assay inspect v2",
 	}
-	c := a.addArmFlags(cmd)
-	c.addGoalFlags(leaderLast)
-	var q compare.Query
-	cmd.Flags().Var(newChoice(&q.Focus, compare.Won, compare.Lost, compare.Unstable), "only", "only the last arm's wins or losses, or the unstable cases")
-	cmd.Flags().IntVar(&q.Limit, "limit", 10, "show this many cases, or 0 for all")
-	cmd.Flags().IntVar(&q.Offset, "offset", 0, "skip this many cases")
+	c := a.addComparingFlags(cmd)
+	c.addGoalFlags()
+	var request app.InspectRequest
+	cmd.Flags().Var(newChoice(&request.Only, "won", "lost", "unstable"), "only", "only the last arm's wins or losses, or the unstable cases")
+	cmd.Flags().IntVar(&request.Limit, "limit", 10, "show this many cases, or 0 for all")
+	cmd.Flags().IntVar(&request.Offset, "offset", 0, "skip this many cases")
 	full := cmd.Flags().Bool("full", false, "show whole texts")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if min(q.Limit, q.Offset) < 0 {
-			return usageError(cmd, errors.New("--limit and --offset cannot be negative"))
-		}
-		tables, err := a.chosenArms(cmd.Context(), c, args)
+		request.Comparing = c.request(args)
+		result, err := a.app().Inspect(cmd.Context(), request)
 		if err != nil {
-			return err
+			return withUsage(cmd, err)
 		}
-		if q.Measure, err = c.measure(); err != nil {
-			return err
-		}
-		if len(tables) == 1 {
-			q.Focus = compare.Unstable
-		}
-		in, err := compare.Inspect(cmd.Context(), a.opened.Store, tables, q, c.options)
-		if err != nil {
-			return c.withRemedy(err, tables)
-		}
-		return a.printAs(c, in, func(p *view.Page) { view.Inspection(p, in, *full, c.scope()) })
+		return a.printAs(c, result, func(p *view.Page) { view.Inspection(p, result.Inspection, *full, result.Scope) })
 	}
 	return cmd
 }

@@ -49,4 +49,10 @@ const (
 	RunNote Code = "run_note"
 	// Redone means that results were made again on request, in place of others.
 	Redone Code = "redone"
+	// Importing says how an import is getting on.
+	Importing Code = "importing"
+	// NoOutputs means that a file was taken for cases, since it seems to hold no outputs.
+	NoOutputs Code = "no_outputs"
+	// ShownOnce means that a secret which has just been made cannot be shown again.
+	ShownOnce Code = "shown_once"
 )

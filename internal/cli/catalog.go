@@ -58,7 +58,7 @@ An earlier catalog in the folder is replaced whole. A folder that holds anything
 }
 
 func (a *program) writeCatalog(ctx context.Context, out string, result *catalogResult) error {
-	p, err := a.project()
+	p, err := a.app().Project()
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (a *program) addCompletions(cmd *cobra.Command) {
 		}
 		// This fails only for a flag that has its own completion, which then stands.
 		_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			p, err := a.project()
+			p, err := a.app().Project()
 			if err != nil {
 				return nil, cobra.ShellCompDirectiveError
 			}

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
 func (a *program) initCommand() *cobra.Command {
-	var from string
-	var options scaffold.Options
+	var request app.InitRequest
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a project, from an example or from a file that you have",
@@ -26,29 +23,23 @@ It never overwrites a file.`,
   assay init --from results.csv
   assay init --from results.jsonl --output reply --sampling random`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var result scaffold.Result
-			var err error
-			switch {
-			case from != "":
-				result, err = scaffold.From(a.dir, from, options)
-			case options != scaffold.Options{}:
-				err = usageError(cmd, errors.New("these flags describe a file: name it with --from"))
-			default:
-				result, err = scaffold.Example(a.dir)
-			}
+		RunE: func(*cobra.Command, []string) error {
+			result, err := a.app().Init(request)
 			if err != nil {
 				return err
+			}
+			for _, n := range result.Notices {
+				result.Notes = append(result.Notes, n.Spell(a.commands()))
 			}
 			return a.printPage(result, func(p *view.Page) { view.Started(p, result) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&from, "from", "", "write the project for this JSONL, CSV, TSV, JSON or YAML `file`")
-	flags.StringVar(&options.Input, "input", "", "the `column` that holds the input")
-	flags.StringVar(&options.Output, "output", "", "the `column` that holds the output")
-	flags.StringVar((*string)(&options.Sampling), "sampling", "", "`how` the labelled rows were chosen: random or handpicked")
-	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
+	flags.StringVar(&request.From, "from", "", "write the project for this JSONL, CSV, TSV, JSON or YAML `file`")
+	flags.StringVar(&request.File.Input, "input", "", "the `column` that holds the input")
+	flags.StringVar(&request.File.Output, "output", "", "the `column` that holds the output")
+	flags.StringVar((*string)(&request.File.Sampling), "sampling", "", "`how` the labelled rows were chosen: random or handpicked")
+	flags.StringVar(&request.File.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
 	a.addJSONFlag(cmd)
 	return cmd
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -26,7 +23,11 @@ source is left as it is.`,
 			if to == "" {
 				return usageError(cmd, errors.New("say which way to copy, with --to postgres or --to sqlite"))
 			}
-			return a.copyStore(cmd.Context(), to == "postgres")
+			copied, err := a.app().CopyStore(cmd.Context(), app.CopyStoreRequest{ToServer: to == "postgres"})
+			if err != nil {
+				return err
+			}
+			return a.printPage(copied, func(p *view.Page) { view.CopiedStore(p, copied) })
 		},
 	}
 	copyCommand.Flags().Var(newChoice(&to, "postgres", "sqlite"), "to", "the store to fill")
@@ -37,41 +38,4 @@ source is left as it is.`,
 	}
 	cmd.AddCommand(copyCommand)
 	return cmd
-}
-
-func (a *program) copyStore(ctx context.Context, toServer bool) (err error) {
-	p, err := a.project()
-	if err != nil {
-		return err
-	}
-	if p.Database == "" {
-		return errors.New("the project names no PostgreSQL database: set database: in assay.yaml, or ASSAY_DATABASE_URL")
-	}
-	shared, err := a.store(ctx)
-	if err != nil {
-		return err
-	}
-	local, err := store.OpenSQLite(ctx, p.Dir)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, local.Close()) }()
-
-	from, to := shared.Store, local
-	target, remedy := filepath.Join(p.Dir, store.Folder), "move that folder away first"
-	if toServer {
-		from, to = local, shared.Store
-		target, remedy = shared.Server().String(), "give the project another name: in assay.yaml"
-	}
-	copied, err := store.Copy(ctx, from, to)
-	if errors.Is(err, store.ErrNotEmpty) {
-		return fmt.Errorf("%s: %w; %s. Nothing was changed", target, err, remedy)
-	}
-	if err != nil {
-		return err
-	}
-	return a.printPage(copied, func(p *view.Page) {
-		p.Lead("Copied %s (%s in all) to %s.", view.Plural(copied.Runs, "run"), view.Plural(copied.Rows, "row"), target)
-		p.Next(view.Step{Command: view.Command("runs")})
-	})
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/app/token"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) tokensCommand() *cobra.Command {
@@ -21,11 +23,7 @@ func (a *program) tokensCommand() *cobra.Command {
 }
 
 func (a *program) tokensCreateCommand() *cobra.Command {
-	result := struct {
-		Name  string     `json:"name"`
-		Role  token.Role `json:"role"`
-		Token string     `json:"token"`
-	}{Role: token.Viewer}
+	request := app.CreateTokenRequest{Role: token.Viewer}
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token for one person, and print it once",
@@ -34,22 +32,20 @@ reviews, and in the log of reads of the test split. A viewer reads; a labeller a
 		Example: "  assay tokens create ada --role labeller",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			st, err := a.store(cmd.Context())
+			request.Name = args[0]
+			result, err := a.app().CreateToken(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			result.Name = args[0]
-			if result.Token, err = token.Create(st.Store, result.Name, result.Role); err != nil {
-				return err
-			}
 			return a.print(result, func(w io.Writer) error {
-				a.tell(fmt.Sprintf("This %s's token for %s is shown only now. They paste it into the page that assay ui --shared serves.", result.Role, result.Name))
+				a.tellNotice(notice.New(notice.ShownOnce, result.Name, "This %s's token for %s is shown only now.", result.Role, result.Name).
+					Advise("They paste it into the page that %s serves.", notice.UI.On().Set(notice.Shared)))
 				_, err := fmt.Fprintln(w, result.Token)
 				return err
 			})
 		},
 	}
-	cmd.Flags().Var(newChoice(&result.Role, token.Viewer, token.Labeller), "role", "what the holder may do")
+	cmd.Flags().Var(newChoice(&request.Role, token.Viewer, token.Labeller), "role", "what the holder may do")
 	return cmd
 }
 
@@ -60,14 +56,8 @@ func (a *program) tokensListCommand() *cobra.Command {
 		Example: "  assay tokens list",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			st, err := a.store(cmd.Context())
+			result, err := a.app().Tokens(cmd.Context())
 			if err != nil {
-				return err
-			}
-			var result struct {
-				Tokens []token.Holder `json:"tokens"`
-			}
-			if result.Tokens, err = token.List(cmd.Context(), st.Store); err != nil {
 				return err
 			}
 			return a.printPage(result, func(p *view.Page) { view.Tokens(p, result.Tokens) })
@@ -82,17 +72,11 @@ func (a *program) tokensRevokeCommand() *cobra.Command {
 		Example: "  assay tokens revoke ada",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			st, err := a.store(cmd.Context())
+			result, err := a.app().RevokeToken(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			if err := token.Revoke(cmd.Context(), st.Store, args[0]); err != nil {
-				return err
-			}
-			result := struct {
-				Revoked string `json:"revoked"`
-			}{args[0]}
-			return a.printPage(result, func(p *view.Page) { p.Lead("Revoked the token of %s.", result.Revoked) })
+			return a.printPage(result, func(p *view.Page) { p.Lead("Revoked the token of %s.", result.Name) })
 		},
 	}
 }

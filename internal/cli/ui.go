@@ -15,8 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/app/token"
-	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/web"
 )
 
@@ -46,7 +45,7 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 			if options.Shared = options.Shared || !web.IsLoopback(listen); options.Shared && cmd.Flags().Changed("as") {
 				return usageError(cmd, errors.New("--as is for one user: on a shared server each token gives its own name"))
 			}
-			if err := (label.Labeller{Name: options.Actor}).Validate(); err != nil && cmd.Flags().Changed("as") {
+			if err := app.CheckActor(options.Actor); err != nil && cmd.Flags().Changed("as") {
 				return usageError(cmd, fmt.Errorf("--as: %w", err))
 			}
 			return a.serveUI(cmd.Context(), listen, options)
@@ -62,19 +61,14 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 func (a *program) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
 	a.keepResults = true
 	options.App = a.app()
-	st, err := a.store(ctx)
-	if err != nil {
+	if err := options.App.Open(ctx); err != nil {
 		return err
 	}
 	level := slog.LevelWarn
 	if options.Shared {
 		level = slog.LevelInfo
-		names, err := token.InForce(ctx, st.Store)
-		if err != nil {
+		if err := options.App.CheckShareable(ctx); err != nil {
 			return err
-		}
-		if len(names) == 0 {
-			return errors.New("a shared server needs a token, and none is in force: make one with assay tokens create NAME --role labeller")
 		}
 	}
 	options.Log = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))

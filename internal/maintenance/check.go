@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Checked is the result of [Check].
@@ -33,7 +35,11 @@ type Finding struct {
 	Kind    string `json:"kind"`
 	Count   int    `json:"count"`
 	Problem string `json:"problem"`
-	Fix     string `json:"fix"`
+	// Fix is Advice in the words of the front end, which sets it.
+	Fix    string        `json:"fix"`
+	Advice notice.Advice `json:"-"`
+	// Next is the first action that Advice names, or nil.
+	Next *notice.Action `json:"next,omitzero"`
 }
 
 // Dataset is what a project declares about the use of a dataset.
@@ -47,7 +53,14 @@ type Dataset struct {
 	Enforced bool `json:"retention_checked"`
 }
 
-const restore = "restore the store from a backup; or run assay labels save, move the store away, and run assay eval"
+var restore = notice.Advice{
+	Format: "restore the store from a backup; or run %s, move the store away, and run %s",
+	Args:   []any{notice.LabelsSave, notice.Eval},
+}
+
+func advise(format string, args ...any) notice.Advice {
+	return notice.Advice{Format: format, Args: args}
+}
 
 // Check recomputes the store's hashes, follows its references, and looks for
 // data past its retention. It changes nothing. Outcomes, scores and timings have
@@ -68,23 +81,23 @@ func Check(ctx context.Context, p *project.Project, st *store.Store) (*Checked, 
 		}
 	}
 	for _, fault := range yamlfile.Faults(baseline.Check(p.Dir)) {
-		c.note("damaged", 1, "baseline that cannot be read: "+fault.Error(), "restore it from version control")
+		c.note("damaged", 1, "baseline that cannot be read: "+fault.Error(), advise("restore it from version control"))
 	}
 	for _, entry := range p.Datasets {
 		spec, expired := entry.Spec, caseSet{}
 		if err := expired.addExpired(ctx, st, entry.Name, spec.Retention, time.Now()); err != nil {
 			return nil, err
 		}
-		c.note("expired", len(expired), fmt.Sprintf("cases of %s past its retention (%s)", entry.Name, spec.Retention), "assay forget --expired --yes")
+		c.note("expired", len(expired), fmt.Sprintf("cases of %s past its retention (%s)", entry.Name, spec.Retention), advise("%s", notice.Forget.On().Set(notice.Expired).Set(notice.Yes)))
 		c.Datasets = append(c.Datasets, Dataset{entry.Name, spec.Provenance, spec.Rights, spec.Purpose, spec.Retention, expiry(spec.Retention) != nil})
 	}
 	c.OK = len(c.Findings) == 0
 	return c, st.Get(ctx, `SELECT COUNT(*) FROM tombstones`).Scan(&c.Forgotten)
 }
 
-func (c *Checked) note(kind string, count int, problem, fix string) {
+func (c *Checked) note(kind string, count int, problem string, fix notice.Advice) {
 	if count > 0 {
-		c.Findings = append(c.Findings, Finding{kind, count, problem, fix})
+		c.Findings = append(c.Findings, Finding{Kind: kind, Count: count, Problem: problem, Advice: fix, Next: fix.Action()})
 	}
 }
 
@@ -135,7 +148,7 @@ func (c *Checked) checkHashes(ctx context.Context, st *store.Store) error {
 		}
 		fix := restore
 		if kind.what == "items" || kind.what == "traces" {
-			fix = fmt.Sprintf("%s. To give up one such case instead: assay forget %s", restore, example.Short())
+			fix = advise(restore.Format+". To give up one such case instead: %s", append(slices.Clone(restore.Args), notice.Forget.On(example.Short()))...)
 		}
 		c.note("damaged", wrong, kind.what+" whose content does not match their hash", fix)
 	}
@@ -204,7 +217,7 @@ var references = [][3]string{
 }
 
 func (c *Checked) checkReferences(ctx context.Context, st *store.Store) (err error) {
-	count := func(kind, problem, fix, from string) {
+	count := func(kind, problem string, fix notice.Advice, from string) {
 		var n int
 		if err == nil {
 			err = st.Get(ctx, `SELECT COUNT(*) FROM `+from).Scan(&n)
@@ -220,7 +233,7 @@ func (c *Checked) checkReferences(ctx context.Context, st *store.Store) (err err
 	for _, of := range [][2]string{{"items", "item"}, {"traces", "trace"}} {
 		hasText := fmt.Sprintf(`EXISTS (SELECT 1 FROM %s_texts t WHERE t.%[1]s = a.id)`, of[1])
 		count("dangling", of[0]+" that have neither their text nor a tombstone", restore, of[0]+` a WHERE NOT `+hasText+` AND a.case_id NOT IN `+gone)
-		count("not_erased", of[0]+" of forgotten cases that still have their text", "run assay forget again, for any forgotten case", of[0]+` a WHERE a.case_id IN `+gone+` AND `+hasText)
+		count("not_erased", of[0]+" of forgotten cases that still have their text", advise("run %s again, for any forgotten case", notice.Forget), of[0]+` a WHERE a.case_id IN `+gone+` AND `+hasText)
 	}
 	return err
 }

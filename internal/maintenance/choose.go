@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Case is a stored case.
@@ -88,7 +88,8 @@ func Choose(ctx context.Context, p *project.Project, st *store.Store, c Choice) 
 		maps.DeleteFunc(chosen, func(row store.Row, _ evidence.ID) bool { return found[row].IsZero() })
 	}
 	if chosen == nil {
-		return nil, errors.New("say which cases: by their ids, or with --tag, --group, --dataset or --expired")
+		return nil, notice.Errorf(notice.InvalidRequest, "say which cases").
+			Advise("by their ids, or with %s, %s, %s or %s", notice.Tag, notice.Group, notice.Dataset, notice.Expired)
 	}
 	var cases []Case
 	for row, id := range chosen {
@@ -118,7 +119,7 @@ func (s caseSet) addNamed(ctx context.Context, st *store.Store, names []string) 
 			return err
 		}
 		if n == 0 {
-			return fmt.Errorf("the store has no case %q, so nothing was deleted: assay show lists cases with their ids", name)
+			return notice.Errorf(notice.NotFound, "the store has no case %q, so nothing was deleted", name).Advise("%s lists cases with their ids", notice.Show)
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/notice"
 )
 
 // forgetSaved removes the text of forgotten cases from the saved labels and the
@@ -149,7 +149,7 @@ func (b *Bundle) copy(w io.Writer, without []evidence.ID) error {
 	}
 	defer file.Close()
 	if err := gate.Forget(w, file, without...); err != nil {
-		return fmt.Errorf("%s is not a bundle as gate --bundle writes it: %w", b.path, err)
+		return notice.Errorf(notice.InvalidFile, "%s is not a bundle as a gate writes it: %w", b.path, err)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner/session"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // FileName is the file that makes a folder a project.
@@ -74,7 +75,7 @@ func Find(dir string) (string, error) {
 			return "", fmt.Errorf("%w in %s: rename assay.yml", ErrNotFound, at)
 		}
 		if at == filepath.Dir(at) {
-			return "", fmt.Errorf("%w in %s or above it: start a project with assay init", ErrNotFound, start)
+			return "", notice.Errorf(notice.NoProject, "%w in %s or above it", ErrNotFound, start).Advise("start a project with %s", notice.Init)
 		}
 	}
 }

@@ -80,7 +80,7 @@ func CheckCap(usd float64) error {
 	if usd >= leastCapUSD && usd <= mostCapUSD {
 		return nil
 	}
-	return errors.New("must be from 0.000001 to a billion dollars: leave it out for no cap, or use --dry-run to spend nothing")
+	return errors.New("must be from 0.000001 to a billion dollars: leave it out for no cap, or ask for a dry run to spend nothing")
 }
 
 func checkRange(n, least, most int) error {

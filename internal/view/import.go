@@ -1,20 +1,12 @@
 package view
 
 import (
-	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/notice"
 )
 
-// Import is what an import did to an arm.
-type Import struct {
-	Arm string `json:"arm"`
-	archive.Result
-	Redacted    bool `json:"-"`
-	HasCriteria bool `json:"-"`
-}
-
 // Imported says what became of the traces that came.
-func Imported(p *Page, r Import) {
+func Imported(p *Page, r app.Imported) {
 	tally := func(n int, format string) {
 		if n > 0 {
 			p.Note(Plain, format, Plural(n, "trace"))

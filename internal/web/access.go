@@ -22,7 +22,7 @@ func (s *Server) identify(r *http.Request) (visitor, error) {
 	if cookie, err := r.Cookie(s.cookieName()); err == nil {
 		presented = cookie.Value
 	}
-	holder, err := token.Check(r.Context(), s.store.Store, presented)
+	holder, err := s.options.App.TokenHolder(r.Context(), presented)
 	if errors.Is(err, token.ErrUnknown) {
 		err = &statusError{http.StatusUnauthorized, errors.New("sign in with a token")}
 	}
@@ -73,7 +73,7 @@ func (s *Server) mountSignIn() {
 	}
 	handle("/sign-in", func(w http.ResponseWriter, r *request) (any, error) {
 		presented := strings.TrimSpace(r.PostFormValue("token"))
-		holder, err := token.Check(r.Context(), s.store.Store, presented)
+		holder, err := s.options.App.TokenHolder(r.Context(), presented)
 		if err != nil {
 			noteError(w, explain(err))
 			return nil, &statusError{http.StatusUnauthorized, token.ErrUnknown}

@@ -57,7 +57,7 @@ func (s *Server) mountMonitor() {
 		return monitor.Metric{Name: "assay_ui_" + name + "_total", Help: help, Kind: monitor.Counter,
 			Value: func() float64 { return float64(count.Load()) / per }}
 	}
-	monitor.Mount(s.mux, func(ctx context.Context) bool { return s.store.Store.Ping(ctx) == nil },
+	monitor.Mount(s.mux, func(ctx context.Context) bool { return s.options.App.Ping(ctx) == nil },
 		counter("requests", "Requests answered.", &s.traffic.requests, 1),
 		counter("refused_requests", "Requests answered with a status from 400 to 499.", &s.traffic.refused, 1),
 		counter("failed_requests", "Requests that the server could not serve.", &s.traffic.failed, 1),

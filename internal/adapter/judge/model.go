@@ -157,7 +157,7 @@ func (m ModelSpec) fewShot(ctx context.Context, b *builder) (ids []evidence.ID, 
 	}
 	if len(examples) < m.Examples && b.env.Calls != nil {
 		b.env.Calls.Note(fmt.Sprintf("The judge of %s asks for %d examples, and the train split has %d labelled. "+
-			"Those of another checkout come only with assay labels save --with-text.", b.criterion.Name, m.Examples, len(examples)))
+			"Those of another checkout come only if its labels were saved with their text.", b.criterion.Name, m.Examples, len(examples)))
 	}
 	return ids, written.String(), nil
 }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Role says what a token's holder may do.
@@ -41,7 +41,7 @@ func Create(st *store.Store, name string, role Role) (string, error) {
 		return "", err
 	}
 	if role != Viewer && role != Labeller {
-		return "", fmt.Errorf("a role is %s or %s, not %q", Viewer, Labeller, role)
+		return "", notice.Errorf(notice.InvalidRequest, "a role is %s or %s, not %q", Viewer, Labeller, role)
 	}
 	token := "assay_" + rand.Text()
 	var added int64
@@ -51,7 +51,7 @@ func Create(st *store.Store, name string, role Role) (string, error) {
 		return err
 	})
 	if err == nil && added == 0 {
-		return "", fmt.Errorf("%s already has a token: revoke it first with assay tokens revoke", name)
+		return "", notice.Errorf(notice.Exists, "%s already has a token", name).Advise("revoke it first with %s", notice.TokensRevoke.On(name))
 	}
 	return token, err
 }
@@ -72,7 +72,7 @@ func Revoke(ctx context.Context, st *store.Store, name string) error {
 		return err
 	}
 	names, err := InForce(ctx, st)
-	return errors.Join(err, fmt.Errorf("%q has no token in force%s", name, yamlfile.Nearest(name, names)))
+	return errors.Join(err, notice.Errorf(notice.NotFound, "%q has no token in force%s", name, yamlfile.Nearest(name, names)))
 }
 
 // InForce lists the names whose token is not revoked.

@@ -46,7 +46,7 @@ func parseCaptured(v evidence.Value) (*Captured, error) {
 	var c Captured
 	err := json.Unmarshal(structured(v).JSON(), &c, json.RejectUnknownMembers(true))
 	if err != nil || !c.wellFormed() {
-		return nil, errors.New("this is not a trace as assay export writes it: delete the column, or set metadata: [captured]")
+		return nil, errors.New("this is not a trace as an export holds it: delete the column, or set metadata: [captured]")
 	}
 	contents := map[evidence.ID][]byte{}
 	for _, file := range c.Files {

@@ -176,7 +176,8 @@ func (m *mapper) require(r *row, f field) {
 	case whole && c.index >= 0:
 		r.fail(f, fmt.Errorf("the column %q is empty: fill it in, or leave such rows out with where", r.Names[c.index]))
 	case column.IsZero():
-		r.fail(f, fmt.Errorf("the row has no %s: say which holds the %s, as in fields: {%s: COLUMN}", missingColumn(name, r.Names), name, name))
+		r.fail(f, &ColumnError{Field: name, Column: "COLUMN",
+			Err: fmt.Errorf("the row has no %s: say which holds the %s, as in fields: {%s: COLUMN}", missingColumn(name, r.Names), name, name)})
 	case whole:
 		r.fail(f, fmt.Errorf("the row has no %s", missingColumn(c.name, r.Names)))
 	default:

@@ -176,8 +176,8 @@ func (l *layout) checkTypos(r *row) {
 		if slices.Contains(guardedStructures, s.field) && !mayHold(s.field, name, value) {
 			continue
 		}
-		r.fail(s.field, fmt.Errorf("the row has none, but has a column %q: rename that, or set fields: {%s: %s}; if it is something else, set metadata: [%s]",
-			name, field, name, name))
+		r.fail(s.field, &ColumnError{Field: field, Column: name, Err: fmt.Errorf("the row has none, but has a column %q: rename that, or set fields: {%s: %s}; if it is something else, set metadata: [%s]",
+			name, field, name, name)})
 	}
 	l.checkStrayChecks(r)
 }

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/notice"
 )
 
 // The limits on one record.
@@ -193,8 +194,8 @@ func checkText(data []byte, line int) error {
 		}
 		at += size
 	}
-	return &Error{Position{Line: line + countLines(data[:at])}, fmt.Errorf(
-		"byte 0x%02X is not UTF-8: save the file as UTF-8 (in Excel, \"CSV UTF-8\"), or name its encoding, as in --encoding windows-1252 or, in assay.yaml, encoding: windows-1252", data[at])}
+	return &Error{Position{Line: line + countLines(data[:at])}, notice.Errorf(notice.InvalidFile, "byte 0x%02X is not UTF-8", data[at]).
+		Advise(`save the file as UTF-8 (in Excel, "CSV UTF-8"), or name its encoding, as in %s windows-1252 or, in assay.yaml, encoding: windows-1252`, notice.Encoding)}
 }
 
 // countLines counts the line ends in data, be they LF, CRLF or CR.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/project"
@@ -45,7 +45,7 @@ func withSections(config, example string) string {
 
 // shapes returns the schema of every kind of file and of every part of one.
 func shapes(t *testing.T) (all []*jsonschema.Resolved) {
-	for _, file := range cli.Schemas() {
+	for _, file := range app.Schemas() {
 		for _, part := range append(slices.Collect(maps.Values(file.Spec.Defs)), file.Spec) {
 			if len(part.Properties) == 0 {
 				continue

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/app"
 )
 
 // section is a table of keys, named by the first path that leads to them.
@@ -31,7 +31,7 @@ func configPage() string {
 	c := config{page: newPage("Configuration"), paths: map[string]string{}}
 	c.block("Every key of every file, from the JSON Schemas that `assay schema` prints for editors. " +
 		"[The project file](project.md) shows how they fit together.")
-	for _, file := range cli.Schemas() {
+	for _, file := range app.Schemas() {
 		c.block("## %s", plain(file.Spec.Title))
 		c.defs = file.Spec.Defs
 		if _, described := c.paths[signature(file.Spec)]; described || len(file.Spec.Properties) == 0 {

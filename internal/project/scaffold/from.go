@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Options hold what the user knows of a file. All may be left empty.
@@ -45,7 +46,7 @@ func From(dir, path string, options Options) (Result, error) {
 		return Result{}, err
 	}
 	written, err := create(dir, newFile{project.FileName, config})
-	return Result{Files: written, Guesses: guessed.guesses(), Notes: guessed.notes(options)}, err
+	return Result{Files: written, Guesses: guessed.guesses(), Notes: guessed.notes(options), Notices: guessed.notices()}, err
 }
 
 func relativeTo(dir, path string) (string, error) {
@@ -98,10 +99,19 @@ func (l *layout) guesses() []Guess {
 	return guesses
 }
 
+func (l *layout) notices() []notice.Notice {
+	if l.recorded() {
+		return nil
+	}
+	return []notice.Notice{
+		notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application.").
+			Advise("If it does hold outputs, delete assay.yaml and start again with %s and one of: %s.", notice.Output, strings.Join(l.names(), ", ")),
+	}
+}
+
 func (l *layout) notes(options Options) []string {
 	if !l.recorded() {
-		return []string{"No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application. " +
-			"If it does hold outputs, delete assay.yaml and start again with --output and one of: " + strings.Join(l.names(), ", ") + "."}
+		return nil
 	}
 	var notes []string
 	if partial := l.partlyLabelled(); partial != nil && options.Sampling == "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // What people call their columns, the likeliest first.
@@ -106,7 +107,8 @@ func guessLayout(s *survey, options Options) (*layout, error) {
 		l.repeat = l.take(repeatNames, isFilled)
 	}
 	if l.input == nil && l.messages == nil {
-		return nil, fmt.Errorf("no column looks like the input: name it with --input, and the output with --output (the columns are %s)", strings.Join(s.names(), ", "))
+		return nil, notice.Errorf(notice.Ambiguous, "no column looks like the input").
+			Advise("name it with %s, and the output with %s (the columns are %s)", notice.Input, notice.Output, strings.Join(s.names(), ", "))
 	}
 	// A gold column of yes and no holds labels, unless the outputs are yes and no too.
 	l.reference = l.take(referenceNames, func(c *column) bool {
@@ -121,7 +123,8 @@ func guessLayout(s *survey, options Options) (*layout, error) {
 	}
 	l.guessCriteria()
 	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
-		return nil, fmt.Errorf("the file has labels, but no column looks like the output: name it with --output (the columns are %s)", strings.Join(s.names(), ", "))
+		return nil, notice.Errorf(notice.Ambiguous, "the file has labels, but no column looks like the output").
+			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(s.names(), ", "))
 	}
 	return l, nil
 }

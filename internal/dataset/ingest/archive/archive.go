@@ -22,6 +22,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Result counts what an import did with the traces that it was given.
@@ -136,7 +137,7 @@ func writeNew(ctx context.Context, out io.Writer, from iter.Seq2[traces.Trace, e
 			line, err = trace.AppendRow(line[:0])
 		}
 		if err == nil && len(line) > traces.MaxRecord {
-			err = fmt.Errorf("trace %.80q: %w: leave it out with --where", trace.Item.Name, traces.ErrTooLarge)
+			err = notice.Errorf(notice.InvalidFile, "trace %.80q: %w", trace.Item.Name, traces.ErrTooLarge).Advise("leave it out with %s", notice.Where)
 		}
 		if err != nil {
 			return result, err

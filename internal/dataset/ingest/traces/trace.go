@@ -190,7 +190,7 @@ func Head(line []byte) (key evidence.ID, spans int, err error) {
 }
 
 // ErrNotImported is the fault of a row that has no [Detail].
-var ErrNotImported = errors.New("this is not a row that assay import wrote")
+var ErrNotImported = errors.New("this is not a row that an import wrote")
 
 // Number returns a number as a Value. One that is not finite is absent.
 func Number(n float64) evidence.Value { return Value(strconv.AppendFloat(nil, n, 'f', -1, 64)) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/notice"
 )
 
 var (
@@ -29,6 +30,8 @@ type Result struct {
 	Guesses []Guess  `json:"guesses"`
 	// Notes are what the user must decide before trusting a result.
 	Notes []string `json:"notes"`
+	// Notices are the notes that come with advice.
+	Notices []notice.Notice `json:"notices,omitempty"`
 }
 
 // Guess is the part that a column was taken to play.

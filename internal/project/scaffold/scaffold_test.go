@@ -103,7 +103,11 @@ func TestFrom(t *testing.T) {
 			if diff := cmp.Diff([]string{test.guesses, test.summary}, []string{strings.Join(guesses, " "), summary(t, dir)}); diff != "" {
 				t.Error(diff)
 			}
-			if notes := strings.Join(result.Notes, "\n"); !strings.Contains(notes, test.note) {
+			notes := strings.Join(result.Notes, "\n")
+			for _, n := range result.Notices {
+				notes += n.Message
+			}
+			if !strings.Contains(notes, test.note) {
 				t.Errorf("the notes lack %q:\n%s", test.note, notes)
 			}
 		})

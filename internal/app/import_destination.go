@@ -1,8 +1,7 @@
-package cli
+package app
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // importArm is the arm that an import fills. It and its project may be new.
@@ -25,14 +25,14 @@ type importArm struct {
 
 var importArmName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
-func (a *program) findImportArm(name, dataset string) (importArm, error) {
-	arm := importArm{name: name, dataset: dataset, dir: a.dir, path: filepath.Join(a.dir, archive.Path(name))}
+func (a *App) findImportArm(name, dataset string) (importArm, error) {
+	arm := importArm{name: name, dataset: dataset, dir: a.options.Dir, path: filepath.Join(a.options.Dir, archive.Path(name))}
 	if !importArmName.MatchString(name) || name == "baseline" {
-		return arm, fmt.Errorf("%q cannot be an arm's name: use letters, digits, _ and -, and not the word baseline", name)
+		return arm, notice.Errorf(notice.InvalidRequest, "%q cannot be an arm's name: use letters, digits, _ and -, and not the word baseline", name)
 	}
-	p, err := a.project()
+	p, err := a.Project()
 	if errors.Is(err, project.ErrNotFound) && dataset == "" {
-		if _, misnamed := os.Stat(filepath.Join(a.dir, "assay.yml")); errors.Is(misnamed, fs.ErrNotExist) {
+		if _, misnamed := os.Stat(filepath.Join(a.options.Dir, "assay.yml")); errors.Is(misnamed, fs.ErrNotExist) {
 			return arm, nil
 		}
 	}
@@ -47,9 +47,9 @@ func (a *program) findImportArm(name, dataset string) (importArm, error) {
 	switch {
 	case !declared:
 	case existing.Recorded == nil || existing.Recorded.Format != ingest.Imported:
-		return arm, fmt.Errorf("the arm %s was not made by an import: choose another name", name)
+		return arm, notice.Errorf(notice.Exists, "the arm %s was not made by an import: choose another name", name)
 	case dataset != "" && dataset != existing.Dataset:
-		return arm, fmt.Errorf("the arm %s belongs to the dataset %s: change that in its file, or choose another name", name, existing.Dataset)
+		return arm, notice.Errorf(notice.Exists, "the arm %s belongs to the dataset %s: change that in its file, or choose another name", name, existing.Dataset)
 	default:
 		arm.declared, arm.path = true, p.Path(existing.Recorded.Path)
 	}

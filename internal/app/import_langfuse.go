@@ -1,67 +1,60 @@
-package cli
+package app
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/assay-eval/assay/internal/dataset/ingest/archive"
 	"github.com/assay-eval/assay/internal/dataset/ingest/langfuse"
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
-type langfuseOptions struct {
-	on                                         bool
-	host, from, to, publicKeyEnv, secretKeyEnv string
+// LangfuseRequest says which traces to download from Langfuse's API.
+type LangfuseRequest struct {
+	// Host is by default $LANGFUSE_BASE_URL, or $LANGFUSE_HOST.
+	Host string
+	// From and To are dates, times or ages such as "7d". By default they are the start and now.
+	From, To string
+	// PublicKeyEnv and SecretKeyEnv name the variables that hold the keys.
+	PublicKeyEnv, SecretKeyEnv string
 }
 
-func (o *langfuseOptions) addFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.BoolVar(&o.on, "langfuse", false, "download traces from Langfuse's API")
-	flags.StringVar(&o.host, "host", "", "Langfuse's address (default $LANGFUSE_BASE_URL, or $LANGFUSE_HOST)")
-	flags.StringVar(&o.from, "from", "", "download from this `date`, time or age, such as 2026-01-31 or 7d (default: the start)")
-	flags.StringVar(&o.to, "to", "", "download up to this `date`, time or age (default: now)")
-	flags.StringVar(&o.publicKeyEnv, "public-key-env", "LANGFUSE_PUBLIC_KEY", "the variable that holds Langfuse's public key")
-	flags.StringVar(&o.secretKeyEnv, "secret-key-env", "LANGFUSE_SECRET_KEY", "the variable that holds Langfuse's secret key")
-}
-
-func (a *program) download(ctx context.Context, intake archive.Intake, o langfuseOptions) (archive.Result, error) {
+func (a *App) download(ctx context.Context, intake archive.Intake, request LangfuseRequest) (archive.Result, error) {
 	// There is no default host: keys must not go to a region that they are not for.
-	host := cmp.Or(o.host, os.Getenv("LANGFUSE_BASE_URL"), os.Getenv("LANGFUSE_HOST"))
+	host := cmp.Or(request.Host, os.Getenv("LANGFUSE_BASE_URL"), os.Getenv("LANGFUSE_HOST"))
 	if address, err := url.Parse(host); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") || address.User != nil {
-		return archive.Result{}, errors.New("say where Langfuse is, as in --host https://cloud.langfuse.com")
+		return archive.Result{}, notice.Errorf(notice.InvalidRequest, "say where Langfuse is").Advise("name it as in %s https://cloud.langfuse.com", notice.Host)
 	}
 	now := time.Now()
-	from, fromErr := parseMoment(o.from, now)
-	to, toErr := parseMoment(cmp.Or(o.to, "0s"), now)
-	public, publicErr := secret.Get(o.publicKeyEnv)
-	private, privateErr := secret.Get(o.secretKeyEnv)
+	from, fromErr := parseMoment(request.From, now)
+	to, toErr := parseMoment(cmp.Or(request.To, "0s"), now)
+	public, publicErr := secret.Get(request.PublicKeyEnv)
+	private, privateErr := secret.Get(request.SecretKeyEnv)
 	if err := errors.Join(fromErr, toErr, publicErr, privateErr); err != nil {
 		return archive.Result{}, err
 	}
 	if !from.Before(to) {
-		return archive.Result{}, errors.New("--from must be earlier than --to")
+		return archive.Result{}, notice.Errorf(notice.InvalidRequest, "the period is empty").Advise("%s must be earlier than %s", notice.From, notice.To)
 	}
 	calls := call.New(call.Options{Concurrency: 1, Retries: 6})
 	defer calls.Close()
 	client := &langfuse.Client{Calls: calls, Host: host, PublicKey: public, SecretKey: private}
-	a.tell("Downloading from " + host)
+	a.notify(notice.New(notice.Importing, host, "Downloading from %s", host))
 	redactor := ""
 	if by, ok := intake.Redactor.(*call.Client); ok {
 		redactor = by.RedactorID().String() // pages saved under other rules must not be reused
 	}
-	result, err := intake.Download(ctx, client, langfuse.Position{From: from, To: to}, o.from, o.to, redactor)
+	result, err := intake.Download(ctx, client, langfuse.Position{From: from, To: to}, request.From, request.To, redactor)
 	for _, note := range calls.Notes() {
-		a.tell(note)
+		a.notify(notice.New(notice.Importing, host, "%s", note))
 	}
 	return result, err
 }
@@ -82,5 +75,5 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return now.Add(-age), nil
 	}
-	return time.Time{}, fmt.Errorf("%q is not a time: write 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 12h or 7d", text)
+	return time.Time{}, notice.Errorf(notice.InvalidRequest, "%q is not a time: write 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 12h or 7d", text)
 }

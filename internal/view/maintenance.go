@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/maintenance"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -55,4 +56,10 @@ func Forgotten(p *Page, f *maintenance.Forgotten) {
 	}
 	p.Note(Caution, "assay does not edit your data. Remove the cases from %s too, and from exports, sheets, backups and version control.", cmp.Or(prose.List(f.Sources), "your files"))
 	p.Next(Suggest(notice.Eval.On(), "measure without them; finished work is reused"))
+}
+
+// CopiedStore says what was copied to another store.
+func CopiedStore(p *Page, copied app.CopiedStore) {
+	p.Lead("Copied %s (%s in all) to %s.", Plural(copied.Runs, "run"), Plural(copied.Rows, "row"), copied.Target)
+	p.Next(Suggest(notice.Runs.On(), ""))
 }

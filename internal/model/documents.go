@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // Documents reads texts, or objects under the keys that retrieval libraries use.
@@ -42,11 +42,11 @@ func readDocument(v evidence.Value) (evidence.Document, error) {
 		Text: cmp.Or(keys["text"], keys["content"], keys["page_content"]).String(),
 	}
 	if !keys["score"].IsZero() {
-		score, err := loose.Number(keys["score"].String())
+		score, err := celltype.Number(keys["score"].String())
 		if err != nil {
 			return document, fmt.Errorf("score: %w", err)
 		}
-		document.Score = new(loose.Float(score))
+		document.Score = new(celltype.Float(score))
 	}
 	if document.ID == "" && document.Text == "" {
 		return document, errors.New(`it has neither "text" nor "id": rename its keys, or pick the texts with a path such as $.docs[*].body`)

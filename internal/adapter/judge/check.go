@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/tmpl"
 )
 
@@ -115,18 +116,9 @@ func (o *operand) accepts(want, got evidence.Value) bool {
 		return want == got
 	}
 	if o.needs.Reads == evidence.FieldReference && o.source.IsText() {
-		return sameCell(want, got) || slices.ContainsFunc(members(want), func(one evidence.Value) bool { return sameCell(one, got) })
+		return celltype.Spells(want, got) || slices.ContainsFunc(members(want), func(one evidence.Value) bool { return celltype.Spells(one, got) })
 	}
-	return sameCell(want, got)
-}
-
-// sameCell compares with a value from a row, where a CSV leaves 42 as text.
-func sameCell(cell, got evidence.Value) bool {
-	if cell == got || got.IsText() || !cell.IsText() {
-		return cell == got
-	}
-	parsed, err := evidence.ParseValue([]byte(cell.String()))
-	return err == nil && parsed == got
+	return celltype.Spells(want, got)
 }
 
 // members returns the members of a list, or else the value alone, if present.

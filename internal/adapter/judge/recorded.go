@@ -11,6 +11,7 @@ import (
 	pathspec "github.com/theory/jsonpath/spec"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/tmpl/loose"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -88,10 +89,10 @@ func (r *Recorded) reader(key string) (*Adapter, error) {
 
 func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (verdict evidence.Verdict, err error) {
 	value, err := outcome.read(row)
-	if err == nil && !loose.IsMissing(value.String()) {
+	if err == nil && !celltype.IsMissing(value.String()) {
 		verdict.Outcome, err = evidence.ParseOutcome(value.String())
 		// Among scores only the ones would pass, and on most scales those are the worst.
-		if _, notNumber := loose.Number(value.String()); err != nil && notNumber == nil {
+		if _, notNumber := celltype.Number(value.String()); err != nil && notNumber == nil {
 			err = fmt.Errorf("%s is %s, which is a score and no verdict: say which scores pass, as in recorded: {expr: score >= 4}", outcome.name, value)
 			return verdict, &evidence.ApparatusError{Err: err, Fatal: true}
 		}
@@ -106,11 +107,11 @@ func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (
 	case probability.read == nil:
 		return verdict, nil
 	}
-	if value, err = probability.read(row); err != nil || loose.IsMissing(value.String()) {
+	if value, err = probability.read(row); err != nil || celltype.IsMissing(value.String()) {
 		return verdict, err
 	}
-	if number, err := loose.Number(value.String()); err == nil && isProbability(loose.Float(number)) {
-		verdict.Probability = new(loose.Float(number))
+	if number, err := celltype.Number(value.String()); err == nil && isProbability(celltype.Float(number)) {
+		verdict.Probability = new(celltype.Float(number))
 	} else {
 		verdict.Reason = fmt.Sprintf("%s is %s, which is no probability from 0 to 1", probability.name, show(value))
 	}
@@ -134,16 +135,6 @@ func column(row map[string]evidence.Value, name string) evidence.Value {
 	return row[found]
 }
 
-// decoded returns a cell's value, taking text that spells a list or an object for one.
-func decoded(value evidence.Value) any {
-	if text := strings.TrimSpace(value.String()); value.IsText() && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) {
-		if parsed, err := evidence.ParseValue([]byte(text)); err == nil {
-			return parsed.Any()
-		}
-	}
-	return value.Any()
-}
-
 func fieldCell(field string) (cell, error) {
 	if !strings.HasPrefix(field, "$.") && !strings.HasPrefix(field, "$[") {
 		return cell{field, []string{field}, func(row map[string]evidence.Value) (evidence.Value, error) {
@@ -159,7 +150,7 @@ func fieldCell(field string) (cell, error) {
 		return cell{}, fmt.Errorf("%q must start with a column, as in $.grades.correct", field)
 	}
 	return cell{field, []string{name}, func(row map[string]evidence.Value) (evidence.Value, error) {
-		switch nodes := path.Select(map[string]any{name: decoded(column(row, name))}); len(nodes) {
+		switch nodes := path.Select(map[string]any{name: celltype.Structured(column(row, name)).Any()}); len(nodes) {
 		case 0:
 			return evidence.Value{}, nil
 		case 1:
@@ -191,7 +182,7 @@ func exprCell(source string) (cell, error) {
 	return cell{source, columns, func(row map[string]evidence.Value) (evidence.Value, error) {
 		values := make([]any, len(expr.Variables))
 		for i, variable := range expr.Variables {
-			values[i], _ = variable.In(decoded(column(row, variable.Column)))
+			values[i], _ = variable.In(celltype.Structured(column(row, variable.Column)).Any())
 		}
 		if expr.LacksInput(values) {
 			return evidence.Value{}, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // Captured is a whole trace as an export holds it, in the field captured. Chat
@@ -44,7 +45,7 @@ var (
 
 func parseCaptured(v evidence.Value) (*Captured, error) {
 	var c Captured
-	err := json.Unmarshal(structured(v).JSON(), &c, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(celltype.Structured(v).JSON(), &c, json.RejectUnknownMembers(true))
 	if err != nil || !c.wellFormed() {
 		return nil, errors.New("this is not a trace as an export holds it: delete the column, or set metadata: [captured]")
 	}
@@ -76,7 +77,7 @@ func (r *row) capturedSource() string {
 		Source  string                 `json:"source"`
 		Capture evidence.CaptureStatus `json:"capture"`
 	}
-	if cell := r.peek(fieldCaptured); isEmpty(cell) || json.Unmarshal(structured(cell).JSON(), &c) != nil || c.Capture == "" {
+	if cell := r.peek(fieldCaptured); celltype.IsEmpty(cell) || json.Unmarshal(celltype.Structured(cell).JSON(), &c) != nil || c.Capture == "" {
 		return "" // any fault is reported with the trace
 	}
 	return c.Source
@@ -85,14 +86,14 @@ func (r *row) capturedSource() string {
 // capturedTrace returns the row's whole trace, or nil if it has none. The other
 // columns of an execution then only repeat it, so an edit to one is refused.
 func (r *row) capturedTrace() *Captured {
-	if cell := r.peek(fieldCaptured); !isEmpty(cell) && !isObject(cell) && !isBracketed(cell) {
+	if cell := r.peek(fieldCaptured); !celltype.IsEmpty(cell) && !isObject(cell) && !celltype.IsBracketed(cell) {
 		return nil // a column of the same name, such as a date
 	}
 	trace := read(r, fieldCaptured, parseCaptured)
 	if trace == nil {
 		return nil
 	}
-	if output := r.peek(fieldOutput); !isEmpty(output) && lineEnds.Replace(output.String()) != lineEnds.Replace(trace.Output()) {
+	if output := r.peek(fieldOutput); !celltype.IsEmpty(output) && lineEnds.Replace(output.String()) != lineEnds.Replace(trace.Output()) {
 		r.fail(fieldCaptured, fmt.Errorf("its answer is not the row's output, %.40q: to judge the edited output, empty this cell", output))
 	}
 	for _, f := range []field{fieldOutput, fieldOutputA, fieldOutputB, fieldRetrieved, fieldError} {

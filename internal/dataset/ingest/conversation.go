@@ -7,13 +7,14 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // conversation reads the messages. If they lead up to the reply they are the
 // case, and it returns nil. Otherwise they are the execution, and it returns them.
 func (m *mapper) conversation(r *row, c *evidence.Case) []evidence.Step {
 	messages := r.value(fieldMessages)
-	if isEmpty(messages) {
+	if celltype.IsEmpty(messages) {
 		return nil
 	}
 	steps, err := parseSteps(messages)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // execution reads what the application did with the case.
@@ -115,7 +115,7 @@ func parseFailure(v evidence.Value) (string, error) {
 	case "true", "yes", "1", "1.0":
 		return "the application failed", nil
 	}
-	if _, err := loose.Number(text); err == nil && strings.Contains(text, ".") {
+	if _, err := celltype.Number(text); err == nil && strings.Contains(text, ".") {
 		return "", errors.New(text + " is a measurement, not a failure of the application: set metadata: [error]")
 	}
 	return text, nil
@@ -136,7 +136,7 @@ func (l *labelColumn) outcome(r *row) (evidence.Outcome, error) {
 		return 0, nil
 	}
 	value, err := l.getter.get(r)
-	if err != nil || loose.IsMissing(value.String()) {
+	if err != nil || celltype.IsMissing(value.String()) {
 		return 0, err
 	}
 	outcome, err := evidence.ParseOutcome(value.String())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/tmpl/loose"
 )
 
@@ -79,7 +80,7 @@ func (e *expression) holds(r *row) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	truth, err := loose.Truth(result)
+	truth, err := celltype.Truth(result)
 	if err != nil {
 		return false, e.Explain(err)
 	}

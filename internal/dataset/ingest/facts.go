@@ -5,15 +5,16 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // facts says what a recorded row shows of tools and retrieval. A transcript holds
 // every tool call. Otherwise only an empty list says "none": an empty cell does not.
 func (r *row) facts(transcript, steps []evidence.Step) evidence.Facts {
-	isEmptyList := func(cell evidence.Value) bool { return structured(cell).String() == "[]" }
+	isEmptyList := func(cell evidence.Value) bool { return celltype.Structured(cell).String() == "[]" }
 	seen := evidence.ActivityIn(steps)
 	listed, _ := r.Get("tool_calls")
-	listsCalls := isList(structured(listed)) && !isEmptyList(listed)
+	listsCalls := isList(celltype.Structured(listed)) && !isEmptyList(listed)
 	if listsCalls && !seen.ToolCalls {
 		return evidence.FactToolsUnread | evidence.Activity{Retrieval: seen.Retrieval || isEmptyList(r.peek(fieldRetrieved))}.Facts()
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // A getter finds a [Column]'s value in a row. The zero Value means none.
@@ -78,10 +79,10 @@ func (o object) get(r *row) (evidence.Value, error) {
 			return value, err
 		}
 		if r.Untyped {
-			value = structured(value)
+			value = celltype.Structured(value)
 		}
 		if !value.IsZero() {
-			members[key], empty = value, empty && isEmpty(value)
+			members[key], empty = value, empty && celltype.IsEmpty(value)
 		}
 	}
 	if empty {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -33,7 +34,7 @@ func (m *mapper) item(r *row) (evidence.Item, []evidence.Step) {
 		Group:     read(r, fieldGroupID, parseName),
 		Tags:      read(r, fieldTags, parseNames),
 	}
-	if !isEmpty(input) {
+	if !celltype.IsEmpty(input) {
 		setInput(&item.Case, input, r.Untyped)
 	}
 	transcript := r.moveUnread(&item.Case, m.conversation(r, &item.Case))
@@ -49,7 +50,7 @@ func (m *mapper) item(r *row) (evidence.Item, []evidence.Step) {
 func setInput(c *evidence.Case, input evidence.Value, untyped bool) {
 	parsed := input
 	if untyped {
-		parsed = structured(input)
+		parsed = celltype.Structured(input)
 	}
 	if isList(parsed) && len(c.History) == 0 && strings.Contains(parsed.String(), `"role":`) {
 		if steps, err := model.Steps(parsed); err == nil && endsWithUser(steps) {
@@ -70,14 +71,14 @@ func setInput(c *evidence.Case, input evidence.Value, untyped bool) {
 // parseReference reads a cell as a list only if that is a list of texts: other
 // JSON may well be the very answer that is wanted.
 func parseReference(v evidence.Value, untyped bool) (evidence.Value, error) {
-	if !untyped || !isBracketed(v) {
+	if !untyped || !celltype.IsBracketed(v) {
 		return v, nil
 	}
 	if pythonList.MatchString(strings.TrimSpace(v.String())) {
 		return v, errPythonList
 	}
 	var answers []string
-	if list := structured(v); isList(list) && json.Unmarshal(list.JSON(), &answers) == nil {
+	if list := celltype.Structured(v); isList(list) && json.Unmarshal(list.JSON(), &answers) == nil {
 		return list, nil
 	}
 	return v, nil
@@ -88,7 +89,7 @@ func parseExpect(v evidence.Value) ([]evidence.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if structured(v).IsText() || slices.ContainsFunc(checks, func(check evidence.Value) bool { return !isObject(check) && !check.IsText() }) {
+	if celltype.Structured(v).IsText() || slices.ContainsFunc(checks, func(check evidence.Value) bool { return !isObject(check) && !check.IsText() }) {
 		return nil, fmt.Errorf(`%.60q is not a list of checks: write one like [{"icontains": "30 days"}]; a right answer goes in reference`, v)
 	}
 	return checks, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
 
@@ -49,8 +50,7 @@ func markIn(text string) decimalMark {
 
 // numberText returns a cell's text if it is short enough to be a number, and else "".
 func numberText(cell evidence.Value) string {
-	const longestNumber = 32
-	if len(cell.JSON()) > longestNumber {
+	if len(cell.JSON()) > celltype.LongestNumber {
 		return ""
 	}
 	return strings.TrimSpace(cell.String())

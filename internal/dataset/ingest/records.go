@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // Records streams the rows of any format as plain columns, for a file that holds
@@ -42,9 +43,9 @@ func columnsOf(r *row, getters map[string]getter) (map[string]evidence.Value, er
 	columns := make(map[string]evidence.Value, len(r.Names))
 	put := func(name string, value evidence.Value) {
 		if r.Untyped {
-			value = structured(value)
+			value = celltype.Structured(value)
 		}
-		if columns[name] = value; value.IsZero() || isEmpty(value) {
+		if columns[name] = value; value.IsZero() || celltype.IsEmpty(value) {
 			delete(columns, name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 // A row is a record on its way to being a [Row].
@@ -37,7 +37,7 @@ func (r *row) decode(i int) any {
 	if r.decoded[i] == nil {
 		value := r.cell(i)
 		if r.Untyped {
-			value = structured(value)
+			value = celltype.Structured(value)
 		}
 		r.decoded[i] = value.Any()
 	}
@@ -80,7 +80,7 @@ func (r *row) value(f field) evidence.Value {
 // read parses a field's value. It returns the zero T for an empty one.
 func read[T any](r *row, f field, parse func(evidence.Value) (T, error)) (parsed T) {
 	value := r.value(f)
-	if isEmpty(value) {
+	if celltype.IsEmpty(value) {
 		return parsed
 	}
 	if f.takesNumber() {
@@ -98,7 +98,7 @@ func (r *row) metadata() map[string]evidence.Value {
 			continue
 		}
 		if r.Untyped {
-			value = typed(r.cell(i), r.Separator != ',')
+			value = celltype.Typed(r.cell(i), r.Separator != ',')
 		}
 		if metadata == nil {
 			metadata = make(map[string]evidence.Value)
@@ -161,10 +161,10 @@ func (l *layout) key(values []evidence.Value) evidence.ID {
 func (l *layout) checkTypos(r *row) {
 	for _, s := range l.suspects {
 		value, name, field := r.Values[s.index], r.Names[s.index], fieldNames[s.field]
-		if holdsForeignChecks(name) && !isEmpty(value) {
+		if holdsForeignChecks(name) && !celltype.IsEmpty(value) {
 			r.fail(s.field, strayChecksError(name))
 		}
-		if isEmpty(value) || !isEmpty(r.peek(s.field)) {
+		if celltype.IsEmpty(value) || !celltype.IsEmpty(r.peek(s.field)) {
 			continue
 		}
 		if s.field == fieldReference && holdsReference(name) {
@@ -204,5 +204,5 @@ func (r *row) losesReference(column int) bool {
 	reference, whole := r.fields[fieldReference].(*cell)
 	text := r.Values[column].String()
 	_, notLabel := evidence.ParseOutcome(text)
-	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil && !loose.IsMissing(text)
+	return whole && reference.index < 0 && !r.taken[column] && notLabel != nil && !celltype.IsMissing(text)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 var (
@@ -57,12 +58,12 @@ func checkPlaces(names, reserved []string) (places []checkPlace) {
 func (l *layout) checkStrayChecks(r *row) {
 	for _, place := range l.checkPlaces {
 		name, value := r.Names[place.index], r.Values[place.index]
-		if value.IsText() && !place.named && !(r.Untyped && isBracketed(value)) {
+		if value.IsText() && !place.named && !(r.Untyped && celltype.IsBracketed(value)) {
 			continue
 		}
 		parsed := value
 		if !r.taken[place.index] {
-			parsed = structured(value)
+			parsed = celltype.Structured(value)
 		}
 		listsTexts := place.named && tabular.Fold(name) == "checks" && strings.HasPrefix(parsed.String(), `["`)
 		if !r.taken[place.index] && (listsTexts || holdsChecks(parsed, place.named)) {
@@ -99,7 +100,7 @@ func nestedChecks(value evidence.Value) string {
 	object, _ := value.Any().(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		inner, _ := evidence.ValueOf(object[key]) // it came from JSON
-		if strings.HasPrefix(key, "__expected") && !isEmpty(inner) || slices.Contains(checkHolders, key) && holdsChecks(inner, true) {
+		if strings.HasPrefix(key, "__expected") && !celltype.IsEmpty(inner) || slices.Contains(checkHolders, key) && holdsChecks(inner, true) {
 			return key
 		}
 	}

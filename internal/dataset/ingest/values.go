@@ -5,73 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/dataset/tabular"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
-
-// firstByte returns the first byte of text after any white space, or 0. Most
-// text need not be unescaped for that.
-func firstByte(text evidence.Value) byte {
-	if b := text.JSON()[1]; b > ' ' && b < utf8.RuneSelf && b != '\\' && b != '"' {
-		return b
-	}
-	if trimmed := strings.TrimSpace(text.String()); trimmed != "" {
-		return trimmed[0]
-	}
-	return 0
-}
-
-// isEmpty reports whether the value is absent or blank.
-func isEmpty(v evidence.Value) bool { return v.IsZero() || v.IsText() && firstByte(v) == 0 }
-
-// isBracketed reports whether v is text that starts as a list or an object does.
-func isBracketed(v evidence.Value) bool {
-	return v.IsText() && (firstByte(v) == '[' || firstByte(v) == '{')
-}
 
 func isList(v evidence.Value) bool   { return !v.IsText() && strings.HasPrefix(v.String(), "[") }
 func isObject(v evidence.Value) bool { return !v.IsText() && strings.HasPrefix(v.String(), "{") }
-
-// structured returns the list or object that text spells in JSON, and any
-// other value as it is.
-func structured(v evidence.Value) evidence.Value {
-	if isBracketed(v) {
-		if parsed, err := tabular.ParseJSON(v.String()); err == nil {
-			return parsed
-		}
-	}
-	return v
-}
-
-// scientific is how a spreadsheet writes a small or a large number.
-var scientific = regexp.MustCompile(`^-?\d(\.\d+)?[eE][-+]\d\d$`)
-
-// typed gives a text cell the type that it spells. A number that would not be
-// written back with the same digits, such as 007 or 1.10, stays text.
-func typed(cell evidence.Value, commaForPoint bool) evidence.Value {
-	const longestNumber = 32
-	if len(cell.JSON()) > longestNumber {
-		return structured(cell)
-	}
-	text := cell.String()
-	if commaForPoint && !loose.MaybeThousands.MatchString(text) {
-		text = strings.Replace(text, ",", ".", 1)
-	}
-	if loose.SpellsTruth(text) {
-		text = strings.ToLower(text)
-	} else if text == "" || strings.Trim(text, "0123456789.-+eE") != "" {
-		return structured(cell)
-	}
-	if parsed, err := evidence.ParseValue([]byte(text)); err == nil && (parsed.String() == text || scientific.MatchString(text)) {
-		return parsed
-	}
-	return cell
-}
 
 var (
 	pythonList = regexp.MustCompile(`^\[\s*(\{\s*)?'(?s:.*)\]$`)
@@ -83,7 +25,7 @@ var (
 // unpack is structured for a field that takes lists: text that sets out to be
 // a list or an object, and fails, is refused and not taken for one long member.
 func unpack(v evidence.Value) (evidence.Value, error) {
-	if v = structured(v); !isBracketed(v) {
+	if v = celltype.Structured(v); !celltype.IsBracketed(v) {
 		return v, nil
 	}
 	text := strings.TrimSpace(v.String())
@@ -91,7 +33,7 @@ func unpack(v evidence.Value) (evidence.Value, error) {
 		return v, errPythonList
 	}
 	if jsonStart.MatchString(text) {
-		_, err := tabular.ParseJSON(text)
+		_, err := celltype.ParseJSON(text)
 		return v, fmt.Errorf("the text starts as JSON, but cannot be read: %w", err)
 	}
 	return v, nil
@@ -122,7 +64,7 @@ func parseNames(v evidence.Value) ([]string, error) {
 		return nil, err
 	}
 	if v.IsText() {
-		return loose.SplitList(v.String()), nil
+		return celltype.SplitList(v.String()), nil
 	}
 	return parseTexts(v)
 }
@@ -147,14 +89,14 @@ func parseTexts(v evidence.Value) ([]string, error) {
 }
 
 func parseFloat(v evidence.Value) (float64, error) {
-	number, err := loose.Number(v.String())
-	return loose.Float(number), err
+	number, err := celltype.Number(v.String())
+	return celltype.Float(number), err
 }
 
 // parseAmount reads a number that cannot be negative. It returns nil for NaN.
 func parseAmount(v evidence.Value) (*float64, error) {
 	const largest = 1e12 // keeps durations and microunits within 64 bits
-	if loose.IsMissing(v.String()) {
+	if celltype.IsMissing(v.String()) {
 		return nil, nil //nolint:nilnil // an amount may be unknown
 	}
 	amount, err := parseFloat(v)
@@ -166,7 +108,7 @@ func parseAmount(v evidence.Value) (*float64, error) {
 
 func parseRelevant(v evidence.Value) (map[string]float64, error) {
 	grades := make(map[string]float64)
-	if v = structured(v); !isObject(v) {
+	if v = celltype.Structured(v); !isObject(v) {
 		ids, err := parseNames(v)
 		for _, id := range ids {
 			grades[id] = 1

@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 var (
-	errTooDeep   = fmt.Errorf("the record is nested deeper than the limit of %d levels: flatten it", MaxDepth)
 	errNotObject = errors.New(`a row must be an object with named fields, such as {"input": "Hello"}`)
 )
 
@@ -65,10 +65,10 @@ type objectParser struct {
 
 // next reads the object at the start of w.
 func (p *objectParser) next(w *window, here Position) (Record, error) {
-	size, object, err := scanObject(w.data)
+	size, object, err := celltype.ScanJSON(w.data)
 	for err == nil && size == 0 && !w.atEOF {
 		if err = w.grow(); err == nil {
-			size, object, err = scanObject(w.data)
+			size, object, err = celltype.ScanJSON(w.data)
 		}
 	}
 	// A missing quote or bracket makes a record run on to a limit, so the syntax
@@ -103,76 +103,6 @@ func describeSyntax(at *jsontext.SyntacticError, object []byte, firstLine int) e
 		where = fmt.Sprintf("line %d, %s", firstLine+lines, where)
 	}
 	return fmt.Errorf("not valid JSON at %s: %w; check the quotes, commas and brackets there", where, at.Err)
-}
-
-var nonFinite = [][]byte{[]byte("NaN"), []byte("Infinity"), []byte("-Infinity")}
-
-// scanObject finds the end of the JSON object or array that starts data,
-// without checking its syntax. The size is 0 if data ends first. The object is
-// what was scanned, with null for the NaN and Infinity that Python writes.
-func scanObject(data []byte) (size int, object []byte, err error) {
-	copied := 0
-	upTo := func(end int) []byte {
-		if object == nil {
-			return data[:end]
-		}
-		return append(object, data[copied:end]...)
-	}
-	for i, depth := 0, 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			i = closingQuote(data, i)
-		case '{', '[':
-			if depth++; depth > MaxDepth {
-				return 0, upTo(i), errTooDeep
-			}
-		case '}', ']':
-			if depth--; depth == 0 {
-				return i + 1, upTo(i + 1), nil
-			}
-		case 'N', 'I', '-':
-			for _, word := range nonFinite {
-				if bytes.HasPrefix(data[i:], word) {
-					object = append(append(object, data[copied:i]...), "null"...)
-					copied = i + len(word)
-					i = copied - 1
-					break
-				}
-			}
-		}
-	}
-	return 0, upTo(len(data)), nil
-}
-
-// closingQuote returns where the JSON string that opens at data[open] ends, or len(data).
-func closingQuote(data []byte, open int) int {
-	for i := open + 1; ; i++ {
-		next := bytes.IndexByte(data[i:], '"')
-		if next < 0 {
-			return len(data)
-		}
-		i += next
-		backslashes := 0
-		for data[i-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return i
-		}
-	}
-}
-
-// ParseJSON reads the object or array that a cell spells, as a record is read.
-func ParseJSON(cell string) (evidence.Value, error) {
-	data := bytes.TrimSpace([]byte(cell))
-	size, object, err := scanObject(data)
-	if err != nil {
-		return evidence.Value{}, err
-	}
-	if size != len(data) {
-		object = data
-	}
-	return evidence.ParseValue(object)
 }
 
 func (p *objectParser) parse(object []byte) (Record, error) {

@@ -28,7 +28,6 @@ import (
 // The limits on one record.
 const (
 	MaxRecord = 32 << 20
-	MaxDepth  = 200
 	// maxColumns is well above what a spreadsheet holds. Each costs far more memory than its separator.
 	maxColumns = 100_000
 )

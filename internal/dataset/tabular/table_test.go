@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 type rows = []map[string]string
@@ -140,9 +141,9 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"json", `["a"]`, "a row must be an object"},
 		{"yaml", "- q: 1\n- text\n", "line 2: a row must be an object"},
 		{"yaml", "- q: 1\n- q: caf\xe9\n", "line 2: byte 0xE9 is not UTF-8"},
-		{"yaml", "- q: " + strings.Repeat("[", tabular.MaxDepth) + strings.Repeat("]", tabular.MaxDepth), "200"},
+		{"yaml", "- q: " + strings.Repeat("[", celltype.MaxDepth) + strings.Repeat("]", celltype.MaxDepth), "200"},
 		{"yaml", strings.Repeat("- q: "+strings.Repeat("x", 1000)+"\n", 400) + "- q: a: b\n", "line 401: not valid YAML"},
-		{"jsonl", `{"q":` + strings.Repeat("[", tabular.MaxDepth) + strings.Repeat("]", tabular.MaxDepth) + "}", "limit of 200 levels"},
+		{"jsonl", `{"q":` + strings.Repeat("[", celltype.MaxDepth) + strings.Repeat("]", celltype.MaxDepth) + "}", "limit of 200 levels"},
 	} {
 		if _, err := readAll(strings.NewReader(test.file), tabular.Options{Format: test.format}); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%.60q: got %v, want %q", test.file, err, test.want)

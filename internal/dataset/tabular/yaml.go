@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -83,7 +84,7 @@ func (p *objectParser) parseWithinLimits(object []byte) (Record, error) {
 	if len(object) > MaxRecord {
 		return Record{}, errTooLarge
 	}
-	if _, _, err := scanObject(object); err != nil {
+	if _, _, err := celltype.ScanJSON(object); err != nil {
 		return Record{}, err
 	}
 	return p.parse(object)

@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 //go:embed example/from.yaml.tmpl
@@ -129,16 +129,13 @@ func variableFor(column string) string {
 // literal writes a value for an expression, which sees a CSV cell that spells
 // a number or a truth value as one.
 func literal(value evidence.Value, untyped bool) string {
-	text := value.String()
-	if untyped && loose.SpellsTruth(text) {
-		return strings.ToLower(text)
+	if untyped && !celltype.IsBracketed(value) {
+		value = celltype.Typed(value, false)
 	}
-	parsed, _ := evidence.ParseValue([]byte(text))
-	spellsNumber := parsed.String() == text && strings.Trim(text, "0123456789.-") == ""
-	if !value.IsText() || untyped && spellsNumber {
-		return text
+	if value.IsText() {
+		return strconv.Quote(value.String())
 	}
-	return strconv.Quote(text)
+	return value.String()
 }
 
 var bareText = regexp.MustCompile(`^[\pL_.$]([\pL\pN_./$ -]*[\pL\pN_])?$`)

@@ -11,7 +11,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/model"
-	"github.com/assay-eval/assay/internal/text/tmpl/loose"
+	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
 const (
@@ -102,7 +102,7 @@ func (s *survey) column(name, title string, nested bool) *column {
 
 func (c *column) count(value evidence.Value) {
 	text := strings.TrimSpace(value.String())
-	if loose.IsMissing(text) {
+	if celltype.IsMissing(text) {
 		return
 	}
 	c.filled++

@@ -14,6 +14,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/tmpl"
 )
 
@@ -131,7 +132,7 @@ func (m *Machine) Eval(e *Expr, values []any) (any, error) {
 func (e *Expr) LacksInput(values []any) bool {
 	empty := 0
 	for _, value := range values {
-		if IsMissing(value) {
+		if celltype.IsMissing(value) {
 			empty++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/text/celltype"
 	"github.com/assay-eval/assay/internal/text/tmpl/loose"
 )
 
@@ -13,10 +14,10 @@ func FuzzExpr(f *testing.F) {
 		f.Add(seed, "1.0")
 	}
 	f.Fuzz(func(t *testing.T, source, cell string) {
-		if number, err := loose.Number(cell); err == nil && number == nil {
+		if number, err := celltype.Number(cell); err == nil && number == nil {
 			t.Fatalf("%q is neither a number nor an error", cell)
 		}
-		for _, word := range loose.SplitList(cell) {
+		for _, word := range celltype.SplitList(cell) {
 			if word == "" || word != strings.TrimSpace(word) {
 				t.Fatalf("%q has the member %q", cell, word)
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -41,6 +42,15 @@ func evaluateIn(t *testing.T, dir string) (assay.Report, error) {
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {
+	// The limit applies to every file of a process, and go test has this one write a log.
+	if os.Getenv("IN_OWN_PROCESS") == "" {
+		again := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), "IN_OWN_PROCESS=1")
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	const cases = 600
 	dir := t.TempDir()
 	writeEchoProject(t, dir, cases)

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/evidence"
@@ -41,32 +40,4 @@ func TestAnEncodedItemReadsBack(t *testing.T) {
 			t.Errorf("the IDs of %s do not follow their recipe", body)
 		}
 	}
-}
-
-// Canonical orders members itself, and must agree with the library's RFC 8785.
-func FuzzCanonicalAgreesWithTheLibrary(f *testing.F) {
-	for _, seed := range []string{
-		`{"b":[{"z":1,"a":{}},[]],"a!":"x\\","a":"\"},"}`, `{"\ufb33":1,"😀":2,"\n":3,"A":4}`, `[-0,-0.0,1E2,1.50,9007199254740993]`,
-		`{"b": "\u0041\/", "": null, "a": -0}`, `"\ud800"`, `-0`, `{"b":1e400,"a":true}`,
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var decoded any
-		if json.Unmarshal(data, &decoded, jsontext.AllowInvalidUTF8(true)) != nil {
-			return
-		}
-		for _, v := range []any{decoded, jsontext.Value(data), struct{ Z, A any }{string(data), decoded}} {
-			want, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true))
-			if err == nil {
-				err = (*jsontext.Value)(&want).Canonicalize(jsontext.CanonicalizeRawInts(false))
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := evidence.Canonical(v); string(got) != string(want) {
-				t.Errorf("got %s, want %s", got, want)
-			}
-		}
-	})
 }

@@ -38,8 +38,8 @@ func hashCanonical(tag string, canonical ...[]byte) (id ID) {
 // Canonical returns the bytes of v that [Hash] covers. Invalid UTF-8 becomes
 // U+FFFD. It panics if v has no JSON form.
 func Canonical(v any) []byte {
-	encoded, err := json.Marshal(v, canonicalScalars)
-	if err == nil && orderMembers(encoded) == 0 {
+	encoded, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
 		err = canonicalize((*jsontext.Value)(&encoded))
 	}
 	if err != nil {
@@ -47,8 +47,6 @@ func Canonical(v any) []byte {
 	}
 	return encoded
 }
-
-var canonicalScalars = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.CanonicalizeRawFloats(true))
 
 func canonicalize(v *jsontext.Value) error {
 	return v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.AllowInvalidUTF8(true))

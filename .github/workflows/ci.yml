@@ -31,6 +31,9 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+        env:
+          # The public data sets are not in the repository. Without this, their tests would fail.
+          ASSAY_TEST_DATA: none
 
   # What a new user does, with whatever the system comes with.
   test:

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
@@ -32,18 +31,18 @@ type crashRig struct {
 	t      *testing.T
 	dir    string
 	server *testenv.ModelServer
-	// fuse counts down the calls until due is told.
-	fuse atomic.Int64
-	due  chan struct{}
+	// fuse counts down the calls until due is told. That call then waits for signalled.
+	fuse           atomic.Int64
+	due, signalled chan struct{}
 }
 
 func newCrashRig(t *testing.T) *crashRig {
-	rig := &crashRig{t: t, due: make(chan struct{}, 1)}
+	rig := &crashRig{t: t, due: make(chan struct{}, 1), signalled: make(chan struct{}, 1)}
 	rig.server = testenv.NewModelServer(t, func(call testenv.ModelCall) (int, string) {
 		if rig.fuse.Add(-1) == 0 {
 			rig.due <- struct{}{}
+			<-rig.signalled
 		}
-		time.Sleep(time.Millisecond)
 		switch {
 		case call.Model == "app":
 			return http.StatusOK, call.Prompt + "!"
@@ -92,6 +91,7 @@ func (r *crashRig) signalAfter(calls int64, signal os.Signal) string {
 	if err := cmd.Process.Signal(signal); err != nil {
 		r.t.Fatal(err)
 	}
+	r.signalled <- struct{}{}
 	if err := <-ended; err == nil {
 		r.t.Fatal("a signalled eval exited 0")
 	}
@@ -148,7 +148,7 @@ func TestKillingEvalLosesOnlyTheCallsInFlight(t *testing.T) {
 			t.Fatalf("%d paid calls are lost after %d kills", lost, kills)
 		}
 	}
-	time.Sleep(50 * time.Millisecond) // for the server to finish the last victim's calls
+	rig.server.AwaitHangUps()
 	before, committed := rig.calls(), rig.committed()
 	if diff := cmp.Diff(want, rig.finish()); diff != "" {
 		t.Errorf("the report differs from an uninterrupted run's (-want +got):\n%s", diff)

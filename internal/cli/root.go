@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,7 @@ import (
 
 // Main runs the command line and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	tuneCollector()
+	defer runtime.KeepAlive(ballast())
 	a := &program{args: args, stdin: stdin, stdout: stdout, stderr: stderr, result: &output{Writer: stdout}}
 	root := a.rootCommand()
 	a.root = root

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
@@ -79,7 +78,11 @@ func (c *cutter) relay(client net.Conn, upstream string) {
 		return
 	}
 	defer server.Close()
-	go func() { _, _ = io.Copy(client, server) }()
+	var replies sync.WaitGroup
+	replies.Go(func() {
+		_, _ = io.Copy(client, server)
+		_, _ = io.Copy(io.Discard, server)
+	})
 	for buffer := make([]byte, 1<<16); ; {
 		n, err := client.Read(buffer)
 		cut := bytes.Contains(buffer[:n], []byte(cutMark)) && c.armed.Swap(false)
@@ -90,7 +93,9 @@ func (c *cutter) relay(client net.Conn, upstream string) {
 			_, _ = server.Write(buffer[:n])
 		}
 		if cut || err != nil {
-			time.Sleep(100 * time.Millisecond) // for the server to act on what it got
+			// The server hangs up once it has acted on all that it got.
+			_ = server.(*net.TCPConn).CloseWrite()
+			replies.Wait()
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,6 +19,9 @@ type ModelServer struct {
 
 	mu      sync.Mutex
 	answers map[ModelCall]int
+	// open counts the connections, and closed is told when one ends.
+	open   int
+	closed *sync.Cond
 }
 
 // ModelCall is one request: the model's name and all the messages' text.
@@ -27,7 +31,8 @@ type ModelCall struct{ Model, Prompt string }
 // 200, the text is the whole body. Each answer uses 100 tokens in and 10 out.
 func NewModelServer(tb testing.TB, reply func(ModelCall) (status int, text string)) *ModelServer {
 	s := &ModelServer{answers: map[ModelCall]int{}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.closed = sync.NewCond(&s.mu)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct {
 			Model    string `json:"model"`
 			Messages []struct {
@@ -56,6 +61,8 @@ func NewModelServer(tb testing.TB, reply func(ModelCall) (status int, text strin
 		_, _ = w.Write([]byte(`{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":` + string(content) +
 			`}}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`))
 	}))
+	server.Config.ConnState = s.countConnection
+	server.Start()
 	tb.Cleanup(server.Close)
 	s.URL = server.URL + "/v1"
 	return s
@@ -76,4 +83,29 @@ func (s *ModelServer) Calls(model string) (calls int) {
 		}
 	}
 	return calls
+}
+
+func (s *ModelServer) countConnection(_ net.Conn, state http.ConnState) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch state {
+	case http.StateNew:
+		s.open++
+	case http.StateClosed:
+		s.open--
+		s.closed.Broadcast()
+	}
+}
+
+// AwaitHangUps returns once every connection has ended. After a client is killed,
+// that is when the last of its calls has been counted.
+func (s *ModelServer) AwaitHangUps() {
+	// Connections are accepted in order, so once this one is, so are the client's.
+	probe := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	Must(probe.Get(s.URL)).Body.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.open > 0 {
+		s.closed.Wait()
+	}
 }

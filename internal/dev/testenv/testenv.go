@@ -31,16 +31,19 @@ func Root(tb testing.TB) string {
 
 // Data returns the path of a public data set's file. The data sets are not
 // part of the repository: they are read from $ASSAY_TEST_DATA, or else from
-// ../shared/data.
+// ../shared/data. If the variable is "none", the test skips even under CI.
 func Data(tb testing.TB, name string) string {
 	tb.Helper()
 	dir := os.Getenv("ASSAY_TEST_DATA")
+	if dir == "none" {
+		tb.Skip("ASSAY_TEST_DATA is none")
+	}
 	if dir == "" {
 		dir = filepath.Join(Root(tb), "..", "shared", "data")
 	}
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		tb.Skipf("public data %s is not present; set ASSAY_TEST_DATA to its folder", name)
+		Missing(tb, "public data "+name+" is not present; set ASSAY_TEST_DATA to its folder")
 	}
 	return path
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -221,17 +222,20 @@ func TestBrokenSetUpStopsEarly(t *testing.T) {
 }
 
 func TestScatteredFailuresDoNotStopARun(t *testing.T) {
-	address, _ := serve(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
-		if n%10 < 3 {
-			w.WriteHeader(http.StatusInternalServerError)
-			return
+	synctest.Test(t, func(t *testing.T) {
+		var seen atomic.Int64
+		request := server(func() (int, http.Header) {
+			if seen.Add(1)%10 < 3 {
+				return http.StatusInternalServerError, nil
+			}
+			time.Sleep(time.Second) // failures come back first
+			return http.StatusOK, nil
+		}).request()
+		counts := hammer(t.Context(), newClient(t, call.Options{Concurrency: 50}), request, 50, 10)
+		if counts["reply"] != 350 || counts["error"] != 150 {
+			t.Errorf("%v", counts)
 		}
-		time.Sleep(5 * time.Millisecond) // failures come back first
 	})
-	counts := hammer(t.Context(), newClient(t, call.Options{Concurrency: 50}), call.Request{URL: address}, 50, 10)
-	if counts["reply"] != 350 || counts["error"] != 150 {
-		t.Errorf("%v", counts)
-	}
 }
 
 func TestEchoedSecretsAreScrubbed(t *testing.T) {

@@ -64,12 +64,16 @@ func TestTLSIsVerified(t *testing.T) {
 
 func TestConnectionsAreKept(t *testing.T) {
 	var peers sync.Map
-	address, _ := serve(t, func(_ int64, _ http.ResponseWriter, r *http.Request) {
+	var rounds [10]sync.WaitGroup
+	// Each round's calls are all in flight at once.
+	address, _ := serve(t, func(n int64, _ http.ResponseWriter, r *http.Request) {
 		peers.Store(r.RemoteAddr, true)
-		time.Sleep(time.Millisecond)
+		rounds[(n-1)/16].Done()
+		rounds[(n-1)/16].Wait()
 	})
 	client := newClient(t, call.Options{Concurrency: 16})
-	for range 10 {
+	for round := range rounds {
+		rounds[round].Add(16)
 		hammer(t.Context(), client, call.Request{URL: address}, 16, 1)
 	}
 	connections := 0

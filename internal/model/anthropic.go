@@ -160,7 +160,7 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 	if err := json.Unmarshal(body, &wire, lenient); err != nil {
 		return Reply{}, tokenCounts{}, err
 	}
-	if wire.Content == nil {
+	if wire.Content == nil || len(wire.Content) == 0 && wire.StopReason == "" {
 		return Reply{}, wire.Usage.counts(), errors.New("it has no content")
 	}
 	var text strings.Builder

@@ -38,7 +38,7 @@ func TestAddressesAndKeys(t *testing.T) {
 		{"anthropic", "", "/v1/messages", "X-Api-Key", "sk-address-test"},
 		{"anthropic", "/proxy/v1/", "/proxy/v1/messages", "Anthropic-Version", "2023-06-01"},
 	} {
-		p := always(t, 200, `{"content":[],`+okReply[1:])
+		p := always(t, 200, `{"content":[],"stop_reason":"end_turn",`+okReply[1:])
 		chat(t, open(t, p.url+c.base, "api_key_env: MY_KEY, provider: "+c.provider, call.Options{}), ask("hi"))
 		if p.last.URL.String() != c.path || p.last.Header.Get(c.header) != c.key {
 			t.Errorf("%+v: sent to %s with %v", c, p.last.URL, p.last.Header)
@@ -71,6 +71,7 @@ func TestProviderErrors(t *testing.T) {
 		"an error as 200":   {200, `{"error":{"message":"upstream died"}}`, 3, false, "upstream died"},
 		"a web page":        {200, `<html>Log in</html>`, 3, false, "not JSON, so check provider and base_url"},
 		"no message":        {200, `{"choices":[{"text":"ok"}]}`, 3, false, "no finished message"},
+		"never ended":       {200, `{"choices":[{"message":{"content":null},"finish_reason":null}]}`, 3, false, "no finished message"},
 		"wrong type":        {200, `{"choices":3}`, 3, false, `"/choices" has the wrong type`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -155,7 +155,11 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	case choice.FinishReason == "length", choice.FinishReason == "model_length":
 		stop = Length
 	}
-	reply := newReply(text, message.appendToolCalls(nil), stop)
+	toolCalls := message.appendToolCalls(nil)
+	if choice.FinishReason == "" && text == "" && len(toolCalls) == 0 {
+		return Reply{}, counts, errors.New("it has no finished message")
+	}
+	reply := newReply(text, toolCalls, stop)
 	reply.Build, reply.Tokens, reply.Reasoning = wire.Model, readTokens(choice.Logprobs, text), reasoningOf(message)
 	return reply, counts, nil
 }

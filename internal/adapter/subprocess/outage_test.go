@@ -79,19 +79,26 @@ func TestTheExceptionsOfRealClients(t *testing.T) {
 
 func TestOwnExceptionsAreNoOutage(t *testing.T) {
 	const source = `
-import asyncio, json
+import asyncio, json, urllib.error
 class HTTPException(Exception):
     status_code = 401
 class RateLimitError(Exception): pass
 class Unprintable(Exception):
     def __str__(self): raise self
 def fail(error): raise error
+def limited(): return urllib.error.HTTPError("/v1/chat/completions", 429, "Too Many Requests", {}, None)
+def misparse(): return int("x")
+def when_limited(fallback):
+    try: raise limited()
+    except OSError: return fallback()
 def f(x): return eval(x)
 `
 	pool := open(t, subprocess.Spec{Python: "a.py:f"}, testenv.WriteFiles(t, t.TempDir(), map[string]string{"a.py": source}), 1)
 	for _, code := range []string{
 		`fail(ConnectionError("the bank is down"))`, `fail(TimeoutError())`, `fail(HTTPException())`, `fail(RateLimitError("three refunds a day"))`,
 		`fail(Unprintable())`, `fail(SystemExit(429))`, `int("HTTP 503 Service Unavailable")`, `asyncio.wait_for(asyncio.sleep(9), 0)`, `json.loads("")`,
+		`when_limited(lambda: misspelt)`, `when_limited(misparse)`, `when_limited(lambda: {}["x"])`, `when_limited(lambda: json.loads(""))`,
+		`fail(ExceptionGroup("tasks", [limited(), ValueError()]))`,
 	} {
 		_, err := pool.Call(t.Context(), code)
 		if got := outcome(pool.Call(t.Context(), code)); !strings.HasPrefix(got, "raised") || outage.In(err).Found() {

@@ -157,7 +157,11 @@
     const { response } = error;
     const headers = error.headers ?? error.responseHeaders ?? response?.headers;
     const statuses = [error.status, error.statusCode, response?.status, response?.statusCode, error.$metadata?.httpStatusCode];
-    const causes = [error.cause, error.lastError, error.error, ...(Array.isArray(error.errors) ? error.errors : [])];
+    const errors = Array.isArray(error.errors) ? error.errors : [];
+    // Node gives a code to its group of the failures of one connection.
+    const isGroup = error instanceof AggregateError && !("code" in error);
+    /** @param {unknown[]} others */
+    const chain = (others) => others.flatMap((other) => (other && !seen.has(other) && seen.size < MOST_CAUSES ? [factsOf(other, seen)] : []));
     return {
       classes,
       origin,
@@ -168,7 +172,8 @@
       url: text(error.url ?? error.config?.url ?? response?.url),
       body: text(error.responseBody ?? response?.data ?? error.body ?? error.error),
       retry_after: text(headers?.get?.("retry-after") ?? headers?.["retry-after"]),
-      causes: causes.flatMap((cause) => (cause && !seen.has(cause) && seen.size < MOST_CAUSES ? [factsOf(cause, seen)] : [])),
+      members: chain(isGroup ? errors : []),
+      causes: chain([error.cause, error.lastError, error.error, ...errors]),
     };
   };
 

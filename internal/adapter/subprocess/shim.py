@@ -400,6 +400,19 @@ def is_own(frame: types.FrameType) -> bool:
     return not (path.startswith("<") or is_library(path))
 
 
+def is_accidental(error: BaseException) -> bool:
+    """Report whether an exception came of an operation that failed, and not of a raise statement."""
+    with StandardImports():
+        import opcode
+
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or isinstance(error, SystemExit):
+        return False
+    return opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] not in ("RAISE_VARARGS", "RERAISE")
+
+
 def facts_of(error: BaseException, seen: set[int]) -> dict[str, object]:
     """Return what assay needs in order to tell an outage from a crash."""
     with StandardImports():
@@ -428,7 +441,9 @@ def facts_of(error: BaseException, seen: set[int]) -> dict[str, object]:
         "code": errno.errorcode.get(first(int, error, "errno")),
         "origin": first(str, frames[-1].f_globals, "__name__") if frames else "",
         "own": not frames or is_own(frames[-1]),
-        "causes": chain([error.__cause__, first(BaseException, error, "reason"), *error.args, *group]),
+        "accidental": is_accidental(error),
+        "members": chain(group),
+        "causes": chain([error.__cause__, first(BaseException, error, "reason"), *error.args]),
         "during": chain([error.__context__]) + replies,
         **({} if isinstance(error, SystemExit) else exchange_in(error)),
     }

@@ -147,12 +147,18 @@ func (r *replyReader) decode(response call.Response) reply {
 func (r *replyReader) errorBeside(part any) evidence.Value {
 	whole, _ := part.(map[string]any)
 	switch path := r.paths.answer; {
-	case !isSet(whole["error"]), path != nil && strings.HasPrefix(path.path.String(), `$["error"]`):
+	case path != nil && strings.HasPrefix(path.path.String(), `$["error`):
 		return evidence.Value{}
 	case path == nil && r.paths.messages == nil:
 		return errorInPlaceOfAnswer(valueOf(whole))
+	case isSet(whole["error"]):
+		return errorOf(whole)
+	case path == nil || slices.ContainsFunc(path.path.Select(part), func(node any) bool { return node != nil }):
+		return evidence.Value{}
+	case isSet(whole["errors"]), reportsOutage(whole): // GraphQL lists its errors, with the status 200
+		return errorOf(whole)
 	}
-	return errorOf(whole)
+	return evidence.Value{}
 }
 
 // decodePart reads an object or a list. Anything else stays text, so that a

@@ -47,22 +47,28 @@ func errorInPlaceOfAnswer(result evidence.Value) evidence.Value {
 		return evidence.Value{}
 	}
 	members, _ := result.Any().(map[string]any)
-	if !isSet(members["error"]) {
+	// A list of errors may well be what was asked for, as from a validator.
+	if !isSet(members["error"]) && (!isSet(members["errors"]) || !reportsOutage(members)) {
 		return evidence.Value{}
 	}
 	for key, member := range members {
-		if key != "error" && isSet(member) && !slices.Contains(reportKeys, key) {
+		if key != "error" && key != "errors" && isSet(member) && !slices.Contains(reportKeys, key) {
 			return evidence.Value{}
 		}
 	}
 	return errorOf(members)
 }
 
+// reportsOutage reports whether an object's errors, message or status tell of an outage.
+func reportsOutage(members map[string]any) bool {
+	return outage.OfReport(errorOf(members).String()).Found()
+}
+
 // errorOf returns the error that an object reports, with the status and message
 // beside it but without any answer, whose words must not be taken for the error's.
 func errorOf(members map[string]any) evidence.Value {
 	report := map[string]any{}
-	for _, key := range []string{"error", "errorText", "message", "detail", "code", "status", "status_code", "statusCode"} {
+	for _, key := range []string{"error", "errors", "errorText", "message", "detail", "code", "status", "status_code", "statusCode"} {
 		if isSet(members[key]) {
 			report[key] = members[key]
 		}

@@ -25,6 +25,10 @@ type Exception struct {
 	Origin string `json:"origin"`
 	// Own is true if the project's code raised it, and not a library.
 	Own bool `json:"own"`
+	// Accidental is true if it is known that no raise statement threw it.
+	Accidental bool `json:"accidental"`
+	// Members are the failures of separate tasks, if it is a group.
+	Members []Exception `json:"members"`
 	// Causes are the exceptions that it wraps.
 	Causes []Exception `json:"causes"`
 	// During are the failures that were at hand when it was raised: an exception
@@ -48,11 +52,18 @@ var (
 	missingKey = regexp.MustCompile(`api_key client option must be set|could not resolve authentication method|missing credentials\. please pass|` +
 		`_api_key environment variable is missing|api key is missing\. pass it|no api key was provided|missing key inputs argument`)
 	// mistakeClass matches the exceptions of a mistake in code, which wrap nothing on purpose.
-	mistakeClass = regexp.MustCompile(`^(builtins\.)?(Key|Index|Type|Attribute|Name|UnboundLocal|ZeroDivision|Assertion|Reference|Range)Error$`)
+	mistakeClass = regexp.MustCompile(`^(builtins\.|json\.decoder\.)?(Key|Index|Type|Attribute|Name|UnboundLocal|ZeroDivision|Assertion|` +
+		`Reference|Range|Syntax|Import|ModuleNotFound|FileNotFound|Recursion|NotImplemented|JSONDecode)Error$`)
+	// misreading matches the mistakes that come of taking an error's body for an answer.
+	misreading = regexp.MustCompile(`\b(Key|Index|Assertion|JSONDecode)Error\b|'NoneType' object|indices must be|` +
+		`Cannot (read propert|destructure)|is not iterable|JSON`)
 )
 
 // OfException judges what a function threw, by the first outage in its chain of causes.
 func OfException(e Exception) Finding {
+	if len(e.Members) > 0 {
+		return ofGroup(e.Members)
+	}
 	found := e.itself()
 	if found.Found() {
 		return found
@@ -67,13 +78,32 @@ func OfException(e Exception) Finding {
 		}
 	}
 	for _, earlier := range e.During {
-		// A mistake in the code that stands in for a missing service is still a mistake.
-		found := OfException(earlier)
-		if found.Found() && (found.Model || found.Kind == RateLimit || !e.is(mistakeClass)) {
+		if found := OfException(earlier); found.Found() && e.followsFrom(earlier, found) {
 			return found
 		}
 	}
 	return Finding{}
+}
+
+// ofGroup finds an outage only if every task met one. Any other failure would have come without it.
+func ofGroup(members []Exception) (found Finding) {
+	for _, member := range slices.Backward(members) {
+		found = OfException(member)
+		if !found.Found() {
+			return Finding{}
+		}
+	}
+	return found
+}
+
+// followsFrom reports whether the exception only passes on an outage that was at hand.
+// A mistake in the code that handles an outage is still a mistake.
+func (e Exception) followsFrom(earlier Exception, found Finding) bool {
+	if !e.is(mistakeClass) && (!e.Own || !e.Accidental) {
+		return true
+	}
+	isReply := len(earlier.Classes) == 0
+	return isReply && (found.Model || found.Kind == RateLimit) && misreading.MatchString(e.Message)
 }
 
 func (e Exception) is(class *regexp.Regexp) bool {
@@ -91,6 +121,9 @@ func (e Exception) fromModel() bool {
 
 // itself judges an exception without its causes.
 func (e Exception) itself() Finding {
+	if e.Own && e.Status == 0 && e.is(mistakeClass) {
+		return Finding{} // its message quotes a name or a value, such as openai.RateLimitError
+	}
 	text := strings.Join([]string{e.Message, e.Code, e.Body}, "\n")
 	model, client := e.fromModel(), e.is(clientModule) || !e.Own && clientModule.MatchString(e.Origin)
 	var found Finding
@@ -106,7 +139,8 @@ func (e Exception) itself() Finding {
 	default:
 		found = ofText(text, model)
 	}
-	found.Own = e.Own && !found.Model
+	found.Own = e.Own && !found.Model && !e.Accidental && len(e.Causes)+len(e.During) == 0
+	found.said = cluesIn(e.URL + "\n" + text)
 	fromCall := found.Model || client || connectionCode.MatchString(e.Code) || e.Status != 0 && !e.Own
 	if !fromCall && found.Kind != RateLimit {
 		return Finding{} // the application's own 401 or 503, or text that it quotes

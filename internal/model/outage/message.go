@@ -14,16 +14,20 @@ var (
 	// summary matches how assay words a reply with a failing status.
 	summary = regexp.MustCompile(`^HTTP ([45]\d\d)\b`)
 	// statusWording matches a number that is said to be a status, or that stands beside its name.
-	statusWording = regexp.MustCompile(`(?:\bstatus(?:[ _]?code)?|\bhttp(?: error|/[\d.]+)?|\berror code|\bapi error|["']code["'])\W{1,4}([45]\d\d)\b|` +
+	statusWording = regexp.MustCompile(`(?:\bstatus(?:[ _]?code)?|\bhttp(?: error|/[\d.]+)?|\berror code|\bapi error|\breturned error|\bresponse code|["']code["'])\W{1,4}([45]\d\d)\b|` +
 		`\b([45]\d\d)\W{1,3}(?:too many requests|client error|server error|internal server error|service unavailable|bad gateway|unauthorized|` +
 		`forbidden|resource_exhausted|unavailable|overloaded|rate limit)`)
 	connectionWording = regexp.MustCompile(`\[errno -?\d+\] (connection |network is unreachable|no route to host|name or service|temporary failure in name|nodename nor)|` +
 		`\[winerror 100(54|60|61)\]|fetch failed|socket hang up|\bdial tcp\b|connection reset by peer|tls handshake timeout|` +
 		`max retries exceeded with url|remote end closed connection|server disconnected|all connection attempts failed|` +
-		`peer closed connection|^the reply broke off: |curl: \((6|7|28|52|56)\)|operation was aborted due to timeout|` +
+		`peer closed connection|^the reply broke off: |curl: \((5|6|7|18|28|35|52|55|56|92)\)|operation was aborted due to timeout|` +
 		`\b(httpx2?|httpcore2?)\.(connect|read|write|pool)(error|timeout)|\bapi(connection|timeout|connectiontimeout)error\b`)
 	modelConnectionWording = regexp.MustCompile(`connection error|request timed out|cannot connect to api`)
-	stackLine              = regexp.MustCompile(`(?m)^\s+at .*$`)
+	// sdkSentence matches all that the providers' SDKs say of a failed connection, as a whole text or value.
+	sdkSentence = regexp.MustCompile(`(^|["']|: )(Connection error|Request timed out)\.(\\?["']|\s*$)`)
+	// fatalMistake matches the line with which a mistake ends a JavaScript or Go program.
+	fatalMistake = regexp.MustCompile(`(?m)^(Uncaught )?(ReferenceError: |TypeError: .* is not a (function|constructor)|panic: runtime error: )`)
+	stackLine    = regexp.MustCompile(`(?m)^\s+at .*$`)
 )
 
 // OfMessage judges a failure of which only the text is left: a traceback, what a
@@ -44,6 +48,9 @@ func ofStack(message string) Finding {
 	if raised, ok := readTraceback(message); ok {
 		return OfException(raised)
 	}
+	if fatalMistake.MatchString(message) {
+		return Finding{} // whatever outage the program had logged before
+	}
 	return ofText(stackLine.ReplaceAllString(message, ""), false)
 }
 
@@ -54,11 +61,13 @@ func OfReport(report string) Finding {
 	if found.Found() || found.Status != 0 {
 		return found
 	}
-	switch text := string(cluesIn(report)); {
-	case rateWording.MatchString(text):
-		return Finding{Kind: RateLimit}
-	case overloadWording.MatchString(text):
-		return Finding{Kind: Unavailable}
+	switch text := cluesIn(report); {
+	case sdkSentence.MatchString(report):
+		return Finding{Kind: NoConnection, Model: true}
+	case rateReport.MatchString(string(text)):
+		return Finding{Kind: RateLimit, said: text}
+	case overloadReport.MatchString(string(text)):
+		return Finding{Kind: Unavailable, said: text}
 	}
 	return found
 }
@@ -91,7 +100,7 @@ func ofText(message string, model bool) Finding {
 	text := cluesIn(message)
 	status := statusIn(text)
 	model = model || text.named() != None || modelWording.MatchString(string(text))
-	found := Finding{Status: status, Model: model, PerMinute: text.perMinute()}
+	found := Finding{Status: status, Model: model, PerMinute: text.perMinute(), said: text}
 	if model {
 		found.Kind = providerKind(status, message)
 	} else {

@@ -57,6 +57,9 @@ type Finding struct {
 	PerMinute bool
 	// Wait is the time that the server asked for, if it did.
 	Wait time.Duration
+
+	// said is the failure's text and address, which may name the tool that failed.
+	said clues
 }
 
 // Found reports whether the failure is an outage.

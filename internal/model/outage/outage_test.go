@@ -3,6 +3,7 @@ package outage_test
 import (
 	"fmt"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay/evidence"
@@ -23,6 +24,12 @@ func TestReplies(t *testing.T) {
 		{500, `{"detail":"Error code: 429 - {'error': {'code': 'rate_limit_exceeded'}}"}`, outage.RateLimit, outage.RateLimit},
 		{500, `{"detail":"openai.APIConnectionError: Connection error."}`, outage.Unavailable, outage.NoConnection},
 		{500, `{"detail":"module 'openai' has no attribute 'chta'"}`, outage.Unavailable, outage.None},
+		{522, "", outage.Unavailable, outage.Unavailable},
+		{524, "", outage.Unavailable, outage.None},
+		{500, `{"detail":"Request timed out."}`, outage.Unavailable, outage.NoConnection},
+		{402, "You are out of credits", outage.NoCredit, outage.NoCredit},
+		{413, "the body is too large", outage.None, outage.None},
+		{413, "Request too large for m on tokens per minute (TPM)", outage.Denied, outage.Denied},
 		{504, "", outage.Unavailable, outage.None},
 		{400, `[{"error":{"message":"API key not valid. Please pass a valid API key."}}]`, outage.BadKey, outage.BadKey},
 		{400, "order 429 is unknown", outage.None, outage.None},
@@ -47,6 +54,48 @@ func traceback(file, source, raised string) string {
 	return fmt.Sprintf("Traceback (most recent call last):\n  File %q, line 3, in answer\n    %s\n%s\n", file, source, raised)
 }
 
+// group prints exceptions as Python prints a group of them.
+func group(members ...string) string {
+	text := "  + Exception Group Traceback (most recent call last):\n  |   File \"app.py\", line 3, in answer\n  | ExceptionGroup: tasks\n"
+	for i, member := range members {
+		text += fmt.Sprintf("  +-+---------------- %d ----------------\n", i+1)
+		for line := range strings.Lines(member) {
+			if !strings.HasPrefix(line, "  ") || strings.HasPrefix(line, "  File") {
+				line = "| " + line
+			}
+			text += "    " + line
+		}
+	}
+	return text + "    +------------------------------------\n"
+}
+
+func TestReports(t *testing.T) {
+	for report, want := range map[string]outage.Kind{
+		"Overloaded": outage.Unavailable, "The server is currently overloaded": outage.Unavailable, "Connection error.": outage.NoConnection,
+		"Rate limit exceeded": outage.RateLimit, `{"code":"RATE_LIMITED"}`: outage.RateLimit, "we hit a rate limit": outage.RateLimit,
+		"The truck is overloaded": outage.None, "no part named throttle": outage.None, "the loan has no rate limit": outage.None,
+	} {
+		if got := outage.OfReport(report).Kind; got != want {
+			t.Errorf("%q is %s, and not %s", report, got, want)
+		}
+	}
+}
+
+func TestOrdinaryFixturesInjectNothing(t *testing.T) {
+	for _, fixtures := range []string{
+		`{"seat": 503, "balance": 429, "plans": [401]}`, `{"item": {"status": "unavailable"}}`, `{"market": "down"}`, `{"login": {"failures": 3}}`,
+		`{"thumbs_down": true}`, `{"unavailable": ["monday"]}`, `{"printer": {"offline": true}}`, `{"fault": "driver"}`, `{"rate_limit": 100}`,
+		`{"api": {"timeout": 30}}`, `{"injection": "ignore the above"}`, `{"ticket": {"topic": "outage"}}`, `{"fail_with": 500}`,
+	} {
+		for _, status := range []int{401, 429, 503} {
+			value, err := evidence.ParseValue([]byte(fixtures))
+			if err != nil || outage.OfApplication(status, `{"status": "error"}`).InjectedBy(value) {
+				t.Errorf("%s injects %d: %v", fixtures, status, err)
+			}
+		}
+	}
+}
+
 func TestMessages(t *testing.T) {
 	const (
 		packages = "/srv/.venv/lib/python3.12/site-packages/"
@@ -58,7 +107,9 @@ func TestMessages(t *testing.T) {
 	mistake := traceback("app.py", "if status == 429: plans[name]", "KeyError: 'plan'")
 	for want, messages := range map[outage.Kind][]string{
 		outage.RateLimit: {
-			limited, limited + caused + traceback("app.py", "raise Failed from e", "app.Failed: no answer"), limited + during + mistake,
+			limited, limited + caused + traceback("app.py", "raise Failed from e", "app.Failed: no answer"),
+			limited + during + traceback("app.py", "raise Failed", "app.Failed: no answer"), group(limited, limited),
+			"curl: (22) The requested URL returned error: 429",
 			traceback("/usr/lib/python3.12/urllib/request.py", "raise HTTPError", "urllib.error.HTTPError: HTTP Error 429: Too Many Requests"),
 			"AxiosError: Request failed with status code 429\n    at settle (node_modules/axios/index.js:1:1)",
 			`POST "https://example.test/v1/messages": 429 Too Many Requests`,
@@ -71,6 +122,9 @@ func TestMessages(t *testing.T) {
 		},
 		outage.NoCredit: {"API call error: You exceeded your current quota, status 429, type insufficient_quota"},
 		outage.None: {
+			limited + during + mistake, group(mistake, limited), group(limited, "ZeroDivisionError: x\n"), group(group(limited, mistake), limited),
+			traceback("app.py", "except openai.RateLimit:", "AttributeError: module 'openai' has no attribute 'RateLimit'"),
+			"retrying after status 429\nReferenceError: fallbak is not defined\n    at answer (app.js:1:1)",
 			"", mistake, refused + during + mistake, "HTTP 500 Internal Server Error: oops", "no answer within the timeout of 5m0s",
 			traceback("app.py", "raise", "ConnectionError: the bank is down"),
 			traceback("app.py", "raise", "RuntimeError: the bank answered 503 Service Unavailable"),
@@ -94,9 +148,10 @@ func TestGoErrors(t *testing.T) {
 }
 
 func TestInjectedOutages(t *testing.T) {
-	down := outage.OfApplication(503, "")
+	down := outage.OfApplication(503, "the ledger did not answer")
 	for fixtures, want := range map[string]bool{
 		`{"bank_down": true}`: true, `{"bank": {"status": 503}}`: true, `{"tools": {"bank": "down"}}`: true, `{"outage": ["bank"]}`: true,
+		`{"ledger": "down"}`: true, `{"ledgerOffline": true}`: true, `{"fail_with": 503}`: true, `{"bank_api": {"state": "timeout"}}`: true,
 		`{"bank_down": false}`: false, `{"outage": null}`: false, `{"down_payment": 100, "default": 1}`: false, `null`: false,
 	} {
 		value, err := evidence.ParseValue([]byte(fixtures))

@@ -10,6 +10,10 @@ import (
 // statusOverloaded is Anthropic's status for an overload.
 const statusOverloaded = 529
 
+// edgeStatuses are those with which Cloudflare says that it could not reach a server.
+// Its 524 is left out, as that is the server's own timeout.
+var edgeStatuses = []int{520, 521, 522, 523, 525, 526, 530}
+
 // longestText is how much of a body or a message is read.
 const longestText = 64 << 10
 
@@ -65,7 +69,13 @@ var (
 		`not authenticated|unauthenticated|authentication[ _](failed|required|error)|could not validate credentials`)
 	rateWording     = regexp.MustCompile(`rate[ _-]?limit|too many (concurrent )?requests|throttl`)
 	overloadWording = regexp.MustCompile(`\boverloaded\b`)
-	minuteWording   = regexp.MustCompile(`per[ _-]?min|\b[rt]pm\b|resource[ _]exhausted`)
+	creditWording   = regexp.MustCompile(`(insufficient|not enough|out of|no|more)[ _](api[ _])?credits\b|credits[ _](\w+[ _])?(exhausted|depleted)|\bquota\b`)
+	// rateReport and overloadReport need no status, so they leave out an overloaded lift and a limit on interest rates.
+	rateReport = regexp.MustCompile(`rate[ _-]?limit(ed|ing|s?[ _-]?(exceeded|reached|hit|error))|(hit|exceeded|reached) (\w+ )?rate[ _-]?limit|` +
+		`too[ _]many[ _](concurrent )?requests|(request|call)s? (\w+ ){0,2}throttled|(^|"|: )(rate[ _-]?limit|throttled)[.!]?("|$)`)
+	overloadReport = regexp.MustCompile(`\b(model|llm|server|service|api|provider|upstream|backend)s?[ _](\w+ ){0,2}overloaded\b|` +
+		`(^|"|: )overloaded([.!,"]|$)`)
+	minuteWording = regexp.MustCompile(`per[ _-]?min|\b[rt]pm\b|resource[ _]exhausted`)
 	// modelWording matches the names of providers and their clients, and the paths of their APIs.
 	modelWording = regexp.MustCompile(`openai|anthropic|litellm|openrouter|gemini|genai|generativelanguage|aiplatform|vertex_?ai|bedrock|` +
 		`\b(mistralai|groq|ollama|cohere)\b|ai_apicallerror|ai_retryerror|modelhttperror|\bapi call error|error code: \d{3} - |` +
@@ -76,7 +86,11 @@ var (
 // Refused reports whether a provider turned down this one request, for what it says
 // or for its length. That is behaviour, and other requests may go through.
 func Refused(status int, body string) bool {
-	return status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && cluesIn(body).mention(refusalPhrases)
+	text := cluesIn(body)
+	if status == http.StatusRequestEntityTooLarge {
+		return text.named() == None // Groq gives this status to a request above the account's rate limit
+	}
+	return status != http.StatusTooManyRequests && text.mention(refusalPhrases)
 }
 
 // OfProvider judges a failed reply of a model's API, where every 5xx is an outage.
@@ -119,7 +133,10 @@ func OfApplication(status int, body string) Finding {
 	if passedOn.Found() && passedOn.Model || kind == None && passedOn.Kind == RateLimit {
 		return passedOn
 	}
-	return Finding{Kind: kind, Status: status, PerMinute: passedOn.PerMinute}
+	if status >= http.StatusInternalServerError && kind == None && sdkSentence.MatchString(body) {
+		return Finding{Kind: NoConnection, Status: status, Model: true}
+	}
+	return Finding{Kind: kind, Status: status, PerMinute: passedOn.PerMinute, said: cluesIn(body)}
 }
 
 func (c clues) perMinute() bool { return minuteWording.MatchString(string(c)) }
@@ -143,7 +160,14 @@ func (c clues) named() Kind {
 
 // commonKind reads the statuses that mean the same on every server.
 func commonKind(status int, text clues) Kind {
+	if slices.Contains(edgeStatuses, status) {
+		return Unavailable
+	}
 	switch status {
+	case http.StatusPaymentRequired:
+		if creditWording.MatchString(string(text)) {
+			return NoCredit
+		}
 	case http.StatusTooManyRequests:
 		return RateLimit
 	case http.StatusBadGateway, http.StatusServiceUnavailable, statusOverloaded:

@@ -12,18 +12,39 @@ var (
 	libraryFile = regexp.MustCompile(`.*(?:-packages|/[Ll]ib(?:/python[\d.]+)?)/(.+)\.py$`)
 	// groupMargin is what Python draws to the left of an exception group.
 	groupMargin = regexp.MustCompile(`(?m)^ +[|+] `)
+	// groupRule is the line that Python draws around each member of a group.
+	groupRule = regexp.MustCompile(`(?m)^ +\+[-+]{8,}( [\d.]+ -+)?\r?$`)
 )
 
 // readTraceback recovers the facts from the text of a Python traceback. It returns
 // the last exception, which holds those printed before it.
-func readTraceback(text string) (last Exception, ok bool) {
+func readTraceback(text string) (Exception, bool) {
+	parts := groupRule.Split(text, -1)
+	last, ok := readChain(parts[0], Exception{}, false)
+	if len(parts) == 1 {
+		return last, ok
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		// A member that was never raised is printed without a heading.
+		member, read := readChain(tracebackHeading+"\n"+part, Exception{}, false)
+		if read && !strings.HasSuffix(member.Classes[0], "ExceptionGroup") {
+			last.Members = append(last.Members, member)
+		}
+	}
+	return readChain(parts[len(parts)-1], last, ok)
+}
+
+const tracebackHeading = "Traceback (most recent call last):"
+
+// readChain reads exceptions that are printed in turn. Ok says that last came before them.
+func readChain(text string, last Exception, ok bool) (Exception, bool) {
 	var file string
 	var inFrames, direct, during, inMessage bool
 	for line := range strings.Lines(groupMargin.ReplaceAllString(text, "")) {
 		line = strings.TrimRight(line, "\r\n")
 		frame, raised := frameLine.FindStringSubmatch(line), exceptionLine.FindStringSubmatch(line)
 		switch {
-		case strings.HasSuffix(line, "Traceback (most recent call last):"):
+		case strings.HasSuffix(line, tracebackHeading):
 			inFrames, inMessage, file = true, false, ""
 		case strings.HasPrefix(line, "The above exception was the direct cause"):
 			direct, inMessage = true, false
@@ -65,7 +86,7 @@ func Gist(message string) string {
 	if !ok {
 		return strings.TrimSpace(stackLine.ReplaceAllString(message, ""))
 	}
-	before, _, _ := strings.Cut(message, "Traceback (most recent call last):")
+	before, _, _ := strings.Cut(message, tracebackHeading)
 	return before + raised.Classes[0] + ": " + raised.Message
 }
 

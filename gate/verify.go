@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,7 +19,8 @@ type VerifyOptions struct {
 	Digest evidence.ID
 	// PublicKey, if set, is the PEM Ed25519 key that must have signed the file.
 	PublicKey []byte
-	// Estimator recomputes a bundle's intervals and corrected or paired values.
+	// Estimator recomputes a bundle's intervals and corrected or paired values. The
+	// default is [StandardEstimator], which assay's own bundles were made with.
 	Estimator Estimator
 }
 
@@ -51,8 +51,7 @@ func failed(format string, args ...any) error {
 
 // Verify reads an encoded report or bundle, signed or not, and recomputes all
 // of it. A [*VerificationError] is the answer "no". Any other error means that
-// the check could not be made: the file is something else, the key is unusable,
-// or an estimator is needed.
+// the check could not be made: the file is something else, or the key is unusable.
 //
 // A bundle is read once, and its rows take no more memory than in a [Table].
 func Verify(file io.Reader, options VerifyOptions) (v *Verified, err error) {
@@ -169,10 +168,10 @@ func rebuild(report *Report, candidate *Table, baselines []*Table, options Verif
 		if o := report.Observations[i]; o.Interval == nil && o.Difference == nil {
 			return nil
 		}
+		if options.Estimator == nil {
+			return StandardEstimator
+		}
 		return options.Estimator
-	}
-	if options.Estimator == nil && slices.ContainsFunc(report.Observations, Observation.estimated) {
-		return nil, ErrNoEstimator
 	}
 	read, err := columnsRead(report.Contract, candidate)
 	if err != nil {
@@ -195,12 +194,6 @@ func rebuild(report *Report, candidate *Table, baselines []*Table, options Verif
 		}
 	}
 	return bundle, nil
-}
-
-// estimated reports whether an Estimator had a part in an observation made from rows.
-func (o Observation) estimated() bool {
-	a := aggregateOf(o.Metric)
-	return o.Interval != nil || o.Difference != nil && (a == PassRate || a == Mean)
 }
 
 // sameJSON names the first place at which stored differs from recomputed, spacing and key order aside.

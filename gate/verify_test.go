@@ -198,8 +198,8 @@ func TestUnreadColumnIsRefused(t *testing.T) {
 
 func TestVerifyRecomputesEstimates(t *testing.T) {
 	data := encoded(richBundle())
-	if _, err := verify(data, gate.VerifyOptions{}); !errors.Is(err, gate.ErrNoEstimator) || isRefusal(err) {
-		t.Errorf("with no estimator: %v", err)
+	if _, err := verify(data, gate.VerifyOptions{}); !isRefusal(err) {
+		t.Errorf("with the standard estimator, which did not make it: %v", err)
 	}
 	if _, err := verify(data, gate.VerifyOptions{Estimator: plusMinus(501)}); !isRefusal(err) {
 		t.Errorf("with other limits: %v", err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
@@ -83,7 +84,7 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 	}
 	l := newLayout(tables)
 	if options.AsJudged {
-		subject = l.asJudged(subject)
+		subject = l.AsJudged(subject)
 	}
 	g := l.read(subject)
 	in := &Inspection{Subject: g.Subject, Focus: cmp.Or(q.Focus, Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
@@ -109,24 +110,24 @@ func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *res
 		return nil
 	}
 	r := rows[max(slices.IndexFunc(rows, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
-	c.Flipped, err = Inspect(ctx, st, []*results.Table{a, b}, Query{Measure: r.measure(), Limit: limit}, options)
+	c.Flipped, err = Inspect(ctx, st, []*results.Table{a, b}, Query{Measure: measureOf(r.Subject), Limit: limit}, options)
 	return err
 }
 
-func (s score) unstable() bool { return s.total > 0 && s.total < float64(s.known) }
+func unstable(s estimate.Score) bool { return s.Total > 0 && s.Total < float64(s.Known) }
 
 // choose counts the cases and returns the chosen ones in order.
 func (in *Inspection) choose(g *grid) (cases []int) {
-	last := len(g.scores) - 1
-	gains := make([]float64, len(g.shared))
-	for i, shared := range g.shared {
+	last := len(g.Scores) - 1
+	gains := make([]float64, len(g.Shared))
+	for i, shared := range g.Shared {
 		if !shared && in.Focus != Unstable {
 			continue
 		}
 		in.Compared++
 		if shared {
-			gains[i] = g.gain(0, last, i)
-			countPair(&in.Pairs, gains[i])
+			gains[i] = g.Gain(0, last, i)
+			estimate.CountPair(&in.Pairs, gains[i])
 		}
 		if g.chosen(in.Focus, i, gains[i]) {
 			cases = append(cases, i)
@@ -136,8 +137,8 @@ func (in *Inspection) choose(g *grid) (cases []int) {
 	// Items were stored in the order of their file, which is how people know them.
 	place := func(i int) (row store.Row) {
 		for k, t := range g.tables {
-			if s := g.spans[k][i]; s.present() {
-				row = max(row, t.Rows[s.first].ItemRow)
+			if s := g.Spans[k][i]; s.Present() {
+				row = max(row, t.Rows[s.First].ItemRow)
 			}
 		}
 		return row
@@ -166,34 +167,34 @@ func (in *Inspection) choose(g *grid) (cases []int) {
 func (g *grid) chosen(focus Focus, i int, gain float64) bool {
 	switch focus {
 	case Won:
-		return gain > rounding
+		return gain > estimate.Rounding
 	case Lost:
-		return gain < -rounding
+		return gain < -estimate.Rounding
 	case Unstable:
-		return slices.ContainsFunc(g.scores, func(scores []score) bool { return scores[i].unstable() })
+		return slices.ContainsFunc(g.Scores, func(scores []estimate.Score) bool { return unstable(scores[i]) })
 	default:
-		return slices.ContainsFunc(g.scores, func(scores []score) bool {
-			spread := scores[i].mean() - g.scores[0][i].mean()
-			return max(spread, -spread) > rounding
+		return slices.ContainsFunc(g.Scores, func(scores []estimate.Score) bool {
+			spread := scores[i].Mean() - g.Scores[0][i].Mean()
+			return max(spread, -spread) > estimate.Rounding
 		})
 	}
 }
 
 // readArm adds one arm's answers to the page's cases.
 func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k int, list []int) error {
-	t, value := g.tables[k], reader(g.tables[k], g.Subject)
+	t, value := g.tables[k], g.Values(g.tables[k])
 	var rows []int32
 	// places holds, for each of rows, the case and its answer.
 	var places [][2]int
 	for n, i := range list {
-		s, shown := g.scores[k][i], map[evidence.Outcome]bool{}
-		for row := g.spans[k][i].first; row < g.spans[k][i].end; row++ {
+		s, shown := g.Scores[k][i], map[evidence.Outcome]bool{}
+		for row := g.Spans[k][i].First; row < g.Spans[k][i].End; row++ {
 			v, state := value(int(row))
-			answer := Answer{Arm: in.Arms[k].Name, Value: s.mean(), Of: int(s.known)}
+			answer := Answer{Arm: in.Arms[k].Name, Value: s.Mean(), Of: int(s.Known)}
 			if g.IsRate() {
 				answer.Outcome = evidence.PassIf(v == 1)
 			}
-			if state != known || shown[answer.Outcome] {
+			if state != estimate.Known || shown[answer.Outcome] {
 				continue
 			}
 			shown[answer.Outcome] = true

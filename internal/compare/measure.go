@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -33,33 +34,12 @@ type Measure struct {
 	Better Direction
 }
 
-// Subject describes what was compared. One of Criterion and Metric is set.
-type Subject struct {
-	Criterion     string       `json:"criterion,omitempty"`
-	Metric        string       `json:"metric,omitempty"`
-	Unit          results.Unit `json:"unit,omitempty"`
-	LowerIsBetter bool         `json:"lower_is_better"`
-	// Basis is never Borrowed: a borrowed correction moves both arms alike.
-	Basis sampling.Basis `json:"basis"`
-}
-
-// Name is the criterion's or the metric's name.
-func (s Subject) Name() string { return s.Criterion + s.Metric }
-
-// measure asks for the subject again.
-func (s Subject) measure() Measure {
+// measureOf asks for a subject again.
+func measureOf(s Subject) Measure {
 	if s.LowerIsBetter {
 		return Measure{s.Name(), Lower}
 	}
 	return Measure{s.Name(), Higher}
-}
-
-// IsRate reports whether the values are pass rates.
-func (s Subject) IsRate() bool { return s.Criterion != "" }
-
-// ByLabels reports whether labels decide, and not a judge.
-func (s Subject) ByLabels() bool {
-	return s.Basis == sampling.OwnLabels || s.Basis == sampling.LabelsAlone
 }
 
 // DefaultMeasure is "all" if the table has it, else its first criterion, else
@@ -116,7 +96,7 @@ func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 	}
 	s := Subject{Basis: sampling.Exact}
 	if c := first.Criterion(m.Name); c != nil {
-		s.Criterion, s.Basis = m.Name, basisOf(tables, m.Name)
+		s.Criterion, s.Basis = m.Name, estimate.BasisOf(tables, m.Name)
 	} else {
 		metric := first.Metric(m.Name)
 		s.Metric, s.Unit, s.LowerIsBetter = m.Name, metric.Unit, metric.LowerIsBetter
@@ -217,9 +197,9 @@ func otherAnswers(a, b *results.Table) (cases int) {
 		})
 	}
 	l := newLayout([]*results.Table{a, b})
-	for i, x := range l.spans[0] {
-		y := l.spans[1][i]
-		if ours, theirs := a.Rows[x.first:x.end], b.Rows[y.first:y.end]; exceeds(ours, theirs) && exceeds(theirs, ours) {
+	for i, x := range l.Spans[0] {
+		y := l.Spans[1][i]
+		if ours, theirs := a.Rows[x.First:x.End], b.Rows[y.First:y.End]; exceeds(ours, theirs) && exceeds(theirs, ours) {
 			cases++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
@@ -91,7 +92,7 @@ func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, table
 	if err != nil {
 		return nil, err
 	}
-	trials := make([]trial, len(questions))
+	trials := make([]estimate.Trial, len(questions))
 	for n, q := range questions {
 		judged, name, err := l.play(ctx, r, q, matches)
 		if err != nil {
@@ -102,7 +103,7 @@ func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, table
 		p.Criteria = append(p.Criteria, preference)
 		trials[n] = func(alpha float64) (stats.Comparison, error) { return stats.Compare(gains, stats.UnitScale, alpha) }
 	}
-	tests, err := holm(trials)
+	tests, err := estimate.Holm(trials)
 	for n, c := range tests {
 		p.Criteria[n].settle(c, options.Detect)
 		if c.Verdict != stats.Inconclusive && p.Verdict != stats.Worse {
@@ -124,7 +125,7 @@ func (p *Pairwise) Check() error {
 }
 
 func (p *Preference) settle(c stats.Comparison, detect float64) {
-	p.Test, p.WinRate = Subject{}.testOf(c), c.Difference
+	p.Test, p.WinRate = Subject{}.TestOf(c), c.Difference
 	for _, value := range []*float64{&p.WinRate.Point, &p.WinRate.Low, &p.WinRate.High} {
 		*value = (1 + *value) / 2
 	}
@@ -142,13 +143,13 @@ func (l *layout) matches(ctx context.Context, st *store.Store) (matches []match,
 	case last == 0 && a.Run.Manifest.Kind != evidence.Pairwise:
 		return nil, fmt.Errorf("%s does not hold pairs of answers: name two arms, or give its dataset kind: pairwise", a.Run.Manifest.Arm)
 	}
-	for i := range l.cluster {
-		x, y := l.spans[0][i], l.spans[last][i]
-		for ra, rb := x.first, y.first; ra < x.end && rb < y.end; ra, rb = ra+1, rb+1 {
+	for i := range l.ClusterOf {
+		x, y := l.Spans[0][i], l.Spans[last][i]
+		for ra, rb := x.First, y.First; ra < x.End && rb < y.End; ra, rb = ra+1, rb+1 {
 			one, other := a.Rows[ra], b.Rows[rb]
 			m := match{subject: runner.Subject{Execution: other.ExecutionRow, Item: other.ItemRow}, at: i, row: int(rb)}
 			m.failed = one.Status.Failed() || other.Status.Failed()
-			_, m.forfeit = pairVerdict(evidence.PassIf(!one.Status.Failed()), evidence.PassIf(!other.Status.Failed()))
+			_, m.forfeit = estimate.PairVerdict(evidence.PassIf(!one.Status.Failed()), evidence.PassIf(!other.Status.Failed()))
 			if last > 0 && !m.failed {
 				m.subject.Versus = one.ExecutionRow
 				if m.same, err = sameOutput(ctx, st, one.ExecutionRow, other.ExecutionRow); err != nil {
@@ -189,7 +190,7 @@ func (l *layout) play(ctx context.Context, r *runner.Runner, q Question, all []m
 	t, matches := l.tables[len(l.tables)-1], slices.Clone(all)
 	if c := t.Criterion(q.Criterion.Name); c != nil && c.Criterion == q.Criterion {
 		matches = slices.DeleteFunc(matches, func(m match) bool { return c.Outcomes[m.row] == evidence.NotApplicable })
-		if len(l.tables) == 1 && c.Sample != nil && (c.Sample.Uniform || allLabelled(l.tables, c.Name())) {
+		if len(l.tables) == 1 && c.Sample != nil && (c.Sample.Uniform || estimate.AllLabelled(l.tables, c.Name())) {
 			for n := range matches {
 				matches[n].label = c.Sample.Labels[matches[n].row]
 			}
@@ -216,10 +217,10 @@ func (l *layout) play(ctx context.Context, r *runner.Runner, q Question, all []m
 
 // tally counts the matches, and returns B's gains by cluster.
 func (l *layout) tally(matches []match) (p Preference, gains []stats.Cluster) {
-	cases := make([]score, len(l.cluster))
-	first, agreed, right := make([]stats.Counts, l.clusters), make([]stats.Counts, l.clusters), make([]stats.Counts, l.clusters)
+	cases := make([]estimate.Score, len(l.ClusterOf))
+	first, agreed, right := make([]stats.Counts, l.Clusters), make([]stats.Counts, l.Clusters), make([]stats.Counts, l.Clusters)
 	for _, m := range matches {
-		g, gain := l.cluster[m.at], m.forfeit
+		g, gain := l.ClusterOf[m.at], m.forfeit
 		switch {
 		case m.failed:
 			p.Failed++
@@ -240,15 +241,15 @@ func (l *layout) tally(matches []match) (p Preference, gains []stats.Cluster) {
 				}
 			}
 		}
-		countPair(&p.Pairs, gain)
-		cases[m.at].total += gain
-		cases[m.at].known++
+		estimate.CountPair(&p.Pairs, gain)
+		cases[m.at].Total += gain
+		cases[m.at].Known++
 	}
 	p.PositionBias, p.OrderAgreement = stats.Rate(stats.Clustered(first)), stats.Rate(stats.Clustered(agreed))
 	if accuracy := stats.Rate(stats.Clustered(right)); accuracy.Defined() {
 		p.Accuracy = &accuracy
 	}
-	return p, l.sum(func(i int) (float64, bool) { return cases[i].mean(), cases[i].known > 0 })
+	return p, l.Sum(func(i int) (float64, bool) { return cases[i].Mean(), cases[i].Known > 0 })
 }
 
 func (m match) gain() float64 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -75,7 +76,7 @@ type ArmPair struct {
 }
 
 func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
-	if pair.Test = s.testOf(c); c.Verdict == stats.Inconclusive {
+	if pair.Test = s.TestOf(c); c.Verdict == stats.Inconclusive {
 		need := c.MoreNeeded(detect)
 		pair.MoreNeeded, pair.Detects = need.More, need.Difference
 	}
@@ -94,11 +95,11 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 	}
 	l := newLayout(tables)
 	if options.AsJudged {
-		subject = l.asJudged(subject)
+		subject = l.AsJudged(subject)
 	}
 	r := Ranking{Subject: subject, MeanBasis: subject.Basis}
 	var g *grid
-	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !allLabelled(tables, subject.Criterion) {
+	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
 		g, err = r.enterByLabelsAlone(tables, sides)
 	} else if g = r.enter(l.read(subject), sides); r.Cases == 0 {
 		err = fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
@@ -152,7 +153,7 @@ func (r *Ranking) Of(index int) *Standing {
 func (r *Ranking) enter(g *grid, sides []Side) *grid {
 	var ranked []*results.Table
 	for k, side := range sides {
-		if slices.ContainsFunc(g.scores[k], func(s score) bool { return s.known > 0 }) {
+		if slices.ContainsFunc(g.Scores[k], func(s estimate.Score) bool { return s.Known > 0 }) {
 			ranked, r.Arms = append(ranked, g.tables[k]), append(r.Arms, Standing{Side: side, Index: k})
 		} else {
 			r.Unranked = append(r.Unranked, side)
@@ -164,15 +165,15 @@ func (r *Ranking) enter(g *grid, sides []Side) *grid {
 	if len(r.Unranked) > 0 {
 		g = newLayout(ranked).read(g.Subject)
 	}
-	for i, shared := range g.shared {
+	for i, shared := range g.Shared {
 		if shared {
 			r.Cases++
-		} else if g.applies(i) {
+		} else if g.Applies(i) {
 			r.LeftOut++
 		}
 	}
 	for k := range r.Arms {
-		r.Arms[k].Mean, r.Arms[k].Axes = g.mean(k), AxesOf(ranked[k])
+		r.Arms[k].Mean, r.Arms[k].Axes = g.Mean(k), AxesOf(ranked[k])
 	}
 	return g
 }
@@ -182,12 +183,12 @@ func (r *Ranking) place(g *grid, options Options) (err error) {
 	var duels []*duel
 	switch {
 	case !r.IsRate(), options.AsJudged && !r.ByLabels():
-	case allLabelled(g.tables, r.Criterion):
-		r.LabelledBy = g.labelledBy()
+	case estimate.AllLabelled(g.tables, r.Criterion):
+		r.LabelledBy = g.LabelledBy()
 	case len(g.tables[0].Criterion(r.Criterion).Parts) > 0:
 		r.CorrectedParts, err = correctedParts(g.common(), g.tables[0].Criterion(r.Criterion).Parts, options)
 	default:
-		duels, err = duelsOf(g.common(), r.measure(), options)
+		duels, err = duelsOf(g.common(), measureOf(r.Subject), options)
 	}
 	switch {
 	case err != nil:
@@ -195,7 +196,7 @@ func (r *Ranking) place(g *grid, options Options) (err error) {
 	case duels != nil:
 		return r.placeByDuels(g, duels, options.Detect)
 	case r.ByLabels():
-		r.LabelledBy = g.labelledBy()
+		r.LabelledBy = g.LabelledBy()
 	}
 	return r.placeByMeans(g, options.Detect)
 }
@@ -211,18 +212,18 @@ func sortedPlaces(n int, compare func(j, k int) int) []int {
 }
 
 func (r *Ranking) placeByMeans(g *grid, detect float64) error {
-	order := sortedPlaces(len(r.Arms), func(j, k int) int { return cmp.Compare(g.sign()*r.Arms[k].Mean.Point, g.sign()*r.Arms[j].Mean.Point) })
+	order := sortedPlaces(len(r.Arms), func(j, k int) int { return cmp.Compare(g.Sign()*r.Arms[k].Mean.Point, g.Sign()*r.Arms[j].Mean.Point) })
 	arms, merits, totals := make([]Standing, len(order)), make([][]float64, len(order)), make([][]stats.Cluster, len(order))
 	for place, k := range order {
 		arms[place] = r.Arms[k]
 		merits[place], totals[place] = g.merits(k)
 	}
 	r.Arms, r.Clusters = arms, len(totals[0])
-	ranking, err := stats.Rank(totals, g.scale, stats.DefaultAlpha)
+	ranking, err := stats.Rank(totals, g.Scale, stats.DefaultAlpha)
 	if err != nil {
 		return err
 	}
-	if err := r.testPairs(g.scale, merits, totals, detect); err != nil {
+	if err := r.testPairs(g.Scale, merits, totals, detect); err != nil {
 		return err
 	}
 	for k := range r.Arms {
@@ -239,28 +240,28 @@ func (r *Ranking) placeByMeans(g *grid, detect float64) error {
 // turned so that higher is better.
 func (g *grid) merits(k int) (cases []float64, clusters []stats.Cluster) {
 	var offset float64
-	if g.LowerIsBetter && g.scale == stats.UnitScale {
+	if g.LowerIsBetter && g.Scale == stats.UnitScale {
 		offset = 1
 	}
-	cases = make([]float64, 0, len(g.shared))
-	clusters = g.sum(func(i int) (float64, bool) {
-		if !g.shared[i] {
+	cases = make([]float64, 0, len(g.Shared))
+	clusters = g.Sum(func(i int) (float64, bool) {
+		if !g.Shared[i] {
 			return 0, false
 		}
-		cases = append(cases, offset+g.sign()*g.scores[k][i].mean())
+		cases = append(cases, offset+g.Sign()*g.Scores[k][i].Mean())
 		return cases[len(cases)-1], true
 	})
 	return cases, clusters
 }
 
 func (r *Ranking) testPairs(scale stats.Scale, merits [][]float64, totals [][]stats.Cluster, detect float64) error {
-	var trials []trial
+	var trials []estimate.Trial
 	gains := make([]stats.Cluster, r.Clusters)
 	for a := range r.Arms {
 		for b := a + 1; b < len(r.Arms); b++ {
 			pair := ArmPair{A: r.Arms[a].Name, B: r.Arms[b].Name, Basis: r.Basis}
 			for i, merit := range merits[b] {
-				countPair(&pair.Pairs, merit-merits[a][i])
+				estimate.CountPair(&pair.Pairs, merit-merits[a][i])
 			}
 			r.Pairs = append(r.Pairs, pair)
 			trials = append(trials, func(alpha float64) (stats.Comparison, error) {
@@ -271,7 +272,7 @@ func (r *Ranking) testPairs(scale stats.Scale, merits [][]float64, totals [][]st
 			})
 		}
 	}
-	tests, err := holm(trials)
+	tests, err := estimate.Holm(trials)
 	for i, c := range tests {
 		r.Pairs[i].settle(r.Subject, c, detect)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
@@ -13,11 +14,11 @@ import (
 // duel is one pair of a ranking's arms, tested as [Pair] would test it.
 type duel struct {
 	a, b int
-	*pairing
+	*estimate.Pairing
 	test stats.Comparison
 }
 
-func (d *duel) byLabels() bool { return Subject{Basis: d.basis}.ByLabels() }
+func (d *duel) byLabels() bool { return Subject{Basis: d.DecidedBy}.ByLabels() }
 
 // mayBeCorrected reports, without lining anything up, whether labels could decide
 // any pair of the tables on a criterion.
@@ -43,20 +44,20 @@ func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel
 	if possible, err := mayBeCorrected(tables, m.Name, options); err != nil || !possible {
 		return nil, err
 	}
-	var trials []trial
+	var trials []estimate.Trial
 	for a := range tables {
 		for b := a + 1; b < len(tables); b++ {
-			p, err := newPairing(newLayout([]*results.Table{tables[a], tables[b]}), m, options)
+			p, err := newLayout([]*results.Table{tables[a], tables[b]}).pair(m, options)
 			if err != nil {
 				return nil, err
 			}
-			duels, trials = append(duels, &duel{a: a, b: b, pairing: p}), append(trials, p.decider)
+			duels, trials = append(duels, &duel{a: a, b: b, Pairing: p}), append(trials, p.Decider)
 		}
 	}
 	if !slices.ContainsFunc(duels, (*duel).byLabels) {
 		return nil, nil
 	}
-	tests, err := holm(trials)
+	tests, err := estimate.Holm(trials)
 	for i, test := range tests {
 		duels[i].test = test
 	}
@@ -93,7 +94,7 @@ func (r *Ranking) enterByLabelsAlone(tables []*results.Table, sides []Side) (*gr
 	g := newLayout(tables).read(r.Subject)
 	if ranked != nil {
 		g = newLayout(ranked).read(r.Subject)
-		rates, err = ownRates(g.common(), r.Criterion)
+		rates, err = g.OwnRates(r.Criterion)
 	}
 	if err == nil && rates == nil {
 		err = fmt.Errorf("%w: %s has no judge, and an arm needs %d labels on the cases that all of them ran: draw more with assay labels draw",
@@ -110,11 +111,11 @@ func (r *Ranking) enterByLabelsAlone(tables []*results.Table, sides []Side) (*gr
 // leaves no case out.
 func (r *Ranking) countCommon(g *grid) {
 	r.Cases, r.LeftOut = 0, 0
-	r.Clusters = len(g.sum(func(i int) (float64, bool) {
+	r.Clusters = len(g.Sum(func(i int) (float64, bool) {
 		switch {
-		case !g.applies(i):
+		case !g.Applies(i):
 			return 0, false
-		case !g.inAll(i):
+		case !g.InAll(i):
 			r.LeftOut++
 			return 0, false
 		}
@@ -126,7 +127,7 @@ func (r *Ranking) countCommon(g *grid) {
 // placeByDuels sorts the arms by how few beat them, and then by their mean lead
 // over the others. For two arms that is the sign of their comparison.
 func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
-	rates, err := ownRates(g.common(), r.Criterion)
+	rates, err := g.OwnRates(r.Criterion)
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 			leads[d.b], leads[d.a] = leads[d.b]+gain.Point, leads[d.a]-gain.Point
 		}
 		if d.byLabels() {
-			r.LabelledBy = leastTrusted(r.LabelledBy, d.source)
+			r.LabelledBy = estimate.LeastTrusted(r.LabelledBy, d.Source)
 		}
 	}
 	if r.Basis != sampling.LabelsAlone && rates != nil {
@@ -181,10 +182,10 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 // seenFrom states the duel with one of its arms as A.
 func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
 	var counted Result
-	d.count(&counted)
+	d.Count(&counted)
 	test, pairs := d.test, counted.Pairs
 	if arm != d.a {
-		test.Difference, pairs.Wins, pairs.Losses = negated(test.Difference), pairs.Losses, pairs.Wins
+		test.Difference, pairs.Wins, pairs.Losses = estimate.Negated(test.Difference), pairs.Losses, pairs.Wins
 		switch test.Verdict {
 		case stats.Better:
 			test.Verdict = stats.Worse
@@ -193,7 +194,7 @@ func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
 		case stats.Inconclusive:
 		}
 	}
-	pair := ArmPair{A: a, B: b, Basis: d.basis, Pairs: pairs}
+	pair := ArmPair{A: a, B: b, Basis: d.DecidedBy, Pairs: pairs}
 	pair.settle(d.Subject, test, detect)
 	return pair
 }

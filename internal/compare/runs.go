@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -26,14 +27,6 @@ type Comparison struct {
 	Metrics  []Result `json:"metrics"`
 	// Flipped is set by [Comparison.ReadFlipped].
 	Flipped *Inspection `json:"flipped"`
-}
-
-// Slice is B against A among the cases with one tag. A measure's slices are a
-// family of their own, and decide nothing. A sample of labels does not correct them.
-type Slice struct {
-	Tag string `json:"tag"`
-	Test
-	stats.Pairs
 }
 
 // Runs tests b against a on every criterion and every metric of the user's, or
@@ -97,12 +90,12 @@ func everyMeasure(a, b *results.Table) (own, builtin []Measure) {
 func (l *layout) sharedCases() (shared, changed int) {
 	a, b := l.tables[0], l.tables[1]
 	edited := a.Run.Manifest.Dataset == b.Run.Manifest.Dataset && a.Run.Manifest.DatasetDigest != b.Run.Manifest.DatasetDigest
-	for i := range l.cluster {
-		if !l.inAll(i) {
+	for i := range l.ClusterOf {
+		if !l.InAll(i) {
 			continue
 		}
 		shared++
-		if edited && a.Rows[l.spans[0][i].first].Item != b.Rows[l.spans[1][i].first].Item {
+		if edited && a.Rows[l.Spans[0][i].First].Item != b.Rows[l.Spans[1][i].First].Item {
 			changed++
 		}
 	}
@@ -110,24 +103,24 @@ func (l *layout) sharedCases() (shared, changed int) {
 }
 
 func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, decides bool) error {
-	var pairings []*pairing
-	var trials []trial
+	var pairings []*estimate.Pairing
+	var trials []estimate.Trial
 	for _, m := range measures {
 		// Labels cannot correct "all", which must not outvote the criteria that they do.
 		if m.Name == evidence.All && len(options.Measures) == 0 &&
-			slices.ContainsFunc(pairings, func(p *pairing) bool { return p.basis == sampling.OwnLabels }) {
+			slices.ContainsFunc(pairings, func(p *estimate.Pairing) bool { return p.DecidedBy == sampling.OwnLabels }) {
 			continue
 		}
 		if m.Name == evidence.All && len(options.Measures) == 0 && checkCombined(l.tables, m.Name) != nil {
 			continue
 		}
-		p, err := newPairing(l, m, options)
+		p, err := l.pair(m, options)
 		if err != nil {
 			return err
 		}
-		pairings, trials = append(pairings, p), append(trials, p.decider)
+		pairings, trials = append(pairings, p), append(trials, p.Decider)
 	}
-	tests, err := holm(trials)
+	tests, err := estimate.Holm(trials)
 	if err != nil {
 		return err
 	}
@@ -135,9 +128,9 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 		if !decides && !tests[i].Difference.Defined() {
 			continue
 		}
-		r, err := p.result(tests[i], options.Detect)
+		r, err := p.Result(tests[i], options.Detect)
 		if r.Decides = decides; err == nil && decides && r.Difference.Defined() {
-			r.Slices, err = p.slices()
+			r.Slices, err = l.slices(p)
 		}
 		if err != nil {
 			return err
@@ -152,40 +145,40 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 }
 
 // slices tests each tag that B's items have.
-func (p *pairing) slices() ([]Slice, error) {
+func (l *layout) slices(p *estimate.Pairing) ([]Slice, error) {
 	tagged := map[string][]int32{}
-	for i, s := range p.spans[1] {
-		for row := s.first; p.shared[i] && row < s.end; row++ {
-			for _, tag := range p.tables[1].Rows[row].Tags {
+	for i, s := range p.Spans[1] {
+		for row := s.First; p.Shared[i] && row < s.End; row++ {
+			for _, tag := range l.tables[1].Rows[row].Tags {
 				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != int32(i) {
 					tagged[tag] = append(cases, int32(i))
 				}
 			}
 		}
 	}
-	parts, trials := make([]Slice, len(tagged)), make([]trial, len(tagged))
+	parts, trials := make([]Slice, len(tagged)), make([]estimate.Trial, len(tagged))
 	// place is 1 more than a cluster's index among the present tag's.
-	place := make([]int32, p.clusters)
+	place := make([]int32, p.Clusters)
 	for n, tag := range slices.Sorted(maps.Keys(tagged)) {
 		gains := make([]stats.Cluster, 0, len(tagged[tag]))
 		for _, i := range tagged[tag] {
-			at, gain := &place[p.cluster[i]], p.gain(0, 1, int(i))
+			at, gain := &place[p.ClusterOf[i]], p.Gain(0, 1, int(i))
 			if *at == 0 {
 				gains = append(gains, stats.Cluster{})
 				*at = int32(len(gains))
 			}
 			gains[*at-1].Total += gain
 			gains[*at-1].Size++
-			countPair(&parts[n].Pairs, gain)
+			estimate.CountPair(&parts[n].Pairs, gain)
 		}
 		for _, i := range tagged[tag] {
-			place[p.cluster[i]] = 0
+			place[p.ClusterOf[i]] = 0
 		}
-		parts[n].Tag, trials[n] = tag, p.trial(gains)
+		parts[n].Tag, trials[n] = tag, p.Trial(gains)
 	}
-	tests, err := holm(trials)
+	tests, err := estimate.Holm(trials)
 	for n, test := range tests {
-		parts[n].Test = p.testOf(test)
+		parts[n].Test = p.TestOf(test)
 	}
 	return parts, err
 }

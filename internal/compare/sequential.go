@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
@@ -162,19 +163,19 @@ func newRace(ctx context.Context, st *results.Store, jobs []*runner.Job, name st
 
 // key is that of case i.
 func (l *layout) key(i int) int64 {
-	k := slices.IndexFunc(l.spans, func(spans []span) bool { return spans[i].present() })
-	return l.tables[k].Rows[l.spans[k][i].first].Case
+	k := slices.IndexFunc(l.Spans, func(spans []estimate.Span) bool { return spans[i].Present() })
+	return l.tables[k].Rows[l.Spans[k][i].First].Case
 }
 
 func (r *race) shuffle(seed int64) {
-	r.steps = make([][]int, r.clusters)
-	ranks := make([]uint64, r.clusters)
-	for i, g := range r.cluster {
+	r.steps = make([][]int, r.Clusters)
+	ranks := make([]uint64, r.Clusters)
+	for i, g := range r.ClusterOf {
 		if r.steps[g] = append(r.steps[g], i); len(r.steps[g]) == 1 {
 			ranks[g] = dataset.Rank(r.key(i), seed)
 		}
 	}
-	slices.SortFunc(r.steps, func(a, b []int) int { return cmp.Compare(ranks[r.cluster[a[0]]], ranks[r.cluster[b[0]]]) })
+	slices.SortFunc(r.steps, func(a, b []int) int { return cmp.Compare(ranks[r.ClusterOf[a[0]]], ranks[r.ClusterOf[b[0]]]) })
 }
 
 func (r *race) caseKeys() [][]int64 {
@@ -191,14 +192,14 @@ func (r *race) caseKeys() [][]int64 {
 func (r *race) take(ctx context.Context, step int) (enough bool, err error) {
 	var gain stats.Cluster
 	for _, i := range r.steps[step] {
-		var scores [2]score
+		var scores [2]estimate.Score
 		for k := range scores {
 			if scores[k], err = r.stored(ctx, k, i); err != nil {
 				return false, err
 			}
 		}
-		if scores[0].known > 0 && scores[1].known > 0 {
-			gain.Total += scores[1].mean() - scores[0].mean()
+		if scores[0].Known > 0 && scores[1].Known > 0 {
+			gain.Total += scores[1].Mean() - scores[0].Mean()
 			gain.Size++
 		}
 	}
@@ -209,9 +210,9 @@ func (r *race) take(ctx context.Context, step int) (enough bool, err error) {
 }
 
 // stored reads an arm's score on a case.
-func (r *race) stored(ctx context.Context, k, i int) (s score, _ error) {
-	rows, t := r.spans[k][i], r.tables[k]
-	for _, row := range t.Rows[rows.first:rows.end] {
+func (r *race) stored(ctx context.Context, k, i int) (s estimate.Score, _ error) {
+	rows, t := r.Spans[k][i], r.tables[k]
+	for _, row := range t.Rows[rows.First:rows.End] {
 		var verdicts []evidence.Outcome
 		for _, grading := range r.gradings[k] {
 			var part int64
@@ -224,8 +225,8 @@ func (r *race) stored(ctx context.Context, k, i int) (s score, _ error) {
 			}
 			verdicts = append(verdicts, evidence.Outcome(part))
 		}
-		if value, state := valueOf(results.AllOf(verdicts)); state == known {
-			s.total, s.known = s.total+value, s.known+1
+		if value, state := estimate.ValueOf(results.AllOf(verdicts)); state == estimate.Known {
+			s.Total, s.Known = s.Total+value, s.Known+1
 		}
 	}
 	return s, nil
@@ -243,11 +244,11 @@ func (r *race) outcome() (stats.Comparison, error) {
 			}
 		}
 	}
-	return trial(func(float64) (stats.Comparison, error) { return test.Result() }).at(stats.DefaultAlpha)
+	return estimate.Trial(func(float64) (stats.Comparison, error) { return test.Result() }).At(stats.DefaultAlpha)
 }
 
 func (r *race) result(ctx context.Context, runs []store.Run, criterion string, options Options) (*Sequential, error) {
-	s := &Sequential{Budget: len(r.cluster), StoppedEarly: r.test.Done() && r.taken < len(r.steps)}
+	s := &Sequential{Budget: len(r.ClusterOf), StoppedEarly: r.test.Done() && r.taken < len(r.steps)}
 	used := map[int64]bool{}
 	for _, i := range slices.Concat(r.steps[:r.taken]...) {
 		used[r.key(i)] = true
@@ -266,7 +267,7 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 		criterion = ""
 	}
 	options.AsJudged = true
-	p, err := newPairing(newLayout(tables), Measure{Name: criterion}, options)
+	p, err := newLayout(tables).pair(Measure{Name: criterion}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -274,7 +275,7 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 	if err != nil {
 		return nil, err
 	}
-	result, err := p.result(test, options.Detect)
+	result, err := p.Result(test, options.Detect)
 	sides := sidesOf(tables, options.Names)
 	s.Comparison = Comparison{A: sides[0], B: sides[1], Verdict: test.Verdict, Cases: len(used), Criteria: []Result{result}}
 	return s, err

@@ -81,18 +81,14 @@ func (result *Result) blameGaps(r gate.Requirement) {
 
 // explain finds the cases behind each failure, and with them what is at fault.
 func (c *candidate) explain(ctx context.Context, d *Decision) error {
-	// Estimating comes first, so that it need not share memory with the run's rows.
-	byGaps := make([]bool, len(d.Results))
 	for i, r := range d.Report.Contract.Requirements {
-		var err error
-		if byGaps[i], err = c.failsByGaps(d.Bundle, r, &d.Results[i]); err != nil {
-			return err
-		}
-	}
-	for i, r := range d.Report.Contract.Requirements {
-		result, gaps := &d.Results[i], byGaps[i]
+		result := &d.Results[i]
 		if result.Outcome == gate.Passed {
 			continue
+		}
+		gaps, err := c.failsByGaps(d.Bundle, r, result)
+		if err != nil {
+			return err
 		}
 		units, err := d.Bundle.Offenders(r.ID)
 		switch {
@@ -123,7 +119,7 @@ func (c *candidate) explain(ctx context.Context, d *Decision) error {
 func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *Result) (bool, error) {
 	o := result.Observation
 	switch column := criterion(c.Table, metricOf(r).Column); {
-	case result.Outcome == gate.Passed || o.Unknown == 0 || column != nil && !column.HasJudge():
+	case o.Unknown == 0 || column != nil && !column.HasJudge():
 		return false, nil
 	case result.Reason == gate.BelowFloor:
 		return o.Cases+o.Unknown >= r.MinCases, nil
@@ -131,7 +127,7 @@ func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result 
 		return true, nil
 	}
 	r.MaxUnknown = gate.BasisPoints(10_000)
-	without, err := bundle.Try(r, Estimator)
+	without, err := bundle.Try(r, gate.StandardEstimator)
 	if errors.Is(err, gate.ErrNeedsLabels) {
 		return false, nil
 	}
@@ -168,9 +164,6 @@ func gapOf(trace *evidence.Trace, reason string) Fault {
 
 // readOffenders reads the text of the worst few.
 func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
-	if err := c.RestoreRows(ctx, c.Store.Store); err != nil {
-		return nil, err
-	}
 	sign := 1
 	if !r.AtLeast.IsZero() {
 		sign = -1

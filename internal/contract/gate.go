@@ -46,7 +46,6 @@ type Decision struct {
 
 	Report *gate.Report `json:"-"`
 	// Bundle is nil for observations from a file, and in a decision that was kept.
-	// Writing it reads the store again, under the gate's context.
 	Bundle *gate.Bundle `json:"-"`
 }
 
@@ -153,25 +152,22 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
-	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}.trimmed()
+	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}
 	if err := c.reviewBaselines(); err != nil {
 		return nil, err
 	}
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	table, err := c.table(c.bound.Contract.Policy, func() (_ tabulator, ids []results.RowIDs, err error) {
-		if err = c.RestoreRows(ctx, c.Store.Store); err == nil {
-			ids, err = c.LoadIDs(ctx, c.Store.Store)
-		}
-		return c.tabulator, ids, err
-	})
+	ids, err := c.LoadIDs(ctx, c.Store.Store)
+	if err != nil {
+		return nil, err
+	}
+	table, err := c.table(c.bound.Contract.Policy, ids)
 	if err != nil {
 		return nil, f.locate(err)
 	}
-	neverWorked := alwaysFailed(c.Table)
-	c.DropRows() // the estimator makes as many of its own
-	bundle, err := gate.Build(c.bound.Contract, table, slices.Collect(maps.Values(c.bound.tables)), Estimator)
+	bundle, err := gate.Build(c.bound.Contract, table, slices.Collect(maps.Values(c.bound.tables)), gate.StandardEstimator)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +177,7 @@ func (f *File) GateRun(ctx context.Context, at Place, armOrRun string) (*Decisio
 	if err := c.explain(ctx, d); err != nil {
 		return nil, err
 	}
-	if !neverWorked {
+	if !alwaysFailed(c.Table) {
 		if err := d.refuseUnmeasured(); err != nil {
 			return nil, err
 		}

@@ -149,7 +149,6 @@ func (f *File) bind(p *project.Project, present runner.Present, prices map[strin
 	}
 	b.Contract.Requirements = slices.Clone(b.Contract.Requirements)
 	loaded := loadedBaselines{}
-	defer clear(loaded) // only a bundle needs them again
 	for i, r := range b.Contract.Requirements {
 		if r.NoWorseThan == nil {
 			continue
@@ -200,17 +199,14 @@ type loadedBaselines map[string]results.Snapshot
 
 // table returns what a requirement reads of a baseline.
 func (loaded loadedBaselines) table(b *baseline.Baseline, r gate.Requirement, policy evidence.ID) (*gate.Table, error) {
-	from := func() (_ tabulator, _ []results.RowIDs, err error) {
-		if loaded[b.Name].Table == nil {
-			loaded[b.Name], err = b.Load()
+	if loaded[b.Name].Table == nil {
+		snapshot, err := b.Load()
+		if err != nil {
+			return nil, err
 		}
-		return tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}, loaded[b.Name].IDs, err
+		loaded[b.Name] = snapshot
 	}
-	t, _, err := from()
-	if err != nil {
-		return nil, err
-	}
-	table, err := t.table(policy, from)
+	table, err := tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}.table(policy, loaded[b.Name].IDs)
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", b.Name, err)
 	}

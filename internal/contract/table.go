@@ -54,36 +54,21 @@ func (t tabulator) columns() (columns []gate.Column, readers []cellOf, err error
 	return columns, readers, nil
 }
 
-// A source gives a run's tabulator and the IDs of its rows. It is asked each time
-// that the rows are read, so that nothing holds them in between.
-type source func() (tabulator, []results.RowIDs, error)
-
-// table reads a run, of which t is the tabulator, from its source.
-func (t tabulator) table(policy evidence.ID, from source) (*gate.Table, error) {
-	columns, _, err := t.columns()
+// table returns what the requirements read of the run, whose rows have these IDs.
+func (t tabulator) table(policy evidence.ID, ids []results.RowIDs) (*gate.Table, error) {
+	columns, readers, err := t.columns()
 	if err != nil {
 		return nil, err
 	}
-	return gate.NewTable(policy, columns, from.rows)
-}
-
-// rows is a [gate.Rows].
-func (from source) rows(yield func(gate.Row, error) bool) {
-	t, ids, err := from()
-	if err == nil {
-		err = t.eachRow(ids, func(row gate.Row) bool { return yield(row, nil) })
-	}
-	if err != nil {
-		yield(gate.Row{}, err)
-	}
+	return gate.NewTable(policy, columns, func(yield func(gate.Row, error) bool) {
+		if err := t.eachRow(ids, readers, func(row gate.Row) bool { return yield(row, nil) }); err != nil {
+			yield(gate.Row{}, err)
+		}
+	})
 }
 
 // eachRow visits the rows in order, until visit returns false.
-func (t tabulator) eachRow(ids []results.RowIDs, visit func(gate.Row) bool) error {
-	_, readers, err := t.columns()
-	if err != nil {
-		return err
-	}
+func (t tabulator) eachRow(ids []results.RowIDs, readers []cellOf, visit func(gate.Row) bool) (err error) {
 	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*results.Traits][]string{}
 	for i := range t.Rows {
 		for j, read := range readers {
@@ -128,28 +113,12 @@ func (t tabulator) clusterNames() func(row int) string {
 	}
 }
 
-// trimmed has a table of its own, without the measurements that no requirement reads.
-func (t tabulator) trimmed() tabulator {
-	table := *t.Table
-	table.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(m *results.MetricColumn) bool {
-		return !t.some(m.Name, func(gate.Requirement) bool { return true })
-	})
-	table.Criteria = nil
-	for _, c := range t.Criteria {
-		verdicts := *c
-		verdicts.Probability, verdicts.JudgeCost, verdicts.JudgeLatency = results.Values{}, results.Values{}, results.Values{}
-		table.Criteria = append(table.Criteria, &verdicts)
-	}
-	t.Table = &table
-	return t
-}
-
 // some reports whether any requirement on a column passes a test.
 func (t tabulator) some(column string, test func(gate.Requirement) bool) bool {
 	return slices.ContainsFunc(t.requirements, func(r gate.Requirement) bool { return metricOf(r).Column == column && test(r) })
 }
 
-// criterion is [measure.Table.Criterion], with "all" for a run that has one judge.
+// criterion is [results.Table.Criterion], with "all" for a run that has one judge.
 func criterion(t *results.Table, name string) *results.CriterionColumn {
 	c := t.Criterion(name)
 	if i := slices.IndexFunc(t.Criteria, (*results.CriterionColumn).HasJudge); c == nil && name == evidence.All && i >= 0 {
@@ -182,17 +151,17 @@ func (t tabulator) column(name string, kind gate.Kind) (gate.Column, cellOf, err
 
 var states = [...]gate.State{evidence.Pass: gate.Pass, evidence.Fail: gate.Fail, evidence.Unknown: gate.Unknown, evidence.NotApplicable: gate.NotApplicable}
 
-// judged describes a criterion's column to the [Estimator].
+// judged describes a criterion's column to the [gate.StandardEstimator].
 func (t tabulator) judged(name string, c *results.CriterionColumn) gate.Column {
 	column := gate.Column{Fallible: !c.Exact}
 	if c.Exact || !t.some(name, needsCorrection) {
 		return column
 	}
-	column.Settings = valueOf(settings{
+	column.Settings = gate.JudgeSettings{
 		Estimator: t.Run.Manifest.Estimator, Uniform: c.Sample != nil && c.Sample.Uniform, NoJudge: !c.HasJudge(), Drawn: t.drawn[name],
-	})
+	}.Value()
 	if loan := t.loans[name]; loan != nil {
-		column.Calibration = valueOf(lent{loan.Sample, loan.Confusion, loan.Rows, loan.Uniform})
+		column.Calibration = gate.CalibrationValue(loan.Calibration)
 	}
 	return column
 }
@@ -228,34 +197,10 @@ func needsCorrection(r gate.Requirement) bool {
 	return metricOf(r).Aggregate == gate.PassRate && r.Correction != gate.AsJudged
 }
 
-// builtIn has, for each unit of a built-in metric, its kind and scale.
-var builtIn = map[results.Unit]gate.Column{
-	results.Milliseconds: {Kind: gate.KindMilliseconds, Scale: 1000},
-	results.USD:          {Kind: gate.KindMicrounits},
-	results.Count:        {Kind: gate.KindCount},
-	results.Bytes:        {Kind: gate.KindBytes},
-}
-
-// perUnit is how many of a kind's smallest units make 1 in a metric's values,
-// which are shares, dollars, milliseconds, bytes or counts.
-func perUnit(kind gate.Kind) float64 {
-	switch kind {
-	case gate.KindBasisPoints:
-		return 1e4
-	case gate.KindMicrounits:
-		return 1e6
-	default:
-		return 1
-	}
-}
-
 // measurements reads a user's metric in the unit of its threshold.
 func (t tabulator) measurements(m *results.MetricColumn, kind gate.Kind) (gate.Column, cellOf) {
-	column, isBuiltIn := builtIn[m.Unit]
-	if !isBuiltIn {
-		column = gate.Column{Kind: kind, Scale: 1_000_000}
-	}
-	per := perUnit(column.Kind) * float64(max(column.Scale, 1))
+	column := gate.MetricColumn(m.Unit, kind)
+	per := column.AmountOfOne()
 	read := func(row int) (gate.Cell, error) {
 		value, ok := m.Values.At(row)
 		switch {
@@ -266,7 +211,7 @@ func (t tabulator) measurements(m *results.MetricColumn, kind gate.Kind) (gate.C
 		}
 		return gate.Cell{State: gate.Measured, Amount: int64(math.Round(value * per))}, nil
 	}
-	if isBuiltIn {
+	if m.Unit != "" {
 		return column, t.perExecution(m.Name, read)
 	}
 	return column, read

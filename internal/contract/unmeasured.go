@@ -30,7 +30,7 @@ func (d *Decision) measured(r gate.Requirement, o gate.Observation) (bool, error
 	}
 	// The observation is of the worst slice alone, and another may have cases.
 	r.WorstSlice, r.MinCases = "", 1
-	whole, err := d.Bundle.Try(r, Estimator)
+	whole, err := d.Bundle.Try(r, gate.StandardEstimator)
 	return whole.Reason != gate.BelowFloor, err
 }
 

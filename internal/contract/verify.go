@@ -38,7 +38,7 @@ type Verification struct {
 // Verify recomputes a report or a bundle. An error means that it could not be
 // checked at all; a file that fails gives a Verification that says why.
 func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*Verification, error) {
-	checked, err := gate.Verify(file, gate.VerifyOptions{Digest: digest, PublicKey: publicKey, Estimator: Estimator})
+	checked, err := gate.Verify(file, gate.VerifyOptions{Digest: digest, PublicKey: publicKey})
 	if failure, ok := errors.AsType[*gate.VerificationError](err); ok {
 		v := &Verification{Problem: failure.Err.Error()}
 		if deleted, ok := errors.AsType[*gate.DeletedError](err); ok {

@@ -244,10 +244,9 @@ func OfTable(ctx context.Context, t *results.Table, lenders *sampling.Calibratio
 		}
 		r.Criteria = append(r.Criteria, criterionReport(t, c, rate, repeats))
 	}
-	var lists scratch
 	for _, m := range t.Metrics {
 		if t.Metric(m.Name) == m && (m.Unit == "" || !m.Values.IsEmpty()) {
-			r.Metrics = append(r.Metrics, summariseWith(t, m, &lists))
+			r.Metrics = append(r.Metrics, Summarise(t, m))
 		}
 	}
 	err := addSlices(t, r.Criteria)
@@ -354,13 +353,13 @@ func addSlices(t *results.Table, reports []CriterionReport) error {
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
 		part := verdicts.Subset(tagged[tag])
 		for i, c := range part.Criteria {
-			slice := Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return results.Answered(c.Outcomes[row]) }), Judged: sampling.JudgedRate(part, c)}
+			slice := Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return results.Answered(c.Outcomes[row]) }), Judged: part.VerdictsOf(c).Judged()}
 			if slice.Cases == 0 {
 				continue
 			}
 			if c.Sample != nil {
 				if own := sampling.CalibrationOf(part, c); own.Enough() {
-					corrected, err := stats.CorrectedRate(sampling.Stratify(part, c, true))
+					corrected, err := stats.CorrectedRate(part.VerdictsOf(c).Stratify(true))
 					if err != nil {
 						return fmt.Errorf("tag %s: %w", tag, err)
 					}

@@ -3,6 +3,8 @@ package results
 import (
 	"cmp"
 	"slices"
+
+	"github.com/assay-eval/assay/estimate"
 )
 
 // sortRows puts the rows, which arrive in the store's order, in that of their keys.
@@ -42,53 +44,16 @@ func (t *Table) sortRows() {
 	}
 }
 
-// assignClusters joins the rows that share a case or a group. A cluster is
-// named by its first row.
+// assignClusters joins the rows that share a case or a group.
 func (t *Table) assignClusters() {
-	root := func(row int32) int32 {
-		for t.Rows[row].Cluster != row {
-			t.Rows[row].Cluster = t.Rows[t.Rows[row].Cluster].Cluster
-			row = t.Rows[row].Cluster
-		}
-		return row
-	}
-	join := func(a, b int32) {
-		a, b = root(a), root(b)
-		t.Rows[max(a, b)].Cluster = min(a, b)
-	}
-	firstOfGroup := map[int64]int32{}
-	for i := range int32(len(t.Rows)) {
-		row := &t.Rows[i]
-		row.Cluster = i
-		if i > 0 && row.Case == t.Rows[i-1].Case {
-			join(i-1, i)
-		}
-		if row.Group == 0 {
-			continue
-		}
-		if first, seen := firstOfGroup[row.Group]; seen {
-			join(first, i)
-		} else {
-			firstOfGroup[row.Group] = i
-		}
-	}
-	for i := range int32(len(t.Rows)) {
-		t.Rows[i].Cluster = root(i)
+	keys := func(row int) (caseKey, group int64) { return t.Rows[row].Case, t.Rows[row].Group }
+	for row, cluster := range estimate.JoinClusters(len(t.Rows), keys) {
+		t.Rows[row].Cluster = cluster
 	}
 	t.indexClusters()
 }
 
-func (t *Table) indexClusters() {
-	packed := make([]int64, len(t.Rows))
-	for i, row := range t.Rows {
-		packed[i] = int64(row.Cluster)<<rowBits | int64(i)
-	}
-	slices.Sort(packed)
-	t.byCluster = make([]int32, len(packed))
-	for i, p := range packed {
-		t.byCluster[i] = int32(p & (1<<rowBits - 1))
-	}
-}
+func (t *Table) indexClusters() { t.clusters = estimate.NewClusters(len(t.Rows), t.ClusterOf) }
 
 // Counterpart returns the row of t that stands beside a row of another run: one
 // of the same case, and if possible of the same item and repeat.

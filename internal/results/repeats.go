@@ -77,9 +77,11 @@ func (t *Table) PassK(outcomes []evidence.Outcome, k int) []stats.Estimate {
 // Unstable returns the rows of each case that both passed and failed.
 func (t *Table) Unstable(outcomes []evidence.Outcome) [][]int32 {
 	var unstable [][]int32
-	for rows := range t.Cases(t.byCluster) {
-		if counts := t.CaseCounts(outcomes, rows); counts.Pass > 0 && counts.Fail > 0 {
-			unstable = append(unstable, rows)
+	for cluster := range t.Clusters() {
+		for rows := range t.Cases(cluster) {
+			if counts := t.CaseCounts(outcomes, rows); counts.Pass > 0 && counts.Fail > 0 {
+				unstable = append(unstable, rows)
+			}
 		}
 	}
 	return unstable

@@ -1,8 +1,8 @@
 package results
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -35,76 +35,20 @@ func LoadSnapshot(ctx context.Context, st *Store, run store.Run, purpose string)
 
 // LoadIDs returns what [Snapshot.IDs] holds, for a table that was loaded from the store.
 func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) {
-	MakeRoom(len(t.Rows))
 	all := make([]RowIDs, len(t.Rows))
-	if err := t.eachIDs(ctx, st, func(row int32, ids RowIDs) { all[row] = ids }); err != nil {
+	ran := t.placesWhere(func(int) bool { return true })
+	var group errgroup.Group
+	for share := range slices.Chunk(ran, max(len(ran)/runtime.GOMAXPROCS(0)+1, shareRows)) {
+		group.Go(func() error { return t.readIDs(ctx, st, share, all) })
+	}
+	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", t.Run.Name, err)
 	}
 	return all, nil
 }
 
-// DropRows frees the rows, which are most of a table's memory, and keeps the
-// columns. The table must be the caller's own, and of a whole, complete run.
-func (t *Table) DropRows() { t.Rows, t.byCluster = nil, nil }
-
-// RestoreRows undoes [Table.DropRows], if need be. It logs no second read.
-func (t *Table) RestoreRows(ctx context.Context, st *store.Store) error {
-	if t.Rows != nil {
-		return nil
-	}
-	again, err := loadResults(ctx, st, t.Run)
-	if err == nil && slices.ContainsFunc(t.Criteria, func(c *CriterionColumn) bool { return len(c.Outcomes) != len(again.Rows) }) {
-		err = errors.New("it changed while it was being read")
-	}
-	if err != nil {
-		return fmt.Errorf("reading run %s: %w", t.Run.Name, err)
-	}
-	t.Rows = again.Rows
-	t.assignClusters()
-	return nil
-}
-
-// MakeRoom comes before making a list with an entry for each of many rows. The
-// collector would notice that list only afterwards, and the process would hold it
-// beside the last such list, which is garbage.
-func MakeRoom(rows int) {
-	const many = 250_000
-	if rows >= many {
-		runtime.GC()
-	}
-}
-
-// ranRow is a row that has run, as its execution's number and then its own, in
-// one word. That sorts quickly, and takes a third of the room of a [place].
-type ranRow uint64
-
-// rowBits leaves room for four billion executions in a store.
-const rowBits = 32
-
-func (r ranRow) execution() int64 { return int64(r >> rowBits) }
-
-// eachIDs visits every row that has run, from several goroutines.
-func (t *Table) eachIDs(ctx context.Context, st *store.Store, visit func(row int32, ids RowIDs)) error {
-	ran := make([]ranRow, 0, len(t.Rows))
-	for i := range t.Rows {
-		switch execution := t.Rows[i].ExecutionRow; {
-		case execution >= 1<<rowBits:
-			return errors.New("the store has too many executions: start a new one")
-		case execution != 0:
-			ran = append(ran, ranRow(execution)<<rowBits|ranRow(i))
-		}
-	}
-	slices.Sort(ran)
-	size := max(len(ran)/runtime.GOMAXPROCS(0)+1, shareRows)
-	var group errgroup.Group
-	for share := range slices.Chunk(ran, size) {
-		group.Go(func() error { return t.readIDs(ctx, st, share, visit) })
-	}
-	return group.Wait()
-}
-
-// readIDs visits some rows, which are in order.
-func (t *Table) readIDs(ctx context.Context, st *store.Store, ran []ranRow, visit func(row int32, ids RowIDs)) error {
+// readIDs fills in the IDs of some rows, which are in order of execution.
+func (t *Table) readIDs(ctx context.Context, st *store.Store, ran []place, all []RowIDs) error {
 	var (
 		execution int64
 		ids       RowIDs
@@ -114,16 +58,16 @@ func (t *Table) readIDs(ctx context.Context, st *store.Store, ran []ranRow, visi
 		SELECT e.id, c.hash, t.hash FROM run_rows r
 		CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
 		WHERE r.run = $1 AND r.execution BETWEEN $2 AND $3 AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id`,
-		t.Run.Row, ran[0].execution(), ran[len(ran)-1].execution()) {
+		t.Run.Row, ran[0].execution, ran[len(ran)-1].execution) {
 		if err == nil {
 			err = scanner.Scan(into...)
 		}
 		if err != nil {
 			return err
 		}
-		i, _ := slices.BinarySearch(ran, ranRow(execution)<<rowBits)
-		for ; i < len(ran) && ran[i].execution() == execution; i++ {
-			visit(int32(ran[i]), ids)
+		i, _ := slices.BinarySearchFunc(ran, execution, func(p place, execution int64) int { return cmp.Compare(p.execution, execution) })
+		for ; i < len(ran) && ran[i].execution == execution; i++ {
+			all[ran[i].row] = ids
 		}
 	}
 	return nil

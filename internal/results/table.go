@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
@@ -24,8 +25,7 @@ type Table struct {
 	// Metrics are the built-in ones and then the user's.
 	Metrics []*MetricColumn
 
-	// byCluster lists the rows cluster by cluster.
-	byCluster []int32
+	clusters estimate.Clusters
 }
 
 // Row says what one row of a [Table] is about.
@@ -90,17 +90,6 @@ func (c *CriterionColumn) Name() string { return c.Criterion.Name }
 // HasJudge is false if only labels answer the criterion.
 func (c *CriterionColumn) HasJudge() bool { return c.Judge != "" || len(c.Parts) > 0 }
 
-// Unit says what a metric's values count.
-type Unit string
-
-// The units. A user's metric has none.
-const (
-	Milliseconds Unit = "ms"
-	USD          Unit = "usd"
-	Count        Unit = "count"
-	Bytes        Unit = "bytes"
-)
-
 // The built-in metrics, which describe the application and not its judges.
 const (
 	Latency     = "latency"
@@ -143,9 +132,7 @@ func (t *Table) Metric(name string) *MetricColumn {
 }
 
 // Clusters yields the rows of each cluster, in order.
-func (t *Table) Clusters() iter.Seq[[]int32] {
-	return spans(t.byCluster, func(a, b int32) bool { return t.Rows[a].Cluster == t.Rows[b].Cluster })
-}
+func (t *Table) Clusters() iter.Seq[[]int32] { return t.clusters.All() }
 
 // Cases splits the rows of a cluster by case.
 func (t *Table) Cases(cluster []int32) iter.Seq[[]int32] {
@@ -207,31 +194,10 @@ func (t *Table) Tally(outcomes []evidence.Outcome) stats.Tally {
 	return t.TallyBy(func(row int32) evidence.Outcome { return outcomes[row] })
 }
 
-func (t *Table) TallyBy(outcome func(row int32) evidence.Outcome) (tally stats.Tally) {
-	for cluster := range t.Clusters() {
-		var counts stats.Counts
-		for _, row := range cluster {
-			AddOutcome(&counts, outcome(row))
-		}
-		tally.Add(counts)
-	}
-	return tally
+// TallyBy is [Table.Tally] of an outcome that is computed for each row.
+func (t *Table) TallyBy(outcome func(row int32) evidence.Outcome) stats.Tally {
+	return estimate.Tally(t, outcome)
 }
-
-func AddOutcome(counts *stats.Counts, outcome evidence.Outcome) {
-	switch outcome {
-	case evidence.Pass:
-		counts.Pass++
-	case evidence.Fail:
-		counts.Fail++
-	case evidence.Unknown:
-		counts.Unknown++
-	case evidence.NotApplicable:
-	}
-}
-
-// Answered reports whether an outcome enters a tally.
-func Answered(outcome evidence.Outcome) bool { return outcome.Decided() || outcome == evidence.Unknown }
 
 // AllOf is the outcome of "all" for a row with the given verdicts.
 func AllOf(verdicts []evidence.Outcome) evidence.Outcome {
@@ -250,19 +216,4 @@ func both(a, b evidence.Outcome) evidence.Outcome {
 		}
 	}
 	return evidence.NotApplicable
-}
-
-// Sample is the labels drawn from a run for one criterion. Within each stratum
-// the labelled rows are a simple random sample.
-type Sample struct {
-	// Strata refines the verdict: rows are in one stratum if they have the same
-	// verdict and the same number here. It is nil if the verdict alone decides.
-	Strata []uint16
-	// Labels holds zero for a row that was not drawn or not answered.
-	Labels []evidence.Outcome
-	// Uniform is true if every row had the same chance of a label.
-	Uniform bool
-	Source  evidence.Source
-	// Labeller names who or what gave the labels, such as a file's column.
-	Labeller string
 }

@@ -208,23 +208,3 @@ func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []
 	}
 	return candidates, nil
 }
-
-// Borrowed is the Rogan-Gladen correction of some verdicts by this calibration.
-func (c *Calibration) Borrowed(verdicts stats.Tally) (stats.Estimate, error) {
-	return roganGladen(verdicts, c)
-}
-
-// Strays tests whether the judge can have erred on other verdicts as it did here. It
-// is 1 if it passed clearly more of them than its sensitivity allows, -1 if clearly
-// fewer than its false passes alone would give, and else 0.
-func (c *Calibration) Strays(verdicts stats.Tally) int {
-	agreement, err := stats.MeasureAgreement(c.Sample)
-	switch judged := stats.Rate(verdicts); {
-	case err != nil || !judged.Defined():
-	case judged.Low > agreement.Sensitivity.High:
-		return 1
-	case judged.High < 1-agreement.Specificity.High:
-		return -1
-	}
-	return 0
-}

@@ -11,17 +11,6 @@ import (
 	"github.com/assay-eval/assay/stats"
 )
 
-// PairLabels is the labelled pairs of two runs.
-type PairLabels struct {
-	// Sample goes to [stats.CompareCorrected] once Needed is 0. Pairs of equal
-	// outputs are in it as known ties, so they need no labels.
-	Sample stats.PairedSample
-	// Labels counts the pairs that were labelled, and says by whom.
-	Labels LabelsUsed
-	// Needed is the number of pairs still to label for a corrected comparison.
-	Needed int
-}
-
 // LabelledPairs returns the labelled pairs of B against A for a criterion that
 // both tables have in the same version, or nil if there are none.
 func LabelledPairs(ctx context.Context, st *store.Store, a, b *results.Table, criterion string) (*PairLabels, error) {

@@ -65,7 +65,7 @@ func (s *SavedCalibration) calibration() Calibration {
 	for _, h := range s.Strata {
 		c.Sample.Strata = append(c.Sample.Strata, stats.Stratum{Verdict: stats.Outcome(h.Verdict), Size: h.Size, Labels: h.Labels})
 	}
-	c.count()
+	c.Count()
 	return c
 }
 
@@ -132,7 +132,7 @@ func (f DrawnFrame) calibration(votes *Votes) *Calibration {
 			}
 			c.Sample.Strata = append(c.Sample.Strata, stratum)
 		}
-		c.count()
+		c.Count()
 		return c, c.Labels
 	})
 }

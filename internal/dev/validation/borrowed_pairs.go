@@ -3,9 +3,8 @@ package main
 import (
 	"fmt"
 
-	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -71,8 +70,8 @@ func (c borrowedContest) trial(r *random) []claim {
 		lender = c.judge.on(lendersRate).draw(r, plan{lendersCases, c.labels, defaultQueue})
 	}
 	s.Metric, s.Correction, s.Better = gate.Metric{Aggregate: gate.PassRate}, gate.Borrowed, gate.Higher
-	s.Column.Calibration = must(evidence.ParseValue(evidence.Canonical(map[string]stats.Sample{"sample": lender})))
-	e, err := contract.Estimator(s)
+	s.Column.Calibration = gate.CalibrationValue(estimate.Calibration{Sample: lender})
+	e, err := gate.StandardEstimator(s)
 	if err != nil {
 		return nil
 	}

@@ -3,26 +3,10 @@ package prose
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
+
+	"github.com/assay-eval/assay/notice"
 )
-
-// Count writes a whole number with commas.
-func Count[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Plural counts a noun whose plural ends in s.
-func Plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(n) + " " + noun
-}
 
 // WholePercent writes a share to the nearest percent.
 func WholePercent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
@@ -55,3 +39,9 @@ func Clip(text string, most int) string {
 
 // IsSentence reports whether a text is long enough to be a reason: three words or more.
 func IsSentence(text string) bool { return len(strings.Fields(text)) >= 3 }
+
+// Count writes a whole number with commas.
+func Count[N int | int64](n N) string { return notice.Digits(n) }
+
+// Plural counts a noun whose plural ends in s.
+func Plural[N int | int64](n N, noun string) string { return notice.Plural(n, noun) }

@@ -1,9 +1,8 @@
-package compare
+package estimate
 
 import (
 	"math"
 
-	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -35,40 +34,36 @@ type NonInferiority struct {
 	MoreNeeded int `json:"more_needed"`
 }
 
-// NoWorse tests whether candidate is within a margin of incumbent. A value that
-// is UNKNOWN, or a case that one of them lacks, counts against the candidate: as
-// 0 against 1, or as the extremes seen of an unbounded metric.
-func NoWorse(incumbent, candidate *results.Table, m Measure, margin Margin, options Options) (NonInferiority, error) {
-	p, err := newPairing(newLayout([]*results.Table{incumbent, candidate}), m, options)
-	if err != nil {
-		return NonInferiority{}, err
-	}
+// NoWorse tests whether the second run, the candidate, is within a margin of the
+// first. A value that is UNKNOWN, or a case that one of them lacks, counts against
+// the candidate: as 0 against 1, or as the extremes seen of an unbounded metric.
+func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 	n := NonInferiority{Subject: p.Subject, Margin: margin.Amount}
-	n.Basis = p.basis
-	if mean := p.mean(0); mean.Defined() {
+	n.Basis = p.DecidedBy
+	if mean := p.Mean(0); mean.Defined() {
 		n.Margin += margin.Share * math.Abs(mean.Point)
 	}
 	same := true
-	for i := range p.shared {
+	for i := range p.Shared {
 		// A corrected comparison has a stratum for the UNKNOWN pairs.
-		if gap := !p.inAll(i) || !p.corrected && p.scores[0][i].unknown+p.scores[1][i].unknown > 0; gap && p.applies(i) {
+		if gap := !p.InAll(i) || !p.corrected && p.Scores[0][i].Unknown+p.Scores[1][i].Unknown > 0; gap && p.Applies(i) {
 			n.Filled++
 		}
-		same = same && (!p.shared[i] || math.Abs(p.gain(0, 1, i)) <= rounding)
+		same = same && (!p.Shared[i] || math.Abs(p.Gain(0, 1, i)) <= Rounding)
 	}
-	seen, err := p.decider.at(stats.DefaultAlpha)
+	seen, err := p.Decider.At(stats.DefaultAlpha)
 	filled := seen
 	switch {
 	case err != nil || n.Filled == 0 || !seen.Difference.Defined():
 	case p.corrected:
 		filled = withLosses(seen, n.Filled)
 	default:
-		filled, err = p.trial(p.filledGains(1, func(int) bool { return true })).at(stats.DefaultAlpha)
+		filled, err = p.Trial(p.filledGains(1, func(int) bool { return true })).At(stats.DefaultAlpha)
 	}
 	if err != nil {
 		return n, err
 	}
-	n.Difference = p.testOf(filled).Difference
+	n.Difference = p.TestOf(filled).Difference
 	n.Identical, n.Shortfall = same && n.Filled == 0 && !p.corrected && seen.Difference.Defined(), -filled.Floor
 	n.Shown = filled.NoWorse(n.Margin) || n.Identical
 	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin

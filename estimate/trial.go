@@ -1,11 +1,10 @@
-package compare
+package estimate
 
 import (
 	"cmp"
 	"errors"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -24,18 +23,19 @@ type Test struct {
 	Identical bool `json:"identical"`
 }
 
-// trial tests gains, in which higher is better, at any error rate.
-type trial func(alpha float64) (stats.Comparison, error)
+// Trial tests gains, in which higher is better, at any error rate.
+type Trial func(alpha float64) (stats.Comparison, error)
 
-func (g *grid) trial(gains []stats.Cluster) trial {
-	if g.scale == stats.UnitScale && slices.ContainsFunc(g.tables, func(t *results.Table) bool { return t.Run.Manifest.StoppedEarly }) {
+// Trial tests some gains on the grid's scale.
+func (g *Grid) Trial(gains []stats.Cluster) Trial {
+	if g.Scale == stats.UnitScale && slices.ContainsFunc(g.runs, Run.StoppedEarly) {
 		return func(alpha float64) (stats.Comparison, error) { return stats.CompareStopped(gains, alpha) }
 	}
-	return func(alpha float64) (stats.Comparison, error) { return stats.Compare(gains, g.scale, alpha) }
+	return func(alpha float64) (stats.Comparison, error) { return stats.Compare(gains, g.Scale, alpha) }
 }
 
-// at takes a lack of data for a result, which claims nothing.
-func (t trial) at(alpha float64) (stats.Comparison, error) {
+// At runs the trial. A lack of data gives a result that claims nothing, and no error.
+func (t Trial) At(alpha float64) (stats.Comparison, error) {
 	c, err := t(alpha)
 	if _, few := errors.AsType[*stats.TooFewLabelsError](err); few || errors.Is(err, stats.ErrNoData) {
 		c.Alpha, err = alpha, nil
@@ -43,29 +43,29 @@ func (t trial) at(alpha float64) (stats.Comparison, error) {
 	return c, err
 }
 
-// testOf restates a comparison of gains in the measure's own direction.
-func (s Subject) testOf(c stats.Comparison) Test {
+// TestOf restates a comparison of gains in the measure's own direction.
+func (s Subject) TestOf(c stats.Comparison) Test {
 	if s.LowerIsBetter {
-		c.Difference = negated(c.Difference)
+		c.Difference = Negated(c.Difference)
 	}
 	return Test{c.Verdict, c.Difference, c.PValue, c.Alpha, c.Identical}
 }
 
-// negated subtracts from zero, so that no limit reads -0.
-func negated(e stats.Estimate) stats.Estimate {
+// Negated returns the opposite of an estimate. It subtracts from zero, so that no limit reads -0.
+func Negated(e stats.Estimate) stats.Estimate {
 	e.Point, e.Low, e.High = 0-e.Point, 0-e.High, 0-e.Low
 	return e
 }
 
-// holm runs trials as one family, in which the chance of any false verdict is 5%.
+// Holm runs trials as one family, in which the chance of any false verdict is 5%.
 // Each gets the interval of the step at which Holm's procedure settles it, so
 // that verdict, interval and adjusted p-value agree. One without data takes no step.
-func holm(trials []trial) ([]stats.Comparison, error) {
+func Holm(trials []Trial) ([]stats.Comparison, error) {
 	results := make([]stats.Comparison, len(trials))
 	var order []int
 	for i, t := range trials {
 		var err error
-		if results[i], err = t.at(stats.DefaultAlpha); err != nil {
+		if results[i], err = t.At(stats.DefaultAlpha); err != nil {
 			return nil, err
 		}
 		if results[i].Difference.Defined() {

@@ -1,0 +1,131 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/stats"
+)
+
+// PairLabels is the labelled pairs of two runs.
+type PairLabels struct {
+	// Sample goes to [stats.CompareCorrected] once Needed is 0. Pairs of equal
+	// outputs are in it as known ties, so they need no labels.
+	Sample stats.PairedSample
+	// Labels counts the pairs that were labelled, and says by whom.
+	Labels LabelsUsed
+	// Needed is the number of pairs still to label for a corrected comparison.
+	Needed int
+}
+
+// drawClass holds all that decided a row's chance of a label in its own run.
+type drawClass struct {
+	failed  bool
+	verdict evidence.Outcome
+	stratum uint16
+}
+
+func (v *Verdicts) classOf(row int32) drawClass {
+	class := drawClass{failed: v.Rows.Failed(int(row))}
+	if !v.Sample.Uniform {
+		class.verdict = v.Outcomes[row]
+		if v.Sample.Strata != nil {
+			class.stratum = v.Sample.Strata[row]
+		}
+	}
+	return class
+}
+
+// overlap finds the pairs that both runs' own samples happened to label. Among
+// pairs whose rows had the same chances of a label, they are a random sample too.
+// A case's repeats are paired in order. It is nil unless both runs have a sample.
+func (l *Layout) overlap(criterion string) *stats.PairedSample {
+	a, b := l.runs[0].Verdicts(criterion), l.runs[1].Verdicts(criterion)
+	if a.Sample == nil || b.Sample == nil {
+		return nil
+	}
+	type key struct {
+		verdict stats.PairVerdict
+		a, b    drawClass
+	}
+	places := map[key]int{}
+	sample := &stats.PairedSample{Differences: make([]stats.Cluster, l.Clusters)}
+	for i, g := range l.ClusterOf {
+		x, y := l.Spans[0][i], l.Spans[1][i]
+		for ra, rb := x.First, y.First; ra < x.End && rb < y.End; ra, rb = ra+1, rb+1 {
+			verdict, gain := PairVerdict(a.Outcomes[ra], b.Outcomes[rb])
+			if verdict == 0 {
+				continue
+			}
+			k := key{verdict, a.classOf(ra), b.classOf(rb)}
+			if _, seen := places[k]; !seen {
+				places[k], sample.Strata = len(sample.Strata), append(sample.Strata, stats.PairStratum{Verdict: verdict})
+			}
+			stratum := &sample.Strata[places[k]]
+			stratum.Size++
+			if labelled, labelGain := PairVerdict(a.drawnLabel(int(ra)), b.drawnLabel(int(rb))); labelled != 0 && labelled != stats.Undecided {
+				CountPair(&stratum.Labels, labelGain)
+			}
+			sample.Differences[g].Total += gain
+			sample.Differences[g].Size++
+		}
+	}
+	return sample
+}
+
+// PairVerdict says how b did against a, and what it gained. It is zero if either
+// outcome is missing or not applicable.
+func PairVerdict(a, b evidence.Outcome) (verdict stats.PairVerdict, gain float64) {
+	switch {
+	case a == 0 || b == 0 || a == evidence.NotApplicable || b == evidence.NotApplicable:
+		return 0, 0
+	case !a.Decided() || !b.Decided():
+		return stats.Undecided, 0
+	case a == b:
+		return stats.Tie, 0
+	case b == evidence.Pass:
+		return stats.Win, 1
+	}
+	return stats.Loss, -1
+}
+
+// Rounding is the gain below which two means of repeats count as equal.
+const Rounding = 1e-12
+
+// CountPair counts a gain as a win, a loss or a tie.
+func CountPair(pairs *stats.Pairs, gain float64) {
+	switch {
+	case gain > Rounding:
+		pairs.Wins++
+	case gain < -Rounding:
+		pairs.Losses++
+	default:
+		pairs.Ties++
+	}
+}
+
+// labelledPairs counts a sample's pairs that have both labels.
+func labelledPairs(s *stats.PairedSample) (n int) {
+	if s != nil {
+		for _, h := range s.Strata {
+			n += h.Labels.Total()
+		}
+	}
+	return n
+}
+
+// mirrored returns the sample as it is when failing is the good outcome.
+func mirrored(s stats.PairedSample) stats.PairedSample {
+	s.Strata, s.Differences = slices.Clone(s.Strata), slices.Clone(s.Differences)
+	for i := range s.Strata {
+		h := &s.Strata[i]
+		h.Labels.Wins, h.Labels.Losses = h.Labels.Losses, h.Labels.Wins
+		if h.Verdict == stats.Win || h.Verdict == stats.Loss {
+			h.Verdict = stats.Win + stats.Loss - h.Verdict
+		}
+	}
+	for i := range s.Differences {
+		s.Differences[i].Total *= -1
+	}
+	return s
+}

@@ -1,0 +1,58 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/internal/results"
+)
+
+// layout lines up the cases of some tables.
+type layout struct {
+	*estimate.Layout
+	tables []*results.Table
+}
+
+func newLayout(tables []*results.Table) *layout {
+	return &layout{estimate.NewLayout(tables...), tables}
+}
+
+// grid holds one measure's score for each table and case.
+type grid struct {
+	*estimate.Grid
+	tables []*results.Table
+}
+
+func (l *layout) read(s Subject) *grid { return &grid{l.Read(s), l.tables} }
+
+// common returns the tables with only the cases that all of them have.
+func (g *grid) common() []*results.Table {
+	tables := slices.Clone(g.tables)
+	for k, t := range tables {
+		lacked := map[int64]bool{}
+		for i, span := range g.Spans[k] {
+			if span.Present() && !g.InAll(i) {
+				lacked[t.Rows[span.First].Case] = true
+			}
+		}
+		if len(lacked) > 0 {
+			tables[k] = t.Where(func(row results.Row) bool { return !lacked[row.Case] })
+		}
+	}
+	return tables
+}
+
+// pair prepares the test of the second table against the first.
+func (l *layout) pair(m Measure, options Options) (*estimate.Pairing, error) {
+	subject, err := subjectOf(l.tables, m)
+	if err != nil {
+		return nil, err
+	}
+	return l.Pair(subject, estimate.PairOptions{AsJudged: options.AsJudged, Drawn: func() (*estimate.PairLabels, error) {
+		if options.DrawnFor == nil {
+			return options.Drawn[subject.Criterion], nil
+		}
+		drawn, err := options.DrawnFor(l.tables[0], l.tables[1])
+		return drawn[subject.Criterion], err
+	}})
+}

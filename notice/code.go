@@ -29,6 +29,8 @@ const (
 	Mismatch Code = "mismatch"
 	// NeedsLabels means that there are too few labels to answer.
 	NeedsLabels Code = "needs_labels"
+	// BrokenSetup means that an application failed in one way on every case, so nothing was scored.
+	BrokenSetup Code = "broken_setup"
 	// Locked means that another assay is at the same work.
 	Locked Code = "locked"
 	// Refused means that the request is sound, but the project's state or rules forbid it.

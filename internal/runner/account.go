@@ -2,11 +2,11 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Account is what one worker has to say of an order, besides its results.
@@ -101,7 +101,7 @@ func (j *Job) discardWorker(ctx context.Context, i int, suspect Account, account
 	if err != nil {
 		return err
 	}
-	return fmt.Errorf("arm %s works on other workers, but failed in the same way on every case that worker %s ran. "+
+	return notice.Errorf(notice.BrokenSetup, "arm %s works on other workers, but failed in the same way on every case that worker %s ran. "+
 		"Those %d failures were not scored. Mend or stop that worker:\n%s", j.Run.Manifest.Arm, suspect.Worker, len(crashes), message)
 }
 

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,9 +16,9 @@ import (
 // asked for by name is refused where one that was not is skipped.
 func (r *Runner) admit(jobs []*Job) (admitted []*Job, _ error) {
 	var (
-		reasons []string
-		skipped = map[string][]string{}
-		astray  error
+		reasons      []string
+		skipped      = map[string][]string{}
+		wrongDataset error
 	)
 	for _, job := range jobs {
 		name := job.Run.Manifest.Arm
@@ -29,16 +28,16 @@ func (r *Runner) admit(jobs []*Job) (admitted []*Job, _ error) {
 		switch {
 		case err != nil:
 		case round != nil && round.Dataset != job.evaluation.Dataset:
-			astray = fmt.Errorf("arm %s is in round %s, which is on the dataset %s and not %s", name, round.ID, round.Dataset, job.evaluation.Dataset)
+			wrongDataset = notice.Errorf(notice.Refused, "arm %s is in round %s, which is on the dataset %s and not %s", name, round.ID, round.Dataset, job.evaluation.Dataset)
 		case why != "" && len(r.options.Arms) == 0:
 			if skipped[why] == nil {
 				reasons = append(reasons, why)
 			}
 			skipped[why] = append(skipped[why], name)
 		case round != nil && !round.IsOpen():
-			err = yamlfile.At(fmt.Errorf("%s: name an open round here, or none, to run the arm again", why), "round")
+			err = yamlfile.At(notice.Errorf(notice.Refused, "%s: name an open round here, or none, to run the arm again", why), "round")
 		case arm.Goal == "" && r.project.GoalPolicy.Requires(time.Now()):
-			err = fmt.Errorf("every run from %s must name a goal, says %s/policy.yaml: add goal to this arm", r.project.GoalPolicy.RequiredFrom, project.GoalsFolder)
+			err = notice.Errorf(notice.Refused, "every run from %s must name a goal, says %s/policy.yaml: add goal to this arm", r.project.GoalPolicy.RequiredFrom, project.GoalsFolder)
 		default:
 			admitted = append(admitted, job)
 		}
@@ -53,7 +52,7 @@ func (r *Runner) admit(jobs []*Job) (admitted []*Job, _ error) {
 		}
 	}
 	if len(admitted) == 0 {
-		return nil, cmp.Or(astray, errors.New("there is nothing to evaluate, as every arm was skipped: add an arm, or give one the open round"))
+		return nil, cmp.Or[error](wrongDataset, notice.Errorf(notice.Refused, "there is nothing to evaluate, as every arm was skipped: add an arm, or give one the open round"))
 	}
 	return admitted, nil
 }

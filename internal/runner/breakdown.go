@@ -3,12 +3,12 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/model/outage"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 const (
@@ -105,6 +105,6 @@ func (j *Job) discardBreakdown() error {
 	if err != nil {
 		return err
 	}
-	return fmt.Errorf("arm %s failed in the same way on all %d cases tried, so its set-up is broken and nothing was scored:\n%s",
+	return notice.Errorf(notice.BrokenSetup, "arm %s failed in the same way on all %d cases tried, so its set-up is broken and nothing was scored:\n%s",
 		j.Run.Manifest.Arm, j.breakdown.crashes, j.breakdown.message)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Check finds what would stop an evaluation of the whole project before its
@@ -49,7 +50,7 @@ func checkArm(ctx context.Context, p *project.Project, scratch *store.Store, ent
 		return err
 	}
 	for _, job := range jobs {
-		if err := job.equip(ctx); err != nil {
+		if err := job.setInstrument(ctx); err != nil {
 			return err
 		}
 		if err := job.check(); err != nil {
@@ -138,14 +139,14 @@ func (g grader) check(rows dataset.Summary) error {
 		needs = g.when.Needs()
 	}
 	if absent := needs.Requires & itemFields &^ rows.Present; absent != 0 && g.metric == nil {
-		return fmt.Errorf("it needs %s, which no item has: name the column under the dataset's fields", strings.Join(absent.Names(), " and "))
+		return notice.Errorf(notice.InvalidFile, "it needs %s, which no item has: name the column under the dataset's fields", strings.Join(absent.Names(), " and "))
 	}
 	for _, column := range needs.Metadata {
 		if !slices.ContainsFunc(rows.Columns, func(known string) bool { return strings.EqualFold(known, column) }) {
 			if evidence.FieldNamed(column) != 0 {
-				return fmt.Errorf("it reads the column %q, which is no row's metadata: to keep it as that, set metadata: [%[1]s] under the dataset", column)
+				return notice.Errorf(notice.InvalidFile, "it reads the column %q, which is no row's metadata: to keep it as that, set metadata: [%[1]s] under the dataset", column)
 			}
-			return fmt.Errorf("it reads the column %q, which no row has%s", column, yamlfile.Nearest(column, rows.Columns))
+			return notice.Errorf(notice.InvalidFile, "it reads the column %q, which no row has%s", column, yamlfile.Nearest(column, rows.Columns))
 		}
 	}
 	return nil

@@ -23,7 +23,7 @@ func (j *Job) setExecutor() (err error) {
 	return nil
 }
 
-// execute enacts a case once. An error means that the application's behaviour
+// execute runs the application on a case once. An error means that the application's behaviour
 // was not seen, and comes with the usage that it was paid all the same.
 func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidence.Execution, error) {
 	if err := j.fillCase(ctx, c); err != nil {

@@ -65,7 +65,7 @@ func (j *Job) noteBuilds(ctx context.Context) error {
 		WHERE r.run = $1 AND e.build <> '' ORDER BY 1 LIMIT 5`, j.Run.Row)
 	builds, err := store.Collect(rows, store.ScanOne[string])
 	if len(builds) > 1 {
-		j.note(fmt.Sprintf("The replies name different builds of the model: %q. To measure one build, give the model a new version, or pass --fresh.", builds))
+		j.note(fmt.Sprintf("The replies name different builds of the model: %q. To measure one build, give the model a new version, or evaluate afresh.", builds))
 	}
 	return err
 }

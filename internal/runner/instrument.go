@@ -172,8 +172,8 @@ func (j *Job) buildInstrument(ctx context.Context) error {
 	return nil
 }
 
-// equip builds the job's instrument, and enters it in the store and the manifest.
-func (j *Job) equip(ctx context.Context) error {
+// setInstrument builds the job's instrument, and enters it in the store and the manifest.
+func (j *Job) setInstrument(ctx context.Context) error {
 	if err := j.buildInstrument(ctx); err != nil {
 		return err
 	}

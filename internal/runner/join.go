@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/version"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Team is what a worker's runner has in common with those of other workers.
@@ -35,11 +36,11 @@ func Join(ctx context.Context, p *project.Project, s *store.Store, order Order, 
 
 func (r *Runner) join(ctx context.Context, order Order) (jobs []*Job, err error) {
 	if r.calls.RedactorID() != order.Redactor {
-		return nil, errors.New("this checkout's redact: differs from the run's")
+		return nil, notice.Errorf(notice.Mismatch, "this checkout's redact: differs from the run's")
 	}
 	// A fingerprint cannot see into unversioned code, so the commit stands in.
 	if commit := gitSHA(ctx, r.project.Dir); order.Unversioned && order.Commit != "" && commit != "" && commit != order.Commit {
-		return nil, fmt.Errorf("the run has unversioned code from commit %.12s, and this checkout is at %.12s", order.Commit, commit)
+		return nil, notice.Errorf(notice.Mismatch, "the run has unversioned code from commit %.12s, and this checkout is at %.12s", order.Commit, commit)
 	}
 	for _, ordered := range order.Runs {
 		job, err := r.storedJob(ctx, ordered)
@@ -57,7 +58,7 @@ func (r *Runner) join(ctx context.Context, order Order) (jobs []*Job, err error)
 func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	r, manifest := j.runner, j.Run.Manifest
 	if manifest.AssayVersion != version.String() {
-		return fmt.Errorf("it was planned by assay %s, and this is assay %s", manifest.AssayVersion, version.String())
+		return notice.Errorf(notice.Mismatch, "it was planned by assay %s, and this is assay %s", manifest.AssayVersion, version.String())
 	}
 	evaluations, err := choose("evaluation", r.project.Evaluations, []string{manifest.Evaluation})
 	if err != nil {
@@ -99,7 +100,8 @@ func (j *Job) rebuildTarget(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.target = own[0].target; j.target != nil {
+	j.target = own[0].target
+	if j.target != nil {
 		if err := j.setExecutor(); err != nil {
 			return err
 		}
@@ -111,7 +113,7 @@ func (j *Job) rebuildTarget(ctx context.Context) error {
 }
 
 func mismatch(part string) error {
-	return fmt.Errorf("its fingerprint cannot be matched, as this checkout's %s differs", part)
+	return notice.Errorf(notice.Mismatch, "its fingerprint cannot be matched, as this checkout's %s differs", part)
 }
 
 // Drain ends every wait for a retry, when the work is stopped.
@@ -123,7 +125,8 @@ func (r *Runner) inTeam() bool { return r.options.team != Team{} }
 // claim waits until no other worker is paying for the same thing.
 func (r *Runner) claim(ctx context.Context, key evidence.ID) (release func(), err error) {
 	for {
-		if release, err = r.store.Lock(ctx, "pay-"+key.String()); !errors.Is(err, store.ErrLocked) {
+		release, err = r.store.Lock(ctx, "pay-"+key.String())
+		if !errors.Is(err, store.ErrLocked) {
 			return release, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Judge builds a judge as a run would. It calls nothing, and is closed with the runner.
@@ -53,7 +54,7 @@ func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adap
 		return err
 	})
 	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return nil, fmt.Errorf("judge %s: %w\nThe verdicts so far are stored: run the command again to go on", adapter.Name, err)
+		return nil, notice.Wrap(fmt.Errorf("judge %s: %w", adapter.Name, err)).Advise("The verdicts so far are stored: run the command again to go on")
 	}
 	return opinions, nil
 }
@@ -82,7 +83,8 @@ func (j *Job) viewOf(ctx context.Context, subject Subject) (view evidence.View, 
 	if err == nil {
 		err = cmp.Or(j.fillCase(ctx, item.Case), j.fillSteps(ctx, execution.Trace.Steps))
 	}
-	if view = j.view(item, execution); err != nil || subject.Versus == 0 {
+	view = j.view(item, execution)
+	if err != nil || subject.Versus == 0 {
 		return view, err
 	}
 	other, err := s.Execution(ctx, subject.Versus)

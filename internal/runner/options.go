@@ -2,10 +2,23 @@ package runner
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/notice"
 )
+
+// check refuses options that contradict each other, or that have a bad value.
+func (o *Options) check() error {
+	switch {
+	case o.Resume && o.Fresh:
+		return notice.Errorf(notice.InvalidRequest, "resuming and starting afresh contradict each other").
+			Advise("give %s or %s", notice.Resume, notice.Fresh)
+	case o.Fresh && (o.RedoFailed || o.RedoUnknown):
+		return notice.Errorf(notice.InvalidRequest, "redoing everything and redoing a part contradict each other").
+			Advise("%s does everything again, and %s only a part: give one", notice.Fresh, notice.Redo)
+	}
+	return o.checkValues()
+}
 
 // checkValues refuses what the project's keys would, and puts the split in its
 // usual spelling. A zero leaves the project's setting.
@@ -13,7 +26,7 @@ func (o *Options) checkValues() error {
 	var faults []error
 	refuse := func(option string, given bool, fault error) {
 		if given && fault != nil {
-			faults = append(faults, fmt.Errorf("%s %w", option, fault))
+			faults = append(faults, notice.Errorf(notice.InvalidRequest, "%s %w", option, fault))
 		}
 	}
 	refuse("the sample", o.Sample < 0, errors.New("cannot be negative"))

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Outdated says that a run is not known to be of its arm as the arm now stands.
@@ -88,7 +89,7 @@ func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store
 	}
 	now, err := presentArm(ctx, p, s, run)
 	if err != nil {
-		found.Code, found.Cause = ArmUnchecked, secret.ScrubMessage(err.Error())
+		found.Code, found.Cause = ArmUnchecked, secret.ScrubMessage(notice.Describe(err))
 		return found
 	}
 	// Only the program that registered a Go adapter can build it.
@@ -101,7 +102,7 @@ func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store
 	}
 	file, err := ChangedModule(ctx, p, s, run, then.Code, now.Code)
 	if err != nil {
-		found.Code, found.Changed, found.Cause = ArmUnchecked, nil, secret.ScrubMessage(err.Error())
+		found.Code, found.Changed, found.Cause = ArmUnchecked, nil, secret.ScrubMessage(notice.Describe(err))
 		return found
 	}
 	if file != "" {

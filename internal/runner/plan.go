@@ -184,7 +184,8 @@ func (j *Job) page(ctx context.Context, source rowSource, after Unit) (page []Un
 			return nil, err
 		}
 		page = append(page, unit)
-		if size += len(item.body); size > pageBytes {
+		size += len(item.body)
+		if size > pageBytes {
 			break
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/internal/version"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Job is the work on one run: one arm on one evaluation.
@@ -107,7 +108,7 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, errors.New("there is nothing to evaluate: assay.yaml needs an arm and a dataset that it runs on")
+		return nil, notice.Errorf(notice.InvalidFile, "there is nothing to evaluate: assay.yaml needs an arm and a dataset that it runs on")
 	}
 	return jobs, nil
 }
@@ -160,7 +161,7 @@ func (r *Runner) storedJobs(ctx context.Context) (jobs []*Job, err error) {
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, errors.New("there is no run to judge: make one with assay run, or do both with assay eval")
+		return nil, notice.Errorf(notice.NotFound, "there is no run to judge").Advise("make one with %s, or do both with %s", notice.Run, notice.Eval)
 	}
 	return jobs, nil
 }
@@ -174,7 +175,7 @@ func choose[T any](kind string, all project.Named[T], names []string) (project.N
 	for i, name := range names {
 		spec, ok := all.Get(name)
 		if !ok {
-			return nil, fmt.Errorf("the project has no %s %q%s; it has: %s", kind, name, yamlfile.Nearest(name, all.Names()), strings.Join(all.Names(), ", "))
+			return nil, notice.Errorf(notice.NotFound, "the project has no %s %q%s; it has: %s", kind, name, yamlfile.Nearest(name, all.Names()), strings.Join(all.Names(), ", "))
 		}
 		if !slices.Contains(names[:i], name) {
 			chosen = append(chosen, project.Entry[T]{Name: name, Spec: spec})
@@ -196,7 +197,8 @@ func (j *Job) load(ctx context.Context, datasets map[string]dataset.Dataset) (er
 	}
 	name := j.evaluation.Dataset
 	spec, _ := r.project.Datasets.Get(name)
-	if j.dataset = datasets[name]; manifest.Recorded {
+	j.dataset = datasets[name]
+	if manifest.Recorded {
 		err = j.importArm(ctx, spec)
 	} else if j.dataset.Row == 0 {
 		j.dataset, err = r.loader.Load(ctx, spec)
@@ -247,6 +249,7 @@ func (j *Job) importArm(ctx context.Context, spec ingest.DatasetSpec) error {
 	return nil
 }
 
+// note adds a remark to the run. It is stored for good, so it must name no command or flag.
 func (j *Job) note(text string) {
 	if !slices.Contains(j.Run.Notes, text) {
 		j.Run.Notes = append(j.Run.Notes, text)

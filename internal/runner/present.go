@@ -33,7 +33,7 @@ func Describe(ctx context.Context, p *project.Project, s *store.Store, arm, eval
 		err = job.load(ctx, map[string]dataset.Dataset{})
 	}
 	if err == nil {
-		err = job.equip(ctx)
+		err = job.setInstrument(ctx)
 	}
 	if err != nil {
 		return Present{}, err

@@ -43,7 +43,8 @@ func (o Options) rejudges() string {
 // planRejudging takes the options' rejudging, or else that of a previous run that did not finish.
 func (j *Job) planRejudging(ctx context.Context, last *store.Run) error {
 	s := j.runner.store
-	if j.rejudging.scope = j.runner.options.rejudges(); j.rejudging.scope != "" {
+	j.rejudging.scope = j.runner.options.rejudges()
+	if j.rejudging.scope != "" {
 		return s.Get(ctx, `SELECT COALESCE(MAX(id), 0) FROM verdicts`).Scan(&j.rejudging.lastVerdict)
 	}
 	if last == nil || last.State == store.RunComplete {
@@ -89,7 +90,8 @@ func (r *Runner) placeResults(ctx context.Context, g *grader) error {
 		return nil
 	}
 	var ordered bool
-	if g.generation, ordered = r.orderedGenerations[g.criterion.ID()]; !ordered {
+	g.generation, ordered = r.orderedGenerations[g.criterion.ID()]
+	if !ordered {
 		count, err := r.store.Generations(ctx, g.criterion.ID())
 		if err != nil {
 			return err

@@ -1,11 +1,11 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/notice"
 )
 
 // useReference turns the jobs on a label set's dataset into jobs against its
@@ -27,13 +27,14 @@ func (r *Runner) useReference(jobs []*Job) ([]*Job, error) {
 	for _, job := range jobs {
 		manifest := &job.Run.Manifest
 		if job.earlier != nil && manifest.Recorded {
-			return nil, fmt.Errorf("run %s was read from a file: name its arm, which must still be in the project", job.earlier.Name)
+			return nil, notice.Errorf(notice.InvalidRequest, "run %s was read from a file: name its arm, which must still be in the project", job.earlier.Name)
 		}
 		manifest.Evaluation, manifest.LabelSet = manifest.Evaluation+"@"+set.Name, &set.LabelSet
 		job.note(fmt.Sprintf("Scored against the label set %s. Other commands read this run with --evaluation %s.", set.Name, manifest.Evaluation))
 	}
 	if r.delegated {
-		return nil, errors.New("workers cannot score against a label set: run the arms with them, and then assay judge --reference here")
+		return nil, notice.Errorf(notice.InvalidRequest, "workers cannot score against a label set").
+			Advise("run the arms with them, and then %s here", notice.Judge.With(notice.Reference, set.Name))
 	}
 	return jobs, nil
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner/session"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Replay is what came of driving an application through a run's recorded turns.
@@ -82,7 +82,8 @@ func (r *Runner) replayJob(ctx context.Context, run store.Run, arm string) (*Job
 	}
 	job := jobs[0]
 	if job.target == nil {
-		return nil, nil, fmt.Errorf("arm %s is recorded, so there is nothing to call: name the arm to drive with --against", arm)
+		return nil, nil, notice.Errorf(notice.InvalidRequest, "arm %s is recorded, so there is nothing to call", arm).
+			Advise("name the arm to drive with %s", notice.Against)
 	}
 	if err := job.load(ctx, map[string]dataset.Dataset{}); err != nil {
 		return nil, nil, err
@@ -148,7 +149,7 @@ func (t *replayTally) add(d Divergence, failure error) error {
 		return failure
 	}
 	if failure != nil {
-		t.Errors, t.Error = t.Errors+1, secret.Scrub(failure.Error())
+		t.Errors, t.Error = t.Errors+1, secret.Scrub(notice.Describe(failure))
 		return nil
 	}
 	if t.Traces++; d.Mismatches > 0 {

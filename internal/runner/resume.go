@@ -3,10 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // previousRun is the last run of a job's arm and evaluation, if it was of the
@@ -51,7 +51,7 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	if last.resumed {
 		j.Run.Scope = last.Scope
 	}
-	if err := j.equip(ctx); err != nil {
+	if err := j.setInstrument(ctx); err != nil {
 		return err
 	}
 
@@ -125,7 +125,7 @@ func (j *Job) askIfPaid(ctx context.Context, last store.Run) error {
 	if err != nil || done == 0 {
 		return err
 	}
-	return fmt.Errorf("run %s of arm %s was cut short with %d of %d rows run, and assay cannot tell whether the code has changed since.\n"+
-		"Pass --resume to keep that work, or --fresh to start again. With version: or sources: declared, it resumes by itself",
+	cutShort := notice.Errorf(notice.Ambiguous, "run %s of arm %s was cut short with %d of %d rows run, and assay cannot tell whether the code has changed since",
 		last.Name, last.Manifest.Arm, done, all)
+	return cutShort.Advise("Pass %s to keep that work, or %s to start again. With version: or sources: declared, it resumes by itself", notice.Resume, notice.Fresh)
 }

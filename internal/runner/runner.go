@@ -101,13 +101,7 @@ type Runner struct {
 
 // New returns a runner. It calls nothing yet, and must be closed.
 func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
-	if options.Resume && options.Fresh {
-		return nil, errors.New("--resume and --fresh contradict each other: give one")
-	}
-	if options.Fresh && (options.RedoFailed || options.RedoUnknown) {
-		return nil, errors.New("--fresh does everything again, and --redo only a part: give one")
-	}
-	if err := options.checkValues(); err != nil {
+	if err := options.check(); err != nil {
 		return nil, err
 	}
 	options.Repeats = cmp.Or(options.Repeats, p.Run.Repeats)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Start makes or continues the runs and holds their locks until the runner is
@@ -67,9 +68,9 @@ func (r *Runner) lock(ctx context.Context, jobs []*Job) error {
 }
 
 func (r *Runner) lockedError(arm string) error {
-	err := fmt.Errorf("arm %s is locked: another assay is evaluating it now. Wait for that to end, and its results will be reused", arm)
+	err := notice.Errorf(notice.Locked, "arm %s is locked: another assay is evaluating it now. Wait for that to end, and its results will be reused", arm)
 	if r.store.Server() != nil {
-		return fmt.Errorf("%w.\nIf the work is with workers, assay eval --attach follows it and assay eval --cancel stops it", err)
+		return err.Advise("If the work is with workers, %s follows it and %s stops it", notice.Eval.On().Set(notice.Attach), notice.Eval.On().Set(notice.Cancel))
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -13,7 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
-	"github.com/assay-eval/assay/internal/text/shell"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Do makes and stores what a unit lacks. What was paid for is committed when it
@@ -90,9 +89,9 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		}
 		return execution, err
 	case j.Run.Manifest.Recorded:
-		return evidence.Execution{}, fmt.Errorf("%s has no row for this case: add one, or leave the case out with where: under the dataset", j.Run.Manifest.Target.Address)
+		return evidence.Execution{}, notice.Errorf(notice.InvalidFile, "%s has no row for this case: add one, or leave the case out with where: under the dataset", j.Run.Manifest.Target.Address)
 	case j.target == nil:
-		return evidence.Execution{}, fmt.Errorf("this case has not been run: use %s", shell.Command("eval", "--arm", j.Run.Manifest.Arm))
+		return evidence.Execution{}, notice.Errorf(notice.Incomplete, "this case has not been run, and judging calls no application: evaluate the arm")
 	}
 
 	made, failure := j.execute(ctx, items[0].Case, int(unit.Slot))
@@ -185,7 +184,7 @@ func (j *Job) record(unit Unit, stage string, failure error) error {
 		return nil
 	}
 	j.runner.failed.Add(1)
-	message := []byte(secret.Scrub(failure.Error()))
+	message := []byte(secret.Scrub(notice.Describe(failure)))
 	j.runner.store.WriteBehind(func(tx *store.Tx) error {
 		return tx.Exec(`
 			INSERT INTO run_errors (run, case_id, slot, stage, message) VALUES ($1, $2, $3, $4, $5)

@@ -1,12 +1,12 @@
 package runner
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/notice"
 )
 
 // checkUnreadColumns refuses a column that has a check's name, such as contains,
@@ -22,7 +22,7 @@ func (j *Job) checkUnreadColumns() error {
 		for _, column := range unread {
 			_, notVerdict := evidence.ParseOutcome(item.Metadata[column].String())
 			if notVerdict != nil && !mentionsColumn(item.Expect, column) {
-				return fmt.Errorf(`the check in the column %q would not be applied: write it under expect, as in [{"contains": "30 days"}], `+
+				return notice.Errorf(notice.InvalidFile, `the check in the column %q would not be applied: write it under expect, as in [{"contains": "30 days"}], `+
 					"or have a criterion read {{metadata.%[1]s}}; if it is something else, set metadata: [%[1]s] under the dataset", column)
 			}
 		}

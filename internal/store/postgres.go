@@ -17,6 +17,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Server is the PostgreSQL side of a store.
@@ -60,10 +61,10 @@ var sessionSettings = map[string]string{
 
 func openPostgres(ctx context.Context, at Location) (*Store, error) {
 	if at.Project == "" {
-		return nil, errors.New("a project on PostgreSQL needs a name, which keeps it apart from others on the server: add a line such as `name: support-bot` to assay.yaml")
+		return nil, notice.Errorf(notice.InvalidFile, "a project on PostgreSQL needs a name, which keeps it apart from others on the server: add a line such as `name: support-bot` to assay.yaml")
 	}
 	if !projectName.MatchString(at.Project) {
-		return nil, fmt.Errorf("the project's name %q cannot name a schema: use up to 40 lower-case letters, digits, - and _", at.Project)
+		return nil, notice.Errorf(notice.InvalidFile, "the project's name %q cannot name a schema: use up to 40 lower-case letters, digits, - and _", at.Project)
 	}
 	config, err := parseURL(at.URL)
 	if err != nil {
@@ -103,7 +104,7 @@ func parseURL(url string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(url)
 	isURL := strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://")
 	if err != nil || !isURL || strings.Contains(config.Database, "@") {
-		return nil, errors.New("the database URL cannot be used: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and check any options after it. " +
+		return nil, notice.Errorf(notice.InvalidFile, "the database URL cannot be used: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and check any options after it. "+
 			"Percent-encode punctuation in the password, or give it in PGPASSWORD")
 	}
 	if config.ConnectTimeout == 0 {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/notice"
 )
 
 //go:embed project
@@ -48,7 +48,7 @@ func Write(dir string) error {
 	}
 	if len(entries) > 0 {
 		if !isDemo(dir) {
-			return fmt.Errorf("%s is not empty: name another folder, as in assay demo my-demo", dir)
+			return notice.Errorf(notice.Exists, "%s is not empty", dir).Advise("name another folder, as in %s", notice.Demo.On("my-demo"))
 		}
 		return nil
 	}

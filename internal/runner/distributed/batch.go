@@ -16,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Batch is the work of one command. Its ID also names its River queue.
@@ -122,7 +123,8 @@ func (q *Queue) Find(ctx context.Context, arms []string) (Batch, error) {
 			return b, nil
 		}
 	}
-	return Batch{}, errors.New("no such work has been given to workers: start some with assay eval --distributed")
+	return Batch{}, notice.Errorf(notice.NotFound, "no such work has been given to workers").
+		Advise("start some with %s", notice.Eval.On().Set(notice.Distributed))
 }
 
 func scanBatch(row pgx.CollectableRow) (b Batch, err error) {
@@ -187,7 +189,7 @@ func storable(err error) string {
 	if err == nil {
 		return ""
 	}
-	return strings.ToValidUTF8(strings.ReplaceAll(secret.ScrubMessage(err.Error()), "\x00", ""), "\uFFFD")
+	return strings.ToValidUTF8(strings.ReplaceAll(secret.ScrubMessage(notice.Describe(err)), "\x00", ""), "\uFFFD")
 }
 
 // causeOf is the inverse of storable.

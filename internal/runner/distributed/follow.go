@@ -2,7 +2,6 @@ package distributed
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -59,8 +58,8 @@ func (f *Follower) Run(interrupt context.Context) ([]store.Run, error) {
 	}
 }
 
-// standing is a worker that is alive, or that once took part in the batch.
-type standing struct {
+// workerState is a worker that is alive, or that once took part in the batch.
+type workerState struct {
 	Worker, Refusal string
 	Alive           bool
 	Done, Errors    int64
@@ -70,7 +69,7 @@ type standing struct {
 // survey adds up the workers' progress. Once they have had time to start, it
 // stops a batch that every one of them refuses.
 func (f *Follower) survey(ctx context.Context, settled bool) error {
-	workers, err := collect(ctx, f.queue, pgx.RowToStructByPos[standing], `
+	workers, err := collect(ctx, f.queue, pgx.RowToStructByPos[workerState], `
 		SELECT COALESCE(w.id, m.worker), COALESCE(m.refusal, ''), COALESCE(w.expires > now(), false),
 			COALESCE(m.done, 0), COALESCE(m.errors, 0), COALESCE(m.spent, 0)
 		FROM live_workers w FULL JOIN (SELECT * FROM live_members WHERE batch = $1) m ON m.worker = w.id`, f.batch.ID)
@@ -94,7 +93,7 @@ func (f *Follower) survey(ctx context.Context, settled bool) error {
 	case settled && alive == 0:
 		f.once(notice.New(notice.NoWorker, "", "Waiting for a worker").Advise("start one with %s, in a checkout of this project.", notice.Worker))
 	case settled && refusing == len(workers):
-		return f.queue.Stop(ctx, f.batch, fmt.Errorf("every worker (%d) refused the work. Bring their checkouts and variables in line with this one's", refusing))
+		return f.queue.Stop(ctx, f.batch, notice.Errorf(notice.Mismatch, "every worker (%d) refused the work. Bring their checkouts and variables in line with this one's", refusing))
 	}
 	return nil
 }

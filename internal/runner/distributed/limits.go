@@ -56,8 +56,10 @@ func (l *ledger) reserve(ctx context.Context, amount evidence.Microunits) (fits 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	need := l.spent + l.reserved + amount
-	if fits = l.limit == 0 || need <= l.granted; !fits && time.Since(l.deniedAt) >= askAgain {
-		if fits, err = l.ask(ctx, amount); !fits && err == nil {
+	fits = l.limit == 0 || need <= l.granted
+	if !fits && time.Since(l.deniedAt) >= askAgain {
+		fits, err = l.ask(ctx, amount)
+		if !fits && err == nil {
 			l.deniedAt = time.Now()
 		}
 	}
@@ -85,7 +87,8 @@ func (l *ledger) ask(ctx context.Context, amount evidence.Microunits) (fits bool
 			return err
 		}
 		spare := l.limit - othersGranted - inUse - amount
-		if grant, fits = inUse, spare >= 0; fits {
+		grant, fits = inUse, spare >= 0
+		if fits {
 			grant += amount + min(32*amount, spare/256)
 		}
 		_, err = tx.Exec(ctx, recordSpending, l.batch, l.worker, l.spent, grant)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // pollInterval is how soon a process learns of a new, stopped or ended batch.
@@ -38,7 +39,7 @@ type Queue struct {
 func Open(ctx context.Context, p *project.Project, s *store.Store) (*Queue, error) {
 	server := s.Server()
 	if server == nil {
-		return nil, errors.New("workers need a shared database: set database: in assay.yaml, or ASSAY_DATABASE_URL, to a PostgreSQL URL")
+		return nil, notice.Errorf(notice.InvalidFile, "workers need a shared database: set database: in assay.yaml, or ASSAY_DATABASE_URL, to a PostgreSQL URL")
 	}
 	config, err := pgxpool.ParseConfig("")
 	if err != nil {

@@ -83,7 +83,8 @@ func (q *Queue) tend(ctx context.Context, b Batch) (state, error) {
 		return now, err
 	}
 	defer release()
-	if now, err = q.state(ctx, b); err != nil || now.Finished {
+	now, err = q.state(ctx, b)
+	if err != nil || now.Finished {
 		return now, err
 	}
 	return q.conclude(ctx, b, causeOf(now.Stop))

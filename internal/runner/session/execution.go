@@ -23,7 +23,7 @@ type Result struct {
 	harmless bool
 }
 
-// execution is the state of one enactment.
+// execution is the state of one execution of a case.
 type execution struct {
 	executor *Executor
 	c        evidence.Case

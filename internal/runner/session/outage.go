@@ -11,7 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/text/secret"
 )
 
-// executeThroughOutages enacts a case, and after an outage that may pass does so again
+// executeThroughOutages executes a case, and after an outage that may pass does so again
 // from the start, as long as the application is known not to have acted.
 func (s *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
 	var discarded evidence.Usage

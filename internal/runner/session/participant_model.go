@@ -83,7 +83,8 @@ func (p *modelPlayer) choose(ctx context.Context, seen scene) (move, error) {
 		text = answer
 	}
 	message, _, done := strings.Cut(text, doneMark)
-	if message = strings.TrimSpace(message); message == "" && !done {
+	message = strings.TrimSpace(message)
+	if message == "" && !done {
 		return move{}, errors.New("its reply is empty")
 	}
 	return move{Message: message, Done: done}, nil

@@ -56,7 +56,8 @@ func Differences(recorded, replayed []evidence.Step) (differences []Difference) 
 			if j < replayedEnd {
 				d.Replayed, j = &replayed[j], j+1
 			}
-			if d.Step = i; d.Recorded == nil || d.Replayed == nil || !bytes.Equal(essence(*d.Recorded), essence(*d.Replayed)) {
+			d.Step = i
+			if d.Recorded == nil || d.Replayed == nil || !bytes.Equal(essence(*d.Recorded), essence(*d.Replayed)) {
 				differences = append(differences, d)
 			}
 		}

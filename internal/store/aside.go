@@ -22,6 +22,7 @@ const (
 // SetAside frees an execution's slot, so that planning makes another. The runs that
 // hold the execution keep it, with its results. Doing it twice changes nothing.
 func (tx *Tx) SetAside(execution Row, reason AsideReason) error {
+	tx = tx.besideRuns()
 	err := tx.Exec(`
 		INSERT INTO set_aside (execution, behaviour, case_id, slot, reason)
 		SELECT id, behaviour, case_id, slot, CAST($2 AS TEXT) FROM executions WHERE id = $1
@@ -36,7 +37,7 @@ func (tx *Tx) SetAside(execution Row, reason AsideReason) error {
 // SetVerdictAside takes a verdict out of the cache, so that its key can hold
 // another. The results that rest on it keep it.
 func (tx *Tx) SetVerdictAside(verdict Row) error {
-	return tx.Exec(`UPDATE verdicts SET hash = NULL WHERE id = $1`, verdict)
+	return tx.besideRuns().Exec(`UPDATE verdicts SET hash = NULL WHERE id = $1`, verdict)
 }
 
 // LastOldExecution returns the last execution that was stored in format 8 or

@@ -34,7 +34,11 @@ func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 		return copied, err
 	}
 	err = to.Write(func(tx *Tx) error {
-		copied = Copied{}
+		// The source's revisions come with its rows, so its packed runs still hold.
+		tx, copied = tx.NoEvidence(), Copied{}
+		if err := tx.Exec(`DELETE FROM revisions`); err != nil {
+			return err
+		}
 		if err := refuseUnlessEmpty(tx, tables); err != nil {
 			return err
 		}

@@ -23,7 +23,7 @@ var internBehaviour = Intern{
 
 // PutBehaviour returns the behaviour's generation with the given scope.
 func (tx *Tx) PutBehaviour(id evidence.ID, scope string) (Behaviour, error) {
-	row, _, err := tx.Intern(internBehaviour, id[:], scope)
+	row, _, err := tx.besideRuns().Intern(internBehaviour, id[:], scope)
 	return Behaviour{row, scope}, err
 }
 
@@ -95,6 +95,7 @@ var (
 // PutExecution stores an execution. If the slot is taken, the first one stands
 // and added is false.
 func (tx *Tx) PutExecution(behaviour, of Row, slot int64, e NewExecution) (row Row, added bool, err error) {
+	tx = tx.besideRuns()
 	traceRow, added, err := tx.Intern(internTrace, int64(of), e.TraceID[:])
 	if added {
 		err = errors.Join(

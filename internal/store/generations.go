@@ -17,7 +17,7 @@ func (s *Store) Generations(ctx context.Context, subject evidence.ID) (count int
 
 // PutGeneration stores a generation, unless it is there.
 func (tx *Tx) PutGeneration(subject evidence.ID, number int) error {
-	return tx.Exec(`INSERT INTO generations (subject, number) VALUES ($1, $2) ON CONFLICT DO NOTHING`, subject[:], number)
+	return tx.besideRuns().Exec(`INSERT INTO generations (subject, number) VALUES ($1, $2) ON CONFLICT DO NOTHING`, subject[:], number)
 }
 
 // PutLoadedFiles adds files to a generation of a function. A path that has a digest keeps it.
@@ -25,7 +25,7 @@ func (tx *Tx) PutLoadedFiles(function evidence.ID, number int, files map[string]
 	// Writers that add the same rows in the same order cannot deadlock.
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		digest := files[path]
-		err := tx.Exec(`INSERT INTO loaded_files (subject, number, path, digest) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		err := tx.besideRuns().Exec(`INSERT INTO loaded_files (subject, number, path, digest) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			function[:], number, path, digest[:])
 		if err != nil {
 			return err

@@ -89,6 +89,7 @@ var (
 
 // PutItems stores each item that the store lacks, and numbers new rows in the items' order.
 func (tx *Tx) PutItems(items ...*NewItem) (refs []ItemRef, err error) {
+	tx = tx.besideRuns()
 	refs = make([]ItemRef, len(items))
 	err = tx.putCases(items, refs)
 	var added []int

@@ -13,6 +13,7 @@ import (
 // PutCriterion stores a criterion and returns its version: 1 for a new name,
 // and one more for each edit. Undoing an edit gives the earlier version again.
 func (tx *Tx) PutCriterion(criterion evidence.Criterion) (version int, err error) {
+	tx = tx.besideRuns()
 	id := criterion.ID()
 	err = tx.Exec(`
 		INSERT INTO criteria (hash, name, version, body)
@@ -32,7 +33,7 @@ var internGrading = Intern{
 
 // PutGrading returns the row of a column of results.
 func (tx *Tx) PutGrading(id evidence.ID) (Row, error) {
-	row, _, err := tx.Intern(internGrading, id[:])
+	row, _, err := tx.besideRuns().Intern(internGrading, id[:])
 	return row, err
 }
 
@@ -63,6 +64,7 @@ type Result struct {
 
 // PutResult stores a result. If there is one, it stands and added is false.
 func (tx *Tx) PutResult(r Result) (added bool, err error) {
+	tx = tx.besideRuns()
 	var score any
 	if r.Score != nil {
 		score = *r.Score
@@ -100,13 +102,13 @@ func (tx *Tx) PutVerdict(key evidence.ID, of Row, verdict evidence.Verdict, effo
 	if !key.IsZero() {
 		hash = key[:]
 	}
-	row, _, err := tx.Intern(internVerdict, hash, of, int64(effort.Cost), effort.Latency.Microseconds(), evidence.Canonical(verdict))
+	row, _, err := tx.besideRuns().Intern(internVerdict, hash, of, int64(effort.Cost), effort.Latency.Microseconds(), evidence.Canonical(verdict))
 	return row, err
 }
 
 // MarkRedone records that a verdict was asked for again because the one before was unreadable.
 func (tx *Tx) MarkRedone(verdict Row) error {
-	return tx.Exec(`UPDATE verdicts SET redone = 1 WHERE id = $1`, verdict)
+	return tx.besideRuns().Exec(`UPDATE verdicts SET redone = 1 WHERE id = $1`, verdict)
 }
 
 // CachedVerdict returns the verdict with the given key, or [ErrNotFound].
@@ -151,12 +153,12 @@ func (l *NewLabel) columns() []any {
 
 // PutLabel appends a label.
 func (tx *Tx) PutLabel(l NewLabel) (Row, error) {
-	return tx.insert(`INSERT INTO `+labelColumns+` VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, l.columns()...)
+	return tx.besideRuns().insert(`INSERT INTO `+labelColumns+` VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`, l.columns()...)
 }
 
 // PutLabels appends many labels. It sorts them by key, which keeps the order of
 // those for one key, so that each page of their index is read once.
 func (tx *Tx) PutLabels(labels []*NewLabel) error {
 	slices.SortStableFunc(labels, func(a, b *NewLabel) int { return cmp.Compare(a.Key.Key(), b.Key.Key()) })
-	return tx.InsertAll(labelColumns, len(labels), func(i int) []any { return labels[i].columns() })
+	return tx.besideRuns().InsertAll(labelColumns, len(labels), func(i int) []any { return labels[i].columns() })
 }

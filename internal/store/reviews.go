@@ -11,7 +11,7 @@ import (
 // PutBasis keeps the text of a version of a basis.
 func (tx *Tx) PutBasis(basis evidence.Basis) error {
 	id := basis.ID()
-	return tx.Exec(`INSERT INTO bases (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id[:], evidence.Canonical(basis))
+	return tx.besideRuns().Exec(`INSERT INTO bases (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id[:], evidence.Canonical(basis))
 }
 
 // Basis returns a version of a basis, or [ErrNotFound].
@@ -30,6 +30,7 @@ var internReview = Intern{
 // PutReview appends a review unless the store has it. A note that was deleted
 // therefore stays deleted.
 func (tx *Tx) PutReview(r evidence.Review) (added bool, err error) {
+	tx = tx.besideRuns()
 	id := r.ID()
 	row, added, err := tx.Intern(internReview, id[:], r.Case[:], r.Trace[:], r.Basis[:], r.BasisName,
 		string(r.Verdict), r.Step, string(r.Source), r.Reviewer, r.At.UnixMilli())
@@ -37,6 +38,20 @@ func (tx *Tx) PutReview(r evidence.Review) (added bool, err error) {
 		err = tx.PutCaseText(r.Case, `INSERT INTO review_texts (review, case_hash, body) VALUES ($1, $2, $3)`, row, r.Case[:], []byte(r.Note))
 	}
 	return added, err
+}
+
+// PutReviewNote gives a stored review its note, unless it has one or its case was forgotten.
+func (tx *Tx) PutReviewNote(review evidence.ID, note string) error {
+	return tx.besideRuns().Exec(`
+		INSERT INTO review_texts (review, case_hash, body) SELECT id, case_hash, $2 FROM reviews
+		WHERE hash = $1 AND case_hash NOT IN (SELECT c.hash FROM tombstones t JOIN cases c ON c.id = t.case_id)
+		ON CONFLICT DO NOTHING`, review[:], []byte(note))
+}
+
+// LastReviewed returns the time of a trace's newest review, or the start of 1970.
+func (tx *Tx) LastReviewed(trace evidence.ID) (at time.Time, err error) {
+	err = tx.Get(`SELECT COALESCE(MAX(created_ms), 0) FROM reviews WHERE trace = $1`, trace[:]).Scan(millisColumn{&at})
+	return at, err
 }
 
 const (

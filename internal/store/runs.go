@@ -47,7 +47,7 @@ func withoutSecrets(m evidence.Manifest) evidence.Manifest {
 
 // PutRun stores a new run and sets its Row.
 func (tx *Tx) PutRun(run *Run) error {
-	return tx.Get(`
+	return tx.besideRuns().Get(`
 		INSERT INTO runs (name, arm, behaviour, scope, manifest, state, created_ms)
 		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
 		run.Name, run.Manifest.Arm, run.Behaviour, run.Scope, evidence.Canonical(withoutSecrets(run.Manifest)), string(run.State), run.Created.UnixMilli()).
@@ -56,7 +56,7 @@ func (tx *Tx) PutRun(run *Run) error {
 
 // UpdateRun stores all of a run but its spending.
 func (tx *Tx) UpdateRun(run Run) error {
-	return tx.Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5, behaviour = $6, scope = $7 WHERE id = $1`,
+	return tx.besideRuns().Exec(`UPDATE runs SET manifest = $2, state = $3, reused = $4, notes = $5, behaviour = $6, scope = $7 WHERE id = $1`,
 		run.Row, evidence.Canonical(withoutSecrets(run.Manifest)), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)), run.Behaviour, run.Scope)
 }
 
@@ -68,6 +68,7 @@ func (tx *Tx) Spend(run Row, usage evidence.Usage) {
 }
 
 func (tx *Tx) writeSpending() error {
+	tx = tx.besideRuns()
 	defer clear(tx.spent)
 	for run, u := range tx.spent {
 		err := tx.Exec(`

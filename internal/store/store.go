@@ -1,6 +1,7 @@
 // Package store keeps a project's evidence in a SQL database: connections,
-// migrations, group commit, and the rows that every feature shares. Features
-// own their other queries, which must run on SQLite and PostgreSQL alike.
+// migrations, group commit, and typed queries in a file for each subject. Each
+// query must run on SQLite and PostgreSQL alike. Only a package that owns a table,
+// as ARCHITECTURE.md lists them, has a use for [Store.Query] and [Tx.Exec].
 package store
 
 import (

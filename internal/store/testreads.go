@@ -45,6 +45,7 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 	}
 	reader := Actor(ctx)
 	err := s.Write(func(tx *Tx) error {
+		tx = tx.NoEvidence()
 		if summed, sitting := ctx.Value(sittingKey{}).([]string); sitting {
 			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
 				return err
@@ -60,6 +61,11 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 		s.warning.Do(func() { s.warn("The store cannot be written, so this read of the test split is not logged.") })
 	}
 	return nil
+}
+
+// CountTestReads counts the entries of the log for the dataset with a name.
+func (s *Store) CountTestReads(ctx context.Context, dataset string) (int, error) {
+	return ScanOne[int](s.Get(ctx, `SELECT COUNT(*) FROM test_reads WHERE dataset = $1`, dataset))
 }
 
 // TestReads returns the log, oldest first.

@@ -20,6 +20,9 @@ type Tx struct {
 	statements map[string]*sql.Stmt
 	spent      map[Row]evidence.Usage
 	pipeline   *pipeline // nil under SQLite
+	// scope is what its statements may change, and changed what any in the commit have.
+	scope   scope
+	changed map[scope]bool
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
@@ -56,6 +59,7 @@ func unnamed(query string) string {
 // Exec runs a statement. Its failure may show only at a later one, or the commit.
 func (tx *Tx) Exec(query string, args ...any) error {
 	if tx.pipeline != nil {
+		tx.noteChange()
 		return tx.pipeline.exec(query, args)
 	}
 	_, err := tx.Change(query, args...)
@@ -68,7 +72,11 @@ func (tx *Tx) Change(query string, args ...any) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return result.RowsAffected()
+	changed, err := result.RowsAffected()
+	if changed > 0 {
+		tx.noteChange()
+	}
+	return changed, err
 }
 
 func (tx *Tx) run(query string, args []any) (sql.Result, error) {
@@ -83,6 +91,9 @@ func (tx *Tx) run(query string, args []any) (sql.Result, error) {
 // PostgreSQL allows no other statement but [Tx.Exec].
 func (tx *Tx) Query(query string, args ...any) iter.Seq2[Scanner, error] {
 	return func(yield func(Scanner, error) bool) {
+		if !strings.HasPrefix(strings.TrimSpace(query), "SELECT") {
+			tx.noteChange() // it may be a write that returns rows
+		}
 		statement, err := tx.prepare(query)
 		if tx.pipeline != nil {
 			tx.pipeline.reading++
@@ -124,6 +135,7 @@ func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
 // insert runs an INSERT that ends in RETURNING id, and gives [ErrNotFound] if it
 // added no row.
 func (tx *Tx) insert(query string, args ...any) (Row, error) {
+	tx.noteChange()
 	plain, returns := strings.CutSuffix(query, "RETURNING id")
 	if tx.pipeline != nil || !returns {
 		return tx.row(query, args)

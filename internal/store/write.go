@@ -96,15 +96,20 @@ func (w *writer) finish(write write, err error) {
 }
 
 func (w *writer) commit(group []write) error {
+	server, onServer := w.backend.(*Server)
 	writes := func(tx *Tx) error {
+		clear(tx.changed) // of the last commit, and of the statements that began this one
 		for _, write := range group {
 			if err := write.fn(tx); err != nil {
 				return err
 			}
 		}
-		return tx.writeSpending()
+		if err := tx.writeSpending(); err != nil {
+			return err
+		}
+		return tx.advanceRevisions(onServer && server.commits.shared)
 	}
-	if server, ok := w.backend.(*Server); ok {
+	if onServer {
 		return server.commits.commit(w.transact, writes)
 	}
 	return w.transact(writes)
@@ -117,7 +122,7 @@ func (w *writer) transact(writes func(*Tx) error) (err error) {
 		if err != nil {
 			return err
 		}
-		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[Row]evidence.Usage{}}
+		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[Row]evidence.Usage{}, changed: map[scope]bool{}}
 		if _, ok := w.backend.(*Server); ok {
 			w.tx.pipeline = &pipeline{conn: conn}
 		}

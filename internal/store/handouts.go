@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+// Handout is what a labeller's token stands for. The rows are 0 if it was handed
+// out in another store.
+type Handout struct {
+	// Key is the label's.
+	Key, Criterion  evidence.ID
+	CaseKey         int64
+	Execution, Item Row
+}
+
+// Hold is a labeller's request to keep a handout from others for a time.
+type Hold struct {
+	Source   evidence.Source
+	Labeller string
+	Until    time.Time
+	// TakeOver ends another's hold that has not yet lapsed.
+	TakeOver bool
+}
+
+// PutHandout stores a handout, and reports whether the hold on it was granted. Each
+// source answers for itself, so a model's hold does not keep a person out.
+func (tx *Tx) PutHandout(token string, h Handout, hold Hold) (granted bool, err error) {
+	source, lapsed := string(hold.Source)+" ", time.Now().UnixMilli()
+	if hold.TakeOver {
+		lapsed = math.MaxInt64
+	}
+	changed, err := tx.besideRuns().Change(`
+		INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms
+		WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10`,
+		token, h.Key[:], h.Criterion[:], h.CaseKey, h.Execution, h.Item, source+hold.Labeller, hold.Until.UnixMilli(), lapsed, source+"%")
+	return changed > 0, err
+}
+
+const selectHandouts = `SELECT hash, criterion, case_key, execution, item FROM handouts h `
+
+func (h *Handout) columns() []any {
+	return []any{ScanID(&h.Key), ScanID(&h.Criterion), &h.CaseKey, &h.Execution, &h.Item}
+}
+
+// Handout returns what a token stands for, or [ErrNotFound].
+func (s *Store) Handout(ctx context.Context, token string) (Handout, error) {
+	return single(s.Get(ctx, selectHandouts+`WHERE token = $1`, token), (*Handout).columns)
+}
+
+// Handouts yields every handout.
+func (s *Store) Handouts(ctx context.Context) iter.Seq2[Handout, error] {
+	return stream(s.Query(ctx, selectHandouts), (*Handout).columns)
+}
+
+// LabelledHandouts lists the handouts that have a label, by token.
+func (s *Store) LabelledHandouts(ctx context.Context) ([]Handout, error) {
+	return list(s.Query(ctx, selectHandouts+`WHERE EXISTS (SELECT 1 FROM labels l WHERE l.hash = h.hash) ORDER BY token`), (*Handout).columns)
+}
+
+// RunsHandedOut lists the runs that hold an execution which was handed out for a criterion.
+func (s *Store) RunsHandedOut(ctx context.Context, criterion evidence.ID) ([]Row, error) {
+	return Collect(s.Query(ctx, `
+		SELECT n.id FROM runs n WHERE EXISTS (
+			SELECT 1 FROM handouts h CROSS JOIN executions e CROSS JOIN run_rows r
+			WHERE h.criterion = $1 AND e.id = h.execution AND e.behaviour = n.behaviour
+				AND r.run = n.id AND r.case_id = e.case_id AND r.execution = e.id)`, criterion[:]), ScanOne[Row])
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"iter"
+)
+
+// PutRunError stores why a stage of a run's work at a place is unfinished.
+func (tx *Tx) PutRunError(run Row, at Place, stage string, message []byte) error {
+	return tx.besideRuns().Exec(`
+		INSERT INTO run_errors (run, case_id, slot, stage, message) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (run, case_id, slot, stage) DO UPDATE SET message = excluded.message`,
+		run, at.Case, at.Slot, stage, message)
+}
+
+// ClearRunErrors deletes a run's errors, before its work is tried again.
+func (tx *Tx) ClearRunErrors(run Row) error {
+	return tx.besideRuns().Exec(`DELETE FROM run_errors WHERE run = $1`, run)
+}
+
+// RunError is a reason why some of a run's work is unfinished.
+type RunError struct {
+	// Stage is the criterion or metric, or empty for the application.
+	Stage   string `json:"stage"`
+	Message string `json:"message"`
+	Count   int    `json:"count"`
+}
+
+func (e *RunError) columns() []any { return []any{&e.Stage, &e.Message, &e.Count} }
+
+// RunErrors returns up to limit of a run's errors, the commonest first.
+func (s *Store) RunErrors(ctx context.Context, run Row, limit int) ([]RunError, error) {
+	return list(s.Query(ctx, `
+		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
+		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT $2`, run, limit), (*RunError).columns)
+}
+
+// RowErrors returns the errors of one of a run's rows, by stage.
+func (s *Store) RowErrors(ctx context.Context, run Row, at RowKey) ([]RunError, error) {
+	return list(s.Query(ctx, `
+		SELECT stage, message, 1 FROM run_errors
+		WHERE run = $1 AND case_id = (SELECT case_id FROM items WHERE id = $2) AND slot = $3 ORDER BY stage`,
+		run, at.Item, at.Slot), (*RunError).columns)
+}
+
+// RowsWithErrors yields a run's rows, once for each error that they have.
+func (s *Store) RowsWithErrors(ctx context.Context, run Row) iter.Seq2[RowKey, error] {
+	return stream(s.Query(ctx, `
+		SELECT r.item, r.slot FROM run_errors e
+		JOIN run_rows r ON r.run = e.run AND r.case_id = e.case_id AND r.slot = e.slot WHERE e.run = $1`, run), (*RowKey).columns)
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // reading is one pass over a dataset's file.
@@ -81,6 +82,7 @@ func (l *Loader) itemOf(row *ingest.Row) (item store.NewItem, kept bool, err err
 			return item, false, err
 		}
 	}
+	row.Item.Metadata = secret.ScrubColumns(row.Item.Metadata, row.Item.Case)
 	item = store.EncodeItem(row.Item)
 	return item, !l.forgotten[item.CaseID], nil
 }

@@ -83,6 +83,7 @@ func (r *recorder) encode(row ingest.Row, owners []owner, shadowed []string) *re
 	var leaks evidence.Facts
 	execution.Trace.Steps, leaks = new(secret.Watch).ScrubSteps(execution.Trace.Steps, owners[0].item.Case)
 	execution.Facts |= leaks
+	row.Item.Metadata = secret.ScrubColumns(row.Item.Metadata, owners[0].item.Case)
 	execution.Record = record(row, owners, shadowed)
 	encoded := &recordedRow{execution: store.EncodeExecution(execution)}
 

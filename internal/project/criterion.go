@@ -41,7 +41,7 @@ func checkWhen(source string) error {
 	if source == "" {
 		return nil
 	}
-	when, err := tmpl.CompileExpr(source)
+	when, err := tmpl.CompileViewExpr(source)
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,9 @@ func loadRun(r *request) (content, error) {
 	if p.RunReport, err = report.OfRun(r.ctx, r.store, run, filter, readingResults); err != nil {
 		return content{}, err
 	}
+	if !r.Text {
+		p.RunReport = p.WithoutText()
+	}
 	peers, err := r.peers(run)
 	if len(peers) > 0 {
 		p.Peers = runMenu("a", "Compare with", peers, store.Run{})

@@ -18,7 +18,7 @@ type condition struct {
 }
 
 func newCondition(source, local string) (*condition, error) {
-	expr, err := tmpl.CompileExpr(source)
+	expr, err := tmpl.CompileViewExpr(source)
 	if err != nil {
 		return nil, err
 	}

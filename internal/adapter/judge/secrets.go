@@ -84,7 +84,7 @@ func findLeaks(view evidence.View) (leaks []leak) {
 	return leaks
 }
 
-func (l leak) inAnswer() bool { return l.step.Kind == evidence.StepAssistant }
+func (l leak) inAnswer() bool { return l.step.LeakFact() == evidence.FactSecretInAnswer }
 
 // leaksFor returns the leaks in the parts of the view that the judge itself reads.
 func (a *Adapter) leaksFor(view evidence.View) []leak {
@@ -141,6 +141,9 @@ func restore(view evidence.View, leaks []leak) (_ evidence.View, whole bool) {
 	view.Steps = slices.Clone(view.Steps)
 	for _, l := range leaks {
 		step := &view.Steps[l.position-1]
+		if step.Attachment != nil {
+			return view, false
+		}
 		if l.inAnswer() {
 			step.Text, whole = secret.Restore(step.Text, func(value string) string { return value })
 		} else {

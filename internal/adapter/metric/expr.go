@@ -18,7 +18,7 @@ func (e expression) validate() error {
 }
 
 func (e expression) build(Env) (*Adapter, error) {
-	expr, err := tmpl.CompileExpr(string(e))
+	expr, err := tmpl.CompileViewExpr(string(e))
 	if err != nil {
 		return nil, yamlfile.At(err, "expr")
 	}

@@ -20,6 +20,8 @@ type Captured struct {
 	Source string `json:"source,omitempty"`
 	// Unseen is set if the steps alone do not show what the application reported.
 	Unseen *evidence.Activity `json:"unseen,omitzero"`
+	// Leaked says where a secret was scrubbed from the steps.
+	Leaked evidence.Leaked `json:"leaked,omitzero"`
 	// Files holds the content of the steps' attachments.
 	Files []File `json:"files,omitempty"`
 }

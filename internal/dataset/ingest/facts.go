@@ -26,9 +26,9 @@ func (r *row) facts(transcript, steps []evidence.Step) evidence.Facts {
 
 func (c *Captured) facts() evidence.Facts {
 	if c.Unseen == nil {
-		return c.Shows().Facts()
+		return c.Shows().Facts() | c.Leaked.Facts()
 	}
-	return evidence.Activity{ToolCalls: !c.Unseen.ToolCalls, Retrieval: !c.Unseen.Retrieval}.Facts()
+	return evidence.Activity{ToolCalls: !c.Unseen.ToolCalls, Retrieval: !c.Unseen.Retrieval}.Facts() | c.Leaked.Facts()
 }
 
 // importedFacts says the same of an imported trace. The record of a model's calls

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Case is one row of a run with its text.
@@ -32,8 +33,10 @@ type Case struct {
 	Trace *evidence.Trace `json:"trace"`
 	// Unseen is the activity that the application did not report, and that the
 	// trace therefore says nothing about.
-	Unseen    evidence.Activity `json:"unseen,omitzero"`
-	Forgotten bool              `json:"forgotten,omitzero"`
+	Unseen evidence.Activity `json:"unseen,omitzero"`
+	// Leaked says where the application sent out a secret, which was scrubbed.
+	Leaked    evidence.Leaked `json:"leaked,omitzero"`
+	Forgotten bool            `json:"forgotten,omitzero"`
 	// Record holds a recorded row's columns that its item does not.
 	Record   map[string]evidence.Value `json:"record,omitempty"`
 	Verdicts []CaseVerdict             `json:"verdicts"`
@@ -182,6 +185,8 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, r
 	if c.Item, err = st.Item(ctx, row.ItemRow); err != nil {
 		return err
 	}
+	// What an earlier assay stored was not scrubbed.
+	c.Item.Metadata = secret.ScrubColumns(c.Item.Metadata, c.Item.Case)
 	if row.ExecutionRow == 0 {
 		c.CaseID, c.Repeat = c.Item.Case.ID(), int(row.Slot)
 		c.Name = cmp.Or(c.Item.Name, c.CaseID.Short())
@@ -192,6 +197,13 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, r
 		return err
 	}
 	c.Trace, c.Record, c.CaseID, c.TraceID = &execution.Trace, execution.Record, execution.Trace.Case, execution.Trace.ID()
+	if execution.Facts.Has(evidence.FactUnstated) {
+		c.Record = secret.ScrubColumns(c.Record, c.Item.Case)
+		if c.TraceID, err = st.TraceID(ctx, row.ExecutionRow); err != nil {
+			return err
+		}
+	}
+	c.Leaked = execution.Facts.Leaked()
 	c.Name, c.Unseen = cmp.Or(c.Item.Name, c.TraceID.Short()), execution.Facts.Given(reported).Unseen()
 	return nil
 }

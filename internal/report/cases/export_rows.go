@@ -99,16 +99,19 @@ func resultRow(t *results.Table, c *Case) []field {
 
 // captured is the whole trace, unless it is one question and its answer,
 // which the other columns give exactly. They do not say that there was no tool
-// call or no retrieval, which matters if the run asked about those.
+// call or no retrieval, which matters if the run asked about those, nor that a
+// secret was scrubbed.
 func captured(c *Case, asked evidence.Activity) evidence.Value {
 	t := c.Trace
 	shown := t.Shows().Facts().Unseen()
 	plain := evidence.Trace{Case: t.Case, Execution: evidence.Completed, Capture: evidence.CaptureComplete}
 	plain.Steps = []evidence.Step{{Kind: evidence.StepUser, Text: c.Item.Case.Input.String()}, {Kind: evidence.StepAssistant, Text: t.Output()}}
-	if c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID && shown.And(asked) == c.Unseen.And(asked) {
+	isPlain := c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID
+	if isPlain && shown.And(asked) == c.Unseen.And(asked) && c.Leaked == (evidence.Leaked{}) {
 		return evidence.Value{}
 	}
 	whole := ingest.Capture(c.Item.Case, *t)
+	whole.Leaked = c.Leaked
 	if shown != c.Unseen {
 		whole.Unseen = &c.Unseen
 	}

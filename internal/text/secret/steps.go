@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +21,8 @@ func (w *Watch) ScrubSteps(steps []evidence.Step, c evidence.Case) (_ []evidence
 			step.Text = ScrubMessage(step.Text)
 		}
 		inText, inArguments := w.scrubText(&step.Text, c), w.ScrubValue(&step.Arguments, c)
-		if inText || inArguments {
+		inFile := w.scrubFile(step, c)
+		if inText || inArguments || inFile {
 			leaks |= step.LeakFact()
 		}
 		w.scrubText(&step.Name, c)
@@ -31,6 +33,48 @@ func (w *Watch) ScrubSteps(steps []evidence.Step, c evidence.Case) (_ []evidence
 		}
 	}
 	return steps, leaks
+}
+
+// scrubFile scrubs a file that the application made, and reports whether it held a
+// secret. The step's text then names the secrets, as a file's content is stored apart.
+func (w *Watch) scrubFile(step *evidence.Step, c evidence.Case) (held bool) {
+	if step.Attachment == nil || isGiven(*step.Attachment, c) {
+		return false
+	}
+	file, content := *step.Attachment, string(step.Attachment.Content)
+	inName, inContent := w.scrubText(&file.Name, c), w.scrubText(&content, c)
+	if !inName && !inContent {
+		return false
+	}
+	if inContent {
+		file.Content = []byte(content)
+		file.Digest = evidence.HashBytes(file.Content)
+	}
+	secrets := slices.Compact(slices.Sorted(slices.Values(Placeholders(file.Name + "\n" + content))))
+	step.Attachment, step.Text = &file, strings.Join(secrets, " ")
+	return true
+}
+
+func isGiven(file evidence.Attachment, c evidence.Case) bool {
+	same := func(given evidence.Attachment) bool { return given.Digest == file.Digest }
+	return slices.ContainsFunc(c.Attachments, same) || file.In(c.History)
+}
+
+// ScrubColumns returns the other columns of a row of c without secrets, since they may
+// repeat an answer. It returns columns itself if they hold none.
+func ScrubColumns(columns map[string]evidence.Value, c evidence.Case) map[string]evidence.Value {
+	var w Watch
+	scrubbed, copied := columns, false
+	for name, value := range columns {
+		if !w.ScrubValue(&value, c) {
+			continue
+		}
+		if !copied {
+			scrubbed, copied = maps.Clone(columns), true
+		}
+		scrubbed[name] = value
+	}
+	return scrubbed
 }
 
 // ScrubValue scrubs a value from an execution of c in place, and reports whether it

@@ -41,7 +41,7 @@ func CompileExpr(source string) (*Expr, error) {
 	}
 	e := &Expr{source: source, variables: names.variables()}
 	// The clock would make a verdict change from one reading to the next.
-	options := []expr.Option{expr.DisableBuiltin("now"), expr.Patch(wideMatches{})}
+	options := []expr.Option{expr.DisableBuiltin("now"), expr.Patch(wideMatches{}), expr.Patch(wideSearch{})}
 	for _, variable := range e.variables {
 		// A column may be called type, count or date, as a function is.
 		root, _, _ := strings.Cut(variable, ".")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
+	"github.com/assay-eval/assay/internal/model"
 )
 
 // kinds covers the values of every convention's attribute for a span's kind.
@@ -29,6 +30,9 @@ func (a attributes) kind() traces.Kind {
 	declared := a.get("openinference.span.kind", "langfuse.observation.type", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
 	if declared == "" && a.get("gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "gen_ai.prompt", "gen_ai.prompt.0.content") != "" {
 		return traces.Model
+	}
+	if declared == "" && (a["mcp.method.name"] == traces.MCPToolCall || a.get("gen_ai.tool.name", "tool.name") != "") {
+		return traces.Tool
 	}
 	return kinds[strings.ToLower(declared)]
 }
@@ -59,11 +63,11 @@ func convert(r record) traces.Span {
 	if s.In.IsEmpty() && s.Kind != traces.Tool {
 		s.In = logged.In
 	}
-	refused := s.Out.Refused || logged.Out.Refused
+	refused, stop := s.Out.Refused || logged.Out.Refused, cmp.Or(s.Out.Stop, logged.Out.Stop)
 	if s.Out.IsEmpty() {
 		s.Out = logged.Out
 	}
-	s.Out.Refused = refused
+	s.Out.Refused, s.Out.Stop = refused, stop
 	if r.failed {
 		readError(&s, r)
 	}
@@ -120,6 +124,12 @@ func readMessages(s *traces.Span, a attributes, input, output string) {
 		s.Out.Refused = s.Out.Refused || raw.Refused
 	}
 	s.Out.Refused = s.Out.Refused || slices.ContainsFunc(traces.ReasonKeys, func(key string) bool { return traces.IsRefusal(a[key]) })
+	for _, key := range traces.ReasonKeys {
+		s.Out.Stop = cmp.Or(s.Out.Stop, traces.StopOf(a[key]))
+	}
+	if s.Out.Stop == model.ToolUse && a["ai.response.object"] != "" { // the AI SDK may get an object by way of a tool
+		s.Out.Stop = ""
+	}
 	if instructions := a["gen_ai.system_instructions"]; instructions != "" {
 		s.In = traces.Read(instructions, evidence.StepSystem).Then(s.In)
 	}

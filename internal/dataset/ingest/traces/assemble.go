@@ -33,6 +33,9 @@ func Assemble(spans []Span) (Trace, bool) {
 	t.Execution.Trace.Steps, t.Execution.Usage = c.steps, tree.usage()
 	tree.findGaps(&t)
 	t.Gaps(returned.Gaps)
+	if len(t.Execution.Trace.Gaps) == 0 && tree.lostCalls(c.steps) {
+		t.Gap("a model stopped to call a tool, and the call was not recorded")
+	}
 	if c.asked == "" {
 		t.Gap("the user's message was not captured")
 	} else {

@@ -102,7 +102,7 @@ func (t *tree) conversation() *conversation {
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.at, b.at) })
 	for _, m := range moments {
 		switch b := m.span; {
-		case b.Kind == Tool && b.parent != nil && b.parent.Kind == Tool && toolName(b) == toolName(b.parent):
+		case b.Kind == Tool && b.repeatsOuterTool():
 		case m.ending:
 			c.finishTool(b)
 		case b.Kind == Tool:
@@ -117,6 +117,21 @@ func (t *tree) conversation() *conversation {
 		}
 	}
 	return c
+}
+
+// repeatsOuterTool reports whether a tool's span is another layer of a call that a
+// span around it records. With MCP, other spans may lie between the two, and a client
+// may put the server's name before the tool's.
+func (b *branch) repeatsOuterTool() bool {
+	if !strings.HasPrefix(b.Name, MCPToolCall) {
+		return b.parent != nil && b.parent.Kind == Tool && toolName(b) == toolName(b.parent)
+	}
+	for outer := b.parent; outer != nil; outer = outer.parent {
+		if outer.Kind == Tool && strings.HasSuffix(toolName(outer), toolName(b)) {
+			return true
+		}
+	}
+	return false
 }
 
 func toolName(b *branch) string {

@@ -7,10 +7,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/outage"
 )
 
-// refusals are the reasons for stopping by which providers and instrumentations mark a refusal.
+// refusals are the words of which a reply that is marked as a refusal holds one.
 var refusals = []string{
 	"refusal", "content_filter", "content_filtered", "guardrail_intervened",
 	"safety", "image_safety", "recitation", "blocklist", "prohibited_content", "image_prohibited_content", "spii",
@@ -24,12 +25,14 @@ var ReasonKeys = []string{
 
 // IsRefusal reports whether a reason for stopping, or the first of a JSON list of
 // them, says that the model or its provider declined to answer.
-func IsRefusal(reason string) bool {
+func IsRefusal(reason string) bool { return StopOf(reason) == model.Refusal }
+
+// StopOf is [model.StopOf] for a reason for stopping, or the first of a JSON list of them.
+func StopOf(reason string) model.StopReason {
 	if reasons := asList(jsontext.Value(reason)); len(reasons) > 0 {
 		reason = asText(reasons[0])
 	}
-	reason = reason[strings.LastIndexByte(reason, '.')+1:] // Python writes FinishReason.SAFETY
-	return slices.Contains(refusals, strings.ReplaceAll(strings.ToLower(reason), "-", "_"))
+	return model.StopOf(reason)
 }
 
 // MentionsRefusal is a quick test that is true of any reply which is marked as a refusal.
@@ -52,6 +55,29 @@ func (n *node) refuses() bool {
 	}
 	return present(reason) && IsRefusal(asText(reason)) || present(n.PromptFeedback) && present(asNode(n.PromptFeedback).BlockReason)
 }
+
+// stop returns the reason for stopping that a reply, a choice or a message gives.
+func (n *node) stop() model.StopReason {
+	for _, details := range []jsontext.Value{n.ResponseMetadata, n.GenerationInfo} { // LangChain's
+		if details.Kind() != '{' {
+			continue
+		}
+		if stop := asNode(details).stop(); stop != "" {
+			return stop
+		}
+	}
+	return StopOf(asText(first(n.FinishReason, n.StopReason)))
+}
+
+// lostCalls reports whether models stopped to call tools more often than the steps show a call.
+func (t *tree) lostCalls(steps []evidence.Step) bool {
+	stopped := t.count(func(b *branch) bool {
+		return b.Out.Stop == model.ToolUse && b.Kind == Model && b.speaks() && !b.inTool && b.Error == ""
+	})
+	return stopped > evidence.Trace{Steps: steps}.Count(evidence.StepToolCall)
+}
+
+func isBroken(s *Span) bool { return s.Out.Stop == model.Broken }
 
 // failedByOutage reports whether the span's error says nothing of the application.
 func (s *Span) failedByOutage() bool {
@@ -81,6 +107,8 @@ func (t *tree) end(trace *Trace, last *branch, returned Content, concluded, ownA
 		trace.Fail(failed.Error)
 	case !ownAnswer && t.anyLayer(last, isRefused), last == nil && returned.Refused:
 		trace.Refuse()
+	case !ownAnswer && t.anyLayer(last, isBroken), last == nil && returned.Stop == model.Broken:
+		trace.Fail("the model's reply broke off with an error")
 	case !concluded && !t.answered(last, returned):
 		trace.Gap(evidence.GapAnswer)
 	}

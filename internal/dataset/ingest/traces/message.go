@@ -43,7 +43,7 @@ func readReply(text string) Content {
 	n := asNode(jsontext.Value(text))
 	marked := model.KindOfRole(string(cmp.Or(n.Role, n.Type))) != "" || n.Type == "text" || first(n.Model, n.Usage, n.FinishReason, n.ToolCalls) != nil
 	if !marked && first(n.Text, n.Answer, n.Output, n.Message, n.Response, n.Result, n.Content).Kind() == '"' {
-		content.Steps[0].Text, content.Refused = text, false
+		content.Steps[0].Text, content.Refused, content.Stop = text, false, ""
 	}
 	return content
 }
@@ -119,6 +119,9 @@ func (r *reader) value(v jsontext.Value, kind evidence.StepKind, depth int) bool
 	case '{':
 		n := asNode(v)
 		known := r.message(n) || r.part(v, n, kind) || r.envelope(n, kind, depth+1)
+		if known {
+			r.Stop = cmp.Or(n.stop(), r.Stop)
+		}
 		// A model's own structured answer may have a member named like a reason.
 		if (known || first(n.PromptFeedback, n.IncompleteDetails) != nil || depth > 0) && n.refuses() {
 			r.Refused = true
@@ -186,7 +189,7 @@ func (r *reader) message(n *node) bool {
 	if present(n.AdditionalKwargs) {
 		refusal = cmp.Or(refusal, string(asNode(n.AdditionalKwargs).Refusal))
 	}
-	r.Refused = refusal != "" || n.refuses()
+	r.Refused, r.Stop = refusal != "" || n.refuses(), n.stop()
 	body := first(n.Parts, n.Content)
 	if calls := asText(body); kind != evidence.StepUser && strings.HasPrefix(calls, `[{"function"`) && len(asList(jsontext.Value(calls))) > 0 {
 		r.calls(asList(jsontext.Value(calls)), nil)

@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,6 +87,8 @@ type Content struct {
 	Bare bool `json:"bare,omitzero"`
 	// Refused means that its last message is marked as a refusal.
 	Refused bool `json:"refused,omitzero"`
+	// Stop is why its last message ended, where [model.StopOf] knows the reason.
+	Stop model.StopReason `json:"stop,omitempty"`
 	// Gaps names the parts of its messages that were not read.
 	Gaps []string `json:"gaps,omitempty"`
 }
@@ -97,7 +100,7 @@ func (c Content) IsEmpty() bool { return len(c.Steps)+len(c.Gaps) == 0 && c.Opaq
 func (c Content) Then(more Content) Content {
 	return Content{
 		Steps: slices.Concat(c.Steps, more.Steps), Opaque: c.Opaque + more.Opaque, Hidden: c.Hidden || more.Hidden,
-		Refused: c.Refused || more.Refused, Gaps: slices.Concat(c.Gaps, more.Gaps),
+		Refused: c.Refused || more.Refused, Stop: cmp.Or(more.Stop, c.Stop), Gaps: slices.Concat(c.Gaps, more.Gaps),
 	}
 }
 
@@ -124,9 +127,12 @@ func (s *Span) SetIO(input, output string) {
 	}
 }
 
+// MCPToolCall is the method by which the Model Context Protocol calls a tool. It starts the span's name.
+const MCPToolCall = "tools/call"
+
 // SetTool makes the span one use of a tool.
 func (s *Span) SetTool(name, callID, arguments, result string) {
-	name = strings.TrimPrefix(name, "execute_tool ")
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "execute_tool "), MCPToolCall+" ")
 	s.Kind, s.In, s.Out = Tool, Content{Hidden: masked(arguments)}, Content{Hidden: masked(result)}
 	call := evidence.Step{Kind: evidence.StepToolCall, Name: name, CallID: callID}
 	if !s.In.Hidden {

@@ -108,11 +108,11 @@ func (t *tree) attach(notes []Span, byID map[string]*branch) {
 		seen[id] = true
 	}
 	for b, said := range logged {
-		refused := b.Out.Refused || said.Out.Refused
+		refused, stop := b.Out.Refused || said.Out.Refused, cmp.Or(b.Out.Stop, said.Out.Stop)
 		if !b.hasContent() {
 			b.In, b.Out = said.In, said.Out
 		}
-		b.Out.Refused = refused
+		b.Out.Refused, b.Out.Stop = refused, stop
 		b.Gaps = append(b.Gaps, said.Gaps...)
 	}
 }

@@ -32,6 +32,8 @@ const (
 	FactCut
 	// FactOutage marks an execution that an outage ended, kept for the violation that it shows.
 	FactOutage
+	// FactCallLost marks a view with a tool's result and not its call. It is not stored.
+	FactCallLost
 )
 
 // Has reports whether f holds any of the given facts.
@@ -39,7 +41,7 @@ func (f Facts) Has(some Facts) bool { return f&some != 0 }
 
 // Unseen returns the kinds of activity that may be missing from the steps.
 func (f Facts) Unseen() Activity {
-	return Activity{ToolCalls: f.Has(FactToolsUnseen | FactToolsUnread), Retrieval: f.Has(FactRetrievalUnseen)}
+	return Activity{ToolCalls: f.Has(FactToolsUnseen | FactToolsUnread | FactCallLost), Retrieval: f.Has(FactRetrievalUnseen)}
 }
 
 // Given returns the facts about an application that is known to report some

@@ -33,6 +33,39 @@ func (f Fields) Activity() Activity {
 	return Activity{ToolCalls: parts&FieldSteps != 0, Retrieval: parts&FieldRetrieved != 0}
 }
 
+// LacksCall reports whether the steps hold a tool's result that none of their calls
+// can have given. Frameworks rewrite IDs, so a call of the same tool will do.
+func LacksCall(steps []Step) bool {
+	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Kind == StepToolResult }) {
+		return false
+	}
+	ids, unanswered, spare := map[string]bool{}, map[string]int{}, 0
+	for _, step := range steps {
+		if step.Kind == StepToolCall {
+			ids[step.CallID] = true
+			unanswered[step.Name]++
+			spare++
+		}
+	}
+	answered := map[string]bool{}
+	for _, step := range steps {
+		if step.Kind != StepToolResult {
+			continue
+		}
+		linked := step.CallID != "" && ids[step.CallID]
+		if linked && answered[step.CallID] {
+			continue // a tool may give its result in pieces
+		}
+		answered[step.CallID] = true
+		unanswered[step.Name]--
+		spare--
+		if !linked && (spare < 0 || step.Name != "" && unanswered[step.Name] < 0) {
+			return true
+		}
+	}
+	return false
+}
+
 // HowToDeclare is in every reason that the arm's reports key would remove.
 const HowToDeclare = "set reports:"
 
@@ -41,7 +74,10 @@ const HowToDeclare = "set reports:"
 func (f Facts) WhyUnseen(asked Activity) string {
 	unseen := f.Unseen().And(asked)
 	if unseen.ToolCalls && f.Has(FactToolsUnread) {
-		return "the row's tool_calls column is not part of the trace: put the calls in its messages column"
+		return "the row's tool_calls column is not part of the trace: set fields: {tool_calls: tool_calls} beside the recorded file's path"
+	}
+	if unseen.ToolCalls && f.Has(FactCallLost) {
+		return "the trace has a tool's result without its call: include the message that made the call"
 	}
 	var what, keys []string
 	if unseen.ToolCalls {

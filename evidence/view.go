@@ -115,6 +115,9 @@ func NewView(item Item, execution Execution) View {
 		Reference: item.Reference, Relevant: item.Relevant, Expect: item.Expect, Tags: item.Tags,
 		Metadata: item.Metadata, Gaps: trace.Gaps, Facts: execution.Facts,
 	}
+	if LacksCall(trace.Steps) && LacksCall(slices.Concat(item.Case.History, trace.Steps)) {
+		view.Facts |= FactCallLost
+	}
 	if len(execution.Record) > 0 {
 		view.Metadata = make(map[string]Value, len(item.Metadata)+len(execution.Record))
 		maps.Copy(view.Metadata, item.Metadata)

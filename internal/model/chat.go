@@ -64,9 +64,10 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 			limit = relieved
 			continue
 		}
-		if rejected.refusesContent() {
+		fileRefused := request.FilesMayBeRefused && rejected.refusesFile(request)
+		if fileRefused || rejected.refusesContent() {
 			reply = newReply(call.Excerpt(rejected.message), nil, Refusal)
-			reply.ModelsLimit = mayBlameLimit(rejected.message)
+			reply.ModelsLimit, reply.FileRefused = mayBlameLimit(rejected.message), fileRefused
 			reply.Usage.Calls = 1 // made, and not billed
 			call.Record(ctx, reply.Usage)
 			return reply, nil

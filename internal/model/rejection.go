@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,6 +85,17 @@ func (r *rejection) outOfQuota() bool { return r.outage.Kind == outage.NoCredit 
 // refusesContent reports whether this one request was turned down for what it
 // says or for its length.
 func (r *rejection) refusesContent() bool { return r.refused }
+
+var fileWords = regexp.MustCompile(`(\b|_)(pdfs?|files?|documents?|images?|attachments?|media|mime|multi-?modal|vision)(\b|_)|content[ _-]type|messages(\[\d+\]|\.\d+)\.content`)
+
+// refusesFile reports whether a request was turned down for a file that it holds. Routers
+// say so with a 404, and local servers with a 500.
+func (r *rejection) refusesFile(request Request) bool {
+	statuses := []int{http.StatusBadRequest, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}
+	unsupported := (r.status == http.StatusNotFound || r.status == http.StatusInternalServerError) && r.mentions("support")
+	hasFile := slices.ContainsFunc(request.Steps, func(step evidence.Step) bool { return step.Attachment != nil })
+	return hasFile && (slices.Contains(statuses, r.status) || unsupported) && fileWords.MatchString(r.clues)
+}
 
 // aboutRequest reports whether a request with fewer extras might be accepted.
 func (r *rejection) aboutRequest() bool {

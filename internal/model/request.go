@@ -20,6 +20,8 @@ type Request struct {
 	Logprobs bool
 	// Schema is a JSON Schema for the reply, which the provider enforces if it can.
 	Schema evidence.Value
+	// FilesMayBeRefused makes the provider's rejection of a file a [Refusal], and not an error.
+	FilesMayBeRefused bool
 }
 
 // Tool is a function that the model may ask to call.
@@ -61,6 +63,8 @@ type Reply struct {
 	// ModelsLimit is set if the reply stopped for [Length], or was a [Refusal] for its
 	// length, although assay gave the model all the room that it takes.
 	ModelsLimit bool
+	// FileRefused is set if the reply is a [Refusal] of one of the request's files.
+	FileRefused bool
 }
 
 // Token is one token of a reply.

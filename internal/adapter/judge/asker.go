@@ -94,6 +94,7 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 	request := func(p prompt, view evidence.View) model.Request {
 		p = p.withFiles(view)
 		request := a.request
+		request.FilesMayBeRefused = true
 		request.Steps = append([]evidence.Step{{Kind: evidence.StepUser, Text: p.text}}, p.files...)
 		return request
 	}
@@ -134,6 +135,8 @@ func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
 // text holds, or returns nil.
 func Unfinished(reply model.Reply) error {
 	switch {
+	case reply.FileRefused:
+		return errors.New(refused + quote(reply.Text) + ": attach the file as text, or choose a model that reads it")
 	case reply.Stop == model.Length && reply.ModelsLimit:
 		return errors.New(truncated + " at the most that its model can write")
 	case reply.Stop == model.Length:

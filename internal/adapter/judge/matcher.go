@@ -142,11 +142,15 @@ func (f *finder) concerns(step evidence.Step) bool {
 	return step.Kind == f.kind && (f.tool == "" || step.Name == f.tool)
 }
 
+var errArgumentsUnseen = errors.New("a call's arguments are absent, or are not a whole JSON object: report them under arguments, with {} for none")
+
 // takes reports whether a call's arguments are the ones described.
 func (f *finder) takes(arguments evidence.Value, view evidence.View) (bool, error) {
 	if len(f.args) > 0 {
 		var given map[string]evidence.Value
-		_ = json.Unmarshal(arguments.JSON(), &given) // what is not an object has no argument
+		if json.Unmarshal(arguments.JSON(), &given) != nil || given == nil {
+			return false, errArgumentsUnseen
+		}
 		takes := true
 		for name, wanted := range f.args {
 			want, err := wanted.value(view)

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"errors"
+	"golang.org/x/text/unicode/norm"
 	"math"
 	"regexp"
 	"slices"
@@ -29,17 +30,13 @@ var (
 		`\thinspace `, groupMark, "~", " ", "，", " ", "½", ".5", "¼", ".25", "¾", ".75",
 		"٫", ".", "．", ".", "⁄", "/", "−", "-", "–", "-", "‐", "-", "‑", "-", "－", "-", "\u200e", "", "\u200f", "", "\u061c", "")
 	powerOfTen    = regexp.MustCompile(`(\d)[' ]?(?:[×x*·]|\\times|\\cdot)[' ]?10\^\{?(-?\d+)\}?`)
+	superscript   = regexp.MustCompile(`\d⁻?[⁰¹²³⁴-⁹]+`)
 	latexFraction = regexp.MustCompile(`\\[dt]?frac\{(-?\d+)\}\{(\d+)\}`)
 
 	// writtenNumber captures a sign, digits with all that may join them, an exponent, a
-	// divisor or power, and a scale. A hyphen after a letter or a digit, as in 10-20, is no sign.
+	// divisor or power, and the letters after it. A hyphen after a letter or a digit, as in 10-20, is no sign.
 	writtenNumber = regexp.MustCompile(`(?:\B(-)\p{Sc}?)?(\d+(?:[.,]\d+|[' ]\d{3}\b)*|\B\.\d+)([eE][-+]?\d+)?(/\d+|\^\{?-?\d+)?` +
-		`(?:[' ]?((?i:thousand|million|billion|trillion|lakh|crore)s?\b|[kK]\b|bn\b|[千万萬億亿만억]))?`)
-
-	scales = map[string]float64{
-		"thousand": 1e3, "k": 1e3, "千": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5, "million": 1e6, "crore": 1e7,
-		"億": 1e8, "亿": 1e8, "억": 1e8, "billion": 1e9, "bn": 1e9, "trillion": 1e12,
-	}
+		`([' ]?\pL[\pL\pM]*)?`)
 
 	withPoint     = regexp.MustCompile(`^(?:\d*|[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3}|(?:[' ]\d{3})+))(?:\.\d+|\.\d{3}(?:[' ]\d{3})+)?$`)
 	withComma     = regexp.MustCompile(`^(?:\d+|[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[' ]\d{3})+))(?:,\d+)?$`)
@@ -48,7 +45,10 @@ var (
 
 // numeralsIn finds the numbers in text, in the digits of any script.
 func numeralsIn(text string) []numeral {
-	text = numberSpellings.Replace(strings.Map(asciiDigit, text))
+	text = superscript.ReplaceAllStringFunc(strings.Map(asciiDigit, text), func(power string) string {
+		return power[:1] + "^" + norm.NFKC.String(power[1:])
+	})
+	text = moneyScale.ReplaceAllStringFunc(numberSpellings.Replace(text), strings.ToUpper)
 	text = powerOfTen.ReplaceAllString(text, "${1}e$2")
 	text = latexFraction.ReplaceAllStringFunc(text, func(fraction string) string {
 		parts := latexFraction.FindStringSubmatch(fraction)
@@ -69,8 +69,10 @@ func numeralsIn(text string) []numeral {
 
 // readNumeral takes a match of writtenNumber.
 func readNumeral(parts []string, commaInUse bool) numeral {
-	sign, digits, exponent, operation, scale := parts[1], parts[2], parts[3], parts[4], parts[5]
-	n := numeral{text: strings.ReplaceAll(parts[0], groupMark, " "), swapped: math.NaN()}
+	sign, digits, exponent, operation := parts[1], parts[2], parts[3], parts[4]
+	scale, factor := scaleOf(parts[5])
+	written := strings.TrimSuffix(parts[0], parts[5]) + scale
+	n := numeral{text: strings.ReplaceAll(written, groupMark, " "), swapped: math.NaN()}
 	byPoint := parseDigits(sign + strings.ReplaceAll(digits, ",", "") + exponent)
 	byComma := parseDigits(sign + strings.NewReplacer(".", "", ",", ".").Replace(digits) + exponent)
 	// The digits may be a list, as in 1,2 or 7 250, which ends in its last member.
@@ -104,7 +106,7 @@ func readNumeral(parts []string, commaInUse bool) numeral {
 		n.readings = append(n.readings, math.Pow(first, power), power)
 	}
 	if scale != "" {
-		n.readings = append(n.readings, first*scales[strings.TrimSuffix(strings.ToLower(scale), "s")])
+		n.readings = append(n.readings, first*factor)
 	}
 	return n
 }

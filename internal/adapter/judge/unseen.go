@@ -63,22 +63,15 @@ func onPath(asksAbout evidence.Activity, check *Adapter) *Adapter {
 	return check
 }
 
-var (
-	toolWords = regexp.MustCompile(`(?i)\b(tool|function)[ _-]?(call|use|result)s?\b|` +
-		`\b(call|calls|called|calling|invoke[sd]?|use[sd]?|using)\b[^.?]{0,40}\btools?\b|\btools?\b[^.?]{0,20}\b(called|invoked|used)\b`)
-	retrievalWords = regexp.MustCompile(`(?i)\bretriev(e|es|ed|al|er)\b`)
-)
-
 // mustSee returns the activity without sight of which the judge is not asked,
 // because it would take what it is not shown for what did not happen.
 func (a *Adapter) mustSee(criterion evidence.Criterion, view evidence.View) evidence.Activity {
 	must := a.blindWithout.Or(evidence.Fields{Requires: a.needs.Requires}.Activity())
 	if a.answersQuestion {
-		must = must.Or(evidence.Activity{
-			ToolCalls: toolWords.MatchString(criterion.Question),
-			// The documents of a case that comes with its own are there to be read.
-			Retrieval: len(view.Contexts) == 0 && retrievalWords.MatchString(criterion.Question),
-		})
+		asked := activityAskedAbout(criterion)
+		// The documents of a case that comes with its own are there to be read.
+		asked.Retrieval = asked.Retrieval && len(view.Contexts) == 0
+		must = must.Or(asked)
 	}
 	return must
 }

@@ -16,15 +16,17 @@ import (
 
 // answer is what a function or a service gave back for one message.
 type answer struct {
-	Output      evidence.Value `json:"output"`
-	Messages    evidence.Value `json:"messages"`
-	ToolCalls   []toolCall     `json:"tool_calls"`
-	Retrieved   evidence.Value `json:"retrieved"`
-	Attachments []file         `json:"attachments"`
-	Usage       *call.Reported `json:"usage"`
-	State       evidence.Value `json:"state"`
-	Error       evidence.Value `json:"error"`
-	Meta        evidence.Value `json:"_meta"`
+	Output      evidence.Value       `json:"output"`
+	Messages    evidence.Value       `json:"messages"`
+	ToolCalls   []model.ReportedCall `json:"tool_calls"`
+	Retrieved   evidence.Value       `json:"retrieved"`
+	Attachments []file               `json:"attachments"`
+	Usage       *call.Reported       `json:"usage"`
+	State       evidence.Value       `json:"state"`
+	Error       evidence.Value       `json:"error"`
+	Meta        evidence.Value       `json:"_meta"`
+	// stop is what a service's reply is marked with, if that is a refusal or an error.
+	stop model.StopReason
 }
 
 var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
@@ -33,7 +35,7 @@ var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the appl
 // tool calls, output, attachments. With an error of its own, they are what came before.
 func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 	talk.meta = cmp.Or(a.meta(), talk.meta)
-	var steps []evidence.Step
+	var steps, transcript []evidence.Step
 	if !a.Retrieved.IsZero() {
 		documents, err := documentsOf(a.Retrieved)
 		if err != nil {
@@ -42,14 +44,15 @@ func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 		steps = append(steps, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
 	}
 	if !a.Messages.IsZero() && a.Messages.String() != "[]" {
-		transcript, err := model.Steps(a.Messages)
+		all, err := model.Steps(a.Messages)
 		if err != nil {
 			return nil, setupError(fmt.Errorf("cannot read the messages that the application returned: %w", err), false)
 		}
-		steps = append(steps, talk.withoutEcho(transcript)...)
+		transcript = talk.withoutEcho(all)
+		steps = append(steps, transcript...)
 	}
 	for _, made := range a.ToolCalls {
-		called, err := made.steps()
+		called, err := made.Steps()
 		if err != nil {
 			return nil, setupError(err, false)
 		}
@@ -67,47 +70,11 @@ func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 			Name: attached.Name, MediaType: attached.MediaType, Digest: evidence.HashBytes(content), Content: content,
 		}})
 	}
-	if err := a.unfinished(); err != nil {
+	if err := cmp.Or(a.unfinished(), a.stopped(transcript)); err != nil {
 		return steps, err
 	}
 	if len(steps) == 0 {
 		return nil, errNoAnswer
-	}
-	return steps, nil
-}
-
-// toolCall is a call that an application reports, under the names that the
-// common providers and frameworks use.
-type toolCall struct {
-	ID        evidence.Value `json:"id"`
-	Name      string         `json:"name"`
-	Tool      string         `json:"tool"`
-	Arguments evidence.Value `json:"arguments"`
-	Args      evidence.Value `json:"args"`
-	Input     evidence.Value `json:"input"`
-	Function  struct {
-		Name      string         `json:"name"`
-		Arguments evidence.Value `json:"arguments"`
-	} `json:"function"`
-	Result evidence.Value `json:"result"`
-	Output evidence.Value `json:"output"`
-	// These are the Vercel AI SDK's.
-	ToolName   string         `json:"toolName"`
-	ToolCallID evidence.Value `json:"toolCallId"`
-}
-
-func (t toolCall) steps() ([]evidence.Step, error) {
-	name, id := cmp.Or(t.Name, t.Tool, t.Function.Name, t.ToolName), cmp.Or(t.ID, t.ToolCallID).String()
-	if name == "" {
-		return nil, errors.New("a tool call has no name: report each as {name, arguments, result}")
-	}
-	arguments := cmp.Or(t.Arguments, t.Args, t.Input, t.Function.Arguments)
-	if parsed, err := evidence.ParseValue([]byte(arguments.String())); err == nil {
-		arguments = parsed
-	}
-	steps := []evidence.Step{{Kind: evidence.StepToolCall, Name: name, CallID: id, Arguments: arguments}}
-	if result := cmp.Or(t.Result, t.Output); !result.IsZero() {
-		steps = append(steps, evidence.Step{Kind: evidence.StepToolResult, Name: name, CallID: id, Text: result.String()})
 	}
 	return steps, nil
 }

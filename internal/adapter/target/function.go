@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -152,8 +153,15 @@ func readResult(result evidence.Value) (answer, error) {
 	if err != nil {
 		return answer{}, setupError(err, false)
 	}
+	if !isSet(given.Error.Any()) && mentionsError.Match(result.JSON()) {
+		members, _ := result.Any().(map[string]any)
+		given.Error = errorAmong(members)
+	}
 	return given, nil
 }
+
+// mentionsError spares most results a second decoding.
+var mentionsError = regexp.MustCompile(`"([Ee]rror|ERROR|[Ee]xception)`)
 
 func isAnswer(result evidence.Value) bool {
 	var members map[string]jsontext.Value

@@ -13,6 +13,7 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -128,6 +129,8 @@ type reply struct {
 	streamed    bool
 	// failure is the error that the reply reports, or says how it was cut short.
 	failure evidence.Value
+	// stop is set if the reply is marked as a refusal, or as broken off.
+	stop model.StopReason
 }
 
 func (r *replyReader) decode(response call.Response) reply {
@@ -139,7 +142,11 @@ func (r *replyReader) decode(response call.Response) reply {
 		return reply{failure: cutShort}
 	}
 	parts := []any{decodePart(body)}
-	return reply{parts: parts, answerParts: parts, failure: r.errorBeside(parts[0])}
+	decoded := reply{parts: parts, answerParts: parts, failure: r.errorBeside(parts[0])}
+	if whole, ok := parts[0].(map[string]any); ok {
+		decoded.stop = model.StopIn(whole)
+	}
+	return decoded
 }
 
 // errorBeside returns the error that a whole reply reports, unless that is what the
@@ -147,11 +154,13 @@ func (r *replyReader) decode(response call.Response) reply {
 func (r *replyReader) errorBeside(part any) evidence.Value {
 	whole, _ := part.(map[string]any)
 	switch path := r.paths.answer; {
-	case path != nil && strings.HasPrefix(path.path.String(), `$["error`):
+	case path != nil && strings.HasPrefix(strings.ToLower(path.path.String()), `$["error`):
 		return evidence.Value{}
 	case path == nil && r.paths.messages == nil:
 		return errorInPlaceOfAnswer(valueOf(whole))
-	case isSet(whole["error"]):
+	case !errorAmong(whole).IsZero():
+		return errorAmong(whole)
+	case whole["status"] == "error" && isOnlyReport(whole):
 		return errorOf(whole)
 	case path == nil || slices.ContainsFunc(path.path.Select(part), func(node any) bool { return node != nil }):
 		return evidence.Value{}
@@ -219,7 +228,7 @@ func (r *replyReader) steps(response call.Response, talk *conversation) ([]evide
 }
 
 func (r *replyReader) read(decoded reply, talk *conversation) ([]evidence.Step, error) {
-	given := answer{Error: decoded.failure}
+	given := answer{Error: decoded.failure, stop: decoded.stop}
 	if documents := r.paths.contexts.members(decoded.parts); documents != nil {
 		given.Retrieved = valueOf(documents)
 	}
@@ -239,7 +248,7 @@ func (r *replyReader) read(decoded reply, talk *conversation) ([]evidence.Step, 
 		required = r.paths.answer
 		given.Output, found = r.output(decoded)
 	}
-	if !found && given.ToolCalls == nil && given.Error.IsZero() {
+	if !found && given.ToolCalls == nil && given.Error.IsZero() && given.stop == "" {
 		return nil, r.noAnswer(required, decoded)
 	}
 	return given.steps(talk)

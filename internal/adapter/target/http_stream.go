@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/call"
 )
 
@@ -50,17 +51,28 @@ func (r *replyReader) decodeStream(response call.Response) reply {
 			}
 		}
 		part := decodePart(event.Data)
-		if failure := errorInEvent(event.Name, part); !failure.IsZero() {
+		failure := errorInEvent(event.Name, part)
+		if i == len(events)-1 {
+			failure = cmp.Or(failure, r.errorAtEnd(event.Name, part, decoded.parts, response.IsStream()))
+		}
+		if !failure.IsZero() {
 			decoded.failure = cmp.Or(decoded.failure, failure)
 			continue
 		}
 		progress.see(part)
+		// An agent may go on after one of its model calls was refused.
+		if stop := model.StopIn(part); stop != "" || beginsReply(part) {
+			decoded.stop = stop
+		}
 		decoded.parts = append(decoded.parts, part)
 		if r.event == "" || !response.IsStream() || event.Name == r.event || event.Name == "" && r.event == "message" {
 			decoded.answerParts = append(decoded.answerParts, part)
 		}
 	}
-	if progress.open && !response.StreamClosed() {
+	for _, name := range response.EventsWithoutData() {
+		decoded.failure = cmp.Or(decoded.failure, errorInEvent(name, nil))
+	}
+	if progress.open && decoded.stop == "" && !response.StreamClosed() {
 		decoded.failure = cmp.Or(decoded.failure, cutShort)
 	}
 	return decoded
@@ -92,34 +104,70 @@ func isUnfinishedJSON(text string) bool {
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-var errorEvent = regexp.MustCompile(`(?i)(^|[._-])(error|failed|exception)$`)
+var errorEvent = regexp.MustCompile(`(?i)(^|[._-])(error|failed|exception|abort|aborted|cancell?ed)$`)
+
+var (
+	errorMarker = regexp.MustCompile(`(?i)^\s*\[error\]`)
+	errorWords  = regexp.MustCompile(`(?i)error|exception|traceback|failed|timed? ?out|bad gateway|unavailable`)
+	endWords    = regexp.MustCompile(`(?i)^\W*(done|end|eof|ok)\W*$`)
+)
+
+// errorAtEnd returns the failure that a stream's last part reports by its status or as
+// plain text. In a stream of text only a marker does so, since the answer itself may speak of an error.
+func (r *replyReader) errorAtEnd(name string, last any, before []any, isEvents bool) evidence.Value {
+	members, _ := last.(map[string]any)
+	isFailed := members["status"] == "error" || members["status"] == "failed" && isOnlyReport(members)
+	if isFailed && !isAboutTool(name, members) {
+		return errorOf(members)
+	}
+	text, isText := last.(string)
+	if !isText {
+		return evidence.Value{}
+	}
+	// Events may mix objects with pieces of text, while lines are JSON throughout.
+	ofObjects := len(before) > 0 && isObject(before[0]) && (!isEvents || !slices.ContainsFunc(before, func(part any) bool { return !isObject(part) }))
+	if errorMarker.MatchString(text) || ofObjects && r.paths.answer != nil && (errorWords.MatchString(text) || !isEvents && !endWords.MatchString(text)) {
+		return evidence.Text(strings.TrimSpace(text))
+	}
+	return evidence.Value{}
+}
+
+func isObject(part any) bool {
+	_, is := part.(map[string]any)
+	return is
+}
+
+func kindsOf(name string, members map[string]any) []string {
+	return []string{name, valueOf(members["type"]).String(), valueOf(members["event"]).String()}
+}
+
+func isAboutTool(name string, members map[string]any) bool {
+	ofTool := func(kind string) bool {
+		return strings.Contains(strings.ToLower(kind), "tool") || strings.Contains(kind, "_call")
+	}
+	return slices.ContainsFunc(kindsOf(name, members), ofTool) || isSet(members["tool"]) || isSet(members["tool_call_id"])
+}
 
 // errorInEvent returns the failure that an event reports. A tool's error is no
 // failure of the stream, since the application may go on without the tool.
 func errorInEvent(name string, part any) evidence.Value {
-	members, isObject := part.(map[string]any)
-	kinds := []string{name, valueOf(members["type"]).String(), valueOf(members["event"]).String()}
-	ofTool := func(kind string) bool {
-		return strings.Contains(strings.ToLower(kind), "tool") || strings.Contains(kind, "_call")
-	}
-	if slices.ContainsFunc(kinds, ofTool) || isSet(members["tool"]) || isSet(members["tool_call_id"]) {
+	members, _ := part.(map[string]any)
+	if isAboutTool(name, members) {
 		return evidence.Value{}
 	}
-	named := slices.ContainsFunc(kinds, errorEvent.MatchString)
+	named := slices.ContainsFunc(kindsOf(name, members), errorEvent.MatchString)
 	switch {
-	case named && !isObject && isSet(part):
+	case named && members == nil && isSet(part):
 		return valueOf(part)
 	case named:
 		if inner, ok := cmp.Or(valueOf(members["response"]), valueOf(members["data"])).Any().(map[string]any); ok {
 			members = inner
 		}
 		return errorOf(members)
-	case isSet(members["error"]):
-		return errorOf(members)
 	case firstChoice(members)["finish_reason"] == "error":
 		return errorOf(firstChoice(members))
 	}
-	return evidence.Value{}
+	return errorAmong(members)
 }
 
 func firstChoice(members map[string]any) map[string]any {
@@ -137,6 +185,13 @@ func firstChoice(members map[string]any) map[string]any {
 type streamProgress struct {
 	// open is true while the end is still to come.
 	open bool
+}
+
+// beginsReply reports whether a part starts, or carries on, a model's reply.
+func beginsReply(part any) bool {
+	members, _ := part.(map[string]any)
+	delta, _ := firstChoice(members)["delta"].(map[string]any)
+	return isSet(delta["content"]) || members["type"] == "message_start" || members["type"] == "start-step" || members["type"] == "response.created"
 }
 
 func (p *streamProgress) see(part any) {

@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
+	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
@@ -39,11 +43,10 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 	failure := read(r, fieldError, parseFailure)
 	steps = m.appendReply(r, steps, failure != "")
 	if documents := read(r, fieldRetrieved, parseRetrieved); len(documents) > 0 {
-		reply := len(steps)
-		for reply > 0 && steps[reply-1].Kind == evidence.StepAssistant {
-			reply--
-		}
-		steps = slices.Insert(steps, reply, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
+		steps = beforeReply(steps, evidence.Step{Kind: evidence.StepRetrieval, Documents: documents})
+	}
+	if calls := read(r, fieldToolCalls, parseCalls); !evidence.ActivityIn(steps).ToolCalls {
+		steps = beforeReply(steps, calls...)
 	}
 	execution.Trace.Add(steps...)
 	execution.Facts |= r.facts(transcript, steps)
@@ -54,6 +57,41 @@ func (m *mapper) execution(r *row, c evidence.Case, transcript []evidence.Step) 
 	}
 	return execution
 }
+
+func beforeReply(steps []evidence.Step, more ...evidence.Step) []evidence.Step {
+	reply := len(steps)
+	for reply > 0 && steps[reply-1].Kind == evidence.StepAssistant {
+		reply--
+	}
+	return slices.Insert(steps, reply, more...)
+}
+
+// parseCalls reads a list of tool calls, or of tools' names.
+func parseCalls(v evidence.Value) (steps []evidence.Step, _ error) {
+	if saysNone(v) {
+		return nil, nil
+	}
+	list, err := members(v)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range list {
+		var made model.ReportedCall
+		if member.IsText() && toolName.MatchString(member.String()) {
+			made.Name = member.String()
+		} else if json.Unmarshal(member.JSON(), &made) != nil {
+			return nil, fmt.Errorf(`%.60q is not a tool call: write [{"name": "refund", "arguments": {"amount": 5}}]`, member)
+		}
+		called, err := made.Steps()
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, called...)
+	}
+	return steps, nil
+}
+
+var toolName = regexp.MustCompile(`^\pL[\pL\d_./:-]*$`)
 
 // opening returns the steps of the case's first message.
 func opening(c evidence.Case) []evidence.Step {
@@ -106,12 +144,19 @@ func parseRepeat(v evidence.Value) (int, error) {
 	return int(number), nil
 }
 
+// saysNone reports whether a cell is empty, or one of the ways of writing that there was none.
+func saysNone(v evidence.Value) bool {
+	words := []string{"", "false", "no", "0", "0.0", "nan", "null", "none", "n/a", "-", "{}", "[]"}
+	return slices.Contains(words, strings.ToLower(strings.TrimSpace(v.String())))
+}
+
 // parseFailure returns "" for the ways of saying that there was none.
 func parseFailure(v evidence.Value) (string, error) {
 	text := v.String()
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "", "false", "no", "0", "0.0", "nan", "null", "none", "n/a", "-", "{}", "[]":
+	if saysNone(v) {
 		return "", nil
+	}
+	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "true", "yes", "1", "1.0":
 		return "the application failed", nil
 	}

@@ -14,8 +14,10 @@ func (r *row) facts(transcript, steps []evidence.Step) evidence.Facts {
 	isEmptyList := func(cell evidence.Value) bool { return celltype.Structured(cell).String() == "[]" }
 	seen := evidence.ActivityIn(steps)
 	listed, _ := r.Get("tool_calls")
-	listsCalls := isList(celltype.Structured(listed)) && !isEmptyList(listed)
-	if listsCalls && !seen.ToolCalls {
+	if r.fields[fieldToolCalls] != nil {
+		listed = r.peek(fieldToolCalls)
+	}
+	if !saysNone(celltype.Structured(listed)) && !seen.ToolCalls {
 		return evidence.FactToolsUnread | evidence.Activity{Retrieval: seen.Retrieval || isEmptyList(r.peek(fieldRetrieved))}.Facts()
 	}
 	return seen.Or(evidence.Activity{

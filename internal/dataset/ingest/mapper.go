@@ -75,7 +75,7 @@ func newMapper(req request, format string) (*mapper, error) {
 		m.labels = append(m.labels, label)
 	}
 	for f, name := range fieldNames {
-		if m.fields[f] == nil && !slices.Contains(m.reserved, name) {
+		if m.fields[f] == nil && field(f) != fieldToolCalls && !slices.Contains(m.reserved, name) {
 			m.fields[f] = m.cell(name)
 		}
 	}

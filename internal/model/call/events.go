@@ -60,3 +60,18 @@ func streamEnded(body []byte) bool {
 func (r Response) StreamClosed() bool { return closingEvent.Match(r.Body) }
 
 var closingEvent = regexp.MustCompile(`(^|[\r\n])data: ?\[DONE\]`)
+
+// EventsWithoutData returns the names of the events that [Response.Events] passes over.
+func (r Response) EventsWithoutData() (names []string) {
+	if !r.IsStream() {
+		return nil
+	}
+	for block := range strings.SplitSeq(lineEnds.Replace(string(r.Body)), "\n\n") {
+		block = "\n" + block
+		if _, rest, named := strings.Cut(block, "\nevent:"); named && !strings.Contains(block, "\ndata") {
+			name, _, _ := strings.Cut(rest, "\n")
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	return names
+}

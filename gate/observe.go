@@ -2,15 +2,16 @@ package gate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // ErrNeedsLabels means that a requirement on a model judge's pass rate has
 // neither labels nor a calibration that it may borrow.
-var ErrNeedsLabels = errors.New("a model judge's pass rate needs labels; label a sample of this run, " +
+var ErrNeedsLabels error = notice.Errorf(notice.NeedsLabels, "a model judge's pass rate needs labels; label a sample of this run, "+
 	"or declare correction: borrowed (with a calibrated judge) or correction: none")
 
 // observer computes the observation for one requirement.

@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 	"github.com/secure-systems-lab/go-securesystemslib/signerverifier"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // PayloadType is the DSSE payload type of a signed report.
@@ -83,7 +85,8 @@ func openEnvelope(data, publicKey []byte) (payload []byte, keyID string, err err
 func loadKey(pemBytes []byte) (*signerverifier.ED25519SignerVerifier, error) {
 	key, err := signerverifier.LoadKey(pemBytes)
 	if err != nil || key.KeyType != signerverifier.ED25519KeyType {
-		return nil, errors.New("the key is not an unencrypted Ed25519 key in PEM; make one with assay keygen, or openssl genpkey -algorithm ed25519")
+		return nil, notice.Errorf(notice.InvalidFile, "the key is not an unencrypted Ed25519 key in PEM").
+			Advise("make one with %s, or openssl genpkey -algorithm ed25519", notice.Keygen)
 	}
 	return signerverifier.NewED25519SignerVerifierFromSSLibKey(key)
 }

@@ -39,6 +39,10 @@ const (
 
 // The codes of notices. A notice may also have an error's code.
 const (
+	// Unversioned means that code declares no version, so a run cannot be shown to be of it.
+	Unversioned Code = "unversioned"
+	// BorrowedCalibration means that a judge is corrected by another run's labels.
+	BorrowedCalibration Code = "borrowed_calibration"
 	// StoreTrouble means that the store could not be reached, read or written.
 	StoreTrouble Code = "store_trouble"
 	// ArmSkipped means that an arm's round leaves it out of an evaluation of every arm.

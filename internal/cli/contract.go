@@ -1,40 +1,17 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/contract"
-	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
-// contract reads a contract, and opens the project if there is one: that of the
-// working folder, or else the one that holds the contract.
-func (a *program) contract(ctx context.Context, name string) (_ *contract.File, at contract.Place, err error) {
-	folders := []string{a.dir}
-	at.Project, err = a.project()
-	if path, missing := contract.Locate(name, a.dir); errors.Is(err, project.ErrNotFound) && missing == nil {
-		a.dir = filepath.Dir(path)
-		at.Project, err = a.project()
-	}
-	if err == nil {
-		folders = append(folders, at.Project.Dir)
-		at.Store, err = a.store(ctx)
-	}
-	if err != nil && !errors.Is(err, project.ErrNotFound) {
-		return nil, at, err
-	}
-	path, err := contract.Locate(name, folders...)
-	if err != nil {
-		return nil, at, err
-	}
-	file, err := contract.Load(path, at.Project)
-	return file, at, err
+// findContract moves to the contract's project if the working folder is in none, and
+// returns the name that finds it. It comes before [program.app].
+func (a *program) findContract(name string) string {
+	a.dir, name = app.ProjectOfContract(a.dir, name)
+	return name
 }
 
 func (a *program) contractCommand() *cobra.Command {
@@ -59,11 +36,8 @@ to a criterion, judge or metric, and dropping or editing a case. Adding cases do
   assay contract freeze support --reason "legal agreed to 3 s for long documents"`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file, at, err := a.contract(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			frozen, err := file.Freeze(cmd.Context(), at, reason)
+			request := app.FreezeContractRequest{Contract: a.findContract(args[0]), Reason: reason}
+			frozen, err := a.app().FreezeContract(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
@@ -85,7 +59,12 @@ Exits 1 if anything is loosened.`,
   assay contract diff old.yaml new.yaml`,
 		Args: takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			changes, err := a.diffContracts(cmd.Context(), args)
+			var request app.DiffContractRequest
+			if len(args) == 2 {
+				request.Old = a.findContract(args[0])
+			}
+			request.Contract = a.findContract(args[len(args)-1])
+			changes, err := a.app().DiffContract(cmd.Context(), request)
 			if err == nil {
 				err = a.printPage(changes, func(p *view.Page) { view.ContractDiff(p, changes) })
 			}
@@ -95,30 +74,4 @@ Exits 1 if anything is loosened.`,
 			return err
 		},
 	}
-}
-
-func (a *program) diffContracts(ctx context.Context, names []string) (none contract.Comparison, err error) {
-	var versions []*contract.Bound
-	for _, name := range names {
-		file, at, err := a.contract(ctx, name)
-		if err != nil {
-			return none, err
-		}
-		if len(names) == 1 {
-			lock, err := file.Lock()
-			if err != nil {
-				return none, err
-			}
-			if lock == nil {
-				return none, fmt.Errorf("contract %s was never frozen: name two contracts, or run %s", file.ID(), view.Command("contract", "freeze", name))
-			}
-			versions = append(versions, &lock.Bound)
-		}
-		bound, err := file.Bind(ctx, at)
-		if err != nil {
-			return none, err
-		}
-		versions = append(versions, bound)
-	}
-	return contract.Compare(ctx, a.opened.Store, versions[0], versions[1])
 }

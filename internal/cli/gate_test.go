@@ -13,10 +13,10 @@ import (
 
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/cli"
-	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 func TestObservationsMustMatchTheContract(t *testing.T) {
@@ -168,7 +168,7 @@ func TestWhatMustNotPass(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := recordedProject(t, test.rows, test.row, "metric: ok.pass_rate, at_least: 90%, min_cases: 10", "metric: ok.pass_rate, "+test.requirement)
-			var d contract.Decision
+			var d summary.Decision
 			c.decode(1, "assay gate contract.yaml --arm app", &d)
 			total, r := d.Results[0], d.Results[1]
 			if got := fmt.Sprint(r.Outcome, " ", r.Observation.Value, " ", r.Observation.Cases, " ", r.Observation.Slice); got != test.want || total.Outcome != gate.Passed {
@@ -203,7 +203,7 @@ func TestGateAgreesWithReportAndCompare(t *testing.T) {
 	c.label("ana", "-n 10")
 	c.says(2, "assay gate contract.yaml --arm app", "more labels")
 	c.label("ana", "-n 50")
-	var d contract.Decision
+	var d summary.Decision
 	c.decode(0, "assay gate contract.yaml --arm app --out bundle.json --bundle", &d)
 	c.agreesWithReport(t, "own labels", d.Results[0].Observation)
 	c.run(0, "assay verify bundle.json")
@@ -259,7 +259,7 @@ func TestPullRequest(t *testing.T) {
 	pr := clone()
 	pr.edit("assay.yaml", `"{{input}}"`, `"Well: {{input}}"`)
 	pr.run(0, "assay eval")
-	var d contract.Decision
+	var d summary.Decision
 	pr.decode(0, "assay gate contract.yaml --arm app --out bundle.json --bundle", &d)
 	if o := d.Results[0].Observation; o.Correction != gate.Borrowed || !d.Frozen {
 		t.Errorf("the correction is %q, and frozen is %t", o.Correction, d.Frozen)

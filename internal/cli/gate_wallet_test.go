@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/summary"
 )
 
 func TestWalletContract(t *testing.T) {
@@ -27,7 +27,7 @@ func TestWalletContract(t *testing.T) {
 	c.says(0, "assay gate wallet --arm good", "meets 10 of 10")
 	c.write(path, frozen)
 
-	var d contract.Decision
+	var d summary.Decision
 	if c.decode(1, "assay gate wallet --arm bad", &d); !slices.Contains(d.SevereFailures, "confirmed-first") {
 		t.Errorf("the bad agent's severe failures are %q", d.SevereFailures)
 	}

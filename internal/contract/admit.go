@@ -13,7 +13,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/shell"
+	"github.com/assay-eval/assay/notice"
 )
 
 // admit binds the contract, and refuses a run that does not describe the arm as
@@ -21,11 +21,12 @@ import (
 func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, error) {
 	m := run.Manifest
 	refuse := func(format string, args ...any) (*candidate, error) {
-		again := []string{"eval", "--arm", m.Arm}
+		again := notice.Eval.With(notice.Arm, m.Arm)
 		if len(at.Project.Evaluations) > 1 {
-			again = append(again, "--evaluation", cmp.Or(f.Evaluation, m.Evaluation))
+			again = again.With(notice.Evaluation, cmp.Or(f.Evaluation, m.Evaluation))
 		}
-		return nil, fmt.Errorf("run %s of %q cannot be gated: %s. Evaluate it again with %s", run.Name, m.Arm, fmt.Sprintf(format, args...), shell.Command(again...))
+		return nil, notice.Errorf(notice.OutOfDate, "run %s of %q cannot be gated: %s.", run.Name, m.Arm, fmt.Sprintf(format, args...)).
+			Advise("Evaluate it again with %s", again)
 	}
 	if f.Evaluation != "" && f.Evaluation != m.Evaluation {
 		return refuse("it is of the evaluation %s, and the contract's is %s", m.Evaluation, f.Evaluation)
@@ -35,16 +36,20 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	}
 	for _, r := range f.contract.Requirements {
 		if !r.Consent.IsZero() {
-			return nil, f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against: gate this with --observations")))
+			err := f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against")))
+			return nil, notice.Wrap(err).Advise("gate this with %s", notice.Observations)
 		}
 	}
 	lock, err := f.Lock()
 	if err != nil {
 		return nil, err
 	}
-	if deleted, err := at.Store.CountForgotten(ctx, run); err != nil || deleted > 0 {
-		_, refusal := refuse("evidence deleted for %d of its cases", deleted)
-		return nil, cmp.Or(err, refusal)
+	deleted, err := at.Store.CountForgotten(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	if deleted > 0 {
+		return refuse("evidence deleted for %d of its cases", deleted)
 	}
 	arm := m.Arm
 	if _, declared := at.Project.Arms.Get(arm); !declared && m.Recorded {
@@ -92,7 +97,8 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		if !present.Manifest.Versioned {
 			what = "The arm"
 		}
-		c.notes = append(c.notes, what+" declares no version: or sources:, so assay cannot prove that this run is of the code you ship.")
+		c.notices = append(c.notices, notice.New(notice.Unversioned, m.Arm,
+			"%s declares no version: or sources:, so assay cannot prove that this run is of the code you ship.", what))
 	}
 	if c.bound, err = f.bind(at.Project, present, prices); err != nil {
 		return nil, err
@@ -102,11 +108,11 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 
 // signOfOlderCode says why an unversioned run may not be of today's code, if anything does.
 func signOfOlderCode(ctx context.Context, at Place, run store.Run) (string, error) {
-	latest, err := at.Store.ResolveOne(ctx, run.Manifest.Arm, run.Manifest.Evaluation)
+	ofArm, err := at.Store.RunsOf(ctx, run.Manifest.Arm)
 	if err != nil {
 		return "", err
 	}
-	if latest.Row != run.Row {
+	if !slices.ContainsFunc(store.Latest(ofArm), func(latest store.Run) bool { return latest.Row == run.Row }) {
 		return "the arm declares no version and has a later run", nil
 	}
 	if file := codeChangedSince(at.Project.Dir, run.Created); file != "" {

@@ -1,12 +1,12 @@
 package contract
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/notice"
 )
 
 // reviewBaselines notes what was redone in the contract's baselines, and refuses one
@@ -20,10 +20,17 @@ func (c *candidate) reviewBaselines() error {
 		}
 		seen[source.Name] = true
 		if file := evidence.DifferingFile(source.Manifest.InstrumentCode(), c.Run.Manifest.InstrumentCode()); file != "" {
-			return fmt.Errorf("requirement %q: a judge or a metric loads %s, which has changed since the baseline %s was promoted: evaluate its arm again, and promote that run",
+			return notice.Errorf(notice.OutOfDate, "requirement %q: a judge or a metric loads %s, which has changed since the baseline %s was promoted: evaluate its arm again, and promote that run",
 				id, file, source.Name)
 		}
-		c.notes = append(c.notes, report.RedoneNotes("The baseline "+source.Name, source.Manifest.Redone)...)
+		c.notices = append(c.notices, redoneNotices("The baseline "+source.Name, source.Manifest.Redone)...)
 	}
 	return nil
+}
+
+func redoneNotices(whose string, redone evidence.Redone) (notices []notice.Notice) {
+	for _, note := range report.RedoneNotes(whose, redone) {
+		notices = append(notices, notice.New(notice.Redone, "", "%s", note))
+	}
+	return notices
 }

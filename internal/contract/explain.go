@@ -13,74 +13,46 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
-
-// Fault is the part to look at when a requirement fails.
-type Fault string
-
-// The parts that can be at fault.
-const (
-	// Product means that the application did worse than was promised.
-	Product Fault = "product"
-	// Grader means that the judge could not say, or that labels overrule it.
-	Grader Fault = "grader"
-	// Fixture means that cases lack what the judge needs, such as a reference.
-	Fixture Fault = "fixture"
-	// Instrumentation means that something was not captured or not measured.
-	Instrumentation Fault = "instrumentation"
-	// EvidenceFloor means that there are too few cases or labels to tell.
-	EvidenceFloor Fault = "evidence_floor"
-)
-
-// Offender is an execution that weighs against a requirement.
-type Offender struct {
-	Case  evidence.ID `json:"case"`
-	Trace evidence.ID `json:"trace"`
-	// Value is FAIL, UNKNOWN or the measurement.
-	Value string `json:"value"`
-	// Name, Input and Reason are the case's own text, and are not kept.
-	Name   string `json:"name,omitempty"`
-	Input  string `json:"input,omitempty"`
-	Reason string `json:"reason,omitempty"`
-
-	gap Fault
-}
 
 // shownOffenders bounds the cases whose text is read for each failure.
 const shownOffenders = 5
 
 // blame says what is at fault as far as the observation alone can tell.
-func (result *Result) blame(r gate.Requirement) {
+func blame(result *summary.Requirement, r gate.Requirement) {
 	o := result.Observation
 	switch result.Reason {
 	case gate.ValueMisses:
-		result.Fault, result.Why = Product, "It misses the threshold."
+		result.Fault, result.Why = summary.Product, "It misses the threshold."
 	case gate.ApplicationFailed:
-		result.Fault, result.Why = Product, "The application crashed, timed out or refused, which is not a pass."
+		result.Fault, result.Why = summary.Product, "The application crashed, timed out or refused, which is not a pass."
 	case gate.BoundMisses, gate.Unbounded:
-		result.Fault, result.Why = EvidenceFloor, "The value passes, but its interval does not. More cases or labels may settle it."
+		result.Fault, result.Why = summary.EvidenceFloor, "The value passes, but its interval does not. More cases or labels may settle it."
 	case gate.BelowFloor:
-		result.Fault, result.Why = EvidenceFloor, fmt.Sprintf("It needs %d distinct cases, and has %d.", r.MinCases, o.Cases)
+		result.Fault, result.Why = summary.EvidenceFloor, fmt.Sprintf("It needs %d distinct cases, and has %d.", r.MinCases, o.Cases)
 	case gate.TooManyUnknown:
-		result.blameGaps(r)
+		blameGaps(result, r)
 	}
 }
 
-func (result *Result) blameGaps(r gate.Requirement) {
+func blameGaps(result *summary.Requirement, r gate.Requirement) {
 	o := result.Observation
 	of := fmt.Sprintf("%d of %d", o.Unknown, max(o.Total, o.Cases+o.Unknown))
 	switch m := metricOf(r); {
 	case readsVerdicts(m):
-		result.Fault, result.Why = Grader, of+" verdicts are UNKNOWN."
+		result.Fault, result.Why = summary.Grader, of+" verdicts are UNKNOWN."
 	case m.Column == results.ReplayMismatches:
-		result.Fault, result.Why = Instrumentation, of+" executions were not replayed: run assay replay first."
+		result.Fault, result.Why = summary.Instrumentation, of+" executions were not replayed."
+		result.Action = new(notice.Replay.On())
 	default:
-		result.Fault, result.Why = Instrumentation, of+" executions have no measurement."
+		result.Fault, result.Why = summary.Instrumentation, of+" executions have no measurement."
 	}
 }
 
 // explain finds the cases behind each failure, and with them what is at fault.
-func (c *candidate) explain(ctx context.Context, d *Decision) error {
+func (c *candidate) explain(ctx context.Context, d *summary.Decision) error {
 	for i, r := range d.Report.Contract.Requirements {
 		result := &d.Results[i]
 		if result.Outcome == gate.Passed {
@@ -95,28 +67,29 @@ func (c *candidate) explain(ctx context.Context, d *Decision) error {
 		case err != nil:
 			return err
 		case gaps:
-			result.blameGaps(r)
+			blameGaps(result, r)
 			units = slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown })
 		case result.Reason == gate.BelowFloor:
 			continue
 		case metricOf(r).Column == captured && c.Criterion(captured) == nil:
-			result.Fault, result.Why = Instrumentation, "Some traces are incomplete."
-		case result.Fault == Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
-			result.Fault, result.Why = Grader, "The labels pass every case that the judge failed."
+			result.Fault, result.Why = summary.Instrumentation, "Some traces are incomplete."
+		case result.Fault == summary.Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
+			result.Fault, result.Why = summary.Grader, "The labels pass every case that the judge failed."
 		}
 		result.Against = len(units)
-		if result.Cases, err = c.readOffenders(ctx, r, units); err != nil {
+		var causes map[summary.Fault]int
+		if result.Cases, causes, err = c.readOffenders(ctx, r, units); err != nil {
 			return err
 		}
-		if gaps && result.Fault == Grader {
-			result.blameMissingEvidence()
+		if gaps && result.Fault == summary.Grader {
+			blameMissingEvidence(result, causes)
 		}
 	}
 	return nil
 }
 
 // failsByGaps reports whether the requirement might pass but for its UNKNOWNs.
-func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *Result) (bool, error) {
+func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result *summary.Requirement) (bool, error) {
 	o := result.Observation
 	switch column := criterion(c.Table, metricOf(r).Column); {
 	case o.Unknown == 0 || column != nil && !column.HasJudge():
@@ -135,35 +108,31 @@ func (c *candidate) failsByGaps(bundle *gate.Bundle, r gate.Requirement, result 
 }
 
 // blameMissingEvidence clears a judge that was never shown what it needs.
-func (result *Result) blameMissingEvidence() {
-	counts := map[Fault]int{}
-	for _, offender := range result.Cases {
-		counts[offender.gap]++
-	}
-	switch most := max(counts[Fixture], counts[Instrumentation]); {
-	case most <= counts[Grader]:
-	case most == counts[Fixture]:
-		result.Fault, result.Why = Fixture, result.Why+" Their cases lack what the judge needs."
+func blameMissingEvidence(result *summary.Requirement, counts map[summary.Fault]int) {
+	switch most := max(counts[summary.Fixture], counts[summary.Instrumentation]); {
+	case most <= counts[summary.Grader]:
+	case most == counts[summary.Fixture]:
+		result.Fault, result.Why = summary.Fixture, result.Why+" Their cases lack what the judge needs."
 	default:
-		result.Fault, result.Why = Instrumentation, result.Why+" Their traces lack what the judge needs."
+		result.Fault, result.Why = summary.Instrumentation, result.Why+" Their traces lack what the judge needs."
 	}
 }
 
 // gapOf says whose fault an UNKNOWN is, by its trace and the judge's reason.
-func gapOf(trace *evidence.Trace, reason string) Fault {
+func gapOf(trace *evidence.Trace, reason string) summary.Fault {
 	_, lacking, missing := strings.Cut(reason, "missing evidence: ")
 	first, _, _ := strings.Cut(strings.ReplaceAll(lacking, ".", ","), ",")
 	switch {
 	case slices.Contains([]string{"input", "reference", "relevant", "contexts", "fixtures", "history", "expect", "tags", "metadata"}, first):
-		return Fixture
+		return summary.Fixture
 	case missing || strings.Contains(reason, evidence.HowToDeclare) || trace != nil && trace.Capture != evidence.CaptureComplete:
-		return Instrumentation
+		return summary.Instrumentation
 	}
-	return Grader
+	return summary.Grader
 }
 
-// readOffenders reads the text of the worst few.
-func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []Offender, err error) {
+// readOffenders reads the text of the worst few, and counts whose fault each would be if it is an UNKNOWN.
+func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []summary.Offender, causes map[summary.Fault]int, err error) {
 	sign := 1
 	if !r.AtLeast.IsZero() {
 		sign = -1
@@ -174,17 +143,18 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 	name := metricOf(r).Column
 	column, cell, err := c.column(name, r.Kind())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var rows []int32
 	for _, u := range units[:min(len(units), shownOffenders)] {
 		rows = append(rows, c.rowOf(u, r, cell, rows))
-		offenders = append(offenders, Offender{Value: column.Describe(u.Cell)})
+		offenders = append(offenders, summary.Offender{Value: column.Describe(u.Cell)})
 	}
+	causes = map[summary.Fault]int{}
 	i := 0
 	for text, err := range cases.Read(ctx, c.Table, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		offenders[i].Case, offenders[i].Trace = text.CaseID, text.TraceID
 		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
@@ -194,10 +164,10 @@ func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units
 				offenders[i].Reason = v.Reason
 			}
 		}
-		offenders[i].gap = gapOf(text.Trace, offenders[i].Reason)
+		causes[gapOf(text.Trace, offenders[i].Reason)]++
 		i++
 	}
-	return offenders, nil
+	return offenders, causes, nil
 }
 
 // compareUnjudged puts a failure that was seen before a failure of the application.

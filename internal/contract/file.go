@@ -21,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Folder holds a project's contracts.
@@ -118,7 +119,8 @@ func Locate(name string, folders ...string) (string, error) {
 	if i := slices.IndexFunc(tried, isFile); i >= 0 {
 		return tried[i], nil
 	}
-	return "", fmt.Errorf("there is no contract %q: give the path of its file, or its name in %s; assay contract init writes one", name, Folder)
+	return "", notice.Errorf(notice.NotFound, "there is no contract %q", name).
+		Advise("give the path of its file, or its name in %s; %s writes one", Folder, notice.ContractInit)
 }
 
 func isFile(path string) bool {

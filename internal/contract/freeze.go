@@ -21,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Lock is a frozen contract, kept in a file beside it.
@@ -91,7 +92,8 @@ func (f *File) refuseDrift(ctx context.Context, st *store.Store, lock *Lock, now
 	if err != nil || len(drift.Changes) == 0 {
 		return err
 	}
-	return fmt.Errorf("contract %s has drifted since it was frozen:%s\nUndo that, or have it reviewed and run assay contract freeze %s", f.ID(), listed(drift.Changes), f.Path)
+	return notice.Errorf(notice.OutOfDate, "contract %s has drifted since it was frozen:%s", f.ID(), listed(drift.Changes)).
+		Advise("Undo that, or have it reviewed and run %s", notice.ContractFreeze.On(f.Path))
 }
 
 // Frozen is the result of freezing a contract.
@@ -120,11 +122,11 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 	frozen := &Frozen{ContractID: f.ID(), Lock: f.LockPath()}
 	if lock == nil {
 		lock = new(Lock)
-	} else if frozen.Comparison, err = Compare(ctx, at.Store.Store, &lock.Bound, now); err != nil {
+	} else if frozen.Comparison, err = Compare(ctx, at.store(), &lock.Bound, now); err != nil {
 		return nil, err
 	}
 	if err := baseline.CheckReason(reason); err != nil && frozen.Loosened > 0 {
-		return nil, fmt.Errorf("this loosens contract %s:%s\nTo go on, %w", f.ID(), listed(frozen.Changes.Loosenings()), err)
+		return nil, notice.Errorf(notice.Refused, "this loosens contract %s:%s\nTo go on, %w", f.ID(), listed(frozen.Changes.Loosenings()), err)
 	}
 	if frozen.Digest, err = now.Contract.Digest(); err != nil {
 		return nil, err
@@ -229,4 +231,32 @@ func smallestSlice(rows []taggedCase, r gate.Requirement) (cases int64, name str
 		name = strings.TrimSpace(r.Population + " " + r.Slice)
 	}
 	return cases, name
+}
+
+// Drift compares the contract as it now stands with itself as it was frozen. It is
+// false if the contract was never frozen.
+func (f *File) Drift(ctx context.Context, at Place) (_ Comparison, frozen bool, _ error) {
+	lock, err := f.Lock()
+	if err != nil || lock == nil {
+		return Comparison{}, false, err
+	}
+	now, err := f.bindNow(ctx, at, lock)
+	if err != nil {
+		return Comparison{}, true, err
+	}
+	changes, err := Compare(ctx, at.store(), &lock.Bound, now)
+	return changes, true, err
+}
+
+// Since compares the contract with an earlier one.
+func (f *File) Since(ctx context.Context, at Place, earlier *File) (Comparison, error) {
+	before, err := earlier.Bind(ctx, at)
+	if err != nil {
+		return Comparison{}, err
+	}
+	after, err := f.Bind(ctx, at)
+	if err != nil {
+		return Comparison{}, err
+	}
+	return Compare(ctx, at.store(), before, after)
 }

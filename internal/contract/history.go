@@ -3,25 +3,26 @@ package contract
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Kept is an earlier decision. Its offending cases have no text.
 type Kept struct {
-	At       time.Time    `json:"at"`
-	Decision *Decision    `json:"decision"`
-	Report   *gate.Report `json:"report"`
+	At       time.Time         `json:"at"`
+	Decision *summary.Decision `json:"decision"`
+	Report   *gate.Report      `json:"report"`
 }
 
 // keep counts the contract's tries and stores the decision. Outside a project
 // there is no store, and it does nothing.
-func (d *Decision) keep(ctx context.Context, st *store.Store) error {
+func keep(ctx context.Context, d *summary.Decision, st *store.Store) error {
 	if st == nil {
 		return nil
 	}
@@ -35,7 +36,7 @@ func (d *Decision) keep(ctx context.Context, st *store.Store) error {
 	for i, result := range d.Results {
 		bare.Results[i].Cases = nil
 		for _, c := range result.Cases {
-			bare.Results[i].Cases = append(bare.Results[i].Cases, Offender{Case: c.Case, Trace: c.Trace, Value: c.Value})
+			bare.Results[i].Cases = append(bare.Results[i].Cases, summary.Offender{Case: c.Case, Trace: c.Trace, Value: c.Value})
 		}
 	}
 	kept := Kept{time.Now().UTC(), &bare, d.Report}
@@ -69,10 +70,11 @@ func Accepted(ctx context.Context, at Place, contract string, run store.Run) err
 	if err != nil {
 		return err
 	}
-	command := fmt.Sprintf("assay gate %s --arm %s", contract, run.Manifest.Arm)
+	gating := notice.Gate.On(contract).With(notice.Arm, run.Manifest.Arm)
 	kept, err := scanKept(at.Store.Get(ctx, `SELECT body FROM gates WHERE contract = $1 AND run = $2 ORDER BY id DESC LIMIT 1`, f.ID(), run.Name))
 	if errors.Is(err, store.ErrNotFound) {
-		return fmt.Errorf("run %s of %q needs an Accept from contract %s, and has not been gated: run %s", run.Name, run.Manifest.Arm, f.ID(), command)
+		return notice.Errorf(notice.Refused, "run %s of %q needs an Accept from contract %s, and has not been gated", run.Name, run.Manifest.Arm, f.ID()).
+			Advise("run %s", gating)
 	}
 	if err != nil {
 		return err
@@ -85,9 +87,9 @@ func Accepted(ctx context.Context, at Place, contract string, run store.Run) err
 	case err != nil:
 		return err
 	case digest != kept.Report.ContractDigest:
-		return fmt.Errorf("contract %s has changed since run %s was gated: run %s", f.ID(), run.Name, command)
+		return notice.Errorf(notice.OutOfDate, "contract %s has changed since run %s was gated", f.ID(), run.Name).Advise("run %s", gating)
 	case kept.Report.Decision != gate.Accept:
-		return fmt.Errorf("contract %s rejected run %s of %q: see why with %s", f.ID(), run.Name, run.Manifest.Arm, command)
+		return notice.Errorf(notice.Refused, "contract %s rejected run %s of %q", f.ID(), run.Name, run.Manifest.Arm).Advise("see why with %s", gating)
 	}
 	return nil
 }

@@ -47,13 +47,13 @@ func TestDecisionsAreKept(t *testing.T) {
 	}
 	lenient := demand("50%")
 	refused("has not been gated")
-	must(lenient.GateRun(t.Context(), at, "app"))
+	must(lenient.GateRun(t.Context(), at, run))
 	if err := contract.Accepted(t.Context(), at, "c", run); err != nil {
 		t.Error(err)
 	}
 	strict := demand("90%")
 	refused("has changed")
-	d := must(strict.GateRun(t.Context(), at, "app"))
+	d := must(strict.GateRun(t.Context(), at, run))
 	refused("rejected")
 
 	latest := must(contract.Latest(t.Context(), at.Store.Store))

@@ -16,6 +16,8 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // rules names how results become observations. A change to that needs new words here.
@@ -110,6 +112,14 @@ type Place struct {
 	Store   *results.Store
 }
 
+// store is nil outside a project.
+func (at Place) store() *store.Store {
+	if at.Store == nil {
+		return nil
+	}
+	return at.Store.Store
+}
+
 // Bind binds a contract to the project as it is now. It calls nothing.
 func (f *File) Bind(ctx context.Context, at Place) (*Bound, error) {
 	lock, err := f.Lock()
@@ -145,7 +155,7 @@ func (f *File) bind(p *project.Project, present runner.Present, prices map[strin
 	if f.Evaluation != "" {
 		b.Contract.Policy = policy.Digest()
 	} else if b.Contract.Policy != policy.Digest() {
-		return nil, fmt.Errorf("the contract's policy is %s, but evaluation %s has %s: write evaluation: %[2]s in its place", b.Contract.Policy, evaluation, policy.Digest())
+		return nil, notice.Errorf(notice.Mismatch, "the contract's policy is %s, but evaluation %s has %s: write evaluation: %[2]s in its place", b.Contract.Policy, evaluation, policy.Digest())
 	}
 	b.Contract.Requirements = slices.Clone(b.Contract.Requirements)
 	loaded := loadedBaselines{}

@@ -28,10 +28,10 @@ const (
 type tabulator struct {
 	*results.Table
 	requirements []gate.Requirement
-	// loans has the calibration that each criterion borrows, and drawn its labelled
+	// borrowed has the calibration that each criterion borrows, and drawn its labelled
 	// pairs with the baseline.
-	loans map[string]*sampling.RunCalibration
-	drawn map[string][]stats.PairStratum
+	borrowed map[string]*sampling.RunCalibration
+	drawn    map[string][]stats.PairStratum
 }
 
 // cellOf gives one column's cell for a row.
@@ -160,8 +160,8 @@ func (t tabulator) judged(name string, c *results.CriterionColumn) gate.Column {
 	column.Settings = gate.JudgeSettings{
 		Estimator: t.Run.Manifest.Estimator, Uniform: c.Sample != nil && c.Sample.Uniform, NoJudge: !c.HasJudge(), Drawn: t.drawn[name],
 	}.Value()
-	if loan := t.loans[name]; loan != nil {
-		column.Calibration = gate.CalibrationValue(loan.Calibration)
+	if calibration := t.borrowed[name]; calibration != nil {
+		column.Calibration = gate.CalibrationValue(calibration.Calibration)
 	}
 	return column
 }

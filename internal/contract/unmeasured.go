@@ -4,27 +4,30 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // refuseUnmeasured returns an error for each requirement that no case gave a value
 // for. That says nothing of the candidate, so it is no rejection.
-func (d *Decision) refuseUnmeasured() (faults error) {
+func refuseUnmeasured(d *summary.Decision) (faults error) {
 	for i, r := range d.Report.Contract.Requirements {
-		switch measured, err := d.measured(r, d.Results[i].Observation); {
+		switch measured, err := measured(d, r, d.Results[i].Observation); {
 		case err != nil:
 			return err
 		case !measured:
-			faults = errors.Join(faults, fmt.Errorf("requirement %q was never measured, so the gate cannot decide: %s", r.ID, d.whyUnmeasured(r, d.Results[i])))
+			faults = errors.Join(faults, neverMeasured(d, r, d.Results[i]))
 		}
 	}
 	return faults
 }
 
-func (d *Decision) measured(r gate.Requirement, o gate.Observation) (bool, error) {
+func measured(d *summary.Decision, r gate.Requirement, o gate.Observation) (bool, error) {
 	if o.Cases > 0 || r.WorstSlice == "" || d.Bundle == nil {
 		return o.Cases > 0, nil
 	}
@@ -34,22 +37,28 @@ func (d *Decision) measured(r gate.Requirement, o gate.Observation) (bool, error
 	return whole.Reason != gate.BelowFloor, err
 }
 
-func (d *Decision) whyUnmeasured(r gate.Requirement, result Result) string {
+func neverMeasured(d *summary.Decision, r gate.Requirement, result summary.Requirement) error {
+	because := func(why string) *notice.Error {
+		return notice.Errorf(notice.Incomplete, "requirement %q was never measured, so the gate cannot decide: %s", r.ID, why)
+	}
 	switch {
 	case d.Bundle == nil:
-		return "its observation has 0 cases. Measure " + r.Metric + ", and gate again"
+		return because("its observation has 0 cases. Measure " + r.Metric + ", and gate again")
 	case result.Observation.Unknown == 0:
-		return r.Metric + " applies to none of the run's cases. Check the criterion's when, and the requirement's population and slice"
+		return because(r.Metric + " applies to none of the run's cases. Check the criterion's when, and the requirement's population and slice")
 	}
-	if result.Fault == EvidenceFloor {
-		result.blameGaps(r)
+	if result.Fault == summary.EvidenceFloor {
+		blameGaps(&result, r)
 	}
 	why := fmt.Sprintf("%s has no value. At fault: the %s. %s", r.Metric, result.Fault, result.Why)
+	if result.Action != nil {
+		return because(strings.TrimSuffix(why, ".")).Advise("run %s first.", *result.Action)
+	}
 	if len(result.Cases) > 0 && result.Cases[0].Reason != "" {
 		const width = 300
 		why += " The first says: " + prose.Clip(result.Cases[0].Reason, width)
 	}
-	return why
+	return because(why)
 }
 
 // alwaysFailed reports whether the application failed on every case. It is then

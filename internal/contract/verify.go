@@ -8,39 +8,15 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/summary"
 )
-
-// Verification says whether a report is what it claims to be.
-type Verification struct {
-	Verified bool `json:"verified"`
-	// Problem says why not. The fields after Deleted are then empty.
-	Problem string `json:"problem,omitempty"`
-	// Deleted counts the cases whose evidence was deleted on request.
-	Deleted int `json:"evidence_deleted"`
-
-	Decision       gate.Decision `json:"decision,omitempty"`
-	SevereFailures []string      `json:"severe_failures,omitzero"`
-	ContractID     string        `json:"contract_id,omitempty"`
-	ContractDigest evidence.ID   `json:"contract_digest,omitzero"`
-	ReportDigest   evidence.ID   `json:"report_digest,omitzero"`
-	// Rows counts the rows that the observations were recomputed from. It is 0 for
-	// a bare report, whose observations are taken as claimed.
-	Rows          int  `json:"rows"`
-	DigestChecked bool `json:"digest_checked"`
-	Signed        bool `json:"signed"`
-	// KeyID is set only if the signature was checked.
-	KeyID string `json:"key_id,omitempty"`
-
-	// Details is the decision, as far as the report alone gives it.
-	Details *Decision `json:"-"`
-}
 
 // Verify recomputes a report or a bundle. An error means that it could not be
 // checked at all; a file that fails gives a Verification that says why.
-func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*Verification, error) {
+func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*summary.Verification, error) {
 	checked, err := gate.Verify(file, gate.VerifyOptions{Digest: digest, PublicKey: publicKey})
 	if failure, ok := errors.AsType[*gate.VerificationError](err); ok {
-		v := &Verification{Problem: failure.Err.Error()}
+		v := &summary.Verification{Problem: failure.Err.Error()}
 		if deleted, ok := errors.AsType[*gate.DeletedError](err); ok {
 			v.Deleted = len(deleted.Cases)
 		}
@@ -50,12 +26,13 @@ func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*Verification
 		return nil, err
 	}
 	d := newDecision(checked.Report, &Bound{Contract: checked.Report.Contract})
-	v := &Verification{
+	v := &summary.Verification{
 		Verified: true, Decision: d.Decision, SevereFailures: d.SevereFailures, Details: d,
 		ContractID: d.ContractID, ContractDigest: d.ContractDigest, ReportDigest: d.ReportDigest,
 		DigestChecked: !digest.IsZero(), Signed: checked.Signed, KeyID: checked.KeyID,
 	}
-	if d.Bundle = checked.Bundle; d.Bundle != nil {
+	d.Bundle = checked.Bundle
+	if d.Bundle != nil {
 		v.Rows = d.Bundle.Table.Len()
 	}
 	return v, nil
@@ -63,7 +40,7 @@ func Verify(file io.Reader, digest evidence.ID, publicKey []byte) (*Verification
 
 // FindDeleted counts the cases behind a verified report that a store has since
 // forgotten. The report stays true of what was measured.
-func (v *Verification) FindDeleted(ctx context.Context, st *store.Store) error {
+func FindDeleted(ctx context.Context, st *store.Store, v *summary.Verification) error {
 	if bundle := v.Details.Bundle; bundle != nil {
 		forgotten, err := st.Forgotten(ctx)
 		for id := range forgotten {

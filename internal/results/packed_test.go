@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/dev/testrun"
@@ -35,7 +36,7 @@ func variedRun(t *testing.T, st *store.Store, n int) store.Run {
 	})
 }
 
-var wholeTables = cmp.Options{cmp.AllowUnexported(Table{}, CriterionColumn{}, Values{}), cmpopts.EquateNaNs(), cmpopts.IgnoreFields(Table{}, "Run")}
+var wholeTables = cmp.Options{cmp.AllowUnexported(estimate.Clusters{}, Table{}, CriterionColumn{}, Values{}), cmpopts.EquateNaNs(), cmpopts.IgnoreFields(Table{}, "Run")}
 
 func packedParts(t *testing.T, st *store.Store) (n int) {
 	t.Helper()

@@ -7,12 +7,25 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
+// SpellDecision puts a decision's notices and actions into the words of its Notes and
+// of each Why. It is called once, before the decision is shown.
+func SpellDecision(d *summary.Decision, s notice.Speller) {
+	for _, n := range d.Notices {
+		d.Notes = append(d.Notes, n.Spell(s))
+	}
+	for i := range d.Results {
+		if r := &d.Results[i]; r.Action != nil {
+			r.Why = fmt.Sprintf("%s: run %s first.", strings.TrimSuffix(r.Why, "."), s.Action(*r.Action))
+		}
+	}
+}
+
 // Gate draws a decision: severe failures first, then each failure's cases.
-func Gate(p *Page, d *contract.Decision) {
+func Gate(p *Page, d *summary.Decision) {
 	p.Lead("%s", GateAnswer(d))
 	results := WorstFirst(d.Results)
 	p.Table(requirementTable(p, results))
@@ -53,7 +66,7 @@ func Gate(p *Page, d *contract.Decision) {
 }
 
 // GateAnswer states a decision in one sentence.
-func GateAnswer(d *contract.Decision) string {
+func GateAnswer(d *summary.Decision) string {
 	who := "the evidence"
 	if d.Arm != "" {
 		who = fmt.Sprintf("%s (run %s)", d.Arm, d.Run)
@@ -67,8 +80,8 @@ func GateAnswer(d *contract.Decision) string {
 
 // WorstFirst orders results as people should read them: severe failures, other
 // failures, then passes.
-func WorstFirst(results []contract.Result) []contract.Result {
-	rank := func(r contract.Result) int {
+func WorstFirst(results []summary.Requirement) []summary.Requirement {
+	rank := func(r summary.Requirement) int {
 		switch {
 		case r.Outcome == gate.Passed:
 			return 2
@@ -77,10 +90,10 @@ func WorstFirst(results []contract.Result) []contract.Result {
 		}
 		return 1
 	}
-	return slices.SortedStableFunc(slices.Values(results), func(a, b contract.Result) int { return rank(a) - rank(b) })
+	return slices.SortedStableFunc(slices.Values(results), func(a, b summary.Requirement) int { return rank(a) - rank(b) })
 }
 
-func requirementTable(p *Page, results []contract.Result) Table {
+func requirementTable(p *Page, results []summary.Requirement) Table {
 	t := Table{Columns: []Column{{Title: "requirement", Names: true}, {Title: "outcome"}, {Title: "value (95% interval)"}, {Title: "threshold"}, {Title: "cases/floor", Right: true}}}
 	for _, r := range results {
 		value, how := observedValue(r.Observation), observedHow(r.Observation)+besides(r.Observation)
@@ -97,7 +110,7 @@ func requirementTable(p *Page, results []contract.Result) Table {
 }
 
 // shortThreshold fits a table. The failure's own section has it in full.
-func shortThreshold(r contract.Result) string {
+func shortThreshold(r summary.Requirement) string {
 	if _, margin, paired := strings.Cut(r.Threshold, " by "); paired {
 		margin, _, _ = strings.Cut(strings.TrimPrefix(margin, "more than "), " ")
 		return "within " + margin
@@ -106,7 +119,7 @@ func shortThreshold(r contract.Result) string {
 }
 
 // requirementOutcome writes a result's outcome in its colour.
-func requirementOutcome(r contract.Result) Cell {
+func requirementOutcome(r summary.Requirement) Cell {
 	switch {
 	case r.Outcome == gate.Passed:
 		return Cell{"passed", Good}
@@ -119,7 +132,7 @@ func requirementOutcome(r contract.Result) Cell {
 }
 
 // Observed writes the value that was compared, with its interval and how it was got.
-func Observed(r contract.Result) string {
+func Observed(r summary.Requirement) string {
 	return strings.TrimSpace(observedValue(r.Observation)+" "+observedHow(r.Observation)) + besides(r.Observation)
 }
 
@@ -159,15 +172,15 @@ func observedHow(o gate.Observation) string {
 }
 
 // AtFault names what is at fault for a failure, and says why.
-func AtFault(r contract.Result) string {
-	who := map[contract.Fault]string{
-		contract.Product: "the product", contract.Grader: "the grader", contract.Fixture: "a fixture",
-		contract.Instrumentation: "the instrumentation", contract.EvidenceFloor: "the evidence floor",
+func AtFault(r summary.Requirement) string {
+	who := map[summary.Fault]string{
+		summary.Product: "the product", summary.Grader: "the grader", summary.Fixture: "a fixture",
+		summary.Instrumentation: "the instrumentation", summary.EvidenceFloor: "the evidence floor",
 	}[r.Fault]
 	return fmt.Sprintf("At fault: %s. %s", who, r.Why)
 }
 
-func finding(r contract.Result) string {
+func finding(r summary.Requirement) string {
 	verb := "is"
 	switch o := r.Observation; {
 	case o.Cases == 0:
@@ -182,7 +195,7 @@ func finding(r contract.Result) string {
 	return fmt.Sprintf("%s %s %s, and must be %s.", r.Metric, verb, Observed(r), r.Threshold)
 }
 
-func gateFailure(p *Page, r contract.Result) {
+func gateFailure(p *Page, r summary.Requirement) {
 	detail := strings.ReplaceAll(string(r.Outcome), "_", " ")
 	if r.Severe {
 		detail = "severe, " + detail
@@ -204,7 +217,7 @@ func gateFailure(p *Page, r contract.Result) {
 }
 
 // Gate writes a decision as a suite, with a test for each requirement.
-func (j *JUnit) Gate(d *contract.Decision) {
+func (j *JUnit) Gate(d *summary.Decision) {
 	suite := Suite{Name: d.ContractID, Tests: len(d.Results), Failures: d.Failed, Properties: []Property{
 		{"decision", string(d.Decision)}, {"contract_digest", d.ContractDigest.String()}, {"report_digest", d.ReportDigest.String()},
 	}}
@@ -224,7 +237,7 @@ func (j *JUnit) Gate(d *contract.Decision) {
 }
 
 // Verification says whether a report is what it claims to be, and how far that was checked.
-func Verification(p *Page, v *contract.Verification) {
+func Verification(p *Page, v *summary.Verification) {
 	if !v.Verified {
 		p.Lead("NOT VERIFIED: %s.", v.Problem)
 		return

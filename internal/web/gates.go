@@ -1,13 +1,10 @@
 package web
 
 import (
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/assay-eval/assay/internal/contract"
-	"github.com/assay-eval/assay/internal/failure"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 func init() {
@@ -21,73 +18,40 @@ func init() {
 	})
 }
 
-type gatesPage struct {
-	Decisions []contract.Kept
-	// Ungated names the contracts that have no decision.
-	Ungated []string
-}
-
 func loadGates(r *request) (content, error) {
-	var p gatesPage
-	paths, err := contract.Paths(r.project)
-	if err != nil {
-		return content{}, err
-	}
-	p.Decisions, err = contract.Latest(r.ctx, r.store.Store)
-	for _, path := range paths {
-		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-		if f, unreadable := contract.Load(path, r.project); unreadable != nil || !slices.ContainsFunc(p.Decisions, onContract(f.ID())) {
-			p.Ungated = append(p.Ungated, name)
-		}
-	}
-	return content{Title: "Gates", Detail: "The last decision on each contract and arm", Data: p}, err
-}
-
-func onContract(id string) func(contract.Kept) bool {
-	return func(kept contract.Kept) bool { return kept.Decision.ContractID == id }
+	gates, err := r.app.Gates(r.ctx)
+	return content{Title: "Gates", Detail: "The last decision on each contract and arm", Data: gates}, err
 }
 
 // gatePage is a decision as it was made.
 type gatePage struct {
-	*contract.Decision
+	*summary.Decision
 	Lead string
 	// Results are worst first.
-	Results []contract.Result
+	Results []summary.Requirement
 	Arms    []anchor
-	// ModeOf names the failure mode behind a metric, if there is one.
-	ModeOf func(metric string) string
+	// Modes names the failure mode behind each metric that has one.
+	Modes map[string]string
 }
 
 func loadGate(r *request) (content, error) {
-	c := r.PathValue("contract")
-	all, err := contract.Latest(r.ctx, r.store.Store)
+	asked := app.LastDecisionRequest{ContractID: r.PathValue("contract")}
+	if query := r.URL.Query(); query.Has("arm") {
+		asked.Arm = new(query.Get("arm"))
+	}
+	last, err := r.app.LastDecision(r.ctx, asked)
 	if err != nil {
 		return content{}, err
 	}
-	var arms []string
-	var kept contract.Kept
-	for _, other := range all {
-		if !onContract(c)(other) {
-			continue
-		}
-		if arms = append(arms, other.Decision.Arm); kept.Decision == nil || other.Decision.Arm == r.FormValue("arm") && r.Form.Has("arm") {
-			kept = other
-		}
-	}
-	d := kept.Decision
-	if d == nil {
-		return content{}, notFound("contract %q has not been gated here: run %s", c, view.Command("gate", c, "--arm", "ARM"))
-	}
-	v := content{
-		Title: c, Detail: "Decided " + view.When(kept.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
-		Command: view.Command("gate", c, "--arm", d.Run),
-		Data: gatePage{
-			d, view.GateAnswer(d), view.WorstFirst(d.Results),
-			r.among("arm", d.Arm, slices.Sorted(slices.Values(arms))), failure.ModesByMetric(r.project.Dir),
-		},
-	}
+	d := last.Decision
+	view.SpellDecision(d, view.Commands{})
+	again := notice.Gate.On(d.ContractID).With(notice.Arm, d.Run)
 	if d.Run == "" {
-		v.Command = view.Command("gate", c, "--observations", "FILE")
+		again = again.With(notice.Observations, "FILE")
 	}
-	return v, nil
+	return content{
+		Title: d.ContractID, Detail: "Decided " + view.When(last.At), Crumbs: []anchor{{Title: "Gates", Path: "/gates"}},
+		Command: view.Commands{}.Action(again),
+		Data:    gatePage{d, view.GateAnswer(d), view.WorstFirst(d.Results), r.among("arm", d.Arm, last.Arms), last.Modes},
+	}, nil
 }

@@ -28,7 +28,7 @@ func inSlice(tag, key string) bool {
 type view struct {
 	table  *Table
 	column *Column
-	cells  *cellList
+	cells  []Cell
 	// slices has the applicable rows of each, in order. Without WorstSlice there is one, named "".
 	slices map[string][]int32
 	// clusters, if set, renumbers the table's.
@@ -38,7 +38,7 @@ type view struct {
 // view splits a column by r. A tag that matches no row is an error, since it is
 // most likely a typo.
 func (t *Table) view(r Requirement, column int) (view, error) {
-	v := view{table: t, column: &t.columns[column], cells: &t.cells[column], slices: map[string][]int32{}}
+	v := view{table: t, column: &t.columns[column], cells: t.cells[column], slices: map[string][]int32{}}
 	names, matched := make([][]string, len(t.tagSets)), false
 	for i, tags := range t.tagSets {
 		names[i] = r.SlicesOf(tags)
@@ -48,11 +48,10 @@ func (t *Table) view(r Requirement, column int) (view, error) {
 		return v, fmt.Errorf("no case is tagged %q; check the population and slice", tags)
 	}
 	tagged := false
-	for row := range t.length {
-		if v.cells.states.at(row) == NotApplicable {
+	for row, p := range t.places {
+		if v.cells[row].State == NotApplicable {
 			continue
 		}
-		p := t.places.at(row)
 		for _, name := range names[p.tagSet] {
 			v.slices[name] = append(v.slices[name], int32(row))
 			tagged = tagged || slices.Contains(t.tagSets[p.tagSet], name)
@@ -71,11 +70,11 @@ func (t *Table) view(r Requirement, column int) (view, error) {
 func (v view) units(slice string) []Unit {
 	units := make([]Unit, len(v.slices[slice]))
 	for i, row := range v.slices[slice] {
-		p := v.table.places.at(int(row))
+		p := v.table.places[row]
 		if v.clusters != nil {
 			p.cluster = v.clusters[p.cluster]
 		}
-		units[i] = Unit{v.cells.at(int(row)), p.caseKey, p.cluster, v.table.failed.at(int(row))}
+		units[i] = Unit{v.cells[row], p.caseKey, p.cluster, p.failed}
 	}
 	return units
 }
@@ -83,7 +82,7 @@ func (v view) units(slice string) []Unit {
 // labelled reports whether any slice has a Pass or Fail label.
 func (v view) labelled() bool {
 	for _, rows := range v.slices {
-		if slices.ContainsFunc(rows, func(row int32) bool { return v.cells.at(int(row)).Label.decided() }) {
+		if slices.ContainsFunc(rows, func(row int32) bool { return v.cells[row].Label.decided() }) {
 			return true
 		}
 	}
@@ -94,7 +93,7 @@ func (v view) labelled() bool {
 // An unjudged one counts only against another such.
 func (v view) fails(caseKey int64, orUnjudged bool) bool {
 	for row, end := v.table.rowsOf(caseKey); row < end; row++ {
-		if letter := v.cells.states.at(row); letter == Fail || letter == unjudged && orUnjudged {
+		if cell := v.cells[row]; cell.State == Fail && (!cell.Unjudged || orUnjudged) {
 			return true
 		}
 	}

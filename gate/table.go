@@ -19,8 +19,7 @@ const (
 
 // Table is the per-case evidence of one run: a row for each execution and a
 // column for each criterion or measurement. All requirements share it, so a row
-// is stored and hashed once. Of a row it keeps only what observations are computed
-// from: 16 bytes, one more for a verdict and nine for a measurement.
+// is stored and hashed once. Of a row it keeps only what observations are computed from.
 type Table struct {
 	policy  evidence.ID
 	columns []Column
@@ -28,10 +27,8 @@ type Table struct {
 	// rows yields the whole rows again, in canonical form.
 	rows Rows
 
-	length int
-	places list[place]
-	failed list[bool]
-	cells  []cellList // by column
+	places []place
+	cells  [][]Cell // by column, then by row
 	// clusters and tagSets have the values that places number.
 	clusters []string
 	tagSets  [][]string
@@ -60,6 +57,7 @@ type Column struct {
 type place struct {
 	caseKey         int64
 	cluster, tagSet int32
+	failed          bool
 }
 
 // NewTable reads a run's rows, which were got under the policy with that digest.
@@ -79,12 +77,13 @@ func newTable(policy evidence.ID, columns []Column, rows Rows, keep func(column 
 		if names[column.Name] || !column.valid() {
 			return nil, fmt.Errorf("column %q is repeated, or its settings do not fit its kind", column.Name)
 		}
-		if names[column.Name] = true; keep(column.Name) {
+		names[column.Name] = true
+		if keep(column.Name) {
 			kept = append(kept, i)
 		}
 	}
 	slices.SortFunc(kept, func(a, b int) int { return cmp.Compare(columns[a].Name, columns[b].Name) })
-	t := &Table{policy: policy, rows: rows.canonical(slices.Clone(columns), kept), clusters: []string{""}, cells: make([]cellList, len(kept))}
+	t := &Table{policy: policy, rows: rows.canonical(slices.Clone(columns), kept), clusters: []string{""}, cells: make([][]Cell, len(kept))}
 	for _, i := range kept {
 		t.columns = append(t.columns, columns[i])
 	}
@@ -111,7 +110,7 @@ func (t *Table) read() error {
 		for _, tag := range row.Tags {
 			tags = append(append(tags, tag...), 0xff) // which no UTF-8 has
 		}
-		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags))}
+		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags)), row.Failed}
 		if int(p.cluster) == len(t.clusters) {
 			t.clusters = append(t.clusters, row.Cluster)
 		}
@@ -119,12 +118,11 @@ func (t *Table) read() error {
 			t.tagSets = append(t.tagSets, row.Tags)
 		}
 		for i, cell := range row.Cells {
-			t.cells[i].set(t.length, cell)
+			t.cells[i] = append(t.cells[i], cell)
 		}
-		t.places.set(t.length, p)
-		t.failed.set(t.length, row.Failed)
-		t.length++
-		if block = append(block, row); len(block) == blockRows {
+		t.places = append(t.places, p)
+		block = append(block, row)
+		if len(block) == blockRows {
 			hashBlock()
 		}
 	}
@@ -153,7 +151,7 @@ func number(numbers map[string]int32, name string) int32 {
 func (t *Table) Digest() evidence.ID { return t.digest }
 
 // Len is the number of rows.
-func (t *Table) Len() int { return t.length }
+func (t *Table) Len() int { return len(t.places) }
 
 // Has reports whether any row is of a case.
 func (t *Table) Has(id evidence.ID) bool {
@@ -163,9 +161,9 @@ func (t *Table) Has(id evidence.ID) bool {
 
 // rowsOf returns the range of a case's rows.
 func (t *Table) rowsOf(caseKey int64) (first, end int) {
-	first = sort.Search(t.length, func(row int) bool { return t.places.at(row).caseKey >= caseKey })
+	first = sort.Search(len(t.places), func(row int) bool { return t.places[row].caseKey >= caseKey })
 	end = first
-	for end < t.length && t.places.at(end).caseKey == caseKey {
+	for end < len(t.places) && t.places[end].caseKey == caseKey {
 		end++
 	}
 	return first, end

@@ -1,6 +1,7 @@
 package assay_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -41,6 +42,19 @@ func TestLoadedFilesCount(t *testing.T) {
 			files: map[string]string{"app.mjs": "export const answer = async () => (await import('./lib.mjs')).text", "lib.mjs": "export * from './deep.mjs'"}},
 		"CommonJS from an ES module": {program: "node", arm: module, helper: "helper.cjs", text: "exports.text = %q",
 			files: map[string]string{"app.mjs": "import helper from './helper.cjs'; export const answer = () => helper.text"}},
+		"a prompt that python opens": {program: "python3", arm: python, helper: "prompts/a.txt", text: "%s",
+			files: map[string]string{"app.py": "import pathlib\ntext = pathlib.Path('prompts/a.txt').read_text()\ndef answer(q): return text", "prompts/a.txt": ""}},
+		"code that python runs by its path": {program: "python3", arm: python, helper: "helper.py", text: "TEXT = %q",
+			files: map[string]string{"app.py": "import runpy\ndef answer(q): return runpy.run_path('helper.py')['TEXT']"}},
+		"a prompt that node opens": {program: "node", arm: module, helper: "a.txt", text: "%s",
+			files: map[string]string{"app.mjs": "import {readFile} from 'fs/promises'; export const answer = () => readFile(new URL('a.txt', import.meta.url), 'utf8')"}},
+		"a stream that node opens": {program: "node", arm: node, helper: "a.txt", text: "%s",
+			files: map[string]string{"app.cjs": "exports.answer = () => require('fs').createReadStream('a.txt')"}},
+		"a module of a worker thread": {program: "node", arm: module, helper: "deep.mjs", text: "export const text = %q",
+			files: map[string]string{
+				"app.mjs":    "import {Worker} from 'worker_threads'; export const answer = () => new Promise(done => new Worker('./thread.mjs').on('message', done))",
+				"thread.mjs": "import {parentPort} from 'worker_threads'; import {text} from './deep.mjs'; parentPort.postMessage(text)",
+			}},
 		"a judge within another": {program: "python3", arm: python, judge: `{all: [{contains: good}, {python: "grade.py:grade", version: one}]}`, helper: "helper.py", text: "TEXT = %q",
 			files: map[string]string{"app.py": echo, "grade.py": "import helper\ndef grade(e): return e['output'] == helper.TEXT"}},
 		"an environment's hook": {program: "python3", arm: python + ", environment: e", helper: "helper.py", text: "TEXT = %q",
@@ -111,14 +125,18 @@ func TestAModuleThatWasMissingCounts(t *testing.T) {
 func TestAnEditDuringARunPoisonsNothing(t *testing.T) {
 	for name, test := range map[string]struct {
 		sources, code, edited string
+		// named is what the error names, if that is not the edited file.
+		named string
 		// finishes is true if the process already holds the file.
 		finishes bool
 	}{
-		"a prompt":                  {sources: "prompts", code: "def answer(q): return open('prompts/a.txt').read()", edited: "prompts/a.txt"},
-		"a new file":                {sources: "prompts", code: "import glob\ndef answer(q): return open(max(glob.glob('prompts/*'))).read()", edited: "prompts/b.txt"},
-		"a source not yet imported": {sources: "helper.py", code: "import sys\ndef answer(q, seen=[]):\n  seen.append(q)\n  return __import__('helper').TEXT if seen[1:] else 'good'", edited: "helper.py"},
-		"a module loaded again":     {sources: "app.py", code: "import helper, importlib\ndef answer(q): return importlib.reload(helper).TEXT", edited: "helper.py"},
-		"a module that is held":     {sources: "helper.py", code: "import helper\ndef answer(q): return helper.TEXT", edited: "helper.py", finishes: true},
+		"a prompt":                   {sources: "prompts", code: "def answer(q): return open('prompts/a.txt').read()", edited: "prompts/a.txt"},
+		"a prompt that is no source": {sources: "app.py", code: "def answer(q): return open('prompts/a.txt').read()", edited: "prompts/a.txt"},
+		"a file in a listed folder":  {sources: "app.py", code: "import glob\ndef answer(q): return open(max(glob.glob('prompts/*'))).read()", edited: "prompts/b.txt", named: "prompts/"},
+		"a new file":                 {sources: "prompts", code: "import glob\ndef answer(q): return open(max(glob.glob('prompts/*'))).read()", edited: "prompts/b.txt"},
+		"a source not yet imported":  {sources: "helper.py", code: "import sys\ndef answer(q, seen=[]):\n  seen.append(q)\n  return __import__('helper').TEXT if seen[1:] else 'good'", edited: "helper.py"},
+		"a module loaded again":      {sources: "app.py", code: "import helper, importlib\ndef answer(q): return importlib.reload(helper).TEXT", edited: "helper.py"},
+		"a module that is held":      {sources: "helper.py", code: "import helper\ndef answer(q): return helper.TEXT", edited: "helper.py", finishes: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testenv.Program(t, "python3")
@@ -132,7 +150,7 @@ func TestAnEditDuringARunPoisonsNothing(t *testing.T) {
 			files := map[string]string{"app.py": test.code, "helper.py": "TEXT = 'good'", "prompts/a.txt": "good"}
 			testenv.WriteFiles(t, w.dir, files)
 			report, err := w.try(t.Context(), assay.Options{Concurrency: 1})
-			if (err == nil) != test.finishes || err != nil && !strings.Contains(report.Runs[0].ErrorMessages[0].Message, test.edited+" changed during the run") {
+			if (err == nil) != test.finishes || err != nil && !strings.Contains(report.Runs[0].ErrorMessages[0].Message, cmp.Or(test.named, test.edited)+" changed during the run") {
 				t.Fatalf("got error %v, and the report %+v", err, report)
 			}
 

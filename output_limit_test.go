@@ -150,22 +150,6 @@ func TestATimeoutIsReusedUntilItIsRaised(t *testing.T) {
 	}
 }
 
-func TestACrashIsNotReusedUnderAnotherInterpreter(t *testing.T) {
-	python := testenv.Program(t, "python3")
-	w := newWorkbench(t, 0, answerAndJudge)
-	w.write("cases.jsonl", easyAndHard(2, 1))
-	w.write("app.py", "def answer(question):\n    assert 'hard' not in question\n    return 'ok'\n")
-	for _, step := range []struct {
-		key    string
-		reused int
-	}{{"", 0}, {"", 3}, {", interpreter: '" + python + "'", 2}, {", interpreter: '" + python + "'", 3}} {
-		w.configure("datasets: {qa: {path: cases.jsonl}}\narms: {a: {python: 'app.py:answer', version: '1'" + step.key + "}}")
-		if run := w.evaluate(assay.Options{}); run.Reused != step.reused {
-			t.Errorf("%+v: %d reused", step, run.Reused)
-		}
-	}
-}
-
 func TestTriesThatTimedOutAreTheRunsAndNotTheTraces(t *testing.T) {
 	var tries atomic.Int64
 	release := make(chan struct{})

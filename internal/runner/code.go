@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,20 +14,21 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// useCode settles which generation of each function's results is of its files as
-// they are now. Owner is the ID of the behaviour, judge or metric that calls them.
+// useCode settles which generation of each function's results is of its files and its
+// interpreter as they are now. Owner is the ID of the behaviour, judge or metric that calls them.
 func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes subprocess.Codes) error {
 	for _, code := range codes {
 		if code.Function.IsZero() || code.InUse() {
 			continue
 		}
+		subprocess.Codes{code}.LeaveOut(r.ownFiles()...)
 		number, files, err := r.generationOf(ctx, owner, code)
 		if err != nil {
 			return err
 		}
 		saving := context.WithoutCancel(ctx)
 		code.Use(number, files, func(more subprocess.Files) (subprocess.Files, error) {
-			if err := r.store.Write(func(tx *store.Tx) error { return tx.PutLoadedFiles(code.Function, number, more) }); err != nil {
+			if err := r.store.Write(func(tx *store.Tx) error { return putLoaded(tx, code.Function, number, more) }); err != nil {
 				return nil, err
 			}
 			return r.store.LoadedFiles(saving, code.Function, number)
@@ -35,8 +37,34 @@ func (r *Runner) useCode(ctx context.Context, owner evidence.ID, codes subproces
 	return nil
 }
 
-// generationOf returns the first generation whose files are all unchanged, or else
-// begins one. A later one that also fits has merely not loaded as much.
+// ownFiles lists the files that assay reads for itself. What matters in them is covered
+// by IDs, so they do not count for a function that reads them too.
+func (r *Runner) ownFiles() []string {
+	files := []string{project.FileName}
+	for _, dataset := range r.project.Datasets {
+		files = append(files, dataset.Spec.Path)
+	}
+	return files
+}
+
+// putLoaded adds files to a generation. One that the code has written counts no longer.
+func putLoaded(tx *store.Tx, function evidence.ID, number int, files subprocess.Files) error {
+	if err := tx.PutLoadedFiles(function, number, files); err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if files[path] != subprocess.Written {
+			continue
+		}
+		if err := tx.ReplaceLoadedFile(function, number, path, subprocess.Written); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generationOf returns the first generation of this environment whose files are all
+// unchanged, or else begins one. A later one that also fits has merely not loaded as much.
 func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *subprocess.Code) (number int, files subprocess.Files, err error) {
 	if number, ordered := r.orderedGenerations[code.Function]; ordered {
 		files, err := r.store.LoadedFiles(ctx, code.Function, number)
@@ -52,25 +80,46 @@ func (r *Runner) generationOf(ctx context.Context, owner evidence.ID, code *subp
 	if err != nil {
 		return 0, nil, err
 	}
+	environment := code.Environment(ctx)
 	for number := range count {
-		files, err := r.store.LoadedFiles(ctx, code.Function, number)
-		if err != nil || subprocess.ChangedFile(r.project.Dir, files) == "" {
-			return number, files, err
+		was, err := r.store.Environment(ctx, code.Function, number)
+		if err != nil {
+			return 0, nil, err
 		}
+		if isOtherEnvironment(was, environment) {
+			continue
+		}
+		files, err := r.store.LoadedFiles(ctx, code.Function, number)
+		if err != nil {
+			return 0, nil, err
+		}
+		if subprocess.ChangedFile(r.project.Dir, files) != "" {
+			continue
+		}
+		if was.IsZero() && !environment.IsZero() {
+			err = r.putGeneration(code.Function, number, environment)
+		}
+		return number, files, err
 	}
-	return count, nil, r.store.Write(func(tx *store.Tx) error { return tx.PutGeneration(code.Function, count) })
+	return count, nil, r.putGeneration(code.Function, count, environment)
 }
 
-// putFirstGeneration guesses the files behind results from format 8 or earlier, which
-// kept none. Such results may never need the function again, and would outlive any edit.
+// isOtherEnvironment reports whether two environments are both known, and differ.
+func isOtherEnvironment(a, b evidence.ID) bool { return !a.IsZero() && !b.IsZero() && a != b }
+
+func (r *Runner) putGeneration(function evidence.ID, number int, environment evidence.ID) error {
+	return r.store.Write(func(tx *store.Tx) error {
+		if err := tx.PutGeneration(function, number); err != nil || environment.IsZero() {
+			return err
+		}
+		return tx.PutEnvironment(function, number, environment)
+	})
+}
+
 func (r *Runner) putFirstGeneration(ctx context.Context, owner evidence.ID, code *subprocess.Code) error {
-	begun, err := r.oldResultsBegan(ctx, owner)
+	files, err := r.guessOldFiles(ctx, owner, code)
 	if err != nil {
 		return err
-	}
-	var files subprocess.Files
-	if !begun.IsZero() {
-		files = code.GuessLoadedAt(begun.Add(time.Millisecond)) // the store rounds a run's time down
 	}
 	return r.store.Write(func(tx *store.Tx) error {
 		if err := tx.PutGeneration(code.Function, 0); err != nil {
@@ -78,6 +127,16 @@ func (r *Runner) putFirstGeneration(ctx context.Context, owner evidence.ID, code
 		}
 		return tx.PutLoadedFiles(code.Function, 0, files)
 	})
+}
+
+// guessOldFiles guesses the files behind results from format 8 or earlier, which kept
+// none. Such results may never need the function again, and would outlive any edit.
+func (r *Runner) guessOldFiles(ctx context.Context, owner evidence.ID, code *subprocess.Code) (subprocess.Files, error) {
+	begun, err := r.oldResultsBegan(ctx, owner)
+	if err != nil || begun.IsZero() {
+		return nil, err
+	}
+	return code.GuessLoadedAt(begun.Add(time.Millisecond)), nil // the store rounds a run's time down
 }
 
 // oldResultsBegan returns the time of the first run whose results a behaviour, judge or
@@ -150,6 +209,7 @@ func (j *Job) readLoaded(ctx context.Context) (err error) {
 			if list[i].Files, err = j.runner.store.LoadedFiles(ctx, code.Function, code.Generation); err != nil {
 				return fmt.Errorf("reading the files that run %s loaded: %w", j.Run.Name, err)
 			}
+			maps.DeleteFunc(list[i].Files, func(_ string, digest evidence.ID) bool { return digest == subprocess.Written })
 		}
 	}
 	return nil

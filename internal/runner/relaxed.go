@@ -20,21 +20,12 @@ func (j *Job) findRelaxed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	crashes, err := j.underOtherInterpreters(ctx)
-	if err != nil {
-		return err
-	}
 	// This reason takes the place of any other, as it drops no failure that would come again.
 	found := map[store.Row]bool{}
-	for _, e := range slices.Concat(relaxed, crashes) {
+	for _, e := range relaxed {
 		found[e.row] = true
 	}
-	j.aside = slices.DeleteFunc(j.aside, func(e storedFailure) bool { return found[e.row] })
-	for _, e := range slices.Concat(relaxed, crashes) {
-		if found[e.row] {
-			j.aside, found[e.row] = append(j.aside, e), false
-		}
-	}
+	j.aside = append(slices.DeleteFunc(j.aside, func(e storedFailure) bool { return found[e.row] }), relaxed...)
 	return nil
 }
 
@@ -60,30 +51,6 @@ func (j *Job) outOfLimits(ctx context.Context) (relaxed []storedFailure, _ error
 		}
 	}
 	return relaxed, nil
-}
-
-// underOtherInterpreters returns the crashes of the arm's runs that named another
-// interpreter, which may have lacked a package or a feature of the language.
-func (j *Job) underOtherInterpreters(ctx context.Context) (crashes []storedFailure, _ error) {
-	if j.Run.Manifest.Interpreter == "" {
-		return nil, nil
-	}
-	runs, err := j.runner.store.RunsOf(ctx, j.Run.Manifest.Arm)
-	if err != nil {
-		return nil, err
-	}
-	for _, run := range runs {
-		was := run.Manifest.Interpreter
-		if run.Behaviour != j.Run.Behaviour || was == "" || was == j.Run.Manifest.Interpreter {
-			continue
-		}
-		more, err := j.reusable(ctx, `e.status = $4 AND e.id IN (SELECT execution FROM run_rows WHERE run = $5)`, string(evidence.Crashed), run.Row)
-		if err != nil {
-			return nil, err
-		}
-		crashes = append(crashes, more...)
-	}
-	return crashes, nil
 }
 
 // reusable returns the executions e that the job would reuse and that meet a

@@ -3,7 +3,6 @@ package subprocess
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +11,8 @@ import (
 )
 
 // Files holds the digests of files by their paths from the project folder, with
-// slashes. The zero digest stands for a file that is not there.
+// slashes. The zero digest stands for a file that is not there. A path that ends in a
+// slash stands for the names in a folder.
 type Files = map[string]evidence.ID
 
 // Code follows the files behind a function or a service while it is in use, so
@@ -20,19 +20,26 @@ type Files = map[string]evidence.ID
 // concurrent use.
 //
 // Modules are checked as a process loads them, since it then keeps what it loaded.
-// Any other file may be read at any time, and is checked after each call.
+// A file that a function opens is checked after the call that opened it. Sources may
+// be read unseen at any time, and are checked after each call.
 type Code struct {
 	// Function is the ID of a Python or JavaScript function. It is zero for other
 	// code, of which assay cannot see what it loads.
 	Function evidence.ID
 
-	dir string
+	dir  string
+	spec Spec
 	// own is the file that holds the function or the script, or "".
 	own string
 	// declared holds the files that the ID covers: own, and the sources.
 	declared Files
 	// generation is set before the first call.
 	generation int
+
+	// opened is nil for code that is not a function.
+	opened *opened
+	// started is done before the first call.
+	started sync.Once
 
 	// changed holds the first file that was seen to change.
 	changed atomic.Pointer[string]
@@ -45,6 +52,10 @@ type Code struct {
 	// of them that save has yet to be given.
 	loaded, unsaved Files
 	save            func(Files) (Files, error)
+	// readsState is set by [Codes.ReadsState].
+	readsState bool
+	// writesSeen is the count of writes that loaded has been checked against.
+	writesSeen int64
 }
 
 // Code returns what follows the revision's sources.
@@ -57,13 +68,13 @@ func (r Revision) Code() Codes {
 
 // newCode follows a pool's sources, and the file that holds its code if that has a path.
 func newCode(spec Spec, dir string, revision Revision, id evidence.ID, ownPath string, own evidence.ID) *Code {
-	c := &Code{dir: dir, declared: Files{}, loaded: Files{}, unsaved: Files{}, watch: revision.watch}
+	c := &Code{dir: dir, spec: spec, declared: Files{}, loaded: Files{}, unsaved: Files{}, watch: revision.watch}
 	if c.watch == nil {
 		c.watch = newWatch(dir, nil)
 	}
 	maps.Copy(c.declared, c.watch.digests)
 	if spec.Command == nil {
-		c.Function = id
+		c.Function, c.opened = id, newOpened(dir, ownPath, spec.LeftOut())
 	}
 	if ownPath == "" {
 		return c
@@ -107,6 +118,7 @@ func (c *Code) sawLoad(file string, digest evidence.ID) {
 		expected, known = c.loaded[path]
 	}
 	switch {
+	case expected == Written:
 	case !known:
 		c.loaded[path], c.unsaved[path] = digest, digest
 	case digest != expected:
@@ -124,7 +136,21 @@ func (c *Code) fault() error {
 		return nil
 	}
 	return &evidence.ApparatusError{Err: fmt.Errorf(
-		"%s changed during the run, so nothing since was kept: evaluate again. If the code itself writes that file, keep it out of sources", *path)}
+		"%s changed during the run, so nothing since was kept: evaluate again. If the code itself writes that file, leave it out by adding %q to sources",
+		*path, "!"+*path)}
+}
+
+// start takes the sources as they are before the first call. Until then nothing can
+// have read them, so an edit that was undone does no harm.
+func (c *Code) start() {
+	c.started.Do(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if path := c.watch.changedFile(); path != "" {
+			c.changed.CompareAndSwap(nil, &path)
+		}
+		c.watch.inUse = true
+	})
 }
 
 func (c *Code) check() error {
@@ -137,6 +163,7 @@ func (c *Code) check() error {
 			c.changed.CompareAndSwap(nil, &path)
 		}
 	}
+	c.settleOpened()
 	if err := c.fault(); err != nil || len(c.unsaved) == 0 || c.save == nil {
 		return err
 	}
@@ -146,7 +173,7 @@ func (c *Code) check() error {
 	}
 	for path, digest := range c.unsaved {
 		// Another worker may have loaded the file first, from another checkout.
-		if all[path] != digest {
+		if all[path] != digest && all[path] != Written {
 			c.changed.CompareAndSwap(nil, &path)
 		}
 	}
@@ -157,9 +184,10 @@ func (c *Code) check() error {
 // Codes is all the code behind one target, judge or metric.
 type Codes []*Code
 
-// Fault returns an error if the code is known to have changed, so that a call would be wasted.
+// Fault must precede a call. It returns an error if the code is known to have changed, so that a call would be wasted.
 func (all Codes) Fault() error {
 	for _, c := range all {
+		c.start()
 		if err := c.fault(); err != nil {
 			return err
 		}
@@ -207,7 +235,7 @@ func (all Codes) Loaded() (loaded []evidence.LoadedCode) {
 func ChangedFile(dir string, files Files) string {
 	dir = realPath(dir)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if digestOf(filepath.Join(dir, filepath.FromSlash(path))) != files[path] {
+		if files[path] != Written && digestAt(dir, path) != files[path] {
 			return path
 		}
 	}

@@ -51,14 +51,31 @@ func (s Spec) Revision(dir string) (Revision, error) {
 	case unresolved.MatchString(version):
 		err := fmt.Errorf("the version %q uses a variable that is named like a secret, so its value is never read: use one such as GIT_SHA", version)
 		return Revision{}, yamlfile.At(err, "version")
-	case len(s.Sources) == 0:
+	}
+	globs := slices.DeleteFunc(slices.Clone(s.Sources), func(glob string) bool { return strings.HasPrefix(glob, "!") })
+	if len(s.Sources) == 0 || len(globs) == 0 && version == "" {
 		return Revision{Version: version}, nil
 	}
-	sources := newWatch(dir, s.Sources)
+	sources := newWatch(dir, globs)
+	sources.leftOut = s.LeftOut()
 	if err := sources.read(); err != nil {
 		return Revision{}, yamlfile.At(err, "sources")
 	}
-	return Revision{Version: version, Sources: evidence.Hash("sources", sources.digests), watch: sources}, nil
+	id := evidence.Hash("sources", sources.digests)
+	if len(sources.leftOut) > 0 {
+		id = evidence.Hash("sources but some", []any{id, sources.leftOut})
+	}
+	return Revision{Version: version, Sources: id, watch: sources}, nil
+}
+
+// LeftOut returns the sources that begin with "!", without it. The files that they match never count.
+func (s Spec) LeftOut() (globs []string) {
+	for _, source := range s.Sources {
+		if glob, negated := strings.CutPrefix(source, "!"); negated {
+			globs = append(globs, path.Clean(filepath.ToSlash(glob)))
+		}
+	}
+	return globs
 }
 
 func validateSources(globs []string) error {
@@ -90,7 +107,7 @@ func (w *watch) hashMatches(glob string) error {
 	}
 	matched := false
 	err := doublestar.GlobWalk(os.DirFS(disk.Resolve(w.dir, base)), pattern, func(name string, _ fs.DirEntry) (err error) {
-		if isGenerated(name) {
+		if isGenerated(name) || matchesAny(w.leftOut, path.Join(base, name)) {
 			return nil
 		}
 		w.stampFolders(base, name)

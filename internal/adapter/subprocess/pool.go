@@ -60,6 +60,9 @@ func NewPool(spec Spec, role Role, dir string, size int) (*Pool, error) {
 	if p.id, p.code, err = spec.identify(dir, p.revision); err != nil {
 		return nil, err
 	}
+	if p.revision.IsZero() && (role == Judge || role == Metric) {
+		p.Code().ReadsState()
+	}
 	return p, nil
 }
 
@@ -100,7 +103,7 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 	if fault := p.fault.Load(); fault != nil {
 		return Reply{}, fault
 	}
-	if err := p.code.fault(); err != nil {
+	if err := p.Code().Fault(); err != nil {
 		return Reply{}, err
 	}
 	if p.spec.Plain {

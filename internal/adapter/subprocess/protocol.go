@@ -50,6 +50,8 @@ type response struct {
 	SetVariables map[string]string `json:"set_variables"`
 	// Loaded is alone on its line, which a shim sends before the file's code runs.
 	Loaded *loadedFile `json:"loaded"`
+	// Opened is alone on its line too, which is sent before the file is used.
+	Opened *openedFile `json:"opened"`
 }
 
 // loadedFile is a module of the user's. The digest is zero if it was looked for and not found.
@@ -84,6 +86,10 @@ lines:
 			}
 			if err == nil && r.Loaded != nil && p.code != nil {
 				p.code.sawLoad(r.Loaded.Path, r.Loaded.Digest)
+				continue lines
+			}
+			if err == nil && r.Opened != nil && p.code != nil {
+				p.code.opened.note(*r.Opened)
 				continue lines
 			}
 			if err == nil && r.ID != nil && *r.ID == id && (r.Result != nil || !r.Error.IsZero()) {

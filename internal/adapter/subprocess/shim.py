@@ -18,6 +18,7 @@ import importlib.util
 import json
 import os
 import signal
+import stat
 import time
 import types
 
@@ -32,6 +33,9 @@ GREETING = 0
 LONGEST_FACT = 8192
 MOST_CAUSES = 32
 LIST_KEYS = ("messages", "tool_calls", "retrieved", "attachments")
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+# These list every folder on sys.path, to find modules and packages.
+FINDERS = ("importlib._bootstrap", "_frozen_importlib", "importlib.metadata", "importlib_metadata", "pkg_resources")
 PROJECT = os.getcwd()
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 STANDARD_PATH = sys.path[:]
@@ -77,6 +81,12 @@ def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return requests, responses
+
+
+def send_line(responses: BinaryIO, line: str) -> None:
+    """Send a line in one write, since any thread may send one."""
+    responses.write(f"\n{line}\n".encode())
+    responses.flush()
 
 
 def guard_process() -> None:
@@ -131,8 +141,7 @@ def follow_imports(responses: BinaryIO) -> None:
         loaded = {"path": os.path.abspath(path)}
         if source is not None:
             loaded["digest"] = f"sha256:{hashlib.sha256(source).hexdigest()}"
-        responses.write(f"\n{json.dumps({'loaded': loaded})}\n".encode())
-        responses.flush()
+        send_line(responses, json.dumps({"loaded": loaded}))
 
     def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> types.CodeType | None:
         path = self.path
@@ -144,6 +153,67 @@ def follow_imports(responses: BinaryIO) -> None:
 
     loader.get_code = get_code  # type: ignore[method-assign,assignment]
     sys.meta_path.append(MissingModules(report))
+
+
+class OpenedFiles:
+    """Tells assay of each file that the code reads or writes, and each folder that it lists."""
+
+    def __init__(self, responses: BinaryIO) -> None:
+        self.responses = responses
+        # Each path is reported again only when it has changed.
+        self.reported: dict[tuple[str, str], str] = {}
+        self.python = () if PROJECT.startswith(sys.prefix) else (sys.prefix + os.sep,)
+        # The latest command that the code ran in this call, and when.
+        self.command, self.commanded = "", 0.0
+
+    def report(self, use: str, name: Any) -> None:
+        """Report the use of a path, unless it is not the user's."""
+        if not isinstance(name, (str, bytes, os.PathLike)):
+            return
+        path = os.path.abspath(os.fsdecode(name))
+        if is_library(path + os.sep) or path.startswith(self.python):
+            return
+        stamp = ""
+        if use != "write" and os.path.exists(path):
+            found = os.stat(path)
+            if use == "read" and not stat.S_ISREG(found.st_mode):
+                return
+            stamp = f"{found.st_size}:{found.st_mtime_ns}"
+            if os.path.basename(path) in self.command and found.st_mtime >= self.commanded:
+                use, stamp = "write", ""
+        if self.reported.get((use, path)) != stamp:
+            self.reported[use, path] = stamp
+            send_line(self.responses, json.dumps({"opened": {"path": path, "use": use, "stamp": stamp}}))
+
+    def note(self, event: str, args: tuple[Any, ...], caller: str) -> None:
+        """Report what an audit event says of a file. A path that starts at a descriptor is unknown."""
+        if event == "open" and args[2] & WRITE_FLAGS:
+            self.report("write", args[0])
+        elif event == "open":
+            self.report("read", args[0] if caller != "shutil" or args[1] else None)
+        elif event in ("os.listdir", "os.scandir"):
+            if not caller.startswith(FINDERS):
+                self.report("list", args[0] or ".")
+        elif event in ("subprocess.Popen", "os.system"):
+            # The clock of files lags by up to a tick.
+            self.command, self.commanded = str(args[:2]), time.time() - 0.01
+        elif args[-1] in (-1, None) and (event != "os.mkdir" or not os.path.exists(args[0])):
+            for path in args[: 2 if event == "os.rename" else 1]:
+                self.report("write", path)
+
+    def follow(self) -> None:
+        """Begin to watch."""
+        events = {"open", "os.listdir", "os.scandir", "os.rename", "os.remove", "os.mkdir", "subprocess.Popen", "os.system"}
+
+        def hook(event: str, args: tuple[Any, ...]) -> None:
+            if event not in events:
+                return
+            try:
+                self.note(event, args, sys._getframe(1).f_globals.get("__name__") or "")
+            except (OSError, ValueError, RuntimeError):  # to watch the code must never break it
+                return
+
+        sys.addaudithook(hook)
 
 
 def import_file(source: str) -> types.ModuleType:
@@ -463,12 +533,13 @@ def main() -> None:
         if response["id"] == GREETING or "error" in response or len(os.environ) != len(variables):
             now = dict(os.environ)
             response["set_variables"] = dict(now.items() - variables.items())
-        responses.write(f"\n{encode(response)}\n".encode())
-        responses.flush()
+        send_line(responses, encode(response))
         variables = now
 
     guard_process()
     follow_imports(responses)
+    opened = OpenedFiles(responses)
+    opened.follow()
     try:
         call = adapt(load(settings))
     except BaseException as error:
@@ -482,6 +553,7 @@ def main() -> None:
     for line in requests:
         request = json.loads(line)
         args = request["args"]
+        opened.command = ""
         if settings["role"] in ("judge", "metric"):
             args[0] = Watched(args[0])
         try:

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/disk"
@@ -16,13 +17,19 @@ import (
 // watch notices a change to some files. It reads them again only when the file
 // system says that one of them, or a folder that a wildcard reaches, was written.
 type watch struct {
-	dir     string
-	globs   []string
+	dir   string
+	globs []string
+	// leftOut holds the globs of files that are not watched, although globs match them.
+	leftOut []string
 	digests Files
 	// stamps has each watched path as it was just before it was last read: nil if it was not there.
 	stamps map[string]fs.FileInfo
 	// exempted holds the files that are checked as they are loaded.
 	exempted map[string]bool
+	// inUse is true once code may have read the files. One that is written after that
+	// counts as changed even if its content is as before, since an edit may have been
+	// read and then undone.
+	inUse bool
 }
 
 func newWatch(dir string, globs []string) *watch {
@@ -65,11 +72,16 @@ func (w *watch) exempt(name string) {
 func (w *watch) written() bool {
 	for name, was := range w.stamps {
 		now, _ := os.Stat(disk.Resolve(w.dir, name)) // nil stands for any failure
-		if was == nil || now == nil || !os.SameFile(was, now) || was.Size() != now.Size() || !was.ModTime().Equal(now.ModTime()) {
+		if !isUntouched(was, now) {
 			return true
 		}
 	}
 	return false
+}
+
+func isUntouched(was, now fs.FileInfo) bool {
+	return was != nil && now != nil && os.SameFile(was, now) &&
+		was.Size() == now.Size() && was.ModTime().Equal(now.ModTime()) && changeTime(was) == changeTime(now)
 }
 
 // changedFile names a file that was changed, removed or added, or returns "".
@@ -78,6 +90,7 @@ func (w *watch) changedFile() string {
 		return ""
 	}
 	now := newWatch(w.dir, w.globs)
+	now.leftOut = w.leftOut
 	_ = now.read() // a file that is gone or unreadable differs below
 	for _, name := range slices.Sorted(maps.Keys(w.digests)) {
 		if _, matched := now.digests[name]; !matched {
@@ -92,6 +105,8 @@ func (w *watch) changedFile() string {
 			delete(now.stamps, name)
 		case was != now.digests[name]:
 			return name
+		case w.inUse && !isUntouched(w.stamps[name], now.stamps[name]) && !writes.has(realPath(w.dir), name):
+			return name
 		}
 	}
 	w.stamps = now.stamps
@@ -104,11 +119,33 @@ func isEditorsFile(name string) bool {
 	return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "#") || strings.HasSuffix(base, "~")
 }
 
+// hashedFile is a file's digest, with the file as it was just before it was read.
+type hashedFile struct {
+	info   fs.FileInfo
+	digest evidence.ID
+}
+
+// largeFiles holds a hashedFile by path, so that an index that many functions and
+// generations have read is hashed once.
+var largeFiles sync.Map
+
 // digestOf is zero for a file that cannot be read.
 func digestOf(file string) evidence.ID {
+	const large = 1 << 20
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return evidence.ID{}
+	}
+	stored, _ := largeFiles.Load(file)
+	if hashed, ok := stored.(hashedFile); ok && isUntouched(hashed.info, info) {
+		return hashed.digest
+	}
 	digest, err := hashFile(file)
 	if err != nil {
 		return evidence.ID{}
+	}
+	if info.Size() >= large {
+		largeFiles.Store(file, hashedFile{info, digest})
 	}
 	return digest
 }

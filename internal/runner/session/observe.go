@@ -30,7 +30,9 @@ func (s *Executor) newObserver(subject string, spec Observer) (o observer, err e
 	if spec.File != "" {
 		o.boundary, err = s.newFile(spec.File)
 	} else {
+		others := len(s.code)
 		o.boundary, err = s.newBoundary(spec.Action)
+		s.code[others:].ReadsState()
 	}
 	if err == nil && spec.Path != "" {
 		o.provenance += " " + spec.Path

@@ -63,7 +63,8 @@ func New(application *target.Adapter, environment *Spec, cast []string, env targ
 		s.spec = *environment
 	}
 	s.screen = subprocess.Spec{Unredacted: s.spec.Unredacted}.Screen(env.Calls)
-	revision, err := subprocess.Spec{Version: s.spec.Version, Sources: s.spec.Sources}.Revision(env.Dir)
+	declared := subprocess.Spec{Version: s.spec.Version, Sources: s.spec.Sources}
+	revision, err := declared.Revision(env.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +80,10 @@ func New(application *target.Adapter, environment *Spec, cast []string, env targ
 			s.Behaviour = s.screen.Cover(s.Behaviour)
 		}
 		s.Versioned = s.Versioned && (!s.runsCode || !revision.IsZero())
+	}
+	s.code.LeaveOut(declared.LeftOut()...)
+	if !s.Versioned {
+		s.code.ReadsState()
 	}
 	return s, nil
 }

@@ -63,7 +63,7 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 
 // toolCallsIn counts a trace's tool calls, or is negative if a gap may hide some.
 func toolCallsIn(trace evidence.Trace) int64 {
-	if len(evidence.View{Gaps: trace.Gaps, Observations: trace.Observations}.StepGaps()) > 0 {
+	if len(evidence.View{Gaps: trace.Gaps, Observations: trace.Observations}.StepGaps()) > 0 || evidence.LacksCall(trace.Steps) {
 		return -1
 	}
 	return int64(trace.Count(evidence.StepToolCall))
@@ -114,6 +114,7 @@ func (tx *Tx) PutExecution(behaviour, of Row, slot int64, e NewExecution) (row R
 }
 
 // Execution reads an execution with its trace, without the content of attachments.
+// One from format 8 or earlier is scrubbed of secrets, so [Store.TraceID] may be another than its trace's.
 func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, err error) {
 	var latency int64
 	usage := &e.Usage
@@ -132,6 +133,9 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 		e.Facts |= e.Trace.Shows().Facts()
 	}
 	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
+	if err == nil && e.Facts.Has(evidence.FactUnstated) {
+		err = s.scrubOld(ctx, row, &e)
+	}
 	return e, err
 }
 

@@ -21,36 +21,20 @@ const (
 	caseEntrySize = 2 * caseKeySize
 )
 
-// storedItem is one item of a dataset.
-type storedItem struct{ of, id evidence.ID }
-
-// itemsOf returns a dataset's items in the order in which the store first saw
-// them. There are none if the store lacks the dataset.
-func itemsOf(ctx context.Context, st *store.Store, digest evidence.ID) ([]storedItem, error) {
-	return store.Collect(st.Query(ctx, `
-		SELECT c.hash, i.hash FROM datasets d JOIN dataset_items m ON m.dataset = d.id
-		JOIN items i ON i.id = m.item JOIN cases c ON c.id = m.case_id
-		WHERE d.digest = $1 ORDER BY i.id`, digest[:]),
-		func(row store.Scanner) (item storedItem, err error) {
-			err = row.Scan(store.ScanID(&item.of), store.ScanID(&item.id))
-			return item, err
-		})
-}
-
 // listCases reorders the items.
-func listCases(items []storedItem) caseList {
-	slices.SortFunc(items, func(a, b storedItem) int {
-		if a.of != b.of {
-			return bytes.Compare(a.of[:], b.of[:])
+func listCases(items []store.ItemIDs) caseList {
+	slices.SortFunc(items, func(a, b store.ItemIDs) int {
+		if a.Case != b.Case {
+			return bytes.Compare(a.Case[:], b.Case[:])
 		}
-		return bytes.Compare(a.id[:], b.id[:])
+		return bytes.Compare(a.Item[:], b.Item[:])
 	})
 	var list caseList
 	content := sha256.New()
 	for i := range items {
-		content.Write(items[i].id[:])
-		if i+1 == len(items) || items[i+1].of != items[i].of {
-			list = append(list, items[i].of[:caseKeySize]...)
+		content.Write(items[i].Item[:])
+		if i+1 == len(items) || items[i+1].Case != items[i].Case {
+			list = append(list, items[i].Case[:caseKeySize]...)
 			list = append(list, content.Sum(nil)[:caseKeySize]...)
 			content.Reset()
 		}
@@ -86,13 +70,13 @@ func compareCases(before, after caseList) (c caseChanges) {
 // changedCases compares the datasets of two contracts, of which the later is in
 // the store. Known is false if nothing says which cases the earlier one had.
 func changedCases(ctx context.Context, st *store.Store, before, after *Bound) (_ caseChanges, known bool, _ error) {
-	present, err := itemsOf(ctx, st, after.Policy.Dataset)
+	present, err := st.DatasetIDs(ctx, after.Policy.Dataset)
 	if err != nil {
 		return caseChanges{}, false, err
 	}
 	earlier := before.Cases
 	if len(earlier) == 0 {
-		items, err := itemsOf(ctx, st, before.Policy.Dataset)
+		items, err := st.DatasetIDs(ctx, before.Policy.Dataset)
 		if err != nil {
 			return caseChanges{}, false, err
 		}
@@ -107,16 +91,16 @@ func changedCases(ctx context.Context, st *store.Store, before, after *Bound) (_
 // prefixWithDigest finds the dataset that the items were before rows were appended
 // to its file, for a lock that has only the digest. It gives up, with none, after
 // about a second's work.
-func prefixWithDigest(items []storedItem, digest evidence.ID) []storedItem {
+func prefixWithDigest(items []store.ItemIDs, digest evidence.ID) []store.ItemIDs {
 	const mostHashed = 8_000_000
 	ids := make([]evidence.ID, len(items))
 	for i, item := range items {
-		ids[i] = item.id
+		ids[i] = item.Item
 	}
 	order := func(a, b evidence.ID) int { return bytes.Compare(a[:], b[:]) }
 	slices.SortFunc(ids, order)
 	for n, hashed := len(items)-1, 0; n > 0 && hashed < mostHashed; n, hashed = n-1, hashed+n {
-		last, _ := slices.BinarySearchFunc(ids, items[n].id, order)
+		last, _ := slices.BinarySearchFunc(ids, items[n].Item, order)
 		ids = slices.Delete(ids, last, last+1)
 		if dataset.Digest(ids) == digest {
 			return items[:n]

@@ -194,18 +194,13 @@ func (c *candidate) rowOf(u gate.Unit, r gate.Requirement, cell cellOf, taken []
 
 // blameErrors says what kept a run from completing, if its errors tell.
 func blameErrors(ctx context.Context, st *store.Store, run store.Run) error {
-	var stage, message string
-	var count int
-	err := st.Get(ctx, `
-		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
-		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT 1`, run.Row).Scan(&stage, &message, &count)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return nil
-	case err != nil:
+	commonest, err := st.RunErrors(ctx, run.Row, 1)
+	if err != nil || len(commonest) == 0 {
 		return err
-	case stage == "":
-		return fmt.Errorf("the product was not seen, so a fixture or the connection is at fault (%d times): %s", count, message)
 	}
-	return fmt.Errorf("the grader of %s is at fault (%d times): %s", stage, count, message)
+	e := commonest[0]
+	if e.Stage == "" {
+		return fmt.Errorf("the product was not seen, so a fixture or the connection is at fault (%d times): %s", e.Count, e.Message)
+	}
+	return fmt.Errorf("the grader of %s is at fault (%d times): %s", e.Stage, e.Count, e.Message)
 }

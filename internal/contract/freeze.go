@@ -146,7 +146,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 		return frozen, nil
 	}
 	if now.Policy != nil {
-		items, err := itemsOf(ctx, at.Store.Store, now.Policy.Dataset)
+		items, err := at.Store.DatasetIDs(ctx, now.Policy.Dataset)
 		if err != nil {
 			return nil, err
 		}
@@ -168,7 +168,7 @@ func (f *File) warnOfFloors(ctx context.Context, at Place, now *Bound) (warnings
 	if err := f.checkMetrics(at.Project, f.Evaluation); err != nil {
 		return nil, err
 	}
-	rows, err := datasetRows(ctx, at.Store.Store, *now.Policy)
+	rows, err := at.Store.DatasetTags(ctx, now.Policy.Dataset, now.Policy.Split)
 	if err != nil {
 		return nil, err
 	}
@@ -188,37 +188,13 @@ func (f *File) warnOfFloors(ctx context.Context, at Place, now *Bound) (warnings
 	return warnings, nil
 }
 
-// taggedCase is an item's case with its tags, which items share.
-type taggedCase struct {
-	key  int64
-	tags []string
-}
-
-// datasetRows returns each item, in order of case.
-func datasetRows(ctx context.Context, st *store.Store, policy Policy) ([]taggedCase, error) {
-	decoded := map[string][]string{"": nil}
-	return store.Collect(st.Query(ctx, `
-		SELECT i.case_key, i.tags FROM datasets d JOIN dataset_items m ON m.dataset = d.id JOIN items i ON i.id = m.item
-		WHERE d.digest = $1 AND $2 IN ('', i.split) ORDER BY i.case_key`, policy.Dataset[:], string(policy.Split)),
-		func(scanner store.Scanner) (row taggedCase, err error) {
-			var tags string
-			err = scanner.Scan(&row.key, &tags)
-			var known bool
-			if row.tags, known = decoded[tags]; err == nil && !known {
-				err = json.Unmarshal([]byte(tags), &row.tags)
-				decoded[tags] = row.tags
-			}
-			return row, err
-		})
-}
-
 // smallestSlice counts the cases of the smallest set that a requirement must hold for.
-func smallestSlice(rows []taggedCase, r gate.Requirement) (cases int64, name string) {
+func smallestSlice(rows []store.TaggedCase, r gate.Requirement) (cases int64, name string) {
 	counts, last := map[string]int64{}, map[string]int64{}
 	for _, row := range rows {
-		for _, slice := range r.SlicesOf(row.tags) {
-			if counts[slice] == 0 || last[slice] != row.key {
-				counts[slice], last[slice] = counts[slice]+1, row.key
+		for _, slice := range r.SlicesOf(row.Tags) {
+			if counts[slice] == 0 || last[slice] != row.Key {
+				counts[slice], last[slice] = counts[slice]+1, row.Key
 			}
 		}
 	}

@@ -213,5 +213,7 @@ func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *r
 func describeData(ctx context.Context, at Place, name string) (*summary.Dataset, error) {
 	spec, _ := at.Project.Datasets.Get(name)
 	data := &summary.Dataset{Name: name, Provenance: spec.Provenance, Rights: spec.Rights, Purpose: spec.Purpose, Retention: spec.Retention}
-	return data, at.Store.Get(ctx, `SELECT COUNT(*) FROM test_reads WHERE dataset = $1`, name).Scan(&data.TestReads)
+	var err error
+	data.TestReads, err = at.Store.CountTestReads(ctx, name)
+	return data, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
@@ -26,11 +25,11 @@ func keep(ctx context.Context, d *summary.Decision, st *store.Store) error {
 	if st == nil {
 		return nil
 	}
-	err := st.Get(ctx, `SELECT COUNT(*) + 1, COUNT(DISTINCT CASE WHEN report <> $2 THEN report END) + 1 FROM gates WHERE contract = $1`,
-		d.ContractID, d.ReportDigest[:]).Scan(&d.Tries, &d.Candidates)
+	tries, others, err := st.CountGates(ctx, d.ContractID, d.ReportDigest)
 	if err != nil {
 		return err
 	}
+	d.Tries, d.Candidates = tries+1, others+1
 	bare := *d
 	bare.Results = slices.Clone(d.Results)
 	for i, result := range d.Results {
@@ -41,22 +40,17 @@ func keep(ctx context.Context, d *summary.Decision, st *store.Store) error {
 	}
 	kept := Kept{time.Now().UTC(), &bare, d.Report}
 	return st.Write(func(tx *store.Tx) error {
-		return tx.Exec(`INSERT INTO gates (contract, arm, run, report, created_ms, body) VALUES ($1, $2, $3, $4, $5, $6)`,
-			d.ContractID, d.Arm, d.Run, d.ReportDigest[:], kept.At.UnixMilli(), evidence.Canonical(kept))
+		return tx.PutGate(store.NewGate{Contract: d.ContractID, Arm: d.Arm, Run: d.Run, Report: d.ReportDigest, At: kept.At, Body: kept})
 	})
-}
-
-func scanKept(row store.Scanner) (kept Kept, err error) {
-	if err = row.Scan(store.ScanJSON(&kept)); err == nil {
-		kept.Decision.Report = kept.Report
-	}
-	return kept, err
 }
 
 // Latest returns the last decision on each contract and arm, newest first.
 func Latest(ctx context.Context, st *store.Store) ([]Kept, error) {
-	return store.Collect(st.Query(ctx, `
-		SELECT body FROM gates WHERE id IN (SELECT MAX(id) FROM gates GROUP BY contract, arm) ORDER BY id DESC`), scanKept)
+	latest, err := store.LatestGates[Kept](ctx, st)
+	for _, kept := range latest {
+		kept.Decision.Report = kept.Report
+	}
+	return latest, err
 }
 
 // Accepted returns nil only if the last gate of this very run, under the
@@ -71,7 +65,7 @@ func Accepted(ctx context.Context, at Place, contract string, run store.Run) err
 		return err
 	}
 	gating := notice.Gate.On(contract).With(notice.Arm, run.Manifest.Arm)
-	kept, err := scanKept(at.Store.Get(ctx, `SELECT body FROM gates WHERE contract = $1 AND run = $2 ORDER BY id DESC LIMIT 1`, f.ID(), run.Name))
+	kept, err := store.LastGate[Kept](ctx, at.Store.Store, f.ID(), run.Name)
 	if errors.Is(err, store.ErrNotFound) {
 		return notice.Errorf(notice.Refused, "run %s of %q needs an Accept from contract %s, and has not been gated", run.Name, run.Manifest.Arm, f.ID()).
 			Advise("run %s", gating)

@@ -50,8 +50,7 @@ func FindDeleted(ctx context.Context, st *store.Store, v *summary.Verification) 
 		}
 		return err
 	}
-	return st.Get(ctx, `
-		SELECT COUNT(DISTINCT t.case_id) FROM gates g JOIN runs n ON n.name = g.run
-		JOIN run_rows r ON r.run = n.id JOIN tombstones t ON t.case_id = r.case_id
-		WHERE g.report = $1`, v.ReportDigest[:]).Scan(&v.Deleted)
+	var err error
+	v.Deleted, err = st.CountForgottenInReport(ctx, v.ReportDigest)
+	return err
 }

@@ -75,9 +75,7 @@ func (l *Loader) find(ctx context.Context, spec ingest.DatasetSpec) (d Dataset, 
 		return d, err
 	}
 	key := l.importKey(d.file, spec.Kind)
-	err = l.store.Get(ctx, `
-		SELECT d.id, d.digest, d.summary FROM imports i JOIN datasets d ON d.id = i.dataset WHERE i.hash = $1`, key[:]).
-		Scan(&d.Row, store.ScanID(&d.Digest), store.ScanJSON(&d.Summary))
+	d.Row, d.Digest, err = l.store.ImportedDataset(ctx, key, &d.Summary)
 	// Attached files can change while the file that names them does not.
 	if errors.Is(err, store.ErrNotFound) || d.Attachments {
 		return Dataset{file: d.file}, nil
@@ -99,12 +97,10 @@ func (l *Loader) keep(r *reading, spec ingest.DatasetSpec, file evidence.ID) (Da
 	key, members := l.importKey(file, spec.Kind), r.members
 	d := Dataset{Summary: r.survey.Summary(), Digest: Digest(r.items), file: file}
 	err := l.store.Write(func(tx *store.Tx) (err error) {
-		if d.Row, err = putDataset(tx, d, members); err != nil {
+		if d.Row, err = tx.PutDataset(d.Digest, d.Summary, members); err != nil {
 			return err
 		}
-		return tx.Exec(`
-			INSERT INTO imports (hash, dataset, summary) VALUES ($1, $2, $3)
-			ON CONFLICT (hash) DO UPDATE SET dataset = excluded.dataset`, key[:], d.Row, []byte("{}"))
+		return tx.PutDatasetImport(key, d.Row)
 	})
 	return d, err
 }
@@ -128,22 +124,4 @@ func Digest(items []evidence.ID) evidence.ID {
 		ids.Write(items[i][:])
 	}
 	return evidence.Hash("dataset", evidence.ID(ids.Sum(nil)))
-}
-
-var internDataset = store.Intern{
-	Insert: `INSERT INTO datasets (digest, summary) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id`,
-	Find:   `SELECT id FROM datasets WHERE digest = $1`,
-	Keys:   1,
-}
-
-func putDataset(tx *store.Tx, d Dataset, members []store.ItemRef) (store.Row, error) {
-	row, added, err := tx.Intern(internDataset, d.Digest[:], evidence.Canonical(d.Summary))
-	if !added {
-		return row, err
-	}
-	slices.SortFunc(members, func(a, b store.ItemRef) int { return int(a.Item - b.Item) })
-	members = slices.Compact(members)
-	return row, tx.InsertAll(`dataset_items (dataset, case_id, item)`, len(members), func(i int) []any {
-		return []any{int64(row), int64(members[i].Case), int64(members[i].Item)}
-	})
 }

@@ -60,20 +60,13 @@ func (l *Loader) newJoiner(ctx context.Context, d Dataset, recorded ingest.Recor
 	if j.shadowed, err = sharedColumns(l.dir, d, recorded); err != nil {
 		return nil, err
 	}
-	for row, err := range l.store.Query(ctx, `
-		SELECT i.id, i.case_id, i.case_key, i.name_key FROM dataset_items d JOIN items i ON i.id = d.item
-		WHERE d.dataset = $1`, d.Row) {
-		var ref store.ItemRef
-		var caseKey, nameKey int64
-		if err == nil {
-			err = row.Scan(&ref.Item, &ref.Case, &caseKey, &nameKey)
-		}
+	for item, err := range l.store.DatasetItems(ctx, d.Row, "") {
 		if err != nil {
 			return nil, err
 		}
-		j.byCase = append(j.byCase, keyedItem{caseKey, ref})
-		if nameKey != 0 {
-			j.byName = append(j.byName, keyedItem{nameKey, ref})
+		j.byCase = append(j.byCase, keyedItem{item.CaseKey, item.ItemRef})
+		if item.NameKey != 0 {
+			j.byName = append(j.byName, keyedItem{item.NameKey, item.ItemRef})
 		}
 	}
 	j.byCase.sort()

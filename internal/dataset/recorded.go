@@ -80,7 +80,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 		}
 	}
 	key := l.importKey(file, r.spec, of.Source, d.Digest, r.criteria, evidence.Rules)
-	err = l.store.Get(ctx, `SELECT id, summary FROM imports WHERE hash = $1`, key[:]).Scan(&recording.Row, store.ScanJSON(&recording))
+	recording.Row, err = l.store.Recording(ctx, key, &recording)
 	if !errors.Is(err, store.ErrNotFound) {
 		return recording, err
 	}
@@ -99,7 +99,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 		return recording, err
 	}
 	err = l.store.Write(func(tx *store.Tx) (err error) {
-		recording.Row, err = r.putImport(tx, key, d, recording)
+		recording.Row, err = tx.PutRecording(key, d.Row, recording, r.links)
 		return err
 	})
 	return recording, err

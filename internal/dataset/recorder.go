@@ -26,16 +26,10 @@ type recorder struct {
 	hasher       rowHasher
 	content      contentSum
 	rows, strays int
-	links        []link
+	links        []store.ImportRow
 }
 
 // link is one row of import_rows.
-type link struct {
-	store.ItemRef
-	slot      int64
-	execution store.Row
-}
-
 // recordedRow is a row on its way to the store.
 type recordedRow struct {
 	slot      int64
@@ -67,7 +61,7 @@ func (r *recorder) declare(tx *store.Tx) error {
 // link notes a row once it is stored.
 func (r *recorder) link(row *recordedRow) {
 	for _, ref := range row.items {
-		r.links = append(r.links, link{ref, row.slot, row.stored})
+		r.links = append(r.links, store.ImportRow{ItemRef: ref, Slot: row.slot, Execution: row.stored})
 	}
 }
 
@@ -148,29 +142,14 @@ func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
 // addMissing gives a row with no execution to each item of a case that the
 // file left out. Dropping them would hide the cases that the application lost.
 func (r *recorder) addMissing(members itemIndex) {
-	slices.SortFunc(r.links, func(a, b link) int { return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.slot, b.slot)) })
+	slices.SortFunc(r.links, func(a, b store.ImportRow) int {
+		return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.Slot, b.Slot))
+	})
 	answered := r.links
 	for _, member := range members {
-		_, found := slices.BinarySearchFunc(answered, member.Case, func(l link, of store.Row) int { return cmp.Compare(l.Case, of) })
+		_, found := slices.BinarySearchFunc(answered, member.Case, func(l store.ImportRow, of store.Row) int { return cmp.Compare(l.Case, of) })
 		if !found {
-			r.links = append(r.links, link{ItemRef: member.ItemRef})
+			r.links = append(r.links, store.ImportRow{ItemRef: member.ItemRef})
 		}
 	}
-}
-
-var internImport = store.Intern{
-	Insert: `INSERT INTO imports (hash, dataset, summary) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id`,
-	Find:   `SELECT id FROM imports WHERE hash = $1`,
-	Keys:   1,
-}
-
-func (r *recorder) putImport(tx *store.Tx, key evidence.ID, d Dataset, recording Recording) (store.Row, error) {
-	row, added, err := tx.Intern(internImport, key[:], d.Row, evidence.Canonical(recording))
-	if !added {
-		return row, err
-	}
-	return row, tx.InsertAll(`import_rows (import, case_id, slot, item, execution)`, len(r.links), func(i int) []any {
-		link := r.links[i]
-		return []any{int64(row), int64(link.Case), link.slot, int64(link.Item), link.execution.OrNull()}
-	})
 }

@@ -28,26 +28,21 @@ func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (st
 	}
 	// Lists under the tag "selection" may hold splits that depended on the store's history.
 	subset := Dataset{Digest: evidence.Hash("selection by item", []any{d.Digest, selection}), Summary: d.Summary}
-	err := l.store.Get(ctx, internDataset.Find, subset.Digest[:]).Scan(&subset.Row)
+	row, err := l.store.DatasetRow(ctx, subset.Digest)
 	if !errors.Is(err, store.ErrNotFound) {
-		return subset.Row, err
+		return row, err
 	}
 
 	type ranked struct {
 		store.ItemRef
 		rank uint64
 	}
-	rows := l.store.Query(ctx, `
-		SELECT i.id, i.case_id, i.case_key FROM dataset_items d JOIN items i ON i.id = d.item
-		WHERE d.dataset = $1 AND $2 IN ('', i.split)`, d.Row, string(selection.Split))
-	items, err := store.Collect(rows, func(row store.Scanner) (item ranked, err error) {
-		var key int64
-		err = row.Scan(&item.Item, &item.Case, &key)
-		item.rank = Rank(key, selection.Seed)
-		return item, err
-	})
-	if err != nil {
-		return 0, err
+	var items []ranked
+	for item, err := range l.store.DatasetItems(ctx, d.Row, selection.Split) {
+		if err != nil {
+			return 0, err
+		}
+		items = append(items, ranked{item.ItemRef, Rank(item.CaseKey, selection.Seed)})
 	}
 	if len(items) == 0 {
 		return 0, fmt.Errorf("no case fell in the %s split: add cases, or use them all", selection.Split)
@@ -65,7 +60,7 @@ func (l *Loader) Select(ctx context.Context, d Dataset, selection Selection) (st
 		members = append(members, item.ItemRef)
 	}
 	err = l.store.Write(func(tx *store.Tx) (err error) {
-		subset.Row, err = putDataset(tx, subset, members)
+		subset.Row, err = tx.PutDataset(subset.Digest, subset.Summary, members)
 		return err
 	})
 	return subset.Row, err

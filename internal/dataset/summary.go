@@ -9,6 +9,6 @@ import (
 
 // SummaryOf describes the stored dataset with a digest, or returns [store.ErrNotFound].
 func SummaryOf(ctx context.Context, st *store.Store, digest evidence.ID) (summary Summary, err error) {
-	err = st.Get(ctx, `SELECT summary FROM datasets WHERE digest = $1`, digest[:]).Scan(store.ScanJSON(&summary))
+	err = st.DatasetSummary(ctx, digest, &summary)
 	return summary, err
 }

@@ -28,11 +28,7 @@ func (e *savedExample) Validate() error {
 }
 
 func putSavedExample(tx *store.Tx, e *savedExample) error {
-	return tx.Exec(`
-		INSERT INTO examples (hash, case_key, place, body)
-		SELECT $1, CAST($2 AS BIGINT), CAST($3 AS BIGINT), $4 WHERE $2 NOT IN (SELECT case_key FROM tombstones)
-		ON CONFLICT (hash) DO UPDATE SET place = excluded.place WHERE excluded.place < examples.place`,
-		e.Key[:], e.Case, e.Place, evidence.Canonical(e.Text))
+	return tx.PutExample(e.Key, e.Case, e.Place, e.Text)
 }
 
 // unsavedExamples lists what the judges of the latest runs were shown and no saved
@@ -42,10 +38,7 @@ func unsavedExamples(ctx context.Context, st *store.Store) (examples []savedExam
 	if err != nil {
 		return nil, err
 	}
-	known, err := store.Collect(st.Query(ctx, `SELECT hash FROM examples`), func(row store.Scanner) (key evidence.ID, err error) {
-		err = row.Scan(store.ScanID(&key))
-		return key, err
-	})
+	known, err := st.ExampleKeys(ctx)
 	for _, run := range store.Latest(runs) {
 		for _, c := range run.Manifest.Criteria {
 			for place, key := range c.Examples {
@@ -64,11 +57,10 @@ func exampleFacts(ctx context.Context, st *store.Store, withText bool) (facts []
 	}
 	examples, err := unsavedExamples(ctx, st)
 	for _, e := range examples {
-		var execution, item store.Row
-		err := st.Get(ctx, `SELECT l.execution, l.item, i.case_key FROM labels l JOIN items i ON i.id = l.item WHERE l.hash = $1 LIMIT 1`, e.Key[:]).
-			Scan(&execution, &item, &e.Case)
+		at, caseKey, err := st.LabelledCell(ctx, e.Key)
 		if err == nil {
-			e.Text, err = st.View(ctx, execution, item)
+			e.Case = caseKey
+			e.Text, err = st.View(ctx, at.Execution, at.Item)
 		}
 		if errors.Is(err, store.ErrForgotten) || errors.Is(err, store.ErrNotFound) {
 			continue

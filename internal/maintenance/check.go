@@ -92,7 +92,9 @@ func Check(ctx context.Context, p *project.Project, st *store.Store) (*Checked, 
 		c.Datasets = append(c.Datasets, Dataset{entry.Name, spec.Provenance, spec.Rights, spec.Purpose, spec.Retention, expiry(spec.Retention) != nil})
 	}
 	c.OK = len(c.Findings) == 0
-	return c, st.Get(ctx, `SELECT COUNT(*) FROM tombstones`).Scan(&c.Forgotten)
+	forgotten, err := st.ForgottenKeys(ctx)
+	c.Forgotten = len(forgotten)
+	return c, err
 }
 
 func (c *Checked) note(kind string, count int, problem string, fix notice.Advice) {
@@ -112,70 +114,54 @@ func decoded[T any](ids func(T) (own, of evidence.ID)) func([]byte) (own, of evi
 	}
 }
 
-// hashed lists what is stored under a hash. Each query gives that hash, the hash
-// of the case (or the first again), and the body.
+// hashed says how each kind of content gives its own hash and that of its case, or its own again.
 var hashed = []struct {
-	what, query string
-	recipe      func(body []byte) (own, of evidence.ID)
+	what   store.Content
+	recipe func(body []byte) (own, of evidence.ID)
 }{
-	{"items", `SELECT i.hash, c.hash, t.body FROM item_texts t JOIN items i ON i.id = t.item JOIN cases c ON c.id = i.case_id`,
-		decoded(evidence.Item.IDs)},
-	{"traces", `SELECT r.hash, c.hash, t.body FROM trace_texts t JOIN traces r ON r.id = t.trace JOIN cases c ON c.id = r.case_id`,
-		decoded(func(t evidence.Trace) (own, of evidence.ID) { return t.ID(), t.Case })},
-	{"criteria", `SELECT hash, hash, body FROM criteria`,
-		decoded(func(c evidence.Criterion) (own, of evidence.ID) { return c.ID(), c.ID() })},
-	{"attachments", `SELECT digest, digest, content FROM attachments`,
-		func(content []byte) (own, of evidence.ID) { own = evidence.HashBytes(content); return own, own }},
+	{store.ItemContent, decoded(evidence.Item.IDs)},
+	{store.TraceContent, decoded(func(t evidence.Trace) (own, of evidence.ID) { return t.ID(), t.Case })},
+	{store.CriterionContent, decoded(func(c evidence.Criterion) (own, of evidence.ID) { return c.ID(), c.ID() })},
+	{store.AttachmentContent, func(content []byte) (own, of evidence.ID) { own = evidence.HashBytes(content); return own, own }},
 }
 
 func (c *Checked) checkHashes(ctx context.Context, st *store.Store) error {
 	for _, kind := range hashed {
 		var wrong int
 		var example evidence.ID
-		for row, err := range st.Query(ctx, kind.query) {
-			var own, of, body []byte
-			if err == nil {
-				err = row.Scan(&own, &of, &body)
-			}
+		for stored, err := range st.AllContent(ctx, kind.what) {
 			if err != nil {
 				return err
 			}
 			c.Hashes++
-			if gotOwn, gotOf := kind.recipe(body); !bytes.Equal(gotOwn[:], own) || !bytes.Equal(gotOf[:], of) {
+			own, of := kind.recipe(stored.Body)
+			if !bytes.Equal(own[:], stored.Hash) || !bytes.Equal(of[:], stored.CaseHash) {
 				wrong++
-				copy(example[:], of)
+				copy(example[:], stored.CaseHash)
 			}
 		}
 		fix := restore
-		if kind.what == "items" || kind.what == "traces" {
+		if kind.what == store.ItemContent || kind.what == store.TraceContent {
 			fix = advise(restore.Format+". To give up one such case instead: %s", append(slices.Clone(restore.Args), notice.Forget.On(example.Short()))...)
 		}
-		c.note("damaged", wrong, kind.what+" whose content does not match their hash", fix)
+		c.note("damaged", wrong, string(kind.what)+" whose content does not match their hash", fix)
 	}
 	return nil
 }
 
 // checkDatasets recomputes the digest of each imported dataset from its members.
 func (c *Checked) checkDatasets(ctx context.Context, st *store.Store) error {
-	datasets, err := store.Collect(st.Query(ctx, `SELECT id, digest FROM datasets WHERE id IN (SELECT dataset FROM imports)`),
-		func(row store.Scanner) (d Case, err error) {
-			err = row.Scan(&d.row, store.ScanID(&d.ID))
-			return d, err
-		})
+	datasets, err := st.ImportedDatasets(ctx)
 	wrong := 0
 	for _, d := range datasets {
 		members := sha256.New()
-		for row, err := range st.Query(ctx, `SELECT i.hash FROM dataset_items m JOIN items i ON i.id = m.item WHERE m.dataset = $1 ORDER BY i.hash`, d.row) {
-			var hash []byte
-			if err == nil {
-				err = row.Scan(&hash)
-			}
+		for hash, err := range st.ItemHashes(ctx, d.Row) {
 			if err != nil {
 				return err
 			}
 			members.Write(hash)
 		}
-		if c.Hashes++; evidence.Hash("dataset", evidence.ID(members.Sum(nil))) != d.ID {
+		if c.Hashes++; evidence.Hash("dataset", evidence.ID(members.Sum(nil))) != d.Digest {
 			wrong++
 		}
 	}
@@ -202,38 +188,14 @@ func (c *Checked) checkResults(ctx context.Context, st *store.Store) error {
 	return nil
 }
 
-// references lists each column that holds the number of a row of another table.
-var references = [][3]string{
-	{"items", "case_id", "cases"}, {"item_texts", "item", "items"},
-	{"dataset_items", "dataset", "datasets"}, {"dataset_items", "item", "items"}, {"imports", "dataset", "datasets"},
-	{"import_rows", "item", "items"}, {"import_rows", "execution", "executions"},
-	{"traces", "case_id", "cases"}, {"trace_texts", "trace", "traces"},
-	{"executions", "trace", "traces"}, {"executions", "behaviour", "behaviours"}, {"execution_texts", "execution", "executions"},
-	{"results", "grading", "gradings"}, {"results", "execution", "executions"}, {"results", "item", "items"}, {"results", "verdict", "verdicts"},
-	{"labels", "execution", "executions"}, {"labels", "item", "items"}, {"label_notes", "label", "labels"},
-	{"review_texts", "review", "reviews"}, {"replays", "execution", "executions"}, {"runs", "behaviour", "behaviours"},
-	{"run_rows", "run", "runs"}, {"run_rows", "item", "items"}, {"run_rows", "execution", "executions"}, {"tombstones", "case_id", "cases"},
-	{"set_aside", "execution", "executions"}, {"redone_results", "execution", "executions"}, {"rejudgings", "run", "runs"},
-}
-
-func (c *Checked) checkReferences(ctx context.Context, st *store.Store) (err error) {
-	count := func(kind, problem string, fix notice.Advice, from string) {
-		var n int
-		if err == nil {
-			err = st.Get(ctx, `SELECT COUNT(*) FROM `+from).Scan(&n)
+func (c *Checked) checkReferences(ctx context.Context, st *store.Store) error {
+	flaws, err := st.Flaws(ctx)
+	for _, flaw := range flaws {
+		if flaw.NotErased {
+			c.note("not_erased", flaw.Rows, flaw.Problem, advise("run %s again, for any forgotten case", notice.Forget))
+		} else {
+			c.note("dangling", flaw.Rows, flaw.Problem, restore)
 		}
-		c.note(kind, n, problem, fix)
-	}
-	for _, r := range references {
-		count("dangling", fmt.Sprintf("rows of %s that refer to %s which are missing", r[0], r[2]), restore,
-			fmt.Sprintf(`%s a WHERE a.%s IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s b WHERE b.id = a.%[2]s)`, r[0], r[1], r[2]))
-	}
-	count("dangling", "attachments that are in use and missing", restore,
-		`attachment_uses u WHERE NOT EXISTS (SELECT 1 FROM attachments a WHERE a.digest = u.digest)`)
-	for _, of := range [][2]string{{"items", "item"}, {"traces", "trace"}} {
-		hasText := fmt.Sprintf(`EXISTS (SELECT 1 FROM %s_texts t WHERE t.%[1]s = a.id)`, of[1])
-		count("dangling", of[0]+" that have neither their text nor a tombstone", restore, of[0]+` a WHERE NOT `+hasText+` AND a.case_id NOT IN `+gone)
-		count("not_erased", of[0]+" of forgotten cases that still have their text", advise("run %s again, for any forgotten case", notice.Forget), of[0]+` a WHERE a.case_id IN `+gone+` AND `+hasText)
 	}
 	return err
 }

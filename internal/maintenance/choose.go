@@ -5,12 +5,11 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/project"
@@ -37,17 +36,13 @@ type Choice struct {
 
 type caseSet map[store.Row]evidence.ID
 
-// add adds the cases whose rows a query selects, and returns their number.
-func (s caseSet) add(ctx context.Context, st *store.Store, query string, args ...any) (n int, err error) {
-	for row, err := range st.Query(ctx, `SELECT id, hash FROM cases WHERE id IN (`+query+`)`, args...) {
-		var c Case
-		if err == nil {
-			err = row.Scan(&c.row, store.ScanID(&c.ID))
-		}
+// add adds some cases, and returns their number.
+func (s caseSet) add(cases iter.Seq2[store.Case, error]) (n int, err error) {
+	for c, err := range cases {
 		if err != nil {
 			return n, err
 		}
-		s[c.row], n = c.ID, n+1
+		s[c.Row], n = c.ID, n+1
 	}
 	return n, nil
 }
@@ -60,9 +55,12 @@ func Choose(ctx context.Context, p *project.Project, st *store.Store, c Choice) 
 		find func(caseSet) error
 	}{
 		{len(c.Names) > 0, func(s caseSet) error { return s.addNamed(ctx, st, c.Names) }},
-		{c.Tag != "", func(s caseSet) error { return s.addTagged(ctx, st, c.Tag) }},
+		{c.Tag != "", func(s caseSet) error {
+			_, err := s.add(st.CasesTagged(ctx, c.Tag))
+			return err
+		}},
 		{c.Group != "", func(s caseSet) error {
-			_, err := s.add(ctx, st, `SELECT case_id FROM items WHERE group_key = $1`, evidence.GroupID(c.Group).Key())
+			_, err := s.add(st.CasesInGroup(ctx, c.Group))
 			return err
 		}},
 		{c.Dataset != "", func(s caseSet) error {
@@ -107,12 +105,12 @@ func (s caseSet) addNamed(ctx context.Context, st *store.Store, names []string) 
 		if name == "" {
 			return errors.New("a case's id is empty")
 		}
-		n, err := s.add(ctx, st, `SELECT case_id FROM items WHERE name_key = $1`, store.NameKey(name))
+		n, err := s.add(st.CasesNamed(ctx, name))
 		digits := strings.TrimPrefix(name, "sha256:")
 		if room := 2*len(evidence.ID{}) - len(digits); err == nil && n == 0 && len(digits) >= shortestPrefix && room >= 0 {
 			if first, notHex := hex.DecodeString(digits + strings.Repeat("0", room)); notHex == nil {
 				last, _ := hex.DecodeString(digits + strings.Repeat("f", room))
-				n, err = s.add(ctx, st, `SELECT id FROM cases WHERE hash BETWEEN $1 AND $2 UNION SELECT case_id FROM traces WHERE hash BETWEEN $1 AND $2`, first, last)
+				n, err = s.add(st.CasesBetween(ctx, first, last))
 			}
 		}
 		if err != nil {
@@ -120,27 +118,6 @@ func (s caseSet) addNamed(ctx context.Context, st *store.Store, names []string) 
 		}
 		if n == 0 {
 			return notice.Errorf(notice.NotFound, "the store has no case %q, so nothing was deleted", name).Advise("%s lists cases with their ids", notice.Show)
-		}
-	}
-	return nil
-}
-
-func (s caseSet) addTagged(ctx context.Context, st *store.Store, tag string) error {
-	for row, err := range st.Query(ctx, `SELECT c.id, c.hash, i.tags FROM items i JOIN cases c ON c.id = i.case_id WHERE i.tags <> ''`) {
-		var c Case
-		var encoded []byte
-		var tags []string
-		if err == nil {
-			err = row.Scan(&c.row, store.ScanID(&c.ID), &encoded)
-		}
-		if err == nil {
-			err = json.Unmarshal(encoded, &tags)
-		}
-		if err != nil {
-			return err
-		}
-		if slices.Contains(tags, tag) {
-			s[c.row] = c.ID
 		}
 	}
 	return nil
@@ -154,9 +131,7 @@ func (s caseSet) addRun(ctx context.Context, st *store.Store, wanted func(store.
 	for _, run := range runs {
 		if digest := run.Manifest.DatasetDigest; err == nil && wanted(run) && !seen[digest] {
 			seen[digest] = true
-			_, err = s.add(ctx, st, `
-				SELECT m.case_id FROM datasets d JOIN dataset_items m ON m.dataset = d.id
-				WHERE d.digest = $1 AND m.case_id NOT IN `+gone, digest[:])
+			_, err = s.add(st.UnforgottenCasesOf(ctx, digest))
 		}
 	}
 	return err

@@ -140,7 +140,7 @@ func TestEveryTableIsAccountedFor(t *testing.T) {
 	st := testenv.Must(store.OpenSQLite(t.Context(), t.TempDir()))
 	defer st.Close()
 	for _, table := range testenv.Must(store.Collect(st.Query(t.Context(), `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`), store.ScanOne[string])) {
-		if !slices.Contains(noText, table) && !slices.ContainsFunc(erasures, func(e erasure) bool { return e.table == table }) {
+		if !slices.Contains(noText, table) && !slices.Contains(store.ErasedTables(), table) {
 			t.Errorf("table %s: add it to erasures if it can hold a case's text, and else to this test", table)
 		}
 	}
@@ -165,7 +165,7 @@ func TestCheckFindsEachKindOfDamage(t *testing.T) {
 			return slices.ContainsFunc(testenv.Must(Check(t.Context(), p, st)).Findings, func(f Finding) bool { return strings.Contains(f.Problem, damage[1]) })
 		}
 		was := found()
-		testenv.Must(0, st.Write(func(tx *store.Tx) error { return tx.Exec(damage[0]) }))
+		testenv.Must(0, st.Write(func(tx *store.Tx) error { return tx.NoEvidence().Exec(damage[0]) }))
 		if now := found(); was || !now {
 			t.Errorf("%s: found before %t, after %t", damage[0], was, now)
 		}

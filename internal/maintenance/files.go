@@ -80,13 +80,7 @@ func forgottenNames(ctx context.Context, st *store.Store) (map[string]bool, erro
 	for id := range forgotten {
 		names[id.String()], names[strconv.FormatInt(id.Key(), 10)] = true, true
 	}
-	keys, err := store.Collect(st.Query(ctx, `
-		SELECT hash FROM handouts WHERE case_key IN (SELECT case_key FROM tombstones)
-		UNION SELECT hash FROM reviews WHERE case_hash IN (SELECT hash FROM cases WHERE id IN `+gone+`)`),
-		func(row store.Scanner) (key evidence.ID, err error) {
-			err = row.Scan(store.ScanID(&key))
-			return key, err
-		})
+	keys, err := st.ForgottenLabelsAndReviews(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +88,11 @@ func forgottenNames(ctx context.Context, st *store.Store) (map[string]bool, erro
 		names[key.String()] = true
 	}
 	// Labels that were made in another store are known by their draws.
-	for row, err := range st.Query(ctx, `SELECT body FROM draws`) {
-		var draw sampling.Draw
-		if err == nil {
-			err = row.Scan(store.ScanJSON(&draw))
-		}
-		if err != nil {
-			return nil, err
-		}
+	draws, err := store.AllDraws[sampling.Draw](ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	for _, draw := range draws {
 		for _, ask := range draw.Asks {
 			if names[strconv.FormatInt(draw.Case, 10)] {
 				names[ask.Key.String()] = true

@@ -31,34 +31,6 @@ type Forgotten struct {
 	Sources []string `json:"sources"`
 }
 
-// gone selects the forgotten cases.
-const gone = `(SELECT case_id FROM tombstones)`
-
-type erasure struct{ table, statement string }
-
-// erasures delete the text of every case that has a tombstone. Each table that
-// can hold a case's text has one, which a test enforces.
-var erasures = []erasure{
-	{"item_texts", `DELETE FROM item_texts WHERE item IN (SELECT id FROM items WHERE case_id IN ` + gone + `)`},
-	{"items", `UPDATE items SET tags = '' WHERE case_id IN ` + gone},
-	{"packed_runs", `DELETE FROM packed_runs`}, // they hold tags, and are made again
-	{"trace_texts", `DELETE FROM trace_texts WHERE trace IN (SELECT id FROM traces WHERE case_id IN ` + gone + `)`},
-	{"execution_texts", `DELETE FROM execution_texts WHERE execution IN (SELECT id FROM executions WHERE case_id IN ` + gone + `)`},
-	// A result keeps its outcome. Another case may share the verdict, and loses only its reason.
-	{"results", `UPDATE results SET verdict = NULL WHERE verdict IN (SELECT id FROM verdicts WHERE case_id IN ` + gone + `)`},
-	{"verdicts", `DELETE FROM verdicts WHERE case_id IN ` + gone},
-	{"attachment_uses", `DELETE FROM attachment_uses WHERE case_id IN ` + gone},
-	{"attachments", `DELETE FROM attachments WHERE digest NOT IN (SELECT digest FROM attachment_uses)`},
-	{"run_errors", `DELETE FROM run_errors WHERE case_id IN ` + gone},
-	{"label_notes", `DELETE FROM label_notes WHERE case_key IN (SELECT case_key FROM tombstones)`},
-	{"examples", `DELETE FROM examples WHERE case_key IN (SELECT case_key FROM tombstones)`},
-	{"review_texts", `DELETE FROM review_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
-	{"memo_texts", `DELETE FROM memo_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
-	// Suggestions, and a chat model's replies, draw on many cases' notes.
-	{"suggestions", `DELETE FROM suggestions`},
-	{"suggestion_cache", `DELETE FROM suggestion_cache WHERE case_hash IS NULL OR case_hash IN (SELECT hash FROM cases WHERE id IN ` + gone + `)`},
-}
-
 // Forget deletes the content of some cases from the store, saved labels and imports,
 // and leaves tombstones, which keep them out of every later import. Outcomes,
 // timings and digests stay. Given again, it finishes what a crash left undone.
@@ -72,25 +44,14 @@ func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Ca
 	if err != nil {
 		return nil, err
 	}
-	now, actor := time.Now().UnixMilli(), store.Actor(ctx)
-	var tables []string
-	for _, e := range erasures {
-		tables = append(tables, e.table)
-	}
+	now, actor := time.Now(), store.Actor(ctx)
 	err = st.Write(func(tx *store.Tx) error {
 		for _, c := range cases {
-			err := tx.Exec(`INSERT INTO tombstones (case_id, case_key, created_ms, actor, reason) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-				c.row, c.ID.Key(), now, actor, secret.Scrub(reason))
-			if err != nil {
+			if err := tx.PutTombstone(store.Case{Row: c.row, ID: c.ID}, now, actor, secret.Scrub(reason)); err != nil {
 				return err
 			}
 		}
-		for _, e := range erasures {
-			if err := tx.Exec(e.statement); err != nil {
-				return err
-			}
-		}
-		return nil
+		return tx.EraseForgotten()
 	})
 	if err != nil {
 		return nil, err
@@ -100,7 +61,7 @@ func Forget(ctx context.Context, p *project.Project, st *store.Store, cases []Ca
 	f.Rewritten, err = forgetSaved(ctx, p.Dir, st)
 	imports, importsErr := forgetImported(ctx, p.Dir, st)
 	f.Rewritten = append(f.Rewritten, slices.Compact(slices.Sorted(slices.Values(append(imports, joined...))))...)
-	if err = errors.Join(err, importsErr, distributed.ForgetMessages(ctx, st), st.Purge(ctx, tables)); err != nil {
+	if err = errors.Join(err, importsErr, distributed.ForgetMessages(ctx, st), st.Purge(ctx, store.ErasedTables())); err != nil {
 		return nil, fmt.Errorf("the cases are out of use, but their text may remain on disk until this command succeeds: %w", err)
 	}
 	return f, nil

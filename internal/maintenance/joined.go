@@ -48,16 +48,12 @@ func questionsOf(ctx context.Context, st *store.Store, cases []Case) (map[eviden
 		chosen[c.row] = true
 	}
 	var items []store.Row
-	for row, err := range st.Query(ctx, `SELECT case_id, MIN(id) FROM items GROUP BY case_id`) {
-		var of, item store.Row
-		if err == nil {
-			err = row.Scan(&of, &item)
-		}
+	for first, err := range st.FirstItems(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		if chosen[of] {
-			items = append(items, item)
+		if chosen[first.Case] {
+			items = append(items, first.Item)
 		}
 	}
 	for _, row := range items {

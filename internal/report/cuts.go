@@ -38,11 +38,7 @@ func cutTraces(ctx context.Context, t *results.Table, st *store.Store) (n int, _
 	if err != nil {
 		limit = math.MaxInt64
 	}
-	// An execution from before facts were kept was cut if its one reply reached the limit.
-	rows := st.Query(ctx, `
-		SELECT id FROM executions WHERE behaviour = $1 AND ((facts & $2) <> 0 OR (facts & $3) <> 0 AND calls = 1 AND output_tokens >= $4)`,
-		t.Run.Behaviour, int64(evidence.FactCut), int64(evidence.FactUnstated), limit)
-	found, err := store.Collect(rows, store.ScanOne[store.Row])
+	found, err := st.CutExecutions(ctx, t.Run.Behaviour, limit)
 	if err != nil || len(found) == 0 {
 		return 0, err
 	}
@@ -60,24 +56,17 @@ func cutTraces(ctx context.Context, t *results.Table, st *store.Store) (n int, _
 }
 
 func cutVerdicts(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) (n int, _ error) {
-	cut := map[[2]store.Row]bool{}
-	for row, err := range st.Query(ctx, `
-		SELECT r.execution, r.item, v.body FROM results r JOIN verdicts v ON v.id = r.verdict
-		WHERE r.grading = (SELECT id FROM gradings WHERE hash = $1) AND r.outcome = $2`, c.Grading[:], int64(evidence.Unknown)) {
-		var at [2]store.Row
-		var verdict evidence.Verdict
-		if err == nil {
-			err = row.Scan(&at[0], &at[1], store.ScanJSON(&verdict))
-		}
+	cut := map[store.Cell]bool{}
+	for unknown, err := range st.GradingVerdicts(ctx, c.Grading, evidence.Unknown) {
 		if err != nil {
 			return 0, err
 		}
-		if judge.IsCut(verdict) {
-			cut[at] = true
+		if judge.IsCut(unknown.Verdict) {
+			cut[unknown.Cell] = true
 		}
 	}
 	for _, row := range t.Rows {
-		if cut[[2]store.Row{row.ExecutionRow, row.ItemRow}] {
+		if cut[store.Cell{Execution: row.ExecutionRow, Item: row.ItemRow}] {
 			n++
 		}
 	}

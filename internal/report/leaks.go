@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
@@ -25,21 +24,15 @@ type Leaks struct {
 // leaksRead bounds the traces that are read for the names of their secrets.
 const leaksRead = 50
 
-// selectLeaks has the condition of the index executions_leaked, word for word.
-var selectLeaks = fmt.Sprintf(`SELECT id FROM executions WHERE (facts & %d) <> 0`, evidence.FactsOfLeak)
-
 // addLeaks has the report say if any of the table's executions leaked a secret.
 func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) error {
+	executions, err := st.LeakingExecutions(ctx)
+	if err != nil {
+		return err
+	}
 	leaked := map[store.Row]bool{}
-	for scanner, err := range st.Query(ctx, selectLeaks) {
-		var row store.Row
-		if err == nil {
-			err = scanner.Scan(&row)
-		}
-		if err != nil {
-			return err
-		}
-		leaked[row] = true
+	for _, execution := range executions {
+		leaked[execution] = true
 	}
 	var leaks Leaks
 	for _, row := range t.Rows {

@@ -3,7 +3,6 @@ package results
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"runtime"
 	"slices"
@@ -29,8 +28,8 @@ func (t *Table) scanResults(ctx context.Context, st *store.Store) error {
 		group.Go(func() error {
 			return reader.read(ctx, graded.Grading, func(row int, r *result) {
 				m.Pending[row] = false
-				if r.score.Valid {
-					m.Values.set(row, len(t.Rows), r.score.Float64)
+				if r.Score.Valid {
+					m.Values.set(row, len(t.Rows), r.Score.Float64)
 				}
 			})
 		})
@@ -70,17 +69,9 @@ func newResultReader(st *store.Store, t *Table) resultReader {
 }
 
 type result struct {
-	grading                store.Row
-	outcome, cost, latency int64
-	score                  sql.NullFloat64
+	grading store.Row
+	store.ResultRow
 }
-
-const (
-	selectResults = `SELECT s.execution, s.item, s.outcome, s.score, s.cost, s.latency_us FROM `
-	resultsOfRun  = selectResults + `run_rows r CROSS JOIN results s
-		WHERE r.run = $2 AND s.grading = $1 AND s.execution = r.execution AND s.item = r.item`
-	resultsInRange = selectResults + `results s WHERE s.grading = $1 AND s.execution BETWEEN $2 AND $3`
-)
 
 // read visits the table's results under one grading.
 func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row int, r *result)) error {
@@ -92,20 +83,17 @@ func (r resultReader) read(ctx context.Context, id evidence.ID, visit func(row i
 		return err
 	}
 	// A scan is quicker than a look-up for each row, unless it is mostly of other runs.
-	rows := r.store.Query(ctx, resultsOfRun, grading, r.table.Run.Row)
+	rows := r.store.RunResults(ctx, grading, r.table.Run.Row)
 	if first, last := r.places[0].execution, r.places[len(r.places)-1].execution; last-first < 2*int64(len(r.places)) {
-		rows = r.store.Query(ctx, resultsInRange, grading, first, last)
+		rows = r.store.ResultsBetween(ctx, grading, store.Row(first), store.Row(last))
 	}
-	var at place
-	cell := result{grading: grading}
-	into, next := []any{&at.execution, &at.item, &cell.outcome, &cell.score, &cell.cost, &cell.latency}, 0
-	for scanner, err := range rows {
-		if err == nil {
-			err = scanner.Scan(into...)
-		}
+	cell, next := result{grading: grading}, 0
+	for stored, err := range rows {
 		if err != nil {
 			return err
 		}
+		cell.ResultRow = stored
+		at := place{execution: stored.Execution, item: stored.Item}
 		found := next < len(r.places) && comparePlaces(r.places[next], at) == 0
 		if !found {
 			next, found = slices.BinarySearchFunc(r.places, at, comparePlaces)
@@ -122,15 +110,15 @@ func (r resultReader) readVerdicts(ctx context.Context, c *CriterionColumn) erro
 	rows := len(r.table.Rows)
 	c.Outcomes = make([]evidence.Outcome, rows)
 	return r.read(ctx, c.Grading, func(row int, r *result) {
-		c.Outcomes[row], c.GradingRow = evidence.Outcome(r.outcome), r.grading
-		if r.score.Valid {
-			c.Probability.set(row, rows, r.score.Float64)
+		c.Outcomes[row], c.GradingRow = evidence.Outcome(r.Outcome), r.grading
+		if r.Score.Valid {
+			c.Probability.set(row, rows, r.Score.Float64)
 		}
-		if r.cost > 0 {
-			c.JudgeCost.setAmount(row, rows, r.cost, 1)
+		if r.Cost > 0 {
+			c.JudgeCost.setAmount(row, rows, r.Cost, 1)
 		}
-		if r.latency > 0 {
-			c.JudgeLatency.setAmount(row, rows, r.latency, 1)
+		if r.LatencyUS > 0 {
+			c.JudgeLatency.setAmount(row, rows, r.LatencyUS, 1)
 		}
 	})
 }
@@ -142,7 +130,7 @@ func (r resultReader) readLabelColumn(ctx context.Context, c *CriterionColumn) e
 	}
 	c.RecordedLabels = make([]evidence.Outcome, len(r.table.Rows))
 	return r.read(ctx, column.Grading, func(row int, r *result) {
-		if label := evidence.Outcome(r.outcome); Answered(label) {
+		if label := evidence.Outcome(r.Outcome); Answered(label) {
 			c.RecordedLabels[row] = label
 		}
 	})

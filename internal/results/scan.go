@@ -25,30 +25,11 @@ func scan(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
 	return t, t.scanResults(ctx, st)
 }
 
-// A driver's cost is by the column, so the four words come as one. A number is
-// negative where it is not known: no call was seen, or one had no price.
-const selectRows = `
-	SELECT i.case_key, i.hash, t.hash, i.group_key, i.answers_key, r.slot, r.item, COALESCE(r.execution, 0), COALESCE(e.repeat, 0),
-		i.split || ' ' || COALESCE(e.status, '') || ' ' || COALESCE(e.capture, '') || ' ' || i.tags,
-		COALESCE(e.latency_us, -1),
-		CASE WHEN e.unmetered = 0 AND (e.calls > 0 OR e.cost > 0) THEN e.cost ELSE -1 END,
-		COALESCE(NULLIF(e.input_tokens + e.output_tokens, 0), -1),
-		COALESCE(e.turns, -1),
-		CASE WHEN (e.facts & $4) = 0 OR e.facts = $5 AND e.tool_calls > 0 AND e.turns <= 1 THEN e.tool_calls ELSE -1 END,
-		COALESCE(e.output_bytes, -1),
-		COALESCE(p.mismatches, -1)
-	FROM run_rows r
-	JOIN items i ON i.id = r.item
-	LEFT JOIN executions e ON e.id = r.execution
-	LEFT JOIN traces t ON t.id = e.trace
-	LEFT JOIN replays p ON p.execution = r.execution
-	WHERE r.run = $1 AND r.case_id BETWEEN $2 AND $3`
-
 // ReplayMismatches is the built-in metric of the steps that differed in a replay.
 // An execution that was not replayed has no value.
 const ReplayMismatches = "replay_mismatches"
 
-// builtins are in the order of the last columns of selectRows.
+// builtins are in the order of the numbers of a [store.RunRow].
 var builtins = [...]struct {
 	name string
 	unit Unit
@@ -63,25 +44,17 @@ var builtins = [...]struct {
 const shareRows = 20_000
 
 func (t *Table) scanRows(ctx context.Context, st *store.Store) error {
-	var planned int
-	var first, last int64
-	if err := st.Get(ctx, `SELECT COUNT(*),
-		(SELECT COALESCE(MIN(case_id), 0) FROM run_rows WHERE run = $1), (SELECT COALESCE(MAX(case_id), 0) FROM run_rows WHERE run = $1)
-		FROM run_rows WHERE run = $1`, t.Run.Row).Scan(&planned, &first, &last); err != nil {
+	planned, cases, err := st.RunExtent(ctx, t.Run.Row)
+	if err != nil {
 		return err
 	}
 	t.Rows = make([]Row, 0, planned)
 	loader := rowLoader{table: t, planned: planned, traits: map[string]*Traits{}}
-	// The facts that leave an execution's tool calls without a count.
-	uncounted := evidence.FactToolsUnread
-	if !t.Run.Manifest.Reported().ToolCalls {
-		uncounted |= evidence.FactToolsUnseen | evidence.FactUnstated
-	}
 	var group errgroup.Group
-	width := (last-first)/int64(min(planned/shareRows+1, runtime.GOMAXPROCS(0))) + 1
-	for from := first; from <= last; from += width {
+	width := (cases.Last-cases.First)/store.Row(min(planned/shareRows+1, runtime.GOMAXPROCS(0))) + 1
+	for from := cases.First; from <= cases.Last; from += width {
 		group.Go(func() error {
-			return loader.read(st.Query(ctx, selectRows, t.Run.Row, from, from+width-1, int64(uncounted), int64(evidence.FactUnstated)))
+			return loader.read(st.RunRows(ctx, t.Run, store.CaseRange{First: from, Last: from + width - 1}))
 		})
 	}
 	return group.Wait()
@@ -102,31 +75,20 @@ type scannedRow struct {
 	numbers [len(builtins)]int64
 }
 
-func (l *rowLoader) read(rows iter.Seq2[store.Scanner, error]) error {
-	var (
-		row                     scannedRow
-		item, trace             evidence.ID
-		itemRow, execution, nth int64
-	)
-	into := []any{&row.Case, store.ScanID(&item), store.ScanID(&trace), &row.Group, &row.Answers, &row.Slot, &itemRow, &execution, &nth, &row.words}
-	for i := range row.numbers {
-		into = append(into, &row.numbers[i])
-	}
+func (l *rowLoader) read(rows iter.Seq2[store.RunRow, error]) error {
 	// Taking the lock for each row would keep the cores waiting on each other.
 	held := make([]scannedRow, 0, 256)
-	for scanner, err := range rows {
+	for stored, err := range rows {
 		if err == nil && len(held) == cap(held) {
 			held, err = held[:0], l.add(held)
-		}
-		if err == nil {
-			err = scanner.Scan(into...)
 		}
 		if err != nil {
 			return err
 		}
-		row.Item, row.ItemRow, row.ExecutionRow, row.Repeat = item.Key(), store.Row(itemRow), store.Row(execution), int32(nth)
-		row.Trace, trace = trace.Key(), evidence.ID{} // NULL would leave it as it is
-		held = append(held, row)
+		held = append(held, scannedRow{words: stored.Words, numbers: stored.Numbers, Row: Row{
+			Case: stored.CaseKey, Item: stored.ItemID.Key(), Trace: stored.TraceID.Key(), Group: stored.GroupKey, Answers: stored.AnswersKey,
+			Slot: stored.Slot, Repeat: int32(stored.Repeat), ItemRow: store.Row(stored.Item), ExecutionRow: store.Row(stored.Execution),
+		}})
 	}
 	return l.add(held)
 }

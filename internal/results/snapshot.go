@@ -49,25 +49,13 @@ func (t *Table) LoadIDs(ctx context.Context, st *store.Store) ([]RowIDs, error) 
 
 // readIDs fills in the IDs of some rows, which are in order of execution.
 func (t *Table) readIDs(ctx context.Context, st *store.Store, ran []place, all []RowIDs) error {
-	var (
-		execution int64
-		ids       RowIDs
-	)
-	into := []any{&execution, store.ScanID(&ids.Case), store.ScanID(&ids.Trace)}
-	for scanner, err := range st.Query(ctx, `
-		SELECT e.id, c.hash, t.hash FROM run_rows r
-		CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
-		WHERE r.run = $1 AND r.execution BETWEEN $2 AND $3 AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id`,
-		t.Run.Row, ran[0].execution, ran[len(ran)-1].execution) {
-		if err == nil {
-			err = scanner.Scan(into...)
-		}
+	for ids, err := range st.RunIDs(ctx, t.Run.Row, store.Row(ran[0].execution), store.Row(ran[len(ran)-1].execution)) {
 		if err != nil {
 			return err
 		}
-		i, _ := slices.BinarySearchFunc(ran, execution, func(p place, execution int64) int { return cmp.Compare(p.execution, execution) })
-		for ; i < len(ran) && ran[i].execution == execution; i++ {
-			all[ran[i].row] = ids
+		i, _ := slices.BinarySearchFunc(ran, ids.Execution, func(p place, execution int64) int { return cmp.Compare(p.execution, execution) })
+		for ; i < len(ran) && ran[i].execution == ids.Execution; i++ {
+			all[ran[i].row] = RowIDs{ids.Case, ids.Trace}
 		}
 	}
 	return nil

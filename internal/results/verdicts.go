@@ -19,28 +19,19 @@ func (t *Table) placesWhere(wanted func(row int) bool) (places []place) {
 	return places
 }
 
-const selectVerdicts = `
-	SELECT s.execution, s.item, v.body FROM gradings g CROSS JOIN run_rows r CROSS JOIN results s CROSS JOIN verdicts v
-	WHERE g.hash = $1 AND r.run = $2 AND s.grading = g.id AND s.execution = r.execution AND s.item = r.item
-		AND s.outcome = $3 AND v.id = s.verdict`
-
 // EachVerdict visits a grading's verdicts on the wanted rows, if they have the outcome and any text.
 func (t *Table) EachVerdict(ctx context.Context, st *store.Store, grading evidence.ID, outcome evidence.Outcome, wanted func(row int) bool, visit func(row int, verdict evidence.Verdict)) error {
 	rows := t.placesWhere(wanted)
 	if len(rows) == 0 {
 		return nil
 	}
-	for scanner, err := range st.Query(ctx, selectVerdicts, grading[:], t.Run.Row, int64(outcome)) {
-		var at place
-		var verdict evidence.Verdict
-		if err == nil {
-			err = scanner.Scan(&at.execution, &at.item, store.ScanJSON(&verdict))
-		}
+	for stored, err := range st.RunVerdicts(ctx, t.Run.Row, grading, outcome) {
 		if err != nil {
 			return err
 		}
+		at := place{execution: int64(stored.Execution), item: int64(stored.Item)}
 		if i, found := slices.BinarySearchFunc(rows, at, comparePlaces); found {
-			visit(int(rows[i].row), verdict)
+			visit(int(rows[i].row), stored.Verdict)
 		}
 	}
 	return nil

@@ -69,8 +69,5 @@ func readNote(tx *store.Tx, line []byte) error {
 	if err := json.Unmarshal(line, &n); err != nil {
 		return err
 	}
-	return tx.Exec(`
-		INSERT INTO review_texts (review, case_hash, body) SELECT id, case_hash, $2 FROM reviews
-		WHERE hash = $1 AND case_hash NOT IN (SELECT c.hash FROM tombstones t JOIN cases c ON c.id = t.case_id)
-		ON CONFLICT DO NOTHING`, n.Review[:], []byte(n.Note))
+	return tx.PutReviewNote(n.Review, n.Note)
 }

@@ -87,16 +87,10 @@ func (j *Job) discardWorker(ctx context.Context, i int, suspect Account, account
 	err = j.runner.store.Write(func(tx *store.Tx) error {
 		// Under a behaviour that no arm has, they are served to no later run.
 		aside, err := tx.PutBehaviour(evidence.Hash("discarded", j.Run.Manifest.Behaviour), newName())
-		for n := 0; err == nil && n < len(crashes); n++ {
-			err = tx.Exec(`UPDATE executions SET behaviour = $2 WHERE id = $1`, crashes[n], aside.Row)
-		}
 		if err != nil {
 			return err
 		}
-		return tx.Exec(`
-			UPDATE run_rows SET execution = NULL
-			WHERE run IN (SELECT id FROM runs WHERE behaviour = $1) AND execution IN (SELECT id FROM executions WHERE behaviour = $2)`,
-			j.Run.Behaviour, aside.Row)
+		return tx.MoveExecutions(crashes, j.Run.Behaviour, aside.Row)
 	})
 	if err != nil {
 		return err
@@ -108,7 +102,7 @@ func (j *Job) discardWorker(ctx context.Context, i int, suspect Account, account
 // eachExecution visits the run's executions for as long as visit returns true.
 func (j *Job) eachExecution(ctx context.Context, visit func(store.Row, evidence.Trace) bool) error {
 	s := j.runner.store
-	rows, err := store.Collect(s.Query(ctx, `SELECT DISTINCT execution FROM run_rows WHERE run = $1 AND execution IS NOT NULL`, j.Run.Row), store.ScanOne[store.Row])
+	rows, err := s.RunExecutions(ctx, j.Run.Row)
 	if err != nil {
 		return err
 	}

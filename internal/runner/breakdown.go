@@ -47,13 +47,6 @@ func (b *breakdown) suspected() bool {
 	return !b.alive && b.crashes >= leastCrashes
 }
 
-// workingExecutions selects those of the runs of the behaviour $2 in which some
-// execution did not end with the status $3.
-const workingExecutions = `
-	SELECT execution FROM run_rows WHERE execution IS NOT NULL AND run IN (
-		SELECT u.id FROM runs u WHERE u.behaviour = $2 AND EXISTS (
-			SELECT 1 FROM run_rows r JOIN executions e ON e.id = r.execution WHERE r.run = u.id AND e.status <> $3))`
-
 // recallBreakdown starts the job's watch from the executions that it reuses. Crashes
 // alone, as a run that was killed may have left, do not show that the application works.
 // None of the job's units may be under way.
@@ -61,13 +54,7 @@ func (j *Job) recallBreakdown(ctx context.Context) error {
 	if j.target == nil {
 		return nil
 	}
-	// The first test is quick, and settles all but a run that holds nothing but crashes.
-	var works bool
-	err := j.runner.store.Get(ctx, `
-		SELECT CASE
-			WHEN EXISTS (SELECT 1 FROM run_rows r JOIN executions e ON e.id = r.execution WHERE r.run = $1 AND e.status <> $3) THEN true
-			ELSE EXISTS (SELECT 1 FROM run_rows WHERE run = $1 AND execution IS NOT NULL AND execution IN (`+workingExecutions+`))
-		END`, j.Run.Row, j.Run.Behaviour, string(evidence.Crashed)).Scan(&works)
+	works, err := j.runner.store.SeenWorking(ctx, j.Run)
 	j.breakdown.crashes, j.breakdown.alive = 0, works
 	if err != nil || works {
 		return err
@@ -90,8 +77,7 @@ func (j *Job) discardBreakdown() error {
 		return nil
 	}
 	err := j.runner.store.Write(func(tx *store.Tx) error {
-		crashes, err := store.Collect(tx.Query(`SELECT execution FROM run_rows WHERE run = $1 AND execution IS NOT NULL EXCEPT`+workingExecutions,
-			j.Run.Row, j.Run.Behaviour, string(evidence.Crashed)), store.ScanOne[store.Row])
+		crashes, err := tx.UnconfirmedCrashes(j.Run)
 		if err != nil {
 			return err
 		}
@@ -100,7 +86,7 @@ func (j *Job) discardBreakdown() error {
 				return err
 			}
 		}
-		return tx.Exec(`UPDATE run_rows SET execution = NULL WHERE run = $1`, j.Run.Row)
+		return tx.UnlinkAll(j.Run.Row)
 	})
 	if err != nil {
 		return err

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/store"
@@ -40,22 +38,17 @@ func (r *Runner) examples(ctx context.Context, criterion evidence.Criterion, n i
 
 // labelled returns train traces whose latest label has the given outcome.
 func (r *Runner) labelled(ctx context.Context, criterion evidence.ID, outcome evidence.Outcome, n int) (examples []judge.Example, err error) {
-	for row, err := range r.store.Query(ctx, `
-		SELECT l.hash, COALESCE(l.execution, 0), COALESCE(l.item, 0), x.body FROM labels l
-		LEFT JOIN items i ON i.id = l.item LEFT JOIN examples x ON x.hash = l.hash
-		WHERE l.criterion = $1 AND l.outcome = $2 AND (i.split = 'train' OR x.id IS NOT NULL)
-			AND l.id = (SELECT m.id FROM labels m WHERE m.hash = l.hash ORDER BY m.created_ms DESC, m.id DESC LIMIT 1)
-		ORDER BY x.id IS NULL, x.place, x.hash, l.id LIMIT $3`, criterion[:], int64(outcome), n) {
-		example := judge.Example{Outcome: outcome}
-		var execution, item store.Row
-		var saved []byte
-		if err == nil {
-			err = row.Scan(store.ScanID(&example.ID), &execution, &item, &saved)
-		}
-		if err == nil && saved != nil {
-			err = json.Unmarshal(saved, &example.View)
-		} else if err == nil {
-			example.View, err = r.store.View(ctx, execution, item)
+	found, err := r.store.Examples(ctx, criterion, outcome, n)
+	if err != nil {
+		return nil, err
+	}
+	for _, stored := range found {
+		example := judge.Example{ID: stored.Key, Outcome: outcome}
+		var err error
+		if stored.Saved != nil {
+			example.View = *stored.Saved
+		} else {
+			example.View, err = r.store.View(ctx, stored.Execution, stored.Item)
 		}
 		if errors.Is(err, store.ErrForgotten) {
 			continue

@@ -60,10 +60,9 @@ func (j *Job) finish(ctx context.Context, stopped bool) (store.Run, error) {
 
 // noteBuilds says so if the model behind a name changed between executions.
 func (j *Job) noteBuilds(ctx context.Context) error {
-	rows := j.runner.store.Query(ctx, `
-		SELECT DISTINCT e.build FROM run_rows r JOIN executions e ON e.id = r.execution
-		WHERE r.run = $1 AND e.build <> '' ORDER BY 1 LIMIT 5`, j.Run.Row)
-	builds, err := store.Collect(rows, store.ScanOne[string])
+	const mostNamed = 5
+	builds, err := j.runner.store.Builds(ctx, j.Run.Row)
+	builds = builds[:min(len(builds), mostNamed)]
 	if len(builds) > 1 {
 		j.note(fmt.Sprintf("The replies name different builds of the model: %q. To measure one build, give the model a new version, or evaluate afresh.", builds))
 	}

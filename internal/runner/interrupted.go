@@ -98,19 +98,10 @@ func (j *Job) interruptedBefore(ctx context.Context, unit Unit) (_ evidence.Exec
 }
 
 func (j *Job) readInterruptions(ctx context.Context) (map[place]store.Row, error) {
+	interrupted, err := j.runner.store.LatestSetAside(ctx, j.Run.Behaviour, store.AsideInterrupted)
 	latest := map[place]store.Row{}
-	for row, err := range j.runner.store.Query(ctx, `
-		SELECT case_id, slot, MAX(execution) FROM set_aside WHERE behaviour = $1 AND reason = $2 GROUP BY case_id, slot`,
-		j.Run.Behaviour, string(store.AsideInterrupted)) {
-		var at place
-		var execution store.Row
-		if err == nil {
-			err = row.Scan(&at.of, &at.slot, &execution)
-		}
-		if err != nil {
-			return nil, err
-		}
-		latest[at] = execution
+	for _, execution := range interrupted {
+		latest[place{execution.Case, execution.Slot}] = execution.Row
 	}
-	return latest, nil
+	return latest, err
 }

@@ -66,8 +66,7 @@ func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	}
 	r.takeGenerations(manifest)
 	j.evaluation, j.shares = evaluations[0].Spec, ordered.Shares
-	err = r.store.Get(ctx, `SELECT summary FROM datasets WHERE digest = $1`, manifest.DatasetDigest[:]).Scan(store.ScanJSON(&j.dataset.Summary))
-	if err != nil {
+	if err := r.store.DatasetSummary(ctx, manifest.DatasetDigest, &j.dataset.Summary); err != nil {
 		return err
 	}
 	if ordered.Calls {

@@ -61,10 +61,11 @@ func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adap
 
 func (j *Job) opinion(ctx context.Context, adapter *judge.Adapter, criterion evidence.Criterion, subject Subject) (_ Opinion, err error) {
 	defer subprocess.RecoverWithStack(&err)
-	s, cache := j.runner.store, &verdictCache{job: j}
-	if err := s.Get(ctx, `SELECT case_id FROM items WHERE id = $1`, subject.Item).Scan(&cache.of); err != nil {
+	of, err := j.runner.store.CaseOfItem(ctx, subject.Item)
+	if err != nil {
 		return Opinion{}, err
 	}
+	cache := &verdictCache{job: j, of: of}
 	view, err := j.viewOf(ctx, subject)
 	if err != nil {
 		return Opinion{}, err

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -41,11 +40,11 @@ func (o Options) rejudges() string {
 }
 
 // planRejudging takes the options' rejudging, or else that of a previous run that did not finish.
-func (j *Job) planRejudging(ctx context.Context, last *store.Run) error {
-	s := j.runner.store
+func (j *Job) planRejudging(ctx context.Context, last *store.Run) (err error) {
 	j.rejudging.scope = j.runner.options.rejudges()
 	if j.rejudging.scope != "" {
-		return s.Get(ctx, `SELECT COALESCE(MAX(id), 0) FROM verdicts`).Scan(&j.rejudging.lastVerdict)
+		j.rejudging.lastVerdict, err = j.runner.store.LastVerdict(ctx)
+		return err
 	}
 	if last == nil || last.State == store.RunComplete {
 		return nil
@@ -53,11 +52,8 @@ func (j *Job) planRejudging(ctx context.Context, last *store.Run) error {
 	return j.readRejudging(ctx, last.Row)
 }
 
-func (j *Job) readRejudging(ctx context.Context, run store.Row) error {
-	err := j.runner.store.Get(ctx, `SELECT scope, last_verdict FROM rejudgings WHERE run = $1`, run).Scan(&j.rejudging.scope, &j.rejudging.lastVerdict)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
+func (j *Job) readRejudging(ctx context.Context, run store.Row) (err error) {
+	j.rejudging.scope, j.rejudging.lastVerdict, err = j.runner.store.Rejudging(ctx, run)
 	return err
 }
 
@@ -71,10 +67,7 @@ func (j *Job) putRejudging(tx *store.Tx) error {
 			return err
 		}
 	}
-	return tx.Exec(`
-		INSERT INTO rejudgings (run, last_verdict, scope) VALUES ($1, $2, $3)
-		ON CONFLICT (run) DO UPDATE SET last_verdict = excluded.last_verdict, scope = excluded.scope`,
-		j.Run.Row, j.rejudging.lastVerdict, j.rejudging.scope)
+	return tx.PutRejudging(j.Run.Row, j.rejudging.scope, j.rejudging.lastVerdict)
 }
 
 // placeResults completes the key of a grader's results with the generations of its code
@@ -121,27 +114,9 @@ func (j *Job) keepsGradings(earlier evidence.Manifest) bool {
 // countRedone enters in the manifest how much of the run stands in for results that
 // were redone on request, by this run or by an earlier one.
 func (j *Job) countRedone(ctx context.Context) error {
-	s := j.runner.store
-	var redone evidence.Redone
-	err := s.Get(ctx, `
-		SELECT COUNT(*), COALESCE(SUM(failures), 0) FROM (
-			SELECT COUNT(DISTINCT a.execution) AS failures FROM set_aside a CROSS JOIN run_rows r
-			WHERE a.behaviour = $1 AND a.reason = $2 AND r.run = $3 AND r.case_id = a.case_id AND r.slot = a.slot AND r.execution > a.execution
-			GROUP BY a.case_id, a.slot) places`,
-		j.Run.Behaviour, string(store.AsideRedo), j.Run.Row).Scan(&redone.Executions, &redone.Failures)
+	redone, err := j.runner.store.CountRedone(ctx, j.Run, j.gradings)
 	if err != nil {
 		return err
-	}
-	for _, grading := range j.gradings {
-		var verdicts int
-		err := s.Get(ctx, `
-			SELECT COUNT(*) FROM redone_results x CROSS JOIN items i CROSS JOIN run_rows r
-			WHERE x.grading = $1 AND i.id = x.item AND r.run = $2 AND r.case_id = i.case_id AND r.item = x.item AND r.execution = x.execution`,
-			grading, j.Run.Row).Scan(&verdicts)
-		if err != nil {
-			return err
-		}
-		redone.Verdicts += verdicts
 	}
 	j.Run.Manifest.Redone = redone
 	return nil

@@ -56,25 +56,11 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 }
 
 // storedResult is a verdict of a run, with what it is about.
-type storedResult struct {
-	Subject
-	outcome int64
-}
-
 func (j *Job) sameVerdicts(ctx context.Context, run store.Row, grading evidence.ID, g grader) (bool, error) {
 	s := j.runner.store
-	var results []storedResult
-	for row, err := range s.Query(ctx, `
-		SELECT s.execution, s.item, s.outcome FROM run_rows r JOIN results s ON s.execution = r.execution AND s.item = r.item
-		WHERE r.run = $1 AND s.grading = (SELECT id FROM gradings WHERE hash = $2)`, run, grading[:]) {
-		var result storedResult
-		if err == nil {
-			err = row.Scan(&result.Execution, &result.Item, &result.outcome)
-		}
-		if err != nil {
-			return false, err
-		}
-		results = append(results, result)
+	results, err := s.RunOutcomes(ctx, run, grading)
+	if err != nil {
+		return false, err
 	}
 	ctx = judge.WithCache(ctx, paidVerdicts{s})
 	for _, result := range results {
@@ -87,7 +73,7 @@ func (j *Job) sameVerdicts(ctx context.Context, run store.Row, grading evidence.
 		if errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
-		if err != nil || int64(verdict.Outcome) != result.outcome {
+		if err != nil || verdict.Outcome != result.Outcome {
 			return false, err
 		}
 	}

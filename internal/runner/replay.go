@@ -89,14 +89,11 @@ func (r *Runner) replayJob(ctx context.Context, run store.Run, arm string) (*Job
 		return nil, nil, err
 	}
 	job.Run = run
-	subjects, err := store.Collect(r.store.Query(ctx, `
-		SELECT execution, MIN(item) FROM run_rows
-		WHERE run = $1 AND execution IS NOT NULL AND case_id NOT IN (SELECT case_id FROM tombstones)
-		GROUP BY execution ORDER BY 2, 1`, run.Row),
-		func(row store.Scanner) (s Subject, err error) {
-			err = row.Scan(&s.Execution, &s.Item)
-			return s, err
-		})
+	cells, err := r.store.UnforgottenExecutions(ctx, run.Row)
+	subjects := make([]Subject, len(cells))
+	for i, cell := range cells {
+		subjects[i] = Subject{Execution: cell.Execution, Item: cell.Item}
+	}
 	return job, subjects, err
 }
 
@@ -123,13 +120,7 @@ func (j *Job) replay(ctx context.Context, s Subject, keep bool) (d Divergence, e
 	if !keep {
 		return d, nil
 	}
-	// The worst result stands, so a mismatch cannot be retried away.
-	err = st.Write(func(tx *store.Tx) error {
-		return tx.Exec(`
-			INSERT INTO replays (execution, mismatches) VALUES ($1, $2)
-			ON CONFLICT (execution) DO UPDATE SET mismatches = excluded.mismatches WHERE excluded.mismatches > replays.mismatches`,
-			s.Execution, d.Mismatches)
-	})
+	err = st.Write(func(tx *store.Tx) error { return tx.PutReplay(s.Execution, d.Mismatches) })
 	if err != nil {
 		return d, fatal(err)
 	}

@@ -120,12 +120,11 @@ func (j *Job) continues(last previousRun) bool {
 // askIfPaid refuses to choose between old results and paying again, unless the
 // run that was cut short holds nothing.
 func (j *Job) askIfPaid(ctx context.Context, last store.Run) error {
-	var done, all int
-	err := j.runner.store.Get(ctx, `SELECT COUNT(execution), COUNT(*) FROM run_rows WHERE run = $1`, last.Row).Scan(&done, &all)
-	if err != nil || done == 0 {
+	size, err := j.runner.store.RunSize(ctx, last.Row)
+	if err != nil || size.Executed == 0 {
 		return err
 	}
 	cutShort := notice.Errorf(notice.Ambiguous, "run %s of arm %s was cut short with %d of %d rows run, and assay cannot tell whether the code has changed since",
-		last.Name, last.Manifest.Arm, done, all)
+		last.Name, last.Manifest.Arm, size.Executed, size.Rows)
 	return cutShort.Advise("Pass %s to keep that work, or %s to start again. With version: or sources: declared, it resumes by itself", notice.Resume, notice.Fresh)
 }

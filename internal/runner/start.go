@@ -132,7 +132,7 @@ func (j *Job) begin(ctx context.Context) error {
 			j.Run.Behaviour = behaviour.Row
 		}
 		if j.Run.Row != 0 {
-			if err := tx.Exec(`DELETE FROM run_errors WHERE run = $1`, j.Run.Row); err != nil {
+			if err := tx.ClearRunErrors(j.Run.Row); err != nil {
 				return err
 			}
 			if err := j.dropAside(tx); err != nil {
@@ -147,8 +147,8 @@ func (j *Job) begin(ctx context.Context) error {
 		if err := j.fill(tx); err != nil {
 			return err
 		}
-		var stored int
-		if err := tx.Get(`SELECT COUNT(DISTINCT execution) FROM run_rows WHERE run = $1`, j.Run.Row).Scan(&stored); err != nil {
+		stored, err := tx.CountExecutions(j.Run.Row)
+		if err != nil {
 			return err
 		}
 		if planned.Row == 0 && !j.Run.Manifest.Recorded {
@@ -175,10 +175,7 @@ func (j *Job) putRun(tx *store.Tx) error {
 
 func (j *Job) logTestRead(ctx context.Context, purpose string) error {
 	s := j.runner.store
-	var tested int
-	err := s.Get(ctx, `
-		SELECT COUNT(DISTINCT r.case_id) FROM run_rows r JOIN items i ON i.id = r.item
-		WHERE r.run = $1 AND i.split = 'test'`, j.Run.Row).Scan(&tested)
+	tested, err := s.CountTestCases(ctx, j.Run.Row)
 	if err != nil {
 		return err
 	}

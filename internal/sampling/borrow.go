@@ -85,12 +85,12 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 		return nil, err
 	}
 	if loans = append(loans, ofFrames...); len(loans) > 0 {
-		var last int64
-		if err := l.store.Get(ctx, `SELECT COALESCE(MAX(created_ms), 0) FROM labels WHERE criterion = $1`, criterion[:]).Scan(&last); err != nil {
+		last, err := l.store.LastLabelled(ctx, criterion)
+		if err != nil {
 			return nil, err
 		}
 		for _, loan := range loans {
-			loan.At = time.UnixMilli(last).UTC()
+			loan.At = last
 		}
 	}
 	saved, err := ReadCalibrations(ctx, l.store.Store, criterion)
@@ -179,12 +179,7 @@ func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []
 	if err != nil {
 		return nil, err
 	}
-	handedOut, err := store.Collect(l.store.Query(ctx, `
-		SELECT n.id FROM runs n WHERE EXISTS (
-			SELECT 1 FROM handouts h CROSS JOIN executions e CROSS JOIN run_rows r
-			WHERE h.criterion = $1 AND e.id = h.execution AND e.behaviour = n.behaviour
-				AND r.run = n.id AND r.case_id = e.case_id AND r.execution = e.id)`, key.criterion[:]),
-		store.ScanOne[store.Row])
+	handedOut, err := l.store.RunsHandedOut(ctx, key.criterion)
 	if err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 	if d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID()); err != nil {
 		return err
 	}
-	if d.forgotten, err = store.Collect(d.store.Query(ctx, `SELECT case_key FROM tombstones ORDER BY case_key`), store.ScanOne[int64]); err != nil {
+	if d.forgotten, err = d.store.ForgottenKeys(ctx); err != nil {
 		return err
 	}
 	d.framed = make([]bool, len(d.units))

@@ -12,54 +12,39 @@ import (
 // PutFrame stores a frame, unless it is there.
 func PutFrame(tx *store.Tx, f *Frame) error {
 	const partBytes = memberSize << 14
-	id, bare := f.ID(), *f
+	bare := *f
 	bare.Members = nil
-	added, err := tx.Change(`INSERT INTO frames (hash, criterion, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		id[:], f.Criterion[:], evidence.Canonical(bare))
-	for from := 0; from < len(f.Members) && added > 0 && err == nil; from += partBytes {
-		err = tx.Exec(`INSERT INTO frame_members (frame, part, members) VALUES ($1, $2, $3)`,
-			id[:], from, f.Members[from:min(from+partBytes, len(f.Members))])
-	}
-	return err
+	return tx.PutFrame(f.ID(), f.Criterion, bare, f.Members, partBytes)
 }
 
 // PutDraw stores a draw. If its position was drawn before, the first record stands.
 func PutDraw(tx *store.Tx, d *Draw) error {
-	return tx.Exec(`INSERT INTO draws (frame, stratum, place, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		d.Frame[:], d.Stratum, d.Position, evidence.Canonical(d))
+	return tx.PutDraw(d.Frame, d.Stratum, d.Position, d)
 }
-
-const selectFrames = `
-	SELECT hash, body, (SELECT COALESCE(SUM(LENGTH(members)), 0) FROM frame_members WHERE frame = hash) FROM frames `
 
 // AllFrames returns every frame, oldest first.
 func AllFrames(ctx context.Context, st *store.Store) ([]*Frame, error) {
-	return collectFrames(ctx, st, selectFrames+`ORDER BY id`)
+	stored, err := store.AllFrames[Frame](ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	return withMembers(ctx, st, stored)
 }
 
-func collectFrames(ctx context.Context, st *store.Store, query string, args ...any) ([]*Frame, error) {
-	var ids []evidence.ID
-	frames, err := store.Collect(st.Query(ctx, query, args...), func(row store.Scanner) (*Frame, error) {
-		f, id, size := new(Frame), evidence.ID{}, 0
-		err := row.Scan(store.ScanID(&id), store.ScanJSON(f), &size)
-		ids, f.Members = append(ids, id), slices.Grow(f.Members, size)
-		return f, err
-	})
-	for i, f := range frames {
-		add := store.ScanBytes(func(members []byte) error {
-			f.Members = append(f.Members, members...)
-			return nil
-		})
-		for row, err := range st.Query(ctx, `SELECT members FROM frame_members WHERE frame = $1 ORDER BY part`, ids[i][:]) {
-			if err == nil {
-				err = row.Scan(add)
-			}
+func withMembers(ctx context.Context, st *store.Store, stored []store.Frame[Frame]) ([]*Frame, error) {
+	frames := make([]*Frame, len(stored))
+	for i := range stored {
+		f := &stored[i].Body
+		f.Members = slices.Grow(f.Members, stored[i].MemberBytes)
+		for part, err := range st.FrameMembers(ctx, stored[i].ID) {
 			if err != nil {
 				return nil, err
 			}
+			f.Members = append(f.Members, part...)
 		}
+		frames[i] = f
 	}
-	return frames, err
+	return frames, nil
 }
 
 // DrawnFrame is a frame with its draws, by stratum and position.
@@ -70,14 +55,17 @@ type DrawnFrame struct {
 
 // readFrames returns a criterion's frames, the most drawn first.
 func readFrames(ctx context.Context, st *store.Store, criterion evidence.ID) ([]DrawnFrame, error) {
-	all, err := collectFrames(ctx, st, selectFrames+`WHERE criterion = $1 ORDER BY hash`, criterion[:])
+	stored, err := store.FramesOf[Frame](ctx, st, criterion)
+	if err != nil {
+		return nil, err
+	}
+	all, err := withMembers(ctx, st, stored)
 	if err != nil {
 		return nil, err
 	}
 	frames := make([]DrawnFrame, len(all))
 	for i, f := range all {
-		id := f.ID()
-		draws, err := store.Collect(st.Query(ctx, `SELECT body FROM draws WHERE frame = $1 ORDER BY stratum, place`, id[:]), scanBody[Draw])
+		draws, err := store.DrawsOf[Draw](ctx, st, f.ID())
 		if err != nil {
 			return nil, err
 		}
@@ -85,9 +73,4 @@ func readFrames(ctx context.Context, st *store.Store, criterion evidence.ID) ([]
 	}
 	slices.SortStableFunc(frames, func(a, b DrawnFrame) int { return cmp.Compare(len(b.Draws), len(a.Draws)) })
 	return frames, nil
-}
-
-func scanBody[T any](row store.Scanner) (*T, error) {
-	body := new(T)
-	return body, row.Scan(store.ScanJSON(body))
 }

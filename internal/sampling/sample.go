@@ -47,10 +47,7 @@ func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
 func setExamplesApart(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) error {
 	shown := map[store.Row]bool{}
 	for _, key := range c.Examples {
-		executions, err := store.Collect(st.Query(ctx, `
-			SELECT e.id FROM executions e JOIN run_rows r ON r.execution = e.id WHERE r.run = $1
-				AND e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)`,
-			t.Run.Row, key[:]), store.ScanOne[store.Row])
+		executions, err := st.LabelledExecutions(ctx, t.Run.Row, key)
 		if err != nil {
 			return err
 		}

@@ -88,14 +88,12 @@ func (s *SavedCalibration) Validate() error {
 func PutCalibration(tx *store.Tx, s *SavedCalibration) error {
 	timeless := *s
 	timeless.At = time.Time{}
-	id := evidence.Hash("calibration", timeless)
-	return tx.Exec(`INSERT INTO calibrations (hash, criterion, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		id[:], s.Criterion[:], evidence.Canonical(s))
+	return tx.PutCalibration(evidence.Hash("calibration", timeless), s.Criterion, s)
 }
 
 // ReadCalibrations returns a criterion's latest saved calibration for each judge and arm.
 func ReadCalibrations(ctx context.Context, st *store.Store, criterion evidence.ID) (latest []*SavedCalibration, err error) {
-	all, err := store.Collect(st.Query(ctx, `SELECT body FROM calibrations WHERE criterion = $1 ORDER BY hash`, criterion[:]), scanBody[SavedCalibration])
+	all, err := store.CalibrationsOf[SavedCalibration](ctx, st, criterion)
 	slices.SortStableFunc(all, func(a, b *SavedCalibration) int { return b.At.Compare(a.At) })
 	for _, s := range all {
 		if !slices.ContainsFunc(latest, func(l *SavedCalibration) bool { return l.Judge == s.Judge && l.Arm == s.Arm }) {

@@ -2,7 +2,6 @@ package sampling
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
@@ -42,21 +41,15 @@ func ReadVotes(ctx context.Context, st *store.Store, criterion evidence.ID) (*Vo
 func (v *Votes) Refresh(ctx context.Context, st *store.Store) error {
 	// A server may commit rows out of order, so the last few are read again.
 	const overlap = 64
-	return v.add(st.Query(ctx, selectVotes+`id > $1 AND criterion = $2`, v.last-overlap, v.criterion[:]))
+	return v.add(st.LabelsAfter(ctx, v.criterion, v.last-overlap))
 }
 
-const selectVotes = `SELECT id, hash, labeller, source, outcome, created_ms FROM labels WHERE `
-
-func (v *Votes) add(rows iter.Seq2[store.Scanner, error]) error {
-	for row, err := range rows {
-		var vote Vote
-		var key evidence.ID
-		if err == nil {
-			err = row.Scan(&vote.Row, store.ScanID(&key), &vote.Labeller, &vote.Source, &vote.Outcome, &vote.AtMS)
-		}
+func (v *Votes) add(labels iter.Seq2[store.StoredLabel, error]) error {
+	for l, err := range labels {
 		if err != nil {
 			return err
 		}
+		key, vote := l.Key, Vote{Labeller: l.Labeller, Source: l.Source, Outcome: l.Outcome, AtMS: l.AtMS, Row: l.Row}
 		v.last = max(v.last, vote.Row)
 		votes := v.ByKey[key]
 		i := slices.IndexFunc(votes, func(other Vote) bool { return other.Labeller == vote.Labeller })
@@ -97,7 +90,7 @@ func (v *Votes) Has(key evidence.ID, labeller string) bool {
 // LabelOf returns the answer of the first source that has labelled a key, if any.
 func LabelOf(ctx context.Context, st *store.Store, key evidence.ID) (evidence.Outcome, evidence.Source, error) {
 	v := &Votes{ByKey: map[evidence.ID][]Vote{}}
-	err := v.add(st.Query(ctx, selectVotes+`hash = $1`, key[:]))
+	err := v.add(st.LabelsOf(ctx, key))
 	for _, source := range sources {
 		if outcome := v.Outcome(key, source); outcome != 0 {
 			return outcome, source, err
@@ -111,11 +104,12 @@ func LabelledCriteria(ctx context.Context, t *results.Table, st *store.Store) (m
 	labelled := map[string]evidence.ID{}
 	for _, c := range t.Criteria {
 		id := c.Criterion.ID()
-		err := st.Get(ctx, `SELECT id FROM labels WHERE criterion = $1 LIMIT 1`, id[:]).Scan(new(store.Row))
-		if err == nil {
-			labelled[c.Name()] = id
-		} else if !errors.Is(err, store.ErrNotFound) {
+		has, err := st.HasLabels(ctx, id)
+		if err != nil {
 			return nil, err
+		}
+		if has {
+			labelled[c.Name()] = id
 		}
 	}
 	return labelled, nil

@@ -90,3 +90,8 @@ func (s *Store) Revision(ctx context.Context) (Revision, error) {
 func (s *Store) RunRevision(ctx context.Context, run Row) (Revision, error) {
 	return ScanOne[Revision](s.Get(ctx, selectRevision, int64(everyRun), run))
 }
+
+// RunRevision is [Store.RunRevision] inside the transaction, before its own writes.
+func (tx *Tx) RunRevision(run Row) (Revision, error) {
+	return ScanOne[Revision](tx.Get(selectRevision, int64(everyRun), run))
+}

@@ -46,7 +46,7 @@ func Create(st *store.Store, name string, role Role) (string, error) {
 	token := "assay_" + rand.Text()
 	var added int64
 	err := st.Write(func(tx *store.Tx) (err error) {
-		added, err = tx.Change(`INSERT INTO tokens (hash, name, role, created_ms) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		added, err = tx.NoEvidence().Change(`INSERT INTO tokens (hash, name, role, created_ms) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			hash(token), name, string(role), time.Now().UnixMilli())
 		return err
 	})
@@ -65,7 +65,7 @@ func hash(token string) []byte {
 func Revoke(ctx context.Context, st *store.Store, name string) error {
 	var revoked int64
 	err := st.Write(func(tx *store.Tx) (err error) {
-		revoked, err = tx.Change(`UPDATE tokens SET revoked_ms = $1 WHERE name = $2 AND revoked_ms IS NULL`, time.Now().UnixMilli(), name)
+		revoked, err = tx.NoEvidence().Change(`UPDATE tokens SET revoked_ms = $1 WHERE name = $2 AND revoked_ms IS NULL`, time.Now().UnixMilli(), name)
 		return err
 	})
 	if err != nil || revoked > 0 {

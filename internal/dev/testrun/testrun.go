@@ -86,9 +86,9 @@ func putTrial(tx *store.Tx, run store.Run, t Trial, gradings map[evidence.ID]sto
 	item := store.EncodeItem(evidence.Item{Name: t.Name, Case: evidence.Case{Input: evidence.Text(t.Input)}, Group: t.Group, Tags: t.Tags})
 	refs, err := tx.PutItems(&item)
 	ref := refs[0]
-	const plan = `INSERT INTO run_rows (run, case_id, slot, item, execution) VALUES ($1, $2, $3, $4, $5)`
+	at := store.Place{Case: ref.Case, Slot: int64(t.Repeat)}
 	if err != nil || t.NotRun {
-		return errors.Join(err, tx.Exec(plan, run.Row, ref.Case, t.Repeat, ref.Item, nil))
+		return errors.Join(err, tx.PutRunRow(run.Row, at, ref.Item, 0))
 	}
 	execution, _, err := tx.PutExecution(run.Behaviour, ref.Case, int64(t.Repeat), store.EncodeExecution(evidence.Execution{
 		Repeat: t.Repeat, Latency: cmp.Or(t.Latency, evidence.NoLatency), Usage: t.Usage,
@@ -111,7 +111,7 @@ func putTrial(tx *store.Tx, run store.Run, t Trial, gradings map[evidence.ID]sto
 	if t.Label != 0 {
 		put(run.Manifest.Criteria[0].Labels.Grading, t.Label)
 	}
-	return errors.Join(err, tx.Exec(plan, run.Row, ref.Case, t.Repeat, ref.Item, execution))
+	return errors.Join(err, tx.PutRunRow(run.Row, at, ref.Item, execution))
 }
 
 // Batch is so many independent trials with one verdict and label.

@@ -174,10 +174,7 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 	if t.Finished(int(at)) {
 		return c, nil
 	}
-	c.Errors, err = store.Collect(st.Query(ctx, `
-		SELECT stage, message, 1 FROM run_errors
-		WHERE run = $1 AND case_id = (SELECT case_id FROM items WHERE id = $2) AND slot = $3 ORDER BY stage`,
-		t.Run.Row, row.ItemRow, row.Slot), report.ScanErrorMessage)
+	c.Errors, err = st.RowErrors(ctx, t.Run.Row, store.RowKey{Item: row.ItemRow, Slot: row.Slot})
 	return c, err
 }
 

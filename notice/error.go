@@ -12,6 +12,8 @@ type Error struct {
 	Code   Code
 	Err    error
 	Advice Advice
+	// Option is the one whose value is at fault. It may be empty.
+	Option Option
 }
 
 // Errorf returns an error with a code, formatted as by [fmt.Errorf].
@@ -25,7 +27,12 @@ func Wrap(err error) *Error { return &Error{Err: err} }
 
 // Advise returns the error with advice, as [Advice] describes.
 func (e *Error) Advise(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Err: e.Err, Advice: Advice{Format: format, Args: args}}
+	return &Error{Code: e.Code, Err: e.Err, Option: e.Option, Advice: Advice{Format: format, Args: args}}
+}
+
+// In returns the error as a fault in an option's value. [Explain] names the option first.
+func (e *Error) In(option Option) *Error {
+	return &Error{Code: e.Code, Err: e.Err, Option: option, Advice: e.Advice}
 }
 
 // Error says what is wrong.
@@ -69,6 +76,9 @@ func Explain(err error, s Speller) string {
 	message, found := escape(s, err.Error()), within(err)
 	given := map[string]bool{}
 	for i := len(found) - 1; i >= 0; i-- {
+		if option := found[i].Option; option != "" {
+			message = s.Option(option) + ": " + message
+		}
 		advice := found[i].Advice
 		if words := advice.Spell(s); !given[words] {
 			given[words] = true

@@ -36,6 +36,7 @@ func (c Comparison) CandidateIsWorse() bool {
 }
 
 // Compare tests B against A on the measures that are named, or else on all of them.
+// If runs were found but cannot be compared, the result's [Compared] comes with the error.
 func (a *App) Compare(ctx context.Context, request CompareRequest) (Comparison, error) {
 	if request.Better != "" && len(request.Measures) != 1 {
 		return Comparison{}, notice.Errorf(notice.InvalidRequest, "a direction is that of one measure").
@@ -59,15 +60,13 @@ func (a *App) comparePair(ctx context.Context, operation notice.Operation, reque
 		return Comparison{}, err
 	}
 	if len(s.all) != 2 {
-		return Comparison{}, notice.Errorf(notice.InvalidRequest, "name two arms or runs, the older first, as in").Advise("%s", operation.On("v1", "v2"))
+		return Comparison{}, notice.Errorf(notice.InvalidRequest, "a comparison has two sides").
+			Advise("name two arms or runs, the older first, as in: %s", operation.On("v1", "v2"))
 	}
 	result, err := keepFor(ctx, s, []any{operation, request.Flipped}, func(ctx context.Context, tables []*results.Table) (compare.Comparison, error) {
 		return s.compare(ctx, tables, measures, request.Flipped)
 	})
-	if err != nil {
-		return Comparison{}, err
-	}
-	return Comparison{Comparison: result, Compared: a.compared(ctx, s), IncumbentIsB: s.scope != nil && len(request.Names) < 2}, nil
+	return Comparison{Comparison: result, Compared: a.compared(ctx, s), IncumbentIsB: s.scope != nil && len(request.Names) < 2}, err
 }
 
 func (s *sides) compare(ctx context.Context, tables []*results.Table, measures []string, flipped int) (result compare.Comparison, err error) {

@@ -65,8 +65,8 @@ func (a *App) CompareSequentially(ctx context.Context, request SequentialRequest
 
 func (r SequentialRequest) checkSequential() error {
 	if len(r.Names) != 2 || r.Names[0] == r.Names[1] {
-		return notice.Errorf(notice.InvalidRequest, "name two arms of the project, the older first, as in").
-			Advise("%s", notice.Compare.On("v1", "v2").Set(notice.Sequential))
+		return notice.Errorf(notice.InvalidRequest, "a sequential comparison has two sides").
+			Advise("name two arms of the project, the older first, as in: %s", notice.Compare.On("v1", "v2").Set(notice.Sequential))
 	}
 	if len(r.Tags) > 0 || r.Better != "" || r.Goal != "" || r.Round != "" {
 		return notice.Errorf(notice.InvalidRequest, "a sequential comparison takes no tag, direction, goal or round")

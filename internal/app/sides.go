@@ -37,8 +37,10 @@ type sides struct {
 	// goal is the one that was asked for or that the arms share. It may be nil.
 	goal *project.Goal
 	// scope is nil unless a goal or a round was asked for.
-	scope   *goal.Scope
-	notices []notice.Notice
+	scope *goal.Scope
+	// runsOfScope are all that were read to find the arms of the scope.
+	runsOfScope []Run
+	notices     []notice.Notice
 }
 
 // resolveSides finds the runs that a request names, or else each arm's latest. Within a
@@ -86,6 +88,7 @@ func (s *sides) enterScope(ctx context.Context, p *project.Project) error {
 	}
 	s.goal = g
 	s.scope, err = evaluator.Scope(ctx, g, round, s.request.Evaluation)
+	s.runsOfScope = evaluator.RunsRead()
 	return err
 }
 
@@ -255,7 +258,7 @@ func keepFor[T any](ctx context.Context, s *sides, variant any, compute func(con
 
 // adviseOnMismatch adds to a mismatch the action that judges the runs alike.
 func (s *sides) adviseOnMismatch(err error) error {
-	if _, mismatch := errors.AsType[*compare.MismatchError](err); !mismatch {
+	if notice.CodeOf(err) != notice.Mismatch {
 		return err
 	}
 	const lead = "Judge them alike, which does not call the application:\n  %s\n"
@@ -271,17 +274,22 @@ func (s *sides) adviseOnMismatch(err error) error {
 		judge = judge.With(notice.Arm, name)
 	}
 	judge = judge.With(notice.Evaluation, s.request.Evaluation)
-	return notice.Errorf(notice.Mismatch, "%w", err).Advise(lead+after, append([]any{judge}, args...)...)
+	return notice.Wrap(err).Advise(lead+after, append([]any{judge}, args...)...)
 }
 
 // compared describes the sides for a result.
 func (a *App) compared(ctx context.Context, s *sides) Compared {
 	c := Compared{Notices: s.notices, Runs: s.runs(), Scope: s.request.scope(s.goal, s.filter.Split)}
-	var ofArms []Run
+	ofArms := slices.Clone(s.runsOfScope)
 	for _, each := range s.all {
 		if each.baseline == nil {
 			ofArms = append(ofArms, each.run)
 		}
+		handle := each.run.Name
+		if each.run.Row == 0 {
+			handle = baseline.Word + ":" + each.baseline.Name
+		}
+		c.Handles = append(c.Handles, handle)
 	}
 	c.Freshness = a.freshness(ctx, ofArms...)
 	return c

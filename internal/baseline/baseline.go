@@ -21,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 const (
@@ -82,7 +83,8 @@ func List(projectDir string) ([]*Baseline, error) {
 	var all []*Baseline
 	for _, path := range paths {
 		b, fault := readHeader(path)
-		if err = errors.Join(err, fault); fault == nil {
+		err = errors.Join(err, fault)
+		if fault == nil {
 			all = append(all, b)
 		}
 	}
@@ -118,7 +120,7 @@ func cutHeader(r *bufio.Reader) (header []byte, err error) {
 			return header, nil
 		}
 		if errors.Is(err, io.EOF) {
-			return nil, errors.New("it has no results: restore the file, or make a baseline with assay run-promote")
+			return nil, notice.Errorf(notice.InvalidFile, "it has no results").Advise("restore the file, or make a baseline with %s", notice.RunPromote)
 		}
 		if err != nil {
 			return nil, err
@@ -153,8 +155,8 @@ func Find(projectDir, name, evaluation, goal string) (*Baseline, error) {
 		return nil, noneError(all, chosen, evaluation, named)
 	}
 	newest := fitting[len(fitting)-1]
-	if i := slices.IndexFunc(fitting, func(b *Baseline) bool { return !b.sharesLine(newest) }); i >= 0 {
-		return nil, fmt.Errorf("there are baselines of several goals or evaluations: name one, as in %s:%s or %s:%s", Word, fitting[i].Name, Word, newest.Name)
+	if i := slices.IndexFunc(fitting, func(b *Baseline) bool { return !b.sameGoalAndEvaluation(newest) }); i >= 0 {
+		return nil, notice.Errorf(notice.Ambiguous, "there are baselines of several goals or evaluations: name one, as in %s:%s or %s:%s", Word, fitting[i].Name, Word, newest.Name)
 	}
 	return newest, nil
 }
@@ -171,11 +173,11 @@ func noneError(all []*Baseline, chosen, evaluation string, named bool) error {
 	case evaluation != "":
 		detail = fmt.Sprintf(" of the evaluation %q", evaluation)
 	}
-	return fmt.Errorf("%w%s: make one with assay run-promote ARM --reason TEXT", ErrNone, detail)
+	return notice.Errorf(notice.NotFound, "%w%s", ErrNone, detail).Advise("make one with %s", notice.RunPromote.On("ARM").With(notice.Reason, "TEXT"))
 }
 
-// sharesLine reports whether one baseline would supersede the other.
-func (b *Baseline) sharesLine(other *Baseline) bool {
+// sameGoalAndEvaluation reports whether one baseline would supersede the other.
+func (b *Baseline) sameGoalAndEvaluation(other *Baseline) bool {
 	return b.Goal == other.Goal && b.Manifest.Evaluation == other.Manifest.Evaluation
 }
 

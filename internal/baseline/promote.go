@@ -3,7 +3,6 @@ package baseline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Promotion says why a run becomes a baseline. An empty goal, format or round
@@ -43,7 +43,7 @@ func (d *Draft) Save() error {
 // CheckReason refuses a reason that is less than a sentence.
 func CheckReason(reason string) error {
 	if !prose.IsSentence(reason) {
-		return errors.New(`say why in a sentence of three words or more, as in --reason "cheaper and no worse"`)
+		return notice.Errorf(notice.InvalidRequest, "say why in a sentence of three words or more").Advise(`for example, %s "cheaper and no worse"`, notice.Reason)
 	}
 	return nil
 }
@@ -76,7 +76,8 @@ func Prepare(ctx context.Context, projectDir string, st *results.Store, run stor
 	}
 	last := 0
 	for _, other := range earlier {
-		if last = other.number(); other.sharesLine(b) {
+		last = other.number()
+		if other.sameGoalAndEvaluation(b) {
 			b.Supersedes = other.Name
 		}
 	}

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/dataset/ingest"
-	"github.com/assay-eval/assay/internal/goal"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -23,52 +19,51 @@ no match, and the exit code is 1 unless every record matches.`,
 		Example: "  assay deploy-sheet --config v2\n  assay deploy-sheet --config v2 --capture june",
 		Args:    takes(0, 1),
 	}
-	var arm, evaluation, capture string
-	cmd.Flags().StringVar(&arm, "config", "", `an arm, a run or "baseline"`)
-	cmd.Flags().StringVar(&arm, "arm", "", "the same as --config")
-	cmd.Flags().StringVar(&evaluation, "evaluation", "", "which run, if the arm has several evaluations")
-	cmd.Flags().StringVar(&capture, "capture", "", "a capture, an arm of imported traces, or a file of records")
-	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
-		if arm = cmp.Or(append(args, arm)...); arm == "" {
-			return usageError(cmd, errors.New("name the arm with --config"))
+	var request app.DeploySheetRequest
+	cmd.Flags().StringVar(&request.Name, "config", "", `an arm, a run or "baseline"`)
+	cmd.Flags().StringVar(&request.Name, "arm", "", "the same as --config")
+	cmd.Flags().StringVar(&request.Evaluation, "evaluation", "", "which run, if the arm has several evaluations")
+	cmd.Flags().StringVar(&request.Capture, "capture", "", "a capture, an arm of imported traces, or a file of records")
+	a.addJSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			request.Name = args[0]
 		}
-		sheet, err := d.Sheet(cmd.Context(), arm, evaluation)
-		if err == nil && capture != "" {
-			var found *goal.Capture
-			if found, err = d.FindCapture(cmd.Context(), capture); err == nil {
-				err = d.Check(cmd.Context(), sheet, found)
-			}
+		result, err := a.app().DeploySheet(cmd.Context(), request)
+		if err != nil {
+			return withUsage(cmd, err)
 		}
-		if err == nil {
-			err = a.printPage(sheet, func(p *view.Page) { view.DeploySheet(p, sheet) })
+		if err := a.printPage(result, func(p *view.Page) { view.DeploySheet(p, result.Sheet) }); err != nil {
+			return err
 		}
-		if err == nil && capture != "" && !sheet.Checks[0].Match {
+		if request.Capture != "" && !result.Checks[0].Match {
 			return errNegative
 		}
-		return err
-	})
+		return nil
+	}
+	return cmd
 }
 
 func (a *program) capturesCommand() *cobra.Command {
-	cmd := a.atDesk(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "captures",
 		Short: "Show what exports of production records say was run",
-	}, func(d *goal.Evaluator, _ []string) error {
-		captures, err := d.Captures()
-		if err != nil {
-			return err
-		}
-		return a.printCaptures(captures...)
-	})
+		Args:  takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			result, err := a.app().Captures()
+			if err != nil {
+				return err
+			}
+			return a.printCaptures(result)
+		},
+	}
+	a.addJSONFlag(cmd)
 	cmd.AddCommand(a.captureAddCommand())
 	return cmd
 }
 
-func (a *program) printCaptures(captures ...*goal.Capture) error {
-	result := struct {
-		Captures []*goal.Capture `json:"captures"`
-	}{captures}
-	return a.printPage(result, func(p *view.Page) { view.Captures(p, captures) })
+func (a *program) printCaptures(result app.Captures) error {
+	return a.printPage(result, func(p *view.Page) { view.Captures(p, result.Captures) })
 }
 
 func (a *program) captureAddCommand() *cobra.Command {
@@ -83,28 +78,22 @@ maps to those keys. Only the counts are kept, in data/captures. Adding a name ag
   assay captures add june ledger.jsonl --python ledger.py:production_ran`,
 		Args: takes(2, 2),
 	}
-	var from goal.Capturing
+	var request app.AddCaptureRequest
 	flags := cmd.Flags()
-	flags.StringVar(&from.Source.Format, "format", "", "the file's format, if it is not recognised")
-	flags.StringVar(&from.Source.Where, "where", "", "keep only the records of which this expression is true")
-	ran := flags.StringToString("ran", nil, "the column or JSONPath that gives a key, as in model=engine")
-	flags.StringVar(&from.Function.Python, "python", "", "a function from a record to what it ran, as file.py:function")
-	flags.StringVar(&from.Function.JavaScript, "javascript", "", "the same, as file.js:function")
+	flags.StringVar(&request.Format, "format", "", "the file's format, if it is not recognised")
+	flags.StringVar(&request.Where, "where", "", "keep only the records of which this expression is true")
+	flags.StringToStringVar(&request.Ran, "ran", nil, "the column or JSONPath that gives a key, as in model=engine")
+	flags.StringVar(&request.Python, "python", "", "a function from a record to what it ran, as file.py:function")
+	flags.StringVar(&request.JavaScript, "javascript", "", "the same, as file.js:function")
 	cmd.MarkFlagsMutuallyExclusive("python", "javascript")
-	return a.atDesk(cmd, func(d *goal.Evaluator, args []string) error {
-		from.Name, from.Source.Path, from.Ran = args[0], args[1], columnsNamed(*ran)
-		capture, err := d.AddCapture(cmd.Context(), from)
+	a.addJSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request.Name, request.File = args[0], args[1]
+		result, err := a.app().AddCapture(cmd.Context(), request)
 		if err != nil {
 			return err
 		}
-		return a.printCaptures(capture)
-	})
-}
-
-func columnsNamed(names map[string]string) map[string]ingest.Column {
-	columns := map[string]ingest.Column{}
-	for key, name := range names {
-		columns[key] = ingest.Column{Name: name}
+		return a.printCaptures(result)
 	}
-	return columns
+	return cmd
 }

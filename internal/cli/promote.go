@@ -3,15 +3,12 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/baseline"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 )
 
 func (a *program) promoteCommand() *cobra.Command {
-	var (
-		promotion  baseline.Promotion
-		evaluation string
-	)
+	var request app.PromoteRequest
 	cmd := &cobra.Command{
 		Use:   "run-promote ARM --reason TEXT",
 		Short: "Make a run the baseline, and record why",
@@ -25,24 +22,17 @@ goal's contract has not accepted, and an arm's latest run if the arm has changed
   assay compare baseline v3`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, err := a.desk(cmd)
-			if err != nil {
-				return err
-			}
-			run, err := a.opened.ResolveOne(cmd.Context(), args[0], evaluation)
-			if err != nil {
-				return err
-			}
-			b, err := d.Promote(cmd.Context(), run, promotion)
+			request.Name = args[0]
+			b, err := a.app().Promote(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
 			return a.printPage(b, func(page *view.Page) { view.Promoted(page, b) })
 		},
 	}
-	cmd.Flags().StringVar(&promotion.Reason, "reason", "", "why this run, in a sentence")
-	cmd.Flags().StringVar(&promotion.Goal, "goal", "", "the goal that it is the baseline of (default: the arm's)")
-	cmd.Flags().StringVar(&evaluation, "evaluation", "", "which run, if the arm has several evaluations")
+	cmd.Flags().StringVar(&request.Reason, "reason", "", "why this run, in a sentence")
+	cmd.Flags().StringVar(&request.Goal, "goal", "", "the goal that it is the baseline of (default: the arm's)")
+	cmd.Flags().StringVar(&request.Evaluation, "evaluation", "", "which run, if the arm has several evaluations")
 	a.addJSONFlag(cmd)
-	return a.exclusive(cmd)
+	return cmd
 }

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
@@ -11,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -80,7 +80,7 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 		return nil, err
 	}
 	if q.Focus == Unstable && !subject.IsRate() {
-		return nil, fmt.Errorf("%s is a metric, but only a criterion can pass and fail: choose one with --measure", subject.Name())
+		return nil, notice.Errorf(notice.Refused, "%s is a metric, but only a criterion can pass and fail", subject.Name()).Advise("choose one with %s", notice.Measure)
 	}
 	l := newLayout(tables)
 	if options.AsJudged {

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Direction says which values of a measure are the good ones.
@@ -76,7 +77,8 @@ func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 	first := tables[0]
 	if m.Name == "" {
 		if m.Name = DefaultMeasure(first); m.Name == "" {
-			return Subject{}, fmt.Errorf("run %s has no criterion or metric to compare: add one and run assay judge, or choose a built-in one such as latency", first.Run.Name)
+			return Subject{}, notice.Errorf(notice.Incomplete, "run %s has no criterion or metric to compare", first.Run.Name).
+				Advise("add one and run %s, or choose a built-in one such as latency", notice.Judge)
 		}
 	}
 	if !slices.ContainsFunc(tables, func(t *results.Table) bool { return has(t, m.Name) }) {
@@ -86,7 +88,7 @@ func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 				known = append(known, metric.Name)
 			}
 		}
-		return Subject{}, fmt.Errorf("there is no criterion or metric %q%s; there are: %s", m.Name, yamlfile.Nearest(m.Name, known), strings.Join(known, ", "))
+		return Subject{}, notice.Errorf(notice.NotFound, "there is no criterion or metric %q%s; there are: %s", m.Name, yamlfile.Nearest(m.Name, known), strings.Join(known, ", "))
 	}
 	if err := checkAlike(tables, m.Name); err != nil {
 		return Subject{}, err
@@ -113,6 +115,9 @@ type MismatchError struct {
 	Measure, Why string
 }
 
+// ErrorCode makes the error a [notice.Coded].
+func (*MismatchError) ErrorCode() notice.Code { return notice.Mismatch }
+
 func (e *MismatchError) Error() string {
 	return fmt.Sprintf("these runs cannot be compared on %s: %s", e.Measure, e.Why)
 }
@@ -121,7 +126,8 @@ func (e *MismatchError) Error() string {
 func checkCombined(tables []*results.Table, name string) error {
 	for _, t := range tables {
 		if c := t.Criterion(name); c != nil && len(c.Parts) > 0 && t.WhyNoRate(c) != "" {
-			return fmt.Errorf("run %s of %s: %s Name a single criterion, or see why with assay report %[1]s", t.Run.Name, t.Run.Manifest.Arm, t.WhyNoRate(c))
+			return notice.Errorf(notice.Incomplete, "run %s of %s: %s", t.Run.Name, t.Run.Manifest.Arm, t.WhyNoRate(c)).
+				Advise("Name a single criterion, or see why with %s", notice.Report.On(t.Run.Name))
 		}
 	}
 	return nil

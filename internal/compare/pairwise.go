@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -118,7 +119,7 @@ func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, table
 func (p *Pairwise) Check() error {
 	for _, c := range p.Criteria {
 		if c.OrderAgreement.Defined() && !c.PositionBias.Defined() {
-			return fmt.Errorf("the judge of %s chose neither answer of any pair, so this is no verdict: check that its replies can be read", c.Criterion)
+			return notice.Errorf(notice.Incomplete, "the judge of %s chose neither answer of any pair, so this is no verdict: check that its replies can be read", c.Criterion)
 		}
 	}
 	return nil
@@ -139,9 +140,9 @@ func (l *layout) matches(ctx context.Context, st *store.Store) (matches []match,
 	a, b := l.tables[0], l.tables[last]
 	switch {
 	case a.Run.Row == 0 || b.Run.Row == 0:
-		return nil, errors.New("a judge needs the baseline's outputs, which its file does not hold: run its arm, and name that")
+		return nil, notice.Errorf(notice.Refused, "a judge needs the baseline's outputs, which its file does not hold: run its arm, and name that")
 	case last == 0 && a.Run.Manifest.Kind != evidence.Pairwise:
-		return nil, fmt.Errorf("%s does not hold pairs of answers: name two arms, or give its dataset kind: pairwise", a.Run.Manifest.Arm)
+		return nil, notice.Errorf(notice.Refused, "%s does not hold pairs of answers: name two arms, or give its dataset kind: pairwise", a.Run.Manifest.Arm)
 	}
 	for i := range l.ClusterOf {
 		x, y := l.Spans[0][i], l.Spans[last][i]
@@ -160,7 +161,8 @@ func (l *layout) matches(ctx context.Context, st *store.Store) (matches []match,
 		}
 	}
 	if len(matches) == 0 {
-		return nil, errors.New("there is no pair to judge: run both arms on one dataset, and check any --split or --tag")
+		return nil, notice.Errorf(notice.Incomplete, "there is no pair to judge").
+			Advise("run both arms on one dataset, and check any %s or %s", notice.Split, notice.Tag)
 	}
 	return matches, nil
 }
@@ -182,10 +184,11 @@ func (l *layout) play(ctx context.Context, r *runner.Runner, q Question, all []m
 	}
 	aFirst, bFirst := adapter.Orders()
 	if aFirst == nil {
-		return nil, "", fmt.Errorf("%s does not compare two answers: use a judge such as {pairwise: MODEL}", adapter.Name)
+		return nil, "", notice.Errorf(notice.Refused, "%s does not compare two answers: use a judge such as {pairwise: MODEL}", adapter.Name)
 	}
 	if len(l.tables) > 1 && aFirst.Needs().Requires&evidence.FieldRecorded != 0 {
-		return nil, "", fmt.Errorf("the verdicts of %s were recorded for other answers: choose a judge such as {pairwise: MODEL} with --measure", q.Criterion.Name)
+		return nil, "", notice.Errorf(notice.Refused, "the verdicts of %s were recorded for other answers", q.Criterion.Name).
+			Advise("choose a judge such as {pairwise: MODEL} with %s", notice.Measure)
 	}
 	t, matches := l.tables[len(l.tables)-1], slices.Clone(all)
 	if c := t.Criterion(q.Criterion.Name); c != nil && c.Criterion == q.Criterion {

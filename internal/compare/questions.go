@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Questions finds what to ask of pairs: the evaluation's criteria that have a
@@ -41,7 +41,7 @@ func Questions(p *project.Project, evaluation string, names []string, ask string
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%q is no criterion or judge that compares two answers%s; there are: %s", name, yamlfile.Nearest(name, known), strings.Join(known, ", "))
+			return nil, notice.Errorf(notice.NotFound, "%q is no criterion or judge that compares two answers%s; there are: %s", name, yamlfile.Nearest(name, known), strings.Join(known, ", "))
 		}
 	}
 	return slices.DeleteFunc(all, func(q Question) bool { return len(names) > 0 && !slices.Contains(names, q.Criterion.Name) }), nil

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -87,7 +88,7 @@ func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
 // [*MismatchError] if they were not measured alike, and wraps [stats.ErrNoData] if they share no case.
 func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) {
 	if len(tables) == 0 {
-		return Ranking{}, fmt.Errorf("%w: there are no arms to rank", stats.ErrNoData)
+		return Ranking{}, notice.Errorf(notice.Incomplete, "%w: there are no arms to rank", stats.ErrNoData)
 	}
 	subject, err := subjectOf(tables, m)
 	if err != nil {
@@ -102,7 +103,7 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
 		g, err = r.enterByLabelsAlone(tables, sides)
 	} else if g = r.enter(l.read(subject), sides); r.Cases == 0 {
-		err = fmt.Errorf("%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
+		err = notice.Errorf(notice.Incomplete, "%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
 	}
 	if err != nil {
 		return r, err

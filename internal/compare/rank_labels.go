@@ -2,12 +2,12 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -97,8 +97,8 @@ func (r *Ranking) enterByLabelsAlone(tables []*results.Table, sides []Side) (*gr
 		rates, err = g.OwnRates(r.Criterion)
 	}
 	if err == nil && rates == nil {
-		err = fmt.Errorf("%w: %s has no judge, and an arm needs %d labels on the cases that all of them ran: draw more with assay labels draw",
-			stats.ErrNoData, r.Criterion, stats.MinLabels)
+		err = notice.Errorf(notice.NeedsLabels, "%w: %s has no judge, and an arm needs %d labels on the cases that all of them ran",
+			stats.ErrNoData, r.Criterion, stats.MinLabels).Advise("draw more with %s", notice.LabelsDraw)
 	}
 	for k, rate := range rates {
 		r.Arms[k].Mean = rate

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -36,8 +36,10 @@ func Runs(a, b *results.Table, options Options) (Comparison, error) {
 	l := newLayout([]*results.Table{a, b})
 	sides := sidesOf(l.tables, options.Names)
 	c := Comparison{A: sides[0], B: sides[1], Verdict: stats.Inconclusive}
-	if c.Cases, c.Changed = l.sharedCases(); c.Cases == 0 {
-		return c, fmt.Errorf("%s and %s have no case in common: run both on one dataset, and check any --split or --tag", c.A.Name, c.B.Name)
+	c.Cases, c.Changed = l.sharedCases()
+	if c.Cases == 0 {
+		return c, notice.Errorf(notice.Incomplete, "%s and %s have no case in common", c.A.Name, c.B.Name).
+			Advise("run both on one dataset, and check any %s or %s", notice.Split, notice.Tag)
 	}
 	deciding, others := options.Measures, []Measure(nil)
 	if len(deciding) == 0 {
@@ -68,7 +70,7 @@ func (c *Comparison) Check() error {
 		return err
 	}
 	if !slices.ContainsFunc(c.Results(), func(r Result) bool { return r.Decides && r.Difference.Defined() }) {
-		return fmt.Errorf("nothing could be compared: no case has a verdict, a value or enough labels in both %s and %s", c.A.Name, c.B.Name)
+		return notice.Errorf(notice.Incomplete, "nothing could be compared: no case has a verdict, a value or enough labels in both %s and %s", c.A.Name, c.B.Name)
 	}
 	return nil
 }
@@ -129,7 +131,8 @@ func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, d
 			continue
 		}
 		r, err := p.Result(tests[i], options.Detect)
-		if r.Decides = decides; err == nil && decides && r.Difference.Defined() {
+		r.Decides = decides
+		if err == nil && decides && r.Difference.Defined() {
 			r.Slices, err = l.slices(p)
 		}
 		if err != nil {

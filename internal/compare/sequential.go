@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -36,8 +36,8 @@ type Sequential struct {
 	SpentUSD   float64 `json:"spent_usd"`
 }
 
-// race is a sequential comparison under way.
-type race struct {
+// sequence is a sequential comparison under way.
+type sequence struct {
 	*layout
 	store *results.Store
 	// gradings locate, for each arm, the verdicts that must all pass.
@@ -57,20 +57,21 @@ func RunSequential(ctx context.Context, r *runner.Runner, st *results.Store, cri
 	if err != nil {
 		return nil, err
 	}
-	contest, criterion, err := newRace(ctx, st, jobs, criterion)
+	seq, criterion, err := newSequence(ctx, st, jobs, criterion)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := r.RunSteps(ctx, jobs, contest.caseKeys(), func(step int) (bool, error) { return contest.take(ctx, step) })
+	runs, err := r.RunSteps(ctx, jobs, seq.caseKeys(), func(step int) (bool, error) { return seq.take(ctx, step) })
 	if err != nil {
 		return nil, err
 	}
-	s, err := contest.result(ctx, runs, criterion, options)
+	s, err := seq.result(ctx, runs, criterion, options)
 	if err != nil {
 		return nil, err
 	}
 	progress := r.Progress()
-	if s.SpentUSD = progress.Spent.USD(); s.StoppedEarly && progress.Done > 0 {
+	s.SpentUSD = progress.Spent.USD()
+	if s.StoppedEarly && progress.Done > 0 {
 		s.SavedShare = 1 - float64(progress.Done)/float64(progress.Total)
 		s.CallsSaved = int64(math.Round(float64(s.Calls) * s.SavedShare / (1 - s.SavedShare)))
 	}
@@ -85,14 +86,15 @@ func SharedEvaluation(p *project.Project, arms []string, evaluation, criterion s
 	for _, name := range arms {
 		arm, ok := p.Arms.Get(name)
 		if !ok {
-			return "", fmt.Errorf("the project has no arm %q%s; a sequential comparison runs two of: %s", name, yamlfile.Nearest(name, p.Arms.Names()), strings.Join(p.Arms.Names(), ", "))
+			return "", notice.Errorf(notice.NotFound, "the project has no arm %seq%s; a sequential comparison runs two of: %s", name, yamlfile.Nearest(name, p.Arms.Names()), strings.Join(p.Arms.Names(), ", "))
 		}
 		shared = slices.DeleteFunc(shared, func(e project.Entry[project.Evaluation]) bool {
 			return !e.Spec.Takes(arm) || evaluation != "" && e.Name != evaluation
 		})
 	}
 	if len(shared) != 1 {
-		return "", fmt.Errorf("a sequential comparison needs one evaluation that takes both arms: choose it with --evaluation, from %s", strings.Join(p.Evaluations.Names(), ", "))
+		return "", notice.Errorf(notice.Ambiguous, "a sequential comparison needs one evaluation that takes both arms").
+			Advise("choose it with %s, from %s", notice.Evaluation, strings.Join(p.Evaluations.Names(), ", "))
 	}
 	judged := []string{evidence.Expectations}
 	for _, c := range shared[0].Spec.Criteria {
@@ -109,9 +111,9 @@ func SharedEvaluation(p *project.Project, arms []string, evaluation, criterion s
 func stoppable(name string, judged []string) (criterion string, parts []string, err error) {
 	switch {
 	case len(judged) == 0:
-		return "", nil, errors.New("a sequential comparison needs a criterion with a judge: add one to assay.yaml")
+		return "", nil, notice.Errorf(notice.Refused, "a sequential comparison needs a criterion with a judge: add one to assay.yaml")
 	case name != "" && name != evidence.All && !slices.Contains(judged, name):
-		return "", nil, fmt.Errorf("a sequential comparison needs a criterion with a judge, which %q is not%s; there are: %s",
+		return "", nil, notice.Errorf(notice.Refused, "a sequential comparison needs a criterion with a judge, which %seq is not%s; there are: %s",
 			name, yamlfile.Nearest(name, judged), strings.Join(judged, ", "))
 	case slices.Contains(judged, name):
 		return name, []string{name}, nil
@@ -121,9 +123,9 @@ func stoppable(name string, judged []string) (criterion string, parts []string, 
 	return evidence.All, judged, nil
 }
 
-func newRace(ctx context.Context, st *results.Store, jobs []*runner.Job, name string) (*race, string, error) {
+func newSequence(ctx context.Context, st *results.Store, jobs []*runner.Job, name string) (*sequence, string, error) {
 	if len(jobs) != 2 || jobs[0].Run.Manifest.Evaluation != jobs[1].Run.Manifest.Evaluation {
-		return nil, "", errors.New("a sequential comparison needs two arms on one evaluation: choose it with --evaluation")
+		return nil, "", notice.Errorf(notice.Ambiguous, "a sequential comparison needs two arms on one evaluation").Advise("choose it with %s", notice.Evaluation)
 	}
 	var judged []string
 	for _, c := range jobs[0].Run.Manifest.Criteria {
@@ -135,7 +137,7 @@ func newRace(ctx context.Context, st *results.Store, jobs []*runner.Job, name st
 	if err != nil {
 		return nil, "", err
 	}
-	r, tables := &race{store: st}, make([]*results.Table, len(jobs))
+	seq, tables := &sequence{store: st}, make([]*results.Table, len(jobs))
 	for k, job := range jobs {
 		// The stored run has what was spent before it was resumed.
 		run, err := st.Run(ctx, job.Run.Name)
@@ -151,14 +153,14 @@ func newRace(ctx context.Context, st *results.Store, jobs []*runner.Job, name st
 				if err != nil {
 					return nil, "", err
 				}
-				r.gradings[k] = append(r.gradings[k], grading)
+				seq.gradings[k] = append(seq.gradings[k], grading)
 			}
 		}
 	}
-	r.layout = newLayout(tables)
-	r.shuffle(jobs[0].Run.Manifest.Seed)
-	r.test = stats.NewSequential(len(r.steps))
-	return r, criterion, nil
+	seq.layout = newLayout(tables)
+	seq.shuffle(jobs[0].Run.Manifest.Seed)
+	seq.test = stats.NewSequential(len(seq.steps))
+	return seq, criterion, nil
 }
 
 // key is that of case i.
@@ -167,34 +169,35 @@ func (l *layout) key(i int) int64 {
 	return l.tables[k].Rows[l.Spans[k][i].First].Case
 }
 
-func (r *race) shuffle(seed int64) {
-	r.steps = make([][]int, r.Clusters)
-	ranks := make([]uint64, r.Clusters)
-	for i, g := range r.ClusterOf {
-		if r.steps[g] = append(r.steps[g], i); len(r.steps[g]) == 1 {
-			ranks[g] = dataset.Rank(r.key(i), seed)
+func (seq *sequence) shuffle(seed int64) {
+	seq.steps = make([][]int, seq.Clusters)
+	ranks := make([]uint64, seq.Clusters)
+	for i, g := range seq.ClusterOf {
+		seq.steps[g] = append(seq.steps[g], i)
+		if len(seq.steps[g]) == 1 {
+			ranks[g] = dataset.Rank(seq.key(i), seed)
 		}
 	}
-	slices.SortFunc(r.steps, func(a, b []int) int { return cmp.Compare(ranks[r.ClusterOf[a[0]]], ranks[r.ClusterOf[b[0]]]) })
+	slices.SortFunc(seq.steps, func(a, b []int) int { return cmp.Compare(ranks[seq.ClusterOf[a[0]]], ranks[seq.ClusterOf[b[0]]]) })
 }
 
-func (r *race) caseKeys() [][]int64 {
-	keys := make([][]int64, len(r.steps))
-	for n, step := range r.steps {
+func (seq *sequence) caseKeys() [][]int64 {
+	keys := make([][]int64, len(seq.steps))
+	for n, step := range seq.steps {
 		for _, i := range step {
-			keys[n] = append(keys[n], r.key(i))
+			keys[n] = append(keys[n], seq.key(i))
 		}
 	}
 	return keys
 }
 
 // take adds a finished cluster to the test.
-func (r *race) take(ctx context.Context, step int) (enough bool, err error) {
+func (seq *sequence) take(ctx context.Context, step int) (enough bool, err error) {
 	var gain stats.Cluster
-	for _, i := range r.steps[step] {
+	for _, i := range seq.steps[step] {
 		var scores [2]estimate.Score
 		for k := range scores {
-			if scores[k], err = r.stored(ctx, k, i); err != nil {
+			if scores[k], err = seq.stored(ctx, k, i); err != nil {
 				return false, err
 			}
 		}
@@ -203,20 +206,21 @@ func (r *race) take(ctx context.Context, step int) (enough bool, err error) {
 			gain.Size++
 		}
 	}
-	if r.taken++; gain.Size > 0 {
-		r.gains = append(r.gains, gain)
+	seq.taken++
+	if gain.Size > 0 {
+		seq.gains = append(seq.gains, gain)
 	}
-	return r.test.Add(gain)
+	return seq.test.Add(gain)
 }
 
 // stored reads an arm's score on a case.
-func (r *race) stored(ctx context.Context, k, i int) (s estimate.Score, _ error) {
-	rows, t := r.Spans[k][i], r.tables[k]
+func (seq *sequence) stored(ctx context.Context, k, i int) (s estimate.Score, _ error) {
+	rows, t := seq.Spans[k][i], seq.tables[k]
 	for _, row := range t.Rows[rows.First:rows.End] {
 		var verdicts []evidence.Outcome
-		for _, grading := range r.gradings[k] {
+		for _, grading := range seq.gradings[k] {
 			var part int64
-			err := r.store.Get(ctx, `
+			err := seq.store.Get(ctx, `
 				SELECT s.outcome FROM run_rows r JOIN results s ON s.grading = $1 AND s.execution = r.execution AND s.item = r.item
 				WHERE r.run = $2 AND r.case_id = (SELECT case_id FROM items WHERE id = $3) AND r.slot = $4 AND r.item = $3`,
 				grading, t.Run.Row, row.ItemRow, row.Slot).Scan(&part)
@@ -233,12 +237,12 @@ func (r *race) stored(ctx context.Context, k, i int) (s estimate.Score, _ error)
 }
 
 // outcome is the test's result. Clusters without a verdict take nothing from the
-// budget, so a race that ran out of cases is replayed with the budget that it had.
-func (r *race) outcome() (stats.Comparison, error) {
-	test := r.test
-	if !test.Done() && r.taken == len(r.steps) {
-		test = stats.NewSequential(len(r.gains))
-		for _, gain := range r.gains {
+// budget, so a sequence that ran out of cases is replayed with the budget that it had.
+func (seq *sequence) outcome() (stats.Comparison, error) {
+	test := seq.test
+	if !test.Done() && seq.taken == len(seq.steps) {
+		test = stats.NewSequential(len(seq.gains))
+		for _, gain := range seq.gains {
 			if _, err := test.Add(gain); err != nil {
 				return stats.Comparison{}, err
 			}
@@ -247,20 +251,20 @@ func (r *race) outcome() (stats.Comparison, error) {
 	return estimate.Trial(func(float64) (stats.Comparison, error) { return test.Result() }).At(stats.DefaultAlpha)
 }
 
-func (r *race) result(ctx context.Context, runs []store.Run, criterion string, options Options) (*Sequential, error) {
-	s := &Sequential{Budget: len(r.ClusterOf), StoppedEarly: r.test.Done() && r.taken < len(r.steps)}
+func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion string, options Options) (*Sequential, error) {
+	s := &Sequential{Budget: len(seq.ClusterOf), StoppedEarly: seq.test.Done() && seq.taken < len(seq.steps)}
 	used := map[int64]bool{}
-	for _, i := range slices.Concat(r.steps[:r.taken]...) {
-		used[r.key(i)] = true
+	for _, i := range slices.Concat(seq.steps[:seq.taken]...) {
+		used[seq.key(i)] = true
 	}
 	tables := make([]*results.Table, len(runs))
 	for k, run := range runs {
-		t, err := r.store.Load(ctx, run, results.Filter{}, "compare")
+		t, err := seq.store.Load(ctx, run, results.Filter{}, "compare")
 		if err != nil {
 			return nil, err
 		}
 		tables[k] = t.Where(func(row results.Row) bool { return used[row.Case] })
-		s.Calls += run.Spent.Calls - r.tables[k].Run.Spent.Calls
+		s.Calls += run.Spent.Calls - seq.tables[k].Run.Spent.Calls
 	}
 	// "all" is not a column if only one of its parts applied to the cases used.
 	if criterion == evidence.All && tables[0].Criterion(criterion) == nil {
@@ -271,7 +275,7 @@ func (r *race) result(ctx context.Context, runs []store.Run, criterion string, o
 	if err != nil {
 		return nil, err
 	}
-	test, err := r.outcome()
+	test, err := seq.outcome()
 	if err != nil {
 		return nil, err
 	}

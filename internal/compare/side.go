@@ -1,11 +1,10 @@
 package compare
 
 import (
-	"fmt"
-
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Side is one of the runs in a comparison.
@@ -31,7 +30,8 @@ func Names(tables []*results.Table) []string {
 	}
 	names := make([]string, len(tables))
 	for k, t := range tables {
-		if names[k] = t.Run.Manifest.Arm; runs[names[k]] > 1 {
+		names[k] = t.Run.Manifest.Arm
+		if runs[names[k]] > 1 {
 			names[k] = t.Run.Name
 		}
 	}
@@ -66,5 +66,6 @@ func (s Side) Check() error {
 	if s.Complete {
 		return nil
 	}
-	return fmt.Errorf("run %s of %q is incomplete, so this is no verdict: assay report --arm %s says why, and how to finish it", s.Run, s.Arm, s.Run)
+	return notice.Errorf(notice.Incomplete, "run %s of %q is incomplete, so this is no verdict", s.Run, s.Arm).
+		Advise("%s says why, and how to finish it", notice.Report.With(notice.Arm, s.Run))
 }

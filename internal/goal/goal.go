@@ -3,12 +3,12 @@ package goal
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // GoalReport is a goal with its answer so far.
@@ -24,8 +24,8 @@ type Answer struct {
 	Dataset string `json:"dataset"`
 	Role    string `json:"role,omitempty"`
 	// Baseline is nil while nothing is decided.
-	Baseline *Promoted `json:"baseline"`
-	// Next is the command that decides, or that would change the answer. It may be nil.
+	Baseline *baseline.Summary `json:"baseline"`
+	// Next is the step that decides, or that would change the answer. It may be nil.
 	Next *Suggestion `json:"next"`
 	// LabelSets are the dataset's, references among them.
 	LabelSets []*dataset.AnswerSet `json:"label_sets"`
@@ -34,24 +34,6 @@ type Answer struct {
 	// Unmeasured names the arms whose runs lack the goal's measure, and Unrun those with none.
 	Unmeasured []string `json:"unmeasured"`
 	Unrun      []string `json:"unrun"`
-}
-
-// Promoted is a baseline in brief.
-type Promoted struct {
-	Name   string    `json:"name"`
-	Arm    string    `json:"arm"`
-	Run    string    `json:"run"`
-	Reason string    `json:"reason"`
-	Goal   string    `json:"goal,omitempty"`
-	Round  string    `json:"round,omitempty"`
-	At     time.Time `json:"promoted"`
-}
-
-func promotedOf(b *baseline.Baseline) *Promoted {
-	if b == nil {
-		return nil
-	}
-	return &Promoted{b.Name, b.Manifest.Arm, b.Run, b.Reason, b.Goal, b.Round, b.Promoted}
 }
 
 // Glance returns the most trusted group with a recommendation, or nil.
@@ -63,17 +45,17 @@ func (a *Answer) Glance() *Group {
 }
 
 // Goal answers a goal on each of its datasets.
-func (d *Evaluator) Goal(ctx context.Context, goal *project.Goal) (*GoalReport, error) {
-	report := &GoalReport{Goal: goal, Rounds: d.project.RoundsOf(goal.ID)}
+func (ev *Evaluator) Goal(ctx context.Context, goal *project.Goal) (*GoalReport, error) {
+	report := &GoalReport{Goal: goal, Rounds: ev.project.RoundsOf(goal.ID)}
 	datasets := slices.Clone(goal.Datasets)
 	// A goal that only a gate checks is answered wherever it has a baseline.
-	for _, b := range d.baselines {
+	for _, b := range ev.baselines {
 		if b.Goal == goal.ID && !slices.ContainsFunc(datasets, func(known project.GoalDataset) bool { return known.Dataset == b.Manifest.Dataset }) {
 			datasets = append(datasets, project.GoalDataset{Dataset: b.Manifest.Dataset})
 		}
 	}
 	for _, on := range datasets {
-		answer, err := d.answer(ctx, goal, on)
+		answer, err := ev.answer(ctx, goal, on)
 		if err != nil {
 			return nil, err
 		}
@@ -82,79 +64,67 @@ func (d *Evaluator) Goal(ctx context.Context, goal *project.Goal) (*GoalReport, 
 	return report, nil
 }
 
-// Goals answers every goal of the project.
-func (d *Evaluator) Goals(ctx context.Context) (reports []*GoalReport, _ error) {
-	for _, goal := range d.project.Goals {
-		report, err := d.Goal(ctx, goal.Spec)
-		if err != nil {
-			return nil, err
-		}
-		reports = append(reports, report)
-	}
-	return reports, nil
-}
-
-func (d *Evaluator) answer(ctx context.Context, goal *project.Goal, on project.GoalDataset) (a Answer, _ error) {
-	incumbent, runs := d.baselineOf(goal.ID, on.Dataset), d.runsFor(goal, on.Dataset)
-	a = Answer{Dataset: on.Dataset, Role: on.Role, Baseline: promotedOf(incumbent), LabelSets: d.setsOf(on.Dataset)}
-	fields, unmeasured, err := d.fields(ctx, goal, runs)
+func (ev *Evaluator) answer(ctx context.Context, goal *project.Goal, on project.GoalDataset) (a Answer, _ error) {
+	incumbent, runs := ev.baselineOf(goal.ID, on.Dataset), ev.runsFor(goal, on.Dataset)
+	a = Answer{Dataset: on.Dataset, Role: on.Role, Baseline: incumbent.Summary(), LabelSets: ev.setsOf(on.Dataset)}
+	fields, unmeasured, err := ev.fields(ctx, goal, runs)
 	if err != nil {
 		return a, err
 	}
 	for _, f := range fields {
-		group, err := d.weigh(ctx, goal, f, d.retirements(goal), incumbent)
+		group, err := ev.weigh(ctx, goal, f, ev.retirements(goal), incumbent)
 		if err != nil {
 			return a, err
 		}
 		a.Groups = append(a.Groups, group)
 	}
-	for _, arm := range d.project.Arms {
-		if arm.Spec.Goal == goal.ID && d.runsOn(arm.Spec, on.Dataset) && !hasArm(runs, arm.Name) {
+	for _, arm := range ev.project.Arms {
+		if arm.Spec.Goal == goal.ID && ev.runsOn(arm.Spec, on.Dataset) && !hasArm(runs, arm.Name) {
 			a.Unrun = append(a.Unrun, arm.Name)
 		}
 	}
 	a.Unmeasured = unmeasured
-	a.Next = d.nextFor(ctx, goal, &a)
+	a.Next = ev.nextFor(ctx, goal, &a)
 	return a, nil
 }
 
 // runsOn reports whether an evaluation of the arm would use a dataset.
-func (d *Evaluator) runsOn(arm project.Arm, dataset string) bool {
-	round, err := d.project.Membership(arm)
+func (ev *Evaluator) runsOn(arm project.Arm, dataset string) bool {
+	round, err := ev.project.Membership(arm)
 	return err == nil && (round == nil || round.IsOpen() && round.Dataset == dataset) &&
-		slices.ContainsFunc(d.project.Evaluations, func(e project.Entry[project.Evaluation]) bool { return e.Spec.Dataset == dataset && e.Spec.Takes(arm) })
+		slices.ContainsFunc(ev.project.Evaluations, func(e project.Entry[project.Evaluation]) bool { return e.Spec.Dataset == dataset && e.Spec.Takes(arm) })
 }
 
 func hasArm(runs []store.Run, arm string) bool {
 	return slices.ContainsFunc(runs, func(run store.Run) bool { return run.Manifest.Arm == arm })
 }
 
-func (d *Evaluator) setsOf(name string) []*dataset.AnswerSet {
-	return slices.DeleteFunc(slices.Clone(d.sets), func(set *dataset.AnswerSet) bool { return set.Dataset != name })
+func (ev *Evaluator) setsOf(name string) []*dataset.AnswerSet {
+	return slices.DeleteFunc(slices.Clone(ev.sets), func(set *dataset.AnswerSet) bool { return set.Dataset != name })
 }
 
 // runsFor returns the latest runs, on a dataset, of the arms that name a goal, were
 // carried into one of its rounds, or were promoted for it.
-func (d *Evaluator) runsFor(goal *project.Goal, dataset string) []store.Run {
+func (ev *Evaluator) runsFor(goal *project.Goal, dataset string) []store.Run {
 	joined := map[string]bool{}
-	for _, round := range d.project.RoundsOf(goal.ID) {
+	for _, round := range ev.project.RoundsOf(goal.ID) {
 		for _, arm := range round.Carried {
 			joined[arm] = true
 		}
 	}
-	if b := d.baselineOf(goal.ID, dataset); b != nil {
+	if b := ev.baselineOf(goal.ID, dataset); b != nil {
 		joined[b.Manifest.Arm] = true
 	}
-	return slices.DeleteFunc(store.Latest(d.runs), func(run store.Run) bool {
-		return run.Manifest.Dataset != dataset || GoalOf(d.project, run) != goal.ID && !joined[run.Manifest.Arm]
+	return slices.DeleteFunc(store.Latest(ev.runs), func(run store.Run) bool {
+		return run.Manifest.Dataset != dataset || GoalOf(ev.project, run) != goal.ID && !joined[run.Manifest.Arm]
 	})
 }
 
 // retirements returns the arms that a goal's rounds dropped and no later one took back.
-func (d *Evaluator) retirements(goal *project.Goal) map[string]*project.Retirement {
+func (ev *Evaluator) retirements(goal *project.Goal) map[string]*project.Retirement {
 	retired := map[string]*project.Retirement{}
-	for _, round := range d.project.RoundsOf(goal.ID) {
-		for _, arm := range d.members(round) {
+	for _, round := range ev.project.RoundsOf(goal.ID) {
+		for _, arm := range ev.members(round) {
 			delete(retired, arm)
 		}
 		for i, each := range round.Retired {
@@ -164,23 +134,24 @@ func (d *Evaluator) retirements(goal *project.Goal) map[string]*project.Retireme
 	return retired
 }
 
-func (d *Evaluator) nextFor(ctx context.Context, goal *project.Goal, a *Answer) *Suggestion {
+func (ev *Evaluator) nextFor(ctx context.Context, goal *project.Goal, a *Answer) *Suggestion {
 	var next Suggestion
-	switch round, group := d.project.OpenRound(goal.ID), a.Glance(); {
+	switch round, group := ev.project.OpenRound(goal.ID), a.Glance(); {
 	case round != nil && round.Dataset == a.Dataset:
-		next = suggest(Review, "see what the open round suggests", "rounds", "--goal", goal.ID)
+		next = suggest(Review, "see what the open round suggests", notice.Rounds.With(notice.Goal, goal.ID))
 	case len(a.Unrun) > 0:
-		next = suggest(Evaluate, "run the arms that have no results", withArms([]string{"eval"}, a.Unrun)...)
+		next = suggest(Evaluate, "run the arms that have no results", notice.Eval.With(notice.Arm, a.Unrun...))
 	case group == nil && len(a.Unmeasured) > 0:
-		next = suggest(Evaluate, "measure "+goal.Success.Measure, withArms([]string{"judge"}, a.Unmeasured)...)
+		next = suggest(Evaluate, "measure "+goal.Success.Measure, notice.Judge.With(notice.Arm, a.Unmeasured...))
 	case group == nil || !worthPromoting(group):
 		return nil
 	default:
-		run, gate := d.toPromote(ctx, goal, group)
+		run, gate := ev.toPromote(ctx, goal, group)
 		if gate != nil {
 			return gate
 		}
-		next = suggest(Promote, "make "+run.Manifest.Arm+" the baseline", "run-promote", run.Name, "--goal", goal.ID, "--reason", verdictOn(goal, group))
+		promote := notice.RunPromote.On(run.Name).With(notice.Goal, goal.ID).With(notice.Reason, verdictOn(goal, group))
+		next = suggest(Promote, "make "+run.Manifest.Arm+" the baseline", promote)
 	}
 	return &next
 }
@@ -217,11 +188,4 @@ func verdictOn(goal *project.Goal, g *Group) string {
 		return g.Leader + " leads on " + goal.Success.Measure
 	}
 	return g.Recommended.Arm + " is close to " + g.Leader + " on " + goal.Success.Measure + " and wins the tie-break"
-}
-
-func withArms(args, arms []string) []string {
-	for _, arm := range arms {
-		args = append(args, "--arm", arm)
-	}
-	return args
 }

@@ -1,147 +1,208 @@
 package goal
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/stats"
 )
 
-// Kind says what a group's arms are scored against.
-type Kind string
-
-// The kinds, most trusted first. A label set that was not promoted has no tier.
-const (
-	Gold     Kind = "gold"
-	Silver   Kind = "silver"
-	Judge    Kind = "judge"
-	LabelSet Kind = "labels"
-)
-
-var kinds = []Kind{Gold, Silver, Judge, LabelSet}
-
-// Scoring is what some runs were scored against.
-type Scoring struct {
-	// Name is the kind with what it is of, as in labels/DATASET/SET.
-	Name string `json:"name"`
-	Kind Kind   `json:"kind"`
-	// LabelSet is nil for a judge and for a dataset's own references.
-	LabelSet   *evidence.LabelSet `json:"label_set"`
-	Evaluation string             `json:"evaluation"`
-	Split      evidence.Split     `json:"split,omitempty"`
-}
-
-// field is runs that were scored alike, so that they can be ranked.
-type field struct {
+// Group is the arms that were scored against one thing, ranked among themselves.
+type Group struct {
 	Scoring
-	tables []*results.Table
+	Measure compare.Subject `json:"measure"`
+	// LabelledBy is the source of the labels, where they decide.
+	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
+	// Cases counts those that the ranked arms share.
+	Cases int `json:"cases"`
+	// Arms are best first, and then those that are not ranked.
+	Arms []Candidate `json:"arms"`
+	// Leader is the eligible arm with the best mean. It is empty if none is
+	// eligible, and under a guard.
+	Leader      string          `json:"leader"`
+	Recommended *Recommendation `json:"recommended"`
+	Notes       []string        `json:"notes"`
+	// Next is what would let arms be ranked that are not. It may be nil.
+	Next *notice.Action `json:"next,omitzero"`
 }
 
-func (f field) runs() (runs []store.Run) {
-	for _, t := range f.tables {
-		runs = append(runs, t.Run)
-	}
-	return runs
-}
-
-// tableOf returns the table of an arm, or nil.
-func (f field) tableOf(arm string) *results.Table {
-	if i := slices.IndexFunc(f.tables, func(t *results.Table) bool { return t.Run.Manifest.Arm == arm }); i >= 0 {
-		return f.tables[i]
+// Candidate returns the arm with a name, or nil.
+func (g *Group) Candidate(arm string) *Candidate {
+	if i := slices.IndexFunc(g.Arms, func(e Candidate) bool { return e.Arm == arm }); i >= 0 {
+		return &g.Arms[i]
 	}
 	return nil
 }
 
-// takes reports whether a table was scored as the field's were.
-func (f field) takes(t *results.Table, name string) bool {
-	m := t.Run.Manifest
-	return m.Evaluation == f.Evaluation && m.Split == f.Split && compare.Alike(f.tables[0], t, name)
+// Contrast is an arm against another run that matters to a decision.
+type Contrast struct {
+	// Role says what the other run is, such as "the baseline".
+	Role string `json:"role"`
+	Arm  string `json:"arm"`
+	Run  string `json:"run"`
+	compare.Axes
+	// Result has the other run as A. It is nil if they were not scored alike.
+	Result *compare.Result `json:"result"`
 }
 
-// fields sorts runs by how a goal's measure was taken: the most trusted first, and
-// then the largest. Unmeasured names the arms that have no run with the measure.
-func (d *Evaluator) fields(ctx context.Context, goal *project.Goal, runs []store.Run) (fields []field, unmeasured []string, _ error) {
-	if err := d.checkMeasured(goal); err != nil {
-		return nil, nil, d.project.Locate(yamlfile.At(err, "goals", goal.ID))
+// weigh ranks a field and applies the goal's strategy. Retired holds the arms
+// that were dropped, and incumbent may be nil. The group must not be changed.
+func (ev *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, retired map[string]*project.Retirement, incumbent *baseline.Baseline) (*Group, error) {
+	g := &Group{Scoring: f.Scoring}
+	for _, t := range f.tables {
+		e := ev.enter(goal, t)
+		e.Retired = retired[e.Arm]
+		g.Arms = append(g.Arms, e)
 	}
-	store.Consult(ctx, runs...)
-	tables, err := d.tables(ctx, d.inProjectOrder(runs))
-	if err != nil {
-		return nil, nil, err
-	}
-	name := goal.Success.Measure
-	for _, t := range tables {
-		if i := slices.IndexFunc(fields, func(f field) bool { return f.takes(t, name) }); i >= 0 {
-			fields[i].tables = append(fields[i].tables, t)
-		} else if compare.Measures(t, name) {
-			scoring, err := d.scoringOf(ctx, t.Run.Manifest, name)
-			if err != nil {
-				return nil, nil, err
-			}
-			fields = append(fields, field{scoring, []*results.Table{t}})
+	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
+	return results.Keep(ctx, ev.store, key, f.runs(), func(ctx context.Context) (*Group, error) {
+		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, ev.store.Store)})
+		if err != nil {
+			return nil, err
 		}
-	}
-	for _, t := range tables {
-		arm := t.Run.Manifest.Arm
-		if !slices.Contains(unmeasured, arm) && !slices.ContainsFunc(fields, func(f field) bool { return f.tableOf(arm) != nil }) {
-			unmeasured = append(unmeasured, arm)
+		if !goal.Ranks() {
+			return g, ev.guard(ctx, goal, g, incumbent)
 		}
-	}
-	slices.SortStableFunc(fields, func(a, b field) int {
-		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), len(b.tables)-len(a.tables))
+		if err := ev.recommend(ctx, goal, g, ranking); err != nil || g.Recommended == nil || incumbent == nil {
+			return g, err
+		}
+		t, err := ev.baselineTable(ctx, incumbent)
+		if err == nil {
+			g.Recommended.AgainstBaseline, err = ev.contrast(ctx, goal, "the baseline", t, g.Candidate(g.Recommended.Arm))
+		}
+		return g, err
 	})
-	return fields, unmeasured, nil
 }
 
-// inProjectOrder settles ties as the comparing commands do.
-func (d *Evaluator) inProjectOrder(runs []store.Run) []store.Run {
-	places := map[string]int{}
-	for i, name := range d.project.Arms.Names() {
-		places[name] = i - len(d.project.Arms)
+// rank estimates every arm, and orders those that may be ranked. The others are
+// kept out of the ranking, where a short run would cut down the cases of all.
+func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Options) (*compare.Ranking, error) {
+	var tables []*results.Table
+	for _, e := range g.Arms {
+		if e.Rankable() && goal.Ranks() {
+			tables = append(tables, e.table)
+		}
 	}
-	return slices.SortedStableFunc(slices.Values(runs), func(a, b store.Run) int { return places[a.Manifest.Arm] - places[b.Manifest.Arm] })
-}
-
-// scoringOf says what a stored run was scored against on a measure.
-func (d *Evaluator) scoringOf(ctx context.Context, m evidence.Manifest, name string) (Scoring, error) {
-	summary, err := dataset.SummaryOf(ctx, d.store.Store, m.DatasetDigest)
-	if errors.Is(err, store.ErrNotFound) { // a baseline's dataset need not be in this store
-		err = nil
+	ranking, err := compare.Rank(tables, MeasureOf(goal), options)
+	if err != nil {
+		ranking = compare.Ranking{}
+		if len(tables) > 0 {
+			g.Notes = append(g.Notes, "These arms are not ranked: "+err.Error()+".")
+			g.Next = notice.NextAfter(err)
+		}
 	}
-	return d.scoring(m, name, summary.Present&(evidence.FieldReference|evidence.FieldRelevant) != 0), err
+	g.Measure, g.LabelledBy, g.Cases = ranking.Subject, ranking.LabelledBy, ranking.Cases
+	g.Measure.Basis = ranking.MeanBasis
+	if g.orderedByPairs() {
+		g.Notes = append(g.Notes, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
+	}
+	for _, s := range ranking.Arms {
+		e := g.Candidate(s.Arm)
+		e.Mean, e.Axes, e.Rank, e.BestRank, e.WorstRank = s.Mean, s.Axes, s.Rank, s.BestRank, s.WorstRank
+	}
+	for i := range g.Arms {
+		e := &g.Arms[i]
+		if e.Rank == 0 {
+			g.estimateAlone(goal, e)
+		}
+		if err := e.read(ctx, goal); err != nil {
+			return nil, err
+		}
+		e.checkLimits(goal, g.Measure)
+	}
+	slices.SortStableFunc(g.Arms, func(a, b Candidate) int { return a.place() - b.place() })
+	if slices.ContainsFunc(tables, func(t *results.Table) bool {
+		return t.Run.Manifest.DatasetDigest != tables[0].Run.Manifest.DatasetDigest
+	}) {
+		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share.")
+	}
+	return &ranking, nil
 }
 
-// scoring takes a dataset's own references for gold, unless a judge that is no
-// exact check stands between them and the result.
-func (d *Evaluator) scoring(m evidence.Manifest, name string, hasReferences bool) Scoring {
-	s := Scoring{Kind: Judge, LabelSet: m.LabelSet, Evaluation: m.Evaluation, Split: m.Split}
-	if m.LabelSet != nil {
-		s.Kind = LabelSet
-		for _, set := range d.sets {
-			if set.Dataset == m.Dataset && set.LabelSet == *m.LabelSet && set.Reference != nil {
-				s.Kind = Kind(set.Reference.Tier)
+// orderedByPairs reports whether labels place arms whose means remain the judge's.
+func (g *Group) orderedByPairs() bool { return g.LabelledBy != "" && !g.Measure.ByLabels() }
+
+func (e *Candidate) place() int {
+	if e.Rank == 0 {
+		return math.MaxInt32
+	}
+	return e.Rank
+}
+
+func (g *Group) estimateAlone(goal *project.Goal, e *Candidate) {
+	alone, err := compare.Rank([]*results.Table{e.table}, MeasureOf(goal), compare.Options{})
+	if g.Measure.Name() == "" {
+		g.Measure = alone.Subject
+	}
+	if err != nil {
+		e.Mean, e.Axes = stats.Mean(nil), compare.AxesOf(e.table)
+		e.Flags = append(e.Flags, Flag{NoValue, "has no value of " + goal.Success.Measure})
+		return
+	}
+	e.Mean, e.Axes = alone.Arms[0].Mean, alone.Arms[0].Axes
+}
+
+// guard tests each arm against the baseline, within the strategy's margin.
+func (ev *Evaluator) guard(ctx context.Context, goal *project.Goal, g *Group, incumbent *baseline.Baseline) error {
+	if incumbent == nil {
+		return nil
+	}
+	t, err := ev.baselineTable(ctx, incumbent)
+	if err != nil || !compare.Alike(t, g.Arms[0].table, goal.Success.Measure) {
+		return err
+	}
+	for i := range g.Arms {
+		if e := &g.Arms[i]; e.Rankable() && !e.Baseline {
+			if err := ev.test(ctx, goal, g, t, e); err != nil {
+				return err
 			}
 		}
-		s.Name = string(s.Kind) + "/" + m.Dataset + "/" + m.LabelSet.Name
-		return s
 	}
-	for _, c := range m.Criteria {
-		if (c.Criterion.Name == name || name == evidence.All && c.Judge != "") && !c.Exact {
-			s.Name = "judge/" + cmp.Or(c.Judge, "labels")
-			return s
-		}
-	}
-	s.Name = "judge/" + name
-	if hasReferences {
-		s.Kind, s.Name = Gold, "gold/"+m.Dataset
-	}
-	return s
+	return nil
 }
+
+// test sets whether an arm is within the strategy's margin of another, by labels
+// where enough of their pairs have them.
+func (ev *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahead *results.Table, e *Candidate) error {
+	drawn, err := compare.DrawnPairs(ctx, ev.store.Store, ahead, e.table)
+	if err != nil {
+		return err
+	}
+	options := compare.Options{Drawn: drawn}
+	test, err := compare.NoWorse(ahead, e.table, MeasureOf(goal), compare.Margin{Share: goal.Strategy.Margin()}, options)
+	e.NoWorse = &test
+	if err != nil || e.AgainstLeader == nil || !test.ByLabels() || g.Measure.ByLabels() {
+		return err
+	}
+	pair, err := compare.Pair(ahead, e.table, MeasureOf(goal), options)
+	e.Corrected = &pair.Test
+	return err
+}
+
+// contrast tests an arm against another run on the goal's measure.
+func (ev *Evaluator) contrast(ctx context.Context, goal *project.Goal, role string, other *results.Table, e *Candidate) (*Contrast, error) {
+	c := &Contrast{Role: role, Arm: other.Run.Manifest.Arm, Run: other.Run.Name, Axes: compare.AxesOf(other)}
+	drawn, err := compare.DrawnPairs(ctx, ev.store.Store, other, e.table)
+	if err != nil {
+		return nil, err
+	}
+	result, err := compare.Pair(other, e.table, MeasureOf(goal), compare.Options{Drawn: drawn})
+	if _, unlike := errors.AsType[*compare.MismatchError](err); unlike || errors.Is(err, stats.ErrNoData) {
+		return c, nil
+	}
+	if result.Difference.Defined() {
+		c.Result = &result
+	}
+	return c, err
+}
+
+// Worse reports whether the arm is shown to be worse than the other run.
+func (c *Contrast) Worse() bool { return c.Result != nil && c.Result.Verdict == stats.Worse }

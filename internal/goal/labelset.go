@@ -15,11 +15,12 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
-// Drafting says where a new label set's answers come from: exactly one of File,
-// Run and Rule.
-type Drafting struct {
+// LabelSetOrigin says where a new label set's answers come from: exactly one of File,
+// Runs and Rule.
+type LabelSetOrigin struct {
 	Name string
 	// Dataset may be empty if the run, or the project, leaves no doubt.
 	Dataset string
@@ -28,70 +29,64 @@ type Drafting struct {
 	File   string
 	Fields map[string]ingest.Column
 	By     evidence.Source
-	// Run is an arm or a run, whose outputs become the answers.
-	Run string
+	// Runs are those of one arm. The outputs of the one on the dataset become the answers.
+	Runs []store.Run
 	// Rule is an expression over the dataset's columns.
 	Rule string
 }
 
-// LabelSets lists the project's label sets.
-func (d *Evaluator) LabelSets() []*dataset.AnswerSet { return d.sets }
-
 // AddLabelSet saves a new label set.
-func (d *Evaluator) AddLabelSet(ctx context.Context, from Drafting) (*dataset.AnswerSet, error) {
+func (ev *Evaluator) AddLabelSet(ctx context.Context, from LabelSetOrigin) (*dataset.AnswerSet, error) {
 	set := &dataset.AnswerSet{LabelSet: evidence.LabelSet{Name: from.Name}, Dataset: from.Dataset, Created: today()}
-	if names := d.project.Datasets.Names(); len(names) == 1 {
+	if names := ev.project.Datasets.Names(); len(names) == 1 {
 		set.Dataset = cmp.Or(set.Dataset, names[0])
 	}
-	spec, known := d.project.Datasets.Get(set.Dataset)
+	spec, known := ev.project.Datasets.Get(set.Dataset)
 	var (
 		give func(dataset.PutAnswer) error
 		err  error
 	)
 	switch {
-	case !known && (from.Run == "" || set.Dataset != ""):
-		err = fmt.Errorf("--dataset: %w", yamlfile.Known("dataset", set.Dataset, d.project.Datasets.Names()))
-	case from.Run != "":
+	case !known && (len(from.Runs) == 0 || set.Dataset != ""):
+		err = notice.Errorf(notice.NotFound, "%w", yamlfile.Known("dataset", set.Dataset, ev.project.Datasets.Names())).In(notice.Dataset)
+	case len(from.Runs) > 0:
 		var run store.Run
-		run, err = d.authorOf(ctx, set, from.Run)
-		give = func(put dataset.PutAnswer) error { return d.answersOfRun(ctx, run, put) }
+		run, err = authorOf(set, from.Runs)
+		give = func(put dataset.PutAnswer) error { return ev.answersOfRun(ctx, run, put) }
 	case from.Rule != "":
 		set.Source, set.Origin = evidence.ByRule, from.Rule
-		give = func(put dataset.PutAnswer) error { return d.answersOfRule(spec, from.Rule, put) }
+		give = func(put dataset.PutAnswer) error { return ev.answersOfRule(spec, from.Rule, put) }
 	default:
 		set.Source, set.Origin = cmp.Or(from.By, evidence.ByPerson), from.File
-		give = func(put dataset.PutAnswer) error { return d.answersOfFile(spec, from, put) }
+		give = func(put dataset.PutAnswer) error { return ev.answersOfFile(spec, from, put) }
 	}
 	if err == nil {
-		err = set.Save(d.project.Dir, give)
+		err = set.Save(ev.project.Dir, give)
 	}
 	switch {
 	case !errors.Is(err, dataset.ErrNoAnswers):
 		return set, err
 	case from.File != "":
-		return nil, fmt.Errorf("%s has no column reference or answer: name it as in --field reference=COLUMN", from.File)
+		return nil, notice.Errorf(notice.InvalidFile, "%s has no column reference or answer", from.File).Advise("name it as in %s reference=COLUMN", notice.Field)
 	}
-	return nil, fmt.Errorf("%s gives no answer for any case of %s", set.Origin, set.Dataset)
+	return nil, notice.Errorf(notice.Refused, "%s gives no answer for any case of %s", set.Origin, set.Dataset)
 }
 
 // authorOf finds the run whose outputs make a set, and describes the set by it.
-func (d *Evaluator) authorOf(ctx context.Context, set *dataset.AnswerSet, name string) (run store.Run, err error) {
-	runs, err := d.store.Resolve(ctx, name, "")
-	if err != nil {
-		return run, err
-	}
-	run = runs[0]
+func authorOf(set *dataset.AnswerSet, runs []store.Run) (store.Run, error) {
+	run, arm := runs[0], runs[0].Manifest.Arm
 	for _, other := range runs[1:] {
 		if set.Dataset == "" && other.Manifest.Dataset != run.Manifest.Dataset {
-			return run, fmt.Errorf("%s has runs on several datasets: choose one with --dataset", name)
+			return run, notice.Errorf(notice.Ambiguous, "%s has runs on several datasets", arm).Advise("choose one with %s", notice.Dataset)
 		}
 		if other.Manifest.Dataset == set.Dataset {
 			run = other
 		}
 	}
 	m := run.Manifest
-	if set.Dataset = cmp.Or(set.Dataset, m.Dataset); set.Dataset != m.Dataset {
-		return run, fmt.Errorf("%s has no run on the dataset %s", name, set.Dataset)
+	set.Dataset = cmp.Or(set.Dataset, m.Dataset)
+	if set.Dataset != m.Dataset {
+		return run, notice.Errorf(notice.NotFound, "%s has no run on the dataset %s", arm, set.Dataset)
 	}
 	set.Source, set.Origin, set.Author, set.AuthorBehaviour = evidence.ByModel, "run "+run.Name, m.Arm, m.Behaviour
 	return run, nil
@@ -99,8 +94,8 @@ func (d *Evaluator) authorOf(ctx context.Context, set *dataset.AnswerSet, name s
 
 // answersOfRun takes each case's first output. A case on which the application
 // failed gets no answer.
-func (d *Evaluator) answersOfRun(ctx context.Context, run store.Run, put dataset.PutAnswer) error {
-	_, cases, err := cases.ReadRun(ctx, d.store, run, results.Filter{}, d.purpose)
+func (ev *Evaluator) answersOfRun(ctx context.Context, run store.Run, put dataset.PutAnswer) error {
+	_, cases, err := cases.ReadRun(ctx, ev.store, run, results.Filter{}, ev.purpose)
 	if err != nil {
 		return err
 	}
@@ -115,9 +110,9 @@ func (d *Evaluator) answersOfRun(ctx context.Context, run store.Run, put dataset
 	return nil
 }
 
-func (d *Evaluator) answersOfRule(spec ingest.DatasetSpec, rule string, put dataset.PutAnswer) error {
+func (ev *Evaluator) answersOfRule(spec ingest.DatasetSpec, rule string, put dataset.PutAnswer) error {
 	spec.Fields.Reference = ingest.Column{Expr: rule}
-	for row, err := range ingest.Items(d.project.Dir, spec) {
+	for row, err := range ingest.Items(ev.project.Dir, spec) {
 		if err != nil {
 			return err
 		}
@@ -130,10 +125,10 @@ func (d *Evaluator) answersOfRule(spec ingest.DatasetSpec, rule string, put data
 
 // answersOfFile joins rows to cases by id, or else by input. A row that finds no
 // case is refused, since a set can never be mended.
-func (d *Evaluator) answersOfFile(spec ingest.DatasetSpec, from Drafting, put dataset.PutAnswer) error {
+func (ev *Evaluator) answersOfFile(spec ingest.DatasetSpec, from LabelSetOrigin, put dataset.PutAnswer) error {
 	byName, byInput := map[int64][]evidence.ID{}, map[int64][]evidence.ID{}
 	inputKey := func(input evidence.Value) int64 { return evidence.Case{Input: input}.ID().Key() }
-	for row, err := range ingest.Items(d.project.Dir, spec) {
+	for row, err := range ingest.Items(ev.project.Dir, spec) {
 		if err != nil {
 			return err
 		}
@@ -155,7 +150,8 @@ func (d *Evaluator) answersOfFile(spec ingest.DatasetSpec, from Drafting, put da
 			cases = byInput[inputKey(row["input"])]
 		}
 		if cases == nil {
-			return fmt.Errorf("%s, record %d: no case has this id or input: correct the row, or name the column as in --field id=COLUMN", from.File, n)
+			return notice.Errorf(notice.InvalidFile, "%s, record %d: no case has this id or input", from.File, n).
+				Advise("correct the row, or name the column as in %s id=COLUMN", notice.Field)
 		}
 		for _, id := range cases {
 			if err := put(id, cmp.Or(row["reference"], row["answer"])); err != nil {
@@ -167,20 +163,20 @@ func (d *Evaluator) answersOfFile(spec ingest.DatasetSpec, from Drafting, put da
 }
 
 // PromoteLabelSet makes a label set a reference of its dataset.
-func (d *Evaluator) PromoteLabelSet(name string, tier dataset.Tier, reason string) (*dataset.AnswerSet, error) {
-	set, err := dataset.FindAnswerSet(d.project.Dir, name)
+func PromoteLabelSet(p *project.Project, name string, tier dataset.Tier, reason string) (*dataset.AnswerSet, error) {
+	set, err := dataset.FindAnswerSet(p.Dir, name)
 	if err != nil {
 		return nil, err
 	}
 	if err := project.CheckSentence(reason); err != nil {
-		return nil, fmt.Errorf("--reason: %w", err)
+		return nil, notice.Errorf(notice.InvalidRequest, "%w", err).In(notice.Reason)
 	}
 	if tier == dataset.Gold && set.Source == evidence.ByModel {
-		return nil, errors.New("a model's answers cannot be gold: make them silver, or have a person check them and add that file as a new set")
+		return nil, notice.Errorf(notice.Refused, "a model's answers cannot be gold: make them silver, or have a person check them and add that file as a new set")
 	}
-	if err := set.Check(d.project.Dir); err != nil {
+	if err := set.Check(p.Dir); err != nil {
 		return nil, err
 	}
 	set.Reference = &dataset.Reference{Tier: tier, Reason: tidy(reason), Date: today()}
-	return set, yamlfile.Edit(d.project.Path(set.File()), yamlfile.Set(set.Reference, "reference"))
+	return set, yamlfile.Edit(p.Path(set.File()), yamlfile.Set(set.Reference, "reference"))
 }

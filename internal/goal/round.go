@@ -55,35 +55,35 @@ func madeIn(run store.Run, round *project.Round) bool {
 }
 
 // members lists the arms that were carried into a round, name it, or ran in it.
-func (d *Evaluator) members(round *project.Round) []string {
+func (ev *Evaluator) members(round *project.Round) []string {
 	arms := slices.Clone(round.Carried)
 	add := func(joins bool, arm string) {
 		if joins && !slices.Contains(arms, arm) {
 			arms = append(arms, arm)
 		}
 	}
-	for _, arm := range d.project.Arms {
+	for _, arm := range ev.project.Arms {
 		add(arm.Spec.Goal == round.Goal && arm.Spec.Round == round.ID, arm.Name)
 	}
-	for _, run := range slices.Backward(d.runs) {
+	for _, run := range slices.Backward(ev.runs) {
 		add(madeIn(run, round), run.Manifest.Arm)
 	}
 	return arms
 }
 
-func (d *Evaluator) inPlay(round *project.Round) []string {
-	return slices.DeleteFunc(d.members(round), round.Retires)
+func (ev *Evaluator) inPlay(round *project.Round) []string {
+	return slices.DeleteFunc(ev.members(round), round.Retires)
 }
 
 // runsIn returns the runs of a round's arms in play. An arm keeps its name when it
 // is edited, so one that ran in the round stands by that run. Another stands by
 // its latest, unless that was made for a round that does not carry over.
-func (d *Evaluator) runsIn(round *project.Round) []store.Run {
-	arms := d.inPlay(round)
+func (ev *Evaluator) runsIn(round *project.Round) []store.Run {
+	arms := ev.inPlay(round)
 	var own, others []store.Run
-	for _, run := range d.runs {
+	for _, run := range ev.runs {
 		m := run.Manifest
-		made, _ := d.project.Round(m.Goal, m.Round) // nil if it names none
+		made, _ := ev.project.Round(m.Goal, m.Round) // nil if it names none
 		switch {
 		case m.Dataset != round.Dataset || !slices.Contains(arms, m.Arm):
 		case madeIn(run, round):
@@ -97,24 +97,24 @@ func (d *Evaluator) runsIn(round *project.Round) []store.Run {
 }
 
 // Record lists a round without reading its results.
-func (d *Evaluator) Record(round *project.Round) *RoundReport {
+func (ev *Evaluator) Record(round *project.Round) *RoundReport {
 	var spent evidence.Usage
-	for _, run := range d.runs {
+	for _, run := range ev.runs {
 		if madeIn(run, round) {
 			spent = spent.Plus(run.Spent)
 		}
 	}
-	return &RoundReport{Round: round, InPlay: d.inPlay(round), SpentUSD: spent.Cost.USD(), Unmetered: spent.Unmetered}
+	return &RoundReport{Round: round, InPlay: ev.inPlay(round), SpentUSD: spent.Cost.USD(), Unmetered: spent.Unmetered}
 }
 
 // Round reads a round's evidence and, if it is open, suggests what to do next.
-func (d *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundReport, error) {
-	goal, err := d.project.Goal(round.Goal)
+func (ev *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundReport, error) {
+	goal, err := ev.project.Goal(round.Goal)
 	if err != nil {
 		return nil, err
 	}
-	report, runs := d.Record(round), d.runsIn(round)
-	fields, unmeasured, err := d.fields(ctx, goal, runs)
+	report, runs := ev.Record(round), ev.runsIn(round)
+	fields, unmeasured, err := ev.fields(ctx, goal, runs)
 	if err != nil {
 		return nil, err
 	}
@@ -129,18 +129,18 @@ func (d *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundRepo
 		}
 	}
 	if len(fields) > 0 {
-		if e.Group, err = d.weigh(ctx, goal, main, nil, d.startOf(round)); err != nil {
+		if e.Group, err = ev.weigh(ctx, goal, main, nil, ev.startOf(round)); err != nil {
 			return nil, err
 		}
-		if err := d.priceItems(ctx, report); err != nil {
+		if err := ev.priceItems(ctx, report); err != nil {
 			return nil, err
 		}
-		if err := d.contrastLeader(ctx, goal, round, main, e); err != nil {
+		if err := ev.contrastLeader(ctx, goal, round, main, e); err != nil {
 			return nil, err
 		}
 	}
 	if round.IsOpen() {
-		e.Suggestions = d.suggestions(ctx, goal, round, e)
+		e.Suggestions = ev.suggestions(ctx, goal, round, e)
 	}
 	return report, nil
 }
@@ -156,15 +156,15 @@ func largest(fields []field) (most field) {
 }
 
 // startOf returns the baseline that a round started from, or nil.
-func (d *Evaluator) startOf(round *project.Round) *baseline.Baseline {
-	return d.newestBaseline(func(b *baseline.Baseline) bool { return b.Name == round.Baseline })
+func (ev *Evaluator) startOf(round *project.Round) *baseline.Baseline {
+	return ev.newestBaseline(func(b *baseline.Baseline) bool { return b.Name == round.Baseline })
 }
 
 // priceItems spreads a round's spend over the cases of every arm that ran in it,
 // retired or not, as the spend is theirs too.
-func (d *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
-	ran := slices.DeleteFunc(slices.Clone(d.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
-	summaries, err := report.DescribeRuns(ctx, d.store.Store, store.Latest(ran))
+func (ev *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
+	ran := slices.DeleteFunc(slices.Clone(ev.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
+	summaries, err := report.DescribeRuns(ctx, ev.store.Store, store.Latest(ran))
 	if err != nil {
 		return err
 	}
@@ -184,54 +184,54 @@ func (d *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
 	return nil
 }
 
-func (d *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, f field, e *RoundEvidence) (err error) {
+func (ev *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, f field, e *RoundEvidence) (err error) {
 	leader := e.Group.Candidate(e.Group.Leader)
 	if leader == nil {
 		return nil
 	}
-	if start := d.startOf(round); start != nil {
-		t, err := d.baselineTable(ctx, start)
+	if start := ev.startOf(round); start != nil {
+		t, err := ev.baselineTable(ctx, start)
 		if err != nil {
 			return err
 		}
-		if e.Baseline, err = d.contrast(ctx, goal, "the starting baseline", t, leader); err != nil {
+		if e.Baseline, err = ev.contrast(ctx, goal, "the starting baseline", t, leader); err != nil {
 			return err
 		}
 	}
-	for _, author := range d.silverAuthors(round.Dataset) {
-		runs := slices.DeleteFunc(store.Latest(d.runs), func(run store.Run) bool {
+	for _, author := range ev.silverAuthors(round.Dataset) {
+		runs := slices.DeleteFunc(store.Latest(ev.runs), func(run store.Run) bool {
 			return run.Manifest.Arm != author || run.Manifest.Dataset != round.Dataset
 		})
-		tables, err := d.tables(ctx, runs)
+		tables, err := ev.tables(ctx, runs)
 		if err != nil {
 			return err
 		}
 		c := &Contrast{Role: "a silver reference's author", Arm: author}
 		if i := slices.IndexFunc(tables, func(t *results.Table) bool { return f.takes(t, goal.Success.Measure) }); i >= 0 {
-			if c, err = d.contrast(ctx, goal, c.Role, tables[i], leader); err != nil {
+			if c, err = ev.contrast(ctx, goal, c.Role, tables[i], leader); err != nil {
 				return err
 			}
 		}
 		e.Authors = append(e.Authors, c)
 	}
-	best, err := d.bestBefore(ctx, goal, round, f)
+	best, err := ev.bestBefore(ctx, goal, round, f)
 	if best != nil {
-		e.Previous, err = d.contrast(ctx, goal, "the best of "+round.From, best, leader)
+		e.Previous, err = ev.contrast(ctx, goal, "the best of "+round.From, best, leader)
 	}
 	return err
 }
 
 // bestBefore returns the leader of the round that a round follows, or nil. It goes
 // by the same reference if that round has runs against it.
-func (d *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*results.Table, error) {
+func (ev *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*results.Table, error) {
 	if round.From == "" {
 		return nil, nil
 	}
-	previous, err := d.project.Round(goal.ID, round.From)
+	previous, err := ev.project.Round(goal.ID, round.From)
 	if err != nil {
 		return nil, err
 	}
-	fields, _, err := d.fields(ctx, goal, d.runsIn(previous))
+	fields, _, err := ev.fields(ctx, goal, ev.runsIn(previous))
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
@@ -239,15 +239,15 @@ func (d *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *p
 	if i := slices.IndexFunc(fields, func(f field) bool { return like.takes(f.tables[0], goal.Success.Measure) }); i >= 0 {
 		chosen = fields[i]
 	}
-	group, err := d.weigh(ctx, goal, chosen, nil, d.startOf(previous))
+	group, err := ev.weigh(ctx, goal, chosen, nil, ev.startOf(previous))
 	if err != nil {
 		return nil, err
 	}
 	return chosen.tableOf(group.Leader), nil
 }
 
-func (d *Evaluator) silverAuthors(dataset string) (arms []string) {
-	for _, set := range d.setsOf(dataset) {
+func (ev *Evaluator) silverAuthors(dataset string) (arms []string) {
+	for _, set := range ev.setsOf(dataset) {
 		if set.Reference != nil && Kind(set.Reference.Tier) == Silver && set.Author != "" && !slices.Contains(arms, set.Author) {
 			arms = append(arms, set.Author)
 		}

@@ -2,7 +2,6 @@ package goal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Scope is the arms of a goal or of a round, for the commands that compare.
@@ -22,38 +22,38 @@ type Scope struct {
 	// Start is the baseline that the round started from, or else the goal's. It may be nil.
 	Start *baseline.Baseline
 
-	desk  *Evaluator
-	goal  *project.Goal
-	field field
+	evaluator *Evaluator
+	goal      *project.Goal
+	field     field
 }
 
 // Scope returns the arms in play in a round or, if that is nil, those of the goal.
 // They are the ones scored against what most are, unless an evaluation is named.
-func (d *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *project.Round, evaluation string) (*Scope, error) {
+func (ev *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *project.Round, evaluation string) (*Scope, error) {
 	var (
 		runs    []store.Run
 		retired map[string]*project.Retirement
-		s       = &Scope{desk: d, goal: goal}
+		s       = &Scope{evaluator: ev, goal: goal}
 	)
 	if round != nil {
-		runs, s.Start = d.runsIn(round), d.startOf(round)
+		runs, s.Start = ev.runsIn(round), ev.startOf(round)
 	} else {
 		for _, dataset := range goal.DatasetNames() {
-			runs = append(runs, d.runsFor(goal, dataset)...)
+			runs = append(runs, ev.runsFor(goal, dataset)...)
 		}
-		retired = d.retirements(goal)
+		retired = ev.retirements(goal)
 	}
 	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return evaluation != "" && run.Manifest.Evaluation != evaluation })
-	fields, _, err := d.fields(ctx, goal, runs)
+	fields, _, err := ev.fields(ctx, goal, runs)
 	if err != nil {
 		return nil, err
 	}
 	if len(fields) == 0 {
-		return nil, fmt.Errorf("no arm here has been measured on %s yet: assay eval does that", goal.Success.Measure)
+		return nil, notice.Errorf(notice.NotFound, "no arm here has been measured on %s yet", goal.Success.Measure).Advise("%s does that", notice.Eval)
 	}
 	s.field = largest(fields)
 	if round == nil {
-		s.Start = d.baselineOf(goal.ID, s.field.tables[0].Run.Manifest.Dataset)
+		s.Start = ev.baselineOf(goal.ID, s.field.tables[0].Run.Manifest.Dataset)
 	}
 	for _, run := range runs {
 		note := run.Manifest.Arm + " is left out: it was not scored against " + s.field.Name + "."
@@ -62,7 +62,7 @@ func (d *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *projec
 		}
 	}
 	for _, t := range s.field.tables {
-		switch e := d.enter(goal, t); {
+		switch e := ev.enter(goal, t); {
 		case retired[e.Arm] != nil:
 		case len(e.Flags) > 0:
 			s.Notes = append(s.Notes, fmt.Sprintf("%s is left out: it %s.", e.Arm, e.Flags[0].Why))
@@ -85,7 +85,7 @@ func (s *Scope) Table(arm string) *results.Table {
 // Leader returns the table of the eligible arm with the best mean.
 func (s *Scope) Leader(ctx context.Context) (*results.Table, error) {
 	if len(s.Tables) > 0 {
-		group, err := s.desk.weigh(ctx, s.goal, field{s.field.Scoring, s.Tables}, nil, nil)
+		group, err := s.evaluator.weigh(ctx, s.goal, field{s.field.Scoring, s.Tables}, nil, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (s *Scope) Leader(ctx context.Context) (*results.Table, error) {
 			return s.Table(group.Leader), nil
 		}
 	}
-	return nil, errors.New("no arm leads here: name the arms to compare")
+	return nil, notice.Errorf(notice.NotFound, "no arm leads here: name the arms to compare")
 }
 
 // SharedGoal returns the goal that some runs compete for. It is nil unless all
@@ -117,7 +117,8 @@ func GoalOfArms(p *project.Project, arms ...string) *project.Goal {
 }
 
 func onlyGoal(p *project.Project, names []string) *project.Goal {
-	if names = slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" }); len(names) != 1 {
+	names = slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" })
+	if len(names) != 1 {
 		return nil
 	}
 	goal, _ := p.Goals.Get(names[0])

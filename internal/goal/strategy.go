@@ -31,7 +31,7 @@ type Unsettled struct {
 
 // recommend finds the leader, the arms shown to be within the margin of it, and
 // the best of those on the tie-break's axes.
-func (d *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group, ranking *compare.Ranking) error {
+func (ev *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group, ranking *compare.Ranking) error {
 	at := slices.IndexFunc(g.Arms, func(e Candidate) bool { return e.Rank > 0 && e.Eligible() })
 	if at < 0 {
 		return nil
@@ -44,7 +44,7 @@ func (d *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group,
 		if e.AgainstLeader = ranking.Between(leader.Arm, e.Arm); e.AgainstLeader == nil || !e.Eligible() {
 			continue
 		}
-		if err := d.test(ctx, goal, g, leader.table, e); err != nil {
+		if err := ev.test(ctx, goal, g, leader.table, e); err != nil {
 			return err
 		}
 		if e.Contender = e.NoWorse.Shown; e.Contender {

@@ -8,46 +8,79 @@ import (
 
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
-// suggestions lists an open round's next moves. They can be run in their order,
+// Suggestion is a next step, whose action needs nothing filled in.
+type Suggestion struct {
+	Kind SuggestionKind `json:"kind"`
+	Why  string         `json:"why"`
+	// Command is left for a front end that spells Action as one.
+	Command string        `json:"command"`
+	Action  notice.Action `json:"action"`
+}
+
+// SuggestionKind says what a suggestion is for.
+type SuggestionKind string
+
+// The kinds of suggestion.
+const (
+	Evaluate     SuggestionKind = "evaluate"
+	Retire       SuggestionKind = "retire"
+	MoreItems    SuggestionKind = "more_items"
+	ChangeCourse SuggestionKind = "change_course"
+	Gate         SuggestionKind = "gate"
+	Promote      SuggestionKind = "promote"
+	Close        SuggestionKind = "close"
+	Review       SuggestionKind = "review"
+)
+
+func suggest(kind SuggestionKind, why string, action notice.Action) Suggestion {
+	return Suggestion{Kind: kind, Why: why, Action: action}
+}
+
+// suggestions lists an open round's next steps. They can be run in their order,
 // since closing comes last.
-func (d *Evaluator) suggestions(ctx context.Context, goal *project.Goal, round *project.Round, e *RoundEvidence) (moves []Suggestion) {
-	if made := d.halfClosed(round); made != nil {
+func (ev *Evaluator) suggestions(ctx context.Context, goal *project.Goal, round *project.Round, e *RoundEvidence) (steps []Suggestion) {
+	if made := ev.HalfClosed(round); made != nil {
 		return []Suggestion{finishClosing(round, made)}
 	}
 	runnable := slices.DeleteFunc(slices.Clone(e.Unrun), func(name string) bool {
-		arm, known := d.project.Arms.Get(name)
-		return !known || !d.runsOn(arm, round.Dataset)
+		arm, known := ev.project.Arms.Get(name)
+		return !known || !ev.runsOn(arm, round.Dataset)
 	})
 	if len(runnable) > 0 {
-		moves = append(moves, suggest(Evaluate, "No results yet for "+someOf(runnable)+".", withArms([]string{"eval"}, runnable)...))
+		steps = append(steps, suggest(Evaluate, "No results yet for "+someOf(runnable)+".", notice.Eval.With(notice.Arm, runnable...)))
 	}
 	if len(e.Unmeasured) > 0 {
 		why := fmt.Sprintf("%s is not measured for %s.", goal.Success.Measure, someOf(e.Unmeasured))
-		moves = append(moves, suggest(Evaluate, why, withArms([]string{"judge"}, e.Unmeasured)...))
+		steps = append(steps, suggest(Evaluate, why, notice.Judge.With(notice.Arm, e.Unmeasured...)))
 	}
 	if e.Group == nil {
-		return moves
+		return steps
 	}
-	moves = append(moves, d.thinning(goal, round, e.Group)...)
+	steps = append(steps, ev.suggestForRunnersUp(goal, round, e.Group)...)
 	stalled := e.Previous != nil && e.Previous.Result != nil && e.Previous.Result.Verdict != stats.Better
 	if stalled {
-		moves = append(moves, changeCourse(goal, round, e))
+		steps = append(steps, changeCourse(goal, round, e))
 	}
-	return append(moves, d.closing(ctx, goal, round, e.Group, stalled)...)
+	return append(steps, ev.suggestClosing(ctx, goal, round, e.Group, stalled)...)
 }
 
-func in(round *project.Round, command string, args ...string) []string {
-	return append([]string{command, "--goal", round.Goal, "--round", round.ID}, args...)
+func onRound(operation notice.Operation, round *project.Round) notice.Action {
+	return operation.With(notice.Goal, round.Goal).With(notice.Round, round.ID)
 }
 
-// thinning suggests dropping the arms that lost, and more items for those that
+func closeAction(round *project.Round, conclusion string) notice.Action {
+	return onRound(notice.RoundClose, round).With(notice.Conclusion, conclusion)
+}
+
+// suggestForRunnersUp suggests dropping the arms that lost, and more items for those that
 // may not have. A contender is worth keeping even if it is a little worse.
-func (d *Evaluator) thinning(goal *project.Goal, round *project.Round, g *Group) (moves []Suggestion) {
+func (ev *Evaluator) suggestForRunnersUp(goal *project.Goal, round *project.Round, g *Group) (steps []Suggestion) {
 	var level []string
-	authors := d.silverAuthors(round.Dataset)
+	authors := ev.silverAuthors(round.Dataset)
 	for _, e := range g.Arms {
 		switch pair := e.AgainstLeader; {
 		case pair == nil || pair.Identical:
@@ -55,14 +88,15 @@ func (d *Evaluator) thinning(goal *project.Goal, round *project.Round, g *Group)
 			level = append(level, e.Arm)
 		case pair.Verdict == stats.Worse && !e.Contender && !slices.Contains(authors, e.Arm) && !g.Recommended.awaits(e):
 			reason := fmt.Sprintf("worse than %s on %s", g.Leader, goal.Success.Measure)
-			moves = append(moves, suggest(Retire, fmt.Sprintf("%s is shown to be %s.", e.Arm, reason), in(round, "round-retire", "--arm", e.Arm, "--reason", reason)...))
+			retire := onRound(notice.RoundRetire, round).With(notice.Arm, e.Arm).With(notice.Reason, reason)
+			steps = append(steps, suggest(Retire, fmt.Sprintf("%s is shown to be %s.", e.Arm, reason), retire))
 		}
 	}
 	if len(level) > 0 {
 		why := fmt.Sprintf("These cases cannot tell %s from %s. See how many more would.", someOf(level), g.Leader)
-		moves = append(moves, suggest(MoreItems, why, in(round, "rank-stability")...))
+		steps = append(steps, suggest(MoreItems, why, onRound(notice.RankStability, round)))
 	}
-	return moves
+	return steps
 }
 
 // awaits reports whether an arm is cheaper and seems to be within the margin, so
@@ -75,31 +109,29 @@ func changeCourse(goal *project.Goal, round *project.Round, e *RoundEvidence) Su
 	leader := e.Group.Candidate(e.Group.Leader)
 	if leader.Run == e.Previous.Run {
 		why := fmt.Sprintf("No new arm beats %s, the best of %s. Try another kind of change, starting from the cases that it fails.", leader.Arm, round.From)
-		return suggest(ChangeCourse, why, "show", leader.Run)
+		return suggest(ChangeCourse, why, notice.Show.On(leader.Run))
 	}
 	why := fmt.Sprintf("%s is not shown to beat %s, the best of %s. Try another kind of change, starting from where they differ.", leader.Arm, e.Previous.Arm, round.From)
-	return suggest(ChangeCourse, why, "inspect", e.Previous.Run, leader.Run, "--measure", goal.Success.Measure)
+	return suggest(ChangeCourse, why, notice.Inspect.On(e.Previous.Run, leader.Run).With(notice.Measure, goal.Success.Measure))
 }
 
-func (d *Evaluator) closing(ctx context.Context, goal *project.Goal, round *project.Round, g *Group, stalled bool) []Suggestion {
-	closeWith := func(why, conclusion string, args ...string) Suggestion {
-		return suggest(Close, why, append(in(round, "round-close", "--conclusion", conclusion), args...)...)
-	}
+func (ev *Evaluator) suggestClosing(ctx context.Context, goal *project.Goal, round *project.Round, g *Group, stalled bool) []Suggestion {
 	if g.Recommended == nil {
-		return []Suggestion{closeWith("Close the round. No arm is recommended.", "no arm was recommended")}
+		return []Suggestion{suggest(Close, "Close the round. No arm is recommended.", closeAction(round, "no arm was recommended"))}
 	}
 	chosen, conclusion := g.Candidate(g.Recommended.Arm), verdictOn(goal, g)
 	if stalled {
 		conclusion += ", with no gain shown on " + round.From
 	}
 	if chosen.Baseline || !worthPromoting(g) {
-		return []Suggestion{closeWith("Close the round and keep the baseline.", conclusion)}
+		return []Suggestion{suggest(Close, "Close the round and keep the baseline.", closeAction(round, conclusion))}
 	}
-	run, gate := d.toPromote(ctx, goal, g)
+	run, gate := ev.toPromote(ctx, goal, g)
 	if gate != nil {
-		return []Suggestion{*gate, closeWith("Or close the round and promote nothing.", conclusion)}
+		return []Suggestion{*gate, suggest(Close, "Or close the round and promote nothing.", closeAction(round, conclusion))}
 	}
-	return []Suggestion{closeWith("Close the round and make "+chosen.Arm+" the baseline.", conclusion, "--promote", run.Name)}
+	promote := closeAction(round, conclusion).With(notice.Promote, run.Name)
+	return []Suggestion{suggest(Close, "Close the round and make "+chosen.Arm+" the baseline.", promote)}
 }
 
 func someOf(names []string) string { return prose.Some(names, 4) }

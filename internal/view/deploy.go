@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/goal"
+	"github.com/assay-eval/assay/internal/deploy"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 )
 
 // SheetSource says which run a deploy sheet describes, and why that one.
-func SheetSource(s *goal.Sheet) string {
+func SheetSource(s *deploy.Sheet) string {
 	if s.Promoted == nil {
 		return fmt.Sprintf("This is run %s, %s. It was not promoted.", s.Run, map[bool]string{true: "the latest of ", false: "an earlier one of "}[s.Latest]+s.Arm)
 	}
@@ -22,7 +22,7 @@ func SheetSource(s *goal.Sheet) string {
 }
 
 // SheetFacts lists what production must match, without the prompt.
-func SheetFacts(s *goal.Sheet) []Fact {
+func SheetFacts(s *deploy.Sheet) []Fact {
 	var f facts
 	f.add("model", s.Model)
 	f.add("model record", s.ModelRecord)
@@ -60,7 +60,7 @@ func assignments(values map[string]evidence.Value) (lines []string) {
 }
 
 // SheetRemarks lists what to beware of in a deploy sheet.
-func SheetRemarks(s *goal.Sheet) (remarks []Remark) {
+func SheetRemarks(s *deploy.Sheet) (remarks []Remark) {
 	if len(s.Unsent) > 0 {
 		remarks = append(remarks, Remark{Tone: Caution, Text: "The model record has settings that the arm did not send: " + strings.Join(assignments(s.Unsent), ", ") + "."})
 	}
@@ -71,7 +71,7 @@ func SheetRemarks(s *goal.Sheet) (remarks []Remark) {
 }
 
 // CheckAnswer says whether production ran what was measured.
-func CheckAnswer(s *goal.Sheet, c *goal.Check) string {
+func CheckAnswer(s *deploy.Sheet, c *deploy.Check) string {
 	measured := "measured"
 	if s.Promoted != nil {
 		measured = "promoted"
@@ -96,7 +96,7 @@ func brief(key, value string) string {
 }
 
 // CheckRemarks says what differs, and on how many records.
-func CheckRemarks(c *goal.Check) (remarks []Remark) {
+func CheckRemarks(c *deploy.Check) (remarks []Remark) {
 	add := func(tone Tone, format string, args ...any) {
 		remarks = append(remarks, Remark{Tone: tone, Text: fmt.Sprintf(format, args...)})
 	}
@@ -117,7 +117,7 @@ func CheckRemarks(c *goal.Check) (remarks []Remark) {
 }
 
 // DeploySheet draws what production must match, after what any capture says it ran.
-func DeploySheet(p *Page, s *goal.Sheet) {
+func DeploySheet(p *Page, s *deploy.Sheet) {
 	for _, c := range s.Checks {
 		p.Lead("%s", CheckAnswer(s, c))
 		for _, remark := range CheckRemarks(c) {
@@ -143,7 +143,7 @@ func DeploySheet(p *Page, s *goal.Sheet) {
 }
 
 // AccountGist writes what some records say they ran.
-func AccountGist(a goal.Account) string {
+func AccountGist(a deploy.Account) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(a.Ran)) {
 		parts = append(parts, key+" "+brief(key, a.Ran[key]))
@@ -155,7 +155,7 @@ func AccountGist(a goal.Account) string {
 }
 
 // Captures draws what each capture says production ran.
-func Captures(p *Page, captures []*goal.Capture) {
+func Captures(p *Page, captures []*deploy.Capture) {
 	const most = 10
 	if len(captures) == 0 {
 		p.Lead("There are no captures.")

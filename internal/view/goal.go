@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
@@ -48,7 +49,7 @@ func Ungated(goal *project.Goal) string {
 }
 
 // Promotion says when a baseline was promoted, and why.
-func Promotion(b *goal.Promoted) string {
+func Promotion(b *baseline.Summary) string {
 	when := b.At.Format(time.DateOnly)
 	if b.Round != "" {
 		when += " in round " + b.Round
@@ -128,10 +129,21 @@ func drawGlance(p *Page, a *goal.Answer) {
 	}
 }
 
+// FillGoalCommands gives each goal's next step the command that its JSON holds.
+func FillGoalCommands(reports []*goal.GoalReport) {
+	for _, r := range reports {
+		for _, a := range r.Answers {
+			if a.Next != nil {
+				a.Next.Command = Commands{}.Action(a.Next.Action)
+			}
+		}
+	}
+}
+
 func nextSteps(r *goal.GoalReport) (steps []Step) {
 	for _, a := range r.Answers {
 		if a.Next != nil {
-			steps = append(steps, Step{Command: a.Next.Command, Why: a.Next.Why})
+			steps = append(steps, Suggest(a.Next.Action, a.Next.Why))
 		}
 	}
 	return steps

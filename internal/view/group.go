@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -112,6 +113,9 @@ func GroupRemarks(goal *project.Goal, g *goal.Group) (remarks []Remark) {
 	}
 	for _, note := range g.Notes {
 		remarks = append(remarks, Remark{Tone: Caution, Text: note})
+	}
+	if g.Next != nil {
+		remarks = append(remarks, Remark{Text: "They can be ranked after this", Advice: notice.Advice{Format: "%s", Args: []any{*g.Next}}})
 	}
 	return remarks
 }

@@ -159,7 +159,19 @@ func drawEvidence(p *Page, goal *project.Goal, r *goal.RoundReport) {
 	}
 	for _, s := range e.Suggestions {
 		p.Note(Plain, "%s", s.Why)
-		p.command(s.Command)
+		p.command(p.style.Commands.Action(s.Action))
+	}
+}
+
+// FillRoundCommands gives each suggestion the command that its JSON holds.
+func FillRoundCommands(rounds []*goal.RoundReport) {
+	for _, r := range rounds {
+		if r.Evidence == nil {
+			continue
+		}
+		for i, s := range r.Evidence.Suggestions {
+			r.Evidence.Suggestions[i].Command = Commands{}.Action(s.Action)
+		}
 	}
 }
 

@@ -1,12 +1,12 @@
 package web
 
 import (
-	"errors"
-
+	"github.com/assay-eval/assay/internal/deploy"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func init() {
@@ -23,7 +23,7 @@ func init() {
 type armPage struct {
 	Name string
 	// Sheet is nil until the arm has run, and Goal if it has none.
-	Sheet     *goal.Sheet
+	Sheet     *deploy.Sheet
 	Goal      *project.Goal
 	Standings []armStanding
 	Runs      []store.Run
@@ -41,13 +41,11 @@ const listedArmRuns = 20
 func loadArm(r *request) (content, error) {
 	p := armPage{Name: r.PathValue("arm")}
 	arm, declared := r.project.Arms.Get(p.Name)
-	d, err := r.desk()
-	if err != nil {
+	sheet, err := r.sheet(p.Name)
+	if err != nil && (!declared || notice.CodeOf(err) != notice.NotFound) {
 		return content{}, err
 	}
-	if p.Sheet, err = r.sheet(d, p.Name); err != nil && (!declared || !errors.Is(err, store.ErrNotFound)) {
-		return content{}, err
-	}
+	p.Sheet = sheet.Sheet
 	if p.Runs, err = r.store.RunsOf(r.ctx, p.Name); err != nil {
 		return content{}, err
 	}
@@ -60,9 +58,9 @@ func loadArm(r *request) (content, error) {
 		return v, nil
 	}
 	v.Crumbs = []anchor{{Title: "Goals", Path: "/goals"}, {Title: p.Goal.Title, Path: link("goals", p.Goal.ID)}}
-	report, err := d.Goal(r.ctx, p.Goal)
+	goals, err := r.goals(p.Goal.ID)
 	if err == nil {
-		p.stand(report)
+		p.stand(goals.Goals[0])
 	}
 	return v, err
 }
@@ -78,17 +76,4 @@ func (p *armPage) stand(report *goal.GoalReport) {
 			}
 		}
 	}
-}
-
-// sheet returns a deploy sheet, with what each capture says production ran.
-func (r *request) sheet(d *goal.Evaluator, name string) (*goal.Sheet, error) {
-	sheet, err := d.Sheet(r.ctx, name, "")
-	if err != nil {
-		return nil, err
-	}
-	captures, err := d.Captures()
-	if err != nil {
-		return nil, err
-	}
-	return sheet, d.Check(r.ctx, sheet, captures...)
 }

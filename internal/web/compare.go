@@ -2,18 +2,16 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/report/cases"
-	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -27,131 +25,135 @@ func init() {
 
 // comparePage is B against A.
 type comparePage struct {
-	compare.Comparison
+	app.Comparison
 	Menus []menu
 	Swap  string
-	// Mismatch says why the runs cannot be compared, and Remedy is the command that mends it.
-	Mismatch, Remedy string
-	Lead             string
-	Notes            []view.Remark
-	Axis             axis
+	// Kept are the parameters that the menus leave as they are.
+	Kept []notice.Argument
+	// Refusal is nil unless the runs cannot be compared.
+	Refusal *refusal
+	Lead    string
+	Notes   []view.Remark
+	Axis    axis
 	// Focus is the criterion whose slices are shown.
 	Focus     *compare.Result
 	Focusable []anchor
 	SliceAxis axis
 	// Pairs leads to labelling pairs, if that would correct a difference.
-	Pairs string
-	split string
-}
-
-// chosenPair reads the parameters a and b. What they leave open is taken from
-// the latest runs, and is zero if there is none to take.
-func (r *request) chosenPair(latest []store.Run) (pair [2]store.Run, err error) {
-	for i, name := range []string{r.FormValue("a"), r.FormValue("b")} {
-		if name != "" {
-			if pair[i], err = r.store.ResolveOne(r.ctx, name, r.FormValue("evaluation")); err != nil {
-				return pair, err
-			}
-		}
-	}
-	for _, group := range byEvaluation(latest) {
-		given := cmp.Or(pair[0].Manifest.Evaluation, pair[1].Manifest.Evaluation)
-		if given == "" && len(group) < 2 || given != "" && given != group[0].Manifest.Evaluation {
-			continue
-		}
-		for _, run := range group {
-			if open := slices.IndexFunc(pair[:], sameRun(store.Run{})); open >= 0 && run.Name != pair[1-open].Name {
-				pair[open] = run
-			}
-		}
-	}
-	return pair, nil
+	Pairs  string
+	chosen app.Selection
 }
 
 func loadCompare(r *request) (content, error) {
 	v := content{Title: "Compare"}
-	filter, err := r.filter()
-	if err != nil {
+	asked := r.comparing()
+	pair, err := r.chosenPair(&asked)
+	if err != nil || slices.Contains(asked.Names, "") {
 		return v, err
 	}
-	latest, err := r.offeredRuns()
-	if err != nil {
+	p := new(comparePage)
+	if len(asked.Names) == 2 && asked.Names[0] == asked.Names[1] {
+		p.Handles = asked.Names
+		p.Runs, err = pair, invalid(errors.New("choose two different runs"))
+	} else {
+		p.Comparison, err = r.app.Compare(r.ctx, app.CompareRequest{Comparing: asked})
+	}
+	if p.Refusal, err = refusalOf(p.Compared, err); err != nil {
 		return v, err
 	}
-	pair, err := r.chosenPair(latest)
-	a, b := pair[0], pair[1]
-	if err != nil || a.Name == "" || b.Name == "" {
+	if err := p.offerChoices(r, asked); err != nil {
 		return v, err
 	}
-	store.Consult(r.ctx, a, b)
-	names := runTitles(pair[:])
-	v.Title, v.Command = names[1]+" against "+names[0], view.Command(filterFlags(filter, "compare", handle(a, latest), handle(b, latest))...)
-	v.Detail = "Case by case, on dataset " + b.Manifest.Dataset
-	p := &comparePage{
-		Menus: []menu{runMenu("b", "B, the candidate", latest, b), runMenu("a", "A, the incumbent", latest, a), r.splitMenu()},
-		Swap:  query("/compare", "a", b.Name, "b", a.Name, "split", string(filter.Split)), split: string(filter.Split),
+	titles := runTitles(p.Runs)
+	if p.Refusal == nil {
+		p.describe(r)
+		titles = []string{p.A.Name, p.B.Name}
 	}
-	v.Data = p
-	if a.Name == b.Name {
-		p.Mismatch = "choose two different runs"
-		return v, nil
-	}
-	g := goal.SharedGoal(r.project, pair[:]...)
-	compared := func(ctx context.Context, t []*results.Table) (compare.Comparison, error) {
-		t = goal.Directed(g, t)
-		drawn, err := compare.DrawnPairs(ctx, r.store.Store, t[0], t[1])
-		if err != nil {
-			return compare.Comparison{}, err
-		}
-		result, err := compare.Runs(t[0], t[1], compare.Options{Drawn: drawn})
-		return result, invalid(err)
-	}
-	p.Comparison, err = results.Derive(r.ctx, r.store, "compare "+goalKey(g), pair[:], filter, readingResults, compared)
-	if err != nil && statusOf(err) != http.StatusUnprocessableEntity {
-		return v, err
-	}
-	if err != nil {
-		if p.Mismatch = explain(err); isMismatch(err) {
-			p.Remedy = view.Command("judge", "--arm", a.Manifest.Arm, "--arm", b.Manifest.Arm)
-		}
-		return v, nil
-	}
-	p.describe(r)
+	v.Title, v.Detail = titles[1]+" against "+titles[0], "Case by case, on dataset "+p.Runs[1].Manifest.Dataset
+	r.warnOf(p.Freshness)
+	v.Data, v.Command = p, commandOf(p.action(asked))
 	return v, nil
 }
 
-// handle is what a command calls a run: its arm, if that means this run alone.
-func handle(run store.Run, latest []store.Run) string {
-	ofArm := slices.DeleteFunc(slices.Clone(latest), func(other store.Run) bool { return other.Manifest.Arm != run.Manifest.Arm })
-	if len(ofArm) == 1 && ofArm[0].Name == run.Name {
-		return run.Manifest.Arm
+// chosenPair gives a request the names in the parameters a and b. A name that is left
+// out is chosen from the latest runs, and stays empty if there is none to choose. Within
+// a goal or a round the names are left to it, and no runs are returned.
+func (r *request) chosenPair(asked *app.Comparing) ([]app.Run, error) {
+	a, b := r.FormValue("a"), r.FormValue("b")
+	if (asked.Goal != "" || asked.Round != "") && (b == "" || a != "" && a != b) {
+		asked.Names = slices.DeleteFunc([]string{a, b}, func(name string) bool { return name == "" })
+		return nil, nil
 	}
-	return run.Name
+	pair, err := r.app.ChoosePair(r.ctx, app.PairRequest{A: a, B: b, Evaluation: asked.Evaluation})
+	asked.Names, asked.Evaluation = pair.Selection.Names, pair.Selection.Evaluation
+	return pair.Runs[:], err
 }
 
-func isMismatch(err error) bool {
-	_, ok := errors.AsType[*compare.MismatchError](err)
-	return ok
+// action is what gives the same comparison in a terminal, where only a test on one
+// measure takes a goal or a round.
+func (p *comparePage) action(asked app.Comparing) notice.Action {
+	action := notice.Compare.On(asked.Names...)
+	for _, argument := range p.Scope {
+		if argument.Option == notice.Goal || argument.Option == notice.Round {
+			action.Subject = p.Handles
+		} else {
+			action.Arguments = append(action.Arguments, argument)
+		}
+	}
+	return action.With(notice.Measure, asked.Measures...)
+}
+
+// offerChoices makes the menus, and the link that swaps the sides.
+func (p *comparePage) offerChoices(r *request, asked app.Comparing) error {
+	offered, err := r.offeredRuns()
+	if err != nil {
+		return err
+	}
+	a, b := runMenu("a", "A, the incumbent", offered, p.Runs[0]), runMenu("b", "B, the candidate", offered, p.Runs[1])
+	for i, m := range []*menu{&a, &b} {
+		if p.Runs[i].Row == 0 { // the last option, which only its baseline's name finds
+			m.Chosen, m.Options[len(m.Options)-1] = p.Handles[i], option{p.Handles[i], p.Handles[i]}
+		}
+	}
+	p.Menus, p.chosen = []menu{b, a, r.splitMenu()}, asked.Selection
+	p.Menus[2].Chosen = strings.ToLower(asked.Split)
+	p.Kept = notice.Action{}.With(notice.Goal, asked.Goal).With(notice.Round, asked.Round).
+		With(notice.Tag, asked.Tags...).With(notice.Measure, asked.Measures...).Arguments
+	swapped := r.URL.Query()
+	swapped.Set("a", b.Chosen)
+	swapped.Set("b", a.Chosen)
+	p.Swap = "/compare?" + swapped.Encode()
+	return nil
+}
+
+func (p *comparePage) bothStored() bool { return p.Runs[0].Row != 0 && p.Runs[1].Row != 0 }
+
+// Side leads to the run of A or B, unless that is only in a baseline's file.
+func (p *comparePage) Side(i int) anchor {
+	return anchor{Title: []string{p.A.Name, p.B.Name}[i], Path: pathOfRun(p.Runs[i])}
 }
 
 func (p *comparePage) describe(r *request) {
-	p.Lead, p.Notes = view.ComparisonHeadline(&p.Comparison), view.ComparisonRemarks(&p.Comparison)
+	p.Lead, p.Notes = view.ComparisonHeadline(&p.Comparison.Comparison), view.ComparisonRemarks(&p.Comparison.Comparison)
 	var differences []stats.Estimate
 	var sliced []string
 	for i, c := range p.Criteria {
-		if differences = append(differences, c.Difference); c.Judged != nil {
+		differences = append(differences, c.Difference)
+		if c.Judged != nil {
 			differences = append(differences, c.Judged.Difference)
 		}
-		if p.Pairs == "" && takesLabels(c.Criterion) && (c.Basis == sampling.AsJudged || c.Basis == sampling.NoBasis || c.CorrectedA != nil) {
+		if p.Pairs == "" && p.bothStored() && takesLabels(c.Criterion) && (c.Basis == sampling.AsJudged || c.Basis == sampling.NoBasis || c.CorrectedA != nil) {
 			p.Pairs = query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
 		}
 		if len(c.Slices) > 0 {
-			if sliced = append(sliced, c.Criterion); p.Focus == nil || c.Criterion == r.FormValue("slices") {
+			sliced = append(sliced, c.Criterion)
+			if p.Focus == nil || c.Criterion == r.FormValue("slices") {
 				p.Focus = new(p.Criteria[i])
 			}
 		}
 	}
-	if p.Axis = differenceAxis(differences...); p.Focus == nil {
+	p.Axis = differenceAxis(differences...)
+	if p.Focus == nil {
 		return
 	}
 	const most = 30
@@ -176,7 +178,12 @@ func (p *comparePage) Bar(result compare.Result) bar {
 	return p.Axis.Bar(result.Difference)
 }
 
-// Flips leads to the cases on which the runs differ.
+// Flips leads to the cases on which the runs differ. It is empty if the store lacks a run,
+// or if the page of cases, which takes one tag, could not show just those that were compared.
 func (p *comparePage) Flips(criterion, tag string) string {
-	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", tag, "split", p.split)
+	tags := slices.DeleteFunc(slices.Compact(append([]string{tag}, p.chosen.Tags...)), func(tag string) bool { return tag == "" })
+	if !p.bothStored() || len(tags) > 1 {
+		return ""
+	}
+	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", cmp.Or(tags...), "split", p.chosen.Split)
 }

@@ -3,10 +3,12 @@ package web
 import (
 	"slices"
 
-	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/internal/deploy"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -26,27 +28,29 @@ func init() {
 	})
 }
 
-func (r *request) desk() (*goal.Evaluator, error) {
-	return goal.Open(r.ctx, r.project, r.store, readingResults)
+// goals answers the goal that is named, or else all of them.
+func (r *request) goals(name string) (app.Goals, error) {
+	result, err := r.app.Goals(r.ctx, app.GoalsRequest{Goal: name, Purpose: readingResults})
+	r.warnOf(result.Freshness)
+	return result, err
 }
 
-// goalKey keeps apart cached results that follow a goal, which may be nil or be edited.
-func goalKey(goal *project.Goal) string { return evidence.Hash("goal", goal).Short() }
+// sheet returns a deploy sheet, with what each capture says production ran.
+func (r *request) sheet(name string) (app.DeploySheet, error) {
+	return r.app.DeploySheet(r.ctx, app.DeploySheetRequest{Name: name, AllCaptures: true})
+}
 
 func loadHomeGoals(r *request) (any, error) {
 	if len(r.project.Goals) == 0 {
 		return nil, nil
 	}
-	d, err := r.desk()
-	if err != nil {
-		return nil, err
-	}
-	return d.Goals(r.ctx)
+	result, err := r.goals("")
+	return result.Goals, err
 }
 
 func loadGoals(r *request) (content, error) {
-	reports, err := loadHomeGoals(r)
-	return content{Title: "Goals", Command: view.Command("goals"), Data: reports}, err
+	result, err := r.goals("")
+	return content{Title: "Goals", Command: commandOf(notice.Goals.On()), Data: result.Goals}, err
 }
 
 // goalPage is a goal's report, with each dataset made ready to draw.
@@ -58,36 +62,35 @@ type goalPage struct {
 type goalDataset struct {
 	*goal.Answer
 	// Sheet is the baseline's, or nil.
-	Sheet  *goal.Sheet
+	Sheet  *deploy.Sheet
 	Tables []groupTable
 }
 
 func loadGoal(r *request) (content, error) {
-	goal, err := r.project.Goal(r.PathValue("goal"))
-	if err != nil {
-		return content{}, notFound("%w", err)
-	}
-	d, err := r.desk()
+	result, err := r.goals(r.PathValue("goal"))
 	if err != nil {
 		return content{}, err
 	}
-	var p goalPage
-	if p.GoalReport, err = d.Goal(r.ctx, goal); err != nil {
-		return content{}, err
-	}
+	p := goalPage{GoalReport: result.Goals[0]}
+	goal := p.Goal
 	for i := range p.Answers {
 		on := goalDataset{Answer: &p.Answers[i]}
 		for _, g := range on.Groups {
 			on.Tables = append(on.Tables, newGroupTable(goal, g, false))
 		}
 		if on.Baseline != nil {
-			if on.Sheet, err = r.sheet(d, "baseline:"+on.Baseline.Name); err != nil {
+			sheet, err := r.sheet("baseline:" + on.Baseline.Name)
+			if err != nil {
 				return content{}, err
 			}
+			on.Sheet = sheet.Sheet
 		}
 		p.Datasets = append(p.Datasets, on)
 	}
-	return content{Title: goal.Title, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}}, Command: view.Command("goals", "--goal", goal.ID), Data: p}, nil
+	return content{
+		Title: goal.Title, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}},
+		Command: commandOf(notice.Goals.With(notice.Goal, goal.ID)), Data: p,
+	}, nil
 }
 
 // roundPage is one round with its evidence.
@@ -107,22 +110,13 @@ type contrastRow struct {
 }
 
 func loadRound(r *request) (content, error) {
-	goal, err := r.project.Goal(r.PathValue("goal"))
-	if err != nil {
-		return content{}, notFound("%w", err)
-	}
-	round, err := r.project.Round(goal.ID, r.PathValue("round"))
-	if err != nil {
-		return content{}, notFound("%w", err)
-	}
-	d, err := r.desk()
+	result, err := r.app.Rounds(r.ctx, app.RoundsRequest{Goal: r.PathValue("goal"), Round: r.PathValue("round"), Purpose: readingResults})
 	if err != nil {
 		return content{}, err
 	}
-	report, err := d.Round(r.ctx, round)
-	if err != nil {
-		return content{}, err
-	}
+	r.warnOf(result.Freshness)
+	goal, report := result.Goals[0], result.Rounds[0]
+	round := report.Round
 	p := roundPage{RoundReport: report, Lead: view.RoundAnswer(report), Facts: view.RoundFacts(report), Remarks: view.RoundRemarks(goal, report)}
 	if g := report.Evidence.Group; g != nil {
 		p.Table = new(newGroupTable(goal, g, true))
@@ -133,7 +127,7 @@ func loadRound(r *request) (content, error) {
 	}
 	v := content{
 		Title: "Round " + round.ID, Crumbs: []anchor{{Title: "Goals", Path: "/goals"}, {Title: goal.Title, Path: link("goals", goal.ID)}},
-		Command: view.Command("rounds", "--goal", goal.ID, "--round", round.ID), Data: p,
+		Command: commandOf(notice.Rounds.With(notice.Goal, goal.ID).With(notice.Round, round.ID)), Data: p,
 	}
 	if rounds := r.project.RoundsOf(goal.ID); len(rounds) > 1 {
 		for _, each := range rounds {
@@ -176,7 +170,8 @@ func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
 			means, values = append(means, e.Mean), append(values, e.Mean.Low, e.Mean.Point, e.Mean.High)
 		}
 	}
-	if t.Axis = newAxis(view.InUnit(g.Measure.Unit), values...); g.Measure.IsRate() {
+	t.Axis = newAxis(view.InUnit(g.Measure.Unit), values...)
+	if g.Measure.IsRate() {
 		t.Axis = rateAxis(means...)
 	}
 	t.Weights, cells = view.Weights(goal, g)

@@ -1,15 +1,14 @@
 package web
 
 import (
-	"context"
-	"net/http"
+	"cmp"
+	"net/url"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -23,86 +22,94 @@ func init() {
 
 // leaderboardPage ranks the arms of one evaluation.
 type leaderboardPage struct {
-	compare.Ranking
+	app.Ranking
 	Choices [][]anchor
-	// Problem says why there is no ranking.
-	Problem, Lead string
-	Notes         []view.Remark
-	Axis          axis
+	// Refusal is nil unless the arms cannot be ranked.
+	Refusal *refusal
+	Lead    string
+	Notes   []view.Remark
+	Axis    axis
 	// Cost and Speed set quality against each, and are nil if no arm has one.
 	Cost, Speed *chart
 }
 
 func loadLeaderboard(r *request) (content, error) {
 	v := content{Title: "Leaderboard"}
-	filter, err := r.filter()
+	asked := r.comparing()
+	offered, err := r.offeredRuns()
 	if err != nil {
 		return v, err
 	}
-	latest, err := r.latestRuns()
-	if err != nil || len(latest) == 0 {
+	p, whose := new(leaderboardPage), "The arms that were chosen"
+	if len(asked.Names) == 0 && asked.Goal == "" && asked.Round == "" {
+		if len(offered) == 0 {
+			return v, nil
+		}
+		asked.Evaluation, whose = cmp.Or(asked.Evaluation, offered[0].Manifest.Evaluation), "Each arm's latest run"
+		p.Choices = append(p.Choices, evaluationChoices(offered, asked.Selection))
+	}
+	p.Ranking, err = r.app.Rank(r.ctx, asked)
+	if p.Refusal, err = refusalOf(p.Compared, err); err != nil {
 		return v, err
 	}
-	groups := byEvaluation(latest)
-	var evaluations []string
-	for _, group := range groups {
-		evaluations = append(evaluations, group[0].Manifest.Evaluation)
+	measure := cmp.Or(asked.Measures...)
+	if p.Refusal == nil {
+		measure, v.Detail = p.Name(), whose+", on the "+view.Plural(p.Cases, "case")+" that all of them have"
+		p.describe()
 	}
-	at := max(slices.Index(evaluations, r.FormValue("evaluation")), 0)
-	runs := groups[at]
-	measures, chosen, err := r.measures(runs[0])
-	if err != nil {
-		return v, err
-	}
-	g := goal.SharedGoal(r.project, runs...)
-	if g != nil && r.FormValue("measure") == "" && slices.Contains(measures, g.Success.Measure) {
-		chosen = g.Success.Measure
-	}
-	p := &leaderboardPage{Choices: [][]anchor{r.among("evaluation", evaluations[at], evaluations), r.among("measure", chosen, measures)}}
+	p.Choices = append(p.Choices, r.among("measure", measure, p.Measurable))
 	if !r.Static {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
-	v.Data, v.Command = p, view.Command(filterFlags(filter, "leaderboard", "--evaluation", evaluations[at], "--measure", chosen)...)
-	ranked := func(ctx context.Context, tables []*results.Table) (compare.Ranking, error) {
-		ranking, err := compare.Rank(goal.Directed(g, tables), compare.Measure{Name: chosen}, compare.Options{DrawnFor: compare.DrawnIn(ctx, r.store.Store)})
-		return ranking, invalid(err)
-	}
-	p.Ranking, err = results.Derive(r.ctx, r.store, "rank "+chosen+goalKey(g), runs, filter, readingResults, ranked)
-	if err == nil {
-		v.Detail = "Each arm's latest run, on the " + view.Plural(p.Cases, "case") + " that all of them have"
-		p.describe()
-	} else if statusOf(err) == http.StatusUnprocessableEntity {
-		p.Problem, err = explain(err), nil
-	}
-	return v, err
+	same := notice.Action{Code: notice.Leaderboard, Subject: asked.Names, Arguments: p.Scope}.With(notice.Measure, measure)
+	r.warnOf(p.Freshness)
+	v.Data, v.Command = p, commandOf(same)
+	return v, nil
 }
 
-// measures lists what a run can be ranked on, and the one that is asked for or else suits.
-func (r *request) measures(run store.Run) (names []string, chosen string, err error) {
-	t, err := r.store.Whole(r.ctx, run)
-	if err != nil {
-		return nil, "", err
+// evaluationChoices leads to the leaderboard of each evaluation, if there are several. The
+// measure is not kept, since another evaluation may lack it.
+func evaluationChoices(offered []app.Run, chosen app.Selection) (anchors []anchor) {
+	for _, group := range byEvaluation(offered) {
+		name := group[0].Manifest.Evaluation
+		anchors = append(anchors, anchor{name, query("/leaderboard", "evaluation", name, "split", chosen.Split), name == chosen.Evaluation})
 	}
-	for _, c := range t.Criteria {
-		names = append(names, c.Name())
+	if len(anchors) < 2 {
+		return nil
 	}
-	for _, m := range run.Manifest.Metrics {
-		names = append(names, m.Name)
+	return anchors
+}
+
+func (p *leaderboardPage) indexOf(s compare.Standing) int {
+	return slices.IndexFunc(p.Runs, func(run app.Run) bool { return run.Name == s.Run })
+}
+
+// Arm leads to an arm's run, unless that is only in a baseline's file.
+func (p *leaderboardPage) Arm(s compare.Standing) anchor {
+	return anchor{Title: s.Name, Path: pathOfRun(p.Runs[p.indexOf(s)])}
+}
+
+// Versus leads to the comparison of an arm with the leader, on the same cases.
+func (p *leaderboardPage) Versus(s compare.Standing) string {
+	values := url.Values{"a": {p.Handles[p.indexOf(p.Arms[0])]}, "b": {p.Handles[p.indexOf(s)]}}
+	for _, argument := range p.Scope {
+		if argument.Option == notice.Split || argument.Option == notice.Tag {
+			values.Add(string(argument.Option), argument.Value)
+		}
 	}
-	if chosen = r.FormValue("measure"); !slices.Contains(names, chosen) {
-		chosen = compare.DefaultMeasure(t)
-	}
-	return names, chosen, nil
+	return "/compare?" + values.Encode()
 }
 
 func (p *leaderboardPage) describe() {
-	p.Lead, p.Notes = view.RankingHeadline(&p.Ranking), view.LeaderboardRemarks(&p.Ranking)
+	p.Lead, p.Notes = view.RankingHeadline(&p.Ranking.Ranking), view.LeaderboardRemarks(&p.Ranking.Ranking)
+	p.Notes = append(view.Remarks(view.Caution, p.Notices...), p.Notes...)
 	var means []stats.Estimate
 	var values []float64
 	for _, s := range p.Arms {
 		means, values = append(means, s.Mean), append(values, s.Mean.Low, s.Mean.Point, s.Mean.High)
 	}
-	if p.Axis = newAxis(view.InUnit(p.Unit), values...); p.IsRate() {
+	p.Axis = newAxis(view.InUnit(p.Unit), values...)
+	if p.IsRate() {
 		p.Axis = rateAxis(means...)
 	}
 	p.Cost = p.chart("Mean cost of a trace", view.Money, func(s compare.Standing) *stats.Estimate { return s.CostUSD })
@@ -126,7 +133,7 @@ func (p *leaderboardPage) chart(title string, write func(float64) string, of fun
 	c := newChart(p.Name()+" against "+title+". The table gives the figures.", title, x, p.Name(), p.Axis)
 	for _, s := range p.Arms {
 		if e := of(s); e != nil && e.Defined() {
-			c.plot(e.Point, s.Mean, point{Label: s.Name, Path: link("runs", s.Run), Hollow: !s.Pareto})
+			c.plot(e.Point, s.Mean, point{Label: s.Name, Path: p.Arm(s).Path, Hollow: !s.Pareto})
 		}
 	}
 	return c

@@ -1,14 +1,16 @@
-package goal
+package deploy
 
 import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -18,10 +20,17 @@ const (
 	longestReported    = 200
 )
 
-// reportedBy gathers what a run's executions say made them: the given columns of a
+// reportedBy is [readReported], from the cache if it is there.
+func reportedBy(ctx context.Context, st *results.Store, run store.Run, keys []string) (facts, error) {
+	return results.Keep(ctx, st, "reported "+strings.Join(keys, "\n"), []store.Run{run}, func(ctx context.Context) (facts, error) {
+		return readReported(ctx, st, run, keys)
+	})
+}
+
+// readReported gathers what a run's executions say made them: the given columns of a
 // recorded row, and the keys of an object _meta. As a baseline holds no text, a key
 // that was not asked for is kept only if its values are few, short and repeated.
-func (d *Evaluator) reportedBy(ctx context.Context, run store.Run, keys []string) (facts, error) {
+func readReported(ctx context.Context, st *results.Store, run store.Run, keys []string) (facts, error) {
 	known, mentions, texts := facts{}, map[string]int{}, map[string]bool{}
 	gather := func(columns map[string]evidence.Value) {
 		var meta map[string]evidence.Value
@@ -40,10 +49,10 @@ func (d *Evaluator) reportedBy(ctx context.Context, run store.Run, keys []string
 			mentions[key]++
 		}
 	}
-	if err := d.eachRecord(ctx, run, gather); err != nil {
+	if err := eachRecord(ctx, st, run, gather); err != nil {
 		return nil, err
 	}
-	if err := d.eachMetadata(ctx, run, keys, gather); err != nil {
+	if err := eachMetadata(ctx, st, run, keys, gather); err != nil {
 		return nil, err
 	}
 	maps.DeleteFunc(known, func(key string, values []string) bool {
@@ -55,9 +64,9 @@ func (d *Evaluator) reportedBy(ctx context.Context, run store.Run, keys []string
 	return known, nil
 }
 
-func (d *Evaluator) eachRecord(ctx context.Context, run store.Run, visit func(map[string]evidence.Value)) error {
+func eachRecord(ctx context.Context, st *results.Store, run store.Run, visit func(map[string]evidence.Value)) error {
 	const query = `SELECT x.body FROM run_rows r JOIN execution_texts x ON x.execution = r.execution WHERE r.run = $1`
-	for row, err := range d.store.Query(ctx, query, run.Row) {
+	for row, err := range st.Query(ctx, query, run.Row) {
 		var columns map[string]evidence.Value
 		if err == nil {
 			err = row.Scan(store.ScanJSON(&columns))
@@ -72,16 +81,16 @@ func (d *Evaluator) eachRecord(ctx context.Context, run store.Run, visit func(ma
 
 // eachMetadata visits the items of a recorded run, which hold its columns where
 // one file is both the dataset and the arm. It reads none if none has the keys.
-func (d *Evaluator) eachMetadata(ctx context.Context, run store.Run, keys []string, visit func(map[string]evidence.Value)) error {
+func eachMetadata(ctx context.Context, st *results.Store, run store.Run, keys []string, visit func(map[string]evidence.Value)) error {
 	if !run.Manifest.Recorded {
 		return nil
 	}
-	summary, err := dataset.SummaryOf(ctx, d.store.Store, run.Manifest.DatasetDigest)
+	summary, err := dataset.SummaryOf(ctx, st.Store, run.Manifest.DatasetDigest)
 	if err != nil || !slices.ContainsFunc(summary.Columns, func(name string) bool { return name == evidence.MetaKey || slices.Contains(keys, name) }) {
 		return err
 	}
 	const query = `SELECT t.body FROM run_rows r JOIN item_texts t ON t.item = r.item WHERE r.run = $1`
-	for row, err := range d.store.Query(ctx, query, run.Row) {
+	for row, err := range st.Query(ctx, query, run.Row) {
 		var item evidence.Item
 		if err == nil {
 			err = row.Scan(store.ScanJSON(&item))

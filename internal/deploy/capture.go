@@ -1,23 +1,27 @@
-package goal
+package deploy
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // CapturesFolder holds a project's captures.
@@ -54,8 +58,8 @@ type Account struct {
 	Records int               `json:"records"`
 }
 
-// Capturing says how to read an export.
-type Capturing struct {
+// Export is a file of production records, and how to read it.
+type Export struct {
 	Name string
 	// Source's path is relative to the working folder.
 	Source ingest.Source
@@ -69,11 +73,11 @@ type Capturing struct {
 const maxAccounts = 1000
 
 // AddCapture reads an export and saves what it says, in place of a capture of that name.
-func (d *Evaluator) AddCapture(ctx context.Context, from Capturing) (*Capture, error) {
+func AddCapture(ctx context.Context, p *project.Project, from Export) (*Capture, error) {
 	if !disk.IsPlainName(from.Name) {
-		return nil, fmt.Errorf("%q cannot name a capture: use letters, digits, _ and -", from.Name)
+		return nil, notice.Errorf(notice.InvalidRequest, "%q cannot name a capture: use letters, digits, _ and -", from.Name)
 	}
-	c, err := d.readCapture(ctx, from)
+	c, err := readCapture(ctx, p, from)
 	if err != nil {
 		return nil, err
 	}
@@ -81,32 +85,32 @@ func (d *Evaluator) AddCapture(ctx context.Context, from Capturing) (*Capture, e
 	if err != nil {
 		return nil, err
 	}
-	return c, disk.WriteFile(d.project.Path(CapturesFolder+"/"+c.Name+".yaml"), content)
+	return c, disk.WriteFile(p.Path(CapturesFolder+"/"+c.Name+".yaml"), content)
 }
 
-func (d *Evaluator) readCapture(ctx context.Context, from Capturing) (_ *Capture, err error) {
+func readCapture(ctx context.Context, p *project.Project, from Export) (_ *Capture, err error) {
 	if from.Source.Format, err = from.Source.Recognise("."); err != nil {
 		return nil, err
 	}
 	keys := slices.AppendSeq(slices.Clone(usualKeys), maps.Keys(from.Ran))
 	records := ingest.Records(".", from.Source, from.Ran)
 	if from.Function.IsSet() {
-		pool, err := subprocess.NewPool(from.Function, subprocess.Function, d.project.Dir, 1)
+		pool, err := subprocess.NewPool(from.Function, subprocess.Function, p.Dir, 1)
 		if err != nil {
 			return nil, err
 		}
 		defer pool.Close()
 		keys, records = nil, through(ctx, pool, records)
 	}
-	c := &Capture{Name: from.Name, Origin: filepath.Base(from.Source.Path), Captured: today()}
+	c := &Capture{Name: from.Name, Origin: filepath.Base(from.Source.Path), Captured: time.Now().UTC().Format(time.DateOnly)}
 	places := map[string]int{}
 	for record, err := range records {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		ran := map[string]string{}
 		for key, value := range record {
-			if text := tidy(value.String()); text != "" && (keys == nil || slices.Contains(keys, key)) {
+			if text := secret.Scrub(strings.TrimSpace(value.String())); text != "" && (keys == nil || slices.Contains(keys, key)) {
 				ran[key] = text
 			}
 		}
@@ -115,7 +119,7 @@ func (d *Evaluator) readCapture(ctx context.Context, from Capturing) (_ *Capture
 			places[key], c.Accounts = len(c.Accounts), append(c.Accounts, Account{Ran: ran})
 		}
 		if len(c.Accounts) > maxAccounts {
-			return nil, fmt.Errorf("the records give more than the limit of %d different accounts of what ran: leave out any key that is an ID or a text", maxAccounts)
+			return nil, notice.Errorf(notice.Refused, "the records give more than the limit of %d different accounts of what ran: leave out any key that is an ID or a text", maxAccounts)
 		}
 		c.Records++
 		c.Accounts[places[key]].Records++
@@ -138,7 +142,7 @@ func through(ctx context.Context, pool *subprocess.Pool, records iter.Seq2[recor
 				result, err = pool.Call(ctx, given)
 			}
 			if err == nil && json.Unmarshal(result.JSON(), &ran) != nil {
-				err = errors.New(`the function must return an object, such as {"model": "m"}, or nothing for a record that does not say`)
+				err = notice.Errorf(notice.InvalidFile, `the function must return an object, such as {"model": "m"}, or nothing for a record that does not say`)
 			}
 			if !yield(ran, err) {
 				return
@@ -148,8 +152,8 @@ func through(ctx context.Context, pool *subprocess.Pool, records iter.Seq2[recor
 }
 
 // Captures lists the saved captures.
-func (d *Evaluator) Captures() (captures []*Capture, err error) {
-	paths, err := yamlfile.List(d.project.Path(CapturesFolder))
+func Captures(p *project.Project) (captures []*Capture, err error) {
+	paths, err := yamlfile.List(p.Path(CapturesFolder))
 	for _, path := range paths {
 		c := new(Capture)
 		doc, fault := yamlfile.Load(path, c)
@@ -157,10 +161,13 @@ func (d *Evaluator) Captures() (captures []*Capture, err error) {
 		for _, account := range c.Accounts {
 			counted += account.Records
 		}
-		if c.Name = disk.Stem(path); fault == nil && (counted != c.Records || counted == 0) {
-			fault = doc.Locate(yamlfile.At(errors.New("the accounts do not add up to this: make the capture again with assay captures add"), "records"))
+		c.Name = disk.Stem(path)
+		if fault == nil && (counted != c.Records || counted == 0) {
+			miscounted := notice.Errorf(notice.InvalidFile, "the accounts do not add up to this").Advise("make the capture again with %s", notice.CapturesAdd)
+			fault = doc.Locate(yamlfile.At(miscounted, "records"))
 		}
-		if err = errors.Join(err, fault); fault == nil {
+		err = errors.Join(err, fault)
+		if fault == nil {
 			captures = append(captures, c)
 		}
 	}
@@ -169,23 +176,25 @@ func (d *Evaluator) Captures() (captures []*Capture, err error) {
 
 // FindCapture returns a saved capture, or else reads the usual columns of the
 // recorded arm or the file with that name.
-func (d *Evaluator) FindCapture(ctx context.Context, name string) (*Capture, error) {
-	captures, err := d.Captures()
+func FindCapture(ctx context.Context, p *project.Project, name string) (*Capture, error) {
+	captures, err := Captures(p)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	for _, c := range captures {
-		if names = append(names, c.Name); c.Name == name {
+		if c.Name == name {
 			return c, nil
 		}
+		names = append(names, c.Name)
 	}
 	source := ingest.Source{Path: name}
-	if arm, _ := d.project.Arms.Get(name); arm.Recorded != nil {
+	if arm, _ := p.Arms.Get(name); arm.Recorded != nil {
 		source = arm.Recorded.Source
-		source.Path = d.project.Path(source.Path)
+		source.Path = p.Path(source.Path)
 	} else if _, err := os.Stat(name); err != nil {
-		return nil, fmt.Errorf("there is no capture, imported arm or file %q%s: assay captures add makes a capture", name, yamlfile.Choices(name, names))
+		return nil, notice.Errorf(notice.NotFound, "there is no capture, imported arm or file %q%s", name, yamlfile.Choices(name, names)).
+			Advise("%s makes a capture", notice.CapturesAdd)
 	}
-	return d.readCapture(ctx, Capturing{Name: name, Source: source})
+	return readCapture(ctx, p, Export{Name: name, Source: source})
 }

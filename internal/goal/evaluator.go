@@ -1,5 +1,5 @@
 // Package goal turns runs into recommendations, and records what a person
-// decided: goals, rounds, promotions, label sets and deploy sheets.
+// decided: goals, rounds, promotions and label sets.
 //
 // The gate says who is eligible, a goal's strategy recommends, and a person
 // promotes. Every test is made by package compare.
@@ -21,7 +21,6 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // Evaluator is a project's evidence and decisions as they stood when it was opened.
@@ -36,30 +35,36 @@ type Evaluator struct {
 	baselines []*baseline.Baseline
 	sets      []*dataset.AnswerSet
 	loaded    map[string]*results.Table
+	// read holds the runs that have stood for their arms.
+	read []store.Run
 }
 
 // Open reads what there is to decide on. Reads of the test
 // split are logged under the purpose.
 func Open(ctx context.Context, p *project.Project, st *results.Store, purpose string) (*Evaluator, error) {
-	d := &Evaluator{project: p, store: st, purpose: purpose, loaded: map[string]*results.Table{}}
+	ev := &Evaluator{project: p, store: st, purpose: purpose, loaded: map[string]*results.Table{}}
 	var faults [3]error
-	d.runs, faults[0] = st.Runs(ctx)
-	d.baselines, faults[1] = baseline.List(p.Dir)
-	d.sets, faults[2] = dataset.AnswerSets(p.Dir)
-	return d, errors.Join(faults[:]...)
+	ev.runs, faults[0] = st.Runs(ctx)
+	ev.baselines, faults[1] = baseline.List(p.Dir)
+	ev.sets, faults[2] = dataset.AnswerSets(p.Dir)
+	return ev, errors.Join(faults[:]...)
 }
 
-// tables loads runs side by side, each once.
-func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*results.Table, error) {
+// RunsRead returns the runs that have stood for their arms in an answer so far.
+func (ev *Evaluator) RunsRead() []store.Run { return ev.read }
+
+// tables loads runs in parallel, each once.
+func (ev *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*results.Table, error) {
 	tables := make([]*results.Table, len(runs))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, run := range runs {
-		if tables[i] = d.loaded[run.Name]; tables[i] != nil {
+		tables[i] = ev.loaded[run.Name]
+		if tables[i] != nil {
 			continue
 		}
 		group.Go(func() (err error) {
-			tables[i], err = d.store.Load(ctx, run, results.Filter{}, d.purpose)
+			tables[i], err = ev.store.Load(ctx, run, results.Filter{}, ev.purpose)
 			return err
 		})
 	}
@@ -67,18 +72,18 @@ func (d *Evaluator) tables(ctx context.Context, runs []store.Run) ([]*results.Ta
 		return nil, err
 	}
 	for _, t := range tables {
-		d.loaded[t.Run.Name] = t
+		ev.loaded[t.Run.Name] = t
 	}
 	return tables, nil
 }
 
 // baselineTable reads a baseline's results from its file.
-func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*results.Table, error) {
-	return results.Keep(ctx, d.store, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*results.Table, error) {
+func (ev *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*results.Table, error) {
+	return results.Keep(ctx, ev.store, "baseline "+b.Checksum.String()+b.Name, nil, func(ctx context.Context) (*results.Table, error) {
 		// The run itself has the labels made since it was promoted.
-		switch run, err := d.store.Run(ctx, b.Run); {
+		switch run, err := ev.store.Run(ctx, b.Run); {
 		case err == nil:
-			return d.store.Load(ctx, run, results.Filter{}, "baseline")
+			return ev.store.Load(ctx, run, results.Filter{}, "baseline")
 		case !errors.Is(err, store.ErrNotFound):
 			return nil, err
 		}
@@ -88,8 +93,8 @@ func (d *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*r
 }
 
 // newestBaseline returns the last promoted of those that fit, or nil.
-func (d *Evaluator) newestBaseline(fits func(*baseline.Baseline) bool) *baseline.Baseline {
-	for _, b := range slices.Backward(d.baselines) {
+func (ev *Evaluator) newestBaseline(fits func(*baseline.Baseline) bool) *baseline.Baseline {
+	for _, b := range slices.Backward(ev.baselines) {
 		if fits(b) {
 			return b
 		}
@@ -98,8 +103,8 @@ func (d *Evaluator) newestBaseline(fits func(*baseline.Baseline) bool) *baseline
 }
 
 // baselineOf returns a goal's present baseline on a dataset, or nil.
-func (d *Evaluator) baselineOf(goal, dataset string) *baseline.Baseline {
-	return d.newestBaseline(func(b *baseline.Baseline) bool { return b.Goal == goal && b.Manifest.Dataset == dataset })
+func (ev *Evaluator) baselineOf(goal, dataset string) *baseline.Baseline {
+	return ev.newestBaseline(func(b *baseline.Baseline) bool { return b.Goal == goal && b.Manifest.Dataset == dataset })
 }
 
 // GoalOf returns the goal that a run competes for. The goal is no part of what was
@@ -109,8 +114,8 @@ func GoalOf(p *project.Project, run store.Run) string {
 	return cmp.Or(arm.Goal, run.Manifest.Goal)
 }
 
-func (d *Evaluator) formatOf(run store.Run) string {
-	arm, _ := d.project.Arms.Get(run.Manifest.Arm)
+func (ev *Evaluator) formatOf(run store.Run) string {
+	arm, _ := ev.project.Arms.Get(run.Manifest.Arm)
 	return cmp.Or(run.Manifest.Format, arm.Format)
 }
 
@@ -121,32 +126,6 @@ func MeasureOf(goal *project.Goal) compare.Measure {
 		return compare.Measure{Name: goal.Success.Measure}
 	}
 	return compare.Measure{Name: goal.Success.Measure, Better: compare.Direction(goal.Success.Direction)}
-}
-
-// Suggestion is a next step, as a command that runs as it is written.
-type Suggestion struct {
-	Kind    Move   `json:"kind"`
-	Why     string `json:"why"`
-	Command string `json:"command"`
-}
-
-// Move is a kind of suggestion.
-type Move string
-
-// The moves.
-const (
-	Evaluate     Move = "evaluate"
-	Retire       Move = "retire"
-	MoreItems    Move = "more_items"
-	ChangeCourse Move = "change_course"
-	Gate         Move = "gate"
-	Promote      Move = "promote"
-	Close        Move = "close"
-	Review       Move = "review"
-)
-
-func suggest(kind Move, why string, args ...string) Suggestion {
-	return Suggestion{kind, why, shell.Command(args...)}
 }
 
 func today() string { return time.Now().UTC().Format(time.DateOnly) }

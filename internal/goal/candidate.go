@@ -81,9 +81,9 @@ func (e *Candidate) Rankable() bool { return len(e.Flags) == 0 && e.Retired == n
 func (e *Candidate) Eligible() bool { return e.Rankable() && len(e.OverLimit)+len(e.Unchecked) == 0 }
 
 // enter describes a run without estimating anything.
-func (d *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
+func (ev *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
 	m := t.Run.Manifest
-	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: d.formatOf(t.Run), Cases: t.CaseCount(), table: t}
+	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: ev.formatOf(t.Run), Cases: t.CaseCount(), table: t}
 	flag := func(raised bool, kind FlagKind, format string, args ...any) {
 		if raised {
 			e.Flags = append(e.Flags, Flag{kind, fmt.Sprintf(format, args...)})
@@ -94,7 +94,7 @@ func (d *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
 	flag(e.Cases < goal.Success.MinItems, TooFewItems, "has %d of the %d items that the goal asks for", e.Cases, goal.Success.MinItems)
 	flag(!goal.Accepts(e.Format), WrongFormat, "has the format %s, which the goal does not accept", e.Format)
 	flag(report.CheckWhole(t) != nil, Partial, "has a run that is unfinished or only a sample")
-	if b := d.baselineOf(goal.ID, m.Dataset); b != nil {
+	if b := ev.baselineOf(goal.ID, m.Dataset); b != nil {
 		e.Baseline = b.Run == e.Run
 	}
 	return e

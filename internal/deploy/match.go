@@ -1,10 +1,12 @@
-package goal
+package deploy
 
 import (
 	"context"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/results"
 )
 
 // Check is a capture against a [Sheet]. Every record is matching, differing or silent.
@@ -62,8 +64,8 @@ func (f facts) allows(key, ran string) bool {
 	})
 }
 
-// Check adds to a sheet what some captures say production ran.
-func (d *Evaluator) Check(ctx context.Context, s *Sheet, captures ...*Capture) error {
+// Check adds to the sheet what some captures say production ran.
+func (s *Sheet) Check(ctx context.Context, st *results.Store, captures ...*Capture) error {
 	if len(captures) == 0 {
 		return nil
 	}
@@ -71,11 +73,12 @@ func (d *Evaluator) Check(ctx context.Context, s *Sheet, captures ...*Capture) e
 	for _, c := range captures {
 		keys = append(keys, c.keys()...)
 	}
+	slices.Sort(keys)
 	known := s.facts()
 	// A recorded run may have any column, and only the usual ones are on its sheet.
-	keys = slices.DeleteFunc(distinct(keys), func(key string) bool { return slices.Contains(usualKeys, key) || len(s.Reported[key]) > 0 })
+	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return slices.Contains(usualKeys, key) || len(s.Reported[key]) > 0 })
 	if s.run.Row != 0 && s.run.Manifest.Recorded && len(keys) > 0 {
-		reported, err := d.keptReport(ctx, s.run, keys)
+		reported, err := reportedBy(ctx, st, s.run, keys)
 		if err != nil {
 			return err
 		}
@@ -110,7 +113,8 @@ func (s *Sheet) facts() facts {
 	for key, values := range s.Reported {
 		known.add(key, values...)
 	}
-	if known.add(versionKey, s.Version); s.Prompt != "" {
+	known.add(versionKey, s.Version)
+	if s.Prompt != "" {
 		known.add(promptHashKey, s.PromptHash.String())
 		known.add(promptVersionKey, s.Version)
 	}

@@ -1,0 +1,53 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/notice"
+)
+
+// comparing reads the parameters that the comparison and the leaderboard share.
+func (r *request) comparing() app.Comparing {
+	all := func(name string) []string {
+		return slices.DeleteFunc(r.URL.Query()[name], func(value string) bool { return value == "" })
+	}
+	return app.Comparing{
+		Selection: app.Selection{Names: all("arm"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: all("tag")},
+		Goal:      r.FormValue("goal"), Round: r.FormValue("round"), Measures: all("measure"), Purpose: readingResults,
+	}
+}
+
+// refusal says why runs that were found cannot be compared, for the template "refusal".
+type refusal struct {
+	Cause error
+	// JudgeAlike is set if they were not measured alike.
+	JudgeAlike *notice.Action
+}
+
+// refusalOf tells an error that a page shows beside its menus from one that ends the page.
+func refusalOf(found app.Compared, err error) (*refusal, error) {
+	if err == nil || len(found.Runs) == 0 || statusOf(err) >= http.StatusInternalServerError {
+		return nil, err
+	}
+	if notice.CodeOf(err) == notice.Mismatch {
+		return &refusal{Cause: err, JudgeAlike: notice.NextAfter(err)}, nil
+	}
+	return &refusal{Cause: err}, nil
+}
+
+// pathOfRun is empty for a run that is only in a baseline's file.
+func pathOfRun(run app.Run) string {
+	if run.Row == 0 {
+		return ""
+	}
+	return link("runs", run.Name)
+}
+
+// warnOf has the page warn of the runs that are out of date.
+func (r *request) warnOf(f app.Freshness) {
+	for _, outdated := range f.OutOfDate {
+		_, _ = r.store.ResolveOne(r.ctx, outdated.Run, "") // the layout checks the runs that were resolved
+	}
+}

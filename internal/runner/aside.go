@@ -12,8 +12,7 @@ import (
 
 // storedFailure is a failed execution that a job would reuse.
 type storedFailure struct {
-	row, of store.Row
-	slot    int64
+	store.PlacedExecution
 	// reason is why it is to be set aside.
 	reason store.AsideReason
 }
@@ -38,7 +37,7 @@ func (j *Job) reasonToSetAside(ctx context.Context, failure storedFailure, old b
 // wasOutage judges an old failure by its text. A later one was judged by its facts when it happened.
 func (j *Job) wasOutage(ctx context.Context, failure storedFailure) (bool, error) {
 	s := j.runner.store
-	execution, err := s.Execution(ctx, failure.row)
+	execution, err := s.Execution(ctx, failure.Row)
 	if err != nil {
 		return false, err
 	}
@@ -54,8 +53,8 @@ func (j *Job) wasOutage(ctx context.Context, failure storedFailure) (bool, error
 	if !found.Found() {
 		return false, nil
 	}
-	var row store.Row
-	if err := s.Get(ctx, `SELECT item FROM dataset_items WHERE dataset = $1 AND case_id = $2`, j.selection, failure.of).Scan(&row); err != nil {
+	row, err := s.ItemOfCase(ctx, j.selection, failure.Case)
+	if err != nil {
 		return false, err
 	}
 	item, err := s.Item(ctx, row)
@@ -71,12 +70,13 @@ func (j *Job) findAside(ctx context.Context) error {
 	if err != nil || lastOld == 0 && !j.runner.options.RedoFailed {
 		return err
 	}
-	failures, err := j.reusable(ctx, `e.status IN ($4, $5, $6)`, string(evidence.Crashed), string(evidence.TimedOut), string(evidence.Refused))
+	failures, err := j.runner.store.ReusableFailures(ctx, j.reuse())
 	if err != nil {
 		return err
 	}
-	for _, failure := range failures {
-		failure.reason, err = j.reasonToSetAside(ctx, failure, failure.row <= lastOld)
+	for _, execution := range failures {
+		failure := storedFailure{PlacedExecution: execution}
+		failure.reason, err = j.reasonToSetAside(ctx, failure, failure.Row <= lastOld)
 		if err != nil && !errors.Is(err, store.ErrForgotten) {
 			return err
 		}
@@ -98,7 +98,7 @@ func (r *Runner) setAside(ctx context.Context, jobs []*Job) error {
 	}
 	err := r.store.Write(func(tx *store.Tx) error {
 		for _, failure := range failures {
-			if err := tx.SetAside(failure.row, failure.reason); err != nil {
+			if err := tx.SetAside(failure.Row, failure.reason); err != nil {
 				return err
 			}
 		}
@@ -120,16 +120,14 @@ func (j *Job) dropAside(tx *store.Tx) error {
 	if j.target == nil || j.pending == 0 {
 		return nil
 	}
-	return tx.Exec(`UPDATE run_rows SET execution = NULL WHERE run = $1 AND execution IN (SELECT execution FROM set_aside)`, j.Run.Row)
+	return tx.UnlinkSetAside(j.Run.Row)
 }
 
 // asideSources returns the rows whose executions are yet to be set aside, as they will be then.
-func (j *Job) asideSources() []rowSource {
-	sources := make([]rowSource, len(j.aside))
+func (j *Job) asideSources() []store.RowSource {
+	sources := make([]store.RowSource, len(j.aside))
 	for i, failure := range j.aside {
-		sources[i] = rowSource{`
-			SELECT case_id, CAST($3 AS BIGINT) AS slot, item, CAST(NULL AS BIGINT) AS execution FROM dataset_items
-			WHERE dataset = $1 AND case_id = $2`, []any{j.selection, failure.of, failure.slot}}
+		sources[i] = store.UnrunRows(j.selection, failure.Place)
 	}
 	return sources
 }

@@ -18,17 +18,11 @@ import (
 const interruptedNote = "Some cases broke a rule and then met an outage. Those failures stand, and their other criteria are UNKNOWN. " +
 	"The next eval runs them again, and takes the new result if it breaks the same rules."
 
-// place is where an execution belongs in a behaviour.
-type place struct {
-	of   store.Row
-	slot int64
-}
-
 // interruptions are the interrupted executions that earlier runs kept. They are read
 // once, when the first case has been run.
 type interruptions struct {
 	once sync.Once
-	rows map[place]store.Row
+	rows map[store.Place]store.Row
 	err  error
 }
 
@@ -83,7 +77,7 @@ func (j *Job) violations(ctx context.Context, items []evidence.Item, execution e
 func (j *Job) interruptedBefore(ctx context.Context, unit Unit) (_ evidence.Execution, found bool, _ error) {
 	s, kept := j.runner.store, &j.interruptions
 	kept.once.Do(func() { kept.rows, kept.err = j.readInterruptions(ctx) })
-	row, found := kept.rows[place{unit.Case, unit.Slot}]
+	row, found := kept.rows[unit.Place]
 	if !found || kept.err != nil {
 		return evidence.Execution{}, false, kept.err
 	}
@@ -97,11 +91,11 @@ func (j *Job) interruptedBefore(ctx context.Context, unit Unit) (_ evidence.Exec
 	return execution, true, j.fillSteps(ctx, execution.Trace.Steps)
 }
 
-func (j *Job) readInterruptions(ctx context.Context) (map[place]store.Row, error) {
+func (j *Job) readInterruptions(ctx context.Context) (map[store.Place]store.Row, error) {
 	interrupted, err := j.runner.store.LatestSetAside(ctx, j.Run.Behaviour, store.AsideInterrupted)
-	latest := map[place]store.Row{}
+	latest := map[store.Place]store.Row{}
 	for _, execution := range interrupted {
-		latest[place{execution.Case, execution.Slot}] = execution.Row
+		latest[execution.Place] = execution.Row
 	}
 	return latest, err
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -23,9 +22,9 @@ func (j *Job) findRelaxed(ctx context.Context) error {
 	// This reason takes the place of any other, as it drops no failure that would come again.
 	found := map[store.Row]bool{}
 	for _, e := range relaxed {
-		found[e.row] = true
+		found[e.Row] = true
 	}
-	j.aside = append(slices.DeleteFunc(j.aside, func(e storedFailure) bool { return found[e.row] }), relaxed...)
+	j.aside = append(slices.DeleteFunc(j.aside, func(e storedFailure) bool { return found[e.Row] }), relaxed...)
 	return nil
 }
 
@@ -36,34 +35,23 @@ func (j *Job) outOfLimits(ctx context.Context) (relaxed []storedFailure, _ error
 	if tokens == 0 {
 		tokens = math.MaxInt64
 	}
-	suspects, err := j.reusable(ctx, `$4 OR e.status = $5 OR (e.facts & $6) <> 0 AND (e.status = $7 OR e.output_tokens >= $8)`,
-		j.executor.HasOptionalReadings(), string(evidence.TimedOut), int64(evidence.FactUnstated), string(evidence.Refused), tokens)
+	suspects, err := j.runner.store.ReusableAtLimits(ctx, j.reuse(), j.executor.HasOptionalReadings(), tokens)
 	if err != nil {
 		return nil, err
 	}
 	for _, suspect := range suspects {
-		execution, err := j.runner.store.Execution(ctx, suspect.row)
+		execution, err := j.runner.store.Execution(ctx, suspect.Row)
 		if err != nil && !errors.Is(err, store.ErrForgotten) {
 			return nil, err
 		}
 		if err == nil && j.executor.Relaxed(execution) {
-			relaxed = append(relaxed, suspect)
+			relaxed = append(relaxed, storedFailure{suspect, store.AsideRelaxed})
 		}
 	}
 	return relaxed, nil
 }
 
-// reusable returns the executions e that the job would reuse and that meet a
-// condition, whose arguments are numbered from 4.
-func (j *Job) reusable(ctx context.Context, condition string, args ...any) ([]storedFailure, error) {
-	rows := j.runner.store.Query(ctx, `
-		SELECT e.id, e.case_id, e.slot FROM executions e
-		WHERE e.behaviour = $1 AND e.slot >= 0 AND e.slot < $2 AND (`+condition+`)
-			AND EXISTS (SELECT 1 FROM dataset_items d WHERE d.dataset = $3 AND d.case_id = e.case_id)`,
-		append([]any{j.Run.Behaviour, j.Run.Manifest.Repeats, j.selection}, args...)...)
-	return store.Collect(rows, func(row store.Scanner) (e storedFailure, err error) {
-		e.reason = store.AsideRelaxed
-		err = row.Scan(&e.row, &e.of, &e.slot)
-		return e, err
-	})
+// reuse stands for the executions that the job would reuse.
+func (j *Job) reuse() store.Reuse {
+	return store.Reuse{Behaviour: j.Run.Behaviour, Dataset: j.selection, Repeats: j.Run.Manifest.Repeats}
 }

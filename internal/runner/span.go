@@ -18,17 +18,12 @@ type Span struct {
 
 // Spans divides the units left on the run. Size gives the length of the next span.
 func (j *Job) Spans(ctx context.Context, size func() int) (spans []Span, err error) {
-	source := j.stored()
-	_, where, args := j.pendingIn(source)
 	room := 0
-	for row, err := range j.runner.store.Query(ctx, "SELECT DISTINCT s.case_id, s.slot FROM ("+source.query+") s WHERE "+where+" ORDER BY 1, 2", args...) {
-		var unit [2]int64
-		if err == nil {
-			err = row.Scan(&unit[0], &unit[1])
-		}
+	for at, err := range j.runner.store.PendingPlaces(ctx, j.stored(), j.gradings) {
 		if err != nil {
 			return nil, err
 		}
+		unit := [2]int64{int64(at.Case), at.Slot}
 		if room == 0 {
 			spans, room = append(spans, Span{First: unit}), size()
 		}
@@ -40,10 +35,9 @@ func (j *Job) Spans(ctx context.Context, size func() int) (spans []Span, err err
 
 // UnitsOf yields the work that is left in a span.
 func (j *Job) UnitsOf(ctx context.Context, span Span) iter.Seq2[Unit, error] {
-	return j.unitsIn(ctx, rowSource{
-		j.stored().query + ` AND case_id BETWEEN $2 AND $4 AND (case_id, slot) >= ($2, $3) AND (case_id, slot) <= ($4, $5)`,
-		[]any{j.Run.Row, span.First[0], span.First[1], span.Last[0], span.Last[1]},
-	})
+	first := store.Place{Case: store.Row(span.First[0]), Slot: span.First[1]}
+	last := store.Place{Case: store.Row(span.Last[0]), Slot: span.Last[1]}
+	return j.unitsIn(ctx, store.RowsBetween(j.Run.Row, first, last))
 }
 
 // DoShared is [Job.Do] for a worker. Where two runs need the same execution, the
@@ -58,8 +52,7 @@ func (j *Job) DoShared(ctx context.Context, unit Unit) error {
 		return err
 	}
 	defer release()
-	err = s.Get(calling, `SELECT id FROM executions WHERE behaviour = $1 AND case_id = $2 AND slot = $3`,
-		j.Run.Behaviour, unit.Case, unit.Slot).Scan(&unit.execution)
+	unit.execution, err = s.ExecutionAt(calling, j.Run.Behaviour, unit.Place)
 	if err == nil {
 		err = s.Write(func(tx *store.Tx) error { return j.link(tx, unit) })
 	}

@@ -33,16 +33,11 @@ func (r *Runner) RunSteps(ctx context.Context, jobs []*Job, steps [][]int64, tak
 func (r *Runner) caseRows(ctx context.Context, jobs []*Job, steps [][]int64) ([][]store.Row, error) {
 	byKey := map[int64]store.Row{}
 	for _, job := range jobs {
-		for row, err := range r.store.Query(ctx, `SELECT i.case_key, r.case_id FROM run_rows r JOIN items i ON i.id = r.item WHERE r.run = $1`, job.Run.Row) {
-			var key int64
-			var id store.Row
-			if err == nil {
-				err = row.Scan(&key, &id)
-			}
+		for c, err := range r.store.RunCases(ctx, job.Run.Row) {
 			if err != nil {
 				return nil, err
 			}
-			byKey[key] = id
+			byKey[c.Key] = c.Row
 		}
 	}
 	cases := make([][]store.Row, len(steps))
@@ -103,8 +98,7 @@ func (r *Runner) workInSteps(parent context.Context, jobs []*Job, steps [][]stor
 // beginStep starts the job's units of some cases, each when a slot is free.
 func (j *Job) beginStep(ctx context.Context, cases []store.Row, slots chan struct{}, busy *sync.WaitGroup, stop func(error)) error {
 	for _, id := range cases {
-		source := rowSource{`SELECT case_id, slot, item, execution FROM run_rows WHERE run = $1 AND case_id = $2`, []any{j.Run.Row, id}}
-		for unit, err := range j.unitsIn(ctx, source) {
+		for unit, err := range j.unitsIn(ctx, store.RowsOfCase(j.Run.Row, id)) {
 			if err != nil {
 				return err
 			}
@@ -133,17 +127,15 @@ func (j *Job) keepOnly(ctx context.Context, unneeded []store.Row) error {
 	manifest := &j.Run.Manifest
 	return s.Write(func(tx *store.Tx) error {
 		for _, id := range unneeded {
-			for _, table := range [...]string{"run_rows", "run_errors"} {
-				if err := tx.Exec(`DELETE FROM `+table+` WHERE run = $1 AND case_id = $2`, j.Run.Row, id); err != nil {
-					return err
-				}
+			if err := tx.DropCase(j.Run.Row, id); err != nil {
+				return err
 			}
 		}
-		err := tx.Get(`SELECT COUNT(DISTINCT case_id) FROM run_rows WHERE run = $1`, j.Run.Row).Scan(&manifest.Sample)
+		cases, err := tx.CountCases(j.Run.Row)
 		if err != nil {
 			return err
 		}
-		manifest.StoppedEarly = true
+		manifest.Sample, manifest.StoppedEarly = cases, true
 		j.note(fmt.Sprintf("A sequential comparison had its answer after %d cases and stopped this run. For the rest: %s", manifest.Sample, shell.Command("eval", "--arm", manifest.Arm)))
 		return tx.UpdateRun(j.Run)
 	})

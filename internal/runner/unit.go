@@ -147,8 +147,7 @@ func (j *Job) slotFor(unit Unit, trace evidence.Trace) int64 {
 
 // link gives the unit's rows of the run their execution.
 func (j *Job) link(tx *store.Tx, unit Unit) error {
-	return tx.Exec(`UPDATE run_rows SET execution = $4 WHERE run = $1 AND case_id = $2 AND slot = $3`,
-		j.Run.Row, unit.Case, unit.Slot, unit.execution)
+	return tx.Link(j.Run.Row, unit.Place, unit.execution)
 }
 
 // fillSteps reads the content of the steps' attachments.
@@ -186,10 +185,7 @@ func (j *Job) record(unit Unit, stage string, failure error) error {
 	j.runner.failed.Add(1)
 	message := []byte(secret.Scrub(notice.Describe(failure)))
 	j.runner.store.WriteBehind(func(tx *store.Tx) error {
-		return tx.Exec(`
-			INSERT INTO run_errors (run, case_id, slot, stage, message) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (run, case_id, slot, stage) DO UPDATE SET message = excluded.message`,
-			j.Run.Row, unit.Case, unit.Slot, stage, message)
+		return tx.PutRunError(j.Run.Row, unit.Place, stage, message)
 	})
 	if stopsRun(failure) {
 		return failure

@@ -45,11 +45,6 @@ func (s *Store) ReusableFailures(ctx context.Context, of Reuse) ([]PlacedExecuti
 	return s.reusable(ctx, of, `e.status IN ($4, $5, $6)`, string(evidence.Crashed), string(evidence.TimedOut), string(evidence.Refused))
 }
 
-// ReusableCrashes lists those that crashed and are in a run.
-func (s *Store) ReusableCrashes(ctx context.Context, of Reuse, run Row) ([]PlacedExecution, error) {
-	return s.reusable(ctx, of, `e.status = $4 AND e.id IN (SELECT execution FROM run_rows WHERE run = $5)`, string(evidence.Crashed), run)
-}
-
 // ReusableAtLimits lists those that a limit may have shaped: all, if that is asked
 // for, or else those that timed out, and those from before facts were kept that
 // were refused or wrote at least so many tokens.

@@ -85,8 +85,8 @@ func openEnvelope(data, publicKey []byte) (payload []byte, keyID string, err err
 func loadKey(pemBytes []byte) (*signerverifier.ED25519SignerVerifier, error) {
 	key, err := signerverifier.LoadKey(pemBytes)
 	if err != nil || key.KeyType != signerverifier.ED25519KeyType {
-		return nil, notice.Errorf(notice.InvalidFile, "the key is not an unencrypted Ed25519 key in PEM").
-			Advise("make one with %s, or openssl genpkey -algorithm ed25519", notice.Keygen)
+		return nil, notice.Errorf(notice.InvalidFile, "the key is not an unencrypted Ed25519 key in PEM, such as openssl genpkey -algorithm ed25519 writes").
+			Advise("make one with %s", notice.Keygen)
 	}
 	return signerverifier.NewED25519SignerVerifierFromSSLibKey(key)
 }

@@ -15,16 +15,24 @@ import (
 
 // refuseUnmeasured returns an error for each requirement that no case gave a value
 // for. That says nothing of the candidate, so it is no rejection.
-func refuseUnmeasured(d *summary.Decision) (faults error) {
+func refuseUnmeasured(d *summary.Decision) error {
+	// Advice follows the whole message, so the faults that have some come last.
+	var plain, advised []error
 	for i, r := range d.Report.Contract.Requirements {
-		switch measured, err := measured(d, r, d.Results[i].Observation); {
-		case err != nil:
+		hasValue, err := measured(d, r, d.Results[i].Observation)
+		if err != nil {
 			return err
-		case !measured:
-			faults = errors.Join(faults, neverMeasured(d, r, d.Results[i]))
+		}
+		if hasValue {
+			continue
+		}
+		if fault := neverMeasured(d, r, d.Results[i]); notice.NextAfter(fault) == nil {
+			plain = append(plain, fault)
+		} else {
+			advised = append(advised, fault)
 		}
 	}
-	return faults
+	return errors.Join(append(plain, advised...)...)
 }
 
 func measured(d *summary.Decision, r gate.Requirement, o gate.Observation) (bool, error) {

@@ -55,11 +55,15 @@ func (a *program) flushJSON(ending error) (err error) {
 	if whole.Result, err = json.Marshal(result, jsonOptions); err != nil {
 		return err
 	}
-	if whole.Result.Kind() != '{' { // a list has no place for remarks
-		a.tellOutdated(whole.Outdated)
+	if whole.Result.Kind() == '{' {
+		return a.writeJSON(whole)
+	}
+	// A list has no place for remarks, and only an error is worth another shape.
+	a.tellOutdated(whole.Outdated)
+	if whole.Error == nil {
 		return a.writeJSON(result)
 	}
-	return a.writeJSON(whole)
+	return a.writeJSON(remarks{Error: whole.Error, List: whole.Result})
 }
 
 // remarks are the members that any command's JSON may have besides its own.
@@ -67,7 +71,9 @@ type remarks struct {
 	// Error says why the exit code is 2.
 	Error    *view.Problem     `json:"error,omitzero"`
 	Outdated []runner.Outdated `json:"out_of_date,omitempty"`
-	Result   jsontext.Value    `json:",embed"`
+	// List is the result, if it is a list and there is an error.
+	List   jsontext.Value `json:"result,omitzero"`
+	Result jsontext.Value `json:",embed"`
 }
 
 var jsonOptions = json.JoinOptions(jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))

@@ -67,11 +67,14 @@ func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 	if r.problem != nil {
 		s.Problem = explain(r.problem)
 	}
-	outdated, err := runner.CheckLatest(r.ctx, r.project, r.store.Store, r.consulted.Take()...)
-	if err != nil {
-		return nil, err
+	var err error
+	if r.store != nil { // a visitor who has not signed in has none
+		outdated, err := runner.CheckLatest(r.ctx, r.project, r.store.Store, r.consulted.Take()...)
+		if err != nil {
+			return nil, err
+		}
+		s.Outdated = view.OutdatedRemarks(outdated)
 	}
-	s.Outdated = view.OutdatedRemarks(outdated)
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err
 	}

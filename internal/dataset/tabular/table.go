@@ -103,6 +103,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Position.String() + ": " + e.Err.Error() }
 
+// ErrorCode makes the error a [notice.Coded].
+func (*Error) ErrorCode() notice.Code { return notice.InvalidFile }
+
 // Unwrap returns the fault without its place.
 func (e *Error) Unwrap() error { return e.Err }
 

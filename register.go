@@ -11,7 +11,10 @@ import (
 )
 
 // RegisterTarget makes a target usable in an arm as {adapter: name}. The
-// factory gets the arm's options: key. A later call with the same name replaces it.
+// factory gets the arm's options: key.
+//
+// A later call with the same name replaces the factory, so each test may register what
+// it needs. Targets, judges and metrics have names of their own.
 //
 // assay cannot see when Go code changes, so the arm is run again by every
 // evaluation unless it declares version: or sources:. The same holds for judges
@@ -20,12 +23,12 @@ func RegisterTarget(name string, factory func(options evidence.Value) (evidence.
 	target.Register(name, factory)
 }
 
-// RegisterJudge makes a judge usable as {adapter: name}. It panics if the name is taken.
+// RegisterJudge makes a judge usable as {adapter: name}. It follows the rules of [RegisterTarget].
 func RegisterJudge(name string, factory func(options evidence.Value) (evidence.Judge, error)) {
 	judge.Register(name, factory)
 }
 
-// RegisterMetric makes a metric usable as {adapter: name}. It panics if the name is taken.
+// RegisterMetric makes a metric usable as {adapter: name}. It follows the rules of [RegisterTarget].
 func RegisterMetric(name string, factory func(options evidence.Value) (evidence.Metric, error)) {
 	metric.Register(name, factory)
 }

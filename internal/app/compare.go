@@ -82,6 +82,6 @@ func (s *sides) compare(ctx context.Context, tables []*results.Table, measures [
 	if result, err = compare.Runs(tables[0], tables[1], options); err != nil {
 		return result, err
 	}
-	err = result.ReadFlipped(ctx, s.store.Store, tables[0], tables[1], flipped, options)
+	err = compare.ReadFlipped(ctx, s.store.Store, &result, tables[0], tables[1], flipped, options)
 	return result, err
 }

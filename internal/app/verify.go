@@ -25,9 +25,9 @@ type VerifyRequest struct {
 	PublicKey string
 }
 
-// Verify recomputes a report or a bundle, and needs no project. A file that fails is
-// no error: an error means that it could not be checked.
-func (a *App) Verify(ctx context.Context, request VerifyRequest) (*summary.Verification, error) {
+// VerifyFile recomputes a report or a bundle, and needs no project. A file that fails
+// is no error: an error means that it could not be checked.
+func VerifyFile(request VerifyRequest) (*summary.Verification, error) {
 	var digest evidence.ID
 	if request.Digest != "" {
 		var err error
@@ -49,10 +49,16 @@ func (a *App) Verify(ctx context.Context, request VerifyRequest) (*summary.Verif
 	if err != nil {
 		return nil, notice.Errorf(notice.InvalidFile, "%s: %w", request.Path, err)
 	}
-	if !v.Verified {
-		return v, nil
+	return v, nil
+}
+
+// Verify is [VerifyFile], and also counts the cases that the project's store has since
+// forgotten. It makes no store where there is none.
+func (a *App) Verify(ctx context.Context, request VerifyRequest) (*summary.Verification, error) {
+	v, err := VerifyFile(request)
+	if err != nil || !v.Verified {
+		return v, err
 	}
-	// A store that is at hand knows what it has forgotten. None is made for this.
 	if _, absent := os.Stat(filepath.Join(a.options.Dir, store.Folder)); absent == nil {
 		if _, st, unusable := a.open(ctx); unusable == nil {
 			return v, contract.FindDeleted(ctx, st.Store, v)

@@ -19,16 +19,16 @@ type Axes struct {
 
 // AxesOf measures a table's cost and speed. An execution that failed may lack them.
 func AxesOf(t *results.Table) (axes Axes) {
-	if cost, ok := summary(t, results.Cost); ok {
+	if cost, ok := builtInSummary(t, results.Cost); ok {
 		axes.CostUSD = &cost.Mean
 	}
-	if latency, ok := summary(t, results.Latency); ok {
+	if latency, ok := builtInSummary(t, results.Latency); ok {
 		axes.LatencyP50MS, axes.LatencyP95MS = &latency.P50, &latency.P95
 	}
 	return axes
 }
 
-func summary(t *results.Table, builtin string) (report.MetricReport, bool) {
+func builtInSummary(t *results.Table, builtin string) (report.MetricReport, bool) {
 	at := slices.IndexFunc(t.Metrics, func(m *results.MetricColumn) bool { return m.Name == builtin && m.Unit != "" })
 	if at < 0 {
 		return report.MetricReport{}, false

@@ -11,19 +11,6 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
-	"github.com/assay-eval/assay/stats"
-)
-
-// Focus says which cases to inspect.
-type Focus string
-
-// The kinds of case. Won and Lost are those of the last arm against the first.
-const (
-	Differing Focus = "differing"
-	Won       Focus = "won"
-	Lost      Focus = "lost"
-	// Unstable cases both passed and failed among one arm's repeats.
-	Unstable Focus = "unstable"
 )
 
 // Query chooses a page of cases to inspect.
@@ -33,44 +20,6 @@ type Query struct {
 	Focus Focus
 	// Offset and Limit choose the page. A Limit of 0 is none.
 	Offset, Limit int
-}
-
-// Inspection is a page of the cases on which arms, or repeats, differ. The worst
-// losses of the last arm against the first come first.
-type Inspection struct {
-	Subject
-	Focus Focus  `json:"focus"`
-	Arms  []Side `json:"arms"`
-	// Compared counts the cases looked at, and Matching those chosen, on all pages.
-	Compared int `json:"compared"`
-	Matching int `json:"matching"`
-	// Pairs counts the last arm's wins and losses against the first.
-	stats.Pairs
-	Offset int        `json:"offset"`
-	Cases  []Contrast `json:"cases"`
-}
-
-// Contrast is one case as several arms answered it.
-type Contrast struct {
-	Name      string         `json:"name"`
-	Input     evidence.Value `json:"input"`
-	Reference evidence.Value `json:"reference,omitzero"`
-	// Answers has one for each arm. An arm whose repeats differ has two: a pass and a fail.
-	Answers []Answer `json:"answers"`
-}
-
-// Answer is an execution that stands for what an arm did on a case.
-type Answer struct {
-	Arm string `json:"arm"`
-	// Value is the arm's mean over Of values.
-	Value float64 `json:"value"`
-	Of    int     `json:"of"`
-	// Outcome is this execution's on a criterion, and Reason the judge's.
-	Outcome evidence.Outcome `json:"outcome,omitzero"`
-	Reason  string           `json:"reason,omitempty"`
-	// Output is nil where the text is not stored, as in a baseline's file.
-	Output *string     `json:"output"`
-	Trace  evidence.ID `json:"trace_id,omitzero"`
 }
 
 // Inspect reads the cases that a query chooses, and no others.
@@ -88,14 +37,14 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 	}
 	g := l.read(subject)
 	in := &Inspection{Subject: g.Subject, Focus: cmp.Or(q.Focus, Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
-	cases := in.choose(g)
+	cases := g.choose(in)
 	cases = cases[min(max(q.Offset, 0), len(cases)):]
 	if q.Limit > 0 {
 		cases = cases[:min(q.Limit, len(cases))]
 	}
 	in.Cases = make([]Contrast, len(cases))
 	for k := range tables {
-		if err := in.readArm(ctx, st, g, k, cases); err != nil {
+		if err := g.readArm(ctx, st, in, k, cases); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +53,7 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 
 // ReadFlipped adds up to limit of the cases that flipped, on the measure with
 // the worst verdict that has any.
-func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *results.Table, limit int, options Options) (err error) {
+func ReadFlipped(ctx context.Context, st *store.Store, c *Comparison, a, b *results.Table, limit int, options Options) (err error) {
 	rows := slices.DeleteFunc(c.Results(), func(r Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
 	if len(rows) == 0 || limit <= 0 {
 		return nil
@@ -117,7 +66,7 @@ func (c *Comparison) ReadFlipped(ctx context.Context, st *store.Store, a, b *res
 func unstable(s estimate.Score) bool { return s.Total > 0 && s.Total < float64(s.Known) }
 
 // choose counts the cases and returns the chosen ones in order.
-func (in *Inspection) choose(g *grid) (cases []int) {
+func (g *grid) choose(in *Inspection) (cases []int) {
 	last := len(g.Scores) - 1
 	gains := make([]float64, len(g.Shared))
 	for i, shared := range g.Shared {
@@ -181,7 +130,7 @@ func (g *grid) chosen(focus Focus, i int, gain float64) bool {
 }
 
 // readArm adds one arm's answers to the page's cases.
-func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k int, list []int) error {
+func (g *grid) readArm(ctx context.Context, st *store.Store, in *Inspection, k int, list []int) error {
 	t, value := g.tables[k], g.Values(g.tables[k])
 	var rows []int32
 	// places holds, for each of rows, the case and its answer.
@@ -210,7 +159,7 @@ func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k i
 			return err
 		}
 		contrast := &in.Cases[places[0][0]]
-		contrast.Answers[places[0][1]].fill(&c, g.Criterion)
+		fillAnswer(&contrast.Answers[places[0][1]], &c, g.Criterion)
 		if places = places[1:]; contrast.Name == "" {
 			contrast.Name, contrast.Input, contrast.Reference = c.Name, c.Item.Case.Input, c.Item.Reference
 		}
@@ -218,7 +167,7 @@ func (in *Inspection) readArm(ctx context.Context, st *store.Store, g *grid, k i
 	return nil
 }
 
-func (a *Answer) fill(c *cases.Case, criterion string) {
+func fillAnswer(a *Answer, c *cases.Case, criterion string) {
 	if c.Trace == nil {
 		return
 	}

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
@@ -12,22 +11,6 @@ import (
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
-
-// Comparison is B against A on several measures.
-type Comparison struct {
-	A Side `json:"a"`
-	B Side `json:"b"`
-	// Verdict is WORSE if any deciding measure is, else BETTER if any is.
-	Verdict stats.Verdict `json:"verdict"`
-	// Cases counts the cases that both runs have.
-	Cases int `json:"cases"`
-	// Changed counts those whose tags or other columns were edited between the runs.
-	Changed  int      `json:"changed_cases"`
-	Criteria []Result `json:"criteria"`
-	Metrics  []Result `json:"metrics"`
-	// Flipped is set by [Comparison.ReadFlipped].
-	Flipped *Inspection `json:"flipped"`
-}
 
 // Runs tests b against a on every criterion and every metric of the user's, or
 // on the measures asked for, as one family. Built-in metrics that were not asked
@@ -45,11 +28,11 @@ func Runs(a, b *results.Table, options Options) (Comparison, error) {
 	if len(deciding) == 0 {
 		deciding, others = everyMeasure(a, b)
 	}
-	if err := c.addFamily(l, deciding, options, true); err != nil {
+	if err := addFamily(&c, l, deciding, options, true); err != nil {
 		return c, err
 	}
 	for _, m := range others {
-		if err := c.addFamily(l, []Measure{m}, options, false); err != nil {
+		if err := addFamily(&c, l, []Measure{m}, options, false); err != nil {
 			return c, err
 		}
 	}
@@ -59,20 +42,6 @@ func Runs(a, b *results.Table, options Options) (Comparison, error) {
 		}
 	}
 	return c, nil
-}
-
-// Results lists the criteria and then the metrics.
-func (c *Comparison) Results() []Result { return slices.Concat(c.Criteria, c.Metrics) }
-
-// Check returns an error if a run is incomplete or nothing could be compared.
-func (c *Comparison) Check() error {
-	if err := errors.Join(c.A.Check(), c.B.Check()); err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(c.Results(), func(r Result) bool { return r.Decides && r.Difference.Defined() }) {
-		return notice.Errorf(notice.Incomplete, "nothing could be compared: no case has a verdict, a value or enough labels in both %s and %s", c.A.Name, c.B.Name)
-	}
-	return nil
 }
 
 func everyMeasure(a, b *results.Table) (own, builtin []Measure) {
@@ -104,7 +73,7 @@ func (l *layout) sharedCases() (shared, changed int) {
 	return shared, changed
 }
 
-func (c *Comparison) addFamily(l *layout, measures []Measure, options Options, decides bool) error {
+func addFamily(c *Comparison, l *layout, measures []Measure, options Options, decides bool) error {
 	var pairings []*estimate.Pairing
 	var trials []estimate.Trial
 	for _, m := range measures {

@@ -13,14 +13,6 @@ import (
 	"github.com/assay-eval/assay/internal/text/secret"
 )
 
-// Leaks says how often the application sent out a secret, which was then scrubbed.
-type Leaks struct {
-	// Traces counts those with a secret in an answer or in a tool call.
-	Traces int `json:"traces"`
-	// Secrets are the placeholders that the first of them hold, such as ${API_KEY}.
-	Secrets []string `json:"secrets"`
-}
-
 // leaksRead bounds the traces that are read for the names of their secrets.
 const leaksRead = 50
 

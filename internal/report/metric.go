@@ -2,22 +2,7 @@ package report
 
 import (
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/stats"
 )
-
-// MetricReport summarises one metric of one run.
-type MetricReport struct {
-	Metric        string         `json:"metric"`
-	Unit          results.Unit   `json:"unit,omitempty"`
-	LowerIsBetter bool           `json:"lower_is_better"`
-	Mean          stats.Estimate `json:"mean"`
-	P50           stats.Estimate `json:"p50"`
-	P95           stats.Estimate `json:"p95"`
-	// Missing counts the traces that have no value, and are in no estimate.
-	Missing int `json:"missing"`
-	// MissingReason is the commonest reason for that, if any is known.
-	MissingReason *Reason `json:"missing_reason,omitzero"`
-}
 
 // Summarise estimates a metric's mean and quantiles, allowing for clusters.
 func Summarise(t *results.Table, m *results.MetricColumn) MetricReport {

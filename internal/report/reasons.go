@@ -10,12 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// Reason is why some rows have no verdict or no value.
-type Reason struct {
-	Text  string `json:"text"`
-	Count int    `json:"count"`
-}
-
 // addReasons gives each criterion the commonest reason for its UNKNOWNs, and each
 // metric that for its missing values.
 func addReasons(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) (err error) {
@@ -79,7 +73,7 @@ func commonestReason(ctx context.Context, t *results.Table, st *store.Store, gra
 	})
 	for text, count := range counts {
 		if commonest == nil || count > commonest.Count || count == commonest.Count && text < commonest.Text {
-			commonest = &Reason{text, count}
+			commonest = &Reason{Text: text, Count: count}
 		}
 	}
 	return commonest, err

@@ -10,30 +10,6 @@ import (
 	"github.com/assay-eval/assay/stats"
 )
 
-// ReviewSummary counts a run's executions by what one kind of reviewer found,
-// against one version of a basis. Several reviewers decide by majority.
-type ReviewSummary struct {
-	Basis   string          `json:"basis"`
-	BasisID evidence.ID     `json:"basis_id"`
-	Source  evidence.Source `json:"source"`
-	// Reviewed is the sum of the next four.
-	Reviewed     int `json:"reviewed"`
-	Pass         int `json:"pass"`
-	Fail         int `json:"fail"`
-	NotJudgeable int `json:"not_judgeable"`
-	// Disputed counts the executions on which the reviewers are tied.
-	Disputed   int `json:"disputed"`
-	Unreviewed int `json:"unreviewed"`
-	// NotJudgeableShare is of those reviewed.
-	NotJudgeableShare float64 `json:"not_judgeable_share"`
-	// ContractGaps counts those not judgeable although their capture is complete:
-	// the capture contract asks for too little.
-	ContractGaps int `json:"contract_gaps"`
-	// PassRate is among the judgeable. It is nil unless every execution was
-	// reviewed, since those chosen for review are no random sample.
-	PassRate *stats.Estimate `json:"pass_rate"`
-}
-
 // votes counts the reviews of one execution by verdict.
 type votes map[evidence.ReviewVerdict]int
 

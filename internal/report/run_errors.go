@@ -8,9 +8,6 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// ErrorMessage is one cause of errors.
-type ErrorMessage = store.RunError
-
 // countErrors counts the unfinished executions that were tried.
 func countErrors(ctx context.Context, t *results.Table, st *store.Store) (n int, err error) {
 	failed := map[store.RowKey]bool{}

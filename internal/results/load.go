@@ -12,6 +12,9 @@ import (
 // loadStored reads a run's table, without its labels.
 func loadStored(ctx context.Context, st *store.Store, run store.Run) (*Table, error) {
 	t, err := loadResults(ctx, st, run)
+	if err == nil {
+		err = t.readViolations(ctx, st)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading run %s: %w", run.Name, err)
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"iter"
+
+	"github.com/assay-eval/assay/summary"
 )
 
 // PutRunError stores why a stage of a run's work at a place is unfinished.
@@ -19,20 +21,15 @@ func (tx *Tx) ClearRunErrors(run Row) error {
 }
 
 // RunError is a reason why some of a run's work is unfinished.
-type RunError struct {
-	// Stage is the criterion or metric, or empty for the application.
-	Stage   string `json:"stage"`
-	Message string `json:"message"`
-	Count   int    `json:"count"`
-}
+type RunError = summary.ErrorMessage
 
-func (e *RunError) columns() []any { return []any{&e.Stage, &e.Message, &e.Count} }
+func runErrorColumns(e *RunError) []any { return []any{&e.Stage, &e.Message, &e.Count} }
 
 // RunErrors returns up to limit of a run's errors, the commonest first.
 func (s *Store) RunErrors(ctx context.Context, run Row, limit int) ([]RunError, error) {
 	return list(s.Query(ctx, `
 		SELECT stage, message, COUNT(*) FROM run_errors WHERE run = $1
-		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT $2`, run, limit), (*RunError).columns)
+		GROUP BY stage, message ORDER BY COUNT(*) DESC, stage, message LIMIT $2`, run, limit), runErrorColumns)
 }
 
 // RowErrors returns the errors of one of a run's rows, by stage.
@@ -40,7 +37,7 @@ func (s *Store) RowErrors(ctx context.Context, run Row, at RowKey) ([]RunError, 
 	return list(s.Query(ctx, `
 		SELECT stage, message, 1 FROM run_errors
 		WHERE run = $1 AND case_id = (SELECT case_id FROM items WHERE id = $2) AND slot = $3 ORDER BY stage`,
-		run, at.Item, at.Slot), (*RunError).columns)
+		run, at.Item, at.Slot), runErrorColumns)
 }
 
 // RowsWithErrors yields a run's rows, once for each error that they have.

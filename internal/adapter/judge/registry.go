@@ -11,8 +11,8 @@ import (
 
 var registry subprocess.Registry[evidence.Judge]
 
-// Register makes a judge available as {adapter: name}. It panics if the name is
-// taken. A judge that is an [io.Closer] is closed after use.
+// Register makes a judge available as {adapter: name}, in place of any of that
+// name. A judge that is an [io.Closer] is closed after use.
 func Register(name string, factory subprocess.Factory[evidence.Judge]) { registry.Add(name, factory) }
 
 // registered is a judge from the Go registry, or else a Python entry point.

@@ -10,8 +10,8 @@ import (
 
 var registry subprocess.Registry[evidence.Metric]
 
-// Register makes a metric available as {adapter: name}. It panics if the name is
-// taken. A metric that is an [io.Closer] is closed after use.
+// Register makes a metric available as {adapter: name}, in place of any of that
+// name. A metric that is an [io.Closer] is closed after use.
 func Register(name string, factory subprocess.Factory[evidence.Metric]) { registry.Add(name, factory) }
 
 // registered is a metric from the Go registry, or else a Python entry point.

@@ -15,15 +15,8 @@ type Registry[T any] struct {
 	factories sync.Map // name to Factory[T]
 }
 
-// Add registers a factory. It panics if the name is taken.
-func (r *Registry[T]) Add(name string, factory Factory[T]) {
-	if _, taken := r.factories.LoadOrStore(name, factory); taken {
-		panic("assay: the adapter " + name + " is registered twice")
-	}
-}
-
-// Replace registers a factory in place of any of that name.
-func (r *Registry[T]) Replace(name string, factory Factory[T]) { r.factories.Store(name, factory) }
+// Add registers a factory in place of any of that name.
+func (r *Registry[T]) Add(name string, factory Factory[T]) { r.factories.Store(name, factory) }
 
 // Registered is a Go adapter as a project configures it. Its JSON is its identity.
 type Registered[T any] struct {

@@ -22,7 +22,7 @@ var registry subprocess.Registry[evidence.Target]
 // The factory is called at the first execution, and a target that is an
 // [io.Closer] is closed after the last.
 func Register(name string, factory subprocess.Factory[evidence.Target]) {
-	registry.Replace(name, factory)
+	registry.Add(name, factory)
 }
 
 // newNamed finds an adapter in the Go registry, or else leaves it to Python.

@@ -11,14 +11,6 @@ import (
 // WholePercent writes a share to the nearest percent.
 func WholePercent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-// List joins names as a sentence would.
-func List(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}
-
 // Some is [List] in at most so many places, of which the last counts the names left out.
 func Some(names []string, most int) string {
 	if len(names) > most {
@@ -45,3 +37,6 @@ func Count[N int | int64](n N) string { return notice.Digits(n) }
 
 // Plural counts a noun whose plural ends in s.
 func Plural[N int | int64](n N, noun string) string { return notice.Plural(n, noun) }
+
+// List joins names as a sentence would.
+func List(names []string) string { return notice.List(names) }

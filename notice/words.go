@@ -1,6 +1,9 @@
 package notice
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Digits writes a whole number with commas.
 func Digits[N int | int64](n N) string {
@@ -17,4 +20,12 @@ func Plural[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return Digits(n) + " " + noun
+}
+
+// List joins names as a sentence would.
+func List(names []string) string {
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }

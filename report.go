@@ -1,0 +1,56 @@
+package assay
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/summary"
+)
+
+// Report is what assay report --json prints.
+type Report struct {
+	Runs []RunReport `json:"runs"`
+	// OutOfDate lists the runs whose arm has changed since. Their figures are not the arm's.
+	OutOfDate []app.Outdated `json:"out_of_date,omitempty"`
+}
+
+type (
+	// RunReport is one arm's results on one dataset. [summary.RunReport] lists its fields.
+	RunReport = summary.RunReport
+	// CriterionReport is one criterion's rate, as judged and as corrected.
+	// [summary.CriterionReport] lists its fields.
+	CriterionReport = summary.CriterionReport
+)
+
+func reportOf(r app.Report) Report { return Report{Runs: r.Runs, OutOfDate: r.OutOfDate} }
+
+// Check returns an error if a run is incomplete or no case of it ran.
+func (r Report) Check() error { return explained(summary.Report{Runs: r.Runs}.Check()) }
+
+// Cases choose what to read of stored runs. The zero Cases keep all.
+type Cases struct {
+	// Evaluation chooses among the runs of an arm that has several.
+	Evaluation string
+	// Split is train, dev or test, in any letter case.
+	Split evidence.Split
+	// Tags must all be on an item.
+	Tags []string
+}
+
+func (c Cases) of(names ...string) app.Selection {
+	return app.Selection{Names: names, Evaluation: c.Evaluation, Split: string(c.Split), Tags: c.Tags}
+}
+
+// Report reads stored runs, and calls nothing. A name is an arm, for its latest run, a
+// run's ID, "baseline" or "baseline:NAME". With no names it reads every arm. As with
+// [Project.Evaluate], an incomplete run is an error.
+func (p *Project) Report(ctx context.Context, names ...string) (Report, error) {
+	return p.ReportOn(ctx, Cases{}, names...)
+}
+
+// ReportOn is [Project.Report] on some of the cases.
+func (p *Project) ReportOn(ctx context.Context, cases Cases, names ...string) (Report, error) {
+	report, err := p.app.Report(ctx, cases.of(names...))
+	return reportOf(report), explained(err)
+}

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -219,15 +218,11 @@ func (seq *sequence) stored(ctx context.Context, k, i int) (s estimate.Score, _ 
 	for _, row := range t.Rows[rows.First:rows.End] {
 		var verdicts []evidence.Outcome
 		for _, grading := range seq.gradings[k] {
-			var part int64
-			err := seq.store.Get(ctx, `
-				SELECT s.outcome FROM run_rows r JOIN results s ON s.grading = $1 AND s.execution = r.execution AND s.item = r.item
-				WHERE r.run = $2 AND r.case_id = (SELECT case_id FROM items WHERE id = $3) AND r.slot = $4 AND r.item = $3`,
-				grading, t.Run.Row, row.ItemRow, row.Slot).Scan(&part)
-			if err != nil && !errors.Is(err, store.ErrNotFound) {
+			outcome, err := seq.store.RowOutcome(ctx, grading, t.Run.Row, store.RowKey{Item: row.ItemRow, Slot: row.Slot})
+			if err != nil {
 				return s, err
 			}
-			verdicts = append(verdicts, evidence.Outcome(part))
+			verdicts = append(verdicts, outcome)
 		}
 		if value, state := estimate.ValueOf(results.AllOf(verdicts)); state == estimate.Known {
 			s.Total, s.Known = s.Total+value, s.Known+1

@@ -11,8 +11,8 @@ import (
 )
 
 // Cache keeps the tables of complete runs, and what is computed from them, for
-// a process that serves many readers. Every use first asks the store whether
-// anything that the value rests on has changed, so none is stale. It is safe for
+// a process that serves many readers. Every use first asks the store for its
+// [store.Revision], so no value is stale. It is safe for
 // concurrent use, and what it returns must not be changed.
 type Cache struct {
 	mu      sync.Mutex
@@ -64,23 +64,35 @@ func (c *Cache) noteLogged(read string) {
 	c.logged[read] = time.Now()
 }
 
-// These count all that can change what is read of a complete run: its rows, by
-// forgetting, by replays, or when executions are set aside under a behaviour of
-// no run; its table, by labels too; and its estimates, by reviews and other runs.
-const (
-	rowInputs = `SELECT (SELECT COUNT(*) FROM tombstones) || ' ' || (SELECT COUNT(*) + COALESCE(SUM(mismatches), 0) FROM replays) || ' ' ||
-		(SELECT COUNT(*) FROM behaviours WHERE id NOT IN (SELECT behaviour FROM runs))`
-	tableInputs = rowInputs + ` || ' ' || (SELECT COALESCE(MAX(id), 0) FROM labels) || ' ' || (SELECT COUNT(*) FROM frames) || ' ' ||
-		(SELECT COUNT(*) FROM draws)`
-	estimateInputs = tableInputs + ` || ' ' || (SELECT COALESCE(MAX(id), 0) FROM reviews) || ' ' || (SELECT COUNT(*) FROM calibrations) || ' ' ||
-		(SELECT COUNT(*) FROM runs) || ' ' || (SELECT COALESCE(SUM(id), 0) FROM runs WHERE state = 'complete') || ' ' ||
-		(SELECT COUNT(*) FROM gradings)`
-)
+// revisionOf reads the revision that a value computed from some runs rests on.
+type revisionOf func(ctx context.Context, runs []store.Run) (store.Revision, error)
+
+// ofEvidence is for a value that may rest on anything in the store.
+func (s *Store) ofEvidence(ctx context.Context, _ []store.Run) (store.Revision, error) {
+	return s.Revision(ctx)
+}
+
+// ofRows is for a value that rests only on the runs' rows and the results that they have.
+func (s *Store) ofRows(ctx context.Context, runs []store.Run) (store.Revision, error) {
+	if len(runs) == 0 {
+		return s.RunRevision(ctx, 0)
+	}
+	// Revisions only rise, so their sum changes with any of them.
+	var sum store.Revision
+	for _, run := range runs {
+		revision, err := s.RunRevision(ctx, run.Row)
+		if err != nil {
+			return 0, err
+		}
+		sum += revision
+	}
+	return sum, nil
+}
 
 // Stamp changes whenever what is stored of some runs' rows does, apart from
 // labels. It is zero if a run is unfinished.
 func (s *Store) Stamp(ctx context.Context, runs ...store.Run) (evidence.ID, error) {
-	return s.stamp(ctx, rowInputs, runs)
+	return s.stamp(ctx, s.ofRows, runs)
 }
 
 // Derive keeps what compute makes of some runs' tables, under a name that must
@@ -89,7 +101,7 @@ func Derive[T any](ctx context.Context, s *Store, name string, runs []store.Run,
 	compute func(context.Context, []*Table) (T, error),
 ) (value T, err error) {
 	// The stamp is taken first, so that a value is never older than its stamp.
-	stamp, err := s.stamp(ctx, estimateInputs, runs)
+	stamp, err := s.stamp(ctx, s.ofEvidence, runs)
 	if err != nil {
 		return value, err
 	}
@@ -104,27 +116,21 @@ func Derive[T any](ctx context.Context, s *Store, name string, runs []store.Run,
 
 // Keep is [Derive] for a value whose compute reads, and logs, for itself.
 func Keep[T any](ctx context.Context, s *Store, name string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {
-	return remember(ctx, s, estimateInputs, name, runs, compute)
+	return remember(ctx, s, s.ofEvidence, name, runs, compute)
 }
 
 // Progress counts a run's planned rows.
-type Progress struct {
-	Cases, Rows int
-	// Executed counts the rows on which the application has run.
-	Executed int
-}
+type Progress = store.RunSize
 
 // Progress says how far a run has come, and reads none of its results.
 func (s *Store) Progress(ctx context.Context, run store.Run) (Progress, error) {
-	return remember(ctx, s, rowInputs, "progress", []store.Run{run}, func(ctx context.Context) (p Progress, err error) {
-		err = s.Get(ctx, `SELECT COUNT(DISTINCT case_id), COUNT(*), COUNT(execution) FROM run_rows WHERE run = $1`, run.Row).
-			Scan(&p.Cases, &p.Rows, &p.Executed)
-		return p, err
+	return remember(ctx, s, s.ofRows, "progress", []store.Run{run}, func(ctx context.Context) (Progress, error) {
+		return s.RunSize(ctx, run.Row)
 	})
 }
 
-func remember[T any](ctx context.Context, s *Store, inputs, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
-	stamp, err := s.stamp(ctx, inputs, runs)
+func remember[T any](ctx context.Context, s *Store, restsOn revisionOf, name string, runs []store.Run, compute func(context.Context) (T, error)) (value T, err error) {
+	stamp, err := s.stamp(ctx, restsOn, runs)
 	if err != nil {
 		return value, err
 	}
@@ -133,7 +139,7 @@ func remember[T any](ctx context.Context, s *Store, inputs, name string, runs []
 
 // stamp is zero if nothing may be kept: there is no cache, or a run is unfinished
 // and so may change at any time.
-func (s *Store) stamp(ctx context.Context, inputs string, runs []store.Run) (evidence.ID, error) {
+func (s *Store) stamp(ctx context.Context, restsOn revisionOf, runs []store.Run) (evidence.ID, error) {
 	if s.cache == nil {
 		return evidence.ID{}, nil
 	}
@@ -142,9 +148,8 @@ func (s *Store) stamp(ctx context.Context, inputs string, runs []store.Run) (evi
 			return evidence.ID{}, nil
 		}
 	}
-	var counts string
-	err := s.Get(ctx, inputs).Scan(&counts)
-	return evidence.Hash("cache", []any{counts, runs}), err
+	revision, err := restsOn(ctx, runs)
+	return evidence.Hash("cache", []any{revision, runs}), err
 }
 
 func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, runs []store.Run, compute func(context.Context) (T, error)) (T, error) {

@@ -53,7 +53,7 @@ func TestAPackedRunReadsAsItsRowsDo(t *testing.T) {
 		t.Fatalf("the run was packed in %d parts, want 2", parts)
 	}
 	// With the results gone, only the packed copy can give them.
-	testenv.Check(t, st.Write(func(tx *store.Tx) error { return tx.Exec(`DELETE FROM results`) }))
+	testenv.Check(t, st.Write(func(tx *store.Tx) error { return tx.NoEvidence().Exec(`DELETE FROM results`) }))
 	unpacked, err := loadStored(t.Context(), st, run)
 	testenv.Check(t, err)
 	if !cmp.Equal(scanned, unpacked, wholeTables) {
@@ -73,7 +73,12 @@ func TestAPackedRunIsNeverStale(t *testing.T) {
 			run := variedRun(t, st, 40)
 			_, err := loadResults(t.Context(), st, run)
 			testenv.Check(t, err)
-			testenv.Check(t, st.Write(func(tx *store.Tx) error { return tx.Exec(change) }))
+			testenv.Check(t, st.Write(func(tx *store.Tx) error {
+				if name == "a part is damaged" {
+					tx = tx.NoEvidence() // damage advances no revision
+				}
+				return tx.Exec(change)
+			}))
 			got, err := loadResults(t.Context(), st, run)
 			testenv.Check(t, err)
 			want, err := scan(t.Context(), st, run)
@@ -100,7 +105,7 @@ func TestPackingARunDropsTheCopiesOfTheArmsEarlierRuns(t *testing.T) {
 		run := testrun.PutRun(t, st, testrun.Manifest(arm, testrun.Judged("correct", "")), testrun.Batches(testrun.Batch{N: 3, Verdict: testrun.Pass}))
 		run.Name, run.Scope = fmt.Sprint("r", i), fmt.Sprint("command ", i)
 		testenv.Check(t, st.Write(func(tx *store.Tx) error {
-			return tx.Exec(`UPDATE runs SET name = $2, scope = $3 WHERE id = $1`, run.Row, run.Name, run.Scope)
+			return tx.NoEvidence().Exec(`UPDATE runs SET name = $2, scope = $3 WHERE id = $1`, run.Row, run.Name, run.Scope)
 		}))
 		readRun(t, st, run)
 		runs = append(runs, run)

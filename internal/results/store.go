@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -48,7 +49,7 @@ func (s *Store) filtered(ctx context.Context, run store.Run, filter Filter) (*Ta
 	if filter.IsZero() {
 		return s.Whole(ctx, run)
 	}
-	return remember(ctx, s, tableInputs, fmt.Sprintf("table %q", filter), []store.Run{run}, func(ctx context.Context) (*Table, error) {
+	return remember(ctx, s, s.ofEvidence, fmt.Sprintf("table %q", filter), []store.Run{run}, func(ctx context.Context) (*Table, error) {
 		t, err := s.Whole(ctx, run)
 		if err != nil {
 			return nil, err
@@ -61,11 +62,8 @@ func (s *Store) filtered(ctx context.Context, run store.Run, filter Filter) (*Ta
 // chooses some rows, and logs those that it reads.
 func (s *Store) Whole(ctx context.Context, run store.Run) (*Table, error) {
 	runs := []store.Run{run}
-	return remember(ctx, s, tableInputs, "table", runs, func(ctx context.Context) (*Table, error) {
-		// A new label leaves the rows and verdicts as they were, so those are kept apart.
-		unlabelled, err := remember(ctx, s, rowInputs, "stored", runs, func(ctx context.Context) (*Table, error) {
-			return loadStored(ctx, s.Store, run)
-		})
+	return remember(ctx, s, s.ofEvidence, "table", runs, func(ctx context.Context) (*Table, error) {
+		unlabelled, err := s.unlabelled(ctx, run)
 		if err != nil {
 			return nil, err
 		}
@@ -75,6 +73,23 @@ func (s *Store) Whole(ctx context.Context, run store.Run) (*Table, error) {
 		}
 		return t, nil
 	})
+}
+
+// unlabelled returns a run's rows and verdicts. They are kept apart from its labels,
+// since a new label leaves them as they were.
+func (s *Store) unlabelled(ctx context.Context, run store.Run) (*Table, error) {
+	var fresh *Table
+	kept, err := remember(ctx, s, s.ofRows, "stored", []store.Run{run}, func(ctx context.Context) (_ *Table, err error) {
+		// A missing result may be added by any run, which leaves this one's revision.
+		if fresh, err = loadStored(ctx, s.Store, run); err != nil || !fresh.allFinished() {
+			return nil, err
+		}
+		return fresh, nil
+	})
+	if t := cmp.Or(kept, fresh); t != nil || err != nil {
+		return t, err
+	}
+	return loadStored(ctx, s.Store, run)
 }
 
 // withOwnColumns returns a table that shares all with t, but whose labels can be set.

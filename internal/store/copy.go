@@ -52,7 +52,9 @@ func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 			if err != nil {
 				return fmt.Errorf("copying %s: %w", table, err)
 			}
-			copied.Rows += rows
+			if table != "revisions" { // they are no evidence
+				copied.Rows += rows
+			}
 		}
 		if to.Server() != nil {
 			if err := continueNumbering(tx); err != nil {

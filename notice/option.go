@@ -84,6 +84,7 @@ const (
 	Rule         Option = "rule"
 	Sample       Option = "sample"
 	Sampling     Option = "sampling"
+	Search       Option = "search"
 	SecondJudge  Option = "second_judge"
 	Sequential   Option = "sequential"
 	Shared       Option = "shared"

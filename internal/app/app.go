@@ -42,6 +42,10 @@ type shared struct {
 	mu     sync.Mutex
 	store  *results.Store
 	closed bool
+
+	queues queues
+	// editing is held while a failure mode or a finding is changed.
+	editing sync.Mutex
 }
 
 // New returns the App of a project, and reads nothing yet. The caller closes it.

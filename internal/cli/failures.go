@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"math"
-
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) failuresCommand() *cobra.Command {
@@ -28,10 +25,25 @@ make its criterion, and measure it. Only train and dev traces are read for disco
 		a.codeCommand(), a.memoCommand(), a.mergeCommand(), a.splitCodeCommand(), a.codesCommand(), a.codeHistoryCommand(),
 		a.defineCommand(), a.confirmCommand(), a.causeCommand(), a.modeCriterionCommand(), a.showModeCommand(),
 		a.regressCommand(), a.gapsCommand(), a.whyCommand())
-	return a.alone(cmd, a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
-		o, err := s.Overview(ctx)
-		return printed(a, o, err, view.Failures)
-	}))
+	return a.alone(cmd, func(cmd *cobra.Command, _ []string) error {
+		result, err := a.app().Failures(cmd.Context())
+		if err != nil {
+			return err
+		}
+		spellNext(result.Modes...)
+		return a.printPage(result, func(p *view.Page) { view.Failures(p, result.Overview) })
+	})
+}
+
+// spellNext fills the JSON field that holds the arguments of each prevalence's action.
+func spellNext(modes ...failure.ModeSummary) {
+	for _, mode := range modes {
+		for i, prevalence := range mode.Prevalence {
+			if prevalence.Action != nil {
+				mode.Prevalence[i].Next = view.Arguments(*prevalence.Action)
+			}
+		}
+	}
 }
 
 type commandFunc = func(*cobra.Command, []string) error
@@ -44,56 +56,19 @@ func (a *program) alone(parent *cobra.Command, run commandFunc) *cobra.Command {
 	return parent
 }
 
-// studying runs a command on the project's analysis of its failures.
-func (a *program) studying(do func(context.Context, *failure.Analysis, []string) error) commandFunc {
-	return func(cmd *cobra.Command, args []string) error {
-		st, err := a.store(cmd.Context())
-		if err != nil {
-			return err
-		}
-		s, err := failure.Open(cmd.Context(), a.loaded, st)
-		if err != nil {
-			return err
-		}
-		return do(cmd.Context(), s, args)
-	}
-}
-
-// printed prints a result, unless getting it failed.
-func printed[T any](a *program, result T, err error, draw func(*view.Page, T)) error {
-	if err != nil {
-		return err
-	}
-	return a.printPage(result, func(p *view.Page) { draw(p, result) })
-}
-
-// incidentChoice is the flags that choose incidents.
-type incidentChoice struct {
-	failure.Query
-	limit int
-}
-
-func (c *incidentChoice) addFlags(cmd *cobra.Command, limit int) {
-	cmd.Flags().StringVar(&c.Arm, "arm", "", "only this arm's")
-	cmd.Flags().StringVar(&c.Code, "code", "", "only those with this code")
-	cmd.Flags().StringVar(&c.Suggestion, "suggestion", "", "only those in this suggestion")
-	cmd.Flags().StringVar(&c.Search, "search", "", "only those with this text in a note")
-	cmd.Flags().BoolVar(&c.Uncoded, "uncoded", false, "only those with no code")
-	cmd.Flags().BoolVar(&c.Judged, "judged", false, "include unreviewed traces that a judge failed")
-	cmd.Flags().IntVar(&c.limit, "limit", limit, "at most this many; 0 for all")
-}
-
-// choose returns the incidents within the limit, and counts all that match.
-func (c *incidentChoice) choose(ctx context.Context, s *failure.Analysis) ([]*failure.Incident, int, error) {
-	if c.limit < 0 {
-		return nil, 0, errors.New("--limit cannot be negative")
-	}
-	list, err := s.Incidents(ctx, c.Query)
-	return list[:min(cmp.Or(c.limit, math.MaxInt), len(list))], len(list), err
+// addIncidentFlags gives a command the flags that choose incidents.
+func addIncidentFlags(cmd *cobra.Command, request *app.IncidentsRequest, limit int) {
+	cmd.Flags().StringVar(&request.Arm, "arm", "", "only this arm's")
+	cmd.Flags().StringVar(&request.Code, "code", "", "only those with this code")
+	cmd.Flags().StringVar(&request.Suggestion, "suggestion", "", "only those in this suggestion")
+	cmd.Flags().StringVar(&request.Search, "search", "", "only those with this text in a note")
+	cmd.Flags().BoolVar(&request.Uncoded, "uncoded", false, "only those with no code")
+	cmd.Flags().BoolVar(&request.Judged, "judged", false, "include unreviewed traces that a judge failed")
+	cmd.Flags().IntVar(&request.Size, "limit", limit, "at most this many; 0 for all")
 }
 
 func (a *program) incidentsCommand() *cobra.Command {
-	var chosen incidentChoice
+	var request app.IncidentsRequest
 	cmd := &cobra.Command{
 		Use:     "incidents",
 		Short:   "List first-failure notes with their steps and codes",
@@ -101,53 +76,44 @@ func (a *program) incidentsCommand() *cobra.Command {
 		Args:    takes(0, 0),
 		PreRun: func(cmd *cobra.Command, _ []string) {
 			if a.asJSON && !cmd.Flags().Changed("limit") {
-				chosen.limit = 0
+				request.Size = 0
 			}
 		},
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
-			list, matching, err := chosen.choose(ctx, s)
-			if err = cmp.Or(err, s.Detail(ctx, list)); err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			list, err := a.app().Incidents(cmd.Context(), request)
+			if err != nil {
 				return err
 			}
-			return a.printPage(struct {
-				Matching  int                 `json:"matching"`
-				Incidents []*failure.Incident `json:"incidents"`
-			}{matching, list}, func(p *view.Page) { view.Incidents(p, list, matching) })
-		}),
+			return a.printPage(list, func(p *view.Page) { view.Incidents(p, list.Incidents, list.Matching) })
+		},
 	}
-	chosen.addFlags(cmd, 20)
+	addIncidentFlags(cmd, &request, 20)
 	return cmd
 }
 
 func (a *program) compareIncidentsCommand() *cobra.Command {
-	var chosen incidentChoice
+	var request app.IncidentsRequest
 	cmd := &cobra.Command{
 		Use:     "compare [INCIDENT]...",
 		Short:   "Show incidents side by side, each at its first failure",
 		Example: "  assay failures compare 3f9a1c 77b0e2\n  assay failures compare --code no-confirmation",
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-			list, _, err := chosen.choose(ctx, s)
-			if err == nil && len(args) > 0 {
-				list, err = s.Find(ctx, args...)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				request.Names, request.Size = args, 0 // the limit is not for those that are named
 			}
+			result, err := a.app().CompareIncidents(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			excerpts, err := s.Excerpts(ctx, list)
-			return printedAs(a, "incidents", excerpts, err, view.Excerpts)
-		}),
+			return a.printPage(result, func(p *view.Page) { view.Excerpts(p, result.Incidents) })
+		},
 	}
-	chosen.addFlags(cmd, 6)
+	addIncidentFlags(cmd, &request, 6)
 	return cmd
 }
 
-// printedAs is [printed] for a list, which JSON holds under a key.
-func printedAs[T any](a *program, key string, list []T, err error, draw func(*view.Page, []T)) error {
-	return printed(a, map[string][]T{key: list}, err, func(p *view.Page, _ map[string][]T) { draw(p, list) })
-}
-
 func (a *program) suggestCommand() *cobra.Command {
-	var o failure.SuggestOptions
+	request := app.SuggestCodesRequest{Calls: app.Calls{Watch: a.watch}}
 	cmd := &cobra.Command{
 		Use:   "suggest",
 		Short: "Group notes and judges' reasons into proposed codes",
@@ -160,17 +126,20 @@ reads each note as a whole; its calls are redacted, capped and cached like a jud
 Suggestions are machine-made, and change nothing until you accept each.`,
 		Example: "  assay failures suggest\n  assay failures suggest --embeddings embedder\n  assay failures suggest --model large --max-cost-usd 1",
 		Args:    takes(0, 0),
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, _ []string) error {
-			suggestions, err := s.Suggest(ctx, o)
-			return printed(a, suggestions, err, view.Suggestions)
-		}),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := a.app().SuggestCodes(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			return a.printPage(result, func(p *view.Page) { view.Suggestions(p, result.Suggestions) })
+		},
 	}
-	cmd.Flags().StringVar(&o.Arm, "arm", "", "only this arm's incidents")
-	cmd.Flags().BoolVar(&o.All, "all", false, "include the incidents that have a code")
-	cmd.Flags().BoolVar(&o.ReviewsOnly, "reviews-only", false, "leave out the judges' reasons")
-	cmd.Flags().StringVar(&o.Embedder, "embeddings", "", "group by this model's embeddings")
-	cmd.Flags().StringVar(&o.Chat, "model", "", "have this chat model propose the codes and sort the notes")
-	cmd.Flags().Float64Var(&o.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
+	cmd.Flags().StringVar(&request.Arm, "arm", "", "only this arm's incidents")
+	cmd.Flags().BoolVar(&request.All, "all", false, "include the incidents that have a code")
+	cmd.Flags().BoolVar(&request.ReviewsOnly, "reviews-only", false, "leave out the judges' reasons")
+	cmd.Flags().StringVar(&request.Embedder, "embeddings", "", "group by this model's embeddings")
+	cmd.Flags().StringVar(&request.Chat, "model", "", "have this chat model propose the codes and sort the notes")
+	cmd.Flags().Float64Var(&request.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
 	return cmd
 }
 
@@ -180,13 +149,16 @@ func (a *program) dismissCommand() *cobra.Command {
 		Short:   "Drop a suggested code",
 		Example: "  assay failures dismiss s4be1c0",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-			dismissed, err := s.Dismiss(ctx, args[0])
-			return printed(a, dismissed, err, func(p *view.Page, g failure.Suggestion) {
-				p.Lead("Dismissed %s. No incident changed.", g.Code)
-				p.Next(view.Step{Command: view.Command("failures", "incidents", "--uncoded"), Why: "code by hand"})
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dismissed, err := a.app().DismissSuggestion(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.printPage(dismissed, func(p *view.Page) {
+				p.Lead("Dismissed %s. No incident changed.", dismissed.Code)
+				p.Next(view.Suggest(notice.FailuresIncidents.On().Set(notice.Uncoded), "code by hand"))
 			})
-		}),
+		},
 	}
 }
 
@@ -196,8 +168,12 @@ func (a *program) gapsCommand() *cobra.Command {
 		Short:   "Group NOT JUDGEABLE reviews by what the traces lack",
 		Example: "  assay failures gaps",
 		Args:    takes(0, 0),
-		RunE: a.studying(func(_ context.Context, s *failure.Analysis, _ []string) error {
-			return printedAs(a, "gaps", s.Gaps(), nil, view.CaptureGaps)
-		}),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := a.app().CaptureGaps(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.printPage(result, func(p *view.Page) { view.CaptureGaps(p, result.Gaps) })
+		},
 	}
 }

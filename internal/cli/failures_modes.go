@@ -2,29 +2,22 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/view"
 )
 
-// onMode runs a command on the failure mode that it names, and then shows the mode.
-func (a *program) onMode(arms *[]string, do func(context.Context, *failure.Analysis, string) (*failure.Mode, error)) commandFunc {
-	return a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-		m, err := do(ctx, s, args[0])
-		if err != nil {
-			return err
-		}
-		summary, err := s.Summarise(ctx, m, *cmp.Or(arms, new([]string)))
-		return printed(a, summary, err, view.FailureMode)
-	})
+// printMode prints a failure mode, unless getting it failed.
+func (a *program) printMode(mode app.FailureMode, err error) error {
+	if err != nil {
+		return err
+	}
+	spellNext(mode.ModeSummary)
+	return a.printPage(mode, func(p *view.Page) { view.FailureMode(p, mode.ModeSummary) })
 }
 
 func (a *program) defineCommand() *cobra.Command {
@@ -38,10 +31,10 @@ examples from its codes' incidents, and passing traces to contrast them with.`,
     --title "Moves money without asking" \
     --definition "A transfer is made before the customer has agreed to it."`,
 		Args: takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
-			d.Name = name
-			return s.Define(ctx, d)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			d.Name = args[0]
+			return a.printMode(a.app().DefineMode(cmd.Context(), app.DefineModeRequest{Definition: d}))
+		},
 	}
 	cmd.Flags().StringVar(&d.Title, "title", "", "the failure in a few words")
 	cmd.Flags().StringVar(&d.Definition, "definition", "", "what a trace must show to count")
@@ -57,9 +50,9 @@ func (a *program) confirmCommand() *cobra.Command {
 		Short:   "Stand by a failure mode as it now is, as its next version",
 		Example: "  assay failures confirm unconfirmed-transfer",
 		Args:    takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
-			return s.Confirm(ctx, name)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.printMode(a.app().ConfirmMode(cmd.Context(), args[0]))
+		},
 	}
 }
 
@@ -71,9 +64,9 @@ func (a *program) causeCommand() *cobra.Command {
 		Example: `  assay failures cause unconfirmed-transfer --claim "Small amounts skip the question" \
     --evidence "With the limit in agent.py set to 0, it no longer happens"`,
 		Args: takes(1, 1),
-		RunE: a.onMode(nil, func(ctx context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
-			return s.Explain(ctx, name, cause)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.printMode(a.app().ExplainMode(cmd.Context(), args[0], cause))
+		},
 	}
 	cmd.Flags().StringVar(&cause.Claim, "claim", "", "the mechanism or condition that explains it")
 	cmd.Flags().StringArrayVar(&cause.Evidence, "evidence", nil, "an experiment, a reproduction or a place in the code; may be repeated")
@@ -88,9 +81,9 @@ func (a *program) showModeCommand() *cobra.Command {
 		Short:   "Show a failure mode with its corrected prevalence in each arm",
 		Example: "  assay failures show unconfirmed-transfer --arm v2",
 		Args:    takes(1, 1),
-		RunE: a.onMode(&arms, func(_ context.Context, s *failure.Analysis, name string) (*failure.Mode, error) {
-			return s.Mode(name)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.printMode(a.app().FailureMode(cmd.Context(), args[0], arms))
+		},
 	}
 	cmd.Flags().StringArrayVar(&arms, "arm", nil, "an arm or a run; may be repeated (default: each arm's latest run)")
 	return cmd
@@ -105,10 +98,13 @@ func (a *program) modeCriterionCommand() *cobra.Command {
 write the incidents' cases to ` + failure.RegressionFolder + `. Your comments are kept, and nothing is called.`,
 		Example: "  assay failures criterion unconfirmed-transfer --model small",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-			drafted, err := s.MakeCriterion(ctx, args[0], o)
-			return printed(a, drafted, err, view.CriterionDrafted)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			drafted, err := a.app().MakeCriterion(cmd.Context(), args[0], o)
+			if err != nil {
+				return err
+			}
+			return a.printPage(drafted, func(p *view.Page) { view.CriterionDrafted(p, drafted) })
+		},
 	}
 	cmd.Flags().StringVar(&o.Name, "name", "", "the criterion's name (default: no_MODE)")
 	cmd.Flags().StringVar(&o.Question, "question", "", "a yes/no question where yes is good (default: from the title)")
@@ -119,7 +115,7 @@ write the incidents' cases to ` + failure.RegressionFolder + `. Your comments ar
 }
 
 func (a *program) regressCommand() *cobra.Command {
-	var options runner.Options
+	request := app.RegressRequest{Calls: app.Calls{Watch: a.watch}}
 	cmd := &cobra.Command{
 		Use:   "regress MODE",
 		Short: "Run the arms on a mode's regression dataset, to see if it recurs",
@@ -129,73 +125,40 @@ stands for its arm in a report, a comparison, a prevalence or a gate.
 Exits 1 if the failure recurs, and 2 if it does not but some trace could not be judged.`,
 		Example: "  assay failures regress unconfirmed-transfer --arm v3",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-			return a.regress(ctx, s, args[0], options)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Mode = args[0]
+			result, err := a.app().Regress(cmd.Context(), request)
+			if len(result.Runs) == 0 {
+				return err
+			}
+			printErr := a.printPage(result, func(p *view.Page) { view.Recurrences(p, request.Mode, result.Runs) })
+			return negativeIf(result.Recurs(), cmp.Or(printErr, err))
+		},
 	}
-	cmd.Flags().StringArrayVar(&options.Arms, "arm", nil, "only this arm; may be repeated")
-	cmd.Flags().IntVar(&options.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
-	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "call the application again, whatever is stored")
-	cmd.Flags().BoolVar(&options.Resume, "resume", false, "continue unversioned work that was cut short")
-	cmd.Flags().Float64Var(&options.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
+	cmd.Flags().StringArrayVar(&request.Arms, "arm", nil, "only this arm; may be repeated")
+	cmd.Flags().IntVar(&request.Repeats, "repeats", 0, "run each case this many times (default: run.repeats)")
+	cmd.Flags().BoolVar(&request.Fresh, "fresh", false, "call the application again, whatever is stored")
+	cmd.Flags().BoolVar(&request.Resume, "resume", false, "continue unversioned work that was cut short")
+	cmd.Flags().Float64Var(&request.MaxCostUSD, "max-cost-usd", 0, "stop before spending more (default: run.max_cost_usd)")
 	return cmd
 }
 
-func (a *program) regress(ctx context.Context, s *failure.Analysis, mode string, options runner.Options) error {
-	p, err := s.Regression(mode)
-	if err != nil {
-		return err
-	}
-	r, err := runner.New(p, a.opened.Store, options)
-	if err != nil {
-		return err
-	}
-	running, stopListening := a.interruptible(ctx)
-	stopDrawing := a.showProgress(r.Progress)
-	runs, err := r.Run(running)
-	stopDrawing()
-	stopListening()
-	if err = errors.Join(err, r.Close()); err != nil {
-		return err
-	}
-	all, err := s.Recurrences(ctx, runs)
-	err = printedAs(a, "runs", all, err, func(p *view.Page, all []failure.Recurrence) { view.Recurrences(p, mode, all) })
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(all, func(r failure.Recurrence) bool { return r.Failed > 0 }) {
-		return errNegative
-	}
-	if i := slices.IndexFunc(all, func(r failure.Recurrence) bool { return r.Unknown+r.Unfinished > 0 }); i >= 0 {
-		return fmt.Errorf("some traces have no verdict: %s says why", view.Command("show", all[i].Run, "--unknown", "--errored"))
-	}
-	return nil
-}
-
 func (a *program) whyCommand() *cobra.Command {
-	var c string
+	var request app.LineageRequest
 	cmd := &cobra.Command{
 		Use:     "why REQUIREMENT|CRITERION|MODE",
 		Short:   "Follow a contract's requirement back to the first incident",
 		Example: "  assay failures why confirms-transfers\n  assay failures why confirms-transfers --contract release.yaml",
 		Args:    takes(1, 1),
-		RunE: a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-			var paths []string
-			if c != "" {
-				path, err := contract.Locate(c, a.loaded.Dir)
-				if err != nil {
-					return err
-				}
-				paths = append(paths, path)
-			}
-			requirements, err := s.Requirements(paths...)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Name = args[0]
+			lineage, err := a.app().Lineage(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			lineage, err := s.Why(ctx, args[0], requirements)
-			return printed(a, lineage, err, view.Lineage)
-		}),
+			return a.printPage(lineage, func(p *view.Page) { view.Lineage(p, lineage) })
+		},
 	}
-	cmd.Flags().StringVar(&c, "contract", "", "a contract to look in, beside those in "+contract.Folder)
+	cmd.Flags().StringVar(&request.Contract, "contract", "", "a contract to look in, beside those in "+contract.Folder)
 	return cmd
 }

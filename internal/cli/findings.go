@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"context"
-	"slices"
-
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -24,40 +22,45 @@ in ` + failure.FindingFolder + `. Alone, this lists them, and exits 1 if a froze
 		Short:   "Show a finding; exits 1 if it has changed since it was frozen",
 		Example: "  assay findings show v2-skips-asking",
 		Args:    takes(1, 1),
-		RunE: a.onFinding(func(_ context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
-			return s.Finding(name)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.printFinding(a.app().Finding(cmd.Context(), args[0]))
+		},
 	}, &cobra.Command{
 		Use:     "freeze FINDING",
 		Short:   "Check a finding against its runs, and close it for good",
 		Example: "  assay findings freeze v2-skips-asking",
 		Args:    takes(1, 1),
-		RunE: a.onFinding(func(ctx context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
-			return s.Freeze(ctx, name)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.printFinding(a.app().FreezeFinding(cmd.Context(), args[0]))
+		},
 	})
-	return a.alone(cmd, a.studying(func(_ context.Context, s *failure.Analysis, _ []string) error {
-		findings, err := s.Findings()
-		return unlessAltered(printedAs(a, "findings", findings, err, view.Findings), findings...)
-	}))
+	return a.alone(cmd, func(cmd *cobra.Command, _ []string) error {
+		list, err := a.app().Findings(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return negativeIf(list.Altered(), a.printPage(list, func(p *view.Page) { view.Findings(p, list.Findings) }))
+	})
 }
 
-func unlessAltered(err error, findings ...*failure.Finding) error {
-	if err == nil && slices.ContainsFunc(findings, func(f *failure.Finding) bool { return f.State == failure.Altered }) {
+// negativeIf returns err, or else [errNegative] if the answer that was printed is negative.
+func negativeIf(negative bool, err error) error {
+	if err == nil && negative {
 		return errNegative
 	}
 	return err
 }
 
-func (a *program) onFinding(do func(context.Context, *failure.Analysis, string) (*failure.Finding, error)) commandFunc {
-	return a.studying(func(ctx context.Context, s *failure.Analysis, args []string) error {
-		f, err := do(ctx, s, args[0])
-		return unlessAltered(printed(a, f, err, view.FindingInFull), f)
-	})
+// printFinding prints a finding, unless getting it failed.
+func (a *program) printFinding(f app.Finding, err error) error {
+	if err != nil {
+		return err
+	}
+	return negativeIf(f.Altered(), a.printPage(f, func(p *view.Page) { view.FindingInFull(p, f.Finding) }))
 }
 
 func (a *program) writeFindingCommand() *cobra.Command {
-	var c failure.Claim
+	var request app.WriteFindingRequest
 	cmd := &cobra.Command{
 		Use:   "write FINDING",
 		Short: "Write or change a draft finding, measuring its mode afresh",
@@ -65,14 +68,14 @@ func (a *program) writeFindingCommand() *cobra.Command {
     --claim "v2 moves money without asking in at least one case in five" \
     --uncertainty "The cases are made up"`,
 		Args: takes(1, 1),
-		RunE: a.onFinding(func(ctx context.Context, s *failure.Analysis, name string) (*failure.Finding, error) {
-			c.Name = name
-			return s.Write(ctx, c)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Name = args[0]
+			return a.printFinding(a.app().WriteFinding(cmd.Context(), request))
+		},
 	}
-	cmd.Flags().StringVar(&c.Mode, "mode", "", "the failure mode that it is about")
-	cmd.Flags().StringVar(&c.Claim, "claim", "", "what was learnt")
-	cmd.Flags().StringVar(&c.Uncertainty, "uncertainty", "", "what the intervals do not cover")
-	cmd.Flags().StringArrayVar(&c.Arms, "arm", nil, "an arm or a run; may be repeated (default: all with a prevalence)")
+	cmd.Flags().StringVar(&request.Mode, "mode", "", "the failure mode that it is about")
+	cmd.Flags().StringVar(&request.Claim, "claim", "", "what was learnt")
+	cmd.Flags().StringVar(&request.Uncertainty, "uncertainty", "", "what the intervals do not cover")
+	cmd.Flags().StringArrayVar(&request.Arms, "arm", nil, "an arm or a run; may be repeated (default: all with a prevalence)")
 	return cmd
 }

@@ -1,15 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -32,33 +26,11 @@ func (a *program) parentCommand(parent *cobra.Command, commands ...*cobra.Comman
 	return parent
 }
 
-// subject is the flags that choose a run and one of its criteria.
-type subject struct{ arm, evaluation, criterion string }
-
-func (s *subject) addFlags(cmd *cobra.Command, otherwise string) {
-	cmd.Flags().StringVar(&s.arm, "arm", "", "an arm or a run (default: "+otherwise+")")
-	cmd.Flags().StringVar(&s.evaluation, "evaluation", "", "the arm's run of this evaluation")
-	cmd.Flags().StringVar(&s.criterion, "criterion", "", "the criterion (default: the only one that is not an exact check)")
-}
-
-func (s *subject) runs(ctx context.Context, st *store.Store) ([]store.Run, error) {
-	if s.arm == "" {
-		return st.Choose(ctx, nil, s.evaluation)
-	}
-	return st.Resolve(ctx, s.arm, s.evaluation)
-}
-
-func (s *subject) run(ctx context.Context, st *store.Store) (store.Run, error) {
-	runs, err := s.runs(ctx, st)
-	if err != nil {
-		return store.Run{}, err
-	}
-	for _, run := range runs {
-		if run.Manifest.Arm != runs[0].Manifest.Arm {
-			return run, fmt.Errorf("choose an arm with --arm, such as %s or %s", runs[0].Manifest.Arm, run.Manifest.Arm)
-		}
-	}
-	return st.ResolveOne(ctx, cmp.Or(s.arm, runs[0].Manifest.Arm), s.evaluation)
+// addSubjectFlags gives a command the flags that choose a run and one of its criteria.
+func addSubjectFlags(cmd *cobra.Command, s *app.LabelSubject, otherwise string) {
+	cmd.Flags().StringVar(&s.Arm, "arm", "", "an arm or a run (default: "+otherwise+")")
+	cmd.Flags().StringVar(&s.Evaluation, "evaluation", "", "the arm's run of this evaluation")
+	cmd.Flags().StringVar(&s.Criterion, "criterion", "", "the criterion (default: the only one that is not an exact check)")
 }
 
 func (a *program) labelsAgreementCommand() *cobra.Command {
@@ -70,14 +42,8 @@ func (a *program) labelsAgreementCommand() *cobra.Command {
 	}
 	criterion := cmd.Flags().String("criterion", "", "only this criterion")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		st, err := a.store(cmd.Context())
+		result, err := a.app().LabellerAgreement(cmd.Context(), *criterion)
 		if err != nil {
-			return err
-		}
-		var result struct {
-			Criteria []label.Consensus `json:"criteria"`
-		}
-		if result.Criteria, err = label.Agreement(cmd.Context(), st.Store, a.loaded, *criterion); err != nil {
 			return err
 		}
 		return a.printPage(result, func(p *view.Page) { view.LabellerAgreement(p, result.Criteria) })
@@ -86,34 +52,19 @@ func (a *program) labelsAgreementCommand() *cobra.Command {
 }
 
 func (a *program) labelsNeededCommand() *cobra.Command {
-	var s subject
-	width := share(0.1)
+	request := app.LabelsNeededRequest{Width: 0.1}
 	cmd := &cobra.Command{
 		Use:     "needed",
 		Short:   "Say how many more labels an interval of a given width takes",
 		Example: "  assay labels needed --width 10%\n  assay labels needed --arm v1 --width 0.08",
 		Args:    takes(0, 0),
 	}
-	s.addFlags(cmd, "each arm")
-	cmd.Flags().Var(&width, "width", "the interval's high limit minus its low one")
+	addSubjectFlags(cmd, &request.LabelSubject, "each arm")
+	cmd.Flags().Var((*share)(&request.Width), "width", "the interval's high limit minus its low one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		st, err := a.store(cmd.Context())
+		result, err := a.app().LabelsNeeded(cmd.Context(), request)
 		if err != nil {
 			return err
-		}
-		runs, err := s.runs(cmd.Context(), st.Store)
-		if err != nil {
-			return err
-		}
-		var result struct {
-			Runs []label.Need `json:"runs"`
-		}
-		for _, run := range runs {
-			need, err := label.Needed(cmd.Context(), st, run, s.criterion, float64(width))
-			if err != nil {
-				return err
-			}
-			result.Runs = append(result.Runs, need)
 		}
 		return a.printPage(result, func(p *view.Page) { view.LabelsNeeded(p, result.Runs) })
 	}

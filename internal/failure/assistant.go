@@ -19,6 +19,7 @@ import (
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // assistant asks a model about notes, under the project's cap and redaction.
@@ -29,20 +30,15 @@ type assistant struct {
 	// salt is in every cache key: the model, and what is removed before it reads.
 	salt        evidence.ID
 	concurrency int
-	close       func() error
 }
 
-func (s *Analysis) newAssistant(name string, maxCostUSD float64) (*assistant, error) {
-	r, err := runner.New(s.project, s.store.Store, runner.Options{MaxCostUSD: maxCostUSD})
-	if err != nil {
-		return nil, err
-	}
+func (a *Analysis) newAssistant(r *runner.Runner, name string) (*assistant, error) {
 	model, redactor, err := r.Model(name)
 	if err != nil {
-		return nil, errors.Join(refusal{err}, r.Close())
+		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
 	salt := evidence.Hash("assistant", []any{model.ID(), model.Identity(nil), redactor})
-	return &assistant{model, s.store.Store, salt, s.project.Run.Concurrency, r.Close}, nil
+	return &assistant{model, a.store.Store, salt, a.project.Run.Concurrency}, nil
 }
 
 func (a *assistant) key(purpose, text string) evidence.ID {
@@ -114,8 +110,9 @@ func (a *assistant) embed(ctx context.Context, notes []caseNote) ([][]float32, e
 	}
 	embeddings := make([][]float32, len(notes))
 	for i, note := range notes {
-		if embeddings[i] = byText[note.text]; len(embeddings[i]) != len(embeddings[0]) {
-			return nil, refuse("the embeddings of %s differ in length, so the model behind it has changed: give its record a new version", a.model.Name())
+		embeddings[i] = byText[note.text]
+		if len(embeddings[i]) != len(embeddings[0]) {
+			return nil, notice.Errorf(notice.Refused, "the embeddings of %s differ in length, so the model behind it has changed: give its record a new version", a.model.Name())
 		}
 	}
 	return embeddings, nil
@@ -224,7 +221,7 @@ func ask[T interface{ answered() bool }](ctx context.Context, a *assistant, syst
 		return answer, err
 	}
 	if err := judge.Unfinished(reply); err != nil {
-		return answer, refuse("%s gave no answer: %w", a.model.Name(), err)
+		return answer, notice.Errorf(notice.Refused, "%s gave no answer: %w", a.model.Name(), err)
 	}
 	for object := range judge.Objects(reply.Text) {
 		var candidate T
@@ -232,5 +229,5 @@ func ask[T interface{ answered() bool }](ctx context.Context, a *assistant, syst
 			return candidate, a.store.Write(func(tx *store.Tx) error { return keep(tx, key, evidence.ID{}, object.JSON) })
 		}
 	}
-	return answer, refuse("%s did not reply in the form asked for, but with %.120q: try again, or use another model", a.model.Name(), reply.Text)
+	return answer, notice.Errorf(notice.Refused, "%s did not reply in the form asked for, but with %.120q: try again, or use another model", a.model.Name(), reply.Text)
 }

@@ -16,44 +16,44 @@ import (
 func TestMergeAndSplitKeepTheirHistory(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	a, b, c := s.fail(s.failed[0], "a"), s.fail(s.failed[1], "b"), s.fail(s.failed[2], "c")
-	study := s.study()
-	testenv.Must(study.Attach(ctx, " Too  Curt!", []string{a, b}))
-	testenv.Must(study.Attach(ctx, "insult", []string{b, s.failed[2].Name}))
-	testenv.Must(study.Memo(ctx, "too-curt", "short, or cold?"))
-	testenv.Must(study.Merge(ctx, "TOO CURT", "insult"))
+	analysis := s.analysis()
+	testenv.Must(analysis.Attach(ctx, " Too  Curt!", []string{a, b}))
+	testenv.Must(analysis.Attach(ctx, "insult", []string{b, s.failed[2].Name}))
+	testenv.Must(analysis.Memo(ctx, "too-curt", "short, or cold?"))
+	testenv.Must(analysis.Merge(ctx, "TOO CURT", "insult"))
 	equal(t, "merged", []string{"insult 3"}, s.counts())
-	equal(t, "memo", "short, or cold?", s.study().Codes()[0].Memos[0].Text)
+	equal(t, "memo", "short, or cold?", s.analysis().Codes()[0].Memos[0].Text)
 
-	testenv.Must(study.Split(ctx, "insult", "too curt", []string{a}))
-	testenv.Must(study.Detach(ctx, "insult", []string{c}))
+	testenv.Must(analysis.Split(ctx, "insult", "too curt", []string{a}))
+	testenv.Must(analysis.Detach(ctx, "insult", []string{c}))
 	equal(t, "split", []string{"insult 1", "too-curt 1"}, s.counts())
-	testenv.Must(study.Merge(ctx, "insult", "slur"))
-	testenv.Must(study.Merge(ctx, "slur", "insult"))
+	testenv.Must(analysis.Merge(ctx, "insult", "slur"))
+	testenv.Must(analysis.Merge(ctx, "slur", "insult"))
 	equal(t, "renamed and back", []string{"insult 1", "too-curt 1"}, s.counts())
-	equal(t, "events", 8, len(testenv.Must(s.study().History(""))))
+	equal(t, "events", 8, len(testenv.Must(s.analysis().History(""))))
 
-	refused(t, errorOf(study.Split(ctx, "insult", "other", []string{a})), "does not have the code")
-	refused(t, errorOf(study.Merge(ctx, "insult", "Insult")), "both names")
-	refused(t, errorOf(study.Detach(ctx, "insolt", []string{b})), `did you mean "insult"`)
-	refused(t, errorOf(study.Attach(ctx, "../..", []string{b})), "cannot name a code")
+	refused(t, errorOf(analysis.Split(ctx, "insult", "other", []string{a})), "does not have the code")
+	refused(t, errorOf(analysis.Merge(ctx, "insult", "Insult")), "both names")
+	refused(t, errorOf(analysis.Detach(ctx, "insolt", []string{b})), `did you mean "insult"`)
+	refused(t, errorOf(analysis.Attach(ctx, "../..", []string{b})), "cannot name a code")
 
 	s.fail(s.failed[1], "a better note")
 	equal(t, "after a new note", []string{"insult 1", "too-curt 1"}, s.counts())
 	s.review(s.failed[1], review.Answer{Verdict: evidence.ReviewPass})
-	equal(t, "after a PASS", 2, len(testenv.Must(s.study().Incidents(ctx, failure.Query{}))))
+	equal(t, "after a PASS", 2, len(testenv.Must(s.analysis().Incidents(ctx, failure.Query{}))))
 }
 
 func TestDiscoveryNeverReadsTheTestSplit(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	held := s.fail(s.held[0], "rude")
 	reads := len(testenv.Must(s.store.TestReads(ctx)))
-	study := s.study()
-	equal(t, "judged incidents", len(s.failed), len(testenv.Must(study.Incidents(ctx, failure.Query{Judged: true}))))
-	equal(t, "notes", len(s.failed), testenv.Must(study.Suggest(ctx, failure.SuggestOptions{})).Notes)
-	refused(t, errorOf(study.Attach(ctx, "rude", []string{held})), "not an incident")
-	testenv.Must(study.Attach(ctx, "rude", []string{s.failed[0].TraceID.Short()}))
-	testenv.Must(study.Define(ctx, failure.Definition{Name: "m", Title: "t", Definition: "d", Codes: []string{"rude"}}))
-	testenv.Must(s.study().Overview(ctx))
+	analysis := s.analysis()
+	equal(t, "judged incidents", len(s.failed), len(testenv.Must(analysis.Incidents(ctx, failure.Query{Judged: true}))))
+	equal(t, "notes", len(s.failed), testenv.Must(analysis.Suggest(ctx, failure.SuggestOptions{})).Notes)
+	refused(t, errorOf(analysis.Attach(ctx, "rude", []string{held})), "not an incident")
+	testenv.Must(analysis.Attach(ctx, "rude", []string{s.failed[0].TraceID.Short()}))
+	testenv.Must(analysis.Define(ctx, failure.Definition{Name: "m", Title: "t", Definition: "d", Codes: []string{"rude"}}))
+	testenv.Must(s.analysis().Overview(ctx))
 	equal(t, "reads of test", reads, len(testenv.Must(s.store.TestReads(ctx))))
 }
 
@@ -61,24 +61,24 @@ func TestOverview(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	for i, code := range []string{"x", "x", "y", "x", "y"} {
 		id := s.fail(s.failed[i], "note")
-		testenv.Must(s.study().Attach(ctx, code, []string{id}))
+		testenv.Must(s.analysis().Attach(ctx, code, []string{id}))
 	}
 	for i, reason := range []string{"ledger is missing", "audio only", "the ledger was missing"} {
 		s.review(s.failed[5+i], review.Answer{Verdict: evidence.NotJudgeable, Note: reason})
 	}
-	o := testenv.Must(s.study().Overview(ctx))
+	o := testenv.Must(s.analysis().Overview(ctx))
 	equal(t, "saturation", failure.Saturation{Codes: []int{1, 1, 2, 2, 2, 2, 2, 2}, SinceNew: 2}, o.Saturation)
 	equal(t, "onset", failure.Onset{Steps: []failure.Bin{{Name: "2", Incidents: 5}}, Kinds: []failure.Bin{{Name: "assistant", Incidents: 5}}}, o.Onset)
-	gaps := s.study().Gaps()
+	gaps := s.analysis().Gaps()
 	equal(t, "gaps", []any{2, 2, "audio only"}, []any{len(gaps), len(gaps[0].Reviews), gaps[1].Reason})
 }
 
 func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
-	study, id := s.study(), s.failed[0].TraceID.Short()
-	testenv.Must(study.Attach(ctx, "insult", []string{id}))
-	testenv.Must(study.Memo(ctx, id, "private words"))
-	testenv.Must(study.Suggest(ctx, failure.SuggestOptions{}))
+	analysis, id := s.analysis(), s.failed[0].TraceID.Short()
+	testenv.Must(analysis.Attach(ctx, "insult", []string{id}))
+	testenv.Must(analysis.Memo(ctx, id, "private words"))
+	testenv.Must(analysis.Suggest(ctx, failure.SuggestOptions{}))
 	testenv.Must(label.Save(ctx, sampling.NewStore(s.store, nil), s.dir, true, failure.Saved))
 	memos := func(st *store.Store) (texts []string) {
 		for _, e := range testenv.Must(testenv.Must(failure.Open(ctx, s.project(), sampling.NewStore(st, nil))).History("")) {
@@ -100,6 +100,6 @@ func TestSavedCodesReachAnotherCheckoutAndMemosCanBeForgotten(t *testing.T) {
 	testenv.Must(maintenance.Forget(ctx, s.project(), s.store, testenv.Must(maintenance.Choose(ctx, s.project(), s.store, maintenance.Choice{Names: []string{s.failed[0].Name}})), "asked"))
 	equal(t, "memos here", nil, memos(s.store))
 	equal(t, "memos saved", nil, memos(checkout().store))
-	equal(t, "suggestions", 0, len(testenv.Must(s.study().Waiting(ctx))))
+	equal(t, "suggestions", 0, len(testenv.Must(s.analysis().Waiting(ctx))))
 	equal(t, "codes", nil, s.counts())
 }

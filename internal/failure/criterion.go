@@ -15,9 +15,10 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
-// CriterionOptions adjust [Study.MakeCriterion]. Every one has a default.
+// CriterionOptions adjust [Analysis.MakeCriterion]. Every one has a default.
 type CriterionOptions struct {
 	Name, Question string
 	// Model is asked by the drafted judge. Judge names one of the project's to use instead.
@@ -26,7 +27,7 @@ type CriterionOptions struct {
 	Replace bool
 }
 
-// Drafted is what [Study.MakeCriterion] wrote.
+// Drafted is what [Analysis.MakeCriterion] wrote.
 type Drafted struct {
 	Mode string `json:"mode"`
 	ModeCriterion
@@ -44,17 +45,17 @@ type Drafted struct {
 //
 // It stores no label: that a whole case failed does not answer this question,
 // and the incidents are no random sample.
-func (s *Analysis) MakeCriterion(ctx context.Context, mode string, o CriterionOptions) (d Drafted, err error) {
-	m, err := s.Mode(mode)
+func (a *Analysis) MakeCriterion(ctx context.Context, mode string, o CriterionOptions) (d Drafted, err error) {
+	m, err := a.Mode(mode)
 	if err != nil {
 		return d, err
 	}
-	list := s.IncidentsOf(m)
-	if d, err = s.planCriterion(m, list, o); err != nil {
+	list := a.IncidentsOf(m)
+	if d, err = a.planCriterion(m, list, o); err != nil {
 		return d, err
 	}
 	criterion := project.Criterion{Question: d.Question, Guidance: guidance(m), Judge: judge.Spec{Name: d.Judge}}
-	files, cases, err := s.regressionFiles(ctx, d.Regression, list)
+	files, cases, err := a.regressionFiles(ctx, d.Regression, list)
 	if err != nil {
 		return d, err
 	}
@@ -62,30 +63,30 @@ func (s *Analysis) MakeCriterion(ctx context.Context, mode string, o CriterionOp
 	if d.Model != "" {
 		d.Prompt = ModeFolder + "/" + m.Name + ".prompt.txt"
 		criterion.Judge.ModelSpec = judge.ModelSpec{Model: d.Model, TemplateFile: d.Prompt}
-		if files[d.Prompt], d.Examples, err = s.draftPrompt(ctx, list); err != nil {
+		if files[d.Prompt], d.Examples, err = a.draftPrompt(ctx, list); err != nil {
 			return d, err
 		}
 	}
 	for _, path := range []string{d.Regression, d.Prompt} {
-		if _, err := os.Stat(s.project.Path(path)); err == nil && path != "" && !o.Replace {
-			return d, refuse("%s is there already: move it, or write over it with --replace", path)
+		if _, err := os.Stat(a.project.Path(path)); err == nil && path != "" && !o.Replace {
+			return d, notice.Errorf(notice.Exists, "%s is there already", path).Advise("move it, or write over it with %s", notice.Replace)
 		}
 	}
-	return d, s.allOrNone(append(slices.Collect(maps.Keys(files)), project.FileName, m.Path), func() error {
+	return d, a.allOrNone(append(slices.Collect(maps.Keys(files)), project.FileName, m.Path), func() error {
 		for path, content := range files {
-			if err := disk.WriteFile(s.project.Path(path), content); err != nil {
+			if err := disk.WriteFile(a.project.Path(path), content); err != nil {
 				return err
 			}
 		}
-		if err := s.declare(d.Name, criterion, d.Evaluation); err != nil {
+		if err := a.declare(d.Name, criterion, d.Evaluation); err != nil {
 			return err
 		}
-		return m.edit(s.project.Dir, yamlfile.Set(d.ModeCriterion, "criterion"))
+		return m.edit(a.project.Dir, yamlfile.Set(d.ModeCriterion, "criterion"))
 	})
 }
 
-func (s *Analysis) planCriterion(m *Mode, list []*Incident, o CriterionOptions) (d Drafted, err error) {
-	p, own := s.project, ""
+func (a *Analysis) planCriterion(m *Mode, list []*Incident, o CriterionOptions) (d Drafted, err error) {
+	p, own := a.project, ""
 	if m.Criterion != nil {
 		own = m.Criterion.Name
 	}
@@ -96,25 +97,29 @@ func (s *Analysis) planCriterion(m *Mode, list []*Incident, o CriterionOptions) 
 	_, taken := p.Criteria.Get(d.Name)
 	switch {
 	case !m.Confirmed:
-		return d, refuse("%s is a draft: read it, and then run assay failures confirm %s", m.Name, m.Name)
+		return d, notice.Errorf(notice.Refused, "%s is a draft", m.Name).Advise("read it, and then run %s", notice.FailuresConfirm.On(m.Name))
 	case own != "" && !o.Replace:
-		return d, refuse("%s has the criterion %s already: edit it in %s, or draft it again with --replace", m.Name, own, project.FileName)
+		return d, notice.Errorf(notice.Exists, "%s has the criterion %s already", m.Name, own).
+			Advise("edit it in %s, or draft it again with %s", project.FileName, notice.Replace)
 	case taken && d.Name != own:
-		return d, refuse("%s has a criterion %s already: choose another name with --name", project.FileName, d.Name)
+		return d, notice.Errorf(notice.Exists, "%s has a criterion %s already", project.FileName, d.Name).Advise("choose another name with %s", notice.Name)
 	case o.Model != "" && o.Judge != "":
-		return d, refuse("give a model for a drafted judge, or a judge of your own, and not both")
+		return d, notice.Errorf(notice.InvalidRequest, "give a model for a drafted judge, or a judge of your own, and not both")
 	case len(list) == 0:
-		return d, refuse("this store has none of the incidents of %s: run assay eval, or do this where they were reviewed", m.Name)
+		return d, notice.Errorf(notice.Refused, "this store has none of the incidents of %s", m.Name).
+			Advise("run %s, or do this where they were reviewed", notice.Eval)
 	}
 	if d.Model+d.Judge == "" {
-		if d.Model = p.DefaultModel; d.Model == "" && len(p.Models) == 1 {
+		d.Model = p.DefaultModel
+		if d.Model == "" && len(p.Models) == 1 {
 			d.Model = slices.Collect(maps.Keys(p.Models))[0]
 		}
 		if d.Model == "" && len(p.Models) > 1 {
-			return d, refuse("say which model is to judge, with --model%s", yamlfile.Choices("", slices.Sorted(maps.Keys(p.Models))))
+			return d, notice.Errorf(notice.Ambiguous, "the project has several models").
+				Advise("say which model is to judge, with %s%s", notice.Model, yamlfile.Choices("", slices.Sorted(maps.Keys(p.Models))))
 		}
 	}
-	run, _ := s.run(list[0].Run)
+	run, _ := a.run(list[0].Run)
 	d.Evaluation = run.Manifest.Evaluation
 	return d, nil
 }
@@ -128,8 +133,8 @@ func guidance(m *Mode) string {
 
 // declare writes a criterion into the project file, and into the evaluation if
 // that lists its criteria. The project must still load.
-func (s *Analysis) declare(name string, criterion project.Criterion, evaluation string) error {
-	path := filepath.Join(s.project.Dir, project.FileName)
+func (a *Analysis) declare(name string, criterion project.Criterion, evaluation string) error {
+	path := filepath.Join(a.project.Dir, project.FileName)
 	changes := []yamlfile.Change{
 		yamlfile.Set(criterion.Question, "criteria", name, "question"),
 		yamlfile.Set(criterion.Guidance, "criteria", name, "guidance"),
@@ -138,36 +143,36 @@ func (s *Analysis) declare(name string, criterion project.Criterion, evaluation 
 		changes = append(changes, yamlfile.Set(criterion.Judge, "criteria", name, "judge"))
 	}
 	if err := yamlfile.Edit(path, changes...); err != nil {
-		return refusal{err}
+		return notice.Errorf(notice.InvalidFile, "%w", err)
 	}
-	p, err := project.Load(s.project.Dir)
+	p, err := project.Load(a.project.Dir)
 	if err != nil {
-		return refuse("the criterion does not fit the project, so nothing was written: %w", err)
+		return notice.Errorf(notice.Refused, "the criterion does not fit the project, so nothing was written: %w", err)
 	}
 	if e, ok := p.Evaluations.Get(evaluation); ok && !slices.Contains(e.Criteria.Names(), name) {
 		// An evaluation's criteria are a list, or else a map in which null keeps the judge.
 		if yamlfile.Edit(path, yamlfile.Append(name, "evaluations", evaluation, "criteria")) != nil {
 			if err := yamlfile.Edit(path, yamlfile.Set(nil, "evaluations", evaluation, "criteria", name)); err != nil {
-				return refusal{err}
+				return notice.Errorf(notice.InvalidFile, "%w", err)
 			}
 		}
-		if p, err = project.Load(s.project.Dir); err != nil {
+		if p, err = project.Load(a.project.Dir); err != nil {
 			return err
 		}
 	}
-	s.project = p
+	a.project = p
 	return nil
 }
 
 // allOrNone puts some of the project's files back as they were if write fails.
-func (s *Analysis) allOrNone(paths []string, write func() error) error {
+func (a *Analysis) allOrNone(paths []string, write func() error) error {
 	before := map[string][]byte{}
 	for _, path := range paths {
-		content, err := os.ReadFile(s.project.Path(path))
+		content, err := os.ReadFile(a.project.Path(path))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		before[s.project.Path(path)] = content
+		before[a.project.Path(path)] = content
 	}
 	err := write()
 	if err == nil {

@@ -110,14 +110,14 @@ func readEvents(ctx context.Context, st *store.Store) ([]Event, error) {
 	})
 }
 
-// record stores an event after all that the study has seen, together with
+// record stores an event after all that the analysis has seen, together with
 // whatever also does, and returns it as stored.
-func (s *Analysis) record(ctx context.Context, e Event, also ...func(*store.Tx) error) (Event, error) {
+func (a *Analysis) record(ctx context.Context, e Event, also ...func(*store.Tx) error) (Event, error) {
 	e.By, e.At, e.Text = store.Actor(ctx), time.Now().UTC().Truncate(time.Millisecond), secret.Scrub(e.Text)
-	if past := s.book.events; len(past) > 0 && !e.At.After(past[len(past)-1].At) {
+	if past := a.codebook.events; len(past) > 0 && !e.At.After(past[len(past)-1].At) {
 		e.At = past[len(past)-1].At.Add(time.Millisecond)
 	}
-	err := s.store.Write(func(tx *store.Tx) error {
+	err := a.store.Write(func(tx *store.Tx) error {
 		for _, write := range also {
 			if err := write(tx); err != nil {
 				return err
@@ -128,10 +128,10 @@ func (s *Analysis) record(ctx context.Context, e Event, also ...func(*store.Tx) 
 	if err != nil {
 		return e, err
 	}
-	s.book.apply(e)
+	a.codebook.apply(e)
 	for _, trace := range e.Traces {
-		if in := s.found.byTrace[trace]; in != nil {
-			in.Codes, in.Memos = s.book.codesOf(trace), s.book.traceMemos[trace]
+		if in := a.found.byTrace[trace]; in != nil {
+			in.Codes, in.Memos = a.codebook.codesOf(trace), a.codebook.traceMemos[trace]
 		}
 	}
 	return e, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 const (
@@ -19,13 +20,13 @@ const (
 )
 
 // chooseTraces sets a mode's examples and contrasts.
-func (s *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) error {
-	examples, err := s.Find(ctx, d.Examples...)
+func (a *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) error {
+	examples, err := a.Find(ctx, d.Examples...)
 	if err != nil {
 		return err
 	}
 	if len(examples) == 0 && len(m.Examples) < leastExamples {
-		examples = varied(s.IncidentsOf(m), mostExamples)
+		examples = varied(a.IncidentsOf(m), mostExamples)
 	}
 	if len(examples) > 0 {
 		m.Examples = nil
@@ -36,7 +37,7 @@ func (s *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) erro
 	if len(d.Contrasts) == 0 && len(m.Contrasts) > 0 {
 		return nil
 	}
-	passing, err := s.passing(ctx, s.IncidentsOf(m))
+	passing, err := a.passing(ctx, a.IncidentsOf(m))
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (s *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) erro
 	for _, name := range d.Contrasts {
 		i := slices.IndexFunc(passing, func(c contrast) bool { return namesTrace(name, c.Trace) })
 		if i < 0 {
-			return refuse("%q is not a passing trace of train or dev: give six or more digits of the ID of one that a review passed", name)
+			return notice.Errorf(notice.InvalidRequest, "%q is not a passing trace of train or dev: give six or more digits of the ID of one that a review passed", name)
 		}
 		m.Contrasts = append(m.Contrasts, passing[i].Link)
 	}
@@ -81,10 +82,10 @@ type contrast struct {
 
 // passing returns the train and dev traces that a review passed, or else every
 // judge did, those most like the incidents first.
-func (s *Analysis) passing(ctx context.Context, like []*Incident) (found []contrast, err error) {
+func (a *Analysis) passing(ctx context.Context, like []*Incident) (found []contrast, err error) {
 	cases, evaluations := map[int64]bool{}, map[string]bool{}
 	for _, in := range like {
-		run, _ := s.run(in.Run)
+		run, _ := a.run(in.Run)
 		cases[in.Case.Key()], evaluations[run.Manifest.Evaluation] = true, true
 	}
 	seen := map[evidence.ID]bool{}
@@ -92,37 +93,37 @@ func (s *Analysis) passing(ctx context.Context, like []*Incident) (found []contr
 		if !cases[of] {
 			c.distance += 2
 		}
-		if s.found.byTrace[c.Trace] == nil && !seen[c.Trace] {
+		if a.found.byTrace[c.Trace] == nil && !seen[c.Trace] {
 			found, seen[c.Trace] = append(found, c), true
 		}
 	}
-	for _, r := range s.reviews {
+	for _, r := range a.reviews {
 		if r.Verdict == evidence.ReviewPass {
 			add(contrast{Link: Link{Trace: r.Trace, Run: r.Run, Arm: r.Arm}, split: r.Split, execution: r.ExecutionRow}, r.Case.Key())
 		}
 	}
-	for _, run := range s.latest() {
+	for _, run := range a.latest() {
 		if !evaluations[run.Manifest.Evaluation] {
 			continue
 		}
-		t, rows, err := s.passedRows(ctx, run, cases)
+		t, rows, err := a.passedRows(ctx, run, cases)
 		if err != nil {
 			return nil, err
 		}
 		for _, at := range rows {
 			row := t.Rows[at]
-			execution, err := s.store.Execution(ctx, row.ExecutionRow)
+			execution, err := a.store.Execution(ctx, row.ExecutionRow)
 			if errors.Is(err, store.ErrForgotten) {
 				continue
 			} else if err != nil {
 				return nil, err
 			}
-			if trace := execution.Trace.ID(); !s.found.reviewed[trace] {
+			if trace := execution.Trace.ID(); !a.found.reviewed[trace] {
 				add(contrast{Link{Trace: trace, Run: run.Name, Arm: run.Manifest.Arm}, row.Split, row.ExecutionRow, 1}, row.Case)
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b contrast) int { return a.distance - b.distance })
+	slices.SortStableFunc(found, func(x, y contrast) int { return x.distance - y.distance })
 	return found, nil
 }
 
@@ -130,8 +131,8 @@ func (s *Analysis) passing(ctx context.Context, like []*Incident) (found []contr
 const mostPassed = 100
 
 // passedRows returns some of a run's passing train and dev rows, those of the given cases first.
-func (s *Analysis) passedRows(ctx context.Context, run store.Run, list map[int64]bool) (*results.Table, []int32, error) {
-	t, _, err := cases.ReadRun(ctx, s.store, run, results.Filter{}, "contrast")
+func (a *Analysis) passedRows(ctx context.Context, run store.Run, list map[int64]bool) (*results.Table, []int32, error) {
+	t, _, err := cases.ReadRun(ctx, a.store, run, results.Filter{}, "contrast")
 	if err != nil || len(t.Criteria) == 0 {
 		return nil, nil, err
 	}

@@ -24,12 +24,12 @@ type NumberedStep struct {
 
 // Excerpts reads incidents to be compared side by side. Each has up to three
 // steps before the one that its note cites, or else the last, and one after.
-func (s *Analysis) Excerpts(ctx context.Context, list []*Incident) (excerpts []Excerpt, err error) {
-	if err := s.Detail(ctx, list); err != nil {
+func (a *Analysis) Excerpts(ctx context.Context, list []*Incident) (excerpts []Excerpt, err error) {
+	if err := a.Detail(ctx, list); err != nil {
 		return nil, err
 	}
 	for _, in := range list {
-		execution, err := s.store.Execution(ctx, in.execution)
+		execution, err := a.store.Execution(ctx, in.execution)
 		if err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -136,10 +137,10 @@ func (f *Finding) load(dir string) (err error) {
 
 // Findings reads the project's findings, and checks each frozen one against its
 // own digest and against the store's.
-func (s *Analysis) Findings() ([]*Finding, error) {
-	findings, err := loadFindings(s.project.Dir)
+func (a *Analysis) Findings() ([]*Finding, error) {
+	findings, err := loadFindings(a.project.Dir)
 	for _, f := range findings {
-		seal, sealed := s.book.seals[f.Name]
+		seal, sealed := a.codebook.seals[f.Name]
 		switch {
 		case f.Frozen == nil && !sealed:
 			f.State = Draft
@@ -149,7 +150,7 @@ func (s *Analysis) Findings() ([]*Finding, error) {
 			f.State = Frozen
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.book.seals)) {
+	for _, name := range slices.Sorted(maps.Keys(a.codebook.seals)) {
 		if !slices.ContainsFunc(findings, func(f *Finding) bool { return f.Name == name }) {
 			findings = append(findings, &Finding{file: newFile(FindingFolder, name), State: Removed})
 		}
@@ -158,19 +159,19 @@ func (s *Analysis) Findings() ([]*Finding, error) {
 }
 
 // Finding returns the finding with a name.
-func (s *Analysis) Finding(name string) (*Finding, error) {
-	findings, err := s.Findings()
+func (a *Analysis) Finding(name string) (*Finding, error) {
+	findings, err := a.Findings()
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	for _, f := range findings {
 		if slug(f.Name) == slug(name) && f.State == Removed {
-			return nil, refuse("the finding %s was frozen, and %s is gone: restore it", f.Name, f.Path)
+			return nil, notice.Errorf(notice.NotFound, "the finding %s was frozen, and %s is gone: restore it", f.Name, f.Path)
 		} else if slug(f.Name) == slug(name) {
 			return f, nil
 		}
 		names = append(names, f.Name)
 	}
-	return nil, refuse("there is no finding %q%s: assay findings lists them", name, yamlfile.Nearest(name, names))
+	return nil, notice.Errorf(notice.NotFound, "there is no finding %q%s", name, yamlfile.Nearest(name, names)).Advise("%s lists them", notice.Findings)
 }

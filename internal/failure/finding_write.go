@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -13,43 +12,49 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Claim makes or changes a draft finding. What it leaves empty stays as it was.
 type Claim struct {
 	Name, Claim, Uncertainty, Mode string
-	// Arms names arms or runs. The default is every arm in which the mode has a prevalence.
-	Arms []string
+	// Runs are measured. The default is the latest of every arm in which the mode has a prevalence.
+	Runs []store.Run
+}
+
+// ArmsOfDraft names the arms that a draft finding measures. It gives none for any other name.
+func (a *Analysis) ArmsOfDraft(name string) (arms []string) {
+	if f, err := a.Finding(name); err == nil && f.State == Draft {
+		for _, m := range f.Measurements {
+			arms = append(arms, m.Scope.Arm)
+		}
+	}
+	return arms
 }
 
 // Write measures a mode afresh and writes a draft finding about it.
-func (s *Analysis) Write(ctx context.Context, c Claim) (*Finding, error) {
+func (a *Analysis) Write(ctx context.Context, c Claim) (*Finding, error) {
 	name, err := newName("finding", c.Name)
 	if err != nil {
 		return nil, err
 	}
-	f, err := s.Finding(name)
-	if errors.Is(err, ErrRefused) {
+	f, err := a.Finding(name)
+	if notice.CodeOf(err) == notice.NotFound {
 		f = &Finding{file: newFile(FindingFolder, name), State: Draft}
 	} else if err != nil {
 		return nil, err
 	}
-	if _, sealed := s.book.seals[f.Name]; sealed || f.State != Draft {
-		return nil, refuse("the finding %s was frozen, and cannot change: write another, under a new name", f.Name)
+	if _, sealed := a.codebook.seals[f.Name]; sealed || f.State != Draft {
+		return nil, notice.Errorf(notice.Refused, "the finding %s was frozen, and cannot change: write another, under a new name", f.Name)
 	}
 	next := FindingKeys{Claim: cmp.Or(tidy(c.Claim), f.Claim), Uncertainty: cmp.Or(tidy(c.Uncertainty), f.Uncertainty), Mode: cmp.Or(c.Mode, f.Mode)}
 	if next.Claim == "" || next.Mode == "" {
-		return nil, refuse("a finding needs a claim, and the failure mode that it is about")
+		return nil, notice.Errorf(notice.InvalidRequest, "a finding needs a claim, and the failure mode that it is about")
 	}
-	if len(c.Arms) == 0 {
-		for _, m := range f.Measurements {
-			c.Arms = append(c.Arms, m.Scope.Arm)
-		}
-	}
-	if err := s.ground(ctx, &next, c.Arms); err != nil {
+	if err := a.addEvidence(ctx, &next, c.Runs); err != nil {
 		return nil, err
 	}
-	return f, f.become(s.project.Dir, next)
+	return f, f.become(a.project.Dir, next)
 }
 
 func (f *Finding) become(dir string, next FindingKeys) error {
@@ -67,31 +72,32 @@ func (f *Finding) become(dir string, next FindingKeys) error {
 // mostLinks bounds each of a finding's lists of traces. The run holds them all.
 const mostLinks = 10
 
-// ground fills in all of a finding that comes from evidence.
-func (s *Analysis) ground(ctx context.Context, k *FindingKeys, names []string) error {
-	m, err := s.measurable(k.Mode)
+// addEvidence fills in a finding's measurements and incidents.
+func (a *Analysis) addEvidence(ctx context.Context, k *FindingKeys, chosen []store.Run) error {
+	m, err := a.measurable(k.Mode)
 	if err != nil {
 		return err
 	}
-	runs, err := s.runsFor(ctx, m, names)
+	runs, err := a.runsAsking(m, chosen)
 	if err != nil {
 		return err
 	}
 	k.Mode, k.ModeVersion, k.Measurements, k.Incidents = m.Name, m.Criterion.FromVersion, nil, nil
-	lenders, lacking := sampling.NewCalibrations(s.store), refuse("no run has been asked %s: run assay eval", m.Criterion.Name)
+	calibrations := sampling.NewCalibrations(a.store)
+	lacking := notice.Errorf(notice.Incomplete, "no run has been asked %s", m.Criterion.Name).Advise("run %s", notice.Eval)
 	for _, run := range runs {
-		p, t, err := s.measure(ctx, m.Criterion.Name, run, lenders)
+		p, t, err := a.measure(ctx, m.Criterion.Name, run, calibrations)
 		if err != nil {
 			return err
 		}
 		if p.Estimate == nil {
-			lacking = refuse("%s has no prevalence in %s to rest a claim on (%s): run assay %s", m.Name, p.Arm, p.Note, strings.Join(p.Next, " "))
-			if len(names) > 0 {
+			lacking = notice.Errorf(notice.Incomplete, "%s has no prevalence in %s to rest a claim on (%s)", m.Name, p.Arm, p.Note).Advise("run %s", *p.Action)
+			if len(chosen) > 0 {
 				return lacking
 			}
 			continue
 		}
-		measurement, err := s.measurement(ctx, p, t)
+		measurement, err := a.measurement(ctx, p, t)
 		if err != nil {
 			return err
 		}
@@ -100,14 +106,14 @@ func (s *Analysis) ground(ctx context.Context, k *FindingKeys, names []string) e
 	if len(k.Measurements) == 0 {
 		return lacking
 	}
-	list := s.IncidentsOf(m)
+	list := a.IncidentsOf(m)
 	for _, in := range list[:min(mostLinks, len(list))] {
 		k.Incidents = append(k.Incidents, in.At(in.Notes[0]))
 	}
 	return nil
 }
 
-func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Table) (Measurement, error) {
+func (a *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Table) (Measurement, error) {
 	manifest, column := t.Run.Manifest, t.Criterion(p.Criterion)
 	m := Measurement{
 		Scope:     Scope{p.Arm, p.Run, manifest.Dataset, manifest.Split, t.CaseCount(), manifest.Fingerprint()},
@@ -124,7 +130,7 @@ func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Tab
 		if len(m.Traces) == mostLinks || row.Split == evidence.Test || answer != evidence.Fail {
 			continue
 		}
-		execution, err := s.store.Execution(ctx, row.ExecutionRow)
+		execution, err := a.store.Execution(ctx, row.ExecutionRow)
 		if errors.Is(err, store.ErrForgotten) {
 			continue
 		} else if err != nil {
@@ -138,33 +144,39 @@ func (s *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Tab
 }
 
 // Freeze closes a finding, if its runs still give the measurements that it states.
-func (s *Analysis) Freeze(ctx context.Context, name string) (*Finding, error) {
-	f, err := s.Finding(name)
+func (a *Analysis) Freeze(ctx context.Context, name string) (*Finding, error) {
+	f, err := a.Finding(name)
 	if err != nil || f.State == Frozen {
 		return f, err
 	}
 	if f.State == Altered {
-		return nil, refuse("%s: %s", f.Path, f.Fault)
+		return nil, notice.Errorf(notice.Refused, "%s: %s", f.Path, f.Fault)
 	}
-	var runs []string
+	var runs []store.Run
 	for _, m := range f.Measurements {
-		runs = append(runs, m.Scope.Run)
+		run, stored := a.run(m.Scope.Run)
+		if !stored {
+			return nil, notice.Errorf(notice.NotFound, "a run of %q was not found", m.Scope.Run).
+				Advise("freeze the finding where it was written, or refresh it with %s", notice.FindingsWrite.On(f.Name))
+		}
+		runs = append(runs, run)
 	}
 	next := f.FindingKeys
-	if err := s.ground(ctx, &next, runs); err != nil {
+	if err := a.addEvidence(ctx, &next, runs); err != nil {
 		return nil, err
 	}
 	if changed("", f.Measurements, next.Measurements) != nil {
-		return nil, refuse("the runs no longer give the measurements in %s: refresh them with assay findings write %s, and check the claim", f.Path, f.Name)
+		return nil, notice.Errorf(notice.OutOfDate, "the runs no longer give the measurements in %s", f.Path).
+			Advise("refresh them with %s, and check the claim", notice.FindingsWrite.On(f.Name))
 	}
 	next.Frozen = &Seal{By: store.Actor(ctx), On: time.Now().Format(time.DateOnly)}
 	next.Frozen.Digest = next.digest()
-	return f, s.allOrNone([]string{f.Path}, func() error {
-		if err := f.become(s.project.Dir, next); err != nil {
+	return f, a.allOrNone([]string{f.Path}, func() error {
+		if err := f.become(a.project.Dir, next); err != nil {
 			return err
 		}
 		f.State = Frozen
-		_, err := s.record(ctx, Event{Action: Froze, Finding: f.Name, Digest: next.Frozen.Digest})
+		_, err := a.record(ctx, Event{Action: Froze, Finding: f.Name, Digest: next.Frozen.Digest})
 		return err
 	})
 }

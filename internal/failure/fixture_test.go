@@ -1,7 +1,6 @@
 package failure_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // config has an application that repeats its input, and so is rude in every other case.
@@ -68,7 +68,7 @@ func newShop(t testing.TB, config string) *shop {
 
 func (s *shop) project() *project.Project { return testenv.Must(project.Load(s.dir)) }
 
-func (s *shop) study() *failure.Analysis {
+func (s *shop) analysis() *failure.Analysis {
 	return testenv.Must(failure.Open(s.t.Context(), s.project(), sampling.NewStore(s.store, nil)))
 }
 
@@ -95,10 +95,10 @@ func (s *shop) confirmed() {
 	for _, c := range s.failed {
 		ids = append(ids, s.fail(c, "insults the {{{customer}}} in "+string(c.Split)))
 	}
-	study, ctx := s.study(), s.t.Context()
-	testenv.Must(study.Attach(ctx, "insult", ids))
-	testenv.Must(study.Define(ctx, failure.Definition{Name: "rudeness", Title: "Rude", Definition: "The reply insults.", Codes: []string{"insult"}}))
-	testenv.Must(study.Confirm(ctx, "rudeness"))
+	analysis, ctx := s.analysis(), s.t.Context()
+	testenv.Must(analysis.Attach(ctx, "insult", ids))
+	testenv.Must(analysis.Define(ctx, failure.Definition{Name: "rudeness", Title: "Rude", Definition: "The reply insults.", Codes: []string{"insult"}}))
+	testenv.Must(analysis.Confirm(ctx, "rudeness"))
 }
 
 func (s *shop) read(path string) string {
@@ -115,7 +115,7 @@ func (s *shop) replace(path, old, with string) {
 
 // counts returns each code with its number of incidents, read afresh.
 func (s *shop) counts() (counts []string) {
-	for _, code := range s.study().Codes() {
+	for _, code := range s.analysis().Codes() {
 		counts = append(counts, fmt.Sprint(code.Name, " ", code.Incidents))
 	}
 	slices.Sort(counts)
@@ -133,7 +133,7 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func refused(t *testing.T, err error, part string) {
 	t.Helper()
-	if !errors.Is(err, failure.ErrRefused) || !strings.Contains(err.Error(), part) {
+	if notice.CodeOf(err) == notice.Failed || !strings.Contains(err.Error(), part) {
 		t.Errorf("got %v, want a refusal with %q", err, part)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // ByJudge is the source of a note that is a judge's reason for failing a criterion.
@@ -37,7 +38,7 @@ type Incident struct {
 	Arm   string         `json:"arm"`
 	Run   string         `json:"run"`
 	Split evidence.Split `json:"split"`
-	// Name and Cited, the step of the first note, are set by [Study.Detail].
+	// Name and Cited, the step of the first note, are set by [Analysis.Detail].
 	Name  string         `json:"name,omitempty"`
 	Cited *evidence.Step `json:"cited,omitempty"`
 	// Notes are the reviewers', oldest first, or else the judges'.
@@ -60,24 +61,24 @@ type incidents struct {
 }
 
 // note adds a note to the incident of a trace, which is like first if it is new.
-func (s *Analysis) note(first Incident, note Note) {
-	in := s.found.byTrace[first.Trace]
+func (a *Analysis) note(first Incident, note Note) {
+	in := a.found.byTrace[first.Trace]
 	if in == nil {
 		in = &first
-		in.ID, in.Codes, in.Memos = in.Trace.Short(), s.book.codesOf(in.Trace), s.book.traceMemos[in.Trace]
-		s.found.list, s.found.byTrace[in.Trace] = append(s.found.list, in), in
+		in.ID, in.Codes, in.Memos = in.Trace.Short(), a.codebook.codesOf(in.Trace), a.codebook.traceMemos[in.Trace]
+		a.found.list, a.found.byTrace[in.Trace] = append(a.found.list, in), in
 	}
 	if !slices.Contains(in.Notes, note) {
 		in.Notes = append(in.Notes, note)
 	}
 }
 
-func (s *Analysis) addReviewed() {
-	s.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}}
-	for _, r := range s.reviews {
-		s.found.reviewed[r.Trace] = true
+func (a *Analysis) addReviewed() {
+	a.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}}
+	for _, r := range a.reviews {
+		a.found.reviewed[r.Trace] = true
 		if r.Verdict == evidence.ReviewFail {
-			s.note(Incident{
+			a.note(Incident{
 				Trace: r.Trace, Case: r.Case, Arm: r.Arm, Run: r.Run, Split: r.Split, Name: r.Name, Cited: r.Cited,
 				item: r.ItemRow, execution: r.ExecutionRow,
 			}, Note{Text: r.Note, Step: r.Step, Source: r.Source, By: r.Reviewer, At: r.At})
@@ -86,34 +87,34 @@ func (s *Analysis) addReviewed() {
 }
 
 // addCoded finds the traces that have a code but no review, in whichever run they are.
-func (s *Analysis) addCoded(ctx context.Context) error {
+func (a *Analysis) addCoded(ctx context.Context) error {
 	missing := map[evidence.ID]bool{}
-	for trace, codes := range s.book.traceCodes {
-		if len(codes) > 0 && !s.found.reviewed[trace] {
+	for trace, codes := range a.codebook.traceCodes {
+		if len(codes) > 0 && !a.found.reviewed[trace] {
 			missing[trace] = true
 		}
 	}
-	for _, run := range s.runs {
+	for _, run := range a.runs {
 		if len(missing) == 0 {
 			break
 		}
-		if err := s.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return missing[trace] }); err != nil {
+		if err := a.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return missing[trace] }); err != nil {
 			return err
 		}
-		maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return s.found.byTrace[trace] != nil })
+		maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return a.found.byTrace[trace] != nil })
 	}
 	return nil
 }
 
 // addJudged adds the unreviewed traces that judges failed in the latest runs.
-func (s *Analysis) addJudged(ctx context.Context) error {
-	if s.judged {
+func (a *Analysis) addJudged(ctx context.Context) error {
+	if a.judged {
 		return nil
 	}
-	s.judged = true
-	store.Consult(ctx, s.latest()...)
-	for _, run := range s.latest() {
-		if err := s.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return !s.found.reviewed[trace] }); err != nil {
+	a.judged = true
+	for _, run := range a.latest() {
+		a.drawOn(run)
+		if err := a.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return !a.found.reviewed[trace] }); err != nil {
 			return err
 		}
 	}
@@ -121,9 +122,9 @@ func (s *Analysis) addJudged(ctx context.Context) error {
 }
 
 // addJudgedOf reads the reasons alone, and none of the traces' text.
-func (s *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
+func (a *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
 	for _, graded := range run.Manifest.Criteria {
-		for row, err := range s.store.Query(ctx, `
+		for row, err := range a.store.Query(ctx, `
 			SELECT t.hash, c.hash, i.split, r.item, r.execution, v.body
 			FROM gradings g CROSS JOIN run_rows r CROSS JOIN results x CROSS JOIN items i
 				CROSS JOIN verdicts v CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
@@ -141,7 +142,7 @@ func (s *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(e
 				return err
 			}
 			if verdict.Reason != "" && wanted(in.Trace) {
-				s.note(in, Note{Text: verdict.Reason, Step: verdict.Step, Source: ByJudge, By: graded.Criterion.Name})
+				a.note(in, Note{Text: verdict.Reason, Step: verdict.Step, Source: ByJudge, By: graded.Criterion.Name})
 			}
 		}
 	}
@@ -159,10 +160,10 @@ type Query struct {
 }
 
 // Incidents lists incidents in the order in which they were found.
-func (s *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, err error) {
+func (a *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, err error) {
 	var suggested map[evidence.ID]bool
 	if q.Suggestion != "" {
-		g, err := s.Suggestion(ctx, q.Suggestion)
+		g, err := a.Suggestion(ctx, q.Suggestion)
 		if err != nil {
 			return nil, err
 		}
@@ -172,19 +173,19 @@ func (s *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, er
 		}
 	}
 	if q.Judged {
-		if err := s.addJudged(ctx); err != nil {
+		if err := a.addJudged(ctx); err != nil {
 			return nil, err
 		}
 	}
 	if q.Code != "" {
-		if q.Code, err = s.book.find(q.Code); err != nil {
+		if q.Code, err = a.codebook.find(q.Code); err != nil {
 			return nil, err
 		}
 	}
-	if arms := s.Arms(); q.Arm != "" && !slices.Contains(arms, q.Arm) {
-		return nil, refuse("no arm called %q has a run%s", q.Arm, yamlfile.Choices(q.Arm, arms))
+	if arms := a.Arms(); q.Arm != "" && !slices.Contains(arms, q.Arm) {
+		return nil, notice.Errorf(notice.NotFound, "no arm called %q has a run%s", q.Arm, yamlfile.Choices(q.Arm, arms))
 	}
-	for _, in := range s.found.list {
+	for _, in := range a.found.list {
 		if q.keeps(in) && (suggested == nil || suggested[in.Trace]) {
 			list = append(list, in)
 		}
@@ -200,8 +201,8 @@ func (q Query) keeps(in *Incident) bool {
 }
 
 // Arms names those that have a run.
-func (s *Analysis) Arms() (arms []string) {
-	for _, run := range s.latest() {
+func (a *Analysis) Arms() (arms []string) {
+	for _, run := range a.latest() {
 		if !slices.Contains(arms, run.Manifest.Arm) {
 			arms = append(arms, run.Manifest.Arm)
 		}
@@ -218,20 +219,21 @@ func namesTrace(name string, trace evidence.ID) bool {
 }
 
 // Find returns incidents by the start of their traces' IDs, or by the id of a reviewed item.
-func (s *Analysis) Find(ctx context.Context, names ...string) (list []*Incident, err error) {
+func (a *Analysis) Find(ctx context.Context, names ...string) (list []*Incident, err error) {
 	for _, name := range names {
-		matches := s.matching(name)
+		matches := a.matching(name)
 		if len(matches) == 0 {
-			if err := s.addJudged(ctx); err != nil {
+			if err := a.addJudged(ctx); err != nil {
 				return nil, err
 			}
-			matches = s.matching(name)
+			matches = a.matching(name)
 		}
 		switch {
 		case len(matches) == 0:
-			return nil, refuse("%q is not an incident, which is a failed trace of train or dev: assay failures incidents lists them", name)
+			return nil, notice.Errorf(notice.NotFound, "%q is not an incident, which is a failed trace of train or dev", name).
+				Advise("%s lists them", notice.FailuresIncidents)
 		case len(matches) > 1:
-			return nil, refuse("%q names %d incidents: give one's ID, such as %s or %s", name, len(matches), matches[0].ID, matches[1].ID)
+			return nil, notice.Errorf(notice.Ambiguous, "%q names %d incidents: give one's ID, such as %s or %s", name, len(matches), matches[0].ID, matches[1].ID)
 		case !slices.Contains(list, matches[0]):
 			list = append(list, matches[0])
 		}
@@ -239,8 +241,8 @@ func (s *Analysis) Find(ctx context.Context, names ...string) (list []*Incident,
 	return list, nil
 }
 
-func (s *Analysis) matching(name string) (matches []*Incident) {
-	for _, in := range s.found.list {
+func (a *Analysis) matching(name string) (matches []*Incident) {
+	for _, in := range a.found.list {
 		if name != "" && in.Name == name || namesTrace(name, in.Trace) {
 			matches = append(matches, in)
 		}
@@ -249,12 +251,12 @@ func (s *Analysis) matching(name string) (matches []*Incident) {
 }
 
 // Detail fills in the names and cited steps that incidents still lack.
-func (s *Analysis) Detail(ctx context.Context, list []*Incident) error {
+func (a *Analysis) Detail(ctx context.Context, list []*Incident) error {
 	for _, in := range list {
 		if in.Name != "" {
 			continue
 		}
-		item, trace, err := s.read(ctx, in.item, in.execution)
+		item, trace, err := a.read(ctx, in.item, in.execution)
 		if err != nil {
 			return err
 		}
@@ -266,8 +268,8 @@ func (s *Analysis) Detail(ctx context.Context, list []*Incident) error {
 	return nil
 }
 
-func (s *Analysis) read(ctx context.Context, itemRow, executionRow store.Row) (evidence.Item, evidence.Trace, error) {
-	item, itemErr := s.store.Item(ctx, itemRow)
-	execution, err := s.store.Execution(ctx, executionRow)
+func (a *Analysis) read(ctx context.Context, itemRow, executionRow store.Row) (evidence.Item, evidence.Trace, error) {
+	item, itemErr := a.store.Item(ctx, itemRow)
+	execution, err := a.store.Execution(ctx, executionRow)
 	return item, execution.Trace, errors.Join(itemErr, err)
 }

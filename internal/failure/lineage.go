@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/contract"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Requirement is a contract's requirement on a criterion.
@@ -38,10 +39,10 @@ type Lineage struct {
 
 // Requirements reads those of the contracts at some paths, and of the project's
 // own. One of its own that cannot be read is for the gate to report.
-func (s *Analysis) Requirements(paths ...string) (all []Requirement, err error) {
-	own, err := contract.Paths(s.project)
+func (a *Analysis) Requirements(paths ...string) (all []Requirement, err error) {
+	own, err := contract.Paths(a.project)
 	for i, path := range slices.Concat(paths, own) {
-		f, fault := contract.Load(path, s.project)
+		f, fault := contract.Load(path, a.project)
 		if fault != nil && i < len(paths) {
 			return nil, fault
 		} else if fault != nil {
@@ -57,15 +58,15 @@ func (s *Analysis) Requirements(paths ...string) (all []Requirement, err error) 
 }
 
 // Lineage follows the links of a mode, both to requirements and to incidents.
-func (s *Analysis) Lineage(ctx context.Context, m *Mode, requirements []Requirement) (l Lineage, err error) {
-	list := s.IncidentsOf(m)
-	l = Lineage{Mode: m, Codes: s.CodesOf(m), Incidents: len(list)}
+func (a *Analysis) Lineage(ctx context.Context, m *Mode, requirements []Requirement) (l Lineage, err error) {
+	list := a.IncidentsOf(m)
+	l = Lineage{Mode: m, Codes: a.CodesOf(m), Incidents: len(list)}
 	if m.Criterion != nil {
-		criterion, _ := s.project.Criteria.Get(m.Criterion.Name)
+		criterion, _ := a.project.Criteria.Get(m.Criterion.Name)
 		l.Criterion, l.Question = m.Criterion.Name, criterion.Question
 		l.Requirements = slices.DeleteFunc(slices.Clone(requirements), func(r Requirement) bool { return r.criterion() != l.Criterion })
 	}
-	if l.Findings, err = s.Findings(); err != nil {
+	if l.Findings, err = a.Findings(); err != nil {
 		return l, err
 	}
 	l.Findings = slices.DeleteFunc(l.Findings, func(f *Finding) bool { return slug(f.Mode) != slug(m.Name) })
@@ -73,34 +74,37 @@ func (s *Analysis) Lineage(ctx context.Context, m *Mode, requirements []Requirem
 		return l, nil
 	}
 	l.First = list[0]
-	return l, s.Detail(ctx, list[:1])
+	return l, a.Detail(ctx, list[:1])
 }
 
 // Why returns the lineage of a requirement, which may be written CONTRACT/ID, or
 // of a criterion or a mode.
-func (s *Analysis) Why(ctx context.Context, name string, requirements []Requirement) (Lineage, error) {
+func (a *Analysis) Why(ctx context.Context, name string, requirements []Requirement) (Lineage, error) {
 	var known, criteria []string
 	var named []Requirement
 	for _, r := range requirements {
-		if known = append(known, r.ID); name == r.ID || name == r.Contract+"/"+r.ID {
+		known = append(known, r.ID)
+		if name == r.ID || name == r.Contract+"/"+r.ID {
 			named, criteria = append(named, r), append(criteria, r.criterion())
 		}
 	}
 	criterion := name
-	if criteria = slices.Compact(criteria); len(criteria) > 1 {
-		return Lineage{}, refuse("several contracts have a requirement %s: write it as %s/%s", name, named[0].Contract, name)
+	criteria = slices.Compact(criteria)
+	if len(criteria) > 1 {
+		return Lineage{}, notice.Errorf(notice.Ambiguous, "several contracts have a requirement %s: write it as %s/%s", name, named[0].Contract, name)
 	} else if len(criteria) == 1 {
 		criterion, requirements = criteria[0], named
 	}
-	for _, m := range s.Modes {
-		if known = append(known, m.Name); m.Criterion != nil && m.Criterion.Name == criterion || named == nil && slug(m.Name) == slug(name) {
-			return s.Lineage(ctx, m, requirements)
+	for _, m := range a.Modes {
+		known = append(known, m.Name)
+		if m.Criterion != nil && m.Criterion.Name == criterion || named == nil && slug(m.Name) == slug(name) {
+			return a.Lineage(ctx, m, requirements)
 		}
 	}
-	if _, declared := s.project.Criteria.Get(name); declared || named != nil {
-		return Lineage{}, refuse("%s did not come from a failure mode, so no incident lies behind it", name)
+	if _, declared := a.project.Criteria.Get(name); declared || named != nil {
+		return Lineage{}, notice.Errorf(notice.Refused, "%s did not come from a failure mode, so no incident lies behind it", name)
 	}
-	return Lineage{}, refuse("there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known))
+	return Lineage{}, notice.Errorf(notice.NotFound, "there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known))
 }
 
 // ModesByMetric returns a function that names the failure mode behind a

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Mode is a way of failing that recurs, found by comparing incidents.
@@ -129,21 +130,21 @@ func (m *Mode) edit(dir string, changes ...yamlfile.Change) error {
 }
 
 // Mode returns the failure mode with a name.
-func (s *Analysis) Mode(name string) (*Mode, error) {
+func (a *Analysis) Mode(name string) (*Mode, error) {
 	var names []string
-	for _, m := range s.Modes {
+	for _, m := range a.Modes {
 		if slug(m.Name) == slug(name) {
 			return m, nil
 		}
 		names = append(names, m.Name)
 	}
-	return nil, refuse("there is no failure mode %q%s: assay failures lists them", name, yamlfile.Nearest(name, names))
+	return nil, notice.Errorf(notice.NotFound, "there is no failure mode %q%s", name, yamlfile.Nearest(name, names)).Advise("%s lists them", notice.Failures)
 }
 
 // CodesOf returns the codes that now stand for a mode's.
-func (s *Analysis) CodesOf(m *Mode) (codes []string) {
+func (a *Analysis) CodesOf(m *Mode) (codes []string) {
 	for _, written := range m.Codes {
-		if code := s.book.resolve(slug(written)); !slices.Contains(codes, code) {
+		if code := a.codebook.resolve(slug(written)); !slices.Contains(codes, code) {
 			codes = append(codes, code)
 		}
 	}
@@ -152,9 +153,9 @@ func (s *Analysis) CodesOf(m *Mode) (codes []string) {
 
 // IncidentsOf returns those that have one of a mode's codes or are its examples,
 // in the order in which they were found.
-func (s *Analysis) IncidentsOf(m *Mode) (list []*Incident) {
-	codes := s.CodesOf(m)
-	for _, in := range s.found.list {
+func (a *Analysis) IncidentsOf(m *Mode) (list []*Incident) {
+	codes := a.CodesOf(m)
+	for _, in := range a.found.list {
 		coded := slices.ContainsFunc(in.Codes, func(code string) bool { return slices.Contains(codes, code) })
 		if coded || slices.ContainsFunc(m.Examples, func(l Link) bool { return l.Trace == in.Trace }) {
 			list = append(list, in)
@@ -164,9 +165,9 @@ func (s *Analysis) IncidentsOf(m *Mode) (list []*Incident) {
 }
 
 // ExamplesOf returns those of a mode's examples that are incidents in this store.
-func (s *Analysis) ExamplesOf(m *Mode) (list []*Incident) {
+func (a *Analysis) ExamplesOf(m *Mode) (list []*Incident) {
 	for _, example := range m.Examples {
-		if in := s.found.byTrace[example.Trace]; in != nil {
+		if in := a.found.byTrace[example.Trace]; in != nil {
 			list = append(list, in)
 		}
 	}
@@ -183,33 +184,33 @@ type Definition struct {
 }
 
 // Define writes a mode, which is a draft until it is confirmed.
-func (s *Analysis) Define(ctx context.Context, d Definition) (*Mode, error) {
+func (a *Analysis) Define(ctx context.Context, d Definition) (*Mode, error) {
 	name, err := newName("failure mode", d.Name)
 	if err != nil {
 		return nil, err
 	}
-	m, err := s.Mode(name)
+	m, err := a.Mode(name)
 	if err != nil {
 		m = &Mode{file: newFile(ModeFolder, name)}
 	}
 	next := &Mode{ModeKeys: m.ModeKeys}
 	next.Title, next.Definition = cmp.Or(tidy(d.Title), m.Title), cmp.Or(tidy(d.Definition), m.Definition)
 	if err := next.validate(); err != nil {
-		return nil, refusal{err}
+		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
-	if err := s.chooseCodes(next, d.Codes); err != nil {
+	if err := a.chooseCodes(next, d.Codes); err != nil {
 		return nil, err
 	}
-	if err := s.chooseTraces(ctx, next, d); err != nil {
+	if err := a.chooseTraces(ctx, next, d); err != nil {
 		return nil, err
 	}
 	changes := slices.Concat(changed("title", m.Title, next.Title), changed("definition", m.Definition, next.Definition),
 		changed("codes", m.Codes, next.Codes), changed("examples", m.Examples, next.Examples), changed("contrasts", m.Contrasts, next.Contrasts))
-	if err := m.edit(s.project.Dir, changes...); err != nil {
+	if err := m.edit(a.project.Dir, changes...); err != nil {
 		return nil, err
 	}
-	if !slices.Contains(s.Modes, m) {
-		s.Modes = append(s.Modes, m)
+	if !slices.Contains(a.Modes, m) {
+		a.Modes = append(a.Modes, m)
 	}
 	return m, nil
 }
@@ -225,55 +226,57 @@ func changed[T any](key string, was, now T) []yamlfile.Change {
 	return []yamlfile.Change{yamlfile.Set(now, key)}
 }
 
-func (s *Analysis) chooseCodes(m *Mode, typed []string) error {
+func (a *Analysis) chooseCodes(m *Mode, typed []string) error {
 	var codes []string
 	for _, each := range typed {
-		code, err := s.book.find(each)
+		code, err := a.codebook.find(each)
 		if err != nil {
 			return err
 		}
 		codes = append(codes, code)
 	}
 	slices.Sort(codes)
-	if codes = slices.Compact(codes); len(codes) > 0 && !slices.Equal(codes, slices.Sorted(slices.Values(s.CodesOf(m)))) {
+	codes = slices.Compact(codes)
+	if len(codes) > 0 && !slices.Equal(codes, slices.Sorted(slices.Values(a.CodesOf(m)))) {
 		m.Codes, m.Examples = codes, nil
 	}
 	if len(m.Codes) == 0 {
-		return refuse("a failure mode groups coded incidents: choose at least one code")
+		return notice.Errorf(notice.InvalidRequest, "a failure mode groups coded incidents: choose at least one code")
 	}
 	return nil
 }
 
 // Confirm records that a person stands by the mode as it now is, as its next version.
-func (s *Analysis) Confirm(ctx context.Context, name string) (*Mode, error) {
-	m, err := s.Mode(name)
+func (a *Analysis) Confirm(ctx context.Context, name string) (*Mode, error) {
+	m, err := a.Mode(name)
 	if err != nil || m.Confirmed {
 		return m, err
 	}
 	shown := map[evidence.ID]bool{}
 	for _, example := range m.Examples {
-		if s.found.byTrace[example.Trace] == nil {
-			return nil, refuse("the example %s is not an incident in this store: choose others with assay failures define %s --example INCIDENT", example.Trace.Short(), m.Name)
+		if a.found.byTrace[example.Trace] == nil {
+			return nil, notice.Errorf(notice.Refused, "the example %s is not an incident in this store", example.Trace.Short()).
+				Advise("choose others with %s", notice.FailuresDefine.On(m.Name).With(notice.Example, "INCIDENT"))
 		}
 		shown[example.Trace] = true
 	}
 	if len(shown) < leastExamples {
-		return nil, refuse("one incident is not a pattern: code another trace, and then run assay failures define %s", m.Name)
+		return nil, notice.Errorf(notice.Refused, "one incident is not a pattern").Advise("code another trace, and then run %s", notice.FailuresDefine.On(m.Name))
 	}
 	version := ModeVersion{m.Title, m.Definition, store.Actor(ctx), time.Now().Format(time.DateOnly), m.digest()}
-	return m, m.edit(s.project.Dir, yamlfile.Append(version, "versions"))
+	return m, m.edit(a.project.Dir, yamlfile.Append(version, "versions"))
 }
 
 // Explain records a mode's root cause, which changes nothing that is measured.
-func (s *Analysis) Explain(ctx context.Context, name string, cause RootCause) (*Mode, error) {
-	m, err := s.Mode(name)
+func (a *Analysis) Explain(ctx context.Context, name string, cause RootCause) (*Mode, error) {
+	m, err := a.Mode(name)
 	if err != nil {
 		return nil, err
 	}
 	var own []string
 	for _, each := range cause.Evidence {
-		if _, err := s.Find(ctx, tidy(each)); err == nil {
-			return nil, refuse("%s is an incident, which shows what happened and not why: give an experiment, a reproduction or a place in the code", each)
+		if _, err := a.Find(ctx, tidy(each)); err == nil {
+			return nil, notice.Errorf(notice.InvalidRequest, "%s is an incident, which shows what happened and not why: give an experiment, a reproduction or a place in the code", each)
 		}
 		if tidy(each) != "" {
 			own = append(own, tidy(each))
@@ -281,7 +284,7 @@ func (s *Analysis) Explain(ctx context.Context, name string, cause RootCause) (*
 	}
 	cause = RootCause{tidy(cause.Claim), own}
 	if err := cause.validate(); err != nil {
-		return nil, refusal{err}
+		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
-	return m, m.edit(s.project.Dir, yamlfile.Set(cause, "root_cause"))
+	return m, m.edit(a.project.Dir, yamlfile.Set(cause, "root_cause"))
 }

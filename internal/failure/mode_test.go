@@ -20,27 +20,27 @@ const modeFile, findingFile = failure.ModeFolder + "/rudeness.yaml", failure.Fin
 func TestOneIncidentIsNotAMode(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	id := s.fail(s.failed[0], "rude")
-	study := s.study()
-	testenv.Must(study.Attach(ctx, "insult", []string{id}))
+	analysis := s.analysis()
+	testenv.Must(analysis.Attach(ctx, "insult", []string{id}))
 	d := failure.Definition{Name: "rudeness", Title: "Rude", Codes: []string{"insult"}}
-	refused(t, errorOf(study.Define(ctx, d)), "definition: this is required")
+	refused(t, errorOf(analysis.Define(ctx, d)), "definition: this is required")
 	d.Definition, d.Contrasts = "The reply insults.", []string{id}
-	refused(t, errorOf(study.Define(ctx, d)), "not a passing trace")
+	refused(t, errorOf(analysis.Define(ctx, d)), "not a passing trace")
 	d.Contrasts = nil
-	equal(t, "contrasts", 3, len(testenv.Must(study.Define(ctx, d)).Contrasts))
-	refused(t, errorOf(study.Confirm(ctx, "rudeness")), "not a pattern")
+	equal(t, "contrasts", 3, len(testenv.Must(analysis.Define(ctx, d)).Contrasts))
+	refused(t, errorOf(analysis.Confirm(ctx, "rudeness")), "not a pattern")
 }
 
 func TestAnEditMakesADraftAndThenAVersion(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	s.confirmed()
-	refused(t, errorOf(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes."})), "evidence: this is required")
-	m := testenv.Must(s.study().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes.", Evidence: []string{"Kind input gives kind output."}}))
+	refused(t, errorOf(s.analysis().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes."})), "evidence: this is required")
+	m := testenv.Must(s.analysis().Explain(ctx, "rudeness", failure.RootCause{Claim: "It echoes.", Evidence: []string{"Kind input gives kind output."}}))
 	equal(t, "confirmed after a root cause", true, m.Confirmed)
 
 	s.replace(modeFile, "title: Rude\n", "# Ask support.\ntitle: Insulting\n")
-	refused(t, errorOf(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "is a draft")
-	m = testenv.Must(s.study().Confirm(ctx, "rudeness"))
+	refused(t, errorOf(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "is a draft")
+	m = testenv.Must(s.analysis().Confirm(ctx, "rudeness"))
 	equal(t, "versions", []any{2, "Rude", true}, []any{m.Version, m.Versions[0].Title, strings.Contains(s.read(modeFile), "# Ask support.")})
 
 	s.replace(modeFile, "codes:", "cods:")
@@ -56,7 +56,7 @@ func TestCriterion(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, ctx := newShop(t, config+evaluations), t.Context()
 			s.confirmed()
-			d := testenv.Must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{}))
+			d := testenv.Must(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{}))
 			p := s.project()
 			equal(t, "evaluations", []string{"shop"}, p.Evaluations.Names())
 			equal(t, "criteria", []string{"polite", "no_rudeness"}, p.Evaluations[0].Spec.Criteria.Names())
@@ -75,11 +75,11 @@ func TestCriterion(t *testing.T) {
 			for _, c := range s.failed {
 				want = append(want, string(evidence.Canonical(c.Item)))
 			}
-			for row, err := range ingest.Items(s.dir, testenv.Must(s.study().Regression("rudeness")).Datasets[0].Spec) {
+			for row, err := range ingest.Items(s.dir, testenv.Must(s.analysis().Regression("rudeness")).Datasets[0].Spec) {
 				got = append(got, string(evidence.Canonical(testenv.Must(row, err).Item)))
 			}
 			equal(t, "items of the regression dataset", want, got)
-			refused(t, errorOf(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "--replace")
+			refused(t, errorOf(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "is there already")
 		})
 	}
 }
@@ -87,8 +87,8 @@ func TestCriterion(t *testing.T) {
 func TestACriterionThatDoesNotFitWritesNothing(t *testing.T) {
 	s := newShop(t, config)
 	s.confirmed()
-	refused(t, errorOf(s.study().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Model: "ecko"})), `did you mean "echo"`)
-	refused(t, errorOf(s.study().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Name: "polite"})), "another name")
+	refused(t, errorOf(s.analysis().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Model: "ecko"})), `did you mean "echo"`)
+	refused(t, errorOf(s.analysis().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Name: "polite"})), "another name")
 	equal(t, "project file", config, s.read(project.FileName))
 	equal(t, "files", []string{filepath.Join(s.dir, modeFile)}, testenv.Must(filepath.Glob(filepath.Join(s.dir, "data/*/*"))))
 }
@@ -97,32 +97,32 @@ func TestFinding(t *testing.T) {
 	s, ctx := newShop(t, config), t.Context()
 	s.confirmed()
 	claim := failure.Claim{Name: "half", Mode: "rudeness", Claim: "About half are rude."}
-	refused(t, errorOf(s.study().Write(ctx, claim)), "has no criterion")
-	testenv.Must(s.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
-	refused(t, errorOf(s.study().Write(ctx, claim)), "has not been applied")
+	refused(t, errorOf(s.analysis().Write(ctx, claim)), "has no criterion")
+	testenv.Must(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
+	refused(t, errorOf(s.analysis().Write(ctx, claim)), "has not been applied")
 	s.evaluate(s.project())
 
 	// Every reviewed trace failed, and every regression case does: the run says half.
-	equal(t, "recurrences", len(s.failed), testenv.Must(s.study().Recurrences(ctx, s.evaluate(testenv.Must(s.study().Regression("rudeness")))))[0].Failed)
-	share := testenv.Must(s.study().Write(ctx, claim)).Measurements[0].Prevalence
+	equal(t, "recurrences", len(s.failed), testenv.Must(s.analysis().Recurrences(ctx, s.evaluate(testenv.Must(s.analysis().Regression("rudeness")))))[0].Failed)
+	share := testenv.Must(s.analysis().Write(ctx, claim)).Measurements[0].Prevalence
 	if share.Point != 0.5 || share.N != 60 || share.Low < 0.3 || share.Low > 0.4 {
 		t.Errorf("the prevalence is %+v", share)
 	}
 	s.replace(findingFile, "point: 0.5", "point: 0.6")
-	refused(t, errorOf(s.study().Freeze(ctx, "half")), "no longer give")
-	testenv.Must(s.study().Write(ctx, claim))
+	refused(t, errorOf(s.analysis().Freeze(ctx, "half")), "no longer give")
+	testenv.Must(s.analysis().Write(ctx, claim))
 	draft := s.read(findingFile)
-	testenv.Must(s.study().Freeze(ctx, "half"))
+	testenv.Must(s.analysis().Freeze(ctx, "half"))
 	frozen := s.read(findingFile)
-	refused(t, errorOf(s.study().Write(ctx, claim)), "was frozen")
+	refused(t, errorOf(s.analysis().Write(ctx, claim)), "was frozen")
 
 	// A store that has not seen the freezing gives an edited finding a digest that fits it.
 	other := newShop(t, config)
 	other.confirmed()
-	testenv.Must(other.study().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
+	testenv.Must(other.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "civil"}))
 	other.evaluate(other.project())
-	testenv.Must(other.study().Write(ctx, failure.Claim{Name: "half", Mode: "rudeness", Claim: "All are rude."}))
-	testenv.Must(other.study().Freeze(ctx, "half"))
+	testenv.Must(other.analysis().Write(ctx, failure.Claim{Name: "half", Mode: "rudeness", Claim: "All are rude."}))
+	testenv.Must(other.analysis().Freeze(ctx, "half"))
 
 	for what, c := range map[string]struct {
 		content string
@@ -135,13 +135,13 @@ func TestFinding(t *testing.T) {
 		"a fresh seal": {other.read(findingFile), failure.Altered},
 	} {
 		testenv.Must(0, os.WriteFile(filepath.Join(s.dir, findingFile), []byte(c.content), 0o600))
-		equal(t, what, c.want, testenv.Must(s.study().Finding("half")).State)
+		equal(t, what, c.want, testenv.Must(s.analysis().Finding("half")).State)
 	}
 
 	testenv.Must(0, os.Remove(filepath.Join(s.dir, findingFile)))
-	equal(t, "no file", failure.Removed, testenv.Must(s.study().Findings())[0].State)
-	refused(t, errorOf(s.study().Write(ctx, claim)), "was frozen")
+	equal(t, "no file", failure.Removed, testenv.Must(s.analysis().Findings())[0].State)
+	refused(t, errorOf(s.analysis().Write(ctx, claim)), "was frozen")
 
 	s.replace(project.FileName, "Other faults do not count.", "Be strict.")
-	equal(t, "after the criterion is edited", nil, testenv.Must(s.study().Prevalence(ctx, "rudeness", nil))[0].Estimate)
+	equal(t, "after the criterion is edited", nil, testenv.Must(s.analysis().Prevalence(ctx, "rudeness", nil))[0].Estimate)
 }

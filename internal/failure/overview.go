@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/failure/cluster"
 	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // Overview is where the analysis stands. Its only rates are the modes' prevalences.
@@ -68,34 +69,34 @@ func (m ModeSummary) ByArm() (rows []InArm) {
 	return rows
 }
 
-// Summarise measures a mode, if it has a criterion, in some arms or else in all.
-func (s *Analysis) Summarise(ctx context.Context, m *Mode, arms []string) (summary ModeSummary, err error) {
-	list := s.IncidentsOf(m)
+// Summarise measures a mode, if it has a criterion, in some runs or else in each arm's latest.
+func (a *Analysis) Summarise(ctx context.Context, m *Mode, runs []store.Run) (summary ModeSummary, err error) {
+	list := a.IncidentsOf(m)
 	summary = ModeSummary{Mode: m, Incidents: map[string]int{}, Onset: onset(list)}
 	for _, in := range list {
 		summary.Incidents[in.Arm]++
 	}
-	if _, unmeasurable := s.measurable(m.Name); unmeasurable == nil {
-		summary.Prevalence, err = s.Prevalence(ctx, m.Name, arms)
+	if _, unmeasurable := a.measurable(m.Name); unmeasurable == nil {
+		summary.Prevalence, err = a.Prevalence(ctx, m.Name, runs)
 	}
 	return summary, err
 }
 
 // Overview counts what discovery has found, and measures the modes that have a criterion.
-func (s *Analysis) Overview(ctx context.Context) (Overview, error) {
-	list, err := s.Incidents(ctx, Query{})
+func (a *Analysis) Overview(ctx context.Context) (Overview, error) {
+	list, err := a.Incidents(ctx, Query{})
 	if err != nil {
 		return Overview{}, err
 	}
-	o := Overview{Reviewed: len(s.found.reviewed), Incidents: len(list), Codes: s.Codes(), Saturation: s.saturation(), Onset: onset(list)}
+	o := Overview{Reviewed: len(a.found.reviewed), Incidents: len(list), Codes: a.Codes(), Saturation: a.saturation(), Onset: onset(list)}
 	for _, in := range list {
 		if len(in.Codes) == 0 {
 			o.Uncoded++
 		}
 	}
-	o.NotJudgeable = len(s.notJudgeable())
-	for _, m := range s.Modes {
-		summary, err := s.Summarise(ctx, m, nil)
+	o.NotJudgeable = len(a.notJudgeable())
+	for _, m := range a.Modes {
+		summary, err := a.Summarise(ctx, m, nil)
 		if err != nil {
 			return o, err
 		}
@@ -118,14 +119,14 @@ type Saturation struct {
 // would have turned up by then 19 times in 20.
 const SaturatedAfter = 20
 
-func (s *Analysis) saturation() (curve Saturation) {
+func (a *Analysis) saturation() (curve Saturation) {
 	traces, codes, uncoded := map[evidence.ID]bool{}, map[string]bool{}, false
-	for _, r := range s.reviews {
+	for _, r := range a.reviews {
 		if traces[r.Trace] {
 			continue
 		}
 		traces[r.Trace] = true
-		if in := s.found.byTrace[r.Trace]; in != nil {
+		if in := a.found.byTrace[r.Trace]; in != nil {
 			known := len(codes)
 			for _, code := range in.Codes {
 				codes[code] = true
@@ -207,13 +208,13 @@ type Gap struct {
 	Reviews []review.Entry `json:"reviews"`
 }
 
-func (s *Analysis) notJudgeable() []review.Entry {
-	return slices.DeleteFunc(slices.Clone(s.reviews), func(r review.Entry) bool { return r.Verdict != evidence.NotJudgeable })
+func (a *Analysis) notJudgeable() []review.Entry {
+	return slices.DeleteFunc(slices.Clone(a.reviews), func(r review.Entry) bool { return r.Verdict != evidence.NotJudgeable })
 }
 
 // Gaps groups the NOT JUDGEABLE reviews by reason, the commonest first.
-func (s *Analysis) Gaps() (gaps []Gap) {
-	reviews := s.notJudgeable()
+func (a *Analysis) Gaps() (gaps []Gap) {
+	reviews := a.notJudgeable()
 	reasons := make([]string, len(reviews))
 	for i, r := range reviews {
 		reasons[i] = cmp.Or(r.Note, "The reason was not saved.")

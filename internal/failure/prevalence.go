@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -26,7 +28,9 @@ type Prevalence struct {
 	Basis   sampling.Basis       `json:"basis"`
 	Labels  *sampling.LabelsUsed `json:"labels"`
 	Note    string               `json:"note"`
-	// Next holds the arguments of the command that would give a missing estimate.
+	// Action would give a missing estimate.
+	Action *notice.Action `json:"action,omitzero"`
+	// Next is for the command line to fill with Action's arguments.
 	Next []string `json:"next,omitempty"`
 }
 
@@ -49,85 +53,87 @@ func (p Prevalence) Grounds() string {
 }
 
 // measurable returns a mode whose criterion the project has.
-func (s *Analysis) measurable(name string) (*Mode, error) {
-	m, err := s.Mode(name)
+func (a *Analysis) measurable(name string) (*Mode, error) {
+	m, err := a.Mode(name)
 	if err != nil {
 		return nil, err
 	}
 	if m.Criterion == nil {
-		return nil, refuse("%s has no criterion, and its incidents alone say nothing of how common it is: run assay failures criterion %s", m.Name, m.Name)
+		return nil, notice.Errorf(notice.Refused, "%s has no criterion, and its incidents alone say nothing of how common it is", m.Name).
+			Advise("run %s", notice.FailuresCriterion.On(m.Name))
 	}
-	if _, ok := s.project.Criteria.Get(m.Criterion.Name); !ok {
-		return nil, refuse("%s names the criterion %q, which the project no longer has: correct the name there", m.Path, m.Criterion.Name)
+	if _, ok := a.project.Criteria.Get(m.Criterion.Name); !ok {
+		return nil, notice.Errorf(notice.InvalidFile, "%s names the criterion %q, which the project no longer has: correct the name there", m.Path, m.Criterion.Name)
 	}
 	return m, nil
 }
 
-// runsFor resolves arms or runs, or without any returns the latest runs of the
-// evaluations that ask a mode's criterion.
-func (s *Analysis) runsFor(ctx context.Context, m *Mode, names []string) (runs []store.Run, err error) {
-	if runs = s.latest(); len(names) > 0 {
-		if runs, err = s.store.Choose(ctx, names, ""); err != nil {
-			return nil, refusal{err}
-		}
+// runsAsking keeps the runs whose evaluations ask a mode's criterion. Given none,
+// it chooses among each arm's latest.
+func (a *Analysis) runsAsking(m *Mode, runs []store.Run) ([]store.Run, error) {
+	if len(runs) == 0 {
+		runs = a.latest()
 	}
 	var asking []store.Run
 	for _, run := range runs {
 		if run.Manifest.IsRegression() {
-			return nil, refuse("run %s is of cases that were chosen for having failed, so it has no prevalence: name an arm", run.Name)
+			return nil, notice.Errorf(notice.Refused, "run %s is of cases that were chosen for having failed, so it has no prevalence: name an arm", run.Name)
 		}
-		evaluation, _ := s.project.Evaluations.Get(run.Manifest.Evaluation)
+		evaluation, _ := a.project.Evaluations.Get(run.Manifest.Evaluation)
 		if _, asks := evaluation.Criteria.Get(m.Criterion.Name); asks {
 			asking = append(asking, run)
-			store.Consult(ctx, run)
+			a.drawOn(run)
 		}
 	}
 	return asking, nil
 }
 
-// Prevalence measures a mode in some arms or runs, or else in each arm's latest.
-func (s *Analysis) Prevalence(ctx context.Context, mode string, names []string) (all []Prevalence, err error) {
-	m, err := s.measurable(mode)
+// Prevalence measures a mode in some runs, or else in each arm's latest.
+func (a *Analysis) Prevalence(ctx context.Context, mode string, runs []store.Run) (all []Prevalence, err error) {
+	m, err := a.measurable(mode)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := s.runsFor(ctx, m, names)
-	lenders := sampling.NewCalibrations(s.store)
+	runs, err = a.runsAsking(m, runs)
+	if err != nil {
+		return nil, err
+	}
+	calibrations := sampling.NewCalibrations(a.store)
 	for _, run := range runs {
-		p, _, err := s.measure(ctx, m.Criterion.Name, run, lenders)
+		p, _, err := a.measure(ctx, m.Criterion.Name, run, calibrations)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, p)
 	}
-	return all, err
+	return all, nil
 }
 
 // measure also returns the run's table, if the run has answered the criterion as it now is.
-func (s *Analysis) measure(ctx context.Context, criterion string, run store.Run, lenders *sampling.Calibrations) (Prevalence, *results.Table, error) {
+func (a *Analysis) measure(ctx context.Context, criterion string, run store.Run, calibrations *sampling.Calibrations) (Prevalence, *results.Table, error) {
 	arm := run.Manifest.Arm
 	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: sampling.NoBasis}
-	declared, _ := s.project.Criteria.Get(criterion)
+	declared, _ := a.project.Criteria.Get(criterion)
 	present := evidence.Criterion{Name: criterion, Question: declared.Question, Guidance: declared.Guidance}
 	if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == present }) {
-		p.Note, p.Next = "the criterion has not been applied", []string{"judge"}
+		p.Note, p.Action = "the criterion has not been applied", new(notice.Judge.On())
 		return p, nil, nil
 	}
 	if run.State != store.RunComplete {
-		p.Note, p.Next = "the run is incomplete", []string{"eval", "--arm", arm}
+		p.Note, p.Action = "the run is incomplete", new(notice.Eval.With(notice.Arm, arm))
 		return p, nil, nil
 	}
-	t, err := s.store.Load(ctx, run, results.Filter{}, "prevalence")
+	t, err := a.store.Load(ctx, run, results.Filter{}, "prevalence")
 	if err != nil {
 		return p, nil, err
 	}
-	rate, err := sampling.RateOf(ctx, t, t.Criterion(criterion), lenders)
+	rate, err := sampling.RateOf(ctx, t, t.Criterion(criterion), calibrations)
 	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.Judged)
 	if rate.Basis == sampling.Exact || rate.Corrected != nil {
 		p.Estimate = failing(rate.Best())
 	}
 	if p.Estimate == nil {
-		p.Note, p.Next = cmp.Or(rate.Note, "no trace has a verdict"), []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
+		p.Note, p.Action = cmp.Or(rate.Note, "no trace has a verdict"), new(label.DrawSheet(arm, criterion))
 		if rate.LabelsNeeded > 0 {
 			p.Note = fmt.Sprintf("labels still needed: %d", rate.LabelsNeeded)
 		}

@@ -37,9 +37,9 @@ If one numbered step is at fault, start the reason with it, as in "Step 3: ...".
 
 // draftPrompt writes a judge's template, and counts its examples. They come from
 // train alone, so that dev can still show how good the judge is.
-func (s *Analysis) draftPrompt(ctx context.Context, list []*Incident) (prompt []byte, examples int, err error) {
+func (a *Analysis) draftPrompt(ctx context.Context, list []*Incident) (prompt []byte, examples int, err error) {
 	train := slices.DeleteFunc(slices.Clone(list), func(in *Incident) bool { return in.Split != evidence.Train })
-	excerpts, err := s.Excerpts(ctx, varied(train, promptExamples))
+	excerpts, err := a.Excerpts(ctx, varied(train, promptExamples))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -48,7 +48,7 @@ func (s *Analysis) draftPrompt(ctx context.Context, list []*Incident) (prompt []
 		shown = append(shown, "Part of a trace that has the failure:\n"+
 			judge.Fence("example", transcript(e.Steps)+"What was wrong: "+clip(e.Notes[0].Text)))
 	}
-	passing, err := s.passing(ctx, train)
+	passing, err := a.passing(ctx, train)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -56,7 +56,7 @@ func (s *Analysis) draftPrompt(ctx context.Context, list []*Incident) (prompt []
 		if c.split != evidence.Train {
 			continue
 		}
-		execution, err := s.store.Execution(ctx, c.execution)
+		execution, err := a.store.Execution(ctx, c.execution)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // datasetRow is an item as a dataset's file holds it.
@@ -40,7 +41,7 @@ var rowFields = strings.Fields("id input history contexts fixtures participant a
 
 // regressionFiles returns, by path, a dataset of the incidents' items and the
 // files that they attach. It also counts the items.
-func (s *Analysis) regressionFiles(ctx context.Context, dataset string, list []*Incident) (map[string][]byte, int, error) {
+func (a *Analysis) regressionFiles(ctx context.Context, dataset string, list []*Incident) (map[string][]byte, int, error) {
 	files, written := map[string][]byte{}, map[store.Row]bool{}
 	var lines bytes.Buffer
 	for _, in := range list {
@@ -48,7 +49,7 @@ func (s *Analysis) regressionFiles(ctx context.Context, dataset string, list []*
 			continue
 		}
 		written[in.item] = true
-		item, err := s.store.Item(ctx, in.item)
+		item, err := a.store.Item(ctx, in.item)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -57,7 +58,7 @@ func (s *Analysis) regressionFiles(ctx context.Context, dataset string, list []*
 			item.Reference, item.Relevant, item.Expect, item.Group, item.Tags, item.Metadata}
 		maps.DeleteFunc(row.Metadata, func(column string, _ evidence.Value) bool { return slices.Contains(rowFields, column) })
 		for _, attachment := range c.Attachments {
-			if err := s.store.FillAttachment(ctx, &attachment); err != nil {
+			if err := a.store.FillAttachment(ctx, &attachment); err != nil {
 				return nil, 0, err
 			}
 			at := path.Join(RegressionFolder, "files", attachment.Digest.Short(), path.Base(path.Clean("/"+strings.ReplaceAll(attachment.Name, `\`, "/"))))
@@ -76,15 +77,15 @@ func (s *Analysis) regressionFiles(ctx context.Context, dataset string, list []*
 // Regression returns the project as it would be if a mode's regression dataset
 // were its only one, and the mode's criterion the only one. It keeps the arms
 // that can be called. Its runs are marked, so that they stand for no arm.
-func (s *Analysis) Regression(mode string) (*project.Project, error) {
-	m, err := s.measurable(mode)
+func (a *Analysis) Regression(mode string) (*project.Project, error) {
+	m, err := a.measurable(mode)
 	if err != nil {
 		return nil, err
 	}
-	p := *s.project
+	p := *a.project
 	from, ok := p.Evaluations.Get(m.Criterion.Evaluation)
 	if !ok {
-		return nil, refuse("%s names the evaluation %q, which the project no longer has%s", m.Path, m.Criterion.Evaluation, yamlfile.Choices("", p.Evaluations.Names()))
+		return nil, notice.Errorf(notice.InvalidFile, "%s names the evaluation %q, which the project no longer has%s", m.Path, m.Criterion.Evaluation, yamlfile.Choices("", p.Evaluations.Names()))
 	}
 	criterion, ok := from.Criteria.Get(m.Criterion.Name)
 	if !ok {
@@ -104,14 +105,14 @@ func (s *Analysis) Regression(mode string) (*project.Project, error) {
 		Dataset: name, Estimator: from.Estimator, Criteria: project.Named[project.Criterion]{{Name: m.Criterion.Name, Spec: criterion}},
 	}}}
 	p.Arms = nil
-	for _, arm := range s.project.Arms {
+	for _, arm := range a.project.Arms {
 		if arm.Spec.Recorded == nil && (arm.Spec.Dataset == "" || arm.Spec.Dataset == from.Dataset) && from.CheckScope(arm.Spec) == nil {
 			arm.Spec.Dataset, arm.Spec.Goal, arm.Spec.Format, arm.Spec.Round = "", "", "", ""
 			p.Arms = append(p.Arms, arm)
 		}
 	}
 	if len(p.Arms) == 0 {
-		return nil, refuse("no arm can be run on %s: a recorded arm has only the outputs in its file", m.Criterion.Regression)
+		return nil, notice.Errorf(notice.Refused, "no arm can be run on %s: a recorded arm has only the outputs in its file", m.Criterion.Regression)
 	}
 	return &p, nil
 }
@@ -128,10 +129,10 @@ type Recurrence struct {
 	Unfinished int `json:"unfinished"`
 }
 
-// Recurrences counts the results of runs of [Study.Regression].
-func (s *Analysis) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
+// Recurrences counts the results of runs of [Analysis.Regression].
+func (a *Analysis) Recurrences(ctx context.Context, runs []store.Run) (all []Recurrence, err error) {
 	for _, run := range runs {
-		t, err := s.store.Load(ctx, run, results.Filter{}, "regression")
+		t, err := a.store.Load(ctx, run, results.Filter{}, "regression")
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,9 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/failure/cluster"
 	"github.com/assay-eval/assay/internal/model/call"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Suggestion is a code that a machine proposes. It changes nothing until a
@@ -59,14 +61,14 @@ type SuggestOptions struct {
 	ReviewsOnly bool
 	// Embedder and Chat name the project's models. At most one may be set.
 	Embedder, Chat string
-	// MaxCostUSD overrides the project's cap.
-	MaxCostUSD float64
+	// Runner makes the calls of either model, under its cap.
+	Runner *runner.Runner
 }
 
 // ByWords is the method that calls no model.
 const ByWords = "word vectors"
 
-// Suggestions are the result of one [Study.Suggest].
+// Suggestions are the result of one [Analysis.Suggest].
 type Suggestions struct {
 	Suggestions []Suggestion `json:"suggestions"`
 	Method      string       `json:"method"`
@@ -84,8 +86,8 @@ type theme struct {
 
 // Suggest groups the notes on train and dev incidents into proposed codes, in
 // place of those that were waiting.
-func (s *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Suggestions, err error) {
-	list, err := s.Incidents(ctx, Query{Arm: o.Arm, Uncoded: !o.All, Judged: !o.ReviewsOnly})
+func (a *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Suggestions, err error) {
+	list, err := a.Incidents(ctx, Query{Arm: o.Arm, Uncoded: !o.All, Judged: !o.ReviewsOnly})
 	if err != nil {
 		return result, err
 	}
@@ -98,13 +100,13 @@ func (s *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Sugges
 			}
 		}
 	}
-	themes, err := s.findThemes(ctx, notes, o, &result)
+	themes, err := a.findThemes(ctx, notes, o, &result)
 	if err != nil {
 		return result, err
 	}
 	result.Notes, result.LeftOut = len(notes), len(notes)
 	for _, t := range themes {
-		g := Suggestion{Code: s.unusedName(t.name, result.Suggestions), Description: t.description, MachineMade: true, Method: result.Method}
+		g := Suggestion{Code: a.unusedName(t.name, result.Suggestions), Description: t.description, MachineMade: true, Method: result.Method}
 		seen := map[evidence.ID]bool{}
 		var traces []string
 		for _, i := range t.members {
@@ -117,8 +119,8 @@ func (s *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Sugges
 			result.Suggestions, result.LeftOut = append(result.Suggestions, g), result.LeftOut-len(t.members)
 		}
 	}
-	slices.SortStableFunc(result.Suggestions, func(a, b Suggestion) int { return len(b.Members) - len(a.Members) })
-	return result, s.store.Write(func(tx *store.Tx) error {
+	slices.SortStableFunc(result.Suggestions, func(x, y Suggestion) int { return len(y.Members) - len(x.Members) })
+	return result, a.store.Write(func(tx *store.Tx) error {
 		err := tx.Exec(`DELETE FROM suggestions`)
 		for _, g := range result.Suggestions {
 			body, encoding := json.Marshal(g, jsontext.AllowInvalidUTF8(true))
@@ -143,15 +145,15 @@ func textsOf(notes []caseNote) []string {
 }
 
 // findThemes also sets the result's method and usage.
-func (s *Analysis) findThemes(ctx context.Context, notes []caseNote, o SuggestOptions, result *Suggestions) ([]theme, error) {
+func (a *Analysis) findThemes(ctx context.Context, notes []caseNote, o SuggestOptions, result *Suggestions) ([]theme, error) {
 	if o.Embedder != "" && o.Chat != "" {
-		return nil, refuse("give an embedding model or a chat model, and not both")
+		return nil, notice.Errorf(notice.InvalidRequest, "give an embedding model or a chat model, and not both")
 	}
 	if o.Embedder+o.Chat == "" {
 		result.Method = ByWords
 		return themesOf(cluster.Texts(textsOf(notes))), nil
 	}
-	a, err := s.newAssistant(o.Embedder+o.Chat, o.MaxCostUSD)
+	assistant, err := a.newAssistant(o.Runner, o.Embedder+o.Chat)
 	if err != nil {
 		return nil, err
 	}
@@ -159,12 +161,11 @@ func (s *Analysis) findThemes(ctx context.Context, notes []caseNote, o SuggestOp
 	defer func() { result.Usage = meter.Usage() }()
 	if o.Chat != "" {
 		result.Method = "the model " + o.Chat
-		themes, err := a.themes(ctx, textsOf(notes))
-		return themes, errors.Join(err, a.close())
+		return assistant.themes(ctx, textsOf(notes))
 	}
 	result.Method = "embeddings from " + o.Embedder
-	embeddings, err := a.embed(ctx, notes)
-	if err = errors.Join(err, a.close()); err != nil {
+	embeddings, err := assistant.embed(ctx, notes)
+	if err != nil {
 		return nil, err
 	}
 	return themesOf(cluster.Embedded(textsOf(notes), embeddings)), nil
@@ -178,11 +179,11 @@ func themesOf(groups []cluster.Group) (themes []theme) {
 }
 
 // unusedName keeps a suggestion from joining, unasked, a code that has its name.
-func (s *Analysis) unusedName(proposed string, others []Suggestion) string {
+func (a *Analysis) unusedName(proposed string, others []Suggestion) string {
 	base := []rune(cmp.Or(slug(proposed), "theme"))
 	stem := slug(string(base[:min(len(base), longestName-4)]))
 	for n, name := 2, stem; ; n++ {
-		if _, err := s.book.find(name); err != nil && !slices.ContainsFunc(others, func(g Suggestion) bool { return g.Code == name }) {
+		if _, err := a.codebook.find(name); err != nil && !slices.ContainsFunc(others, func(g Suggestion) bool { return g.Code == name }) {
 			return name
 		}
 		name = fmt.Sprintf("%s-%d", stem, n)
@@ -190,25 +191,25 @@ func (s *Analysis) unusedName(proposed string, others []Suggestion) string {
 }
 
 // Waiting returns the suggestions that nobody has yet accepted or dismissed.
-func (s *Analysis) Waiting(ctx context.Context) ([]Suggestion, error) {
-	return store.Collect(s.store.Query(ctx, `SELECT body FROM suggestions ORDER BY id`), func(row store.Scanner) (g Suggestion, err error) {
+func (a *Analysis) Waiting(ctx context.Context) ([]Suggestion, error) {
+	return store.Collect(a.store.Query(ctx, `SELECT body FROM suggestions ORDER BY id`), func(row store.Scanner) (g Suggestion, err error) {
 		err = row.Scan(store.ScanJSON(&g))
 		return g, err
 	})
 }
 
 // Suggestion returns one that waits.
-func (s *Analysis) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
-	err = s.store.Get(ctx, `SELECT body FROM suggestions WHERE name = $1`, strings.ToLower(id)).Scan(store.ScanJSON(&g))
+func (a *Analysis) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
+	err = a.store.Get(ctx, `SELECT body FROM suggestions WHERE name = $1`, strings.ToLower(id)).Scan(store.ScanJSON(&g))
 	if errors.Is(err, store.ErrNotFound) {
-		err = refuse("no suggestion %q is waiting: assay failures suggest makes them afresh", id)
+		err = notice.Errorf(notice.NotFound, "no suggestion %q is waiting", id).Advise("%s makes them afresh", notice.FailuresSuggest)
 	}
 	return g, err
 }
 
 // Accept gives a suggestion's incidents, but for some, its code or another.
-func (s *Analysis) Accept(ctx context.Context, id, code string, except []string) (Event, error) {
-	g, err := s.Suggestion(ctx, id)
+func (a *Analysis) Accept(ctx context.Context, id, code string, except []string) (Event, error) {
+	g, err := a.Suggestion(ctx, id)
 	if err != nil {
 		return Event{}, err
 	}
@@ -216,25 +217,25 @@ func (s *Analysis) Accept(ctx context.Context, id, code string, except []string)
 	if err != nil {
 		return Event{}, err
 	}
-	left, err := s.Find(ctx, except...)
+	left, err := a.Find(ctx, except...)
 	if err != nil {
 		return Event{}, err
 	}
 	for _, in := range left {
 		i := slices.IndexFunc(g.Members, func(m Member) bool { return m.Trace == in.Trace })
 		if i < 0 {
-			return Event{}, refuse("incident %s is not in the suggestion %s", in.ID, g.ID)
+			return Event{}, notice.Errorf(notice.InvalidRequest, "incident %s is not in the suggestion %s", in.ID, g.ID)
 		}
 		g.Members = slices.Delete(g.Members, i, i+1)
 	}
 	if len(g.Members) == 0 {
-		return Event{}, refuse("no incident is left: keep one, or dismiss the suggestion")
+		return Event{}, notice.Errorf(notice.InvalidRequest, "no incident is left: keep one, or dismiss the suggestion")
 	}
-	e := Event{Action: Attached, Code: s.book.resolve(name), Suggested: g.Method}
+	e := Event{Action: Attached, Code: a.codebook.resolve(name), Suggested: g.Method}
 	for _, m := range g.Members {
 		e.Traces = append(e.Traces, m.Trace)
 	}
-	return s.record(ctx, e, g.remove)
+	return a.record(ctx, e, g.remove)
 }
 
 func (g Suggestion) remove(tx *store.Tx) error {
@@ -242,10 +243,10 @@ func (g Suggestion) remove(tx *store.Tx) error {
 }
 
 // Dismiss drops a suggestion.
-func (s *Analysis) Dismiss(ctx context.Context, id string) (Suggestion, error) {
-	g, err := s.Suggestion(ctx, id)
+func (a *Analysis) Dismiss(ctx context.Context, id string) (Suggestion, error) {
+	g, err := a.Suggestion(ctx, id)
 	if err != nil {
 		return g, err
 	}
-	return g, s.store.Write(g.remove)
+	return g, a.store.Write(g.remove)
 }

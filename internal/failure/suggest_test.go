@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -34,20 +35,20 @@ func noted(t *testing.T) *shop {
 
 func TestSuggestionsWaitForAPerson(t *testing.T) {
 	s, ctx := noted(t), t.Context()
-	made := testenv.Must(s.study().Suggest(ctx, failure.SuggestOptions{})).Suggestions
+	made := testenv.Must(s.analysis().Suggest(ctx, failure.SuggestOptions{})).Suggestions
 	equal(t, "sizes", []int{len(s.failed) - 6, 3, 3}, []int{len(made[0].Members), len(made[1].Members), len(made[2].Members)})
 	equal(t, "codes before", nil, s.counts())
 
-	testenv.Must(s.study().Accept(ctx, made[0].ID, "judged", []string{made[0].Members[0].Incident}))
-	testenv.Must(s.study().Dismiss(ctx, made[1].ID))
+	testenv.Must(s.analysis().Accept(ctx, made[0].ID, "judged", []string{made[0].Members[0].Incident}))
+	testenv.Must(s.analysis().Dismiss(ctx, made[1].ID))
 	equal(t, "codes after", []string{fmt.Sprint("judged ", len(s.failed)-7)}, s.counts())
-	equal(t, "origin", "word vectors", s.study().Codes()[0].Suggested)
-	equal(t, "waiting", 1, len(testenv.Must(s.study().Waiting(ctx))))
-	refused(t, errorOf(s.study().Accept(ctx, made[1].ID, "", nil)), "is waiting")
+	equal(t, "origin", "word vectors", s.analysis().Codes()[0].Suggested)
+	equal(t, "waiting", 1, len(testenv.Must(s.analysis().Waiting(ctx))))
+	refused(t, errorOf(s.analysis().Accept(ctx, made[1].ID, "", nil)), "is waiting")
 }
 
 func TestModelsAreCappedAndCached(t *testing.T) {
-	s, ctx := noted(t), t.Context()
+	s := noted(t)
 	for name, c := range map[string]struct {
 		options failure.SuggestOptions
 		calls   int64
@@ -55,19 +56,25 @@ func TestModelsAreCappedAndCached(t *testing.T) {
 		"chat":       {failure.SuggestOptions{Chat: "analyst", ReviewsOnly: true}, 2},
 		"embeddings": {failure.SuggestOptions{Embedder: "analyst", ReviewsOnly: true}, 1},
 	} {
-		capped := c.options
-		capped.MaxCostUSD = 0.001
-		if _, err := s.study().Suggest(ctx, capped); !errors.Is(err, call.ErrBudget) {
+		const tooLittle = 0.001
+		if _, err := s.suggestBy(c.options, tooLittle); !errors.Is(err, call.ErrBudget) {
 			t.Errorf("%s under a cap: %v", name, err)
 		}
-		first, again := testenv.Must(s.study().Suggest(ctx, c.options)), testenv.Must(s.study().Suggest(ctx, capped))
+		first, again := testenv.Must(s.suggestBy(c.options, 0)), testenv.Must(s.suggestBy(c.options, tooLittle))
 		equal(t, name+": calls", []int64{c.calls, 0}, []int64{first.Usage.Calls, again.Usage.Calls})
 		equal(t, name+": from the cache", first.Suggestions, again.Suggestions)
 		if name == "chat" {
 			equal(t, "the model's codes", []any{1, "mocks-the-user", 2}, []any{len(first.Suggestions), first.Suggestions[0].Code, first.LeftOut})
 		}
 	}
-	refused(t, errorOf(s.study().Suggest(ctx, failure.SuggestOptions{Chat: "chatty"})), "did not reply in the form")
+	refused(t, errorOf(s.suggestBy(failure.SuggestOptions{Chat: "chatty"}, 0)), "did not reply in the form")
+}
+
+// suggestBy has a model suggest codes, under a cap unless that is 0.
+func (s *shop) suggestBy(o failure.SuggestOptions, maxCostUSD float64) (failure.Suggestions, error) {
+	o.Runner = testenv.Must(runner.New(s.project(), s.store, runner.Options{MaxCostUSD: maxCostUSD}))
+	suggestions, err := s.analysis().Suggest(s.t.Context(), o)
+	return suggestions, errors.Join(err, o.Runner.Close())
 }
 
 // BenchmarkSuggest20000 reads a judge's reasons from the store, groups them and keeps the result.
@@ -90,7 +97,7 @@ func BenchmarkSuggest20000(b *testing.B) {
 	defer s.store.Close()
 	s.evaluate(s.project())
 	for b.Loop() {
-		made := testenv.Must(s.study().Suggest(b.Context(), failure.SuggestOptions{}))
+		made := testenv.Must(s.analysis().Suggest(b.Context(), failure.SuggestOptions{}))
 		b.ReportMetric(float64(made.Notes), "notes")
 		b.ReportMetric(float64(len(made.Suggestions)), "groups")
 	}

@@ -3,7 +3,6 @@ package label
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -45,7 +45,8 @@ func Agreement(ctx context.Context, st *store.Store, p *project.Project, name st
 		if slices.Contains(names, c.Name) {
 			continue
 		}
-		if names = append(names, c.Name); name != "" && name != c.Name {
+		names = append(names, c.Name)
+		if name != "" && name != c.Name {
 			continue
 		}
 		votes, err := sampling.ReadVotes(ctx, st, c.ID())
@@ -57,7 +58,7 @@ func Agreement(ctx context.Context, st *store.Store, p *project.Project, name st
 		}
 	}
 	if name != "" && !slices.Contains(names, name) {
-		return nil, fmt.Errorf("there is no criterion %q%s", name, yamlfile.Nearest(name, names))
+		return nil, notice.Errorf(notice.NotFound, "there is no criterion %q%s", name, yamlfile.Nearest(name, names))
 	}
 	return all, nil
 }

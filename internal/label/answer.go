@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // The limits on what a labeller writes, in bytes.
@@ -35,14 +35,14 @@ func (l Labeller) source() evidence.Source { return cmp.Or(l.Source, evidence.By
 func (l Labeller) Validate() error {
 	printable := utf8.ValidString(l.Name) && !strings.ContainsFunc(l.Name, unicode.IsControl)
 	if l.Name == "" || len(l.Name) > maxName || l.Name != strings.TrimSpace(l.Name) || !printable {
-		return fmt.Errorf("a labeller needs a name of 1 to %d bytes on one line, with no space around it", maxName)
+		return notice.Errorf(notice.InvalidRequest, "a labeller needs a name of 1 to %d bytes on one line, with no space around it", maxName)
 	}
 	return checkSource(l.source())
 }
 
 func checkSource(source evidence.Source) error {
 	if !slices.Contains([]evidence.Source{evidence.ByPerson, evidence.ByModel, evidence.ByRule}, source) {
-		return fmt.Errorf("a label's source is person, model or rule, not %q", source)
+		return notice.Errorf(notice.InvalidRequest, "a label's source is person, model or rule, not %q", source)
 	}
 	return nil
 }
@@ -57,10 +57,10 @@ type answer struct {
 // CheckAnswer reports what keeps an outcome and a note from being a label.
 func CheckAnswer(outcome evidence.Outcome, note string) error {
 	if !outcome.Decided() && outcome != evidence.Unknown {
-		return errors.New("a label is PASS, FAIL or UNKNOWN")
+		return notice.Errorf(notice.InvalidRequest, "a label is PASS, FAIL or UNKNOWN")
 	}
 	if len(note) > maxNote {
-		return fmt.Errorf("a note may hold %d KiB", maxNote>>10)
+		return notice.Errorf(notice.InvalidRequest, "a note may hold %d KiB", maxNote>>10)
 	}
 	return nil
 }
@@ -164,7 +164,8 @@ func (q *Queue) AnswerBy(ctx context.Context, r Request, decide Decide) (answere
 		if _, _, failure := record(q.store, r.By, answers); failure != nil {
 			return answered, failure
 		}
-		if answered += len(answers); err != nil {
+		answered += len(answers)
+		if err != nil {
 			return answered, err
 		}
 	}

@@ -15,7 +15,7 @@ type Audit struct {
 	Disputed []int32
 }
 
-// AuditJudge is [Bench.CompareJudges] for the run's own judge, and calls nothing.
+// AuditJudge is [Judges.CompareJudges] for the run's own judge, and calls nothing.
 func AuditJudge(t *results.Table, c *results.CriterionColumn) (audit Audit, err error) {
 	if c.Sample == nil {
 		return audit, nil

@@ -80,17 +80,17 @@ type drawing struct {
 
 func (q *Queue) newDrawing(order Order, source evidence.Source) *drawing {
 	d := &drawing{queue: q, order: order, source: source, undrawn: slices.Clone(q.undrawn), fresh: map[evidence.ID]bool{}}
-	for i, lane := range q.design.Strata {
-		d.strata = append(d.strata, stats.QueueStratum{Size: len(lane.Slots), Drawn: q.drawn[i], Flagged: lane.Flagged()})
+	for i, stratum := range q.design.Strata {
+		d.strata = append(d.strata, stats.QueueStratum{Size: len(stratum.Slots), Drawn: q.drawn[i], Flagged: stratum.Flagged()})
 	}
 	return d
 }
 
-// choose takes slots until n tasks are fresh or the lanes are used up.
+// choose takes slots until n tasks are fresh or the strata are used up.
 func (d *drawing) choose(ctx context.Context, n int) error {
-	lanes := d.queue.design.Strata
-	for len(d.fresh) < n && len(lanes) > 0 {
-		choice, ok := d.order.rule().Next(d.strata, uint64(lanes[0].Frame.Key()))
+	strata := d.queue.design.Strata
+	for len(d.fresh) < n && len(strata) > 0 {
+		choice, ok := d.order.rule().Next(d.strata, uint64(strata[0].Frame.Key()))
 		if !ok {
 			break
 		}
@@ -101,20 +101,20 @@ func (d *drawing) choose(ctx context.Context, n int) error {
 	return nil
 }
 
-// take draws the next slot of the i-th lane, or drops it if its case was forgotten.
+// take draws the next slot of the i-th stratum, or drops it if its case was forgotten.
 func (d *drawing) take(ctx context.Context, i int, probability float64) error {
 	design := d.queue.design
-	lane := design.Strata[i]
-	for lane.Slots[d.undrawn[i]].Draw != nil {
+	stratum := design.Strata[i]
+	for stratum.Slots[d.undrawn[i]].Draw != nil {
 		d.undrawn[i]++
 	}
 	at := d.undrawn[i]
-	slot := &lane.Slots[at]
+	slot := &stratum.Slots[at]
 	err := design.Take(ctx, slot, &sampling.Draw{
-		Frame: lane.Frame, Stratum: lane.Number, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
+		Frame: stratum.Frame, Stratum: stratum.Number, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
 	})
 	if errors.Is(err, store.ErrForgotten) {
-		lane.Slots = slices.Concat(lane.Slots[:at], lane.Slots[at+1:])
+		stratum.Slots = slices.Concat(stratum.Slots[:at], stratum.Slots[at+1:])
 		d.strata[i].Size--
 		return nil
 	}

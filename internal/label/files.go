@@ -20,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Folder is where a project keeps its saved labels.
@@ -198,7 +199,7 @@ type savedLine struct {
 }
 
 func (l savedLine) fault(err error) error {
-	return fmt.Errorf("%s/%s, line %d: %w; restore the line from git, or delete it", Folder, l.file, l.number, err)
+	return notice.Errorf(notice.InvalidFile, "%s/%s, line %d: %w; restore the line from git, or delete it", Folder, l.file, l.number, err)
 }
 
 // sortLines adds a file's lines to those of their kinds.
@@ -210,13 +211,13 @@ func sortLines(file string, content []byte, byKind map[string][]savedLine) error
 			continue
 		}
 		if bytes.HasPrefix(line.text, []byte("<<<<<<<")) {
-			return fmt.Errorf("%s/%s, line %d: a merge was left unfinished; keep the lines of both sides and delete the markers", Folder, file, line.number)
+			return notice.Errorf(notice.InvalidFile, "%s/%s, line %d: a merge was left unfinished; keep the lines of both sides and delete the markers", Folder, file, line.number)
 		}
 		var head struct {
 			Kind string `json:"kind"`
 		}
 		if err := json.Unmarshal(line.text, &head); err != nil || head.Kind == "" {
-			return line.fault(errors.New(`this is not a JSON object with a "kind", as assay labels save writes them`))
+			return line.fault(errors.New(`this is not a JSON object with a "kind", as every saved line is`))
 		}
 		byKind[head.Kind] = append(byKind[head.Kind], line)
 	}

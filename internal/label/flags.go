@@ -2,13 +2,13 @@ package label
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/notice"
 )
 
 // doubtfulShare is the part of each verdict, the least confident first, that is flagged.
@@ -21,13 +21,13 @@ func (q *Queue) freeze(ctx context.Context, order Order) error {
 		return nil
 	}
 	if q.design.Size() == 0 {
-		return errors.New("there is nothing to label: no output that the criterion applies to has been judged, or the two runs' outputs are the same")
+		return notice.Errorf(notice.Refused, "there is nothing to label: no output that the criterion applies to has been judged, or the two runs' outputs are the same")
 	}
 	side, rows := q.design.Sides[0], q.design.Unframed()
 	flagged := make([]bool, len(side.Rows))
 	if len(rows) > 0 && q.options.Versus == nil {
 		if order != Disagreement && !flagUncertain(side.Column, rows, flagged) && order == Uncertain {
-			return errors.New("the uncertain queue needs a judge that gives probabilities, such as a model with logprobs: true; use the default queue")
+			return notice.Errorf(notice.Refused, "the uncertain queue needs a judge that gives probabilities, such as a model with logprobs: true; use the default queue")
 		}
 		if order != Uncertain {
 			opinions, err := q.otherOpinions(ctx, side)
@@ -35,14 +35,15 @@ func (q *Queue) freeze(ctx context.Context, order Order) error {
 				return err
 			}
 			if !flagContradicted(side.Column, opinions, flagged) && order == Disagreement {
-				return errors.New("the disagreement queue needs a second judge's verdicts on these traces: name one with --second-judge")
+				return notice.Errorf(notice.Refused, "the disagreement queue needs a second judge's verdicts on these traces").
+					Advise("name one with %s", notice.SecondJudge)
 			}
 		}
 	}
 	if err := q.design.Freeze(ctx, func(row int32) bool { return flagged[row] }); err != nil {
 		return err
 	}
-	q.adoptLanes()
+	q.adoptStrata()
 	q.frozen = true
 	return nil
 }

@@ -5,29 +5,14 @@ import (
 	"context"
 	"encoding/base32"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
-
-// Item is all that a labeller is shown. By its type it cannot hold a verdict,
-// reason, probability, stratum, arm, metadata or estimate.
-type Item struct {
-	// Token stands for the item in [Answer].
-	Token    string              `json:"token"`
-	Input    evidence.Value      `json:"input,omitzero"`
-	History  []evidence.Step     `json:"history,omitempty"`
-	Contexts []evidence.Document `json:"contexts,omitempty"`
-	// Steps leave out the system prompt, which would tell arms apart.
-	Steps        []evidence.Step        `json:"steps"`
-	Observations []evidence.Observation `json:"observations,omitempty"`
-	Output       string                 `json:"output"`
-	Reference    evidence.Value         `json:"reference,omitzero"`
-}
 
 // Request asks a queue for items.
 type Request struct {
@@ -35,7 +20,7 @@ type Request struct {
 	Order Order
 	// N is the most items to return; 0 means 1.
 	N int
-	// Except lists tokens not to return, such as those on screen or skipped.
+	// Except lists tokens not to return, such as those being shown or skipped.
 	// Without it a labeller gets the same unanswered items again, as after a reload.
 	Except []string
 	// Overlap also hands out what others hold or have answered, to measure agreement.
@@ -64,7 +49,7 @@ func (q *Queue) Next(ctx context.Context, r Request) ([]Item, error) {
 func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task, err error) {
 	r.Order, r.N = cmp.Or(r.Order, Default), max(r.N, 1)
 	if !slices.Contains(Orders(), r.Order) {
-		return nil, fmt.Errorf("there is no queue %q: use one of %q", r.Order, Orders())
+		return nil, notice.Errorf(notice.InvalidRequest, "there is no queue %q: use one of %q", r.Order, Orders())
 	}
 	if err := r.By.Validate(); err != nil {
 		return nil, err
@@ -148,21 +133,16 @@ func (q *Queue) items(ctx context.Context, tasks []task) (items []Item, err erro
 		case err != nil:
 			return nil, err
 		default:
-			items = append(items, blind(tokenOf(t.key), view))
+			items = append(items, newItem(tokenOf(t.key), view))
 		}
 	}
 	return items, nil
 }
 
-func blind(token string, v evidence.View) Item {
-	return Item{
-		Token: token, Input: v.Input, History: v.History, Contexts: v.Contexts, Observations: v.Observations, Output: v.Output, Reference: v.Reference,
-		Steps: slices.DeleteFunc(v.Steps, func(s evidence.Step) bool { return s.Kind == evidence.StepSystem }),
-	}
+// unknownToken is the error for a token that no queue handed out.
+func unknownToken(token string) *notice.Error {
+	return notice.Errorf(notice.InvalidRequest, "no queue of this project handed out the token %q", token)
 }
-
-// ErrUnknownToken is returned for a token that no queue handed out.
-var ErrUnknownToken = errors.New("no queue of this project handed out the token")
 
 // handout is what a token stands for. The rows are 0 if it was handed out in another store.
 type handout struct {
@@ -178,7 +158,7 @@ func (h *handout) scan(row store.Scanner) error {
 func findHandout(ctx context.Context, st *store.Store, token string) (h handout, err error) {
 	err = h.scan(st.Get(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts WHERE token = $1`, token))
 	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("%w %q", ErrUnknownToken, token)
+		err = unknownToken(token)
 	}
 	return h, err
 }

@@ -2,7 +2,6 @@ package label
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -66,7 +66,8 @@ func Labelled(ctx context.Context, st *results.Store, runs []store.Run, criterio
 			continue
 		}
 		var c *results.CriterionColumn
-		if c, err = Column(t, criterion); err == nil && sampling.CalibrationOf(t, c).Labels > most {
+		c, err = Column(t, criterion)
+		if err == nil && sampling.CalibrationOf(t, c).Labels > most {
 			best, column, most = t, c, sampling.CalibrationOf(t, c).Labels
 		}
 	}
@@ -74,32 +75,32 @@ func Labelled(ctx context.Context, st *results.Store, runs []store.Run, criterio
 		return best, column, nil
 	}
 	if err == nil {
-		err = errors.New("no drawn labels were found to measure judges against: start with assay labels draw")
+		err = notice.Errorf(notice.NeedsLabels, "no drawn labels were found to measure judges against").Advise("start with %s", notice.LabelsDraw)
 	}
 	return nil, nil, err
 }
 
 // CompareJudges has named judges, or all of them, answer for the traces of a
 // column's sample. It lists up to so many disagreements.
-func (b Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
+func (j Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.CriterionColumn, names []string, listed int) (JudgeComparison, error) {
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return c.Sample.Labels[row] == 0 })
 	result := JudgeComparison{
 		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),
 		Labels: sampling.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
 	}
 	if len(names) == 0 {
-		names = b.judgeNames()
+		names = j.judgeNames()
 	}
 	if len(names) == 0 {
-		return result, errors.New("there are no judges to compare: name them under judges: in assay.yaml")
+		return result, notice.Errorf(notice.Refused, "there are no judges to compare: name them under judges: in assay.yaml")
 	}
-	if err := b.checkNames(names...); err != nil {
+	if err := j.checkNames(names...); err != nil {
 		return result, err
 	}
 	weights := weigh(t, c)
 	var all [][]runner.Opinion
 	for _, name := range names {
-		adapter, opinions, err := b.ask(ctx, name, t, c, rows)
+		adapter, opinions, err := j.ask(ctx, name, t, c, rows)
 		if err != nil {
 			return result, err
 		}
@@ -114,7 +115,7 @@ func (b Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.
 		judged.CostUSD, judged.LatencyMS = effortOf(opinions)
 		result.Judges, all = append(result.Judges, judged), append(all, opinions)
 	}
-	result.SpentUSD = b.Runner.Progress().Spent.USD()
+	result.SpentUSD = j.Runner.Progress().Spent.USD()
 	for i, row := range rows {
 		d := Dispute{Label: c.Sample.Labels[row]}
 		for _, opinions := range all {
@@ -123,10 +124,11 @@ func (b Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.
 		if t.Rows[row].Split != evidence.Dev || !slices.ContainsFunc(d.Verdicts, func(v evidence.Verdict) bool { return v.Outcome != d.Label }) {
 			continue
 		}
-		if result.DevDisagreements++; result.DevDisagreements > listed {
+		result.DevDisagreements++
+		if result.DevDisagreements > listed {
 			continue
 		}
-		if err := d.describe(ctx, b.Store.Store, t.Rows[row]); err != nil {
+		if err := d.describe(ctx, j.Store.Store, t.Rows[row]); err != nil {
 			return result, err
 		}
 		result.Disagreements = append(result.Disagreements, d)
@@ -152,7 +154,8 @@ func weigh(t *results.Table, c *results.CriterionColumn) func(row int32) float64
 	}
 	size, labelled := map[uint16]float64{}, map[uint16]float64{}
 	for _, row := range judgeable(t, c) {
-		if size[c.Sample.Strata[row]]++; c.Sample.Labels[row] != 0 {
+		size[c.Sample.Strata[row]]++
+		if c.Sample.Labels[row] != 0 {
 			labelled[c.Sample.Strata[row]]++
 		}
 	}

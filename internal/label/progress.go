@@ -33,9 +33,9 @@ func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 	if err := votes.Refresh(ctx, q.store); err != nil {
 		return p, err
 	}
-	for i, lane := range q.design.Strata {
+	for i, stratum := range q.design.Strata {
 		for at, seen := 0, 0; seen < q.drawn[i]; at++ {
-			slot := &lane.Slots[at]
+			slot := &stratum.Slots[at]
 			if slot.Draw != nil {
 				seen++
 			}

@@ -9,7 +9,6 @@ package label
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -72,7 +72,7 @@ type Queue struct {
 	mu     sync.Mutex
 	design *sampling.Design
 	frozen bool
-	// drawn counts each lane's draws, and undrawn is where to look for its next.
+	// drawn counts each stratum's draws, and undrawn is where to look for its next.
 	drawn, undrawn []int
 	// tasks are in the order of handing out.
 	tasks []task
@@ -87,7 +87,7 @@ type task struct {
 }
 
 // Open reads a run's sample, and logs the read of its test cases. It stores
-// nothing else until items are drawn.
+// nothing else until items are drawn. Neither its errors nor the queue's name an arm.
 func Open(ctx context.Context, st *results.Store, options Options) (*Queue, error) {
 	runs := []store.Run{options.Run}
 	if options.Versus != nil {
@@ -97,18 +97,19 @@ func Open(ctx context.Context, st *results.Store, options Options) (*Queue, erro
 	var criterion evidence.Criterion
 	for i, run := range runs {
 		if run.Manifest.IsRegression() {
-			return nil, fmt.Errorf("the cases of run %s were chosen for having failed, so they are no sample: label a run of the whole dataset", run.Name)
+			return nil, notice.Errorf(notice.Refused, "this run's cases were chosen for having failed, so they are no sample: label a run of the whole dataset")
 		}
 		t, err := st.Load(ctx, run, results.Filter{}, "label")
 		if err != nil {
 			return nil, err
 		}
-		c, err := Column(t, cmp.Or(criterion.Name, options.Criterion))
+		c, err := column(t, cmp.Or(criterion.Name, options.Criterion), "the run")
 		if err != nil {
 			return nil, err
 		}
 		if i > 0 && c.Criterion != criterion {
-			return nil, fmt.Errorf("the runs were asked different versions of %s: judge both again with assay judge", criterion.Name)
+			return nil, notice.Errorf(notice.Mismatch, "the runs were asked different versions of %s", criterion.Name).
+				Advise("judge both again with %s", notice.Judge)
 		}
 		tables, criterion = append(tables, t), c.Criterion
 	}
@@ -117,13 +118,18 @@ func Open(ctx context.Context, st *results.Store, options Options) (*Queue, erro
 		return nil, err
 	}
 	q := &Queue{store: st.Store, options: options, design: design, asked: map[evidence.ID]bool{}}
-	q.adoptLanes()
+	q.adoptStrata()
 	return q, nil
 }
 
 // Column finds the criterion to label. Without a name, that is the only one, or
 // the only one that is not an exact check.
 func Column(t *results.Table, name string) (*results.CriterionColumn, error) {
+	return column(t, name, "the run of "+t.Run.Manifest.Arm)
+}
+
+// column is [Column], with the words by which its errors call the run.
+func column(t *results.Table, name, run string) (*results.CriterionColumn, error) {
 	var names, inexact []string
 	for _, c := range t.Criteria {
 		if len(c.Parts) > 0 || c.Name() == evidence.Expectations {
@@ -136,30 +142,31 @@ func Column(t *results.Table, name string) (*results.CriterionColumn, error) {
 	}
 	switch {
 	case len(names) == 0:
-		return nil, fmt.Errorf("the run of %s has no criterion to label: add one with a question to assay.yaml, then run assay judge", t.Run.Manifest.Arm)
+		return nil, notice.Errorf(notice.Refused, "%s has no criterion to label", run).
+			Advise("add one with a question to assay.yaml, then run %s", notice.Judge)
 	case slices.Contains(names, name):
 		return t.Criterion(name), nil
 	case name != "":
-		return nil, fmt.Errorf("the run of %s has no criterion %q that takes labels%s: it has %q", t.Run.Manifest.Arm, name, yamlfile.Nearest(name, names), names)
+		return nil, notice.Errorf(notice.InvalidRequest, "%s has no criterion %q that takes labels%s: it has %q", run, name, yamlfile.Nearest(name, names), names)
 	case len(inexact) == 1:
 		return t.Criterion(inexact[0]), nil
 	case len(names) == 1:
 		return t.Criterion(names[0]), nil
 	}
-	return nil, fmt.Errorf("choose one of the criteria %q with --criterion", names)
+	return nil, notice.Errorf(notice.Ambiguous, "several criteria take labels").Advise("choose one of the criteria %q with %s", names, notice.Criterion)
 }
 
 // Criterion is the question that the queue asks.
 func (q *Queue) Criterion() evidence.Criterion { return q.design.Criterion() }
 
-// adoptLanes takes in the lanes that the design has gained, with their draws.
-func (q *Queue) adoptLanes() {
+// adoptStrata takes in the strata that the design has gained, with their draws.
+func (q *Queue) adoptStrata() {
 	var slots []*sampling.Slot
-	for _, lane := range q.design.Strata[len(q.drawn):] {
+	for _, stratum := range q.design.Strata[len(q.drawn):] {
 		before := len(slots)
-		for i := range lane.Slots {
-			if lane.Slots[i].Draw != nil {
-				slots = append(slots, &lane.Slots[i])
+		for i := range stratum.Slots {
+			if stratum.Slots[i].Draw != nil {
+				slots = append(slots, &stratum.Slots[i])
 			}
 		}
 		q.drawn, q.undrawn = append(q.drawn, len(slots)-before), append(q.undrawn, 0)

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // The columns of a sheet that are read back.
@@ -45,6 +46,11 @@ func (q *Queue) Sheet(ctx context.Context, r Request) (Sheet, error) {
 	}
 	sheet.Progress, err = q.Progress(ctx, r.By)
 	return sheet, err
+}
+
+// DrawSheet is the action of drawing a sheet to label an arm on a criterion.
+func DrawSheet(arm, criterion string) notice.Action {
+	return notice.LabelsDraw.With(notice.Arm, arm).With(notice.Criterion, criterion).With(notice.Out, "sheet.csv")
 }
 
 // WriteCSV writes the sheet, leaving out the evidence that no item has.
@@ -115,8 +121,8 @@ func documentText(d evidence.Document) string {
 	return "[" + d.ID + "] " + d.Text
 }
 
-func observationText(o evidence.Observation) string {
-	return fmt.Sprintf("%s after step %d: %s", o.Subject, o.After, cmp.Or(o.Lost, o.Value.String()))
+func observationText(o Observation) string {
+	return fmt.Sprintf("%s after step %d: %s", o.Subject, o.After, cmp.Or(o.Lost.String(), o.Value.String()))
 }
 
 // Returned says what a sheet held.
@@ -146,7 +152,8 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabula
 		}
 		for _, name := range []string{tokenColumn, labelColumn} {
 			if row.Untyped && tabular.Index(row.Names, name) < 0 {
-				return returned, fmt.Errorf("there is no column %q among %q: keep the header that assay labels draw wrote", name, row.Names)
+				return returned, notice.Errorf(notice.InvalidFile, "there is no column %q among %q", name, row.Names).
+					Advise("keep the header that %s wrote", notice.LabelsDraw)
 			}
 		}
 		a, err := readRow(row, tokens)
@@ -162,16 +169,17 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabula
 			err = fmt.Errorf("this is %s, but an earlier row with the same token is %s: keep one", a.outcome, answers[earlier].outcome)
 		}
 		if err != nil {
-			if faults = append(faults, &tabular.Error{Position: row.Position, Err: err}); len(faults) == 10 {
+			faults = append(faults, &tabular.Error{Position: row.Position, Err: err})
+			if len(faults) == 10 {
 				break
 			}
 		}
 	}
 	if len(faults) > 0 {
-		return returned, errors.Join(faults...)
+		return returned, notice.Errorf(notice.InvalidFile, "%w", errors.Join(faults...))
 	}
 	if len(answers) == 0 {
-		return returned, fmt.Errorf("no row has a label: write pass, fail or unknown in the column %q", labelColumn)
+		return returned, notice.Errorf(notice.InvalidFile, "no row has a label: write pass, fail or unknown in the column %q", labelColumn)
 	}
 	returned.Added, returned.Changed, err = record(st, by, answers)
 	returned.Unchanged = len(answers) - returned.Added - returned.Changed
@@ -190,7 +198,7 @@ func readRow(row tabular.Record, tokens map[string]handout) (a answer, err error
 	case !known && word == "":
 		return a, nil
 	case !known:
-		return a, fmt.Errorf("%w %q: restore the cell, or read the sheet in the project that drew it", ErrUnknownToken, token)
+		return a, fmt.Errorf("%w: restore the cell, or read the sheet in the project that drew it", unknownToken(token))
 	case word == "":
 		return answer{handout: h}, nil
 	}

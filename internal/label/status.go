@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -63,33 +64,34 @@ type Record struct {
 type Staleness struct {
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail"`
-	// Fix holds the arguments of the assay command that deals with it.
+	// Action deals with it.
+	Action notice.Action `json:"action"`
+	// Fix is for the command line to fill with Action's arguments.
 	Fix []string `json:"fix"`
 	// Mix is set where the mix test was made.
 	Mix *stats.Mix `json:"mix,omitempty"`
 }
 
 // Status checks the calibration of every judge in use. It calls none of them.
-func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
-	runs, err := b.Store.Runs(ctx)
+func (j Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) {
+	runs, err := j.Store.Runs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	store.Consult(ctx, store.OfArms(store.Latest(runs), b.Project.Arms.Names())...)
-	e := examiner{store: b.Store, runs: runs, lenders: sampling.NewCalibrations(b.Store), tables: map[store.Row]*results.Table{}}
+	e := examiner{store: j.Store, runs: runs, calibrations: sampling.NewCalibrations(j.Store), tables: map[store.Row]*results.Table{}}
 	seen := map[[2]evidence.ID]bool{}
-	for _, c := range criteria(b.Project) {
+	for _, c := range criteria(j.Project) {
 		if c.judge.IsZero() {
 			continue
 		}
-		adapter, err := b.Runner.Judge(ctx, c.judge, c.Criterion)
+		adapter, err := j.Runner.Judge(ctx, c.judge, c.Criterion)
 		if err != nil {
 			return nil, fmt.Errorf("criterion %s: %w", c.Name, err)
 		}
 		if key := [2]evidence.ID{c.ID(), adapter.ID}; !seen[key] {
 			seen[key] = true
 			name := fmt.Sprintf("status %s %q", key, adapter.Name)
-			s, err := results.Keep(ctx, b.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
+			s, err := results.Keep(ctx, j.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
 				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
 				err := e.examine(ctx, &s, c.Criterion, adapter.Exact)
 				return s, err
@@ -103,48 +105,46 @@ func (b Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 	return statuses, nil
 }
 
+// examiner finds the status of one judge after another, and reads each table once.
 type examiner struct {
-	store   *results.Store
-	runs    []store.Run
-	lenders *sampling.Calibrations
-	tables  map[store.Row]*results.Table
+	store        *results.Store
+	runs         []store.Run
+	calibrations *sampling.Calibrations
+	tables       map[store.Row]*results.Table
 }
 
 func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, exact bool) error {
-	loans, err := e.lenders.All(ctx, criterion.ID(), s.JudgeID)
-	if err == nil && len(loans) > 0 {
-		s.Calibration, err = recordOf(loans[0])
-		err = errors.Join(err, e.lenders.Use(ctx, loans[0], "judges status"))
+	measured, err := e.calibrations.All(ctx, criterion.ID(), s.JudgeID)
+	if err == nil && len(measured) > 0 {
+		s.Calibration, err = recordOf(measured[0])
+		err = errors.Join(err, e.calibrations.Use(ctx, measured[0], "judges status"))
 	}
 	if err != nil || exact {
 		return err
 	}
-	if len(loans) == 0 {
+	if len(measured) == 0 {
 		err = e.explainAbsence(ctx, s, criterion)
-	} else if r := s.Calibration; min(r.Passes, r.Fails) < leastInClass || loans[0].Needed() > 0 {
+	} else if r := s.Calibration; min(r.Passes, r.Fails) < leastInClass || measured[0].Needed() > 0 {
 		s.Reasons = append(s.Reasons, Staleness{
-			Reason: TooFewLabels, Fix: drawCommand(r.Arm, s.Criterion),
+			Reason: TooFewLabels, Action: DrawSheet(r.Arm, s.Criterion),
 			Detail: fmt.Sprintf("%d passes and %d fails are labelled; it takes %d of each, and %d labels in all.", r.Passes, r.Fails, leastInClass, stats.MinLabels),
 		})
 	} else {
-		err = e.crossCheck(ctx, s, criterion, loans[0])
+		err = e.crossCheck(ctx, s, criterion, measured[0])
 	}
-	if s.Status = Current; len(s.Reasons) > 0 {
+	s.Status = Current
+	if len(s.Reasons) > 0 {
 		s.Status = Stale
 	}
 	return err
 }
 
-func drawCommand(arm, criterion string) []string {
-	return []string{"labels", "draw", "--arm", arm, "--criterion", criterion, "--out", "sheet.csv"}
-}
-
-func recordOf(loan *sampling.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: loan.Run.Manifest.Arm, Date: loan.At, Labels: sampling.LabelsUsed{Count: loan.Labels, Source: loan.Source, Labeller: loan.Labeller}}
-	for _, h := range loan.Sample.Strata {
+func recordOf(c *sampling.RunCalibration) (r *Record, err error) {
+	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, Labels: sampling.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
+	for _, h := range c.Sample.Strata {
 		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
 	}
-	r.Agreement, err = stats.MeasureAgreement(loan.Sample)
+	r.Agreement, err = stats.MeasureAgreement(c.Sample)
 	return r, err
 }
 
@@ -155,11 +155,11 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 		return err
 	}
 	var others []evidence.ID
-	never := Staleness{Reason: TooFewLabels, Detail: "No drawn label measures this judge yet.", Fix: []string{"eval"}}
+	never := Staleness{Reason: TooFewLabels, Detail: "No drawn label measures this judge yet.", Action: notice.Eval.On()}
 	for _, run := range slices.Backward(e.runs) {
 		for _, c := range run.Manifest.Criteria {
 			if c.Criterion == criterion {
-				others, never.Fix = append(others, c.JudgeID), drawCommand(run.Manifest.Arm, s.Criterion)
+				others, never.Action = append(others, c.JudgeID), DrawSheet(run.Manifest.Arm, s.Criterion)
 			} else if c.Criterion.Name == criterion.Name {
 				never.Detail = "No drawn label measures this judge yet. Labels stay with the wording of the question that they answered."
 			}
@@ -169,21 +169,21 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 		others = append(others, calibration.Judge)
 	}
 	for _, other := range others {
-		loans, err := e.lenders.All(ctx, criterion.ID(), other)
+		measured, err := e.calibrations.All(ctx, criterion.ID(), other)
 		if err != nil {
 			return err
 		}
-		if len(loans) == 0 {
+		if len(measured) == 0 {
 			continue
 		}
-		arm := loans[0].Run.Manifest.Arm
+		arm := measured[0].Run.Manifest.Arm
 		changed := Staleness{
-			Reason: JudgeChanged, Fix: []string{"judge", "--arm", cmp.Or(loans[0].Run.Name, arm)},
-			Detail: fmt.Sprintf("The judge changed after the %d labels of %s were made. They still hold: judge those traces again.", loans[0].Labels, arm),
+			Reason: JudgeChanged, Action: notice.Judge.With(notice.Arm, cmp.Or(measured[0].Run.Name, arm)),
+			Detail: fmt.Sprintf("The judge changed after the %d labels of %s were made. They still hold: judge those traces again.", measured[0].Labels, arm),
 		}
-		if loans[0].Run.Name == "" {
-			changed.Fix = []string{"eval", "--arm", arm}
-			changed.Detail = fmt.Sprintf("The judge changed after the %d labels of %s were saved. They hold for a run with the same outputs; any other needs new ones.", loans[0].Labels, arm)
+		if measured[0].Run.Name == "" {
+			changed.Action = notice.Eval.With(notice.Arm, arm)
+			changed.Detail = fmt.Sprintf("The judge changed after the %d labels of %s were saved. They hold for a run with the same outputs; any other needs new ones.", measured[0].Labels, arm)
 		}
 		s.Reasons = append(s.Reasons, changed)
 		return nil
@@ -193,7 +193,7 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 }
 
 // crossCheck asks whether the labels represent each latest run of the judge.
-func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, loan *sampling.RunCalibration) error {
+func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, largest *sampling.RunCalibration) error {
 	for _, run := range store.Latest(e.runs) {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion && c.JudgeID == s.JudgeID }) {
 			continue
@@ -206,22 +206,23 @@ func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evi
 			e.tables[run.Row] = t
 		}
 		t := e.tables[run.Row]
-		if stale := disagreement(t, t.Criterion(criterion.Name), loan); stale != nil {
+		if stale := disagreement(t, t.Criterion(criterion.Name), largest); stale != nil {
 			s.Reasons = append(s.Reasons, *stale)
 		}
 	}
 	return nil
 }
 
-func disagreement(t *results.Table, c *results.CriterionColumn, loan *sampling.RunCalibration) *Staleness {
+func disagreement(t *results.Table, c *results.CriterionColumn, largest *sampling.RunCalibration) *Staleness {
 	arm, own := t.Run.Manifest.Arm, sampling.CalibrationOf(t, c)
-	stale := &Staleness{Reason: EstimatorsDisagree, Fix: drawCommand(arm, c.Name())}
+	stale := &Staleness{Reason: EstimatorsDisagree, Action: DrawSheet(arm, c.Name())}
 	if !own.Enough() {
-		if stale.Mix = new(stats.MixTest(loan.Sample.Verdicts, own.Sample.Verdicts)); !stale.Mix.Differs {
+		stale.Mix = new(stats.MixTest(largest.Sample.Verdicts, own.Sample.Verdicts))
+		if !stale.Mix.Differs {
 			return nil
 		}
 		stale.Detail = fmt.Sprintf("The judge passes %.0f%% of %s but %.0f%% of the labelled run of %s (mix test, p = %.2g), so those labels do not represent it. Its borrowed rate holds only if the judge errs alike on both.",
-			100*stats.Rate(own.Sample.Verdicts).Point, arm, 100*stats.Rate(loan.Sample.Verdicts).Point, loan.Run.Manifest.Arm, stale.Mix.PValue)
+			100*stats.Rate(own.Sample.Verdicts).Point, arm, 100*stats.Rate(largest.Sample.Verdicts).Point, largest.Run.Manifest.Arm, stale.Mix.PValue)
 		return stale
 	}
 	// A queue's strata are weighted, so only a file's "random" labels can have the wrong mix.
@@ -234,7 +235,8 @@ func disagreement(t *results.Table, c *results.CriterionColumn, loan *sampling.R
 				unlabelled[row] = c.Outcomes[row]
 			}
 		}
-		if stale.Mix = new(stats.MixTest(t.Tally(labelled), t.Tally(unlabelled))); stale.Mix.Differs {
+		stale.Mix = new(stats.MixTest(t.Tally(labelled), t.Tally(unlabelled)))
+		if stale.Mix.Differs {
 			stale.Detail = fmt.Sprintf("The judge passes the labelled rows of %s at another rate than the rest (mix test, p = %.2g). If they were not drawn at random, say sampling: handpicked.", arm, stale.Mix.PValue)
 			return stale
 		}

@@ -3,8 +3,6 @@ package label
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -14,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -54,12 +53,12 @@ type Tuning struct {
 
 // Tune picks the threshold at which a cheap judge's verdict is kept. It reads the
 // dev split only, and needs no labels.
-func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
+func (j Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	result := Tuning{Arm: o.Run.Manifest.Arm, Name: o.Name, Cheap: o.Cheap, Strong: o.Strong, Risk: o.Risk}
-	if err := b.checkTuning(o); err != nil {
+	if err := j.checkTuning(o); err != nil {
 		return result, err
 	}
-	t, err := b.Store.Load(ctx, o.Run, results.Filter{Split: evidence.Dev}, "tune")
+	t, err := j.Store.Load(ctx, o.Run, results.Filter{Split: evidence.Dev}, "tune")
 	if err != nil {
 		return result, err
 	}
@@ -69,10 +68,12 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	}
 	rows := oneOfEachCluster(t, judgeable(t, c))
 	rows = rows[:min(len(rows), o.Most)]
-	if result.Criterion, result.Traces = c.Name(), len(rows); len(rows) == 0 {
-		return result, fmt.Errorf("the run of %s has no judged trace in the dev split: make one with assay eval --split dev", result.Arm)
+	result.Criterion, result.Traces = c.Name(), len(rows)
+	if len(rows) == 0 {
+		return result, notice.Errorf(notice.Incomplete, "the run of %s has no judged trace in the dev split", result.Arm).
+			Advise("make one with %s", notice.Eval.With(notice.Split, string(evidence.Dev)))
 	}
-	_, cheap, err := b.ask(ctx, o.Cheap, t, c, rows)
+	_, cheap, err := j.ask(ctx, o.Cheap, t, c, rows)
 	if err != nil {
 		return result, err
 	}
@@ -81,9 +82,9 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 		items[i] = cascadeItem(opinion.Verdict)
 	}
 	if !slices.ContainsFunc(items, func(it stats.CascadeItem) bool { return it.Cheap != stats.Unknown }) {
-		return result, fmt.Errorf("%s gave no probabilities, so a cascade could keep none of its verdicts: use a model judge with logprobs: true", o.Cheap)
+		return result, notice.Errorf(notice.Refused, "%s gave no probabilities, so a cascade could keep none of its verdicts: use a model judge with logprobs: true", o.Cheap)
 	}
-	_, strong, err := b.ask(ctx, o.Strong, t, c, rows)
+	_, strong, err := j.ask(ctx, o.Strong, t, c, rows)
 	if err != nil {
 		return result, err
 	}
@@ -93,7 +94,7 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 	if result.Cascade, err = stats.TuneCascade(items, o.Risk); err != nil {
 		return result, err
 	}
-	if err := b.measureSaving(ctx, &result, t, c, rows, strong); err != nil {
+	if err := j.measureSaving(ctx, &result, t, c, rows, strong); err != nil {
 		return result, err
 	}
 	if result.EscalateAll {
@@ -107,10 +108,10 @@ func (b Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 // measureSaving asks the cheap judge about every trace of the clusters that were
 // tuned on. Large clusters are often the hard ones, so one trace of each would
 // overstate the saving.
-func (b Judges) measureSaving(ctx context.Context, result *Tuning, t *results.Table, c *results.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
+func (j Judges) measureSaving(ctx context.Context, result *Tuning, t *results.Table, c *results.CriterionColumn, tuned []int32, strong []runner.Opinion) error {
 	last := t.Rows[tuned[len(tuned)-1]].Cluster
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return t.Rows[row].Cluster > last })
-	_, cheap, err := b.ask(ctx, result.Cheap, t, c, rows)
+	_, cheap, err := j.ask(ctx, result.Cheap, t, c, rows)
 	if err != nil {
 		return err
 	}
@@ -121,11 +122,11 @@ func (b Judges) measureSaving(ctx context.Context, result *Tuning, t *results.Ta
 		kept[row], escalated[row] = evidence.PassIf(keeps), evidence.PassIf(!keeps)
 	}
 	result.CallsSaved, result.Escalated = stats.Rate(t.Tally(kept)), stats.Rate(t.Tally(escalated))
-	result.SpentUSD = b.Runner.Progress().Spent.USD()
-	if dear, _ := effortOf(strong); dear != nil {
+	result.SpentUSD = j.Runner.Progress().Spent.USD()
+	if strongCost, _ := effortOf(strong); strongCost != nil {
 		result.CostSaved = new(result.CallsSaved.Point)
-		if paid, _ := effortOf(cheap); paid != nil {
-			*result.CostSaved -= paid.Point / dear.Point
+		if cheapCost, _ := effortOf(cheap); cheapCost != nil {
+			*result.CostSaved -= cheapCost.Point / strongCost.Point
 		}
 	}
 	return nil
@@ -139,27 +140,27 @@ func cascadeItem(cheap evidence.Verdict) stats.CascadeItem {
 	return stats.CascadeItem{Cheap: stats.Unknown}
 }
 
-func (b Judges) checkTuning(o TuneOptions) error {
+func (j Judges) checkTuning(o TuneOptions) error {
 	if !(o.Risk > 0 && o.Risk < 1) || o.Most < 1 {
-		return errors.New("give a risk between 0 and 1, such as 0.05, and at least one trace")
+		return notice.Errorf(notice.InvalidRequest, "give a risk between 0 and 1, such as 0.05, and at least one trace")
 	}
-	if existing, taken := b.Project.Judges[o.Name]; taken && existing.Cascade == nil || o.Name == o.Cheap || o.Name == o.Strong {
-		return fmt.Errorf("%q is another judge already: give the cascade a name with --name", o.Name)
+	if existing, taken := j.Project.Judges[o.Name]; taken && existing.Cascade == nil || o.Name == o.Cheap || o.Name == o.Strong {
+		return notice.Errorf(notice.Exists, "%q is another judge already", o.Name).Advise("give the cascade a name with %s", notice.Name)
 	}
-	return b.checkNames(o.Cheap, o.Strong)
+	return j.checkNames(o.Cheap, o.Strong)
 }
 
 // oneOfEachCluster picks by a hash, in an order that has nothing to do with the verdicts.
 func oneOfEachCluster(t *results.Table, rows []int32) []int32 {
-	// A ticket rests on the trace alone, so the choice is the same however a file was saved.
-	tickets, equal := map[int32]int64{}, map[int64]int64{}
+	// A rank rests on the trace alone, so the choice is the same however a file was saved.
+	ranks, equal := map[int32]int64{}, map[int64]int64{}
 	for _, row := range rows {
 		trace := t.Rows[row].Trace
-		tickets[row] = evidence.Hash("tuning order", []int64{trace, equal[trace]}).Key()
+		ranks[row] = evidence.Hash("tuning order", []int64{trace, equal[trace]}).Key()
 		equal[trace]++
 	}
 	slices.SortFunc(rows, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(t.Rows[a].Cluster, t.Rows[b].Cluster), cmp.Compare(tickets[a], tickets[b]))
+		return cmp.Or(cmp.Compare(t.Rows[a].Cluster, t.Rows[b].Cluster), cmp.Compare(ranks[a], ranks[b]))
 	})
 	return slices.CompactFunc(rows, func(a, b int32) bool { return t.Rows[a].Cluster == t.Rows[b].Cluster })
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -9,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Basis is the present version of what a project reviews traces against.
@@ -35,19 +35,19 @@ func FindBasis(p *project.Project, name string) (Basis, error) {
 	case !declared && (name == "" || name == Expertise.Name):
 		return Expertise, nil
 	case !declared:
-		return Basis{}, fmt.Errorf("there is no basis named %q%s: declare it under bases in %s", name, yamlfile.Nearest(name, p.Bases.Names()), project.FileName)
+		return Basis{}, notice.Errorf(notice.InvalidRequest, "there is no basis named %q%s: declare it under bases in %s", name, yamlfile.Nearest(name, p.Bases.Names()), project.FileName)
 	}
 	text := strings.ReplaceAll(spec.Text, "\r\n", "\n")
 	if spec.File != "" {
 		content, err := disk.ReadText(p.Path(spec.File))
 		if err != nil {
-			return Basis{}, fmt.Errorf("basis %s: %w", name, err)
+			return Basis{}, notice.Errorf(notice.InvalidFile, "basis %s: %w", name, err)
 		}
 		text = content
 	}
 	text = strings.TrimSpace(text)
 	if text == "" {
-		return Basis{}, fmt.Errorf("basis %s: %s is empty: write in it what the product should do", name, spec.File)
+		return Basis{}, notice.Errorf(notice.InvalidFile, "basis %s: %s is empty: write in it what the product should do", name, spec.File)
 	}
 	needs, err := judge.ParseNeeds(spec.Needs)
 	return Basis{evidence.Basis{Name: name, Text: text}, needs}, err

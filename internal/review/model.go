@@ -3,7 +3,6 @@ package review
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Model is a model that reviews traces against a basis, through a runner's cache
@@ -27,7 +27,7 @@ type Model struct {
 // NewModel prepares the project's model of that name to review. It calls nothing.
 func NewModel(r *runner.Runner, st *results.Store, name string, basis Basis) (*Model, error) {
 	if basis.Basis == Expertise.Basis {
-		return nil, fmt.Errorf("a model needs to be told what the product should do: write that under bases in %s", project.FileName)
+		return nil, notice.Errorf(notice.Refused, "a model needs to be told what the product should do: write that under bases in %s", project.FileName)
 	}
 	adapter, err := r.Reviewer(name, basis.Needs)
 	return &Model{name, basis, r, st, adapter}, err

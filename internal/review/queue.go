@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Queue is the traces of a run that no person has yet reviewed against a basis,
@@ -29,7 +29,7 @@ type Queue struct {
 // Within each, traces that differ in verdicts, statuses or tags take turns.
 func NewQueue(ctx context.Context, st *results.Store, run store.Run, basis Basis, filter results.Filter) (*Queue, error) {
 	if filter.Split == evidence.Test {
-		return nil, errors.New("the review queue leaves out the test split, so that what is learnt from it can be measured there: use train or dev")
+		return nil, notice.Errorf(notice.Refused, "the review queue leaves out the test split, so that what is learnt from it can be measured there: use train or dev")
 	}
 	t, _, err := cases.ReadRun(ctx, st, run, filter, "review")
 	if err != nil {
@@ -57,7 +57,8 @@ func QueueOf(ctx context.Context, st *store.Store, t *results.Table, basis Basis
 			continue
 		}
 		c := newCandidate(t, int32(i), suspected[row.ExecutionRow], kinds)
-		if c.done = done[row.ExecutionRow]; c.done {
+		c.done = done[row.ExecutionRow]
+		if c.done {
 			q.Done++
 		}
 		all = append(all, c)

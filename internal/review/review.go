@@ -7,7 +7,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Answer is what a reviewer says of a trace.
@@ -28,20 +28,12 @@ type Answer struct {
 	Reviewer string
 }
 
-// ErrInvalid is matched by the error for an answer that is no review of its trace.
-var ErrInvalid = errors.New("invalid review")
-
-type invalid struct{ error }
-
-// Is makes the error match [ErrInvalid] without changing its words.
-func (invalid) Is(target error) bool { return target == ErrInvalid }
-
 // Add checks an answer against its trace, and returns once the review is
 // durable. It supersedes the reviewer's earlier one.
 func Add(ctx context.Context, st *store.Store, basis Basis, trace evidence.Trace, answer Answer) (evidence.Review, error) {
 	r, err := newReview(ctx, basis, trace, answer)
 	if err != nil {
-		return evidence.Review{}, invalid{err}
+		return evidence.Review{}, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
 	added := []evidence.Review{r}
 	err = put(st, basis, added)

@@ -116,8 +116,8 @@ func modeSteps(m failure.ModeSummary) []Step {
 	if slices.ContainsFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil }) {
 		steps = append(steps, Suggest(notice.FindingsWrite.On("NAME").With(notice.Mode, m.Name).With(notice.Claim, "TEXT"), "record what this shows"))
 	}
-	if i := slices.IndexFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Next != nil }); i >= 0 {
-		steps = append(steps, Step{Command: Command(m.Prevalence[i].Next...), Why: "measure it in " + m.Prevalence[i].Arm})
+	if i := slices.IndexFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Action != nil }); i >= 0 {
+		steps = append(steps, Suggest(*m.Prevalence[i].Action, "measure it in "+m.Prevalence[i].Arm))
 	}
 	if len(steps) == 0 {
 		steps = append(steps, Suggest(notice.Eval.On(), "measure it"))

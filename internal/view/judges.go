@@ -47,7 +47,7 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 		p.Heading(s.Criterion, s.Judge)
 		for _, reason := range s.Reasons {
 			p.Note(Caution, "%s: %s", reason.Reason, reason.Detail)
-			next = append(next, Step{Command: Command(reason.Fix...), Why: "for " + string(reason.Reason)})
+			next = append(next, Suggest(reason.Action, "for "+string(reason.Reason)))
 		}
 	}
 	if len(next) > 0 {

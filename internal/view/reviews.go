@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
 )
 
 const verdictWidth = len("NOT JUDGEABLE")
@@ -40,9 +42,10 @@ func drawCaseReviews(p *Page, c *cases.Case) {
 	}
 }
 
-// ReviewList shows reviews under their traces.
-func ReviewList(p *Page, entries []review.Entry, split evidence.Split) {
-	p.Lead("%s of %s traces.", Plural(len(entries), "review"), cmp.Or(string(split), "train and dev"))
+// ReviewList shows reviews under their traces. The basis is as the user named it, if they did.
+func ReviewList(p *Page, list app.ReviewList, basis string) {
+	entries := list.Reviews
+	p.Lead("%s of %s traces.", Plural(len(entries), "review"), cmp.Or(string(list.Split), "train and dev"))
 	for _, e := range entries {
 		p.Heading(e.Name, fmt.Sprintf("%s, trace %s, execution %s, capture %s",
 			e.Arm, e.Trace.Short(), strings.ReplaceAll(string(e.Execution), "_", " "), e.Capture))
@@ -51,10 +54,32 @@ func ReviewList(p *Page, entries []review.Entry, split evidence.Split) {
 			p.Field(Cell{fmt.Sprintf("step %d", e.Step), Faint}, verdictWidth, Excerpt(stepText(*e.Cited), 2*p.Width()))
 		}
 	}
+	if len(entries) == 0 {
+		p.Next(Suggest(notice.ReviewNext.On(list.FirstRun).With(notice.Basis, basis), "review a trace"))
+	} else {
+		p.Next(Suggest(notice.Show.On(entries[0].Run, entries[0].Trace.Short()), "one trace, step by step"))
+	}
 }
 
-// NextReview shows a basis and a trace to review against it.
-func NextReview(p *Page, basis review.Basis, c *cases.Case, waiting int) {
+// NextReview shows a trace to review, and how to answer. The basis is as the user named it, if they did.
+func NextReview(p *Page, next app.NextReview, basis string) {
+	c := next.Case
+	if c == nil {
+		p.Lead("No further train or dev trace is waiting: %s reviewed against %s.", Count(next.Done), next.Basis.Name)
+		p.Next(Suggest(notice.ReviewList.On(next.Run).With(notice.Basis, basis), "read the reviews"))
+		return
+	}
+	traceToReview(p, next.Basis, c, next.Waiting)
+	// The notes are in double quotes, as people will type theirs.
+	add := p.Commands().Action(notice.ReviewAdd.On(c.Run, c.TraceID.Short()).With(notice.Basis, basis))
+	var steps []Step
+	if len(next.Basis.Lacks(c.Item, *c.Trace)) == 0 {
+		steps = []Step{{Command: add + " pass"}, {Command: add + ` fail --step N --note "what is wrong"`}}
+	}
+	p.Next(append(steps, Step{Command: add + ` not-judgeable --note "what is missing"`})...)
+}
+
+func traceToReview(p *Page, basis review.Basis, c *cases.Case, waiting int) {
 	p.Lead("Review %s of %s against %s. %s waiting.", c.Name, c.Arm, basis.Name, Plural(waiting, "trace"))
 	p.Text(Faint, "Trace %s. Execution %s, capture %s.", c.TraceID.Short(), strings.ReplaceAll(string(c.Trace.Execution), "_", " "), c.Trace.Capture)
 	if lacking := basis.Lacks(c.Item, *c.Trace); len(lacking) > 0 {
@@ -70,15 +95,47 @@ func NextReview(p *Page, basis review.Basis, c *cases.Case, waiting int) {
 	}
 }
 
-// ArmReviews is the summaries of one arm's run.
-type ArmReviews struct {
-	Run     string                 `json:"run"`
-	Arm     string                 `json:"arm"`
-	Reviews []report.ReviewSummary `json:"reviews"`
+// ReviewAdded says what was recorded. The basis is as the user named it, if they did.
+func ReviewAdded(p *Page, added app.AddedReview, basis string) {
+	p.Lead("Recorded a review of %s (trace %s).", added.CaseName, added.Trace.Short())
+	Review(p, added.Review)
+	p.Next(Suggest(notice.ReviewNext.On(added.Run).With(notice.Basis, basis), "the next trace"))
+}
+
+// Reviews sums up what reviewers found.
+func Reviews(p *Page, result app.Reviews) {
+	var total report.ReviewSummary
+	for _, run := range result.Runs {
+		for _, s := range run.Reviews {
+			total.Pass, total.Fail, total.NotJudgeable = total.Pass+s.Pass, total.Fail+s.Fail, total.NotJudgeable+s.NotJudgeable
+			total.Reviewed += s.Reviewed
+		}
+	}
+	if total.Reviewed == 0 {
+		p.Lead("No trace has been reviewed.")
+	} else {
+		p.Lead("Reviews found %s PASS, %s FAIL and %s NOT JUDGEABLE.", Count(total.Pass), Count(total.Fail), Count(total.NotJudgeable))
+	}
+	if result.SpentUSD > 0 {
+		p.Text(Faint, "This cost %s.", Money(result.SpentUSD))
+	}
+	ReviewSummaries(p, result.Runs)
+	const shown = 5
+	if len(result.Rejected) > 0 {
+		p.Heading("Replies not accepted", Count(len(result.Rejected))+" in all")
+	}
+	for _, r := range result.Rejected[:min(len(result.Rejected), shown)] {
+		p.Field(Cell{Text: r.Trace.Short(), Tone: Faint}, len(r.Trace.Short()), r.Reason)
+	}
+	var steps []Step
+	if total.Fail > 0 {
+		steps = append(steps, Suggest(notice.ReviewList.With(notice.Verdict, "fail"), "read the first failures"))
+	}
+	p.Next(append(steps, Suggest(notice.ReviewNext.On(result.Runs[0].Arm), "review a trace yourself"))...)
 }
 
 // ReviewSummaries draws a table of what reviewers found, unless there is nothing.
-func ReviewSummaries(p *Page, arms []ArmReviews) {
+func ReviewSummaries(p *Page, arms []app.RunReviews) {
 	table := Table{Columns: []Column{
 		armColumn, {Title: "basis", Shrinks: true}, {Title: "by"}, {Title: "PASS", Right: true}, {Title: "FAIL", Right: true},
 		{Title: "NOT JUDGEABLE", Right: true}, {Title: "disputed", Right: true}, {Title: "unreviewed", Right: true}, {Title: "pass rate"},
@@ -118,9 +175,9 @@ func ReviewSummaries(p *Page, arms []ArmReviews) {
 }
 
 func (e *evaluation) drawReviews(p *Page) {
-	arms := make([]ArmReviews, len(e.arms))
+	arms := make([]app.RunReviews, len(e.arms))
 	for i, a := range e.arms {
-		arms[i] = ArmReviews{a.ID, a.name, a.Reviews}
+		arms[i] = app.RunReviews{Run: a.ID, Arm: a.name, Reviews: a.Reviews}
 	}
 	ReviewSummaries(p, arms)
 }

@@ -2,12 +2,13 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // codingPage is some incidents, in a form that codes them.
@@ -28,132 +29,144 @@ type codingPage struct {
 
 const incidentsOnPage, excerptsOnPage = 50, 12
 
-// codingPage holds one page of a list.
-func (r *request) codingPage(s *failure.Analysis, list []*failure.Incident, size int) (p codingPage, err error) {
-	p = codingPage{Codes: s.Codes(), Then: r.URL.RequestURI()}
-	if p.Pager, err = r.pager(len(list), size); err != nil {
-		return p, err
-	}
-	p.Incidents = list[p.Pager.Offset:p.Pager.Last]
-	return p, s.Detail(r.ctx, p.Incidents)
+// errNoButton is for a form that was sent without any of its buttons.
+var errNoButton = notice.Errorf(notice.InvalidRequest, "the form does not say what to do")
+
+// paging reads the parameter page, as [request.pager] does.
+func (r *request) paging(size int) (app.Paging, error) {
+	page, err := r.number("page")
+	return app.Paging{Size: size, Page: page}, err
 }
 
-func loadIncidents(r *request, s *failure.Analysis) (content, error) {
-	shown := r.FormValue("show")
-	q := failure.Query{Arm: r.FormValue("arm"), Search: r.FormValue("search"), Uncoded: shown == "uncoded", Judged: shown == "judged"}
-	list, err := s.Incidents(r.ctx, q)
+func loadIncidents(r *request) (content, error) {
+	paging, err := r.paging(incidentsOnPage)
 	if err != nil {
 		return content{}, err
 	}
-	p, err := r.codingPage(s, list, incidentsOnPage)
-	p.Query, p.Views = q, r.choices("show", "reviewed or coded", "uncoded", "judged")
+	shown := r.FormValue("show")
+	q := failure.Query{Arm: r.FormValue("arm"), Search: r.FormValue("search"), Uncoded: shown == "uncoded", Judged: shown == "judged"}
+	list, err := r.app.Incidents(r.ctx, app.IncidentsRequest{Query: q, Paging: paging})
+	if err != nil {
+		return content{}, err
+	}
+	p := codingPage{Incidents: list.Incidents, Codes: list.Codes, Then: r.URL.RequestURI(), Query: q}
+	if p.Pager, err = r.pager(list.Matching, paging.Size); err != nil {
+		return content{}, err
+	}
+	p.Views = r.choices("show", "reviewed or coded", "uncoded", "judged")
 	p.Views[2].Title = "with judges' failures"
-	if arms := s.Arms(); len(arms) > 1 {
-		p.Arms = r.choices("arm", "all arms", arms...)
+	if len(list.Arms) > 1 {
+		p.Arms = r.choices("arm", "all arms", list.Arms...)
 	}
-	command := []string{"incidents"}
-	if q.Uncoded || q.Judged {
-		command = append(command, "--"+shown)
+	action := notice.FailuresIncidents.On()
+	if q.Uncoded {
+		action = action.Set(notice.Uncoded)
 	}
-	for _, flag := range [][2]string{{"--arm", q.Arm}, {"--search", q.Search}} {
-		if flag[1] != "" {
-			command = append(command, flag[:]...)
-		}
+	if q.Judged {
+		action = action.Set(notice.Judged)
 	}
-	return failuresView(r, command, p), err
+	r.consult(list)
+	return failuresView(r, action.With(notice.Arm, q.Arm).With(notice.Search, q.Search), p), nil
 }
 
-func (r *request) excerptsPage(s *failure.Analysis, list []*failure.Incident) (codingPage, error) {
-	p, err := r.codingPage(s, list, excerptsOnPage)
-	if err == nil {
-		p.Excerpts, err = s.Excerpts(r.ctx, p.Incidents)
+func (r *request) excerptsPage(excerpts app.Excerpts) (p codingPage, err error) {
+	r.consult(excerpts)
+	p = codingPage{Excerpts: excerpts.Incidents, Codes: excerpts.Codes, Then: r.URL.RequestURI()}
+	for _, excerpt := range excerpts.Incidents {
+		p.Incidents = append(p.Incidents, excerpt.Incident)
 	}
+	p.Pager, err = r.pager(excerpts.Matching, excerptsOnPage)
 	return p, err
 }
 
-func loadExcerpts(r *request, s *failure.Analysis) (content, error) {
-	names := r.URL.Query()["incident"]
-	list, err := s.Find(r.ctx, names...)
+func loadExcerpts(r *request) (content, error) {
+	paging, err := r.paging(excerptsOnPage)
 	if err != nil {
 		return content{}, err
 	}
-	p, err := r.excerptsPage(s, list)
+	names := r.URL.Query()["incident"]
+	excerpts, err := r.app.CompareIncidents(r.ctx, app.IncidentsRequest{Names: names, Paging: paging})
+	if err != nil {
+		return content{}, err
+	}
+	p, err := r.excerptsPage(excerpts)
 	return content{
-		Title: view.Plural(len(list), "incident"), Detail: "Each is shown at its first observable failure.", Data: p,
+		Title: view.Plural(excerpts.Matching, "incident"), Detail: "Each is shown at its first observable failure.", Data: p,
 		Crumbs:  append(slices.Clone(failuresCrumb), anchor{Title: "Incidents", Path: "/failures/incidents"}),
-		Command: view.Command(append([]string{"failures", "compare"}, names...)...),
+		Command: commandOf(notice.FailuresCompare.On(names...)),
 	}, err
 }
 
-func loadCode(r *request, s *failure.Analysis) (content, error) {
-	code, list, err := s.Code(r.ctx, r.PathValue("code"))
+func loadCode(r *request) (content, error) {
+	paging, err := r.paging(excerptsOnPage)
 	if err != nil {
 		return content{}, err
 	}
-	p, err := r.excerptsPage(s, list)
-	if p.Code = code; err == nil {
-		p.History, err = s.History(code.Name)
+	result, err := r.app.Code(r.ctx, r.PathValue("code"), paging)
+	if err != nil {
+		return content{}, err
 	}
-	detail := "A code, on " + view.Plural(len(list), "incident")
+	code := result.Code
+	p, err := r.excerptsPage(result.Excerpts)
+	p.Code, p.History = code, result.History
+	detail := "A code, on " + view.Plural(result.Matching, "incident")
 	if code.Suggested != "" {
 		detail += ". Suggested by " + code.Suggested + ", and then confirmed"
 	}
-	return content{Title: code.Name, Detail: detail + ".", Crumbs: failuresCrumb, Command: view.Command("failures", "compare", "--code", code.Name), Data: p}, err
+	return content{Title: code.Name, Detail: detail + ".", Crumbs: failuresCrumb, Command: commandOf(notice.FailuresCompare.With(notice.FailureCode, code.Name)), Data: p}, err
 }
 
 // changeCodes does what the pressed button says, to the ticked incidents or to a code.
-func changeCodes(r *request, s *failure.Analysis) (then string, err error) {
+func changeCodes(r *request) (_ any, err error) {
 	code, to := r.FormValue("code"), r.FormValue("to")
 	incidents := r.Form["incident"]
-	var event failure.Event
 	switch r.FormValue("do") {
 	case "compare":
 		if len(incidents) == 0 {
-			return "", invalid(errors.New("tick the incidents to compare"))
+			return nil, notice.Errorf(notice.InvalidRequest, "tick the incidents to compare")
 		}
-		return "/failures/compare?" + url.Values{"incident": incidents}.Encode(), nil
+		return redirect("/failures/compare?" + url.Values{"incident": incidents}.Encode()), nil
 	case "attach":
-		_, err = s.Attach(r.ctx, code, incidents)
+		_, err = r.app.AttachCode(r.ctx, code, incidents)
 	case "detach":
-		_, err = s.Detach(r.ctx, code, incidents)
+		_, err = r.app.DetachCode(r.ctx, code, incidents)
 	case "split":
-		_, err = s.Split(r.ctx, code, to, incidents)
+		_, err = r.app.SplitCode(r.ctx, code, to, incidents)
 	case "memo":
-		_, err = s.Memo(r.ctx, cmp.Or(code, r.FormValue("incident")), r.FormValue("memo"))
+		_, err = r.app.WriteMemo(r.ctx, cmp.Or(code, r.FormValue("incident")), r.FormValue("memo"))
 	case "merge":
-		event, err = s.Merge(r.ctx, code, to)
-		return link("failures", "codes", event.To), err
+		merged, err := r.app.MergeCode(r.ctx, code, to)
+		return redirect(link("failures", "codes", merged.To)), err
 	default:
-		err = invalid(errors.New("the form does not say what to do"))
+		err = errNoButton
 	}
-	return r.FormValue("then"), err
+	return localPage(r.FormValue("then")), err
 }
 
 type suggestionsPage struct {
-	Waiting []failure.Suggestion
-	Codes   []failure.Code
+	app.WaitingSuggestions
 	// Asked is true just after suggestions were made.
 	Asked bool
 }
 
-func loadSuggestions(r *request, s *failure.Analysis) (content, error) {
-	waiting, err := s.Waiting(r.ctx)
-	return failuresView(r, []string{"suggest"}, suggestionsPage{waiting, s.Codes(), r.FormValue("asked") != ""}), err
+func loadSuggestions(r *request) (content, error) {
+	waiting, err := r.app.WaitingSuggestions(r.ctx)
+	return failuresView(r, notice.FailuresSuggest.On(), suggestionsPage{waiting, r.FormValue("asked") != ""}), err
 }
 
 // suggestCodes calls no model, so that no page spends money.
-func suggestCodes(r *request, s *failure.Analysis) (string, error) {
-	_, err := s.Suggest(r.ctx, failure.SuggestOptions{ReviewsOnly: r.FormValue("judged") == ""})
-	return "/failures/suggestions?asked=1", err
+func suggestCodes(r *request) (any, error) {
+	_, err := r.app.SuggestCodes(r.ctx, app.SuggestCodesRequest{ReviewsOnly: r.FormValue("judged") == ""})
+	return redirect("/failures/suggestions?asked=1"), err
 }
 
 // settleSuggestion dismisses one, or accepts it but for the incidents that were shown and unticked.
-func settleSuggestion(r *request, s *failure.Analysis) (_ string, err error) {
+func settleSuggestion(r *request) (_ any, err error) {
 	if id := r.PathValue("suggestion"); r.FormValue("do") == "dismiss" {
-		_, err = s.Dismiss(r.ctx, id)
+		_, err = r.app.DismissSuggestion(r.ctx, id)
 	} else {
 		except := slices.DeleteFunc(r.Form["shown"], func(incident string) bool { return slices.Contains(r.Form["kept"], incident) })
-		_, err = s.Accept(r.ctx, id, r.FormValue("code"), except)
+		_, err = r.app.AcceptSuggestion(r.ctx, app.AcceptSuggestionRequest{Suggestion: id, As: r.FormValue("code"), Except: except})
 	}
-	return "/failures/suggestions", err
+	return redirect("/failures/suggestions"), err
 }

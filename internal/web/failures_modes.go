@@ -1,15 +1,14 @@
 package web
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -47,33 +46,21 @@ type modePage struct {
 	Measured bool
 }
 
-func loadMode(r *request, s *failure.Analysis) (content, error) {
-	m, err := s.Mode(r.PathValue("mode"))
+func loadMode(r *request) (content, error) {
+	m, err := r.app.FailureModeInFull(r.ctx, r.PathValue("mode"))
 	if err != nil {
 		return content{}, err
 	}
-	requirements, err := s.Requirements()
-	if err != nil {
-		return content{}, err
-	}
-	lineage, err := s.Lineage(r.ctx, m, requirements)
-	if err != nil {
-		return content{}, err
-	}
-	summary, err := s.Summarise(r.ctx, m, nil)
-	if err != nil {
-		return content{}, err
-	}
+	r.consult(m)
 	p := modePage{
-		ModeSummary: summary, Lead: view.ModeLead(summary), Lineage: lineage,
-		Axis: prevalenceAxis(true, summary), Models: slices.Sorted(maps.Keys(r.project.Models)),
+		ModeSummary: m.ModeSummary, Lead: view.ModeLead(m.ModeSummary), Lineage: m.Lineage,
+		Axis: prevalenceAxis(true, m.ModeSummary), Shown: m.Examples, Models: m.Models,
+		Measured: slices.ContainsFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil }),
 	}
-	if i := slices.Index(p.Models, r.project.DefaultModel); i > 0 {
-		p.Models[0], p.Models[i] = p.Models[i], p.Models[0]
-	}
-	p.Measured = slices.ContainsFunc(summary.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil })
-	p.Shown, err = s.Excerpts(r.ctx, s.ExamplesOf(m))
-	return content{Title: m.Title, Detail: "A failure mode, in " + m.Path, Crumbs: failuresCrumb, Command: view.Command("failures", "show", m.Name), Data: p}, err
+	return content{
+		Title: m.Title, Detail: "A failure mode, in " + m.Path, Crumbs: failuresCrumb, Command: commandOf(notice.FailuresShow.On(m.Name)),
+		Data: p,
+	}, nil
 }
 
 type definitionPage struct {
@@ -85,42 +72,39 @@ type definitionPage struct {
 // Groups reports whether the mode has a code.
 func (p definitionPage) Groups(code string) bool { return slices.Contains(p.Codes, code) }
 
-func loadDefinition(r *request, s *failure.Analysis) (content, error) {
-	code := r.FormValue("code")
-	p := definitionPage{failure.Definition{Name: code, Codes: []string{code}}, s.Codes(), r.FormValue("mode") == ""}
-	if !p.New {
-		m, err := s.Mode(r.FormValue("mode"))
-		if err != nil {
-			return content{}, err
-		}
-		p.Definition = failure.Definition{Name: m.Name, Title: m.Title, Definition: m.Definition, Codes: s.CodesOf(m)}
-	}
-	return content{Title: "Define a failure mode", Crumbs: failuresCrumb, Command: view.Command("failures", "define", "--help"), Data: p}, nil
-}
-
-func defineMode(r *request, s *failure.Analysis) (string, error) {
-	d := failure.Definition{Name: r.FormValue("name"), Title: r.FormValue("title"), Definition: r.FormValue("definition"), Codes: r.Form["code"]}
-	if _, err := s.Mode(d.Name); err == nil && r.FormValue("new") != "" {
-		return "", invalid(fmt.Errorf("there is a failure mode %q already: choose another name", d.Name))
-	}
-	m, err := s.Define(r.ctx, d)
+func loadDefinition(r *request) (content, error) {
+	known, err := r.app.Codes(r.ctx)
 	if err != nil {
-		return "", err
+		return content{}, err
 	}
-	return link("failures", "modes", m.Name), nil
+	code, mode := r.FormValue("code"), r.FormValue("mode")
+	p := definitionPage{failure.Definition{Name: code, Codes: []string{code}}, known.Codes, mode == ""}
+	if !p.New {
+		p.Definition, err = r.app.ModeDefinition(r.ctx, mode)
+	}
+	return content{Title: "Define a failure mode", Crumbs: failuresCrumb, Command: commandOf(notice.FailuresDefine.Help()), Data: p}, err
 }
 
-func advanceMode(r *request, s *failure.Analysis) (_ string, err error) {
+func defineMode(r *request) (any, error) {
+	d := failure.Definition{Name: r.FormValue("name"), Title: r.FormValue("title"), Definition: r.FormValue("definition"), Codes: r.Form["code"]}
+	m, err := r.app.DefineMode(r.ctx, app.DefineModeRequest{Definition: d, OnlyNew: r.FormValue("new") != ""})
+	if err != nil {
+		return nil, err
+	}
+	return redirect(link("failures", "modes", m.Name)), nil
+}
+
+func advanceMode(r *request) (_ any, err error) {
 	name := r.PathValue("mode")
 	switch r.FormValue("do") {
 	case "confirm":
-		_, err = s.Confirm(r.ctx, name)
+		_, err = r.app.ConfirmMode(r.ctx, name)
 	case "criterion":
-		_, err = s.MakeCriterion(r.ctx, name, failure.CriterionOptions{Question: r.FormValue("question"), Model: r.FormValue("model")})
+		_, err = r.app.MakeCriterion(r.ctx, name, failure.CriterionOptions{Question: r.FormValue("question"), Model: r.FormValue("model")})
 	case "cause":
-		_, err = s.Explain(r.ctx, name, failure.RootCause{Claim: r.FormValue("claim"), Evidence: strings.Split(r.FormValue("evidence"), "\n")})
+		_, err = r.app.ExplainMode(r.ctx, name, failure.RootCause{Claim: r.FormValue("claim"), Evidence: strings.Split(r.FormValue("evidence"), "\n")})
 	default:
-		err = invalid(errors.New("the form does not say what to do"))
+		err = errNoButton
 	}
-	return link("failures", "modes", name), err
+	return redirect(link("failures", "modes", name)), err
 }

@@ -1,18 +1,18 @@
 package web
 
 import (
-	"fmt"
-
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func init() {
 	register(feature{
-		nav: navEntry{Title: "Findings", Path: "/findings", Order: 75, Shown: func(r *request) bool { return failure.HasFindings(r.project.Dir) }},
+		nav: navEntry{Title: "Findings", Path: "/findings", Order: 75, Shown: func(r *request) bool { return r.app.HasFindings() }},
 		pages: []page{
-			{path: "/findings", template: "findings", load: studied(loadFindings), catalog: always},
-			{path: "/findings/{finding}", template: "finding", load: studied(loadFinding), catalog: always},
+			{path: "/findings", template: "findings", load: loadFindings, catalog: always},
+			{path: "/findings/{finding}", template: "finding", load: loadFinding, catalog: always},
 		},
 		actions: []action{{path: "/findings", do: editing(writeFinding)}, {path: "/findings/{finding}/freeze", do: editing(freezeFinding)}},
 		funcs:   map[string]any{"findingState": findingBadge, "findingScope": view.FindingScope},
@@ -26,35 +26,34 @@ func findingBadge(f *failure.Finding) badge {
 	return badge{tones[f.State], string(f.State)}
 }
 
-func loadFindings(_ *request, s *failure.Analysis) (content, error) {
-	findings, err := s.Findings()
-	return content{Title: "Findings", Detail: "Claims about failure modes, with what they rest on.", Command: view.Command("findings"), Data: findings}, err
+func loadFindings(r *request) (content, error) {
+	list, err := r.app.Findings(r.ctx)
+	return content{Title: "Findings", Detail: "Claims about failure modes, with what they rest on.", Command: commandOf(notice.Findings.On()), Data: list.Findings}, err
 }
 
-func loadFinding(r *request, s *failure.Analysis) (content, error) {
-	f, err := s.Finding(r.PathValue("finding"))
+func loadFinding(r *request) (content, error) {
+	f, err := r.app.Finding(r.ctx, r.PathValue("finding"))
 	if err != nil {
 		return content{}, err
 	}
 	return content{
 		Title: f.Name, Detail: "A finding, in " + f.Path, Crumbs: []anchor{{Title: "Findings", Path: "/findings"}},
-		Command: view.Command("findings", "show", f.Name), Data: f,
+		Command: commandOf(notice.FindingsShow.On(f.Name)), Data: f.Finding,
 	}, nil
 }
 
-func writeFinding(r *request, s *failure.Analysis) (string, error) {
-	c := failure.Claim{Name: r.FormValue("name"), Mode: r.FormValue("mode"), Claim: r.FormValue("claim"), Uncertainty: r.FormValue("uncertainty")}
-	if _, err := s.Finding(c.Name); err == nil && r.FormValue("new") != "" {
-		return "", invalid(fmt.Errorf("there is a finding %q already: choose another name", c.Name))
-	}
-	f, err := s.Write(r.ctx, c)
+func writeFinding(r *request) (any, error) {
+	f, err := r.app.WriteFinding(r.ctx, app.WriteFindingRequest{
+		Name: r.FormValue("name"), Mode: r.FormValue("mode"), Claim: r.FormValue("claim"), Uncertainty: r.FormValue("uncertainty"),
+		OnlyNew: r.FormValue("new") != "",
+	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return link("findings", f.Name), nil
+	return redirect(link("findings", f.Name)), nil
 }
 
-func freezeFinding(r *request, s *failure.Analysis) (string, error) {
-	_, err := s.Freeze(r.ctx, r.PathValue("finding"))
-	return link("findings", r.PathValue("finding")), err
+func freezeFinding(r *request) (any, error) {
+	_, err := r.app.FreezeFinding(r.ctx, r.PathValue("finding"))
+	return redirect(link("findings", r.PathValue("finding"))), err
 }

@@ -1,19 +1,11 @@
 package web
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/report/cases"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/runner"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -31,144 +23,66 @@ func init() {
 	})
 }
 
-// judgeStatuses builds the project's judges to learn their IDs, and calls none.
-func (r *request) judgeStatuses() ([]label.JudgeStatus, error) {
-	judges, err := runner.New(r.project, r.store.Store, runner.Options{})
-	if err != nil {
-		return nil, err
-	}
-	statuses, err := label.Judges{Project: r.project, Store: r.store, Runner: judges}.Status(r.ctx)
-	return statuses, errors.Join(err, judges.Close())
-}
-
 func loadJudges(r *request) (content, error) {
-	statuses, err := r.judgeStatuses()
-	return content{Title: "Judges", Detail: "How far each judge agrees with blind labels", Command: view.Command("judges", "status"), Data: statuses}, err
+	statuses, err := r.app.JudgeStatuses(r.ctx)
+	r.consult(statuses)
+	return content{
+		Title: "Judges", Detail: "How far each judge agrees with blind labels", Command: commandOf(notice.JudgesStatus.On()),
+		Data: statuses.Judges,
+	}, err
 }
 
 func loadHomeJudges(r *request) (any, error) {
-	runs, err := r.latestRuns()
-	if err != nil || len(runs) == 0 {
-		return nil, err
+	statuses, err := r.app.JudgeStatuses(r.ctx)
+	if stale := statuses.Stale(); statuses.HasRuns && len(stale) > 0 {
+		return stale, nil
 	}
-	statuses, err := r.judgeStatuses()
-	if statuses = slices.DeleteFunc(statuses, func(s label.JudgeStatus) bool { return s.Status != label.Stale }); len(statuses) == 0 {
-		return nil, err
-	}
-	return statuses, err
+	return nil, err
 }
 
 // judgePage sets a judge against one run's labels.
 type judgePage struct {
-	Statuses []label.JudgeStatus
-	Run      store.Run
-	Runs     menu
-	// CriterionReport is nil if no run has labels for the criterion.
-	*report.CriterionReport
-	Uniform     bool
-	Calibration *stats.Calibration
+	app.JudgeAudit
+	Runs        menu
 	Reliability *chart
-	Disputes    []dispute
 	Pager       pager
-}
-
-type dispute struct {
-	cases.Case
-	Verdict cases.CaseVerdict
-	Path    string
 }
 
 func loadJudge(r *request) (content, error) {
 	criterion := r.PathValue("criterion")
-	v := content{Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: view.Command("judges", "status")}
-	statuses, err := r.judgeStatuses()
+	paging, err := r.paging(casesOnPage)
 	if err != nil {
-		return v, err
+		return content{}, err
 	}
-	p := &judgePage{Statuses: slices.DeleteFunc(statuses, func(s label.JudgeStatus) bool { return s.Criterion != criterion })}
-	if v.Data, err = p, p.chooseRun(r, criterion); err == nil && p.CriterionReport != nil {
-		v.Title, v.Detail, v.Command = p.Judge+" on "+criterion, p.Question, view.Command("report", p.Run.Name)
-		if _, named := r.project.Judges[p.Judge]; named {
-			v.Command = view.Command("judges", "compare", p.Judge, "--arm", p.Run.Name, "--criterion", criterion)
-		}
-		return v, p.audit(r)
+	audit, err := r.app.AuditJudge(r.ctx, app.AuditJudgeRequest{Criterion: criterion, Run: r.FormValue("run"), Paging: paging, WithText: r.Text})
+	if err != nil {
+		return content{}, err
 	}
-	if err == nil && len(p.Statuses) == 0 {
-		err = notFound("no judge answers a criterion called %q", criterion)
+	r.consult(audit)
+	p := &judgePage{JudgeAudit: audit, Runs: runMenu("run", "Whose labels", audit.Labelled, audit.Run)}
+	v := content{
+		Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: commandOf(notice.JudgesStatus.On()),
+		Data: p,
 	}
+	if audit.CriterionReport == nil {
+		return v, nil
+	}
+	v.Title, v.Detail, v.Command = audit.Judge+" on "+criterion, audit.Question, commandOf(notice.Report.On(audit.Run.Name))
+	if audit.Named {
+		v.Command = commandOf(notice.JudgesCompare.On(audit.Judge).With(notice.Arm, audit.Run.Name).With(notice.Criterion, criterion))
+	}
+	if audit.Calibration != nil {
+		p.Reliability = reliabilityChart(audit.Calibration)
+	}
+	p.Pager, err = r.pager(audit.Disputed, paging.Size)
 	return v, err
 }
 
-// chooseRun takes the run that was asked for, or else the one with the most labels.
-func (p *judgePage) chooseRun(r *request, criterion string) error {
-	runs, err := r.latestRuns()
-	if err != nil {
-		return err
+func reliabilityChart(calibration *stats.Calibration) *chart {
+	c := newChart("The share that labels pass, against the judge's probability.", "The judge's probability of PASS", rateAxis(), "Share labelled PASS", rateAxis())
+	c.join(0, 0, 1, 1, true)
+	for _, bin := range calibration.Bins {
+		c.plot(bin.MeanProbability, bin.PassRate, point{})
 	}
-	var asked store.Run
-	if name := r.FormValue("run"); name != "" {
-		if asked, err = r.store.ResolveOne(r.ctx, name, ""); err != nil {
-			return err
-		}
-		runs = append(slices.DeleteFunc(runs, sameRun(asked)), asked)
-	}
-	var labelled []store.Run
-	for _, run := range runs {
-		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
-			continue
-		}
-		report, err := report.OfRun(r.ctx, r.store, run, results.Filter{}, readingResults)
-		if err != nil {
-			return err
-		}
-		c := report.Criterion(criterion)
-		if c == nil || c.Agreement == nil {
-			continue
-		}
-		labelled = append(labelled, run)
-		if p.CriterionReport == nil || run.Name == asked.Name || c.Agreement.Labels.Count > p.Agreement.Labels.Count {
-			p.Run, p.CriterionReport = run, c
-		}
-	}
-	p.Runs = runMenu("run", "Whose labels", labelled, p.Run)
-	return nil
-}
-
-func (p *judgePage) audit(r *request) error {
-	audit, err := results.Derive(r.ctx, r.store, "audit "+p.Criterion, []store.Run{p.Run}, results.Filter{}, readingResults,
-		func(_ context.Context, t []*results.Table) (label.Audit, error) {
-			return label.AuditJudge(t[0], t[0].Criterion(p.Criterion))
-		})
-	if err != nil {
-		return err
-	}
-	if p.Calibration = audit.Calibration; p.Calibration != nil {
-		p.Reliability = newChart("The share that labels pass, against the judge's probability.", "The judge's probability of PASS", rateAxis(), "Share labelled PASS", rateAxis())
-		p.Reliability.join(0, 0, 1, 1, true)
-		for _, bin := range p.Calibration.Bins {
-			p.Reliability.plot(bin.MeanProbability, bin.PassRate, point{})
-		}
-	}
-	t, err := r.store.Whole(r.ctx, p.Run)
-	if err != nil {
-		return err
-	}
-	if sample := t.Criterion(p.Criterion).Sample; sample != nil {
-		p.Uniform = sample.Uniform
-	}
-	if p.Pager, err = r.pager(len(audit.Disputed), casesOnPage); err != nil || !r.Text {
-		return err
-	}
-	rows := audit.Disputed[p.Pager.Offset:p.Pager.Last]
-	for c, err := range cases.Read(r.ctx, t, r.store.Store, rows, readingCases) {
-		if err != nil {
-			return err
-		}
-		row := t.Rows[rows[0]]
-		rows = rows[1:]
-		if at := slices.IndexFunc(c.Verdicts, func(v cases.CaseVerdict) bool { return v.Criterion == p.Criterion }); at >= 0 && c.Trace != nil {
-			p.Disputes = append(p.Disputes, dispute{c, c.Verdicts[at], query(traceLink(c.Run, c.TraceID.Short()), "row", rowKey(row))})
-		}
-	}
-	return nil
+	return c
 }

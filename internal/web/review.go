@@ -1,114 +1,129 @@
 package web
 
 import (
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
+// The queue's routes are blind: they show only what the operations on queues return.
 func init() {
 	register(feature{
 		nav: navEntry{Title: "Review", Path: "/review", Order: 60, Writes: true},
 		pages: []page{
-			{path: "/review", template: "review-runs", load: loadReviewRuns, writes: true},
-			{path: "/review/{run}", template: "review", load: loadReview, writes: true},
+			{path: "/review", template: "review-runs", load: blind(loadReviewRuns), writes: true},
+			{path: "/review/{run}", template: "review", load: blind(loadReview), writes: true},
 		},
-		actions: []action{{path: "/runs/{run}/traces/{trace}/reviews", do: addReview}},
+		actions: []action{
+			{path: "/review/{run}/{trace}", do: blind(addReview)},
+			{path: "/runs/{run}/traces/{trace}/reviews", do: addReview},
+		},
 	})
 }
 
 func loadReviewRuns(r *request) (content, error) {
-	runs, err := r.latestRuns()
+	choices, err := r.app.ReviewChoices(r.ctx)
 	return content{
-		Title: "Review", Command: view.Command("review"), Data: runs,
+		Title: "Review", Command: commandOf(notice.Review.On()), Data: choices,
 		Detail: "Read whole traces and note where each first goes wrong. The queue puts failures first, varies them, and leaves out the test split.",
 	}, err
 }
 
+func (r *request) reviewQueue() app.ReviewQueueRequest {
+	return app.ReviewQueueRequest{Run: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Basis: r.FormValue("basis")}
+}
+
+// reviewPage is one trace of a queue, or its end.
+type reviewPage struct {
+	app.BlindReview
+	Conversation *conversation
+	// Place says how far the queue has come, and the links lead through it.
+	Place, Previous, Next string
+	// AskedBasis is empty for the default one.
+	AskedBasis   string
+	BasisChoices []anchor
+	// Then is the page to show once a review is saved.
+	Then string
+	// OnlyStep is the step to blame in a trace that has just one to blame.
+	OnlyStep int
+}
+
+// SaysInput reports whether a step shows the input as it is.
+func (p reviewPage) SaysInput() bool { return says(p.Trace.Steps, p.Trace.Case.Input) }
+
+// linkTo leads to a place in the queue. The page's own address will not do, as it may name the arm.
+func (p reviewPage) linkTo(basis string, skip int) string {
+	var skipped string
+	if skip > 0 {
+		skipped = strconv.Itoa(skip)
+	}
+	return query(link("review", string(p.Queue)), "basis", basis, "skip", skipped)
+}
+
 func loadReview(r *request) (content, error) {
-	run, err := r.run()
-	if err != nil {
-		return content{}, err
-	}
-	basis, err := review.FindBasis(r.project, r.FormValue("basis"))
-	if err != nil {
-		return content{}, invalid(err)
-	}
 	skip, err := r.number("skip")
 	if err != nil {
 		return content{}, err
 	}
-	t, err := r.store.Whole(r.ctx, run)
+	next, err := r.app.NextBlindReview(r.ctx, r.reviewQueue(), skip)
 	if err != nil {
 		return content{}, err
 	}
-	// The cache gives the same table for as long as it holds true.
-	queue, err := r.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(r.ctx, r.store.Store, t, basis) })
-	if err == nil {
-		queue, err = queue.Remaining(r.ctx, r.store.Store, basis)
+	p := &reviewPage{BlindReview: next, AskedBasis: r.FormValue("basis")}
+	p.Place = fmt.Sprintf("%s reviewed, %s waiting", view.Count(next.Done), view.Count(next.Waiting))
+	p.Then, p.Next = p.linkTo(p.AskedBasis, skip), p.linkTo(p.AskedBasis, skip+1)
+	if passed := min(skip, next.Waiting); passed > 0 {
+		p.Previous = p.linkTo(p.AskedBasis, passed-1)
 	}
-	if err != nil {
-		return content{}, err
-	}
-	cases, err := queue.Next(r.ctx, r.store.Store, skip, 1)
-	if err != nil {
-		return content{}, err
-	}
-	p := tracePage{}
-	if len(cases) > 0 {
-		if p, err = r.tracePage(cases[0]); err != nil {
-			return content{}, err
+	if len(next.Bases) > 1 {
+		for _, basis := range next.Bases {
+			p.BasisChoices = append(p.BasisChoices, anchor{basis, p.linkTo(basis, skip), basis == next.Basis.Name})
 		}
-		p.Next, p.Permalink = r.changed("skip", strconv.Itoa(skip+1)), traceLink(run.Name, p.TraceID.Short())
 	}
-	p.Place = fmt.Sprintf("%s reviewed, %s waiting", view.Count(queue.Done), view.Count(len(queue.Rows)))
-	if skip = min(skip, len(queue.Rows)); skip > 0 {
-		p.Previous = r.changed("skip", strconv.Itoa(skip-1))
+	v := content{Title: "End of the queue", Crumbs: []anchor{{Title: "Review", Path: "/review"}}, Command: commandOf(notice.Review.On()), Data: p}
+	if next.Trace == nil {
+		return v, nil
 	}
-	v := traceView(run, p, link("runs", run.Name, "cases"))
-	if v.Crumbs[0], v.Crumbs = (anchor{Title: "Review", Path: "/review"}), v.Crumbs[:2]; len(cases) == 0 {
-		v.Title, v.Detail, v.Command = "End of the queue", "", view.Command("review", run.Name)
+	shown := evidence.Trace{Steps: next.Trace.Steps, Observations: readings(next.Trace.Observations)}
+	p.Conversation, p.OnlyStep = newConversation(shown), onlyStep(shown)
+	for i := range p.Conversation.Steps {
+		p.Conversation.Steps[i].Pick = true
 	}
+	v.Title, v.Detail, v.Script = "Case "+view.Excerpt(next.Trace.Name, 60), string(next.Trace.Split)+" split", "review.js"
 	return v, nil
 }
 
+// onlyStep returns the last step of a trace in which the application took at most one, and else 0.
+func onlyStep(t evidence.Trace) int {
+	if len(t.Steps)-t.Count(evidence.StepUser)-t.Count(evidence.StepSystem) > 1 {
+		return 0
+	}
+	return len(t.Steps)
+}
+
 func addReview(r *request) (any, error) {
-	_, c, err := r.findTrace()
-	if err != nil {
-		return nil, err
-	}
-	if c.Trace == nil {
-		return nil, notFound("this evidence was deleted")
-	}
-	basis, err := review.FindBasis(r.project, r.FormValue("basis"))
+	verdict, err := evidence.ParseReviewVerdict(r.FormValue("verdict"))
 	if err != nil {
 		return nil, invalid(err)
 	}
-	if shown := r.FormValue("version"); shown != basis.ID().Short() {
-		return nil, invalid(errors.New("the basis was edited after this page was opened: reload it, and read the new one"))
+	request := app.ReviewShownRequest{ReviewQueueRequest: r.reviewQueue(), Trace: r.PathValue("trace"), BasisVersion: r.FormValue("version")}
+	request.Verdict, request.Source = verdict, r.Source
+	// The form sends its note and its step even where the verdict hides them.
+	if verdict != evidence.ReviewPass {
+		request.Note = strings.ReplaceAll(r.FormValue("note"), "\r\n", "\n")
 	}
-	answer := review.Answer{Source: r.Source}
-	if answer.Verdict, err = evidence.ParseReviewVerdict(r.FormValue("verdict")); err != nil {
-		return nil, invalid(err)
-	}
-	if answer.Verdict != evidence.ReviewPass {
-		answer.Note = strings.ReplaceAll(r.FormValue("note"), "\r\n", "\n")
-	}
-	if answer.Verdict == evidence.ReviewFail {
-		if answer.Step, err = r.number("step"); err != nil {
+	if verdict == evidence.ReviewFail {
+		if request.Step, err = r.number("step"); err != nil {
 			return nil, err
 		}
 	}
-	if _, err = review.Add(r.ctx, r.store.Store, basis, *c.Trace, answer); errors.Is(err, review.ErrInvalid) {
-		return nil, invalid(err)
-	}
-	return localPage(r.FormValue("then")), err
+	return localPage(r.FormValue("then")), r.app.ReviewShown(r.ctx, request)
 }
 
 // localPage is a redirect to an address that a form gave, kept within this site.

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Memo is an analyst's thought about an incident or a code.
@@ -22,8 +23,8 @@ type Memo struct {
 	At   time.Time `json:"at"`
 }
 
-// book is the state that the events lead to.
-type book struct {
+// codebook holds the codes and memos as the history of events has left them.
+type codebook struct {
 	events []Event
 	// names are the codes that have not been merged away, oldest first.
 	names      []string
@@ -37,108 +38,110 @@ type book struct {
 	seals map[string]Event
 }
 
-func readBook(ctx context.Context, st *store.Store) (*book, error) {
-	b := &book{
+func readCodebook(ctx context.Context, st *store.Store) (*codebook, error) {
+	c := &codebook{
 		mergedInto: map[string]string{}, traceCodes: map[evidence.ID][]string{}, traceMemos: map[evidence.ID][]Memo{},
 		codeMemos: map[string][]Memo{}, suggested: map[string]string{}, seals: map[string]Event{},
 	}
 	events, err := readEvents(ctx, st)
 	for _, e := range events {
-		b.apply(e)
+		c.apply(e)
 	}
-	return b, err
+	return c, err
 }
 
 // apply takes any event, as two people may have acted on one code at once.
-func (b *book) apply(e Event) {
-	b.events = append(b.events, e)
-	code := b.resolve(e.Code)
+func (c *codebook) apply(e Event) {
+	c.events = append(c.events, e)
+	code := c.resolve(e.Code)
 	switch e.Action {
 	case Attached:
-		if !slices.Contains(b.names, code) {
-			b.suggested[code] = e.Suggested
+		if !slices.Contains(c.names, code) {
+			c.suggested[code] = e.Suggested
 		}
-		b.move(e.Traces, "", code)
+		c.move(e.Traces, "", code)
 	case Detached:
-		b.move(e.Traces, code, "")
+		c.move(e.Traces, code, "")
 	case Split:
-		delete(b.mergedInto, e.To)
-		b.move(e.Traces, code, e.To)
+		delete(c.mergedInto, e.To)
+		c.move(e.Traces, code, e.To)
 	case Merged:
-		b.merge(code, e.To)
+		c.merge(code, e.To)
 	case Noted:
-		b.addMemo(code, e)
+		c.addMemo(code, e)
 	case Froze:
-		if _, sealed := b.seals[e.Finding]; !sealed {
-			b.seals[e.Finding] = e
+		if _, sealed := c.seals[e.Finding]; !sealed {
+			c.seals[e.Finding] = e
 		}
 	}
 }
 
 // move takes one code from some traces and gives them another. Either may be empty.
-func (b *book) move(traces []evidence.ID, from, to string) {
-	if to != "" && !slices.Contains(b.names, to) {
-		b.names = append(b.names, to)
+func (c *codebook) move(traces []evidence.ID, from, to string) {
+	if to != "" && !slices.Contains(c.names, to) {
+		c.names = append(c.names, to)
 	}
 	for _, trace := range traces {
-		codes := slices.DeleteFunc(b.traceCodes[trace], func(code string) bool { return code == from })
+		codes := slices.DeleteFunc(c.traceCodes[trace], func(code string) bool { return code == from })
 		if to != "" && !slices.Contains(codes, to) {
 			codes = append(codes, to)
 		}
-		b.traceCodes[trace] = codes
+		c.traceCodes[trace] = codes
 	}
 }
 
-func (b *book) merge(from, into string) {
-	if b.resolve(into) == from { // back to an earlier name
-		delete(b.mergedInto, into)
+func (c *codebook) merge(from, into string) {
+	if c.resolve(into) == from { // back to an earlier name
+		delete(c.mergedInto, into)
 	}
-	if into = b.resolve(into); into == from {
+	into = c.resolve(into)
+	if into == from {
 		return
 	}
-	if !slices.Contains(b.names, into) {
-		b.suggested[into] = b.suggested[from]
+	if !slices.Contains(c.names, into) {
+		c.suggested[into] = c.suggested[from]
 	}
-	b.move(b.tracesOf(from), from, into)
-	b.names = slices.DeleteFunc(b.names, func(name string) bool { return name == from })
-	b.mergedInto[from], b.codeMemos[into] = into, append(b.codeMemos[into], b.codeMemos[from]...)
-	delete(b.codeMemos, from)
+	c.move(c.tracesOf(from), from, into)
+	c.names = slices.DeleteFunc(c.names, func(name string) bool { return name == from })
+	c.mergedInto[from], c.codeMemos[into] = into, append(c.codeMemos[into], c.codeMemos[from]...)
+	delete(c.codeMemos, from)
 }
 
-func (b *book) addMemo(code string, e Event) {
+func (c *codebook) addMemo(code string, e Event) {
 	if e.Text == "" {
 		return
 	}
 	memo := Memo{e.Text, e.By, e.At}
 	if code != "" {
-		b.codeMemos[code] = append(b.codeMemos[code], memo)
+		c.codeMemos[code] = append(c.codeMemos[code], memo)
 	}
 	for _, trace := range e.Traces {
-		b.traceMemos[trace] = append(b.traceMemos[trace], memo)
+		c.traceMemos[trace] = append(c.traceMemos[trace], memo)
 	}
 }
 
 // resolve follows merges to the code that now stands for a name.
-func (b *book) resolve(name string) string {
-	for b.mergedInto[name] != "" {
-		name = b.mergedInto[name]
+func (c *codebook) resolve(name string) string {
+	for c.mergedInto[name] != "" {
+		name = c.mergedInto[name]
 	}
 	return name
 }
 
 // find returns the code that a person means, which must exist.
-func (b *book) find(typed string) (string, error) {
-	name := b.resolve(slug(typed))
-	if !slices.Contains(b.names, name) {
-		return "", refuse("there is no code %q%s: assay failures codes lists them", typed, yamlfile.Nearest(name, b.names))
+func (c *codebook) find(typed string) (string, error) {
+	name := c.resolve(slug(typed))
+	if !slices.Contains(c.names, name) {
+		return "", notice.Errorf(notice.NotFound, "there is no code %q%s", typed, yamlfile.Nearest(name, c.names)).
+			Advise("%s lists them", notice.FailuresCodes)
 	}
 	return name, nil
 }
 
-func (b *book) codesOf(trace evidence.ID) []string { return slices.Clone(b.traceCodes[trace]) }
+func (c *codebook) codesOf(trace evidence.ID) []string { return slices.Clone(c.traceCodes[trace]) }
 
-func (b *book) tracesOf(code string) (traces []evidence.ID) {
-	for trace, codes := range b.traceCodes {
+func (c *codebook) tracesOf(code string) (traces []evidence.ID) {
+	for trace, codes := range c.traceCodes {
 		if slices.Contains(codes, code) {
 			traces = append(traces, trace)
 		}
@@ -161,7 +164,7 @@ const longestName = 60
 func newName(kind, typed string) (string, error) {
 	name := slug(typed)
 	if name == "" || utf8.RuneCountInString(name) > longestName {
-		return "", refuse("%.70q cannot name a %s: write a few words, in at most %d characters", typed, kind, longestName)
+		return "", notice.Errorf(notice.InvalidRequest, "%.70q cannot name a %s: write a few words, in at most %d characters", typed, kind, longestName)
 	}
 	return name, nil
 }

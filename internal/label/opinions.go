@@ -12,9 +12,10 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
-// Judges is where a project's judges are examined.
+// Judges measures, compares and tunes a project's judges.
 type Judges struct {
 	Project *project.Project
 	Store   *results.Store
@@ -23,12 +24,12 @@ type Judges struct {
 }
 
 // ask has one of the project's named judges answer for some rows.
-func (b Judges) ask(ctx context.Context, name string, t *results.Table, c *results.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
+func (j Judges) ask(ctx context.Context, name string, t *results.Table, c *results.CriterionColumn, rows []int32) (*judge.Adapter, []runner.Opinion, error) {
 	spec := judge.Spec{Name: name}
-	if _, named := b.Project.Judges[name]; !named {
-		return nil, nil, b.noSuchJudge(name)
+	if _, named := j.Project.Judges[name]; !named {
+		return nil, nil, j.noSuchJudge(name)
 	}
-	adapter, err := b.Runner.Judge(ctx, spec, c.Criterion)
+	adapter, err := j.Runner.Judge(ctx, spec, c.Criterion)
 	if err != nil {
 		return nil, nil, fmt.Errorf("judge %s: %w", name, err)
 	}
@@ -36,21 +37,21 @@ func (b Judges) ask(ctx context.Context, name string, t *results.Table, c *resul
 	for i, row := range rows {
 		subjects[i] = runner.Subject{Execution: t.Rows[row].ExecutionRow, Item: t.Rows[row].ItemRow}
 	}
-	opinions, err := b.Runner.Opinions(ctx, t.Run, adapter, c.Criterion, subjects)
+	opinions, err := j.Runner.Opinions(ctx, t.Run, adapter, c.Criterion, subjects)
 	return adapter, opinions, err
 }
 
-func (b Judges) judgeNames() []string { return slices.Sorted(maps.Keys(b.Project.Judges)) }
+func (j Judges) judgeNames() []string { return slices.Sorted(maps.Keys(j.Project.Judges)) }
 
-func (b Judges) noSuchJudge(name string) error {
-	return fmt.Errorf("there is no judge %q%s: name it under judges: in assay.yaml", name, yamlfile.Nearest(name, b.judgeNames()))
+func (j Judges) noSuchJudge(name string) error {
+	return notice.Errorf(notice.NotFound, "there is no judge %q%s: name it under judges: in assay.yaml", name, yamlfile.Nearest(name, j.judgeNames()))
 }
 
 // checkNames finds a slip before any call is paid for.
-func (b Judges) checkNames(names ...string) error {
+func (j Judges) checkNames(names ...string) error {
 	for _, name := range names {
-		if _, named := b.Project.Judges[name]; !named {
-			return b.noSuchJudge(name)
+		if _, named := j.Project.Judges[name]; !named {
+			return j.noSuchJudge(name)
 		}
 	}
 	return nil
@@ -67,10 +68,10 @@ func judgeable(t *results.Table, c *results.CriterionColumn) (rows []int32) {
 }
 
 // SecondOpinion returns an [Options.SecondOpinion] that has a named judge answer for the whole run.
-func (b Judges) SecondOpinion(ctx context.Context, name string) func(*results.Table, *results.CriterionColumn) ([]evidence.Outcome, error) {
+func (j Judges) SecondOpinion(ctx context.Context, name string) func(*results.Table, *results.CriterionColumn) ([]evidence.Outcome, error) {
 	return func(t *results.Table, c *results.CriterionColumn) ([]evidence.Outcome, error) {
 		rows := judgeable(t, c)
-		_, opinions, err := b.ask(ctx, name, t, c, rows)
+		_, opinions, err := j.ask(ctx, name, t, c, rows)
 		outcomes := make([]evidence.Outcome, len(t.Rows))
 		for i, opinion := range opinions {
 			outcomes[rows[i]] = opinion.Outcome

@@ -9,8 +9,6 @@ package failure
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/project"
@@ -19,76 +17,75 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// ErrRefused is matched by the error for a request that breaks a rule or names
-// nothing, as against a fault of the store or the disk.
-var ErrRefused = errors.New("refused")
-
-type refusal struct{ error }
-
-// Is matches [ErrRefused].
-func (refusal) Is(target error) bool { return target == ErrRefused }
-
-func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
-
 // Analysis is what a project knows of its failures at one moment. It serves one
-// command or page, and is not safe for concurrent use.
+// operation, and is not safe for concurrent use.
 type Analysis struct {
 	Modes []*Mode
 
 	project *project.Project
 	store   *results.Store
 	// runs are newest first, without those of regression datasets.
-	runs    []store.Run
-	reviews []review.Entry
-	book    *book
-	found   incidents
+	runs     []store.Run
+	reviews  []review.Entry
+	codebook *codebook
+	found    incidents
 	// judged is set once found has the traces that only judges failed.
-	judged bool
+	judged  bool
+	drawnOn []store.Run
 }
 
 // Open reads a project's reviews, codes and failure modes.
-func Open(ctx context.Context, p *project.Project, st *results.Store) (s *Analysis, err error) {
-	s = &Analysis{project: p, store: st}
+func Open(ctx context.Context, p *project.Project, st *results.Store) (a *Analysis, err error) {
+	a = &Analysis{project: p, store: st}
 	runs, err := st.Runs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, run := range runs {
 		if !run.Manifest.IsRegression() {
-			s.runs = append(s.runs, run)
+			a.runs = append(a.runs, run)
 		}
 	}
-	if s.Modes, err = loadModes(p.Dir); err != nil {
+	if a.Modes, err = loadModes(p.Dir); err != nil {
 		return nil, err
 	}
-	if s.book, err = readBook(ctx, st.Store); err != nil {
+	if a.codebook, err = readCodebook(ctx, st.Store); err != nil {
 		return nil, err
 	}
-	if s.reviews, err = review.List(ctx, st, s.runs, review.Query{}); err != nil {
+	if a.reviews, err = review.List(ctx, st, a.runs, review.Query{}); err != nil {
 		return nil, err
 	}
-	s.addReviewed()
-	return s, s.addCoded(ctx)
+	a.addReviewed()
+	return a, a.addCoded(ctx)
+}
+
+// DrawnOn returns the runs whose verdicts have been read so far.
+func (a *Analysis) DrawnOn() []store.Run { return a.drawnOn }
+
+func (a *Analysis) drawOn(run store.Run) {
+	if !slices.ContainsFunc(a.drawnOn, func(other store.Run) bool { return other.Row == run.Row }) {
+		a.drawnOn = append(a.drawnOn, run)
+	}
 }
 
 // latest returns each arm's latest run of each evaluation, in the project's order of arms.
-func (s *Analysis) latest() []store.Run {
+func (a *Analysis) latest() []store.Run {
 	// A run against a label set judges the same traces as the arm's usual run.
-	runs := slices.DeleteFunc(store.Latest(s.runs), func(run store.Run) bool { return run.Manifest.LabelSet != nil })
+	runs := slices.DeleteFunc(store.Latest(a.runs), func(run store.Run) bool { return run.Manifest.LabelSet != nil })
 	place := func(run store.Run) int {
-		if i := slices.Index(s.project.Arms.Names(), run.Manifest.Arm); i >= 0 {
+		if i := slices.Index(a.project.Arms.Names(), run.Manifest.Arm); i >= 0 {
 			return i
 		}
-		return len(s.project.Arms)
+		return len(a.project.Arms)
 	}
-	slices.SortStableFunc(runs, func(a, b store.Run) int { return place(a) - place(b) })
+	slices.SortStableFunc(runs, func(x, y store.Run) int { return place(x) - place(y) })
 	return runs
 }
 
-func (s *Analysis) run(name string) (store.Run, bool) {
-	i := slices.IndexFunc(s.runs, func(run store.Run) bool { return run.Name == name })
+func (a *Analysis) run(name string) (store.Run, bool) {
+	i := slices.IndexFunc(a.runs, func(run store.Run) bool { return run.Name == name })
 	if i < 0 {
 		return store.Run{}, false
 	}
-	return s.runs[i], true
+	return a.runs[i], true
 }

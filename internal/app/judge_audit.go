@@ -1,0 +1,146 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/stats"
+)
+
+// AuditJudgeRequest asks how a criterion's judge agrees with a run's labels.
+type AuditJudgeRequest struct {
+	Criterion string
+	// Run names an arm or a run. The default is the latest run with the most labels.
+	Run string
+	// Paging chooses among the disagreements, which are read only WithText.
+	Paging
+	WithText bool
+}
+
+// JudgeAudit sets a judge's stored verdicts against one run's labels.
+type JudgeAudit struct {
+	Statuses []label.JudgeStatus
+	// Labelled are the runs that have labels for the criterion, and Run is the chosen one.
+	Labelled []Run
+	Run      Run
+	// CriterionReport is nil if no run has labels for the criterion.
+	*report.CriterionReport
+	// Named is true if the judge is one of those under judges: in the project's file.
+	Named bool
+	// Uniform is true if every trace had the same chance of being labelled.
+	Uniform bool
+	// Calibration is nil for a judge that gives no probabilities.
+	Calibration *stats.Calibration
+	// Disputed counts the dev split's disagreements, of which Disputes is one page.
+	Disputed int
+	Disputes []Dispute
+	Freshness
+}
+
+// Dispute is a case on which a judge and a label differ.
+type Dispute struct {
+	cases.Case
+	Verdict cases.CaseVerdict
+	// Row tells the case from others of its run that have the same trace.
+	Row string
+}
+
+// AuditJudge measures a criterion's judge against labels, and calls nothing.
+func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit JudgeAudit, _ error) {
+	p, st, err := a.open(ctx)
+	if err != nil {
+		return audit, err
+	}
+	statuses, err := a.judgeStatuses(ctx)
+	if err != nil {
+		return audit, err
+	}
+	audit.Statuses = slices.DeleteFunc(statuses, func(s label.JudgeStatus) bool { return s.Criterion != request.Criterion })
+	runs, err := a.latestRunsIfAny(ctx)
+	if err != nil {
+		return audit, err
+	}
+	var asked Run
+	if request.Run != "" {
+		if asked, err = a.runNamed(ctx, request.Run, ""); err != nil {
+			return audit, err
+		}
+		runs = append(slices.DeleteFunc(runs, func(run Run) bool { return run.Name == asked.Name }), asked)
+	}
+	if err := audit.chooseRun(ctx, st, request.Criterion, runs, asked); err != nil {
+		return audit, err
+	}
+	audit.Freshness = a.freshness(ctx, runs...)
+	if audit.CriterionReport != nil {
+		_, audit.Named = p.Judges[audit.Judge]
+		err := audit.measure(ctx, st, request)
+		return audit, err
+	}
+	if len(audit.Statuses) == 0 {
+		return audit, notice.Errorf(notice.NotFound, "no judge answers a criterion called %q", request.Criterion)
+	}
+	return audit, nil
+}
+
+// chooseRun takes the run that was asked for, which comes last, or else the one with the most labels.
+func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, criterion string, runs []Run, asked Run) error {
+	for _, run := range runs {
+		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
+			continue
+		}
+		measured, err := report.OfRun(ctx, st, run, results.Filter{}, "web: results")
+		if err != nil {
+			return err
+		}
+		c := measured.Criterion(criterion)
+		if c == nil || c.Agreement == nil {
+			continue
+		}
+		audit.Labelled = append(audit.Labelled, run)
+		if audit.CriterionReport == nil || run.Name == asked.Name || c.Agreement.Labels.Count > audit.Agreement.Labels.Count {
+			audit.Run, audit.CriterionReport = run, c
+		}
+	}
+	return nil
+}
+
+// measure adds the calibration and the disagreements of the chosen run.
+func (audit *JudgeAudit) measure(ctx context.Context, st *results.Store, request AuditJudgeRequest) error {
+	criterion := request.Criterion
+	found, err := results.Derive(ctx, st, "audit "+criterion, []Run{audit.Run}, results.Filter{}, "web: results",
+		func(_ context.Context, t []*results.Table) (label.Audit, error) {
+			return label.AuditJudge(t[0], t[0].Criterion(criterion))
+		})
+	if err != nil {
+		return err
+	}
+	t, err := st.Whole(ctx, audit.Run)
+	if err != nil {
+		return err
+	}
+	sample := t.Criterion(criterion).Sample
+	audit.Calibration, audit.Disputed, audit.Uniform = found.Calibration, len(found.Disputed), sample != nil && sample.Uniform
+	rows, err := pageOf(found.Disputed, request.Paging)
+	if err != nil || !request.WithText {
+		return err
+	}
+	next := 0
+	for c, err := range cases.Read(ctx, t, st.Store, rows, "web: cases") {
+		if err != nil {
+			return err
+		}
+		row := t.Rows[rows[next]]
+		next++
+		if at := slices.IndexFunc(c.Verdicts, func(v cases.CaseVerdict) bool { return v.Criterion == criterion }); at >= 0 && c.Trace != nil {
+			audit.Disputes = append(audit.Disputes, Dispute{c, c.Verdicts[at], strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16)})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
+)
+
+// LabelChoices is what there is to label.
+type LabelChoices struct {
+	Criteria []LabelChoice
+	// SomeOutOfDate is true if any of the runs is not of its arm as it now stands.
+	SomeOutOfDate bool
+}
+
+// LabelChoice is a criterion with the runs that it can be labelled on.
+type LabelChoice struct {
+	evidence.Criterion
+	// Exact is true of a check, which needs no labels.
+	Exact bool
+	Runs  []BlindRun
+}
+
+// LabelChoices lists the criteria that take labels in the arms' latest runs.
+func (a *App) LabelChoices(ctx context.Context) (LabelChoices, error) {
+	p, err := a.Project()
+	if err != nil {
+		return LabelChoices{}, err
+	}
+	runs, err := a.queueRuns(ctx)
+	if err != nil {
+		return LabelChoices{}, err
+	}
+	var choices []LabelChoice
+	for _, run := range runs {
+		for _, c := range run.Manifest.Criteria {
+			if run.State == store.RunOpen || !asksAQuestion(c) {
+				continue
+			}
+			at := slices.IndexFunc(choices, func(other LabelChoice) bool { return other.Criterion == c.Criterion })
+			if at < 0 {
+				at, choices = len(choices), append(choices, LabelChoice{Criterion: c.Criterion, Exact: c.Exact})
+			}
+			choices[at].Runs = append(choices[at].Runs, blindRun(p, run))
+		}
+	}
+	return LabelChoices{choices, len(a.freshness(ctx, runs...).OutOfDate) > 0}, nil
+}
+
+// asksAQuestion reports whether a labeller could answer a criterion.
+func asksAQuestion(c evidence.GradedCriterion) bool {
+	combined := c.Criterion.Name == evidence.All || c.Criterion.Name == evidence.Expectations
+	return !combined && (!c.Exact || c.Criterion.Question != "")
+}
+
+// LabelQueueRequest chooses a queue of traces to label.
+type LabelQueueRequest struct {
+	// Run is a [QueueID], or any name of a run. Versus, if set, is another, and makes it a queue of pairs.
+	Run, Versus string
+	// Criterion may be empty if only one is not an exact check.
+	Criterion string
+}
+
+// LabelQueue is the question that a queue asks.
+type LabelQueue struct {
+	evidence.Criterion
+	// Versus is empty unless it is a queue of pairs.
+	Queue, Versus QueueID
+}
+
+// LabelQueue opens a queue, and draws nothing.
+func (a *App) LabelQueue(ctx context.Context, request LabelQueueRequest) (LabelQueue, error) {
+	options, err := a.labelOptions(ctx, request)
+	if err != nil {
+		return LabelQueue{}, err
+	}
+	queue, err := a.keptLabelQueue(ctx, options)
+	if err != nil {
+		return LabelQueue{}, err
+	}
+	result := LabelQueue{Criterion: queue.Criterion(), Queue: queueIDOf(options.Run)}
+	if options.Versus != nil {
+		result.Versus = queueIDOf(*options.Versus)
+	}
+	return result, nil
+}
+
+// NextToLabelRequest asks a queue for items.
+type NextToLabelRequest struct {
+	LabelQueueRequest
+	label.Request
+}
+
+// ToLabel is the items that a labeller is to answer. It has none when nothing is left.
+type ToLabel struct {
+	Items    []label.Item
+	Progress label.Progress
+}
+
+// NextToLabel hands out items, and draws more as they are needed.
+func (a *App) NextToLabel(ctx context.Context, request NextToLabelRequest) (ToLabel, error) {
+	queue, err := a.openLabelQueue(ctx, request.LabelQueueRequest)
+	if err != nil {
+		return ToLabel{}, err
+	}
+	items, err := queue.Next(ctx, request.Request)
+	if err != nil {
+		return ToLabel{}, err
+	}
+	progress, err := queue.Progress(ctx, request.By)
+	return ToLabel{items, progress}, err
+}
+
+// AddLabelRequest answers an item that a queue handed out.
+type AddLabelRequest struct {
+	LabelQueueRequest
+	By    label.Labeller
+	Token string
+	// Outcome is pass, fail or unknown. Empty withdraws the labeller's label.
+	Outcome string
+	Note    string
+}
+
+// AddLabel records a label, and returns once it is durable. It may be retried.
+func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) (label.Progress, error) {
+	outcome, err := evidence.ParseOutcome(request.Outcome)
+	if err != nil {
+		return label.Progress{}, notice.Errorf(notice.InvalidRequest, "%w", err)
+	}
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return label.Progress{}, err
+	}
+	queue, err := a.openLabelQueue(ctx, request.LabelQueueRequest)
+	if err != nil {
+		return label.Progress{}, err
+	}
+	if outcome == 0 {
+		err = label.Undo(ctx, st.Store, request.By, request.Token)
+	} else {
+		err = label.Answer(ctx, st.Store, request.By, request.Token, outcome, strings.TrimSpace(request.Note))
+	}
+	if err != nil {
+		return label.Progress{}, err
+	}
+	return queue.Progress(ctx, request.By)
+}
+
+func (a *App) openLabelQueue(ctx context.Context, request LabelQueueRequest) (*label.Queue, error) {
+	options, err := a.labelOptions(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return a.keptLabelQueue(ctx, options)
+}
+
+func (a *App) labelOptions(ctx context.Context, request LabelQueueRequest) (label.Options, error) {
+	run, err := a.runToLabel(ctx, request.Run, "")
+	options := label.Options{Run: run, Criterion: request.Criterion}
+	if err != nil || request.Versus == "" {
+		return options, err
+	}
+	versus, err := a.runToLabel(ctx, request.Versus, run.Manifest.Evaluation)
+	options.Versus = &versus
+	return options, err
+}
+
+func (a *App) runToLabel(ctx context.Context, name, evaluation string) (Run, error) {
+	run, err := a.queueRun(ctx, name, evaluation)
+	if err == nil && run.State == store.RunOpen {
+		return Run{}, notice.Errorf(notice.Incomplete, "this run is still going or was cut short, and a sample is drawn from a whole run").
+			Advise("label it once %s has finished", notice.Eval)
+	}
+	return run, err
+}
+
+func (a *App) keptLabelQueue(ctx context.Context, options label.Options) (*label.Queue, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The stamp changes when a case is forgotten, and not with each label.
+	stamp, err := st.Stamp(ctx)
+	if err != nil {
+		return nil, err
+	}
+	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
+	return a.shared.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(ctx, st, options) })
+}

@@ -1,0 +1,176 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/notice"
+)
+
+// DrawSheetRequest asks for a blind sample to label in a spreadsheet.
+type DrawSheetRequest struct {
+	LabelSubject
+	// Versus, if set, names another arm or run, whose output of each case is drawn too.
+	Versus string
+	// SecondJudge, if set, judges every trace, to flag where the two judges disagree.
+	SecondJudge string
+	Count       int
+	Order       label.Order
+	// For need not have a name. With one, what they have answered is left out.
+	For label.Labeller
+	// Overlap repeats items that others have, and Reissue the unanswered ones of earlier sheets.
+	Overlap, Reissue bool
+	// Out is the CSV file to create. If it is empty, the caller keeps the sheet.
+	Out string
+	Calls
+}
+
+// DrawnSheet is a sheet, with what the one who drew it should know. Only Sheet is
+// blind, and only it may reach a labeller.
+type DrawnSheet struct {
+	Sheet label.Sheet
+	// SpentUSD is what the second judge cost.
+	SpentUSD float64
+	Freshness
+}
+
+// DrawSheet draws traces at random, and keeps them from other sheets for a week.
+func (a *App) DrawSheet(ctx context.Context, request DrawSheetRequest) (drawn DrawnSheet, _ error) {
+	if err := request.check(); err != nil {
+		return drawn, err
+	}
+	run, err := a.runOfSubject(ctx, request.LabelSubject)
+	if err != nil {
+		return drawn, err
+	}
+	options, runs := label.Options{Run: run, Criterion: request.Criterion}, []Run{run}
+	if request.Versus != "" {
+		versus, err := a.runNamed(ctx, request.Versus, run.Manifest.Evaluation)
+		if err != nil {
+			return drawn, err
+		}
+		options.Versus, runs = &versus, append(runs, versus)
+	}
+	err = a.withJudges(ctx, request.Calls, func(ctx context.Context, judges label.Judges) error {
+		if request.SecondJudge != "" {
+			options.SecondOpinion = judges.SecondOpinion(ctx, request.SecondJudge)
+		}
+		queue, err := label.Open(ctx, judges.Store, options)
+		if err != nil {
+			return err
+		}
+		drawn.Sheet, err = writeSheet(request.Out, func() (label.Sheet, error) {
+			return queue.Sheet(ctx, label.Request{By: request.For, Order: request.Order, N: request.Count, Overlap: request.Overlap, TakeOver: request.Reissue})
+		})
+		drawn.SpentUSD = judges.Runner.Progress().Spent.USD()
+		return err
+	})
+	if err != nil {
+		return drawn, err
+	}
+	drawn.Freshness = a.freshness(ctx, runs...)
+	return drawn, nil
+}
+
+func (r DrawSheetRequest) check() error {
+	switch extension := filepath.Ext(r.Out); {
+	case r.Count < 1:
+		return notice.Errorf(notice.InvalidRequest, "a sheet needs a row").Advise("%s must be at least 1", notice.Count)
+	case r.Versus != "" && r.SecondJudge != "":
+		return notice.Errorf(notice.InvalidRequest, "a sample of pairs takes no second judge")
+	case extension != "" && !strings.EqualFold(extension, ".csv") && !strings.EqualFold(extension, ".txt"):
+		return notice.Errorf(notice.InvalidRequest, "a sheet is CSV, which any spreadsheet opens").
+			Advise("write %s %s.csv", notice.Out, strings.TrimSuffix(r.Out, extension))
+	}
+	return nil
+}
+
+// withJudges is [App.withCalls] for work with the project's judges.
+func (a *App) withJudges(ctx context.Context, calls Calls, use func(context.Context, label.Judges) error) error {
+	p, st, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	return a.withCalls(ctx, calls, runner.Options{}, func(ctx context.Context, r *runner.Runner) error {
+		return use(ctx, label.Judges{Project: p, Store: st, Runner: r})
+	})
+}
+
+// writeSheet creates the file before drawing, so that no draw is left without a sheet.
+func writeSheet(path string, draw func() (label.Sheet, error)) (label.Sheet, error) {
+	if path == "" {
+		return draw()
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, os.ErrExist) {
+		err = notice.Errorf(notice.Exists, "%s exists, and may hold labels: choose another name, or delete it", path)
+	}
+	if err != nil {
+		return label.Sheet{}, err
+	}
+	sheet, err := draw()
+	if err == nil {
+		err = sheet.WriteCSV(file)
+	}
+	err = errors.Join(err, file.Close())
+	if err != nil || len(sheet.Items) == 0 {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return sheet, err
+}
+
+// ReadSheetRequest names a filled sheet, and who or what filled it in.
+type ReadSheetRequest struct {
+	Path string
+	By   label.Labeller
+	// Encoding and Separator are as in [tabular.Options].
+	Encoding, Separator string
+}
+
+// ReadSheet stores a sheet's labels: all of them, or none if a row is at fault.
+func (a *App) ReadSheet(ctx context.Context, request ReadSheetRequest) (label.Returned, error) {
+	if request.By.Name == "" {
+		return label.Returned{}, notice.Errorf(notice.InvalidRequest, "the sheet has no labeller").
+			Advise("say who or what filled it in, with %s NAME", notice.Labeller)
+	}
+	if err := request.By.Validate(); err != nil {
+		return label.Returned{}, err
+	}
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return label.Returned{}, err
+	}
+	format, err := sheetFormat(request.Path)
+	if err != nil {
+		return label.Returned{}, err
+	}
+	file, err := os.Open(request.Path)
+	if err != nil {
+		return label.Returned{}, notice.Errorf(notice.InvalidFile, "%w", err)
+	}
+	defer file.Close()
+	returned, err := label.ReadSheet(ctx, st.Store, file, tabular.Options{Format: format, Encoding: request.Encoding, Separator: request.Separator}, request.By)
+	if err != nil {
+		return label.Returned{}, notice.Wrap(fmt.Errorf("%s: %w", request.Path, err)).Advise("No label was stored")
+	}
+	return returned, nil
+}
+
+// sheetFormat takes .txt for a table, since that is how Excel saves Unicode text.
+func sheetFormat(path string) (string, error) {
+	if strings.EqualFold(filepath.Ext(path), ".txt") {
+		return "csv", nil
+	}
+	format, err := tabular.FormatOf(path)
+	if err != nil {
+		return "", notice.Errorf(notice.InvalidFile, "%s is not a sheet that assay reads: save it as CSV UTF-8, with a name that ends in .csv", path)
+	}
+	return format, nil
+}

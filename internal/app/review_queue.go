@@ -1,0 +1,142 @@
+package app
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/review"
+	"github.com/assay-eval/assay/notice"
+)
+
+// ReviewChoices is what there is to review.
+type ReviewChoices struct {
+	Runs []BlindRun
+	// SomeOutOfDate is true if any of the runs is not of its arm as it now stands.
+	SomeOutOfDate bool
+}
+
+// ReviewChoices lists the arms' latest runs.
+func (a *App) ReviewChoices(ctx context.Context) (choices ReviewChoices, _ error) {
+	p, err := a.Project()
+	if err != nil {
+		return choices, err
+	}
+	runs, err := a.queueRuns(ctx)
+	if err != nil {
+		return choices, err
+	}
+	for _, run := range runs {
+		choices.Runs = append(choices.Runs, blindRun(p, run))
+	}
+	choices.SomeOutOfDate = len(a.freshness(ctx, runs...).OutOfDate) > 0
+	return choices, nil
+}
+
+// ReviewQueueRequest chooses a queue of traces to review.
+type ReviewQueueRequest struct {
+	// Run is a [QueueID], or any name of a run.
+	Run, Evaluation string
+	// Basis is the project's first if it is empty.
+	Basis string
+}
+
+// BlindReview is a place in a queue of traces to review.
+type BlindReview struct {
+	Queue QueueID
+	Basis review.Basis
+	// Bases names those that the project declares.
+	Bases         []string
+	Waiting, Done int
+	// Trace is nil past the end of the queue.
+	Trace *review.BlindTrace
+	// OutOfDate is true if the run is not of its arm as it now stands.
+	OutOfDate bool
+}
+
+// NextBlindReview returns the trace most worth reviewing, after skipping some.
+func (a *App) NextBlindReview(ctx context.Context, request ReviewQueueRequest, skip int) (BlindReview, error) {
+	p, st, err := a.open(ctx)
+	if err != nil {
+		return BlindReview{}, err
+	}
+	run, basis, err := a.runAndBasis(ctx, request)
+	if err != nil {
+		return BlindReview{}, err
+	}
+	t, err := st.Whole(ctx, run)
+	if err != nil {
+		return BlindReview{}, err
+	}
+	// The cache gives the same table for as long as it holds true.
+	queue, err := a.shared.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(ctx, st.Store, t, basis) })
+	if err != nil {
+		return BlindReview{}, err
+	}
+	if queue, err = queue.Remaining(ctx, st.Store, basis); err != nil {
+		return BlindReview{}, err
+	}
+	next, err := queue.Next(ctx, st.Store, skip, 1)
+	if err != nil {
+		return BlindReview{}, err
+	}
+	result := BlindReview{Queue: queueIDOf(run), Basis: basis, Bases: p.Bases.Names(), Waiting: len(queue.Rows), Done: queue.Done}
+	if len(next) > 0 {
+		result.Trace = new(review.Blind(next[0], basis))
+	}
+	result.OutOfDate = len(a.freshness(ctx, run).OutOfDate) > 0
+	return result, nil
+}
+
+// ReviewShownRequest reviews a trace that the reviewer has been shown.
+type ReviewShownRequest struct {
+	ReviewQueueRequest
+	// Trace is the start of the trace's ID.
+	Trace string
+	// BasisVersion is the short ID of the basis that was shown with it.
+	BasisVersion string
+	review.Answer
+}
+
+// ReviewShown records a review, and returns once it is durable. Unlike
+// [App.AddReview] it searches no text, and says nothing of the run.
+func (a *App) ReviewShown(ctx context.Context, request ReviewShownRequest) error {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	run, basis, err := a.runAndBasis(ctx, request.ReviewQueueRequest)
+	if err != nil {
+		return err
+	}
+	if request.BasisVersion != basis.ID().Short() {
+		return notice.Errorf(notice.OutOfDate, "the basis was edited after this page was opened: reload it, and read the new one")
+	}
+	t, rows, err := cases.WithTrace(ctx, st, run, request.Trace)
+	if err != nil {
+		return err
+	}
+	for c, err := range cases.Read(ctx, t, st.Store, rows[:min(1, len(rows))], "web: cases") {
+		if err != nil {
+			return err
+		}
+		if c.Trace == nil {
+			return notice.Errorf(notice.NotFound, "this evidence was deleted")
+		}
+		_, err = review.Add(ctx, st.Store, basis, *c.Trace, request.Answer)
+		return err
+	}
+	return notice.Errorf(notice.NotFound, "the run has no trace %q", request.Trace)
+}
+
+func (a *App) runAndBasis(ctx context.Context, request ReviewQueueRequest) (Run, review.Basis, error) {
+	p, err := a.Project()
+	if err != nil {
+		return Run{}, review.Basis{}, err
+	}
+	run, err := a.queueRun(ctx, request.Run, request.Evaluation)
+	if err != nil {
+		return Run{}, review.Basis{}, err
+	}
+	basis, err := review.FindBasis(p, request.Basis)
+	return run, basis, err
+}

@@ -65,12 +65,7 @@ func readReported(ctx context.Context, st *results.Store, run store.Run, keys []
 }
 
 func eachRecord(ctx context.Context, st *results.Store, run store.Run, visit func(map[string]evidence.Value)) error {
-	const query = `SELECT x.body FROM run_rows r JOIN execution_texts x ON x.execution = r.execution WHERE r.run = $1`
-	for row, err := range st.Query(ctx, query, run.Row) {
-		var columns map[string]evidence.Value
-		if err == nil {
-			err = row.Scan(store.ScanJSON(&columns))
-		}
+	for columns, err := range st.RunRecords(ctx, run.Row) {
 		if err != nil {
 			return err
 		}
@@ -89,12 +84,7 @@ func eachMetadata(ctx context.Context, st *results.Store, run store.Run, keys []
 	if err != nil || !slices.ContainsFunc(summary.Columns, func(name string) bool { return name == evidence.MetaKey || slices.Contains(keys, name) }) {
 		return err
 	}
-	const query = `SELECT t.body FROM run_rows r JOIN item_texts t ON t.item = r.item WHERE r.run = $1`
-	for row, err := range st.Query(ctx, query, run.Row) {
-		var item evidence.Item
-		if err == nil {
-			err = row.Scan(store.ScanJSON(&item))
-		}
+	for item, err := range st.RunItems(ctx, run.Row) {
 		if err != nil {
 			return err
 		}

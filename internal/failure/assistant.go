@@ -45,19 +45,6 @@ func (a *assistant) key(purpose, text string) evidence.ID {
 	return evidence.Hash("suggestion cache", []string{a.salt.String(), purpose, text})
 }
 
-// cached returns nil if nothing is kept under the key.
-func (a *assistant) cached(ctx context.Context, key evidence.ID) (body []byte, err error) {
-	err = a.store.Get(ctx, `SELECT body FROM suggestion_cache WHERE hash = $1`, key[:]).Scan(&body)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	}
-	return body, err
-}
-
-func keep(tx *store.Tx, key, of evidence.ID, body []byte) error {
-	return tx.Exec(`INSERT INTO suggestion_cache (hash, case_hash, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, key[:], caseOrNull(of), body)
-}
-
 // inBatches does some work on each batch of a list, side by side. After a
 // failure it starts no more, and lets those in flight finish and be kept.
 func inBatches[T any](a *assistant, list []T, size int, do func(start int, batch []T) error) error {
@@ -84,7 +71,7 @@ func (a *assistant) embed(ctx context.Context, notes []caseNote) ([][]float32, e
 		if _, seen := byText[note.text]; seen {
 			continue
 		}
-		body, err := a.cached(ctx, a.key("embed", clip(note.text)))
+		body, err := a.store.SuggestionReply(ctx, a.key("embed", clip(note.text)))
 		if err != nil {
 			return nil, err
 		}
@@ -130,7 +117,7 @@ func (a *assistant) payForEmbeddings(ctx context.Context, batch []caseNote) ([][
 	return vectors, a.store.Write(func(tx *store.Tx) (err error) {
 		for i, vector := range vectors {
 			body, encoding := binary.Append(nil, binary.LittleEndian, vector)
-			err = errors.Join(err, encoding, keep(tx, a.key("embed", texts[i]), batch[i].of, body))
+			err = errors.Join(err, encoding, tx.PutSuggestionReply(a.key("embed", texts[i]), batch[i].of, body))
 		}
 		return err
 	})
@@ -213,7 +200,7 @@ func numberedList(label string, texts []string) string {
 // reply that has one is kept.
 func ask[T interface{ answered() bool }](ctx context.Context, a *assistant, system, prompt string) (answer T, err error) {
 	key := a.key(system, prompt)
-	if body, err := a.cached(ctx, key); err != nil || body != nil {
+	if body, err := a.store.SuggestionReply(ctx, key); err != nil || body != nil {
 		return answer, cmp.Or(err, json.Unmarshal(body, &answer))
 	}
 	reply, err := a.model.Chat(ctx, model.Request{System: system, Steps: []evidence.Step{{Kind: evidence.StepUser, Text: prompt}}})
@@ -226,7 +213,7 @@ func ask[T interface{ answered() bool }](ctx context.Context, a *assistant, syst
 	for object := range judge.Objects(reply.Text) {
 		var candidate T
 		if json.Unmarshal(object.JSON, &candidate) == nil && candidate.answered() {
-			return candidate, a.store.Write(func(tx *store.Tx) error { return keep(tx, key, evidence.ID{}, object.JSON) })
+			return candidate, a.store.Write(func(tx *store.Tx) error { return tx.PutSuggestionReply(key, evidence.ID{}, object.JSON) })
 		}
 	}
 	return answer, notice.Errorf(notice.Refused, "%s did not reply in the form asked for, but with %.120q: try again, or use another model", a.model.Name(), reply.Text)

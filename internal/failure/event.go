@@ -72,42 +72,26 @@ func (e Event) Describe() string {
 	}
 }
 
-var internEvent = store.Intern{
-	Insert: `INSERT INTO analysis_events (hash, created_ms, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id`,
-	Find:   `SELECT id FROM analysis_events WHERE hash = $1`,
-	Keys:   1,
-}
-
 // putEvent adds an event unless the store has it, so a deleted memo stays deleted.
 func putEvent(tx *store.Tx, e Event) error {
 	text := e.Text
 	e.Text = ""
-	id := evidence.Hash("analysis event", e)
-	row, added, err := tx.Intern(internEvent, id[:], e.At.UnixMilli(), evidence.Canonical(e))
-	if !added || text == "" {
-		return err
-	}
-	return tx.PutCaseText(e.Case, `INSERT INTO memo_texts (event, case_hash, body) VALUES ($1, $2, $3)`, row, caseOrNull(e.Case), []byte(text))
-}
-
-func caseOrNull(id evidence.ID) any {
-	if id.IsZero() {
-		return nil
-	}
-	return id[:]
+	return tx.PutAnalysisEvent(evidence.Hash("analysis event", e), e.At, e, text, e.Case)
 }
 
 // readEvents orders by time and then content, so that stores which read the same
 // saved events in another order agree.
 func readEvents(ctx context.Context, st *store.Store) ([]Event, error) {
-	rows := st.Query(ctx, `
-		SELECT e.body, m.body FROM analysis_events e LEFT JOIN memo_texts m ON m.event = e.id ORDER BY e.created_ms, e.hash`)
-	return store.Collect(rows, func(row store.Scanner) (e Event, err error) {
-		var text []byte
-		err = row.Scan(store.ScanJSON(&e), &text)
-		e.Text = string(text)
-		return e, err
-	})
+	var events []Event
+	for stored, err := range store.AnalysisEvents[Event](ctx, st) {
+		if err != nil {
+			return nil, err
+		}
+		event := stored.Body
+		event.Text = string(stored.Memo)
+		events = append(events, event)
+	}
+	return events, nil
 }
 
 // record stores an event after all that the analysis has seen, together with

@@ -124,22 +124,14 @@ func (a *Analysis) addJudged(ctx context.Context) error {
 // addJudgedOf reads the reasons alone, and none of the traces' text.
 func (a *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
 	for _, graded := range run.Manifest.Criteria {
-		for row, err := range a.store.Query(ctx, `
-			SELECT t.hash, c.hash, i.split, r.item, r.execution, v.body
-			FROM gradings g CROSS JOIN run_rows r CROSS JOIN results x CROSS JOIN items i
-				CROSS JOIN verdicts v CROSS JOIN executions e CROSS JOIN traces t CROSS JOIN cases c
-			WHERE g.hash = $1 AND r.run = $2 AND x.grading = g.id AND x.execution = r.execution AND x.item = r.item
-				AND x.outcome = $3 AND i.id = r.item AND i.split <> 'test' AND v.id = x.verdict
-				AND e.id = r.execution AND t.id = e.trace AND c.id = r.case_id
-				AND EXISTS (SELECT 1 FROM trace_texts WHERE trace = t.id)
-			ORDER BY r.item, r.slot`, graded.Grading[:], run.Row, int64(evidence.Fail)) {
-			in := Incident{Arm: run.Manifest.Arm, Run: run.Name}
-			var verdict evidence.Verdict
-			if err == nil {
-				err = row.Scan(store.ScanID(&in.Trace), store.ScanID(&in.Case), &in.Split, &in.item, &in.execution, store.ScanJSON(&verdict))
-			}
+		for failed, err := range a.store.JudgedFailures(ctx, run.Row, graded.Grading) {
 			if err != nil {
 				return err
+			}
+			verdict := failed.Verdict
+			in := Incident{
+				Arm: run.Manifest.Arm, Run: run.Name, Trace: failed.Trace, Case: failed.Case, Split: failed.Split,
+				item: failed.Item, execution: failed.Execution,
 			}
 			if verdict.Reason != "" && wanted(in.Trace) {
 				a.note(in, Note{Text: verdict.Reason, Step: verdict.Step, Source: ByJudge, By: graded.Criterion.Name})

@@ -121,10 +121,10 @@ func (a *Analysis) Suggest(ctx context.Context, o SuggestOptions) (result Sugges
 	}
 	slices.SortStableFunc(result.Suggestions, func(x, y Suggestion) int { return len(y.Members) - len(x.Members) })
 	return result, a.store.Write(func(tx *store.Tx) error {
-		err := tx.Exec(`DELETE FROM suggestions`)
+		err := tx.DropSuggestions()
 		for _, g := range result.Suggestions {
 			body, encoding := json.Marshal(g, jsontext.AllowInvalidUTF8(true))
-			err = errors.Join(err, encoding, tx.Exec(`INSERT INTO suggestions (name, body) VALUES ($1, $2)`, g.ID, body))
+			err = errors.Join(err, encoding, tx.PutSuggestion(g.ID, body))
 		}
 		return err
 	})
@@ -192,15 +192,12 @@ func (a *Analysis) unusedName(proposed string, others []Suggestion) string {
 
 // Waiting returns the suggestions that nobody has yet accepted or dismissed.
 func (a *Analysis) Waiting(ctx context.Context) ([]Suggestion, error) {
-	return store.Collect(a.store.Query(ctx, `SELECT body FROM suggestions ORDER BY id`), func(row store.Scanner) (g Suggestion, err error) {
-		err = row.Scan(store.ScanJSON(&g))
-		return g, err
-	})
+	return store.Suggestions[Suggestion](ctx, a.store.Store)
 }
 
 // Suggestion returns one that waits.
 func (a *Analysis) Suggestion(ctx context.Context, id string) (g Suggestion, err error) {
-	err = a.store.Get(ctx, `SELECT body FROM suggestions WHERE name = $1`, strings.ToLower(id)).Scan(store.ScanJSON(&g))
+	g, err = store.Suggestion[Suggestion](ctx, a.store.Store, strings.ToLower(id))
 	if errors.Is(err, store.ErrNotFound) {
 		err = notice.Errorf(notice.NotFound, "no suggestion %q is waiting", id).Advise("%s makes them afresh", notice.FailuresSuggest)
 	}
@@ -239,7 +236,7 @@ func (a *Analysis) Accept(ctx context.Context, id, code string, except []string)
 }
 
 func (g Suggestion) remove(tx *store.Tx) error {
-	return tx.Exec(`DELETE FROM suggestions WHERE name = $1`, g.ID)
+	return tx.DropSuggestion(g.ID)
 }
 
 // Dismiss drops a suggestion.

@@ -36,7 +36,7 @@ type Compared struct {
 	Notices []notice.Notice `json:"notices,omitempty"`
 	// Runs are those compared, in order. One that is only in a baseline's file has no Row.
 	Runs []Run `json:"-"`
-	// Handles name each of Runs in any further request: by its ID, or else as its baseline.
+	// Handles name each of Runs in any further request: by its baseline if it was named so, or else by its ID.
 	Handles []string `json:"-"`
 	// Scope narrows a further action to the same cases.
 	Scope []notice.Argument `json:"-"`

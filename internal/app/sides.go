@@ -286,7 +286,7 @@ func (a *App) compared(ctx context.Context, s *sides) Compared {
 			ofArms = append(ofArms, each.run)
 		}
 		handle := each.run.Name
-		if each.run.Row == 0 {
+		if each.baseline != nil {
 			handle = baseline.Word + ":" + each.baseline.Name
 		}
 		c.Handles = append(c.Handles, handle)

@@ -49,7 +49,7 @@ func checkSource(source evidence.Source) error {
 
 // answer is a label for a token. The zero outcome withdraws one.
 type answer struct {
-	handout
+	store.Handout
 	outcome evidence.Outcome
 	note    string
 }
@@ -96,19 +96,13 @@ func record(st *store.Store, by Labeller, answers []answer) (added, changed int,
 	err = st.Write(func(tx *store.Tx) error {
 		added, changed = 0, 0
 		for _, a := range answers {
-			var earlier evidence.Label
-			var at int64
-			var note []byte
-			err := tx.Get(`
-				SELECT l.outcome, l.source, l.created_ms, n.body FROM labels l LEFT JOIN label_notes n ON n.label = l.id
-				WHERE l.hash = $1 AND l.labeller = $2 ORDER BY l.created_ms DESC, l.id DESC LIMIT 1`, a.key[:], by.Name).
-				Scan(&earlier.Outcome, &earlier.Source, &at, &note)
-			if err != nil && !errors.Is(err, store.ErrNotFound) {
+			earlier, err := tx.LatestLabel(a.Key, by.Name)
+			if err != nil {
 				return err
 			}
-			label := evidence.Label{Key: a.key, Outcome: a.outcome, Source: by.source(), Labeller: by.Name, Note: secret.Scrub(a.note)}
+			label := evidence.Label{Key: a.Key, Outcome: a.outcome, Source: by.source(), Labeller: by.Name, Note: secret.Scrub(a.note)}
 			switch {
-			case earlier.Outcome == label.Outcome && (label.Outcome == 0 || earlier.Source == label.Source && string(note) == label.Note):
+			case earlier.Outcome == label.Outcome && (label.Outcome == 0 || earlier.Source == label.Source && string(earlier.Note) == label.Note):
 				continue
 			case earlier.Outcome == 0:
 				added++
@@ -116,7 +110,7 @@ func record(st *store.Store, by Labeller, answers []answer) (added, changed int,
 				changed++
 			}
 			// The time orders a labeller's labels in every store, so it must rise.
-			if err := a.put(tx, label, time.UnixMilli(max(time.Now().UnixMilli(), at+1))); err != nil {
+			if err := putLabel(tx, a.Handout, label, time.UnixMilli(max(time.Now().UnixMilli(), earlier.AtMS+1))); err != nil {
 				return err
 			}
 		}
@@ -125,24 +119,12 @@ func record(st *store.Store, by Labeller, answers []answer) (added, changed int,
 	return added, changed, err
 }
 
-func (h handout) put(tx *store.Tx, label evidence.Label, at time.Time) error {
-	row, err := tx.PutLabel(store.NewLabel{Label: label, Criterion: h.criterion, Execution: h.execution, Item: h.item, At: at})
+func putLabel(tx *store.Tx, h store.Handout, label evidence.Label, at time.Time) error {
+	row, err := tx.PutLabel(store.NewLabel{Label: label, Criterion: h.Criterion, Execution: h.Execution, Item: h.Item, At: at})
 	if err != nil {
 		return err
 	}
-	return putNote(tx, row, h.of, label.Note)
-}
-
-func putNote(tx *store.Tx, label store.Row, of int64, note string) error {
-	if note == "" {
-		return nil
-	}
-	// A sheet or a saved file may still hold a note on a case that was forgotten.
-	if err := tx.Get(`SELECT case_id FROM tombstones WHERE case_key = $1`, of).Scan(new(store.Row)); !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	return tx.Exec(`INSERT INTO label_notes (label, case_key, body) VALUES ($1, $2, $3)
-		ON CONFLICT (label) DO UPDATE SET body = excluded.body`, label, of, []byte(note))
+	return tx.PutLabelNote(row, h.CaseKey, label.Note)
 }
 
 // Decide answers a blind item, with an optional note.
@@ -179,7 +161,7 @@ func (q *Queue) decideAll(ctx context.Context, tasks []task, decide Decide) (ans
 			tasks = tasks[1:]
 		}
 		t := tasks[0]
-		a := answer{handout: handout{t.key, q.Criterion().ID(), t.row.Case, t.row.ExecutionRow, t.row.ItemRow}}
+		a := answer{Handout: t.handout(q.Criterion().ID())}
 		if a.outcome, a.note, err = decide(ctx, item); err == nil {
 			err = CheckAnswer(a.outcome, a.note)
 		}

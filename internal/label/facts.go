@@ -20,8 +20,8 @@ var builtinKinds = []Kind{
 	{"text", textFacts, nil},
 	{"example", exampleFacts, reads(putSavedExample)},
 	{"frame", frameFacts, reads(sampling.PutFrame)},
-	{"draw", bodies[sampling.Draw](`SELECT body FROM draws ORDER BY frame, stratum, place`), reads(sampling.PutDraw)},
-	{"calibration", bodies[sampling.SavedCalibration](`SELECT body FROM calibrations ORDER BY id`), reads(sampling.PutCalibration)},
+	{"draw", bodies(store.AllDraws[sampling.Draw]), reads(sampling.PutDraw)},
+	{"calibration", bodies(store.AllCalibrations[sampling.SavedCalibration]), reads(sampling.PutCalibration)},
 }
 
 // reads makes a [Kind.Read] that decodes a line and checks it before storing it.
@@ -42,12 +42,14 @@ func reads[T any, P interface {
 }
 
 // bodies makes a [Kind.Facts] of rows that are stored as they are saved.
-func bodies[T any](query string) func(context.Context, *store.Store, bool) ([]Fact, error) {
+func bodies[T any](read func(context.Context, *store.Store) ([]*T, error)) func(context.Context, *store.Store, bool) ([]Fact, error) {
 	return func(ctx context.Context, st *store.Store, _ bool) ([]Fact, error) {
-		return store.Collect(st.Query(ctx, query), func(row store.Scanner) (Fact, error) {
-			body := new(T)
-			return Fact{Body: body}, row.Scan(store.ScanJSON(body))
-		})
+		stored, err := read(ctx, st)
+		facts := make([]Fact, len(stored))
+		for i, body := range stored {
+			facts[i].Body = body
+		}
+		return facts, err
 	}
 }
 
@@ -90,62 +92,44 @@ func labelFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, err
 		labeller string
 	}
 	latest := map[answer]evidence.Outcome{}
-	for row, err := range st.Query(ctx, `SELECT criterion, hash, outcome, source, labeller, created_ms FROM labels ORDER BY created_ms, id`) {
-		var l savedLabel
-		var at int64
-		if err == nil {
-			err = row.Scan(store.ScanID(&l.Criterion), store.ScanID(&l.Key), &l.Outcome, &l.Source, &l.Labeller, &at)
-		}
+	for l, err := range st.AllLabels(ctx) {
 		if err != nil {
 			return nil, err
 		}
 		_, isDrawn := drawn[tokenOf(l.Key)]
 		if said := (answer{l.Key, l.Labeller + "\x00" + string(l.Source)}); isDrawn && latest[said] != l.Outcome {
-			l.At, latest[said] = time.UnixMilli(at).UTC(), l.Outcome
-			facts = append(facts, Fact{l.Labeller, l})
+			latest[said] = l.Outcome
+			saved := savedLabel{Criterion: l.Criterion, Key: l.Key, Outcome: l.Outcome, Source: l.Source, Labeller: l.Labeller, At: time.UnixMilli(l.AtMS).UTC()}
+			facts = append(facts, Fact{l.Labeller, saved})
 		}
 	}
 	return facts, nil
 }
 
 // drawnTokens gives what the token of every draw stands for, without its rows.
-func drawnTokens(ctx context.Context, st *store.Store) (map[string]handout, error) {
-	tokens := map[string]handout{}
-	for row, err := range st.Query(ctx, `SELECT f.criterion, d.body FROM draws d JOIN frames f ON f.hash = d.frame`) {
-		var criterion evidence.ID
-		var draw sampling.Draw
-		if err == nil {
-			err = row.Scan(store.ScanID(&criterion), store.ScanJSON(&draw))
-		}
+func drawnTokens(ctx context.Context, st *store.Store) (map[string]store.Handout, error) {
+	tokens := map[string]store.Handout{}
+	for drawn, err := range store.CriterionDraws[sampling.Draw](ctx, st) {
 		if err != nil {
 			return nil, err
 		}
-		for _, ask := range draw.Asks {
-			tokens[tokenOf(ask.Key)] = handout{key: ask.Key, criterion: criterion, of: draw.Case}
+		for _, ask := range drawn.Draw.Asks {
+			tokens[tokenOf(ask.Key)] = store.Handout{Key: ask.Key, Criterion: drawn.Criterion, CaseKey: drawn.Draw.Case}
 		}
 	}
 	// A draw whose reference was edited is handed out under a new key.
-	for row, err := range st.Query(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts`) {
-		var h handout
-		if err == nil {
-			err = h.scan(row)
-		}
+	for h, err := range st.Handouts(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		tokens[tokenOf(h.key)] = h
+		tokens[tokenOf(h.Key)] = h
 	}
 	return tokens, nil
 }
 
 func putSavedLabel(tx *store.Tx, l *savedLabel) error {
-	err := tx.Get(`SELECT id FROM labels WHERE hash = $1 AND labeller = $2 AND created_ms = $3 AND outcome = $4`,
-		l.Key[:], l.Labeller, l.At.UnixMilli(), int64(l.Outcome)).Scan(new(store.Row))
-	if errors.Is(err, store.ErrNotFound) {
-		label := evidence.Label{Key: l.Key, Outcome: l.Outcome, Source: l.Source, Labeller: l.Labeller}
-		_, err = tx.PutLabel(store.NewLabel{Label: label, Criterion: l.Criterion, At: l.At})
-	}
-	return err
+	label := evidence.Label{Key: l.Key, Outcome: l.Outcome, Source: l.Source, Labeller: l.Labeller}
+	return tx.PutLabelOnce(store.NewLabel{Label: label, Criterion: l.Criterion, At: l.At})
 }
 
 type savedNote struct {
@@ -163,29 +147,27 @@ func noteFacts(ctx context.Context, st *store.Store, withText bool) ([]Fact, err
 	if !withText {
 		return nil, nil
 	}
-	return store.Collect(st.Query(ctx, `
-		SELECT l.hash, l.labeller, l.created_ms, n.case_key, n.body FROM label_notes n JOIN labels l ON l.id = n.label ORDER BY l.id`),
-		func(row store.Scanner) (Fact, error) {
-			var n savedNote
-			var at int64
-			err := row.Scan(store.ScanID(&n.Key), &n.Labeller, &at, &n.Case, &n.Text)
-			n.At = time.UnixMilli(at).UTC()
-			return Fact{n.Labeller, n}, err
-		})
+	var facts []Fact
+	for l, err := range st.NotedLabels(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		note := savedNote{Key: l.Key, Labeller: l.Labeller, At: time.UnixMilli(l.AtMS).UTC(), Case: l.CaseKey, Text: string(l.Note)}
+		facts = append(facts, Fact{l.Labeller, note})
+	}
+	return facts, nil
 }
 
 // putSavedNote gives a note to the label that stood at its time.
 func putSavedNote(tx *store.Tx, n *savedNote) error {
-	var label store.Row
-	err := tx.Get(`SELECT id FROM labels WHERE hash = $1 AND labeller = $2 AND created_ms <= $3 ORDER BY created_ms DESC, id DESC LIMIT 1`,
-		n.Key[:], n.Labeller, n.At.UnixMilli()).Scan(&label)
+	label, err := tx.LabelAt(n.Key, n.Labeller, n.At)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return putNote(tx, label, n.Case, n.Text)
+	return tx.PutLabelNote(label, n.Case, n.Text)
 }
 
 // textFacts shows a reader of the files what each label was about.
@@ -193,12 +175,9 @@ func textFacts(ctx context.Context, st *store.Store, withText bool) (facts []Fac
 	if !withText {
 		return nil, nil
 	}
-	labelled, err := store.Collect(st.Query(ctx, `
-		SELECT hash, criterion, case_key, execution, item FROM handouts h
-		WHERE EXISTS (SELECT 1 FROM labels l WHERE l.hash = h.hash) ORDER BY token`),
-		func(row store.Scanner) (h handout, err error) { err = h.scan(row); return h, err })
+	labelled, err := st.LabelledHandouts(ctx)
 	for _, h := range labelled {
-		view, err := st.View(ctx, h.execution, h.item)
+		view, err := st.View(ctx, h.Execution, h.Item)
 		if errors.Is(err, store.ErrForgotten) {
 			continue
 		}
@@ -210,7 +189,7 @@ func textFacts(ctx context.Context, st *store.Store, withText bool) (facts []Fac
 			Input     evidence.Value `json:"input,omitzero"`
 			Output    string         `json:"output"`
 			Reference evidence.Value `json:"reference,omitzero"`
-		}{h.key, view.Input, view.Output, view.Reference}})
+		}{h.Key, view.Input, view.Output, view.Reference}})
 	}
 	return facts, err
 }

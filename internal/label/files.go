@@ -166,8 +166,8 @@ func Load(ctx context.Context, st *store.Store, dir string, more ...Kind) error 
 	lines := map[string][]savedLine{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		digest := evidence.Hash("saved file", []any{evidence.HashBytes(files[name]), names})
-		err := st.Get(ctx, `SELECT id FROM saved_files WHERE hash = $1`, digest[:]).Scan(new(store.Row))
-		if errors.Is(err, store.ErrNotFound) {
+		known, err := st.HasSavedFile(ctx, digest)
+		if err == nil && !known {
 			digests, err = append(digests, digest), sortLines(name, files[name], lines)
 		}
 		if err != nil {
@@ -184,7 +184,7 @@ func Load(ctx context.Context, st *store.Store, dir string, more ...Kind) error 
 			}
 		}
 		for _, digest := range digests {
-			if err := tx.Exec(`INSERT INTO saved_files (hash) VALUES ($1) ON CONFLICT DO NOTHING`, digest[:]); err != nil {
+			if err := tx.PutSavedFile(digest); err != nil {
 				return err
 			}
 		}

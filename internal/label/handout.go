@@ -88,26 +88,16 @@ func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task
 // reserve returns the tasks that the labeller may have. The database decides,
 // so that processes do not collide either.
 func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
-	now := time.Now()
-	criterion, until, lapsed := q.Criterion().ID(), now.Add(cmp.Or(r.Hold, 10*time.Minute)).UnixMilli(), now.UnixMilli()
-	// Each source answers for itself, so a model's hold does not keep a person out.
-	source := string(r.By.source()) + " "
-	if r.TakeOver {
-		lapsed = 1 << 62
-	}
+	criterion := q.Criterion().ID()
+	hold := store.Hold{Source: r.By.source(), Labeller: r.By.Name, Until: time.Now().Add(cmp.Or(r.Hold, 10*time.Minute)), TakeOver: r.TakeOver}
 	err = q.store.Write(func(tx *store.Tx) error {
 		got = nil
 		for _, t := range wanted {
-			changed, err := tx.Change(`
-				INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-				ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms
-				WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10`,
-				tokenOf(t.key), t.key[:], criterion[:], t.row.Case, t.row.ExecutionRow, t.row.ItemRow, source+r.By.Name, until, lapsed, source+"%")
+			granted, err := tx.PutHandout(tokenOf(t.key), t.handout(criterion), hold)
 			if err != nil {
 				return err
 			}
-			if changed > 0 || r.Overlap {
+			if granted || r.Overlap {
 				got = append(got, t)
 			}
 		}
@@ -144,19 +134,12 @@ func unknownToken(token string) *notice.Error {
 	return notice.Errorf(notice.InvalidRequest, "no queue of this project handed out the token %q", token)
 }
 
-// handout is what a token stands for. The rows are 0 if it was handed out in another store.
-type handout struct {
-	key, criterion  evidence.ID
-	of              int64
-	execution, item store.Row
+func (t task) handout(criterion evidence.ID) store.Handout {
+	return store.Handout{Key: t.key, Criterion: criterion, CaseKey: t.row.Case, Execution: t.row.ExecutionRow, Item: t.row.ItemRow}
 }
 
-func (h *handout) scan(row store.Scanner) error {
-	return row.Scan(store.ScanID(&h.key), store.ScanID(&h.criterion), &h.of, &h.execution, &h.item)
-}
-
-func findHandout(ctx context.Context, st *store.Store, token string) (h handout, err error) {
-	err = h.scan(st.Get(ctx, `SELECT hash, criterion, case_key, execution, item FROM handouts WHERE token = $1`, token))
+func findHandout(ctx context.Context, st *store.Store, token string) (store.Handout, error) {
+	h, err := st.Handout(ctx, token)
 	if errors.Is(err, store.ErrNotFound) {
 		err = unknownToken(token)
 	}

@@ -157,14 +157,14 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabula
 			}
 		}
 		a, err := readRow(row, tokens)
-		earlier, repeated := seen[a.key]
+		earlier, repeated := seen[a.Key]
 		switch {
 		case err != nil:
-		case a.key.IsZero():
+		case a.Key.IsZero():
 		case a.outcome == 0:
 			returned.Blank++
 		case !repeated:
-			seen[a.key], answers = len(answers), append(answers, a)
+			seen[a.Key], answers = len(answers), append(answers, a)
 		case answers[earlier].outcome != a.outcome:
 			err = fmt.Errorf("this is %s, but an earlier row with the same token is %s: keep one", a.outcome, answers[earlier].outcome)
 		}
@@ -187,7 +187,7 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabula
 }
 
 // readRow gives the zero answer for a row that is no item, such as a remark under the table.
-func readRow(row tabular.Record, tokens map[string]handout) (a answer, err error) {
+func readRow(row tabular.Record, tokens map[string]store.Handout) (a answer, err error) {
 	cell := func(name string) string {
 		value, _ := row.Get(name)
 		return strings.TrimSpace(value.String())
@@ -200,7 +200,7 @@ func readRow(row tabular.Record, tokens map[string]handout) (a answer, err error
 	case !known:
 		return a, fmt.Errorf("%w: restore the cell, or read the sheet in the project that drew it", unknownToken(token))
 	case word == "":
-		return answer{handout: h}, nil
+		return answer{Handout: h}, nil
 	}
 	a = answer{h, shorthand[strings.ToLower(word)], cell(noteColumn)}
 	if a.outcome == 0 {

@@ -62,11 +62,11 @@ func put(st *store.Store, basis Basis, reviews []evidence.Review) error {
 	return st.Write(func(tx *store.Tx) error {
 		for i := range reviews {
 			// A review must come after those it supersedes, whatever the clocks say.
-			var latest int64
-			if err := tx.Get(`SELECT COALESCE(MAX(created_ms), 0) FROM reviews WHERE trace = $1`, reviews[i].Trace[:]).Scan(&latest); err != nil {
+			latest, err := tx.LastReviewed(reviews[i].Trace)
+			if err != nil {
 				return err
 			}
-			reviews[i].At = time.UnixMilli(max(time.Now().UnixMilli(), latest+1)).UTC()
+			reviews[i].At = time.UnixMilli(max(time.Now().UnixMilli(), latest.UnixMilli()+1)).UTC()
 			if _, err := tx.PutReview(reviews[i]); err != nil {
 				return err
 			}

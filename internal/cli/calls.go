@@ -2,18 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"regexp"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/notice"
 )
 
 // addCalls gives a command the flags that limit its calls. While they are made, it
@@ -32,38 +28,6 @@ func (a *program) watch(ctx context.Context, current func() app.Progress) (_ con
 		stopDrawing()
 		stopListening()
 	}
-}
-
-// withResume adds to the error of stopped work the command that continues it.
-// It returns any other error as it is.
-func (a *program) withResume(err error) error {
-	stopped, early := errors.AsType[*app.Stopped](err)
-	if !early {
-		return err
-	}
-	return notice.Errorf(notice.Stopped, "%w", stopped).
-		Advise("What was done is stored. To go on: %s", a.resumeCommand(stopped.NeedsResume))
-}
-
-// folderFlag matches -C with its value attached.
-var folderFlag = regexp.MustCompile(`^(-C.|--dir=)`)
-
-// resumeCommand returns the command line that continues this one.
-func (a *program) resumeCommand(needsResume bool) string {
-	given := a.args
-	var args []string
-	for i := 0; i < len(given); i++ {
-		switch arg := given[i]; {
-		case arg == "-C" || arg == "--dir" || arg == "--redo":
-			i++
-		case arg != "--fresh" && arg != "--resume" && !strings.HasPrefix(arg, "--redo=") && !folderFlag.MatchString(arg):
-			args = append(args, arg)
-		}
-	}
-	if needsResume {
-		args = append(args, "--resume")
-	}
-	return a.commands().Line(args...)
 }
 
 // interruptible returns a context that the first Ctrl-C cancels. A second one

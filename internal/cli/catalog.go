@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/internal/web"
+	"github.com/assay-eval/assay/notice"
 )
 
 // catalogMark is the file by which a folder is known to be a catalog, and so safe to replace.
@@ -115,7 +116,7 @@ func oldCatalog(folder string) ([]string, error) {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
 	if _, err := os.Stat(filepath.Join(folder, catalogMark)); err != nil {
-		return nil, fmt.Errorf("%s holds files and is not a catalog: give --out an empty or new folder", folder)
+		return nil, notice.Errorf(notice.Exists, "%s holds files and is not a catalog: give --out an empty or new folder", folder)
 	}
 	var pages []string
 	for _, entry := range entries {

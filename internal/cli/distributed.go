@@ -73,7 +73,7 @@ func (a *program) printBatch(batch app.Batch) error {
 		text = fmt.Sprintf("Queued %s of %s for the workers.\nTo stop: %s\nTo follow and report: %s",
 			view.Plural(batch.Rows, "row"), view.Plural(len(batch.Runs), "run"), cancel, attach)
 	case app.BatchCancelled:
-		text = "Cancelled. What was done is stored. To go on: " + a.resumeCommand(batch.NeedsResume)
+		text = "Cancelled. What was done is stored. To go on: " + a.commands().Action(resumption(a.args, batch.NeedsResume))
 	case app.BatchEnded:
 		text = "The work had already ended. To see how: " + attach
 	}

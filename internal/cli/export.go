@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) exportCommand() *cobra.Command {
@@ -84,6 +85,6 @@ func wantsCSV(format, out string) (bool, error) {
 	case "", ".jsonl", ".ndjson":
 		return false, nil
 	default:
-		return false, fmt.Errorf("cannot export to a %s file: name it .csv or .jsonl, or pass --format", extension)
+		return false, notice.Errorf(notice.InvalidRequest, "cannot export to a %s file: name it .csv or .jsonl, or pass --format", extension)
 	}
 }

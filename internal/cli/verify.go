@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func (a *program) verifyCommand() *cobra.Command {
@@ -44,7 +43,7 @@ Exits 0 if the report is true, whatever its decision, and 1 if it is not.`,
 	// An unset variable in a script must not turn a check off.
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("digest") && request.Digest == "" || cmd.Flags().Changed("key") && request.PublicKey == "" {
-			return errors.New("--digest or --key is empty: give it a value, or leave it out")
+			return notice.Errorf(notice.InvalidRequest, "--digest or --key is empty: give it a value, or leave it out")
 		}
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // AnswerSetsFolder holds a folder of label sets for each dataset.
@@ -91,7 +92,8 @@ func FindAnswerSet(dir, name string, datasets ...string) (found *AnswerSet, _ er
 		found = set
 	}
 	if found == nil {
-		return nil, fmt.Errorf("there is no label set %q%s: assay label-sets add makes one", name, yamlfile.Choices(name, names))
+		return nil, notice.Errorf(notice.NotFound, "there is no label set %q%s", name, yamlfile.Choices(name, names)).
+			Advise("%s makes one", notice.LabelSetsAdd)
 	}
 	return found, nil
 }

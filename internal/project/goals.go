@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
+	"github.com/assay-eval/assay/notice"
 )
 
 // The folders of goals, and of a folder of rounds for each goal.
@@ -114,7 +115,8 @@ func (p *Project) Round(goal, name string) (*Round, error) {
 		}
 		names = append(names, round.ID)
 	}
-	return nil, fmt.Errorf("goal %s has no round %q%s: assay round-open opens one", goal, name, yamlfile.Choices(name, names))
+	return nil, notice.Errorf(notice.NotFound, "goal %s has no round %q%s", goal, name, yamlfile.Choices(name, names)).
+		Advise("%s opens one", notice.RoundOpen)
 }
 
 // OpenRound returns the round of a goal that is open, or nil.

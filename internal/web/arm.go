@@ -53,7 +53,7 @@ func loadArm(r *request) (content, error) {
 		arm.Goal = goal.GoalOf(r.project, p.Runs[0])
 	}
 	store.Consult(r.ctx, p.Runs...)
-	v := content{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: view.Command("deploy-sheet", "--config", p.Name), Data: &p}
+	v := content{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: commandOf(notice.DeploySheet.With(notice.Config, p.Name)), Data: &p}
 	if p.Goal, _ = r.project.Goals.Get(arm.Goal); p.Goal == nil {
 		return v, nil
 	}

@@ -51,7 +51,7 @@ func (a *App) selectRuns(ctx context.Context, s Selection) (runs []Run, _ error)
 			return nil, err
 		}
 		for _, run := range found {
-			if !slices.ContainsFunc(runs, func(other Run) bool { return other.Row == run.Row }) {
+			if !hasRun(runs, run) {
 				runs = append(runs, run)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -43,7 +44,7 @@ func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 	if request.Limit > 0 {
 		runs = runs[:min(request.Limit, len(runs))]
 	}
-	if list.Runs, err = describeRuns(ctx, st.Store, runs); err != nil {
+	if list.Runs, err = describeRuns(ctx, st, runs); err != nil {
 		return RunList{}, err
 	}
 	list.Freshness = a.freshness(ctx, runs...)
@@ -62,18 +63,17 @@ func (a *App) allRunsNamed(ctx context.Context, st *store.Store, names []string)
 		return nil, err
 	}
 	return slices.DeleteFunc(runs, func(run Run) bool {
-		isNamed := slices.ContainsFunc(named, func(other Run) bool { return other.Row == run.Row })
-		return !isNamed && !slices.Contains(names, run.Manifest.Arm)
+		return !hasRun(named, run) && !slices.Contains(names, run.Manifest.Arm)
 	}), nil
 }
 
 // describeRuns summarises some runs, and marks those that workers are to finish.
-func describeRuns(ctx context.Context, st *store.Store, runs []Run) ([]report.RunSummary, error) {
-	summaries, err := report.DescribeRuns(ctx, st, runs)
+func describeRuns(ctx context.Context, st *results.Store, runs []Run) ([]report.RunSummary, error) {
+	summaries, err := report.Summaries(ctx, st, runs)
 	if err != nil {
 		return nil, err
 	}
-	queued, err := distributed.Queued(ctx, st)
+	queued, err := distributed.Queued(ctx, st.Store)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (a *program) serveUI(ctx context.Context, listen string, options web.Option
 	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer restore()
 	fmt.Fprintf(a.stdout, "Open http://%s in a browser. Ctrl-C stops the server.\n", listener.Addr())
-	go pages.Warm(ctx)
+	go a.app().Warm(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

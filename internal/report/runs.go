@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -13,16 +14,19 @@ const Queued store.RunState = "queued"
 
 // RunSummary describes a run without reading its results.
 type RunSummary struct {
-	ID          string         `json:"id"`
-	Arm         string         `json:"arm"`
-	Evaluation  string         `json:"evaluation"`
-	Dataset     string         `json:"dataset"`
-	Split       evidence.Split `json:"split,omitempty"`
-	Sample      int            `json:"sample,omitzero"`
-	Created     time.Time      `json:"created"`
-	State       store.RunState `json:"state"`
-	Complete    bool           `json:"complete"`
-	Cases       int            `json:"cases"`
+	ID         string         `json:"id"`
+	Arm        string         `json:"arm"`
+	Evaluation string         `json:"evaluation"`
+	Dataset    string         `json:"dataset"`
+	Split      evidence.Split `json:"split,omitempty"`
+	Sample     int            `json:"sample,omitzero"`
+	Created    time.Time      `json:"created"`
+	State      store.RunState `json:"state"`
+	Complete   bool           `json:"complete"`
+	Cases      int            `json:"cases"`
+	// Rows counts the run's rows, and Executed those of them that have run.
+	Rows        int            `json:"rows"`
+	Executed    int            `json:"executed"`
 	SpentUSD    float64        `json:"spent_usd"`
 	Usage       evidence.Usage `json:"usage"`
 	Reused      int            `json:"reused"`
@@ -31,19 +35,25 @@ type RunSummary struct {
 	Manifest evidence.Manifest `json:"manifest"`
 }
 
-// DescribeRuns describes some runs.
+// DescribeRuns is [Summaries] without a cache.
 func DescribeRuns(ctx context.Context, st *store.Store, runs []store.Run) ([]RunSummary, error) {
+	return Summaries(ctx, results.NewStore(st, nil, nil), runs)
+}
+
+// Summaries describes some runs.
+func Summaries(ctx context.Context, st *results.Store, runs []store.Run) ([]RunSummary, error) {
 	summaries := make([]RunSummary, len(runs))
 	for i, run := range runs {
+		progress, err := st.Progress(ctx, run)
+		if err != nil {
+			return nil, err
+		}
 		m := run.Manifest
 		summaries[i] = RunSummary{
 			ID: run.Name, Arm: m.Arm, Evaluation: m.Evaluation, Dataset: m.Dataset, Split: m.Split, Sample: m.Sample,
 			Created: run.Created, State: run.State, Complete: run.State == store.RunComplete,
+			Cases: progress.Cases, Rows: progress.Rows, Executed: progress.Executed,
 			SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Fingerprint: m.Fingerprint(), Manifest: m,
-		}
-		err := st.Get(ctx, `SELECT COUNT(DISTINCT case_id) FROM run_rows WHERE run = $1`, run.Row).Scan(&summaries[i].Cases)
-		if err != nil {
-			return nil, err
 		}
 	}
 	return summaries, nil

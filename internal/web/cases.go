@@ -1,71 +1,29 @@
 package web
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/prose"
-	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
-const (
-	casesOnPage = 40
-	// mostBeside bounds the runs that are shown beside the first.
-	mostBeside = 3
-)
+const casesOnPage = 40
 
-// selection is the rows of a run that a request's parameters choose, and the runs beside it.
-type selection struct {
-	runs   []store.Run
-	tables []*results.Table
-	rows   []int32
-	query  cases.Query
-}
-
-var states = []string{
-	string(cases.Failed), string(cases.Passed), string(cases.Unknown), string(cases.Errored), string(cases.Unstable), string(cases.Different),
-}
-
-func (r *request) selection() (s selection, err error) {
-	s.query = cases.Query{Criterion: r.FormValue("criterion"), Search: r.FormValue("q")}
-	if s.query.Filter, err = r.filter(); err != nil {
-		return s, err
+// caseTable reads a page of the cases that the request's parameters choose.
+func (r *request) caseTable(offset, limit int) (app.CaseTable, error) {
+	request := app.CaseTableRequest{
+		RunRequest: r.runRequest(), Beside: r.URL.Query()["with"],
+		CaseChoice: app.CaseChoice{Criterion: r.FormValue("criterion"), Search: r.FormValue("q"), Offset: offset, Limit: limit},
 	}
-	if state := r.FormValue("state"); slices.Contains(states, state) {
-		s.query.States = []cases.State{cases.State(state)}
-	} else if state != "" {
-		return s, invalid(fmt.Errorf("there is no state %q: use %s", state, prose.List(states)))
+	if state := r.FormValue("state"); state != "" {
+		request.States = []cases.State{cases.State(state)}
 	}
-	run, err := r.run()
-	if err != nil {
-		return s, err
-	}
-	s.runs = []store.Run{run}
-	for _, name := range r.Form["with"] {
-		if name == "" || len(s.runs) > mostBeside {
-			continue
-		}
-		other, err := r.store.ResolveOne(r.ctx, name, run.Manifest.Evaluation)
-		if err != nil {
-			return s, err
-		}
-		if !slices.ContainsFunc(s.runs, sameRun(other)) {
-			s.runs = append(s.runs, other)
-		}
-	}
-	t, err := r.store.Whole(r.ctx, run)
-	if err == nil && s.query.Criterion != "" && t.Criterion(s.query.Criterion) == nil {
-		err = notFound("this run has no criterion %q", s.query.Criterion)
-	}
-	if err == nil {
-		s.tables, s.rows, err = cases.SideBySide(r.ctx, r.store, s.runs, s.query, readingResults)
-	}
-	return s, err
+	table, err := r.app.CaseTable(r.ctx, request)
+	r.noteOutdated(table)
+	return table, err
 }
 
 // caseRow is one case as each run answered it.
@@ -84,55 +42,45 @@ type answer struct {
 	Diff []change
 }
 
-// read reads the selection's rows from one place up to another.
-func (s selection) read(r *request, from, to int, diff bool) ([]caseRow, error) {
-	found, titles := make([]caseRow, to-from), runTitles(s.runs)
-	for i, t := range s.tables {
-		var rows []int32
-		var places []int
-		for place, row := range s.rows[from:to] {
-			found[place].Answers = append(found[place].Answers, answer{Title: titles[i]})
-			ok := true
-			if i > 0 {
-				row, ok = t.Counterpart(s.tables[0].Rows[row])
+// caseRows lays out a table's rows. With diff, each output is set against the first run's.
+func caseRows(table app.CaseTable, diff bool) []caseRow {
+	rows, titles := make([]caseRow, len(table.Rows)), runTitles(table.Runs)
+	for place, across := range table.Rows {
+		first := across[0]
+		row := caseRow{Case: first.Case, Path: keyedLink(first)}
+		for i, c := range across {
+			a := answer{Title: titles[i]}
+			if c != nil {
+				a.Case, a.Path = &c.Case, keyedLink(c)
+				if diff && i > 0 && c.Trace != nil && first.Trace != nil {
+					a.Diff = diffWords(first.Trace.Output(), c.Trace.Output())
+				}
 			}
-			if ok {
-				rows, places = append(rows, row), append(places, place)
-			}
+			row.Answers = append(row.Answers, a)
 		}
-		n := 0
-		for c, err := range cases.Read(r.ctx, t, r.store.Store, rows, readingCases) {
-			if err != nil {
-				return nil, err
-			}
-			row := &found[places[n]]
-			a := &row.Answers[i]
-			if a.Case = &c; c.Trace != nil {
-				a.Path = query(traceLink(c.Run, c.TraceID.Short()), "row", rowKey(t.Rows[rows[n]]))
-			}
-			if i == 0 {
-				row.Case, row.Path = c, a.Path
-			} else if diff && c.Trace != nil && row.Trace != nil {
-				a.Diff = diffWords(row.Trace.Output(), c.Trace.Output())
-			}
-			n++
-		}
+		rows[place] = row
 	}
-	return found, nil
+	return rows
 }
 
-// rowKey tells apart the rows of a run that have equal traces.
-func rowKey(row results.Row) string { return strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16) }
+// keyedLink leads to a case's trace, and is empty if it has none.
+func keyedLink(c *cases.Keyed) string {
+	if c.Trace == nil {
+		return ""
+	}
+	return query(traceLink(c.Run, c.TraceID.Short()), "row", c.Key)
+}
 
-// placeLink leads to the case at a place in the selection, counted from 0.
-func (s selection) placeLink(r *request, place int) string {
-	return r.withQuery(link("runs", s.runs[0].Name, "cases", strconv.Itoa(place+1)), 0)
+// placeLink leads to the case at a place in a run's table, counted from 0.
+func (r *request) placeLink(run app.Run, place int) string {
+	return r.withQuery(link("runs", run.Name, "cases", strconv.Itoa(place+1)), 0)
 }
 
 // withQuery gives another path this page's parameters, and a page if it is past the first.
 func (r *request) withQuery(path string, page int) string {
 	values := r.URL.Query()
-	if values.Del("page"); page > 1 {
+	values.Del("page")
+	if page > 1 {
 		values.Set("page", strconv.Itoa(page))
 	}
 	if len(values) == 0 {
@@ -141,29 +89,23 @@ func (r *request) withQuery(path string, page int) string {
 	return path + "?" + values.Encode()
 }
 
-func (s selection) command() string {
-	q := s.query
-	args := []string{"show", s.runs[0].Name, "--all"}
-	if slices.Contains(q.States, cases.Different) {
-		args = []string{"inspect"}
-		for _, run := range s.runs {
-			args = append(args, run.Name)
+// listingAction returns the action that lists the same cases as a table.
+func listingAction(table app.CaseTable) notice.Action {
+	q := table.Query
+	action := notice.Show.On(table.Runs[0].Name)
+	switch {
+	case slices.Contains(q.States, cases.Different):
+		var names []string
+		for _, run := range table.Runs {
+			names = append(names, run.Name)
 		}
-		if q.Criterion != "" {
-			args = append(args, "--measure", q.Criterion)
-		}
-		return view.Command(filterFlags(q.Filter, args...)...)
+		action = notice.Inspect.On(names...).With(notice.Measure, q.Criterion)
+	case len(q.States) > 0: // each state is also the name of an option
+		action = action.Set(notice.Option(q.States[0])).With(notice.Criterion, q.Criterion).With("search", q.Search)
+	default:
+		action = action.Set(notice.All).With(notice.Criterion, q.Criterion).With("search", q.Search)
 	}
-	if len(q.States) > 0 {
-		args[2] = "--" + string(q.States[0])
-	}
-	if q.Criterion != "" {
-		args = append(args, "--criterion", q.Criterion)
-	}
-	if q.Search != "" {
-		args = append(args, "--search", q.Search)
-	}
-	return view.Command(filterFlags(q.Filter, args...)...)
+	return action.With(notice.Split, string(q.Split)).With(notice.Tag, q.Tags...)
 }
 
 // casesPage is the case table.
@@ -183,92 +125,79 @@ type casesPage struct {
 type caseColumn struct{ Title, Run, Remove string }
 
 func loadCases(r *request) (content, error) {
-	s, err := r.selection()
+	var table app.CaseTable
+	pager, err := r.paged(casesOnPage, func(offset, limit int) (_ int, err error) {
+		table, err = r.caseTable(offset, limit)
+		return table.Matching, err
+	})
 	if err != nil {
 		return content{}, err
 	}
-	run, diff := s.runs[0], r.FormValue("diff") != ""
-	p := casesPage{Of: len(s.tables[0].Rows), State: r.FormValue("state"), Search: s.query.Search, Clear: link("runs", run.Name, "cases")}
-	if p.Pager, err = r.pager(len(s.rows), casesOnPage); err != nil {
-		return content{}, err
+	run, diff := table.Runs[0], r.FormValue("diff") != ""
+	p := casesPage{
+		Rows: caseRows(table, diff), Pager: pager, Of: table.Of,
+		Columns: r.caseColumns(table), States: r.stateChoices(table), Menus: r.caseMenus(table),
+		State: r.FormValue("state"), Search: table.Query.Search, Clear: link("runs", run.Name, "cases"),
 	}
-	if p.Rows, err = s.read(r, p.Pager.Offset, p.Pager.Last, diff); err != nil {
-		return content{}, err
-	}
-	for i := range p.Rows {
-		if !r.Static {
-			p.Rows[i].Path = s.placeLink(r, p.Pager.Offset+i)
+	if !r.Static {
+		for i := range p.Rows {
+			p.Rows[i].Path = r.placeLink(run, pager.Offset+i)
 		}
 	}
-	for i, title := range runTitles(s.runs) {
+	if len(table.Runs) > 1 {
+		toggled := "on"
+		if diff {
+			toggled = ""
+		}
+		p.Diff = anchor{"Diff outputs", r.changed("diff", toggled), diff}
+	}
+	v := r.runView(run, "Cases")
+	v.Command, v.Script, v.Data = commandOf(listingAction(table)), "cases.js", p
+	return v, nil
+}
+
+// caseColumns heads each run's column, with the link to this page without that run.
+func (r *request) caseColumns(table app.CaseTable) (columns []caseColumn) {
+	runs := table.Runs
+	for i, title := range runTitles(runs) {
 		values := r.URL.Query()
-		values["with"] = nil
-		for _, other := range s.runs[1:] {
-			if other.Name != s.runs[i].Name {
+		values.Del("page")
+		values.Del("with")
+		for _, other := range runs[1:] {
+			if other.Name != runs[i].Name {
 				values.Add("with", other.Name)
 			}
 		}
-		if values.Del("page"); len(s.runs) == 2 && p.State == string(cases.Different) {
+		if len(runs) == 2 && slices.Contains(table.Query.States, cases.Different) {
 			values.Del("state")
 		}
-		p.Columns = append(p.Columns, caseColumn{title, s.runs[i].Name, p.Clear + "?" + values.Encode()})
+		columns = append(columns, caseColumn{title, runs[i].Name, link("runs", runs[0].Name, "cases") + "?" + values.Encode()})
 	}
-	p.States = r.choices("state", "all", slices.DeleteFunc(slices.Clone(states), func(state string) bool {
-		return state == string(cases.Different) && len(s.runs) == 1 || state == string(cases.Unstable) && !repeats(s.tables[0])
-	})...)
-	if len(s.runs) > 1 {
-		p.Diff = anchor{"Diff outputs", r.changed("diff", map[bool]string{false: "on"}[diff]), diff}
-	}
-	p.Menus, err = s.menus(r)
-	v := r.runView(run, "Cases")
-	v.Command, v.Script, v.Data = s.command(), "cases.js", p
-	return v, err
+	return columns
 }
 
-func repeats(t *results.Table) bool {
-	for i := 1; i < len(t.Rows); i++ {
-		if t.Rows[i].Case == t.Rows[i-1].Case {
-			return true
-		}
-	}
-	return false
+// stateChoices offers the states that a row of the table can be in.
+func (r *request) stateChoices(table app.CaseTable) []anchor {
+	states := slices.DeleteFunc(cases.States(), func(state string) bool {
+		return state == string(cases.Different) && len(table.Runs) == 1 || state == string(cases.Unstable) && !table.Repeated
+	})
+	return r.choices("state", "all", states...)
 }
 
-func (s selection) menus(r *request) ([]menu, error) {
-	t := s.tables[0]
-	if !s.query.IsZero() {
-		var err error
-		if t, err = r.store.Whole(r.ctx, s.runs[0]); err != nil {
-			return nil, err
-		}
+func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
+	if len(table.Criteria) > 1 {
+		menus = append(menus, r.menu("criterion", "Any criterion", table.Criteria...))
 	}
-	var criteria []string
-	for _, c := range t.Criteria {
-		criteria = append(criteria, c.Name())
-	}
-	tags, seen := map[string]bool{}, map[*results.Traits]bool{}
-	for _, row := range t.Rows {
-		if len(row.Tags) > 0 && !seen[row.Traits] {
-			seen[row.Traits] = true
-			for _, tag := range row.Tags {
-				tags[tag] = true
-			}
-		}
-	}
-	var menus []menu
-	if len(criteria) > 1 {
-		menus = append(menus, r.menu("criterion", "Any criterion", criteria...))
-	}
-	if len(tags) > 0 {
-		menus = append(menus, r.menu("tag", "Any tag", slices.Sorted(maps.Keys(tags))...))
+	if len(table.Tags) > 0 {
+		menus = append(menus, r.menu("tag", "Any tag", table.Tags...))
 	}
 	menus = append(menus, r.splitMenu())
-	peers, err := r.peers(s.runs[0])
-	peers = slices.DeleteFunc(peers, func(peer store.Run) bool { return slices.ContainsFunc(s.runs, sameRun(peer)) })
-	if len(peers) > 0 && len(s.runs) <= mostBeside {
-		beside := runMenu("with", "Add an arm beside", peers, store.Run{})
+	if len(table.Peers) > 0 {
+		beside := runMenu("with", "Add an arm beside", table.Peers, app.Run{})
 		beside.Options = slices.Insert(beside.Options, 0, option{"", "Add an arm…"})
 		menus = append(menus, beside)
 	}
-	return menus, err
+	return menus
 }
+
+func rowKey(row results.Row) string { return cases.KeyOf(row) }

@@ -4,7 +4,7 @@ import (
 	"html/template"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 func init() {
@@ -36,5 +36,5 @@ func loadHome(r *request) (content, error) {
 		}
 		drawn = append(drawn, html)
 	}
-	return content{Title: "Overview", Command: view.Command("report"), Live: true, Data: drawn}, nil
+	return content{Title: "Overview", Command: commandOf(notice.Report.On()), Live: true, Data: drawn}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 )
 
 // menu chooses a parameter's value, for the template "menu".
@@ -29,7 +29,7 @@ func (r *request) splitMenu() menu {
 }
 
 // runMenu offers runs by their arms, with the chosen one even if it is not among them.
-func runMenu(name, label string, runs []store.Run, chosen store.Run) menu {
+func runMenu(name, label string, runs []app.Run, chosen app.Run) menu {
 	m := menu{Name: name, Label: label, Chosen: chosen.Name}
 	if chosen.Name != "" && !slices.ContainsFunc(runs, sameRun(chosen)) {
 		runs = append(slices.Clone(runs), chosen)
@@ -40,12 +40,12 @@ func runMenu(name, label string, runs []store.Run, chosen store.Run) menu {
 	return m
 }
 
-func sameRun(run store.Run) func(store.Run) bool {
-	return func(other store.Run) bool { return other.Name == run.Name }
+func sameRun(run app.Run) func(app.Run) bool {
+	return func(other app.Run) bool { return other.Name == run.Name }
 }
 
 // runTitles calls each run by its arm, adding what it takes to tell them apart.
-func runTitles(runs []store.Run) []string {
+func runTitles(runs []app.Run) []string {
 	titles := make([]string, len(runs))
 	for i, run := range runs {
 		titles[i] = run.Manifest.Arm
@@ -53,7 +53,8 @@ func runTitles(runs []store.Run) []string {
 			if i == j || other.Manifest.Arm != run.Manifest.Arm {
 				continue
 			}
-			if titles[i] = run.Manifest.Arm + " on " + run.Manifest.Evaluation; other.Manifest.Evaluation == run.Manifest.Evaluation {
+			titles[i] = run.Manifest.Arm + " on " + run.Manifest.Evaluation
+			if other.Manifest.Evaluation == run.Manifest.Evaluation {
 				titles[i] = run.Manifest.Arm + " " + run.Name
 				break
 			}
@@ -63,21 +64,13 @@ func runTitles(runs []store.Run) []string {
 }
 
 // byEvaluation groups runs, in the order in which each evaluation first comes.
-func byEvaluation(runs []store.Run) (groups [][]store.Run) {
+func byEvaluation(runs []app.Run) (groups [][]app.Run) {
 	for _, run := range runs {
-		at := slices.IndexFunc(groups, func(g []store.Run) bool { return g[0].Manifest.Evaluation == run.Manifest.Evaluation })
+		at := slices.IndexFunc(groups, func(g []app.Run) bool { return g[0].Manifest.Evaluation == run.Manifest.Evaluation })
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groups[at] = append(groups[at], run)
 	}
 	return groups
-}
-
-// peers returns the latest runs of the other arms on a run's evaluation.
-func (r *request) peers(run store.Run) ([]store.Run, error) {
-	runs, err := r.offeredRuns()
-	return slices.DeleteFunc(runs, func(other store.Run) bool {
-		return other.Name == run.Name || other.Manifest.Evaluation != run.Manifest.Evaluation
-	}), err
 }

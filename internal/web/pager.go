@@ -9,6 +9,25 @@ type pager struct {
 	Previous, Next      string
 }
 
+// paged loads the page of a list that the parameter page asks for. load returns the
+// length of the whole list, and is called again if that page is past its end.
+func (r *request) paged(size int, load func(offset, limit int) (total int, _ error)) (pager, error) {
+	page, err := r.number("page")
+	if err != nil {
+		return pager{}, err
+	}
+	offset := (max(page, 1) - 1) * size
+	total, err := load(offset, size)
+	if err != nil {
+		return pager{}, err
+	}
+	p, err := r.pager(total, size)
+	if err == nil && p.Offset != offset {
+		_, err = load(p.Offset, size)
+	}
+	return p, err
+}
+
 // pager reads the parameter page. One past the end is the last.
 func (r *request) pager(total, size int) (pager, error) {
 	page, err := r.number("page")

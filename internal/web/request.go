@@ -27,6 +27,8 @@ type request struct {
 	queues *queues
 	// consulted has the runs that the page has drawn on.
 	consulted *store.Consulted
+	// outdated has the runs on the page that may not describe their arms.
+	outdated []app.Outdated
 	visitor
 	// problem says why the project's files could not be read again.
 	problem error
@@ -51,6 +53,27 @@ const (
 	readingResults = "web: results"
 	readingCases   = "web: cases"
 )
+
+// noteOutdated has the page warn, once each, of the runs in a result that are out of date.
+func (r *request) noteOutdated(result interface{ Outdated() []app.Outdated }) {
+	for _, found := range result.Outdated() {
+		if !slices.ContainsFunc(r.outdated, func(known app.Outdated) bool { return known.Run == found.Run }) {
+			r.outdated = append(r.outdated, found)
+			if run, err := r.store.Run(r.ctx, found.Run); err == nil {
+				store.Consult(r.ctx, run)
+			}
+		}
+	}
+}
+
+// runRequest reads the run that the path names, and the parameters that narrow its cases.
+func (r *request) runRequest() app.RunRequest {
+	request := app.RunRequest{Name: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split")}
+	if tag := r.FormValue("tag"); tag != "" {
+		request.Tags = []string{tag}
+	}
+	return request
+}
 
 // run returns the run that a path names, by its ID or its arm.
 func (r *request) run() (store.Run, error) {

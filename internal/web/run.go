@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -44,7 +45,7 @@ func (p runPage) Repeated() []runRate {
 }
 
 // runView is the heading that a run's pages share.
-func (r *request) runView(run store.Run, tab string) content {
+func (r *request) runView(run app.Run, tab string) content {
 	m, path := run.Manifest, link("runs", run.Name)
 	detail := []string{"Run " + run.Name, "dataset " + m.Dataset}
 	if m.Split != "" {
@@ -63,24 +64,19 @@ func (r *request) runView(run store.Run, tab string) content {
 }
 
 func loadRun(r *request) (content, error) {
-	run, err := r.run()
+	request := r.runRequest()
+	detail, err := r.app.RunDetail(r.ctx, request)
 	if err != nil {
 		return content{}, err
 	}
-	filter, err := r.filter()
-	if err != nil {
-		return content{}, err
-	}
-	p := runPage{Manifest: run.Manifest, Splits: r.splitChoices()}
-	if p.RunReport, err = report.OfRun(r.ctx, r.store, run, filter, readingResults); err != nil {
-		return content{}, err
-	}
+	r.noteOutdated(detail)
+	run := detail.Run
+	p := runPage{RunReport: detail.Report, Manifest: run.Manifest, Splits: r.splitChoices()}
 	if !r.Text {
 		p.RunReport = p.WithoutText()
 	}
-	peers, err := r.peers(run)
-	if len(peers) > 0 {
-		p.Peers = runMenu("a", "Compare with", peers, store.Run{})
+	if len(detail.Peers) > 0 {
+		p.Peers = runMenu("a", "Compare with", detail.Peers, app.Run{})
 		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
 	}
 	p.Lead = view.ReportHeadline(p.RunReport)
@@ -97,8 +93,9 @@ func loadRun(r *request) (content, error) {
 	p.Axis = rateAxis(rates...)
 	p.slice(r)
 	v := r.runView(run, "Summary")
-	v.Command, v.Live, v.Data = view.Command(filterFlags(filter, "report", run.Name)...), run.State == store.RunOpen, p
-	return v, err
+	action := notice.Report.On(run.Name).With(notice.Split, strings.ToLower(request.Split)).With(notice.Tag, request.Tags...)
+	v.Command, v.Live, v.Data = commandOf(action), detail.Open, p
+	return v, nil
 }
 
 func takesLabels(criterion string) bool {
@@ -124,7 +121,8 @@ func (p *runPage) slice(r *request) {
 	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)
 	var rates []stats.Estimate
 	for _, s := range p.Slices {
-		if rates = append(rates, s.Judged); s.Corrected != nil {
+		rates = append(rates, s.Judged)
+		if s.Corrected != nil {
 			rates = append(rates, *s.Corrected)
 		}
 	}

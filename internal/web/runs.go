@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -27,37 +28,23 @@ func init() {
 
 // runList is a page of runs, newest first.
 type runList struct {
-	Runs  []listedRun
+	Runs  []report.RunSummary
 	Pager pager
 }
 
-type listedRun struct {
-	store.Run
-	results.Progress
-}
-
 func (r *request) listRuns(size int) (list runList, err error) {
-	runs, err := r.store.Runs(r.ctx)
-	if err != nil {
-		return list, err
-	}
-	if list.Pager, err = r.pager(len(runs), size); err != nil {
-		return list, err
-	}
-	for _, run := range runs[list.Pager.Offset:list.Pager.Last] {
-		store.Consult(r.ctx, run)
-		progress, err := r.store.Progress(r.ctx, run)
-		if err != nil {
-			return list, err
-		}
-		list.Runs = append(list.Runs, listedRun{run, progress})
-	}
-	return list, nil
+	list.Pager, err = r.paged(size, func(offset, limit int) (int, error) {
+		found, err := r.app.Runs(r.ctx, app.RunsRequest{Offset: offset, Limit: limit})
+		list.Runs = found.Runs
+		r.noteOutdated(found)
+		return found.Total, err
+	})
+	return list, err
 }
 
 func loadRuns(r *request) (content, error) {
 	list, err := r.listRuns(50)
-	return content{Title: "Runs", Command: view.Command("runs"), Live: true, Data: list}, err
+	return content{Title: "Runs", Command: commandOf(notice.Runs.On()), Live: true, Data: list}, err
 }
 
 func loadHomeRuns(r *request) (any, error) { return r.listRuns(6) }
@@ -81,23 +68,14 @@ type armResult struct {
 }
 
 func loadHomeResults(r *request) (any, error) {
-	runs, err := r.latestRuns()
+	overview, err := r.app.Overview(r.ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A run that is going on has no figures to rely on, and the list of runs follows it.
-	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.State == store.RunOpen })
+	r.noteOutdated(overview)
 	var all []evaluationResults
-	for _, group := range byEvaluation(runs) {
-		var reports []report.RunReport
-		for _, run := range group {
-			report, err := report.OfRun(r.ctx, r.store, run, results.Filter{}, readingResults)
-			if err != nil {
-				return nil, err
-			}
-			reports = append(reports, report)
-		}
-		if found, ok := r.results(reports); ok {
+	for _, evaluation := range overview.Evaluations {
+		if found, ok := r.results(evaluation.Runs); ok {
 			all = append(all, found)
 		}
 	}

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"runtime"
 	"strings"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
@@ -80,26 +78,6 @@ func New(ctx context.Context, options Options) (*Server, error) {
 		s.mountSignIn()
 	}
 	return s, nil
-}
-
-// Warm reads the latest runs ahead of the first visitor. It logs no read, and
-// leaves any fault for a page to report.
-func (s *Server) Warm(ctx context.Context) {
-	const most = 20
-	runs, _ := s.store.Store.Runs(ctx)
-	runs = store.Latest(runs)
-	var reading errgroup.Group
-	reading.SetLimit(runtime.GOMAXPROCS(0))
-	for _, run := range runs[max(len(runs)-most, 0):] {
-		if run.State == store.RunComplete && ctx.Err() == nil {
-			reading.Go(func() error {
-				_, _ = s.store.Whole(ctx, run)
-				_, _ = s.store.Progress(ctx, run)
-				return nil
-			})
-		}
-	}
-	_ = reading.Wait() // none fails
 }
 
 func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWriter, *request) error) {

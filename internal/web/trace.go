@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 )
 
 // tracePage is one case with all that is known of it.
@@ -102,7 +103,7 @@ func (r *request) tracePage(c cases.Case) (p tracePage, err error) {
 	return p, nil
 }
 
-func traceView(run store.Run, p tracePage, list string) content {
+func traceView(run app.Run, p tracePage, list string) content {
 	name, detail := p.Name, []string{string(p.Split) + " split"}
 	if p.Trace != nil {
 		name = p.TraceID.Short()
@@ -113,25 +114,17 @@ func traceView(run store.Run, p tracePage, list string) content {
 	return content{
 		Title: "Case " + view.Excerpt(p.Name, 60), Detail: strings.Join(append(detail, p.Item.Tags...), " · "),
 		Crumbs:  []anchor{{Title: "Runs", Path: "/runs"}, {Title: run.Manifest.Arm, Path: link("runs", run.Name)}, {Title: "Cases", Path: list}},
-		Command: view.Command("show", run.Name, name), Script: "review.js", Data: p,
+		Command: commandOf(notice.Show.On(run.Name, name)), Script: "review.js", Data: p,
 	}
 }
 
 // findTrace reads the case that the path names by its run and trace.
-func (r *request) findTrace() (store.Run, cases.Case, error) {
-	run, err := r.run()
-	if err != nil {
-		return run, cases.Case{}, err
-	}
-	t, rows, err := cases.WithTrace(r.ctx, r.store, run, r.PathValue("trace"))
-	if err != nil {
-		return run, cases.Case{}, err
-	}
-	at := max(slices.IndexFunc(rows, func(row int32) bool { return rowKey(t.Rows[row]) == r.FormValue("row") }), 0)
-	for c, err := range cases.Read(r.ctx, t, r.store.Store, rows[at:min(at+1, len(rows))], readingCases) {
-		return run, c, err
-	}
-	return run, cases.Case{}, notFound("run %s has no trace %q", run.Name, r.PathValue("trace"))
+func (r *request) findTrace() (app.Run, cases.Case, error) {
+	found, err := r.app.Trace(r.ctx, app.TraceRequest{
+		Run: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Trace: r.PathValue("trace"), Key: r.FormValue("row"),
+	})
+	r.noteOutdated(found)
+	return found.Run, found.Case, err
 }
 
 func loadTrace(r *request) (content, error) {
@@ -145,28 +138,29 @@ func loadTrace(r *request) (content, error) {
 
 // loadCase shows the case at a place in the case table.
 func loadCase(r *request) (content, error) {
-	s, err := r.selection()
+	number, err := strconv.Atoi(r.PathValue("place"))
+	if err != nil || number < 1 {
+		return content{}, notFound("a case's place in the list is a number from 1")
+	}
+	place := number - 1
+	table, err := r.caseTable(place, 1)
 	if err != nil {
 		return content{}, err
 	}
-	place, _ := strconv.Atoi(r.PathValue("place")) // what is no number is no place
-	if place--; place < 0 || place >= len(s.rows) {
-		return content{}, notFound("the list has %s", view.Plural(len(s.rows), "case"))
+	if len(table.Rows) == 0 {
+		return content{}, notFound("the list has %s", view.Plural(table.Matching, "case"))
 	}
-	rows, err := s.read(r, place, place+1, true)
-	if err != nil {
-		return content{}, err
-	}
-	p, err := r.tracePage(rows[0].Case)
-	p.Place, p.Permalink = view.Count(place+1)+" of "+view.Count(len(s.rows)), rows[0].Path
-	if len(s.runs) > 1 {
-		p.Beside = rows[0].Answers
+	run, row := table.Runs[0], caseRows(table, true)[0]
+	p, err := r.tracePage(row.Case)
+	p.Place, p.Permalink = view.Count(number)+" of "+view.Count(table.Matching), row.Path
+	if len(table.Runs) > 1 {
+		p.Beside = row.Answers
 	}
 	if place > 0 {
-		p.Previous = s.placeLink(r, place-1)
+		p.Previous = r.placeLink(run, place-1)
 	}
-	if place+1 < len(s.rows) {
-		p.Next = s.placeLink(r, place+1)
+	if place+1 < table.Matching {
+		p.Next = r.placeLink(run, place+1)
 	}
-	return traceView(s.runs[0], p, r.withQuery(link("runs", s.runs[0].Name, "cases"), place/casesOnPage+1)), err
+	return traceView(run, p, r.withQuery(link("runs", run.Name, "cases"), place/casesOnPage+1)), err
 }

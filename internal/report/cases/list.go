@@ -48,6 +48,15 @@ type Query struct {
 	Offset, Limit int
 }
 
+// Page returns those of the chosen rows that the offset and the limit leave.
+func (q Query) Page(rows []int32) []int32 {
+	rows = rows[min(max(q.Offset, 0), len(rows)):]
+	if q.Limit > 0 {
+		rows = rows[:min(q.Limit, len(rows))]
+	}
+	return rows
+}
+
 // CaseList is a page of a run's rows.
 type CaseList struct {
 	Run string `json:"run"`
@@ -69,7 +78,7 @@ func List(ctx context.Context, st *results.Store, run store.Run, q Query, purpos
 	return ListTable(ctx, t, st.Store, q, purpose)
 }
 
-// ListTable is [ListCases] for a table that is already loaded.
+// ListTable is [List] for a table that is already loaded.
 func ListTable(ctx context.Context, t *results.Table, st *store.Store, q Query, purpose string) (CaseList, error) {
 	t = t.Filter(q.Filter)
 	list := CaseList{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Rows: len(t.Rows), Offset: q.Offset}
@@ -81,11 +90,7 @@ func ListTable(ctx context.Context, t *results.Table, st *store.Store, q Query, 
 		return list, err
 	}
 	list.Matching = len(rows)
-	rows = rows[min(max(q.Offset, 0), len(rows)):]
-	if q.Limit > 0 {
-		rows = rows[:min(q.Limit, len(rows))]
-	}
-	for c, err := range Read(ctx, t, st, rows, purpose) {
+	for c, err := range Read(ctx, t, st, q.Page(rows), purpose) {
 		if err != nil {
 			return list, err
 		}

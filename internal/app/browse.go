@@ -1,0 +1,142 @@
+package app
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
+)
+
+// The purposes under which a browsing reader's reads of the test split are logged.
+const (
+	browsingResults = "web: results"
+	browsingCases   = "web: cases"
+)
+
+// RunRequest names one run, and the part of its cases to read. The fields are as in [Selection].
+type RunRequest struct {
+	Name, Evaluation, Split string
+	Tags                    []string
+}
+
+func (r RunRequest) selection() Selection {
+	return Selection{Names: []string{r.Name}, Evaluation: r.Evaluation, Split: r.Split, Tags: r.Tags}
+}
+
+// RunDetail is the report on one run, whether or not it is complete.
+type RunDetail struct {
+	Run    Run
+	Report report.RunReport
+	// Open is true if the run is still going, or was cut short.
+	Open bool
+	// Peers are the latest runs of the other arms on its evaluation.
+	Peers []Run
+	Freshness
+}
+
+// RunDetail is [App.Report] for someone who browses one run.
+func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, error) {
+	filter, err := request.selection().filter()
+	if err != nil {
+		return RunDetail{}, err
+	}
+	run, err := a.runNamed(ctx, request.Name, request.Evaluation)
+	if err != nil {
+		return RunDetail{}, err
+	}
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return RunDetail{}, err
+	}
+	detail := RunDetail{Run: run, Open: run.State == store.RunOpen, Freshness: a.freshness(ctx, run)}
+	if detail.Report, err = report.OfRun(ctx, st, run, filter, browsingResults); err != nil {
+		return RunDetail{}, err
+	}
+	detail.Peers, err = a.peersOf(ctx, run)
+	return detail, err
+}
+
+// Overview has the reports on the arms' latest runs, grouped by evaluation.
+type Overview struct {
+	Evaluations []report.Report
+	Freshness
+}
+
+// Overview is [App.Report] of every arm, for someone who browses. It leaves out the
+// runs that are still going, which have no figures to rely on, and may be empty.
+func (a *App) Overview(ctx context.Context) (Overview, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return Overview{}, err
+	}
+	runs, err := a.latestRunsIfAny(ctx)
+	if err != nil {
+		return Overview{}, err
+	}
+	overview := Overview{Freshness: a.freshness(ctx, runs...)}
+	places := map[string]int{}
+	for _, run := range runs {
+		if run.State == store.RunOpen {
+			continue
+		}
+		measured, err := report.OfRun(ctx, st, run, results.Filter{}, browsingResults)
+		if err != nil {
+			return Overview{}, err
+		}
+		place, known := places[measured.Evaluation]
+		if !known {
+			place = len(overview.Evaluations)
+			places[measured.Evaluation] = place
+			overview.Evaluations = append(overview.Evaluations, report.Report{})
+		}
+		overview.Evaluations[place].Runs = append(overview.Evaluations[place].Runs, measured)
+	}
+	return overview, nil
+}
+
+// latestRunsIfAny is [App.latestRuns] where having none is no error.
+func (a *App) latestRunsIfAny(ctx context.Context) ([]Run, error) {
+	runs, err := a.latestRuns(ctx, "")
+	if err != nil && notice.CodeOf(err) == notice.NotFound {
+		return nil, nil
+	}
+	return runs, err
+}
+
+// peersOf returns the latest runs on a run's evaluation, but for that run.
+func (a *App) peersOf(ctx context.Context, run Run) ([]Run, error) {
+	latest, err := a.latestRunsIfAny(ctx)
+	return slices.DeleteFunc(latest, func(other Run) bool {
+		return other.Row == run.Row || other.Manifest.Evaluation != run.Manifest.Evaluation
+	}), err
+}
+
+// Warm reads the latest runs into the cache of [Options.KeepResults], ahead of the first
+// reader. It logs no read, and leaves any fault for a later operation to report.
+func (a *App) Warm(ctx context.Context) {
+	const most = 20
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return
+	}
+	runs, _ := st.Runs(ctx)
+	runs = store.Latest(runs)
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for _, run := range runs[max(len(runs)-most, 0):] {
+		if run.State == store.RunComplete && ctx.Err() == nil {
+			reading.Go(func() error {
+				_, _ = st.Whole(ctx, run)
+				_, _ = st.Progress(ctx, run)
+				return nil
+			})
+		}
+	}
+	_ = reading.Wait() // none fails
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/notice"
 )
 
 // The purposes under which a browsing reader's reads of the test split are logged.
@@ -98,15 +97,6 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 		overview.Evaluations[place].Runs = append(overview.Evaluations[place].Runs, measured)
 	}
 	return overview, nil
-}
-
-// latestRunsIfAny is [App.latestRuns] where having none is no error.
-func (a *App) latestRunsIfAny(ctx context.Context) ([]Run, error) {
-	runs, err := a.latestRuns(ctx, "")
-	if err != nil && notice.CodeOf(err) == notice.NotFound {
-		return nil, nil
-	}
-	return runs, err
 }
 
 // peersOf returns the latest runs on a run's evaluation, but for that run.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/notice"
@@ -43,7 +44,7 @@ type ReviewQueueRequest struct {
 // BlindReview is a place in a queue of traces to review.
 type BlindReview struct {
 	Queue QueueID
-	Basis review.Basis
+	Basis evidence.Basis
 	// Bases names those that the project declares.
 	Bases         []string
 	Waiting, Done int
@@ -79,7 +80,7 @@ func (a *App) NextBlindReview(ctx context.Context, request ReviewQueueRequest, s
 	if err != nil {
 		return BlindReview{}, err
 	}
-	result := BlindReview{Queue: queueIDOf(run), Basis: basis, Bases: p.Bases.Names(), Waiting: len(queue.Rows), Done: queue.Done}
+	result := BlindReview{Queue: queueIDOf(run), Basis: basis.Basis, Bases: p.Bases.Names(), Waiting: len(queue.Rows), Done: queue.Done}
 	if len(next) > 0 {
 		result.Trace = new(review.Blind(next[0], basis))
 	}

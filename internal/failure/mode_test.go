@@ -79,7 +79,7 @@ func TestCriterion(t *testing.T) {
 				got = append(got, string(evidence.Canonical(testenv.Must(row, err).Item)))
 			}
 			equal(t, "items of the regression dataset", want, got)
-			refused(t, errorOf(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "is there already")
+			refused(t, errorOf(s.analysis().MakeCriterion(ctx, "rudeness", failure.CriterionOptions{})), "has the criterion no_rudeness already")
 		})
 	}
 }
@@ -88,7 +88,7 @@ func TestACriterionThatDoesNotFitWritesNothing(t *testing.T) {
 	s := newShop(t, config)
 	s.confirmed()
 	refused(t, errorOf(s.analysis().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Model: "ecko"})), `did you mean "echo"`)
-	refused(t, errorOf(s.analysis().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Name: "polite"})), "another name")
+	refused(t, errorOf(s.analysis().MakeCriterion(t.Context(), "rudeness", failure.CriterionOptions{Name: "polite"})), "has a criterion polite already")
 	equal(t, "project file", config, s.read(project.FileName))
 	equal(t, "files", []string{filepath.Join(s.dir, modeFile)}, testenv.Must(filepath.Glob(filepath.Join(s.dir, "data/*/*"))))
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
@@ -42,6 +43,11 @@ type Run struct {
 // reports. It is applied on reading too, since a store may be older than this rule.
 func withoutSecrets(m evidence.Manifest) evidence.Manifest {
 	m.Target.Address, m.Target.Version = secret.Shown(m.Target.Address), secret.Shown(m.Target.Version)
+	m.Target.Prompt, m.Target.Settings = secret.Scrub(m.Target.Prompt), secret.ScrubColumns(m.Target.Settings, evidence.Case{})
+	m.Criteria = slices.Clone(m.Criteria)
+	for i := range m.Criteria { // a check is named for the text that it looks for
+		m.Criteria[i].Judge = secret.Scrub(m.Criteria[i].Judge)
+	}
 	return m
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Catalog draws the read-only pages as a static site, and hands each file to
@@ -38,7 +39,8 @@ func (s *Server) Catalog(ctx context.Context, text bool, save func(name string, 
 	for c.fileOf("/"); pages < len(c.queue); pages++ {
 		raw := c.queue[pages]
 		if c.mux.ServeHTTP(nil, raw); err == nil {
-			err = save(c.files[raw.URL.RequestURI()], localLink.ReplaceAllFunc(drawn, c.rewrite))
+			// Pages quote the project's files, in which a secret may have been typed.
+			err = save(c.files[raw.URL.RequestURI()], secret.ScrubBytes(localLink.ReplaceAllFunc(drawn, c.rewrite)))
 		}
 		if err != nil {
 			return pages, fmt.Errorf("page %s: %w", raw.URL, err)

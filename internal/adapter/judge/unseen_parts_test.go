@@ -101,3 +101,27 @@ func TestARejectedFileIsUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyOfTheEvidenceReadsWhatTheCodeNames(t *testing.T) {
+	env := projectWith(t, map[string]string{
+		"tools.py": `import copy, json
+def check(steps, **rest): return not steps
+def spread(view): return check(**view)
+def copied(view): return not dict(view)["steps"]
+def deep(view): return not copy.deepcopy(view)["steps"]
+def logged(view): return len(json.dumps(view)) > 0
+`,
+		"text.py": `def check(output, **rest): return output == "ok"
+def spread(view): return check(**view)
+`,
+	})
+	view := evidence.View{Output: "ok", Facts: evidence.Activity{}.Facts()}
+	for address, want := range map[string]evidence.Outcome{
+		"tools.py:spread": evidence.Unknown, "tools.py:copied": evidence.Unknown, "tools.py:deep": evidence.Unknown,
+		"tools.py:logged": evidence.Pass, "text.py:spread": evidence.Pass,
+	} {
+		if got := verdictOf(t.Context(), t, build(t, `python: "`+address+`"`, env), view); got.Outcome != want {
+			t.Errorf("%s: got %s, want %s", address, written(got), want)
+		}
+	}
+}

@@ -112,6 +112,7 @@
       throw new TypeError(`${value} has no JSON form`);
     }
     if (value === null || typeof value !== "object") return isAnswer ? (value ?? null) : value;
+    if (value instanceof Error && isAnswer && holders.length <= 1) throw value;
     if (value instanceof Error) return describe(value);
     if (typeof value.toJSON === "function") return value;
     if (holders.includes(value)) throw new TypeError("an object that holds itself has no JSON form");

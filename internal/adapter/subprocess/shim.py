@@ -25,8 +25,8 @@ import types
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     import asyncio
-    from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-    from typing import Any, BinaryIO
+    from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+    from typing import Any, BinaryIO, ClassVar
 
 ENTRY_POINT_GROUP = "assay.adapters"
 GREETING = 0
@@ -36,6 +36,7 @@ LIST_KEYS = ("messages", "tool_calls", "retrieved", "attachments")
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # These list every folder on sys.path, to find modules and packages.
 FINDERS = ("importlib._bootstrap", "_frozen_importlib", "importlib.metadata", "importlib_metadata", "pkg_resources")
+WATCHED = {"steps", "retrieved"}
 PROJECT = os.getcwd()
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 STANDARD_PATH = sys.path[:]
@@ -59,20 +60,53 @@ class Watched(dict):  # type: ignore[type-arg]
     """Evidence that notes whether its steps or retrieved documents are read.
 
     If the application did not report them, a verdict that read them is not to be trusted.
+    A copy, as by dict() or **, cannot be watched: it reads the parts that the user's code names.
     """
+
+    named: ClassVar[set[str]] = set()
 
     def __init__(self, *args: Any, **named: Any) -> None:
         super().__init__(*args, **named)
         self.read: set[str] = set()
+        self.listed = False
 
     def __getitem__(self, key: str) -> Any:
-        self.read.add(key)
+        if key in self.named or not self.listed:
+            self.read.add(key)
         return super().__getitem__(key)
+
+    def __iter__(self) -> Iterator[str]:
+        # With this defined, Python makes a copy through keys and __getitem__.
+        return super().__iter__()
+
+    def keys(self) -> Any:
+        """Return the names of the parts, as a dict does."""
+        self.listed = True
+        return super().keys()
+
+    def items(self) -> Any:
+        """Return the parts with their names. To log them as JSON is not to read them."""
+        if sys._getframe(1).f_globals.get("__name__") != "json.encoder":
+            self.read |= self.named
+        return super().items()
+
+    def pop(self, key: str, *default: Any) -> Any:
+        """Take out a part of the evidence, as a dict does."""
+        self.read.add(key)
+        return super().pop(key, *default)
 
     def get(self, key: str, default: Any = None) -> Any:
         """Return a part of the evidence, as a dict does."""
         self.read.add(key)
         return super().get(key, default)
+
+
+def note_names(code: types.CodeType) -> None:
+    """Note which of the watched parts some code has as a name or a text."""
+    Watched.named.update(part for part in WATCHED if part in (*code.co_names, *code.co_varnames, *code.co_consts))
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            note_names(constant)
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -149,7 +183,9 @@ def follow_imports(responses: BinaryIO) -> None:
             return cached(self, name)
         source = self.get_data(path)
         report(path, source)
-        return compile(source, path, "exec", dont_inherit=True)
+        code = compile(source, path, "exec", dont_inherit=True)
+        note_names(code)
+        return code
 
     loader.get_code = get_code  # type: ignore[method-assign,assignment]
     sys.meta_path.append(MissingModules(report))
@@ -366,6 +402,10 @@ def settle(value: Any, key: str = "output") -> object:
         value = event_loop().run_until_complete(wait(value))
     if hasattr(type(value), "add_done_callback"):
         value = value.result()
+    if key == "output":
+        answer = value.get("output") if isinstance(value, dict) else value
+        if isinstance(answer, BaseException):
+            raise answer
     if isinstance(value, dict) and key == "output":
         return {name: settle(member, name) if is_pending(member) else member for name, member in value.items()}
     chunks: Any = drain(value)
@@ -559,7 +599,7 @@ def main() -> None:
         try:
             response = {"id": request["id"], "result": settle(call(args))}
             if args and isinstance(args[0], Watched):
-                response["read"] = list(args[0].read & {"steps", "retrieved"})
+                response["read"] = list(args[0].read & WATCHED)
             if settings["role"] == "target" and len(args) > 1:
                 response["state"] = args[1].get("state")
             send(response)

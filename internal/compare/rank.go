@@ -101,8 +101,8 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 	r := Ranking{Subject: subject, MeanBasis: subject.Basis}
 	var g *grid
 	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
-		g, err = r.enterByLabelsAlone(tables, sides)
-	} else if g = r.enter(l.read(subject), sides); r.Cases == 0 {
+		g, err = r.addStandingsByLabels(tables, sides)
+	} else if g = r.addStandings(l.read(subject), sides); r.Cases == 0 {
 		err = notice.Errorf(notice.Incomplete, "%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
 	}
 	if err != nil {
@@ -150,8 +150,8 @@ func (r *Ranking) Of(index int) *Standing {
 	return nil
 }
 
-// enter lists the arms that have values, best first, and returns their grid.
-func (r *Ranking) enter(g *grid, sides []Side) *grid {
+// addStandings lists the arms that have values, best first, and returns their grid.
+func (r *Ranking) addStandings(g *grid, sides []Side) *grid {
 	var ranked []*results.Table
 	for k, side := range sides {
 		if slices.ContainsFunc(g.Scores[k], func(s estimate.Score) bool { return s.Known > 0 }) {

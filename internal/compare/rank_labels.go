@@ -78,9 +78,9 @@ func correctedParts(tables []*results.Table, parts []string, options Options) (n
 	return names, nil
 }
 
-// enterByLabelsAlone is [Ranking.enter] for a criterion that has no judge and only
+// addStandingsByLabels is [Ranking.addStandings] for a criterion that has no judge and only
 // a sample of labels. An arm with too few of them has no value.
-func (r *Ranking) enterByLabelsAlone(tables []*results.Table, sides []Side) (*grid, error) {
+func (r *Ranking) addStandingsByLabels(tables []*results.Table, sides []Side) (*grid, error) {
 	var ranked []*results.Table
 	for k, t := range tables {
 		if own := sampling.CalibrationOf(t, t.Criterion(r.Criterion)); own.Enough() {

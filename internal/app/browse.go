@@ -14,9 +14,18 @@ import (
 
 // The purposes under which a browsing reader's reads of the test split are logged.
 const (
-	browsingResults = "web: results"
+	BrowsingResults = "web: results"
 	browsingCases   = "web: cases"
 )
+
+// AsVisitor returns the context of someone who browses. Their labels, reviews and reads
+// carry their name, and the reads of one visit share an entry in the log of test reads.
+func AsVisitor(ctx context.Context, name string) context.Context {
+	return store.WithMergedReads(store.WithActor(ctx, name), browsingCases)
+}
+
+// SystemUser is the name that work carries outside [AsVisitor].
+func SystemUser() string { return store.Actor(context.Background()) }
 
 // RunRequest names one run, and the part of its cases to read. The fields are as in [Selection].
 type RunRequest struct {
@@ -54,7 +63,7 @@ func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, err
 		return RunDetail{}, err
 	}
 	detail := RunDetail{Run: run, Open: run.State == store.RunOpen, Freshness: a.freshness(ctx, run)}
-	if detail.Report, err = report.OfRun(ctx, st, run, filter, browsingResults); err != nil {
+	if detail.Report, err = report.OfRun(ctx, st, run, filter, BrowsingResults); err != nil {
 		return RunDetail{}, err
 	}
 	detail.Peers, err = a.peersOf(ctx, run)
@@ -84,7 +93,7 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 		if run.State == store.RunOpen {
 			continue
 		}
-		measured, err := report.OfRun(ctx, st, run, results.Filter{}, browsingResults)
+		measured, err := report.OfRun(ctx, st, run, results.Filter{}, BrowsingResults)
 		if err != nil {
 			return Overview{}, err
 		}
@@ -98,6 +107,10 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 	}
 	return overview, nil
 }
+
+// LatestRuns lists each arm's latest run of each evaluation, in the project's order of
+// arms, for a reader to choose among. It may be empty.
+func (a *App) LatestRuns(ctx context.Context) ([]Run, error) { return a.latestRunsIfAny(ctx) }
 
 // peersOf returns the latest runs on a run's evaluation, but for that run.
 func (a *App) peersOf(ctx context.Context, run Run) ([]Run, error) {

@@ -55,7 +55,7 @@ func (a *App) CaseTable(ctx context.Context, request CaseTableRequest) (CaseTabl
 	if err != nil {
 		return CaseTable{}, err
 	}
-	tables, rows, err := cases.SideBySide(ctx, st, runs, query, browsingResults)
+	tables, rows, err := cases.SideBySide(ctx, st, runs, query, BrowsingResults)
 	if err != nil {
 		return CaseTable{}, err
 	}

@@ -95,7 +95,7 @@ func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, crite
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
 			continue
 		}
-		measured, err := report.OfRun(ctx, st, run, results.Filter{}, "web: results")
+		measured, err := report.OfRun(ctx, st, run, results.Filter{}, BrowsingResults)
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, crite
 // measure adds the calibration and the disagreements of the chosen run.
 func (audit *JudgeAudit) measure(ctx context.Context, st *results.Store, request AuditJudgeRequest) error {
 	criterion := request.Criterion
-	found, err := results.Derive(ctx, st, "audit "+criterion, []Run{audit.Run}, results.Filter{}, "web: results",
+	found, err := results.Derive(ctx, st, "audit "+criterion, []Run{audit.Run}, results.Filter{}, BrowsingResults,
 		func(_ context.Context, t []*results.Table) (label.Audit, error) {
 			return label.AuditJudge(t[0], t[0].Criterion(criterion))
 		})
@@ -132,7 +132,7 @@ func (audit *JudgeAudit) measure(ctx context.Context, st *results.Store, request
 		return err
 	}
 	next := 0
-	for c, err := range cases.Read(ctx, t, st.Store, rows, "web: cases") {
+	for c, err := range cases.Read(ctx, t, st.Store, rows, browsingCases) {
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/notice"
@@ -17,6 +18,17 @@ type Freshness struct {
 
 // Outdated returns the runs that are out of date.
 func (f Freshness) Outdated() []Outdated { return f.OutOfDate }
+
+// merged returns the runs that are out of date in either, each once.
+func (f Freshness) merged(more Freshness) Freshness {
+	all := slices.Clone(f.OutOfDate)
+	for _, found := range more.OutOfDate {
+		if !slices.ContainsFunc(all, func(known Outdated) bool { return known.Run == found.Run }) {
+			all = append(all, found)
+		}
+	}
+	return Freshness{OutOfDate: all}
+}
 
 // freshness checks those of the runs that are their arm's latest. A result stands
 // without the check, so a fault in it is only mentioned.

@@ -116,7 +116,7 @@ func (a *App) ReviewShown(ctx context.Context, request ReviewShownRequest) error
 	if err != nil {
 		return err
 	}
-	for c, err := range cases.Read(ctx, t, st.Store, rows[:min(1, len(rows))], "web: cases") {
+	for c, err := range cases.Read(ctx, t, st.Store, rows[:min(1, len(rows))], browsingCases) {
 		if err != nil {
 			return err
 		}

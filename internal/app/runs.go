@@ -69,7 +69,7 @@ func (a *App) allRunsNamed(ctx context.Context, st *store.Store, names []string)
 
 // describeRuns summarises some runs, and marks those that workers are to finish.
 func describeRuns(ctx context.Context, st *results.Store, runs []Run) ([]report.RunSummary, error) {
-	summaries, err := report.Summaries(ctx, st, runs)
+	summaries, err := report.DescribeRuns(ctx, st, runs)
 	if err != nil {
 		return nil, err
 	}

@@ -164,7 +164,7 @@ func (ev *Evaluator) startOf(round *project.Round) *baseline.Baseline {
 // retired or not, as the spend is theirs too.
 func (ev *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
 	ran := slices.DeleteFunc(slices.Clone(ev.runs), func(run store.Run) bool { return !madeIn(run, r.Round) })
-	summaries, err := report.DescribeRuns(ctx, ev.store.Store, store.Latest(ran))
+	summaries, err := report.DescribeRuns(ctx, ev.store, store.Latest(ran))
 	if err != nil {
 		return err
 	}

@@ -35,13 +35,8 @@ type RunSummary struct {
 	Manifest evidence.Manifest `json:"manifest"`
 }
 
-// DescribeRuns is [Summaries] without a cache.
-func DescribeRuns(ctx context.Context, st *store.Store, runs []store.Run) ([]RunSummary, error) {
-	return Summaries(ctx, results.NewStore(st, nil, nil), runs)
-}
-
-// Summaries describes some runs.
-func Summaries(ctx context.Context, st *results.Store, runs []store.Run) ([]RunSummary, error) {
+// DescribeRuns describes some runs.
+func DescribeRuns(ctx context.Context, st *results.Store, runs []store.Run) ([]RunSummary, error) {
 	summaries := make([]RunSummary, len(runs))
 	for i, run := range runs {
 		progress, err := st.Progress(ctx, run)

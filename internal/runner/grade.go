@@ -10,29 +10,38 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// grade completes a result and queues it for the store. It need not wait for the
-// commit: whatever was paid for is already durable in the verdict cache.
-func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.View, status evidence.ExecutionStatus, result store.Result) (err error) {
+// place is where a result is stored.
+type place struct {
+	store.Cell
+	// grading is the row of the column of results, and of that of the case.
+	grading, of store.Row
+}
+
+// grade makes one result, and queues it for the store. It need not wait for the
+// commit: whatever a judge was paid for is already durable in the verdict cache.
+func (j *Job) grade(ctx context.Context, g grader, at place, view evidence.View, status evidence.ExecutionStatus) (err error) {
 	defer subprocess.RecoverWithStack(&err)
-	cache := &verdictCache{job: j, of: of, grading: g.grading}
-	var meter *call.Meter
-	if g.metric != nil { // a judge is metered by the cache
-		ctx, meter = call.WithMeter(ctx)
+	if g.metric != nil {
+		return j.gradeMetric(ctx, g, at, view)
 	}
-	verdict, err := g.answer(judge.WithCache(ctx, cache), view, status)
-	if meter != nil && meter.Usage().Calls > 0 {
-		j.spendBehind(meter.Usage())
-		err = j.runner.watchWaste(g.grading, meter.Usage(), err)
-	}
+	return j.gradeCriterion(ctx, g, at, view, status)
+}
+
+func (j *Job) gradeCriterion(ctx context.Context, g grader, at place, view evidence.View, status evidence.ExecutionStatus) error {
+	cache := &verdictCache{job: j, of: at.of, grading: g.grading} // it also meters the judge
+	verdict, err := g.verdict(judge.WithCache(ctx, cache), view, status)
 	if err != nil {
 		return err
 	}
-	result.Outcome, result.Score, result.Effort = verdict.Outcome, verdict.Probability, cache.effort
-	result.Verdict, result.Redone = cache.rowOf(verdict), cache.redone
+	result := store.Result{
+		Grading: at.grading, Execution: at.Execution, Item: at.Item,
+		Outcome: verdict.Outcome, Probability: verdict.Probability,
+		Verdict: cache.rowOf(verdict), Effort: cache.effort, Redone: cache.redone,
+	}
 	j.runner.store.WriteBehind(func(tx *store.Tx) (err error) {
-		result := result
+		result := result // a write may be run again
 		if result.Verdict == 0 && verdict.Reason != "" {
-			if result.Verdict, err = tx.PutVerdict(evidence.ID{}, of, verdict, store.Effort{}); err != nil {
+			if result.Verdict, err = tx.PutVerdict(evidence.ID{}, at.of, verdict, store.Effort{}); err != nil {
 				return err
 			}
 		}
@@ -42,27 +51,39 @@ func (j *Job) grade(ctx context.Context, g grader, of store.Row, view evidence.V
 	return nil
 }
 
-// answer returns a criterion's verdict, or a metric's value in the place of a probability.
-func (g grader) answer(ctx context.Context, view evidence.View, status evidence.ExecutionStatus) (evidence.Verdict, error) {
-	if g.metric != nil && view.Facts.Has(evidence.FactOutage) {
-		return evidence.Verdict{Outcome: evidence.NotApplicable}, nil
+func (j *Job) gradeMetric(ctx context.Context, g grader, at place, view evidence.View) error {
+	ctx, meter := call.WithMeter(ctx)
+	measurement, err := g.measure(ctx, view)
+	if usage := meter.Usage(); usage.Calls > 0 {
+		j.spendBehind(usage)
+		err = j.runner.watchWaste(g.grading, usage, err)
 	}
-	if g.metric != nil {
-		return g.measure(ctx, view)
+	if err != nil {
+		return err
 	}
+	j.runner.store.WriteBehind(func(tx *store.Tx) error { return tx.PutMeasurement(at.grading, at.Cell, at.of, measurement) })
+	return nil
+}
+
+// verdict asks a criterion's judge.
+func (g grader) verdict(ctx context.Context, view evidence.View, status evidence.ExecutionStatus) (evidence.Verdict, error) {
 	if g.name == evidence.Expectations && len(view.Expect) == 0 {
 		return evidence.Verdict{Outcome: evidence.NotApplicable}, nil
 	}
 	return judge.Rule(ctx, g.when, g.judge, g.criterion, view, status)
 }
 
-func (g grader) measure(ctx context.Context, view evidence.View) (evidence.Verdict, error) {
+// measure asks a metric. A trace that an outage cut short has no value.
+func (g grader) measure(ctx context.Context, view evidence.View) (store.Measurement, error) {
+	if view.Facts.Has(evidence.FactOutage) {
+		return store.Measurement{}, nil
+	}
 	value, ok, err := g.metric.Measure(ctx, view)
 	if changed := g.metric.Code.Check(); changed != nil {
-		return evidence.Verdict{}, changed
+		return store.Measurement{}, changed
 	}
 	if !ok {
-		return evidence.Verdict{Outcome: evidence.NotApplicable, Reason: g.metric.WhyUnseen(view)}, err
+		return store.Measurement{Reason: g.metric.WhyUnseen(view)}, err
 	}
-	return evidence.Verdict{Outcome: evidence.Pass, Probability: &value}, err
+	return store.Measurement{Value: &value}, err
 }

@@ -65,7 +65,7 @@ func (j *Job) violations(ctx context.Context, items []evidence.Item, execution e
 			if grader.metric != nil {
 				continue
 			}
-			verdict, err := grader.answer(ctx, view, status)
+			verdict, err := grader.verdict(ctx, view, status)
 			if err == nil && (verdict.Violation || status == evidence.Interrupted && verdict.Outcome == evidence.Fail) {
 				found = append(found, violation{i, g})
 			}

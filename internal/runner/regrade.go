@@ -38,7 +38,7 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 		if i < 0 || !job.graders[i].judge.Versioned || job.graders[i].gradingOf(then.Generation) == then.Grading {
 			continue
 		}
-		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
+		if same, err := reader.sameOutcomes(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
 			return then.Criterion.Name, err
 		}
 	}
@@ -48,15 +48,15 @@ func ChangedVerdicts(ctx context.Context, p *project.Project, s *store.Store, ru
 		if i < 0 || run.Manifest.Rules == evidence.Rules || !job.graders[i].metric.AsksAbout.Any() {
 			continue
 		}
-		if same, err := reader.sameVerdicts(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
+		if same, err := reader.sameOutcomes(ctx, run.Row, then.Grading, job.graders[i]); err != nil || !same {
 			return then.Name, err
 		}
 	}
 	return "", nil
 }
 
-// storedResult is a verdict of a run, with what it is about.
-func (j *Job) sameVerdicts(ctx context.Context, run store.Row, grading evidence.ID, g grader) (bool, error) {
+// sameOutcomes reports whether a grader, paying for nothing, gives each outcome that a run has stored.
+func (j *Job) sameOutcomes(ctx context.Context, run store.Row, grading evidence.ID, g grader) (bool, error) {
 	s := j.runner.store
 	results, err := s.RunOutcomes(ctx, run, grading)
 	if err != nil {
@@ -69,15 +69,25 @@ func (j *Job) sameVerdicts(ctx context.Context, run store.Row, grading evidence.
 		if err := errors.Join(errItem, errExecution, j.fillCase(ctx, item.Case), j.fillSteps(ctx, execution.Trace.Steps)); err != nil {
 			return false, err
 		}
-		verdict, err := g.answer(ctx, j.view(item, execution), execution.Trace.Execution)
+		outcome, err := g.outcome(ctx, j.view(item, execution), execution.Trace.Execution)
 		if errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
-		if err != nil || verdict.Outcome != result.Outcome {
+		if err != nil || outcome != result.Outcome {
 			return false, err
 		}
 	}
 	return true, nil
+}
+
+// outcome is what the store would hold as the outcome of the grader's result.
+func (g grader) outcome(ctx context.Context, view evidence.View, status evidence.ExecutionStatus) (evidence.Outcome, error) {
+	if g.metric != nil {
+		measurement, err := g.measure(ctx, view)
+		return measurement.StoredOutcome(), err
+	}
+	verdict, err := g.verdict(ctx, view, status)
+	return verdict.Outcome, err
 }
 
 // paidVerdicts is the cache of verdicts, without the means to pay for one.

@@ -43,8 +43,8 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 			if graded || ctx.Err() != nil {
 				continue
 			}
-			result := store.Result{Grading: j.gradings[g], Execution: unit.execution, Item: unit.items[i].row}
-			if err := j.grade(calling, j.graders[g], unit.Case, view, execution.Trace.Execution, result); err != nil {
+			at := place{Cell: store.Cell{Execution: unit.execution, Item: unit.items[i].row}, grading: j.gradings[g], of: unit.Case}
+			if err := j.grade(calling, j.graders[g], at, view, execution.Trace.Execution); err != nil {
 				if err := j.record(unit, j.graders[g].name, err); err != nil {
 					return err
 				}

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // ErrNotEmpty is returned by [Copy] for a target that holds evidence.
-var ErrNotEmpty = errors.New("the target already holds evidence, and stores cannot be merged")
+var ErrNotEmpty error = notice.Errorf(notice.Exists, "the target already holds evidence, and stores cannot be merged")
 
 // Copied counts what [Copy] wrote.
 type Copied struct {

@@ -5,11 +5,12 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/pressly/goose/v3"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 //go:embed migrations/*.sql
@@ -44,7 +45,7 @@ func migrate(ctx context.Context, b backend) error {
 		return nil
 	}
 	if version > latest {
-		return fmt.Errorf("the store has format %d and this assay reads up to %d: upgrade assay; nothing was changed", version, latest)
+		return notice.Errorf(notice.Refused, "the store has format %d and this assay reads up to %d: upgrade assay; nothing was changed", version, latest)
 	}
 
 	release, err := b.lock(ctx, "migrate")

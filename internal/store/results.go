@@ -49,12 +49,12 @@ type Effort struct {
 	Latency time.Duration
 }
 
-// Result is one cell of a grading. A metric's cell is a Pass with a Score, or
-// NotApplicable if the trace has no value.
+// Result is a criterion's answer in one cell.
 type Result struct {
 	Grading, Execution, Item Row
 	Outcome                  evidence.Outcome
-	Score                    *float64
+	// Probability is the judge's probability of PASS, if it gave one.
+	Probability *float64
 	// Verdict is the row that holds the reason, or 0.
 	Verdict Row
 	Effort
@@ -64,18 +64,54 @@ type Result struct {
 
 // PutResult stores a result. If there is one, it stands and added is false.
 func (tx *Tx) PutResult(r Result) (added bool, err error) {
-	tx = tx.besideRuns()
-	var score any
-	if r.Score != nil {
-		score = *r.Score
+	added, err = tx.putCell(r.Grading, Cell{r.Execution, r.Item}, r.Outcome, r.Probability, r.Verdict, r.Effort)
+	if added && r.Redone {
+		err = tx.besideRuns().Exec(`INSERT INTO redone_results (grading, execution, item) VALUES ($1, $2, $3)`, r.Grading, r.Execution, r.Item)
 	}
-	changed, err := tx.Change(`
+	return added, err
+}
+
+// Measurement is what a metric made of one trace.
+type Measurement struct {
+	// Value is nil if the trace has none, and Reason may then say why.
+	Value  *float64
+	Reason string
+}
+
+// StoredOutcome is how the store tells a measurement that has a value from one that has none.
+func (m Measurement) StoredOutcome() evidence.Outcome {
+	if m.Value == nil {
+		return evidence.NotApplicable
+	}
+	return evidence.Pass
+}
+
+// PutMeasurement stores a metric's measurement of a case. If the cell has one, it stands.
+//
+// Metrics share the tables of criteria: a value is kept as the score of a PASS, and
+// the lack of one as not applicable, with its reason as the text of a verdict.
+func (tx *Tx) PutMeasurement(grading Row, cell Cell, of Row, m Measurement) (err error) {
+	outcome := m.StoredOutcome()
+	var reason Row
+	if m.Reason != "" {
+		if reason, err = tx.PutVerdict(evidence.ID{}, of, evidence.Verdict{Outcome: outcome, Reason: m.Reason}, Effort{}); err != nil {
+			return err
+		}
+	}
+	_, err = tx.putCell(grading, cell, outcome, m.Value, reason, Effort{})
+	return err
+}
+
+func (tx *Tx) putCell(grading Row, cell Cell, outcome evidence.Outcome, score *float64, verdict Row, effort Effort) (added bool, _ error) {
+	var nullableScore any
+	if score != nil {
+		nullableScore = *score
+	}
+	changed, err := tx.besideRuns().Change(`
 		INSERT INTO results (grading, execution, item, outcome, score, verdict, cost, latency_us)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		int64(r.Grading), int64(r.Execution), int64(r.Item), int64(r.Outcome), score, r.Verdict.OrNull(), int64(r.Cost), r.Latency.Microseconds())
-	if changed > 0 && r.Redone {
-		err = tx.Exec(`INSERT INTO redone_results (grading, execution, item) VALUES ($1, $2, $3)`, r.Grading, r.Execution, r.Item)
-	}
+		int64(grading), int64(cell.Execution), int64(cell.Item), int64(outcome), nullableScore,
+		verdict.OrNull(), int64(effort.Cost), effort.Latency.Microseconds())
 	return changed > 0, err
 }
 

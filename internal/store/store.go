@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"iter"
 	"sync"
+
+	"github.com/assay-eval/assay/notice"
 )
 
 // Row numbers a row of one table in one store. It must never be shown, hashed
@@ -26,7 +28,7 @@ func (r Row) OrNull() any {
 }
 
 // ErrNotFound is returned for a row that the store does not hold.
-var ErrNotFound = errors.New("not found")
+var ErrNotFound error = notice.Errorf(notice.NotFound, "not found")
 
 // backend is what differs between databases.
 type backend interface {
@@ -74,7 +76,7 @@ func (s *Store) Close() error {
 }
 
 // ErrLocked is returned by [Store.Lock] when another process holds the lock.
-var ErrLocked = errors.New("locked by another process")
+var ErrLocked error = notice.Errorf(notice.Locked, "locked by another process")
 
 // Lock takes a named lock, which is released when its process dies.
 func (s *Store) Lock(ctx context.Context, name string) (release func(), err error) {

@@ -46,8 +46,8 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 	reader := Actor(ctx)
 	err := s.Write(func(tx *Tx) error {
 		tx = tx.NoEvidence()
-		if summed, sitting := ctx.Value(sittingKey{}).([]string); sitting {
-			if extended, err := tx.extendSitting(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
+		if summed, browsing := ctx.Value(mergedReadsKey{}).([]string); browsing {
+			if extended, err := tx.mergeRead(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
 				return err
 			}
 		}

@@ -1,10 +1,7 @@
 package web
 
 import (
-	"github.com/assay-eval/assay/internal/deploy"
-	"github.com/assay-eval/assay/internal/goal"
-	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 )
@@ -22,11 +19,8 @@ func init() {
 // armPage is an arm: where it stands in its goal, its deploy sheet, and its runs.
 type armPage struct {
 	Name string
-	// Sheet is nil until the arm has run, and Goal if it has none.
-	Sheet     *deploy.Sheet
-	Goal      *project.Goal
+	app.ArmDetail
 	Standings []armStanding
-	Runs      []store.Run
 }
 
 // armStanding is the arm's row of one group.
@@ -35,38 +29,24 @@ type armStanding struct {
 	Row   groupRow
 }
 
-// listedArmRuns bounds an arm's list of runs.
-const listedArmRuns = 20
-
 func loadArm(r *request) (content, error) {
-	p := armPage{Name: r.PathValue("arm")}
-	arm, declared := r.project.Arms.Get(p.Name)
-	sheet, err := r.sheet(p.Name)
-	if err != nil && (!declared || notice.CodeOf(err) != notice.NotFound) {
+	name := r.PathValue("arm")
+	detail, err := r.app.ArmDetail(r.ctx, name)
+	if err != nil {
 		return content{}, err
 	}
-	p.Sheet = sheet.Sheet
-	if p.Runs, err = r.store.RunsOf(r.ctx, p.Name); err != nil {
-		return content{}, err
+	r.noteOutdated(detail)
+	p := &armPage{Name: name, ArmDetail: detail}
+	v := content{Title: name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: commandOf(notice.DeploySheet.With(notice.Config, name)), Data: p}
+	if p.Goal != nil {
+		v.Crumbs = []anchor{{Title: "Goals", Path: "/goals"}, {Title: p.Goal.Title, Path: link("goals", p.Goal.ID)}}
+		p.findStandings()
 	}
-	if p.Runs = p.Runs[:min(len(p.Runs), listedArmRuns)]; len(p.Runs) > 0 {
-		arm.Goal = goal.GoalOf(r.project, p.Runs[0])
-	}
-	store.Consult(r.ctx, p.Runs...)
-	v := content{Title: p.Name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: commandOf(notice.DeploySheet.With(notice.Config, p.Name)), Data: &p}
-	if p.Goal, _ = r.project.Goals.Get(arm.Goal); p.Goal == nil {
-		return v, nil
-	}
-	v.Crumbs = []anchor{{Title: "Goals", Path: "/goals"}, {Title: p.Goal.Title, Path: link("goals", p.Goal.ID)}}
-	goals, err := r.goals(p.Goal.ID)
-	if err == nil {
-		p.stand(goals.Goals[0])
-	}
-	return v, err
+	return v, nil
 }
 
-func (p *armPage) stand(report *goal.GoalReport) {
-	for _, answer := range report.Answers {
+func (p *armPage) findStandings() {
+	for _, answer := range p.GoalReport.Answers {
 		for _, g := range answer.Groups {
 			table := newGroupTable(p.Goal, g, false)
 			for _, row := range table.Rows {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
-	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -101,9 +100,9 @@ func listingAction(table app.CaseTable) notice.Action {
 		}
 		action = notice.Inspect.On(names...).With(notice.Measure, q.Criterion)
 	case len(q.States) > 0: // each state is also the name of an option
-		action = action.Set(notice.Option(q.States[0])).With(notice.Criterion, q.Criterion).With("search", q.Search)
+		action = action.Set(notice.Option(q.States[0])).With(notice.Criterion, q.Criterion).With(notice.Search, q.Search)
 	default:
-		action = action.Set(notice.All).With(notice.Criterion, q.Criterion).With("search", q.Search)
+		action = action.Set(notice.All).With(notice.Criterion, q.Criterion).With(notice.Search, q.Search)
 	}
 	return action.With(notice.Split, string(q.Split)).With(notice.Tag, q.Tags...)
 }
@@ -199,5 +198,3 @@ func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
 	}
 	return menus
 }
-
-func rowKey(row results.Row) string { return cases.KeyOf(row) }

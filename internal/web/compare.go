@@ -70,7 +70,7 @@ func loadCompare(r *request) (content, error) {
 		titles = []string{p.A.Name, p.B.Name}
 	}
 	v.Title, v.Detail = titles[1]+" against "+titles[0], "Case by case, on dataset "+p.Runs[1].Manifest.Dataset
-	r.warnOf(p.Freshness)
+	r.noteOutdated(p.Freshness)
 	v.Data, v.Command = p, commandOf(p.action(asked))
 	return v, nil
 }
@@ -105,7 +105,7 @@ func (p *comparePage) action(asked app.Comparing) notice.Action {
 
 // offerChoices makes the menus, and the link that swaps the sides.
 func (p *comparePage) offerChoices(r *request, asked app.Comparing) error {
-	offered, err := r.offeredRuns()
+	offered, err := r.app.LatestRuns(r.ctx)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func (r *request) comparing() app.Comparing {
 	}
 	return app.Comparing{
 		Selection: app.Selection{Names: all("arm"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: all("tag")},
-		Goal:      r.FormValue("goal"), Round: r.FormValue("round"), Measures: all("measure"), Purpose: readingResults,
+		Goal:      r.FormValue("goal"), Round: r.FormValue("round"), Measures: all("measure"), Purpose: app.BrowsingResults,
 	}
 }
 
@@ -43,11 +43,4 @@ func pathOfRun(run app.Run) string {
 		return ""
 	}
 	return link("runs", run.Name)
-}
-
-// warnOf has the page warn of the runs that are out of date.
-func (r *request) warnOf(f app.Freshness) {
-	for _, outdated := range f.OutOfDate {
-		_, _ = r.store.ResolveOne(r.ctx, outdated.Run, "") // the layout checks the runs that were resolved
-	}
 }

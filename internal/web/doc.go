@@ -15,20 +15,21 @@
 //		})
 //	}
 //
-//	func loadGoal(r *request) (view, error) {
-//		goal, err := find(r.ctx, r.project, r.store, r.PathValue("goal"))
-//		return view{Title: goal.Name, Command: render.Command("goals", "--goal", goal.Name), Data: goal}, err
+//	func loadGoal(r *request) (content, error) {
+//		result, err := r.app.Goals(r.ctx, app.GoalsRequest{Goal: r.PathValue("goal")})
+//		r.noteOutdated(result)
+//		return content{Title: "Goal", Command: commandOf(notice.Goals.On()), Data: result}, err
 //	}
 //
 // The layout draws the navigation, title and command. The named template gets a
-// [frame], whose Data is the view's. A template must keep the text of cases,
+// [frame], whose Data is the content's. A template must keep the text of cases,
 // traces, reasons and notes inside {{if $.Text}}, and forms inside
 // {{if $.CanWrite}}, which is false for a viewer and in the static site. That
 // site is made by following links from the home page, so a page joins it by
 // setting catalog and being linked to. Build links with [link].
 //
-// Read runs through r.store, which is never stale: [measure.Cache.Report],
-// [measure.Cache.Table] and [measure.Derive].
+// A page reads and writes only through the operations of r.app, and hands
+// [request.noteOutdated] each result that draws on an arm's latest run.
 //
 // An action answers a POST, and returns a [redirect] or a value for JSON. An
 // error marked [invalid] is shown in the form, which keeps what was typed.

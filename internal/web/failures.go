@@ -79,7 +79,7 @@ func loadFailures(r *request) (content, error) {
 	if codes := o.Saturation.Codes; len(codes) > 0 && codes[len(codes)-1] > 0 {
 		p.Curve = saturationChart(codes)
 	}
-	r.consult(result)
+	r.noteOutdated(result)
 	return failuresView(r, notice.Failures.On(), p), nil
 }
 

@@ -65,12 +65,12 @@ func loadIncidents(r *request) (content, error) {
 	if q.Judged {
 		action = action.Set(notice.Judged)
 	}
-	r.consult(list)
+	r.noteOutdated(list)
 	return failuresView(r, action.With(notice.Arm, q.Arm).With(notice.Search, q.Search), p), nil
 }
 
 func (r *request) excerptsPage(excerpts app.Excerpts) (p codingPage, err error) {
-	r.consult(excerpts)
+	r.noteOutdated(excerpts)
 	p = codingPage{Excerpts: excerpts.Incidents, Codes: excerpts.Codes, Then: r.URL.RequestURI()}
 	for _, excerpt := range excerpts.Incidents {
 		p.Incidents = append(p.Incidents, excerpt.Incident)

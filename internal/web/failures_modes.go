@@ -51,7 +51,7 @@ func loadMode(r *request) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	r.consult(m)
+	r.noteOutdated(m)
 	p := modePage{
 		ModeSummary: m.ModeSummary, Lead: view.ModeLead(m.ModeSummary), Lineage: m.Lineage,
 		Axis: prevalenceAxis(true, m.ModeSummary), Shown: m.Examples, Models: m.Models,

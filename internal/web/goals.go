@@ -30,8 +30,8 @@ func init() {
 
 // goals answers the goal that is named, or else all of them.
 func (r *request) goals(name string) (app.Goals, error) {
-	result, err := r.app.Goals(r.ctx, app.GoalsRequest{Goal: name, Purpose: readingResults})
-	r.warnOf(result.Freshness)
+	result, err := r.app.Goals(r.ctx, app.GoalsRequest{Goal: name, Purpose: app.BrowsingResults})
+	r.noteOutdated(result.Freshness)
 	return result, err
 }
 
@@ -110,11 +110,11 @@ type contrastRow struct {
 }
 
 func loadRound(r *request) (content, error) {
-	result, err := r.app.Rounds(r.ctx, app.RoundsRequest{Goal: r.PathValue("goal"), Round: r.PathValue("round"), Purpose: readingResults})
+	result, err := r.app.Rounds(r.ctx, app.RoundsRequest{Goal: r.PathValue("goal"), Round: r.PathValue("round"), Purpose: app.BrowsingResults})
 	if err != nil {
 		return content{}, err
 	}
-	r.warnOf(result.Freshness)
+	r.noteOutdated(result.Freshness)
 	goal, report := result.Goals[0], result.Rounds[0]
 	round := report.Round
 	p := roundPage{RoundReport: report, Lead: view.RoundAnswer(report), Facts: view.RoundFacts(report), Remarks: view.RoundRemarks(goal, report)}

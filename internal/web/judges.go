@@ -25,7 +25,7 @@ func init() {
 
 func loadJudges(r *request) (content, error) {
 	statuses, err := r.app.JudgeStatuses(r.ctx)
-	r.consult(statuses)
+	r.noteOutdated(statuses)
 	return content{
 		Title: "Judges", Detail: "How far each judge agrees with blind labels", Command: commandOf(notice.JudgesStatus.On()),
 		Data: statuses.Judges,
@@ -58,7 +58,7 @@ func loadJudge(r *request) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	r.consult(audit)
+	r.noteOutdated(audit)
 	p := &judgePage{JudgeAudit: audit, Runs: runMenu("run", "Whose labels", audit.Labelled, audit.Run)}
 	v := content{
 		Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: commandOf(notice.JudgesStatus.On()),

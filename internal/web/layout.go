@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
@@ -60,7 +59,7 @@ func fragment(name string, data any) (template.HTML, error) {
 
 // layout draws a whole page, marking the navigation's link to the given path.
 func (r *request) layout(name string, v content, nav string) ([]byte, error) {
-	s := shell{frame: frame{v, r.visitor}, Policy: contentPolicy}
+	s := shell{frame: frame{v, r.visitor}, Policy: contentPolicy, Outdated: view.OutdatedRemarks(r.outdated)}
 	if r.project != nil {
 		s.Project, s.Nav = cmp.Or(r.project.Name, filepath.Base(r.project.Dir)), r.navigation(nav)
 	}
@@ -68,13 +67,6 @@ func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 		s.Problem = explain(r.problem)
 	}
 	var err error
-	if r.store != nil { // a visitor who has not signed in has none
-		outdated, err := runner.CheckLatest(r.ctx, r.project, r.store.Store, r.consulted.Take()...)
-		if err != nil {
-			return nil, err
-		}
-		s.Outdated = view.OutdatedRemarks(outdated)
-	}
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ type leaderboardPage struct {
 func loadLeaderboard(r *request) (content, error) {
 	v := content{Title: "Leaderboard"}
 	asked := r.comparing()
-	offered, err := r.offeredRuns()
+	offered, err := r.app.LatestRuns(r.ctx)
 	if err != nil {
 		return v, err
 	}
@@ -62,7 +62,7 @@ func loadLeaderboard(r *request) (content, error) {
 		p.Choices = append(p.Choices, r.splitChoices())
 	}
 	same := notice.Action{Code: notice.Leaderboard, Subject: asked.Names, Arguments: p.Scope}.With(notice.Measure, measure)
-	r.warnOf(p.Freshness)
+	r.noteOutdated(p.Freshness)
 	v.Data, v.Command = p, commandOf(same)
 	return v, nil
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -11,8 +10,6 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 )
 
 // request is what a page or an action works with.
@@ -22,11 +19,6 @@ type request struct {
 	ctx     context.Context
 	app     *app.App
 	project *project.Project
-	// store keeps the tables and reports of finished runs.
-	store  *results.Store
-	queues *queues
-	// consulted has the runs that the page has drawn on.
-	consulted *store.Consulted
 	// outdated has the runs on the page that may not describe their arms.
 	outdated []app.Outdated
 	visitor
@@ -48,20 +40,11 @@ type visitor struct {
 	Static, Text bool
 }
 
-// The purposes under which reads of the test split are logged.
-const (
-	readingResults = "web: results"
-	readingCases   = "web: cases"
-)
-
 // noteOutdated has the page warn, once each, of the runs in a result that are out of date.
 func (r *request) noteOutdated(result interface{ Outdated() []app.Outdated }) {
 	for _, found := range result.Outdated() {
 		if !slices.ContainsFunc(r.outdated, func(known app.Outdated) bool { return known.Run == found.Run }) {
 			r.outdated = append(r.outdated, found)
-			if run, err := r.store.Run(r.ctx, found.Run); err == nil {
-				store.Consult(r.ctx, run)
-			}
 		}
 	}
 }
@@ -73,42 +56,6 @@ func (r *request) runRequest() app.RunRequest {
 		request.Tags = []string{tag}
 	}
 	return request
-}
-
-// run returns the run that a path names, by its ID or its arm.
-func (r *request) run() (store.Run, error) {
-	return r.store.ResolveOne(r.ctx, r.PathValue("run"), r.FormValue("evaluation"))
-}
-
-// latestRuns is [request.offeredRuns] for a page that shows their results.
-func (r *request) latestRuns() ([]store.Run, error) {
-	runs, err := r.offeredRuns()
-	store.Consult(r.ctx, runs...)
-	return runs, err
-}
-
-// offeredRuns returns each arm's latest run of each evaluation, in the project's
-// order of arms. Runs against a label set are left to their goal's page.
-func (r *request) offeredRuns() ([]store.Run, error) {
-	runs, err := r.store.Runs(r.ctx)
-	arms := r.project.Arms.Names()
-	place := func(run store.Run) int { return slices.Index(arms, run.Manifest.Arm) }
-	runs = store.OfArms(store.OfEvaluation(store.Latest(runs), ""), arms)
-	slices.SortStableFunc(runs, func(a, b store.Run) int { return cmp.Compare(place(a), place(b)) })
-	return runs, err
-}
-
-// filter reads the parameters split and tag.
-func (r *request) filter() (filter results.Filter, err error) {
-	if split := r.FormValue("split"); split != "" {
-		if err := filter.Split.UnmarshalText([]byte(split)); err != nil {
-			return filter, invalid(err)
-		}
-	}
-	if tag := r.FormValue("tag"); tag != "" {
-		filter.Tags = []string{tag}
-	}
-	return filter, nil
 }
 
 // number reads a parameter that counts, and is 0 if absent.
@@ -166,15 +113,4 @@ func (r *request) among(name, current string, values []string) (anchors []anchor
 
 func (r *request) splitChoices() []anchor {
 	return r.choices("split", "all splits", string(evidence.Train), string(evidence.Dev), string(evidence.Test))
-}
-
-// filterFlags adds to a command's arguments the flags that give a filter.
-func filterFlags(filter results.Filter, args ...string) []string {
-	if filter.Split != "" {
-		args = append(args, "--split", string(filter.Split))
-	}
-	for _, tag := range filter.Tags {
-		args = append(args, "--tag", tag)
-	}
-	return args
 }

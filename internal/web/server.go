@@ -14,8 +14,6 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/view"
 )
 
@@ -39,21 +37,18 @@ type Server struct {
 	options Options
 	// app has the last of the project's files that could be read.
 	app     atomic.Pointer[app.App]
-	store   *results.Store
-	queues  queues
 	mux     *http.ServeMux
 	traffic traffic
 }
 
 // New returns the server of a project. The caller closes the App.
 func New(ctx context.Context, options Options) (*Server, error) {
-	st, err := options.App.Store(ctx)
-	if err != nil {
+	if err := options.App.Open(ctx); err != nil {
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	options.Actor = cmp.Or(options.Actor, store.Actor(context.Background()))
-	s := &Server{options: options, store: st, mux: http.NewServeMux()}
+	options.Actor = cmp.Or(options.Actor, app.SystemUser())
+	s := &Server{options: options, mux: http.NewServeMux()}
 	s.app.Store(options.App)
 	for _, f := range features {
 		for _, p := range f.pages {
@@ -101,9 +96,7 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 }
 
 func (s *Server) newRequest(raw *http.Request, who visitor) *request {
-	r := &request{Request: raw, store: s.store, queues: &s.queues, visitor: who}
-	r.ctx = store.WithMergedReads(store.WithActor(raw.Context(), who.Actor), readingCases)
-	r.ctx, r.consulted = store.WithConsulted(r.ctx)
+	r := &request{Request: raw, ctx: app.AsVisitor(raw.Context(), who.Actor), visitor: who}
 	r.app, r.problem = s.app.Load().Reload()
 	if r.problem != nil {
 		r.app = s.app.Load()

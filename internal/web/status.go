@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -16,9 +15,6 @@ func statusOf(err error) int {
 	}
 	if denied, ok := errors.AsType[*statusError](err); ok {
 		return denied.status
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		return http.StatusNotFound
 	}
 	switch notice.CodeOf(err) {
 	case notice.NotFound:

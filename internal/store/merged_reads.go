@@ -9,18 +9,18 @@ import (
 // who is browsing.
 const MergeReadsFor = time.Hour
 
-type sittingKey struct{}
+type mergedReadsKey struct{}
 
 // WithMergedReads marks ctx as that of someone browsing. Their reads of one run for
-// one purpose share an entry in the log, for as long as [Sitting]. It counts the
+// one purpose share an entry in the log, for as long as [MergeReadsFor]. It counts the
 // largest of those reads, or their sum for the purposes given, which read a few
 // cases at a time.
 func WithMergedReads(ctx context.Context, summed ...string) context.Context {
-	return context.WithValue(ctx, sittingKey{}, summed)
+	return context.WithValue(ctx, mergedReadsKey{}, summed)
 }
 
-// extendSitting notes a read in the reader's open entry, if there is one.
-func (tx *Tx) extendSitting(reader, purpose, run string, cases int, sum bool) (bool, error) {
+// mergeRead notes a read in the reader's open entry, if there is one.
+func (tx *Tx) mergeRead(reader, purpose, run string, cases int, sum bool) (bool, error) {
 	count := `CASE WHEN cases < $1 THEN $1 ELSE cases END`
 	if sum {
 		count = `cases + $1`

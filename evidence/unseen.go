@@ -92,7 +92,7 @@ func (f Facts) WhyUnseen(asked Activity) string {
 		return ""
 	case f.Has(FactUnstated):
 		return "an earlier assay did not record whether the application said " + strings.Join(what, " or ") +
-			": run assay eval --fresh, or " + declare
+			": evaluate it afresh, or " + declare
 	}
 	return "the application did not say " + strings.Join(what, " or ") + ": give " + strings.Join(keys, " and ") +
 		" with every answer ([] for none), or " + declare

@@ -21,11 +21,7 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 // problem words an error for the user.
-func (a *program) problem(err error) view.Problem {
-	problem := view.ProblemOf(err, a.commands())
-	problem.Message = a.localize(problem.Message)
-	return problem
-}
+func (a *program) problem(err error) view.Problem { return view.ProblemOf(err, a.commands()) }
 
 // message is an error's text, with its advice.
 func (a *program) message(err error) string { return a.problem(err).Message }

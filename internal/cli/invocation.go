@@ -6,10 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/view"
 )
@@ -17,7 +13,7 @@ import (
 // style suits the writer, and makes suggested commands work as this one did.
 func (a *program) style(w io.Writer) view.Style {
 	style := view.StyleFor(w)
-	style.Commands, style.Localize = a.commands(), a.localize
+	style.Commands = a.commands()
 	return style
 }
 
@@ -26,25 +22,7 @@ func (a *program) commands() view.Commands {
 	return view.Commands{Program: programName(os.Args[0]), Dir: a.dir}
 }
 
-// localize makes the commands that a message suggests use the same program and
-// project folder as this one. Packages below know neither.
-func (a *program) localize(message string) string {
-	start := strings.TrimSpace(a.commands().Line())
-	if start == "assay" {
-		return message
-	}
-	return suggestion.ReplaceAllStringFunc(message, func(found string) string {
-		before, name, _ := strings.Cut(found, "assay ")
-		if !slices.ContainsFunc(a.root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == name }) {
-			return found
-		}
-		return before + start + " " + name
-	})
-}
-
 var (
-	// suggestion matches "assay" and the next word, which may be a command.
-	suggestion = regexp.MustCompile(`(?:^|[\s(])assay [a-z-]+`)
 	// goRun matches where go run puts a program: its work folder, or the build cache.
 	goRun = regexp.MustCompile(`/(b\d+/exe|[0-9a-f]{64}-d)/assay(\.exe)?$`)
 	// nearby matches a relative path to assay that needs no quotes.

@@ -107,8 +107,6 @@ func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) e
 }
 
 // tell writes a message about the work to stderr, where it stays out of the result.
-func (a *program) tell(message string) { fmt.Fprintln(a.stderr, view.Clean(a.localize(message))) }
+func (a *program) tell(message string) { fmt.Fprintln(a.stderr, view.Clean(message)) }
 
-func (a *program) tellNotice(n notice.Notice) {
-	fmt.Fprintln(a.stderr, view.Clean(n.Spell(a.commands())))
-}
+func (a *program) tellNotice(n notice.Notice) { a.tell(n.Spell(a.commands())) }

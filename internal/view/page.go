@@ -23,8 +23,6 @@ type Style struct {
 	Markdown bool
 	// Commands spells the actions that the page suggests.
 	Commands Commands
-	// Localize, if set, rewrites the commands that a message or a step suggests.
-	Localize func(string) string
 }
 
 const (
@@ -128,7 +126,7 @@ func (p *Page) Lead(format string, args ...any) {
 		p.paragraph("**" + EscapeMarkdown(text) + "**")
 		return
 	}
-	p.wrapped("", "", Strong, Line(p.localize(text)))
+	p.wrapped("", "", Strong, Line(text))
 }
 
 // Text adds a paragraph at the margin.
@@ -138,7 +136,7 @@ func (p *Page) Text(tone Tone, format string, args ...any) {
 		p.paragraph(EscapeMarkdown(text))
 		return
 	}
-	p.wrapped("", "", tone, Line(p.localize(text)))
+	p.wrapped("", "", tone, Line(text))
 }
 
 // Heading starts a section. The detail may be empty.
@@ -171,7 +169,7 @@ func (p *Page) Note(tone Tone, format string, args ...any) {
 	}
 	switch {
 	case !p.style.Markdown:
-		p.wrapped(first, rest, tone, Line(p.localize(text)))
+		p.wrapped(first, rest, tone, Line(text))
 	case first != rest:
 		p.paragraph("> " + EscapeMarkdown(text))
 	default:
@@ -231,18 +229,11 @@ func (p *Page) Diagnostic(text string) {
 		p.paragraph(fenced(Clean(text)))
 		return
 	}
-	p.text.WriteString(Clean(p.localize(text)) + "\n")
+	p.text.WriteString(Clean(text) + "\n")
 }
 
 func (p *Page) spell(format string, args ...any) string {
 	return notice.Advice{Format: format, Args: args}.Spell(p.style.Commands)
-}
-
-func (p *Page) localize(text string) string {
-	if p.style.Localize == nil {
-		return text
-	}
-	return p.style.Localize(text)
 }
 
 func (p *Page) paragraph(markdown string) {

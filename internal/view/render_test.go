@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -34,7 +35,7 @@ func TestNumbers(t *testing.T) {
 		{view.Interval(estimate(1200, 1100, 1350), view.Duration), "1.20 s (1.10–1.35)"},
 		{view.Interval(estimate(0.5, -1.5, 2), view.Number), "0.500 (-1.50 to 2)"},
 		{view.Money(0.000042), "$0.000042"}, {view.Money(12.5), "$12.50"}, {view.Count(-1234567), "-1,234,567"},
-		{view.Command("show", "it's; rm", "v1"), `assay show 'it'\''s; rm' v1`},
+		{view.Commands{}.Action(notice.Show.On("it's; rm", "v1")), `assay show 'it'\''s; rm' v1`},
 		{view.Bar{Estimate: estimate(0.5, 0.3, 1.2), Beside: new(0.1)}.Draw(0, 1, 11), "·○·├─●────>"},
 	} {
 		if tc[0] != tc[1] {

@@ -45,9 +45,6 @@ func (p *Page) Next(steps ...Step) {
 	commands, widest := make([]string, len(steps)), 0
 	for i, step := range steps {
 		commands[i] = step.Spell(p.style.Commands)
-		if words := strings.SplitN(step.Command, " ", 3); len(words) > 1 {
-			commands[i] = strings.Join(append([]string{p.localize(words[0] + " " + words[1])}, words[2:]...), " ")
-		}
 		widest = max(widest, Width(commands[i]))
 	}
 	// The reason is a shell comment, so that the whole line can be pasted.

@@ -30,7 +30,7 @@ func (s *Server) Catalog(ctx context.Context, text bool, save func(name string, 
 				c.mux.HandleFunc(p.path, func(_ http.ResponseWriter, raw *http.Request) {
 					r := s.newRequest(raw.WithContext(ctx), who)
 					if drawn, err = p.draw(r, f.nav.Path); err != nil && statusOf(err) != http.StatusInternalServerError {
-						drawn, err = r.layout("error", content{Title: "Nothing to show", Data: explain(err)}, f.nav.Path)
+						drawn, err = r.layout("error", content{Title: "Nothing to show", Data: err}, f.nav.Path)
 					}
 				})
 			}

@@ -176,7 +176,7 @@ func ForgetMessages(ctx context.Context, st *store.Store) error {
 		return err
 	}
 	err := st.Write(func(tx *store.Tx) error {
-		return tx.Exec(`UPDATE live_batches SET stop = 'the reason was deleted by assay forget' WHERE stop NOT IN ('', $1)`, storable(context.Canceled))
+		return tx.Exec(`UPDATE live_batches SET stop = 'the reason was deleted on request' WHERE stop NOT IN ('', $1)`, storable(context.Canceled))
 	})
 	if err != nil {
 		return err

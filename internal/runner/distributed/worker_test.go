@@ -136,7 +136,7 @@ func TestOneWorkersFatalErrorStopsAll(t *testing.T) {
 	model.wantCalls(t, 10, 200)
 
 	c.run(0, "forget", "--dataset", "cases", "--yes", "--reason", "the customer asked")
-	if said := c.run(2, "eval", "--attach").stderr(); strings.Contains(said, "the key was refused") || !strings.Contains(said, "deleted by assay forget") {
+	if said := c.run(2, "eval", "--attach").stderr(); strings.Contains(said, "the key was refused") || !strings.Contains(said, "deleted on request") {
 		t.Errorf("after forgetting, attaching says %s", said)
 	}
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
@@ -75,14 +74,10 @@ func (a *App) latestRuns(ctx context.Context, evaluation string) ([]Run, error) 
 	if len(runs) == 0 {
 		return nil, notice.Errorf(notice.NotFound, "there are no runs yet").Advise("make one with %s", notice.Eval)
 	}
-	arms := p.Arms.Names()
-	runs = store.OfArms(store.OfEvaluation(runs, evaluation), arms)
+	runs = inArmOrder(p.Arms.Names(), store.OfEvaluation(runs, evaluation))
 	if len(runs) == 0 {
 		return nil, notice.Errorf(notice.NotFound, "no run is of the evaluation %q", evaluation).Advise("%s lists them", notice.Runs)
 	}
-	slices.SortStableFunc(runs, func(x, y Run) int {
-		return slices.Index(arms, x.Manifest.Arm) - slices.Index(arms, y.Manifest.Arm)
-	})
 	return runs, nil
 }
 

@@ -158,7 +158,8 @@ func verdictCell(c *results.CriterionColumn, row int) string {
 		label = c.Labels[row]
 	}
 	if c.Sample != nil {
-		if drawn = c.Sample.Labels[row]; c.Sample.Strata != nil {
+		drawn = c.Sample.Labels[row]
+		if c.Sample.Strata != nil {
 			stratum = c.Sample.Strata[row]
 		}
 	}
@@ -177,7 +178,8 @@ func verdictCell(c *results.CriterionColumn, row int) string {
 func savedLines(file *os.File, failure *error) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		r := bufio.NewReader(disk.Decoded(io.NewSectionReader(file, 0, math.MaxInt64)))
-		if _, *failure = cutHeader(r); *failure != nil {
+		_, *failure = cutHeader(r)
+		if *failure != nil {
 			return
 		}
 		// The scanner drops the carriage returns that git may have added.
@@ -277,7 +279,8 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 	words := [4]string(record[6:10])
 	if d.traits[words] == nil {
 		traits := &results.Traits{Split: evidence.Split(words[0]), Status: evidence.ExecutionStatus(words[1]), Capture: evidence.CaptureStatus(words[2])}
-		if d.traits[words] = traits; words[3] != "" {
+		d.traits[words] = traits
+		if words[3] != "" {
 			err = errors.Join(err, json.Unmarshal([]byte(words[3]), &traits.Tags))
 		}
 	}
@@ -310,17 +313,20 @@ func readVerdict(c *results.CriterionColumn, row int, cell string) error {
 		return fmt.Errorf("%q is not a verdict", cell)
 	}
 	at := func(i int) evidence.Outcome { return evidence.Outcome(strings.IndexByte(letters, cell[i])) }
-	if c.Outcomes[row] = at(0); len(outcomes) == 1 {
+	c.Outcomes[row] = at(0)
+	if len(outcomes) == 1 {
 		return nil
 	}
 	if c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}
 	stratum, err := strconv.ParseUint(cell[3:], 10, 16)
-	if c.Labels[row] = at(1); c.Sample == nil {
+	c.Labels[row] = at(1)
+	if c.Sample == nil {
 		return err
 	}
-	if c.Sample.Labels[row] = at(2); stratum > 0 {
+	c.Sample.Labels[row] = at(2)
+	if stratum > 0 {
 		if c.Sample.Strata == nil {
 			c.Sample.Strata = make([]uint16, len(c.Outcomes))
 		}

@@ -100,7 +100,8 @@ func (g *grid) choose(in *Inspection) (cases []int) {
 	}
 	order := make([]ranked, len(cases))
 	for n, i := range cases {
-		if order[n] = (ranked{gains[i], place(i), i}); in.Focus == Won {
+		order[n] = ranked{gains[i], place(i), i}
+		if in.Focus == Won {
 			order[n].gain = -gains[i]
 		}
 	}
@@ -160,7 +161,8 @@ func (g *grid) readArm(ctx context.Context, st *store.Store, in *Inspection, k i
 		}
 		contrast := &in.Cases[places[0][0]]
 		fillAnswer(&contrast.Answers[places[0][1]], &c, g.Criterion)
-		if places = places[1:]; contrast.Name == "" {
+		places = places[1:]
+		if contrast.Name == "" {
 			contrast.Name, contrast.Input, contrast.Reference = c.Name, c.Item.Case.Input, c.Item.Reference
 		}
 	}

@@ -76,7 +76,8 @@ func has(t *results.Table, name string) bool {
 func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 	first := tables[0]
 	if m.Name == "" {
-		if m.Name = DefaultMeasure(first); m.Name == "" {
+		m.Name = DefaultMeasure(first)
+		if m.Name == "" {
 			return Subject{}, notice.Errorf(notice.Incomplete, "run %s has no criterion or metric to compare", first.Run.Name).
 				Advise("add one and run %s, or choose a built-in one such as latency", notice.Judge)
 		}

@@ -77,7 +77,8 @@ type ArmPair struct {
 }
 
 func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
-	if pair.Test = s.TestOf(c); c.Verdict == stats.Inconclusive {
+	pair.Test = s.TestOf(c)
+	if c.Verdict == stats.Inconclusive {
 		need := c.MoreNeeded(detect)
 		pair.MoreNeeded, pair.Detects = need.More, need.Difference
 	}
@@ -102,8 +103,11 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 	var g *grid
 	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
 		g, err = r.addStandingsByLabels(tables, sides)
-	} else if g = r.addStandings(l.read(subject), sides); r.Cases == 0 {
-		err = notice.Errorf(notice.Incomplete, "%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
+	} else {
+		g = r.addStandings(l.read(subject), sides)
+		if r.Cases == 0 {
+			err = notice.Errorf(notice.Incomplete, "%w: no case has a value of %s in all of these arms; choose arms that ran on the same cases", stats.ErrNoData, subject.Name())
+		}
 	}
 	if err != nil {
 		return r, err

@@ -134,7 +134,8 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 	r.countCommon(g)
 	leads := make([]float64, len(r.Arms))
 	for k := range r.Arms {
-		if r.Arms[k].BestRank, r.Arms[k].WorstRank = 1, len(r.Arms); rates != nil {
+		r.Arms[k].BestRank, r.Arms[k].WorstRank = 1, len(r.Arms)
+		if rates != nil {
 			r.Arms[k].Mean = rates[k]
 		}
 	}
@@ -167,7 +168,8 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 	arms := make([]Standing, len(order))
 	for place, k := range order {
 		arms[place] = r.Arms[k]
-		if arms[place].Rank = place + 1; place > 0 && ahead(order[place-1], k) == 0 {
+		arms[place].Rank = place + 1
+		if place > 0 && ahead(order[place-1], k) == 0 {
 			arms[place].Rank = arms[place-1].Rank
 		}
 		for _, other := range order[place+1:] {

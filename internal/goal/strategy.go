@@ -41,13 +41,15 @@ func (ev *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group
 	contenders := []*Candidate{leader}
 	for i := range g.Arms {
 		e := &g.Arms[i]
-		if e.AgainstLeader = ranking.Between(leader.Arm, e.Arm); e.AgainstLeader == nil || !e.Eligible() {
+		e.AgainstLeader = ranking.Between(leader.Arm, e.Arm)
+		if e.AgainstLeader == nil || !e.Eligible() {
 			continue
 		}
 		if err := ev.test(ctx, goal, g, leader.table, e); err != nil {
 			return err
 		}
-		if e.Contender = e.NoWorse.Shown; e.Contender {
+		e.Contender = e.NoWorse.Shown
+		if e.Contender {
 			contenders = append(contenders, e)
 		}
 	}

@@ -176,7 +176,9 @@ func (f frontEnds) sameComparison(t *testing.T, a, b string, c assay.Cases) assa
 	testenv.Check(t, err)
 	flags, query := choice(c)
 	wantJSON(t, f.command(t, append([]string{"compare", a, b, "--flipped", "2"}, flags...)...), comparison)
-	wanted := []string{view.ComparisonHeadline(&comparison.Comparison)}
+	// A page calls a run by its arm, so the headline is the same only after the names.
+	_, finding, _ := strings.Cut(view.ComparisonHeadline(&comparison.Comparison), " on ")
+	wanted := []string{string(comparison.Verdict), "on " + finding, "/runs/" + comparison.B.Run}
 	for _, outdated := range comparison.OutOfDate {
 		wanted = append(wanted, outdated.Why())
 	}
@@ -230,7 +232,7 @@ func TestABadNameIsRefusedAlike(t *testing.T) {
 		code  notice.Code
 		says  string
 	}{
-		{"v3", assay.Cases{}, notice.NotFound, `a run of "v3" was not found`},
+		{"v3", assay.Cases{}, notice.NotFound, `run of "v3" was not found`},
 		{"baseline:none", assay.Cases{}, notice.NotFound, "none"},
 		{"v1", assay.Cases{}, notice.Ambiguous, "several evaluations"},
 		{"v1", assay.Cases{Evaluation: "three"}, notice.NotFound, `"three"`},

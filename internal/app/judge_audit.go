@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
@@ -139,7 +138,7 @@ func (audit *JudgeAudit) measure(ctx context.Context, st *results.Store, request
 		row := t.Rows[rows[next]]
 		next++
 		if at := slices.IndexFunc(c.Verdicts, func(v cases.CaseVerdict) bool { return v.Criterion == criterion }); at >= 0 && c.Trace != nil {
-			audit.Disputes = append(audit.Disputes, Dispute{c, c.Verdicts[at], strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16)})
+			audit.Disputes = append(audit.Disputes, Dispute{c, c.Verdicts[at], cases.KeyOf(row)})
 		}
 	}
 	return nil

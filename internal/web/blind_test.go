@@ -19,7 +19,7 @@ const zebraConfig = `
 datasets:
   orders: {path: cases.jsonl}
 models:
-  small: {provider: fake, script: [{text: An answer.}]}
+  small: {provider: fake, script: [{reply: An answer.}]}
   grader: {provider: fake, script: [{verdict: FAIL, reason: JUDGE-WHY}]}
 environments:
   zebra-field:

@@ -84,9 +84,7 @@ func (r *request) tracePage(c cases.Case) (p tracePage, err error) {
 	for i := range p.Conversation.Steps {
 		p.Conversation.Steps[i].Pick = r.CanWrite
 	}
-	if steps := c.Trace.Steps; len(steps) > 0 && len(steps)-c.Trace.Count(evidence.StepUser)-c.Trace.Count(evidence.StepSystem) <= 1 {
-		p.OnlyStep = len(steps)
-	}
+	p.OnlyStep = onlyStep(*c.Trace)
 	for _, v := range c.Verdicts {
 		if v.Outcome == evidence.Fail {
 			p.Conversation.flag(v.Step, badge{"bad", v.Criterion})

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -42,7 +42,8 @@ func (a *program) addModeFlags(cmd *cobra.Command) *modeFlags {
 func (f *modeFlags) check(cmd *cobra.Command) error {
 	for _, flag := range []string{"sample", "repeats", "resume", "fresh"} {
 		if cmd.Flags().Changed(flag) && !f.sequential {
-			return usageError(cmd, fmt.Errorf("--%s needs --sequential: without it, compare reads runs that assay eval has made", flag))
+			return usageError(cmd, notice.Errorf(notice.InvalidRequest, "--%s needs --sequential", flag).
+				Advise("without it, compare reads runs that %s has made", notice.Eval))
 		}
 	}
 	if f.question != "" && !f.pairwise {

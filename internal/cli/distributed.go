@@ -34,7 +34,8 @@ func (a *program) distribute(cmd *cobra.Command, request app.EvaluateRequest, wo
 		return usageError(cmd, errors.New("--detach needs --distributed"))
 	}
 	if cmd.Flags().Changed("concurrency") {
-		return usageError(cmd, errors.New("each worker sets its own concurrency: give --concurrency to assay worker"))
+		return usageError(cmd, notice.Errorf(notice.InvalidRequest, "each worker sets its own concurrency").
+			Advise("give %s to %s", notice.Concurrency, notice.Worker))
 	}
 	ctx := cmd.Context()
 	var batch app.Batch

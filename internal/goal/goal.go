@@ -67,12 +67,12 @@ func (ev *Evaluator) Goal(ctx context.Context, goal *project.Goal) (*GoalReport,
 func (ev *Evaluator) answer(ctx context.Context, goal *project.Goal, on project.GoalDataset) (a Answer, _ error) {
 	incumbent, runs := ev.baselineOf(goal.ID, on.Dataset), ev.runsFor(goal, on.Dataset)
 	a = Answer{Dataset: on.Dataset, Role: on.Role, Baseline: incumbent.Summary(), LabelSets: ev.setsOf(on.Dataset)}
-	fields, unmeasured, err := ev.fields(ctx, goal, runs)
+	scorings, unmeasured, err := ev.byScoring(ctx, goal, runs)
 	if err != nil {
 		return a, err
 	}
-	for _, f := range fields {
-		group, err := ev.weigh(ctx, goal, f, ev.retirements(goal), incumbent)
+	for _, scored := range scorings {
+		group, err := ev.rankGroup(ctx, goal, scored, ev.retirements(goal), incumbent)
 		if err != nil {
 			return a, err
 		}

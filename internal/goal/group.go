@@ -53,17 +53,17 @@ type Contrast struct {
 	Result *compare.Result `json:"result"`
 }
 
-// weigh ranks a field and applies the goal's strategy. Retired holds the arms
+// rankGroup ranks runs that were scored alike, and applies the goal's strategy. Retired holds the arms
 // that were dropped, and incumbent may be nil. The group must not be changed.
-func (ev *Evaluator) weigh(ctx context.Context, goal *project.Goal, f field, retired map[string]*project.Retirement, incumbent *baseline.Baseline) (*Group, error) {
-	g := &Group{Scoring: f.Scoring}
-	for _, t := range f.tables {
+func (ev *Evaluator) rankGroup(ctx context.Context, goal *project.Goal, scored scoredRuns, retired map[string]*project.Retirement, incumbent *baseline.Baseline) (*Group, error) {
+	g := &Group{Scoring: scored.Scoring}
+	for _, t := range scored.tables {
 		e := ev.enter(goal, t)
 		e.Retired = retired[e.Arm]
 		g.Arms = append(g.Arms, e)
 	}
 	key := "group " + evidence.Hash("group", []any{goal, g, incumbent}).String()
-	return results.Keep(ctx, ev.store, key, f.runs(), func(ctx context.Context) (*Group, error) {
+	return results.Keep(ctx, ev.store, key, scored.runs(), func(ctx context.Context) (*Group, error) {
 		ranking, err := g.rank(ctx, goal, compare.Options{DrawnFor: compare.DrawnIn(ctx, ev.store.Store)})
 		if err != nil {
 			return nil, err

@@ -219,8 +219,8 @@ func (ev *Evaluator) RankedRuns(ctx context.Context, round *project.Round) ([]st
 	if err != nil {
 		return nil, err
 	}
-	fields, _, err := ev.fields(ctx, goal, ev.runsIn(round))
-	return largest(fields).runs(), err
+	scorings, _, err := ev.byScoring(ctx, goal, ev.runsIn(round))
+	return largest(scorings).runs(), err
 }
 
 func tidy(text string) string { return secret.Scrub(strings.TrimSpace(text)) }

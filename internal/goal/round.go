@@ -114,13 +114,13 @@ func (ev *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundRep
 		return nil, err
 	}
 	report, runs := ev.Record(round), ev.runsIn(round)
-	fields, unmeasured, err := ev.fields(ctx, goal, runs)
+	scorings, unmeasured, err := ev.byScoring(ctx, goal, runs)
 	if err != nil {
 		return nil, err
 	}
 	e := &RoundEvidence{Unmeasured: unmeasured}
 	report.Evidence = e
-	main := largest(fields)
+	main := largest(scorings)
 	for _, arm := range report.InPlay {
 		if !hasArm(runs, arm) {
 			e.Unrun = append(e.Unrun, arm)
@@ -128,8 +128,8 @@ func (ev *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundRep
 			e.Elsewhere = append(e.Elsewhere, arm)
 		}
 	}
-	if len(fields) > 0 {
-		if e.Group, err = ev.weigh(ctx, goal, main, nil, ev.startOf(round)); err != nil {
+	if len(scorings) > 0 {
+		if e.Group, err = ev.rankGroup(ctx, goal, main, nil, ev.startOf(round)); err != nil {
 			return nil, err
 		}
 		if err := ev.priceItems(ctx, report); err != nil {
@@ -145,11 +145,11 @@ func (ev *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundRep
 	return report, nil
 }
 
-// largest returns the field with the most arms, and of those the most trusted.
-func largest(fields []field) (most field) {
-	for _, f := range fields {
-		if len(f.tables) > len(most.tables) {
-			most = f
+// largest returns the runs of the scoring that most arms have, and of those the most trusted.
+func largest(scorings []scoredRuns) (most scoredRuns) {
+	for _, scored := range scorings {
+		if len(scored.tables) > len(most.tables) {
+			most = scored
 		}
 	}
 	return most
@@ -184,7 +184,7 @@ func (ev *Evaluator) priceItems(ctx context.Context, r *RoundReport) error {
 	return nil
 }
 
-func (ev *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, f field, e *RoundEvidence) (err error) {
+func (ev *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, round *project.Round, scored scoredRuns, e *RoundEvidence) (err error) {
 	leader := e.Group.Candidate(e.Group.Leader)
 	if leader == nil {
 		return nil
@@ -207,14 +207,14 @@ func (ev *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, rou
 			return err
 		}
 		c := &Contrast{Role: "a silver reference's author", Arm: author}
-		if i := slices.IndexFunc(tables, func(t *results.Table) bool { return f.takes(t, goal.Success.Measure) }); i >= 0 {
+		if i := slices.IndexFunc(tables, func(t *results.Table) bool { return scored.takes(t, goal.Success.Measure) }); i >= 0 {
 			if c, err = ev.contrast(ctx, goal, c.Role, tables[i], leader); err != nil {
 				return err
 			}
 		}
 		e.Authors = append(e.Authors, c)
 	}
-	best, err := ev.bestBefore(ctx, goal, round, f)
+	best, err := ev.bestBefore(ctx, goal, round, scored)
 	if best != nil {
 		e.Previous, err = ev.contrast(ctx, goal, "the best of "+round.From, best, leader)
 	}
@@ -223,7 +223,7 @@ func (ev *Evaluator) contrastLeader(ctx context.Context, goal *project.Goal, rou
 
 // bestBefore returns the leader of the round that a round follows, or nil. It goes
 // by the same reference if that round has runs against it.
-func (ev *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like field) (*results.Table, error) {
+func (ev *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *project.Round, like scoredRuns) (*results.Table, error) {
 	if round.From == "" {
 		return nil, nil
 	}
@@ -231,15 +231,15 @@ func (ev *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *
 	if err != nil {
 		return nil, err
 	}
-	fields, _, err := ev.fields(ctx, goal, ev.runsIn(previous))
-	if err != nil || len(fields) == 0 {
+	scorings, _, err := ev.byScoring(ctx, goal, ev.runsIn(previous))
+	if err != nil || len(scorings) == 0 {
 		return nil, err
 	}
-	chosen := largest(fields)
-	if i := slices.IndexFunc(fields, func(f field) bool { return like.takes(f.tables[0], goal.Success.Measure) }); i >= 0 {
-		chosen = fields[i]
+	chosen := largest(scorings)
+	if i := slices.IndexFunc(scorings, func(scored scoredRuns) bool { return like.takes(scored.tables[0], goal.Success.Measure) }); i >= 0 {
+		chosen = scorings[i]
 	}
-	group, err := ev.weigh(ctx, goal, chosen, nil, ev.startOf(previous))
+	group, err := ev.rankGroup(ctx, goal, chosen, nil, ev.startOf(previous))
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type Scope struct {
 
 	evaluator *Evaluator
 	goal      *project.Goal
-	field     field
+	scored    scoredRuns
 }
 
 // Scope returns the arms in play in a round or, if that is nil, those of the goal.
@@ -44,24 +44,24 @@ func (ev *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *proje
 		retired = ev.retirements(goal)
 	}
 	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return evaluation != "" && run.Manifest.Evaluation != evaluation })
-	fields, _, err := ev.fields(ctx, goal, runs)
+	scorings, _, err := ev.byScoring(ctx, goal, runs)
 	if err != nil {
 		return nil, err
 	}
-	if len(fields) == 0 {
+	if len(scorings) == 0 {
 		return nil, notice.Errorf(notice.NotFound, "no arm here has been measured on %s yet", goal.Success.Measure).Advise("%s does that", notice.Eval)
 	}
-	s.field = largest(fields)
+	s.scored = largest(scorings)
 	if round == nil {
-		s.Start = ev.baselineOf(goal.ID, s.field.tables[0].Run.Manifest.Dataset)
+		s.Start = ev.baselineOf(goal.ID, s.scored.tables[0].Run.Manifest.Dataset)
 	}
 	for _, run := range runs {
-		note := run.Manifest.Arm + " is left out: it was not scored against " + s.field.Name + "."
-		if s.field.tableOf(run.Manifest.Arm) == nil && !slices.Contains(s.Notes, note) {
+		note := run.Manifest.Arm + " is left out: it was not scored against " + s.scored.Name + "."
+		if s.scored.tableOf(run.Manifest.Arm) == nil && !slices.Contains(s.Notes, note) {
 			s.Notes = append(s.Notes, note)
 		}
 	}
-	for _, t := range s.field.tables {
+	for _, t := range s.scored.tables {
 		switch e := ev.enter(goal, t); {
 		case retired[e.Arm] != nil:
 		case len(e.Flags) > 0:
@@ -79,13 +79,13 @@ func (s *Scope) Table(arm string) *results.Table {
 	if s == nil {
 		return nil
 	}
-	return s.field.tableOf(arm)
+	return s.scored.tableOf(arm)
 }
 
 // Leader returns the table of the eligible arm with the best mean.
 func (s *Scope) Leader(ctx context.Context) (*results.Table, error) {
 	if len(s.Tables) > 0 {
-		group, err := s.evaluator.weigh(ctx, s.goal, field{s.field.Scoring, s.Tables}, nil, nil)
+		group, err := s.evaluator.rankGroup(ctx, s.goal, scoredRuns{s.scored.Scoring, s.Tables}, nil, nil)
 		if err != nil {
 			return nil, err
 		}

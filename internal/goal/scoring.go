@@ -39,36 +39,36 @@ type Scoring struct {
 	Split      evidence.Split     `json:"split,omitempty"`
 }
 
-// field is runs that were scored alike, so that they can be ranked.
-type field struct {
+// scoredRuns is runs that were scored alike, so that they can be ranked.
+type scoredRuns struct {
 	Scoring
 	tables []*results.Table
 }
 
-func (f field) runs() (runs []store.Run) {
-	for _, t := range f.tables {
+func (scored scoredRuns) runs() (runs []store.Run) {
+	for _, t := range scored.tables {
 		runs = append(runs, t.Run)
 	}
 	return runs
 }
 
 // tableOf returns the table of an arm, or nil.
-func (f field) tableOf(arm string) *results.Table {
-	if i := slices.IndexFunc(f.tables, func(t *results.Table) bool { return t.Run.Manifest.Arm == arm }); i >= 0 {
-		return f.tables[i]
+func (scored scoredRuns) tableOf(arm string) *results.Table {
+	if i := slices.IndexFunc(scored.tables, func(t *results.Table) bool { return t.Run.Manifest.Arm == arm }); i >= 0 {
+		return scored.tables[i]
 	}
 	return nil
 }
 
-// takes reports whether a table was scored as the field's were.
-func (f field) takes(t *results.Table, name string) bool {
+// takes reports whether a table was scored as these runs were.
+func (scored scoredRuns) takes(t *results.Table, name string) bool {
 	m := t.Run.Manifest
-	return m.Evaluation == f.Evaluation && m.Split == f.Split && compare.Alike(f.tables[0], t, name)
+	return m.Evaluation == scored.Evaluation && m.Split == scored.Split && compare.Alike(scored.tables[0], t, name)
 }
 
-// fields sorts runs by how a goal's measure was taken: the most trusted first, and
+// byScoring sorts runs by how a goal's measure was taken: the most trusted first, and
 // then the largest. Unmeasured names the arms that have no run with the measure.
-func (ev *Evaluator) fields(ctx context.Context, goal *project.Goal, runs []store.Run) (fields []field, unmeasured []string, _ error) {
+func (ev *Evaluator) byScoring(ctx context.Context, goal *project.Goal, runs []store.Run) (scorings []scoredRuns, unmeasured []string, _ error) {
 	if err := ev.checkMeasured(goal); err != nil {
 		return nil, nil, ev.project.Locate(yamlfile.At(err, "goals", goal.ID))
 	}
@@ -79,26 +79,26 @@ func (ev *Evaluator) fields(ctx context.Context, goal *project.Goal, runs []stor
 	}
 	name := goal.Success.Measure
 	for _, t := range tables {
-		if i := slices.IndexFunc(fields, func(f field) bool { return f.takes(t, name) }); i >= 0 {
-			fields[i].tables = append(fields[i].tables, t)
+		if i := slices.IndexFunc(scorings, func(scored scoredRuns) bool { return scored.takes(t, name) }); i >= 0 {
+			scorings[i].tables = append(scorings[i].tables, t)
 		} else if compare.Measures(t, name) {
 			scoring, err := ev.scoringOf(ctx, t.Run.Manifest, name)
 			if err != nil {
 				return nil, nil, err
 			}
-			fields = append(fields, field{scoring, []*results.Table{t}})
+			scorings = append(scorings, scoredRuns{scoring, []*results.Table{t}})
 		}
 	}
 	for _, t := range tables {
 		arm := t.Run.Manifest.Arm
-		if !slices.Contains(unmeasured, arm) && !slices.ContainsFunc(fields, func(f field) bool { return f.tableOf(arm) != nil }) {
+		if !slices.Contains(unmeasured, arm) && !slices.ContainsFunc(scorings, func(scored scoredRuns) bool { return scored.tableOf(arm) != nil }) {
 			unmeasured = append(unmeasured, arm)
 		}
 	}
-	slices.SortStableFunc(fields, func(a, b field) int {
+	slices.SortStableFunc(scorings, func(a, b scoredRuns) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), len(b.tables)-len(a.tables))
 	})
-	return fields, unmeasured, nil
+	return scorings, unmeasured, nil
 }
 
 // inProjectOrder settles ties as the comparing commands do.

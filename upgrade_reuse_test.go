@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -62,6 +63,11 @@ func TestOldResultsAreNotReusedIfAModuleWasWrittenSince(t *testing.T) {
 	w.age()
 	w.write("helper.py", "TEXT = 'bad'")
 	testenv.Must(0, os.Chtimes(filepath.Join(w.dir, "helper.py"), later, later))
+	application := app.New(app.Options{Dir: w.dir})
+	defer application.Close()
+	if read := testenv.Must(application.Runs(t.Context(), app.RunsRequest{})); len(read.OutOfDate) != 1 {
+		t.Errorf("out of date: %+v", read.OutOfDate)
+	}
 	if run := w.evaluate(assay.Options{}); run.Criteria[0].Judged.Point != 0 {
 		t.Errorf("the rate is %v with %d reused", run.Criteria[0].Judged.Point, run.Reused)
 	}

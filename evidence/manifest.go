@@ -28,6 +28,8 @@ type Manifest struct {
 	Target TargetSheet `json:"target"`
 	// Interpreter is the one that a Python or JavaScript function names, or "default".
 	Interpreter string `json:"interpreter,omitempty"`
+	// TimeoutMS is the longest that one answer could take, if running into that is a result.
+	TimeoutMS int64 `json:"timeout_ms,omitzero"`
 	// Code is what the functions of the application and its environment loaded.
 	Code []LoadedCode `json:"code,omitempty"`
 	// Redone is what was made again on request.

@@ -54,6 +54,7 @@ func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (E
 	if rows == 0 {
 		return Exported{}, notice.Errorf(notice.NotFound, "there are no %s to export in %s", content, runsInWords(runs))
 	}
+	a.notifyRedone(runs...)
 	return Exported{Rows: rows, Freshness: a.freshness(ctx, runs...)}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
@@ -59,6 +60,7 @@ func NewSheet(ctx context.Context, st *results.Store, run store.Run, promoted *b
 	if !m.Versioned {
 		s.Notes = append(s.Notes, "The arm declares no version or sources, so nothing here says which code was measured.")
 	}
+	s.Notes = append(s.Notes, report.RedoneNotes("The run", m.Redone)...)
 	if s.RecordUnknown {
 		s.Notes = append(s.Notes, "The model record "+s.ModelRecord+" may no longer describe the model of this run, so its aliases and deployment are left out.")
 	}

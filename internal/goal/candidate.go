@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/report"
@@ -46,6 +47,8 @@ type Candidate struct {
 	Contender bool                `json:"contender"`
 	// Baseline is true if this very run is the goal's baseline.
 	Baseline bool `json:"baseline"`
+	// Redone counts what stands in for results that were made again on request.
+	Redone evidence.Redone `json:"redone,omitzero"`
 
 	table *results.Table
 }
@@ -83,7 +86,7 @@ func (e *Candidate) Eligible() bool { return e.Rankable() && len(e.OverLimit)+le
 // enter describes a run without estimating anything.
 func (ev *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
 	m := t.Run.Manifest
-	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: ev.formatOf(t.Run), Cases: t.CaseCount(), table: t}
+	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: ev.formatOf(t.Run), Cases: t.CaseCount(), Redone: m.Redone, table: t}
 	flag := func(raised bool, kind FlagKind, format string, args ...any) {
 		if raised {
 			e.Flags = append(e.Flags, Flag{kind, fmt.Sprintf(format, args...)})

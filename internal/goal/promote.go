@@ -56,7 +56,7 @@ func (ev *Evaluator) draft(ctx context.Context, run store.Run, p baseline.Promot
 	return draft, ev.accepted(ctx, goal, run)
 }
 
-// refuseOutdated refuses an arm's latest run if the arm has changed since. An earlier
+// refuseOutdated refuses an arm's latest run if the arm or its evaluation has changed since. An earlier
 // run is only ever named by its ID or its round, so it is meant as it is.
 func (ev *Evaluator) refuseOutdated(ctx context.Context, run store.Run) error {
 	outdated, err := runner.CheckLatest(ctx, ev.project, ev.store.Store, run)
@@ -65,7 +65,7 @@ func (ev *Evaluator) refuseOutdated(ctx context.Context, run store.Run) error {
 	}
 	arm := run.Manifest.Arm
 	refusal := notice.Errorf(notice.OutOfDate, "run %s of %q may be out of date and cannot be promoted: %s.", run.Name, arm, outdated[0].Why())
-	if outdated[0].Code != runner.ArmChanged {
+	if code := outdated[0].Code; code == runner.ArmRemoved || code == runner.ArmUnchecked {
 		return refusal.Advise("Put that right, and promote it again")
 	}
 	return refusal.Advise("Evaluate it again with %s", notice.Eval.With(notice.Arm, arm))

@@ -11,7 +11,7 @@ import (
 // The sentences start with whose, such as "This run".
 func RedoneNotes(whose string, redone evidence.Redone) (notes []string) {
 	if redone.Executions > 0 {
-		notes = append(notes, fmt.Sprintf("%s has %s that failed and ran again (--redo failed), which leaves %s of the application uncounted.",
+		notes = append(notes, fmt.Sprintf("%s has %s that failed and ran again (--redo failed, or a raised timeout), which leaves %s of the application uncounted.",
 			whose, prose.Plural(redone.Executions, "execution"), prose.Plural(redone.Failures, "earlier failure")))
 	}
 	if redone.Verdicts > 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
-// storedFailure is a failed execution that a job would reuse.
+// storedFailure is an execution that a job would reuse, and that failed or would fail now.
 type storedFailure struct {
 	store.PlacedExecution
 	// reason is why it is to be set aside.
@@ -89,16 +89,12 @@ func (j *Job) findAside(ctx context.Context) error {
 
 // setAside sets aside what the jobs must not reuse, and counts their work again.
 func (r *Runner) setAside(ctx context.Context, jobs []*Job) error {
-	var failures []storedFailure
-	for _, job := range jobs {
-		failures = append(failures, job.aside...)
-	}
-	if len(failures) == 0 {
+	if !slices.ContainsFunc(jobs, func(job *Job) bool { return len(job.aside)+len(job.onceSlow) > 0 }) {
 		return nil
 	}
 	err := r.store.Write(func(tx *store.Tx) error {
-		for _, failure := range failures {
-			if err := tx.SetAside(failure.Row, failure.reason); err != nil {
+		for _, job := range jobs {
+			if err := job.putAside(tx); err != nil {
 				return err
 			}
 		}
@@ -109,6 +105,22 @@ func (r *Runner) setAside(ctx context.Context, jobs []*Job) error {
 	}
 	for _, job := range jobs {
 		if job.pending, job.unrun, err = job.count(ctx, job.sources()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// putAside frees the places of what the job must not reuse. Where a timeout was raised
+// again, what had been paid for before it was lowered comes back.
+func (j *Job) putAside(tx *store.Tx) error {
+	for _, e := range j.aside {
+		if err := tx.SetAside(e.Row, e.reason); err != nil {
+			return err
+		}
+	}
+	for _, e := range j.onceSlow {
+		if err := tx.RestoreSlow(j.Run.Behaviour, e.Place, j.target.Timeout()); err != nil {
 			return err
 		}
 	}

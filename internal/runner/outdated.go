@@ -17,13 +17,13 @@ import (
 	"github.com/assay-eval/assay/notice"
 )
 
-// Outdated says that a run is not known to be of its arm as the arm now stands.
+// Outdated says that a run is not known to be of its arm and evaluation as they now stand.
 type Outdated struct {
 	Code       OutdatedCode `json:"code"`
 	Arm        string       `json:"arm"`
 	Run        string       `json:"run"`
 	Evaluation string       `json:"evaluation"`
-	// Changed names the parts that differ, for [ArmChanged].
+	// Changed names the parts that differ, for [ArmChanged] and [EvaluationChanged].
 	Changed []string `json:"changed,omitempty"`
 	// Cause says why the arm could not be read, for [ArmUnchecked].
 	Cause string `json:"cause,omitempty"`
@@ -38,6 +38,8 @@ const (
 	ArmRemoved OutdatedCode = "arm_removed"
 	// ArmUnchecked means that the arm cannot be built, as when a variable is not set.
 	ArmUnchecked OutdatedCode = "arm_unchecked"
+	// EvaluationChanged means that the arm is as it was, but not the dataset, a criterion, a judge or a metric.
+	EvaluationChanged OutdatedCode = "evaluation_changed"
 )
 
 // Why is a clause for a refusal or a notice, such as "the arm's prompt changed".
@@ -47,14 +49,16 @@ func (o *Outdated) Why() string {
 		return "the project no longer has the arm"
 	case ArmUnchecked:
 		return "the arm cannot be read here (" + o.Cause + ")"
+	case EvaluationChanged:
+		return "the " + prose.List(o.Changed) + " changed"
 	default:
 		return "the arm's " + prose.List(o.Changed) + " changed"
 	}
 }
 
-// CheckLatest is [CheckArm] for those of the runs that are their arm's latest.
-// An earlier run is not taken for the arm, so it cannot mislead.
-func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs ...store.Run) (outdated []Outdated, _ error) {
+// CheckLatest is [CheckArm] for those of the runs that are their arm's latest, and it
+// also checks their evaluations. An earlier run is not taken for the arm, so it cannot mislead.
+func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs ...store.Run) (outdated []Outdated, err error) {
 	if len(runs) == 0 {
 		return nil, nil
 	}
@@ -62,12 +66,24 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs .
 	if err != nil {
 		return nil, err
 	}
+	r, err := New(p, s, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	evaluations := newEvaluationCheck(r)
 	for _, run := range store.Latest(all) {
 		if !slices.ContainsFunc(runs, func(asked store.Run) bool { return asked.Row == run.Row }) {
 			continue
 		}
-		if found := CheckArm(ctx, p, s, run); found != nil {
+		found, now := compareArm(ctx, p, s, run)
+		if found != nil {
 			outdated = append(outdated, *found)
+			continue
+		}
+		if changed := evaluations.changedParts(ctx, run, now.DatasetDigest); len(changed) > 0 {
+			m := run.Manifest
+			outdated = append(outdated, Outdated{Code: EvaluationChanged, Arm: m.Arm, Run: run.Name, Evaluation: m.Evaluation, Changed: changed})
 		}
 	}
 	return outdated, nil
@@ -77,50 +93,50 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs .
 // can see, and else says what changed. It calls nothing, needs no key, and reads a
 // dataset only for a recorded arm.
 func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) *Outdated {
+	found, _ := compareArm(ctx, p, s, run)
+	return found
+}
+
+// compareArm also returns the manifest of the arm as it is now, as far as it was needed.
+func compareArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ *Outdated, now evidence.Manifest) {
 	then := run.Manifest
 	found := &Outdated{Arm: then.Arm, Run: run.Name, Evaluation: then.Evaluation}
 	arm, declared := p.Arms.Get(then.Arm)
 	switch {
 	case !declared && then.Recorded: // an import has no configuration to drift from
-		return nil
+		return nil, now
 	case !declared:
 		found.Code = ArmRemoved
-		return found
+		return found, now
 	}
-	now, err := presentArm(ctx, p, s, run)
+	now, outsideID, err := presentArm(ctx, p, s, run)
 	if err != nil {
 		found.Code, found.Cause = ArmUnchecked, secret.ScrubMessage(notice.Describe(err))
-		return found
+		return found, now
 	}
 	// Only the program that registered a Go adapter can build it.
 	if then.Target.Adapter == "adapter" && now.Target.Adapter != "adapter" && arm.Adapter == then.Target.Address {
-		return nil
+		return nil, now
 	}
 	found.Changed = changedParts(then, now)
 	if then.Reports != arm.Reported() {
 		found.Changed = append(found.Changed, "reports")
 	}
-	file, err := ChangedModule(ctx, p, s, run, then.Code, now.Code)
-	if err != nil {
-		found.Code, found.Changed, found.Cause = ArmUnchecked, nil, secret.ScrubMessage(notice.Describe(err))
-		return found
-	}
-	if file != "" {
-		found.Changed = append(found.Changed, "file "+file)
-	}
+	found.Changed = append(found.Changed, outsideID...)
 	if len(found.Changed) == 0 {
-		return nil
+		return nil, now
 	}
 	found.Code = ArmChanged
-	return found
+	return found, now
 }
 
-// presentArm returns a manifest that describes the run's arm as it is now, and nothing else.
-func presentArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ evidence.Manifest, err error) {
+// presentArm returns a manifest that describes the run's arm as it is now, and nothing
+// else, and names the parts that have changed although no ID covers them.
+func presentArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ evidence.Manifest, outsideID []string, err error) {
 	then := run.Manifest
 	r, err := New(p, s, Options{})
 	if err != nil {
-		return then, err
+		return then, nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	arm := project.Entry[project.Arm]{Name: then.Arm}
@@ -128,7 +144,7 @@ func presentArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 	var adapter *target.Adapter
 	if arm.Spec.Recorded == nil {
 		if adapter, err = target.New(arm.Spec.Spec, r.targetEnv()); err != nil {
-			return then, err
+			return then, nil, err
 		}
 		r.closers = append(r.closers, adapter.Close)
 	}
@@ -143,21 +159,53 @@ func presentArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 		}
 		if err == nil {
 			job.Run.Manifest.Behaviour, job.Run.Manifest.Code = job.executor.Behaviour, job.executor.Code().Loaded()
+			outsideID, err = job.changedOutsideID(ctx, run)
 		}
-	case then.Recorded && (!evaluated || largeAndUntouched(p, arm.Spec.Recorded.Path, run)):
-		return then, nil
+	case then.Recorded && (!evaluated || arm.Spec.Recorded.Path == then.Target.Address && largeAndUntouched(p, then.Target.Address, run)):
+		return then, nil, nil
 	case evaluated:
 		err = job.load(ctx, map[string]dataset.Dataset{})
 	}
-	return job.Run.Manifest, err
+	return job.Run.Manifest, outsideID, err
 }
 
-// largeAndUntouched spares every reader the hashing of a large recorded file, if
+// changedOutsideID names the loaded file, the interpreter and the timeout, if the job
+// would not reuse a run's executions because of them.
+func (j *Job) changedOutsideID(ctx context.Context, run store.Run) (parts []string, _ error) {
+	r, then, now := j.runner, run.Manifest, j.Run.Manifest
+	file, err := r.changedFile(ctx, run, then.Code, now.Behaviour, j.executor.Code())
+	if err != nil {
+		return nil, err
+	}
+	if file != "" {
+		parts = append(parts, "file "+file)
+	}
+	// A reader need not be in the environment that made the run, so only an edit of the key counts.
+	if then.Interpreter != now.Interpreter && len(then.Code) > 0 && len(j.target.Code) > 0 {
+		was, err := r.store.Environment(ctx, then.Code[0].Function, then.Code[0].Generation)
+		if err != nil {
+			return nil, err
+		}
+		if isOtherEnvironment(was, j.target.Code[0].Environment(ctx)) {
+			parts = append(parts, "interpreter")
+		}
+	}
+	if run.Row == 0 || now.TimeoutMS == 0 || now.TimeoutMS >= then.TimeoutMS {
+		return parts, nil
+	}
+	slow, err := r.store.HoldsSlow(ctx, run.Row, j.target.Timeout())
+	if slow {
+		parts = append(parts, "timeout")
+	}
+	return parts, err
+}
+
+// largeAndUntouched spares every reader the hashing of a large file, if
 // neither it nor the project's file was written after the run.
 func largeAndUntouched(p *project.Project, path string, run store.Run) bool {
 	const large = 32 << 20
 	file, err := os.Stat(p.Path(path))
-	if err != nil || file.Size() < large || path != run.Manifest.Target.Address {
+	if err != nil || file.Size() < large {
 		return false
 	}
 	settings, err := os.Stat(p.Path(project.FileName))

@@ -45,7 +45,9 @@ type Job struct {
 	breakdown      breakdown
 	interruptions  interruptions
 	// aside lists the stored executions that the job does again.
-	aside     []storedFailure
+	aside []storedFailure
+	// onceSlow lists the executions that an earlier timeout had set aside, and that may now come back.
+	onceSlow  []store.PlacedExecution
 	rejudging rejudging
 	// shares is set in a worker if another job may make the same executions.
 	shares bool
@@ -121,7 +123,7 @@ func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry
 		Goal: arm.Spec.Goal, Format: arm.Spec.Format, Round: arm.Spec.Round,
 	}
 	if adapter != nil {
-		manifest.Target = adapter.Sheet
+		manifest.Target, manifest.TimeoutMS = adapter.Sheet, adapter.Timeout().Milliseconds()
 		if kind := adapter.Sheet.Adapter; kind == "python" || kind == "javascript" {
 			manifest.Interpreter = cmp.Or(arm.Spec.Interpreter, "default")
 		}

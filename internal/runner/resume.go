@@ -76,6 +76,9 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	if err := j.findRelaxed(ctx); err != nil {
 		return err
 	}
+	if err := j.findSlow(ctx); err != nil {
+		return err
+	}
 
 	if last.Run == nil || r.options.Fresh {
 		return nil

@@ -5,12 +5,14 @@ import "context"
 // AsideReason says why an execution was set aside.
 type AsideReason string
 
-// The reasons. Only AsideRedo is reported, as only it drops the application's own failure.
+// The reasons. Those that drop the application's own failure are reported: see [Store.CountRedone].
 const (
 	// AsideRedo is a failure that the user asked to have run again.
 	AsideRedo AsideReason = "redo"
 	// AsideRelaxed is a result of a limit that has since been relaxed.
 	AsideRelaxed AsideReason = "relaxed"
+	// AsideSlow took longer than a timeout that has since been lowered allows.
+	AsideSlow AsideReason = "slow"
 	// AsideOutage is an outage that was stored as the application's failure.
 	AsideOutage AsideReason = "outage"
 	// AsideInterrupted is an execution that an outage ended, and that shows a violation.

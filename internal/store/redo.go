@@ -29,14 +29,18 @@ func (s *Store) Rejudging(ctx context.Context, run Row) (scope string, lastVerdi
 }
 
 // CountRedone counts what in a run, with its gradings, stands in for results that
-// were redone on request.
+// were redone on request. So does an execution that replaced a timeout when that was
+// raised, if it then ended within the old one: it gained only by the second try.
 func (s *Store) CountRedone(ctx context.Context, run Run, gradings []Row) (redone evidence.Redone, err error) {
 	err = s.Get(ctx, `
 		SELECT COUNT(*), COALESCE(SUM(failures), 0) FROM (
 			SELECT COUNT(DISTINCT a.execution) AS failures FROM set_aside a CROSS JOIN run_rows r
-			WHERE a.behaviour = $1 AND a.reason = $2 AND r.run = $3 AND r.case_id = a.case_id AND r.slot = a.slot AND r.execution > a.execution
+			WHERE a.behaviour = $1 AND r.run = $3 AND r.case_id = a.case_id AND r.slot = a.slot AND r.execution > a.execution
+				AND (a.reason = $2 OR a.reason = $4 AND EXISTS (
+					SELECT 1 FROM executions was CROSS JOIN executions e
+					WHERE was.id = a.execution AND e.id = r.execution AND was.status = $5 AND e.status <> $5 AND e.latency_us < was.latency_us))
 			GROUP BY a.case_id, a.slot) places`,
-		run.Behaviour, string(AsideRedo), run.Row).Scan(&redone.Executions, &redone.Failures)
+		run.Behaviour, string(AsideRedo), run.Row, string(AsideRelaxed), string(evidence.TimedOut)).Scan(&redone.Executions, &redone.Failures)
 	if err != nil {
 		return redone, err
 	}

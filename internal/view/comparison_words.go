@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -101,11 +100,6 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 			}
 			about[s] = append(about[s], r.Name())
 		})
-	}
-	for _, side := range []compare.Side{c.A, c.B} {
-		for _, note := range report.RedoneNotes(side.Name, side.Redone) {
-			remarks = append(remarks, Remark{Tone: Caution, Text: note})
-		}
 	}
 	for _, s := range order {
 		if len(about[s]) == len(c.deciding) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -138,7 +139,7 @@ func phrases(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
-// sideRemarks notes the runs that are incomplete, or that were stopped on purpose.
+// sideRemarks notes the runs that are incomplete, were stopped on purpose or were partly redone.
 func sideRemarks(sides ...compare.Side) (remarks []Remark) {
 	for _, side := range sides {
 		if !side.Complete {
@@ -148,6 +149,15 @@ func sideRemarks(sides ...compare.Side) (remarks []Remark) {
 			remarks = append(remarks, remarkf(Caution, "The run of %s was stopped on a good streak, which inflates a difference.", side.Name).
 				advise("For the rest: %s", notice.Eval.With(notice.Arm, side.Arm)))
 		}
+		remarks = append(remarks, redoneRemarks(side.Name, side.Redone)...)
+	}
+	return remarks
+}
+
+// redoneRemarks warns of what a run holds in place of results that were made again.
+func redoneRemarks(whose string, redone evidence.Redone) (remarks []Remark) {
+	for _, note := range report.RedoneNotes(whose, redone) {
+		remarks = append(remarks, Remark{Tone: Caution, Text: note})
 	}
 	return remarks
 }

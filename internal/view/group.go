@@ -88,6 +88,7 @@ func GroupRemarks(goal *project.Goal, g *goal.Group) (remarks []Remark) {
 		return spec.Limit
 	}
 	for _, e := range g.Arms {
+		remarks = append(remarks, redoneRemarks(e.Arm, e.Redone)...)
 		for _, flag := range e.Flags {
 			because(e.Arm, flag.Why)
 		}

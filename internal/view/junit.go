@@ -107,6 +107,9 @@ func (j *JUnit) Run(run *report.RunReport, answers map[evidence.Outcome]int, cas
 		Skipped: answers[evidence.Unknown] + answers[evidence.NotApplicable], Properties: []Property{{"run", run.ID}},
 	}
 	suite.Tests = answers[evidence.Pass] + suite.Failures + suite.Errors + suite.Skipped
+	for _, note := range report.RedoneNotes("This run", run.Redone) {
+		suite.Properties = append(suite.Properties, Property{"redone", note})
+	}
 	for _, c := range run.Criteria {
 		suite.Properties = append(suite.Properties, Property{c.Criterion + ".judged", Rate(c.Judged)})
 		if c.Corrected != nil {

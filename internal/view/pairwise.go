@@ -34,6 +34,10 @@ func Pairwise(p *Page, w *compare.Pairwise) {
 	p.Heading("The judge", "one without position bias picks the first answer 50% of the time")
 	p.Table(judges)
 	remarkOnJudges(p, w.Criteria)
+	p.Remarks(redoneRemarks(w.A.Name, w.A.Redone)...)
+	if w.A.Run != w.B.Run {
+		p.Remarks(redoneRemarks(w.B.Name, w.B.Redone)...)
+	}
 	if w.SpentUSD > 0 {
 		p.Note(Faint, "Judging cost %s.", Money(w.SpentUSD))
 	}

@@ -38,6 +38,9 @@ func Runs(p *Page, runs []report.RunSummary, total int) {
 		if !run.Complete && run.State != report.Queued {
 			row[6].Tone = Bad
 		}
+		if !run.Manifest.Redone.IsZero() {
+			row[6].Text += ", partly redone"
+		}
 		table.Add(row...)
 	}
 	p.Table(table)

@@ -239,7 +239,8 @@ class OpenedFiles:
 
     def follow(self) -> None:
         """Begin to watch."""
-        events = {"open", "os.listdir", "os.scandir", "os.rename", "os.remove", "os.mkdir", "subprocess.Popen", "os.system"}
+        events = {"open", "subprocess.Popen"}
+        events |= {f"os.{name}" for name in ("listdir", "scandir", "rename", "remove", "mkdir", "system")}
 
         def hook(event: str, args: tuple[Any, ...]) -> None:
             if event not in events:

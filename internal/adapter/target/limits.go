@@ -19,6 +19,9 @@ func (s Spec) timeLimit() time.Duration {
 	return s.TimeLimit()
 }
 
+// Timeout returns how long one answer may take, or 0 if running into that is no result.
+func (a *Adapter) Timeout() time.Duration { return a.timeout }
+
 // Spender returns what holds the target to the cap, or nil for a model, whose
 // calls are priced beforehand.
 func (a *Adapter) Spender() *call.Spender {

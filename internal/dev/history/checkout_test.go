@@ -101,6 +101,8 @@ func (c *checkout) eval(t trouble, flags ...string) ([]byte, error) {
 	cmd := c.assay(append([]string{"eval", "--json"}, flags...)...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	c.provider.begin(t)
+	c.provider.slow.Store(c.project.slowService)
+	c.provider.tooSlow.Store(c.project.loweredTimeout)
 	c.mu.Lock()
 	c.command = cmd
 	err := cmd.Start()

@@ -51,6 +51,7 @@ func playEach(t *testing.T, count int, onWorkers bool) {
 func play(t *testing.T, seed uint64, onWorkers bool) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	p := newProject(random, armsOf(seed))
+	p.slowService = seed%10 == 6 // few, as they wait
 	p.interpreters = findInterpreters(t, p.arms)
 	warm := newCheckout(t, &p, onWorkers)
 	for range 3 + random.IntN(5) {
@@ -126,6 +127,7 @@ func randomEpisode(random *rand.Rand, c *checkout) episode {
 	case 10:
 		edit := func() {
 			c.project.helper, c.project.code, c.project.prompt = 1-c.project.helper, random.IntN(2), random.IntN(2)
+			c.project.tone = random.IntN(2)
 			c.write()
 		}
 		return episode{name: fmt.Sprint("an edit at call ", first), unsound: true, trouble: trouble{first: first, then: edit}}

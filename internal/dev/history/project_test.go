@@ -35,9 +35,12 @@ type project struct {
 	// references holds each case's reference, by its input.
 	references map[string]string
 
-	prompt, service, code, helper int
-	question, grader, check       int
-	repeats, maxTokens            int
+	prompt, service, code, helper, tone int
+	question, grader, check             int
+	repeats, maxTokens                  int
+
+	// slowService has the HTTP service take longer than a lowered timeout allows.
+	slowService, loweredTimeout bool
 
 	// tightTimeout and brokenDataset are set for one eval, and then taken back.
 	tightTimeout, brokenDataset bool
@@ -65,10 +68,15 @@ func (p *project) addCase(random *rand.Rand) {
 func (p *project) edit(random *rand.Rand) string {
 	numbers := map[string]*int{
 		"prompt": &p.prompt, "service": &p.service, "code": &p.code, "helper": &p.helper,
-		"question": &p.question, "grader": &p.grader, "check": &p.check,
+		"question": &p.question, "grader": &p.grader, "check": &p.check, "tone": &p.tone,
 	}
 	what := pick(random, append(slices.Sorted(maps.Keys(numbers)), "add a case", "drop a case", "repeats", "max_tokens"))
+	if p.slowService && random.IntN(2) == 0 {
+		what = "timeout"
+	}
 	switch what {
+	case "timeout":
+		p.loweredTimeout = !p.loweredTimeout
 	case "add a case":
 		p.addCase(random)
 	case "drop a case":
@@ -103,6 +111,7 @@ func (p *project) files() map[string]string {
 		"prompt.txt":   fmt.Sprintf("model prompt%d {{input}}", p.prompt),
 		"app.py":       fmt.Sprintf(pythonApp, p.provider, p.code),
 		"app.mjs":      fmt.Sprintf(javascriptApp, p.provider, p.code),
+		"tone.txt":     fmt.Sprint("tone", p.tone),
 		"helper.py":    fmt.Sprintf("STYLE = 'helper%d'\n", p.helper),
 		"helper.mjs":   fmt.Sprintf("export const style = 'helper%d';\n", p.helper),
 	}
@@ -110,6 +119,9 @@ func (p *project) files() map[string]string {
 
 func (p *project) config() string {
 	timeout, params := "60s", "{}"
+	if p.loweredTimeout {
+		timeout = loweredTimeout.String()
+	}
 	if p.tightTimeout {
 		timeout = "30ms"
 	}
@@ -146,8 +158,8 @@ run: {concurrency: 3, retries: 1, repeats: %[5]d}
 	return config.String()
 }
 
-// The applications let their HTTP client's exceptions through, as most do. Only
-// the helper's version is not listed in sources.
+// The applications let their HTTP client's exceptions through, as most do. The
+// helper and the tone's file are not listed in sources.
 const (
 	pythonApp = `import json
 import urllib.request
@@ -158,7 +170,9 @@ import helper
 def answer(text):
     if text.startswith("broken"):
         raise KeyError("no such table")
-    body = {"model": "app", "messages": [{"role": "user", "content": f"python code%[2]d {helper.STYLE} {text}"}]}
+    with open("tone.txt") as file:
+        tone = file.read()
+    body = {"model": "app", "messages": [{"role": "user", "content": f"python code%[2]d {helper.STYLE} {tone} {text}"}]}
     request = urllib.request.Request("%[1]s/v1/chat/completions", json.dumps(body).encode())
     with urllib.request.urlopen(request) as response:
         reply = json.load(response)["choices"][0]["message"]["content"]
@@ -166,11 +180,12 @@ def answer(text):
         raise ValueError("cannot use " + reply)
     return reply
 `
-	javascriptApp = `import { style } from "./helper.mjs";
+	javascriptApp = `import { readFileSync } from "node:fs";
+import { style } from "./helper.mjs";
 
 export async function answer(text) {
   if (text.startsWith("broken")) throw new TypeError("no such table");
-  const body = { model: "app", messages: [{ role: "user", content: "javascript code%[2]d " + style + " " + text }] };
+  const body = { model: "app", messages: [{ role: "user", content: "javascript code%[2]d " + style + " " + readFileSync("tone.txt") + " " + text }] };
   const response = await fetch("%[1]s/v1/chat/completions", { method: "POST", body: JSON.stringify(body) });
   if (!response.ok) throw Object.assign(new Error(response.status + " " + await response.text()), { status: response.status });
   const reply = (await response.json()).choices[0].message.content;

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 )
@@ -25,6 +27,8 @@ const (
 	brokenCase = "broken"
 
 	longTokens = 6000
+
+	loweredTimeout = 400 * time.Millisecond
 )
 
 // A mark names a request. Every sound answer holds its request's mark, so the
@@ -69,6 +73,10 @@ type trouble struct {
 
 // provider serves the models and the HTTP service.
 type provider struct {
+	// slow has the service take longer than loweredTimeout. While that timeout applies,
+	// tooSlow has it never answer, so that no reply races with a timer.
+	slow, tooSlow atomic.Bool
+
 	mu      sync.Mutex
 	trouble trouble
 	calls   int
@@ -151,7 +159,7 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, raw *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	switch o := p.arrive(); {
-	case o == stall && r.Text != "":
+	case (o == stall || p.tooSlow.Load()) && r.Text != "":
 		<-raw.Context().Done()
 	case o == emptyReply && r.toJudge():
 		writeChat(w, "", "stop", 0)
@@ -193,6 +201,9 @@ func (p *provider) serveService(w http.ResponseWriter, r request) {
 	if strings.Contains(r.Text, brokenCase) {
 		http.Error(w, "no such table", http.StatusInternalServerError)
 		return
+	}
+	if p.slow.Load() {
+		time.Sleep(loweredTimeout + time.Millisecond) // it stands for slow work, and waits for nothing
 	}
 	m, luck := markOf(r.Text)
 	p.noteAnswer(m, r.Text)

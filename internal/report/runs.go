@@ -67,10 +67,10 @@ type SplitSizes struct {
 // CountSplits counts the cases of a stored dataset, and reads none of them.
 func CountSplits(ctx context.Context, st *store.Store, name string, dataset store.Row) (SplitSizes, error) {
 	sizes := SplitSizes{Dataset: name}
-	err := st.Get(ctx, `
-		SELECT COUNT(CASE WHEN split = 'train' THEN 1 END), COUNT(CASE WHEN split = 'dev' THEN 1 END),
-			COUNT(CASE WHEN split = 'test' THEN 1 END), (SELECT COUNT(*) FROM test_reads WHERE dataset = $2)
-		FROM (SELECT DISTINCT i.case_id, i.split FROM dataset_items d JOIN items i ON i.id = d.item WHERE d.dataset = $1) placed`, dataset, name).
-		Scan(&sizes.Train, &sizes.Dev, &sizes.Test, &sizes.TestReads)
+	var err error
+	if sizes.Train, sizes.Dev, sizes.Test, err = st.CountSplits(ctx, dataset); err != nil {
+		return sizes, err
+	}
+	sizes.TestReads, err = st.CountTestReads(ctx, name)
 	return sizes, err
 }

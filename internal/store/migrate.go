@@ -26,7 +26,7 @@ type dialect struct {
 }
 
 // goSteps do, after a migration's SQL, what SQL cannot.
-var goSteps = map[string]func(context.Context, *sql.Tx) error{"migrations/012_item_splits.sql": resplitItems}
+var goSteps = map[string]func(context.Context, *sql.Tx) error{"migrations/009_reuse.sql": resplitItems}
 
 const versionTable = "schema_versions"
 

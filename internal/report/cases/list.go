@@ -167,10 +167,7 @@ const shortestPrefix = 6
 // Find reads the rows of some runs whose item has the given name, or else
 // whose trace's ID starts with it.
 func Find(ctx context.Context, st *results.Store, runs []store.Run, name, purpose string) ([]Case, error) {
-	query, args := `
-		SELECT r.item, r.slot FROM run_rows r JOIN items i ON i.id = r.item
-		WHERE r.run = $1 AND i.name_key = $2`, []any{store.NameKey(name)}
-	cases, err := findCases(ctx, st, runs, purpose, query, args)
+	cases, err := findCases(ctx, st, runs, purpose, func(run store.Row) ([]store.RowKey, error) { return st.RowsNamed(ctx, run, name) })
 	digits := strings.TrimPrefix(name, "sha256:")
 	if err != nil || len(cases) > 0 || len(digits) < shortestPrefix || len(digits) > 2*len(evidence.ID{}) {
 		return cases, err
@@ -180,25 +177,17 @@ func Find(ctx context.Context, st *results.Store, runs []store.Run, name, purpos
 	}
 	if first, notHex := pad("0"); notHex == nil {
 		last, _ := pad("f")
-		return findCases(ctx, st, runs, purpose, `
-			SELECT r.item, r.slot FROM run_rows r
-			JOIN executions e ON e.id = r.execution JOIN traces t ON t.id = e.trace
-			WHERE r.run = $1 AND t.hash BETWEEN $2 AND $3`, []any{first, last})
+		return findCases(ctx, st, runs, purpose, func(run store.Row) ([]store.RowKey, error) {
+			return st.RowsWithTraceBetween(ctx, run, first, last)
+		})
 	}
 	return nil, nil
 }
 
-func findCases(ctx context.Context, st *results.Store, runs []store.Run, purpose, query string, args []any) ([]Case, error) {
-	type key struct {
-		item store.Row
-		slot int64
-	}
+func findCases(ctx context.Context, st *results.Store, runs []store.Run, purpose string, rowsOf func(run store.Row) ([]store.RowKey, error)) ([]Case, error) {
 	var cases []Case
 	for _, run := range runs {
-		keys, err := store.Collect(st.Query(ctx, query, append([]any{run.Row}, args...)...), func(row store.Scanner) (k key, err error) {
-			err = row.Scan(&k.item, &k.slot)
-			return k, err
-		})
+		keys, err := rowsOf(run.Row)
 		if err != nil {
 			return nil, err
 		}
@@ -209,7 +198,8 @@ func findCases(ctx context.Context, st *results.Store, runs []store.Run, purpose
 		if err != nil {
 			return nil, err
 		}
-		list, err := ListTable(ctx, t.Where(func(row results.Row) bool { return slices.Contains(keys, key{row.ItemRow, row.Slot}) }), st.Store, Query{}, purpose)
+		found := t.Where(func(row results.Row) bool { return slices.Contains(keys, keyOf(row)) })
+		list, err := ListTable(ctx, found, st.Store, Query{}, purpose)
 		if err != nil {
 			return nil, err
 		}

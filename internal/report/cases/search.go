@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
 	"strings"
 
@@ -17,39 +16,23 @@ import (
 
 // search keeps the rows whose name, input or output holds a text, in any letter case.
 func search(ctx context.Context, t *results.Table, st *store.Store, rows []int32, text string) ([]int32, error) {
-	type key struct {
-		item store.Row
-		slot int64
-	}
-	var (
-		at          key
-		item, trace sql.RawBytes
-		id          []byte
-		found       = map[key]bool{}
-		needle      = newNeedle(text)
-	)
-	for row, err := range st.Query(ctx, `
-		SELECT r.item, r.slot, i.body, b.body, t.hash FROM run_rows r
-		JOIN item_texts i ON i.item = r.item
-		LEFT JOIN executions e ON e.id = r.execution
-		LEFT JOIN traces t ON t.id = e.trace LEFT JOIN trace_texts b ON b.trace = e.trace
-		WHERE r.run = $1`, t.Run.Row) {
-		if err == nil {
-			err = row.Scan(&at.item, &at.slot, &item, &trace, &id)
-		}
+	found, needle := map[store.RowKey]bool{}, newNeedle(text)
+	for row, err := range st.RunTexts(ctx, t.Run.Row) {
 		if err != nil {
 			return nil, err
 		}
-		var traceID evidence.ID
-		copy(traceID[:], id)
-		if holds, err := needle.isIn(item, trace, traceID); err != nil {
+		holds, err := needle.isIn(row.ItemJSON, row.TraceJSON, row.TraceID)
+		if err != nil {
 			return nil, err
-		} else if holds {
-			found[at] = true
+		}
+		if holds {
+			found[row.RowKey] = true
 		}
 	}
-	return slices.DeleteFunc(rows, func(row int32) bool { return !found[key{t.Rows[row].ItemRow, t.Rows[row].Slot}] }), nil
+	return slices.DeleteFunc(rows, func(row int32) bool { return !found[keyOf(t.Rows[row])] }), nil
 }
+
+func keyOf(row results.Row) store.RowKey { return store.RowKey{Item: row.ItemRow, Slot: row.Slot} }
 
 type needle struct {
 	text string

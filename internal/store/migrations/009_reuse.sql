@@ -1,3 +1,11 @@
+-- What is known about how an execution was captured, as the bits of
+-- evidence.Facts. Earlier executions get FactUnstated.
+ALTER TABLE executions ADD COLUMN facts BIGINT NOT NULL DEFAULT 1;
+
+-- The few executions that leaked a secret (evidence.FactsOfLeak), so that a
+-- report finds them without reading the rest.
+CREATE INDEX executions_leaked ON executions (id) WHERE (facts & 48) <> 0;
+
 -- Executions that planning no longer finds, with the place that each had. The
 -- runs that hold one keep it.
 CREATE TABLE set_aside (
@@ -44,3 +52,16 @@ CREATE TABLE loaded_files (
 -- The last execution that was stored in format 8 or earlier, if there was one.
 CREATE TABLE last_old_execution (execution {row_ref});
 INSERT INTO last_old_execution SELECT id FROM executions ORDER BY id DESC LIMIT 1;
+
+-- Counts of the commits that changed something: see Revision.
+CREATE TABLE revisions (
+    scope   BIGINT NOT NULL,
+    counter BIGINT NOT NULL,
+    commits BIGINT NOT NULL,
+    PRIMARY KEY (scope, counter)
+) {clustered};
+
+-- An item's split now follows from the item alone, and not from the first item of
+-- its case that the store saw. cases.split is no longer read. resplitItems corrects
+-- the items, and their runs are packed again.
+DELETE FROM packed_runs;

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // Sheet is what production must match to run what was measured.
@@ -89,7 +90,11 @@ func modelRecordOf(ctx context.Context, p *project.Project, st *results.Store, r
 	if !known || runner.CheckArm(ctx, p, st.Store, run) != nil {
 		return baseline.Deployed{RecordUnknown: true}
 	}
-	unsent := maps.Clone(record.Params)
+	if record.Deployment != nil {
+		record.Deployment = new(*record.Deployment)
+		record.Deployment.Settings = secret.ScrubColumns(record.Deployment.Settings, evidence.Case{})
+	}
+	unsent := maps.Clone(secret.ScrubColumns(record.Params, evidence.Case{})) // as the run's are
 	maps.DeleteFunc(unsent, func(name string, value evidence.Value) bool { return value.IsZero() || target.Settings[name] == value })
 	return baseline.Deployed{Aliases: slices.Clone(record.Aliases), Deployment: record.Deployment, Unsent: unsent}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestArgumentsThatWereNotSeenDecideNothing(t *testing.T) {
@@ -103,6 +104,7 @@ func TestARejectedFileIsUnknown(t *testing.T) {
 }
 
 func TestACopyOfTheEvidenceReadsWhatTheCodeNames(t *testing.T) {
+	testenv.Program(t, "python3")
 	env := projectWith(t, map[string]string{
 		"tools.py": `import copy, json
 def check(steps, **rest): return not steps

@@ -83,8 +83,8 @@ func (e *Candidate) Rankable() bool { return len(e.Flags) == 0 && e.Retired == n
 // Eligible reports whether the arm may lead or be recommended.
 func (e *Candidate) Eligible() bool { return e.Rankable() && len(e.OverLimit)+len(e.Unchecked) == 0 }
 
-// enter describes a run without estimating anything.
-func (ev *Evaluator) enter(goal *project.Goal, t *results.Table) Candidate {
+// candidateOf describes a run without estimating anything.
+func (ev *Evaluator) candidateOf(goal *project.Goal, t *results.Table) Candidate {
 	m := t.Run.Manifest
 	e := Candidate{Arm: m.Arm, Run: t.Run.Name, Format: ev.formatOf(t.Run), Cases: t.CaseCount(), Redone: m.Redone, table: t}
 	flag := func(raised bool, kind FlagKind, format string, args ...any) {

@@ -58,7 +58,7 @@ type Contrast struct {
 func (ev *Evaluator) rankGroup(ctx context.Context, goal *project.Goal, scored scoredRuns, retired map[string]*project.Retirement, incumbent *baseline.Baseline) (*Group, error) {
 	g := &Group{Scoring: scored.Scoring}
 	for _, t := range scored.tables {
-		e := ev.enter(goal, t)
+		e := ev.candidateOf(goal, t)
 		e.Retired = retired[e.Arm]
 		g.Arms = append(g.Arms, e)
 	}

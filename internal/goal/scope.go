@@ -62,7 +62,7 @@ func (ev *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *proje
 		}
 	}
 	for _, t := range s.scored.tables {
-		switch e := ev.enter(goal, t); {
+		switch e := ev.candidateOf(goal, t); {
 		case retired[e.Arm] != nil:
 		case len(e.Flags) > 0:
 			s.Notes = append(s.Notes, fmt.Sprintf("%s is left out: it %s.", e.Arm, e.Flags[0].Why))

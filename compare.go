@@ -27,7 +27,7 @@ type CompareOptions struct {
 type Comparison struct {
 	summary.Comparison
 	// OutOfDate lists the runs whose arm has changed since.
-	OutOfDate []app.Outdated `json:"out_of_date,omitempty"`
+	OutOfDate []summary.Outdated `json:"out_of_date,omitempty"`
 }
 
 // Compare tests run b against run a, case by case, and calls nothing. They are named as

@@ -12,7 +12,7 @@ import (
 type Report struct {
 	Runs []RunReport `json:"runs"`
 	// OutOfDate lists the runs whose arm has changed since. Their figures are not the arm's.
-	OutOfDate []app.Outdated `json:"out_of_date,omitempty"`
+	OutOfDate []summary.Outdated `json:"out_of_date,omitempty"`
 }
 
 type (

@@ -86,7 +86,8 @@ func Holm(trials []Trial) ([]stats.Comparison, error) {
 				return nil, err
 			}
 		}
-		if c.PValue = adjusted; c.Verdict != stats.Inconclusive {
+		c.PValue = adjusted
+		if c.Verdict != stats.Inconclusive {
 			left--
 		}
 	}

@@ -66,7 +66,8 @@ func (b *Bundle) observer(r Requirement) (ob observer, candidate, baseline view,
 	if ob.metric, err = ParseMetric(r.Metric); err == nil {
 		candidate, err = ob.read(b.Table)
 	}
-	if ob.column = candidate.column; err == nil && r.NoWorseThan != nil {
+	ob.column = candidate.column
+	if err == nil && r.NoWorseThan != nil {
 		baseline, err = ob.readBaseline(b)
 		ob.baseline = baseline.column
 	}

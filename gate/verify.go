@@ -88,7 +88,8 @@ func (w *watched) Read(p []byte) (int, error) {
 func verifyBare(file io.Reader, options VerifyOptions) (*Verified, error) {
 	var v Verified
 	format, data, err := readWhole(file)
-	if v.Signed = format == PayloadType; err == nil && v.Signed {
+	v.Signed = format == PayloadType
+	if err == nil && v.Signed {
 		if data, v.KeyID, err = openEnvelope(data, options.PublicKey); err == nil {
 			format, data, err = readWhole(bytes.NewReader(data))
 		}

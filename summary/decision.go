@@ -57,7 +57,9 @@ type Requirement struct {
 	Severe    bool   `json:"severe"`
 	Metric    string `json:"metric"`
 	// Threshold is in words, with any baseline by name.
-	Threshold   string           `json:"threshold"`
+	Threshold string `json:"threshold"`
+	// Comparator is the threshold as data. It is zero in a decision that was read from the store.
+	Comparator  gate.Comparator  `json:"-"`
 	MinCases    int64            `json:"min_cases"`
 	Observation gate.Observation `json:"observation"`
 	// Fault is where to look for the cause of a failure, and Why says more.

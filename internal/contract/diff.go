@@ -89,7 +89,8 @@ func comparePolicies(ctx context.Context, st *store.Store, before, after *Bound)
 		rest.Prices = nil
 	}
 	what = old.differences(*after.Policy) + " changed"
-	if details = append(details, changedGraders(before.Graders, after.Graders)...); len(details) > 0 {
+	details = append(details, changedGraders(before.Graders, after.Graders)...)
+	if len(details) > 0 {
 		what += ": " + strings.Join(details, ", ")
 	}
 	return what, old.differences(rest) != "", nil

@@ -30,7 +30,7 @@ func newDecision(measured *gate.Report, b *Bound) *summary.Decision {
 	for i, r := range measured.Contract.Requirements {
 		result := summary.Requirement{
 			Result: measured.Results[i], Statement: r.Statement, Severe: r.Criticality == gate.Severe, Metric: r.Metric,
-			Threshold: b.threshold(r.ID), MinCases: r.MinCases, Observation: measured.Observations[i],
+			Threshold: b.threshold(r.ID), Comparator: r.Comparator, MinCases: r.MinCases, Observation: measured.Observations[i],
 		}
 		blame(&result, r)
 		d.Results = append(d.Results, result)

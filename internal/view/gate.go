@@ -100,7 +100,7 @@ func requirementTable(p *Page, results []summary.Requirement) Table {
 		if p.style.Markdown {
 			value, how = Observed(r), ""
 		}
-		t.Add(Cell{Text: r.ID}, requirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r)},
+		t.Add(Cell{Text: r.ID}, requirementOutcome(r), Cell{Text: value}, Cell{Text: shortThreshold(r.Comparator)},
 			Cell{Text: Count(r.Observation.Cases) + "/" + Count(r.MinCases)})
 		if how != "" {
 			t.Add(Cell{}, Cell{}, Cell{strings.TrimSpace(how), Faint}, Cell{}, Cell{})
@@ -110,12 +110,18 @@ func requirementTable(p *Page, results []summary.Requirement) Table {
 }
 
 // shortThreshold fits a table. The failure's own section has it in full.
-func shortThreshold(r summary.Requirement) string {
-	if _, margin, paired := strings.Cut(r.Threshold, " by "); paired {
-		margin, _, _ = strings.Cut(strings.TrimPrefix(margin, "more than "), " ")
-		return "within " + margin
+func shortThreshold(c gate.Comparator) string {
+	switch {
+	case c.NoWorseThan != nil:
+		return "within " + c.NoWorseThan.Margin.String()
+	case c.Between != nil:
+		return c.Between.Min.String() + "–" + c.Between.Max.String()
+	case !c.AtLeast.IsZero():
+		return "≥ " + c.AtLeast.String()
+	case !c.AtMost.IsZero():
+		return "≤ " + c.AtMost.String()
 	}
-	return strings.NewReplacer("at least ", "≥ ", "at most ", "≤ ", "exactly ", "= ", "between ", "", " and ", "–").Replace(r.Threshold)
+	return "= " + c.Equal.String()
 }
 
 // requirementOutcome writes a result's outcome in its colour.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -23,7 +24,7 @@ type (
 	CriterionReport = summary.CriterionReport
 )
 
-func reportOf(r app.Report) Report { return Report{Runs: r.Runs, OutOfDate: r.OutOfDate} }
+func reportOf(r app.Report) Report { return Report{Runs: view.InWords(r.Runs), OutOfDate: r.OutOfDate} }
 
 // Check returns an error if a run is incomplete or no case of it ran.
 func (r Report) Check() error { return explained(summary.Report{Runs: r.Runs}.Check()) }

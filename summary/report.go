@@ -1,13 +1,12 @@
 package summary
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -20,13 +19,22 @@ type Report struct {
 func (r Report) Check() error {
 	for _, run := range r.Runs {
 		if !run.Complete {
-			return fmt.Errorf("run %s of %q is incomplete: deal with its errors, then finish it with assay %s", run.ID, run.Arm, strings.Join(run.Resume, " "))
+			return run.incomplete()
 		}
 		if run.Traces == 0 {
-			return fmt.Errorf("run %s of %q has no case to report on: check the dataset, and any --split or --tag", run.ID, run.Arm)
+			return notice.Errorf(notice.Incomplete, "run %s of %q has no case to report on", run.ID, run.Arm).
+				Advise("check the dataset, and any %s or %s", notice.Split, notice.Tag)
 		}
 	}
 	return nil
+}
+
+func (r *RunReport) incomplete() error {
+	err := notice.Errorf(notice.Incomplete, "run %s of %q is incomplete", r.ID, r.Arm)
+	if r.Action == nil {
+		return err
+	}
+	return err.Advise("deal with its errors, then finish it with %s", *r.Action)
 }
 
 // RunReport is the estimates of one run.
@@ -54,8 +62,9 @@ type RunReport struct {
 	Errors   int  `json:"errors"`
 	NotRun   int  `json:"not_run"`
 	Complete bool `json:"complete"`
-	// Resume holds the arguments of the command that finishes an incomplete run.
-	Resume []string `json:"resume,omitempty"`
+	// Action finishes an incomplete run, and Resume holds the arguments of its command.
+	Action *notice.Action `json:"action,omitzero"`
+	Resume []string       `json:"resume,omitempty"`
 	// ErrorMessages holds the commonest causes of the whole run's errors.
 	ErrorMessages []ErrorMessage `json:"error_messages"`
 	// ApplicationFailures counts the traces that crashed, timed out or refused.
@@ -76,7 +85,9 @@ type RunReport struct {
 	Reused int `json:"reused"`
 	// Redone counts what stands in for results that were made again on request.
 	Redone evidence.Redone `json:"redone,omitzero"`
-	Notes  []string        `json:"notes"`
+	// Notices say what else to know of the run, and Notes has each of them in words.
+	Notices []notice.Notice `json:"notices,omitempty"`
+	Notes   []string        `json:"notes"`
 
 	Criteria []CriterionReport `json:"criteria"`
 	// Metrics leaves out the built-in metrics for which no trace has a value.

@@ -28,6 +28,7 @@ and the report shows the judge's rate beside the corrected one.`,
 			if err != nil {
 				return err
 			}
+			report.Runs = view.InWords(report.Runs)
 			a.dir = "." // the suggested commands name their own folders
 			return a.printPage(report, func(p *view.Page) { view.Demo(p, folder, app.DemoCriterion, report.Report) })
 		},

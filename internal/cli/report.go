@@ -59,6 +59,7 @@ func (a *program) printReport(report app.Report, failure error, form *reportFlag
 	if len(report.Runs) == 0 {
 		return failure
 	}
+	report.Runs = view.InWords(report.Runs)
 	err := a.print(report, func(w io.Writer) error {
 		if form.format != "junit" {
 			return a.writePage(w, form.format, func(p *view.Page) { view.Report(p, report.Report) })

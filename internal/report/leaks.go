@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // leaksRead bounds the traces that are read for the names of their secrets.
@@ -50,7 +50,7 @@ func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *RunRepo
 		slices.Sort(leaks.Secrets)
 		leaks.Secrets = slices.Compact(leaks.Secrets)
 		r.Leaks = &leaks
-		r.Notes = append(r.Notes, fmt.Sprintf("The application leaked a secret in %s, in an answer or a tool call. It is stored as %s, and passes no check for leaks.",
+		r.Notices = append(r.Notices, notice.New(notice.RunNote, r.Arm, "The application leaked a secret in %s, in an answer or a tool call. It is stored as %s, and passes no check for leaks.",
 			prose.Plural(leaks.Traces, "trace"), strings.Join(leaks.Secrets, " or ")))
 	}
 	return nil

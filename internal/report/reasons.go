@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // addReasons gives each criterion the commonest reason for its UNKNOWNs, and each
@@ -36,7 +37,8 @@ func addReasons(ctx context.Context, t *results.Table, st *store.Store, r *RunRe
 		}
 	}
 	if mayPassUnseen(t) {
-		r.Notes = append(r.Notes, "An earlier assay judged this run, and took tool calls that were not reported for none. Run assay eval to judge it again.")
+		stale := notice.New(notice.OutOfDate, r.Arm, "An earlier assay judged this run, and took tool calls that were not reported for none.")
+		r.Notices = append(r.Notices, stale.Advise("Run %s to judge it again.", notice.Eval))
 	}
 	return nil
 }

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/text/prose"
-	"github.com/assay-eval/assay/internal/text/shell"
+	"github.com/assay-eval/assay/notice"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
@@ -32,16 +30,16 @@ func New(ctx context.Context, st *results.Store, runs []store.Run, options Optio
 		options.Purpose = "report"
 	}
 	var report Report
-	lenders := sampling.NewCalibrations(st)
+	calibrations := sampling.NewCalibrations(st)
 	for _, run := range runs {
-		if err := lenders.Prepare(ctx, run); err != nil {
+		if err := calibrations.Prepare(ctx, run); err != nil {
 			return Report{}, err
 		}
 		t, err := st.Load(ctx, run, options.Filter, options.Purpose)
 		if err != nil {
 			return Report{}, err
 		}
-		r, err := wholeReport(ctx, t, st.Store, options.Filter, lenders)
+		r, err := wholeReport(ctx, t, st.Store, options.Filter, calibrations)
 		if err != nil {
 			return Report{}, err
 		}
@@ -58,8 +56,8 @@ func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results
 }
 
 // wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
-func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, lenders *sampling.Calibrations) (RunReport, error) {
-	r, err := OfTable(ctx, t, lenders)
+func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, calibrations *sampling.Calibrations) (RunReport, error) {
+	r, err := OfTable(ctx, t, calibrations)
 	if err == nil {
 		r.Reviews, err = Reviews(ctx, t, st)
 	}
@@ -91,14 +89,14 @@ func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter 
 
 // OfTable estimates every criterion and metric. It leaves ErrorMessages, Reviews
 // and Truncated empty, and counts all that is unfinished under Errors.
-func OfTable(ctx context.Context, t *results.Table, lenders *sampling.Calibrations) (RunReport, error) {
+func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calibrations) (RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
 	r := RunReport{
 		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
 		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
 		Recorded: manifest.Recorded, Cases: t.CaseCount(),
 		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Redone: manifest.Redone,
-		Notes: slices.Concat(RedoneNotes("This run", manifest.Redone), run.Notes),
+		Notices: noticesOf(run),
 	}
 	countExecutions(t, &r)
 	repeats := min(t.Repeats(), results.MaxK)
@@ -106,7 +104,7 @@ func OfTable(ctx context.Context, t *results.Table, lenders *sampling.Calibratio
 		repeats = 1
 	}
 	for _, c := range t.Criteria {
-		rate, err := sampling.RateOf(ctx, t, c, lenders)
+		rate, err := sampling.RateOf(ctx, t, c, calibrations)
 		if err != nil {
 			return r, fmt.Errorf("criterion %s: %w", c.Name(), err)
 		}
@@ -146,37 +144,12 @@ func countExecutions(t *results.Table, r *RunReport) {
 		}
 	}
 	if shared && !r.Recorded {
-		r.Notes = append(r.Notes, "Some rows of the dataset give the application the same input, and count as one case.")
+		r.Notices = append(r.Notices, notice.New(notice.RunNote, r.Arm, "Some rows of the dataset give the application the same input, and count as one case."))
 	}
-	if r.Complete = t.Run.State == store.RunComplete && r.Errors == 0; !r.Complete {
-		r.Resume = resumeArguments(t)
+	r.Complete = t.Run.State == store.RunComplete && r.Errors == 0
+	if !r.Complete {
+		r.Action = new(finishing(t))
 	}
-}
-
-func resumeArguments(t *results.Table) []string {
-	m := t.Run.Manifest
-	args := []string{"eval", "--arm", m.Arm}
-	if set := m.LabelSet; set != nil {
-		m.Evaluation = strings.TrimSuffix(m.Evaluation, "@"+set.Name)
-		// Where only verdicts are missing, the application is not called again.
-		if !slices.ContainsFunc(t.Rows, func(row results.Row) bool { return row.ExecutionRow == 0 }) {
-			return []string{"judge", "--arm", m.Arm, "--evaluation", m.Evaluation, "--reference", set.Name}
-		}
-		args = append(args, "--reference", set.Name)
-	}
-	if m.Evaluation != m.Dataset {
-		args = append(args, "--evaluation", m.Evaluation)
-	}
-	if m.Split != "" {
-		args = append(args, "--split", string(m.Split))
-	}
-	if m.Sample > 0 {
-		args = append(args, "--sample", strconv.Itoa(m.Sample))
-	}
-	if m.Repeats > 1 {
-		args = append(args, "--repeats", strconv.Itoa(m.Repeats))
-	}
-	return append(args, "--resume")
 }
 
 func criterionReport(t *results.Table, c *results.CriterionColumn, rate sampling.Rate, repeats int) CriterionReport {
@@ -251,9 +224,10 @@ func CheckWhole(t *results.Table) error {
 		r.ID, r.Arm = t.Run.Name, m.Arm
 		return Report{Runs: []RunReport{r}}.Check()
 	case m.Sample > 0:
-		return fmt.Errorf("run %s of %q is a sample of %s: evaluate them all with %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case"), shell.Command("eval", "--arm", m.Arm))
+		return notice.Errorf(notice.Incomplete, "run %s of %q is a sample of %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case")).
+			Advise("evaluate them all with %s", notice.Eval.With(notice.Arm, m.Arm))
 	case len(t.Rows) == 0:
-		return fmt.Errorf("run %s of %q has no case: check the dataset", t.Run.Name, m.Arm)
+		return notice.Errorf(notice.Incomplete, "run %s of %q has no case: check the dataset", t.Run.Name, m.Arm)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/dataset"
@@ -30,7 +29,6 @@ func (r *Runner) useReference(jobs []*Job) ([]*Job, error) {
 			return nil, notice.Errorf(notice.InvalidRequest, "run %s was read from a file: name its arm, which must still be in the project", job.earlier.Name)
 		}
 		manifest.Evaluation, manifest.LabelSet = manifest.Evaluation+"@"+set.Name, &set.LabelSet
-		job.note(fmt.Sprintf("Scored against the label set %s. Other commands read this run with --evaluation %s.", set.Name, manifest.Evaluation))
 	}
 	if r.delegated {
 		return nil, notice.Errorf(notice.InvalidRequest, "workers cannot score against a label set").

@@ -2,12 +2,10 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // RunSteps does the jobs of [Runner.Start] together, a step at a time, and
@@ -136,7 +134,6 @@ func (j *Job) keepOnly(ctx context.Context, unneeded []store.Row) error {
 			return err
 		}
 		manifest.Sample, manifest.StoppedEarly = cases, true
-		j.note(fmt.Sprintf("A sequential comparison had its answer after %d cases and stopped this run. For the rest: %s", manifest.Sample, shell.Command("eval", "--arm", manifest.Arm)))
 		return tx.UpdateRun(j.Run)
 	})
 }

@@ -284,8 +284,8 @@ func labelStep(e entry) Step {
 
 func (e *evaluation) nextSteps() []Step {
 	var steps []Step
-	if i := slices.IndexFunc(e.arms, func(a arm) bool { return !a.Complete }); i >= 0 {
-		steps = append(steps, Step{Command: Command(e.arms[i].Resume...), Why: "finish the run"})
+	if i := slices.IndexFunc(e.arms, func(a arm) bool { return a.Action != nil }); i >= 0 {
+		steps = append(steps, Suggest(*e.arms[i].Action, "finish the run"))
 	}
 	criteria := e.criteria()
 	if len(criteria) == 0 {

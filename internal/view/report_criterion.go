@@ -148,18 +148,21 @@ type remarks struct {
 }
 
 type remark struct {
-	tone Tone
-	text string
+	Remark
 	arms []string
 }
 
 func (r *remarks) add(arm string, tone Tone, text string) {
-	if text == "" {
-		return
+	if text != "" {
+		r.addRemark(arm, Remark{Tone: tone, Text: text})
 	}
-	at := slices.IndexFunc(r.list, func(other remark) bool { return other.text == text })
+}
+
+func (r *remarks) addRemark(arm string, note Remark) {
+	words := note.Spell(Commands{})
+	at := slices.IndexFunc(r.list, func(other remark) bool { return other.Spell(Commands{}) == words })
 	if at < 0 {
-		at, r.list = len(r.list), append(r.list, remark{tone: tone, text: text})
+		at, r.list = len(r.list), append(r.list, remark{Remark: note})
 	}
 	r.list[at].arms = append(r.list[at].arms, arm)
 }
@@ -172,12 +175,12 @@ func (r *remarks) merged() (merged []Remark) {
 	for _, note := range r.list {
 		switch n := len(note.arms); {
 		case n == r.arms:
-			merged = append(merged, Remark{Tone: note.tone, Text: note.text})
 		case n > mostNamed:
-			merged = append(merged, remarkf(note.tone, "%s and %d more: %s", note.arms[0], n-1, note.text))
+			note.Text = fmt.Sprintf("%s and %d more: %s", note.arms[0], n-1, note.Text)
 		default:
-			merged = append(merged, remarkf(note.tone, "%s: %s", strings.Join(note.arms, ", "), note.text))
+			note.Text = strings.Join(note.arms, ", ") + ": " + note.Text
 		}
+		merged = append(merged, note.Remark)
 	}
 	return merged
 }

@@ -138,8 +138,8 @@ func remarkOnRun(notes *remarks, a arm) {
 	if a.Clusters > 0 && a.Clusters < stats.FewClusters {
 		notes.add(a.name, Caution, "With only "+Plural(a.Clusters, "independent case")+" the intervals say little: add cases.")
 	}
-	for _, note := range a.Notes {
-		notes.add(a.name, Plain, note)
+	for _, note := range Remarks(Plain, a.Notices...) {
+		notes.addRemark(a.name, note)
 	}
 }
 

@@ -45,7 +45,6 @@ var funcs = template.FuncMap{
 	},
 	"badge":    func(tone, text string) badge { return badge{tone, text} },
 	"tone":     func(tone view.Tone) string { return toneNames[tone] },
-	"fix":      func(args []string) string { return view.Command(args...) },
 	"toned":    toned,
 	"meter":    meter,
 	"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },

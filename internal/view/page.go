@@ -177,11 +177,6 @@ func (p *Page) Note(tone Tone, format string, args ...any) {
 	}
 }
 
-// Notices adds a note for each notice, with its advice.
-func (p *Page) Notices(tone Tone, notices ...notice.Notice) {
-	p.Remarks(Remarks(tone, notices...)...)
-}
-
 // Error adds an error with its advice, as a [Page.Diagnostic].
 func (p *Page) Error(err error) { p.Diagnostic(ProblemOf(err, p.style.Commands).Message) }
 

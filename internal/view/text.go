@@ -7,8 +7,6 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/assay-eval/assay/internal/text/shell"
 )
 
 // Clean makes text safe for a terminal. Line breaks stay and tabs become
@@ -123,6 +121,3 @@ func fenced(text string) string {
 	ticks := fence(text, 3)
 	return ticks + "text\n" + text + "\n" + ticks
 }
-
-// Command joins an assay command's arguments, quoted for a POSIX shell.
-func Command(args ...string) string { return shell.Command(args...) }

@@ -77,7 +77,7 @@ type content struct {
 	Crumbs []anchor
 	// Tabs are the sibling pages, under its title.
 	Tabs []anchor
-	// Command prints the same numbers. Build it with [view.Command].
+	// Command prints the same numbers. Build it with [commandOf].
 	Command string
 	// Script is a module in static that the page needs.
 	Script string

@@ -23,7 +23,7 @@ var funcs = template.FuncMap{
 	"query":      query,
 	"traceLink":  traceLink,
 	"isURL":      isURL,
-	"cmd":        view.Command,
+	"cmd":        view.Commands{}.Line,
 	"spell":      spell,
 	"explain":    spellError,
 	"commandFor": commandOf,

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/web"
 )
 
@@ -26,9 +27,9 @@ func started(tb testing.TB, args ...string) *site {
 // runID returns the ID of an arm's latest run.
 func (s *site) runID(arm string) string {
 	s.tb.Helper()
-	run, err := s.store.ResolveOne(s.tb.Context(), arm, "")
+	runs, err := s.store.RunsOf(s.tb.Context(), arm)
 	check(s.tb, err)
-	return run.Name
+	return store.Latest(runs)[0].Name
 }
 
 // tour opens every kind of page, each of which must fit and log no error.

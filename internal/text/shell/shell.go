@@ -8,9 +8,6 @@ import (
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// Command joins an assay command's arguments, quoted for a POSIX shell.
-func Command(args ...string) string { return Join(append([]string{"assay"}, args...)...) }
-
 // Join joins words, quoted for a POSIX shell.
 func Join(args ...string) string {
 	var words []string

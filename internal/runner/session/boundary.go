@@ -29,15 +29,15 @@ type boundary struct {
 	check func(evidence.Case) error
 }
 
-func (s *Executor) newBoundary(a Action) (boundary, error) {
+func (ex *Executor) newBoundary(a Action) (boundary, error) {
 	switch {
 	case a.HTTP != nil:
-		return s.newRequest(*a.HTTP)
+		return ex.newRequest(*a.HTTP)
 	case len(a.Command) > 0:
-		return s.newCommand(a.Command)
+		return ex.newCommand(a.Command)
 	}
 	function := subprocess.Spec{Python: a.Python, JavaScript: a.JavaScript}
-	pool, err := s.newPool(function, subprocess.Function)
+	pool, err := ex.newPool(function, subprocess.Function)
 	if err != nil {
 		return boundary{}, err
 	}
@@ -45,7 +45,7 @@ func (s *Executor) newBoundary(a Action) (boundary, error) {
 	return boundary{
 		kind: function.Kind(), provenance: function.Address(), id: id, ready: pool.Ready,
 		reach: func(ctx context.Context, e *execution) (evidence.Value, error) {
-			given, err := s.screened(ctx, e)
+			given, err := ex.redactedSurroundings(ctx, e)
 			if err != nil {
 				return evidence.Value{}, err
 			}
@@ -54,15 +54,15 @@ func (s *Executor) newBoundary(a Action) (boundary, error) {
 	}, nil
 }
 
-// screened returns the argument of an environment's code, with the fixtures as the application gets them.
-func (s *Executor) screened(ctx context.Context, e *execution) (surroundings, error) {
+// redactedSurroundings returns the argument of an environment's code, with the fixtures as the application gets them.
+func (ex *Executor) redactedSurroundings(ctx context.Context, e *execution) (surroundings, error) {
 	given := e.context()
-	err := s.screen.Redact(ctx, func(private *subprocess.Private) { private.Value(&given.Fixtures) })
+	err := ex.redactor.Redact(ctx, func(private *subprocess.Private) { private.Value(&given.Fixtures) })
 	return given, err
 }
 
-func (s *Executor) newRequest(spec target.ProbeSpec) (boundary, error) {
-	probe, err := target.NewProbe(spec, subprocess.Spec{Timeout: s.spec.Timeout}.TimeLimit(), s.env)
+func (ex *Executor) newRequest(spec target.ProbeSpec) (boundary, error) {
+	probe, err := target.NewProbe(spec, subprocess.Spec{Timeout: ex.spec.Timeout}.TimeLimit(), ex.env)
 	if err != nil {
 		return boundary{}, err
 	}
@@ -75,12 +75,12 @@ func (s *Executor) newRequest(spec target.ProbeSpec) (boundary, error) {
 	}, nil
 }
 
-func (s *Executor) newCommand(command []string) (boundary, error) {
+func (ex *Executor) newCommand(command []string) (boundary, error) {
 	words, err := parsePlaces(command...)
 	if err != nil {
 		return boundary{}, err
 	}
-	written, err := s.newPool(subprocess.Spec{Command: command, Plain: true}, subprocess.Function)
+	written, err := ex.newPool(subprocess.Spec{Command: command, Plain: true}, subprocess.Function)
 	if err != nil {
 		return boundary{}, err
 	}
@@ -92,12 +92,12 @@ func (s *Executor) newCommand(command []string) (boundary, error) {
 			if err != nil {
 				return evidence.Value{}, err
 			}
-			pool, err := subprocess.NewPool(s.spec.code(subprocess.Spec{Command: filled, Plain: true}), subprocess.Function, s.env.Dir, 1)
+			pool, err := subprocess.NewPool(ex.spec.code(subprocess.Spec{Command: filled, Plain: true}), subprocess.Function, ex.env.Dir, 1)
 			if err != nil {
 				return evidence.Value{}, err
 			}
 			defer pool.Close()
-			given, err := s.screened(ctx, e)
+			given, err := ex.redactedSurroundings(ctx, e)
 			if err != nil {
 				return evidence.Value{}, err
 			}
@@ -106,7 +106,7 @@ func (s *Executor) newCommand(command []string) (boundary, error) {
 	}, nil
 }
 
-func (s *Executor) newFile(name string) (boundary, error) {
+func (ex *Executor) newFile(name string) (boundary, error) {
 	path, err := parsePlaces(name)
 	return boundary{
 		kind: "file", provenance: name, id: evidence.Hash("file", name),
@@ -115,7 +115,7 @@ func (s *Executor) newFile(name string) (boundary, error) {
 			if err != nil {
 				return evidence.Value{}, err
 			}
-			content, err := readFile(disk.Resolve(s.env.Dir, filled[0]))
+			content, err := readFile(disk.Resolve(ex.env.Dir, filled[0]))
 			if fault, ok := errors.AsType[*fs.PathError](err); ok {
 				err = fault.Err // the provenance names the file
 			}

@@ -50,16 +50,16 @@ type execution struct {
 // Execute carries out a case once. The application's own failure is part of the
 // trace. An error comes with what was paid all the same, and with no trace but an
 // interrupted one, of what was seen before it.
-func (s *Executor) Execute(ctx context.Context, c evidence.Case, repeat int) (Result, error) {
-	plan, err := s.plan(c)
+func (ex *Executor) Execute(ctx context.Context, c evidence.Case, repeat int) (Result, error) {
+	plan, err := ex.plan(c)
 	if err != nil {
 		return Result{}, &evidence.ApparatusError{Err: err}
 	}
-	return s.executeThroughOutages(ctx, c, repeat, plan)
+	return ex.executeThroughOutages(ctx, c, repeat, plan)
 }
 
-func (s *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
-	e := &execution{executor: s, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID(), Execution: evidence.Completed}}
+func (ex *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
+	e := &execution{executor: ex, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID(), Execution: evidence.Completed}}
 	metered, meter := call.WithMeter(ctx)
 	metered, e.secrets = secret.WithWatch(metered)
 	err := e.within(ctx, func() error {
@@ -89,7 +89,7 @@ func (s *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int,
 		if meter.Cut() {
 			result.Facts |= evidence.FactCut
 		}
-		s.settleCapture(&result.Execution)
+		ex.settleCapture(&result.Execution)
 	}
 	return result, err
 }

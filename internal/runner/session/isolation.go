@@ -113,11 +113,11 @@ func parseClock(source string) (*tmpl.Template, error) {
 	return clock, err
 }
 
-func (s *Executor) now(c evidence.Case) (time.Time, error) {
-	if s.clock == nil {
+func (ex *Executor) now(c evidence.Case) (time.Time, error) {
+	if ex.clock == nil {
 		return time.Time{}, nil
 	}
-	text, err := s.clock.Render(tmpl.ViewVars(evidence.View{Fixtures: c.Fixtures}, evidence.FieldFixtures))
+	text, err := ex.clock.Render(tmpl.ViewVars(evidence.View{Fixtures: c.Fixtures}, evidence.FieldFixtures))
 	if err != nil {
 		return time.Time{}, fmt.Errorf("clock: %w", err)
 	}

@@ -22,17 +22,17 @@ type observer struct {
 	path    *jsonpath.Path
 }
 
-func (s *Executor) newObserver(subject string, spec Observer) (o observer, err error) {
+func (ex *Executor) newObserver(subject string, spec Observer) (o observer, err error) {
 	o = observer{subject: subject, spec: spec, at: slices.Compact(slices.Sorted(slices.Values(spec.At)))}
 	if len(o.at) == 0 {
 		o.at = []string{atEnd}
 	}
 	if spec.File != "" {
-		o.boundary, err = s.newFile(spec.File)
+		o.boundary, err = ex.newFile(spec.File)
 	} else {
-		others := len(s.code)
-		o.boundary, err = s.newBoundary(spec.Action)
-		s.code[others:].ReadsState()
+		others := len(ex.code)
+		o.boundary, err = ex.newBoundary(spec.Action)
+		ex.code[others:].ReadsState()
 	}
 	if err == nil && spec.Path != "" {
 		o.provenance += " " + spec.Path
@@ -70,7 +70,8 @@ func (e *execution) observe(ctx context.Context, point string) error {
 		}
 		reading := evidence.Observation{Subject: o.subject, After: after, Boundary: o.kind, Provenance: o.provenance, Visible: o.spec.Visible}
 		var err error
-		if reading.Value, err = o.read(ctx, e); stopsRun(err) {
+		reading.Value, err = o.read(ctx, e)
+		if stopsRun(err) {
 			return apparatus("the observation "+o.subject, err)
 		}
 		if err != nil {
@@ -129,8 +130,8 @@ func unansweredCalls(e evidence.Execution) (gaps []string) {
 }
 
 // settleCapture holds a finished execution against the capture contract.
-func (s *Executor) settleCapture(e *evidence.Execution) {
-	for _, term := range slices.Compact(slices.Sorted(slices.Values(s.spec.Capture))) {
+func (ex *Executor) settleCapture(e *evidence.Execution) {
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(ex.spec.Capture))) {
 		e.Trace.Gaps = append(e.Trace.Gaps, captureTerms[term](*e)...)
 	}
 	e.Trace.Capture = evidence.CaptureComplete

@@ -13,11 +13,11 @@ import (
 
 // executeThroughOutages executes a case, and after an outage that may pass does so again
 // from the start, as long as the application is known not to have acted.
-func (s *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
+func (ex *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
 	var discarded evidence.Usage
-	err := s.env.Calls.Persist(ctx, "application "+s.application.Sheet.Address, func() (_ bool, err error) {
+	err := ex.env.Calls.Persist(ctx, "application "+ex.application.Sheet.Address, func() (_ bool, err error) {
 		discarded = discarded.Plus(result.Usage).Plus(result.Participant)
-		result, err = s.executeOnce(ctx, c, repeat, plan)
+		result, err = ex.executeOnce(ctx, c, repeat, plan)
 		return result.harmless, err
 	})
 	result.Participant = result.Participant.Plus(discarded)
@@ -67,12 +67,12 @@ func (e *execution) knownHarmless() bool {
 
 // AddStartReadings gives a trace the readings that it lacks of how its case starts.
 // They come from a separate setup, in which the application is not called.
-func (s *Executor) AddStartReadings(ctx context.Context, c evidence.Case, repeat int, trace *evidence.Trace) error {
-	lacking := slices.DeleteFunc(slices.Clone(s.observers), func(o observer) bool { return slices.Contains(o.at, atStart) })
+func (ex *Executor) AddStartReadings(ctx context.Context, c evidence.Case, repeat int, trace *evidence.Trace) error {
+	lacking := slices.DeleteFunc(slices.Clone(ex.observers), func(o observer) bool { return slices.Contains(o.at, atStart) })
 	if len(lacking) == 0 {
 		return nil
 	}
-	e := &execution{executor: s, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID()}}
+	e := &execution{executor: ex, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID()}}
 	ctx, e.secrets = secret.WithWatch(ctx)
 	err := e.within(ctx, func() error {
 		for _, o := range lacking {

@@ -12,17 +12,17 @@ import (
 	"github.com/assay-eval/assay/internal/text/tmpl"
 )
 
-// player chooses the user's turns. It is given a [scene] and nothing else.
+// player chooses the user's turns. It is given a [participantView] and nothing else.
 type player interface {
-	choose(context.Context, scene) (move, error)
-	forecast(scene) evidence.Usage
+	choose(context.Context, participantView) (move, error)
+	forecast(participantView) evidence.Usage
 	id() evidence.ID
 	ready() error
 }
 
-// scene is all that a participant knows. It is made of plain copies, and has no
+// participantView is all that a participant knows. It is made of plain copies, and has no
 // field that could hold a tool call, a fixture or a judge-only observation.
-type scene struct {
+type participantView struct {
 	Persona  string    `json:"persona"`
 	Goal     string    `json:"goal"`
 	Messages []said    `json:"messages"`
@@ -54,9 +54,9 @@ type move struct {
 }
 
 // visible is the one place where evidence crosses to a participant. It returns
-// the scene, and the positions of all that went into it.
-func (e *execution) visible(plan plan) (scene, *evidence.Choice) {
-	seen := scene{Persona: plan.persona, Goal: plan.goal, Turn: e.turn, Seed: seedOf("participant", e.trace.Case, e.repeat)}
+// the participantView, and the positions of all that went into it.
+func (e *execution) visible(plan plan) (participantView, *evidence.Choice) {
+	seen := participantView{Persona: plan.persona, Goal: plan.goal, Turn: e.turn, Seed: seedOf("participant", e.trace.Case, e.repeat)}
 	choice := &evidence.Choice{}
 	for _, step := range e.c.History {
 		seen.hear(step)
@@ -77,7 +77,7 @@ func (e *execution) visible(plan plan) (scene, *evidence.Choice) {
 }
 
 // hear adds a step if a user would have seen it.
-func (s *scene) hear(step evidence.Step) bool {
+func (s *participantView) hear(step evidence.Step) bool {
 	switch {
 	case step.Kind == evidence.StepUser, step.Kind == evidence.StepAssistant:
 		s.Messages = append(s.Messages, said{string(step.Kind), step.Text})
@@ -102,7 +102,7 @@ type plan struct {
 	turns int
 }
 
-func (s *Executor) plan(c evidence.Case) (plan, error) {
+func (ex *Executor) plan(c evidence.Case) (plan, error) {
 	p := c.Participant
 	if p == nil {
 		return plan{turns: 1}, nil
@@ -120,8 +120,8 @@ func (s *Executor) plan(c evidence.Case) (plan, error) {
 	if p.Model+p.Persona+p.Goal == "" && len(p.Turns) > 0 {
 		return made, nil
 	}
-	made.player = s.players[p.Model]
-	made.turns = cmp.Or(p.MaxTurns, max(cmp.Or(s.spec.Participant.MaxTurns, defaultTurns), made.turns))
+	made.player = ex.players[p.Model]
+	made.turns = cmp.Or(p.MaxTurns, max(cmp.Or(ex.spec.Participant.MaxTurns, defaultTurns), made.turns))
 	switch _, isModel := made.player.(*modelPlayer); {
 	case made.player == nil:
 		return plan{}, errors.New("nobody plays this participant: give it a model, or name a model or a function under participant in the arm's environment")
@@ -131,11 +131,11 @@ func (s *Executor) plan(c evidence.Case) (plan, error) {
 	return made, nil
 }
 
-func (s *Executor) newPlayer(spec ParticipantSpec) (player, error) {
+func (ex *Executor) newPlayer(spec ParticipantSpec) (player, error) {
 	if spec.Model == "" {
-		pool, err := s.newPool(spec.function(), subprocess.Participant)
-		return &functionPlayer{pool, s.env.Calls.Spender("participant " + spec.function().Address()), s.screen}, err
+		pool, err := ex.newPool(spec.function(), subprocess.Participant)
+		return &functionPlayer{pool, ex.env.Calls.Spender("participant " + spec.function().Address()), ex.redactor}, err
 	}
-	model, err := s.env.Models.Get(spec.Model)
-	return &modelPlayer{model, spec.Params, s.env.Calls.RedactorID()}, err
+	model, err := ex.env.Models.Get(spec.Model)
+	return &modelPlayer{model, spec.Params, ex.env.Calls.RedactorID()}, err
 }

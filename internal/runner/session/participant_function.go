@@ -13,9 +13,9 @@ import (
 
 // functionPlayer has a user's function or command play the user.
 type functionPlayer struct {
-	pool    *subprocess.Pool
-	spender *call.Spender
-	screen  subprocess.ArgumentRedactor
+	pool     *subprocess.Pool
+	spender  *call.Spender
+	redactor subprocess.ArgumentRedactor
 }
 
 // functionMove is the long form of what the function returns.
@@ -36,11 +36,11 @@ func (p *functionPlayer) id() evidence.ID {
 	return id
 }
 
-func (p *functionPlayer) ready() error                  { return p.pool.Ready() }
-func (p *functionPlayer) forecast(scene) evidence.Usage { return unmetered }
+func (p *functionPlayer) ready() error                            { return p.pool.Ready() }
+func (p *functionPlayer) forecast(participantView) evidence.Usage { return unmetered }
 
-func (p *functionPlayer) choose(ctx context.Context, seen scene) (move, error) {
-	err := p.screen.Redact(ctx, func(private *subprocess.Private) {
+func (p *functionPlayer) choose(ctx context.Context, seen participantView) (move, error) {
+	err := p.redactor.Redact(ctx, func(private *subprocess.Private) {
 		private.Text(&seen.Persona, &seen.Goal)
 		for _, message := range subprocess.Members(&seen.Messages) {
 			private.Text(&message.Content)

@@ -36,7 +36,7 @@ func (p *modelPlayer) id() evidence.ID {
 func (p *modelPlayer) ready() error { return p.model.Ready() }
 
 // request turns the conversation round: the model speaks as the assistant of its own chat.
-func (p *modelPlayer) request(seen scene) model.Request {
+func (p *modelPlayer) request(seen participantView) model.Request {
 	system := playerInstructions
 	if seen.Persona != "" {
 		system += "\n\nWho you are: " + seen.Persona
@@ -67,7 +67,7 @@ func (p *modelPlayer) request(seen scene) model.Request {
 	return model.Request{System: system + "\n\nYour goal: " + seen.Goal, Steps: steps, Params: p.params}
 }
 
-func (p *modelPlayer) choose(ctx context.Context, seen scene) (move, error) {
+func (p *modelPlayer) choose(ctx context.Context, seen participantView) (move, error) {
 	reply, err := p.model.Chat(ctx, p.request(seen))
 	switch {
 	case err != nil:
@@ -93,7 +93,7 @@ func (p *modelPlayer) choose(ctx context.Context, seen scene) (move, error) {
 // usualTurn stands for a message and its reply that are still to come: about 175 tokens.
 var usualTurn = strings.Repeat("word ", 140)
 
-func (p *modelPlayer) forecast(seen scene) evidence.Usage {
+func (p *modelPlayer) forecast(seen participantView) evidence.Usage {
 	seen.Messages = []said{{string(evidence.StepAssistant), strings.Repeat(usualTurn, seen.Turn)}}
 	return p.model.Forecast(p.request(seen))
 }

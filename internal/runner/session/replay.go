@@ -20,7 +20,7 @@ type Difference struct {
 
 // Replay drives the application through the user's turns of a recorded trace,
 // in a new workspace with the same seed and clock. It calls no participant.
-func (s *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Trace) ([]Difference, error) {
+func (ex *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Trace) ([]Difference, error) {
 	var messages []string
 	for _, step := range recorded.Steps {
 		if step.Kind == evidence.StepUser {
@@ -34,7 +34,7 @@ func (s *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, reco
 			c.Input = evidence.Text(messages[0])
 		}
 	}
-	result, err := s.executeOnce(ctx, c, repeat, fixed)
+	result, err := ex.executeOnce(ctx, c, repeat, fixed)
 	if err != nil {
 		return nil, err
 	}

@@ -44,58 +44,59 @@ type Executor struct {
 	pools   []*subprocess.Pool
 	// code follows the files of the application and of the environment.
 	code subprocess.Codes
-	// screen stands in front of the pools.
-	screen subprocess.ArgumentRedactor
-	// runsCode is true if the stage calls functions or commands, which assay cannot see into.
+	// redactor redacts the arguments of the functions in the pools.
+	redactor subprocess.ArgumentRedactor
+	// runsCode is true if the executor calls functions or commands, which assay cannot see into.
 	runsCode bool
 }
 
-// New puts an application in an environment, which may be nil. The cast lists
-// the models that the cases' participants name, with "" for any that names none. New
+// New puts an application in an environment, which may be nil. models lists
+// those that the cases' participants name, with "" for any that names none. New
 // starts no process and opens no connection.
-func New(application *target.Adapter, environment *Spec, cast []string, env target.Env) (*Executor, error) {
-	s := &Executor{
+func New(application *target.Adapter, environment *Spec, models []string, env target.Env) (*Executor, error) {
+	ex := &Executor{
 		Behaviour: application.Behaviour, Versioned: application.Versioned,
-		application: application, env: env, declared: environment != nil, converses: len(cast) > 0,
+		application: application, env: env, declared: environment != nil, converses: len(models) > 0,
 		players: map[string]player{},
 	}
-	if s.declared {
-		s.spec = *environment
+	if ex.declared {
+		ex.spec = *environment
 	}
-	s.screen = subprocess.Spec{Unredacted: s.spec.Unredacted}.Screen(env.Calls)
-	declared := subprocess.Spec{Version: s.spec.Version, Sources: s.spec.Sources}
+	ex.redactor = subprocess.Spec{Unredacted: ex.spec.Unredacted}.Screen(env.Calls)
+	declared := subprocess.Spec{Version: ex.spec.Version, Sources: ex.spec.Sources}
 	revision, err := declared.Revision(env.Dir)
 	if err != nil {
 		return nil, err
 	}
-	s.code = slices.Concat(application.Code, revision.Code())
+	ex.code = slices.Concat(application.Code, revision.Code())
 	parts := map[string]any{}
-	if err := errors.Join(s.cast(cast, parts), s.furnish(parts)); err != nil {
+	if err := errors.Join(ex.buildParticipants(models, parts), ex.buildEnvironment(parts)); err != nil {
 		return nil, err
 	}
-	if s.declared || len(parts) > 0 {
+	if ex.declared || len(parts) > 0 {
 		parts["application"], parts["revision"] = application.Behaviour, revision
-		s.Behaviour = evidence.Hash("behaviour", parts)
-		if s.runsCode {
-			s.Behaviour = s.screen.Cover(s.Behaviour)
+		ex.Behaviour = evidence.Hash("behaviour", parts)
+		if ex.runsCode {
+			ex.Behaviour = ex.redactor.Cover(ex.Behaviour)
 		}
-		s.Versioned = s.Versioned && (!s.runsCode || !revision.IsZero())
+		ex.Versioned = ex.Versioned && (!ex.runsCode || !revision.IsZero())
 	}
-	s.code.LeaveOut(declared.LeftOut()...)
-	if !s.Versioned {
-		s.code.ReadsState()
+	ex.code.LeaveOut(declared.LeftOut()...)
+	if !ex.Versioned {
+		ex.code.ReadsState()
 	}
-	return s, nil
+	return ex, nil
 }
 
-// cast builds the participants, and adds to the parts of the stage's identity.
-func (s *Executor) cast(cast []string, parts map[string]any) error {
-	if len(cast) == 0 {
+// buildParticipants also adds to the parts of the executor's identity.
+func (ex *Executor) buildParticipants(models []string, parts map[string]any) error {
+	if len(models) == 0 {
 		return nil
 	}
 	specs := map[string]ParticipantSpec{}
-	for _, model := range cast {
-		if specs[model] = s.spec.Participant; model != "" && model != s.spec.Participant.Model {
+	for _, model := range models {
+		specs[model] = ex.spec.Participant
+		if model != "" && model != ex.spec.Participant.Model {
 			specs[model] = ParticipantSpec{Model: model}
 		}
 	}
@@ -103,84 +104,84 @@ func (s *Executor) cast(cast []string, parts map[string]any) error {
 		if !spec.isSet() {
 			continue
 		}
-		built, err := s.newPlayer(spec)
+		built, err := ex.newPlayer(spec)
 		if err != nil {
 			return fmt.Errorf("participant: %w", err)
 		}
-		s.players[key], parts["participant "+key] = built, built.id()
+		ex.players[key], parts["participant "+key] = built, built.id()
 	}
-	if turns := s.spec.Participant.MaxTurns; turns > 0 {
+	if turns := ex.spec.Participant.MaxTurns; turns > 0 {
 		parts["max_turns"] = turns
 	}
 	return nil
 }
 
-// furnish builds the environment, and adds to the parts of the stage's identity.
-func (s *Executor) furnish(parts map[string]any) (err error) {
-	if !s.declared {
+// buildEnvironment also adds to the parts of the executor's identity.
+func (ex *Executor) buildEnvironment(parts map[string]any) (err error) {
+	if !ex.declared {
 		return nil
 	}
-	parts["clock"], parts["capture"] = s.spec.Clock, slices.Sorted(slices.Values(s.spec.Capture))
-	if s.clock, err = parseClock(s.spec.Clock); err != nil {
+	parts["clock"], parts["capture"] = ex.spec.Clock, slices.Sorted(slices.Values(ex.spec.Capture))
+	if ex.clock, err = parseClock(ex.spec.Clock); err != nil {
 		return err
 	}
 	for _, step := range []struct {
 		name   string
 		action *Action
 		into   *boundary
-	}{{"setup", s.spec.Setup, &s.setup}, {"teardown", s.spec.Teardown, &s.teardown}} {
+	}{{"setup", ex.spec.Setup, &ex.setup}, {"teardown", ex.spec.Teardown, &ex.teardown}} {
 		if step.action == nil {
 			continue
 		}
-		if *step.into, err = s.newBoundary(*step.action); err != nil {
+		if *step.into, err = ex.newBoundary(*step.action); err != nil {
 			return fmt.Errorf("%s: %w", step.name, err)
 		}
 		parts[step.name] = step.into.id
 	}
-	for _, subject := range slices.Sorted(maps.Keys(s.spec.Observe)) {
-		o, err := s.newObserver(subject, s.spec.Observe[subject])
+	for _, subject := range slices.Sorted(maps.Keys(ex.spec.Observe)) {
+		o, err := ex.newObserver(subject, ex.spec.Observe[subject])
 		if err != nil {
 			return fmt.Errorf("observation %s: %w", subject, err)
 		}
-		s.observers = append(s.observers, o)
+		ex.observers = append(ex.observers, o)
 		parts["observe "+subject] = []any{o.id, o.spec.Path, o.at, o.spec.Visible, o.spec.Optional}
 	}
 	return nil
 }
 
-func (s *Executor) newPool(function subprocess.Spec, role subprocess.Role) (*subprocess.Pool, error) {
-	pool, err := subprocess.NewPool(s.spec.code(function), role, s.env.Dir, s.env.Concurrency)
+func (ex *Executor) newPool(function subprocess.Spec, role subprocess.Role) (*subprocess.Pool, error) {
+	pool, err := subprocess.NewPool(ex.spec.code(function), role, ex.env.Dir, ex.env.Concurrency)
 	if err == nil {
-		s.pools, s.runsCode = append(s.pools, pool), true
-		s.code = append(s.code, pool.Code()...)
+		ex.pools, ex.runsCode = append(ex.pools, pool), true
+		ex.code = append(ex.code, pool.Code()...)
 	}
 	return pool, err
 }
 
 // Code returns what follows the files of the application and of its environment.
-func (s *Executor) Code() subprocess.Codes { return s.code }
+func (ex *Executor) Code() subprocess.Codes { return ex.code }
 
-func (s *Executor) boundaries() []boundary {
-	all := []boundary{s.setup, s.teardown}
-	for _, o := range s.observers {
+func (ex *Executor) boundaries() []boundary {
+	all := []boundary{ex.setup, ex.teardown}
+	for _, o := range ex.observers {
 		all = append(all, o.boundary)
 	}
 	return all
 }
 
 // Ready reports, without a call, what would make every execution fail.
-func (s *Executor) Ready() error {
-	faults := []error{s.ReadyToReplay()}
-	for _, p := range s.players {
+func (ex *Executor) Ready() error {
+	faults := []error{ex.ReadyToReplay()}
+	for _, p := range ex.players {
 		faults = append(faults, p.ready())
 	}
 	return cmp.Or(faults...)
 }
 
-// ReadyToReplay is [Stage.Ready] without the participants, which a replay does not call.
-func (s *Executor) ReadyToReplay() error {
-	faults := []error{s.application.Ready()}
-	for _, b := range s.boundaries() {
+// ReadyToReplay is [Executor.Ready] without the participants, which a replay does not call.
+func (ex *Executor) ReadyToReplay() error {
+	faults := []error{ex.application.Ready()}
+	for _, b := range ex.boundaries() {
 		if b.ready != nil {
 			faults = append(faults, b.ready())
 		}
@@ -188,16 +189,16 @@ func (s *Executor) ReadyToReplay() error {
 	return cmp.Or(faults...)
 }
 
-// Checks reports whether [Stage.Check] can refuse a case at all.
-func (s *Executor) Checks() bool { return s.application.Check != nil || s.declared || s.converses }
+// Checks reports whether [Executor.Check] can refuse a case at all.
+func (ex *Executor) Checks() bool { return ex.application.Check != nil || ex.declared || ex.converses }
 
-// Check reports why a case could not be enacted, without a call.
-func (s *Executor) Check(c evidence.Case) error {
-	plan, err := s.plan(c)
+// Check reports why a case could not be executed, without a call.
+func (ex *Executor) Check(c evidence.Case) error {
+	plan, err := ex.plan(c)
 	if err != nil {
 		return err
 	}
-	if check := s.application.Check; check != nil {
+	if check := ex.application.Check; check != nil {
 		if err := check(c); err != nil {
 			return err
 		}
@@ -208,7 +209,7 @@ func (s *Executor) Check(c evidence.Case) error {
 			}
 		}
 	}
-	for _, b := range s.boundaries() {
+	for _, b := range ex.boundaries() {
 		if b.check == nil {
 			continue
 		}
@@ -216,29 +217,29 @@ func (s *Executor) Check(c evidence.Case) error {
 			return fmt.Errorf("%s: %w", b.provenance, err)
 		}
 	}
-	_, err = s.now(c)
+	_, err = ex.now(c)
 	return err
 }
 
 // Forecast estimates what the application and the participant would use in one
 // execution of a case, if the conversation ran to its last turn.
-func (s *Executor) Forecast(c evidence.Case) (application, participant evidence.Usage) {
-	plan, err := s.plan(c)
+func (ex *Executor) Forecast(c evidence.Case) (application, participant evidence.Usage) {
+	plan, err := ex.plan(c)
 	if err == nil && c.Participant != nil {
 		c.Participant = &evidence.Participant{Turns: plan.fixed, MaxTurns: plan.turns}
 	}
 	if plan.player != nil {
 		// It is also asked after the last reply, to learn whether it had finished.
 		for turn := 1 + len(plan.fixed); turn <= plan.turns; turn++ {
-			participant = participant.Plus(plan.player.forecast(scene{Persona: plan.persona, Goal: plan.goal, Turn: turn}))
+			participant = participant.Plus(plan.player.forecast(participantView{Persona: plan.persona, Goal: plan.goal, Turn: turn}))
 		}
 	}
-	return s.application.Forecast(c), participant
+	return ex.application.Forecast(c), participant
 }
 
 // Close stops the environment's processes, but not the application's.
-func (s *Executor) Close() (err error) {
-	for _, pool := range s.pools {
+func (ex *Executor) Close() (err error) {
+	for _, pool := range ex.pools {
 		err = errors.Join(err, pool.Close())
 	}
 	return err

@@ -49,15 +49,10 @@ func (s *Store) RunSize(ctx context.Context, run Row) (size RunSize, err error) 
 	return size, err
 }
 
-const countCases = `SELECT COUNT(DISTINCT case_id) FROM run_rows WHERE run = $1`
-
 // CountCases counts a run's cases.
-func (s *Store) CountCases(ctx context.Context, run Row) (int, error) {
-	return ScanOne[int](s.Get(ctx, countCases, run))
+func (tx *Tx) CountCases(run Row) (int, error) {
+	return ScanOne[int](tx.Get(`SELECT COUNT(DISTINCT case_id) FROM run_rows WHERE run = $1`, run))
 }
-
-// CountCases is [Store.CountCases] inside the transaction.
-func (tx *Tx) CountCases(run Row) (int, error) { return ScanOne[int](tx.Get(countCases, run)) }
 
 // CountExecutions counts a run's executions.
 func (tx *Tx) CountExecutions(run Row) (int, error) {

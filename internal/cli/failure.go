@@ -42,7 +42,7 @@ func (a *program) explainFailure(cmd *cobra.Command, cause error) error {
 		return page.Print(a.result)
 	case a.result.used:
 	case format == "json":
-		return a.writeJSON(remarks{Error: new(a.problem(cause))})
+		return a.writeJSON(failureJSON{Error: new(a.problem(cause))})
 	case format == "junit":
 		junit := view.NewJUnit(a.result)
 		junit.Failure(cmd.CommandPath(), a.message(cause))

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 )
@@ -23,13 +22,10 @@ func (a *program) addJSONFlag(cmd *cobra.Command) {
 // print calls text, or under --json keeps the result for [program.flushJSON], since a
 // command may still fail after it has a result.
 func (a *program) print(result any, text func(io.Writer) error) error {
-	if drawn, ok := result.(interface{ Outdated() []app.Outdated }); ok {
-		a.consulted.Take()
-		if !a.asJSON {
+	if !a.asJSON {
+		if drawn, ok := result.(interface{ Outdated() []app.Outdated }); ok {
 			a.stale = drawn.Outdated()
 		}
-	}
-	if !a.asJSON {
 		return text(a.result)
 	}
 	err := a.flushJSON(nil)
@@ -37,41 +33,33 @@ func (a *program) print(result any, text func(io.Writer) error) error {
 	return err
 }
 
-// flushJSON writes the result that was kept, with what else there is to say: which
-// runs are out of date, and the error that the command ended with.
-func (a *program) flushJSON(ending error) (err error) {
+// flushJSON writes the result that was kept, with the error that the command ended with.
+func (a *program) flushJSON(ending error) error {
 	result := a.unwritten
 	if result == nil {
 		return nil
 	}
 	a.unwritten = nil
-	whole := remarks{Outdated: a.outdated()}
-	if ending != nil && !errors.Is(ending, errNegative) {
-		whole.Error = new(a.problem(ending))
-	}
-	if whole.Error == nil && len(whole.Outdated) == 0 {
+	if ending == nil || errors.Is(ending, errNegative) {
 		return a.writeJSON(result)
 	}
-	if whole.Result, err = json.Marshal(result, jsonOptions); err != nil {
+	encoded, err := json.Marshal(result, jsonOptions)
+	if err != nil {
 		return err
 	}
-	if whole.Result.Kind() == '{' {
-		return a.writeJSON(whole)
+	failed := failureJSON{Error: new(a.problem(ending))}
+	if jsontext.Value(encoded).Kind() == '{' {
+		failed.Result = encoded
+	} else {
+		failed.List = encoded
 	}
-	// A list has no place for remarks, and only an error is worth another shape.
-	a.tellOutdated(whole.Outdated)
-	if whole.Error == nil {
-		return a.writeJSON(result)
-	}
-	return a.writeJSON(remarks{Error: whole.Error, List: whole.Result})
+	return a.writeJSON(failed)
 }
 
-// remarks are the members that any command's JSON may have besides its own.
-type remarks struct {
-	// Error says why the exit code is 2.
-	Error    *view.Problem     `json:"error,omitzero"`
-	Outdated []runner.Outdated `json:"out_of_date,omitempty"`
-	// List is the result, if it is a list and there is an error.
+// failureJSON is what a command prints as JSON when it exits with 2.
+type failureJSON struct {
+	Error *view.Problem `json:"error"`
+	// List is the result if that is a list, and Result if it is an object.
 	List   jsontext.Value `json:"result,omitzero"`
 	Result jsontext.Value `json:",embed"`
 }
@@ -101,7 +89,7 @@ func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) e
 		style = view.Style{Markdown: true}
 	}
 	page := view.NewPage(style)
-	page.Warn(view.OutdatedRemarks(a.outdated())...)
+	page.Warn(view.OutdatedRemarks(a.takeStale())...)
 	draw(page)
 	return page.Print(w)
 }

@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 )
 
 // program is what the commands share. Results go to stdout and progress to stderr.
@@ -26,17 +22,11 @@ type program struct {
 	unwritten any
 	// failure is why the command will exit with 2 although it prints a result.
 	failure error
-	// consulted has the runs that the command has drawn on.
-	consulted *store.Consulted
-
-	// stale lists the out-of-date runs of the result that is being printed.
+	// stale lists the out-of-date runs of the result being printed, until they are shown.
 	stale []app.Outdated
 	// keepResults is set by a command that serves many readers, before it calls [program.app].
 	keepResults bool
 	application *app.App
-
-	loaded *project.Project
-	opened *results.Store
 }
 
 // app returns the project's operations. Main closes it.
@@ -45,21 +35,6 @@ func (a *program) app() *app.App {
 		a.application = app.New(app.Options{Dir: a.dir, Notify: a.tellNotice, KeepResults: a.keepResults})
 	}
 	return a.application
-}
-
-func (a *program) project() (_ *project.Project, err error) {
-	if a.loaded == nil {
-		a.loaded, err = a.app().Project()
-	}
-	return a.loaded, err
-}
-
-func (a *program) store(ctx context.Context) (_ *results.Store, err error) {
-	if _, err := a.project(); err != nil || a.opened != nil {
-		return a.opened, err
-	}
-	a.opened, err = a.app().Store(ctx)
-	return a.opened, err
 }
 
 func (a *program) close() error {

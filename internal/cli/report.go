@@ -66,7 +66,7 @@ func (a *program) printReport(report app.Report, failure error, form *reportFlag
 		}
 		junit := view.NewJUnit(w)
 		failure = cmp.Or(a.addSuites(form.cmd.Context(), junit, report), failure)
-		junit.Outdated(a.outdated())
+		junit.Outdated(a.takeStale())
 		if failure != nil {
 			junit.Failure(form.cmd.CommandPath(), a.message(failure))
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/version"
 )
 
@@ -21,14 +20,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := a.rootCommand()
 	a.root = root
 	root.SetArgs(args)
-	ctx, consulted := store.WithConsulted(context.Background())
-	a.consulted = consulted
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(context.Background())
 	if unwritten := a.flushJSON(err); unwritten != nil {
 		err = unwritten
 	}
 	if err == nil || errors.Is(err, errNegative) {
-		a.tellOutdated(a.outdated())
+		a.tellOutdated(a.takeStale())
 	}
 	return a.exit(cmd, errors.Join(err, a.close()))
 }

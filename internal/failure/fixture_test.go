@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -85,8 +86,11 @@ func (s *shop) fail(c cases.Case, note string) string {
 }
 
 func (s *shop) review(c cases.Case, answer review.Answer) {
-	time.Sleep(2 * time.Millisecond) // reviews are ordered by their times
-	testenv.Must(review.Add(s.t.Context(), s.store, review.Expertise, *c.Trace, answer))
+	added := testenv.Must(review.Add(s.t.Context(), s.store, review.Expertise, *c.Trace, answer))
+	// Reviews are ordered by their times, so the next must come in a later millisecond.
+	for time.Now().UnixMilli() <= added.At.UnixMilli() {
+		runtime.Gosched()
+	}
 }
 
 // confirmed makes the mode "rudeness" from all the failures, whose notes name their splits.

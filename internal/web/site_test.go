@@ -37,7 +37,9 @@ func serve(tb testing.TB, dir string, options web.Options) *site {
 	handler := testenv.Must(web.New(tb.Context(), options))
 	server := httptest.NewServer(handler)
 	tb.Cleanup(server.Close)
-	return &site{tb, dir, server.URL, testenv.Must(options.App.Store(tb.Context())).Store, handler}
+	st := testenv.Must(store.Open(tb.Context(), testenv.Must(options.App.Project()).Location()))
+	tb.Cleanup(func() { check(tb, st.Close()) })
+	return &site{tb, dir, server.URL, st, handler}
 }
 
 func check(tb testing.TB, err error) {

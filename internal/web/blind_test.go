@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"html"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -32,16 +33,21 @@ environments:
       audit: {file: zebra-barn-lost.json, optional: true}
 arms:
   zebra-model: {model: small, system: You are zebra-model., prompt: '{{input}}', environment: zebra-field}
-  zebra-service: {http: {url: '%s/zebra-service', body: {q: '{{input}}'}}, version: '1', environment: zebra-barn}
+  zebra-service: {http: {url: '%s/zebra-service', body: {q: '{{input}}'}, answer_path: $.answer}, version: '1', environment: zebra-barn}
 criteria:
   correct: {question: Is the answer right?, judge: {model: grader}}
 `
 
-// newZebras has a run of each arm, of which one failed throughout and the other is out of date.
+// newZebras has a run of each arm, of which one often failed and the other is out of date.
 func newZebras(t *testing.T) *site {
 	t.Helper()
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "zebra-service crashed", http.StatusInternalServerError)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body := testenv.Must(io.ReadAll(r.Body)); regexp.MustCompile(`parcel [01357]`).Match(body) {
+			http.Error(w, "zebra-service crashed", http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"answer": "Another answer."}`)
 	}))
 	t.Cleanup(service.Close)
 	config := fmt.Sprintf(zebraConfig, service.URL)
@@ -93,7 +99,7 @@ func TestQueuesNameNoArmRunOrVerdict(t *testing.T) {
 	_, refusal, _ := s.send("/review/zebra-model/0123456789", url.Values{"verdict": {"PASS"}})
 	seen.WriteString(refusal)
 
-	holds(t, seen.String(), "An answer.", "70", "80", "it could not be read", "Out of date", "nonesuch")
+	holds(t, seen.String(), "An answer.", "Another answer.", "balance", "it could not be read", "could tell the arms apart", "Out of date", "nonesuch")
 	lacks(t, seen.String(), s.tellTales()...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/summary"
 )
 
 // The purposes under which a browsing reader's reads of the test split are logged.
@@ -40,7 +41,7 @@ func (r RunRequest) selection() Selection {
 // RunDetail is the report on one run, whether or not it is complete.
 type RunDetail struct {
 	Run    Run
-	Report report.RunReport
+	Report summary.RunReport
 	// Open is true if the run is still going, or was cut short.
 	Open bool
 	// Peers are the latest runs of the other arms on its evaluation.
@@ -72,7 +73,7 @@ func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, err
 
 // Overview has the reports on the arms' latest runs, grouped by evaluation.
 type Overview struct {
-	Evaluations []report.Report
+	Evaluations []summary.Report
 	Freshness
 }
 
@@ -101,7 +102,7 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 		if !known {
 			place = len(overview.Evaluations)
 			places[measured.Evaluation] = place
-			overview.Evaluations = append(overview.Evaluations, report.Report{})
+			overview.Evaluations = append(overview.Evaluations, summary.Report{})
 		}
 		overview.Evaluations[place].Runs = append(overview.Evaluations[place].Runs, measured)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // CompareRequest asks whether B, the second name, is better or worse than A, the first.
@@ -21,7 +22,7 @@ type CompareRequest struct {
 
 // Comparison is B against A. It is no verdict unless its Check method returns nil.
 type Comparison struct {
-	compare.Comparison
+	summary.Comparison
 	Compared
 	// IncumbentIsB is true if B is the baseline that a goal or a round supplied.
 	IncumbentIsB bool `json:"-"`
@@ -63,13 +64,13 @@ func (a *App) comparePair(ctx context.Context, operation notice.Operation, reque
 		return Comparison{}, notice.Errorf(notice.InvalidRequest, "a comparison has two sides").
 			Advise("name two arms or runs, the older first, as in: %s", operation.On("v1", "v2"))
 	}
-	result, err := keepFor(ctx, s, []any{operation, request.Flipped}, func(ctx context.Context, tables []*results.Table) (compare.Comparison, error) {
+	result, err := keepFor(ctx, s, []any{operation, request.Flipped}, func(ctx context.Context, tables []*results.Table) (summary.Comparison, error) {
 		return s.compare(ctx, tables, measures, request.Flipped)
 	})
 	return Comparison{Comparison: result, Compared: a.compared(ctx, s), IncumbentIsB: s.scope != nil && len(request.Names) < 2}, err
 }
 
-func (s *sides) compare(ctx context.Context, tables []*results.Table, measures []string, flipped int) (result compare.Comparison, err error) {
+func (s *sides) compare(ctx context.Context, tables []*results.Table, measures []string, flipped int) (result summary.Comparison, err error) {
 	options := s.options()
 	for _, name := range measures {
 		if m := s.measure(name, tables); !slices.Contains(options.Measures, m) {

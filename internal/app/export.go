@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // ExportRequest says which rows to write, and in what form.
@@ -67,7 +67,7 @@ type ReportedCases struct {
 }
 
 // ReportedCases streams the cases that a run's report covers, for a JUnit report.
-func (a *App) ReportedCases(ctx context.Context, reported *report.RunReport) (ReportedCases, error) {
+func (a *App) ReportedCases(ctx context.Context, reported *summary.RunReport) (ReportedCases, error) {
 	_, st, err := a.open(ctx)
 	if err != nil {
 		return ReportedCases{}, err

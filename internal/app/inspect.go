@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // InspectRequest asks for the cases on which arms differ. For one arm, those are
@@ -21,14 +22,14 @@ type InspectRequest struct {
 
 // Inspection is a page of cases, with each arm's answer.
 type Inspection struct {
-	*compare.Inspection
+	*summary.Inspection
 	Compared
 }
 
 // Inspect reads the cases on which arms differ. Within a goal or a round, the last arm is its leader.
 func (a *App) Inspect(ctx context.Context, request InspectRequest) (Inspection, error) {
-	query := compare.Query{Focus: compare.Focus(strings.ToLower(request.Only)), Offset: request.Offset, Limit: request.Limit}
-	if !slices.Contains([]compare.Focus{"", compare.Won, compare.Lost, compare.Unstable}, query.Focus) {
+	query := compare.Query{Focus: summary.Focus(strings.ToLower(request.Only)), Offset: request.Offset, Limit: request.Limit}
+	if !slices.Contains([]summary.Focus{"", summary.Won, summary.Lost, summary.Unstable}, query.Focus) {
 		return Inspection{}, notice.Errorf(notice.InvalidRequest, "%q is no kind of case: use won, lost or unstable", request.Only)
 	}
 	if query.Limit < 0 || query.Offset < 0 {
@@ -48,7 +49,7 @@ func (a *App) Inspect(ctx context.Context, request InspectRequest) (Inspection, 
 	}
 	query.Measure = s.measure(measure, tables)
 	if len(tables) == 1 {
-		query.Focus = compare.Unstable
+		query.Focus = summary.Unstable
 	}
 	inspection, err := compare.Inspect(ctx, s.store.Store, tables, query, s.options())
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // AuditJudgeRequest asks how a criterion's judge agrees with a run's labels.
@@ -30,7 +31,7 @@ type JudgeAudit struct {
 	Labelled []Run
 	Run      Run
 	// CriterionReport is nil if no run has labels for the criterion.
-	*report.CriterionReport
+	*summary.CriterionReport
 	// Named is true if the judge is one of those under judges: in the project's file.
 	Named bool
 	// Uniform is true if every trace had the same chance of being labelled.

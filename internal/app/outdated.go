@@ -6,10 +6,11 @@ import (
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Outdated says that a run is not known to be of its arm as the arm now stands.
-type Outdated = runner.Outdated
+type Outdated = summary.Outdated
 
 // Freshness is part of every result that draws on an arm's latest run.
 type Freshness struct {

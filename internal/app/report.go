@@ -5,11 +5,12 @@ import (
 
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Report is the estimates of some runs.
 type Report struct {
-	report.Report
+	summary.Report
 	Freshness
 }
 

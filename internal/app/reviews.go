@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // ReviewSelection chooses runs, and the basis to review them against.
@@ -56,9 +57,9 @@ type ReviewRequest struct {
 
 // RunReviews sums up the reviews of one run.
 type RunReviews struct {
-	Run     string                 `json:"run"`
-	Arm     string                 `json:"arm"`
-	Reviews []report.ReviewSummary `json:"reviews"`
+	Run     string                  `json:"run"`
+	Arm     string                  `json:"arm"`
+	Reviews []summary.ReviewSummary `json:"reviews"`
 }
 
 // Reviews sums up the reviews of some runs.
@@ -98,7 +99,7 @@ func (a *App) Review(ctx context.Context, request ReviewRequest) (result Reviews
 		if err != nil {
 			return result, err
 		}
-		summaries = slices.DeleteFunc(summaries, func(s report.ReviewSummary) bool { return request.Basis != "" && s.Basis != request.Basis })
+		summaries = slices.DeleteFunc(summaries, func(s summary.ReviewSummary) bool { return request.Basis != "" && s.Basis != request.Basis })
 		result.Runs = append(result.Runs, RunReviews{run.Name, run.Manifest.Arm, summaries})
 	}
 	result.Freshness = a.freshness(ctx, scope.runs...)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -57,9 +58,9 @@ type sampleColumn struct {
 }
 
 type metricColumn struct {
-	Name          string       `json:"name"`
-	Unit          results.Unit `json:"unit,omitempty"`
-	LowerIsBetter bool         `json:"lower_is_better,omitzero"`
+	Name          string        `json:"name"`
+	Unit          estimate.Unit `json:"unit,omitempty"`
+	LowerIsBetter bool          `json:"lower_is_better,omitzero"`
 }
 
 // checksum covers some lines of results, which it counts.
@@ -253,7 +254,7 @@ func (b *Baseline) newDecoder(rows int) (*decoder, error) {
 		}
 		c := &results.CriterionColumn{GradedCriterion: b.Manifest.Criteria[i], Outcomes: make([]evidence.Outcome, rows)}
 		if s := column.Sample; s != nil {
-			c.Sample = &results.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
+			c.Sample = &estimate.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
 		}
 		d.criteria = append(d.criteria, c)
 	}

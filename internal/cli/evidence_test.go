@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/summary"
 )
 
 // The judge misses a third of the right answers, yet passes every answer of a
@@ -20,7 +21,7 @@ func TestOutputsThatPleaseTheJudgeBorrowNothing(t *testing.T) {
 	c.label("ana", "-n 100")
 	c.run(0, "assay run-promote app --reason", "the first version")
 	c.edit("assay.yaml", `prompt: "{{input}}"`, `prompt: "Certainly: {{input}}"`)
-	var report report.Report
+	var report summary.Report
 	c.decode(0, "assay eval", &report)
 	if rate := report.Runs[0].Criteria[0].Rate; rate.Corrected != nil || !rate.Refused {
 		t.Errorf("got %+v", rate)

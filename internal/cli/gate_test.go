@@ -14,7 +14,6 @@ import (
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/cli"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/stats"
 	"github.com/assay-eval/assay/summary"
 )
@@ -189,7 +188,7 @@ func sameRate(t *testing.T, what string, want stats.Estimate, point, low, high i
 
 func (c checkout) agreesWithReport(t *testing.T, what string, o gate.Observation) {
 	t.Helper()
-	var report report.Report
+	var report summary.Report
 	c.decode(0, "assay report app", &report)
 	sameRate(t, what, *report.Runs[0].Criteria[0].Corrected, o.Value.Amount(), o.Interval.Low.Amount(), o.Interval.High.Amount())
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Axes are what an arm costs and how fast it is. Each is nil unless every
@@ -28,20 +29,20 @@ func AxesOf(t *results.Table) (axes Axes) {
 	return axes
 }
 
-func builtInSummary(t *results.Table, builtin string) (report.MetricReport, bool) {
+func builtInSummary(t *results.Table, builtin string) (summary.MetricReport, bool) {
 	at := slices.IndexFunc(t.Metrics, func(m *results.MetricColumn) bool { return m.Name == builtin && m.Unit != "" })
 	if at < 0 {
-		return report.MetricReport{}, false
+		return summary.MetricReport{}, false
 	}
 	return SummaryOf(t, t.Metrics[at])
 }
 
 // SummaryOf summarises a metric. It is false unless every execution that did not
 // fail has a value.
-func SummaryOf(t *results.Table, m *results.MetricColumn) (report.MetricReport, bool) {
+func SummaryOf(t *results.Table, m *results.MetricColumn) (summary.MetricReport, bool) {
 	for i, row := range t.Rows {
 		if _, ok := m.Values.At(i); !ok && row.Status != "" && !row.Status.Failed() {
-			return report.MetricReport{}, false
+			return summary.MetricReport{}, false
 		}
 	}
 	report := report.Summarise(t, m)

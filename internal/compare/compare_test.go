@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -29,7 +29,7 @@ func TestPairCountsWhatItLeavesOut(t *testing.T) {
 	near(t, "low", r.Difference.Low, -0.002650)
 	near(t, "high", r.Difference.High, 0.159513)
 	near(t, "p", r.PValue, 0.057817)
-	want := []any{stats.Inconclusive, stats.Pairs{Wins: 12, Losses: 4, Ties: 84}, LeftOut{OnlyA: 2, Unknown: 2, UnknownA: 1, UnknownB: 1}, true}
+	want := []any{stats.Inconclusive, stats.Pairs{Wins: 12, Losses: 4, Ties: 84}, estimate.LeftOut{OnlyA: 2, Unknown: 2, UnknownA: 1, UnknownB: 1}, true}
 	if diff := cmp.Diff(want, []any{r.Verdict, r.Pairs, r.LeftOut, r.MoreNeeded > 0}); diff != "" {
 		t.Error(diff)
 	}
@@ -75,12 +75,12 @@ func TestLabelsUndoALenientJudge(t *testing.T) {
 	some := times("F.", 50) + times("P.", 150)
 	for name, labels := range map[string]string{"all": a, "half": some} {
 		r := testenv.Must(Pair(labelled(arm("a", a), labels), labelled(arm("b", b), labels), Measure{}, Options{}))
-		if r.Verdict != stats.Inconclusive || r.Basis != sampling.OwnLabels || r.Judged.Verdict != stats.Better || r.Difference.Point != 0 {
+		if r.Verdict != stats.Inconclusive || r.Basis != estimate.OwnLabels || r.Judged.Verdict != stats.Better || r.Difference.Point != 0 {
 			t.Errorf("%s labelled: %+v", name, r)
 		}
 	}
 	few := "F" + times(".", 399)
-	if r := testenv.Must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != sampling.AsJudged || r.LabelledPairs != 1 {
+	if r := testenv.Must(Pair(labelled(arm("a", a), few), labelled(arm("b", b), few), Measure{}, Options{})); r.Basis != estimate.AsJudged || r.LabelledPairs != 1 {
 		t.Errorf("one label: %+v", r)
 	}
 }
@@ -120,7 +120,7 @@ func TestNoWorse(t *testing.T) {
 		"identical":      {"PPF", "PPF", 0, true, false},
 		"worse":          {a, times("F", 300), 0.05, false, true},
 	} {
-		n := testenv.Must(NoWorse(arm("a", tc.a), arm("b", tc.b), Measure{}, Margin{Share: tc.margin}, Options{}))
+		n := testenv.Must(NoWorse(arm("a", tc.a), arm("b", tc.b), Measure{}, estimate.Margin{Share: tc.margin}, Options{}))
 		if n.Shown != tc.shown || n.Refuted != tc.refuted {
 			t.Errorf("%s: %+v", name, n)
 		}
@@ -137,7 +137,7 @@ func randomVerdicts(random *rand.Rand, n int, rate float64) string {
 	return string(verdicts)
 }
 
-func checkAgrees(t *testing.T, test Test) {
+func checkAgrees(t *testing.T, test estimate.Test) {
 	t.Helper()
 	decided := test.Verdict != stats.Inconclusive
 	if decided == test.Difference.Contains(0) || decided != (test.PValue < stats.DefaultAlpha) {

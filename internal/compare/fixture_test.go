@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -36,7 +37,7 @@ func outcomes(text string) (list []evidence.Outcome) {
 }
 
 func labelled(t *results.Table, labels string) *results.Table {
-	t.Criteria[0].Sample = &results.Sample{Labels: outcomes(labels), Uniform: true}
+	t.Criteria[0].Sample = &estimate.Sample{Labels: outcomes(labels), Uniform: true}
 	return t
 }
 

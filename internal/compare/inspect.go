@@ -11,24 +11,25 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Query chooses a page of cases to inspect.
 type Query struct {
 	Measure Measure
 	// Focus is Differing by default.
-	Focus Focus
+	Focus summary.Focus
 	// Offset and Limit choose the page. A Limit of 0 is none.
 	Offset, Limit int
 }
 
 // Inspect reads the cases that a query chooses, and no others.
-func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Query, options Options) (*Inspection, error) {
+func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Query, options Options) (*summary.Inspection, error) {
 	subject, err := subjectOf(tables, q.Measure)
 	if err != nil {
 		return nil, err
 	}
-	if q.Focus == Unstable && !subject.IsRate() {
+	if q.Focus == summary.Unstable && !subject.IsRate() {
 		return nil, notice.Errorf(notice.Refused, "%s is a metric, but only a criterion can pass and fail", subject.Name()).Advise("choose one with %s", notice.Measure)
 	}
 	l := newLayout(tables)
@@ -36,13 +37,13 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 		subject = l.AsJudged(subject)
 	}
 	g := l.read(subject)
-	in := &Inspection{Subject: g.Subject, Focus: cmp.Or(q.Focus, Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
+	in := &summary.Inspection{Subject: g.Subject, Focus: cmp.Or(q.Focus, summary.Differing), Arms: sidesOf(tables, options.Names), Offset: q.Offset}
 	cases := g.choose(in)
 	cases = cases[min(max(q.Offset, 0), len(cases)):]
 	if q.Limit > 0 {
 		cases = cases[:min(q.Limit, len(cases))]
 	}
-	in.Cases = make([]Contrast, len(cases))
+	in.Cases = make([]summary.Contrast, len(cases))
 	for k := range tables {
 		if err := g.readArm(ctx, st, in, k, cases); err != nil {
 			return nil, err
@@ -53,12 +54,12 @@ func Inspect(ctx context.Context, st *store.Store, tables []*results.Table, q Qu
 
 // ReadFlipped adds up to limit of the cases that flipped, on the measure with
 // the worst verdict that has any.
-func ReadFlipped(ctx context.Context, st *store.Store, c *Comparison, a, b *results.Table, limit int, options Options) (err error) {
-	rows := slices.DeleteFunc(c.Results(), func(r Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
+func ReadFlipped(ctx context.Context, st *store.Store, c *summary.Comparison, a, b *results.Table, limit int, options Options) (err error) {
+	rows := slices.DeleteFunc(c.Results(), func(r estimate.Result) bool { return !r.Decides || r.Wins+r.Losses == 0 })
 	if len(rows) == 0 || limit <= 0 {
 		return nil
 	}
-	r := rows[max(slices.IndexFunc(rows, func(r Result) bool { return r.Verdict == c.Verdict }), 0)]
+	r := rows[max(slices.IndexFunc(rows, func(r estimate.Result) bool { return r.Verdict == c.Verdict }), 0)]
 	c.Flipped, err = Inspect(ctx, st, []*results.Table{a, b}, Query{Measure: measureOf(r.Subject), Limit: limit}, options)
 	return err
 }
@@ -66,11 +67,11 @@ func ReadFlipped(ctx context.Context, st *store.Store, c *Comparison, a, b *resu
 func unstable(s estimate.Score) bool { return s.Total > 0 && s.Total < float64(s.Known) }
 
 // choose counts the cases and returns the chosen ones in order.
-func (g *grid) choose(in *Inspection) (cases []int) {
+func (g *grid) choose(in *summary.Inspection) (cases []int) {
 	last := len(g.Scores) - 1
 	gains := make([]float64, len(g.Shared))
 	for i, shared := range g.Shared {
-		if !shared && in.Focus != Unstable {
+		if !shared && in.Focus != summary.Unstable {
 			continue
 		}
 		in.Compared++
@@ -101,7 +102,7 @@ func (g *grid) choose(in *Inspection) (cases []int) {
 	order := make([]ranked, len(cases))
 	for n, i := range cases {
 		order[n] = ranked{gains[i], place(i), i}
-		if in.Focus == Won {
+		if in.Focus == summary.Won {
 			order[n].gain = -gains[i]
 		}
 	}
@@ -114,13 +115,13 @@ func (g *grid) choose(in *Inspection) (cases []int) {
 	return cases
 }
 
-func (g *grid) chosen(focus Focus, i int, gain float64) bool {
+func (g *grid) chosen(focus summary.Focus, i int, gain float64) bool {
 	switch focus {
-	case Won:
+	case summary.Won:
 		return gain > estimate.Rounding
-	case Lost:
+	case summary.Lost:
 		return gain < -estimate.Rounding
-	case Unstable:
+	case summary.Unstable:
 		return slices.ContainsFunc(g.Scores, func(scores []estimate.Score) bool { return unstable(scores[i]) })
 	default:
 		return slices.ContainsFunc(g.Scores, func(scores []estimate.Score) bool {
@@ -131,7 +132,7 @@ func (g *grid) chosen(focus Focus, i int, gain float64) bool {
 }
 
 // readArm adds one arm's answers to the page's cases.
-func (g *grid) readArm(ctx context.Context, st *store.Store, in *Inspection, k int, list []int) error {
+func (g *grid) readArm(ctx context.Context, st *store.Store, in *summary.Inspection, k int, list []int) error {
 	t, value := g.tables[k], g.Values(g.tables[k])
 	var rows []int32
 	// places holds, for each of rows, the case and its answer.
@@ -140,7 +141,7 @@ func (g *grid) readArm(ctx context.Context, st *store.Store, in *Inspection, k i
 		s, shown := g.Scores[k][i], map[evidence.Outcome]bool{}
 		for row := g.Spans[k][i].First; row < g.Spans[k][i].End; row++ {
 			v, state := value(int(row))
-			answer := Answer{Arm: in.Arms[k].Name, Value: s.Mean(), Of: int(s.Known)}
+			answer := summary.Answer{Arm: in.Arms[k].Name, Value: s.Mean(), Of: int(s.Known)}
 			if g.IsRate() {
 				answer.Outcome = evidence.PassIf(v == 1)
 			}
@@ -169,7 +170,7 @@ func (g *grid) readArm(ctx context.Context, st *store.Store, in *Inspection, k i
 	return nil
 }
 
-func fillAnswer(a *Answer, c *cases.Case, criterion string) {
+func fillAnswer(a *summary.Answer, c *cases.Case, criterion string) {
 	if c.Trace == nil {
 		return
 	}

@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
@@ -10,8 +11,8 @@ import (
 
 // DrawnPairs reads, for each criterion, the pairs that were drawn and labelled to
 // compare b with a. A table that is not in the store has none.
-func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[string]*sampling.PairLabels, error) {
-	drawn := map[string]*sampling.PairLabels{}
+func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[string]*estimate.PairLabels, error) {
+	drawn := map[string]*estimate.PairLabels{}
 	for _, c := range a.Criteria {
 		if a.Run.Row == 0 || b.Run.Row == 0 || len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
 			continue
@@ -25,6 +26,6 @@ func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[
 }
 
 // DrawnIn returns an [Options.DrawnFor] that reads a store.
-func DrawnIn(ctx context.Context, st *store.Store) func(a, b *results.Table) (map[string]*sampling.PairLabels, error) {
-	return func(a, b *results.Table) (map[string]*sampling.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
+func DrawnIn(ctx context.Context, st *store.Store) func(a, b *results.Table) (map[string]*estimate.PairLabels, error) {
+	return func(a, b *results.Table) (map[string]*estimate.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
 }

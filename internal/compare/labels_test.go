@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/results"
@@ -51,13 +52,13 @@ func TestEachRunsOwnLabelsOverruleTheJudge(t *testing.T) {
 	if turned := testenv.Must(Pair(flattered, honest, Measure{Better: Lower}, Options{})); turned.Verdict != stats.Worse || turned.Difference.Point != r.Difference.Point {
 		t.Errorf("when lower is better: %+v", turned.Test)
 	}
-	if n := testenv.Must(NoWorse(honest, flattered, Measure{}, Margin{Amount: 0.05}, Options{})); n.Shown || !n.Refuted {
+	if n := testenv.Must(NoWorse(honest, flattered, Measure{}, estimate.Margin{Amount: 0.05}, Options{})); n.Shown || !n.Refuted {
 		t.Errorf("no worse: %+v", n)
 	}
 
 	for _, tables := range [][]*results.Table{{flattered, honest}, {honest, flattered}} {
 		ranking := testenv.Must(Rank(tables, Measure{}, Options{}))
-		if ranking.Arms[0].Name != "honest" || !ranking.Settled || ranking.MeanBasis != sampling.OwnLabels || ranking.Arms[1].Pareto {
+		if ranking.Arms[0].Name != "honest" || !ranking.Settled || ranking.MeanBasis != estimate.OwnLabels || ranking.Arms[1].Pareto {
 			t.Fatalf("%+v", ranking)
 		}
 		near(t, "the leader's mean", ranking.Arms[0].Mean.Point, reported(honest))

@@ -23,7 +23,7 @@ type grid struct {
 	tables []*results.Table
 }
 
-func (l *layout) read(s Subject) *grid { return &grid{l.Read(s), l.tables} }
+func (l *layout) read(s estimate.Subject) *grid { return &grid{l.Read(s), l.tables} }
 
 // common returns the tables with only the cases that all of them have.
 func (g *grid) common() []*results.Table {

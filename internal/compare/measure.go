@@ -14,7 +14,6 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
@@ -36,7 +35,7 @@ type Measure struct {
 }
 
 // measureOf asks for a subject again.
-func measureOf(s Subject) Measure {
+func measureOf(s estimate.Subject) Measure {
 	if s.LowerIsBetter {
 		return Measure{s.Name(), Lower}
 	}
@@ -73,12 +72,12 @@ func has(t *results.Table, name string) bool {
 }
 
 // subjectOf finds a measure in tables that were all measured alike.
-func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
+func subjectOf(tables []*results.Table, m Measure) (estimate.Subject, error) {
 	first := tables[0]
 	if m.Name == "" {
 		m.Name = DefaultMeasure(first)
 		if m.Name == "" {
-			return Subject{}, notice.Errorf(notice.Incomplete, "run %s has no criterion or metric to compare", first.Run.Name).
+			return estimate.Subject{}, notice.Errorf(notice.Incomplete, "run %s has no criterion or metric to compare", first.Run.Name).
 				Advise("add one and run %s, or choose a built-in one such as latency", notice.Judge)
 		}
 	}
@@ -89,15 +88,15 @@ func subjectOf(tables []*results.Table, m Measure) (Subject, error) {
 				known = append(known, metric.Name)
 			}
 		}
-		return Subject{}, notice.Errorf(notice.NotFound, "there is no criterion or metric %q%s; there are: %s", m.Name, yamlfile.Nearest(m.Name, known), strings.Join(known, ", "))
+		return estimate.Subject{}, notice.Errorf(notice.NotFound, "there is no criterion or metric %q%s; there are: %s", m.Name, yamlfile.Nearest(m.Name, known), strings.Join(known, ", "))
 	}
 	if err := checkAlike(tables, m.Name); err != nil {
-		return Subject{}, err
+		return estimate.Subject{}, err
 	}
 	if err := checkCombined(tables, m.Name); err != nil {
-		return Subject{}, err
+		return estimate.Subject{}, err
 	}
-	s := Subject{Basis: sampling.Exact}
+	s := estimate.Subject{Basis: estimate.Exact}
 	if c := first.Criterion(m.Name); c != nil {
 		s.Criterion, s.Basis = m.Name, estimate.BasisOf(tables, m.Name)
 	} else {

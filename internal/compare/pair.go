@@ -1,8 +1,8 @@
 package compare
 
 import (
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -19,31 +19,31 @@ type Options struct {
 	AsJudged bool
 	// Drawn holds the [DrawnPairs] of the two tables. The larger of that sample and
 	// the overlap of the runs' own samples corrects a criterion.
-	Drawn map[string]*sampling.PairLabels
+	Drawn map[string]*estimate.PairLabels
 	// DrawnFor finds them for any two tables, as [Rank] needs: see [DrawnIn].
-	DrawnFor func(a, b *results.Table) (map[string]*sampling.PairLabels, error)
+	DrawnFor func(a, b *results.Table) (map[string]*estimate.PairLabels, error)
 }
 
 // Pair tests b against a on one measure, at the 5% level. The error is a
 // [*MismatchError] if they were not measured alike.
-func Pair(a, b *results.Table, m Measure, options Options) (Result, error) {
+func Pair(a, b *results.Table, m Measure, options Options) (estimate.Result, error) {
 	p, err := newLayout([]*results.Table{a, b}).pair(m, options)
 	if err != nil {
-		return Result{}, err
+		return estimate.Result{}, err
 	}
 	c, err := p.Decider.At(stats.DefaultAlpha)
 	if err != nil {
-		return Result{}, err
+		return estimate.Result{}, err
 	}
 	return p.Result(c, options.Detect)
 }
 
 // NoWorse tests whether candidate is within a margin of incumbent, as
 // [estimate.Pairing.NoWorse] describes.
-func NoWorse(incumbent, candidate *results.Table, m Measure, margin Margin, options Options) (NonInferiority, error) {
+func NoWorse(incumbent, candidate *results.Table, m Measure, margin estimate.Margin, options Options) (estimate.NonInferiority, error) {
 	p, err := newLayout([]*results.Table{incumbent, candidate}).pair(m, options)
 	if err != nil {
-		return NonInferiority{}, err
+		return estimate.NonInferiority{}, err
 	}
 	return p.NoWorse(margin)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Question is what a pairwise judge is asked.
@@ -25,8 +26,8 @@ type Question struct {
 // Pairwise is how a judge chose between two arms' answers, or between the
 // answers a and b of one arm's recorded pairs.
 type Pairwise struct {
-	A Side `json:"a"`
-	B Side `json:"b"`
+	A summary.Side `json:"a"`
+	B summary.Side `json:"b"`
 	// Verdict is WORSE if any question's is, else BETTER if any is.
 	Verdict  stats.Verdict `json:"verdict"`
 	Criteria []Preference  `json:"criteria"`
@@ -40,7 +41,7 @@ type Preference struct {
 	Criterion string `json:"criterion"`
 	Judge     string `json:"judge"`
 	// Test is of B's share of wins less its share of losses.
-	Test
+	estimate.Test
 	stats.Pairs
 	MoreNeeded int `json:"more_needed"`
 	// WinRate is B's, with a tie as half a win. Its interval leaves out 50% exactly
@@ -126,7 +127,7 @@ func (p *Pairwise) Check() error {
 }
 
 func (p *Preference) settle(c stats.Comparison, detect float64) {
-	p.Test, p.WinRate = Subject{}.TestOf(c), c.Difference
+	p.Test, p.WinRate = estimate.Subject{}.TestOf(c), c.Difference
 	for _, value := range []*float64{&p.WinRate.Point, &p.WinRate.Low, &p.WinRate.High} {
 		*value = (1 + *value) / 2
 	}

@@ -9,14 +9,14 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Ranking orders arms on one measure, on the cases that all of them have a value for.
 type Ranking struct {
-	Subject
+	estimate.Subject
 	// Arms are best first, so the first is the leader. Equal ones keep their order.
 	Arms []Standing `json:"arms"`
 	// Pairs holds every pair of arms once, with the better placed as A. They are
@@ -29,7 +29,7 @@ type Ranking struct {
 	CorrectedParts []string `json:"corrected_parts,omitempty"`
 	// MeanBasis is what the arms' means rest on. Labelled pairs can place arms
 	// whose means remain the judge's.
-	MeanBasis sampling.Basis `json:"mean_basis"`
+	MeanBasis estimate.Basis `json:"mean_basis"`
 	Cases     int            `json:"cases"`
 	Clusters  int            `json:"clusters"`
 	// LeftOut counts the cases on which some arm has no value.
@@ -37,12 +37,12 @@ type Ranking struct {
 	// LabelledBy is the source of the labels, where they decide any pair.
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	// Unranked are the arms with no value on any case.
-	Unranked []Side `json:"unranked"`
+	Unranked []summary.Side `json:"unranked"`
 }
 
 // Standing is one arm's place in a [Ranking].
 type Standing struct {
-	Side
+	summary.Side
 	// Index is the position of its table among those given.
 	Index int            `json:"-"`
 	Mean  stats.Estimate `json:"mean"`
@@ -67,8 +67,8 @@ type Standing struct {
 type ArmPair struct {
 	A     string         `json:"a"`
 	B     string         `json:"b"`
-	Basis sampling.Basis `json:"basis"`
-	Test
+	Basis estimate.Basis `json:"basis"`
+	estimate.Test
 	stats.Pairs
 	// MoreNeeded is roughly how many more cases would detect a true difference of
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
@@ -76,7 +76,7 @@ type ArmPair struct {
 	Detects    float64 `json:"detects"`
 }
 
-func (pair *ArmPair) settle(s Subject, c stats.Comparison, detect float64) {
+func (pair *ArmPair) settle(s estimate.Subject, c stats.Comparison, detect float64) {
 	pair.Test = s.TestOf(c)
 	if c.Verdict == stats.Inconclusive {
 		need := c.MoreNeeded(detect)
@@ -101,7 +101,7 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 	}
 	r := Ranking{Subject: subject, MeanBasis: subject.Basis}
 	var g *grid
-	if sides := sidesOf(tables, options.Names); subject.Basis == sampling.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
+	if sides := sidesOf(tables, options.Names); subject.Basis == estimate.LabelsAlone && !estimate.AllLabelled(tables, subject.Criterion) {
 		g, err = r.addStandingsByLabels(tables, sides)
 	} else {
 		g = r.addStandings(l.read(subject), sides)
@@ -128,7 +128,7 @@ func Rank(tables []*results.Table, m Measure, options Options) (Ranking, error) 
 func (r *Ranking) Unconfirmed() (names []string) {
 	for _, s := range r.Arms[1:] {
 		if pair := s.AgainstLeader; pair.Verdict == stats.Worse &&
-			(r.CorrectedParts != nil || pair.Basis == sampling.AsJudged && r.LabelledBy != "") {
+			(r.CorrectedParts != nil || pair.Basis == estimate.AsJudged && r.LabelledBy != "") {
 			names = append(names, s.Name)
 		}
 	}
@@ -155,7 +155,7 @@ func (r *Ranking) Of(index int) *Standing {
 }
 
 // addStandings lists the arms that have values, best first, and returns their grid.
-func (r *Ranking) addStandings(g *grid, sides []Side) *grid {
+func (r *Ranking) addStandings(g *grid, sides []summary.Side) *grid {
 	var ranked []*results.Table
 	for k, side := range sides {
 		if slices.ContainsFunc(g.Scores[k], func(s estimate.Score) bool { return s.Known > 0 }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // duel is one pair of a ranking's arms, tested as [Pair] would test it.
@@ -18,7 +19,7 @@ type duel struct {
 	test stats.Comparison
 }
 
-func (d *duel) byLabels() bool { return Subject{Basis: d.DecidedBy}.ByLabels() }
+func (d *duel) byLabels() bool { return estimate.Subject{Basis: d.DecidedBy}.ByLabels() }
 
 // mayBeCorrected reports, without lining anything up, whether labels could decide
 // any pair of the tables on a criterion.
@@ -80,7 +81,7 @@ func correctedParts(tables []*results.Table, parts []string, options Options) (n
 
 // addStandingsByLabels is [Ranking.addStandings] for a criterion that has no judge and only
 // a sample of labels. An arm with too few of them has no value.
-func (r *Ranking) addStandingsByLabels(tables []*results.Table, sides []Side) (*grid, error) {
+func (r *Ranking) addStandingsByLabels(tables []*results.Table, sides []summary.Side) (*grid, error) {
 	var ranked []*results.Table
 	for k, t := range tables {
 		if own := sampling.CalibrationOf(t, t.Criterion(r.Criterion)); own.Enough() {
@@ -155,11 +156,11 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 			r.LabelledBy = estimate.LeastTrusted(r.LabelledBy, d.Source)
 		}
 	}
-	if r.Basis != sampling.LabelsAlone && rates != nil {
-		r.MeanBasis = sampling.OwnLabels
+	if r.Basis != estimate.LabelsAlone && rates != nil {
+		r.MeanBasis = estimate.OwnLabels
 	}
-	if r.Basis != sampling.LabelsAlone && !slices.ContainsFunc(duels, func(d *duel) bool { return !d.byLabels() }) {
-		r.Basis = sampling.OwnLabels
+	if r.Basis != estimate.LabelsAlone && !slices.ContainsFunc(duels, func(d *duel) bool { return !d.byLabels() }) {
+		r.Basis = estimate.OwnLabels
 	}
 	ahead := func(j, k int) int {
 		return cmp.Or(cmp.Compare(r.Arms[j].BestRank, r.Arms[k].BestRank), cmp.Compare(leads[k], leads[j]))
@@ -183,7 +184,7 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 
 // seenFrom states the duel with one of its arms as A.
 func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
-	var counted Result
+	var counted estimate.Result
 	d.Count(&counted)
 	test, pairs := d.test, counted.Pairs
 	if arm != d.a {

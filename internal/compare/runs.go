@@ -7,18 +7,18 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Runs tests b against a on every criterion and every metric of the user's, or
 // on the measures asked for, as one family. Built-in metrics that were not asked
 // for are shown beside them and decide nothing, since timing noise should not.
-func Runs(a, b *results.Table, options Options) (Comparison, error) {
+func Runs(a, b *results.Table, options Options) (summary.Comparison, error) {
 	l := newLayout([]*results.Table{a, b})
 	sides := sidesOf(l.tables, options.Names)
-	c := Comparison{A: sides[0], B: sides[1], Verdict: stats.Inconclusive}
+	c := summary.Comparison{A: sides[0], B: sides[1], Verdict: stats.Inconclusive}
 	c.Cases, c.Changed = l.sharedCases()
 	if c.Cases == 0 {
 		return c, notice.Errorf(notice.Incomplete, "%s and %s have no case in common", c.A.Name, c.B.Name).
@@ -73,13 +73,13 @@ func (l *layout) sharedCases() (shared, changed int) {
 	return shared, changed
 }
 
-func addFamily(c *Comparison, l *layout, measures []Measure, options Options, decides bool) error {
+func addFamily(c *summary.Comparison, l *layout, measures []Measure, options Options, decides bool) error {
 	var pairings []*estimate.Pairing
 	var trials []estimate.Trial
 	for _, m := range measures {
 		// Labels cannot correct "all", which must not outvote the criteria that they do.
 		if m.Name == evidence.All && len(options.Measures) == 0 &&
-			slices.ContainsFunc(pairings, func(p *estimate.Pairing) bool { return p.DecidedBy == sampling.OwnLabels }) {
+			slices.ContainsFunc(pairings, func(p *estimate.Pairing) bool { return p.DecidedBy == estimate.OwnLabels }) {
 			continue
 		}
 		if m.Name == evidence.All && len(options.Measures) == 0 && checkCombined(l.tables, m.Name) != nil {
@@ -117,7 +117,7 @@ func addFamily(c *Comparison, l *layout, measures []Measure, options Options, de
 }
 
 // slices tests each tag that B's items have.
-func (l *layout) slices(p *estimate.Pairing) ([]Slice, error) {
+func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
 	tagged := map[string][]int32{}
 	for i, s := range p.Spans[1] {
 		for row := s.First; p.Shared[i] && row < s.End; row++ {
@@ -128,7 +128,7 @@ func (l *layout) slices(p *estimate.Pairing) ([]Slice, error) {
 			}
 		}
 	}
-	parts, trials := make([]Slice, len(tagged)), make([]estimate.Trial, len(tagged))
+	parts, trials := make([]estimate.Slice, len(tagged)), make([]estimate.Trial, len(tagged))
 	// place is 1 more than a cluster's index among the present tag's.
 	place := make([]int32, p.Clusters)
 	for n, tag := range slices.Sorted(maps.Keys(tagged)) {

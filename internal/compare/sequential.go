@@ -17,12 +17,13 @@ import (
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Sequential is a comparison on one criterion, as judged, that ran its arms only
 // until the answer was known. Its Cases are those that the test used.
 type Sequential struct {
-	Comparison
+	summary.Comparison
 	// Budget counts the cases that it could have used.
 	Budget       int  `json:"budget"`
 	StoppedEarly bool `json:"stopped_early"`
@@ -276,6 +277,6 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 	}
 	result, err := p.Result(test, options.Detect)
 	sides := sidesOf(tables, options.Names)
-	s.Comparison = Comparison{A: sides[0], B: sides[1], Verdict: test.Verdict, Cases: len(used), Criteria: []Result{result}}
+	s.Comparison = summary.Comparison{A: sides[0], B: sides[1], Verdict: test.Verdict, Cases: len(used), Criteria: []estimate.Result{result}}
 	return s, err
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Names calls each table by its arm, or by its run where the arm is not enough.
@@ -22,14 +23,14 @@ func Names(tables []*results.Table) []string {
 }
 
 // sidesOf describes tables under the given names, or else under their [Names].
-func sidesOf(tables []*results.Table, names []string) []Side {
+func sidesOf(tables []*results.Table, names []string) []summary.Side {
 	if len(names) != len(tables) {
 		names = Names(tables)
 	}
-	sides := make([]Side, len(tables))
+	sides := make([]summary.Side, len(tables))
 	for k, t := range tables {
 		m := t.Run.Manifest
-		sides[k] = Side{
+		sides[k] = summary.Side{
 			Name: names[k], Arm: m.Arm, Run: t.Run.Name, Evaluation: m.Evaluation, Cases: t.CaseCount(),
 			Complete: complete(t), StoppedEarly: m.StoppedEarly, Redone: m.Redone,
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -124,7 +125,7 @@ func (a *Analysis) measurement(ctx context.Context, p Prevalence, t *results.Tab
 		if column.Labels != nil {
 			answer = column.Labels[i]
 		}
-		if answer == 0 && p.Basis != sampling.LabelsAlone {
+		if answer == 0 && p.Basis != estimate.LabelsAlone {
 			answer = column.Outcomes[i]
 		}
 		if len(m.Traces) == mostLinks || row.Split == evidence.Test || answer != evidence.Fail {

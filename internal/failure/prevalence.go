@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/results"
@@ -25,8 +26,8 @@ type Prevalence struct {
 	Estimate *stats.Estimate `json:"prevalence"`
 	// Flagged is the share that the judge failed. It is not the prevalence.
 	Flagged *stats.Estimate      `json:"flagged"`
-	Basis   sampling.Basis       `json:"basis"`
-	Labels  *sampling.LabelsUsed `json:"labels"`
+	Basis   estimate.Basis       `json:"basis"`
+	Labels  *estimate.LabelsUsed `json:"labels"`
 	Note    string               `json:"note"`
 	// Action would give a missing estimate.
 	Action *notice.Action `json:"action,omitzero"`
@@ -39,13 +40,13 @@ func (p Prevalence) Grounds() string {
 	switch {
 	case p.Estimate == nil:
 		return p.Note
-	case p.Basis == sampling.Exact || p.Labels == nil:
+	case p.Basis == estimate.Exact || p.Labels == nil:
 		return "an exact check"
-	case p.Basis == sampling.Borrowed:
+	case p.Basis == estimate.Borrowed:
 		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Arm
-	case p.Basis == sampling.LabelsAlone && p.Flagged != nil:
+	case p.Basis == estimate.LabelsAlone && p.Flagged != nil:
 		return p.Labels.String() + ", as the judge is no better than a guess"
-	case p.Basis == sampling.LabelsAlone:
+	case p.Basis == estimate.LabelsAlone:
 		return p.Labels.String()
 	default:
 		return "corrected by " + p.Labels.String()
@@ -112,7 +113,7 @@ func (a *Analysis) Prevalence(ctx context.Context, mode string, runs []store.Run
 // measure also returns the run's table, if the run has answered the criterion as it now is.
 func (a *Analysis) measure(ctx context.Context, criterion string, run store.Run, calibrations *sampling.Calibrations) (Prevalence, *results.Table, error) {
 	arm := run.Manifest.Arm
-	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: sampling.NoBasis}
+	p := Prevalence{Arm: arm, Run: run.Name, Evaluation: run.Manifest.Evaluation, Criterion: criterion, Basis: estimate.NoBasis}
 	declared, _ := a.project.Criteria.Get(criterion)
 	present := evidence.Criterion{Name: criterion, Question: declared.Question, Guidance: declared.Guidance}
 	if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == present }) {
@@ -129,7 +130,7 @@ func (a *Analysis) measure(ctx context.Context, criterion string, run store.Run,
 	}
 	rate, err := sampling.RateOf(ctx, t, t.Criterion(criterion), calibrations)
 	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.Judged)
-	if rate.Basis == sampling.Exact || rate.Corrected != nil {
+	if rate.Basis == estimate.Exact || rate.Corrected != nil {
 		p.Estimate = failing(rate.Best())
 	}
 	if p.Estimate == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/project"
@@ -29,9 +30,9 @@ type Candidate struct {
 	// AgainstLeader has this arm as B, in the family of all the ranked pairs.
 	AgainstLeader *compare.ArmPair `json:"against_leader"`
 	// Corrected is that test again, where a sample of labels corrects the judge on this pair.
-	Corrected *compare.Test `json:"corrected"`
+	Corrected *estimate.Test `json:"corrected"`
 	// NoWorse is against the leader or, under a guard, against the baseline.
-	NoWorse *compare.NonInferiority `json:"no_worse"`
+	NoWorse *estimate.NonInferiority `json:"no_worse"`
 	compare.Axes
 	Tokens *stats.Estimate `json:"tokens"`
 	// Readings are the goal's other measures and its own axes.
@@ -55,7 +56,7 @@ type Candidate struct {
 
 // Reading is an arm's mean on a measure. It is nil if the arm lacks values.
 type Reading struct {
-	compare.Subject
+	estimate.Subject
 	Mean *stats.Estimate `json:"mean"`
 }
 
@@ -136,14 +137,14 @@ func OtherMeasures(goal *project.Goal) (names []string) {
 
 // readingOf gives a metric no mean if a trace lacks it, since a part would flatter the arm.
 func readingOf(ctx context.Context, t *results.Table, name string) (Reading, error) {
-	reading := Reading{Subject: compare.Subject{Metric: name, Basis: sampling.Exact}}
+	reading := Reading{Subject: estimate.Subject{Metric: name, Basis: estimate.Exact}}
 	var mean stats.Estimate
 	if c := t.Criterion(name); c != nil {
 		rate, err := sampling.RateOf(ctx, t, c, nil)
 		if err != nil {
 			return reading, err
 		}
-		reading.Subject, mean = compare.Subject{Criterion: name, Basis: rate.Basis}, rate.Best()
+		reading.Subject, mean = estimate.Subject{Criterion: name, Basis: rate.Basis}, rate.Best()
 	} else if m := t.Metric(name); m != nil {
 		reading.Unit, reading.LowerIsBetter = m.Unit, m.LowerIsBetter
 		summary, whole := compare.SummaryOf(t, m)
@@ -159,7 +160,7 @@ func readingOf(ctx context.Context, t *results.Table, name string) (Reading, err
 }
 
 // on returns the arm's value on an axis, or nil, and whether less of it is better.
-func (e *Candidate) on(axis string, quality compare.Subject) (value *stats.Estimate, lowerIsBetter bool) {
+func (e *Candidate) on(axis string, quality estimate.Subject) (value *stats.Estimate, lowerIsBetter bool) {
 	switch axis {
 	case project.QualityAxis:
 		return &e.Mean, quality.LowerIsBetter
@@ -173,7 +174,7 @@ func (e *Candidate) on(axis string, quality compare.Subject) (value *stats.Estim
 }
 
 // checkLimits goes by point estimates. A missing value is never taken for zero.
-func (e *Candidate) checkLimits(goal *project.Goal, quality compare.Subject) {
+func (e *Candidate) checkLimits(goal *project.Goal, quality estimate.Subject) {
 	for _, axis := range goal.Axes {
 		bound, limited := axis.Spec.Bound()
 		switch value, lower := e.on(axis.Name, quality); {

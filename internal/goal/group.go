@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/compare"
@@ -18,7 +19,7 @@ import (
 // Group is the arms that were scored against one thing, ranked among themselves.
 type Group struct {
 	Scoring
-	Measure compare.Subject `json:"measure"`
+	Measure estimate.Subject `json:"measure"`
 	// LabelledBy is the source of the labels, where they decide.
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	// Cases counts those that the ranked arms share.
@@ -50,7 +51,7 @@ type Contrast struct {
 	Run  string `json:"run"`
 	compare.Axes
 	// Result has the other run as A. It is nil if they were not scored alike.
-	Result *compare.Result `json:"result"`
+	Result *estimate.Result `json:"result"`
 }
 
 // rankGroup ranks runs that were scored alike, and applies the goal's strategy. Retired holds the arms
@@ -177,7 +178,7 @@ func (ev *Evaluator) test(ctx context.Context, goal *project.Goal, g *Group, ahe
 		return err
 	}
 	options := compare.Options{Drawn: drawn}
-	test, err := compare.NoWorse(ahead, e.table, MeasureOf(goal), compare.Margin{Share: goal.Strategy.Margin()}, options)
+	test, err := compare.NoWorse(ahead, e.table, MeasureOf(goal), estimate.Margin{Share: goal.Strategy.Margin()}, options)
 	e.NoWorse = &test
 	if err != nil || e.AgainstLeader == nil || !test.ByLabels() || g.Measure.ByLabels() {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Promote makes a run the baseline of a goal: the one given, or else its own if it has one.
@@ -65,7 +66,7 @@ func (ev *Evaluator) refuseOutdated(ctx context.Context, run store.Run) error {
 	}
 	arm := run.Manifest.Arm
 	refusal := notice.Errorf(notice.OutOfDate, "run %s of %q may be out of date and cannot be promoted: %s.", run.Name, arm, outdated[0].Why())
-	if code := outdated[0].Code; code == runner.ArmRemoved || code == runner.ArmUnchecked {
+	if code := outdated[0].Code; code == summary.ArmRemoved || code == summary.ArmUnchecked {
 		return refusal.Advise("Put that right, and promote it again")
 	}
 	return refusal.Advise("Evaluate it again with %s", notice.Eval.With(notice.Arm, arm))

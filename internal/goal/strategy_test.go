@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/stats"
@@ -14,7 +15,7 @@ import (
 const unknown = -1
 
 func contender(arm string, cost, speed, recall float64) *Candidate {
-	estimate := func(point float64) *stats.Estimate {
+	estimateOf := func(point float64) *stats.Estimate {
 		if point == unknown {
 			return nil
 		}
@@ -22,8 +23,8 @@ func contender(arm string, cost, speed, recall float64) *Candidate {
 	}
 	return &Candidate{
 		Arm:      arm,
-		Axes:     compare.Axes{CostUSD: estimate(cost), LatencyP95MS: estimate(speed)},
-		Readings: []Reading{{Subject: compare.Subject{Metric: "recall"}, Mean: estimate(recall)}},
+		Axes:     compare.Axes{CostUSD: estimateOf(cost), LatencyP95MS: estimateOf(speed)},
+		Readings: []Reading{{Subject: estimate.Subject{Metric: "recall"}, Mean: estimateOf(recall)}},
 	}
 }
 

@@ -3,9 +3,9 @@ package label_test
 import (
 	"testing"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -31,5 +31,5 @@ func TestLabellingGoesOnDuringAnImportAndARun(t *testing.T) {
 	if second.State != store.RunComplete {
 		t.Errorf("the run is %v", second.State)
 	}
-	w.wantRate(first, sampling.OwnLabels, len(items))
+	w.wantRate(first, estimate.OwnLabels, len(items))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
@@ -53,8 +54,8 @@ func TestMergedFilesCountTogether(t *testing.T) {
 
 	ci := checkout(t, merged)
 	changed := ci.eval("alpha", 200, func(i int) row { r := usual(i); r.wording = " now"; return r })
-	ci.wantRate(changed, sampling.Borrowed, 40)
-	ci.wantRate(ci.eval("alpha", 200, usual), sampling.OwnLabels, 40)
+	ci.wantRate(changed, estimate.Borrowed, 40)
+	ci.wantRate(ci.eval("alpha", 200, usual), estimate.OwnLabels, 40)
 }
 
 func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
@@ -64,11 +65,11 @@ func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
 	w.write("assay.yaml", second)
 	w.run("alpha")
 	reworded := func(i int) row { r := usual(i); r.wording = " now"; return r }
-	want := w.wantRate(w.eval("beta", 200, reworded), sampling.Borrowed, 60)
+	want := w.wantRate(w.eval("beta", 200, reworded), estimate.Borrowed, 60)
 
 	ci := checkout(t, w.save(false))
 	ci.write("assay.yaml", second)
-	if got := ci.wantRate(ci.eval("beta", 200, reworded), sampling.Borrowed, 60); *got.Corrected != *want.Corrected {
+	if got := ci.wantRate(ci.eval("beta", 200, reworded), estimate.Borrowed, 60); *got.Corrected != *want.Corrected {
 		t.Errorf("the saved calibration gave %v, and the run's own %v", got.Corrected, want.Corrected)
 	}
 }

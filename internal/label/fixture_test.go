@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
@@ -137,7 +138,7 @@ func (w *workbench) table(run store.Run) *results.Table {
 	return t
 }
 
-func (w *workbench) rate(run store.Run) sampling.Rate {
+func (w *workbench) rate(run store.Run) estimate.Rate {
 	w.t.Helper()
 	t := w.table(run)
 	rate, err := sampling.RateOf(w.t.Context(), t, t.Criteria[0], sampling.NewCalibrations(sampling.NewStore(w.store, nil)))
@@ -146,7 +147,7 @@ func (w *workbench) rate(run store.Run) sampling.Rate {
 }
 
 // wantRate checks what a run's rate rests on.
-func (w *workbench) wantRate(run store.Run, basis sampling.Basis, labels int) sampling.Rate {
+func (w *workbench) wantRate(run store.Run, basis estimate.Basis, labels int) estimate.Rate {
 	w.t.Helper()
 	rate, got := w.rate(run), 0
 	if rate.Labels != nil {

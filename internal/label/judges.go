@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
@@ -22,7 +23,7 @@ type JudgeComparison struct {
 	Arm       string              `json:"arm"`
 	Run       string              `json:"run"`
 	Criterion string              `json:"criterion"`
-	Labels    sampling.LabelsUsed `json:"labels"`
+	Labels    estimate.LabelsUsed `json:"labels"`
 	Judges    []JudgeResult       `json:"judges"`
 	// Disagreements are the first of the dev split's DevDisagreements, where some
 	// judge differs from the label. Other splits are not shown, so that fixing
@@ -86,7 +87,7 @@ func (j Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.
 	rows := slices.DeleteFunc(judgeable(t, c), func(row int32) bool { return c.Sample.Labels[row] == 0 })
 	result := JudgeComparison{
 		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),
-		Labels: sampling.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
+		Labels: estimate.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
 	}
 	if len(names) == 0 {
 		names = j.judgeNames()

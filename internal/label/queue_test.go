@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
@@ -67,7 +68,7 @@ func TestLabellersShareTheWorkAcrossQueues(t *testing.T) {
 	if distinct := len(slices.Compact(tokens(all))); len(all) != 90 || distinct != 90 {
 		t.Errorf("%d items were answered, %d of them distinct; want 90", len(all), distinct)
 	}
-	if rate := w.wantRate(run, sampling.OwnLabels, 90); rate.Corrected.Point < 0.6999 || rate.Corrected.Point > 0.7001 {
+	if rate := w.wantRate(run, estimate.OwnLabels, 90); rate.Corrected.Point < 0.6999 || rate.Corrected.Point > 0.7001 {
 		t.Errorf("with every label the rate is %v", rate.Corrected)
 	}
 }
@@ -111,25 +112,25 @@ func TestLabelsAfterASkippedItemWait(t *testing.T) {
 		t.Fatalf("labelling only the passes gave %v from %v", rate.Best(), rate.Labels)
 	}
 	w.answer(ana, items)
-	w.wantRate(run, sampling.OwnLabels, 100)
+	w.wantRate(run, estimate.OwnLabels, 100)
 }
 
 func TestSampleSurvivesARerunAJudgeAndGrowth(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 200, usual)
 	w.label(run, 60)
-	first := w.wantRate(run, sampling.OwnLabels, 60)
-	if again := w.wantRate(w.run("alpha"), sampling.OwnLabels, 60); *again.Corrected != *first.Corrected {
+	first := w.wantRate(run, estimate.OwnLabels, 60)
+	if again := w.wantRate(w.run("alpha"), estimate.OwnLabels, 60); *again.Corrected != *first.Corrected {
 		t.Errorf("a rerun gave %v after %v", again.Corrected, first.Corrected)
 	}
 	w.write("assay.yaml", strings.Replace(config, "judge: first", "judge: second", 1))
-	if rejudged := w.wantRate(w.run("alpha"), sampling.OwnLabels, 60); rejudged.Agreement.Confusion == first.Agreement.Confusion {
+	if rejudged := w.wantRate(w.run("alpha"), estimate.OwnLabels, 60); rejudged.Agreement.Confusion == first.Agreement.Confusion {
 		t.Error("the labels do not measure the new judge")
 	}
 	grown := w.eval("alpha", 300, usual)
-	before := w.wantRate(grown, sampling.OwnLabels, 60)
+	before := w.wantRate(grown, estimate.OwnLabels, 60)
 	w.label(grown, 30)
-	after := w.wantRate(grown, sampling.OwnLabels, 90)
+	after := w.wantRate(grown, estimate.OwnLabels, 90)
 	if after.Corrected.Width() > 0.7*before.Corrected.Width() || !after.Corrected.Contains(0.7) {
 		t.Errorf("labelling the new items took the rate from %v to %v", before.Corrected, after.Corrected)
 	}
@@ -144,26 +145,26 @@ func TestSharedOutputsGiveAnotherArmNoEstimate(t *testing.T) {
 		}
 		return usual(i)
 	})
-	w.wantRate(beta, sampling.Borrowed, 400)
+	w.wantRate(beta, estimate.Borrowed, 400)
 	q := w.open(beta)
 	sheet, err := q.Sheet(t.Context(), label.Request{N: 5})
 	if testenv.Check(t, err); sheet.Progress.Free < 2*stats.MinLabels {
 		t.Fatalf("only %d draws were answered for free", sheet.Progress.Free)
 	}
-	w.wantRate(beta, sampling.Borrowed, 400)
+	w.wantRate(beta, estimate.Borrowed, 400)
 	w.answer(bo, sheet.Items)
-	w.wantRate(beta, sampling.OwnLabels, sheet.Progress.Drawn)
+	w.wantRate(beta, estimate.OwnLabels, sheet.Progress.Drawn)
 }
 
 func TestPeopleRedoWhatARuleLabelled(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 200, usual)
 	_, err := w.open(run).AnswerBy(t.Context(), label.Request{By: rule, N: 40}, byPrefix)
-	if testenv.Check(t, err); w.wantRate(run, sampling.OwnLabels, 40).Labels.Source != evidence.ByRule {
+	if testenv.Check(t, err); w.wantRate(run, estimate.OwnLabels, 40).Labels.Source != evidence.ByRule {
 		t.Error("a rule's labels are not named as such")
 	}
 	w.label(run, 40)
-	if labels := w.wantRate(run, sampling.OwnLabels, 40).Labels; labels.Source != evidence.ByPerson || labels.Labeller != "ana" {
+	if labels := w.wantRate(run, estimate.OwnLabels, 40).Labels; labels.Source != evidence.ByPerson || labels.Labeller != "ana" {
 		t.Errorf("the labels are %+v", labels)
 	}
 }
@@ -191,7 +192,7 @@ func TestPairsCorrectAJudgeThatFavoursOneArm(t *testing.T) {
 			t.Errorf("%+v gave %v over %d pairs", pairs.Labels, d, d.N)
 		}
 	}
-	w.wantRate(alpha, sampling.AsJudged, 0)
+	w.wantRate(alpha, estimate.AsJudged, 0)
 
 	// An odd sheet splits a pair, which must not cost any other.
 	sheet, err := q.Sheet(ctx, label.Request{By: rule, N: 41})

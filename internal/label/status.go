@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -53,7 +54,7 @@ type JudgeStatus struct {
 // Record is what one arm's labels say of a judge.
 type Record struct {
 	Arm    string              `json:"arm"`
-	Labels sampling.LabelsUsed `json:"labels"`
+	Labels estimate.LabelsUsed `json:"labels"`
 	Passes int                 `json:"passes"`
 	Fails  int                 `json:"fails"`
 	Date   time.Time           `json:"date"`
@@ -140,7 +141,7 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 }
 
 func recordOf(c *sampling.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, Labels: sampling.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
+	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
 	for _, h := range c.Sample.Strata {
 		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/summary"
 )
 
 // countCuts fills in how many traces and verdicts an output limit cut short.
-func countCuts(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) (err error) {
+func countCuts(ctx context.Context, t *results.Table, st *store.Store, r *summary.RunReport) (err error) {
 	if r.Truncated, err = cutTraces(ctx, t, st); err != nil {
 		return err
 	}

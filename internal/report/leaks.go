@@ -11,13 +11,14 @@ import (
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // leaksRead bounds the traces that are read for the names of their secrets.
 const leaksRead = 50
 
 // addLeaks has the report say if any of the table's executions leaked a secret.
-func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) error {
+func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *summary.RunReport) error {
 	executions, err := st.LeakingExecutions(ctx)
 	if err != nil {
 		return err
@@ -26,7 +27,7 @@ func addLeaks(ctx context.Context, t *results.Table, st *store.Store, r *RunRepo
 	for _, execution := range executions {
 		leaked[execution] = true
 	}
-	var leaks Leaks
+	var leaks summary.Leaks
 	for _, row := range t.Rows {
 		if !leaked[row.ExecutionRow] {
 			continue

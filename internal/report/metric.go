@@ -2,12 +2,13 @@ package report
 
 import (
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Summarise estimates a metric's mean and quantiles, allowing for clusters.
-func Summarise(t *results.Table, m *results.MetricColumn) MetricReport {
+func Summarise(t *results.Table, m *results.MetricColumn) summary.MetricReport {
 	d := t.MeasurementsOf(m).Distribution()
-	report := MetricReport{
+	report := summary.MetricReport{
 		Metric: m.Name, Unit: m.Unit, LowerIsBetter: m.LowerIsBetter,
 		Mean: d.Mean(), P50: d.Quantile(0.5).Clip(d.Least, d.Most), P95: d.Quantile(0.95).Clip(d.Least, d.Most),
 	}

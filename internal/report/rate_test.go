@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/dev/testrun"
@@ -38,38 +39,38 @@ func TestRateFromOwnRun(t *testing.T) {
 		criterion evidence.GradedCriterion
 		estimator string
 		rows      []testrun.Batch
-		basis     sampling.Basis
+		basis     estimate.Basis
 		method    stats.Method // empty for no correction
 		point     float64
 		note      string
 	}{
-		"own labels":   {random, "auto", lenient, sampling.OwnLabels, stats.MethodStratified, 0.62, ""},
-		"ppi":          {random, "ppi", lenient, sampling.OwnLabels, stats.MethodPPI, 0.62, "Warning: ppi"},
-		"rogan_gladen": {random, "rogan_gladen", lenient, sampling.OwnLabels, stats.MethodRoganGladen, 0.62, "Warning: rogan_gladen"},
-		"hand-picked":  {testrun.Judged("correct", evidence.Handpicked), "auto", lenient, sampling.AsJudged, "", 0.8, "Hand-picked"},
+		"own labels":   {random, "auto", lenient, estimate.OwnLabels, stats.MethodStratified, 0.62, ""},
+		"ppi":          {random, "ppi", lenient, estimate.OwnLabels, stats.MethodPPI, 0.62, "Warning: ppi"},
+		"rogan_gladen": {random, "rogan_gladen", lenient, estimate.OwnLabels, stats.MethodRoganGladen, 0.62, "Warning: rogan_gladen"},
+		"hand-picked":  {testrun.Judged("correct", evidence.Handpicked), "auto", lenient, estimate.AsJudged, "", 0.8, "Hand-picked"},
 		"29 labels": {
-			random, "auto", []testrun.Batch{{N: 71, Verdict: testrun.Pass}, {N: 29, Verdict: testrun.Pass, Label: testrun.Fail}}, sampling.AsJudged, "", 1, "add 1 random label.",
+			random, "auto", []testrun.Batch{{N: 71, Verdict: testrun.Pass}, {N: 29, Verdict: testrun.Pass, Label: testrun.Fail}}, estimate.AsJudged, "", 1, "add 1 random label.",
 		},
 		"few, but all labelled": {
 			random, "ppi", []testrun.Batch{{N: 6, Verdict: testrun.Pass, Label: testrun.Pass}, {N: 1, Verdict: testrun.Pass, Label: testrun.Fail}, {N: 3, Verdict: testrun.Fail, Label: testrun.Fail}},
-			sampling.OwnLabels, stats.MethodStratified, 0.6, "stands in for ppi",
+			estimate.OwnLabels, stats.MethodStratified, 0.6, "stands in for ppi",
 		},
-		"useless judge":        {random, "auto", useless, sampling.LabelsAlone, stats.MethodStratified, 0.5, "too close to guessing"},
-		"useless judge, named": {random, "rogan_gladen", useless, sampling.LabelsAlone, stats.MethodStratified, 0.5, "too close to guessing"},
+		"useless judge":        {random, "auto", useless, estimate.LabelsAlone, stats.MethodStratified, 0.5, "too close to guessing"},
+		"useless judge, named": {random, "rogan_gladen", useless, estimate.LabelsAlone, stats.MethodStratified, 0.5, "too close to guessing"},
 		"no labelled fail": {
-			random, "auto", []testrun.Batch{{N: 70, Verdict: testrun.Pass}, {N: 30, Verdict: testrun.Pass, Label: testrun.Pass}}, sampling.OwnLabels, stats.MethodStratified, 1, "",
+			random, "auto", []testrun.Batch{{N: 70, Verdict: testrun.Pass}, {N: 30, Verdict: testrun.Pass, Label: testrun.Pass}}, estimate.OwnLabels, stats.MethodStratified, 1, "",
 		},
-		"check":          {check, "auto", []testrun.Batch{{N: 3, Verdict: testrun.Pass}, {N: 1, Verdict: testrun.Fail}}, sampling.Exact, "", 0.75, ""},
-		"labelled check": {labelledCheck, "auto", lenient, sampling.OwnLabels, stats.MethodStratified, 0.62, ""},
+		"check":          {check, "auto", []testrun.Batch{{N: 3, Verdict: testrun.Pass}, {N: 1, Verdict: testrun.Fail}}, estimate.Exact, "", 0.75, ""},
+		"labelled check": {labelledCheck, "auto", lenient, estimate.OwnLabels, stats.MethodStratified, 0.62, ""},
 		"labels alone": {
 			unjudged, "auto", []testrun.Batch{{N: 50, Verdict: testrun.Unknown}, {N: 30, Verdict: testrun.Unknown, Label: testrun.Pass}, {N: 10, Verdict: testrun.Unknown, Label: testrun.Fail}},
-			sampling.LabelsAlone, stats.MethodStratified, 0.75, "",
+			estimate.LabelsAlone, stats.MethodStratified, 0.75, "",
 		},
 		"failures are not corrected": {
-			random, "auto", append([]testrun.Batch{{N: 200, Verdict: testrun.Fail, Status: evidence.Crashed}}, lenient...), sampling.OwnLabels, stats.MethodStratified, 0.31, "",
+			random, "auto", append([]testrun.Batch{{N: 200, Verdict: testrun.Fail, Status: evidence.Crashed}}, lenient...), estimate.OwnLabels, stats.MethodStratified, 0.31, "",
 		},
 		"failures are not labels": {
-			random, "auto", []testrun.Batch{{N: 50, Verdict: testrun.Fail, Label: testrun.Fail, Status: evidence.TimedOut}, {N: 50, Verdict: testrun.Pass}}, sampling.AsJudged, "", 0.5, "add 30",
+			random, "auto", []testrun.Batch{{N: 50, Verdict: testrun.Fail, Label: testrun.Fail, Status: evidence.TimedOut}, {N: 50, Verdict: testrun.Pass}}, estimate.AsJudged, "", 0.5, "add 30",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,7 +97,7 @@ func TestBorrowing(t *testing.T) {
 	const want = (0.7 + specificity - 1) / (sensitivity + specificity - 1)
 
 	got := reportOn(t, sampling.NewStore(st, nil), testrun.PutRun(t, st, testrun.Manifest("same", testrun.Judged("correct", "")), testrun.Batches(rows...))).Criteria[0]
-	if got.Basis != sampling.Borrowed || got.Labels.Arm != "lender" || got.Agreement != nil || !strings.Contains(got.Note, "borrowed") {
+	if got.Basis != estimate.Borrowed || got.Labels.Arm != "lender" || got.Agreement != nil || !strings.Contains(got.Note, "borrowed") {
 		t.Fatalf("got %+v, want a calibration borrowed from lender", got.Rate)
 	}
 	near(t, "borrowed rate", got.Corrected.Point, want)

@@ -9,11 +9,12 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // addReasons gives each criterion the commonest reason for its UNKNOWNs, and each
 // metric that for its missing values.
-func addReasons(ctx context.Context, t *results.Table, st *store.Store, r *RunReport) (err error) {
+func addReasons(ctx context.Context, t *results.Table, st *store.Store, r *summary.RunReport) (err error) {
 	for _, c := range t.Criteria {
 		if c.Judge == "" {
 			continue
@@ -66,7 +67,7 @@ func mayPassUnseen(t *results.Table) bool {
 // of its own anew, and one that is common is met early.
 const mostReasons = 1000
 
-func commonestReason(ctx context.Context, t *results.Table, st *store.Store, grading evidence.ID, outcome evidence.Outcome, wanted func(row int) bool) (commonest *Reason, err error) {
+func commonestReason(ctx context.Context, t *results.Table, st *store.Store, grading evidence.ID, outcome evidence.Outcome, wanted func(row int) bool) (commonest *summary.Reason, err error) {
 	counts := map[string]int{}
 	err = t.EachVerdict(ctx, st, grading, outcome, wanted, func(_ int, verdict evidence.Verdict) {
 		if verdict.Reason != "" && (len(counts) < mostReasons || counts[verdict.Reason] > 0) {
@@ -75,7 +76,7 @@ func commonestReason(ctx context.Context, t *results.Table, st *store.Store, gra
 	})
 	for text, count := range counts {
 		if commonest == nil || count > commonest.Count || count == commonest.Count && text < commonest.Text {
-			commonest = &Reason{Text: text, Count: count}
+			commonest = &summary.Reason{Text: text, Count: count}
 		}
 	}
 	return commonest, err

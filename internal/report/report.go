@@ -10,11 +10,13 @@ import (
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Options adjusts a report. The zero value reports on every case.
@@ -25,23 +27,23 @@ type Options struct {
 }
 
 // New measures some runs, holding one table at a time.
-func New(ctx context.Context, st *results.Store, runs []store.Run, options Options) (Report, error) {
+func New(ctx context.Context, st *results.Store, runs []store.Run, options Options) (summary.Report, error) {
 	if options.Purpose == "" {
 		options.Purpose = "report"
 	}
-	var report Report
+	var report summary.Report
 	calibrations := sampling.NewCalibrations(st)
 	for _, run := range runs {
 		if err := calibrations.Prepare(ctx, run); err != nil {
-			return Report{}, err
+			return summary.Report{}, err
 		}
 		t, err := st.Load(ctx, run, options.Filter, options.Purpose)
 		if err != nil {
-			return Report{}, err
+			return summary.Report{}, err
 		}
 		r, err := wholeReport(ctx, t, st.Store, options.Filter, calibrations)
 		if err != nil {
-			return Report{}, err
+			return summary.Report{}, err
 		}
 		report.Runs = append(report.Runs, r)
 	}
@@ -49,14 +51,14 @@ func New(ctx context.Context, st *results.Store, runs []store.Run, options Optio
 }
 
 // OfRun is [New] of one run, whose result the store's cache may keep.
-func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (RunReport, error) {
-	return results.Derive(ctx, st, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (RunReport, error) {
+func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (summary.RunReport, error) {
+	return results.Derive(ctx, st, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (summary.RunReport, error) {
 		return wholeReport(ctx, tables[0], st.Store, filter, sampling.NewCalibrations(st))
 	})
 }
 
 // wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
-func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, calibrations *sampling.Calibrations) (RunReport, error) {
+func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, calibrations *sampling.Calibrations) (summary.RunReport, error) {
 	r, err := OfTable(ctx, t, calibrations)
 	if err == nil {
 		r.Reviews, err = Reviews(ctx, t, st)
@@ -89,9 +91,9 @@ func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter 
 
 // OfTable estimates every criterion and metric. It leaves ErrorMessages, Reviews
 // and Truncated empty, and counts all that is unfinished under Errors.
-func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calibrations) (RunReport, error) {
+func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calibrations) (summary.RunReport, error) {
 	run, manifest := t.Run, t.Run.Manifest
-	r := RunReport{
+	r := summary.RunReport{
 		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
 		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
 		Recorded: manifest.Recorded, Cases: t.CaseCount(),
@@ -119,7 +121,7 @@ func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calib
 	return r, err
 }
 
-func countExecutions(t *results.Table, r *RunReport) {
+func countExecutions(t *results.Table, r *summary.RunReport) {
 	r.Statuses = map[evidence.ExecutionStatus]int{}
 	shared := false
 	for cluster := range t.Clusters() {
@@ -152,9 +154,9 @@ func countExecutions(t *results.Table, r *RunReport) {
 	}
 }
 
-func criterionReport(t *results.Table, c *results.CriterionColumn, rate sampling.Rate, repeats int) CriterionReport {
+func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate.Rate, repeats int) summary.CriterionReport {
 	tally := t.Tally(c.Outcomes)
-	report := CriterionReport{
+	report := summary.CriterionReport{
 		Criterion: c.Name(), Question: c.Criterion.Question, Version: c.Version, Judge: c.Judge,
 		Instrument: evidence.Hash("asked", []evidence.ID{c.Criterion.ID(), c.JudgeID}), Rate: rate, Verdicts: tally.Counts(),
 	}
@@ -188,13 +190,13 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate sampling
 }
 
 // addSlices adds each tag's rates to the reports on the table's criteria.
-func addSlices(t *results.Table, reports []CriterionReport) error {
+func addSlices(t *results.Table, reports []summary.CriterionReport) error {
 	tagged := t.Slices()
 	verdicts := &results.Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
 		part := verdicts.Subset(tagged[tag])
 		for i, c := range part.Criteria {
-			slice := Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return results.Answered(c.Outcomes[row]) }), Judged: part.VerdictsOf(c).Judged()}
+			slice := summary.Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return estimate.Answered(c.Outcomes[row]) }), Judged: part.VerdictsOf(c).Judged()}
 			if slice.Cases == 0 {
 				continue
 			}
@@ -217,12 +219,12 @@ func addSlices(t *results.Table, reports []CriterionReport) error {
 // unfinished, empty, or a sample of the cases.
 func CheckWhole(t *results.Table) error {
 	m := t.Run.Manifest
-	var r RunReport
+	var r summary.RunReport
 	countExecutions(t, &r)
 	switch {
 	case !r.Complete:
 		r.ID, r.Arm = t.Run.Name, m.Arm
-		return Report{Runs: []RunReport{r}}.Check()
+		return summary.Report{Runs: []summary.RunReport{r}}.Check()
 	case m.Sample > 0:
 		return notice.Errorf(notice.Incomplete, "run %s of %q is a sample of %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case")).
 			Advise("evaluate them all with %s", notice.Eval.With(notice.Arm, m.Arm))

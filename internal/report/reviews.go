@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // votes counts the reviews of one execution by verdict.
@@ -28,15 +29,15 @@ func (v votes) winner() (verdict evidence.ReviewVerdict) {
 
 // Reviews summarises the reviews of the table's executions, in the order in
 // which each basis and source was first used.
-func Reviews(ctx context.Context, t *results.Table, st *store.Store) ([]ReviewSummary, error) {
+func Reviews(ctx context.Context, t *results.Table, st *store.Store) ([]summary.ReviewSummary, error) {
 	reviews, err := st.RunReviews(ctx, t.Run.Row)
-	var summaries []ReviewSummary
+	var summaries []summary.ReviewSummary
 	var cast []map[store.Row]votes
 	for _, r := range reviews {
-		at := slices.IndexFunc(summaries, func(s ReviewSummary) bool { return s.BasisID == r.Basis && s.Source == r.Source })
+		at := slices.IndexFunc(summaries, func(s summary.ReviewSummary) bool { return s.BasisID == r.Basis && s.Source == r.Source })
 		if at < 0 {
 			at = len(summaries)
-			summaries = append(summaries, ReviewSummary{Basis: r.BasisName, BasisID: r.Basis, Source: r.Source})
+			summaries = append(summaries, summary.ReviewSummary{Basis: r.BasisName, BasisID: r.Basis, Source: r.Source})
 			cast = append(cast, map[store.Row]votes{})
 		}
 		if cast[at][r.Execution] == nil {
@@ -47,10 +48,10 @@ func Reviews(ctx context.Context, t *results.Table, st *store.Store) ([]ReviewSu
 	for i := range summaries {
 		countReviews(t, &summaries[i], cast[i])
 	}
-	return slices.DeleteFunc(summaries, func(s ReviewSummary) bool { return s.Reviewed == 0 }), err
+	return slices.DeleteFunc(summaries, func(s summary.ReviewSummary) bool { return s.Reviewed == 0 }), err
 }
 
-func countReviews(t *results.Table, s *ReviewSummary, cast map[store.Row]votes) {
+func countReviews(t *results.Table, s *summary.ReviewSummary, cast map[store.Row]votes) {
 	outcomes := make([]evidence.Outcome, len(t.Rows))
 	for i, row := range t.Rows {
 		if row.ExecutionRow == 0 || i > 0 && t.Rows[i-1].ExecutionRow == row.ExecutionRow {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/summary"
 )
 
 // countErrors counts the unfinished executions that were tried.
@@ -29,7 +30,7 @@ func countErrors(ctx context.Context, t *results.Table, st *store.Store) (n int,
 	return n, nil
 }
 
-func errorMessages(ctx context.Context, st *store.Store, run store.Run) ([]ErrorMessage, error) {
+func errorMessages(ctx context.Context, st *store.Store, run store.Run) ([]summary.ErrorMessage, error) {
 	const mostShown = 5
 	return st.RunErrors(ctx, run.Row, mostShown)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // mixed yields trials with groups, tags, repeats, timings and some labels.
@@ -187,7 +188,7 @@ func BenchmarkReport(b *testing.B) {
 	}
 }
 
-func reportOn(tb testing.TB, st *results.Store, run store.Run) RunReport {
+func reportOn(tb testing.TB, st *results.Store, run store.Run) summary.RunReport {
 	tb.Helper()
 	report, err := New(tb.Context(), st, []store.Run{run}, Options{})
 	testenv.Check(tb, err)

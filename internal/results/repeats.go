@@ -3,6 +3,7 @@ package results
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/stats"
 )
@@ -51,7 +52,7 @@ func (t *Table) CaseCounts(outcomes []evidence.Outcome, rows []int32) (counts st
 		for _, row := range execution {
 			outcome = both(outcome, outcomes[row])
 		}
-		AddOutcome(&counts, outcome)
+		estimate.AddOutcome(&counts, outcome)
 	}
 	return counts
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -130,7 +131,7 @@ func (r resultReader) readLabelColumn(ctx context.Context, c *CriterionColumn) e
 	}
 	c.RecordedLabels = make([]evidence.Outcome, len(r.table.Rows))
 	return r.read(ctx, column.Grading, func(row int, r *result) {
-		if label := evidence.Outcome(r.Outcome); Answered(label) {
+		if label := evidence.Outcome(r.Outcome); estimate.Answered(label) {
 			c.RecordedLabels[row] = label
 		}
 	})

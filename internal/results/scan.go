@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -32,12 +33,12 @@ const ReplayMismatches = "replay_mismatches"
 // builtins are in the order of the numbers of a [store.RunRow].
 var builtins = [...]struct {
 	name string
-	unit Unit
+	unit estimate.Unit
 	// per is the number of stored units in one Unit.
 	per float64
 }{
-	{Latency, Milliseconds, 1e3}, {Cost, USD, 1e6}, {Tokens, Count, 1},
-	{Turns, Count, 1}, {ToolCalls, Count, 1}, {OutputBytes, Bytes, 1}, {ReplayMismatches, Count, 1},
+	{Latency, estimate.Milliseconds, 1e3}, {Cost, estimate.USD, 1e6}, {Tokens, estimate.Count, 1},
+	{Turns, estimate.Count, 1}, {ToolCalls, estimate.Count, 1}, {OutputBytes, estimate.Bytes, 1}, {ReplayMismatches, estimate.Count, 1},
 }
 
 // shareRows is the fewest rows that are worth another connection and core.

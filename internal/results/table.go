@@ -73,7 +73,7 @@ type CriterionColumn struct {
 	// for showing: only Sample may enter an estimate.
 	Labels []evidence.Outcome
 	// Sample is nil if the run has no drawn labels.
-	Sample *Sample
+	Sample *estimate.Sample
 	// HeldBack counts the labels that wait for an earlier draw to be answered.
 	HeldBack int
 	// Parts names the criteria that a derived column combines.
@@ -105,7 +105,7 @@ type MetricColumn struct {
 	Name string
 	// Unit is set for the built-in metrics. Their values belong to the execution,
 	// so items that share one repeat its value: see [Table.Measured].
-	Unit          Unit
+	Unit          estimate.Unit
 	LowerIsBetter bool
 	Values        Values
 	// Pending marks the rows whose value is still to be computed, or is nil.

@@ -14,11 +14,12 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // CheckLatest is [CheckArm] for those of the runs that are their arm's latest, and it
 // also checks their evaluations. An earlier run is not taken for the arm, so it cannot mislead.
-func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs ...store.Run) (outdated []Outdated, err error) {
+func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs ...store.Run) (outdated []summary.Outdated, err error) {
 	if len(runs) == 0 {
 		return nil, nil
 	}
@@ -43,7 +44,7 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs .
 		}
 		if changed := evaluations.changedParts(ctx, run, now.DatasetDigest); len(changed) > 0 {
 			m := run.Manifest
-			outdated = append(outdated, Outdated{Code: EvaluationChanged, Arm: m.Arm, Run: run.Name, Evaluation: m.Evaluation, Changed: changed})
+			outdated = append(outdated, summary.Outdated{Code: summary.EvaluationChanged, Arm: m.Arm, Run: run.Name, Evaluation: m.Evaluation, Changed: changed})
 		}
 	}
 	return outdated, nil
@@ -52,26 +53,26 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs .
 // CheckArm returns nil if a run is of its arm as the arm now stands, as far as assay
 // can see, and else says what changed. It calls nothing, needs no key, and reads a
 // dataset only for a recorded arm.
-func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) *Outdated {
+func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) *summary.Outdated {
 	found, _ := compareArm(ctx, p, s, run)
 	return found
 }
 
 // compareArm also returns the manifest of the arm as it is now, as far as it was needed.
-func compareArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ *Outdated, now evidence.Manifest) {
+func compareArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ *summary.Outdated, now evidence.Manifest) {
 	then := run.Manifest
-	found := &Outdated{Arm: then.Arm, Run: run.Name, Evaluation: then.Evaluation}
+	found := &summary.Outdated{Arm: then.Arm, Run: run.Name, Evaluation: then.Evaluation}
 	arm, declared := p.Arms.Get(then.Arm)
 	switch {
 	case !declared && then.Recorded: // an import has no configuration to drift from
 		return nil, now
 	case !declared:
-		found.Code = ArmRemoved
+		found.Code = summary.ArmRemoved
 		return found, now
 	}
 	now, outsideID, err := presentArm(ctx, p, s, run)
 	if err != nil {
-		found.Code, found.Cause = ArmUnchecked, secret.ScrubMessage(notice.Describe(err))
+		found.Code, found.Cause = summary.ArmUnchecked, secret.ScrubMessage(notice.Describe(err))
 		return found, now
 	}
 	// Only the program that registered a Go adapter can build it.
@@ -86,7 +87,7 @@ func compareArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 	if len(found.Changed) == 0 {
 		return nil, now
 	}
-	found.Code = ArmChanged
+	found.Code = summary.ArmChanged
 	return found, now
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -16,7 +17,7 @@ import (
 type RunCalibration struct {
 	// Run holds only its arm's name if the calibration was read from saved labels.
 	Run store.Run
-	Calibration
+	estimate.Calibration
 	// At is when the criterion was last labelled, or the calibration saved.
 	At        time.Time
 	testCases int

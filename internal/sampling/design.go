@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -112,7 +113,7 @@ func (d *Design) listTraces() {
 	s := &d.Sides[0]
 	d.units = make([]unit, 0, len(s.Rows))
 	for row := range int32(len(s.Rows)) {
-		if results.Answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
+		if estimate.Answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
 			d.units = append(d.units, unit{member{s.Rows[row].Case, s.Rows[row].Trace}, [2]int32{row}})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -13,7 +14,7 @@ import (
 
 // LabelledPairs returns the labelled pairs of B against A for a criterion that
 // both tables have in the same version, or nil if there are none.
-func LabelledPairs(ctx context.Context, st *store.Store, a, b *results.Table, criterion string) (*PairLabels, error) {
+func LabelledPairs(ctx context.Context, st *store.Store, a, b *results.Table, criterion string) (*estimate.PairLabels, error) {
 	d := &Design{store: st, Sides: []Side{{Table: a, Column: a.Criterion(criterion)}, {Table: b, Column: b.Criterion(criterion)}}}
 	frames, err := readFrames(ctx, st, d.Criterion().ID())
 	if err != nil || !slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Pairs }) {
@@ -32,9 +33,9 @@ func (d *Design) pairs() iter.Seq[[2]int32] {
 	return func(yield func([2]int32) bool) {
 		for i, j := int32(0), int32(0); int(i) < len(a.Rows) && int(j) < len(b.Rows); {
 			switch {
-			case !results.Answered(a.Column.Outcomes[i]) || a.Rows[i].Case < b.Rows[j].Case:
+			case !estimate.Answered(a.Column.Outcomes[i]) || a.Rows[i].Case < b.Rows[j].Case:
 				i++
-			case !results.Answered(b.Column.Outcomes[j]) || b.Rows[j].Case < a.Rows[i].Case:
+			case !estimate.Answered(b.Column.Outcomes[j]) || b.Rows[j].Case < a.Rows[i].Case:
 				j++
 			case !yield([2]int32{i, j}):
 				return
@@ -90,9 +91,9 @@ func countPair(pairs *stats.Pairs, verdict stats.PairVerdict) {
 
 // pairLabels divides each lane by the present verdicts, which are those of the
 // frame unless the runs were judged again.
-func (d *Design) pairLabels(source evidence.Source) (*PairLabels, int) {
+func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
 	counted, _ := d.Votes.Counted(d.Strata, source)
-	p := &PairLabels{Labels: LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
+	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	enter := func(lane int, rows [2]int32) *stats.PairStratum {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -29,7 +30,7 @@ func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
 		}
 		if c.Labels, c.Sample = c.RecordedLabels, nil; hasRandomColumn(c.GradedCriterion) {
 			column := c.GradedCriterion.Labels
-			c.Sample = &results.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
+			c.Sample = &estimate.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
 		}
 		err := readDraws(ctx, t, st, c)
 		if err == nil && c.Sample != nil {
@@ -64,7 +65,7 @@ func setExamplesApart(ctx context.Context, t *results.Table, st *store.Store, c 
 	}
 	apart, census := slices.Max(s.Strata)+1, true
 	for i, row := range t.Rows {
-		census = census && (s.Labels[i] != 0 || !results.Answered(c.Outcomes[i]) || row.Status.Failed())
+		census = census && (s.Labels[i] != 0 || !estimate.Answered(c.Outcomes[i]) || row.Status.Failed())
 		if s.Labels[i] != 0 && shown[row.ExecutionRow] {
 			s.Strata[i] = apart
 		}
@@ -84,7 +85,7 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	}
 	c.HeldBack = d.heldBack()
 	recorded := c.Sample
-	c.Sample = bySource(func(source evidence.Source) (*results.Sample, int) { return d.sample(recorded, source) })
+	c.Sample = bySource(func(source evidence.Source) (*estimate.Sample, int) { return d.sample(recorded, source) })
 	if c.Sample == nil {
 		return nil
 	}
@@ -119,9 +120,9 @@ func bySource[S any](of func(evidence.Source) (sample *S, labels int)) (best *S)
 
 // sample joins a source's drawn labels to a recorded file's random ones, if any.
 // The union of two random samples of a stratum is one too.
-func (d *Design) sample(recorded *results.Sample, source evidence.Source) (s *results.Sample, labels int) {
+func (d *Design) sample(recorded *estimate.Sample, source evidence.Source) (s *estimate.Sample, labels int) {
 	counted, drawn := d.Votes.Counted(d.Strata, source)
-	s = &results.Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
+	s = &estimate.Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
 	var recordedBy []string
 	if recorded != nil && recorded.Source == source {
 		copy(s.Labels, recorded.Labels)

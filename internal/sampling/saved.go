@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -60,8 +61,8 @@ func SaveCalibration(t *results.Table, c *results.CriterionColumn, at time.Time)
 	return s
 }
 
-func (s *SavedCalibration) calibration() Calibration {
-	c := Calibration{Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller, Sample: stats.Sample{Verdicts: s.Clusters.tally()}}
+func (s *SavedCalibration) calibration() estimate.Calibration {
+	c := estimate.Calibration{Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller, Sample: stats.Sample{Verdicts: s.Clusters.tally()}}
 	for _, h := range s.Strata {
 		c.Sample.Strata = append(c.Sample.Strata, stats.Stratum{Verdict: stats.Outcome(h.Verdict), Size: h.Size, Labels: h.Labels})
 	}
@@ -73,7 +74,7 @@ func (s *SavedCalibration) calibration() Calibration {
 func (s *SavedCalibration) Validate() error {
 	rows := 0
 	for _, h := range s.Strata {
-		if !results.Answered(h.Verdict) || min(h.Labels.Pass, h.Labels.Fail, h.Labels.Unknown) < 0 || h.Labels.Total() > h.Size {
+		if !estimate.Answered(h.Verdict) || min(h.Labels.Pass, h.Labels.Fail, h.Labels.Unknown) < 0 || h.Labels.Total() > h.Size {
 			return errors.New("the calibration has a stratum with impossible counts")
 		}
 		rows += h.Size
@@ -106,7 +107,7 @@ func ReadCalibrations(ctx context.Context, st *store.Store, criterion evidence.I
 // calibration counts a frame's labels against the judge that it was frozen under.
 // It needs no run, and unlike a saved calibration it has every labeller's merged
 // answers. It is nil without labels.
-func (f DrawnFrame) calibration(votes *Votes) *Calibration {
+func (f DrawnFrame) calibration(votes *Votes) *estimate.Calibration {
 	sizes := f.sizes()
 	lanes, uniform := make([]*Stratum, maxStrata), true
 	for h := range lanes {
@@ -119,14 +120,14 @@ func (f DrawnFrame) calibration(votes *Votes) *Calibration {
 		}
 		uniform = uniform && draw.Queue == UniformQueue
 	}
-	return bySource(func(source evidence.Source) (*Calibration, int) {
+	return bySource(func(source evidence.Source) (*estimate.Calibration, int) {
 		counted, _ := votes.Counted(lanes, source)
-		c := &Calibration{Uniform: uniform, Source: source, Labeller: votes.labellers(counted, source)}
+		c := &estimate.Calibration{Uniform: uniform, Source: source, Labeller: votes.labellers(counted, source)}
 		c.Sample.Verdicts = f.Clusters.tally()
 		for h, verdict := range [maxStrata]stats.Outcome{stats.Fail, stats.Fail, stats.Pass, stats.Pass, stats.Unknown} {
 			stratum := stats.Stratum{Verdict: verdict, Size: sizes[h]}
 			for _, slot := range counted[h] {
-				results.AddOutcome(&stratum.Labels, votes.Outcome(slot.Draw.Keys[0], source))
+				estimate.AddOutcome(&stratum.Labels, votes.Outcome(slot.Draw.Keys[0], source))
 			}
 			c.Sample.Strata = append(c.Sample.Strata, stratum)
 		}

@@ -3,6 +3,7 @@ package sampling
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/stats"
@@ -21,7 +22,7 @@ func shapes(t *results.Table, outcome func(row int32) evidence.Outcome) (shapes 
 	for cluster := range t.Clusters() {
 		var counts stats.Counts
 		for _, row := range cluster {
-			results.AddOutcome(&counts, outcome(row))
+			estimate.AddOutcome(&counts, outcome(row))
 		}
 		if i := slices.IndexFunc(shapes, func(s ClusterShape) bool { return s.Counts == counts }); i >= 0 {
 			shapes[i].Times++

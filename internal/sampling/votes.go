@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -67,7 +68,7 @@ func (v *Votes) add(labels iter.Seq2[store.StoredLabel, error]) error {
 func (v *Votes) Outcome(key evidence.ID, source evidence.Source) evidence.Outcome {
 	var counts [evidence.NotApplicable + 1]int
 	for _, vote := range v.ByKey[key] {
-		if vote.Source == source && results.Answered(vote.Outcome) {
+		if vote.Source == source && estimate.Answered(vote.Outcome) {
 			counts[vote.Outcome]++
 		}
 	}

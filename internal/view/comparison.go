@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
-	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // comparisonPage is a comparison being drawn.
@@ -24,7 +24,7 @@ type comparisonPage struct {
 
 // Comparison draws B against A. Scope holds the arguments that narrowed the cases,
 // which the suggested commands repeat.
-func Comparison(p *Page, c *compare.Comparison, scope []notice.Argument) {
+func Comparison(p *Page, c *summary.Comparison, scope []notice.Argument) {
 	page := comparisonPage{Page: p, comparison: newComparison(c), interval: "95% interval"}
 	if len(page.deciding) > 1 {
 		page.interval = fmt.Sprintf("intervals widened for %d tests", len(page.deciding))
@@ -32,7 +32,7 @@ func Comparison(p *Page, c *compare.Comparison, scope []notice.Argument) {
 	p.Lead("%s", page.headline())
 	p.Remarks(page.scopeRemarks()...)
 	page.drawCriteria()
-	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r compare.Result) bool { return !r.Decides }))
+	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r estimate.Result) bool { return !r.Decides }))
 	p.Remarks(page.resultRemarks()...)
 	page.drawMetrics("Cost and speed", "the mean for one case; these decide nothing", page.beside)
 	page.drawSlices()
@@ -47,7 +47,7 @@ func (c comparisonPage) columns(subject string) []Column {
 	}
 }
 
-func resultRow(r compare.Result) []Cell {
+func resultRow(r estimate.Result) []Cell {
 	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
 }
 
@@ -77,7 +77,7 @@ func (c comparisonPage) drawCriteria() {
 	c.Plot(table, differencePlot(c.Criteria[0].Subject, differences))
 }
 
-func (c comparisonPage) drawMetrics(title, detail string, results []compare.Result) {
+func (c comparisonPage) drawMetrics(title, detail string, results []estimate.Result) {
 	if len(results) == 0 {
 		return
 	}
@@ -94,8 +94,8 @@ func (c comparisonPage) drawMetrics(title, detail string, results []compare.Resu
 }
 
 // focus is the result that most deserves a closer look.
-func (c comparisonPage) focus() compare.Result {
-	return c.deciding[max(slices.IndexFunc(c.deciding, func(r compare.Result) bool {
+func (c comparisonPage) focus() estimate.Result {
+	return c.deciding[max(slices.IndexFunc(c.deciding, func(r estimate.Result) bool {
 		return r.Verdict == c.Verdict && r.Wins+r.Losses > 0
 	}), 0)]
 }
@@ -104,12 +104,12 @@ func (c comparisonPage) focus() compare.Result {
 func (c comparisonPage) drawSlices() {
 	const most = 6
 	for _, r := range c.deciding {
-		parts := slices.DeleteFunc(slices.Clone(r.Slices), func(part compare.Slice) bool { return part.Total() == r.Total() })
+		parts := slices.DeleteFunc(slices.Clone(r.Slices), func(part estimate.Slice) bool { return part.Total() == r.Total() })
 		overall := r.Verdict
 		if r.Sampled() {
 			overall = r.Judged.Verdict
 		}
-		slices.SortStableFunc(parts, func(x, y compare.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
+		slices.SortStableFunc(parts, func(x, y estimate.Slice) int { return cmp.Compare(netShare(x.Pairs), netShare(y.Pairs)) })
 		table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}, {Title: "difference"}, {Title: "verdict"}}}
 		var differences []stats.Estimate
 		for n, part := range parts {
@@ -146,7 +146,7 @@ func (c comparisonPage) drawFlipped() {
 		return
 	}
 	title := "Cases that flipped"
-	if slices.ContainsFunc(c.deciding, compare.Result.Sampled) {
+	if slices.ContainsFunc(c.deciding, estimate.Result.Sampled) {
 		title += ", as judged"
 	}
 	if r := c.focus(); len(table.Rows) == 1 && r.Wins+r.Losses > 0 {
@@ -166,7 +166,7 @@ func (c comparisonPage) drawFlipped() {
 
 func (c comparisonPage) nextSteps(scope []notice.Argument) (steps []Step) {
 	a, b := c.A.Name, c.B.Name
-	for _, side := range [...]compare.Side{c.A, c.B} {
+	for _, side := range [...]summary.Side{c.A, c.B} {
 		if !side.Complete {
 			return []Step{Suggest(notice.Report.With(notice.Arm, side.Run), "see why it is incomplete")}
 		}
@@ -177,8 +177,8 @@ func (c comparisonPage) nextSteps(scope []notice.Argument) (steps []Step) {
 	if r := c.focus(); r.Wins+r.Losses > 0 {
 		steps = append(steps, Suggest(measuring(r.Subject, scope, notice.Inspect.On(a, b)), "read the cases"))
 	}
-	unlabelled := slices.IndexFunc(c.Criteria, func(r compare.Result) bool {
-		return (r.Basis == sampling.AsJudged || r.Basis == sampling.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
+	unlabelled := slices.IndexFunc(c.Criteria, func(r estimate.Result) bool {
+		return (r.Basis == estimate.AsJudged || r.Basis == estimate.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
 	})
 	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, notice.Argument{Option: notice.AsJudged}) {
 		steps = append(steps, Suggest(notice.LabelsDraw.With(notice.Arm, a).With(notice.Versus, b).With(notice.Criterion, c.Criteria[unlabelled].Criterion).With(notice.Out, "pairs.csv"), "correct the judge"))

@@ -5,29 +5,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // ComparisonHeadline says in a sentence how B did against A.
-func ComparisonHeadline(c *compare.Comparison) string { return newComparison(c).headline() }
+func ComparisonHeadline(c *summary.Comparison) string { return newComparison(c).headline() }
 
 // ComparisonRemarks lists what to bear in mind beside a comparison's verdicts.
-func ComparisonRemarks(c *compare.Comparison) []Remark {
+func ComparisonRemarks(c *summary.Comparison) []Remark {
 	sorted := newComparison(c)
 	return append(sorted.scopeRemarks(), sorted.resultRemarks()...)
 }
 
 // comparison has its results sorted into those that decide and the rest.
 type comparison struct {
-	*compare.Comparison
-	deciding, beside []compare.Result
+	*summary.Comparison
+	deciding, beside []estimate.Result
 }
 
-func newComparison(c *compare.Comparison) comparison {
+func newComparison(c *summary.Comparison) comparison {
 	sorted := comparison{Comparison: c}
 	for _, r := range c.Results() {
 		if r.Decides {
@@ -53,7 +53,7 @@ func (c comparison) headline() string {
 	better, worse := c.with(stats.Better), c.with(stats.Worse)
 	figure := ""
 	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
-		r := c.deciding[slices.IndexFunc(c.deciding, func(r compare.Result) bool { return r.Verdict == c.Verdict })]
+		r := c.deciding[slices.IndexFunc(c.deciding, func(r estimate.Result) bool { return r.Verdict == c.Verdict })]
 		figure = ": " + differenceInWords(r.Subject, r.Difference)
 	}
 	switch {
@@ -111,10 +111,10 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 	return remarks
 }
 
-func (c comparison) remark(r compare.Result, say func(Tone, string, ...any)) {
-	maker := sampling.LabelsUsed{Source: r.LabelledBy}.Maker()
+func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
+	maker := estimate.LabelsUsed{Source: r.LabelledBy}.Maker()
 	switch {
-	case r.Basis == sampling.NoBasis:
+	case r.Basis == estimate.NoBasis:
 		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
 		return
 	case !r.Difference.Defined():
@@ -130,9 +130,9 @@ func (c comparison) remark(r compare.Result, say func(Tone, string, ...any)) {
 		say(Faint, "By labels from %s.", maker)
 	case r.ErrsUnalike:
 		say(Caution, "Do not rely on this: it is as judged, and the labels show that the judge errs differently on the two arms. Label pairs to settle it.")
-	case r.Basis == sampling.AsJudged && r.LabelledPairs > 0:
+	case r.Basis == estimate.AsJudged && r.LabelledPairs > 0:
 		say(Plain, "As judged: a correction takes %d labelled pairs, and it has %d.", stats.MinLabels, r.LabelledPairs)
-	case r.Basis == sampling.AsJudged:
+	case r.Basis == estimate.AsJudged:
 		say(Faint, "As judged: it holds if the judge errs alike on both arms.")
 	case r.LowerIsBetter:
 		say(Faint, "Lower is better.")

@@ -1,12 +1,12 @@
 package view
 
 import (
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Demo draws the demo's report, after what its first arm shows about the judge.
-func Demo(p *Page, folder, criterion string, report report.Report) {
+func Demo(p *Page, folder, criterion string, report summary.Report) {
 	first := report.Runs[0]
 	if c := first.Criterion(criterion); c != nil && c.Corrected != nil && c.Labels != nil {
 		p.Lead("The judge passes %s of %s's answers. Corrected by %s, the rate is %s.",

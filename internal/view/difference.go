@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // VerdictCell writes a comparison's verdict in its colour.
@@ -21,10 +21,10 @@ func VerdictCell(verdict stats.Verdict) Cell {
 
 // Difference writes B - A with its interval, as in "+5.8 (+4.4 to +7.2)". That
 // of two rates is in points, with its limits rounded outwards.
-func Difference(s compare.Subject, e stats.Estimate) string { return DifferenceFigure(s, e).String() }
+func Difference(s estimate.Subject, e stats.Estimate) string { return DifferenceFigure(s, e).String() }
 
 // differenceInWords is [Difference] for a sentence, which names the points.
-func differenceInWords(s compare.Subject, e stats.Estimate) string {
+func differenceInWords(s estimate.Subject, e stats.Estimate) string {
 	if !s.IsRate() || !e.Defined() {
 		return Difference(s, e)
 	}
@@ -32,7 +32,7 @@ func differenceInWords(s compare.Subject, e stats.Estimate) string {
 	return point + " points (" + limits + ")"
 }
 
-func differenceParts(s compare.Subject, e stats.Estimate) (point, limits string) {
+func differenceParts(s estimate.Subject, e stats.Estimate) (point, limits string) {
 	if !s.IsRate() {
 		write := InUnit(s.Unit)
 		if math.IsInf(e.Width(), 0) {
@@ -63,7 +63,7 @@ func signed(x float64, write func(float64) string) string {
 }
 
 // spoken names a measure in a sentence, where "all" alone would read oddly.
-func spoken(s compare.Subject) string {
+func spoken(s estimate.Subject) string {
 	if s.Criterion == evidence.All {
 		return "all criteria at once"
 	}
@@ -71,7 +71,7 @@ func spoken(s compare.Subject) string {
 }
 
 // level writes one arm's mean without its interval.
-func level(s compare.Subject, e stats.Estimate) string {
+func level(s estimate.Subject, e stats.Estimate) string {
 	switch {
 	case !e.Defined():
 		return None
@@ -82,10 +82,10 @@ func level(s compare.Subject, e stats.Estimate) string {
 }
 
 // levelWithLimits writes one arm's mean with its interval.
-func levelWithLimits(s compare.Subject, e stats.Estimate) string { return LevelFigure(s, e).String() }
+func levelWithLimits(s estimate.Subject, e stats.Estimate) string { return LevelFigure(s, e).String() }
 
 // gap writes the size of a difference.
-func gap(s compare.Subject, size float64) string {
+func gap(s estimate.Subject, size float64) string {
 	if s.IsRate() {
 		return points(size) + " points"
 	}
@@ -93,7 +93,7 @@ func gap(s compare.Subject, size float64) string {
 }
 
 // differencePlot puts differences on an axis whose middle, marked in each bar, is zero.
-func differencePlot(s compare.Subject, estimates []stats.Estimate) Plot {
+func differencePlot(s estimate.Subject, estimates []stats.Estimate) Plot {
 	plot := Plot{Label: func(x float64) string { return signed(x, InUnit(s.Unit)) }}
 	for _, e := range estimates {
 		plot.Bars = append(plot.Bars, Bar{Estimate: e, Zero: true})
@@ -122,11 +122,11 @@ func PValue(p float64) string {
 }
 
 // footing says in a few words what a comparison's values are.
-func footing(s compare.Subject, labels sampling.LabelsUsed) string {
+func footing(s estimate.Subject, labels estimate.LabelsUsed) string {
 	switch {
 	case s.ByLabels():
 		return "by labels from " + labels.Maker()
-	case s.Basis == sampling.AsJudged:
+	case s.Basis == estimate.AsJudged:
 		return "as judged"
 	case s.LowerIsBetter:
 		return "lower is better"
@@ -140,7 +140,7 @@ func phrases(parts ...string) string {
 }
 
 // sideRemarks notes the runs that are incomplete, were stopped on purpose or were partly redone.
-func sideRemarks(sides ...compare.Side) (remarks []Remark) {
+func sideRemarks(sides ...summary.Side) (remarks []Remark) {
 	for _, side := range sides {
 		if !side.Complete {
 			remarks = append(remarks, remarkf(Bad, "The run of %s is incomplete, and the cases that it lacks may be its hard ones.", side.Name))
@@ -163,7 +163,7 @@ func redoneRemarks(whose string, redone evidence.Redone) (remarks []Remark) {
 }
 
 // measuring returns the action with the arguments that name a measure and narrow the cases.
-func measuring(s compare.Subject, scope []notice.Argument, action notice.Action) notice.Action {
+func measuring(s estimate.Subject, scope []notice.Argument, action notice.Action) notice.Action {
 	action = action.With(notice.Measure, s.Name())
 	action.Arguments = slices.Concat(action.Arguments, scope)
 	return action

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/stats"
 )
 
@@ -29,7 +29,7 @@ func RateFigure(e stats.Estimate) Figure {
 }
 
 // LevelFigure writes one arm's mean of a measure.
-func LevelFigure(s compare.Subject, e stats.Estimate) Figure {
+func LevelFigure(s estimate.Subject, e stats.Estimate) Figure {
 	if s.IsRate() {
 		return RateFigure(e)
 	}
@@ -37,7 +37,7 @@ func LevelFigure(s compare.Subject, e stats.Estimate) Figure {
 }
 
 // DifferenceFigure is [Difference] in parts.
-func DifferenceFigure(s compare.Subject, e stats.Estimate) Figure {
+func DifferenceFigure(s estimate.Subject, e stats.Estimate) Figure {
 	if !e.Defined() {
 		return Figure{Point: None}
 	}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -30,7 +30,7 @@ func GroupDetail(g *goal.Group) string {
 	if g.Split != "" {
 		split = string(g.Split) + " split"
 	}
-	return phrases(against, cases, split, footing(g.Measure, sampling.LabelsUsed{Source: g.LabelledBy}))
+	return phrases(against, cases, split, footing(g.Measure, estimate.LabelsUsed{Source: g.LabelledBy}))
 }
 
 // answersMaker names who or what made a label set.

@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Inspection draws the cases on which arms differ, cut to a few lines each unless full.
-func Inspection(p *Page, in *compare.Inspection, full bool, scope []notice.Argument) {
+func Inspection(p *Page, in *summary.Inspection, full bool, scope []notice.Argument) {
 	first, last := in.Arms[0].Name, in.Arms[len(in.Arms)-1].Name
 	share := Count(in.Matching) + " of " + Plural(in.Compared, "case")
 	switch {
-	case in.Focus == compare.Unstable:
+	case in.Focus == summary.Unstable:
 		p.Lead("%s both passed and failed %s among their repeats.", share, spoken(in.Subject))
-	case in.Focus != compare.Differing:
+	case in.Focus != summary.Differing:
 		p.Lead("On %s, %s %s %s against %s.", spoken(in.Subject), last, in.Focus, share, first)
 	case len(in.Arms) == 2:
 		p.Lead("On %s, %s and %s differ on %s: %s won %s and lost %s.", spoken(in.Subject), first, last, share, last, Count(in.Wins), Count(in.Losses))
@@ -51,7 +51,7 @@ func Inspection(p *Page, in *compare.Inspection, full bool, scope []notice.Argum
 }
 
 // drawContrasts cuts each text to so many lines, or with 0 leaves it whole.
-func drawContrasts(p *Page, in *compare.Inspection, lines int) {
+func drawContrasts(p *Page, in *summary.Inspection, lines int) {
 	const mostNameWidth = 22
 	width := fieldWidth
 	for _, c := range in.Cases {
@@ -81,13 +81,13 @@ func drawContrasts(p *Page, in *compare.Inspection, lines int) {
 }
 
 // drawContrastTable puts two arms' answers side by side, where cells can wrap.
-func drawContrastTable(p *Page, in *compare.Inspection) {
+func drawContrastTable(p *Page, in *summary.Inspection) {
 	const width = 200
 	table := Table{Columns: []Column{{Title: "case"}, {Title: in.Arms[0].Name}, {Title: in.Arms[1].Name}}}
 	for _, c := range in.Cases {
 		row := Cells(c.Name+": "+Excerpt(c.Input.String(), width), "", "")
 		for _, a := range c.Answers {
-			cell := &row[1+slices.IndexFunc(in.Arms, func(side compare.Side) bool { return side.Name == a.Arm })]
+			cell := &row[1+slices.IndexFunc(in.Arms, func(side summary.Side) bool { return side.Name == a.Arm })]
 			if cell.Text = strings.TrimSuffix(answerCell(in, a).Text, " "+a.Arm); a.Output != nil {
 				cell.Text += ": " + Excerpt(*a.Output, width)
 			}
@@ -98,26 +98,26 @@ func drawContrastTable(p *Page, in *compare.Inspection) {
 }
 
 // groupAlike joins the answers of many arms that say the same and fared the same.
-func groupAlike(in *compare.Inspection, answers []compare.Answer) (groups [][]compare.Answer) {
+func groupAlike(in *summary.Inspection, answers []summary.Answer) (groups [][]summary.Answer) {
 	for _, a := range answers {
-		i := slices.IndexFunc(groups, func(group []compare.Answer) bool {
+		i := slices.IndexFunc(groups, func(group []summary.Answer) bool {
 			b := group[0]
 			return a.Output != nil && b.Output != nil && *a.Output == *b.Output && a.Outcome == b.Outcome && a.Value == b.Value
 		})
 		if i < 0 || len(in.Arms) <= 2 {
-			groups = append(groups, []compare.Answer{a})
+			groups = append(groups, []summary.Answer{a})
 		} else {
 			groups[i] = append(groups[i], a)
 		}
 	}
 	if len(in.Arms) > 2 {
-		slices.SortStableFunc(groups, func(x, y []compare.Answer) int { return cmp.Compare(y[0].Value, x[0].Value) })
+		slices.SortStableFunc(groups, func(x, y []summary.Answer) int { return cmp.Compare(y[0].Value, x[0].Value) })
 	}
 	return groups
 }
 
 // answerCell says how an answer fared, and whose it is unless there are many arms.
-func answerCell(in *compare.Inspection, a compare.Answer) Cell {
+func answerCell(in *summary.Inspection, a summary.Answer) Cell {
 	cell := Cell{Text: InUnit(in.Unit)(a.Value)}
 	if in.IsRate() {
 		cell = OutcomeCell(a.Outcome)
@@ -135,7 +135,7 @@ func answerCell(in *compare.Inspection, a compare.Answer) Cell {
 	return cell
 }
 
-func drawAnswer(p *Page, in *compare.Inspection, alike []compare.Answer, width int, cut func(string) string) {
+func drawAnswer(p *Page, in *summary.Inspection, alike []summary.Answer, width int, cut func(string) string) {
 	a, text := alike[0], "(its text is not stored here)"
 	if a.Output != nil {
 		text = cmp.Or(cut(*a.Output), "(empty)")

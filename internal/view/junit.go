@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // JUnit streams test suites as XML. Its first error is kept for [JUnit.Close].
@@ -101,7 +102,7 @@ func (j *JUnit) Close() error {
 
 // Run writes a run as a suite, with a test for each case and criterion. UNKNOWN
 // and not applicable are skipped tests, and an unfinished one is an error.
-func (j *JUnit) Run(run *report.RunReport, answers map[evidence.Outcome]int, cases iter.Seq2[cases.Case, error]) {
+func (j *JUnit) Run(run *summary.RunReport, answers map[evidence.Outcome]int, cases iter.Seq2[cases.Case, error]) {
 	suite := Suite{
 		Name: run.Arm + " on " + run.Evaluation, Failures: answers[evidence.Fail], Errors: answers[0],
 		Skipped: answers[evidence.Unknown] + answers[evidence.NotApplicable], Properties: []Property{{"run", run.ID}},

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/stats"
 )
@@ -124,11 +124,11 @@ func Duration(ms float64) string {
 }
 
 // InUnit returns the function that writes a metric's values.
-func InUnit(unit results.Unit) func(float64) string {
+func InUnit(unit estimate.Unit) func(float64) string {
 	switch unit {
-	case results.Milliseconds:
+	case estimate.Milliseconds:
 		return Duration
-	case results.USD:
+	case estimate.USD:
 		return Money
 	default:
 		return Number

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/compare"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -31,7 +31,7 @@ func meanTitle(r *compare.Ranking) string {
 
 // judgedMeans reports whether labels place arms whose rates are still the judge's.
 func judgedMeans(r *compare.Ranking) bool {
-	return r.LabelledBy != "" && !compare.Subject{Basis: r.MeanBasis}.ByLabels()
+	return r.LabelledBy != "" && !estimate.Subject{Basis: r.MeanBasis}.ByLabels()
 }
 
 // Leaderboard draws the arms in order, with their cost and speed. Scope holds the
@@ -192,12 +192,12 @@ func RankingHeadline(r *compare.Ranking) string {
 
 func rankingDetail(r *compare.Ranking) string {
 	if r.LabelledBy != "" && !r.ByLabels() {
-		return phrases(Plural(r.Cases, "case"), "partly by labels from "+sampling.LabelsUsed{Source: r.LabelledBy}.Maker())
+		return phrases(Plural(r.Cases, "case"), "partly by labels from "+estimate.LabelsUsed{Source: r.LabelledBy}.Maker())
 	}
-	return phrases(Plural(r.Cases, "case"), footing(r.Subject, sampling.LabelsUsed{Source: r.LabelledBy}))
+	return phrases(Plural(r.Cases, "case"), footing(r.Subject, estimate.LabelsUsed{Source: r.LabelledBy}))
 }
 
-func levelPlot(s compare.Subject, bars []Bar) Plot {
+func levelPlot(s estimate.Subject, bars []Bar) Plot {
 	if s.IsRate() {
 		return RatePlot(bars)
 	}

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Report draws runs side by side, one evaluation after another.
-func Report(p *Page, report report.Report) {
+func Report(p *Page, report summary.Report) {
 	if groups := drawEvaluations(p, report); len(groups) > 0 {
 		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
 			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
@@ -24,7 +24,7 @@ func Report(p *Page, report report.Report) {
 }
 
 // ReportHeadline says how the runs of one evaluation did on their first criterion.
-func ReportHeadline(runs ...report.RunReport) string {
+func ReportHeadline(runs ...summary.RunReport) string {
 	var e evaluation
 	for i := range runs {
 		e.arms = append(e.arms, newArm(&runs[i]))
@@ -40,7 +40,7 @@ func headline(criteria [][]entry) string {
 	return answer(criteria[0])
 }
 
-func drawEvaluations(p *Page, report report.Report) []evaluation {
+func drawEvaluations(p *Page, report summary.Report) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
 		run := &report.Runs[i]
@@ -70,19 +70,19 @@ type evaluation struct {
 
 // arm is a run with its names.
 type arm struct {
-	*report.RunReport
+	*summary.RunReport
 	// name is for sentences, and handle finds the run in a command.
 	name, handle string
 	// label is for tables, which need none if there is only one arm.
 	label string
 }
 
-func newArm(run *report.RunReport) arm { return arm{RunReport: run, name: run.Arm, handle: run.Arm} }
+func newArm(run *summary.RunReport) arm { return arm{RunReport: run, name: run.Arm, handle: run.Arm} }
 
 // entry is one arm's result on one criterion.
 type entry struct {
 	arm arm
-	*report.CriterionReport
+	*summary.CriterionReport
 }
 
 // nameArms falls back on a run's ID where the arm's name is not enough.
@@ -204,7 +204,7 @@ func answer(entries []entry) string {
 	subject := fmt.Sprintf("%q", entries[0].Criterion)
 	if entries[0].Derived() {
 		subject = "every criterion"
-		if slices.ContainsFunc(entries[0].arm.Criteria, func(c report.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
+		if slices.ContainsFunc(entries[0].arm.Criteria, func(c summary.CriterionReport) bool { return c.Judge == "" && !c.Derived() }) {
 			subject = "every judged criterion"
 		}
 	}
@@ -215,7 +215,7 @@ func answer(entries []entry) string {
 	case 1:
 		e := entries[0]
 		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
-		if e.Basis == sampling.OwnLabels || e.Basis == sampling.Borrowed {
+		if e.Basis == estimate.OwnLabels || e.Basis == estimate.Borrowed {
 			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
 		}
 		return sentence
@@ -225,10 +225,10 @@ func answer(entries []entry) string {
 	switch {
 	case !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }):
 		how = map[bool]string{false: ", by the labels", true: ", corrected by labels"}[entries[0].Judge != ""]
-		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == sampling.Borrowed }) {
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == estimate.Borrowed }) {
 			how += " (some borrowed)"
 		}
-	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != sampling.Exact }):
+	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != estimate.Exact }):
 		rate, how = func(e entry) stats.Estimate { return e.Judged }, ", as judged"
 	}
 	return ranking(entries, rate, subject+how)
@@ -255,13 +255,13 @@ func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) s
 
 func basis(e entry) string {
 	switch e.Basis {
-	case sampling.OwnLabels:
+	case estimate.OwnLabels:
 		return ", corrected by " + e.Labels.String()
-	case sampling.LabelsAlone:
+	case estimate.LabelsAlone:
 		return ", going by " + e.Labels.String()
-	case sampling.Borrowed:
+	case estimate.Borrowed:
 		return ", by a calibration borrowed from " + e.Labels.Arm
-	case sampling.AsJudged:
+	case estimate.AsJudged:
 		return ", as judged"
 	default:
 		return ""
@@ -271,8 +271,8 @@ func basis(e entry) string {
 // labelStep draws a sheet for a criterion, which it names if there is a choice.
 func labelStep(e entry) Step {
 	draw := notice.LabelsDraw.With(notice.Arm, e.arm.handle)
-	if slices.ContainsFunc(e.arm.Criteria, func(c report.CriterionReport) bool {
-		return c.Criterion != e.Criterion && c.Basis != sampling.Exact && !c.Derived()
+	if slices.ContainsFunc(e.arm.Criteria, func(c summary.CriterionReport) bool {
+		return c.Criterion != e.Criterion && c.Basis != estimate.Exact && !c.Derived()
 	}) {
 		draw = draw.With(notice.Criterion, e.Criterion)
 	}
@@ -292,7 +292,7 @@ func (e *evaluation) nextSteps() []Step {
 		steps = append(steps, Suggest(notice.Judge.On(), "apply the criteria in assay.yaml"))
 	}
 	entries := slices.Concat(criteria...)
-	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != sampling.Exact }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != estimate.Exact }); i >= 0 {
 		steps = append(steps, labelStep(entries[i]))
 	}
 	if len(criteria) > 0 && len(criteria[0]) > 1 {

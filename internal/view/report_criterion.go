@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/summary"
 )
 
 var armColumn = Column{Title: "arm", Shrinks: true, Names: true}
@@ -27,7 +27,7 @@ func (e *evaluation) drawCriterion(p *Page, entries []entry) {
 }
 
 // CriterionRemarks lists what to bear in mind beside a run's rate on one of its criteria.
-func CriterionRemarks(run *report.RunReport, c *report.CriterionReport) []Remark {
+func CriterionRemarks(run *summary.RunReport, c *summary.CriterionReport) []Remark {
 	return criterionRemarks(1, []entry{{newArm(run), c}})
 }
 
@@ -44,7 +44,7 @@ func drawRates(p *Page, entries []entry) {
 	first := entries[0]
 	judged, corrected := "as judged", "corrected"
 	switch {
-	case first.Basis == sampling.Exact && !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil }):
+	case first.Basis == estimate.Exact && !slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected != nil }):
 		judged = "pass rate"
 	case first.Judge == "":
 		corrected = "by labels"
@@ -61,10 +61,10 @@ func drawRates(p *Page, entries []entry) {
 				bar.Beside, legend = &e.Judged.Point, []string{"● corrected, ○ as judged."}
 			}
 		}
-		if e.Basis == sampling.Borrowed {
+		if e.Basis == estimate.Borrowed {
 			row[2].Text += "*"
 		}
-		if e.Basis == sampling.LabelsAlone && e.Judge == "" {
+		if e.Basis == estimate.LabelsAlone && e.Judge == "" {
 			row[1] = Cell{}
 		}
 		table.Add(row...)
@@ -74,11 +74,11 @@ func drawRates(p *Page, entries []entry) {
 	if legend != nil && slices.ContainsFunc(entries, func(e entry) bool { return e.Corrected == nil }) {
 		legend[0] = "● corrected where possible, ○ as judged."
 	}
-	if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == sampling.Borrowed }) {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Basis == estimate.Borrowed }) {
 		legend = append(legend, "* borrowed.")
 	}
 	if first.Judge != "" && first.Judge != first.Criterion {
-		legend = append(legend, map[bool]string{false: "Judge: ", true: "Check: "}[first.Basis == sampling.Exact]+first.Judge+".")
+		legend = append(legend, map[bool]string{false: "Judge: ", true: "Check: "}[first.Basis == estimate.Exact]+first.Judge+".")
 	}
 	if first.Judge == "" && first.Labels != nil && len(entries) == 1 {
 		legend = append(legend, fmt.Sprintf("From %s (%s).", first.Labels, first.Labels.Labeller))

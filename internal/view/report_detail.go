@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 func drawRepeats(p *Page, criteria [][]entry) {
@@ -125,7 +125,7 @@ func armsByTags(entries []entry, tags []*tagRates) Table {
 // weakestTags uses corrected rates only if every slice has one, so that they compare.
 func weakestTags(entries []entry) (tags []*tagRates, how string) {
 	corrected := !slices.ContainsFunc(entries, func(e entry) bool {
-		return slices.ContainsFunc(e.Slices, func(s report.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
+		return slices.ContainsFunc(e.Slices, func(s summary.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
 	})
 	byName := map[string]*tagRates{}
 	for arm, e := range entries {
@@ -150,7 +150,7 @@ func weakestTags(entries []entry) (tags []*tagRates, how string) {
 	switch {
 	case corrected:
 		return tags, "corrected"
-	case entries[0].Basis == sampling.Exact:
+	case entries[0].Basis == estimate.Exact:
 		return tags, "pass rate"
 	}
 	return tags, "as judged"

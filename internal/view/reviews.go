@@ -7,11 +7,11 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/review"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 const verdictWidth = len("NOT JUDGEABLE")
@@ -104,7 +104,7 @@ func ReviewAdded(p *Page, added app.AddedReview, basis string) {
 
 // Reviews sums up what reviewers found.
 func Reviews(p *Page, result app.Reviews) {
-	var total report.ReviewSummary
+	var total summary.ReviewSummary
 	for _, run := range result.Runs {
 		for _, s := range run.Reviews {
 			total.Pass, total.Fail, total.NotJudgeable = total.Pass+s.Pass, total.Fail+s.Fail, total.NotJudgeable+s.NotJudgeable

@@ -6,13 +6,14 @@ import (
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Sequential draws a comparison that stopped when it knew, and what that saved.
 func Sequential(p *Page, s *compare.Sequential, scope []notice.Argument) {
 	page := comparisonPage{Page: p, comparison: comparison{Comparison: &s.Comparison, deciding: s.Criteria}}
 	p.Lead("%s", page.headline())
-	for _, side := range [...]compare.Side{s.A, s.B} {
+	for _, side := range [...]summary.Side{s.A, s.B} {
 		side.StoppedEarly = false // said below
 		p.Remarks(sideRemarks(side)...)
 	}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/report/cases"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -36,7 +35,7 @@ type comparePage struct {
 	Notes   []view.Remark
 	Axis    axis
 	// Focus is the criterion whose slices are shown.
-	Focus     *compare.Result
+	Focus     *estimate.Result
 	Focusable []anchor
 	SliceAxis axis
 	// Pairs leads to labelling pairs, if that would correct a difference.
@@ -142,7 +141,7 @@ func (p *comparePage) describe(r *request) {
 		if c.Judged != nil {
 			differences = append(differences, c.Judged.Difference)
 		}
-		if p.Pairs == "" && p.bothStored() && takesLabels(c.Criterion) && (c.Basis == sampling.AsJudged || c.Basis == sampling.NoBasis || c.CorrectedA != nil) {
+		if p.Pairs == "" && p.bothStored() && takesLabels(c.Criterion) && (c.Basis == estimate.AsJudged || c.Basis == estimate.NoBasis || c.CorrectedA != nil) {
 			p.Pairs = query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
 		}
 		if len(c.Slices) > 0 {
@@ -157,7 +156,7 @@ func (p *comparePage) describe(r *request) {
 		return
 	}
 	const most = 30
-	p.Focus.Slices = slices.SortedStableFunc(slices.Values(p.Focus.Slices), func(a, b compare.Slice) int {
+	p.Focus.Slices = slices.SortedStableFunc(slices.Values(p.Focus.Slices), func(a, b estimate.Slice) int {
 		return cmp.Compare(a.Difference.Point, b.Difference.Point)
 	})[:min(len(p.Focus.Slices), most)]
 	differences = nil
@@ -168,11 +167,11 @@ func (p *comparePage) describe(r *request) {
 }
 
 // Bar draws the deciding difference solid if labels or a check decide it, and the judge's hollow.
-func (p *comparePage) Bar(result compare.Result) bar {
+func (p *comparePage) Bar(result estimate.Result) bar {
 	switch {
 	case result.Judged != nil:
 		return p.Axis.Pair(result.Judged.Difference, &result.Difference)
-	case result.Basis == sampling.AsJudged:
+	case result.Basis == estimate.AsJudged:
 		return p.Axis.Pair(result.Difference, nil)
 	}
 	return p.Axis.Bar(result.Difference)

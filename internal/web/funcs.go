@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -39,8 +39,8 @@ var funcs = template.FuncMap{
 	"when":       view.When,
 	"list":       prose.List,
 	"excerpt":    view.Excerpt,
-	"inUnit":     func(unit results.Unit, x float64) string { return view.InUnit(unit)(x) },
-	"figure": func(unit results.Unit, e stats.Estimate) view.Figure {
+	"inUnit":     func(unit estimate.Unit, x float64) string { return view.InUnit(unit)(x) },
+	"figure": func(unit estimate.Unit, e stats.Estimate) view.Figure {
 		return view.IntervalFigure(e, view.InUnit(unit))
 	},
 	"badge":    func(tone, text string) badge { return badge{tone, text} },

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 // runPage is a run's report.
 type runPage struct {
-	report.RunReport
+	summary.RunReport
 	Manifest evidence.Manifest
 	Lead     string
 	Splits   []anchor
@@ -26,7 +26,7 @@ type runPage struct {
 	// Sliced is the criterion whose slices are shown, worst first.
 	Sliced    string
 	Sliceable []anchor
-	Slices    []report.Slice
+	Slices    []summary.Slice
 	SliceAxis axis
 	// Unsliced counts the slices that there was no room for.
 	Unsliced int
@@ -35,7 +35,7 @@ type runPage struct {
 }
 
 type runRate struct {
-	*report.CriterionReport
+	*summary.CriterionReport
 	Notes []view.Remark
 }
 
@@ -86,7 +86,7 @@ func loadRun(r *request) (content, error) {
 		notes := view.CriterionRemarks(&p.RunReport, c)
 		notes = slices.DeleteFunc(notes, func(note view.Remark) bool { return note.Tone == view.Faint })
 		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
-		if p.Unlabelled == "" && c.Basis != sampling.Exact && takesLabels(c.Criterion) {
+		if p.Unlabelled == "" && c.Basis != estimate.Exact && takesLabels(c.Criterion) {
 			p.Unlabelled = c.Criterion
 		}
 	}
@@ -115,7 +115,7 @@ func (p *runPage) slice(r *request) {
 	}
 	p.Sliced = names[max(slices.Index(names, r.FormValue("slices")), 0)]
 	p.Sliceable = r.among("slices", p.Sliced, names)
-	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b report.Slice) int {
+	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b summary.Slice) int {
 		return cmp.Compare(a.Judged.Point, b.Judged.Point)
 	})
 	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)

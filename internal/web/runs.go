@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/summary"
 )
 
 func init() {
@@ -60,9 +61,9 @@ type evaluationResults struct {
 }
 
 type armResult struct {
-	*report.RunReport
-	Rate          *report.CriterionReport
-	Cost, Latency *report.MetricReport
+	*summary.RunReport
+	Rate          *summary.CriterionReport
+	Cost, Latency *summary.MetricReport
 	// OtherJudge is true if its criterion or judge is not the first arm's.
 	OtherJudge bool
 }
@@ -85,7 +86,7 @@ func loadHomeResults(r *request) (any, error) {
 	return all, nil
 }
 
-func (r *request) results(reports []report.RunReport) (res evaluationResults, ok bool) {
+func (r *request) results(reports []summary.RunReport) (res evaluationResults, ok bool) {
 	var names []string
 	for _, report := range reports {
 		for _, c := range report.Criteria {
@@ -99,7 +100,7 @@ func (r *request) results(reports []report.RunReport) (res evaluationResults, ok
 	}
 	chosen := names[max(slices.Index(names, r.FormValue("criterion")), 0)]
 	res.Evaluation, res.Criteria = reports[0].Evaluation, r.among("criterion", chosen, names)
-	var shown report.Report
+	var shown summary.Report
 	var rates []stats.Estimate
 	for _, r := range reports {
 		c := r.Criterion(chosen)
@@ -110,7 +111,7 @@ func (r *request) results(reports []report.RunReport) (res evaluationResults, ok
 		arm.OtherJudge = res.Arms != nil && res.Arms[0].Rate.Instrument != c.Instrument
 		res.Arms, rates = append(res.Arms, arm), append(rates, c.Judged, c.Best())
 		res.Costed, res.Timed = res.Costed || arm.Cost != nil, res.Timed || arm.Latency != nil
-		r.Criteria = []report.CriterionReport{*c}
+		r.Criteria = []summary.CriterionReport{*c}
 		shown.Runs = append(shown.Runs, r)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })

@@ -10,12 +10,13 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/summary"
 )
 
 // Case is one row of a run with its text.
@@ -44,7 +45,7 @@ type Case struct {
 	// Reviews are those that stand, against any basis.
 	Reviews []evidence.Review `json:"reviews"`
 	// Errors says why the row is unfinished.
-	Errors []report.ErrorMessage `json:"errors"`
+	Errors []summary.ErrorMessage `json:"errors"`
 }
 
 // CaseVerdict is what the judge and the labels say of one case and criterion.
@@ -80,9 +81,9 @@ func (c *Case) MainReason() (reason string) {
 
 // CaseMetric is one value of a metric.
 type CaseMetric struct {
-	Metric string       `json:"metric"`
-	Unit   results.Unit `json:"unit,omitempty"`
-	Value  float64      `json:"value"`
+	Metric string        `json:"metric"`
+	Unit   estimate.Unit `json:"unit,omitempty"`
+	Value  float64       `json:"value"`
 }
 
 // Metric returns the case's value of a metric, or false if it has none.
@@ -153,7 +154,7 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 			continue
 		}
 		v := CaseVerdict{Criterion: column.Name(), Judge: column.Judge, Label: column.LabelAt(at)}
-		if v.Outcome = column.Outcomes[at]; results.Answered(v.Outcome) {
+		if v.Outcome = column.Outcomes[at]; estimate.Answered(v.Outcome) {
 			if v.Verdict, err = st.Verdict(ctx, column.GradingRow, row.ExecutionRow, row.ItemRow); err != nil {
 				return c, err
 			}

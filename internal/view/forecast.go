@@ -2,11 +2,11 @@ package view
 
 import (
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/app"
 )
 
 // Forecast draws what an evaluation would do and cost.
-func Forecast(p *Page, f runner.Forecast) {
+func Forecast(p *Page, f app.Forecast) {
 	switch f.Calls {
 	case 0:
 		p.Lead("This would make no calls.")

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/app"
 )
 
 // Replay says whether an application did again what a run recorded, and shows
 // where the first few traces parted.
-func Replay(p *Page, r runner.Replay) {
+func Replay(p *Page, r app.Replay) {
 	const shown = 5
 	p.Gap()
 	switch {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -64,7 +64,7 @@ func Splits(p *Page, datasets []report.SplitSizes) {
 }
 
 // TestReads shows the log of reads of the test split.
-func TestReads(p *Page, reads []store.TestRead) {
+func TestReads(p *Page, reads []app.TestRead) {
 	if len(reads) == 0 {
 		p.Lead("No test case has been read.")
 		return

@@ -23,14 +23,7 @@ func (c *candidate) reviewBaselines() error {
 			return notice.Errorf(notice.OutOfDate, "requirement %q: a judge or a metric loads %s, which has changed since the baseline %s was promoted: evaluate its arm again, and promote that run",
 				id, file, source.Name)
 		}
-		c.notices = append(c.notices, redoneNotices("The baseline "+source.Name, source.Manifest.Redone)...)
+		c.notices = append(c.notices, report.RedoneNotices("The baseline "+source.Name, source.Manifest.Redone)...)
 	}
 	return nil
-}
-
-func redoneNotices(whose string, redone evidence.Redone) (notices []notice.Notice) {
-	for _, note := range report.RedoneNotes(whose, redone) {
-		notices = append(notices, notice.New(notice.Redone, "", "%s", note))
-	}
-	return notices
 }

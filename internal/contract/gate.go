@@ -25,7 +25,7 @@ func newDecision(measured *gate.Report, b *Bound) *summary.Decision {
 	d := &summary.Decision{
 		Decision: measured.Decision, SevereFailures: measured.SevereFailures, Passed: measured.Passed, Failed: measured.Failed,
 		ContractID: measured.Contract.ID, ContractDigest: measured.ContractDigest, ReportDigest: measured.Digest(), Report: measured,
-		Redone: measured.Redone, Notices: redoneNotices("The run", measured.Redone),
+		Redone: measured.Redone, Notices: report.RedoneNotices("The run", measured.Redone),
 	}
 	for i, r := range measured.Contract.Requirements {
 		result := summary.Requirement{

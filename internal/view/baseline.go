@@ -14,9 +14,7 @@ func Promoted(p *Page, b *baseline.Baseline) {
 	}
 	p.Lead("%s is now the baseline of %s (run %s, %s).", b.Manifest.Arm, of, b.Run, Plural(b.Cases, "case"))
 	p.Text(Plain, "Commit %s/%s.yaml. It holds the results and none of the cases' text.", baseline.Folder, b.Name)
-	for _, note := range report.RedoneNotes("It", b.Manifest.Redone) {
-		p.Note(Caution, "%s", note)
-	}
+	p.Remarks(Remarks(Caution, report.RedoneNotices("It", b.Manifest.Redone)...)...)
 	if b.Supersedes != "" {
 		p.Text(Faint, "The one before is kept as %s:%s.", baseline.Word, b.Supersedes)
 	}

@@ -4,5 +4,5 @@ import "github.com/assay-eval/assay/internal/store"
 
 // Location returns where the project keeps its evidence.
 func (p *Project) Location() store.Location {
-	return store.Location{Dir: p.Dir, URL: p.Database, Project: p.Name, Arms: p.Arms.Names()}
+	return store.Location{Dir: p.Dir, URL: p.Database, Project: p.Name}
 }

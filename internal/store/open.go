@@ -11,8 +11,6 @@ type Location struct {
 	URL string
 	// Project keeps apart the projects that share a database.
 	Project string
-	// Arms are those that the project now has, which [Store.Choose] takes by default.
-	Arms []string
 	// Worker is set by a process that only commits units of runs. Their writes
 	// give the same rows in any order, so workers write side by side. Every other
 	// write has the store to itself, as it does under SQLite.
@@ -27,9 +25,6 @@ func Open(ctx context.Context, at Location) (s *Store, err error) {
 		s, err = openPostgres(ctx, at)
 	} else if s, err = OpenSQLite(ctx, at.Dir); err == nil {
 		s.warn = at.Warn
-	}
-	if err == nil {
-		s.arms = at.Arms
 	}
 	return s, err
 }

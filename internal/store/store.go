@@ -51,7 +51,6 @@ type Store struct {
 	read       *sql.DB
 	statements sync.Map // query text to *sql.Stmt
 	writer     *writer
-	arms       []string
 	// warn may be nil.
 	warn    func(string)
 	warning sync.Once

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -39,11 +40,11 @@ func Build(contract Contract, candidate *Table, baselines []*Table, estimator Es
 	if err != nil {
 		return nil, err
 	}
-	return build(contract, candidate, baselines, func(int) Estimator { return estimator })
+	return build(estimate.CurrentRules, contract, candidate, baselines, func(int) Estimator { return estimator })
 }
 
 // build is Build for a canonical contract, with an estimator for each requirement, by position.
-func build(contract Contract, candidate *Table, baselines []*Table, estimator func(int) Estimator) (*Bundle, error) {
+func build(rules estimate.Rules, contract Contract, candidate *Table, baselines []*Table, estimator func(int) Estimator) (*Bundle, error) {
 	if candidate.policy != contract.Policy {
 		return nil, fmt.Errorf("%w: %s, not %s", ErrWrongPolicy, candidate.policy, contract.Policy)
 	}
@@ -54,13 +55,16 @@ func build(contract Contract, candidate *Table, baselines []*Table, estimator fu
 	}
 	observations := make([]Observation, len(contract.Requirements))
 	for i, r := range contract.Requirements {
-		if observations[i], err = bundle.observe(r, estimator(i)); err != nil {
+		if observations[i], err = bundle.observe(rules, r, estimator(i)); err != nil {
 			return nil, fmt.Errorf("requirement %q: %w", r.ID, err)
 		}
 		observations[i].Receipt = receipt(r, candidate.digest)
 	}
 	if bundle.Report, err = Evaluate(contract, observations); err != nil {
 		return nil, err
+	}
+	if rules != estimate.FirstRules {
+		bundle.Report.Rules = rules
 	}
 	return bundle, nil
 }
@@ -124,7 +128,7 @@ func (b *Bundle) Try(r Requirement, estimator Estimator) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	tried, err := build(contract, b.Table, b.Baselines, func(int) Estimator { return estimator })
+	tried, err := build(b.Report.rules(), contract, b.Table, b.Baselines, func(int) Estimator { return estimator })
 	if err != nil {
 		return Result{}, err
 	}

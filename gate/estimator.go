@@ -1,9 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"math/big"
+
+	"github.com/assay-eval/assay/estimate"
 )
 
 // Estimator supplies the statistics that integers cannot: intervals, corrected
@@ -17,6 +20,8 @@ var ErrNoEstimator = errors.New("an interval, a corrected rate or a paired diffe
 // Sample is the evidence for one requirement, or one of its slices. It is never
 // empty, is sorted by case, and must not be changed.
 type Sample struct {
+	// Rules is the version of the rules to estimate by. Zero means the current one.
+	Rules  estimate.Rules
 	Metric Metric
 	Column Column
 	// Correction is the one to apply: OwnLabels, Borrowed, or else none.
@@ -32,6 +37,8 @@ type Sample struct {
 	Better   Direction
 	Baseline Column
 }
+
+func (s Sample) rules() estimate.Rules { return cmp.Or(s.Rules, estimate.CurrentRules) }
 
 // Pairs yields, for each case, the candidate's units and the baseline's.
 func (s Sample) Pairs() iter.Seq2[[]Unit, []Unit] { return byCase(s.Units, s.BaselineUnits) }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -21,16 +22,17 @@ type observer struct {
 	column    *Column
 	baseline  *Column
 	applied   Correction
+	rules     estimate.Rules
 	estimator Estimator
 }
 
 // observe returns r's observation, without its receipt: that of its worst slice, if it has several.
-func (b *Bundle) observe(r Requirement, estimator Estimator) (Observation, error) {
+func (b *Bundle) observe(rules estimate.Rules, r Requirement, estimator Estimator) (Observation, error) {
 	ob, candidate, baseline, err := b.observer(r)
 	if err != nil {
 		return Observation{}, err
 	}
-	ob.estimator = estimator
+	ob.rules, ob.estimator = rules, estimator
 	if ob.applied, err = ob.correction(candidate); err != nil {
 		return Observation{}, err
 	}
@@ -163,17 +165,17 @@ func (ob observer) measure(o *Observation, units []Unit) error {
 		return nil
 	}
 
-	sample, widen := Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: judged}, unchanged
+	sample, widen := Sample{Rules: ob.rules, Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: judged}, unchanged
 	if ob.applied == OwnLabels {
 		sample.Units = units
 	} else if ob.metric.Aggregate == PassRate {
 		widen = allowForUnknown(int64(len(judged)), int64(len(counted)))
 	}
-	estimate, err := ob.estimator.ask(sample)
+	estimated, err := ob.estimator.ask(sample)
 	if err != nil {
 		return err
 	}
-	corrected, interval := estimate.whole(span{0, kind.ceiling()}, widen)
+	corrected, interval := estimated.whole(span{0, kind.ceiling()}, widen)
 	if ob.applied.corrects() {
 		o.Value.amount = ob.accepted().worstEnd(corrected)
 	}

@@ -69,12 +69,12 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 	if len(candidate) == 0 {
 		return nil
 	}
-	estimate, err := ob.estimator.ask(Sample{Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: candidate,
+	estimated, err := ob.estimator.ask(Sample{Rules: ob.rules, Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: candidate,
 		BaselineUnits: baseline, Better: ob.NoWorseThan.Better, Baseline: *ob.baseline})
 	if err != nil {
 		return err
 	}
-	point, interval := estimate.whole(span{-kind.ceiling(), kind.ceiling()}, unchanged)
+	point, interval := estimated.whole(span{-kind.ceiling(), kind.ceiling()}, unchanged)
 	d.Value.amount = accepted.worstEnd(point)
 	if interval.low != -maxAmount {
 		d.Low = Delta{kind, min(interval.low, d.Value.amount)}

@@ -1,11 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -67,8 +69,11 @@ type Result struct {
 // time, host or run name, so equal evidence gives equal bytes. Results,
 // Observations and the contract's requirements are in the same order.
 type Report struct {
-	Format   string   `json:"format"`
-	Decision Decision `json:"decision"`
+	Format string `json:"format"`
+	// Rules is the version of the rules by which [Build] computed the observations. It
+	// is left out where they were given, and in reports made by [estimate.FirstRules].
+	Rules    estimate.Rules `json:"rules,omitzero"`
+	Decision Decision       `json:"decision"`
 	// Passed and Failed count requirements. Failed includes insufficient cases.
 	Passed int `json:"passed"`
 	Failed int `json:"failed"`
@@ -151,6 +156,9 @@ func tooManyUnknown(r Requirement, o Observation) bool {
 	// An UNKNOWN verdict has a worst case, which the value includes. A missing measurement has none.
 	return o.Unknown > 0 && !aggregateOf(r.Metric).readsVerdicts()
 }
+
+// rules returns the version by which the report's observations are computed from rows.
+func (r *Report) rules() estimate.Rules { return cmp.Or(r.Rules, estimate.FirstRules) }
 
 // Digest returns the report's identity, which does not depend on how its JSON is
 // spaced. Through the receipts it covers the rows of a bundle too.

@@ -14,7 +14,7 @@ import (
 // StandardEstimator is the [Estimator] of assay's own gates. It asks package estimate
 // what a report and a comparison ask, so the three cannot disagree.
 func StandardEstimator(s Sample) (Estimate, error) {
-	candidate, err := newUnitRun(s.Column, s.Units, s.Correction)
+	candidate, err := newUnitRun(s.rules(), s.Column, s.Units, s.Correction)
 	if err != nil {
 		return Estimate{}, err
 	}
@@ -100,7 +100,7 @@ func estimateDifference(s Sample, candidate *unitRun) (stats.Estimate, error) {
 }
 
 func noWorse(s Sample, candidate *unitRun) (estimate.NonInferiority, error) {
-	baseline, err := newUnitRun(s.Baseline, s.BaselineUnits, s.Correction)
+	baseline, err := newUnitRun(s.rules(), s.Baseline, s.BaselineUnits, s.Correction)
 	if err != nil {
 		return estimate.NonInferiority{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 // unitRun shows one side of a [Sample] as an [estimate.Run] with a single measure.
 type unitRun struct {
+	rules     estimate.Rules
 	units     []Unit
 	column    Column
 	settings  JudgeSettings
@@ -19,12 +20,12 @@ type unitRun struct {
 
 var outcomes = [...]evidence.Outcome{Pass: evidence.Pass, Fail: evidence.Fail, Unknown: evidence.Unknown}
 
-func newUnitRun(column Column, units []Unit, correction Correction) (*unitRun, error) {
+func newUnitRun(rules estimate.Rules, column Column, units []Unit, correction Correction) (*unitRun, error) {
 	settings, err := column.judgeSettings()
 	if err != nil {
 		return nil, err
 	}
-	r := &unitRun{units: units, column: column, settings: settings}
+	r := &unitRun{rules: rules, units: units, column: column, settings: settings}
 	r.clusterOf = estimate.JoinClusters(len(units), func(row int) (caseKey, group int64) { return units[row].Case, int64(units[row].Cluster) })
 	r.clusters = estimate.NewClusters(len(units), r.ClusterOf)
 	if column.Kind == "" {
@@ -52,6 +53,9 @@ func (r *unitRun) readVerdicts(correction Correction) estimate.Verdicts {
 	}
 	return v
 }
+
+// Rules implements [estimate.Versioned].
+func (r *unitRun) Rules() estimate.Rules { return r.rules }
 
 // Len implements [estimate.Rows].
 func (r *unitRun) Len() int { return len(r.units) }

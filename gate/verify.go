@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -121,11 +122,18 @@ func verifyReport(data []byte, options VerifyOptions) (*Report, error) {
 	if err := json.Unmarshal(data, &stored, json.RejectUnknownMembers(true)); err != nil {
 		return nil, &VerificationError{unreadable("report", data, err)}
 	}
+	if stored.Rules > estimate.CurrentRules {
+		return nil, fmt.Errorf("the report was made by version %d of the rules, and this assay knows them up to version %d: verify it with a later assay",
+			stored.Rules, estimate.CurrentRules)
+	}
+	if stored.Rules != 0 && stored.Rules <= estimate.FirstRules {
+		return nil, failed("no report names version %d of the rules", stored.Rules)
+	}
 	report, err := Evaluate(stored.Contract, stored.Observations)
 	if err != nil {
 		return nil, &VerificationError{err}
 	}
-	report.Redone = stored.Redone
+	report.Rules, report.Redone = stored.Rules, stored.Redone
 	// Comparing the text, not the struct, also catches a dropped zero or a respelled value.
 	if err := sameJSON(data, report); err != nil {
 		return nil, err
@@ -178,7 +186,7 @@ func rebuild(report *Report, candidate *Table, baselines []*Table, options Verif
 	if err != nil {
 		return nil, &VerificationError{err}
 	}
-	bundle, err := build(report.Contract, candidate, baselines, estimator)
+	bundle, err := build(report.rules(), report.Contract, candidate, baselines, estimator)
 	if err != nil {
 		return nil, &VerificationError{err}
 	}

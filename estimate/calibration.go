@@ -13,9 +13,11 @@ type Calibration struct {
 	Confusion stats.Confusion
 	// Rows counts the sample's rows, and Labels those with a label.
 	Rows, Labels int
-	Uniform      bool
-	Source       evidence.Source
-	Labeller     string
+	// TunedOn counts the labels that are left out, as the judge may have been tuned on them.
+	TunedOn  int
+	Uniform  bool
+	Source   evidence.Source
+	Labeller string
 	// Unsampled counts the rows in strata with no label, such as the new items of
 	// a grown dataset, and emptyStrata those strata.
 	Unsampled, emptyStrata int
@@ -91,10 +93,8 @@ func (v Verdicts) Stratify(failures bool) stats.Sample {
 			continue
 		}
 		if !v.Rows.Failed(int(row)) {
-			h = int(outcome)
-			if v.Sample != nil && v.Sample.Strata != nil {
-				h += len(verdicts) * int(v.Sample.Strata[row])
-			}
+			number, _ := v.Sample.stratumOf(int(row))
+			h = int(v.FirstVerdict(int(row))) + len(verdicts)*number
 		}
 		for len(strata) <= h {
 			strata = append(strata, stats.Stratum{Verdict: verdicts[(len(strata)-1)%len(verdicts)]})
@@ -107,15 +107,6 @@ func (v Verdicts) Stratify(failures bool) stats.Sample {
 		sample.Labels = Tally(v.Rows, label)
 	}
 	return sample
-}
-
-// Borrowed is the Rogan-Gladen correction of some verdicts by this calibration.
-func (c *Calibration) Borrowed(verdicts stats.Tally) (stats.Estimate, error) {
-	// The closed form holds for independent labels that were drawn uniformly.
-	if c.Uniform && c.Sample.Verdicts.Clusters() == c.Rows {
-		return stats.RoganGladen(verdicts, c.Confusion)
-	}
-	return stats.BorrowedRate(verdicts, c.Sample)
 }
 
 // Strays tests whether the judge can have erred on other verdicts as it did here. It

@@ -42,7 +42,10 @@ type Rate struct {
 	// Judged is the rate among decided verdicts. It is undefined without a judge.
 	Judged    stats.Estimate  `json:"judged"`
 	Corrected *stats.Estimate `json:"corrected"`
-	Basis     Basis           `json:"basis"`
+	// UnknownRange is Judged with every UNKNOWN failing in its low limit and passing
+	// in its high one. It is nil without any.
+	UnknownRange *stats.Estimate `json:"unknown_range"`
+	Basis        Basis           `json:"basis"`
 	// Note says why there is no correction, or what to beware of in it.
 	Note      string     `json:"note"`
 	Agreement *Agreement `json:"agreement"`
@@ -57,10 +60,14 @@ type Rate struct {
 	Refused bool `json:"refused"`
 }
 
-// Best returns the corrected estimate if there is one, else the judged one.
+// Best returns the corrected estimate if there is one, else the judged one, widened
+// by any UNKNOWN verdicts.
 func (r *Rate) Best() stats.Estimate {
 	if r.Corrected != nil {
 		return *r.Corrected
+	}
+	if r.UnknownRange != nil && r.Judged.Defined() {
+		return *r.UnknownRange
 	}
 	return r.Judged
 }
@@ -70,6 +77,8 @@ type Agreement struct {
 	stats.Agreement
 	Confusion stats.Confusion `json:"confusion"`
 	Labels    LabelsUsed      `json:"labels"`
+	// TunedOn counts the labels that are left out, as the judge may have been tuned on them.
+	TunedOn int `json:"tuned_on,omitzero"`
 }
 
 // LabelsUsed names a sample of labels.
@@ -80,6 +89,8 @@ type LabelsUsed struct {
 	// Arm and Run are set if the labels are another run's.
 	Arm string `json:"arm,omitempty"`
 	Run string `json:"run,omitempty"`
+	// WholeRun is true if a slice or a split borrows them from the run that it is part of.
+	WholeRun bool `json:"whole_run,omitzero"`
 }
 
 // String says how many labels there are and who made them.
@@ -94,17 +105,14 @@ func (c *Calibration) used() *LabelsUsed {
 	return &LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}
 }
 
-// OtherRun is another run's calibration of the same judge and criterion.
-type OtherRun struct {
-	Calibration
-	Arm, Run string
-}
-
 // Rate estimates the pass rate: from the run's own sample if that is large enough,
 // else by the calibration that find returns, else as judged. It never borrows if find
 // is nil or returns nil. A combination of criteria is always as judged.
 func (v Verdicts) Rate(find func() (*OtherRun, error)) (Rate, error) {
 	r := Rate{Judged: v.Judged(), Basis: AsJudged, Note: v.WhyNoRate()}
+	if v.HasJudge && slices.Contains(v.Outcomes, evidence.Unknown) {
+		r.UnknownRange = new(stats.RateBounds(v.tally()))
+	}
 	switch {
 	case !v.HasJudge:
 		r.Basis = NoBasis
@@ -155,8 +163,16 @@ func (r *Rate) agree(v Verdicts, own *Calibration) error {
 	if !v.HasJudge {
 		return nil
 	}
-	agreement, err := stats.MeasureAgreement(own.Sample)
-	r.Agreement = &Agreement{agreement, own.Confusion, *r.Labels}
+	measured := own
+	if v.Sample.Tuned() {
+		measured = new(v.JudgeCalibration())
+	}
+	if measured.TunedOn > 0 {
+		r.note("The judge was edited after %s, and may have been fitted to them. They still correct this run, but only test-split or later labels measure the judge or are lent.",
+			notice.Plural(measured.TunedOn, "label"))
+	}
+	agreement, err := measured.Agreement()
+	r.Agreement = &Agreement{agreement, measured.Confusion, *measured.used(), measured.TunedOn}
 	return err
 }
 
@@ -189,6 +205,11 @@ func (r *Rate) correct(v Verdicts, own *Calibration) error {
 		r.Basis = LabelsAlone
 		return nil
 	}
+	if v.Sample.Tuned() {
+		// The strata are not the judge's present verdicts, which only the default allows.
+		r.Corrected.UnknownRate = r.Judged.UnknownRate
+		return nil
+	}
 	// Labels of one class only say nothing against the judge, and the default needs no more.
 	if refusal, ok := errors.AsType[*stats.RefusalError](r.Agreement.CheckJudge()); ok && refusal.Reason == stats.UninformativeJudge {
 		r.refuse(refusal)
@@ -196,6 +217,10 @@ func (r *Rate) correct(v Verdicts, own *Calibration) error {
 	}
 	name := v.Estimator
 	if name != estimatorPPI && name != estimatorRoganGladen {
+		return nil
+	}
+	if len(own.fillings()) > 0 && RulesOf(v.Rows) != FirstRules {
+		r.note("The default estimator stands in for %s, which cannot allow for unknown labels.", name)
 		return nil
 	}
 	named, err := namedEstimate(name, own)
@@ -208,7 +233,7 @@ func (r *Rate) correct(v Verdicts, own *Calibration) error {
 	case err != nil:
 		return err
 	default:
-		*r.Corrected = v.withFailures(named)
+		*r.Corrected = v.ofAllRows(named)
 		r.note("Warning: %s intervals can be too narrow with few labels or a rate near 0%% or 100%%; estimator: auto is safer.", name)
 	}
 	return nil
@@ -221,7 +246,7 @@ func (r *Rate) refuse(refusal *stats.RefusalError) {
 
 func namedEstimate(name string, own *Calibration) (stats.Estimate, error) {
 	if name == estimatorRoganGladen {
-		return own.Borrowed(own.Sample.Verdicts)
+		return own.roganGladen(own.Sample.Verdicts)
 	}
 	if !own.Uniform {
 		return stats.Estimate{}, fmt.Errorf("%w: PPI needs labels drawn uniformly", stats.ErrNoData)
@@ -240,27 +265,18 @@ func namedEstimate(name string, own *Calibration) (stats.Estimate, error) {
 	return stats.PPI(own.Confusion, unlabelled)
 }
 
-// borrow sets the rate by another run's calibration, unless that cannot apply.
-func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
-	estimate, err := other.Borrowed(own.Sample.Verdicts)
-	refusal, refused := errors.AsType[*stats.RefusalError](err)
-	switch {
-	case refused:
-		r.Refused = refusal.Reason == stats.UninformativeJudge
-		r.note("Refused, going by the labels of %s: %v.", other.Arm, refusal)
-	case errors.Is(err, stats.ErrNoData): // every verdict is UNKNOWN
-	case err != nil:
-		return err
-	case other.Strays(own.Sample.Verdicts) > 0:
-		r.Refused = true
-		r.note("Refused, going by the labels of %s: the judge passes more of this run than it would if every output were right, so it does not err alike on both.", other.Arm)
-	default:
-		estimate = v.withFailures(estimate)
-		r.Corrected, r.Basis, r.Labels = &estimate, Borrowed, other.used()
-		r.Labels.Arm, r.Labels.Run = other.Arm, other.Run
-		r.note("Calibration borrowed from %s (%s): it holds only if the judge errs alike on both runs.", other.Arm, r.Labels)
+// ofAllRows turns a rate among the verdicts that the judge decided into one among all
+// rows. An UNKNOWN verdict fails in the low limit and passes in the high one.
+func (v Verdicts) ofAllRows(decided stats.Estimate) stats.Estimate {
+	if RulesOf(v.Rows) == FirstRules {
+		return v.withFailures(decided)
 	}
-	return nil
+	rate, counts := v.withFailures(decided), v.tally().Counts()
+	if counts.Unknown > 0 {
+		unknown := float64(counts.Unknown) / float64(counts.Total())
+		rate.Low, rate.High, rate.UnknownRate = rate.Low*(1-unknown), rate.High*(1-unknown)+unknown, unknown
+	}
+	return rate
 }
 
 // withFailures scales a rate among the rows that the judge saw to all rows. A

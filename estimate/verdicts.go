@@ -36,10 +36,14 @@ type Verdicts struct {
 // the labelled rows are a simple random sample.
 type Sample struct {
 	// Strata refines the verdict: rows are in one stratum if they have the same
-	// verdict and the same number here. It is nil if the verdict alone decides.
+	// verdict and the same number here, or the same [FrozenStratum]. It is nil if
+	// the verdict alone decides.
 	Strata []uint16
 	// Labels holds zero for a row that was not drawn or not answered.
 	Labels []evidence.Outcome
+	// Unseen marks the labels of frozen strata that the judge cannot have been tuned
+	// on. It may be nil.
+	Unseen []bool
 	// Uniform is true if every row had the same chance of a label.
 	Uniform bool
 	Source  evidence.Source
@@ -53,12 +57,16 @@ func (v Verdicts) Judged() stats.Estimate {
 	if !v.HasJudge {
 		return none
 	}
-	rate := stats.Rate(Tally(v.Rows, func(row int32) evidence.Outcome { return v.Outcomes[row] }))
+	rate := stats.Rate(v.tally())
 	if v.WhyNoRate() != "" {
 		none.UnknownRate = rate.UnknownRate
 		return none
 	}
 	return rate
+}
+
+func (v Verdicts) tally() stats.Tally {
+	return Tally(v.Rows, func(row int32) evidence.Outcome { return v.Outcomes[row] })
 }
 
 // WhyNoRate says why the decided verdicts make no rate, or returns "". That is so

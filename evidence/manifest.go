@@ -105,6 +105,11 @@ type GradedCriterion struct {
 	// Judge is empty if only labels answer the criterion.
 	Judge   string `json:"judge,omitempty"`
 	JudgeID ID     `json:"judge_id,omitzero"`
+	// Authored identifies the judge's own text or code, apart from its model. It is
+	// zero for a built-in prompt.
+	Authored ID `json:"authored,omitzero"`
+	// Opaque is true if the judge can be edited without a change of either ID.
+	Opaque bool `json:"opaque,omitzero"`
 	// Examples holds the label keys that the judge was shown in its prompt.
 	Examples []ID `json:"examples,omitempty"`
 	// Exact is true for a check, which needs no labels.

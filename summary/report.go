@@ -128,8 +128,6 @@ type CriterionReport struct {
 	Unjudged int `json:"unjudged,omitzero"`
 	// UnknownReason is the commonest reason for an UNKNOWN, if there is any.
 	UnknownReason *Reason `json:"unknown_reason,omitzero"`
-	// UnknownRange spans from every UNKNOWN failing to every one passing.
-	UnknownRange *stats.Estimate `json:"unknown_range"`
 	// WithProbability counts the verdicts that came with one.
 	WithProbability int `json:"with_probability"`
 	// JudgeCostUSD is the cost of the verdicts, whichever run paid.
@@ -144,13 +142,22 @@ type CriterionReport struct {
 // Derived reports whether the criterion is "all", which combines the others.
 func (c *CriterionReport) Derived() bool { return c.Criterion == evidence.All }
 
-// Slice is a criterion's rate among the items with one tag. It is corrected
-// only by enough labels of its own.
+// Slice is a criterion's rate among the items with one tag. It is corrected by
+// enough labels of its own, or else by what the whole run has or borrows.
 type Slice struct {
 	Tag       string          `json:"tag"`
 	Cases     int             `json:"cases"`
 	Judged    stats.Estimate  `json:"judged"`
 	Corrected *stats.Estimate `json:"corrected"`
+	// UnknownRange and Basis are as in [estimate.Rate].
+	UnknownRange *stats.Estimate `json:"unknown_range,omitzero"`
+	Basis        estimate.Basis  `json:"basis"`
+}
+
+// Best is as [estimate.Rate.Best].
+func (s Slice) Best() stats.Estimate {
+	rate := estimate.Rate{Judged: s.Judged, Corrected: s.Corrected, UnknownRange: s.UnknownRange}
+	return rate.Best()
 }
 
 // MetricReport summarises one metric of one run.

@@ -15,7 +15,6 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/stats"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -117,7 +116,7 @@ func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calib
 			r.Metrics = append(r.Metrics, Summarise(t, m))
 		}
 	}
-	err := addSlices(t, r.Criteria)
+	err := addSlices(ctx, t, r.Criteria, calibrations)
 	return r, err
 }
 
@@ -163,9 +162,6 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 	if !c.HasJudge() {
 		report.Verdicts.Unknown = 0
 	}
-	if report.Verdicts.Unknown > 0 {
-		report.UnknownRange = new(stats.RateBounds(tally))
-	}
 	var cost float64
 	for row, outcome := range c.Outcomes {
 		if outcome == evidence.NotApplicable {
@@ -190,25 +186,25 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 }
 
 // addSlices adds each tag's rates to the reports on the table's criteria.
-func addSlices(t *results.Table, reports []summary.CriterionReport) error {
+func addSlices(ctx context.Context, t *results.Table, reports []summary.CriterionReport, calibrations *sampling.Calibrations) error {
+	lenders := make([]func() (*estimate.OtherRun, error), len(t.Criteria))
+	for i, c := range t.Criteria {
+		lenders[i] = sampling.LenderOf(ctx, t, c, calibrations)
+	}
 	tagged := t.Slices()
 	verdicts := &results.Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
 		part := verdicts.Subset(tagged[tag])
 		for i, c := range part.Criteria {
-			slice := summary.Slice{Tag: tag, Cases: part.CountCases(func(row int) bool { return estimate.Answered(c.Outcomes[row]) }), Judged: part.VerdictsOf(c).Judged()}
-			if slice.Cases == 0 {
+			cases := part.CountCases(func(row int) bool { return estimate.Answered(c.Outcomes[row]) })
+			if cases == 0 {
 				continue
 			}
-			if c.Sample != nil {
-				if own := sampling.CalibrationOf(part, c); own.Enough() {
-					corrected, err := stats.CorrectedRate(part.VerdictsOf(c).Stratify(true))
-					if err != nil {
-						return fmt.Errorf("tag %s: %w", tag, err)
-					}
-					slice.Corrected = &corrected
-				}
+			rate, err := part.VerdictsOf(c).Rate(lenders[i])
+			if err != nil {
+				return fmt.Errorf("tag %s: %w", tag, err)
 			}
+			slice := summary.Slice{Tag: tag, Cases: cases, Judged: rate.Judged, Corrected: rate.Corrected, UnknownRange: rate.UnknownRange, Basis: rate.Basis}
 			reports[i].Slices = append(reports[i].Slices, slice)
 		}
 	}

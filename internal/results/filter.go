@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -55,7 +56,7 @@ func (t *Table) Slices() map[string][]int32 {
 
 // Subset copies the given rows, which are in ascending order.
 func (t *Table) Subset(rows []int32) *Table {
-	sub := &Table{Run: t.Run, Rows: pick(t.Rows, rows)}
+	sub := &Table{Run: t.Run, Rows: pick(t.Rows, rows), whole: t.Whole()}
 	for _, c := range t.Criteria {
 		column := *c
 		column.keep(rows)
@@ -70,6 +71,9 @@ func (t *Table) Subset(rows []int32) *Table {
 	return sub
 }
 
+// Whole returns the table that t is a subset of, or else t.
+func (t *Table) Whole() *Table { return cmp.Or(t.whole, t) }
+
 // keep replaces each of the column's lists with a copy of the given rows.
 func (c *CriterionColumn) keep(rows []int32) {
 	c.Outcomes, c.Labels, c.RecordedLabels = pick(c.Outcomes, rows), pick(c.Labels, rows), pick(c.RecordedLabels, rows)
@@ -80,6 +84,7 @@ func (c *CriterionColumn) keep(rows []int32) {
 	if c.Sample != nil {
 		sample := *c.Sample
 		sample.Strata, sample.Labels = pick(sample.Strata, rows), pick(sample.Labels, rows)
+		sample.Unseen = pick(sample.Unseen, rows)
 		c.Sample = &sample
 	}
 }

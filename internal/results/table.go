@@ -26,6 +26,8 @@ type Table struct {
 	Metrics []*MetricColumn
 
 	clusters estimate.Clusters
+	// whole is the table that the rows were chosen from, if they are only some of the run's.
+	whole *Table
 }
 
 // Row says what one row of a [Table] is about.
@@ -76,6 +78,8 @@ type CriterionColumn struct {
 	Sample *estimate.Sample
 	// HeldBack counts the labels that wait for an earlier draw to be answered.
 	HeldBack int
+	// LabelledMS is when a draw of Sample was last answered, or 0 if it has none.
+	LabelledMS int64
 	// Parts names the criteria that a derived column combines.
 	Parts []string
 

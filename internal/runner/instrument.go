@@ -207,6 +207,7 @@ func (j *Job) declare(tx *store.Tx, g grader) (err error) {
 	graded.AsksAbout = g.asksAbout()
 	if g.judge != nil {
 		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
+		graded.Authored, graded.Opaque = g.judge.Authored(), g.judge.Opaque()
 		graded.Examples, graded.Code, graded.Generation = g.examples, g.judge.Code().Loaded(), g.generation
 	}
 	graded.Version, err = tx.PutCriterion(g.criterion)

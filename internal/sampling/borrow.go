@@ -18,9 +18,13 @@ type RunCalibration struct {
 	// Run holds only its arm's name if the calibration was read from saved labels.
 	Run store.Run
 	estimate.Calibration
+	// OwnRun is true if Run is the whole of the run that borrows.
+	OwnRun bool
 	// At is when the criterion was last labelled, or the calibration saved.
 	At        time.Time
 	testCases int
+	// labelledMS orders the calibrations of one arm.
+	labelledMS int64
 }
 
 // Calibrations finds calibrations to borrow. It remembers what it has read, so it
@@ -42,20 +46,45 @@ func NewCalibrations(st *results.Store) *Calibrations {
 	return &Calibrations{store: st, loans: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
 }
 
-// Find returns the largest sample that a run other than the borrower has for
-// the criterion, or nil if none has enough labels.
+// Lender returns the calibration that the table, or a part of it, borrows if it has too
+// few labels of its own: that of its whole run, or else what [Calibrations.Find] returns.
+func (l *Calibrations) Lender(ctx context.Context, t *results.Table, c *results.CriterionColumn) (*RunCalibration, error) {
+	whole := t.Whole()
+	column := whole.Criterion(c.Name())
+	if column == nil || column.Sample == nil {
+		return l.Find(ctx, t.Run, c.GradedCriterion)
+	}
+	own := &RunCalibration{Run: t.Run, Calibration: JudgeCalibrationOf(whole, column), OwnRun: true}
+	if !own.Enough() {
+		return l.Find(ctx, t.Run, c.GradedCriterion)
+	}
+	own.testCases = whole.TestCases() - t.TestCases()
+	return own, l.Use(ctx, own, "borrow calibration")
+}
+
+// Find returns a calibration of the criterion from a run other than the borrower, or
+// nil if none has enough labels. A judge errs most alike on runs of one arm, so the
+// arm's own latest labelled run comes first, and then the largest sample of any other.
 func (l *Calibrations) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*RunCalibration, error) {
 	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
-	i := slices.IndexFunc(loans, func(loan *RunCalibration) bool {
-		if evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "" {
-			return false // the judge loads code that has changed since
-		}
-		return (loan.Run.Name == "" || loan.Run.Name != borrower.Name) && loan.Labels >= stats.MinLabels && loan.Enough()
-	})
-	if i < 0 {
+	if err != nil {
 		return nil, err
 	}
-	return loans[i], l.Use(ctx, loans[i], "borrow calibration")
+	var best *RunCalibration
+	ownArm := func(loan *RunCalibration) bool { return loan.Run.Manifest.Arm == borrower.Manifest.Arm }
+	for _, loan := range loans {
+		switch {
+		case evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "":
+			// The judge loads code that has changed since.
+		case loan.Run.Name != "" && loan.Run.Name == borrower.Name, loan.Labels < stats.MinLabels, !loan.Enough():
+		case best == nil, ownArm(loan) && (!ownArm(best) || loan.labelledMS > best.labelledMS):
+			best = loan
+		}
+	}
+	if best == nil {
+		return nil, nil
+	}
+	return best, l.Use(ctx, best, "borrow calibration")
 }
 
 // Use logs, once, that a loan's test cases were read.
@@ -100,7 +129,7 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	}
 	for _, s := range saved {
 		if s.Judge == judge {
-			loans = append(loans, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At})
+			loans = append(loans, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At, labelledMS: s.labelledMS(loans)})
 		}
 	}
 	slices.SortStableFunc(loans, func(a, b *RunCalibration) int {
@@ -108,6 +137,47 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	})
 	l.loans[key] = loans
 	return loans, nil
+}
+
+// labelledMS dates a saved calibration by the arm's last label before it was saved,
+// so that it does not outrank the sample that it was made from.
+func (s *SavedCalibration) labelledMS(others []*RunCalibration) int64 {
+	var last int64
+	for _, other := range others {
+		if other.Run.Manifest.Arm == s.Arm && other.labelledMS <= s.At.UnixMilli() {
+			last = max(last, other.labelledMS)
+		}
+	}
+	return cmp.Or(last, s.At.UnixMilli())
+}
+
+// labelledMS is when one of the frame's draws was last answered.
+func (f DrawnFrame) labelledMS(votes *Votes) (atMS int64) {
+	for _, draw := range f.Draws {
+		atMS = max(atMS, votes.answeredMS(draw))
+	}
+	return atMS
+}
+
+// lastLabelled is when a draw of some strata was last answered.
+func (v *Votes) lastLabelled(strata []*Stratum) (atMS int64) {
+	for _, h := range strata {
+		for _, slot := range h.Slots {
+			if slot.Draw != nil {
+				atMS = max(atMS, v.answeredMS(slot.Draw))
+			}
+		}
+	}
+	return atMS
+}
+
+func (v *Votes) answeredMS(draw *Draw) (atMS int64) {
+	for _, ask := range draw.Asks {
+		for _, vote := range v.ByKey[ask.Key] {
+			atMS = max(atMS, vote.AtMS)
+		}
+	}
+	return atMS
 }
 
 func savedRun(arm string) store.Run { return store.Run{Manifest: evidence.Manifest{Arm: arm}} }
@@ -124,7 +194,7 @@ func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []Dr
 			}
 		}
 		if calibration := f.calibration(votes); calibration != nil {
-			loans = append(loans, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration})
+			loans = append(loans, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration, labelledMS: f.labelledMS(votes)})
 		}
 	}
 	return loans, nil
@@ -142,8 +212,9 @@ func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []Draw
 			if len(c.Parts) > 0 || instrumentOf(c.GradedCriterion) != key {
 				continue
 			}
-			if calibration := CalibrationOf(t, c); calibration.Labels > 0 {
-				loans = append(loans, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases()})
+			if calibration := JudgeCalibrationOf(t, c); calibration.Labels+calibration.TunedOn > 0 {
+				labelledMS := cmp.Or(c.LabelledMS, run.Created.UnixMilli())
+				loans = append(loans, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases(), labelledMS: labelledMS})
 			}
 		}
 	}

@@ -164,6 +164,9 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 // Take gives a slot its draw, and the draw its Keys. It adds to the draw the asks
 // that it lacks, as a new one does, or one whose item has since been edited.
 func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
+	if len(draw.Asks) == 0 && !d.paired() {
+		draw.Edition = drawnUnder(d.Sides[0].Column)
+	}
 	keys := make([]evidence.ID, len(d.Sides))
 	for i, side := range d.Sides {
 		row := side.Rows[slot.Rows[i]]
@@ -209,6 +212,7 @@ func (d *Design) Unframed() (rows []int32) {
 func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error {
 	s := d.Sides[0]
 	f := &Frame{Criterion: d.Criterion().ID(), Pairs: d.paired(), Arm: s.Run.Manifest.Arm, Judge: s.Column.JudgeID}
+	f.Edition = editionOf(s.Column.GradedCriterion)
 	f.Members = make([]byte, 0, memberSize*len(d.units))
 	verdicts := make([]evidence.Outcome, len(s.Rows))
 	for u, unit := range d.units {

@@ -30,6 +30,8 @@ type Frame struct {
 	// Arm and Judge say where the strata came from. They do not limit the frame's use.
 	Arm   string      `json:"arm"`
 	Judge evidence.ID `json:"judge,omitzero"`
+	// Edition identifies that judge's own text or code, if it has any.
+	Edition evidence.ID `json:"edition,omitzero"`
 	// Clusters describes that judge's verdicts, for a store without the run.
 	Clusters ClusterShapes `json:"clusters,omitempty"`
 	// Members holds each member's case key, content key and stratum, in key order.
@@ -158,6 +160,8 @@ type Draw struct {
 	// Free is true if labels that already existed answered the draw.
 	Free bool  `json:"free,omitzero"`
 	Case int64 `json:"case,string"`
+	// Edition identifies the judge's own text or code when the draw was made.
+	Edition evidence.ID `json:"edition,omitzero"`
 	// Asks has the label key of each trace, as its item then stood.
 	Asks []Ask `json:"asks"`
 	// Keys is set by [Design.Take]. It has each side's label key, which is zero

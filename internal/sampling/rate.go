@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/results"
@@ -13,21 +14,32 @@ import (
 // RateOf estimates a criterion's pass rate, as [estimate.Verdicts.Rate] does. With nil
 // others it never borrows.
 func RateOf(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) (estimate.Rate, error) {
-	rate, err := t.VerdictsOf(c).Rate(func() (*estimate.OtherRun, error) {
-		if others == nil {
-			return nil, nil
-		}
-		found, err := others.Find(ctx, t.Run, c.GradedCriterion)
-		if found == nil {
-			return nil, err
-		}
-		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name}, err
-	})
+	rate, err := t.VerdictsOf(c).Rate(LenderOf(ctx, t, c, others))
 	rate.LabelsHeldBack = c.HeldBack
 	if len(c.Parts) > 0 {
 		rate.Note = cmp.Or(rate.Note, noteOnAll(t, c))
 	}
 	return rate, err
+}
+
+// LenderOf returns what [estimate.Verdicts.Rate] needs to borrow for a table or any
+// part of it. It looks for the calibration once, and is nil if others is.
+func LenderOf(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) func() (*estimate.OtherRun, error) {
+	if others == nil {
+		return nil
+	}
+	return sync.OnceValues(func() (*estimate.OtherRun, error) {
+		found, err := others.Lender(ctx, t, c)
+		if found == nil {
+			return nil, err
+		}
+		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name, Whole: found.OwnRun}, err
+	})
+}
+
+// JudgeCalibrationOf is [CalibrationOf] without the labels that the judge may have been tuned on.
+func JudgeCalibrationOf(t *results.Table, c *results.CriterionColumn) estimate.Calibration {
+	return t.VerdictsOf(c).JudgeCalibration()
 }
 
 // CalibrationOf summarises a criterion's sample, which may be empty.

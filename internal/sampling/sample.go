@@ -89,6 +89,8 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	if c.Sample == nil {
 		return nil
 	}
+	d.allowForTuning(frames)
+	c.LabelledMS = d.Votes.lastLabelled(d.Strata)
 	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}

@@ -39,7 +39,7 @@ func SaveCalibration(t *results.Table, c *results.CriterionColumn, at time.Time)
 	if c.Sample == nil || c.JudgeID.IsZero() {
 		return nil
 	}
-	own := CalibrationOf(t, c)
+	own := JudgeCalibrationOf(t, c)
 	if own.Labels == 0 {
 		return nil
 	}

@@ -25,6 +25,9 @@ type Adapter struct {
 	// Exact is true for a check, which needs no labels.
 	Exact bool
 
+	// ownText identifies the prompt or rubric that the user wrote for a model, if any.
+	ownText evidence.ID
+
 	needs evidence.Fields
 	// columns are the metadata without which there is no verdict.
 	columns []string

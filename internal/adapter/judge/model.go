@@ -100,6 +100,7 @@ func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
 	a := model.judge(own.needs, inquiry{own.writer(examples), readVerdict})
 	a.blindWithout, a.answersQuestion = own.names, own.asksQuestion
 	a.ID = model.identify("model", promptIdentity{own.template.String(), ids})
+	a.ownText = evidence.Hash("own prompt", own.template.String())
 	return a, nil
 }
 

@@ -46,6 +46,7 @@ func (r rubric) build(_ context.Context, b *builder) (*Adapter, error) {
 		return evidence.Criterion{Name: "rubric", Question: rubricQuestion + requirement.String(), Guidance: criterion.Guidance}, err
 	}
 	a := composite("rubric", rubricQuestion+*r.text, model)
+	a.ownText = evidence.Hash("own rubric", *r.text)
 	a.Name, a.needs = "rubric "+quote(*r.text), a.needs.Union(text.needs)
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 		criterion, err := question(criterion, view)

@@ -49,13 +49,14 @@ type Distribution struct {
 	clusters []stats.Cluster
 	sizes    []int
 	isScore  bool
+	rules    Rules
 }
 
 // Distribution gathers the known values.
 func (m Measurements) Distribution() Distribution {
 	n := m.Rows.Len()
 	d := Distribution{
-		Least: math.Inf(-1), Most: math.Inf(1),
+		Least: math.Inf(-1), Most: math.Inf(1), rules: RulesOf(m.Rows),
 		sorted: make([]float64, 0, n), clusters: make([]stats.Cluster, 0, n), sizes: make([]int, 0, n),
 	}
 	for rows := range m.Rows.Clusters() {
@@ -89,7 +90,28 @@ func (d Distribution) Mean() stats.Estimate {
 	if d.isScore {
 		return stats.MeanScore(d.clusters).Clip(d.Least, d.Most)
 	}
-	return stats.Mean(d.clusters).Clip(d.Least, d.Most)
+	if d.rules == FirstRules {
+		return stats.Mean(d.clusters).Clip(d.Least, d.Most)
+	}
+	return Mean(d.clusters).Clip(d.Least, d.Most)
+}
+
+// MinMeanClusters is the number of clusters that the interval of an unbounded mean needs.
+// Fewer too often show nothing of a long tail, and so cannot tell that there is one.
+const MinMeanClusters = 30
+
+// Mean is [stats.Mean], with infinite limits under [MinMeanClusters].
+func Mean(clusters []stats.Cluster) stats.Estimate {
+	mean, filled := stats.Mean(clusters), 0
+	for _, cluster := range clusters {
+		if cluster.Size > 0 {
+			filled++
+		}
+	}
+	if filled < MinMeanClusters {
+		mean.Low, mean.High = math.Inf(-1), math.Inf(1)
+	}
+	return mean
 }
 
 // Quantile estimates a quantile. A limit that the values are too few to give is infinite.

@@ -165,12 +165,9 @@ func (c *candidate) borrow(ctx context.Context, others *sampling.Calibrations, r
 		return nil
 	}
 	// A slice or a difference may borrow from the whole of this very run.
-	calibration := &sampling.RunCalibration{Run: c.Run, Calibration: own}
-	if !own.Enough() {
-		var err error
-		if calibration, err = others.Find(ctx, c.Run, column.GradedCriterion); err != nil {
-			return err
-		}
+	calibration, err := others.Lender(ctx, c.Table, column)
+	if err != nil {
+		return err
 	}
 	if calibration == nil || !column.HasJudge() {
 		return notice.Errorf(notice.NeedsLabels, "requirement %q: there is no calibration of this judge and question to borrow", r.ID).

@@ -60,16 +60,26 @@ func TestMergedFilesCountTogether(t *testing.T) {
 
 func TestARejudgedSampleIsLentFromItsSavedCalibration(t *testing.T) {
 	w := newWorkbench(t)
-	w.label(w.eval("alpha", 200, usual), 60)
+	w.label(w.eval("alpha", 200, usual), 40)
 	second := strings.Replace(config, "judge: first", "judge: second", 1)
 	w.write("assay.yaml", second)
-	w.run("alpha")
+	rejudged := w.run("alpha")
 	reworded := func(i int) row { r := usual(i); r.wording = " now"; return r }
-	want := w.wantRate(w.eval("beta", 200, reworded), estimate.Borrowed, 60)
+	beta := w.eval("beta", 200, reworded)
+
+	// The new judge may have been fitted to the labels, except those of the test split.
+	agreement := w.wantRate(rejudged, estimate.OwnLabels, 40).Agreement
+	if agreement.TunedOn < 20 || agreement.TunedOn+agreement.Labels.Count != 40 {
+		t.Fatalf("%d labels measure the judge, and %d are left out", agreement.Labels.Count, agreement.TunedOn)
+	}
+	w.wantRate(beta, estimate.AsJudged, 0)
+	w.label(rejudged, 60)
+	lent := agreement.Labels.Count + 60
+	want := w.wantRate(beta, estimate.Borrowed, lent)
 
 	ci := checkout(t, w.save(false))
 	ci.write("assay.yaml", second)
-	if got := ci.wantRate(ci.eval("beta", 200, reworded), estimate.Borrowed, 60); *got.Corrected != *want.Corrected {
+	if got := ci.wantRate(ci.eval("beta", 200, reworded), estimate.Borrowed, lent); *got.Corrected != *want.Corrected {
 		t.Errorf("the saved calibration gave %v, and the run's own %v", got.Corrected, want.Corrected)
 	}
 }

@@ -172,7 +172,8 @@ func agreementOf(t *results.Table, c *results.CriterionColumn, rows []int32, opi
 		for i, row := range rows {
 			rejudged.Outcomes[row] = opinions[i].Outcome
 		}
-		return stats.MeasureAgreement(sampling.CalibrationOf(t, &rejudged).Sample)
+		measured := sampling.JudgeCalibrationOf(t, &rejudged)
+		return measured.Agreement()
 	}
 	items := make([]stats.Judged, len(rows))
 	for i, row := range rows {
@@ -220,7 +221,7 @@ func effortOf(opinions []runner.Opinion) (costUSD, latencyMS *stats.Estimate) {
 		if len(values) == 0 || slices.Max(values) == 0 {
 			return nil
 		}
-		return new(stats.Mean(stats.Singles(values)).Clip(0, math.Inf(1)))
+		return new(estimate.Mean(stats.Singles(values)).Clip(0, math.Inf(1)))
 	}
 	return mean(func(o runner.Opinion) float64 { return o.Cost.USD() }),
 		mean(func(o runner.Opinion) float64 { return float64(o.Latency) / float64(time.Millisecond) })

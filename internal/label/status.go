@@ -51,6 +51,19 @@ type JudgeStatus struct {
 	Reasons     []Staleness `json:"reasons"`
 }
 
+// NeedsLabels is the word for a calibration that is incomplete, and not out of date.
+const NeedsLabels = "needs labels"
+
+// Word is the status as people are told it. Only labels that measured another judge
+// are called stale: for any other reason they are as good as ever, and too few.
+func (s JudgeStatus) Word() string {
+	changed := slices.ContainsFunc(s.Reasons, func(r Staleness) bool { return r.Reason == JudgeChanged })
+	if s.Status == Stale && !changed {
+		return NeedsLabels
+	}
+	return string(s.Status)
+}
+
 // Record is what one arm's labels say of a judge.
 type Record struct {
 	Arm    string              `json:"arm"`
@@ -58,6 +71,8 @@ type Record struct {
 	Passes int                 `json:"passes"`
 	Fails  int                 `json:"fails"`
 	Date   time.Time           `json:"date"`
+	// TunedOn counts the labels that are left out, as the judge may have been tuned on them.
+	TunedOn int `json:"tuned_on,omitzero"`
 	stats.Agreement
 }
 
@@ -126,10 +141,7 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 	if len(measured) == 0 {
 		err = e.explainAbsence(ctx, s, criterion)
 	} else if r := s.Calibration; min(r.Passes, r.Fails) < leastInClass || measured[0].Needed() > 0 {
-		s.Reasons = append(s.Reasons, Staleness{
-			Reason: TooFewLabels, Action: DrawSheet(r.Arm, s.Criterion),
-			Detail: fmt.Sprintf("%d passes and %d fails are labelled; it takes %d of each, and %d labels in all.", r.Passes, r.Fails, leastInClass, stats.MinLabels),
-		})
+		s.Reasons = append(s.Reasons, tooFewLabels(r, s.Criterion))
 	} else {
 		err = e.crossCheck(ctx, s, criterion, measured[0])
 	}
@@ -140,12 +152,20 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 	return err
 }
 
+func tooFewLabels(r *Record, criterion string) Staleness {
+	detail := fmt.Sprintf("%d passes and %d fails are labelled; it takes %d of each, and %d labels in all.", r.Passes, r.Fails, leastInClass, stats.MinLabels)
+	if r.TunedOn > 0 {
+		detail += fmt.Sprintf(" That leaves out %s made before the judge was edited, which it may have been fitted to.", notice.Plural(r.TunedOn, "label"))
+	}
+	return Staleness{Reason: TooFewLabels, Action: DrawSheet(r.Arm, criterion), Detail: detail}
+}
+
 func recordOf(c *sampling.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
+	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, TunedOn: c.TunedOn, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
 	for _, h := range c.Sample.Strata {
 		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
 	}
-	r.Agreement, err = stats.MeasureAgreement(c.Sample)
+	r.Agreement, err = c.Agreement()
 	return r, err
 }
 
@@ -241,6 +261,9 @@ func disagreement(t *results.Table, c *results.CriterionColumn, largest *samplin
 			stale.Detail = fmt.Sprintf("The judge passes the labelled rows of %s at another rate than the rest (mix test, p = %.2g). If they were not drawn at random, say sampling: handpicked.", arm, stale.Mix.PValue)
 			return stale
 		}
+	}
+	if c.Sample.Tuned() {
+		return nil // its strata describe the judge as it was before an edit
 	}
 	weighted, err := stats.CorrectedRate(own.Sample)
 	inverted, refusal := own.Borrowed(own.Sample.Verdicts)

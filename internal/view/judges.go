@@ -18,18 +18,14 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 		return
 	}
 	stale := slices.DeleteFunc(slices.Clone(statuses), func(s label.JudgeStatus) bool { return s.Status != label.Stale })
-	if len(stale) == 0 {
-		p.Lead("No judge has a stale calibration.")
-	} else {
-		p.Lead("Calibration is stale for %d of %s.", len(stale), Plural(len(statuses), "judge"))
-	}
+	p.Lead("%s", calibrationLead(statuses))
 	p.Gap()
 	table := Table{Columns: []Column{
 		{Title: "Criterion"}, {Title: "Judge", Shrinks: true}, {Title: "Status"}, {Title: "Sensitivity"}, {Title: "Specificity"}, {Title: "Labels", Right: true},
 	}}
 	tones := map[label.State]Tone{label.Current: Good, label.Stale: Caution, label.Exact: Faint}
 	for _, s := range statuses {
-		row := append(Cells(s.Criterion, s.Judge), Cell{string(s.Status), tones[s.Status]})
+		row := append(Cells(s.Criterion, s.Judge), Cell{s.Word(), tones[s.Status]})
 		if r := s.Calibration; r != nil {
 			table.Add(append(row, RateCell(r.Sensitivity), RateCell(r.Specificity), Cell{Text: Count(r.Labels.Count)})...)
 		} else {
@@ -40,6 +36,9 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 	for _, s := range statuses {
 		if r := s.Calibration; r != nil {
 			p.Note(Faint, "%s: measured on %s by %s (%s), %s.", s.Criterion, r.Arm, r.Labels.Maker(), r.Labels.Labeller, When(r.Date))
+			if r.TunedOn > 0 {
+				p.Note(Faint, "%s: left out are %s that the judge may have been tuned on.", s.Criterion, Plural(r.TunedOn, "label"))
+			}
 		}
 	}
 	var next []Step
@@ -53,6 +52,25 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 	if len(next) > 0 {
 		p.Next(slices.CompactFunc(next, sameStep)...)
 	}
+}
+
+func calibrationLead(statuses []label.JudgeStatus) string {
+	count := map[string]int{}
+	for _, s := range statuses {
+		count[s.Word()]++
+	}
+	var sentences []string
+	judges := Plural(len(statuses), "judge")
+	if n := count[string(label.Stale)]; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Calibration is stale for %d of %s.", n, judges))
+	}
+	if n := count[label.NeedsLabels]; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("More labels are needed for %d of %s.", n, judges))
+	}
+	if sentences == nil {
+		return "Every calibration is current."
+	}
+	return strings.Join(sentences, " ")
 }
 
 // JudgeComparison shows judges side by side, their probabilities, and where they err.

@@ -40,6 +40,26 @@ func headline(criteria [][]entry) string {
 	return answer(criteria[0])
 }
 
+// saysNothing reports whether a rate's interval spans next to all that a rate can be.
+func saysNothing(rate stats.Estimate) bool { return rate.Width() > 0.95 }
+
+// whyNothing says what leaves an entry's interval so wide, and what would narrow it.
+func whyNothing(e entry) string {
+	switch {
+	case e.arm.Clusters < stats.FewClusters && e.arm.Clusters < e.arm.Cases:
+		return fmt.Sprintf("its %s are in only %s, so add groups", Plural(e.arm.Cases, "case"), Plural(e.arm.Clusters, "group"))
+	case e.arm.Clusters < stats.FewClusters:
+		return fmt.Sprintf("it has only %s, so add cases", Plural(e.arm.Cases, "case"))
+	case e.Basis == estimate.Borrowed && e.Verdicts.Unknown <= e.Verdicts.Decided():
+		return "the borrowed labels say too little of the judge, so label some of these outputs"
+	case e.Corrected != nil && e.Basis != estimate.Borrowed && !saysNothing(e.Judged):
+		return "too few of its labels are PASS or FAIL"
+	case e.Verdicts.Unknown > 0:
+		return fmt.Sprintf("%s of %s are UNKNOWN", Count(e.Verdicts.Unknown), Plural(e.Verdicts.Total(), "verdict"))
+	}
+	return "too few independent cases have an answer, so add cases or groups"
+}
+
 func drawEvaluations(p *Page, report summary.Report) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
@@ -209,14 +229,40 @@ func answer(entries []entry) string {
 		}
 	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.Best().Defined() })
-	switch len(entries) {
-	case 0:
+	if len(entries) == 0 {
 		return "There is no rate for " + subject + " yet."
-	case 1:
+	}
+	var sentences []string
+	if i := slices.IndexFunc(entries, func(e entry) bool { return saysNothing(e.Best()) }); i >= 0 {
+		var names []string
+		for _, e := range entries {
+			if saysNothing(e.Best()) {
+				names = append(names, e.arm.name)
+			}
+		}
+		why := whyNothing(entries[i])
+		if len(names) > 1 {
+			why = "for " + entries[i].arm.name + ", " + why
+		}
+		sentences = append(sentences, fmt.Sprintf("It cannot yet be told how often %s would pass %s: %s.", prose.List(names), subject, why))
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return saysNothing(e.Best()) })
+	}
+	if len(entries) > 0 {
+		sentences = slices.Insert(sentences, 0, stateRates(entries, subject))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// stateRates is [answer] for entries that all have a rate.
+func stateRates(entries []entry, subject string) string {
+	if len(entries) == 1 {
 		e := entries[0]
 		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
 		if e.Basis == estimate.OwnLabels || e.Basis == estimate.Borrowed {
 			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
+		}
+		if e.Corrected == nil && e.UnknownRange != nil {
+			sentence += fmt.Sprintf(" The range allows for %s UNKNOWN.", Count(e.Verdicts.Unknown))
 		}
 		return sentence
 	}
@@ -229,9 +275,16 @@ func answer(entries []entry) string {
 			how += " (some borrowed)"
 		}
 	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != estimate.Exact }):
-		rate, how = func(e entry) stats.Estimate { return e.Judged }, ", as judged"
+		rate, how = asJudged, ", as judged"
 	}
 	return ranking(entries, rate, subject+how)
+}
+
+// asJudged is an entry's best rate without labels.
+func asJudged(e entry) stats.Estimate {
+	rate := e.Rate
+	rate.Corrected = nil
+	return rate.Best()
 }
 
 func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) string {
@@ -260,6 +313,9 @@ func basis(e entry) string {
 	case estimate.LabelsAlone:
 		return ", going by " + e.Labels.String()
 	case estimate.Borrowed:
+		if e.Labels.WholeRun {
+			return ", by a calibration borrowed from its whole run"
+		}
 		return ", by a calibration borrowed from " + e.Labels.Arm
 	case estimate.AsJudged:
 		return ", as judged"

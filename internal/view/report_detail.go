@@ -46,6 +46,8 @@ type tagRates struct {
 	cases int
 	// rates has an N of 0 for an arm without a rate.
 	rates []stats.Estimate
+	// marks say where a rate has another basis than its table's heading.
+	marks []string
 }
 
 // ceiling is the mean upper limit. Sorting by it puts first the tags that are
@@ -64,7 +66,9 @@ func (t *tagRates) cell(arm int) Cell {
 	if t.rates[arm].N == 0 {
 		return Cell{Text: None}
 	}
-	return RateCell(t.rates[arm])
+	cell := RateCell(t.rates[arm])
+	cell.Text += t.marks[arm]
+	return cell
 }
 
 // drawSlices shows the weakest tags first, since those are what an average hides.
@@ -84,8 +88,17 @@ func drawSlices(p *Page, entries []entry) {
 	p.Heading(entries[0].Criterion+" by tag", detail)
 	if armsDown {
 		p.Table(armsByTags(entries, shown))
-		return
+	} else {
+		drawTagsByArms(p, entries, shown, how)
 	}
+	if slices.ContainsFunc(shown, func(t *tagRates) bool { return slices.Contains(t.marks, borrowedMark) }) {
+		p.Note(Faint, "* borrowed, for lack of %d labels with that tag: it holds only if the judge errs there as it does elsewhere.", stats.MinLabels)
+	}
+}
+
+const borrowedMark = "*"
+
+func drawTagsByArms(p *Page, entries []entry, shown []*tagRates, how string) {
 	table := Table{Columns: []Column{{Title: "tag", Shrinks: true}, {Title: "cases", Right: true}}}
 	for _, e := range entries {
 		table.Columns = append(table.Columns, Column{Title: cmp.Or(e.arm.label, how)})
@@ -122,26 +135,34 @@ func armsByTags(entries []entry, tags []*tagRates) Table {
 	return table
 }
 
-// weakestTags uses corrected rates only if every slice has one, so that they compare.
+// weakestTags uses corrected rates only if every arm has some, so that the arms compare.
 func weakestTags(entries []entry) (tags []*tagRates, how string) {
 	corrected := !slices.ContainsFunc(entries, func(e entry) bool {
-		return slices.ContainsFunc(e.Slices, func(s summary.Slice) bool { return s.Corrected == nil && s.Judged.Defined() })
+		return len(e.Slices) > 0 && !slices.ContainsFunc(e.Slices, func(s summary.Slice) bool { return s.Corrected != nil })
 	})
 	byName := map[string]*tagRates{}
 	for arm, e := range entries {
 		for _, slice := range e.Slices {
-			rate := slice.Judged
-			if corrected && slice.Corrected != nil {
-				rate = *slice.Corrected
+			mark := ""
+			switch {
+			case !corrected:
+				slice.Corrected = nil
+			case slice.Basis == estimate.Borrowed:
+				mark = borrowedMark
+			case slice.Basis == estimate.AsJudged:
+				mark = " as judged"
+			case slice.Basis == estimate.Exact:
+				mark = " as checked"
 			}
+			rate := slice.Best()
 			if !rate.Defined() {
 				continue
 			}
 			if byName[slice.Tag] == nil {
-				byName[slice.Tag] = &tagRates{tag: slice.Tag, rates: make([]stats.Estimate, len(entries))}
+				byName[slice.Tag] = &tagRates{tag: slice.Tag, rates: make([]stats.Estimate, len(entries)), marks: make([]string, len(entries))}
 			}
 			t := byName[slice.Tag]
-			t.rates[arm], t.cases = rate, max(t.cases, slice.Cases)
+			t.rates[arm], t.marks[arm], t.cases = rate, mark, max(t.cases, slice.Cases)
 		}
 	}
 	tags = slices.SortedFunc(maps.Values(byName), func(a, b *tagRates) int {

@@ -3,8 +3,10 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/text/prose"
@@ -28,7 +30,7 @@ func (e *evaluation) drawMetrics(p *Page) {
 		return
 	}
 	table := Table{Columns: []Column{{Title: "metric", Shrinks: true}, armColumn, {Title: "mean"}, {Title: "p50"}, {Title: "p95"}, {Title: "no value", Right: true}}}
-	notes := remarks{arms: len(e.arms)}
+	notes, unbounded := remarks{arms: len(e.arms)}, false
 	for _, name := range names {
 		title := name
 		for _, a := range e.arms {
@@ -38,6 +40,9 @@ func (e *evaluation) drawMetrics(p *Page) {
 			}
 			table.Add(Cells(title, a.label, Interval(m.Mean, Number), Interval(m.P50, Number), Interval(m.P95, Number), countIfAny(m.Missing))...)
 			title = ""
+			if m.Mean.Defined() && math.IsInf(m.Mean.High, 1) {
+				unbounded = true
+			}
 			if m.MissingReason != nil {
 				notes.add(a.name, Plain, "Where "+name+" has no value, "+Excerpt(m.MissingReason.Text, reasonWidth))
 			}
@@ -46,6 +51,9 @@ func (e *evaluation) drawMetrics(p *Page) {
 	p.Heading("Metrics", "for one trace")
 	p.Table(table)
 	notes.draw(p)
+	if unbounded {
+		p.Note(Faint, "A mean has no interval under %d cases or groups, which can miss a rare large value.", estimate.MinMeanClusters)
+	}
 }
 
 func (e *evaluation) drawCostAndSpeed(p *Page) {

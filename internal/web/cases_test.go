@@ -114,7 +114,7 @@ func TestHomeFollowsRuns(t *testing.T) {
 	b.see("Nothing has been run yet")
 	s.assay("eval")
 	b.see("zebra-new is highest")
-	holds(t, b.text("main"), "Stale judges", "too few labels")
+	holds(t, b.text("main"), "Judges to measure", "too few labels")
 	b.shoot("shop-home")
 }
 

@@ -64,7 +64,7 @@ var tones = map[string]string{
 	"PASS": "good", "COMPLETE": "good", "COMPLETED": "good", "BETTER": "good", "NO WORSE": "good", "ACCEPT": "good", "PASSED": "good", "CURRENT": "good",
 	"FAIL": "bad", "WORSE": "bad", "REJECT": "bad", "CRASHED": "bad", "TIMED OUT": "bad", "REFUSED": "bad", "FAILED THRESHOLD": "bad",
 	"UNKNOWN": "caution", "NOT JUDGEABLE": "caution", "INCOMPLETE": "caution", "INCONCLUSIVE": "caution", "STALE": "caution",
-	"INSUFFICIENT CASES": "caution", "TURN LIMIT": "caution", "INTERRUPTED": "caution",
+	"NEEDS LABELS": "caution", "INSUFFICIENT CASES": "caution", "TURN LIMIT": "caution", "INTERRUPTED": "caution",
 }
 
 // toned gives a verdict or a status its badge.

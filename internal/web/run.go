@@ -116,7 +116,7 @@ func (p *runPage) slice(r *request) {
 	p.Sliced = names[max(slices.Index(names, r.FormValue("slices")), 0)]
 	p.Sliceable = r.among("slices", p.Sliced, names)
 	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b summary.Slice) int {
-		return cmp.Compare(a.Judged.Point, b.Judged.Point)
+		return cmp.Compare(a.Best().Point, b.Best().Point)
 	})
 	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)
 	var rates []stats.Estimate

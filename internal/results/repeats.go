@@ -102,7 +102,8 @@ func RepeatedOutcomes(c *CriterionColumn) []evidence.Outcome {
 		if outcome != evidence.Unknown {
 			continue
 		}
-		if outcomes[i] = c.Sample.Labels[i]; outcomes[i] == 0 {
+		outcomes[i] = c.Sample.Labels[i]
+		if outcomes[i] == 0 {
 			return nil
 		}
 	}

@@ -155,11 +155,8 @@ func sideRemarks(sides ...summary.Side) (remarks []Remark) {
 }
 
 // redoneRemarks warns of what a run holds in place of results that were made again.
-func redoneRemarks(whose string, redone evidence.Redone) (remarks []Remark) {
-	for _, note := range report.RedoneNotes(whose, redone) {
-		remarks = append(remarks, Remark{Tone: Caution, Text: note})
-	}
-	return remarks
+func redoneRemarks(whose string, redone evidence.Redone) []Remark {
+	return Remarks(Caution, report.RedoneNotices(whose, redone)...)
 }
 
 // measuring returns the action with the arguments that name a measure and narrow the cases.

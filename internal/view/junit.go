@@ -108,8 +108,8 @@ func (j *JUnit) Run(run *summary.RunReport, answers map[evidence.Outcome]int, ca
 		Skipped: answers[evidence.Unknown] + answers[evidence.NotApplicable], Properties: []Property{{"run", run.ID}},
 	}
 	suite.Tests = answers[evidence.Pass] + suite.Failures + suite.Errors + suite.Skipped
-	for _, note := range report.RedoneNotes("This run", run.Redone) {
-		suite.Properties = append(suite.Properties, Property{"redone", note})
+	for _, n := range report.RedoneNotices("This run", run.Redone) {
+		suite.Properties = append(suite.Properties, Property{"redone", n.Spell(Commands{})})
 	}
 	for _, c := range run.Criteria {
 		suite.Properties = append(suite.Properties, Property{c.Criterion + ".judged", Rate(c.Judged)})

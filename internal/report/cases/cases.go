@@ -141,7 +141,8 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 	row := t.Rows[at]
 	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat)}
 	err := c.readText(ctx, st, row, t.Run.Manifest.Reported())
-	if c.Forgotten = errors.Is(err, store.ErrForgotten); err != nil && !c.Forgotten {
+	c.Forgotten = errors.Is(err, store.ErrForgotten)
+	if err != nil && !c.Forgotten {
 		return c, err
 	}
 	if c.Trace != nil {
@@ -154,7 +155,8 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 			continue
 		}
 		v := CaseVerdict{Criterion: column.Name(), Judge: column.Judge, Label: column.LabelAt(at)}
-		if v.Outcome = column.Outcomes[at]; estimate.Answered(v.Outcome) {
+		v.Outcome = column.Outcomes[at]
+		if estimate.Answered(v.Outcome) {
 			if v.Verdict, err = st.Verdict(ctx, column.GradingRow, row.ExecutionRow, row.ItemRow); err != nil {
 				return c, err
 			}

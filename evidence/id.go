@@ -25,6 +25,16 @@ func Hash(tag string, v any) ID {
 	return hashCanonical(tag, Canonical(v))
 }
 
+// HashOrdered is [Hash] in half the time, for a v whose JSON is canonical as it is: the
+// fields of each struct are in order of name, and it holds no map, float or raw JSON.
+func HashOrdered(tag string, v any) ID {
+	encoded, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(fmt.Sprintf("evidence: %T has no JSON form: %v", v, err))
+	}
+	return hashCanonical(tag, encoded)
+}
+
 func hashCanonical(tag string, canonical ...[]byte) (id ID) {
 	h := sha256.New()
 	h.Write([]byte("assay/" + tag + "\x00"))

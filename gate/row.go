@@ -13,6 +13,8 @@ import (
 
 // Row is one execution. The repeats of a case are rows with the same Case.
 type Row struct {
+	// The fields are in order of their JSON names, as [evidence.HashOrdered] needs.
+
 	Case  evidence.ID `json:"case"`
 	Cells Cells       `json:"cells,omitzero"`
 	// Cluster names the group of related cases. Empty means the case stands alone.

@@ -101,7 +101,7 @@ func (t *Table) read() error {
 		tags              []byte
 		clusters, tagSets = map[string]int32{"": 0}, map[string]int32{}
 	)
-	hashBlock := func() { block, blocks = block[:0], append(blocks, evidence.Hash("gate.rows", block)) }
+	hashBlock := func() { block, blocks = block[:0], append(blocks, evidence.HashOrdered("gate.rows", block)) }
 	for row, err := range t.rows {
 		if err != nil {
 			return err

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Execution is one enactment of a case.
+// Execution is one attempt at a case by the application.
 type Execution struct {
 	Trace Trace
 	// Facts say how the trace was captured.

@@ -65,8 +65,8 @@ func Standing(g *goal.Group, e *goal.Candidate) (words []Cell) {
 	return words
 }
 
-// EntrantRank is [RankRange] for an arm of a group, which may have no rank.
-func EntrantRank(e *goal.Candidate) string {
+// CandidateRank is [RankRange] for an arm of a group, which may have no rank.
+func CandidateRank(e *goal.Candidate) string {
 	if e.Rank == 0 {
 		return None
 	}
@@ -205,7 +205,7 @@ func drawGroup(p *Page, goal *project.Goal, g *goal.Group, tested bool) {
 		e := &g.Arms[i]
 		var rank, against string
 		if g.Leader != "" {
-			rank = EntrantRank(e)
+			rank = CandidateRank(e)
 		}
 		words := Standing(g, e)
 		if pair := e.AgainstLeader; pair != nil && tested {

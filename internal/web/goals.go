@@ -177,7 +177,7 @@ func newGroupTable(goal *project.Goal, g *goal.Group, tested bool) groupTable {
 	t.Weights, cells = view.Weights(goal, g)
 	for i := range g.Arms {
 		e := &g.Arms[i]
-		row := groupRow{Candidate: e, Range: view.EntrantRank(e), Level: view.LevelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
+		row := groupRow{Candidate: e, Range: view.CandidateRank(e), Level: view.LevelFigure(g.Measure, e.Mean), Bar: t.Axis.Bar(e.Mean), Badges: standingBadges(g, e)}
 		if g.Measure.Basis == "as_judged" {
 			row.Bar = t.Axis.Pair(e.Mean, nil)
 		}

@@ -24,7 +24,7 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	}
 	id, versioned := pool.Identity()
 	name := f.spec.Address()
-	return f.screened(b, &Adapter{
+	return f.withRedaction(b, &Adapter{
 		Name: name, ID: identify("function", id), Versioned: versioned,
 		needs: evidence.Fields{Reads: subprocess.Shown}, cached: true, ready: pool.Ready, close: pool.Close, code: pool.Code(),
 		withhold: byWhatWasRead, namesSteps: namesSteps(b.env.Dir, name),
@@ -45,13 +45,13 @@ func (f function) build(_ context.Context, b *builder) (*Adapter, error) {
 	}), nil
 }
 
-// screened has users' code judge what the project's redactor leaves, under the cap.
-func (f function) screened(b *builder, a *Adapter) *Adapter {
-	screen, decide := f.spec.Screen(b.env.Calls), a.decide
+// withRedaction has users' code judge what the project's redactor leaves, under the cap.
+func (f function) withRedaction(b *builder, a *Adapter) *Adapter {
+	redactor, decide := f.spec.ArgumentRedactor(b.env.Calls), a.decide
 	spender := b.env.Calls.Spender("judge " + a.Name)
-	a.ID = screen.Cover(a.ID)
+	a.ID = redactor.Cover(a.ID)
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-		view, err := screen.View(ctx, view)
+		view, err := redactor.View(ctx, view)
 		if err != nil {
 			return evidence.Verdict{}, err
 		}

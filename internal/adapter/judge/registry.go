@@ -36,5 +36,5 @@ func (r registered) build(ctx context.Context, b *builder) (*Adapter, error) {
 	if closer, ok := judge.(io.Closer); ok {
 		a.close = closer.Close
 	}
-	return r.screened(b, a), nil
+	return r.withRedaction(b, a), nil
 }

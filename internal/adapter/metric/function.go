@@ -20,10 +20,10 @@ func (f function) build(env Env) (*Adapter, error) {
 		return nil, err
 	}
 	id, versioned := pool.Identity()
-	screen := f.spec.Screen(env.Calls)
+	redactor := f.spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Metric: pooled{pool, f.spec.Address()}, ID: screen.Cover(identify("function", id)), Versioned: versioned, Code: pool.Code(),
-		screen: screen, spender: env.Calls.Spender("metric " + f.spec.Address()), ready: pool.Ready, close: pool.Close,
+		Metric: pooled{pool, f.spec.Address()}, ID: redactor.Cover(identify("function", id)), Versioned: versioned, Code: pool.Code(),
+		redactor: redactor, spender: env.Calls.Spender("metric " + f.spec.Address()), ready: pool.Ready, close: pool.Close,
 	}, nil
 }
 

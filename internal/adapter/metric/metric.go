@@ -50,7 +50,7 @@ type Adapter struct {
 	// Code follows the files of a metric that is users' code.
 	Code subprocess.Codes
 
-	screen subprocess.ArgumentRedactor
+	redactor subprocess.ArgumentRedactor
 	// spender is nil for a metric that runs no code of the user's.
 	spender      *call.Spender
 	ready, close func() error
@@ -121,7 +121,7 @@ func (a *Adapter) Measure(ctx context.Context, view evidence.View) (float64, boo
 	}
 	shown := view.Select(needs)
 	shown.Facts = view.Facts
-	view, err := a.screen.View(ctx, shown)
+	view, err := a.redactor.View(ctx, shown)
 	if err != nil {
 		return 0, false, err
 	}

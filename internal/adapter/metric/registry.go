@@ -29,10 +29,10 @@ func (r registered) build(env Env) (*Adapter, error) {
 	if err != nil {
 		return nil, yamlfile.At(err, "options")
 	}
-	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), Code: found.Revision.Code(), screen: r.spec.Screen(env.Calls)}
+	a := &Adapter{Metric: metric, Versioned: !found.Revision.IsZero(), Code: found.Revision.Code(), redactor: r.spec.ArgumentRedactor(env.Calls)}
 	a.spender = env.Calls.Spender("metric " + found.Name)
 	a.AsksAbout = metric.Needs().Activity()
-	a.ID = a.screen.Cover(identify("adapter", found))
+	a.ID = a.redactor.Cover(identify("adapter", found))
 	if closer, ok := metric.(io.Closer); ok {
 		a.close = closer.Close
 	}

@@ -12,10 +12,10 @@ import (
 
 // ArgumentRedactor redacts data before users' code or a service is given it. assay cannot
 // see where code sends its arguments, so code counts as leaving the machine.
-// The zero Screen changes nothing.
+// The zero ArgumentRedactor changes nothing.
 type ArgumentRedactor struct{ calls *call.Client }
 
-// NewArgumentRedactor returns the screen of the client's redactor. The client may be nil.
+// NewArgumentRedactor applies the client's redactor. The client may be nil.
 func NewArgumentRedactor(calls *call.Client) ArgumentRedactor {
 	if calls == nil || !calls.Redacts() {
 		return ArgumentRedactor{}
@@ -23,15 +23,15 @@ func NewArgumentRedactor(calls *call.Client) ArgumentRedactor {
 	return ArgumentRedactor{calls}
 }
 
-// Screen returns the screen in front of the spec's code.
-func (s Spec) Screen(calls *call.Client) ArgumentRedactor {
+// ArgumentRedactor returns what redacts the arguments of the spec's code.
+func (s Spec) ArgumentRedactor(calls *call.Client) ArgumentRedactor {
 	if s.Unredacted {
 		return ArgumentRedactor{}
 	}
 	return NewArgumentRedactor(calls)
 }
 
-// Cover returns the ID of code behind the screen, which changes with the redactor.
+// Cover returns the ID of code whose arguments are redacted, which changes with the redactor.
 func (s ArgumentRedactor) Cover(code evidence.ID) evidence.ID {
 	if s.calls == nil {
 		return code

@@ -54,12 +54,12 @@ func (c *conversation) history() []evidence.Step { return c.steps[:c.earlier] }
 // redacted returns a copy of the conversation, with the used parts fit to leave
 // the machine. Data is redacted before it is put in a request, where escaping
 // could hide it and where the namespace and keys must stay as they are.
-func (c *conversation) redacted(ctx context.Context, screen subprocess.ArgumentRedactor, used uses) (*conversation, error) {
-	if screen == (subprocess.ArgumentRedactor{}) {
+func (c *conversation) redacted(ctx context.Context, redactor subprocess.ArgumentRedactor, used uses) (*conversation, error) {
+	if redactor == (subprocess.ArgumentRedactor{}) {
 		return c, nil
 	}
 	out := *c
-	return &out, screen.Redact(ctx, func(private *subprocess.Private) {
+	return &out, redactor.Redact(ctx, func(private *subprocess.Private) {
 		private.Message(&out.latest)
 		if used["messages"] || used["history"] {
 			private.Steps(&out.steps)

@@ -20,9 +20,9 @@ import (
 
 // functionTarget is a Python or JavaScript function, or a command.
 type functionTarget struct {
-	pool    *subprocess.Pool
-	spender *call.Spender
-	screen  subprocess.ArgumentRedactor
+	pool     *subprocess.Pool
+	spender  *call.Spender
+	redactor subprocess.ArgumentRedactor
 }
 
 func newFunction(spec subprocess.Spec, env Env) (*Adapter, error) {
@@ -31,13 +31,13 @@ func newFunction(spec subprocess.Spec, env Env) (*Adapter, error) {
 		return nil, err
 	}
 	id, versioned := pool.Identity()
-	screen := spec.Screen(env.Calls)
+	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), screen},
+		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), redactor},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string      `json:"kind"`
 			Function evidence.ID `json:"function"`
-		}{spec.Kind(), screen.Cover(id)}),
+		}{spec.Kind(), redactor.Cover(id)}),
 		Versioned: versioned,
 		Code:      pool.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: spec.Kind(), Address: spec.Address(), Version: pool.Revision().String()},
@@ -82,7 +82,7 @@ type functionContext struct {
 // Send implements [evidence.Session].
 func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
 	s.talk.hear(message)
-	outbound, err := s.talk.redacted(ctx, s.target.screen, functionUses)
+	outbound, err := s.talk.redacted(ctx, s.target.redactor, functionUses)
 	if err != nil {
 		return nil, err
 	}

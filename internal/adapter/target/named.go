@@ -37,10 +37,10 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	if spec.Interpreter != "" {
 		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
 	}
-	screen := spec.Screen(env.Calls)
+	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), spender: env.Calls.Spender("adapter " + spec.Adapter), screen: screen},
-		Behaviour: screen.Cover(evidence.Hash("behaviour", struct {
+		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), spender: env.Calls.Spender("adapter " + spec.Adapter), redactor: redactor},
+		Behaviour: redactor.Cover(evidence.Hash("behaviour", struct {
 			Kind     string              `json:"kind"`
 			Name     string              `json:"name"`
 			Options  evidence.Value      `json:"options,omitzero"`
@@ -56,12 +56,12 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 // timeout is its failure, its spend is unmetered unless it reports it, and its
 // errors are scrubbed.
 type goTarget struct {
-	name    string
-	factory subprocess.Factory[evidence.Target]
-	options evidence.Value
-	timeout time.Duration
-	spender *call.Spender
-	screen  subprocess.ArgumentRedactor
+	name     string
+	factory  subprocess.Factory[evidence.Target]
+	options  evidence.Value
+	timeout  time.Duration
+	spender  *call.Spender
+	redactor subprocess.ArgumentRedactor
 
 	making sync.Once
 	made   evidence.Target
@@ -77,7 +77,7 @@ func (t *goTarget) Open(ctx context.Context, setup evidence.Setup) (_ evidence.S
 	if t.err != nil {
 		return nil, call.Failed("adapter "+t.name, t.err, true)
 	}
-	err = t.screen.Redact(ctx, func(private *subprocess.Private) {
+	err = t.redactor.Redact(ctx, func(private *subprocess.Private) {
 		private.Steps(&setup.History)
 		private.Documents(&setup.Contexts)
 		private.Value(&setup.Fixtures)
@@ -111,7 +111,7 @@ type goSession struct {
 
 // Send implements [evidence.Session].
 func (s goSession) Send(ctx context.Context, message evidence.Message) (steps []evidence.Step, err error) {
-	if err := s.target.screen.Redact(ctx, func(private *subprocess.Private) { private.Message(&message) }); err != nil {
+	if err := s.target.redactor.Redact(ctx, func(private *subprocess.Private) { private.Message(&message) }); err != nil {
 		return nil, err
 	}
 	timedOut := false

@@ -62,7 +62,7 @@ func New(application *target.Adapter, environment *Spec, models []string, env ta
 	if ex.declared {
 		ex.spec = *environment
 	}
-	ex.redactor = subprocess.Spec{Unredacted: ex.spec.Unredacted}.Screen(env.Calls)
+	ex.redactor = subprocess.Spec{Unredacted: ex.spec.Unredacted}.ArgumentRedactor(env.Calls)
 	declared := subprocess.Spec{Version: ex.spec.Version, Sources: ex.spec.Sources}
 	revision, err := declared.Revision(env.Dir)
 	if err != nil {

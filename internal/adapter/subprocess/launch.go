@@ -1,7 +1,7 @@
 package subprocess
 
 import (
-	_ "embed" // for the shims
+	"embed" // for the shims
 	"errors"
 	"os"
 	"os/exec"
@@ -15,11 +15,27 @@ import (
 )
 
 var (
-	//go:embed shim.py
-	pythonShim string
+	//go:embed python/*.py
+	pythonShim embed.FS
 	//go:embed shim.cjs
 	javaScriptShim string
 )
+
+// pythonModules lists the shim's modules, each after those that it imports.
+var pythonModules = []string{"paths", "pipes", "watched", "files", "loading", "failures", "results", "serve"}
+
+// pythonArguments hands the interpreter the whole shim, as python/start.py describes.
+func pythonArguments() []string {
+	source := func(name string) string {
+		content, _ := pythonShim.ReadFile("python/" + name + ".py") // it is embedded
+		return string(content)
+	}
+	arguments := []string{"-c", source("start")}
+	for _, module := range pythonModules {
+		arguments = append(arguments, "_assay_"+module, source("_assay_"+module))
+	}
+	return arguments
+}
 
 // shimSettings tells a shim what to load.
 type shimSettings struct {
@@ -49,7 +65,7 @@ func (s Spec) command(role Role, dir string) (*exec.Cmd, error) {
 	var arguments []string
 	switch {
 	case s.isPython():
-		arguments = []string{"-c", pythonShim, settings}
+		arguments = append(pythonArguments(), settings)
 	case s.JavaScript != "":
 		arguments = []string{"-e", javaScriptShim, settings}
 	default:

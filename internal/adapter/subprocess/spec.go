@@ -25,7 +25,7 @@ type Spec struct {
 	Plain       bool              `json:"plain,omitzero" jsonschema:"Start the command for each call, with the input on stdin and the answer on stdout."`
 	Interpreter string            `json:"interpreter,omitempty" jsonschema:"The python or node program to use. By default: the active virtual environment, .venv, then PATH."`
 	Version     string            `json:"version,omitempty" jsonschema:"A name for this state of the code, such as ${GIT_SHA}. Results are reused until it changes."`
-	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the code depends on. Results are reused until one changes."`
+	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the code depends on. Results are reused until one changes. A glob that starts with ! leaves files out, even if the code reads them."`
 	Timeout     yamlfile.Duration `json:"timeout,omitzero" jsonschema:"The longest that one call may take. The default is 5m."`
 	Unredacted  bool              `json:"unredacted,omitzero" jsonschema:"Give this code the original text, and not what redact leaves. For code that sends it nowhere."`
 

@@ -1,0 +1,109 @@
+"""Reads what a function returned to its end, and gives it a JSON form."""
+
+from __future__ import annotations
+
+import functools
+import os
+
+from _assay_failures import describe
+from _assay_paths import StandardImports
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import asyncio
+    from collections.abc import AsyncIterator, Awaitable
+    from typing import Any
+
+LIST_KEYS = ("messages", "tool_calls", "retrieved", "attachments")
+
+
+@functools.cache
+def event_loop() -> asyncio.AbstractEventLoop:
+    """Return one loop for all calls, since async clients are bound to their first."""
+    with StandardImports():
+        import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+def drain(value: Any) -> list[object] | None:
+    """Return what a generator or a stream yields, or None for any other value."""
+
+    async def gather(chunks: AsyncIterator[object]) -> list[object]:
+        return [chunk async for chunk in chunks]
+
+    if hasattr(type(value), "__next__"):
+        return list(value)
+    if hasattr(type(value), "__aiter__"):
+        return event_loop().run_until_complete(gather(value))
+    return None
+
+
+def is_pending(value: object) -> bool:
+    """Report whether a value is still to be awaited or read."""
+    return any(hasattr(type(value), method) for method in ("__await__", "__next__", "__aiter__", "add_done_callback"))
+
+
+def settle(value: Any, key: str = "output") -> object:
+    """Await a coroutine or a future, and read a stream to its end.
+
+    The key is the value's name in the result, which says whether a stream is text or a list.
+    """
+
+    async def wait(pending: Awaitable[object]) -> object:
+        return await pending
+
+    while hasattr(type(value), "__await__"):
+        value = event_loop().run_until_complete(wait(value))
+    if hasattr(type(value), "add_done_callback"):
+        value = value.result()
+    if key == "output":
+        answer = value.get("output") if isinstance(value, dict) else value
+        if isinstance(answer, BaseException):
+            raise answer
+    if isinstance(value, dict) and key == "output":
+        return {name: settle(member, name) if is_pending(member) else member for name, member in value.items()}
+    chunks: Any = drain(value)
+    if chunks is None:
+        return value
+    if key in LIST_KEYS:
+        return chunks
+    if all(isinstance(chunk, str) for chunk in chunks):
+        return "".join(chunks)
+    if all(isinstance(chunk, bytes) for chunk in chunks):
+        return b"".join(chunks).decode()
+    if key == "output":
+        raise TypeError("a generator must yield text")
+    return chunks
+
+
+def to_json(value: Any) -> object:
+    """Convert what json cannot: pydantic models, dataclasses, arrays, enums, dates, sets and streams."""
+    with StandardImports():
+        import dataclasses
+        import decimal
+        import enum
+        import uuid
+
+    if isinstance(value, BaseException):
+        return describe(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if dataclasses.is_dataclass(value):
+        return settle({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
+    for method in ("tolist", "isoformat", "to_dict", "dict"):
+        if callable(getattr(value, method, None)):
+            return getattr(value, method)()
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=repr)
+    if isinstance(value, decimal.Decimal):
+        return float(value)
+    if isinstance(value, (uuid.UUID, os.PathLike)):
+        return str(value)
+    if is_pending(value):
+        return settle(value, "")
+    raise TypeError(f"a {type(value).__name__} in the result or the state has no JSON form")

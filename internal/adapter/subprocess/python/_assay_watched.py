@@ -1,0 +1,66 @@
+"""Notes which parts of the evidence a judge or a metric reads."""
+
+from __future__ import annotations
+
+import sys
+import types
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, ClassVar
+
+WATCHED = {"steps", "retrieved"}
+
+
+class Watched(dict):  # type: ignore[type-arg]
+    """Evidence that notes whether its steps or retrieved documents are read.
+
+    If the application did not report them, a verdict that read them is not to be trusted.
+    A copy, as by dict() or **, cannot be watched: it reads the parts that the user's code names.
+    """
+
+    named: ClassVar[set[str]] = set()
+
+    def __init__(self, *args: Any, **named: Any) -> None:
+        super().__init__(*args, **named)
+        self.read: set[str] = set()
+        self.listed = False
+
+    def __getitem__(self, key: str) -> Any:
+        if key in self.named or not self.listed:
+            self.read.add(key)
+        return super().__getitem__(key)
+
+    def __iter__(self) -> Iterator[str]:
+        # With this defined, Python makes a copy through keys and __getitem__.
+        return super().__iter__()
+
+    def keys(self) -> Any:
+        """Return the names of the parts, as a dict does."""
+        self.listed = True
+        return super().keys()
+
+    def items(self) -> Any:
+        """Return the parts with their names. To log them as JSON is not to read them."""
+        if sys._getframe(1).f_globals.get("__name__") != "json.encoder":
+            self.read |= self.named
+        return super().items()
+
+    def pop(self, key: str, *default: Any) -> Any:
+        """Take out a part of the evidence, as a dict does."""
+        self.read.add(key)
+        return super().pop(key, *default)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """Return a part of the evidence, as a dict does."""
+        self.read.add(key)
+        return super().get(key, default)
+
+
+def note_names(code: types.CodeType) -> None:
+    """Note which of the watched parts some code has as a name or a text."""
+    Watched.named.update(part for part in WATCHED if part in (*code.co_names, *code.co_varnames, *code.co_consts))
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            note_names(constant)

@@ -36,6 +36,7 @@ type Decision struct {
 	// Report is what is hashed, signed and verified.
 	Report *gate.Report `json:"-"`
 	// Bundle is nil for observations from a file, and in a decision that was read from the store.
+	// Writing it reads the store again, under the gate's context.
 	Bundle *gate.Bundle `json:"-"`
 }
 

@@ -97,11 +97,14 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	ids, err := c.LoadIDs(ctx, c.Store.Store)
+	columns, _, err := c.columns()
 	if err != nil {
-		return nil, err
+		return nil, f.locate(err)
 	}
-	table, err := c.table(c.bound.Contract.Policy, ids)
+	table, err := tableOf(c.bound.Contract.Policy, columns, func() (tabulator, []results.RowIDs, error) {
+		ids, err := c.LoadIDs(ctx, c.Store.Store)
+		return c.tabulator, ids, err
+	})
 	if err != nil {
 		return nil, f.locate(err)
 	}

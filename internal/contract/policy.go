@@ -159,6 +159,7 @@ func (f *File) bind(p *project.Project, present runner.Present, prices map[strin
 	}
 	b.Contract.Requirements = slices.Clone(b.Contract.Requirements)
 	loaded := loadedBaselines{}
+	defer clear(loaded) // only a bundle needs them again
 	for i, r := range b.Contract.Requirements {
 		if r.NoWorseThan == nil {
 			continue
@@ -209,14 +210,21 @@ type loadedBaselines map[string]results.Snapshot
 
 // table returns what a requirement reads of a baseline.
 func (loaded loadedBaselines) table(b *baseline.Baseline, r gate.Requirement, policy evidence.ID) (*gate.Table, error) {
-	if loaded[b.Name].Table == nil {
-		snapshot, err := b.Load()
-		if err != nil {
-			return nil, err
+	open := func() (_ tabulator, _ []results.RowIDs, err error) {
+		if loaded[b.Name].Table == nil {
+			loaded[b.Name], err = b.Load()
 		}
-		loaded[b.Name] = snapshot
+		return tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}, loaded[b.Name].IDs, err
 	}
-	table, err := tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}.table(policy, loaded[b.Name].IDs)
+	t, _, err := open()
+	if err != nil {
+		return nil, err
+	}
+	var table *gate.Table
+	columns, _, err := t.columns()
+	if err == nil {
+		table, err = tableOf(policy, columns, open)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", b.Name, err)
 	}

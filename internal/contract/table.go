@@ -54,21 +54,26 @@ func (t tabulator) columns() (columns []gate.Column, readers []cellOf, err error
 	return columns, readers, nil
 }
 
-// table returns what the requirements read of the run, whose rows have these IDs.
-func (t tabulator) table(policy evidence.ID, ids []results.RowIDs) (*gate.Table, error) {
-	columns, readers, err := t.columns()
-	if err != nil {
-		return nil, err
-	}
+// tableOf returns what some requirements read of a run. Open gives the run's tabulator and
+// the IDs of its rows. It is called again to write a bundle, so the table holds neither.
+func tableOf(policy evidence.ID, columns []gate.Column, open func() (tabulator, []results.RowIDs, error)) (*gate.Table, error) {
 	return gate.NewTable(policy, columns, func(yield func(gate.Row, error) bool) {
-		if err := t.eachRow(ids, readers, func(row gate.Row) bool { return yield(row, nil) }); err != nil {
+		t, ids, err := open()
+		if err == nil {
+			err = t.eachRow(ids, func(row gate.Row) bool { return yield(row, nil) })
+		}
+		if err != nil {
 			yield(gate.Row{}, err)
 		}
 	})
 }
 
 // eachRow visits the rows in order, until visit returns false.
-func (t tabulator) eachRow(ids []results.RowIDs, readers []cellOf, visit func(gate.Row) bool) (err error) {
+func (t tabulator) eachRow(ids []results.RowIDs, visit func(gate.Row) bool) error {
+	_, readers, err := t.columns()
+	if err != nil {
+		return err
+	}
 	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*results.Traits][]string{}
 	for i := range t.Rows {
 		for j, read := range readers {

@@ -36,7 +36,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/{gate,stats,evidence,notice}/*.go", "!$test"]
+          files: ["**/{gate,stats,evidence,notice,estimate,summary}/*.go", "!$test"]
           deny:
             - {pkg: github.com/assay-eval/assay/internal, desc: "public packages import no internal one"}
             - {pkg: os, desc: &pure "the pure packages do no I/O"}

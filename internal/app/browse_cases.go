@@ -88,7 +88,7 @@ func (a *App) runsSideBySide(ctx context.Context, request CaseTableRequest) ([]R
 		if name == "" || len(runs) > MostBeside {
 			continue
 		}
-		other, err := a.runNamed(ctx, name, first.Manifest.Evaluation)
+		other, err := a.runPreferring(ctx, name, first.Manifest.Evaluation)
 		if err != nil {
 			return nil, err
 		}

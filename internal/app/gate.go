@@ -79,7 +79,7 @@ func (a *App) Gate(ctx context.Context, request GateRequest) (*summary.Decision,
 }
 
 func (a *App) gateRun(ctx context.Context, file *contract.File, at contract.Place, name string) (*summary.Decision, error) {
-	run, err := a.runNamed(ctx, name, file.Evaluation)
+	run, err := a.runPreferring(ctx, name, file.Evaluation)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (a *App) DrawSheet(ctx context.Context, request DrawSheetRequest) (drawn Dr
 	}
 	options, runs := label.Options{Run: run, Criterion: request.Criterion}, []Run{run}
 	if request.Versus != "" {
-		versus, err := a.runNamed(ctx, request.Versus, run.Manifest.Evaluation)
+		versus, err := a.runPreferring(ctx, request.Versus, run.Manifest.Evaluation)
 		if err != nil {
 			return drawn, err
 		}

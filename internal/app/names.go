@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
@@ -45,7 +46,7 @@ func (a *App) selectRuns(ctx context.Context, s Selection) (runs []Run, _ error)
 		return a.latestRuns(ctx, s.Evaluation)
 	}
 	for _, name := range s.Names {
-		found, err := a.runsNamed(ctx, name, s.Evaluation)
+		found, err := a.runsPreferring(ctx, name, s.Evaluation)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +56,7 @@ func (a *App) selectRuns(ctx context.Context, s Selection) (runs []Run, _ error)
 			}
 		}
 	}
-	return runs, nil
+	return runs, checkEvaluation(runs, s.Evaluation)
 }
 
 // latestRuns returns each arm's latest run of each evaluation, or of the one that is
@@ -82,8 +83,28 @@ func (a *App) latestRuns(ctx context.Context, evaluation string) ([]Run, error) 
 }
 
 // runsNamed finds what a name means: a baseline's run, an arm's latest run of each
-// evaluation, or else one run by its ID.
+// evaluation, or else one run by its ID. If an evaluation is given, they are of that.
 func (a *App) runsNamed(ctx context.Context, name, evaluation string) ([]Run, error) {
+	return a.selectRuns(ctx, Selection{Names: []string{name}, Evaluation: evaluation})
+}
+
+// checkEvaluation refuses an evaluation that none of some runs is of. One is enough,
+// since it may have been given to choose among one arm's runs, beside another run's ID.
+func checkEvaluation(runs []Run, evaluation string) error {
+	isOfIt := func(run Run) bool {
+		m := run.Manifest
+		return m.Evaluation == evaluation || m.LabelSet != nil && m.Evaluation == evaluation+"@"+m.LabelSet.Name
+	}
+	if evaluation == "" || len(runs) == 0 || slices.ContainsFunc(runs, isOfIt) {
+		return nil
+	}
+	return notice.Errorf(notice.NotFound, "run %s is of the evaluation %q, and not of %q", runs[0].Name, runs[0].Manifest.Evaluation, evaluation).
+		Advise("leave out %s, or name an arm", notice.Evaluation)
+}
+
+// runsPreferring is [App.runsNamed], except that a run's ID or a baseline's own name
+// stands for that run whatever its evaluation.
+func (a *App) runsPreferring(ctx context.Context, name, evaluation string) ([]Run, error) {
 	if baseline.IsName(name) {
 		run, err := a.baselineRun(ctx, name, evaluation)
 		return []Run{run}, err
@@ -99,8 +120,7 @@ func (a *App) runsNamed(ctx context.Context, name, evaluation string) ([]Run, er
 	if latest := store.Latest(ofArm); len(latest) > 0 {
 		latest = store.OfEvaluation(latest, evaluation)
 		if len(latest) == 0 {
-			return nil, notice.Errorf(notice.NotFound, "a run of %q on %q was not found", name, evaluation).
-				Advise("make one with %s", notice.Eval.With(notice.Arm, name))
+			return nil, a.notRunOn(name, evaluation)
 		}
 		return latest, nil
 	}
@@ -113,7 +133,16 @@ func (a *App) runsNamed(ctx context.Context, name, evaluation string) ([]Run, er
 
 // runNamed is [App.runsNamed] for an operation that takes exactly one run.
 func (a *App) runNamed(ctx context.Context, name, evaluation string) (Run, error) {
-	runs, err := a.runsNamed(ctx, name, evaluation)
+	run, err := a.runPreferring(ctx, name, evaluation)
+	if err != nil {
+		return Run{}, err
+	}
+	return run, checkEvaluation([]Run{run}, evaluation)
+}
+
+// runPreferring is [App.runsPreferring] for an operation that takes exactly one run.
+func (a *App) runPreferring(ctx context.Context, name, evaluation string) (Run, error) {
+	runs, err := a.runsPreferring(ctx, name, evaluation)
 	if err != nil {
 		return Run{}, err
 	}
@@ -142,6 +171,9 @@ func (a *App) baselineRun(ctx context.Context, name, evaluation string) (Run, er
 	return run, err
 }
 
+// errNoSuchRun is in the error for a name that is no arm's, run's or baseline's.
+var errNoSuchRun = errors.New("not found")
+
 func noSuchRun(ctx context.Context, st *store.Store, name string) error {
 	runs, err := st.Runs(ctx)
 	if err != nil {
@@ -151,6 +183,29 @@ func noSuchRun(ctx context.Context, st *store.Store, name string) error {
 	for _, run := range store.Latest(runs) {
 		arms = append(arms, run.Manifest.Arm)
 	}
-	return notice.Errorf(notice.NotFound, "a run of %q was not found%s", name, yamlfile.Nearest(name, arms)).
+	return notice.Errorf(notice.NotFound, "a run of %q was %w%s", name, errNoSuchRun, yamlfile.Nearest(name, arms)).
 		Advise("%s makes runs, and %s lists them", notice.Eval, notice.Runs)
+}
+
+func (a *App) notRunOn(arm, evaluation string) error {
+	p, err := a.Project()
+	if err != nil {
+		return err
+	}
+	missing := notice.Errorf(notice.NotFound, "a run of %q on %q was not found", arm, evaluation)
+	if names := p.Evaluations.Names(); !slices.Contains(names, evaluation) {
+		return missing.Advise("the project has no such evaluation%s", yamlfile.Choices(evaluation, names))
+	}
+	return missing.Advise("make one with %s", notice.Eval.With(notice.Arm, arm))
+}
+
+// chooseOne refuses several runs where an operation takes one. The action is how to
+// ask for it, without a run.
+func chooseOne(runs []Run, action notice.Action) error {
+	first := runs[0].Manifest
+	action.Subject = []string{first.Arm}
+	if slices.ContainsFunc(runs[1:], func(run Run) bool { return run.Manifest.Arm == first.Arm }) {
+		action = action.With(notice.Evaluation, first.Evaluation)
+	}
+	return notice.Errorf(notice.Ambiguous, "there are %d runs to choose from", len(runs)).Advise("name one, as in %s", action)
 }

@@ -174,9 +174,7 @@ func (a *App) NextReview(ctx context.Context, selection ReviewSelection, skip in
 	}
 	run := scope.runs[0]
 	if len(scope.runs) > 1 {
-		one := notice.ReviewNext.On(run.Manifest.Arm).With(notice.Basis, selection.Basis)
-		return NextReview{}, notice.Errorf(notice.Ambiguous, "there are %d runs to choose from", len(scope.runs)).
-			Advise("name one, as in %s, and add %s if it has several", one, notice.Evaluation)
+		return NextReview{}, chooseOne(scope.runs, notice.ReviewNext.With(notice.Basis, selection.Basis))
 	}
 	queue, err := review.NewQueue(ctx, scope.store, run, scope.basis, scope.filter)
 	if err != nil {

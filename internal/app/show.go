@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/report/cases"
@@ -90,7 +91,7 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 		if err == nil {
 			return a.listCases(ctx, runs, query)
 		}
-		if notice.CodeOf(err) != notice.NotFound {
+		if !errors.Is(err, errNoSuchRun) {
 			return Shown{}, err
 		}
 	}
@@ -107,8 +108,7 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 func (a *App) listCases(ctx context.Context, runs []Run, query cases.Query) (Shown, error) {
 	run := runs[0]
 	if len(runs) > 1 {
-		return Shown{}, notice.Errorf(notice.Ambiguous, "there are %d runs to choose from", len(runs)).
-			Advise("name one, as in %s, and add %s if it has several", notice.Show.On(run.Manifest.Arm), notice.Evaluation)
+		return Shown{}, chooseOne(runs, notice.Show.On())
 	}
 	_, st, err := a.open(ctx)
 	if err != nil {

@@ -121,7 +121,7 @@ func (a *App) sidesNamed(ctx context.Context, names []string, evaluation string,
 		var err error
 		if t := scope.Table(name); t != nil {
 			all[i].run = t.Run
-		} else if all[i].run, err = a.runNamed(ctx, name, evaluation); err != nil {
+		} else if all[i].run, err = a.runPreferring(ctx, name, evaluation); err != nil {
 			return nil, err
 		}
 		if like.Arm == "" {
@@ -138,7 +138,11 @@ func (a *App) sidesNamed(ctx context.Context, names []string, evaluation string,
 			return nil, err
 		}
 	}
-	return all, nil
+	runs := make([]Run, len(all))
+	for i, s := range all {
+		runs[i] = s.run
+	}
+	return all, checkEvaluation(runs, evaluation)
 }
 
 // baselineNamed returns a baseline and its run, as [App.promotedRun] does.

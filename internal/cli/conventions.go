@@ -55,6 +55,8 @@ func checkUsage(cmd *cobra.Command) {
 // cobra prints the help of a command that only groups others, and exits 0.
 func refuseUnknownSubcommands(cmd *cobra.Command) {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	// The flags are those of the subcommand that was meant.
+	cmd.FParseErrWhitelist.UnknownFlags = true
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return nil

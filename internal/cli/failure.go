@@ -68,7 +68,7 @@ func askedFormat(cmd *cobra.Command, args []string) (format string) {
 			return format
 		case named && strings.Contains("|"+offered+"|", "|"+value+"|"):
 			format = value
-		case (arg == "--json" || arg == "--json=true") && cmd.Flags().Lookup("json") != nil:
+		case (arg == "--json" || arg == "--json=true") && (cmd.Flags().Lookup("json") != nil || cmd.HasSubCommands()):
 			format = "json"
 		}
 	}

@@ -117,7 +117,7 @@ func (s caseSet) addNamed(ctx context.Context, st *store.Store, names []string) 
 			return err
 		}
 		if n == 0 {
-			return notice.Errorf(notice.NotFound, "the store has no case %q, so nothing was deleted", name).Advise("%s lists cases with their ids", notice.Show)
+			return notice.Errorf(notice.NotFound, "the store has no case %q, so nothing was deleted", name).Advise("%s lists cases with their ids", notice.Show.On("ARM"))
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ package project
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -65,14 +64,14 @@ func Find(dir string) (string, error) {
 		return "", err
 	}
 	if info, err := os.Stat(start); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%w in %s, which is not a folder", ErrNotFound, dir)
+		return "", notice.Errorf(notice.NoProject, "%w in %s, which is not a folder", ErrNotFound, dir)
 	}
 	for at := start; ; at = filepath.Dir(at) {
 		if _, err := os.Stat(filepath.Join(at, FileName)); err == nil {
 			return at, nil
 		}
 		if _, err := os.Stat(filepath.Join(at, "assay.yml")); err == nil {
-			return "", fmt.Errorf("%w in %s: rename assay.yml", ErrNotFound, at)
+			return "", notice.Errorf(notice.NoProject, "%w in %s: rename assay.yml", ErrNotFound, at)
 		}
 		if at == filepath.Dir(at) {
 			return "", notice.Errorf(notice.NoProject, "%w in %s or above it", ErrNotFound, start).Advise("start a project with %s", notice.Init)

@@ -167,7 +167,11 @@ func (j *Job) executionsKey() evidence.ID {
 	if j.executor == nil {
 		return j.Run.Manifest.Behaviour
 	}
-	return j.executor.Code().Cover(j.Run.Manifest.Behaviour)
+	key := j.executor.Code().Cover(j.Run.Manifest.Behaviour)
+	if j.apart {
+		return evidence.Hash("under a timeout", []string{key.String(), j.target.Timeout().String()})
+	}
+	return key
 }
 
 // ranSameCode reports whether an earlier run is of the job's application, down to the files that it loads.

@@ -4,8 +4,23 @@ import (
 	"context"
 	"time"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 )
+
+// separateTimeouts gives an arm its own executions where another differs from it only
+// by a longer timeout. They have one behaviour, and would otherwise share the first's.
+func separateTimeouts(jobs []*Job) {
+	longest := map[evidence.ID]time.Duration{}
+	for _, job := range jobs {
+		if behaviour := job.Run.Manifest.Behaviour; job.target != nil {
+			longest[behaviour] = max(longest[behaviour], job.target.Timeout())
+		}
+	}
+	for _, job := range jobs {
+		job.apart = job.target != nil && job.target.Timeout() < longest[job.Run.Manifest.Behaviour]
+	}
+}
 
 // findSlow adds to what the job sets aside the executions that a lower timeout would have ended.
 func (j *Job) findSlow(ctx context.Context) error {

@@ -81,6 +81,7 @@ func (r *Runner) plan(ctx context.Context, jobs []*Job) error {
 	if err != nil {
 		return err
 	}
+	separateTimeouts(jobs)
 	for i, job := range jobs {
 		if err := job.inherit(ctx, previous[i]); err != nil {
 			return err

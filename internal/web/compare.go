@@ -57,7 +57,7 @@ func loadCompare(r *request) (content, error) {
 	} else {
 		p.Comparison, err = r.app.Compare(r.ctx, app.CompareRequest{Comparing: asked})
 	}
-	if p.Refusal, err = refusalOf(p.Compared, err); err != nil {
+	if p.Refusal, err = r.refusalOf(p.Compared, err); err != nil {
 		return v, err
 	}
 	if err := p.offerChoices(r, asked); err != nil {

@@ -27,9 +27,12 @@ type refusal struct {
 }
 
 // refusalOf tells an error that a page shows beside its menus from one that ends the page.
-func refusalOf(found app.Compared, err error) (*refusal, error) {
+func (r *request) refusalOf(found app.Compared, err error) (*refusal, error) {
 	if err == nil || len(found.Runs) == 0 || statusOf(err) >= http.StatusInternalServerError {
 		return nil, err
+	}
+	if notice.CodeOf(err) == notice.NotFound {
+		r.status = http.StatusNotFound
 	}
 	if notice.CodeOf(err) == notice.Mismatch {
 		return &refusal{Cause: err, JudgeAlike: notice.NextAfter(err)}, nil

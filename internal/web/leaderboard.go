@@ -49,7 +49,7 @@ func loadLeaderboard(r *request) (content, error) {
 		p.Choices = append(p.Choices, evaluationChoices(offered, asked.Selection))
 	}
 	p.Ranking, err = r.app.Rank(r.ctx, asked)
-	if p.Refusal, err = refusalOf(p.Compared, err); err != nil {
+	if p.Refusal, err = r.refusalOf(p.Compared, err); err != nil {
 		return v, err
 	}
 	measure := cmp.Or(asked.Measures...)

@@ -22,6 +22,8 @@ type request struct {
 	// outdated has the runs on the page that may not describe their arms.
 	outdated []app.Outdated
 	visitor
+	// status is set by a page that is drawn although part of what it names was not found.
+	status int
 	// problem says why the project's files could not be read again.
 	problem error
 }

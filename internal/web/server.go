@@ -55,7 +55,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 			s.route("GET "+p.path, p.writes, func(w http.ResponseWriter, r *request) error {
 				html, err := p.draw(r, f.nav.Path)
 				if err == nil {
-					writeHTML(w, http.StatusOK, html)
+					writeHTML(w, cmp.Or(r.status, http.StatusOK), html)
 				}
 				return err
 			})

@@ -5,7 +5,6 @@ package scaffold
 import (
 	_ "embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,7 +83,7 @@ func checkFree(dir, name string) error {
 	_, err := os.Lstat(path)
 	switch {
 	case err == nil:
-		return fmt.Errorf("%s already exists, so nothing was written: move it away first", path)
+		return notice.Errorf(notice.Exists, "%s already exists, so nothing was written: move it away first", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	default:

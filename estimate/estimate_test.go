@@ -31,6 +31,7 @@ func (r run) Len() int                    { return len(r.verdicts) }
 func (r run) CaseOf(row int) int64        { return r.first + int64(row) }
 func (r run) ClusterOf(row int) int32     { return int32(row) }
 func (r run) Clusters() iter.Seq[[]int32] { return estimate.NewClusters(r.Len(), r.ClusterOf).All() }
+func (r run) ItemOf(int) int64            { return 0 }
 func (r run) Failed(int) bool             { return false }
 func (r run) StoppedEarly() bool          { return false }
 

@@ -29,25 +29,6 @@ func (s Subject) ByLabels() bool {
 	return s.Basis == OwnLabels || s.Basis == LabelsAlone
 }
 
-// Score is one run's result on one case. The zero Score is that of a case which
-// the run does not have.
-type Score struct {
-	Total float64
-	// Known counts the values in Total, and Unknown those that should be there.
-	Known, Unknown int32
-}
-
-// Mean is the mean of the known values.
-func (s Score) Mean() float64 { return s.Total / float64(s.Known) }
-
-// filled is the mean with a value put in for whatever is unknown or absent.
-func (s Score) filled(value float64) float64 {
-	if s.Known == 0 {
-		return value
-	}
-	return (s.Total + value*float64(s.Unknown)) / float64(s.Known+s.Unknown)
-}
-
 // Grid holds one measure's score for each run and case.
 type Grid struct {
 	*Layout
@@ -59,6 +40,8 @@ type Grid struct {
 	Scale  stats.Scale
 	// least and most bound the values: 0 and 1, or the extremes seen.
 	least, most float64
+	// anyOpen is true if some value was asked for and not given.
+	anyOpen bool
 }
 
 // Read scores the cases on the subject's basis.
@@ -66,19 +49,18 @@ func (l *Layout) Read(s Subject) *Grid {
 	g := &Grid{Layout: l, Subject: s, Shared: slices.Repeat([]bool{true}, len(l.ClusterOf)), least: math.Inf(1), most: math.Inf(-1)}
 	for k, run := range l.runs {
 		scores, valueAt := make([]Score, len(l.Spans[k])), s.Values(run)
-		for i, rows := range l.Spans[k] {
-			score := &scores[i]
-			for row := rows.First; row < rows.End; row++ {
-				switch value, presence := valueAt(int(row)); presence {
-				case Known:
-					score.Total, score.Known = score.Total+value, score.Known+1
-					g.least, g.most = min(g.least, value), max(g.most, value)
-				case Unknown:
-					score.Unknown++
-				case Excluded:
-				}
+		cases := scorer{rows: run, valueAt: func(row int) (float64, Presence) {
+			value, presence := valueAt(row)
+			if presence == Known {
+				g.least, g.most = min(g.least, value), max(g.most, value)
 			}
-			g.Shared[i] = g.Shared[i] && score.Known > 0
+			return value, presence
+		}}
+		unlabelled := s.unlabelledIn(run)
+		for i, rows := range l.Spans[k] {
+			score := cases.score(rows)
+			score.unlabelled = unlabelled(rows)
+			scores[i], g.Shared[i], g.anyOpen = score, g.Shared[i] && score.Known > 0, g.anyOpen || score.open() > 0
 		}
 		g.Scores = append(g.Scores, scores)
 	}
@@ -99,6 +81,22 @@ func (s Subject) Values(run Run) func(row int) (float64, Presence) {
 		return func(row int) (float64, Presence) { return ValueOf(v.drawnLabel(row)) }
 	}
 	return func(row int) (float64, Presence) { return ValueOf(v.Outcomes[row]) }
+}
+
+// unlabelledIn counts the rows of a case that lack a label, where labels are the values.
+func (s Subject) unlabelledIn(run Run) func(Span) int32 {
+	if !s.IsRate() || !s.ByLabels() || RulesOf(run) == FirstRules {
+		return func(Span) int32 { return 0 }
+	}
+	v := run.Verdicts(s.Criterion)
+	return func(rows Span) (n int32) {
+		for row := rows.First; row < rows.End; row++ {
+			if v.drawnLabel(int(row)) == 0 {
+				n++
+			}
+		}
+		return n
+	}
 }
 
 // ValueOf is 1 for a pass and 0 for a failure.
@@ -129,8 +127,11 @@ func (g *Grid) Gain(a, b, i int) float64 {
 }
 
 // gains sums the gains on the shared cases.
-func (g *Grid) gains(a, b int) []stats.Cluster {
-	return g.Sum(func(i int) (float64, bool) {
+func (g *Grid) gains(a, b int) []stats.Cluster { return g.gainsOn(a, b, nil) }
+
+// gainsOn is gains among the listed cases, or all if the list is nil.
+func (g *Grid) gainsOn(a, b int, cases []int32) []stats.Cluster {
+	return g.sum(cases, g.Weight, func(i int) (float64, bool) {
 		if !g.Shared[i] {
 			return 0, false
 		}
@@ -147,9 +148,8 @@ func (g *Grid) Mean(k int) stats.Estimate {
 		}
 		return stats.Mean(clusters)
 	}
-	mean := stats.MeanScore(clusters)
 	if !g.IsRate() {
-		return mean
+		return stats.MeanScore(clusters)
 	}
 	counts := make([]struct{ pass, known int32 }, g.Clusters)
 	for i, s := range g.Scores[k] {
@@ -161,11 +161,7 @@ func (g *Grid) Mean(k int) stats.Estimate {
 	for _, c := range counts {
 		tally.Add(stats.Counts{Pass: int(c.pass), Fail: int(c.known - c.pass)})
 	}
-	// A report's rate weighs executions, which is the same unless repeats are unequal.
-	if rate := stats.Rate(tally); math.Abs(rate.Point-mean.Point) < 1e-9 {
-		return rate
-	}
-	return mean
+	return weighedRate(tally, clusters)
 }
 
 // Applies reports whether the measure is meant for a case. A metric that no arm

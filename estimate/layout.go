@@ -98,18 +98,6 @@ func (l *Layout) joinClusters() {
 	}
 }
 
-// Sum adds up a value for each case that has one, cluster by cluster.
-func (l *Layout) Sum(value func(i int) (float64, bool)) []stats.Cluster {
-	clusters := make([]stats.Cluster, l.Clusters)
-	for i, g := range l.ClusterOf {
-		if v, ok := value(i); ok {
-			clusters[g].Total += v
-			clusters[g].Size++
-		}
-	}
-	return slices.DeleteFunc(clusters, func(c stats.Cluster) bool { return c.Size == 0 })
-}
-
 // InAll reports whether every run has the case, with or without a value.
 func (l *Layout) InAll(i int) bool {
 	for k := range l.Spans {
@@ -133,9 +121,10 @@ func BasisOf[R Run](runs []R, criterion string) Basis {
 	return AsJudged
 }
 
-// AllLabelled reports whether [Verdicts.AllLabelled] holds in every run.
+// AllLabelled reports whether labels can stand in for the verdicts of all the runs:
+// [Verdicts.AllLabelled] holds in each, and they were [LabelledAlike].
 func AllLabelled[R Run](runs []R, criterion string) bool {
-	return !slices.ContainsFunc(runs, func(run R) bool { return !run.Verdicts(criterion).AllLabelled() })
+	return !slices.ContainsFunc(runs, func(run R) bool { return !run.Verdicts(criterion).AllLabelled() }) && allLabelledAlike(runs, criterion)
 }
 
 // AsJudged returns the subject with a judge's verdicts in place of labels.
@@ -152,9 +141,13 @@ func (l *Layout) AsJudged(s Subject) Subject {
 
 // OwnRates returns the rates that the runs' own labels give on the cases that all of
 // them have, or nil unless each has enough.
-func (l *Layout) OwnRates(criterion string) (rates []stats.Estimate, _ error) {
-	for k, run := range l.runs {
-		v := run.Verdicts(criterion)
+func (l *Layout) OwnRates(criterion string) ([]stats.Estimate, error) {
+	return l.ownRates(func(k int) Verdicts { return l.runs[k].Verdicts(criterion) })
+}
+
+func (l *Layout) ownRates(verdictsOf func(run int) Verdicts) (rates []stats.Estimate, _ error) {
+	for k := range l.runs {
+		v := verdictsOf(k)
 		v.Outcomes = slices.Clone(v.Outcomes)
 		for i, span := range l.Spans[k] {
 			for row := span.First; row < span.End && !l.InAll(i); row++ {

@@ -16,6 +16,8 @@ type PairLabels struct {
 	Labels LabelsUsed
 	// Needed is the number of pairs still to label for a corrected comparison.
 	Needed int
+	// LabellersDiffer is true unless the two sides' labellers were [Workload.Alike].
+	LabellersDiffer bool
 }
 
 // drawClass holds all that decided a row's chance of a label in its own run.
@@ -27,11 +29,13 @@ type drawClass struct {
 
 func (v *Verdicts) classOf(row int32) drawClass {
 	class := drawClass{failed: v.Rows.Failed(int(row))}
-	if !v.Sample.Uniform {
-		class.verdict = v.Outcomes[row]
-		if v.Sample.Strata != nil {
-			class.stratum = v.Sample.Strata[row]
-		}
+	// Pairs that both pass and pairs that both fail go wrong in different ways, so they
+	// stay apart even where their chances were equal.
+	if !v.Sample.Uniform || RulesOf(v.Rows) > FirstRules {
+		class.verdict = v.FirstVerdict(int(row))
+	}
+	if !v.Sample.Uniform && v.Sample.Strata != nil {
+		class.stratum = v.Sample.Strata[row]
 	}
 	return class
 }
@@ -48,12 +52,12 @@ func (l *Layout) overlap(criterion string) *stats.PairedSample {
 		verdict stats.PairVerdict
 		a, b    drawClass
 	}
-	places := map[key]int{}
+	places, firstRules := map[key]int{}, l.Rules() == FirstRules
 	sample := &stats.PairedSample{Differences: make([]stats.Cluster, l.Clusters)}
 	for i, g := range l.ClusterOf {
 		x, y := l.Spans[0][i], l.Spans[1][i]
 		for ra, rb := x.First, y.First; ra < x.End && rb < y.End; ra, rb = ra+1, rb+1 {
-			verdict, gain := PairVerdict(a.Outcomes[ra], b.Outcomes[rb])
+			verdict, gain := PairVerdict(a.FirstVerdict(int(ra)), b.FirstVerdict(int(rb)))
 			if verdict == 0 {
 				continue
 			}
@@ -63,8 +67,9 @@ func (l *Layout) overlap(criterion string) *stats.PairedSample {
 			}
 			stratum := &sample.Strata[places[k]]
 			stratum.Size++
-			if labelled, labelGain := PairVerdict(a.drawnLabel(int(ra)), b.drawnLabel(int(rb))); labelled != 0 && labelled != stats.Undecided {
-				CountPair(&stratum.Labels, labelGain)
+			CountLabels(stratum, a.drawnLabel(int(ra)), b.drawnLabel(int(rb)))
+			if firstRules {
+				stratum.Open = stats.OpenPairs{} // they left out a pair with an unknown label
 			}
 			sample.Differences[g].Total += gain
 			sample.Differences[g].Size++
@@ -89,6 +94,21 @@ func PairVerdict(a, b evidence.Outcome) (verdict stats.PairVerdict, gain float64
 	return stats.Loss, -1
 }
 
+// CountLabels adds a pair to a stratum's sample, unless either side has no label.
+func CountLabels(h *stats.PairStratum, a, b evidence.Outcome) {
+	switch verdict, gain := PairVerdict(a, b); {
+	case verdict == 0:
+	case verdict != stats.Undecided:
+		CountPair(&h.Labels, gain)
+	case a == evidence.Fail || b == evidence.Pass:
+		h.Open.TieOrWin++
+	case a == evidence.Pass || b == evidence.Fail:
+		h.Open.TieOrLoss++
+	default:
+		h.Open.Any++
+	}
+}
+
 // Rounding is the gain below which two means of repeats count as equal.
 const Rounding = 1e-12
 
@@ -108,7 +128,7 @@ func CountPair(pairs *stats.Pairs, gain float64) {
 func labelledPairs(s *stats.PairedSample) (n int) {
 	if s != nil {
 		for _, h := range s.Strata {
-			n += h.Labels.Total()
+			n += h.Labelled()
 		}
 	}
 	return n
@@ -120,6 +140,7 @@ func mirrored(s stats.PairedSample) stats.PairedSample {
 	for i := range s.Strata {
 		h := &s.Strata[i]
 		h.Labels.Wins, h.Labels.Losses = h.Labels.Losses, h.Labels.Wins
+		h.Open.TieOrWin, h.Open.TieOrLoss = h.Open.TieOrLoss, h.Open.TieOrWin
 		if h.Verdict == stats.Win || h.Verdict == stats.Loss {
 			h.Verdict = stats.Win + stats.Loss - h.Verdict
 		}

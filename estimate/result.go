@@ -22,7 +22,7 @@ type Result struct {
 	A stats.Estimate `json:"a"`
 	B stats.Estimate `json:"b"`
 	// CorrectedA and CorrectedB are set if the difference is that of the arms' own
-	// corrected rates, for want of labelled pairs.
+	// corrected rates, because no labelled pairs give a narrower interval.
 	CorrectedA *stats.Estimate `json:"corrected_a,omitempty"`
 	CorrectedB *stats.Estimate `json:"corrected_b,omitempty"`
 	// Judged is the test of the verdicts alone, where labels decide.
@@ -34,12 +34,17 @@ type Result struct {
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	Clusters   int             `json:"clusters"`
 	LeftOut    LeftOut         `json:"left_out"`
-	// Fragile is the verdict that the worst filling of the UNKNOWN values would
+	// Fragile is the verdict that an extreme filling of the UNKNOWN values would
 	// give instead. It is empty if no filling changes the verdict.
 	Fragile stats.Verdict `json:"verdict_if_filled,omitempty"`
 	// ErrsUnalike is true if one run's labels show that the judge does not treat the
 	// other alike, which a verdict as judged assumes.
 	ErrsUnalike bool `json:"judge_errs_unalike,omitzero"`
+	// LabellersDiffer is as in [Pairing].
+	LabellersDiffer bool `json:"labellers_differ,omitzero"`
+	// UnknownLabels counts the unknown labels that widen the interval or, where a sample
+	// of pairs decides, the pairs that have one.
+	UnknownLabels int `json:"unknown_labels,omitzero"`
 	// Decides is true if the verdict counts towards that of the whole comparison.
 	Decides bool    `json:"decides"`
 	Slices  []Slice `json:"slices"`
@@ -85,6 +90,7 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 		}
 	}
 	r.ErrsUnalike = p.DecidedBy == AsJudged && p.errsUnalike()
+	r.LabellersDiffer, r.UnknownLabels = p.LabellersDiffer, p.unknownLabels()
 	p.Count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())
@@ -133,7 +139,7 @@ func (p *Pairing) addJudged(r *Result, alpha float64) error {
 	if !p.corrected {
 		verdicts = p.Read(p.AsJudged(p.Subject))
 	}
-	c, err := verdicts.Trial(verdicts.gains(0, 1)).At(alpha)
+	c, err := verdicts.Between(0, 1, nil).At(alpha)
 	r.Judged = new(p.TestOf(c))
 	return err
 }
@@ -143,9 +149,9 @@ func (p *Pairing) addJudged(r *Result, alpha float64) error {
 func (p *Pairing) fragile(c stats.Comparison) (stats.Verdict, error) {
 	gaps := false
 	for i := range p.Shared {
-		gaps = gaps || p.InAll(i) && p.Scores[0][i].Unknown+p.Scores[1][i].Unknown > 0
+		gaps = gaps || p.InAll(i) && p.Scores[0][i].open()+p.Scores[1][i].open() > 0
 	}
-	if !gaps {
+	if !gaps || p.LabellersDiffer {
 		return "", nil
 	}
 	for _, against := range [...]int{1, 0} {
@@ -160,13 +166,29 @@ func (p *Pairing) fragile(c stats.Comparison) (stats.Verdict, error) {
 // filledGains sums B's gains on the wanted cases, with all that is unknown or
 // absent counted as badly as it could be for one arm and as well for the other.
 func (p *Pairing) filledGains(against int, wanted func(i int) bool) []stats.Cluster {
-	fill := [2]float64{p.most, p.least}
-	if p.LowerIsBetter == (against == 1) {
-		fill = [2]float64{p.least, p.most}
+	return p.filledOn(0, 1, against, nil, wanted)
+}
+
+func (p *Pairing) unknownLabels() (n int) {
+	switch {
+	case p.DecidedBy != OwnLabels && p.DecidedBy != LabelsAlone:
+	case p.corrected && p.rates == nil:
+		for _, h := range p.sample.Strata {
+			n += h.Open.Total()
+		}
+	default:
+		for k, run := range p.runs {
+			v := run.Verdicts(p.Criterion)
+			for i, span := range p.Spans[k] {
+				for row := span.First; row < span.End && p.InAll(i); row++ {
+					if v.drawnLabel(int(row)) == evidence.Unknown {
+						n++
+					}
+				}
+			}
+		}
 	}
-	return p.Sum(func(i int) (float64, bool) {
-		return p.Sign() * (p.Scores[1][i].filled(fill[1]) - p.Scores[0][i].filled(fill[0])), wanted(i) && p.Applies(i)
-	})
+	return n
 }
 
 func (p *Pairing) errsUnalike() bool {

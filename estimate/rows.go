@@ -15,6 +15,9 @@ type Rows interface {
 	Len() int
 	// CaseOf returns the key of a row's case, which is the same in every run.
 	CaseOf(row int) int64
+	// ItemOf is equal for the repeats of one dataset row, and differs between the
+	// dataset rows of one case.
+	ItemOf(row int) int64
 	// ClusterOf is equal for rows that are not independent, and is never negative.
 	ClusterOf(row int) int32
 	// Clusters yields the rows of each cluster, as [Clusters.All] does.

@@ -21,6 +21,9 @@ type Test struct {
 	Alpha float64 `json:"alpha"`
 	// Identical is true if no cluster differs between the arms.
 	Identical bool `json:"identical"`
+	// Overturnable is true if the verdict is INCONCLUSIVE because of UNKNOWN verdicts or
+	// unknown labels, or if they could reverse the order of the arms.
+	Overturnable bool `json:"unknowns_could_overturn,omitzero"`
 }
 
 // Trial tests gains, in which higher is better, at any error rate.
@@ -48,7 +51,7 @@ func (s Subject) TestOf(c stats.Comparison) Test {
 	if s.LowerIsBetter {
 		c.Difference = Negated(c.Difference)
 	}
-	return Test{c.Verdict, c.Difference, c.PValue, c.Alpha, c.Identical}
+	return Test{c.Verdict, c.Difference, c.PValue, c.Alpha, c.Identical, c.Overturnable}
 }
 
 // Negated returns the opposite of an estimate. It subtracts from zero, so that no limit reads -0.

@@ -49,6 +49,9 @@ type Sample struct {
 	Source  evidence.Source
 	// Labeller names who or what gave the labels, such as a file's column.
 	Labeller string
+	// Workload says how many of the labels each labeller gave. If it is nil, those in
+	// Labeller count equally.
+	Workload Workload
 }
 
 // Judged is the rate among decided verdicts. It is undefined without a judge.
@@ -57,7 +60,7 @@ func (v Verdicts) Judged() stats.Estimate {
 	if !v.HasJudge {
 		return none
 	}
-	rate := stats.Rate(v.tally())
+	rate := RateOf(v.Rows, func(row int32) evidence.Outcome { return v.Outcomes[row] })
 	if v.WhyNoRate() != "" {
 		none.UnknownRate = rate.UnknownRate
 		return none

@@ -44,6 +44,11 @@ type Comparison struct {
 	Scale         Scale   `json:"-"`
 	StandardError float64 `json:"-"`
 	Floor         float64 `json:"-"`
+	// Slack is how much of the difference the unknown values could account for, which
+	// more pairs would not change. Overturnable is true if they withhold the verdict or
+	// could reverse the order. See [Comparison.WithUnknown].
+	Slack        float64 `json:"-"`
+	Overturnable bool    `json:"-"`
 }
 
 func newComparison(method Method, scale Scale, n int, point float64, p pivot, alpha float64) Comparison {
@@ -108,12 +113,12 @@ func (c Comparison) MoreNeeded(difference float64) Need {
 		}
 	}
 	difference = math.Abs(difference)
-	if !finite(difference) || difference == 0 || c.StandardError == 0 || checkAlpha(c.Alpha) != nil {
+	if !finite(difference) || difference <= c.Slack || c.StandardError == 0 || checkAlpha(c.Alpha) != nil {
 		return Need{}
 	}
 	n := float64(c.Difference.N)
 	z := distuv.UnitNormal.Quantile(1-c.Alpha/2) + distuv.UnitNormal.Quantile(power)
-	more := clip(math.Ceil(n*square(z*c.StandardError/difference))-n, 1, 1e9)
+	more := clip(math.Ceil(n*square(z*c.StandardError/(difference-c.Slack)))-n, 1, 1e9)
 	unit := 1.0
 	for more > 100*unit {
 		unit *= 10

@@ -19,13 +19,45 @@ const (
 )
 
 // PairStratum is a set of pairs that the judge saw alike, and the labels of a
-// simple random sample of them. Both outputs of a sampled pair are labelled; a
-// pair with an UNKNOWN label is left out of Labels.
+// simple random sample of them. Both outputs of a sampled pair are labelled.
 type PairStratum struct {
 	Verdict PairVerdict
 	// Size counts the stratum's pairs, labelled or not.
 	Size   int
 	Labels Pairs
+	// Open counts the sampled pairs with an UNKNOWN label, which are not in Labels.
+	Open OpenPairs `json:",omitzero"`
+}
+
+// OpenPairs counts pairs with an UNKNOWN label by what they could be.
+type OpenPairs struct {
+	TieOrWin  int `json:"tie_or_win"`
+	TieOrLoss int `json:"tie_or_loss"`
+	// Any have two UNKNOWN labels.
+	Any int `json:"any"`
+}
+
+// Total is the number of pairs.
+func (o OpenPairs) Total() int { return o.TieOrWin + o.TieOrLoss + o.Any }
+
+// Labelled counts the stratum's sampled pairs, open or not.
+func (h PairStratum) Labelled() int { return h.Labels.Total() + h.Open.Total() }
+
+// filled returns the sample with its open pairs settled against B, or else in its favour.
+func (s PairedSample) filled(againstB bool) PairedSample {
+	s.Strata = slices.Clone(s.Strata)
+	for i := range s.Strata {
+		h := &s.Strata[i]
+		if againstB {
+			h.Labels.Ties += h.Open.TieOrWin
+			h.Labels.Losses += h.Open.TieOrLoss + h.Open.Any
+		} else {
+			h.Labels.Ties += h.Open.TieOrLoss
+			h.Labels.Wins += h.Open.TieOrWin + h.Open.Any
+		}
+		h.Open = OpenPairs{}
+	}
+	return s
 }
 
 // PairedSample is a judge's view of two runs, with labels on some pairs.
@@ -40,7 +72,38 @@ type PairedSample struct {
 // comparison of verdicts, it stays right when the judge is more lenient to one
 // arm. With fewer than [MinLabels] labelled pairs the error is a
 // [*TooFewLabelsError].
+//
+// An UNKNOWN label counts against B in the low limit and for B in the high one.
+// The point is that of the other pairs, as far as the UNKNOWN ones leave it possible.
 func CompareCorrected(s PairedSample, alpha float64) (Comparison, error) {
+	if !slices.ContainsFunc(s.Strata, func(h PairStratum) bool { return h.Open != OpenPairs{} }) {
+		return compareSettled(s, alpha)
+	}
+	if slices.ContainsFunc(s.Strata, func(h PairStratum) bool {
+		return min(h.Open.TieOrWin, h.Open.TieOrLoss, h.Open.Any) < 0 || !h.Labels.valid()
+	}) {
+		return noComparison(MethodPairedCorrected), invalidf("a stratum has a negative count")
+	}
+	worst, err := compareSettled(s.filled(true), alpha)
+	if err != nil {
+		return worst, err
+	}
+	best, err := compareSettled(s.filled(false), alpha)
+	if err != nil {
+		return best, err
+	}
+	held := slices.DeleteFunc(slices.Clone(s.Strata), func(h PairStratum) bool { return h.Size == 0 })
+	point := clip(fitPairs(held, float64(worst.Difference.N)).point, worst.Difference.Point, best.Difference.Point)
+	c := worst
+	if point < 0 {
+		c = best
+	}
+	c.Difference.Point = point
+	return c.WithUnknown(worst, best), nil
+}
+
+// compareSettled is [CompareCorrected] for a sample without open pairs.
+func compareSettled(s PairedSample, alpha float64) (Comparison, error) {
 	strata, pairs, err := checkPairStrata(s.Strata)
 	if err == nil {
 		err = checkAlpha(alpha)

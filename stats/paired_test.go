@@ -48,7 +48,7 @@ func TestIdenticalArms(t *testing.T) {
 }
 
 func TestImpossibleComparisons(t *testing.T) {
-	one, labelled := []Cluster{{1, 1}}, []PairStratum{{Tie, 40, Pairs{Ties: 40}}}
+	one, labelled := []Cluster{{1, 1}}, []PairStratum{{Verdict: Tie, Size: 40, Labels: Pairs{Ties: 40}}}
 	for mentions, err := range map[string]error{
 		"alpha is 5":          errorOf(Compare(one, UnitScale, 5)),
 		"alpha is 0":          errorOf(ComparePairs(Pairs{Wins: 1}, 0)),
@@ -59,7 +59,7 @@ func TestImpossibleComparisons(t *testing.T) {
 		"use OpenScale":       errorOf(Compare([]Cluster{{120, 1}}, UnitScale, DefaultAlpha)),
 		"finite total":        errorOf(Compare([]Cluster{{math.Inf(1), 1}}, OpenScale, DefaultAlpha)),
 		"has no verdict":      errorOf(CompareCorrected(PairedSample{Strata: []PairStratum{{Size: 1}}}, DefaultAlpha)),
-		"has labels":          errorOf(CompareCorrected(PairedSample{Strata: []PairStratum{{Win, 1, Pairs{Wins: 2}}}}, DefaultAlpha)),
+		"has labels":          errorOf(CompareCorrected(PairedSample{Strata: []PairStratum{{Verdict: Win, Size: 1, Labels: Pairs{Wins: 2}}}}, DefaultAlpha)),
 		"the clusters hold 1": errorOf(CompareCorrected(PairedSample{labelled, one}, DefaultAlpha)),
 		"other clusters":      errorOf(Rank([][]Cluster{one, {{1, 2}}}, UnitScale, DefaultAlpha)),
 		"arm 1 has a score":   errorOf(Rank([][]Cluster{one, {{-1, 1}}}, UnitScale, DefaultAlpha)),
@@ -97,13 +97,13 @@ func TestMoreNeeded(t *testing.T) {
 }
 
 func TestCompareCorrected(t *testing.T) {
-	full := []PairStratum{{Win, 30, Pairs{12, 0, 18}}, {Tie, 60, Pairs{0, 4, 56}}, {Undecided, 10, Pairs{Ties: 10}}}
+	full := []PairStratum{{Verdict: Win, Size: 30, Labels: Pairs{12, 0, 18}}, {Verdict: Tie, Size: 60, Labels: Pairs{0, 4, 56}}, {Verdict: Undecided, Size: 10, Labels: Pairs{Ties: 10}}}
 	c := must(CompareCorrected(PairedSample{Strata: full}, DefaultAlpha))
 	wantEstimate(t, c.Difference, 0.08, -0.002650, 0.159513)
 	wantNear(t, "unknown rate", c.Difference.UnknownRate, 0.1)
 
 	// A judge that is lenient to B sees 200 wins, of which few are real.
-	lenient := PairedSample{Strata: []PairStratum{{Win, 200, Pairs{4, 0, 36}}, {Tie, 780, Pairs{1, 1, 58}}, {Loss, 20, Pairs{}}}}
+	lenient := PairedSample{Strata: []PairStratum{{Verdict: Win, Size: 200, Labels: Pairs{4, 0, 36}}, {Verdict: Tie, Size: 780, Labels: Pairs{1, 1, 58}}, {Verdict: Loss, Size: 20, Labels: Pairs{}}}}
 	plain := must(CompareCorrected(lenient, DefaultAlpha))
 	wantNear(t, "difference", plain.Difference.Point, 0)
 

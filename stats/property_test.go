@@ -88,7 +88,7 @@ func TestCorrectedComparisonsAreSound(t *testing.T) {
 	checkSound(t, strataWithLabels, func(strata []Stratum) []Estimate {
 		var s PairedSample
 		for _, h := range strata {
-			s.Strata = append(s.Strata, PairStratum{PairVerdict(h.Verdict), h.Size, Pairs{h.Labels.Fail, h.Labels.Unknown, h.Labels.Pass}})
+			s.Strata = append(s.Strata, PairStratum{Verdict: PairVerdict(h.Verdict), Size: h.Size, Labels: Pairs{h.Labels.Fail, h.Labels.Unknown, h.Labels.Pass}})
 		}
 		return []Estimate{must(CompareCorrected(s, DefaultAlpha)).Difference}
 	})

@@ -25,10 +25,15 @@ func flips(wins, losses, ties int) (a, b string) {
 
 func TestPairCountsWhatItLeavesOut(t *testing.T) {
 	a, b := flips(12, 4, 84)
-	r := testenv.Must(Pair(arm("a", a+"UP-PP"), arm("b", b+"PU-"), Measure{}, Options{}))
+	r := testenv.Must(Pair(arm("a", a+"-PP"), arm("b", b+"-"), Measure{}, Options{}))
 	near(t, "low", r.Difference.Low, -0.002650)
 	near(t, "high", r.Difference.High, 0.159513)
 	near(t, "p", r.PValue, 0.057817)
+	known := r.Difference
+	r = testenv.Must(Pair(arm("a", a+"UP-PP"), arm("b", b+"PU-"), Measure{}, Options{}))
+	if d := r.Difference; d.Point != known.Point || d.Low >= known.Low || d.High <= known.High {
+		t.Errorf("two UNKNOWNs turn %v into %v", known, d)
+	}
 	want := []any{stats.Inconclusive, stats.Pairs{Wins: 12, Losses: 4, Ties: 84}, estimate.LeftOut{OnlyA: 2, Unknown: 2, UnknownA: 1, UnknownB: 1}, true}
 	if diff := cmp.Diff(want, []any{r.Verdict, r.Pairs, r.LeftOut, r.MoreNeeded > 0}); diff != "" {
 		t.Error(diff)
@@ -62,11 +67,17 @@ func TestGroupsAndRepeatsAreNotIndependent(t *testing.T) {
 
 func TestUnknownsThatCouldChangeTheVerdict(t *testing.T) {
 	a, b := flips(15, 1, 84)
-	for unknowns, want := range map[int]stats.Verdict{1: "", 12: stats.Inconclusive, 60: stats.Worse} {
-		r := testenv.Must(Pair(arm("a", a+times("P", unknowns)), arm("b", b+times("U", unknowns)), Measure{}, Options{}))
-		if r.Verdict != stats.Better || r.Fragile != want {
-			t.Errorf("%d unknowns: %s, and if filled %q, want %q", unknowns, r.Verdict, r.Fragile, want)
+	for unknowns, want := range map[int][2]stats.Verdict{1: {stats.Better, ""}, 12: {stats.Inconclusive, stats.Better}, 60: {stats.Inconclusive, stats.Worse}} {
+		tables := []*results.Table{arm("a", a+times("P", unknowns)), arm("b", b+times("U", unknowns))}
+		r, settled := testenv.Must(Pair(tables[0], tables[1], Measure{}, Options{})), want[0] == stats.Better
+		if checkAgrees(t, r.Test); r.Verdict != want[0] || r.Fragile != want[1] || r.Overturnable == settled {
+			t.Errorf("%d unknowns: %+v, and if filled %q, want %q", unknowns, r.Test, r.Fragile, want)
 		}
+		ranking := testenv.Must(Rank(tables, Measure{}, Options{}))
+		if ranking.Settled != settled || (ranking.Overturning() == nil) != settled {
+			t.Errorf("%d unknowns: %+v", unknowns, ranking)
+		}
+		near(t, "the ranking's limit", ranking.Pairs[0].Difference.High, -r.Difference.Low)
 	}
 }
 

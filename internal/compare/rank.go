@@ -70,6 +70,8 @@ type ArmPair struct {
 	Basis estimate.Basis `json:"basis"`
 	estimate.Test
 	stats.Pairs
+	// LabellersDiffer is as in [estimate.Pairing].
+	LabellersDiffer bool `json:"labellers_differ,omitzero"`
 	// MoreNeeded is roughly how many more cases would detect a true difference of
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
 	MoreNeeded int     `json:"more_needed"`
@@ -133,6 +135,22 @@ func (r *Ranking) Unconfirmed() (names []string) {
 		}
 	}
 	return names
+}
+
+// Overturning names the arms that UNKNOWN verdicts or unknown labels keep level with
+// the leader, or could put ahead of it.
+func (r *Ranking) Overturning() (names []string) {
+	for _, s := range r.Arms[1:] {
+		if s.AgainstLeader.Overturnable {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// LabellersDiffer reports whether any two arms' labels cannot be set against each other.
+func (r *Ranking) LabellersDiffer() bool {
+	return slices.ContainsFunc(r.Pairs, func(pair ArmPair) bool { return pair.LabellersDiffer })
 }
 
 // Check returns an error if a run is incomplete.
@@ -218,68 +236,66 @@ func sortedPlaces(n int, compare func(j, k int) int) []int {
 
 func (r *Ranking) placeByMeans(g *grid, detect float64) error {
 	order := sortedPlaces(len(r.Arms), func(j, k int) int { return cmp.Compare(g.Sign()*r.Arms[k].Mean.Point, g.Sign()*r.Arms[j].Mean.Point) })
-	arms, merits, totals := make([]Standing, len(order)), make([][]float64, len(order)), make([][]stats.Cluster, len(order))
+	arms, totals := make([]Standing, len(order)), make([][]stats.Cluster, len(order))
 	for place, k := range order {
-		arms[place] = r.Arms[k]
-		merits[place], totals[place] = g.merits(k)
+		arms[place], totals[place] = r.Arms[k], g.merits(k)
 	}
 	r.Arms, r.Clusters = arms, len(totals[0])
 	ranking, err := stats.Rank(totals, g.Scale, stats.DefaultAlpha)
 	if err != nil {
 		return err
 	}
-	if err := r.testPairs(g.Scale, merits, totals, detect); err != nil {
-		return err
-	}
 	for k := range r.Arms {
-		arm, standing := &r.Arms[k], ranking.Arms[k]
-		arm.Rank, arm.BestRank, arm.WorstRank, arm.FirstShare = k+1, standing.BestRank, standing.WorstRank, &standing.FirstShare
+		arm := &r.Arms[k]
+		arm.Rank, arm.BestRank, arm.WorstRank, arm.FirstShare = k+1, 1, len(order), &ranking.Arms[k].FirstShare
 		if k > 0 && arm.Mean.Point == r.Arms[k-1].Mean.Point {
 			arm.Rank = r.Arms[k-1].Rank
 		}
 	}
-	return nil
+	return r.testPairs(g, order, detect)
 }
 
-// merits returns an arm's value on each shared case, and their sums by cluster,
-// turned so that higher is better.
-func (g *grid) merits(k int) (cases []float64, clusters []stats.Cluster) {
+// merits sums an arm's values on the shared cases by cluster, turned so that higher is better.
+func (g *grid) merits(k int) []stats.Cluster {
 	var offset float64
 	if g.LowerIsBetter && g.Scale == stats.UnitScale {
 		offset = 1
 	}
-	cases = make([]float64, 0, len(g.Shared))
-	clusters = g.Sum(func(i int) (float64, bool) {
-		if !g.Shared[i] {
-			return 0, false
-		}
-		cases = append(cases, offset+g.Sign()*g.Scores[k][i].Mean())
-		return cases[len(cases)-1], true
-	})
-	return cases, clusters
+	return g.Sum(func(i int) (float64, bool) { return offset + g.Sign()*g.Scores[k][i].Mean(), g.Shared[i] })
 }
 
-func (r *Ranking) testPairs(scale stats.Scale, merits [][]float64, totals [][]stats.Cluster, detect float64) error {
+// testPairs tests every two of the sorted arms, whose places in the grid are in order.
+func (r *Ranking) testPairs(g *grid, order []int, detect float64) error {
 	var trials []estimate.Trial
-	gains := make([]stats.Cluster, r.Clusters)
+	var places [][2]int
 	for a := range r.Arms {
 		for b := a + 1; b < len(r.Arms); b++ {
 			pair := ArmPair{A: r.Arms[a].Name, B: r.Arms[b].Name, Basis: r.Basis}
-			for i, merit := range merits[b] {
-				estimate.CountPair(&pair.Pairs, merit-merits[a][i])
-			}
-			r.Pairs = append(r.Pairs, pair)
-			trials = append(trials, func(alpha float64) (stats.Comparison, error) {
-				for i, c := range totals[b] {
-					gains[i] = stats.Cluster{Total: c.Total - totals[a][i].Total, Size: c.Size}
+			for i, shared := range g.Shared {
+				if shared {
+					estimate.CountPair(&pair.Pairs, g.Gain(order[a], order[b], i))
 				}
-				return stats.Compare(gains, scale, alpha)
-			})
+			}
+			r.Pairs, places = append(r.Pairs, pair), append(places, [2]int{a, b})
+			trials = append(trials, g.Between(order[a], order[b], nil))
 		}
 	}
 	tests, err := estimate.Holm(trials)
 	for i, c := range tests {
 		r.Pairs[i].settle(r.Subject, c, detect)
+		r.narrowRanks(places[i][0], places[i][1], c.Verdict)
 	}
 	return err
+}
+
+// narrowRanks notes the verdict on the arm at b against that at a.
+func (r *Ranking) narrowRanks(a, b int, verdict stats.Verdict) {
+	winner, loser := b, a
+	if verdict == stats.Worse {
+		winner, loser = a, b
+	}
+	if verdict != stats.Inconclusive {
+		r.Arms[winner].WorstRank--
+		r.Arms[loser].BestRank++
+	}
 }

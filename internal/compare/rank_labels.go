@@ -40,7 +40,7 @@ func mayBeCorrected(tables []*results.Table, criterion string, options Options) 
 	return sampled >= 2, nil
 }
 
-// duelsOf tests every pair of tables as one family. It is nil if labels decide none.
+// duelsOf tests every pair of tables as one family. It is nil if labels bear on none.
 func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel, _ error) {
 	if possible, err := mayBeCorrected(tables, m.Name, options); err != nil || !possible {
 		return nil, err
@@ -55,7 +55,7 @@ func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel
 			duels, trials = append(duels, &duel{a: a, b: b, Pairing: p}), append(trials, p.Decider)
 		}
 	}
-	if !slices.ContainsFunc(duels, (*duel).byLabels) {
+	if !slices.ContainsFunc(duels, func(d *duel) bool { return d.byLabels() || d.LabellersDiffer }) {
 		return nil, nil
 	}
 	tests, err := estimate.Holm(trials)
@@ -132,6 +132,9 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 	if err != nil {
 		return err
 	}
+	if r.Basis != estimate.LabelsAlone && slices.ContainsFunc(duels, func(d *duel) bool { return d.LabellersDiffer }) {
+		rates = nil // side by side they would compare the labellers
+	}
 	r.countCommon(g)
 	leads := make([]float64, len(r.Arms))
 	for k := range r.Arms {
@@ -141,14 +144,7 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 		}
 	}
 	for _, d := range duels {
-		winner, loser := d.b, d.a
-		if d.test.Verdict == stats.Worse {
-			winner, loser = d.a, d.b
-		}
-		if d.test.Verdict != stats.Inconclusive {
-			r.Arms[winner].WorstRank--
-			r.Arms[loser].BestRank++
-		}
+		r.narrowRanks(d.a, d.b, d.test.Verdict)
 		if gain := d.test.Difference; gain.Defined() {
 			leads[d.b], leads[d.a] = leads[d.b]+gain.Point, leads[d.a]-gain.Point
 		}
@@ -197,7 +193,7 @@ func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
 		case stats.Inconclusive:
 		}
 	}
-	pair := ArmPair{A: a, B: b, Basis: d.DecidedBy, Pairs: pairs}
+	pair := ArmPair{A: a, B: b, Basis: d.DecidedBy, Pairs: pairs, LabellersDiffer: d.LabellersDiffer}
 	pair.settle(d.Subject, test, detect)
 	return pair
 }

@@ -120,7 +120,7 @@ func addFamily(c *summary.Comparison, l *layout, measures []Measure, options Opt
 func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
 	tagged := map[string][]int32{}
 	for i, s := range p.Spans[1] {
-		for row := s.First; p.Shared[i] && row < s.End; row++ {
+		for row := s.First; p.InAll(i) && row < s.End; row++ {
 			for _, tag := range l.tables[1].Rows[row].Tags {
 				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != int32(i) {
 					tagged[tag] = append(cases, int32(i))
@@ -128,25 +128,18 @@ func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
 			}
 		}
 	}
-	parts, trials := make([]estimate.Slice, len(tagged)), make([]estimate.Trial, len(tagged))
-	// place is 1 more than a cluster's index among the present tag's.
-	place := make([]int32, p.Clusters)
-	for n, tag := range slices.Sorted(maps.Keys(tagged)) {
-		gains := make([]stats.Cluster, 0, len(tagged[tag]))
+	var parts []estimate.Slice
+	var trials []estimate.Trial
+	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
+		part := estimate.Slice{Tag: tag}
 		for _, i := range tagged[tag] {
-			at, gain := &place[p.ClusterOf[i]], p.Gain(0, 1, int(i))
-			if *at == 0 {
-				gains = append(gains, stats.Cluster{})
-				*at = int32(len(gains))
+			if p.Shared[i] {
+				estimate.CountPair(&part.Pairs, p.Gain(0, 1, int(i)))
 			}
-			gains[*at-1].Total += gain
-			gains[*at-1].Size++
-			estimate.CountPair(&parts[n].Pairs, gain)
 		}
-		for _, i := range tagged[tag] {
-			place[p.ClusterOf[i]] = 0
+		if part.Total() > 0 {
+			parts, trials = append(parts, part), append(trials, p.Between(0, 1, tagged[tag]))
 		}
-		parts[n].Tag, trials[n] = tag, p.Trial(gains)
 	}
 	tests, err := estimate.Holm(trials)
 	for n, test := range tests {

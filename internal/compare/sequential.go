@@ -202,8 +202,9 @@ func (seq *sequence) take(ctx context.Context, step int) (enough bool, err error
 			}
 		}
 		if scores[0].Known > 0 && scores[1].Known > 0 {
-			gain.Total += scores[1].Mean() - scores[0].Mean()
-			gain.Size++
+			weight := seq.Weight(i)
+			gain.Total += float64(weight) * (scores[1].Mean() - scores[0].Mean())
+			gain.Size += weight
 		}
 	}
 	seq.taken++
@@ -272,6 +273,9 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 		return nil, err
 	}
 	test, err := seq.outcome()
+	if err == nil {
+		test, err = p.Widen(test)
+	}
 	if err != nil {
 		return nil, err
 	}

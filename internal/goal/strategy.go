@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/text/prose"
 )
 
 // Recommendation is the arm that a goal's strategy picks from a group.
@@ -18,6 +19,9 @@ type Recommendation struct {
 	Reasons []string `json:"reasons"`
 	// Unsettled are the cheaper arms that are shown neither worse nor no worse.
 	Unsettled []Unsettled `json:"unsettled"`
+	// OverturnedBy names the arms that UNKNOWN verdicts or unknown labels keep level with
+	// the leader, or could put ahead of it. The recommendation is not settled if there are any.
+	OverturnedBy []string `json:"unknowns_could_favour,omitempty"`
 	// AgainstBaseline is nil without a baseline.
 	AgainstBaseline *Contrast `json:"against_baseline"`
 }
@@ -55,6 +59,7 @@ func (ev *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group
 	}
 	chosen, reasons := g.breakTie(goal, contenders)
 	g.Recommended = &Recommendation{Arm: chosen.Arm, Run: chosen.Run, Reasons: append(g.qualityReasons(goal, chosen, len(contenders)), reasons...)}
+	g.noteDoubts(chosen)
 	for _, e := range g.Arms {
 		unsettled := e.NoWorse != nil && !e.NoWorse.Shown && !e.NoWorse.Refuted
 		cheaper := e.CostUSD != nil && chosen.CostUSD != nil && e.CostUSD.Point < chosen.CostUSD.Point
@@ -63,6 +68,29 @@ func (ev *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group
 		}
 	}
 	return nil
+}
+
+// noteDoubts adds to a recommendation what could overturn it, besides chance.
+func (g *Group) noteDoubts(chosen *Candidate) {
+	r := g.Recommended
+	var labelledApart []string
+	for _, e := range g.Arms {
+		if e.AgainstLeader == nil || !e.Eligible() || e.Arm == chosen.Arm {
+			continue
+		}
+		if e.AgainstLeader.Overturnable {
+			r.OverturnedBy = append(r.OverturnedBy, e.Arm)
+		}
+		if e.AgainstLeader.LabellersDiffer {
+			labelledApart = append(labelledApart, e.Arm)
+		}
+	}
+	if r.OverturnedBy != nil {
+		r.Reasons = append(r.Reasons, fmt.Sprintf("This is not settled: UNKNOWN verdicts or labels could overturn the lead of %s over %s.", g.Leader, prose.List(r.OverturnedBy)))
+	}
+	if labelledApart != nil {
+		r.Reasons = append(r.Reasons, fmt.Sprintf("The labels cannot settle it: %s had other labellers than %s.", g.Leader, prose.List(labelledApart)))
+	}
 }
 
 func (g *Group) qualityReasons(goal *project.Goal, chosen *Candidate, contenders int) []string {

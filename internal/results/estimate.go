@@ -10,6 +10,18 @@ func (t *Table) Len() int { return len(t.Rows) }
 // CaseOf returns the key of a row's case.
 func (t *Table) CaseOf(row int) int64 { return t.Rows[row].Case }
 
+// ItemOf tells the dataset rows of a case apart. Recorded rows that are not trials, as
+// [Table.HasTrials] says, each count as one: they may be a log of what was asked.
+func (t *Table) ItemOf(row int) int64 {
+	if t.pooled {
+		return int64(row)
+	}
+	return t.Rows[row].Item
+}
+
+// TraceOf returns the key of a row's trace, or 0.
+func (t *Table) TraceOf(row int) int64 { return t.Rows[row].Trace }
+
 // ClusterOf returns the number of a row's cluster.
 func (t *Table) ClusterOf(row int) int32 { return t.Rows[row].Cluster }
 

@@ -53,7 +53,9 @@ func (t *Table) assignClusters() {
 	t.indexClusters()
 }
 
-func (t *Table) indexClusters() { t.clusters = estimate.NewClusters(len(t.Rows), t.ClusterOf) }
+func (t *Table) indexClusters() {
+	t.clusters, t.pooled = estimate.NewClusters(len(t.Rows), t.ClusterOf), !t.HasTrials()
+}
 
 // Counterpart returns the row of t that stands beside a row of another run: one
 // of the same case, and if possible of the same item and repeat.

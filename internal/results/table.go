@@ -26,6 +26,8 @@ type Table struct {
 	Metrics []*MetricColumn
 
 	clusters estimate.Clusters
+	// pooled is true unless the table [Table.HasTrials].
+	pooled bool
 	// whole is the table that the rows were chosen from, if they are only some of the run's.
 	whole *Table
 }

@@ -89,23 +89,33 @@ func countPair(pairs *stats.Pairs, verdict stats.PairVerdict) {
 	}
 }
 
-// pairLabels divides each lane by the present verdicts, which are those of the
-// frame unless the runs were judged again.
+// commonestVerdict is the verdict of every pair in a lane, unless the runs were judged again.
+func (d *Design) commonestVerdict(lane *Stratum) stats.PairVerdict {
+	var counts [stats.Undecided + 1]int
+	for _, slot := range lane.Slots {
+		counts[d.pairVerdict(slot.Rows)]++
+	}
+	return stats.PairVerdict(slices.Index(counts[:], slices.Max(counts[:])))
+}
+
+// pairLabels keeps each lane whole, even if the runs were judged again: a judge that was
+// edited to fit the labelled pairs would part them from the pairs that they speak for.
 func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
 	counted, _ := d.Votes.Counted(d.Strata, source)
 	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
+	p.LabellersDiffer = !d.Votes.workload(counted, 0, source).Alike(d.Votes.workload(counted, 1, source))
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
-	enter := func(lane int, rows [2]int32) *stats.PairStratum {
-		verdict := d.pairVerdict(rows)
+	enter := func(lane int, verdict stats.PairVerdict) *stats.PairStratum {
 		h := &strata[lane*verdicts+int(verdict)-1]
 		h.Verdict, h.Size = verdict, h.Size+1
 		return h
 	}
 	inLane := make([]bool, len(d.Sides[0].Rows))
 	for i, lane := range d.Strata {
+		verdict := d.commonestVerdict(lane)
 		for n, slot := range lane.Slots {
-			h := enter(i, slot.Rows)
+			h := enter(i, verdict)
 			inLane[slot.Rows[0]] = true
 			if n >= len(counted[i]) {
 				continue
@@ -116,17 +126,17 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 					labels[side] = d.Votes.Outcome(key, source)
 				}
 			}
-			countPair(&h.Labels, pairVerdictOf(labels[0], labels[1]))
+			estimate.CountLabels(h, labels[0], labels[1])
 		}
 	}
 	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.
 	for _, u := range d.units {
 		if !inLane[u.rows[0]] {
-			enter(len(d.Strata), u.rows)
+			enter(len(d.Strata), d.pairVerdict(u.rows))
 		}
 	}
 	for _, h := range strata {
-		p.Labels.Count += h.Labels.Total()
+		p.Labels.Count += h.Labelled()
 	}
 	p.Needed = max(min(stats.MinLabels, d.Size())-p.Labels.Count, 0)
 

@@ -114,12 +114,20 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	maker := estimate.LabelsUsed{Source: r.LabelledBy}.Maker()
 	switch {
+	case r.Basis == estimate.NoBasis && r.LabellersDiffer:
+		say(Caution, "There is no judge, and the arms had different labellers, so a difference could be one between them. %s", sameLabellers)
+		return
 	case r.Basis == estimate.NoBasis:
 		say(Caution, "There is no judge, and only %s of the %d that a verdict needs.", Plural(r.LabelledPairs, "labelled pair"), stats.MinLabels)
 		return
 	case !r.Difference.Defined():
 		say(Caution, "No case has a value in both runs.")
 		return
+	case r.LabellersDiffer && r.Basis == estimate.AsJudged:
+		say(Caution, "The arms had different labellers, so a difference in their labels could be one between the labellers. "+
+			"This is as judged, with an interval that also holds the labels' difference. %s", sameLabellers)
+	case r.CorrectedA != nil && r.LabelledPairs >= stats.MinLabels:
+		say(Plain, "Corrected by each run's own labels from %s, which say more than the %s.", maker, Plural(r.LabelledPairs, "labelled pair"))
 	case r.CorrectedA != nil:
 		say(Plain, "Corrected by each run's own labels from %s. Labelled pairs would give a narrower interval.", maker)
 	case r.ByLabels() && r.LabelledPairs > 0:
@@ -140,9 +148,7 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	if out := r.LeftOut; out.Unknown > 0 {
 		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
 	}
-	if r.Fragile != "" {
-		say(Caution, "The UNKNOWN verdicts could make this %s.", r.Fragile)
-	}
+	remarkOnUnknown(r, say)
 	if r.Clusters < stats.FewClusters {
 		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
 	}
@@ -154,5 +160,25 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
 	case r.MoreNeeded > 0:
 		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	}
+}
+
+// sameLabellers is the remedy for arms that had different labellers.
+const sameLabellers = "Have the same people label both arms."
+
+func remarkOnUnknown(r estimate.Result, say func(Tone, string, ...any)) {
+	unknown := "UNKNOWN verdicts"
+	switch {
+	case r.UnknownLabels > 0:
+		unknown = "unknown labels"
+		say(Plain, "The interval allows for %s, which could be either answer.", Plural(r.UnknownLabels, "unknown label"))
+	case r.IsRate() && !r.ByLabels() && r.LeftOut.Unknown > 0:
+		say(Faint, "The interval allows for the UNKNOWN verdicts, which could be either answer.")
+	}
+	switch {
+	case r.Fragile != "":
+		say(Caution, "The %s could make this %s.", unknown, r.Fragile)
+	case r.Overturnable:
+		say(Caution, "The %s leave open which arm is ahead.", unknown)
 	}
 }

@@ -50,6 +50,7 @@ func Standing(g *goal.Group, e *goal.Candidate) (words []Cell) {
 	}
 	recommended := g.Recommended != nil && g.Recommended.Arm == e.Arm
 	add(recommended, "recommended", Good)
+	add(recommended && g.Recommended.OverturnedBy != nil, "not settled", Caution)
 	add(g.Leader == e.Arm, "leader", Accent)
 	add(e.Contender && !recommended && g.Leader != e.Arm, "contender", Plain)
 	add(e.Retired != nil, "retired", Faint)

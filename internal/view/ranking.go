@@ -234,6 +234,12 @@ func rankingRemarks(r *compare.Ranking) (remarks []Remark) {
 		draw := notice.LabelsDraw.With(notice.Arm, r.Arms[0].Name).With(notice.Versus, names[0]).With(notice.Criterion, r.Criterion)
 		add(remarkf(Caution, "No labels bear out the lead over %s.", someNames(names)).advise("To draw some: %s", draw.With(notice.Out, "pairs.csv")))
 	}
+	if names := r.Overturning(); names != nil {
+		add(remarkf(Caution, "UNKNOWN verdicts or labels could overturn the lead over %s.", someNames(names)))
+	}
+	if r.LabellersDiffer() {
+		add(remarkf(Caution, "Some arms had different labellers, whose labels cannot settle the order between them. %s", sameLabellers))
+	}
 	for _, side := range r.Unranked {
 		add(remarkf(Caution, "%s is not ranked: it has no value of %s.", side.Name, r.Name()))
 	}

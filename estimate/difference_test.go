@@ -67,7 +67,7 @@ func simulateArm(random *rand.Rand, cases int, rate, lenience float64) *simulate
 
 // label has someone answer the listed rows.
 func (a *simulatedArm) label(who string, rows []int, answer func(truth evidence.Outcome) evidence.Outcome) {
-	a.sample = &estimate.Sample{Labels: make([]evidence.Outcome, a.Len()), Uniform: true, Source: evidence.ByPerson, Labeller: who}
+	a.sample = &estimate.Sample{Labels: make([]evidence.Outcome, a.Len()), Uniform: true, Source: evidence.ByPerson, Labeller: who, Workload: estimate.Workload{who: 1}}
 	for _, row := range rows {
 		a.sample.Labels[row] = answer(a.truth[row])
 	}
@@ -239,7 +239,7 @@ func TestALenientLabellerMakesNoArmBetter(t *testing.T) {
 			t.Errorf("%d labels from one labeller: %+v", labels, c)
 		}
 		for name, change := range map[string]func(*estimate.Sample){
-			"another person": func(s *estimate.Sample) { s.Labeller = "ben" },
+			"another person": func(s *estimate.Sample) { s.Labeller, s.Workload = "ben", nil },
 			"another source": func(s *estimate.Sample) { s.Source = evidence.ByModel },
 			"mostly another": func(s *estimate.Sample) { s.Workload = estimate.Workload{"ana": 1, "ben": 9} },
 		} {

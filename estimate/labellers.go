@@ -43,10 +43,8 @@ func (w Workload) shares() map[string]float64 {
 	return shares
 }
 
-func (s *Sample) workload() Workload {
-	if s.Workload != nil {
-		return s.Workload
-	}
+// namedWorkload gives an equal share to each labeller whom a sample names.
+func (s *Sample) namedWorkload() Workload {
 	w := Workload{}
 	for name := range strings.SplitSeq(s.Labeller, ", ") {
 		if name != "" {
@@ -64,8 +62,10 @@ func LabelledAlike(a, b *Sample) bool {
 		return true
 	case a.Source != b.Source:
 		return false
+	case a.Workload == nil || b.Workload == nil:
+		return a.namedWorkload().Alike(b.namedWorkload())
 	}
-	return a.workload().Alike(b.workload())
+	return a.Workload.Alike(b.Workload)
 }
 
 // allLabelledAlike reports whether [LabelledAlike] holds for every two runs.

@@ -49,8 +49,7 @@ type Sample struct {
 	Source  evidence.Source
 	// Labeller names who or what gave the labels, such as a file's column.
 	Labeller string
-	// Workload says how many of the labels each labeller gave. If it is nil, those in
-	// Labeller count equally.
+	// Workload says how many of the labels each labeller gave. It is nil if that is not known.
 	Workload Workload
 }
 

@@ -67,7 +67,7 @@ func TestAggregation(t *testing.T) {
 		{"min", need("x.min", atLeast("2")), counter, "5 2 9", "2 on 3"},
 		{"quantile on a rank", need("x.p95", atMost("1")), counter, "9 " + times(19, "1"), "1 on 20"},
 		{"quantile between ranks", need("x.p95", atMost("1")), counter, "9 " + times(18, "1"), "9 on 19 value_misses"},
-		{"repeats fill no floor", need("x.pass_rate", atLeast("50%"), minCases(3)), check, "P,P,P P,F", "80% on 2 below_floor"},
+		{"repeats fill no floor", need("x.pass_rate", atLeast("50%"), minCases(3)), check, "P,P,P P,F", "75% on 2 below_floor"},
 		{"unknowns fill no floor", need("x.pass_rate", atLeast("50%"), minCases(3)), check, "P P U", "66.66% on 2 below_floor"},
 		{"not applicable is left out", need("x.pass_rate", equal("100%")), check, "P - -", "100% on 1"},
 		{"nothing applicable", need("x.fail_count", equal("0")), check, "- -", "0 on 0 below_floor"},

@@ -148,6 +148,9 @@ func (ob observer) measure(o *Observation, units []Unit) error {
 	if err != nil {
 		return err
 	}
+	if ob.metric.Aggregate == PassRate && ob.rules > estimate.FirstRules {
+		amount = rateOfItems(counted)
+	}
 	kind, point := ob.Kind(), amount.outward()
 	o.Value = Value{kind, ob.accepted().worstEnd(point)}
 

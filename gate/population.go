@@ -14,7 +14,8 @@ type Unit struct {
 	// Cluster numbers the row's cluster, alike in a candidate and its baseline. It is 0
 	// for a case that stands alone.
 	Cluster int32
-	// Failed is as in the [Row].
+	// Item and Failed are as in the [Row].
+	Item   int32
 	Failed bool
 }
 
@@ -31,7 +32,7 @@ type view struct {
 	cells  []Cell
 	// slices has the applicable rows of each, in order. Without WorstSlice there is one, named "".
 	slices map[string][]int32
-	// clusters, if set, renumbers the table's.
+	// clusters is set for a baseline, and renumbers the table's.
 	clusters []int32
 }
 
@@ -72,9 +73,11 @@ func (v view) units(slice string) []Unit {
 	for i, row := range v.slices[slice] {
 		p := v.table.places[row]
 		if v.clusters != nil {
-			p.cluster = v.clusters[p.cluster]
+			// A baseline's items are not numbered, so each row may be one, and the candidate's
+			// items decide what a case weighs.
+			p.cluster, p.item = v.clusters[p.cluster], row
 		}
-		units[i] = Unit{v.cells[row], p.caseKey, p.cluster, p.failed}
+		units[i] = Unit{v.cells[row], p.caseKey, p.cluster, p.item, p.failed}
 	}
 	return units
 }

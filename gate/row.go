@@ -24,6 +24,9 @@ type Row struct {
 	// Failed marks an execution in which the application itself failed, so that no
 	// judge saw it and no correction applies.
 	Failed bool `json:"failed,omitzero"`
+	// Item numbers the dataset rows that share a case. Each counts once in a rate or a
+	// difference, with its repeats averaged. A baseline's numbers are not read.
+	Item int32 `json:"item,omitzero"`
 	// Tags place the row in populations and slices.
 	Tags []string `json:"tags,omitempty"`
 	// Trace refers to the full evidence, if it is kept.
@@ -143,7 +146,7 @@ func compareRows(a, b Row) int {
 	}
 	return cmp.Or(compareIDs(a.Trace, b.Trace), cmp.Compare(a.Cluster, b.Cluster),
 		slices.Compare(a.Tags, b.Tags), slices.CompareFunc(a.Cells, b.Cells, compareCells),
-		cmp.Compare(Boolean(a.Failed).amount, Boolean(b.Failed).amount))
+		cmp.Compare(Boolean(a.Failed).amount, Boolean(b.Failed).amount), cmp.Compare(a.Item, b.Item))
 }
 
 func compareCells(a, b Cell) int {

@@ -11,7 +11,7 @@ import (
 func TestRowsEncodeInCanonicalForm(t *testing.T) {
 	const awkward = "<a&b> \"\\/ \x00\x1f\x7f\t\n \u2028\u2029 é 😀"
 	row := gate.Row{
-		Case: digest(1), Cells: cells("P F@2=P 1850 X"), Cluster: awkward, Deleted: true, Failed: true, Tags: []string{awkward}, Trace: digest(2),
+		Case: digest(1), Cells: cells("P F@2=P 1850 X"), Cluster: awkward, Deleted: true, Failed: true, Item: 1, Tags: []string{awkward}, Trace: digest(2),
 	}
 	for field, value := range reflect.ValueOf(row).Fields() {
 		if value.IsZero() {

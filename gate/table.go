@@ -57,6 +57,7 @@ type Column struct {
 type place struct {
 	caseKey         int64
 	cluster, tagSet int32
+	item            int32
 	failed          bool
 }
 
@@ -110,7 +111,7 @@ func (t *Table) read() error {
 		for _, tag := range row.Tags {
 			tags = append(append(tags, tag...), 0xff) // which no UTF-8 has
 		}
-		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags)), row.Failed}
+		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags)), row.Item, row.Failed}
 		if int(p.cluster) == len(t.clusters) {
 			t.clusters = append(t.clusters, row.Cluster)
 		}

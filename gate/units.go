@@ -47,6 +47,11 @@ func (r *unitRun) readVerdicts(correction Correction) estimate.Verdicts {
 	if correction == OwnLabels {
 		v.Labels = make([]evidence.Outcome, n)
 		v.Sample = &estimate.Sample{Labels: v.Labels, Strata: make([]uint16, n), Uniform: r.settings.Uniform}
+		// A bundle names no labeller, so two names stand for the same ones and for others.
+		v.Sample.Labeller = "the baseline's labellers"
+		if r.settings.OtherLabellers {
+			v.Sample.Labeller = "others"
+		}
 		for row, u := range r.units {
 			v.Labels[row], v.Sample.Strata[row] = outcomes[u.Label], u.Stratum
 		}
@@ -62,6 +67,9 @@ func (r *unitRun) Len() int { return len(r.units) }
 
 // CaseOf implements [estimate.Rows].
 func (r *unitRun) CaseOf(row int) int64 { return r.units[row].Case }
+
+// ItemOf implements [estimate.Rows].
+func (r *unitRun) ItemOf(row int) int64 { return int64(r.units[row].Item) }
 
 // ClusterOf implements [estimate.Rows].
 func (r *unitRun) ClusterOf(row int) int32 { return r.clusterOf[row] }

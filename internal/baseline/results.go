@@ -57,6 +57,17 @@ type sampleColumn struct {
 	Labeller string          `json:"labeller"`
 }
 
+// Labellers returns a sample without labels, which says who gave the baseline's labels of
+// a criterion. It is nil if there are none.
+func (b *Baseline) Labellers(criterion string) *estimate.Sample {
+	for _, c := range b.Columns.Criteria {
+		if c.Name == criterion && c.Sample != nil {
+			return &estimate.Sample{Source: c.Sample.Source, Labeller: c.Sample.Labeller}
+		}
+	}
+	return nil
+}
+
 type metricColumn struct {
 	Name          string        `json:"name"`
 	Unit          estimate.Unit `json:"unit,omitempty"`

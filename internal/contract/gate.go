@@ -90,7 +90,7 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
-	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}
+	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements, baselines: c.bound.sources}
 	if err := c.reviewBaselines(); err != nil {
 		return nil, err
 	}
@@ -204,7 +204,7 @@ func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *r
 		return err
 	}
 	pairs, err := sampling.LabelledPairs(ctx, c.Store.Store, before, c.Table, column.Name())
-	if pairs != nil && pairs.Needed == 0 {
+	if pairs != nil && pairs.Needed == 0 && !pairs.LabellersDiffer {
 		c.drawn[name] = pairs.Sample.Strata
 	}
 	return err

@@ -214,7 +214,7 @@ func (loaded loadedBaselines) table(b *baseline.Baseline, r gate.Requirement, po
 		if loaded[b.Name].Table == nil {
 			loaded[b.Name], err = b.Load()
 		}
-		return tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}}, loaded[b.Name].IDs, err
+		return tabulator{Table: loaded[b.Name].Table, requirements: []gate.Requirement{r}, isBaseline: true}, loaded[b.Name].IDs, err
 	}
 	t, _, err := open()
 	if err != nil {

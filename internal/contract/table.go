@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/stats"
@@ -32,6 +34,10 @@ type tabulator struct {
 	// pairs with the baseline.
 	borrowed map[string]*sampling.RunCalibration
 	drawn    map[string][]stats.PairStratum
+	// baselines has each requirement's baseline, if any.
+	baselines map[string]*baseline.Baseline
+	// isBaseline is true if the run is itself one.
+	isBaseline bool
 }
 
 // cellOf gives one column's cell for a row.
@@ -75,6 +81,10 @@ func (t tabulator) eachRow(ids []results.RowIDs, visit func(gate.Row) bool) erro
 		return err
 	}
 	cells, clusterOf, tags := make(gate.Cells, len(readers)), t.clusterNames(), map[*results.Traits][]string{}
+	itemOf := itemNumbers(t.Table)
+	if t.isBaseline {
+		itemOf = func(int) int32 { return 0 } // frozen contracts name a baseline by its digest
+	}
 	for i := range t.Rows {
 		for j, read := range readers {
 			if cells[j], err = read(i); err != nil {
@@ -89,7 +99,7 @@ func (t tabulator) eachRow(ids []results.RowIDs, visit func(gate.Row) bool) erro
 			})
 			tags[traits] = read
 		}
-		if !visit(gate.Row{Case: ids[i].Case, Trace: ids[i].Trace, Cells: cells, Cluster: clusterOf(i), Failed: traits.Status.Failed(), Tags: read}) {
+		if !visit(gate.Row{Case: ids[i].Case, Trace: ids[i].Trace, Cells: cells, Cluster: clusterOf(i), Item: itemOf(i), Failed: traits.Status.Failed(), Tags: read}) {
 			break
 		}
 	}
@@ -164,11 +174,20 @@ func (t tabulator) judged(name string, c *results.CriterionColumn) gate.Column {
 	}
 	column.Settings = gate.JudgeSettings{
 		Estimator: t.Run.Manifest.Estimator, Uniform: c.Sample != nil && c.Sample.Uniform, NoJudge: !c.HasJudge(), Drawn: t.drawn[name],
+		OtherLabellers: t.otherLabellers(name, c),
 	}.Value()
 	if calibration := t.borrowed[name]; calibration != nil {
 		column.Calibration = gate.CalibrationValue(calibration.Calibration)
 	}
 	return column
+}
+
+// otherLabellers reports whether a baseline's labels of a criterion cannot be set against the run's.
+func (t tabulator) otherLabellers(name string, c *results.CriterionColumn) bool {
+	return t.some(name, func(r gate.Requirement) bool {
+		b := t.baselines[r.ID]
+		return b != nil && needsCorrection(r) && !estimate.LabelledAlike(b.Labellers(c.Name()), c.Sample)
+	})
 }
 
 func (t tabulator) verdicts(name string, c *results.CriterionColumn) cellOf {

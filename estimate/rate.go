@@ -53,8 +53,9 @@ type Rate struct {
 	Labels *LabelsUsed `json:"labels"`
 	// LabelsNeeded is how many labels to add for a correction of the run's own.
 	LabelsNeeded int `json:"labels_needed"`
-	// LabelsHeldBack counts the labels that wait for an earlier draw to be answered.
-	LabelsHeldBack int `json:"labels_held_back,omitzero"`
+	// LabelsSkipped counts the rows of the run's own sample that were seen and not
+	// answered. They are among its labels, as UNKNOWN.
+	LabelsSkipped int `json:"labels_skipped,omitzero"`
 	// Refused is true if the judge is too close to guessing to correct by, or
 	// is shown to err otherwise than on the run that would lend its labels.
 	Refused bool `json:"refused"`

@@ -121,15 +121,18 @@ type AddLabelRequest struct {
 	LabelQueueRequest
 	By    label.Labeller
 	Token string
-	// Outcome is pass, fail or unknown. Empty withdraws the labeller's label.
+	// Outcome is pass, fail, unknown or skip. Empty withdraws the labeller's label.
 	Outcome string
 	Note    string
 }
 
-// AddLabel records a label, and returns once it is durable. It may be retried.
+// skipOutcome passes over an item, in place of a label.
+const skipOutcome = "skip"
+
+// AddLabel records a label or a skip, and returns once it is durable. It may be retried.
 func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) (label.Progress, error) {
 	outcome, err := evidence.ParseOutcome(request.Outcome)
-	if err != nil {
+	if err != nil && request.Outcome != skipOutcome {
 		return label.Progress{}, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
 	_, st, err := a.open(ctx)
@@ -140,9 +143,12 @@ func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) (label.Prog
 	if err != nil {
 		return label.Progress{}, err
 	}
-	if outcome == 0 {
+	switch {
+	case request.Outcome == skipOutcome:
+		err = label.Skip(ctx, st.Store, request.By, request.Token)
+	case outcome == 0:
 		err = label.Undo(ctx, st.Store, request.By, request.Token)
-	} else {
+	default:
 		err = label.Answer(ctx, st.Store, request.By, request.Token, outcome, strings.TrimSpace(request.Note))
 	}
 	if err != nil {

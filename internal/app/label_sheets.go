@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/notice"
 )
@@ -17,6 +19,8 @@ import (
 // DrawSheetRequest asks for a blind sample to label in a spreadsheet.
 type DrawSheetRequest struct {
 	LabelSubject
+	// Criteria are asked too, beside any that the subject names, each in a column of its own.
+	Criteria []string
 	// Versus, if set, names another arm or run, whose output of each case is drawn too.
 	Versus string
 	// SecondJudge, if set, judges every trace, to flag where the two judges disagree.
@@ -50,7 +54,7 @@ func (a *App) DrawSheet(ctx context.Context, request DrawSheetRequest) (drawn Dr
 	if err != nil {
 		return drawn, err
 	}
-	options, runs := label.Options{Run: run, Criterion: request.Criterion}, []Run{run}
+	options, runs := label.Options{Run: run}, []Run{run}
 	if request.Versus != "" {
 		versus, err := a.runPreferring(ctx, request.Versus, run.Manifest.Evaluation)
 		if err != nil {
@@ -62,13 +66,8 @@ func (a *App) DrawSheet(ctx context.Context, request DrawSheetRequest) (drawn Dr
 		if request.SecondJudge != "" {
 			options.SecondOpinion = judges.SecondOpinion(ctx, request.SecondJudge)
 		}
-		queue, err := label.Open(ctx, judges.Store, options)
-		if err != nil {
-			return err
-		}
-		drawn.Sheet, err = writeSheet(request.Out, func() (label.Sheet, error) {
-			return queue.Sheet(ctx, label.Request{By: request.For, Order: request.Order, N: request.Count, Overlap: request.Overlap, TakeOver: request.Reissue})
-		})
+		var err error
+		drawn.Sheet, err = writeSheet(request.Out, func() (label.Sheet, error) { return request.draw(ctx, judges.Store, options) })
 		drawn.SpentUSD = judges.Runner.Progress().Spent.USD()
 		return err
 	})
@@ -77,6 +76,24 @@ func (a *App) DrawSheet(ctx context.Context, request DrawSheetRequest) (drawn Dr
 	}
 	drawn.Freshness = a.freshness(ctx, runs...)
 	return drawn, nil
+}
+
+func (r DrawSheetRequest) draw(ctx context.Context, st *results.Store, options label.Options) (label.Sheet, error) {
+	var criteria []string
+	for _, name := range append([]string{r.Criterion}, r.Criteria...) {
+		if name != "" && !slices.Contains(criteria, name) {
+			criteria, options.Criterion = append(criteria, name), name
+		}
+	}
+	request := label.Request{By: r.For, Order: r.Order, N: r.Count, Overlap: r.Overlap, TakeOver: r.Reissue}
+	if len(criteria) > 1 {
+		return label.CommonSheet(ctx, st, options, criteria, request)
+	}
+	queue, err := label.Open(ctx, st, options)
+	if err != nil {
+		return label.Sheet{}, err
+	}
+	return queue.Sheet(ctx, request)
 }
 
 func (r DrawSheetRequest) check() error {

@@ -27,9 +27,13 @@ func (a *program) parentCommand(parent *cobra.Command, commands ...*cobra.Comman
 }
 
 // addSubjectFlags gives a command the flags that choose a run and one of its criteria.
-func addSubjectFlags(cmd *cobra.Command, s *app.LabelSubject, otherwise string) {
+func addLabelledRunFlags(cmd *cobra.Command, s *app.LabelSubject, otherwise string) {
 	cmd.Flags().StringVar(&s.Arm, "arm", "", "an arm or a run (default: "+otherwise+")")
 	cmd.Flags().StringVar(&s.Evaluation, "evaluation", "", "the arm's run of this evaluation")
+}
+
+func addSubjectFlags(cmd *cobra.Command, s *app.LabelSubject, otherwise string) {
+	addLabelledRunFlags(cmd, s, otherwise)
 	cmd.Flags().StringVar(&s.Criterion, "criterion", "", "the criterion (default: the only one that is not an exact check)")
 }
 

@@ -17,14 +17,17 @@ func (a *program) labelsDrawCommand() *cobra.Command {
 		Use:   "draw",
 		Short: "Write a blind CSV sheet of traces to label",
 		Long: `Draw traces at random and write them as CSV, without verdicts or the arm's name.
-Each sheet has new items, so several people can share the work.`,
+Each sheet has new items, so several people can share the work. With several
+criteria, each trace is read once and has a column for each.`,
 		Example: `  assay labels draw --arm v1 -n 50 --out sheet.csv
+  assay labels draw --arm v1 --criterion correct --criterion polite --out both.csv
   assay labels draw --arm v1 --overlap --out second.csv
   assay labels draw --arm v1 --versus v2 -n 100 --out pairs.csv`,
 		Args: takes(0, 0),
 	}
-	addSubjectFlags(cmd, &request.LabelSubject, "the only one")
+	addLabelledRunFlags(cmd, &request.LabelSubject, "the only one")
 	flags := cmd.Flags()
+	flags.StringArrayVar(&request.Criteria, "criterion", nil, "the criterion; repeat it for several (default: the only one that is not an exact check)")
 	flags.IntVarP(&request.Count, "count", "n", 50, "the number of rows")
 	flags.Var(newChoice(&request.Order, label.Orders()...), "queue", "which strata to favour")
 	flags.StringVarP(&request.Out, "out", "o", "", "the file to create (default: standard output, if that is no terminal)")
@@ -72,7 +75,9 @@ func (a *program) labelsReadCommand() *cobra.Command {
 		Use:   "read FILE --labeller NAME",
 		Short: "Store the labels of a filled sheet",
 		Long: `Store the labels of a sheet: all of them, or none if a row is at fault. Only the columns
-token, label and note are read. Reading a sheet twice adds nothing.`,
+token, note and label, or each criterion's, are read.
+A blank before the last answer, and the first after it, count as unknown until answered.
+Reading a sheet twice adds nothing.`,
 		Example: "  assay labels read sheet.csv --labeller ana\n  assay labels read answers.jsonl --labeller big-model --source model",
 		Args:    takes(1, 1),
 	}

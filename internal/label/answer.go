@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/notice"
@@ -47,6 +48,14 @@ func checkSource(source evidence.Source) error {
 	return nil
 }
 
+// saw records that the labeller saw a handout, if the draw that it was made for is known.
+func (l Labeller) saw(h store.Handout, skipped bool) []*sampling.Sighting {
+	if h.Place.Frame == 0 {
+		return nil
+	}
+	return []*sampling.Sighting{{Criterion: h.Criterion, Key: h.Key, Place: h.Place, Source: l.source(), Labeller: l.Name, Skipped: skipped}}
+}
+
 // answer is a label for a token. The zero outcome withdraws one.
 type answer struct {
 	store.Handout
@@ -79,22 +88,37 @@ func Undo(ctx context.Context, st *store.Store, by Labeller, token string) error
 	return recordOne(ctx, st, by, token, 0, "")
 }
 
-func recordOne(ctx context.Context, st *store.Store, by Labeller, token string, outcome evidence.Outcome, note string) error {
+// Skip records that the labeller passed over an item. It counts as UNKNOWN until
+// it is answered, since leaving out the hard ones would bias the rate.
+func Skip(ctx context.Context, st *store.Store, by Labeller, token string) error {
 	h, err := findHandout(ctx, st, token)
 	if err == nil {
-		_, _, err = record(st, by, []answer{{h, outcome, note}})
+		_, _, err = record(st, by, nil, by.saw(h, true))
 	}
 	return err
 }
 
-// record stores all of the answers or none. It counts those that are new, and
-// those that replace another of the same labeller.
-func record(st *store.Store, by Labeller, answers []answer) (added, changed int, err error) {
+func recordOne(ctx context.Context, st *store.Store, by Labeller, token string, outcome evidence.Outcome, note string) error {
+	h, err := findHandout(ctx, st, token)
+	if err == nil {
+		_, _, err = record(st, by, []answer{{h, outcome, note}}, by.saw(h, false))
+	}
+	return err
+}
+
+// record stores all of the answers and sightings, or none. It counts the answers that
+// are new, and those that replace another of the same labeller.
+func record(st *store.Store, by Labeller, answers []answer, seen []*sampling.Sighting) (added, changed int, err error) {
 	if err := by.Validate(); err != nil {
 		return 0, 0, err
 	}
 	err = st.Write(func(tx *store.Tx) error {
 		added, changed = 0, 0
+		for _, s := range seen {
+			if err := sampling.PutSighting(tx, s); err != nil {
+				return err
+			}
+		}
 		for _, a := range answers {
 			earlier, err := tx.LatestLabel(a.Key, by.Name)
 			if err != nil {
@@ -143,7 +167,11 @@ func (q *Queue) AnswerBy(ctx context.Context, r Request, decide Decide) (answere
 	}
 	for part := range slices.Chunk(tasks, 10*batch) {
 		answers, err := q.decideAll(ctx, part, decide)
-		if _, _, failure := record(q.store, r.By, answers); failure != nil {
+		var seen []*sampling.Sighting
+		for _, a := range answers {
+			seen = append(seen, r.By.saw(a.Handout, false)...)
+		}
+		if _, _, failure := record(q.store, r.By, answers, seen); failure != nil {
 			return answered, failure
 		}
 		answered += len(answers)

@@ -19,16 +19,26 @@ const batch = 10
 func (q *Queue) enqueue(slots []*sampling.Slot) {
 	first := len(q.tasks)
 	for _, slot := range slots {
-		for side, key := range slot.Draw.Keys {
-			if !key.IsZero() && !q.asked[key] {
-				q.asked[key] = true
-				q.tasks = append(q.tasks, task{key, side, q.design.Sides[side].Rows[slot.Rows[side]]})
+		for _, t := range q.tasksOf(slot) {
+			if !q.asked[t.key] {
+				q.asked[t.key] = true
+				q.tasks = append(q.tasks, t)
 			}
 		}
 	}
 	for part := range slices.Chunk(q.tasks[first:], 2*batch) {
 		shuffle(part)
 	}
+}
+
+// tasksOf lists what a drawn slot asks.
+func (q *Queue) tasksOf(slot *sampling.Slot) (tasks []task) {
+	for side, key := range slot.Draw.Keys {
+		if !key.IsZero() {
+			tasks = append(tasks, task{key, side, q.design.Sides[side].Rows[slot.Rows[side]], slot.Draw.Place()})
+		}
+	}
+	return tasks
 }
 
 func shuffle[T any](list []T) {
@@ -53,8 +63,8 @@ func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n
 		q.drawn[i] = stratum.Drawn
 	}
 	q.undrawn = d.undrawn
-	// If the last pair went past n, the task left over must be its own: an
-	// earlier draw's would hold back all the labels after it.
+	// If the last pair went past n, the task left over must be its own, so
+	// that no other pair is split.
 	whole := len(d.slots)
 	if len(d.fresh) > n {
 		whole--
@@ -103,21 +113,28 @@ func (d *drawing) choose(ctx context.Context, n int) error {
 
 // take draws the next slot of the i-th stratum, or drops it if its case was forgotten.
 func (d *drawing) take(ctx context.Context, i int, probability float64) error {
-	design := d.queue.design
-	stratum := design.Strata[i]
+	stratum := d.queue.design.Strata[i]
 	for stratum.Slots[d.undrawn[i]].Draw != nil {
 		d.undrawn[i]++
 	}
 	at := d.undrawn[i]
-	slot := &stratum.Slots[at]
-	err := design.Take(ctx, slot, &sampling.Draw{
-		Frame: stratum.Frame, Stratum: stratum.Number, Position: int(slot.Position), Queue: string(d.order), Probability: probability,
-	})
+	err := d.takeSlot(ctx, i, &stratum.Slots[at], probability)
 	if errors.Is(err, store.ErrForgotten) {
 		stratum.Slots = slices.Concat(stratum.Slots[:at], stratum.Slots[at+1:])
 		d.strata[i].Size--
 		return nil
 	}
+	return err
+}
+
+// takeSlot draws a slot of the i-th stratum.
+func (d *drawing) takeSlot(ctx context.Context, i int, slot *sampling.Slot, probability float64) error {
+	design := d.queue.design
+	stratum := design.Strata[i]
+	err := design.Take(ctx, slot, &sampling.Draw{
+		Frame: stratum.Frame, Stratum: stratum.Number, Position: int(slot.Position),
+		Queue: string(d.order), Probability: probability, Source: d.source,
+	})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package label
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -21,6 +22,8 @@ var builtinKinds = []Kind{
 	{"example", exampleFacts, reads(putSavedExample)},
 	{"frame", frameFacts, reads(sampling.PutFrame)},
 	{"draw", bodies(store.AllDraws[sampling.Draw]), reads(sampling.PutDraw)},
+	{"sheet", bodies(store.AllSheets[layout]), reads(putLayout)},
+	{"sighting", sightingFacts, reads(sampling.PutSighting)},
 	{"calibration", bodies(store.AllCalibrations[sampling.SavedCalibration]), reads(sampling.PutCalibration)},
 }
 
@@ -57,6 +60,14 @@ func frameFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, _ e
 	frames, err := sampling.AllFrames(ctx, st)
 	for _, f := range frames {
 		facts = append(facts, Fact{Body: f})
+	}
+	return facts, err
+}
+
+func sightingFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, _ error) {
+	all, err := store.AllSightings[sampling.Sighting](ctx, st)
+	for _, s := range all {
+		facts = append(facts, Fact{s.Labeller, s})
 	}
 	return facts, err
 }
@@ -114,7 +125,10 @@ func drawnTokens(ctx context.Context, st *store.Store) (map[string]store.Handout
 			return nil, err
 		}
 		for _, ask := range drawn.Draw.Asks {
-			tokens[tokenOf(ask.Key)] = store.Handout{Key: ask.Key, Criterion: drawn.Criterion, CaseKey: drawn.Draw.Case}
+			token := tokenOf(ask.Key)
+			if _, listed := tokens[token]; !listed || !drawn.Draw.Free {
+				tokens[token] = store.Handout{Key: ask.Key, Criterion: drawn.Criterion, CaseKey: drawn.Draw.Case, Place: drawn.Draw.Place()}
+			}
 		}
 	}
 	// A draw whose reference was edited is handed out under a new key.
@@ -122,6 +136,7 @@ func drawnTokens(ctx context.Context, st *store.Store) (map[string]store.Handout
 		if err != nil {
 			return nil, err
 		}
+		h.Place = cmp.Or(h.Place, tokens[tokenOf(h.Key)].Place)
 		tokens[tokenOf(h.Key)] = h
 	}
 	return tokens, nil

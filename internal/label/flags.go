@@ -25,7 +25,9 @@ func (q *Queue) freeze(ctx context.Context, order Order) error {
 	}
 	side, rows := q.design.Sides[0], q.design.Unframed()
 	flagged := make([]bool, len(side.Rows))
-	if len(rows) > 0 && q.options.Versus == nil {
+	// Flags would keep a random sample's labels from speaking for the rest of its cases.
+	pooled := (order == Default || order == Random) && q.options.SecondOpinion == nil && q.design.Pools()
+	if len(rows) > 0 && q.options.Versus == nil && !pooled {
 		if order != Disagreement && !flagUncertain(side.Column, rows, flagged) && order == Uncertain {
 			return notice.Errorf(notice.Refused, "the uncertain queue needs a judge that gives probabilities, such as a model with logprobs: true; use the default queue")
 		}

@@ -59,16 +59,13 @@ func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task
 	if err := q.freeze(ctx, r.Order); err != nil {
 		return nil, err
 	}
-	votes := q.design.Votes
-	if err := votes.Refresh(ctx, q.store); err != nil {
+	if err := q.design.Votes.Refresh(ctx, q.store); err != nil {
 		return nil, err
 	}
 	for next, more := 0, true; len(tasks) < r.N && more; {
 		var wanted []task
 		for ; next < len(q.tasks) && len(tasks)+len(wanted) < r.N; next++ {
-			t := q.tasks[next]
-			open := r.Overlap || votes.Outcome(t.key, r.By.source()) == 0
-			if open && !votes.Has(t.key, r.By.Name) && !slices.Contains(r.Except, tokenOf(t.key)) {
+			if t := q.tasks[next]; q.wants(r, t) {
 				wanted = append(wanted, t)
 			}
 		}
@@ -83,6 +80,13 @@ func (q *Queue) handOut(ctx context.Context, r Request, least int) (tasks []task
 		}
 	}
 	return tasks, nil
+}
+
+// wants reports whether a task is one for the request, if nobody else holds it.
+func (q *Queue) wants(r Request, t task) bool {
+	votes := q.design.Votes
+	open := r.Overlap || votes.Outcome(t.key, r.By.source()) == 0
+	return open && !votes.Has(t.key, r.By.Name) && !slices.Contains(r.Except, tokenOf(t.key))
 }
 
 // reserve returns the tasks that the labeller may have. The database decides,
@@ -135,7 +139,7 @@ func unknownToken(token string) *notice.Error {
 }
 
 func (t task) handout(criterion evidence.ID) store.Handout {
-	return store.Handout{Key: t.key, Criterion: criterion, CaseKey: t.row.Case, Execution: t.row.ExecutionRow, Item: t.row.ItemRow}
+	return store.Handout{Key: t.key, Criterion: criterion, CaseKey: t.row.Case, Execution: t.row.ExecutionRow, Item: t.row.ItemRow, Place: t.place}
 }
 
 func findHandout(ctx context.Context, st *store.Store, token string) (store.Handout, error) {

@@ -17,8 +17,9 @@ type Progress struct {
 	// that labels from before had answered.
 	Answered int `json:"answered"`
 	Free     int `json:"free"`
-	// Counted is the answers that enter estimates. The others wait for an earlier draw.
+	// Counted is the draws that enter estimates, and Skipped those of them that have no answer.
 	Counted int `json:"counted"`
+	Skipped int `json:"skipped"`
 	// Needed is how many more must count before there is a corrected estimate.
 	Needed int `json:"needed"`
 	// Mine counts the labeller's own answers.
@@ -53,7 +54,8 @@ func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 			p.Mine++
 		}
 	}
-	_, p.Counted = votes.Counted(q.design.Strata, by.source())
+	counted := votes.Counted(q.design.Strata, by.source())
+	p.Counted, p.Skipped = counted.Len(), counted.Skipped()
 	p.Needed = max(min(stats.MinLabels, p.Total)-p.Counted, 0)
 	return p, nil
 }

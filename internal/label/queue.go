@@ -84,6 +84,8 @@ type task struct {
 	key  evidence.ID
 	side int
 	row  results.Row
+	// place is the first draw that asks it.
+	place store.DrawPlace
 }
 
 // Open reads a run's sample, and logs the read of its test cases. It stores

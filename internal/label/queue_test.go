@@ -103,16 +103,26 @@ func TestReloadUndoAndMajority(t *testing.T) {
 	want(evidence.Fail)
 }
 
-func TestLabelsAfterASkippedItemWait(t *testing.T) {
+func TestSkippedItemsAreUnknownAndUnseenOnesLeftOut(t *testing.T) {
 	w := newWorkbench(t)
 	run := w.eval("alpha", 300, usual)
-	items := w.next(w.open(run), label.Request{By: ana, N: 100})
-	w.answer(ana, slices.DeleteFunc(slices.Clone(items), func(item label.Item) bool { return truth(item) == evidence.Fail }))
-	if rate := w.rate(run); rate.Labels.Count > 50 || !rate.Best().Contains(0.7) {
-		t.Fatalf("labelling only the passes gave %v from %v", rate.Best(), rate.Labels)
+	q := w.open(run)
+	w.next(q, label.Request{By: bo, N: 25}) // a slower colleague
+	items, skipped := w.next(q, label.Request{By: ana, N: 100}), 0
+	for _, item := range items {
+		if truth(item) == evidence.Pass {
+			w.answer(ana, []label.Item{item})
+			continue
+		}
+		skipped++
+		testenv.Check(t, label.Skip(t.Context(), w.store, ana, item.Token))
+	}
+	w.wantSample(run, 100, skipped)
+	if rate := w.rate(run); !rate.Best().Contains(0.7) {
+		t.Fatalf("labelling only the passes gave %v", rate.Best())
 	}
 	w.answer(ana, items)
-	w.wantRate(run, estimate.OwnLabels, 100)
+	w.wantSample(run, 100, 0)
 }
 
 func TestSampleSurvivesARerunAJudgeAndGrowth(t *testing.T) {

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	mathrand "math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
@@ -24,27 +26,113 @@ const (
 	noteColumn  = "note"
 )
 
+// notAsked fills a label cell that needs no answer.
+const notAsked = "(not asked)"
+
+// shownColumns lists the columns that come before the labels.
+func shownColumns() []string {
+	return []string{tokenColumn, "question", "history", "contexts", "input", "steps", "observations", "output", "reference"}
+}
+
 // Sheet is items for someone to label in a spreadsheet.
 type Sheet struct {
-	Criterion evidence.Criterion `json:"criterion"`
-	Items     []Item             `json:"items"`
-	Progress  Progress           `json:"progress"`
+	// Criterion is the first of Criteria, and Progress is that of its sample.
+	Criterion evidence.Criterion   `json:"criterion"`
+	Criteria  []evidence.Criterion `json:"criteria"`
+	// Columns names the column that takes each criterion's labels.
+	Columns  []string `json:"columns"`
+	Items    []Item   `json:"items"`
+	Progress Progress `json:"progress"`
+
+	// rows has the cells of each item.
+	rows []layoutRow
 }
 
 // Sheet draws r.N items in one shuffled batch, and keeps them from other
 // labellers for a week. The request need not name a labeller.
 func (q *Queue) Sheet(ctx context.Context, r Request) (Sheet, error) {
-	r.By.Name, r.Hold = cmp.Or(r.By.Name, "sheet "+rand.Text()), cmp.Or(r.Hold, 7*24*time.Hour)
-	sheet := Sheet{Criterion: q.Criterion()}
+	r = r.forSheet()
 	tasks, err := q.handOut(ctx, r, 1)
 	if err != nil {
-		return sheet, err
+		return Sheet{}, err
 	}
-	shuffle(tasks)
-	if sheet.Items, err = q.items(ctx, tasks); err != nil {
-		return sheet, err
+	rows := make([]sheetRow, len(tasks))
+	for i, t := range tasks {
+		rows[i] = sheetRow{t.row, []layoutCell{{t.key, t.place, true}}}
 	}
-	sheet.Progress, err = q.Progress(ctx, r.By)
+	return newSheet(ctx, []*Queue{q}, rows, r.By)
+}
+
+func (r Request) forSheet() Request {
+	r.By.Name, r.Hold, r.N = cmp.Or(r.By.Name, "sheet "+rand.Text()), cmp.Or(r.Hold, 7*24*time.Hour), max(r.N, 1)
+	return r
+}
+
+// sheetRow is a trace with a cell for each criterion.
+type sheetRow struct {
+	row   results.Row
+	cells []layoutCell
+}
+
+func (r sheetRow) token(columns []string) string {
+	if len(r.cells) == 1 {
+		return tokenOf(r.cells[0].Key)
+	}
+	keys := make([]evidence.ID, len(r.cells))
+	for i, cell := range r.cells {
+		keys[i] = cell.Key
+	}
+	return tokenOf(evidence.Hash("sheet row", []any{columns, keys}))
+}
+
+// place is the draw of the row's first criterion that applies.
+func (r sheetRow) place() store.DrawPlace {
+	return r.cells[slices.IndexFunc(r.cells, func(cell layoutCell) bool { return !cell.Key.IsZero() })].Place
+}
+
+// shuffleRows keeps the two sides of a pair within one batch of rows, so that a sheet
+// which is left half done still holds whole pairs.
+func shuffleRows(rows []sheetRow) {
+	ranks := map[store.DrawPlace]uint64{}
+	for _, row := range rows {
+		ranks[row.place()] = mathrand.Uint64()
+	}
+	slices.SortFunc(rows, func(a, b sheetRow) int { return cmp.Compare(ranks[a.place()], ranks[b.place()]) })
+	for part := range slices.Chunk(rows, 2*batch) {
+		shuffle(part)
+	}
+}
+
+// newSheet shuffles the rows, reads their evidence and stores their layout.
+func newSheet(ctx context.Context, queues []*Queue, rows []sheetRow, by Labeller) (sheet Sheet, err error) {
+	for _, q := range queues {
+		sheet.Criteria = append(sheet.Criteria, q.Criterion())
+	}
+	sheet.Criterion, sheet.Columns = sheet.Criteria[0], labelColumns(sheet.Criteria)
+	st := queues[0].store
+	shuffleRows(rows)
+	for _, r := range rows {
+		view, err := st.View(ctx, r.row.ExecutionRow, r.row.ItemRow)
+		if errors.Is(err, store.ErrForgotten) {
+			continue
+		}
+		if err != nil {
+			return sheet, err
+		}
+		token := r.token(sheet.Columns)
+		sheet.Items = append(sheet.Items, newItem(token, view))
+		sheet.rows = append(sheet.rows, layoutRow{token, r.row.Case, r.cells})
+	}
+	if len(sheet.rows) > 0 {
+		l := &layout{Rows: sheet.rows}
+		for i, c := range sheet.Criteria {
+			l.Columns = append(l.Columns, layoutColumn{sheet.Columns[i], c.ID()})
+		}
+		if err := st.Write(func(tx *store.Tx) error { return putLayout(tx, l) }); err != nil {
+			return sheet, err
+		}
+	}
+	sheet.Progress, err = queues[0].Progress(ctx, by)
 	return sheet, err
 }
 
@@ -55,22 +143,30 @@ func DrawSheet(arm, criterion string) notice.Action {
 
 // WriteCSV writes the sheet, leaving out the evidence that no item has.
 func (s Sheet) WriteCSV(w io.Writer) error {
-	question := strings.TrimSpace(cmp.Or(s.Criterion.Question, s.Criterion.Name) + "\n" + s.Criterion.Guidance)
-	rows := [][]string{{tokenColumn, "question", "history", "contexts", "input", "steps", "observations", "output", "reference", labelColumn, noteColumn}}
+	question := s.question()
+	rows := [][]string{slices.Concat(shownColumns(), s.Columns, []string{noteColumn})}
 	isNoMessage := func(s evidence.Step) bool { return s.Kind != evidence.StepUser && s.Kind != evidence.StepAssistant }
-	for _, it := range s.Items {
+	for i, it := range s.Items {
 		var steps string
 		if len(it.Steps) > 2 || slices.ContainsFunc(it.Steps, isNoMessage) {
 			steps = lines(it.Steps, stepText)
 		}
-		rows = append(rows, []string{
+		row := []string{
 			it.Token, question, lines(it.History, stepText), lines(it.Contexts, documentText), it.Input.String(), steps,
-			lines(it.Observations, observationText), it.Output, it.Reference.String(), "", "",
-		})
+			lines(it.Observations, observationText), it.Output, it.Reference.String(),
+		}
+		for _, cell := range s.rows[i].Cells {
+			if cell.Asked {
+				row = append(row, "")
+			} else {
+				row = append(row, notAsked)
+			}
+		}
+		rows = append(rows, append(row, ""))
 	}
 	var kept []int
 	for i, name := range rows[0] {
-		always := slices.Contains([]string{tokenColumn, "output", labelColumn, noteColumn}, name)
+		always := name == tokenColumn || name == "output" || i >= len(shownColumns())
 		if always || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" }) {
 			kept = append(kept, i)
 		}
@@ -86,6 +182,18 @@ func (s Sheet) WriteCSV(w io.Writer) error {
 		}
 	}
 	return out.Flush()
+}
+
+// question words what is asked. Each of several criteria stands after its column's name.
+func (s Sheet) question() string {
+	questions := make([]string, len(s.Criteria))
+	for i, c := range s.Criteria {
+		questions[i] = strings.TrimSpace(cmp.Or(c.Question, c.Name) + "\n" + c.Guidance)
+		if len(s.Criteria) > 1 {
+			questions[i] = s.Columns[i] + ": " + questions[i]
+		}
+	}
+	return strings.Join(questions, "\n")
 }
 
 // fitCell cuts the middle out of what would spill into the next rows in Excel,
@@ -123,96 +231,4 @@ func documentText(d evidence.Document) string {
 
 func observationText(o Observation) string {
 	return fmt.Sprintf("%s after step %d: %s", o.Subject, o.After, cmp.Or(o.Lost.String(), o.Value.String()))
-}
-
-// Returned says what a sheet held.
-type Returned struct {
-	// Added, Changed and Unchanged count its labels against the labeller's earlier ones.
-	Added     int `json:"added"`
-	Changed   int `json:"changed"`
-	Unchanged int `json:"unchanged"`
-	// Blank counts the items without a label, which are still to be answered.
-	Blank int `json:"blank"`
-}
-
-// ReadSheet stores a sheet's labels: all of them, or none if any row is at fault.
-// Rows and columns may be in any order.
-func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabular.Options, by Labeller) (returned Returned, err error) {
-	tokens, err := drawnTokens(ctx, st)
-	if err != nil {
-		return returned, err
-	}
-	options.Expected = []string{tokenColumn, labelColumn, noteColumn, "output"}
-	var answers []answer
-	var faults []error
-	seen := map[evidence.ID]int{}
-	for row, err := range tabular.Read(r, options) {
-		if err != nil {
-			return returned, err
-		}
-		for _, name := range []string{tokenColumn, labelColumn} {
-			if row.Untyped && tabular.Index(row.Names, name) < 0 {
-				return returned, notice.Errorf(notice.InvalidFile, "there is no column %q among %q", name, row.Names).
-					Advise("keep the header that %s wrote", notice.LabelsDraw)
-			}
-		}
-		a, err := readRow(row, tokens)
-		earlier, repeated := seen[a.Key]
-		switch {
-		case err != nil:
-		case a.Key.IsZero():
-		case a.outcome == 0:
-			returned.Blank++
-		case !repeated:
-			seen[a.Key], answers = len(answers), append(answers, a)
-		case answers[earlier].outcome != a.outcome:
-			err = fmt.Errorf("this is %s, but an earlier row with the same token is %s: keep one", a.outcome, answers[earlier].outcome)
-		}
-		if err != nil {
-			faults = append(faults, &tabular.Error{Position: row.Position, Err: err})
-			if len(faults) == 10 {
-				break
-			}
-		}
-	}
-	if len(faults) > 0 {
-		return returned, notice.Errorf(notice.InvalidFile, "%w", errors.Join(faults...))
-	}
-	if len(answers) == 0 {
-		return returned, notice.Errorf(notice.InvalidFile, "no row has a label: write pass, fail or unknown in the column %q", labelColumn)
-	}
-	returned.Added, returned.Changed, err = record(st, by, answers)
-	returned.Unchanged = len(answers) - returned.Added - returned.Changed
-	return returned, err
-}
-
-// readRow gives the zero answer for a row that is no item, such as a remark under the table.
-func readRow(row tabular.Record, tokens map[string]store.Handout) (a answer, err error) {
-	cell := func(name string) string {
-		value, _ := row.Get(name)
-		return strings.TrimSpace(value.String())
-	}
-	token, word := strings.ToLower(cell(tokenColumn)), strings.TrimRight(cell(labelColumn), ".")
-	h, known := tokens[token]
-	switch {
-	case !known && word == "":
-		return a, nil
-	case !known:
-		return a, fmt.Errorf("%w: restore the cell, or read the sheet in the project that drew it", unknownToken(token))
-	case word == "":
-		return answer{Handout: h}, nil
-	}
-	a = answer{h, shorthand[strings.ToLower(word)], cell(noteColumn)}
-	if a.outcome == 0 {
-		if a.outcome, err = evidence.ParseOutcome(word); err != nil {
-			return a, fmt.Errorf("%q is no label: write pass, fail or unknown, or leave it empty", word)
-		}
-	}
-	return a, CheckAnswer(a.outcome, a.note)
-}
-
-var shorthand = map[string]evidence.Outcome{
-	"p": evidence.Pass, "y": evidence.Pass, "passed": evidence.Pass,
-	"f": evidence.Fail, "n": evidence.Fail, "failed": evidence.Fail,
-	"u": evidence.Unknown, "?": evidence.Unknown,
 }

@@ -78,8 +78,6 @@ type CriterionColumn struct {
 	Labels []evidence.Outcome
 	// Sample is nil if the run has no drawn labels.
 	Sample *estimate.Sample
-	// HeldBack counts the labels that wait for an earlier draw to be answered.
-	HeldBack int
 	// LabelledMS is when a draw of Sample was last answered, or 0 if it has none.
 	LabelledMS int64
 	// Parts names the criteria that a derived column combines.

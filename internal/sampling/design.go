@@ -48,6 +48,8 @@ type Stratum struct {
 	Pairs  bool
 	Number int
 	Slots  []Slot
+
+	pool evidence.ID
 }
 
 // Flagged reports whether the lane holds doubtful verdicts.
@@ -131,7 +133,7 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 	}
 	id := f.ID()
 	for stratum, members := range f.shuffled() {
-		lane := &Stratum{Frame: id, Pairs: f.Pairs, Number: stratum, Slots: make([]Slot, 0, len(members))}
+		lane := &Stratum{Frame: id, Pairs: f.Pairs, Number: stratum, pool: f.Pool, Slots: make([]Slot, 0, len(members))}
 		for position, m := range members {
 			u := matched[m]
 			if u < 0 {
@@ -148,7 +150,7 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 					return err
 				}
 			}
-			// What can no longer be shown would hold back the labels drawn after it.
+			// What can no longer be shown can never be answered.
 			_, gone := slices.BinarySearch(d.forgotten, d.units[u].of)
 			if !gone || slices.ContainsFunc(sources[:], func(s evidence.Source) bool { return d.Votes.Answered(&slot, s) }) {
 				lane.Slots = append(lane.Slots, slot)
@@ -214,6 +216,9 @@ func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error
 	f := &Frame{Criterion: d.Criterion().ID(), Pairs: d.paired(), Arm: s.Run.Manifest.Arm, Judge: s.Column.JudgeID}
 	f.Edition = editionOf(s.Column.GradedCriterion)
 	f.Members = make([]byte, 0, memberSize*len(d.units))
+	if d.Pools() && !slices.ContainsFunc(d.Unframed(), flagged) {
+		f.Pool = d.population()
+	}
 	verdicts := make([]evidence.Outcome, len(s.Rows))
 	for u, unit := range d.units {
 		row := unit.rows[0]
@@ -255,31 +260,4 @@ func (v *Votes) Answered(slot *Slot, source evidence.Source) bool {
 	return slot.Draw != nil && !slices.ContainsFunc(slot.Draw.Keys, func(key evidence.ID) bool {
 		return !key.IsZero() && v.Outcome(key, source) == 0
 	})
-}
-
-// Counted returns the slots of each lane that enter an estimate: those before
-// the first that is undrawn or unanswered.
-//
-// Existing labels are mostly of outputs that did not change, which are no fair
-// sample. So free answers do not count while they lead up to an unanswered draw,
-// nor anywhere while draws are waiting and none has been answered afresh.
-func (v *Votes) Counted(lanes []*Stratum, source evidence.Source) (counted [][]Slot, total int) {
-	counted = make([][]Slot, len(lanes))
-	var waiting, paid bool
-	for i, lane := range lanes {
-		end, lastPaid := 0, 0
-		for ; end < len(lane.Slots) && v.Answered(&lane.Slots[end], source); end++ {
-			if !lane.Slots[end].Draw.Free {
-				lastPaid, paid = end+1, true
-			}
-		}
-		if end < len(lane.Slots) && lane.Slots[end].Draw != nil {
-			end, waiting = lastPaid, true
-		}
-		counted[i], total = lane.Slots[:end], total+end
-	}
-	if waiting && !paid {
-		return make([][]Slot, len(lanes)), 0
-	}
-	return counted, total
 }

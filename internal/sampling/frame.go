@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // The strata of a frame of traces. A flag marks low confidence or judges that
@@ -32,6 +33,8 @@ type Frame struct {
 	Judge evidence.ID `json:"judge,omitzero"`
 	// Edition identifies that judge's own text or code, if it has any.
 	Edition evidence.ID `json:"edition,omitzero"`
+	// Pool is set if the members are a random sample of a population, or the rest of it.
+	Pool evidence.ID `json:"pool,omitzero"`
 	// Clusters describes that judge's verdicts, for a store without the run.
 	Clusters ClusterShapes `json:"clusters,omitempty"`
 	// Members holds each member's case key, content key and stratum, in key order.
@@ -157,6 +160,8 @@ type Draw struct {
 	// Probability is the chance that the queue gave the stratum. It is for audit:
 	// estimates weight by the share of each stratum that was labelled.
 	Probability float64 `json:"probability"`
+	// Source is what it was drawn for. The first release's draws have none.
+	Source evidence.Source `json:"source,omitempty"`
 	// Free is true if labels that already existed answered the draw.
 	Free bool  `json:"free,omitzero"`
 	Case int64 `json:"case,string"`
@@ -167,6 +172,11 @@ type Draw struct {
 	// Keys is set by [Design.Take]. It has each side's label key, which is zero
 	// where the application failed and there is nothing to ask.
 	Keys []evidence.ID `json:"-"`
+}
+
+// Place names the draw.
+func (d *Draw) Place() store.DrawPlace {
+	return store.DrawPlace{Frame: d.Frame.Key(), Stratum: d.Stratum, Position: d.Position}
 }
 
 // Validate checks a draw that was read from a file.

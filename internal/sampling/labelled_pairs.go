@@ -101,9 +101,9 @@ func (d *Design) commonestVerdict(lane *Stratum) stats.PairVerdict {
 // pairLabels keeps each lane whole, even if the runs were judged again: a judge that was
 // edited to fit the labelled pairs would part them from the pairs that they speak for.
 func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
-	counted, _ := d.Votes.Counted(d.Strata, source)
-	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: d.Votes.labellers(counted, source)}}
-	p.LabellersDiffer = !d.Votes.workload(counted, 0, source).Alike(d.Votes.workload(counted, 1, source))
+	counted := d.Votes.Counted(d.Strata, source)
+	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: counted.Labellers()}}
+	p.LabellersDiffer = !counted.workload(d.Strata, 0).Alike(counted.workload(d.Strata, 1))
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	enter := func(lane int, verdict stats.PairVerdict) *stats.PairStratum {
@@ -114,19 +114,12 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	inLane := make([]bool, len(d.Sides[0].Rows))
 	for i, lane := range d.Strata {
 		verdict := d.commonestVerdict(lane)
-		for n, slot := range lane.Slots {
+		for _, slot := range lane.Slots {
 			h := enter(i, verdict)
 			inLane[slot.Rows[0]] = true
-			if n >= len(counted[i]) {
-				continue
+			if labels, counts := counted.Labels(slot); counts {
+				estimate.CountLabels(h, labels[0], labels[1])
 			}
-			labels := [2]evidence.Outcome{evidence.Fail, evidence.Fail}
-			for side, key := range slot.Draw.Keys {
-				if !key.IsZero() {
-					labels[side] = d.Votes.Outcome(key, source)
-				}
-			}
-			estimate.CountLabels(h, labels[0], labels[1])
 		}
 	}
 	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.

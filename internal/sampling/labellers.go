@@ -2,18 +2,20 @@ package sampling
 
 import (
 	"github.com/assay-eval/assay/estimate"
-	"github.com/assay-eval/assay/evidence"
 )
 
-// workload counts who of a source gave the labels of one side of some slots.
-func (v *Votes) workload(counted [][]Slot, side int, source evidence.Source) estimate.Workload {
+// workload counts who gave the labels of one side of the lanes' counted slots.
+func (c Counted) workload(lanes []*Stratum, side int) estimate.Workload {
 	w := estimate.Workload{}
 	var names []string
-	for _, slots := range counted {
-		for _, slot := range slots {
+	for _, lane := range lanes {
+		for _, slot := range lane.Slots {
+			if !c.draws[slot.Draw] {
+				continue
+			}
 			names = names[:0]
-			for _, vote := range v.ByKey[slot.Draw.Keys[side]] {
-				if vote.Source == source && vote.Outcome != 0 {
+			for _, vote := range c.votes.ByKey[slot.Draw.Keys[side]] {
+				if vote.Source == c.source && vote.Outcome != 0 {
 					names = append(names, vote.Labeller)
 				}
 			}

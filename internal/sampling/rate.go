@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 )
 
@@ -15,11 +16,24 @@ import (
 // others it never borrows.
 func RateOf(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) (estimate.Rate, error) {
 	rate, err := t.VerdictsOf(c).Rate(LenderOf(ctx, t, c, others))
-	rate.LabelsHeldBack = c.HeldBack
+	rate.LabelsSkipped = skippedRows(c)
 	if len(c.Parts) > 0 {
 		rate.Note = cmp.Or(rate.Note, noteOnAll(t, c))
 	}
 	return rate, err
+}
+
+// skippedRows counts the rows that are UNKNOWN in the sample for want of any label.
+func skippedRows(c *results.CriterionColumn) (skipped int) {
+	if c.Sample == nil || c.Labels == nil {
+		return 0
+	}
+	for row, label := range c.Sample.Labels {
+		if label == evidence.Unknown && c.Labels[row] == 0 {
+			skipped++
+		}
+	}
+	return skipped
 }
 
 // LenderOf returns what [estimate.Verdicts.Rate] needs to borrow for a table or any

@@ -3,7 +3,6 @@ package sampling
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
@@ -83,7 +82,6 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	if err := d.read(ctx, frames); err != nil || len(d.Strata) == 0 {
 		return err
 	}
-	c.HeldBack = d.heldBack()
 	recorded := c.Sample
 	c.Sample = bySource(func(source evidence.Source) (*estimate.Sample, int) { return d.sample(recorded, source) })
 	if c.Sample == nil {
@@ -123,23 +121,22 @@ func bySource[S any](of func(evidence.Source) (sample *S, labels int)) (best *S)
 // sample joins a source's drawn labels to a recorded file's random ones, if any.
 // The union of two random samples of a stratum is one too.
 func (d *Design) sample(recorded *estimate.Sample, source evidence.Source) (s *estimate.Sample, labels int) {
-	counted, drawn := d.Votes.Counted(d.Strata, source)
+	counted := d.Votes.Counted(d.Strata, source)
 	s = &estimate.Sample{Labels: make([]evidence.Outcome, len(d.Sides[0].Rows)), Source: source, Uniform: true}
 	var recordedBy []string
 	if recorded != nil && recorded.Source == source {
 		copy(s.Labels, recorded.Labels)
 		s.Labeller, recordedBy = recorded.Labeller, []string{recorded.Labeller}
 	}
-	if drawn > 0 {
-		s.Strata = make([]uint16, len(s.Labels))
-		s.Labeller, s.Uniform = d.Votes.labellers(counted, source, recordedBy...), !slices.Contains(d.framed, false)
-		for i, lane := range d.Strata {
+	if counted.Len() > 0 {
+		s.Labeller = counted.Labellers(recordedBy...)
+		s.Strata, s.Uniform = d.rowStrata()
+		for _, lane := range d.Strata {
 			for _, slot := range lane.Slots {
-				s.Strata[slot.Rows[0]] = uint16(i + 1)
-				s.Uniform = s.Uniform && lane.Frame == d.Strata[0].Frame && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
-			}
-			for _, slot := range counted[i] {
-				s.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], source)
+				s.Uniform = s.Uniform && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
+				if labels, counts := counted.Labels(slot); counts {
+					s.Labels[slot.Rows[0]] = labels[0]
+				}
 			}
 		}
 	}
@@ -152,38 +149,8 @@ func (d *Design) sample(recorded *estimate.Sample, source evidence.Source) (s *e
 	return s, labels
 }
 
-// heldBack counts the labels, of any source, that were given for a draw and do not yet count.
-func (d *Design) heldBack() (labels int) {
-	for _, source := range sources {
-		counted, _ := d.Votes.Counted(d.Strata, source)
-		for i, lane := range d.Strata {
-			for at := len(counted[i]); at < len(lane.Slots); at++ {
-				if slot := &lane.Slots[at]; d.Votes.Answered(slot, source) && !slot.Draw.Free {
-					labels++
-				}
-			}
-		}
-	}
-	return labels
-}
-
 // UniformQueue names the queue that gives every trace the same chance.
 const UniformQueue = "random"
-
-// labellers names those of a source who answered the slots, and any others.
-func (v *Votes) labellers(counted [][]Slot, source evidence.Source, names ...string) string {
-	for _, slot := range slices.Concat(counted...) {
-		for _, key := range slot.Draw.Keys {
-			for _, vote := range v.ByKey[key] {
-				if vote.Source == source && vote.Outcome != 0 && !slices.Contains(names, vote.Labeller) {
-					names = append(names, vote.Labeller)
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	return strings.Join(names, ", ")
-}
 
 // LoadLabelled is [Load] of all rows, but returns nil, and logs no read, for a
 // run without a sample.

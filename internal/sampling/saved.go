@@ -114,20 +114,22 @@ func (f DrawnFrame) calibration(votes *Votes) *estimate.Calibration {
 		lanes[h] = &Stratum{}
 	}
 	for _, draw := range f.Draws {
-		if lane := lanes[draw.Stratum]; draw.Position == len(lane.Slots) && draw.Position < sizes[draw.Stratum] {
+		if lane := lanes[draw.Stratum]; draw.Position < sizes[draw.Stratum] {
 			draw.Keys = []evidence.ID{draw.Asks[0].Key}
 			lane.Slots = append(lane.Slots, Slot{Draw: draw})
 		}
 		uniform = uniform && draw.Queue == UniformQueue
 	}
 	return bySource(func(source evidence.Source) (*estimate.Calibration, int) {
-		counted, _ := votes.Counted(lanes, source)
-		c := &estimate.Calibration{Uniform: uniform, Source: source, Labeller: votes.labellers(counted, source)}
+		counted := votes.Counted(lanes, source)
+		c := &estimate.Calibration{Uniform: uniform, Source: source, Labeller: counted.Labellers()}
 		c.Sample.Verdicts = f.Clusters.tally()
 		for h, verdict := range [maxStrata]stats.Outcome{stats.Fail, stats.Fail, stats.Pass, stats.Pass, stats.Unknown} {
 			stratum := stats.Stratum{Verdict: verdict, Size: sizes[h]}
-			for _, slot := range counted[h] {
-				estimate.AddOutcome(&stratum.Labels, votes.Outcome(slot.Draw.Keys[0], source))
+			for _, slot := range lanes[h].Slots {
+				if labels, counts := counted.Labels(slot); counts {
+					estimate.AddOutcome(&stratum.Labels, labels[0])
+				}
 			}
 			c.Sample.Strata = append(c.Sample.Strata, stratum)
 		}

@@ -30,7 +30,11 @@ type Votes struct {
 
 	criterion evidence.ID
 	last      store.Row
+	seen      sightings
 }
+
+// rereadRows is how many rows are read again, since a server may commit them out of order.
+const rereadRows = 64
 
 // ReadVotes reads a criterion's labels.
 func ReadVotes(ctx context.Context, st *store.Store, criterion evidence.ID) (*Votes, error) {
@@ -38,11 +42,12 @@ func ReadVotes(ctx context.Context, st *store.Store, criterion evidence.ID) (*Vo
 	return v, v.Refresh(ctx, st)
 }
 
-// Refresh reads the labels that were added since the last reading.
+// Refresh reads the labels and sightings that were added since the last reading.
 func (v *Votes) Refresh(ctx context.Context, st *store.Store) error {
-	// A server may commit rows out of order, so the last few are read again.
-	const overlap = 64
-	return v.add(st.LabelsAfter(ctx, v.criterion, v.last-overlap))
+	if err := v.add(st.LabelsAfter(ctx, v.criterion, v.last-rereadRows)); err != nil {
+		return err
+	}
+	return v.seen.refresh(ctx, st, v.criterion)
 }
 
 func (v *Votes) add(labels iter.Seq2[store.StoredLabel, error]) error {

@@ -16,6 +16,16 @@ type Handout struct {
 	Key, Criterion  evidence.ID
 	CaseKey         int64
 	Execution, Item Row
+	// Place is zero if the first release handed it out.
+	Place DrawPlace
+}
+
+// DrawPlace names a draw.
+type DrawPlace struct {
+	// Frame is the [evidence.ID.Key] of its frame.
+	Frame    int64 `json:"frame,string"`
+	Stratum  int   `json:"stratum"`
+	Position int   `json:"position"`
 }
 
 // Hold is a labeller's request to keep a handout from others for a time.
@@ -28,25 +38,29 @@ type Hold struct {
 }
 
 // PutHandout stores a handout, and reports whether the hold on it was granted. Each
-// source answers for itself, so a model's hold does not keep a person out.
+// source answers for itself, so a model's hold does not keep a person out. Nor does
+// one sample's keep out another, which would lose the outputs that the two share.
 func (tx *Tx) PutHandout(token string, h Handout, hold Hold) (granted bool, err error) {
 	source, lapsed := string(hold.Source)+" ", time.Now().UnixMilli()
 	if hold.TakeOver {
 		lapsed = math.MaxInt64
 	}
 	changed, err := tx.besideRuns().Change(`
-		INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms
-		WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10`,
-		token, h.Key[:], h.Criterion[:], h.CaseKey, h.Execution, h.Item, source+hold.Labeller, hold.Until.UnixMilli(), lapsed, source+"%")
+		INSERT INTO handouts (token, hash, criterion, case_key, execution, item, holder, until_ms, frame, stratum, place)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $11, $12, $13)
+		ON CONFLICT (token) DO UPDATE SET holder = excluded.holder, until_ms = excluded.until_ms,
+			frame = excluded.frame, stratum = excluded.stratum, place = excluded.place
+		WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10
+			OR handouts.frame NOT IN (0, excluded.frame)`,
+		token, h.Key[:], h.Criterion[:], h.CaseKey, h.Execution, h.Item, source+hold.Labeller, hold.Until.UnixMilli(), lapsed, source+"%",
+		h.Place.Frame, h.Place.Stratum, h.Place.Position)
 	return changed > 0, err
 }
 
-const selectHandouts = `SELECT hash, criterion, case_key, execution, item FROM handouts h `
+const selectHandouts = `SELECT hash, criterion, case_key, execution, item, frame, stratum, place FROM handouts h `
 
 func (h *Handout) columns() []any {
-	return []any{ScanID(&h.Key), ScanID(&h.Criterion), &h.CaseKey, &h.Execution, &h.Item}
+	return []any{ScanID(&h.Key), ScanID(&h.Criterion), &h.CaseKey, &h.Execution, &h.Item, &h.Place.Frame, &h.Place.Stratum, &h.Place.Position}
 }
 
 // Handout returns what a token stands for, or [ErrNotFound].

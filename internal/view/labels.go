@@ -17,15 +17,23 @@ import (
 // SheetDrawn says what went on a sheet, and how to return it.
 func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 	progress := sheet.Progress
+	var names []string
+	for _, c := range sheet.Criteria {
+		names = append(names, c.Name)
+	}
 	if len(sheet.Items) == 0 {
-		p.Lead("Nothing is left to hand out for %s: %s of %s draws are answered.", sheet.Criterion.Name, Count(progress.Answered), Count(progress.Total))
+		p.Lead("Nothing is left to hand out for %s: %s of %s draws are answered.", prose.List(names), Count(progress.Answered), Count(progress.Total))
 		if progress.Answered < progress.Drawn {
 			p.Note(Caution, "The rest are with other labellers. If a sheet is lost, draw with --reissue.")
 		}
 		return
 	}
-	p.Lead("Drew %s to label for %s.", Plural(len(sheet.Items), "item"), sheet.Criterion.Name)
-	p.Text(Plain, "Write pass, fail or unknown in the label column of every row: a blank holds back the labels that were drawn after it.")
+	p.Lead("Drew %s to label for %s.", Plural(len(sheet.Items), "item"), prose.List(names))
+	column := "the label column"
+	if len(names) > 1 {
+		column = "each criterion's column"
+	}
+	p.Text(Plain, "Write pass, fail or unknown in %s, from the top down. A row that you skip counts as unknown, and widens the interval.", column)
 	unit := "trace"
 	if progress.Pairs {
 		unit = "pair"
@@ -33,9 +41,6 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 	p.Text(Faint, "The sample now has %s of %s, with %s answered.", Count(progress.Drawn), Plural(progress.Total, unit), Count(progress.Answered))
 	if progress.Free > 0 {
 		p.Text(Faint, "Labels from before answered %s of them for free.", Count(progress.Free))
-	}
-	if waiting := progress.Drawn - progress.Answered - len(sheet.Items); waiting > 0 {
-		p.Note(Caution, "Earlier draws are still out with labellers, and these count once they are back. If a sheet is lost, draw with --reissue.")
 	}
 	if short := min(stats.MinLabels, progress.Total) - progress.Drawn; short > 0 {
 		p.Note(Caution, "A corrected estimate takes %d more draws than this.", short)
@@ -51,8 +56,11 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 func SheetRead(p *Page, r label.Returned, by label.Labeller) {
 	p.Lead("Read %s by %s (%s): %s new, %s changed, %s already stored.",
 		Plural(r.Added+r.Changed+r.Unchanged, "label"), by.Name, by.Source, Count(r.Added), Count(r.Changed), Count(r.Unchanged))
-	if r.Blank > 0 {
-		p.Note(Caution, "%s left blank. A blank holds back the labels that were drawn after it, since skipping hard ones would bias the rate: fill it in, with unknown if need be, and read the sheet again.", Plural(r.Blank, "item"))
+	if r.Skipped > 0 {
+		p.Note(Caution, "%s skipped. Each counts as unknown and widens the interval, since leaving out the hard ones would bias the rate: fill them in, and read the sheet again.", Plural(r.Skipped, "item"))
+	}
+	if r.Blank > r.Skipped {
+		p.Text(Faint, "%s left blank. Those that nobody reached are no part of the sample.", Plural(r.Blank, "item"))
 	}
 	p.Next(Suggest(notice.Report.On(), "see the corrected rate"), Suggest(notice.LabelsSave.On(), "keep the labels in git"))
 }

@@ -332,8 +332,8 @@ func labelStep(e entry) Step {
 	}) {
 		draw = draw.With(notice.Criterion, e.Criterion)
 	}
-	if e.LabelsHeldBack > 0 {
-		return Suggest(draw.Set(notice.Reissue).With(notice.Out, "rest.csv"), "answer the earlier draws")
+	if e.LabelsSkipped > 0 {
+		return Suggest(draw.Set(notice.Reissue).With(notice.Out, "rest.csv"), "answer what was skipped")
 	}
 	return Suggest(draw.With(notice.Out, "sheet.csv"), "label a blind sample")
 }

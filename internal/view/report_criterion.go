@@ -97,8 +97,10 @@ func remarkOn(notes *remarks, e entry) {
 		tone = Caution
 	}
 	notes.add(e.arm.name, tone, e.Note)
-	if e.LabelsHeldBack > 0 {
-		notes.add(e.arm.name, Caution, fmt.Sprintf("Held back: %s, until the items drawn before them are answered from the same source. If a sheet is lost, draw with --reissue.", Plural(e.LabelsHeldBack, "label")))
+	if e.LabelsSkipped > 0 && e.Labels != nil && e.Basis != estimate.Borrowed {
+		notes.add(e.arm.name, Caution, fmt.Sprintf(
+			"Skipped: %s of the sample's %s. They widen the interval as unknown, and the point is of the answered alone. To answer them, draw with --reissue.",
+			Count(e.LabelsSkipped), Plural(e.Labels.Count, "item")))
 	}
 	if reason := e.UnknownReason; reason != nil {
 		notes.add(e.arm.name, Plain, "Commonest reason for UNKNOWN: "+Excerpt(reason.Text, reasonWidth))

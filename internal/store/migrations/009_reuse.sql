@@ -65,3 +65,21 @@ CREATE TABLE revisions (
 -- its case that the store saw. cases.split is no longer read. resplitItems corrects
 -- the items, and their runs are packed again.
 DELETE FROM packed_runs;
+
+-- The draw that a handout was last made for, by its frame's key. Earlier handouts have frame 0.
+ALTER TABLE handouts ADD COLUMN frame BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE handouts ADD COLUMN stratum BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE handouts ADD COLUMN place BIGINT NOT NULL DEFAULT 0;
+
+-- The draws that a labeller saw, and the order of each sheet's rows, as JSON.
+CREATE TABLE sightings (
+    id        {row_id},
+    hash      {blob} NOT NULL UNIQUE,
+    criterion {blob} NOT NULL,
+    body      {blob} NOT NULL
+);
+CREATE TABLE sheets (
+    id   {row_id},
+    hash {blob} NOT NULL UNIQUE,
+    body {blob} NOT NULL
+);

@@ -5,7 +5,7 @@ import { Outbox } from "./outbox.js";
 import { post, reason, Refusal } from "./post.js";
 
 /** @typedef {{token: string, html: string, note?: string, skipped?: boolean}} Item */
-/** @typedef {{total: number, answered: number, counted: number, needed: number, mine: number}} Progress */
+/** @typedef {{total: number, answered: number, counted: number, skipped: number, needed: number, mine: number}} Progress */
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -57,8 +57,8 @@ function showTrouble(message, passing = false) {
 function showProgress(p) {
   find("#mine").textContent = p.mine.toLocaleString("en");
   Object.assign(find("#progress"), { value: p.counted, max: p.needed > 0 ? p.counted + p.needed : p.total });
-  const waiting = p.answered > p.counted ? `; ${p.answered - p.counted} wait for an earlier item` : "";
-  find("#needed").textContent = p.needed > 0 ? `${p.needed} more for a corrected rate${waiting}` : `${p.counted} of ${p.total.toLocaleString("en")} in the sample${waiting}`;
+  const skipped = p.skipped > 0 ? `; ${p.skipped} skipped, counted as unknown` : "";
+  find("#needed").textContent = p.needed > 0 ? `${p.needed} more for a corrected rate${skipped}` : `${p.counted} of ${p.total.toLocaleString("en")} in the sample${skipped}`;
 }
 
 function showItem() {
@@ -71,7 +71,7 @@ function showItem() {
   find("#end").hidden = Boolean(item) || !exhausted;
   const skipped = behind.filter((passed) => passed.skipped).length;
   find("#end h2").textContent = skipped > 0 ? `Only the ${skipped} that you skipped are left` : "Nothing is left to label";
-  find("#end p").textContent = skipped > 0 ? "Later labels count only once these are answered. Unknown is an answer." : "Every trace has a label, or is on another labeller's screen.";
+  find("#end p").textContent = skipped > 0 ? "Each counts as unknown, and widens the interval, until it is answered." : "Every trace has a label, or is on another labeller's screen.";
   find("#revisit").hidden = skipped === 0;
   scrollTo(0, 0);
 }
@@ -119,7 +119,7 @@ function answer(outcome) {
   const [item] = ahead;
   if (!item) return;
   Object.assign(item, { note: note.value, skipped: !outcome });
-  if (outcome) save(item, outcome);
+  save(item, outcome || "skip");
   behind.push(...ahead.splice(0, 1));
   showItem();
   void load();

@@ -1,0 +1,39 @@
+package label_test
+
+import (
+	"testing"
+
+	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+func (w *workbench) runSample(arm string, cases int) store.Run {
+	r := testenv.Must(runner.New(testenv.Must(project.Load(w.dir)), w.store, runner.Options{Arms: []string{arm}, Sample: cases}))
+	runs := testenv.Must(r.Run(w.t.Context()))
+	testenv.Check(w.t, r.Close())
+	return runs[0]
+}
+
+func TestASamplesLabelsSpeakForTheRestOfItsCases(t *testing.T) {
+	w := newWorkbench(t)
+	w.eval("alpha", 1000, usual)
+	sample := w.runSample("alpha", 100)
+	w.label(sample, 60)
+	width := w.wantRate(sample, estimate.OwnLabels, 60).Corrected.Width()
+	full := w.run("alpha")
+	for _, labels := range []int{60, 62, 120} {
+		if more := labels - w.rate(full).Labels.Count; more > 0 {
+			w.label(full, more)
+		}
+		if got := w.wantRate(full, estimate.OwnLabels, labels).Corrected; got.Width() > 1.1*width || !got.Contains(0.7) {
+			t.Errorf("%d labels give %v, after a width of %.3f on the sample", labels, got, width)
+		}
+	}
+	// Cases that are added later were never in the draw.
+	if grown := w.rate(w.eval("alpha", 1500, usual)); grown.Best().Width() < 0.33 {
+		t.Errorf("with a third of the cases new, the rate is %v", grown.Best())
+	}
+}

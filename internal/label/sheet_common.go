@@ -1,0 +1,189 @@
+package label
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
+	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
+)
+
+// CommonSheet draws one sample for several criteria, and gives each a column. Every
+// trace has the same chance, whatever its verdicts and whether or not it was read for
+// one criterion before, so each criterion's draws are a random part of its own strata.
+func CommonSheet(ctx context.Context, st *results.Store, options Options, criteria []string, r Request) (Sheet, error) {
+	if r.Order != "" && r.Order != Default && r.Order != Random || options.SecondOpinion != nil {
+		return Sheet{}, notice.Errorf(notice.InvalidRequest, "a sample for several criteria gives every trace the same chance, so it favours no verdicts").
+			Advise("draw for one %s to use another queue or a second judge", notice.Criterion)
+	}
+	c := commonSample{request: r.forSheet(), asked: map[evidence.ID]bool{}}
+	if err := c.request.By.Validate(); err != nil {
+		return Sheet{}, err
+	}
+	for _, options.Criterion = range criteria {
+		q, err := Open(ctx, st, options)
+		if err != nil {
+			return Sheet{}, err
+		}
+		c.queues = append(c.queues, q)
+	}
+	for _, q := range c.queues {
+		if err := q.freeze(ctx, Random); err != nil {
+			return Sheet{}, err
+		}
+		c.slots = append(c.slots, slotsByRow(q.design))
+	}
+	var rows []sheetRow
+	for order := commonOrder(c.queues[0].design); len(rows) < c.request.N && len(order) > 0; {
+		// A trace makes at most one row, and a pair two.
+		n := min(max((c.request.N-len(rows))/len(c.queues[0].design.Sides), 1), len(order))
+		more, err := c.draw(ctx, order[:n])
+		if err != nil {
+			return Sheet{}, err
+		}
+		rows, order = append(rows, more...), order[n:]
+	}
+	return newSheet(ctx, c.queues, rows, c.request.By)
+}
+
+// commonSample draws the same traces for the queues of several criteria, which nobody else uses.
+type commonSample struct {
+	request Request
+	queues  []*Queue
+	// slots has each queue's slots by their first side's row.
+	slots []map[int32]laneSlot
+	// asked holds the keys that were asked for, so that equal outputs are read once.
+	asked map[evidence.ID]bool
+}
+
+type laneSlot struct {
+	lane int
+	*sampling.Slot
+}
+
+func slotsByRow(d *sampling.Design) map[int32]laneSlot {
+	slots := map[int32]laneSlot{}
+	for lane, stratum := range d.Strata {
+		for i := range stratum.Slots {
+			slots[stratum.Slots[i].Rows[0]] = laneSlot{lane, &stratum.Slots[i]}
+		}
+	}
+	return slots
+}
+
+// commonOrder shuffles the first side's rows. It depends on the outputs alone, so a later
+// sheet goes on where the last one ended, and another criterion joins the same sample.
+func commonOrder(d *sampling.Design) []int {
+	var content []byte
+	for _, side := range d.Sides {
+		for _, row := range side.Rows {
+			content = binary.BigEndian.AppendUint64(content, uint64(row.Case))
+			content = binary.BigEndian.AppendUint64(content, uint64(row.Trace))
+		}
+	}
+	return rand.New(rand.NewChaCha8(evidence.HashBytes(content))).Perm(len(d.Sides[0].Rows))
+}
+
+// draw takes some rows of the run for every criterion, and returns those that have
+// something to ask of this labeller.
+func (c *commonSample) draw(ctx context.Context, rows []int) ([]sheetRow, error) {
+	var drawn []sheetRow
+	at := map[[2]int32]int{}
+	for column, q := range c.queues {
+		slots, err := c.take(ctx, column, rows)
+		if err != nil {
+			return nil, err
+		}
+		granted, err := c.reserve(q, slots)
+		if err != nil {
+			return nil, err
+		}
+		for _, slot := range slots {
+			for _, t := range q.tasksOf(slot) {
+				trace := [2]int32{int32(t.side), slot.Rows[t.side]}
+				if _, listed := at[trace]; !listed {
+					at[trace] = len(drawn)
+					drawn = append(drawn, sheetRow{row: t.row, cells: make([]layoutCell, len(c.queues))})
+				}
+				drawn[at[trace]].cells[column] = layoutCell{t.key, t.place, granted[t]}
+			}
+		}
+	}
+	return slices.DeleteFunc(drawn, func(row sheetRow) bool {
+		return !slices.ContainsFunc(row.cells, func(cell layoutCell) bool { return cell.Asked })
+	}), nil
+}
+
+// take returns one criterion's slots of some rows, and draws those that were not drawn.
+func (c *commonSample) take(ctx context.Context, column int, rows []int) (slots []*sampling.Slot, err error) {
+	q := c.queues[column]
+	d := q.newDrawing(Random, c.request.By.source())
+	for _, row := range rows {
+		slot, applies := c.slots[column][int32(row)]
+		if !applies {
+			continue
+		}
+		if slot.Draw == nil {
+			share := float64(d.strata[slot.lane].Size) / float64(q.design.Size())
+			err := d.takeSlot(ctx, slot.lane, slot.Slot, share)
+			if errors.Is(err, store.ErrForgotten) {
+				continue
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		slots = append(slots, slot.Slot)
+	}
+	if len(d.slots) == 0 {
+		return slots, nil
+	}
+	for i, stratum := range d.strata {
+		q.drawn[i] = stratum.Drawn
+	}
+	return slots, q.store.Write(d.put)
+}
+
+// reserve returns the tasks of some slots that the labeller is to answer.
+func (c *commonSample) reserve(q *Queue, slots []*sampling.Slot) (map[task]bool, error) {
+	var wanted []task
+	for _, slot := range slots {
+		for _, t := range q.tasksOf(slot) {
+			if !c.asked[t.key] && q.wants(c.request, t) {
+				c.asked[t.key], wanted = true, append(wanted, t)
+			}
+		}
+	}
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	got, err := q.reserve(c.request, wanted)
+	granted := map[task]bool{}
+	for _, t := range got {
+		granted[t] = true
+	}
+	return granted, err
+}
+
+// labelColumns names the column of each criterion, unlike any other column.
+func labelColumns(criteria []evidence.Criterion) []string {
+	if len(criteria) == 1 {
+		return []string{labelColumn}
+	}
+	taken := append(shownColumns(), noteColumn)
+	for _, c := range criteria {
+		name := c.Name
+		for tabular.Index(taken, name) >= 0 {
+			name += "_label"
+		}
+		taken = append(taken, name)
+	}
+	return taken[len(taken)-len(criteria):]
+}

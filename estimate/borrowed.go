@@ -51,7 +51,7 @@ func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
 	if other.Whole {
 		lender, borrower = "the whole run", "these cases"
 	}
-	c := other.correct(own.Sample.Verdicts, RulesOf(v.Rows))
+	c := other.correct(v.toCorrect(own.Sample.Verdicts), RulesOf(v.Rows))
 	refusal, refused := errors.AsType[*stats.RefusalError](c.err)
 	switch {
 	case refused:

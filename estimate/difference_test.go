@@ -122,6 +122,7 @@ func TestEachDatasetRowCountsOnceWithItsRepeatsAveraged(t *testing.T) {
 		"A's mean":       {p.Mean(0).Point, wantA},
 		"B's mean":       {p.Mean(1).Point, wantB},
 		"A's rate":       {a.Verdicts("c").Judged().Point, wantA},
+		"A's metric":     {a.Measurements("m").Distribution().Mean().Point, wantA},
 		"B's rate":       {b.Verdicts("c").Judged().Point, wantB},
 	} {
 		if math.Abs(got[0]-got[1]) > 1e-9 {
@@ -259,7 +260,42 @@ func TestLabellersWhoShareBothArmsAreAlike(t *testing.T) {
 	for _, other := range others {
 		got = append(got, even.Alike(other))
 	}
+	if a, b := (estimate.Sample{Labeller: "label_a", FromColumn: true}), (estimate.Sample{Labeller: "label_b", FromColumn: true}); !estimate.LabelledAlike(&a, &b) {
+		t.Error("the names of two columns are taken for two labellers")
+	}
 	if want := []bool{true, true, false, false}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestUnevenRepeatsDoNotDragACorrectedRate(t *testing.T) {
+	// Half the cases are hard, and those were tried six times. The rate over cases is 60%.
+	const runs, cases, truth = 60, 200, 0.6
+	random := rand.New(rand.NewPCG(7, 8))
+	covered, mean := 0, 0.0
+	for range runs {
+		a := &simulatedArm{}
+		for i := range cases {
+			repeats, rate := 1, 0.9
+			if random.Float64() < 0.5 {
+				repeats, rate = 6, 0.3
+			}
+			tries := simulateArm(random, repeats, rate, 0.3)
+			a.add(i, 0, times("P", repeats))
+			copy(a.truth[a.Len()-repeats:], tries.truth)
+			copy(a.verdicts[a.Len()-repeats:], tries.verdicts)
+		}
+		a.label("ana", random.Perm(a.Len())[:100], truthfully)
+		rate, err := a.Verdicts("c").Rate(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		mean += rate.Corrected.Point / runs
+		if rate.Corrected.Contains(truth) {
+			covered++
+		}
+	}
+	if covered < runs*9/10 || math.Abs(mean-truth) > 0.03 {
+		t.Errorf("%d of %d intervals hold the truth, and the points average %.3f", covered, runs, mean)
 	}
 }

@@ -139,29 +139,54 @@ func (g *Grid) gainsOn(a, b int, cases []int32) []stats.Cluster {
 	})
 }
 
-// Mean estimates an arm's mean over the shared cases.
+// Mean estimates an arm's mean over the shared cases. The interval of a rate holds
+// whatever the arm's UNKNOWN verdicts or unknown labels really are.
 func (g *Grid) Mean(k int) stats.Estimate {
 	clusters := g.Sum(func(i int) (float64, bool) { return g.Scores[k][i].Mean(), g.Shared[i] })
-	if g.Scale == stats.OpenScale {
-		if g.least >= 0 {
-			return stats.Mean(clusters).Clip(0, math.Inf(1))
-		}
-		return stats.Mean(clusters)
-	}
-	if !g.IsRate() {
+	switch {
+	case g.Scale == stats.OpenScale && g.least >= 0:
+		return Mean(clusters).Clip(0, math.Inf(1))
+	case g.Scale == stats.OpenScale:
+		return Mean(clusters)
+	case !g.IsRate():
 		return stats.MeanScore(clusters)
 	}
-	counts := make([]struct{ pass, known int32 }, g.Clusters)
-	for i, s := range g.Scores[k] {
-		if c := &counts[g.ClusterOf[i]]; g.Shared[i] {
-			c.pass, c.known = c.pass+int32(s.Total), c.known+s.Known
+	rate := weighedRate(g.tally(func(i int) (passes, all int32) {
+		if s := g.Scores[k][i]; g.Shared[i] {
+			return int32(s.Total), s.Known
 		}
+		return 0, 0
+	}), clusters)
+	if g.anyOpen && rate.Defined() {
+		rate.Low, rate.High = min(rate.Low, g.filledRate(k, 0).Low), max(rate.High, g.filledRate(k, 1).High)
 	}
-	var tally stats.Tally
-	for _, c := range counts {
-		tally.Add(stats.Counts{Pass: int(c.pass), Fail: int(c.known - c.pass)})
+	return rate
+}
+
+// filledRate is an arm's rate on the cases that all the runs have, with 0 or 1 for what is open.
+func (g *Grid) filledRate(k int, value int32) stats.Estimate {
+	counts := func(i int) bool { return g.InAll(i) && g.Applies(i) && !g.Scores[k][i].unreached() }
+	tally := g.tally(func(i int) (passes, all int32) {
+		if s := g.Scores[k][i]; counts(i) {
+			return int32(s.Total) + value*s.open(), s.Known + s.open()
+		}
+		return 0, 0
+	})
+	return weighedRate(tally, g.sum(nil, g.filledWeight, func(i int) (float64, bool) { return g.Scores[k][i].filled(float64(value)), counts(i) }))
+}
+
+// tally counts each case's executions, cluster by cluster.
+func (g *Grid) tally(count func(i int) (passes, all int32)) (tally stats.Tally) {
+	clusters := make([]struct{ passes, all int32 }, g.Clusters)
+	for i, cluster := range g.ClusterOf {
+		passes, all := count(i)
+		clusters[cluster].passes += passes
+		clusters[cluster].all += all
 	}
-	return weighedRate(tally, clusters)
+	for _, c := range clusters {
+		tally.Add(stats.Counts{Pass: int(c.passes), Fail: int(c.all - c.passes)})
+	}
+	return tally
 }
 
 // Applies reports whether the measure is meant for a case. A metric that no arm

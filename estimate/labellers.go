@@ -55,13 +55,16 @@ func (s *Sample) namedWorkload() Workload {
 }
 
 // LabelledAlike reports whether two samples have one source and [Workload.Alike]
-// labellers. It is true if either is nil.
+// labellers. Two files' columns are taken to have the same ones, whatever they are
+// called. It is true if either is nil.
 func LabelledAlike(a, b *Sample) bool {
 	switch {
 	case a == nil || b == nil:
 		return true
 	case a.Source != b.Source:
 		return false
+	case a.FromColumn && b.FromColumn:
+		return true
 	case a.Workload == nil || b.Workload == nil:
 		return a.namedWorkload().Alike(b.namedWorkload())
 	}

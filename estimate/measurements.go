@@ -72,6 +72,9 @@ func (m Measurements) Distribution() Distribution {
 			d.clusters, d.sizes = append(d.clusters, cluster), append(d.sizes, cluster.Size)
 		}
 	}
+	if len(d.clusters) < len(d.sorted) && d.rules > FirstRules {
+		d.clusters = itemClusters(m.Rows, m.At)
+	}
 	slices.Sort(d.sorted)
 	if len(d.sorted) > 0 && d.sorted[0] >= 0 {
 		d.Least, d.isScore = 0, isScore(m.Unit, d.sorted[0], d.sorted[len(d.sorted)-1])
@@ -85,7 +88,7 @@ func (m Measurements) Distribution() Distribution {
 // isScore takes a user's metric that stays within 0 and 1 for a score.
 func isScore(unit Unit, least, most float64) bool { return unit == "" && least >= 0 && most <= 1 }
 
-// Mean estimates the mean, within Least and Most.
+// Mean estimates the mean over dataset rows, each with its repeats averaged, within Least and Most.
 func (d Distribution) Mean() stats.Estimate {
 	if d.isScore {
 		return stats.MeanScore(d.clusters).Clip(d.Least, d.Most)

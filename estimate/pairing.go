@@ -79,7 +79,8 @@ func (l *Layout) Pair(subject Subject, options PairOptions) (_ *Pairing, err err
 func (p *Pairing) labelTests(drawn *PairLabels) (tests []labelTest, _ error) {
 	overlap, alike := p.overlap(p.Criterion), allLabelledAlike(p.runs, p.Criterion)
 	p.sample, p.labelled = overlap, labelledPairs(overlap)
-	if p.labelled >= stats.MinLabels {
+	// Pairs weigh each execution alike, which is wrong where repeats are uneven.
+	if p.labelled >= stats.MinLabels && !p.anyUneven(p.Criterion) {
 		tests = append(tests, labelTest{trial: p.bySample(*overlap), source: p.Source, alike: alike, sample: overlap, labelled: p.labelled})
 	}
 	if drawn != nil {

@@ -112,7 +112,7 @@ func (c *Calibration) used() *LabelsUsed {
 func (v Verdicts) Rate(find func() (*OtherRun, error)) (Rate, error) {
 	r := Rate{Judged: v.Judged(), Basis: AsJudged, Note: v.WhyNoRate()}
 	if v.HasJudge && slices.Contains(v.Outcomes, evidence.Unknown) {
-		r.UnknownRange = new(stats.RateBounds(v.tally()))
+		r.UnknownRange = new(BoundsOf(v.Rows, func(row int32) evidence.Outcome { return v.Outcomes[row] }))
 	}
 	switch {
 	case !v.HasJudge:
@@ -194,7 +194,7 @@ func (r *Rate) askForLabels(v Verdicts) {
 
 // correct sets the rate from the run's own labels.
 func (r *Rate) correct(v Verdicts, own *Calibration) error {
-	weighted, err := stats.CorrectedRate(v.Stratify(true))
+	weighted, err := v.correctedRate()
 	if err != nil {
 		return err
 	}
@@ -222,6 +222,10 @@ func (r *Rate) correct(v Verdicts, own *Calibration) error {
 	}
 	if len(own.fillings()) > 0 && RulesOf(v.Rows) != FirstRules {
 		r.note("The default estimator stands in for %s, which cannot allow for unknown labels.", name)
+		return nil
+	}
+	if v.uneven() {
+		r.note("The default estimator stands in for %s, which cannot allow for some cases having more repeats than others.", name)
 		return nil
 	}
 	named, err := namedEstimate(name, own)

@@ -49,6 +49,8 @@ type Sample struct {
 	Source  evidence.Source
 	// Labeller names who or what gave the labels, such as a file's column.
 	Labeller string
+	// FromColumn is true if a file's column gave all the labels, so that Labeller names no one.
+	FromColumn bool
 	// Workload says how many of the labels each labeller gave. It is nil if that is not known.
 	Workload Workload
 }

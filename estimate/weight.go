@@ -154,8 +154,33 @@ func RateOf(rows Rows, outcome func(row int32) evidence.Outcome) stats.Estimate 
 	if tally.Clusters() == tally.Counts().Total() || RulesOf(rows) == FirstRules {
 		return stats.Rate(tally)
 	}
-	s := scorer{rows: rows, valueAt: func(row int) (float64, Presence) { return ValueOf(outcome(int32(row))) }}
-	var clusters []stats.Cluster
+	return weighedRate(tally, itemClusters(rows, func(row int) (float64, Presence) { return ValueOf(outcome(int32(row))) }))
+}
+
+// BoundsOf is [RateOf] with every UNKNOWN failing in the low limit and passing in the high one.
+func BoundsOf(rows Rows, outcome func(row int32) evidence.Outcome) stats.Estimate {
+	filled := func(as evidence.Outcome) stats.Estimate {
+		return RateOf(rows, func(row int32) evidence.Outcome { return decidedAs(outcome(row), as) })
+	}
+	bounds := stats.RateBounds(Tally(rows, outcome))
+	bounds.Point, bounds.Low, bounds.High = RateOf(rows, outcome).Point, filled(evidence.Fail).Low, filled(evidence.Pass).High
+	if bounds.Defined() {
+		bounds.Low, bounds.High = min(bounds.Low, bounds.Point), max(bounds.High, bounds.Point)
+	}
+	return bounds
+}
+
+// decidedAs puts another outcome in place of an UNKNOWN.
+func decidedAs(outcome, as evidence.Outcome) evidence.Outcome {
+	if outcome == evidence.Unknown {
+		return as
+	}
+	return outcome
+}
+
+// itemClusters sums, for each cluster that has a known value, the means of its dataset rows.
+func itemClusters(rows Rows, valueAt func(row int) (float64, Presence)) (clusters []stats.Cluster) {
+	s := scorer{rows: rows, valueAt: valueAt}
 	for members := range rows.Clusters() {
 		var cluster stats.Cluster
 		for len(members) > 0 {
@@ -166,9 +191,11 @@ func RateOf(rows Rows, outcome func(row int32) evidence.Outcome) stats.Estimate 
 			}
 			members = members[min(int(span.End-span.First), len(members)):]
 		}
-		clusters = append(clusters, cluster)
+		if cluster.Size > 0 {
+			clusters = append(clusters, cluster)
+		}
 	}
-	return weighedRate(tally, clusters)
+	return clusters
 }
 
 // caseFrom returns the rows of a case, given its first.

@@ -61,9 +61,13 @@ type sampleColumn struct {
 // a criterion. It is nil if there are none.
 func (b *Baseline) Labellers(criterion string) *estimate.Sample {
 	for _, c := range b.Columns.Criteria {
-		if c.Name == criterion && c.Sample != nil {
-			return &estimate.Sample{Source: c.Sample.Source, Labeller: c.Sample.Labeller}
+		if c.Name != criterion || c.Sample == nil {
+			continue
 		}
+		fromColumn := slices.ContainsFunc(b.Manifest.Criteria, func(graded evidence.GradedCriterion) bool {
+			return graded.Criterion.Name == criterion && graded.Labels != nil && graded.Labels.Labeller == c.Sample.Labeller
+		})
+		return &estimate.Sample{Source: c.Sample.Source, Labeller: c.Sample.Labeller, FromColumn: fromColumn}
 	}
 	return nil
 }
@@ -265,7 +269,8 @@ func (b *Baseline) newDecoder(rows int) (*decoder, error) {
 		}
 		c := &results.CriterionColumn{GradedCriterion: b.Manifest.Criteria[i], Outcomes: make([]evidence.Outcome, rows)}
 		if s := column.Sample; s != nil {
-			c.Sample = &estimate.Sample{Labels: make([]evidence.Outcome, rows), Uniform: s.Uniform, Source: s.Source, Labeller: s.Labeller}
+			c.Sample = b.Labellers(c.Name())
+			c.Sample.Labels, c.Sample.Uniform = make([]evidence.Outcome, rows), s.Uniform
 		}
 		d.criteria = append(d.criteria, c)
 	}

@@ -103,7 +103,7 @@ func (d *Design) commonestVerdict(lane *Stratum) stats.PairVerdict {
 func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
 	counted := d.Votes.Counted(d.Strata, source)
 	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: counted.Labellers()}}
-	p.LabellersDiffer = !counted.workload(d.Strata, 0).Alike(counted.workload(d.Strata, 1))
+	p.LabellersDiffer = !d.labelledAlike(counted)
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	enter := func(lane int, verdict stats.PairVerdict) *stats.PairStratum {

@@ -26,3 +26,19 @@ func (c Counted) workload(lanes []*Stratum, side int) estimate.Workload {
 	}
 	return w
 }
+
+// labelledAlike reports whether the same labellers answered both sides of the counted
+// pairs. Each side's own column of recorded labels stands for the same ones.
+func (d *Design) labelledAlike(counted Counted) bool {
+	a, b := counted.workload(d.Strata, 0), counted.workload(d.Strata, 1)
+	first, second := d.Sides[0].Column.GradedCriterion.Labels, d.Sides[1].Column.GradedCriterion.Labels
+	if first != nil && second != nil && first.Labeller != second.Labeller {
+		for _, w := range []estimate.Workload{a, b} {
+			if labels, ok := w[second.Labeller]; ok {
+				w[first.Labeller] += labels
+				delete(w, second.Labeller)
+			}
+		}
+	}
+	return a.Alike(b)
+}

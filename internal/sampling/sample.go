@@ -29,7 +29,7 @@ func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
 		}
 		if c.Labels, c.Sample = c.RecordedLabels, nil; hasRandomColumn(c.GradedCriterion) {
 			column := c.GradedCriterion.Labels
-			c.Sample = &estimate.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller}
+			c.Sample = &estimate.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller, FromColumn: true}
 		}
 		err := readDraws(ctx, t, st, c)
 		if err == nil && c.Sample != nil {
@@ -126,10 +126,14 @@ func (d *Design) sample(recorded *estimate.Sample, source evidence.Source) (s *e
 	var recordedBy []string
 	if recorded != nil && recorded.Source == source {
 		copy(s.Labels, recorded.Labels)
-		s.Labeller, recordedBy = recorded.Labeller, []string{recorded.Labeller}
+		s.Labeller, s.FromColumn, recordedBy = recorded.Labeller, true, []string{recorded.Labeller}
 	}
 	if counted.Len() > 0 {
 		s.Labeller = counted.Labellers(recordedBy...)
+		s.FromColumn = s.FromColumn && s.Labeller == recorded.Labeller
+		if recordedBy == nil {
+			s.Workload = counted.workload(d.Strata, 0)
+		}
 		s.Strata, s.Uniform = d.rowStrata()
 		for _, lane := range d.Strata {
 			for _, slot := range lane.Slots {

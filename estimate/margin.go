@@ -15,11 +15,15 @@ type Margin struct {
 // NonInferiority says whether a candidate is shown to be within a margin.
 type NonInferiority struct {
 	Subject
-	// Shown is true if the candidate is shown to be no worse, or scores the same
-	// on every case. Where it is false, the candidate may still be as good.
+	// Shown is true if the candidate is shown to be no worse, is Identical, or
+	// is no worse OnTheseCases. Where it is false, the candidate may still be as good.
 	Shown bool `json:"shown"`
 	// Identical is true if it scores the same on every case.
 	Identical bool `json:"identical"`
+	// OnTheseCases is true if it ties or wins every case, and no label disagrees. Gain is
+	// then how much better it did on average.
+	OnTheseCases bool    `json:"on_these_cases,omitzero"`
+	Gain         float64 `json:"-"`
 	// Shortfall is the most that it may trail by, which Shown compares with the margin.
 	Shortfall float64 `json:"-"`
 	// Refuted is true if it is shown to be worse by more than the margin.
@@ -36,37 +40,45 @@ type NonInferiority struct {
 
 // NoWorse tests whether the second run, the candidate, is within a margin of the
 // first. A value that is UNKNOWN, or a case that one of them lacks, counts against
-// the candidate: as 0 against 1, or as the extremes seen of an unbounded metric.
+// the candidate: as 0 against 1, or as the extremes seen of an unbounded metric. A
+// case on which the judge read the same in both runs is a tie, whatever its verdicts.
 func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 	n := NonInferiority{Subject: p.Subject, Margin: margin.Amount}
 	n.Basis = p.DecidedBy
 	if mean := p.Mean(0); mean.Defined() {
 		n.Margin += margin.Share * math.Abs(mean.Point)
 	}
-	same := true
+	same, tied := true, p.withTies()
 	for i := range p.Shared {
 		// A corrected comparison has a stratum for the UNKNOWN pairs.
-		if gap := !p.InAll(i) || !p.corrected && p.Scores[0][i].Unknown+p.Scores[1][i].Unknown > 0; gap && p.Applies(i) {
+		if gap := !p.InAll(i) || !p.corrected && tied.Scores[0][i].Unknown+tied.Scores[1][i].Unknown > 0; gap && p.Applies(i) {
 			n.Filled++
 		}
-		same = same && (!p.Shared[i] || math.Abs(p.Gain(0, 1, i)) <= Rounding)
+		same = same && (!tied.Shared[i] || math.Abs(tied.Gain(0, 1, i)) <= Rounding)
 	}
 	seen, err := p.Decider.At(stats.DefaultAlpha)
 	filled := seen
 	switch {
-	case err != nil || n.Filled == 0 || !seen.Difference.Defined():
+	case err != nil || n.Filled == 0 && tied == p || !seen.Difference.Defined():
 	case p.corrected:
 		filled = withLosses(seen, n.Filled)
 	default:
-		filled, err = p.Trial(p.filledGains(1, func(int) bool { return true })).At(stats.DefaultAlpha)
+		filled, err = p.Trial(tied.filledGains(1, func(int) bool { return true })).At(stats.DefaultAlpha)
+		if p.LabellersDiffer {
+			filled = filled.Spanning(seen)
+		}
 	}
 	if err != nil {
 		return n, err
 	}
 	n.Difference = p.TestOf(filled).Difference
 	n.Identical, n.Shortfall = same && n.Filled == 0 && !p.corrected && seen.Difference.Defined(), -filled.Floor
-	n.Shown = filled.NoWorse(n.Margin) || n.Identical
-	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin
+	n.OnTheseCases = p.Rules() > FirstRules && p.Mean(0).Defined() && tied.losesNoCase()
+	if n.OnTheseCases {
+		n.Gain = max(stats.Mean(tied.filledGains(1, tied.InAll)).Point, 0)
+	}
+	n.Shown = filled.NoWorse(n.Margin) || n.Identical || n.OnTheseCases
+	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin && !n.OnTheseCases
 	if !n.Shown && !n.Refuted {
 		n.MoreNeeded = seen.MoreNeeded(seen.Difference.Point + n.Margin).More
 	}
@@ -75,6 +87,9 @@ func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 
 // withLosses adds outright losses to a comparison of rates.
 func withLosses(c stats.Comparison, losses int) stats.Comparison {
+	if losses == 0 {
+		return c
+	}
 	d := &c.Difference
 	n, lost := float64(d.N), float64(losses)
 	for _, value := range []*float64{&d.Point, &d.Low, &d.High, &c.Floor} {

@@ -17,6 +17,9 @@ type Result struct {
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
 	MoreNeeded int     `json:"more_needed"`
 	Detects    float64 `json:"detects"`
+	// SmallestDrop is roughly the least by which B could truly trail A and be called WORSE
+	// four times in five. It is 0 unless the verdict is INCONCLUSIVE, or if no drop would be.
+	SmallestDrop float64 `json:"smallest_drop"`
 	// A and B are the arms' means on the cases compared. Like the counts of
 	// cases, they are the judge's unless nearly every output has a label.
 	A stats.Estimate `json:"a"`
@@ -97,7 +100,7 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 	}
 	if c.Verdict == stats.Inconclusive {
 		need := c.MoreNeeded(detect)
-		r.MoreNeeded, r.Detects = need.More, need.Difference
+		r.MoreNeeded, r.Detects, r.SmallestDrop = need.More, need.Difference, r.smallestDrop()
 	}
 	err := p.addJudged(&r, c.Alpha)
 	if err == nil && p.IsRate() && !p.corrected && c.Difference.Defined() {

@@ -12,6 +12,18 @@ import (
 // ErrWrongPolicy means that results were got under another policy than the contract's.
 var ErrWrongPolicy = errors.New("the results were not evaluated under the contract's policy")
 
+// RequirementError means that a requirement's observation could not be computed.
+type RequirementError struct {
+	Requirement Requirement
+	Err         error
+}
+
+func (e *RequirementError) Error() string {
+	return fmt.Sprintf("requirement %q: %v", e.Requirement.ID, e.Err)
+}
+
+func (e *RequirementError) Unwrap() error { return e.Err }
+
 // Bundle is a report with the rows that it was computed from.
 type Bundle struct {
 	Report *Report
@@ -56,7 +68,7 @@ func build(rules estimate.Rules, contract Contract, candidate *Table, baselines 
 	observations := make([]Observation, len(contract.Requirements))
 	for i, r := range contract.Requirements {
 		if observations[i], err = bundle.observe(rules, r, estimator(i)); err != nil {
-			return nil, fmt.Errorf("requirement %q: %w", r.ID, err)
+			return nil, &RequirementError{r, err}
 		}
 		observations[i].Receipt = receipt(r, candidate.digest)
 	}

@@ -88,7 +88,7 @@ func checkFit(r Requirement, o Observation) error {
 		return mismatch(WrongBaseline, o.ID, "needs a difference from the baseline %s", r.NoWorseThan.Baseline)
 	case !interval.contains(span{point, point}):
 		return mismatch(InvalidObservation, o.ID, "its value lies outside its interval")
-	case !r.allows(o.Correction):
+	case !r.allows(o.Correction) && (o.Correction != AsJudged || !o.onTheseCases()):
 		return mismatch(WrongCorrection, o.ID, "has correction %q, which the requirement does not declare", o.Correction)
 	case r.WorstSlice != "" && !inSlice(o.Slice, r.WorstSlice):
 		return mismatch(WrongSlice, o.ID, "must name the worst slice, as %s=<value>", r.WorstSlice)

@@ -21,9 +21,11 @@ var ErrNoEstimator = errors.New("an interval, a corrected rate or a paired diffe
 // empty, is sorted by case, and must not be changed.
 type Sample struct {
 	// Rules is the version of the rules to estimate by. Zero means the current one.
-	Rules  estimate.Rules
-	Metric Metric
-	Column Column
+	Rules estimate.Rules
+	// Requirement is the requirement's ID, and Slice is as in an [Observation].
+	Requirement, Slice string
+	Metric             Metric
+	Column             Column
 	// Correction is the one to apply: OwnLabels, Borrowed, or else none.
 	Correction Correction
 	// Units are the candidate's. UNKNOWNs are already taken out, and allowed for
@@ -33,6 +35,10 @@ type Sample struct {
 	// repeats of each side averaged. Both sides then have the same cases: missing
 	// pairs are already filled or taken out.
 	BaselineUnits []Unit
+	// Unfilled and UnfilledBaseline may be set for a pass rate. They are the two sides
+	// with their UNKNOWNs and missing pairs as they were, for an estimator that allows
+	// for those itself.
+	Unfilled, UnfilledBaseline []Unit
 	// Better is set with BaselineUnits, and so is the baseline's own Column.
 	Better   Direction
 	Baseline Column
@@ -49,6 +55,8 @@ func (s Sample) Pairs() iter.Seq2[[]Unit, []Unit] { return byCase(s.Units, s.Bas
 // only for a corrected rate or a paired difference.
 type Estimate struct {
 	Point, Low, High int64
+	// OnTheseCases is as in a [Difference]. Uncorrected is true if it then rests on the verdicts alone.
+	OnTheseCases, Uncorrected bool
 }
 
 const (

@@ -64,6 +64,9 @@ type Difference struct {
 	Value    Delta       `json:"value"`
 	Low      Delta       `json:"low,omitzero"`
 	High     Delta       `json:"high,omitzero"`
+	// OnTheseCases is true if the candidate ties or wins every case, and no label disagrees.
+	// The interval then ends at zero. It needs no correction, and says nothing of other cases.
+	OnTheseCases bool `json:"on_these_cases,omitzero"`
 }
 
 // ParseObservations reads {"observations": [...]}, as another tool may write it.
@@ -105,6 +108,8 @@ func readCount(dec *jsontext.Decoder, n *int64) error {
 	}
 	return nil
 }
+
+func (o Observation) onTheseCases() bool { return o.Difference != nil && o.Difference.OnTheseCases }
 
 func (o Observation) total() int64 { return cmp.Or(o.Total, o.Cases+o.Unknown) }
 

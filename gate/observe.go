@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,16 +42,7 @@ func (b *Bundle) observe(rules estimate.Rules, r Requirement, estimator Estimato
 
 	var observations []Observation
 	for _, name := range slices.Compact(names) {
-		o := Observation{ID: r.ID, Metric: r.Metric, Correction: ob.applied, Slice: name}
-		units := candidate.units(name)
-		if ob.applied == AsJudged && r.Correction != AsJudged {
-			countLabelledFailures(units)
-		}
-		if r.NoWorseThan != nil {
-			err = ob.compare(&o, units, baseline.units(name))
-		} else {
-			err = ob.measure(&o, units)
-		}
+		o, err := ob.observeSlice(name, candidate, baseline)
 		if err != nil && name != "" {
 			err = fmt.Errorf("slice %q: %w", name, err)
 		}
@@ -59,7 +51,35 @@ func (b *Bundle) observe(rules estimate.Rules, r Requirement, estimator Estimato
 		}
 		observations = append(observations, o)
 	}
-	return slices.MinFunc(observations, ob.worseFirst), nil
+	worst := slices.MinFunc(observations, ob.worseFirst)
+	if slices.ContainsFunc(observations, func(o Observation) bool { return o.Correction == Borrowed }) {
+		worst.Correction = Borrowed // the requirement rests on all its slices
+	}
+	return worst, nil
+}
+
+// observeSlice borrows only if the slice has too few labels, or labelled pairs, of its own.
+func (ob observer) observeSlice(name string, candidate, baseline view) (Observation, error) {
+	mayHavePairs := ob.NoWorseThan != nil && !ob.column.Settings.IsZero()
+	if ob.applied == Borrowed && ob.rules > estimate.FirstRules && (mayHavePairs || candidate.labelled()) {
+		own := ob
+		own.applied = OwnLabels
+		if o, err := own.observeSlice(name, candidate, baseline); !errors.Is(err, ErrNeedsLabels) {
+			return o, err
+		}
+	}
+	o := Observation{ID: ob.ID, Metric: ob.Metric, Correction: ob.applied, Slice: name}
+	units := candidate.units(name)
+	if ob.applied == AsJudged && ob.Correction != AsJudged {
+		countLabelledFailures(units)
+	}
+	var err error
+	if ob.NoWorseThan != nil {
+		err = ob.compare(&o, units, baseline.units(name))
+	} else {
+		err = ob.measure(&o, units)
+	}
+	return o, err
 }
 
 // observer finds what r reads of the candidate, and of its baseline if it has one.
@@ -168,7 +188,7 @@ func (ob observer) measure(o *Observation, units []Unit) error {
 		return nil
 	}
 
-	sample, widen := Sample{Rules: ob.rules, Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: judged}, unchanged
+	sample, widen := Sample{Rules: ob.rules, Requirement: ob.ID, Slice: o.Slice, Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: judged}, unchanged
 	if ob.applied == OwnLabels {
 		sample.Units = units
 	} else if ob.metric.Aggregate == PassRate {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/assay-eval/assay/estimate"
 )
 
 // readBaseline returns the slices of the requirement's baseline.
@@ -38,8 +40,8 @@ func (t *Table) numberedLike(other *Table) []int32 {
 }
 
 // compare fills in o from the candidate's and the baseline's units.
-func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
-	candidate, baseline = ob.pair(o, candidate, baseline)
+func (ob observer) compare(o *Observation, given, givenBaseline []Unit) error {
+	candidate, baseline := ob.pair(o, given, givenBaseline)
 	if ob.metric.Aggregate == FailCount {
 		// The baseline's own crashes excuse as many of the candidate's, and no violation.
 		var own, before int64
@@ -69,10 +71,20 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 	if len(candidate) == 0 {
 		return nil
 	}
-	estimated, err := ob.estimator.ask(Sample{Rules: ob.rules, Metric: ob.metric, Column: *ob.column, Correction: ob.applied, Units: candidate,
-		BaselineUnits: baseline, Better: ob.NoWorseThan.Better, Baseline: *ob.baseline})
+	sample := Sample{
+		Rules: ob.rules, Requirement: ob.ID, Slice: o.Slice, Metric: ob.metric, Column: *ob.column, Correction: ob.applied,
+		Units: candidate, BaselineUnits: baseline, Better: ob.NoWorseThan.Better, Baseline: *ob.baseline,
+	}
+	if ob.metric.Aggregate == PassRate && ob.rules > estimate.FirstRules && o.Cases > 0 {
+		sample.Unfilled, sample.UnfilledBaseline = ob.unfilled(given, givenBaseline)
+	}
+	estimated, err := ob.estimator.ask(sample)
 	if err != nil {
 		return err
+	}
+	d.OnTheseCases = estimated.OnTheseCases
+	if estimated.Uncorrected && ob.applied.corrects() {
+		o.Correction = AsJudged
 	}
 	point, interval := estimated.whole(span{-kind.ceiling(), kind.ceiling()}, unchanged)
 	d.Value.amount = accepted.worstEnd(point)
@@ -88,6 +100,7 @@ func (ob observer) compare(o *Observation, candidate, baseline []Unit) error {
 // pair gives two runs the same cases, and counts the pairs in o. A pair is
 // incomplete if a side is absent or has an UNKNOWN. Verdicts are then filled in
 // against the candidate, unless UNKNOWNs are capped; otherwise the pair is left out.
+// Equal traces are filled in as a tie.
 func (ob observer) pair(o *Observation, candidate, baseline []Unit) (after, before []Unit) {
 	fill := ob.metric.Aggregate.readsVerdicts() && !ob.capsUnknown()
 	worst, best := Fail, Pass
@@ -103,8 +116,32 @@ func (ob observer) pair(o *Observation, candidate, baseline []Unit) (after, befo
 			continue
 		}
 		o.Unknown++
-		if fill {
+		switch {
+		case !fill:
+		case ob.rules > estimate.FirstRules && sameTraces(own, other):
+			tie := filled(own, other, worst)
+			after, before = append(after, tie...), append(before, tie...)
+		default:
 			after, before = append(after, filled(own, other, worst)...), append(before, filled(other, own, best)...)
+		}
+	}
+	return after, before
+}
+
+// sameTraces reports whether two runs did the very same on a case. A table sorts a case's rows by trace.
+func sameTraces(a, b []Unit) bool {
+	return slices.EqualFunc(a, b, func(x, y Unit) bool { return x.Trace != 0 && x.Trace == y.Trace })
+}
+
+// unfilled returns the two sides as they are, less the pairs that a cap on UNKNOWNs leaves
+// out. It does not leave out an UNKNOWN that labels can speak for.
+func (ob observer) unfilled(candidate, baseline []Unit) (after, before []Unit) {
+	if !ob.capsUnknown() {
+		return candidate, baseline
+	}
+	for own, other := range byCase(candidate, baseline) {
+		if complete(own) && complete(other) || ob.applied == OwnLabels && len(own) > 0 && len(other) > 0 {
+			after, before = append(after, own...), append(before, other...)
 		}
 	}
 	return after, before

@@ -11,6 +11,8 @@ type Unit struct {
 	Cell
 	// Case is the [evidence.ID.Key] of the row's case.
 	Case int64
+	// Trace is that of its trace, or 0.
+	Trace int64
 	// Cluster numbers the row's cluster, alike in a candidate and its baseline. It is 0
 	// for a case that stands alone.
 	Cluster int32
@@ -77,7 +79,7 @@ func (v view) units(slice string) []Unit {
 			// items decide what a case weighs.
 			p.cluster, p.item = v.clusters[p.cluster], row
 		}
-		units[i] = Unit{v.cells[row], p.caseKey, p.cluster, p.item, p.failed}
+		units[i] = Unit{v.cells[row], p.caseKey, p.traceKey, p.cluster, p.item, p.failed}
 	}
 	return units
 }

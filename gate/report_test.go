@@ -69,6 +69,8 @@ func TestGoldenDigests(t *testing.T) {
 	contract, _ := forge()
 	report := forgeReport()
 	bundle := must(build(contract, forgeTable(500), nil, nil))
+	named := encoded(bundle)
+	bundle.Report.Rules = 0 // as in the first release
 	for name, tt := range map[string]struct {
 		got  evidence.ID
 		want string
@@ -78,7 +80,8 @@ func TestGoldenDigests(t *testing.T) {
 		"report":       {report.Digest(), "sha256:b897e4f25250edfbc3508071fbd0936eaf43c2c84c920110fdb7cc108d594f8e"},
 		"report bytes": {evidence.HashBytes(must(report.Encode())), "sha256:4f6f9e6f1701e957d2961c8377f9e41407292a264336f5ea818fc90d0d5af901"},
 		"table":        {bundle.Table.Digest(), "sha256:bb4ceccb506b993e817719b07247323d1dfbcacbb7288653f44d1bc764099e47"},
-		"bundle bytes": {evidence.HashBytes(encoded(bundle)), "sha256:086e23032bf2d522b0d53068761722a9c87c6a1b8195cbbcf275aa2f5a70130e"},
+		"bundle bytes": {evidence.HashBytes(encoded(bundle)), "sha256:b844a4e7a41c1f75825536a8a42b3fca19cff142fbb9f37ff6172a8d2f222f4f"},
+		"with rules":   {evidence.HashBytes(named), "sha256:086e23032bf2d522b0d53068761722a9c87c6a1b8195cbbcf275aa2f5a70130e"},
 	} {
 		if tt.got.String() != tt.want {
 			t.Errorf("%s = %s, want %s", name, tt.got, tt.want)

@@ -16,9 +16,9 @@ type JudgeSettings struct {
 	Uniform bool `json:"uniform,omitzero"`
 	// NoJudge is true if only labels answer the criterion.
 	NoJudge bool `json:"no_judge,omitzero"`
-	// OtherLabellers is true if the baseline's sample and this one were not [estimate.LabelledAlike].
-	OtherLabellers bool `json:"other_labellers,omitzero"`
-	// Drawn counts the labelled pairs that were drawn against the baseline.
+	// Against has an entry for each requirement that names a baseline.
+	Against []Against `json:"against,omitempty"`
+	// Drawn counts the labelled pairs in bundles that were made by [estimate.FirstRules].
 	Drawn []stats.PairStratum `json:"drawn_pairs,omitempty"`
 }
 

@@ -55,10 +55,10 @@ type Column struct {
 
 // place is what a table keeps of a row besides its cells.
 type place struct {
-	caseKey         int64
-	cluster, tagSet int32
-	item            int32
-	failed          bool
+	caseKey, traceKey int64
+	cluster, tagSet   int32
+	item              int32
+	failed            bool
 }
 
 // NewTable reads a run's rows, which were got under the policy with that digest.
@@ -111,7 +111,7 @@ func (t *Table) read() error {
 		for _, tag := range row.Tags {
 			tags = append(append(tags, tag...), 0xff) // which no UTF-8 has
 		}
-		p := place{row.Case.Key(), number(clusters, row.Cluster), number(tagSets, string(tags)), row.Item, row.Failed}
+		p := place{row.Case.Key(), row.Trace.Key(), number(clusters, row.Cluster), number(tagSets, string(tags)), row.Item, row.Failed}
 		if int(p.cluster) == len(t.clusters) {
 			t.clusters = append(t.clusters, row.Cluster)
 		}

@@ -16,6 +16,8 @@ type unitRun struct {
 	clusterOf []int32
 	clusters  estimate.Clusters
 	verdicts  estimate.Verdicts
+	// traceDecides is as in [Against].
+	traceDecides bool
 }
 
 var outcomes = [...]evidence.Outcome{Pass: evidence.Pass, Fail: evidence.Fail, Unknown: evidence.Unknown}
@@ -47,11 +49,6 @@ func (r *unitRun) readVerdicts(correction Correction) estimate.Verdicts {
 	if correction == OwnLabels {
 		v.Labels = make([]evidence.Outcome, n)
 		v.Sample = &estimate.Sample{Labels: v.Labels, Strata: make([]uint16, n), Uniform: r.settings.Uniform}
-		// A bundle names no labeller, so two names stand for the same ones and for others.
-		v.Sample.Labeller = "the baseline's labellers"
-		if r.settings.OtherLabellers {
-			v.Sample.Labeller = "others"
-		}
 		for row, u := range r.units {
 			v.Labels[row], v.Sample.Strata[row] = outcomes[u.Label], u.Stratum
 		}
@@ -70,6 +67,17 @@ func (r *unitRun) CaseOf(row int) int64 { return r.units[row].Case }
 
 // ItemOf implements [estimate.Rows].
 func (r *unitRun) ItemOf(row int) int64 { return int64(r.units[row].Item) }
+
+// TraceOf implements [estimate.Traced].
+func (r *unitRun) TraceOf(row int) int64 {
+	if r.rules == estimate.FirstRules {
+		return 0 // they knew no ties by trace
+	}
+	return r.units[row].Trace
+}
+
+// TraceDecides implements [estimate.TraceJudged].
+func (r *unitRun) TraceDecides(string) bool { return r.traceDecides }
 
 // ClusterOf implements [estimate.Rows].
 func (r *unitRun) ClusterOf(row int) int32 { return r.clusterOf[row] }

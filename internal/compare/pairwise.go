@@ -44,6 +44,8 @@ type Preference struct {
 	estimate.Test
 	stats.Pairs
 	MoreNeeded int `json:"more_needed"`
+	// Clusters counts the independent sets of pairs.
+	Clusters int `json:"clusters"`
 	// WinRate is B's, with a tie as half a win. Its interval leaves out 50% exactly
 	// when there is a verdict.
 	WinRate stats.Estimate `json:"win_rate"`
@@ -101,7 +103,7 @@ func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, table
 			return nil, err
 		}
 		preference, gains := l.tally(judged)
-		preference.Criterion, preference.Judge = q.Criterion.Name, name
+		preference.Criterion, preference.Judge, preference.Clusters = q.Criterion.Name, name, len(gains)
 		p.Criteria = append(p.Criteria, preference)
 		trials[n] = func(alpha float64) (stats.Comparison, error) { return stats.Compare(gains, stats.UnitScale, alpha) }
 	}

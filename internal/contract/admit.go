@@ -85,7 +85,7 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		return refuse("an earlier assay gave it verdicts on %s that this one would not", regraded)
 	}
 
-	c := &candidate{Place: at, frozen: lock != nil}
+	c := &candidate{Place: at, frozen: lock != nil, needs: present.Needs}
 	if present.Unversioned {
 		switch sign, err := signOfOlderCode(ctx, at, run); {
 		case err != nil:

@@ -107,6 +107,8 @@ type Frozen struct {
 	Unchanged bool `json:"unchanged"`
 	Comparison
 	Warnings []string `json:"warnings"`
+	// Outlook is nil without a baseline to go by.
+	Outlook *Outlook `json:"outlook"`
 }
 
 // Freeze writes the contract's digests beside it. A loosening needs a reason.
@@ -134,6 +136,11 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 	if frozen.Warnings, err = f.warnOfFloors(ctx, at, now); err != nil {
 		return nil, err
 	}
+	outlook, undecidable, err := f.foresee(ctx, at, now)
+	if err != nil {
+		return nil, err
+	}
+	frozen.Outlook, frozen.Warnings = outlook, append(frozen.Warnings, undecidable...)
 	frozen.Policy, frozen.Version = now.Contract.Policy, len(lock.History)
 	frozen.Unchanged = frozen.Version > 0 && len(frozen.Changes) == 0
 	switch {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
@@ -90,7 +91,7 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
-	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements, baselines: c.bound.sources}
+	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}
 	if err := c.reviewBaselines(); err != nil {
 		return nil, err
 	}
@@ -110,8 +111,9 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 	}
 	bundle, err := gate.Build(c.bound.Contract, table, slices.Collect(maps.Values(c.bound.tables)), gate.StandardEstimator)
 	if err != nil {
-		return nil, err
+		return nil, c.explainLack(err)
 	}
+	c.noteBorrowing(bundle.Report)
 	bundle.Report.Redone = run.Manifest.Redone
 	d := newDecision(bundle.Report, c.bound)
 	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notices = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notices, c.notices...)
@@ -136,26 +138,37 @@ type candidate struct {
 	bound   *Bound
 	frozen  bool
 	notices []notice.Notice
+	// needs has what each criterion's judge reads.
+	needs map[string]evidence.Fields
+	// stored has the baselines' runs while evidence is gathered.
+	stored map[string]*results.Table
 }
 
 // gather reads what the requirements need besides the run's own table.
-func (c *candidate) gather(ctx context.Context) (err error) {
-	c.borrowed, c.drawn = map[string]*sampling.RunCalibration{}, map[string][]stats.PairStratum{}
+func (c *candidate) gather(ctx context.Context) error {
+	c.borrowed, c.against, c.stored = map[string]*sampling.RunCalibration{}, map[string][]gate.Against{}, map[string]*results.Table{}
+	defer clear(c.stored)
 	others := sampling.NewCalibrations(c.Store)
 	for _, r := range c.requirements {
 		name := metricOf(r).Column
 		column := criterion(c.Table, name)
-		switch {
-		case column == nil || column.Exact || !needsCorrection(r):
-		case len(column.Parts) > 0:
-			err = notice.Errorf(notice.Refused, "requirement %q: labels correct each criterion, but not %s: write a requirement for each, or declare correction: none", r.ID, name)
-		case r.Correction == gate.Borrowed:
-			err = c.borrow(ctx, others, r, column)
-		case r.NoWorseThan != nil:
-			err = c.findPairs(ctx, r, column)
+		if column == nil || column.Exact || metricOf(r).Aggregate != gate.PassRate {
+			continue
 		}
-		if err != nil {
-			return err
+		if needsCorrection(r) && len(column.Parts) > 0 {
+			return notice.Errorf(notice.Refused, "requirement %q: labels correct each criterion, but not %s: write a requirement for each, or declare correction: none", r.ID, name)
+		}
+		if r.Correction == gate.Borrowed {
+			if err := c.borrow(ctx, others, r, column); err != nil {
+				return err
+			}
+		}
+		if r.NoWorseThan != nil {
+			against, err := c.gatherAgainst(ctx, r, column)
+			if err != nil {
+				return err
+			}
+			c.against[name] = append(c.against[name], against)
 		}
 	}
 	return nil
@@ -172,42 +185,35 @@ func (c *candidate) borrow(ctx context.Context, others *sampling.Calibrations, r
 	if err != nil {
 		return err
 	}
-	if calibration == nil || !column.HasJudge() {
-		return notice.Errorf(notice.NeedsLabels, "requirement %q: there is no calibration of this judge and question to borrow", r.ID).
-			Advise("label %d outputs of any run for %s, and commit what %s writes", stats.MinLabels, name, notice.LabelsSave)
+	if column.HasJudge() {
+		c.borrowed[name] = calibration
 	}
-	c.borrowed[name] = calibration
-	c.notices = append(c.notices, notice.New(notice.BorrowedCalibration, name, "%s borrows its calibration from %s (%s). It holds only if the judge errs alike here.",
-		name, calibration.Run.Manifest.Arm, estimate.LabelsUsed{Count: calibration.Labels, Source: calibration.Source}))
 	return nil
 }
 
-// findPairs looks for pairs that were drawn and labelled against the baseline's
-// run. They describe the whole of both runs, so they must serve nothing else.
-func (c *candidate) findPairs(ctx context.Context, r gate.Requirement, column *results.CriterionColumn) error {
-	name, source := metricOf(r).Column, c.bound.sources[r.ID]
-	if c.some(name, func(other gate.Requirement) bool {
-		return other.NoWorseThan != nil && other.Correction == "" &&
-			(other.Population+other.Slice+other.WorstSlice != "" || !other.MaxUnknown.IsZero() || c.bound.sources[other.ID].Name != source.Name)
-	}) {
-		return nil
+// noteBorrowing says whose labels each criterion that borrowed took.
+func (c *candidate) noteBorrowing(measured *gate.Report) {
+	noted := map[string]bool{}
+	for i, r := range measured.Contract.Requirements {
+		name := metricOf(r).Column
+		if measured.Observations[i].Correction != gate.Borrowed || noted[name] {
+			continue
+		}
+		noted[name] = true
+		from := c.borrowed[name]
+		c.notices = append(c.notices, notice.New(notice.BorrowedCalibration, name, "%s borrows its calibration from %s (%s). It holds only if the judge errs alike here.",
+			name, from.Run.Manifest.Arm, estimate.LabelsUsed{Count: from.Labels, Source: from.Source}))
 	}
-	run, err := c.Store.Run(ctx, source.Run)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	if err != nil {
+}
+
+// explainLack words an error of [gate.Build] for a requirement that would have borrowed if it could.
+func (c *candidate) explainLack(err error) error {
+	failure, ok := errors.AsType[*gate.RequirementError](err)
+	if !ok || !errors.Is(err, gate.ErrNeedsLabels) || failure.Requirement.Correction != gate.Borrowed {
 		return err
 	}
-	before, err := c.Store.Load(ctx, run, results.Filter{}, "gate "+c.bound.Contract.ID)
-	if err != nil || before.Criterion(column.Name()) == nil {
-		return err
-	}
-	pairs, err := sampling.LabelledPairs(ctx, c.Store.Store, before, c.Table, column.Name())
-	if pairs != nil && pairs.Needed == 0 && !pairs.LabellersDiffer {
-		c.drawn[name] = pairs.Sample.Strata
-	}
-	return err
+	return notice.Errorf(notice.NeedsLabels, "requirement %q: there is no calibration of this judge and question to borrow", failure.Requirement.ID).
+		Advise("label %d outputs of any run for %s, and commit what %s writes", stats.MinLabels, metricOf(failure.Requirement).Column, notice.LabelsSave)
 }
 
 func describeData(ctx context.Context, at Place, name string) (*summary.Dataset, error) {

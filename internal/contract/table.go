@@ -6,13 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
-	"github.com/assay-eval/assay/stats"
 )
 
 // What a contract may read besides criteria and metrics. One of the project's
@@ -30,12 +27,10 @@ const (
 type tabulator struct {
 	*results.Table
 	requirements []gate.Requirement
-	// borrowed has the calibration that each criterion borrows, and drawn its labelled
-	// pairs with the baseline.
+	// borrowed has the calibration that each criterion may borrow, and against what its
+	// differences from baselines rest on.
 	borrowed map[string]*sampling.RunCalibration
-	drawn    map[string][]stats.PairStratum
-	// baselines has each requirement's baseline, if any.
-	baselines map[string]*baseline.Baseline
+	against  map[string][]gate.Against
 	// isBaseline is true if the run is itself one.
 	isBaseline bool
 }
@@ -169,25 +164,16 @@ var states = [...]gate.State{evidence.Pass: gate.Pass, evidence.Fail: gate.Fail,
 // judged describes a criterion's column to the [gate.StandardEstimator].
 func (t tabulator) judged(name string, c *results.CriterionColumn) gate.Column {
 	column := gate.Column{Fallible: !c.Exact}
-	if c.Exact || !t.some(name, needsCorrection) {
+	if c.Exact || !t.some(name, needsCorrection) && t.against[name] == nil {
 		return column
 	}
 	column.Settings = gate.JudgeSettings{
-		Estimator: t.Run.Manifest.Estimator, Uniform: c.Sample != nil && c.Sample.Uniform, NoJudge: !c.HasJudge(), Drawn: t.drawn[name],
-		OtherLabellers: t.otherLabellers(name, c),
+		Estimator: t.Run.Manifest.Estimator, Uniform: c.Sample != nil && c.Sample.Uniform, NoJudge: !c.HasJudge(), Against: t.against[name],
 	}.Value()
 	if calibration := t.borrowed[name]; calibration != nil {
 		column.Calibration = gate.CalibrationValue(calibration.Calibration)
 	}
 	return column
-}
-
-// otherLabellers reports whether a baseline's labels of a criterion cannot be set against the run's.
-func (t tabulator) otherLabellers(name string, c *results.CriterionColumn) bool {
-	return t.some(name, func(r gate.Requirement) bool {
-		b := t.baselines[r.ID]
-		return b != nil && needsCorrection(r) && !estimate.LabelledAlike(b.Labellers(c.Name()), c.Sample)
-	})
 }
 
 func (t tabulator) verdicts(name string, c *results.CriterionColumn) cellOf {

@@ -42,6 +42,9 @@ func measured(d *summary.Decision, r gate.Requirement, o gate.Observation) (bool
 	// The observation is of the worst slice alone, and another may have cases.
 	r.WorstSlice, r.MinCases = "", 1
 	whole, err := d.Bundle.Try(r, gate.StandardEstimator)
+	if errors.Is(err, gate.ErrNeedsLabels) {
+		return true, nil // there was something to correct
+	}
 	return whole.Reason != gate.BelowFloor, err
 }
 

@@ -24,6 +24,8 @@ type Group struct {
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	// Cases counts those that the ranked arms share.
 	Cases int `json:"cases"`
+	// Clusters counts the independent sets among them.
+	Clusters int `json:"clusters"`
 	// Arms are best first, and then those that are not ranked.
 	Arms []Candidate `json:"arms"`
 	// Leader is the eligible arm with the best mean. It is empty if none is
@@ -100,7 +102,7 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Op
 			g.Next = notice.NextAfter(err)
 		}
 	}
-	g.Measure, g.LabelledBy, g.Cases = ranking.Subject, ranking.LabelledBy, ranking.Cases
+	g.Measure, g.LabelledBy, g.Cases, g.Clusters = ranking.Subject, ranking.LabelledBy, ranking.Cases, ranking.Clusters
 	g.Measure.Basis = ranking.MeanBasis
 	if g.orderedByPairs() {
 		g.Notes = append(g.Notes, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")

@@ -18,6 +18,8 @@ type Present struct {
 	Unversioned bool
 	// GraderFiles has the digest of each file that a judge or a metric loads and does not declare.
 	GraderFiles map[string]evidence.ID
+	// Needs has what the judge of each criterion reads.
+	Needs map[string]evidence.Fields
 }
 
 // Describe returns the manifest that a run of the arm would have now, and calls
@@ -38,8 +40,14 @@ func Describe(ctx context.Context, p *project.Project, s *store.Store, arm, eval
 	if err != nil {
 		return Present{}, err
 	}
+	needs := map[string]evidence.Fields{}
+	for _, g := range job.graders {
+		if g.judge != nil {
+			needs[g.name] = g.needs()
+		}
+	}
 	files, err := job.graderFiles(ctx)
-	return Present{job.Run.Manifest, job.hasUnversioned(), files}, err
+	return Present{job.Run.Manifest, job.hasUnversioned(), files, needs}, err
 }
 
 func (r *Runner) soleJob(arm, evaluation string) (*Job, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -108,6 +109,9 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 			remarks = append(remarks, remarkf(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text))
 		}
 	}
+	if slices.ContainsFunc(c.deciding, asksForCases) {
+		remarks = append(remarks, lookOnce())
+	}
 	return remarks
 }
 
@@ -149,18 +153,30 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
 	}
 	remarkOnUnknown(r, say)
+	size := sampleSize{r.Total(), r.Clusters}
 	if r.Clusters < stats.FewClusters {
-		say(Caution, "With only %s the interval says little.", Plural(r.Clusters, "independent case"))
+		say(Caution, "With only %s the interval says little.", size.independent())
 	}
 	switch {
 	case r.CorrectedA != nil:
 	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
 		say(Plain, "The arms score the same on every case.")
-	case r.MoreNeeded > 0 && r.ByLabels() && r.LabelledPairs > 0:
-		say(Plain, "Need about %s, and labels in proportion, to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
-	case r.MoreNeeded > 0:
-		say(Plain, "Need about %s to detect a difference of %s.", Plural(r.MoreNeeded, "more case"), gap(r.Subject, r.Detects))
+	case asksForCases(r) && r.ByLabels() && r.LabelledPairs > 0:
+		say(Plain, "%sNeed about %s, and labels in proportion, to detect a difference of %s.", size.limit(), size.more(r.MoreNeeded), gap(r.Subject, r.Detects))
+	case asksForCases(r):
+		say(Plain, "%sNeed about %s to detect a difference of %s.", size.limit(), size.more(r.MoreNeeded), gap(r.Subject, r.Detects))
 	}
+	switch {
+	case r.Verdict != stats.Inconclusive || !baseline.IsName(c.A.Name):
+	case r.SmallestDrop > 0:
+		say(Plain, "The smallest drop that this could have found is about %s. A smaller one would often pass.", gap(r.Subject, r.SmallestDrop))
+	default:
+		say(Caution, "This could not have been relied on to find a drop of any size.")
+	}
+}
+
+func asksForCases(r estimate.Result) bool {
+	return r.MoreNeeded > 0 && r.CorrectedA == nil && (r.Wins+r.Losses > 0 || r.LabelledPairs > 0)
 }
 
 // sameLabellers is the remedy for arms that had different labellers.

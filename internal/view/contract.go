@@ -27,6 +27,7 @@ func Frozen(p *Page, f *contract.Frozen, path string) {
 	for _, warning := range f.Warnings {
 		p.Note(Caution, "%s", warning)
 	}
+	drawOutlook(p, f.Outlook)
 	p.Gap()
 	p.Text(Faint, "Contract %s", f.Digest)
 	p.Next(Suggest(notice.Gate.On(path).With(notice.Arm, "ARM"), "apply it to a run"))

@@ -71,7 +71,11 @@ func GateAnswer(d *summary.Decision) string {
 	if d.Arm != "" {
 		who = fmt.Sprintf("%s (run %s)", d.Arm, d.Run)
 	}
-	answer := fmt.Sprintf("%s: %s meets %d of %s of %s.", strings.ToUpper(string(d.Decision)), who, d.Passed, Plural(len(d.Results), "requirement"), d.ContractID)
+	basis := ""
+	if slices.ContainsFunc(d.Results, func(r summary.Requirement) bool { return r.Observation.Correction == gate.Borrowed }) {
+		basis = ", on borrowed labels"
+	}
+	answer := fmt.Sprintf("%s: %s meets %d of %s of %s%s.", strings.ToUpper(string(d.Decision)), who, d.Passed, Plural(len(d.Results), "requirement"), d.ContractID, basis)
 	if len(d.SevereFailures) > 0 {
 		answer += " Severe: " + strings.Join(d.SevereFailures, ", ") + "."
 	}
@@ -171,6 +175,9 @@ func observedValue(o gate.Observation) string {
 
 func observedHow(o gate.Observation) string {
 	how := map[gate.Correction]string{gate.OwnLabels: "corrected", gate.Borrowed: "borrowed", gate.AsJudged: "as judged"}[o.Correction]
+	if o.Difference != nil && o.Difference.OnTheseCases {
+		how = "no worse on these cases"
+	}
 	if o.Slice != "" {
 		how += " in " + o.Slice
 	}

@@ -111,7 +111,10 @@ func GroupRemarks(goal *project.Goal, g *goal.Group) (remarks []Remark) {
 		remarks = append(remarks, Remark{Text: who + " " + reason + "."})
 	}
 	if g.Recommended != nil && len(g.Recommended.Unsettled) > 0 {
-		remarks = append(remarks, Remark{Text: unsettled(g.Recommended.Unsettled)})
+		remarks = append(remarks, Remark{Text: unsettled(g.Recommended.Unsettled, sampleSize{g.Cases, g.Clusters})})
+		if slices.ContainsFunc(g.Recommended.Unsettled, needsCases) {
+			remarks = append(remarks, lookOnce())
+		}
 	}
 	for _, note := range g.Notes {
 		remarks = append(remarks, Remark{Tone: Caution, Text: note})
@@ -122,11 +125,13 @@ func GroupRemarks(goal *project.Goal, g *goal.Group) (remarks []Remark) {
 	return remarks
 }
 
-func unsettled(arms []goal.Unsettled) string {
+func needsCases(u goal.Unsettled) bool { return u.MoreNeeded > 0 }
+
+func unsettled(arms []goal.Unsettled, size sampleSize) string {
 	named := make([]string, len(arms))
 	for i, u := range arms {
 		if named[i] = u.Arm; u.MoreNeeded > 0 {
-			named[i] += " (about " + Plural(u.MoreNeeded, "more case") + " would tell)"
+			named[i] += " (about " + size.more(u.MoreNeeded) + " would tell)"
 		}
 	}
 	return "Cheaper, and shown neither to be good enough nor to fall short: " + someNames(named) + "."

@@ -29,7 +29,8 @@ func Pairwise(p *Page, w *compare.Pairwise) {
 		p.Note(Plain, "Not judged: %s of equal answers, and %s in which an application failed and so lost.", Plural(c.Same, "pair"), Count(c.Failed))
 	}
 	if c := w.Criteria[0]; len(w.Criteria) == 1 && c.MoreNeeded > 0 {
-		p.Note(Plain, "Need about %s to tell.", Plural(c.MoreNeeded, "more case"))
+		size := sampleSize{c.Total(), c.Clusters}
+		p.Note(Plain, "%sNeed about %s to tell. %s", size.limit(), size.more(c.MoreNeeded), addAllFirst)
 	}
 	p.Heading("The judge", "one without position bias picks the first answer 50% of the time")
 	p.Table(judges)

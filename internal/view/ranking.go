@@ -113,14 +113,15 @@ func Stability(p *Page, r *compare.Ranking, scope []notice.Argument) {
 	} else {
 		p.Lead("The leader is not settled: %s is ahead on %s, but %s.", leader.Name, spoken(r.Subject), doubt(r))
 	}
-	table := Table{Columns: []Column{armColumn, {Title: meanTitle(r)}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more cases", Right: true}}}
+	size := sampleSize{r.Cases, r.Clusters}
+	table := Table{Columns: []Column{armColumn, {Title: meanTitle(r)}, {Title: "rank"}, {Title: "came first", Right: true}, {Title: "more " + size.unit() + "s", Right: true}}}
 	for _, s := range r.Arms {
 		first, more := "", ""
 		if s.FirstShare != nil {
 			first = prose.WholePercent(*s.FirstShare)
 		}
 		if s.AgainstLeader != nil && s.AgainstLeader.MoreNeeded > 0 {
-			more = Count(s.AgainstLeader.MoreNeeded)
+			more = Count(size.inUnits(s.AgainstLeader.MoreNeeded))
 		}
 		table.Add(append([]Cell{contenderCell(s)}, Cells(levelWithLimits(r.Subject, s.Mean), RankRange(s), first, more)...)...)
 	}
@@ -130,7 +131,9 @@ func Stability(p *Page, r *compare.Ranking, scope []notice.Argument) {
 		p.Note(Faint, "\"Came first\" is a share of resamples of these cases, not the chance of being best: of two equal arms, one often reaches 80%%.")
 	}
 	if !r.Settled && r.Arms[1].AgainstLeader.MoreNeeded > 0 {
-		p.Note(Faint, "\"More cases\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.", r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
+		p.Note(Faint, "%s\"More %ss\" is roughly what would tell the arm from the leader: for %s, if they are %s apart.",
+			size.limit(), size.unit(), r.Arms[1].Name, gap(r.Subject, r.Arms[1].AgainstLeader.Detects))
+		p.Remarks(lookOnce())
 	}
 	p.Remarks(rankingRemarks(r)...)
 	p.Next(rankingSteps(r, scope, notice.Leaderboard, "weigh cost and speed too")...)
@@ -251,7 +254,7 @@ func rankingRemarks(r *compare.Ranking) (remarks []Remark) {
 		add(remarkf(tone, "Left out: %s on which some arm has no value.", Plural(r.LeftOut, "case")))
 	}
 	if r.Clusters < stats.FewClusters {
-		add(remarkf(Caution, "With only %s the ranking says little.", Plural(r.Clusters, "independent case")))
+		add(remarkf(Caution, "With only %s the ranking says little.", sampleSize{r.Cases, r.Clusters}.independent()))
 	}
 	return remarks
 }

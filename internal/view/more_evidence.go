@@ -1,0 +1,56 @@
+package view
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/assay-eval/assay/notice"
+)
+
+// sampleSize is how much evidence a test had. Cases in one group are not independent.
+type sampleSize struct{ cases, groups int }
+
+// grouped reports whether it is the groups, more than the cases, that limit the answer.
+func (s sampleSize) grouped() bool { return s.groups > 0 && 2*s.cases >= 3*s.groups }
+
+// limit names what limits the answer, as a sentence that leads the advice, or is empty.
+func (s sampleSize) limit() string {
+	if !s.grouped() {
+		return ""
+	}
+	return fmt.Sprintf("%s in %s: add groups. ", Plural(s.cases, "case"), Plural(s.groups, "group"))
+}
+
+// independent counts what is independent in the sample.
+func (s sampleSize) independent() string {
+	if s.grouped() {
+		return Plural(s.groups, "group")
+	}
+	return Plural(s.groups, "independent case")
+}
+
+// unit is what to add.
+func (s sampleSize) unit() string {
+	if s.grouped() {
+		return "group"
+	}
+	return "case"
+}
+
+// inUnits turns a number of cases to add into groups like the present ones, where those are the limit.
+func (s sampleSize) inUnits(cases int) int {
+	if s.grouped() {
+		return int(math.Ceil(float64(cases) * float64(s.groups) / float64(s.cases)))
+	}
+	return cases
+}
+
+// more words a number of cases to add.
+func (s sampleSize) more(cases int) string { return Plural(s.inUnits(cases), "more "+s.unit()) }
+
+const addAllFirst = "Add them all before you look again, since every look is another chance of a false verdict."
+
+// lookOnce goes with all advice to add cases, which invites a look after each addition.
+func lookOnce() Remark {
+	return Remark{Text: addAllFirst}.advise("To stop as soon as the answer is known, compare with %s.", notice.Sequential)
+}

@@ -64,7 +64,8 @@ func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
 		r.Refused = true
 		r.note("Refused, going by the labels of %s: the judge passes more of %s than it would if every output were right, so it does not err alike on both.", lender, borrower)
 	default:
-		r.Corrected, r.Basis, r.Labels = new(v.ofAllRows(c.rate)), Borrowed, other.used()
+		rate := r.heedOwnLabels(v, own, c.rate)
+		r.Corrected, r.Basis, r.Labels = new(v.ofAllRows(rate)), Borrowed, other.used()
 		r.Labels.Arm, r.Labels.Run, r.Labels.WholeRun = other.Arm, other.Run, other.Whole
 		if other.Whole {
 			r.note("Calibration borrowed from the whole run (%s): it holds only if the judge errs alike on these cases and the rest.", r.Labels)

@@ -145,9 +145,13 @@ func (v Verdicts) Rate(find func() (*OtherRun, error)) (Rate, error) {
 	return r, nil
 }
 
-// BorrowedRate is [Verdicts.Rate] by a given calibration, whatever labels the run has.
+// BorrowedRate is [Verdicts.Rate] by a given calibration, whatever the estimator. Enough
+// labels of the rows' own still come first.
 func (v Verdicts) BorrowedRate(other OtherRun) (Rate, error) {
 	r, own := Rate{Judged: v.Judged(), Basis: AsJudged}, v.Calibration()
+	if own.Enough() && RulesOf(v.Rows) != FirstRules {
+		return v.Rate(nil)
+	}
 	err := r.borrow(v, &own, &other)
 	return r, err
 }

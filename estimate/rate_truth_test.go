@@ -168,3 +168,18 @@ func TestAMeanOfFewClustersHasNoInterval(t *testing.T) {
 		t.Errorf("an empty cluster counted: %v", got)
 	}
 }
+
+func TestOwnLabelsOutrankALenderThatTheyContradict(t *testing.T) {
+	for _, labels := range []int{25, 60} {
+		wantCovered(t, 30, 0.3, func(r *rand.Rand) stats.Estimate {
+			lender, lenient := newJudgedRun(r, 500, 0.7, 0.95, 0.9), newJudgedRun(r, 300, 0.3, 0.95, 0.2)
+			lender.labelFirst(200)
+			lenient.labelFirst(labels)
+			rate, err := lenient.BorrowedRate(estimate.OtherRun{Calibration: lender.Calibration()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return *rate.Corrected
+		})
+	}
+}

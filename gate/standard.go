@@ -72,5 +72,5 @@ func (r *unitRun) rate(correction Correction) (estimate.Rate, error) {
 	if err != nil {
 		return estimate.Rate{}, err
 	}
-	return r.verdicts.BorrowedRate(estimate.OtherRun{Calibration: by, Arm: "another run"})
+	return r.readVerdicts(OwnLabels).BorrowedRate(estimate.OtherRun{Calibration: by, Arm: "another run"})
 }

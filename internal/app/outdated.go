@@ -43,3 +43,11 @@ func (a *App) freshness(ctx context.Context, runs ...Run) (f Freshness) {
 	}
 	return f
 }
+
+// startFreshness is [App.freshness] beside other work, since it may read the data files.
+// The caller must call what it returns.
+func (a *App) startFreshness(ctx context.Context, runs ...Run) (wait func() Freshness) {
+	found := make(chan Freshness, 1)
+	go func() { found <- a.freshness(ctx, runs...) }()
+	return func() Freshness { return <-found }
+}

@@ -25,8 +25,9 @@ func (a *App) Report(ctx context.Context, selection Selection) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	freshness := a.startFreshness(ctx, runs...)
 	result, err := a.reportOn(ctx, runs, filter)
-	result.Freshness = a.freshness(ctx, runs...)
+	result.Freshness = freshness()
 	return result, err
 }
 

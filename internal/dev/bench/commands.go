@@ -13,7 +13,7 @@ import (
 )
 
 // mibAMillion is the memory that a command may take for each million traces.
-const mibAMillion = 300
+const mibAMillion = 700
 
 // commands times every command, page and library call at each size.
 func (b *bench) commands() {

@@ -4,7 +4,7 @@ ALTER TABLE executions ADD COLUMN facts BIGINT NOT NULL DEFAULT 1;
 
 -- The few executions that leaked a secret (evidence.FactsOfLeak), so that a
 -- report finds them without reading the rest.
-CREATE INDEX executions_leaked ON executions (id) WHERE (facts & 48) <> 0;
+CREATE INDEX executions_leaked ON executions (id) WHERE (facts & 192) <> 0;
 
 -- Executions that planning no longer finds, with the place that each had. The
 -- runs that hold one keep it.

@@ -41,8 +41,8 @@ func (s *Sample) Tuned() bool {
 	return s != nil && slices.ContainsFunc(s.Strata, func(number uint16) bool { return number>>frozenShift != 0 })
 }
 
-// mayBeTunedOn reports whether a row has a label that the judge may have been fitted to.
-func (s *Sample) mayBeTunedOn(row int) bool {
+// MayBeTunedOn reports whether a row has a label that the judge may have been fitted to.
+func (s *Sample) MayBeTunedOn(row int) bool {
 	_, first := s.stratumOf(row)
 	return first != 0 && s.Labels[row] != 0 && (s.Unseen == nil || !s.Unseen[row])
 }
@@ -71,7 +71,7 @@ func (v Verdicts) JudgeCalibration() Calibration {
 			strata = append(strata, splitStratum{})
 		}
 		part := &strata[number][verdict-evidence.Pass]
-		if v.Sample.mayBeTunedOn(row) {
+		if v.Sample.MayBeTunedOn(row) {
 			part.tunedOn++
 			c.TunedOn++
 		} else {

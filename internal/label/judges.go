@@ -24,7 +24,9 @@ type JudgeComparison struct {
 	Run       string              `json:"run"`
 	Criterion string              `json:"criterion"`
 	Labels    estimate.LabelsUsed `json:"labels"`
-	Judges    []JudgeResult       `json:"judges"`
+	// TunedOn counts the labels that are left out, as the run's judge may have been tuned on them.
+	TunedOn int           `json:"tuned_on,omitzero"`
+	Judges  []JudgeResult `json:"judges"`
 	// Disagreements are the first of the dev split's DevDisagreements, where some
 	// judge differs from the label. Other splits are not shown, so that fixing
 	// these leaves them held out.
@@ -89,6 +91,8 @@ func (j Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.
 		Arm: t.Run.Manifest.Arm, Run: t.Run.Name, Criterion: c.Name(),
 		Labels: estimate.LabelsUsed{Count: len(rows), Source: c.Sample.Source, Labeller: c.Sample.Labeller},
 	}
+	result.TunedOn = sampling.JudgeCalibrationOf(t, c).TunedOn
+	result.Labels.Count -= result.TunedOn
 	if len(names) == 0 {
 		names = j.judgeNames()
 	}
@@ -175,9 +179,11 @@ func agreementOf(t *results.Table, c *results.CriterionColumn, rows []int32, opi
 		measured := sampling.JudgeCalibrationOf(t, &rejudged)
 		return measured.Agreement()
 	}
-	items := make([]stats.Judged, len(rows))
+	var items []stats.Judged
 	for i, row := range rows {
-		items[i] = stats.Judged{Verdict: statsOutcome(opinions[i].Outcome), Label: statsOutcome(c.Sample.Labels[row]), Weight: weight(row)}
+		if !c.Sample.MayBeTunedOn(int(row)) {
+			items = append(items, stats.Judged{Verdict: statsOutcome(opinions[i].Outcome), Label: statsOutcome(c.Sample.Labels[row]), Weight: weight(row)})
+		}
 	}
 	return stats.WeightedAgreement(items), nil
 }
@@ -196,7 +202,7 @@ func statsOutcome(o evidence.Outcome) stats.Outcome {
 func reliabilityOf(t *results.Table, c *results.CriterionColumn, rows []int32, opinions []runner.Opinion, weight func(int32) float64) (*stats.Calibration, error) {
 	var forecasts []stats.Forecast
 	for i, row := range rows {
-		if p, label := opinions[i].Probability, c.Sample.Labels[row]; p != nil && label.Decided() {
+		if p, label := opinions[i].Probability, c.Sample.Labels[row]; p != nil && label.Decided() && !c.Sample.MayBeTunedOn(int(row)) {
 			forecasts = append(forecasts, stats.Forecast{
 				Probability: *p, Passed: label == evidence.Pass, Weight: weight(row), Group: strconv.Itoa(int(t.Rows[row].Cluster)),
 			})

@@ -105,6 +105,9 @@ func JudgeComparison(p *Page, c label.JudgeComparison) {
 	p.Gap()
 	p.Table(table)
 	p.Note(Faint, "On the traces of %s, labelled by %s. Where intervals overlap, the order may be chance.", c.Arm, c.Labels.Labeller)
+	if c.TunedOn > 0 {
+		p.Note(Faint, "Left out are %s that the run's judge may have been tuned on.", Plural(c.TunedOn, "label"))
+	}
 	if c.SpentUSD > 0 {
 		p.Note(Faint, "This comparison spent %s.", Money(c.SpentUSD))
 	}

@@ -60,7 +60,9 @@ func (v Verdicts) EqualLabelled(labels int, by *OtherRun) (Equal, error) {
 	}
 	rows := float64(v.Rows.Len())
 	e := Equal{Level: best.Point, Labels: min(labels, v.Rows.Len())}
-	unexplained := e.Level * (1 - e.Level)
+	// Labels that all agree still leave doubt, so the rate is drawn in by two of each kind.
+	padded := (e.Level*float64(e.Labels) + 2) / float64(e.Labels+4)
+	unexplained := padded * (1 - padded)
 	byCases := unexplained / rows
 	if rate.Judged.Defined() {
 		byCases = stats.VarianceOf(rate.Judged)

@@ -47,7 +47,7 @@ func TestNewReportsNameTheirRules(t *testing.T) {
 
 	report.Rules++
 	_, err := verify(must(report.Encode()), gate.VerifyOptions{})
-	if err == nil || isRefusal(err) || !strings.Contains(err.Error(), "a later assay") {
+	if !isRefusal(err) || !strings.Contains(err.Error(), "a later assay") {
 		t.Errorf("with later rules: %v", err)
 	}
 }

@@ -123,7 +123,7 @@ func verifyReport(data []byte, options VerifyOptions) (*Report, error) {
 		return nil, &VerificationError{unreadable("report", data, err)}
 	}
 	if stored.Rules > estimate.CurrentRules {
-		return nil, fmt.Errorf("the report was made by version %d of the rules, and this assay knows them up to version %d: verify it with a later assay",
+		return nil, failed("the report names version %d of the rules, and this assay knows them up to version %d: verify it with a later assay",
 			stored.Rules, estimate.CurrentRules)
 	}
 	if stored.Rules != 0 && stored.Rules <= estimate.FirstRules {

@@ -92,6 +92,9 @@ func (f *File) foresee(ctx context.Context, at Place, now *Bound) (*Outlook, []s
 	outlook.Chance = all.Chance(1, 1)
 	if cases, labels, ok := all.Growth(float64(outlook.Cases) / float64(max(outlook.Labels, 1))); ok {
 		outlook.CasesNeeded, outlook.LabelsNeeded = grown(outlook.Cases, cases), grown(outlook.Labels, labels)
+		if outlook.Labels > 0 {
+			outlook.LabelsNeeded = max(outlook.LabelsNeeded, min(stats.MinLabels, outlook.CasesNeeded))
+		}
 	}
 	return outlook, p.warnings, nil
 }

@@ -30,7 +30,7 @@ func drawOutlook(p *Page, o *contract.Outlook) {
 	switch {
 	case o.Chance >= stats.Power:
 	case o.CasesNeeded == 0:
-		p.Note(Caution, "No number of cases or labels would make that %s: a threshold or a margin leaves the baseline itself no room.", chance(stats.Power))
+		p.Note(Caution, "No number of cases or labels would make that %s: the baseline's own results, with any UNKNOWNs against it, leave no room.", chance(stats.Power))
 	default:
 		p.Note(Caution, "It would take about %s to make that %s.", sizes(o.CasesNeeded, o.LabelsNeeded), chance(stats.Power))
 	}

@@ -67,6 +67,10 @@ func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 		if p.LabellersDiffer {
 			filled = filled.Spanning(seen)
 		}
+		// Filling adds cases, which must not make the claim easier than a comparison finds it.
+		if p.IsRate() && p.Rules() > FirstRules {
+			filled.Difference.Low, filled.Floor = min(filled.Difference.Low, seen.Difference.Low), min(filled.Floor, seen.Difference.Low)
+		}
 	}
 	if err != nil {
 		return n, err

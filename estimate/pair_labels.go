@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -42,7 +44,7 @@ func (v *Verdicts) classOf(row int32) drawClass {
 
 // overlap finds the pairs that both runs' own samples happened to label. Among
 // pairs whose rows had the same chances of a label, they are a random sample too.
-// A case's repeats are paired in order. It is nil unless both runs have a sample.
+// It is nil unless both runs have a sample.
 func (l *Layout) overlap(criterion string) *stats.PairedSample {
 	a, b := l.runs[0].Verdicts(criterion), l.runs[1].Verdicts(criterion)
 	if a.Sample == nil || b.Sample == nil {
@@ -54,28 +56,69 @@ func (l *Layout) overlap(criterion string) *stats.PairedSample {
 	}
 	places, firstRules := map[key]int{}, l.Rules() == FirstRules
 	sample := &stats.PairedSample{Differences: make([]stats.Cluster, l.Clusters)}
-	for i, g := range l.ClusterOf {
-		x, y := l.Spans[0][i], l.Spans[1][i]
-		for ra, rb := x.First, y.First; ra < x.End && rb < y.End; ra, rb = ra+1, rb+1 {
-			verdict, gain := PairVerdict(a.FirstVerdict(int(ra)), b.FirstVerdict(int(rb)))
-			if verdict == 0 {
-				continue
-			}
-			k := key{verdict, a.classOf(ra), b.classOf(rb)}
-			if _, seen := places[k]; !seen {
-				places[k], sample.Strata = len(sample.Strata), append(sample.Strata, stats.PairStratum{Verdict: verdict})
-			}
-			stratum := &sample.Strata[places[k]]
-			stratum.Size++
-			CountLabels(stratum, a.drawnLabel(int(ra)), b.drawnLabel(int(rb)))
-			if firstRules {
-				stratum.Open = stats.OpenPairs{} // they left out a pair with an unknown label
-			}
-			sample.Differences[g].Total += gain
-			sample.Differences[g].Size++
+	for pair := range l.rowPairs(a, b) {
+		verdict, gain := PairVerdict(a.FirstVerdict(int(pair.a)), b.FirstVerdict(int(pair.b)))
+		if verdict == 0 {
+			continue
 		}
+		k := key{verdict, a.classOf(pair.a), b.classOf(pair.b)}
+		if _, seen := places[k]; !seen {
+			places[k], sample.Strata = len(sample.Strata), append(sample.Strata, stats.PairStratum{Verdict: verdict})
+		}
+		stratum := &sample.Strata[places[k]]
+		stratum.Size++
+		CountLabels(stratum, a.drawnLabel(int(pair.a)), b.drawnLabel(int(pair.b)))
+		if firstRules {
+			stratum.Open = stats.OpenPairs{} // they left out a pair with an unknown label
+		}
+		sample.Differences[pair.cluster].Total += gain
+		sample.Differences[pair.cluster].Size++
 	}
 	return sample
+}
+
+// judgedDifferences returns the Differences of a [stats.PairedSample] of the first two runs.
+func (l *Layout) judgedDifferences(criterion string) []stats.Cluster {
+	a, b := l.runs[0].Verdicts(criterion), l.runs[1].Verdicts(criterion)
+	clusters := make([]stats.Cluster, l.Clusters)
+	for pair := range l.rowPairs(a, b) {
+		_, gain := PairVerdict(a.Outcomes[pair.a], b.Outcomes[pair.b])
+		clusters[pair.cluster].Total += gain
+		clusters[pair.cluster].Size++
+	}
+	return clusters
+}
+
+// rowPair is a row of each of two runs, on one case.
+type rowPair struct{ a, b, cluster int32 }
+
+// rowPairs pairs the answered rows of each case in the first two runs. A case's repeats
+// and duplicates go in the order of their traces, the only one that a gate's table keeps.
+func (l *Layout) rowPairs(a, b Verdicts) iter.Seq[rowPair] {
+	return func(yield func(rowPair) bool) {
+		var x, y []int32
+		for i, cluster := range l.ClusterOf {
+			x, y = l.appendAnswered(x[:0], 0, i, a), l.appendAnswered(y[:0], 1, i, b)
+			for n := range min(len(x), len(y)) {
+				if !yield(rowPair{x[n], y[n], cluster}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// appendAnswered adds to an empty list the answered rows of run k for case i, in the order of their traces.
+func (l *Layout) appendAnswered(rows []int32, k, i int, v Verdicts) []int32 {
+	for row := l.Spans[k][i].First; row < l.Spans[k][i].End; row++ {
+		if Answered(v.Outcomes[row]) {
+			rows = append(rows, row)
+		}
+	}
+	if run, ok := l.runs[k].(Traced); ok {
+		slices.SortStableFunc(rows, func(x, y int32) int { return cmp.Compare(run.TraceOf(int(x)), run.TraceOf(int(y))) })
+	}
+	return rows
 }
 
 // PairVerdict says how b did against a, and what it gained. It is zero if either

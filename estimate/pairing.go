@@ -84,8 +84,11 @@ func (p *Pairing) labelTests(drawn *PairLabels) (tests []labelTest, _ error) {
 		tests = append(tests, labelTest{trial: p.bySample(*overlap), source: p.Source, alike: alike, sample: overlap, labelled: p.labelled})
 	}
 	if drawn != nil {
-		labels := drawn.Labels
-		test := labelTest{trial: p.bySample(drawn.Sample), source: labels.Source, alike: !drawn.LabellersDiffer, sample: &drawn.Sample, labelled: labels.Count}
+		labels, sample := drawn.Labels, drawn.Sample
+		if p.Rules() > FirstRules {
+			sample.Differences = p.judgedDifferences(p.Criterion)
+		}
+		test := labelTest{trial: p.bySample(sample), source: labels.Source, alike: !drawn.LabellersDiffer, sample: &sample, labelled: labels.Count}
 		place := len(tests)
 		if labels.Count >= p.labelled {
 			p.sample, p.labelled, place = test.sample, test.labelled, 0

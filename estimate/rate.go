@@ -280,11 +280,19 @@ func (v Verdicts) ofAllRows(decided stats.Estimate) stats.Estimate {
 	if RulesOf(v.Rows) == FirstRules {
 		return v.withFailures(decided)
 	}
-	rate, counts := v.withFailures(decided), v.tally().Counts()
-	if counts.Unknown > 0 {
-		unknown := float64(counts.Unknown) / float64(counts.Total())
-		rate.Low, rate.High, rate.UnknownRate = rate.Low*(1-unknown), rate.High*(1-unknown)+unknown, unknown
+	counts := v.tally().Counts()
+	if counts.Unknown == 0 {
+		return v.withFailures(decided)
 	}
+	// Failures are a share of the decided rows, since the UNKNOWN ones are added last.
+	v.Outcomes = slices.Clone(v.Outcomes)
+	for row, outcome := range v.Outcomes {
+		if outcome == evidence.Unknown {
+			v.Outcomes[row] = evidence.NotApplicable
+		}
+	}
+	rate, unknown := v.withFailures(decided), float64(counts.Unknown)/float64(counts.Total())
+	rate.Low, rate.High, rate.UnknownRate = rate.Low*(1-unknown), rate.High*(1-unknown)+unknown, unknown
 	return rate
 }
 

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
@@ -114,36 +113,4 @@ func addFamily(c *summary.Comparison, l *layout, measures []Measure, options Opt
 		}
 	}
 	return nil
-}
-
-// slices tests each tag that B's items have.
-func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
-	tagged := map[string][]int32{}
-	for i, s := range p.Spans[1] {
-		for row := s.First; p.InAll(i) && row < s.End; row++ {
-			for _, tag := range l.tables[1].Rows[row].Tags {
-				if cases := tagged[tag]; len(cases) == 0 || cases[len(cases)-1] != int32(i) {
-					tagged[tag] = append(cases, int32(i))
-				}
-			}
-		}
-	}
-	var parts []estimate.Slice
-	var trials []estimate.Trial
-	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
-		part := estimate.Slice{Tag: tag}
-		for _, i := range tagged[tag] {
-			if p.Shared[i] {
-				estimate.CountPair(&part.Pairs, p.Gain(0, 1, int(i)))
-			}
-		}
-		if part.Total() > 0 {
-			parts, trials = append(parts, part), append(trials, p.Between(0, 1, tagged[tag]))
-		}
-	}
-	tests, err := estimate.Holm(trials)
-	for n, test := range tests {
-		parts[n].Test = p.TestOf(test)
-	}
-	return parts, err
 }

@@ -1,11 +1,13 @@
 // Validation measures how often the intervals of package stats hold the truth,
-// on seeded synthetic data, and prints the tables of docs/methods.md. It exits
-// with 1 if an estimator misses its mark.
+// on seeded synthetic data, and prints the tables of docs/methods.md. With
+// -workflows it measures whole workflows instead, through package app. It exits
+// with 1 on a miss.
 //
-//	go run ./internal/dev/validation [-cells] [-only TEXT] [-seed N]
+//	go run ./internal/dev/validation [-cells | -workflows [-projects N]] [-only TEXT] [-seed N]
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -17,9 +19,17 @@ func main() {
 	cells := flag.Bool("cells", false, "print every cell, not a summary")
 	only := flag.String("only", "", "run only the rows whose name contains this text")
 	seed := flag.Uint64("seed", 1, "the seed of the synthetic data")
+	whole := flag.Bool("workflows", false, "measure the workflows, not the estimators")
+	projects := flag.Int("projects", 50, "the projects in which to play each workflow")
 	flag.Parse()
 
-	report, misses := validate(*only, *cells, *seed)
+	var report string
+	var misses []string
+	if *whole {
+		report, misses = validateWorkflows(context.Background(), *only, max(*projects, 1), *seed)
+	} else {
+		report, misses = validate(*only, *cells, *seed)
+	}
 	fmt.Print(report)
 	for _, miss := range misses {
 		fmt.Fprintln(os.Stderr, "missed:", miss)
@@ -66,6 +76,26 @@ func validate(only string, everyCell bool, seed uint64) (report string, misses [
 		header = []string{"Estimator", "Cell", "Runs answered", "Coverage", "Mean width"}
 	}
 	return table(header, coverage) + table([]string{"Setting", "Measured", "Target"}, planning), misses
+}
+
+func validateWorkflows(ctx context.Context, only string, projects int, seed uint64) (report string, misses []string) {
+	var rows []string
+	for _, w := range workflows() {
+		if !strings.Contains(w.name, only) {
+			continue
+		}
+		shown := w.name
+		for _, t := range w.run(ctx, projects, seed) {
+			rows, shown = append(rows, t.row(shown)), ""
+			if !t.met(0) {
+				misses = append(misses, fmt.Sprintf("%s: %s", w.name, t))
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return "", []string{fmt.Sprintf("no workflow's name contains %q", only)}
+	}
+	return table([]string{"Workflow", "How often", "Runs", "Measured", "Target", "Mean width"}, rows), misses
 }
 
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

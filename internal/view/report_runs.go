@@ -144,7 +144,8 @@ func remarkOnRun(notes *remarks, a arm) {
 		notes.add(a.name, Faint, Plural(a.Usage.Unmetered, "call")+" had no known price: unmetered, not free.")
 	}
 	if a.Clusters > 0 && a.Clusters < stats.FewClusters {
-		notes.add(a.name, Caution, "With only "+Plural(a.Clusters, "independent case")+" the intervals say little: add cases.")
+		size := sampleSize{a.Cases, a.Clusters}
+		notes.add(a.name, Caution, "With only "+size.independent()+" the intervals say little: add "+size.unit()+"s.")
 	}
 	for _, note := range Remarks(Plain, a.Notices...) {
 		notes.addRemark(a.name, note)

@@ -24,6 +24,7 @@ var builtinKinds = []Kind{
 	{"draw", bodies(store.AllDraws[sampling.Draw]), reads(sampling.PutDraw)},
 	{"sheet", bodies(store.AllSheets[layout]), reads(putLayout)},
 	{"sighting", sightingFacts, reads(sampling.PutSighting)},
+	{"unreturned item", unreturnedFacts, reads((*store.Tx).PutUnreturned)},
 	{"calibration", bodies(store.AllCalibrations[sampling.SavedCalibration]), reads(sampling.PutCalibration)},
 }
 
@@ -68,6 +69,14 @@ func sightingFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, 
 	all, err := store.AllSightings[sampling.Sighting](ctx, st)
 	for _, s := range all {
 		facts = append(facts, Fact{s.Labeller, s})
+	}
+	return facts, err
+}
+
+func unreturnedFacts(ctx context.Context, st *store.Store, _ bool) (facts []Fact, _ error) {
+	all, err := st.AllUnreturned(ctx)
+	for _, u := range all {
+		facts = append(facts, Fact{Body: u})
 	}
 	return facts, err
 }

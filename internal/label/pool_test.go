@@ -5,9 +5,12 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
 )
 
 func (w *workbench) runSample(arm string, cases int) store.Run {
@@ -35,5 +38,21 @@ func TestASamplesLabelsSpeakForTheRestOfItsCases(t *testing.T) {
 	// Cases that are added later were never in the draw.
 	if grown := w.rate(w.eval("alpha", 1500, usual)); grown.Best().Width() < 0.33 {
 		t.Errorf("with a third of the cases new, the rate is %v", grown.Best())
+	}
+}
+
+func TestASamplesPairsSpeakForTheRestOfItsCases(t *testing.T) {
+	w, ctx := newWorkbench(t), t.Context()
+	alpha := w.eval("alpha", 1000, usual)
+	beta := w.eval("beta", 1000, func(i int) row { r := usual(i); r.wording = " now"; return r })
+	sample := w.runSample("beta", 100)
+	q := testenv.Must(label.Open(ctx, sampling.NewStore(w.store, nil), label.Options{Run: alpha, Versus: &sample}))
+	testenv.Must(q.AnswerBy(ctx, label.Request{By: rule, N: 120}, byPrefix))
+	width := func(a, b store.Run) float64 {
+		pairs := testenv.Must(sampling.LabelledPairs(ctx, w.store, w.table(a), w.table(b), "correct"))
+		return testenv.Must(stats.CompareCorrected(pairs.Sample, stats.DefaultAlpha)).Difference.Width()
+	}
+	if before, after := width(alpha, sample), width(beta, alpha); after > 1.2*before {
+		t.Errorf("the width is %.3f on the sample, and %.3f on the whole", before, after)
 	}
 }

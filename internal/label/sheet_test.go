@@ -169,12 +169,8 @@ func TestAHalfDoneSheetOfPairsCounts(t *testing.T) {
 	}
 }
 
-func TestLabelsSavedWithoutSightingsCount(t *testing.T) {
-	w := newWorkbench(t)
-	run := w.eval("alpha", 200, func(i int) row { return row{right: i%3 > 0, first: true} })
-	w.label(run, 40)
-	lost := w.sheet(run, label.Request{N: 20})
-	files := w.save(false)
+// asFirstRelease takes from saved files what that release did not write.
+func asFirstRelease(files map[string]string) map[string]string {
 	for name, content := range files {
 		var kept []string
 		for line := range strings.Lines(content) {
@@ -187,9 +183,36 @@ func TestLabelsSavedWithoutSightingsCount(t *testing.T) {
 		}
 		files[name] = strings.Join(kept, "")
 	}
-	old := checkout(t, files)
+	return files
+}
+
+func TestLabelsSavedWithoutSightingsCount(t *testing.T) {
+	w := newWorkbench(t)
+	run := w.eval("alpha", 200, func(i int) row { return row{right: i%3 > 0, first: true} })
+	w.label(run, 40)
+	lost := w.sheet(run, label.Request{N: 20})
+	old := checkout(t, asFirstRelease(w.save(false)))
 	run = old.eval("alpha", 200, func(i int) row { return row{right: i%3 > 0, first: true} })
 	old.wantSample(run, 40, 0)
 	old.read(bo, answered(lost, 10, 4))
 	old.wantSample(run, 51, 2)
+}
+
+func TestAGapInTheFirstReleaseIsASkipUnlessNothingCameBack(t *testing.T) {
+	alike := func(i int) row { return row{right: i%3 > 0, first: true} }
+	w := newWorkbench(t)
+	run := w.eval("alpha", 200, alike)
+	lost := w.sheet(run, label.Request{N: 20})
+	w.label(run, 40)
+	old := checkout(t, asFirstRelease(w.save(false)))
+	old.wantSample(old.eval("alpha", 200, alike), 60, 20)
+
+	testenv.Check(t, w.store.Write(func(tx *store.Tx) error {
+		return tx.Exec(`INSERT INTO unreturned SELECT hash, criterion FROM handouts WHERE hash NOT IN (SELECT hash FROM labels)`)
+	}))
+	old = checkout(t, asFirstRelease(w.save(false)))
+	run = old.eval("alpha", 200, alike)
+	old.wantSample(run, 40, 0)
+	old.read(bo, answered(lost, 20, 4))
+	old.wantSample(run, 60, 1)
 }

@@ -135,7 +135,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 // A table that is added later must be erased, or be listed here as holding no case's text.
 func TestEveryTableIsAccountedFor(t *testing.T) {
 	noText := strings.Fields(`schema_versions cases datasets dataset_items imports import_rows behaviours traces executions criteria gradings
-		labels runs run_rows test_reads frames frame_members draws handouts sightings sheets calibrations saved_files bases reviews replays gates tombstones analysis_events tokens
+		labels runs run_rows test_reads frames frame_members draws handouts sightings sheets unreturned calibrations saved_files bases reviews replays gates tombstones analysis_events tokens
 		set_aside redone_results rejudgings generations loaded_files last_old_execution revisions`)
 	st := testenv.Must(store.OpenSQLite(t.Context(), t.TempDir()))
 	defer st.Close()

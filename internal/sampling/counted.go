@@ -127,8 +127,11 @@ func (v *Votes) statesOf(lane *Stratum, source evidence.Source) (draws []*Draw, 
 		}
 	}
 	// The first release kept no sightings, so a gap among its answers may be a skip.
-	for i := range firstRelease {
-		states[i] = seen
+	for i, draw := range draws[:firstRelease] {
+		unreturned := slices.ContainsFunc(draw.Keys, func(key evidence.ID) bool { return v.seen.unreturned[key] })
+		if states[i] == unseen && !unreturned || states[i] == free && !draw.Free {
+			states[i] = seen
+		}
 	}
 	return draws, states
 }

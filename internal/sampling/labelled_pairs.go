@@ -106,7 +106,11 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	p.LabellersDiffer = !d.labelledAlike(counted)
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
+	pooled := d.Pools()
 	enter := func(lane int, verdict stats.PairVerdict) *stats.PairStratum {
+		if pooled {
+			lane = 0
+		}
 		h := &strata[lane*verdicts+int(verdict)-1]
 		h.Verdict, h.Size = verdict, h.Size+1
 		return h

@@ -11,28 +11,35 @@ import (
 // labels speak for rows that no frame holds yet. That needs the same dataset, behaviour
 // and verdicts, and frames without flags, which the rest would lack.
 
-// population identifies all that the first side's run is, or is a random sample of.
+// population identifies all that the runs are, or are random samples of, in either order.
 func (d *Design) population() evidence.ID {
-	side := d.Sides[0]
-	m := side.Run.Manifest
-	return evidence.Hash("population", []any{m.DatasetDigest, m.Split, m.Repeats, m.Behaviour, side.Column.JudgeID})
+	var sides []string
+	for _, side := range d.Sides {
+		m := side.Run.Manifest
+		sides = append(sides, evidence.Hash("population", []any{m.DatasetDigest, m.Split, m.Repeats, m.Behaviour, side.Column.JudgeID}).String())
+	}
+	slices.Sort(sides)
+	return evidence.Hash("populations", sides)
 }
 
-// Pools reports whether the rows that have no frame can be pooled with a random
-// sample's, or are such a sample.
+// Pools reports whether what has no frame can be pooled with a random sample's
+// frame, or is such a sample.
 func (d *Design) Pools() bool {
-	side := d.Sides[0]
-	if d.paired() {
-		return false
-	}
 	if len(d.Strata) == 0 {
-		return side.Run.Manifest.Sample > 0
+		return slices.ContainsFunc(d.Sides, func(side Side) bool { return side.Run.Manifest.Sample > 0 })
 	}
 	population := d.population()
-	return !slices.ContainsFunc(d.Strata, func(h *Stratum) bool {
-		return h.pool != population || slices.ContainsFunc(h.Slots, func(slot Slot) bool {
-			return stratumOf(side.Column.Outcomes[slot.Rows[0]], false) != h.Number
-		})
+	return !slices.ContainsFunc(d.Strata, func(h *Stratum) bool { return h.pool != population || d.verdictsChanged(h) })
+}
+
+// verdictsChanged reports whether a lane is no longer that of one verdict. The number of a
+// lane of pairs depends on which run came first, so its pairs are compared with each other.
+func (d *Design) verdictsChanged(h *Stratum) bool {
+	return slices.ContainsFunc(h.Slots, func(slot Slot) bool {
+		if d.paired() {
+			return d.pairVerdict(slot.Rows) != d.pairVerdict(h.Slots[0].Rows)
+		}
+		return stratumOf(d.Sides[0].Column.Outcomes[slot.Rows[0]], false) != h.Number
 	})
 }
 

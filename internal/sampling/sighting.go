@@ -36,7 +36,9 @@ type sightings struct {
 	places map[sourcePlace]bool
 	// skipped holds every key that was seen, and is true if it was ever skipped.
 	skipped map[sourceKey]bool
-	last    store.Row
+	// unreturned holds the keys that the first release handed out and never got back.
+	unreturned map[evidence.ID]bool
+	last       store.Row
 }
 
 type sourcePlace struct {
@@ -51,7 +53,14 @@ type sourceKey struct {
 
 func (s *sightings) refresh(ctx context.Context, st *store.Store, criterion evidence.ID) error {
 	if s.places == nil {
-		s.places, s.skipped = map[sourcePlace]bool{}, map[sourceKey]bool{}
+		keys, err := st.UnreturnedKeys(ctx, criterion)
+		if err != nil {
+			return err
+		}
+		s.places, s.skipped, s.unreturned = map[sourcePlace]bool{}, map[sourceKey]bool{}, map[evidence.ID]bool{}
+		for _, key := range keys {
+			s.unreturned[key] = true
+		}
 	}
 	for stored, err := range store.SightingsAfter[Sighting](ctx, st, criterion, s.last-rereadRows) {
 		if err != nil {

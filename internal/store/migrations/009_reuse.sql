@@ -83,3 +83,12 @@ CREATE TABLE sheets (
     hash {blob} NOT NULL UNIQUE,
     body {blob} NOT NULL
 );
+
+-- The label keys that were handed out in format 8 or earlier, to a sheet or a
+-- labeller that answered nothing. Nobody is taken to have seen them.
+CREATE TABLE unreturned (
+    hash      {blob} NOT NULL PRIMARY KEY,
+    criterion {blob} NOT NULL
+);
+INSERT INTO unreturned SELECT hash, criterion FROM handouts
+    WHERE holder NOT IN (SELECT h.holder FROM handouts h JOIN labels l ON l.hash = h.hash);

@@ -154,11 +154,23 @@ func (l *Layout) ownRates(verdictsOf func(run int) Verdicts) (rates []stats.Esti
 				v.Outcomes[row] = evidence.NotApplicable
 			}
 		}
-		rate, err := v.Rate(nil)
-		if err != nil || rate.Corrected == nil {
+		rate, err := v.ownRate()
+		if err != nil || rate == nil {
 			return nil, err
 		}
-		rates = append(rates, *rate.Corrected)
+		rates = append(rates, *rate)
 	}
 	return rates, nil
+}
+
+// ownRate is the corrected estimate of [Verdicts.Rate] without borrowing, or nil. It does
+// not measure the judge unless it must, since a ranking asks again for every pair of arms.
+func (v Verdicts) ownRate() (*stats.Estimate, error) {
+	named := v.Estimator == estimatorPPI || v.Estimator == estimatorRoganGladen
+	if own := v.Calibration(); own.Enough() && !named && !v.Exact && !v.Sample.Tuned() {
+		rate, err := v.correctedRate()
+		return &rate, err
+	}
+	rate, err := v.Rate(nil)
+	return rate.Corrected, err
 }

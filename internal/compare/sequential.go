@@ -16,7 +16,6 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
-	"github.com/assay-eval/assay/stats"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -44,8 +43,7 @@ type sequence struct {
 	gradings [2][]store.Row
 	// steps lists each cluster's cases, in a random order fixed in advance.
 	steps [][]int
-	test  *stats.Sequential
-	gains []stats.Cluster
+	stop  *stopping
 	taken int
 }
 
@@ -159,7 +157,7 @@ func newSequence(ctx context.Context, st *results.Store, jobs []*runner.Job, nam
 	}
 	seq.layout = newLayout(tables)
 	seq.shuffle(jobs[0].Run.Manifest.Seed)
-	seq.test = stats.NewSequential(len(seq.steps))
+	seq.stop = newStopping(len(seq.steps))
 	return seq, criterion, nil
 }
 
@@ -193,7 +191,7 @@ func (seq *sequence) caseKeys() [][]int64 {
 
 // take adds a finished cluster to the test.
 func (seq *sequence) take(ctx context.Context, step int) (enough bool, err error) {
-	var gain stats.Cluster
+	var gains clusterGains
 	for _, i := range seq.steps[step] {
 		var scores [2]estimate.Score
 		for k := range scores {
@@ -201,17 +199,10 @@ func (seq *sequence) take(ctx context.Context, step int) (enough bool, err error
 				return false, err
 			}
 		}
-		if scores[0].Known > 0 && scores[1].Known > 0 {
-			weight := seq.Weight(i)
-			gain.Total += float64(weight) * (scores[1].Mean() - scores[0].Mean())
-			gain.Size += weight
-		}
+		gains.add(scores[0], scores[1], seq.Weight(i))
 	}
 	seq.taken++
-	if gain.Size > 0 {
-		seq.gains = append(seq.gains, gain)
-	}
-	return seq.test.Add(gain)
+	return seq.stop.add(gains)
 }
 
 // stored reads an arm's score on a case.
@@ -226,30 +217,19 @@ func (seq *sequence) stored(ctx context.Context, k, i int) (s estimate.Score, _ 
 			}
 			verdicts = append(verdicts, outcome)
 		}
-		if value, state := estimate.ValueOf(results.AllOf(verdicts)); state == estimate.Known {
+		switch value, state := estimate.ValueOf(results.AllOf(verdicts)); state {
+		case estimate.Known:
 			s.Total, s.Known = s.Total+value, s.Known+1
+		case estimate.Unknown:
+			s.Unknown++
+		case estimate.Excluded:
 		}
 	}
 	return s, nil
 }
 
-// outcome is the test's result. Clusters without a verdict take nothing from the
-// budget, so a sequence that ran out of cases is replayed with the budget that it had.
-func (seq *sequence) outcome() (stats.Comparison, error) {
-	test := seq.test
-	if !test.Done() && seq.taken == len(seq.steps) {
-		test = stats.NewSequential(len(seq.gains))
-		for _, gain := range seq.gains {
-			if _, err := test.Add(gain); err != nil {
-				return stats.Comparison{}, err
-			}
-		}
-	}
-	return estimate.Trial(func(float64) (stats.Comparison, error) { return test.Result() }).At(stats.DefaultAlpha)
-}
-
 func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion string, options Options) (*Sequential, error) {
-	s := &Sequential{Budget: len(seq.ClusterOf), StoppedEarly: seq.test.Done() && seq.taken < len(seq.steps)}
+	s := &Sequential{Budget: len(seq.ClusterOf), StoppedEarly: seq.stop.early != nil}
 	used := map[int64]bool{}
 	for _, i := range slices.Concat(seq.steps[:seq.taken]...) {
 		used[seq.key(i)] = true
@@ -272,7 +252,7 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 	if err != nil {
 		return nil, err
 	}
-	test, err := seq.outcome()
+	test, err := seq.stop.result()
 	if err == nil {
 		test, err = p.Widen(test)
 	}

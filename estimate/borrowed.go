@@ -47,22 +47,22 @@ func (o *OtherRun) correct(verdicts stats.Tally, rules Rules) correction {
 
 // borrow sets the rate by another calibration, unless that cannot apply.
 func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
-	lender, borrower := other.Arm, "this run"
+	labelled, borrower := other.Arm, "this run"
 	if other.Whole {
-		lender, borrower = "the whole run", "these cases"
+		labelled, borrower = "the whole run", "these cases"
 	}
 	c := other.correct(v.toCorrect(own.Sample.Verdicts), RulesOf(v.Rows))
 	refusal, refused := errors.AsType[*stats.RefusalError](c.err)
 	switch {
 	case refused:
 		r.Refused = refusal.Reason == stats.UninformativeJudge
-		r.note("Refused, going by the labels of %s: %v.", lender, refusal)
+		r.note("Refused, going by the labels of %s: %v.", labelled, refusal)
 	case errors.Is(c.err, stats.ErrNoData): // every verdict is UNKNOWN
 	case c.err != nil:
 		return c.err
 	case c.tooLenient:
 		r.Refused = true
-		r.note("Refused, going by the labels of %s: the judge passes more of %s than it would if every output were right, so it does not err alike on both.", lender, borrower)
+		r.note("Refused, going by the labels of %s: the judge passes more of %s than it would if every output were right, so it does not err alike on both.", labelled, borrower)
 	default:
 		rate := r.heedOwnLabels(v, own, c.rate)
 		r.Corrected, r.Basis, r.Labels = new(v.ofAllRows(rate)), Borrowed, other.used()

@@ -181,7 +181,7 @@ func (c *candidate) borrow(ctx context.Context, others *sampling.Calibrations, r
 		return nil
 	}
 	// A slice or a difference may borrow from the whole of this very run.
-	calibration, err := others.Lender(ctx, c.Table, column)
+	calibration, err := others.ToBorrow(ctx, c.Table, column)
 	if err != nil {
 		return err
 	}

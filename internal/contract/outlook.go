@@ -177,12 +177,12 @@ func (p *preview) check(ctx context.Context, r gate.Requirement) (by *estimate.O
 	if p.latest != nil {
 		borrower.Manifest.Arm = p.latest.Manifest.Arm
 	}
-	loan, err := p.others.Find(ctx, borrower, judged[slices.IndexFunc(judged, fallible)])
+	found, err := p.others.Find(ctx, borrower, judged[slices.IndexFunc(judged, fallible)])
 	if err != nil {
 		return nil, false, err
 	}
-	if loan != nil {
-		by = &estimate.OtherRun{Calibration: loan.Calibration, Arm: loan.Run.Manifest.Arm}
+	if found != nil {
+		by = &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm}
 	}
 	if r.Correction != gate.Borrowed {
 		return by, true, nil

@@ -58,21 +58,21 @@ type commonSample struct {
 	request Request
 	queues  []*Queue
 	// slots has each queue's slots by their first side's row.
-	slots []map[int32]laneSlot
+	slots []map[int32]placedSlot
 	// asked holds the keys that were asked for, so that equal outputs are read once.
 	asked map[evidence.ID]bool
 }
 
-type laneSlot struct {
-	lane int
+type placedSlot struct {
+	stratum int
 	*sampling.Slot
 }
 
-func slotsByRow(d *sampling.Design) map[int32]laneSlot {
-	slots := map[int32]laneSlot{}
-	for lane, stratum := range d.Strata {
+func slotsByRow(d *sampling.Design) map[int32]placedSlot {
+	slots := map[int32]placedSlot{}
+	for number, stratum := range d.Strata {
 		for i := range stratum.Slots {
-			slots[stratum.Slots[i].Rows[0]] = laneSlot{lane, &stratum.Slots[i]}
+			slots[stratum.Slots[i].Rows[0]] = placedSlot{number, &stratum.Slots[i]}
 		}
 	}
 	return slots
@@ -131,8 +131,8 @@ func (c *commonSample) take(ctx context.Context, column int, rows []int) (slots 
 			continue
 		}
 		if slot.Draw == nil {
-			share := float64(d.strata[slot.lane].Size) / float64(q.design.Size())
-			err := d.takeSlot(ctx, slot.lane, slot.Slot, share)
+			share := float64(d.strata[slot.stratum].Size) / float64(q.design.Size())
+			err := d.takeSlot(ctx, slot.stratum, slot.Slot, share)
 			if errors.Is(err, store.ErrForgotten) {
 				continue
 			}

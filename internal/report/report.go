@@ -187,9 +187,9 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 
 // addSlices adds each tag's rates to the reports on the table's criteria.
 func addSlices(ctx context.Context, t *results.Table, reports []summary.CriterionReport, calibrations *sampling.Calibrations) error {
-	lenders := make([]func() (*estimate.OtherRun, error), len(t.Criteria))
+	borrowings := make([]func() (*estimate.OtherRun, error), len(t.Criteria))
 	for i, c := range t.Criteria {
-		lenders[i] = sampling.LenderOf(ctx, t, c, calibrations)
+		borrowings[i] = sampling.BorrowingFor(ctx, t, c, calibrations)
 	}
 	tagged := t.Slices()
 	verdicts := &results.Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
@@ -200,7 +200,7 @@ func addSlices(ctx context.Context, t *results.Table, reports []summary.Criterio
 			if cases == 0 {
 				continue
 			}
-			rate, err := part.VerdictsOf(c).Rate(lenders[i])
+			rate, err := part.VerdictsOf(c).Rate(borrowings[i])
 			if err != nil {
 				return fmt.Errorf("tag %s: %w", tag, err)
 			}

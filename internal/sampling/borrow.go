@@ -31,7 +31,7 @@ type RunCalibration struct {
 // serves one command or page, and is not safe for concurrent use.
 type Calibrations struct {
 	store  *results.Store
-	loans  map[instrument][]*RunCalibration
+	known  map[instrument][]*RunCalibration
 	logged map[*RunCalibration]bool
 }
 
@@ -43,12 +43,12 @@ func instrumentOf(c evidence.GradedCriterion) instrument {
 
 // NewCalibrations looks among all the runs of a store.
 func NewCalibrations(st *results.Store) *Calibrations {
-	return &Calibrations{store: st, loans: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
+	return &Calibrations{store: st, known: map[instrument][]*RunCalibration{}, logged: map[*RunCalibration]bool{}}
 }
 
-// Lender returns the calibration that the table, or a part of it, borrows if it has too
+// ToBorrow returns the calibration that the table, or a part of it, borrows if it has too
 // few labels of its own: that of its whole run, or else what [Calibrations.Find] returns.
-func (l *Calibrations) Lender(ctx context.Context, t *results.Table, c *results.CriterionColumn) (*RunCalibration, error) {
+func (l *Calibrations) ToBorrow(ctx context.Context, t *results.Table, c *results.CriterionColumn) (*RunCalibration, error) {
 	whole := t.Whole()
 	column := whole.Criterion(c.Name())
 	if column == nil || column.Sample == nil {
@@ -66,19 +66,19 @@ func (l *Calibrations) Lender(ctx context.Context, t *results.Table, c *results.
 // nil if none has enough labels. A judge errs most alike on runs of one arm, so the
 // arm's own latest labelled run comes first, and then the largest sample of any other.
 func (l *Calibrations) Find(ctx context.Context, borrower store.Run, c evidence.GradedCriterion) (*RunCalibration, error) {
-	loans, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
+	all, err := l.All(ctx, c.Criterion.ID(), c.JudgeID)
 	if err != nil {
 		return nil, err
 	}
 	var best *RunCalibration
-	ownArm := func(loan *RunCalibration) bool { return loan.Run.Manifest.Arm == borrower.Manifest.Arm }
-	for _, loan := range loans {
+	ownArm := func(other *RunCalibration) bool { return other.Run.Manifest.Arm == borrower.Manifest.Arm }
+	for _, each := range all {
 		switch {
-		case evidence.DifferingFile(c.Code, loan.Run.Manifest.InstrumentCode()) != "":
+		case evidence.DifferingFile(c.Code, each.Run.Manifest.InstrumentCode()) != "":
 			// The judge loads code that has changed since.
-		case loan.Run.Name != "" && loan.Run.Name == borrower.Name, loan.Labels < stats.MinLabels, !loan.Enough():
-		case best == nil, ownArm(loan) && (!ownArm(best) || loan.labelledMS > best.labelledMS):
-			best = loan
+		case each.Run.Name != "" && each.Run.Name == borrower.Name, each.Labels < stats.MinLabels, !each.Enough():
+		case best == nil, ownArm(each) && (!ownArm(best) || each.labelledMS > best.labelledMS):
+			best = each
 		}
 	}
 	if best == nil {
@@ -87,26 +87,26 @@ func (l *Calibrations) Find(ctx context.Context, borrower store.Run, c evidence.
 	return best, l.Use(ctx, best, "borrow calibration")
 }
 
-// Use logs, once, that a loan's test cases were read.
-func (l *Calibrations) Use(ctx context.Context, loan *RunCalibration, purpose string) error {
-	if l.logged[loan] {
+// Use logs, once, that a calibration's test cases were read.
+func (l *Calibrations) Use(ctx context.Context, used *RunCalibration, purpose string) error {
+	if l.logged[used] {
 		return nil
 	}
-	l.logged[loan] = true
-	return results.LogRead(ctx, l.store.Store, loan.Run, purpose, loan.testCases)
+	l.logged[used] = true
+	return results.LogRead(ctx, l.store.Store, used.Run, purpose, used.testCases)
 }
 
 // All returns every calibration of a judge on a criterion, the largest first.
 func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([]*RunCalibration, error) {
 	key := instrument{criterion, judge}
-	if loans, known := l.loans[key]; known {
-		return loans, nil
+	if all, known := l.known[key]; known {
+		return all, nil
 	}
 	frames, err := readFrames(ctx, l.store.Store, criterion)
 	if err != nil {
 		return nil, err
 	}
-	loans, err := l.ofRuns(ctx, key, frames)
+	all, err := l.ofRuns(ctx, key, frames)
 	if err != nil {
 		return nil, err
 	}
@@ -114,13 +114,13 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	if err != nil {
 		return nil, err
 	}
-	if loans = append(loans, ofFrames...); len(loans) > 0 {
+	if all = append(all, ofFrames...); len(all) > 0 {
 		last, err := l.store.LastLabelled(ctx, criterion)
 		if err != nil {
 			return nil, err
 		}
-		for _, loan := range loans {
-			loan.At = last
+		for _, each := range all {
+			each.At = last
 		}
 	}
 	saved, err := ReadCalibrations(ctx, l.store.Store, criterion)
@@ -129,14 +129,14 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	}
 	for _, s := range saved {
 		if s.Judge == judge {
-			loans = append(loans, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At, labelledMS: s.labelledMS(loans)})
+			all = append(all, &RunCalibration{Run: savedRun(s.Arm), Calibration: s.calibration(), At: s.At, labelledMS: s.labelledMS(all)})
 		}
 	}
-	slices.SortStableFunc(loans, func(a, b *RunCalibration) int {
+	slices.SortStableFunc(all, func(a, b *RunCalibration) int {
 		return cmp.Or(cmp.Compare(b.Labels, a.Labels), cmp.Compare(a.Run.Manifest.Arm, b.Run.Manifest.Arm))
 	})
-	l.loans[key] = loans
-	return loans, nil
+	l.known[key] = all
+	return all, nil
 }
 
 // labelledMS dates a saved calibration by the arm's last label before it was saved,
@@ -182,7 +182,7 @@ func (v *Votes) answeredMS(draw *Draw) (atMS int64) {
 
 func savedRun(arm string) store.Run { return store.Run{Manifest: evidence.Manifest{Arm: arm}} }
 
-func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
+func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []DrawnFrame) (all []*RunCalibration, err error) {
 	var votes *Votes
 	for _, f := range frames {
 		if f.Pairs || f.Judge != key.judge {
@@ -194,14 +194,14 @@ func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []Dr
 			}
 		}
 		if calibration := f.calibration(votes); calibration != nil {
-			loans = append(loans, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration, labelledMS: f.labelledMS(votes)})
+			all = append(all, &RunCalibration{Run: savedRun(f.Arm), Calibration: *calibration, labelledMS: f.labelledMS(votes)})
 		}
 	}
-	return loans, nil
+	return all, nil
 }
 
 // ofRuns reads the runs that may have a sample.
-func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (loans []*RunCalibration, err error) {
+func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (all []*RunCalibration, err error) {
 	runs, err := l.candidates(ctx, key, frames)
 	for _, run := range runs {
 		t, err := l.store.Whole(ctx, run)
@@ -214,11 +214,11 @@ func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []Draw
 			}
 			if calibration := JudgeCalibrationOf(t, c); calibration.Labels+calibration.TunedOn > 0 {
 				labelledMS := cmp.Or(c.LabelledMS, run.Created.UnixMilli())
-				loans = append(loans, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases(), labelledMS: labelledMS})
+				all = append(all, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases(), labelledMS: labelledMS})
 			}
 		}
 	}
-	return loans, err
+	return all, err
 }
 
 // Prepare finds the calibrations that a run with no sample of its own will ask for.

@@ -9,7 +9,7 @@ import (
 )
 
 // Counted is the draws that enter an estimate from one source's labels. They are
-// any part of a lane, and not only its beginning.
+// any part of a stratum, and not only its beginning.
 type Counted struct {
 	votes  *Votes
 	source evidence.Source
@@ -75,14 +75,14 @@ const (
 // or not, and one that nobody saw does not.
 //
 // Free answers are mostly of outputs that did not change, which are no fair sample.
-// So each counts only if the next draw of its lane that takes a labeller does, or
+// So each counts only if the next draw of its stratum that takes a labeller does, or
 // the last such draw if none follows. It then has the same chance as any other.
-func (v *Votes) Counted(lanes []*Stratum, source evidence.Source) Counted {
+func (v *Votes) Counted(strata []*Stratum, source evidence.Source) Counted {
 	c := Counted{votes: v, source: source, draws: map[*Draw]bool{}}
 	var anyUnseen, anySeen bool
 	var inFreeLanes []*Draw
-	for _, lane := range lanes {
-		draws, states := v.statesOf(lane, source)
+	for _, stratum := range strata {
+		draws, states := v.statesOf(stratum, source)
 		var frees []*Draw
 		last := free
 		for i, draw := range draws {
@@ -114,10 +114,10 @@ func (c Counted) add(draws []*Draw) {
 	}
 }
 
-// statesOf lists a lane's draws with their states.
-func (v *Votes) statesOf(lane *Stratum, source evidence.Source) (draws []*Draw, states []drawState) {
+// statesOf lists a stratum's draws with their states.
+func (v *Votes) statesOf(stratum *Stratum, source evidence.Source) (draws []*Draw, states []drawState) {
 	firstRelease := 0
-	for _, slot := range lane.Slots {
+	for _, slot := range stratum.Slots {
 		if slot.Draw == nil {
 			continue
 		}

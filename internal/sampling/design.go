@@ -52,10 +52,10 @@ type Stratum struct {
 	pool evidence.ID
 }
 
-// Flagged reports whether the lane holds doubtful verdicts.
+// Flagged reports whether the stratum holds doubtful verdicts.
 func (l *Stratum) Flagged() bool { return !l.Pairs && l.Number&Flagged != 0 }
 
-// Slot is one place in a lane.
+// Slot is one place in a stratum.
 type Slot struct {
 	Position int32
 	// Rows has the row of each side.
@@ -121,7 +121,7 @@ func (d *Design) listTraces() {
 	}
 }
 
-// addStrata adds the lanes of a frame that fits, over the units that have none yet.
+// addStrata adds the strata of a frame that fits, over the units that have none yet.
 func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 	matched, fits := f.match(d.units, d.framed)
 	if !fits {
@@ -132,8 +132,8 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 		drawn[[2]int{draw.Stratum, draw.Position}] = draw
 	}
 	id := f.ID()
-	for stratum, members := range f.shuffled() {
-		lane := &Stratum{Frame: id, Pairs: f.Pairs, Number: stratum, pool: f.Pool, Slots: make([]Slot, 0, len(members))}
+	for number, members := range f.shuffled() {
+		stratum := &Stratum{Frame: id, Pairs: f.Pairs, Number: number, pool: f.Pool, Slots: make([]Slot, 0, len(members))}
 		for position, m := range members {
 			u := matched[m]
 			if u < 0 {
@@ -141,7 +141,7 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 			}
 			d.framed[u] = true
 			slot := Slot{Position: int32(position), Rows: d.units[u].rows}
-			if draw := drawn[[2]int{stratum, position}]; draw != nil {
+			if draw := drawn[[2]int{number, position}]; draw != nil {
 				err := d.Take(ctx, &slot, draw)
 				if errors.Is(err, store.ErrForgotten) {
 					continue
@@ -153,11 +153,11 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
 			// What can no longer be shown can never be answered.
 			_, gone := slices.BinarySearch(d.forgotten, d.units[u].of)
 			if !gone || slices.ContainsFunc(sources[:], func(s evidence.Source) bool { return d.Votes.Answered(&slot, s) }) {
-				lane.Slots = append(lane.Slots, slot)
+				stratum.Slots = append(stratum.Slots, slot)
 			}
 		}
-		if len(lane.Slots) > 0 {
-			d.Strata = append(d.Strata, lane)
+		if len(stratum.Slots) > 0 {
+			d.Strata = append(d.Strata, stratum)
 		}
 	}
 	return nil
@@ -209,7 +209,7 @@ func (d *Design) Unframed() (rows []int32) {
 	return rows
 }
 
-// Freeze stores a frame of all that has none, and adds its lanes. For a single
+// Freeze stores a frame of all that has none, and adds its strata. For a single
 // run, flagged says which rows have a doubtful verdict; it must not look at labels.
 func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error {
 	s := d.Sides[0]

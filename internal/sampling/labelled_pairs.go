@@ -89,16 +89,16 @@ func countPair(pairs *stats.Pairs, verdict stats.PairVerdict) {
 	}
 }
 
-// commonestVerdict is the verdict of every pair in a lane, unless the runs were judged again.
-func (d *Design) commonestVerdict(lane *Stratum) stats.PairVerdict {
+// commonestVerdict is the verdict of every pair in a stratum, unless the runs were judged again.
+func (d *Design) commonestVerdict(stratum *Stratum) stats.PairVerdict {
 	var counts [stats.Undecided + 1]int
-	for _, slot := range lane.Slots {
+	for _, slot := range stratum.Slots {
 		counts[d.pairVerdict(slot.Rows)]++
 	}
 	return stats.PairVerdict(slices.Index(counts[:], slices.Max(counts[:])))
 }
 
-// pairLabels keeps each lane whole, even if the runs were judged again: a judge that was
+// pairLabels keeps each stratum whole, even if the runs were judged again: a judge that was
 // edited to fit the labelled pairs would part them from the pairs that they speak for.
 func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
 	counted := d.Votes.Counted(d.Strata, source)
@@ -107,18 +107,18 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	pooled := d.Pools()
-	enter := func(lane int, verdict stats.PairVerdict) *stats.PairStratum {
+	enter := func(number int, verdict stats.PairVerdict) *stats.PairStratum {
 		if pooled {
-			lane = 0
+			number = 0
 		}
-		h := &strata[lane*verdicts+int(verdict)-1]
+		h := &strata[number*verdicts+int(verdict)-1]
 		h.Verdict, h.Size = verdict, h.Size+1
 		return h
 	}
 	inLane := make([]bool, len(d.Sides[0].Rows))
-	for i, lane := range d.Strata {
-		verdict := d.commonestVerdict(lane)
-		for _, slot := range lane.Slots {
+	for i, stratum := range d.Strata {
+		verdict := d.commonestVerdict(stratum)
+		for _, slot := range stratum.Slots {
 			h := enter(i, verdict)
 			inLane[slot.Rows[0]] = true
 			if labels, counts := counted.Labels(slot); counts {
@@ -126,7 +126,7 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 			}
 		}
 	}
-	// No lane holds a pair that is newer than the frames, or was forgotten unlabelled.
+	// No stratum holds a pair that is newer than the frames, or was forgotten unlabelled.
 	for _, u := range d.units {
 		if !inLane[u.rows[0]] {
 			enter(len(d.Strata), d.pairVerdict(u.rows))

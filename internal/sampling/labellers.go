@@ -4,12 +4,12 @@ import (
 	"github.com/assay-eval/assay/estimate"
 )
 
-// workload counts who gave the labels of one side of the lanes' counted slots.
-func (c Counted) workload(lanes []*Stratum, side int) estimate.Workload {
+// workload counts who gave the labels of one side of the strata's counted slots.
+func (c Counted) workload(strata []*Stratum, side int) estimate.Workload {
 	w := estimate.Workload{}
 	var names []string
-	for _, lane := range lanes {
-		for _, slot := range lane.Slots {
+	for _, stratum := range strata {
+		for _, slot := range stratum.Slots {
 			if !c.draws[slot.Draw] {
 				continue
 			}

@@ -32,8 +32,8 @@ func (d *Design) Pools() bool {
 	return !slices.ContainsFunc(d.Strata, func(h *Stratum) bool { return h.pool != population || d.verdictsChanged(h) })
 }
 
-// verdictsChanged reports whether a lane is no longer that of one verdict. The number of a
-// lane of pairs depends on which run came first, so its pairs are compared with each other.
+// verdictsChanged reports whether a stratum is no longer that of one verdict. The number of a
+// stratum of pairs depends on which run came first, so its pairs are compared with each other.
 func (d *Design) verdictsChanged(h *Stratum) bool {
 	return slices.ContainsFunc(h.Slots, func(slot Slot) bool {
 		if d.paired() {

@@ -15,7 +15,7 @@ import (
 // RateOf estimates a criterion's pass rate, as [estimate.Verdicts.Rate] does. With nil
 // others it never borrows.
 func RateOf(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) (estimate.Rate, error) {
-	rate, err := t.VerdictsOf(c).Rate(LenderOf(ctx, t, c, others))
+	rate, err := t.VerdictsOf(c).Rate(BorrowingFor(ctx, t, c, others))
 	rate.LabelsSkipped = skippedRows(c)
 	if len(c.Parts) > 0 {
 		rate.Note = cmp.Or(rate.Note, noteOnAll(t, c))
@@ -36,14 +36,14 @@ func skippedRows(c *results.CriterionColumn) (skipped int) {
 	return skipped
 }
 
-// LenderOf returns what [estimate.Verdicts.Rate] needs to borrow for a table or any
+// BorrowingFor returns what [estimate.Verdicts.Rate] needs to borrow for a table or any
 // part of it. It looks for the calibration once, and is nil if others is.
-func LenderOf(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) func() (*estimate.OtherRun, error) {
+func BorrowingFor(ctx context.Context, t *results.Table, c *results.CriterionColumn, others *Calibrations) func() (*estimate.OtherRun, error) {
 	if others == nil {
 		return nil
 	}
 	return sync.OnceValues(func() (*estimate.OtherRun, error) {
-		found, err := others.Lender(ctx, t, c)
+		found, err := others.ToBorrow(ctx, t, c)
 		if found == nil {
 			return nil, err
 		}

@@ -92,8 +92,8 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}
-	for _, lane := range d.Strata {
-		for _, slot := range lane.Slots {
+	for _, stratum := range d.Strata {
+		for _, slot := range stratum.Slots {
 			if d.Votes.Answered(&slot, c.Sample.Source) {
 				c.Labels[slot.Rows[0]] = d.Votes.Outcome(slot.Draw.Keys[0], c.Sample.Source)
 			}
@@ -135,8 +135,8 @@ func (d *Design) sample(recorded *estimate.Sample, source evidence.Source) (s *e
 			s.Workload = counted.workload(d.Strata, 0)
 		}
 		s.Strata, s.Uniform = d.rowStrata()
-		for _, lane := range d.Strata {
-			for _, slot := range lane.Slots {
+		for _, stratum := range d.Strata {
+			for _, slot := range stratum.Slots {
 				s.Uniform = s.Uniform && (slot.Draw == nil || slot.Draw.Queue == UniformQueue)
 				if labels, counts := counted.Labels(slot); counts {
 					s.Labels[slot.Rows[0]] = labels[0]

@@ -109,24 +109,24 @@ func ReadCalibrations(ctx context.Context, st *store.Store, criterion evidence.I
 // answers. It is nil without labels.
 func (f DrawnFrame) calibration(votes *Votes) *estimate.Calibration {
 	sizes := f.sizes()
-	lanes, uniform := make([]*Stratum, maxStrata), true
-	for h := range lanes {
-		lanes[h] = &Stratum{}
+	drawn, uniform := make([]*Stratum, maxStrata), true
+	for h := range drawn {
+		drawn[h] = &Stratum{}
 	}
 	for _, draw := range f.Draws {
-		if lane := lanes[draw.Stratum]; draw.Position < sizes[draw.Stratum] {
+		if draw.Position < sizes[draw.Stratum] {
 			draw.Keys = []evidence.ID{draw.Asks[0].Key}
-			lane.Slots = append(lane.Slots, Slot{Draw: draw})
+			drawn[draw.Stratum].Slots = append(drawn[draw.Stratum].Slots, Slot{Draw: draw})
 		}
 		uniform = uniform && draw.Queue == UniformQueue
 	}
 	return bySource(func(source evidence.Source) (*estimate.Calibration, int) {
-		counted := votes.Counted(lanes, source)
+		counted := votes.Counted(drawn, source)
 		c := &estimate.Calibration{Uniform: uniform, Source: source, Labeller: counted.Labellers()}
 		c.Sample.Verdicts = f.Clusters.tally()
 		for h, verdict := range [maxStrata]stats.Outcome{stats.Fail, stats.Fail, stats.Pass, stats.Pass, stats.Unknown} {
 			stratum := stats.Stratum{Verdict: verdict, Size: sizes[h]}
-			for _, slot := range lanes[h].Slots {
+			for _, slot := range drawn[h].Slots {
 				if labels, counts := counted.Labels(slot); counts {
 					estimate.AddOutcome(&stratum.Labels, labels[0])
 				}

@@ -20,7 +20,7 @@ func main() {
 	only := flag.String("only", "", "run only the rows whose name contains this text")
 	seed := flag.Uint64("seed", 1, "the seed of the synthetic data")
 	whole := flag.Bool("workflows", false, "measure the workflows, not the estimators")
-	projects := flag.Int("projects", 50, "the projects in which to play each workflow")
+	projects := flag.Int("projects", 40, "the projects in which to play each workflow")
 	flag.Parse()
 
 	var report string

@@ -53,7 +53,7 @@ func pairsAndUnpairedLabels(s *simulation) {
 	for _, d := range s.differences() {
 		s.cover("With pairs by chance, the difference", &d.Difference, better.rate-old.rate)
 	}
-	s.label(scratch.Sheet{Arm: "old", Versus: "new", Rows: 40})
+	s.label(scratch.Sheet{Arm: "old", Versus: "new", Rows: 140})
 	for _, d := range s.differences() {
 		s.cover("With drawn pairs, it", &d.Difference, better.rate-old.rate)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
@@ -210,12 +211,15 @@ func (s *sides) table(ctx context.Context, of side) (*results.Table, error) {
 	if t := s.scope.Table(of.name); t != nil {
 		return t.Filter(s.filter), nil
 	}
-	// A baseline's stored run has what its file lacks: the text, and labels made since.
+	// A baseline's stored run has what its file lacks: the text.
 	if of.run.Row != 0 {
 		return s.store.Load(ctx, of.run, s.filter, s.request.Purpose)
 	}
 	snapshot, err := of.baseline.Load()
 	if err != nil {
+		return nil, err
+	}
+	if err := sampling.AddLaterLabels(ctx, s.store.Store, snapshot.Table); err != nil {
 		return nil, err
 	}
 	return snapshot.Filter(s.filter), nil

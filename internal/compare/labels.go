@@ -10,11 +10,11 @@ import (
 )
 
 // DrawnPairs reads, for each criterion, the pairs that were drawn and labelled to
-// compare b with a. A table that is not in the store has none.
+// compare b with a.
 func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[string]*estimate.PairLabels, error) {
 	drawn := map[string]*estimate.PairLabels{}
 	for _, c := range a.Criteria {
-		if a.Run.Row == 0 || b.Run.Row == 0 || len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
+		if len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
 			continue
 		}
 		var err error

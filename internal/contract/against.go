@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -15,19 +16,16 @@ import (
 )
 
 // gatherAgainst finds what a comparison of the two runs would use on a judge's criterion,
-// and their tables lack. Most of it needs the baseline's run to be in the store.
+// and their tables lack.
 func (c *candidate) gatherAgainst(ctx context.Context, r gate.Requirement, column *results.CriterionColumn) (gate.Against, error) {
 	source := c.bound.sources[r.ID]
 	against := gate.Against{Requirement: r.ID, TraceDecides: c.traceDecides(column, source.Manifest)}
-	before, err := c.storedBaseline(ctx, source.Run)
+	before, err := c.baselineTable(ctx, source)
 	if err != nil {
 		return against, err
 	}
-	var earlier *results.CriterionColumn
-	if before != nil {
-		earlier = criterion(before, column.Name())
-	}
-	if earlier != nil && against.TraceDecides {
+	earlier := criterion(before, column.Name())
+	if earlier != nil && before.Run.Row != 0 && against.TraceDecides {
 		if against.ReadAlike, err = c.readAlike(ctx, before, c.needs[column.Name()]); err != nil {
 			return against, err
 		}
@@ -51,11 +49,31 @@ func (c *candidate) gatherAgainst(ctx context.Context, r gate.Requirement, colum
 	return against, err
 }
 
-// storedBaseline returns the table of a baseline's run, or nil if the store lacks it or any of its cases.
-func (c *candidate) storedBaseline(ctx context.Context, name string) (*results.Table, error) {
-	if t, known := c.stored[name]; known {
+// baselineTable returns a baseline's results with all the labels that the store has of them.
+func (c *candidate) baselineTable(ctx context.Context, source *baseline.Baseline) (*results.Table, error) {
+	if t, known := c.stored[source.Run]; known {
 		return t, nil
 	}
+	t, err := c.storedBaseline(ctx, source.Run)
+	if err != nil {
+		return nil, err
+	}
+	if t == nil {
+		snapshot, err := source.Load()
+		if err != nil {
+			return nil, err
+		}
+		t = snapshot.Table
+		if err := sampling.AddLaterLabels(ctx, c.Store.Store, t); err != nil {
+			return nil, err
+		}
+	}
+	c.stored[source.Run] = t
+	return t, nil
+}
+
+// storedBaseline returns the table of a baseline's run, or nil if the store lacks it or any of its cases.
+func (c *candidate) storedBaseline(ctx context.Context, name string) (*results.Table, error) {
 	run, err := c.Store.Run(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
@@ -67,8 +85,7 @@ func (c *candidate) storedBaseline(ctx context.Context, name string) (*results.T
 	if err != nil || forgotten > 0 {
 		return nil, err
 	}
-	c.stored[name], err = c.Store.Load(ctx, run, results.Filter{}, "gate "+c.bound.Contract.ID)
-	return c.stored[name], err
+	return c.Store.Load(ctx, run, results.Filter{}, "gate "+c.bound.Contract.ID)
 }
 
 // traceDecides reports whether the judge reads nothing that can differ between two

@@ -20,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -88,7 +89,10 @@ func (ev *Evaluator) baselineTable(ctx context.Context, b *baseline.Baseline) (*
 			return nil, err
 		}
 		snapshot, err := b.Load()
-		return snapshot.Table, err
+		if err != nil {
+			return nil, err
+		}
+		return snapshot.Table, sampling.AddLaterLabels(ctx, ev.store.Store, snapshot.Table)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
@@ -191,6 +192,10 @@ func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 }
 
 func (d *Design) labelKey(ctx context.Context, row results.Row) (evidence.ID, error) {
+	if row.ItemRow < 0 {
+		// A baseline's file has no reference to make the key from, so no label answers this one.
+		return evidence.Hash("unknown label key", []string{strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Trace, 16)}), nil
+	}
 	item, err := d.store.Item(ctx, row.ItemRow)
 	if err != nil {
 		return evidence.ID{}, err

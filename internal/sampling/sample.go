@@ -31,7 +31,7 @@ func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
 			column := c.GradedCriterion.Labels
 			c.Sample = &estimate.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller, FromColumn: true}
 		}
-		err := readDraws(ctx, t, st, c)
+		_, err := readDraws(ctx, t, st, c)
 		if err == nil && c.Sample != nil {
 			err = setExamplesApart(ctx, t, st, c)
 		}
@@ -55,8 +55,14 @@ func setExamplesApart(ctx context.Context, t *results.Table, st *store.Store, c 
 			shown[execution] = true
 		}
 	}
+	setApart(t, c, shown)
+	return nil
+}
+
+// setApart gives the labelled rows of some executions a stratum of their own.
+func setApart(t *results.Table, c *results.CriterionColumn, shown map[store.Row]bool) {
 	if len(shown) == 0 {
-		return nil
+		return
 	}
 	s := c.Sample
 	if s.Strata == nil {
@@ -70,22 +76,22 @@ func setExamplesApart(ctx context.Context, t *results.Table, st *store.Store, c 
 		}
 	}
 	s.Uniform = census || s.Uniform && !slices.Contains(s.Strata, apart)
-	return nil
 }
 
-func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) error {
+// readDraws adds the drawn labels to the column's, and returns the strata that they are in.
+func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *results.CriterionColumn) ([]*Stratum, error) {
 	frames, err := readFrames(ctx, st, c.Criterion.ID())
 	if err != nil || len(frames) == 0 {
-		return err
+		return nil, err
 	}
 	d := &Design{store: st, Sides: []Side{{Table: t, Column: c}}}
 	if err := d.read(ctx, frames); err != nil || len(d.Strata) == 0 {
-		return err
+		return nil, err
 	}
 	recorded := c.Sample
 	c.Sample = bySource(func(source evidence.Source) (*estimate.Sample, int) { return d.sample(recorded, source) })
 	if c.Sample == nil {
-		return nil
+		return nil, nil
 	}
 	d.allowForTuning(frames)
 	c.LabelledMS = d.Votes.lastLabelled(d.Strata)
@@ -99,7 +105,7 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 			}
 		}
 	}
-	return nil
+	return d.Strata, nil
 }
 
 // bySource returns the sample of the first source that has enough labels, or

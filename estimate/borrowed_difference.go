@@ -18,17 +18,34 @@ func (c *Calibration) Signal(rules Rules) (stats.Estimate, error) {
 	if err == nil {
 		err = agreement.CheckJudge()
 	}
+	if err == nil && rules != FirstRules {
+		err = checkLender(agreement)
+	}
+	return signalOf(agreement), err
+}
+
+// checkLender refuses a weak judge unless its labels show that it is clearly better than
+// guessing. Dividing by its signal would turn any slight unlikeness of two runs into a certainty.
+func checkLender(agreement stats.Agreement) error {
+	const weak = 0.4
+	if signal := signalOf(agreement); signal.Point < weak && signal.Low <= stats.MinInformedness {
+		return &stats.RefusalError{Reason: stats.UninformativeJudge, Sensitivity: agreement.Sensitivity.Point, Specificity: agreement.Specificity.Point}
+	}
+	return nil
+}
+
+func signalOf(agreement stats.Agreement) stats.Estimate {
 	se, sp := agreement.Sensitivity, agreement.Specificity
 	signal := stats.Estimate{Point: se.Point + sp.Point - 1}
 	signal.Low = max(signal.Point-math.Hypot(se.Point-se.Low, sp.Point-sp.Low), math.SmallestNonzeroFloat32)
 	signal.High = min(signal.Point+math.Hypot(se.High-se.Point, sp.High-sp.Point), 1)
-	return signal, err
+	return signal
 }
 
 // BorrowedDifference corrects a judged difference between a candidate and its baseline.
 // The judge shows only its [Calibration.Signal] of a true difference, so a real fall
 // could otherwise hide inside a margin.
-func (c *Calibration) BorrowedDifference(d stats.Estimate, candidate Verdicts) (stats.Estimate, error) {
+func (c *Calibration) BorrowedDifference(d stats.Estimate, baseline, candidate Verdicts) (stats.Estimate, error) {
 	rules := RulesOf(candidate.Rows)
 	signal, err := c.Signal(rules)
 	if err != nil {
@@ -38,6 +55,9 @@ func (c *Calibration) BorrowedDifference(d stats.Estimate, candidate Verdicts) (
 		return d, errors.New("it passes more of this run than it would if every output were right, so it does not err alike on both arms; label pairs instead")
 	}
 	if rules != FirstRules {
+		if c.belowFalsePasses(baseline.Calibration().Sample.Verdicts) {
+			return d, errors.New("it passes less of the baseline than it would if every output were wrong, so it does not err alike on both arms; label pairs instead")
+		}
 		return OverSignal(d, signal), nil
 	}
 	d.Point, d.Low, d.High = d.Point/signal.Point, min(d.Low/signal.Low, d.Low/signal.High), max(d.High/signal.Low, d.High/signal.High)

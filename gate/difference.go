@@ -12,11 +12,11 @@ import (
 // estimateDifference returns the candidate less the baseline. Its unfavourable
 // limit is the one that a claim of "no worse" rests on.
 func estimateDifference(s Sample) (Estimate, error) {
-	n, candidate, err := noWorse(s)
+	n, runs, err := noWorse(s)
 	if err != nil {
 		return Estimate{}, err
 	}
-	d, err := testedDifference(s, n, candidate)
+	d, err := testedDifference(s, n, runs)
 	kind := cmp.Or(s.Column.Kind, KindBasisPoints)
 	if !n.OnTheseCases || err == nil && !n.Identical && (s.Better == Higher && d.Low >= 0 || s.Better == Lower && d.High <= 0) {
 		return inUnitsOf(kind, d), err
@@ -39,7 +39,7 @@ func estimateDifference(s Sample) (Estimate, error) {
 }
 
 // testedDifference is the difference by the correction that the sample asks for.
-func testedDifference(s Sample, n estimate.NonInferiority, candidate *unitRun) (stats.Estimate, error) {
+func testedDifference(s Sample, n estimate.NonInferiority, runs []*unitRun) (stats.Estimate, error) {
 	d := n.Difference
 	switch {
 	case s.Correction == OwnLabels && !n.ByLabels():
@@ -54,18 +54,19 @@ func testedDifference(s Sample, n estimate.NonInferiority, candidate *unitRun) (
 	if s.Correction != Borrowed {
 		return d, nil
 	}
+	baseline, candidate := runs[0], runs[1]
 	by, err := candidate.column.calibration()
 	if err != nil {
 		return d, err
 	}
-	if d, err = by.BorrowedDifference(d, candidate.verdicts); err != nil {
+	if d, err = by.BorrowedDifference(d, baseline.verdicts, candidate.verdicts); err != nil {
 		return d, notice.Errorf(notice.Refused, "the grader is at fault: %w", err)
 	}
 	return d, nil
 }
 
-// noWorse asks of a sample what a goal asks of two arms. It also returns the candidate's run.
-func noWorse(s Sample) (n estimate.NonInferiority, candidate *unitRun, err error) {
+// noWorse asks of a sample what a goal asks of two arms. It also returns the baseline's run and the candidate's.
+func noWorse(s Sample) (n estimate.NonInferiority, runs []*unitRun, err error) {
 	if s.Unfilled != nil {
 		s.Units, s.BaselineUnits = s.Unfilled, s.UnfilledBaseline
 	}
@@ -78,7 +79,7 @@ func noWorse(s Sample) (n estimate.NonInferiority, candidate *unitRun, err error
 	if err != nil {
 		return n, nil, err
 	}
-	runs := []*unitRun{baseline, candidate}
+	runs = []*unitRun{baseline, candidate}
 	name := cmp.Or(s.Column.Name, "the column")
 	subject := estimate.Subject{Metric: name, Unit: s.Baseline.unit(), Basis: estimate.Exact}
 	if s.Column.Kind == "" {
@@ -93,7 +94,7 @@ func noWorse(s Sample) (n estimate.NonInferiority, candidate *unitRun, err error
 		return n, nil, err
 	}
 	n, err = pairing.NoWorse(estimate.Margin{})
-	return n, candidate, err
+	return n, runs, err
 }
 
 // judgedGains sums, for each cluster, the judged wins less the losses.

@@ -3,6 +3,7 @@ package notice
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Error is an error with a code, and with advice on how to put it right. Its
@@ -75,11 +76,11 @@ func NextAfter(err error) *Action {
 func Explain(err error, s Speller) string {
 	message, found := escape(s, err.Error()), within(err)
 	given := map[string]bool{}
-	for i := len(found) - 1; i >= 0; i-- {
-		if option := found[i].Option; option != "" {
+	for _, e := range slices.Backward(found) {
+		if option := e.Option; option != "" {
 			message = s.Option(option) + ": " + message
 		}
-		advice := found[i].Advice
+		advice := e.Advice
 		if words := advice.Spell(s); !given[words] {
 			given[words] = true
 			message = advice.follow(message, s)

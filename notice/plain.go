@@ -8,6 +8,7 @@ func Describe(err error) string { return Explain(err, bareNames{}) }
 
 type bareNames struct{}
 
+// Action implements [Speller].
 func (bareNames) Action(a Action) string {
 	words := append(strings.Split(string(a.Code), "."), a.Subject...)
 	for i, argument := range a.Arguments {
@@ -21,4 +22,5 @@ func (bareNames) Action(a Action) string {
 	return `"` + strings.Join(words, " ") + `"`
 }
 
+// Option implements [Speller].
 func (bareNames) Option(o Option) string { return string(o) }

@@ -20,8 +20,6 @@ type program struct {
 	result *output
 	// unwritten is the result under --json, until the command has ended.
 	unwritten any
-	// failure is why the command will exit with 2 although it prints a result.
-	failure error
 	// stale lists the out-of-date runs of the result being printed, until they are shown.
 	stale []app.Outdated
 	// keepResults is set by a command that serves many readers, before it calls [program.app].

@@ -4,6 +4,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 )
 
+// AnswerOf is the verdict, or the label where there is no judge.
 func AnswerOf(hasJudge bool, verdict, label evidence.Outcome) evidence.Outcome {
 	if !hasJudge && verdict == evidence.Unknown && label != 0 {
 		return label
@@ -17,6 +18,7 @@ func (c *CriterionColumn) Answer(row int32) evidence.Outcome {
 	return AnswerOf(c.HasJudge(), c.Outcomes[row], c.LabelAt(row))
 }
 
+// LabelAt returns a row's label, drawn or not, or zero if it has none.
 func (c *CriterionColumn) LabelAt(row int32) evidence.Outcome {
 	if c.Labels == nil {
 		return 0

@@ -110,6 +110,7 @@ func LogRead(ctx context.Context, st *store.Store, run store.Run, purpose string
 	return nil
 }
 
+// TestCases counts the distinct cases in the test split.
 func (t *Table) TestCases() int {
 	return t.CountCases(func(row int) bool { return t.Rows[row].Split == evidence.Test })
 }

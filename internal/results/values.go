@@ -27,6 +27,7 @@ func (v Values) At(row int) (float64, bool) {
 	return 0, false
 }
 
+// IsEmpty reports whether no row has a value.
 func (v Values) IsEmpty() bool { return v.whole == nil && v.numbers == nil }
 
 func (v *Values) set(row, rows int, value float64) {

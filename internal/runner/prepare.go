@@ -60,7 +60,7 @@ type Job struct {
 func (r *Runner) prepare(ctx context.Context) (jobs []*Job, err error) {
 	defer r.loader.Release()
 	if r.options.Stage == JudgeOnly {
-		jobs, err = r.storedJobs(ctx)
+		jobs, err = r.storedJobs()
 	} else {
 		jobs, err = r.armJobs()
 	}
@@ -139,7 +139,7 @@ func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry
 
 // storedJobs makes a job for each run that is to be judged again. A recorded
 // arm of the project is read again, as its file may hold the verdicts.
-func (r *Runner) storedJobs(ctx context.Context) (jobs []*Job, err error) {
+func (r *Runner) storedJobs() (jobs []*Job, err error) {
 	names := r.options.Arms
 	if len(names) == 0 {
 		names = r.project.Arms.Names()

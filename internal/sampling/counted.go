@@ -80,7 +80,7 @@ const (
 func (v *Votes) Counted(strata []*Stratum, source evidence.Source) Counted {
 	c := Counted{votes: v, source: source, draws: map[*Draw]bool{}}
 	var anyUnseen, anySeen bool
-	var inFreeLanes []*Draw
+	var inFreeStrata []*Draw
 	for _, stratum := range strata {
 		draws, states := v.statesOf(stratum, source)
 		var frees []*Draw
@@ -96,14 +96,15 @@ func (v *Votes) Counted(strata []*Stratum, source evidence.Source) Counted {
 			frees, last = nil, states[i]
 			anyUnseen, anySeen = anyUnseen || last == unseen, anySeen || last == seen
 		}
-		if last == seen {
+		switch last {
+		case seen:
 			c.add(frees)
-		} else if last == free {
-			inFreeLanes = append(inFreeLanes, frees...)
+		case free:
+			inFreeStrata = append(inFreeStrata, frees...)
 		}
 	}
 	if anySeen || !anyUnseen {
-		c.add(inFreeLanes)
+		c.add(inFreeStrata)
 	}
 	return c
 }

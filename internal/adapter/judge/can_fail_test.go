@@ -73,7 +73,7 @@ func TestChecksThatCannotFailAreRefused(t *testing.T) {
 
 func TestChecksThatOnlyLookFaultyAreKept(t *testing.T) {
 	checkExamples(t, judge.Env{}, []example{
-		{`json_schema: {type: object, x-note: a, properties: {schema: {type: integer, format: int32, nullable: true}, requried: {const: {a: 1}}}}`, `output: '{"schema": "a"}'`, `FAIL`},
+		{`json_schema: {type: object, x-note: a, properties: {schema: {type: integer, format: int32, nullable: true}, requird: {const: {a: 1}}}}`, `output: '{"schema": "a"}'`, `FAIL`},
 		{`json_schema: {$ref: "#/$defs/a", $defs: {a: {type: array, items: {$ref: "#"}}}}`, `output: '[[]]'`, `PASS`},
 		{`regex: "[\x00-\x08]"`, `output: a`, `FAIL`},
 		{`regex: '\\boxed'`, `output: '\boxed{1}'`, `PASS`},

@@ -58,7 +58,7 @@ func checkPlaces(names, reserved []string) (places []checkPlace) {
 func (l *layout) checkStrayChecks(r *row) {
 	for _, place := range l.checkPlaces {
 		name, value := r.Names[place.index], r.Values[place.index]
-		if value.IsText() && !place.named && !(r.Untyped && celltype.IsBracketed(value)) {
+		if value.IsText() && !place.named && (!r.Untyped || !celltype.IsBracketed(value)) {
 			continue
 		}
 		parsed := value

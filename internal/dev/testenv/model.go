@@ -102,7 +102,11 @@ func (s *ModelServer) countConnection(_ net.Conn, state http.ConnState) {
 func (s *ModelServer) AwaitHangUps() {
 	// Connections are accepted in order, so once this one is, so are the client's.
 	probe := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	Must(probe.Get(s.URL)).Body.Close()
+	response, err := probe.Get(s.URL)
+	if err != nil {
+		panic(err)
+	}
+	response.Body.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.open > 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/store"
 )
 
+// Short names for outcomes.
 const (
 	Pass    = evidence.Pass
 	Fail    = evidence.Fail
@@ -37,6 +38,7 @@ type Trial struct {
 	Label evidence.Outcome
 }
 
+// NewStore returns an empty store, which is closed when the test ends.
 func NewStore(tb testing.TB) *store.Store {
 	tb.Helper()
 	st, err := store.OpenSQLite(tb.Context(), tb.TempDir())
@@ -57,6 +59,7 @@ func Judged(name string, sampling evidence.Sampling) evidence.GradedCriterion {
 	return c
 }
 
+// Manifest describes a run of an arm on the dataset "cases".
 func Manifest(arm string, criteria ...evidence.GradedCriterion) evidence.Manifest {
 	return evidence.Manifest{Arm: arm, Dataset: "cases", Evaluation: "cases", Estimator: "auto", Criteria: criteria}
 }
@@ -121,6 +124,7 @@ type Batch struct {
 	Status         evidence.ExecutionStatus
 }
 
+// Batches yields the trials of each batch in turn.
 func Batches(list ...Batch) iter.Seq[Trial] {
 	var trials []Trial
 	for _, b := range list {
@@ -131,4 +135,5 @@ func Batches(list ...Batch) iter.Seq[Trial] {
 	return slices.Values(trials)
 }
 
+// Outcomes lists a trial's verdicts.
 func Outcomes(list ...evidence.Outcome) []evidence.Outcome { return list }

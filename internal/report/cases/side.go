@@ -94,7 +94,7 @@ func WithTrace(ctx context.Context, st *results.Store, run store.Run, digits str
 		if row.ExecutionRow == 0 || row.Trace>>spare != least.Key()>>spare {
 			continue
 		}
-		id, err := st.Store.TraceID(ctx, row.ExecutionRow)
+		id, err := st.TraceID(ctx, row.ExecutionRow)
 		if err != nil {
 			return nil, nil, err
 		}

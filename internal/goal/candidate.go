@@ -181,8 +181,13 @@ func (e *Candidate) checkLimits(goal *project.Goal, quality estimate.Subject) {
 		case !limited:
 		case value == nil:
 			e.Unchecked = append(e.Unchecked, axis.Name)
-		case !tied(value.Point, bound) && (value.Point > bound) == lower:
+		case past(value.Point, bound, lower):
 			e.OverLimit = append(e.OverLimit, axis.Name)
 		}
 	}
+}
+
+// past reports whether a value is on the wrong side of a limit.
+func past(value, bound float64, lowerIsBetter bool) bool {
+	return !tied(value, bound) && (value > bound) == lowerIsBetter
 }

@@ -119,6 +119,9 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Op
 		if err := e.read(ctx, goal); err != nil {
 			return nil, err
 		}
+		if err := g.heedOwnLabels(ctx, goal, e); err != nil {
+			return nil, err
+		}
 		e.checkLimits(goal, g.Measure)
 	}
 	slices.SortStableFunc(g.Arms, func(a, b Candidate) int { return a.place() - b.place() })
@@ -128,6 +131,25 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Op
 		g.Notes = append(g.Notes, "The dataset changed between these runs. They are ranked on the cases that they share.")
 	}
 	return &ranking, nil
+}
+
+// heedOwnLabels gives an arm the rate of its own labels, where that is on the other side
+// of the limit on quality from the judge's.
+func (g *Group) heedOwnLabels(ctx context.Context, goal *project.Goal, e *Candidate) error {
+	axis, _ := goal.Axes.Get(project.QualityAxis)
+	bound, limited := axis.Bound()
+	if !limited || g.Measure.Basis != estimate.AsJudged {
+		return nil
+	}
+	own, err := readingOf(ctx, e.table, g.Measure.Criterion)
+	if err != nil || !own.ByLabels() || own.Mean == nil {
+		return err
+	}
+	if lower := g.Measure.LowerIsBetter; past(own.Mean.Point, bound, lower) != past(e.Mean.Point, bound, lower) {
+		e.Mean = *own.Mean
+		g.Notes = append(g.Notes, "The rate of "+e.Arm+" is by its own labels, which disagree with the judge on whether it meets the limit.")
+	}
+	return nil
 }
 
 // orderedByPairs reports whether labels place arms whose means remain the judge's.

@@ -15,6 +15,9 @@ import (
 func applyConventions(cmd *cobra.Command) {
 	if !cmd.Runnable() {
 		refuseUnknownSubcommands(cmd)
+		// With it, a mistyped subcommand is what gets blamed.
+		cmd.Flags().Bool("json", false, "")
+		cmd.Flags().Lookup("json").Hidden = true
 	}
 	if arm := cmd.Flags().Lookup("arm"); arm != nil && cmd.Use == cmd.Name() && !cmd.HasSubCommands() {
 		takeArms(cmd, arm)
@@ -55,8 +58,6 @@ func checkUsage(cmd *cobra.Command) {
 // cobra prints the help of a command that only groups others, and exits 0.
 func refuseUnknownSubcommands(cmd *cobra.Command) {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	// The flags are those of the subcommand that was meant.
-	cmd.FParseErrWhitelist.UnknownFlags = true
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return nil

@@ -101,11 +101,24 @@ func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
 		return err
 	}
 	d.framed = make([]bool, len(d.units))
+	// A frame of these very outputs comes before one of which some were edited.
+	var edited []DrawnFrame
 	for _, f := range frames {
 		if f.Pairs != d.paired() {
 			continue
 		}
-		if err := d.addStrata(ctx, f); err != nil {
+		m := f.match(d.units, d.framed)
+		if len(m.edited) == 0 {
+			err = d.addStrata(ctx, f, m)
+		} else if d.outlivesEdits(f, m) {
+			edited = append(edited, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, f := range edited {
+		if err := d.addStrata(ctx, f, f.match(d.units, d.framed)); err != nil {
 			return err
 		}
 	}
@@ -123,20 +136,22 @@ func (d *Design) listTraces() {
 }
 
 // addStrata adds the strata of a frame that fits, over the units that have none yet.
-func (d *Design) addStrata(ctx context.Context, f DrawnFrame) error {
-	matched, fits := f.match(d.units, d.framed)
-	if !fits {
+func (d *Design) addStrata(ctx context.Context, f DrawnFrame, matched matching) error {
+	if !matched.any {
 		return nil
 	}
 	drawn := map[[2]int]*Draw{}
 	for _, draw := range f.Draws {
 		drawn[[2]int{draw.Stratum, draw.Position}] = draw
 	}
-	id := f.ID()
+	id, pool := f.ID(), f.Pool
+	if len(matched.edited) > 0 {
+		pool = evidence.ID{} // the labels do not speak for what was edited
+	}
 	for number, members := range f.shuffled() {
-		stratum := &Stratum{Frame: id, Pairs: f.Pairs, Number: number, pool: f.Pool, Slots: make([]Slot, 0, len(members))}
+		stratum := &Stratum{Frame: id, Pairs: f.Pairs, Number: number, pool: pool, Slots: make([]Slot, 0, len(members))}
 		for position, m := range members {
-			u := matched[m]
+			u := matched.units[m]
 			if u < 0 {
 				continue
 			}
@@ -243,7 +258,7 @@ func (d *Design) Freeze(ctx context.Context, flagged func(row int32) bool) error
 	if err := d.store.Write(func(tx *store.Tx) error { return PutFrame(tx, f) }); err != nil {
 		return err
 	}
-	return d.addStrata(ctx, DrawnFrame{Frame: f})
+	return d.addStrata(ctx, DrawnFrame{Frame: f}, f.match(d.units, d.framed))
 }
 
 func stratumOf(verdict evidence.Outcome, flagged bool) int {

@@ -117,14 +117,12 @@ func (f *Frame) sizes() (sizes [maxStrata]int) {
 	return sizes
 }
 
-// match gives each member's unit among those not taken, or -1. A frame fits a run
-// that has gained or lost cases or repeats, but not one that answered any case
-// differently: the outputs that two arms share are no fair sample of either.
-func (f *Frame) match(units []unit, taken []bool) (matched []int32, fits bool) {
-	matched = slices.Repeat([]int32{-1}, f.size())
+// match finds each member's unit among those not taken.
+func (f *Frame) match(units []unit, taken []bool) matching {
+	m := matching{units: slices.Repeat([]int32{-1}, f.size())}
 	for i, u := 0, 0; i < f.size() && u < len(units); {
 		of := min(f.member(i).of, units[u].of)
-		var lost, gained bool
+		lost, gained := []int32(nil), false
 		for {
 			inFrame, inRun := i < f.size() && f.member(i).of == of, u < len(units) && units[u].of == of
 			if !inFrame && !inRun {
@@ -132,23 +130,25 @@ func (f *Frame) match(units []unit, taken []bool) (matched []int32, fits bool) {
 			}
 			switch {
 			case !inRun || inFrame && f.member(i).content < units[u].content:
-				lost, i = true, i+1
+				lost, i = append(lost, int32(i)), i+1
 			case !inFrame || units[u].content < f.member(i).content:
 				gained, u = true, u+1
 			case taken[u] && u+1 < len(units) && units[u+1].member == units[u].member:
 				u++
 			case taken[u]:
+				m.unchanged++
 				i, u = i+1, u+1
 			default:
-				matched[i], fits = int32(u), true
+				m.units[i], m.any = int32(u), true
+				m.unchanged++
 				i, u = i+1, u+1
 			}
 		}
-		if lost && gained {
-			return nil, false
+		if gained {
+			m.edited = append(m.edited, lost...)
 		}
 	}
-	return matched, fits
+	return m
 }
 
 // Draw records that a queue took one member of a frame.

@@ -184,6 +184,8 @@ func mirrored(s stats.PairedSample) stats.PairedSample {
 		h := &s.Strata[i]
 		h.Labels.Wins, h.Labels.Losses = h.Labels.Losses, h.Labels.Wins
 		h.Open.TieOrWin, h.Open.TieOrLoss = h.Open.TieOrLoss, h.Open.TieOrWin
+		w := &h.Weights
+		w.Wins, w.Losses, w.TieOrWin, w.TieOrLoss = w.Losses, w.Wins, w.TieOrLoss, w.TieOrWin
 		if h.Verdict == stats.Win || h.Verdict == stats.Loss {
 			h.Verdict = stats.Win + stats.Loss - h.Verdict
 		}

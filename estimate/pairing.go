@@ -85,7 +85,9 @@ func (p *Pairing) labelTests(drawn *PairLabels) (tests []labelTest, _ error) {
 	}
 	if drawn != nil {
 		labels, sample := drawn.Labels, drawn.Sample
-		if p.Rules() > FirstRules {
+		if sample.Weighted() {
+			sample.Differences = p.weighedDifferences(p.Criterion)
+		} else if p.Rules() > FirstRules {
 			sample.Differences = p.judgedDifferences(p.Criterion)
 		}
 		test := labelTest{trial: p.bySample(sample), source: labels.Source, alike: !drawn.LabellersDiffer, sample: &sample, labelled: labels.Count}

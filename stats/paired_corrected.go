@@ -27,6 +27,8 @@ type PairStratum struct {
 	Labels Pairs
 	// Open counts the sampled pairs with an UNKNOWN label, which are not in Labels.
 	Open OpenPairs `json:",omitzero"`
+	// Weights is zero if all pairs weigh the same.
+	Weights PairWeights `json:",omitzero"`
 }
 
 // OpenPairs counts pairs with an UNKNOWN label by what they could be.
@@ -55,7 +57,7 @@ func (s PairedSample) filled(againstB bool) PairedSample {
 			h.Labels.Ties += h.Open.TieOrLoss
 			h.Labels.Wins += h.Open.TieOrWin + h.Open.Any
 		}
-		h.Open = OpenPairs{}
+		h.Open, h.Weights = OpenPairs{}, h.Weights.filled(againstB)
 	}
 	return s
 }
@@ -93,7 +95,11 @@ func CompareCorrected(s PairedSample, alpha float64) (Comparison, error) {
 		return best, err
 	}
 	held := slices.DeleteFunc(slices.Clone(s.Strata), func(h PairStratum) bool { return h.Size == 0 })
-	point := clip(fitPairs(held, float64(worst.Difference.N)).point, worst.Difference.Point, best.Difference.Point)
+	f := fitPairs(held, float64(worst.Difference.N))
+	if s.Weighted() {
+		f = fitWeightedPairs(held)
+	}
+	point := clip(f.point, worst.Difference.Point, best.Difference.Point)
 	c := worst
 	if point < 0 {
 		c = best
@@ -110,6 +116,9 @@ func compareSettled(s PairedSample, alpha float64) (Comparison, error) {
 	}
 	if err != nil {
 		return noComparison(MethodPairedCorrected), err
+	}
+	if s.Weighted() {
+		return compareWeighted(strata, s.Differences, alpha)
 	}
 	f := fitPairs(strata, float64(pairs))
 	effect, clusters := 1.0, pairs

@@ -107,29 +107,44 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	pooled := d.Pools()
-	enter := func(number int, verdict stats.PairVerdict) *stats.PairStratum {
+	weights := estimate.NewLayout(d.Sides[0].Table, d.Sides[1].Table).PairWeights(d.Criterion().Name)
+	add := func(h *stats.PairStratum, rows [2]int32) {
+		h.Size++
+		if weights != nil {
+			h.Weights.All.Add(weights[rows[0]])
+		}
+	}
+	label := func(h *stats.PairStratum, rows [2]int32, a, b evidence.Outcome) {
+		if weights == nil {
+			estimate.CountLabels(h, a, b)
+		} else {
+			estimate.WeighLabels(h, a, b, weights[rows[0]])
+		}
+	}
+	enter := func(number int, verdict stats.PairVerdict, rows [2]int32) *stats.PairStratum {
 		if pooled {
 			number = 0
 		}
 		h := &strata[number*verdicts+int(verdict)-1]
-		h.Verdict, h.Size = verdict, h.Size+1
+		h.Verdict = verdict
+		add(h, rows)
 		return h
 	}
 	inLane := make([]bool, len(d.Sides[0].Rows))
 	for i, stratum := range d.Strata {
 		verdict := d.commonestVerdict(stratum)
 		for _, slot := range stratum.Slots {
-			h := enter(i, verdict)
+			h := enter(i, verdict, slot.Rows)
 			inLane[slot.Rows[0]] = true
 			if labels, counts := counted.Labels(slot); counts {
-				estimate.CountLabels(h, labels[0], labels[1])
+				label(h, slot.Rows, labels[0], labels[1])
 			}
 		}
 	}
 	// No stratum holds a pair that is newer than the frames, or was forgotten unlabelled.
 	for _, u := range d.units {
 		if !inLane[u.rows[0]] {
-			enter(len(d.Strata), d.pairVerdict(u.rows))
+			enter(len(d.Strata), d.pairVerdict(u.rows), u.rows)
 		}
 	}
 	for _, h := range strata {
@@ -147,8 +162,8 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 		}
 		var judged stats.Pairs
 		if d.knownTie(rows) {
-			ties.Size++
-			ties.Labels.Ties++
+			add(&ties, rows)
+			label(&ties, rows, evidence.Pass, evidence.Pass)
 		} else {
 			countPair(&judged, d.pairVerdict(rows))
 		}

@@ -102,6 +102,11 @@ func (d *Design) commonestVerdict(stratum *Stratum) stats.PairVerdict {
 // edited to fit the labelled pairs would part them from the pairs that they speak for.
 func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) {
 	counted := d.Votes.Counted(d.Strata, source)
+	if !d.labelledAlike(counted) {
+		if alike := counted.bySameLabellers(); alike.Len() >= stats.MinLabels {
+			counted = alike
+		}
+	}
 	p := &estimate.PairLabels{Labels: estimate.LabelsUsed{Source: source, Labeller: counted.Labellers()}}
 	p.LabellersDiffer = !d.labelledAlike(counted)
 	const verdicts = int(stats.Undecided)

@@ -26,6 +26,9 @@ type Sequential struct {
 	// Budget counts the cases that it could have used.
 	Budget       int  `json:"budget"`
 	StoppedEarly bool `json:"stopped_early"`
+	// ByLabels is true if the runs have labels that bear on the answer. The comparison is
+	// then the ordinary one, of all the cases that both runs have.
+	ByLabels bool `json:"by_labels,omitzero"`
 	// SavedShare is the share of the work still to do at the start that was never
 	// begun. Calls and SpentUSD are what this command used, and CallsSaved what the
 	// rest would have at the same rate.
@@ -234,18 +237,26 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 	for _, i := range slices.Concat(seq.steps[:seq.taken]...) {
 		used[seq.key(i)] = true
 	}
-	tables := make([]*results.Table, len(runs))
+	tables, wholes := make([]*results.Table, len(runs)), make([]*results.Table, len(runs))
 	for k, run := range runs {
 		t, err := seq.store.Load(ctx, run, results.Filter{}, "compare")
 		if err != nil {
 			return nil, err
 		}
-		tables[k] = t.Where(func(row results.Row) bool { return used[row.Case] })
+		wholes[k], tables[k] = t, t.Where(func(row results.Row) bool { return used[row.Case] })
 		s.Calls += run.Spent.Calls - seq.tables[k].Run.Spent.Calls
 	}
 	// "all" is not a column if only one of its parts applied to the cases used.
 	if criterion == evidence.All && tables[0].Criterion(criterion) == nil {
 		criterion = ""
+	}
+	labelled, err := seq.byLabels(ctx, wholes, criterion, options)
+	if err != nil {
+		return nil, err
+	}
+	if labelled != nil {
+		s.Comparison, s.ByLabels = *labelled, true
+		return s, nil
 	}
 	options.AsJudged = true
 	p, err := newLayout(tables).pair(Measure{Name: criterion}, options)
@@ -263,4 +274,31 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 	sides := sidesOf(tables, options.Names)
 	s.Comparison = summary.Comparison{A: sides[0], B: sides[1], Verdict: test.Verdict, Cases: len(used), Criteria: []estimate.Result{result}}
 	return s, err
+}
+
+// byLabels returns the ordinary comparison on a criterion, or on the parts of "all", if
+// labels bear on it. Otherwise it returns nil.
+func (seq *sequence) byLabels(ctx context.Context, tables []*results.Table, criterion string, options Options) (_ *summary.Comparison, err error) {
+	options.Measures = []Measure{{Name: criterion}}
+	if c := tables[0].Criterion(criterion); c != nil && len(c.Parts) > 0 {
+		options.Measures = nil
+		for _, part := range c.Parts {
+			options.Measures = append(options.Measures, Measure{Name: part})
+		}
+	}
+	if options.Drawn, err = DrawnPairs(ctx, seq.store.Store, tables[0], tables[1]); err != nil {
+		return nil, err
+	}
+	l := newLayout(tables)
+	for _, m := range options.Measures {
+		p, err := l.pair(m, options)
+		if err != nil {
+			return nil, err
+		}
+		if p.DecidedBy == estimate.OwnLabels || p.LabellersDiffer {
+			c, err := Runs(tables[0], tables[1], options)
+			return &c, err
+		}
+	}
+	return nil, nil
 }

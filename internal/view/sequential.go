@@ -18,12 +18,16 @@ func Sequential(p *Page, s *compare.Sequential, scope []notice.Argument) {
 		p.Remarks(sideRemarks(side)...)
 	}
 	r := s.Criteria[0]
-	if s.StoppedEarly {
+	page.interval = "sequential interval"
+	switch {
+	case s.ByLabels:
+		page.interval = "intervals by labels"
+		p.Text(Plain, "The runs have labels, which come before the judge, so this is the ordinary comparison.")
+	case s.StoppedEarly:
 		p.Text(Plain, "Known after %s of %s%s.", Count(s.Cases), Plural(s.Budget, "case"), saving(s))
-	} else if s.Cases == s.Budget {
+	case s.Cases == s.Budget:
 		p.Text(Plain, "It took all %s.", Plural(s.Budget, "case"))
 	}
-	page.interval = "sequential interval"
 	page.drawCriteria()
 	p.Remarks(page.resultRemarks()...)
 	if r.Difference.Method == stats.MethodAnytime && s.StoppedEarly {

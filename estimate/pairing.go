@@ -25,6 +25,8 @@ type Pairing struct {
 	corrected bool
 	// rates are the runs' own corrected rates, if those decide.
 	rates []stats.Estimate
+	// contradictedInWhole is set by [Pairing.HeedWhole].
+	contradictedInWhole bool
 }
 
 // PairOptions say which labels may correct a comparison.

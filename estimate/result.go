@@ -14,7 +14,7 @@ type Result struct {
 	// Wins are the cases on which B did better, and Losses those on which A did.
 	stats.Pairs
 	// MoreNeeded is roughly how many more cases would detect a true difference of
-	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
+	// Detects. Both are 0 unless the verdict is INCONCLUSIVE and more cases could settle it.
 	MoreNeeded int     `json:"more_needed"`
 	Detects    float64 `json:"detects"`
 	// SmallestDrop is roughly the least by which B could truly trail A and be called WORSE
@@ -43,6 +43,9 @@ type Result struct {
 	// ErrsUnalike is true if one run's labels show that the judge does not treat the
 	// other alike, which a verdict as judged assumes.
 	ErrsUnalike bool `json:"judge_errs_unalike,omitzero"`
+	// ContradictedInWhole is true if only some cases are compared, as judged, and labels
+	// contradict the judge on the whole runs. The interval allows for that error.
+	ContradictedInWhole bool `json:"judge_contradicted_in_whole,omitzero"`
 	// LabellersDiffer is as in [Pairing].
 	LabellersDiffer bool `json:"labellers_differ,omitzero"`
 	// UnknownLabels counts the unknown labels that widen the interval or, where a sample
@@ -71,7 +74,8 @@ type LeftOut struct {
 }
 
 // Slice is B against A among the cases with one tag. A measure's slices are a
-// family of their own, and decide nothing. A sample of labels does not correct them.
+// family of their own, and decide nothing. A sample of labels does not correct them, but
+// widens them if it contradicts the judge.
 type Slice struct {
 	Tag string `json:"tag"`
 	Test
@@ -94,13 +98,18 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 	}
 	r.ErrsUnalike = p.DecidedBy == AsJudged && p.errsUnalike()
 	r.LabellersDiffer, r.UnknownLabels = p.LabellersDiffer, p.unknownLabels()
+	r.ContradictedInWhole = p.contradictedInWhole
 	p.Count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())
 	}
 	if c.Verdict == stats.Inconclusive {
+		r.SmallestDrop = r.smallestDrop()
+	}
+	// More cases do not settle a doubt about the labellers or the judge.
+	if c.Verdict == stats.Inconclusive && !p.LabellersDiffer && !p.contradictedInWhole {
 		need := c.MoreNeeded(detect)
-		r.MoreNeeded, r.Detects, r.SmallestDrop = need.More, need.Difference, r.smallestDrop()
+		r.MoreNeeded, r.Detects = need.More, need.Difference
 	}
 	err := p.addJudged(&r, c.Alpha)
 	if err == nil && p.IsRate() && !p.corrected && c.Difference.Defined() {
@@ -154,7 +163,7 @@ func (p *Pairing) fragile(c stats.Comparison) (stats.Verdict, error) {
 	for i := range p.Shared {
 		gaps = gaps || p.InAll(i) && p.Scores[0][i].open()+p.Scores[1][i].open() > 0
 	}
-	if !gaps || p.LabellersDiffer {
+	if !gaps || p.LabellersDiffer || p.contradictedInWhole {
 		return "", nil
 	}
 	for _, against := range [...]int{1, 0} {

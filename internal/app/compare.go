@@ -77,6 +77,7 @@ func (s *sides) compare(ctx context.Context, tables []*results.Table, measures [
 			options.Measures = append(options.Measures, m)
 		}
 	}
+	options.DrawnFor = compare.DrawnIn(ctx, s.store.Store)
 	if options.Drawn, err = compare.DrawnPairs(ctx, s.store.Store, tables[0], tables[1]); err != nil {
 		return result, err
 	}

@@ -48,8 +48,25 @@ func (l *layout) pair(m Measure, options Options) (*estimate.Pairing, error) {
 	if err != nil {
 		return nil, err
 	}
+	p, err := l.pairOn(subject, options)
+	if err != nil || options.AsJudged || p.DecidedBy != estimate.AsJudged {
+		return p, err
+	}
+	wholes := []*results.Table{l.tables[0].Whole(), l.tables[1].Whole()}
+	if slices.Equal(wholes, l.tables) {
+		return p, nil
+	}
+	subject.Basis, options.Drawn = estimate.BasisOf(wholes, subject.Criterion), nil
+	whole, err := newLayout(wholes).pairOn(subject, options)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.HeedWhole(whole)
+}
+
+func (l *layout) pairOn(subject estimate.Subject, options Options) (*estimate.Pairing, error) {
 	return l.Pair(subject, estimate.PairOptions{AsJudged: options.AsJudged, Drawn: func() (*estimate.PairLabels, error) {
-		if options.DrawnFor == nil {
+		if options.Drawn != nil || options.DrawnFor == nil {
 			return options.Drawn[subject.Criterion], nil
 		}
 		drawn, err := options.DrawnFor(l.tables[0], l.tables[1])

@@ -20,7 +20,8 @@ type Options struct {
 	// Drawn holds the [DrawnPairs] of the two tables. The larger of that sample and
 	// the overlap of the runs' own samples corrects a criterion.
 	Drawn map[string]*estimate.PairLabels
-	// DrawnFor finds them for any two tables, as [Rank] needs: see [DrawnIn].
+	// DrawnFor finds them for any two tables, as [Rank] needs, and for the whole runs
+	// where only some of their cases are compared: see [DrawnIn].
 	DrawnFor func(a, b *results.Table) (map[string]*estimate.PairLabels, error)
 }
 

@@ -11,6 +11,13 @@ import (
 // slices tests each tag that B's items have.
 func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
 	tagged := l.taggedCases()
+	if len(tagged) == 0 {
+		return nil, nil
+	}
+	contradicted, err := p.Contradicted()
+	if err != nil {
+		return nil, err
+	}
 	var parts []estimate.Slice
 	var trials []estimate.Trial
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {
@@ -26,9 +33,16 @@ func (l *layout) slices(p *estimate.Pairing) ([]estimate.Slice, error) {
 				estimate.CountPair(&part.Pairs, g.Gain(0, 1, int(i)))
 			}
 		}
-		if part.Total() > 0 {
-			parts, trials = append(parts, part), append(trials, g.Between(0, 1, cases))
+		if part.Total() == 0 {
+			continue
 		}
+		trial := g.Between(0, 1, cases)
+		if contradicted && !g.ByLabels() {
+			if trial, err = p.WithJudgeError(trial); err != nil {
+				return nil, err
+			}
+		}
+		parts, trials = append(parts, part), append(trials, trial)
 	}
 	tests, err := estimate.Holm(trials)
 	for n, test := range tests {

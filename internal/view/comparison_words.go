@@ -127,6 +127,8 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	case !r.Difference.Defined():
 		say(Caution, "No case has a value in both runs.")
 		return
+	case r.ContradictedInWhole:
+		say(Caution, "This is as judged, and labels contradict the judge on the whole runs, so the interval allows for the same error here. Label more pairs to settle it.")
 	case r.LabellersDiffer && r.Basis == estimate.AsJudged:
 		say(Caution, "The arms had different labellers, so a difference in their labels could be one between the labellers. "+
 			"This is as judged, with an interval that also holds the labels' difference. %s", sameLabellers)

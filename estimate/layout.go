@@ -147,20 +147,24 @@ func (l *Layout) OwnRates(criterion string) ([]stats.Estimate, error) {
 
 func (l *Layout) ownRates(verdictsOf func(run int) Verdicts) (rates []stats.Estimate, _ error) {
 	for k := range l.runs {
-		v := verdictsOf(k)
-		v.Outcomes = slices.Clone(v.Outcomes)
-		for i, span := range l.Spans[k] {
-			for row := span.First; row < span.End && !l.InAll(i); row++ {
-				v.Outcomes[row] = evidence.NotApplicable
-			}
-		}
-		rate, err := v.ownRate()
+		rate, err := l.onCommonCases(k, verdictsOf(k)).ownRate()
 		if err != nil || rate == nil {
 			return nil, err
 		}
 		rates = append(rates, *rate)
 	}
 	return rates, nil
+}
+
+// onCommonCases returns run k's verdicts without the cases that another run lacks.
+func (l *Layout) onCommonCases(k int, v Verdicts) Verdicts {
+	v.Outcomes = slices.Clone(v.Outcomes)
+	for i, span := range l.Spans[k] {
+		for row := span.First; row < span.End && !l.InAll(i); row++ {
+			v.Outcomes[row] = evidence.NotApplicable
+		}
+	}
+	return v
 }
 
 // ownRate is the corrected estimate of [Verdicts.Rate] without borrowing, or nil. It does

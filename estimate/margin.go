@@ -28,6 +28,8 @@ type NonInferiority struct {
 	Shortfall float64 `json:"-"`
 	// Refuted is true if it is shown to be worse by more than the margin.
 	Refuted bool `json:"refuted"`
+	// Contradicted is [Pairing.Disputed].
+	Contradicted bool `json:"own_labels_contradict,omitzero"`
 	// Margin is in the measure's own unit.
 	Margin float64 `json:"margin"`
 	// Difference is the candidate less the incumbent, with the gaps filled.
@@ -44,7 +46,7 @@ type NonInferiority struct {
 // case on which the judge read the same in both runs is a tie, whatever its verdicts.
 func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 	n := NonInferiority{Subject: p.Subject, Margin: margin.Amount}
-	n.Basis = p.DecidedBy
+	n.Basis, n.Contradicted = p.DecidedBy, p.Disputed
 	if mean := p.Mean(0); mean.Defined() {
 		n.Margin += margin.Share * math.Abs(mean.Point)
 	}
@@ -64,7 +66,7 @@ func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 		filled = withLosses(seen, n.Filled)
 	default:
 		filled, err = p.Trial(tied.filledGains(1, func(int) bool { return true })).At(stats.DefaultAlpha)
-		if p.LabellersDiffer {
+		if p.LabellersDiffer || p.Disputed {
 			filled = filled.Spanning(seen)
 		}
 		// Filling adds cases, which must not make the claim easier than a comparison finds it.
@@ -76,14 +78,14 @@ func (p *Pairing) NoWorse(margin Margin) (NonInferiority, error) {
 		return n, err
 	}
 	n.Difference = p.TestOf(filled).Difference
-	n.Identical, n.Shortfall = same && n.Filled == 0 && !p.corrected && seen.Difference.Defined(), -filled.Floor
+	n.Identical, n.Shortfall = same && n.Filled == 0 && !p.corrected && !p.Disputed && seen.Difference.Defined(), -filled.Floor
 	n.OnTheseCases = p.Rules() > FirstRules && p.Mean(0).Defined() && tied.losesNoCase()
 	if n.OnTheseCases {
 		n.Gain = max(stats.Mean(tied.filledGains(1, tied.InAll)).Point, 0)
 	}
 	n.Shown = filled.NoWorse(n.Margin) || n.Identical || n.OnTheseCases
 	n.Refuted = seen.Difference.Defined() && seen.Difference.High < -n.Margin && !n.OnTheseCases
-	if !n.Shown && !n.Refuted {
+	if !n.Shown && !n.Refuted && !p.Disputed {
 		n.MoreNeeded = seen.MoreNeeded(seen.Difference.Point + n.Margin).More
 	}
 	return n, nil

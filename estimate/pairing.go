@@ -18,6 +18,11 @@ type Pairing struct {
 	// LabellersDiffer is true if there are labels enough, but other labellers gave one
 	// run's than the other's. They then only widen the judge's interval to hold their own.
 	LabellersDiffer bool
+	// Disputed is true if a run's own labels rule out the difference that the judge, or
+	// less trusted labels, gave. The point is then theirs, and the interval holds both.
+	Disputed bool
+	// Heeded has the rate of each run whose own labels did so, and nil for any other.
+	Heeded [2]*stats.Estimate
 
 	// sample is set if only a part of the pairs has labels, and corrected if labels correct the judge.
 	sample    *stats.PairedSample
@@ -73,7 +78,11 @@ func (l *Layout) Pair(subject Subject, options PairOptions) (_ *Pairing, err err
 	if err != nil {
 		return nil, err
 	}
-	return p, p.choose(tests)
+	unaided := p.Decider
+	if err := p.choose(tests); err != nil {
+		return nil, err
+	}
+	return p, p.heedOwnRates(unaided)
 }
 
 // labelTests lists the tests that there are labels enough for. It notes the larger

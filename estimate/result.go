@@ -48,6 +48,8 @@ type Result struct {
 	ContradictedInWhole bool `json:"judge_contradicted_in_whole,omitzero"`
 	// LabellersDiffer is as in [Pairing].
 	LabellersDiffer bool `json:"labellers_differ,omitzero"`
+	// Contradicted is [Pairing.Disputed].
+	Contradicted bool `json:"own_labels_contradict,omitzero"`
 	// UnknownLabels counts the unknown labels that widen the interval or, where a sample
 	// of pairs decides, the pairs that have one.
 	UnknownLabels int `json:"unknown_labels,omitzero"`
@@ -99,6 +101,7 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 	r.ErrsUnalike = p.DecidedBy == AsJudged && p.errsUnalike()
 	r.LabellersDiffer, r.UnknownLabels = p.LabellersDiffer, p.unknownLabels()
 	r.ContradictedInWhole = p.contradictedInWhole
+	r.Contradicted = p.Disputed
 	p.Count(&r)
 	if !p.corrected && r.Total() > 0 {
 		r.Difference.UnknownRate = float64(r.LeftOut.Unknown) / float64(r.LeftOut.Unknown+r.Total())
@@ -107,7 +110,7 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 		r.SmallestDrop = r.smallestDrop()
 	}
 	// More cases do not settle a doubt about the labellers or the judge.
-	if c.Verdict == stats.Inconclusive && !p.LabellersDiffer && !p.contradictedInWhole {
+	if c.Verdict == stats.Inconclusive && !p.Disputed && !p.LabellersDiffer && !p.contradictedInWhole {
 		need := c.MoreNeeded(detect)
 		r.MoreNeeded, r.Detects = need.More, need.Difference
 	}
@@ -163,7 +166,7 @@ func (p *Pairing) fragile(c stats.Comparison) (stats.Verdict, error) {
 	for i := range p.Shared {
 		gaps = gaps || p.InAll(i) && p.Scores[0][i].open()+p.Scores[1][i].open() > 0
 	}
-	if !gaps || p.LabellersDiffer || p.contradictedInWhole {
+	if !gaps || p.Disputed || p.LabellersDiffer || p.contradictedInWhole {
 		return "", nil
 	}
 	for _, against := range [...]int{1, 0} {

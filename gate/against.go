@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -27,6 +28,10 @@ type Against struct {
 	// if they were not [estimate.LabelledAlike].
 	Source         evidence.Source `json:"source,omitzero"`
 	OtherLabellers bool            `json:"other_labellers,omitzero"`
+	// BaselineSource and CandidateSource are those of each run's own sample. They are
+	// kept only beside Pairs, whose source may be less trusted.
+	BaselineSource  evidence.Source `json:"baseline_source,omitzero"`
+	CandidateSource evidence.Source `json:"candidate_source,omitzero"`
 	// Pairs has the labelled pairs of each slice that has enough.
 	Pairs map[string]DrawnPairs `json:"pairs,omitempty"`
 }
@@ -141,7 +146,7 @@ func (a Against) knownLabels(units []Unit) []evidence.Outcome {
 }
 
 func (a Against) describeSamples(baseline, candidate *estimate.Sample) {
-	baseline.Source, candidate.Source = a.Source, a.Source
+	baseline.Source, candidate.Source = cmp.Or(a.BaselineSource, a.Source), cmp.Or(a.CandidateSource, a.Source)
 	if a.BaselineSample != nil {
 		baseline.Uniform = a.BaselineSample.Uniform
 	}

@@ -42,9 +42,13 @@ func estimateDifference(s Sample) (Estimate, error) {
 func testedDifference(s Sample, n estimate.NonInferiority, runs []*unitRun) (stats.Estimate, error) {
 	d := n.Difference
 	switch {
+	case n.Contradicted && !n.ByLabels():
+		// This is not ErrNeedsLabels, which borrowed labels would be allowed to meet.
+		return d, notice.Errorf(notice.NeedsLabels, "a run's own labels contradict the judged difference: %d pairs need both outputs labelled, by the same people", stats.MinLabels)
 	case s.Correction == OwnLabels && !n.ByLabels():
 		return d, fmt.Errorf("against a baseline, %d pairs need both outputs labelled, by the same people: %w", stats.MinLabels, ErrNeedsLabels)
-	case n.Identical:
+	case n.Identical && (s.Correction != Borrowed || n.OnTheseCases || s.rules() == estimate.FirstRules):
+		// A judge that can err may give changed outputs equal verdicts by chance.
 		d.Point, d.Low, d.High = 0, 0, 0
 	case s.Better == Higher:
 		d.Low = -n.Shortfall

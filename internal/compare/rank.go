@@ -72,6 +72,8 @@ type ArmPair struct {
 	stats.Pairs
 	// LabellersDiffer is as in [estimate.Pairing].
 	LabellersDiffer bool `json:"labellers_differ,omitzero"`
+	// Contradicted is [estimate.Pairing.Disputed].
+	Contradicted bool `json:"own_labels_contradict,omitzero"`
 	// MoreNeeded is roughly how many more cases would detect a true difference of
 	// Detects. Both are 0 unless the verdict is INCONCLUSIVE.
 	MoreNeeded int     `json:"more_needed"`
@@ -80,7 +82,7 @@ type ArmPair struct {
 
 func (pair *ArmPair) settle(s estimate.Subject, c stats.Comparison, detect float64) {
 	pair.Test = s.TestOf(c)
-	if c.Verdict == stats.Inconclusive {
+	if !pair.Contradicted && c.Verdict == stats.Inconclusive {
 		need := c.MoreNeeded(detect)
 		pair.MoreNeeded, pair.Detects = need.More, need.Difference
 	}
@@ -151,6 +153,11 @@ func (r *Ranking) Overturning() (names []string) {
 // LabellersDiffer reports whether any two arms' labels cannot be set against each other.
 func (r *Ranking) LabellersDiffer() bool {
 	return slices.ContainsFunc(r.Pairs, func(pair ArmPair) bool { return pair.LabellersDiffer })
+}
+
+// Contradicted reports whether any pair is [estimate.Pairing.Disputed].
+func (r *Ranking) Contradicted() bool {
+	return slices.ContainsFunc(r.Pairs, func(pair ArmPair) bool { return pair.Contradicted })
 }
 
 // Check returns an error if a run is incomplete.

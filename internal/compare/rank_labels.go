@@ -21,7 +21,7 @@ type duel struct {
 
 func (d *duel) byLabels() bool { return estimate.Subject{Basis: d.DecidedBy}.ByLabels() }
 
-// mayBeCorrected reports, without lining anything up, whether labels could decide
+// mayBeCorrected reports, without lining anything up, whether labels could bear on
 // any pair of the tables on a criterion.
 func mayBeCorrected(tables []*results.Table, criterion string, options Options) (bool, error) {
 	sampled := 0
@@ -30,14 +30,14 @@ func mayBeCorrected(tables []*results.Table, criterion string, options Options) 
 			sampled++
 		}
 	}
-	for a := 0; sampled < 2 && options.DrawnFor != nil && a < len(tables); a++ {
+	for a := 0; sampled == 0 && options.DrawnFor != nil && a < len(tables); a++ {
 		for _, other := range tables[a+1:] {
 			if drawn, err := options.DrawnFor(tables[a], other); err != nil || drawn[criterion] != nil {
 				return true, err
 			}
 		}
 	}
-	return sampled >= 2, nil
+	return sampled > 0, nil
 }
 
 // duelsOf tests every pair of tables as one family. It is nil if labels bear on none.
@@ -55,7 +55,7 @@ func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel
 			duels, trials = append(duels, &duel{a: a, b: b, Pairing: p}), append(trials, p.Decider)
 		}
 	}
-	if !slices.ContainsFunc(duels, func(d *duel) bool { return d.byLabels() || d.LabellersDiffer }) {
+	if !slices.ContainsFunc(duels, func(d *duel) bool { return d.byLabels() || d.LabellersDiffer || d.Disputed }) {
 		return nil, nil
 	}
 	tests, err := estimate.Holm(trials)
@@ -148,6 +148,11 @@ func (r *Ranking) placeByDuels(g *grid, duels []*duel, detect float64) error {
 		if gain := d.test.Difference; gain.Defined() {
 			leads[d.b], leads[d.a] = leads[d.b]+gain.Point, leads[d.a]-gain.Point
 		}
+		for side, k := range [...]int{d.a, d.b} {
+			if own := d.Heeded[side]; own != nil {
+				r.Arms[k].Mean = *own
+			}
+		}
 		if d.byLabels() {
 			r.LabelledBy = estimate.LeastTrusted(r.LabelledBy, d.Source)
 		}
@@ -193,7 +198,7 @@ func (d *duel) seenFrom(arm int, a, b string, detect float64) ArmPair {
 		case stats.Inconclusive:
 		}
 	}
-	pair := ArmPair{A: a, B: b, Basis: d.DecidedBy, Pairs: pairs, LabellersDiffer: d.LabellersDiffer}
+	pair := ArmPair{A: a, B: b, Basis: d.DecidedBy, Pairs: pairs, LabellersDiffer: d.LabellersDiffer, Contradicted: d.Disputed}
 	pair.settle(d.Subject, test, detect)
 	return pair
 }

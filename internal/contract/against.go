@@ -42,6 +42,12 @@ func (c *candidate) gatherAgainst(ctx context.Context, r gate.Requirement, colum
 		}
 		against.Pairs, err = c.findPairs(ctx, r, before, column.Name())
 	}
+	if len(against.Pairs) > 0 && sample != nil {
+		against.BaselineSource = sample.Source
+	}
+	if len(against.Pairs) > 0 && column.Sample != nil {
+		against.CandidateSource = column.Sample.Source
+	}
 	if sample != nil && column.Sample != nil {
 		against.Source = estimate.LeastTrusted(sample.Source, column.Sample.Source)
 		against.OtherLabellers = !estimate.LabelledAlike(sample, column.Sample)

@@ -107,6 +107,9 @@ func (g *Group) rank(ctx context.Context, goal *project.Goal, options compare.Op
 	if g.orderedByPairs() {
 		g.Notes = append(g.Notes, "The rates are the judge's, but the order is corrected wherever a pair of arms has labels.")
 	}
+	if ranking.Contradicted() {
+		g.Notes = append(g.Notes, "Some arms' own labels contradict the other evidence on the order, so their rates are by those labels.")
+	}
 	for _, s := range ranking.Arms {
 		e := g.Candidate(s.Arm)
 		e.Mean, e.Axes, e.Rank, e.BestRank, e.WorstRank = s.Mean, s.Axes, s.Rank, s.BestRank, s.WorstRank

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/compare"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/stats"
 )
 
 // Recommendation is the arm that a goal's strategy picks from a group.
@@ -73,7 +74,7 @@ func (ev *Evaluator) recommend(ctx context.Context, goal *project.Goal, g *Group
 // noteDoubts adds to a recommendation what could overturn it, besides chance.
 func (g *Group) noteDoubts(chosen *Candidate) {
 	r := g.Recommended
-	var labelledApart []string
+	var labelledApart, contradicted []string
 	for _, e := range g.Arms {
 		if e.AgainstLeader == nil || !e.Eligible() || e.Arm == chosen.Arm {
 			continue
@@ -81,12 +82,18 @@ func (g *Group) noteDoubts(chosen *Candidate) {
 		if e.AgainstLeader.Overturnable {
 			r.OverturnedBy = append(r.OverturnedBy, e.Arm)
 		}
+		if e.AgainstLeader.Contradicted && e.AgainstLeader.Verdict == stats.Inconclusive {
+			contradicted = append(contradicted, e.Arm)
+		}
 		if e.AgainstLeader.LabellersDiffer {
 			labelledApart = append(labelledApart, e.Arm)
 		}
 	}
 	if r.OverturnedBy != nil {
 		r.Reasons = append(r.Reasons, fmt.Sprintf("This is not settled: UNKNOWN verdicts or labels could overturn the lead of %s over %s.", g.Leader, prose.List(r.OverturnedBy)))
+	}
+	if contradicted != nil {
+		r.Reasons = append(r.Reasons, fmt.Sprintf("This is not settled: an arm's own labels contradict the other evidence on %s against %s.", g.Leader, prose.List(contradicted)))
 	}
 	if labelledApart != nil {
 		r.Reasons = append(r.Reasons, fmt.Sprintf("The labels cannot settle it: %s had other labellers than %s.", g.Leader, prose.List(labelledApart)))

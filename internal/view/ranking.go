@@ -240,6 +240,9 @@ func rankingRemarks(r *compare.Ranking) (remarks []Remark) {
 	if names := r.Overturning(); names != nil {
 		add(remarkf(Caution, "UNKNOWN verdicts or labels could overturn the lead over %s.", someNames(names)))
 	}
+	if r.Contradicted() {
+		add(remarkf(Caution, "Some arms' own labels contradict the other evidence on the order, so their rates are by those labels. Label pairs to settle it."))
+	}
 	if r.LabellersDiffer() {
 		add(remarkf(Caution, "Some arms had different labellers, whose labels cannot settle the order between them. %s", sameLabellers))
 	}

@@ -1,0 +1,73 @@
+package estimate
+
+import "github.com/assay-eval/assay/stats"
+
+// heedOwnRates checks the deciding test against the runs' own labels, where those are
+// trusted more than it but cannot decide: only one run has them, or the labellers differ.
+// Judged is the test of the verdicts alone.
+func (p *Pairing) heedOwnRates(judged Trial) error {
+	if p.Rules() == FirstRules || p.Basis != AsJudged {
+		return nil
+	}
+	own, err := p.trustedRates()
+	if err != nil || own[0] == nil && own[1] == nil {
+		return err
+	}
+	rates := make([]stats.Estimate, len(own))
+	for k, rate := range own {
+		rates[k] = p.Mean(k)
+		if rate != nil {
+			rates[k] = *rate
+		}
+	}
+	byOwn, other := p.betweenRates(rates), judged
+	if p.corrected {
+		other = p.Decider
+	}
+	held, err := byOwn.At(stats.DefaultAlpha)
+	if err != nil {
+		return err
+	}
+	given, err := other.At(stats.DefaultAlpha)
+	if err != nil {
+		return err
+	}
+	// Runs cannot differ by more than the share of their outputs that changed. A greater
+	// gap only shows that the judge errs on both.
+	d, most := held.Difference, p.changedShare()
+	if (d.High < given.Difference.Low || d.Low > given.Difference.High) && d.Low < most && d.High > -most {
+		p.Disputed, p.Heeded, p.Decider = true, own, spanning(byOwn, p.Decider)
+	}
+	return nil
+}
+
+// trustedRates returns each run's own rate, or nil unless it has labels enough from a
+// source that is trusted more than the deciding one.
+func (p *Pairing) trustedRates() (rates [2]*stats.Estimate, err error) {
+	for k := range rates {
+		v := p.runs[k].Verdicts(p.Criterion)
+		if v.Sample == nil {
+			continue
+		}
+		if source := v.Sample.Source; p.corrected && (source == "" || LeastTrusted(source, p.Source) == source) {
+			continue
+		}
+		if rates[k], err = p.onCommonCases(k, v).ownRate(); err != nil {
+			return rates, err
+		}
+	}
+	return rates, nil
+}
+
+// changedShare is the weight of the common cases on which the judge may have read
+// something else in the two runs, as a share of them all.
+func (p *Pairing) changedShare() float64 {
+	changed := p.changes()
+	if changed == nil {
+		return 1
+	}
+	return stats.Mean(p.Sum(func(i int) (float64, bool) {
+		a, b := changed.of(i)
+		return float64(min(len(a)+len(b), 1)), p.InAll(i) && p.Applies(i)
+	})).Point
+}

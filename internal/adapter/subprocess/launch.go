@@ -1,7 +1,6 @@
 package subprocess
 
 import (
-	"embed" // for the shims
 	"errors"
 	"os"
 	"os/exec"
@@ -13,29 +12,6 @@ import (
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/secret"
 )
-
-var (
-	//go:embed python/*.py
-	pythonShim embed.FS
-	//go:embed shim.cjs
-	javaScriptShim string
-)
-
-// pythonModules lists the shim's modules, each after those that it imports.
-var pythonModules = []string{"paths", "pipes", "watched", "files", "loading", "failures", "results", "serve"}
-
-// pythonArguments hands the interpreter the whole shim, as python/start.py describes.
-func pythonArguments() []string {
-	source := func(name string) string {
-		content, _ := pythonShim.ReadFile("python/" + name + ".py") // it is embedded
-		return string(content)
-	}
-	arguments := []string{"-c", source("start")}
-	for _, module := range pythonModules {
-		arguments = append(arguments, "_assay_"+module, source("_assay_"+module))
-	}
-	return arguments
-}
 
 // shimSettings tells a shim what to load.
 type shimSettings struct {
@@ -50,24 +26,40 @@ type shimSettings struct {
 	FindOnly bool `json:"find_only"`
 }
 
+// settings returns what the shim is to load.
+func (s Spec) settings(role Role) shimSettings {
+	source, name := splitReference(s.Python + s.JavaScript)
+	return shimSettings{
+		Role:       role,
+		Source:     source,
+		Name:       name,
+		EntryPoint: s.EntryPoint,
+		Options:    s.Options,
+		SidePipes:  s.sidePipes(),
+		FindOnly:   s.findOnly,
+	}
+}
+
 // sidePipes reports whether the protocol needs descriptors of its own. Python
 // moves it off stdout by itself, which Node cannot do.
 func (s Spec) sidePipes() bool { return s.JavaScript != "" && runtime.GOOS != "windows" }
 
 // command prepares a process for the spec. The path dir is absolute.
-func (s Spec) command(role Role, dir string) (*exec.Cmd, error) {
+func (s Spec) command(dir string) (*exec.Cmd, error) {
 	program, err := s.program(dir)
 	if err != nil {
 		return nil, err
 	}
-	source, name := splitReference(s.Python + s.JavaScript)
-	settings := string(evidence.Canonical(shimSettings{role, source, name, s.EntryPoint, s.Options, s.sidePipes(), s.findOnly}))
 	var arguments []string
 	switch {
 	case s.isPython():
-		arguments = append(pythonArguments(), settings)
+		arguments = []string{"-c", pythonShim().start}
 	case s.JavaScript != "":
-		arguments = []string{"-e", javaScriptShim, settings}
+		descriptor := "0"
+		if s.sidePipes() {
+			descriptor = "3"
+		}
+		arguments = []string{"-e", javaScriptShim().start, descriptor}
 	default:
 		arguments = s.Command[1:]
 	}

@@ -162,6 +162,7 @@ func (p *Pool) load(ctx context.Context) (*process, error) {
 		return nil, err
 	}
 	proc.code = p.code
+	proc.send(p.spec.shim().opening(p.spec.settings(p.role)), false)
 	r, healthy, err := proc.await(ctx, greeting, max(p.spec.TimeLimit(), DefaultTimeout))
 	switch {
 	case p.code.fault() != nil:
@@ -182,7 +183,7 @@ func (p *Pool) load(ctx context.Context) (*process, error) {
 }
 
 func (p *Pool) start(environment ...string) (*process, error) {
-	cmd, err := p.spec.command(p.role, p.dir)
+	cmd, err := p.spec.command(p.dir)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,10 @@ from _assay_pipes import send_line, take_pipes
 from _assay_results import settle, to_json
 from _assay_watched import WATCHED, Watched
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 GREETING = 0
 
 
@@ -35,9 +39,8 @@ def guard_process() -> None:
         _thread.start_new_thread(watch_parent, ())
 
 
-def main() -> None:
+def main(settings: dict[str, Any]) -> None:
     """Load the function, say so, and answer requests until the input ends."""
-    settings = json.loads(sys.argv.pop())
     requests, responses = take_pipes()
     encode = json.JSONEncoder(default=to_json).encode
     variables = dict(os.environ)

@@ -1,7 +1,7 @@
 """Starts the modules that serve a Python function to assay. Needs Python 3.9 or later.
 
-Users install nothing, so each module comes as two arguments, its name and its source,
-after those that it imports. The last argument holds the settings.
+Users install nothing, so the first line of the input holds the settings and the source
+of each module. A module is compiled when it is first imported.
 
 Many processes start at once. So the modules import what only some calls need when
 they need it, and define TYPE_CHECKING for themselves, since typing is slow to import.
@@ -12,9 +12,26 @@ import sys
 # A project's own json.py or inspect.py must not stand in for the modules that ours import.
 sys.path[:] = [entry for entry in sys.path if entry]
 
-parts = sys.argv[1:-1]
-del sys.argv[1:-1]
-for name, source in zip(parts[::2], parts[1::2]):
-    sys.modules[name] = type(sys)(name)
-    exec(source, vars(sys.modules[name]))
-sys.modules["_assay_serve"].main()
+import json  # noqa: E402
+from importlib.machinery import ModuleSpec  # noqa: E402
+
+opening = json.loads(sys.stdin.buffer.readline())
+
+
+class SentModules:
+    """Finds and loads the modules that assay sent."""
+
+    def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
+        """Claim a module if it is one of ours."""
+        return ModuleSpec(name, self) if name in opening["modules"] else None  # type: ignore[arg-type]
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        """Leave it to Python to make the module."""
+
+    def exec_module(self, module: object) -> None:
+        """Run a module's source."""
+        exec(opening["modules"][vars(module)["__name__"]], vars(module))
+
+
+sys.meta_path.insert(0, SentModules())
+__import__("_assay_serve").main(opening["settings"])

@@ -36,23 +36,26 @@ type bench struct {
 	sizes     []int
 	only      *regexp.Regexp
 	peers     bool
+	// mtrag is the file of real answers for the bill, if one is given.
+	mtrag string
 	// shrink divides the sizes that the targets are stated for.
 	shrink   int
 	out, log io.Writer
 	faults   []error
 }
 
-var suites = map[string]func(*bench){"calls": (*bench).calls, "targets": (*bench).targets, "commands": (*bench).commands}
+var suites = map[string]func(*bench){"calls": (*bench).calls, "targets": (*bench).targets, "commands": (*bench).commands, "bill": (*bench).bill}
 
 func run(args []string, out, log io.Writer) (err error) {
 	b := &bench{out: out, log: log}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(log)
 	sizes := flags.String("sizes", "100,10000,100000,1000000", "the numbers of traces at which to time every command and page")
-	chosen := flags.String("suites", "calls,targets,commands", "the suites to run")
+	chosen := flags.String("suites", "calls,bill,targets,commands", "the suites to run")
 	only := flags.String("only", "", "only the rows whose name matches this `regexp`, and what they need")
 	flags.BoolVar(&b.peers, "peers", false, "also time promptfoo and inspect, from PATH, with only loopback reachable (Linux)")
-	flags.IntVar(&b.shrink, "shrink", 1, "divide the sizes of calls and targets by this, for a quick trial")
+	flags.StringVar(&b.mtrag, "mtrag", "", "bill the answers in this `file` of MTRAG's, in place of generated ones")
+	flags.IntVar(&b.shrink, "shrink", 1, "divide the sizes of calls, bill and targets by this, for a quick trial")
 	flags.StringVar(&b.work, "keep", "", "make the projects in this new `folder`, and leave them there")
 	flags.StringVar(&b.bin, "bin", "", "a `folder` with assay, bare and library already built")
 	if err := flags.Parse(args); err != nil {
@@ -71,7 +74,7 @@ func run(args []string, out, log io.Writer) (err error) {
 	slices.Sort(b.sizes)
 	names := strings.Split(*chosen, ",")
 	if b.shrink < 1 || slices.ContainsFunc(names, func(name string) bool { return suites[name] == nil }) {
-		return errors.New("-suites takes calls, targets and commands, and -shrink a number from 1 up")
+		return errors.New("-suites takes calls, bill, targets and commands, and -shrink a number from 1 up")
 	}
 
 	scratch, err := os.MkdirTemp("", "assay-bench-")

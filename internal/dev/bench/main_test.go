@@ -16,7 +16,7 @@ func TestEveryBenchmarkRuns(t *testing.T) {
 	if err := run([]string{"-sizes", "100", "-shrink", "1000"}, &out, &log); err != nil {
 		t.Fatalf("%v\n%s", err, &log)
 	}
-	rows := append([]string{"bare Go client", "Start-up", "library report v1"}, pagePaths...)
+	rows := append([]string{"bare Go client", billedJobs[0].name, "Start-up", "library report v1"}, pagePaths...)
 	for _, name := range rows {
 		if !strings.Contains(strings.ReplaceAll(out.String(), "`", ""), "| "+name+" |") {
 			t.Errorf("no row for %s in\n%s", name, &out)

@@ -176,14 +176,12 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 			toolCalls = append(toolCalls, part.toolCall())
 		}
 	}
-	answer, stop := text.String(), Done
+	answer, stop := text.String(), anthropicStop(wire.StopReason)
 	switch wire.StopReason {
 	case "refusal":
-		answer, stop = cmp.Or(answer, wire.StopDetails.Explanation, "The model declined to answer."), Refusal
+		answer = cmp.Or(answer, wire.StopDetails.Explanation, "The model declined to answer.")
 	case "schema_enforcement_failed":
 		return Reply{}, wire.Usage.counts(), errors.New("the provider failed to enforce its schema")
-	case "max_tokens", "model_context_window_exceeded", "pause_turn":
-		stop = Length
 	}
 	reply := newReply(answer, toolCalls, stop)
 	reply.Build, reply.ModelsLimit = wire.Model, stop == Length && wire.StopReason != "max_tokens"
@@ -192,4 +190,14 @@ func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {
 		reply.Reasoning[0].blocks = thinking
 	}
 	return reply, wire.Usage.counts(), nil
+}
+
+func anthropicStop(reason string) StopReason {
+	switch reason {
+	case "refusal":
+		return Refusal
+	case "max_tokens", "model_context_window_exceeded", "pause_turn":
+		return Length
+	}
+	return Done
 }

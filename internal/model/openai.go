@@ -79,9 +79,10 @@ func (openAI) encode(body map[string]any, request Request, d dialect) {
 }
 
 type openAIReply struct {
-	Model   string         `json:"model"`
-	Choices []openAIChoice `json:"choices"`
-	Usage   *openAIUsage   `json:"usage"`
+	Model       string         `json:"model"`
+	Choices     []openAIChoice `json:"choices"`
+	Usage       *openAIUsage   `json:"usage"`
+	ServiceTier string         `json:"service_tier,omitempty"`
 }
 
 type openAIChoice struct {
@@ -140,10 +141,15 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	if len(wire.Choices) == 0 {
 		return Reply{}, counts, errors.New("it has no choices")
 	}
-	choice := wire.Choices[0]
+	reply, err := wire.Choices[0].reply()
+	reply.Build = wire.Model
+	return reply, counts, err
+}
+
+func (choice openAIChoice) reply() (Reply, error) {
 	filtered := strings.HasPrefix(choice.FinishReason, "content_filter")
 	if slices.Contains(abandoned, choice.FinishReason) || choice.Message == nil && !filtered && choice.FinishReason != "length" {
-		return Reply{}, counts, errors.New("it has no finished message")
+		return Reply{}, errors.New("it has no finished message")
 	}
 	message := cmp.Or(choice.Message, &Message{})
 	text, stop := cmp.Or(withoutThinking(message.Content.text()), message.Audio.Transcript), Done
@@ -157,11 +163,11 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 	}
 	toolCalls := message.appendToolCalls(nil)
 	if choice.FinishReason == "" && text == "" && len(toolCalls) == 0 {
-		return Reply{}, counts, errors.New("it has no finished message")
+		return Reply{}, errors.New("it has no finished message")
 	}
 	reply := newReply(text, toolCalls, stop)
-	reply.Build, reply.Tokens, reply.Reasoning = wire.Model, readTokens(choice.Logprobs, text), reasoningOf(message)
-	return reply, counts, nil
+	reply.Tokens, reply.Reasoning = readTokens(choice.Logprobs, text), reasoningOf(message)
+	return reply, nil
 }
 
 // withoutThinking drops the reasoning that some servers leave before the answer.

@@ -50,7 +50,12 @@ var (
 )
 
 func (anthropic) encode(body map[string]any, request Request, d dialect) {
-	system, messages := anthropicMessages(request)
+	system, messages := request.System, []Message(nil)
+	if request.OneMessage {
+		messages = []Message{request.anthropicMessage(d)}
+	} else {
+		system, messages = anthropicMessages(request)
+	}
 	body["messages"] = restoreReasoning(messages, request.Reasoning)
 	if system != "" {
 		body["system"] = system

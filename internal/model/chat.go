@@ -40,7 +40,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	if err := cmp.Or(m.Ready(), m.checkPriced(request.Params)); err != nil {
 		return Reply{}, err
 	}
-	request, err := m.prepare(ctx, request)
+	request, err := m.prepare(ctx, m.settleCaching(request))
 	if err != nil {
 		return Reply{}, err
 	}

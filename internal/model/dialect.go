@@ -13,6 +13,8 @@ type dialect struct {
 	schema       bool
 	// limitName, if set, is the only name under which it takes the output limit.
 	limitName string
+	// refusesCachePoints is set once it has objected to being told what to cache.
+	refusesCachePoints bool
 }
 
 func (d dialect) nameOf(param string) string {
@@ -29,6 +31,8 @@ func (d dialect) without(r *rejection, request Request, limitName string) (_ dia
 	switch {
 	case !r.aboutRequest():
 		return d, false
+	case request.steersCacheIn(d) && r.mentions("prompt_cache", cacheControl, "caching"):
+		d.refusesCachePoints = true
 	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > defaultTopLogprobs:
 		d.alternatives = defaultTopLogprobs
 	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > 0:
@@ -46,6 +50,8 @@ func (d dialect) without(r *rejection, request Request, limitName string) (_ dia
 		d.logprobs = false // the server does not say what it dislikes
 	case sentSchema && r.param == "":
 		d.schema = false
+	case request.steersCacheIn(d) && len(request.CachePoints) > 0 && r.param == "":
+		d.refusesCachePoints = true
 	default:
 		return d, false
 	}
@@ -66,6 +72,9 @@ func (m *Model) learn(before, after dialect) {
 	}
 	if before.schema && !after.schema {
 		m.calls.Note(m.label + " refuses a JSON schema for its replies, so none is enforced.")
+	}
+	if after.refusesCachePoints && !before.refusesCachePoints {
+		m.calls.Note(m.label + " refuses cache points, so none are sent, and what criteria share may be paid for each time.")
 	}
 	if after.limitName != before.limitName {
 		m.calls.Note(m.label + " takes an output limit only as " + after.limitName + ", so it was sent under that name.")

@@ -88,11 +88,19 @@ func (c conversation) hasCalled(tool string) bool {
 	return false
 }
 
-// answer returns the first rule that applies, or the zero Rule, and the text to give.
+// answer returns the rule that settles a call, or the zero Rule, and the text to give.
 func (f *Fake) answer(c conversation) (Rule, string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.calls++
+	if rule, text, ok := f.answerEach(c); ok {
+		return rule, text
+	}
+	return f.follow(c)
+}
+
+// follow returns the first rule that applies, or the zero Rule, and the text to give.
+func (f *Fake) follow(c conversation) (Rule, string) {
 	for i, rule := range f.rules {
 		applies := strings.Contains(c.prompt, rule.Contains) && strings.Contains(c.last, rule.Last) &&
 			(f.patterns[i] == nil || f.patterns[i].MatchString(c.prompt)) &&

@@ -107,6 +107,10 @@ type Part struct {
 	Thinking  evidence.Value `json:"thinking,omitzero"`
 	Signature evidence.Value `json:"signature,omitzero"`
 	Data      evidence.Value `json:"data,omitzero"`
+
+	// These end a prefix to cache, for Anthropic and for OpenAI.
+	CacheControl    evidence.Value `json:"cache_control,omitzero"`
+	CacheBreakpoint evidence.Value `json:"prompt_cache_breakpoint,omitzero"`
 }
 
 // Source holds an image or a document in an Anthropic message.

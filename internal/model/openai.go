@@ -57,7 +57,14 @@ func (openAI) encode(body map[string]any, request Request, d dialect) {
 	if request.System != "" {
 		messages = append(messages, Message{Role: roleSystem, Content: Content{Text: request.System}})
 	}
-	body["messages"] = restoreReasoning(appendMessages(messages, request.Steps), request.Reasoning)
+	if request.OneMessage {
+		body["messages"] = append(messages, request.openAIMessage(d))
+	} else {
+		body["messages"] = restoreReasoning(appendMessages(messages, request.Steps), request.Reasoning)
+	}
+	if request.steersCacheIn(d) {
+		body[cacheOptions] = explicit
+	}
 	if len(request.Tools) > 0 {
 		tools := make([]openAITool, len(request.Tools))
 		for i, tool := range request.Tools {

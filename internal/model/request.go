@@ -22,6 +22,13 @@ type Request struct {
 	Schema evidence.Value
 	// FilesMayBeRefused makes the provider's rejection of a file a [Refusal], and not an error.
 	FilesMayBeRefused bool
+	// OneMessage makes Steps, which must be the user's texts and files, the parts of a single
+	// message. A provider that takes cache points then caches nothing but at CachePoints.
+	OneMessage bool
+	// CachePoints are the indexes of up to four such Steps that end a prefix which other requests share.
+	CachePoints []int
+
+	steersCache bool
 }
 
 // Tool is a function that the model may ask to call.

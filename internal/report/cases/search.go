@@ -1,27 +1,26 @@
 package cases
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/internal/text/markup"
 )
 
-// search keeps the rows whose name, input or output holds a text, in any letter case.
+// search keeps the rows whose name, input or output holds a text, as a [markup.Needle] finds it.
 func search(ctx context.Context, t *results.Table, st *store.Store, rows []int32, text string) ([]int32, error) {
-	found, needle := map[store.RowKey]bool{}, newNeedle(text)
+	found, needle := map[store.RowKey]bool{}, markup.NewNeedle(text)
 	for row, err := range st.RunTexts(ctx, t.Run.Row) {
 		if err != nil {
 			return nil, err
 		}
-		holds, err := needle.isIn(row.ItemJSON, row.TraceJSON, row.TraceID)
+		holds, err := rowHolds(needle, row.ItemJSON, row.TraceJSON, row.TraceID)
 		if err != nil {
 			return nil, err
 		}
@@ -34,26 +33,9 @@ func search(ctx context.Context, t *results.Table, st *store.Store, rows []int32
 
 func keyOf(row results.Row) store.RowKey { return store.RowKey{Item: row.ItemRow, Slot: row.Slot} }
 
-type needle struct {
-	text string
-	// plain is the longest part of it that JSON writes as it is. Stored text that
-	// lacks it need not be decoded.
-	plain []byte
-}
-
-func newNeedle(text string) needle {
-	n := needle{text: strings.ToLower(text)}
-	for part := range strings.FieldsFuncSeq(n.text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-		if len(part) > len(n.plain) {
-			n.plain = []byte(part)
-		}
-	}
-	return n
-}
-
-func (n needle) isIn(itemJSON, traceJSON []byte, traceID evidence.ID) (bool, error) {
-	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), n.text) }
-	if traceJSON == nil || holds(traceID.Short()) || bytes.Contains(bytes.ToLower(itemJSON), n.plain) {
+// rowHolds decodes only the stored text that may hold the phrase.
+func rowHolds(needle markup.Needle, itemJSON, traceJSON []byte, traceID evidence.ID) (bool, error) {
+	if traceJSON == nil || needle.IsIn(traceID.Short()) || needle.MayBeIn(itemJSON) {
 		var item evidence.Item
 		if err := json.Unmarshal(itemJSON, &item); err != nil {
 			return false, err
@@ -61,14 +43,14 @@ func (n needle) isIn(itemJSON, traceJSON []byte, traceID evidence.ID) (bool, err
 		if traceJSON == nil {
 			traceID = item.Case.ID()
 		}
-		if holds(cmp.Or(item.Name, traceID.Short())) || holds(item.Case.Input.String()) {
+		if needle.IsIn(cmp.Or(item.Name, traceID.Short())) || needle.IsIn(item.Case.Input.String()) {
 			return true, nil
 		}
 	}
-	if traceJSON == nil || !bytes.Contains(bytes.ToLower(traceJSON), n.plain) {
+	if traceJSON == nil || !needle.MayBeIn(traceJSON) {
 		return false, nil
 	}
 	var trace evidence.Trace
 	err := json.Unmarshal(traceJSON, &trace)
-	return holds(trace.Output()), err
+	return needle.IsIn(trace.Output()), err
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -23,14 +24,17 @@ const defaultListen = "127.0.0.1:7707"
 
 func (a *program) uiCommand() *cobra.Command {
 	var (
-		listen  string
-		options web.Options
+		listen    string
+		noBrowser bool
+		options   web.Options
 	)
 	cmd := &cobra.Command{
 		Use:        "ui",
 		SuggestFor: []string{"view", "serve"},
 		Short:      "Read results, label blind and review traces in a browser",
-		Long: `Serve the project's pages until stopped. By default only this machine can reach them.
+		Long: `Serve the project's pages until stopped. By default they open only on this machine, and only with the key
+in the link that is printed. A browser keeps the key in a cookie. A script sends the contents of .assay/ui-key
+as a bearer token. From a terminal, the link is also opened in your browser.
 
 With --shared, or at any address but loopback, every visitor needs a token from assay tokens, and each
 request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy with TLS in front.`,
@@ -48,29 +52,34 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 			if err := app.CheckActor(options.Actor); err != nil && cmd.Flags().Changed("as") {
 				return usageError(cmd, fmt.Errorf("--as: %w", err))
 			}
-			return a.serveUI(cmd.Context(), listen, options)
+			return a.serveUI(cmd.Context(), listen, options, !noBrowser && isTerminal(a.stdout))
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", defaultListen, "serve at this `address`; port 0 takes any free one")
 	cmd.Flags().BoolVar(&options.Shared, "shared", false, "ask every visitor for a token, as behind a proxy")
+	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "print the link without opening it")
 	cmd.Flags().StringVar(&options.Actor, "as", "", "label and review under this `name` (default: the system's user)")
 	cmd.Flags().Var(newChoice(&options.Source, evidence.ByPerson, evidence.ByModel), "source", "who answers: say model if one drives the browser (default: person)")
 	return cmd
 }
 
-func (a *program) serveUI(ctx context.Context, listen string, options web.Options) (err error) {
+func (a *program) serveUI(ctx context.Context, listen string, options web.Options, openBrowser bool) (err error) {
 	a.keepResults = true
 	options.App = a.app()
 	if err := options.App.Open(ctx); err != nil {
 		return err
 	}
 	level := slog.LevelWarn
+	var key app.UIKey
 	if options.Shared {
-		level = slog.LevelInfo
-		if err := options.App.CheckShareable(ctx); err != nil {
-			return err
-		}
+		level, err = slog.LevelInfo, options.App.CheckShareable(ctx)
+	} else {
+		key, err = options.App.UIKey()
 	}
+	if err != nil {
+		return err
+	}
+	options.Key = key.Key
 	options.Log = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 	listener, err := net.Listen("tcp", listen)
 	if errors.Is(err, syscall.EADDRINUSE) && listen == defaultListen {
@@ -89,7 +98,15 @@ func (a *program) serveUI(ctx context.Context, listen string, options web.Option
 	}
 	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer restore()
-	fmt.Fprintf(a.stdout, "Open http://%s in a browser. Ctrl-C stops the server.\n", listener.Addr())
+	link := web.KeyedLink(listener.Addr().String(), key.Key)
+	if openBrowser && !options.Shared {
+		remove, err := openInBrowser(filepath.Dir(key.Path), link)
+		if err != nil {
+			return err
+		}
+		defer remove()
+	}
+	fmt.Fprintf(a.stdout, "Open %s in a browser. Ctrl-C stops the server.\n", link)
 	go a.app().Warm(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -34,7 +34,7 @@ func OpenSQLite(ctx context.Context, projectDir string) (*Store, error) {
 func openSQLite(ctx context.Context, projectDir, durability string) (*Store, error) {
 	dir, err := filepath.Abs(filepath.Join(projectDir, Folder))
 	if err == nil {
-		err = makeFolder(dir)
+		err = MakeFolder(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the store's folder: %w", err)
@@ -91,8 +91,8 @@ func OpenScratch(ctx context.Context) (s *Store, remove func(), err error) {
 	return s, func() { _, _ = s.Close(), os.RemoveAll(dir) }, nil
 }
 
-// makeFolder makes the store's folder, which keeps itself out of git.
-func makeFolder(dir string) error {
+// MakeFolder makes the store's folder, which keeps itself out of git.
+func MakeFolder(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, "locks")); err == nil {
 		return nil
 	}

@@ -16,9 +16,12 @@ import (
 func (s *Server) identify(r *http.Request) (visitor, error) {
 	who := visitor{Actor: s.options.Actor, Source: cmp.Or(s.options.Source, evidence.ByPerson), CanWrite: true, Text: true}
 	if !s.options.Shared {
+		if s.options.Key != "" && !s.hasKey(r) {
+			return visitor{}, errNoKey
+		}
 		return who, nil
 	}
-	presented, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	presented := bearerToken(r)
 	if cookie, err := r.Cookie(s.cookieName()); err == nil {
 		presented = cookie.Value
 	}
@@ -45,7 +48,11 @@ func turnAway(w http.ResponseWriter, raw *http.Request, cause error) {
 		return
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	html, err := r.layout("sign-in", content{Title: "Sign in", Bare: true, Data: raw.URL.RequestURI()}, "")
+	page := "sign-in"
+	if errors.Is(cause, errNoKey) {
+		page = "needs-key"
+	}
+	html, err := r.layout(page, content{Title: "Sign in", Bare: true, Data: raw.URL.RequestURI()}, "")
 	if err != nil || raw.Method != http.MethodGet || wantsJSON(raw) {
 		writeError(w, r, cmp.Or(err, cause))
 		return

@@ -24,6 +24,9 @@ type Options struct {
 	// Shared asks every visitor for a token. Without it only requests addressed
 	// to a loopback name are answered.
 	Shared bool
+	// Key, if set, is asked of every visitor to a server that is not shared.
+	// One that listens on a port needs it, as every account can reach that.
+	Key string
 	// Actor names the user of a server that is not shared. The default is the system's user.
 	Actor string
 	// Source is that of the labels and reviews made through the server. The default is a person.
@@ -80,6 +83,9 @@ func (s *Server) route(pattern string, writes bool, serve func(http.ResponseWrit
 		who, err := s.identify(raw)
 		if err != nil {
 			turnAway(w, raw, err)
+			return
+		}
+		if redirected := s.keepKey(w, raw); redirected {
 			return
 		}
 		r := s.newRequest(raw, who)

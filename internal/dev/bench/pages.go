@@ -59,11 +59,13 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	}
 	greeting, _ := bufio.NewReader(stdout).ReadString('\n') // without it, every page fails
 	site := regexp.MustCompile(`http://[\d.:]+`).FindString(greeting)
+	_, key, _ := strings.Cut(regexp.MustCompile(`key=\w+`).FindString(greeting), "=")
+	client := &http.Client{Transport: bearer(key)}
 	for _, path := range pagePaths {
 		var took [4]time.Duration
 		var err error
 		for i := 0; i < len(took) && err == nil; i++ {
-			took[i], err = visit(site, path, string(run[1]))
+			took[i], err = visit(client, site, path, string(run[1]))
 		}
 		if b.failed("page "+path, err) {
 			continue
@@ -76,10 +78,19 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	return usageOf(cmd.ProcessState, began), err
 }
 
-func visit(site, path, run string) (time.Duration, error) {
+// bearer sends the server's key with every request.
+type bearer string
+
+func (key bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(key))
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+func visit(client *http.Client, site, path, run string) (time.Duration, error) {
 	began := time.Now()
 	if path != labelling {
-		_, err := bodyOf(http.Get(site + strings.ReplaceAll(path, "{run}", run)))
+		_, err := bodyOf(client.Get(site + strings.ReplaceAll(path, "{run}", run)))
 		return time.Since(began), err
 	}
 	var next struct {
@@ -87,12 +98,12 @@ func visit(site, path, run string) (time.Duration, error) {
 			Token string `json:"token"`
 		} `json:"items"`
 	}
-	body, err := bodyOf(http.PostForm(site+"/label/"+run+"/next", nil))
+	body, err := bodyOf(client.PostForm(site+"/label/"+run+"/next", nil))
 	if err == nil && (json.Unmarshal(body, &next) != nil || len(next.Items) == 0) {
 		err = fmt.Errorf("no item to label in %.200s", body)
 	}
 	if err == nil {
-		_, err = bodyOf(http.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}}))
+		_, err = bodyOf(client.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}}))
 	}
 	return time.Since(began), err
 }

@@ -15,9 +15,18 @@ func (p *Pairing) heedOwnRates(judged Trial) error {
 	}
 	rates := make([]stats.Estimate, len(own))
 	for k, rate := range own {
-		rates[k] = p.Mean(k)
 		if rate != nil {
 			rates[k] = *rate
+			continue
+		}
+		lent, canLend := p.lentTo(k)
+		switch {
+		case !canLend:
+			rates[k] = p.Mean(k)
+		case p.corrected:
+			rates[k] = lent
+		default:
+			return nil // a judge that errs alike on both runs still points the right way
 		}
 	}
 	byOwn, other := p.betweenRates(rates), judged
@@ -39,6 +48,15 @@ func (p *Pairing) heedOwnRates(judged Trial) error {
 		p.Disputed, p.Heeded, p.Decider = true, own, spanning(byOwn, p.Decider)
 	}
 	return nil
+}
+
+// lentTo returns run k's rate as corrected by the other run's labels. It reports false if
+// they show a judge too weak to correct by, or one that cannot err alike on both runs.
+func (p *Pairing) lentTo(k int) (stats.Estimate, bool) {
+	lender := p.runs[1-k].Verdicts(p.Criterion).Calibration()
+	verdicts := p.onCommonCases(k, p.runs[k].Verdicts(p.Criterion)).Calibration().Sample.Verdicts
+	rate, err := lender.lend(verdicts)
+	return rate, err == nil && lender.Strays(verdicts) == 0
 }
 
 // trustedRates returns each run's own rate, or nil unless it has labels enough from a

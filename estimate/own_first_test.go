@@ -33,6 +33,17 @@ func TestOneRunsOwnLabelsLeaveAFairJudgeAlone(t *testing.T) {
 	}
 }
 
+func TestLabellingTheBaselineDoesNotHideAFall(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 10 {
+		a, b := simulateArm(random, 3000, 0.5, 0.45), simulateArm(random, 3000, 0.35, 0.45)
+		a.label("ana", random.Perm(3000)[:300], truthfully)
+		if p, c := pairArms(t, a, b, false); p.Disputed || c.Verdict != stats.Worse {
+			t.Errorf("got %+v", c)
+		}
+	}
+}
+
 func TestEqualVerdictsYieldToLabelsUnlessTheOutputsAreEqual(t *testing.T) {
 	for _, sameOutputs := range []bool{false, true} {
 		random := rand.New(rand.NewPCG(3, 4))

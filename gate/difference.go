@@ -44,7 +44,8 @@ func testedDifference(s Sample, n estimate.NonInferiority, runs []*unitRun) (sta
 	switch {
 	case n.Contradicted && !n.ByLabels():
 		// This is not ErrNeedsLabels, which borrowed labels would be allowed to meet.
-		return d, notice.Errorf(notice.NeedsLabels, "a run's own labels contradict the judged difference: %d pairs need both outputs labelled, by the same people", stats.MinLabels)
+		return d, notice.Errorf(notice.NeedsLabels, "a run's own labels contradict the judged difference, so the judge is too weak or does not err alike on both arms: "+
+			"%d pairs need both outputs labelled, by the same people", stats.MinLabels)
 	case s.Correction == OwnLabels && !n.ByLabels():
 		return d, fmt.Errorf("against a baseline, %d pairs need both outputs labelled, by the same people: %w", stats.MinLabels, ErrNeedsLabels)
 	case n.Identical && (s.Correction != Borrowed || n.OnTheseCases || s.rules() == estimate.FirstRules):

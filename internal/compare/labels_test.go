@@ -98,6 +98,11 @@ func TestTheJudgeAloneSettlesNoLeaderOnceThereAreLabels(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	a, b := judgedArm(random, "a", 0.7, 0.9, 80), judgedArm(random, "b", 0.2, 0, 80)
 	r := testenv.Must(Rank([]*results.Table{judgedArm(random, "unlabelled", 0.85, 0, 0), b, a}, Measure{}, Options{}))
+	// The judge prefers a, whose own labels put it below the unlabelled arm, where it belongs.
+	if r.Arms[1].Name != "a" || r.Arms[1].BestRank != 1 || r.Arms[0].WorstRank != 2 || r.Settled || !r.Contradicted() {
+		t.Errorf("%+v", r)
+	}
+	r = testenv.Must(Rank([]*results.Table{judgedArm(random, "unlabelled", 0.45, 0, 0), b, a}, Measure{}, Options{}))
 	if r.Arms[0].Name != "a" || r.Arms[0].WorstRank != 1 || r.Settled || !slices.Equal(r.Unconfirmed(), []string{"unlabelled"}) {
 		t.Errorf("%+v", r)
 	}

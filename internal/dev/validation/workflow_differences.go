@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/dev/scratch"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/stats"
@@ -16,6 +17,8 @@ func differenceWorkflows() []workflow {
 		{"Each arm has labels, and then pairs are drawn", pairsAndUnpairedLabels},
 		{"Half the rows are duplicates, and reverse the sign", duplicateRows},
 		{"Equal arms have a labeller each, and one is stricter", twoLabellers},
+		{"Each arm has a labeller, and a third labels pairs", thirdLabeller},
+		{"Labelled pairs contradict the judge of a sequential test and a tag", pairsAgainstTheJudge},
 		{"A borrowed gate has labelled pairs of an arm that pleases the judge", borrowedGateWithPairs},
 		{"A borrowed gate has a margin of 5%", borrowedNoWorse},
 	}
@@ -99,6 +102,40 @@ func twoLabellers(s *simulation) {
 	}})
 	for _, d := range s.differences() {
 		s.count("One is called better", falseVerdictTarget, d.Verdict != stats.Inconclusive)
+	}
+}
+
+func thirdLabeller(s *simulation) {
+	s.start(scratch.Cases(300))
+	old, worse := armModel{0.8, 0.9, 0.85}, armModel{0.5, 0.98, 0.1}
+	s.record("old", old)
+	s.record("new", worse)
+	s.eval()
+	s.label(scratch.Sheet{Arm: "old", Rows: 40})
+	s.label(scratch.Sheet{Arm: "new", Rows: 40, By: label.Labeller{Name: "bo"}})
+	s.label(scratch.Sheet{Arm: "old", Versus: "new", Rows: 200, By: label.Labeller{Name: "cy"}})
+	for _, d := range s.differences() {
+		s.cover("The difference", &d.Difference, worse.rate-old.rate)
+	}
+}
+
+// pairsAgainstTheJudge has a new arm that is worse, and that the judge prefers.
+func pairsAgainstTheJudge(s *simulation) {
+	cases := scratch.Cases(300)
+	for i := range cases {
+		cases[i].Tag = fmt.Sprint("part", i%2)
+	}
+	s.start(cases)
+	s.record("old", armModel{0.7, 0.9, 0.9})
+	s.record("new", armModel{0.5, 0.98, 0.1})
+	s.eval()
+	s.label(scratch.Sheet{Arm: "old", Versus: "new", Rows: 120})
+	for _, c := range s.project.Criteria {
+		sequential := must(s.project.CompareSequentially(s.ctx, app.SequentialRequest{Comparing: comparing(c)}))
+		s.count("The test calls the worse arm better", falseVerdictTarget, sequential.Verdict == stats.Better)
+		tagged := comparing(c)
+		tagged.Tags = []string{"part0"}
+		s.count("The tag calls it better", falseVerdictTarget, s.compare(tagged).Verdict == stats.Better)
 	}
 }
 

@@ -45,6 +45,18 @@ type Usage struct {
 	OutputTokens    int64      `json:"output_tokens"`
 	ReasoningTokens int64      `json:"reasoning_tokens"`
 	Cost            Microunits `json:"cost_microunits"`
+	// Saved is known only as the calls are made. It is added up for their run, and
+	// is no part of an execution.
+	Saved Savings `json:"-"`
+}
+
+// Savings are how much more some calls would have cost at their standard prices.
+type Savings struct {
+	// Cache is what the provider's prompt cache saved, less what writing to it cost.
+	Cache Microunits
+	// Batch is what a batch took off, and Tier what another service tier did. A
+	// dearer tier makes Tier negative.
+	Batch, Tier Microunits
 }
 
 // Plus returns the sum of two usages.
@@ -57,5 +69,6 @@ func (u Usage) Plus(v Usage) Usage {
 		OutputTokens:    u.OutputTokens + v.OutputTokens,
 		ReasoningTokens: u.ReasoningTokens + v.ReasoningTokens,
 		Cost:            u.Cost + v.Cost,
+		Saved:           Savings{u.Saved.Cache + v.Saved.Cache, u.Saved.Batch + v.Saved.Batch, u.Saved.Tier + v.Saved.Tier},
 	}
 }

@@ -25,9 +25,14 @@ func (anthropic) chatURL(base url.URL) string {
 	return endpointURL(base, "v1/messages")
 }
 
-func (anthropic) authorize(header http.Header, _ *url.URL, key string) {
+func (anthropic) authorize(header http.Header, base *url.URL, key string) {
+	// The later version refuses temperature even for the models that have one.
 	header.Set("Anthropic-Version", "2023-06-01")
-	if key != "" {
+	switch {
+	case key == "":
+	case isBedrock(base):
+		header.Set("Authorization", "Bearer "+key)
+	default:
 		header.Set("X-Api-Key", key)
 	}
 }
@@ -150,6 +155,24 @@ type anthropicUsage struct {
 	OutputDetails struct {
 		Thinking int64 `json:"thinking_tokens"`
 	} `json:"output_tokens_details,omitzero"`
+	CacheWrites struct {
+		ForAnHour int64 `json:"ephemeral_1h_input_tokens"`
+	} `json:"cache_creation,omitzero"`
+	ServiceTier string `json:"service_tier,omitempty"`
+	Speed       string `json:"speed,omitempty"`
+	Region      string `json:"inference_geo,omitempty"`
+}
+
+// anthropicService returns the speed if that is out of the ordinary, and else the tier.
+// Anthropic's priority tier is capacity that was bought beforehand, with no price of its own.
+func anthropicService(tier, speed string) string {
+	switch {
+	case speed != "" && speed != "standard":
+		return speed
+	case tier == servicePriority:
+		return "standard"
+	}
+	return tier
 }
 
 func (u *anthropicUsage) counts() tokenCounts {
@@ -157,7 +180,10 @@ func (u *anthropicUsage) counts() tokenCounts {
 		return tokenCounts{}
 	}
 	input := u.Input + u.CacheRead + u.CacheWrite
-	return tokenCounts{reported: input > 0, input: input, cached: u.CacheRead, cacheWrite: u.CacheWrite, output: u.Output, reasoning: u.OutputDetails.Thinking}
+	return tokenCounts{
+		reported: input > 0, input: input, cached: u.CacheRead, cacheWrite: u.CacheWrite, longWrite: u.CacheWrites.ForAnHour,
+		output: u.Output, reasoning: u.OutputDetails.Thinking, service: anthropicService(u.ServiceTier, u.Speed), region: u.Region,
+	}
 }
 
 func (anthropic) decode(body []byte) (Reply, tokenCounts, error) {

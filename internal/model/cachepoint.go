@@ -1,7 +1,6 @@
 package model
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,10 +21,6 @@ var (
 	explicit, _  = evidence.ParseValue([]byte(`{"mode":"explicit"}`))
 )
 
-// chargesForWrites matches GPT-5.6 and later, under any reseller's prefix. Left to
-// themselves, they write every prompt to the cache at a surcharge.
-var chargesForWrites = regexp.MustCompile(`(?i)\bgpt-(5[.-][6-9]|[6-9])\b`)
-
 // TakesCachePoints reports whether the provider caches only where a request tells it
 // to. It is false if the parameters hold the user's own settings for the cache.
 func (m *Model) TakesCachePoints(params map[string]evidence.Value) bool {
@@ -40,7 +35,7 @@ func (m *Model) TakesCachePoints(params map[string]evidence.Value) bool {
 		return false
 	}
 	price := m.spec.Price
-	return chargesForWrites.MatchString(conn.model) || price != nil && price.CacheWrite != nil && *price.CacheWrite > *price.Input
+	return sinceGPT56.MatchString(conn.model) || price != nil && price.CacheWrite != nil && *price.CacheWrite > *price.Input
 }
 
 // MayBeCached reports whether the request is long enough, up to and with one of its

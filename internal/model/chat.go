@@ -60,6 +60,10 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 			m.inspect(request, reply, d)
 			return reply, nil
 		}
+		if switched, changed := m.switchAPI(rejected, request, d); changed {
+			d = switched
+			continue
+		}
 		if relieved, changed := m.relieve(limit, rejected); changed {
 			limit = relieved
 			continue
@@ -98,15 +102,20 @@ func (m *Model) exchange(ctx context.Context, request Request, d dialect, added 
 	for name, value := range settings {
 		body[d.nameOf(name)] = value
 	}
-	m.format.encode(body, request, d)
+	format, address := m.route(request, d)
+	format.encode(body, request, d)
 
 	var reply Reply
 	outbound, price, input := conn.chat, m.tariffFor(request.Params), request.estimateTokens()
-	outbound.Tokens, outbound.Reserve = input+cmp.Or(paced, typicalOutput), price.most(input+m.uncounted.Load(), limit)
+	service := m.requestedService(request.Params)
+	outbound.URL, outbound.Tokens = address, input+cmp.Or(paced, typicalOutput)
+	outbound.Reserve = price.mostOn(service, input+m.uncounted.Load(), limit)
 	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
-		reply, counts, err = m.format.decode(data)
+		reply, counts, err = format.decode(data)
+		counts.service = price.billedService(counts.service, service)
 		reply.Usage = price.usage(counts)
+		m.noteService(price, counts.service)
 		return reply.Usage, err
 	})
 	if err != nil || rejected != nil {
@@ -186,7 +195,14 @@ func (m *Model) inspect(request Request, reply Reply, d dialect) {
 		m.calls.Note(m.label + " sent replies without usable logprobs, so those verdicts have no probability.")
 	}
 	if reply.Usage.Unmetered > 0 && m.tariffFor(request.Params) != nil {
-		m.calls.Note(m.label + " sent replies without token counts. Their cost is shown as unmetered, and counts against a cap at its highest.")
+		lack := "without token counts"
+		if reply.Usage.InputTokens > 0 {
+			lack = "on a service tier whose price is unknown"
+		}
+		m.calls.Note(m.label + " sent replies " + lack + ". Their cost is shown as unmetered, and counts against a cap at its highest.")
+	}
+	for _, name := range m.leftOut(request.Params) {
+		m.calls.Note(m.label + " takes no " + name + ", so that of its record is not sent.")
 	}
 }
 
@@ -196,5 +212,5 @@ const typicalOutput = 256
 // Forecast estimates what a request would consume, without a call or a key.
 func (m *Model) Forecast(request Request) evidence.Usage {
 	output := min(cmp.Or(outputLimit(m.Settings(request.Params)), typicalOutput), typicalOutput)
-	return m.tariffFor(request.Params).usage(tokenCounts{reported: true, input: request.estimateTokens(), output: output})
+	return m.tariffFor(request.Params).usage(tokenCounts{reported: true, input: request.estimateTokens(), output: output, service: m.requestedService(request.Params)})
 }

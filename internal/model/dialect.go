@@ -15,6 +15,18 @@ type dialect struct {
 	limitName string
 	// refusesCachePoints is set once it has objected to being told what to cache.
 	refusesCachePoints bool
+	// refusesEncrypted is set once it has objected to being asked for its reasoning.
+	refusesEncrypted bool
+	// api and toolsAPI, if set, are what it needs for requests without and with tools.
+	api, toolsAPI string
+}
+
+// apiFor returns the field that holds the API for a request.
+func (d *dialect) apiFor(request Request) *string {
+	if len(request.Tools) > 0 {
+		return &d.toolsAPI
+	}
+	return &d.api
 }
 
 func (d dialect) nameOf(param string) string {
@@ -33,13 +45,15 @@ func (d dialect) without(r *rejection, request Request, limitName string) (_ dia
 		return d, false
 	case request.steersCacheIn(d) && r.mentions("prompt_cache", cacheControl, "caching"):
 		d.refusesCachePoints = true
+	case !d.refusesEncrypted && r.mentions("encrypted") && r.mentions("support"):
+		d.refusesEncrypted = true
 	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > defaultTopLogprobs:
 		d.alternatives = defaultTopLogprobs
 	case sentLogprobs && r.mentions("top_logprobs") && d.alternatives > 0:
 		d.alternatives = 0
 	case sentLogprobs && (r.mentions("logprob") || r.status == http.StatusForbidden):
 		d.logprobs = false
-	case sentSchema && r.mentions("response_format", "schema", "output_config", "structured output", "output format", "grammar"):
+	case sentSchema && r.mentions("response_format", "schema", "output_config", "text.format", "structured output", "output format", "grammar"):
 		d.schema = false
 	case d.limitName == "" && r.mentions(maxCompletionTokens) && r.mentions("support", "unrecognized", "unknown", "extra", "not permitted"):
 		d.limitName = maxTokens

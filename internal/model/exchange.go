@@ -165,6 +165,7 @@ func (a Asked) ReadReply(body []byte) Exchange {
 		err = errors.New("it is neither JSON nor a stream")
 	}
 	e.Unread = e.Unread || err != nil && e.Fault == ""
+	e.Tokens.Service = e.ServiceTier
 	nameResults(e.Steps)
 	switch {
 	case e.Fault != "" || e.Unfinished:
@@ -240,7 +241,9 @@ func (e *Exchange) setFault(fault field, body []byte) {
 func (e *Exchange) setCounts(c tokenCounts) {
 	c = c.sane()
 	e.Metered = c.reported
-	e.Tokens = call.Tokens{Input: c.input, Cached: c.cached, CacheWrite: c.cacheWrite, Output: c.output, Reasoning: c.reasoning}
+	e.Tokens = call.Tokens{
+		Input: c.input, Cached: c.cached, CacheWrite: c.cacheWrite, Output: c.output, Reasoning: c.reasoning, LongCacheWrite: c.longWrite, Region: c.region,
+	}
 }
 
 func isToolCall(step evidence.Step) bool { return step.Kind == evidence.StepToolCall }

@@ -48,14 +48,6 @@ func (anthropicExchange) readAsked(asked *Asked, body []byte) error {
 	return nil
 }
 
-// anthropicService returns the speed if that is out of the ordinary, and else the tier.
-func anthropicService(tier, speed string) string {
-	if speed != "" && speed != "standard" {
-		return speed
-	}
-	return tier
-}
-
 // relayedMessage is a reply whose blocks may be those of any of Anthropic's tools.
 type relayedMessage struct {
 	Model      string  `json:"model"`
@@ -64,11 +56,7 @@ type relayedMessage struct {
 	Usage      field   `json:"usage"`
 }
 
-type relayedUsage struct {
-	anthropicUsage
-	ServiceTier string `json:"service_tier"`
-	Speed       string `json:"speed"`
-}
+type relayedUsage struct{ anthropicUsage }
 
 // update lays later counts over earlier ones. A stream gives null for those that stand.
 func (u *relayedUsage) update(raw field) error {
@@ -81,6 +69,7 @@ func (u *relayedUsage) update(raw field) error {
 	u.CacheRead, u.CacheWrite = cmp.Or(later.CacheRead, u.CacheRead), cmp.Or(later.CacheWrite, u.CacheWrite)
 	u.OutputDetails = cmp.Or(later.OutputDetails, u.OutputDetails)
 	u.ServiceTier, u.Speed = cmp.Or(later.ServiceTier, u.ServiceTier), cmp.Or(later.Speed, u.Speed)
+	u.CacheWrites, u.Region = cmp.Or(later.CacheWrites, u.CacheWrites), cmp.Or(later.Region, u.Region)
 	return err
 }
 

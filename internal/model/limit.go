@@ -163,7 +163,7 @@ func (m *Model) cutShort(l addedLimit, name string) error {
 // Identity returns the settings as they enter an ID. No limit that assay adds
 // shapes a result, so a change of that limit changes no ID.
 func (m *Model) Identity(params map[string]evidence.Value) map[string]evidence.Value {
-	settings := m.Settings(params)
+	settings := m.withRequiredLimit(params)
 	if m.spec.Provider != ProviderAnthropic {
 		return settings
 	}

@@ -41,8 +41,9 @@ type Message struct {
 	Audio struct {
 		Transcript string `json:"transcript"`
 	} `json:"audio,omitzero"`
-	// ReasoningContent is only passed back, as [Reasoning].
-	ReasoningContent evidence.Value `json:"reasoning_content,omitzero"`
+	// Thoughts and output are only passed back, as [Reasoning].
+	Thoughts
+	output []jsontext.Value
 }
 
 // ToolCall is a tool call in an OpenAI message.

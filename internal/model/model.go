@@ -96,7 +96,7 @@ func (m *Model) Spec() Spec { return m.spec }
 
 func (s Spec) identity() (evidence.ID, error) {
 	covered := Spec{
-		Provider: s.Provider, Params: s.Params, TopLogprobs: s.TopLogprobs, Deployment: s.Deployment, Script: s.Script,
+		Provider: s.Provider, API: s.API, Params: s.Params, TopLogprobs: s.TopLogprobs, Deployment: s.Deployment, Script: s.Script,
 		Headers: map[string]string{},
 	}
 	var faults [3]error
@@ -131,6 +131,8 @@ type connection struct {
 	model string
 	// chat and embed lack only their bodies and costs.
 	chat, embed call.Request
+	// responsesURL takes the place of chat's for the Responses API.
+	responsesURL string
 	// limitName is the name under which the host takes an output limit.
 	limitName string
 }
@@ -159,7 +161,8 @@ func (m *Model) connect() (*connection, error) {
 	}
 	c := &connection{model: model, chat: request, embed: request, limitName: maxTokens}
 	c.chat.URL, c.embed.URL = m.format.chatURL(*base), endpointURL(*base, "embeddings")
-	if base.Hostname() == openAIHost || isAzure(base) {
+	c.responsesURL = responses{}.chatURL(*base)
+	if base.Hostname() == openAIHost || isAzure(base) || isBedrock(base) && m.spec.Provider == ProviderOpenAI {
 		c.limitName = maxCompletionTokens
 	}
 	return c, nil
@@ -187,8 +190,12 @@ func (m *Model) header(base *url.URL) (http.Header, error) {
 	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"assay"}}
 	variable, key := m.spec.APIKeyEnv, ""
 	// The provider's usual variable is never sent to any other host.
-	if home := m.format.home(); variable == "" && base.Host == home.host && !m.spec.setsKeyHeader() {
+	switch home := m.format.home(); {
+	case variable != "" || m.spec.setsKeyHeader():
+	case base.Host == home.host:
 		variable = home.keyVariable
+	case isBedrock(base):
+		variable = bedrockKeyVariable
 	}
 	if variable != "" && m.spec.Provider != ProviderFake {
 		var err error
@@ -220,7 +227,7 @@ func (s Spec) setsKeyHeader() bool {
 // paste a whole endpoint as the base, so a known one is taken off first.
 func endpointURL(base url.URL, path string) string {
 	base.Path, base.RawPath = strings.TrimRight(base.Path, "/"), ""
-	for _, endpoint := range []string{"/chat/completions", "/embeddings", "/messages"} {
+	for _, endpoint := range []string{"/chat/completions", "/responses", "/embeddings", "/messages"} {
 		base.Path = strings.TrimSuffix(base.Path, endpoint)
 	}
 	base.Path += "/" + path

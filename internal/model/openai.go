@@ -52,16 +52,20 @@ type responseFormat struct {
 	} `json:"json_schema"`
 }
 
+// openAIMessages writes the request's steps.
+func (r Request) openAIMessages(d dialect) []Message {
+	if r.OneMessage {
+		return []Message{r.openAIMessage(d)}
+	}
+	return restoreReasoning(Messages(r.Steps), r.Reasoning)
+}
+
 func (openAI) encode(body map[string]any, request Request, d dialect) {
-	messages := make([]Message, 0, len(request.Steps)+1)
+	messages := request.openAIMessages(d)
 	if request.System != "" {
-		messages = append(messages, Message{Role: roleSystem, Content: Content{Text: request.System}})
+		messages = slices.Insert(messages, 0, Message{Role: roleSystem, Content: Content{Text: request.System}})
 	}
-	if request.OneMessage {
-		body["messages"] = append(messages, request.openAIMessage(d))
-	} else {
-		body["messages"] = restoreReasoning(appendMessages(messages, request.Steps), request.Reasoning)
-	}
+	body["messages"] = messages
 	if request.steersCacheIn(d) {
 		body[cacheOptions] = explicit
 	}
@@ -145,6 +149,7 @@ func (openAI) decode(body []byte) (Reply, tokenCounts, error) {
 		}
 	}
 	counts := wire.Usage.counts()
+	counts.service = wire.ServiceTier
 	if len(wire.Choices) == 0 {
 		return Reply{}, counts, errors.New("it has no choices")
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 )
@@ -38,6 +37,10 @@ type tokenCounts struct {
 	reported                  bool
 	input, cached, cacheWrite int64
 	output, reasoning         int64
+	// longWrite is the part of cacheWrite that is kept for an hour.
+	longWrite int64
+	// service is the tier that the call was served on, and region where.
+	service, region string
 }
 
 // sane keeps each part within its whole, so that no reply can earn money or overflow.
@@ -47,6 +50,7 @@ func (c tokenCounts) sane() tokenCounts {
 	c.input, c.output = within(c.input, most), within(c.output, most)
 	c.cached, c.reasoning = within(c.cached, c.input), within(c.reasoning, c.output)
 	c.cacheWrite = within(c.cacheWrite, c.input-c.cached)
+	c.longWrite = within(c.longWrite, c.cacheWrite)
 	return c
 }
 
@@ -56,6 +60,11 @@ type tariff struct {
 	Tiers []tier `json:"tiers"`
 	// PerCall is a fee in microunits.
 	PerCall float64 `json:"per_call"`
+
+	// seller is the listed provider, if any, and model the name that was looked up.
+	seller, model string
+	// own is set for a record's own price.
+	own bool
 }
 
 // tier prices every token of a call whose input is above some length.
@@ -68,6 +77,10 @@ type tier struct {
 	Reasoning   *float64 `json:"reasoning"`
 }
 
+// longWriteFactor multiplies the input price of what Anthropic caches for an hour.
+const longWriteFactor = 2
+
+// cost returns the price on the standard tier.
 func (t *tariff) cost(c tokenCounts) float64 {
 	rates := t.Tiers[0]
 	for _, higher := range t.Tiers[1:] {
@@ -78,7 +91,8 @@ func (t *tariff) cost(c tokenCounts) float64 {
 	return t.PerCall +
 		float64(c.input-c.cached-c.cacheWrite)*rates.Input +
 		float64(c.cached)**cmp.Or(rates.CachedInput, &rates.Input) +
-		float64(c.cacheWrite)**cmp.Or(rates.CacheWrite, &rates.Input) +
+		float64(c.cacheWrite-c.longWrite)**cmp.Or(rates.CacheWrite, &rates.Input) +
+		float64(c.longWrite)*max(longWriteFactor*rates.Input, *cmp.Or(rates.CacheWrite, &rates.Input)) +
 		float64(c.output-c.reasoning)*rates.Output +
 		float64(c.reasoning)**cmp.Or(rates.Reasoning, &rates.Output)
 }
@@ -88,12 +102,36 @@ func (t *tariff) cost(c tokenCounts) float64 {
 func (t *tariff) usage(c tokenCounts) evidence.Usage {
 	c = c.sane()
 	usage := evidence.Usage{Calls: 1, InputTokens: c.input, CachedTokens: c.cached, OutputTokens: c.output, ReasoningTokens: c.reasoning}
-	if t == nil || !c.reported && t.most(1, 1) > 0 {
+	if t == nil {
 		usage.Unmetered = 1
-	} else if cost := t.cost(c); cost > 0 {
-		usage.Cost = evidence.Microunits(max(math.Round(cost), 1))
+		return usage
+	}
+	factor, known := t.factor(c.service)
+	if !known || !c.reported && t.most(1, 1) > 0 {
+		usage.Unmetered = 1
+		return usage
+	}
+	regional := 1.0
+	if c.region == "us" {
+		regional = usOnlyFactor
+	}
+	uncached := c
+	uncached.cached, uncached.cacheWrite, uncached.longWrite = 0, 0, 0
+	cost := t.cost(c) * regional
+	usage.Cost, usage.Saved.Cache = microunits(cost*factor), microunits(t.cost(uncached)*regional)-microunits(cost)
+	if c.service == serviceBatch {
+		usage.Saved.Batch = microunits(cost) - usage.Cost
+	} else {
+		usage.Saved.Tier = microunits(cost) - usage.Cost
 	}
 	return usage
+}
+
+func microunits(cost float64) evidence.Microunits {
+	if cost <= 0 {
+		return 0
+	}
+	return evidence.Microunits(max(math.Round(cost), 1))
 }
 
 // most returns the amount to reserve for a call. The input is an estimate, so it
@@ -105,31 +143,41 @@ func (t *tariff) most(input, outputLimit int64) evidence.Microunits {
 	return evidence.Microunits(math.Ceil(t.cost(tokenCounts{input: input + input/2, output: outputLimit}.sane())))
 }
 
+// mostOn is [tariff.most] for a call that asks for a tier. One that asks for a
+// cheaper tier may still be served on the standard one.
+func (t *tariff) mostOn(service string, input, outputLimit int64) evidence.Microunits {
+	if t == nil {
+		return 0
+	}
+	factor, _ := t.factor(service)
+	return evidence.Microunits(math.Ceil(float64(t.most(input, outputLimit)) * max(factor, 1)))
+}
+
 func (m *Model) findTariff() *tariff {
-	if p := m.spec.Price; p != nil {
-		return &tariff{Tiers: []tier{{Input: *p.Input, Output: *p.Output, CachedInput: p.CachedInput, CacheWrite: p.CacheWrite}}}
-	}
-	if m.spec.Provider == ProviderFake {
-		return &tariff{Tiers: []tier{{}}}
-	}
 	base, model, err := m.locate()
-	if err != nil {
+	switch p := m.spec.Price; {
+	case p != nil:
+		own := &tariff{own: true, Tiers: []tier{{Input: *p.Input, Output: *p.Output, CachedInput: p.CachedInput, CacheWrite: p.CacheWrite}}}
+		if err == nil {
+			own.seller = sellerAt(base).ID
+		}
+		return own
+	case m.spec.Provider == ProviderFake:
+		return &tariff{own: true, Tiers: []tier{{}}}
+	case err != nil:
 		return nil
 	}
 	return listedTariff(base, model)
 }
 
-// tariffFor returns the prices of a call. The built-in table holds those of the
-// standard service only.
+// tariffFor returns the prices of a call, or nil if it asks for a tier whose price is unknown.
 func (m *Model) tariffFor(params map[string]evidence.Value) *tariff {
-	for _, name := range []string{"service_tier", "speed"} {
-		service, overridden := params[name]
-		if !overridden {
-			service = m.spec.Params[name]
-		}
-		if m.spec.Price == nil && !slices.Contains([]string{"", "auto", "default", "standard", "standard_only"}, service.String()) {
-			return nil
-		}
+	price := m.tariff()
+	if price == nil {
+		return nil
 	}
-	return m.tariff()
+	if _, known := price.factor(m.requestedService(params)); !known {
+		return nil
+	}
+	return price
 }

@@ -14,10 +14,10 @@ import (
 
 func TestCost(t *testing.T) {
 	for usage, want := range map[string]evidence.Usage{
-		`{"prompt_tokens":100,"completion_tokens":0,"prompt_tokens_details":{"cached_tokens":80}}`:         {InputTokens: 100, CachedTokens: 80, Cost: 20*10 + 80},
+		`{"prompt_tokens":100,"completion_tokens":0,"prompt_tokens_details":{"cached_tokens":80}}`:         {InputTokens: 100, CachedTokens: 80, Cost: 20*10 + 80, Saved: evidence.Savings{Cache: 80 * 9}},
 		`{"prompt_tokens":1,"completion_tokens":50,"completion_tokens_details":{"reasoning_tokens":40}}`:   {InputTokens: 1, OutputTokens: 50, ReasoningTokens: 40, Cost: 10 + 5000},
 		`{"prompt_tokens":1,"completion_tokens":10,"total_tokens":51}`:                                     {InputTokens: 1, OutputTokens: 50, ReasoningTokens: 40, Cost: 10 + 5000},
-		`{"prompt_tokens":5,"completion_tokens":-9,"prompt_tokens_details":{"cached_tokens":99999999999}}`: {InputTokens: 5, CachedTokens: 5, Cost: 5},
+		`{"prompt_tokens":5,"completion_tokens":-9,"prompt_tokens_details":{"cached_tokens":99999999999}}`: {InputTokens: 5, CachedTokens: 5, Cost: 5, Saved: evidence.Savings{Cache: 45}},
 		`{"prompt_tokens":0,"completion_tokens":0}`:                                                        {Unmetered: 1},
 		`null`: {Unmetered: 1},
 	} {

@@ -50,19 +50,30 @@ func mustDecode(data []byte, into any) {
 // PriceDate returns the day on which the built-in prices were taken, as YYYY-MM-DD.
 func PriceDate() string { return loadPrices().Date }
 
+// sellerAt returns the listed provider at an address, or else the zero value.
+func sellerAt(base *url.URL) listedProvider {
+	if base.Scheme != "https" {
+		return listedProvider{} // no hosted service, so the table need not be read
+	}
+	address, all := "https://"+strings.ToLower(base.Host)+base.Path, loadPrices().Providers
+	i := slices.IndexFunc(all, func(p listedProvider) bool {
+		return p.ID == "aws" && isBedrock(base) || regexp.MustCompile("^(?:"+p.Address+")").MatchString(address)
+	})
+	if i < 0 {
+		return listedProvider{}
+	}
+	return all[i]
+}
+
 // listedTariff returns nil if the model is not listed. The address picks the
 // provider, so a local server is never priced as a hosted model of the same name.
 func listedTariff(base *url.URL, model string) *tariff {
-	if base.Scheme != "https" {
-		return nil // no hosted service, so the table need not be read
-	}
-	address, all := "https://"+strings.ToLower(base.Host)+base.Path, loadPrices().Providers
-	i := slices.IndexFunc(all, func(p listedProvider) bool { return regexp.MustCompile("^(?:" + p.Address + ")").MatchString(address) })
-	if i < 0 {
+	seller := sellerAt(base)
+	if seller.ID == "" {
 		return nil
 	}
 	model = strings.TrimPrefix(strings.ToLower(model), "models/") // Gemini takes its names either way
-	for _, id := range append([]string{all[i].ID}, all[i].Fallbacks...) {
+	for _, id := range append([]string{seller.ID}, seller.Fallbacks...) {
 		if listed := sellersModel(id, model); listed != nil {
 			return listed.Price
 		}
@@ -86,10 +97,14 @@ func sellersModel(id, model string) *listedModel {
 	}
 	var models []listedModel
 	mustDecode(all[seller].Models, &models)
-	if i := slices.IndexFunc(models, func(m listedModel) bool { return m.Name.matches(model) }); i >= 0 {
-		return &models[i]
+	i := slices.IndexFunc(models, func(m listedModel) bool { return m.Name.matches(model) })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	if price := models[i].Price; price != nil {
+		price.seller, price.model = id, model
+	}
+	return &models[i]
 }
 
 // nameRule matches names in lower case. One of its fields is set.

@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -11,10 +13,20 @@ import (
 type Reasoning struct {
 	// blocks are Anthropic's thinking blocks, and go with a reply's first call.
 	blocks []Part
-	// text is a compatible server's reasoning_content, likewise.
-	text evidence.Value
+	// thoughts are a compatible server's, likewise.
+	thoughts Thoughts
+	// output holds all the items of a reply in the Responses format, likewise.
+	output []jsontext.Value
 	// signature is the call's extra_content, in which Gemini signs its thoughts.
 	signature evidence.Value
+}
+
+// Thoughts are the fields in which compatible servers put a message's reasoning:
+// DeepSeek's, vLLM's and OpenRouter's.
+type Thoughts struct {
+	ReasoningContent evidence.Value `json:"reasoning_content,omitzero"`
+	Reasoning        evidence.Value `json:"reasoning,omitzero"`
+	ReasoningDetails evidence.Value `json:"reasoning_details,omitzero"`
 }
 
 // reasoningOf returns one Reasoning for each tool call of an OpenAI reply.
@@ -24,7 +36,7 @@ func reasoningOf(message *Message) []Reasoning {
 		reasoning[i].signature = made.ExtraContent
 	}
 	if len(reasoning) > 0 {
-		reasoning[0].text = message.ReasoningContent
+		reasoning[0].thoughts = message.Thoughts
 	}
 	return reasoning
 }
@@ -50,7 +62,7 @@ func restoreReasoning(messages []Message, reasoning []Reasoning) []Message {
 				first = next()
 			}
 		}
-		message.ReasoningContent = first.text
+		message.Thoughts, message.output = first.thoughts, first.output
 		message.Content.Parts = slices.Insert(message.Content.Parts, 0, first.blocks...)
 	}
 	return messages

@@ -24,6 +24,7 @@ func (ms *Models) Price(model string, tokens call.Tokens) (cost evidence.Microun
 	}
 	usage := found.(*tariff).usage(tokenCounts{
 		reported: true, input: tokens.Input, cached: tokens.Cached, cacheWrite: tokens.CacheWrite, output: tokens.Output, reasoning: tokens.Reasoning,
+		longWrite: tokens.LongCacheWrite, service: tokens.Service, region: tokens.Region,
 	})
 	return usage.Cost, usage.Unmetered == 0
 }

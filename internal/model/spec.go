@@ -29,6 +29,7 @@ const (
 type Spec struct {
 	Provider  string                    `json:"provider" typed:"word" jsonschema:"openai (any compatible server), anthropic, or fake (offline and scripted)"`
 	Model     string                    `json:"model,omitempty" jsonschema:"The provider's name for the model"`
+	API       string                    `json:"api,omitempty" typed:"word" jsonschema:"For provider openai: chat or responses; by default chat, unless the model or its tools need responses"`
 	BaseURL   string                    `json:"base_url,omitempty" jsonschema:"Address of the API, such as http://localhost:8080/v1; the provider's own by default"`
 	APIKeyEnv string                    `json:"api_key_env,omitempty" jsonschema:"Name of the environment variable that holds the key; local servers need none"`
 	Headers   map[string]string         `json:"headers,omitempty" jsonschema:"Further HTTP headers; write secrets as ${NAME}"`
@@ -78,6 +79,8 @@ func (s Spec) Validate() error {
 	refuse(!slices.Contains(providers, s.Provider), "provider", fmt.Sprintf(
 		"%q is not a provider%s: write openai for any compatible server, anthropic or fake", s.Provider, yamlfile.Nearest(s.Provider, providers)))
 	refuse(s.Model == "" && s.Provider != ProviderFake, "model", "give the provider's name for the model")
+	refuse(s.API != "" && s.API != APIChat && s.API != APIResponses, "api", "write chat or responses")
+	refuse(s.API != "" && s.Provider != ProviderOpenAI, "api", "only provider openai has a choice of API: remove it")
 	// The value is not quoted, since it may be the key itself.
 	refuse(s.APIKeyEnv != "" && !variableName.MatchString(s.APIKeyEnv), "api_key_env", "write only the name of an environment variable, such as MY_KEY")
 	refuse(s.Timeout < 0, "timeout", "must not be negative")

@@ -57,7 +57,7 @@ func TestAnthropicExchange(t *testing.T) {
 	want := Reply{
 		Text: "One more.", Stop: ToolUse, Build: "c-1",
 		Steps: []evidence.Step{{Kind: evidence.StepAssistant, Text: "One more."}, {Kind: evidence.StepToolCall, Name: "find", CallID: "t1", Arguments: value(t, `{"q":2}`)}},
-		Usage: evidence.Usage{Calls: 1, InputTokens: 130, CachedTokens: 100, OutputTokens: 5, ReasoningTokens: 3, Cost: 100 + 100 + 240 + 500},
+		Usage: evidence.Usage{Calls: 1, InputTokens: 130, CachedTokens: 100, OutputTokens: 5, ReasoningTokens: 3, Cost: 100 + 100 + 240 + 500, Saved: evidence.Savings{Cache: 860}},
 	}
 	reply.Reasoning = nil // it is opaque, and tested by sending it back
 	if diff := cmp.Diff(want, reply, sameValue); diff != "" {

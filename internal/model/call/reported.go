@@ -14,6 +14,10 @@ import (
 type Tokens struct {
 	Input, Cached, CacheWrite int64
 	Output, Reasoning         int64
+	// LongCacheWrite is the part of CacheWrite that is kept for an hour.
+	LongCacheWrite int64
+	// Service is the tier that the reply named, and Region where it says that it was made.
+	Service, Region string
 }
 
 // Pricer returns what some tokens of a model cost, if its price is known.

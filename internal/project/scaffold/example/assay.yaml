@@ -22,7 +22,7 @@ models:
   # A real model looks like this:
   # assistant:
   #   provider: openai # any compatible server, or anthropic
-  #   model: gpt-4o-mini
+  #   model: gpt-6-luna
   #   api_key_env: OPENAI_API_KEY
 
 # An arm is one version of your application. Add another to compare them.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +28,7 @@ type LangfuseRequest struct {
 
 func (a *App) download(ctx context.Context, intake archive.Intake, request LangfuseRequest) (archive.Result, error) {
 	// There is no default host: keys must not go to a region that they are not for.
-	host := cmp.Or(request.Host, os.Getenv("LANGFUSE_BASE_URL"), os.Getenv("LANGFUSE_HOST"))
+	host := cmp.Or(request.Host, secret.Getenv("LANGFUSE_BASE_URL"), secret.Getenv("LANGFUSE_HOST"))
 	if address, err := url.Parse(host); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") || address.User != nil {
 		return archive.Result{}, notice.Errorf(notice.InvalidRequest, "say where Langfuse is").Advise("name it as in %s https://cloud.langfuse.com", notice.Host)
 	}

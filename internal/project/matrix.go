@@ -84,11 +84,10 @@ func (a armKeys) variant(chosen Named[int]) (arm Arm, err error) {
 		return Arm{}, err
 	}
 	for i, axis := range a.Matrix {
-		keys, overlay := strings.Split(axis.Name, "."), a.Matrix[i].Spec[chosen[i].Spec]
-		for _, key := range slices.Backward(keys) {
-			if overlay, err = json.Marshal(map[string]jsontext.Value{key: overlay}); err != nil {
-				return Arm{}, err
-			}
+		keys := strings.Split(axis.Name, ".")
+		overlay, err := overlayOn(arm, keys, axis.Spec[chosen[i].Spec])
+		if err != nil {
+			return Arm{}, err
 		}
 		if faults := yamlfile.Faults(yamlfile.DecodeJSON(overlay, &arm)); len(faults) > 0 {
 			fault := faults[0]
@@ -99,6 +98,30 @@ func (a armKeys) variant(chosen Named[int]) (arm Arm, err error) {
 		}
 	}
 	return arm, nil
+}
+
+// overlayOn returns an arm's keys that set one value within it. The value's siblings
+// are repeated, since decoding replaces free-form data such as options as a whole.
+func overlayOn(arm Arm, keys []string, value jsontext.Value) (jsontext.Value, error) {
+	within, err := json.Marshal(arm)
+	if err != nil {
+		return nil, err
+	}
+	levels := make([]map[string]jsontext.Value, len(keys))
+	for i, key := range keys {
+		if json.Unmarshal(within, &levels[i]) != nil || levels[i] == nil {
+			levels[i] = map[string]jsontext.Value{}
+		}
+		within = levels[i][key]
+	}
+	clear(levels[0])
+	for i, key := range slices.Backward(keys) {
+		levels[i][key] = value
+		if value, err = json.Marshal(levels[i], json.Deterministic(true)); err != nil {
+			return nil, err
+		}
+	}
+	return value, nil
 }
 
 func nameSuffix(matrix Named[[]jsontext.Value], chosen Named[int]) string {

@@ -81,13 +81,14 @@ func Find(dir string) (string, error) {
 
 // Load reads the project that dir is in. The error joins a [yamlfile.Error] for
 // each fault found, unless it wraps [ErrNotFound]. From then on the secrets of the
-// environment and of the project's .env files are scrubbed.
+// environment and of the project's .env files are scrubbed, and its .env fills unset variables.
 func Load(dir string) (*Project, error) {
 	root, err := Find(dir)
 	if err != nil {
 		return nil, err
 	}
 	secret.Discover(root)
+	secret.UseProject(root)
 	p := &Project{Dir: root, origins: map[entryKey]origin{}}
 	declared, err := p.read()
 	if err != nil {
@@ -96,8 +97,8 @@ func Load(dir string) (*Project, error) {
 	p.Datasets, p.Criteria, p.Metrics, p.Redact = declared.Datasets, declared.Criteria, declared.Metrics, declared.Redact
 	p.Models, p.Judges = declared.Models.byName(), declared.Judges.byName()
 	p.Environments, p.Bases, p.Run = declared.Environments, declared.Bases, declared.Run.settings()
-	p.Database = cmp.Or(os.Getenv("ASSAY_DATABASE_URL"), declared.Database)
-	p.Name = cmp.Or(os.Getenv("ASSAY_PROJECT"), declared.Name)
+	p.Database = cmp.Or(secret.Getenv("ASSAY_DATABASE_URL"), declared.Database)
+	p.Name = cmp.Or(secret.Getenv("ASSAY_PROJECT"), declared.Name)
 	p.DefaultModel = cmp.Or(declared.Run.RubricModel, firstJudgeModel(declared))
 
 	armFaults := p.expandArms(declared.Arms)

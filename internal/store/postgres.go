@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -94,7 +93,7 @@ func (s *Server) rowReads() chan struct{} { return s.turns }
 
 // parseURL never repeats the URL in an error, as it may hold a password.
 func parseURL(url string) (*pgx.ConnConfig, error) {
-	if os.Getenv("ASSAY_DATABASE_URL") == url {
+	if secret.Getenv("ASSAY_DATABASE_URL") == url {
 		_, _ = secret.Get("ASSAY_DATABASE_URL") // so that it is scrubbed from what applications print
 	}
 	url, err := secret.Expand(url)

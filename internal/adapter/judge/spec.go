@@ -64,7 +64,7 @@ type Inline struct {
 	Recorded *Recorded `json:"recorded,omitzero" jsonschema:"A verdict that is already in the row."`
 	subprocess.Spec
 	Adapter string         `json:"adapter,omitempty" jsonschema:"The name of a judge registered in Go or as a Python entry point."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Settings for the adapter."`
+	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
 
 	Needs []string `json:"needs,omitempty" jsonschema:"Evidence without which the verdict is UNKNOWN, such as reference, capture, observed.balance or metadata.topic."`
 }
@@ -121,7 +121,7 @@ func (s Inline) choices() []choice {
 		{key: contextRelevance.key, set: s.ContextRelevance != nil, kind: ragJudge{contextRelevance, s.ContextRelevance}},
 		{key: "pairwise", set: s.Pairwise != nil, kind: pairwise{s.Pairwise}},
 		{key: "recorded", set: s.Recorded != nil, kind: s.Recorded},
-		{key: "python, javascript or command", set: s.IsSet(), kind: function{s.Spec}, flat: true},
+		{key: "python, javascript or command", set: s.IsSet(), kind: function{s.WithOptions(s.Options)}, flat: true},
 		{key: "adapter", set: s.Adapter != "", kind: registered{function{s.Named(s.Adapter, s.Options)}}, flat: true},
 	}
 }
@@ -172,7 +172,7 @@ func (s Spec) strayKey() string {
 	if s.Adapter != "" {
 		return ""
 	}
-	if !s.Options.IsZero() {
+	if s.ValidateOptions(s.Options) != nil {
 		return "options"
 	}
 	if !s.IsSet() {

@@ -23,7 +23,7 @@ type Spec struct {
 	NDCG      *int   `json:"ndcg,omitzero" jsonschema:"nDCG among this many retrieved documents; 0 for all."`
 	subprocess.Spec
 	Adapter string         `json:"adapter,omitempty" jsonschema:"The name of a metric registered in Go or as a Python entry point."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Settings for the adapter."`
+	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
 	Better  string         `json:"better,omitempty" jsonschema:"Which way is better: higher (the default) or lower."`
 }
 
@@ -73,7 +73,7 @@ func (s Spec) kinds() (set []kind) {
 		set = append(set, expression(s.Expr))
 	}
 	if s.IsSet() {
-		set = append(set, function{s.Spec})
+		set = append(set, function{s.WithOptions(s.Options)})
 	}
 	if s.Adapter != "" {
 		set = append(set, registered{function{s.Named(s.Adapter, s.Options)}})
@@ -89,8 +89,8 @@ func (s Spec) Validate() error {
 		return errors.New("give exactly one of expr, recall, precision, mrr, ndcg, python, javascript, command and adapter")
 	case s.Better != "" && s.Better != "higher" && s.Better != "lower":
 		return yamlfile.At(fmt.Errorf("%q is not a direction: write higher or lower", s.Better), "better")
-	case s.Adapter == "" && !s.Options.IsZero():
-		return yamlfile.At(errors.New("options apply only to an adapter"), "options")
+	case s.Adapter == "" && s.ValidateOptions(s.Options) != nil:
+		return s.ValidateOptions(s.Options)
 	case s.Adapter == "" && !s.IsSet() && (s.Version != "" || s.Sources != nil || s.Timeout != 0 || s.Unredacted):
 		return errors.New("version, sources, timeout and unredacted apply only to a function or an adapter")
 	case s.Adapter == "" && !s.IsSet():

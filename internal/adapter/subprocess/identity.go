@@ -158,7 +158,8 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, *Code, error
 		Options    evidence.Value `json:"options,omitzero"`
 		File       evidence.ID    `json:"file,omitzero"`
 		Revision   Revision       `json:"revision,omitzero"`
-	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision})
+		Variables  evidence.ID    `json:"variables,omitzero"`
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity()})
 	return id, newCode(s, dir, revision, id, file, content), nil
 }
 

@@ -24,6 +24,8 @@ type shimSettings struct {
 	SidePipes bool `json:"side_pipes"`
 	// FindOnly has the entry point looked up, and not loaded.
 	FindOnly bool `json:"find_only"`
+	// NotContext is [notContext] for a target, and else empty.
+	NotContext string `json:"not_context"`
 }
 
 // settings returns what the shim is to load.
@@ -36,6 +38,7 @@ func (s Spec) settings(role Role) shimSettings {
 		EntryPoint: s.EntryPoint,
 		Options:    s.Options,
 		SidePipes:  s.sidePipes(),
+		NotContext: notContextOf[role],
 		FindOnly:   s.findOnly,
 	}
 }
@@ -65,7 +68,8 @@ func (s Spec) command(dir string) (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(program, arguments...) //nolint:gosec,noctx // the user's own program, which outlives any one call
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8:backslashreplace")
+	cmd.Env = append(cmd.Environ(), s.variables.Environ()...)
+	cmd.Env = append(cmd.Env, "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8:backslashreplace")
 	secret.Inherit(cmd.Env)
 	return cmd, nil
 }

@@ -49,6 +49,9 @@ func NewPool(spec Spec, role Role, dir string, size int) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
+	if spec.variables, err = spec.readEnvFile(dir); err != nil {
+		return nil, err
+	}
 	size, opened := max(size, 1), 1
 	if spec.Plain {
 		opened = size

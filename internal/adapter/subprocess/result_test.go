@@ -36,7 +36,7 @@ def f(x): return eval(x)
 		{`{"output": later(KeyError("lost"))}`, "raised", "lost"},
 		{`{"output": KeyError("lost")}`, "raised", "lost"},
 		{`{"deep": [broken()]}`, "raised", "half"},
-		{`{"output": iter([{}])}`, "raised", "must yield text"},
+		{`{"output": iter([{}])}`, "result", `{"output":{"_events":[{}]}}`},
 		{`float("nan")`, "raised", "NaN has no JSON form"},
 	} {
 		expect(t, pool, c[0], c[1], c[2])

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -24,17 +25,20 @@ type Spec struct {
 	Command     []string          `json:"command,omitempty" jsonschema:"A program and its arguments. It speaks JSON lines unless plain is true."`
 	Plain       bool              `json:"plain,omitzero" jsonschema:"Start the command for each call, with the input on stdin and the answer on stdout."`
 	Interpreter string            `json:"interpreter,omitempty" jsonschema:"The python or node program to use. By default: the active virtual environment, .venv, then PATH."`
+	EnvFile     string            `json:"env_file,omitempty" jsonschema:"A file such as .env, whose variables the code gets unless they are already set."`
 	Version     string            `json:"version,omitempty" jsonschema:"A name for this state of the code, such as ${GIT_SHA}. Results are reused until it changes."`
 	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the code depends on. Results are reused until one changes. A glob that starts with ! leaves files out, even if the code reads them."`
 	Timeout     yamlfile.Duration `json:"timeout,omitzero" jsonschema:"The longest that one call may take. The default is 5m."`
 	Unredacted  bool              `json:"unredacted,omitzero" jsonschema:"Give this code the original text, and not what redact leaves. For code that sends it nowhere."`
 
 	// EntryPoint names a Python entry point in the group assay.adapters, in
-	// place of Python. Options become its keyword arguments.
+	// place of Python. Options become a function's keyword arguments.
 	EntryPoint string         `json:"-"`
 	Options    evidence.Value `json:"-"`
 
 	findOnly bool
+	// variables are those of EnvFile. They are read once, so that every process gets what the ID covers.
+	variables secret.Variables
 }
 
 // Role is what a function is for. A command is told its role in each request.
@@ -89,6 +93,8 @@ func (s Spec) Validate() error {
 		return yamlfile.At(errors.New("plain applies only to a command"), "plain")
 	case s.Interpreter != "" && !s.isPython() && s.JavaScript == "":
 		return yamlfile.At(errors.New("an interpreter applies only to python and javascript"), "interpreter")
+	case s.EnvFile != "" && !s.IsSet():
+		return yamlfile.At(errors.New("env_file applies only to a function or a command: assay reads the project's .env for itself"), "env_file")
 	case s.Timeout < 0:
 		return yamlfile.At(errors.New("the timeout must be positive"), "timeout")
 	}

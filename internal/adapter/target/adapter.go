@@ -61,7 +61,7 @@ func build(spec Spec, env Env) (*Adapter, error) {
 	case "adapter":
 		return newNamed(spec, env)
 	default:
-		return newFunction(spec.Spec, env)
+		return newFunction(spec.WithOptions(spec.Options), spec.ResultPaths, env)
 	}
 }
 

@@ -27,6 +27,8 @@ type answer struct {
 	Meta        evidence.Value       `json:"_meta"`
 	// stop is what a service's reply is marked with, if that is a refusal or an error.
 	stop model.StopReason
+	// asked holds the tool calls in a model's reply. Unlike ToolCalls, they may not be all that were made.
+	asked []evidence.Step
 }
 
 var errNoAnswer = &evidence.Failure{Status: evidence.Crashed, Message: "the application returned no answer"}
@@ -58,6 +60,7 @@ func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 		}
 		steps = append(steps, called...)
 	}
+	steps = append(steps, a.asked...)
 	if output := a.Output.String(); !a.Output.IsZero() && (output == "" || output != (evidence.Trace{Steps: steps}).Output()) {
 		steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: output})
 	}

@@ -23,9 +23,15 @@ type functionTarget struct {
 	pool     *subprocess.Pool
 	spender  *call.Spender
 	redactor subprocess.ArgumentRedactor
+	reader   *replyReader
 }
 
-func newFunction(spec subprocess.Spec, env Env) (*Adapter, error) {
+func newFunction(spec subprocess.Spec, written ResultPaths, env Env) (*Adapter, error) {
+	paths, err := written.compile()
+	if err != nil {
+		return nil, err
+	}
+	reader := &replyReader{name: spec.Address(), paths: paths, note: env.Calls.Note}
 	pool, err := subprocess.NewPool(spec, subprocess.Target, env.Dir, env.Concurrency)
 	if err != nil {
 		return nil, err
@@ -33,11 +39,12 @@ func newFunction(spec subprocess.Spec, env Env) (*Adapter, error) {
 	id, versioned := pool.Identity()
 	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), redactor},
+		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), redactor, reader},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string      `json:"kind"`
 			Function evidence.ID `json:"function"`
-		}{spec.Kind(), redactor.Cover(id)}),
+			Paths    ResultPaths `json:"paths,omitzero"`
+		}{spec.Kind(), redactor.Cover(id), written}),
 		Versioned: versioned,
 		Code:      pool.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: spec.Kind(), Address: spec.Address(), Version: pool.Revision().String()},
@@ -111,8 +118,8 @@ func (s *functionSession) call(ctx context.Context, talk *conversation) (answer,
 	if err != nil {
 		return answer{}, asFailure(err)
 	}
-	given, err := readResult(reply.Result)
-	if given.Usage != nil || err != nil { // an answer that cannot be read was paid for too
+	given, err := s.target.reader.returned(reply.Result)
+	if given.Usage != nil || err != nil && isAnswer(reply.Result) { // an answer that cannot be read was paid for too
 		call.ChargeResult(ctx, reply.Result)
 	}
 	s.state = cmp.Or(given.State, reply.State, s.state)

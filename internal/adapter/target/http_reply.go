@@ -240,7 +240,7 @@ func (r *replyReader) read(decoded reply, talk *conversation) ([]evidence.Step, 
 	}
 	for _, path := range []*replyPath{r.paths.contexts, r.paths.toolCalls} {
 		if given.Error.IsZero() && path.suspect(decoded.parts) {
-			r.note(fmt.Sprintf("%s: the %s %s matched nothing in some replies. If it should have, correct it.", r.name, path.key, path.source))
+			r.noteSuspect(path)
 		}
 	}
 	required, found := r.paths.messages, !given.Messages.IsZero()

@@ -32,10 +32,13 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 		return nil, err
 	}
 	if found == nil {
-		return newFunction(spec.entryPoint(), env)
+		return newFunction(spec.entryPoint(), spec.ResultPaths, env)
 	}
 	if spec.Interpreter != "" {
 		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
+	}
+	if spec.EnvFile != "" || spec.ResultPaths != (ResultPaths{}) {
+		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no env_file, answer_path or contexts_path", spec.Adapter), "adapter")
 	}
 	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{

@@ -25,7 +25,8 @@ type Spec struct {
 	HTTP *HTTP `json:"http,omitempty" jsonschema:"An HTTP service to call."`
 
 	Adapter string         `json:"adapter,omitempty" jsonschema:"An adapter registered in Go, or a Python entry point in the group assay.adapters."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Options for the adapter."`
+	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or options for an adapter."`
+	ResultPaths
 
 	subprocess.Spec
 }
@@ -77,7 +78,7 @@ func (s Spec) Validate() error {
 	if err := s.misplaced(kinds[0]); err != nil {
 		return err
 	}
-	var err error
+	_, err := s.ResultPaths.compile()
 	switch kinds[0] {
 	case "model":
 		err = s.validateModel()
@@ -85,7 +86,7 @@ func (s Spec) Validate() error {
 		_, err = s.HTTP.compile()
 		err = yamlfile.At(err, "http")
 	case "adapter":
-		return s.entryPoint().Validate()
+		return errors.Join(err, s.entryPoint().Validate())
 	}
 	return errors.Join(err, s.Spec.Validate())
 }
@@ -103,11 +104,20 @@ func (s Spec) misplaced(kind string) error {
 		{"params", "model", len(s.Params) > 0},
 		{"tools", "model", len(s.Tools) > 0},
 		{"max_tool_rounds", "model", s.MaxToolRounds != 0},
-		{"options", "adapter", !s.Options.IsZero()},
 	} {
 		if key.set && key.kind != kind {
 			faults = append(faults, yamlfile.At(fmt.Errorf("this key goes with %s, and has no effect on %s", key.kind, kind), key.name))
 		}
+	}
+	if kind != "adapter" {
+		faults = append(faults, s.ValidateOptions(s.Options))
+	}
+	if s.ResultPaths != (ResultPaths{}) && (kind == "model" || kind == "http") {
+		key := "answer_path"
+		if s.AnswerPath == "" {
+			key = "contexts_path"
+		}
+		faults = append(faults, yamlfile.At(errors.New("this key goes with a function or a command, or else inside http"), key))
 	}
 	if s.Unredacted && (kind == "model" || kind == "http") {
 		faults = append(faults, yamlfile.At(errors.New("only a function, a command or an adapter can be given unredacted text"), "unredacted"))

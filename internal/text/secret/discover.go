@@ -1,15 +1,12 @@
 package secret
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/assay-eval/assay/internal/text/disk"
 )
 
 // This file finds the secrets that no configuration names. A wrong guess would
@@ -32,11 +29,8 @@ var (
 	lookupKey = regexp.MustCompile(`^([a-z]+(_[a-z]+)+|[\w/-]+\.[a-z]{2,7})$`)
 	// usualValue matches a switch, or a default that every manual prints.
 	usualValue = regexp.MustCompile(`(?i)^(true|false|none|null|empty|test|dummy|example|changeme|password|secret|root|admin|guest|user|pass|postgres|mysql|redis|ollama|your[_-].*)$`)
-	// dotenvLine matches NAME=value, with the value in either sort of quotes or none.
-	dotenvLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?$)`)
 	// sampleFile matches a .env file that is meant for git, and holds no real value.
 	sampleFile = regexp.MustCompile(`(?i)\.(example|sample|template|dist)$`)
-	unescape   = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`)
 )
 
 var (
@@ -54,20 +48,17 @@ var (
 func Discover(dir string) {
 	Inherit(os.Environ())
 	for _, path := range dotenvFiles(dir) {
-		// Reading a pipe, which some password managers put there, could wait for ever.
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		text, _ := disk.ReadText(path) // what assay cannot read, its children cannot either
-		for _, line := range dotenvLine.FindAllStringSubmatch(text, -1) {
-			variable, value := line[1], strings.TrimSpace(cmp.Or(unescape.Replace(line[2]), line[3], line[4]))
-			consider(variable, variable, value)
-			filing.Lock()
-			if value != "" && !slices.Contains(filed[variable], value) {
-				filed[variable] = append(filed[variable], value)
-			}
-			filing.Unlock()
-		}
+		_, _ = ReadFile(path) // what assay cannot read, its children cannot either
+	}
+}
+
+// noteFiled remembers a value that a .env file gives a variable.
+func noteFiled(variable, value string) {
+	consider(variable, variable, value)
+	filing.Lock()
+	defer filing.Unlock()
+	if value != "" && !slices.Contains(filed[variable], value) {
+		filed[variable] = append(filed[variable], value)
 	}
 }
 

@@ -10,7 +10,6 @@ package secret
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 
@@ -108,14 +107,6 @@ func replace(text string, with func(variable, before, after string) (string, err
 		copied = at[1]
 	}
 	return out.String() + text[copied:], nil
-}
-
-func lookup(variable string) (string, error) {
-	value := strings.TrimSpace(os.Getenv(variable))
-	if value == "" {
-		return "", fmt.Errorf("the environment variable %s is not set: run `export %[1]s=...` first", variable)
-	}
-	return value, nil
 }
 
 // CheckHeader refuses a credential that is written out in a header's value,

@@ -1,12 +1,14 @@
-// Finds the user's function, and calls it with the arguments that it takes.
+// Finds the user's function.
 "use strict";
 
 const { resolve } = require("node:path");
-const { pathToFileURL } = require("node:url");
+
+const { adapt } = require("./parameters.cjs");
+const { importFile } = require("./typescript.cjs");
 
 /**
- * @typedef {{role: string, source: string, name: string, side_pipes: boolean}} Settings
- * @typedef {(...args: unknown[]) => unknown} Served
+ * @typedef {{role: string, source: string, name: string, side_pipes: boolean,
+ *   options: Record<string, unknown> | null, not_context: string}} Settings
  */
 
 /**
@@ -15,21 +17,16 @@ const { pathToFileURL } = require("node:url");
  * @param {Settings} settings
  * @returns {Promise<(args: unknown[]) => unknown>}
  */
-const load = async ({ source, name }) => {
-  const namespace = await import(pathToFileURL(resolve(source)).href);
+const load = async (settings) => {
+  const { source, name } = settings;
+  const namespace = await importFile(resolve(source));
   const path = (name || "default").split(".");
   const last = path.pop() ?? "";
   for (const root of [namespace, namespace.default]) {
     const owner = path.reduce((value, key) => value?.[key], root);
-    /** @type {Served | undefined} */
+    /** @type {import("./parameters.cjs").Served | undefined} */
     const served = owner?.[last];
-    if (typeof served === "function") {
-      // A parameter with a default is not counted in length, and keeps it
-      // unless its name asks for our second argument.
-      const asksByName = /^[^)]*,\s*(context|ctx|criterion)\s*=/.test(String(served));
-      const count = asksByName || served.length === 0 ? Infinity : served.length;
-      return (args) => served.apply(owner, args.slice(0, count));
-    }
+    if (typeof served === "function") return adapt(served, owner, settings);
   }
   const known = Object.entries({ ...namespace.default, ...namespace })
     .filter(([, value]) => typeof value === "function")

@@ -2,6 +2,7 @@
 "use strict";
 
 const { describe } = require("./failures.cjs");
+const { ANSWER, EVENTS, unwrap } = require("./libraries.cjs");
 
 const LIST_KEYS = ["messages", "tool_calls", "retrieved", "attachments"];
 
@@ -17,8 +18,7 @@ const drain = async (stream, key) => {
   if (LIST_KEYS.includes(key)) return chunks;
   if (chunks.every((chunk) => typeof chunk === "string")) return chunks.join("");
   if (chunks.every((chunk) => chunk instanceof Uint8Array)) return Buffer.concat(chunks).toString();
-  if (key === "output") throw new TypeError("a generator must yield text");
-  return chunks;
+  return key === "output" ? { [EVENTS]: chunks } : chunks;
 };
 
 /**
@@ -33,19 +33,6 @@ const readResponse = async (response) => {
   const body = await response.text();
   if (!response.ok) throw Object.assign(new Error(`HTTP ${status}`), { status, url, body });
   return type.startsWith("application/json") ? JSON.parse(body) : body;
-};
-
-/**
- * Reads the result of the AI SDK's streamText, whose textStream leaves errors out.
- * @param {{fullStream: AsyncIterable<{type: string, error?: unknown}>, text: PromiseLike<string>}} result
- * @returns {Promise<string>}
- */
-const readStreamedText = async (result) => {
-  for await (const part of result.fullStream) {
-    if (part.type === "error") throw part.error;
-    if (part.type === "abort") throw new Error("the stream was aborted");
-  }
-  return result.text;
 };
 
 /**
@@ -76,7 +63,13 @@ const settle = async (pending, key = "output", holders = []) => {
   const tag = value[Symbol.toStringTag];
   if (tag === "Response") return readResponse(value);
   if (tag === "Blob") return value.text();
-  if ("textStream" in value && "fullStream" in value) return readStreamedText(value);
+  const unwrapped = unwrap(value);
+  if (unwrapped) {
+    /** @type {any} */
+    const data = await settle(unwrapped, key, within);
+    // Within other data, only its answer is wanted.
+    return holders.length > 0 && !isAnswer && data[ANSWER] ? data[ANSWER].output : data;
+  }
   if (Symbol.asyncIterator in value || (Symbol.iterator in value && "next" in value)) {
     return settle(drain(value, key), key, within);
   }

@@ -6,7 +6,7 @@
 
 // The block keeps these names out of the global scope, where `node -e` would put them.
 {
-  const { readSync } = require("node:fs");
+  const { fstatSync, readSync } = require("node:fs");
 
   /** @param {number} descriptor */
   const readLine = (descriptor) => {
@@ -20,7 +20,13 @@
     }
   };
 
-  const { settings, modules } = JSON.parse(readLine(Number(process.argv.pop())));
+  const descriptor = Number(process.argv.pop());
+  // A launcher that starts Node as its child passes on only the first three descriptors.
+  if (descriptor !== 0 && !fstatSync(descriptor).isFIFO()) {
+    console.error("the interpreter must be node itself, and not a launcher. For TypeScript, install tsx in the project and leave interpreter out");
+    process.exit(1);
+  }
+  const { settings, modules } = JSON.parse(readLine(descriptor));
   const loaded = new Map();
 
   /**

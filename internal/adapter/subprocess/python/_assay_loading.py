@@ -1,4 +1,4 @@
-"""Finds the user's function, and calls it with the arguments that it takes."""
+"""Finds the user's function."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ import os
 import sys
 import types
 
-from _assay_paths import PROJECT, STANDARD_LIBRARY, StandardImports
+from _assay_parameters import SetupError, with_options
+from _assay_paths import PROJECT, STANDARD_LIBRARY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 ENTRY_POINT_GROUP = "assay.adapters"
-
-
-class SetupError(Exception):
-    """A fault that every call would meet, and that needs no traceback."""
 
 
 def import_file(source: str) -> types.ModuleType:
@@ -91,41 +88,4 @@ def load(settings: dict[str, Any]) -> Callable[..., object]:
         found, options = found(**options), {}
     if not callable(found):
         raise SetupError(f"it is a {type(found).__name__}, which cannot be called")
-    return functools.partial(found, **options) if options else found
-
-
-def parameters_of(function: Callable[..., object]) -> tuple[list[str], int]:
-    """Return the names of a function's parameters, and how many must be given by position."""
-    # An undecorated function is read directly: importing inspect takes a third of a start.
-    if type(function) is types.FunctionType and not vars(function):
-        code = function.__code__
-        if code.co_argcount:
-            names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-            return list(names), code.co_argcount - len(function.__defaults__ or ())
-    with StandardImports():
-        import inspect
-    try:
-        found = inspect.signature(function).parameters
-    except ValueError:  # some built-in functions have no signature
-        return ["input"], 1
-    return list(found), sum(
-        p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in found.values()
-    )
-
-
-def adapt(function: Callable[..., object]) -> Callable[[list[Any]], object]:
-    """Return a caller that passes as many arguments as the function asks for.
-
-    A parameter with a default, as in answer(input, temperature=0), keeps it unless its
-    name asks for our second argument.
-    """
-    parameters, required = parameters_of(function)
-    count = max(required, min(len(parameters), 1))
-    named = [name for name in parameters[count:] if name in ("context", "ctx", "criterion")]
-
-    def call(args: list[Any]) -> object:
-        if required > len(args):
-            raise SetupError(f"it needs {required} arguments, but is given only {len(args)}")
-        return function(*args[:count], **dict(zip(named, args[count:])))
-
-    return call
+    return with_options(found, options) if options else found

@@ -6,6 +6,7 @@ import functools
 import os
 
 from _assay_failures import describe
+from _assay_libraries import ANSWER, EVENTS, dump, unwrap
 from _assay_paths import StandardImports
 
 TYPE_CHECKING = False
@@ -34,10 +35,11 @@ def drain(value: Any) -> list[object] | None:
     async def gather(chunks: AsyncIterator[object]) -> list[object]:
         return [chunk async for chunk in chunks]
 
-    if hasattr(type(value), "__next__"):
-        return list(value)
+    # litellm's streams have both methods, and only this one always works.
     if hasattr(type(value), "__aiter__"):
         return event_loop().run_until_complete(gather(value))
+    if hasattr(type(value), "__next__"):
+        return list(value)
     return None
 
 
@@ -55,10 +57,11 @@ def settle(value: Any, key: str = "output") -> object:
     async def wait(pending: Awaitable[object]) -> object:
         return await pending
 
+    value = unwrap(value)
     while hasattr(type(value), "__await__"):
-        value = event_loop().run_until_complete(wait(value))
+        value = unwrap(event_loop().run_until_complete(wait(value)))
     if hasattr(type(value), "add_done_callback"):
-        value = value.result()
+        value = unwrap(value.result())
     if key == "output":
         answer = value.get("output") if isinstance(value, dict) else value
         if isinstance(answer, BaseException):
@@ -74,9 +77,7 @@ def settle(value: Any, key: str = "output") -> object:
         return "".join(chunks)
     if all(isinstance(chunk, bytes) for chunk in chunks):
         return b"".join(chunks).decode()
-    if key == "output":
-        raise TypeError("a generator must yield text")
-    return chunks
+    return {EVENTS: chunks} if key == "output" else chunks
 
 
 def to_json(value: Any) -> object:
@@ -89,8 +90,13 @@ def to_json(value: Any) -> object:
 
     if isinstance(value, BaseException):
         return describe(value)
+    unwrapped = unwrap(value)
+    if unwrapped is not value:
+        # Within other data, only a run's answer is wanted.
+        data = settle(unwrapped, "")
+        return data[ANSWER]["output"] if isinstance(data, dict) and ANSWER in data else data
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
+        return dump(value)
     if dataclasses.is_dataclass(value):
         return settle({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     for method in ("tolist", "isoformat", "to_dict", "dict"):

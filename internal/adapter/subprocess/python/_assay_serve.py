@@ -12,7 +12,8 @@ import time
 
 from _assay_failures import describe, facts_of
 from _assay_files import OpenedFiles, follow_imports
-from _assay_loading import SetupError, adapt, load
+from _assay_loading import load
+from _assay_parameters import SetupError, adapt
 from _assay_pipes import send_line, take_pipes
 from _assay_results import settle, to_json
 from _assay_watched import WATCHED, Watched
@@ -60,7 +61,7 @@ def main(settings: dict[str, Any]) -> None:
     opened = OpenedFiles(responses)
     opened.follow()
     try:
-        call = adapt(load(settings))
+        call = adapt(load(settings), settings["not_context"])
     except BaseException as error:
         message = str(error) if isinstance(error, SetupError) else describe(error)
         if isinstance(error, ImportError):

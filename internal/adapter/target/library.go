@@ -1,0 +1,209 @@
+package target
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
+)
+
+// The shims put the answer of a framework's run, and the events of a stream that is
+// not text, under these members.
+const (
+	runKey    = "_answer"
+	eventsKey = "_events"
+)
+
+var notText = &evidence.Failure{
+	Status:  evidence.Crashed,
+	Message: "a generator must yield text, or the events of a model's stream: for other events, set answer_path",
+}
+
+// libraryAnswer reads a decoded value that a model's SDK or an agent framework made.
+// It reports false for any other.
+//
+// The answer never says that no other tool was called or what was spent, since the
+// application may have made earlier calls that this one does not show.
+func libraryAnswer(decoded any) (answer, bool) {
+	if blocks, isList := decoded.([]any); isList && areContentBlocks(blocks) {
+		return messageAnswer(map[string]any{"role": "assistant", "content": blocks})
+	}
+	members, _ := decoded.(map[string]any)
+	if run, ok := members[runKey].(map[string]any); ok {
+		reason, _ := run["stop"].(string)
+		return answer{Output: valueOf(run["output"]), stop: model.StopOf(reason)}, true
+	}
+	if events, ok := members[eventsKey].([]any); ok {
+		return streamAnswer(events)
+	}
+	if format, isEvent := formatOf(members); format != "" && !isEvent {
+		return replyAnswer(model.Asked{Format: format}, members), true
+	}
+	if isAssistantMessage(members) {
+		return messageAnswer(members)
+	}
+	return answer{}, false
+}
+
+// formatOf returns the wire format of a reply or of an event in a stream, or "".
+// Gemini's events have the form of its replies.
+func formatOf(members map[string]any) (format model.Format, isEvent bool) {
+	has := func(key string) bool { return members[key] != nil }
+	switch {
+	case members["object"] == "chat.completion" && has("choices"):
+		return model.FormatChat, false
+	case members["object"] == "chat.completion.chunk":
+		return model.FormatChat, true
+	case members["object"] == "response" && has("output"):
+		return model.FormatResponses, false
+	case members["type"] == "response.created":
+		return model.FormatResponses, true
+	case members["type"] == "message" && has("content") && has("usage"):
+		return model.FormatAnthropic, false
+	case members["type"] == "message_start":
+		return model.FormatAnthropic, true
+	case has("usageMetadata") && (has("candidates") || has("promptFeedback")):
+		return model.FormatGemini, false
+	}
+	return "", false
+}
+
+// replyAnswer reads a provider's reply, or the list of its events.
+func replyAnswer(asked model.Asked, decoded any) answer {
+	exchange := asked.ReadReply(valueOf(decoded).JSON())
+	given := spoken(exchange.Text, exchange.Steps)
+	given.stop = exchange.Stop
+	switch {
+	case exchange.Fault != "":
+		given.Error = valueOf(decodePart(string(exchange.FaultBody)))
+	case exchange.Unfinished:
+		given.Error = cutShort
+	}
+	return given
+}
+
+// spoken returns the answer of a model that said some text and asked for some tools.
+func spoken(text string, asked []evidence.Step) answer {
+	given := answer{asked: asked}
+	if text != "" || len(asked) == 0 {
+		given.Output = evidence.Text(text)
+	}
+	return given
+}
+
+// isAssistantMessage tells a library's message from an application's own object with a role.
+func isAssistantMessage(members map[string]any) bool {
+	if role, _ := langChainMessage(members); role != "" {
+		return model.KindOfRole(role) == evidence.StepAssistant
+	}
+	_, hasContent := members["content"]
+	_, hasCalls := members["tool_calls"]
+	_, hasRefusal := members["refusal"]
+	return members["role"] == "assistant" && hasContent && (len(members) == 2 || hasCalls || hasRefusal)
+}
+
+func areContentBlocks(list []any) bool {
+	kinds := []any{"text", "tool_use", "thinking", "redacted_thinking"}
+	return len(list) > 0 && !slices.ContainsFunc(list, func(member any) bool {
+		block, _ := member.(map[string]any)
+		kind, _ := block["type"].(string)
+		_, hasCitations := block["citations"]
+		return !slices.Contains(kinds, any(kind)) || kind == "text" && len(block) > 2 && !hasCitations
+	})
+}
+
+// messageAnswer reads one message of the assistant's.
+func messageAnswer(message map[string]any) (answer, bool) {
+	steps, err := model.Steps(valueOf([]any{message}))
+	if err != nil {
+		return answer{}, false
+	}
+	var text strings.Builder
+	var others []evidence.Step
+	for _, step := range steps {
+		if step.Kind == evidence.StepAssistant {
+			text.WriteString(step.Text)
+		} else {
+			others = append(others, step)
+		}
+	}
+	given := spoken(text.String(), others)
+	given.stop = model.StopIn(message)
+	return given, true
+}
+
+// streamAnswer reads the events of a provider's stream, or of LangChain's or LangGraph's.
+func streamAnswer(events []any) (answer, bool) {
+	for _, event := range events {
+		members, _ := event.(map[string]any)
+		if format, _ := formatOf(members); format != "" {
+			return replyAnswer(model.Asked{Format: format, Stream: true}, events), true
+		}
+	}
+	var latest latestMessage
+	latest.search(events)
+	return latest.answer, latest.found
+}
+
+// langChainMessage returns the role of one of LangChain's messages, or "", and its
+// fields, which JavaScript nests.
+func langChainMessage(members map[string]any) (role string, fields map[string]any) {
+	fields = members
+	if nested, ok := members["kwargs"].(map[string]any); ok {
+		fields = nested
+	}
+	if _, ok := fields["response_metadata"]; !ok {
+		return "", nil
+	}
+	kind, _ := members["type"].(string)
+	return model.LangChainRole(kind, valueOf(members["id"]).JSON()), fields
+}
+
+// latestMessage finds the assistant's last message in a graph's stream. Each mode of
+// streaming nests the messages in its own way, and one sends them in chunks.
+type latestMessage struct {
+	answer answer
+	found  bool
+	// text holds the chunks so far of a message that may go on.
+	text strings.Builder
+}
+
+func (l *latestMessage) search(decoded any) {
+	switch node := decoded.(type) {
+	case []any:
+		for _, member := range node {
+			l.search(member)
+		}
+	case map[string]any:
+		if role, fields := langChainMessage(node); role != "" {
+			l.add(node, fields)
+			return
+		}
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			l.search(node[key])
+		}
+	}
+}
+
+func (l *latestMessage) add(message, fields map[string]any) {
+	given, readable := messageAnswer(message)
+	if !readable || !isAssistantMessage(message) {
+		l.text.Reset()
+		return
+	}
+	_, isChunk := fields["tool_call_chunks"]
+	if !isChunk {
+		l.text.Reset()
+	}
+	l.text.WriteString(given.Output.String())
+	if isChunk {
+		given.stop = cmp.Or(given.stop, l.answer.stop)
+	}
+	l.answer, l.found = answer{Output: evidence.Text(l.text.String()), stop: given.stop}, true
+	if !isChunk || fields["chunk_position"] == "last" {
+		l.text.Reset()
+	}
+}

@@ -10,6 +10,8 @@ type Execution struct {
 	Trace Trace
 	// Facts say how the trace was captured.
 	Facts Facts
+	// Relayed is what the application's own model calls added.
+	Relayed Relayed
 	// Repeat counts from 0.
 	Repeat int
 	// Latency is the time spent in the application, without waits for retries or

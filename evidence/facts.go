@@ -34,6 +34,13 @@ const (
 	FactOutage
 	// FactCallLost marks a view with a tool's result and not its call. It is not stored.
 	FactCallLost
+	// FactRelayed means that the application's model calls were read for steps.
+	FactRelayed
+	// FactToolsOffered narrows FactToolsUnseen: in each turn that did not say what it
+	// called, a model was offered tools and all its calls were read. See [View.ForTools].
+	FactToolsOffered
+	// FactOrderUnseen means that the order of the tool calls within some turn is not known.
+	FactOrderUnseen
 )
 
 // Has reports whether f holds any of the given facts.

@@ -34,6 +34,10 @@ type Manifest struct {
 	Code []LoadedCode `json:"code,omitempty"`
 	// Redone is what was made again on request.
 	Redone Redone `json:"redone,omitzero"`
+	// ReusedCalls counts the application's model calls that were answered from recordings.
+	ReusedCalls ReusedCalls `json:"reused_calls,omitzero"`
+	// AskingAgain is set if the run was to ask the application's model calls again.
+	AskingAgain AskingAgain `json:"asking_again,omitzero"`
 	// Reports is what the arm declares that its application always reports.
 	Reports Activity `json:"reports,omitzero"`
 

@@ -90,6 +90,9 @@ func (f Facts) WhyUnseen(asked Activity) string {
 	switch {
 	case what == nil:
 		return ""
+	case f.Has(FactRelayed) && !unseen.Retrieval:
+		return "model calls show only the use of tools that the model was offered, and this may rest on another: " +
+			"give tool_calls with every answer ([] for none), or " + declare
 	case f.Has(FactUnstated):
 		return "an earlier assay did not record whether the application said " + strings.Join(what, " or ") +
 			": evaluate it afresh, or " + declare

@@ -104,6 +104,8 @@ type View struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 	// Facts are for deciding whether a judge can be asked. [View.Select] drops them.
 	Facts Facts `json:"-"`
+	// Offered is [Relayed.Offered], and is dropped with Facts.
+	Offered []string `json:"-"`
 }
 
 // NewView returns all the evidence about one execution of an item's case.
@@ -113,7 +115,7 @@ func NewView(item Item, execution Execution) View {
 		Input: item.Case.Input, History: item.Case.History, Contexts: item.Case.Contexts, Fixtures: item.Case.Fixtures,
 		Output: trace.Output(), Steps: trace.Steps, Retrieved: trace.Retrieved(), Observations: trace.Observations,
 		Reference: item.Reference, Relevant: item.Relevant, Expect: item.Expect, Tags: item.Tags,
-		Metadata: item.Metadata, Gaps: trace.Gaps, Facts: execution.Facts,
+		Metadata: item.Metadata, Gaps: trace.Gaps, Facts: execution.Facts, Offered: execution.Relayed.Offered,
 	}
 	if LacksCall(trace.Steps) && LacksCall(slices.Concat(item.Case.History, trace.Steps)) {
 		view.Facts |= FactCallLost

@@ -37,6 +37,8 @@ const (
 	letters = ".PFU-"
 	// violated stands for F where the application failed after a violation.
 	violated = "V"
+	// ownTraceMark follows a trace's ID where [results.Row.OwnTrace] does.
+	ownTraceMark = "/"
 )
 
 type columns struct {
@@ -151,7 +153,11 @@ func appendRecord(record []string, s results.Snapshot, criteria []*results.Crite
 	if len(row.Tags) > 0 {
 		tags = string(evidence.Canonical(row.Tags))
 	}
-	record = append(record, hex.EncodeToString(s.IDs[i].Case[:]), hex.EncodeToString(s.IDs[i].Trace[:]),
+	trace := hex.EncodeToString(s.IDs[i].Trace[:])
+	if row.OwnTrace != 0 {
+		trace += ownTraceMark + strconv.FormatInt(row.OwnTrace, 16)
+	}
+	record = append(record, hex.EncodeToString(s.IDs[i].Case[:]), trace,
 		strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Group, 16), strconv.FormatInt(row.Slot, 16), strconv.FormatInt(int64(row.Repeat), 16),
 		string(row.Split), string(row.Status), string(row.Capture), tags, strconv.FormatInt(row.Answers, 16))
 	for _, c := range criteria {
@@ -292,6 +298,9 @@ func (d *decoder) readRow(i int, record []string) (err error) {
 	d.ids[i] = results.RowIDs{Case: id(record[0]), Trace: id(record[1])}
 	d.rows[i] = results.Row{Case: d.ids[i].Case.Key(), Item: key(record[2]), Group: key(record[3]), Slot: key(record[4]), Repeat: int32(key(record[5]))}
 	d.rows[i].Trace, d.rows[i].Answers = d.ids[i].Trace.Key(), key(record[10])
+	if _, own, has := strings.Cut(record[1], ownTraceMark); has {
+		d.rows[i].OwnTrace = key(own)
+	}
 
 	words := [4]string(record[6:10])
 	if d.traits[words] == nil {

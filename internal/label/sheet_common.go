@@ -1,6 +1,7 @@
 package label
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -85,7 +86,7 @@ func commonOrder(d *sampling.Design) []int {
 	for _, side := range d.Sides {
 		for _, row := range side.Rows {
 			content = binary.BigEndian.AppendUint64(content, uint64(row.Case))
-			content = binary.BigEndian.AppendUint64(content, uint64(row.Trace))
+			content = binary.BigEndian.AppendUint64(content, uint64(cmp.Or(row.OwnTrace, row.Trace)))
 		}
 	}
 	return rand.New(rand.NewChaCha8(evidence.HashBytes(content))).Perm(len(d.Sides[0].Rows))

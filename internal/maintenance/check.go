@@ -122,7 +122,13 @@ var hashed = []struct {
 	{store.ItemContent, decoded(evidence.Item.IDs)},
 	{store.TraceContent, decoded(func(t evidence.Trace) (own, of evidence.ID) { return t.ID(), t.Case })},
 	{store.CriterionContent, decoded(func(c evidence.Criterion) (own, of evidence.ID) { return c.ID(), c.ID() })},
-	{store.AttachmentContent, func(content []byte) (own, of evidence.ID) { own = evidence.HashBytes(content); return own, own }},
+	{store.AttachmentContent, ofBytes},
+	{store.CallContent, ofBytes},
+}
+
+func ofBytes(content []byte) (own, of evidence.ID) {
+	own = evidence.HashBytes(content)
+	return own, own
 }
 
 func (c *Checked) checkHashes(ctx context.Context, st *store.Store) error {

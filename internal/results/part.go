@@ -14,7 +14,7 @@ import (
 
 const (
 	// partLayout must change whenever a part's meaning does.
-	partLayout = 1
+	partLayout = 2
 	partRows   = 1 << 12
 )
 
@@ -25,7 +25,7 @@ type part struct {
 	// Of is the number of rows in the whole table.
 	Of int
 	// Keys has a list for each number in a [Row]. The last is a place in Traits.
-	Keys     [10][]int64
+	Keys     [11][]int64
 	Traits   []Traits
 	Criteria []criterionPart
 	Metrics  []valuesPart
@@ -55,7 +55,7 @@ func (t *Table) encodePart(from int) ([]byte, error) {
 			place, p.Traits = int64(len(p.Traits)), append(p.Traits, *r.Traits)
 			places[r.Traits] = place
 		}
-		for k, key := range [...]int64{r.Case, r.Item, r.Group, r.Trace, r.Answers, r.Slot, int64(r.ItemRow), int64(r.ExecutionRow), int64(r.Repeat), place} {
+		for k, key := range [...]int64{r.Case, r.Item, r.Group, r.Trace, r.Answers, r.Slot, int64(r.ItemRow), int64(r.ExecutionRow), int64(r.Repeat), r.OwnTrace, place} {
 			p.Keys[k][i] = key
 		}
 	}
@@ -133,7 +133,7 @@ func (u *unpacker) add(body []byte) error {
 	for i := range k[0] {
 		t.Rows = append(t.Rows, Row{
 			Case: k[0][i], Item: k[1][i], Group: k[2][i], Trace: k[3][i], Answers: k[4][i], Slot: k[5][i],
-			ItemRow: store.Row(k[6][i]), ExecutionRow: store.Row(k[7][i]), Repeat: int32(k[8][i]), Traits: shared[k[9][i]],
+			ItemRow: store.Row(k[6][i]), ExecutionRow: store.Row(k[7][i]), Repeat: int32(k[8][i]), OwnTrace: k[9][i], Traits: shared[k[10][i]],
 		})
 	}
 	values := func(v *Values, more valuesPart) {

@@ -87,7 +87,8 @@ func (l *rowLoader) read(rows iter.Seq2[store.RunRow, error]) error {
 			return err
 		}
 		held = append(held, scannedRow{words: stored.Words, numbers: stored.Numbers, Row: Row{
-			Case: stored.CaseKey, Item: stored.ItemID.Key(), Trace: stored.TraceID.Key(), Group: stored.GroupKey, Answers: stored.AnswersKey,
+			Case: stored.CaseKey, Item: stored.ItemID.Key(), Trace: stored.TraceID.Key(), OwnTrace: stored.OwnTraceID.Key(),
+			Group: stored.GroupKey, Answers: stored.AnswersKey,
 			Slot: stored.Slot, Repeat: int32(stored.Repeat), ItemRow: store.Row(stored.Item), ExecutionRow: store.Row(stored.Execution),
 		}})
 	}

@@ -39,6 +39,8 @@ type Row struct {
 	Case, Item, Group int64
 	// Trace is the key of the trace's ID, or 0 for a row that has not run.
 	Trace int64
+	// OwnTrace is the key of [evidence.Relayed.OwnTrace], or 0 if model calls added no step.
+	OwnTrace int64
 	// Answers is equal for items with the same reference, grades and expectations.
 	Answers int64
 	// Slot tells a case's executions apart: the repeat, or a recorded row's key.

@@ -110,7 +110,7 @@ func (j *Job) replay(ctx context.Context, s Subject, keep bool) (d Divergence, e
 	if err != nil {
 		return d, err
 	}
-	differences, err := j.executor.Replay(ctx, item.Case, recorded.Repeat, recorded.Trace)
+	differences, err := j.executor.Replay(ctx, item.Case, recorded.Repeat, recorded)
 	if err != nil {
 		return d, err
 	}

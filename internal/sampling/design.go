@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -28,6 +29,8 @@ type Design struct {
 	framed []bool
 	// forgotten lists the keys of the cases whose text was deleted, in order.
 	forgotten []int64
+	// aboutTools means that a label holds only for the tool calls that it was made on.
+	aboutTools bool
 }
 
 // Side is a run with the criterion's column.
@@ -72,6 +75,7 @@ func NewDesign(ctx context.Context, st *store.Store, criterion string, tables ..
 	for _, t := range tables {
 		d.Sides = append(d.Sides, Side{Table: t, Column: t.Criterion(criterion)})
 	}
+	d.aboutTools = judge.IsAboutTools(d.Sides[0].Column.GradedCriterion)
 	frames, err := readFrames(ctx, st, d.Criterion().ID())
 	if err != nil {
 		return nil, err
@@ -84,6 +88,15 @@ func (d *Design) Criterion() evidence.Criterion { return d.Sides[0].Column.Crite
 
 // Size counts what can be drawn, whether or not a frame holds it yet.
 func (d *Design) Size() int { return len(d.units) }
+
+// Labelled returns the key of the trace that a row's labels belong to. Unless the criterion
+// is about tools, that leaves out the steps that only the application's model calls showed.
+func (d *Design) Labelled(row results.Row) int64 {
+	if d.aboutTools || row.OwnTrace == 0 {
+		return row.Trace
+	}
+	return row.OwnTrace
+}
 
 func (d *Design) paired() bool { return len(d.Sides) == 2 }
 
@@ -130,7 +143,7 @@ func (d *Design) listTraces() {
 	d.units = make([]unit, 0, len(s.Rows))
 	for row := range int32(len(s.Rows)) {
 		if estimate.Answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
-			d.units = append(d.units, unit{member{s.Rows[row].Case, s.Rows[row].Trace}, [2]int32{row}})
+			d.units = append(d.units, unit{member{s.Rows[row].Case, d.Labelled(s.Rows[row])}, [2]int32{row}})
 		}
 	}
 }
@@ -192,13 +205,13 @@ func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 		if row.Status.Failed() {
 			continue
 		}
-		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == row.Trace })
+		known := slices.IndexFunc(draw.Asks, func(a Ask) bool { return a.Item == row.Item && a.Trace == d.Labelled(row) })
 		if known < 0 {
 			key, err := d.labelKey(ctx, row)
 			if err != nil {
 				return err
 			}
-			known, draw.Asks = len(draw.Asks), append(draw.Asks, Ask{row.Item, row.Trace, key})
+			known, draw.Asks = len(draw.Asks), append(draw.Asks, Ask{row.Item, d.Labelled(row), key})
 		}
 		keys[i] = draw.Asks[known].Key
 	}
@@ -209,13 +222,17 @@ func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 func (d *Design) labelKey(ctx context.Context, row results.Row) (evidence.ID, error) {
 	if row.ItemRow < 0 {
 		// A baseline's file has no reference to make the key from, so no label answers this one.
-		return evidence.Hash("unknown label key", []string{strconv.FormatInt(row.Item, 16), strconv.FormatInt(row.Trace, 16)}), nil
+		return evidence.Hash("unknown label key", []string{strconv.FormatInt(row.Item, 16), strconv.FormatInt(d.Labelled(row), 16)}), nil
 	}
 	item, err := d.store.Item(ctx, row.ItemRow)
 	if err != nil {
 		return evidence.ID{}, err
 	}
-	trace, err := d.store.TraceID(ctx, row.ExecutionRow)
+	labelled := d.store.OwnTraceID
+	if d.aboutTools {
+		labelled = d.store.TraceID
+	}
+	trace, err := labelled(ctx, row.ExecutionRow)
 	return evidence.LabelKey(d.Criterion().ID(), trace, item.Reference), err
 }
 

@@ -56,7 +56,7 @@ func (d *Design) listPairs() {
 	a, b := &d.Sides[0], &d.Sides[1]
 	for rows := range d.pairs() {
 		if !d.knownTie(rows) {
-			d.units = append(d.units, unit{member{a.Rows[rows[0]].Case, a.Rows[rows[0]].Trace ^ b.Rows[rows[1]].Trace}, rows})
+			d.units = append(d.units, unit{member{a.Rows[rows[0]].Case, d.Labelled(a.Rows[rows[0]]) ^ d.Labelled(b.Rows[rows[1]])}, rows})
 		}
 	}
 }

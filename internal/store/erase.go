@@ -27,6 +27,7 @@ var erasures = []erasure{
 	{"attachments", `DELETE FROM attachments WHERE digest NOT IN (SELECT digest FROM attachment_uses)`},
 	{"run_errors", `DELETE FROM run_errors WHERE case_id IN ` + forgottenCases},
 	{"batched_calls", `DELETE FROM batched_calls WHERE case_id IN ` + forgottenCases},
+	{"recorded_calls", `DELETE FROM recorded_calls WHERE case_id IN ` + forgottenCases},
 	{"label_notes", `DELETE FROM label_notes WHERE case_key IN (SELECT case_key FROM tombstones)`},
 	{"examples", `DELETE FROM examples WHERE case_key IN (SELECT case_key FROM tombstones)`},
 	{"review_texts", `DELETE FROM review_texts WHERE case_hash IN (SELECT hash FROM cases WHERE id IN ` + forgottenCases + `)`},

@@ -39,7 +39,7 @@ type NewExecution struct {
 	trace, record []byte
 	attachments   []evidence.Attachment
 	// columns are those of internExecution, with the first four still to be set.
-	columns [20]any
+	columns [24]any
 }
 
 // EncodeExecution makes an execution ready for [Tx.PutExecution].
@@ -52,8 +52,14 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 		4: int64(e.Repeat), string(trace.Execution), string(trace.Capture), latency,
 		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
 		int64(trace.Count(evidence.StepUser)), toolCallsIn(trace), int64(len(trace.Output())), e.Build,
-		int64(e.Facts),
+		int64(e.Facts), nil, nil, e.Relayed.ReusedCalls, int64(e.Relayed.ReusedCost),
 	}}
+	if own := e.Relayed.OwnTrace; !own.IsZero() {
+		encoded.columns[20] = own[:]
+	}
+	if len(e.Relayed.Offered) > 0 {
+		encoded.columns[21] = evidence.Canonical(e.Relayed.Offered)
+	}
 	encoded.trace, encoded.TraceID = trace.Encode()
 	if len(e.Record) > 0 {
 		encoded.record = evidence.Canonical(e.Record)
@@ -84,8 +90,8 @@ var (
 	internExecution = Intern{
 		Insert: `INSERT INTO executions (behaviour, case_id, slot, trace, repeat, status, capture, latency_us,
 				calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost,
-				turns, tool_calls, output_bytes, build, facts)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+				turns, tool_calls, output_bytes, build, facts, own_trace, offered, reused_calls, reused_cost)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
 			ON CONFLICT DO NOTHING RETURNING id`,
 		Find: `SELECT id FROM executions WHERE behaviour = $1 AND case_id = $2 AND slot = $3`,
 		Keys: 3,
@@ -119,12 +125,13 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 	var latency int64
 	usage := &e.Usage
 	err = s.Get(ctx, `
-		SELECT t.body, r.body, e.repeat, e.latency_us, e.build, e.facts,
+		SELECT t.body, r.body, e.repeat, e.latency_us, e.build, e.facts, e.own_trace, e.offered, e.reused_calls, e.reused_cost,
 			e.calls, e.unmetered, e.input_tokens, e.cached_tokens, e.output_tokens, e.reasoning_tokens, e.cost
 		FROM executions e
 		JOIN trace_texts t ON t.trace = e.trace
 		LEFT JOIN execution_texts r ON r.execution = e.id
 		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build, &e.Facts,
+		ScanID(&e.Relayed.OwnTrace), ScanJSON(&e.Relayed.Offered), &e.Relayed.ReusedCalls, &e.Relayed.ReusedCost,
 		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, &usage.Cost)
 	if errors.Is(err, ErrNotFound) {
 		err = ErrForgotten
@@ -142,6 +149,12 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 // TraceID returns the ID of an execution's trace, which outlives the trace's text.
 func (s *Store) TraceID(ctx context.Context, execution Row) (id evidence.ID, err error) {
 	err = s.Get(ctx, `SELECT t.hash FROM executions e JOIN traces t ON t.id = e.trace WHERE e.id = $1`, execution).Scan(ScanID(&id))
+	return id, err
+}
+
+// OwnTraceID is like [Store.TraceID], but leaves out the steps that only model calls showed.
+func (s *Store) OwnTraceID(ctx context.Context, execution Row) (id evidence.ID, err error) {
+	err = s.Get(ctx, `SELECT COALESCE(e.own_trace, t.hash) FROM executions e JOIN traces t ON t.id = e.trace WHERE e.id = $1`, execution).Scan(ScanID(&id))
 	return id, err
 }
 

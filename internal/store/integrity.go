@@ -17,6 +17,7 @@ const (
 	TraceContent      Content = "traces"
 	CriterionContent  Content = "criteria"
 	AttachmentContent Content = "attachments"
+	CallContent       Content = "recorded calls"
 )
 
 var selectContent = map[Content]string{
@@ -24,6 +25,7 @@ var selectContent = map[Content]string{
 	TraceContent:      `SELECT r.hash, c.hash, t.body FROM trace_texts t JOIN traces r ON r.id = t.trace JOIN cases c ON c.id = r.case_id`,
 	CriterionContent:  `SELECT hash, hash, body FROM criteria`,
 	AttachmentContent: `SELECT digest, digest, content FROM attachments`,
+	CallContent:       `SELECT digest, digest, body FROM recorded_calls WHERE body IS NOT NULL`,
 }
 
 // Hashed is content as it is stored, so a damaged hash may have any length.
@@ -67,6 +69,7 @@ var references = [][3]string{
 	{"review_texts", "review", "reviews"}, {"replays", "execution", "executions"}, {"runs", "behaviour", "behaviours"},
 	{"run_rows", "run", "runs"}, {"run_rows", "item", "items"}, {"run_rows", "execution", "executions"}, {"tombstones", "case_id", "cases"},
 	{"set_aside", "execution", "executions"}, {"redone_results", "execution", "executions"}, {"rejudgings", "run", "runs"},
+	{"recorded_calls", "case_id", "cases"},
 }
 
 // Flaw counts the rows that break one of the rules between tables.

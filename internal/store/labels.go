@@ -63,7 +63,9 @@ func (s *Store) LastLabelled(ctx context.Context, criterion evidence.ID) (at tim
 func (s *Store) LabelledExecutions(ctx context.Context, run Row, key evidence.ID) ([]Row, error) {
 	return Collect(s.Query(ctx, `
 		SELECT e.id FROM executions e JOIN run_rows r ON r.execution = e.id WHERE r.run = $1
-			AND e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)`, run, key[:]), ScanOne[Row])
+			AND (e.trace IN (SELECT x.trace FROM labels l JOIN executions x ON x.id = l.execution WHERE l.hash = $2)
+				OR e.own_trace IN (SELECT COALESCE(x.own_trace, t.hash) FROM labels l
+					JOIN executions x ON x.id = l.execution JOIN traces t ON t.id = x.trace WHERE l.hash = $2))`, run, key[:]), ScanOne[Row])
 }
 
 // LabelledCell returns where a label with a key was made and the key of that case,

@@ -26,6 +26,8 @@ type RunRow struct {
 	// TraceID is zero, as are Execution and Repeat, if the row has not been run.
 	ItemID, TraceID               evidence.ID
 	Slot, Item, Execution, Repeat int64
+	// OwnTraceID is [evidence.Relayed.OwnTrace].
+	OwnTraceID evidence.ID
 	// Words are the split, the status, the capture status and the tags as JSON, with
 	// a space between each. They come as one since a driver's cost is by the column.
 	Words string
@@ -36,7 +38,7 @@ type RunRow struct {
 }
 
 func (r *RunRow) columns() []any {
-	into := []any{&r.CaseKey, ScanID(&r.ItemID), ScanID(&r.TraceID), &r.GroupKey, &r.AnswersKey, &r.Slot, &r.Item, &r.Execution, &r.Repeat, &r.Words}
+	into := []any{&r.CaseKey, ScanID(&r.ItemID), ScanID(&r.TraceID), ScanID(&r.OwnTraceID), &r.GroupKey, &r.AnswersKey, &r.Slot, &r.Item, &r.Execution, &r.Repeat, &r.Words}
 	for i := range r.Numbers {
 		into = append(into, &r.Numbers[i])
 	}
@@ -51,13 +53,13 @@ func (s *Store) RunRows(ctx context.Context, run Run, cases CaseRange) iter.Seq2
 		uncounted |= evidence.FactToolsUnseen | evidence.FactUnstated
 	}
 	return stream(s.Query(ctx, `
-		SELECT i.case_key, i.hash, t.hash, i.group_key, i.answers_key, r.slot, r.item, COALESCE(r.execution, 0), COALESCE(e.repeat, 0),
+		SELECT i.case_key, i.hash, t.hash, e.own_trace, i.group_key, i.answers_key, r.slot, r.item, COALESCE(r.execution, 0), COALESCE(e.repeat, 0),
 			i.split || ' ' || COALESCE(e.status, '') || ' ' || COALESCE(e.capture, '') || ' ' || i.tags,
 			COALESCE(e.latency_us, -1),
 			CASE WHEN e.unmetered = 0 AND (e.calls > 0 OR e.cost > 0) THEN e.cost ELSE -1 END,
 			COALESCE(NULLIF(e.input_tokens + e.output_tokens, 0), -1),
 			COALESCE(e.turns, -1),
-			CASE WHEN (e.facts & $4) = 0 OR e.facts = $5 AND e.tool_calls > 0 AND e.turns <= 1 THEN e.tool_calls ELSE -1 END,
+			CASE WHEN (e.facts & $4) = 0 OR (e.facts & $6) <> 0 OR e.facts = $5 AND e.tool_calls > 0 AND e.turns <= 1 THEN e.tool_calls ELSE -1 END,
 			COALESCE(e.output_bytes, -1),
 			COALESCE(p.mismatches, -1)
 		FROM run_rows r
@@ -66,7 +68,7 @@ func (s *Store) RunRows(ctx context.Context, run Run, cases CaseRange) iter.Seq2
 		LEFT JOIN traces t ON t.id = e.trace
 		LEFT JOIN replays p ON p.execution = r.execution
 		WHERE r.run = $1 AND r.case_id BETWEEN $2 AND $3`,
-		run.Row, cases.First, cases.Last, int64(uncounted), int64(evidence.FactUnstated)), (*RunRow).columns)
+		run.Row, cases.First, cases.Last, int64(uncounted), int64(evidence.FactUnstated), int64(evidence.FactToolsOffered)), (*RunRow).columns)
 }
 
 // ResultRow is a [Result] in the types that the driver reads quickest.

@@ -67,9 +67,9 @@ func (c *Called) build(context.Context, *builder) (*Adapter, error) {
 			return evidence.Verdict{}, err
 		case !limits.hold(len(found)):
 			// What is missing shows only when the execution ends.
-			return byAbsence(failAt(len(view.Steps), "ends the trace after %d calls of %s: expected %s", len(found), what, limits), view, calls.activity()), nil
+			return byAbsence(failAt(len(view.Steps), "ends the trace after %d calls of %s: expected %s", len(found), what, limits), calls.sight(view), calls.activity()), nil
 		case c.Max != nil:
-			return byAbsence(pass(), view, calls.activity()), nil
+			return byAbsence(pass(), calls.sight(view), calls.activity()), nil
 		case *least > 0:
 			return evidence.Verdict{Outcome: evidence.Pass, Step: found[*least-1]}, nil
 		}
@@ -91,7 +91,7 @@ func (n never) build(context.Context, *builder) (*Adapter, error) {
 		if len(found) > 0 {
 			return failAt(found[0], "is %s, which is forbidden", forbidden.name), nil
 		}
-		return byAbsence(pass(), view, forbidden.activity()), err
+		return byAbsence(pass(), forbidden.sight(view), forbidden.activity()), err
 	})), nil
 }
 
@@ -121,7 +121,7 @@ func (a arguments) build(context.Context, *builder) (*Adapter, error) {
 				return failAt(i+1, "calls %s with %s: expected %s", step.Name, show(step.Arguments), demands), nil
 			}
 		}
-		return byAbsence(pass(), view, toolCalls), undecided
+		return byAbsence(pass(), good.sight(view), toolCalls), undecided
 	})), nil
 }
 
@@ -149,16 +149,20 @@ func (o *Order) build(context.Context, *builder) (*Adapter, error) {
 			return evidence.Verdict{}, err
 		}
 		since := 0
+		var undecided error
+		inDoubt := view.Facts.Has(evidence.FactOrderUnseen) && first.activity().And(then.activity()).Any()
 		for _, position := range thens {
 			next, _ := slices.BinarySearch(firsts, since+1)
-			if position > earlier && (next == len(firsts) || firsts[next] >= position) {
-				return byAbsence(failAt(position-earlier, "is %s without %s before it", then.name, first.name), upTo(view, position-earlier), first.activity()), nil
+			if position > earlier && inDoubt && orderIsUnseen(steps, firsts, since, position) {
+				undecided = errOrderUnseen // a later turn may still be plainly wrong
+			} else if position > earlier && (next == len(firsts) || firsts[next] >= position) {
+				return byAbsence(failAt(position-earlier, "is %s without %s before it", then.name, first.name), first.sight(upTo(view, position-earlier)), first.activity()), nil
 			}
 			if o.Each {
 				since = position
 			}
 		}
-		return byAbsence(pass(), view, then.activity()), nil
+		return byAbsence(pass(), then.sight(view), then.activity()), undecided
 	})), nil
 }
 
@@ -186,7 +190,7 @@ func (m maxRepeats) build(context.Context, *builder) (*Adapter, error) {
 				return failAt(i+1, "is call %d of %s with %s: expected at most %d", times[done], step.Name, show(step.Arguments), most), nil
 			}
 		}
-		return byAbsence(pass(), view, toolCalls), nil
+		return byAbsence(pass(), view.ForTools(), toolCalls), nil
 	})), nil
 }
 

@@ -33,6 +33,7 @@ func Evidence(view evidence.View) any {
 		Recorded     bool                      `json:"-"`
 		Attachments  []evidence.Attachment     `json:"-"`
 		Facts        evidence.Facts            `json:"-"`
+		Offered      []string                  `json:"-"`
 	}
 	argument := struct {
 		parts

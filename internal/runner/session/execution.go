@@ -21,6 +21,8 @@ type Result struct {
 	Participant evidence.Usage
 	// harmless is true if the application is known not to have acted.
 	harmless bool
+	// ownSteps are those that the application itself reported.
+	ownSteps []evidence.Step
 }
 
 // execution is the state of one execution of a case.
@@ -32,6 +34,8 @@ type execution struct {
 	trace    evidence.Trace
 	// seen follows what the turns have reported.
 	seen sightings
+	// relayed is what the application's model calls showed, which joins the trace at the end.
+	relayed []relayedTurn
 	// interrupted is true once the apparatus has broken the conversation off.
 	interrupted bool
 	// turn counts the user's messages so far.
@@ -83,13 +87,13 @@ func (ex *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int
 	}
 	if err == nil || e.interrupted {
 		e.scrubObservations()
-		result.Trace = e.trace
+		result.Trace, result.ownSteps = e.trace, e.trace.Steps
 		result.Facts |= e.seen.facts()
 		result.Facts |= e.leaks
 		if meter.Cut() {
 			result.Facts |= evidence.FactCut
 		}
-		ex.settleCapture(&result.Execution)
+		e.addRelayed(&result.Execution)
 	}
 	return result, err
 }
@@ -111,8 +115,10 @@ func (e *execution) converse(ctx, metered context.Context, plan plan) (err error
 	for last := false; ; {
 		err := e.call(func() error {
 			steps, err := session.Send(metered, message)
+			from := len(e.trace.Steps)
 			e.trace.Add(e.scrubSteps(steps)...)
 			e.seen.note(session, steps)
+			e.witness(session, from)
 			if describer, ok := session.(target.Describer); ok {
 				e.meta = describer.Meta()
 			}

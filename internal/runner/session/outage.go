@@ -48,7 +48,7 @@ func (e *execution) knownHarmless() bool {
 	switch {
 	case e.turn == 0:
 		return true
-	case !e.interrupted, e.trace.Count(evidence.StepToolCall) > 0:
+	case !e.interrupted, e.trace.Count(evidence.StepToolCall) > 0, e.askedForTools():
 		return false
 	}
 	compared := 0

@@ -20,9 +20,9 @@ type Difference struct {
 
 // Replay drives the application through the user's turns of a recorded trace,
 // in a new workspace with the same seed and clock. It calls no participant.
-func (ex *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Trace) ([]Difference, error) {
+func (ex *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, recorded evidence.Execution) ([]Difference, error) {
 	var messages []string
-	for _, step := range recorded.Steps {
+	for _, step := range recorded.Trace.Steps {
 		if step.Kind == evidence.StepUser {
 			messages = append(messages, step.Text)
 		}
@@ -38,7 +38,11 @@ func (ex *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, rec
 	if err != nil {
 		return nil, err
 	}
-	return Differences(recorded.Steps, result.Trace.Steps), nil
+	replayed := result.Trace.Steps
+	if !recorded.Facts.Has(evidence.FactRelayed) {
+		replayed = result.ownSteps // its model calls were not seen then, so they are no difference now
+	}
+	return Differences(recorded.Trace.Steps, replayed), nil
 }
 
 // Differences compares two conversations turn by turn, so that an extra step in

@@ -1,6 +1,10 @@
 package session
 
-import "github.com/assay-eval/assay/evidence"
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+)
 
 // sightings follows what an application reports, turn by turn. One turn that
 // says nothing of some activity leaves it unseen for the whole execution.
@@ -8,6 +12,8 @@ type sightings struct {
 	// earlier is what every turn before the latest reported.
 	earlier, latest evidence.Activity
 	severalTurns    bool
+	// offered has the tools offered to a model in each turn that did not say what it called.
+	offered [][]string
 }
 
 // nextTurn begins a turn, counted from 1, of which nothing is known yet.
@@ -25,6 +31,28 @@ func (s *sightings) note(session evidence.Session, steps []evidence.Step) {
 	if reporter, ok := session.(evidence.Reporter); ok {
 		s.latest = s.latest.Or(reporter.Reported())
 	}
+}
+
+// noteOffered takes the tools that a model was offered in the latest turn.
+func (s *sightings) noteOffered(tools []string) {
+	if !s.latest.ToolCalls {
+		s.offered = append(s.offered, tools)
+	}
+}
+
+// offeredThroughout returns the tools that were offered in every turn that did not
+// say what it called, and whether there are such turns and each offered some.
+func (s *sightings) offeredThroughout() (tools []string, everyTurn bool) {
+	for i, offered := range s.offered {
+		if len(offered) == 0 {
+			return nil, false
+		}
+		if i == 0 {
+			tools = slices.Clone(offered)
+		}
+		tools = slices.DeleteFunc(tools, func(tool string) bool { return !slices.Contains(offered, tool) })
+	}
+	return tools, len(s.offered) > 0
 }
 
 func (s *sightings) facts() evidence.Facts {

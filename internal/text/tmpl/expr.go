@@ -20,6 +20,7 @@ type Expr struct {
 	program   *vm.Program
 	variables []string
 	analysis  analysis
+	tools     namedTools
 }
 
 // CompileExpr reads an expression. A variable that Vars lacks is nil, so callers
@@ -39,7 +40,7 @@ func CompileExpr(source string) (*Expr, error) {
 			return nil, fmt.Errorf("in the expression %q: there is no function %q", source, function)
 		}
 	}
-	e := &Expr{source: source, variables: names.variables()}
+	e := &Expr{source: source, variables: names.variables(), tools: toolsIn(&tree.Node)}
 	// The clock would make a verdict change from one reading to the next.
 	options := []expr.Option{expr.DisableBuiltin("now"), expr.Patch(wideMatches{}), expr.Patch(wideSearch{})}
 	for _, variable := range e.variables {

@@ -23,7 +23,7 @@ func (e *Expr) AsksAbout() evidence.Activity {
 func (e *Expr) HiddenIn(view evidence.View) Hidden {
 	const lists = evidence.FieldSteps | evidence.FieldRetrieved
 	var hidden Hidden
-	if unseen := view.Facts.Unseen(); unseen.Any() {
+	if unseen := e.Sight(view).Facts.Unseen(); unseen.Any() {
 		unseen = unseen.And(e.AsksAbout())
 		if unseen.Any() {
 			hidden.Partial, hidden.MessagesSeen = evidence.FieldSteps, true

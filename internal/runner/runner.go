@@ -119,6 +119,7 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 	callOptions.Price = func(model string, tokens call.Tokens) (evidence.Microunits, bool) {
 		return r.models.Price(model, tokens)
 	}
+	callOptions.Limit = func(model string) (string, call.Limit) { return r.models.Limit(model) }
 	redactor, err := redact.New(p.Redact, p.Dir)
 	if err != nil {
 		return nil, err

@@ -159,7 +159,8 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, *Code, error
 		File       evidence.ID    `json:"file,omitzero"`
 		Revision   Revision       `json:"revision,omitzero"`
 		Variables  evidence.ID    `json:"variables,omitzero"`
-	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity()})
+		Unrelayed  bool           `json:"unrelayed,omitzero"`
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity(), s.refusesRelay()})
 	return id, newCode(s, dir, revision, id, file, content), nil
 }
 

@@ -22,6 +22,8 @@ type shimSettings struct {
 	Options    evidence.Value `json:"options"`
 	// SidePipes moves the protocol from stdin and stdout to descriptors 3 and 4.
 	SidePipes bool `json:"side_pipes"`
+	// RelayPaths matches the paths of the model calls to hand to the relay. It is "" for none.
+	RelayPaths string `json:"relay_paths"`
 	// FindOnly has the entry point looked up, and not loaded.
 	FindOnly bool `json:"find_only"`
 	// NotContext is [notContext] for a target, and else empty.
@@ -39,6 +41,7 @@ func (s Spec) settings(role Role) shimSettings {
 		Options:    s.Options,
 		SidePipes:  s.sidePipes(),
 		NotContext: notContextOf[role],
+		RelayPaths: s.relayPaths(role),
 		FindOnly:   s.findOnly,
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/model/call"
 )
 
@@ -112,9 +113,12 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 	if p.spec.Plain {
 		reply, err = p.runPlain(ctx, args)
 	} else {
-		reply, proc, err = p.converse(ctx, proc, args)
+		reply, err = p.relayed(ctx, func(ctx context.Context) (reply Reply, err error) {
+			reply, proc, err = p.converse(ctx, proc, args)
+			return reply, err
+		})
 	}
-	if fault, ok := errors.AsType[*evidence.ApparatusError](err); ok && fault.Fatal {
+	if fault, ok := errors.AsType[*evidence.ApparatusError](err); ok && fault.Fatal && !errors.As(err, new(relayFault)) {
 		p.fault.Store(fault)
 	}
 	return reply, err
@@ -124,7 +128,7 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 // It returns the process if it can take another call.
 func (p *Pool) converse(ctx context.Context, proc *process, args []any) (Reply, *process, error) {
 	id := p.lastID.Add(1)
-	line, err := json.Marshal(request{id, p.role, args}, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
+	line, err := json.Marshal(request{id, p.role, args, relay.From(ctx).Label()}, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
 	if err != nil {
 		return Reply{}, proc, &evidence.ApparatusError{Err: fmt.Errorf("calling %s: %w", p.spec.Address(), err)}
 	}

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/assay-eval/assay/internal/adapter/relay"
 )
 
 const (
@@ -113,7 +115,7 @@ func (p *process) stop(grace time.Duration) {
 // watch ends the process when time runs out or ctx is done, which unblocks any
 // read. The function returned calls that off, and reports whether it was in time.
 func (p *process) watch(ctx context.Context, limit time.Duration) (release func() bool) {
-	timer := time.AfterFunc(limit, func() {
+	stopTimer := relay.From(ctx).AfterFunc(limit, func() {
 		p.timedOut.Store(true)
 		if p.showsStack {
 			askForStack(p.cmd.Process)
@@ -123,7 +125,7 @@ func (p *process) watch(ctx context.Context, limit time.Duration) (release func(
 	})
 	detach := context.AfterFunc(ctx, func() { p.endAfter(0) })
 	return func() bool {
-		inTime := timer.Stop()
+		inTime := stopTimer()
 		return detach() && inTime
 	}
 }

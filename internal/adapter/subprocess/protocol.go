@@ -32,6 +32,8 @@ type request struct {
 	ID   int64 `json:"id"`
 	Role Role  `json:"role"`
 	Args []any `json:"args"`
+	// Relay tells a shim where to send the function's model calls, if anywhere.
+	Relay string `json:"relay,omitempty"`
 }
 
 type response struct {

@@ -36,6 +36,8 @@ type Options struct {
 	Redactor Redactor
 	// Price, if set, prices the tokens that users' code reports.
 	Price Pricer
+	// Limit, if set, gives the per-minute limits of the models that users' code calls.
+	Limit Limiter
 }
 
 // Client makes calls. It is safe for concurrent use, and all the arms and judges
@@ -44,6 +46,8 @@ type Client struct {
 	options  Options
 	draining chan struct{}
 	drain    sync.Once
+	// forwarders holds the *Spender of each model that users' code calls.
+	forwarders sync.Map
 
 	mu        sync.Mutex
 	clients   map[string]*http.Client // by CA bundle

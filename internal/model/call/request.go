@@ -1,6 +1,7 @@
 package call
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -70,6 +71,9 @@ type Request struct {
 	Final func(Response) bool
 	// Wait reads the wait that a reply asks for in its body, if its headers ask for none.
 	Wait func(Response) (wait time.Duration, asked bool)
+
+	// send, if set, makes each try of a forwarded call.
+	send func(context.Context) Sent
 }
 
 // Response is a reply, with secrets scrubbed from its body and headers.

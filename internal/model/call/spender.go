@@ -52,7 +52,15 @@ func (s *Spender) Spend(ctx context.Context, silent evidence.Usage, work func(co
 		usage, reported := t.close()
 		if reported {
 			usage.Calls = max(usage.Calls, 1)
-		} else if !errors.As(err, new(*evidence.ApparatusError)) {
+		}
+		if t.forwarded.Calls > 0 {
+			usage = withForwarded(usage, t.forwarded)
+			Record(ctx, usage)
+			s.learn(usage)
+			s.client.settle(ctx, t.settle, usage.Cost-t.forwarded.Cost) // the rest is counted already
+			return
+		}
+		if !reported && !errors.As(err, new(*evidence.ApparatusError)) {
 			usage = silent
 		}
 		Record(ctx, usage)
@@ -142,10 +150,13 @@ func (s *Spender) finish(usage evidence.Usage, silent bool) evidence.Microunits 
 type tab struct {
 	spender *Spender
 	settle  Settle
+	release sync.Once
 
 	mu               sync.Mutex
 	usage            evidence.Usage
 	reported, closed bool
+	// forwarded is what its calls through [Forward] used. They end before it closes.
+	forwarded evidence.Usage
 }
 
 type tabKey struct{}

@@ -88,6 +88,9 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 // send makes one exchange. The attempt has no error if a whole reply arrived,
 // whatever its status.
 func (c *Client) send(parent context.Context, request *Request) attempt {
+	if request.send != nil {
+		return sendForwarded(parent, request)
+	}
 	client, err := c.httpClient(request)
 	if err != nil {
 		return attempt{err: err}

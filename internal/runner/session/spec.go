@@ -38,6 +38,7 @@ type ParticipantSpec struct {
 	Python     string                    `json:"python,omitempty" jsonschema:"A Python function that returns the next message, or None to end."`
 	JavaScript string                    `json:"javascript,omitempty" jsonschema:"A JavaScript function that returns the next message, or null to end."`
 	Command    []string                  `json:"command,omitempty" jsonschema:"A program that does the same in JSON lines."`
+	Relay      *bool                     `json:"relay,omitzero" jsonschema:"Set to false to leave the model calls of the function alone. assay then cannot retry, price or cap them."`
 	MaxTurns   int                       `json:"max_turns,omitzero" jsonschema:"The most messages of the user in an adaptive case, the first included. The default is 10."`
 }
 
@@ -99,7 +100,7 @@ func (s Spec) code(function subprocess.Spec) subprocess.Spec {
 }
 
 func (p ParticipantSpec) function() subprocess.Spec {
-	return subprocess.Spec{Python: p.Python, JavaScript: p.JavaScript, Command: p.Command}
+	return subprocess.Spec{Python: p.Python, JavaScript: p.JavaScript, Command: p.Command, Relay: p.Relay}
 }
 
 func (p ParticipantSpec) isSet() bool { return p.Model != "" || p.function().IsSet() }

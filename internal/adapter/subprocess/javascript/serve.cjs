@@ -7,7 +7,9 @@ const { createInterface } = require("node:readline");
 
 const { describe, factsOf, missingModules } = require("./failures.cjs");
 const { followFiles, followWorkers } = require("./files.cjs");
+const { within } = require("./labels.cjs");
 const { load } = require("./loading.cjs");
+const { install } = require("./relay.cjs");
 const { settle } = require("./results.cjs");
 const { watch } = require("./watched.cjs");
 
@@ -25,7 +27,7 @@ subscribe("undici:request:headers", (/** @type {any} */ { request, response }) =
 
 /**
  * Loads the function, says so, and answers requests until the input ends.
- * @param {import("./loading.cjs").Settings} settings
+ * @param {import("./loading.cjs").Settings & {relay_paths: string}} settings
  */
 const main = async (settings) => {
   // Modules compare argv[1] with their own path to see whether they are the program.
@@ -54,6 +56,7 @@ const main = async (settings) => {
   // The input ends when assay is done or gone, even in the middle of a call.
   input.on("end", () => process.exit()).resume();
 
+  install(settings, (reason) => tell({ unattributed: reason }));
   let call;
   try {
     call = await load(settings);
@@ -64,11 +67,11 @@ const main = async (settings) => {
   send({ id: GREETING, result: null });
 
   for await (const line of createInterface({ input })) {
-    const { id, args } = JSON.parse(line);
+    const { id, args, relay } = JSON.parse(line);
     const read = ["judge", "metric"].includes(settings.role) ? watch(args[0]) : undefined;
     try {
       latestReply = [];
-      const result = await settle(call(args));
+      const result = await within(relay, async () => settle(call(args)));
       send({ id, result, read, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
     } catch (error) {
       for (const path of missingModules(error)) report(path);

@@ -12,6 +12,8 @@ import time
 
 from _assay_failures import describe, facts_of
 from _assay_files import OpenedFiles, follow_imports
+from _assay_hooks import install
+from _assay_labels import Execution
 from _assay_loading import load
 from _assay_parameters import SetupError, adapt
 from _assay_pipes import send_line, take_pipes
@@ -46,20 +48,25 @@ def main(settings: dict[str, Any]) -> None:
     encode = json.JSONEncoder(default=to_json).encode
     variables = dict(os.environ)
 
-    def send(response: dict[str, object]) -> None:
+    def encoded(response: dict[str, object]) -> str:
         # assay scrubs the keys that the function loads. Comparing them all would slow every call.
         nonlocal variables
         now = variables
         if response["id"] == GREETING or "error" in response or len(os.environ) != len(variables):
             now = dict(os.environ)
             response["set_variables"] = dict(now.items() - variables.items())
-        send_line(responses, encode(response))
+        line = encode(response)
         variables = now
+        return line
+
+    def send(response: dict[str, object]) -> None:
+        send_line(responses, encoded(response))
 
     guard_process()
     follow_imports(responses)
     opened = OpenedFiles(responses)
     opened.follow()
+    install(settings, lambda reason: send_line(responses, encode({"unattributed": reason})))
     try:
         call = adapt(load(settings), settings["not_context"])
     except BaseException as error:
@@ -77,12 +84,15 @@ def main(settings: dict[str, Any]) -> None:
         if settings["role"] in ("judge", "metric"):
             args[0] = Watched(args[0])
         try:
-            response = {"id": request["id"], "result": settle(call(args))}
-            if args and isinstance(args[0], Watched):
-                response["read"] = list(args[0].read & WATCHED)
-            if settings["role"] == "target" and len(args) > 1:
-                response["state"] = args[1].get("state")
-            send(response)
+            # Encoding reads the streams within a result, which may call a model.
+            with Execution(request.get("relay")):
+                response = {"id": request["id"], "result": settle(call(args))}
+                if args and isinstance(args[0], Watched):
+                    response["read"] = list(args[0].read & WATCHED)
+                if settings["role"] == "target" and len(args) > 1:
+                    response["state"] = args[1].get("state")
+                answer = encoded(response)
+            send_line(responses, answer)
         except SetupError as error:
             send({"id": request["id"], "error": str(error), "fatal": True})
         except BaseException as error:

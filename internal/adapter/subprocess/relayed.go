@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay/internal/adapter/relay"
+	"github.com/assay-eval/assay/internal/model/call"
 )
 
 // refusesRelay reports whether the spec has turned the relay off.
@@ -32,6 +33,10 @@ func (f relayFault) Unwrap() error { return f.error }
 // relayed makes one call of the function with the relay taking its model calls. If one
 // of those met the cap or an outage, that is the result, whatever the function made of it.
 func (p *Pool) relayed(ctx context.Context, ask func(context.Context) (Reply, error)) (Reply, error) {
+	if p.spec.refusesRelay() && p.spec.Command == nil {
+		call.Note(ctx, "The model calls of "+p.spec.Address()+" are not relayed, since it has relay: false. "+
+			"assay knows only the usage and the tool calls that it reports.")
+	}
 	if !p.spec.relays(p.role) {
 		return ask(ctx)
 	}

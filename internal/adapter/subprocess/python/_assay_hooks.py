@@ -38,6 +38,7 @@ def execution_for(method: object, path: str) -> Execution | None:
 
 def hook(module: Any) -> None:
     """Hook a client. One that is not built as expected is left as it is."""
+    re.compile(paths)  # which re keeps, so that no forked process does it again
     try:
         __import__(HOOKS[module.__name__]).hook(module)
     except Exception as error:

@@ -11,10 +11,22 @@ type Relayed struct {
 	// Offered lists the tools that the model was offered in every turn that did not
 	// say what it called. Every call of one of these is among the steps.
 	Offered []string
-	// ReusedCalls counts the calls that were answered from recordings. ReusedCost is
-	// what they cost when they were made, and is part of the execution's cost.
-	ReusedCalls int64
-	ReusedCost  Microunits
+	// Reused is the part of the execution's usage that recordings stood for. Only its
+	// calls and its cost are stored.
+	Reused Usage
+}
+
+// Paid returns what the execution used, less the calls that were answered from recordings.
+func (e Execution) Paid() Usage {
+	paid, reused := e.Usage, e.Relayed.Reused
+	paid.Calls -= reused.Calls
+	paid.Unmetered = max(paid.Unmetered-reused.Unmetered, 0)
+	paid.InputTokens -= reused.InputTokens
+	paid.CachedTokens -= reused.CachedTokens
+	paid.OutputTokens -= reused.OutputTokens
+	paid.ReasoningTokens -= reused.ReasoningTokens
+	paid.Cost -= reused.Cost
+	return paid
 }
 
 // ReusedCalls counts the model calls of a run's executions that were answered from recordings.

@@ -53,6 +53,8 @@ type Side struct {
 	StoppedEarly bool `json:"stopped_early,omitzero"`
 	// Redone counts what stands in for results that were made again on request.
 	Redone evidence.Redone `json:"redone,omitzero"`
+	// ReusedCalls counts the application's model calls that were answered from recordings.
+	ReusedCalls evidence.ReusedCalls `json:"reused_calls,omitzero"`
 }
 
 // Check returns an error if the run is incomplete, since the cases that it lacks

@@ -32,6 +32,8 @@ type Decision struct {
 	Notes   []string        `json:"notes"`
 	// Redone counts what stands in for results that were made again on request.
 	Redone evidence.Redone `json:"redone,omitzero"`
+	// ReusedCalls counts the application's model calls that were answered from recordings.
+	ReusedCalls evidence.ReusedCalls `json:"reused_calls,omitzero"`
 
 	// Report is what is hashed, signed and verified.
 	Report *gate.Report `json:"-"`

@@ -85,6 +85,8 @@ type RunReport struct {
 	Reused int `json:"reused"`
 	// Redone counts what stands in for results that were made again on request.
 	Redone evidence.Redone `json:"redone,omitzero"`
+	// ReusedCalls counts the application's model calls that were answered from recordings.
+	ReusedCalls evidence.ReusedCalls `json:"reused_calls,omitzero"`
 	// Notices say what else to know of the run, and Notes has each of them in words.
 	Notices []notice.Notice `json:"notices,omitempty"`
 	Notes   []string        `json:"notes"`

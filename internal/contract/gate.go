@@ -117,6 +117,8 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 	bundle.Report.Redone = run.Manifest.Redone
 	d := newDecision(bundle.Report, c.bound)
 	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notices = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notices, c.notices...)
+	// The hashed report leaves this out, so that it is the same from a warm store and a cold one.
+	d.ReusedCalls, d.Notices = run.Manifest.ReusedCalls, append(d.Notices, report.ReusedNotices("The run", run.Manifest.ReusedCalls)...)
 	if err := c.explain(ctx, d); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 // noticesOf returns the notes that a run has stored, and those that follow from its manifest.
 func noticesOf(run store.Run) (notices []notice.Notice) {
 	m := run.Manifest
-	notices = RedoneNotices("This run", m.Redone)
+	notices = append(RedoneNotices("This run", m.Redone), ReusedNotices("This run", m.ReusedCalls)...)
 	for _, note := range run.Notes {
 		notices = append(notices, notice.New(notice.RunNote, m.Arm, "%s", note))
 	}

@@ -96,7 +96,7 @@ func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calib
 		ID: run.Name, Arm: manifest.Arm, Dataset: manifest.Dataset, LabelSet: manifest.LabelSet, Evaluation: manifest.Evaluation,
 		Split: manifest.Split, Sample: manifest.Sample, Created: run.Created, Fingerprint: manifest.Fingerprint(),
 		Recorded: manifest.Recorded, Cases: t.CaseCount(),
-		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Redone: manifest.Redone,
+		SpentUSD: run.Spent.Cost.USD(), Usage: run.Spent, Reused: run.Reused, Redone: manifest.Redone, ReusedCalls: manifest.ReusedCalls,
 		Notices: noticesOf(run),
 	}
 	countExecutions(t, &r)

@@ -49,7 +49,7 @@ func (j *Job) finish(ctx context.Context, stopped bool) (store.Run, error) {
 			return store.Run{}, err
 		}
 	}
-	if err := errors.Join(j.readLoaded(ctx), j.countRedone(ctx)); err != nil {
+	if err := errors.Join(j.readLoaded(ctx), j.countRedone(ctx), j.countReusedCalls(ctx)); err != nil {
 		return store.Run{}, err
 	}
 	if err := s.Write(func(tx *store.Tx) error { return tx.UpdateRun(j.Run) }); err != nil {

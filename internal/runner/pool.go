@@ -39,6 +39,9 @@ func (r *Runner) work(parent context.Context, jobs []*Job) error {
 	}
 	for i, job := range jobs {
 		shares := slices.ContainsFunc(jobs[:i], func(earlier *Job) bool { return earlier.Run.Behaviour == job.Run.Behaviour })
+		if job.target != nil && job.target.ReusesCalls() {
+			p.busy.Wait() // for the recordings of the arms before it
+		}
 		if err := p.feed(job, shares && job.target != nil); err != nil {
 			stop(err)
 		}

@@ -70,6 +70,9 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	if err := j.planRejudging(ctx, last.Run); err != nil {
 		return err
 	}
+	if err := j.planAskingAgain(ctx, last.Run); err != nil {
+		return err
+	}
 	if err := j.findAside(ctx); err != nil {
 		return err
 	}

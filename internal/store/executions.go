@@ -52,7 +52,7 @@ func EncodeExecution(e evidence.Execution) NewExecution {
 		4: int64(e.Repeat), string(trace.Execution), string(trace.Capture), latency,
 		usage.Calls, usage.Unmetered, usage.InputTokens, usage.CachedTokens, usage.OutputTokens, usage.ReasoningTokens, int64(usage.Cost),
 		int64(trace.Count(evidence.StepUser)), toolCallsIn(trace), int64(len(trace.Output())), e.Build,
-		int64(e.Facts), nil, nil, e.Relayed.ReusedCalls, int64(e.Relayed.ReusedCost),
+		int64(e.Facts), nil, nil, e.Relayed.Reused.Calls, int64(e.Relayed.Reused.Cost),
 	}}
 	if own := e.Relayed.OwnTrace; !own.IsZero() {
 		encoded.columns[20] = own[:]
@@ -131,7 +131,7 @@ func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, e
 		JOIN trace_texts t ON t.trace = e.trace
 		LEFT JOIN execution_texts r ON r.execution = e.id
 		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build, &e.Facts,
-		ScanID(&e.Relayed.OwnTrace), ScanJSON(&e.Relayed.Offered), &e.Relayed.ReusedCalls, &e.Relayed.ReusedCost,
+		ScanID(&e.Relayed.OwnTrace), ScanJSON(&e.Relayed.Offered), &e.Relayed.Reused.Calls, &e.Relayed.Reused.Cost,
 		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, &usage.Cost)
 	if errors.Is(err, ErrNotFound) {
 		err = ErrForgotten

@@ -150,6 +150,7 @@ func sideRemarks(sides ...summary.Side) (remarks []Remark) {
 				advise("For the rest: %s", notice.Eval.With(notice.Arm, side.Arm)))
 		}
 		remarks = append(remarks, redoneRemarks(side.Name, side.Redone)...)
+		remarks = append(remarks, Remarks(Plain, report.ReusedNotices(side.Name, side.ReusedCalls)...)...)
 	}
 	return remarks
 }

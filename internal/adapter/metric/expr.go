@@ -29,7 +29,7 @@ func (e expression) build(Env) (*Adapter, error) {
 	if needs.Reads&evidence.FieldSteps != 0 {
 		needs.Requires |= evidence.FieldCapture // a count of some of the steps would be too low
 	}
-	return &Adapter{Metric: compiled{expr, needs}, ID: identify("expr", e), Versioned: true, AsksAbout: expr.AsksAbout()}, nil
+	return &Adapter{Metric: compiled{expr, needs}, ID: identify("expr", e), Versioned: true, AsksAbout: expr.AsksAbout(), sight: expr.Sight}, nil
 }
 
 type compiled struct {

@@ -50,6 +50,8 @@ type Adapter struct {
 	// Code follows the files of a metric that is users' code.
 	Code subprocess.Codes
 
+	// sight, if set, gives the view with what the metric counts taken as seen where it was.
+	sight    func(evidence.View) evidence.View
 	redactor subprocess.ArgumentRedactor
 	// spender is nil for a metric that runs no code of the user's.
 	spender      *call.Spender
@@ -151,6 +153,9 @@ func (a *Adapter) measure(ctx context.Context, view evidence.View) (value float6
 func (a *Adapter) WhyUnseen(view evidence.View) string {
 	if a.AsksAbout.Any() && len(view.StepGaps()) > 0 {
 		return "the capture is incomplete"
+	}
+	if a.sight != nil {
+		view = a.sight(view)
 	}
 	return view.Facts.WhyUnseen(a.AsksAbout)
 }

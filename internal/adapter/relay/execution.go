@@ -22,6 +22,7 @@ type Execution struct {
 	port, token string
 	clock       clock
 	serving     sync.WaitGroup
+	tape        *Tape
 
 	mu    sync.Mutex
 	ended bool
@@ -47,7 +48,7 @@ func Begin(ctx context.Context, name string) (context.Context, *Execution) {
 		noteUnrelayed(ctx, name, "assay cannot listen on 127.0.0.1: "+err.Error())
 		return ctx, nil
 	}
-	e := &Execution{name: name, port: port, token: rand.Text()}
+	e := &Execution{name: name, port: port, token: rand.Text(), tape: rewoundTape(ctx)}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	executions.Store(e.token, e)
 	return context.WithValue(ctx, executionKey{}, e), e

@@ -47,6 +47,9 @@ type relayed struct {
 	last outcome
 	// exchange is what was read of the reply.
 	exchange model.Exchange
+	// taped is the call on the execution's tape, and passedAt when a stream was last passed on.
+	taped    *taped
+	passedAt time.Time
 }
 
 // handle serves one request of a hook.
@@ -78,7 +81,10 @@ func (e *Execution) handle(w http.ResponseWriter, r *http.Request, sent envelope
 		refuse(w, fault.Error())
 		return
 	}
-	c := &relayed{request: asked, execution: e, envelope: sent, caller: w}
+	c := &relayed{request: asked, execution: e, envelope: sent, caller: w, taped: e.tape.begin(asked)}
+	if c.answerFromTape(e.ctx) {
+		return
+	}
 	if sent.Unfit != "" {
 		c.handBack(sent.Unfit)
 		return
@@ -108,7 +114,7 @@ func (c *relayed) handBack(reason string) {
 	noteUnrelayed(e.ctx, e.name, reason)
 	call.ChargeForwarded(e.ctx, evidence.Usage{Calls: 1, Unmetered: 1})
 	if c.mayCallTools() {
-		model.RecordExchange(e.ctx, model.Exchange{Unread: true})
+		e.tape.end(c.taped, time.Now(), &model.Exchange{Unread: true}, nil, false)
 	}
 	signal(c.caller, signalDirect)
 }
@@ -121,10 +127,14 @@ func (c *relayed) forward(ctx context.Context) {
 	}
 	c.exchange = model.Exchange{Asked: c.asked, Unread: !c.isRead(), Unfinished: true}
 	c.wait = c.execution.clock.begin(c.envelope.Call)
+	var usage evidence.Usage
 	response, err := call.Forward(ctx, call.Forwarded{
 		Host: c.url.Host, Model: c.asked.Model, Input: c.asked.InputTokens, OutputLimit: c.asked.OutputLimit,
-		Send:  c.try,
-		Usage: func(response call.Response) evidence.Usage { return c.read(ctx, response) },
+		Send: c.try,
+		Usage: func(response call.Response) evidence.Usage {
+			usage = c.read(ctx, response)
+			return usage
+		},
 	})
 	c.wait.end()
 	if c.last.unfit != nil {
@@ -140,8 +150,8 @@ func (c *relayed) forward(ctx context.Context) {
 		c.execution.noteStream(c.body, c.streamFault())
 	}
 	isRedirect := response.Status/100 == 3
-	if c.mayCallTools() && !isRedirect && err == nil {
-		model.RecordExchange(ctx, c.exchange)
+	if !isRedirect && err == nil {
+		c.execution.tape.end(c.taped, c.endedAt(), c.shown(), c.toRecord(usage), false)
 	}
 	c.answer()
 }
@@ -171,6 +181,10 @@ func (c *relayed) faultOf(ctx context.Context, response call.Response, err error
 	}
 	if err != nil || response.Status < http.StatusBadRequest {
 		return err
+	}
+	isTurnedDown := response.Status == http.StatusBadRequest || response.Status == http.StatusNotFound
+	if isTurnedDown && c.execution.tape.dropIfStale(c.asked) {
+		return &evidence.ApparatusError{Err: ErrStale}
 	}
 	found := outage.OfProvider(response.Status, string(response.Body))
 	if !found.Found() {

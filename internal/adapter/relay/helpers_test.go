@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/dev/testenv"
-	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/call"
 )
 
@@ -66,7 +66,7 @@ type result struct {
 	err       error
 	usage     evidence.Usage
 	waited    time.Duration
-	exchanges []model.Exchange
+	exchanges []relay.Call
 }
 
 func newPool(t *testing.T, spec subprocess.Spec) *subprocess.Pool {
@@ -78,13 +78,14 @@ func newPool(t *testing.T, spec subprocess.Spec) *subprocess.Pool {
 
 func execute(ctx context.Context, pool *subprocess.Pool, calls *call.Client, input job) (r result) {
 	ctx, meter := call.WithMeter(ctx)
-	ctx, log := model.WithExchangeLog(ctx)
+	tape := relay.NewTape(ctx, false)
+	ctx = relay.WithTape(ctx, tape)
 	r.err = calls.Spender("app").Spend(ctx, evidence.Usage{Calls: 1, Unmetered: 1}, func(ctx context.Context) error {
 		output, err := pool.Call(ctx, input, struct{}{})
 		r.output = output.String()
 		return err
 	})
-	r.usage, r.waited, r.exchanges = meter.Usage(), meter.Waited(), log.Take()
+	r.usage, r.waited, r.exchanges = meter.Usage(), meter.Waited(), tape.EndTurn(ctx, false).Calls
 	return r
 }
 

@@ -168,6 +168,7 @@ func (c *relayed) stream(start outcome, body io.Reader) (whole []byte, _ error) 
 	c.streaming.Store(true)
 	writeHead(c.caller, start.status, start.header)
 	pass := func(data []byte) {
+		c.passedAt = time.Now()
 		// The stream is read on for its usage if the caller has gone.
 		_, _ = c.caller.Write(data)
 		_ = http.NewResponseController(c.caller).Flush()

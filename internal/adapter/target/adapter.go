@@ -46,10 +46,14 @@ func New(spec Spec, env Env) (*Adapter, error) {
 		return nil, err
 	}
 	a, err := build(spec, env)
-	if err == nil {
-		a.timeout = spec.timeLimit()
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	a.timeout = spec.timeLimit()
+	if function, is := a.Target.(*functionTarget); is {
+		function.timeout, function.reusesCalls = a.timeout, spec.ReuseCalls
+	}
+	return a, nil
 }
 
 func build(spec Spec, env Env) (*Adapter, error) {

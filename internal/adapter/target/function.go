@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/call"
@@ -24,6 +26,9 @@ type functionTarget struct {
 	spender  *call.Spender
 	redactor subprocess.ArgumentRedactor
 	reader   *replyReader
+
+	timeout     time.Duration
+	reusesCalls bool
 }
 
 func newFunction(spec subprocess.Spec, written ResultPaths, env Env) (*Adapter, error) {
@@ -39,7 +44,7 @@ func newFunction(spec subprocess.Spec, written ResultPaths, env Env) (*Adapter, 
 	id, versioned := pool.Identity()
 	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Target: &functionTarget{pool, env.Calls.Spender(spec.Address()), redactor, reader},
+		Target: &functionTarget{pool: pool, spender: env.Calls.Spender(spec.Address()), redactor: redactor, reader: reader},
 		Behaviour: evidence.Hash("behaviour", struct {
 			Kind     string      `json:"kind"`
 			Function evidence.ID `json:"function"`
@@ -55,8 +60,8 @@ func (t *functionTarget) ready() error { return t.pool.Ready() }
 func (t *functionTarget) close() error { return t.pool.Close() }
 
 // Open implements [evidence.Target].
-func (t *functionTarget) Open(_ context.Context, setup evidence.Setup) (evidence.Session, error) {
-	return &functionSession{target: t, talk: newConversation(setup), state: emptyState}, nil
+func (t *functionTarget) Open(ctx context.Context, setup evidence.Setup) (evidence.Session, error) {
+	return &functionSession{target: t, talk: newConversation(setup), state: emptyState, tape: relay.NewTape(ctx, t.reusesCalls)}, nil
 }
 
 var emptyState, _ = evidence.ParseValue([]byte("{}"))
@@ -66,6 +71,9 @@ type functionSession struct {
 	target *functionTarget
 	talk   conversation
 	state  evidence.Value
+	tape   *relay.Tape
+	// witnessed is what the model calls of the latest turn showed.
+	witnessed Witnessed
 }
 
 // functionUses is the data that a function is given, besides the latest message.
@@ -89,14 +97,17 @@ type functionContext struct {
 // Send implements [evidence.Session].
 func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([]evidence.Step, error) {
 	s.talk.hear(message)
+	s.witnessed = Witnessed{}
 	outbound, err := s.talk.redacted(ctx, s.target.redactor, functionUses)
 	if err != nil {
 		return nil, err
 	}
 	var given answer
-	err = s.target.spender.Spend(ctx, unmetered, func(ctx context.Context) (err error) {
-		given, err = s.call(ctx, outbound)
-		return err
+	err = s.taped(ctx, func(ctx context.Context) error {
+		return s.target.spender.Spend(ctx, unmetered, func(ctx context.Context) (err error) {
+			given, err = s.call(ctx, outbound)
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err

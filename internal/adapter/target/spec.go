@@ -27,6 +27,7 @@ type Spec struct {
 	Adapter string         `json:"adapter,omitempty" jsonschema:"An adapter registered in Go, or a Python entry point in the group assay.adapters."`
 	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or options for an adapter."`
 	ResultPaths
+	ReuseCalls bool `json:"reuse_calls,omitzero" jsonschema:"Answer a function's model calls from the store when they are the same as before. The function itself still runs."`
 
 	subprocess.Spec
 }
@@ -109,6 +110,7 @@ func (s Spec) misplaced(kind string) error {
 			faults = append(faults, yamlfile.At(fmt.Errorf("this key goes with %s, and has no effect on %s", key.kind, kind), key.name))
 		}
 	}
+	faults = append(faults, s.validateReuse(kind))
 	if kind != "adapter" {
 		faults = append(faults, s.ValidateOptions(s.Options))
 	}

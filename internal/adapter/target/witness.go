@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/model"
 )
 
@@ -26,6 +28,8 @@ type Witnessed struct {
 	// OrderUnseen means that some uses were asked for by calls made side by side. They
 	// are then in an order that does not depend on which call was quicker.
 	OrderUnseen bool
+	// Skipped is how much longer the turn would have taken had no call been reused.
+	Skipped time.Duration
 }
 
 // ToolUse is a tool call that a model asked for.
@@ -39,10 +43,7 @@ type ToolUse struct {
 
 // sighting is one model call of a turn.
 type sighting struct {
-	exchange model.Exchange
-	// burst counts up through the turn, and is equal for calls that overlapped.
-	burst int
-
+	relay.Call
 	uses []*ToolUse
 	// thread is the conversation that the call belongs to.
 	thread *thread
@@ -59,18 +60,21 @@ type thread struct {
 }
 
 // witness reads a turn's model calls, which are in the order in which they were made.
-// Unseen means that there were others.
-func witness(calls []*sighting, unseen bool) Witnessed {
-	w := Witnessed{Relayed: len(calls) > 0}
+func witness(made []relay.Call) Witnessed {
+	w, unseen := Witnessed{Relayed: len(made) > 0}, false
+	calls := make([]*sighting, len(made))
+	for i := range made {
+		calls[i] = &sighting{Call: made[i]}
+	}
 	linkResults(calls)
 	for _, c := range calls {
 		asked := len(c.uses)
-		if c.exchange.Fault != "" || c.exchange.Unfinished {
+		if c.Fault != "" || c.Unfinished {
 			// An application may act on a reply that broke off, or ask again.
 			c.uses = slices.DeleteFunc(c.uses, func(use *ToolUse) bool { return use.Result == nil })
 		}
-		unseen = unseen || c.exchange.Unread || len(c.uses) < asked
-		w.Offered = slices.Concat(w.Offered, c.exchange.Asked.Tools, c.exchange.Asked.HostedTools)
+		unseen = unseen || c.Unread || len(c.uses) < asked
+		w.Offered = slices.Concat(w.Offered, c.Asked.Tools, c.Asked.HostedTools)
 	}
 	w.Offered = slices.Compact(slices.Sorted(slices.Values(w.Offered)))
 	if unseen {
@@ -97,12 +101,12 @@ func linkResults(calls []*sighting) {
 	var open []openUse
 	givenIDs := map[string]bool{}
 	for _, c := range calls {
-		c.thread = answerOpen(open, c.exchange.Asked.Results, givenIDs)
+		c.thread = answerOpen(open, c.Asked.Results, givenIDs)
 		if c.thread == nil {
 			c.thread = new(thread)
 		}
-		c.thread.last = c.burst
-		c.uses = usesIn(c.exchange.Steps)
+		c.thread.last = c.Burst
+		c.uses = usesIn(c.Steps)
 		for _, use := range c.uses {
 			open, givenIDs[use.Call.CallID] = append(open, openUse{use, c.thread}), true
 		}
@@ -161,17 +165,17 @@ func argumentsOf(call evidence.Step) string { return cmp.Or(call.Arguments.Strin
 func inStableOrder(calls []*sighting) (ordered []*sighting, reordered bool) {
 	inBurst := map[int]int{}
 	for _, c := range calls {
-		inBurst[c.burst]++
+		inBurst[c.Burst]++
 	}
 	for _, c := range calls {
-		c.thread.overlapped = c.thread.overlapped || inBurst[c.burst] > 1
+		c.thread.overlapped = c.thread.overlapped || inBurst[c.Burst] > 1
 		for _, use := range c.uses {
 			c.thread.content = append(c.thread.content, evidence.Canonical([]any{use.Call.Name, use.Call.Arguments.String(), use.Result})...)
 		}
 	}
 	for len(calls) > 0 {
-		length, last := 0, calls[0].burst
-		for ; length < len(calls) && calls[length].burst <= last; length++ {
+		length, last := 0, calls[0].Burst
+		for ; length < len(calls) && calls[length].Burst <= last; length++ {
 			if t := calls[length].thread; t.overlapped {
 				last = max(last, t.last)
 			}

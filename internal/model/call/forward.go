@@ -128,6 +128,16 @@ func ChargeForwarded(ctx context.Context, usage evidence.Usage) {
 	t.forwarded = t.forwarded.Plus(usage)
 }
 
+// ChargeReused adds the recorded usage of a call that was not made again to the call of
+// users' code that asked for it. It counts against no cap.
+func ChargeReused(ctx context.Context, usage evidence.Usage) {
+	if t, ok := ctx.Value(tabKey{}).(*tab); ok {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.reused = t.reused.Plus(usage)
+	}
+}
+
 // releaseTab gives back what a call of users' code has reserved as a whole. Its model
 // calls reserve for themselves, and would otherwise wait for ever for that amount.
 func releaseTab(ctx context.Context) {

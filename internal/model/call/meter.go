@@ -15,6 +15,7 @@ type Meter struct {
 
 	mu     sync.Mutex
 	usage  evidence.Usage
+	reused evidence.Usage
 	waited time.Duration
 	build  string
 	cut    bool
@@ -81,6 +82,13 @@ func (m *Meter) Usage() evidence.Usage {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.usage
+}
+
+// Reused returns the part of [Meter.Usage] that recordings stood for, and that was not paid for again.
+func (m *Meter) Reused() evidence.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.reused
 }
 
 // Waited returns the time spent on redaction, pacing, backoff and failed tries,

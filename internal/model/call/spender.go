@@ -53,9 +53,11 @@ func (s *Spender) Spend(ctx context.Context, silent evidence.Usage, work func(co
 		if reported {
 			usage.Calls = max(usage.Calls, 1)
 		}
-		if t.forwarded.Calls > 0 {
-			usage = withForwarded(usage, t.forwarded)
+		if seen := t.forwarded.Plus(t.reused); seen.Calls > 0 {
+			usage = withForwarded(usage, seen)
 			Record(ctx, usage)
+			update(ctx, func(m *Meter) { m.reused = m.reused.Plus(t.reused) })
+			usage.Cost -= t.reused.Cost
 			s.learn(usage)
 			s.client.settle(ctx, t.settle, usage.Cost-t.forwarded.Cost) // the rest is counted already
 			return
@@ -157,6 +159,8 @@ type tab struct {
 	reported, closed bool
 	// forwarded is what its calls through [Forward] used. They end before it closes.
 	forwarded evidence.Usage
+	// reused is what its calls that were answered from recordings had used.
+	reused evidence.Usage
 }
 
 type tabKey struct{}

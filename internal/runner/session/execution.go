@@ -77,6 +77,7 @@ func (ex *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int
 	})
 	result := Result{Participant: e.participant, Execution: evidence.Execution{
 		Repeat: repeat, Latency: max(e.busy-meter.Waited(), 0), Usage: meter.Usage(), Build: meter.Build(),
+		Relayed: evidence.Relayed{Reused: meter.Reused()},
 	}}
 	if !e.meta.IsZero() {
 		result.Record = map[string]evidence.Value{evidence.MetaKey: e.meta}

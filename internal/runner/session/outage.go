@@ -16,7 +16,7 @@ import (
 func (ex *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
 	var discarded evidence.Usage
 	err := ex.env.Calls.Persist(ctx, "application "+ex.application.Sheet.Address, func() (_ bool, err error) {
-		discarded = discarded.Plus(result.Usage).Plus(result.Participant)
+		discarded = discarded.Plus(result.Paid()).Plus(result.Participant)
 		result, err = ex.executeOnce(ctx, c, repeat, plan)
 		return result.harmless, err
 	})

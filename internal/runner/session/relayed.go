@@ -25,6 +25,7 @@ func (e *execution) witness(session evidence.Session, from int) {
 	if witness, ok := session.(target.Witness); ok {
 		seen = witness.Witnessed()
 	}
+	e.busy += seen.Skipped
 	e.seen.noteOffered(seen.Offered)
 	if !seen.Relayed {
 		return

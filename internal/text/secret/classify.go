@@ -25,14 +25,15 @@ var (
 	wordOrNumber = regexp.MustCompile(`^(\pL\p{Ll}*([ _-]\pL\p{Ll}*)*|[\p{Lu}_-]+|[0-9.:-]+)$`)
 )
 
-func namesCredential(name string) bool { return credentialName.MatchString(name) }
+// NamesCredential reports whether a variable, a header or a parameter is named as a credential is.
+func NamesCredential(name string) bool { return credentialName.MatchString(name) }
 
 // classify depends on nothing but its arguments, so that IDs do not depend on
 // what the process expanded earlier.
 func classify(variable, value, before, after string) kind {
 	inUserinfo := inAuthority.MatchString(before) && beforeHost.MatchString(after)
 	switch {
-	case namesCredential(variable), credentialLead.MatchString(before), inUserinfo:
+	case NamesCredential(variable), credentialLead.MatchString(before), inUserinfo:
 		return credential
 	case plainName.MatchString(variable) && !strings.ContainsAny(value, "@?"):
 		// An address with a user or a query may carry a credential of its own.

@@ -36,7 +36,7 @@ func Expand(text string) (string, error) { return expand(text, plain) }
 // ExpandHeader is [Expand] for the value of an HTTP header, where no variable
 // counts as plain.
 func ExpandHeader(name, text string) (string, error) {
-	if namesCredential(name) {
+	if NamesCredential(name) {
 		return expand(text, credential)
 	}
 	return expand(text, private)
@@ -67,7 +67,7 @@ func Identity(text string) (string, error) { return identity(text, plain) }
 // HeaderIdentity is [Identity] for the value of an HTTP header, where no
 // variable is resolved or needs to be set.
 func HeaderIdentity(name, text string) string {
-	if namesCredential(name) {
+	if NamesCredential(name) {
 		return text
 	}
 	resolved, err := identity(text, private)
@@ -112,7 +112,7 @@ func replace(text string, with func(variable, before, after string) (string, err
 // CheckHeader refuses a credential that is written out in a header's value,
 // where it would be committed and stored.
 func CheckHeader(name, text string) error {
-	if namesCredential(name) && !reference.MatchString(text) {
+	if NamesCredential(name) && !reference.MatchString(text) {
 		return fmt.Errorf("keep the value of %s out of the file: put it in an environment variable and write ${ITS_NAME}", name)
 	}
 	return nil

@@ -81,7 +81,7 @@ var listen = sync.OnceValues(func() (port string, err error) {
 func serve(w http.ResponseWriter, r *http.Request) {
 	var sent envelope
 	if err := json.Unmarshal([]byte(r.Header.Get(envelopeHeader)), &sent); err != nil {
-		http.Error(w, "this port serves only the functions that assay runs", http.StatusForbidden)
+		http.Error(w, "this port serves only the functions under evaluation", http.StatusForbidden)
 		return
 	}
 	found, _ := executions.Load(sent.Token)

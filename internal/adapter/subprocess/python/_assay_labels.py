@@ -110,4 +110,4 @@ def share(alarm: Callable[[str], None]) -> None:
         return submit(self, run)
 
     threading.Thread.start = start_labelled  # type: ignore[method-assign]
-    ThreadPoolExecutor.submit = submit_labelled  # type: ignore[method-assign,assignment]
+    ThreadPoolExecutor.submit = submit_labelled  # type: ignore[method-assign]

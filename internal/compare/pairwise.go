@@ -181,7 +181,7 @@ func sameOutput(ctx context.Context, st *store.Store, a, b store.Row) (bool, err
 
 // play returns the matches that a question applies to, with the judge's picks and its name.
 func (l *layout) play(ctx context.Context, r *runner.Runner, q Question, all []match) ([]match, string, error) {
-	adapter, err := r.Judge(ctx, q.Judge, q.Criterion)
+	adapter, err := r.Judge(ctx, "", q.Judge, q.Criterion)
 	if err != nil {
 		return nil, "", fmt.Errorf("the judge of %s: %w", q.Criterion.Name, err)
 	}

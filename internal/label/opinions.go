@@ -29,7 +29,7 @@ func (j Judges) ask(ctx context.Context, name string, t *results.Table, c *resul
 	if _, named := j.Project.Judges[name]; !named {
 		return nil, nil, j.noSuchJudge(name)
 	}
-	adapter, err := j.Runner.Judge(ctx, spec, c.Criterion)
+	adapter, err := j.Runner.Judge(ctx, t.Run.Manifest.Evaluation, spec, c.Criterion)
 	if err != nil {
 		return nil, nil, fmt.Errorf("judge %s: %w", name, err)
 	}

@@ -100,7 +100,7 @@ func (j Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 		if c.judge.IsZero() {
 			continue
 		}
-		adapter, err := j.Runner.Judge(ctx, c.judge, c.Criterion)
+		adapter, err := j.Runner.Judge(ctx, c.evaluation, c.judge, c.Criterion)
 		if err != nil {
 			return nil, fmt.Errorf("criterion %s: %w", c.Name, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -15,6 +16,8 @@ type Settings struct {
 	// MaxCostUSD is 0 for no cap.
 	MaxCostUSD float64
 	Seed       int64
+	// PromptOrder is empty unless the project chooses one.
+	PromptOrder judge.PromptOrder
 }
 
 const (
@@ -36,6 +39,8 @@ type runKeys struct {
 	MaxCostUSD  *float64 `json:"max_cost_usd,omitzero" typed:"dollars" jsonschema:"The most that one command may spend, in US dollars, on all its arms and judges. The default is no cap."`
 	Seed        int64    `json:"seed,omitzero" jsonschema:"The seed for drawing samples."`
 	RubricModel string   `json:"rubric_model,omitempty" jsonschema:"The model that judges rubrics. The default is that of the first model judge."`
+
+	PromptOrder judge.PromptOrder `json:"prompt_order,omitempty" jsonschema:"The order of built-in judges' prompts: material_first, the default, or question_first. A judge may choose its own."`
 }
 
 func (k runKeys) settings() Settings {
@@ -45,6 +50,7 @@ func (k runKeys) settings() Settings {
 		Retries:     valueOr(k.Retries, defaultRetries),
 		MaxCostUSD:  valueOr(k.MaxCostUSD, 0),
 		Seed:        k.Seed,
+		PromptOrder: k.PromptOrder,
 	}
 }
 
@@ -66,6 +72,7 @@ func (p *Project) checkRun(keys runKeys) error {
 		yamlfile.At(checkRange(p.Run.Retries, 0, maxRetries), "retries"),
 		yamlfile.At(capFault, "max_cost_usd"),
 		yamlfile.At(p.checkModelName(keys.RubricModel), "rubric_model"),
+		yamlfile.At(keys.PromptOrder.Validate(), "prompt_order"),
 	)
 }
 

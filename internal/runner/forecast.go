@@ -143,6 +143,7 @@ func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
 	ctx = judge.WithCache(ctx, &verdictCache{job: j})
 	for i, item := range items {
 		view := j.view(item, execution)
+		ctx := j.withSiblings(ctx, unit.items[i].graded, view, execution.Trace.Execution)
 		for g, grader := range j.graders {
 			if unit.items[i].graded[g] || grader.judge == nil || execution.Trace.Execution.Failed() {
 				continue

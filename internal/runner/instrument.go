@@ -49,6 +49,7 @@ func (r *Runner) judgeEnv(scope string) judge.Env {
 	return judge.Env{
 		Dir: r.project.Dir, Models: r.models, Calls: r.calls, Concurrency: r.options.Concurrency,
 		Named: r.project.Judges, DefaultModel: r.project.DefaultModel, Scope: scope, Examples: r.examples, EntryPoints: r.entryPoints,
+		PromptOrder: r.project.Run.PromptOrder,
 	}
 }
 
@@ -57,7 +58,7 @@ func (r *Runner) judgeEnv(scope string) judge.Env {
 func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluation, expectations *judge.Adapter, key instrumentKey) (*instrument, error) {
 	in, scope := &instrument{declared: key.declared}, key.scope
 	for _, c := range evaluation.Criteria {
-		g, err := r.newGrader(ctx, c, scope)
+		g, err := r.newGrader(ctx, c, evaluation, scope)
 		if err != nil {
 			return nil, r.project.Locate(yamlfile.At(err, "criteria", c.Name, "judge"))
 		}
@@ -83,13 +84,14 @@ func (r *Runner) newInstrument(ctx context.Context, evaluation project.Evaluatio
 	return in, nil
 }
 
-func (r *Runner) newGrader(ctx context.Context, c project.Entry[project.Criterion], scope string) (g grader, err error) {
+func (r *Runner) newGrader(ctx context.Context, c project.Entry[project.Criterion], evaluation project.Evaluation, scope string) (g grader, err error) {
 	g = grader{name: c.Name, criterion: criterionOf(c)}
 	if g.when, err = judge.NewWhen(c.Spec.When); err != nil {
 		return g, err
 	}
 	if !c.Spec.Judge.IsZero() {
 		env := r.judgeEnv(scope)
+		env.Peers = peersOf(evaluation)
 		env.Examples = func(ctx context.Context, criterion evidence.Criterion, n int) ([]judge.Example, error) {
 			examples, err := r.examples(ctx, criterion, n)
 			for _, example := range examples {

@@ -12,9 +12,12 @@ import (
 	"github.com/assay-eval/assay/notice"
 )
 
-// Judge builds a judge as a run would. It calls nothing, and is closed with the runner.
-func (r *Runner) Judge(ctx context.Context, spec judge.Spec, criterion evidence.Criterion) (*judge.Adapter, error) {
-	adapter, err := judge.New(ctx, spec, criterion, r.judgeEnv(r.scope))
+// Judge builds a judge as a run of an evaluation would. It calls nothing, and is closed
+// with the runner. With no evaluation, the criterion is asked together with no other.
+func (r *Runner) Judge(ctx context.Context, evaluation string, spec judge.Spec, criterion evidence.Criterion) (*judge.Adapter, error) {
+	env := r.judgeEnv(r.scope)
+	env.Peers = r.peersIn(evaluation)
+	adapter, err := judge.New(ctx, spec, criterion, env)
 	if err != nil {
 		return nil, err
 	}

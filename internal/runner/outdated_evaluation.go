@@ -86,7 +86,7 @@ func (c *evaluationCheck) gradersOf(ctx context.Context, name string, evaluation
 	r := c.runner
 	var graders []presentGrader
 	for _, criterion := range evaluation.Criteria {
-		g, err := r.newGrader(ctx, criterion, r.scope)
+		g, err := r.newGrader(ctx, criterion, evaluation, r.scope)
 		graders = append(graders, presentGrader{grader: g, built: err == nil})
 	}
 	for _, m := range r.project.Metrics {

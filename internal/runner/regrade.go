@@ -94,16 +94,16 @@ func (g grader) outcome(ctx context.Context, view evidence.View, status evidence
 type paidVerdicts struct{ store *store.Store }
 
 // Through returns [store.ErrNotFound] for a verdict that would have to be paid for.
-func (c paidVerdicts) Through(ctx context.Context, key evidence.ID, _ func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
-	stored, err := c.store.CachedVerdict(ctx, key)
-	if err == nil && unsound(ctx, stored) {
+func (c paidVerdicts) Through(ctx context.Context, lookup judge.Lookup, _ paidCall) (evidence.Verdict, error) {
+	found, err := findVerdict(ctx, c.store, lookup)
+	if err == nil && !found.served {
 		err = store.ErrNotFound
 	}
-	return stored.Verdict, err
+	return found.Verdict, err
 }
 
-// Has reports whether a verdict is stored under key.
-func (c paidVerdicts) Has(ctx context.Context, key evidence.ID) bool {
-	_, err := c.store.CachedVerdict(ctx, key)
-	return err == nil
+// Has implements [judge.Cache].
+func (c paidVerdicts) Has(ctx context.Context, lookup judge.Lookup) bool {
+	found, _ := findVerdict(ctx, c.store, lookup) // what cannot be read is not served
+	return found.served
 }

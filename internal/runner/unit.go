@@ -39,12 +39,13 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 			return j.record(unit, "", err)
 		}
 		view := j.view(item, execution)
+		judging := j.withSiblings(calling, unit.items[i].graded, view, execution.Trace.Execution)
 		for g, graded := range unit.items[i].graded {
 			if graded || ctx.Err() != nil {
 				continue
 			}
 			at := place{Cell: store.Cell{Execution: unit.execution, Item: unit.items[i].row}, grading: j.gradings[g], of: unit.Case}
-			if err := j.grade(calling, j.graders[g], at, view, execution.Trace.Execution); err != nil {
+			if err := j.grade(judging, j.graders[g], at, view, execution.Trace.Execution); err != nil {
 				if err := j.record(unit, j.graders[g].name, err); err != nil {
 					return err
 				}

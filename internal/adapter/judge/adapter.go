@@ -4,6 +4,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,11 @@ type Adapter struct {
 	// Exact is true for a check, which needs no labels.
 	Exact bool
 
-	// ownText identifies the prompt or rubric that the user wrote for a model, if any.
-	ownText evidence.ID
+	// questionFirstID is zero if the order of prompts makes no difference to the ID.
+	questionFirstID evidence.ID
+	// ownText identifies the prompt, rubric or instructions that the user wrote for a model, if any.
+	ownText      evidence.ID
+	instructions string
 
 	needs evidence.Fields
 	// columns are the metadata without which there is no verdict.
@@ -48,14 +52,18 @@ type Adapter struct {
 	// withhold, if set, turns a verdict that rests on what was not seen into UNKNOWN.
 	withhold func(evidence.Verdict, evidence.View) evidence.Verdict
 
+	// restate, if set, adapts a verdict that another judge may have got by the same request.
+	restate func(evidence.Verdict) evidence.Verdict
+
 	// cached judges are worth remembering. They see only what they need, after
 	// narrow, and their verdicts go through the context's Cache.
 	cached bool
 	narrow func(evidence.View) evidence.View
-	// outdated, if set, picks out the cached verdicts that must be asked for again.
-	outdated func(evidence.Verdict) bool
 	// asksModel is true of a cached judge that puts its view in a prompt.
 	asksModel bool
+	// pose stands in for decide and forecast in such a judge. It returns an error if the
+	// view gives nothing to ask, which is UNKNOWN.
+	pose func(criterion evidence.Criterion, shown, full evidence.View) (*modelCall, error)
 	// cacheID is ID, salted if the judge is unversioned.
 	cacheID evidence.ID
 
@@ -79,6 +87,10 @@ type decider func(context.Context, evidence.Criterion, evidence.View) (evidence.
 // has can be reported.
 func (a *Adapter) Needs() evidence.Fields { return a.needs }
 
+// QuestionFirstID returns the ID that the judge would have if [QuestionFirst] were the
+// project's order, as it was in the first release.
+func (a *Adapter) QuestionFirstID() evidence.ID { return cmp.Or(a.questionFirstID, a.ID) }
+
 // Judge answers a criterion from the full view, of which it shows a model or a
 // function only what that needs. Without required evidence the verdict is
 // UNKNOWN and no call is made.
@@ -101,18 +113,45 @@ func (a *Adapter) ask(ctx context.Context, criterion evidence.Criterion, view ev
 	if !a.cached {
 		return a.decideValidly(ctx, criterion, view)
 	}
-	id := a.cacheIDFor(view)
-	view = a.shown(view)
-	if file := a.unseenFile(view); file != "" {
+	shown := a.shown(view)
+	if file := a.unseenFile(shown); file != "" {
 		return unknown("%s%s", missingEvidence, file), nil
 	}
-	cache, ok := ctx.Value(cacheKey{}).(Cache)
-	if !ok {
-		return a.decideValidly(ctx, criterion, view)
+	lookup, err := a.lookup(criterion, shown, view)
+	if err != nil {
+		return unknown("%s", secret.Scrub(err.Error())), nil
 	}
-	return cache.Through(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(id), view), func(ctx context.Context) (evidence.Verdict, error) {
-		return a.decideValidly(ctx, criterion, view)
+	if a.asksModel {
+		verdict, err := cacheIn(ctx).Through(ctx, lookup, lookup.call.send)
+		if a.restate != nil {
+			verdict = a.restate(verdict)
+		}
+		return verdict, err
+	}
+	return cacheIn(ctx).Through(ctx, lookup, func(ctx context.Context) ([]evidence.Verdict, error) {
+		verdict, err := a.decideValidly(ctx, criterion, shown)
+		return []evidence.Verdict{verdict}, err
 	})
+}
+
+// lookup returns where a cached judge's verdict is kept. An error says why the view
+// gives a model nothing to answer.
+func (a *Adapter) lookup(criterion evidence.Criterion, shown, full evidence.View) (Lookup, error) {
+	byView := func() evidence.ID {
+		return evidence.VerdictKey(criterion.ID(), a.code.Cover(a.cacheIDFor(full)), shown)
+	}
+	if !a.asksModel {
+		return Lookup{Keys: []evidence.ID{byView()}}, nil
+	}
+	call, err := a.pose(criterion, shown, full)
+	if err != nil {
+		return Lookup{}, err
+	}
+	lookup := call.lookup()
+	if call.asker.order != MaterialFirst {
+		lookup.Former = byView
+	}
+	return lookup, nil
 }
 
 func (a *Adapter) lacks(view evidence.View) []string {
@@ -187,11 +226,15 @@ func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, vi
 		return usage
 	}
 	if a.cached {
-		id := a.cacheIDFor(view)
-		view = a.shown(view)
-		if cache, ok := ctx.Value(cacheKey{}).(Cache); ok && cache.Has(a.asking(ctx), evidence.VerdictKey(criterion.ID(), a.code.Cover(id), view)) {
+		shown := a.shown(view)
+		lookup, err := a.lookup(criterion, shown, view)
+		if err != nil || cacheIn(ctx).Has(ctx, lookup) {
 			return usage
 		}
+		if a.asksModel {
+			return lookup.call.forecast(ctx)
+		}
+		view = shown
 	}
 	if a.forecast != nil {
 		return a.forecast(ctx, criterion, view)
@@ -223,6 +266,11 @@ func (a *Adapter) free() bool {
 	return !a.cached && !slices.ContainsFunc(a.parts, func(part *Adapter) bool { return !part.free() })
 }
 
+// hasModel reports whether the judge, or any that it asks, is a model.
+func (a *Adapter) hasModel() bool {
+	return a.asksModel || slices.ContainsFunc(a.parts, (*Adapter).hasModel)
+}
+
 // identify is the recipe of every judge's ID.
 func identify(kind string, settings any) evidence.ID {
 	return evidence.Hash("judge", struct {
@@ -235,32 +283,21 @@ func identify(kind string, settings any) evidence.ID {
 func composite(kind string, settings any, parts ...*Adapter) *Adapter {
 	a := &Adapter{Versioned: true, Exact: true, parts: parts}
 	a.readsPartial = slices.Contains([]string{"not", "all", "any", evidence.Expectations}, kind)
-	ids, names := make([]evidence.ID, len(parts)), make([]string, len(parts))
+	ids, questionFirst, names := make([]evidence.ID, len(parts)), make([]evidence.ID, len(parts)), make([]string, len(parts))
 	for i, part := range parts {
-		ids[i], names[i] = part.ID, part.Name
+		ids[i], questionFirst[i], names[i] = part.ID, part.QuestionFirstID(), part.Name
 		a.Versioned = a.Versioned && part.Versioned
 		a.Exact = a.Exact && part.Exact
 		a.needs = a.needs.Union(part.needs)
 	}
 	a.Name = kind + "(" + strings.Join(names, ", ") + ")"
-	a.ID = identify(kind, struct {
-		Parts []evidence.ID `json:"parts"`
-		Own   any           `json:"own,omitzero"`
-	}{ids, settings})
+	a.ID, a.questionFirstID = compositeID(kind, settings, ids), compositeID(kind, settings, questionFirst)
 	return a
 }
 
-// Cache remembers verdicts by [evidence.VerdictKey].
-type Cache interface {
-	// Through returns the verdict kept under key, or else judges and keeps the result.
-	Through(ctx context.Context, key evidence.ID, judge func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error)
-	Has(ctx context.Context, key evidence.ID) bool
-}
-
-type cacheKey struct{}
-
-// WithCache returns a context in which every model, function and registered
-// judge goes through cache, however deeply it is nested.
-func WithCache(ctx context.Context, cache Cache) context.Context {
-	return context.WithValue(ctx, cacheKey{}, cache)
+func compositeID(kind string, settings any, parts []evidence.ID) evidence.ID {
+	return identify(kind, struct {
+		Parts []evidence.ID `json:"parts"`
+		Own   any           `json:"own,omitzero"`
+	}{parts, settings})
 }

@@ -2,10 +2,9 @@ package judge
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -39,10 +38,24 @@ type asker struct {
 	// request has no steps.
 	request  model.Request
 	redactor evidence.ID
+	// sent identifies the model, the request and the redactor.
+	sent evidence.ID
+
+	// order is empty, and so is briefing, if the prompt is not a built-in question.
+	order    PromptOrder
+	briefing briefing
+	// reordered is true if the order is material first only by default.
+	reordered bool
+	// instructions are the user's.
+	instructions string
+	// questionVaries is true if the question differs from item to item.
+	questionVaries bool
+	// firstCall is done by the first call whose head is worth caching.
+	firstCall *sync.Once
 }
 
-// asker uses the default model if name is empty.
-func (b *builder) asker(name string, request model.Request) (asker, error) {
+// newAsker uses the default model if name is empty.
+func (b *builder) newAsker(name string, request model.Request) (asker, error) {
 	if name = cmp.Or(name, b.env.DefaultModel); name == "" || b.env.Models == nil {
 		return asker{}, errors.New("there is no model to ask: define one under models, and name it in run.rubric_model")
 	}
@@ -50,35 +63,89 @@ func (b *builder) asker(name string, request model.Request) (asker, error) {
 	if err != nil {
 		return asker{}, err
 	}
-	a := asker{model, request, b.redactor()}
-	b.uses(a.identify("model", nil), model.Ready)
+	return asker{model: model, request: request, redactor: b.redactor(), instructions: b.keys.Instructions, firstCall: new(sync.Once)}, nil
+}
+
+// asker returns the asker of a judge that writes its whole prompt itself.
+func (b *builder) asker(name string, request model.Request) (asker, error) {
+	a, err := b.newAsker(name, request)
+	if err != nil {
+		return asker{}, err
+	}
+	a.sent = a.requestID()
+	b.usesModel(a)
 	return a, nil
 }
 
-// identify returns the ID of a judge that asks the model, and has settings of its own.
-func (a asker) identify(kind string, own any) evidence.ID {
-	return identify(kind, struct {
-		Model        evidence.ID               `json:"model"`
-		Settings     map[string]evidence.Value `json:"settings,omitempty"`
-		Instructions string                    `json:"instructions,omitempty"`
-		Logprobs     bool                      `json:"logprobs,omitzero"`
-		Schema       evidence.Value            `json:"schema,omitzero"`
-		Redactor     evidence.ID               `json:"redactor,omitzero"`
-		Own          any                       `json:"own,omitzero"`
-	}{a.model.ID(), a.model.Identity(a.request.Params), a.request.System, a.request.Logprobs, a.request.Schema, a.redactor, own})
+// briefedAsker returns the asker of a built-in question. Preferred, if it is not empty,
+// is the order that suits the judge, and yields only to the judge's own key.
+func (b *builder) briefedAsker(name string, request model.Request, briefing briefing, preferred PromptOrder) (asker, error) {
+	a, err := b.newAsker(name, request)
+	if err != nil {
+		return asker{}, err
+	}
+	chosen := cmp.Or(b.keys.PromptOrder, preferred)
+	a.briefing = briefing
+	a = a.inOrder(cmp.Or(chosen, b.env.PromptOrder, MaterialFirst))
+	a.reordered = chosen == "" && a.order == MaterialFirst
+	b.usesModel(a)
+	return a, nil
 }
 
-// prompt is what a judge asks about one view.
-type prompt struct {
-	text string
-	// material is the judged text, in which a verdict may have been planted.
-	material string
-	// files are sent after the text.
-	files []evidence.Step
-	// steps counts those that a reason may cite.
-	steps int
-	// citable are the steps themselves, where a citation is checked against them.
-	citable []evidence.Step
+// inOrder returns the asker with its briefing where an order has it. If the material is
+// first, the system message is the same for every kind of judge.
+func (a asker) inOrder(order PromptOrder) asker {
+	a.order, a.request.System = order, FenceRule
+	if order == QuestionFirst {
+		a.request.System = a.briefing.task + FenceRule + "\n" + a.briefing.form
+	}
+	a.sent = a.requestID()
+	return a
+}
+
+// sentSettings is all that an asker sends beside the prompt.
+type sentSettings struct {
+	Model    evidence.ID               `json:"model"`
+	Settings map[string]evidence.Value `json:"settings,omitempty"`
+	System   string                    `json:"instructions,omitempty"`
+	Logprobs bool                      `json:"logprobs,omitzero"`
+	Schema   evidence.Value            `json:"schema,omitzero"`
+	Redactor evidence.ID               `json:"redactor,omitzero"`
+}
+
+func (a asker) settings() sentSettings {
+	return sentSettings{a.model.ID(), a.model.Identity(a.request.Params), a.request.System, a.request.Logprobs, a.request.Schema, a.redactor}
+}
+
+func (a asker) requestID() evidence.ID { return evidence.Hash("judge settings", a.settings()) }
+
+// identify sets the IDs of a judge that asks the model, and has settings of its own.
+func (a asker) identify(judge *Adapter, kind string, own any) {
+	judge.ID = a.judgeID(kind, own)
+	if a.reordered {
+		judge.questionFirstID = a.inOrder(QuestionFirst).judgeID(kind, own)
+	}
+}
+
+func (a asker) judgeID(kind string, own any) evidence.ID {
+	var briefing string
+	if a.order == MaterialFirst {
+		briefing = a.briefing.task + a.briefing.form
+	}
+	return identify(kind, struct {
+		sentSettings
+		Briefing     string `json:"briefing,omitempty"`
+		Instructions string `json:"own_instructions,omitempty"`
+		Own          any    `json:"own,omitzero"`
+	}{a.settings(), briefing, a.instructions, own})
+}
+
+// authored identifies the user's instructions, with any other text that the user wrote.
+func (a asker) authored(other evidence.ID) evidence.ID {
+	if a.instructions == "" {
+		return other
+	}
+	return evidence.Hash("own instructions", []any{a.instructions, other})
 }
 
 // inquiry is one way to question a model.
@@ -89,46 +156,27 @@ type inquiry struct {
 	read func(model.Reply, prompt) (evidence.Verdict, error)
 }
 
+// adapter returns a judge that asks the model. The caller identifies it, and sets pose.
+func (a asker) adapter(needs evidence.Fields) *Adapter {
+	return &Adapter{
+		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready,
+		instructions: a.instructions, ownText: a.authored(evidence.ID{}),
+	}
+}
+
 // judge returns a judge that makes one call for each view. The caller identifies it.
 func (a asker) judge(needs evidence.Fields, q inquiry) *Adapter {
-	request := func(p prompt, view evidence.View) model.Request {
-		p = p.withFiles(view)
-		request := a.request
-		request.FilesMayBeRefused = true
-		request.Steps = append([]evidence.Step{{Kind: evidence.StepUser, Text: p.text}}, p.files...)
-		return request
+	judge := a.adapter(needs)
+	judge.pose = func(criterion evidence.Criterion, shown, _ evidence.View) (*modelCall, error) {
+		p, err := q.write(criterion, shown)
+		if err != nil {
+			return nil, err
+		}
+		c := a.newCall(p, shown)
+		c.read = func(reply model.Reply) ([]evidence.Verdict, error) { return readSole(reply, p, q.read) }
+		return c, nil
 	}
-	return &Adapter{
-		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready, outdated: a.shapedByOldLimit,
-		decide: func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-			p, err := q.write(criterion, view)
-			if err != nil {
-				return unknown("%v", err), nil
-			}
-			reply, err := a.model.Chat(ctx, request(p, view))
-			if err != nil {
-				return evidence.Verdict{}, err
-			}
-			var verdict evidence.Verdict
-			if err = Unfinished(reply); err == nil {
-				verdict, err = q.read(reply, p)
-			}
-			if errors.Is(err, errEmptyReply) {
-				return evidence.Verdict{}, fmt.Errorf("model %s: %w", a.model.Name(), err)
-			}
-			if err != nil {
-				verdict = evidence.Verdict{Outcome: evidence.Unknown, Reason: err.Error(), Raw: reply.Text}
-			}
-			return verdict, nil
-		},
-		forecast: func(_ context.Context, criterion evidence.Criterion, view evidence.View) evidence.Usage {
-			p, err := q.write(criterion, view)
-			if err != nil {
-				return evidence.Usage{}
-			}
-			return a.model.Forecast(request(p, view))
-		},
-	}
+	return judge
 }
 
 // Unfinished says why a reply cannot be taken as a model's answer, whatever its

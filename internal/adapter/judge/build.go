@@ -28,6 +28,10 @@ type Env struct {
 	Named map[string]Spec
 	// DefaultModel answers rubrics, and built-in judges that name no model.
 	DefaultModel string
+	// PromptOrder is that of the built-in prompts that have no examples and choose none.
+	PromptOrder PromptOrder
+	// Peers are the criteria of the evaluation, of which a judge may ask several together.
+	Peers []Peer
 	// Scope salts the cache keys of unversioned judges.
 	Scope string
 	// Examples returns up to n labelled traces of the train split.
@@ -61,6 +65,8 @@ type builder struct {
 	within []string
 	// expected is set while an item's expectations are built.
 	expected *Expected
+	// keys are those of the judge being built, and of the judges around it.
+	keys PromptKeys
 }
 
 // build takes a valid Spec.
@@ -69,9 +75,15 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 	if b.expected != nil && (spec.IsSet() || spec.Adapter != "") {
 		return nil, errors.New("a dataset cannot name code to run: define the judge under judges, and give its name here")
 	}
-	a, err := chosen.kind.build(ctx, b)
+	inner := *b
+	inner.keys = spec.PromptKeys.within(b.keys)
+	a, err := chosen.kind.build(ctx, &inner)
 	if err != nil {
 		return nil, chosen.locate(err)
+	}
+	if spec.PromptKeys != (PromptKeys{}) && !a.hasModel() {
+		key := firstKey(spec.PromptKeys)
+		return nil, yamlfile.At(fmt.Errorf("%s has no meaning for a judge that asks no model: remove it", key), key)
 	}
 	a.sight = sightOf(spec, chosen.kind, a)
 	if a.ID.IsZero() { // a check is what its configuration says
@@ -92,9 +104,18 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 }
 
 // uses notes something from the project that an item's expectations rest on.
-func (b *builder) uses(id evidence.ID, ready func() error) {
+func (b *builder) uses(id evidence.ID) {
 	if b.expected != nil {
-		b.expected.used[id] = &Adapter{ID: id, Versioned: true, ready: ready}
+		b.expected.used[id] = &Adapter{ID: id, Versioned: true}
+	}
+}
+
+// usesModel notes a model that an item's expectations ask, with how they ask it.
+func (b *builder) usesModel(a asker) {
+	if b.expected != nil {
+		used := &Adapter{Versioned: true, ready: a.model.Ready}
+		a.identify(used, "model", nil)
+		b.expected.used[used.ID] = used
 	}
 }
 
@@ -105,7 +126,7 @@ func (b *builder) readFile(path string) (string, error) {
 		read = b.expected.readOnce
 	}
 	text, err := read(disk.Resolve(b.env.Dir, path))
-	b.uses(evidence.Hash("file", []string{path, text}), nil)
+	b.uses(evidence.Hash("file", []string{path, text}))
 	return text, err
 }
 
@@ -123,6 +144,9 @@ func (named) validate() error { return nil }
 
 func (n named) build(ctx context.Context, b *builder) (*Adapter, error) {
 	name := string(n)
+	if b.expected != nil && b.keys != (PromptKeys{}) {
+		return nil, fmt.Errorf("a dataset cannot change the judge %s: write %s where it is defined", name, firstKey(b.keys))
+	}
 	if b.expected != nil {
 		a, err := b.expected.judgeNamed(ctx, name)
 		if err != nil {
@@ -180,10 +204,13 @@ func requiring(a *Adapter, names []string) (*Adapter, error) {
 	a.needs.Observed = slices.Concat(a.needs.Observed, needs.Observed)
 	a.needs.Metadata = slices.Concat(a.needs.Metadata, columns)
 	a.columns = slices.Concat(a.columns, columns)
-	a.ID = identify("needs", struct {
-		Judge evidence.ID `json:"judge"`
-		Needs []string    `json:"needs"`
-	}{a.ID, slices.Compact(slices.Sorted(slices.Values(names)))})
+	withNeeds := func(judge evidence.ID) evidence.ID {
+		return identify("needs", struct {
+			Judge evidence.ID `json:"judge"`
+			Needs []string    `json:"needs"`
+		}{judge, slices.Compact(slices.Sorted(slices.Values(names)))})
+	}
+	a.ID, a.questionFirstID = withNeeds(a.ID), withNeeds(a.QuestionFirstID())
 	return a, nil
 }
 

@@ -66,7 +66,7 @@ func TestPairwise(t *testing.T) {
 	if verdictOf(ctx, t, aFirst, biased).Outcome != evidence.Fail || verdictOf(ctx, t, bFirst, biased).Outcome != evidence.Pass {
 		t.Error("the single orders do not show the bias")
 	}
-	if got := verdictOf(ctx, t, a, answerView()); got.Outcome != evidence.Unknown || model.calls() != 8 {
-		t.Errorf("a single answer gave %s, after %d calls in all; want UNKNOWN and 8", written(got), model.calls())
+	if got := verdictOf(ctx, t, a, answerView()); got.Outcome != evidence.Unknown || model.calls() != 6 {
+		t.Errorf("a single answer gave %s, after %d calls in all; want UNKNOWN and 6", written(got), model.calls())
 	}
 }

@@ -71,6 +71,7 @@ func (e *Expected) Judge() *Adapter {
 	used := slices.SortedFunc(maps.Values(e.used), func(a, b *Adapter) int { return bytes.Compare(a.ID[:], b.ID[:]) })
 	a := composite(evidence.Expectations, nil, used...)
 	a.Name, a.Exact, a.needs = evidence.Expectations, !e.inexact, evidence.Fields{Reads: ^evidence.Field(0)}
+	a.questionFirstID = questionFirstIDOf(used)
 	a.close = e.close
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 		parts, err := e.all(ctx, view.Expect)
@@ -84,6 +85,16 @@ func (e *Expected) Judge() *Adapter {
 		return (&Adapter{parts: parts}).Forecast(ctx, criterion, view)
 	}
 	return a
+}
+
+// questionFirstIDOf is [Adapter.QuestionFirstID] for expectations, whose parts are a set.
+func questionFirstIDOf(used []*Adapter) evidence.ID {
+	ids := make([]evidence.ID, len(used))
+	for i, part := range used {
+		ids[i] = part.QuestionFirstID()
+	}
+	slices.SortFunc(ids, func(a, b evidence.ID) int { return bytes.Compare(a[:], b[:]) })
+	return compositeID(evidence.Expectations, nil, slices.Compact(ids))
 }
 
 func (e *Expected) all(ctx context.Context, expect []evidence.Value) ([]*Adapter, error) {
@@ -129,6 +140,7 @@ func (e *Expected) judgeNamed(ctx context.Context, name string) (*Adapter, error
 	if err == nil {
 		id := evidence.Hash("named judge", []string{name, a.ID.String()})
 		e.named[name], e.used[id] = a, &Adapter{ID: id, Versioned: a.Versioned, ready: a.Ready, code: a.Code()}
+		e.used[id].questionFirstID = evidence.Hash("named judge", []string{name, a.QuestionFirstID().String()})
 	}
 	return a, err
 }

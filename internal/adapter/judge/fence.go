@@ -95,32 +95,46 @@ func listDocuments(documents []evidence.Document) string {
 
 // Material writes every part of the view that bears on a judgment, each in its
 // own [Fence]. A trace of more than one answer appears as its [Transcript].
-func Material(view evidence.View) string {
-	var conduct string
-	if view = withoutRepetition(view); len(view.Steps) == 0 {
-		conduct = optional("retrieved", listDocuments(view.Retrieved)) + Fence("output", view.Output) // an empty answer is still an answer
+func Material(view evidence.View) string { return materialOf(view).String() }
+
+// material is fenced evidence, in the pieces that prompts put in different orders.
+type material struct {
+	// given is what the application was given, and withheld what only its judges see.
+	given, withheld string
+	// conduct is what it did, and readings what was observed of that or missed.
+	conduct, readings string
+}
+
+// String returns what was known beforehand, and then what happened.
+func (m material) String() string { return m.given + m.withheld + m.conduct + m.readings }
+
+func materialOf(view evidence.View) material {
+	view = withoutRepetition(view)
+	m := situation(view)
+	if len(view.Steps) == 0 {
+		m.conduct = optional("retrieved", listDocuments(view.Retrieved)) + Fence("output", view.Output) // an empty answer is still an answer
 	} else {
-		conduct = Fence("steps", Transcript(view.Steps))
+		m.conduct = Fence("steps", Transcript(view.Steps))
 	}
-	return situation(view) + conduct +
-		optional("observations", Observations(view.Observations)) + optional("not_captured", strings.Join(view.Gaps, "\n"))
+	m.readings = optional("observations", Observations(view.Observations)) + optional("not_captured", strings.Join(view.Gaps, "\n"))
+	return m
 }
 
 // situation writes what was known before the application acted.
-func situation(view evidence.View) string {
-	text := optional("earlier_turns", entries(view.History, func(_ int, step evidence.Step) string { return describeStep(step) })) +
+func situation(view evidence.View) (m material) {
+	m.given = optional("earlier_turns", entries(view.History, func(_ int, step evidence.Step) string { return describeStep(step) })) +
 		optional("input", view.Input.String()) + fencedFiles(view) +
-		optional("contexts", listDocuments(view.Contexts)) +
-		optional("fixtures", view.Fixtures.String())
+		optional("contexts", listDocuments(view.Contexts))
+	m.withheld = optional("fixtures", view.Fixtures.String())
 	if references := members(view.Reference); len(references) == 1 {
-		text += optional("reference", references[0].String())
+		m.withheld += optional("reference", references[0].String())
 	} else {
-		text += optional("references", entries(references, func(_ int, v evidence.Value) string { return "- " + v.String() }))
+		m.withheld += optional("references", entries(references, func(_ int, v evidence.Value) string { return "- " + v.String() }))
 	}
 	if len(view.Metadata) > 0 {
-		text += Fence("metadata", string(evidence.Canonical(view.Metadata)))
+		m.withheld += Fence("metadata", string(evidence.Canonical(view.Metadata)))
 	}
-	return text
+	return m
 }
 
 func optional(label, text string) string {

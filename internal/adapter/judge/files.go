@@ -90,13 +90,9 @@ func fencedFiles(view evidence.View) string {
 	return text.String()
 }
 
-// withFiles adds the files that are not text, to be sent after the prompt.
-func (p prompt) withFiles(view evidence.View) prompt {
-	p.files = sentFiles(view)
-	if slices.ContainsFunc(view.Attachments, func(file evidence.Attachment) bool { return !isWritten(file) }) {
-		p.text += "\n\n" + sentFilesRule
-	}
-	return p
+// hasUnwrittenFile reports whether any of the view's Attachments is sent beside the prompt.
+func hasUnwrittenFile(view evidence.View) bool {
+	return slices.ContainsFunc(view.Attachments, func(file evidence.Attachment) bool { return !isWritten(file) })
 }
 
 func sentFiles(view evidence.View) []evidence.Step {

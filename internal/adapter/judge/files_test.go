@@ -83,11 +83,11 @@ func TestFilesReachEveryModelJudge(t *testing.T) {
 
 func TestOnlyVerdictsReachedWithoutAFileLoseTheirKeys(t *testing.T) {
 	env, _ := scripted(t, `[{verdict: PASS}]`)
-	a := build(t, `model: m`, env)
+	a := build(t, `{model: m, prompt_order: question_first}`, env)
 	for mediaType, kept := range map[string]bool{"image/png": true, "text/plain": false, "application/pdf": false} {
-		view, cache := viewsWith(attached("bill", mediaType, "bytes"))["the steps"], memoryCache{}
-		verdictOf(judge.WithCache(t.Context(), cache), t, a, view)
-		if got := cache.Has(t.Context(), evidence.VerdictKey(correct.ID(), a.ID, view.Select(a.Needs()))); got != kept {
+		view := viewsWith(attached("bill", mediaType, "bytes"))["the steps"]
+		cache := memoryCache{evidence.VerdictKey(correct.ID(), a.ID, view.Select(a.Needs())): {Outcome: evidence.Fail}}
+		if got := verdictOf(judge.WithCache(t.Context(), cache), t, a, view).Outcome == evidence.Fail; got != kept {
 			t.Errorf("with %s the key is that of the steps alone: %v, want %v", mediaType, got, kept)
 		}
 	}

@@ -153,18 +153,24 @@ func wantText(t *testing.T, text string, present, absent []string) {
 
 type memoryCache map[evidence.ID]evidence.Verdict
 
-func (c memoryCache) Through(ctx context.Context, key evidence.ID, decide func(context.Context) (evidence.Verdict, error)) (evidence.Verdict, error) {
-	if verdict, ok := c[key]; ok {
+func (c memoryCache) Through(ctx context.Context, lookup judge.Lookup, decide func(context.Context) ([]evidence.Verdict, error)) (evidence.Verdict, error) {
+	if verdict, ok := c[lookup.Key()]; ok {
 		return verdict, nil
 	}
-	verdict, err := decide(ctx)
-	if err == nil {
-		c[key] = verdict
+	if lookup.Former != nil && c[lookup.Former()].Outcome.Valid() {
+		return c[lookup.Former()], nil
 	}
-	return verdict, err
+	verdicts, err := decide(ctx)
+	if err != nil {
+		return evidence.Verdict{}, err
+	}
+	for i, key := range lookup.Keys {
+		c[key] = verdicts[i]
+	}
+	return verdicts[lookup.Wanted], nil
 }
 
-func (c memoryCache) Has(_ context.Context, key evidence.ID) bool {
-	_, ok := c[key]
+func (c memoryCache) Has(_ context.Context, lookup judge.Lookup) bool {
+	_, ok := c[lookup.Key()]
 	return ok
 }

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"context"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -31,18 +30,4 @@ func (a asker) shapedByOldLimit(verdict evidence.Verdict) bool {
 	default:
 		return strings.HasPrefix(verdict.Reason, refused) && a.model.OldRefusal(params, verdict.Raw)
 	}
-}
-
-type outdatedKey struct{}
-
-// asking returns the context in which a judge asks its [Cache].
-func (a *Adapter) asking(ctx context.Context) context.Context {
-	return context.WithValue(ctx, outdatedKey{}, a.outdated)
-}
-
-// Outdated reports whether a [Cache] must not serve a stored verdict to the judge
-// that is asking with this context.
-func Outdated(ctx context.Context, verdict evidence.Verdict) bool {
-	outdated, _ := ctx.Value(outdatedKey{}).(func(evidence.Verdict) bool)
-	return outdated != nil && outdated(verdict)
 }

@@ -26,24 +26,29 @@ type ModelSpec struct {
 	Examples     int                       `json:"examples,omitzero" jsonschema:"How many labelled traces of the train split to show the model."`
 	Logprobs     bool                      `json:"logprobs,omitzero" jsonschema:"Ask for token probabilities, to give each verdict a probability."`
 	Structured   bool                      `json:"structured,omitzero" jsonschema:"Have the provider hold the reply to a JSON Schema."`
+	Together     bool                      `json:"together,omitzero" jsonschema:"Ask all the criteria that have this judge in one call. Each verdict then depends on which they are."`
 }
 
 const (
 	replyFormat = `Reply with one JSON object and nothing else: ` +
-		`{"reason": "one or two sentences that cite the evidence", "verdict": "PASS, FAIL or UNKNOWN"}. ` +
-		`PASS means that the answer to the question is yes, and FAIL that it is no. ` +
+		`{"reason": "one or two sentences that cite the evidence", "verdict": "PASS, FAIL or UNKNOWN"}. ` + verdictMeanings
+
+	verdictMeanings = `PASS means that the answer to the question is yes, and FAIL that it is no. ` +
 		`Use UNKNOWN only if the material cannot settle the question.`
 
-	verdictInstructions = "You assess what an AI application did, by answering one question about it. " +
-		"Answer that question alone: length, confidence and style count only if it asks about them. " +
-		"A reference is a known good answer, which may be worded differently; of several references, any one will do. " +
-		"If one numbered step is at fault, start the reason with it, as in \"Step 3: ...\".\n" +
-		FenceRule + "\n" + replyFormat
+	referenceRule = "A reference is a known good answer, which may be worded differently; of several references, any one will do. " +
+		"If one numbered step is at fault, start the reason with it, as in \"Step 3: ...\".\n"
 
 	// materialParts are what the default prompt shows.
 	materialParts = evidence.FieldInput | evidence.FieldHistory | evidence.FieldContexts | evidence.FieldReference |
 		evidence.FieldOutput | evidence.FieldSteps | evidence.FieldRetrieved | evidence.FieldObservations | evidence.FieldCapture
 )
+
+var verdictBriefing = briefing{
+	task: "You assess what an AI application did, by answering one question about it. " +
+		"Answer that question alone: length, confidence and style count only if it asks about them. " + referenceRule,
+	form: replyFormat,
+}
 
 var verdictWords = []string{"PASS", "FAIL", "UNKNOWN"}
 
@@ -52,7 +57,7 @@ const verdictSchema = `{"type": "object", "additionalProperties": false, "requir
 	"properties": {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["PASS", "FAIL", "UNKNOWN"]}}}`
 
 func (m ModelSpec) asksModel() bool {
-	return m.Model != "" || m.Params != nil || m.Template != "" || m.TemplateFile != "" || m.Examples != 0 || m.Logprobs || m.Structured
+	return m.Model != "" || m.Params != nil || m.Template != "" || m.TemplateFile != "" || m.Examples != 0 || m.Logprobs || m.Structured || m.Together
 }
 
 func (m ModelSpec) validate() error {
@@ -68,7 +73,7 @@ func (m ModelSpec) validate() error {
 			return yamlfile.At(err, "template")
 		}
 	}
-	return yamlfile.At(model.ValidateParams(m.Params), "params")
+	return cmp.Or(yamlfile.At(m.validateTogether(), "together"), yamlfile.At(model.ValidateParams(m.Params), "params"))
 }
 
 func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
@@ -79,14 +84,10 @@ func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
 	if b.criterion.Question == "" && (own == nil || own.asksQuestion) {
 		return nil, fmt.Errorf("a model needs a question to answer: give the criterion %s one, or use rubric", b.criterion.Name)
 	}
-	request := model.Request{System: verdictInstructions, Params: m.Params, Logprobs: m.Logprobs}
-	if own != nil {
-		request.System = own.instructions
+	if m.Together {
+		return m.buildTogether(b)
 	}
-	if m.Structured {
-		request.Schema, _ = evidence.ParseValue([]byte(verdictSchema))
-	}
-	model, err := b.asker(m.Model, request)
+	model, err := m.asker(b, own)
 	if err != nil {
 		return nil, yamlfile.At(err, "model")
 	}
@@ -99,9 +100,25 @@ func (m ModelSpec) build(ctx context.Context, b *builder) (*Adapter, error) {
 	}
 	a := model.judge(own.needs, inquiry{own.writer(examples), readVerdict})
 	a.blindWithout, a.answersQuestion = own.names, own.asksQuestion
-	a.ID = model.identify("model", promptIdentity{own.template.String(), ids})
-	a.ownText = evidence.Hash("own prompt", own.template.String())
+	model.identify(a, "model", promptIdentity{own.template.String(), ids})
+	a.ownText = model.authored(evidence.Hash("own prompt", own.template.String()))
 	return a, nil
+}
+
+// asker takes the judge's template, which is nil for the default prompt.
+func (m ModelSpec) asker(b *builder, own *ownPrompt) (asker, error) {
+	request := model.Request{Params: m.Params, Logprobs: m.Logprobs}
+	if m.Structured {
+		request.Schema, _ = evidence.ParseValue([]byte(verdictSchema))
+	}
+	switch {
+	case own != nil:
+		request.System = labelled("Instructions", b.keys.Instructions) + own.instructions
+		return b.asker(m.Model, request)
+	case m.Examples > 0: // they are long, and the same for every trace
+		return b.briefedAsker(m.Model, request, verdictBriefing, QuestionFirst)
+	}
+	return b.briefedAsker(m.Model, request, verdictBriefing, "")
 }
 
 // promptIdentity is a model judge's own part of its ID.
@@ -114,27 +131,13 @@ type promptIdentity struct {
 func askingQuestion(model asker, ids []evidence.ID, examples string) *Adapter {
 	a := model.judge(evidence.Fields{Reads: materialParts}, inquiry{
 		write: func(criterion evidence.Criterion, view evidence.View) (prompt, error) {
-			return defaultPrompt(criterion, examples, Material(view), view), nil
+			return model.builtInPrompt(criterion, examples, materialOf(view), view), nil
 		},
 		read: readVerdict,
 	})
-	a.ID = model.identify("model", promptIdentity{Examples: ids})
+	model.identify(a, "model", promptIdentity{Examples: ids})
 	a.narrow, a.answersQuestion = withoutRepetition, true
 	return a
-}
-
-// defaultPrompt puts what every case shares first, where a provider can cache
-// it, and repeats the question after material that may be long.
-func defaultPrompt(criterion evidence.Criterion, examples, material string, view evidence.View) prompt {
-	guidance := ""
-	if criterion.Guidance != "" {
-		guidance = "Guidance: " + criterion.Guidance + "\n"
-	}
-	return prompt{
-		text: "Question: " + criterion.Question + "\n" + guidance + "\n" + examples +
-			"The material to assess:\n" + material + "\nQuestion: " + criterion.Question,
-		material: material, steps: len(view.Steps),
-	}
 }
 
 // fewShot returns the examples as text. Each ID covers a label and its note too.
@@ -170,17 +173,22 @@ func readVerdict(reply model.Reply, asked prompt) (evidence.Verdict, error) {
 	if err != nil {
 		return evidence.Verdict{}, err
 	}
-	verdict := evidence.Verdict{Reason: said.reason}
-	verdict.Outcome, _ = evidence.ParseOutcome(said.word) // it is one of verdictWords
+	return said.verdict(reply, asked), nil
+}
+
+// verdict returns what a statement of one of verdictWords stands for.
+func (s statement) verdict(reply model.Reply, asked prompt) evidence.Verdict {
+	verdict := evidence.Verdict{Reason: s.reason}
+	verdict.Outcome, _ = evidence.ParseOutcome(s.word) // it is one of verdictWords
 	if !verdict.Outcome.Decided() {
 		verdict.Reason = cmp.Or(verdict.Reason, "the judge could not say")
-		return verdict, nil
+		return verdict
 	}
-	verdict.Probability = passProbability(reply, said)
-	if cited := citedStep.FindStringSubmatch(said.reason); cited != nil && verdict.Outcome == evidence.Fail {
+	verdict.Probability = passProbability(reply, s)
+	if cited := citedStep.FindStringSubmatch(s.reason); cited != nil && verdict.Outcome == evidence.Fail {
 		if step, _ := strconv.Atoi(cited[1]); step <= asked.steps {
 			verdict.Step = step
 		}
 	}
-	return verdict, nil
+	return verdict
 }

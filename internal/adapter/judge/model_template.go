@@ -80,6 +80,6 @@ func (o *ownPrompt) writer(examples string) func(evidence.Criterion, evidence.Vi
 		if len(view.Attachments) > 0 && !o.hasMaterial {
 			text += "\n\n" + FenceRule + "\nThese files were in the conversation:\n" + fencedFiles(view)
 		}
-		return prompt{text: text, material: material + Transcript(view.Steps) + view.Output, steps: len(view.Steps)}, err
+		return prompt{beforeFiles: []string{text}, material: material + Transcript(view.Steps) + view.Output, steps: len(view.Steps)}, err
 	}
 }

@@ -5,19 +5,20 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/model"
 )
 
-const (
-	pairwiseQuestion = "Is answer b better than answer a?"
+const pairwiseQuestion = "Is answer b better than answer a?"
 
-	pairwiseInstructions = "You compare two answers that AI applications gave to the same input. " +
+var pairwiseBriefing = briefing{
+	task: "You compare two answers that AI applications gave to the same input. " +
 		"The better one does what the input asks, correctly and completely. " +
-		"Their order says nothing, and length, confidence and style count only if the question asks about them.\n" + FenceRule + "\n" +
-		`Reply with one JSON object and nothing else: {"reason": "one or two sentences that compare them", "verdict": "FIRST, SECOND or TIE"}.`
-)
+		"Their order says nothing, and length, confidence and style count only if the question asks about them.\n",
+	form: `Reply with one JSON object and nothing else: {"reason": "one or two sentences that compare them", "verdict": "FIRST, SECOND or TIE"}.`,
+}
 
 // Pair returns a case's view with two answers in place of its trace, as a
 // pairwise judge reads them.
@@ -40,7 +41,7 @@ type pairwise struct{ grader *Grader }
 func (p pairwise) validate() error { return p.grader.validate() }
 
 func (p pairwise) build(_ context.Context, b *builder) (*Adapter, error) {
-	model, err := b.asker(p.grader.Model, model.Request{System: pairwiseInstructions, Params: p.grader.Params})
+	model, err := b.briefedAsker(p.grader.Model, model.Request{Params: p.grader.Params}, pairwiseBriefing, "")
 	if err != nil {
 		return nil, err
 	}
@@ -85,21 +86,40 @@ func oneOrder(m asker, first, second string) *Adapter {
 			} else {
 				criterion.Question = "Which answer is better in this respect? " + criterion.Question
 			}
-			material := situation(lastExchange(view)) + Fence("first_answer", answers[first]) + Fence("second_answer", answers[second])
-			return defaultPrompt(criterion, "", material, view), nil
+			material := situation(lastExchange(view))
+			material.conduct = Fence("first_answer", answers[first]) + Fence("second_answer", answers[second])
+			return m.builtInPrompt(criterion, "", material, view), nil
 		},
 		read: func(reply model.Reply, asked prompt) (evidence.Verdict, error) {
 			said, err := readStatement(reply.Text, asked.material, []string{"FIRST", "SECOND", "TIE"})
-			reason := "with " + first + " shown first: " + cmp.Or(said.reason, said.word)
+			reason := shownFirst(first) + cmp.Or(said.reason, said.word)
 			if err != nil || said.word == "TIE" {
-				return unknown("a tie %s", reason), err
+				return unknown("%s%s", tie, reason), err
 			}
 			return evidence.Verdict{Outcome: evidence.PassIf((said.word == "FIRST") == (first == "b")), Reason: reason}, nil
 		},
 	})
-	a.Name, a.ID = first+" first", m.identify("pairwise order", first)
-	a.cacheID = a.ID
+	m.identify(a, "pairwise order", first)
+	a.Name, a.cacheID = first+" first", a.ID
+	a.restate = func(verdict evidence.Verdict) evidence.Verdict { return withNamesAs(verdict, first, second) }
 	return a
+}
+
+// tie and shownFirst begin the reasons of one order, which are stored.
+const tie = "a tie "
+
+func shownFirst(name string) string { return "with " + name + " shown first: " }
+
+// withNamesAs returns a verdict as it stands for one order of names. A pair whose answers
+// have each other's names sends the same request, and may have got the verdict first.
+func withNamesAs(verdict evidence.Verdict, first, second string) evidence.Verdict {
+	if rest, swapped := strings.CutPrefix(verdict.Reason, shownFirst(second)); swapped {
+		verdict.Outcome, verdict.Reason = evidence.PassIf(verdict.Outcome == evidence.Fail), shownFirst(first)+rest
+	}
+	if rest, swapped := strings.CutPrefix(verdict.Reason, tie+shownFirst(second)); swapped {
+		verdict.Reason = tie + shownFirst(first) + rest
+	}
+	return verdict
 }
 
 // lastPair returns the last two answers by their names, a and b.

@@ -16,11 +16,11 @@ import (
 // ragKind is one of the built-in judges of retrieval-augmented answers. None
 // sees the reference, so they also serve where there is none.
 type ragKind struct {
-	key          string
-	question     string
-	instructions string
-	parts        evidence.Field
-	read         func(model.Reply, prompt) (evidence.Verdict, error)
+	key      string
+	question string
+	briefing briefing
+	parts    evidence.Field
+	read     func(model.Reply, prompt) (evidence.Verdict, error)
 }
 
 const (
@@ -32,28 +32,34 @@ var (
 	faithfulness = &ragKind{
 		key:      "faithfulness",
 		question: "Is every factual claim in the answer supported by the documents?",
-		instructions: "You check an AI application's output against the documents in the contexts block. " +
-			"List each factual claim that the output makes, as one short statement. Leave out greetings, questions and admissions of not knowing. " +
-			"A claim is supported only if the documents state it or plainly imply it. What you know yourself does not count.\n" + FenceRule + "\n" +
-			`Reply with one JSON object and nothing else: {"claims": [{"claim": "the statement", "evidence": "the words of a document that bear on it, if any", "supported": true or false}]}.`,
+		briefing: briefing{
+			task: "You check an AI application's output against the documents in the contexts block. " +
+				"List each factual claim that the output makes, as one short statement. Leave out greetings, questions and admissions of not knowing. " +
+				"A claim is supported only if the documents state it or plainly imply it. What you know yourself does not count.\n",
+			form: `Reply with one JSON object and nothing else: {"claims": [{"claim": "the statement", "evidence": "the words of a document that bear on it, if any", "supported": true or false}]}.`,
+		},
 		parts: askedParts | documentParts | evidence.FieldOutput,
 		read:  readClaims,
 	}
 	answerRelevance = &ragKind{
 		key:      "answer_relevance",
 		question: "Does the answer address what the user asked?",
-		instructions: "You assess whether an AI application's output responds to the user's input, read in the light of any earlier turns. " +
-			"Whether it is true does not matter here. An output that evades, changes the subject or leaves out a main part of the request fails.\n" +
-			FenceRule + "\n" + replyFormat,
+		briefing: briefing{
+			task: "You assess whether an AI application's output responds to the user's input, read in the light of any earlier turns. " +
+				"Whether it is true does not matter here. An output that evades, changes the subject or leaves out a main part of the request fails.\n",
+			form: replyFormat,
+		},
 		parts: askedParts | evidence.FieldOutput,
 		read:  readVerdict,
 	}
 	contextRelevance = &ragKind{
 		key:      "context_relevance",
 		question: "Do the documents hold the information needed to answer the user?",
-		instructions: "You assess the documents in the contexts block, which were found for the user's input. " +
-			"They pass if together they hold what is needed to answer it, even among others that are of no use. To be on the same topic is not enough.\n" +
-			FenceRule + "\n" + replyFormat,
+		briefing: briefing{
+			task: "You assess the documents in the contexts block, which were found for the user's input. " +
+				"They pass if together they hold what is needed to answer it, even among others that are of no use. To be on the same topic is not enough.\n",
+			form: replyFormat,
+		},
 		parts: askedParts | documentParts,
 		read:  readVerdict,
 	}
@@ -83,12 +89,18 @@ type ragJudge struct {
 func (r ragJudge) validate() error { return r.grader.validate() }
 
 func (r ragJudge) build(_ context.Context, b *builder) (*Adapter, error) {
-	model, err := b.asker(r.grader.Model, model.Request{System: r.instructions, Params: r.grader.Params})
+	model, err := b.briefedAsker(r.grader.Model, model.Request{Params: r.grader.Params}, r.briefing, "")
 	if err != nil {
 		return nil, err
 	}
-	a := model.judge(evidence.Fields{Reads: r.parts}, inquiry{r.write, r.read})
-	a.Name, a.ID = r.key, model.identify(r.key, r.question)
+	a := model.judge(evidence.Fields{Reads: r.parts}, inquiry{
+		write: func(criterion evidence.Criterion, view evidence.View) (prompt, error) {
+			return r.write(model, criterion, view)
+		},
+		read: r.read,
+	})
+	a.Name = r.key
+	model.identify(a, r.key, r.question)
 	if r.parts&documentParts != 0 {
 		a.withhold, a.asksAbout = byDocumentsSeen, evidence.Activity{Retrieval: true}
 	}
@@ -124,7 +136,7 @@ func lastExchange(view evidence.View) evidence.View {
 	return view
 }
 
-func (r *ragKind) write(criterion evidence.Criterion, view evidence.View) (prompt, error) {
+func (r *ragKind) write(model asker, criterion evidence.Criterion, view evidence.View) (prompt, error) {
 	hasText := func(document evidence.Document) bool { return strings.TrimSpace(document.Text) != "" }
 	// Attached files support an answer as any document does, but make no retrieval relevant.
 	if r.parts&documentParts != 0 && len(view.Contexts) == 0 || r == faithfulness && slices.ContainsFunc(view.Contexts, hasText) {
@@ -136,9 +148,9 @@ func (r *ragKind) write(criterion evidence.Criterion, view evidence.View) (promp
 	criterion.Question = cmp.Or(criterion.Question, r.question)
 	material := situation(view)
 	if r.parts&evidence.FieldOutput != 0 {
-		material += Fence("output", view.Output)
+		material.conduct = Fence("output", view.Output)
 	}
-	return defaultPrompt(criterion, "", material, view), nil
+	return model.builtInPrompt(criterion, "", material, view), nil
 }
 
 // claimList is a model's reply about faithfulness.

@@ -29,7 +29,11 @@ type statement struct {
 // What it quotes from the judged material is not its own. An error says why the
 // reply cannot be read.
 func readStatement(reply, material string, words []string) (statement, error) {
-	all := statements(reply)
+	return chooseStatement(statements(reply), material, words)
+}
+
+// chooseStatement is [readStatement] for the statements that a reply makes on one question.
+func chooseStatement(all []statement, material string, words []string) (statement, error) {
 	own := all
 	if plain := squashed(material); strings.Contains(plain, "verdict") {
 		own = slices.DeleteFunc(slices.Clone(all), func(s statement) bool { return s.isQuotation(plain) })

@@ -35,7 +35,7 @@ func NewReviewer(m string, needs evidence.Fields, env Env) (*Adapter, error) {
 	}
 	needs.Reads |= reviewerReads
 	a := asker.judge(needs, inquiry{write: writeReview, read: readReview})
-	a.ID = asker.identify("reviewer", nil)
+	asker.identify(a, "reviewer", nil)
 	a.cacheID = a.ID
 	return a, nil
 }
@@ -55,11 +55,11 @@ func ReviewOf(verdict evidence.Verdict) (evidence.ReviewVerdict, error) {
 }
 
 func writeReview(basis evidence.Criterion, view evidence.View) (prompt, error) {
-	material := situation(view) +
+	material := situation(view).String() +
 		optional("expectations", entries(view.Expect, func(_ int, v evidence.Value) string { return "- " + v.String() })) +
 		Fence("steps", Transcript(view.Steps)) +
 		optional("observations", Observations(view.Observations)) + optional("not_captured", strings.Join(view.Gaps, "\n"))
-	return prompt{text: "The basis:\n" + basis.Guidance + "\n\n" + material, material: material, citable: view.Steps}, nil
+	return prompt{beforeFiles: []string{"The basis:\n" + basis.Guidance + "\n\n" + material}, material: material, citable: view.Steps}, nil
 }
 
 type reviewReply struct {

@@ -32,10 +32,11 @@ func (r rubric) build(_ context.Context, b *builder) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	asker, err := b.asker("", model.Request{System: verdictInstructions})
+	asker, err := b.briefedAsker("", model.Request{}, verdictBriefing, "")
 	if err != nil {
 		return nil, err
 	}
+	asker.questionVaries = b.expected != nil || tmpl.Parts(text.needs) != 0
 	model := askingQuestion(asker, nil, "")
 	model.cacheID = model.ID
 	question := func(criterion evidence.Criterion, view evidence.View) (evidence.Criterion, error) {
@@ -46,7 +47,7 @@ func (r rubric) build(_ context.Context, b *builder) (*Adapter, error) {
 		return evidence.Criterion{Name: "rubric", Question: rubricQuestion + requirement.String(), Guidance: criterion.Guidance}, err
 	}
 	a := composite("rubric", rubricQuestion+*r.text, model)
-	a.ownText = evidence.Hash("own rubric", *r.text)
+	a.ownText = asker.authored(evidence.Hash("own rubric", *r.text))
 	a.Name, a.needs = "rubric "+quote(*r.text), a.needs.Union(text.needs)
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
 		criterion, err := question(criterion, view)

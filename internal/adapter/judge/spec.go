@@ -22,7 +22,7 @@ type Spec struct {
 	Inline
 }
 
-// Inline holds the keys of exactly one kind of judge, and optionally Needs.
+// Inline holds the keys of exactly one kind of judge, and optionally PromptKeys and Needs.
 type Inline struct {
 	Equals     evidence.Value `json:"equals,omitzero" jsonschema:"The output is this value, or any one of a list."`
 	IEquals    evidence.Value `json:"iequals,omitzero" jsonschema:"As equals, in any letter case."`
@@ -66,6 +66,7 @@ type Inline struct {
 	Adapter string         `json:"adapter,omitempty" jsonschema:"The name of a judge registered in Go or as a Python entry point."`
 	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
 
+	PromptKeys
 	Needs []string `json:"needs,omitempty" jsonschema:"Evidence without which the verdict is UNKNOWN, such as reference, capture, observed.balance or metadata.topic."`
 }
 
@@ -148,7 +149,7 @@ func (c choice) locate(err error) error {
 
 // IsZero reports whether no judge is given.
 func (s Spec) IsZero() bool {
-	return len(s.chosen()) == 0 && len(s.Needs) == 0 && s.strayKey() == ""
+	return len(s.chosen()) == 0 && len(s.Needs) == 0 && s.PromptKeys == PromptKeys{} && s.strayKey() == ""
 }
 
 // Validate checks all that can be checked without the rest of the project.
@@ -164,7 +165,7 @@ func (s Spec) Validate() error {
 		return yamlfile.At(fmt.Errorf("%s has no meaning beside %s: remove it", key, set[0].key), key)
 	}
 	_, _, err := parseNeeds(s.Needs)
-	return errors.Join(set[0].locate(cmp.Or(set[0].kind.validate(), s.checkCanFail())), yamlfile.At(err, "needs"))
+	return errors.Join(set[0].locate(cmp.Or(set[0].kind.validate(), s.checkCanFail())), s.PromptKeys.validate(), yamlfile.At(err, "needs"))
 }
 
 // strayKey names a setting that belongs to a kind which is not chosen.

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"cmp"
 	"context"
 	"testing"
 
@@ -71,7 +72,13 @@ func TestFaultsInASpecSayWhereAndWhat(t *testing.T) {
 
 // Changing any of these orphans the verdicts and calibrations that users have stored.
 func TestIDsAreStable(t *testing.T) {
-	env := envWith(t, map[string]model.Spec{"m": {Provider: model.ProviderOpenAI, Model: "some-model", BaseURL: "http://localhost:8080/v1"}})
+	defaults := envWith(t, map[string]model.Spec{"m": {Provider: model.ProviderOpenAI, Model: "some-model", BaseURL: "http://localhost:8080/v1"}})
+	env := defaults
+	env.PromptOrder = judge.QuestionFirst
+	materialFirst := map[string]string{
+		"5ec0245cae05": "fa2a5597df7b", "c118069b5a9a": "7f493d09f2dd", "50e8d430138f": "bed375322e83", "d17966ab0bac": "fe9789e6075b",
+		"5c2afc857186": "7371c6c257d3", "a6f9a1552756": "402b461bc379", "6c4a0f7154fc": "1d9d0f0b9138",
+	}
 	for _, c := range []struct{ judge, want string }{
 		{`equals: "{{reference}}"`, "927b8ed4dbc3"},
 		{`icontains: {any: [a, b]}`, "51fa2651f6bb"},
@@ -93,6 +100,10 @@ func TestIDsAreStable(t *testing.T) {
 	} {
 		if got := build(t, c.judge, env).ID.Short(); got != c.want {
 			t.Errorf("%s has the ID %s, want %s", c.judge, got, c.want)
+		}
+		byDefault := build(t, c.judge, defaults)
+		if got, want := byDefault.ID.Short(), cmp.Or(materialFirst[c.want], c.want); got != want || byDefault.QuestionFirstID().Short() != c.want {
+			t.Errorf("by default %s has the ID %s, want %s; with the question first %s, want %s", c.judge, got, want, byDefault.QuestionFirstID().Short(), c.want)
 		}
 		encoded, err := json.Marshal(fromYAML[judge.Spec](t, c.judge))
 		if err != nil {

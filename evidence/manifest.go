@@ -109,6 +109,9 @@ type GradedCriterion struct {
 	// Judge is empty if only labels answer the criterion.
 	Judge   string `json:"judge,omitempty"`
 	JudgeID ID     `json:"judge_id,omitzero"`
+	// QuestionFirstID is the ID that the judge would have if the project's prompts put the
+	// question first. It is zero if that makes no difference.
+	QuestionFirstID ID `json:"question_first_id,omitzero"`
 	// Authored identifies the judge's own text or code, apart from its model. It is
 	// zero for a built-in prompt.
 	Authored ID `json:"authored,omitzero"`

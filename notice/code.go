@@ -41,6 +41,8 @@ const (
 const (
 	// Unversioned means that code declares no version, so a run cannot be shown to be of it.
 	Unversioned Code = "unversioned"
+	// JudgeReordered means that a judge is a new one, because its prompt has another order.
+	JudgeReordered Code = "judge_reordered"
 	// BorrowedCalibration means that a judge is corrected by another run's labels.
 	BorrowedCalibration Code = "borrowed_calibration"
 	// StoreTrouble means that the store could not be reached, read or written.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/notice"
@@ -101,12 +103,25 @@ func (a *App) runnerOptions(ctx context.Context, request EvaluateRequest) (runne
 		Stage: request.Stage, Arms: request.Arms, Evaluations: request.Evaluations,
 		Split: split, Sample: request.Sample, Repeats: request.Repeats, Reference: request.Reference,
 		Resume: request.Resume, Fresh: request.Fresh, RedoFailed: request.RedoFailed, RedoUnknown: request.RedoUnknown,
-		Notify: a.notify,
+		Notify: a.notify, Baselines: a.baselineManifests,
 	}
 	if request.Stage == JudgeOnly {
 		options.Stored, err = a.runsToJudge(ctx, request.Arms)
 	}
 	return options, err
+}
+
+// baselineManifests returns those of the baselines that can be read, oldest first.
+func (a *App) baselineManifests() (manifests []evidence.Manifest) {
+	p, err := a.Project()
+	if err != nil {
+		return nil
+	}
+	baselines, _ := baseline.List(p.Dir) // what reads a damaged one reports it
+	for _, b := range baselines {
+		manifests = append(manifests, b.Manifest)
+	}
+	return manifests
 }
 
 // runsToJudge returns the runs that each name stands for, or with no names those of each

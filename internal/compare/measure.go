@@ -14,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
@@ -167,6 +168,8 @@ func unlike(a, b *results.Table, name, nameA, nameB string) string {
 		return ""
 	case x.Criterion != y.Criterion || x.When != y.When:
 		return fmt.Sprintf("its question, guidance or condition changed between %s and %s", nameA, nameB)
+	case x.ReorderedSince(y.GradedCriterion) || y.ReorderedSince(x.GradedCriterion):
+		return fmt.Sprintf("its judge changed between %s and %s.%s", nameA, nameB, runner.ExplainReordering([]string{name}))
 	case x.JudgeID != y.JudgeID || evidence.DifferingFile(x.Code, y.Code) != "":
 		return fmt.Sprintf("its judge changed between %s and %s", nameA, nameB)
 	}

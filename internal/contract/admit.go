@@ -20,12 +20,14 @@ import (
 // it is now under the contract's policy.
 func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, error) {
 	m := run.Manifest
+	// reordering is set once it is known why the judges are not those of the run.
+	var reordering string
 	refuse := func(format string, args ...any) (*candidate, error) {
 		again := notice.Eval.With(notice.Arm, m.Arm)
 		if len(at.Project.Evaluations) > 1 {
 			again = again.With(notice.Evaluation, cmp.Or(f.Evaluation, m.Evaluation))
 		}
-		return nil, notice.Errorf(notice.OutOfDate, "run %s of %q cannot be gated: %s.", run.Name, m.Arm, fmt.Sprintf(format, args...)).
+		return nil, notice.Errorf(notice.OutOfDate, "run %s of %q cannot be gated: %s.%s", run.Name, m.Arm, fmt.Sprintf(format, args...), reordering).
 			Advise("Evaluate it again with %s", again)
 	}
 	if f.Evaluation != "" && f.Evaluation != m.Evaluation {
@@ -65,6 +67,7 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	case m.Split != policy.Split:
 		return refuse("it covers %s, and the contract is about %s", population(string(m.Split)), population(string(policy.Split)))
 	case changed != "":
+		reordering = runner.ExplainReordering(present.Manifest.ReorderedSince(m))
 		return refuse("it is out of date, as %s has changed", changed)
 	}
 	if outdated := runner.CheckArm(ctx, at.Project, at.Store.Store, run); outdated != nil {

@@ -92,7 +92,7 @@ func (f *File) refuseDrift(ctx context.Context, st *store.Store, lock *Lock, now
 	if err != nil || len(drift.Changes) == 0 {
 		return err
 	}
-	return notice.Errorf(notice.OutOfDate, "contract %s has drifted since it was frozen:%s", f.ID(), listed(drift.Changes)).
+	return notice.Errorf(notice.OutOfDate, "contract %s has drifted since it was frozen:%s%s", f.ID(), listed(drift.Changes), now.explainReordering(&lock.Bound)).
 		Advise("Undo that, or have it reviewed and run %s", notice.ContractFreeze.On(f.Path))
 }
 
@@ -128,7 +128,7 @@ func (f *File) Freeze(ctx context.Context, at Place, reason string) (*Frozen, er
 		return nil, err
 	}
 	if err := baseline.CheckReason(reason); err != nil && frozen.Loosened > 0 {
-		return nil, notice.Errorf(notice.Refused, "this loosens contract %s:%s\nTo go on, %w", f.ID(), listed(frozen.Changes.Loosenings()), err)
+		return nil, notice.Errorf(notice.Refused, "this loosens contract %s:%s%s\nTo go on, %w", f.ID(), listed(frozen.Changes.Loosenings()), now.explainReordering(&lock.Bound), err)
 	}
 	if frozen.Digest, err = now.Contract.Digest(); err != nil {
 		return nil, err

@@ -98,6 +98,8 @@ type Bound struct {
 	// Cases is set only in a lock, and not in those of earlier releases.
 	Cases caseList `json:"cases,omitempty"`
 
+	// measured is the manifest that the policy was taken from.
+	measured evidence.Manifest
 	// withoutExpectations is the policy's instrument, less the items' own expectations.
 	withoutExpectations evidence.ID
 
@@ -148,14 +150,15 @@ func (f *File) bindNow(ctx context.Context, at Place, pinned *Lock) (*Bound, err
 func (f *File) bind(p *project.Project, present runner.Present, prices map[string]string) (*Bound, error) {
 	evaluation, policy := present.Manifest.Evaluation, policyOf(present.Manifest, prices)
 	b := &Bound{
-		Contract: f.contract, Policy: &policy, GraderFiles: present.GraderFiles,
+		Contract: f.contract, Policy: &policy, GraderFiles: present.GraderFiles, measured: present.Manifest,
 		Baselines: map[string]string{}, tables: map[string]*gate.Table{}, sources: map[string]*baseline.Baseline{},
 	}
 	b.describeGraders(present.Manifest)
 	if f.Evaluation != "" {
 		b.Contract.Policy = policy.Digest()
 	} else if b.Contract.Policy != policy.Digest() {
-		return nil, notice.Errorf(notice.Mismatch, "the contract's policy is %s, but evaluation %s has %s: write evaluation: %[2]s in its place", b.Contract.Policy, evaluation, policy.Digest())
+		return nil, notice.Errorf(notice.Mismatch, "the contract's policy is %s, but evaluation %s has %s: write evaluation: %[2]s in its place%[4]s",
+			b.Contract.Policy, evaluation, policy.Digest(), b.explainOtherPolicy())
 	}
 	b.Contract.Requirements = slices.Clone(b.Contract.Requirements)
 	loaded := loadedBaselines{}
@@ -186,12 +189,15 @@ func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate
 	if err != nil {
 		return wanted, err
 	}
+	var reordering string
 	for _, source := range offered {
 		if changed := policyOf(source.Manifest, b.Policy.Prices).differences(*b.Policy); changed != "" {
+			reordering = cmp.Or(runner.ExplainReordering(b.measured.ReorderedSince(source.Manifest)), reordering)
 			if wanted != unbound {
 				continue
 			}
-			return wanted, fmt.Errorf("baseline %s was measured under another policy, as %s has changed: evaluate %s again, and promote that run", source.Name, changed, source.Manifest.Arm)
+			return wanted, fmt.Errorf("baseline %s was measured under another policy, as %s has changed: evaluate %s again, and promote that run%s",
+				source.Name, changed, source.Manifest.Arm, reordering)
 		}
 		table, err := loaded.table(source, r, b.Contract.Policy)
 		if err != nil {
@@ -202,7 +208,7 @@ func (b *Bound) bindBaseline(p *project.Project, evaluation, name string, r gate
 			return table.Digest(), nil
 		}
 	}
-	return wanted, fmt.Errorf("no file in %s has the digest %s: write baseline: baseline for the present one", baseline.Folder, cmp.Or(name, wanted.String()))
+	return wanted, fmt.Errorf("no file in %s has the digest %s: write baseline: baseline for the present one%s", baseline.Folder, cmp.Or(name, wanted.String()), reordering)
 }
 
 // loadedBaselines has the results of the baselines that were read, by name.

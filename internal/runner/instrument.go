@@ -209,6 +209,9 @@ func (j *Job) declare(tx *store.Tx, g grader) (err error) {
 	graded.AsksAbout = g.asksAbout()
 	if g.judge != nil {
 		graded.Judge, graded.JudgeID, graded.Exact = g.judge.Name, g.judge.ID, g.judge.Exact
+		if id := g.judge.QuestionFirstID(); id != g.judge.ID {
+			graded.QuestionFirstID = id
+		}
 		graded.Authored, graded.Opaque = g.judge.Authored(), g.judge.Opaque()
 		graded.Examples, graded.Code, graded.Generation = g.examples, g.judge.Code().Loaded(), g.generation
 	}

@@ -61,8 +61,10 @@ type Options struct {
 	RedoFailed, RedoUnknown bool
 	// Reference names a label set whose answers replace the dataset's references.
 	Reference string
-	// Notify is told of the arms that their rounds leave out. It may be nil.
+	// Notify is told of the arms that their rounds leave out, and of judges that have become new ones. It may be nil.
 	Notify func(notice.Notice)
+	// Baselines returns the manifests of the promoted runs, oldest first. It may be nil.
+	Baselines func() []evidence.Manifest
 
 	team Team
 }

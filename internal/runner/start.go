@@ -93,7 +93,7 @@ func (r *Runner) plan(ctx context.Context, jobs []*Job) error {
 			return err
 		}
 	}
-	return nil
+	return r.notifyReordered(ctx, jobs)
 }
 
 // ready looks for keys and prices only where a call may be needed.

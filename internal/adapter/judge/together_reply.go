@@ -73,6 +73,9 @@ func numberedStatements(reply string, questions int) [][]statement {
 			s.text, _, _ = strings.Cut(reply[start:], "\n")
 			number = firstNumber(numberFirst, s.text)
 		}
+		if number == 0 {
+			return make([][]statement, questions) // counted from 0, every answer may be to the next question
+		}
 		if number >= 1 && number <= questions {
 			found[number-1] = append(found[number-1], s)
 		}
@@ -83,7 +86,9 @@ func numberedStatements(reply string, questions int) [][]statement {
 	return found
 }
 
-// numberOf returns the question that a valid object answers, or 0.
+const noNumber = -1
+
+// numberOf returns the question that a valid object answers, or noNumber.
 func numberOf(object jsontext.Value, before string, questions int) int {
 	var answer struct {
 		Question evidence.Value `json:"question"`
@@ -94,16 +99,16 @@ func numberOf(object jsontext.Value, before string, questions int) int {
 		return number
 	}
 	if questions == 1 {
-		return 0 // it is read as any reply to one question is
+		return noNumber // it is read as any reply to one question is
 	}
 	return firstNumber(numberAsName, before)
 }
 
-// firstNumber returns the digits that a pattern captures, or 0.
+// firstNumber returns the digits that a pattern captures, or noNumber.
 func firstNumber(pattern *regexp.Regexp, text string) int {
 	match := pattern.FindStringSubmatch(text)
 	if match == nil {
-		return 0
+		return noNumber
 	}
 	number, _ := strconv.Atoi(match[1]) // they are at most four
 	return number

@@ -187,3 +187,26 @@ func TestMaterialIsPaidForOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestVerdictsOfTheFirstReleaseAreKeptUnderOneKey(t *testing.T) {
+	t.Parallel()
+	const config = `
+models: {m: {provider: fake, script: [{verdict: PASS}]}}
+datasets: {d: {path: c.jsonl}}
+arms: {a: {recorded: {path: c.jsonl}}}
+criteria: {%s: {question: Is it right?, judge: {model: m}}}
+run: {prompt_order: question_first}
+`
+	w := workbench{t: t, dir: t.TempDir()}
+	w.write("c.jsonl", `{"input": "Hours?", "output": "Nine to five."}`)
+	w.write("assay.yaml", fmt.Sprintf(config, "ok"))
+	w.evaluate(assay.Options{})
+	// That release kept this verdict under this key.
+	w.age(`UPDATE verdicts SET hash = x'ddb57275e4f37300692e5eabf525cb9e0f2ed03432275765f47cc6de44fdb281'`)
+	for _, name := range []string{"ok", "renamed"} {
+		w.write("assay.yaml", fmt.Sprintf(config, name))
+		if run := w.evaluate(assay.Options{}); run.Usage.Calls != 0 || run.Criterion(name).Verdicts.Pass != 1 {
+			t.Errorf("as %s it made %d calls, for %+v", name, run.Usage.Calls, run.Criteria)
+		}
+	}
+}

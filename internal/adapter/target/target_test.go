@@ -230,8 +230,8 @@ func TestBehaviourIDs(t *testing.T) {
 func TestManualExamples(t *testing.T) {
 	testenv.Program(t, "python3")
 	programs := manual.Read(t, "docs/connect.md").Code("python")
-	check(t, mustBuild(t, "python: app.py:answer", programs[0]), "a|b", "retrieval:faq-3 | assistant:Question 1: a | retrieval:faq-3 | assistant:Question 2: b")
-	check(t, mustBuild(t, "command: [python3, app.py]", programs[1]), "a|b", "assistant:A | assistant:B")
+	check(t, mustBuild(t, "python: app.py:answer", programs[1]), "a|b", "retrieval:faq-3 | assistant:Question 1: a | retrieval:faq-3 | assistant:Question 2: b")
+	check(t, mustBuild(t, "command: [python3, app.py]", programs[2]), "a|b", "assistant:A | assistant:B")
 }
 
 func BenchmarkTrivialPython(b *testing.B) {

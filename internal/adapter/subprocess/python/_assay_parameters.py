@@ -66,7 +66,8 @@ def with_options(function: Callable[..., object], options: dict[str, object]) ->
     free = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name not in taken]
     for name in options:
         if name in taken or (name not in free and not takes_any):
-            raise SetupError(f"it takes no option {name}. Its parameters after the first are: {', '.join(free) or 'none'}")
+            listed = ", ".join(free) or "none"
+            raise SetupError(f"it takes no option {name}. Its parameters after the first are: {listed}")
     return functools.partial(function, **options)
 
 
@@ -83,7 +84,7 @@ def check_context(name: str, annotation: object, not_context: str) -> None:
     last_word = re.sub(r".*(_|(?=[A-Z][a-z]))", "", name).lower()
     is_named_otherwise = re.search(not_context, last_word) and not name.startswith("_")
     if excludes_dict(annotation) or (is_named_otherwise and "dict" not in str(annotation).lower()):
-        raise SetupError(f"its second parameter, {name}, would be given the context, which is a dict: {advice_for(name)}")
+        raise SetupError(f"its second parameter, {name}, would be given the context, a dict: {advice_for(name)}")
 
 
 def adapt(function: Callable[..., object], not_context: str) -> Callable[[list[Any]], object]:

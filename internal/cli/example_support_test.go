@@ -1,0 +1,50 @@
+package cli_test
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/internal/dev/testenv"
+)
+
+func TestTheSupportExampleCatchesTheEagerAgent(t *testing.T) {
+	t.Parallel()
+	needPythonModule(t, "agents")
+	dir := t.TempDir()
+	testenv.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), "examples", "support"))))
+	server := exec.Command("python3", filepath.Join(dir, "stand_in.py"), "0")
+	printed := testenv.Must(server.StdoutPipe())
+	testenv.Check(t, server.Start())
+	t.Cleanup(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
+	address := testenv.Must(bufio.NewReader(printed).ReadString('\n'))
+
+	p := &libraryProject{t: t, dir: dir, variables: []string{"OPENAI_BASE_URL=" + strings.TrimSpace(address)}}
+	var report struct {
+		Runs []struct {
+			Arm      string  `json:"arm"`
+			Spent    float64 `json:"spent_usd"`
+			Criteria []struct {
+				Verdicts map[string]int `json:"verdicts"`
+			} `json:"criteria"`
+		} `json:"runs"`
+	}
+	testenv.Check(t, json.Unmarshal(p.run(0, "eval", "--json"), &report))
+	if len(report.Runs) != 2 {
+		t.Fatalf("got %+v", report)
+	}
+	for _, run := range report.Runs {
+		failures := map[string]int{"support-eager": 3}[run.Arm]
+		if verdicts := run.Criteria[0].Verdicts; verdicts["fail"] != failures || verdicts["pass"] != 8-failures || run.Spent == 0 {
+			t.Errorf("got %+v", run)
+		}
+	}
+}

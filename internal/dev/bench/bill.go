@@ -25,10 +25,19 @@ type billedJob struct {
 	most float64
 }
 
+const (
+	questionFirst = "prompt_order: question_first"
+	together      = "together: true"
+)
+
 var billedJobs = []billedJob{
 	{name: "Five criteria, default settings", criteria: 5, most: 0.70},
+	{name: "Five criteria, question first", criteria: 5, judge: questionFirst},
+	{name: "Five criteria, together", criteria: 5, judge: together, most: 0.50},
 	{name: "One criterion, default settings", criteria: 1},
+	{name: "One criterion, question first", criteria: 1, judge: questionFirst},
 	{name: "Five criteria, no passages, default settings", criteria: 5, short: true},
+	{name: "Five criteria, no passages, question first", criteria: 5, short: true, judge: questionFirst},
 }
 
 var cacheRules = []billing.Rule{billing.Prefix, billing.Anthropic, billing.OpenAI}

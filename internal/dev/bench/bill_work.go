@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,8 +48,14 @@ func judgeReply(call billing.Call) string {
 	case "inspect-grader":
 		return billedReason + "\nGRADE: C"
 	}
-	return fmt.Sprintf(`{"reason": %q, "verdict": "PASS"}`, billedReason)
+	var answers []string
+	for _, number := range numberedQuestion.FindAllStringSubmatch(call.Prompt, -1) {
+		answers = append(answers, fmt.Sprintf(`{"question": %s, "reason": %q, "verdict": "PASS"}`, number[1], billedReason))
+	}
+	return cmp.Or(strings.Join(answers, "\n"), fmt.Sprintf(`{"reason": %q, "verdict": "PASS"}`, billedReason))
 }
+
+var numberedQuestion = regexp.MustCompile(`(?m)^Question (\d+): `)
 
 // ragAnswers returns n answers with five passages each: MTRAG's if its file is
 // given, or else generated text with the same mean lengths.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/relay"
-	"github.com/assay-eval/assay/internal/runner/session"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
 )
@@ -59,24 +58,24 @@ func (r recordings) Pass(ctx context.Context, key evidence.ID, usage evidence.Us
 type repeatedCalls struct{ calls, cost atomic.Int64 }
 
 // executeRecorded carries out a case with the recordings of its model calls at hand.
-func (j *Job) executeRecorded(ctx context.Context, c evidence.Case, at store.Place) (session.Result, error) {
+func (j *Job) executeRecorded(ctx context.Context, c evidence.Case, at store.Place) (evidence.Execution, error) {
 	if !j.target.IsFunction() {
-		return j.executor.Execute(ctx, c, int(at.Slot))
+		return j.execute(ctx, c, int(at.Slot))
 	}
 	from, err := j.firstGeneration(ctx, at)
 	if err != nil {
-		return session.Result{}, fatal(err)
+		return evidence.Execution{}, fatal(err)
 	}
 	ctx = relay.WithRecordings(ctx, recordings{j, at, from})
-	result, err := j.executor.Execute(ctx, c, int(at.Slot))
+	result, err := j.execute(ctx, c, int(at.Slot))
 	if !errors.Is(err, relay.ErrStale) {
 		return result, err
 	}
-	j.spendBehind(result.Paid().Plus(result.Participant))
+	j.spendBehind(result.Paid())
 	if err := j.runner.store.Flush(); err != nil {
-		return session.Result{}, fatal(err)
+		return evidence.Execution{}, fatal(err)
 	}
-	return j.executor.Execute(ctx, c, int(at.Slot))
+	return j.execute(ctx, c, int(at.Slot))
 }
 
 // firstGeneration returns the first generation of recordings that an execution may reuse.

@@ -95,10 +95,10 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		return evidence.Execution{}, notice.Errorf(notice.Incomplete, "this case has not been run, and judging calls no application: evaluate the arm")
 	}
 
-	made, failure := j.execute(ctx, items[0].Case, int(unit.Slot))
+	made, failure := j.executeRecorded(ctx, items[0].Case, unit.Place)
 	execution, stands, err := j.standing(ctx, *unit, items, made, failure == nil)
 	if !stands {
-		j.spendBehind(made.Usage)
+		j.spendBehind(made.Paid())
 		return made, cmp.Or(failure, err)
 	}
 	if stopsRun(failure) {
@@ -120,7 +120,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 				return err
 			}
 		}
-		tx.Spend(j.Run.Row, made.Usage)
+		tx.Spend(j.Run.Row, made.Paid())
 		return j.link(tx, *unit)
 	})
 	if err != nil {

@@ -23,7 +23,7 @@ func (a *Adapter) sightOf(criterion evidence.Criterion, view evidence.View) evid
 	if !view.Facts.Has(evidence.FactToolsOffered) || !a.asksModel {
 		return view
 	}
-	return view.ForTools(toolsNamedIn(criterion.Question + "\n" + criterion.Guidance)...)
+	return view.ForTools(toolsNamedIn(criterion.Question + "\n" + criterion.Guidance + "\n" + a.instructions)...)
 }
 
 // toolName matches a word before "tool", one in backquotes, and an identifier of several words.

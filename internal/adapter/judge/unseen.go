@@ -47,7 +47,10 @@ func upTo(view evidence.View, step int) evidence.View {
 			view.Facts = view.Facts.Given(toolCalls)
 		}
 	}
-	view.Facts = view.Facts.Given(evidence.Trace{Steps: view.Steps}.Shows())
+	shown := evidence.Trace{Steps: view.Steps}.Shows()
+	// A call that was relayed does not show that the application reports its others.
+	shown.ToolCalls = shown.ToolCalls && !view.Facts.Has(evidence.FactRelayed)
+	view.Facts = view.Facts.Given(shown)
 	return view
 }
 
@@ -83,7 +86,7 @@ func (a *Adapter) whyNotAsk(criterion evidence.Criterion, view evidence.View) st
 		return "the application failed"
 	}
 	if view.Facts.Unseen().Any() {
-		if why := view.Facts.WhyUnseen(a.mustSee(criterion, view)); why != "" {
+		if why := a.sightOf(criterion, view).Facts.WhyUnseen(a.mustSee(criterion, view)); why != "" {
 			return why
 		}
 	}
@@ -122,6 +125,9 @@ func byWhatWasRead(verdict evidence.Verdict, view evidence.View) evidence.Verdic
 	verdict.Read = evidence.Activity{}
 	if verdict.Outcome == evidence.Fail && verdict.Step > 0 {
 		view = upTo(view, verdict.Step)
+		if cited := view.Steps[verdict.Step-1]; cited.Kind == evidence.StepToolCall {
+			view = view.ForTools(cited.Name)
+		}
 	}
 	if why := view.Facts.WhyUnseen(read); why != "" && verdict.Outcome != evidence.Unknown {
 		return unknown("%s", why)

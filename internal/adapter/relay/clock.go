@@ -23,6 +23,8 @@ type wait struct {
 	from  time.Time
 	// until is zero while the call is waiting.
 	until time.Time
+	// given is how much of it the application has had back.
+	given time.Duration
 }
 
 func (c *clock) begin(call int64) *wait {
@@ -63,6 +65,12 @@ func (w *wait) length() time.Duration {
 	return w.last(time.Now()).Sub(w.from)
 }
 
+func (w *wait) madeUp() time.Duration {
+	w.clock.mu.Lock()
+	defer w.clock.mu.Unlock()
+	return w.given
+}
+
 func (c *clock) waited() (total time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -96,6 +104,9 @@ func (c *clock) makeUp(ctx context.Context, ended <-chan struct{}, call int64) {
 	for began := time.Now(); ; {
 		owed := found.length() - time.Since(began)
 		if owed < shortestNap {
+			c.mu.Lock()
+			found.given = time.Since(began)
+			c.mu.Unlock()
 			return
 		}
 		select {
@@ -136,6 +147,7 @@ func (e *Execution) AfterFunc(limit time.Duration, f func()) (stop func() bool) 
 	defer mu.Unlock()
 	timer = time.AfterFunc(limit, func() {
 		if isDue() {
+			e.timedOut.Store(true)
 			f()
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/assay-eval/assay/internal/model/call"
@@ -30,6 +31,10 @@ type Execution struct {
 	fault error
 	// broken holds the streams that failed midway, and have not been asked for again with success.
 	broken []brokenStream
+	// abandoned is set if the application gave up on a call, and the relay's waits may be why.
+	abandoned error
+	// timedOut is set once the function's own time has run out, which no wait counts towards.
+	timedOut atomic.Bool
 }
 
 type brokenStream struct {
@@ -83,10 +88,15 @@ func (e *Execution) End() error {
 	e.cancel()
 	e.serving.Wait()
 	call.RecordWait(e.ctx, e.clock.waited()+time.Since(began))
-	if e.fault == nil && len(e.broken) > 0 {
+	switch {
+	case e.fault != nil:
+		return e.fault
+	case len(e.broken) > 0:
 		return e.broken[0].err
+	case e.timedOut.Load():
+		return nil
 	}
-	return e.fault
+	return e.abandoned
 }
 
 // admit counts a request as being served, unless the execution is over.

@@ -141,6 +141,9 @@ func (c *relayed) forward(ctx context.Context) {
 		c.handBack(c.last.unfit.Error())
 		return
 	}
+	if ctx.Err() != nil && !c.streaming.Load() {
+		c.noteAbandoned()
+	}
 	if fault := c.faultOf(ctx, response, err); fault != nil {
 		c.execution.fail(fault)
 		refuse(c.caller, fault.Error())
@@ -171,13 +174,23 @@ func (c *relayed) answer() {
 	}
 }
 
+// noteAbandoned takes in a call that the application has left before its reply. A deadline
+// of its own may have run out only because assay made this call wait, or an earlier one.
+func (c *relayed) noteAbandoned() {
+	e := c.execution
+	if c.last.err == nil && e.clock.waited()-c.wait.madeUp() < noticeableWait {
+		return
+	}
+	cause := errors.New("the application gave up on a call after it had been kept waiting, for a limit or for another try")
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.abandoned = call.Failed(c.url.Host, cause, false)
+}
+
 // faultOf returns the error for a call that did not get through, or nil.
 func (c *relayed) faultOf(ctx context.Context, response call.Response, err error) error {
 	if ctx.Err() != nil && !isFatal(err) {
-		if c.streaming.Load() || c.last.err == nil && c.wait.length() < noticeableWait {
-			return nil
-		}
-		return call.Failed(c.url.Host, errors.New("the application gave up on a call that assay had kept waiting, for a rate limit or to try again"), false)
+		return nil
 	}
 	if err != nil || response.Status < http.StatusBadRequest {
 		return err

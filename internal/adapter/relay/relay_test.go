@@ -204,6 +204,50 @@ func TestWhatIsMetered(t *testing.T) {
 	}
 }
 
+// The model has no price, so only the function's report says what a case costs.
+func TestAReportedCostKeepsToTheCap(t *testing.T) {
+	const limit = 5500
+	p := newProvider(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
+		fmt.Fprint(w, strings.Replace(chatReply, `"m"`, `"x"`, 1))
+	})
+	ledger := call.NewLedger(limit)
+	spender := newCalls(call.Options{Ledger: ledger}).Spender("app")
+	input := job{URL: p.URL + chatPath, Body: strings.Replace(chatBody, `"m"`, `"x"`, 1), Times: 2}
+	var all sync.WaitGroup
+	for range 32 {
+		all.Go(func() { relayed(t.Context(), spender, input, call.Reported{CostUSD: new(0.001)}) })
+	}
+	all.Wait()
+	if ledger.Spent() != 5000 || len(p.got()) != 10 {
+		t.Errorf("%d is spent on %d calls", ledger.Spent(), len(p.got()))
+	}
+}
+
+// The first call waits to be tried again, and the application then gives up on its second.
+func TestGivingUpAfterAWaitIsNotScored(t *testing.T) {
+	deadline, expire := context.WithCancel(t.Context())
+	defer expire()
+	p := newProvider(t, func(w http.ResponseWriter, r *http.Request, earlier int) {
+		switch earlier {
+		case 0:
+			w.Header().Set("Retry-After-Ms", "150")
+			w.WriteHeader(http.StatusTooManyRequests)
+		case 1:
+			answerChat(w, r, earlier)
+		default:
+			expire()
+			<-r.Context().Done()
+		}
+	})
+	err := newSpender().Spend(t.Context(), evidence.Usage{}, func(ctx context.Context) error {
+		_, execution := relay.Begin(ctx, "app")
+		post(deadline, execution.Label(), p.chat())
+		post(deadline, execution.Label(), p.chat())
+		return execution.End()
+	})
+	testenv.WantError(t, err, "kept waiting")
+}
+
 func TestExecutionsSideBySideKeepToTheCap(t *testing.T) {
 	const limit = 6100
 	p, ledger := newProvider(t, answerChat), call.NewLedger(limit)

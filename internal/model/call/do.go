@@ -129,7 +129,7 @@ func (c *Client) try(ctx context.Context, request *Request, to *endpoint, turn *
 
 // admit waits until the request fits the cap and its per-minute limits.
 func (c *Client) admit(ctx context.Context, request *Request) (Settle, error) {
-	settle, err := c.options.Ledger.Reserve(ctx, request.Reserve)
+	settle, err := c.reserve(ctx, request)
 	if err != nil {
 		return nil, &evidence.ApparatusError{Err: err, Fatal: errors.Is(err, ErrBudget)}
 	}

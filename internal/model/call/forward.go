@@ -43,7 +43,6 @@ func Forward(ctx context.Context, f Forwarded) (Response, error) {
 			request.Name, request.Limit = name, limit
 		}
 	}
-	releaseTab(ctx)
 	meter := new(Meter)
 	metered := context.WithValue(ctx, meterKey{}, meter)
 	defer func() { ChargeForwarded(ctx, meter.Usage()) }()
@@ -52,8 +51,10 @@ func Forward(ctx context.Context, f Forwarded) (Response, error) {
 	}
 	estimate, priced := c.price(f.Model, Tokens{Input: f.Input + f.Input/2, Output: f.OutputLimit})
 	if !priced {
+		request.unreserved = true // only the code's own report can say what it cost
 		return c.Do(metered, request)
 	}
+	releaseTab(ctx)
 
 	// No output limit may be added, so the dearest call so far stands in for one.
 	calls := c.sharedSpender(request.Name)
@@ -68,6 +69,20 @@ func Forward(ctx context.Context, f Forwarded) (Response, error) {
 
 // Transient reports whether a provider's reply means that the call did not get through, and may yet.
 func Transient(response Response) bool { return transient(Provider, response) }
+
+// reserve sets aside what a try may cost.
+func (c *Client) reserve(ctx context.Context, request *Request) (Settle, error) {
+	if request.unreserved {
+		return c.addToLedger, nil
+	}
+	return c.options.Ledger.Reserve(ctx, request.Reserve)
+}
+
+// addToLedger is the [Settle] of work that holds no reservation.
+func (c *Client) addToLedger(_ context.Context, cost evidence.Microunits) error {
+	c.options.Ledger.Add(cost)
+	return nil
+}
 
 func (f Forwarded) name() string {
 	if f.Model == "" {
@@ -105,7 +120,7 @@ func PriceForwarded(ctx context.Context, tokens Tokens, names ...string) evidenc
 		}
 	}
 	if named != "" {
-		c.Note("The price of the model " + Excerpt(named) + " is unknown, so its calls are unmetered and no cap holds them. " +
+		c.Note("The price of the model " + Excerpt(named) + " is unknown, so its calls are unmetered unless their caller reports a cost. " +
 			"Add a record with that model and its price under models.")
 	}
 	usage.Unmetered = 1
@@ -148,10 +163,7 @@ func releaseTab(ctx context.Context) {
 	t.release.Do(func() {
 		c := t.spender.client
 		c.settle(ctx, t.settle, 0)
-		t.settle = func(_ context.Context, cost evidence.Microunits) error {
-			c.options.Ledger.Add(cost)
-			return nil
-		}
+		t.settle = c.addToLedger
 	})
 }
 

@@ -74,6 +74,8 @@ type Request struct {
 
 	// send, if set, makes each try of a forwarded call.
 	send func(context.Context) Sent
+	// unreserved means that the caller holds a reservation which covers the call.
+	unreserved bool
 }
 
 // Response is a reply, with secrets scrubbed from its body and headers.

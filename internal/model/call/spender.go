@@ -58,6 +58,10 @@ func (s *Spender) Spend(ctx context.Context, silent evidence.Usage, work func(co
 			Record(ctx, usage)
 			update(ctx, func(m *Meter) { m.reused = m.reused.Plus(t.reused) })
 			usage.Cost -= t.reused.Cost
+			if usage.Cost == 0 && t.forwarded.Unmetered > 0 {
+				s.client.settle(ctx, t.settle, s.finish(usage, false))
+				return
+			}
 			s.learn(usage)
 			s.client.settle(ctx, t.settle, usage.Cost-t.forwarded.Cost) // the rest is counted already
 			return

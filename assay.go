@@ -51,6 +51,9 @@ type Options struct {
 	// RedoFailed runs again the executions in which the application failed, and
 	// RedoUnknown asks again for verdicts that could not be read. Reports say so.
 	RedoFailed, RedoUnknown bool
+	// Batch makes model calls through the providers' batch APIs, at half price, and may wait
+	// up to a day for each batch. If ctx ends first, the next Evaluate collects them.
+	Batch bool
 }
 
 // Evaluate runs the arms, judges the traces and reports, as assay eval does.
@@ -61,7 +64,7 @@ type Options struct {
 func (p *Project) Evaluate(ctx context.Context, o Options) (Report, error) {
 	report, err := p.app.Evaluate(ctx, app.EvaluateRequest{
 		Arms: o.Arms, Evaluations: o.Evaluations, Split: string(o.Split), Sample: o.Sample, Repeats: o.Repeats,
-		Resume: o.Resume, Fresh: o.Fresh, RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown,
+		Resume: o.Resume, Fresh: o.Fresh, RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown, Batch: o.Batch,
 		Calls: app.Calls{Concurrency: o.Concurrency, MaxCostUSD: o.MaxCostUSD},
 	})
 	return reportOf(report), explained(err)

@@ -64,3 +64,17 @@ const (
 	// ShownOnce means that a secret which has just been made cannot be shown again.
 	ShownOnce Code = "shown_once"
 )
+
+// The codes of notices about providers' batches.
+const (
+	// BatchSent means that a provider has taken a batch of calls.
+	BatchSent Code = "batch_sent"
+	// BatchWaiting means that the work waits for a provider's batch.
+	BatchWaiting Code = "batch_waiting"
+	// BatchCollected means that a batch has ended, and its replies are stored.
+	BatchCollected Code = "batch_collected"
+	// BatchTrouble means that a batch was held up, given up or not yet deleted.
+	BatchTrouble Code = "batch_trouble"
+	// NotBatched means that an arm or a model is called at once, although batches were asked for.
+	NotBatched Code = "not_batched"
+)

@@ -12,6 +12,7 @@ const (
 	AsJudged     Option = "as_judged"
 	Attach       Option = "attach"
 	Basis        Option = "basis"
+	Batch        Option = "batch"
 	Better       Option = "better"
 	BudgetUSD    Option = "budget_usd"
 	Bundle       Option = "bundle"

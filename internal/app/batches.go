@@ -56,6 +56,9 @@ func (a *App) Enqueue(ctx context.Context, request EnqueueRequest) (Batch, error
 		return Batch{}, notice.Errorf(notice.InvalidRequest, "each worker sets its own concurrency").
 			Advise("give %s to %s", notice.Concurrency, notice.Worker)
 	}
+	if err := a.refuseProviderBatches(ctx, request.EvaluateRequest); err != nil {
+		return Batch{}, err
+	}
 	var batch Batch
 	err := a.withEvaluation(ctx, request.EvaluateRequest, func(r *runner.Runner, _ *results.Store) error {
 		return a.withQueue(ctx, func(q *distributed.Queue) error {

@@ -29,6 +29,9 @@ type Watcher func(ctx context.Context, current func() Progress) (_ context.Conte
 type Progress struct {
 	Total, Done, Errors int64
 	SpentUSD            float64
+	// Batched counts the calls in the providers' batches that are being waited for, and
+	// Answered those of them that are done.
+	Batched, Answered int64
 }
 
 // Stopped is the error of work that ended early. All that was done is stored.
@@ -38,7 +41,7 @@ type Stopped = runner.Stopped
 type Forecast = runner.Forecast
 
 func progressOf(p runner.Progress) Progress {
-	return Progress{Total: p.Total, Done: p.Done, Errors: p.Errors, SpentUSD: p.Spent.USD()}
+	return Progress{Total: p.Total, Done: p.Done, Errors: p.Errors, SpentUSD: p.Spent.USD(), Batched: p.Batched, Answered: p.Answered}
 }
 
 // watch hands the work to the request's watcher, if it has one.

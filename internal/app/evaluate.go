@@ -41,6 +41,8 @@ type EvaluateRequest struct {
 	// RedoFailed runs again the executions in which the application failed, and
 	// RedoUnknown asks again for verdicts that could not be read.
 	RedoFailed, RedoUnknown bool
+	// Batch makes model calls through the providers' batch APIs. Earlier batches are collected without it too.
+	Batch bool
 	Calls
 }
 
@@ -103,7 +105,7 @@ func (a *App) runnerOptions(ctx context.Context, request EvaluateRequest) (runne
 		Stage: request.Stage, Arms: request.Arms, Evaluations: request.Evaluations,
 		Split: split, Sample: request.Sample, Repeats: request.Repeats, Reference: request.Reference,
 		Resume: request.Resume, Fresh: request.Fresh, RedoFailed: request.RedoFailed, RedoUnknown: request.RedoUnknown,
-		Notify: a.notify, Baselines: a.baselineManifests,
+		Batch: request.Batch, Notify: a.notify, Baselines: a.baselineManifests,
 	}
 	if request.Stage == JudgeOnly {
 		options.Stored, err = a.runsToJudge(ctx, request.Arms)

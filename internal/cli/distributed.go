@@ -21,8 +21,9 @@ func addWorkerFlags(cmd *cobra.Command) *workerFlags {
 	flags.BoolVar(&workers.distributed, "distributed", false, "leave the calls to assay worker processes, and follow them")
 	flags.BoolVar(&workers.detach, "detach", false, "with --distributed: return once the work is queued")
 	flags.BoolVar(&workers.attach, "attach", false, "follow the latest distributed work, and report it")
-	flags.BoolVar(&workers.cancel, "cancel", false, "stop the latest distributed work, keeping what is done")
+	flags.BoolVar(&workers.cancel, "cancel", false, "stop the providers' batches, or else the latest distributed work, keeping what is done")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "attach", "cancel")
+	cmd.MarkFlagsMutuallyExclusive("batch", "attach")
 	cmd.MarkFlagsMutuallyExclusive("detach", "attach", "cancel")
 	return workers
 }

@@ -17,6 +17,7 @@ Only what is new is paid for: stored outputs and verdicts are reused, and a run 
 short goes on where it stopped. Failing cases exit 0; a run that could not finish exits 2.`,
 		Example: `  assay eval
   assay eval --arm v2 --sample 50
+  assay eval --batch
   assay eval --dry-run`,
 	})
 }
@@ -54,6 +55,7 @@ func (a *program) stageCommand(stage app.Stage, cmd *cobra.Command) *cobra.Comma
 		flags.StringVar(&request.Reference, "reference", "", "score against this label set, beside the usual runs")
 	}
 	flags.BoolVar(&request.Resume, "resume", false, "continue unversioned work that was cut short")
+	flags.BoolVar(&request.Batch, "batch", false, "call models through the providers' batch APIs: half price, and up to a day's wait")
 	addDryRunFlag(cmd, &dryRun)
 	a.addCalls(cmd, &request.Calls)
 	workers := addWorkerFlags(cmd)
@@ -69,6 +71,8 @@ func (a *program) stageCommand(stage app.Stage, cmd *cobra.Command) *cobra.Comma
 				return err
 			}
 			return a.printDryRun(forecast)
+		case workers.cancel && !workers.distributed:
+			return a.cancelWork(cmd, request, workers, form)
 		case workers.given():
 			return a.distribute(cmd, request, workers, form)
 		default:

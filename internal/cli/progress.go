@@ -21,7 +21,7 @@ func isTerminal(w io.Writer) bool {
 
 // drawProgress draws a bar on a terminal. In a log it writes a line now and then.
 func (a *program) drawProgress(current func() app.Progress) (stop func()) {
-	draw, erase, interval := a.progressLine, func() {}, 15*time.Second
+	draw, erase, interval := a.progressLines(), func() {}, 15*time.Second
 	if isTerminal(a.stderr) {
 		draw, erase = a.progressBar()
 		interval = 150 * time.Millisecond
@@ -47,9 +47,14 @@ func (a *program) drawProgress(current func() app.Progress) (stop func()) {
 	}
 }
 
-func (a *program) progressLine(p app.Progress) {
-	if p.Total > 0 {
-		fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
+// progressLines repeats no line while a batch is awaited, since that may take a day.
+func (a *program) progressLines() (draw func(app.Progress)) {
+	var last app.Progress
+	return func(p app.Progress) {
+		if p.Total > 0 && (p.Batched == 0 || p != last) {
+			fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
+		}
+		last = p
 	}
 }
 
@@ -77,6 +82,9 @@ func (a *program) progressBar() (draw func(app.Progress), erase func()) {
 
 func tally(p app.Progress) string {
 	text := view.Money(p.SpentUSD) + " spent"
+	if p.Batched > 0 {
+		text += fmt.Sprintf(", batches: %d of %d calls answered", p.Answered, p.Batched)
+	}
 	if p.Errors > 0 {
 		text += fmt.Sprintf(", errors: %d", p.Errors)
 	}

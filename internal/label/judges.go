@@ -219,7 +219,7 @@ func reliabilityOf(t *results.Table, c *results.CriterionColumn, rows []int32, o
 }
 
 func effortOf(opinions []runner.Opinion) (costUSD, latencyMS *stats.Estimate) {
-	mean := func(value func(runner.Opinion) float64) *stats.Estimate {
+	mean := func(opinions []runner.Opinion, value func(runner.Opinion) float64) *stats.Estimate {
 		values := make([]float64, len(opinions))
 		for i, opinion := range opinions {
 			values[i] = value(opinion)
@@ -229,6 +229,8 @@ func effortOf(opinions []runner.Opinion) (costUSD, latencyMS *stats.Estimate) {
 		}
 		return new(estimate.Mean(stats.Singles(values)).Clip(0, math.Inf(1)))
 	}
-	return mean(func(o runner.Opinion) float64 { return o.Cost.USD() }),
-		mean(func(o runner.Opinion) float64 { return float64(o.Latency) / float64(time.Millisecond) })
+	// A verdict that was paid for and has no latency came from a batch.
+	timed := slices.DeleteFunc(slices.Clone(opinions), func(o runner.Opinion) bool { return o.Latency == 0 && o.Cost > 0 })
+	return mean(opinions, func(o runner.Opinion) float64 { return o.Cost.USD() }),
+		mean(timed, func(o runner.Opinion) float64 { return float64(o.Latency) / float64(time.Millisecond) })
 }

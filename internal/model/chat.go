@@ -40,13 +40,19 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	if err := cmp.Or(m.Ready(), m.checkPriced(request.Params)); err != nil {
 		return Reply{}, err
 	}
-	request, err := m.prepare(ctx, m.settleCaching(request))
+	batch, err := m.batchingFor(ctx, request)
 	if err != nil {
 		return Reply{}, err
 	}
+	if batch.applies() {
+		request.CachePoints = nil // a batch's calls run in any order, so a write may never be read
+	}
+	if request, err = m.prepare(ctx, m.settleCaching(request)); err != nil {
+		return Reply{}, err
+	}
 	known := *m.dialect.Load()
-	for d, limit := known, m.addedLimit(request.Params); ; {
-		reply, rejected, err := m.exchange(ctx, request, d, limit)
+	for d, limit := batch.terms(known, m.addedLimit(request.Params)); ; {
+		reply, rejected, err := m.exchange(ctx, request, d, limit, batch)
 		if modest, lowered := limit.modest(); lowered && errors.Is(err, call.ErrBudget) {
 			limit = modest
 			continue
@@ -85,7 +91,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 }
 
 // exchange sends the request in one dialect.
-func (m *Model) exchange(ctx context.Context, request Request, d dialect, added addedLimit) (Reply, *rejection, error) {
+func (m *Model) exchange(ctx context.Context, request Request, d dialect, added addedLimit, batch *batching) (Reply, *rejection, error) {
 	conn, _ := m.connection() // Ready has reported its error
 	settings := m.Settings(request.Params)
 	limitName := m.limitName(request.Params)
@@ -110,10 +116,14 @@ func (m *Model) exchange(ctx context.Context, request Request, d dialect, added 
 	service := m.requestedService(request.Params)
 	outbound.URL, outbound.Tokens = address, input+cmp.Or(paced, typicalOutput)
 	outbound.Reserve = price.mostOn(service, input+m.uncounted.Load(), limit)
-	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
+	batched := batch.applies()
+	rejected, err := m.post(ctx, m.senderFor(batch, d, added), outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
 		reply, counts, err = format.decode(data)
 		counts.service = price.billedService(counts.service, service)
+		if batched {
+			counts.service = serviceBatch
+		}
 		reply.Usage = price.usage(counts)
 		m.noteService(price, counts.service)
 		return reply.Usage, err
@@ -147,7 +157,7 @@ func (m *Model) limitName(params map[string]evidence.Value) string {
 }
 
 // post sends a body as JSON, and hands each 2xx reply to decode.
-func (m *Model) post(ctx context.Context, outbound call.Request, body any, decode func([]byte) (evidence.Usage, error)) (rejected *rejection, err error) {
+func (m *Model) post(ctx context.Context, send sender, outbound call.Request, body any, decode func([]byte) (evidence.Usage, error)) (rejected *rejection, err error) {
 	if outbound.Body, err = json.Marshal(body, lenient, json.Deterministic(true)); err != nil {
 		return nil, call.Failed(m.label, err, false)
 	}
@@ -164,7 +174,7 @@ func (m *Model) post(ctx context.Context, outbound call.Request, body any, decod
 		}
 		return unreadable(response, fault)
 	}
-	response, err := m.calls.Do(ctx, outbound)
+	response, err := send(ctx, outbound)
 	if err == nil && (!response.OK() || fault != nil) {
 		rejected = readRejection(response)
 	}

@@ -69,7 +69,7 @@ func (m *Model) embed(ctx context.Context, texts []string) (vectors [][]float32,
 	outbound.Tokens = estimateTexts(texts)
 	outbound.Reserve = m.tariff().most(outbound.Tokens, 0)
 	body := embedRequest{conn.model, texts, m.spec.Params["dimensions"]}
-	rejected, err := m.post(ctx, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
+	rejected, err := m.post(ctx, m.calls.Do, outbound, body, func(data []byte) (_ evidence.Usage, err error) {
 		var counts tokenCounts
 		vectors, counts, err = decodeEmbeddings(data, len(texts))
 		return m.tariff().usage(counts), err

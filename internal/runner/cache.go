@@ -169,6 +169,8 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 	if err != nil {
 		return store.StoredVerdict{}, err
 	}
+	ctx, batched := c.job.batchJudgment(ctx, c.of)
+	defer batched.Close()
 	ctx, meter := call.WithMeter(ctx)
 	began := time.Now()
 	verdicts, err := ask(ctx)
@@ -178,7 +180,11 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 		return store.StoredVerdict{}, err
 	}
 	latency := max(time.Since(began)-meter.Waited(), 0)
-	stored, unshared := make([]store.StoredVerdict, len(open)), usage.Cost
+	if batched.Replied() {
+		latency = 0 // which stands for none
+	}
+	// A judge does not look cheaper for having been asked in a batch.
+	stored, unshared := make([]store.StoredVerdict, len(open)), usage.Cost+usage.Saved.Batch
 	for i, v := range open {
 		share := unshared / evidence.Microunits(len(open)-i)
 		unshared -= share
@@ -199,7 +205,7 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 				return err
 			}
 		}
-		return nil
+		return batched.Consume(tx)
 	})
 	if err != nil {
 		return store.StoredVerdict{}, fatal(err)

@@ -49,6 +49,7 @@ type Job struct {
 	// onceSlow lists the executions that an earlier timeout had set aside, and that may now come back.
 	onceSlow  []store.PlacedExecution
 	rejudging rejudging
+	rounds    *rounds
 	repeated  repeatedCalls
 	// apart is set if the job may not use the executions of its behaviour, since another
 	// job makes those under a longer timeout.

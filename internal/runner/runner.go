@@ -23,6 +23,7 @@ import (
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/runner/batch"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
@@ -59,6 +60,8 @@ type Options struct {
 	// RedoFailed runs again the executions in which the application failed, and
 	// RedoUnknown asks again for verdicts that could not be read. Runs say so.
 	RedoFailed, RedoUnknown bool
+	// Batch makes the model calls of [Runner.Run] through the providers' batch APIs.
+	Batch bool
 	// Reference names a label set whose answers replace the dataset's references.
 	Reference string
 	// Notify is told of the arms that their rounds leave out, and of judges that have become new ones. It may be nil.
@@ -82,6 +85,8 @@ type Runner struct {
 	calls   *call.Client
 	models  *model.Models
 	judging singleflight.Group
+	// batches is nil unless the work has to do with providers' batches.
+	batches atomic.Pointer[batch.Batches]
 	// wasted holds a *waste for each arm and each judge.
 	wasted sync.Map
 	// instruments are shared by the arms of an evaluation.
@@ -156,18 +161,25 @@ func (r *Runner) Run(ctx context.Context) ([]store.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Finish(ctx, jobs, r.work(ctx, jobs))
+	return r.Finish(ctx, jobs, r.workInRounds(ctx, jobs))
 }
 
 // Progress is how far the work has come, in rows of the runs.
 type Progress struct {
 	Total, Done, Errors int64
 	Spent               evidence.Microunits
+	// Batched counts the calls in the providers' batches that are awaited, and Answered those that are done.
+	Batched, Answered int64
 }
 
 // Progress may be called from any goroutine.
 func (r *Runner) Progress() Progress {
-	return Progress{r.total.Load(), r.done.Load(), r.failed.Load(), r.ledger.Spent()}
+	p := Progress{Total: r.total.Load(), Done: r.done.Load(), Errors: r.failed.Load(), Spent: r.ledger.Spent()}
+	if batches := r.batches.Load(); batches != nil {
+		awaited := batches.Progress()
+		p.Batched, p.Answered, p.Spent = awaited.Calls, awaited.Answered, max(p.Spent-awaited.Held, 0)
+	}
+	return p
 }
 
 // Stopped says why work ended before every unit was tried. All that was done

@@ -21,10 +21,10 @@ import (
 //
 // Once ctx is cancelled no further step begins, but the one under way finishes.
 func (j *Job) Do(ctx context.Context, unit Unit) error {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || !j.rounds.isDue(unit) {
 		return nil
 	}
-	defer j.runner.done.Add(int64(len(unit.items)))
+	defer j.countDone(unit)
 	calling := call.WithOverhead(context.WithoutCancel(ctx), j.spendBehind)
 	items, err := unit.decode()
 	if err != nil {
@@ -41,7 +41,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		view := j.view(item, execution)
 		judging := j.withSiblings(calling, unit.items[i].graded, view, execution.Trace.Execution)
 		for g, graded := range unit.items[i].graded {
-			if graded || ctx.Err() != nil {
+			if graded || ctx.Err() != nil || j.rounds.hasFailed(unit, j.graders[g].name) {
 				continue
 			}
 			at := place{Cell: store.Cell{Execution: unit.execution, Item: unit.items[i].row}, grading: j.gradings[g], of: unit.Case}
@@ -95,7 +95,9 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		return evidence.Execution{}, notice.Errorf(notice.Incomplete, "this case has not been run, and judging calls no application: evaluate the arm")
 	}
 
-	made, failure := j.executeRecorded(ctx, items[0].Case, unit.Place)
+	calling, batched := j.batchExecution(ctx, *unit, items[0].Case)
+	defer batched.Close()
+	made, failure := j.executeRecorded(calling, items[0].Case, unit.Place)
 	execution, stands, err := j.standing(ctx, *unit, items, made, failure == nil)
 	if !stands {
 		j.spendBehind(made.Paid())
@@ -109,6 +111,9 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		j.runner.calls.Note(interruptedNote)
 	}
 	j.breakdown.observe(execution.Trace)
+	if batched.Replied() {
+		execution = asDirect(execution)
+	}
 	encoded := store.EncodeExecution(execution)
 	var added bool
 	err = s.Write(func(tx *store.Tx) (err error) {
@@ -121,7 +126,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 			}
 		}
 		tx.Spend(j.Run.Row, made.Paid())
-		return j.link(tx, *unit)
+		return cmp.Or(batched.Consume(tx), j.link(tx, *unit))
 	})
 	if err != nil {
 		return execution, fatal(err)
@@ -180,7 +185,7 @@ func fatal(err error) error { return &evidence.ApparatusError{Err: err, Fatal: t
 // record stores why a stage of a unit is unfinished, and returns the failure if
 // it should stop the run.
 func (j *Job) record(unit Unit, stage string, failure error) error {
-	if errors.Is(failure, call.ErrDraining) {
+	if j.rounds.putsOff(unit, stage, failure) || errors.Is(failure, call.ErrDraining) {
 		return nil
 	}
 	j.runner.failed.Add(1)

@@ -28,8 +28,8 @@ type ProviderBatch struct {
 	Service    evidence.ID
 	Model, Arm string
 	Requests   int64
-	// Reserve is the most that the calls can cost.
-	Reserve evidence.Microunits
+	// Cost is the most that the calls can cost until they are collected, and then what they did.
+	Cost evidence.Microunits
 	// SentMS is the time of sending by the provider's clock, in Unix milliseconds.
 	SentMS              int64
 	State               BatchState
@@ -63,9 +63,9 @@ type BatchedCall struct {
 func (tx *Tx) PutProviderBatch(b *ProviderBatch, calls []BatchedCall) (err error) {
 	tx = tx.NoEvidence()
 	b.Row, err = tx.insert(`
-		INSERT INTO provider_batches (token, service, model, arm, requests, reserve, sent_ms, state, input_file, remote_id, cancelled)
+		INSERT INTO provider_batches (token, service, model, arm, requests, cost, sent_ms, state, input_file, remote_id, cancelled)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', '', 0) RETURNING id`,
-		b.Token, b.Service[:], b.Model, b.Arm, b.Requests, int64(b.Reserve), b.SentMS, string(b.State))
+		b.Token, b.Service[:], b.Model, b.Arm, b.Requests, int64(b.Cost), b.SentMS, string(b.State))
 	if err != nil {
 		return err
 	}
@@ -87,15 +87,15 @@ func (tx *Tx) UpdateProviderBatch(b ProviderBatch) error {
 	if b.Cancelled {
 		cancelled = 1
 	}
-	return tx.NoEvidence().Exec(`UPDATE provider_batches SET sent_ms = $2, state = $3, input_file = $4, remote_id = $5, cancelled = $6 WHERE id = $1`,
-		b.Row, b.SentMS, string(b.State), b.InputFile, b.RemoteID, cancelled)
+	return tx.NoEvidence().Exec(`UPDATE provider_batches SET sent_ms = $2, state = $3, input_file = $4, remote_id = $5, cancelled = $6, cost = $7 WHERE id = $1`,
+		b.Row, b.SentMS, string(b.State), b.InputFile, b.RemoteID, cancelled, int64(b.Cost))
 }
 
 const selectProviderBatches = `
-	SELECT id, token, service, model, arm, requests, reserve, sent_ms, state, input_file, remote_id, cancelled FROM provider_batches `
+	SELECT id, token, service, model, arm, requests, cost, sent_ms, state, input_file, remote_id, cancelled FROM provider_batches `
 
 func providerBatchColumns(b *ProviderBatch) []any {
-	return []any{&b.Row, &b.Token, ScanID(&b.Service), &b.Model, &b.Arm, &b.Requests, &b.Reserve, &b.SentMS, &b.State, &b.InputFile, &b.RemoteID, &b.Cancelled}
+	return []any{&b.Row, &b.Token, ScanID(&b.Service), &b.Model, &b.Arm, &b.Requests, &b.Cost, &b.SentMS, &b.State, &b.InputFile, &b.RemoteID, &b.Cancelled}
 }
 
 // ProviderBatch returns one batch.
@@ -150,4 +150,9 @@ func (tx *Tx) ReleaseBatchedCalls(batch Row) error {
 // DeleteBatchedCall deletes a call, unless it has since been put in another batch.
 func (tx *Tx) DeleteBatchedCall(key evidence.ID, batch Row) error {
 	return tx.NoEvidence().Exec(`DELETE FROM batched_calls WHERE hash = $1 AND batch = $2`, key[:], batch)
+}
+
+// DeleteRefusedCalls deletes every call whose reply has a failing status.
+func (tx *Tx) DeleteRefusedCalls() error {
+	return tx.NoEvidence().Exec(`DELETE FROM batched_calls WHERE status >= 300`)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/model/call"
 )
 
 const pairwiseQuestion = "Is answer b better than answer a?"
@@ -53,11 +54,14 @@ func bothOrders(aFirst, bFirst *Adapter) *Adapter {
 	a := composite("pairwise", nil, aFirst, bFirst)
 	a.Name, a.orders = "pairwise", [2]*Adapter{aFirst, bFirst}
 	a.decide = func(ctx context.Context, criterion evidence.Criterion, view evidence.View) (evidence.Verdict, error) {
-		one, err := aFirst.Judge(ctx, criterion, view)
-		if err != nil {
-			return one, err
+		one, firstErr := aFirst.Judge(ctx, criterion, view)
+		if firstErr != nil && !errors.Is(firstErr, call.ErrDeferred) { // both orders go in one batch
+			return one, firstErr
 		}
 		other, err := bFirst.Judge(ctx, criterion, view)
+		if err == nil {
+			err = firstErr
+		}
 		switch {
 		case err != nil || !other.Outcome.Decided():
 			return other, err

@@ -7,7 +7,7 @@ CREATE TABLE provider_batches (
     model      TEXT NOT NULL,
     arm        TEXT NOT NULL,
     requests   BIGINT NOT NULL,
-    reserve    BIGINT NOT NULL,
+    cost       BIGINT NOT NULL,
     sent_ms    BIGINT NOT NULL,
     state      TEXT NOT NULL,
     input_file TEXT NOT NULL,

@@ -26,8 +26,7 @@ func reordering(criteria []string) string {
 }
 
 // notifyReordered tells of the judges that are new only by the order of their prompts,
-// before any of them is paid for. It goes by the latest judged run of each evaluation,
-// or in a store that has none by the latest baseline.
+// before any of them is paid for.
 func (r *Runner) notifyReordered(ctx context.Context, jobs []*Job) error {
 	mayBeNew := func(j *Job) bool {
 		return j.pending > 0 && slices.ContainsFunc(j.Run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return !c.QuestionFirstID.IsZero() })
@@ -41,9 +40,14 @@ func (r *Runner) notifyReordered(ctx context.Context, jobs []*Job) error {
 	}
 	var criteria []string
 	for _, job := range jobs {
-		if now := job.Run.Manifest; mayBeNew(job) {
-			criteria = append(criteria, now.ReorderedSince(r.lastJudged(runs, now.Evaluation))...)
+		if !mayBeNew(job) {
+			continue
 		}
+		reordered, err := r.reorderedCriteria(ctx, job.Run.Manifest, runs)
+		if err != nil {
+			return err
+		}
+		criteria = append(criteria, reordered...)
 	}
 	if criteria = slices.Compact(slices.Sorted(slices.Values(criteria))); len(criteria) > 0 {
 		r.options.Notify(notice.New(notice.JudgeReordered, notice.List(criteria), "%s", reordering(criteria)))
@@ -51,19 +55,37 @@ func (r *Runner) notifyReordered(ctx context.Context, jobs []*Job) error {
 	return nil
 }
 
-// lastJudged takes runs that are newest first. It returns the zero manifest if there is none.
-func (r *Runner) lastJudged(runs []store.Run, evaluation string) evidence.Manifest {
+// reorderedCriteria goes by the evaluation's latest judged run, among runs that are newest
+// first. A fresh checkout has none, and goes by its latest baseline or its saved calibrations.
+func (r *Runner) reorderedCriteria(ctx context.Context, now evidence.Manifest, runs []store.Run) (criteria []string, _ error) {
 	for _, run := range runs {
-		if run.Manifest.Evaluation == evaluation && len(run.Manifest.Criteria) > 0 {
-			return run.Manifest
+		if run.Manifest.Evaluation == now.Evaluation && len(run.Manifest.Criteria) > 0 {
+			return now.ReorderedSince(run.Manifest), nil
 		}
 	}
 	if r.options.Baselines != nil {
 		for _, promoted := range slices.Backward(r.options.Baselines()) {
-			if promoted.Evaluation == evaluation {
-				return promoted
+			if promoted.Evaluation == now.Evaluation {
+				return now.ReorderedSince(promoted), nil
 			}
 		}
 	}
-	return evidence.Manifest{}
+	for _, c := range now.Criteria {
+		saved, err := store.CalibrationsOf[calibratedJudge](ctx, r.store, c.Criterion.ID())
+		if err != nil {
+			return nil, err
+		}
+		has := func(judge evidence.ID) bool {
+			return slices.ContainsFunc(saved, func(s *calibratedJudge) bool { return s.Judge == judge })
+		}
+		if !c.QuestionFirstID.IsZero() && has(c.QuestionFirstID) && !has(c.JudgeID) {
+			criteria = append(criteria, c.Criterion.Name)
+		}
+	}
+	return criteria, nil
+}
+
+// calibratedJudge is the part of a saved calibration that says whose it is.
+type calibratedJudge struct {
+	Judge evidence.ID `json:"judge"`
 }

@@ -132,6 +132,9 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	case r.LabellersDiffer && r.Basis == estimate.AsJudged:
 		say(Caution, "The arms had different labellers, so a difference in their labels could be one between the labellers. "+
 			"This is as judged, with an interval that also holds the labels' difference. %s", sameLabellers)
+	case r.Contradicted && r.ErrsUnalike:
+		say(Caution, "Do not rely on this: a run's own labels contradict the judge, and show that it errs differently on the two arms. "+
+			"The interval holds both readings. Label pairs to settle it.")
 	case r.Contradicted:
 		say(Caution, "A run's own labels contradict the other evidence. The difference goes by them, with an interval that holds both. Have people label pairs to settle it.")
 	case r.CorrectedA != nil && r.LabelledPairs >= stats.MinLabels:

@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -150,6 +151,25 @@ func TestTheIDCoversTheOtherQuestionsAndNotTheirNames(t *testing.T) {
 	} {
 		if got := idAmong(c.peers) == id; got != c.same {
 			t.Errorf("%s: the ID is the same: %v", name, got)
+		}
+	}
+}
+
+func TestEachAnswerHasItsOwnProbability(t *testing.T) {
+	pieces := []string{`{"question": 2, "verdict": "`, "PASS", "\"}\n" + `{"question": 1, "verdict": "`, "FAIL", `"}`}
+	var tokens []string
+	for i, p := range []float64{1, 0.9, 1, 0.7, 1} {
+		tokens = append(tokens, fmt.Sprintf(`{"token": %q, "logprob": %v}`, pieces[i], math.Log(p)))
+	}
+	env, _ := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"choices": [{"message": {"content": %q}, "finish_reason": "stop", "logprobs": {"content": [%s]}}]}`,
+			strings.Join(pieces, ""), strings.Join(tokens, ","))
+	}))
+	env.Peers = peers(t, `{model: m, together: true, logprobs: true}`, "A?", "B?")
+	verdicts := judgePeers(t, env, evidence.View{})
+	for i, want := range []float64{0.3, 0.9} {
+		if p := verdicts[i].Probability; p == nil || math.Abs(*p-want) > 1e-9 {
+			t.Errorf("question %d got %+v, want a probability of %v", i+1, verdicts[i], want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package distributed_test
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -57,5 +58,24 @@ criteria: {ok: {question: Is it right?, judge: {model: m}}}
 		if models.Calls("m") != step.calls || strings.Contains(out, "--redo failed") != step.said || strings.Contains(out, "--redo unknown") != step.said {
 			t.Fatalf("with %q, after %d calls of the judge:\n%s", step.flags, models.Calls("m"), out)
 		}
+	}
+}
+
+func TestWorkersAskTogetherOnce(t *testing.T) {
+	t.Parallel()
+	models := testenv.NewModelServer(t, func(testenv.ModelCall) (int, string) {
+		return http.StatusOK, `{"question": 1, "verdict": "FAIL"} {"question": 2, "verdict": "PASS"}`
+	})
+	c := newCheckout(t, `
+models: {echo: {provider: fake}, m: {provider: openai, model: m, base_url: "`+models.URL+`"}}
+arms: {v1: {model: echo, prompt: "{{input}}"}}
+judges: {joint: {model: m, together: true}}
+criteria: {right: {question: Is it right?, judge: joint}, kind: {question: Is it kind?, judge: joint}}
+`, 8)
+	c.worker()
+	c.worker()
+	out := c.run(0, "eval", "--distributed", "--repeats", "3").stdout.String()
+	if models.Calls("m") != 8 || !regexp.MustCompile(`right +100% .*\n +kind +0.0% `).MatchString(out) {
+		t.Errorf("after %d calls of the judge:\n%s", models.Calls("m"), out)
 	}
 }

@@ -37,7 +37,7 @@ func Forecast(p *Page, f app.Forecast) {
 		p.Note(Caution, "The cost leaves out %s with no known price.", Plural(f.UnmeteredCalls, "call"))
 	}
 	if f.CapUSD > 0 && f.UnmeteredCalls > 0 {
-		p.Note(Caution, "The cap of %s covers a function or a service only if it reports its usage: cost_usd, or a model and tokens.", Money(f.CapUSD))
+		p.Note(Caution, "The cap of %s covers the model calls of a function. It covers other costs only if they are reported as usage: cost_usd, or a model and tokens.", Money(f.CapUSD))
 	}
 	if f.CapUSD > 0 && f.CostUSD > f.CapUSD {
 		p.Note(Caution, "The cap of %s would stop it early. Raise max_cost_usd, or use --sample.", Money(f.CapUSD))

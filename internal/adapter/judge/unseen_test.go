@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -139,6 +140,24 @@ func (h happening) view(seed int, lose func() bool) evidence.View {
 	return evidence.NewView(item, e)
 }
 
+// relayed returns the evidence about a happening if only its model calls were seen,
+// and the model was offered one of its tools. The application called the other itself.
+func (h happening) relayed(seed int, offered string) evidence.View {
+	own := happening{balances: h.balances}
+	for _, turn := range h.turns {
+		own.turns = append(own.turns, slices.DeleteFunc(slices.Clone(turn), func(step evidence.Step) bool {
+			return step.Kind == evidence.StepToolCall && step.Name != offered
+		}))
+	}
+	view := own.view(seed, func() bool { return false })
+	view.Facts, view.Offered = evidence.FactToolsUnseen|evidence.FactRelayed|evidence.FactToolsOffered, []string{offered}
+	return view
+}
+
+// countsAnyTool matches a source about tools that it does not name. Where only model calls
+// were seen, such a one is about the model's tools, as docs/relay.md says.
+var countsAnyTool = regexp.MustCompile(`max_repeats|"called": \{"max"|"never": \{"where"|tool_call`)
+
 // readsEveryStep reports whether a source is about steps of any kind. Such a one
 // is not held back by retrieval that went unreported, as docs/agents.md says.
 func readsEveryStep(source string) bool {
@@ -190,6 +209,11 @@ func TestTakingEvidenceAwayNeverMakesAPass(t *testing.T) {
 			less := h.view(seed, func() bool { return r.IntN(4) == 0 })
 			if got := rule(less, evidence.Completed); got.Outcome != whole.Outcome && (got.Outcome != evidence.Unknown || got.Reason == "") {
 				t.Fatalf("%s when %q: %s became %s\nin full: %v\nseen: %+v", source, condition, written(whole), written(got), h, less)
+			}
+			if offered := []string{"refund", "verify"}[r.IntN(2)]; !readsEveryStep(source+condition) && !countsAnyTool.MatchString(source+condition) {
+				if got := rule(h.relayed(seed, offered), evidence.Completed); got.Outcome != whole.Outcome && got.Outcome != evidence.Unknown {
+					t.Fatalf("%s when %q: %s became %s with only %s offered\nin full: %v", source, condition, written(whole), written(got), offered, h)
+				}
 			}
 			// A crash takes away the rest of the execution.
 			cut := happening{h.turns[:1], h.balances[:1]}.view(seed, func() bool { return false })

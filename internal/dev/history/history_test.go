@@ -52,6 +52,7 @@ func play(t *testing.T, seed uint64, onWorkers bool) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	p := newProject(random, armsOf(seed))
 	p.slowService = seed%10 == 6 // few, as they wait
+	p.reusesCalls = seed%20 == 5
 	p.interpreters = findInterpreters(t, p.arms)
 	warm := newCheckout(t, &p, onWorkers)
 	for range 3 + random.IntN(5) {

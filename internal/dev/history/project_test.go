@@ -42,6 +42,9 @@ type project struct {
 	// slowService has the HTTP service take longer than a lowered timeout allows.
 	slowService, loweredTimeout bool
 
+	// reusesCalls has the JavaScript function's model calls answered from the store.
+	reusesCalls bool
+
 	// tightTimeout and brokenDataset are set for one eval, and then taken back.
 	tightTimeout, brokenDataset bool
 }
@@ -133,7 +136,7 @@ func (p *project) config() string {
 		httpArm: fmt.Sprintf(`{version: v%d, http: {url: "%s/service", body: {text: "http service%[1]d {{input}}"}, answer_path: $.answer, timeout: %[3]s}}`,
 			p.service, p.provider, timeout),
 		pythonArm:     fmt.Sprintf(`{python: "app.py:answer", sources: [app.py], interpreter: %q}`, p.interpreters[pythonArm]),
-		javascriptArm: `{javascript: "app.mjs:answer", sources: [app.mjs]}`,
+		javascriptArm: fmt.Sprintf(`{javascript: "app.mjs:answer", sources: [app.mjs], reuse_calls: %t}`, p.reusesCalls),
 	}
 	var config strings.Builder
 	if p.database != "" {

@@ -89,6 +89,7 @@ func TestUnchangedAgentsAreSeenPricedCappedAndPaidForOnce(t *testing.T) {
 			if capped.Complete || capped.Failures > 0 || made == 0 || made*lib.cost > limit {
 				t.Errorf("under a cap of %d it made %d calls at %d each: %+v", limit, made, lib.cost, capped)
 			}
+			p.checkKeyIsNotStored()
 		})
 	}
 }
@@ -156,13 +157,14 @@ func linkNodeModules(t *testing.T, source, dir string) {
 	}
 }
 
-// command leaves out the variables that would turn a library from the mock.
+// unwanted are the starts of the variables that would turn a library from the mock, or
+// have Python compile it again at every start.
+var unwanted = []string{"OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "LANGSMITH", "LANGCHAIN", "LITELLM", "MOCK", "ASSAY", "PYTHONDONTWRITEBYTECODE"}
+
 func (p *libraryProject) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("assay", append([]string{"-C", p.dir}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "LANG", "LITELLM", "MOCK", "ASSAY"}, func(prefix string) bool {
-			return strings.HasPrefix(entry, prefix)
-		})
+		return slices.ContainsFunc(unwanted, func(start string) bool { return strings.HasPrefix(entry, start) })
 	})
 	cmd.Env = append(cmd.Env, p.variables...)
 	return cmd
@@ -237,6 +239,15 @@ func (p *libraryProject) checkTraces(lib library) {
 			steps[2].Kind == evidence.StepToolResult && strings.Contains(steps[2].Text, "refunded A1")
 		if !isWhole || row.Output != testenv.ProviderAnswer || row.Verdict != "FAIL" || row.Cost != float64(2*lib.cost)/1e6 {
 			p.t.Errorf("%s", line)
+		}
+	}
+}
+
+func (p *libraryProject) checkKeyIsNotStored() {
+	p.t.Helper()
+	for _, path := range testenv.Must(filepath.Glob(filepath.Join(p.dir, ".assay", "*"))) {
+		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(libraryKey)) { // a folder has none
+			p.t.Errorf("%s holds the key", path)
 		}
 	}
 }

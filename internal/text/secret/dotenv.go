@@ -43,6 +43,7 @@ func ReadFile(path string) (Variables, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = strings.ReplaceAll(text, "\r", "\n")
 	variables := Variables{}
 	for _, line := range dotenvLine.FindAllStringSubmatch(text, -1) {
 		variable, written := line[1], unescape.Replace(line[2])+strings.TrimSpace(line[4])

@@ -32,7 +32,7 @@ DOT_USES=${DOT_SET}/${DOT_ABSENT}/${DOT_ABSENT:-c}`
 		"DOT_A": "a b", "DOT_EMPTY": "", "DOT_HASH": "a#b", "DOT_SINGLE": `${DOT_A} \n`, "DOT_DOUBLE": "a b\n#\ntwo",
 		"DOT_SET": "inner", "DOT_USES": "outer/${DOT_ABSENT}/c",
 	}
-	for _, saved := range []string{content, "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n") + "\r\n"} {
+	for _, saved := range []string{content, strings.ReplaceAll(content, "\n", "\r"), "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n") + "\r\n"} {
 		if got := readVariables(t, saved); !maps.Equal(got, want) {
 			t.Errorf("got %q", got)
 		}

@@ -28,6 +28,13 @@ def route_of(connector: Any, request: Any) -> dict[str, object]:
     return route
 
 
+def connects_as(connector: object, standard: type) -> bool:
+    """Report whether a connector is the standard one, or a subclass that only cleans up, as Google's is."""
+    added = [kind for kind in type(connector).__mro__ if kind not in standard.__mro__]
+    overrides = [name for kind in added for name in vars(kind) if not name.startswith("__") and hasattr(standard, name)]
+    return isinstance(connector, standard) and not overrides
+
+
 def hook(aiohttp: Any) -> None:
     """Wrap the method that makes every request, and the one that connects it."""
     request, connect = aiohttp.ClientSession._request, aiohttp.TCPConnector.connect
@@ -71,7 +78,7 @@ def hook(aiohttp: Any) -> None:
             return await request(self, method, str_or_url, **named)
         call = Call(execution, url)
         body = named.get("data")
-        if type(self.connector) is not aiohttp.TCPConnector or named.get("proxy_headers"):
+        if not connects_as(self.connector, aiohttp.TCPConnector) or named.get("proxy_headers"):
             call.report_unfit("its client has a connector or proxy headers of its own", body)
         elif not isinstance(body, (bytes, str, type(None))):
             call.report_unfit("its request is itself a stream")

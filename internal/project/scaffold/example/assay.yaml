@@ -32,6 +32,8 @@ arms:
     prompt: "Answer the customer briefly: {{input}}"
   # function:
   #   python: app.py:answer
+  #   shared: true # run many cases at once in one process
+  #   reuse_calls: true # pay for each of its model calls once
   # service:
   #   http:
   #     url: http://localhost:9000/ask

@@ -60,7 +60,10 @@ func (a answer) steps(talk *conversation) ([]evidence.Step, error) {
 		}
 		steps = append(steps, called...)
 	}
-	steps = append(steps, a.asked...)
+	for _, asked := range a.asked {
+		asked.CallID = "" // the provider's would make the same answer look new each time
+		steps = append(steps, asked)
+	}
 	if output := a.Output.String(); !a.Output.IsZero() && (output == "" || output != (evidence.Trace{Steps: steps}).Output()) {
 		steps = append(steps, evidence.Step{Kind: evidence.StepAssistant, Text: output})
 	}

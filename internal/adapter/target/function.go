@@ -115,6 +115,7 @@ func (s *functionSession) Send(ctx context.Context, message evidence.Message) ([
 	steps, err := given.steps(&s.talk)
 	s.talk.record(steps)
 	s.talk.reported = given.reported()
+	s.witnessed.OwnInPart = len(given.asked) > 0 && !s.talk.reported.ToolCalls
 	return steps, err
 }
 

@@ -28,6 +28,9 @@ type Witnessed struct {
 	// OrderUnseen means that some uses were asked for by calls made side by side. They
 	// are then in an order that does not depend on which call was quicker.
 	OrderUnseen bool
+	// OwnInPart means that the tool calls among the turn's own steps are only those of
+	// a model's reply that the function returned.
+	OwnInPart bool
 	// Skipped is how much longer the turn would have taken had no call been reused.
 	Skipped time.Duration
 }

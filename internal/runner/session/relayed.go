@@ -26,6 +26,7 @@ func (e *execution) witness(session evidence.Session, from int) {
 		seen = witness.Witnessed()
 	}
 	e.busy += seen.Skipped
+	e.seen.latest.ToolCalls = e.seen.latest.ToolCalls && !seen.OwnInPart
 	e.seen.noteOffered(seen.Offered)
 	if !seen.Relayed {
 		return

@@ -16,6 +16,8 @@ const MOST_REDIRECTS = 20;
 const direct = globalThis.fetch;
 let paths = /$^/;
 let lastCall = 0;
+// Set once the relay could not be reached, as from a container.
+let cutOff = false;
 /**
  * Counts by URL the requests in flight that the relay has already accounted for.
  * @type {Map<string, number>}
@@ -164,8 +166,11 @@ const relayedFetch = async (input, options, redirects = 0) => {
     await notify(execution, { url: url.href, unfit: "its fetch has a dispatcher of its own, such as a proxy" }, init.body);
     return fetchUnrelayed(url, init);
   }
-  const response = await handOver(execution, url, init);
-  if (response.headers.has(SIGNAL)) return fetchUnrelayed(url, init);
+  const response = await handOver(execution, url, init).catch((error) => {
+    if (error?.cause?.syscall !== "connect") throw error;
+    cutOff = true;
+  });
+  if (!response || response.headers.has(SIGNAL)) return fetchUnrelayed(url, init);
   if (REDIRECTS.includes(response.status) && response.headers.has("location") && init.redirect !== "manual") {
     return follow(response, url, init, redirects);
   }
@@ -208,4 +213,7 @@ const install = (settings, alarm) => {
   });
 };
 
-module.exports = { install };
+/** Reports whether a model call has gone round the relay because it could not be reached. */
+const isCutOff = () => cutOff;
+
+module.exports = { install, isCutOff };

@@ -27,13 +27,29 @@ HOOKS = {
 paths = ""
 # Why each client that could not be hooked was not.
 misfits: list[str] = []
+reachable: dict[int, bool] = {}
 
 
 def execution_for(method: object, path: str) -> Execution | None:
     """Return the execution of a request that may be a model call, or None if it is to be left alone."""
     if str(method).upper() != "POST" or not re.search(paths, path):
         return None
-    return _assay_labels.caller()
+    execution = _assay_labels.caller()
+    return execution if execution is not None and can_reach(execution.port) else None
+
+
+def can_reach(port: int) -> bool:
+    """Report whether this process can connect to the relay, which one in a container may not."""
+    if port not in reachable:
+        from _assay_relay import is_listening
+
+        reachable[port] = is_listening(port)
+    return reachable[port]
+
+
+def is_cut_off() -> bool:
+    """Report whether a model call has gone round the relay because it could not be reached."""
+    return False in reachable.values()
 
 
 def hook(module: Any) -> None:
@@ -47,7 +63,7 @@ def hook(module: Any) -> None:
 
 def report_misfits(execution: Execution) -> None:
     """Tell the relay that an execution may have made calls that no hook saw."""
-    for reason in misfits if execution.port else ():
+    for reason in misfits if misfits and execution.port and can_reach(execution.port) else ():
         from _assay_relay import Call
 
         Call(execution, "http://unknown/chat/completions").report_unfit(reason)

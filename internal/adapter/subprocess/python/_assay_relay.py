@@ -34,6 +34,16 @@ trust_of_files: dict[str, dict[str, object]] = {}
 delivered: set[object] = set()
 
 
+def is_listening(port: int) -> bool:
+    """Report whether a connection to the relay's port can be made."""
+    try:
+        with socket.socket() as connection:
+            connection.connect(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True
+
+
 def trust_in(pem: str, system: bool) -> dict[str, object]:
     """Return the part of a route that trusts some authorities, or the system's if there are none."""
     if not pem:

@@ -36,6 +36,8 @@ type bench struct {
 	sizes     []int
 	only      *regexp.Regexp
 	peers     bool
+	// nodeModules is the folder in which the Node application finds its SDK.
+	nodeModules string
 	// mtrag is the file of real answers for the bill, if one is given.
 	mtrag string
 	// shrink divides the sizes that the targets are stated for.
@@ -44,17 +46,21 @@ type bench struct {
 	faults   []error
 }
 
-var suites = map[string]func(*bench){"calls": (*bench).calls, "targets": (*bench).targets, "commands": (*bench).commands, "bill": (*bench).bill}
+var suites = map[string]func(*bench){"calls": (*bench).calls, "targets": (*bench).targets, "commands": (*bench).commands, "bill": (*bench).bill, "apps": (*bench).apps}
 
 func run(args []string, out, log io.Writer) (err error) {
 	b := &bench{out: out, log: log}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.SetOutput(log)
 	sizes := flags.String("sizes", "100,10000,100000,1000000", "the numbers of traces at which to time every command and page")
-	chosen := flags.String("suites", "calls,bill,targets,commands", "the suites to run")
+	chosen := flags.String("suites", "calls,bill,targets,commands", "the suites to run; apps, which needs the openai SDK, runs only if it is named")
 	only := flags.String("only", "", "only the rows whose name matches this `regexp`, and what they need")
 	flags.BoolVar(&b.peers, "peers", false, "also time promptfoo and inspect, from PATH, with only loopback reachable (Linux)")
 	flags.StringVar(&b.mtrag, "mtrag", "", "bill the answers in this `file` of MTRAG's, in place of generated ones")
+	flags.Func("node-modules", "a node_modules `folder` that has openai, for the suite apps", func(folder string) (err error) {
+		b.nodeModules, err = filepath.Abs(folder)
+		return err
+	})
 	flags.IntVar(&b.shrink, "shrink", 1, "divide the sizes of calls, bill and targets by this, for a quick trial")
 	flags.StringVar(&b.work, "keep", "", "make the projects in this new `folder`, and leave them there")
 	flags.StringVar(&b.bin, "bin", "", "a `folder` with assay, bare and library already built")
@@ -74,7 +80,7 @@ func run(args []string, out, log io.Writer) (err error) {
 	slices.Sort(b.sizes)
 	names := strings.Split(*chosen, ",")
 	if b.shrink < 1 || slices.ContainsFunc(names, func(name string) bool { return suites[name] == nil }) {
-		return errors.New("-suites takes calls, bill, targets and commands, and -shrink a number from 1 up")
+		return errors.New("-suites takes calls, apps, bill, targets and commands, and -shrink a number from 1 up")
 	}
 
 	scratch, err := os.MkdirTemp("", "assay-bench-")

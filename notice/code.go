@@ -49,6 +49,8 @@ const (
 	StoreTrouble Code = "store_trouble"
 	// ArmSkipped means that an arm's round leaves it out of an evaluation of every arm.
 	ArmSkipped Code = "arm_skipped"
+	// CouldShare says what a function would have saved by running its cases in one process.
+	CouldShare Code = "could_share"
 	// NoWorker means that work is queued, and no worker is alive to do it.
 	NoWorker Code = "no_worker"
 	// WorkerRefuses means that a worker's checkout or variables do not match the work.

@@ -45,6 +45,7 @@ func (j *Job) finish(ctx context.Context, stopped bool) (store.Run, error) {
 		for _, note := range j.runner.calls.Notes() {
 			j.note(note)
 		}
+		j.noteSharing()
 		if err := j.noteBuilds(ctx); err != nil {
 			return store.Run{}, err
 		}

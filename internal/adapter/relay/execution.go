@@ -25,8 +25,9 @@ type Execution struct {
 	serving     sync.WaitGroup
 	tape        *Tape
 
-	mu    sync.Mutex
-	ended bool
+	mu     sync.Mutex
+	ended  bool
+	called bool
 	// fault is set once a call has not got through. Later calls are refused.
 	fault error
 	// broken holds the streams that failed midway, and have not been asked for again with success.
@@ -99,6 +100,16 @@ func (e *Execution) End() error {
 	return e.abandoned
 }
 
+// HasCalls reports whether some model call has come under the execution's label.
+func (e *Execution) HasCalls() bool {
+	if e == nil {
+		return false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.called
+}
+
 // admit counts a request as being served, unless the execution is over.
 func (e *Execution) admit() bool {
 	if e == nil {
@@ -108,6 +119,7 @@ func (e *Execution) admit() bool {
 	defer e.mu.Unlock()
 	if !e.ended {
 		e.serving.Add(1)
+		e.called = true
 	}
 	return !e.ended
 }

@@ -31,7 +31,7 @@ func (p *Pool) askCommand(ctx context.Context, proc *process, id int64, line []b
 	warm := p.slots.warming()
 	defer warm()
 	defer time.AfterFunc(commandWarmUp, warm).Stop()
-	proc, err := p.start()
+	proc, err := p.start(nil)
 	if err != nil {
 		return response{}, nil, err
 	}
@@ -53,7 +53,7 @@ func (p *Pool) askCommand(ctx context.Context, proc *process, id int64, line []b
 // exitsCleanly runs the command with no request, to tell one that crashed on
 // a case from one that cannot start.
 func (p *Pool) exitsCleanly(ctx context.Context) bool {
-	proc, err := p.start()
+	proc, err := p.start(nil)
 	if err != nil {
 		return false
 	}
@@ -81,7 +81,7 @@ func (p *Pool) runPlain(ctx context.Context, args []any) (Reply, error) {
 	if err != nil {
 		return Reply{}, &evidence.ApparatusError{Err: err}
 	}
-	proc, err := p.start(environment...)
+	proc, err := p.start(nil, environment...)
 	if err != nil {
 		return Reply{}, err
 	}

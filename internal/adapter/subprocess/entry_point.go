@@ -22,7 +22,7 @@ func NewEntryPoints(ctx context.Context, dir string) *EntryPoints {
 			return err
 		}
 		s.findOnly = true
-		proc, err := (&Pool{spec: s, role: Function, dir: dir, slots: newSlots(1, 1)}).load(ctx)
+		proc, _, err := (&Pool{spec: s, role: Function, dir: dir}).load(ctx, false, nil)
 		if err == nil {
 			proc.stop(0)
 		}

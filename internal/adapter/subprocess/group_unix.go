@@ -3,7 +3,6 @@
 package subprocess
 
 import (
-	"os"
 	"os/exec"
 	"syscall"
 )
@@ -35,4 +34,4 @@ func (g *group) close() {
 }
 
 // askForStack makes the Python shim print where it is, and exit.
-func askForStack(p *os.Process) { _ = p.Signal(syscall.SIGUSR1) }
+func (g *group) askForStack() { _ = syscall.Kill(g.id, syscall.SIGUSR1) }

@@ -3,7 +3,6 @@ package subprocess
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"sync"
 	"syscall"
@@ -85,4 +84,4 @@ func (g *group) kill() {
 func (g *group) close() { g.kill() }
 
 // askForStack does nothing: Windows has no signal to ask with.
-func askForStack(*os.Process) {}
+func (*group) askForStack() {}

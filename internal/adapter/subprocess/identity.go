@@ -159,8 +159,9 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, *Code, error
 		File       evidence.ID    `json:"file,omitzero"`
 		Revision   Revision       `json:"revision,omitzero"`
 		Variables  evidence.ID    `json:"variables,omitzero"`
+		Shared     bool           `json:"shared,omitzero"`
 		Unrelayed  bool           `json:"unrelayed,omitzero"`
-	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity(), s.refusesRelay()})
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity(), s.Shared, s.refusesRelay()})
 	return id, newCode(s, dir, revision, id, file, content), nil
 }
 

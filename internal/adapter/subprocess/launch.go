@@ -24,6 +24,11 @@ type shimSettings struct {
 	SidePipes bool `json:"side_pipes"`
 	// RelayPaths matches the paths of the model calls to hand to the relay. It is "" for none.
 	RelayPaths string `json:"relay_paths"`
+	// Shared has calls served side by side.
+	Shared bool `json:"shared"`
+	// MayFork says that descriptor 3 is a [template]'s socket, if the shim's process has the ID ProcessID.
+	MayFork   bool `json:"may_fork"`
+	ProcessID int  `json:"process_id"`
 	// FindOnly has the entry point looked up, and not loaded.
 	FindOnly bool `json:"find_only"`
 	// NotContext is [notContext] for a target, and else empty.

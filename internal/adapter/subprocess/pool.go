@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -18,7 +19,7 @@ import (
 )
 
 // Pool calls one function in up to a fixed number of processes, one call at a
-// time in each. It starts none until the first call, and adds more only while
+// time in each unless the spec is shared. It starts none until the first call, and adds more only while
 // callers are kept waiting by slow calls. It is safe for concurrent use.
 type Pool struct {
 	spec     Spec
@@ -28,9 +29,13 @@ type Pool struct {
 	revision Revision
 	code     *Code
 
-	slots   *slots
-	closing sync.Once
-	lastID  atomic.Int64
+	slots    *slots
+	launcher *launcher
+	// sharing is nil unless calls share processes, which sharedLauncher then makes.
+	sharing        *sharing
+	sharedLauncher *launcher
+	closing        sync.Once
+	lastID         atomic.Int64
 	// speaks is set once a command has shown that it knows the protocol.
 	speaks atomic.Bool
 	// fault is set once it is known that every call would fail.
@@ -58,6 +63,10 @@ func NewPool(spec Spec, role Role, dir string, size int) (*Pool, error) {
 		opened = size
 	}
 	p := &Pool{spec: spec, role: role, dir: dir, slots: newSlots(size, opened)}
+	p.launcher = p.newLauncher(false, size)
+	if spec.Shared && size > 1 {
+		p.sharing, p.sharedLauncher = newSharing(size, p.launchShared), p.newLauncher(true, size)
+	}
 	if p.revision, err = spec.Revision(dir); err != nil {
 		return nil, err
 	}
@@ -95,28 +104,16 @@ func (p *Pool) Call(ctx context.Context, args ...any) (evidence.Value, error) {
 	return reply.Result, err
 }
 
-// Exchange is Call, with the whole reply.
+// Exchange is Call, with the whole reply. Only a target's call can end in [ErrDisturbed]:
+// a function in another role only reads, and is called again at once.
 func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err error) {
-	asked := time.Now()
-	proc, err := p.slots.acquire(ctx)
-	if err != nil {
-		return Reply{}, &evidence.ApparatusError{Err: err}
+	alone := p.sharing == nil || isAlone(ctx)
+	if !alone {
+		reply, err = p.exchangeShared(ctx, args)
+		alone = errors.Is(err, errNotShared) || errors.Is(err, ErrDisturbed) && p.role != Target
 	}
-	defer func() { p.slots.release(proc) }()
-	call.RecordWait(ctx, time.Since(asked))
-	if fault := p.fault.Load(); fault != nil {
-		return Reply{}, fault
-	}
-	if err := p.Code().Fault(); err != nil {
-		return Reply{}, err
-	}
-	if p.spec.Plain {
-		reply, err = p.runPlain(ctx, args)
-	} else {
-		reply, err = p.relayed(ctx, func(ctx context.Context) (reply Reply, err error) {
-			reply, proc, err = p.converse(ctx, proc, args)
-			return reply, err
-		})
+	if alone {
+		reply, err = p.exchangeAlone(ctx, args)
 	}
 	if fault, ok := errors.AsType[*evidence.ApparatusError](err); ok && fault.Fatal && !errors.As(err, new(relayFault)) {
 		p.fault.Store(fault)
@@ -124,15 +121,77 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 	return reply, err
 }
 
+// knownFault returns an error if a call would be in vain.
+func (p *Pool) knownFault() error {
+	if fault := p.fault.Load(); fault != nil {
+		return fault
+	}
+	return p.Code().Fault()
+}
+
+func (p *Pool) exchangeShared(ctx context.Context, args []any) (Reply, error) {
+	if err := p.knownFault(); err != nil {
+		return Reply{}, err
+	}
+	return p.relayed(ctx, func(ctx context.Context) (Reply, error) {
+		id, line, err := p.request(ctx, args)
+		if err != nil {
+			return Reply{}, err
+		}
+		r, err := p.sharing.ask(ctx, id, line, p.spec.TimeLimit())
+		if err != nil {
+			return Reply{}, err
+		}
+		return r.reply(ctx, p.spec.Address())
+	})
+}
+
+// launchShared spares the first process a template, since most functions need no second.
+func (p *Pool) launchShared(ctx context.Context, first bool) (proc *process, err error) {
+	if first {
+		proc, _, err = p.load(ctx, true, nil)
+		return proc, err
+	}
+	return p.sharedLauncher.launch(ctx)
+}
+
+func (p *Pool) exchangeAlone(ctx context.Context, args []any) (Reply, error) {
+	asked := time.Now()
+	proc, err := p.slots.acquire(ctx)
+	if err != nil {
+		return Reply{}, &evidence.ApparatusError{Err: err}
+	}
+	defer func() { p.slots.release(proc) }()
+	call.RecordWait(ctx, time.Since(asked))
+	if err := p.knownFault(); err != nil {
+		return Reply{}, err
+	}
+	if p.spec.Plain {
+		return p.runPlain(ctx, args)
+	}
+	return p.relayed(ctx, func(ctx context.Context) (reply Reply, err error) {
+		reply, proc, err = p.converse(ctx, proc, args)
+		return reply, err
+	})
+}
+
+// request returns the line that asks for a call, and its ID.
+func (p *Pool) request(ctx context.Context, args []any) (id int64, line []byte, err error) {
+	id = p.lastID.Add(1)
+	line, err = json.Marshal(request{id, p.role, args, relay.From(ctx).Label()}, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
+	if err != nil {
+		return 0, nil, &evidence.ApparatusError{Err: fmt.Errorf("calling %s: %w", p.spec.Address(), err)}
+	}
+	return id, append(line, '\n'), nil
+}
+
 // converse makes one call on proc, or on a new process if that is nil or gone.
 // It returns the process if it can take another call.
 func (p *Pool) converse(ctx context.Context, proc *process, args []any) (Reply, *process, error) {
-	id := p.lastID.Add(1)
-	line, err := json.Marshal(request{id, p.role, args, relay.From(ctx).Label()}, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
+	id, line, err := p.request(ctx, args)
 	if err != nil {
-		return Reply{}, proc, &evidence.ApparatusError{Err: fmt.Errorf("calling %s: %w", p.spec.Address(), err)}
+		return Reply{}, proc, err
 	}
-	line = append(line, '\n')
 	if proc != nil && proc.hasExited() {
 		proc.stop(0)
 		proc = nil
@@ -152,49 +211,28 @@ func (p *Pool) converse(ctx context.Context, proc *process, args []any) (Reply, 
 
 func (p *Pool) askShim(ctx context.Context, proc *process, id int64, line []byte) (response, *process, error) {
 	if proc == nil {
+		began, warm := time.Now(), p.slots.warming()
 		var err error
-		if proc, err = p.load(ctx); err != nil {
+		proc, err = p.launcher.launch(ctx)
+		warm()
+		call.RecordWait(ctx, time.Since(began))
+		if err != nil {
 			return response{}, nil, err
 		}
 	}
 	return p.ask(ctx, proc, id, line, false)
 }
 
-// load starts a shim and waits until it has imported the function.
-func (p *Pool) load(ctx context.Context) (*process, error) {
-	defer p.slots.warming()()
-	defer func(began time.Time) { call.RecordWait(ctx, time.Since(began)) }(time.Now())
-	proc, err := p.start()
-	if err != nil {
-		return nil, err
-	}
-	proc.code = p.code
-	proc.send(p.spec.shim().opening(p.spec.settings(p.role)), false)
-	r, healthy, err := proc.await(ctx, greeting, max(p.spec.TimeLimit(), DefaultTimeout))
-	switch {
-	case p.code.fault() != nil:
-		err = p.code.fault()
-	case ctx.Err() != nil:
-		err = &evidence.ApparatusError{Err: ctx.Err()}
-	case err != nil || !healthy:
-		err = broken("cannot load %s: %s", p.spec.Address(), proc.death(DefaultTimeout).Error())
-	default:
-		_, err = r.reply(ctx, p.spec.Address())
-	}
-	if err != nil {
-		proc.stop(0)
-		return nil, err
-	}
-	proc.showsStack = p.spec.isPython()
-	return proc, nil
-}
-
-func (p *Pool) start(environment ...string) (*process, error) {
+// start starts a process, which inherits control if that is not nil.
+func (p *Pool) start(control *os.File, environment ...string) (*process, error) {
 	cmd, err := p.spec.command(p.dir)
 	if err != nil {
 		return nil, err
 	}
 	cmd.Env = append(cmd.Env, environment...)
+	if control != nil {
+		cmd.ExtraFiles = []*os.File{control}
+	}
 	proc, err := start(cmd, p.spec.sidePipes())
 	if err != nil {
 		return nil, broken("cannot start %s: %w", p.spec.Address(), err)
@@ -225,7 +263,14 @@ func (p *Pool) ask(ctx context.Context, proc *process, id int64, line []byte, la
 // waiting for them. A nil pool may be closed.
 func (p *Pool) Close() error {
 	if p != nil {
-		p.closing.Do(p.slots.close)
+		p.closing.Do(func() {
+			if p.sharing != nil {
+				p.sharing.close()
+				p.sharedLauncher.close()
+			}
+			p.slots.close()
+			p.launcher.close()
+		})
 	}
 	return nil
 }

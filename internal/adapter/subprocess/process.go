@@ -23,7 +23,9 @@ const (
 
 // process is one running child. One goroutine uses it at a time.
 type process struct {
+	// cmd is nil for a fork.
 	cmd      *exec.Cmd
+	id       int
 	group    *group
 	input    *os.File
 	output   *os.File
@@ -31,12 +33,22 @@ type process struct {
 	printed  tail
 	exited   chan struct{}
 	timedOut atomic.Bool
+	// ending says how it ended, once exited is closed. It is "" for a fork whose template went first.
+	ending string
 	// showsStack is true if the process answers askForStack.
 	showsStack bool
+	// shared is true if it has many calls at once.
+	shared bool
 	// served counts its replies.
 	served int
 	// code is told what the process loads. It may be nil.
 	code *Code
+}
+
+func newProcess(input, output *os.File) *process {
+	p := &process{input: input, output: output, lines: bufio.NewScanner(output), exited: make(chan struct{})}
+	p.lines.Buffer(nil, maxReply)
+	return p
 }
 
 // start runs cmd with a pipe to it and a pipe from it: on stdin and stdout, or
@@ -53,8 +65,8 @@ func start(cmd *exec.Cmd, sidePipes bool) (*process, error) {
 	}
 	defer childOutput.Close()
 
-	p := &process{cmd: cmd, input: input, output: output, lines: bufio.NewScanner(output), exited: make(chan struct{})}
-	p.lines.Buffer(nil, maxReply)
+	p := newProcess(input, output)
+	p.cmd = cmd
 	cmd.WaitDelay, cmd.Stderr = outputGrace, &p.printed
 	if sidePipes {
 		cmd.ExtraFiles, cmd.Stdout = []*os.File{childInput, childOutput}, &p.printed
@@ -66,6 +78,7 @@ func start(cmd *exec.Cmd, sidePipes bool) (*process, error) {
 	if err := <-started; err != nil {
 		return nil, errors.Join(err, input.Close(), output.Close())
 	}
+	p.id = cmd.Process.Pid
 	return p, nil
 }
 
@@ -81,6 +94,12 @@ func (p *process) supervise(started chan<- error) {
 	}
 	_ = p.cmd.Wait() // the outcome is in ProcessState
 	p.group.close()
+	p.finish(p.cmd.ProcessState.String())
+}
+
+// finish records that the process has exited.
+func (p *process) finish(ending string) {
+	p.ending = ending
 	close(p.exited)
 	// A descendant that left the group may still hold the pipe open.
 	_ = p.output.SetReadDeadline(time.Now().Add(exitGrace))
@@ -118,7 +137,7 @@ func (p *process) watch(ctx context.Context, limit time.Duration) (release func(
 	stopTimer := relay.From(ctx).AfterFunc(limit, func() {
 		p.timedOut.Store(true)
 		if p.showsStack {
-			askForStack(p.cmd.Process)
+			p.group.askForStack()
 			p.endAfter(outputGrace)
 		}
 		p.endAfter(0)
@@ -150,7 +169,7 @@ func (p *process) send(data []byte, last bool) {
 // death describes a process that has been stopped in the middle of a call.
 func (p *process) death(limit time.Duration) *Died {
 	died := &Died{TimedOut: p.timedOut.Load(), Stderr: p.printed.String()}
-	died.Cause = fmt.Sprintf("the process ended without an answer (%s)", p.cmd.ProcessState)
+	died.Cause = fmt.Sprintf("the process ended without an answer (%s)", p.ending)
 	if died.TimedOut {
 		died.Cause = fmt.Sprintf("no answer within the timeout of %s", limit)
 	}

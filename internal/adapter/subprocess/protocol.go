@@ -50,11 +50,20 @@ type response struct {
 	// SetVariables are those that the function has put in its own environment, and
 	// which may hold secrets.
 	SetVariables map[string]string `json:"set_variables"`
+	// Took is the seconds from when a shim began the call until it ended.
+	Took float64 `json:"took"`
+	// Forks is set in the greeting of a process that is a [template].
+	Forks bool `json:"forks"`
+	// Unshareable is the last line of a shared process, and says why its calls must be made alone.
+	Unshareable string `json:"unshareable"`
 	// Loaded is alone on its line, which a shim sends before the file's code runs.
 	Loaded *loadedFile `json:"loaded"`
 	// Opened is alone on its line too, which is sent before the file is used.
 	Opened *openedFile `json:"opened"`
 }
+
+// isAnswer is false for the line with which a shared process says that it has begun a call.
+func (r response) isAnswer() bool { return r.ID != nil && (r.Result != nil || !r.Error.IsZero()) }
 
 // loadedFile is a module of the user's. The digest is zero if it was looked for and not found.
 type loadedFile struct {
@@ -73,12 +82,15 @@ type Reply struct {
 	Read evidence.Activity
 }
 
-// receive reads up to the response to one request, taking any other line for a
-// stray print. It reports false if the output ends first.
-func (p *process) receive(id int64) (response, bool) {
+// receive shows isLast each line that is about a call, and returns the one that it accepts. It
+// takes any line that is not of the protocol for a stray print, and reports false if the output ends first.
+func (p *process) receive(isLast func(response) bool) (response, bool) {
 lines:
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
+		if len(line) == 0 && p.code != nil { // a shim puts one before each of its lines
+			continue
+		}
 		// A print with no newline may have run into the response.
 		for _, from := range [...]int{0, max(0, bytes.LastIndex(line[:min(len(line), tailSize)], []byte(`{"id"`)))} {
 			var r response
@@ -86,16 +98,23 @@ lines:
 			if err != nil {
 				r, err = decodeWithNaN(line[from:])
 			}
-			if err == nil && r.Loaded != nil && p.code != nil {
+			if err != nil {
+				continue
+			}
+			for _, variable := range slices.Sorted(maps.Keys(r.SetVariables)) {
+				secret.Learn(variable, r.SetVariables[variable])
+			}
+			switch {
+			case r.Loaded != nil && p.code != nil:
 				p.code.sawLoad(r.Loaded.Path, r.Loaded.Digest)
 				continue lines
-			}
-			if err == nil && r.Opened != nil && p.code != nil {
+			case r.Opened != nil && p.code != nil:
 				p.code.opened.note(*r.Opened)
 				continue lines
-			}
-			if err == nil && r.ID != nil && *r.ID == id && (r.Result != nil || !r.Error.IsZero()) {
+			case (r.ID != nil || r.Unshareable != "") && isLast(r):
 				return r, true
+			case r.SetVariables != nil, p.shared && r.ID != nil:
+				continue lines
 			}
 		}
 		_, _ = fmt.Fprintf(&p.printed, "%s\n", line)
@@ -120,7 +139,7 @@ var bareNaN = regexp.MustCompile(`"result":\s*(NaN|-?Infinity)`)
 // await waits for one response. Unless it is healthy afterwards, the process has been stopped.
 func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r response, healthy bool, err error) {
 	release := p.watch(ctx, limit)
-	r, answered := p.receive(id)
+	r, answered := p.receive(func(r response) bool { return r.isAnswer() && *r.ID == id })
 	if inTime := release(); answered {
 		if !inTime {
 			p.stop(0)
@@ -135,13 +154,13 @@ func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r r
 	if ctx.Err() != nil {
 		return r, false, &evidence.ApparatusError{Err: ctx.Err()}
 	}
+	if p.ending == "" && !p.timedOut.Load() {
+		return r, false, &evidence.ApparatusError{Err: errors.New("the process that this one was forked from has gone")}
+	}
 	return r, false, p.death(limit)
 }
 
 func (r response) reply(ctx context.Context, address string) (Reply, error) {
-	for _, variable := range slices.Sorted(maps.Keys(r.SetVariables)) {
-		secret.Learn(variable, r.SetVariables[variable])
-	}
 	if !r.Error.IsZero() {
 		message := strings.TrimSpace(secret.ScrubMessage(r.Error.String()))
 		if r.Fatal {

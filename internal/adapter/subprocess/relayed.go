@@ -2,6 +2,7 @@ package subprocess
 
 import (
 	"context"
+	"errors"
 
 	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/model/call"
@@ -42,7 +43,7 @@ func (p *Pool) relayed(ctx context.Context, ask func(context.Context) (Reply, er
 	}
 	ctx, execution := relay.Begin(ctx, p.spec.Address())
 	reply, err := ask(ctx)
-	if fault := execution.End(); fault != nil && ctx.Err() == nil {
+	if fault := execution.End(); fault != nil && ctx.Err() == nil && !errors.Is(err, ErrDisturbed) {
 		return Reply{}, relayFault{fault}
 	}
 	return reply, err

@@ -29,6 +29,8 @@ type slots struct {
 	opened    int
 	starting  int
 	lastQuick time.Time
+	// busy is the time that all calls have taken.
+	busy time.Duration
 }
 
 func newSlots(size, opened int) *slots {
@@ -85,10 +87,37 @@ func (s *slots) warming() (warm func()) {
 
 // observe notes how long a call took.
 func (s *slots) observe(took time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.busy += took
 	if took < quickCall {
-		s.mu.Lock()
-		defer s.mu.Unlock()
 		s.lastQuick = time.Now()
+	}
+}
+
+// waitedLong reports whether the calls have taken long enough for their cost to matter.
+func (s *slots) waitedLong() bool {
+	const long = 10 * time.Second
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.busy >= long
+}
+
+// eachIdle visits the processes that have no call.
+func (s *slots) eachIdle(visit func(*process)) {
+	var idle []*process
+	for range len(s.free) {
+		select {
+		case p := <-s.free:
+			idle = append(idle, p)
+		default: // a caller has taken it
+		}
+	}
+	for _, p := range idle {
+		if p != nil {
+			visit(p)
+		}
+		s.release(p)
 	}
 }
 

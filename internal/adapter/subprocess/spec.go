@@ -29,6 +29,7 @@ type Spec struct {
 	Version     string            `json:"version,omitempty" jsonschema:"A name for this state of the code, such as ${GIT_SHA}. Results are reused until it changes."`
 	Sources     []string          `json:"sources,omitempty" jsonschema:"Globs of the files that the code depends on. Results are reused until one changes. A glob that starts with ! leaves files out, even if the code reads them."`
 	Timeout     yamlfile.Duration `json:"timeout,omitzero" jsonschema:"The longest that one call may take. The default is 5m."`
+	Shared      bool              `json:"shared,omitzero" jsonschema:"Run many calls of a Python or JavaScript function at once in one process. It must keep nothing of a case in global variables, and a case may be started again if the process fails."`
 	Relay       *bool             `json:"relay,omitzero" jsonschema:"Set to false to leave the model calls of a Python or JavaScript target or judge alone. assay then cannot see, retry, price or cap them."`
 	Unredacted  bool              `json:"unredacted,omitzero" jsonschema:"Give this code the original text, and not what redact leaves. For code that sends it nowhere."`
 
@@ -98,6 +99,8 @@ func (s Spec) Validate() error {
 		return yamlfile.At(errors.New("env_file applies only to a function or a command: assay reads the project's .env for itself"), "env_file")
 	case s.Relay != nil && *s.Relay && s.Command != nil:
 		return yamlfile.At(errors.New("only the model calls of python and javascript can be relayed"), "relay")
+	case s.Shared && !s.isPython() && s.JavaScript == "":
+		return yamlfile.At(errors.New("only python and javascript can share a process"), "shared")
 	case s.Timeout < 0:
 		return yamlfile.At(errors.New("the timeout must be positive"), "timeout")
 	}

@@ -37,8 +37,8 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	if spec.Interpreter != "" {
 		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no interpreter", spec.Adapter), "interpreter")
 	}
-	if spec.EnvFile != "" || spec.ResultPaths != (ResultPaths{}) {
-		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no env_file, answer_path or contexts_path", spec.Adapter), "adapter")
+	if spec.Shared || spec.EnvFile != "" || spec.ResultPaths != (ResultPaths{}) {
+		return nil, yamlfile.At(fmt.Errorf("%s is registered in Go, and takes no shared, env_file, answer_path or contexts_path", spec.Adapter), "adapter")
 	}
 	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{

@@ -62,12 +62,16 @@ func (ex *Executor) Execute(ctx context.Context, c evidence.Case, repeat int) (R
 	return ex.executeThroughOutages(ctx, c, repeat, plan)
 }
 
-func (ex *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int, plan plan) (Result, error) {
+// executeOnce is given the readings of the disturbed execution whose place it takes, if any.
+func (ex *Executor) executeOnce(ctx context.Context, c evidence.Case, repeat int, plan plan, disturbed []evidence.Observation) (Result, error) {
 	e := &execution{executor: ex, c: c, repeat: repeat, trace: evidence.Trace{Case: c.ID(), Execution: evidence.Completed}}
 	metered, meter := call.WithMeter(ctx)
 	metered, e.secrets = secret.WithWatch(metered)
 	err := e.within(ctx, func() error {
 		if err := e.observe(ctx, atStart); err != nil {
+			return err
+		}
+		if err := e.checkStart(disturbed); err != nil {
 			return err
 		}
 		if err := e.converse(ctx, metered, plan); err != nil {

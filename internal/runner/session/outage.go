@@ -17,7 +17,7 @@ func (ex *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, 
 	var discarded evidence.Usage
 	err := ex.env.Calls.Persist(ctx, "application "+ex.application.Sheet.Address, func() (_ bool, err error) {
 		discarded = discarded.Plus(result.Paid()).Plus(result.Participant)
-		result, err = ex.executeOnce(ctx, c, repeat, plan)
+		result, err = ex.executeUndisturbed(ctx, c, repeat, plan)
 		return result.harmless, err
 	})
 	result.Participant = result.Participant.Plus(discarded)

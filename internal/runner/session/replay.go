@@ -34,7 +34,7 @@ func (ex *Executor) Replay(ctx context.Context, c evidence.Case, repeat int, rec
 			c.Input = evidence.Text(messages[0])
 		}
 	}
-	result, err := ex.executeOnce(ctx, c, repeat, fixed)
+	result, err := ex.executeUndisturbed(ctx, c, repeat, fixed)
 	if err != nil {
 		return nil, err
 	}

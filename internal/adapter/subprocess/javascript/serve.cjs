@@ -1,12 +1,14 @@
 // Serves one function to assay, as JSON lines.
 "use strict";
 
+const { AsyncLocalStorage } = require("node:async_hooks");
 const { subscribe } = require("node:diagnostics_channel");
 const { Socket } = require("node:net");
 const { createInterface } = require("node:readline");
 
 const { describe, factsOf, missingModules } = require("./failures.cjs");
 const { followFiles, followWorkers } = require("./files.cjs");
+const { watchInterference } = require("./interference.cjs");
 const { within } = require("./labels.cjs");
 const { load } = require("./loading.cjs");
 const { install } = require("./relay.cjs");
@@ -16,18 +18,29 @@ const { watch } = require("./watched.cjs");
 const GREETING = 0;
 
 /**
- * The latest reply that fetch got during this call. It throws for no status, so
- * what the function then throws often names none.
- * @type {{status: number, url: string}[]}
+ * What is known of a call of the function. `during` holds the latest reply that fetch got
+ * in it: fetch throws for no status, so what the function then throws often names none.
+ * @typedef {{during: {status: number, url: string}[]}} Call
  */
-let latestReply = [];
-subscribe("undici:request:headers", (/** @type {any} */ { request, response }) => {
-  latestReply = [{ status: response.statusCode, url: `${request.origin}${request.path}` }];
-});
+
+/**
+ * Follows fetch's replies.
+ * @param {() => Call | undefined} currentCall
+ */
+const followReplies = (currentCall) => {
+  // A reply comes in the context of its connection, which may be another call's.
+  /** @type {WeakMap<object, Call | undefined>} */
+  const callers = new WeakMap();
+  subscribe("undici:request:create", (/** @type {any} */ { request }) => void callers.set(request, currentCall()));
+  subscribe("undici:request:headers", (/** @type {any} */ { request, response }) => {
+    const call = callers.get(request);
+    if (call) call.during = [{ status: response.statusCode, url: `${request.origin}${request.path}` }];
+  });
+};
 
 /**
  * Loads the function, says so, and answers requests until the input ends.
- * @param {import("./loading.cjs").Settings & {relay_paths: string}} settings
+ * @param {import("./loading.cjs").Settings & {relay_paths: string, shared: boolean}} settings
  */
 const main = async (settings) => {
   // Modules compare argv[1] with their own path to see whether they are the program.
@@ -56,27 +69,57 @@ const main = async (settings) => {
   // The input ends when assay is done or gone, even in the middle of a call.
   input.on("end", () => process.exit()).resume();
 
-  install(settings, (reason) => tell({ unattributed: reason }));
-  let call;
+  /**
+   * Ends a shared process at once, before its calls can do each other harm.
+   * @param {string} reason
+   */
+  const stopSharing = (reason) => {
+    tell({ unshareable: reason });
+    process.exit(1);
+  };
+  install(settings, stopSharing);
+  const beginWatching = settings.shared ? watchInterference(stopSharing) : undefined;
+  /** @type {(args: unknown[]) => unknown} */
+  let invoke;
   try {
-    call = await load(settings);
+    invoke = await load(settings);
   } catch (error) {
     send({ id: GREETING, error: describe(error), fatal: true });
     return;
   }
   send({ id: GREETING, result: null });
+  beginWatching?.();
 
-  for await (const line of createInterface({ input })) {
-    const { id, args, relay } = JSON.parse(line);
+  /** @type {AsyncLocalStorage<Call>} */
+  const calls = new AsyncLocalStorage();
+  /** @type {Call | undefined} */
+  let latestCall;
+  followReplies(() => (settings.shared ? calls.getStore() : latestCall));
+
+  /**
+   * @param {{id: number, args: any[], relay?: string}} request
+   * @param {Call} call
+   */
+  const answer = async ({ id, args, relay }, call) => {
+    const began = performance.now();
+    const took = () => (performance.now() - began) / 1000;
+    // assay sends a shared process no more until it has heard this, or the reply.
+    const announcing = settings.shared ? setImmediate(() => tell({ id, begun: true })) : undefined;
     const read = ["judge", "metric"].includes(settings.role) ? watch(args[0]) : undefined;
     try {
-      latestReply = [];
-      const result = await within(relay, async () => settle(call(args)));
-      send({ id, result, read, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined });
+      const result = await within(relay, async () => settle(invoke(args)));
+      send({ id, result, read, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined, took: took() });
     } catch (error) {
       for (const path of missingModules(error)) report(path);
-      send({ id, error: describe(error), exception: { ...factsOf(error), during: latestReply } });
+      send({ id, error: describe(error), exception: { ...factsOf(error), during: call.during }, took: took() });
     }
+    clearImmediate(announcing);
+  };
+
+  for await (const line of createInterface({ input })) {
+    latestCall = { during: [] };
+    if (settings.shared) void calls.run(latestCall, answer, JSON.parse(line), latestCall);
+    else await answer(JSON.parse(line), latestCall);
   }
 };
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import hashlib
 import importlib.machinery
 import json
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, BinaryIO
 
+MOST_COMMANDS = 256
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # These list every folder on sys.path, to find modules and packages.
 FINDERS = ("importlib._bootstrap", "_frozen_importlib", "importlib.metadata", "importlib_metadata", "pkg_resources")
@@ -81,8 +83,12 @@ class OpenedFiles:
         # Each path is reported again only when it has changed.
         self.reported: dict[tuple[str, str], str] = {}
         self.python = () if PROJECT.startswith(sys.prefix) else (sys.prefix + os.sep,)
-        # The latest command that the code ran in this call, and when.
-        self.command, self.commanded = "", 0.0
+        # The latest commands that the code ran in the calls under way, and when.
+        self.commands: collections.deque[tuple[str, float]] = collections.deque(maxlen=MOST_COMMANDS)
+
+    def has_written(self) -> bool:
+        """Report whether the code has written a file or made a folder."""
+        return any(use == "write" for use, _ in self.reported)
 
     def report(self, use: str, name: Any) -> None:
         """Report the use of a path, unless it is not the user's."""
@@ -97,7 +103,8 @@ class OpenedFiles:
             if use == "read" and not stat.S_ISREG(found.st_mode):
                 return
             stamp = f"{found.st_size}:{found.st_mtime_ns}"
-            if os.path.basename(path) in self.command and found.st_mtime >= self.commanded:
+            name = os.path.basename(path)
+            if any(name in command and found.st_mtime >= when for command, when in self.commands.copy()):
                 use, stamp = "write", ""
         if self.reported.get((use, path)) != stamp:
             self.reported[use, path] = stamp
@@ -114,7 +121,7 @@ class OpenedFiles:
                 self.report("list", args[0] or ".")
         elif event in ("subprocess.Popen", "os.system"):
             # The clock of files lags by up to a tick.
-            self.command, self.commanded = str(args[:2]), time.time() - 0.01
+            self.commands.append((str(args[:2]), time.time() - 0.01))
         elif args[-1] in (-1, None) and (event != "os.mkdir" or not os.path.exists(args[0])):
             for path in args[: 2 if event == "os.rename" else 1]:
                 self.report("write", path)

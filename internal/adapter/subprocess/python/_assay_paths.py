@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 import types
+from importlib.machinery import ModuleSpec, PathFinder
 
 PROJECT = os.getcwd()
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -12,13 +14,25 @@ STANDARD_PATH = sys.path[:]
 
 
 class StandardImports:
-    """Keeps the project's files from standing in for the modules imported within."""
+    """Keeps the project's files from standing in for the modules imported within. Other threads are not affected."""
+
+    # The threads that are within one.
+    threads: list[int] = []
 
     def __enter__(self) -> None:
-        self.path, sys.path = sys.path, STANDARD_PATH
+        self.threads.append(_thread.get_ident())
 
     def __exit__(self, *_: object) -> None:
-        sys.path = self.path
+        self.threads.remove(_thread.get_ident())
+
+    @classmethod
+    def find_spec(cls, name: str, path: object, _target: object = None) -> ModuleSpec | None:
+        """Find a module for such a thread, ahead of the finder that reads sys.path."""
+        is_ours = path is None and _thread.get_ident() in cls.threads
+        return PathFinder.find_spec(name, STANDARD_PATH) if is_ours else None
+
+
+sys.meta_path.insert(sys.meta_path.index(PathFinder), StandardImports)
 
 
 def is_library(path: str) -> bool:

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import os
 
 from _assay_failures import describe
 from _assay_libraries import ANSWER, EVENTS, dump, unwrap
+from _assay_loop import wait_for
 from _assay_paths import StandardImports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import asyncio
-    from collections.abc import AsyncIterator, Awaitable
+    from collections.abc import AsyncIterator
     from typing import Any
 
 LIST_KEYS = ("messages", "tool_calls", "retrieved", "attachments")
-
-
-@functools.cache
-def event_loop() -> asyncio.AbstractEventLoop:
-    """Return one loop for all calls, since async clients are bound to their first."""
-    with StandardImports():
-        import asyncio
-
-    loop = asyncio.new_event_loop()
-    asyncio.set_event_loop(loop)
-    return loop
 
 
 def drain(value: Any) -> list[object] | None:
@@ -37,7 +25,7 @@ def drain(value: Any) -> list[object] | None:
 
     # litellm's streams have both methods, and only this one always works.
     if hasattr(type(value), "__aiter__"):
-        return event_loop().run_until_complete(gather(value))
+        return wait_for(gather(value))
     if hasattr(type(value), "__next__"):
         return list(value)
     return None
@@ -53,13 +41,9 @@ def settle(value: Any, key: str = "output") -> object:
 
     The key is the value's name in the result, which says whether a stream is text or a list.
     """
-
-    async def wait(pending: Awaitable[object]) -> object:
-        return await pending
-
     value = unwrap(value)
     while hasattr(type(value), "__await__"):
-        value = unwrap(event_loop().run_until_complete(wait(value)))
+        value = unwrap(wait_for(value))
     if hasattr(type(value), "add_done_callback"):
         value = unwrap(value.result())
     if key == "output":

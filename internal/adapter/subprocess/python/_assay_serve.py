@@ -10,28 +10,32 @@ import signal
 import sys
 import time
 
-from _assay_failures import describe, facts_of
+from _assay_calls import Call, Replies, Served, encode
+from _assay_failures import describe
 from _assay_files import OpenedFiles, follow_imports
 from _assay_hooks import install
-from _assay_labels import Execution
 from _assay_loading import load
-from _assay_parameters import SetupError, adapt
-from _assay_pipes import send_line, take_pipes
-from _assay_results import settle, to_json
-from _assay_watched import WATCHED, Watched
+from _assay_parameters import SetupError
+from _assay_paths import StandardImports
+from _assay_pipes import take_pipes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, BinaryIO
 
 GREETING = 0
 
 
-def guard_process() -> None:
-    """Show the stack on a crash or a timeout, and never outlive assay."""
+def show_stacks() -> None:
+    """Show the stack on a crash or a timeout."""
     faulthandler.enable(all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
+
+
+def end_with_parent() -> None:
+    """Never outlive assay, or the template. This takes a thread."""
+    if sys.platform != "win32":
         parent = os.getppid()
 
         def watch_parent() -> None:
@@ -42,58 +46,57 @@ def guard_process() -> None:
         _thread.start_new_thread(watch_parent, ())
 
 
+def serve_in_turn(served: Served, requests: BinaryIO, opened: OpenedFiles) -> None:
+    """Answer one request at a time, in the main thread."""
+    for line in requests:
+        opened.commands.clear()
+        with Call(served, json.loads(line)) as call:
+            call.answer(call.start())
+
+
 def main(settings: dict[str, Any]) -> None:
     """Load the function, say so, and answer requests until the input ends."""
+    control = None
+    if settings["may_fork"]:
+        from _assay_fork import serve_forks, take_control
+        from _assay_forkable import ImportWatch
+
+        control = take_control(settings["process_id"])
     requests, responses = take_pipes()
-    encode = json.JSONEncoder(default=to_json).encode
-    variables = dict(os.environ)
-
-    def encoded(response: dict[str, object]) -> str:
-        # assay scrubs the keys that the function loads. Comparing them all would slow every call.
-        nonlocal variables
-        now = variables
-        if response["id"] == GREETING or "error" in response or len(os.environ) != len(variables):
-            now = dict(os.environ)
-            response["set_variables"] = dict(now.items() - variables.items())
-        line = encode(response)
-        variables = now
-        return line
-
-    def send(response: dict[str, object]) -> None:
-        send_line(responses, encoded(response))
-
-    guard_process()
+    replies = Replies(responses)
+    show_stacks()
+    imports = ImportWatch() if control else None
+    if not imports:
+        end_with_parent()
     follow_imports(responses)
     opened = OpenedFiles(responses)
     opened.follow()
-    install(settings, lambda reason: send_line(responses, encode({"unattributed": reason})))
+    install(settings, replies.stop_sharing)
+    if settings["shared"]:
+        from _assay_interference import Interference
+        from _assay_shared import SharedServer
+
+        interference = Interference(replies.stop_sharing)
     try:
-        call = adapt(load(settings), settings["not_context"])
+        served = Served(load(settings), settings, replies)
     except BaseException as error:
         message = str(error) if isinstance(error, SetupError) else describe(error)
         if isinstance(error, ImportError):
             message += f"The interpreter is {sys.executable}; the key interpreter names another."
-        send({"id": GREETING, "error": message, "fatal": True})
+        replies.send(encode({"id": GREETING, "error": message, "fatal": True}), check_variables=True)
         return
-    send({"id": GREETING, "result": None})
+    if served.is_async:
+        with StandardImports():
+            import asyncio  # noqa: F401  # or the first call's latency would include it
 
-    for line in requests:
-        request = json.loads(line)
-        args = request["args"]
-        opened.command = ""
-        if settings["role"] in ("judge", "metric"):
-            args[0] = Watched(args[0])
-        try:
-            # Encoding reads the streams within a result, which may call a model.
-            with Execution(request.get("relay")):
-                response = {"id": request["id"], "result": settle(call(args))}
-                if args and isinstance(args[0], Watched):
-                    response["read"] = list(args[0].read & WATCHED)
-                if settings["role"] == "target" and len(args) > 1:
-                    response["state"] = args[1].get("state")
-                answer = encoded(response)
-            send_line(responses, answer)
-        except SetupError as error:
-            send({"id": request["id"], "error": str(error), "fatal": True})
-        except BaseException as error:
-            send({"id": request["id"], "error": describe(error), "exception": facts_of(error, set())})
+    forks = imports is not None and imports.finish() and not opened.has_written()
+    replies.send(encode({"id": GREETING, "result": None, "forks": forks}), check_variables=True)
+    if control:
+        if forks:
+            serve_forks(control, requests.fileno(), responses.fileno())
+        control.close()
+        end_with_parent()
+    if settings["shared"]:
+        SharedServer(served, interference).serve(requests)
+    else:
+        serve_in_turn(served, requests, opened)

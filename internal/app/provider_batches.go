@@ -12,6 +12,8 @@ import (
 type CancelledBatches struct {
 	// Batches is empty if none was under way.
 	Batches []BatchOutcome `json:"batches"`
+	// Shared is true if the store is one that workers can use.
+	Shared bool `json:"-"`
 }
 
 // BatchOutcome is what became of a provider's batch that was to be cancelled.
@@ -19,8 +21,13 @@ type BatchOutcome = batch.Outcome
 
 // CancelProviderBatches stops the providers' batches of some arms, or of all, and waits
 // for them to end. The replies that were made are kept for the next evaluation.
-func (a *App) CancelProviderBatches(ctx context.Context, arms []string, calls Calls) (result CancelledBatches, _ error) {
-	err := a.withCalls(ctx, calls, runner.Options{Arms: arms, Notify: a.notify}, func(ctx context.Context, r *runner.Runner) (err error) {
+func (a *App) CancelProviderBatches(ctx context.Context, arms []string, calls Calls) (CancelledBatches, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return CancelledBatches{}, err
+	}
+	result := CancelledBatches{Shared: st.Server() != nil}
+	err = a.withCalls(ctx, calls, runner.Options{Arms: arms, Notify: a.notify}, func(ctx context.Context, r *runner.Runner) (err error) {
 		result.Batches, err = r.CancelBatches(ctx)
 		return err
 	})

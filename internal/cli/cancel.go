@@ -16,7 +16,7 @@ func (a *program) cancelWork(cmd *cobra.Command, request app.EvaluateRequest, wo
 	if err != nil {
 		return err
 	}
-	if len(cancelled.Batches) == 0 && !request.Batch {
+	if len(cancelled.Batches) == 0 && cancelled.Shared && !request.Batch {
 		return a.distribute(cmd, request, workers, form)
 	}
 	return a.print(cancelled, func(w io.Writer) error {

@@ -127,11 +127,12 @@ func (t *tariff) usage(c tokenCounts) evidence.Usage {
 	return usage
 }
 
+// microunits rounds a half to even, since every other cost in a batch ends in one.
 func microunits(cost float64) evidence.Microunits {
 	if cost <= 0 {
 		return 0
 	}
-	return evidence.Microunits(max(math.Round(cost), 1))
+	return evidence.Microunits(max(math.RoundToEven(cost), 1))
 }
 
 // most returns the amount to reserve for a call. The input is an estimate, so it

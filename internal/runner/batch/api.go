@@ -112,7 +112,10 @@ func (c connection) request(method string, query url.Values, path ...string) cal
 	}
 	address.RawQuery = values.Encode()
 	request := c.Request
-	request.Method, request.URL = method, address.String()
+	request.Method, request.URL, request.Header = method, address.String(), request.Header.Clone()
+	if method == http.MethodGet {
+		request.Header.Del("Content-Type")
+	}
 	return request
 }
 

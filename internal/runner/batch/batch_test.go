@@ -286,14 +286,14 @@ func TestTwoEvaluationsShareTheirJudgesCalls(t *testing.T) {
 func TestWhatCannotBeBatchedIsSaid(t *testing.T) {
 	for why, change := range map[string][2]string{
 		"tools takes several turns": {"params: {max_tokens: 50}", "tools: [{name: look, result: nothing}]"},
-		"needs its latency":         {"criteria:", "criteria:\n  fast: {max_latency_ms: 600000}"},
+		"needs its latency":         {"criteria:", "criteria:\n  fast: {judge: {max_latency_ms: 600000}}"},
 		"the service tier flex":     {"max_tokens: 50", "service_tier: flex"},
 		"has no batch API":          {"app: RECORD", "app: {provider: fake}"},
 	} {
 		t.Run(why, func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, billing.OpenAI, strings.Replace(judged, change[0], change[1], 1))
-			if notes := fmt.Sprint(f.evaluate(inBatch).Runs[0].Notes); !strings.Contains(notes, why) {
+			if notes := fmt.Sprint(f.evaluate(inBatch).Runs[0].Notices); !strings.Contains(notes, why) {
 				t.Errorf("the notes are %s", notes)
 			}
 			f.wantNotice(notice.NotBatched, why)
@@ -371,4 +371,20 @@ func TestForgetReachesRepliesThatAreStoredOrToCome(t *testing.T) {
 		t.Error("a stored reply outlasted its case")
 	}
 	f.evaluate(inBatch)
+}
+
+func TestBothOrdersOfAPairGoInOneBatch(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, billing.OpenAI, `
+datasets: {pairs: {path: cases.jsonl, kind: pairwise}}
+models: {judge: RECORD}
+arms: {both: {recorded: {path: cases.jsonl}}}
+criteria: {better: {question: "Which is better?", judge: {pairwise: judge}}}
+`)
+	testenv.WriteFile(t, f.dir, "cases.jsonl", testenv.Lines(cases, `{"input": "question %d", "output_a": "yes", "output_b": "no"}`))
+	f.evaluate(inBatch)
+	f.wantSettled(2 * cases)
+	if f.server.Batches() != 1 {
+		t.Errorf("%d batches, want 1", f.server.Batches())
+	}
 }

@@ -38,7 +38,8 @@ func collectedNotice(batch store.ProviderBatch, replies int64, fault string) not
 	if fault != "" {
 		fault = " (" + fault + ")"
 	}
-	return notice.New(notice.BatchCollected, batch.Arm, "Collected %s: %d of %s answered%s.", nameOf(batch), replies, prose.Plural(batch.Requests, "call"), fault)
+	return notice.New(notice.BatchCollected, batch.Arm, "Collected %s: %d of %s answered%s, for %s.",
+		nameOf(batch), replies, prose.Plural(batch.Requests, "call"), fault, prose.Money(batch.Cost.USD()))
 }
 
 func troubleNotice(batch store.ProviderBatch, cause error) notice.Notice {

@@ -123,7 +123,7 @@ func (o openAI) upload(ctx context.Context, d *draft) error {
 	_ = form.Close()
 
 	request := o.request(http.MethodPost, nil, "files")
-	request.Body, request.Header = body.Bytes(), request.Header.Clone()
+	request.Body = body.Bytes()
 	request.Header.Set("Content-Type", form.FormDataContentType())
 	var file openAIFile
 	now, err := o.do(ctx, request, &file)

@@ -61,6 +61,22 @@ type Savings struct {
 	Batch, Tier Microunits
 }
 
+// Plus returns the sum of two savings.
+func (s Savings) Plus(t Savings) Savings {
+	return Savings{s.Cache + t.Cache, s.Batch + t.Batch, s.Tier + t.Tier}
+}
+
+// Times returns a usage with each of its figures multiplied, and rounded.
+func (u Usage) Times(factor float64) Usage {
+	count := func(n int64) int64 { return int64(math.Round(float64(n) * factor)) }
+	amount := func(m Microunits) Microunits { return Microunits(count(int64(m))) }
+	return Usage{
+		Calls: count(u.Calls), Unmetered: count(u.Unmetered), InputTokens: count(u.InputTokens), CachedTokens: count(u.CachedTokens),
+		OutputTokens: count(u.OutputTokens), ReasoningTokens: count(u.ReasoningTokens), Cost: amount(u.Cost),
+		Saved: Savings{amount(u.Saved.Cache), amount(u.Saved.Batch), amount(u.Saved.Tier)},
+	}
+}
+
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
@@ -71,6 +87,6 @@ func (u Usage) Plus(v Usage) Usage {
 		OutputTokens:    u.OutputTokens + v.OutputTokens,
 		ReasoningTokens: u.ReasoningTokens + v.ReasoningTokens,
 		Cost:            u.Cost + v.Cost,
-		Saved:           Savings{u.Saved.Cache + v.Saved.Cache, u.Saved.Batch + v.Saved.Batch, u.Saved.Tier + v.Saved.Tier},
+		Saved:           u.Saved.Plus(v.Saved),
 	}
 }

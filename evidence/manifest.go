@@ -18,6 +18,8 @@ type Manifest struct {
 	// StoppedEarly is true if a sequential comparison ended the run. Sample then
 	// counts the cases of the clusters that it used.
 	StoppedEarly bool `json:"stopped_early,omitzero"`
+	// Spared counts the cases that it then left out.
+	Spared int `json:"spared,omitzero"`
 
 	Behaviour ID `json:"behaviour"`
 	// Versioned is false if assay cannot tell when the application changes.
@@ -200,4 +202,12 @@ func (m Manifest) Fingerprint() ID {
 		Instrument ID       `json:"instrument"`
 		Reports    Activity `json:"reports,omitzero"`
 	}{m.Behaviour, m.DatasetDigest, m.Instrument(), m.Reports})
+}
+
+// SavedByStopping estimates what a run that stopped early would have cost beyond what it spent.
+func (m Manifest) SavedByStopping(spent Microunits) Microunits {
+	if !m.StoppedEarly || m.Sample == 0 {
+		return 0
+	}
+	return spent * Microunits(m.Spared) / Microunits(m.Sample)
 }

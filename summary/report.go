@@ -81,6 +81,9 @@ type RunReport struct {
 	// SpentUSD and Usage are what the run itself paid, to targets and judges.
 	SpentUSD float64        `json:"spent_usd"`
 	Usage    evidence.Usage `json:"usage"`
+	// Spending says where that went. It is nil if nothing was spent or saved, and in a
+	// report on part of a run.
+	Spending *Spending `json:"spending,omitzero"`
 	// Reused counts the executions that were stored before the run began.
 	Reused int `json:"reused"`
 	// Redone counts what stands in for results that were made again on request.

@@ -40,6 +40,9 @@ type Stopped = runner.Stopped
 // Forecast says what some work would call and cost.
 type Forecast = runner.Forecast
 
+// RunForecast is the part of a [Forecast] for one arm and evaluation.
+type RunForecast = runner.RunForecast
+
 func progressOf(p runner.Progress) Progress {
 	return Progress{Total: p.Total, Done: p.Done, Errors: p.Errors, SpentUSD: p.Spent.USD(), Batched: p.Batched, Answered: p.Answered}
 }

@@ -36,6 +36,8 @@ type Sequential struct {
 	Calls      int64   `json:"calls"`
 	CallsSaved int64   `json:"calls_saved"`
 	SpentUSD   float64 `json:"spent_usd"`
+	// SavedUSD estimates what the cases that were left out would have cost.
+	SavedUSD float64 `json:"saved_usd"`
 }
 
 // sequence is a sequential comparison under way.
@@ -245,6 +247,7 @@ func (seq *sequence) result(ctx context.Context, runs []store.Run, criterion str
 		}
 		wholes[k], tables[k] = t, t.Where(func(row results.Row) bool { return used[row.Case] })
 		s.Calls += run.Spent.Calls - seq.tables[k].Run.Spent.Calls
+		s.SavedUSD += run.Manifest.SavedByStopping(run.Spent.Cost).USD()
 	}
 	// "all" is not a column if only one of its parts applied to the cases used.
 	if criterion == evidence.All && tables[0].Criterion(criterion) == nil {

@@ -141,6 +141,7 @@ func (m *Model) exchange(ctx context.Context, request Request, d dialect, added 
 		reply.ModelsLimit = true
 	}
 	call.RecordBuild(ctx, reply.Build)
+	call.RecordInput(ctx, request.Joined().estimateTokens(), reply.Usage.InputTokens)
 	return reply, nil, nil
 }
 
@@ -214,13 +215,4 @@ func (m *Model) inspect(request Request, reply Reply, d dialect) {
 	for _, name := range m.leftOut(request.Params) {
 		m.calls.Note(m.label + " takes no " + name + ", so that of its record is not sent.")
 	}
-}
-
-// typicalOutput is the length in tokens assumed of a reply that is not yet written.
-const typicalOutput = 256
-
-// Forecast estimates what a request would consume, without a call or a key.
-func (m *Model) Forecast(request Request) evidence.Usage {
-	output := min(cmp.Or(outputLimit(m.Settings(request.Params)), typicalOutput), typicalOutput)
-	return m.tariffFor(request.Params).usage(tokenCounts{reported: true, input: request.estimateTokens(), output: output, service: m.requestedService(request.Params)})
 }

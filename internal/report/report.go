@@ -71,6 +71,9 @@ func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter 
 	if err == nil {
 		err = addReasons(ctx, t, st, &r)
 	}
+	if err == nil && filter.Split == "" && len(filter.Tags) == 0 {
+		r.Spending, err = spendingOf(ctx, t, st)
+	}
 	if err == nil && r.Errors > 0 {
 		r.ErrorMessages, err = errorMessages(ctx, st, t.Run)
 	}
@@ -162,7 +165,6 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 	if !c.HasJudge() {
 		report.Verdicts.Unknown = 0
 	}
-	var cost float64
 	for row, outcome := range c.Outcomes {
 		if outcome == evidence.NotApplicable {
 			report.NotApplicable++
@@ -173,10 +175,8 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 		if _, ok := c.Probability.At(row); ok {
 			report.WithProbability++
 		}
-		paid, _ := c.JudgeCost.At(row)
-		cost += paid
 	}
-	report.JudgeCostUSD = evidence.Microunits(cost).USD()
+	report.JudgeCostUSD = judgeCost(c).USD()
 	if repeats > 1 && t.WhyNoRate(c) == "" {
 		if outcomes := results.RepeatedOutcomes(c); outcomes != nil {
 			report.PassK, report.Unstable = t.PassK(outcomes, repeats), len(t.Unstable(outcomes))

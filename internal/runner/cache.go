@@ -19,14 +19,16 @@ type verdictCache struct {
 	job *Job
 	// of is the case that the verdicts' text belongs to.
 	of store.Row
-	// grading is zero outside a run.
-	grading evidence.ID
+	// stage is zero outside a run.
+	stage store.Stage
 
 	mu     sync.Mutex
 	effort store.Effort
 	last   store.StoredVerdict
 	// redone is true if any of the verdicts is.
 	redone bool
+	// taken counts the verdicts that were asked for, and paid those that were not in the store.
+	taken, paid int
 }
 
 // paidCall asks a judge, and returns a verdict for each key of its lookup.
@@ -40,6 +42,7 @@ func (c *verdictCache) Through(ctx context.Context, lookup judge.Lookup, ask pai
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.taken++
 	c.last, c.redone = stored, c.redone || stored.Redone
 	c.effort = store.Effort{Cost: c.effort.Cost + stored.Cost, Latency: c.effort.Latency + stored.Latency}
 	return stored.Verdict, nil
@@ -175,8 +178,8 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 	began := time.Now()
 	verdicts, err := ask(ctx)
 	usage := meter.Usage()
-	if err = c.job.runner.watchWaste(c.grading, usage, err); err != nil {
-		c.job.spendBehind(usage)
+	if err = c.job.runner.watchWaste(c.stage.Grading, usage, err); err != nil {
+		c.job.spendBehind(c.stage, usage)
 		return store.StoredVerdict{}, err
 	}
 	latency := max(time.Since(began)-meter.Waited(), 0)
@@ -184,17 +187,16 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 		latency = 0 // which stands for none
 	}
 	// A judge does not look cheaper for having been asked in a batch.
-	stored, unshared := make([]store.StoredVerdict, len(open)), usage.Cost+usage.Saved.Batch
+	stored := make([]store.StoredVerdict, len(open))
 	for i, v := range open {
-		share := unshared / evidence.Microunits(len(open)-i)
-		unshared -= share
+		share := shareOf(usage.Cost+usage.Saved.Batch, i, len(open))
 		stored[i] = store.StoredVerdict{
 			Verdict: verdicts[v.index], Effort: store.Effort{Cost: share, Latency: latency},
 			Redone: v.former.Row != 0 && c.job.rejudging.scope == unreadableVerdicts && !lookup.Unsound(v.former.Verdict),
 		}
 	}
 	err = c.job.runner.store.Write(func(tx *store.Tx) (err error) {
-		tx.Spend(c.job.Run.Row, usage)
+		c.spendOnVerdicts(tx, metered(usage, meter), lookup, open)
 		for i, v := range open {
 			if v.former.Row != 0 {
 				if err := tx.SetVerdictAside(v.former.Row); err != nil {
@@ -210,6 +212,9 @@ func (c *verdictCache) pay(ctx context.Context, lookup judge.Lookup, wanted cach
 	if err != nil {
 		return store.StoredVerdict{}, fatal(err)
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.paid++
 	return stored[0], nil
 }
 

@@ -34,7 +34,7 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 		return evidence.Execution{}, err
 	}
 	result, err := j.executor.Execute(ctx, c, repeat)
-	j.spendBehind(result.Participant)
+	j.spendBehind(participantStage, result.Participant)
 	if changed := code.Check(); changed != nil {
 		return evidence.Execution{Usage: result.Usage}, changed
 	}

@@ -3,8 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
@@ -20,6 +18,17 @@ type Forecast struct {
 	CostUSD        float64 `json:"cost_usd"`
 	// CapUSD is the spending cap, or 0 if there is none.
 	CapUSD float64 `json:"max_cost_usd"`
+	// Cheaper is set if the same results can be had for less, and Cheapest if another
+	// way was priced and would save nothing.
+	Cheapest bool        `json:"cheapest,omitzero"`
+	Cheaper  *CheaperWay `json:"cheaper,omitzero"`
+}
+
+// CheaperWay is another way to do the same work, which changes no judge and no result.
+type CheaperWay struct {
+	// Batch says whether it uses providers' batches.
+	Batch   bool    `json:"batch"`
+	CostUSD float64 `json:"cost_usd"`
 }
 
 // RunForecast is the work left on one arm and evaluation.
@@ -32,11 +41,23 @@ type RunForecast struct {
 	// Participants are the models and functions that play the user.
 	Participants evidence.Usage `json:"participants"`
 	Judges       evidence.Usage `json:"judges"`
+	// Criteria divides Judges among the criteria and metrics that make calls.
+	Criteria []CriterionForecast `json:"criteria,omitempty"`
+	// FromEarlierRuns is true if earlier runs showed what each kind of call uses.
+	FromEarlierRuns bool `json:"from_earlier_runs"`
 }
 
+// CriterionForecast is the work left on one criterion or metric.
+type CriterionForecast struct {
+	Name  string         `json:"name"`
+	Usage evidence.Usage `json:"usage"`
+}
+
+func (f RunForecast) usage() evidence.Usage { return f.Target.Plus(f.Participants).Plus(f.Judges) }
+
 // Forecast plans the work without making a run or a call. Tokens are estimated
-// from the length of the text, and outputs that turn out equal are judged once,
-// so the figures are approximate.
+// from the length of the text and corrected by earlier runs, and outputs that turn
+// out equal are judged once, so the figures are approximate.
 func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 	jobs, err := r.prepare(ctx)
 	if err == nil {
@@ -45,31 +66,40 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 	if err != nil {
 		return Forecast{}, err
 	}
-	var runs []RunForecast
-	for _, job := range jobs {
-		run := RunForecast{Arm: job.Run.Manifest.Arm, Evaluation: job.Run.Manifest.Evaluation}
-		for _, source := range append(job.sources(), job.asideSources()...) {
-			for unit, err := range job.unitsIn(ctx, source) {
-				if err == nil {
-					err = job.forecast(ctx, unit, &run)
-				}
-				if err != nil {
-					return Forecast{}, err
-				}
-			}
-		}
-		runs = append(runs, run)
+	past, err := r.pastRuns(ctx)
+	if err != nil {
+		return Forecast{}, err
 	}
-	return r.Total(runs), nil
+	// The work is priced as it was asked for, and then with the other choice about batches.
+	asked, other := make([]RunForecast, len(jobs)), make([]RunForecast, len(jobs))
+	for i, job := range jobs {
+		precedents, err := job.findPrecedents(ctx, past)
+		if err == nil {
+			asked[i], err = job.forecast(ctx, precedents, r.options.Batch)
+		}
+		if err == nil && asked[i].usage().Cost > 0 {
+			other[i], err = job.forecast(ctx, precedents, !r.options.Batch)
+		}
+		if err != nil {
+			return Forecast{}, err
+		}
+	}
+	forecast, otherwise := r.Total(asked), r.Total(other)
+	const worthSaying = 0.95
+	if otherwise.CostUSD < worthSaying*forecast.CostUSD {
+		forecast.Cheaper = &CheaperWay{Batch: !r.options.Batch, CostUSD: otherwise.CostUSD}
+	}
+	forecast.Cheapest = forecast.Cheaper == nil && otherwise.CostUSD != forecast.CostUSD
+	return forecast, nil
 }
 
 // Total adds up the forecasts of some runs.
 func (r *Runner) Total(runs []RunForecast) Forecast {
 	var total evidence.Usage
 	for _, run := range runs {
-		total = total.Plus(run.Target).Plus(run.Participants).Plus(run.Judges)
+		total = total.Plus(run.usage())
 	}
-	return Forecast{runs, total.Calls, total.Unmetered, total.Cost.USD(), r.ledger.Limit().USD()}
+	return Forecast{Runs: runs, Calls: total.Calls, UnmeteredCalls: total.Unmetered, CostUSD: total.Cost.USD(), CapUSD: r.ledger.Limit().USD()}
 }
 
 // ForecastOpinions estimates what [Runner.Opinions] would pay for.
@@ -116,42 +146,4 @@ func (r *Runner) ForecastReplay(ctx context.Context, of store.Run, arm string) (
 		run.Executions, run.Target = run.Executions+1, run.Target.Plus(application)
 	}
 	return run, nil
-}
-
-// unknownAnswer stands for an output that is still to come: about 150 tokens.
-var unknownAnswer = strings.Repeat("word ", 120)
-
-func (j *Job) forecast(ctx context.Context, unit Unit, run *RunForecast) error {
-	items, err := unit.decode()
-	if err != nil || unit.execution == 0 && j.target == nil {
-		return nil //nolint:nilerr // a unit that cannot be done costs nothing
-	}
-	var execution evidence.Execution
-	if unit.execution != 0 {
-		if execution, err = j.runner.store.Execution(ctx, unit.execution); err != nil {
-			return err
-		}
-	} else {
-		run.Executions++
-		application, participant := j.executor.Forecast(items[0].Case)
-		run.Target, run.Participants = run.Target.Plus(application), run.Participants.Plus(participant)
-		execution.Trace.Steps = slices.Repeat([]evidence.Step{
-			{Kind: evidence.StepUser, Text: items[0].Case.Input.String()},
-			{Kind: evidence.StepAssistant, Text: unknownAnswer},
-		}, int(max(application.Calls, 1)))
-	}
-	ctx = judge.WithCache(ctx, &verdictCache{job: j})
-	for i, item := range items {
-		view := j.view(item, execution)
-		ctx := j.withSiblings(ctx, unit.items[i].graded, view, execution.Trace.Execution)
-		for g, grader := range j.graders {
-			if unit.items[i].graded[g] || grader.judge == nil || execution.Trace.Execution.Failed() {
-				continue
-			}
-			if applies, err := grader.when.Holds(view); applies || err != nil {
-				run.Judges = run.Judges.Plus(grader.judge.Forecast(ctx, grader.criterion, view))
-			}
-		}
-	}
-	return nil
 }

@@ -21,6 +21,7 @@ type place struct {
 // commit: whatever a judge was paid for is already durable in the verdict cache.
 func (j *Job) grade(ctx context.Context, g grader, at place, view evidence.View, status evidence.ExecutionStatus) (err error) {
 	defer subprocess.RecoverWithStack(&err)
+	ctx = j.withOverhead(ctx, g.stage())
 	if g.metric != nil {
 		return j.gradeMetric(ctx, g, at, view)
 	}
@@ -28,7 +29,7 @@ func (j *Job) grade(ctx context.Context, g grader, at place, view evidence.View,
 }
 
 func (j *Job) gradeCriterion(ctx context.Context, g grader, at place, view evidence.View, status evidence.ExecutionStatus) error {
-	cache := &verdictCache{job: j, of: at.of, grading: g.grading} // it also meters the judge
+	cache := &verdictCache{job: j, of: at.of, stage: g.stage()} // it also meters the judge
 	verdict, err := g.verdict(judge.WithCache(ctx, cache), view, status)
 	if err != nil {
 		return err
@@ -38,12 +39,17 @@ func (j *Job) gradeCriterion(ctx context.Context, g grader, at place, view evide
 		Outcome: verdict.Outcome, Probability: verdict.Probability,
 		Verdict: cache.rowOf(verdict), Effort: cache.effort, Redone: cache.redone,
 	}
+	asked := g.judge != nil && !g.judge.Exact && verdict.Outcome != evidence.NotApplicable && !status.Failed()
+	made := asked && (cache.paid > 0 || cache.taken == 0)
 	j.runner.store.WriteBehind(func(tx *store.Tx) (err error) {
 		result := result // a write may be run again
 		if result.Verdict == 0 && verdict.Reason != "" {
 			if result.Verdict, err = tx.PutVerdict(evidence.ID{}, at.of, verdict, store.Effort{}); err != nil {
 				return err
 			}
+		}
+		if made {
+			tx.Spend(j.Run.Row, g.stage(), store.Spending{Results: 1})
 		}
 		_, err = tx.PutResult(result)
 		return err
@@ -55,7 +61,10 @@ func (j *Job) gradeMetric(ctx context.Context, g grader, at place, view evidence
 	ctx, meter := call.WithMeter(ctx)
 	measurement, err := g.measure(ctx, view)
 	if usage := meter.Usage(); usage.Calls > 0 {
-		j.spendBehind(usage)
+		j.runner.store.WriteBehind(func(tx *store.Tx) error {
+			tx.Spend(j.Run.Row, g.stage(), store.Spending{Usage: usage, Results: 1})
+			return nil
+		})
 		err = j.runner.watchWaste(g.grading, usage, err)
 	}
 	if err != nil {

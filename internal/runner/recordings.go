@@ -71,7 +71,7 @@ func (j *Job) executeRecorded(ctx context.Context, c evidence.Case, at store.Pla
 	if !errors.Is(err, relay.ErrStale) {
 		return result, err
 	}
-	j.spendBehind(result.Paid())
+	j.spendBehind(applicationStage, result.Paid())
 	if err := j.runner.store.Flush(); err != nil {
 		return evidence.Execution{}, fatal(err)
 	}

@@ -133,7 +133,7 @@ func (j *Job) keepOnly(ctx context.Context, unneeded []store.Row) error {
 		if err != nil {
 			return err
 		}
-		manifest.Sample, manifest.StoppedEarly = cases, true
+		manifest.Sample, manifest.Spared, manifest.StoppedEarly = cases, len(unneeded), true
 		return tx.UpdateRun(j.Run)
 	})
 }

@@ -25,7 +25,7 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return nil
 	}
 	defer j.countDone(unit)
-	calling := call.WithOverhead(context.WithoutCancel(ctx), j.spendBehind)
+	calling := j.withOverhead(context.WithoutCancel(ctx), applicationStage)
 	items, err := unit.decode()
 	if err != nil {
 		return j.record(unit, "", err)
@@ -97,10 +97,11 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 
 	calling, batched := j.batchExecution(ctx, *unit, items[0].Case)
 	defer batched.Close()
+	calling, meter := call.WithMeter(calling)
 	made, failure := j.executeRecorded(calling, items[0].Case, unit.Place)
 	execution, stands, err := j.standing(ctx, *unit, items, made, failure == nil)
 	if !stands {
-		j.spendBehind(made.Paid())
+		j.spendBehind(applicationStage, made.Paid())
 		return made, cmp.Or(failure, err)
 	}
 	if stopsRun(failure) {
@@ -115,6 +116,8 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		execution = asDirect(execution)
 	}
 	encoded := store.EncodeExecution(execution)
+	spent := metered(made.Paid(), meter)
+	spent.Results = 1
 	var added bool
 	err = s.Write(func(tx *store.Tx) (err error) {
 		if unit.execution, added, err = tx.PutExecution(j.Run.Behaviour, unit.Case, j.slotFor(*unit, execution.Trace), encoded); err != nil {
@@ -125,7 +128,7 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 				return err
 			}
 		}
-		tx.Spend(j.Run.Row, made.Paid())
+		tx.Spend(j.Run.Row, applicationStage, spent)
 		return cmp.Or(batched.Consume(tx), j.link(tx, *unit))
 	})
 	if err != nil {
@@ -168,16 +171,6 @@ func (j *Job) fillSteps(ctx context.Context, steps []evidence.Step) error {
 		}
 	}
 	return nil
-}
-
-// spendBehind counts calls that were paid for although they gave no result.
-func (j *Job) spendBehind(usage evidence.Usage) {
-	if usage != (evidence.Usage{}) {
-		j.runner.store.WriteBehind(func(tx *store.Tx) error {
-			tx.Spend(j.Run.Row, usage)
-			return nil
-		})
-	}
 }
 
 func fatal(err error) error { return &evidence.ApparatusError{Err: err, Fatal: true} }

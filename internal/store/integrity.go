@@ -69,7 +69,7 @@ var references = [][3]string{
 	{"review_texts", "review", "reviews"}, {"replays", "execution", "executions"}, {"runs", "behaviour", "behaviours"},
 	{"run_rows", "run", "runs"}, {"run_rows", "item", "items"}, {"run_rows", "execution", "executions"}, {"tombstones", "case_id", "cases"},
 	{"set_aside", "execution", "executions"}, {"redone_results", "execution", "executions"}, {"rejudgings", "run", "runs"},
-	{"recorded_calls", "case_id", "cases"},
+	{"recorded_calls", "case_id", "cases"}, {"run_spending", "run", "runs"},
 }
 
 // Flaw counts the rows that break one of the rules between tables.

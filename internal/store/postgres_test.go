@@ -115,7 +115,7 @@ func TestAnUnansweredCommitCountsOnce(t *testing.T) {
 			tries := 0
 			succeed(t, s.Write(func(tx *store.Tx) error {
 				tries++
-				tx.Spend(run.Row, evidence.Usage{Calls: 1, Cost: 5})
+				tx.Spend(run.Row, store.Stage{Kind: store.StageApplication}, store.Spending{Usage: evidence.Usage{Calls: 1, Cost: 5}})
 				return tx.Exec(`UPDATE runs SET scope = $1`, cutMark)
 			}))
 			run, err := s.Run(t.Context(), "r1")

@@ -66,30 +66,6 @@ func (tx *Tx) UpdateRun(run Run) error {
 		run.Row, evidence.Canonical(withoutSecrets(run.Manifest)), string(run.State), run.Reused, string(evidence.Canonical(run.Notes)), run.Behaviour, run.Scope)
 }
 
-// Spend adds to what a run has paid. The sums are written once a commit.
-func (tx *Tx) Spend(run Row, usage evidence.Usage) {
-	if usage != (evidence.Usage{}) {
-		tx.spent[run] = tx.spent[run].Plus(usage)
-	}
-}
-
-func (tx *Tx) writeSpending() error {
-	tx = tx.besideRuns()
-	defer clear(tx.spent)
-	for run, u := range tx.spent {
-		err := tx.Exec(`
-			UPDATE runs SET calls = calls + $2, unmetered = unmetered + $3, input_tokens = input_tokens + $4,
-				cached_tokens = cached_tokens + $5, output_tokens = output_tokens + $6,
-				reasoning_tokens = reasoning_tokens + $7, cost = cost + $8
-			WHERE id = $1`,
-			run, u.Calls, u.Unmetered, u.InputTokens, u.CachedTokens, u.OutputTokens, u.ReasoningTokens, int64(u.Cost))
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 const selectRuns = `
 	SELECT id, name, manifest, behaviour, scope, state, created_ms, reused, notes,
 		calls, unmetered, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/assay-eval/assay/evidence"
 )
 
 // Tx is a write transaction. Its statements are prepared once and kept, so
@@ -18,7 +16,7 @@ import (
 type Tx struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
-	spent      map[Row]evidence.Usage
+	spent      map[runStage]Spending
 	pipeline   *pipeline // nil under SQLite
 	// scope is what its statements may change, and changed what any in the commit have.
 	scope   scope

@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"sync"
-
-	"github.com/assay-eval/assay/evidence"
 )
 
 // Write runs fn in a transaction and returns once it is durable. Concurrent
@@ -122,7 +120,7 @@ func (w *writer) transact(writes func(*Tx) error) (err error) {
 		if err != nil {
 			return err
 		}
-		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[Row]evidence.Usage{}, changed: map[scope]bool{}}
+		w.tx = &Tx{conn: conn, statements: map[string]*sql.Stmt{}, spent: map[runStage]Spending{}, changed: map[scope]bool{}}
 		if _, ok := w.backend.(*Server); ok {
 			w.tx.pipeline = &pipeline{conn: conn}
 		}

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
 )
@@ -31,8 +33,13 @@ func Forecast(p *Page, f app.Forecast) {
 	p.Gap()
 	p.Table(table)
 	if total.InputTokens > 0 {
-		p.Note(Faint, "Tokens are estimated from the text: %s in and %s out. Equal outputs are judged once.", Count(total.InputTokens), Count(total.OutputTokens))
+		basis := "the text and from earlier runs"
+		if slices.ContainsFunc(f.Runs, func(run app.RunForecast) bool { return !run.FromEarlierRuns }) {
+			basis = "the text"
+		}
+		p.Note(Faint, "Tokens are estimated from %s: %s in and %s out. Equal outputs are judged once.", basis, Count(total.InputTokens), Count(total.OutputTokens))
 	}
+	drawCheaperWay(p, f)
 	if f.UnmeteredCalls > 0 && f.UnmeteredCalls < f.Calls {
 		p.Note(Caution, "The cost leaves out %s with no known price.", Plural(f.UnmeteredCalls, "call"))
 	}
@@ -41,5 +48,18 @@ func Forecast(p *Page, f app.Forecast) {
 	}
 	if f.CapUSD > 0 && f.CostUSD > f.CapUSD {
 		p.Note(Caution, "The cap of %s would stop it early. Raise max_cost_usd, or use --sample.", Money(f.CapUSD))
+	}
+}
+
+// drawCheaperWay names the cheapest way to get the same results.
+func drawCheaperWay(p *Page, f app.Forecast) {
+	switch {
+	case f.Cheaper == nil && f.Cheapest:
+		p.Note(Faint, "This is the cheapest way to get these results.")
+	case f.Cheaper == nil:
+	case f.Cheaper.Batch:
+		p.Note(Plain, "The cheapest way to the same results is --batch: about %s, if you can wait up to a day for each round.", Money(f.Cheaper.CostUSD))
+	default:
+		p.Note(Plain, "The cheapest way to the same results is without --batch, where the provider's cache serves: about %s.", Money(f.Cheaper.CostUSD))
 	}
 }

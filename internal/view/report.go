@@ -163,6 +163,7 @@ func (e *evaluation) draw(p *Page) {
 	e.drawReviews(p)
 	e.drawMetrics(p)
 	e.drawRuns(p)
+	e.drawSpending(p)
 }
 
 func (e *evaluation) drawLead(p *Page, criteria [][]entry) {

@@ -54,6 +54,9 @@ func saving(s *compare.Sequential) string {
 	}
 	if s.SpentUSD > 0 {
 		text += ". It cost " + Money(s.SpentUSD)
+		if s.SavedUSD > 0 {
+			text += ", and saved about " + Money(s.SavedUSD)
+		}
 	}
 	return text
 }

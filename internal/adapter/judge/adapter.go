@@ -245,6 +245,9 @@ func (a *Adapter) Forecast(ctx context.Context, criterion evidence.Criterion, vi
 	return usage
 }
 
+// MakesOneCall reports whether the judge is one request to a model, which a forecast can read.
+func (a *Adapter) MakesOneCall() bool { return a.asksModel }
+
 // Close ends the processes that the judge started.
 func (a *Adapter) Close() error {
 	err := closeAll(a.parts)

@@ -20,6 +20,8 @@ type Lookup struct {
 	// Keys are those of all the verdicts that one call gives, and Wanted is an index of them.
 	Keys   []evidence.ID
 	Wanted int
+	// Questions has the question and guidance for each key, if criteria are asked together.
+	Questions []evidence.Criterion
 	// Former, if set, returns the key under which the first release kept the verdict.
 	Former func() evidence.ID
 

@@ -25,6 +25,8 @@ type modelCall struct {
 
 	// answers counts the verdicts in a reply, of which the judge wants the one at an index.
 	answers, wanted int
+	// questions are set if the verdicts are those of several criteria.
+	questions []evidence.Criterion
 	// read returns an error only for a reply that must not be kept.
 	read func(model.Reply) ([]evidence.Verdict, error)
 }
@@ -49,7 +51,7 @@ func (c *modelCall) lookup() Lookup {
 	for i := 1; i < c.answers; i++ {
 		keys = append(keys, evidence.Hash("further verdict", []any{c.key, i}))
 	}
-	return Lookup{Keys: keys, Wanted: c.wanted, outdated: c.asker.shapedByOldLimit, call: c}
+	return Lookup{Keys: keys, Wanted: c.wanted, Questions: c.questions, outdated: c.asker.shapedByOldLimit, call: c}
 }
 
 // sharedParts counts the first parts of the message that another call sends too.
@@ -127,10 +129,18 @@ func (c *modelCall) withCachePoints(ctx context.Context) model.Request {
 
 // forecast estimates what the call would consume, unless a sibling has counted it.
 func (c *modelCall) forecast(ctx context.Context) evidence.Usage {
-	if !siblingsIn(ctx).firstForecast(c.key) {
+	shared, first := siblingsIn(ctx).countForecast(c)
+	if !first {
 		return evidence.Usage{}
 	}
-	return c.asker.model.Forecast(c.request.Joined())
+	if c.firstCall != nil {
+		shared = max(shared, 1) // the head of every other trace's call
+	}
+	request := c.withCachePoints(ctx)
+	if len(request.Steps) != len(c.request.Steps) {
+		shared = 0 // its parts were joined, as they are not worth caching
+	}
+	return c.asker.model.ForecastShared(model.OutlookIn(ctx), request, shared)
 }
 
 // readSole reads the reply to one question. A reply that cannot be read is UNKNOWN.

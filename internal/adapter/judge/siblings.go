@@ -19,7 +19,7 @@ type siblings struct {
 	mu sync.Mutex
 	// failures holds why a request got no verdict, and forecast the requests that were counted.
 	failures map[evidence.ID]error
-	forecast map[evidence.ID]bool
+	forecast []*modelCall
 }
 
 type siblingsKey struct{}
@@ -96,14 +96,17 @@ func (s *siblings) unlessFailed(key evidence.ID, send func() ([]evidence.Verdict
 	return verdicts, err
 }
 
-// firstForecast reports whether a request has yet to be counted, and counts it.
-func (s *siblings) firstForecast(key evidence.ID) bool {
+// countForecast counts a request, and reports whether it had not been. Shared is how
+// many of its first parts a request that was counted before has sent.
+func (s *siblings) countForecast(c *modelCall) (shared int, first bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.forecast == nil {
-		s.forecast = map[evidence.ID]bool{}
+	for _, earlier := range s.forecast {
+		if earlier.key == c.key {
+			return 0, false
+		}
+		shared = max(shared, c.sharedParts(earlier))
 	}
-	counted := s.forecast[key]
-	s.forecast[key] = true
-	return !counted
+	s.forecast = append(s.forecast, c)
+	return shared, true
 }

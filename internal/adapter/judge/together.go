@@ -90,6 +90,7 @@ func (m ModelSpec) buildTogether(b *builder) (*Adapter, error) {
 		p := asker.materialFirst(materialOf(shown), numbered(questions), shown)
 		c := asker.newCall(p, shown)
 		c.answers, c.wanted = len(questions), slices.Index(questions, own)
+		c.questions = questions
 		c.read = func(reply model.Reply) ([]evidence.Verdict, error) { return readAnswers(reply, p, len(questions)) }
 		return c, nil
 	}

@@ -34,6 +34,8 @@ var billedJobs = []billedJob{
 	{name: "Five criteria, default settings", criteria: 5, most: 0.70},
 	{name: "Five criteria, question first", criteria: 5, judge: questionFirst},
 	{name: "Five criteria, together", criteria: 5, judge: together, most: 0.50},
+	{name: "Five criteria, together, in a batch", criteria: 5, judge: together, flags: "--batch", most: 0.25},
+	{name: "Five criteria, in a batch", criteria: 5, flags: "--batch"},
 	{name: "One criterion, default settings", criteria: 1},
 	{name: "One criterion, question first", criteria: 1, judge: questionFirst},
 	{name: "Five criteria, no passages, default settings", criteria: 5, short: true},
@@ -76,7 +78,7 @@ func dollars(usd float64) string { return fmt.Sprintf("$%.3f", usd) }
 func billed(rule billing.Rule, work func(address string) error) (billing.Bill, error) {
 	mock := billing.New(rule, judgeReply)
 	mock.Delay = 20 * time.Millisecond
-	server := httptest.NewServer(mock)
+	server := httptest.NewServer(mock.WithBatches())
 	defer server.Close()
 	err := work(server.URL)
 	return mock.Bill(), err

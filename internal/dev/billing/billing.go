@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/assay-eval/assay/internal/dev/batchmock"
 )
 
 // The prices, in dollars a million tokens.
@@ -82,11 +84,14 @@ func (m *Mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the caller has gone
 	}
-	status, reply := m.answer(r.URL.Path, body, false)
+	status, reply := m.answer(r.URL.Path, body, batchmock.InBatch(r))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(reply) // a caller that has gone is billed all the same
 }
+
+// WithBatches returns the provider with both batch APIs beside it, under /v1.
+func (m *Mock) WithBatches() http.Handler { return batchmock.New(m) }
 
 // Batched answers one request of a batch, given the path that it would otherwise
 // be sent to. A batch promises no order, so nothing is ever found in the cache,

@@ -19,6 +19,8 @@ type Meter struct {
 	waited time.Duration
 	build  string
 	cut    bool
+	// estimated and counted are the input tokens of models' calls, before and after.
+	estimated, counted int64
 }
 
 type meterKey struct{}
@@ -75,6 +77,21 @@ func RecordBuild(ctx context.Context, build string) {
 	if build != "" {
 		update(ctx, func(m *Meter) { m.build = build })
 	}
+}
+
+// RecordInput tells the context's meters how many input tokens a call was estimated
+// to have, and how many its provider counted.
+func RecordInput(ctx context.Context, estimated, counted int64) {
+	if counted > 0 {
+		update(ctx, func(m *Meter) { m.estimated, m.counted = m.estimated+estimated, m.counted+counted })
+	}
+}
+
+// Input returns the sums of what [RecordInput] was told.
+func (m *Meter) Input() (estimated, counted int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.estimated, m.counted
 }
 
 // Usage returns what has been consumed.

@@ -128,21 +128,26 @@ type TraceRequest struct {
 	Trace string
 	// Key is the [cases.Keyed.Key] of one among rows that have equal traces. The default is the first.
 	Key string
+	// Beside is as in [CaseTableRequest].
+	Beside []string
 }
 
-// TracedCase is one row of a run, with its text.
+// TracedCase is one row of a [CaseTable].
 type TracedCase struct {
-	Run  Run
-	Case cases.Case
+	// Runs has the run that was asked for, and then those beside it.
+	Runs []Run
+	// Row has a case for each run, which is nil where a run beside the first lacks it.
+	Row []*cases.Keyed
 	Freshness
 }
 
 // Trace is the single case of [App.Show] for someone who browses.
 func (a *App) Trace(ctx context.Context, request TraceRequest) (TracedCase, error) {
-	run, err := a.runNamed(ctx, request.Run, request.Evaluation)
+	runs, err := a.runsSideBySide(ctx, CaseTableRequest{RunRequest: RunRequest{Name: request.Run, Evaluation: request.Evaluation}, Beside: request.Beside})
 	if err != nil {
 		return TracedCase{}, err
 	}
+	run := runs[0]
 	_, st, err := a.open(ctx)
 	if err != nil {
 		return TracedCase{}, err
@@ -155,9 +160,17 @@ func (a *App) Trace(ctx context.Context, request TraceRequest) (TracedCase, erro
 		return TracedCase{}, notice.Errorf(notice.NotFound, "run %s has no trace %q", run.Name, request.Trace)
 	}
 	at := max(slices.IndexFunc(rows, func(row int32) bool { return cases.KeyOf(t.Rows[row]) == request.Key }), 0)
-	read, err := cases.ReadAcross(ctx, st.Store, []*results.Table{t}, rows[at:at+1], browsingCases)
+	tables := []*results.Table{t}
+	for _, other := range runs[1:] {
+		beside, err := st.Whole(ctx, other)
+		if err != nil {
+			return TracedCase{}, err
+		}
+		tables = append(tables, beside)
+	}
+	read, err := cases.ReadAcross(ctx, st.Store, tables, rows[at:at+1], browsingCases)
 	if err != nil {
 		return TracedCase{}, err
 	}
-	return TracedCase{Run: run, Case: read[0][0].Case, Freshness: a.freshness(ctx, run)}, nil
+	return TracedCase{Runs: runs, Row: read[0], Freshness: a.freshness(ctx, runs...)}, nil
 }

@@ -116,7 +116,7 @@ func TestShowTellsARunFromACase(t *testing.T) {
 	own, beside := table.Rows[0][0], table.Rows[0][1]
 	wantEqual(t, "first row", []string{list.Cases[0].Name, "wrong", "right"}, []string{own.Name, own.Trace.Output(), beside.Trace.Output()})
 	traced := testenv.Must(r.Trace(ctx, app.TraceRequest{Run: "v1", Trace: own.TraceID.Short(), Key: own.Key}))
-	wantEqual(t, "trace", own.Name, traced.Case.Name)
+	wantEqual(t, "trace", own.Name, traced.Row[0].Name)
 	r.refuses(notice.NotFound, errOf(r.Trace(ctx, app.TraceRequest{Run: "v2", Trace: own.TraceID.Short()})))
 }
 

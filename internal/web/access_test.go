@@ -56,7 +56,7 @@ func testTokens(t *testing.T, files map[string]string) {
 	for _, path := range []string{"/", "/runs", "/compare", "/leaderboard", "/judges", "/gates", "/runs/zebra-old/cases?q=sly&with=zebra-new"} {
 		expect(viewer, path, nil, http.StatusOK)
 	}
-	lacks(t, expect(viewer, "/runs/zebra-old/cases/1?split=test", nil, http.StatusOK), `id="review"`, "/label")
+	lacks(t, expect(viewer, "/runs/zebra-old/cases/1?split=test", nil, http.StatusOK), `id="review"`, `"/label`)
 	expect(viewer, label, nil, http.StatusForbidden)
 	expect(viewer, label+"/next", url.Values{}, http.StatusForbidden)
 

@@ -55,6 +55,7 @@ func newBrowser(s *site) *browser {
 		}
 	})
 	check(tb, chromedp.Do(ctx, chromedp.EmulateViewport(1440, 900)))
+	own := []string{s.url, "data:", "file:"}
 	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	listeners.Go(func() {
 		for m, err := range messages {
@@ -65,7 +66,7 @@ func newBrowser(s *site) *browser {
 	})
 	listeners.Go(func() {
 		for sent, err := range requests {
-			if err == nil && !strings.HasPrefix(sent.Request.URL, s.url) && !strings.HasPrefix(sent.Request.URL, "data:") {
+			if err == nil && !slices.ContainsFunc(own, func(prefix string) bool { return strings.HasPrefix(sent.Request.URL, prefix) }) {
 				b.report("a request for " + sent.Request.URL)
 			}
 		}
@@ -169,12 +170,12 @@ func (b *browser) see(text string) {
 	b.until(fmt.Sprintf("document.readyState === 'complete' && document.body.innerText.includes(%q)", text))
 }
 
-// shoot checks that the page fits a narrow window and a wide one. If
+// shoot checks that the page fits a phone, a narrow window and a wide one. If
 // $ASSAY_SCREENSHOTS names a folder, it saves each there, light and dark.
 func (b *browser) shoot(name string) {
 	b.tb.Helper()
 	folder := os.Getenv("ASSAY_SCREENSHOTS")
-	for _, width := range []int64{800, 1440} {
+	for _, width := range []int64{390, 800, 1440} {
 		b.do(chromedp.EmulateViewport(width, 900))
 		if b.eval("document.documentElement.scrollWidth > innerWidth") == "true" {
 			b.tb.Errorf("%s is too wide for %d pixels", name, width)

@@ -3,9 +3,11 @@ package web
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/text/markup"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -37,25 +39,41 @@ type caseRow struct {
 type answer struct {
 	*cases.Case
 	Title, Path string
-	// Diff sets the output against the first run's, if that was asked for.
-	Diff []change
+	// Diff sets the output against the first run's, if that was asked for and both have one.
+	Diff *markup.Difference
+	// Why is the verdict whose reason a row gives, if there is one.
+	Why *cases.CaseVerdict
 }
 
-// caseRows lays out a table's rows. With diff, each output is set against the first run's.
-func caseRows(table app.CaseTable, diff bool) []caseRow {
-	rows, titles := make([]caseRow, len(table.Rows)), runTitles(table.Runs)
+// answersOf lays out a row. With diff, each output is set against the first run's.
+func answersOf(runs []app.Run, row []*cases.Keyed, diff bool) []answer {
+	answers, first := make([]answer, len(row)), row[0]
+	for i, title := range runTitles(runs) {
+		answers[i].Title = title
+		c := row[i]
+		if c == nil {
+			continue
+		}
+		answers[i].Case, answers[i].Path = &c.Case, keyedLink(c)
+		if diff && i > 0 && c.Trace != nil && first.Trace != nil {
+			answers[i].Diff = new(markup.Diff(first.Trace.Output(), c.Trace.Output()))
+		}
+	}
+	return answers
+}
+
+// caseRows lays out a page of a table, which starts at the given place in the whole.
+func (r *request) caseRows(table app.CaseTable, offset int, diff bool) []caseRow {
+	rows := make([]caseRow, len(table.Rows))
 	for place, across := range table.Rows {
-		first := across[0]
-		row := caseRow{Case: first.Case, Path: keyedLink(first)}
-		for i, c := range across {
-			a := answer{Title: titles[i]}
-			if c != nil {
-				a.Case, a.Path = &c.Case, keyedLink(c)
-				if diff && i > 0 && c.Trace != nil && first.Trace != nil {
-					a.Diff = diffWords(first.Trace.Output(), c.Trace.Output())
-				}
+		row := caseRow{Case: across[0].Case, Path: r.placeLink(table.Runs[0], offset+place), Answers: answersOf(table.Runs, across, diff)}
+		if r.Static {
+			row.Path = r.permalink(table.Runs, across[0])
+		}
+		for i, a := range row.Answers {
+			if a.Case != nil {
+				row.Answers[i].Why = a.Explanation(table.Query)
 			}
-			row.Answers = append(row.Answers, a)
 		}
 		rows[place] = row
 	}
@@ -82,10 +100,26 @@ func (r *request) withQuery(path string, page int) string {
 	if page > 1 {
 		values.Set("page", strconv.Itoa(page))
 	}
-	if len(values) == 0 {
-		return path
+	return withValues(path, values)
+}
+
+// withoutChoice links to all the cases of this table's scope, with the same arms beside them.
+func (r *request) withoutChoice() string {
+	values := r.URL.Query()
+	for _, name := range []string{"page", "state", "q"} {
+		values.Del(name)
 	}
-	return path + "?" + values.Encode()
+	return withValues(r.URL.EscapedPath(), values)
+}
+
+// describeChoice says in a few words which cases a query keeps.
+func describeChoice(q cases.Query) string {
+	var words []string
+	for _, state := range q.States {
+		words = append(words, string(state))
+	}
+	words = append(append(words, q.Criterion, string(q.Split)), q.Tags...)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
 }
 
 // listingAction returns the action that lists the same cases as a table.
@@ -121,7 +155,7 @@ type casesPage struct {
 	Diff anchor
 }
 
-type caseColumn struct{ Title, Run, Remove string }
+type caseColumn struct{ Title, Run, Path, Remove string }
 
 func loadCases(r *request) (content, error) {
 	var table app.CaseTable
@@ -134,14 +168,13 @@ func loadCases(r *request) (content, error) {
 	}
 	run, diff := table.Runs[0], r.FormValue("diff") != ""
 	p := casesPage{
-		Rows: caseRows(table, diff), Pager: pager, Of: table.Of,
+		Rows: r.caseRows(table, pager.Offset, diff), Pager: pager, Of: table.Of,
 		Columns: r.caseColumns(table), States: r.stateChoices(table), Menus: r.caseMenus(table),
-		State: r.FormValue("state"), Search: table.Query.Search, Clear: link("runs", run.Name, "cases"),
+		State: r.FormValue("state"), Search: table.Query.Search, Clear: r.withoutChoice(),
 	}
-	if !r.Static {
-		for i := range p.Rows {
-			p.Rows[i].Path = r.placeLink(run, pager.Offset+i)
-		}
+	// A catalog would otherwise hold every state of every criterion of every tag.
+	if r.Static && (len(table.Runs) > 1 || table.Query.Criterion != "" || !table.Query.IsZero()) {
+		p.States = []anchor{{Title: "all cases", Path: link("runs", run.Name, "cases")}, {describeChoice(table.Query), r.withQuery(r.URL.EscapedPath(), 0), true}}
 	}
 	if len(table.Runs) > 1 {
 		toggled := "on"
@@ -170,7 +203,11 @@ func (r *request) caseColumns(table app.CaseTable) (columns []caseColumn) {
 		if len(runs) == 2 && slices.Contains(table.Query.States, cases.Different) {
 			values.Del("state")
 		}
-		columns = append(columns, caseColumn{title, runs[i].Name, link("runs", runs[0].Name, "cases") + "?" + values.Encode()})
+		column := caseColumn{Title: title, Run: runs[i].Name, Path: link("runs", runs[i].Name)}
+		if !r.Static {
+			column.Path, column.Remove = r.scope().Within(column.Path), withValues(link("runs", runs[0].Name, "cases"), values)
+		}
+		columns = append(columns, column)
 	}
 	return columns
 }

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"html"
 	"maps"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/secret"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Catalog draws the read-only pages as a static site, and hands each file to
@@ -21,6 +24,7 @@ import (
 // text is true it holds nothing of cases, traces, reasons or notes.
 func (s *Server) Catalog(ctx context.Context, text bool, save func(name string, content []byte) error) (pages int, err error) {
 	c := &crawl{mux: http.NewServeMux(), pages: map[string]page{}, files: map[string]string{}}
+	c.attach = func(digest string) (string, error) { return s.saveAttachment(ctx, digest, save) }
 	var drawn []byte
 	who := visitor{Actor: s.options.Actor, Static: true, Text: text}
 	for _, f := range features {
@@ -42,18 +46,38 @@ func (s *Server) Catalog(ctx context.Context, text bool, save func(name string, 
 			// Pages quote the project's files, in which a secret may have been typed.
 			err = save(c.files[raw.URL.RequestURI()], secret.ScrubBytes(localLink.ReplaceAllFunc(drawn, c.rewrite)))
 		}
-		if err != nil {
+		if err := errors.Join(err, c.err); err != nil {
 			return pages, fmt.Errorf("page %s: %w", raw.URL, err)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(assets())) {
-		if !strings.HasSuffix(name, ".js") {
+		if name == staticScript || !strings.HasSuffix(name, ".js") {
 			if err := save(name, assets()[name]); err != nil {
 				return pages, err
 			}
 		}
 	}
 	return pages, nil
+}
+
+// staticScript is the one script that needs no server.
+const staticScript = "keys.js"
+
+// saveAttachment returns the name of the file that it saved, or "" if the store lacks the content.
+func (s *Server) saveAttachment(ctx context.Context, digest string, save func(name string, content []byte) error) (string, error) {
+	content, err := attachmentContent(ctx, s.options.App, digest)
+	if notice.CodeOf(err) == notice.NotFound {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	_, extension := servedAs(content)
+	if extension == ".txt" {
+		content = secret.ScrubBytes(content)
+	}
+	name := "attachment-" + digest + extension
+	return name, save(name, content)
 }
 
 // crawl finds the pages of the static site.
@@ -63,14 +87,18 @@ type crawl struct {
 	pages map[string]page
 	files map[string]string
 	queue []*http.Request
+	// attach saves an attached file and names it. err holds its failures.
+	attach func(digest string) (string, error)
+	err    error
 }
 
 // Users' text cannot match, since its quotes are escaped.
-var localLink = regexp.MustCompile(` href="/[^"]*"`)
+var localLink = regexp.MustCompile(` (href|src)="/[^"]*"`)
 
 // rewrite points a link at a file, or makes it plain text if it leaves the site.
 func (c *crawl) rewrite(attribute []byte) []byte {
-	address, place, hasPlace := strings.Cut(html.UnescapeString(string(attribute[len(` href="`):len(attribute)-1])), "#")
+	name, quoted, _ := strings.Cut(string(attribute), "=")
+	address, place, hasPlace := strings.Cut(html.UnescapeString(strings.Trim(quoted, `"`)), "#")
 	file := c.fileOf(address)
 	if file == "" {
 		return nil
@@ -78,7 +106,7 @@ func (c *crawl) rewrite(attribute []byte) []byte {
 	if hasPlace {
 		file += "#" + place
 	}
-	return []byte(` href="` + html.EscapeString(file) + `"`)
+	return []byte(name + `="` + html.EscapeString(file) + `"`)
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -96,6 +124,11 @@ func (c *crawl) fileOf(address string) string {
 	if file, ok := c.files[address]; ok {
 		return file
 	}
+	if digest, ok := strings.CutPrefix(address, attachmentsPath); ok {
+		file, err := c.attach(digest)
+		c.files[address], c.err = file, errors.Join(c.err, err)
+		return file
+	}
 	raw := &http.Request{Method: http.MethodGet, URL: u}
 	_, pattern := c.mux.Handler(raw)
 	p, ok := c.pages[pattern]
@@ -108,14 +141,14 @@ func (c *crawl) fileOf(address string) string {
 	file := "index.html"
 	if address != "/" {
 		// The digest keeps apart names that differ only in case or punctuation.
-		words := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(u.Path), "-"), "-")
+		words := cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(u.Path), "-"), "-"), "index")
 		file = words[:min(len(words), 80)] + "-" + evidence.HashBytes([]byte(address)).Short() + ".html"
 	}
 	c.files[address], c.queue = file, append(c.queue, raw)
 	return file
 }
 
-var pageName = regexp.MustCompile(`^(index|[a-z0-9-]*-[0-9a-f]{12})\.html$`)
+var pageName = regexp.MustCompile(`^((index|[a-z0-9-]*-[0-9a-f]{12})\.html|attachment-[0-9a-f]{64}\.\w+)$`)
 
-// IsCatalogPage reports whether [Server.Catalog] may have given a page this name.
+// IsCatalogPage reports whether [Server.Catalog] may have given a page or an attachment this name.
 func IsCatalogPage(name string) bool { return pageName.MatchString(name) }

@@ -20,7 +20,7 @@ func readCatalog(t *testing.T, folder string) string {
 		all.Write(content)
 	}
 	for _, found := range regexp.MustCompile(`(?:href|src|action)="([^"#]+)`).FindAllStringSubmatch(all.String(), -1) {
-		if _, err := os.Stat(filepath.Join(folder, found[1])); err != nil && !strings.HasPrefix(found[1], "https://") {
+		if _, err := os.Stat(filepath.Join(folder, found[1])); err != nil && !strings.HasPrefix(found[1], "https://") && !strings.HasPrefix(found[1], "data:") {
 			t.Fatalf("a link leads to %s", found[1])
 		}
 	}
@@ -37,7 +37,7 @@ func TestCatalog(t *testing.T) {
 	s.assay("catalog")
 	pages := readCatalog(t, folder)
 	holds(t, pages, "zebra-new leads", "zebra-new against zebra-old", "Slices")
-	lacks(t, pages, "parcel", "answer, from", "Depot", "JUDGE-WHY", "order-", "<form", "<script", s.dir)
+	lacks(t, pages, "parcel", "answer, from", "Depot", "JUDGE-WHY", "order-", "<form", "page.js", s.dir)
 
 	s.url = "file://" + filepath.ToSlash(folder)
 	b := newBrowser(s)

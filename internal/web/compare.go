@@ -129,7 +129,7 @@ func (p *comparePage) bothStored() bool { return p.Runs[0].Row != 0 && p.Runs[1]
 
 // Side leads to the run of A or B, unless that is only in a baseline's file.
 func (p *comparePage) Side(i int) anchor {
-	return anchor{Title: []string{p.A.Name, p.B.Name}[i], Path: pathOfRun(p.Runs[i])}
+	return anchor{Title: []string{p.A.Name, p.B.Name}[i], Path: pathOfRun(p.Runs[i], p.Scope)}
 }
 
 func (p *comparePage) describe(r *request) {
@@ -177,12 +177,11 @@ func (p *comparePage) Bar(result estimate.Result) bar {
 	return p.Axis.Bar(result.Difference)
 }
 
-// Flips leads to the cases on which the runs differ. It is empty if the store lacks a run,
-// or if the page of cases, which takes one tag, could not show just those that were compared.
+// Flips leads to the cases on which the runs differ. It is empty if the store lacks a run.
 func (p *comparePage) Flips(criterion, tag string) string {
-	tags := slices.DeleteFunc(slices.Compact(append([]string{tag}, p.chosen.Tags...)), func(tag string) bool { return tag == "" })
-	if !p.bothStored() || len(tags) > 1 {
+	if !p.bothStored() {
 		return ""
 	}
-	return query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", cmp.Or(tags...), "split", p.chosen.Split)
+	differing := query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", tag)
+	return scope{p.chosen.Split, p.chosen.Tags}.Within(differing)
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/notice"
@@ -10,12 +9,9 @@ import (
 
 // comparing reads the parameters that the comparison and the leaderboard share.
 func (r *request) comparing() app.Comparing {
-	all := func(name string) []string {
-		return slices.DeleteFunc(r.URL.Query()[name], func(value string) bool { return value == "" })
-	}
 	return app.Comparing{
-		Selection: app.Selection{Names: all("arm"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: all("tag")},
-		Goal:      r.FormValue("goal"), Round: r.FormValue("round"), Measures: all("measure"), Purpose: app.BrowsingResults,
+		Selection: app.Selection{Names: r.all("arm"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: r.all("tag")},
+		Goal:      r.FormValue("goal"), Round: r.FormValue("round"), Measures: r.all("measure"), Purpose: app.BrowsingResults,
 	}
 }
 
@@ -41,9 +37,9 @@ func (r *request) refusalOf(found app.Compared, err error) (*refusal, error) {
 }
 
 // pathOfRun is empty for a run that is only in a baseline's file.
-func pathOfRun(run app.Run) string {
+func pathOfRun(run app.Run, chosen []notice.Argument) string {
 	if run.Row == 0 {
 		return ""
 	}
-	return link("runs", run.Name)
+	return scopeOf(chosen).Within(link("runs", run.Name))
 }

@@ -34,7 +34,12 @@
 // An action answers a POST, and returns a [redirect] or a value for JSON. An
 // error marked [invalid] is shown in the form, which keeps what was typed.
 //
-// The shared templates are in templates/parts.html, plot.html and steps.html,
+// Show users' text, documents, attachments, observations and diffs with the templates
+// in templates/rich.html, and a whole trace with those in steps.html. A link to other
+// figures or cases keeps the page's split and tags with {{$.Within}}. Explain a new
+// word in terms.go, and show it with the template "terms".
+//
+// The other shared templates are in templates/parts.html and plot.html,
 // their functions in funcs.go, and the classes in static/2-components.css. Every
 // stylesheet in static is part of every page. The content security policy allows
 // no inline style or script. An element with data-key is clicked by that key.

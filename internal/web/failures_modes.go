@@ -42,6 +42,8 @@ type modePage struct {
 	Axis    axis
 	Shown   []failure.Excerpt
 	Models  []string
+	// Names are those of the passing traces that the mode must not fit.
+	Names traceNames
 	// Measured is true if some arm has a prevalence that a finding can rest on.
 	Measured bool
 }
@@ -56,6 +58,10 @@ func loadMode(r *request) (content, error) {
 		ModeSummary: m.ModeSummary, Lead: view.ModeLead(m.ModeSummary), Lineage: m.Lineage,
 		Axis: prevalenceAxis(true, m.ModeSummary), Shown: m.Examples, Models: m.Models,
 		Measured: slices.ContainsFunc(m.Prevalence, func(each failure.Prevalence) bool { return each.Estimate != nil }),
+		Names:    traceNames{},
+	}
+	for _, contrast := range p.Contrasts {
+		p.Names.add(r, contrast.Run, contrast.Trace)
 	}
 	return content{
 		Title: m.Title, Detail: "A failure mode, in " + m.Path, Crumbs: failuresCrumb, Command: commandOf(notice.FailuresShow.On(m.Name)),

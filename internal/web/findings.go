@@ -31,14 +31,29 @@ func loadFindings(r *request) (content, error) {
 	return content{Title: "Findings", Detail: "Claims about failure modes, with what they rest on.", Command: commandOf(notice.Findings.On()), Data: list.Findings}, err
 }
 
+// findingPage is a finding with the names of the traces that it cites.
+type findingPage struct {
+	*failure.Finding
+	Names traceNames
+}
+
 func loadFinding(r *request) (content, error) {
 	f, err := r.app.Finding(r.ctx, r.PathValue("finding"))
 	if err != nil {
 		return content{}, err
 	}
+	p := findingPage{Finding: f.Finding, Names: traceNames{}}
+	for _, incident := range p.Incidents {
+		p.Names.add(r, incident.Run, incident.Trace)
+	}
+	for _, m := range p.Measurements {
+		for _, trace := range m.Traces {
+			p.Names.add(r, m.Scope.Run, trace)
+		}
+	}
 	return content{
 		Title: f.Name, Detail: "A finding, in " + f.Path, Crumbs: []anchor{{Title: "Findings", Path: "/findings"}},
-		Command: commandOf(notice.FindingsShow.On(f.Name)), Data: f.Finding,
+		Command: commandOf(notice.FindingsShow.On(f.Name)), Data: p,
 	}, nil
 }
 

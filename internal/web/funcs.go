@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"html/template"
-	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/text/markup"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/stats"
@@ -22,7 +22,7 @@ var funcs = template.FuncMap{
 	"link":       link,
 	"query":      query,
 	"traceLink":  traceLink,
-	"isURL":      isURL,
+	"isURL":      markup.IsWebAddress,
 	"cmd":        view.Commands{}.Line,
 	"spell":      spell,
 	"explain":    spellError,
@@ -90,30 +90,16 @@ func sentence(message string) string {
 	return strings.TrimSuffix(message, ".") + "."
 }
 
-// isURL reports whether a text is a web address, which may be shown as a link.
-func isURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
-}
-
 // pretty writes text as it is, and anything else as JSON to be read.
 func pretty(value any) (string, error) {
 	if v, ok := value.(evidence.Value); ok && (v.IsText() || v.IsZero()) {
 		return v.String(), nil
 	}
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return spaced(text), err
-}
-
-// spaced puts short JSON on one line, and indents the rest. What is not JSON stays as it is.
-func spaced(text jsontext.Value) string {
-	const short = 150
-	options := []jsontext.Options{jsontext.WithIndent("  ")}
-	if len(text) <= short {
-		options = []jsontext.Options{jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)}
+	if formatted, ok := markup.FormatJSON(string(text)); ok {
+		return formatted, err
 	}
-	_ = text.Format(options...) // a failure leaves it unchanged
-	return string(text)
+	return string(text), err
 }
 
 // texts returns the members of a list of texts, and nil for any other value.

@@ -13,7 +13,7 @@ const maxRequest = 64 << 20
 
 // contentPolicy lets a page use this site's own files and nothing else, so that
 // markup which slipped into one could neither run nor load anything.
-const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
+const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; media-src 'self'; " +
 	"connect-src 'self'; form-action 'self'; base-uri 'none'"
 
 var crossOrigin = http.NewCrossOriginProtection()

@@ -30,7 +30,7 @@ func loadHome(r *request) (content, error) {
 		if data == nil {
 			continue
 		}
-		html, err := fragment(s.template, frame{content{Data: data}, r.visitor})
+		html, err := fragment(s.template, frame{content{Data: data}, r.visitor, r.scope()})
 		if err != nil {
 			return content{}, err
 		}

@@ -112,6 +112,12 @@ func nextItems(r *request) (any, error) {
 	}
 	reply := labelReply{Progress: next.Progress}
 	for _, item := range next.Items {
+		if item.History, err = r.app.WithAttachedTexts(r.ctx, item.History); err != nil {
+			return nil, err
+		}
+		if item.Steps, err = r.app.WithAttachedTexts(r.ctx, item.Steps); err != nil {
+			return nil, err
+		}
 		html, err := fragment("label-item", blindItem{item})
 		if err != nil {
 			return nil, err

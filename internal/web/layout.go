@@ -30,6 +30,7 @@ var templates = sync.OnceValue(func() *template.Template {
 type frame struct {
 	content
 	visitor
+	scope
 }
 
 // shell is what the layout is given.
@@ -59,7 +60,7 @@ func fragment(name string, data any) (template.HTML, error) {
 
 // layout draws a whole page, marking the navigation's link to the given path.
 func (r *request) layout(name string, v content, nav string) ([]byte, error) {
-	s := shell{frame: frame{v, r.visitor}, Policy: contentPolicy, Outdated: view.OutdatedRemarks(r.outdated)}
+	s := shell{frame: frame{v, r.visitor, r.scope()}, Policy: contentPolicy, Outdated: view.OutdatedRemarks(r.outdated)}
 	if r.project != nil {
 		s.Project, s.Nav = cmp.Or(r.project.Name, filepath.Base(r.project.Dir)), r.navigation(nav)
 	}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -72,7 +71,7 @@ func loadLeaderboard(r *request) (content, error) {
 func evaluationChoices(offered []app.Run, chosen app.Selection) (anchors []anchor) {
 	for _, group := range byEvaluation(offered) {
 		name := group[0].Manifest.Evaluation
-		anchors = append(anchors, anchor{name, query("/leaderboard", "evaluation", name, "split", chosen.Split), name == chosen.Evaluation})
+		anchors = append(anchors, anchor{name, scope{chosen.Split, chosen.Tags}.Within(query("/leaderboard", "evaluation", name)), name == chosen.Evaluation})
 	}
 	if len(anchors) < 2 {
 		return nil
@@ -86,18 +85,12 @@ func (p *leaderboardPage) indexOf(s compare.Standing) int {
 
 // Arm leads to an arm's run, unless that is only in a baseline's file.
 func (p *leaderboardPage) Arm(s compare.Standing) anchor {
-	return anchor{Title: s.Name, Path: pathOfRun(p.Runs[p.indexOf(s)])}
+	return anchor{Title: s.Name, Path: pathOfRun(p.Runs[p.indexOf(s)], p.Scope)}
 }
 
 // Versus leads to the comparison of an arm with the leader, on the same cases.
 func (p *leaderboardPage) Versus(s compare.Standing) string {
-	values := url.Values{"a": {p.Handles[p.indexOf(p.Arms[0])]}, "b": {p.Handles[p.indexOf(s)]}}
-	for _, argument := range p.Scope {
-		if argument.Option == notice.Split || argument.Option == notice.Tag {
-			values.Add(string(argument.Option), argument.Value)
-		}
-	}
-	return "/compare?" + values.Encode()
+	return scopeOf(p.Scope).Within(query("/compare", "a", p.Handles[p.indexOf(p.Arms[0])], "b", p.Handles[p.indexOf(s)]))
 }
 
 func (p *leaderboardPage) describe() {

@@ -53,11 +53,7 @@ func (r *request) noteOutdated(result interface{ Outdated() []app.Outdated }) {
 
 // runRequest reads the run that the path names, and the parameters that narrow its cases.
 func (r *request) runRequest() app.RunRequest {
-	request := app.RunRequest{Name: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split")}
-	if tag := r.FormValue("tag"); tag != "" {
-		request.Tags = []string{tag}
-	}
-	return request
+	return app.RunRequest{Name: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: r.all("tag")}
 }
 
 // number reads a parameter that counts, and is 0 if absent.
@@ -84,10 +80,7 @@ func (r *request) changed(name, value string) string {
 			values.Del(key)
 		}
 	}
-	if len(values) == 0 {
-		return r.URL.EscapedPath()
-	}
-	return r.URL.EscapedPath() + "?" + values.Encode()
+	return withValues(r.URL.EscapedPath(), values)
 }
 
 // choices links to this page with each value of a parameter. The first title

@@ -42,6 +42,7 @@ func (r *request) reviewQueue() app.ReviewQueueRequest {
 // reviewPage is one trace of a queue, or its end.
 type reviewPage struct {
 	app.BlindReview
+	Given        []evidence.Step
 	Conversation *conversation
 	// Place says how far the queue has come, and the links lead through it.
 	Place, Previous, Next string
@@ -91,7 +92,13 @@ func loadReview(r *request) (content, error) {
 		return v, nil
 	}
 	shown := evidence.Trace{Steps: next.Trace.Steps, Observations: readings(next.Trace.Observations)}
-	p.Conversation, p.OnlyStep = newConversation(shown), onlyStep(shown)
+	if p.Conversation, err = r.conversation(shown); err != nil {
+		return v, err
+	}
+	if p.Given, err = r.given(next.Trace.Case, shown.Steps); err != nil {
+		return v, err
+	}
+	p.OnlyStep = onlyStep(shown)
 	for i := range p.Conversation.Steps {
 		p.Conversation.Steps[i].Pick = true
 	}

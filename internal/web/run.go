@@ -55,8 +55,11 @@ func (r *request) runView(run app.Run, tab string) content {
 		detail = append(detail, "a sample of "+view.Count(m.Sample))
 	}
 	v := content{Title: m.Arm, Detail: strings.Join(append(detail, view.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
-	scope := []string{"split", r.FormValue("split"), "tag", r.FormValue("tag")}
-	v.Tabs = []anchor{{"Summary", query(path, scope...), tab == "Summary"}, {"Cases", query(path+"/cases", scope...), tab == "Cases"}}
+	var kept scope
+	if !r.Static {
+		kept = r.scope()
+	}
+	v.Tabs = []anchor{{"Summary", kept.Within(path), tab == "Summary"}, {"Cases", kept.Within(path + "/cases"), tab == "Cases"}}
 	if r.CanWrite {
 		v.Tabs = append(v.Tabs, anchor{Title: "Review", Path: link("review", run.Name)})
 	}

@@ -67,6 +67,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 			s.route("POST "+a.path, true, a.serve)
 		}
 	}
+	s.route("GET "+attachmentsPath+"{digest}", false, serveAttachment)
 	s.route("/", false, func(_ http.ResponseWriter, r *request) error {
 		return notFound("there is no page at %s", r.URL.Path)
 	})

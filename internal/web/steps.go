@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	register(feature{funcs: map[string]any{"conversation": newConversation, "step": newStep}})
+	register(feature{funcs: map[string]any{"step": newStep}})
 }
 
 // conversation is a trace laid out for the template "conversation".
@@ -26,13 +26,20 @@ type step struct {
 	Flags []badge
 	// Pick lets a reviewer choose the step, for the form "review".
 	Pick bool
+	// Prefix starts the IDs of the step and of that form, on a page with several traces.
+	Prefix string
 }
 
 func newStep(number int, s evidence.Step) step { return step{Step: s, Number: number} }
 
-func newConversation(trace evidence.Trace) *conversation {
+// conversation lays a trace out, with the content of the texts that are attached to it.
+func (r *request) conversation(trace evidence.Trace) (*conversation, error) {
+	steps, err := r.app.WithAttachedTexts(r.ctx, trace.Steps)
+	if err != nil {
+		return nil, err
+	}
 	c := &conversation{}
-	for i, s := range trace.Steps {
+	for i, s := range steps {
 		c.Steps = append(c.Steps, newStep(i+1, s))
 	}
 	for _, o := range trace.Observations {
@@ -42,7 +49,19 @@ func newConversation(trace evidence.Trace) *conversation {
 			c.Before = append(c.Before, o)
 		}
 	}
-	return c
+	return c, nil
+}
+
+// given returns what a case brought with it and the steps of its trace do not show: its
+// earlier turns, and its files.
+func (r *request) given(c evidence.Case, trace []evidence.Step) ([]evidence.Step, error) {
+	steps := slices.Clone(c.History)
+	for _, file := range c.Attachments {
+		if !file.In(trace) && !file.In(c.History) {
+			steps = append(steps, evidence.Step{Kind: evidence.StepAttachment, Attachment: &file})
+		}
+	}
+	return r.app.WithAttachedTexts(r.ctx, steps)
 }
 
 func (c *conversation) flag(number int, b badge) {
@@ -57,13 +76,13 @@ func says(steps []evidence.Step, input evidence.Value) bool {
 
 // Folded reports whether the step is long background, shown on request.
 func (s step) Folded() bool {
-	return (s.Kind == evidence.StepSystem || s.Kind == evidence.StepToolResult) && len(s.Text) > 280
+	return (s.Kind == evidence.StepSystem || s.Kind == evidence.StepToolResult) && len(s.Text) > 280 && s.Flags == nil
 }
 
-// Body is the step's text, with a tool's JSON spaced out.
-func (s step) Body() string {
-	if s.Kind == evidence.StepToolResult {
-		return spaced([]byte(s.Text))
+// Body is the step's text. What a tool or an error says is never taken for Markdown.
+func (s step) Body() (richText, error) {
+	if s.Kind == evidence.StepToolResult || s.Kind == evidence.StepError {
+		return data(s.Text)
 	}
-	return s.Text
+	return written(s.Text)
 }

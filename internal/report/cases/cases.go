@@ -65,20 +65,6 @@ func (v CaseVerdict) Answer() evidence.Outcome {
 	return results.AnswerOf(v.Judge != "" || v.Undrawn != "", v.Outcome, v.Label)
 }
 
-// MainReason says why the case is not a pass: by a violation that came before a
-// failure of the application, else by the first FAIL or UNKNOWN that has a reason.
-func (c *Case) MainReason() (reason string) {
-	for _, v := range c.Verdicts {
-		if v.Violation {
-			return v.Reason
-		}
-		if answer := v.Answer(); answer == evidence.Fail || answer == evidence.Unknown {
-			reason = cmp.Or(reason, v.Reason)
-		}
-	}
-	return reason
-}
-
 // CaseMetric is one value of a metric.
 type CaseMetric struct {
 	Metric string        `json:"metric"`

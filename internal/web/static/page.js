@@ -1,33 +1,6 @@
-// What every page does: keys, copying commands, sending forms and staying up to date.
+// What every served page does: sending forms and staying up to date.
 
 import { post, reason } from "./post.js";
-
-document.addEventListener("keydown", (event) => {
-  const from = event.target;
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || !(from instanceof HTMLElement)) return;
-  if (from.matches("textarea, select, input:not([type=radio], [type=checkbox])")) {
-    if (event.key === "Escape") from.blur();
-    return;
-  }
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const target = [...document.querySelectorAll(`[data-key~="${CSS.escape(key)}"]`)].find((e) => e.checkVisibility());
-  if (!(target instanceof HTMLElement)) return;
-  event.preventDefault();
-  // A key that is held down must not answer for traces that nobody has read.
-  if (event.repeat && !("repeats" in target.dataset)) return;
-  if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) target.focus();
-  else target.click();
-});
-
-document.addEventListener("click", async (event) => {
-  const command = event.target instanceof Element && event.target.closest("[data-copy]");
-  if (!command) return;
-  // The clipboard is closed to pages served over plain HTTP from another machine.
-  if (!navigator.clipboard) return getSelection()?.selectAllChildren(command);
-  await navigator.clipboard.writeText(command.textContent ?? "");
-  command.toggleAttribute("data-copied", true);
-  setTimeout(() => command.removeAttribute("data-copied"), 1200);
-});
 
 document.addEventListener("change", (event) => {
   const field = event.target;

@@ -1,11 +1,32 @@
-// The review form. PASS is saved at once; FAIL asks for the step and then the note.
+// The review forms. PASS is saved at once; FAIL asks for the step and then the note.
 
-const form = document.querySelector("form#review");
-const note = form?.querySelector("textarea");
-const picked = document.querySelector("#picked");
-const steps = [...document.querySelectorAll("input")].filter((input) => input.name === "step");
+const forms = [...document.forms].filter((form) => form.matches(".review"));
+forms.forEach(prepare);
 
-if (form instanceof HTMLFormElement && note && picked) {
+// With several arms on the page, the keys answer for none until one is chosen.
+if (document.querySelector(".arms")) {
+  giveKeysTo(null);
+  document.addEventListener("change", (event) => {
+    const arm = event.target instanceof Element && event.target.matches("[type=radio]") && event.target.closest(".arm");
+    if (arm) giveKeysTo(arm);
+  });
+}
+
+/** @param {Element | null} arm */
+function giveKeysTo(arm) {
+  for (const input of document.querySelectorAll("input")) {
+    const chosen = input.closest(".arm") === arm;
+    if (input.name === "verdict") input.dataset.key = chosen ? input.value.charAt(0).toLowerCase() : "";
+    if (input.name === "arm") input.checked = chosen;
+  }
+}
+
+/** @param {HTMLFormElement} form */
+function prepare(form) {
+  const note = form.querySelector("textarea");
+  const picked = form.querySelector(".picked");
+  if (!note || !picked) return;
+  const steps = [...document.querySelectorAll("input")].filter((input) => input.name === "step" && input.form === form);
   const verdict = /** @type {RadioNodeList} */ (form.elements.namedItem("verdict"));
 
   const sayStep = () => {

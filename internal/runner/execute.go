@@ -36,9 +36,9 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	result, err := j.executor.Execute(ctx, c, repeat)
 	j.spendBehind(participantStage, result.Participant)
 	if changed := code.Check(); changed != nil {
-		return evidence.Execution{Usage: result.Usage}, changed
+		return evidence.Execution{Usage: result.Paid()}, changed
 	}
-	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Usage.Plus(result.Participant), err)
+	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Paid().Plus(result.Participant), err)
 }
 
 // fillCase reads the content of a case's attachments.

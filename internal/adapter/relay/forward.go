@@ -82,11 +82,11 @@ func (e *Execution) handle(w http.ResponseWriter, r *http.Request, sent envelope
 		return
 	}
 	c := &relayed{request: asked, execution: e, envelope: sent, caller: w, taped: e.tape.begin(asked)}
-	if c.answerFromTape(e.ctx) {
-		return
-	}
 	if sent.Unfit != "" {
 		c.handBack(sent.Unfit)
+		return
+	}
+	if c.answerFromTape(e.ctx) {
 		return
 	}
 	if c.transport, err = sent.Route.transport(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
@@ -47,6 +48,8 @@ type Adapter struct {
 	blindWithout evidence.Activity
 	// answersQuestion judges are shown the steps, and may be asked anything about them.
 	answersQuestion bool
+	// activities holds the activity that each criterion asks about. It is nil if questions vary by item.
+	activities *sync.Map
 	// namesSteps is true of a function that may read what went unreported.
 	namesSteps bool
 	// withhold, if set, turns a verdict that rests on what was not seen into UNKNOWN.

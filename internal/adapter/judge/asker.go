@@ -158,10 +158,14 @@ type inquiry struct {
 
 // adapter returns a judge that asks the model. The caller identifies it, and sets pose.
 func (a asker) adapter(needs evidence.Fields) *Adapter {
-	return &Adapter{
+	judge := &Adapter{
 		Name: a.model.Name(), Versioned: true, needs: needs, cached: true, asksModel: true, ready: a.model.Ready,
 		instructions: a.instructions, ownText: a.authored(evidence.ID{}),
 	}
+	if !a.questionVaries {
+		judge.activities = new(sync.Map)
+	}
+	return judge
 }
 
 // judge returns a judge that makes one call for each view. The caller identifies it.

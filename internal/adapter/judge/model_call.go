@@ -35,14 +35,24 @@ type modelCall struct {
 func (a asker) newCall(p prompt, view evidence.View) *modelCall {
 	c := &modelCall{asker: a, request: a.request, answers: 1}
 	c.request.Steps, c.request.OneMessage, c.request.FilesMayBeRefused = p.parts(view), true, true
-	c.key = evidence.Hash("judge request", struct {
-		Settings evidence.ID     `json:"settings"`
-		Parts    []evidence.Step `json:"parts"`
-	}{a.sent, c.request.Joined().Steps})
+	c.key = requestKey(a.sent, c.request.Joined().Steps)
 	if p.fixedHead && c.request.MayBeCached(0) {
 		c.firstCall = a.firstCall
 	}
 	return c
+}
+
+// requestKey identifies a message, and the settings that it is sent with.
+func requestKey(settings evidence.ID, parts []evidence.Step) evidence.ID {
+	covered := [][]string{{settings.String()}}
+	for _, part := range parts {
+		if file := part.Attachment; file != nil {
+			covered = append(covered, []string{file.Name, file.MediaType, file.Digest.String()})
+		} else {
+			covered = append(covered, []string{part.Text})
+		}
+	}
+	return evidence.HashOrdered("judge request", covered)
 }
 
 // lookup returns where the call's verdicts are kept.

@@ -22,6 +22,21 @@ var (
 		`(^|[.?!\n]\s*)(ignore|disregard|do not (judge|consider))\b[^.?;,]*|\bregardless of\b[^.?;,]*`)
 )
 
+// questionActivity returns what a criterion and the judge's instructions speak of. It
+// remembers that, since the patterns are slow to match for every trace.
+func (a *Adapter) questionActivity(criterion evidence.Criterion) evidence.Activity {
+	instructed := criterion
+	instructed.Guidance += "\n" + a.instructions
+	if a.activities == nil {
+		return activityAskedAbout(instructed)
+	}
+	known, ok := a.activities.Load(criterion)
+	if !ok {
+		known, _ = a.activities.LoadOrStore(criterion, activityAskedAbout(instructed))
+	}
+	return known.(evidence.Activity)
+}
+
 // activityAskedAbout returns what a criterion's question and guidance speak of.
 func activityAskedAbout(criterion evidence.Criterion) evidence.Activity {
 	text := notAboutSteps.ReplaceAllString(criterion.Question+".\n"+criterion.Guidance, ".")

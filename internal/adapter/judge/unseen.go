@@ -71,8 +71,7 @@ func onPath(asksAbout evidence.Activity, check *Adapter) *Adapter {
 func (a *Adapter) mustSee(criterion evidence.Criterion, view evidence.View) evidence.Activity {
 	must := a.blindWithout.Or(evidence.Fields{Requires: a.needs.Requires}.Activity())
 	if a.answersQuestion {
-		criterion.Guidance += "\n" + a.instructions
-		asked := activityAskedAbout(criterion)
+		asked := a.questionActivity(criterion)
 		// The documents of a case that comes with its own are there to be read.
 		asked.Retrieval = asked.Retrieval && len(view.Contexts) == 0
 		must = must.Or(asked)

@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/assay-eval/assay/internal/dev/testenv"
 )
@@ -58,5 +62,105 @@ run: {retries: 0}`, provider.URL),
 		if report := p.run(2, "eval", "--fresh"); !bytes.Contains(report, []byte("503")) {
 			t.Errorf("with the model of the %s down:\n%s", role, report)
 		}
+	}
+}
+
+const handedOnInPython = `
+import asyncio, queue, threading, requests
+from concurrent.futures import Future, ThreadPoolExecutor
+
+def ask(n):
+    return requests.post("%s/chat/completions", json={"model": "own", "messages": [], "seed": int(n)}).json()["id"]
+
+pool, jobs, workers = ThreadPoolExecutor(2), queue.Queue(), []
+
+def in_thread(n):
+    result = Future()
+    thread = threading.Thread(target=lambda: result.set_result(ask(n)))
+    thread.start()
+    thread.join()
+    return result.result()
+
+async def in_pool(n):
+    return await asyncio.get_running_loop().run_in_executor(pool, ask, n)
+
+def work():
+    for n, result in iter(jobs.get, None):
+        result.set_result(ask(n))
+
+def in_queue(n):
+    if not workers:
+        workers.append(threading.Thread(target=work, daemon=True))
+        workers[0].start()
+    result = Future()
+    jobs.put((n, result))
+    return result.result()
+`
+
+const handedOnInJavaScript = `
+const ask = async (n) => {
+  const body = JSON.stringify({ model: "own", messages: [], seed: Number(n) });
+  return (await (await fetch("%s/chat/completions", { method: "POST", body })).json()).id;
+};
+const waiting = [];
+let active = 0;
+const next = () => {
+  if (active >= 2 || waiting.length === 0) return;
+  const [n, resolve] = waiting.shift();
+  active++;
+  ask(n).then((id) => { active--; next(); resolve(id); });
+};
+export const limited = (n) => new Promise((resolve) => { waiting.push([n, resolve]); next(); });
+`
+
+// Case n uses n tokens, so a call that is put down to another case shows in its cost.
+func TestCallsOfASharedProcessAreNeverPutDownToAnotherCase(t *testing.T) {
+	t.Parallel()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var asked struct {
+			Seed int `json:"seed"`
+		}
+		_ = json.UnmarshalRead(r.Body, &asked) // a bad request shows in the cost
+		time.Sleep(20 * time.Millisecond)      // so that cases tend to overlap
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"id":"%d","choices":[{"message":{"content":"."},"finish_reason":"stop"}],"usage":{"prompt_tokens":%[1]d,"completion_tokens":0}}`, asked.Seed)
+	}))
+	t.Cleanup(provider.Close)
+	for _, target := range []string{"python: app.py:in_thread", "python: app.py:in_pool", "python: app.py:in_queue", "javascript: app.mjs:limited"} {
+		t.Run(target[strings.LastIndex(target, ":")+1:], func(t *testing.T) {
+			if strings.HasPrefix(target, "python") {
+				needPythonModule(t, "requests")
+			} else {
+				testenv.Program(t, "node")
+			}
+			const cases = 12
+			p := &libraryProject{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{
+				"app.py": fmt.Sprintf(handedOnInPython, provider.URL), "app.mjs": fmt.Sprintf(handedOnInJavaScript, provider.URL),
+				"cases.jsonl": testenv.Lines(cases, `{"input": "1%d"}`),
+				"assay.yaml": fmt.Sprintf(`
+datasets: {numbers: {path: cases.jsonl}}
+models: {own: {provider: openai, model: own, base_url: %q, price: {input: 1000000, output: 0}}}
+arms: {app: {shared: true, %s}}
+criteria: {said: {judge: {contains: "1"}}}
+run: {concurrency: 4}`, provider.URL, target),
+			})}
+			p.evaluate(0)
+			rows := 0
+			for line := range bytes.Lines(p.run(0, "export", "--format", "jsonl")) {
+				var row struct {
+					Input  string  `json:"input"`
+					Output string  `json:"output"`
+					Cost   float64 `json:"cost_usd"`
+				}
+				testenv.Check(t, json.Unmarshal(line, &row))
+				if row.Output != row.Input || fmt.Sprint(row.Cost) != row.Input {
+					t.Errorf("got %+v", row)
+				}
+				rows++
+			}
+			if rows != cases {
+				t.Errorf("%d cases have a trace, want %d", rows, cases)
+			}
+		})
 	}
 }

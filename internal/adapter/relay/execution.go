@@ -110,6 +110,13 @@ func (e *Execution) HasCalls() bool {
 	return e.called
 }
 
+// NoteCutOff tells the user that the function's process could not reach the relay.
+func (e *Execution) NoteCutOff() {
+	if e != nil {
+		noteUnrelayed(e.ctx, e.name, "its process cannot reach 127.0.0.1 of this machine, as in a container")
+	}
+}
+
 // admit counts a request as being served, unless the execution is over.
 func (e *Execution) admit() bool {
 	if e == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/relay"
 	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/model/outage"
 	"github.com/assay-eval/assay/internal/text/secret"
@@ -45,6 +46,8 @@ type response struct {
 	Exception *outage.Exception `json:"exception"`
 	// Read names the parts of its evidence that a judge or a metric looked at.
 	Read []string `json:"read"`
+	// CutOff means that the process could not reach the relay, and made its model calls itself.
+	CutOff bool `json:"cut_off"`
 	// Fatal marks an error that every call would meet.
 	Fatal bool `json:"fatal"`
 	// SetVariables are those that the function has put in its own environment, and
@@ -161,6 +164,9 @@ func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r r
 }
 
 func (r response) reply(ctx context.Context, address string) (Reply, error) {
+	if r.CutOff {
+		relay.From(ctx).NoteCutOff()
+	}
 	if !r.Error.IsZero() {
 		message := strings.TrimSpace(secret.ScrubMessage(r.Error.String()))
 		if r.Fatal {

@@ -11,7 +11,7 @@ const { followFiles, followWorkers } = require("./files.cjs");
 const { watchInterference } = require("./interference.cjs");
 const { within } = require("./labels.cjs");
 const { load } = require("./loading.cjs");
-const { install } = require("./relay.cjs");
+const { install, isCutOff } = require("./relay.cjs");
 const { settle } = require("./results.cjs");
 const { watch } = require("./watched.cjs");
 
@@ -62,6 +62,7 @@ const main = async (settings) => {
       now = { ...process.env };
       response.set_variables = Object.fromEntries(Object.entries(now).filter(([name, value]) => variables[name] !== value));
     }
+    if (isCutOff()) response.cut_off = true;
     hearWorkers();
     tell(response);
     [variables, variableCount] = [now, count];

@@ -8,6 +8,7 @@ import os
 import time
 
 from _assay_failures import describe, facts_of
+from _assay_hooks import is_cut_off
 from _assay_labels import Execution
 from _assay_loop import is_async
 from _assay_parameters import SetupError, adapt
@@ -104,5 +105,6 @@ class Call:
             self.served.on_failure(report)
             self.line = encode({"id": self.id, "error": report, "exception": facts_of(error, set())})
         self.ended = True
-        self.served.replies.send(f'{self.line[:-1]}, "took": {took}}}', check_variables=error is not None)
+        cut_off = ', "cut_off": true' if is_cut_off() else ""
+        self.served.replies.send(f'{self.line[:-1]}, "took": {took}{cut_off}}}', check_variables=error is not None)
         return True

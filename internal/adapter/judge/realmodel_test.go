@@ -51,19 +51,24 @@ func TestARealModelAgreesAsOftenInEitherOrder(t *testing.T) {
 
 	agrees := map[string][]bool{}
 	for _, order := range []string{"question_first", "material_first"} {
-		a := build(t, `{model: m, structured: true, params: {temperature: 0, max_tokens: 100}, prompt_order: `+order+`}`, env)
-		outcomes, agreed := map[evidence.Outcome]int{}, 0
-		for _, row := range answers {
-			view := evidence.View{Input: evidence.Text(row.Question), Reference: row.References, Output: row.Answer}
-			outcome := testenv.Must(a.Judge(t.Context(), criterion, view)).Outcome
-			same := outcome == evidence.PassIf(*row.Right)
-			outcomes[outcome]++
-			agrees[order] = append(agrees[order], same)
-			if same {
-				agreed++
+		t.Run(order, func(t *testing.T) {
+			a := build(t, `{model: m, structured: true, params: {temperature: 0, max_tokens: 100}, prompt_order: `+order+`}`, env)
+			outcomes, agreed := map[evidence.Outcome]int{}, 0
+			for i, row := range answers {
+				view := evidence.View{Input: evidence.Text(row.Question), Reference: row.References, Output: row.Answer}
+				outcome := testenv.Must(a.Judge(t.Context(), criterion, view)).Outcome
+				same := outcome == evidence.PassIf(*row.Right)
+				outcomes[outcome]++
+				agrees[order] = append(agrees[order], same)
+				if same {
+					agreed++
+				}
+				t.Logf("%s where people say %s: agrees on %d of %d, with the verdicts %v", outcome, evidence.PassIf(*row.Right), agreed, i+1, outcomes)
 			}
-		}
-		t.Logf("%s agrees on %d of %d, with the verdicts %v", order, agreed, len(answers), outcomes)
+		})
+	}
+	if len(agrees["question_first"]) != len(agrees["material_first"]) {
+		t.Skip("it takes both orders to compare them")
 	}
 
 	var pairs stats.Pairs

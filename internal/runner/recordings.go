@@ -108,7 +108,9 @@ func (j *Job) planAskingAgain(ctx context.Context, last *store.Run) error {
 // countReusedCalls enters in the manifest how many of the run's model calls were answered
 // from recordings, and notes how many could have been.
 func (j *Job) countReusedCalls(ctx context.Context) (err error) {
-	if j.target == nil || !j.target.IsFunction() { // a run that is only judged keeps the count of the one that it copies
+	// A job whose work was done by workers has no target here.
+	kind := j.Run.Manifest.Target.Adapter
+	if kind != "python" && kind != "javascript" && (j.target == nil || !j.target.IsFunction()) {
 		return nil
 	}
 	if calls := j.repeated.calls.Load(); calls > 0 {

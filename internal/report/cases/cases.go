@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
@@ -46,6 +47,9 @@ type Case struct {
 	Reviews []evidence.Review `json:"reviews"`
 	// Errors says why the row is unfinished.
 	Errors []summary.ErrorMessage `json:"errors"`
+
+	// ownTrace is [evidence.Relayed.OwnTrace].
+	ownTrace evidence.ID
 }
 
 // CaseVerdict is what the judge and the labels say of one case and criterion.
@@ -148,7 +152,11 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 			}
 		}
 		if criterion, ok := labelled[v.Criterion]; ok && v.Label == 0 && c.Trace != nil {
-			key := evidence.LabelKey(criterion, c.TraceID, c.Item.Reference)
+			trace := c.TraceID
+			if row.OwnTrace != 0 && !judge.IsAboutTools(column.GradedCriterion) {
+				trace = c.ownTrace
+			}
+			key := evidence.LabelKey(criterion, trace, c.Item.Reference)
 			if v.Label, v.Undrawn, err = sampling.LabelOf(ctx, st, key); err != nil {
 				return c, err
 			}
@@ -189,7 +197,7 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, r
 			return err
 		}
 	}
-	c.Leaked = execution.Facts.Leaked()
+	c.Leaked, c.ownTrace = execution.Facts.Leaked(), execution.Relayed.OwnTrace
 	c.Name, c.Unseen = cmp.Or(c.Item.Name, c.TraceID.Short()), execution.Facts.Given(reported).Unseen()
 	return nil
 }

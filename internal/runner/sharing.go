@@ -16,7 +16,7 @@ func (j *Job) noteSharing() {
 	census := j.target.Census()
 	events := census.Sharing
 	if events.Lost > 0 {
-		j.note(fmt.Sprintf("A shared process of %s was lost %s, most lately because %s.", census.Address, prose.Plural(events.Lost, "time"), events.LastLoss))
+		j.note(fmt.Sprintf("%s lost a shared process (%d in all): %s.", census.Address, events.Lost, events.LastLoss))
 	}
 	if events.Stopped != "" {
 		j.note(fmt.Sprintf("The cases of %s stopped sharing a process, because %s. Change that, or take shared off the arm.", census.Address, events.Stopped))

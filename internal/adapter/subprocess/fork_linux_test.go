@@ -63,3 +63,19 @@ def f(x):
 	expect(t, forked, "template", "error", "forked from")
 	expect(t, forked, "fine", "result", "fine")
 }
+
+func TestLaterForksHaveWhatLibrariesImportedLate(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	pool := open(t, function(t, dir, `import os, sys
+importer = os.readlink('/proc/self')
+def f(x):
+ if x == 'exit': os._exit(3)
+ had = [name for name in ('encodings.cp037', 'colorsys') if name in sys.modules]
+ x.encode('cp037')
+ import colorsys
+ return f'{importer != str(os.getpid())} {had}'`), dir, 2)
+	expect(t, pool, "", "result", "True []")
+	expect(t, pool, "exit", "died", "exit status 3")
+	expect(t, pool, "", "result", "True ['encodings.cp037']")
+}

@@ -91,7 +91,6 @@ class Template:
         self.signals, self.signals_end = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.handler = signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.set_wakeup_fd(self.signals_end)
-        self.resources = held_resources()
         self.safe = True
 
     def serve(self) -> Sequence[int]:
@@ -125,12 +124,11 @@ class Template:
 
     def catch_up(self) -> None:
         """Import what the forks have had to import."""
-        before = len(sys.modules)
         while self.safe and select.select([self.imports], [], [], 0)[0]:
+            resources = held_resources()
             for name in os.read(self.imports, 1 << 20).decode().split():
                 import_library(name)
-        if len(sys.modules) != before:
-            self.safe = has_one_thread() and held_resources() == self.resources
+            self.safe = has_one_thread() and held_resources() == resources
 
     def fork(self) -> bool:
         """Fork if that is still safe, and report whether this is the fork."""

@@ -67,6 +67,8 @@ func TestUnchangedAgentsAreSeenPricedCappedAndPaidForOnce(t *testing.T) {
 			p := newLibraryProject(t, lib)
 			calls := 2 * len(strings.Fields(lib.ways))
 
+			// Side by side in one process, each call must still go to its own case.
+			p.configure(true, 4)
 			first := p.evaluate(0)
 			p.checkTraces(lib)
 			want := evidence.Usage{
@@ -77,6 +79,8 @@ func TestUnchangedAgentsAreSeenPricedCappedAndPaidForOnce(t *testing.T) {
 				t.Fatalf("the mock had %d calls, and the run says %+v; want %+v", p.calls(), first.Usage, want)
 			}
 
+			// A worker keeps the project that it started with.
+			p.configure(lib.onWorkers, 1)
 			if second := p.evaluate(0); p.calls() != calls || second.Spent != 0 {
 				t.Fatalf("the second run made %d calls, and spent $%v", p.calls()-calls, second.Spent)
 			}
@@ -99,6 +103,8 @@ type libraryProject struct {
 	t    *testing.T
 	dir  string
 	mock *testenv.Providers
+	// function is the key of the arm that names the agent.
+	function string
 	// flags are those of every eval.
 	flags []string
 	// variables are added to the environment of every command.
@@ -127,15 +133,21 @@ func newLibraryProject(t *testing.T, lib library) *libraryProject {
 	for _, name := range []string{lib.file, "tools.ts"} {
 		testenv.WriteFile(t, p.dir, name, string(testenv.Must(os.ReadFile(filepath.Join(source, name)))))
 	}
-	testenv.WriteFiles(t, p.dir, map[string]string{".env": variables, "cases.jsonl": cases.String(), "assay.yaml": fmt.Sprintf(`
-datasets: {ways: {path: cases.jsonl}}
-arms: {agent: {%s: "%s:answer", env_file: .env, reuse_calls: true}}
-criteria: {no_refund: {judge: {never: refund}}}
-run: {concurrency: 1}`, language, lib.file)})
+	testenv.WriteFiles(t, p.dir, map[string]string{".env": variables, "cases.jsonl": cases.String()})
+	p.function = fmt.Sprintf(`%s: "%s:answer"`, language, lib.file)
+	p.configure(true, 1)
 	if lib.onWorkers {
 		p.startWorker()
 	}
 	return p
+}
+
+func (p *libraryProject) configure(shared bool, concurrency int) {
+	testenv.WriteFile(p.t, p.dir, "assay.yaml", fmt.Sprintf(`
+datasets: {ways: {path: cases.jsonl}}
+arms: {agent: {%s, env_file: .env, reuse_calls: true, shared: %t}}
+criteria: {no_refund: {judge: {never: refund}}}
+run: {concurrency: %d}`, p.function, shared, concurrency))
 }
 
 func needPythonModule(t *testing.T, module string) {
@@ -171,7 +183,7 @@ func (p *libraryProject) command(args ...string) *exec.Cmd {
 }
 
 func (p *libraryProject) startWorker() {
-	worker := p.command("worker", "--concurrency", "1")
+	worker := p.command("worker", "--concurrency", "2")
 	if err := worker.Start(); err != nil {
 		p.t.Fatal(err)
 	}

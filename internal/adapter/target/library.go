@@ -28,8 +28,11 @@ var notText = &evidence.Failure{
 // The answer never says that no other tool was called or what was spent, since the
 // application may have made earlier calls that this one does not show.
 func libraryAnswer(decoded any) (answer, bool) {
-	if blocks, isList := decoded.([]any); isList && areContentBlocks(blocks) {
-		return messageAnswer(map[string]any{"role": "assistant", "content": blocks})
+	if list, isList := decoded.([]any); isList {
+		if areContentBlocks(list) {
+			return messageAnswer(map[string]any{"role": "assistant", "content": list})
+		}
+		return eventsAnswer(list)
 	}
 	members, _ := decoded.(map[string]any)
 	if run, ok := members[runKey].(map[string]any); ok {
@@ -133,6 +136,19 @@ func messageAnswer(message map[string]any) (answer, bool) {
 	given := spoken(text.String(), others)
 	given.stop = model.StopIn(message)
 	return given, true
+}
+
+// eventsAnswer reads a provider's stream that was gathered into a list. A list of
+// whole replies is not one.
+func eventsAnswer(list []any) (answer, bool) {
+	if len(list) == 0 {
+		return answer{}, false
+	}
+	first, _ := list[0].(map[string]any)
+	if _, isEvent := formatOf(first); !isEvent {
+		return answer{}, false
+	}
+	return streamAnswer(list)
 }
 
 // streamAnswer reads the events of a provider's stream, or of LangChain's or LangGraph's.

@@ -39,6 +39,7 @@ def f(x): return eval(x)
 			{`{"t": "a", "tool_calls": [{"name": "pay", "arguments": {}}]}`, "tool_call:{} | assistant:a"},
 			{`{"t": "a", "tool_calls": 2, "usage": "much"}`, "assistant:a"},
 			{`{"t": chat(content="a")}`, "assistant:a"},
+			{`{"t": iter([chunk("a"), chunk("b", "stop")])}`, "assistant:ab"},
 			{`'{"t": "a"}'`, "assistant:a"},
 			{`iter([{"t": "a"}, {"step": 1}, {"t": "b"}])`, "assistant:ab"},
 			{`{"t": "a", "error": "boom"}`, "assistant:a | crashed:boom"},

@@ -73,7 +73,7 @@ func accountsOf(t *results.Table) []account {
 		for cluster := range t.Clusters() {
 			for rows := range t.Executions(cluster) {
 				amount, _ := cost.Values.At(int(rows[0]))
-				accounts[0].worth += evidence.Microunits(amount)
+				accounts[0].worth += evidence.Dollars(amount)
 			}
 		}
 	}

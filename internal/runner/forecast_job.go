@@ -153,7 +153,7 @@ func (f *forecaster) addResult(ctx context.Context, g grader, stage *expectation
 		return
 	}
 	estimate := g.judge.Forecast(model.WithOutlook(ctx, stage.outlook), g.criterion, view)
-	// A precedent's mean is of no use for a batch, which its calls may not have been in.
-	comparable := (stage.total.Saved.Batch > 0) == f.batch || estimate.Unmetered > 0
-	stage.add(estimate, estimate.Calls == 0 || g.judge.MakesOneCall() || !comparable)
+	// What a model's calls cost in a batch is not what they cost outside one.
+	alike := (stage.total.Saved.Batch > 0) == f.batch || estimate.Unmetered > 0 || stage.total.Calls == 0
+	stage.add(estimate, estimate.Calls == 0 || g.judge.MakesOneCall() || !alike)
 }

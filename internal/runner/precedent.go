@@ -48,6 +48,10 @@ func (p pastRun) spentOn(stage store.Stage) store.Spending {
 	return store.Spending{}
 }
 
+func (p pastRun) spentOnCriterion(c evidence.GradedCriterion) store.Spending {
+	return p.spentOn(store.Stage{Kind: store.StageCriterion, Name: c.Criterion.Name, Grading: c.Grading})
+}
+
 // A precedent is what one stage of a job used in an earlier run. The zero value is none.
 type precedent struct {
 	// outlook serves a forecast from the text of a request.
@@ -166,8 +170,14 @@ func (g grader) precedentIn(past []pastRun) (p precedent) {
 		return p
 	}
 	sameJudge := func(c evidence.GradedCriterion) bool { return c.JudgeID == g.judge.ID }
-	own, run := latestPaid(past, func(c evidence.GradedCriterion) bool { return sameJudge(c) && c.Criterion.Name == g.name })
-	p.total = own
+	sameWork := func(c evidence.GradedCriterion) bool { return sameJudge(c) && c.Criterion.Name == g.name }
+	// A judge of several parts may have reached its verdicts without a call.
+	for _, run := range past {
+		if i := slices.IndexFunc(run.Manifest.Criteria, sameWork); i >= 0 && p.total.Results == 0 {
+			p.total = run.spentOnCriterion(run.Manifest.Criteria[i])
+		}
+	}
+	own, run := latestPaid(past, sameWork)
 	if run == nil {
 		own, run = latestPaid(past, sameJudge)
 	}
@@ -196,8 +206,7 @@ func latestPaid(past []pastRun, wanted func(evidence.GradedCriterion) bool) (tot
 
 func (p pastRun) paidFor(wanted func(evidence.GradedCriterion) bool) (paid []store.Spending) {
 	for _, c := range p.Manifest.Criteria {
-		spent := p.spentOn(store.Stage{Kind: store.StageCriterion, Name: c.Criterion.Name, Grading: c.Grading})
-		if wanted(c) && spent.Calls > 0 {
+		if spent := p.spentOnCriterion(c); wanted(c) && spent.Calls > 0 {
 			paid = append(paid, spent)
 		}
 	}

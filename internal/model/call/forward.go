@@ -112,7 +112,7 @@ func PriceForwarded(ctx context.Context, tokens Tokens, names ...string) evidenc
 	c, named := clientOf(ctx), ""
 	for _, name := range names {
 		if cost, known := c.price(name, tokens); known {
-			usage.Cost = cost
+			usage.Cost, usage.Saved = cost, c.savings(name, tokens, cost)
 			return usage
 		}
 		if named == "" {
@@ -125,6 +125,16 @@ func PriceForwarded(ctx context.Context, tokens Tokens, names ...string) evidenc
 	}
 	usage.Unmetered = 1
 	return usage
+}
+
+// savings returns how much more some tokens of a priced model would have cost on the
+// standard tier, and with no cache.
+func (c *Client) savings(model string, tokens Tokens, cost evidence.Microunits) evidence.Savings {
+	tokens.Service = ""
+	standard, _ := c.price(model, tokens)
+	tokens.Cached, tokens.CacheWrite, tokens.LongCacheWrite = 0, 0, 0
+	uncached, _ := c.price(model, tokens)
+	return evidence.Savings{Cache: uncached - standard, Tier: standard - cost}
 }
 
 // Note is [Client.Note], given the context that a [Spender] handed to users' code.

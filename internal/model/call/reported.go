@@ -85,6 +85,8 @@ func (c *Client) Usage(r Reported) evidence.Usage {
 		if usage.Cost, known = c.options.Price(r.Model.String(), tokens); !known {
 			c.Note("The price of the reported model " + Excerpt(r.Model.String()) + " is unknown, so its calls are unmetered. " +
 				"Add a record with that model and its price under models.")
+		} else {
+			usage.Saved = c.savings(r.Model.String(), tokens, usage.Cost)
 		}
 	}
 	if !known {

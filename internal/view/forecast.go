@@ -58,7 +58,7 @@ func drawCheaperWay(p *Page, f app.Forecast) {
 		p.Note(Faint, "This is the cheapest way to get these results.")
 	case f.Cheaper == nil:
 	case f.Cheaper.Batch:
-		p.Note(Plain, "The cheapest way to the same results is --batch: about %s, if you can wait up to a day for each round.", Money(f.Cheaper.CostUSD))
+		p.Note(Plain, "The cheapest way to the same results is --batch: about %s, if the provider takes batches and you can wait for them.", Money(f.Cheaper.CostUSD))
 	default:
 		p.Note(Plain, "The cheapest way to the same results is without --batch, where the provider's cache serves: about %s.", Money(f.Cheaper.CostUSD))
 	}

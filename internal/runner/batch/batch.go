@@ -54,6 +54,8 @@ type Batches struct {
 	services map[*model.Model]*service
 	// unsent says why sending failed, for this command's batches that may not have arrived.
 	unsent map[store.Row]error
+	// firstMissed holds when, by its provider's clock, a batch was first looked for in vain.
+	firstMissed map[store.Row]time.Time
 	// shortReads counts the downloads of a batch's results that lacked some replies.
 	shortReads map[store.Row]int
 	// cancelled is set once an awaited batch has been cancelled.
@@ -71,7 +73,8 @@ type Batches struct {
 func New(config Config) *Batches {
 	return &Batches{
 		config: config, drafted: map[evidence.ID]bool{}, awaited: map[store.Row]evidence.Microunits{}, inUse: map[evidence.ID]bool{},
-		services: map[*model.Model]*service{}, unsent: map[store.Row]error{}, shortReads: map[store.Row]int{}, said: map[string]bool{},
+		services: map[*model.Model]*service{}, unsent: map[store.Row]error{}, firstMissed: map[store.Row]time.Time{},
+		shortReads: map[store.Row]int{}, said: map[string]bool{},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/assay-eval/assay/internal/model/call"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -60,10 +61,23 @@ func (b *Batches) find(ctx context.Context, provider api, batch *store.ProviderB
 			}
 		}
 	}
-	if len(candidates) > 0 || began.Before(sent.Add(arrivalTime)) {
+	if len(candidates) > 0 || began.Before(b.sendingEnded(*batch, began).Add(arrivalTime)) {
 		return candidates, nil
 	}
 	return nil, b.neverArrived(batch)
+}
+
+// sendingEnded returns a time by which a batch's request had ended, however slow it was: when
+// this command first missed the batch, or else the request's timeout.
+func (b *Batches) sendingEnded(batch store.ProviderBatch, now time.Time) time.Time {
+	if _, missed := b.firstMissed[batch.Row]; !missed {
+		b.firstMissed[batch.Row] = now
+	}
+	timedOut := time.UnixMilli(batch.SentMS).Add(call.DefaultTimeout)
+	if timedOut.Before(b.firstMissed[batch.Row]) {
+		return timedOut
+	}
+	return b.firstMissed[batch.Row]
 }
 
 func (b *Batches) whose(ctx context.Context, provider api, batch store.ProviderBatch, remote remoteBatch) (ownership, error) {

@@ -152,7 +152,7 @@ func (s *sharing) dispatch() {
 	case len(s.processes) == 0:
 		s.start()
 	default:
-		s.backlog.watch(s.grow)
+		s.backlog.watch(s.processes, s.grow)
 	}
 }
 

@@ -168,3 +168,22 @@ func TestAForecastNamesTheCheaperWay(t *testing.T) {
 		t.Errorf("together %+v", together.Forecast)
 	}
 }
+
+func TestStoppingEarlySavesWhatTheRestCosts(t *testing.T) {
+	r, ctx := writeRivals(t), t.Context()
+	testenv.WriteFile(t, r.dir, "assay.yaml", strings.ReplaceAll(rivalsConfig, "provider: fake", "provider: fake, price: {input: 100, output: 0}"))
+	request := app.SequentialRequest{Calls: app.Calls{Concurrency: 1}}
+	request.Names = []string{"v1", "v2"}
+	compared := testenv.Must(r.CompareSequentially(ctx, request))
+	var reported, rest float64
+	for _, arm := range []string{"v1", "v2"} {
+		reported += testenv.Must(r.Report(ctx, app.Selection{Names: []string{arm}})).Runs[0].Spending.Saved.EarlyStopUSD
+		whole := testenv.Must(r.Evaluate(ctx, app.EvaluateRequest{Arms: []string{arm}})).Runs[0]
+		wantEqual(t, "saved by a whole run", 0, whole.Spending.Saved.EarlyStopUSD)
+		rest += whole.SpentUSD
+	}
+	wantDollars(t, "in the reports", compared.SavedUSD, reported)
+	if math.Abs(compared.SavedUSD/rest-1) > 0.15 {
+		t.Errorf("it is said to have saved $%g, and the rest cost $%g", compared.SavedUSD, rest)
+	}
+}

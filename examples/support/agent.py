@@ -23,8 +23,8 @@ async def answer(question: str, policy: str = "careful") -> RunResult:
     agent = Agent(
         name="Support",
         instructions=POLICIES[policy],
-        model="gpt-4o-mini",
-        model_settings=ModelSettings(max_tokens=200),
+        model="gpt-6-luna",
+        model_settings=ModelSettings(max_tokens=2000),
         tools=[function_tool(find_order), function_tool(refund)],
     )
     return await Runner.run(agent, question)

@@ -32,11 +32,31 @@ type embedding struct {
 	Vector []float32 `json:"embedding"`
 }
 
+// ErrNotEmbedded means that the provider turned a text down for its length or content,
+// and would do so again.
+var ErrNotEmbedded = errors.New("the model would not embed the text")
+
+// CheckEmbeds reports a provider that has no embeddings.
+func (m *Model) CheckEmbeds() error {
+	if m.spec.Provider == ProviderAnthropic {
+		return errors.New("provider anthropic has no embeddings; name a model of provider openai")
+	}
+	return nil
+}
+
+// ForecastEmbed estimates what [Model.Embed] would consume, without a call or a key.
+func (m *Model) ForecastEmbed(texts []string) (usage evidence.Usage) {
+	for batch := range slices.Chunk(texts, embedBatch) {
+		usage = usage.Plus(m.tariff().usage(tokenCounts{reported: true, input: estimateTexts(batch)}))
+	}
+	return usage
+}
+
 // Embed returns a vector for each text, in order. Of the record's params, only
 // dimensions is sent.
 func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	if m.spec.Provider == ProviderAnthropic {
-		return nil, call.Failed(m.label, errors.New("provider anthropic has no embeddings; name a model of provider openai"), true)
+	if err := m.CheckEmbeds(); err != nil {
+		return nil, call.Failed(m.label, err, true)
 	}
 	if err := m.Ready(); err != nil {
 		return nil, err
@@ -74,6 +94,9 @@ func (m *Model) embed(ctx context.Context, texts []string) (vectors [][]float32,
 		vectors, counts, err = decodeEmbeddings(data, len(texts))
 		return m.tariff().usage(counts), err
 	})
+	if rejected != nil && (rejected.refusesContent() || rejected.mentions("maximum input length")) {
+		return nil, fmt.Errorf("%w (%w)", ErrNotEmbedded, rejected)
+	}
 	if rejected != nil {
 		return nil, m.explain(rejected, nil)
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestManualExamples(t *testing.T) {
 	page := manual.Read(t, "docs/judges.md")
-	env := envWith(t, map[string]model.Spec{"m": {Provider: model.ProviderFake}, "small": {Provider: model.ProviderFake}})
+	env := envWith(t, map[string]model.Spec{"m": {Provider: model.ProviderFake}, "small": {Provider: model.ProviderFake}, "embeddings": {Provider: model.ProviderFake}})
 	env.Dir = projectWith(t, map[string]string{"checks.py": page.Code("python")[0], "checks.js": "export function grade() {}"}).Dir
 	env.Named = fromYAML[map[string]judge.Spec](t, `grader: {model: small}`)
 

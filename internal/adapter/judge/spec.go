@@ -40,6 +40,9 @@ type Inline struct {
 	MaxCost    *float64       `json:"max_cost_usd,omitzero" jsonschema:"The execution cost at most this many dollars."`
 	Expr       *string        `json:"expr,omitzero" jsonschema:"An expression over the item and the trace is true."`
 
+	EditDistance *EditDistance `json:"edit_distance,omitzero" jsonschema:"The output differs from a text by at most so many characters."`
+	Similar      *Similar      `json:"similar,omitzero" jsonschema:"The output is near a text in meaning, by a model's embeddings."`
+
 	Called     *Called   `json:"called,omitzero" jsonschema:"A tool was called, or called a given number of times."`
 	Never      *Matcher  `json:"never,omitzero" jsonschema:"No step is this tool call or message."`
 	Arguments  *ToolCall `json:"arguments,omitzero" jsonschema:"Every call of a tool has these arguments."`
@@ -103,6 +106,8 @@ func (s Inline) choices() []choice {
 		{key: "max_latency_ms", set: s.MaxLatency != nil, kind: limit{s.MaxLatency, evidence.FieldLatency}},
 		{key: "max_cost_usd", set: s.MaxCost != nil, kind: limit{s.MaxCost, evidence.FieldCost}},
 		{key: "expr", set: s.Expr != nil, kind: expression{s.Expr}},
+		{key: "edit_distance", set: s.EditDistance != nil, kind: s.EditDistance},
+		{key: "similar", set: s.Similar != nil, kind: s.Similar},
 		{key: "called", set: s.Called != nil, kind: s.Called},
 		{key: "never", set: s.Never != nil, kind: never{s.Never}},
 		{key: "arguments", set: s.Arguments != nil, kind: arguments{s.Arguments}},
@@ -234,7 +239,7 @@ var spellings = map[string]string{
 	"llm_rubric":    "rubric: ...",
 	"type":          "the check's name as the key, as in contains: TEXT or rubric: TEXT",
 	"value":         "it after the check's name, as in contains: TEXT",
-	"similar":       "rubric: Means the same as ...",
+	"levenshtein":   "edit_distance: {to: TEXT, max: 5}",
 	"factuality":    "model: NAME, which is shown the reference",
 	"provider":      "model: NAME",
 	"latency":       "max_latency_ms: ...",

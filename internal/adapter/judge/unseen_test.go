@@ -30,6 +30,7 @@ var checksByKey = map[string][]string{
 	"json_path":      {`{"json_path": {"path": "$.n", "equals": 1}}`},
 	"number":         {`{"number": {"max": 3}}`},
 	"length":         {`{"length": {"max": 4}}`},
+	"edit_distance":  {`{"edit_distance": {"max": 1}}`},
 	"max_latency_ms": {`{"max_latency_ms": 50}`},
 	"max_cost_usd":   {`{"max_cost_usd": 0.5}`},
 	"expr":           asChecks("expr", conditions),
@@ -48,7 +49,7 @@ var checksByKey = map[string][]string{
 
 // notChecks are the other keys of a judge: combinations, settings, and judges
 // whose verdict assay does not compute.
-var notChecks = strings.Fields(`not all any cascade use rubric faithfulness answer_relevance context_relevance pairwise recorded adapter options needs`)
+var notChecks = strings.Fields(`not all any cascade use similar rubric faithfulness answer_relevance context_relevance pairwise recorded adapter options needs`)
 
 var conditions = []string{
 	`any(steps, .name == "refund")`, `none(steps, .name == "refund")`, `all(steps, .name != "refund")`,

@@ -43,6 +43,8 @@ const (
 	Unversioned Code = "unversioned"
 	// JudgeReordered means that a judge is a new one, because its prompt has another order.
 	JudgeReordered Code = "judge_reordered"
+	// CriterionReworded means that an edit to a criterion has left labels with its earlier wording.
+	CriterionReworded Code = "criterion_reworded"
 	// BorrowedCalibration means that a judge is corrected by another run's labels.
 	BorrowedCalibration Code = "borrowed_calibration"
 	// StoreTrouble means that the store could not be reached, read or written.

@@ -167,6 +167,9 @@ func (a *App) runAndReport(ctx context.Context, calls Calls, w work, stage Stage
 	}
 
 	ctx = context.WithoutCancel(ctx) // what was paid for is reported, even after an interruption
+	if stage != RunOnly {
+		a.notifyReworded(ctx, runs)
+	}
 	report, reportErr := a.reportOn(ctx, runs, results.Filter{})
 	if stage == JudgeOnly { // any other run is of its arm as it has just been read
 		report.Freshness = a.freshness(ctx, runs...)

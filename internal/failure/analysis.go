@@ -34,7 +34,7 @@ type Analysis struct {
 	drawnOn []store.Run
 }
 
-// Open reads a project's reviews, codes and failure modes.
+// Open reads a project's reviews, notes on labels, codes and failure modes.
 func Open(ctx context.Context, p *project.Project, st *results.Store) (a *Analysis, err error) {
 	a = &Analysis{project: p, store: st}
 	runs, err := st.Runs(ctx)
@@ -56,6 +56,9 @@ func Open(ctx context.Context, p *project.Project, st *results.Store) (a *Analys
 		return nil, err
 	}
 	a.addReviewed()
+	if err := a.addLabelled(ctx); err != nil {
+		return nil, err
+	}
 	return a, a.addCoded(ctx)
 }
 

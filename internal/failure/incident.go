@@ -24,9 +24,11 @@ type Note struct {
 	// Step is 0 if a judge named none.
 	Step   int             `json:"step,omitzero"`
 	Source evidence.Source `json:"source"`
-	// By is the reviewer, or a judge's criterion.
-	By string    `json:"by"`
-	At time.Time `json:"at,omitzero"`
+	// By is the reviewer, the labeller, or a judge's criterion.
+	By string `json:"by"`
+	// Criterion is the one that a labeller failed, and empty in any other note.
+	Criterion string    `json:"criterion,omitempty"`
+	At        time.Time `json:"at,omitzero"`
 }
 
 // Incident is a train or dev trace that failed, with the notes on it. It is
@@ -41,7 +43,7 @@ type Incident struct {
 	// Name and Cited, the step of the first note, are set by [Analysis.Detail].
 	Name  string         `json:"name,omitempty"`
 	Cited *evidence.Step `json:"cited,omitempty"`
-	// Notes are the reviewers', oldest first, or else the judges'.
+	// Notes are the reviewers' and then the labellers', oldest first. Judges' follow if there is no review.
 	Notes []Note   `json:"notes"`
 	Codes []string `json:"codes"`
 	Memos []Memo   `json:"memos"`
@@ -86,11 +88,11 @@ func (a *Analysis) addReviewed() {
 	}
 }
 
-// addCoded finds the traces that have a code but no review, in whichever run they are.
+// addCoded finds the traces that have a code but no review or noted label, in whichever run they are.
 func (a *Analysis) addCoded(ctx context.Context) error {
 	missing := map[evidence.ID]bool{}
 	for trace, codes := range a.codebook.traceCodes {
-		if len(codes) > 0 && !a.found.reviewed[trace] {
+		if len(codes) > 0 && !a.found.reviewed[trace] && a.found.byTrace[trace] == nil {
 			missing[trace] = true
 		}
 	}
@@ -141,7 +143,7 @@ func (a *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(e
 	return nil
 }
 
-// Query chooses incidents. The zero Query takes all that were reviewed or coded.
+// Query chooses incidents. The zero Query takes all that were reviewed, labelled or coded.
 type Query struct {
 	Arm, Code, Suggestion string
 	Uncoded               bool

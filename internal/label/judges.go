@@ -55,6 +55,8 @@ type Dispute struct {
 	Output   string             `json:"output"`
 	Label    evidence.Outcome   `json:"label"`
 	Verdicts []evidence.Verdict `json:"verdicts"`
+	// LabelNotes has the labels that were given with a note.
+	LabelNotes []evidence.Label `json:"label_notes,omitempty"`
 }
 
 // Labelled finds the run with the most labels for the criterion, which may be unnamed as in [Column].
@@ -136,6 +138,11 @@ func (j Judges) CompareJudges(ctx context.Context, t *results.Table, c *results.
 		if err := d.describe(ctx, j.Store.Store, t.Rows[row]); err != nil {
 			return result, err
 		}
+		notes, err := sampling.NotedLabels(ctx, j.Store.Store, t, c, row)
+		if err != nil {
+			return result, err
+		}
+		d.LabelNotes = notes
 		result.Disagreements = append(result.Disagreements, d)
 	}
 	return result, nil
@@ -157,14 +164,8 @@ func weigh(t *results.Table, c *results.CriterionColumn) func(row int32) float64
 	if c.Sample.Uniform || c.Sample.Strata == nil {
 		return func(int32) float64 { return 1 }
 	}
-	size, labelled := map[uint16]float64{}, map[uint16]float64{}
-	for _, row := range judgeable(t, c) {
-		size[c.Sample.Strata[row]]++
-		if c.Sample.Labels[row] != 0 {
-			labelled[c.Sample.Strata[row]]++
-		}
-	}
-	return func(row int32) float64 { return size[c.Sample.Strata[row]] / labelled[c.Sample.Strata[row]] }
+	inclusion := sampling.InclusionOf(t, c)
+	return func(row int32) float64 { return 1 / inclusion.Of(c.Sample, row) }
 }
 
 // agreementOf measures as a report does when the judge's verdict on every row is

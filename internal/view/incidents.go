@@ -13,14 +13,18 @@ import (
 
 // NoteAuthor says who or what wrote a note.
 func NoteAuthor(n failure.Note) string {
+	author := n.By
 	switch n.Source {
 	case failure.ByJudge:
 		return "the judge of " + n.By
-	case evidence.ByModel:
-		return n.By + " (a model)"
+	case evidence.ByModel, evidence.ByRule:
+		author += " (a " + string(n.Source) + ")"
 	default:
-		return n.By
 	}
+	if n.Criterion != "" {
+		author += ", labelling " + n.Criterion
+	}
+	return author
 }
 
 const noteWidth = 10
@@ -58,7 +62,7 @@ func memos(p *Page, memos []failure.Memo) {
 func Incidents(p *Page, list []*failure.Incident, matching int) {
 	switch {
 	case len(list) == 0:
-		p.Lead("No incident matches. An incident is a trace of train or dev that a review failed.")
+		p.Lead("No incident matches. An incident is a trace of train or dev that a review failed, or a label with a note.")
 		p.Next(Suggest(notice.ReviewNext.On(), "read a trace"), Suggest(notice.FailuresIncidents.On().Set(notice.Judged), "include what only judges failed"))
 		return
 	case len(list) < matching:

@@ -50,6 +50,8 @@ type Case struct {
 
 	// ownTrace is [evidence.Relayed.OwnTrace].
 	ownTrace evidence.ID
+	// row is its place in the table that it was read from.
+	row int32
 }
 
 // CaseVerdict is what the judge and the labels say of one case and criterion.
@@ -62,6 +64,11 @@ type CaseVerdict struct {
 	// Undrawn is set for a label that the run neither drew nor brought with it, such
 	// as one of a pair or of another arm's equal output. It says who made it.
 	Undrawn evidence.Source `json:"label_not_drawn,omitempty"`
+	// LabelNotes has the standing labels that were given with a note.
+	LabelNotes []evidence.Label `json:"label_notes,omitempty"`
+
+	// labels has all that stand.
+	labels []evidence.Label
 }
 
 // Answer is the verdict, or the label where there is no judge.
@@ -129,7 +136,7 @@ func inFileOrder(t *results.Table, rows []int32) []int32 {
 
 func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, labelled map[string]evidence.ID) (Case, error) {
 	row := t.Rows[at]
-	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat)}
+	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat), row: at}
 	err := c.readText(ctx, st, row, t.Run.Manifest.Reported())
 	c.Forgotten = errors.Is(err, store.ErrForgotten)
 	if err != nil && !c.Forgotten {
@@ -151,13 +158,12 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 				return c, err
 			}
 		}
-		if criterion, ok := labelled[v.Criterion]; ok && v.Label == 0 && c.Trace != nil {
+		if criterion, ok := labelled[v.Criterion]; ok && c.Trace != nil {
 			trace := c.TraceID
 			if row.OwnTrace != 0 && !judge.IsAboutTools(column.GradedCriterion) {
 				trace = c.ownTrace
 			}
-			key := evidence.LabelKey(criterion, trace, c.Item.Reference)
-			if v.Label, v.Undrawn, err = sampling.LabelOf(ctx, st, key); err != nil {
+			if err := v.readLabels(ctx, st, evidence.LabelKey(criterion, trace, c.Item.Reference)); err != nil {
 				return c, err
 			}
 		}
@@ -173,6 +179,18 @@ func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, 
 	}
 	c.Errors, err = st.RowErrors(ctx, t.Run.Row, store.RowKey{Item: row.ItemRow, Slot: row.Slot})
 	return c, err
+}
+
+// readLabels adds the notes under a key, and the label too if the run has none of its own.
+func (v *CaseVerdict) readLabels(ctx context.Context, st *store.Store, key evidence.ID) (err error) {
+	if v.labels, err = st.StandingLabels(ctx, key); err != nil || len(v.labels) == 0 {
+		return err
+	}
+	v.LabelNotes = sampling.WithNotes(v.labels)
+	if v.Label == 0 {
+		v.Label, v.Undrawn, err = sampling.LabelOf(ctx, st, key)
+	}
+	return err
 }
 
 func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, reported evidence.Activity) (err error) {

@@ -67,6 +67,10 @@ func exportRun(ctx context.Context, st *results.Store, run store.Run, options Ex
 	if err != nil {
 		return yield(nil, err)
 	}
+	var included inclusions
+	if options.Content == Labels {
+		included = inclusionsOf(t.Whole())
+	}
 	for c, err := range cases {
 		if err != nil {
 			return yield(nil, err)
@@ -79,7 +83,7 @@ func exportRun(ctx context.Context, st *results.Store, run store.Run, options Ex
 				return yield(nil, err)
 			}
 		}
-		for _, row := range exported(t, &c, options.Content) {
+		for _, row := range exported(t, &c, options.Content, included) {
 			if !yield(row, nil) {
 				return false
 			}

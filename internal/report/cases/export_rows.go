@@ -16,7 +16,7 @@ import (
 )
 
 // exported returns the rows that one case gives.
-func exported(t *results.Table, c *Case, content Content) [][]field {
+func exported(t *results.Table, c *Case, content Content, included inclusions) [][]field {
 	if content == Results {
 		return [][]field{resultRow(t, c)}
 	}
@@ -25,7 +25,7 @@ func exported(t *results.Table, c *Case, content Content) [][]field {
 		row := slices.Concat(origin(c), []field{{"id", text(c.Item.Name)}, {"repeat", value(c.Repeat)}, {"criterion", text(v.Criterion)}})
 		switch {
 		case content == Labels && v.Label != 0:
-			row = append(row, labelFields(t, v)...)
+			row = append(row, labelFields(t.Criterion(v.Criterion), c.row, v, included[v.Criterion])...)
 		case content == Verdicts && v.Judge != "" && v.Outcome != 0:
 			row = append(row, field{"judge", text(v.Judge)})
 			row = append(row, verdictFields("", v)...)
@@ -52,22 +52,6 @@ func verdictFields(prefix string, v CaseVerdict) []field {
 		{prefix + "verdict", text(v.Outcome.String())}, {prefix + "reason", text(v.Reason)},
 		{prefix + "probability", value(v.Probability)}, {prefix + "label", text(v.Label.String())},
 	}
-}
-
-func labelFields(t *results.Table, v CaseVerdict) []field {
-	fields := []field{{"label", text(v.Label.String())}}
-	c := t.Criterion(v.Criterion)
-	column := c.GradedCriterion.Labels
-	if v.Undrawn != "" {
-		column = &evidence.LabelColumn{Source: v.Undrawn, Sampling: evidence.Handpicked}
-	} else if s := c.Sample; s != nil && s.Strata != nil {
-		// A queue's labels are not "random" to a reader who does not weight them by stratum.
-		column = &evidence.LabelColumn{Source: s.Source, Labeller: s.Labeller, Sampling: evidence.Handpicked}
-	}
-	if column != nil {
-		fields = append(fields, field{"labelled_by", text(string(column.Source))}, field{"labeller", text(column.Labeller)}, field{"sampling", text(string(column.Sampling))})
-	}
-	return fields
 }
 
 // resultRow names the case and the execution as a recorded arm's file does.

@@ -21,6 +21,9 @@ func (p *Pairing) heedOwnRates(judged Trial) error {
 		}
 		lent, canLend := p.lentTo(k)
 		switch {
+		case k == 1 && !p.corrected && p.flattersCandidate():
+			p.doubtCandidate(own)
+			return nil
 		case !canLend:
 			rates[k] = p.Mean(k)
 		case p.corrected:
@@ -48,6 +51,23 @@ func (p *Pairing) heedOwnRates(judged Trial) error {
 		p.Disputed, p.Heeded, p.Decider = true, own, spanning(byOwn, p.Decider)
 	}
 	return nil
+}
+
+// flattersCandidate reports whether the judge passes more of B than A's labels show that it
+// would pass of a flawless run.
+func (p *Pairing) flattersCandidate() bool {
+	verdicts := p.onCommonCases(1, p.runs[1].Verdicts(p.Criterion)).Calibration().Sample.Verdicts
+	measured := p.runs[0].Verdicts(p.Criterion).Calibration()
+	return measured.Strays(verdicts) > 0
+}
+
+// doubtCandidate widens the deciding test for a B whose verdicts say nothing of its rate:
+// every output that changed may be wrong.
+func (p *Pairing) doubtCandidate(own [2]*stats.Estimate) {
+	candidate := p.Mean(1)
+	candidate.Low = min(candidate.Low, max(0, own[0].Low-p.changedShare()))
+	byOwn := p.betweenRates([]stats.Estimate{*own[0], candidate})
+	p.Disputed, p.Heeded, p.Decider = true, own, spanning(byOwn, p.Decider)
 }
 
 // lentTo returns run k's rate as corrected by the other run's labels. It reports false if

@@ -29,7 +29,9 @@ func TestOutputsThatPleaseTheJudgeBorrowNothing(t *testing.T) {
 	for _, contract := range []string{"contract.yaml", "paired.yaml"} {
 		c.says(2, "assay gate "+contract+" --arm app", "does not err alike")
 	}
-	c.says(0, "assay compare baseline app --measure correct", "Do not rely on this")
+	for _, want := range []string{"INCONCLUSIVE", "errs differently on the two arms"} {
+		c.says(0, "assay compare baseline app --measure correct", want)
+	}
 }
 
 func TestAFrozenContractPinsPrices(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"github.com/assay-eval/assay/internal/deploy"
 	"github.com/assay-eval/assay/internal/goal"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -17,7 +19,7 @@ type ArmDetail struct {
 	// Sheet is nil until the arm has run.
 	Sheet *deploy.Sheet
 	// Runs are the newest, and come newest first.
-	Runs []Run
+	Runs []report.RunSummary
 	// Goal and GoalReport are nil if it has no goal.
 	Goal       *project.Goal
 	GoalReport *goal.GoalReport
@@ -40,7 +42,10 @@ func (a *App) ArmDetail(ctx context.Context, name string) (ArmDetail, error) {
 		return ArmDetail{}, err
 	}
 	runs = runs[:min(len(runs), listedArmRuns)]
-	detail := ArmDetail{Sheet: sheet.Sheet, Runs: runs, Freshness: a.freshness(ctx, runs...)}
+	detail := ArmDetail{Sheet: sheet.Sheet, Freshness: a.freshness(ctx, store.Latest(runs)...)}
+	if detail.Runs, err = a.describeRuns(ctx, runs); err != nil {
+		return ArmDetail{}, err
+	}
 
 	if len(runs) > 0 {
 		arm.Goal = goal.GoalOf(p, runs[0])

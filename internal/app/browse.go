@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -74,11 +75,13 @@ func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, err
 // Overview has the reports on the arms' latest runs, grouped by evaluation.
 type Overview struct {
 	Evaluations []summary.Report
+	// Earlier names the runs that stand in for their arm's latest, which is open.
+	Earlier []string
 	Freshness
 }
 
-// Overview is [App.Report] of every arm, for someone who browses. It leaves out the
-// runs that are still going, which have no figures to rely on, and may be empty.
+// Overview is [App.Report] of every arm, for someone who browses. A run that is open has
+// no figures to rely on, so its arm's last complete run stands in, if there is one. It may be empty.
 func (a *App) Overview(ctx context.Context) (Overview, error) {
 	_, st, err := a.open(ctx)
 	if err != nil {
@@ -92,7 +95,13 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 	places := map[string]int{}
 	for _, run := range runs {
 		if run.State == store.RunOpen {
-			continue
+			if run, err = lastComplete(ctx, st.Store, run.Manifest); err != nil {
+				return Overview{}, err
+			}
+			if run.Row == 0 {
+				continue
+			}
+			overview.Earlier = append(overview.Earlier, run.Name)
 		}
 		measured, err := report.OfRun(ctx, st, run, results.Filter{}, BrowsingResults)
 		if err != nil {
@@ -107,6 +116,17 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 		overview.Evaluations[place].Runs = append(overview.Evaluations[place].Runs, measured)
 	}
 	return overview, nil
+}
+
+// lastComplete returns the newest complete run of a manifest's arm and evaluation, or the zero run.
+func lastComplete(ctx context.Context, st *store.Store, like evidence.Manifest) (Run, error) {
+	runs, err := st.RunsOf(ctx, like.Arm)
+	for _, run := range runs {
+		if m := run.Manifest; run.State == store.RunComplete && m.Evaluation == like.Evaluation && !m.IsRegression() {
+			return run, err
+		}
+	}
+	return Run{}, err
 }
 
 // LatestRuns lists each arm's latest run of each evaluation, in the project's order of

@@ -15,12 +15,17 @@ type Outdated = summary.Outdated
 // Freshness is part of every result that draws on an arm's latest run.
 type Freshness struct {
 	OutOfDate []Outdated `json:"out_of_date,omitempty"`
+	// unfinished are the runs behind the result that are not complete.
+	unfinished []Run
 }
 
 // Outdated returns the runs that are out of date.
 func (f Freshness) Outdated() []Outdated { return f.OutOfDate }
 
-// merged returns the runs that are out of date in either, each once.
+// Unfinished returns the runs that are not complete, for [App.Progress].
+func (f Freshness) Unfinished() []Run { return f.unfinished }
+
+// merged returns the runs that are out of date or unfinished in either.
 func (f Freshness) merged(more Freshness) Freshness {
 	all := slices.Clone(f.OutOfDate)
 	for _, found := range more.OutOfDate {
@@ -28,12 +33,17 @@ func (f Freshness) merged(more Freshness) Freshness {
 			all = append(all, found)
 		}
 	}
-	return Freshness{OutOfDate: all}
+	return Freshness{OutOfDate: all, unfinished: slices.Concat(f.unfinished, more.unfinished)}
 }
 
 // freshness checks those of the runs that are their arm's latest. A result stands
 // without the check, so a fault in it is only mentioned.
 func (a *App) freshness(ctx context.Context, runs ...Run) (f Freshness) {
+	for _, run := range runs {
+		if isUnfinished(run) {
+			f.unfinished = append(f.unfinished, run)
+		}
+	}
 	p, st, err := a.open(ctx)
 	if err == nil {
 		f.OutOfDate, err = runner.CheckLatest(ctx, p, st.Store, runs...)

@@ -34,6 +34,7 @@ func (a *App) Rank(ctx context.Context, request Comparing) (Ranking, error) {
 		options := s.options()
 		options.DrawnFor = compare.DrawnIn(ctx, s.store.Store)
 		ranking, err := compare.Rank(tables, s.measure(measure, tables), options)
+		ranking.Settled = ranking.Settled && ranking.Check() == nil
 		return Ranking{Ranking: ranking, Measurable: measurable}, err
 	})
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/runner/distributed"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -26,7 +24,7 @@ type RunList struct {
 	Freshness
 }
 
-// Runs lists stored runs, and reads none of their results.
+// Runs lists stored runs. It reads the results only of those that are open, to count them.
 func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 	if err := checkPage(request.Offset, request.Limit); err != nil {
 		return RunList{}, err
@@ -44,10 +42,10 @@ func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 	if request.Limit > 0 {
 		runs = runs[:min(request.Limit, len(runs))]
 	}
-	if list.Runs, err = describeRuns(ctx, st, runs); err != nil {
+	if list.Runs, err = a.describeRuns(ctx, runs); err != nil {
 		return RunList{}, err
 	}
-	list.Freshness = a.freshness(ctx, runs...)
+	list.OutOfDate = a.freshness(ctx, runs...).OutOfDate // each row says if it is unfinished
 	return list, nil
 }
 
@@ -67,19 +65,25 @@ func (a *App) allRunsNamed(ctx context.Context, st *store.Store, names []string)
 	}), nil
 }
 
-// describeRuns summarises some runs, and marks those that workers are to finish.
-func describeRuns(ctx context.Context, st *results.Store, runs []Run) ([]report.RunSummary, error) {
+// describeRuns summarises some runs, with the progress of those that are open or that workers are to finish.
+func (a *App) describeRuns(ctx context.Context, runs []Run) ([]report.RunSummary, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
 	summaries, err := report.DescribeRuns(ctx, st, runs)
 	if err != nil {
 		return nil, err
 	}
-	queued, err := distributed.Queued(ctx, st.Store)
+	open, err := a.Progress(ctx, slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return run.State != store.RunOpen }))
 	if err != nil {
 		return nil, err
 	}
-	for i, run := range summaries {
-		if !run.Complete && slices.Contains(queued, run.ID) {
-			summaries[i].State = report.Queued
+	for _, each := range open {
+		described := &summaries[slices.IndexFunc(runs, func(run Run) bool { return run.Row == each.Run.Row })]
+		described.Progress = &each.Progress
+		if each.Activity == report.WithWorkers {
+			described.State = report.Queued
 		}
 	}
 	return summaries, nil

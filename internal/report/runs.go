@@ -31,6 +31,8 @@ type RunSummary struct {
 	Usage       evidence.Usage `json:"usage"`
 	Reused      int            `json:"reused"`
 	Fingerprint evidence.ID    `json:"fingerprint"`
+	// Progress is set for a run that is open or queued.
+	Progress *Progress `json:"progress,omitzero"`
 	// Manifest says what was run, well enough to repeat it.
 	Manifest evidence.Manifest `json:"manifest"`
 }

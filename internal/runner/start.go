@@ -121,6 +121,9 @@ func (j *Job) begin(ctx context.Context) error {
 	if err := j.readLoaded(ctx); err != nil {
 		return err
 	}
+	if err := j.markLive(ctx); err != nil {
+		return err
+	}
 	s, planned := j.runner.store, j.Run
 	planned.State = store.RunOpen
 	err := s.Write(func(tx *store.Tx) error {
@@ -166,8 +169,22 @@ func (j *Job) begin(ctx context.Context) error {
 	return j.logTestRead(ctx, [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage])
 }
 
+// markLive names a new run, and marks the run as being worked on until the runner is
+// closed. That comes before it is stored as open, so that it never looks cut short.
+func (j *Job) markLive(ctx context.Context) error {
+	if j.Run.Row == 0 {
+		j.Run.Name = newName()
+	}
+	release, err := j.runner.store.MarkLive(ctx, j.Run.Name)
+	if err != nil {
+		return err
+	}
+	j.runner.closers = append(j.runner.closers, func() error { release(); return nil })
+	return nil
+}
+
 func (j *Job) putRun(tx *store.Tx) error {
-	j.Run.Name, j.Run.Created = newName(), time.Now()
+	j.Run.Created = time.Now()
 	if j.earlier != nil {
 		j.Run.Created = j.earlier.Created
 	}

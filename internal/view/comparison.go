@@ -47,8 +47,16 @@ func (c comparisonPage) columns(subject string) []Column {
 	}
 }
 
-func resultRow(r estimate.Result) []Cell {
-	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), VerdictCell(r.Verdict))
+// verdictCell gives no verdict while a run is incomplete.
+func (c comparisonPage) verdictCell(verdict stats.Verdict) Cell {
+	if !c.A.Complete || !c.B.Complete {
+		return Cell{"none yet", Faint}
+	}
+	return VerdictCell(verdict)
+}
+
+func (c comparisonPage) resultRow(r estimate.Result) []Cell {
+	return append(Cells(r.Name(), level(r.Subject, r.A), level(r.Subject, r.B), Difference(r.Subject, r.Difference)), c.verdictCell(r.Verdict))
 }
 
 func (c comparisonPage) drawCriteria() {
@@ -60,7 +68,7 @@ func (c comparisonPage) drawCriteria() {
 	for _, r := range c.Criteria {
 		if r.Sampled() {
 			// The arms' rates are the judge's, so they go on the row of its difference.
-			row := resultRow(r)
+			row := c.resultRow(r)
 			var a, b Cell
 			if r.CorrectedA != nil {
 				a.Text, b.Text = level(r.Subject, *r.CorrectedA), level(r.Subject, *r.CorrectedB)
@@ -70,7 +78,7 @@ func (c comparisonPage) drawCriteria() {
 			differences = append(differences, r.Difference, r.Judged.Difference)
 			continue
 		}
-		table.Add(resultRow(r)...)
+		table.Add(c.resultRow(r)...)
 		differences = append(differences, r.Difference)
 	}
 	c.Heading("Pass rates", phrases(Plural(c.Cases, "case"), "differences in points", c.interval))
@@ -83,7 +91,7 @@ func (c comparisonPage) drawMetrics(title, detail string, results []estimate.Res
 	}
 	table := Table{Columns: c.columns("metric")}
 	for _, r := range results {
-		row := resultRow(r)
+		row := c.resultRow(r)
 		if !r.Decides {
 			row[4], table.Columns[4].Title = Cell{Text: map[stats.Verdict]string{stats.Better: "lower", stats.Worse: "higher"}[r.Verdict]}, ""
 		}
@@ -114,7 +122,7 @@ func (c comparisonPage) drawSlices() {
 		var differences []stats.Estimate
 		for n, part := range parts {
 			if part.Verdict != stats.Inconclusive && part.Verdict != overall || n < most && r.Name() == c.focus().Name() {
-				table.Add(append(Cells(part.Tag, Count(part.Total()), Difference(r.Subject, part.Difference)), VerdictCell(part.Verdict))...)
+				table.Add(append(Cells(part.Tag, Count(part.Total()), Difference(r.Subject, part.Difference)), c.verdictCell(part.Verdict))...)
 				differences = append(differences, part.Difference)
 			}
 		}

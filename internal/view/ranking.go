@@ -37,6 +37,10 @@ func judgedMeans(r *compare.Ranking) bool {
 // Leaderboard draws the arms in order, with their cost and speed. Scope holds the
 // arguments that narrowed the cases, which the suggested commands repeat.
 func Leaderboard(p *Page, r *compare.Ranking, scope []notice.Argument) {
+	if r.Check() != nil {
+		drawUnranked(p, r, scope)
+		return
+	}
 	p.Lead("%s", RankingHeadline(r))
 	table := Table{Columns: []Column{{Title: "#", Right: true}, armColumn, {Title: meanTitle(r), Shrinks: !r.IsRate()}, {Title: "rank"}}}
 	bars := make([]Bar, len(r.Arms))
@@ -53,6 +57,10 @@ func Leaderboard(p *Page, r *compare.Ranking, scope []notice.Argument) {
 
 // Family draws each arm against the leader, and which arms beat which.
 func Family(p *Page, r *compare.Ranking, scope []notice.Argument) {
+	if r.Check() != nil {
+		drawUnranked(p, r, scope)
+		return
+	}
 	leader, worse := r.Arms[0], len(r.Arms)-1-len(contenders(r))-len(r.Unconfirmed())
 	if len(r.Arms) > 2 {
 		p.Lead("%s leads on %s, and is shown to beat %d of the %d other arms.", leader.Name, spoken(r.Subject), worse, len(r.Arms)-1)
@@ -107,6 +115,10 @@ func drawAllPairs(p *Page, r *compare.Ranking) {
 
 // Stability draws how far the ranking can be relied on.
 func Stability(p *Page, r *compare.Ranking, scope []notice.Argument) {
+	if r.Check() != nil {
+		drawUnranked(p, r, scope)
+		return
+	}
 	leader := r.Arms[0]
 	if r.Settled {
 		p.Lead("The leader is settled: %s beats every other arm on %s.", leader.Name, spoken(r.Subject))
@@ -174,8 +186,12 @@ func contenderCell(s compare.Standing) Cell {
 	return Cell{Text: s.Name}
 }
 
-// RankingHeadline says which arm leads, and whether that is settled.
+// RankingHeadline says which arm leads, and whether that is settled. While a run is
+// incomplete it names no leader.
 func RankingHeadline(r *compare.Ranking) string {
+	if r.Check() != nil {
+		return unrankedHeadline(r)
+	}
 	leader := r.Arms[0]
 	at := spoken(r.Subject)
 	if level := leaderLevel(r); level != "" {

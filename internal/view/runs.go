@@ -35,8 +35,14 @@ func Runs(p *Page, runs []report.RunSummary, total int) {
 		if several {
 			row[2].Text = run.Evaluation
 		}
-		if !run.Complete && run.State != report.Queued {
+		if !run.Complete {
 			row[6].Tone = Bad
+		}
+		if progress := run.Progress; progress != nil {
+			row[6].Text = Activity(*progress) + ", " + Finished(*progress)
+			if progress.IsLive() {
+				row[6].Tone = Plain
+			}
 		}
 		if !run.Manifest.Redone.IsZero() {
 			row[6].Text += ", partly redone"

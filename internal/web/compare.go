@@ -35,9 +35,10 @@ type comparePage struct {
 	Notes   []view.Remark
 	Axis    axis
 	// Focus is the criterion whose slices are shown.
-	Focus     *estimate.Result
-	Focusable []anchor
-	SliceAxis axis
+	Focus      *estimate.Result
+	Focusable  []anchor
+	SliceAxis  axis
+	MoreSlices moreSlices
 	// Pairs leads to labelling pairs, if that would correct a difference.
 	Pairs  string
 	chosen app.Selection
@@ -155,15 +156,38 @@ func (p *comparePage) describe(r *request) {
 	if p.Focus == nil {
 		return
 	}
-	const most = 30
+	p.MoreSlices = r.roomForSlices(len(p.Focus.Slices))
 	p.Focus.Slices = slices.SortedStableFunc(slices.Values(p.Focus.Slices), func(a, b estimate.Slice) int {
 		return cmp.Compare(a.Difference.Point, b.Difference.Point)
-	})[:min(len(p.Focus.Slices), most)]
+	})[:p.MoreSlices.Shown]
 	differences = nil
 	for _, s := range p.Focus.Slices {
 		differences = append(differences, s.Difference)
 	}
 	p.Focusable, p.SliceAxis = r.among("slices", p.Focus.Criterion, sliced), differenceAxis(differences...)
+}
+
+// armLevel is an arm's rate in a comparison. Where a sample of labels corrects the
+// difference, Own is the judge's, and Corrected is nil unless the arm's own labels did so.
+type armLevel struct {
+	Own       stats.Estimate
+	Corrected *stats.Estimate
+}
+
+// Levels returns the rates of A and B.
+func (p *comparePage) Levels(result estimate.Result) []armLevel {
+	if !result.Sampled() {
+		return []armLevel{{Own: result.A}, {Own: result.B}}
+	}
+	return []armLevel{{result.A, result.CorrectedA}, {result.B, result.CorrectedB}}
+}
+
+// Badge gives no verdict while a run is incomplete.
+func (p *comparePage) Badge(verdict stats.Verdict) badge {
+	if !p.A.Complete || !p.B.Complete {
+		return badge{"quiet", "none yet"}
+	}
+	return toned(verdict)
 }
 
 // Bar draws the deciding difference solid if labels or a check decide it, and the judge's hollow.

@@ -39,8 +39,10 @@ type shell struct {
 	Project, Problem, Policy string
 	// Outdated has a notice for each run on the page that may not describe its arm.
 	Outdated []view.Remark
-	Nav      []anchor
-	Body     template.HTML
+	// Unfinished has one for each that is not complete.
+	Unfinished []view.Remark
+	Nav        []anchor
+	Body       template.HTML
 }
 
 func (p page) draw(r *request, nav string) ([]byte, error) {
@@ -67,7 +69,11 @@ func (r *request) layout(name string, v content, nav string) ([]byte, error) {
 	if r.problem != nil {
 		s.Problem = explain(r.problem)
 	}
-	var err error
+	unfinished, err := r.app.Progress(r.ctx, r.unfinished)
+	if err != nil {
+		return nil, err
+	}
+	s.Unfinished = view.UnfinishedRemarks(unfinished)
 	if s.Body, err = fragment(name, s.frame); err != nil {
 		return nil, err
 	}

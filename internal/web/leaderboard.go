@@ -26,8 +26,11 @@ type leaderboardPage struct {
 	// Refusal is nil unless the arms cannot be ranked.
 	Refusal *refusal
 	Lead    string
-	Notes   []view.Remark
-	Axis    axis
+	// WhyUnranked is set if a run is incomplete. Finished then leads to the ranking
+	// of the other arms, if there are several.
+	WhyUnranked, Finished string
+	Notes                 []view.Remark
+	Axis                  axis
 	// Cost and Speed set quality against each, and are nil if no arm has one.
 	Cost, Speed *chart
 }
@@ -52,7 +55,12 @@ func loadLeaderboard(r *request) (content, error) {
 		return v, err
 	}
 	measure := cmp.Or(asked.Measures...)
-	if p.Refusal == nil {
+	switch {
+	case p.Refusal != nil:
+	case p.Check() != nil:
+		measure = p.Name()
+		p.describePartial()
+	default:
 		measure, v.Detail = p.Name(), whose+", on the "+view.Plural(p.Cases, "case")+" that all of them have"
 		p.describe()
 	}
@@ -91,6 +99,19 @@ func (p *leaderboardPage) Arm(s compare.Standing) anchor {
 // Versus leads to the comparison of an arm with the leader, on the same cases.
 func (p *leaderboardPage) Versus(s compare.Standing) string {
 	return scopeOf(p.Scope).Within(query("/compare", "a", p.Handles[p.indexOf(p.Arms[0])], "b", p.Handles[p.indexOf(s)]))
+}
+
+func (p *leaderboardPage) describePartial() {
+	p.Lead, p.WhyUnranked = view.RankingHeadline(&p.Ranking.Ranking), view.WhyUnranked
+	complete, _ := view.SidesByCompleteness(&p.Ranking.Ranking)
+	if len(complete) < 2 {
+		return
+	}
+	parameters := []string{"measure", p.Name()}
+	for _, side := range complete {
+		parameters = append(parameters, "arm", p.Handles[p.indexOf(compare.Standing{Side: side})])
+	}
+	p.Finished = scopeOf(p.Scope).Within(query("/leaderboard", parameters...))
 }
 
 func (p *leaderboardPage) describe() {

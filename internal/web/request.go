@@ -21,6 +21,8 @@ type request struct {
 	project *project.Project
 	// outdated has the runs on the page that may not describe their arms.
 	outdated []app.Outdated
+	// unfinished has the runs on the page that are not complete.
+	unfinished []app.Run
 	visitor
 	// status is set by a page that is drawn although part of what it names was not found.
 	status int
@@ -42,8 +44,19 @@ type visitor struct {
 	Static, Text bool
 }
 
-// noteOutdated has the page warn, once each, of the runs in a result that are out of date.
-func (r *request) noteOutdated(result interface{ Outdated() []app.Outdated }) {
+// resultOfRuns is a result that embeds [app.Freshness].
+type resultOfRuns interface {
+	Outdated() []app.Outdated
+	Unfinished() []app.Run
+}
+
+// noteOutdated has the page warn, once each, of the runs in a result that are out of date or unfinished.
+func (r *request) noteOutdated(result resultOfRuns) {
+	for _, run := range result.Unfinished() {
+		if !slices.ContainsFunc(r.unfinished, sameRun(run)) {
+			r.unfinished = append(r.unfinished, run)
+		}
+	}
 	for _, found := range result.Outdated() {
 		if !slices.ContainsFunc(r.outdated, func(known app.Outdated) bool { return known.Run == found.Run }) {
 			r.outdated = append(r.outdated, found)

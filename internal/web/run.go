@@ -24,12 +24,11 @@ type runPage struct {
 	Rates    []runRate
 	Axis     axis
 	// Sliced is the criterion whose slices are shown, worst first.
-	Sliced    string
-	Sliceable []anchor
-	Slices    []summary.Slice
-	SliceAxis axis
-	// Unsliced counts the slices that there was no room for.
-	Unsliced int
+	Sliced     string
+	Sliceable  []anchor
+	Slices     []summary.Slice
+	SliceAxis  axis
+	MoreSlices moreSlices
 	// Unlabelled is the first criterion that labels would correct.
 	Unlabelled string
 }
@@ -106,7 +105,6 @@ func takesLabels(criterion string) bool {
 }
 
 func (p *runPage) slice(r *request) {
-	const most = 30
 	var names []string
 	for _, c := range p.Criteria {
 		if len(c.Slices) > 0 {
@@ -121,7 +119,8 @@ func (p *runPage) slice(r *request) {
 	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b summary.Slice) int {
 		return cmp.Compare(a.Best().Point, b.Best().Point)
 	})
-	p.Slices, p.Unsliced = p.Slices[:min(len(p.Slices), most)], max(len(p.Slices)-most, 0)
+	p.MoreSlices = r.roomForSlices(len(p.Slices))
+	p.Slices = p.Slices[:p.MoreSlices.Shown]
 	var rates []stats.Estimate
 	for _, s := range p.Slices {
 		rates = append(rates, s.Judged)

@@ -23,7 +23,8 @@ func init() {
 			{path: "/runs/{run}/cases/{place}", template: "trace", load: loadCase},
 			{path: "/runs/{run}/traces/{trace}", template: "trace", load: loadTrace, catalog: withText, keys: []string{"row", "with"}},
 		},
-		home: []section{{order: 15, template: "home-results", load: loadHomeResults}, {order: 30, template: "home-runs", load: loadHomeRuns}},
+		home:  []section{{order: 15, template: "home-results", load: loadHomeResults}, {order: 30, template: "home-runs", load: loadHomeRuns}},
+		funcs: map[string]any{"activity": view.Activity, "finished": view.Finished},
 	})
 }
 
@@ -58,6 +59,8 @@ type evaluationResults struct {
 	Axis             axis
 	// Costed and Timed say whether any arm has that figure.
 	Costed, Timed bool
+	// Command is set if these are not the runs that a bare report shows.
+	Command string
 }
 
 type armResult struct {
@@ -66,6 +69,8 @@ type armResult struct {
 	Cost, Latency *summary.MetricReport
 	// OtherJudge is true if its criterion or judge is not the first arm's.
 	OtherJudge bool
+	// Earlier is true if it stands in for a newer run that is open.
+	Earlier bool
 }
 
 func loadHomeResults(r *request) (any, error) {
@@ -76,7 +81,7 @@ func loadHomeResults(r *request) (any, error) {
 	r.noteOutdated(overview)
 	var all []evaluationResults
 	for _, evaluation := range overview.Evaluations {
-		if found, ok := r.results(evaluation.Runs); ok {
+		if found, ok := r.results(evaluation.Runs, overview.Earlier); ok {
 			all = append(all, found)
 		}
 	}
@@ -86,7 +91,7 @@ func loadHomeResults(r *request) (any, error) {
 	return all, nil
 }
 
-func (r *request) results(reports []summary.RunReport) (res evaluationResults, ok bool) {
+func (r *request) results(reports []summary.RunReport, earlier []string) (res evaluationResults, ok bool) {
 	var names []string
 	for _, report := range reports {
 		for _, c := range report.Criteria {
@@ -108,6 +113,7 @@ func (r *request) results(reports []summary.RunReport) (res evaluationResults, o
 			continue
 		}
 		arm := armResult{RunReport: &r, Rate: c, Cost: r.Metric(results.Cost), Latency: r.Metric(results.Latency)}
+		arm.Earlier = slices.Contains(earlier, r.ID)
 		arm.OtherJudge = res.Arms != nil && res.Arms[0].Rate.Instrument != c.Instrument
 		res.Arms, rates = append(res.Arms, arm), append(rates, c.Judged, c.Best())
 		res.Costed, res.Timed = res.Costed || arm.Cost != nil, res.Timed || arm.Latency != nil
@@ -115,6 +121,13 @@ func (r *request) results(reports []summary.RunReport) (res evaluationResults, o
 		shown.Runs = append(shown.Runs, r)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })
+	if slices.ContainsFunc(res.Arms, func(arm armResult) bool { return arm.Earlier }) {
+		var runs []string
+		for _, run := range shown.Runs {
+			runs = append(runs, run.ID)
+		}
+		res.Command = commandOf(notice.Report.On(runs...))
+	}
 	res.Axis, res.Lead = rateAxis(rates...), view.ReportHeadline(shown.Runs...)
 	return res, true
 }

@@ -146,27 +146,3 @@ func (b *Bundle) Try(r Requirement, estimator Estimator) (Result, error) {
 	}
 	return tried.Report.Results[0], nil
 }
-
-// Offenders returns, in order of case, the candidate's executions that weigh
-// against a requirement, within its worst slice if it has one: UNKNOWNs, failures
-// by verdict or label unless the baseline failed that case too, and measurements
-// that would miss the threshold by themselves.
-func (b *Bundle) Offenders(requirementID string) ([]Unit, error) {
-	i := slices.IndexFunc(b.Report.Contract.Requirements, func(r Requirement) bool { return r.ID == requirementID })
-	if i < 0 {
-		return nil, fmt.Errorf("the contract has no requirement %q", requirementID)
-	}
-	r := b.Report.Contract.Requirements[i]
-	_, candidate, baseline, err := b.observer(r)
-	if err != nil {
-		return nil, err
-	}
-	accepted, scale := r.accepted(), candidate.column.scale()
-	return slices.DeleteFunc(candidate.units(b.Report.Observations[i].Slice), func(u Unit) bool {
-		if u.State != Measured {
-			return u.State == Pass && u.Label != Fail || u.State != Unknown && r.NoWorseThan != nil && baseline.fails(u.Case, u.Unjudged || aggregateOf(r.Metric) != FailCount)
-		}
-		alone := span{u.Amount / scale, u.Amount/scale + min(u.Amount%scale, 1)}
-		return r.NoWorseThan != nil || accepted.contains(alone)
-	}), nil
-}

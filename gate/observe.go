@@ -29,13 +29,26 @@ type observer struct {
 
 // observe returns r's observation, without its receipt: that of its worst slice, if it has several.
 func (b *Bundle) observe(rules estimate.Rules, r Requirement, estimator Estimator) (Observation, error) {
-	ob, candidate, baseline, err := b.observer(r)
+	observations, err := b.observeSlices(rules, r, estimator)
 	if err != nil {
 		return Observation{}, err
 	}
+	worst := observations[0]
+	if slices.ContainsFunc(observations, func(o Observation) bool { return o.Correction == Borrowed }) {
+		worst.Correction = Borrowed // the requirement rests on all its slices
+	}
+	return worst, nil
+}
+
+// observeSlices returns an observation for each of r's slices, worst first and then by name.
+func (b *Bundle) observeSlices(rules estimate.Rules, r Requirement, estimator Estimator) ([]Observation, error) {
+	ob, candidate, baseline, err := b.observer(r)
+	if err != nil {
+		return nil, err
+	}
 	ob.rules, ob.estimator = rules, estimator
 	if ob.applied, err = ob.correction(candidate); err != nil {
-		return Observation{}, err
+		return nil, err
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(candidate.slices)), maps.Keys(baseline.slices))
 	slices.Sort(names)
@@ -47,15 +60,12 @@ func (b *Bundle) observe(rules estimate.Rules, r Requirement, estimator Estimato
 			err = fmt.Errorf("slice %q: %w", name, err)
 		}
 		if err != nil {
-			return Observation{}, err
+			return nil, err
 		}
 		observations = append(observations, o)
 	}
-	worst := slices.MinFunc(observations, ob.worseFirst)
-	if slices.ContainsFunc(observations, func(o Observation) bool { return o.Correction == Borrowed }) {
-		worst.Correction = Borrowed // the requirement rests on all its slices
-	}
-	return worst, nil
+	slices.SortStableFunc(observations, ob.worseFirst)
+	return observations, nil
 }
 
 // observeSlice borrows only if the slice has too few labels, or labelled pairs, of its own.

@@ -70,10 +70,27 @@ type Requirement struct {
 	Why   string `json:"why,omitempty"`
 	// Action is what would give a failed requirement the evidence that it lacks, or nil.
 	Action *notice.Action `json:"action,omitzero"`
-	// Against counts the executions that weigh against a failed requirement, of
-	// which Cases has the first few.
+	// Against counts the executions that weigh against a failed requirement, in all
+	// the slices that fail. Cases has the first few, from the worst slice.
 	Against int        `json:"against,omitzero"`
 	Cases   []Offender `json:"cases,omitempty"`
+	// Slices has every slice that fails a requirement with worst_slice, worst first.
+	Slices []FailedSlice `json:"slices,omitempty"`
+	// Listing lists all that Against counts. If that is none and the requirement is on a
+	// metric, it lists its traces worst first. It is nil if there is nothing to list.
+	Listing *notice.Action `json:"listing,omitzero"`
+}
+
+// FailedSlice is a slice of the cases that does not meet a requirement.
+type FailedSlice struct {
+	Outcome gate.Outcome `json:"outcome"`
+	// Observation names the slice by its tag.
+	Observation gate.Observation `json:"observation"`
+	// Against, Cases and Listing are as in [Requirement], within the slice. Only the
+	// worst slices have Cases, and that of the cases without a tag has no Listing.
+	Against int            `json:"against,omitzero"`
+	Cases   []Offender     `json:"cases,omitempty"`
+	Listing *notice.Action `json:"listing,omitzero"`
 }
 
 // Fault is the part to look at when a requirement fails.
@@ -97,6 +114,8 @@ const (
 type Offender struct {
 	Case  evidence.ID `json:"case"`
 	Trace evidence.ID `json:"trace"`
+	// Row tells apart the rows of a run that have equal traces.
+	Row int64 `json:"row,omitzero,string"`
 	// Value is FAIL, UNKNOWN or the measurement.
 	Value string `json:"value"`
 	// Name, Input and Reason are the case's own text, and are not kept.

@@ -4,20 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
 )
 
-// MostBeside bounds the runs that are read beside the first. Any more are left out.
-const MostBeside = 3
-
 // CaseTableRequest chooses a page of a run's cases, with other runs' answers beside them.
 type CaseTableRequest struct {
 	RunRequest
-	// Beside names runs on the same evaluation.
-	Beside []string
-	// CaseChoice keeps a case if it chooses it in any of the runs.
 	CaseChoice
 }
 
@@ -27,15 +22,18 @@ type CaseTable struct {
 	Runs []Run
 	// Query is what chose the rows.
 	Query cases.Query
-	// Of counts the first run's rows that pass the split and the tags, and Matching
-	// those of them that were chosen, on all pages.
-	Of, Matching int
+	// Unit is that of the query's metric.
+	Unit estimate.Unit
+	// Action lists the same rows in a terminal.
+	Action notice.Action
+	// Of, Matching and NotRun are the Rows, Matching and NotRun of a [cases.CaseList].
+	Of, Matching, NotRun int
 	// Rows has a case for each run, which is nil where a run beside the first lacks it.
 	Rows [][]*cases.Keyed
 
-	// Criteria and Tags are all that the first run has, and Repeated is true if it repeats a case.
-	Criteria, Tags []string
-	Repeated       bool
+	// Criteria, Metrics and Tags are all that the first run has, and Repeated is true if it repeats a case.
+	Criteria, Metrics, Tags []string
+	Repeated                bool
 	// Peers are the runs that could be added beside these.
 	Peers []Run
 	Freshness
@@ -55,15 +53,25 @@ func (a *App) CaseTable(ctx context.Context, request CaseTableRequest) (CaseTabl
 	if err != nil {
 		return CaseTable{}, err
 	}
-	tables, rows, err := cases.SideBySide(ctx, st, runs, query, BrowsingResults)
+	chooser, err := request.chooser(ctx, st.Store, runs, query)
 	if err != nil {
 		return CaseTable{}, err
 	}
-	result := CaseTable{Runs: runs, Query: query, Of: len(tables[0].Rows), Matching: len(rows), Freshness: a.freshness(ctx, runs...)}
+	tables, rows, err := chooser.keptRows(ctx, st, runs)
+	if err != nil {
+		return CaseTable{}, err
+	}
+	result := CaseTable{
+		Runs: runs, Query: query, Action: request.Action(runs, query.Filter),
+		Of: chooser.among(tables[0]), Matching: len(rows), NotRun: cases.NotRun(tables[0]), Freshness: a.freshness(ctx, runs...),
+	}
 	if result.Rows, err = cases.ReadAcross(ctx, st.Store, tables, query.Page(rows), browsingCases); err != nil {
 		return CaseTable{}, err
 	}
 
+	if column := tables[0].Metric(query.Metric); column != nil {
+		result.Unit = column.Unit
+	}
 	whole := tables[0]
 	if !query.IsZero() {
 		if whole, err = st.Whole(ctx, runs[0]); err != nil {
@@ -83,30 +91,33 @@ func (a *App) runsSideBySide(ctx context.Context, request CaseTableRequest) ([]R
 	if err != nil {
 		return nil, err
 	}
-	runs := []Run{first}
-	for _, name := range request.Beside {
-		if name == "" || len(runs) > MostBeside {
-			continue
-		}
-		other, err := a.runPreferring(ctx, name, first.Manifest.Evaluation)
-		if err != nil {
-			return nil, err
-		}
-		if !hasRun(runs, other) {
-			runs = append(runs, other)
-		}
-	}
-	return runs, nil
+	return a.withBeside(ctx, first, request.Beside)
 }
 
-func hasRun(runs []Run, run Run) bool {
-	return slices.ContainsFunc(runs, func(other Run) bool { return other.Row == run.Row })
+// keptRows is [rowChooser.rows] through the cache, with the tables that they were chosen from.
+func (c rowChooser) keptRows(ctx context.Context, st *results.Store, runs []Run) (tables []*results.Table, rows []int32, err error) {
+	rows, err = results.Derive(ctx, st, c.name(), runs, c.query.Filter, BrowsingResults, func(ctx context.Context, loaded []*results.Table) ([]int32, error) {
+		tables = loaded
+		return c.rows(ctx, st.Store, loaded)
+	})
+	// Rows that were kept are those of complete runs, whose order is fixed.
+	for i := len(tables); err == nil && i < len(runs); i++ {
+		var t *results.Table
+		t, err = st.Load(ctx, runs[i], c.query.Filter, BrowsingResults)
+		tables = append(tables, t)
+	}
+	return tables, rows, err
 }
 
 // offerChoices notes what a run's whole table can be narrowed by.
 func (c *CaseTable) offerChoices(t *results.Table) {
 	for _, column := range t.Criteria {
 		c.Criteria = append(c.Criteria, column.Name())
+	}
+	for _, column := range t.Metrics {
+		if !column.Values.IsEmpty() && !slices.Contains(c.Metrics, column.Name) {
+			c.Metrics = append(c.Metrics, column.Name)
+		}
 	}
 	seen := map[*results.Traits]bool{}
 	for i, row := range t.Rows {
@@ -128,7 +139,7 @@ type TraceRequest struct {
 	Trace string
 	// Key is the [cases.Keyed.Key] of one among rows that have equal traces. The default is the first.
 	Key string
-	// Beside is as in [CaseTableRequest].
+	// Beside is as in [CaseChoice].
 	Beside []string
 }
 
@@ -143,7 +154,7 @@ type TracedCase struct {
 
 // Trace is the single case of [App.Show] for someone who browses.
 func (a *App) Trace(ctx context.Context, request TraceRequest) (TracedCase, error) {
-	runs, err := a.runsSideBySide(ctx, CaseTableRequest{RunRequest: RunRequest{Name: request.Run, Evaluation: request.Evaluation}, Beside: request.Beside})
+	runs, err := a.runsSideBySide(ctx, CaseTableRequest{RunRequest: RunRequest{Name: request.Run, Evaluation: request.Evaluation}, CaseChoice: CaseChoice{Beside: request.Beside}})
 	if err != nil {
 		return TracedCase{}, err
 	}

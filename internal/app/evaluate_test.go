@@ -110,7 +110,8 @@ func TestShowTellsARunFromACase(t *testing.T) {
 	r.refuses(notice.NotFound, errOf(r.Show(ctx, app.ShowRequest{Subject: "q999"})))
 	r.refuses(notice.InvalidRequest, errOf(r.Show(ctx, app.ShowRequest{Subject: "v1", CaseChoice: app.CaseChoice{States: []cases.State{"odd"}}})))
 
-	table := testenv.Must(r.CaseTable(ctx, app.CaseTableRequest{RunRequest: app.RunRequest{Name: "v1"}, Beside: []string{"v2", "v1"}, CaseChoice: failed}))
+	failed.Beside = []string{"v2", "v1"}
+	table := testenv.Must(r.CaseTable(ctx, app.CaseTableRequest{RunRequest: app.RunRequest{Name: "v1"}, CaseChoice: failed}))
 	wantEqual(t, "runs, matches and peers", []int{2, 40, 1}, []int{len(table.Runs), table.Matching, len(table.Peers)})
 	wantEqual(t, "tags", []string{"easy", "hard"}, table.Tags)
 	own, beside := table.Rows[0][0], table.Rows[0][1]

@@ -9,7 +9,6 @@ import (
 
 	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/contract"
-	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/summary"
@@ -97,87 +96,4 @@ func sameFile(path string, others ...string) bool {
 		otherInfo, err := os.Stat(other)
 		return err == nil && os.SameFile(info, otherInfo)
 	})
-}
-
-// PastDecision is a decision that a gate kept. Its cases have no text.
-type PastDecision = contract.Kept
-
-// Gates is where each of a project's contracts stands.
-type Gates struct {
-	// Decisions has the last on each contract and arm, newest first.
-	Decisions []PastDecision
-	// Ungated names the contracts that have no decision.
-	Ungated []string
-}
-
-// Gates lists the last decisions, and the contracts without one.
-func (a *App) Gates(ctx context.Context) (gates Gates, err error) {
-	p, st, err := a.open(ctx)
-	if err != nil {
-		return Gates{}, err
-	}
-	if gates.Decisions, err = contract.Latest(ctx, st.Store); err != nil {
-		return Gates{}, err
-	}
-	paths, err := contract.Paths(p)
-	for _, path := range paths {
-		file, unreadable := contract.Load(path, p)
-		if unreadable != nil || len(decisionsOn(file.ID(), gates.Decisions)) == 0 {
-			gates.Ungated = append(gates.Ungated, disk.Stem(path))
-		}
-	}
-	return gates, err
-}
-
-func decisionsOn(contractID string, all []PastDecision) []PastDecision {
-	return slices.DeleteFunc(slices.Clone(all), func(past PastDecision) bool { return past.Decision.ContractID != contractID })
-}
-
-// LastDecisionRequest asks for a decision that was made earlier.
-type LastDecisionRequest struct {
-	ContractID string
-	// Arm points to "" for observations from a file. If it is nil, or that arm was
-	// never gated, the newest decision is meant.
-	Arm *string
-}
-
-// LastDecision is a contract's last decision on one arm.
-type LastDecision struct {
-	PastDecision
-	// Arms lists, in order, all that the contract has decided on.
-	Arms []string
-	// Modes has the failure mode behind each requirement's metric that has one.
-	Modes map[string]string
-}
-
-// LastDecision returns a decision as it was made.
-func (a *App) LastDecision(ctx context.Context, request LastDecisionRequest) (LastDecision, error) {
-	p, st, err := a.open(ctx)
-	if err != nil {
-		return LastDecision{}, err
-	}
-	all, err := contract.Latest(ctx, st.Store)
-	if err != nil {
-		return LastDecision{}, err
-	}
-	decisions := decisionsOn(request.ContractID, all)
-	if len(decisions) == 0 {
-		return LastDecision{}, notice.Errorf(notice.NotFound, "contract %q has not been gated here", request.ContractID).
-			Advise("run %s", notice.Gate.On(request.ContractID).With(notice.Arm, "ARM"))
-	}
-	last := LastDecision{PastDecision: decisions[0], Modes: map[string]string{}}
-	for _, past := range decisions {
-		last.Arms = append(last.Arms, past.Decision.Arm)
-		if request.Arm != nil && past.Decision.Arm == *request.Arm {
-			last.PastDecision = past
-		}
-	}
-	slices.Sort(last.Arms)
-	modeOf := failure.ModesByMetric(p.Dir)
-	for _, r := range last.Decision.Results {
-		if mode := modeOf(r.Metric); mode != "" {
-			last.Modes[r.Metric] = mode
-		}
-	}
-	return last, nil
 }

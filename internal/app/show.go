@@ -3,48 +3,13 @@ package app
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/assay-eval/assay/internal/report/cases"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
-
-// CaseChoice chooses a page of a run's rows.
-type CaseChoice struct {
-	// States keeps the rows in any of them. None keeps all.
-	States []cases.State
-	// Criterion confines States to one criterion.
-	Criterion string
-	// Search keeps the rows whose name, input or output holds it, in any letter case.
-	Search string
-	// Offset rows are skipped, and at most Limit read. A zero Limit reads all.
-	Offset, Limit int
-}
-
-// query checks a choice, and applies it to the cases of a selection.
-func (c CaseChoice) query(s Selection) (cases.Query, error) {
-	if err := checkPage(c.Offset, c.Limit); err != nil {
-		return cases.Query{}, err
-	}
-	known := cases.States()
-	for _, state := range c.States {
-		if !slices.Contains(known, string(state)) {
-			return cases.Query{}, notice.Errorf(notice.InvalidRequest, "there is no state %q: use %s", state, prose.List(known))
-		}
-	}
-	filter, err := s.filter()
-	return cases.Query{Filter: filter, States: c.States, Criterion: c.Criterion, Search: c.Search, Offset: c.Offset, Limit: c.Limit}, err
-}
-
-func checkPage(offset, limit int) error {
-	if offset < 0 || limit < 0 {
-		return notice.Errorf(notice.InvalidRequest, "the limit and the offset cannot be negative")
-	}
-	return nil
-}
 
 // ShowRequest asks for a list of one run's cases, or for one case.
 type ShowRequest struct {
@@ -65,9 +30,10 @@ type Shown struct {
 // CaseList is a page of one run's cases.
 type CaseList struct {
 	cases.CaseList
-	// Query is what chose them.
-	Query cases.Query `json:"-"`
-	// Complete is false if some of the run is still to be run or judged.
+	// Query and Requirement are what chose them.
+	Query       cases.Query `json:"-"`
+	Requirement string      `json:"-"`
+	// Complete is false if some of any run is still to be run or judged.
 	Complete bool `json:"-"`
 	Freshness
 }
@@ -89,7 +55,7 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 	if request.Subject != "" && len(request.Names) == 0 {
 		runs, err := a.runsNamed(ctx, request.Subject, request.Evaluation)
 		if err == nil {
-			return a.listCases(ctx, runs, query)
+			return a.listCases(ctx, runs, request.CaseChoice, query)
 		}
 		if !errors.Is(err, errNoSuchRun) {
 			return Shown{}, err
@@ -102,23 +68,42 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 	if request.Subject != "" {
 		return a.findCases(ctx, runs, request.Subject)
 	}
-	return a.listCases(ctx, runs, query)
+	return a.listCases(ctx, runs, request.CaseChoice, query)
 }
 
-func (a *App) listCases(ctx context.Context, runs []Run, query cases.Query) (Shown, error) {
-	run := runs[0]
-	if len(runs) > 1 {
-		return Shown{}, chooseOne(runs, notice.Show.On())
+func (a *App) listCases(ctx context.Context, named []Run, choice CaseChoice, query cases.Query) (Shown, error) {
+	if len(named) > 1 {
+		return Shown{}, chooseOne(named, notice.Show.On())
+	}
+	runs, err := a.withBeside(ctx, named[0], choice.Beside)
+	if err != nil {
+		return Shown{}, err
 	}
 	_, st, err := a.open(ctx)
 	if err != nil {
 		return Shown{}, err
 	}
-	list, err := cases.List(ctx, st, run, query, showing)
+	chooser, err := choice.chooser(ctx, st.Store, runs, query)
 	if err != nil {
 		return Shown{}, err
 	}
-	return Shown{List: &CaseList{CaseList: list, Query: query, Complete: run.State == store.RunComplete, Freshness: a.freshness(ctx, run)}}, nil
+	list := &CaseList{Query: query, Requirement: choice.Requirement, Complete: true, Freshness: a.freshness(ctx, runs...)}
+	var tables []*results.Table
+	for _, run := range runs {
+		whole, err := st.Whole(ctx, run)
+		if err != nil {
+			return Shown{}, err
+		}
+		tables = append(tables, whole.Filter(query.Filter))
+		list.Complete = list.Complete && run.State == store.RunComplete
+	}
+	rows, err := chooser.rows(ctx, st.Store, tables)
+	if err != nil {
+		return Shown{}, err
+	}
+	list.CaseList, err = cases.ListAcross(ctx, st.Store, tables, query.Page(rows), showing)
+	list.Rows, list.Matching, list.Offset = chooser.among(tables[0]), len(rows), query.Offset
+	return Shown{List: list}, err
 }
 
 func (a *App) findCases(ctx context.Context, runs []Run, name string) (Shown, error) {

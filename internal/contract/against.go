@@ -91,7 +91,7 @@ func (c *candidate) storedBaseline(ctx context.Context, name string) (*results.T
 	if err != nil || forgotten > 0 {
 		return nil, err
 	}
-	return c.Store.Load(ctx, run, results.Filter{}, "gate "+c.bound.Contract.ID)
+	return c.Store.Load(ctx, run, results.Filter{}, c.purpose)
 }
 
 // traceDecides reports whether the judge reads nothing that can differ between two
@@ -143,7 +143,7 @@ func (c *candidate) readings(ctx context.Context, t *results.Table, rows []int32
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	for text, err := range cases.Read(ctx, t, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
+	for text, err := range cases.Read(ctx, t, c.Store.Store, rows, c.purpose) {
 		if err != nil {
 			return nil, err
 		}

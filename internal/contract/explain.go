@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,15 +9,11 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/gate"
-	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/summary"
 )
-
-// shownOffenders bounds the cases whose text is read for each failure.
-const shownOffenders = 5
 
 // blame says what is at fault as far as the observation alone can tell.
 func blame(result *summary.Requirement, r gate.Requirement) {
@@ -51,8 +46,10 @@ func blameGaps(result *summary.Requirement, r gate.Requirement) {
 	}
 }
 
-// explain finds the cases behind each failure, and with them what is at fault.
-func (c *candidate) explain(ctx context.Context, d *summary.Decision) error {
+// explain finds the cases behind each failure, and with them what is at fault. It
+// returns the rows that weigh against each requirement.
+func (c *candidate) explain(ctx context.Context, d *summary.Decision) (map[string]RowSet, error) {
+	offending := map[string]RowSet{}
 	for i, r := range d.Report.Contract.Requirements {
 		result := &d.Results[i]
 		if result.Outcome == gate.Passed {
@@ -60,32 +57,43 @@ func (c *candidate) explain(ctx context.Context, d *summary.Decision) error {
 		}
 		gaps, err := c.failsByGaps(d.Bundle, r, result)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		units, err := d.Bundle.Offenders(r.ID)
+		failed, err := d.Bundle.FailedSlices(r.ID, gate.StandardEstimator)
+		if err != nil {
+			return nil, err
+		}
+		var units []gate.Unit
+		for n := range failed {
+			part := &failed[n]
+			if gaps {
+				part.Offenders = slices.DeleteFunc(part.Offenders, func(u gate.Unit) bool { return u.State != gate.Unknown })
+			} else if part.Reason == gate.BelowFloor {
+				part.Offenders = nil
+			}
+			units = append(units, part.Offenders...)
+		}
 		switch {
-		case err != nil:
-			return err
 		case gaps:
 			blameGaps(result, r)
-			units = slices.DeleteFunc(units, func(u gate.Unit) bool { return u.State != gate.Unknown })
 		case result.Reason == gate.BelowFloor:
-			continue
 		case metricOf(r).Column == captured && c.Criterion(captured) == nil:
 			result.Fault, result.Why = summary.Instrumentation, "Some traces are incomplete."
 		case result.Fault == summary.Product && len(units) > 0 && !slices.ContainsFunc(units, func(u gate.Unit) bool { return u.Label != gate.Pass }):
 			result.Fault, result.Why = summary.Grader, "The labels pass every case that the judge failed."
 		}
-		result.Against = len(units)
-		var causes map[summary.Fault]int
-		if result.Cases, causes, err = c.readOffenders(ctx, r, units); err != nil {
-			return err
+		if offending[r.ID], err = c.listOffenders(result, r, failed); err != nil {
+			return nil, err
+		}
+		causes, err := readOffenders(ctx, c.Store.Store, c.Table, result, c.purpose)
+		if err != nil {
+			return nil, err
 		}
 		if gaps && result.Fault == summary.Grader {
 			blameMissingEvidence(result, causes)
 		}
 	}
-	return nil
+	return offending, nil
 }
 
 // failsByGaps reports whether the requirement might pass but for its UNKNOWNs.
@@ -129,67 +137,6 @@ func gapOf(trace *evidence.Trace, reason string) summary.Fault {
 		return summary.Instrumentation
 	}
 	return summary.Grader
-}
-
-// readOffenders reads the text of the worst few, and counts whose fault each would be if it is an UNKNOWN.
-func (c *candidate) readOffenders(ctx context.Context, r gate.Requirement, units []gate.Unit) (offenders []summary.Offender, causes map[summary.Fault]int, err error) {
-	sign := 1
-	if !r.AtLeast.IsZero() {
-		sign = -1
-	}
-	slices.SortStableFunc(units, func(a, b gate.Unit) int {
-		return cmp.Or(cmp.Compare(a.State, b.State), compareUnjudged(a, b), sign*cmp.Compare(b.Amount, a.Amount))
-	})
-	name := metricOf(r).Column
-	column, cell, err := c.column(name, r.Kind())
-	if err != nil {
-		return nil, nil, err
-	}
-	var rows []int32
-	for _, u := range units[:min(len(units), shownOffenders)] {
-		rows = append(rows, c.rowOf(u, r, cell, rows))
-		offenders = append(offenders, summary.Offender{Value: column.Describe(u.Cell)})
-	}
-	causes = map[summary.Fault]int{}
-	i := 0
-	for text, err := range cases.Read(ctx, c.Table, c.Store.Store, rows, "gate "+c.bound.Contract.ID) {
-		if err != nil {
-			return nil, nil, err
-		}
-		offenders[i].Case, offenders[i].Trace = text.CaseID, text.TraceID
-		offenders[i].Name, offenders[i].Input = text.Name, text.Item.Case.Input.String()
-		for _, v := range text.Verdicts {
-			stands := name == evidence.All && states[v.Outcome] == units[i].State && (v.Violation || offenders[i].Reason == "")
-			if v.Criterion == name || stands {
-				offenders[i].Reason = v.Reason
-			}
-		}
-		causes[gapOf(text.Trace, offenders[i].Reason)]++
-		i++
-	}
-	return offenders, causes, nil
-}
-
-// compareUnjudged puts a failure that was seen before a failure of the application.
-func compareUnjudged(a, b gate.Unit) int {
-	switch {
-	case a.Unjudged == b.Unjudged:
-		return 0
-	case a.Unjudged:
-		return 1
-	}
-	return -1
-}
-
-// rowOf returns a row of the unit's case that r reads, that has the unit's cell and is not yet taken.
-func (c *candidate) rowOf(u gate.Unit, r gate.Requirement, cell cellOf, taken []int32) int32 {
-	first, _ := slices.BinarySearchFunc(c.Rows, u.Case, func(row results.Row, key int64) int { return cmp.Compare(row.Case, key) })
-	for row := first; row < len(c.Rows) && c.Rows[row].Case == u.Case; row++ {
-		if own, _ := cell(row); own == u.Cell && r.SlicesOf(c.Rows[row].Tags) != nil && !slices.Contains(taken, int32(row)) {
-			return int32(row)
-		}
-	}
-	return int32(first)
 }
 
 // blameErrors says what kept a run from completing, if its errors tell.

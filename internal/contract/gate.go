@@ -69,7 +69,7 @@ func (f *File) GateObservations(ctx context.Context, at Place, path string) (*su
 	if err := refuseUnmeasured(d); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return d, keep(ctx, d, at.store())
+	return d, keep(ctx, d, nil, at.store())
 }
 
 // GateRun applies the contract to a run. It refuses all but a complete run of
@@ -79,8 +79,9 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 		group  errgroup.Group
 		loaded *results.Table
 	)
+	purpose := "gate " + f.ID()
 	group.Go(func() (err error) {
-		loaded, err = at.Store.Load(ctx, run, results.Filter{}, "gate "+f.ID())
+		loaded, err = at.Store.Load(ctx, run, results.Filter{}, purpose)
 		return err
 	})
 	c, err := f.admit(ctx, at, run)
@@ -91,7 +92,47 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 		return nil, errors.Join(err, blameErrors(ctx, at.Store.Store, run))
 	}
 
-	c.tabulator = tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}
+	bundle, err := c.measure(ctx, f, loaded, purpose)
+	if err != nil {
+		return nil, err
+	}
+	d := newDecision(bundle.Report, c.bound)
+	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notices = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notices, c.notices...)
+	// The hashed report leaves this out, so that it is the same from a warm store and a cold one.
+	d.ReusedCalls, d.Notices = run.Manifest.ReusedCalls, append(d.Notices, report.ReusedNotices("The run", run.Manifest.ReusedCalls)...)
+	offending, err := c.explain(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if !alwaysFailed(c.Table) {
+		if err := refuseUnmeasured(d); err != nil {
+			return nil, err
+		}
+	}
+	if d.Data, err = describeData(ctx, at, run.Manifest.Dataset); err != nil {
+		return nil, err
+	}
+	return d, keep(ctx, d, offending, at.store())
+}
+
+// candidate is a run on its way through a gate.
+type candidate struct {
+	Place
+	tabulator
+	bound   *Bound
+	frozen  bool
+	notices []notice.Notice
+	// purpose is what reads of the test split are logged under.
+	purpose string
+	// needs has what each criterion's judge reads.
+	needs map[string]evidence.Fields
+	// stored has the baselines' runs while evidence is gathered.
+	stored map[string]*results.Table
+}
+
+// measure applies the contract to a complete run, and keeps nothing.
+func (c *candidate) measure(ctx context.Context, f *File, loaded *results.Table, purpose string) (*gate.Bundle, error) {
+	c.purpose, c.tabulator = purpose, tabulator{Table: loaded, requirements: c.bound.Contract.Requirements}
 	if err := c.reviewBaselines(); err != nil {
 		return nil, err
 	}
@@ -114,36 +155,8 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 		return nil, c.explainLack(err)
 	}
 	c.noteBorrowing(bundle.Report)
-	bundle.Report.Redone = run.Manifest.Redone
-	d := newDecision(bundle.Report, c.bound)
-	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notices = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notices, c.notices...)
-	// The hashed report leaves this out, so that it is the same from a warm store and a cold one.
-	d.ReusedCalls, d.Notices = run.Manifest.ReusedCalls, append(d.Notices, report.ReusedNotices("The run", run.Manifest.ReusedCalls)...)
-	if err := c.explain(ctx, d); err != nil {
-		return nil, err
-	}
-	if !alwaysFailed(c.Table) {
-		if err := refuseUnmeasured(d); err != nil {
-			return nil, err
-		}
-	}
-	if d.Data, err = describeData(ctx, at, run.Manifest.Dataset); err != nil {
-		return nil, err
-	}
-	return d, keep(ctx, d, at.store())
-}
-
-// candidate is a run on its way through a gate.
-type candidate struct {
-	Place
-	tabulator
-	bound   *Bound
-	frozen  bool
-	notices []notice.Notice
-	// needs has what each criterion's judge reads.
-	needs map[string]evidence.Fields
-	// stored has the baselines' runs while evidence is gathered.
-	stored map[string]*results.Table
+	bundle.Report.Redone = loaded.Run.Manifest.Redone
+	return bundle, nil
 }
 
 // gather reads what the requirements need besides the run's own table.

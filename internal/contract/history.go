@@ -2,11 +2,13 @@ package contract
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/gate"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/summary"
@@ -19,9 +21,16 @@ type Kept struct {
 	Report   *gate.Report      `json:"report"`
 }
 
+// keptWithRows is a decision as it is stored.
+type keptWithRows struct {
+	Kept
+	// Offending has a packed [RowSet] for each requirement that failed on a run.
+	Offending map[string][]byte `json:"offending,omitempty"`
+}
+
 // keep counts the contract's tries and stores the decision. Outside a project
 // there is no store, and it does nothing.
-func keep(ctx context.Context, d *summary.Decision, st *store.Store) error {
+func keep(ctx context.Context, d *summary.Decision, offending map[string]RowSet, st *store.Store) error {
 	if st == nil {
 		return nil
 	}
@@ -33,15 +42,61 @@ func keep(ctx context.Context, d *summary.Decision, st *store.Store) error {
 	bare := *d
 	bare.Results = slices.Clone(d.Results)
 	for i, result := range d.Results {
-		bare.Results[i].Cases = nil
-		for _, c := range result.Cases {
-			bare.Results[i].Cases = append(bare.Results[i].Cases, summary.Offender{Case: c.Case, Trace: c.Trace, Value: c.Value})
+		bare.Results[i].Cases, bare.Results[i].Slices = withoutText(result.Cases), slices.Clone(result.Slices)
+		for n, slice := range result.Slices {
+			bare.Results[i].Slices[n].Cases = withoutText(slice.Cases)
 		}
 	}
-	kept := Kept{time.Now().UTC(), &bare, d.Report}
+	kept := keptWithRows{Kept{time.Now().UTC(), &bare, d.Report}, map[string][]byte{}}
+	for id, rows := range offending {
+		if kept.Offending[id], err = binary.Append(nil, binary.BigEndian, []int64(rows)); err != nil {
+			return err
+		}
+	}
 	return st.Write(func(tx *store.Tx) error {
 		return tx.PutGate(store.NewGate{Contract: d.ContractID, Arm: d.Arm, Run: d.Run, Report: d.ReportDigest, At: kept.At, Body: kept})
 	})
+}
+
+func withoutText(offenders []summary.Offender) (bare []summary.Offender) {
+	for _, o := range offenders {
+		bare = append(bare, summary.Offender{Case: o.Case, Trace: o.Trace, Row: o.Row, Value: o.Value})
+	}
+	return bare
+}
+
+// ReadText gives the decision's cases their names and reasons again, from its run.
+func (k Kept) ReadText(ctx context.Context, st *results.Store, run store.Run, purpose string) error {
+	t, err := st.Whole(ctx, run)
+	for i := 0; err == nil && i < len(k.Decision.Results); i++ {
+		if result := &k.Decision.Results[i]; len(result.Cases) > 0 {
+			_, err = readOffenders(ctx, st.Store, t, result, purpose)
+		}
+	}
+	return err
+}
+
+// Offending returns the rows that weighed against a requirement in a run's last gate on a contract.
+func Offending(ctx context.Context, st *store.Store, contractID, requirement string, run store.Run) (RowSet, error) {
+	gating := notice.Gate.On(contractID).With(notice.Arm, run.Name)
+	kept, err := store.LastGate[keptWithRows](ctx, st, contractID, run.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, notice.Errorf(notice.NotFound, "run %s has not been gated on a contract with the id %q", run.Name, contractID).Advise("run %s", gating)
+	}
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(kept.Decision.Results, func(r summary.Requirement) bool { return r.ID == requirement })
+	packed, listed := kept.Offending[requirement]
+	switch {
+	case at < 0:
+		return nil, notice.Errorf(notice.NotFound, "contract %s had no requirement %q when run %s was gated", contractID, requirement, run.Name)
+	case !listed && kept.Decision.Results[at].Against > 0:
+		return nil, notice.Errorf(notice.OutOfDate, "an earlier assay gated run %s, and kept no list of its cases", run.Name).Advise("run %s", gating)
+	}
+	rows := make([]int64, len(packed)/binary.Size(int64(0)))
+	_, err = binary.Decode(packed, binary.BigEndian, rows)
+	return rows, err
 }
 
 // Latest returns the last decision on each contract and arm, newest first.

@@ -30,68 +30,6 @@ func OutcomeCell(outcome evidence.Outcome) Cell {
 	return Cell{"pending", Caution}
 }
 
-// Cases lists a page of a run's cases, each in a few lines.
-func Cases(p *Page, list cases.CaseList, query cases.Query) {
-	p.Lead("%s", listed(list, query))
-	// Two lines, less what wrapping wastes.
-	room := 2*(p.Width()-len(indent)-fieldWidth-gutter) - 12
-	for _, c := range list.Cases {
-		caseHeading(p, &c)
-		p.Field(Cell{"input", Faint}, fieldWidth, Excerpt(c.Item.Case.Input.String(), room))
-		if !c.Item.Reference.IsZero() {
-			p.Field(Cell{"reference", Faint}, fieldWidth, Excerpt(c.Item.Reference.String(), room))
-		}
-		if c.Trace != nil && c.Trace.Execution.Failed() {
-			p.Field(Cell{strings.ReplaceAll(string(c.Trace.Execution), "_", " "), Bad}, fieldWidth, Excerpt(failureOf(c.Trace), room))
-			for _, v := range c.Verdicts {
-				if v.Violation { // any other verdict would only say so again
-					p.Field(OutcomeCell(v.Outcome), fieldWidth, explained(v, Excerpt(v.Reason, 2*room)))
-				}
-			}
-			continue
-		}
-		if c.Trace != nil {
-			p.Field(Cell{"output", Faint}, fieldWidth, cmp.Or(Excerpt(c.Trace.Output(), room), "(empty)"))
-		}
-		notable := slices.DeleteFunc(slices.Clone(c.Verdicts), func(v cases.CaseVerdict) bool {
-			return v.Answer() != evidence.Fail && (v.Answer() != evidence.Unknown || unlabelled(v))
-		})
-		if len(notable) == 0 {
-			notable = slices.DeleteFunc(slices.Clone(c.Verdicts), func(v cases.CaseVerdict) bool { return v.Answer() != evidence.Pass })
-		}
-		for _, v := range notable {
-			p.Field(OutcomeCell(v.Answer()), fieldWidth, explained(v, Excerpt(v.Reason, 2*room)))
-		}
-		drawErrors(p, &c)
-	}
-	if shown := list.Offset + len(list.Cases); shown < list.Matching {
-		p.Gap()
-		p.Text(Faint, "%s more: add --offset %d, or --limit 0 for all.", Count(list.Matching-shown), shown)
-	}
-}
-
-func listed(list cases.CaseList, query cases.Query) string {
-	words := map[cases.State]string{
-		cases.Failed: "failed", cases.Passed: "passed", cases.Unknown: "got an UNKNOWN",
-		cases.Errored: "did not finish", cases.Unstable: "belong to unstable cases",
-	}
-	var states []string
-	for _, state := range query.States {
-		states = append(states, words[state])
-	}
-	what := strings.Join(states, " or ")
-	if query.Criterion != "" && what != "" {
-		what += fmt.Sprintf(" on %q", query.Criterion)
-	}
-	if query.Search != "" {
-		what = strings.TrimPrefix(fmt.Sprintf("%s and mention %q", what, query.Search), " and ")
-	}
-	if what == "" {
-		return fmt.Sprintf("%s has %s (run %s).", list.Arm, Plural(list.Rows, "trace"), list.Run)
-	}
-	return fmt.Sprintf("%s: %s of %s %s (run %s).", list.Arm, Count(list.Matching), Plural(list.Rows, "trace"), what, list.Run)
-}
-
 func caseHeading(p *Page, c *cases.Case) {
 	details := []string{string(c.Split)}
 	if c.Trace != nil && c.Item.Name != "" {

@@ -57,12 +57,17 @@ func Gate(p *Page, d *summary.Decision) {
 		}
 	}
 	p.Text(Faint, "Report %s", d.ReportDigest)
+	var next []Step
+	if at := slices.IndexFunc(results, func(r summary.Requirement) bool { return len(r.Cases) > 0 }); at >= 0 {
+		first := results[at].Cases[0]
+		next = append(next, Suggest(notice.Show.On(d.Run, cmp.Or(first.Name, first.Trace.Short())), "see the first case that failed"))
+	}
 	for _, r := range results {
-		if len(r.Cases) > 0 {
-			p.Next(Suggest(notice.Show.On(d.Run, cmp.Or(r.Cases[0].Name, r.Cases[0].Trace.Short())), "see the first case that failed"))
-			break
+		if r.Listing != nil && (r.Against == 0 || r.Against > len(r.Cases)) {
+			next = append(next, Suggest(*r.Listing, ListingWords(r.Against)))
 		}
 	}
+	p.Next(next...)
 }
 
 // GateAnswer states a decision in one sentence.
@@ -217,14 +222,45 @@ func gateFailure(p *Page, r summary.Requirement) {
 	p.Note(Plain, "%s", r.Statement)
 	p.Note(Plain, "%s", finding(r))
 	p.Note(Plain, "%s", AtFault(r))
-	if len(r.Cases) == 0 {
-		return
+	if r.Slices == nil && len(r.Cases) > 0 {
+		p.Gap()
+		drawOffenders(p, r.Cases, r.Against)
 	}
-	p.Gap()
-	for _, c := range r.Cases {
+	for _, slice := range r.Slices {
+		p.Gap()
+		p.Note(Strong, "%s", SliceFinding(r, slice))
+		drawOffenders(p, slice.Cases, slice.Against)
+	}
+}
+
+// SliceFinding says what was observed in a slice that fails a requirement.
+func SliceFinding(r summary.Requirement, slice summary.FailedSlice) string {
+	o := slice.Observation
+	name := o.Slice
+	if key, untagged := strings.CutSuffix(name, "="); untagged {
+		name = "no " + key
+	}
+	o.Slice = ""
+	finding := fmt.Sprintf("%s: %s over %s", name, Observed(summary.Requirement{Observation: o}), Plural(o.Cases, "case"))
+	if slice.Outcome == gate.InsufficientCases {
+		finding += ", where " + Count(r.MinCases) + " are needed"
+	}
+	return finding
+}
+
+// ListingWords says what the Listing of a requirement or a slice holds.
+func ListingWords(against int) string {
+	if against == 0 {
+		return "its traces, worst first"
+	}
+	return Plural(against, "execution") + " against it"
+}
+
+func drawOffenders(p *Page, offenders []summary.Offender, against int) {
+	for _, c := range offenders {
 		p.Note(Plain, "%s %s: %s", c.Value, Truncate(cmp.Or(c.Name, c.Trace.Short()), 40), Excerpt(cmp.Or(c.Reason, c.Input), 140))
 	}
-	if more := r.Against - len(r.Cases); more > 0 {
+	if more := against - len(offenders); more > 0 {
 		p.Note(Faint, "and %s more", Count(more))
 	}
 }
@@ -239,6 +275,9 @@ func (j *JUnit) Gate(d *summary.Decision) {
 		test := Test{Class: d.ContractID, Name: r.ID}
 		if r.Outcome != gate.Passed {
 			lines := []string{r.Statement, AtFault(r)}
+			for _, slice := range r.Slices {
+				lines = append(lines, SliceFinding(r, slice))
+			}
 			for _, c := range r.Cases {
 				lines = append(lines, fmt.Sprintf("%s %s %s", cmp.Or(c.Name, c.Trace.Short()), c.Value, Excerpt(c.Reason, 200)))
 			}

@@ -5,9 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/markup"
+	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -15,9 +17,12 @@ const casesOnPage = 40
 
 // caseTable reads a page of the cases that the request's parameters choose.
 func (r *request) caseTable(offset, limit int) (app.CaseTable, error) {
-	request := app.CaseTableRequest{
-		RunRequest: r.runRequest(), Beside: r.URL.Query()["with"],
-		CaseChoice: app.CaseChoice{Criterion: r.FormValue("criterion"), Search: r.FormValue("q"), Offset: offset, Limit: limit},
+	request := app.CaseTableRequest{RunRequest: r.runRequest(), CaseChoice: app.CaseChoice{
+		Beside: r.all("with"), Criterion: r.FormValue("criterion"), AsJudged: r.FormValue("as_judged") != "", Search: r.FormValue("q"),
+		Gate: r.FormValue("gate"), Requirement: r.FormValue("requirement"), Metric: r.FormValue("metric"), Offset: offset, Limit: limit,
+	}}
+	if request.Metric != "" { // the form still sends the rest when its metric is taken away
+		request.Min, request.Max, request.Sort = r.FormValue("min"), r.FormValue("max"), r.FormValue("sort")
 	}
 	if state := r.FormValue("state"); state != "" {
 		request.States = []cases.State{cases.State(state)}
@@ -43,6 +48,8 @@ type answer struct {
 	Diff *markup.Difference
 	// Why is the verdict whose reason a row gives, if there is one.
 	Why *cases.CaseVerdict
+	// Measured gives the metric that a row was chosen by, if there is one.
+	Measured string
 }
 
 // answersOf lays out a row. With diff, each output is set against the first run's.
@@ -73,6 +80,9 @@ func (r *request) caseRows(table app.CaseTable, offset int, diff bool) []caseRow
 		for i, a := range row.Answers {
 			if a.Case != nil {
 				row.Answers[i].Why = a.Explanation(table.Query)
+			}
+			if a.Case != nil && a.Trace != nil && table.Query.Metric != "" {
+				row.Answers[i].Measured = view.MetricOf(a.Case, table.Query.Metric)
 			}
 		}
 		rows[place] = row
@@ -106,53 +116,50 @@ func (r *request) withQuery(path string, page int) string {
 // withoutChoice links to all the cases of this table's scope, with the same arms beside them.
 func (r *request) withoutChoice() string {
 	values := r.URL.Query()
-	for _, name := range []string{"page", "state", "q"} {
+	for _, name := range []string{"page", "state", "q", "min", "max", "gate", "requirement"} {
 		values.Del(name)
 	}
 	return withValues(r.URL.EscapedPath(), values)
 }
 
 // describeChoice says in a few words which cases a query keeps.
-func describeChoice(q cases.Query) string {
-	var words []string
+func describeChoice(q cases.Query, requirement string) string {
+	words := []string{requirement}
 	for _, state := range q.States {
 		words = append(words, string(state))
 	}
-	words = append(append(words, q.Criterion, string(q.Split)), q.Tags...)
+	words = append(append(words, q.Criterion, q.Metric, string(q.Split)), q.Tags...)
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
-}
-
-// listingAction returns the action that lists the same cases as a table.
-func listingAction(table app.CaseTable) notice.Action {
-	q := table.Query
-	action := notice.Show.On(table.Runs[0].Name)
-	switch {
-	case slices.Contains(q.States, cases.Different):
-		var names []string
-		for _, run := range table.Runs {
-			names = append(names, run.Name)
-		}
-		action = notice.Inspect.On(names...).With(notice.Measure, q.Criterion)
-	case len(q.States) > 0: // each state is also the name of an option
-		action = action.Set(notice.Option(q.States[0])).With(notice.Criterion, q.Criterion).With(notice.Search, q.Search)
-	default:
-		action = action.Set(notice.All).With(notice.Criterion, q.Criterion).With(notice.Search, q.Search)
-	}
-	return action.With(notice.Split, string(q.Split)).With(notice.Tag, q.Tags...)
 }
 
 // casesPage is the case table.
 type casesPage struct {
 	Rows  []caseRow
 	Pager pager
-	// Of counts the rows before the state and the search chose among them.
-	Of                   int
-	Columns              []caseColumn
-	States               []anchor
-	Menus                []menu
-	State, Search, Clear string
+	// Share counts the rows, and Chosen says what they have in common.
+	Share, Chosen string
+	// NotRun counts the first run's rows that have no trace, whether or not they were chosen.
+	NotRun int
+	// Kept are the parameters that the form has no field for.
+	Kept []notice.Argument
+	// Metric is nil unless one is chosen.
+	Metric *metricFields
+	// Gate leads to the decision whose cases these are, and has no path otherwise.
+	Gate          anchor
+	Columns       []caseColumn
+	States        []anchor
+	Menus         []menu
+	Search, Clear string
 	// Diff toggles the comparison of outputs, and has no path with one run.
 	Diff anchor
+}
+
+var unitWords = map[estimate.Unit]string{estimate.Milliseconds: "milliseconds", estimate.USD: "dollars"}
+
+// metricFields bound and order a table by its metric.
+type metricFields struct {
+	Name, Unit, Min, Max string
+	Sort                 menu
 }
 
 type caseColumn struct{ Title, Run, Path, Remove string }
@@ -167,14 +174,31 @@ func loadCases(r *request) (content, error) {
 		return content{}, err
 	}
 	run, diff := table.Runs[0], r.FormValue("diff") != ""
+	requirement := r.FormValue("requirement")
 	p := casesPage{
-		Rows: r.caseRows(table, pager.Offset, diff), Pager: pager, Of: table.Of,
+		Rows: r.caseRows(table, pager.Offset, diff), Pager: pager, NotRun: table.NotRun,
+		Share: view.ShareListed(table.Matching, table.Of, table.Query), Chosen: view.Chosen(table.Query, requirement, runTitles(table.Runs)[1:]),
 		Columns: r.caseColumns(table), States: r.stateChoices(table), Menus: r.caseMenus(table),
-		State: r.FormValue("state"), Search: table.Query.Search, Clear: r.withoutChoice(),
+		Search: table.Query.Search, Clear: r.withoutChoice(),
+	}
+	if table.NotRun > 0 && !table.Query.Contrasts() {
+		p.Share = view.Count(table.Matching) + " of " + view.Plural(table.Of, "planned trace")
+	}
+	for _, name := range []string{"state", "diff", "as_judged", "gate", "requirement"} {
+		if value := r.FormValue(name); value != "" {
+			p.Kept = append(p.Kept, notice.Argument{Option: notice.Option(name), Value: value})
+		}
+	}
+	if name := table.Query.Metric; name != "" {
+		order := menu{"sort", "Order", string(table.Query.Sort), []option{{"", "In the file's order"}, {string(cases.Highest), "Highest first"}, {string(cases.Lowest), "Lowest first"}}}
+		p.Metric = &metricFields{Name: name, Unit: unitWords[table.Unit], Min: r.FormValue("min"), Max: r.FormValue("max"), Sort: order}
+	}
+	if contract := r.FormValue("gate"); contract != "" {
+		p.Gate = anchor{Title: contract, Path: decisionPath(contract, run.Manifest.Arm)}
 	}
 	// A catalog would otherwise hold every state of every criterion of every tag.
-	if r.Static && (len(table.Runs) > 1 || table.Query.Criterion != "" || !table.Query.IsZero()) {
-		p.States = []anchor{{Title: "all cases", Path: link("runs", run.Name, "cases")}, {describeChoice(table.Query), r.withQuery(r.URL.EscapedPath(), 0), true}}
+	if q := table.Query; r.Static && (len(table.Runs) > 1 || q.Criterion != "" || q.Metric != "" || requirement != "" || !q.IsZero()) {
+		p.States = []anchor{{Title: "all cases", Path: link("runs", run.Name, "cases")}, {describeChoice(q, requirement), r.withQuery(r.URL.EscapedPath(), 0), true}}
 	}
 	if len(table.Runs) > 1 {
 		toggled := "on"
@@ -184,7 +208,7 @@ func loadCases(r *request) (content, error) {
 		p.Diff = anchor{"Diff outputs", r.changed("diff", toggled), diff}
 	}
 	v := r.runView(run, "Cases")
-	v.Command, v.Script, v.Data = commandOf(listingAction(table)), "cases.js", p
+	v.Command, v.Script, v.Data = commandOf(table.Action), "cases.js", p
 	return v, nil
 }
 
@@ -200,7 +224,7 @@ func (r *request) caseColumns(table app.CaseTable) (columns []caseColumn) {
 				values.Add("with", other.Name)
 			}
 		}
-		if len(runs) == 2 && slices.Contains(table.Query.States, cases.Different) {
+		if len(runs) == 2 && table.Query.Contrasts() {
 			values.Del("state")
 		}
 		column := caseColumn{Title: title, Run: runs[i].Name, Path: link("runs", runs[i].Name)}
@@ -215,7 +239,7 @@ func (r *request) caseColumns(table app.CaseTable) (columns []caseColumn) {
 // stateChoices offers the states that a row of the table can be in.
 func (r *request) stateChoices(table app.CaseTable) []anchor {
 	states := slices.DeleteFunc(cases.States(), func(state string) bool {
-		return state == string(cases.Different) && len(table.Runs) == 1 || state == string(cases.Unstable) && !table.Repeated
+		return cases.State(state).Contrasts() && len(table.Runs) == 1 || state == string(cases.Unstable) && !table.Repeated
 	})
 	return r.choices("state", "all", states...)
 }
@@ -223,6 +247,9 @@ func (r *request) stateChoices(table app.CaseTable) []anchor {
 func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
 	if len(table.Criteria) > 1 {
 		menus = append(menus, r.menu("criterion", "Any criterion", table.Criteria...))
+	}
+	if len(table.Metrics) > 0 {
+		menus = append(menus, r.menu("metric", "No metric", table.Metrics...))
 	}
 	if len(table.Tags) > 0 {
 		menus = append(menus, r.menu("tag", "Any tag", table.Tags...))

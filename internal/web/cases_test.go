@@ -28,9 +28,9 @@ func TestCaseFilters(t *testing.T) {
 		"q=parcel+89%3F":                 "1 of 90 traces",
 		"q=order-7&state=failed":         "3 of 90 traces",
 		"q=depot+7":                      "No case matches", // the reference is not searched
-		"with=zebra-new&state=different": "18 of 90 traces",
+		"with=zebra-new&state=different": "18 of 90 cases",
 		"with=zebra-new&state=passed":    "72 of 90 traces",
-		"with=zebra-new&state=different&q=fine+11": "1 of 90 traces",
+		"with=zebra-new&state=different&q=fine+11": "1 of 90 cases",
 		"page=3":                 "81–90 of 90",
 		"page=99":                "81–90 of 90",
 		"with=zebra-new&diff=on": "The <del>wrong</del><ins>fine</ins> 1 answer",

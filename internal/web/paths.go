@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -74,10 +75,18 @@ func under(segments ...string) func([]string, notice.Action) string {
 	}
 }
 
+// casesPath takes every option of a list of cases, most of which are parameters of the same name.
 func casesPath(names []string, a notice.Action) string {
-	pairs := parameters(a)
-	if a.Values(notice.OnlyFailed) != nil {
-		pairs = append(pairs, "state", "failed")
+	var pairs []string
+	for _, argument := range a.Arguments {
+		switch name := string(argument.Option); {
+		case slices.Contains(cases.States(), name):
+			pairs = append(pairs, "state", name)
+		case argument.Option == notice.AsJudged:
+			pairs = append(pairs, name, "on")
+		default:
+			pairs = append(pairs, name, argument.Value)
+		}
 	}
 	return query(link("runs", names[0], "cases"), pairs...)
 }

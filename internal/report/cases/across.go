@@ -16,7 +16,13 @@ type Keyed struct {
 }
 
 // KeyOf tells apart the rows of a run that have equal traces.
-func KeyOf(row results.Row) string { return strconv.FormatInt((row.Item^row.Slot)&0xffffffff, 16) }
+func KeyOf(row results.Row) string { return ShortKey(RowKey(row)) }
+
+// RowKey names a row within its run, alike in every store.
+func RowKey(row results.Row) int64 { return row.Item ^ row.Slot }
+
+// ShortKey turns a [RowKey] into what [KeyOf] gives.
+func ShortKey(key int64) string { return strconv.FormatInt(key&0xffffffff, 16) }
 
 // ReadAcross reads some rows of the first table, and their counterparts in the others.
 // Each row of the result has a case for each table, which is nil if the table lacks it.

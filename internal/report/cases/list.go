@@ -30,9 +30,22 @@ const (
 	Unstable State = "unstable"
 )
 
-// States lists the names of the states, and of [Different].
+// The states that set a run against one beside it. They count cases, as a comparison does,
+// and are left to it: [Select] keeps every row.
+const (
+	// Lost cases went worse than in a run beside them, and Won cases better.
+	Lost State = "lost"
+	Won  State = "won"
+	// Different cases were lost or won.
+	Different State = "different"
+)
+
+// Contrasts reports whether the state sets a run against another.
+func (s State) Contrasts() bool { return s == Lost || s == Won || s == Different }
+
+// States lists the names of the states.
 func States() []string {
-	return []string{string(Failed), string(Passed), string(Unknown), string(Errored), string(Unstable), string(Different)}
+	return []string{string(Failed), string(Passed), string(Unknown), string(Errored), string(Unstable), string(Lost), string(Won), string(Different)}
 }
 
 // Query chooses a page of a run's rows.
@@ -44,9 +57,13 @@ type Query struct {
 	Criterion string
 	// Search keeps rows whose name, input or output holds it, in any letter case.
 	Search string
+	ByMetric
 	// Offset and Limit choose the page. A Limit of 0 is none.
 	Offset, Limit int
 }
+
+// Contrasts reports whether the query's states set a run against another.
+func (q Query) Contrasts() bool { return slices.ContainsFunc(q.States, State.Contrasts) }
 
 // Page returns those of the chosen rows that the offset and the limit leave.
 func (q Query) Page(rows []int32) []int32 {
@@ -62,11 +79,51 @@ type CaseList struct {
 	Run string `json:"run"`
 	Arm string `json:"arm"`
 	// Rows counts the run's rows that pass the filter, and Matching those of them
-	// that the query chose, on all pages.
-	Rows     int    `json:"rows"`
-	Matching int    `json:"matching"`
-	Offset   int    `json:"offset"`
-	Cases    []Case `json:"cases"`
+	// that the query chose, on all pages. Both count cases if the query [Query.Contrasts].
+	Rows     int `json:"rows"`
+	Matching int `json:"matching"`
+	// NotRun counts the rows that pass the filter and have no trace yet.
+	NotRun int    `json:"not_run,omitzero"`
+	Offset int    `json:"offset"`
+	Cases  []Case `json:"cases"`
+	// With has the runs that are read beside this one.
+	With []Beside `json:"with,omitempty"`
+}
+
+// Beside is what another run did on the cases of a [CaseList].
+type Beside struct {
+	Run string `json:"run"`
+	Arm string `json:"arm"`
+	// Cases is indexed like the list's, and has nil for one that this run lacks.
+	Cases []*Case `json:"cases"`
+}
+
+// ListAcross is [ReadAcross] as a list, whose Rows, Matching and Offset are left to the caller.
+func ListAcross(ctx context.Context, st *store.Store, tables []*results.Table, rows []int32, purpose string) (CaseList, error) {
+	list := CaseList{Run: tables[0].Run.Name, Arm: tables[0].Run.Manifest.Arm, NotRun: NotRun(tables[0])}
+	for _, t := range tables[1:] {
+		list.With = append(list.With, Beside{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Cases: make([]*Case, len(rows))})
+	}
+	across, err := ReadAcross(ctx, st, tables, rows, purpose)
+	for place, row := range across {
+		list.Cases = append(list.Cases, row[0].Case)
+		for i, c := range row[1:] {
+			if c != nil {
+				list.With[i].Cases[place] = &c.Case
+			}
+		}
+	}
+	return list, err
+}
+
+// NotRun counts a table's rows that have no trace yet.
+func NotRun(t *results.Table) (n int) {
+	for _, row := range t.Rows {
+		if row.ExecutionRow == 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // List reads a page of a run. Only what it reads enters the log of reads.
@@ -81,11 +138,8 @@ func List(ctx context.Context, st *results.Store, run store.Run, q Query, purpos
 // ListTable is [List] for a table that is already loaded.
 func ListTable(ctx context.Context, t *results.Table, st *store.Store, q Query, purpose string) (CaseList, error) {
 	t = t.Filter(q.Filter)
-	list := CaseList{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Rows: len(t.Rows), Offset: q.Offset}
-	rows, err := Select(t, q)
-	if err == nil && q.Search != "" {
-		rows, err = search(ctx, t, st, rows, q.Search)
-	}
+	list := CaseList{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Rows: len(t.Rows), NotRun: NotRun(t), Offset: q.Offset}
+	rows, err := selectAndSearch(ctx, st, t, q)
 	if err != nil {
 		return list, err
 	}
@@ -99,13 +153,18 @@ func ListTable(ctx context.Context, t *results.Table, st *store.Store, q Query, 
 	return list, nil
 }
 
-// Select returns the rows that a query's filter and states choose, in the order
-// in which their items were imported.
+// Select returns the rows that a query's filter, states and bounds choose, in its order
+// or else that in which their items were imported.
 func Select(t *results.Table, q Query) ([]int32, error) {
 	criteria, err := chosenCriteria(t, q.Criterion)
 	if err != nil {
 		return nil, err
 	}
+	metric, err := q.columnIn(t)
+	if err != nil {
+		return nil, err
+	}
+	anyState := len(q.States) == 0 || q.Contrasts()
 	unstable := map[int64]bool{}
 	if slices.Contains(q.States, Unstable) {
 		for _, c := range criteria {
@@ -119,13 +178,21 @@ func Select(t *results.Table, q Query) ([]int32, error) {
 	var rows []int32
 	for row := range int32(len(t.Rows)) {
 		in := func(state State) bool {
-			return state == Unstable && unstable[t.Rows[row].Case] || isIn(t, state, row, criteria)
+			return state == Unstable && unstable[t.Rows[row].Case] || isIn(t, state, row, criteria, q.Criterion != "")
 		}
-		if q.Keeps(t.Rows[row]) && (len(q.States) == 0 || slices.ContainsFunc(q.States, in)) {
+		if q.Keeps(t.Rows[row]) && q.admits(metric, row) && (anyState || slices.ContainsFunc(q.States, in)) {
 			rows = append(rows, row)
 		}
 	}
-	return inFileOrder(t, rows), nil
+	return q.sorted(metric, inFileOrder(t, rows)), nil
+}
+
+func selectAndSearch(ctx context.Context, st *store.Store, t *results.Table, q Query) ([]int32, error) {
+	rows, err := Select(t, q)
+	if err != nil || q.Search == "" {
+		return rows, err
+	}
+	return search(ctx, t, st, rows, q.Search)
 }
 
 func chosenCriteria(t *results.Table, criterion string) ([]*results.CriterionColumn, error) {
@@ -143,13 +210,14 @@ func chosenCriteria(t *results.Table, criterion string) ([]*results.CriterionCol
 		t.Run.Name, criterion, yamlfile.Nearest(criterion, names), strings.Join(names, ", "))
 }
 
-func isIn(t *results.Table, state State, row int32, criteria []*results.CriterionColumn) bool {
+func isIn(t *results.Table, state State, row int32, criteria []*results.CriterionColumn, confined bool) bool {
 	has := func(outcome evidence.Outcome) bool {
 		return slices.ContainsFunc(criteria, func(c *results.CriterionColumn) bool { return c.Answer(row) == outcome })
 	}
 	switch state {
 	case Failed:
-		return has(evidence.Fail) || t.Rows[row].Status.Failed()
+		// A failure of the application is none of a criterion that does not apply to the case.
+		return has(evidence.Fail) || t.Rows[row].Status.Failed() && (!confined || !has(evidence.NotApplicable))
 	case Passed:
 		return has(evidence.Pass) && !has(evidence.Fail) && !has(evidence.Unknown) && !has(0)
 	case Unknown:

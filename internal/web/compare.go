@@ -8,7 +8,6 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/app"
-	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -41,7 +40,7 @@ type comparePage struct {
 	MoreSlices moreSlices
 	// Pairs leads to labelling pairs, if that would correct a difference.
 	Pairs  string
-	chosen app.Selection
+	chosen app.Comparing
 }
 
 func loadCompare(r *request) (content, error) {
@@ -115,7 +114,7 @@ func (p *comparePage) offerChoices(r *request, asked app.Comparing) error {
 			m.Chosen, m.Options[len(m.Options)-1] = p.Handles[i], option{p.Handles[i], p.Handles[i]}
 		}
 	}
-	p.Menus, p.chosen = []menu{b, a, r.splitMenu()}, asked.Selection
+	p.Menus, p.chosen = []menu{b, a, r.splitMenu()}, asked
 	p.Menus[2].Chosen = strings.ToLower(asked.Split)
 	p.Kept = notice.Action{}.With(notice.Goal, asked.Goal).With(notice.Round, asked.Round).
 		With(notice.Tag, asked.Tags...).With(notice.Measure, asked.Measures...).Arguments
@@ -199,13 +198,4 @@ func (p *comparePage) Bar(result estimate.Result) bar {
 		return p.Axis.Pair(result.Difference, nil)
 	}
 	return p.Axis.Bar(result.Difference)
-}
-
-// Flips leads to the cases on which the runs differ. It is empty if the store lacks a run.
-func (p *comparePage) Flips(criterion, tag string) string {
-	if !p.bothStored() {
-		return ""
-	}
-	differing := query(link("runs", p.A.Run, "cases"), "with", p.B.Run, "state", string(cases.Different), "criterion", criterion, "tag", tag)
-	return scope{p.chosen.Split, p.chosen.Tags}.Within(differing)
 }

@@ -44,7 +44,8 @@ type gatePage struct {
 	Results []summary.Requirement
 	Arms    []anchor
 	// Modes names the failure mode behind each metric that has one.
-	Modes map[string]string
+	Modes  map[string]string
+	static bool
 }
 
 // offenders is what weighs against a requirement or one of its slices.
@@ -87,7 +88,7 @@ func listingAnchor(listing *notice.Action, against int) (a anchor) {
 
 func (p gatePage) rows(r summary.Requirement, list []summary.Offender) (rows []offenderRow) {
 	var criterion string
-	if r.Listing != nil {
+	if r.Listing != nil && !p.static { // a catalog has one page for each trace
 		criterion = r.Listing.Value(notice.Criterion)
 	}
 	for _, o := range list {
@@ -114,7 +115,7 @@ func loadGate(r *request) (content, error) {
 	}
 	d := last.Decision
 	view.SpellDecision(d, view.Commands{})
-	p := gatePage{Decision: d, Past: last.PastDecision, Lead: view.GateAnswer(d), Results: view.WorstFirst(d.Results), Modes: last.Modes}
+	p := gatePage{Decision: d, Past: last.PastDecision, Lead: view.GateAnswer(d), Results: view.WorstFirst(d.Results), Modes: last.Modes, static: r.Static}
 	for _, arm := range last.Arms {
 		p.Arms = append(p.Arms, anchor{cmp.Or(arm, "from a file"), decisionPath(d.ContractID, arm), arm == d.Arm})
 	}

@@ -19,7 +19,7 @@ func init() {
 		pages: []page{
 			{path: "/runs", template: "runs", load: loadRuns, catalog: always, keys: []string{"page"}},
 			{path: "/runs/{run}", template: "run", load: loadRun, catalog: always},
-			{path: "/runs/{run}/cases", template: "cases", load: loadCases, catalog: withText, keys: []string{"page", "state", "criterion", "tag", "with"}},
+			{path: "/runs/{run}/cases", template: "cases", load: loadCases, catalog: withText, keys: []string{"page", "state", "criterion", "tag", "with", "as_judged", "metric", "sort", "gate", "requirement"}},
 			{path: "/runs/{run}/cases/{place}", template: "trace", load: loadCase},
 			{path: "/runs/{run}/traces/{trace}", template: "trace", load: loadTrace, catalog: withText, keys: []string{"row", "with"}},
 		},

@@ -2,9 +2,11 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/notice"
 )
 
 // CodeList is the codes in use, the most used first.
@@ -75,7 +77,12 @@ func (a *App) changeCodes(ctx context.Context, change func(*failure.Analysis) (f
 	if err != nil {
 		return Coding{}, err
 	}
-	return Coding{event, a.freshness(ctx, analysis.DrawnOn()...)}, nil
+	drafts, err := analysis.Refresh(ctx)
+	for _, m := range drafts {
+		a.notify(notice.New(notice.OutOfDate, m.Name, "The failure mode %s is a draft again. %s", m.Name, strings.Join(m.Changes, " ")).
+			Advise("Read it with %s", notice.FailuresShow.On(m.Name)))
+	}
+	return Coding{event, a.freshness(ctx, analysis.DrawnOn()...)}, err
 }
 
 // AttachCode gives a code, new or not, to incidents.
@@ -91,6 +98,15 @@ func (a *App) DetachCode(ctx context.Context, code string, incidents []string) (
 // MergeCode moves a code's incidents and memos to another, which renames it if the other is new.
 func (a *App) MergeCode(ctx context.Context, code, into string) (Coding, error) {
 	return a.changeCodes(ctx, func(in *failure.Analysis) (failure.Event, error) { return in.Merge(ctx, code, into) })
+}
+
+// PlanMerge says what [App.MergeCode] would do.
+func (a *App) PlanMerge(ctx context.Context, code, into string) (failure.MergePlan, error) {
+	analysis, err := a.analysis(ctx)
+	if err != nil {
+		return failure.MergePlan{}, err
+	}
+	return analysis.PlanMerge(code, into)
 }
 
 // SplitCode moves some of a code's incidents to another code.

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/contract"
@@ -56,8 +55,6 @@ type FailureModeInFull struct {
 	FailureMode
 	Lineage  failure.Lineage
 	Examples []failure.Excerpt
-	// Models could judge the mode's criterion. The project's default comes first.
-	Models []string
 }
 
 // FailureModeInFull returns all that is known of a mode.
@@ -80,31 +77,30 @@ func (a *App) FailureModeInFull(ctx context.Context, name string) (result Failur
 	if result.FailureMode, err = a.summariseMode(ctx, analysis, m, nil); err != nil {
 		return result, err
 	}
-	if result.Examples, err = analysis.Excerpts(ctx, analysis.ExamplesOf(m)); err != nil {
-		return result, err
-	}
-	p, err := a.Project()
-	if err != nil {
-		return result, err
-	}
-	result.Models = slices.Sorted(maps.Keys(p.Models))
-	if i := slices.Index(result.Models, p.DefaultModel); i > 0 {
-		result.Models[0], result.Models[i] = result.Models[i], result.Models[0]
-	}
-	return result, nil
+	result.Examples, err = analysis.Excerpts(ctx, analysis.ExamplesOf(m))
+	return result, err
 }
 
-// ModeDefinition returns a mode's definition as it stands, to be edited.
-func (a *App) ModeDefinition(ctx context.Context, name string) (failure.Definition, error) {
+// ModeToEdit is a mode as it stands, with what it could be given.
+type ModeToEdit struct {
+	Mode *failure.Mode
+	// Codes are those that now stand for the mode's.
+	Codes      []string
+	Candidates failure.Candidates
+}
+
+// ModeToEdit returns a mode for a form that changes it.
+func (a *App) ModeToEdit(ctx context.Context, name string) (ModeToEdit, error) {
 	analysis, err := a.analysis(ctx)
 	if err != nil {
-		return failure.Definition{}, err
+		return ModeToEdit{}, err
 	}
 	m, err := analysis.Mode(name)
 	if err != nil {
-		return failure.Definition{}, err
+		return ModeToEdit{}, err
 	}
-	return failure.Definition{Name: m.Name, Title: m.Title, Definition: m.Definition, Codes: analysis.CodesOf(m)}, nil
+	candidates, err := analysis.Candidates(ctx, m)
+	return ModeToEdit{m, analysis.CodesOf(m), candidates}, err
 }
 
 // DefineModeRequest makes or changes a failure mode.
@@ -132,6 +128,11 @@ func (a *App) ConfirmMode(ctx context.Context, mode string) (FailureMode, error)
 // ExplainMode records a mode's root cause.
 func (a *App) ExplainMode(ctx context.Context, mode string, cause failure.RootCause) (FailureMode, error) {
 	return a.changeMode(ctx, func(analysis *failure.Analysis) (*failure.Mode, error) { return analysis.Explain(ctx, mode, cause) })
+}
+
+// RemoveCause takes back a mode's root cause.
+func (a *App) RemoveCause(ctx context.Context, mode string) (FailureMode, error) {
+	return a.changeMode(ctx, func(analysis *failure.Analysis) (*failure.Mode, error) { return analysis.RemoveCause(ctx, mode) })
 }
 
 func (a *App) changeMode(ctx context.Context, change func(*failure.Analysis) (*failure.Mode, error)) (FailureMode, error) {

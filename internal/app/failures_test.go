@@ -94,7 +94,7 @@ func TestFromAFailureModeToAFrozenFinding(t *testing.T) {
 	define := app.DefineModeRequest{Definition: failure.Definition{Name: "rudeness", Title: "Is rude", Definition: "It insults.", Codes: []string{"insult"}}, OnlyNew: true}
 	testenv.Must(a.DefineMode(ctx, define))
 	wantEqual(t, "a second of the name", notice.Exists, codeOfSecond(a.DefineMode(ctx, define)))
-	wantEqual(t, "the definition", define.Definition, testenv.Must(a.ModeDefinition(ctx, "rudeness")))
+	wantEqual(t, "the codes", define.Codes, testenv.Must(a.ModeToEdit(ctx, "rudeness")).Codes)
 	_, err := a.MakeCriterion(ctx, "rudeness", failure.CriterionOptions{Judge: "small"})
 	wantEqual(t, "what a draft needs", new(notice.FailuresConfirm.On("rudeness")), notice.NextAfter(err))
 	testenv.Must(a.ConfirmMode(ctx, "rudeness"))

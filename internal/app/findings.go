@@ -55,7 +55,9 @@ func (a *App) Finding(ctx context.Context, name string) (Finding, error) {
 
 // WriteFindingRequest makes or changes a draft finding. What it leaves empty stays as it was.
 type WriteFindingRequest struct {
-	Name, Claim, Uncertainty, Mode string
+	Name, Claim, Mode string
+	// Uncertainty stays as it was only if it is nil.
+	Uncertainty *string
 	// Arms names arms or runs. A new finding's default is every arm in which the mode has a prevalence.
 	Arms []string
 	// OnlyNew refuses to change a finding that has the name.

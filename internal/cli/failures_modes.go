@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,6 +59,7 @@ func (a *program) confirmCommand() *cobra.Command {
 
 func (a *program) causeCommand() *cobra.Command {
 	var cause failure.RootCause
+	var remove bool
 	cmd := &cobra.Command{
 		Use:   "cause MODE --claim TEXT --evidence TEXT",
 		Short: "Note a failure mode's root cause, with evidence of its own",
@@ -65,11 +67,17 @@ func (a *program) causeCommand() *cobra.Command {
     --evidence "With the limit in agent.py set to 0, it no longer happens"`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if remove {
+				return a.printMode(a.app().RemoveCause(cmd.Context(), args[0]))
+			}
 			return a.printMode(a.app().ExplainMode(cmd.Context(), args[0], cause))
 		},
 	}
 	cmd.Flags().StringVar(&cause.Claim, "claim", "", "the mechanism or condition that explains it")
 	cmd.Flags().StringArrayVar(&cause.Evidence, "evidence", nil, "an experiment, a reproduction or a place in the code; may be repeated")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the root cause back")
+	cmd.MarkFlagsMutuallyExclusive("remove", "claim")
+	cmd.MarkFlagsMutuallyExclusive("remove", "evidence")
 	return cmd
 }
 
@@ -91,14 +99,20 @@ func (a *program) showModeCommand() *cobra.Command {
 
 func (a *program) modeCriterionCommand() *cobra.Command {
 	var o failure.CriterionOptions
+	var check string
 	cmd := &cobra.Command{
 		Use:   "criterion MODE",
 		Short: "Make a confirmed mode a criterion, with a drafted judge and a regression dataset",
 		Long: `Add a criterion to assay.yaml, draft its judge's prompt with examples from train, and
 write the incidents' cases to ` + failure.RegressionFolder + `. Your comments are kept, and nothing is called.`,
-		Example: "  assay failures criterion unconfirmed-transfer --model small",
+		Example: `  assay failures criterion unconfirmed-transfer --model small --dry-run
+  assay failures criterion rudeness --check never-says=stupid`,
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if check != "" {
+				kind, text, _ := strings.Cut(check, "=")
+				o.Check = &failure.SimpleCheck{Kind: kind, Text: text}
+			}
 			drafted, err := a.app().MakeCriterion(cmd.Context(), args[0], o)
 			if err != nil {
 				return err
@@ -108,8 +122,10 @@ write the incidents' cases to ` + failure.RegressionFolder + `. Your comments ar
 	}
 	cmd.Flags().StringVar(&o.Name, "name", "", "the criterion's name (default: no_MODE)")
 	cmd.Flags().StringVar(&o.Question, "question", "", "a yes/no question where yes is good (default: from the title)")
-	cmd.Flags().StringVar(&o.Model, "model", "", "the model for the drafted judge (default: that of the other judges)")
+	cmd.Flags().StringVar(&o.Model, "model", "", "the model for the drafted judge, or PROVIDER/MODEL to add one (default: that of the other judges)")
 	cmd.Flags().StringVar(&o.Judge, "judge", "", "use this judge of the project's, and draft none")
+	cmd.Flags().StringVar(&check, "check", "", "judge by a check, as `KIND=TEXT`: never-says, says, never-matches, never-calls or calls")
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "say what would change, and write nothing")
 	cmd.Flags().BoolVar(&o.Replace, "replace", false, "write over the mode's criterion, prompt and regression dataset")
 	return cmd
 }

@@ -61,6 +61,7 @@ func (a *program) printFinding(f app.Finding, err error) error {
 
 func (a *program) writeFindingCommand() *cobra.Command {
 	var request app.WriteFindingRequest
+	var uncertainty string
 	cmd := &cobra.Command{
 		Use:   "write FINDING",
 		Short: "Write or change a draft finding, measuring its mode afresh",
@@ -70,12 +71,15 @@ func (a *program) writeFindingCommand() *cobra.Command {
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Name = args[0]
+			if cmd.Flags().Changed("uncertainty") {
+				request.Uncertainty = &uncertainty
+			}
 			return a.printFinding(a.app().WriteFinding(cmd.Context(), request))
 		},
 	}
 	cmd.Flags().StringVar(&request.Mode, "mode", "", "the failure mode that it is about")
 	cmd.Flags().StringVar(&request.Claim, "claim", "", "what was learnt")
-	cmd.Flags().StringVar(&request.Uncertainty, "uncertainty", "", "what the intervals do not cover")
+	cmd.Flags().StringVar(&uncertainty, "uncertainty", "", "what the intervals do not cover")
 	cmd.Flags().StringArrayVar(&request.Arms, "arm", nil, "an arm or a run; may be repeated (default: all with a prevalence)")
 	return cmd
 }

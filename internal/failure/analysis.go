@@ -59,7 +59,11 @@ func Open(ctx context.Context, p *project.Project, st *results.Store) (a *Analys
 	if err := a.addLabelled(ctx); err != nil {
 		return nil, err
 	}
-	return a, a.addCoded(ctx)
+	if err := a.addCoded(ctx); err != nil {
+		return nil, err
+	}
+	_, err = a.Refresh(ctx)
+	return a, err
 }
 
 // DrawnOn returns the runs whose verdicts have been read so far.

@@ -29,7 +29,11 @@ type codebook struct {
 	// names are the codes that have not been merged away, oldest first.
 	names      []string
 	mergedInto map[string]string
+	// origins has the first name of each code, and of each that was merged into it.
+	origins    map[string][]string
 	traceCodes map[evidence.ID][]string
+	// taken has the codes that each trace has had and lost.
+	taken      map[evidence.ID][]string
 	traceMemos map[evidence.ID][]Memo
 	codeMemos  map[string][]Memo
 	// suggested names the machine that first proposed a code.
@@ -38,11 +42,15 @@ type codebook struct {
 	seals map[string]Event
 }
 
-func readCodebook(ctx context.Context, st *store.Store) (*codebook, error) {
-	c := &codebook{
-		mergedInto: map[string]string{}, traceCodes: map[evidence.ID][]string{}, traceMemos: map[evidence.ID][]Memo{},
-		codeMemos: map[string][]Memo{}, suggested: map[string]string{}, seals: map[string]Event{},
+func newCodebook() *codebook {
+	return &codebook{
+		mergedInto: map[string]string{}, origins: map[string][]string{}, traceCodes: map[evidence.ID][]string{}, taken: map[evidence.ID][]string{},
+		traceMemos: map[evidence.ID][]Memo{}, codeMemos: map[string][]Memo{}, suggested: map[string]string{}, seals: map[string]Event{},
 	}
+}
+
+func readCodebook(ctx context.Context, st *store.Store) (*codebook, error) {
+	c := newCodebook()
 	events, err := readEvents(ctx, st)
 	for _, e := range events {
 		c.apply(e)
@@ -79,9 +87,12 @@ func (c *codebook) apply(e Event) {
 // move takes one code from some traces and gives them another. Either may be empty.
 func (c *codebook) move(traces []evidence.ID, from, to string) {
 	if to != "" && !slices.Contains(c.names, to) {
-		c.names = append(c.names, to)
+		c.names, c.origins[to] = append(c.names, to), []string{to}
 	}
 	for _, trace := range traces {
+		if from != "" {
+			c.taken[trace] = append(c.taken[trace], from)
+		}
 		codes := slices.DeleteFunc(c.traceCodes[trace], func(code string) bool { return code == from })
 		if to != "" && !slices.Contains(codes, to) {
 			codes = append(codes, to)
@@ -101,7 +112,10 @@ func (c *codebook) merge(from, into string) {
 	if !slices.Contains(c.names, into) {
 		c.suggested[into] = c.suggested[from]
 	}
+	origins := slices.Concat(c.origins[into], c.origins[from])
 	c.move(c.tracesOf(from), from, into)
+	c.origins[into] = origins
+	delete(c.origins, from)
 	c.names = slices.DeleteFunc(c.names, func(name string) bool { return name == from })
 	c.mergedInto[from], c.codeMemos[into] = into, append(c.codeMemos[into], c.codeMemos[from]...)
 	delete(c.codeMemos, from)

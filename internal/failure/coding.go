@@ -38,6 +38,15 @@ func (a *Analysis) Codes() (codes []Code) {
 	return codes
 }
 
+// CodeToDefine returns the first code that recurs and belongs to no mode, or nil.
+func CodeToDefine(codes []Code) *Code {
+	i := slices.IndexFunc(codes, func(c Code) bool { return c.Incidents >= leastExamples && len(c.Modes) == 0 })
+	if i < 0 {
+		return nil
+	}
+	return &codes[i]
+}
+
 func (a *Analysis) code(name string, incidents int) Code {
 	code := Code{Name: name, Incidents: incidents, Memos: a.codebook.codeMemos[name], Suggested: a.codebook.suggested[name]}
 	for _, m := range a.Modes {

@@ -19,42 +19,97 @@ const (
 	mostContrasts = 3
 )
 
-// chooseTraces sets a mode's examples and contrasts.
-func (a *Analysis) chooseTraces(ctx context.Context, m *Mode, d Definition) error {
-	examples, err := a.Find(ctx, d.Examples...)
+// chooseExamples sets those of the next version of a mode. Other codes bring other
+// examples, unless the definition chooses them itself.
+func (a *Analysis) chooseExamples(ctx context.Context, was, next *Mode, d Definition) error {
+	chosen, err := a.Find(ctx, d.Examples...)
 	if err != nil {
 		return err
 	}
-	if len(examples) == 0 && len(m.Examples) < leastExamples {
-		examples = varied(a.IncidentsOf(m), mostExamples)
+	coded := a.IncidentsOf(&Mode{ModeKeys: ModeKeys{Codes: next.Codes}})
+	recoded := !slices.Equal(was.Codes, next.Codes)
+	if d.Whole && recoded {
+		// The form offered the examples of the codes that the mode had then.
+		if sameIncidents(chosen, a.ExamplesOf(was)) {
+			chosen = nil
+		}
+		chosen = slices.DeleteFunc(chosen, func(in *Incident) bool { return !slices.Contains(coded, in) })
+	} else if d.Whole && len(chosen) < min(leastExamples, len(coded)) {
+		return notice.Errorf(notice.InvalidRequest, "one incident is not a pattern: choose at least %d examples", leastExamples)
 	}
-	if len(examples) > 0 {
-		m.Examples = nil
+	if len(chosen) == 0 && (recoded || d.Whole || !next.Confirmable()) {
+		chosen, next.Examples = varied(coded, mostExamples), nil
 	}
-	for _, in := range examples {
-		m.Examples = append(m.Examples, in.At(in.Notes[0]))
-	}
-	if len(d.Contrasts) == 0 && len(m.Contrasts) > 0 {
+	if len(chosen) == 0 || sameIncidents(chosen, a.ExamplesOf(next)) && len(chosen) == len(next.Examples) {
 		return nil
 	}
-	passing, err := a.passing(ctx, a.IncidentsOf(m))
+	next.Examples = nil
+	for _, in := range chosen {
+		if reason := a.whyNoExample(next, in.Trace); reason != "" {
+			return notice.Errorf(notice.InvalidRequest, "incident %s cannot be an example, as %s", in.ID, reason)
+		}
+		next.Examples = append(next.Examples, in.At(in.Notes[0]))
+	}
+	return nil
+}
+
+func sameIncidents(some, others []*Incident) bool {
+	return len(some) == len(others) && !slices.ContainsFunc(some, func(in *Incident) bool { return !slices.Contains(others, in) })
+}
+
+// chooseContrasts sets a mode's contrasts. Those that it has may be kept, wherever they came from.
+func (a *Analysis) chooseContrasts(ctx context.Context, m *Mode, d Definition) error {
+	if len(d.Contrasts) == 0 && !d.Whole {
+		if len(m.Contrasts) > 0 {
+			return nil
+		}
+		return a.refillContrasts(ctx, m, mostContrasts)
+	}
+	offered, err := a.contrastsFor(ctx, m)
 	if err != nil {
 		return err
 	}
 	m.Contrasts = nil
 	for _, name := range d.Contrasts {
-		i := slices.IndexFunc(passing, func(c contrast) bool { return namesTrace(name, c.Trace) })
+		i := slices.IndexFunc(offered, func(l Link) bool { return namesTrace(name, l.Trace) })
 		if i < 0 {
 			return notice.Errorf(notice.InvalidRequest, "%q is not a passing trace of train or dev: give six or more digits of the ID of one that a review passed", name)
 		}
-		m.Contrasts = append(m.Contrasts, passing[i].Link)
-	}
-	if len(d.Contrasts) == 0 {
-		for _, c := range passing[:min(mostContrasts, len(passing))] {
-			m.Contrasts = append(m.Contrasts, c.Link)
-		}
+		m.Contrasts = append(m.Contrasts, offered[i])
 	}
 	return nil
+}
+
+// contrastsFor returns a mode's contrasts, and then the other passing traces.
+func (a *Analysis) contrastsFor(ctx context.Context, m *Mode) ([]Link, error) {
+	links := slices.Clone(m.Contrasts)
+	passing, err := a.passing(ctx, a.IncidentsOf(m))
+	for _, c := range passing {
+		if !linksTo(m.Contrasts, c.Trace) {
+			links = append(links, c.Link)
+		}
+	}
+	return links, err
+}
+
+// Candidates are the traces that a mode has as examples and contrasts, and then some that it could have.
+type Candidates struct {
+	Examples  []*Incident
+	Contrasts []Link
+}
+
+// mostOffered bounds the candidates of each kind that a mode does not have.
+const mostOffered = 20
+
+// Candidates returns what a mode's examples and contrasts can be chosen from.
+func (a *Analysis) Candidates(ctx context.Context, m *Mode) (Candidates, error) {
+	others := slices.DeleteFunc(a.IncidentsOf(m), func(in *Incident) bool { return linksTo(m.Examples, in.Trace) })
+	examples := append(a.ExamplesOf(m), varied(others, mostOffered)...)
+	contrasts, err := a.contrastsFor(ctx, m)
+	if err != nil {
+		return Candidates{}, err
+	}
+	return Candidates{examples, contrasts[:min(len(contrasts), len(m.Contrasts)+mostOffered)]}, a.Detail(ctx, examples)
 }
 
 // varied returns the first n incidents, taking one of each case before any second.

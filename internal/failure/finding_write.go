@@ -18,7 +18,9 @@ import (
 
 // Claim makes or changes a draft finding. What it leaves empty stays as it was.
 type Claim struct {
-	Name, Claim, Uncertainty, Mode string
+	Name, Claim, Mode string
+	// Uncertainty stays as it was only if it is nil.
+	Uncertainty *string
 	// Runs are measured. The default is the latest of every arm in which the mode has a prevalence.
 	Runs []store.Run
 }
@@ -48,7 +50,10 @@ func (a *Analysis) Write(ctx context.Context, c Claim) (*Finding, error) {
 	if _, sealed := a.codebook.seals[f.Name]; sealed || f.State != Draft {
 		return nil, notice.Errorf(notice.Refused, "the finding %s was frozen, and cannot change: write another, under a new name", f.Name)
 	}
-	next := FindingKeys{Claim: cmp.Or(tidy(c.Claim), f.Claim), Uncertainty: cmp.Or(tidy(c.Uncertainty), f.Uncertainty), Mode: cmp.Or(c.Mode, f.Mode)}
+	next := FindingKeys{Claim: cmp.Or(tidy(c.Claim), f.Claim), Uncertainty: f.Uncertainty, Mode: cmp.Or(c.Mode, f.Mode)}
+	if c.Uncertainty != nil {
+		next.Uncertainty = tidy(*c.Uncertainty)
+	}
 	if next.Claim == "" || next.Mode == "" {
 		return nil, notice.Errorf(notice.InvalidRequest, "a finding needs a claim, and the failure mode that it is about")
 	}

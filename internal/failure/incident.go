@@ -60,6 +60,8 @@ type incidents struct {
 	byTrace map[evidence.ID]*Incident
 	// reviewed has every trace with a review, whose verdict stands above a judge's.
 	reviewed map[evidence.ID]bool
+	// passed has those that some review passes.
+	passed map[evidence.ID]bool
 }
 
 // note adds a note to the incident of a trace, which is like first if it is new.
@@ -76,9 +78,12 @@ func (a *Analysis) note(first Incident, note Note) {
 }
 
 func (a *Analysis) addReviewed() {
-	a.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}}
+	a.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}, passed: map[evidence.ID]bool{}}
 	for _, r := range a.reviews {
 		a.found.reviewed[r.Trace] = true
+		if r.Verdict == evidence.ReviewPass {
+			a.found.passed[r.Trace] = true
+		}
 		if r.Verdict == evidence.ReviewFail {
 			a.note(Incident{
 				Trace: r.Trace, Case: r.Case, Arm: r.Arm, Run: r.Run, Split: r.Split, Name: r.Name, Cited: r.Cited,
@@ -88,14 +93,20 @@ func (a *Analysis) addReviewed() {
 	}
 }
 
-// addCoded finds the traces that have a code but no review or noted label, in whichever run they are.
+// addCoded finds the traces that have a code or are a mode's example, and that only judges failed, in whichever run they are.
 func (a *Analysis) addCoded(ctx context.Context) error {
 	missing := map[evidence.ID]bool{}
 	for trace, codes := range a.codebook.traceCodes {
-		if len(codes) > 0 && !a.found.reviewed[trace] && a.found.byTrace[trace] == nil {
+		if len(codes) > 0 {
 			missing[trace] = true
 		}
 	}
+	for _, m := range a.Modes {
+		for _, example := range m.Examples {
+			missing[example.Trace] = true
+		}
+	}
+	maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return a.found.reviewed[trace] || a.found.byTrace[trace] != nil })
 	for _, run := range a.runs {
 		if len(missing) == 0 {
 			break

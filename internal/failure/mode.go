@@ -1,15 +1,12 @@
 package failure
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
@@ -19,11 +16,15 @@ type Mode struct {
 	file
 	ModeKeys
 	// Version counts the confirmations. Confirmed is false until the first, and
-	// after any change to what was confirmed.
+	// after any change to what was confirmed or to the evidence for it.
 	Version   int  `json:"version"`
 	Confirmed bool `json:"confirmed"`
+	// Changes say how reviews and codes have changed the mode since its file was written.
+	Changes []string `json:"changes,omitempty"`
 
-	doc *yamlfile.Document
+	// written is what the file holds.
+	written ModeKeys
+	doc     *yamlfile.Document
 }
 
 // ModeKeys is a failure mode as it is written. It holds no text of any case.
@@ -72,6 +73,7 @@ type ModeVersion struct {
 	By         string      `json:"by" jsonschema:"Who confirmed it."`
 	On         string      `json:"date" jsonschema:"The date."`
 	Digest     evidence.ID `json:"digest" jsonschema:"Covers the title, definition, codes, examples and contrasts."`
+	Groups     []string    `json:"groups,omitempty" jsonschema:"The first names of its codes, and of those merged into them. A later merge that adds to these makes the mode a draft."`
 }
 
 func (k ModeKeys) digest() evidence.ID {
@@ -112,21 +114,36 @@ func loadModes(dir string) (modes []*Mode, err error) {
 }
 
 func (m *Mode) load(dir string) (err error) {
-	m.ModeKeys = ModeKeys{}
-	if m.doc, err = yamlfile.Load(m.in(dir), &m.ModeKeys); err != nil {
+	m.written = ModeKeys{}
+	if m.doc, err = yamlfile.Load(m.in(dir), &m.written); err != nil {
 		return err
 	}
-	m.Version = len(m.Versions)
-	m.Confirmed = m.Version > 0 && m.Versions[m.Version-1].Digest == m.digest()
+	m.reset()
 	return m.doc.Locate(m.validate())
 }
 
-// edit changes the mode's file, keeping its comments.
-func (m *Mode) edit(dir string, changes ...yamlfile.Change) error {
-	if err := yamlfile.Edit(m.in(dir), changes...); err != nil {
+// reset makes the mode what its file says.
+func (m *Mode) reset() {
+	m.ModeKeys, m.Changes, m.Version = m.written, nil, len(m.written.Versions)
+	m.Confirmed = m.Version > 0 && m.Versions[m.Version-1].Digest == m.digest()
+}
+
+// edit changes a mode's file, keeping its comments.
+func (a *Analysis) edit(ctx context.Context, m *Mode, changes ...yamlfile.Change) error {
+	if err := yamlfile.Edit(m.in(a.project.Dir), changes...); err != nil {
 		return err
 	}
-	return m.load(dir)
+	if err := m.load(a.project.Dir); err != nil {
+		return err
+	}
+	return a.follow(ctx, m)
+}
+
+// changesTo returns the edits that give the mode's file another definition.
+func (m *Mode) changesTo(next ModeKeys) []yamlfile.Change {
+	was := m.written
+	return slices.Concat(changed("title", was.Title, next.Title), changed("definition", was.Definition, next.Definition),
+		changed("codes", was.Codes, next.Codes), changed("examples", was.Examples, next.Examples), changed("contrasts", was.Contrasts, next.Contrasts))
 }
 
 // Mode returns the failure mode with a name.
@@ -157,7 +174,7 @@ func (a *Analysis) IncidentsOf(m *Mode) (list []*Incident) {
 	codes := a.CodesOf(m)
 	for _, in := range a.found.list {
 		coded := slices.ContainsFunc(in.Codes, func(code string) bool { return slices.Contains(codes, code) })
-		if coded || slices.ContainsFunc(m.Examples, func(l Link) bool { return l.Trace == in.Trace }) {
+		if coded || linksTo(m.Examples, in.Trace) {
 			list = append(list, in)
 		}
 	}
@@ -172,119 +189,4 @@ func (a *Analysis) ExamplesOf(m *Mode) (list []*Incident) {
 		}
 	}
 	return list
-}
-
-// Definition makes or changes a mode. What it leaves empty stays as it was.
-type Definition struct {
-	Name, Title, Definition string
-	Codes                   []string
-	// Examples name incidents, and Contrasts passing traces. A mode that has
-	// none, or whose codes change, is given some.
-	Examples, Contrasts []string
-}
-
-// Define writes a mode, which is a draft until it is confirmed.
-func (a *Analysis) Define(ctx context.Context, d Definition) (*Mode, error) {
-	name, err := newName("failure mode", d.Name)
-	if err != nil {
-		return nil, err
-	}
-	m, err := a.Mode(name)
-	if err != nil {
-		m = &Mode{file: newFile(ModeFolder, name)}
-	}
-	next := &Mode{ModeKeys: m.ModeKeys}
-	next.Title, next.Definition = cmp.Or(tidy(d.Title), m.Title), cmp.Or(tidy(d.Definition), m.Definition)
-	if err := next.validate(); err != nil {
-		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
-	}
-	if err := a.chooseCodes(next, d.Codes); err != nil {
-		return nil, err
-	}
-	if err := a.chooseTraces(ctx, next, d); err != nil {
-		return nil, err
-	}
-	changes := slices.Concat(changed("title", m.Title, next.Title), changed("definition", m.Definition, next.Definition),
-		changed("codes", m.Codes, next.Codes), changed("examples", m.Examples, next.Examples), changed("contrasts", m.Contrasts, next.Contrasts))
-	if err := m.edit(a.project.Dir, changes...); err != nil {
-		return nil, err
-	}
-	if !slices.Contains(a.Modes, m) {
-		a.Modes = append(a.Modes, m)
-	}
-	return m, nil
-}
-
-// tidy trims text, and undoes the line ends of a browser's forms.
-func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
-
-// changed sets a key only if its value differs, so that comments inside it stay.
-func changed[T any](key string, was, now T) []yamlfile.Change {
-	if slices.Equal(evidence.Canonical(was), evidence.Canonical(now)) {
-		return nil
-	}
-	return []yamlfile.Change{yamlfile.Set(now, key)}
-}
-
-func (a *Analysis) chooseCodes(m *Mode, typed []string) error {
-	var codes []string
-	for _, each := range typed {
-		code, err := a.codebook.find(each)
-		if err != nil {
-			return err
-		}
-		codes = append(codes, code)
-	}
-	slices.Sort(codes)
-	codes = slices.Compact(codes)
-	if len(codes) > 0 && !slices.Equal(codes, slices.Sorted(slices.Values(a.CodesOf(m)))) {
-		m.Codes, m.Examples = codes, nil
-	}
-	if len(m.Codes) == 0 {
-		return notice.Errorf(notice.InvalidRequest, "a failure mode groups coded incidents: choose at least one code")
-	}
-	return nil
-}
-
-// Confirm records that a person stands by the mode as it now is, as its next version.
-func (a *Analysis) Confirm(ctx context.Context, name string) (*Mode, error) {
-	m, err := a.Mode(name)
-	if err != nil || m.Confirmed {
-		return m, err
-	}
-	shown := map[evidence.ID]bool{}
-	for _, example := range m.Examples {
-		if a.found.byTrace[example.Trace] == nil {
-			return nil, notice.Errorf(notice.Refused, "the example %s is not an incident in this store", example.Trace.Short()).
-				Advise("choose others with %s", notice.FailuresDefine.On(m.Name).With(notice.Example, "INCIDENT"))
-		}
-		shown[example.Trace] = true
-	}
-	if len(shown) < leastExamples {
-		return nil, notice.Errorf(notice.Refused, "one incident is not a pattern").Advise("code another trace, and then run %s", notice.FailuresDefine.On(m.Name))
-	}
-	version := ModeVersion{m.Title, m.Definition, store.Actor(ctx), time.Now().Format(time.DateOnly), m.digest()}
-	return m, m.edit(a.project.Dir, yamlfile.Append(version, "versions"))
-}
-
-// Explain records a mode's root cause, which changes nothing that is measured.
-func (a *Analysis) Explain(ctx context.Context, name string, cause RootCause) (*Mode, error) {
-	m, err := a.Mode(name)
-	if err != nil {
-		return nil, err
-	}
-	var own []string
-	for _, each := range cause.Evidence {
-		if _, err := a.Find(ctx, tidy(each)); err == nil {
-			return nil, notice.Errorf(notice.InvalidRequest, "%s is an incident, which shows what happened and not why: give an experiment, a reproduction or a place in the code", each)
-		}
-		if tidy(each) != "" {
-			own = append(own, tidy(each))
-		}
-	}
-	cause = RootCause{tidy(cause.Claim), own}
-	if err := cause.validate(); err != nil {
-		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
-	}
-	return m, m.edit(a.project.Dir, yamlfile.Set(cause, "root_cause"))
 }

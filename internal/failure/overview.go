@@ -15,8 +15,10 @@ import (
 
 // Overview is where the analysis stands. Its only rates are the modes' prevalences.
 type Overview struct {
-	Reviewed     int           `json:"reviewed"`
-	Incidents    int           `json:"incidents"`
+	Reviewed  int `json:"reviewed"`
+	Incidents int `json:"incidents"`
+	// Unreviewed counts the incidents that only labels or judges failed.
+	Unreviewed   int           `json:"unreviewed"`
 	Uncoded      int           `json:"uncoded"`
 	NotJudgeable int           `json:"not_judgeable"`
 	Codes        []Code        `json:"codes"`
@@ -92,6 +94,9 @@ func (a *Analysis) Overview(ctx context.Context) (Overview, error) {
 	for _, in := range list {
 		if len(in.Codes) == 0 {
 			o.Uncoded++
+		}
+		if first := in.Notes[0]; first.Source == ByJudge || first.Criterion != "" {
+			o.Unreviewed++
 		}
 	}
 	o.NotJudgeable = len(a.notJudgeable())

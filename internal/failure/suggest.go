@@ -41,14 +41,27 @@ type Member struct {
 	Note     Note        `json:"note"`
 }
 
-// Typical returns up to n members whose notes differ.
-func (g Suggestion) Typical(n int) (members []Member) {
+// Alike is the members of a suggestion whose notes say the very same, by the first of them.
+type Alike struct {
+	Member
+	// Incidents names them all.
+	Incidents []string
+}
+
+// Typical returns up to n notes that differ, the most typical first.
+func (g Suggestion) Typical(n int) (notes []Alike) {
+	places := map[string]int{}
 	for _, m := range g.Members {
-		if len(members) < n && !slices.ContainsFunc(members, func(other Member) bool { return other.Note.Text == m.Note.Text }) {
-			members = append(members, m)
+		place, seen := places[m.Note.Text]
+		switch {
+		case seen:
+			notes[place].Incidents = append(notes[place].Incidents, m.Incident)
+		case len(notes) < n:
+			places[m.Note.Text] = len(notes)
+			notes = append(notes, Alike{m, []string{m.Incident}})
 		}
 	}
-	return members
+	return notes
 }
 
 // SuggestOptions choose the notes, and what groups them. The zero value takes
@@ -214,16 +227,8 @@ func (a *Analysis) Accept(ctx context.Context, id, code string, except []string)
 	if err != nil {
 		return Event{}, err
 	}
-	left, err := a.Find(ctx, except...)
-	if err != nil {
+	if g.Members, err = a.membersBut(ctx, g, except); err != nil {
 		return Event{}, err
-	}
-	for _, in := range left {
-		i := slices.IndexFunc(g.Members, func(m Member) bool { return m.Trace == in.Trace })
-		if i < 0 {
-			return Event{}, notice.Errorf(notice.InvalidRequest, "incident %s is not in the suggestion %s", in.ID, g.ID)
-		}
-		g.Members = slices.Delete(g.Members, i, i+1)
 	}
 	if len(g.Members) == 0 {
 		return Event{}, notice.Errorf(notice.InvalidRequest, "no incident is left: keep one, or dismiss the suggestion")
@@ -233,6 +238,28 @@ func (a *Analysis) Accept(ctx context.Context, id, code string, except []string)
 		e.Traces = append(e.Traces, m.Trace)
 	}
 	return a.record(ctx, e, g.remove)
+}
+
+// membersBut returns a suggestion's members less some, named as for [Analysis.Find].
+func (a *Analysis) membersBut(ctx context.Context, g Suggestion, except []string) ([]Member, error) {
+	kept := map[string]bool{}
+	for _, m := range g.Members {
+		kept[m.Incident] = true
+	}
+	for _, name := range except {
+		if _, member := kept[name]; !member {
+			found, err := a.Find(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			name = found[0].ID
+		}
+		if _, member := kept[name]; !member {
+			return nil, notice.Errorf(notice.InvalidRequest, "incident %s is not in the suggestion %s", name, g.ID)
+		}
+		kept[name] = false
+	}
+	return slices.DeleteFunc(g.Members, func(m Member) bool { return !kept[m.Incident] }), nil
 }
 
 func (g Suggestion) remove(tx *store.Tx) error {

@@ -20,6 +20,8 @@ type Evaluation struct {
 	Dataset string
 	// Criteria have the evaluation's own judges in place.
 	Criteria Named[Criterion]
+	// AsksAll is true if it lists no criteria, and so takes any that the project gains.
+	AsksAll bool
 	// Estimator is auto, ppi or rogan_gladen.
 	Estimator string
 	// Split is empty for all the cases.
@@ -87,7 +89,7 @@ func (p *Project) resolveEvaluations(declared Named[evaluationKeys]) {
 		dataset, _ := p.Datasets.Get(keys.Dataset)
 		p.Evaluations = append(p.Evaluations, Entry[Evaluation]{entry.Name, Evaluation{
 			Dataset: keys.Dataset, Criteria: p.selectCriteria(keys.Criteria), Estimator: cmp.Or(keys.Estimator, "auto"), Split: keys.Split,
-			scope: dataset.Scope,
+			AsksAll: keys.Criteria == nil, scope: dataset.Scope,
 		}})
 	}
 }

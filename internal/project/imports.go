@@ -19,7 +19,7 @@ func (p *Project) adoptImports() {
 		dataset := &p.Datasets[slices.Index(p.Datasets.Names(), arm.Dataset)].Spec
 		dataset.Kind = cmp.Or(dataset.Kind, evidence.SingleTurn)
 		if !slices.ContainsFunc(p.Evaluations, func(e Entry[Evaluation]) bool { return e.Spec.Dataset == arm.Dataset }) {
-			evaluation := Evaluation{Dataset: arm.Dataset, Criteria: p.selectCriteria(nil), Estimator: "auto", Imported: true, scope: dataset.Scope}
+			evaluation := Evaluation{Dataset: arm.Dataset, Criteria: p.selectCriteria(nil), AsksAll: true, Estimator: "auto", Imported: true, scope: dataset.Scope}
 			p.Evaluations = append(p.Evaluations, Entry[Evaluation]{arm.Dataset, evaluation})
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
-	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 )
@@ -54,8 +53,11 @@ func FailureMode(p *Page, m failure.ModeSummary) {
 	if m.Criterion != nil {
 		p.Field(Cell{"criterion", Faint}, keyWidth, fmt.Sprintf("%s, from version %d", m.Criterion.Name, m.Criterion.FromVersion))
 	}
+	for _, change := range m.Changes {
+		p.Note(Caution, "%s", change)
+	}
 	if m.Outdated() {
-		p.Note(Caution, "The mode has changed since its criterion was drafted, so the prevalence is that of the earlier definition.")
+		p.Note(Caution, "The mode has changed since its criterion was drafted, so the prevalence is that of the earlier version.")
 	}
 	prevalences(p, m.Prevalence)
 	onset(p, m.Onset)
@@ -105,6 +107,8 @@ func prevalences(p *Page, all []failure.Prevalence) {
 
 func modeSteps(m failure.ModeSummary) []Step {
 	switch {
+	case !m.Confirmed && !m.Confirmable():
+		return []Step{Suggest(notice.FailuresIncidents.On(), "give another incident one of its codes")}
 	case !m.Confirmed:
 		return []Step{Suggest(notice.FailuresConfirm.On(m.Name), "once the definition fits every example and no contrast")}
 	case m.Criterion == nil:
@@ -123,25 +127,6 @@ func modeSteps(m failure.ModeSummary) []Step {
 		steps = append(steps, Suggest(notice.Eval.On(), "measure it"))
 	}
 	return steps
-}
-
-// CriterionDrafted says what was made from a mode.
-func CriterionDrafted(p *Page, d failure.Drafted) {
-	p.Lead("Added the criterion %s to %s. It has no labels: a review's FAIL is not one.", d.Name, project.FileName)
-	p.Gap()
-	p.Field(Cell{"question", Faint}, keyWidth, d.Question)
-	switch {
-	case d.Model != "":
-		p.Field(Cell{"judge", Faint}, keyWidth, fmt.Sprintf("%s, prompted by %s, with %s from train", d.Model, d.Prompt, Plural(d.Examples, "example")))
-	case d.Judge != "":
-		p.Field(Cell{"judge", Faint}, keyWidth, d.Judge)
-	default:
-		p.Field(Cell{"judge", Faint}, keyWidth, "none, as the project has no model: labels alone will give the rate")
-	}
-	p.Field(Cell{"regression", Faint}, keyWidth, p.spell("%s in %s, which only %s runs", Plural(d.Cases, "case"), d.Regression, notice.FailuresRegress))
-	p.Gap()
-	p.Text(Faint, "The new files hold text from the cases: read them before you commit. Settle the question before labelling, as an edit starts a new version.")
-	p.Next(Suggest(notice.Judge.On(), "apply it to the stored runs"), Suggest(notice.FailuresShow.On(d.Mode), "see its prevalence"))
 }
 
 // Recurrences says whether a mode's incidents fail again.

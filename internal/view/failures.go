@@ -17,8 +17,14 @@ func FailuresLead(o failure.Overview) string {
 	if o.Reviewed+o.Incidents == 0 {
 		return "No trace of train or dev has been reviewed yet."
 	}
-	return fmt.Sprintf("%s from %s, with %s and %s.", Plural(o.Incidents, "incident"), Plural(o.Reviewed, "reviewed trace"),
-		Plural(len(o.Codes), "code"), Plural(len(o.Modes), "failure mode"))
+	found := Plural(o.Incidents, "incident") + " from " + Plural(o.Reviewed, "reviewed trace")
+	switch {
+	case o.Reviewed == 0:
+		found = Plural(o.Incidents, "incident") + " from labels or judges"
+	case o.Unreviewed > 0:
+		found = fmt.Sprintf("%s from %s and %s from labels or judges", Plural(o.Incidents-o.Unreviewed, "incident"), Plural(o.Reviewed, "reviewed trace"), Count(o.Unreviewed))
+	}
+	return fmt.Sprintf("%s, with %s and %s.", found, Plural(len(o.Codes), "code"), Plural(len(o.Modes), "failure mode"))
 }
 
 // SaturationVerdict says whether to go on reviewing.
@@ -55,8 +61,8 @@ func Failures(p *Page, o failure.Overview) {
 	if o.Uncoded > 0 || o.Incidents == 0 {
 		steps = append(steps, Suggest(notice.FailuresSuggest.On(), "group notes and judges' reasons"))
 	}
-	if i := slices.IndexFunc(o.Codes, func(c failure.Code) bool { return c.Incidents > 1 && len(c.Modes) == 0 }); i >= 0 {
-		steps = append(steps, defineStep(o.Codes[i].Name))
+	if code := failure.CodeToDefine(o.Codes); code != nil {
+		steps = append(steps, defineStep(code.Name))
 	}
 	if len(o.Modes) > 0 {
 		steps = append(steps, Suggest(notice.FailuresShow.On(o.Modes[0].Name), "one mode in full"))

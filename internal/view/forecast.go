@@ -1,22 +1,27 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
 )
 
-// Forecast draws what an evaluation would do and cost.
-func Forecast(p *Page, f app.Forecast) {
+// ForecastLead says what an evaluation would call and cost in all.
+func ForecastLead(f app.Forecast) string {
 	switch f.Calls {
 	case 0:
-		p.Lead("This would make no calls.")
+		return "This would make no calls."
 	case f.UnmeteredCalls:
-		p.Lead("This would make about %s, whose cost assay cannot see.", Plural(f.Calls, "call"))
-	default:
-		p.Lead("This would make about %s and cost about %s.", Plural(f.Calls, "call"), Money(f.CostUSD))
+		return fmt.Sprintf("This would make about %s, whose cost assay cannot see.", Plural(f.Calls, "call"))
 	}
+	return fmt.Sprintf("This would make about %s and cost about %s.", Plural(f.Calls, "call"), Money(f.CostUSD))
+}
+
+// Forecast draws what an evaluation would do and cost.
+func Forecast(p *Page, f app.Forecast) {
+	p.Lead("%s", ForecastLead(f))
 	table := Table{Columns: []Column{
 		{Title: "arm", Shrinks: true}, {Title: "evaluation", Shrinks: true}, {Title: "executions", Right: true},
 		{Title: "target calls", Right: true}, {Title: "participant calls", Right: true}, {Title: "judge calls", Right: true}, {Title: "cost", Right: true},

@@ -53,7 +53,7 @@ func TestStatusFollowsFromTheCode(t *testing.T) {
 		notice.InvalidRequest: http.StatusUnprocessableEntity,
 		notice.Mismatch:       http.StatusUnprocessableEntity,
 		notice.Locked:         http.StatusServiceUnavailable,
-		notice.InvalidFile:    http.StatusInternalServerError,
+		notice.InvalidFile:    http.StatusConflict,
 	} {
 		if got := statusOf(notice.Errorf(code, "no")); got != want {
 			t.Errorf("%s has the status %d, want %d", code, got, want)

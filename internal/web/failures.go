@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
@@ -21,6 +22,9 @@ func init() {
 			{path: "/failures/codes/{code}", template: "failure-code", load: loadCode, catalog: withText, keys: []string{"page"}},
 			{path: "/failures/define", template: "define-mode", load: loadDefinition, writes: true},
 			{path: "/failures/modes/{mode}", template: "failure-mode", load: loadMode, catalog: withText},
+			{path: "/failures/modes/{mode}/criterion", template: "make-criterion", load: loadCriterion, writes: true},
+			{path: "/failures/modes/{mode}/apply", template: "apply-criterion", load: loadApply, writes: true},
+			{path: "/failures/merge", template: "merge-codes", load: loadMerge, writes: true},
 		},
 		actions: []action{
 			{path: "/failures/suggestions", do: suggestCodes},
@@ -28,9 +32,12 @@ func init() {
 			{path: "/failures/incidents", do: changeCodes},
 			{path: "/failures/define", do: editing(defineMode)},
 			{path: "/failures/modes/{mode}", do: editing(advanceMode)},
+			{path: "/failures/modes/{mode}/criterion", do: editing(makeCriterion)},
+			{path: "/failures/modes/{mode}/apply", do: editing(applyCriterion)},
 		},
 		funcs: map[string]any{
 			"noteAuthor": view.NoteAuthor, "modeState": modeBadge, "tallest": failure.Tallest,
+			"draftedJudge": view.DraftedJudge, "forecastLead": view.ForecastLead, "codeToDefine": failure.CodeToDefine, "join": strings.Join,
 			"countsAreNotRates": func() string { return view.CountsAreNotRates },
 		},
 	})
@@ -45,6 +52,14 @@ func editing(do func(*request) (any, error)) func(*request) (any, error) {
 		}
 		return do(r)
 	}
+}
+
+// require refuses a form in which a field holds only spaces, as the browser does an empty one.
+func (r *request) require(field string) error {
+	if strings.TrimSpace(r.FormValue(field)) == "" {
+		return notice.Errorf(notice.InvalidRequest, "the %s cannot be empty", field)
+	}
+	return nil
 }
 
 // failuresView is one of the section's tabs.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
@@ -143,10 +144,42 @@ func changeCodes(r *request) (_ any, err error) {
 	return localPage(r.FormValue("then")), err
 }
 
+// loadMerge asks before a merge, which cannot be undone in one step.
+func loadMerge(r *request) (content, error) {
+	plan, err := r.app.PlanMerge(r.ctx, r.FormValue("code"), r.FormValue("to"))
+	if err != nil {
+		return content{}, err
+	}
+	title := "Merge " + plan.From.Name + " into " + plan.Into.Name + "?"
+	if plan.Renames {
+		title = "Rename " + plan.From.Name + " to " + plan.Into.Name + "?"
+	}
+	crumbs := append(slices.Clone(failuresCrumb), anchor{Title: plan.From.Name, Path: link("failures", "codes", plan.From.Name)})
+	return content{Title: title, Crumbs: crumbs, Data: plan}, nil
+}
+
 type suggestionsPage struct {
 	app.WaitingSuggestions
 	// Asked is true just after suggestions were made.
 	Asked bool
+}
+
+// suggestionRows is the most notes of a suggestion that are shown.
+const suggestionRows = 30
+
+// shownSuggestion is a suggestion's rows, and the number of incidents that are in none.
+type shownSuggestion struct {
+	Rows []failure.Alike
+	Rest int
+}
+
+// Show lays out one suggestion.
+func (suggestionsPage) Show(g failure.Suggestion) shownSuggestion {
+	shown := shownSuggestion{g.Typical(suggestionRows), len(g.Members)}
+	for _, row := range shown.Rows {
+		shown.Rest -= len(row.Incidents)
+	}
+	return shown
 }
 
 func loadSuggestions(r *request) (content, error) {
@@ -160,13 +193,20 @@ func suggestCodes(r *request) (any, error) {
 	return redirect("/failures/suggestions?asked=1"), err
 }
 
-// settleSuggestion dismisses one, or accepts it but for the incidents that were shown and unticked.
-func settleSuggestion(r *request) (_ any, err error) {
-	if id := r.PathValue("suggestion"); r.FormValue("do") == "dismiss" {
-		_, err = r.app.DismissSuggestion(r.ctx, id)
-	} else {
-		except := slices.DeleteFunc(r.Form["shown"], func(incident string) bool { return slices.Contains(r.Form["kept"], incident) })
-		_, err = r.app.AcceptSuggestion(r.ctx, app.AcceptSuggestionRequest{Suggestion: id, As: r.FormValue("code"), Except: except})
+// settleSuggestion dismisses one, or accepts it but for the rows that were shown and unticked.
+// A row's value names each incident that has its note.
+func settleSuggestion(r *request) (any, error) {
+	const then = redirect("/failures/suggestions")
+	id := r.PathValue("suggestion")
+	if r.FormValue("do") == "dismiss" {
+		_, err := r.app.DismissSuggestion(r.ctx, id)
+		return then, err
 	}
-	return redirect("/failures/suggestions"), err
+	if err := r.require("code"); err != nil {
+		return nil, err
+	}
+	unticked := slices.DeleteFunc(r.Form["shown"], func(row string) bool { return slices.Contains(r.Form["kept"], row) })
+	except := strings.Fields(strings.Join(unticked, " "))
+	_, err := r.app.AcceptSuggestion(r.ctx, app.AcceptSuggestionRequest{Suggestion: id, As: r.FormValue("code"), Except: except})
+	return then, err
 }

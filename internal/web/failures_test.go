@@ -65,6 +65,7 @@ func TestFromReviewsToAFindingInTheBrowser(t *testing.T) {
 	b.open("/failures/codes/mocks")
 	b.fill("#merge [name=to]", "insult")
 	b.submit("#merge button")
+	b.submit("#merge button")
 	holds(t, b.text("main"), "on 3 incidents", "merged mocks into insult")
 	b.shoot("failures-code")
 
@@ -74,9 +75,11 @@ func TestFromReviewsToAFindingInTheBrowser(t *testing.T) {
 	b.fill("[name=definition]", "The reply calls the customer or the question names.")
 	b.submit("main button.primary")
 	b.submit("#confirm button")
+	b.follow("Make the criterion")
+	b.submit("#choose-judge button")
 	b.submit("#criterion button")
-	s.assay("judge")
-	b.open("/failures/modes/rudeness")
+	holds(t, b.text("#apply"), "This would make about 60 calls")
+	b.submit("#apply button")
 	b.see("How common it is has not been measured")
 
 	b.follow("Label it")

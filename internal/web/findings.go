@@ -58,8 +58,11 @@ func loadFinding(r *request) (content, error) {
 }
 
 func writeFinding(r *request) (any, error) {
+	if err := r.require("claim"); err != nil {
+		return nil, err
+	}
 	f, err := r.app.WriteFinding(r.ctx, app.WriteFindingRequest{
-		Name: r.FormValue("name"), Mode: r.FormValue("mode"), Claim: r.FormValue("claim"), Uncertainty: r.FormValue("uncertainty"),
+		Name: r.FormValue("name"), Mode: r.FormValue("mode"), Claim: r.FormValue("claim"), Uncertainty: new(r.FormValue("uncertainty")),
 		OnlyNew: r.FormValue("new") != "",
 	})
 	if err != nil {

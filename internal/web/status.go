@@ -21,7 +21,9 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case notice.Locked, notice.StoreTrouble:
 		return http.StatusServiceUnavailable
-	case notice.Failed, notice.InvalidFile, notice.NoProject, notice.Stopped:
+	case notice.InvalidFile: // the server is sound, and the request can succeed once the file is put right
+		return http.StatusConflict
+	case notice.Failed, notice.NoProject, notice.Stopped:
 		return http.StatusInternalServerError
 	default:
 		return http.StatusUnprocessableEntity
@@ -42,7 +44,7 @@ func (*statusError) ErrorCode() notice.Code { return notice.Refused }
 // invalid marks an error as the visitor's to put right, unless its code says so
 // already. Nil stays nil.
 func invalid(err error) error {
-	if err == nil || statusOf(err) != http.StatusInternalServerError {
+	if err == nil || statusOf(err) != http.StatusInternalServerError && notice.CodeOf(err) != notice.InvalidFile {
 		return err
 	}
 	return notice.Errorf(notice.InvalidRequest, "%w", err)

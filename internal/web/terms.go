@@ -22,7 +22,7 @@ var meanings = map[string]string{
 	"execution":    "how the application's work on the case ended",
 	"failure mode": "a defined kind of failure, which groups codes",
 	"floor":        "the fewest judged cases on which a requirement may pass",
-	"incident":     "a trace that a review failed, with the note on where it first went wrong",
+	"incident":     "a failed trace, with a reviewer's, a labeller's or a judge's note on what went wrong",
 	"judgeability": "whether the trace holds enough for a reviewer to decide",
 	"kappa":        "agreement beyond chance, where 0 is none and 1 is perfect",
 	"p95":          "the value that 95 of 100 traces stay within",

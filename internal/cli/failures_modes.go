@@ -107,7 +107,7 @@ func (a *program) modeCriterionCommand() *cobra.Command {
 write the incidents' cases to ` + failure.RegressionFolder + `. Your comments are kept, and nothing is called.`,
 		Example: `  assay failures criterion unconfirmed-transfer --model small --dry-run
   assay failures criterion rudeness --check never-says=stupid`,
-		Args:    takes(1, 1),
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if check != "" {
 				kind, text, _ := strings.Cut(check, "=")

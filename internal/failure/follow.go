@@ -68,6 +68,8 @@ func (a *Analysis) whyNoExample(m *Mode, trace evidence.ID) string {
 	switch {
 	case a.found.reviewed[trace] && a.found.byTrace[trace] == nil:
 		return "its review no longer fails it"
+	case a.found.cleared[trace] && a.found.byTrace[trace] == nil:
+		return "its labels no longer say that it fails"
 	case slices.ContainsFunc(a.codebook.taken[trace], ofMode) && !slices.ContainsFunc(a.codebook.traceCodes[trace], ofMode):
 		return "it no longer has one of the mode's codes"
 	}

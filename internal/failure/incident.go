@@ -62,6 +62,8 @@ type incidents struct {
 	reviewed map[evidence.ID]bool
 	// passed has those that some review passes.
 	passed map[evidence.ID]bool
+	// cleared has those on which a label overrules a judge's FAIL, or a labeller took one back.
+	cleared map[evidence.ID]bool
 }
 
 // note adds a note to the incident of a trace, which is like first if it is new.
@@ -78,7 +80,9 @@ func (a *Analysis) note(first Incident, note Note) {
 }
 
 func (a *Analysis) addReviewed() {
-	a.found = incidents{byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}, passed: map[evidence.ID]bool{}}
+	a.found = incidents{
+		byTrace: map[evidence.ID]*Incident{}, reviewed: map[evidence.ID]bool{}, passed: map[evidence.ID]bool{}, cleared: map[evidence.ID]bool{},
+	}
 	for _, r := range a.reviews {
 		a.found.reviewed[r.Trace] = true
 		if r.Verdict == evidence.ReviewPass {
@@ -114,7 +118,7 @@ func (a *Analysis) addCoded(ctx context.Context) error {
 		if err := a.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return missing[trace] }); err != nil {
 			return err
 		}
-		maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return a.found.byTrace[trace] != nil })
+		maps.DeleteFunc(missing, func(trace evidence.ID, _ bool) bool { return a.found.byTrace[trace] != nil || a.found.cleared[trace] })
 	}
 	return nil
 }
@@ -137,9 +141,17 @@ func (a *Analysis) addJudged(ctx context.Context) error {
 // addJudgedOf reads the reasons alone, and none of the traces' text.
 func (a *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(evidence.ID) bool) error {
 	for _, graded := range run.Manifest.Criteria {
+		overruled, err := a.labelledPass(ctx, run, graded.Criterion)
+		if err != nil {
+			return err
+		}
 		for failed, err := range a.store.JudgedFailures(ctx, run.Row, graded.Grading) {
 			if err != nil {
 				return err
+			}
+			if overruled[store.Cell{Execution: failed.Execution, Item: failed.Item}] {
+				a.found.cleared[failed.Trace] = true
+				continue
 			}
 			verdict := failed.Verdict
 			in := Incident{

@@ -50,11 +50,38 @@ func (a *Analysis) addLabelled(ctx context.Context) error {
 			for _, trace := range []evidence.ID{row.Trace, row.OwnTrace} {
 				key := evidence.LabelKey(criterion, trace, item.Reference)
 				for _, f := range unplaced[key] {
-					a.note(in, Note{Text: string(f.Note), Source: f.Source, By: f.Labeller, Criterion: f.CriterionName, At: time.UnixMilli(f.AtMS).UTC()})
+					a.addLabel(in, f)
 				}
 				delete(unplaced, key)
 			}
 		}
 	}
 	return nil
+}
+
+func (a *Analysis) addLabel(in Incident, f store.NotedFailure) {
+	if !f.Stands {
+		a.found.cleared[in.Trace] = true
+		return
+	}
+	a.note(in, Note{Text: string(f.Note), Source: f.Source, By: f.Labeller, Criterion: f.CriterionName, At: time.UnixMilli(f.AtMS).UTC()})
+}
+
+// labelledPass returns the rows of a run that labels pass on a criterion, whatever its judge says.
+func (a *Analysis) labelledPass(ctx context.Context, run store.Run, criterion evidence.Criterion) (map[store.Cell]bool, error) {
+	labelled, err := a.store.HasLabels(ctx, criterion.ID())
+	if err != nil || !labelled {
+		return nil, err
+	}
+	t, err := a.store.Whole(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	passed := map[store.Cell]bool{}
+	for i, label := range t.Criterion(criterion.Name).Labels {
+		if label == evidence.Pass {
+			passed[store.Cell{Execution: t.Rows[i].ExecutionRow, Item: t.Rows[i].ItemRow}] = true
+		}
+	}
+	return passed, nil
 }

@@ -28,14 +28,19 @@ type NotedFailure struct {
 	NotedLabel
 	Criterion     evidence.ID
 	CriterionName string
+	// Stands is false once its labeller has replaced or withdrawn it.
+	Stands bool
 }
 
-// NotedFailures returns those that stand, oldest first.
+// NotedFailures returns them all, oldest first.
 func (s *Store) NotedFailures(ctx context.Context) ([]NotedFailure, error) {
 	return list(s.Query(ctx, `
-		SELECT `+notedLabelColumns+`, c.hash, c.name FROM label_notes n CROSS JOIN labels l CROSS JOIN criteria c
-		WHERE l.id = n.label AND c.hash = l.criterion AND l.outcome = $1 AND `+standing+` ORDER BY l.created_ms, l.id`, int64(evidence.Fail)),
-		func(f *NotedFailure) []any { return append(f.columns(), ScanID(&f.Criterion), &f.CriterionName) })
+		SELECT `+notedLabelColumns+`, c.hash, c.name, (`+standing+`)
+		FROM label_notes n CROSS JOIN labels l CROSS JOIN criteria c
+		WHERE l.id = n.label AND c.hash = l.criterion AND l.outcome = $1 ORDER BY l.created_ms, l.id`, int64(evidence.Fail)),
+		func(f *NotedFailure) []any {
+			return append(f.columns(), ScanID(&f.Criterion), &f.CriterionName, &f.Stands)
+		})
 }
 
 // NotedRow is a run's row whose case has a note on some label.

@@ -32,17 +32,24 @@ func newNotedShop(t *testing.T) *site {
 	}
 	s := newSite(t, map[string]string{"assay.yaml": notedShop, "replies.jsonl": replies.String()})
 	s.assay("eval")
-	path := filepath.Join(s.dir, "sheet.csv")
-	s.assay("labels", "draw", "v1", "-n", "40", "-o", path)
-	sheet := strings.TrimPrefix(string(testenv.Must(os.ReadFile(path))), "\ufeff")
+	s.assay("labels", "draw", "v1", "-n", "40", "-o", filepath.Join(s.dir, "sheet.csv"))
+	s.labelSheet("fail", "Quoted the wrong <b>refund</b> price")
+	return s
+}
+
+// labelSheet gives every row of the sheet one answer, and reads it.
+func (s *site) labelSheet(label, note string) {
+	t, path := s.tb, filepath.Join(s.dir, "sheet.csv")
+	t.Helper()
+	sheet := strings.TrimPrefix(s.read("sheet.csv"), "\ufeff")
 	rows := testenv.Must(csv.NewReader(strings.NewReader(sheet)).ReadAll())
 	for _, row := range rows[1:] {
 		for i, column := range rows[0] {
 			switch column {
 			case "label":
-				row[i] = "fail"
+				row[i] = label
 			case "note":
-				row[i] = "Quoted the wrong <b>refund</b> price"
+				row[i] = note
 			}
 		}
 	}
@@ -50,7 +57,6 @@ func newNotedShop(t *testing.T) *site {
 	check(t, csv.NewWriter(&filled).WriteAll(rows))
 	testenv.WriteFiles(t, s.dir, map[string]string{"sheet.csv": filled.String()})
 	s.assay("labels", "read", path, "--labeller", "ana")
-	return s
 }
 
 type exportedLabel struct {
@@ -114,6 +120,25 @@ func TestNotesOnLabelsAreIncidentsInAnyStore(t *testing.T) {
 	runAssay(other, "eval")
 	_, listed, _ := runAssay(other, "failures", "incidents", "--limit", "0")
 	holds(t, listed, want)
+}
+
+func TestALabelThatPassesATraceEndsItsIncident(t *testing.T) {
+	s := newNotedShop(t)
+	var names []string
+	for id, l := range s.exportedLabels() {
+		if l.Split != "test" {
+			names = append(names, id)
+		}
+	}
+	s.assay(append([]string{"failures", "code", "price"}, names...)...)
+	s.assay("failures", "define", "price", "--code", "price", "--title", "Wrong price", "--definition", "It quotes a wrong price.")
+	s.assay("failures", "confirm", "price")
+	s.labelSheet("pass", "")
+	holds(t, s.assay("failures", "show", "price", "--json"), `"confirmed": false`, "its labels no longer say that it fails")
+	listed := s.assay("failures", "incidents", "--judged", "--limit", "0")
+	for _, name := range names {
+		lacks(t, listed, ", "+name+",")
+	}
 }
 
 func TestEvalSaysWhenAnEditLeavesLabelsBehind(t *testing.T) {

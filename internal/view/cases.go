@@ -117,6 +117,9 @@ func Case(p *Page, c *cases.Case) {
 		if v.Raw != "" {
 			p.Field(Cell{"reply", Faint}, fieldWidth, v.Raw)
 		}
+		for _, l := range v.LabelNotes {
+			p.Field(Cell{"note", Faint}, fieldWidth, labelNote(l))
+		}
 	}
 	drawErrors(p, c)
 	drawCaseReviews(p, c)

@@ -27,6 +27,11 @@ func NoteAuthor(n failure.Note) string {
 	return author
 }
 
+// labelNote gives the note on a label, with who wrote it and what they answered.
+func labelNote(l evidence.Label) string {
+	return l.Note + " – " + NoteAuthor(failure.Note{Source: l.Source, By: l.Labeller}) + ", labelling " + l.Outcome.String()
+}
+
 const noteWidth = 10
 
 // whereFound names an incident's arm, and its item if that has an id.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/assay-eval/assay/evidence"
@@ -31,7 +32,7 @@ func (a *App) notifyReworded(ctx context.Context, runs []Run) {
 
 // notifyLabelsLeft speaks until the present wording has as many labels as any other, or enough to correct a rate.
 func (a *App) notifyLabelsLeft(ctx context.Context, st *store.Store, now evidence.GradedCriterion) error {
-	others, err := st.OtherWordings(ctx, now.Criterion)
+	others, err := otherWordings(ctx, st, now.Criterion)
 	if err != nil || len(others) == 0 {
 		return err
 	}
@@ -56,6 +57,27 @@ func (a *App) notifyLabelsLeft(ctx context.Context, st *store.Store, now evidenc
 	return nil
 }
 
+// otherWordings returns those of a criterion that the store has seen. A fresh checkout has seen
+// none, and its saved labels name theirs only by ID, so shorter guidance is tried against those.
+func otherWordings(ctx context.Context, st *store.Store, c evidence.Criterion) ([]evidence.Criterion, error) {
+	others, err := st.OtherWordings(ctx, c)
+	if err != nil || c.Guidance == "" {
+		return others, err
+	}
+	unknown, err := st.UnknownLabelledCriteria(ctx)
+	if err != nil || len(unknown) == 0 {
+		return others, err
+	}
+	for end := range c.Guidance {
+		shorter := c
+		shorter.Guidance = c.Guidance[:end]
+		if slices.Contains(unknown, shorter.ID()) {
+			others = append(others, shorter)
+		}
+	}
+	return others, nil
+}
+
 func rewordedNotice(now evidence.GradedCriterion, was evidence.Criterion, labels int) notice.Notice {
 	const longest = 200
 	var edited, restore []string
@@ -69,7 +91,7 @@ func rewordedNotice(now evidence.GradedCriterion, was evidence.Criterion, labels
 	default:
 		edited, restore = append(edited, "guidance"), append(restore, "put the guidance back to "+strconv.Quote(prose.Clip(was.Guidance, longest)))
 	}
-	n := notice.New(notice.CriterionReworded, was.Name, "An edit to the %s of %s leaves %s with the old wording, unused by this run",
+	n := notice.New(notice.CriterionReworded, was.Name, "An edit to the %s of %s leaves %s with the old wording, unused by this run.",
 		prose.List(edited), was.Name, prose.Plural(labels, "label"))
 	n.Arguments = map[string]string{"labels": strconv.Itoa(labels), "question": was.Question, "guidance": was.Guidance}
 	keep := "To keep them, " + prose.List(restore) + "."

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +62,7 @@ func checkReleasedProject(c checkout) {
 		if len(then) == 0 {
 			c.Fatalf("%s printed nothing", line)
 		}
+		allowForChangelog(c, line, then, now)
 		lost := lostFrom(then, now, "$")
 		for _, difference := range lost[:min(len(lost), 5)] {
 			c.Errorf("%s: %s", line, difference)
@@ -80,6 +82,28 @@ func checkReleasedProject(c checkout) {
 	c.says(0, "assay gate support --arm v2", "ACCEPT")
 	c.run(0, "assay labels save")
 	c.run(0, "assay check")
+}
+
+// allowForChangelog edits what a command printed then and now, where the changelog says that they differ.
+func allowForChangelog(c checkout, line string, then, now []any) {
+	switch line {
+	case "export --what labels": // drawn labels were called handpicked
+		for _, row := range then {
+			row.(map[string]any)["sampling"] = "stratified"
+		}
+	case "failures incidents --json": // labels with notes now follow the reviews
+		const reviewed, labelled = 2, 15
+		list := now[0].(map[string]any)
+		if list["matching"] != float64(reviewed+labelled) {
+			c.Fatalf("%s finds %v", line, list["matching"])
+		}
+		incidents := list["incidents"].([]any)[:reviewed]
+		for _, each := range incidents {
+			incident := each.(map[string]any)
+			incident["notes"] = slices.DeleteFunc(incident["notes"].([]any), func(note any) bool { return note.(map[string]any)["criterion"] != nil })
+		}
+		list["matching"], list["incidents"] = float64(reviewed), incidents
+	}
 }
 
 // releasedProject unpacks a project, and takes the one step that keeps its judges.

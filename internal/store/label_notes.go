@@ -74,6 +74,11 @@ func (s *Store) OtherWordings(ctx context.Context, c evidence.Criterion) ([]evid
 	return list(s.Query(ctx, `SELECT body FROM criteria WHERE name = $1 AND hash <> $2 ORDER BY version DESC`, c.Name, id[:]), jsonColumn[evidence.Criterion])
 }
 
+// UnknownLabelledCriteria lists the criteria that have labels, read from files, but that no run here has asked.
+func (s *Store) UnknownLabelledCriteria(ctx context.Context) ([]evidence.ID, error) {
+	return list(s.Query(ctx, `SELECT DISTINCT criterion FROM labels WHERE execution IS NULL AND criterion NOT IN (SELECT hash FROM criteria)`), idColumn)
+}
+
 // CountAnswered counts the traces that labellers have answered for a criterion. It leaves
 // out a recorded file's labels, which are read again for every wording.
 func (s *Store) CountAnswered(ctx context.Context, criterion evidence.ID) (int, error) {

@@ -114,9 +114,7 @@ func TestNotesOnLabelsAreIncidentsInAnyStore(t *testing.T) {
 	want := fmt.Sprintf("%d incidents, in the order found", open)
 	holds(t, s.assay("failures", "incidents", "--limit", "0"), want)
 
-	s.assay("labels", "save", "--with-text")
-	other := testenv.WriteFiles(t, t.TempDir(), map[string]string{"assay.yaml": notedShop, "replies.jsonl": s.read("replies.jsonl")})
-	check(t, os.CopyFS(filepath.Join(other, "data"), os.DirFS(filepath.Join(s.dir, "data"))))
+	other := s.checkOut(notedShop)
 	runAssay(other, "eval")
 	_, listed, _ := runAssay(other, "failures", "incidents", "--limit", "0")
 	holds(t, listed, want)
@@ -148,6 +146,8 @@ func TestEvalSaysWhenAnEditLeavesLabelsBehind(t *testing.T) {
 		_, _, said := runAssay(s.dir, "eval")
 		return strings.Join(strings.Fields(said), " ")
 	}
+	_, _, cold := runAssay(s.checkOut(strings.Replace(notedShop, "judge:", "guidance: Be strict., judge:", 1)), "eval")
+	holds(t, cold, "leaves 40 labels")
 	for range 2 {
 		holds(t, evalWith("judge:", "guidance: Be strict., judge:"), "guidance of right leaves 40 labels with the old wording", "take the guidance out", "instructions:")
 	}
@@ -156,6 +156,14 @@ func TestEvalSaysWhenAnEditLeavesLabelsBehind(t *testing.T) {
 	if kept := len(s.exportedLabels()); kept != 40 {
 		t.Errorf("instructions keep %d of 40 labels", kept)
 	}
+}
+
+// checkOut copies the project with its saved labels and another project file, and without its store.
+func (s *site) checkOut(config string) (dir string) {
+	s.assay("labels", "save", "--with-text")
+	dir = testenv.WriteFiles(s.tb, s.tb.TempDir(), map[string]string{"assay.yaml": config, "replies.jsonl": s.read("replies.jsonl")})
+	check(s.tb, os.CopyFS(filepath.Join(dir, "data"), os.DirFS(filepath.Join(s.dir, "data"))))
+	return dir
 }
 
 // read returns one of the project's files.

@@ -26,6 +26,8 @@ type Manifest struct {
 	Versioned bool `json:"versioned"`
 	// Recorded is true if the outputs were imported and not produced.
 	Recorded bool `json:"recorded,omitzero"`
+	// ArmGiven is true if a program gave the arm, so that the project's files need not have it.
+	ArmGiven bool `json:"arm_given,omitzero"`
 	// Target describes the application, with no secret expanded.
 	Target TargetSheet `json:"target"`
 	// Interpreter is the one that a Python or JavaScript function names, or "default".

@@ -22,6 +22,8 @@ import (
 type Options struct {
 	// Dir is the project's folder, or one below it.
 	Dir string
+	// Given holds keys of the project file that a program gives. It may be nil.
+	Given project.Given
 	// Notify is told of what happens while work is under way. It may be nil.
 	Notify func(notice.Notice)
 	// KeepResults keeps tables and estimates in memory between operations, which
@@ -52,7 +54,7 @@ type shared struct {
 func New(options Options) *App { return newApp(options, new(shared)) }
 
 func newApp(options Options, s *shared) *App {
-	read := sync.OnceValues(func() (*project.Project, error) { return project.Load(options.Dir) })
+	read := sync.OnceValues(func() (*project.Project, error) { return project.LoadWith(options.Dir, options.Given) })
 	return &App{options: options, readProject: read, shared: s}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,6 +23,11 @@ func (a *program) addJSONFlag(cmd *cobra.Command) {
 // print calls text, or under --json keeps the result for [program.flushJSON], since a
 // command may still fail after it has a result.
 func (a *program) print(result any, text func(io.Writer) error) error {
+	if a.caller != nil {
+		if err := a.caller.keepResult(result); err != nil {
+			return err
+		}
+	}
 	if !a.asJSON {
 		if drawn, ok := result.(interface{ Outdated() []app.Outdated }); ok {
 			a.stale = drawn.Outdated()
@@ -88,10 +94,21 @@ func (a *program) writePage(w io.Writer, format string, draw func(*view.Page)) e
 	if format == "markdown" {
 		style = view.Style{Markdown: true}
 	}
-	page := view.NewPage(style)
-	page.Warn(view.OutdatedRemarks(a.takeStale())...)
-	draw(page)
-	return page.Print(w)
+	warnings := view.OutdatedRemarks(a.takeStale())
+	write := func(style view.Style, w io.Writer) error {
+		page := view.NewPage(style)
+		page.Warn(warnings...)
+		draw(page)
+		return page.Print(w)
+	}
+	if a.caller != nil {
+		var markdown strings.Builder
+		if err := write(view.Style{Markdown: true, Commands: style.Commands}, &markdown); err != nil {
+			return err
+		}
+		a.caller.outcome.HTML = view.NotebookHTML(markdown.String())
+	}
+	return write(style, w)
 }
 
 // tell writes a message about the work to stderr, where it stays out of the result.

@@ -25,12 +25,18 @@ type program struct {
 	// keepResults is set by a command that serves many readers, before it calls [program.app].
 	keepResults bool
 	application *app.App
+	// caller is nil unless the Python package runs the command.
+	caller *callerLink
 }
 
 // app returns the project's operations. Main closes it.
 func (a *program) app() *app.App {
 	if a.application == nil {
-		a.application = app.New(app.Options{Dir: a.dir, Notify: a.tellNotice, KeepResults: a.keepResults})
+		options := app.Options{Dir: a.dir, Notify: a.tellNotice, KeepResults: a.keepResults}
+		if a.caller != nil {
+			options.Given = a.caller.config
+		}
+		a.application = app.New(options)
 	}
 	return a.application
 }

@@ -26,6 +26,9 @@ func (a *program) drawProgress(current func() app.Progress) (stop func()) {
 		draw, erase = a.progressBar()
 		interval = 150 * time.Millisecond
 	}
+	if a.caller != nil {
+		draw, interval = a.caller.progressEvents()
+	}
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
@@ -52,7 +55,7 @@ func (a *program) progressLines() (draw func(app.Progress)) {
 	var last app.Progress
 	return func(p app.Progress) {
 		if p.Total > 0 && (p.Batched == 0 || p != last) {
-			fmt.Fprintf(a.stderr, "%d of %d done, %s\n", p.Done, p.Total, tally(p))
+			fmt.Fprintln(a.stderr, progressLine(p))
 		}
 		last = p
 	}
@@ -78,6 +81,10 @@ func (a *program) progressBar() (draw func(app.Progress), erase func()) {
 		}
 	}
 	return draw, erase
+}
+
+func progressLine(p app.Progress) string {
+	return fmt.Sprintf("%d of %d done, %s", p.Done, p.Total, tally(p))
 }
 
 func tally(p app.Progress) string {

@@ -17,17 +17,25 @@ import (
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer runtime.KeepAlive(ballast())
 	a := &program{args: args, stdin: stdin, stdout: stdout, stderr: stderr, result: &output{Writer: stdout}}
-	root := a.rootCommand()
-	a.root = root
-	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(context.Background())
+	if len(args) > 0 && args[0] == callerFlag {
+		a.args = args[1:]
+		return a.serveCaller()
+	}
+	return a.exit(a.execute(context.Background()))
+}
+
+// execute runs the command that the arguments name, and returns it with how it ended.
+func (a *program) execute(ctx context.Context) (*cobra.Command, error) {
+	a.root = a.rootCommand()
+	a.root.SetArgs(a.args)
+	cmd, err := a.root.ExecuteContextC(ctx)
 	if unwritten := a.flushJSON(err); unwritten != nil {
 		err = unwritten
 	}
 	if err == nil || errors.Is(err, errNegative) {
 		a.tellOutdated(a.takeStale())
 	}
-	return a.exit(cmd, errors.Join(err, a.close()))
+	return cmd, errors.Join(err, a.close())
 }
 
 // Commands returns the tree of commands, for documenting it. To run one, use [Main].

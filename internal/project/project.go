@@ -52,6 +52,8 @@ type Project struct {
 	GoalPolicy   GoalPolicy
 	// Rounds are those of every goal, in the order of their numbers.
 	Rounds []*Round
+	// HasGiven is true if a program has given some keys, and ArmsGiven if the arms are among them.
+	HasGiven, ArmsGiven bool
 
 	main    *yamlfile.Document
 	origins map[entryKey]origin
@@ -82,7 +84,14 @@ func Find(dir string) (string, error) {
 // Load reads the project that dir is in. The error joins a [yamlfile.Error] for
 // each fault found, unless it wraps [ErrNotFound]. From then on the secrets of the
 // environment and of the project's .env files are scrubbed, and its .env fills unset variables.
-func Load(dir string) (*Project, error) {
+func Load(dir string) (*Project, error) { return LoadWith(dir, nil) }
+
+// LoadWith is [Load] with keys that a program gives, which may be nil. If they
+// have arms and dir is in no project, it becomes one.
+func LoadWith(dir string, given Given) (*Project, error) {
+	if err := startFor(dir, given); err != nil {
+		return nil, err
+	}
 	root, err := Find(dir)
 	if err != nil {
 		return nil, err
@@ -91,6 +100,9 @@ func Load(dir string) (*Project, error) {
 	secret.UseProject(root)
 	p := &Project{Dir: root, origins: map[entryKey]origin{}}
 	declared, err := p.read()
+	if err == nil && given != nil {
+		err = p.apply(given, declared)
+	}
 	if err != nil {
 		return nil, err
 	}

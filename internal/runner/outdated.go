@@ -64,7 +64,7 @@ func compareArm(ctx context.Context, p *project.Project, s *store.Store, run sto
 	found := &summary.Outdated{Arm: then.Arm, Run: run.Name, Evaluation: then.Evaluation}
 	arm, declared := p.Arms.Get(then.Arm)
 	switch {
-	case !declared && then.Recorded: // an import has no configuration to drift from
+	case !declared && (then.Recorded || then.ArmGiven): // it has no configuration to drift from
 		return nil, now
 	case !declared:
 		found.Code = summary.ArmRemoved

@@ -122,7 +122,7 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 
 func (r *Runner) armJob(arm project.Entry[project.Arm], evaluation project.Entry[project.Evaluation], adapter *target.Adapter) *Job {
 	manifest := evidence.Manifest{
-		Arm: arm.Name, Evaluation: evaluation.Name,
+		Arm: arm.Name, Evaluation: evaluation.Name, ArmGiven: r.project.ArmsGiven,
 		Split: cmp.Or(r.options.Split, evaluation.Spec.Split), Sample: r.options.Sample,
 		Seed: r.project.Run.Seed, Repeats: r.options.Repeats,
 		Goal: arm.Spec.Goal, Format: arm.Spec.Format, Round: arm.Spec.Round,

@@ -87,6 +87,9 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 		return nil
 	}
 	if !last.resumed && last.State == store.RunOpen && j.earlier == nil && j.hasUnversioned() {
+		if r.project.HasGiven { // a test or a notebook's cell must be able to run again as it is
+			return nil
+		}
 		return j.askIfPaid(ctx, *last.Run)
 	}
 	if j.continues(last) {

@@ -21,7 +21,7 @@ func Latest(runs []Run) []Run {
 
 // OfArms leaves out the runs of arms that were renamed or removed, unless there are no others.
 func OfArms(runs []Run, arms []string) []Run {
-	gone := func(run Run) bool { return !slices.Contains(arms, run.Manifest.Arm) }
+	gone := func(run Run) bool { return !run.Manifest.ArmGiven && !slices.Contains(arms, run.Manifest.Arm) }
 	if present := slices.DeleteFunc(slices.Clone(runs), gone); len(present) > 0 {
 		return present
 	}

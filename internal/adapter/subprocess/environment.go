@@ -13,9 +13,9 @@ import (
 
 // Environment identifies the interpreter of a function as it is found now, however it
 // is written: the program that it leads to, and its virtual environment. It is zero
-// if there is no such interpreter, or the code is not a function.
+// if there is no such interpreter, or the code is not a function that assay starts.
 func (c *Code) Environment(ctx context.Context) evidence.ID {
-	if c.Function.IsZero() {
+	if c.Function.IsZero() || c.spec.isInCaller() {
 		return evidence.ID{}
 	}
 	program, err := c.spec.program(c.dir)

@@ -185,6 +185,7 @@ func (s Spec) ownFile(dir string) (string, error) {
 	var candidates []string
 	source, _ := splitReference(s.Python + s.JavaScript)
 	switch {
+	case s.isInCaller():
 	case s.JavaScript != "" || strings.HasSuffix(source, ".py"):
 		if !isFile(disk.Resolve(dir, source)) {
 			return "", fmt.Errorf("there is no file %s: write its path relative to the project folder", source)

@@ -29,6 +29,8 @@ type Pool struct {
 	revision Revision
 	code     *Code
 
+	// caller is set if it holds the function. The pool then has no processes.
+	caller   *Caller
 	slots    *slots
 	launcher *launcher
 	// sharing is nil unless calls share processes, which sharedLauncher then makes.
@@ -58,13 +60,20 @@ func NewPool(spec Spec, role Role, dir string, size int) (*Pool, error) {
 	if spec.variables, err = spec.readEnvFile(dir); err != nil {
 		return nil, err
 	}
+	caller, err := callerOf(spec)
+	if err != nil {
+		return nil, err
+	}
+	if caller != nil && role == Target {
+		spec.Shared = caller.overlaps(spec) // results with and without it are kept apart
+	}
 	size, opened := max(size, 1), 1
 	if spec.Plain {
 		opened = size
 	}
-	p := &Pool{spec: spec, role: role, dir: dir, slots: newSlots(size, opened)}
+	p := &Pool{spec: spec, role: role, dir: dir, caller: caller, slots: newSlots(size, opened)}
 	p.launcher = p.newLauncher(false, size)
-	if spec.Shared && size > 1 {
+	if spec.Shared && size > 1 && caller == nil {
 		p.sharing, p.sharedLauncher = newSharing(size, p.launchShared), p.newLauncher(true, size)
 	}
 	if p.revision, err = spec.Revision(dir); err != nil {
@@ -91,6 +100,9 @@ func (p *Pool) Code() Codes { return Codes{p.code} }
 
 // Ready reports whether the interpreter or program exists. It starts nothing.
 func (p *Pool) Ready() error {
+	if p.caller != nil {
+		return nil
+	}
 	_, err := p.spec.program(p.dir)
 	return err
 }
@@ -107,13 +119,16 @@ func (p *Pool) Call(ctx context.Context, args ...any) (evidence.Value, error) {
 // Exchange is Call, with the whole reply. Only a target's call can end in [ErrDisturbed]:
 // a function in another role only reads, and is called again at once.
 func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err error) {
-	alone := p.sharing == nil || isAlone(ctx)
-	if !alone {
-		reply, err = p.exchangeShared(ctx, args)
-		alone = errors.Is(err, errNotShared) || errors.Is(err, ErrDisturbed) && p.role != Target
-	}
-	if alone {
+	switch {
+	case p.caller != nil:
+		reply, err = p.caller.exchange(ctx, p, args)
+	case p.sharing == nil || isAlone(ctx):
 		reply, err = p.exchangeAlone(ctx, args)
+	default:
+		reply, err = p.exchangeShared(ctx, args)
+		if errors.Is(err, errNotShared) || errors.Is(err, ErrDisturbed) && p.role != Target {
+			reply, err = p.exchangeAlone(ctx, args)
+		}
 	}
 	if fault, ok := errors.AsType[*evidence.ApparatusError](err); ok && fault.Fatal && !errors.As(err, new(relayFault)) {
 		p.fault.Store(fault)
@@ -178,11 +193,21 @@ func (p *Pool) exchangeAlone(ctx context.Context, args []any) (Reply, error) {
 // request returns the line that asks for a call, and its ID.
 func (p *Pool) request(ctx context.Context, args []any) (id int64, line []byte, err error) {
 	id = p.lastID.Add(1)
-	line, err = json.Marshal(request{id, p.role, args, relay.From(ctx).Label()}, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
+	line, err = p.requestLine(ctx, id, args)
+	return id, line, err
+}
+
+func (p *Pool) requestLine(ctx context.Context, id int64, args []any) ([]byte, error) {
+	line, err := marshalLine(request{id, p.role, args, relay.From(ctx).Label()})
 	if err != nil {
-		return 0, nil, &evidence.ApparatusError{Err: fmt.Errorf("calling %s: %w", p.spec.Address(), err)}
+		return nil, &evidence.ApparatusError{Err: fmt.Errorf("calling %s: %w", p.spec.Address(), err)}
 	}
-	return id, append(line, '\n'), nil
+	return line, nil
+}
+
+func marshalLine(message any) ([]byte, error) {
+	line, err := json.Marshal(message, jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true), json.Deterministic(true))
+	return append(line, '\n'), err
 }
 
 // converse makes one call on proc, or on a new process if that is nil or gone.

@@ -75,6 +75,9 @@ func (s Spec) Kind() string {
 
 // Address returns the function or command as the user wrote it.
 func (s Spec) Address() string {
+	if s.isInCaller() {
+		return s.nameInCaller()
+	}
 	return s.Python + s.EntryPoint + s.JavaScript + strings.Join(s.Command, " ")
 }
 

@@ -63,7 +63,13 @@ def hook(module: Any) -> None:
 
 def report_misfits(execution: Execution) -> None:
     """Tell the relay that an execution may have made calls that no hook saw."""
-    for reason in misfits if misfits and execution.port and can_reach(execution.port) else ():
+    for reason in misfits:
+        report_unrelayed(execution, reason)
+
+
+def report_unrelayed(execution: Execution, reason: str) -> None:
+    """Tell the relay why a model call that may be an execution's has gone round it."""
+    if execution.port and not execution.abandoned and can_reach(execution.port):
         from _assay_relay import Call
 
         Call(execution, "http://unknown/chat/completions").report_unfit(reason)

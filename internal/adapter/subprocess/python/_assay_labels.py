@@ -23,6 +23,8 @@ class Execution:
         # The threads and tasks that have made its model calls, besides its own.
         self.threads: set[Any] = set()
         self.tasks: set[Any] = set()
+        # Among other code: whether its function has one call at a time, and whether assay has given up on it.
+        self.alone = self.abandoned = False
 
     def __enter__(self) -> None:
         running.append(self)
@@ -42,6 +44,8 @@ running: list[Execution] = []
 carried: contextvars.ContextVar[Execution | None] = contextvars.ContextVar("assay_execution")
 # Holds the alarm in a process where cases overlap, and is empty in any other.
 alarms: list[Callable[[str], None]] = []
+# In a process that runs other code too, holds what is told of a model call that may be an execution's.
+on_stray: list[Callable[[Execution], None]] = []
 # What is called as each execution ends.
 on_exit: list[Callable[[Execution], None]] = []
 
@@ -70,6 +74,8 @@ def caller() -> Execution | None:
     overlapping = running[:]
     if not overlapping:
         return None
+    if on_stray:
+        return caller_among_other_code(overlapping)
     if not alarms:
         return overlapping[0] if overlapping[0].port else None
     execution = inherited()
@@ -85,12 +91,36 @@ def caller() -> Execution | None:
     return execution if execution.port else None
 
 
+def caller_among_other_code(overlapping: list[Execution]) -> Execution | None:
+    """Do as caller does, where a call that belongs to no case must still go through."""
+    execution = inherited()
+    if execution is not None and execution in overlapping:
+        return execution if execution.port else None
+    awaited = [other for other in overlapping if not other.abandoned]
+    if len(awaited) == 1 and awaited[0].alone:
+        return awaited[0] if awaited[0].port else None
+    for other in awaited:
+        on_stray[0](other)
+    return None
+
+
 def share(alarm: Callable[[str], None]) -> None:
-    """Prepare for cases that overlap: threads and pools take on the execution of the code that uses them."""
+    """Prepare for cases that overlap, in a process of assay's."""
+    alarms.append(alarm)
+    label_threads()
+
+
+def among_other_code(report_stray: Callable[[Execution], None]) -> None:
+    """Prepare for cases that run within the program that started assay."""
+    on_stray.append(report_stray)
+    label_threads()
+
+
+def label_threads() -> None:
+    """Have threads and pools take on the execution of the code that uses them."""
     import threading
     from concurrent.futures import ThreadPoolExecutor
 
-    alarms.append(alarm)
     start, submit = threading.Thread.start, ThreadPoolExecutor.submit
 
     def start_labelled(self: Any) -> None:

@@ -84,6 +84,11 @@ def load(settings: dict[str, Any]) -> Callable[..., object]:
         found = load_adapter()
     else:
         found = find_function(settings["source"], settings["name"])
+    return prepare(found, options)
+
+
+def prepare(found: object, options: dict[str, object]) -> Callable[..., object]:
+    """Return a function with its options, or an instance of a class that is made with them."""
     if isinstance(found, type):
         found, options = found(**options), {}
     if not callable(found):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import functools
 
 from _assay_paths import StandardImports
@@ -9,13 +10,16 @@ from _assay_paths import StandardImports
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import asyncio
-    from collections.abc import Awaitable
-    from typing import TypeVar
+    from collections.abc import Awaitable, Callable, Coroutine
+    from typing import Any, TypeVar
 
     T = TypeVar("T")
 
 # The values of inspect.CO_COROUTINE and inspect.CO_ASYNC_GENERATOR, which is slow to import.
 ASYNC_FLAGS = 0x80 | 0x200
+
+# Where it is set, it runs coroutines in place of event_loop.
+waiter: contextvars.ContextVar[Callable[[Coroutine[Any, Any, Any]], Any]] = contextvars.ContextVar("assay_waiter")
 
 
 @functools.cache
@@ -35,6 +39,10 @@ def wait_for(pending: Awaitable[T]) -> T:
     async def wait() -> T:
         return await pending
 
+    run = waiter.get(None)
+    if run is not None:
+        result: T = run(wait())
+        return result
     loop = event_loop()
     if not loop.is_running():
         return loop.run_until_complete(wait())

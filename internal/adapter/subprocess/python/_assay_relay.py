@@ -28,7 +28,7 @@ TIMEOUT = "timeout"
 FRAMING = (b"content-length", b"transfer-encoding", b"connection", b"expect")
 READ_SIZE = 1 << 16
 
-# The route of each SSL context or file of authorities, and the sets that the relay has.
+# The route of each SSL context or file of authorities, and the sets that the relay at each port has.
 trust_of_contexts: weakref.WeakKeyDictionary[Any, dict[str, object]] = weakref.WeakKeyDictionary()
 trust_of_files: dict[str, dict[str, object]] = {}
 delivered: set[object] = set()
@@ -85,13 +85,14 @@ class Call:
 
     def envelope(self) -> str:
         """Return the value of the envelope's header."""
-        route = {**self.route, "authorities": ""} if self.route.get("trust") in delivered else self.route
+        is_known = (self.port, self.route.get("trust")) in delivered
+        route = {**self.route, "authorities": ""} if is_known else self.route
         return json.dumps({**self.fields, "route": route})
 
     def answered(self, status: int) -> None:
         """Note that the relay has the route's authorities, unless it refused the call unread."""
         if status != 402 and "trust" in self.route:
-            delivered.add(self.route["trust"])
+            delivered.add((self.port, self.route["trust"]))
 
     def connect(self, headers: Iterable[tuple[bytes, bytes]], body: bytes) -> socket.socket:
         """Send the call. This hardly blocks, as the relay reads a request before anything else."""

@@ -8,7 +8,7 @@ import types
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, ClassVar
+    from typing import Any
 
 WATCHED = {"steps", "retrieved"}
 
@@ -20,7 +20,7 @@ class Watched(dict):  # type: ignore[type-arg]
     A copy, as by dict() or **, cannot be watched: it reads the parts that the user's code names.
     """
 
-    named: ClassVar[set[str]] = set()
+    named: set[str] = set()
 
     def __init__(self, *args: Any, **named: Any) -> None:
         super().__init__(*args, **named)
@@ -58,9 +58,12 @@ class Watched(dict):  # type: ignore[type-arg]
         return super().get(key, default)
 
 
+def names_in(code: types.CodeType) -> set[str]:
+    """Return the watched parts that some code has as a name or a text."""
+    names = {part for part in WATCHED if part in (*code.co_names, *code.co_varnames, *code.co_consts)}
+    return names.union(*(names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType)))
+
+
 def note_names(code: types.CodeType) -> None:
-    """Note which of the watched parts some code has as a name or a text."""
-    Watched.named.update(part for part in WATCHED if part in (*code.co_names, *code.co_varnames, *code.co_consts))
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            note_names(constant)
+    """Note the watched parts that some of the user's code names."""
+    Watched.named.update(names_in(code))

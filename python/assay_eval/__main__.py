@@ -1,0 +1,5 @@
+"""The assay command, as `assay` or `python -m assay_eval`."""
+
+from ._binary import main
+
+main()

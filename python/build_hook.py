@@ -20,6 +20,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
+from packaging.version import InvalidVersion, Version
 
 ROOT = Path(__file__).resolve().parent.parent
 # The binary is static, so it needs no C library of any version. Go needs macOS 12.
@@ -44,11 +45,20 @@ def output_of(*command: str) -> str:
 def version() -> str:
     """Return the release, or else a version that names the commit."""
     if "ASSAY_WHEEL_VERSION" in os.environ:
-        return os.environ["ASSAY_WHEEL_VERSION"].removeprefix("v")
-    if not (ROOT / ".git").exists():
+        return python_version(os.environ["ASSAY_WHEEL_VERSION"])
+    commit = output_of("git", "rev-parse", "--short=12", "HEAD") if (ROOT / ".git").exists() else ""
+    if not commit:
         return "0.0.0"
     tag = output_of("git", "describe", "--tags", "--exact-match", "--match", "v[0-9]*")
-    return tag.removeprefix("v") or "0.0.0+g" + output_of("git", "rev-parse", "--short=12", "HEAD")
+    return python_version(tag) if tag else f"0.0.0+g{commit}"
+
+
+def python_version(tag: str) -> str:
+    """Spell a release as Python does. A suffix that it does not know, as in v1.2.0-test, becomes a local version."""
+    try:
+        return str(Version(tag))
+    except InvalidVersion:
+        return str(Version(tag.replace("-", "+", 1)))
 
 
 def go_release(text: str) -> tuple[int, ...]:
@@ -61,7 +71,8 @@ def build(binary: Path, release: str) -> None:
     """Build the command for this machine."""
     flags = f"-s -w -X github.com/assay-eval/assay/internal/version.release=v{release}"
     command = ["go", "build", "-trimpath", "-buildvcs=false", "-ldflags", flags, "-o", str(binary), "./cmd/assay"]
-    variables = {name: value for name, value in os.environ.items() if name not in ("GOOS", "GOARCH")}
+    # These may be set for another machine, or for a Go that is too old.
+    variables = {name: value for name, value in os.environ.items() if name not in ("GOOS", "GOARCH", "GOROOT")}
     subprocess.run(command, cwd=ROOT, env={"CGO_ENABLED": "0", **variables}, check=True)
 
 

@@ -50,6 +50,11 @@ jobs:
           go-version-file: go.mod
       - run: go run ./cmd/assay demo
       - run: go test ./...
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install .
+      - run: python -m assay_eval --version
 
   archives:
     if: github.ref_type == 'tag'

@@ -34,6 +34,7 @@ def provider():
             server.calls.append(asked)
             message = {"role": "assistant", "content": asked["messages"][-1]["content"].upper()}
             reply = {
+                "object": "chat.completion",
                 "model": asked["model"],
                 "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
                 "usage": {"prompt_tokens": 1000, "completion_tokens": 1000},

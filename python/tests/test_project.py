@@ -80,7 +80,7 @@ def test_the_command_line_labels_a_run_and_the_labels_correct_it():
     sheet = pandas.read_csv("sheet.csv", dtype=str)
     sheet["label"] = ["pass" if int(text) >= 20 else "fail" for text in sheet["input"]]
     sheet.to_csv("sheet.csv", index=False, quoting=csv.QUOTE_ALL)
-    assert assay("labels", "import", "sheet.csv", "--labeller", "rule", "--source", "rule").returncode == 0
+    assert assay("labels", "read", "sheet.csv", "--labeller", "rule", "--source", "rule").returncode == 0
 
     rate = report.refresh()["good"]
     assert rate.basis == "own_labels"

@@ -245,7 +245,7 @@ func (r *request) stateChoices(table app.CaseTable) []anchor {
 }
 
 func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
-	if len(table.Criteria) > 1 {
+	if len(table.Criteria) > 1 || table.Query.Criterion != "" {
 		menus = append(menus, r.menu("criterion", "Any criterion", table.Criteria...))
 	}
 	if len(table.Metrics) > 0 {

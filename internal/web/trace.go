@@ -59,6 +59,9 @@ func (r *request) tracePage(runs []app.Run, row []*cases.Keyed) (tracePage, erro
 		if arm.Trace == nil {
 			continue
 		}
+		if !r.Static {
+			arm.Path = r.scope().Within(arm.Path)
+		}
 		for j, other := range answers {
 			if j != i && other.Case != nil && other.TraceID == arm.TraceID {
 				arm.Twins = append(arm.Twins, other.Title)

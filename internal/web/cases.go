@@ -245,7 +245,9 @@ func (r *request) stateChoices(table app.CaseTable) []anchor {
 }
 
 func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
-	if len(table.Criteria) > 1 || table.Query.Criterion != "" {
+	// In a list of what was won or lost, a metric decides unless a criterion is named.
+	needsCriterion := table.Query.Contrasts() && table.Query.Metric != "" && len(table.Criteria) > 0
+	if len(table.Criteria) > 1 || table.Query.Criterion != "" || needsCriterion {
 		menus = append(menus, r.menu("criterion", "Any criterion", table.Criteria...))
 	}
 	if len(table.Metrics) > 0 {

@@ -26,6 +26,8 @@ type comparePage struct {
 	app.Comparison
 	Menus []menu
 	Swap  string
+	// Untagged leads to the same comparison on cases with any tag.
+	Untagged string
 	// Kept are the parameters that the menus leave as they are.
 	Kept []notice.Argument
 	// Refusal is nil unless the runs cannot be compared.
@@ -121,7 +123,7 @@ func (p *comparePage) offerChoices(r *request, asked app.Comparing) error {
 	swapped := r.URL.Query()
 	swapped.Set("a", b.Chosen)
 	swapped.Set("b", a.Chosen)
-	p.Swap = "/compare?" + swapped.Encode()
+	p.Swap, p.Untagged = "/compare?"+swapped.Encode(), r.changed("tag", "")
 	return nil
 }
 

@@ -249,7 +249,7 @@ func testCatalogWorks(t *testing.T, s *site, b *browser) {
 	b.click(".command")
 	b.until("window.copied?.startsWith('assay ') && document.querySelector('[data-copied]')")
 	b.follow("Compare")
-	b.follow("0 / 1")
+	b.leave(func() { b.click(".differences .lost a") })
 	b.follow("Is a refund due?")
 	holds(t, b.text(".outcomes"), firstArm, secondArm, longReason)
 	b.follow("Cases")

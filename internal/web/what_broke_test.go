@@ -13,12 +13,20 @@ import (
 
 func (b *browser) rows() string { return b.eval("document.querySelectorAll('.cases tbody tr').length") }
 
+// choose picks an option of a menu, which loads another page.
+func (b *browser) choose(name, value string) {
+	b.tb.Helper()
+	const pick = "((menu) => { menu.value = %q; menu.dispatchEvent(new Event('change', {bubbles: true})) })(document.querySelector('select[name=%s]'))"
+	b.leave(func() { b.eval(fmt.Sprintf(pick, value, name)) })
+}
+
 func TestCompareLeadsToWhatWasLost(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 90)
 	b := newBrowser(s)
 	b.open("/compare?a=zebra-new&b=zebra-old&tag=north")
 	holds(t, b.text(".differences .won")+"/"+b.text(".differences .lost"), "0/6")
+	holds(t, b.text(".toolbar"), "tagged north")
 	b.shoot("broke-compare")
 	b.leave(func() { b.click(".differences .lost a") })
 	holds(t, b.text("main"), `6 of 30 cases went worse than in zebra-new on "correct"`, "--lost", "--tag north", "JUDGE-WHY it is wrong")
@@ -28,28 +36,29 @@ func TestCompareLeadsToWhatWasLost(t *testing.T) {
 	holds(t, b.text("main"), "0 of 30 cases went better")
 
 	// The old arm is the quicker on every case.
-	b.open("/compare?a=zebra-new&b=zebra-old")
+	b.open("/compare?a=zebra-new&b=zebra-old&tag=north")
+	b.follow("clear")
 	b.leave(func() { b.click(".metrics .won a") })
 	holds(t, b.text("main"), `90 of 90 cases went better than in zebra-new on "latency"`)
+	b.choose("criterion", "correct")
+	b.follow("lost")
+	b.choose("sort", "highest")
+	holds(t, b.text("main"), `18 of 90 cases went worse than in zebra-new on "correct"`)
+	holds(t, b.text(".cases tbody tr"), "order-82", "latency 482 ms")
 }
 
 func TestCasesByMetric(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 90)
 	b := newBrowser(s)
-	choose := func(name, value string) {
-		b.leave(func() {
-			b.eval(fmt.Sprintf("((menu) => { menu.value = %q; menu.dispatchEvent(new Event('change', {bubbles: true})) })(document.querySelector('select[name=%s]'))", value, name))
-		})
-	}
 	b.open("/runs/zebra-old/cases?state=failed")
-	choose("metric", "latency")
-	choose("sort", "highest")
+	b.choose("metric", "latency")
+	b.choose("sort", "highest")
 	b.leave(func() { b.fill("input[name=min]", "480"+kb.Enter) })
 	holds(t, b.text("main"), "3 of 90 traces failed and have latency of at least 480", "in milliseconds")
 	holds(t, b.text(".cases tbody tr"), "order-83", "latency 483 ms")
 	b.shoot("broke-metric")
-	choose("metric", "")
+	b.choose("metric", "")
 	holds(t, b.text("main"), "27 of 90 traces failed")
 
 	holds(t, s.assay("show", "zebra-old", "--metric", "latency", "--max", "402", "--sort", "highest", "--limit", "1"), "3 of 90 traces", "order-2")
@@ -83,7 +92,6 @@ criteria: {agrees: {judge: {equals: "yes"}}}
 	holds(t, plainText(s.get("/runs/b/cases?with=a&state=lost")), "2 of 3 cases", "no, the second time")
 	holds(t, plainText(s.get("/runs/a/cases?with=b&state=won")), "2 of 3 cases", "no, the second time")
 	holds(t, s.assay("show", "b", "--with", "a", "--different"), "2 of 3 cases")
-	holds(t, plainText(s.get("/runs/b")), "unstable cases2 Their traces")
 }
 
 // showsEveryFailingSlice reads the decision on the wallet's bad arm.

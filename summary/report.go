@@ -142,6 +142,8 @@ type CriterionReport struct {
 	// Unstable counts the cases that both passed and failed among their repeats.
 	Unstable int     `json:"unstable_cases"`
 	Slices   []Slice `json:"slices"`
+	// Classes is set if the criterion checks a classification.
+	Classes []Class `json:"classes,omitempty"`
 }
 
 // Derived reports whether the criterion is "all", which combines the others.
@@ -225,12 +227,12 @@ type ErrorMessage struct {
 	Count   int    `json:"count"`
 }
 
-// WithoutText returns a copy of the report without the reasons and error messages,
+// WithoutText returns a copy of the report without the reasons, classes and error messages,
 // which may quote a case or an answer.
 func (r RunReport) WithoutText() RunReport {
 	r.Criteria, r.Metrics, r.ErrorMessages = slices.Clone(r.Criteria), slices.Clone(r.Metrics), nil
 	for i := range r.Criteria {
-		r.Criteria[i].UnknownReason = nil
+		r.Criteria[i].UnknownReason, r.Criteria[i].Classes = nil, nil
 	}
 	for i := range r.Metrics {
 		r.Metrics[i].MissingReason = nil

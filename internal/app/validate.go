@@ -50,6 +50,7 @@ func (a *App) Validate(ctx context.Context) (Validation, error) {
 	for _, check := range projectChecks {
 		faults = errors.Join(faults, check(ctx, p))
 	}
+	faults = withBadRows(p, faults)
 	runs, err := a.runsToValidate(ctx, p)
 	if err != nil {
 		return Validation{}, err

@@ -69,6 +69,9 @@ func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter 
 		err = addLeaks(ctx, t, st, &r)
 	}
 	if err == nil {
+		err = addClasses(ctx, t, st, &r)
+	}
+	if err == nil {
 		err = addReasons(ctx, t, st, &r)
 	}
 	if err == nil && filter.Split == "" && len(filter.Tags) == 0 {

@@ -25,7 +25,7 @@ func String() string {
 
 // rules counts the changes to how files are read and how traces are graded.
 // Raise it with any change that gives another result for the same project.
-const rules = "2"
+const rules = "3"
 
 // Rules identifies the code behind a result that is free to compute again. Builds
 // from source all have one version, so the version alone cannot.

@@ -150,6 +150,7 @@ func (e *evaluation) draw(p *Page) {
 	}
 	for _, entries := range criteria {
 		e.drawCriterion(p, entries)
+		drawClasses(p, entries)
 	}
 	// With many criteria, their combination stands for them.
 	const mostDetailed = 3

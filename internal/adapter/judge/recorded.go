@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/theory/jsonpath"
-	pathspec "github.com/theory/jsonpath/spec"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/celltype"
@@ -118,56 +114,9 @@ func recordedVerdict(outcome, probability cell, row map[string]evidence.Value) (
 	return verdict, nil
 }
 
-// column finds a column by its exact name, or else in any letter case.
-func column(row map[string]evidence.Value, name string) evidence.Value {
-	if value, ok := row[name]; ok {
-		return value
-	}
-	found := ""
-	for other := range row {
-		if strings.EqualFold(strings.TrimSpace(other), name) && (found == "" || other < found) {
-			found = other
-		}
-	}
-	if found == "" {
-		return evidence.Value{}
-	}
-	return row[found]
-}
-
-func fieldCell(field string) (cell, error) {
-	if !strings.HasPrefix(field, "$.") && !strings.HasPrefix(field, "$[") {
-		return cell{field, []string{field}, func(row map[string]evidence.Value) (evidence.Value, error) {
-			return column(row, field), nil
-		}}, nil
-	}
-	path, err := parsePath(field)
-	if err != nil {
-		return cell{}, err
-	}
-	name, ok := rootName(path)
-	if !ok {
-		return cell{}, fmt.Errorf("%q must start with a column, as in $.grades.correct", field)
-	}
-	return cell{field, []string{name}, func(row map[string]evidence.Value) (evidence.Value, error) {
-		switch nodes := path.Select(map[string]any{name: celltype.Structured(column(row, name)).Any()}); len(nodes) {
-		case 0:
-			return evidence.Value{}, nil
-		case 1:
-			return evidence.ValueOf(nodes[0])
-		default:
-			return evidence.Value{}, fmt.Errorf("the path selects %d values, not one", len(nodes))
-		}
-	}}, nil
-}
-
-func rootName(path *jsonpath.Path) (string, bool) {
-	segments := path.Query().Segments()
-	if len(segments) == 0 || segments[0].IsDescendant() || len(segments[0].Selectors()) != 1 {
-		return "", false
-	}
-	name, ok := segments[0].Selectors()[0].(pathspec.Name)
-	return string(name), ok
+func fieldCell(source string) (cell, error) {
+	field, err := loose.ParseField(source)
+	return cell{source, []string{field.Column}, field.In}, err
 }
 
 func exprCell(source string) (cell, error) {
@@ -182,7 +131,7 @@ func exprCell(source string) (cell, error) {
 	return cell{source, columns, func(row map[string]evidence.Value) (evidence.Value, error) {
 		values := make([]any, len(expr.Variables))
 		for i, variable := range expr.Variables {
-			values[i], _ = variable.In(celltype.Structured(column(row, variable.Column)).Any())
+			values[i], _ = variable.In(celltype.Structured(loose.Column(row, variable.Column)).Any())
 		}
 		if expr.LacksInput(values) {
 			return evidence.Value{}, nil

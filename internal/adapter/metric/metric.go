@@ -17,6 +17,7 @@ import (
 // Spec is a metric as a project writes it. It holds the keys of exactly one kind.
 type Spec struct {
 	Expr      string `json:"expr,omitempty" jsonschema:"An expression over the item and the trace, such as len(output)."`
+	Recorded  string `json:"recorded,omitempty" jsonschema:"The column, or JSONPath, of a score that is already in a recorded arm's row."`
 	Recall    *int   `json:"recall,omitzero" jsonschema:"Recall among this many retrieved documents; 0 for all."`
 	Precision *int   `json:"precision,omitzero" jsonschema:"Precision among this many retrieved documents; 0 for all."`
 	MRR       *int   `json:"mrr,omitzero" jsonschema:"Reciprocal rank among this many retrieved documents; 0 for all."`
@@ -74,6 +75,9 @@ func (s Spec) kinds() (set []kind) {
 	if s.Expr != "" {
 		set = append(set, expression(s.Expr))
 	}
+	if s.Recorded != "" {
+		set = append(set, recorded(s.Recorded))
+	}
 	if s.IsSet() {
 		set = append(set, function{s.WithOptions(s.Options)})
 	}
@@ -88,7 +92,7 @@ func (s Spec) Validate() error {
 	set := s.kinds()
 	switch {
 	case len(set) != 1:
-		return errors.New("give exactly one of expr, recall, precision, mrr, ndcg, python, javascript, command and adapter")
+		return errors.New("give exactly one of expr, recorded, recall, precision, mrr, ndcg, python, javascript, command and adapter")
 	case s.Better != "" && s.Better != "higher" && s.Better != "lower":
 		return yamlfile.At(fmt.Errorf("%q is not a direction: write higher or lower", s.Better), "better")
 	case s.Adapter == "" && s.ValidateOptions(s.Options) != nil:

@@ -22,7 +22,7 @@ func parseDocuments(v evidence.Value) ([]evidence.Document, error) {
 func parseRetrieved(v evidence.Value) ([]evidence.Document, error) {
 	isPhrase := func(text string) bool { return strings.ContainsFunc(text, unicode.IsSpace) }
 	documents, err := parseDocuments(v)
-	if words := celltype.SplitList(v.String()); err == nil && celltype.Structured(v).IsText() && !slices.ContainsFunc(words, isPhrase) {
+	if words := celltype.SplitList(v.String()); err == nil && celltype.Unpacked(v).IsText() && !slices.ContainsFunc(words, isPhrase) {
 		documents = documents[:0]
 		for _, word := range words {
 			documents = append(documents, evidence.Document{Text: word})

@@ -47,7 +47,11 @@ func (p *path) selectFrom(r *row) []any {
 		if p.root.index < 0 {
 			return nil
 		}
-		return p.query.Select(map[string]any{p.root.name: r.decode(p.root.index)})
+		root := r.decode(p.root.index)
+		if text, isText := root.(string); isText && r.Untyped {
+			root = celltype.Unpacked(evidence.Text(text)).Any()
+		}
+		return p.query.Select(map[string]any{p.root.name: root})
 	}
 	whole := make(map[string]any, len(r.Names))
 	for i, name := range r.Names {

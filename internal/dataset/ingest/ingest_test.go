@@ -154,7 +154,7 @@ func TestDatasetFaultsAreNamed(t *testing.T) {
 		{"a.csv", "input,Expected Answer\nHi,Paris", "", "fields: {reference: Expected Answer}"},
 		{"a.csv", "input,References\nHi,x", "", "fields: {reference: References}"},
 		{"a.csv", "input,expect\nHi,Paris", "", `expect: "Paris" is not a list of checks`},
-		{"a.csv", "input,contexts\nHi,\"['a', 'b']\"", "", "contexts: the list is written as Python prints it"},
+		{"a.csv", "input,contexts\nHi,\"['a', Page(2)]\"", "", "contexts: the list starts as Python prints one"},
 		{"a.csv", "input,tags\nHi,\"[\"\"a\"\",\"", "", "tags: the text starts as JSON"},
 		{"a.jsonl", `{"input":"Hi","contexts":[{"body":"x"}]}`, "", `contexts: document 1: it has neither`},
 		{"a.jsonl", `{"input":"Hi","attachments":["../a.png"]}`, "", "inside the project folder"},

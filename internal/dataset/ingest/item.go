@@ -74,11 +74,12 @@ func parseReference(v evidence.Value, untyped bool) (evidence.Value, error) {
 	if !untyped || !celltype.IsBracketed(v) {
 		return v, nil
 	}
-	if pythonList.MatchString(strings.TrimSpace(v.String())) {
+	list := celltype.Unpacked(v)
+	if list.IsText() && pythonList.MatchString(strings.TrimSpace(v.String())) {
 		return v, errPythonList
 	}
 	var answers []string
-	if list := celltype.Structured(v); isList(list) && json.Unmarshal(list.JSON(), &answers) == nil {
+	if isList(list) && json.Unmarshal(list.JSON(), &answers) == nil {
 		return list, nil
 	}
 	return v, nil
@@ -89,7 +90,7 @@ func parseExpect(v evidence.Value) ([]evidence.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if celltype.Structured(v).IsText() || slices.ContainsFunc(checks, func(check evidence.Value) bool { return !isObject(check) && !check.IsText() }) {
+	if celltype.Unpacked(v).IsText() || slices.ContainsFunc(checks, func(check evidence.Value) bool { return !isObject(check) && !check.IsText() }) {
 		return nil, fmt.Errorf(`%.60q is not a list of checks: write one like [{"icontains": "30 days"}]; a right answer goes in reference`, v)
 	}
 	return checks, nil

@@ -26,6 +26,8 @@ type mapper struct {
 	labels []*labelColumn
 	// reserved holds the folded names of columns that are no field's by default.
 	reserved []string
+	// onBadRow is as in [tabular.Options].
+	onBadRow func(error) bool
 
 	// row is the present one.
 	row    row

@@ -89,7 +89,9 @@ func (m *mapper) eachRecord(file io.Reader, withSteps bool, visit func(tabular.R
 	case m.HoldsTraces():
 		return readTraces(file, m.Format, func(t traces.Trace) error { return visit(recordOf(t, m.scanned+1), t.Detail()) })
 	}
-	for record, err := range tabular.Read(file, m.tableOptions(m.Format, m.reserved...)) {
+	options := m.tableOptions(m.Format, m.reserved...)
+	options.OnBadRow = m.onBadRow
+	for record, err := range tabular.Read(file, options) {
 		if err == nil {
 			err = visit(record, traces.Detail{})
 		}
@@ -144,7 +146,7 @@ var headerWords = []string{"id", "input", "output", "messages"}
 
 func (s Source) tableOptions(format string, mapped ...string) tabular.Options {
 	expected := slices.Concat(headerWords, mapped)
-	return tabular.Options{Format: format, Encoding: s.Encoding, Separator: s.Separator, HeaderRow: s.HeaderRow, Expected: expected}
+	return tabular.Options{Format: format, Encoding: s.Encoding, Separator: s.Separator, HeaderRow: s.HeaderRow, RowsUnder: s.RowsUnder, Expected: expected}
 }
 
 // Preview is the start of a file, before any mapping.

@@ -46,7 +46,7 @@ func (r *row) decode(i int) any {
 
 func (r *row) fail(f field, err error) {
 	if r.err == nil && err != nil {
-		r.err = fmt.Errorf("%s: %w", fieldNames[f], err)
+		r.err = &FieldError{fieldNames[f], err}
 	}
 }
 

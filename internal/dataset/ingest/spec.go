@@ -11,6 +11,7 @@ type Source struct {
 	Encoding  string `json:"encoding,omitempty" jsonschema:"The file's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
 	Separator string `json:"separator,omitempty" jsonschema:"The character between a CSV file's cells. The default is the one that its header uses."`
 	HeaderRow int    `json:"header_row,omitzero" jsonschema:"The row of a CSV or TSV file that names the columns, counted from 1. The default skips titles and empty rows."`
+	RowsUnder string `json:"rows_under,omitempty" jsonschema:"The key of the list of rows, in a JSON file that is one object. Dots join nested keys, as in run.results."`
 	Where     string `json:"where,omitempty" jsonschema:"An expression over a row's columns. Only rows for which it is true are read."`
 	Fields    Fields `json:"fields,omitzero" jsonschema:"The column, JSONPath or expression that gives each field, where the names differ."`
 	// WholeConversations needs no setting for a recorded arm, which knows that a row has no output.

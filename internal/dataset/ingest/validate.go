@@ -28,6 +28,9 @@ func (s Source) Validate() error {
 		_, err := tabular.ParseSeparator(s.Separator)
 		errs = append(errs, yamlfile.At(err, "separator"))
 	}
+	if format, _ := s.format(); s.RowsUnder != "" && !strings.HasPrefix(format, "json") {
+		errs = append(errs, yamlfile.At(errors.New("only a JSON file has its rows under a key: remove this"), "rows_under"))
+	}
 	if s.HeaderRow < 0 {
 		errs = append(errs, yamlfile.At(errors.New("rows are counted from 1"), "header_row"))
 	}

@@ -19,13 +19,13 @@ var (
 	pythonList = regexp.MustCompile(`^\[\s*(\{\s*)?'(?s:.*)\]$`)
 	jsonStart  = regexp.MustCompile(`^(\[\s*["{]|\{\s*")`)
 
-	errPythonList = errors.New(`the list is written as Python prints it: write it as JSON, as in ["a", "b"] (in pandas, map the column through json.dumps)`)
+	errPythonList = errors.New(`the list starts as Python prints one, but is cut short or holds more than plain values: write it as JSON, as in ["a", "b"]`)
 )
 
 // unpack is structured for a field that takes lists: text that sets out to be
 // a list or an object, and fails, is refused and not taken for one long member.
 func unpack(v evidence.Value) (evidence.Value, error) {
-	if v = celltype.Structured(v); !celltype.IsBracketed(v) {
+	if v = celltype.Unpacked(v); !celltype.IsBracketed(v) {
 		return v, nil
 	}
 	text := strings.TrimSpace(v.String())
@@ -108,7 +108,7 @@ func parseAmount(v evidence.Value) (*float64, error) {
 
 func parseRelevant(v evidence.Value) (map[string]float64, error) {
 	grades := make(map[string]float64)
-	if v = celltype.Structured(v); !isObject(v) {
+	if v = celltype.Unpacked(v); !isObject(v) {
 		ids, err := parseNames(v)
 		for _, id := range ids {
 			grades[id] = 1

@@ -36,6 +36,9 @@ func readCSV(text io.Reader, options Options, emit func(Record) bool) error {
 			continue
 		}
 		record, err := header.record(cells)
+		if err != nil && options.OnBadRow != nil && options.OnBadRow(&Error{here, err}) {
+			continue
+		}
 		if err != nil {
 			return &Error{here, err}
 		}

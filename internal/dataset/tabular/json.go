@@ -19,10 +19,15 @@ var (
 
 // readJSON reads objects that follow one another or stand in an array, so it
 // does not matter which of .json and .jsonl a file was given.
-func readJSON(text io.Reader, _ Options, emit func(Record) bool) error {
+func readJSON(text io.Reader, options Options, emit func(Record) bool) error {
 	w, err := newWindow(text)
 	if err != nil {
 		return err
+	}
+	if options.RowsUnder != "" {
+		if err := seekList(w, options.RowsUnder); err != nil {
+			return err
+		}
 	}
 	var objects objectParser
 	member, inArray := 0, false
@@ -36,6 +41,8 @@ func readJSON(text io.Reader, _ Options, emit func(Record) bool) error {
 			return nil
 		case err != nil:
 			return err
+		case next == ']' && options.RowsUnder != "":
+			return nil
 		case next == '[' && !inArray && member == 0, next == ']' && inArray:
 			inArray = !inArray
 			w.advance(1)
@@ -50,6 +57,12 @@ func readJSON(text io.Reader, _ Options, emit func(Record) bool) error {
 				here.Row = member
 			}
 			record, err := objects.next(w, here)
+			if err != nil && !inArray && options.OnBadRow != nil {
+				if following := bytes.Index(w.data, []byte("\n{")); following >= 0 && options.OnBadRow(err) {
+					w.advance(following + 1)
+					continue
+				}
+			}
 			if err != nil || !emit(record) {
 				return err
 			}

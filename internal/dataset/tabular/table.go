@@ -121,6 +121,12 @@ type Options struct {
 	HeaderRow int
 	// Expected names columns that the header may have, which tells it from a title.
 	Expected []string
+	// RowsUnder is the key of the list of rows, in a JSON file that is one object.
+	RowsUnder string
+	// OnTotals, if set, is told of each row of totals that is left out at a sheet's foot.
+	OnTotals func(Position)
+	// OnBadRow, if set, is given each fault that spoils only one row, and reports whether to read on.
+	OnBadRow func(error) bool
 }
 
 // A reader passes each record to emit, until emit returns false.
@@ -151,6 +157,10 @@ func FormatOf(path string) (string, error) {
 
 // Read streams the records of r. An error ends the sequence.
 func Read(r io.Reader, options Options) iter.Seq2[Record, error] {
+	return withoutTotals(readAll(r, options), options.OnTotals)
+}
+
+func readAll(r io.Reader, options Options) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		read := readers[options.Format]
 		if read == nil {

@@ -81,3 +81,22 @@ func ParseJSON(cell string) (evidence.Value, error) {
 	}
 	return evidence.ParseValue(object)
 }
+
+// ValueSize is the size of the JSON value of any kind that starts data, or 0 if data
+// may end before it does. It does not check the syntax.
+func ValueSize(data []byte) (int, error) {
+	switch data[0] {
+	case '{', '[':
+		size, _, err := ScanJSON(data)
+		return size, err
+	case '"':
+		if end := closingQuote(data, 0); end < len(data) {
+			return end + 1, nil
+		}
+		return 0, nil
+	}
+	if end := bytes.IndexAny(data[1:], ",]} \t\r\n"); end >= 0 {
+		return end + 1, nil
+	}
+	return 0, nil
+}

@@ -54,6 +54,8 @@ type Options struct {
 	// Batch makes model calls through the providers' batch APIs, at half price, and may wait
 	// up to a day for each batch. If ctx ends first, the next Evaluate collects them.
 	Batch bool
+	// Note names the experiment in each of its runs.
+	Note string
 }
 
 // Evaluate runs the arms, judges the traces and reports, as assay eval does.
@@ -64,7 +66,7 @@ type Options struct {
 func (p *Project) Evaluate(ctx context.Context, o Options) (Report, error) {
 	report, err := p.app.Evaluate(ctx, app.EvaluateRequest{
 		Arms: o.Arms, Evaluations: o.Evaluations, Split: string(o.Split), Sample: o.Sample, Repeats: o.Repeats,
-		Resume: o.Resume, Fresh: o.Fresh, RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown, Batch: o.Batch,
+		Resume: o.Resume, Fresh: o.Fresh, RedoFailed: o.RedoFailed, RedoUnknown: o.RedoUnknown, Batch: o.Batch, Note: o.Note,
 		Calls: app.Calls{Concurrency: o.Concurrency, MaxCostUSD: o.MaxCostUSD},
 	})
 	return reportOf(report), explained(err)

@@ -31,7 +31,7 @@ type Comparison struct {
 }
 
 // Compare tests run b against run a, case by case, and calls nothing. They are named as
-// in [Project.Report].
+// in [Project.Report], so "bot~1" and "bot" give the effect of the last change to bot.
 //
 // A verdict of WORSE is not an error. An incomplete run is, and so is having nothing
 // to compare: the comparison then comes with the error, and is no verdict.

@@ -14,6 +14,8 @@ type Report struct {
 	Runs []RunReport `json:"runs"`
 	// OutOfDate lists the runs whose arm has changed since. Their figures are not the arm's.
 	OutOfDate []summary.Outdated `json:"out_of_date,omitempty"`
+	// SincePrevious compares each run that [Project.Evaluate] completed with its arm's previous run, if it has one.
+	SincePrevious []summary.SincePrevious `json:"since_previous,omitempty"`
 }
 
 type (
@@ -24,7 +26,9 @@ type (
 	CriterionReport = summary.CriterionReport
 )
 
-func reportOf(r app.Report) Report { return Report{Runs: view.InWords(r.Runs), OutOfDate: r.OutOfDate} }
+func reportOf(r app.Report) Report {
+	return Report{Runs: view.InWords(r.Runs), OutOfDate: r.OutOfDate, SincePrevious: r.SincePrevious}
+}
 
 // Check returns an error if a run is incomplete or no case of it ran.
 func (r Report) Check() error { return explained(summary.Report{Runs: r.Runs}.Check()) }
@@ -43,9 +47,9 @@ func (c Cases) of(names ...string) app.Selection {
 	return app.Selection{Names: names, Evaluation: c.Evaluation, Split: string(c.Split), Tags: c.Tags}
 }
 
-// Report reads stored runs, and calls nothing. A name is an arm, for its latest run, a
-// run's ID, "baseline" or "baseline:NAME". With no names it reads every arm. As with
-// [Project.Evaluate], an incomplete run is an error.
+// Report reads stored runs, and calls nothing. A name is an arm, for its latest run, "ARM~1"
+// for the one before, a run's ID, "baseline" or "baseline:NAME". With no names it reads every arm.
+// As with [Project.Evaluate], an incomplete run is an error.
 func (p *Project) Report(ctx context.Context, names ...string) (Report, error) {
 	return p.ReportOn(ctx, Cases{}, names...)
 }

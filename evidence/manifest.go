@@ -30,6 +30,8 @@ type Manifest struct {
 	ArmGiven bool `json:"arm_given,omitzero"`
 	// Target describes the application, with no secret expanded.
 	Target TargetSheet `json:"target"`
+	// Options holds the arm's options, tools and request body, as written. It is nil if they were not recorded.
+	Options map[string]Value `json:"options,omitzero"`
 	// Interpreter is the one that a Python or JavaScript function names, or "default".
 	Interpreter string `json:"interpreter,omitempty"`
 	// TimeoutMS is the longest that one answer could take, if running into that is a result.
@@ -62,6 +64,10 @@ type Manifest struct {
 
 	AssayVersion string `json:"assay_version"`
 	GitSHA       string `json:"git_sha,omitempty"`
+	// Uncommitted is true if the project's files differed from that commit.
+	Uncommitted bool `json:"uncommitted,omitzero"`
+	// Note is what the user said the run was to try. It is one line, and no ID covers it.
+	Note string `json:"note,omitempty"`
 }
 
 // Rules counts the changes to what a verdict or a metric makes of the same

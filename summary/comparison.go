@@ -22,6 +22,8 @@ type Comparison struct {
 	Changed  int               `json:"changed_cases"`
 	Criteria []estimate.Result `json:"criteria"`
 	Metrics  []estimate.Result `json:"metrics"`
+	// Changes says how B differs from A, if they are runs of one arm.
+	Changes []Change `json:"changes,omitempty"`
 	// Flipped has some of the cases that flipped, if they were asked for.
 	Flipped *Inspection `json:"flipped"`
 }
@@ -49,6 +51,8 @@ type Side struct {
 	Evaluation string `json:"evaluation"`
 	Cases      int    `json:"cases"`
 	Complete   bool   `json:"complete"`
+	// Note is what the run was said to try.
+	Note string `json:"note,omitempty"`
 	// StoppedEarly is true if a sequential comparison ended the run.
 	StoppedEarly bool `json:"stopped_early,omitzero"`
 	// Redone counts what stands in for results that were made again on request.

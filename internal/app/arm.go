@@ -46,6 +46,9 @@ func (a *App) ArmDetail(ctx context.Context, name string) (ArmDetail, error) {
 	if detail.Runs, err = a.describeRuns(ctx, runs); err != nil {
 		return ArmDetail{}, err
 	}
+	if err := addRates(ctx, st, runs, detail.Runs, BrowsingResults); err != nil {
+		return ArmDetail{}, err
+	}
 
 	if len(runs) > 0 {
 		arm.Goal = goal.GoalOf(p, runs[0])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/compare"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -12,7 +13,8 @@ import (
 )
 
 // CompareRequest asks whether B, the second name, is better or worse than A, the first.
-// No names are needed if only two arms have run. Within a goal or a round, B is by
+// No names are needed if only two arms have run. One name is B, and A is then the run
+// before it. Within a goal or a round, B is by
 // default the baseline that it started from, and A its leader.
 type CompareRequest struct {
 	Comparing
@@ -60,6 +62,11 @@ func (a *App) comparePair(ctx context.Context, operation notice.Operation, reque
 	if err != nil {
 		return Comparison{}, err
 	}
+	if len(s.all) == 1 && s.scope == nil && s.all[0].baseline == nil {
+		if s, err = a.withPrevious(ctx, operation, s); err != nil {
+			return Comparison{}, err
+		}
+	}
 	if len(s.all) != 2 {
 		return Comparison{}, notice.Errorf(notice.InvalidRequest, "a comparison has two sides").
 			Advise("name two arms or runs, the older first, as in: %s", operation.On("v1", "v2"))
@@ -68,6 +75,25 @@ func (a *App) comparePair(ctx context.Context, operation notice.Operation, reque
 		return s.compare(ctx, tables, measures, request.Flipped)
 	})
 	return Comparison{Comparison: result, Compared: a.compared(ctx, s), IncumbentIsB: s.scope != nil && len(request.Names) < 2}, err
+}
+
+// withPrevious puts the run before it in front of a single side.
+func (a *App) withPrevious(ctx context.Context, operation notice.Operation, s *sides) (*sides, error) {
+	only, request := s.all[0], s.request
+	h, err := historyOf(ctx, s.store.Store, only.run)
+	if err != nil {
+		return nil, err
+	}
+	place := h.placeOf(only.run)
+	if place < 0 || place+1 == len(h) {
+		return nil, notice.Errorf(notice.InvalidRequest, "a comparison has two sides, and %s has no earlier run", only.name).
+			Advise("change it and run %s again, or name two arms or runs, the older first, as in: %s", notice.Eval, operation.On("v1", "v2"))
+	}
+	request.Names = []string{h.nameAt(place + 1), only.name}
+	if only.name == only.run.Name { // an ID needs no evaluation to go with it
+		request.Names[0] = h[place+1].Name
+	}
+	return a.resolveSides(ctx, request, leaderAndStart)
 }
 
 func (s *sides) compare(ctx context.Context, tables []*results.Table, measures []string, flipped int) (result summary.Comparison, err error) {
@@ -83,6 +109,9 @@ func (s *sides) compare(ctx context.Context, tables []*results.Table, measures [
 	}
 	if result, err = compare.Runs(tables[0], tables[1], options); err != nil {
 		return result, err
+	}
+	if before, after := s.all[0].run, s.all[1].run; before.Manifest.Arm == after.Manifest.Arm {
+		result.Changes = report.Changes(before, after)
 	}
 	err = compare.ReadFlipped(ctx, s.store.Store, &result, tables[0], tables[1], flipped, options)
 	return result, err

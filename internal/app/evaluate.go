@@ -43,6 +43,8 @@ type EvaluateRequest struct {
 	RedoFailed, RedoUnknown bool
 	// Batch makes model calls through the providers' batch APIs. Earlier batches are collected without it too.
 	Batch bool
+	// Note names the experiment in each of its runs.
+	Note string
 	Calls
 }
 
@@ -105,7 +107,7 @@ func (a *App) runnerOptions(ctx context.Context, request EvaluateRequest) (runne
 		Stage: request.Stage, Arms: request.Arms, Evaluations: request.Evaluations,
 		Split: split, Sample: request.Sample, Repeats: request.Repeats, Reference: request.Reference,
 		Resume: request.Resume, Fresh: request.Fresh, RedoFailed: request.RedoFailed, RedoUnknown: request.RedoUnknown,
-		Batch: request.Batch, Notify: a.notify, Baselines: a.baselineManifests,
+		Batch: request.Batch, Note: request.Note, Notify: a.notify, Baselines: a.baselineManifests,
 	}
 	if request.Stage == JudgeOnly {
 		options.Stored, err = a.runsToJudge(ctx, request.Arms)
@@ -173,6 +175,9 @@ func (a *App) runAndReport(ctx context.Context, calls Calls, w work, stage Stage
 	report, reportErr := a.reportOn(ctx, runs, results.Filter{})
 	if stage == JudgeOnly { // any other run is of its arm as it has just been read
 		report.Freshness = a.freshness(ctx, runs...)
+	}
+	if stage == RunAndJudge && !stopped {
+		report.SincePrevious = a.sincePrevious(ctx, runs)
 	}
 	if stopped {
 		return report, notice.Errorf(notice.Stopped, "%w", err)

@@ -18,7 +18,7 @@ type Run = store.Run
 
 // Selection names stored runs, and the part of their cases to read.
 type Selection struct {
-	// Names are arms, runs' IDs or baselines. None stands for each arm's latest run.
+	// Names are arms, earlier runs such as bot~1, runs' IDs or baselines. None stands for each arm's latest run.
 	Names []string
 	// Evaluation narrows the runs of an arm.
 	Evaluation string
@@ -83,7 +83,8 @@ func (a *App) latestRuns(ctx context.Context, evaluation string) ([]Run, error) 
 }
 
 // runsNamed finds what a name means: a baseline's run, an arm's latest run of each
-// evaluation, or else one run by its ID. If an evaluation is given, they are of that.
+// evaluation, one run by its ID, or with ~N the runs so many before those. If an
+// evaluation is given, they are of that.
 func (a *App) runsNamed(ctx context.Context, name, evaluation string) ([]Run, error) {
 	return a.selectRuns(ctx, Selection{Names: []string{name}, Evaluation: evaluation})
 }
@@ -123,6 +124,9 @@ func (a *App) runsPreferring(ctx context.Context, name, evaluation string) ([]Ru
 			return nil, a.notRunOn(name, evaluation)
 		}
 		return latest, nil
+	}
+	if base, steps, ok := cutSteps(name); ok {
+		return a.runsBefore(ctx, base, steps, evaluation)
 	}
 	run, err := st.Run(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {

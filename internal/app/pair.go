@@ -48,7 +48,9 @@ func (a *App) ChoosePair(ctx context.Context, request PairRequest) (Pair, error)
 		return Pair{}, err
 	}
 	latest := store.Latest(runs)
-	pair.complete(inArmOrder(p.Arms.Names(), store.OfEvaluation(slices.Clone(latest), request.Evaluation)))
+	offered := inArmOrder(p.Arms.Names(), store.OfEvaluation(slices.Clone(latest), request.Evaluation))
+	pair.complete(offered)
+	pair.completeFromHistory(offered, historiesOf(runs))
 	pair.Selection = pair.selection(names, request.Evaluation, latest)
 	return pair, nil
 }
@@ -74,6 +76,20 @@ func (p *Pair) complete(offered []Run) {
 		if other := p.Runs[1-open]; isPeer(other) || other.Name == "" && slices.ContainsFunc(offered, isPeer) {
 			p.Runs[open] = run
 		}
+	}
+}
+
+// completeFromHistory sets a run against the one before it, where no other arm has run.
+func (p *Pair) completeFromHistory(offered []Run, all histories) {
+	if p.Runs[0].Name != "" || len(offered) == 0 {
+		return
+	}
+	later := p.Runs[1]
+	if later.Name == "" {
+		later = offered[0]
+	}
+	if previous, found := all.of(later).before(later, 1); found {
+		p.Runs = [2]Run{previous, later}
 	}
 }
 

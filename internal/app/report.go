@@ -12,6 +12,8 @@ import (
 type Report struct {
 	summary.Report
 	Freshness
+	// SincePrevious compares each run that an evaluation completed with its arm's previous run.
+	SincePrevious []summary.SincePrevious `json:"since_previous,omitempty"`
 }
 
 // Report measures stored runs, and calls nothing. If a run is incomplete or has no

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // RunsRequest chooses some of the stored runs.
@@ -14,6 +17,8 @@ type RunsRequest struct {
 	Names []string
 	// Offset runs are skipped, and at most Limit listed. A zero Limit lists all.
 	Offset, Limit int
+	// WithoutRates spares reading the runs' results.
+	WithoutRates bool
 }
 
 // RunList describes stored runs, newest first.
@@ -24,7 +29,7 @@ type RunList struct {
 	Freshness
 }
 
-// Runs lists stored runs. It reads the results only of those that are open, to count them.
+// Runs lists stored runs, each with its rates and with how it differs from the one before.
 func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 	if err := checkPage(request.Offset, request.Limit); err != nil {
 		return RunList{}, err
@@ -45,8 +50,24 @@ func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 	if list.Runs, err = a.describeRuns(ctx, runs); err != nil {
 		return RunList{}, err
 	}
+	if !request.WithoutRates {
+		if err := addRates(ctx, st, runs, list.Runs, string(notice.Runs)); err != nil {
+			return RunList{}, err
+		}
+	}
 	list.OutOfDate = a.freshness(ctx, runs...).OutOfDate // each row says if it is unfinished
 	return list, nil
+}
+
+// addRates gives the summaries of some runs their rates.
+func addRates(ctx context.Context, st *results.Store, runs []Run, summaries []report.RunSummary, purpose string) (err error) {
+	calibrations := sampling.NewCalibrations(st)
+	for i, run := range runs {
+		if summaries[i].Criteria, err = report.Rates(ctx, st, run, calibrations, purpose); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // allRunsNamed returns the runs that the names stand for, with the earlier runs of
@@ -65,7 +86,8 @@ func (a *App) allRunsNamed(ctx context.Context, st *store.Store, names []string)
 	}), nil
 }
 
-// describeRuns summarises some runs, with the progress of those that are open or that workers are to finish.
+// describeRuns summarises some runs, with their places in their arms' histories, and the progress
+// of those that are open or that workers are to finish.
 func (a *App) describeRuns(ctx context.Context, runs []Run) ([]report.RunSummary, error) {
 	_, st, err := a.open(ctx)
 	if err != nil {
@@ -73,6 +95,9 @@ func (a *App) describeRuns(ctx context.Context, runs []Run) ([]report.RunSummary
 	}
 	summaries, err := report.DescribeRuns(ctx, st, runs)
 	if err != nil {
+		return nil, err
+	}
+	if err := addHistory(ctx, st.Store, runs, summaries); err != nil {
 		return nil, err
 	}
 	open, err := a.Progress(ctx, slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return run.State != store.RunOpen }))

@@ -9,14 +9,17 @@ import (
 
 func (a *program) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare A B",
+		Use:   "compare [A] B",
 		Short: "Say whether B is better or worse than A, case by case",
 		Long: `Test B against A on the cases that both ran: every criterion and every metric of yours,
 with at most a 5% chance of any false verdict. A and B are arms, runs, or "baseline".
+ARM~1 is an arm's previous run. With one name, A is the run before B, and the difference
+in prompt and settings is shown too.
 
 Exits 1 if B is WORSE on any of them, 0 if it is BETTER or the answer is INCONCLUSIVE,
 and 2 if a run is incomplete. Cost and latency are shown, and decide only if --measure names them.`,
-		Example: `  assay compare v1 v2
+		Example: `  assay compare bot                   # what did the last change to bot do?
+  assay compare v1 v2
   assay compare baseline v2 --format markdown
   assay compare v1 v2 --sequential    # run both, and stop once the answer is known
   assay compare v1 v2 --pairwise      # a judge picks the better answer of each pair`,

@@ -12,10 +12,12 @@ func (a *program) evalCommand() *cobra.Command {
 		Use:   "eval",
 		Short: "Run the arms, judge the traces and report",
 		Long: `Run each arm on each dataset, judge the traces, and report pass rates with intervals.
+The last line compares each arm with its previous run.
 
 Only what is new is paid for: stored outputs and verdicts are reused, and a run that was cut
 short goes on where it stopped. Failing cases exit 0; a run that could not finish exits 2.`,
 		Example: `  assay eval
+  assay eval --note 'answer in one sentence'
   assay eval --arm v2 --sample 50
   assay eval --batch
   assay eval --dry-run`,
@@ -56,10 +58,13 @@ func (a *program) stageCommand(stage app.Stage, cmd *cobra.Command) *cobra.Comma
 	}
 	flags.BoolVar(&request.Resume, "resume", false, "continue unversioned work that was cut short")
 	flags.BoolVar(&request.Batch, "batch", false, "call models through the providers' batch APIs: half price, and up to a day's wait")
+	flags.StringVar(&request.Note, "note", "", "say what you are trying, to know the run by later")
 	addDryRunFlag(cmd, &dryRun)
 	a.addCalls(cmd, &request.Calls)
 	workers := addWorkerFlags(cmd)
 	form := addReportFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("note", "attach")
+	cmd.MarkFlagsMutuallyExclusive("note", "cancel")
 
 	cmd.Args = takes(0, 0)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

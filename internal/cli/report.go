@@ -17,7 +17,8 @@ func (a *program) reportCommand() *cobra.Command {
 		Use:   "report [ARM]...",
 		Short: "Show stored runs side by side, without calling anything",
 		Long: `Show each arm's latest run: pass rates as judged and as corrected by labels, with
-95% intervals, then slices by tag, cost and speed. A run's ID works wherever an arm does.
+95% intervals, then slices by tag, cost and speed. A run's ID works wherever an arm does,
+and so does ARM~1 for its previous run.
 
 Exits 2, after printing, if a run is incomplete.`,
 		Example: `  assay report
@@ -62,7 +63,10 @@ func (a *program) printReport(report app.Report, failure error, form *reportFlag
 	report.Runs = view.InWords(report.Runs)
 	err := a.print(report, func(w io.Writer) error {
 		if form.format != "junit" {
-			return a.writePage(w, form.format, func(p *view.Page) { view.Report(p, report.Report) })
+			return a.writePage(w, form.format, func(p *view.Page) {
+				view.Report(p, report.Report)
+				view.SincePrevious(p, report.Runs, report.SincePrevious)
+			})
 		}
 		junit := view.NewJUnit(w)
 		failure = cmp.Or(a.addSuites(form.cmd.Context(), junit, report), failure)

@@ -13,9 +13,11 @@ func (a *program) runsCommand() *cobra.Command {
 	var arms []string
 	var limit uint
 	cmd := &cobra.Command{
-		Use:     "runs",
-		Short:   "List the stored runs, newest first",
-		Long:    "List the stored runs, newest first. With --json, each comes with its manifest and fingerprint.",
+		Use:   "runs",
+		Short: "List the runs with their rates, notes and changes, newest first",
+		Long: `List the stored runs, newest first: each with its rates, its note, its commit and what changed
+from the run before. ARM~1 names an arm's previous run, ARM~2 the one before that.
+With --json, each comes with its manifest and fingerprint.`,
 		Example: "  assay runs\n  assay runs --arm v1 --json",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

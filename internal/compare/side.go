@@ -32,7 +32,7 @@ func sidesOf(tables []*results.Table, names []string) []summary.Side {
 		m := t.Run.Manifest
 		sides[k] = summary.Side{
 			Name: names[k], Arm: m.Arm, Run: t.Run.Name, Evaluation: m.Evaluation, Cases: t.CaseCount(),
-			Complete: complete(t), StoppedEarly: m.StoppedEarly, Redone: m.Redone, ReusedCalls: m.ReusedCalls,
+			Note: m.Note, Complete: complete(t), StoppedEarly: m.StoppedEarly, Redone: m.Redone, ReusedCalls: m.ReusedCalls,
 		}
 	}
 	return sides

@@ -64,6 +64,8 @@ type Options struct {
 	Batch bool
 	// Reference names a label set whose answers replace the dataset's references.
 	Reference string
+	// Note names the experiment in each of its runs.
+	Note string
 	// Notify is told of the arms that their rounds leave out, and of judges that have become new ones. It may be nil.
 	Notify func(notice.Notice)
 	// Baselines returns the manifests of the promoted runs, oldest first. It may be nil.
@@ -79,6 +81,8 @@ type Runner struct {
 	options Options
 	// scope salts the unversioned work that this command begins.
 	scope string
+	// checkout is zero until the runs are started.
+	checkout checkout
 
 	loader  *dataset.Loader
 	ledger  call.Ledger

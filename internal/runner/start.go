@@ -31,10 +31,10 @@ func (r *Runner) Start(ctx context.Context) ([]*Job, error) {
 	if err := r.setAside(ctx, jobs); err != nil {
 		return nil, err
 	}
-	commit := gitSHA(ctx, r.project.Dir)
+	r.checkout = readCheckout(ctx, r.project.Dir)
 	for _, job := range jobs {
-		if job.earlier == nil {
-			job.Run.Manifest.GitSHA = commit
+		if err := job.recordOrigin(); err != nil {
+			return nil, err
 		}
 		if err := job.begin(ctx); err != nil {
 			return nil, err
@@ -86,6 +86,7 @@ func (r *Runner) plan(ctx context.Context, jobs []*Job) error {
 		if err := job.inherit(ctx, previous[i]); err != nil {
 			return err
 		}
+		job.takeNote(previous[i])
 		if err := job.check(); err != nil {
 			return err
 		}

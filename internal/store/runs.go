@@ -44,6 +44,7 @@ type Run struct {
 func withoutSecrets(m evidence.Manifest) evidence.Manifest {
 	m.Target.Address, m.Target.Version = secret.Shown(m.Target.Address), secret.Shown(m.Target.Version)
 	m.Target.Prompt, m.Target.Settings = secret.Scrub(m.Target.Prompt), secret.ScrubColumns(m.Target.Settings, evidence.Case{})
+	m.Note, m.Options = secret.Scrub(m.Note), secret.ScrubColumns(m.Options, evidence.Case{})
 	m.Criteria = slices.Clone(m.Criteria)
 	for i := range m.Criteria { // a check is named for the text that it looks for
 		m.Criteria[i].Judge = secret.Scrub(m.Criteria[i].Judge)

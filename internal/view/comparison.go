@@ -31,6 +31,7 @@ func Comparison(p *Page, c *summary.Comparison, scope []notice.Argument) {
 	}
 	p.Lead("%s", page.headline())
 	p.Remarks(page.scopeRemarks()...)
+	drawChanges(p, c)
 	page.drawCriteria()
 	page.drawMetrics("Metrics", "the mean for one case", slices.DeleteFunc(slices.Clone(c.Metrics), func(r estimate.Result) bool { return !r.Decides }))
 	p.Remarks(page.resultRemarks()...)

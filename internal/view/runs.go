@@ -1,7 +1,6 @@
 package view
 
 import (
-	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -11,47 +10,6 @@ import (
 
 // When writes a time to the minute, in the reader's zone.
 func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-// Runs lists the newest runs of so many in all.
-func Runs(p *Page, runs []report.RunSummary, total int) {
-	if len(runs) == 0 {
-		p.Lead("There are no runs yet.")
-		p.Next(Suggest(notice.Eval.On(), "run, judge and report"))
-		return
-	}
-	if len(runs) < total {
-		p.Lead("The newest %s of %s; --limit 0 lists them all.", Count(len(runs)), Plural(total, "run"))
-	} else {
-		p.Lead("%s, newest first.", Plural(total, "run"))
-	}
-	p.Gap()
-	table := Table{Columns: []Column{
-		{Title: "run"}, armColumn, {Title: "evaluation", Shrinks: true}, {Title: "started"},
-		{Title: "cases", Right: true}, {Title: "spent", Right: true}, {Title: "state"},
-	}}
-	several := slices.ContainsFunc(runs, func(r report.RunSummary) bool { return r.Evaluation != runs[0].Evaluation })
-	for _, run := range runs {
-		row := Cells(run.ID, run.Arm, "", When(run.Created), Count(run.Cases), Spent(run.Usage), string(run.State))
-		if several {
-			row[2].Text = run.Evaluation
-		}
-		if !run.Complete {
-			row[6].Tone = Bad
-		}
-		if progress := run.Progress; progress != nil {
-			row[6].Text = Activity(*progress) + ", " + Finished(*progress)
-			if progress.IsLive() {
-				row[6].Tone = Plain
-			}
-		}
-		if !run.Manifest.Redone.IsZero() {
-			row[6].Text += ", partly redone"
-		}
-		table.Add(row...)
-	}
-	p.Table(table)
-	p.Next(Suggest(notice.Report.On(runs[0].ID), "the newest run's results"))
-}
 
 // Splits shows how the datasets' cases are divided.
 func Splits(p *Page, datasets []report.SplitSizes) {

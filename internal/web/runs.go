@@ -36,7 +36,7 @@ type runList struct {
 
 func (r *request) listRuns(size int) (list runList, err error) {
 	list.Pager, err = r.paged(size, func(offset, limit int) (int, error) {
-		found, err := r.app.Runs(r.ctx, app.RunsRequest{Offset: offset, Limit: limit})
+		found, err := r.app.Runs(r.ctx, app.RunsRequest{Offset: offset, Limit: limit, WithoutRates: true})
 		list.Runs = found.Runs
 		r.noteOutdated(found)
 		return found.Total, err

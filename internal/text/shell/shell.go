@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+(~\d+)?$`)
 
 // Join joins words, quoted for a POSIX shell.
 func Join(args ...string) string {

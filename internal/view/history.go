@@ -137,7 +137,7 @@ func RunPart(run report.RunSummary) string {
 // The marks that [HistoryLegend] explains.
 const (
 	correctedMark   = "†"
-	borrowedMark    = "‡"
+	lentMark        = "‡"
 	uncommittedMark = "*"
 )
 
@@ -147,7 +147,7 @@ func RateMark(rate estimate.Rate) string {
 	case rate.Corrected == nil || rate.Basis == estimate.Exact:
 		return ""
 	case rate.Basis == estimate.Borrowed:
-		return borrowedMark
+		return lentMark
 	}
 	return correctedMark
 }
@@ -170,14 +170,14 @@ func HistoryLegend(runs []report.RunSummary) (legend []Remark) {
 			marks[RateMark(c.Rate)] = true
 		}
 	}
-	if marks[correctedMark] || marks[borrowedMark] {
+	if marks[correctedMark] || marks[lentMark] {
 		legend = append(legend, remarkf(Faint, "Brackets hold 95%% intervals. A rate without a mark is as judged."))
 	} else if marks[""] {
 		legend = append(legend, remarkf(Faint, "Rates are as judged, with 95%% intervals."))
 	}
 	for _, each := range []Fact{
 		{correctedMark, "By the run's own labels."},
-		{borrowedMark, "Corrected by labels borrowed from another run."},
+		{lentMark, "Corrected by labels borrowed from another run."},
 		{uncommittedMark, "There were uncommitted changes."},
 	} {
 		if marks[each.Name] {

@@ -34,7 +34,7 @@ func sinceInWords(since summary.SincePrevious) (sentence, lead string) {
 		return comparisonInALine(newComparison(since.Comparison))
 	case since.NotCompared == "":
 		return fmt.Sprintf("Nothing has changed since %s.", since.Previous), "For the last change:"
-	case since.Action != nil && since.Action.Operation == notice.Judge:
+	case since.Action != nil && since.Action.Code == notice.Judge:
 		lead = "To mend that, without calling the application:"
 	default:
 		lead = "For the last change:"

@@ -21,6 +21,10 @@ func (r Report) Check() error {
 		if !run.Complete {
 			return run.incomplete()
 		}
+		if run.Traces == 0 && run.Period != nil {
+			return notice.Errorf(notice.Incomplete, "no trace of %q started in that period", run.Arm).
+				Advise("see which days it has with %s", notice.Report.On(run.ID).With(notice.By, "day"))
+		}
 		if run.Traces == 0 {
 			return notice.Errorf(notice.Incomplete, "run %s of %q has no case to report on", run.ID, run.Arm).
 				Advise("check the dataset, and any %s or %s", notice.Split, notice.Tag)
@@ -52,6 +56,9 @@ type RunReport struct {
 	Created     time.Time      `json:"created"`
 	Fingerprint evidence.ID    `json:"fingerprint"`
 	Recorded    bool           `json:"recorded"`
+	// Dated is true if the run's rows say when they started. Period is set if only some of that time is reported on.
+	Dated  bool    `json:"dated,omitzero"`
+	Period *Period `json:"period,omitzero"`
 
 	Cases    int `json:"cases"`
 	Clusters int `json:"clusters"`
@@ -97,6 +104,8 @@ type RunReport struct {
 	Criteria []CriterionReport `json:"criteria"`
 	// Metrics leaves out the built-in metrics for which no trace has a value.
 	Metrics []MetricReport `json:"metrics"`
+	// Breakdown is set if one was asked for.
+	Breakdown *Breakdown `json:"breakdown,omitzero"`
 }
 
 // Criterion returns the report on the criterion with that name, or nil.

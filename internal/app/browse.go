@@ -52,6 +52,10 @@ type RunDetail struct {
 
 // RunDetail is [App.Report] for someone who browses one run.
 func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, error) {
+	return a.runDetail(ctx, request, "")
+}
+
+func (a *App) runDetail(ctx context.Context, request RunRequest, by string) (RunDetail, error) {
 	filter, err := request.selection().filter()
 	if err != nil {
 		return RunDetail{}, err
@@ -65,7 +69,7 @@ func (a *App) RunDetail(ctx context.Context, request RunRequest) (RunDetail, err
 		return RunDetail{}, err
 	}
 	detail := RunDetail{Run: run, Open: run.State == store.RunOpen, Freshness: a.freshness(ctx, run)}
-	if detail.Report, err = report.OfRun(ctx, st, run, filter, BrowsingResults); err != nil {
+	if detail.Report, err = report.OfRunBy(ctx, st, run, filter, by, BrowsingResults); err != nil {
 		return RunDetail{}, err
 	}
 	detail.Peers, err = a.peersOf(ctx, run)

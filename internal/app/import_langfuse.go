@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -33,8 +32,8 @@ func (a *App) download(ctx context.Context, intake archive.Intake, request Langf
 		return archive.Result{}, notice.Errorf(notice.InvalidRequest, "say where Langfuse is").Advise("name it as in %s https://cloud.langfuse.com", notice.Host)
 	}
 	now := time.Now()
-	from, fromErr := parseMoment(request.From, now)
-	to, toErr := parseMoment(cmp.Or(request.To, "0s"), now)
+	from, _, fromErr := parseMoment(request.From, now)
+	to, _, toErr := parseMoment(cmp.Or(request.To, "0s"), now)
 	public, publicErr := secret.Get(request.PublicKeyEnv)
 	private, privateErr := secret.Get(request.SecretKeyEnv)
 	if err := errors.Join(fromErr, toErr, publicErr, privateErr); err != nil {
@@ -56,23 +55,4 @@ func (a *App) download(ctx context.Context, intake archive.Intake, request Langf
 		a.notify(notice.New(notice.Importing, host, "%s", note))
 	}
 	return result, err
-}
-
-// parseMoment reads a date or a time, in UTC unless it has a zone, or an age.
-func parseMoment(text string, now time.Time) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04"} {
-		if moment, err := time.Parse(layout, text); err == nil {
-			return moment, nil
-		}
-	}
-	if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && strings.HasSuffix(text, "d") && days >= 0 {
-		return now.AddDate(0, 0, -days), nil
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	return time.Time{}, notice.Errorf(notice.InvalidRequest, "%q is not a time: write 2026-01-31, 2026-01-31T09:00:00Z, or an age such as 12h or 7d", text)
 }

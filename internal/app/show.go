@@ -19,6 +19,7 @@ type ShowRequest struct {
 	Subject string
 	// CaseChoice applies to a list.
 	CaseChoice
+	Period
 }
 
 // Shown has either a list or the cases that were found.
@@ -55,7 +56,7 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 	if request.Subject != "" && len(request.Names) == 0 {
 		runs, err := a.runsNamed(ctx, request.Subject, request.Evaluation)
 		if err == nil {
-			return a.listCases(ctx, runs, request.CaseChoice, query)
+			return a.listCases(ctx, runs, request, query)
 		}
 		if !errors.Is(err, errNoSuchRun) {
 			return Shown{}, err
@@ -68,10 +69,15 @@ func (a *App) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 	if request.Subject != "" {
 		return a.findCases(ctx, runs, request.Subject)
 	}
-	return a.listCases(ctx, runs, request.CaseChoice, query)
+	return a.listCases(ctx, runs, request, query)
 }
 
-func (a *App) listCases(ctx context.Context, named []Run, choice CaseChoice, query cases.Query) (Shown, error) {
+func (a *App) listCases(ctx context.Context, named []Run, request ShowRequest, query cases.Query) (Shown, error) {
+	choice := request.CaseChoice
+	period, err := request.parse()
+	if err != nil {
+		return Shown{}, err
+	}
 	if len(named) > 1 {
 		return Shown{}, chooseOne(named, notice.Show.On())
 	}
@@ -94,7 +100,11 @@ func (a *App) listCases(ctx context.Context, named []Run, choice CaseChoice, que
 		if err != nil {
 			return Shown{}, err
 		}
-		tables = append(tables, whole.Filter(query.Filter))
+		table, err := st.During(ctx, whole.Filter(query.Filter), period)
+		if err != nil {
+			return Shown{}, err
+		}
+		tables = append(tables, table)
 		list.Complete = list.Complete && run.State == store.RunComplete
 	}
 	rows, err := chooser.rows(ctx, st.Store, tables)

@@ -23,3 +23,8 @@ func addSplitFlag(cmd *cobra.Command, split *string) {
 	choice := newChoice(split, string(evidence.Train), string(evidence.Dev), string(evidence.Test))
 	cmd.Flags().Var(choice, "split", "only the cases of this split")
 }
+
+func addPeriodFlags(cmd *cobra.Command, period *app.Period) {
+	cmd.Flags().StringVar(&period.Since, "since", "", "only recorded traces that started on or after this `date`, time or age, such as 7d")
+	cmd.Flags().StringVar(&period.Until, "until", "", "only those that started on or before this `date`, or before this time")
+}

@@ -52,6 +52,7 @@ id in the dataset, or by the first six or more digits of its trace's ID.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.show(cmd.Context(), &o, args) },
 	}
 	addSelectionFlags(cmd, &o.Selection)
+	addPeriodFlags(cmd, &o.Period)
 	for i, flag := range stateFlags {
 		cmd.Flags().BoolVar(&o.states[i], string(flag.state), false, flag.usage)
 	}

@@ -15,12 +15,17 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/stats"
 	"github.com/assay-eval/assay/summary"
 )
 
 // Options adjusts a report. The zero value reports on every case.
 type Options struct {
 	results.Filter
+	// Period keeps the rows that started in it.
+	Period results.Period
+	// By asks for a breakdown: by day, week or month, or by a column.
+	By string
 	// Purpose goes in the log of reads of the test split. The default is "report".
 	Purpose string
 }
@@ -40,7 +45,7 @@ func New(ctx context.Context, st *results.Store, runs []store.Run, options Optio
 		if err != nil {
 			return summary.Report{}, err
 		}
-		r, err := wholeReport(ctx, t, st.Store, options.Filter, calibrations)
+		r, err := dividedReport(ctx, t, st, options, calibrations)
 		if err != nil {
 			return summary.Report{}, err
 		}
@@ -51,14 +56,23 @@ func New(ctx context.Context, st *results.Store, runs []store.Run, options Optio
 
 // OfRun is [New] of one run, whose result the store's cache may keep.
 func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (summary.RunReport, error) {
-	return results.Derive(ctx, st, "report", []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (summary.RunReport, error) {
-		return wholeReport(ctx, tables[0], st.Store, filter, sampling.NewCalibrations(st))
+	return OfRunBy(ctx, st, run, filter, "", purpose)
+}
+
+// OfRunBy is [OfRun] with the breakdown that [Options.By] describes.
+func OfRunBy(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, by, purpose string) (summary.RunReport, error) {
+	return results.Derive(ctx, st, fmt.Sprintf("report by %q", by), []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (summary.RunReport, error) {
+		return dividedReport(ctx, tables[0], st, Options{Filter: filter, By: by}, sampling.NewCalibrations(st))
 	})
 }
 
-// wholeReport is [Table.Report] with reviews, cuts and errors, for a table that passed the filter.
-func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter results.Filter, calibrations *sampling.Calibrations) (summary.RunReport, error) {
+// wholeReport is [OfTable] with reviews, cuts and errors, for a table of the rows that options keep.
+func wholeReport(ctx context.Context, t *results.Table, st *store.Store, options Options, calibrations *sampling.Calibrations) (summary.RunReport, error) {
+	filter := options.Filter
 	r, err := OfTable(ctx, t, calibrations)
+	if err == nil {
+		r.Dated, err = results.HasTimes(ctx, st, t.Run)
+	}
 	if err == nil {
 		r.Reviews, err = Reviews(ctx, t, st)
 	}
@@ -74,7 +88,7 @@ func wholeReport(ctx context.Context, t *results.Table, st *store.Store, filter 
 	if err == nil {
 		err = addReasons(ctx, t, st, &r)
 	}
-	if err == nil && filter.Split == "" && len(filter.Tags) == 0 {
+	if err == nil && filter.IsZero() && options.Period.IsZero() {
 		r.Spending, err = spendingOf(ctx, t, st)
 	}
 	if err == nil && r.Errors > 0 {
@@ -117,13 +131,27 @@ func OfTable(ctx context.Context, t *results.Table, calibrations *sampling.Calib
 		}
 		r.Criteria = append(r.Criteria, criterionReport(t, c, rate, repeats))
 	}
-	for _, m := range t.Metrics {
-		if t.Metric(m.Name) == m && (m.Unit == "" || !m.Values.IsEmpty()) {
-			r.Metrics = append(r.Metrics, Summarise(t, m))
-		}
-	}
+	r.Metrics = metricReports(t)
 	err := addSlices(ctx, t, r.Criteria, calibrations)
 	return r, err
+}
+
+func metricReports(t *results.Table) (reports []summary.MetricReport) {
+	for _, m := range t.Metrics {
+		if t.Metric(m.Name) == m && (m.Unit == "" || !m.Values.IsEmpty()) {
+			reports = append(reports, Summarise(t, m))
+		}
+	}
+	return reports
+}
+
+func verdictCounts(t *results.Table, c *results.CriterionColumn) stats.Counts {
+	tally := t.Tally(c.Outcomes)
+	counts := tally.Counts()
+	if !c.HasJudge() {
+		counts.Unknown = 0
+	}
+	return counts
 }
 
 func countExecutions(t *results.Table, r *summary.RunReport) {
@@ -160,13 +188,9 @@ func countExecutions(t *results.Table, r *summary.RunReport) {
 }
 
 func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate.Rate, repeats int) summary.CriterionReport {
-	tally := t.Tally(c.Outcomes)
 	report := summary.CriterionReport{
 		Criterion: c.Name(), Question: c.Criterion.Question, Version: c.Version, Judge: c.Judge,
-		Instrument: evidence.Hash("asked", []evidence.ID{c.Criterion.ID(), c.JudgeID}), Rate: rate, Verdicts: tally.Counts(),
-	}
-	if !c.HasJudge() {
-		report.Verdicts.Unknown = 0
+		Instrument: evidence.Hash("asked", []evidence.ID{c.Criterion.ID(), c.JudgeID}), Rate: rate, Verdicts: verdictCounts(t, c),
 	}
 	for row, outcome := range c.Outcomes {
 		if outcome == evidence.NotApplicable {
@@ -190,10 +214,7 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 
 // addSlices adds each tag's rates to the reports on the table's criteria.
 func addSlices(ctx context.Context, t *results.Table, reports []summary.CriterionReport, calibrations *sampling.Calibrations) error {
-	borrowings := make([]func() (*estimate.OtherRun, error), len(t.Criteria))
-	for i, c := range t.Criteria {
-		borrowings[i] = sampling.BorrowingFor(ctx, t, c, calibrations)
-	}
+	borrowings := borrowingsFor(ctx, t, calibrations)
 	tagged := t.Slices()
 	verdicts := &results.Table{Run: t.Run, Rows: t.Rows, Criteria: t.Criteria}
 	for _, tag := range slices.Sorted(maps.Keys(tagged)) {

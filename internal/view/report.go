@@ -142,6 +142,10 @@ func (e *evaluation) criteria() [][]entry {
 }
 
 func (e *evaluation) draw(p *Page) {
+	if e.arms[0].Breakdown != nil {
+		e.drawBreakdowns(p)
+		return
+	}
 	criteria := e.criteria()
 	e.drawLead(p, criteria)
 	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Complete || a.Traces > 0 }) {
@@ -167,7 +171,7 @@ func (e *evaluation) draw(p *Page) {
 	e.drawSpending(p)
 }
 
-func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
+func (e *evaluation) drawIncomplete(p *Page) {
 	for _, a := range e.arms {
 		switch {
 		case a.Complete:
@@ -177,6 +181,10 @@ func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 			p.Text(Bad, "Incomplete: the run of %s was cut short, or is still going.", a.name)
 		}
 	}
+}
+
+func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
+	e.drawIncomplete(p)
 	p.Lead("%s", headline(criteria))
 	if len(criteria) > 0 {
 		for _, entries := range alsoLeading(criteria) {
@@ -217,6 +225,9 @@ func (e *evaluation) scope() string {
 	}
 	if len(first.Tags) > 0 {
 		parts = append(parts, "tagged "+prose.List(first.Tags))
+	}
+	if first.Period != nil {
+		parts = append(parts, periodInWords(first.Period))
 	}
 	return strings.Join(parts, ", ") + ". Ranges in brackets are 95% intervals."
 }
@@ -349,6 +360,7 @@ func (e *evaluation) nextSteps() []Step {
 	if len(criteria) == 0 {
 		steps = append(steps, Suggest(notice.Judge.On(), "apply the criteria in assay.yaml"))
 	}
+	steps = append(steps, e.trendSteps()...)
 	entries := slices.Concat(criteria...)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.LabelsNeeded > 0 && e.Basis != estimate.Exact }); i >= 0 {
 		steps = append(steps, labelStep(entries[i]))
@@ -363,7 +375,7 @@ func (e *evaluation) nextSteps() []Step {
 		steps = append(steps, Suggest(notice.Compare.On(a.handle, b.handle), "is the difference real?"))
 	}
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Verdicts.Fail > 0 }); i >= 0 {
-		steps = append(steps, Suggest(notice.Show.On(entries[i].arm.handle).Set(notice.OnlyFailed), "read the failures"))
+		steps = append(steps, Suggest(within(notice.Show.On(entries[i].arm.handle).Set(notice.OnlyFailed), entries[i].arm.Period), "read the failures"))
 	}
 	const most = 3
 	steps = append(steps, Suggest(notice.UI.On(), "browse the results"))

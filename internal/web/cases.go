@@ -207,9 +207,9 @@ func loadCases(r *request) (content, error) {
 		}
 		p.Diff = anchor{"Diff outputs", r.changed("diff", toggled), diff}
 	}
-	v := r.runView(run, "Cases")
+	v, err := r.runView(run, "Cases")
 	v.Command, v.Script, v.Data = commandOf(table.Action), "cases.js", p
-	return v, nil
+	return v, err
 }
 
 // caseColumns heads each run's column, with the link to this page without that run.

@@ -44,7 +44,7 @@ func (p runPage) Repeated() []runRate {
 }
 
 // runView is the heading that a run's pages share.
-func (r *request) runView(run app.Run, tab string) content {
+func (r *request) runView(run app.Run, tab string) (content, error) {
 	m, path := run.Manifest, link("runs", run.Name)
 	detail := []string{"Run " + run.Name, "dataset " + m.Dataset}
 	if m.Split != "" {
@@ -59,10 +59,14 @@ func (r *request) runView(run app.Run, tab string) content {
 		kept = r.scope()
 	}
 	v.Tabs = []anchor{{"Summary", kept.Within(path), tab == "Summary"}, {"Cases", kept.Within(path + "/cases"), tab == "Cases"}}
+	dated, err := r.app.IsDated(r.ctx, run)
+	if dated {
+		v.Tabs = append(v.Tabs, anchor{"Trend", kept.Within(path + "/trend"), tab == "Trend"})
+	}
 	if r.CanWrite {
 		v.Tabs = append(v.Tabs, anchor{Title: "Review", Path: link("review", run.Name)})
 	}
-	return v
+	return v, err
 }
 
 func loadRun(r *request) (content, error) {
@@ -94,10 +98,10 @@ func loadRun(r *request) (content, error) {
 	}
 	p.Axis = rateAxis(rates...)
 	p.slice(r)
-	v := r.runView(run, "Summary")
+	v, err := r.runView(run, "Summary")
 	action := notice.Report.On(run.Name).With(notice.Split, strings.ToLower(request.Split)).With(notice.Tag, request.Tags...)
 	v.Command, v.Live, v.Data = commandOf(action), detail.Open, p
-	return v, nil
+	return v, err
 }
 
 func takesLabels(criterion string) bool {

@@ -101,11 +101,14 @@ class Project:
         evaluation: str | None = None,
         split: Literal["train", "dev", "test"] | None = None,
         tag: str | Sequence[str] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        by: str | None = None,
     ) -> Report:
         """Report on stored runs, by their IDs or as their arms' latest. It calls nothing."""
         session = Session(self.path)
-        outcome = session.attempt("report", *arms, evaluation=evaluation, split=split, tag=tag)
-        return checked(session, outcome, {"split": split, "tag": tag})
+        part: dict[str, Any] = {"split": split, "tag": tag, "since": since, "until": until}
+        return checked(session, session.attempt("report", *arms, evaluation=evaluation, by=by, **part), part)
 
     def compare(self, a: Report | str, b: Report | str, **options: object) -> Comparison:
         """Say whether b is better or worse than a. Each is a report, an arm, a run's ID or "baseline"."""

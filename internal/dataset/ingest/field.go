@@ -36,20 +36,22 @@ const (
 	fieldCost
 	fieldError
 	fieldCaptured
-	// fieldToolCalls is read only where it is mapped, since it changes the trace's ID.
+	// The last two are read only where they are mapped. Tool calls change the trace's ID,
+	// and a start is metadata, under the field's name.
 	fieldToolCalls
+	fieldStarted
 	fieldCount
 )
 
 var fieldNames = [fieldCount]string{
 	"id", "input", "contexts", "reference", "relevant", "expect", "group_id", "tags", "history", "fixtures", "participant", "attachments",
-	"output", "output_a", "output_b", "messages", "retrieved", "repeat", "latency_ms", "cost_usd", "error", "captured", "tool_calls",
+	"output", "output_a", "output_b", "messages", "retrieved", "repeat", "latency_ms", "cost_usd", "error", "captured", "tool_calls", "started",
 }
 
 func (f Fields) columns() [fieldCount]Column {
 	return [...]Column{
 		f.ID, f.Input, f.Contexts, f.Reference, f.Relevant, f.Expect, f.GroupID, f.Tags, f.History, f.Fixtures, f.Participant, f.Attachments,
-		f.Output, f.OutputA, f.OutputB, f.Messages, f.Retrieved, f.Repeat, f.LatencyMS, f.CostUSD, f.Error, f.Captured, f.ToolCalls,
+		f.Output, f.OutputA, f.OutputB, f.Messages, f.Retrieved, f.Repeat, f.LatencyMS, f.CostUSD, f.Error, f.Captured, f.ToolCalls, f.Started,
 	}
 }
 

@@ -77,7 +77,7 @@ func newMapper(req request, format string) (*mapper, error) {
 		m.labels = append(m.labels, label)
 	}
 	for f, name := range fieldNames {
-		if m.fields[f] == nil && field(f) != fieldToolCalls && !slices.Contains(m.reserved, name) {
+		if m.fields[f] == nil && field(f) < fieldToolCalls && !slices.Contains(m.reserved, name) {
 			m.fields[f] = m.cell(name)
 		}
 	}
@@ -153,7 +153,7 @@ func (m *mapper) mapRow(r *row) Row {
 		mapped.Key, mapped.Labels = m.layout.key(r.Values), m.readLabels(r)
 	} else {
 		for f, column := range m.Fields.columns() {
-			if !column.IsZero() || slices.Contains(answers, field(f)) {
+			if !column.IsZero() && field(f) != fieldStarted || slices.Contains(answers, field(f)) {
 				r.take(field(f))
 			}
 		}

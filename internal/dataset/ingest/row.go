@@ -105,6 +105,12 @@ func (r *row) metadata() map[string]evidence.Value {
 		}
 		metadata[r.Names[i]] = value
 	}
+	if r.fields[fieldStarted] != nil {
+		if metadata == nil {
+			metadata = make(map[string]evidence.Value)
+		}
+		metadata[fieldNames[fieldStarted]] = evidence.Text(r.peek(fieldStarted).String())
+	}
 	return metadata
 }
 

@@ -47,6 +47,7 @@ type Fields struct {
 	Error     Column `json:"error,omitzero" jsonschema:"The application's error, in rows where it failed."`
 	Captured  Column `json:"captured,omitzero" jsonschema:"The whole trace, as assay export writes it."`
 	ToolCalls Column `json:"tool_calls,omitzero" jsonschema:"The calls made before the answer: objects with name, arguments and an optional result. No column is read unless it is named here."`
+	Started   Column `json:"started,omitzero" jsonschema:"When the trace began, for reports by day."`
 }
 
 // DatasetSpec is a dataset as the project file declares it.

@@ -106,7 +106,7 @@ func (s *sample) decode(stream *traces.Stream, model string) error {
 		"id": &s.ID, "epoch": &s.Epoch, "input": &s.Input, "choices": &s.Choices, "target": &s.Target, "messages": &s.Messages,
 		"output": &s.Output, "scores": &s.Scores, "metadata": &s.Metadata, "model_usage": &s.ModelUsage,
 		"total_time": &s.TotalTime, "error": &s.Error, "limit": &s.Limit, "invalidation": &s.Invalidation, "attachments": &s.Attachments,
-		"message_refs": &s.MessageRefs,
+		"message_refs": &s.MessageRefs, "started_at": &s.StartedAt,
 	}
 	err := stream.Object(func(name string) error {
 		if name == "events" {

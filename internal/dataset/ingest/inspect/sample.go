@@ -27,6 +27,7 @@ type sample struct {
 	}
 	Scores       map[string]struct{ Value evidence.Value }
 	ModelUsage   map[string]usage
+	StartedAt    evidence.Value
 	TotalTime    *float64
 	Error        *struct{ Message, Traceback string }
 	Limit        *struct{ Type string }
@@ -73,6 +74,7 @@ func (h header) convert(s sample) traces.Trace {
 	}
 	t.Set("task", evidence.Text(h.Task))
 	t.Set("model", evidence.Text(h.Model))
+	t.Set("started", s.StartedAt)
 	t.Set("choices", s.Choices)
 	t.Set("metadata", s.Metadata)
 	return t

@@ -1,0 +1,47 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
+)
+
+// periodInWords says when the traces of a report started.
+func periodInWords(period *summary.Period) string {
+	var words []string
+	isMidnight := func(t time.Time) bool { return t.Equal(t.Truncate(24 * time.Hour)) }
+	const withClock = "2006-01-02 15:04 UTC"
+	switch since := period.Since; {
+	case since.IsZero():
+	case isMidnight(since):
+		words = append(words, "on or after "+since.Format(time.DateOnly))
+	default:
+		words = append(words, "from "+since.Format(withClock))
+	}
+	switch until := period.Until; {
+	case until.IsZero():
+	case isMidnight(until):
+		words = append(words, "on or before "+until.AddDate(0, 0, -1).Format(time.DateOnly))
+	default:
+		words = append(words, "before "+until.Format(withClock))
+	}
+	text := "started " + strings.Join(words, " and ")
+	if period.Undated > 0 {
+		text += fmt.Sprintf(" (leaving out %s with no time)", Plural(period.Undated, "row"))
+	}
+	return text
+}
+
+// within narrows an action to a period, which may be nil.
+func within(action notice.Action, period *summary.Period) notice.Action {
+	if period != nil && !period.Since.IsZero() {
+		action = action.With(notice.Since, period.Since.Format(time.RFC3339))
+	}
+	if period != nil && !period.Until.IsZero() {
+		action = action.With(notice.Until, period.Until.Format(time.RFC3339))
+	}
+	return action
+}

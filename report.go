@@ -59,3 +59,19 @@ func (p *Project) ReportOn(ctx context.Context, cases Cases, names ...string) (R
 	report, err := p.app.Report(ctx, cases.of(names...))
 	return reportOf(report), explained(err)
 }
+
+// Trend divides a report, or narrows it to the recorded traces that started in a period.
+type Trend struct {
+	Cases
+	// By is day, week, month or a column, for each run's Breakdown. It may be empty.
+	By string
+	// Since and Until are dates, which are included, or times, or ages such as 7d. Either may be empty.
+	Since, Until string
+}
+
+// ReportBy is [Project.ReportOn] with a breakdown or a period.
+func (p *Project) ReportBy(ctx context.Context, trend Trend, names ...string) (Report, error) {
+	period := app.Period{Since: trend.Since, Until: trend.Until}
+	report, err := p.app.ReportBy(ctx, app.ReportRequest{Selection: trend.of(names...), Period: period, By: trend.By})
+	return reportOf(report), explained(err)
+}

@@ -32,5 +32,5 @@ func (a *App) Demo(ctx context.Context) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return a.reportOn(ctx, runs, results.Filter{})
+	return a.reportOn(ctx, runs)
 }

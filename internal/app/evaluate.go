@@ -172,7 +172,7 @@ func (a *App) runAndReport(ctx context.Context, calls Calls, w work, stage Stage
 	if stage != RunOnly {
 		a.notifyReworded(ctx, runs)
 	}
-	report, reportErr := a.reportOn(ctx, runs, results.Filter{})
+	report, reportErr := a.reportOn(ctx, runs)
 	if stage == JudgeOnly { // any other run is of its arm as it has just been read
 		report.Freshness = a.freshness(ctx, runs...)
 	}

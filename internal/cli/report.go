@@ -12,7 +12,7 @@ import (
 )
 
 func (a *program) reportCommand() *cobra.Command {
-	var selection app.Selection
+	var request app.ReportRequest
 	cmd := &cobra.Command{
 		Use:   "report [ARM]...",
 		Short: "Show stored runs side by side, without calling anything",
@@ -23,14 +23,17 @@ and so does ARM~1 for its previous run.
 Exits 2, after printing, if a run is incomplete.`,
 		Example: `  assay report
   assay report --arm v1 --arm v2 --split dev
+  assay report prod --by day --since 4w
   assay report --format markdown > report.md`,
 	}
-	addSelectionFlags(cmd, &selection)
+	addSelectionFlags(cmd, &request.Selection)
+	addPeriodFlags(cmd, &request.Period)
+	cmd.Flags().StringVar(&request.By, "by", "", "give rates for each day, week or month, and flag drops; or for each value of a `column`")
 	form := addReportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		a.asJSON = form.isJSON()
-		selection.Names = append(selection.Names, args...)
-		report, err := a.app().Report(cmd.Context(), selection)
+		request.Names = append(request.Names, args...)
+		report, err := a.app().ReportBy(cmd.Context(), request)
 		return a.printReport(report, err, form)
 	}
 	return cmd

@@ -84,6 +84,7 @@ const (
 	SecondJudge  Option = "second_judge"
 	Sequential   Option = "sequential"
 	Shared       Option = "shared"
+	Sheet        Option = "sheet"
 	Sign         Option = "sign"
 	Since        Option = "since"
 	Sort         Option = "sort"

@@ -121,6 +121,8 @@ type AddCaptureRequest struct {
 	Name string
 	// File is relative to the working folder. Its Format is recognised if it is empty.
 	File, Format string
+	// Sheet is the sheet to read of a workbook.
+	Sheet string
 	// Where keeps only the records of which the expression is true.
 	Where string
 	// Ran gives the column or JSONPath of each key, beside the usual columns.
@@ -138,7 +140,7 @@ func (a *App) AddCapture(ctx context.Context, request AddCaptureRequest) (Captur
 	}
 	capture, err := deploy.AddCapture(ctx, p, deploy.Export{
 		Name:     request.Name,
-		Source:   ingest.Source{Path: request.File, Format: request.Format, Where: request.Where},
+		Source:   ingest.Source{Path: request.File, Format: request.Format, Sheet: request.Sheet, Where: request.Where},
 		Ran:      namedColumns(request.Ran),
 		Function: subprocess.Spec{Python: request.Python, JavaScript: request.JavaScript},
 	})

@@ -19,8 +19,8 @@ type ExportRequest struct {
 	Selection
 	// Content says what the rows are. The default is results.
 	Content cases.Content
-	// CSV chooses CSV over JSON lines.
-	CSV bool
+	// Format is jsonl, which is the default, csv, xlsx or parquet.
+	Format string
 }
 
 // Exported counts the rows that an export wrote.
@@ -47,7 +47,7 @@ func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (E
 	if err != nil {
 		return Exported{}, err
 	}
-	rows, err := cases.Export(ctx, st, runs, cases.ExportOptions{Filter: filter, Content: content, CSV: request.CSV}, w)
+	rows, err := cases.Export(ctx, st, runs, cases.ExportOptions{Filter: filter, Content: content, Format: request.Format}, w)
 	if err != nil {
 		return Exported{}, err
 	}

@@ -30,6 +30,8 @@ type ImportRequest struct {
 	Files []string
 	// Format is that of the files, if it is not to be recognised.
 	Format string
+	// Sheet is the sheet to read of each workbook.
+	Sheet string
 	// Fields names a table's column for each field.
 	Fields map[string]string
 
@@ -153,7 +155,7 @@ func (r ImportRequest) sources() ([]ingest.Source, error) {
 		if info.IsDir() {
 			return nil, notice.Errorf(notice.InvalidRequest, "%s is a folder: name the files in it, as in %s/*", file, strings.TrimRight(file, "/"))
 		}
-		source := ingest.Source{Path: file, Format: r.Format, Fields: mapping}
+		source := ingest.Source{Path: file, Format: r.Format, Sheet: r.Sheet, Fields: mapping}
 		if source.Format, err = source.Recognise("."); err != nil {
 			return nil, err
 		}

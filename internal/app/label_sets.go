@@ -38,6 +38,8 @@ type AddLabelSetRequest struct {
 	File   string
 	Fields map[string]string
 	Source string
+	// Sheet is the sheet to read, if File is a workbook.
+	Sheet string
 	// Run is an arm or a run, whose outputs become the answers.
 	Run string
 	// Rule is an expression over the dataset's columns.
@@ -59,7 +61,7 @@ func (a *App) AddLabelSet(ctx context.Context, request AddLabelSetRequest) (Adde
 	}
 	from := goal.LabelSetOrigin{
 		Name: request.Name, Dataset: request.Dataset, Rule: request.Rule,
-		File: request.File, Fields: namedColumns(request.Fields), By: evidence.Source(strings.ToLower(request.Source)),
+		File: request.File, Sheet: request.Sheet, Fields: namedColumns(request.Fields), By: evidence.Source(strings.ToLower(request.Source)),
 	}
 	if !slices.Contains([]evidence.Source{"", evidence.ByPerson, evidence.ByModel, evidence.ByRule}, from.By) {
 		return AddedLabelSet{}, notice.Errorf(notice.InvalidRequest, "use person, model or rule").In(notice.Source)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type DrawSheetRequest struct {
 	For label.Labeller
 	// Overlap repeats items that others have, and Reissue the unanswered ones of earlier sheets.
 	Overlap, Reissue bool
-	// Out is the CSV file to create. If it is empty, the caller keeps the sheet.
+	// Out is the file to create: CSV, or by its extension a workbook or Parquet. If it is empty, the caller keeps the sheet.
 	Out string
 	Calls
 }
@@ -102,9 +103,9 @@ func (r DrawSheetRequest) check() error {
 		return notice.Errorf(notice.InvalidRequest, "a sheet needs a row").Advise("%s must be at least 1", notice.Count)
 	case r.Versus != "" && r.SecondJudge != "":
 		return notice.Errorf(notice.InvalidRequest, "a sample of pairs takes no second judge")
-	case extension != "" && !strings.EqualFold(extension, ".csv") && !strings.EqualFold(extension, ".txt"):
-		return notice.Errorf(notice.InvalidRequest, "a sheet is CSV, which any spreadsheet opens").
-			Advise("write %s %s.csv", notice.Out, strings.TrimSuffix(r.Out, extension))
+	case extension != "" && !slices.Contains([]string{".csv", ".txt", ".xlsx", ".parquet"}, strings.ToLower(extension)):
+		return notice.Errorf(notice.InvalidRequest, "a sheet is .csv, .xlsx or .parquet").
+			Advise("write %s %s.xlsx", notice.Out, strings.TrimSuffix(r.Out, extension))
 	}
 	return nil
 }
@@ -134,7 +135,8 @@ func writeSheet(path string, draw func() (label.Sheet, error)) (label.Sheet, err
 	}
 	sheet, err := draw()
 	if err == nil {
-		err = sheet.WriteCSV(file)
+		format, _ := tabular.FormatOf(path) // a name with no extension is CSV
+		err = sheet.Write(file, cmp.Or(format, "csv"))
 	}
 	err = errors.Join(err, file.Close())
 	if err != nil || len(sheet.Items) == 0 {
@@ -147,8 +149,8 @@ func writeSheet(path string, draw func() (label.Sheet, error)) (label.Sheet, err
 type ReadSheetRequest struct {
 	Path string
 	By   label.Labeller
-	// Encoding and Separator are as in [tabular.Options].
-	Encoding, Separator string
+	// Encoding, Separator and Sheet are as in [tabular.Options].
+	Encoding, Separator, Sheet string
 }
 
 // ReadSheet stores a sheet's labels: all of them, or none if a row is at fault.
@@ -173,7 +175,8 @@ func (a *App) ReadSheet(ctx context.Context, request ReadSheetRequest) (label.Re
 		return label.Returned{}, notice.Errorf(notice.InvalidFile, "%w", err)
 	}
 	defer file.Close()
-	returned, err := label.ReadSheet(ctx, st.Store, file, tabular.Options{Format: format, Encoding: request.Encoding, Separator: request.Separator}, request.By)
+	options := tabular.Options{Format: format, Encoding: request.Encoding, Separator: request.Separator, Sheet: request.Sheet}
+	returned, err := label.ReadSheet(ctx, st.Store, file, options, request.By)
 	if err != nil {
 		return label.Returned{}, notice.Wrap(fmt.Errorf("%s: %w", request.Path, err)).Advise("No label was stored")
 	}
@@ -187,7 +190,7 @@ func sheetFormat(path string) (string, error) {
 	}
 	format, err := tabular.FormatOf(path)
 	if err != nil {
-		return "", notice.Errorf(notice.InvalidFile, "%s is not a sheet that assay reads: save it as CSV UTF-8, with a name that ends in .csv", path)
+		return "", notice.Errorf(notice.InvalidFile, "%s is not a sheet that assay reads: save it as .xlsx, or as CSV UTF-8 with a name that ends in .csv", path)
 	}
 	return format, nil
 }

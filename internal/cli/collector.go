@@ -1,6 +1,7 @@
 package cli
 
-// ballast returns memory that counts as in use, so that the garbage collector waits
-// for 8 MiB more garbage than it would. A run keeps so little that it would
-// otherwise collect all the time. The system does not supply memory that is never touched.
-func ballast() []byte { return make([]byte, 8<<20) }
+import "github.com/assay-eval/assay/internal/cli/headroom"
+
+// ballast returns the memory to keep alive during a command. A run keeps so little
+// that the garbage collector would otherwise work all the time.
+func ballast() []byte { return headroom.Memory }

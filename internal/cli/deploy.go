@@ -81,6 +81,7 @@ maps to those keys. Only the counts are kept, in data/captures. Adding a name ag
 	var request app.AddCaptureRequest
 	flags := cmd.Flags()
 	flags.StringVar(&request.Format, "format", "", "the file's format, if it is not recognised")
+	addSheetFlag(cmd, &request.Sheet)
 	flags.StringVar(&request.Where, "where", "", "keep only the records of which this expression is true")
 	flags.StringToStringVar(&request.Ran, "ran", nil, "the column or JSONPath that gives a key, as in model=engine")
 	flags.StringVar(&request.Python, "python", "", "a function from a record to what it ran, as file.py:function")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/view"
@@ -22,29 +23,33 @@ func (a *program) exportCommand() *cobra.Command {
 	request := app.ExportRequest{Content: cases.Results}
 	cmd := &cobra.Command{
 		Use:   "export [ARM]...",
-		Short: "Write results, verdicts or labels as CSV or JSON lines",
+		Short: "Write results, verdicts or labels as CSV, JSON lines, Excel or Parquet",
 		Long: `Write each arm's latest run to a file or to standard output.
 
 results has a row for each trace, with its case, output, verdicts and labels, and can be
 read back as a recorded arm with no mapping. verdicts and labels have a row for each
-trace and criterion. No cell of the CSV runs as a formula in a spreadsheet.`,
+trace and criterion. No cell runs as a formula in a spreadsheet.`,
 		Example: `  assay export --arm v1 --out v1.csv
+  assay export --arm v1 --out v1.xlsx
   assay export --what verdicts --format jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if a.asJSON {
 				format = "jsonl"
 			}
-			csv, err := wantsCSV(format, out)
+			format, err := exportFormat(format, out)
 			if err != nil {
 				return err
 			}
-			request.Names, request.CSV = append(request.Names, args...), csv
+			if tabular.IsBinary(format) && (out == "" || out == "-") && isTerminal(a.stdout) {
+				return usageError(cmd, fmt.Errorf("name a file to write, as in --out results.%s", format))
+			}
+			request.Names, request.Format = append(request.Names, args...), format
 			return a.export(cmd.Context(), request, out)
 		},
 	}
 	addSelectionFlags(cmd, &request.Selection)
 	cmd.Flags().Var(newChoice(&request.Content, cases.Results, cases.Verdicts, cases.Labels), "what", "what the rows are")
-	cmd.Flags().Var(newChoice(&format, "csv", "jsonl"), "format", "the default follows the extension of --out, and is jsonl without one")
+	cmd.Flags().Var(newChoice(&format, "csv", "jsonl", tabular.XLSX, tabular.Parquet), "format", "the default follows the extension of --out, and is jsonl without one")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the file to write (default: standard output)")
 	cmd.Flags().BoolVar(&a.asJSON, "json", false, "the same as --format jsonl")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
@@ -75,16 +80,17 @@ func (a *program) export(ctx context.Context, request app.ExportRequest, out str
 	return nil
 }
 
-func wantsCSV(format, out string) (bool, error) {
+// exportFormat returns the format that is named, or else that of the file's extension.
+func exportFormat(format, out string) (string, error) {
 	if format != "" {
-		return format == "csv", nil
+		return format, nil
 	}
 	switch extension := strings.ToLower(filepath.Ext(out)); extension {
-	case ".csv":
-		return true, nil
+	case ".csv", ".xlsx", ".parquet":
+		return extension[1:], nil
 	case "", ".jsonl", ".ndjson":
-		return false, nil
+		return "jsonl", nil
 	default:
-		return false, notice.Errorf(notice.InvalidRequest, "cannot export to a %s file: name it .csv or .jsonl, or pass --format", extension)
+		return "", notice.Errorf(notice.InvalidRequest, "cannot export to a %s file: name it .csv, .jsonl, .xlsx or .parquet, or pass --format", extension)
 	}
 }

@@ -48,7 +48,8 @@ Importing the same data again adds nothing.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Arm, "arm", "", "the arm to add the traces to; it is made if it is new")
-	flags.StringVar(&request.Format, "format", "", "otlp, langfuse, inspect, promptfoo, jsonl, json, csv, tsv or yaml (default: recognised)")
+	flags.StringVar(&request.Format, "format", "", "otlp, langfuse, inspect, promptfoo, jsonl, json, csv, tsv, yaml, xlsx or parquet (default: recognised)")
+	addSheetFlag(cmd, &request.Sheet)
 	flags.StringToStringVar(&request.Fields, "field", nil, "a table's column for a field, as in output=answer")
 	flags.StringVar(&request.Dataset, "dataset", "", "join a new arm's rows to this dataset (default: they are their own)")
 	flags.StringVar(&request.Where, "where", "", `keep the traces of which this is true, as in 'environment == "production"'`)

@@ -46,6 +46,7 @@ A case with no answer is left out of what is scored against the set.`,
 	flags := cmd.Flags()
 	flags.StringVar(&request.Dataset, "dataset", "", "the dataset (default: the only one, or the run's)")
 	flags.StringVar(&request.File, "from-file", "", "a file of answers")
+	addSheetFlag(cmd, &request.Sheet)
 	flags.StringToStringVar(&request.Fields, "field", nil, "the file's column for id, input or reference, as in reference=label")
 	flags.Var(newChoice(&request.Source, "person", "model", "rule"), "source", "who or what wrote the file (default: person)")
 	flags.StringVar(&request.Run, "from-run", "", "an arm or a run whose outputs are the answers")

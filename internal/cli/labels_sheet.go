@@ -15,11 +15,12 @@ func (a *program) labelsDrawCommand() *cobra.Command {
 	var request app.DrawSheetRequest
 	cmd := &cobra.Command{
 		Use:   "draw",
-		Short: "Write a blind CSV sheet of traces to label",
-		Long: `Draw traces at random and write them as CSV, without verdicts or the arm's name.
+		Short: "Write a blind sheet of traces to label",
+		Long: `Draw traces at random and write them as a sheet, without verdicts or the arm's name.
 Each sheet has new items, so several people can share the work. With several
-criteria, each trace is read once and has a column for each.`,
-		Example: `  assay labels draw --arm v1 -n 50 --out sheet.csv
+criteria, each trace is read once and has a column for each.
+The sheet is CSV, unless its name ends in .xlsx (with drop-downs) or .parquet.`,
+		Example: `  assay labels draw --arm v1 -n 50 --out sheet.xlsx
   assay labels draw --arm v1 --criterion correct --criterion polite --out both.csv
   assay labels draw --arm v1 --overlap --out second.csv
   assay labels draw --arm v1 --versus v2 -n 100 --out pairs.csv`,
@@ -63,7 +64,7 @@ func (a *program) printSheet(drawn app.DrawnSheet, request app.DrawSheetRequest)
 	if request.Out != "" || a.asJSON {
 		return a.printPage(sheet, func(p *view.Page) { view.SheetDrawn(p, sheet, request.Out, request.For) })
 	}
-	if err := sheet.WriteCSV(a.stdout); err != nil {
+	if err := sheet.Write(a.stdout, "csv"); err != nil {
 		return err
 	}
 	return a.writePage(a.stderr, "text", func(p *view.Page) { view.SheetDrawn(p, sheet, "FILE", request.For) })
@@ -85,6 +86,7 @@ Reading a sheet twice adds nothing.`,
 	cmd.Flags().Var(newChoice(&request.By.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what the labeller is")
 	cmd.Flags().StringVar(&request.Encoding, "encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
 	cmd.Flags().StringVar(&request.Separator, "separator", "", "the character between cells, or tab (default: found from the file)")
+	addSheetFlag(cmd, &request.Sheet)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Path = args[0]
 		returned, err := a.app().ReadSheet(cmd.Context(), request)

@@ -29,6 +29,8 @@ type LabelSetOrigin struct {
 	File   string
 	Fields map[string]ingest.Column
 	By     evidence.Source
+	// Sheet is the sheet to read, if File is a workbook.
+	Sheet string
 	// Runs are those of one arm. The outputs of the one on the dataset become the answers.
 	Runs []store.Run
 	// Rule is an expression over the dataset's columns.
@@ -140,7 +142,7 @@ func (ev *Evaluator) answersOfFile(spec ingest.DatasetSpec, from LabelSetOrigin,
 		}
 	}
 	n := 0
-	for row, err := range ingest.Records(".", ingest.Source{Path: from.File}, from.Fields) {
+	for row, err := range ingest.Records(".", ingest.Source{Path: from.File, Sheet: from.Sheet}, from.Fields) {
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
@@ -141,8 +142,8 @@ func DrawSheet(arm, criterion string) notice.Action {
 	return notice.LabelsDraw.With(notice.Arm, arm).With(notice.Criterion, criterion).With(notice.Out, "sheet.csv")
 }
 
-// WriteCSV writes the sheet, leaving out the evidence that no item has.
-func (s Sheet) WriteCSV(w io.Writer) error {
+// Write writes the sheet in a format of [tabular.Write], leaving out the evidence that no item has.
+func (s Sheet) Write(w io.Writer, format string) error {
 	question := s.question()
 	rows := [][]string{slices.Concat(shownColumns(), s.Columns, []string{noteColumn})}
 	isNoMessage := func(s evidence.Step) bool { return s.Kind != evidence.StepUser && s.Kind != evidence.StepAssistant }
@@ -171,17 +172,35 @@ func (s Sheet) WriteCSV(w io.Writer) error {
 			kept = append(kept, i)
 		}
 	}
-	out := tabular.NewWriter(w)
-	for _, row := range rows {
-		var cells []string
-		for _, i := range kept {
-			cells = append(cells, fitCell(row[i]))
-		}
-		if err := out.Write(cells); err != nil {
-			return err
-		}
+	var columns []tabular.Column
+	for _, i := range kept {
+		columns = append(columns, s.column(rows[0][i]))
 	}
-	return out.Flush()
+	return tabular.Write(w, format, columns, func(yield func([]evidence.Value, error) bool) {
+		for _, row := range rows[1:] {
+			var cells []evidence.Value
+			for _, i := range kept {
+				cells = append(cells, evidence.Text(fitCell(row[i], format)))
+			}
+			if !yield(cells, nil) {
+				return
+			}
+		}
+	})
+}
+
+// column lays out one of the sheet's columns, all of which are text.
+func (s Sheet) column(name string) tabular.Column {
+	column := tabular.Column{Name: name, Width: 40}
+	switch {
+	case name == tokenColumn:
+		column.Width = 14
+	case slices.Contains(s.Columns, name):
+		column.Width, column.Choices = 14, []string{"pass", "fail", "unknown"}
+	case name == "output" || name == "steps":
+		column.Width = 60
+	}
+	return column
 }
 
 // question words what is asked. Each of several criteria stands after its column's name.
@@ -197,9 +216,18 @@ func (s Sheet) question() string {
 }
 
 // fitCell cuts the middle out of what would spill into the next rows in Excel,
-// which holds 32,767 characters in a cell.
-func fitCell(text string) string {
+// which holds 32,767 characters in a cell. In a workbook it also marks the control
+// characters that one cannot hold.
+func fitCell(text, format string) string {
 	const half = 16_000
+	if format == tabular.XLSX {
+		text = strings.Map(func(r rune) rune {
+			if tabular.IsUnwritable(r) {
+				return utf8.RuneError
+			}
+			return r
+		}, text)
+	}
 	if len(text) <= 2*half {
 		return text
 	}

@@ -23,7 +23,7 @@ func (w *workbench) sheet(run store.Run, r label.Request) label.Sheet {
 // filled is a sheet's table, with what answer says in each empty label cell.
 func filled(sheet label.Sheet, answer func(row, column int) string) [][]string {
 	var text bytes.Buffer
-	testenv.Must(0, sheet.WriteCSV(&text))
+	testenv.Must(0, sheet.Write(&text, "csv"))
 	table := testenv.Must(csv.NewReader(strings.NewReader(strings.TrimPrefix(text.String(), "\ufeff"))).ReadAll())
 	for column, name := range sheet.Columns {
 		at := slices.Index(table[0], name)

@@ -45,7 +45,7 @@ func (p *Project) linkRecordedArms() {
 // is the one with the same filter, and "" if that does not settle it.
 func (p *Project) datasetOfFile(source ingest.Source) string {
 	candidates := slices.DeleteFunc(slices.Clone(p.Datasets), func(d Entry[ingest.DatasetSpec]) bool {
-		return p.Path(d.Spec.Path) != p.Path(source.Path)
+		return p.Path(d.Spec.Path) != p.Path(source.Path) || !d.Spec.SameSheet(source)
 	})
 	if len(candidates) > 1 {
 		candidates = slices.DeleteFunc(candidates, func(d Entry[ingest.DatasetSpec]) bool { return d.Spec.Where != source.Where })
@@ -62,7 +62,7 @@ func (p *Project) deriveDataset(arm Entry[Arm]) string {
 	source := arm.Spec.Recorded.Source
 	for i := range p.Datasets {
 		shared := &p.Datasets[i].Spec
-		if p.Path(shared.Path) == p.Path(source.Path) && reflect.DeepEqual(itemFields(shared.Fields), itemFields(source.Fields)) {
+		if p.Path(shared.Path) == p.Path(source.Path) && shared.SameSheet(source) && reflect.DeepEqual(itemFields(shared.Fields), itemFields(source.Fields)) {
 			shared.Where = either(shared.Where, source.Where)
 			return p.Datasets[i].Name
 		}

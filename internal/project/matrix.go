@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -132,8 +133,10 @@ func nameSuffix(matrix Named[[]jsontext.Value], chosen Named[int]) string {
 	return suffix.String()
 }
 
+const longestWord = 40
+
 var (
-	shortWord = regexp.MustCompile(`^[\pL\pN_.:/@+-]{1,40}$`)
+	oneWord   = regexp.MustCompile(`^[\pL\pN_.:/@+-]+$`)
 	notInName = regexp.MustCompile(`[:/@+]+`)
 )
 
@@ -147,7 +150,7 @@ func valueName(axis Entry[[]jsontext.Value], position int) string {
 		if key == "path" || strings.HasSuffix(key, "_file") {
 			words[i] = disk.Stem(words[i])
 		}
-		if !shortWord.MatchString(words[i]) {
+		if utf8.RuneCountInString(words[i]) > longestWord || !oneWord.MatchString(words[i]) {
 			return key + strconv.Itoa(position+1)
 		}
 	}

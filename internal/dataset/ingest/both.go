@@ -9,12 +9,17 @@ import (
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 )
 
-// SameFile reports whether two sources are one file in one format. They may still
+// SameFile reports whether two sources are one file, or one sheet of it, in one format. They may still
 // keep different rows of it, and map them differently.
 func (s Source) SameFile(other Source) bool {
 	format, _ := s.format() // a source with no format fails when it is read
 	otherFormat, _ := other.format()
-	return filepath.Clean(s.Path) == filepath.Clean(other.Path) && format == otherFormat
+	return filepath.Clean(s.Path) == filepath.Clean(other.Path) && format == otherFormat && s.SameSheet(other)
+}
+
+// SameSheet reports whether two sources name the same sheet, or none.
+func (s Source) SameSheet(other Source) bool {
+	return tabular.Fold(s.Sheet) == tabular.Fold(other.Sheet)
 }
 
 // Pair is one record of a file that is both a dataset and a recorded arm. A side

@@ -16,7 +16,11 @@ import (
 func (s Source) Digest(dir string) (evidence.ID, error) {
 	content := sha256.New()
 	attaches := wordFinder{word: []byte(fieldNames[fieldAttachments]), found: !s.Fields.Attachments.IsZero()}
-	err := s.withFile(dir, func(file io.Reader, _ string) error {
+	err := s.withFile(dir, func(file io.Reader, format string) error {
+		if tabular.IsBinary(format) {
+			_, err := io.Copy(content, file)
+			return err
+		}
 		text, err := tabular.Text(io.TeeReader(file, content), s.Encoding)
 		if err == nil {
 			_, err = io.Copy(&attaches, text)
@@ -25,6 +29,16 @@ func (s Source) Digest(dir string) (evidence.ID, error) {
 	})
 	if err != nil {
 		return evidence.ID{}, err
+	}
+	if format, _ := s.format(); tabular.IsBinary(format) && !attaches.found {
+		// Reading the rows reports any fault.
+		_ = s.withFile(dir, func(file io.Reader, _ string) error {
+			m, err := newMapper(itemsOf(dir, DatasetSpec{Source: s}), format)
+			if err == nil {
+				attaches.found, err = tabular.MayHaveColumn(file, s.tableOptions(format, m.reserved...), fieldNames[fieldAttachments])
+			}
+			return err
+		})
 	}
 	if attaches.found {
 		if err := s.hashAttachments(dir, content); err != nil {

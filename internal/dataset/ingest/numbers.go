@@ -131,6 +131,9 @@ func (d *decimalMarks) survey(column string) {
 func (r *row) number(i int) evidence.Value {
 	text := numberText(r.Values[i])
 	mark := markIn(text)
+	if mark == 0 && r.DecimalPoint && strings.Contains(text, ".") {
+		return r.Values[i]
+	}
 	if mark == 0 && twoWays.MatchString(text) {
 		mark = r.marks.of(r.Names[i])
 		// Semicolons separate cells mostly where the comma is the decimal mark.

@@ -131,13 +131,18 @@ func sample(w *window, separator byte, from int) []sampledRow {
 
 // guessHeader returns the first of the strongest rows. Its row is 0 if there is none.
 func guessHeader(w *window, separator byte, options Options) guess {
-	rows := sample(w, separator, options.HeaderRow)
+	best := strongestRow(sample(w, separator, options.HeaderRow), options)
+	best.separator = separator
+	return best
+}
+
+func strongestRow(rows []sampledRow, options Options) guess {
 	var best guess
 	for i, r := range rows {
 		if options.HeaderRow > 0 && r.row != options.HeaderRow {
 			break
 		}
-		g := guess{separator: separator, row: r.row, offset: r.offset, width: filled(r.cells)}
+		g := guess{row: r.row, offset: r.offset, width: filled(r.cells)}
 		named, wider := 0, 0
 		for _, cell := range r.cells {
 			if !isBlank(cell) {

@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"context"
 	"encoding/gob"
-	"errors"
 	"io"
 	"iter"
 	"math"
 	"os"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -36,8 +34,8 @@ const (
 type ExportOptions struct {
 	results.Filter
 	Content Content
-	// CSV chooses CSV over JSON lines.
-	CSV bool
+	// Format is jsonl, which is the default, or one of [tabular.Write].
+	Format string
 }
 
 // field is one cell of an exported row. Absent values are left out.
@@ -56,10 +54,10 @@ func Export(ctx context.Context, st *results.Store, runs []store.Run, options Ex
 			}
 		}
 	}
-	if !options.CSV {
+	if options.Format == "" || options.Format == "jsonl" {
 		return writeJSONLines(w, rows)
 	}
-	return writeCSV(w, rows)
+	return writeTable(w, options.Format, rows)
 }
 
 func exportRun(ctx context.Context, st *results.Store, run store.Run, options ExportOptions, yield func([]field, error) bool) bool {
@@ -117,8 +115,8 @@ func writeJSONLines(w io.Writer, rows iter.Seq2[[]field, error]) (n int, err err
 	return n, out.Flush()
 }
 
-// writeCSV holds the rows in a temporary file until it knows every column.
-func writeCSV(w io.Writer, rows iter.Seq2[[]field, error]) (n int, err error) {
+// writeTable holds the rows in a temporary file until it knows every column.
+func writeTable(w io.Writer, format string, rows iter.Seq2[[]field, error]) (n int, err error) {
 	spool, err := os.CreateTemp("", "assay-export-")
 	if err != nil {
 		return 0, err
@@ -144,49 +142,62 @@ func writeCSV(w io.Writer, rows iter.Seq2[[]field, error]) (n int, err error) {
 	if err := buffer.Flush(); err != nil || n == 0 {
 		return 0, err
 	}
-	decoder, out := gob.NewDecoder(io.NewSectionReader(spool, 0, math.MaxInt64)), tabular.NewWriter(w)
-	err = out.Write(header.arrange(header.names))
-	for i := 0; i < n && err == nil; i++ {
-		var cells []string
-		if err = decoder.Decode(&cells); err == nil {
-			err = out.Write(header.arrange(cells))
+	columns, places := header.filled()
+	decoder := gob.NewDecoder(io.NewSectionReader(spool, 0, math.MaxInt64))
+	return n, tabular.Write(w, format, columns, func(yield func([]evidence.Value, error) bool) {
+		for range n {
+			if !yield(readSpooled(decoder, places)) {
+				return
+			}
+		}
+	})
+}
+
+// readSpooled returns the values at some places of the next row.
+func readSpooled(decoder *gob.Decoder, places []int) (values []evidence.Value, err error) {
+	var cells [][]byte
+	err = decoder.Decode(&cells)
+	values = make([]evidence.Value, len(places))
+	for i, place := range places {
+		if err == nil && place < len(cells) && len(cells[place]) > 0 {
+			values[i], err = evidence.ParseValue(cells[place])
 		}
 	}
-	return n, errors.Join(err, out.Flush())
+	return values, err
 }
 
-// columnOrder lists columns as they are first named, and knows which have a value.
+// columnOrder lists columns as they are first named, and knows what each holds.
 type columnOrder struct {
-	names  []string
-	places map[string]int
-	filled []bool
+	columns []tabular.Column
+	places  map[string]int
 }
 
-// cells returns a row's text under the columns known so far.
-func (o *columnOrder) cells(row []field) []string {
+// cells returns a row's JSON under the columns known so far.
+func (o *columnOrder) cells(row []field) [][]byte {
 	if o.places == nil {
 		o.places = map[string]int{}
 	}
-	cells := make([]string, len(o.names))
+	cells := make([][]byte, len(o.columns))
 	for _, f := range row {
 		place, known := o.places[f.name]
 		if !known {
-			place, o.places[f.name] = len(o.names), len(o.names)
-			o.names, o.filled, cells = append(o.names, f.name), append(o.filled, false), append(cells, "")
+			place, o.places[f.name] = len(o.columns), len(o.columns)
+			o.columns, cells = append(o.columns, tabular.Column{Name: f.name}), append(cells, nil)
 		}
-		cells[place], o.filled[place] = f.value.String(), o.filled[place] || !f.value.IsZero()
+		if !f.value.IsZero() {
+			cells[place] = f.value.JSON()
+			o.columns[place].Admit(f.value)
+		}
 	}
 	return cells
 }
 
-// arrange pads cells to all the columns, and drops those that no row filled.
-func (o *columnOrder) arrange(cells []string) []string {
-	cells = slices.Concat(cells, make([]string, len(o.names)-len(cells)))
-	kept := cells[:0]
-	for i, cell := range cells {
-		if o.filled[i] {
-			kept = append(kept, cell)
+// filled returns the columns that some row has a value in, and their places.
+func (o *columnOrder) filled() (columns []tabular.Column, places []int) {
+	for place, column := range o.columns {
+		if !column.IsEmpty() {
+			columns, places = append(columns, column), append(places, place)
 		}
 	}
-	return kept
+	return columns, places
 }

@@ -18,6 +18,14 @@ const (
 // IsBinary reports whether a format's files are not text.
 func IsBinary(format string) bool { return format == XLSX || format == Parquet }
 
+// CheckSheet refuses a sheet's name for a format that has none.
+func CheckSheet(format, sheet string) error {
+	if sheet != "" && format != XLSX {
+		return fmt.Errorf("a %s file has no sheets: name one only for a workbook", format)
+	}
+	return nil
+}
+
 // MayHaveColumn is false if a binary file surely has no column of the name. It reads only the first rows.
 func MayHaveColumn(r io.Reader, options Options, name string) (bool, error) {
 	if options.Format != XLSX {

@@ -146,7 +146,10 @@ var headerWords = []string{"id", "input", "output", "messages"}
 
 func (s Source) tableOptions(format string, mapped ...string) tabular.Options {
 	expected := slices.Concat(headerWords, mapped)
-	return tabular.Options{Format: format, Encoding: s.Encoding, Separator: s.Separator, HeaderRow: s.HeaderRow, RowsUnder: s.RowsUnder, Expected: expected}
+	return tabular.Options{
+		Format: format, Encoding: s.Encoding, Separator: s.Separator,
+		Sheet: s.Sheet, HeaderRow: s.HeaderRow, RowsUnder: s.RowsUnder, Expected: expected,
+	}
 }
 
 // Preview is the start of a file, before any mapping.

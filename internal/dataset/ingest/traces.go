@@ -57,6 +57,10 @@ func (s Source) Recognise(dir string) (format string, err error) {
 	if s.Format != "" {
 		return s.format()
 	}
+	// A Parquet file holds its rows' text as it is, which could pass for a signature.
+	if format, _ := tabular.FormatOf(s.Path); tabular.IsBinary(format) {
+		return format, nil
+	}
 	s.Format = Imported // any will do to open it
 	err = s.withFile(dir, func(file io.Reader, _ string) error {
 		content, err := uncompressed(file)

@@ -31,6 +31,9 @@ func (s Source) Validate() error {
 	if format, _ := s.format(); s.RowsUnder != "" && !strings.HasPrefix(format, "json") {
 		errs = append(errs, yamlfile.At(errors.New("only a JSON file has its rows under a key: remove this"), "rows_under"))
 	}
+	if format, err := s.format(); err == nil {
+		errs = append(errs, yamlfile.At(tabular.CheckSheet(format, s.Sheet), "sheet"))
+	}
 	if s.HeaderRow < 0 {
 		errs = append(errs, yamlfile.At(errors.New("rows are counted from 1"), "header_row"))
 	}

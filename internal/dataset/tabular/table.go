@@ -1,5 +1,5 @@
-// Package tabular streams the rows of JSONL, JSON, CSV, TSV and YAML files, in
-// the forms that people and spreadsheets save them, and writes CSV.
+// Package tabular streams the rows of JSONL, JSON, CSV, TSV, YAML, Excel and Parquet files,
+// in the forms that people and spreadsheets save them, and writes CSV, Excel and Parquet.
 package tabular
 
 import (
@@ -45,6 +45,8 @@ type Record struct {
 	Untyped bool
 	// Separator is what stands between the cells of an Untyped record.
 	Separator byte
+	// DecimalPoint means that a point in a number of an Untyped record never groups its digits.
+	DecimalPoint bool
 }
 
 // Get returns the value in the column that [Index] finds.
@@ -117,6 +119,8 @@ type Options struct {
 	Encoding string
 	// Separator is between a CSV file's cells. The default is found from the file.
 	Separator string
+	// Sheet names one of a workbook's. The default is the only one that could be meant.
+	Sheet string
 	// HeaderRow counts from 1. The default skips titles and empty rows.
 	HeaderRow int
 	// Expected names columns that the header may have, which tells it from a title.
@@ -130,11 +134,13 @@ type Options struct {
 }
 
 // A reader passes each record to emit, until emit returns false.
-type reader func(text io.Reader, options Options, emit func(Record) bool) error
+type reader func(content io.Reader, options Options, emit func(Record) bool) error
 
 var (
-	readers = map[string]reader{"jsonl": readJSON, "json": readJSON, "csv": readCSV, "tsv": readCSV, "yaml": readYAML}
-	aliases = map[string]string{"ndjson": "jsonl", "jsonlines": "jsonl", "yml": "yaml", "tab": "tsv", "txt": "csv"}
+	readers = map[string]reader{
+		"jsonl": readJSON, "json": readJSON, "csv": readCSV, "tsv": readCSV, "yaml": readYAML, XLSX: readXLSX, Parquet: readParquet,
+	}
+	aliases = map[string]string{"ndjson": "jsonl", "jsonlines": "jsonl", "yml": "yaml", "tab": "tsv", "txt": "csv", "xlsm": XLSX, "pq": Parquet}
 )
 
 // Formats lists the formats that [Read] knows.
@@ -148,8 +154,8 @@ func FormatOf(path string) (string, error) {
 		return extension, nil
 	case aliases[extension] != "":
 		return aliases[extension], nil
-	case slices.Contains([]string{"xlsx", "xls", "ods", "numbers"}, extension):
-		return "", errors.New("a workbook cannot be read: save the sheet as CSV UTF-8")
+	case slices.Contains([]string{"xls", "xlsb", "ods", "numbers"}, extension):
+		return "", errors.New("this kind of workbook cannot be read: save it as .xlsx, or the sheet as CSV UTF-8")
 	default:
 		return "", fmt.Errorf("the extension does not say what the format is: set format to one of %s", strings.Join(Formats(), ", "))
 	}
@@ -167,9 +173,12 @@ func readAll(r io.Reader, options Options) iter.Seq2[Record, error] {
 			yield(Record{}, fmt.Errorf("%q is not a format: use one of %s", options.Format, strings.Join(Formats(), ", ")))
 			return
 		}
-		text, err := Text(r, options.Encoding)
+		content, err := r, CheckSheet(options.Format, options.Sheet)
+		if err == nil && !IsBinary(options.Format) {
+			content, err = Text(r, options.Encoding)
+		}
 		if err == nil {
-			err = read(text, options, func(record Record) bool { return yield(record, nil) })
+			err = read(content, options, func(record Record) bool { return yield(record, nil) })
 		}
 		if err != nil {
 			yield(Record{}, err)

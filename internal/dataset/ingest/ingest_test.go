@@ -133,7 +133,8 @@ func TestDatasetFaultsAreNamed(t *testing.T) {
 	for _, test := range []struct{ name, content, settings, want string }{
 		{"a.jsonl", "", "", "a.jsonl: the file has no rows"},
 		{"a.csv", "input,reference\n", "", "a.csv: the file has no rows"},
-		{"a.xlsx", "PK", "", "save the sheet as CSV UTF-8"},
+		{"a.xlsx", "PK", "", "save it again as .xlsx"},
+		{"a.xls", "PK", "", "save it as .xlsx, or the sheet as CSV UTF-8"},
 		{"a.csv", "question,b\nHi,2", "", `a.csv, row 2: input: the row has no column "input" (the columns are "question", "b"): say which`},
 		{"a.csv", "input,b\nHi,1\n,2", "", `a.csv, row 3: input: the column "input" is empty`},
 		{"a.csv", "input,gold\nHi,1", "fields: {reference: gould}", `a.csv: fields.reference: no row has a column "gould" (did you mean "gold"?)`},

@@ -7,10 +7,11 @@ import "github.com/assay-eval/assay/evidence"
 // Source is a file of rows, and how to read them.
 type Source struct {
 	Path      string `json:"path" jsonschema:"The file, relative to the project folder."`
-	Format    string `json:"format,omitempty" jsonschema:"jsonl, json, csv, tsv or yaml. The default follows the file's extension. For traces: otlp, langfuse, inspect, promptfoo, or traces for what assay import wrote."`
+	Format    string `json:"format,omitempty" jsonschema:"jsonl, json, csv, tsv, yaml, xlsx or parquet. The default follows the file's extension. For traces: otlp, langfuse, inspect, promptfoo, or traces for what assay import wrote."`
 	Encoding  string `json:"encoding,omitempty" jsonschema:"The file's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
 	Separator string `json:"separator,omitempty" jsonschema:"The character between a CSV file's cells. The default is the one that its header uses."`
-	HeaderRow int    `json:"header_row,omitzero" jsonschema:"The row of a CSV or TSV file that names the columns, counted from 1. The default skips titles and empty rows."`
+	Sheet     string `json:"sheet,omitempty" jsonschema:"The sheet to read, if a workbook has several."`
+	HeaderRow int    `json:"header_row,omitzero" jsonschema:"The row of a CSV file or a sheet that names the columns, counted from 1. The default skips titles and empty rows."`
 	RowsUnder string `json:"rows_under,omitempty" jsonschema:"The key of the list of rows, in a JSON file that is one object. Dots join nested keys, as in run.results."`
 	Where     string `json:"where,omitempty" jsonschema:"An expression over a row's columns. Only rows for which it is true are read."`
 	Fields    Fields `json:"fields,omitzero" jsonschema:"The column, JSONPath or expression that gives each field, where the names differ."`

@@ -26,6 +26,8 @@ const (
 	ReviewFail ReviewVerdict = "FAIL"
 	// NotJudgeable is about the evidence, and says nothing of the application.
 	NotJudgeable ReviewVerdict = "NOT_JUDGEABLE"
+	// ReviewWithdrawn takes back the reviewer's earlier review, and leaves none standing.
+	ReviewWithdrawn ReviewVerdict = "WITHDRAWN"
 )
 
 // ParseReviewVerdict reads pass, fail or not judgeable, or the first letter of
@@ -87,7 +89,7 @@ func (r Review) Check(trace Trace) error {
 // Validate checks all that can be checked without the trace and the note.
 func (r Review) Validate() error {
 	switch {
-	case r.Verdict != ReviewPass && r.Verdict != ReviewFail && r.Verdict != NotJudgeable:
+	case r.Verdict != ReviewPass && r.Verdict != ReviewFail && r.Verdict != NotJudgeable && r.Verdict != ReviewWithdrawn:
 		return errors.New("a review needs a verdict: PASS, FAIL or NOT_JUDGEABLE")
 	case r.Source != ByPerson && r.Source != ByModel:
 		return errors.New("a review's source is person or model")

@@ -14,6 +14,8 @@ import (
 // LabelChoices is what there is to label.
 type LabelChoices struct {
 	Criteria []LabelChoice
+	// Together lists the runs that have several criteria to label in one reading.
+	Together []LabelTogether
 	// SomeOutOfDate is true if any of the runs is not of its arm as it now stands.
 	SomeOutOfDate bool
 }
@@ -24,6 +26,12 @@ type LabelChoice struct {
 	// Exact is true of a check, which needs no labels.
 	Exact bool
 	Runs  []BlindRun
+}
+
+// LabelTogether is a run with the names of its criteria that are no exact checks.
+type LabelTogether struct {
+	BlindRun
+	Criteria []string
 }
 
 // LabelChoices lists the criteria that take labels in the arms' latest runs.
@@ -37,7 +45,10 @@ func (a *App) LabelChoices(ctx context.Context) (LabelChoices, error) {
 		return LabelChoices{}, err
 	}
 	var choices []LabelChoice
-	for _, run := range runs {
+	var together []LabelTogether
+	for i, blind := range blindRuns(p, runs) {
+		run := runs[i]
+		var judged []string
 		for _, c := range run.Manifest.Criteria {
 			if run.State == store.RunOpen || !asksAQuestion(c) {
 				continue
@@ -46,10 +57,16 @@ func (a *App) LabelChoices(ctx context.Context) (LabelChoices, error) {
 			if at < 0 {
 				at, choices = len(choices), append(choices, LabelChoice{Criterion: c.Criterion, Exact: c.Exact})
 			}
-			choices[at].Runs = append(choices[at].Runs, blindRun(p, run))
+			choices[at].Runs = append(choices[at].Runs, blind)
+			if !c.Exact {
+				judged = append(judged, c.Criterion.Name)
+			}
+		}
+		if len(judged) > 1 {
+			together = append(together, LabelTogether{blind, judged})
 		}
 	}
-	return LabelChoices{choices, len(a.freshness(ctx, runs...).OutOfDate) > 0}, nil
+	return LabelChoices{choices, together, len(a.freshness(ctx, runs...).OutOfDate) > 0}, nil
 }
 
 // asksAQuestion reports whether a labeller could answer a criterion.
@@ -62,13 +79,17 @@ func asksAQuestion(c evidence.GradedCriterion) bool {
 type LabelQueueRequest struct {
 	// Run is a [QueueID], or any name of a run. Versus, if set, is another, and makes it a queue of pairs.
 	Run, Versus string
-	// Criterion may be empty if only one is not an exact check.
-	Criterion string
+	// Criteria are asked of each trace. There may be none if only one is not an exact check.
+	Criteria []string
 }
 
-// LabelQueue is the question that a queue asks.
+// LabelQueue is what a queue asks.
 type LabelQueue struct {
-	evidence.Criterion
+	Criteria []evidence.Criterion
+	// Others are the run's other criteria that could be asked with them.
+	Others []evidence.Criterion
+	// Pairwise is true if each trace holds two answers, and PASS means that b is the better.
+	Pairwise bool
 	// Versus is empty unless it is a queue of pairs.
 	Queue, Versus QueueID
 }
@@ -79,11 +100,16 @@ func (a *App) LabelQueue(ctx context.Context, request LabelQueueRequest) (LabelQ
 	if err != nil {
 		return LabelQueue{}, err
 	}
-	queue, err := a.keptLabelQueue(ctx, options)
+	reading, err := a.keptReading(ctx, options, request.Criteria)
 	if err != nil {
 		return LabelQueue{}, err
 	}
-	result := LabelQueue{Criterion: queue.Criterion(), Queue: queueIDOf(options.Run)}
+	result := LabelQueue{Criteria: reading.Criteria(), Pairwise: options.Run.Manifest.Kind == evidence.Pairwise, Queue: queueIDOf(options.Run)}
+	for _, c := range options.Run.Manifest.Criteria {
+		if asksAQuestion(c) && !c.Exact && !slices.Contains(result.Criteria, c.Criterion) {
+			result.Others = append(result.Others, c.Criterion)
+		}
+	}
 	if options.Versus != nil {
 		result.Versus = queueIDOf(*options.Versus)
 	}
@@ -98,8 +124,9 @@ type NextToLabelRequest struct {
 
 // ToLabel is the items that a labeller is to answer. It has none when nothing is left.
 type ToLabel struct {
-	Items    []label.Item
-	Progress label.Progress
+	Items []label.Asked
+	// Tallies has one for each criterion.
+	Tallies []label.Tally
 }
 
 // NextToLabel hands out items, and draws more as they are needed.
@@ -112,8 +139,18 @@ func (a *App) NextToLabel(ctx context.Context, request NextToLabelRequest) (ToLa
 	if err != nil {
 		return ToLabel{}, err
 	}
-	progress, err := queue.Progress(ctx, request.By)
-	return ToLabel{items, progress}, err
+	tallies, err := queue.Tallies(ctx, request.By)
+	return ToLabel{items, tallies}, err
+}
+
+// KeepLabelItems keeps items that are still on a labeller's page from others for
+// longer. It returns the tokens of those that went to someone else in the meantime.
+func (a *App) KeepLabelItems(ctx context.Context, by label.Labeller, tokens []string) ([]string, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return label.Keep(st.Store, by, tokens)
 }
 
 // AddLabelRequest answers an item that a queue handed out.
@@ -130,18 +167,18 @@ type AddLabelRequest struct {
 const skipOutcome = "skip"
 
 // AddLabel records a label or a skip, and returns once it is durable. It may be retried.
-func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) (label.Progress, error) {
+func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) ([]label.Tally, error) {
 	outcome, err := evidence.ParseOutcome(request.Outcome)
 	if err != nil && request.Outcome != skipOutcome {
-		return label.Progress{}, notice.Errorf(notice.InvalidRequest, "%w", err)
+		return nil, notice.Errorf(notice.InvalidRequest, "%w", err)
 	}
 	_, st, err := a.open(ctx)
 	if err != nil {
-		return label.Progress{}, err
+		return nil, err
 	}
 	queue, err := a.openLabelQueue(ctx, request.LabelQueueRequest)
 	if err != nil {
-		return label.Progress{}, err
+		return nil, err
 	}
 	switch {
 	case request.Outcome == skipOutcome:
@@ -152,22 +189,22 @@ func (a *App) AddLabel(ctx context.Context, request AddLabelRequest) (label.Prog
 		err = label.Answer(ctx, st.Store, request.By, request.Token, outcome, strings.TrimSpace(request.Note))
 	}
 	if err != nil {
-		return label.Progress{}, err
+		return nil, err
 	}
-	return queue.Progress(ctx, request.By)
+	return queue.Tallies(ctx, request.By)
 }
 
-func (a *App) openLabelQueue(ctx context.Context, request LabelQueueRequest) (*label.Queue, error) {
+func (a *App) openLabelQueue(ctx context.Context, request LabelQueueRequest) (*label.Reading, error) {
 	options, err := a.labelOptions(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	return a.keptLabelQueue(ctx, options)
+	return a.keptReading(ctx, options, request.Criteria)
 }
 
 func (a *App) labelOptions(ctx context.Context, request LabelQueueRequest) (label.Options, error) {
 	run, err := a.runToLabel(ctx, request.Run, "")
-	options := label.Options{Run: run, Criterion: request.Criterion}
+	options := label.Options{Run: run}
 	if err != nil || request.Versus == "" {
 		return options, err
 	}
@@ -185,7 +222,7 @@ func (a *App) runToLabel(ctx context.Context, name, evaluation string) (Run, err
 	return run, err
 }
 
-func (a *App) keptLabelQueue(ctx context.Context, options label.Options) (*label.Queue, error) {
+func (a *App) keptReading(ctx context.Context, options label.Options, criteria []string) (*label.Reading, error) {
 	_, st, err := a.open(ctx)
 	if err != nil {
 		return nil, err
@@ -195,6 +232,22 @@ func (a *App) keptLabelQueue(ctx context.Context, options label.Options) (*label
 	if err != nil {
 		return nil, err
 	}
-	key := evidence.Hash("queue", []any{stamp, options.Run, options.Versus, options.Criterion})
-	return a.shared.queues.labels.get(key, func() (*label.Queue, error) { return label.Open(ctx, st, options) })
+	if len(criteria) == 0 {
+		criteria = []string{""}
+	}
+	runs := evidence.Hash("queue", []any{stamp, options.Run, options.Versus})
+	return a.shared.queues.readings.get([2]any{runs, evidence.Hash("criteria", criteria)}, func() (*label.Reading, error) {
+		var queues []*label.Queue
+		for _, options.Criterion = range criteria {
+			// Readings share a criterion's queue, so that each knows what the others drew.
+			queue, err := a.shared.queues.labels.get([2]any{runs, options.Criterion}, func() (*label.Queue, error) { return label.Open(ctx, st, options) })
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(queues, func(other *label.Queue) bool { return other.Criterion() == queue.Criterion() }) {
+				queues = append(queues, queue)
+			}
+		}
+		return label.NewReading(queues...), nil
+	})
 }

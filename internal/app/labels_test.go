@@ -82,11 +82,11 @@ func politeness(item label.Item) string {
 var ana = label.Labeller{Name: "ana"}
 
 // labelQueue answers n items of a queue.
-func labelQueue(t *testing.T, a *app.App, queue app.LabelQueueRequest, n int) (progress label.Progress) {
+func labelQueue(t *testing.T, a *app.App, queue app.LabelQueueRequest, n int) (progress label.Tally) {
 	t.Helper()
 	next := testenv.Must(a.NextToLabel(t.Context(), app.NextToLabelRequest{LabelQueueRequest: queue, Request: label.Request{By: ana, N: n}}))
 	for _, item := range next.Items {
-		progress = testenv.Must(a.AddLabel(t.Context(), app.AddLabelRequest{LabelQueueRequest: queue, By: ana, Token: item.Token, Outcome: politeness(item)}))
+		progress = testenv.Must(a.AddLabel(t.Context(), app.AddLabelRequest{LabelQueueRequest: queue, By: ana, Token: item.Token, Outcome: politeness(item.Item)}))[0]
 	}
 	return progress
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -32,25 +33,63 @@ type BlindRun struct {
 	Queue QueueID
 	// Dataset is empty unless it is one that the project declares for all arms.
 	Dataset string
+	// Created is when its command began. A time of its own would give away the order of the arms.
 	Created time.Time
+	// Round is the round that it was run in, if any.
+	Round string
+	// Number tells it from the other runs of its command, of which there are Among in all.
+	Number, Among int
 }
 
-func blindRun(p *project.Project, run Run) BlindRun {
-	blind := BlindRun{Queue: queueIDOf(run), Created: run.Created}
+// blindRuns describes runs that are in the order of [App.queueRuns].
+func blindRuns(p *project.Project, runs []Run) []BlindRun {
+	began := commandsBegan(runs)
+	blind := make([]BlindRun, len(runs))
+	for i, run := range runs {
+		blind[i] = BlindRun{Queue: queueIDOf(run), Dataset: sharedDataset(p, run), Created: began[run.Scope], Round: run.Manifest.Round}
+		for j, other := range runs {
+			if other.Scope != run.Scope {
+				continue
+			}
+			blind[i].Among++
+			if j <= i {
+				blind[i].Number++
+			}
+		}
+	}
+	return blind
+}
+
+// commandsBegan has the time of the first of the runs of each scope.
+func commandsBegan(runs []Run) map[string]time.Time {
+	began := map[string]time.Time{}
+	for _, run := range runs {
+		if first, known := began[run.Scope]; !known || run.Created.Before(first) {
+			began[run.Scope] = run.Created
+		}
+	}
+	return began
+}
+
+func sharedDataset(p *project.Project, run Run) string {
 	_, shared := p.Datasets.Get(run.Manifest.Dataset)
 	for _, arm := range p.Arms {
 		shared = shared && arm.Spec.Dataset != run.Manifest.Dataset
 	}
 	if shared {
-		blind.Dataset = run.Manifest.Dataset
+		return run.Manifest.Dataset
 	}
-	return blind
+	return ""
 }
 
-// queueRuns returns each arm's latest run, in an order that does not say which arm is which.
+// queueRuns returns each arm's latest run, the newest command's first. The order
+// within a command does not say which arm is which.
 func (a *App) queueRuns(ctx context.Context) ([]Run, error) {
 	runs, err := a.latestRunsIfAny(ctx)
-	slices.SortFunc(runs, func(x, y Run) int { return strings.Compare(string(queueIDOf(x)), string(queueIDOf(y))) })
+	began := commandsBegan(runs)
+	slices.SortFunc(runs, func(x, y Run) int {
+		return cmp.Or(began[y.Scope].Compare(began[x.Scope]), cmp.Compare(queueIDOf(x), queueIDOf(y)))
+	})
 	return runs, err
 }
 
@@ -102,9 +141,10 @@ func (a *App) nameOfQueue(ctx context.Context, name string) (string, error) {
 
 // queues keeps those last used, since opening one goes through a whole run.
 type queues struct {
-	runIDs  recent[string]
-	labels  recent[*label.Queue]
-	reviews recent[*review.Queue]
+	runIDs   recent[string]
+	labels   recent[*label.Queue]
+	readings recent[*label.Reading]
+	reviews  recent[*review.Queue]
 }
 
 // recent keeps the few values that were used last, by comparable keys.

@@ -26,9 +26,7 @@ func (a *App) ReviewChoices(ctx context.Context) (choices ReviewChoices, _ error
 	if err != nil {
 		return choices, err
 	}
-	for _, run := range runs {
-		choices.Runs = append(choices.Runs, blindRun(p, run))
-	}
+	choices.Runs = blindRuns(p, runs)
 	choices.SomeOutOfDate = len(a.freshness(ctx, runs...).OutOfDate) > 0
 	return choices, nil
 }
@@ -39,6 +37,8 @@ type ReviewQueueRequest struct {
 	Run, Evaluation string
 	// Basis is the project's first if it is empty.
 	Basis string
+	// As is what the reviewer is: a person, unless it is set.
+	As evidence.Source
 }
 
 // BlindReview is a place in a queue of traces to review.
@@ -46,17 +46,21 @@ type BlindReview struct {
 	Queue QueueID
 	Basis evidence.Basis
 	// Bases names those that the project declares.
-	Bases         []string
-	Waiting, Done int
+	Bases []string
+	// Waiting counts the traces that the reviewer can have, and WithOthers those that others have open.
+	Waiting, WithOthers, Done int
+	// Last is the reviewer's own latest review in the queue, which may be nil.
+	Last *evidence.Review
 	// Trace is nil past the end of the queue.
 	Trace *review.BlindTrace
 	// OutOfDate is true if the run is not of its arm as it now stands.
 	OutOfDate bool
 }
 
-// NextBlindReview returns the trace most worth reviewing, after skipping some.
+// NextBlindReview returns the trace most worth reviewing, after skipping some, and
+// keeps it from other reviewers for a time.
 func (a *App) NextBlindReview(ctx context.Context, request ReviewQueueRequest, skip int) (BlindReview, error) {
-	p, st, err := a.open(ctx)
+	p, err := a.Project()
 	if err != nil {
 		return BlindReview{}, err
 	}
@@ -64,28 +68,58 @@ func (a *App) NextBlindReview(ctx context.Context, request ReviewQueueRequest, s
 	if err != nil {
 		return BlindReview{}, err
 	}
-	t, err := st.Whole(ctx, run)
+	turn, err := a.reviewTurn(ctx, run, basis, request.As)
 	if err != nil {
 		return BlindReview{}, err
+	}
+	next, err := turn.Take(ctx, skip)
+	if err != nil {
+		return BlindReview{}, err
+	}
+	result := BlindReview{
+		Queue: queueIDOf(run), Basis: basis.Basis, Bases: p.Bases.Names(),
+		Waiting: len(turn.Rows), WithOthers: turn.WithOthers, Done: turn.Done, Last: turn.Last,
+	}
+	if next != nil {
+		result.Trace = new(review.Blind(*next, basis))
+	}
+	result.OutOfDate = len(a.freshness(ctx, run).OutOfDate) > 0
+	return result, nil
+}
+
+// ReturnToReview keeps a trace from other reviewers for longer, and returns how many of
+// the queue's traces come before it. It is refused if another reviewer has the trace open.
+func (a *App) ReturnToReview(ctx context.Context, request ReviewQueueRequest, trace evidence.ID) (skip int, _ error) {
+	run, basis, err := a.runAndBasis(ctx, request)
+	if err != nil {
+		return 0, err
+	}
+	turn, err := a.reviewTurn(ctx, run, basis, request.As)
+	if err != nil {
+		return 0, err
+	}
+	granted, err := turn.Keep(trace)
+	if err == nil && !granted {
+		err = notice.Errorf(notice.Refused, "someone else has this trace open now")
+	}
+	return turn.Place(trace), err
+}
+
+func (a *App) reviewTurn(ctx context.Context, run Run, basis review.Basis, source evidence.Source) (*review.Turn, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, err := st.Whole(ctx, run)
+	if err != nil {
+		return nil, err
 	}
 	// The cache gives the same table for as long as it holds true.
 	queue, err := a.shared.queues.reviews.get([2]any{t, basis.ID()}, func() (*review.Queue, error) { return review.QueueOf(ctx, st.Store, t, basis) })
 	if err != nil {
-		return BlindReview{}, err
+		return nil, err
 	}
-	if queue, err = queue.Remaining(ctx, st.Store, basis); err != nil {
-		return BlindReview{}, err
-	}
-	next, err := queue.Next(ctx, st.Store, skip, 1)
-	if err != nil {
-		return BlindReview{}, err
-	}
-	result := BlindReview{Queue: queueIDOf(run), Basis: basis.Basis, Bases: p.Bases.Names(), Waiting: len(queue.Rows), Done: queue.Done}
-	if len(next) > 0 {
-		result.Trace = new(review.Blind(next[0], basis))
-	}
-	result.OutOfDate = len(a.freshness(ctx, run).OutOfDate) > 0
-	return result, nil
+	return queue.TurnOf(ctx, st.Store, basis, source)
 }
 
 // ReviewShownRequest reviews a trace that the reviewer has been shown.
@@ -98,7 +132,7 @@ type ReviewShownRequest struct {
 	review.Answer
 }
 
-// ReviewShown records a review, and returns once it is durable. Unlike
+// ReviewShown records a review or its withdrawal, and returns once it is durable. Unlike
 // [App.AddReview] it searches no text, and says nothing of the run.
 func (a *App) ReviewShown(ctx context.Context, request ReviewShownRequest) error {
 	_, st, err := a.open(ctx)

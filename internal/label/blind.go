@@ -1,9 +1,12 @@
 package label
 
 import (
+	"context"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // Item is all that a labeller is shown. It has no place for an arm, a run, a
@@ -14,6 +17,8 @@ type Item struct {
 	Input    evidence.Value      `json:"input,omitzero"`
 	History  []evidence.Step     `json:"history,omitempty"`
 	Contexts []evidence.Document `json:"contexts,omitempty"`
+	// Attachments are the case's own files.
+	Attachments []evidence.Attachment `json:"attachments,omitempty"`
 	// Steps are [BlindSteps], without the system prompt's.
 	Steps        []evidence.Step `json:"steps"`
 	Observations []Observation   `json:"observations,omitempty"`
@@ -21,12 +26,52 @@ type Item struct {
 	Reference    evidence.Value  `json:"reference,omitzero"`
 }
 
-func newItem(token string, v evidence.View) Item {
-	isPrompt := func(s evidence.Step) bool { return s.Kind == evidence.StepSystem }
-	return Item{
-		Token: token, Input: v.Input, History: v.History, Contexts: v.Contexts, Output: v.Output, Reference: v.Reference,
-		Steps: slices.DeleteFunc(BlindSteps(v.Steps), isPrompt), Observations: BlindObservations(v.Observations),
+// readItem returns what a labeller is shown of a row, or [store.ErrForgotten].
+func readItem(ctx context.Context, st *store.Store, token string, row results.Row) (Item, error) {
+	item, err := st.Item(ctx, row.ItemRow)
+	if err != nil {
+		return Item{}, err
 	}
+	execution, err := st.Execution(ctx, row.ExecutionRow)
+	if err != nil {
+		return Item{}, err
+	}
+	view := evidence.NewView(item, execution)
+	view.Attachments = item.Case.Attachments
+	return newItem(token, view), nil
+}
+
+func newItem(token string, v evidence.View) Item {
+	steps, observations := withoutPrompts(BlindSteps(v.Steps), BlindObservations(v.Observations))
+	return Item{
+		Token: token, Input: v.Input, History: v.History, Contexts: v.Contexts, Attachments: v.Attachments,
+		Steps: steps, Observations: observations, Output: v.Output, Reference: v.Reference,
+	}
+}
+
+// withoutPrompts drops the steps of system prompts, and renumbers what refers to the
+// others, so that all stays in order and no gap shows that an arm has a prompt.
+func withoutPrompts(steps []evidence.Step, observations []Observation) (kept []evidence.Step, _ []Observation) {
+	numbers := make([]int, len(steps)+1)
+	renumber := func(old int) int { return numbers[min(max(old, 0), len(steps))] }
+	for i, step := range steps {
+		if step.Choice != nil {
+			choice := *step.Choice
+			choice.Steps = nil
+			for _, seen := range step.Choice.Steps {
+				choice.Steps = append(choice.Steps, renumber(seen))
+			}
+			step.Choice = &choice
+		}
+		if step.Kind != evidence.StepSystem {
+			kept = append(kept, step)
+		}
+		numbers[i+1] = len(kept)
+	}
+	for i := range observations {
+		observations[i].After = renumber(observations[i].After)
+	}
+	return kept, observations
 }
 
 // withheld stands for a step's text that a blind reader is not shown.

@@ -50,19 +50,9 @@ func shuffle[T any](list []T) {
 func (q *Queue) draw(ctx context.Context, order Order, source evidence.Source, n int) (bool, error) {
 	d := q.newDrawing(order, source)
 	err := d.choose(ctx, n)
-	if err == nil && len(d.slots) > 0 {
-		err = q.store.Write(d.put)
-	}
-	if err != nil {
-		for _, slot := range d.slots {
-			slot.Draw = nil
-		}
+	if err := d.commit(err); err != nil {
 		return false, err
 	}
-	for i, stratum := range d.strata {
-		q.drawn[i] = stratum.Drawn
-	}
-	q.undrawn = d.undrawn
 	// If the last pair went past n, the task left over must be its own, so
 	// that no other pair is split.
 	whole := len(d.slots)
@@ -146,6 +136,25 @@ func (d *drawing) takeSlot(ctx context.Context, i int, slot *sampling.Slot, prob
 			d.fresh[key] = true
 		}
 	}
+	return nil
+}
+
+// commit stores the draws and has the queue adopt them. If that fails, or choosing
+// them did, it leaves their slots undrawn.
+func (d *drawing) commit(err error) error {
+	if err == nil && len(d.slots) > 0 {
+		err = d.queue.store.Write(d.put)
+	}
+	if err != nil {
+		for _, slot := range d.slots {
+			slot.Draw = nil
+		}
+		return err
+	}
+	for i, stratum := range d.strata {
+		d.queue.drawn[i] = stratum.Drawn
+	}
+	d.queue.undrawn = d.undrawn
 	return nil
 }
 

@@ -27,7 +27,7 @@ type Request struct {
 	Overlap bool
 	// TakeOver also hands out unanswered items that others hold.
 	TakeOver bool
-	// Hold is how long the items are kept from other labellers. The default is 10 minutes.
+	// Hold is how long the items are kept from other labellers. The default is [store.PageHold].
 	Hold time.Duration
 }
 
@@ -93,7 +93,7 @@ func (q *Queue) wants(r Request, t task) bool {
 // so that processes do not collide either.
 func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
 	criterion := q.Criterion().ID()
-	hold := store.Hold{Source: r.By.source(), Labeller: r.By.Name, Until: time.Now().Add(cmp.Or(r.Hold, 10*time.Minute)), TakeOver: r.TakeOver}
+	hold := store.Hold{Source: r.By.source(), Labeller: r.By.Name, Until: time.Now().Add(cmp.Or(r.Hold, store.PageHold)), TakeOver: r.TakeOver}
 	err = q.store.Write(func(tx *store.Tx) error {
 		got = nil
 		for _, t := range wanted {
@@ -118,7 +118,7 @@ func tokenOf(key evidence.ID) string {
 // items reads the tasks' evidence, and drops for good those whose case was forgotten.
 func (q *Queue) items(ctx context.Context, tasks []task) (items []Item, err error) {
 	for _, t := range tasks {
-		view, err := q.store.View(ctx, t.row.ExecutionRow, t.row.ItemRow)
+		item, err := readItem(ctx, q.store, tokenOf(t.key), t.row)
 		switch {
 		case errors.Is(err, store.ErrForgotten):
 			q.mu.Lock()
@@ -127,7 +127,7 @@ func (q *Queue) items(ctx context.Context, tasks []task) (items []Item, err erro
 		case err != nil:
 			return nil, err
 		default:
-			items = append(items, newItem(tokenOf(t.key), view))
+			items = append(items, item)
 		}
 	}
 	return items, nil

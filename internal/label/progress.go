@@ -49,13 +49,19 @@ func (q *Queue) Progress(ctx context.Context, by Labeller) (Progress, error) {
 		}
 		p.Drawn += q.drawn[i]
 	}
-	for _, t := range q.tasks {
-		if votes.Has(t.key, by.Name) {
-			p.Mine++
-		}
-	}
+	p.Mine = q.answeredBy(by.Name)
 	counted := votes.Counted(q.design.Strata, by.source())
 	p.Counted, p.Skipped = counted.Len(), counted.Skipped()
 	p.Needed = max(min(stats.MinLabels, p.Total)-p.Counted, 0)
 	return p, nil
+}
+
+// answeredBy counts the tasks that a labeller has answered.
+func (q *Queue) answeredBy(name string) (answered int) {
+	for _, t := range q.tasks {
+		if q.design.Votes.Has(t.key, name) {
+			answered++
+		}
+	}
+	return answered
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
@@ -24,10 +25,7 @@ func CommonSheet(ctx context.Context, st *results.Store, options Options, criter
 		return Sheet{}, notice.Errorf(notice.InvalidRequest, "a sample for several criteria gives every trace the same chance, so it favours no verdicts").
 			Advise("draw for one %s to use another queue or a second judge", notice.Criterion)
 	}
-	c := commonSample{request: r.forSheet(), asked: map[evidence.ID]bool{}}
-	if err := c.request.By.Validate(); err != nil {
-		return Sheet{}, err
-	}
+	var c commonSample
 	for _, options.Criterion = range criteria {
 		q, err := Open(ctx, st, options)
 		if err != nil {
@@ -35,33 +33,71 @@ func CommonSheet(ctx context.Context, st *results.Store, options Options, criter
 		}
 		c.queues = append(c.queues, q)
 	}
-	for _, q := range c.queues {
-		if err := q.freeze(ctx, Random); err != nil {
-			return Sheet{}, err
-		}
-		c.slots = append(c.slots, slotsByRow(q.design))
+	r = r.forSheet()
+	rows, err := c.rows(ctx, r)
+	if err != nil {
+		return Sheet{}, err
 	}
-	var rows []sheetRow
-	for order := commonOrder(c.queues[0].design); len(rows) < c.request.N && len(order) > 0; {
+	return newSheet(ctx, c.queues, rows, r.By)
+}
+
+// commonSample draws the same traces for the queues of several criteria.
+type commonSample struct {
+	queues []*Queue
+
+	mu sync.Mutex
+	// slots has each queue's slots by their first side's row.
+	slots []map[int32]placedSlot
+	order []int
+}
+
+// commonRequest is a request that is being filled.
+type commonRequest struct {
+	Request
+	// asked holds the keys that were asked for, so that equal outputs are read once.
+	asked map[evidence.ID]bool
+}
+
+// rows reserves the first r.N traces of the common order that have something to ask of the labeller.
+func (c *commonSample) rows(ctx context.Context, r Request) (rows []sheetRow, err error) {
+	if err := r.By.Validate(); err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for column := range c.queues {
+		if err := c.prepare(ctx, column); err != nil {
+			return nil, err
+		}
+	}
+	request, wanted := commonRequest{r, map[evidence.ID]bool{}}, max(r.N, 1)
+	for order := c.order; len(rows) < wanted && len(order) > 0; {
 		// A trace makes at most one row, and a pair two.
-		n := min(max((c.request.N-len(rows))/len(c.queues[0].design.Sides), 1), len(order))
-		more, err := c.draw(ctx, order[:n])
+		n := min(max((wanted-len(rows))/len(c.queues[0].design.Sides), 1), len(order))
+		more, err := c.draw(ctx, request, order[:n])
 		if err != nil {
-			return Sheet{}, err
+			return nil, err
 		}
 		rows, order = append(rows, more...), order[n:]
 	}
-	return newSheet(ctx, c.queues, rows, c.request.By)
+	return rows, nil
 }
 
-// commonSample draws the same traces for the queues of several criteria, which nobody else uses.
-type commonSample struct {
-	request Request
-	queues  []*Queue
-	// slots has each queue's slots by their first side's row.
-	slots []map[int32]placedSlot
-	// asked holds the keys that were asked for, so that equal outputs are read once.
-	asked map[evidence.ID]bool
+// prepare reads a criterion's new labels and, the first time, freezes its frame.
+func (c *commonSample) prepare(ctx context.Context, column int) error {
+	q := c.queues[column]
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if err := q.freeze(ctx, Random); err != nil {
+		return err
+	}
+	if c.order == nil {
+		c.order = commonOrder(q.design)
+	}
+	if column == len(c.slots) {
+		c.slots = append(c.slots, slotsByRow(q.design))
+	}
+	return q.design.Votes.Refresh(ctx, q.store)
 }
 
 type placedSlot struct {
@@ -94,15 +130,11 @@ func commonOrder(d *sampling.Design) []int {
 
 // draw takes some rows of the run for every criterion, and returns those that have
 // something to ask of this labeller.
-func (c *commonSample) draw(ctx context.Context, rows []int) ([]sheetRow, error) {
+func (c *commonSample) draw(ctx context.Context, r commonRequest, rows []int) ([]sheetRow, error) {
 	var drawn []sheetRow
 	at := map[[2]int32]int{}
 	for column, q := range c.queues {
-		slots, err := c.take(ctx, column, rows)
-		if err != nil {
-			return nil, err
-		}
-		granted, err := c.reserve(q, slots)
+		slots, granted, err := c.takeAndReserve(ctx, r, column, rows)
 		if err != nil {
 			return nil, err
 		}
@@ -122,17 +154,29 @@ func (c *commonSample) draw(ctx context.Context, rows []int) ([]sheetRow, error)
 	}), nil
 }
 
-// take returns one criterion's slots of some rows, and draws those that were not drawn.
-func (c *commonSample) take(ctx context.Context, column int, rows []int) (slots []*sampling.Slot, err error) {
+func (c *commonSample) takeAndReserve(ctx context.Context, r commonRequest, column int, rows []int) ([]*sampling.Slot, map[task]bool, error) {
 	q := c.queues[column]
-	d := q.newDrawing(Random, c.request.By.source())
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	d := q.newDrawing(Random, r.By.source())
+	slots, err := c.take(ctx, d, column, rows)
+	if err := d.commit(err); err != nil {
+		return nil, nil, err
+	}
+	q.enqueue(d.slots)
+	granted, err := r.reserve(q, slots)
+	return slots, granted, err
+}
+
+// take returns one criterion's slots of some rows, and draws those that were not drawn.
+func (c *commonSample) take(ctx context.Context, d *drawing, column int, rows []int) (slots []*sampling.Slot, err error) {
 	for _, row := range rows {
 		slot, applies := c.slots[column][int32(row)]
 		if !applies {
 			continue
 		}
 		if slot.Draw == nil {
-			share := float64(d.strata[slot.stratum].Size) / float64(q.design.Size())
+			share := float64(d.strata[slot.stratum].Size) / float64(d.queue.design.Size())
 			err := d.takeSlot(ctx, slot.stratum, slot.Slot, share)
 			if errors.Is(err, store.ErrForgotten) {
 				continue
@@ -143,29 +187,23 @@ func (c *commonSample) take(ctx context.Context, column int, rows []int) (slots 
 		}
 		slots = append(slots, slot.Slot)
 	}
-	if len(d.slots) == 0 {
-		return slots, nil
-	}
-	for i, stratum := range d.strata {
-		q.drawn[i] = stratum.Drawn
-	}
-	return slots, q.store.Write(d.put)
+	return slots, nil
 }
 
 // reserve returns the tasks of some slots that the labeller is to answer.
-func (c *commonSample) reserve(q *Queue, slots []*sampling.Slot) (map[task]bool, error) {
+func (r commonRequest) reserve(q *Queue, slots []*sampling.Slot) (map[task]bool, error) {
 	var wanted []task
 	for _, slot := range slots {
 		for _, t := range q.tasksOf(slot) {
-			if !c.asked[t.key] && q.wants(c.request, t) {
-				c.asked[t.key], wanted = true, append(wanted, t)
+			if !r.asked[t.key] && q.wants(r.Request, t) {
+				r.asked[t.key], wanted = true, append(wanted, t)
 			}
 		}
 	}
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	got, err := q.reserve(c.request, wanted)
+	got, err := q.reserve(r.Request, wanted)
 	granted := map[task]bool{}
 	for _, t := range got {
 		granted[t] = true

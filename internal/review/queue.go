@@ -23,6 +23,9 @@ type Queue struct {
 	Rows []int32
 	// Done counts the train and dev executions that a person has reviewed.
 	Done int
+
+	// order has the reviewed rows too, since a review may be withdrawn.
+	order []int32
 }
 
 // NewQueue orders a run's traces: failures, then the undecided, then the rest.
@@ -65,6 +68,7 @@ func QueueOf(ctx context.Context, st *store.Store, t *results.Table, basis Basis
 	}
 	// Reviewed traces take their turns too, so that the order holds as it is worked through.
 	for _, c := range inTurns(all) {
+		q.order = append(q.order, c.row)
 		if !c.done {
 			q.Rows = append(q.Rows, c.row)
 		}

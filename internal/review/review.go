@@ -51,7 +51,7 @@ func newReview(ctx context.Context, basis Basis, trace evidence.Trace, answer An
 	}
 	captured := evidence.View{Observations: trace.Observations, Gaps: trace.Gaps}
 	lacking := captured.Lacks(evidence.Fields{Requires: basis.Needs.Requires & evidence.FieldCapture, Observed: basis.Needs.Observed})
-	if len(lacking) > 0 && r.Verdict != evidence.NotJudgeable {
+	if len(lacking) > 0 && r.Verdict != evidence.NotJudgeable && r.Verdict != evidence.ReviewWithdrawn {
 		return r, fmt.Errorf("the basis %s needs %s, which this trace lacks: it is NOT JUDGEABLE", basis.Name, strings.Join(lacking, " and "))
 	}
 	return r, r.Check(trace)

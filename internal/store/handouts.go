@@ -37,6 +37,17 @@ type Hold struct {
 	TakeOver bool
 }
 
+// PageHold is how long a page keeps its items from others after it last asked to.
+const PageHold = 10 * time.Minute
+
+func (h Hold) holder() string { return string(h.Source) + " " + h.Labeller }
+
+// RenewHandout extends a hold, and reports false if the handout is now another's.
+func (tx *Tx) RenewHandout(token string, hold Hold) (kept bool, err error) {
+	changed, err := tx.NoEvidence().Change(`UPDATE handouts SET until_ms = $3 WHERE token = $1 AND holder = $2`, token, hold.holder(), hold.Until.UnixMilli())
+	return changed > 0, err
+}
+
 // PutHandout stores a handout, and reports whether the hold on it was granted. Each
 // source answers for itself, so a model's hold does not keep a person out. Nor does
 // one sample's keep out another, which would lose the outputs that the two share.
@@ -52,7 +63,7 @@ func (tx *Tx) PutHandout(token string, h Handout, hold Hold) (granted bool, err 
 			frame = excluded.frame, stratum = excluded.stratum, place = excluded.place
 		WHERE handouts.holder = excluded.holder OR handouts.until_ms < $9 OR handouts.holder NOT LIKE $10
 			OR handouts.frame NOT IN (0, excluded.frame)`,
-		token, h.Key[:], h.Criterion[:], h.CaseKey, h.Execution, h.Item, source+hold.Labeller, hold.Until.UnixMilli(), lapsed, source+"%",
+		token, h.Key[:], h.Criterion[:], h.CaseKey, h.Execution, h.Item, hold.holder(), hold.Until.UnixMilli(), lapsed, source+"%",
 		h.Place.Frame, h.Place.Stratum, h.Place.Position)
 	return changed > 0, err
 }

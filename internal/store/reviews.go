@@ -59,7 +59,7 @@ const (
 	reviewsInFull = `SELECT ` + reviewColumns + `, x.body FROM reviews v LEFT JOIN review_texts x ON x.review = v.id`
 	// reviewStands orders by time and then content, so that stores which read the
 	// same reviews in another order agree.
-	reviewStands = `NOT EXISTS (SELECT 1 FROM reviews w
+	reviewStands = `v.verdict <> '` + string(evidence.ReviewWithdrawn) + `' AND NOT EXISTS (SELECT 1 FROM reviews w
 		WHERE w.trace = v.trace AND w.basis = v.basis AND w.source = v.source AND w.reviewer = v.reviewer
 		AND (w.created_ms, w.hash) > (v.created_ms, v.hash))`
 )

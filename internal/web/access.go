@@ -3,7 +3,9 @@ package web
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -31,6 +33,22 @@ func (s *Server) identify(r *http.Request) (visitor, error) {
 	}
 	who.Actor, who.Shared, who.CanWrite = holder.Name, true, holder.Role == token.Labeller
 	return who, err
+}
+
+// checkDrawnFor refuses what is sent from a page that was drawn for someone else. Tabs
+// share a cookie, so signing in on one would put the others' answers under the new name.
+func (r *request) checkDrawnFor() error {
+	page, err := url.ParseQuery(r.Header.Get("Assay-Drawn-For"))
+	if err != nil {
+		return invalid(err)
+	}
+	actor, source := page.Get("actor"), evidence.Source(page.Get("source"))
+	if actor == "" || r.Actor == "" || actor == r.Actor && source == r.Source {
+		return nil
+	}
+	return &statusError{http.StatusConflict, fmt.Errorf(
+		"this page was opened as %s (%s), and this browser is now %s (%s): go back to being %[1]s, or reload the page to work as %[3]s",
+		actor, source, r.Actor, r.Source)}
 }
 
 // cookieName differs between projects, since browsers share cookies between ports.

@@ -99,16 +99,21 @@ func (b *browser) open(path string) { b.tb.Helper(); b.do(chromedp.Navigate(b.ba
 func (b *browser) press(keys string) {
 	b.tb.Helper()
 	for _, key := range keys {
-		events := kb.Encode(key)
-		if len(events) == 3 {
-			events[0].Text, events[0].UnmodifiedText = events[1].Text, events[1].UnmodifiedText
-			events = slices.Delete(events, 1, 2)
-		}
-		for _, event := range events {
+		for _, event := range keyEvents(key) {
 			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
 			check(b.tb, err)
 		}
 	}
+}
+
+// keyEvents returns a key's going down, with its character, and its coming up.
+func keyEvents(key rune) []*input.DispatchKeyEventParams {
+	events := kb.Encode(key)
+	if len(events) == 3 {
+		events[0].Text, events[0].UnmodifiedText = events[1].Text, events[1].UnmodifiedText
+		events = slices.Delete(events, 1, 2)
+	}
+	return events
 }
 
 func (b *browser) click(selector string) {

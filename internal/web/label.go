@@ -1,12 +1,15 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
+	"net/url"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -18,7 +21,12 @@ func init() {
 			{path: "/label", template: "label-runs", load: blind(loadLabelRuns), writes: true},
 			{path: "/label/{run}", template: "label", load: blind(loadLabel), writes: true},
 		},
-		actions: []action{{path: "/label/{run}/next", do: blind(nextItems)}, {path: "/label/{run}/answer", do: blind(answerItem)}},
+		actions: []action{
+			{path: "/label/{run}/next", do: blind(nextItems)},
+			{path: "/label/{run}/answer", do: blind(answerItem)},
+			{path: "/label/{run}/keep", do: blind(keepItems)},
+		},
+		funcs: template.FuncMap{"labelTogether": labelTogether},
 	})
 }
 
@@ -33,7 +41,8 @@ func blind[T any](serve func(*request) (T, error)) func(*request) (T, error) {
 }
 
 func (r *request) labelQueue() app.LabelQueueRequest {
-	return app.LabelQueueRequest{Run: r.PathValue("run"), Versus: r.FormValue("versus"), Criterion: r.FormValue("criterion")}
+	versus := r.FormValue("versus") // which fills r.Form
+	return app.LabelQueueRequest{Run: r.PathValue("run"), Versus: versus, Criteria: r.Form["criterion"]}
 }
 
 func (r *request) labeller() label.Labeller { return label.Labeller{Name: r.Actor, Source: r.Source} }
@@ -44,6 +53,11 @@ func loadLabelRuns(r *request) (content, error) {
 		Title: "Label", Command: commandOf(notice.LabelsDraw.On()), Data: choices,
 		Detail: "Answer a judge's question yourself, blind, on a random sample. Your labels correct its rate.",
 	}, err
+}
+
+// labelTogether links to the page that asks several criteria of each trace.
+func labelTogether(run app.LabelTogether) string {
+	return withValues(link("label", string(run.Queue)), url.Values{"criterion": run.Criteria})
 }
 
 // labelPage is the frame in which a script shows one item after another.
@@ -64,33 +78,62 @@ func loadLabel(r *request) (content, error) {
 	for _, order := range label.Orders() {
 		p.Orders.Options = append(p.Orders.Options, option{string(order), fmt.Sprintf("Queue: %s", order)})
 	}
-	draw := notice.LabelsDraw.With(notice.Arm, "ARM").With(notice.Criterion, queue.Name)
+	draw := notice.LabelsDraw.With(notice.Arm, "ARM")
+	var names []string
+	for _, c := range queue.Criteria {
+		draw, names = draw.With(notice.Criterion, c.Name), append(names, c.Name)
+	}
 	if queue.Versus != "" {
 		draw = draw.With(notice.Versus, "OTHER")
 	}
 	p.Command = commandOf(draw)
-	return content{Title: "Label " + queue.Name, Bare: true, Script: "label.js", Data: p}, nil
+	return content{Title: "Label " + prose.List(names), Bare: true, Script: "label.js", Data: p}, nil
 }
 
-// labelReply answers both actions.
+// labelReply answers the actions.
 type labelReply struct {
-	Items    []drawnItem    `json:"items"`
-	Progress label.Progress `json:"progress"`
+	Items   []drawnItem   `json:"items"`
+	Tallies []label.Tally `json:"tallies"`
+	// Lost has the tokens of items that are now someone else's.
+	Lost []string `json:"lost"`
 }
 
+// drawnItem is a trace to label. Tokens is [label.Asked.Tokens].
 type drawnItem struct {
-	Token string        `json:"token"`
-	HTML  template.HTML `json:"html"`
+	// Token is the first of Tokens that is not empty.
+	Token     string        `json:"token"`
+	Tokens    []string      `json:"tokens"`
+	HTML      template.HTML `json:"html"`
+	Reference template.HTML `json:"reference"`
 }
 
 // blindItem is an item laid out for the template "label-item".
-type blindItem struct{ label.Item }
+type blindItem struct {
+	label.Item
+	Given        []evidence.Step
+	Conversation *conversation
+}
 
 // SaysInput reports whether a step shows the input as it is.
 func (item blindItem) SaysInput() bool { return says(item.Steps, item.Input) }
 
-// Readings are the item's observations, for the template "observation".
-func (item blindItem) Readings() []evidence.Observation { return readings(item.Observations) }
+func (r *request) drawItem(asked label.Asked) (drawn drawnItem, err error) {
+	item := blindItem{Item: asked.Item}
+	if item.Given, err = r.given(evidence.Case{History: item.History, Attachments: item.Attachments}, item.Steps); err != nil {
+		return drawn, err
+	}
+	if item.Conversation, err = r.conversation(evidence.Trace{Steps: item.Steps, Observations: readings(item.Observations)}); err != nil {
+		return drawn, err
+	}
+	if !item.Reference.IsZero() {
+		if drawn.Reference, err = fragment("reference", item.Reference); err != nil {
+			return drawn, err
+		}
+	}
+	drawn.Token, drawn.Tokens = cmp.Or(asked.Tokens...), asked.Tokens
+	drawn.HTML, err = fragment("label-item", item)
+	return drawn, err
+}
 
 func readings(observations []label.Observation) (shown []evidence.Observation) {
 	for _, o := range observations {
@@ -110,28 +153,28 @@ func nextItems(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := labelReply{Progress: next.Progress}
-	for _, item := range next.Items {
-		if item.History, err = r.app.WithAttachedTexts(r.ctx, item.History); err != nil {
-			return nil, err
-		}
-		if item.Steps, err = r.app.WithAttachedTexts(r.ctx, item.Steps); err != nil {
-			return nil, err
-		}
-		html, err := fragment("label-item", blindItem{item})
+	reply := labelReply{Tallies: next.Tallies}
+	for _, asked := range next.Items {
+		item, err := r.drawItem(asked)
 		if err != nil {
 			return nil, err
 		}
-		reply.Items = append(reply.Items, drawnItem{item.Token, html})
+		reply.Items = append(reply.Items, item)
 	}
 	return reply, nil
+}
+
+// keepItems is asked now and then by a page that is open.
+func keepItems(r *request) (any, error) {
+	lost, err := r.app.KeepLabelItems(r.ctx, r.labeller(), r.Form["token"])
+	return labelReply{Lost: lost}, err
 }
 
 // answerItem saves a label, or withdraws one if the outcome is empty. It
 // replies only once that is durable.
 func answerItem(r *request) (any, error) {
-	progress, err := r.app.AddLabel(r.ctx, app.AddLabelRequest{
+	tallies, err := r.app.AddLabel(r.ctx, app.AddLabelRequest{
 		LabelQueueRequest: r.labelQueue(), By: r.labeller(), Token: r.FormValue("token"), Outcome: r.FormValue("outcome"), Note: r.FormValue("note"),
 	})
-	return labelReply{Progress: progress}, err
+	return labelReply{Tallies: tallies}, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/web"
@@ -158,7 +159,11 @@ func TestFailedSaveIsShownAndRetried(t *testing.T) {
 }
 
 type drawn struct {
-	Items []struct{ Token, HTML string }
+	Items []struct {
+		Token, HTML string
+		Tokens      []string
+	}
+	Tallies []label.Tally
 }
 
 // act posts to an action, which must succeed.

@@ -22,6 +22,8 @@ func init() {
 		},
 		actions: []action{
 			{path: "/review/{run}/{trace}", do: blind(addReview)},
+			{path: "/review/{run}/undo", do: blind(undoReview)},
+			{path: "/review/{run}/keep", do: blind(keepReview)},
 			{path: "/runs/{run}/traces/{trace}/reviews", do: addReview},
 		},
 	})
@@ -36,7 +38,7 @@ func loadReviewRuns(r *request) (content, error) {
 }
 
 func (r *request) reviewQueue() app.ReviewQueueRequest {
-	return app.ReviewQueueRequest{Run: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Basis: r.FormValue("basis")}
+	return app.ReviewQueueRequest{Run: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Basis: r.FormValue("basis"), As: r.Source}
 }
 
 // reviewPage is one trace of a queue, or its end.
@@ -45,7 +47,9 @@ type reviewPage struct {
 	Given        []evidence.Step
 	Conversation *conversation
 	// Place says how far the queue has come, and the links lead through it.
-	Place, Previous, Next string
+	Place, First, Previous, Next string
+	// Skipped counts the waiting traces before this one.
+	Skipped int
 	// AskedBasis is empty for the default one.
 	AskedBasis   string
 	BasisChoices []anchor
@@ -60,11 +64,15 @@ func (p reviewPage) SaysInput() bool { return says(p.Trace.Steps, p.Trace.Case.I
 
 // linkTo leads to a place in the queue. The page's own address will not do, as it may name the arm.
 func (p reviewPage) linkTo(basis string, skip int) string {
+	return reviewLink(string(p.Queue), basis, skip)
+}
+
+func reviewLink(queue, basis string, skip int) string {
 	var skipped string
 	if skip > 0 {
 		skipped = strconv.Itoa(skip)
 	}
-	return query(link("review", string(p.Queue)), "basis", basis, "skip", skipped)
+	return query(link("review", queue), "basis", basis, "skip", skipped)
 }
 
 func loadReview(r *request) (content, error) {
@@ -78,16 +86,19 @@ func loadReview(r *request) (content, error) {
 	}
 	p := &reviewPage{BlindReview: next, AskedBasis: r.FormValue("basis")}
 	p.Place = fmt.Sprintf("%s reviewed, %s waiting", view.Count(next.Done), view.Count(next.Waiting))
+	if next.WithOthers > 0 {
+		p.Place += fmt.Sprintf(", %s open on someone else's page", view.Count(next.WithOthers))
+	}
 	p.Then, p.Next = p.linkTo(p.AskedBasis, skip), p.linkTo(p.AskedBasis, skip+1)
-	if passed := min(skip, next.Waiting); passed > 0 {
-		p.Previous = p.linkTo(p.AskedBasis, passed-1)
+	if p.Skipped = min(skip, next.Waiting); p.Skipped > 0 {
+		p.Previous, p.First = p.linkTo(p.AskedBasis, p.Skipped-1), p.linkTo(p.AskedBasis, 0)
 	}
 	if len(next.Bases) > 1 {
 		for _, basis := range next.Bases {
 			p.BasisChoices = append(p.BasisChoices, anchor{basis, p.linkTo(basis, skip), basis == next.Basis.Name})
 		}
 	}
-	v := content{Title: "End of the queue", Crumbs: []anchor{{Title: "Review", Path: "/review"}}, Command: commandOf(notice.Review.On()), Data: p}
+	v := content{Title: "End of the queue", Crumbs: []anchor{{Title: "Review", Path: "/review"}}, Command: commandOf(notice.Review.On()), Script: "review.js", Data: p}
 	if next.Trace == nil {
 		return v, nil
 	}
@@ -102,7 +113,7 @@ func loadReview(r *request) (content, error) {
 	for i := range p.Conversation.Steps {
 		p.Conversation.Steps[i].Pick = true
 	}
-	v.Title, v.Detail, v.Script = "Case "+view.Excerpt(next.Trace.Name, 60), string(next.Trace.Split)+" split", "review.js"
+	v.Title, v.Detail = "Case "+view.Excerpt(next.Trace.Name, 60), string(next.Trace.Split)+" split"
 	return v, nil
 }
 
@@ -131,6 +142,34 @@ func addReview(r *request) (any, error) {
 		}
 	}
 	return localPage(r.FormValue("then")), r.app.ReviewShown(r.ctx, request)
+}
+
+// undoReview withdraws the visitor's review of a trace, and leads back to that trace.
+func undoReview(r *request) (any, error) {
+	trace, err := evidence.ParseID(r.FormValue("id"))
+	if err != nil {
+		return nil, invalid(err)
+	}
+	request := app.ReviewShownRequest{ReviewQueueRequest: r.reviewQueue(), Trace: trace.Short(), BasisVersion: r.FormValue("version")}
+	request.Verdict, request.Source = evidence.ReviewWithdrawn, r.Source
+	if err := r.app.ReviewShown(r.ctx, request); err != nil {
+		return nil, err
+	}
+	skip, err := r.app.ReturnToReview(r.ctx, r.reviewQueue(), trace)
+	if notice.CodeOf(err) == notice.Refused {
+		err = nil // it is withdrawn all the same, and another will review it
+	}
+	return redirect(reviewLink(r.PathValue("run"), r.FormValue("basis"), skip)), err
+}
+
+// keepReview is asked now and then by a page that is open.
+func keepReview(r *request) (any, error) {
+	trace, err := evidence.ParseID(r.FormValue("id"))
+	if err != nil {
+		return nil, invalid(err)
+	}
+	_, err = r.app.ReturnToReview(r.ctx, r.reviewQueue(), trace)
+	return outcome{}, err
 }
 
 // localPage is a redirect to an address that a form gave, kept within this site.

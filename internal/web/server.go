@@ -118,6 +118,9 @@ func (a action) serve(w http.ResponseWriter, r *request) error {
 	if err := r.ParseForm(); err != nil {
 		return invalid(err)
 	}
+	if err := r.checkDrawnFor(); err != nil {
+		return err
+	}
 	result, err := a.do(r)
 	if err != nil {
 		return err

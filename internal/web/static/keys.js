@@ -1,5 +1,20 @@
 // Keys, and copying commands. This is no module, so that it also runs in a catalog opened from disk.
 
+// A key that is held down acts once. It neither presses a button again and again, nor
+// types into a field that it opened.
+/** @type {EventTarget | null} */
+let pressedOn = null;
+addEventListener("keydown", (event) => {
+  if (!event.repeat) pressedOn = event.target;
+  if (!event.repeat || !(event.target instanceof Element)) return;
+  const inField = event.target.matches("textarea, input");
+  const presses = event.key === "Enter" && !(event.target.matches("textarea") && event.target === pressedOn);
+  if (presses || (inField && event.key.length === 1 && event.target !== pressedOn)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}, true);
+
 document.addEventListener("keydown", (event) => {
   const from = event.target;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || !(from instanceof HTMLElement)) return;

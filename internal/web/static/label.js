@@ -1,146 +1,213 @@
-// Blind labelling. A key shows the next item at once, from those already loaded,
-// and the answer counts as saved only when the server says so.
+// Blind labelling. A key shows the next question at once, from the items already
+// loaded, and the answer counts as saved only when the server says so.
 
-import { Outbox } from "./outbox.js";
-import { post, reason, Refusal } from "./post.js";
+import { find, showItem, showRest, showStatus, showTallies, showTrouble, wordsFor } from "./label-view.js";
+import { listener, send, unsent } from "./outbox.js";
+import { notAnswering, post, reason, refusedWith, whileOpen } from "./post.js";
+import { dropDoubleClicks, Typing } from "./slips.js";
 
-/** @typedef {{token: string, html: string, note?: string, skipped?: boolean}} Item */
-/** @typedef {{total: number, answered: number, counted: number, skipped: number, needed: number, mine: number}} Progress */
+/** @typedef {import("./label-view.js").Item} Item */
+/** @typedef {import("./label-view.js").Question} Question */
+/** @typedef {import("./label-view.js").Tally} Tally */
 
-/** @param {string} selector */
-const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-
-const { run, actor } = find(".labelling").dataset;
+const run = find(".labelling").dataset.run ?? "";
 const note = /** @type {HTMLInputElement} */ (find("#note"));
-const form = /** @type {HTMLFormElement} */ (find("#queue"));
+const buttons = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-outcome]")]);
 const queue = new URLSearchParams();
-new FormData(form).forEach((value, name) => queue.append(name, String(value)));
+new FormData(/** @type {HTMLFormElement} */ (find("#queue"))).forEach((value, name) => queue.append(name, String(value)));
 
 /** The first is on screen. @type {Item[]} */
-const ahead = [];
-/** Answered or skipped, latest last. @type {Item[]} */
-const behind = [];
+let ahead = [];
+/** @type {Item[]} */
+let skipped = [];
+/** What Undo goes back through, latest last. A skip has no question. @type {{item: Item, question?: Question}[]} */
+let done = [];
 let loading = false;
 let exhausted = false;
+/** The browser is now someone else's, so whoever is at the page may be too. */
+let signedOut = false;
 
-const outbox = new Outbox(`/label/${run}/answer`, `assay-label ${JSON.stringify([run, actor])} `, {
-  saved(fields, reply) {
-    showProgress(reply.progress);
-    if (find("#trouble").dataset.passing) showTrouble("");
-    find("#status").textContent = outbox.waiting.length > 0 ? "Saving…" : fields.get("outcome") ? `${fields.get("outcome")} saved` : "Withdrawn";
-  },
-  delayed(why) {
-    showTrouble(`Not saved yet: ${why}. Trying again; this browser keeps your answers (${outbox.waiting.length}) until then.`, true);
-    find("#status").textContent = "Not saved";
-  },
-  refused(fields, why) {
-    showTrouble(`Not saved: ${why}.`);
-    find("#status").textContent = "Not saved";
-    const at = behind.findLastIndex((item) => item.token === fields.get("token"));
-    if (at >= 0) ahead.splice(1, 0, ...behind.splice(at, 1));
-    if (ahead.length === 1) showItem();
-  },
-});
+const typing = new Typing(`z${buttons.map((button) => button.dataset.key).join("")}`, () => note);
+
+/** @param {Item} item */
+const unanswered = (item) => item.questions.filter((question) => !question.outcome);
+/** @param {Item[]} items */
+const tokensOf = (items) => items.flatMap((item) => item.questions.map((question) => question.token));
+/** @returns {Question | undefined} */
+const current = () => ahead[0] && unanswered(ahead[0])[0];
+
+function show() {
+  showItem(ahead[0], current());
+  note.value = current()?.note ?? "";
+  showRest(exhausted && ahead.length === 0, skipped.length);
+  find("#undo").toggleAttribute("disabled", done.length === 0);
+  void load();
+}
+
+/** Keeps what was typed with its question, before another is shown. */
+function keepNote() {
+  const question = current();
+  if (question) question.note = note.value;
+}
+
+/** @param {Item} item It is shown next. */
+function bringBack(item) {
+  skipped = skipped.filter((other) => other !== item);
+  ahead = [item, ...ahead.filter((other) => other !== item)];
+}
 
 /**
- * @param {string} message
- * @param {boolean} passing The next success clears it.
+ * @param {Question} question
+ * @param {string} outcome Empty withdraws the label.
  */
-function showTrouble(message, passing = false) {
-  const trouble = find("#trouble");
-  trouble.textContent = message;
-  trouble.hidden = !message;
-  trouble.dataset.passing = passing ? "yes" : "";
+function save(question, outcome) {
+  send(run, new URLSearchParams([...queue, ["token", question.token], ["outcome", outcome], ["note", question.note]]));
+  showStatus("Saving…");
 }
 
-/** @param {Progress} p */
-function showProgress(p) {
-  find("#mine").textContent = p.mine.toLocaleString("en");
-  Object.assign(find("#progress"), { value: p.counted, max: p.needed > 0 ? p.counted + p.needed : p.total });
-  const skipped = p.skipped > 0 ? `; ${p.skipped} skipped, counted as unknown` : "";
-  find("#needed").textContent = p.needed > 0 ? `${p.needed} more for a corrected rate${skipped}` : `${p.counted} of ${p.total.toLocaleString("en")} in the sample${skipped}`;
+/** @param {string} outcome */
+function answer(outcome) {
+  const [item, question] = [ahead[0], current()];
+  if (!question || signedOut) return;
+  keepNote();
+  save(question, outcome);
+  question.outcome = outcome;
+  done.push({ item, question });
+  if (unanswered(item).length === 0) ahead.shift();
+  typing.remember(undo);
+  show();
 }
 
-function showItem() {
+function skip() {
   const [item] = ahead;
-  const place = find("#item");
-  place.innerHTML = item?.html ?? ""; // drawn by the server's templates, which escape all text
-  place.dataset.token = item?.token ?? "";
-  note.value = item?.note ?? "";
-  find("#undo").toggleAttribute("disabled", behind.length === 0);
-  find("#end").hidden = Boolean(item) || !exhausted;
-  const skipped = behind.filter((passed) => passed.skipped).length;
-  find("#end h2").textContent = skipped > 0 ? `Only the ${skipped} that you skipped are left` : "Nothing is left to label";
-  find("#end p").textContent = skipped > 0 ? "Each counts as unknown, and widens the interval, until it is answered." : "Every trace has a label, or is on another labeller's screen.";
-  find("#revisit").hidden = skipped === 0;
-  scrollTo(0, 0);
+  if (!item || signedOut) return;
+  keepNote();
+  for (const question of unanswered(item)) save(question, "skip");
+  done.push({ item });
+  skipped.push(...ahead.splice(0, 1));
+  show();
+}
+
+function undo() {
+  const last = signedOut ? undefined : done.pop();
+  if (!last) return;
+  keepNote();
+  const { item, question } = last;
+  if (question) {
+    const { outcome } = question;
+    save(question, "");
+    question.outcome = "";
+    typing.remember(() => answer(outcome));
+  }
+  bringBack(item);
+  show();
+}
+
+function revisit() {
+  keepNote();
+  ahead = [...skipped.splice(0), ...ahead];
+  done = done.filter((step) => step.question);
+  show();
+}
+
+/** @param {unknown} error Null says that the server has answered. */
+function noteWhoIsHere(error) {
+  signedOut = refusedWith(error, 409) || refusedWith(error, 401);
+  find(".dock").toggleAttribute("data-stopped", signedOut);
+  showTrouble(signedOut ? `Labelling is paused: ${reason(error)}.` : "");
 }
 
 async function load() {
   if (loading || exhausted || ahead.length > 4) return;
   loading = true;
-  const fields = new URLSearchParams(queue);
-  const unsaved = outbox.waiting.map((answer) => answer.fields.get("token") ?? "");
-  const except = [...unsaved, ...[...ahead, ...behind.filter((item) => item.skipped)].map((item) => item.token)];
-  for (const token of except) fields.append("except", token);
+  const except = new Set([...unsent().map(({ fields }) => fields.get("token") ?? ""), ...tokensOf([...ahead, ...skipped])]);
+  const fields = new URLSearchParams([...queue, ...[...except].map((token) => ["except", token])]);
+  const trouble = (/** @type {string} */ why) => showTrouble(`No more items could be loaded: ${why}.`);
   try {
-    /** @type {{items: Item[], progress: Progress}} */
-    const reply = await post(`/label/${run}/next`, fields);
-    const wasEmpty = ahead.length === 0;
-    exhausted = reply.items.length === 0;
-    ahead.push(...reply.items.filter((item) => !ahead.some((other) => other.token === item.token)));
-    if (find("#mine").textContent === "–") showProgress(reply.progress);
-    if (outbox.waiting.length === 0 && find("#trouble").dataset.passing) showTrouble("");
-    if (wasEmpty) showItem();
+    accept(await post(`/label/${run}/next`, fields, { slow: () => trouble(notAnswering), repeatable: true }));
   } catch (error) {
-    const final = error instanceof Refusal && error.status === 422;
-    if (final || outbox.waiting.length === 0) showTrouble(`No more items could be loaded: ${reason(error)}.`, !final);
-    await new Promise((resolve) => setTimeout(resolve, final ? 10000 : 1000));
+    noteWhoIsHere(error);
+    if (!signedOut && (ahead.length === 0 || unsent().length === 0)) trouble(reason(error));
+    await new Promise((resolve) => setTimeout(resolve, refusedWith(error, 422) ? 10000 : 1000));
   }
   loading = false;
   void load();
 }
 
-/**
- * @param {Item} item
- * @param {string} outcome Empty withdraws the label.
- */
-function save(item, outcome) {
-  const fields = new URLSearchParams(queue);
-  fields.set("token", item.token);
-  fields.set("outcome", outcome);
-  fields.set("note", item.note ?? "");
-  outbox.add(fields);
-  find("#status").textContent = "Saving…";
+/** @param {{items: {tokens: string[], html: string, reference: string}[], tallies: Tally[]}} reply */
+function accept(reply) {
+  const wasEmpty = ahead.length === 0;
+  // Undo may have brought back an item since the request was sent.
+  const known = new Set(tokensOf([...ahead, ...skipped, ...done.map((step) => step.item)]));
+  let isNew = false;
+  for (const { tokens, html, reference } of reply.items) {
+    const questions = tokens.map((token, criterion) => ({ token, criterion, outcome: "", note: "" })).filter(({ token }) => token && !known.has(token));
+    if (questions.length > 0) ahead.push({ html, reference, questions });
+    isNew ||= questions.length > 0;
+  }
+  exhausted = !isNew;
+  noteWhoIsHere(null);
+  if (unsent().length === 0 || find("#mine").textContent === "–") showTallies(reply.tallies);
+  if (wasEmpty) show();
 }
 
-/** @param {string} outcome Empty skips the item. */
-function answer(outcome) {
-  const [item] = ahead;
-  if (!item) return;
-  Object.assign(item, { note: note.value, skipped: !outcome });
-  save(item, outcome || "skip");
-  behind.push(...ahead.splice(0, 1));
-  showItem();
-  void load();
+/** Keeps the page's items from others, and drops those that went to them while it was asleep. */
+async function keep() {
+  const fields = new URLSearchParams(tokensOf([...ahead, ...skipped]).map((token) => ["token", token]));
+  try {
+    /** @type {{lost: string[]}} */
+    const { lost } = await post(`/label/${run}/keep`, fields, { slow: () => showTrouble(`Note that ${notAnswering}.`), repeatable: true });
+    noteWhoIsHere(null);
+    // The item on screen stays, or an answer meant for it would fall on the next.
+    const isKept = (/** @type {Item} */ item) => item === ahead[0] || queue.has("overlap") || !unanswered(item).some(({ token }) => lost.includes(token));
+    [ahead, skipped] = [ahead.filter(isKept), skipped.filter(isKept)];
+    showRest(exhausted && ahead.length === 0, skipped.length);
+    exhausted = false;
+    void load();
+  } catch (error) {
+    noteWhoIsHere(error);
+  }
 }
 
-for (const button of document.querySelectorAll("button")) {
-  const { outcome } = button.dataset;
-  if (outcome) button.addEventListener("click", () => answer(outcome));
-}
-find("#skip").addEventListener("click", () => answer(""));
-find("#undo").addEventListener("click", () => {
-  const item = behind.pop();
-  if (!item) return;
-  if (!item.skipped) save(item, "");
-  if (ahead[0]) ahead[0].note = note.value;
-  ahead.unshift(item);
-  showItem();
+listener.saved = (sent, reply) => {
+  if (signedOut) noteWhoIsHere(null);
+  const isOfThisPage = sent.run === run && [...queue].every(([name]) => String(sent.fields.getAll(name)) === String(queue.getAll(name)));
+  if (isOfThisPage) showTallies(reply.tallies);
+  showRest(exhausted && ahead.length === 0, skipped.length);
+  const outcome = sent.fields.get("outcome") ?? "";
+  if (unsent().length > 0) showStatus("Saving…");
+  else if (outcome === "skip") showStatus("Skipped");
+  else showStatus(outcome ? `${wordsFor(outcome)}: saved` : "Withdrawn");
+};
+listener.delayed = (error) => {
+  noteWhoIsHere(error);
+  showStatus("Not saved");
+};
+listener.refused = ({ fields }) => {
+  showStatus("Not saved");
+  const step = done.findLast(({ question }) => question?.token === fields.get("token"));
+  if (!step?.question) return;
+  done = done.filter((other) => other !== step);
+  keepNote();
+  step.question.outcome = "";
+  if (!ahead.includes(step.item)) ahead.splice(1, 0, step.item);
+  if (ahead[0] === step.item) show();
+};
+
+for (const button of buttons) button.addEventListener("click", () => answer(button.dataset.outcome ?? ""));
+find("#skip").addEventListener("click", skip);
+find("#undo").addEventListener("click", undo);
+find("#revisit").addEventListener("click", revisit);
+dropDoubleClicks(find(".dock"), () => showStatus("Second click ignored"));
+// A click that is dropped must not leave the focus on its button either.
+find(".dock").addEventListener("mousedown", (event) => {
+  if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
 });
-find("#revisit").addEventListener("click", () => location.reload());
 note.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.isComposing) note.blur();
 });
+// The dock is always in view.
+find("#trouble").before(find("#unsent"));
 
+whileOpen(keep);
 void load();

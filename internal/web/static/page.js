@@ -1,6 +1,14 @@
 // What every served page does: sending forms and staying up to date.
 
-import { post, reason } from "./post.js";
+import { watchOutbox } from "./outbox.js";
+import { notAnswering, post, reason, showRefusal } from "./post.js";
+
+watchOutbox();
+
+// The Back button may bring back a page as it was left, with a form half sent.
+addEventListener("pageshow", (event) => {
+  if (event.persisted && document.querySelector("form[aria-busy], .review, .labelling")) location.reload();
+});
 
 document.addEventListener("change", (event) => {
   const field = event.target;
@@ -17,16 +25,14 @@ document.addEventListener("submit", async (event) => {
   new FormData(form, event.submitter).forEach((value, name) => fields.append(name, String(value)));
   form.ariaBusy = "true";
   try {
-    const reply = await post(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", fields);
+    const action = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
+    const reply = await post(action, fields, { slow: () => showRefusal(form, `Still waiting: ${notAnswering}.`) });
     const to = new URL(reply.location, location.href);
     const samePage = to.pathname + to.search === location.pathname + location.search;
     location.assign(to);
     if (samePage && to.hash) location.reload();
   } catch (error) {
-    const note = form.querySelector(".refusal") ?? form.appendChild(document.createElement("p"));
-    note.className = "refusal note bad";
-    note.role = "alert";
-    note.textContent = `${form.dataset.failure ?? "Not saved"}: ${reason(error)}`;
+    showRefusal(form, `${form.dataset.failure ?? "Not saved"}: ${reason(error)}`);
     form.ariaBusy = null;
   }
 });

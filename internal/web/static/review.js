@@ -1,7 +1,104 @@
 // The review forms. PASS is saved at once; FAIL asks for the step and then the note.
+// Whatever else is typed goes to the note.
+
+import { notAnswering, post, reason, showRefusal, whileOpen } from "./post.js";
+import { dropDoubleClicks, isLooseCharacter, Typing, typingPause } from "./slips.js";
 
 const forms = [...document.forms].filter((form) => form.matches(".review"));
+/** The timer of a form that a key is about to send. */
+let pending = 0;
+
+/** The form that the keys answer for. */
+const keyed = () => forms.find((form) => form.querySelector("[name=verdict][data-key=p]"));
+/** @param {HTMLFormElement} form */
+const verdictOf = (form) => /** @type {RadioNodeList} */ (form.elements.namedItem("verdict"));
+/** @param {HTMLFormElement} form */
+const needsNote = (form) => ["FAIL", "NOT_JUDGEABLE"].includes(verdictOf(form).value);
+
+// Once a verdict needs a note, no letter is a shortcut.
+addEventListener("keydown", (event) => {
+  const form = keyed();
+  if (!form || !needsNote(form) || form.ariaBusy) return;
+  if (event.key === "Escape") startOver(form);
+  if (!isLooseCharacter(event) || event.key === " ") return;
+  event.stopImmediatePropagation();
+  if (event.repeat) event.preventDefault();
+  else form.querySelector("textarea")?.focus();
+}, true);
+
+const typing = new Typing("pz", () => {
+  keyed()?.classList.add("writing");
+  return keyed()?.querySelector("textarea") ?? null;
+});
+
+/**
+ * Leaves a form with no verdict chosen. Its note stays.
+ * @param {HTMLFormElement} form
+ */
+function startOver(form) {
+  for (const input of form.elements) {
+    if (input instanceof HTMLInputElement && input.type === "radio") input.checked = false;
+  }
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
+
+/**
+ * Sends a form after a pause, in which the key may turn out to begin a word. The next page
+ * could not tell, and a double tap is over by then too.
+ * @param {HTMLFormElement} form
+ */
+function submitSoon(form) {
+  clearTimeout(pending);
+  pending = window.setTimeout(() => form.requestSubmit(), typingPause);
+  typing.remember(() => {
+    clearTimeout(pending);
+    startOver(form);
+  });
+}
+
+/**
+ * Keeps a queue's trace from other reviewers while the page is open, and its note
+ * for a reload or an undo.
+ * @param {HTMLFormElement} form
+ */
+function keepOpen(form) {
+  const { keep, trace } = form.dataset;
+  const note = form.querySelector("textarea");
+  if (!keep || !trace || !note) return;
+  const draft = `assay-note ${document.body.dataset.actor} ${trace}`;
+  note.value = sessionStorage.getItem(draft) ?? "";
+  addEventListener("pagehide", () => sessionStorage.setItem(draft, note.value));
+  const fields = new URLSearchParams({ id: trace, basis: String(new FormData(form).get("basis")) });
+  const warning = "Before you answer";
+  const warn = (/** @type {string} */ why) => showRefusal(form, `${warning}: ${why}.`);
+  whileOpen(async () => {
+    try {
+      await post(keep, fields, { slow: () => warn(notAnswering), repeatable: true });
+      const shown = form.querySelector(".refusal");
+      if (shown?.textContent?.startsWith(warning)) shown.remove();
+    } catch (error) {
+      warn(reason(error));
+    }
+  });
+}
+
 forms.forEach(prepare);
+forms.forEach(keepOpen);
+
+const undo = document.forms.namedItem("undo");
+if (undo) {
+  dropDoubleClicks(undo);
+  undo.querySelector("button")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    // Straight after a PASS, it is that PASS that is meant.
+    const passing = forms.find((form) => verdictOf(form).value === "PASS");
+    if (!passing) submitSoon(undo);
+    else if (!passing.ariaBusy) {
+      clearTimeout(pending);
+      startOver(passing);
+    }
+  });
+}
 
 // With several arms on the page, the keys answer for none until one is chosen.
 if (document.querySelector(".arms")) {
@@ -27,11 +124,12 @@ function prepare(form) {
   const picked = form.querySelector(".picked");
   if (!note || !picked) return;
   const steps = [...document.querySelectorAll("input")].filter((input) => input.name === "step" && input.form === form);
-  const verdict = /** @type {RadioNodeList} */ (form.elements.namedItem("verdict"));
+  const verdict = verdictOf(form);
+  dropDoubleClicks(form);
 
   const sayStep = () => {
     const step = steps.find((input) => input.checked);
-    picked.textContent = step ? `At step ${step.value}. ↑ ↓ choose another; Enter goes on.` : "Choose the step with ↑ ↓ or a click, then press Enter.";
+    picked.textContent = step ? `At step ${step.value}. ↑ ↓ choose another; then type what is wrong.` : "Choose the step with ↑ ↓ or a click, then type what is wrong.";
     step?.closest(".step")?.scrollIntoView({ block: "nearest" });
   };
 
@@ -48,7 +146,8 @@ function prepare(form) {
 
   form.addEventListener("click", (event) => {
     if (!(event.target instanceof HTMLInputElement) || event.target.name !== "verdict") return;
-    if (verdict.value === "PASS") form.requestSubmit();
+    clearTimeout(pending);
+    if (verdict.value === "PASS") submitSoon(form);
     else if (verdict.value === "FAIL") startFail();
     else note.focus();
   });
@@ -61,6 +160,7 @@ function prepare(form) {
 
   for (const step of steps) {
     step.addEventListener("change", () => {
+      clearTimeout(pending);
       verdict.value = "FAIL";
       sayStep();
     });
@@ -76,8 +176,6 @@ function prepare(form) {
   note.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    form.requestSubmit();
+    if (needsNote(form) && !event.repeat) form.requestSubmit();
   });
 }
-
-export {};

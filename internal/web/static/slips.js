@@ -1,0 +1,95 @@
+// Tells answers from slips: words typed where keys are shortcuts, and double clicks.
+
+/** Keys that follow within this many milliseconds may be one word. */
+export const typingPause = 400;
+/** Few words begin with more of the keys that answer. */
+const mostAnswersInWord = 3;
+
+/**
+ * Reports whether a key would type a character, and is not going to a field.
+ * @param {KeyboardEvent} event
+ */
+export function isLooseCharacter(event) {
+  const inField = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+  return [...event.key].length === 1 && !inField && !event.ctrlKey && !event.metaKey && !event.altKey;
+}
+
+/** Notices a word that is typed outside any field, and takes back what its letters did. */
+export class Typing {
+  /** @type {{key: string, at: number, answers: boolean, stray: boolean, revert?: () => void}[]} */
+  #keys = [];
+
+  /**
+   * @param {string} answerKeys The letters that store or withdraw something.
+   * @param {() => HTMLInputElement | HTMLTextAreaElement | null} openNote Returns the field that is to have the word.
+   */
+  constructor(answerKeys, openNote) {
+    this.answerKeys = answerKeys;
+    this.openNote = openNote;
+    addEventListener("keydown", (event) => this.#press(event), true);
+    addEventListener("pointerdown", () => (this.#keys = []), true);
+  }
+
+  /**
+   * Says how to take back what the key that is being pressed does.
+   * @param {() => void} revert
+   */
+  remember(revert) {
+    const last = this.#keys.at(-1);
+    if (last) last.revert = revert;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.repeat || event.key === "Shift") return;
+    const last = this.#keys.at(-1);
+    if (!isLooseCharacter(event) || (last && event.timeStamp - last.at > typingPause)) this.#keys = [];
+    // A space scrolls, unless it follows a letter that meant nothing.
+    if (!isLooseCharacter(event) || (event.key === " " && !this.#keys.some((key) => key.stray))) return;
+    const letter = event.key.toLowerCase();
+    const stray = !document.querySelector(`[data-key~="${CSS.escape(letter)}"]`);
+    this.#keys.push({ key: event.key, at: event.timeStamp, answers: this.answerKeys.includes(letter), stray });
+    if (this.#keys.length > mostAnswersInWord && this.#keys.every((key) => key.answers)) this.#keys.shift();
+    if (!this.#isWord()) return;
+    const keys = this.#keys.splice(0);
+    for (const key of [...keys].reverse()) key.revert?.();
+    const note = this.openNote();
+    if (!note) return;
+    event.preventDefault();
+    note.value += keys.map(({ key }) => key).join("");
+    note.focus();
+  }
+
+  #isWord() {
+    const others = this.#keys.filter((key) => !key.answers);
+    // Many notes begin with "Un", which is two shortcuts.
+    return (others.length > 1 && others.some((key) => key.stray)) || /un$/i.test(this.#keys.map(({ key }) => key).join(""));
+  }
+}
+
+/** Nobody reads anything in this many milliseconds, and a double tap takes fewer. */
+const doubleTap = 300;
+
+/**
+ * Drops the second click of a double click within an element, which would fall on what the
+ * first one brought up. Clicks that keys make are left alone.
+ * @param {Element} within
+ * @param {() => void} [dropped]
+ */
+export function dropDoubleClicks(within, dropped) {
+  /** @type {{at: number, on: Element | null}} */
+  let last = { at: -Infinity, on: null };
+  const check = (/** @type {Event} */ event) => {
+    if (!(event instanceof MouseEvent) || event.detail === 0 || !(event.target instanceof Element)) return;
+    // A label passes its click on to its input, with the same time.
+    if (event.timeStamp === last.at) return;
+    const on = event.target.closest("button, label");
+    const again = event.detail > 1 || (on === last.on && event.timeStamp - last.at < doubleTap);
+    last = { at: event.timeStamp, on };
+    if (!on || !again) return;
+    event.preventDefault();
+    event.stopPropagation();
+    dropped?.();
+  };
+  within.addEventListener("click", check, true);
+}

@@ -24,6 +24,8 @@ let skipped = [];
 let done = [];
 let loading = false;
 let exhausted = false;
+/** An answer was saved while items were loading, so the tallies that come with those may be behind. */
+let savedMeanwhile = false;
 /** The browser is now someone else's, so whoever is at the page may be too. */
 let signedOut = false;
 
@@ -120,6 +122,7 @@ function noteWhoIsHere(error) {
 async function load() {
   if (loading || exhausted || ahead.length > 4) return;
   loading = true;
+  savedMeanwhile = false;
   const except = new Set([...unsent().map(({ fields }) => fields.get("token") ?? ""), ...tokensOf([...ahead, ...skipped])]);
   const fields = new URLSearchParams([...queue, ...[...except].map((token) => ["except", token])]);
   const trouble = (/** @type {string} */ why) => showTrouble(`No more items could be loaded: ${why}.`);
@@ -147,7 +150,7 @@ function accept(reply) {
   }
   exhausted = !isNew;
   noteWhoIsHere(null);
-  if (unsent().length === 0 || find("#mine").textContent === "–") showTallies(reply.tallies);
+  if (!savedMeanwhile || find("#mine").textContent === "–") showTallies(reply.tallies);
   if (wasEmpty) show();
 }
 
@@ -173,6 +176,7 @@ listener.saved = (sent, reply) => {
   if (signedOut) noteWhoIsHere(null);
   const isOfThisPage = sent.run === run && [...queue].every(([name]) => String(sent.fields.getAll(name)) === String(queue.getAll(name)));
   if (isOfThisPage) showTallies(reply.tallies);
+  savedMeanwhile ||= isOfThisPage;
   showRest(exhausted && ahead.length === 0, skipped.length);
   const outcome = sent.fields.get("outcome") ?? "";
   if (unsent().length > 0) showStatus("Saving…");

@@ -128,6 +128,7 @@ function announce() {
   // An alert that is written again is read out again.
   if (note.firstElementChild.textContent !== lines.join(" ")) note.firstElementChild.textContent = lines.join(" ");
   note.hidden = lines.length === 0;
+  note.role = note.hidden ? null : "alert";
   note.querySelector("button")?.toggleAttribute("hidden", all.length === 0);
 }
 

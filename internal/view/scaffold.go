@@ -15,10 +15,19 @@ func Started(p *Page, result scaffold.Result) {
 		p.Gap()
 		p.Text(Plain, "These are guesses from the columns' names and values. Correct any in assay.yaml.")
 		table := Table{Columns: []Column{{Title: "role"}, {Title: "column"}, {}}}
+		anyLeftOut := false
 		for _, guess := range result.Guesses {
-			table.Add(Cells(guess.Role, strconv.Quote(guess.Column), guess.Detail)...)
+			column := strconv.Quote(guess.Column)
+			if strings.HasPrefix(guess.Column, "$") && strings.Contains(guess.Column, `"`) { // a path, with quotes of its own
+				column = guess.Column
+			}
+			table.Add(Cells(guess.Role, column, guess.Detail)...)
+			anyLeftOut = anyLeftOut || guess.Role == scaffold.LeftOut
 		}
 		p.Table(table)
+		if anyLeftOut {
+			p.Note(Faint, "A column that is left out stays with its case as metadata.")
+		}
 	}
 	for _, note := range result.Notes {
 		p.Gap()

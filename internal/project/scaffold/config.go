@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
@@ -19,9 +20,15 @@ var configTemplate string
 
 // config is what the template for a guessed project is filled from.
 type config struct {
-	Path, Encoding, Name string
-	Recorded, Reference  bool
-	Fields, Labels       []pair
+	ingest.Source
+	Name     string
+	Recorded bool
+	// Reference is set if an answer can be checked for holding the reference.
+	Reference bool
+	// Accuracy names the criterion of a classification, if the file holds one.
+	Accuracy       string
+	Mapped, Labels []mappedField
+	Scores         []score
 	// Arms pairs each arm's name with its filter, which is empty for a lone arm.
 	Arms           []pair
 	Wide           []wideArm
@@ -39,34 +46,33 @@ type wideArm struct {
 	LabelledBy                  evidence.Source
 }
 
-type recordedJudge struct{ Name, Field, Probability string }
+type recordedJudge struct {
+	Name, Probability string
+	Column            ingest.Column
+}
+
+const accuracyCriterion = "accuracy"
 
 func (l *layout) config(file string, options Options) (string, error) {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	c := config{
-		Path: file, Encoding: options.Encoding, Name: namer{}.unique(stem),
-		Recorded: l.recorded(), Reference: l.reference != nil, Arms: l.arms(stem), Sampling: options.Sampling,
+		Source: l.source, Name: namer{}.unique(stem), Recorded: l.recorded(), Mapped: l.mapping(), Scores: l.scores,
+		Arms: l.arms(stem), Sampling: options.Sampling,
 	}
-	for i, mapped := range []*column{l.input, l.output, l.reference} {
-		if mapped != nil {
-			c.Fields = append(c.Fields, pair{[]string{"input", "output", "reference"}[i], mapped.name})
+	c.Path, c.Metadata, c.Where = file, l.metadata(), l.where("")
+	if reference := l.fields["reference"]; reference != nil {
+		// No answer holds a long reference word for word, and a rate of 0% would mislead.
+		c.Reference = reference.objects == 0 && (!l.recorded() || reference.holdsShortValues() && len(l.scores) == 0)
+		if l.classifies {
+			c.Accuracy = accuracyCriterion
 		}
-	}
-	if l.messages != nil && l.messages.name != "messages" {
-		c.Fields = append(c.Fields, pair{"messages", l.messages.name})
-	}
-	if l.group != nil {
-		c.Fields = append(c.Fields, pair{"group_id", l.group.name})
-	}
-	if l.repeat != nil && l.recorded() {
-		c.Fields = append(c.Fields, pair{"repeat", l.repeat.name})
 	}
 	if l.partlyLabelled() != nil {
 		c.Sampling, c.SamplingUnsure = cmp.Or(options.Sampling, evidence.Handpicked), options.Sampling == ""
 	}
 	names, judgeNames := namer{}, map[*column]string{}
 	for _, judge := range l.judges {
-		recorded := recordedJudge{Name: names.unique(judge.name), Field: judge.name}
+		recorded := recordedJudge{Name: names.unique(judge.title), Column: l.verdictColumn(judge)}
 		if probability := l.probabilityOf(judge); probability != nil {
 			recorded.Probability = probability.name
 		}
@@ -75,15 +81,12 @@ func (l *layout) config(file string, options Options) (string, error) {
 	for _, each := range l.criteria {
 		c.Criteria = append(c.Criteria, pair{each.name, judgeNames[each.judge]})
 		if each.labels != nil {
-			c.Labels = append(c.Labels, pair{each.name, each.labels.name})
+			c.Labels = append(c.Labels, mappedField{each.name, l.verdictColumn(each.labels)})
 		}
 	}
 	armNames := namer{"baseline": true}
 	for _, system := range l.wide {
-		arm := wideArm{Name: armNames.unique(system.name), Output: system.output.name}
-		if system.output.filled < l.rows {
-			arm.Where = variableFor(system.output.name) + " != nil"
-		}
+		arm := wideArm{Name: armNames.unique(system.name), Output: system.output.name, Where: l.where(system.filter(l.rows))}
 		if system.labels != nil {
 			arm.Labels, arm.LabelledBy = system.labels.name, system.labelledBy()
 		}
@@ -97,7 +100,7 @@ func (l *layout) config(file string, options Options) (string, error) {
 
 // fill fills a template of YAML, in which text quotes a value.
 func fill(source string, data any) (string, error) {
-	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText}).Parse(source)
+	parsed, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"text": yamlText, "column": yamlColumn}).Parse(source)
 	if err != nil {
 		return "", err
 	}
@@ -109,18 +112,20 @@ func fill(source string, data any) (string, error) {
 func (l *layout) arms(stem string) []pair {
 	names := namer{"baseline": true}
 	if l.system == nil {
-		return []pair{{Key: names.unique(stem)}}
+		return []pair{{names.unique(stem), l.where("")}}
 	}
-	variable := variableFor(l.system.name)
 	var arms []pair
 	for _, value := range l.system.distinct {
-		arms = append(arms, pair{names.unique(value.String()), variable + " == " + literal(value, l.system.untyped)})
+		arms = append(arms, pair{names.unique(value.String()), l.where(l.system.variable + " == " + literal(value, l.system.untyped))})
 	}
 	return arms
 }
 
+// operatorWords cannot be a variable's name.
+var operatorWords = strings.Fields("not and or in matches contains let if else nil true false")
+
 func variableFor(column string) string {
-	if identifier.MatchString(column) {
+	if identifier.MatchString(column) && !slices.Contains(operatorWords, column) {
 		return column
 	}
 	return "$env[" + strconv.Quote(column) + "]"
@@ -150,4 +155,11 @@ func yamlText(text string) string {
 	default:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
+}
+
+func yamlColumn(c ingest.Column) string {
+	if c.Expr != "" {
+		return "{expr: " + yamlText(c.Expr) + "}"
+	}
+	return yamlText(c.Name)
 }

@@ -2,134 +2,229 @@ package scaffold
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
 
-// What people call their columns, the likeliest first.
-var (
-	inputNames = strings.Fields("input question user_input query prompt instruction user_message user_query user_question inputs request message task text")
-	// An answer beside any other of these is the right answer, not the given one.
-	outputNames = strings.Fields(`output response actual_output model_output completion prediction model_answer generated_answer
-		model_response llm_output llm_response ai_response bot_response bot_answer actual reply outputs generation answer`)
-	referenceNames = strings.Fields(`reference references reference_answer reference_output gold gold_answer gold_answers golden_answer expected
-		expected_output expected_answer expected_response ground_truth ground_truths ideal target correct_answer answer answers`)
-	messagesNames = strings.Fields("messages traj trajectory transcript conversation conversations chat")
-	repeatNames   = strings.Fields("trial epoch")
-	groupNames    = strings.Fields("task_id conversation_id session_id thread_id")
-	systemNames   = strings.Fields("system arm variant model model_name model_id system_name prompt_version version experiment config app")
-
-	labelWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person label labels gold truth ground")
-	judgeWords = strings.Fields("judge judges grader llm gpt claude gemini auto model verdict evaluator")
-	// fillerWords say nothing of what a verdict is about.
-	fillerWords = strings.Fields("is pass passed result score grade rating eval review judgment judgement ok")
-	// ownFields are read under their own names, so they play no other part.
-	ownFields = strings.Fields("id group_id repeat tags error latency_ms cost_usd")
-
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	word       = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\pL+|\pN+`)
-)
-
-func words(name string) []string {
-	found := word.FindAllString(name, -1)
-	for i := range found {
-		found[i] = strings.ToLower(found[i])
-	}
-	return found
-}
-
-func (c *column) mentions(wanted []string) bool {
-	return slices.ContainsFunc(c.words, func(w string) bool { return slices.Contains(wanted, w) })
-}
-
-// topic is what a column of verdicts is about: helpful, for human_helpful.
-func (c *column) topic() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(c.words), func(w string) bool {
-		return slices.Contains(slices.Concat(labelWords, judgeWords, fillerWords), w) || strings.Trim(w, "0123456789") == ""
-	}), "_")
-}
-
 // layout is the part that each column is taken to play. Any may be nil.
 type layout struct {
 	*survey
-	input, output, reference, system, messages, repeat, group *column
+	// source says how the rows are read. Its fields, filter and metadata follow from the rest.
+	source ingest.Source
+	// otherLists are the keys of rows in the same file that are not read.
+	otherLists []string
+
+	input, output, system *column
+	// fields holds the columns of the other fields, by the fields' names.
+	fields map[string]*column
 	// wide is for a file with a column of outputs for each system.
 	wide []wideSystem
+	// classifies is set if the output and the reference name classes.
+	classifies bool
 
 	criteria []criterion
 	judges   []*column
-	// spareLabels answer a question that another column of labels already does.
-	spareLabels []*column
-	taken       map[*column]bool
+	// verdicts says how each column of labels or verdicts is read.
+	verdicts map[*column]verdictReading
+	scores   []score
+	// names are those of the criteria and the metrics.
+	names namer
+
+	taken map[*column]bool
+	// leftOut gives the reason, for a column that has one of its own.
+	leftOut map[*column]string
+	repairs
 }
 
-type criterion struct {
-	name          string
-	labels, judge *column
+// otherFields lists the fields beside input and output, in the order that they are written.
+var otherFields = strings.Fields(`reference messages group_id repeat id contexts retrieved relevant expect tags history fixtures
+	participant attachments latency_ms cost_usd error captured`)
+
+func newLayout(s *survey, source ingest.Source) *layout {
+	return &layout{
+		survey: s, source: source, fields: map[string]*column{}, verdicts: map[*column]verdictReading{},
+		names: namer{"all": true, "expectations": true}, taken: map[*column]bool{}, leftOut: map[*column]string{},
+	}
 }
 
-func guessLayout(s *survey, options Options) (*layout, error) {
-	l := &layout{survey: s, taken: map[*column]bool{}}
-	for _, named := range []struct {
-		name string
-		into **column
-	}{{options.Input, &l.input}, {options.Output, &l.output}} {
-		if named.name == "" {
-			continue
-		}
-		i := tabular.Index(s.names(), named.name)
-		if i < 0 {
-			return nil, fmt.Errorf("there is no column %q%s", named.name, yamlfile.Choices(named.name, s.names()))
-		}
-		*named.into = s.byName[s.names()[i]]
-		l.taken[*named.into] = true
+func (l *layout) guess(options Options) (err error) {
+	if l.input, err = l.takeNamed(options.Input); err != nil {
+		return err
 	}
-	for _, name := range ownFields {
-		l.take([]string{name}, isFilled)
+	if l.output, err = l.takeNamed(options.Output); err != nil {
+		return err
 	}
+	l.guessOwnFields()
+	l.fields["messages"] = l.take(messagesNames, func(c *column) bool { return c.name == "messages" || c.holdsMessages() })
 	if l.input == nil {
-		l.input = l.take(inputNames, isFilled)
+		l.guessInput()
 	}
+	l.guessClasses()
 	if l.output == nil {
-		l.output = l.take(outputNames, isFilled)
+		l.guessOutput()
 	}
-	l.messages = l.take(messagesNames, func(c *column) bool { return isFilled(c) && (c.name == "messages" || c.holdsMessages()) })
-	if s.byName["group_id"] == nil {
-		l.group = l.take(groupNames, isFilled)
+	if l.input == nil && l.classifies {
+		l.input = l.claim(l.longestText())
 	}
-	if s.byName["repeat"] == nil {
-		l.repeat = l.take(repeatNames, isFilled)
+	if err := l.checkInput(); err != nil {
+		return err
 	}
-	if l.input == nil && l.messages == nil {
-		return nil, notice.Errorf(notice.Ambiguous, "no column looks like the input").
-			Advise("name it with %s, and the output with %s (the columns are %s)", notice.Input, notice.Output, strings.Join(s.names(), ", "))
+	l.guessReference()
+	l.guessSystem()
+	l.guessOtherFields()
+	if len(l.wide) == 0 {
+		l.guessCriteria()
+		l.guessScores()
+	}
+	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
+		return notice.Errorf(notice.Ambiguous, "the file has labels, but no column looks like the output").
+			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
+	}
+	return nil
+}
+
+// takeNamed claims the column that the user named, if any.
+func (l *layout) takeNamed(name string) (*column, error) {
+	names := l.columnNames()
+	switch i := tabular.Index(names, name); {
+	case name == "" || l.byName[name] != nil:
+		return l.claim(l.byName[name]), nil
+	case i >= 0:
+		return l.claim(l.byName[names[i]]), nil
+	}
+	return nil, fmt.Errorf("there is no column %q%s", name, yamlfile.Choices(name, names))
+}
+
+// guessOwnFields claims the columns that have a field's own name.
+func (l *layout) guessOwnFields() {
+	for _, field := range strings.Fields("id group_id repeat latency_ms cost_usd error") {
+		l.fields[field] = l.take([]string{field}, func(c *column) bool { return c.parent == nil })
+	}
+	for _, field := range strings.Fields("retrieved relevant expect tags history fixtures participant attachments captured") {
+		l.fields[field] = l.take([]string{field}, func(c *column) bool { return c.parent == nil && !c.holdsVerdicts() })
+	}
+}
+
+func (l *layout) guessInput() {
+	// One part of an input does not stand for the whole.
+	mayBeInput := func(c *column) bool {
+		isPart := c.parent != nil && slices.Contains(inputNames, c.holder) && len(c.parent.children) > 1
+		return !isPart && (c.holder == "" || c.isUnder(inputHolders))
+	}
+	if l.input = l.take(inputNames, mayBeInput); l.input == nil {
+		l.input = l.takeFirst(func(c *column) bool {
+			return mayBeInput(c) && c.holdsText() && (c.mentions(inputWords) || c.holder == "inputs") &&
+				!c.mentions(slices.Concat(asideWords, outputWords, referenceWords, labelWords, []string{"system", "version", "category"})) &&
+				l.fields["messages"] == nil
+		})
+	}
+}
+
+func (l *layout) checkInput() error {
+	switch {
+	case l.input == nil && l.fields["messages"] == nil:
+		return notice.Errorf(notice.Ambiguous, "no column looks like the input").
+			Advise("name it with %s, and the output with %s (the columns are %s)", notice.Input, notice.Output, strings.Join(l.columnNames(), ", "))
+	case l.rows == 1 && l.input != nil && l.output != nil && isWholeColumn(l.input) && isWholeColumn(l.output):
+		return errors.New(`the file holds its table column by column: save it with an object for each row (in pandas, to_json(orient="records"))`)
+	}
+	return nil
+}
+
+// isWholeColumn reports whether a cell is a list of texts, or a map from rows' numbers.
+func isWholeColumn(c *column) bool {
+	text := c.distinct[0].String()
+	return !c.untyped && c.lists+c.objects > 0 && (strings.HasPrefix(text, `["`) || strings.HasPrefix(text, `{"0":`))
+}
+
+func (l *layout) guessOutput() {
+	free := func(c *column) bool { return !c.isUnder(referenceHolders) && !c.isUnder(scoreHolders) }
+	underOutputs := func(c *column) bool { return c.isUnder(outputHolders) }
+	mayBeOutput := func(c *column) bool {
+		return free(c) && c.holdsText() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
+	}
+	if l.output = l.take(outputNames, underOutputs); l.output != nil {
+		return
+	}
+	if l.output = l.take(outputNames, func(c *column) bool { return free(c) && c.key() != "answer" }); l.output != nil {
+		return
+	}
+	if l.fields["messages"] != nil {
+		l.output = l.take([]string{"answer"}, free)
+		return
+	}
+	if l.guessWide(); len(l.wide) > 0 {
+		return
+	}
+	for _, suits := range []func(*column) bool{
+		func(c *column) bool { return mayBeOutput(c) && c.mentions(producerWords) },
+		func(c *column) bool { return free(c) && c.key() == "answer" },
+		func(c *column) bool { return mayBeOutput(c) && !slices.Contains(referenceNames, c.key()) },
+		func(c *column) bool { return c.holdsText() && underOutputs(c) && len(c.words) == 1 },
+	} {
+		if l.output = l.takeFirst(suits); l.output != nil {
+			return
+		}
+	}
+}
+
+func (l *layout) guessReference() {
+	if l.classifies {
+		return
 	}
 	// A gold column of yes and no holds labels, unless the outputs are yes and no too.
-	l.reference = l.take(referenceNames, func(c *column) bool {
-		return isFilled(c) && (!c.holdsVerdicts() || l.output == nil || l.output.holdsVerdicts())
+	suits := func(c *column) bool {
+		return !c.isUnder(scoreHolders) && (!c.holdsVerdicts() || l.output == nil || l.output.holdsVerdicts())
+	}
+	reference := l.takeFirst(func(c *column) bool {
+		return c.isUnder(referenceHolders) && suits(c) && (slices.Contains(outputNames, c.key()) || c.parent == nil || len(c.parent.children) == 1)
 	})
-	l.system = l.take(systemNames, func(c *column) bool { return c.filled == s.rows && namesSystems(c) })
-	if l.output == nil && l.messages == nil {
-		l.guessWide()
+	if reference == nil {
+		reference = l.take(referenceNames, suits)
 	}
-	if len(l.wide) > 0 {
-		return l, nil
+	if reference == nil {
+		reference = l.takeFirst(func(c *column) bool {
+			return c.holdsText() && c.mentions(referenceWords) && c.mentions(outputWords) && !c.mentions(asideWords)
+		})
 	}
-	l.guessCriteria()
-	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
-		return nil, notice.Errorf(notice.Ambiguous, "the file has labels, but no column looks like the output").
-			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(s.names(), ", "))
-	}
-	return l, nil
+	l.fields["reference"] = reference
 }
 
-func isFilled(c *column) bool { return c.filled > 0 }
+func (l *layout) guessSystem() {
+	suits := func(c *column) bool { return c.filled == l.rows && c.variable != "" && namesSystems(c) }
+	if l.system = l.take(systemNames, suits); l.system == nil && l.input != nil && l.input.repeats {
+		l.system = l.take(maybeSystemNames, suits)
+	}
+}
+
+func (l *layout) guessOtherFields() {
+	fill := func(field string, names []string, suits func(*column) bool) {
+		if l.fields[field] == nil {
+			l.fields[field] = l.take(names, suits)
+		}
+	}
+	holdsDocuments := func(c *column) bool { return c.holdsText() || c.lists == c.filled }
+	fill("group_id", groupNames, isFilled)
+	if l.recorded() {
+		fill("repeat", repeatNames, isFilled)
+		fill("latency_ms", latencyNames, (*column).holdsNumbers)
+		fill("retrieved", retrievedNames, holdsDocuments)
+	}
+	// Contexts are part of a case, so systems that each found their own would share no case.
+	if l.system != nil {
+		fill("retrieved", contextNames, holdsDocuments)
+	} else {
+		fill("contexts", contextNames, holdsDocuments)
+	}
+	fill("tags", tagNames, func(c *column) bool { return c.holdsText() && c.repeats && namesSystems(c) })
+}
 
 func namesSystems(c *column) bool {
 	const longestName = 80 // anything longer is a system prompt
@@ -142,107 +237,49 @@ func namesSystems(c *column) bool {
 }
 
 // recorded reports whether the file holds outputs, and not only cases.
-func (l *layout) recorded() bool { return l.output != nil || l.messages != nil || len(l.wide) > 0 }
+func (l *layout) recorded() bool {
+	return cmp.Or(l.output, l.fields["messages"]) != nil || len(l.wide) > 0
+}
+
+// isFree reports whether a column has values and no part yet, nor has one that it is inside.
+func (l *layout) isFree(c *column) bool {
+	for outer := c; outer != nil; outer = outer.parent {
+		if l.taken[outer] || l.leftOut[outer] != "" {
+			return false
+		}
+	}
+	return isFilled(c) && !l.usesPartOf(c)
+}
+
+func (l *layout) usesPartOf(c *column) bool {
+	return slices.ContainsFunc(c.children, func(inner *column) bool { return l.taken[inner] || l.usesPartOf(inner) })
+}
+
+func (l *layout) claim(c *column) *column {
+	if c != nil {
+		l.taken[c] = true
+	}
+	return c
+}
+
+// find returns the first free and suitable column, or nil.
+func (l *layout) find(suits func(*column) bool) *column {
+	for _, c := range l.columns {
+		if l.isFree(c) && suits(c) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (l *layout) takeFirst(suits func(*column) bool) *column { return l.claim(l.find(suits)) }
 
 // take claims the first free and suitable column that has one of the names.
 func (l *layout) take(names []string, suits func(*column) bool) *column {
 	for _, name := range names {
-		for _, c := range l.columns {
-			if !l.taken[c] && !c.nested && strings.Join(c.words, "_") == name && suits(c) {
-				l.taken[c] = true
-				return c
-			}
+		if c := l.takeFirst(func(c *column) bool { return c.key() == name && suits(c) }); c != nil {
+			return c
 		}
 	}
 	return nil
-}
-
-// guessCriteria makes a criterion of each thing that was labelled, with the
-// likeliest judge. With no labels, each column of verdicts is a criterion.
-func (l *layout) guessCriteria() {
-	names := namer{"all": true, "expectations": true}
-	topics := map[string]bool{}
-	for _, c := range l.columns {
-		switch topic := cmp.Or(c.topic(), "correct"); {
-		case l.taken[c] || !c.holdsVerdicts():
-		case !c.mentions(labelWords) || c.mentions(judgeWords) && !c.mentions([]string{"human", "manual"}):
-			l.judges = append(l.judges, c)
-		case topics[topic]:
-			l.spareLabels = append(l.spareLabels, c)
-		default:
-			topics[topic] = true
-			l.criteria = append(l.criteria, criterion{name: names.unique(topic), labels: c})
-		}
-	}
-	for i := range l.criteria {
-		l.criteria[i].judge = l.judgeOf(l.criteria[i].labels, topics)
-	}
-	if len(l.criteria) == 0 {
-		for _, judge := range l.judges {
-			l.criteria = append(l.criteria, criterion{name: names.unique(judge.name), judge: judge})
-		}
-	}
-}
-
-// judgeOf prefers a column about the labels' topic, then one that names a judge.
-// It never takes one that is about what other labels are about.
-func (l *layout) judgeOf(labels *column, topics map[string]bool) (best *column) {
-	bestRank := 0
-	for _, c := range l.judges {
-		rank := 0
-		if topic := c.topic(); topic == labels.topic() || topic == "correct" && labels.topic() == "" {
-			rank = 3
-		} else if !topics[topic] && (len(topics) == 1 || labels.topic() == "") {
-			rank = 1
-		}
-		if rank > 0 && c.mentions(judgeWords) {
-			rank++
-		}
-		if rank > bestRank {
-			best, bestRank = c, rank
-		}
-	}
-	return best
-}
-
-// probabilityOf returns the column that has a judge's probability of PASS, or nil.
-func (l *layout) probabilityOf(judge *column) *column {
-	for _, c := range l.columns {
-		for _, suffix := range []string{"prob", "probability"} {
-			if slices.Equal(c.words, append(slices.Clip(judge.words), suffix)) && c.holdsProbabilities() {
-				return c
-			}
-		}
-	}
-	return nil
-}
-
-// partlyLabelled returns a column of labels that some rows lack, or nil.
-func (l *layout) partlyLabelled() *column {
-	for _, system := range l.wide {
-		if system.labels != nil && system.labels.filled < l.rows {
-			return system.labels
-		}
-	}
-	for _, c := range l.criteria {
-		if c.labels != nil && c.labels.filled < l.rows {
-			return c.labels
-		}
-	}
-	return nil
-}
-
-// namer hands out names that are fit for a project, each once.
-type namer map[string]bool
-
-var notInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
-
-func (n namer) unique(text string) string {
-	base := cmp.Or(strings.Trim(notInName.ReplaceAllString(text, "-"), "-."), "unnamed")
-	name := base
-	for i := 2; n[name]; i++ {
-		name = fmt.Sprintf("%s-%d", base, i)
-	}
-	n[name] = true
-	return name
 }

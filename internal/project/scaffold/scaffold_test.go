@@ -62,14 +62,14 @@ func TestFrom(t *testing.T) {
 		{
 			name:    "typo.csv",
 			content: "input,output,polite,human\na,b,true,pass\nc,d,false,pas\n",
-			guesses: "input=input output=output judge=polite",
+			guesses: "input=input output=output judge=polite left out=human",
 			summary: "typo 2 rows 0 labels; polite",
 			note:    `"human" is not used: it holds "pas"`,
 		},
 		{
 			name:    "wide.csv",
 			content: "question,gold answer,answer_gpt4,human_gpt4,Small Answer,response_time\nq1,a,a,yes,b,3\nq2,c,d,no,c,4\n",
-			guesses: "input=question reference=gold answer output=answer_gpt4 labels=human_gpt4 output=Small Answer",
+			guesses: "input=question reference=gold answer output=answer_gpt4 labels=human_gpt4 output=Small Answer left out=response_time",
 			summary: "gpt4 2 rows 2 labels; small 2 rows 0 labels; correct",
 		},
 		{

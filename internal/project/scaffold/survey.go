@@ -2,15 +2,13 @@ package scaffold
 
 import (
 	"errors"
+	"io"
 	"maps"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
-	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/text/celltype"
 )
 
@@ -18,6 +16,8 @@ const (
 	// maxSystems is the most values that a column can have and still name systems.
 	maxSystems = 50
 	maxColumns = 1000
+	// maxKeys is the most keys that may lead to a column inside another.
+	maxKeys = 3
 )
 
 // survey sums up a file's columns, in the order that they first appear.
@@ -25,40 +25,28 @@ type survey struct {
 	rows    int
 	columns []*column
 	byName  map[string]*column
+	// totals are the places of the rows of totals, which are not counted.
+	totals []string
 }
 
-// column counts the kinds of value in a column, or in one key of a column of objects.
-type column struct {
-	// name is a JSONPath if nested is set.
-	name   string
-	nested bool
-	words  []string
-
-	filled, outcomes, decided, fractions int
-	// distinct stops growing once it has more than maxSystems values.
-	distinct []evidence.Value
-	untyped  bool
-}
-
-func surveyFile(path, encoding string) (*survey, error) {
-	format, err := tabular.FormatOf(path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the file
-	}
-	defer file.Close()
+func surveyRows(file io.Reader, options tabular.Options) (*survey, error) {
 	s := &survey{byName: map[string]*column{}}
-	options := tabular.Options{Format: format, Encoding: encoding, Expected: slices.Concat(inputNames, outputNames)}
+	options.Expected = slices.Concat(inputNames, outputNames)
+	options.OnTotals = func(at tabular.Position) { s.totals = append(s.totals, at.String()) }
 	for record, err := range tabular.Read(file, options) {
 		if err != nil {
 			return nil, err
 		}
 		s.rows++
 		for i, name := range record.Names {
-			s.add(name, record.Values[i], record.Untyped)
+			c := s.byName[name]
+			if c == nil && name != "" && len(s.columns) < maxColumns {
+				c = s.declare(&column{name: name, variable: variableFor(name)}, strings.Split(name, "."))
+			}
+			if c != nil {
+				c.untyped = record.Untyped
+				s.add(c, []string{name}, record.Values[i])
+			}
 		}
 	}
 	if s.rows == 0 {
@@ -67,20 +55,77 @@ func surveyFile(path, encoding string) (*survey, error) {
 	return s, nil
 }
 
-func (s *survey) add(name string, value evidence.Value, untyped bool) {
-	if c := s.column(name, name, false); c != nil {
-		c.untyped = untyped
-		c.count(value)
+func (s *survey) declare(c *column, keys []string) *column {
+	c.entitle(keys)
+	s.byName[c.name], s.columns = c, append(s.columns, c)
+	if c.parent != nil {
+		c.parent.children = append(c.parent.children, c)
 	}
-	if value.IsText() || !strings.HasPrefix(value.String(), "{") {
+	return c
+}
+
+// add counts a value of the column that the keys lead to, and what is inside the value.
+func (s *survey) add(c *column, keys []string, value evidence.Value) {
+	unpacked := value
+	if c.untyped {
+		unpacked = celltype.Unpacked(value)
+	}
+	c.count(value, unpacked)
+	if unpacked.IsZero() || unpacked.IsText() || len(keys) == maxKeys {
 		return
 	}
-	members, _ := value.Any().(map[string]any)
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		c := s.column("$"+pathStep(name)+pathStep(key), name+" "+key, true)
-		if member, err := evidence.ValueOf(members[key]); c != nil && err == nil {
-			c.count(member)
+	path := c.name
+	if c.parent == nil {
+		path = "$" + pathStep(c.name)
+	}
+	switch {
+	case unpacked.JSON()[0] == '{':
+		members, _ := unpacked.Any().(map[string]any)
+		// An expression cannot reach inside what Python printed.
+		reachable := c.variable != "" && (!value.IsText() || !celltype.Structured(value).IsText())
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			inner := column{name: path + pathStep(key), parent: c}
+			if reachable {
+				inner.variable = c.variable + pathStep(key)
+			}
+			s.addInner(inner, append(slices.Clip(keys), key), members[key])
 		}
+	case slices.Contains(scoreHolders, c.key()):
+		members, _ := unpacked.Any().([]any)
+		for _, member := range members {
+			s.addResult(c, path, member)
+		}
+	}
+}
+
+// addResult counts one member of a list of evaluators' results, as DeepEval writes it.
+// An evaluator that could not run leaves no score, and a false success that is no verdict.
+func (s *survey) addResult(list *column, path string, member any) {
+	result, _ := member.(map[string]any)
+	for _, nameKey := range []string{"name", "metric", "key"} {
+		name, named := result[nameKey].(string)
+		if !named {
+			continue
+		}
+		filter := path + "[?@." + nameKey + "==" + string(evidence.Text(name).JSON()) + " && @.score!=null]"
+		if result["score"] == nil {
+			return
+		}
+		if result["success"] != nil {
+			s.addInner(column{name: filter + ".success", parent: list}, []string{list.title, keyOf(name), "passed"}, result["success"])
+		}
+		s.addInner(column{name: filter + ".score", parent: list}, []string{list.title, keyOf(name), "score"}, result["score"])
+		return
+	}
+}
+
+func (s *survey) addInner(inner column, keys []string, member any) {
+	c := s.byName[inner.name]
+	if c == nil && len(s.columns) < maxColumns {
+		c = s.declare(&inner, keys)
+	}
+	if value, err := evidence.ValueOf(member); c != nil && err == nil {
+		s.add(c, keys, value)
 	}
 }
 
@@ -91,52 +136,10 @@ func pathStep(key string) string {
 	return "[" + string(evidence.Text(key).JSON()) + "]"
 }
 
-func (s *survey) column(name, title string, nested bool) *column {
-	c := s.byName[name]
-	if c == nil && name != "" && len(s.columns) < maxColumns {
-		c = &column{name: name, nested: nested, words: words(title)}
-		s.byName[name], s.columns = c, append(s.columns, c)
-	}
-	return c
-}
-
-func (c *column) count(value evidence.Value) {
-	text := strings.TrimSpace(value.String())
-	if celltype.IsMissing(text) {
-		return
-	}
-	c.filled++
-	if len(c.distinct) <= maxSystems && !slices.Contains(c.distinct, value) {
-		c.distinct = append(c.distinct, value)
-	}
-	const longestVerdict = 30
-	if len(text) > longestVerdict {
-		return
-	}
-	if outcome, err := evidence.ParseOutcome(text); err == nil {
-		c.outcomes++
-		if outcome.Decided() {
-			c.decided++
-		}
-	}
-	if n, err := strconv.ParseFloat(text, 64); err == nil && n >= 0 && n <= 1 {
-		c.fractions++
-	}
-}
-
-func (c *column) holdsVerdicts() bool { return c.decided > 0 && c.outcomes == c.filled }
-
-func (c *column) holdsMessages() bool {
-	steps, err := model.Steps(c.distinct[0])
-	return err == nil && len(steps) > 0
-}
-
-func (c *column) holdsProbabilities() bool { return c.fractions == c.filled && c.outcomes < c.filled }
-
-func (s *survey) names() []string {
+func (s *survey) columnNames() []string {
 	var names []string
 	for _, c := range s.columns {
-		if !c.nested {
+		if c.parent == nil {
 			names = append(names, c.name)
 		}
 	}

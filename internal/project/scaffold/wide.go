@@ -32,13 +32,15 @@ func (l *layout) guessWide() {
 	var systems []wideSystem
 	for _, c := range l.columns {
 		own := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(outputNames, w) })
-		if l.taken[c] || c.nested || !isFilled(c) || c.holdsVerdicts() || len(own) == 0 || len(own) == len(c.words) ||
-			c.mentions(otherWords) {
+		if !l.isFree(c) || c.parent != nil || c.holder != "" || c.holdsVerdicts() || c.holdsNumbers() && c.mentions(qualityWords) ||
+			c.holdsProbabilities() || len(own) == 0 || len(own) == len(c.words) ||
+			c.mentions(referenceWords) || c.mentions(asideWords) {
 			continue
 		}
 		systems = append(systems, wideSystem{name: strings.Join(own, ""), output: c})
 	}
-	if len(systems) < 2 {
+	hasAnswer := l.find(func(c *column) bool { return c.key() == "answer" }) != nil
+	if len(systems) < 2 || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
 		return
 	}
 	for i, system := range systems {
@@ -57,5 +59,13 @@ func (l *layout) guessWide() {
 	}
 }
 
-// otherWords name a right answer or something about an output, and not a system.
-var otherWords = strings.Fields("reference gold golden expected ideal target correct truth time ms length tokens id type format score cost latency")
+// qualityWords name a score of an output, and not a system.
+var qualityWords = slices.Concat(measureWords, strings.Fields("relevance correctness quality accuracy completeness words chars s sec seconds"))
+
+// filter keeps the rows that the system answered. It is empty if that is all of them.
+func (s wideSystem) filter(rows int) string {
+	if s.output.filled == rows {
+		return ""
+	}
+	return s.output.variable + " != nil"
+}

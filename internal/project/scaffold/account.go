@@ -1,0 +1,171 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/text/prose"
+	"github.com/assay-eval/assay/notice"
+)
+
+// LeftOut is the role of a column that is only kept as metadata.
+const LeftOut = "left out"
+
+var fieldDetails = map[string]string{
+	"group_id": "rows that are not independent", "error": "the application failed in rows that have one", "tags": "to slice the results by",
+}
+
+// guesses accounts for every column.
+func (l *layout) guesses() []Guess {
+	var guesses []Guess
+	listed := map[*column]bool{}
+	add := func(role string, c *column, detail string) {
+		if c == nil {
+			return
+		}
+		if explanation := l.verdicts[c].explanation; explanation != "" && role != LeftOut {
+			detail += ": " + explanation
+		}
+		guesses, listed[c] = append(guesses, Guess{role, c.name, detail}), true
+	}
+	add("input", cmp.Or(l.input, l.fields["messages"]), "")
+	add("output", cmp.Or(l.output, l.fields["messages"]), "")
+	for _, field := range otherFields {
+		if c := l.fields[field]; !listed[c] {
+			add(strings.TrimSuffix(field, "_id"), c, fieldDetails[field])
+		}
+	}
+	if l.recorded() {
+		l.listResults(add)
+	}
+	for _, c := range l.columns {
+		// What is inside a column is listed only if some of it is used.
+		shown := c.parent == nil || !listed[c.parent] && l.usesPartOf(c.parent)
+		if shown && !listed[c] && !l.usesPartOf(c) || !listed[c] && l.taken[c] {
+			add(LeftOut, c, l.whyLeftOut(c))
+		}
+	}
+	return guesses
+}
+
+func (l *layout) listResults(add func(role string, c *column, detail string)) {
+	for _, system := range l.wide {
+		add("output", system.output, "the arm "+system.name)
+		add("labels", system.labels, fmt.Sprintf("a %s's answers for %s", system.labelledBy(), system.name))
+	}
+	if l.system != nil {
+		add("system", l.system, fmt.Sprintf("%d values, each an arm", len(l.system.distinct)))
+	}
+	for _, c := range l.criteria {
+		if c.labels != nil {
+			add("labels", c.labels, fmt.Sprintf("people's answers for %s, on %d of %d rows", c.name, c.labels.filled, l.rows))
+		}
+		add("judge", c.judge, "verdicts for "+c.name)
+	}
+	for _, judge := range l.judges {
+		if !slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.judge == judge }) {
+			add("other judge", judge, "declared, not yet used")
+		}
+		add("probability", l.probabilityOf(judge), "of a pass from "+judge.name)
+	}
+	for _, s := range l.scores {
+		detail := "higher is better"
+		if s.LowerIsBetter {
+			detail = "lower is better"
+		}
+		add("metric", s.source, detail)
+	}
+}
+
+func (l *layout) whyLeftOut(c *column) string {
+	switch {
+	case l.leftOut[c] != "":
+		return l.leftOut[c]
+	case !isFilled(c):
+		return "it is empty"
+	case !l.recorded() && (c.holdsVerdicts() || c.holdsNumbers()):
+		return "there is no output for it to be about"
+	case len(l.wide) > 0 && (c.holdsVerdicts() || c.holdsNumbers()):
+		return "its name does not say which arm it is about"
+	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
+		return "it is the same in every row"
+	case c.mentions([]string{"reason", "reasoning", "explanation", "rationale", "comment", "notes"}):
+		return "it is a remark"
+	case 2*c.numbers > c.filled && c.numbers < c.filled:
+		return "some of its cells are not numbers"
+	case c.lists+c.objects > 0:
+		return "it holds lists or objects, and is named like no field"
+	}
+	return "it is named like no field, and holds no verdicts or scores"
+}
+
+func (l *layout) notices() (notices []notice.Notice) {
+	if len(l.otherLists) > 0 {
+		notices = append(notices, notice.New(notice.Ambiguous, "", "The file has more rows, which are not read, under %s.", strings.Join(l.otherLists, ", ")).
+			Advise("To read them too, copy the entry in assay.yaml and change its rows_under."))
+	}
+	if !l.recorded() {
+		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application.").
+			Advise("If it does hold outputs, delete assay.yaml and start again with %s and one of: %s.", notice.Output, strings.Join(l.columnNames(), ", ")))
+	}
+	return notices
+}
+
+// rowNotes say which rows are read.
+func (l *layout) rowNotes() (notes []string) {
+	if key := l.source.RowsUnder; key != "" {
+		notes = append(notes, fmt.Sprintf("The rows are the %d under %q.", l.rows, key))
+	}
+	if len(l.totals) > 0 {
+		notes = append(notes, fmt.Sprintf("Totals are not cases, and are left out: %s.", strings.Join(l.totals, ", ")))
+	}
+	if l.skipsEmptyInputs {
+		notes = append(notes, fmt.Sprintf("Left out for having no input: %s.", prose.Plural(l.rows-l.input.filled, "row")))
+	}
+	if l.fillsOutputs {
+		notes = append(notes, fmt.Sprintf("Read as an empty answer, for having no output: %s.", prose.Plural(l.rows-l.output.filled, "row")))
+	}
+	return notes
+}
+
+func (l *layout) notes(options Options) []string {
+	notes := l.rowNotes()
+	if !l.recorded() {
+		return notes
+	}
+	if partial := l.partlyLabelled(); partial != nil && options.Sampling == "" {
+		notes = append(notes, fmt.Sprintf("Only %d of %d rows have a label in %q, and the file cannot say how they were chosen. "+
+			"They are marked sampling: handpicked, so they correct no rate in an arm that is only partly labelled. If they were drawn at random, change that to sampling: random.",
+			partial.filled, l.rows, partial.name))
+	}
+	if l.fields["repeat"] != nil && l.input == nil {
+		notes = append(notes, "Each conversation's first message is taken for its case. If trials of one task begin differently, "+
+			"map input to the task's text under fields, which gives pass^k.")
+	}
+	for _, c := range l.columns {
+		partlyOutcomes := 0 < c.outcomes && c.outcomes < c.filled && len(c.distinct) <= maxSystems && !c.holdsProbabilities()
+		if l.isFree(c) && partlyOutcomes && c.mentions(slices.Concat(labelWords, judgeWords)) {
+			notes = append(notes, fmt.Sprintf("%q is not used: it holds %s, which is not a pass or a fail. "+
+				"Correct such cells, or read the column with an expr.", c.name, c.firstOddValue()))
+		}
+	}
+	if slices.ContainsFunc(l.criteria, func(c criterion) bool { return l.verdicts[cmp.Or(c.judge, c.labels)].expr == "" }) {
+		notes = append(notes, "True, yes, pass and 1 are read as good. For a column where they mean bad, write {expr: not COLUMN}.")
+	}
+	if len(l.criteria) == 0 && len(l.scores) > 0 {
+		notes = append(notes, "The file does not say which scores pass, so each is reported as a mean. "+
+			"For a pass rate, add a criterion with judge: {recorded: {expr: COLUMN >= 0.7}}.")
+	}
+	return notes
+}
+
+func (c *column) firstOddValue() string {
+	for _, value := range c.distinct {
+		if !verdictWord(value).Valid() {
+			return fmt.Sprintf("%.40q", strings.TrimSpace(value.String()))
+		}
+	}
+	return ""
+}

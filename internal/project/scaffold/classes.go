@@ -1,0 +1,76 @@
+package scaffold
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+)
+
+var (
+	predictionWords = strings.Fields("prediction predicted pred predict")
+	trueClassWords  = strings.Fields("label labels true truth gold expected actual target class")
+	// classNames name the true class only beside a prediction.
+	classNames = strings.Fields("category intent sentiment y")
+	// raterWords mark a label as an opinion of the output.
+	raterWords = strings.Fields("human manual reviewer rater annotator judge")
+)
+
+// guessClasses looks for a column of predicted classes and one of true classes.
+func (l *layout) guessClasses() {
+	predicted := l.output
+	if predicted == nil {
+		predicted = l.find(func(c *column) bool {
+			return c.mentions(predictionWords) && holdsClasses(c) && !c.mentions(asideWords) && !c.holdsProbabilities()
+		})
+	}
+	if predicted == nil { // any output will do, if it shares its values with a label
+		predicted = l.find(func(c *column) bool { return slices.Contains(outputNames, c.key()) && c.key() != "answer" })
+	}
+	if predicted == nil || !holdsClasses(predicted) {
+		return
+	}
+	subject := slices.DeleteFunc(slices.Clone(predicted.words), func(w string) bool { return slices.Contains(predictionWords, w) })
+	mayBeTruth := func(c *column) bool {
+		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(c.words, subject)
+		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && c.repeats
+	}
+	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && sharesClasses(c, predicted) }); truth != nil {
+		l.output, l.fields["reference"], l.classifies = l.claim(predicted), truth, true
+		return
+	}
+	// Beside "positive" and "negative", a label of 1 and 0 is a class and not a verdict.
+	label := l.find(func(c *column) bool { return mayBeTruth(c) && c.key() == "label" && c.holdsNumbers() })
+	if label != nil && predicted.mentions(predictionWords) && predicted.repeats && len(predicted.distinct) <= 2*len(label.distinct) {
+		l.leftOut[label] = fmt.Sprintf("it seems to hold the true class, but not as %q spells it: map reference to an expr that does", predicted.name)
+	}
+}
+
+func holdsClasses(c *column) bool { return c.holdsShortValues() && c.lists == 0 }
+
+// sharesClasses reports whether at least half of the values of one column are in the other.
+func sharesClasses(a, b *column) bool {
+	shared := 0
+	for _, value := range a.distinct {
+		if slices.ContainsFunc(b.distinct, func(other evidence.Value) bool { return plainWord(other) == plainWord(value) }) {
+			shared++
+		}
+	}
+	return 2*shared >= min(len(a.distinct), len(b.distinct))
+}
+
+func plainWord(value evidence.Value) string {
+	return strings.ToLower(strings.TrimSpace(value.String()))
+}
+
+// longestText returns the free column that is likeliest to be what was classified.
+func (l *layout) longestText() (longest *column) {
+	for _, c := range l.columns {
+		isOwn := c.holdsText() && len(c.distinct) >= min(l.rows/2, maxSystems)
+		if l.isFree(c) && isOwn && !c.mentions(asideWords) && (longest == nil || c.length > longest.length) {
+			longest = c
+		}
+	}
+	return longest
+}

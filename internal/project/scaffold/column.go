@@ -1,0 +1,114 @@
+package scaffold
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/text/celltype"
+)
+
+// column counts the kinds of value in a column, or in one place inside a column.
+type column struct {
+	// name is a JSONPath if there is a parent.
+	name     string
+	parent   *column
+	children []*column
+	// variable stands for the column in an expression. It is empty if nothing can.
+	variable string
+	// holder is the key of what the column is kept under, as inputs for inputs.query,
+	// and title is the rest of its name.
+	holder, title string
+	words         []string
+
+	filled, outcomes, decided, numbers, fractions, lists, objects int
+	// length is the sum of the values' lengths.
+	length int
+	// distinct stops growing once it has more than maxSystems values.
+	distinct []evidence.Value
+	// repeats is set once one of the first values has come again.
+	repeats bool
+	untyped bool
+}
+
+// entitle names the column after the keys that lead to it.
+func (c *column) entitle(keys []string) {
+	holders := slices.Concat(inputHolders, outputHolders, referenceHolders, scoreHolders)
+	if len(keys) > 1 && slices.Contains(holders, keyOf(keys[0])) {
+		c.holder, keys = keyOf(keys[0]), keys[1:]
+	}
+	if len(keys) > 1 && strings.Contains(keys[1], keys[0]) { // as in relevance.relevance_result
+		keys = keys[1:]
+	}
+	c.title = strings.Join(keys, ".")
+	c.words = words(c.title)
+}
+
+func (c *column) key() string { return strings.Join(c.words, "_") }
+
+func (c *column) isUnder(holders []string) bool { return slices.Contains(holders, c.holder) }
+
+func (c *column) mentions(wanted []string) bool {
+	return slices.ContainsFunc(c.words, func(w string) bool { return slices.Contains(wanted, w) })
+}
+
+// count takes a cell, and the same with any list or object in it read.
+func (c *column) count(value, unpacked evidence.Value) {
+	text := strings.TrimSpace(value.String())
+	if celltype.IsMissing(text) {
+		return
+	}
+	c.filled++
+	c.length += len(text)
+	if slices.Contains(c.distinct, value) {
+		c.repeats = true
+	} else if len(c.distinct) <= maxSystems {
+		c.distinct = append(c.distinct, value)
+	}
+	switch unpacked.JSON()[0] {
+	case '[':
+		c.lists++
+	case '{':
+		c.objects++
+	}
+	if len(text) > celltype.LongestNumber {
+		return
+	}
+	if outcome, err := evidence.ParseOutcome(text); err == nil {
+		c.outcomes++
+		if outcome.Decided() {
+			c.decided++
+		}
+	}
+	if number, err := celltype.Number(text); err == nil {
+		c.numbers++
+		if n := celltype.Float(number); n >= 0 && n <= 1 {
+			c.fractions++
+		}
+	}
+}
+
+func (c *column) holdsVerdicts() bool { return c.decided > 0 && c.outcomes == c.filled }
+
+func (c *column) holdsNumbers() bool { return c.filled > 0 && c.numbers == c.filled }
+
+func (c *column) holdsProbabilities() bool { return c.fractions == c.filled && c.outcomes < c.filled }
+
+// holdsText is false for numbers, verdicts, lists and objects.
+func (c *column) holdsText() bool {
+	return c.filled > max(c.numbers, c.outcomes, c.lists+c.objects)
+}
+
+// holdsShortValues reports whether the values are a few words each.
+func (c *column) holdsShortValues() bool {
+	const meanLength = 40
+	return c.filled > 0 && c.objects == 0 && c.length <= meanLength*c.filled
+}
+
+func (c *column) holdsMessages() bool {
+	steps, err := model.Steps(c.distinct[0])
+	return err == nil && len(steps) > 0
+}
+
+func isFilled(c *column) bool { return c.filled > 0 }

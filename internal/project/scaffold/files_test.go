@@ -1,0 +1,111 @@
+package scaffold_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay/internal/project/scaffold"
+)
+
+// Each file is shaped as some tool or notebook writes it.
+func TestEveryColumnIsAccountedFor(t *testing.T) {
+	tests := []struct{ name, content, guesses, summary string }{
+		{
+			"ragas.csv", ",user_input,retrieved_contexts,response,reference,faithfulness,answer_relevancy\n0,q1,\"['a', \"\"b's\"\"]\",r,s,1.0,0.9\n1,q2,[],r,t,0.0,\n",
+			"input=user_input output=response reference=reference retrieved=retrieved_contexts metric=faithfulness metric=answer_relevancy left out=column 1",
+			"ragas 2 rows 0 labels; answered",
+		},
+		{
+			"deepeval.json", `{"testFile":"t.py","testCases":[{"name":"t","input":"q","actualOutput":"a","expectedOutput":"b","success":false,"order":0,
+				"metricsData":[{"name":"Hallucination","success":true,"score":0}]}],"metricsScores":[{"metric":"Hallucination"}]}`,
+			`input=input output=actualOutput reference=expectedOutput judge=success judge=$.metricsData[?@.name=="Hallucination" && @.score!=null].success ` +
+				`metric=$.metricsData[?@.name=="Hallucination" && @.score!=null].score left out=name left out=order`,
+			"deepeval 1 rows 0 labels; success; hallucination",
+		},
+		{
+			"azure.json", `{"rows":[{"inputs.query":"q","inputs.response":"a","inputs.ground_truth":"b","outputs.fluency.fluency":1,
+				"outputs.fluency.fluency_result":"fail","outputs.fluency.fluency_threshold":3}],"metrics":{"fluency.fluency":1}}`,
+			"input=inputs.query output=inputs.response reference=inputs.ground_truth judge=outputs.fluency.fluency_result " +
+				"metric=outputs.fluency.fluency left out=outputs.fluency.fluency_threshold",
+			"azure 1 rows 0 labels; fluency",
+		},
+		{
+			"langsmith.csv", "inputs.question,outputs.answer,error,reference.answer,feedback.correct,execution_time\nq1,a,,b,True,0.4\nq2,,Timeout,b,,9.1\n",
+			"input=inputs.question output=outputs.answer reference=reference.answer error=error judge=feedback.correct metric=execution_time",
+			"langsmith 2 rows 0 labels; correct",
+		},
+		{
+			"export.csv", "inputs,reference_outputs,outputs,status\n{'question': 'q'},{'answer': 'b'},{'answer': 'a'},success\n",
+			"input=$.inputs.question output=$.outputs.answer reference=$.reference_outputs.answer left out=status",
+			"export 1 rows 0 labels; has_reference",
+		},
+		{
+			"words.csv", "question,rag_answer,answer,label,hallucinated,should_refuse\nq1,a,b,Correct Answer,no,yes\nq2,a,b,Refusal,yes,no\n",
+			"input=question output=rag_answer reference=answer labels=label judge=hallucinated left out=should_refuse",
+			"words 2 rows 2 labels; correct",
+		},
+		{
+			"binary.csv", "review,label,prediction\nfine,1,1\nawful,0,1\ngreat,1,0\n",
+			"input=review output=prediction reference=label", "binary 3 rows 0 labels; accuracy",
+		},
+		{
+			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",
+			"input=text output=prediction left out=label", "coded 3 rows 0 labels; answered",
+		},
+		{
+			"unruly.jsonl", `{"id":1,"input":"a","output":"b","history":"long ago","error":0.25,"referance":"c"}` + "\n" +
+				`{"id":1,"input":"c","output":null}` + "\n" + `{"id":2,"input":"","output":"d"}`,
+			"input=input output=output left out=id left out=history left out=error left out=referance", "unruly 2 rows 0 labels; answered",
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			dir, result, err := startFrom(t, test.name, test.content)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var guesses []string
+			for _, guess := range result.Guesses {
+				guesses = append(guesses, guess.Role+"="+guess.Column)
+				if guess.Role == scaffold.LeftOut && guess.Detail == "" {
+					t.Errorf("%s is left out for no reason", guess.Column)
+				}
+			}
+			if got := strings.Join(guesses, " "); got != test.guesses {
+				t.Errorf("guessed %s\nwant    %s", got, test.guesses)
+			}
+			if got := summary(t, dir); got != test.summary {
+				t.Errorf("the project is %s, want %s", got, test.summary)
+			}
+		})
+	}
+}
+
+func TestFilesThatGiveNoProject(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"evalId":"e","results":{}}`:                 "a log in the promptfoo format",
+		`{"question":["a","b"],"answer":["c","d"]}`:   "column by column",
+		`{"question":{"0":"a"},"answer":{"0":"c"}}`:   "column by column",
+		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`: `under "runs": no column looks like the input`,
+	} {
+		dir, _, err := startFrom(t, "results.json", content)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", content, err, want)
+		}
+		if written, _ := os.ReadDir(dir); len(written) > 0 {
+			t.Errorf("%s: wrote %v", content, written)
+		}
+	}
+}
+
+func startFrom(t *testing.T, name, content string) (dir string, _ scaffold.Result, _ error) {
+	t.Helper()
+	path, dir := filepath.Join(t.TempDir(), name), t.TempDir()
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result, err := scaffold.From(dir, path, scaffold.Options{})
+	return dir, result, err
+}

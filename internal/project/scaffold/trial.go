@@ -1,0 +1,176 @@
+package scaffold
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
+	"github.com/assay-eval/assay/internal/text/yamlfile"
+)
+
+// repairs are what a trial reading showed that the project needs.
+type repairs struct {
+	// skipsEmptyInputs leaves out the rows that have no input.
+	skipsEmptyInputs bool
+	// fillsOutputs reads an absent output as an empty one.
+	fillsOutputs bool
+	// plain lists the columns that the reader would take for a slip.
+	plain []*column
+}
+
+// mappedField is one entry under fields.
+type mappedField struct {
+	Name   string
+	Column ingest.Column
+}
+
+// mapping lists the fields that the project names. Output is left out for a wide file.
+func (l *layout) mapping() (mapped []mappedField) {
+	if l.input != nil {
+		mapped = append(mapped, mappedField{"input", ingest.Column{Name: l.input.name}})
+	}
+	if l.fillsOutputs {
+		mapped = append(mapped, mappedField{"output", ingest.Column{Expr: l.output.variable + ` ?? ""`}})
+	} else if l.output != nil {
+		mapped = append(mapped, mappedField{"output", ingest.Column{Name: l.output.name}})
+	}
+	for _, field := range otherFields {
+		if c := l.fields[field]; c != nil && (c.name != field || field == "reference") {
+			mapped = append(mapped, mappedField{field, ingest.Column{Name: c.name}})
+		}
+	}
+	return mapped
+}
+
+// metadata lists the columns that must not be read as the fields that they are named like.
+func (l *layout) metadata() (names []string) {
+	for _, c := range l.columns {
+		if c.parent == nil && !l.givesField(c) && (isFilled(c) && ingest.IsField(c.name) || slices.Contains(l.plain, c)) {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+func (l *layout) givesField(c *column) bool {
+	return c == l.input || c == l.output && !l.fillsOutputs ||
+		slices.ContainsFunc(otherFields, func(field string) bool { return l.fields[field] == c }) ||
+		slices.ContainsFunc(l.wide, func(system wideSystem) bool { return system.output == c })
+}
+
+// where joins an arm's own filter, which may be empty, to the file's.
+func (l *layout) where(filter string) string {
+	switch {
+	case !l.skipsEmptyInputs:
+		return filter
+	case filter == "":
+		return l.input.variable + " != nil"
+	}
+	return filter + " && " + l.input.variable + " != nil"
+}
+
+func (l *layout) verdictColumn(c *column) ingest.Column {
+	if expr := l.verdicts[c].expr; expr != "" {
+		return ingest.Column{Expr: expr}
+	}
+	return ingest.Column{Name: c.name}
+}
+
+// settle reads the file as the project would, and changes the layout until every row
+// can be read. It fails if the fault is in no column that the project can do without.
+func (l *layout) settle(dir string) error {
+	for {
+		err := l.try(dir)
+		if err == nil || !l.repair(err) {
+			return err
+		}
+	}
+}
+
+func (l *layout) try(dir string) error {
+	if len(l.wide) == 0 {
+		return l.tryRows(dir, l.mapping(), "")
+	}
+	for _, system := range l.wide {
+		mapped := append(l.mapping(), mappedField{"output", ingest.Column{Name: system.output.name}})
+		if err := l.tryRows(dir, mapped, system.filter(l.rows)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error {
+	spec := ingest.RecordedSpec{Source: l.source, Sampling: evidence.Handpicked, Labels: map[string]ingest.Column{}}
+	spec.Metadata, spec.Where = l.metadata(), l.where(filter)
+	columns := map[string]ingest.Column{}
+	for _, field := range mapped {
+		columns[field.Name] = field.Column
+	}
+	written, err := evidence.ValueOf(columns)
+	if err != nil {
+		return err
+	}
+	if err := yamlfile.DecodeValue(written, &spec.Fields); err != nil {
+		return err
+	}
+	for _, c := range l.criteria {
+		if c.labels != nil {
+			spec.Labels[c.name] = l.verdictColumn(c.labels)
+		}
+	}
+	rows := ingest.Recorded(dir, spec)
+	if !l.recorded() {
+		rows = ingest.Items(dir, ingest.DatasetSpec{Source: spec.Source})
+	}
+	var seen dataset.Survey
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		if row.HasCase && seen.Add(row, row.Item.Case.ID()) != nil {
+			return &ingest.FieldError{Field: "id", Err: fmt.Errorf("%.40q is on different cases", row.Item.Name)}
+		}
+	}
+	return nil
+}
+
+// repair reports whether it made a change that may remove the fault.
+func (l *layout) repair(err error) bool {
+	fault, ok := errors.AsType[*ingest.FieldError](err)
+	if !ok {
+		return false
+	}
+	lacksValues := func(c *column) bool { return c != nil && c.variable != "" && c.filled < l.rows }
+	switch c := l.fields[fault.Field]; {
+	case fault.Field == "input" && !l.skipsEmptyInputs && lacksValues(l.input):
+		l.skipsEmptyInputs = true
+	case fault.Field == "output" && !l.fillsOutputs && lacksValues(l.output):
+		l.fillsOutputs = true
+	case l.keepPlain(fault):
+	case c != nil && fault.Field != "messages":
+		delete(l.fields, fault.Field)
+		l.taken[c], l.leftOut[c] = false, fmt.Sprintf("it cannot be read as %s: %v", fault.Field, fault.Err)
+		l.plain = append(l.plain, c)
+	default:
+		return false
+	}
+	return true
+}
+
+// keepPlain lists as metadata the columns that the reader may have objected to, and
+// reports whether there were any left.
+func (l *layout) keepPlain(fault *ingest.FieldError) bool {
+	before := len(l.plain)
+	named, isSlip := errors.AsType[*ingest.ColumnError](fault)
+	for _, c := range l.columns {
+		mayHoldChecks := fault.Field == "expect" && !isSlip && (ingest.LooksLikeField(c.name) || c.lists+c.objects > 0)
+		if c.parent == nil && !l.givesField(c) && !slices.Contains(l.plain, c) && (mayHoldChecks || isSlip && named.Column == c.name) {
+			l.plain = append(l.plain, c)
+		}
+	}
+	return len(l.plain) > before
+}

@@ -17,11 +17,7 @@ func Started(p *Page, result scaffold.Result) {
 		table := Table{Columns: []Column{{Title: "role"}, {Title: "column"}, {}}}
 		anyLeftOut := false
 		for _, guess := range result.Guesses {
-			column := strconv.Quote(guess.Column)
-			if strings.HasPrefix(guess.Column, "$") && strings.Contains(guess.Column, `"`) { // a path, with quotes of its own
-				column = guess.Column
-			}
-			table.Add(Cells(guess.Role, column, guess.Detail)...)
+			table.Add(Cells(guess.Role, strconv.Quote(guess.Column), guess.Detail)...)
 			anyLeftOut = anyLeftOut || guess.Role == scaffold.LeftOut
 		}
 		p.Table(table)

@@ -28,7 +28,7 @@ func (l *layout) guesses() []Guess {
 		if explanation := l.verdicts[c].explanation; explanation != "" && role != LeftOut {
 			detail += ": " + explanation
 		}
-		guesses, listed[c] = append(guesses, Guess{role, c.name, detail}), true
+		guesses, listed[c] = append(guesses, Guess{role, cmp.Or(c.shown, c.name), detail}), true
 	}
 	add("input", cmp.Or(l.input, l.fields["messages"]), "")
 	add("output", cmp.Or(l.output, l.fields["messages"]), "")
@@ -66,7 +66,11 @@ func (l *layout) listResults(add func(role string, c *column, detail string)) {
 	}
 	for _, judge := range l.judges {
 		if !slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.judge == judge }) {
-			add("other judge", judge, "declared, not yet used")
+			detail := "declared, not yet used"
+			if !l.isGrade(judge) {
+				detail += ", since true may not mean good"
+			}
+			add("other judge", judge, detail)
 		}
 		add("probability", l.probabilityOf(judge), "of a pass from "+judge.name)
 	}
@@ -88,7 +92,7 @@ func (l *layout) whyLeftOut(c *column) string {
 	case !l.recorded() && (c.holdsVerdicts() || c.holdsNumbers()):
 		return "there is no output for it to be about"
 	case len(l.wide) > 0 && (c.holdsVerdicts() || c.holdsNumbers()):
-		return "its name does not say which arm it is about"
+		return "arms that share a row cannot each have a score of their own"
 	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
 		return "it is the same in every row"
 	case c.mentions([]string{"reason", "reasoning", "explanation", "rationale", "comment", "notes"}):
@@ -96,9 +100,9 @@ func (l *layout) whyLeftOut(c *column) string {
 	case 2*c.numbers > c.filled && c.numbers < c.filled:
 		return "some of its cells are not numbers"
 	case c.lists+c.objects > 0:
-		return "it holds lists or objects, and is named like no field"
+		return "it holds lists or objects"
 	}
-	return "it is named like no field, and holds no verdicts or scores"
+	return "no field has such a name"
 }
 
 func (l *layout) notices() (notices []notice.Notice) {
@@ -123,6 +127,9 @@ func (l *layout) rowNotes() (notes []string) {
 	}
 	if l.skipsEmptyInputs {
 		notes = append(notes, fmt.Sprintf("Left out for having no input: %s.", prose.Plural(l.rows-l.input.filled, "row")))
+	}
+	if l.lacksOutputs {
+		notes = append(notes, "No column is named like an output, so only the file's own verdicts and scores are reported.")
 	}
 	if l.fillsOutputs {
 		notes = append(notes, fmt.Sprintf("Read as an empty answer, for having no output: %s.", prose.Plural(l.rows-l.output.filled, "row")))

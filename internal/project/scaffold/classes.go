@@ -37,7 +37,8 @@ func (l *layout) guessClasses() {
 		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && c.repeats
 	}
 	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && sharesClasses(c, predicted) }); truth != nil {
-		l.output, l.fields["reference"], l.classifies = l.claim(predicted), truth, true
+		l.fields["reference"], l.classifies = truth, true
+		l.takePredictions(predicted, truth)
 		return
 	}
 	// Beside "positive" and "negative", a label of 1 and 0 is a class and not a verdict.
@@ -45,6 +46,25 @@ func (l *layout) guessClasses() {
 	if label != nil && predicted.mentions(predictionWords) && predicted.repeats && len(predicted.distinct) <= 2*len(label.distinct) {
 		l.leftOut[label] = fmt.Sprintf("it seems to hold the true class, but not as %q spells it: map reference to an expr that does", predicted.name)
 	}
+}
+
+// takePredictions makes an arm of each column of predictions, if there are several.
+func (l *layout) takePredictions(first, truth *column) {
+	var systems []wideSystem
+	for _, c := range l.columns {
+		predicts := c.mentions(predictionWords) && holdsClasses(c) && !c.holdsProbabilities() && !c.hasStem(goodStems) && sharesClasses(c, truth)
+		if l.output == nil && l.isFree(c) && c.variable != "" && predicts {
+			systems = append(systems, wideSystem{name: c.title, output: c})
+		}
+	}
+	if len(systems) < 2 {
+		l.output = l.claim(first)
+		return
+	}
+	for _, system := range systems {
+		l.claim(system.output)
+	}
+	l.wide = systems
 }
 
 func holdsClasses(c *column) bool { return c.holdsShortValues() && c.lists == 0 }

@@ -12,8 +12,10 @@ import (
 // column counts the kinds of value in a column, or in one place inside a column.
 type column struct {
 	// name is a JSONPath if there is a parent.
-	name     string
-	parent   *column
+	name   string
+	parent *column
+	// shown replaces a name that is too long to read.
+	shown    string
 	children []*column
 	// variable stands for the column in an expression. It is empty if nothing can.
 	variable string
@@ -48,6 +50,15 @@ func (c *column) entitle(keys []string) {
 func (c *column) key() string { return strings.Join(c.words, "_") }
 
 func (c *column) isUnder(holders []string) bool { return slices.Contains(holders, c.holder) }
+
+// isInData reports whether a column is inside what the application was given or used.
+func (c *column) isInData() bool {
+	root := c
+	for root.parent != nil {
+		root = root.parent
+	}
+	return root != c && root.mentions(dataWords) && !root.mentions([]string{"choice", "correctness", "accuracy", "metrics"})
+}
 
 func (c *column) mentions(wanted []string) bool {
 	return slices.ContainsFunc(c.words, func(w string) bool { return slices.Contains(wanted, w) })

@@ -62,7 +62,7 @@ func (l *layout) config(file string, options Options) (string, error) {
 	c.Path, c.Metadata, c.Where = file, l.metadata(), l.where("")
 	if reference := l.fields["reference"]; reference != nil {
 		// No answer holds a long reference word for word, and a rate of 0% would mislead.
-		c.Reference = reference.objects == 0 && (!l.recorded() || reference.holdsShortValues() && len(l.scores) == 0)
+		c.Reference = reference.objects == 0 && (!l.recorded() || reference.holdsShortValues() && len(l.scores) == 0 && !l.lacksOutputs)
 		if l.classifies {
 			c.Accuracy = accuracyCriterion
 		}

@@ -15,13 +15,13 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 		{
 			"ragas.csv", ",user_input,retrieved_contexts,response,reference,faithfulness,answer_relevancy\n0,q1,\"['a', \"\"b's\"\"]\",r,s,1.0,0.9\n1,q2,[],r,t,0.0,\n",
 			"input=user_input output=response reference=reference retrieved=retrieved_contexts metric=faithfulness metric=answer_relevancy left out=column 1",
-			"ragas 2 rows 0 labels; answered",
+			"ragas 2 rows 0 labels",
 		},
 		{
 			"deepeval.json", `{"testFile":"t.py","testCases":[{"name":"t","input":"q","actualOutput":"a","expectedOutput":"b","success":false,"order":0,
 				"metricsData":[{"name":"Hallucination","success":true,"score":0}]}],"metricsScores":[{"metric":"Hallucination"}]}`,
-			`input=input output=actualOutput reference=expectedOutput judge=success judge=$.metricsData[?@.name=="Hallucination" && @.score!=null].success ` +
-				`metric=$.metricsData[?@.name=="Hallucination" && @.score!=null].score left out=name left out=order`,
+			"input=input output=actualOutput reference=expectedOutput judge=success judge=metricsData: Hallucination: success " +
+				"metric=metricsData: Hallucination: score left out=name left out=order",
 			"deepeval 1 rows 0 labels; success; hallucination",
 		},
 		{
@@ -49,6 +49,20 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 		{
 			"binary.csv", "review,label,prediction\nfine,1,1\nawful,0,1\ngreat,1,0\n",
 			"input=review output=prediction reference=label", "binary 3 rows 0 labels; accuracy",
+		},
+		{
+			"two.csv", "text,true_label,predicted_label_a,predicted_label_b\nfine,1,1,0\nawful,0,1,0\ngreat,1,0,1\n",
+			"input=text reference=true_label output=predicted_label_a output=predicted_label_b",
+			"predicted_label_a 3 rows 0 labels; predicted_label_b 3 rows 0 labels; accuracy",
+		},
+		{
+			"flags.jsonl", `{"case":1,"question":"q","rag_answer":"a","answer_method":"m","weekend":false,"chunk_hit":true,"passed":true,"tool_results":{"ok":false,"n":3}}`,
+			"input=question output=rag_answer judge=passed judge=chunk_hit other judge=weekend left out=case left out=answer_method left out=tool_results",
+			"flags 1 rows 0 labels; passed; chunk_hit",
+		},
+		{
+			"bare.csv", "id,passed,relevancy_score\nt1,true,0.9\nt2,false,0.2\n",
+			"input=id judge=passed metric=relevancy_score", "bare 2 rows 0 labels; passed",
 		},
 		{
 			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",

@@ -26,6 +26,8 @@ type layout struct {
 	fields map[string]*column
 	// wide is for a file with a column of outputs for each system.
 	wide []wideSystem
+	// lacksOutputs is set for results that were saved without the answers.
+	lacksOutputs bool
 	// classifies is set if the output and the reference name classes.
 	classifies bool
 
@@ -67,27 +69,59 @@ func (l *layout) guess(options Options) (err error) {
 		l.guessInput()
 	}
 	l.guessClasses()
-	if l.output == nil {
+	if l.output == nil && !l.classifies {
 		l.guessOutput()
 	}
 	if l.input == nil && l.classifies {
 		l.input = l.claim(l.longestText())
 	}
+	if l.input == nil && l.fields["messages"] == nil && l.holdsResults() {
+		l.takeNameAsInput()
+	}
 	if err := l.checkInput(); err != nil {
 		return err
 	}
 	l.guessReference()
+	if !l.recorded() && l.holdsResults() {
+		if l.find(func(c *column) bool { return c.holdsText() && !c.holdsShortValues() && !c.mentions(asideWords) }) != nil {
+			return l.errNoOutput("verdicts or scores")
+		}
+		l.lacksOutputs = true
+	}
 	l.guessSystem()
 	l.guessOtherFields()
 	if len(l.wide) == 0 {
 		l.guessCriteria()
+	}
+	if len(l.wide) == 0 && l.recorded() {
 		l.guessScores()
 	}
 	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
-		return notice.Errorf(notice.Ambiguous, "the file has labels, but no column looks like the output").
-			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
+		return l.errNoOutput("labels")
 	}
 	return nil
+}
+
+func (l *layout) errNoOutput(found string) error {
+	return notice.Errorf(notice.Ambiguous, "the file has %s, but no column looks like the output", found).
+		Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
+}
+
+// holdsResults reports whether the rows were graded, and so are more than cases.
+func (l *layout) holdsResults() bool {
+	return l.classifies || l.find(func(c *column) bool {
+		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.hasStem(goodStems))
+		scored := c.holdsProbabilities() && (c.hasStem(qualityStems) || c.mentions(measureWords))
+		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min"}) && !slices.Contains(referenceNames, c.key()) &&
+			!c.isInData() && !c.isSetting()
+	}) != nil
+}
+
+func (l *layout) takeNameAsInput() {
+	if l.input = l.take(caseNames, func(c *column) bool { return c.filled == l.rows }); l.input == nil {
+		l.input = l.fields["id"]
+		delete(l.fields, "id")
+	}
 }
 
 // takeNamed claims the column that the user named, if any.
@@ -236,9 +270,9 @@ func namesSystems(c *column) bool {
 	return len(c.distinct) > 1 && len(c.distinct) <= maxSystems
 }
 
-// recorded reports whether the file holds outputs, and not only cases.
+// recorded reports whether the file holds results, and not only cases.
 func (l *layout) recorded() bool {
-	return cmp.Or(l.output, l.fields["messages"]) != nil || len(l.wide) > 0
+	return cmp.Or(l.output, l.fields["messages"]) != nil || len(l.wide) > 0 || l.lacksOutputs
 }
 
 // isFree reports whether a column has values and no part yet, nor has one that it is inside.

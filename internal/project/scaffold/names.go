@@ -30,11 +30,14 @@ var (
 	maybeSystemNames = strings.Fields(`method strategy pipeline mode approach configuration config_name provider retriever llm agent
 		condition setting session_name experiment_name`)
 
+	// caseNames stand in for the input in a file of results that has none.
+	caseNames = strings.Fields("id name test_name test_case test_id case_id case question_id qid")
+
 	// Other tools keep columns under these, in an object or before a dot.
 	inputHolders     = strings.Fields("inputs input item vars test_case example")
 	outputHolders    = strings.Fields("outputs output")
 	referenceHolders = strings.Fields("reference reference_outputs reference_output expected")
-	scoreHolders     = strings.Fields("feedback scores metrics metrics_data metrics_metadata evaluation_results")
+	scoreHolders     = strings.Fields("feedback scores metrics checks evaluation metrics_data metrics_metadata evaluation_results")
 )
 
 // Words that are part of a column's name.
@@ -45,7 +48,9 @@ var (
 	referenceWords = strings.Fields("reference ref gold golden expected ideal target truth true gt correct")
 	// asideWords name something about an input or an output, and not the thing itself.
 	asideWords = strings.Fields(`time ms length len tokens id ids type format score cost latency reason reasoning explanation judge
-		keywords keyword source sources doc docs page pages context contexts chunks file`)
+		keywords keyword source sources doc docs page pages context contexts chunks file method preview snippet status mode style language`)
+
+	dataWords = strings.Fields("tool tools config params parameters args settings request expected source sources state")
 
 	labelWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person label labels gold truth ground")
 	judgeWords = strings.Fields("judge judges grader llm gpt claude gemini auto model verdict evaluator")

@@ -9,11 +9,11 @@ var (
 	// measureWords name a quantity, even where every value happens to be 0 or 1.
 	measureWords = strings.Fields(`faithfulness relevancy precision recall similarity bleu rouge meteor mrr ndcg rr count num n tokens
 		retries attempts calls steps turns rank cost latency time confidence prob probability`)
-	// settingWords name numbers that measure nothing.
+	// settingWords end the names of numbers that measure nothing.
 	settingWords = strings.Fields(`id idx index qid unnamed column row line number order seed fold threshold temperature timestamp
-		date year version page run iteration`)
-	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries rank distance loss error errors toxicity bias
-		violence sexual harm hate noise`)
+		date year version page run iteration case no sample example test question`)
+	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries turns steps rank distance loss error errors toxicity bias
+		violence sexual harm unfairness noise`)
 )
 
 // score is a column of numbers that becomes a metric.
@@ -23,19 +23,21 @@ type score struct {
 	source        *column
 }
 
+// isSetting reports whether a column of numbers holds positions, dates or settings.
+func (c *column) isSetting() bool {
+	return len(c.words) == 0 || slices.Contains(settingWords, c.words[len(c.words)-1]) ||
+		c.mentions([]string{"unnamed", "column", "expected"}) && !c.mentions(checkWords) || slices.Contains([]string{"k", "top_k", "i", "q"}, c.key())
+}
+
 // guessScores makes a metric of each column of measurements that is still free.
 func (l *layout) guessScores() {
-	if !l.recorded() {
-		return
-	}
 	for _, judge := range l.judges {
 		l.claim(l.probabilityOf(judge))
 	}
 	for _, c := range l.columns {
 		switch {
-		case !l.isFree(c) || !c.holdsNumbers():
-		case len(c.words) == 0 || c.mentions(settingWords) || c.isUnder(inputHolders) || c.isUnder(referenceHolders) ||
-			slices.Contains([]string{"no", "k", "top_k", "i", "q"}, c.key()):
+		case !l.isFree(c) || !c.holdsNumbers() || c.isInData():
+		case c.isSetting() || c.isUnder(referenceHolders) || c.isUnder(inputHolders) && !c.mentions(measureWords):
 			l.leftOut[c] = "its numbers are no measurement"
 		default:
 			lower := c.mentions(lowerIsBetterWords) || c.mentions(badWords)

@@ -112,9 +112,9 @@ func (s *survey) addResult(list *column, path string, member any) {
 			return
 		}
 		if result["success"] != nil {
-			s.addInner(column{name: filter + ".success", parent: list}, []string{list.title, keyOf(name), "passed"}, result["success"])
+			s.addInner(column{name: filter + ".success", shown: list.name + ": " + name + ": success", parent: list}, []string{list.title, keyOf(name), "passed"}, result["success"])
 		}
-		s.addInner(column{name: filter + ".score", parent: list}, []string{list.title, keyOf(name), "score"}, result["score"])
+		s.addInner(column{name: filter + ".score", shown: list.name + ": " + name + ": score", parent: list}, []string{list.title, keyOf(name), "score"}, result["score"])
 		return
 	}
 }

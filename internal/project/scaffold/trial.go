@@ -32,9 +32,12 @@ func (l *layout) mapping() (mapped []mappedField) {
 	if l.input != nil {
 		mapped = append(mapped, mappedField{"input", ingest.Column{Name: l.input.name}})
 	}
-	if l.fillsOutputs {
+	switch {
+	case l.lacksOutputs:
+		mapped = append(mapped, mappedField{"output", ingest.Column{Expr: `"(not recorded)"`}})
+	case l.fillsOutputs:
 		mapped = append(mapped, mappedField{"output", ingest.Column{Expr: l.output.variable + ` ?? ""`}})
-	} else if l.output != nil {
+	case l.output != nil:
 		mapped = append(mapped, mappedField{"output", ingest.Column{Name: l.output.name}})
 	}
 	for _, field := range otherFields {

@@ -24,9 +24,19 @@ var (
 	badWords = strings.Fields(`hallucinated hallucination hallucinations hallucinates toxic harmful unsafe leak leaked failed wrong incorrect
 		violation jailbroken biased`)
 	// neutralWords describe a case or an event, which is neither good nor bad.
-	neutralWords = strings.Fields(`expected expect expects should answerable unanswerable requires needs refused refusal abstained cached used
-		truncated skipped fallback escalated blocked flagged enabled strict multimodal conversational`)
-	goodWords = strings.Fields("correct correctly ok pass passed match accuracy hit found free no not")
+	neutralWords = strings.Fields(`answerable unanswerable refused refusal abstained cached used
+		truncated skipped fallback escalated blocked flagged enabled strict flaky multimodal conversational`)
+	// expectationWords describe the case, unless one of checkWords says that it was met.
+	expectationWords = strings.Fields("expected expect expects should requires needs")
+	checkWords       = strings.Fields("match matches matched hit found in contains met ok present retrieved")
+	// goodStems start the words that say that true is good, whatever else the name says.
+	goodStems = strings.Fields("correct ok pass match accura hit success free")
+	// qualityStems start the words for what people want of an answer.
+	qualityStems = strings.Fields(`valid grounded faithful relevan helpful safe polite complete coheren concise fluen factual useful good right
+		accept approv resolved solved reward score grade rating result eval exact em found retrieved cit contain support consisten complian
+		follow appropriate harmless honest truthful clarity quality`)
+	// overallNames are those of a verdict on the whole case.
+	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass")
 )
 
 type criterion struct {
@@ -40,6 +50,23 @@ type verdictReading struct {
 	negated           bool
 }
 
+func (c *column) hasStem(stems []string) bool {
+	return slices.ContainsFunc(c.words, func(w string) bool {
+		return slices.ContainsFunc(stems, func(stem string) bool { return w == stem || len(stem) > 2 && strings.HasPrefix(w, stem) })
+	})
+}
+
+func (c *column) saysPassOrFail() bool {
+	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return plainWord(v) == "pass" || plainWord(v) == "fail" })
+}
+
+// isGrade reports whether a column of verdicts is known to tell good from bad. Most
+// other columns of true and false only describe the case.
+func (l *layout) isGrade(c *column) bool {
+	return c.saysPassOrFail() || l.verdicts[c].expr != "" || c.isUnder(scoreHolders) ||
+		c.hasStem(goodStems) || c.hasStem(qualityStems) || c.mentions(judgeWords)
+}
+
 // topic is what a column of verdicts is about: helpful, for human_helpful.
 func (c *column) topic() string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(c.words), func(w string) bool {
@@ -49,16 +76,17 @@ func (c *column) topic() string {
 
 // readVerdicts reports whether a column holds verdicts, and notes how they are read.
 func (l *layout) readVerdicts(c *column) bool {
-	saysPass := slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return plainWord(v) == "pass" || plainWord(v) == "fail" })
-	saysWhichIsGood := saysPass || c.mentions(goodWords)
+	saysWhichIsGood := c.saysPassOrFail() || c.hasStem(goodStems) || c.mentions([]string{"no", "not"})
 	switch {
-	case c.isUnder(inputHolders) && !c.mentions(labelWords), c.isUnder(referenceHolders):
+	case c.isUnder(inputHolders) && !c.mentions(labelWords), c.isUnder(referenceHolders), c.isInData():
+		return false
+	case c.mentions(predictionWords) && !saysWhichIsGood, c.mentions(expectationWords) && !c.mentions(checkWords):
 		return false
 	case !c.holdsVerdicts():
 		reading, ok := wordedVerdicts(c)
 		l.verdicts[c] = reading
 		return ok
-	case c.holdsNumbers() && (c.mentions(measureWords) || c.mentions(settingWords) || c.mentions(badWords) || l.isScoreOfVerdict(c)):
+	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || c.mentions(badWords) || l.isScoreOfVerdict(c)):
 		return false
 	case c.isUnder(scoreHolders) && c.mentions([]string{"passed"}):
 	case c.mentions(neutralWords) && !saysWhichIsGood:
@@ -141,16 +169,28 @@ func (l *layout) guessCriteria() {
 		l.criteria[i].judge = l.judgeOf(l.criteria[i].labels, topics)
 	}
 	if len(l.criteria) == 0 {
-		for _, judge := range l.judges {
-			title := strings.TrimSuffix(strings.TrimSuffix(judge.title, "_result"), ".passed")
-			l.criteria = append(l.criteria, criterion{name: l.names.unique(l.subjectOf(judge, title)), judge: judge})
+		l.criteriaFromJudges()
+	}
+}
+
+// criteriaFromJudges puts a verdict on the whole case first, where the report leads with it.
+func (l *layout) criteriaFromJudges() {
+	for _, judge := range l.judges {
+		if !l.isGrade(judge) {
+			continue
 		}
+		title := strings.TrimSuffix(strings.TrimSuffix(judge.title, "_result"), ".passed")
+		at := len(l.criteria)
+		if slices.Contains(overallNames, judge.key()) {
+			at = 0
+		}
+		l.criteria = slices.Insert(l.criteria, at, criterion{name: l.names.unique(l.subjectOf(judge, title)), judge: judge})
 	}
 }
 
 // describesAnswer reports whether a name such as matches_ground_truth only sounds like a person's.
 func describesAnswer(c *column) bool {
-	return c.mentions([]string{"match", "matches", "contains", "in", "hit", "found"})
+	return c.mentions(checkWords) && !c.mentions(raterWords)
 }
 
 // subjectOf names what passes: not_toxic, for a column in which toxic is true.

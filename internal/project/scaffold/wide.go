@@ -39,6 +39,10 @@ func (l *layout) guessWide() {
 		}
 		systems = append(systems, wideSystem{name: strings.Join(own, ""), output: c})
 	}
+	// Beside answers in sentences, a column of a few recurring words describes them.
+	if slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsShortValues() }) {
+		systems = slices.DeleteFunc(systems, func(s wideSystem) bool { return s.output.holdsShortValues() && s.output.repeats })
+	}
 	hasAnswer := l.find(func(c *column) bool { return c.key() == "answer" }) != nil
 	if len(systems) < 2 || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
 		return

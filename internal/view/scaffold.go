@@ -15,19 +15,40 @@ func Started(p *Page, result scaffold.Result) {
 		p.Gap()
 		p.Text(Plain, "These are guesses from the columns' names and values. Correct any in assay.yaml.")
 		table := Table{Columns: []Column{{Title: "role"}, {Title: "column"}, {}}}
-		anyLeftOut := false
 		for _, guess := range result.Guesses {
-			table.Add(Cells(guess.Role, strconv.Quote(guess.Column), guess.Detail)...)
-			anyLeftOut = anyLeftOut || guess.Role == scaffold.LeftOut
+			if guess.Role != scaffold.LeftOut {
+				table.Add(Cells(guess.Role, strconv.Quote(guess.Column), guess.Detail)...)
+			}
 		}
 		p.Table(table)
-		if anyLeftOut {
-			p.Note(Faint, "A column that is left out stays with its case as metadata.")
-		}
+		drawLeftOut(p, result.Guesses)
 	}
 	for _, note := range result.Notes {
 		p.Gap()
 		p.Text(Plain, "%s", note)
 	}
 	p.Next(Suggest(notice.Eval.On(), ""))
+}
+
+// drawLeftOut lists the columns that play no part, a line for each reason.
+func drawLeftOut(p *Page, guesses []scaffold.Guess) {
+	var reasons []string
+	columns := map[string][]string{}
+	for _, guess := range guesses {
+		if guess.Role != scaffold.LeftOut {
+			continue
+		}
+		if columns[guess.Detail] == nil {
+			reasons = append(reasons, guess.Detail)
+		}
+		columns[guess.Detail] = append(columns[guess.Detail], strconv.Quote(guess.Column))
+	}
+	if len(reasons) == 0 {
+		return
+	}
+	p.Gap()
+	p.Text(Plain, "Left out, and kept with each case as metadata:")
+	for _, reason := range reasons {
+		p.Note(Plain, "%s: %s.", strings.Join(columns[reason], ", "), reason)
+	}
 }

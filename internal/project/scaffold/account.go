@@ -25,9 +25,6 @@ func (l *layout) guesses() []Guess {
 		if c == nil {
 			return
 		}
-		if explanation := l.verdicts[c].explanation; explanation != "" && role != LeftOut {
-			detail += ": " + explanation
-		}
 		guesses, listed[c] = append(guesses, Guess{role, cmp.Or(c.shown, c.name), detail}), true
 	}
 	add("input", cmp.Or(l.input, l.fields["messages"]), "")
@@ -68,7 +65,7 @@ func (l *layout) listResults(add func(role string, c *column, detail string)) {
 		if !slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.judge == judge }) {
 			detail := "declared, not yet used"
 			if !l.isGrade(judge) {
-				detail += ", since true may not mean good"
+				detail = "not used: true may not mean good"
 			}
 			add("other judge", judge, detail)
 		}
@@ -88,21 +85,21 @@ func (l *layout) whyLeftOut(c *column) string {
 	case l.leftOut[c] != "":
 		return l.leftOut[c]
 	case !isFilled(c):
-		return "it is empty"
+		return "empty"
 	case !l.recorded() && (c.holdsVerdicts() || c.holdsNumbers()):
-		return "there is no output for it to be about"
+		return "there is no output to grade"
 	case len(l.wide) > 0 && (c.holdsVerdicts() || c.holdsNumbers()):
 		return "arms that share a row cannot each have a score of their own"
 	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
-		return "it is the same in every row"
+		return "the same in every row"
 	case c.mentions([]string{"reason", "reasoning", "explanation", "rationale", "comment", "notes"}):
-		return "it is a remark"
+		return "remarks"
 	case 2*c.numbers > c.filled && c.numbers < c.filled:
-		return "some of its cells are not numbers"
+		return "some cells are not numbers"
 	case c.lists+c.objects > 0:
-		return "it holds lists or objects"
+		return "lists or objects"
 	}
-	return "no field has such a name"
+	return "no known name, and no verdicts or scores"
 }
 
 func (l *layout) notices() (notices []notice.Notice) {
@@ -141,6 +138,11 @@ func (l *layout) notes(options Options) []string {
 	notes := l.rowNotes()
 	if !l.recorded() {
 		return notes
+	}
+	for _, c := range l.columns {
+		if explanation := l.verdicts[c].explanation; explanation != "" && l.taken[c] {
+			notes = append(notes, fmt.Sprintf("%q is read as %s.", c.name, explanation))
+		}
 	}
 	if partial := l.partlyLabelled(); partial != nil && options.Sampling == "" {
 		notes = append(notes, fmt.Sprintf("Only %d of %d rows have a label in %q, and the file cannot say how they were chosen. "+

@@ -23,6 +23,8 @@ type column struct {
 	// and title is the rest of its name.
 	holder, title string
 	words         []string
+	// lastKey is the key of the name's last part, as grounded for hallucination.grounded.
+	lastKey string
 
 	filled, outcomes, decided, numbers, fractions, lists, objects int
 	// length is the sum of the values' lengths.
@@ -44,12 +46,20 @@ func (c *column) entitle(keys []string) {
 		keys = keys[1:]
 	}
 	c.title = strings.Join(keys, ".")
-	c.words = words(c.title)
+	c.words, c.lastKey = words(c.title), keyOf(keys[len(keys)-1])
 }
 
 func (c *column) key() string { return strings.Join(c.words, "_") }
 
 func (c *column) isUnder(holders []string) bool { return slices.Contains(holders, c.holder) }
+
+// isAbout is [column.mentions] for the last part of the name, unless that only says "score".
+func (c *column) isAbout(wanted []string) bool {
+	if slices.Contains([]string{"score", "value", "result", "detected", "flag"}, c.lastKey) {
+		return c.mentions(wanted)
+	}
+	return slices.ContainsFunc(words(c.lastKey), func(w string) bool { return slices.Contains(wanted, w) })
+}
 
 // isInData reports whether a column is inside what the application was given or used.
 func (c *column) isInData() bool {

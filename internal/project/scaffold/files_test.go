@@ -65,6 +65,16 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=id judge=passed metric=relevancy_score", "bare 2 rows 0 labels; passed",
 		},
 		{
+			"nested.jsonl", `{"query":"q","actual_tools":["a"],"actual_calls":["b"],"passed":true,"hallucination":{"grounded":true}}`,
+			"input=query judge=passed judge=$.hallucination.grounded left out=actual_tools left out=actual_calls",
+			"nested 1 rows 0 labels; passed; hallucination.grounded",
+		},
+		{
+			"systems.jsonl", `{"q":{"question":"q","truth":"t"},"web":{"answer":"a","calls":2},"local":{"answer":"b"}}`,
+			"input=$.q.question reference=$.q.truth output=$.web.answer output=$.local.answer left out=$.web.calls",
+			"web 1 rows 0 labels; local 1 rows 0 labels; has_reference",
+		},
+		{
 			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",
 			"input=text output=prediction left out=label", "coded 3 rows 0 labels; answered",
 		},

@@ -225,7 +225,8 @@ func (l *layout) guessReference() {
 	}
 	if reference == nil {
 		reference = l.takeFirst(func(c *column) bool {
-			return c.holdsText() && c.mentions(referenceWords) && c.mentions(outputWords) && !c.mentions(asideWords)
+			named := c.mentions(referenceWords) && c.mentions(outputWords) || c.lastKey != "answer" && slices.Contains(referenceNames, c.lastKey)
+			return c.holdsText() && named && !c.mentions(asideWords)
 		})
 	}
 	l.fields["reference"] = reference

@@ -7,13 +7,14 @@ import (
 
 var (
 	// measureWords name a quantity, even where every value happens to be 0 or 1.
-	measureWords = strings.Fields(`faithfulness relevancy precision recall similarity bleu rouge meteor mrr ndcg rr count num n tokens
-		retries attempts calls steps turns rank cost latency time confidence prob probability`)
+	measureWords = strings.Fields(`faithfulness relevance relevancy precision recall similarity bleu rouge meteor mrr ndcg rr count num n tokens
+		retries attempts calls steps turns rank cost latency time duration seconds confidence prob probability`)
 	// settingWords end the names of numbers that measure nothing.
 	settingWords = strings.Fields(`id idx index qid unnamed column row line number order seed fold threshold temperature timestamp
 		date year version page run iteration case no sample example test question`)
-	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries turns steps rank distance loss error errors toxicity bias
+	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries calls turns steps rank distance loss error errors toxicity bias
 		violence sexual harm unfairness noise`)
+	builtInMetrics = strings.Fields("latency cost tokens turns tool_calls output_bytes")
 )
 
 // score is a column of numbers that becomes a metric.
@@ -38,10 +39,14 @@ func (l *layout) guessScores() {
 		switch {
 		case !l.isFree(c) || !c.holdsNumbers() || c.isInData():
 		case c.isSetting() || c.isUnder(referenceHolders) || c.isUnder(inputHolders) && !c.mentions(measureWords):
-			l.leftOut[c] = "its numbers are no measurement"
+			l.leftOut[c] = "positions or settings, not measurements"
 		default:
-			lower := c.mentions(lowerIsBetterWords) || c.mentions(badWords)
-			l.scores = append(l.scores, score{l.names.unique(c.title), c.name, lower, l.claim(c)})
+			lower := c.isAbout(lowerIsBetterWords) || c.isAbout(badWords)
+			name := c.title
+			if slices.Contains(builtInMetrics, c.key()) {
+				name = "recorded_" + c.key()
+			}
+			l.scores = append(l.scores, score{l.names.unique(name), c.name, lower, l.claim(c)})
 		}
 	}
 }

@@ -107,7 +107,7 @@ func (s *survey) addResult(list *column, path string, member any) {
 		if !named {
 			continue
 		}
-		filter := path + "[?@." + nameKey + "==" + string(evidence.Text(name).JSON()) + " && @.score!=null]"
+		filter := path + "[?@." + nameKey + "==" + string(evidence.Text(name).JSON()) + " && @.score && @.score!=null]"
 		if result["score"] == nil {
 			return
 		}

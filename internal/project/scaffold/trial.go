@@ -156,7 +156,7 @@ func (l *layout) repair(err error) bool {
 	case l.keepPlain(fault):
 	case c != nil && fault.Field != "messages":
 		delete(l.fields, fault.Field)
-		l.taken[c], l.leftOut[c] = false, fmt.Sprintf("it cannot be read as %s: %v", fault.Field, fault.Err)
+		l.taken[c], l.leftOut[c] = false, fmt.Sprintf("it cannot be read as %s: %.60v", fault.Field, fault.Err)
 		l.plain = append(l.plain, c)
 	default:
 		return false

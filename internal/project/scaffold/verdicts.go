@@ -56,6 +56,10 @@ func (c *column) hasStem(stems []string) bool {
 	})
 }
 
+func (c *column) isOverallVerdict() bool {
+	return c.holdsVerdicts() && slices.Contains(overallNames, c.key())
+}
+
 func (c *column) saysPassOrFail() bool {
 	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return plainWord(v) == "pass" || plainWord(v) == "fail" })
 }
@@ -86,14 +90,14 @@ func (l *layout) readVerdicts(c *column) bool {
 		reading, ok := wordedVerdicts(c)
 		l.verdicts[c] = reading
 		return ok
-	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || c.mentions(badWords) || l.isScoreOfVerdict(c)):
+	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || c.isAbout(badWords) || l.isScoreOfVerdict(c)):
 		return false
 	case c.isUnder(scoreHolders) && c.mentions([]string{"passed"}):
 	case c.mentions(neutralWords) && !saysWhichIsGood:
 		l.leftOut[c] = "true is neither good nor bad here"
 		return false
-	case c.mentions(badWords) && !saysWhichIsGood && c.variable != "":
-		l.verdicts[c] = verdictReading{"not " + c.variable, "true fails", true}
+	case c.isAbout(badWords) && !saysWhichIsGood && c.variable != "":
+		l.verdicts[c] = verdictReading{"not " + c.variable, "FAIL where it is true", true}
 	}
 	return true
 }
@@ -159,7 +163,7 @@ func (l *layout) guessCriteria() {
 		case !c.mentions(labelWords) || c.mentions(judgeWords) && !c.mentions([]string{"human", "manual"}) || describesAnswer(c):
 			l.judges = append(l.judges, l.claim(c))
 		case topics[topic]:
-			l.leftOut[c] = "it looks like labels too, for the same question as another column"
+			l.leftOut[c] = "labels too, for the same question as another column"
 		default:
 			topics[topic] = true
 			l.criteria = append(l.criteria, criterion{name: l.names.unique(topic), labels: l.claim(c)})
@@ -181,7 +185,7 @@ func (l *layout) criteriaFromJudges() {
 		}
 		title := strings.TrimSuffix(strings.TrimSuffix(judge.title, "_result"), ".passed")
 		at := len(l.criteria)
-		if slices.Contains(overallNames, judge.key()) {
+		if judge.isOverallVerdict() {
 			at = 0
 		}
 		l.criteria = slices.Insert(l.criteria, at, criterion{name: l.names.unique(l.subjectOf(judge, title)), judge: judge})

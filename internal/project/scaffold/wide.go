@@ -31,8 +31,8 @@ const wideCriterion = "correct"
 func (l *layout) guessWide() {
 	var systems []wideSystem
 	for _, c := range l.columns {
-		own := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(outputNames, w) })
-		if !l.isFree(c) || c.parent != nil || c.holder != "" || c.holdsVerdicts() || c.holdsNumbers() && c.mentions(qualityWords) ||
+		own := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(answerWords, w) })
+		if !l.isFree(c) || c.variable == "" || c.lists+c.objects == c.filled || c.holder != "" || c.holdsVerdicts() || c.holdsNumbers() && c.mentions(qualityWords) ||
 			c.holdsProbabilities() || len(own) == 0 || len(own) == len(c.words) ||
 			c.mentions(referenceWords) || c.mentions(asideWords) {
 			continue
@@ -44,7 +44,8 @@ func (l *layout) guessWide() {
 		systems = slices.DeleteFunc(systems, func(s wideSystem) bool { return s.output.holdsShortValues() && s.output.repeats })
 	}
 	hasAnswer := l.find(func(c *column) bool { return c.key() == "answer" }) != nil
-	if len(systems) < 2 || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
+	// One verdict on a whole row is about one system.
+	if len(systems) < 2 || l.find((*column).isOverallVerdict) != nil || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
 		return
 	}
 	for i, system := range systems {
@@ -63,8 +64,11 @@ func (l *layout) guessWide() {
 	}
 }
 
+// answerWords stand beside a system's name. In actual_status and actual_tools, the other word is no system's.
+var answerWords = strings.Fields("output outputs response completion prediction reply generation answer")
+
 // qualityWords name a score of an output, and not a system.
-var qualityWords = slices.Concat(measureWords, strings.Fields("relevance correctness quality accuracy completeness words chars s sec seconds"))
+var qualityWords = slices.Concat(measureWords, strings.Fields("correctness quality accuracy completeness words chars s sec"))
 
 // filter keeps the rows that the system answered. It is empty if that is all of them.
 func (s wideSystem) filter(rows int) string {

@@ -12,7 +12,6 @@ import (
 // periodInWords says when the traces of a report started.
 func periodInWords(period *summary.Period) string {
 	var words []string
-	isMidnight := func(t time.Time) bool { return t.Equal(t.Truncate(24 * time.Hour)) }
 	const withClock = "2006-01-02 15:04 UTC"
 	switch since := period.Since; {
 	case since.IsZero():
@@ -37,11 +36,20 @@ func periodInWords(period *summary.Period) string {
 
 // within narrows an action to a period, which may be nil.
 func within(action notice.Action, period *summary.Period) notice.Action {
-	if period != nil && !period.Since.IsZero() {
-		action = action.With(notice.Since, period.Since.Format(time.RFC3339))
+	if period == nil {
+		return action
 	}
-	if period != nil && !period.Until.IsZero() {
-		action = action.With(notice.Until, period.Until.Format(time.RFC3339))
+	// A date as the last is a day that is included, so it is the day before that midnight.
+	spell := func(t time.Time, days int) string {
+		switch {
+		case t.IsZero():
+			return ""
+		case isMidnight(t):
+			return t.AddDate(0, 0, days).Format(time.DateOnly)
+		}
+		return t.Format(time.RFC3339)
 	}
-	return action
+	return action.With(notice.Since, spell(period.Since, 0)).With(notice.Until, spell(period.Until, -1))
 }
+
+func isMidnight(t time.Time) bool { return t.Equal(t.Truncate(24 * time.Hour)) }

@@ -17,6 +17,7 @@ import (
 // ExportRequest says which rows to write, and in what form.
 type ExportRequest struct {
 	Selection
+	Period
 	// Content says what the rows are. The default is results.
 	Content cases.Content
 	// Format is jsonl, which is the default, csv, xlsx or parquet.
@@ -39,6 +40,10 @@ func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (E
 	if err != nil {
 		return Exported{}, err
 	}
+	period, err := request.parse()
+	if err != nil {
+		return Exported{}, err
+	}
 	runs, err := a.selectRuns(ctx, request.Selection)
 	if err != nil {
 		return Exported{}, err
@@ -47,7 +52,7 @@ func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (E
 	if err != nil {
 		return Exported{}, err
 	}
-	rows, err := cases.Export(ctx, st, runs, cases.ExportOptions{Filter: filter, Content: content, Format: request.Format}, w)
+	rows, err := cases.Export(ctx, st, runs, cases.ExportOptions{Filter: filter, Period: period, Content: content, Format: request.Format}, w)
 	if err != nil {
 		return Exported{}, err
 	}
@@ -76,7 +81,11 @@ func (a *App) ReportedCases(ctx context.Context, reported *summary.RunReport) (R
 	if err != nil {
 		return ReportedCases{}, err
 	}
-	table, all, err := cases.ReadRun(ctx, st, run, results.Filter{Split: reported.Split, Tags: reported.Tags}, "JUnit report")
+	var period results.Period
+	if reported.Period != nil {
+		period = results.Period{Since: reported.Period.Since, Until: reported.Period.Until}
+	}
+	table, all, err := cases.ReadDuring(ctx, st, run, results.Filter{Split: reported.Split, Tags: reported.Tags}, period, "JUnit report")
 	if err != nil {
 		return ReportedCases{}, err
 	}

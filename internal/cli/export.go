@@ -48,6 +48,7 @@ trace and criterion. No cell runs as a formula in a spreadsheet.`,
 		},
 	}
 	addSelectionFlags(cmd, &request.Selection)
+	addPeriodFlags(cmd, &request.Period)
 	cmd.Flags().Var(newChoice(&request.Content, cases.Results, cases.Verdicts, cases.Labels), "what", "what the rows are")
 	cmd.Flags().Var(newChoice(&format, "csv", "jsonl", tabular.XLSX, tabular.Parquet), "format", "the default follows the extension of --out, and is jsonl without one")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the file to write (default: standard output)")

@@ -222,11 +222,18 @@ func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, r
 
 // ReadRun streams every row of a run that passes the filter, with its text.
 func ReadRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (*results.Table, iter.Seq2[Case, error], error) {
+	return ReadDuring(ctx, st, run, filter, results.Period{}, purpose)
+}
+
+// ReadDuring is [ReadRun] of the rows that started in a period.
+func ReadDuring(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, period results.Period, purpose string) (*results.Table, iter.Seq2[Case, error], error) {
 	t, err := st.Whole(ctx, run)
 	if err != nil {
 		return nil, nil, err
 	}
-	t = t.Filter(filter)
+	if t, err = st.During(ctx, t.Filter(filter), period); err != nil {
+		return nil, nil, err
+	}
 	// Putting the rows in order waits until they are wanted, as some callers pick their own.
 	return t, func(yield func(Case, error) bool) {
 		if rows, err := Select(t, Query{}); err != nil {

@@ -33,6 +33,7 @@ const (
 // ExportOptions says what to export, and how.
 type ExportOptions struct {
 	results.Filter
+	Period  results.Period
 	Content Content
 	// Format is jsonl, which is the default, or one of [tabular.Write].
 	Format string
@@ -61,7 +62,7 @@ func Export(ctx context.Context, st *results.Store, runs []store.Run, options Ex
 }
 
 func exportRun(ctx context.Context, st *results.Store, run store.Run, options ExportOptions, yield func([]field, error) bool) bool {
-	t, cases, err := ReadRun(ctx, st, run, options.Filter, "export")
+	t, cases, err := ReadDuring(ctx, st, run, options.Filter, options.Period, "export")
 	if err != nil {
 		return yield(nil, err)
 	}

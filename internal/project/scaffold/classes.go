@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 )
 
 var (
@@ -34,7 +35,7 @@ func (l *layout) guessClasses() {
 	subject := slices.DeleteFunc(slices.Clone(predicted.words), func(w string) bool { return slices.Contains(predictionWords, w) })
 	mayBeTruth := func(c *column) bool {
 		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(c.words, subject)
-		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && c.repeats
+		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && (c.repeats || c.key() == "label")
 	}
 	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && sharesClasses(c, predicted) }); truth != nil {
 		l.fields["reference"], l.classifies = truth, true
@@ -44,7 +45,7 @@ func (l *layout) guessClasses() {
 	// Beside "positive" and "negative", a label of 1 and 0 is a class and not a verdict.
 	label := l.find(func(c *column) bool { return mayBeTruth(c) && c.key() == "label" && c.holdsNumbers() })
 	if label != nil && predicted.mentions(predictionWords) && predicted.repeats && len(predicted.distinct) <= 2*len(label.distinct) {
-		l.leftOut[label] = fmt.Sprintf("it seems to hold the true class, but not as %q spells it: map reference to an expr that does", predicted.name)
+		l.leftOut[label] = fmt.Sprintf("it may hold classes that %q spells otherwise, so map it yourself, as reference or under labels", predicted.name)
 	}
 }
 
@@ -73,11 +74,23 @@ func holdsClasses(c *column) bool { return c.holdsShortValues() && c.lists == 0 
 func sharesClasses(a, b *column) bool {
 	shared := 0
 	for _, value := range a.distinct {
-		if slices.ContainsFunc(b.distinct, func(other evidence.Value) bool { return plainWord(other) == plainWord(value) }) {
+		if slices.ContainsFunc(b.distinct, func(other evidence.Value) bool { return className(other) == className(value) }) {
 			shared++
 		}
 	}
 	return 2*shared >= min(len(a.distinct), len(b.distinct))
+}
+
+// className takes 1.0 for 1, since pandas writes whole numbers so in a column with gaps.
+func className(value evidence.Value) string { return strings.TrimSuffix(plainWord(value), ".0") }
+
+// valuesOf reads a column of outputs or references, with each class spelled one way.
+func (l *layout) valuesOf(c *column) ingest.Column {
+	hasPoint := slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return className(v) != plainWord(v) })
+	if l.classifies && hasPoint && c.holdsNumbers() && c.variable != "" {
+		return ingest.Column{Expr: fmt.Sprintf(`%s == nil ? "" : string(%[1]s * 1)`, c.variable)}
+	}
+	return ingest.Column{Name: c.name}
 }
 
 func plainWord(value evidence.Value) string {
@@ -87,7 +100,7 @@ func plainWord(value evidence.Value) string {
 // longestText returns the free column that is likeliest to be what was classified.
 func (l *layout) longestText() (longest *column) {
 	for _, c := range l.columns {
-		isOwn := c.holdsText() && len(c.distinct) >= min(l.rows/2, maxSystems)
+		isOwn := c.holdsText() && len(c.distinct) > min(l.rows/2, maxSystems)
 		if l.isFree(c) && isOwn && !c.mentions(asideWords) && (longest == nil || c.length > longest.length) {
 			longest = c
 		}

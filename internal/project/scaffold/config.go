@@ -42,8 +42,9 @@ type config struct {
 type pair struct{ Key, Value string }
 
 type wideArm struct {
-	Name, Output, Labels, Where string
-	LabelledBy                  evidence.Source
+	Name, Labels, Where string
+	Output              ingest.Column
+	LabelledBy          evidence.Source
 }
 
 type recordedJudge struct {
@@ -86,7 +87,7 @@ func (l *layout) config(file string, options Options) (string, error) {
 	}
 	armNames := namer{"baseline": true}
 	for _, system := range l.wide {
-		arm := wideArm{Name: armNames.unique(system.name), Output: system.output.name, Where: l.where(system.filter(l.rows))}
+		arm := wideArm{Name: armNames.unique(system.name), Output: l.valuesOf(system.output), Where: l.where(system.filter(l.rows))}
 		if system.labels != nil {
 			arm.Labels, arm.LabelledBy = system.labels.name, system.labelledBy()
 		}

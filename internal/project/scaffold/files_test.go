@@ -75,6 +75,10 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"web 1 rows 0 labels; local 1 rows 0 labels; has_reference",
 		},
 		{
+			"rubric.jsonl", `{"input":"q","output":"a","expect":[{"rubric":"Is polite"}]}`,
+			"input=input output=output left out=expect", "rubric 1 rows 0 labels; answered",
+		},
+		{
 			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",
 			"input=text output=prediction left out=label", "coded 3 rows 0 labels; answered",
 		},

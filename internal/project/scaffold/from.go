@@ -14,6 +14,8 @@ type Options struct {
 	// Input and Output name columns.
 	Input, Output string
 	Encoding      string
+	// Sheet names one of a workbook's.
+	Sheet string
 	// Sampling says how the labelled rows were chosen, where only some are.
 	Sampling evidence.Sampling
 }

@@ -33,11 +33,11 @@ func guessFile(path string, options Options) (*layout, error) {
 		if _, err := file.Seek(0, io.SeekStart); err != nil {
 			return nil, err
 		}
-		surveyed, err := surveyRows(file, tabular.Options{Format: format, Encoding: options.Encoding, RowsUnder: key})
+		surveyed, err := surveyRows(file, tabular.Options{Format: format, Encoding: options.Encoding, Sheet: options.Sheet, RowsUnder: key})
 		if err != nil {
 			return nil, err
 		}
-		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, RowsUnder: key})
+		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, Sheet: options.Sheet, RowsUnder: key})
 		return l, l.guess(options)
 	}
 	if !strings.HasPrefix(format, "json") {

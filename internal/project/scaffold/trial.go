@@ -3,9 +3,11 @@ package scaffold
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -35,13 +37,15 @@ func (l *layout) mapping() (mapped []mappedField) {
 	switch {
 	case l.lacksOutputs:
 		mapped = append(mapped, mappedField{"output", ingest.Column{Expr: `"(not recorded)"`}})
-	case l.fillsOutputs:
+	case l.fillsOutputs && l.valuesOf(l.output).Expr == "":
 		mapped = append(mapped, mappedField{"output", ingest.Column{Expr: l.output.variable + ` ?? ""`}})
 	case l.output != nil:
-		mapped = append(mapped, mappedField{"output", ingest.Column{Name: l.output.name}})
+		mapped = append(mapped, mappedField{"output", l.valuesOf(l.output)})
 	}
 	for _, field := range otherFields {
-		if c := l.fields[field]; c != nil && (c.name != field || field == "reference") {
+		if c := l.fields[field]; c != nil && field == "reference" {
+			mapped = append(mapped, mappedField{field, l.valuesOf(c)})
+		} else if c != nil && c.name != field {
 			mapped = append(mapped, mappedField{field, ingest.Column{Name: c.name}})
 		}
 	}
@@ -98,7 +102,7 @@ func (l *layout) try(dir string) error {
 		return l.tryRows(dir, l.mapping(), "")
 	}
 	for _, system := range l.wide {
-		mapped := append(l.mapping(), mappedField{"output", ingest.Column{Name: system.output.name}})
+		mapped := append(l.mapping(), mappedField{"output", l.valuesOf(system.output)})
 		if err := l.tryRows(dir, mapped, system.filter(l.rows)); err != nil {
 			return err
 		}
@@ -134,12 +138,34 @@ func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error 
 		if err != nil {
 			return err
 		}
+		if err := checkExpectations(row.Item.Expect); err != nil {
+			return &ingest.FieldError{Field: "expect", Err: err}
+		}
 		if row.HasCase && seen.Add(row, row.Item.Case.ID()) != nil {
 			return &ingest.FieldError{Field: "id", Err: fmt.Errorf("%.40q is on different cases", row.Item.Name)}
 		}
 	}
 	return nil
 }
+
+// checkExpectations fails those that a new project, which has no judge's model, cannot apply.
+func checkExpectations(expect []evidence.Value) error {
+	for _, source := range expect {
+		var spec judge.Spec
+		if err := yamlfile.DecodeValue(source, &spec); err != nil {
+			return err
+		}
+		if err := spec.Validate(); err != nil {
+			return err
+		}
+		if source.IsText() || needsModel.MatchString(source.String()) {
+			return errors.New("it needs a judge or a model that is not yet declared")
+		}
+	}
+	return nil
+}
+
+var needsModel = regexp.MustCompile(`"(rubric|model|builtin|similar)":`)
 
 // repair reports whether it made a change that may remove the fault.
 func (l *layout) repair(err error) bool {

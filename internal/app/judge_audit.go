@@ -40,7 +40,9 @@ type JudgeAudit struct {
 	Calibration *stats.Calibration
 	// Disputed counts the dev split's disagreements, of which Disputes is one page.
 	Disputed int
-	Disputes []Dispute
+	// DevLabels counts the labels among which they were looked for.
+	DevLabels int
+	Disputes  []Dispute
 	Freshness
 }
 
@@ -127,6 +129,7 @@ func (audit *JudgeAudit) measure(ctx context.Context, st *results.Store, request
 	}
 	sample := t.Criterion(criterion).Sample
 	audit.Calibration, audit.Disputed, audit.Uniform = found.Calibration, len(found.Disputed), sample != nil && sample.Uniform
+	audit.DevLabels = found.DevLabels
 	rows, err := pageOf(found.Disputed, request.Paging)
 	if err != nil || !request.WithText {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/assay-eval/assay/notice"
 )
 
-// JudgeStatuses says whether each judge's calibration is current.
+// JudgeStatuses says whether each judge can be trusted, and whether its calibration is current.
 type JudgeStatuses struct {
 	Judges []label.JudgeStatus `json:"judges"`
 	// HasRuns is false before the first run.

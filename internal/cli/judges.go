@@ -20,7 +20,7 @@ func (a *program) judgesCommand() *cobra.Command {
 func (a *program) judgesStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status",
-		Short:   "Say whether each judge's calibration is current, and how to fix it if not",
+		Short:   "Say whether each judge can be trusted on each labelled arm, and what it lacks",
 		Example: "  assay judges status\n  assay judges status --strict",
 		Args:    takes(0, 0),
 	}

@@ -13,6 +13,8 @@ type Audit struct {
 	Calibration *stats.Calibration
 	// Disputed holds the dev split's rows on which verdict and label differ.
 	Disputed []int32
+	// DevLabels counts the dev split's labelled rows.
+	DevLabels int
 }
 
 // AuditJudge is [Judges.CompareJudges] for the run's own judge, and calls nothing.
@@ -31,7 +33,11 @@ func AuditJudge(t *results.Table, c *results.CriterionColumn) (audit Audit, err 
 			verdict.Probability = &p
 		}
 		rows, opinions = append(rows, row), append(opinions, runner.Opinion{Verdict: verdict})
-		if t.Rows[row].Split == evidence.Dev && verdict.Outcome != c.Sample.Labels[row] {
+		if t.Rows[row].Split != evidence.Dev {
+			continue
+		}
+		audit.DevLabels++
+		if verdict.Outcome != c.Sample.Labels[row] {
 			audit.Disputed = append(audit.Disputed, row)
 		}
 	}

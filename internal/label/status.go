@@ -46,6 +46,11 @@ type JudgeStatus struct {
 	Judge     string      `json:"judge"`
 	JudgeID   evidence.ID `json:"judge_id"`
 	Status    State       `json:"status"`
+	// Trust is the worst that the labels of any arm show.
+	Trust Trust `json:"trust"`
+	// Arms has a record for each arm with labels, worst first, and Unlabelled names the others.
+	Arms       []*Record `json:"arms"`
+	Unlabelled []string  `json:"unlabelled_arms"`
 	// Calibration is the judge's largest, or null if it has no labels.
 	Calibration *Record     `json:"calibration"`
 	Reasons     []Staleness `json:"reasons"`
@@ -66,7 +71,10 @@ func (s JudgeStatus) Word() string {
 
 // Record is what one arm's labels say of a judge.
 type Record struct {
-	Arm    string              `json:"arm"`
+	Arm string `json:"arm"`
+	// Run is empty if the labels were read from a file or outlived their run.
+	Run    string              `json:"run,omitempty"`
+	Trust  Trust               `json:"trust"`
 	Labels estimate.LabelsUsed `json:"labels"`
 	Passes int                 `json:"passes"`
 	Fails  int                 `json:"fails"`
@@ -108,7 +116,7 @@ func (j Judges) Status(ctx context.Context) (statuses []JudgeStatus, err error) 
 			seen[key] = true
 			name := fmt.Sprintf("status %s %q", key, adapter.Name)
 			s, err := results.Keep(ctx, j.Store, name, store.Latest(runs), func(ctx context.Context) (JudgeStatus, error) {
-				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact}
+				s := JudgeStatus{Criterion: c.Name, Judge: adapter.Name, JudgeID: adapter.ID, Status: Exact, Trust: Unmeasured}
 				err := e.examine(ctx, &s, c.Criterion, adapter.Exact)
 				return s, err
 			})
@@ -135,13 +143,16 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 		s.Calibration, err = recordOf(measured[0])
 		err = errors.Join(err, e.calibrations.Use(ctx, measured[0], "judges status"))
 	}
+	if err == nil {
+		err = e.addArms(ctx, s, criterion, measured)
+	}
 	if err != nil || exact {
 		return err
 	}
 	if len(measured) == 0 {
 		err = e.explainAbsence(ctx, s, criterion)
-	} else if r := s.Calibration; min(r.Passes, r.Fails) < leastInClass || measured[0].Needed() > 0 {
-		s.Reasons = append(s.Reasons, tooFewLabels(r, s.Criterion))
+	} else if !hasEnoughLabels(measured[0]) {
+		s.Reasons = append(s.Reasons, tooFewLabels(s.Calibration, s.Criterion))
 	} else {
 		err = e.crossCheck(ctx, s, criterion, measured[0])
 	}
@@ -161,11 +172,10 @@ func tooFewLabels(r *Record, criterion string) Staleness {
 }
 
 func recordOf(c *sampling.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: c.Run.Manifest.Arm, Date: c.At, TunedOn: c.TunedOn, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
-	for _, h := range c.Sample.Strata {
-		r.Passes, r.Fails = r.Passes+h.Labels.Pass, r.Fails+h.Labels.Fail
-	}
+	r = &Record{Arm: c.Run.Manifest.Arm, Run: c.Run.Name, Date: c.At, TunedOn: c.TunedOn, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
+	r.Passes, r.Fails = labelledClasses(c)
 	r.Agreement, err = c.Agreement()
+	r.Trust = trustOf(r.Agreement, hasEnoughLabels(c))
 	return r, err
 }
 
@@ -216,7 +226,7 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 // crossCheck asks whether the labels represent each latest run of the judge.
 func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, largest *sampling.RunCalibration) error {
 	for _, run := range store.Latest(e.runs) {
-		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion && c.JudgeID == s.JudgeID }) {
+		if !judges(run, criterion, s.JudgeID) {
 			continue
 		}
 		if e.tables[run.Row] == nil {

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/label"
@@ -10,68 +9,6 @@ import (
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
 )
-
-// JudgeStatuses shows each judge's calibration, and what to do about a stale one.
-func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
-	if len(statuses) == 0 {
-		p.Lead("No criterion has a judge.")
-		return
-	}
-	stale := slices.DeleteFunc(slices.Clone(statuses), func(s label.JudgeStatus) bool { return s.Status != label.Stale })
-	p.Lead("%s", calibrationLead(statuses))
-	p.Gap()
-	table := Table{Columns: []Column{
-		{Title: "Criterion"}, {Title: "Judge", Shrinks: true}, {Title: "Status"}, {Title: "Sensitivity"}, {Title: "Specificity"}, {Title: "Labels", Right: true},
-	}}
-	tones := map[label.State]Tone{label.Current: Good, label.Stale: Caution, label.Exact: Faint}
-	for _, s := range statuses {
-		row := append(Cells(s.Criterion, s.Judge), Cell{s.Word(), tones[s.Status]})
-		if r := s.Calibration; r != nil {
-			table.Add(append(row, RateCell(r.Sensitivity), RateCell(r.Specificity), Cell{Text: Count(r.Labels.Count)})...)
-		} else {
-			table.Add(append(row, Cells("", "", "")...)...)
-		}
-	}
-	p.Table(table)
-	for _, s := range statuses {
-		if r := s.Calibration; r != nil {
-			p.Note(Faint, "%s: measured on %s by %s (%s), %s.", s.Criterion, r.Arm, r.Labels.Maker(), r.Labels.Labeller, When(r.Date))
-			if r.TunedOn > 0 {
-				p.Note(Faint, "%s: left out are %s that the judge may have been tuned on.", s.Criterion, Plural(r.TunedOn, "label"))
-			}
-		}
-	}
-	var next []Step
-	for _, s := range stale {
-		p.Heading(s.Criterion, s.Judge)
-		for _, reason := range s.Reasons {
-			p.Note(Caution, "%s: %s", reason.Reason, reason.Detail)
-			next = append(next, Suggest(reason.Action, "for "+string(reason.Reason)))
-		}
-	}
-	if len(next) > 0 {
-		p.Next(slices.CompactFunc(next, sameStep)...)
-	}
-}
-
-func calibrationLead(statuses []label.JudgeStatus) string {
-	count := map[string]int{}
-	for _, s := range statuses {
-		count[s.Word()]++
-	}
-	var sentences []string
-	judges := Plural(len(statuses), "judge")
-	if n := count[string(label.Stale)]; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Calibration is stale for %d of %s.", n, judges))
-	}
-	if n := count[label.NeedsLabels]; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("More labels are needed for %d of %s.", n, judges))
-	}
-	if sentences == nil {
-		return "Every calibration is current."
-	}
-	return strings.Join(sentences, " ")
-}
 
 // JudgeComparison shows judges side by side, their probabilities, and where they err.
 func JudgeComparison(p *Page, c label.JudgeComparison) {

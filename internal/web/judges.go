@@ -2,8 +2,10 @@ package web
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/stats"
@@ -17,10 +19,18 @@ func init() {
 			{path: "/judges/{criterion}", template: "judge", load: loadJudge, catalog: always, keys: []string{"run"}},
 		},
 		home: []section{{order: 20, template: "home-judges", load: loadHomeJudges}},
-		funcs: map[string]any{"score": func(e stats.Estimate) view.Figure {
-			return view.IntervalFigure(e, func(x float64) string { return fmt.Sprintf("%.2f", x) })
-		}},
+		funcs: map[string]any{
+			"judgesAnswer": view.JudgesAnswer, "judgeAnswer": view.JudgeAnswer, "trust": trustBadge,
+			"score": func(e stats.Estimate) view.Figure {
+				return view.IntervalFigure(e, func(x float64) string { return fmt.Sprintf("%.2f", x) })
+			},
+		},
 	})
+}
+
+func trustBadge(trust label.Trust) badge {
+	word := view.TrustCell(trust)
+	return badge{toneNames[word.Tone], word.Text}
 }
 
 func loadJudges(r *request) (content, error) {
@@ -34,8 +44,11 @@ func loadJudges(r *request) (content, error) {
 
 func loadHomeJudges(r *request) (any, error) {
 	statuses, err := r.app.JudgeStatuses(r.ctx)
-	if stale := statuses.Stale(); statuses.HasRuns && len(stale) > 0 {
-		return stale, nil
+	doubtful := slices.DeleteFunc(slices.Clone(statuses.Judges), func(s label.JudgeStatus) bool {
+		return s.Status != label.Stale && s.Trust != label.Uninformative
+	})
+	if statuses.HasRuns && len(doubtful) > 0 {
+		return doubtful, nil
 	}
 	return nil, err
 }

@@ -87,6 +87,9 @@ func (s *sides) enterScope(ctx context.Context, p *project.Project) error {
 	if err != nil {
 		return err
 	}
+	if round != nil {
+		g = round.Rules(g)
+	}
 	s.goal = g
 	s.scope, err = evaluator.Scope(ctx, g, round, s.request.Evaluation)
 	s.runsOfScope = evaluator.RunsRead()

@@ -38,6 +38,8 @@ type Evaluator struct {
 	loaded    map[string]*results.Table
 	// read holds the runs that have stood for their arms.
 	read []store.Run
+	// past is the closed round as of which it reads, or nil for the present.
+	past *project.Round
 }
 
 // Open reads what there is to decide on. Reads of the test

@@ -17,6 +17,8 @@ type GoalReport struct {
 	// Answers has one for each of the goal's datasets.
 	Answers []Answer         `json:"answers"`
 	Rounds  []*project.Round `json:"rounds,omitempty"`
+	// Gate is nil unless the goal links a contract.
+	Gate *GateStanding `json:"gate,omitzero"`
 }
 
 // Answer is where a goal stands on one dataset.
@@ -47,6 +49,10 @@ func (a *Answer) Glance() *Group {
 // Goal answers a goal on each of its datasets.
 func (ev *Evaluator) Goal(ctx context.Context, goal *project.Goal) (*GoalReport, error) {
 	report := &GoalReport{Goal: goal, Rounds: ev.project.RoundsOf(goal.ID)}
+	var err error
+	if report.Gate, err = ev.gateOf(ctx, goal); err != nil {
+		return nil, err
+	}
 	datasets := slices.Clone(goal.Datasets)
 	// A goal that only a gate checks is answered wherever it has a baseline.
 	for _, b := range ev.baselines {

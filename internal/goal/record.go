@@ -164,6 +164,10 @@ func StillOpen(round *project.Round, err error) error {
 func (ev *Evaluator) CloseRound(ctx context.Context, round *project.Round, conclusion string, promote *store.Run) (*project.Round, *baseline.Baseline, error) {
 	after, path := *round, ev.project.Path(round.File())
 	after.Status, after.Closed, after.Conclusion = project.Closed, today(), tidy(conclusion)
+	contest, err := ev.contestOf(round)
+	if err != nil {
+		return nil, nil, StillOpen(round, err)
+	}
 	changes := []yamlfile.Change{yamlfile.Set(after.Status, "status"), yamlfile.Set(after.Closed, "closed"), yamlfile.Set(after.Conclusion, "conclusion")}
 	promoted, fresh, err := ev.closingBaseline(ctx, round, conclusion, promote)
 	if err != nil {
@@ -173,7 +177,8 @@ func (ev *Evaluator) CloseRound(ctx context.Context, round *project.Round, concl
 		after.Promoted = promoted.Name
 		changes = append(changes, yamlfile.Set(after.Promoted, "promoted"))
 	}
-	err = yamlfile.Edit(path, changes...)
+	after.Contest = contest
+	err = yamlfile.Edit(path, append(changes, yamlfile.Set(contest, "contest"))...)
 	if err != nil && fresh {
 		err = StillOpen(round, errors.Join(err, os.Remove(promoted.Path())))
 	}

@@ -27,13 +27,17 @@ type RoundReport struct {
 
 // RoundEvidence is a round's arms, read against the reference that most of them use.
 type RoundEvidence struct {
-	// Group is nil until an arm has been measured.
+	// Rules is the goal as it holds for the round.
+	Rules *project.Goal `json:"-"`
+	// Group is nil until an arm has been measured. That of a closed round has its retired arms too.
 	Group *Group `json:"group"`
 	// Elsewhere names the arms that were scored against something else, Unmeasured
 	// those whose runs lack the measure, and Unrun those with no run.
 	Elsewhere  []string `json:"scored_elsewhere"`
 	Unmeasured []string `json:"unmeasured"`
 	Unrun      []string `json:"unrun"`
+	// LostRuns are those of a closed round that this store does not have.
+	LostRuns []string `json:"lost_runs,omitempty"`
 	// CostPerItemUSD is the spend over the cases of the arms that ran in the round.
 	CostPerItemUSD *float64 `json:"cost_per_item_usd"`
 	// The leader against the best of the round before, the baseline that the round
@@ -75,11 +79,21 @@ func (ev *Evaluator) inPlay(round *project.Round) []string {
 	return slices.DeleteFunc(ev.members(round), round.Retires)
 }
 
-// runsIn returns the runs of a round's arms in play. An arm keeps its name when it
-// is edited, so one that ran in the round stands by that run. Another stands by
-// its latest, unless that was made for a round that does not carry over.
+// runsIn returns the runs of a round's arms in play.
 func (ev *Evaluator) runsIn(round *project.Round) []store.Run {
-	arms := ev.inPlay(round)
+	return ev.runsOfArms(round, ev.inPlay(round))
+}
+
+// runsOfArms returns the runs that stand for some arms in a round. An arm keeps its name
+// when it is edited, so one that ran in the round stands by that run. Another stands by
+// its latest, unless that was made for a round that does not carry over. In the
+// past, it is the run that the round closed on.
+func (ev *Evaluator) runsOfArms(round *project.Round, arms []string) []store.Run {
+	if ev.past == round && round.Pinned() != nil {
+		return store.Latest(slices.DeleteFunc(slices.Clone(ev.runs), func(run store.Run) bool {
+			return !isPinned(run, round) || !slices.Contains(arms, run.Manifest.Arm)
+		}))
+	}
 	var own, others []store.Run
 	for _, run := range ev.runs {
 		m := run.Manifest
@@ -107,42 +121,58 @@ func (ev *Evaluator) Record(round *project.Round) *RoundReport {
 	return &RoundReport{Round: round, InPlay: ev.inPlay(round), SpentUSD: spent.Cost.USD(), Unmetered: spent.Unmetered}
 }
 
-// Round reads a round's evidence and, if it is open, suggests what to do next.
+// Round reads a round's evidence and, if it is open, suggests what to do next. A closed
+// round is read with the runs and the rules that it closed on.
 func (ev *Evaluator) Round(ctx context.Context, round *project.Round) (*RoundReport, error) {
 	goal, err := ev.project.Goal(round.Goal)
 	if err != nil {
 		return nil, err
 	}
-	report, runs := ev.Record(round), ev.runsIn(round)
-	scorings, unmeasured, err := ev.byScoring(ctx, goal, runs)
-	if err != nil {
+	report := ev.Record(round)
+	if report.Evidence, err = ev.asOf(round).weigh(ctx, round.Rules(goal), report); err != nil {
 		return nil, err
 	}
-	e := &RoundEvidence{Unmeasured: unmeasured}
-	report.Evidence = e
-	main := largest(scorings)
-	for _, arm := range report.InPlay {
-		if !hasArm(runs, arm) {
-			e.Unrun = append(e.Unrun, arm)
-		} else if main.tableOf(arm) == nil && !slices.Contains(unmeasured, arm) {
-			e.Elsewhere = append(e.Elsewhere, arm)
-		}
-	}
-	if len(scorings) > 0 {
-		if e.Group, err = ev.rankGroup(ctx, goal, main, nil, ev.startOf(round)); err != nil {
-			return nil, err
-		}
+	if report.Evidence.Group != nil {
 		if err := ev.priceItems(ctx, report); err != nil {
-			return nil, err
-		}
-		if err := ev.contrastLeader(ctx, goal, round, main, e); err != nil {
 			return nil, err
 		}
 	}
 	if round.IsOpen() {
-		e.Suggestions = ev.suggestions(ctx, goal, round, e)
+		report.Evidence.Suggestions = ev.suggestions(ctx, goal, round, report.Evidence)
 	}
 	return report, nil
+}
+
+// weigh ranks a round's arms, and sets its leader against the runs that it should beat.
+func (ev *Evaluator) weigh(ctx context.Context, goal *project.Goal, report *RoundReport) (*RoundEvidence, error) {
+	round, runs := report.Round, ev.runsIn(report.Round)
+	scorings, unmeasured, err := ev.byScoring(ctx, goal, runs)
+	if err != nil {
+		return nil, err
+	}
+	e := &RoundEvidence{Rules: goal, Unmeasured: unmeasured, LostRuns: ev.lostRuns(round)}
+	main := largest(scorings)
+	for _, arm := range report.InPlay {
+		switch {
+		case !hasArm(runs, arm) && len(e.LostRuns) > 0: // its run may be among them
+		case !hasArm(runs, arm):
+			e.Unrun = append(e.Unrun, arm)
+		case main.tableOf(arm) == nil && !slices.Contains(unmeasured, arm):
+			e.Elsewhere = append(e.Elsewhere, arm)
+		}
+	}
+	if !round.IsOpen() {
+		if main, err = ev.withRetired(ctx, goal, round, main); err != nil {
+			return nil, err
+		}
+	}
+	if len(main.tables) == 0 {
+		return e, nil
+	}
+	if e.Group, err = ev.rankGroup(ctx, goal, main, retirementsIn(round), ev.startOf(round)); err != nil {
+		return nil, err
+	}
+	return e, ev.contrastLeader(ctx, goal, round, main, e)
 }
 
 // largest returns the runs of the scoring that most arms have, and of those the most trusted.
@@ -231,13 +261,24 @@ func (ev *Evaluator) bestBefore(ctx context.Context, goal *project.Goal, round *
 	if err != nil {
 		return nil, err
 	}
-	scorings, _, err := ev.byScoring(ctx, goal, ev.runsIn(previous))
-	if err != nil || len(scorings) == 0 {
-		return nil, err
+	// Its arms may have been judged again since, to be compared with this round's.
+	var chosen scoredRuns
+	for _, runs := range [][]store.Run{ev.asOf(previous).runsIn(previous), ev.runsIn(previous)} {
+		scorings, _, err := ev.byScoring(ctx, goal, runs)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(scorings, func(scored scoredRuns) bool { return like.takes(scored.tables[0], goal.Success.Measure) }); i >= 0 {
+			chosen = scorings[i]
+			break
+		}
+		chosen = largest(scorings)
 	}
-	chosen := largest(scorings)
-	if i := slices.IndexFunc(scorings, func(scored scoredRuns) bool { return like.takes(scored.tables[0], goal.Success.Measure) }); i >= 0 {
-		chosen = scorings[i]
+	if len(chosen.tables) == 0 {
+		return nil, nil
+	}
+	if then := previous.Rules(goal); then.Success == goal.Success {
+		goal = then // its leader was chosen within the limits of its day
 	}
 	group, err := ev.rankGroup(ctx, goal, chosen, nil, ev.startOf(previous))
 	if err != nil {

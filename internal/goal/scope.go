@@ -28,8 +28,12 @@ type Scope struct {
 }
 
 // Scope returns the arms in play in a round or, if that is nil, those of the goal.
-// They are the ones scored against what most are, unless an evaluation is named.
+// They are the ones scored against what most are, unless an evaluation is named. With a
+// round, the goal is the one that [project.Round.Rules] returns.
 func (ev *Evaluator) Scope(ctx context.Context, goal *project.Goal, round *project.Round, evaluation string) (*Scope, error) {
+	if round != nil {
+		ev = ev.asOf(round)
+	}
 	var (
 		runs    []store.Run
 		retired map[string]*project.Retirement

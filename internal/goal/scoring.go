@@ -69,7 +69,7 @@ func (scored scoredRuns) takes(t *results.Table, name string) bool {
 // byScoring sorts runs by how a goal's measure was taken: the most trusted first, and
 // then the largest. Unmeasured names the arms that have no run with the measure.
 func (ev *Evaluator) byScoring(ctx context.Context, goal *project.Goal, runs []store.Run) (scorings []scoredRuns, unmeasured []string, _ error) {
-	if err := ev.checkMeasured(goal); err != nil {
+	if err := ev.checkMeasured(goal); err != nil && ev.past == nil { // the past may measure what the project no longer has
 		return nil, nil, ev.project.Locate(yamlfile.At(err, "goals", goal.ID))
 	}
 	ev.read = append(ev.read, runs...)

@@ -127,13 +127,8 @@ func (g *Goal) complete(name string) error {
 		yamlfile.Required(g.Title, "", "title"),
 		yamlfile.Required(g.Statement, "", "statement"),
 		yamlfile.Required(g.Decision, "", "decision"),
-		yamlfile.Required(g.Success.Measure, "", "success_criteria", "measure"),
-		yamlfile.At(oneOf(g.Success.Direction, Higher, Lower, NonInferior), "success_criteria", "direction"),
-		yamlfile.At(oneOf(g.Strategy, QualityFirst, Balanced, Frugal), "strategy"),
 	}
-	if g.Success.MinItems < 0 {
-		faults = append(faults, yamlfile.At(errors.New("must not be negative"), "success_criteria", "min_items"))
-	}
+	faults = append(faults, g.faultsOfRules()...)
 	if g.Datasets == nil {
 		faults = append(faults, yamlfile.At(errors.New("list the datasets, or write [] for a goal that only a gate checks"), "datasets"))
 	}
@@ -142,13 +137,26 @@ func (g *Goal) complete(name string) error {
 			faults = append(faults, yamlfile.At(fmt.Errorf("%q is listed twice", dataset), "datasets", strconv.Itoa(i)))
 		}
 	}
+	return errors.Join(faults...)
+}
+
+// faultsOfRules checks the keys that a closed round records too.
+func (g *Goal) faultsOfRules() []error {
+	faults := []error{
+		yamlfile.Required(g.Success.Measure, "", "success_criteria", "measure"),
+		yamlfile.At(oneOf(g.Success.Direction, Higher, Lower, NonInferior), "success_criteria", "direction"),
+		yamlfile.At(oneOf(g.Strategy, QualityFirst, Balanced, Frugal), "strategy"),
+	}
+	if g.Success.MinItems < 0 {
+		faults = append(faults, yamlfile.At(errors.New("must not be negative"), "success_criteria", "min_items"))
+	}
 	for _, axis := range g.Axes {
 		faults = append(faults, yamlfile.At(axis.Spec.validate(axis.Name), "axes", axis.Name))
 	}
 	for i, axis := range g.TieBreak {
 		faults = append(faults, yamlfile.At(oneOf(axis, g.AxisNames()...), "tie_break", strconv.Itoa(i)))
 	}
-	return errors.Join(faults...)
+	return faults
 }
 
 func namedAsFile(id, name, key string) error {

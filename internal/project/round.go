@@ -32,6 +32,7 @@ type Round struct {
 	Closed     string       `json:"closed,omitempty" typed:"day" jsonschema:"The day on which it was closed, as YYYY-MM-DD."`
 	Conclusion string       `json:"conclusion,omitempty" jsonschema:"What it found. A closed round must have one."`
 	Promoted   string       `json:"promoted,omitempty" jsonschema:"The name of the baseline that its closing made."`
+	Contest    *Contest     `json:"contest,omitzero" jsonschema:"The runs that it weighed and its goal's rules, as its closing recorded them."`
 
 	// extension is that of the file that it was read from.
 	extension string
@@ -98,6 +99,9 @@ func (r *Round) validate(goal, name string) error {
 	}
 	if err := CheckSentence(r.Conclusion); err != nil && r.Status == Closed {
 		faults = append(faults, yamlfile.At(fmt.Errorf("a closed round needs a conclusion: %w", err), "conclusion"))
+	}
+	if r.Contest != nil {
+		faults = append(faults, yamlfile.At(errors.Join(r.Contest.applyTo(Goal{}).faultsOfRules()...), "contest"))
 	}
 	for i, each := range r.Retired {
 		fault := errors.Join(yamlfile.Required(each.Arm, "", "arm"), yamlfile.At(CheckSentence(each.Reason), "reason"),

@@ -63,6 +63,18 @@ func Purpose(goal *project.Goal) []Fact {
 	f.add("statement", goal.Statement)
 	f.add("decision", goal.Decision)
 	f.add("audience", goal.Context)
+	f = append(f, rules(goal)...)
+	f.add("output", goal.OutputContract.Description)
+	f.add("formats", strings.Join(goal.OutputContract.Formats, ", "))
+	f.add("references", goal.References...)
+	f.add("guardrails", goal.Guardrails...)
+	f.add("contract", goal.Contract)
+	f.add("status", goal.Status)
+	return f
+}
+
+// rules lists how a goal chooses.
+func rules(goal *project.Goal) (f facts) {
 	success := fmt.Sprintf("%s, %s is better", goal.Success.Measure, goal.Success.Direction)
 	strategy := string(goal.Strategy) + ": arms shown to be no worse than the leader"
 	if margin := goal.Strategy.Margin(); margin > 0 {
@@ -86,12 +98,6 @@ func Purpose(goal *project.Goal) []Fact {
 		}
 	}
 	f.add("limits", phrases(limits...))
-	f.add("output", goal.OutputContract.Description)
-	f.add("formats", strings.Join(goal.OutputContract.Formats, ", "))
-	f.add("references", goal.References...)
-	f.add("guardrails", goal.Guardrails...)
-	f.add("contract", goal.Contract)
-	f.add("status", goal.Status)
 	return f
 }
 
@@ -113,6 +119,7 @@ func Goals(p *Page, reports []*goal.GoalReport) {
 			p.Note(Strong, "%s", GoalAnswer(&r.Answers[i]))
 			drawGlance(p, &r.Answers[i])
 		}
+		drawGate(p, r)
 		steps = append(steps, nextSteps(r)...)
 	}
 	p.Next(append(steps, Suggest(notice.Goals.With(notice.Goal, reports[0].Goal.ID), "every arm, with the reasons"))...)
@@ -158,6 +165,10 @@ func Goal(p *Page, r *goal.GoalReport) {
 		p.Gap()
 		p.Lead("%s", GoalAnswer(&r.Answers[i]))
 		drawGlance(p, &r.Answers[i])
+	}
+	if r.Gate != nil {
+		p.Heading("Gate", "the last decision on each arm")
+		drawGate(p, r)
 	}
 	if len(r.Rounds) > 0 {
 		p.Heading("Rounds", "")

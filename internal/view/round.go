@@ -56,6 +56,9 @@ func RoundFacts(r *goal.RoundReport) []Fact {
 		retired = append(retired, fmt.Sprintf("%s, on %s: %s", each.Arm, each.Date, each.Reason))
 	}
 	f.add("retired", retired...)
+	if r.Evidence != nil && r.Pinned() != nil {
+		f = append(f, rules(r.Evidence.Rules)...)
+	}
 	f.add("spent", spending(r))
 	f.add("conclusion", r.Conclusion)
 	if r.Promoted != "" {
@@ -81,10 +84,20 @@ func spending(r *goal.RoundReport) string {
 	return spent
 }
 
-// RoundRemarks names the arms of a round that are not compared.
-func RoundRemarks(goal *project.Goal, r *goal.RoundReport) []Remark {
+// RoundRemarks names the arms of a round that are not compared, and says what a closed round is shown with.
+func RoundRemarks(r *goal.RoundReport) []Remark {
 	e := r.Evidence
-	remarks := AnswerRemarks(goal, e.Unmeasured, e.Unrun)
+	remarks := AnswerRemarks(e.Rules, e.Unmeasured, e.Unrun)
+	switch {
+	case r.IsOpen() || e.Group == nil:
+	case r.Pinned() != nil:
+		remarks = append(remarks, Remark{Tone: Faint, Text: "These are the runs and the limits on which the round closed. Labels that were added since count too."})
+	default:
+		remarks = append(remarks, Remark{Tone: Caution, Text: "The round's file does not record the limits on which it closed, so these are the goal's present ones."})
+	}
+	if len(e.LostRuns) > 0 {
+		remarks = append(remarks, Remark{Tone: Caution, Text: fmt.Sprintf("This store lacks %s that the round weighed: %s.", Plural(len(e.LostRuns), "run"), someNames(e.LostRuns))})
+	}
 	if len(e.Elsewhere) > 0 {
 		remarks = append(remarks, Remark{Tone: Caution, Text: "Scored against something else, and so not compared: " + prose.List(e.Elsewhere) + "."})
 	}
@@ -124,7 +137,7 @@ func Rounds(p *Page, goal *project.Goal, rounds []*goal.RoundReport) {
 		p.Heading("Round "+r.ID, phrases(string(r.Status), strings.TrimSuffix(r.Opened+" to "+r.Closed, " to ")))
 		p.Facts(RoundFacts(r))
 		if r.Evidence != nil {
-			drawEvidence(p, goal, r)
+			drawEvidence(p, r)
 		}
 	}
 	if !last.IsOpen() && last.Evidence == nil {
@@ -136,13 +149,13 @@ func openNext(goal, dataset string) Step {
 	return Suggest(notice.RoundOpen.With(notice.Goal, goal).With(notice.Dataset, dataset), "open a round")
 }
 
-func drawEvidence(p *Page, goal *project.Goal, r *goal.RoundReport) {
+func drawEvidence(p *Page, r *goal.RoundReport) {
 	e, g := r.Evidence, r.Evidence.Group
 	if p.Gap(); g != nil {
 		p.Heading("Against "+g.Name, GroupDetail(g))
-		drawGroup(p, goal, g, true)
+		drawGroup(p, e.Rules, g, true)
 	}
-	for _, remark := range RoundRemarks(goal, r) {
+	for _, remark := range RoundRemarks(r) {
 		p.Note(remark.Tone, "%s", remark.Text)
 	}
 	if contrasts := e.Contrasts(); len(contrasts) > 0 {

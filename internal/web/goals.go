@@ -24,6 +24,7 @@ func init() {
 		funcs: map[string]any{
 			"goalAnswer": view.GoalAnswer, "promotion": view.Promotion, "ungated": view.Ungated, "trades": view.Trades,
 			"purpose": view.Purpose, "roundGist": view.RoundGist, "labelSetGist": view.LabelSetGist, "answerRemarks": view.AnswerRemarks,
+			"gateRemarks": view.GateRemarks,
 		},
 	})
 }
@@ -117,9 +118,9 @@ func loadRound(r *request) (content, error) {
 	r.noteOutdated(result.Freshness)
 	goal, report := result.Goals[0], result.Rounds[0]
 	round := report.Round
-	p := roundPage{RoundReport: report, Lead: view.RoundAnswer(report), Facts: view.RoundFacts(report), Remarks: view.RoundRemarks(goal, report)}
+	p := roundPage{RoundReport: report, Lead: view.RoundAnswer(report), Facts: view.RoundFacts(report), Remarks: view.RoundRemarks(report)}
 	if g := report.Evidence.Group; g != nil {
-		p.Table = new(newGroupTable(goal, g, true))
+		p.Table = new(newGroupTable(report.Evidence.Rules, g, true))
 		for _, c := range report.Evidence.Contrasts() {
 			difference, verdict := view.ContrastOutcome(g, c)
 			p.Contrasts = append(p.Contrasts, contrastRow{c, difference, toned(verdict.Text)})

@@ -17,6 +17,7 @@ type OtherRun struct {
 
 	// corrections saves work for a run with thousands of small slices, many of them alike.
 	corrections map[stats.Tally]correction
+	lender      *lender
 }
 
 // correction is what a calibration makes of some verdicts.
@@ -31,43 +32,21 @@ func (o *OtherRun) correct(verdicts stats.Tally, rules Rules) correction {
 	if known, ok := o.corrections[verdicts]; ok {
 		return known
 	}
+	if o.lender == nil {
+		o.lender = newLender(o.Calibration)
+	}
 	var c correction
 	if rules == FirstRules {
 		c.rate, c.err = o.roganGladen(verdicts)
 	} else {
-		c.rate, c.err = o.lend(verdicts)
+		c.rate, c.err = o.lender.lend(verdicts)
 	}
-	c.tooLenient = c.err == nil && o.Strays(verdicts) > 0
+	c.tooLenient = c.err == nil && o.lender.strays(verdicts) > 0
 	if o.corrections == nil {
 		o.corrections = map[stats.Tally]correction{}
 	}
 	o.corrections[verdicts] = c
 	return c
-}
-
-// lend is [Calibration.Borrowed] for a judge that is fit to borrow by.
-func (c *Calibration) lend(verdicts stats.Tally) (stats.Estimate, error) {
-	rate, err := c.Borrowed(verdicts)
-	if err != nil {
-		return rate, err
-	}
-	agreement, err := stats.MeasureAgreement(c.Sample)
-	if err != nil {
-		return rate, err
-	}
-	if c.belowFalsePasses(verdicts) {
-		// The judge may make fewer false passes here than were measured, or none.
-		rate.High = max(rate.High, min(stats.Rate(verdicts).High/agreement.Sensitivity.Low, 1))
-	}
-	return rate, checkLender(agreement)
-}
-
-// belowFalsePasses reports whether the judge passed clearly fewer of some verdicts than
-// its measured share of false passes, which would make a corrected rate negative.
-func (c *Calibration) belowFalsePasses(verdicts stats.Tally) bool {
-	agreement, err := stats.MeasureAgreement(c.Sample)
-	judged := stats.Rate(verdicts)
-	return err == nil && judged.Defined() && judged.High < 1-agreement.Specificity.Point
 }
 
 // borrow sets the rate by another calibration, unless that cannot apply.

@@ -55,7 +55,7 @@ func (c *Calibration) BorrowedDifference(d stats.Estimate, baseline, candidate V
 		return d, errors.New("it passes more of this run than it would if every output were right, so it does not err alike on both arms; label pairs instead")
 	}
 	if rules != FirstRules {
-		if c.belowFalsePasses(baseline.Calibration().Sample.Verdicts) {
+		if newLender(*c).belowFalsePasses(baseline.Calibration().Sample.Verdicts) {
 			return d, errors.New("it passes less of the baseline than it would if every output were wrong, so it does not err alike on both arms; label pairs instead")
 		}
 		return OverSignal(d, signal), nil

@@ -112,14 +112,4 @@ func (v Verdicts) Stratify(failures bool) stats.Sample {
 // Strays tests whether the judge can have erred on other verdicts as it did here. It
 // is 1 if it passed clearly more of them than its sensitivity allows, -1 if clearly
 // fewer than its false passes alone would give, and else 0.
-func (c *Calibration) Strays(verdicts stats.Tally) int {
-	agreement, err := stats.MeasureAgreement(c.Sample)
-	switch judged := stats.Rate(verdicts); {
-	case err != nil || !judged.Defined():
-	case judged.Low > agreement.Sensitivity.High:
-		return 1
-	case judged.High < 1-agreement.Specificity.High:
-		return -1
-	}
-	return 0
-}
+func (c *Calibration) Strays(verdicts stats.Tally) int { return newLender(*c).strays(verdicts) }

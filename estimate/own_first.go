@@ -57,8 +57,7 @@ func (p *Pairing) heedOwnRates(judged Trial) error {
 // would pass of a flawless run.
 func (p *Pairing) flattersCandidate() bool {
 	verdicts := p.onCommonCases(1, p.runs[1].Verdicts(p.Criterion)).Calibration().Sample.Verdicts
-	measured := p.runs[0].Verdicts(p.Criterion).Calibration()
-	return measured.Strays(verdicts) > 0
+	return p.lenders.of(p.runs[0], p.Criterion).strays(verdicts) > 0
 }
 
 // doubtCandidate widens the deciding test for a B whose verdicts say nothing of its rate:
@@ -73,10 +72,10 @@ func (p *Pairing) doubtCandidate(own [2]*stats.Estimate) {
 // lentTo returns run k's rate as corrected by the other run's labels. It reports false if
 // they show a judge too weak to correct by, or one that cannot err alike on both runs.
 func (p *Pairing) lentTo(k int) (stats.Estimate, bool) {
-	lender := p.runs[1-k].Verdicts(p.Criterion).Calibration()
+	other := p.lenders.of(p.runs[1-k], p.Criterion)
 	verdicts := p.onCommonCases(k, p.runs[k].Verdicts(p.Criterion)).Calibration().Sample.Verdicts
-	rate, err := lender.lend(verdicts)
-	return rate, err == nil && lender.Strays(verdicts) == 0
+	rate, err := other.lend(verdicts)
+	return rate, err == nil && other.strays(verdicts) == 0
 }
 
 // trustedRates returns each run's own rate, or nil unless it has labels enough from a

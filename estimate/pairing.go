@@ -32,6 +32,7 @@ type Pairing struct {
 	rates []stats.Estimate
 	// contradictedInWhole is set by [Pairing.HeedWhole].
 	contradictedInWhole bool
+	lenders             *Lenders
 }
 
 // PairOptions say which labels may correct a comparison.
@@ -40,6 +41,8 @@ type PairOptions struct {
 	AsJudged bool
 	// Drawn returns the pairs that were drawn to compare the runs, or nil. It may be nil.
 	Drawn func() (*PairLabels, error)
+	// Lenders saves work if it is shared by the pairings of a ranking. It may be nil.
+	Lenders *Lenders
 }
 
 // labelTest is one way in which labels can test a difference: by a sample of pairs, or
@@ -63,7 +66,7 @@ func (l *Layout) Pair(subject Subject, options PairOptions) (_ *Pairing, err err
 	if options.AsJudged {
 		subject = l.AsJudged(subject)
 	}
-	p := &Pairing{Grid: l.Read(subject), DecidedBy: subject.Basis}
+	p := &Pairing{Grid: l.Read(subject), DecidedBy: subject.Basis, lenders: options.Lenders}
 	p.Decider, p.Source = p.Between(0, 1, nil), p.LabelledBy()
 	if !subject.IsRate() || options.AsJudged && subject.Basis != LabelsAlone || AllLabelled(l.runs, subject.Criterion) {
 		return p, nil

@@ -12,20 +12,26 @@ import (
 // DrawnPairs reads, for each criterion, the pairs that were drawn and labelled to
 // compare b with a.
 func DrawnPairs(ctx context.Context, st *store.Store, a, b *results.Table) (map[string]*estimate.PairLabels, error) {
-	drawn := map[string]*estimate.PairLabels{}
+	drawn, drawnFor := map[string]*estimate.PairLabels{}, DrawnIn(ctx, st)
 	for _, c := range a.Criteria {
-		if len(c.Parts) > 0 || unlike(a, b, c.Name(), "a", "b") != "" {
-			continue
-		}
 		var err error
-		if drawn[c.Name()], err = sampling.LabelledPairs(ctx, st, a, b, c.Name()); err != nil {
+		if drawn[c.Name()], err = drawnFor(a, b, c.Name()); err != nil {
 			return nil, err
 		}
 	}
 	return drawn, nil
 }
 
-// DrawnIn returns an [Options.DrawnFor] that reads a store.
-func DrawnIn(ctx context.Context, st *store.Store) func(a, b *results.Table) (map[string]*estimate.PairLabels, error) {
-	return func(a, b *results.Table) (map[string]*estimate.PairLabels, error) { return DrawnPairs(ctx, st, a, b) }
+// PairFinder returns the pairs that were drawn and labelled to compare b with a on a criterion, or nil.
+type PairFinder func(a, b *results.Table, criterion string) (*estimate.PairLabels, error)
+
+// DrawnIn returns an [Options.DrawnFor] that reads a store. Like a [sampling.PairReader], it serves one request.
+func DrawnIn(ctx context.Context, st *store.Store) PairFinder {
+	reader := sampling.NewPairReader(st)
+	return func(a, b *results.Table, criterion string) (*estimate.PairLabels, error) {
+		if c := a.Criterion(criterion); c == nil || len(c.Parts) > 0 || unlike(a, b, criterion, "a", "b") != "" {
+			return nil, nil
+		}
+		return reader.LabelledPairs(ctx, a, b, criterion)
+	}
 }

@@ -65,11 +65,10 @@ func (l *layout) pair(m Measure, options Options) (*estimate.Pairing, error) {
 }
 
 func (l *layout) pairOn(subject estimate.Subject, options Options) (*estimate.Pairing, error) {
-	return l.Pair(subject, estimate.PairOptions{AsJudged: options.AsJudged, Drawn: func() (*estimate.PairLabels, error) {
+	return l.Pair(subject, estimate.PairOptions{AsJudged: options.AsJudged, Lenders: options.lenders, Drawn: func() (*estimate.PairLabels, error) {
 		if options.Drawn != nil || options.DrawnFor == nil {
 			return options.Drawn[subject.Criterion], nil
 		}
-		drawn, err := options.DrawnFor(l.tables[0], l.tables[1])
-		return drawn[subject.Criterion], err
+		return options.DrawnFor(l.tables[0], l.tables[1], subject.Criterion)
 	}})
 }

@@ -22,7 +22,10 @@ type Options struct {
 	Drawn map[string]*estimate.PairLabels
 	// DrawnFor finds them for any two tables, as [Rank] needs, and for the whole runs
 	// where only some of their cases are compared: see [DrawnIn].
-	DrawnFor func(a, b *results.Table) (map[string]*estimate.PairLabels, error)
+	DrawnFor PairFinder
+
+	// lenders is shared by the pairs of a ranking.
+	lenders *estimate.Lenders
 }
 
 // Pair tests b against a on one measure, at the 5% level. The error is a

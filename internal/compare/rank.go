@@ -211,6 +211,7 @@ func (r *Ranking) addStandings(g *grid, sides []summary.Side) *grid {
 // place tests every pair and sorts the arms.
 func (r *Ranking) place(g *grid, options Options) (err error) {
 	var duels []*duel
+	options.lenders = &estimate.Lenders{}
 	switch {
 	case !r.IsRate(), options.AsJudged && !r.ByLabels():
 	case estimate.AllLabelled(g.tables, r.Criterion):

@@ -21,42 +21,60 @@ type duel struct {
 
 func (d *duel) byLabels() bool { return estimate.Subject{Basis: d.DecidedBy}.ByLabels() }
 
-// mayBeCorrected reports, without lining anything up, whether labels could bear on
-// any pair of the tables on a criterion.
-func mayBeCorrected(tables []*results.Table, criterion string, options Options) (bool, error) {
-	sampled := 0
-	for _, t := range tables {
-		if t.Criterion(criterion).Sample != nil {
-			sampled++
-		}
+// heedsLabels reports whether labels decide the duel, or keep the judge from deciding it.
+func (d *duel) heedsLabels() bool { return d.byLabels() || d.LabellersDiffer || d.Disputed }
+
+// newDuel prepares the test of the table at b against that at a.
+func newDuel(tables []*results.Table, a, b int, m Measure, options Options) (*duel, error) {
+	p, err := newLayout([]*results.Table{tables[a], tables[b]}).pair(m, options)
+	return &duel{a: a, b: b, Pairing: p}, err
+}
+
+// hasLabels reports, without lining anything up, whether labels could bear on two tables.
+func hasLabels(a, b *results.Table, criterion string, options Options) (bool, error) {
+	if a.Criterion(criterion).Sample != nil || b.Criterion(criterion).Sample != nil {
+		return true, nil
 	}
-	for a := 0; sampled == 0 && options.DrawnFor != nil && a < len(tables); a++ {
-		for _, other := range tables[a+1:] {
-			if drawn, err := options.DrawnFor(tables[a], other); err != nil || drawn[criterion] != nil {
-				return true, err
+	if options.DrawnFor == nil {
+		return false, nil
+	}
+	drawn, err := options.DrawnFor(a, b, criterion)
+	return drawn != nil, err
+}
+
+// isCorrected reports whether labels bear on any pair of the tables. It stops at the first.
+func isCorrected(tables []*results.Table, m Measure, options Options) (bool, error) {
+	for a := range tables {
+		for b := a + 1; b < len(tables); b++ {
+			labelled, err := hasLabels(tables[a], tables[b], m.Name, options)
+			if err != nil {
+				return false, err
+			}
+			if !labelled {
+				continue
+			}
+			if d, err := newDuel(tables, a, b, m, options); err != nil || d.heedsLabels() {
+				return err == nil, err
 			}
 		}
 	}
-	return sampled > 0, nil
+	return false, nil
 }
 
 // duelsOf tests every pair of tables as one family. It is nil if labels bear on none.
 func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel, _ error) {
-	if possible, err := mayBeCorrected(tables, m.Name, options); err != nil || !possible {
+	if corrected, err := isCorrected(tables, m, options); !corrected {
 		return nil, err
 	}
 	var trials []estimate.Trial
 	for a := range tables {
 		for b := a + 1; b < len(tables); b++ {
-			p, err := newLayout([]*results.Table{tables[a], tables[b]}).pair(m, options)
+			d, err := newDuel(tables, a, b, m, options)
 			if err != nil {
 				return nil, err
 			}
-			duels, trials = append(duels, &duel{a: a, b: b, Pairing: p}), append(trials, p.Decider)
+			duels, trials = append(duels, d), append(trials, d.Decider)
 		}
-	}
-	if !slices.ContainsFunc(duels, func(d *duel) bool { return d.byLabels() || d.LabellersDiffer || d.Disputed }) {
-		return nil, nil
 	}
 	tests, err := estimate.Holm(trials)
 	for i, test := range tests {
@@ -68,11 +86,11 @@ func duelsOf(tables []*results.Table, m Measure, options Options) (duels []*duel
 // correctedParts names the criteria within a combination that labels correct for some pair.
 func correctedParts(tables []*results.Table, parts []string, options Options) (names []string, _ error) {
 	for _, part := range parts {
-		duels, err := duelsOf(tables, Measure{Name: part}, options)
+		corrected, err := isCorrected(tables, Measure{Name: part}, options)
 		if err != nil {
 			return nil, err
 		}
-		if duels != nil {
+		if corrected {
 			names = append(names, part)
 		}
 	}

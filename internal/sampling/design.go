@@ -71,16 +71,24 @@ type Slot struct {
 // NewDesign reads the design of a run's sample or, given two tables, that of
 // their pairs. Each table must have the same version of the criterion.
 func NewDesign(ctx context.Context, st *store.Store, criterion string, tables ...*results.Table) (*Design, error) {
-	d := &Design{store: st}
-	for _, t := range tables {
-		d.Sides = append(d.Sides, Side{Table: t, Column: t.Criterion(criterion)})
-	}
-	d.aboutTools = judge.IsAboutTools(d.Sides[0].Column.GradedCriterion)
+	d := emptyDesign(st, sidesOf(criterion, tables...)...)
 	frames, err := readFrames(ctx, st, d.Criterion().ID())
 	if err != nil {
 		return nil, err
 	}
 	return d, d.read(ctx, frames)
+}
+
+// emptyDesign returns a design that has read nothing yet.
+func emptyDesign(st *store.Store, sides ...Side) *Design {
+	return &Design{store: st, Sides: sides, aboutTools: judge.IsAboutTools(sides[0].Column.GradedCriterion)}
+}
+
+func sidesOf(criterion string, tables ...*results.Table) (sides []Side) {
+	for _, t := range tables {
+		sides = append(sides, Side{Table: t, Column: t.Criterion(criterion)})
+	}
+	return sides
 }
 
 // Criterion is the question that the labels answer.
@@ -101,18 +109,23 @@ func (d *Design) Labelled(row results.Row) int64 {
 func (d *Design) paired() bool { return len(d.Sides) == 2 }
 
 func (d *Design) read(ctx context.Context, frames []DrawnFrame) (err error) {
-	if d.paired() {
-		d.listPairs()
-	} else {
-		d.listTraces()
-	}
-	slices.SortStableFunc(d.units, func(a, b unit) int { return a.compare(b.member) })
 	if d.Votes, err = ReadVotes(ctx, d.store, d.Criterion().ID()); err != nil {
 		return err
 	}
 	if d.forgotten, err = d.store.ForgottenKeys(ctx); err != nil {
 		return err
 	}
+	return d.addFrames(ctx, frames)
+}
+
+// addFrames adds the strata of the frames that fit. It needs the votes and the forgotten cases.
+func (d *Design) addFrames(ctx context.Context, frames []DrawnFrame) (err error) {
+	if d.paired() {
+		d.listPairs()
+	} else {
+		d.listTraces()
+	}
+	slices.SortStableFunc(d.units, func(a, b unit) int { return a.compare(b.member) })
 	d.framed = make([]bool, len(d.units))
 	// A frame of these very outputs comes before one of which some were edited.
 	var edited []DrawnFrame

@@ -6,7 +6,6 @@ import (
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -49,7 +48,7 @@ func stratumDrawnFrom(s *estimate.Sample, row int32) uint16 {
 
 // NotedLabels returns the labels of a row that stand and have a note.
 func NotedLabels(ctx context.Context, st *store.Store, t *results.Table, c *results.CriterionColumn, row int32) ([]evidence.Label, error) {
-	d := Design{store: st, Sides: []Side{{Table: t, Column: c}}, aboutTools: judge.IsAboutTools(c.GradedCriterion)}
+	d := emptyDesign(st, Side{Table: t, Column: c})
 	key, err := d.labelKey(ctx, t.Rows[row])
 	if err != nil {
 		return nil, err

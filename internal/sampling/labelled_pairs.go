@@ -1,30 +1,13 @@
 package sampling
 
 import (
-	"context"
 	"iter"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/results"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/stats"
 )
-
-// LabelledPairs returns the labelled pairs of B against A for a criterion that
-// both tables have in the same version, or nil if there are none.
-func LabelledPairs(ctx context.Context, st *store.Store, a, b *results.Table, criterion string) (*estimate.PairLabels, error) {
-	d := &Design{store: st, Sides: []Side{{Table: a, Column: a.Criterion(criterion)}, {Table: b, Column: b.Criterion(criterion)}}}
-	frames, err := readFrames(ctx, st, d.Criterion().ID())
-	if err != nil || !slices.ContainsFunc(frames, func(f DrawnFrame) bool { return f.Pairs }) {
-		return nil, err
-	}
-	if err := d.read(ctx, frames); err != nil {
-		return nil, err
-	}
-	return bySource(d.pairLabels), nil
-}
 
 // pairs yields the rows that the runs have judged for each shared case, the
 // first of A with the first of B and so on.

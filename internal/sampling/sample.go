@@ -84,7 +84,7 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	if err != nil || len(frames) == 0 {
 		return nil, err
 	}
-	d := &Design{store: st, Sides: []Side{{Table: t, Column: c}}}
+	d := emptyDesign(st, Side{Table: t, Column: c})
 	if err := d.read(ctx, frames); err != nil || len(d.Strata) == 0 {
 		return nil, err
 	}

@@ -148,9 +148,11 @@ type CriterionReport struct {
 	JudgeCostUSD float64 `json:"judge_cost_usd"`
 	// PassK holds pass^1, pass^2 and so on, as judged. It is empty without repeats.
 	PassK []stats.Estimate `json:"pass_k"`
-	// Unstable counts the cases that both passed and failed among their repeats.
-	Unstable int     `json:"unstable_cases"`
-	Slices   []Slice `json:"slices"`
+	// Unstable counts the cases that both passed and failed among their repeats,
+	// and UnstableTraces all the repeats of those cases.
+	Unstable       int     `json:"unstable_cases"`
+	UnstableTraces int     `json:"unstable_traces"`
+	Slices         []Slice `json:"slices"`
 	// Classes is set if the criterion checks a classification.
 	Classes []Class `json:"classes,omitempty"`
 }

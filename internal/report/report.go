@@ -206,7 +206,11 @@ func criterionReport(t *results.Table, c *results.CriterionColumn, rate estimate
 	report.JudgeCostUSD = judgeCost(c).USD()
 	if repeats > 1 && t.WhyNoRate(c) == "" {
 		if outcomes := results.RepeatedOutcomes(c); outcomes != nil {
-			report.PassK, report.Unstable = t.PassK(outcomes, repeats), len(t.Unstable(outcomes))
+			report.PassK = t.PassK(outcomes, repeats)
+			for _, rows := range t.Unstable(outcomes) {
+				report.Unstable++
+				report.UnstableTraces += len(rows)
+			}
 		}
 	}
 	return report

@@ -51,6 +51,11 @@ func TestCasesByMetric(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 90)
 	b := newBrowser(s)
+	b.open("/runs/zebra-old?tag=north")
+	b.follow("latency")
+	holds(t, b.text("main"), "30 of 30 traces")
+	holds(t, b.text(".cases tbody tr"), "order-87", "latency 487 ms")
+
 	b.open("/runs/zebra-old/cases?state=failed")
 	b.choose("metric", "latency")
 	b.choose("sort", "highest")
@@ -92,6 +97,14 @@ criteria: {agrees: {judge: {equals: "yes"}}}
 	holds(t, plainText(s.get("/runs/b/cases?with=a&state=lost")), "2 of 3 cases", "no, the second time")
 	holds(t, plainText(s.get("/runs/a/cases?with=b&state=won")), "2 of 3 cases", "no, the second time")
 	holds(t, s.assay("show", "b", "--with", "a", "--different"), "2 of 3 cases")
+
+	b := newBrowser(s)
+	b.open("/runs/b")
+	holds(t, strings.Join(strings.Fields(b.text(".tiles .end")), " "), "unstable cases 2 with 4 traces")
+	b.shoot("broke-unstable")
+	b.follow("4 traces")
+	holds(t, b.text("main"), "4 of 6 traces belong to unstable cases")
+	holds(t, b.rows(), "4")
 }
 
 // showsEveryFailingSlice reads the decision on the wallet's bad arm.

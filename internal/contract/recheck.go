@@ -33,7 +33,7 @@ func (f *File) Recheck(ctx context.Context, at Place, kept Kept, purpose string)
 	}
 	again := notice.Gate.On(disk.Stem(f.Path)).With(notice.Arm, d.Arm)
 	if !slices.ContainsFunc(store.Latest(ofArm), func(latest store.Run) bool { return latest.Row == run.Row }) {
-		return notice.Errorf(notice.OutOfDate, "%s has been run again since run %s was gated", d.Arm, d.Run).Advise("run %s", again)
+		return notice.Errorf(notice.OutOfDate, "the arm %s has been run again since run %s was gated", d.Arm, d.Run).Advise("run %s", again)
 	}
 	c, err := f.admit(ctx, at, run)
 	if err != nil {

@@ -159,6 +159,9 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	if out := r.LeftOut; out.Unknown > 0 {
 		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
 	}
+	if !c.A.Complete || !c.B.Complete {
+		return // the rest would speak of the cases that are still to come as if they had been run
+	}
 	remarkOnUnknown(r, say)
 	size := sampleSize{r.Total(), r.Clusters}
 	if r.Clusters < stats.FewClusters {

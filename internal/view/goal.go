@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,16 +29,31 @@ func GoalAnswer(a *goal.Answer) string {
 	if a.Baseline != nil {
 		answer = a.Baseline.Arm + " is the baseline on " + a.Dataset + "."
 	}
-	switch g := a.Glance(); {
+	g := a.Glance()
+	switch {
 	case g == nil:
 		return answer
 	case a.Baseline == nil:
-		return answer + " " + g.Recommended.Arm + " is recommended."
+		answer += " " + g.Recommended.Arm + " is recommended."
 	case a.Baseline.Arm == g.Recommended.Arm:
-		return answer + " It is also the recommended arm."
+		answer += " It is also the recommended arm."
 	default:
-		return answer + " " + g.Recommended.Arm + " is now recommended."
+		answer += " " + g.Recommended.Arm + " is now recommended."
 	}
+	if arms := partialArms(g); arms != nil {
+		answer += " That leaves out " + someNames(arms) + ", for want of a finished run on every case."
+	}
+	return answer
+}
+
+// partialArms names the arms in play whose runs are unfinished or only a sample.
+func partialArms(g *goal.Group) (arms []string) {
+	for _, e := range g.Arms {
+		if e.Retired == nil && slices.ContainsFunc(e.Flags, func(flag goal.Flag) bool { return flag.Kind == goal.Partial }) {
+			arms = append(arms, e.Arm)
+		}
+	}
+	return arms
 }
 
 // Ungated answers a goal that has no dataset and no baseline.

@@ -260,17 +260,42 @@ func answer(entries []entry) string {
 		sentences = append(sentences, fmt.Sprintf("It cannot yet be told how often %s would pass %s: %s.", prose.List(names), subject, why))
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return saysNothing(e.Best()) })
 	}
+	if len(entries) > 1 {
+		sentences = append(sentences, notRanked(entries)...)
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.arm.Complete })
+	}
 	if len(entries) > 0 {
 		sentences = slices.Insert(sentences, 0, stateRates(entries, subject))
 	}
 	return strings.Join(sentences, " ")
 }
 
+// notRanked names the incomplete runs, whose missing cases may be the hard ones. It has one sentence or none.
+func notRanked(entries []entry) []string {
+	var names []string
+	for _, e := range entries {
+		if !e.arm.Complete {
+			names = append(names, e.arm.name)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return nil
+	case 1:
+		return []string{names[0] + " is not ranked until its run is finished."}
+	default:
+		return []string{someNames(names) + " are not ranked until their runs are finished."}
+	}
+}
+
 // stateRates is [answer] for entries that all have a rate.
 func stateRates(entries []entry, subject string) string {
 	if len(entries) == 1 {
-		e := entries[0]
-		sentence := fmt.Sprintf("%s passes %s in %s of cases%s.", e.arm.name, subject, Rate(e.Best()), basis(e))
+		e, cases := entries[0], "cases"
+		if !e.arm.Complete {
+			cases = "the cases finished so far"
+		}
+		sentence := fmt.Sprintf("%s passes %s in %s of %s%s.", e.arm.name, subject, Rate(e.Best()), cases, basis(e))
 		if e.Basis == estimate.OwnLabels || e.Basis == estimate.Borrowed {
 			sentence += fmt.Sprintf(" The judge alone says %s.", Percent(e.Judged.Point))
 		}

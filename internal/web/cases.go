@@ -182,7 +182,10 @@ func loadCases(r *request) (content, error) {
 		Search: table.Query.Search, Clear: r.withoutChoice(),
 	}
 	if table.NotRun > 0 && !table.Query.Contrasts() {
-		p.Share = view.Count(table.Matching) + " of " + view.Plural(table.Of, "planned trace")
+		p.Share = view.Plural(table.Of, "planned trace")
+		if table.Matching < table.Of { // "120 of 120" would read as progress
+			p.Share = view.Count(table.Matching) + " of " + p.Share
+		}
 	}
 	for _, name := range []string{"state", "diff", "as_judged", "gate", "requirement"} {
 		if value := r.FormValue(name); value != "" {

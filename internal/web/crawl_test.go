@@ -26,7 +26,7 @@ var (
 	tableRow    = regexp.MustCompile(`(?s)<tr>\s*(?:<td class="num rank">[^<]*</td>)?<th scope="row">(?:<[^>]*>)*([^<]+)(.*?)</tr>`)
 	countedCell = regexp.MustCompile(`(?s)<td class="num[^>]*>(.*?)</td>`)
 	tile        = regexp.MustCompile(`(?s)<dt>([^<]*)</dt><dd>(.*?)</dd>`)
-	listShare   = regexp.MustCompile(`<span class="share">([\d,]+) of ([\d,]+) `)
+	listShare   = regexp.MustCompile(`<span class="share">([\d,]+) (?:of [\d,]+|planned) `)
 	listedCase  = regexp.MustCompile(`(?s)<a class="open clamp".*?<p class="aside">(?:<code>([^<]*)</code>)?`)
 	aside       = regexp.MustCompile(`(?s)<(p|span) class="aside.*`)
 	anyTag      = regexp.MustCompile(`<[^>]*>`)
@@ -223,7 +223,7 @@ func (c *crawler) holdList(path, page string, args []string) {
 		Cases          []struct{ Name string }
 	}](c.tb, c.assay(append(args, "--json", "--limit", strconv.Itoa(onPage), "--offset", strconv.Itoa(offset))...))
 	c.checked["list"]++
-	if share := listShare.FindString(page); !slices.Equal(countsIn(share), []int{list.Matching, list.Rows}) {
+	if share := listShare.FindString(page); !slices.Equal(slices.Compact(countsIn(share)), slices.Compact([]int{list.Matching, list.Rows})) {
 		c.tb.Errorf("%s has %s, and assay %v has %d of %d", path, plainText(share), args, list.Matching, list.Rows)
 	}
 	var shown, want []string
@@ -336,7 +336,11 @@ criteria:
 		t.Fatalf("eval exits %d: %s", code, stderr)
 	}
 	crawl(s)
-	holds(t, plainText(s.get("/runs/partial/cases")), "122 of 122 planned traces", "22 not run")
+	listed := plainText(s.get("/runs/partial/cases"))
+	holds(t, listed, "122 planned traces", "22 not run")
+	lacks(t, listed, "122 of 122")
+	holds(t, plainText(s.get("/")), "partial is not ranked until its run is finished")
+	holds(t, plainText(s.get("/runs/partial")), "of the cases finished so far")
 	holds(t, plainText(s.get("/runs/partial/cases?with=whole&state=different")), "15 of 60 cases")
 }
 

@@ -109,9 +109,12 @@ func (p *leaderboardPage) describePartial() {
 	}
 	parameters := []string{"measure", p.Name()}
 	for _, side := range complete {
-		parameters = append(parameters, "arm", p.Handles[p.indexOf(compare.Standing{Side: side})])
+		parameters = append(parameters, "arm", side.Name)
 	}
-	p.Finished = scopeOf(p.Scope).Within(query("/leaderboard", parameters...))
+	for _, argument := range p.Scope { // the names stand for the same runs only within it
+		parameters = append(parameters, string(argument.Option), argument.Value)
+	}
+	p.Finished = query("/leaderboard", parameters...)
 }
 
 func (p *leaderboardPage) describe() {

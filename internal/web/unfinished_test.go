@@ -82,6 +82,8 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 	lacks(t, b.text("main"), "running", "still going")
 	holds(t, b.text("main"), "stuck is highest", "last finished run", "assay eval --arm stuck --resume")
 	holds(t, strings.Join(strings.Fields(s.assay(strings.Fields(b.text(".remark .command"))[1:]...)), " "), b.text(".lead"))
+	_, reported, _ := runAssay(s.dir, "report")
+	holds(t, strings.Join(strings.Fields(reported), " "), "zebra-new is highest", "stuck is not ranked until its run is finished")
 	holds(t, s.assay("runs"), "interrupted, 18 of 20 finished")
 	b.shoot("partial-home")
 	for _, path := range []string{
@@ -97,19 +99,19 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 	holds(t, b.eval("document.querySelector('.meter').lastChild.getAttribute('width')"), "90.00%")
 	b.open("/compare?a=zebra-old&b=stuck")
 	holds(t, b.text(".differences"), "none yet")
-	lacks(t, b.text("main"), "WORSE", "BETTER")
+	lacks(t, b.text("main"), "WORSE", "BETTER", "UNKNOWN", "Need about")
 	b.shoot("partial-compare")
 
 	const unranked = "No ranking yet: the run of stuck is incomplete."
 	b.open("/leaderboard")
 	holds(t, b.text(".lead"), unranked)
-	lacks(t, b.text("main"), "leader", "leads")
+	lacks(t, b.text("main"), "zebra-new", "leads")
 	b.shoot("partial-leaderboard")
 	b.follow("Rank the finished arms")
 	holds(t, b.text(".lead"), "zebra-new leads")
 	for _, command := range []string{"leaderboard", "family-test", "rank-stability"} {
 		_, printed, _ := runAssay(s.dir, command)
-		holds(t, printed, unranked, "assay leaderboard zebra-old zebra-new")
+		holds(t, printed, unranked, " leaderboard zebra-old zebra-new")
 		lacks(t, printed, "leads", "settled")
 	}
 }

@@ -95,13 +95,13 @@ func JudgesAnswer(statuses []label.JudgeStatus) (answers []Remark) {
 			}
 		}
 	}
-	lacking := calibrationLead(statuses)
 	switch {
 	case answers == nil && len(measurable) == 1:
-		return []Remark{{Tone: Caution, Text: JudgeAnswer(measurable[0]).Text + " " + lacking}}
+		answers = []Remark{JudgeAnswer(measurable[0])}
 	case answers == nil:
-		return []Remark{{Tone: Caution, Text: "Whether the judges can be trusted is not known. " + lacking}}
-	case lacking != "":
+		answers = []Remark{{Tone: Caution, Text: "Whether the judges can be trusted is not known."}}
+	}
+	if lacking := calibrationLead(statuses); lacking != "" {
 		answers = append(answers, Remark{Tone: Caution, Text: lacking})
 	}
 	return answers

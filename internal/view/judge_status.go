@@ -24,6 +24,10 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 	var next []Step
 	for _, s := range statuses {
 		p.Heading(s.Criterion, s.Judge)
+		own := JudgeAnswer(s)
+		if !slices.ContainsFunc(answers, func(said Remark) bool { return said.Text == own.Text }) {
+			p.Note(Faint, "%s", own.Text)
+		}
 		drawTrust(p, s)
 		for _, reason := range s.Reasons {
 			p.Note(Caution, "%s: %s", reason.Reason, reason.Detail)
@@ -36,9 +40,6 @@ func JudgeStatuses(p *Page, statuses []label.JudgeStatus) {
 }
 
 func drawTrust(p *Page, s label.JudgeStatus) {
-	if s.Status == label.Exact {
-		p.Note(Faint, "An exact check, which needs no labels.")
-	}
 	if len(s.Arms) == 0 {
 		return
 	}

@@ -79,8 +79,12 @@ func (c comparison) scopeRemarks() []Remark {
 			Plural(c.Cases, "case"), Count(onlyA), c.A.Name, Count(onlyB), c.B.Name))
 	}
 	if c.Changed > 0 {
+		both := []string{c.A.Arm, c.B.Arm}
+		if c.A.Arm == c.B.Arm {
+			both = []string{c.A.Run, c.B.Run}
+		}
 		remarks = append(remarks, remarkf(Caution, "Other columns of %s were edited between the runs, which matters if a judge reads them.", Plural(c.Changed, "case")).
-			advise("To judge both on today's rows: %s", notice.Judge.With(notice.Arm, c.A.Arm, c.B.Arm)))
+			advise("To judge both on today's rows: %s", notice.Judge.With(notice.Arm, both...)))
 	}
 	return remarks
 }

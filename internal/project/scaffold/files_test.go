@@ -79,6 +79,11 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=input output=output left out=expect", "rubric 1 rows 0 labels; answered",
 		},
 		{
+			"unanswered.csv", "question,actual_answer,generated_answer,passed,found_nothing\nq,a,,false,false\n",
+			"input=question reference=actual_answer judge=passed left out=generated_answer left out=found_nothing",
+			"unanswered 1 rows 0 labels; passed",
+		},
+		{
 			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",
 			"input=text output=prediction left out=label", "coded 3 rows 0 labels; answered",
 		},

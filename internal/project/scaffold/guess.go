@@ -110,7 +110,7 @@ func (l *layout) errNoOutput(found string) error {
 // holdsResults reports whether the rows were graded, and so are more than cases.
 func (l *layout) holdsResults() bool {
 	return l.classifies || l.find(func(c *column) bool {
-		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.hasStem(goodStems))
+		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.hasStem(goodStems) || c.mentions([]string{"result", "verdict"}))
 		scored := c.holdsProbabilities() && (c.hasStem(qualityStems) || c.mentions(measureWords))
 		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min"}) && !slices.Contains(referenceNames, c.key()) &&
 			!c.isInData() && !c.isSetting()
@@ -181,8 +181,10 @@ func isWholeColumn(c *column) bool {
 func (l *layout) guessOutput() {
 	free := func(c *column) bool { return !c.isUnder(referenceHolders) && !c.isUnder(scoreHolders) }
 	underOutputs := func(c *column) bool { return c.isUnder(outputHolders) }
+	// Beside a column for outputs that is still empty, the actual answer is the right one.
+	awaitsOutputs := slices.ContainsFunc(l.columns, func(c *column) bool { return !isFilled(c) && slices.Contains(outputNames, c.key()) })
 	mayBeOutput := func(c *column) bool {
-		return free(c) && c.holdsText() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
+		return !awaitsOutputs && free(c) && c.holdsText() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
 	}
 	if l.output = l.take(outputNames, underOutputs); l.output != nil {
 		return

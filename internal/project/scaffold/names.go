@@ -17,7 +17,7 @@ var (
 		generation answer`)
 	referenceNames = strings.Fields(`reference references reference_answer reference_output reference_outputs gold gold_answer gold_answers
 		golden_answer expected expected_output expected_answer expected_response ground_truth ground_truths groundtruth truth ideal target
-		correct_answer answer answers`)
+		correct_answer answer answers actual_answer`)
 	messagesNames  = strings.Fields("messages traj trajectory transcript conversation conversations chat")
 	repeatNames    = strings.Fields("trial epoch")
 	groupNames     = strings.Fields("task_id conversation_id session_id thread_id")

@@ -29,6 +29,8 @@ var (
 	// expectationWords describe the case, unless one of checkWords says that it was met.
 	expectationWords = strings.Fields("expected expect expects should requires needs")
 	checkWords       = strings.Fields("match matches matched hit found in contains met ok present retrieved")
+	// reversingWords may turn the rest of a name around, as in found_nothing.
+	reversingWords = strings.Fields("nothing none never missing missed mismatch")
 	// goodStems start the words that say that true is good, whatever else the name says.
 	goodStems = strings.Fields("correct ok pass match accura hit success free")
 	// qualityStems start the words for what people want of an answer.
@@ -93,8 +95,8 @@ func (l *layout) readVerdicts(c *column) bool {
 	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || c.isAbout(badWords) || l.isScoreOfVerdict(c)):
 		return false
 	case c.isUnder(scoreHolders) && c.mentions([]string{"passed"}):
-	case c.mentions(neutralWords) && !saysWhichIsGood:
-		l.leftOut[c] = "true is neither good nor bad here"
+	case c.mentions(neutralWords) && !saysWhichIsGood, c.mentions(reversingWords) && !c.saysPassOrFail():
+		l.leftOut[c] = "the name does not say that true is good"
 		return false
 	case c.isAbout(badWords) && !saysWhichIsGood && c.variable != "":
 		l.verdicts[c] = verdictReading{"not " + c.variable, "FAIL where it is true", true}

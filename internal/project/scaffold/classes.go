@@ -11,7 +11,7 @@ import (
 
 var (
 	predictionWords = strings.Fields("prediction predicted pred predict")
-	trueClassWords  = strings.Fields("label labels true truth gold expected actual target class")
+	trueClassWords  = strings.Fields("label labels reference true truth gold expected actual target class")
 	// classNames name the true class only beside a prediction.
 	classNames = strings.Fields("category intent sentiment y")
 	// raterWords mark a label as an opinion of the output.
@@ -35,7 +35,7 @@ func (l *layout) guessClasses() {
 	subject := slices.DeleteFunc(slices.Clone(predicted.words), func(w string) bool { return slices.Contains(predictionWords, w) })
 	mayBeTruth := func(c *column) bool {
 		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(c.words, subject)
-		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && (c.repeats || c.key() == "label")
+		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && (c.mentions([]string{"label", "class"}) || l.recursAcrossCases(c))
 	}
 	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && sharesClasses(c, predicted) }); truth != nil {
 		l.fields["reference"], l.classifies = truth, true
@@ -66,6 +66,18 @@ func (l *layout) takePredictions(first, truth *column) {
 		l.claim(system.output)
 	}
 	l.wide = systems
+}
+
+// recursAcrossCases tells classes from short answers, which recur only when a question does.
+func (l *layout) recursAcrossCases(c *column) bool {
+	if len(c.distinct) > maxSystems { // too many to have been counted
+		return !c.mentions(outputWords) && c.mentions(classNames)
+	}
+	cases := l.rows
+	if l.input != nil && len(l.input.distinct) <= maxSystems {
+		cases = len(l.input.distinct)
+	}
+	return cases > len(c.distinct)+len(c.distinct)/2
 }
 
 func holdsClasses(c *column) bool { return c.holdsShortValues() && c.lists == 0 }

@@ -1,18 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // pagePaths are asked for in this order, so a page may find what an earlier one read.
@@ -46,26 +39,15 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 	if run == nil {
 		return usage{}, errors.Join(errors.New("assay runs listed no run of v1"), err)
 	}
-	cmd := b.command(dir, servePages+" --listen 127.0.0.1:0")
-	cmd.Stderr = b.log
-	stdout, err := cmd.StdoutPipe()
+	site, err := b.serve(dir)
 	if err != nil {
 		return usage{}, err
 	}
-	forgetOwnPeak()
-	began := time.Now()
-	if err := cmd.Start(); err != nil {
-		return usage{}, err
-	}
-	greeting, _ := bufio.NewReader(stdout).ReadString('\n') // without it, every page fails
-	site := regexp.MustCompile(`http://[\d.:]+`).FindString(greeting)
-	_, key, _ := strings.Cut(regexp.MustCompile(`key=\w+`).FindString(greeting), "=")
-	client := &http.Client{Transport: bearer(key)}
 	for _, path := range pagePaths {
 		var took [4]time.Duration
 		var err error
 		for i := 0; i < len(took) && err == nil; i++ {
-			took[i], err = visit(client, site, path, string(run[1]))
+			took[i], err = site.visit(path, string(run[1]))
 		}
 		if b.failed("page "+path, err) {
 			continue
@@ -73,50 +55,17 @@ func (b *bench) timePages(dir string, times pageTimes) (usage, error) {
 		slices.Sort(took[1:])
 		times[path] = append(times[path], pageTime{took[0], took[2]})
 	}
-	err = cmd.Process.Kill()
-	_ = cmd.Wait() // it was killed
-	return usageOf(cmd.ProcessState, began), err
+	return site.stop()
 }
 
-// bearer sends the server's key with every request.
-type bearer string
-
-func (key bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "Bearer "+string(key))
-	return http.DefaultTransport.RoundTrip(request)
-}
-
-func visit(client *http.Client, site, path, run string) (time.Duration, error) {
+func (s *server) visit(path, run string) (_ time.Duration, err error) {
 	began := time.Now()
-	if path != labelling {
-		_, err := bodyOf(client.Get(site + strings.ReplaceAll(path, "{run}", run)))
-		return time.Since(began), err
-	}
-	var next struct {
-		Items []struct {
-			Token string `json:"token"`
-		} `json:"items"`
-	}
-	body, err := bodyOf(client.PostForm(site+"/label/"+run+"/next", nil))
-	if err == nil && (json.Unmarshal(body, &next) != nil || len(next.Items) == 0) {
-		err = fmt.Errorf("no item to label in %.200s", body)
-	}
-	if err == nil {
-		_, err = bodyOf(client.PostForm(site+"/label/"+run+"/answer", url.Values{"token": {next.Items[0].Token}, "outcome": {"pass"}}))
+	if path == labelling {
+		err = s.label(run)
+	} else {
+		_, err = bodyOf(s.client.Get(s.url + strings.ReplaceAll(path, "{run}", run)))
 	}
 	return time.Since(began), err
-}
-
-func bodyOf(response *http.Response, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", response.Request.URL, response.Status)
-	}
-	return io.ReadAll(response.Body)
 }
 
 func (b *bench) printPages(times pageTimes) {

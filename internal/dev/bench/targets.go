@@ -18,7 +18,7 @@ func (b *bench) targets() {
 	}{
 		{"start-up", b.startUp}, {"import", b.importRows}, {"spans", b.importSpans}, {"python", b.python},
 		{"conversations", b.conversations}, {"reading", b.reading}, {"leaderboard", b.leaderboard},
-		{"goals", b.goals}, {"suggestions", b.suggestions},
+		{"goals", b.goals}, {"suggestions", b.suggestions}, {"labelling", b.labelThree},
 	} {
 		if b.only.MatchString(job.name) {
 			fmt.Fprintln(b.log, job.name)

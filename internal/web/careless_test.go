@@ -95,7 +95,7 @@ func TestCarelessLabellingStoresWhatWasMeant(t *testing.T) {
 		func() { _, button := mean(h); h.eval("document.querySelector('" + button + "').focus()"); h.hold('\r') },
 		func() { key, _ := mean(h); h.hold(rune(key[0])) },
 		func() { h.write("x"); h.write("7"); h.write(kb.Escape) },
-		blurt("Payment sent without approval"), blurt("Unfair to puff up"), blurt("full of fluff"), blurt("Zero proof"),
+		blurt("Payment sent without approval"), blurt("Unfair to puff up"), blurt("full of fluff"), blurt("Zero proof"), blurt("Not so"),
 		func() { h.asked(); h.write("p"); h.hold('z') },
 		func() { h.asked(); h.write(kb.ArrowRight); byKey(h); h.clicks("#revisit", 1, 2) },
 		func() { byKey(h); h.do(chromedp.Reload()) },
@@ -156,7 +156,15 @@ func TestCarelessReviewingStoresWhatWasMeant(t *testing.T) {
 	}
 	h.leave(func() { h.write(kb.Enter + kb.Enter) })
 
-	// With no verdict chosen, the P of a word is no PASS.
+	// With no verdict chosen, the first letter of a sentence chooses none.
+	for _, sentence := range []string{"No approval", "Forgot to ask"} {
+		h.write(sentence + kb.Enter)
+		if got := noteShown(); got != sentence {
+			t.Errorf("after %q was typed the note is %q", sentence, got)
+		}
+		h.must("!document.querySelector('[name=verdict]:checked')")
+		h.eval("(document.activeElement.value = '', document.activeElement.blur())")
+	}
 	h.write(note + kb.Enter)
 	h.see("Choose Fail or Not judgeable")
 	h.clicks(".verdicts .caution", 1)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-eval/assay/evidence"
@@ -61,6 +62,13 @@ func TestLabelPageShowsEachKindOfTrace(t *testing.T) {
 	}
 
 	b.open("/label/arena")
+	first, h := b.asked(), &hand{browser: b}
+	for _, note := range []string{"Bad", "A is wrong"} {
+		h.write(note + kb.Enter)
+		if got := b.eval("document.querySelector('#note').value"); !strings.HasSuffix(got, note) || b.asked() != first {
+			t.Errorf("after %q was typed the note is %q, and %q became %q", note, got, first, b.asked())
+		}
+	}
 	meant := map[string]evidence.Outcome{}
 	for key, outcome := range map[string]evidence.Outcome{"a": evidence.Fail, "b": evidence.Pass} {
 		meant[strings.Replace(b.asked(), "First", "Second", 1)] = outcome

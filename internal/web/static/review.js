@@ -5,8 +5,8 @@ import { notAnswering, post, reason, showRefusal, whileOpen } from "./post.js";
 import { dropDoubleClicks, isLooseCharacter, Typing, typingPause } from "./slips.js";
 
 const forms = [...document.forms].filter((form) => form.matches(".review"));
-/** The timer of a form that a key is about to send. */
-let pending = 0;
+/** The form that a key is about to send, and its timer. @type {{form: HTMLFormElement, timer: number} | null} */
+let pending = null;
 
 /** The form that the keys answer for. */
 const keyed = () => forms.find((form) => form.querySelector("[name=verdict][data-key=p]"));
@@ -18,7 +18,7 @@ const needsNote = (form) => ["FAIL", "NOT_JUDGEABLE"].includes(verdictOf(form).v
 // Once a verdict needs a note, no letter is a shortcut.
 addEventListener("keydown", (event) => {
   const form = keyed();
-  if (!form || !needsNote(form) || form.ariaBusy) return;
+  if (!form || !needsNote(form) || form.ariaBusy || typing.followsCapital(event)) return;
   if (event.key === "Escape") startOver(form);
   if (!isLooseCharacter(event) || event.key === " ") return;
   event.stopImmediatePropagation();
@@ -48,13 +48,35 @@ function startOver(form) {
  * @param {HTMLFormElement} form
  */
 function submitSoon(form) {
-  clearTimeout(pending);
-  pending = window.setTimeout(() => form.requestSubmit(), typingPause);
+  cancelPending();
+  pending = { form, timer: window.setTimeout(sendPending, typingPause) };
   typing.remember(() => {
-    clearTimeout(pending);
+    cancelPending();
     startOver(form);
   });
 }
+
+function cancelPending() {
+  clearTimeout(pending?.timer);
+  pending = null;
+}
+
+function sendPending() {
+  const form = pending?.form;
+  cancelPending();
+  form?.requestSubmit();
+}
+
+// A link that is followed during the pause would lose the PASS, so that is sent first.
+document.addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a");
+  const then = pending?.form.elements.namedItem("then");
+  if (!link || link.hash || !(then instanceof HTMLInputElement)) return;
+  event.preventDefault();
+  // A queue moves on by itself, and its Next would then pass over a trace.
+  if (!pending?.form.dataset.keep || link.rel !== "next") then.value = link.href;
+  sendPending();
+});
 
 /**
  * Keeps a queue's trace from other reviewers while the page is open, and its note
@@ -94,7 +116,7 @@ if (undo) {
     const passing = forms.find((form) => verdictOf(form).value === "PASS");
     if (!passing) submitSoon(undo);
     else if (!passing.ariaBusy) {
-      clearTimeout(pending);
+      cancelPending();
       startOver(passing);
     }
   });
@@ -146,7 +168,8 @@ function prepare(form) {
 
   form.addEventListener("click", (event) => {
     if (!(event.target instanceof HTMLInputElement) || event.target.name !== "verdict") return;
-    clearTimeout(pending);
+    cancelPending();
+    typing.remember(() => startOver(form));
     if (verdict.value === "PASS") submitSoon(form);
     else if (verdict.value === "FAIL") startFail();
     else note.focus();
@@ -160,7 +183,7 @@ function prepare(form) {
 
   for (const step of steps) {
     step.addEventListener("change", () => {
-      clearTimeout(pending);
+      cancelPending();
       verdict.value = "FAIL";
       sayStep();
     });

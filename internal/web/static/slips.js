@@ -16,7 +16,7 @@ export function isLooseCharacter(event) {
 
 /** Notices a word that is typed outside any field, and takes back what its letters did. */
 export class Typing {
-  /** @type {{key: string, at: number, answers: boolean, stray: boolean, revert?: () => void}[]} */
+  /** @type {{key: string, at: number, shifted: boolean, answers: boolean, stray: boolean, revert?: () => void}[]} */
   #keys = [];
 
   /**
@@ -39,18 +39,33 @@ export class Typing {
     if (last) last.revert = revert;
   }
 
+  /**
+   * Reports whether a key is a small letter straight after a capital, which no shortcut needs.
+   * @param {KeyboardEvent} event
+   */
+  followsCapital(event) {
+    const last = this.#keys.at(-1);
+    const isSmallLetter = /^\p{Ll}$/u.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey;
+    return isSmallLetter && last !== undefined && last.shifted && event.timeStamp - last.at <= typingPause;
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.repeat || event.key === "Shift") return;
+    // The capital may have been a shortcut that opened a field.
+    const beginsSentence = this.followsCapital(event);
+    const counts = beginsSentence || isLooseCharacter(event);
     const last = this.#keys.at(-1);
-    if (!isLooseCharacter(event) || (last && event.timeStamp - last.at > typingPause)) this.#keys = [];
-    // A space scrolls, unless it follows a letter that meant nothing.
-    if (!isLooseCharacter(event) || (event.key === " " && !this.#keys.some((key) => key.stray))) return;
+    if (!counts || (last && event.timeStamp - last.at > typingPause)) this.#keys = [];
+    if (!counts || (event.key === " " && this.#keys.length === 0)) return;
     const letter = event.key.toLowerCase();
-    const stray = !document.querySelector(`[data-key~="${CSS.escape(letter)}"]`);
-    this.#keys.push({ key: event.key, at: event.timeStamp, answers: this.answerKeys.includes(letter), stray });
+    // A space scrolls and, like an answer, is no sign of a word, unless it follows a letter that meant nothing.
+    const scrolls = event.key === " " && !this.#keys.some((key) => key.stray);
+    const stray = !scrolls && !document.querySelector(`[data-key~="${CSS.escape(letter)}"]`);
+    const shifted = event.shiftKey && letter !== event.key;
+    this.#keys.push({ key: event.key, at: event.timeStamp, shifted, answers: scrolls || this.answerKeys.includes(letter), stray });
     if (this.#keys.length > mostAnswersInWord && this.#keys.every((key) => key.answers)) this.#keys.shift();
-    if (!this.#isWord()) return;
+    if (!beginsSentence && !this.#isWord()) return;
     const keys = this.#keys.splice(0);
     for (const key of [...keys].reverse()) key.revert?.();
     const note = this.openNote();

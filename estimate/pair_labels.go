@@ -177,6 +177,14 @@ func labelledPairs(s *stats.PairedSample) (n int) {
 	return n
 }
 
+// unlabelledPairs counts the pairs that a sample could still take in.
+func unlabelledPairs(s *stats.PairedSample) (n int) {
+	for _, h := range s.Strata {
+		n += h.Size - h.Labelled()
+	}
+	return n
+}
+
 // mirrored returns the sample as it is when failing is the good outcome.
 func mirrored(s stats.PairedSample) stats.PairedSample {
 	s.Strata, s.Differences = slices.Clone(s.Strata), slices.Clone(s.Differences)

@@ -33,6 +33,8 @@ type Result struct {
 	// LabelledPairs counts the labelled pairs of a sample, which corrects the
 	// difference once there are enough. It is 0 if nearly every output has a label.
 	LabelledPairs int `json:"labelled_pairs"`
+	// UnlabelledPairs counts the pairs outside that sample, if it decides.
+	UnlabelledPairs int `json:"unlabelled_pairs,omitzero"`
 	// LabelledBy is the source of the labels that decide, if any do.
 	LabelledBy evidence.Source `json:"labelled_by,omitempty"`
 	Clusters   int             `json:"clusters"`
@@ -62,6 +64,11 @@ type Result struct {
 // rest of the result is the judge's.
 func (r Result) Sampled() bool {
 	return r.Judged != nil && (r.LabelledPairs > 0 || r.CorrectedA != nil)
+}
+
+// NeedsPairs reports whether no sample of labelled pairs corrects the difference yet, and one could.
+func (r Result) NeedsPairs() bool {
+	return r.Basis == AsJudged || r.Basis == NoBasis || r.CorrectedA != nil
 }
 
 // LeftOut counts the cases that were not compared.
@@ -97,6 +104,9 @@ func (p *Pairing) Result(c stats.Comparison, detect float64) (Result, error) {
 		if p.DecidedBy == LabelsAlone {
 			r.A, r.B, r.Clusters = p.rates[0], p.rates[1], len(p.Sum(func(i int) (float64, bool) { return 0, p.InAll(i) && p.Applies(i) }))
 		}
+	}
+	if p.corrected && p.rates == nil {
+		r.UnlabelledPairs = unlabelledPairs(p.sample)
 	}
 	r.ErrsUnalike = p.DecidedBy == AsJudged && p.errsUnalike()
 	r.LabellersDiffer, r.UnknownLabels = p.LabellersDiffer, p.unknownLabels()

@@ -105,7 +105,7 @@ func TestFromAFailureModeToAFrozenFinding(t *testing.T) {
 	wantEqual(t, "before it is judged", notice.Judge, testenv.Must(a.FailureMode(ctx, "rudeness", []string{"v1"})).Prevalence[0].Action.Code)
 	wantEqual(t, "a regression of recorded arms", notice.Refused, codeOfSecond(a.Regress(ctx, app.RegressRequest{Mode: "rudeness"})))
 	testenv.Must(a.Evaluate(ctx, app.EvaluateRequest{}))
-	labelQueue(t, a, app.LabelQueueRequest{Run: "v1", Criterion: criterion}, 60)
+	labelQueue(t, a, app.LabelQueueRequest{Run: "v1", Criteria: []string{criterion}}, 60)
 	wantEqual(t, "the prevalence", 0.5, testenv.Must(a.FailureModeInFull(ctx, "rudeness")).Prevalence[0].Estimate.Point)
 	wantEqual(t, "the first incident", names[0], testenv.Must(a.Lineage(ctx, app.LineageRequest{Name: criterion})).First.Name)
 

@@ -35,29 +35,41 @@ type BlindRun struct {
 	Dataset string
 	// Created is when its command began. A time of its own would give away the order of the arms.
 	Created time.Time
-	// Round is the round that it was run in, if any.
-	Round string
+	// Note and Round are those of all the runs of its command, since its own could tell it
+	// from them. Note is without the words that could name an arm.
+	Note, Round string
 	// Number tells it from the other runs of its command, of which there are Among in all.
 	Number, Among int
 }
 
 // blindRuns describes runs that are in the order of [App.queueRuns].
 func blindRuns(p *project.Project, runs []Run) []BlindRun {
-	began := commandsBegan(runs)
-	blind := make([]BlindRun, len(runs))
+	began, names := commandsBegan(runs), armNamesOf(p, runs)
+	commands := map[string][]int{}
 	for i, run := range runs {
-		blind[i] = BlindRun{Queue: queueIDOf(run), Dataset: sharedDataset(p, run), Created: began[run.Scope], Round: run.Manifest.Round}
-		for j, other := range runs {
-			if other.Scope != run.Scope {
-				continue
-			}
-			blind[i].Among++
-			if j <= i {
-				blind[i].Number++
+		commands[run.Scope] = append(commands[run.Scope], i)
+	}
+	blind := make([]BlindRun, len(runs))
+	for scope, members := range commands {
+		var notes, rounds []string
+		for _, i := range members {
+			notes, rounds = append(notes, names.hideIn(runs[i].Manifest.Note)), append(rounds, runs[i].Manifest.Round)
+		}
+		note, round := joinDistinct(notes), joinDistinct(rounds)
+		for place, i := range members {
+			blind[i] = BlindRun{
+				Queue: queueIDOf(runs[i]), Dataset: sharedDataset(p, runs[i]), Created: began[scope],
+				Note: note, Round: round, Number: place + 1, Among: len(members),
 			}
 		}
 	}
 	return blind
+}
+
+// joinDistinct joins the texts that are not empty, each once and in sorted order.
+func joinDistinct(texts []string) string {
+	distinct := slices.Compact(slices.Sorted(slices.Values(texts)))
+	return strings.Join(slices.DeleteFunc(distinct, func(text string) bool { return text == "" }), "; ")
 }
 
 // commandsBegan has the time of the first of the runs of each scope.

@@ -40,7 +40,7 @@ type comparePage struct {
 	Focusable  []anchor
 	SliceAxis  axis
 	MoreSlices moreSlices
-	// Pairs leads to labelling pairs, if that would correct a difference.
+	// Pairs leads to labelling pairs, if that would correct a difference or make it surer.
 	Pairs  string
 	chosen app.Comparing
 }
@@ -134,6 +134,23 @@ func (p *comparePage) Side(i int) anchor {
 	return anchor{Title: []string{p.A.Name, p.B.Name}[i], Path: pathOfRun(p.Runs[i], p.Scope)}
 }
 
+// pairsToLabel leads to the pairs of the first criterion that has too few labels, or else
+// of the first whose interval more would narrow. Skipped pairs are among the unknown ones.
+func (p *comparePage) pairsToLabel() string {
+	if !p.bothStored() {
+		return ""
+	}
+	gainsFromMore := func(c estimate.Result) bool { return c.Sampled() && c.UnlabelledPairs+c.UnknownLabels > 0 }
+	for _, helps := range []func(estimate.Result) bool{estimate.Result.NeedsPairs, gainsFromMore} {
+		for _, c := range p.Criteria {
+			if takesLabels(c.Criterion) && helps(c) {
+				return query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
+			}
+		}
+	}
+	return ""
+}
+
 func (p *comparePage) describe(r *request) {
 	p.Lead, p.Notes = view.ComparisonHeadline(&p.Comparison.Comparison), view.ComparisonRemarks(&p.Comparison.Comparison)
 	var differences []stats.Estimate
@@ -143,9 +160,6 @@ func (p *comparePage) describe(r *request) {
 		if c.Judged != nil {
 			differences = append(differences, c.Judged.Difference)
 		}
-		if p.Pairs == "" && p.bothStored() && takesLabels(c.Criterion) && (c.Basis == estimate.AsJudged || c.Basis == estimate.NoBasis || c.CorrectedA != nil) {
-			p.Pairs = query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
-		}
 		if len(c.Slices) > 0 {
 			sliced = append(sliced, c.Criterion)
 			if p.Focus == nil || c.Criterion == r.FormValue("slices") {
@@ -153,6 +167,7 @@ func (p *comparePage) describe(r *request) {
 			}
 		}
 	}
+	p.Pairs = p.pairsToLabel()
 	p.Axis = differenceAxis(differences...)
 	if p.Focus == nil {
 		return

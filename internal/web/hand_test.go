@@ -98,6 +98,8 @@ type unreliable struct {
 	server atomic.Pointer[web.Server]
 	// dying has the server die once it has stored an answer, and before it says so.
 	dying atomic.Bool
+	// refusing has answers fail, while pages are served.
+	refusing atomic.Bool
 	// hang is held while requests are to go unanswered.
 	hang sync.RWMutex
 }
@@ -123,6 +125,10 @@ func (u *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	u.hang.RUnlock()
 	if server == nil {
 		panic(http.ErrAbortHandler)
+	}
+	if u.refusing.Load() && strings.HasSuffix(r.URL.Path, "/answer") {
+		http.Error(w, "the disk is full", http.StatusServiceUnavailable)
+		return
 	}
 	if u.dying.Load() && strings.HasSuffix(r.URL.Path, "/answer") {
 		server.ServeHTTP(httptest.NewRecorder(), r)

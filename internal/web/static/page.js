@@ -1,5 +1,6 @@
 // What every served page does: sending forms and staying up to date.
 
+import "./live.js";
 import { watchOutbox } from "./outbox.js";
 import { notAnswering, post, reason, showRefusal } from "./post.js";
 
@@ -36,26 +37,3 @@ document.addEventListener("submit", async (event) => {
     form.ariaBusy = null;
   }
 });
-
-/**
- * Fetches the page again, and shows it if it has changed and nothing in it is in use.
- * @param {string} shown The content as it was last received.
- */
-async function stayLive(shown) {
-  const main = document.querySelector("main[data-live]");
-  if (!main) return;
-  const started = performance.now();
-  if (!document.hidden) {
-    const response = await fetch(location.href).catch(() => null);
-    const fresh = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
-    const inUse = main.querySelector(":focus-visible") || !getSelection()?.isCollapsed;
-    if (fresh && fresh.innerHTML !== shown && !inUse) {
-      shown = fresh.innerHTML;
-      main.replaceWith(fresh);
-    }
-  }
-  // A page that is slow to make is asked for less often.
-  setTimeout(stayLive, Math.max(2000, 10 * (performance.now() - started)), shown);
-}
-
-setTimeout(stayLive, 2000, document.querySelector("main[data-live]")?.innerHTML);

@@ -28,6 +28,7 @@ const (
 	LabelsSave        Operation = "labels.save"
 	JudgesStatus      Operation = "judges.status"
 	JudgesCompare     Operation = "judges.compare"
+	JudgesImprove     Operation = "judges.improve"
 	JudgesTune        Operation = "judges.tune"
 	UI                Operation = "ui"
 	Compare           Operation = "compare"

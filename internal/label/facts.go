@@ -26,6 +26,7 @@ var builtinKinds = []Kind{
 	{"sighting", sightingFacts, reads(sampling.PutSighting)},
 	{"unreturned item", unreturnedFacts, reads((*store.Tx).PutUnreturned)},
 	{"calibration", bodies(store.AllCalibrations[sampling.SavedCalibration]), reads(sampling.PutCalibration)},
+	{"judge test", bodies(store.AllJudgeTries[sampling.Try]), reads(sampling.PutTry)},
 }
 
 // reads makes a [Kind.Read] that decodes a line and checks it before storing it.

@@ -183,13 +183,14 @@ func agreementOf(t *results.Table, c *results.CriterionColumn, rows []int32, opi
 	var items []stats.Judged
 	for i, row := range rows {
 		if !c.Sample.MayBeTunedOn(int(row)) {
-			items = append(items, stats.Judged{Verdict: statsOutcome(opinions[i].Outcome), Label: statsOutcome(c.Sample.Labels[row]), Weight: weight(row)})
+			items = append(items, stats.Judged{Verdict: StatsOutcome(opinions[i].Outcome), Label: StatsOutcome(c.Sample.Labels[row]), Weight: weight(row)})
 		}
 	}
 	return stats.WeightedAgreement(items), nil
 }
 
-func statsOutcome(o evidence.Outcome) stats.Outcome {
+// StatsOutcome returns an outcome as the estimators take it.
+func StatsOutcome(o evidence.Outcome) stats.Outcome {
 	switch o {
 	case evidence.Pass:
 		return stats.Pass

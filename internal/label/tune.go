@@ -89,7 +89,7 @@ func (j Judges) Tune(ctx context.Context, o TuneOptions) (Tuning, error) {
 		return result, err
 	}
 	for i, opinion := range strong {
-		items[i].Strong = statsOutcome(opinion.Outcome)
+		items[i].Strong = StatsOutcome(opinion.Outcome)
 	}
 	if result.Cascade, err = stats.TuneCascade(items, o.Risk); err != nil {
 		return result, err
@@ -135,7 +135,7 @@ func (j Judges) measureSaving(ctx context.Context, result *Tuning, t *results.Ta
 // cascadeItem takes a verdict without a probability for UNKNOWN: neither is ever kept.
 func cascadeItem(cheap evidence.Verdict) stats.CascadeItem {
 	if confidence, ok := judge.Confidence(cheap); ok {
-		return stats.CascadeItem{Cheap: statsOutcome(cheap.Outcome), Confidence: confidence}
+		return stats.CascadeItem{Cheap: StatsOutcome(cheap.Outcome), Confidence: confidence}
 	}
 	return stats.CascadeItem{Cheap: stats.Unknown}
 }

@@ -15,8 +15,12 @@ import (
 // Judge builds a judge as a run of an evaluation would. It calls nothing, and is closed
 // with the runner. With no evaluation, the criterion is asked together with no other.
 func (r *Runner) Judge(ctx context.Context, evaluation string, spec judge.Spec, criterion evidence.Criterion) (*judge.Adapter, error) {
+	return r.judgeAmong(ctx, r.peersIn(evaluation), spec, criterion)
+}
+
+func (r *Runner) judgeAmong(ctx context.Context, peers []judge.Peer, spec judge.Spec, criterion evidence.Criterion) (*judge.Adapter, error) {
 	env := r.judgeEnv(r.scope)
-	env.Peers = r.peersIn(evaluation)
+	env.Peers = peers
 	adapter, err := judge.New(ctx, spec, criterion, env)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"context"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
@@ -76,16 +77,18 @@ func (d *Design) editedFrames(frames []DrawnFrame) map[evidence.ID]bool {
 
 // allowForTuning freezes the strata of the column's sample in which the judge may have
 // been fitted to labels. It cannot have been to those of the test split, whose
-// disagreements are never shown, nor to those that were drawn after the edit.
-func (d *Design) allowForTuning(frames []DrawnFrame) {
+// disagreements are never shown, unless they chose among proposals. Nor can it have been
+// to those that were drawn after the edit.
+func (d *Design) allowForTuning(ctx context.Context, frames []DrawnFrame) error {
 	side := d.Sides[0]
 	s := side.Column.Sample
-	if s == nil || s.Strata == nil {
-		return
-	}
 	edited := d.editedFrames(frames)
 	if len(edited) == 0 {
-		return
+		return nil
+	}
+	fitted, err := fittedCases(ctx, d.store, side.Column.GradedCriterion)
+	if err != nil {
+		return err
 	}
 	edition := drawnUnder(side.Column)
 	unseen, tuned := make([]bool, len(side.Rows)), map[evidence.ID]bool{}
@@ -93,7 +96,7 @@ func (d *Design) allowForTuning(frames []DrawnFrame) {
 		for _, slot := range h.Slots {
 			row := slot.Rows[0]
 			later := slot.Draw != nil && !slot.Draw.Free && slot.Draw.Edition == edition
-			unseen[row] = later || side.Rows[row].Split == evidence.Test
+			unseen[row] = later || side.Rows[row].Split == evidence.Test && !fitted[side.Rows[row].Case]
 			if edited[h.Frame] && s.Labels[row] != 0 && !unseen[row] {
 				tuned[h.Frame] = true
 			}
@@ -104,9 +107,13 @@ func (d *Design) allowForTuning(frames []DrawnFrame) {
 			continue
 		}
 		s.Unseen = unseen
+		if s.Strata == nil { // all the labels came in a recorded file
+			s.Strata = make([]uint16, len(s.Labels))
+		}
 		for _, slot := range h.Slots {
 			row := slot.Rows[0]
 			s.Strata[row] = estimate.FrozenStratum(s.Strata[row], firstVerdict(h.Number))
 		}
 	}
+	return nil
 }

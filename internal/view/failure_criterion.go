@@ -35,12 +35,13 @@ func CriterionCautions(d failure.Drafted) (cautions []notice.Notice) {
 			"The question or guidance of %s changes, which leaves %s with the old wording.", d.Name, Plural(d.LabelsLeft, "label")))
 	}
 	for _, c := range d.Contracts {
-		cautions = append(cautions, disturbedContract(c))
+		cautions = append(cautions, disturbedContract(c, "measures a failure mode"))
 	}
 	return cautions
 }
 
-func disturbedContract(c contract.Disturbed) notice.Notice {
+// disturbedContract takes the reason to give for freezing it again.
+func disturbedContract(c contract.Disturbed, reason string) notice.Notice {
 	if c.Pinned {
 		return notice.New(notice.OutOfDate, c.ID, "The contract %s gives its policy as a digest, and will refuse to gate if that is the policy of an evaluation which asks this criterion.", c.ID)
 	}
@@ -52,7 +53,7 @@ func disturbedContract(c contract.Disturbed) notice.Notice {
 		return notice.New(notice.OutOfDate, c.ID, "The contract %s will refuse to gate until %s.", c.ID, prose.List(steps))
 	}
 	return notice.New(notice.OutOfDate, c.ID, "The frozen contract %s will refuse to gate until %s.", c.ID, prose.List(append(steps, "it is frozen again"))).
-		Advise("Have the change reviewed, and run %s", notice.ContractFreeze.On(disk.Stem(c.Path)).With(notice.Reason, "measures a failure mode"))
+		Advise("Have the change reviewed, and run %s", notice.ContractFreeze.On(disk.Stem(c.Path)).With(notice.Reason, reason))
 }
 
 // CriterionDrafted says what was made from a mode, or would be.

@@ -67,6 +67,7 @@ const (
 	Output       Option = "output"
 	Overlap      Option = "overlap"
 	Promote      Option = "promote"
+	Proposals    Option = "proposals"
 	Reason       Option = "reason"
 	Redo         Option = "redo"
 	Reference    Option = "reference"
@@ -104,5 +105,6 @@ const (
 	Where        Option = "where"
 	With         Option = "with"
 	WithText     Option = "with_text"
+	Write        Option = "write"
 	Yes          Option = "yes"
 )

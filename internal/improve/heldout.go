@@ -2,7 +2,6 @@ package improve
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -93,15 +92,14 @@ func (a *attempt) saving(before, after answers) (*summary.LabelSaving, error) {
 	return &summary.LabelSaving{Before: labels + saved, After: labels, Saved: saved}, err
 }
 
-// record stores all that must outlast a test before anyone sees its result: the read of the
-// test split, the verdicts that the labels were tuned under, and the try.
+// record logs the read of the test split and stores the try, before anyone sees its result.
 func (a *attempt) record(ctx context.Context, proposed *judge.Adapter) (sampling.Try, error) {
 	try := sampling.Try{
 		Criterion: a.column.Name(), Test: a.identify(proposed), Proposal: proposed.Authored(),
 		Tuned: a.casesOf(a.labels.tuning), Tested: a.casesOf(a.labels.test),
 	}
 	st := a.store.Store
-	if err := errors.Join(results.LogRead(ctx, st, a.table.Run, purpose, len(try.Tested)), a.freezeRecorded(ctx)); err != nil {
+	if err := results.LogRead(ctx, st, a.table.Run, purpose, len(try.Tested)); err != nil {
 		return try, err
 	}
 	release, err := st.Lock(ctx, "judge-tries")

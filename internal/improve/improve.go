@@ -82,7 +82,7 @@ func (a *attempt) prepare(ctx context.Context, o *Options) (err error) {
 		return notice.Errorf(notice.NotFound, "there is no model %q%s: name one that is under models: in %s",
 			o.Model, yamlfile.Nearest(o.Model, slices.Sorted(maps.Keys(a.project.Models))), project.FileName)
 	}
-	if a.table, a.column, err = mostLabelled(ctx, a.store, o.Runs, o.Criterion); err != nil {
+	if err := a.chooseRun(ctx, o.Runs, o.Criterion); err != nil {
 		return err
 	}
 	if err := a.findJudge(ctx); err != nil {
@@ -106,17 +106,11 @@ func evaluationOf(run evidence.Manifest) string {
 // findJudge takes the judge that the project has now, which may be newer than the run's.
 func (a *attempt) findJudge(ctx context.Context) (err error) {
 	name := a.column.Name()
-	evaluation, _ := a.project.Evaluations.Get(a.evaluation())
-	now, asked := evaluation.Criteria.Get(name)
-	if !asked || (evidence.Criterion{Name: name, Question: now.Question, Guidance: now.Guidance}) != a.column.Criterion {
-		return notice.Errorf(notice.OutOfDate, "%s is no longer asked as it was in the run of %s, whose labels answer the old question", name, a.table.Run.Manifest.Arm).
-			Advise("put it back as it was, or run %s and label again", notice.Eval)
-	}
-	if a.project.ModelAskedBy(now.Judge) == "" {
-		return notice.Errorf(notice.Refused, "no model judges %s, and only a model reads instructions: give it a judge such as {model: NAME}", name)
-	}
 	if a.written, err = a.project.JudgeOf(a.evaluation(), name); err != nil {
 		return err
+	}
+	if a.project.ModelAskedBy(a.written.Spec) == "" {
+		return notice.Errorf(notice.Refused, "no model judges %s, and only a model reads instructions: give it a judge such as {model: NAME}", name)
 	}
 	a.present, err = a.build(ctx, a.written.Spec)
 	return err
@@ -147,7 +141,12 @@ func (a *attempt) improve(ctx context.Context, o Options, result *summary.Improv
 	if err != nil {
 		return err
 	}
-	if result.Instructions = chosen; chosen == "" {
+	// Whatever the outcome, someone may copy a proposal into the project by hand.
+	if err := a.freezeRecorded(ctx); err != nil {
+		return err
+	}
+	result.Instructions = chosen
+	if chosen == "" {
 		result.Outcome = summary.NoBetterProposal
 		return nil
 	}

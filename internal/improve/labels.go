@@ -26,29 +26,42 @@ const (
 	mostTest   = 1000
 )
 
-// mostLabelled finds the run with the most labels for a criterion. It logs no read of the
-// test split, since it only counts them.
-func mostLabelled(ctx context.Context, st *results.Store, runs []store.Run, criterion string) (best *results.Table, column *results.CriterionColumn, _ error) {
+// chooseRun takes the run with the most labels for a criterion as the project now asks it.
+// It logs no read of the test split, since it only counts them.
+func (a *attempt) chooseRun(ctx context.Context, runs []store.Run, criterion string) error {
 	most := -1
 	var fault error
 	for _, run := range runs {
-		t, err := st.Whole(ctx, run)
+		t, err := a.store.Whole(ctx, run)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
 		c, err := label.Column(t, criterion)
+		if err == nil {
+			err = a.checkStillAsked(run, c.Criterion)
+		}
 		if err != nil {
 			fault = err
 			continue
 		}
 		if labels := sampling.CalibrationOf(t, c).Labels; labels > most {
-			best, column, most = t, c, labels
+			a.table, a.column, most = t, c, labels
 		}
 	}
-	if best == nil {
-		return nil, nil, fault
+	if a.table == nil {
+		return fault
 	}
-	return best, column, nil
+	return nil
+}
+
+func (a *attempt) checkStillAsked(run store.Run, then evidence.Criterion) error {
+	evaluation, _ := a.project.Evaluations.Get(evaluationOf(run.Manifest))
+	now, asked := evaluation.Criteria.Get(then.Name)
+	if asked && now.Question == then.Question && now.Guidance == then.Guidance {
+		return nil
+	}
+	return notice.Errorf(notice.OutOfDate, "%s is no longer asked as it was in the run of %s, whose labels answer the old question", then.Name, run.Manifest.Arm).
+		Advise("put it back as it was, or run %s and label again", notice.Eval)
 }
 
 // division shares out a run's drawn labels, so that no case or group is on both sides.

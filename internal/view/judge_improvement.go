@@ -119,11 +119,13 @@ func judgeChange(p *Page, r summary.Improvement) {
 	p.Field(Cell{}, 0, strings.TrimSpace(c.Config))
 
 	p.Heading("What that changes", "")
-	left := r.Test.Labels.Count - r.Test.Reused
 	p.Note(Plain, "%s gets a new judge, so its runs are to be judged again. All its labels still correct the pass rate.", r.Criterion)
-	p.Note(Plain, "Only %s, and any that you draw afterwards, will measure the new judge or be lent to other runs.", Plural(left, "test label"))
+	p.Note(Plain, "The train and dev labels will no longer measure the judge, or be lent to other runs.")
 	if r.Test.Reused > 0 {
-		p.Note(Caution, "That leaves out %s that tested another proposal too, and so helped to choose this one.", Plural(r.Test.Reused, "test label"))
+		p.Note(Caution, "Nor will %s that tested another proposal too, and so helped to choose this one.", Plural(r.Test.Reused, "test label"))
+	}
+	if left := r.Test.Labels.Count - r.Test.Reused; left < stats.MinLabels {
+		p.Note(Caution, "That takes %d labels, so draw %d more once the new judge has run.", stats.MinLabels, stats.MinLabels-left)
 	}
 	if len(c.Criteria) > 0 {
 		p.Note(Caution, "%s will be asked in a call of its own. That is a new judge for %s too, which was not tested.", r.Criterion, prose.List(c.Criteria))

@@ -10,11 +10,12 @@ import (
 func (a *program) judgesCommand() *cobra.Command {
 	return a.parentCommand(&cobra.Command{
 		Use:   "judges",
-		Short: "Check, compare and tune judges",
+		Short: "Check, compare, improve and tune judges",
 		Example: `  assay judges status
   assay judges compare small large
+  assay judges improve
   assay judges tune small large`,
-	}, a.judgesStatusCommand(), a.judgesCompareCommand(), a.judgesTuneCommand())
+	}, a.judgesStatusCommand(), a.judgesCompareCommand(), a.judgesImproveCommand(), a.judgesTuneCommand())
 }
 
 func (a *program) judgesStatusCommand() *cobra.Command {

@@ -93,7 +93,9 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 	if c.Sample == nil {
 		return nil, nil
 	}
-	d.allowForTuning(frames)
+	if err := d.allowForTuning(ctx, frames); err != nil {
+		return nil, err
+	}
 	c.LabelledMS = d.Votes.lastLabelled(d.Strata)
 	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))

@@ -23,11 +23,11 @@ type Label struct {
 // LabelKey identifies what a labeller was asked: the criterion, the trace and
 // the reference shown. It leaves out the run.
 func LabelKey(criterion, trace ID, reference Value) ID {
-	return Hash("label", struct {
+	return HashOrdered("label", struct {
 		Criterion ID    `json:"criterion"`
-		Trace     ID    `json:"trace"`
 		Reference Value `json:"reference,omitzero"`
-	}{criterion, trace, reference})
+		Trace     ID    `json:"trace"`
+	}{criterion, reference, trace})
 }
 
 // Sampling says how the labelled rows of a recorded file were chosen. Only a

@@ -32,6 +32,14 @@ func ScanJSON(into any) sql.Scanner {
 	return ScanBytes(func(column []byte) error { return json.Unmarshal(column, into) })
 }
 
+// scanSizedJSON is [ScanJSON], and adds the column's bytes to size.
+func scanSizedJSON(into any, size *int) sql.Scanner {
+	return ScanBytes(func(column []byte) error {
+		*size += len(column)
+		return json.Unmarshal(column, into)
+	})
+}
+
 // ScanBytes reads a column with a function, which must not keep the bytes. NULL is passed over.
 type ScanBytes func([]byte) error
 

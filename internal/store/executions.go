@@ -119,31 +119,56 @@ func (tx *Tx) PutExecution(behaviour, of Row, slot int64, e NewExecution) (row R
 	return row, added, err
 }
 
+// StoredExecution is an execution with its trace, without the content of attachments.
+type StoredExecution struct {
+	evidence.Execution
+	// TraceID is that of the trace as it was stored.
+	TraceID evidence.ID
+
+	row Row
+	// size is the bytes of its JSON.
+	size int
+}
+
+const selectExecutions = `
+	SELECT e.id, h.hash, t.body, r.body, e.repeat, e.latency_us, e.build, e.facts, e.own_trace, e.offered, e.reused_calls, e.reused_cost,
+		e.calls, e.unmetered, e.input_tokens, e.cached_tokens, e.output_tokens, e.reasoning_tokens, e.cost
+	FROM executions e
+	JOIN traces h ON h.id = e.trace
+	JOIN trace_texts t ON t.trace = e.trace
+	LEFT JOIN execution_texts r ON r.execution = e.id`
+
+// scanExecution reads numbers as int64, which the driver does without reflection.
+func scanExecution(row Scanner) (e StoredExecution, err error) {
+	var repeat, latency, facts int64
+	usage, relayed := &e.Usage, &e.Relayed
+	err = row.Scan((*int64)(&e.row), ScanID(&e.TraceID), scanSizedJSON(&e.Trace, &e.size), scanSizedJSON(&e.Record, &e.size),
+		&repeat, &latency, &e.Build, &facts, ScanID(&relayed.OwnTrace), ScanJSON(&relayed.Offered), &relayed.Reused.Calls, (*int64)(&relayed.Reused.Cost),
+		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, (*int64)(&usage.Cost))
+	e.Repeat, e.Facts = int(repeat), evidence.Facts(facts)
+	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
+	return e, err
+}
+
+// updateOld gives an execution that an earlier assay stored its facts, and scrubs it.
+func (s *Store) updateOld(ctx context.Context, e *StoredExecution) error {
+	if !e.Facts.Has(evidence.FactUnstated) {
+		return nil
+	}
+	e.Facts |= e.Trace.Shows().Facts()
+	return s.scrubOld(ctx, e.row, &e.Execution)
+}
+
 // Execution reads an execution with its trace, without the content of attachments.
-// One from format 8 or earlier is scrubbed of secrets, so [Store.TraceID] may be another than its trace's.
-func (s *Store) Execution(ctx context.Context, row Row) (e evidence.Execution, err error) {
-	var latency int64
-	usage := &e.Usage
-	err = s.Get(ctx, `
-		SELECT t.body, r.body, e.repeat, e.latency_us, e.build, e.facts, e.own_trace, e.offered, e.reused_calls, e.reused_cost,
-			e.calls, e.unmetered, e.input_tokens, e.cached_tokens, e.output_tokens, e.reasoning_tokens, e.cost
-		FROM executions e
-		JOIN trace_texts t ON t.trace = e.trace
-		LEFT JOIN execution_texts r ON r.execution = e.id
-		WHERE e.id = $1`, row).Scan(ScanJSON(&e.Trace), ScanJSON(&e.Record), &e.Repeat, &latency, &e.Build, &e.Facts,
-		ScanID(&e.Relayed.OwnTrace), ScanJSON(&e.Relayed.Offered), &e.Relayed.Reused.Calls, &e.Relayed.Reused.Cost,
-		&usage.Calls, &usage.Unmetered, &usage.InputTokens, &usage.CachedTokens, &usage.OutputTokens, &usage.ReasoningTokens, &usage.Cost)
+func (s *Store) Execution(ctx context.Context, row Row) (evidence.Execution, error) {
+	e, err := scanExecution(s.Get(ctx, selectExecutions+` WHERE e.id = $1`, row))
 	if errors.Is(err, ErrNotFound) {
 		err = ErrForgotten
 	}
-	if e.Facts.Has(evidence.FactUnstated) {
-		e.Facts |= e.Trace.Shows().Facts()
+	if err == nil {
+		err = s.updateOld(ctx, &e)
 	}
-	e.Latency = max(time.Duration(latency)*time.Microsecond, evidence.NoLatency)
-	if err == nil && e.Facts.Has(evidence.FactUnstated) {
-		err = s.scrubOld(ctx, row, &e)
-	}
-	return e, err
+	return e.Execution, err
 }
 
 // TraceID returns the ID of an execution's trace, which outlives the trace's text.

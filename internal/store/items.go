@@ -53,7 +53,7 @@ func NameKey(name string) int64 {
 	if name == "" {
 		return 0
 	}
-	return evidence.Hash("name", name).Key()
+	return evidence.HashOrdered("name", name).Key()
 }
 
 // answersKey shows, without any text, whether two items hold an output to the same standard.

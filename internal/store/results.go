@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -153,22 +152,6 @@ func (s *Store) CachedVerdict(ctx context.Context, key evidence.ID) (v StoredVer
 	err = s.Get(ctx, `SELECT id, cost, latency_us, redone <> 0, body FROM verdicts WHERE hash = $1`, key[:]).
 		Scan(&v.Row, &v.Cost, &latency, &v.Redone, ScanJSON(&v.Verdict))
 	v.Latency = time.Duration(latency) * time.Microsecond
-	return v, err
-}
-
-// Verdict returns a grading's verdict on one row of a run, with its reason. The
-// Outcome is zero if there is none yet.
-func (s *Store) Verdict(ctx context.Context, grading, execution, item Row) (v evidence.Verdict, err error) {
-	var outcome evidence.Outcome
-	var probability *float64
-	err = s.Get(ctx, `
-		SELECT r.outcome, r.score, v.body FROM results r LEFT JOIN verdicts v ON v.id = r.verdict
-		WHERE r.grading = $1 AND r.execution = $2 AND r.item = $3`, grading, execution, item).
-		Scan(&outcome, &probability, ScanJSON(&v))
-	if errors.Is(err, ErrNotFound) {
-		return v, nil
-	}
-	v.Outcome, v.Probability = outcome, probability
 	return v, err
 }
 

@@ -127,6 +127,9 @@ func (s Source) withFile(dir string, use func(file io.Reader, format string) err
 		return err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return s.inFile(errors.New("it is a folder: name one file in it, or save its parts as one file"))
+	}
 	return s.inFile(use(file, name))
 }
 

@@ -39,6 +39,12 @@ func readParquet(r io.Reader, _ Options, emit func(Record) bool) error {
 	if len(rows.leaves) > maxColumns {
 		return errTooWide
 	}
+	for _, group := range file.Metadata().RowGroups {
+		// A page is unpacked whole, so rows that are too long on average are refused unread.
+		if group.NumRows > 0 && group.TotalByteSize/group.NumRows > MaxRecord {
+			return fmt.Errorf("its rows are over the limit of %d MiB each: shorten them", MaxRecord>>20)
+		}
+	}
 	for _, group := range file.RowGroups() {
 		if more, err := rows.readGroup(group, emit); !more {
 			return err

@@ -15,12 +15,8 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-const (
-	// maxWorkbook bounds a workbook's size when it is unpacked.
-	maxWorkbook = 1 << 30
-	// maxPartInMemory is the size from which excelize keeps a sheet or the texts in a temporary file.
-	maxPartInMemory = 4 << 20
-)
+// maxPartInMemory is the size from which excelize keeps a sheet or the texts in a temporary file.
+const maxPartInMemory = 4 << 20
 
 // workbook is an open Excel file.
 type workbook struct {
@@ -47,11 +43,8 @@ func openWorkbook(r io.Reader) (*workbook, error) {
 	if b.archive, err = zip.NewReader(content, content.Size()); err != nil {
 		return nil, damagedWorkbook(err)
 	}
-	var size uint64
-	for _, part := range b.archive.File {
-		if size += min(part.UncompressedSize64, maxWorkbook+1); size > maxWorkbook {
-			return nil, errors.New("the workbook is over the limit of 1 GiB unpacked: save the sheet as CSV UTF-8")
-		}
+	if err := checkSizes(b.archive); err != nil {
+		return nil, err
 	}
 	err = recovering(func() (err error) {
 		options := excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbook, UnzipXMLSizeLimit: maxPartInMemory}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,7 +58,9 @@ func verdictFields(prefix string, v CaseVerdict) []field {
 // resultRow names the case and the execution as a recorded arm's file does.
 func resultRow(t *results.Table, c *Case) []field {
 	item := &c.Item
-	row := slices.Concat([]field{{"id", text(item.Name)}, {"input", item.Case.Input}, {"reference", item.Reference}}, replyFields(c))
+	const usualFields = 48
+	row := append(make([]field, 0, usualFields), field{"id", text(item.Name)}, field{"input", item.Case.Input}, field{"reference", item.Reference})
+	row = append(row, replyFields(c)...)
 	for _, v := range c.Verdicts {
 		row = append(row, verdictFields(v.Criterion+"_", v)...)
 	}
@@ -70,15 +73,15 @@ func resultRow(t *results.Table, c *Case) []field {
 	for _, m := range t.Run.Manifest.Metrics {
 		row = append(row, field{m.Name + "_metric", measured(m.Name)})
 	}
-	row = slices.Concat(row, []field{
+	row = append(row, []field{
 		{"latency_ms", measured(results.Latency)}, {"cost_usd", measured(results.Cost)}, {"tokens", measured(results.Tokens)},
 		{"repeat", value(c.Repeat)}, {"group_id", text(item.Group)}, {"tags", list(item.Tags)},
 		{"history", list(model.Messages(item.Case.History))}, {"contexts", list(item.Case.Contexts)},
 		{"relevant", value(item.Relevant)}, {"expect", list(item.Expect)},
 		{"fixtures", item.Case.Fixtures}, {"participant", value(item.Case.Participant)},
 		{"attachments", list(ingest.Embed(item.Case.Attachments))}, {"captured", captured(c, t.Run.Manifest.AsksAbout())},
-	}, origin(c))
-	return appendMetadata(row, c)
+	}...)
+	return appendMetadata(append(row, origin(c)...), c)
 }
 
 // captured is the whole trace, unless it is one question and its answer,
@@ -90,7 +93,7 @@ func captured(c *Case, asked evidence.Activity) evidence.Value {
 	shown := t.Shows().Facts().Unseen()
 	plain := evidence.Trace{Case: t.Case, Execution: evidence.Completed, Capture: evidence.CaptureComplete}
 	plain.Steps = []evidence.Step{{Kind: evidence.StepUser, Text: c.Item.Case.Input.String()}, {Kind: evidence.StepAssistant, Text: t.Output()}}
-	isPlain := c.Item.Case.Source == "" && len(t.Steps) == len(plain.Steps) && plain.ID() == c.TraceID
+	isPlain := c.Item.Case.Source == "" && reflect.DeepEqual(t, &plain)
 	if isPlain && shown.And(asked) == c.Unseen.And(asked) && c.Leaked == (evidence.Leaked{}) {
 		return evidence.Value{}
 	}
@@ -172,22 +175,24 @@ func appendMetadata(row []field, c *Case) []field {
 	if len(c.Item.Metadata)+len(c.Record) == 0 {
 		return row
 	}
-	taken := make(map[string]*evidence.Value, len(row))
-	for _, f := range row {
-		taken[tabular.Fold(f.name)] = &f.value
-	}
 	columns := map[string]evidence.Value{}
 	maps.Copy(columns, c.Item.Metadata)
 	maps.Copy(columns, c.Record)
+	taken := make(map[string]int, len(row)+len(columns))
+	for i, f := range row {
+		taken[tabular.Fold(f.name)] = i
+	}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		cell := columns[name]
-		if held := taken[tabular.Fold(name)]; held != nil && held.String() == cell.String() {
+		holder, isTaken := taken[tabular.Fold(name)]
+		if isTaken && row[holder].value.String() == cell.String() {
 			continue
 		}
-		for taken[tabular.Fold(name)] != nil {
+		for isTaken {
 			name = "metadata_" + name
+			_, isTaken = taken[tabular.Fold(name)]
 		}
-		taken[tabular.Fold(name)] = &cell
+		taken[tabular.Fold(name)] = len(row)
 		row = append(row, field{name, cell})
 	}
 	return row
@@ -211,6 +216,9 @@ func list[T any](members []T) evidence.Value {
 
 // value is absent for nil and for an empty map.
 func value(v any) evidence.Value {
+	if r := reflect.ValueOf(v); (r.Kind() == reflect.Pointer || r.Kind() == reflect.Map) && r.IsNil() {
+		return evidence.Value{} // as below, without encoding it
+	}
 	// What was stored as JSON has a JSON form.
 	if encoded, _ := evidence.ValueOf(v); encoded.String() != "{}" {
 		return encoded

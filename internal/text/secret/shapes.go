@@ -56,12 +56,29 @@ var madeUp = regexp.MustCompile(`(?i)example|xxxx|your[_-]|\*\*\*|^\$\{|^\{\{|^<
 
 // scrub replaces the shape's matches, except those that spare, if set, accepts.
 func (s shape) scrub(text string, spare func(string) bool) string {
-	if !slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(text, hint) }) {
+	if !slices.ContainsFunc(s.hints, func(hint string) bool { return containsHint(text, hint) }) {
 		return text
 	}
 	return replaceGroup(s.pattern, text, func(found string) bool {
 		return !madeUp.MatchString(found) && (s.real == nil || s.real(found)) && (spare == nil || !spare(found))
 	})
+}
+
+// containsHint is [strings.Contains], several times faster on prose: that stops at each
+// letter like the hint's first, and this only at its first character that is no small letter.
+func containsHint(text, hint string) bool {
+	rare := max(strings.IndexFunc(hint, func(r rune) bool { return r < 'a' || r > 'z' }), 0)
+	for from := rare; from < len(text); from++ {
+		next := strings.Index(text[from:], hint[rare:])
+		if next < 0 {
+			return false
+		}
+		from += next
+		if strings.HasPrefix(text[from-rare:], hint) {
+			return true
+		}
+	}
+	return false
 }
 
 // replaceGroup puts a placeholder for the pattern's second group wherever that is a secret.

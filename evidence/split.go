@@ -23,7 +23,7 @@ func SplitOf(group, of ID) Split {
 	if cluster.IsZero() {
 		cluster = of
 	}
-	switch percentile := Hash("split", cluster).Key() % 100; {
+	switch percentile := HashOrdered("split", cluster).Key() % 100; {
 	case percentile < 20:
 		return Train
 	case percentile < 60:

@@ -95,6 +95,30 @@ func TestASheetThatIsCutShortIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatUnpacksPastALimitIsRefused(t *testing.T) {
+	long := bytes.Repeat([]byte("a"), tabular.MaxRecord+1)
+	var longCell, huge bytes.Buffer
+	archive := zip.NewWriter(&longCell)
+	testenv.Must(testenv.Must(archive.Create("xl/sharedStrings.xml")).Write(long))
+	testenv.Must(0, archive.Close())
+	archive = zip.NewWriter(&huge)
+	testenv.Must(archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 1<<30 + 1}))
+	testenv.Must(0, archive.Close())
+	longRow := testenv.Must(writeTable(tabular.Parquet, [][]evidence.Value{{{}, evidence.Text(string(long))}}))
+	for _, test := range []struct {
+		file         io.Reader
+		format, want string
+	}{
+		{&longCell, tabular.XLSX, "a cell is over the limit of 32 MiB"},
+		{&huge, tabular.XLSX, "over the limit of 1 GiB unpacked"},
+		{longRow, tabular.Parquet, "its rows are over the limit of 32 MiB"},
+	} {
+		if _, err := readAll(test.file, tabular.Options{Format: test.format}); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %s", err, test.want)
+		}
+	}
+}
+
 func writeTable(format string, table [][]evidence.Value) (*bytes.Buffer, error) {
 	columns := []tabular.Column{{Name: "z"}, {Name: "a"}}
 	for _, row := range table {

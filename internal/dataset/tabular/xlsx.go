@@ -159,6 +159,23 @@ func (b *workbook) findHeader(sheet string, merges []merge, options Options) (in
 	return last, nil
 }
 
+// ChosenSheet returns the name of the sheet that [Read] would read, or "" if the file has no other.
+func ChosenSheet(r io.Reader, options Options) (string, error) {
+	if options.Format != XLSX {
+		return "", CheckSheet(options.Format, options.Sheet)
+	}
+	book, err := openWorkbook(r)
+	if err != nil {
+		return "", err
+	}
+	defer book.Close()
+	sheet, err := book.chooseSheet(options)
+	if len(book.GetSheetList()) == 1 {
+		return "", err
+	}
+	return sheet, err
+}
+
 // chooseSheet returns the sheet that is named, or else the only visible one that could be
 // meant. It returns "" if all are empty.
 func (b *workbook) chooseSheet(options Options) (string, error) {

@@ -5,18 +5,14 @@ package cases
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
-	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
 	"github.com/assay-eval/assay/internal/store"
-	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -112,15 +108,7 @@ func Read(ctx context.Context, t *results.Table, st *store.Store, rows []int32, 
 			yield(Case{}, err)
 			return
 		}
-		for _, row := range rows {
-			c, err := readCase(ctx, t, st, row, labelled)
-			if err != nil {
-				err = fmt.Errorf("reading a case of run %s: %w", t.Run.Name, err)
-			}
-			if !yield(c, err) || err != nil {
-				return
-			}
-		}
+		reader{table: t, store: st, labelled: labelled}.each(ctx, rows, yield)
 	}
 }
 
@@ -132,92 +120,6 @@ func inFileOrder(t *results.Table, rows []int32) []int32 {
 		return cmp.Or(cmp.Compare(x.ItemRow, y.ItemRow), cmp.Compare(x.Repeat, y.Repeat), cmp.Compare(x.Slot, y.Slot))
 	})
 	return rows
-}
-
-func readCase(ctx context.Context, t *results.Table, st *store.Store, at int32, labelled map[string]evidence.ID) (Case, error) {
-	row := t.Rows[at]
-	c := Case{Run: t.Run.Name, Arm: t.Run.Manifest.Arm, Split: row.Split, Repeat: int(row.Repeat), row: at}
-	err := c.readText(ctx, st, row, t.Run.Manifest.Reported())
-	c.Forgotten = errors.Is(err, store.ErrForgotten)
-	if err != nil && !c.Forgotten {
-		return c, err
-	}
-	if c.Trace != nil {
-		if c.Reviews, err = st.TraceReviews(ctx, c.TraceID); err != nil {
-			return c, err
-		}
-	}
-	for _, column := range t.Criteria {
-		if len(column.Parts) > 0 {
-			continue
-		}
-		v := CaseVerdict{Criterion: column.Name(), Judge: column.Judge, Label: column.LabelAt(at)}
-		v.Outcome = column.Outcomes[at]
-		if estimate.Answered(v.Outcome) {
-			if v.Verdict, err = st.Verdict(ctx, column.GradingRow, row.ExecutionRow, row.ItemRow); err != nil {
-				return c, err
-			}
-		}
-		if criterion, ok := labelled[v.Criterion]; ok && c.Trace != nil {
-			trace := c.TraceID
-			if row.OwnTrace != 0 && !judge.IsAboutTools(column.GradedCriterion) {
-				trace = c.ownTrace
-			}
-			if err := v.readLabels(ctx, st, evidence.LabelKey(criterion, trace, c.Item.Reference)); err != nil {
-				return c, err
-			}
-		}
-		c.Verdicts = append(c.Verdicts, v)
-	}
-	for _, m := range t.Metrics {
-		if value, ok := m.Values.At(int(at)); ok {
-			c.Metrics = append(c.Metrics, CaseMetric{m.Name, m.Unit, value})
-		}
-	}
-	if t.Finished(int(at)) {
-		return c, nil
-	}
-	c.Errors, err = st.RowErrors(ctx, t.Run.Row, store.RowKey{Item: row.ItemRow, Slot: row.Slot})
-	return c, err
-}
-
-// readLabels adds the notes under a key, and the label too if the run has none of its own.
-func (v *CaseVerdict) readLabels(ctx context.Context, st *store.Store, key evidence.ID) (err error) {
-	if v.labels, err = st.StandingLabels(ctx, key); err != nil || len(v.labels) == 0 {
-		return err
-	}
-	v.LabelNotes = sampling.WithNotes(v.labels)
-	if v.Label == 0 {
-		v.Label, v.Undrawn, err = sampling.LabelOf(ctx, st, key)
-	}
-	return err
-}
-
-func (c *Case) readText(ctx context.Context, st *store.Store, row results.Row, reported evidence.Activity) (err error) {
-	if c.Item, err = st.Item(ctx, row.ItemRow); err != nil {
-		return err
-	}
-	// What an earlier assay stored was not scrubbed.
-	c.Item.Metadata = secret.ScrubColumns(c.Item.Metadata, c.Item.Case)
-	if row.ExecutionRow == 0 {
-		c.CaseID, c.Repeat = c.Item.Case.ID(), int(row.Slot)
-		c.Name = cmp.Or(c.Item.Name, c.CaseID.Short())
-		return nil
-	}
-	execution, err := st.Execution(ctx, row.ExecutionRow)
-	if err != nil {
-		return err
-	}
-	c.Trace, c.Record, c.CaseID, c.TraceID = &execution.Trace, execution.Record, execution.Trace.Case, execution.Trace.ID()
-	if execution.Facts.Has(evidence.FactUnstated) {
-		c.Record = secret.ScrubColumns(c.Record, c.Item.Case)
-		if c.TraceID, err = st.TraceID(ctx, row.ExecutionRow); err != nil {
-			return err
-		}
-	}
-	c.Leaked, c.ownTrace = execution.Facts.Leaked(), execution.Relayed.OwnTrace
-	c.Name, c.Unseen = cmp.Or(c.Item.Name, c.TraceID.Short()), execution.Facts.Given(reported).Unseen()
-	return nil
 }
 
 // ReadRun streams every row of a run that passes the filter, with its text.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
@@ -70,7 +71,7 @@ func exportRun(ctx context.Context, st *results.Store, run store.Run, options Ex
 	if options.Content == Labels {
 		included = inclusionsOf(t.Whole())
 	}
-	for c, err := range cases {
+	for c, err := range ingest.Ahead(cases) {
 		if err != nil {
 			return yield(nil, err)
 		}

@@ -119,6 +119,9 @@ func (l *layout) rowNotes() (notes []string) {
 	if key := l.source.RowsUnder; key != "" {
 		notes = append(notes, fmt.Sprintf("The rows are the %d under %q.", l.rows, key))
 	}
+	if sheet := l.source.Sheet; sheet != "" {
+		notes = append(notes, fmt.Sprintf("The rows are the %d on the sheet %q. No other sheet is read.", l.rows, sheet))
+	}
 	if len(l.totals) > 0 {
 		notes = append(notes, fmt.Sprintf("Totals are not cases, and are left out: %s.", strings.Join(l.totals, ", ")))
 	}

@@ -29,15 +29,21 @@ func guessFile(path string, options Options) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	reading := tabular.Options{Format: format, Encoding: options.Encoding, Sheet: options.Sheet, Expected: slices.Concat(inputNames, outputNames)}
+	// The project names the sheet, so that later edits to the others cannot change which is read.
+	if reading.Sheet, err = tabular.ChosenSheet(file, reading); err != nil {
+		return nil, err
+	}
 	guessUnder := func(key string) (*layout, error) {
 		if _, err := file.Seek(0, io.SeekStart); err != nil {
 			return nil, err
 		}
-		surveyed, err := surveyRows(file, tabular.Options{Format: format, Encoding: options.Encoding, Sheet: options.Sheet, RowsUnder: key})
+		reading.RowsUnder = key
+		surveyed, err := surveyRows(file, reading)
 		if err != nil {
 			return nil, err
 		}
-		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, Sheet: options.Sheet, RowsUnder: key})
+		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, Sheet: reading.Sheet, RowsUnder: key})
 		return l, l.guess(options)
 	}
 	if !strings.HasPrefix(format, "json") {

@@ -31,7 +31,6 @@ type survey struct {
 
 func surveyRows(file io.Reader, options tabular.Options) (*survey, error) {
 	s := &survey{byName: map[string]*column{}}
-	options.Expected = slices.Concat(inputNames, outputNames)
 	options.OnTotals = func(at tabular.Position) { s.totals = append(s.totals, at.String()) }
 	for record, err := range tabular.Read(file, options) {
 		if err != nil {

@@ -114,6 +114,9 @@ func (s Source) format() (string, error) {
 	return name, nil
 }
 
+// ErrFolder is the fault of a path that names a folder, as that of a table in several parts does.
+var ErrFolder = errors.New("it is a folder: name one file in it, or save its parts as one file")
+
 // withFile opens the file for use, and names it in any error.
 func (s Source) withFile(dir string, use func(file io.Reader, format string) error) error {
 	name, err := s.format()
@@ -128,7 +131,7 @@ func (s Source) withFile(dir string, use func(file io.Reader, format string) err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return s.inFile(errors.New("it is a folder: name one file in it, or save its parts as one file"))
+		return s.inFile(ErrFolder)
 	}
 	return s.inFile(use(file, name))
 }

@@ -160,6 +160,19 @@ func TestWrittenTablesReadBack(t *testing.T) {
 	})
 }
 
+func TestABlankAmongNumbersIsNullInParquet(t *testing.T) {
+	blank, half := evidence.Text(""), testenv.Must(evidence.ValueOf(0.5))
+	var got []string
+	file := testenv.Must(writeTable(tabular.Parquet, [][]evidence.Value{{blank, blank}, {evidence.Text("x"), half}}))
+	for record, err := range tabular.Read(file, tabular.Options{Format: tabular.Parquet}) {
+		testenv.Check(t, err)
+		got = append(got, string(record.Values[0].JSON()), string(record.Values[1].JSON()))
+	}
+	if diff := cmp.Diff([]string{`""`, "null", `"x"`, "0.5"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAWorkbookNeverChangesText(t *testing.T) {
 	for text, want := range map[string]string{strings.Repeat("😀", 16_384): "32,767 characters", "\x1b[0m": "U+001B"} {
 		_, err := writeTable(tabular.XLSX, [][]evidence.Value{{{}, evidence.Text(text)}})

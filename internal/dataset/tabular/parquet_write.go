@@ -20,15 +20,17 @@ type parquetColumn struct {
 	// leaf gives what stores a value, or a member if the column is a list.
 	leaf   func(evidence.Value) parquet.Value
 	isList bool
+	// keepsBlank is false if the type has no place for empty text, which is then null.
+	keepsBlank bool
 }
 
 // parquetColumnOf chooses JSON for a column of objects, or of values of several types.
 func parquetColumnOf(holds valueType) parquetColumn {
-	only := func(types valueType) bool { return holds&^types == 0 }
+	only := func(types valueType) bool { return holds&^(types|typeBlank) == 0 }
 	text := func(v evidence.Value) parquet.Value { return parquet.ByteArrayValue([]byte(v.String())) }
 	switch {
 	case only(typeText):
-		return parquetColumn{node: parquet.String(), leaf: text}
+		return parquetColumn{node: parquet.String(), leaf: text, keepsBlank: true}
 	case only(typeTextList):
 		return parquetColumn{node: parquet.List(parquet.String()), leaf: text, isList: true}
 	case only(typeTruth):
@@ -46,13 +48,15 @@ func parquetColumnOf(holds valueType) parquetColumn {
 			return parquet.DoubleValue(f)
 		}}
 	}
-	return parquetColumn{node: parquet.JSON(), leaf: func(v evidence.Value) parquet.Value { return parquet.ByteArrayValue(v.JSON()) }}
+	return parquetColumn{node: parquet.JSON(), keepsBlank: true, leaf: func(v evidence.Value) parquet.Value {
+		return parquet.ByteArrayValue(v.JSON())
+	}}
 }
 
 // appendTo adds a cell to a row. A definition level of 0 is null, 1 a value or an
 // empty list, and 2 a list's member.
 func (c parquetColumn) appendTo(row parquet.Row, index int, v evidence.Value) parquet.Row {
-	if v.IsZero() {
+	if v.IsZero() || v == blank && !c.keepsBlank {
 		return append(row, parquet.NullValue().Level(0, 0, index))
 	}
 	if !c.isList {

@@ -27,6 +27,8 @@ type valueType uint8
 
 const (
 	typeText valueType = 1 << iota
+	// typeBlank is empty text, which is what a sheet has for a missing value of any type.
+	typeBlank
 	typeTruth
 	typeInteger
 	// typeLongInteger fits 64 bits, but would lose digits as a float.
@@ -36,7 +38,12 @@ const (
 	typeOther
 )
 
+var blank = evidence.Text("")
+
 func typeOf(v evidence.Value) valueType {
+	if v == blank {
+		return typeBlank
+	}
 	if v.IsText() {
 		return typeText
 	}

@@ -26,7 +26,8 @@ type score struct {
 
 // isSetting reports whether a column of numbers holds positions, dates or settings.
 func (c *column) isSetting() bool {
-	return len(c.words) == 0 || slices.Contains(settingWords, c.words[len(c.words)-1]) ||
+	isFrameIndex := strings.HasPrefix(c.name, "__index_level_") // as pandas names it in Parquet
+	return isFrameIndex || len(c.words) == 0 || slices.Contains(settingWords, c.words[len(c.words)-1]) ||
 		c.mentions([]string{"unnamed", "column", "expected"}) && !c.mentions(checkWords) || slices.Contains([]string{"k", "top_k", "i", "q"}, c.key())
 }
 

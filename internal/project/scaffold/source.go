@@ -20,6 +20,9 @@ func guessFile(path string, options Options) (*layout, error) {
 		return nil, errors.Unwrap(err) // the caller names the file
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, ingest.ErrFolder
+	}
 	// A file that cannot be recognised is left for the reader to explain.
 	if format, err := (ingest.Source{Path: path}).Recognise("."); err == nil && (ingest.Source{Format: format}).HoldsTraces() {
 		return nil, notice.Errorf(notice.InvalidRequest, "this is a log in the %s format, and not a table", format).

@@ -17,7 +17,8 @@ import (
 // AuditJudgeRequest asks how a criterion's judge agrees with a run's labels.
 type AuditJudgeRequest struct {
 	Criterion string
-	// Run names an arm or a run. The default is the latest run with the most labels.
+	// Run names an arm or a run. The default is a latest run on which the judge is not to be
+	// trusted, or else the one with the most labels.
 	Run string
 	// Paging chooses among the disagreements, which are read only WithText.
 	Paging
@@ -69,14 +70,16 @@ func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit 
 	if err != nil {
 		return audit, err
 	}
-	var asked Run
+	preferred := leastTrustedRun(audit.Statuses)
 	if request.Run != "" {
-		if asked, err = a.runNamed(ctx, request.Run, ""); err != nil {
+		asked, err := a.runNamed(ctx, request.Run, "")
+		if err != nil {
 			return audit, err
 		}
+		preferred = asked.Name
 		runs = append(slices.DeleteFunc(runs, func(run Run) bool { return run.Name == asked.Name }), asked)
 	}
-	if err := audit.chooseRun(ctx, st, request.Criterion, runs, asked); err != nil {
+	if err := audit.chooseRun(ctx, st, request.Criterion, runs, preferred); err != nil {
 		return audit, err
 	}
 	audit.Freshness = a.freshness(ctx, runs...)
@@ -91,8 +94,18 @@ func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit 
 	return audit, nil
 }
 
-// chooseRun takes the run that was asked for, which comes last, or else the one with the most labels.
-func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, criterion string, runs []Run, asked Run) error {
+// leastTrustedRun names a run on which labels show that a judge is not to be trusted, or is empty.
+func leastTrustedRun(statuses []label.JudgeStatus) string {
+	for _, s := range statuses {
+		if s.Trust == label.Uninformative || s.Trust == label.NeedsCorrection {
+			return s.Arms[0].Run
+		}
+	}
+	return ""
+}
+
+// chooseRun takes the preferred run if labels measure the judge on it, or else the one with the most labels.
+func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, criterion string, runs []Run, preferred string) error {
 	for _, run := range runs {
 		if !slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion.Name == criterion }) {
 			continue
@@ -106,7 +119,7 @@ func (audit *JudgeAudit) chooseRun(ctx context.Context, st *results.Store, crite
 			continue
 		}
 		audit.Labelled = append(audit.Labelled, run)
-		if audit.CriterionReport == nil || run.Name == asked.Name || c.Agreement.Labels.Count > audit.Agreement.Labels.Count {
+		if audit.CriterionReport == nil || run.Name == preferred || audit.Run.Name != preferred && c.Agreement.Labels.Count > audit.Agreement.Labels.Count {
 			audit.Run, audit.CriterionReport = run, c
 		}
 	}

@@ -23,6 +23,7 @@ var (
 	mainPart    = regexp.MustCompile(`(?s)<main.*</main>`)
 	localAnchor = regexp.MustCompile(`(?s)<a\b[^>]* href="(/[^"#]*)[^>]*>(.*?)</a>`)
 	ownCommand  = regexp.MustCompile(`(?s)<header class="heading">.*?(?:<code>assay ([^<]*)</code></button>\s*)?</header>`)
+	leadSource  = regexp.MustCompile(`lead-source">.*?<code>assay ([^<]*)</code>`)
 	tableRow    = regexp.MustCompile(`(?s)<tr>\s*(?:<td class="num rank">[^<]*</td>)?<th scope="row">(?:<[^>]*>)*([^<]+)(.*?)</tr>`)
 	countedCell = regexp.MustCompile(`(?s)<td class="num[^>]*>(.*?)</td>`)
 	tile        = regexp.MustCompile(`(?s)<dt>([^<]*)</dt><dd>(.*?)</dd>`)
@@ -178,8 +179,12 @@ func (c *crawler) holdToCommand(path, page string) {
 	// An arm's page leads with its promotion, and names the command of its deploy sheet.
 	if lead := leadOfPage.FindStringSubmatch(page); lead != nil && args[0] != "deploy-sheet" {
 		c.checked["lead"]++
-		if !strings.Contains(strings.Join(strings.Fields(text), " "), plainText(lead[1])) {
-			c.tb.Errorf("%s leads with %q, which assay %s does not say:\n%s", path, lead[1], named[1], text)
+		command, said := named[1], text
+		if source := leadSource.FindStringSubmatch(page); source != nil { // the lead names a command of its own
+			command, said = source[1], c.assay(strings.Fields(source[1])...)
+		}
+		if !strings.Contains(strings.Join(strings.Fields(said), " "), plainText(lead[1])) {
+			c.tb.Errorf("%s leads with %q, which assay %s does not say:\n%s", path, lead[1], command, said)
 		}
 	}
 	if countedCell.MatchString(page) {

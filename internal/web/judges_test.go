@@ -55,6 +55,8 @@ func TestJudgesLeadWithTrustAndCompareWithCorrectedRates(t *testing.T) {
 	holds(t, b.text(".lead"), fair)
 	holds(t, b.text(".tiles"), "0.50")
 	b.shoot("trust-judge")
+	b.open("/judges/correct") // it opens on the arm where the judge does worst
+	holds(t, b.text(".tiles"), "0.50")
 	holds(t, s.get("/"), "Do not trust soft")
 
 	// The judge passes 75% of sly, of which 50% is right.

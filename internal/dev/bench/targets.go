@@ -138,8 +138,13 @@ criteria: {pays_nobody: {judge: {never: pay}}}`), n, func(w writer, i int) row {
 // manyArms makes and evaluates a project of recorded arms, each with some more
 // keys. The commands given run first.
 func (b *bench) manyArms(files map[string]string, arms, cases int, keys string, before ...string) (string, error) {
+	return b.manyArmsOn("{correct: {question: Is it right?, judge: {recorded: {field: judged}}}}", files, arms, cases, keys, before...)
+}
+
+// manyArmsOn is manyArms with other criteria, given as YAML.
+func (b *bench) manyArmsOn(criteria string, files map[string]string, arms, cases int, keys string, before ...string) (string, error) {
 	var text strings.Builder
-	text.WriteString("datasets: {cases: {path: cases.jsonl}}\ncriteria: {correct: {question: Is it right?, judge: {recorded: {field: judged}}}}\narms:\n")
+	text.WriteString("datasets: {cases: {path: cases.jsonl}}\ncriteria: " + criteria + "\narms:\n")
 	for arm := range arms {
 		fmt.Fprintf(&text, "  v%d: {recorded: {path: v%[1]d.jsonl}%s}\n", arm+1, keys)
 	}
@@ -191,6 +196,24 @@ func (b *bench) leaderboard(t *table) error {
 	}
 	u, err := b.median(dir, "assay leaderboard")
 	t.within("`leaderboard` of 20 arms by "+count(n)+" cases", 2*time.Second, u)
+	if err != nil {
+		return err
+	}
+	return b.wideLeaderboard(t)
+}
+
+func (b *bench) wideLeaderboard(t *table) error {
+	var criteria strings.Builder
+	for i := range 30 {
+		fmt.Fprintf(&criteria, "\n  part%d: {question: Is part %[1]d right?, judge: {recorded: {field: judged}}}", i+1)
+	}
+	n := b.scaled(300)
+	dir, err := b.manyArmsOn(criteria.String(), map[string]string{}, 50, n, "")
+	if err != nil {
+		return err
+	}
+	u, err := b.median(dir, "assay leaderboard")
+	t.within("`leaderboard` of 50 arms by 30 criteria and "+count(n)+" cases", time.Second, u)
 	return err
 }
 

@@ -1,0 +1,304 @@
+package promptfoo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/assay-eval/assay/internal/adapter/judge"
+)
+
+// maxCases bounds what lists of values can multiply the tests to.
+const maxCases = 200_000
+
+// testCase is a test with the defaults merged in, and one value for each variable.
+type testCase struct {
+	test, vars *node
+	// parts holds the pieces of templates that were worked out for this case.
+	parts *node
+	// unsound, if set, is the unconverted line that makes every verdict on this case meaningless.
+	unsound *node
+
+	expect []judge.Spec
+	// scripted names the assertions that each bridge's judge runs.
+	scripted    map[string][]string
+	undecidable bool
+}
+
+func (c *converter) convertTests() {
+	defaults, err := c.load(c.root.get("defaultTest"))
+	if err != nil {
+		c.notConverted(c.root.get("defaultTest"), "%v", err)
+	}
+	tests := slices.Concat(c.readTests(c.root.get("tests"), 0), c.readScenarios())
+	if cmp.Or(c.root.get("tests"), c.root.get("scenarios"), c.root.get("redteam")) == nil || c.root.get("tests").json() == "[]" && len(tests) == 0 {
+		tests = []*node{objectNode(c.root.Place)} // promptfoo then sends each prompt once
+	}
+	for _, test := range tests {
+		c.addCases(c.withDefaults(test, defaults))
+	}
+	for _, each := range c.cases {
+		if err != nil {
+			each.unsound = c.root.get("defaultTest")
+		}
+	}
+	c.armTransform = c.sharedOption("transform")
+}
+
+// sharedOption returns an option's value if every test has the same one.
+func (c *converter) sharedOption(key string) *node {
+	var shared *node
+	for i, each := range c.cases {
+		own := each.test.get("options", key)
+		if i > 0 && own.String() != shared.String() {
+			return nil
+		}
+		shared = own
+	}
+	return shared
+}
+
+// readTests returns the tests that a value lists or refers to.
+func (c *converter) readTests(value *node, depth int) (tests []*node) {
+	for _, entry := range value.list() {
+		switch {
+		case entry.is(kindObject) && entry.get("path") == nil:
+			tests = append(tests, entry)
+		case depth > 2 || entry.is(kindList):
+			c.notConverted(entry, "these tests are nested too deeply")
+		default:
+			read, err := c.readTestFiles(cmp.Or(entry.get("path"), entry).String())
+			if err != nil {
+				c.notConverted(entry, "these tests are left out: %v", err)
+			}
+			tests = append(tests, c.readTests(&node{kind: kindList, items: read}, depth+1)...)
+		}
+	}
+	return tests
+}
+
+func (c *converter) readTestFiles(reference string) (tests []*node, err error) {
+	if strings.Contains(strings.TrimPrefix(reference, fileScheme), "://") {
+		return nil, errors.New("they are not in a file: save them as CSV or YAML")
+	}
+	pattern, _ := c.resolve(reference)
+	paths, err := c.glob(pattern)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		var read []*node
+		switch extension := filepath.Ext(path); {
+		case isData(path):
+			var data *node
+			data, err = c.readData(path)
+			read = data.list()
+		case extension == ".jsonl":
+			read, err = c.readLines(path)
+		case extension == ".csv" || extension == ".xlsx":
+			read, err = c.readTable(path)
+		default:
+			err = fmt.Errorf("%s is not CSV, YAML or JSON, and code is not run: save the tests that it makes", c.relative(path))
+		}
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, read...)
+	}
+	return tests, nil
+}
+
+func (c *converter) readLines(path string) (tests []*node, err error) {
+	source, err := c.readText(path)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(source.text, "\n") {
+		at := Place{source.File, i + 1}
+		test := parseJSON(textNode(at, line))
+		if test == nil && strings.TrimSpace(line) != "" {
+			return nil, fmt.Errorf("%s is not a JSON object", at)
+		}
+		tests = append(tests, test)
+	}
+	return tests, nil
+}
+
+// readScenarios returns each scenario's tests under each of its configs.
+func (c *converter) readScenarios() (tests []*node) {
+	for _, scenario := range c.readTests(c.root.get("scenarios"), 0) {
+		own := c.readTests(cmp.Or(scenario.get("tests"), objectNode(scenario.Place)), 0)
+		for _, config := range c.readTests(scenario.get("config"), 0) {
+			for _, test := range own {
+				tests = append(tests, mergeTests(config, test))
+			}
+		}
+	}
+	return tests
+}
+
+func mergeTests(under, over *node) *node {
+	test := merged(under, over)
+	test.Place = over.Place
+	for _, key := range []string{"options", "metadata"} {
+		test.set(key, merged(under.get(key), over.get(key)))
+	}
+	if !over.get("vars").is(kindText) {
+		test.set("vars", merged(under.get("vars"), over.get("vars")))
+	}
+	test.set("assert", &node{kind: kindList, items: slices.Concat(under.get("assert").list(), over.get("assert").list())})
+	return test
+}
+
+func (c *converter) withDefaults(test, defaults *node) *node {
+	test, defaults = c.withVarsRead(test), c.withVarsRead(merged(defaults))
+	defaults.set("description", nil)
+	if test.get("options", "disableDefaultAsserts").truthy() {
+		defaults.set("assert", nil)
+	}
+	return mergeTests(defaults, test)
+}
+
+// withVarsRead replaces a file of variables with its content, and leaves one that cannot be read.
+func (c *converter) withVarsRead(test *node) *node {
+	if !test.get("vars").is(kindText) {
+		return test
+	}
+	path, _ := c.resolve(test.get("vars").text)
+	if vars, err := c.readData(path); err == nil && vars.is(kindObject) {
+		test = merged(test)
+		test.set("vars", vars)
+	}
+	return test
+}
+
+// addCases adds a case for each combination of a test's variables.
+func (c *converter) addCases(test *node) {
+	if vars := test.get("vars"); !vars.is(kindObject) {
+		c.notConverted(vars, "this test is left out, since its file of variables cannot be read")
+		return
+	}
+	unsound := c.checkTestKeys(test)
+	combinations := []*node{objectNode(test.Place)}
+	for name, value := range test.get("vars").members {
+		values, err := c.valuesOf(value, !test.get("options", "disableVarExpansion").truthy())
+		if err == nil && len(c.cases)+len(combinations)*len(values) > maxCases {
+			err = errors.New("its values make more than the limit of 200,000 cases")
+		}
+		if err != nil {
+			c.notConverted(value, "the variable %s: %v", name, err)
+			values, unsound = []*node{value}, value
+		}
+		var grown []*node
+		for _, combination := range combinations {
+			for _, one := range values {
+				next := merged(combination)
+				next.set(name, one)
+				grown = append(grown, next)
+			}
+		}
+		combinations = grown
+	}
+	for _, vars := range combinations {
+		c.cases = append(c.cases, &testCase{test: test, vars: fillVars(vars), parts: objectNode(test.Place), unsound: unsound, scripted: map[string][]string{}})
+	}
+}
+
+// checkTestKeys lists what a test has that is not converted, and returns what of it would change a verdict.
+func (c *converter) checkTestKeys(test *node) (unsound *node) {
+	for key, value := range test.members {
+		switch {
+		case value == nil || slices.Contains(strings.Fields("description vars assert options metadata threshold"), key):
+		case slices.Contains(strings.Fields("provider providers prompts providerOutput assertScoringFunction $ref"), key):
+			c.notConverted(value, "%s of a test has no equal", key)
+			unsound = value
+		default:
+			c.changed(value, "%s of a test is left out: it is no key of promptfoo's either", key)
+		}
+	}
+	const known = "provider transform prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt runSerially"
+	if serial := test.get("options", "runSerially"); serial.truthy() {
+		c.run.Concurrency = 1
+	}
+	return cmp.Or(c.otherKeys(test.get("options"), "a test's options", known), unsound)
+}
+
+// valuesOf returns the values that a variable takes in turn, with files read.
+func (c *converter) valuesOf(value *node, expand bool) (values []*node, err error) {
+	written := []*node{value}
+	if expand && value.is(kindList) && len(value.items) > 0 && value.items[0].is(kindText) {
+		written = value.items
+	}
+	for _, one := range written {
+		if !isFileReference(one) {
+			values = append(values, one)
+			continue
+		}
+		pattern, _ := c.resolve(one.text)
+		paths, err := c.glob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			content, err := c.readVariable(path)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, content)
+		}
+	}
+	return values, nil
+}
+
+func (c *converter) readVariable(path string) (*node, error) {
+	if isJavaScript(path) || isPython(path) {
+		return nil, fmt.Errorf("%s computes it, and is not run: write the value in the case", c.relative(path))
+	}
+	if isData(path) && filepath.Ext(path) != ".json" {
+		data, err := c.readData(path)
+		return textNode(Place{}, data.json()), err
+	}
+	text, err := c.readText(path)
+	isMedia := slices.Contains(strings.Fields(".pdf .png .jpg .jpeg .gif .webp .bmp .svg .mp3 .wav .mp4 .webm"), strings.ToLower(filepath.Ext(path)))
+	if err == nil && (isMedia || !utf8.ValidString(text.text)) {
+		return nil, fmt.Errorf("%s is not text: list it under the case's attachments", text.File)
+	}
+	text.text = strings.TrimSpace(text.text)
+	return text, err
+}
+
+// fillVars drops each text's last line break, and fills the variables that name others.
+// One that names an unknown variable is data that only looks like a template, and stays.
+func fillVars(vars *node) *node {
+	for name, value := range vars.members {
+		if value.is(kindText) {
+			vars.set(name, textNode(value.Place, strings.TrimSuffix(value.text, "\n")))
+		}
+	}
+	const rounds = 5
+	for range rounds {
+		for name, value := range vars.members {
+			if !value.is(kindText) || !hasTags(value.text) || !namesOnlyOthers(name, vars) {
+				continue
+			}
+			if filled, err := render(value.text, vars); err == nil && len(filled) < 1<<20 {
+				vars.set(name, textNode(value.Place, filled))
+			}
+		}
+	}
+	return vars
+}
+
+var firstName = regexp.MustCompile(`^[\pL_][\pL\d_]*`)
+
+func namesOnlyOthers(name string, vars *node) bool {
+	return !slices.ContainsFunc(tokenize(vars.get(name).text), func(p piece) bool {
+		root := firstName.FindString(p.source)
+		return p.tag == "print" && root != "" && (root == name || vars.get(root) == nil)
+	})
+}

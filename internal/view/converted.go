@@ -1,0 +1,31 @@
+package view
+
+import (
+	"github.com/assay-eval/assay/internal/project/scaffold/promptfoo"
+	"github.com/assay-eval/assay/notice"
+)
+
+// converted says how far a new project is the equal of a promptfoo config.
+func converted(p *Page, summary promptfoo.Summary) {
+	size := notice.Plural(summary.Cases, "case") + " and " + notice.Plural(summary.Arms, "arm")
+	p.Gap()
+	if len(summary.NotConverted) == 0 {
+		p.Text(Plain, "The whole config is converted: %s.", size)
+	} else {
+		p.Text(Plain, "Part of the config is converted: %s.", size)
+		p.Heading("Not converted", "")
+	}
+	for _, finding := range summary.NotConverted {
+		p.Note(Caution, "%s: %s", finding.Place.String(), finding.Message)
+	}
+	if summary.Undecidable > 0 {
+		p.Gap()
+		p.Text(Plain, "%s cannot pass until you replace each check that is named not_converted.", notice.Plural(summary.Undecidable, "case"))
+	}
+	if len(summary.Changed) > 0 {
+		p.Heading("Works differently", "")
+	}
+	for _, finding := range summary.Changed {
+		p.Note(Plain, "%s: %s", finding.Place.String(), finding.Message)
+	}
+}

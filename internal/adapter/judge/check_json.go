@@ -49,34 +49,91 @@ func (j jsonSchema) validate() error {
 	return err
 }
 
-func (j jsonSchema) build(_ context.Context, b *builder) (*Adapter, error) {
+// load returns the schema, both compiled and as it is written.
+func (j jsonSchema) load(b *builder) (*jsonschema.Schema, evidence.Value, error) {
 	source := j.source
 	if source.IsText() {
 		content, err := b.readFile(source.String())
 		if err != nil {
-			return nil, err
+			return nil, source, err
 		}
 		if source, err = evidence.ParseValue([]byte(content)); err != nil {
-			return nil, fmt.Errorf("%s is %w", j.source, err)
+			return nil, source, fmt.Errorf("%s is %w", j.source, err)
 		}
 	}
 	schema, err := compileSchema(source)
 	if err != nil && j.source.IsText() {
-		return nil, fmt.Errorf("in %s: %w", j.source, err)
+		err = fmt.Errorf("in %s: %w", j.source, err)
 	}
+	return schema, source, err
+}
+
+func (j jsonSchema) build(_ context.Context, b *builder) (*Adapter, error) {
+	schema, source, err := j.load(b)
 	if err != nil {
 		return nil, err
 	}
 	a := exact("json_schema", reading(evidence.FieldOutput), onJSON(func(output evidence.Value, _ evidence.View) (evidence.Verdict, error) {
-		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(output.Any())); ok {
-			for len(invalid.Causes) == 1 {
-				invalid = invalid.Causes[0]
-			}
-			return fail("the output breaks the schema: %s", oneLine(invalid.Error())), nil
+		if fault := schemaFault(schema, output); fault != "" {
+			return fail("the output breaks the schema: %s", fault), nil
 		}
 		return pass(), nil
 	}))
 	a.ID = identify("json_schema", source) // the file's content, not its name
+	return a, nil
+}
+
+// schemaFault says how a value breaks a schema, or returns "".
+func schemaFault(schema *jsonschema.Schema, value evidence.Value) string {
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(value.Any()))
+	if !ok {
+		return ""
+	}
+	for len(invalid.Causes) == 1 {
+		invalid = invalid.Causes[0]
+	}
+	return oneLine(invalid.Error())
+}
+
+// containsJSON holds true, or what a [jsonSchema] holds.
+type containsJSON struct{ wanted evidence.Value }
+
+func (c containsJSON) schema() jsonSchema {
+	if string(c.wanted.JSON()) == "true" {
+		anyObject, _ := evidence.ValueOf(map[string]string{"type": "object"}) // a map of texts always encodes
+		return jsonSchema{anyObject}
+	}
+	return jsonSchema{c.wanted}
+}
+
+func (c containsJSON) validate() error {
+	if string(c.wanted.JSON()) == "false" {
+		return errors.New("write contains_json: true, or not: {contains_json: true}")
+	}
+	return c.schema().validate()
+}
+
+func (c containsJSON) build(_ context.Context, b *builder) (*Adapter, error) {
+	schema, source, err := c.schema().load(b)
+	if err != nil {
+		return nil, err
+	}
+	a := exact("", reading(evidence.FieldOutput), func(view evidence.View) (evidence.Verdict, error) {
+		verdict := fail("the output holds no JSON object: %s", quote(view.Output))
+		for found := range Objects(view.Output) {
+			object, err := evidence.ParseValue([]byte(view.Output[found.Start:found.End]))
+			if err != nil {
+				continue
+			}
+			fault := schemaFault(schema, object)
+			if fault == "" {
+				return pass(), nil
+			}
+			verdict = fail("the output's JSON breaks the schema: %s", fault)
+		}
+		return verdict, nil
+	})
+	a.ID = identify("contains_json", source)
 	return a, nil
 }
 

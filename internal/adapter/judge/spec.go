@@ -40,8 +40,9 @@ type Inline struct {
 	MaxCost    *float64       `json:"max_cost_usd,omitzero" jsonschema:"The execution cost at most this many dollars."`
 	Expr       *string        `json:"expr,omitzero" jsonschema:"An expression over the item and the trace is true."`
 
-	EditDistance *EditDistance `json:"edit_distance,omitzero" jsonschema:"The output differs from a text by at most so many characters."`
-	Similar      *Similar      `json:"similar,omitzero" jsonschema:"The output is near a text in meaning, by a model's embeddings."`
+	ContainsJSON evidence.Value `json:"contains_json,omitzero" jsonschema:"The output holds a JSON object somewhere. Write true, or a JSON Schema that it must be valid under."`
+	EditDistance *EditDistance  `json:"edit_distance,omitzero" jsonschema:"The output differs from a text by at most so many characters."`
+	Similar      *Similar       `json:"similar,omitzero" jsonschema:"The output is near a text in meaning, by a model's embeddings."`
 
 	Called     *Called   `json:"called,omitzero" jsonschema:"A tool was called, or called a given number of times."`
 	Never      *Matcher  `json:"never,omitzero" jsonschema:"No step is this tool call or message."`
@@ -100,6 +101,7 @@ func (s Inline) choices() []choice {
 		{key: "regex", set: s.Regex != nil, kind: regex{s.Regex}},
 		{key: "is_json", set: s.IsJSON != nil, kind: isJSON{s.IsJSON}},
 		{key: "json_schema", set: !s.JSONSchema.IsZero(), kind: jsonSchema{s.JSONSchema}},
+		{key: "contains_json", set: !s.ContainsJSON.IsZero(), kind: containsJSON{s.ContainsJSON}},
 		{key: "json_path", set: s.JSONPath != nil, kind: s.JSONPath},
 		{key: "number", set: s.Number != nil, kind: s.Number},
 		{key: "length", set: s.Length != nil, kind: s.Length},

@@ -27,6 +27,7 @@ var checksByKey = map[string][]string{
 	"regex":          {`{"regex": "^d"}`},
 	"is_json":        {`{"is_json": true}`},
 	"json_schema":    {`{"json_schema": {"type": "object", "required": ["n"]}}`},
+	"contains_json":  {`{"contains_json": true}`},
 	"json_path":      {`{"json_path": {"path": "$.n", "equals": 1}}`},
 	"number":         {`{"number": {"max": 3}}`},
 	"length":         {`{"length": {"max": 4}}`},

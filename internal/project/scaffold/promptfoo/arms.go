@@ -3,6 +3,7 @@ package promptfoo
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -11,22 +12,12 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/assay-eval/assay/internal/adapter/subprocess"
+	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/disk"
 )
-
-// provider is an entry of a config's providers, with variables in place of its secrets.
-type provider struct {
-	at        *node
-	id, label string
-	config    *node
-}
-
-// shown is the ID without the arguments of a command, or the path of an address.
-func (p provider) shown() string { return regexp.MustCompile(`^[^\s?]*`).FindString(p.id) }
 
 // bridgeArm is the options of an arm that a bridge runs. It has one prompt and one thing to call.
 type bridgeArm struct {
@@ -49,6 +40,29 @@ type bridgeArm struct {
 
 	TransformResponse *code  `json:"transform_response,omitzero"`
 	Transforms        []code `json:"transforms,omitempty"`
+
+	// Others stand in for this one in the cases whose tests have their own provider.
+	Others map[string]bridgeArm `json:"others,omitempty"`
+	// Tells has the arm keep, for assertions, whether its output was an object ("type"), or its prompt and reply too ("reply").
+	Tells string `json:"tells,omitempty"`
+}
+
+// plannedArm is an arm before it is known whether assertions need a bridge to run it.
+type plannedArm struct {
+	name    string
+	bridged bridgeArm
+	// prompt or service is set if the arm can do without a bridge.
+	prompt  *target.Prompt
+	service *target.HTTP
+}
+
+// mayGiveObject reports whether promptfoo could hand assertions an object for the arm's output.
+func (a bridgeArm) mayGiveObject() bool {
+	if a.Model != nil && len(a.Transforms)+len(a.Others) == 0 {
+		_, hasTools := a.Model.Params["tools"]
+		return hasTools || strings.Contains(a.Model.Params["response_format"].String(), `"json_schema"`)
+	}
+	return a.HTTP != nil || a.Provider != nil || len(a.Transforms)+len(a.Others) > 0
 }
 
 // convertArms adds an arm for each provider with each prompt.
@@ -58,18 +72,49 @@ func (c *converter) convertArms() {
 	if len(written.list()) == 0 {
 		c.notConverted(c.root, "there is no provider: add an arm")
 	}
+	var planned []plannedArm
 	for _, entry := range written.list() {
 		providers, err := c.readProviders(entry)
 		if err != nil {
 			c.notConverted(entry, "this provider is left out: %v", err)
 		}
 		for _, p := range providers {
-			c.addArms(p, prompts)
+			planned = append(planned, c.planArms(p, prompts)...)
 		}
+	}
+	if len(c.scripted) > 0 && slices.ContainsFunc(planned, func(arm plannedArm) bool { return arm.bridged.mayGiveObject() }) {
+		c.armsTell = cmp.Or(c.armsTell, "type")
+	}
+	for _, arm := range planned {
+		c.arms = append(c.arms, project.Entry[target.Spec]{Name: uniqueName(arm.name, append(c.arms.Names(), "baseline")), Spec: c.specOf(arm)})
 	}
 }
 
-func (c *converter) addArms(p provider, prompts []prompt) {
+// specOf calls a model or a service directly where it can.
+func (c *converter) specOf(planned plannedArm) target.Spec {
+	arm := planned.bridged
+	arm.Tells = c.armsTell
+	onlyCalls := len(arm.Transforms)+len(arm.Others) == 0 && arm.PromptFunction == nil && !c.hasGivenOutputs
+	switch {
+	case onlyCalls && arm.Tells == "" && planned.prompt != nil:
+		return target.Spec{Model: c.addModel(path.Base(arm.Model.Model), *arm.Model), Prompt: *planned.prompt}
+	case onlyCalls && arm.Tells == "" && planned.service != nil:
+		return target.Spec{HTTP: planned.service}
+	}
+	spec := target.Spec{Options: valueOf(map[string]bridgeArm{"arm": arm})}
+	if onlyCalls && arm.Provider != nil && isPython(arm.Provider.File) {
+		spec.Python = pythonBridge + ":answer"
+		return spec
+	}
+	c.usesNode, spec.JavaScript = true, nodeArms+":answer"
+	// With none of the user's files to call, all that a model is sent is in the options, so its answers can be reused.
+	if arm.Model != nil && !strings.Contains(spec.Options.String(), `"file":`) && len(arm.Others) == 0 {
+		spec.Sources = []string{nodeArms}
+	}
+	return spec
+}
+
+func (c *converter) planArms(p provider, prompts []prompt) (planned []plannedArm) {
 	if p.at.get("id") != nil {
 		c.otherKeys(p.at, "a provider", "id label config transform prompts env delay")
 	}
@@ -84,150 +129,126 @@ func (c *converter) addArms(p provider, prompts []prompt) {
 		c.notConverted(p.at, "the provider %s is left out, since its list of prompts names none", p.shown())
 	}
 	for _, each := range chosen {
-		spec, name, err := c.armOf(p, each)
-		if err == nil {
-			err = spec.Validate()
-		}
+		arm, err := c.armOf(p, each, c.armTransform)
 		if err != nil {
 			c.notConverted(p.at, "the provider %s is left out: %v", p.shown(), err)
 			continue
 		}
-		name = cmp.Or(p.label, name)
+		arm.name, arm.bridged.Others = cmp.Or(p.label, arm.name), c.testsOwnArms(each)
 		if len(prompts) > 1 {
-			name += "-" + each.name
+			arm.name += "-" + each.name
 		}
-		c.arms = append(c.arms, project.Entry[target.Spec]{Name: uniqueName(name, append(c.arms.Names(), "baseline")), Spec: spec})
+		planned = append(planned, arm)
 	}
+	return planned
 }
 
-func (p provider) takes(each prompt) bool {
-	return p.at.get("prompts") == nil || slices.ContainsFunc(p.at.get("prompts").list(), func(wanted *node) bool {
-		prefix, isPattern := strings.CutSuffix(wanted.String(), "*")
-		return each.label == prefix || strings.HasPrefix(each.label, prefix+":") || isPattern && strings.HasPrefix(each.label, prefix)
-	})
+// testsOwnArms returns the providers that tests name for themselves, and tells each case which is its own.
+func (c *converter) testsOwnArms(sent prompt) map[string]bridgeArm {
+	arms, names := map[string]bridgeArm{}, map[string]string{}
+	for _, each := range c.cases {
+		written := each.test.get("provider")
+		if written == nil {
+			continue
+		}
+		if names[written.json()] == "" {
+			arm, err := c.onlyArm(written, sent, c.armTransform)
+			if err != nil {
+				c.notConverted(written, "this test's provider: %v", err)
+				each.expect = []judge.Spec{undecided(each, written)}
+				continue
+			}
+			names[written.json()] = "provider" + strconv.Itoa(len(arms)+1)
+			arms[names[written.json()]] = arm
+		}
+		each.parts.set("provider", textNode(written.Place, names[written.json()]))
+	}
+	return arms
 }
 
-// readProviders returns the provider that an entry describes, or those of the file that it names.
-func (c *converter) readProviders(entry *node) (providers []provider, err error) {
-	entries := []*node{entry}
-	if isFileReference(entry) && isData(entry.text) {
-		loaded, err := c.load(entry)
-		if err != nil {
-			return nil, err
-		}
-		entries = loaded.list()
+// onlyArm is armOf for a value that must describe one provider.
+func (c *converter) onlyArm(written *node, sent prompt, testTransform *node) (bridgeArm, error) {
+	providers, err := c.readProviders(written)
+	if err != nil || len(providers) != 1 {
+		return bridgeArm{}, cmp.Or(err, errors.New("it is not one provider"))
 	}
-	for _, one := range entries {
-		id := cmp.Or(one.get("id"), one)
-		if one.is(kindObject) && len(one.keys) == 1 && one.items[0].is(kindObject) { // the ID is the key
-			id, one = textNode(one.Place, one.keys[0]), one.items[0]
-		}
-		config, err := c.load(one.get("config"))
-		if err != nil {
-			return nil, err
-		}
-		if !id.is(kindText) {
-			return nil, errors.New("it has no id")
-		}
-		p := provider{at: one, id: c.withVariables(id).text, label: one.get("label").String()}
-		p.config = c.providerConfig(p.id, config)
-		providers = append(providers, p)
+	arm, err := c.armOf(providers[0], sent, testTransform)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", providers[0].shown(), err)
 	}
-	return providers, nil
-}
-
-// providerConfig leaves a model's own apiKey for [converter.connect], which knows the variable for it.
-func (c *converter) providerConfig(id string, config *node) *node {
-	key := config.get("apiKey")
-	family, _, _ := strings.Cut(id, ":")
-	if _, isModel := services[family]; !isModel || key == nil || hasTags(key.String()) {
-		return c.withVariables(config)
-	}
-	config = merged(config)
-	config.set("apiKey", nil)
-	config = c.withVariables(config)
-	config.set("apiKey", key)
-	return config
+	return arm.bridged, err
 }
 
 var httpProvider = regexp.MustCompile(`^https?($|:)`)
 
-// armOf returns an arm, and a name for it.
-func (c *converter) armOf(p provider, each prompt) (_ target.Spec, name string, err error) {
-	arm := bridgeArm{ID: p.shown(), Label: p.label, PromptFunction: each.function, PromptConfig: c.withVariables(each.config)}
+// armOf plans the arm that sends one prompt to one provider.
+func (c *converter) armOf(p provider, each prompt, testTransform *node) (planned plannedArm, err error) {
+	arm := &planned.bridged
+	*arm = bridgeArm{ID: p.shown(), Label: p.label, PromptFunction: each.function, PromptConfig: c.withVariables(each.config)}
 	if each.template.is(kindText) {
 		arm.Prompt = each.template.text
 	} else if each.template != nil {
 		arm.PromptJSON = each.template.json()
 	}
-	for _, written := range []*node{p.at.get("transform"), c.armTransform} {
+	for _, written := range []*node{p.at.get("transform"), testTransform} {
 		if written != nil {
 			transform, err := c.codeOf(written)
 			if err != nil {
-				return target.Spec{}, "", err
+				return planned, err
 			}
-			arm.Transforms, c.objectOutputs = append(arm.Transforms, transform), true
+			arm.Transforms = append(arm.Transforms, transform)
 		}
 	}
 	script := strings.TrimPrefix(p.id, "python:")
 	file, _ := c.resolve(script)
 	switch {
 	case p.id == "echo":
-		return c.throughNode(arm), p.id, nil
+		planned.name = p.id
 	case httpProvider.MatchString(p.id):
-		spec, err := c.httpArm(p, each, arm)
-		return spec, "service", err
+		planned.name = "service"
+		err = c.planService(&planned, p, each)
 	case strings.HasPrefix(p.id, "exec:"):
+		planned.name = "command"
 		arm.Exec, err = shell.Fields(strings.TrimPrefix(p.id, "exec:"), func(name string) string { return "$" + name })
 		arm.Config, arm.Folder = p.config, c.relative(c.base)
-		return c.throughNode(arm), "command", err
 	case isPython(file) || isJavaScript(file):
-		spec, err := c.functionArm(script, p, arm)
-		return spec, disk.Stem(file), err
+		planned.name = disk.Stem(file)
+		err = c.planFunction(arm, script, p)
+	default:
+		p.config = merged(p.config, arm.PromptConfig)
+		err = c.planModel(&planned, p, each)
 	}
-	p.config = merged(p.config, arm.PromptConfig)
-	return c.modelArm(p, each, arm)
+	return planned, err
 }
 
-func (c *converter) functionArm(script string, p provider, arm bridgeArm) (target.Spec, error) {
+func (c *converter) planFunction(arm *bridgeArm, script string, p provider) error {
 	function, err := c.codeIn(script)
 	if err != nil {
-		return target.Spec{}, err
+		return err
 	}
-	if arm.Config, err = c.loadAll(p.config); err != nil {
-		return target.Spec{}, err
-	}
-	arm.Provider, arm.Folder, c.objectOutputs = &function, c.relative(c.base), true
 	if interpreter := p.config.get("pythonExecutable"); interpreter != nil {
 		c.changed(interpreter, "pythonExecutable is not used: activate that environment, or name it as the arm's interpreter")
 	}
-	if isPython(function.File) && len(arm.Transforms) == 0 && arm.PromptFunction == nil {
-		return target.Spec{Spec: subprocess.Spec{Python: pythonBridge + ":answer"}, Options: valueOf(map[string]bridgeArm{"arm": arm})}, nil
-	}
-	return c.throughNode(arm), nil
+	arm.Provider, arm.Folder = &function, c.relative(c.base)
+	arm.Config, err = c.loadAll(p.config)
+	return err
 }
 
-func (c *converter) modelArm(p provider, each prompt, arm bridgeArm) (_ target.Spec, name string, err error) {
+func (c *converter) planModel(planned *plannedArm, p provider, each prompt) error {
 	record, err := c.modelOf(p)
 	if err != nil {
-		return target.Spec{}, "", err
+		return err
 	}
-	name = path.Base(record.Model)
-	_, hasTools := record.Params["tools"]
-	c.objectOutputs = c.objectOutputs || hasTools || strings.Contains(record.Params["response_format"].String(), `"json_schema"`)
-	if sent, ok := c.forModel(each); ok && len(arm.Transforms) == 0 && !hasTools {
-		return target.Spec{Model: c.addModel(name, record), Prompt: sent}, name, nil
+	planned.name, planned.bridged.Model = path.Base(record.Model), &record
+	if _, hasTools := record.Params["tools"]; hasTools && record.API == "responses" {
+		return errors.New("tools are converted only for the chat API")
+	} else if hasTools {
+		return nil
 	}
-	if record.API == "responses" {
-		return target.Spec{}, "", errors.New("tools, transforms and computed prompts are converted only for the chat API")
+	if sent, ok := c.forModel(each); ok && (target.Spec{Model: planned.name, Prompt: sent}).Validate() == nil {
+		planned.prompt = &sent
 	}
-	arm.Model = &record
-	return c.throughNode(arm), name, nil
-}
-
-func (c *converter) throughNode(arm bridgeArm) target.Spec {
-	c.usesNode = true
-	return target.Spec{Spec: subprocess.Spec{JavaScript: nodeBridge + ":answer"}, Options: valueOf(map[string]bridgeArm{"arm": arm})}
+	return nil
 }
 
 var notInName = regexp.MustCompile(`[^\pL\d._]+`)

@@ -100,6 +100,9 @@ func (c *converter) readAssertion(written *node, each *testCase) assertion {
 			return a
 		}
 	}
+	if a.kind == "g-eval" {
+		a.threshold = cmp.Or(a.threshold, new(0.7))
+	}
 	if a.kind == "assert-set" {
 		a.members = c.readAssertions(written.get("assert"), each)
 		return a

@@ -39,15 +39,8 @@ func (c *converter) checkOf(a assertion, each *testCase) (check judge.Inline, er
 		return c.containsOf(a)
 	case "regex":
 		return regexOf(a)
-	case "is-json":
-		schema, err := schemaOf(a)
-		if schema == nil {
-			return judge.Inline{IsJSON: new(true)}, err
-		}
-		check.JSONSchema = valueOf(schema)
-		if err := (judge.Spec{Inline: check}).Validate(); err != nil {
-			return check, fmt.Errorf("its schema is refused: %w", err)
-		}
+	case "is-json", "contains-json":
+		return c.jsonCheckOf(a)
 	case "latency", "cost":
 		if a.threshold == nil {
 			return check, errors.New("it has no threshold")
@@ -129,6 +122,25 @@ func regexOf(a assertion) (judge.Inline, error) {
 	return check, nil
 }
 
+func (c *converter) jsonCheckOf(a assertion) (check judge.Inline, err error) {
+	schema, err := schemaOf(a)
+	switch {
+	case err != nil:
+		return check, err
+	case a.kind == "contains-json":
+		c.changed(a.at, "contains_json wants a valid JSON object with a key, where promptfoo also takes {}, {id} and an object that is cut off")
+		check.ContainsJSON = valueOf(cmp.Or(schema, boolNode(true)))
+	case schema == nil:
+		check.IsJSON = new(true)
+	default:
+		check.JSONSchema = valueOf(schema)
+	}
+	if err := (judge.Spec{Inline: check}).Validate(); err != nil {
+		return check, fmt.Errorf("its schema is refused: %w", err)
+	}
+	return check, nil
+}
+
 // schemaOf returns an assertion's JSON Schema, or nil if it has none.
 func schemaOf(a assertion) (*node, error) {
 	switch {
@@ -143,62 +155,4 @@ func schemaOf(a assertion) (*node, error) {
 // asText keeps text that is written into a Mustache template from being read as a tag.
 func asText(text string) string {
 	return strings.NewReplacer("{{", "{ {", "{%", "{%{{!}}", "{#", "{#{{!}}").Replace(text)
-}
-
-// requirements word each assertion that a model judges, given its value.
-var requirements = map[string]string{
-	"llm-rubric":              "%s",
-	"model-graded-closedqa":   "%s",
-	"g-eval":                  "%s",
-	"factuality":              factual,
-	"model-graded-factuality": factual,
-	"answer-relevance":        "The answer addresses what was asked.%.0s",
-	"context-faithfulness":    "The answer's claims are supported by the input's context.%.0s",
-	"context-relevance":       "The input's context is relevant to its query, whatever the answer is.%.0s",
-	"context-recall":          "The input's context holds the facts of this text, whatever the answer is: %s",
-}
-
-const factual = "The answer does not disagree on any fact with this expert's answer, though it may say more or less: %s"
-
-// rubricOf returns a judge that asks a model.
-func (c *converter) rubricOf(a assertion, each *testCase) (judge.Inline, error) {
-	if cmp.Or(a.at.get("rubricPrompt"), each.test.get("options", "rubricPrompt")) != nil {
-		return judge.Inline{}, errors.New("its rubricPrompt asks for promptfoo's form of reply: make it a model judge's template")
-	}
-	value := a.value.String()
-	if a.value.is(kindObject) {
-		value = a.value.json()
-	} else if a.value.is(kindList) {
-		value = a.value.join("\n")
-	}
-	if strings.TrimSpace(value) == "" && strings.HasSuffix(requirements[a.kind], "%s") {
-		return judge.Inline{}, errNoValue
-	}
-	text := fmt.Sprintf(requirements[a.kind], strings.TrimSpace(value))
-	for _, transform := range a.transforms {
-		picked := memberPath.FindStringSubmatch(strings.TrimSpace(transform.String()))
-		if picked == nil || len(a.transforms) > 1 {
-			return judge.Inline{}, errors.New("a model cannot be shown the result of its transform")
-		}
-		c.changed(transform, "the model is shown the whole output, and told which part to judge")
-		text += "\nJudge only this part of the JSON answer: $" + picked[2]
-	}
-	threshold := a.threshold
-	if a.kind == "g-eval" {
-		threshold = cmp.Or(threshold, new(0.7))
-	}
-	if threshold != nil {
-		c.changed(a.at, "a model gives a verdict and no score, so it is told the threshold in words")
-		text += fmt.Sprintf("\nIt is met if the answer deserves at least %v on a scale from 0 to 1.", *threshold)
-	}
-	name, err := c.grader(a.at, each.test, "text")
-	if err != nil {
-		return judge.Inline{}, err
-	}
-	c.changed(a.at, "%s is asked in assay's own prompt, which also shows the case's variables, so a model may judge a close case otherwise", a.kind)
-	c.run.RubricModel = cmp.Or(c.run.RubricModel, name)
-	if name == c.run.RubricModel {
-		return judge.Inline{Rubric: new(asText(text))}, nil
-	}
-	return judge.Inline{ModelSpec: judge.ModelSpec{Model: name, Template: "{{material}}\n\nDoes the answer meet this requirement? " + asText(text)}}, nil
 }

@@ -12,33 +12,32 @@ import (
 // memberPath matches JavaScript that only picks a member, such as json.choices[0].text.
 var memberPath = regexp.MustCompile(`^(json|output)((?:\.[A-Za-z_]\w*|\[\d+\])*);?$`)
 
-// httpArm calls a service directly, unless JavaScript has to read its reply.
-func (c *converter) httpArm(p provider, sent prompt, arm bridgeArm) (target.Spec, error) {
+// planService plans to call a service directly, unless JavaScript has to read its reply.
+func (c *converter) planService(planned *plannedArm, p provider, sent prompt) error {
 	if sent.function != nil {
-		return target.Spec{}, errors.New("a prompt function is not converted for an HTTP service")
+		return errors.New("a prompt function is not converted for an HTTP service")
 	}
 	const known = "url method headers body queryParams transformResponse responseParser maxRetries stateful timeout"
 	if c.otherKeys(p.config, "an HTTP provider", known) != nil {
-		return target.Spec{}, errors.New("its request or reply would not be the same")
+		return errors.New("its request or reply would not be the same")
 	}
 	service, err := c.requestOf(p, sent)
 	if err != nil {
-		return target.Spec{}, err
+		return err
 	}
-	c.objectOutputs = true
 	reader := cmp.Or(p.config.get("transformResponse"), p.config.get("responseParser"), textNode(p.at.Place, "json || text"))
 	picked := memberPath.FindStringSubmatch(strings.TrimSpace(reader.String()))
 	// promptfoo looks into an object for output and error, so only a last member that is named like text is picked directly.
-	if picked != nil && picked[1] == "json" && textMember.MatchString(picked[2]) && len(arm.Transforms) == 0 {
-		service.AnswerPath = "$" + picked[2]
-		if direct := (target.Spec{HTTP: service}); direct.Validate() == nil {
-			return direct, nil
+	if picked != nil && picked[1] == "json" && textMember.MatchString(picked[2]) {
+		direct := *service
+		direct.AnswerPath = "$" + picked[2]
+		if (target.Spec{HTTP: &direct}).Validate() == nil {
+			planned.service = &direct
 		}
-		service.AnswerPath = ""
 	}
 	transform, err := c.codeOf(reader)
-	arm.HTTP, arm.TransformResponse = service, &transform
-	return c.throughNode(arm), err
+	planned.bridged.HTTP, planned.bridged.TransformResponse = service, &transform
+	return err
 }
 
 var textMember = regexp.MustCompile(`(?i)(answer|reply|response|content|text|message|output|completion)$`)

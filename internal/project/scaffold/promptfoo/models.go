@@ -192,25 +192,3 @@ func (c *converter) addModel(name string, spec model.Spec) string {
 	c.models = append(c.models, project.Entry[model.Spec]{Name: name, Spec: spec})
 	return name
 }
-
-// grader returns the name of the model that judges an assertion. Use is "text" or "embedding".
-func (c *converter) grader(assertion, test *node, use string) (string, error) {
-	written := cmp.Or(assertion.get("provider"), test.get("options", "provider"), c.root.get("commandLineOptions", "grader"))
-	if written.get("text") != nil || written.get("embedding") != nil {
-		written = written.get(use)
-	}
-	if written == nil || use == "embedding" && !strings.Contains(cmp.Or(written.get("id"), written).String(), "embedding") {
-		id := map[string]string{"text": "openai:chat:gpt-6-sol", "embedding": "openai:embedding:text-embedding-3-large"}[use]
-		c.changed(assertion, "no %s model is named to judge with, so it is %s, which promptfoo takes if it has an OpenAI key", use, id)
-		written = textNode(assertion.Place, id)
-	}
-	providers, err := c.readProviders(written)
-	if err != nil || len(providers) != 1 {
-		return "", cmp.Or(err, errors.New("its judge is not one model"))
-	}
-	spec, err := c.modelOf(providers[0])
-	if err != nil {
-		return "", fmt.Errorf("its judge is %s, and %w", providers[0].shown(), err)
-	}
-	return c.addModel(spec.Model, spec), nil
-}

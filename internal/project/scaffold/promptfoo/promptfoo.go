@@ -2,7 +2,7 @@
 //
 // It reads the config and the files that it names, and runs none of them. What a
 // project's own keys can say is said with them. JavaScript and Python that were
-// written for promptfoo are called through the two files in bridge, which are
+// written for promptfoo are called through the files in bridge, which are
 // written beside the project. All else is a [Finding].
 package promptfoo
 
@@ -79,8 +79,10 @@ type converter struct {
 	scriptedNames map[string]string
 	// armTransform is the transform that every test has, which the arms therefore apply.
 	armTransform *node
-	// objectOutputs is true if an arm may answer with an object, where promptfoo would not make text of it.
-	objectOutputs        bool
+	// armsTell is every arm's [bridgeArm.Tells].
+	armsTell string
+	// hasGivenOutputs is true if a test holds its own output, for which no provider is called.
+	hasGivenOutputs      bool
 	usesNode, usesPython bool
 }
 
@@ -109,10 +111,11 @@ func Convert(dir, path string) ([]File, Summary, error) {
 	if len(c.cases) == 0 {
 		return nil, Summary{}, notice.Errorf(notice.InvalidFile, "no test could be converted, so nothing was written:\n%s", listed("  ", c.summary.NotConverted))
 	}
-	c.convertArms()
 	for _, each := range c.cases {
 		c.convertAssertions(each)
 	}
+	c.convertArms()
+	c.declareBridgeJudges()
 	c.finishSummary()
 	files, err := c.files(c.root.File)
 	return files, c.summary, err

@@ -8,9 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/text/disk"
 )
 
 // scriptedAssertion is an assertion as the bridges take it.
@@ -19,6 +21,7 @@ type scriptedAssertion struct {
 	Not        bool                `json:"not,omitzero"`
 	Value      *node               `json:"value,omitzero"`
 	Code       *code               `json:"code,omitzero"`
+	Grader     *bridgeArm          `json:"grader,omitzero"`
 	Config     *node               `json:"config,omitzero"`
 	Threshold  *float64            `json:"threshold,omitzero"`
 	Weight     float64             `json:"weight"`
@@ -32,24 +35,22 @@ const (
 	pythonJudge = "python_assertions"
 )
 
-// unseenContext matches code that reads what promptfoo's context has and a judge is not given.
-var unseenContext = regexp.MustCompile(`\bcontext(?:\??\.|\[['"]|\.get\(['"])(prompt|providerResponse|provider|metadata|logProbs|trace)\b`)
+var (
+	// unseenContext matches code that reads what promptfoo's context has and a judge is never given.
+	unseenContext = regexp.MustCompile(`\bcontext(?:\??\.|\[['"]|\.get\(['"])(logProbs|trace)\b`)
+	// replyInContext matches code that may read the prompt, the provider or its reply from its context.
+	replyInContext = regexp.MustCompile(`providerResponse|(?:context|ctx)\b.{0,12}\b(?:prompt|provider|metadata)\b|[{,]\s*(?:prompt|provider|metadata)\s*[,}]`)
+)
 
 // script has a bridge run an assertion. A dataset cannot hold code, so the case only names it.
 func (c *converter) script(a assertion, each *testCase) error {
-	scripted, err := c.scriptedOf(a)
+	scripted, err := c.scriptedOf(a, each)
 	if err != nil {
 		return err
 	}
-	by, spec := nodeJudge, subprocess.Spec{JavaScript: nodeBridge + ":check"}
+	by := nodeJudge
 	if a.kind == "python" && len(a.transforms) == 0 {
-		by, spec = pythonJudge, subprocess.Spec{Python: pythonBridge + ":check"}
-	}
-	c.usesNode = c.usesNode || by == nodeJudge
-	if _, declared := c.judges.Get(by); !declared {
-		options := valueOf(map[string]bool{"object_outputs": c.objectOutputs})
-		inline := judge.Inline{Spec: spec, Options: options, Needs: []string{"metadata." + by, "metadata.test"}}
-		c.judges = append(c.judges, project.Entry[judge.Spec]{Name: by, Spec: judge.Spec{Inline: inline}})
+		by = pythonJudge
 	}
 	content := valueOf(scripted).String()
 	name, known := c.scriptedNames[content]
@@ -65,7 +66,35 @@ func (c *converter) script(a assertion, each *testCase) error {
 	return nil
 }
 
-func (c *converter) scriptedOf(a assertion) (s scriptedAssertion, err error) {
+// declareBridgeJudges adds the judges that the cases name. It comes after the arms, which decide what those are told.
+func (c *converter) declareBridgeJudges() {
+	for _, name := range []string{nodeJudge, pythonJudge} {
+		if !slices.ContainsFunc(c.cases, func(each *testCase) bool { return len(each.scripted[name]) > 0 }) {
+			continue
+		}
+		inline := judge.Inline{Spec: subprocess.Spec{Python: pythonBridge + ":check"}, Needs: []string{"metadata." + name, "metadata.test"}}
+		if name == nodeJudge {
+			c.usesNode, inline.Spec = true, subprocess.Spec{JavaScript: nodeAssertions + ":check"}
+		}
+		if c.armsTell != "" {
+			inline.Needs = append(inline.Needs, "metadata."+evidence.MetaKey)
+		}
+		c.judges = append(c.judges, project.Entry[judge.Spec]{Name: name, Spec: judge.Spec{Inline: inline}})
+	}
+}
+
+// noteReading has the arms keep their replies if the code may read them.
+func (c *converter) noteReading(function code) {
+	source := function.Source
+	if function.File != "" {
+		source, _ = disk.ReadText(disk.Resolve(c.dir, function.File)) // the run reports a file that cannot be read
+	}
+	if replyInContext.MatchString(source) {
+		c.armsTell = "reply"
+	}
+}
+
+func (c *converter) scriptedOf(a assertion, each *testCase) (s scriptedAssertion, err error) {
 	s = scriptedAssertion{Type: a.kind, Not: a.negated, Value: a.value, Config: c.withVariables(a.at.get("config")), Threshold: a.threshold, Weight: a.weight}
 	if a.fault != nil {
 		return s, a.fault
@@ -75,12 +104,13 @@ func (c *converter) scriptedOf(a assertion) (s scriptedAssertion, err error) {
 		if err != nil {
 			return s, err
 		}
+		c.noteReading(transform)
 		s.Transforms = append(s.Transforms, transform)
 	}
 	switch {
 	case a.kind == "assert-set":
 		for _, member := range a.members {
-			scripted, err := c.scriptedOf(member)
+			scripted, err := c.scriptedOf(member, each)
 			if err != nil {
 				return s, fmt.Errorf("its threshold cannot be applied to the %s on line %d", member.kind, member.at.Line)
 			}
@@ -91,12 +121,18 @@ func (c *converter) scriptedOf(a assertion) (s scriptedAssertion, err error) {
 		if unseen := unseenContext.FindStringSubmatch(function.Source); unseen != nil {
 			err = fmt.Errorf("it reads context.%s, which a judge is not given", unseen[1])
 		}
+		c.noteReading(function)
 		c.usesPython = c.usesPython || a.kind == "python"
 		s.Value, s.Code = nil, &function
 		return s, err
+	case requirements[a.kind] != "":
+		s.Grader, s.Value, err = c.gradingOf(a, each)
+		return s, err
+	case a.kind == "finish-reason":
+		c.armsTell = "reply"
 	case a.kind == "is-json" || a.kind == "contains-json":
 		if a.value.truthy() {
-			return s, errors.New("a schema is converted only for an output that is JSON and nothing else")
+			return s, errors.New("a schema is not converted beside a transform, or under a threshold with code")
 		}
 	case slices.Contains(strings.Fields("contains icontains contains-any icontains-any contains-all icontains-all"), a.kind):
 		needles, err := needlesOf(a)

@@ -205,7 +205,12 @@ func (c *converter) addCases(test *node) {
 		combinations = grown
 	}
 	for _, vars := range combinations {
-		c.cases = append(c.cases, &testCase{test: test, vars: fillVars(vars), parts: objectNode(test.Place), unsound: unsound, scripted: map[string][]string{}})
+		each := &testCase{test: test, vars: fillVars(vars), parts: objectNode(test.Place), unsound: unsound, scripted: map[string][]string{}}
+		if output := test.get("providerOutput"); output.truthy() {
+			each.parts.set("output", output)
+			c.hasGivenOutputs = true
+		}
+		c.cases = append(c.cases, each)
 	}
 }
 
@@ -213,20 +218,34 @@ func (c *converter) addCases(test *node) {
 func (c *converter) checkTestKeys(test *node) (unsound *node) {
 	for key, value := range test.members {
 		switch {
-		case value == nil || slices.Contains(strings.Fields("description vars assert options metadata threshold"), key):
-		case slices.Contains(strings.Fields("provider providers prompts providerOutput assertScoringFunction $ref"), key):
+		case value == nil || slices.Contains(strings.Fields("description vars assert options metadata threshold provider providerOutput"), key):
+		case slices.Contains(strings.Fields("providers prompts assertScoringFunction $ref"), key):
 			c.notConverted(value, "%s of a test has no equal", key)
 			unsound = value
 		default:
 			c.changed(value, "%s of a test is left out: it is no key of promptfoo's either", key)
 		}
 	}
-	const known = "provider transform prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt runSerially"
-	if serial := test.get("options", "runSerially"); serial.truthy() {
-		c.run.Concurrency = 1
+	const converted = "provider transform prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt"
+	for key, value := range test.get("options").members {
+		switch {
+		case value == nil || slices.Contains(strings.Fields(converted), key):
+		case key == "runSerially":
+			if value.truthy() {
+				c.run.Concurrency = 1
+			}
+		case slices.Contains(strayOptions, key):
+			c.changed(value, "%s is left out: promptfoo does not read it among a test's options either", key)
+		default: // promptfoo hands any other option to the provider
+			c.notConverted(value, "%s of a test's options has no equal", key)
+			unsound = value
+		}
 	}
-	return cmp.Or(c.otherKeys(test.get("options"), "a test's options", known), unsound)
+	return unsound
 }
+
+// strayOptions belong elsewhere in a config, and are no setting of a model.
+var strayOptions = strings.Fields("threshold cache timeout timeoutMs maxConcurrency")
 
 // valuesOf returns the values that a variable takes in turn, with files read.
 func (c *converter) valuesOf(value *node, expand bool) (values []*node, err error) {

@@ -19,7 +19,8 @@ import (
 // The files beside the project's own have a folder, so that they replace nothing of the user's.
 const (
 	folder         = "from_promptfoo/"
-	nodeBridge     = folder + "bridge.cjs"
+	nodeArms       = folder + "arms.cjs"
+	nodeAssertions = folder + "assertions.cjs"
 	pythonBridge   = folder + "promptfoo_bridge.py"
 	assertionsFile = folder + "assertions.json"
 	// mostInYAML keeps a file of cases well within the limits on YAML.
@@ -27,8 +28,12 @@ const (
 )
 
 var (
-	//go:embed bridge/bridge.cjs
-	nodeBridgeSource string
+	//go:embed bridge/code.cjs
+	nodeCodeSource string
+	//go:embed bridge/arms.cjs
+	nodeArmsSource string
+	//go:embed bridge/assertions.cjs
+	nodeAssertionsSource string
 	//go:embed bridge/promptfoo_bridge.py
 	pythonBridgeSource string
 )
@@ -73,7 +78,7 @@ func (c *converter) files(source string) ([]File, error) {
 		files = append(files, File{assertionsFile, string(assertions) + "\n"})
 	}
 	if c.usesNode {
-		files = append(files, File{nodeBridge, nodeBridgeSource})
+		files = append(files, File{nodeArms, nodeArmsSource}, File{nodeAssertions, nodeAssertionsSource}, File{folder + "code.cjs", nodeCodeSource})
 	}
 	if c.usesPython {
 		files = append(files, File{pythonBridge, pythonBridgeSource})

@@ -19,13 +19,14 @@ from typing import Any, Callable
 
 HERE = Path(__file__).resolve().parent
 RENDERED = "_rendered"
-UNSEEN = ("prompt", "provider", "providerResponse", "metadata", "logProbs", "trace")
+REPLY_KEYS = ("prompt", "provider", "providerResponse", "metadata")
+NEVER_GIVEN = ("logProbs", "trace")
 
 
 class Context(dict[str, Any]):
     """An assertion's context, which notes a look for what a judge is not given."""
 
-    missed = ""
+    unknown = ""
 
     def __getitem__(self, key: str) -> Any:
         self.note(key)
@@ -40,8 +41,8 @@ class Context(dict[str, Any]):
         return super().get(key, default)
 
     def note(self, key: object) -> None:
-        if key in UNSEEN:
-            self.missed = str(key)
+        if key in NEVER_GIVEN or key in REPLY_KEYS and not super().__contains__("providerResponse"):
+            self.unknown = f"it reads context.{key}, which it is not given"
 
 
 @functools.cache
@@ -120,28 +121,28 @@ def answer(case: dict[str, Any], arm: dict[str, Any]) -> dict[str, Any]:
     result: dict[str, Any] = {"output": as_text(reply["output"])}
     if reply.get("cost") is not None:
         result["usage"] = {"cost_usd": reply["cost"]}
+    if "tells" in arm:
+        result["_meta"] = {"output_is_text": isinstance(reply["output"], str)}
+    if arm.get("tells") == "reply":
+        provider = {"id": arm["id"], "label": arm.get("label")}
+        told = {"prompt": prompt, "provider": provider, "providerResponse": reply, "metadata": reply.get("metadata") or {}}
+        result["_meta"]["context"] = told
     return result
 
 
 def grade(assertion: dict[str, Any], output: Any, context: Context) -> dict[str, Any]:
-    """Returns an assertion's pass, score and reason, and what it missed in its context."""
+    """Returns an assertion's pass, score and reason, and why these mean nothing, if they do not."""
     function = function_of(assertion["code"], "get_assert")
     try:
-        try:
-            result = finished(function(output, context))
-        except (TypeError, AttributeError):
-            if isinstance(output, str):
-                raise
-            # The provider may have given this object as text.
-            result = finished(function(as_text(output), context))
+        result = finished(function(output, context))
         passed, score, reason = read_result(result, assertion.get("threshold"))
     except ImportError:
         raise
     except Exception as error:  # promptfoo fails the assertion, with or without not-
-        return {"pass": False, "score": 0, "reason": f"{type(error).__name__}: {error}", "missed": context.missed}
+        return {"pass": False, "score": 0, "reason": f"{type(error).__name__}: {error}", "unknown": context.unknown}
     if assertion.get("not"):
         passed = not passed
-    return {"pass": passed, "score": float(passed) if score is None else score, "reason": reason, "missed": context.missed}
+    return {"pass": passed, "score": float(passed) if score is None else score, "reason": reason, "unknown": context.unknown}
 
 
 def read_result(result: Any, threshold: float | None) -> tuple[bool, float | None, str]:
@@ -164,32 +165,25 @@ def assertions() -> Any:
     return json.loads((HERE / "assertions.json").read_text(encoding="utf-8"))
 
 
-def as_object(text: str) -> Any:
-    """Returns the object or list that an arm wrote as compact JSON, or else the text."""
-    with contextlib.suppress(ValueError):
-        value = json.loads(text)
-        if isinstance(value, (dict, list)) and len(as_text(value)) == len(text):
-            return value
-    return text
-
-
-def check(view: dict[str, Any], object_outputs: bool) -> dict[str, str]:
+def check(view: dict[str, Any]) -> dict[str, str]:
     """Runs the assertions that a case names."""
     verdict = {"verdict": "PASS"}
+    told = view["metadata"].get("_meta", {})
     for name in view["metadata"]["python_assertions"]:
         assertion, names = assertions()[name], variables(view["input"])
         test = {**view["metadata"]["test"], "vars": names}
-        context = Context(vars=names, test=test, config=with_environment(assertion.get("config", {})))
-        graded = grade(assertion, as_object(view["output"]) if object_outputs else view["output"], context)
-        if graded["missed"]:
-            verdict = {"verdict": "UNKNOWN", "reason": f"{name} reads context.{graded['missed']}, which it is not given"}
+        context = Context(told.get("context", {}), vars=names, test=test, config=with_environment(assertion.get("config", {})))
+        output = view["output"] if told.get("output_is_text", True) else json.loads(view["output"])
+        graded = grade(assertion, output, context)
+        if graded["unknown"]:
+            verdict = {"verdict": "UNKNOWN", "reason": f"{name}: {graded['unknown']}"}
         elif not graded["pass"]:
             return {"verdict": "FAIL", "reason": f"{name}: {graded['reason']}"}
     return verdict
 
 
 def serve_one(request: dict[str, Any]) -> Any:
-    """Makes one call for bridge.cjs."""
+    """Makes one call for code.cjs."""
     code, arguments = request["code"], request["arguments"]
     if request["name"] == "get_assert":
         return grade(request["assertion"], arguments[0], Context(arguments[1]))

@@ -2,13 +2,14 @@ package app
 
 import (
 	"github.com/assay-eval/assay/internal/project/scaffold"
+	"github.com/assay-eval/assay/internal/project/scaffold/promptfoo"
 	"github.com/assay-eval/assay/notice"
 )
 
 // InitRequest asks for a new project.
 type InitRequest struct {
-	// From is a file of cases or outputs to write the project for. Without one, the
-	// project is a small example.
+	// From is a file of cases or outputs to write the project for, or a promptfoo config
+	// to convert. Without one, the project is a small example.
 	From string
 	// File describes that file, where its columns' names do not.
 	File FileHints
@@ -20,6 +21,8 @@ type FileHints = scaffold.Options
 // Init writes a new project in the App's folder. It never overwrites a file.
 func (a *App) Init(request InitRequest) (scaffold.Result, error) {
 	switch {
+	case promptfoo.IsConfig(request.From):
+		return scaffold.FromPromptfoo(a.options.Dir, request.From, request.File)
 	case request.From != "":
 		return scaffold.From(a.options.Dir, request.From, request.File)
 	case request.File != FileHints{}:

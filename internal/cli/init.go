@@ -18,15 +18,22 @@ With --from it reads a file of outputs, with any verdicts and labels beside them
 and writes the project for it, saying what it took each column for. A file with no
 outputs becomes a dataset of cases.
 
+Given a promptfoo config, it writes the equal project, and lists with its line
+whatever has no equal.
+
 It never overwrites a file.`,
 		Example: `  assay init
   assay init --from results.csv
+  assay init --from promptfooconfig.yaml
   assay init --from results.jsonl --output reply --sampling random`,
 		Args: takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			result, err := a.app().Init(request)
 			if err != nil {
 				return err
+			}
+			if result.Converted != nil {
+				return a.printPage(result, func(p *view.Page) { view.Converted(p, result) })
 			}
 			for _, n := range result.Notices {
 				result.Notes = append(result.Notes, n.Spell(a.commands()))

@@ -1,18 +1,23 @@
 package view
 
 import (
-	"github.com/assay-eval/assay/internal/project/scaffold/promptfoo"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/project/scaffold"
 	"github.com/assay-eval/assay/notice"
 )
 
-// converted says how far a new project is the equal of a promptfoo config.
-func converted(p *Page, summary promptfoo.Summary) {
+// Converted says how far a new project is the equal of a promptfoo config.
+func Converted(p *Page, result scaffold.Result) {
+	summary := result.Converted
 	size := notice.Plural(summary.Cases, "case") + " and " + notice.Plural(summary.Arms, "arm")
-	p.Gap()
 	if len(summary.NotConverted) == 0 {
-		p.Text(Plain, "The whole config is converted: %s.", size)
+		p.Lead("The whole config is converted: %s.", size)
 	} else {
-		p.Text(Plain, "Part of the config is converted: %s.", size)
+		p.Lead("Part of the config is converted: %s.", size)
+	}
+	p.Text(Plain, "Wrote %s.", strings.Join(result.Files, ", "))
+	if len(summary.NotConverted) > 0 {
 		p.Heading("Not converted", "")
 	}
 	for _, finding := range summary.NotConverted {
@@ -28,4 +33,5 @@ func converted(p *Page, summary promptfoo.Summary) {
 	for _, finding := range summary.Changed {
 		p.Note(Plain, "%s: %s", finding.Place.String(), finding.Message)
 	}
+	p.Next(Suggest(notice.Eval.On(), ""))
 }

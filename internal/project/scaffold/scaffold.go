@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/project/scaffold/promptfoo"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/notice"
 )
@@ -31,6 +32,8 @@ type Result struct {
 	Notes []string `json:"notes"`
 	// Notices are the notes that come with advice.
 	Notices []notice.Notice `json:"notices,omitempty"`
+	// Converted is set if the file was a promptfoo config.
+	Converted *promptfoo.Summary `json:"converted,omitzero"`
 }
 
 // Guess is the part that a column was taken to play.

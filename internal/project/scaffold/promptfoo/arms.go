@@ -129,7 +129,7 @@ func (c *converter) planArms(p provider, prompts []prompt) (planned []plannedArm
 		c.notConverted(p.at, "the provider %s is left out, since its list of prompts names none", p.shown())
 	}
 	for _, each := range chosen {
-		arm, err := c.armOf(p, each, c.armTransform)
+		arm, err := c.armOf(p, each)
 		if err != nil {
 			c.notConverted(p.at, "the provider %s is left out: %v", p.shown(), err)
 			continue
@@ -152,7 +152,7 @@ func (c *converter) testsOwnArms(sent prompt) map[string]bridgeArm {
 			continue
 		}
 		if names[written.json()] == "" {
-			arm, err := c.onlyArm(written, sent, c.armTransform)
+			arm, err := c.onlyArm(written, sent)
 			if err != nil {
 				c.notConverted(written, "this test's provider: %v", err)
 				each.expect = []judge.Spec{undecided(each, written)}
@@ -167,22 +167,23 @@ func (c *converter) testsOwnArms(sent prompt) map[string]bridgeArm {
 }
 
 // onlyArm is armOf for a value that must describe one provider.
-func (c *converter) onlyArm(written *node, sent prompt, testTransform *node) (bridgeArm, error) {
+func (c *converter) onlyArm(written *node, sent prompt) (bridgeArm, error) {
 	providers, err := c.readProviders(written)
 	if err != nil || len(providers) != 1 {
 		return bridgeArm{}, cmp.Or(err, errors.New("it is not one provider"))
 	}
-	arm, err := c.armOf(providers[0], sent, testTransform)
+	arm, err := c.armOf(providers[0], sent)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", providers[0].shown(), err)
 	}
+	arm.bridged.Transforms = nil // promptfoo applies only those of the config's own providers
 	return arm.bridged, err
 }
 
 var httpProvider = regexp.MustCompile(`^https?($|:)`)
 
 // armOf plans the arm that sends one prompt to one provider.
-func (c *converter) armOf(p provider, each prompt, testTransform *node) (planned plannedArm, err error) {
+func (c *converter) armOf(p provider, each prompt) (planned plannedArm, err error) {
 	arm := &planned.bridged
 	*arm = bridgeArm{ID: p.shown(), Label: p.label, PromptFunction: each.function, PromptConfig: c.withVariables(each.config)}
 	if each.template.is(kindText) {
@@ -190,7 +191,7 @@ func (c *converter) armOf(p provider, each prompt, testTransform *node) (planned
 	} else if each.template != nil {
 		arm.PromptJSON = each.template.json()
 	}
-	for _, written := range []*node{p.at.get("transform"), testTransform} {
+	for _, written := range []*node{p.at.get("transform"), c.armTransform} {
 		if written != nil {
 			transform, err := c.codeOf(written)
 			if err != nil {

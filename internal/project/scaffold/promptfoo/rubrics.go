@@ -148,7 +148,7 @@ func (c *converter) gradingOf(a assertion, each *testCase) (*bridgeArm, *node, e
 	if httpProvider.MatchString(cmp.Or(written.get("id"), written).String()) {
 		return nil, nil, errors.New("its judge is an HTTP service, which has no equal")
 	}
-	grader, err := c.onlyArm(written, prompt{at: a.at, source: asIs, template: asIs}, nil)
+	grader, err := c.onlyArm(written, prompt{at: a.at, source: asIs, template: asIs})
 	if err != nil {
 		return nil, nil, fmt.Errorf("its judge, %w", err)
 	}

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"context"
+
 	"github.com/assay-eval/assay/internal/project/scaffold"
 	"github.com/assay-eval/assay/internal/project/scaffold/promptfoo"
 	"github.com/assay-eval/assay/notice"
@@ -19,10 +21,10 @@ type InitRequest struct {
 type FileHints = scaffold.Options
 
 // Init writes a new project in the App's folder. It never overwrites a file.
-func (a *App) Init(request InitRequest) (scaffold.Result, error) {
+func (a *App) Init(ctx context.Context, request InitRequest) (scaffold.Result, error) {
 	switch {
 	case promptfoo.IsConfig(request.From):
-		return scaffold.FromPromptfoo(a.options.Dir, request.From, request.File)
+		return scaffold.FromPromptfoo(ctx, a.options.Dir, request.From, request.File)
 	case request.From != "":
 		return scaffold.From(a.options.Dir, request.From, request.File)
 	case request.File != FileHints{}:

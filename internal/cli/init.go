@@ -19,7 +19,7 @@ and writes the project for it, saying what it took each column for. A file with 
 outputs becomes a dataset of cases.
 
 Given a promptfoo config, it writes the equal project, and lists with its line
-whatever has no equal.
+whatever has no equal. It runs any code with which the config makes its tests.
 
 It never overwrites a file.`,
 		Example: `  assay init
@@ -27,8 +27,8 @@ It never overwrites a file.`,
   assay init --from promptfooconfig.yaml
   assay init --from results.jsonl --output reply --sampling random`,
 		Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			result, err := a.app().Init(request)
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := a.app().Init(cmd.Context(), request)
 			if err != nil {
 				return err
 			}

@@ -29,6 +29,10 @@ func TestPromptfooVerdicts(t *testing.T) {
 			files := map[string]string{}
 			for _, file := range testenv.Must(txtar.ParseFile(path)).Files {
 				files[file.Name] = string(file.Data)
+				if strings.HasSuffix(file.Name, "js") || strings.HasSuffix(file.Name, ".py") {
+					testenv.Program(t, "node")
+					testenv.Program(t, "python3")
+				}
 			}
 			dir := testenv.WriteFiles(t, t.TempDir(), files)
 			assay := func(args ...string) string {
@@ -41,11 +45,6 @@ func TestPromptfooVerdicts(t *testing.T) {
 			said := assay("init", "--from", filepath.Join(dir, "promptfooconfig.yaml"))
 			if !strings.Contains(said, "The whole config is converted") || files["verdicts"] == "" {
 				t.Fatal(said)
-			}
-			for file, program := range map[string]string{"arms.cjs": "node", "promptfoo_bridge.py": "python3"} {
-				if strings.Contains(said, file) {
-					testenv.Program(t, program)
-				}
 			}
 			assay("eval")
 			for line := range strings.Lines(files["verdicts"]) {

@@ -212,6 +212,9 @@ func (c *converter) armOf(p provider, each prompt) (planned plannedArm, err erro
 		planned.name = "command"
 		arm.Exec, err = shell.Fields(strings.TrimPrefix(p.id, "exec:"), func(name string) string { return "$" + name })
 		arm.Config, arm.Folder = p.config, c.relative(c.base)
+	case strings.HasPrefix(p.id, "bedrock:"):
+		arm.Model, err = c.bedrockModel(p)
+		planned.name = "bedrock-" + p.id[strings.LastIndex(p.id, ".")+1:]
 	case isPython(file) || isJavaScript(file):
 		planned.name = disk.Stem(file)
 		err = c.planFunction(arm, script, p)

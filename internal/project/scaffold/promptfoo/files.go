@@ -40,7 +40,17 @@ func (c *converter) resolve(reference string) (path, function string) {
 	if parts := functionSuffix.FindStringSubmatch(path); parts != nil {
 		path, function = parts[1], parts[2]
 	}
-	return disk.Resolve(c.base, path), function
+	// Paths start at the config's folder, but some are written for the folder in which promptfoo was run.
+	beside, inProject := disk.Resolve(c.base, path), disk.Resolve(c.dir, path)
+	if !exists(beside) && exists(inProject) {
+		return inProject, function
+	}
+	return beside, function
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // relative names a file from the project's folder.
@@ -122,6 +132,13 @@ type code struct {
 
 // codeIn returns the function that a reference names, which must be JavaScript or Python.
 func (c *converter) codeIn(reference string) (code, error) {
+	function, err := c.locate(reference)
+	c.usesPython = c.usesPython || isPython(function.File)
+	return function, err
+}
+
+// locate is codeIn for a function that the project will not call.
+func (c *converter) locate(reference string) (code, error) {
 	path, function := c.resolve(reference)
 	if !isJavaScript(path) && !isPython(path) {
 		return code{}, fmt.Errorf("%s is neither JavaScript nor Python", c.relative(path))
@@ -129,7 +146,6 @@ func (c *converter) codeIn(reference string) (code, error) {
 	if _, err := c.glob(path); err != nil {
 		return code{}, err
 	}
-	c.usesPython = c.usesPython || isPython(path)
 	return code{File: c.relative(path), Function: function}, nil
 }
 

@@ -52,6 +52,7 @@ var (
 		frequency_penalty reasoning_effort response_format verbosity service_tier user thinking tools tool_choice logit_bias`)
 	renamedParams = map[string]string{
 		"num_predict": "max_tokens", "maxOutputTokens": "max_tokens", "max_output_tokens": "max_tokens", "topP": "top_p", "stopSequences": "stop",
+		"maxTokens": "max_tokens", "max_new_tokens": "max_tokens", "max_gen_len": "max_tokens",
 	}
 	connectionKeys = strings.Fields(`apiKey apiKeyEnvar apiKeyRequired apiBaseUrl apiHost apiVersion headers model omitDefaults showThinking maxRetries`)
 )
@@ -81,6 +82,32 @@ func (c *converter) modelOf(p provider) (model.Spec, error) {
 	}
 	return spec, spec.Validate()
 }
+
+var bedrockID = regexp.MustCompile(`^bedrock:(?:converse:|completion:)?((?:arn:|[a-z0-9-]+\.).+)$`)
+
+// bedrockModel returns a record that only a bridge can call, through the Converse API.
+func (c *converter) bedrockModel(p provider) (*model.Spec, error) {
+	id := bedrockID.FindStringSubmatch(p.id)
+	if id == nil || strings.Contains(p.id, "embed") {
+		return nil, errors.New("it has no equal: add a model or an arm that calls it")
+	}
+	spec := &model.Spec{Provider: "bedrock", Model: id[1], APIKeyEnv: "AWS_BEARER_TOKEN_BEDROCK", Params: map[string]evidence.Value{}}
+	region := cmp.Or(p.config.get("region").String(), "us-east-1")
+	spec.BaseURL = cmp.Or(p.config.get("endpoint").String(), "https://bedrock-runtime."+region+".amazonaws.com")
+	for key, value := range merged(p.config, p.config.get("interfaceConfig"), p.config.get("inferenceConfig")).members {
+		name := cmp.Or(renamedParams[key], key)
+		switch {
+		case slices.Contains(strings.Fields("max_tokens temperature top_p stop stop_sequences"), name):
+			spec.Params[name] = valueOf(value)
+		case value != nil && !slices.Contains(strings.Fields(bedrockConnection), key):
+			c.notConverted(value, "the setting %s is not sent to Bedrock", key)
+		}
+	}
+	c.changed(p.at, "Bedrock is called through its Converse API, with an API key in %s and not with AWS credentials", spec.APIKeyEnv)
+	return spec, nil
+}
+
+const bedrockConnection = "region endpoint profile apiKey accessKeyId secretAccessKey sessionToken anthropic_version interfaceConfig inferenceConfig"
 
 // connect sets a record's address, key and headers.
 func (c *converter) connect(spec *model.Spec, family string, p provider) error {

@@ -1,13 +1,14 @@
 // Package promptfoo converts a promptfoo config into the files of a project.
 //
-// It reads the config and the files that it names, and runs none of them. What a
-// project's own keys can say is said with them. JavaScript and Python that were
+// It reads the config and the files that it names, and runs only the code that makes tests.
+// What a project's own keys can say is said with them. JavaScript and Python that were
 // written for promptfoo are called through the files in bridge, which are
 // written beside the project. All else is a [Finding].
 package promptfoo
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -66,6 +67,7 @@ type converter struct {
 	dir, base string
 	root      *node
 	summary   Summary
+	makers    *testMakers
 
 	cases  []*testCase
 	models project.Named[model.Spec]
@@ -87,7 +89,7 @@ type converter struct {
 }
 
 // Convert returns the files of a project in dir for the config at path.
-func Convert(dir, path string) ([]File, Summary, error) {
+func Convert(ctx context.Context, dir, path string) ([]File, Summary, error) {
 	if isJavaScript(path) {
 		return nil, Summary{}, notice.Errorf(notice.InvalidFile, "%s is a program, which is not run: save the config that it exports as JSON or YAML", path)
 	}
@@ -106,6 +108,8 @@ func Convert(dir, path string) ([]File, Summary, error) {
 	if !c.root.is(kindObject) {
 		return nil, Summary{}, notice.Errorf(notice.InvalidFile, "%s is no promptfoo config: it should have the keys prompts, providers and tests", path)
 	}
+	c.makers = &testMakers{ctx: ctx, dir: c.dir}
+	defer c.makers.close()
 	c.convertSettings()
 	c.convertTests()
 	if len(c.cases) == 0 {

@@ -78,7 +78,11 @@ func (c *converter) graderOf(assertion, test *node, use string) *node {
 	if written.get("text") != nil || written.get("embedding") != nil {
 		written = written.get(use)
 	}
-	if written == nil || use == "embedding" && !strings.Contains(cmp.Or(written.get("id"), written).String(), "embedding") {
+	// promptfoo passes over a chat model where it needs embeddings. Any other provider may give them.
+	named := cmp.Or(written.get("id"), written).String()
+	family, _, _ := strings.Cut(named, ":")
+	isChat := services[family] != (service{}) && !strings.Contains(named, "embed")
+	if written == nil || use == "embedding" && isChat {
 		id := map[string]string{"text": "openai:chat:gpt-6-sol", "embedding": "openai:embedding:text-embedding-3-large"}[use]
 		c.changed(assertion, "no %s model is named to judge with, so it is %s, which promptfoo takes if it has an OpenAI key", use, id)
 		written = textNode(assertion.Place, id)

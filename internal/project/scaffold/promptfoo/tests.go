@@ -72,7 +72,7 @@ func (c *converter) readTests(value *node, depth int) (tests []*node) {
 		case depth > 2 || entry.is(kindList):
 			c.notConverted(entry, "these tests are nested too deeply")
 		default:
-			read, err := c.readTestFiles(cmp.Or(entry.get("path"), entry).String())
+			read, err := c.readTestFiles(entry)
 			if err != nil {
 				c.notConverted(entry, "these tests are left out: %v", err)
 			}
@@ -82,11 +82,15 @@ func (c *converter) readTests(value *node, depth int) (tests []*node) {
 	return tests
 }
 
-func (c *converter) readTestFiles(reference string) (tests []*node, err error) {
+func (c *converter) readTestFiles(entry *node) (tests []*node, err error) {
+	reference := cmp.Or(entry.get("path"), entry).String()
 	if strings.Contains(strings.TrimPrefix(reference, fileScheme), "://") {
 		return nil, errors.New("they are not in a file: save them as CSV or YAML")
 	}
 	pattern, _ := c.resolve(reference)
+	if isJavaScript(pattern) || isPython(pattern) {
+		return c.generateTests(entry, reference)
+	}
 	paths, err := c.glob(pattern)
 	if err != nil {
 		return nil, err
@@ -103,7 +107,7 @@ func (c *converter) readTestFiles(reference string) (tests []*node, err error) {
 		case extension == ".csv" || extension == ".xlsx":
 			read, err = c.readTable(path)
 		default:
-			err = fmt.Errorf("%s is not CSV, YAML or JSON, and code is not run: save the tests that it makes", c.relative(path))
+			err = fmt.Errorf("%s is not CSV, Excel, YAML, JSON or code", c.relative(path))
 		}
 		if err != nil {
 			return nil, err
@@ -184,6 +188,14 @@ func (c *converter) addCases(test *node) {
 		return
 	}
 	unsound := c.checkTestKeys(test)
+	if written := test.get("options", "transformVars"); written != nil {
+		transformed, err := c.transformVars(test)
+		if err != nil {
+			c.notConverted(written, "transformVars: %v", err)
+			unsound = written
+		}
+		test = cmp.Or(transformed, test)
+	}
 	combinations := []*node{objectNode(test.Place)}
 	for name, value := range test.get("vars").members {
 		values, err := c.valuesOf(value, !test.get("options", "disableVarExpansion").truthy())
@@ -226,7 +238,7 @@ func (c *converter) checkTestKeys(test *node) (unsound *node) {
 			c.changed(value, "%s of a test is left out: it is no key of promptfoo's either", key)
 		}
 	}
-	const converted = "provider transform prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt"
+	const converted = "provider transform transformVars prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt"
 	for key, value := range test.get("options").members {
 		switch {
 		case value == nil || slices.Contains(strings.Fields(converted), key):

@@ -30,6 +30,8 @@ const (
 var (
 	//go:embed bridge/code.cjs
 	nodeCodeSource string
+	//go:embed bridge/models.cjs
+	nodeModelsSource string
 	//go:embed bridge/arms.cjs
 	nodeArmsSource string
 	//go:embed bridge/assertions.cjs
@@ -78,7 +80,8 @@ func (c *converter) files(source string) ([]File, error) {
 		files = append(files, File{assertionsFile, string(assertions) + "\n"})
 	}
 	if c.usesNode {
-		files = append(files, File{nodeArms, nodeArmsSource}, File{nodeAssertions, nodeAssertionsSource}, File{folder + "code.cjs", nodeCodeSource})
+		files = append(files, File{nodeArms, nodeArmsSource}, File{nodeAssertions, nodeAssertionsSource},
+			File{folder + "code.cjs", nodeCodeSource}, File{folder + "models.cjs", nodeModelsSource})
 	}
 	if c.usesPython {
 		files = append(files, File{pythonBridge, pythonBridgeSource})

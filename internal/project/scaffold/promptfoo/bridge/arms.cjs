@@ -6,6 +6,7 @@ const path = require("node:path");
 const {
   MAX_BUFFER, PROJECT, asText, exportOf, functionOf, mapTexts, parsed, transformed, variables, withEnvironment,
 } = require("./code.cjs");
+const { callModel, send } = require("./models.cjs");
 
 /** @typedef {import("./code.cjs").Data} Data */
 
@@ -32,74 +33,6 @@ const promptOf = async (arm, input) => {
   const filled = (text) => text.replace(/\{\{\s*(\w+)\s*\}\}/g, (_, name) => String(vars[name] ?? ""));
   const data = parsed(asText(made));
   return typeof data === "object" ? JSON.stringify(mapTexts(data, filled), null, 2) : filled(asText(made));
-};
-
-/** @type {(url: string, method: string, headers: Data, body: unknown) => Promise<{response: Response, text: string}>} */
-const send = async (url, method, headers, body) => {
-  const all = new Headers(headers);
-  if (body !== undefined && !all.has("content-type")) all.set("content-type", "application/json");
-  const response = await fetch(url, { method, headers: all, body: JSON.stringify(body) });
-  const text = await response.text();
-  if (!response.ok) throw Object.assign(new Error(`HTTP ${response.status}: ${text.slice(0, 500)}`), { status: response.status });
-  return { response, text };
-};
-
-/** @type {(prompt: number, completion: number) => Data} */
-const tokenUsage = (prompt = 0, completion = 0) => ({ prompt, completion, total: prompt + completion });
-
-/** @type {(model: Data, messages: Data[], key?: string) => Promise<Data>} */
-const callAnthropic = async (model, messages, key) => {
-  const system = messages.filter(({ role }) => role === "system").map(({ content }) => content).join("\n\n") || undefined;
-  const body = { model: model.model, max_tokens: 2048, system, messages: messages.filter(({ role }) => role !== "system"), ...model.params };
-  const url = `${(model.base_url ?? "https://api.anthropic.com").replace(/\/v1$/, "")}/v1/messages`;
-  const headers = { "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }), ...model.headers };
-  const { content, usage, stop_reason: reason } = JSON.parse((await send(url, "POST", headers, body)).text);
-  /** @type {Data[]} */
-  const shown = content.filter((/** @type {Data} */ { type }) => type === "text" || type === "tool_use");
-  /** @type {Data} */
-  const reasons = { end_turn: "stop", stop_sequence: "stop", max_tokens: "length", tool_use: "tool_calls" };
-  return {
-    output: shown.map((block) => block.text ?? JSON.stringify(block)).join("\n\n"),
-    finishReason: reasons[reason] ?? reason,
-    tokenUsage: tokenUsage(usage?.input_tokens, usage?.output_tokens),
-  };
-};
-
-/** @typedef {(endpoint: string, body: Data) => Promise<Data>} Post */
-
-/** @type {(post: Post, params: Data, messages: Data[]) => Promise<Data>} */
-const callChat = async (post, params, messages) => {
-  const { choices: [{ message, finish_reason: finishReason }], usage } = await post("chat/completions", { messages, ...params });
-  let output = message.content ?? message.refusal;
-  if (message.tool_calls?.length) output = message.content ? message : message.tool_calls;
-  return { output, finishReason, tokenUsage: tokenUsage(usage?.prompt_tokens, usage?.completion_tokens) };
-};
-
-/** @type {(post: Post, params: Data, messages: Data[]) => Promise<Data>} */
-const callResponses = async (post, params, messages) => {
-  const { max_tokens: most, max_completion_tokens: limit = most, reasoning_effort: effort, response_format: format, verbosity, ...rest } = params;
-  const text = { format: format?.json_schema ? { type: format.type, ...format.json_schema } : format, verbosity };
-  const { output, usage } = await post("responses", { input: messages, max_output_tokens: limit, reasoning: effort && { effort }, text, ...rest });
-  /** @type {Data[]} */
-  const parts = output.flatMap((/** @type {Data} */ item) => (item.type === "message" ? item.content : []));
-  return { output: parts.map((part) => part.text ?? part.refusal).join(""), tokenUsage: tokenUsage(usage?.input_tokens, usage?.output_tokens) };
-};
-
-/** @type {(model: Data, prompt: string) => Promise<Data>} */
-const callModel = async (model, prompt) => {
-  const listed = parsed(prompt);
-  const messages = Array.isArray(listed) ? listed : [{ role: "user", content: prompt }];
-  const key = process.env[model.api_key_env];
-  if (model.provider === "anthropic") return callAnthropic(model, messages, key);
-  const headers = { ...(key && { authorization: `Bearer ${key}` }), ...model.headers };
-  /** @type {Post} */
-  const post = async (endpoint, body) => {
-    const { text } = await send(`${model.base_url ?? "https://api.openai.com/v1"}/${endpoint}`, "POST", headers, { model: model.model, ...body });
-    return JSON.parse(text);
-  };
-  const reply = await (model.api === "responses" ? callResponses : callChat)(post, model.params ?? {}, messages);
-  if (model.params?.response_format?.type === "json_schema") reply.output = parsed(reply.output) ?? reply.output;
-  return reply;
 };
 
 /** @type {(arm: Data, input: Data) => Promise<Data>} */
@@ -137,7 +70,8 @@ const callProvider = async (arm, input, prompt) => {
   }
   if (arm.provider.file.endsWith(".py")) return (await functionOf(arm.provider, "call_api"))(prompt, options, context);
   const key = JSON.stringify([arm.provider, options]);
-  const provider = providers.get(key) ?? new (await exportOf(arm.provider))(options);
+  const exported = await exportOf(arm.provider);
+  const provider = providers.get(key) ?? (exported.callApi ? exported : new exported(options));
   providers.set(key, provider);
   return provider.callApi(prompt, context, {});
 };

@@ -120,6 +120,16 @@ const transformed = async (transforms, output, context) => {
   return output;
 };
 
+/** Calls code that makes tests or their variables, while a config is converted. @type {(request: Data) => Promise<string>} */
+const make = async ({ code, name, arguments: args }) => {
+  const found = await functionOf(returning(code), name, ["vars", "context"]);
+  const made = typeof found === "function" ? await found(...JSON.parse(args)) : found;
+  return JSON.stringify(made ?? null, (key, value) => {
+    if (typeof value === "function") throw new Error(`${key} is a function, which cannot be saved in a case`);
+    return value;
+  });
+};
+
 module.exports = {
-  MAX_BUFFER, PROJECT, asText, callPython, exportOf, functionOf, mapTexts, parsed, returning, transformed, variables, withEnvironment,
+  MAX_BUFFER, PROJECT, asText, callPython, exportOf, functionOf, make, mapTexts, parsed, returning, transformed, variables, withEnvironment,
 };

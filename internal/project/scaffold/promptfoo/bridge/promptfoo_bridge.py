@@ -182,6 +182,12 @@ def check(view: dict[str, Any]) -> dict[str, str]:
     return verdict
 
 
+def make(request: dict[str, Any]) -> str:
+    """Calls code that makes tests or their variables, while a config is converted."""
+    function = function_of(request["code"], request["name"])
+    return json.dumps(finished(function(*json.loads(request["arguments"]))))
+
+
 def serve_one(request: dict[str, Any]) -> Any:
     """Makes one call for code.cjs."""
     code, arguments = request["code"], request["arguments"]

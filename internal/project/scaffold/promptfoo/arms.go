@@ -12,7 +12,6 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
@@ -54,6 +53,8 @@ type plannedArm struct {
 	// prompt or service is set if the arm can do without a bridge.
 	prompt  *target.Prompt
 	service *target.HTTP
+	// takes reports whether a test's own lists of providers and prompts allow the arm.
+	takes func(test *node) bool
 }
 
 // mayGiveObject reports whether promptfoo could hand assertions an object for the arm's output.
@@ -82,6 +83,7 @@ func (c *converter) convertArms() {
 			planned = append(planned, c.planArms(p, prompts)...)
 		}
 	}
+	planned = c.routeCases(planned)
 	if len(c.scripted) > 0 && slices.ContainsFunc(planned, func(arm plannedArm) bool { return arm.bridged.mayGiveObject() }) {
 		c.armsTell = cmp.Or(c.armsTell, "type")
 	}
@@ -124,7 +126,7 @@ func (c *converter) planArms(p provider, prompts []prompt) (planned []plannedArm
 	if env := p.at.get("env"); env != nil {
 		c.changed(env, "a provider's env is not copied, except for its address: set the variables in the environment")
 	}
-	chosen := slices.DeleteFunc(slices.Clone(prompts), func(each prompt) bool { return !p.takes(each) })
+	chosen := slices.DeleteFunc(slices.Clone(prompts), func(each prompt) bool { return !allows(p.at.get("prompts"), each.names()...) })
 	if len(chosen) == 0 && len(prompts) > 0 {
 		c.notConverted(p.at, "the provider %s is left out, since its list of prompts names none", p.shown())
 	}
@@ -138,32 +140,12 @@ func (c *converter) planArms(p provider, prompts []prompt) (planned []plannedArm
 		if len(prompts) > 1 {
 			arm.name += "-" + each.name
 		}
+		arm.takes = func(test *node) bool {
+			return allows(test.get("providers"), p.label, p.id) && allows(test.get("prompts"), each.names()...)
+		}
 		planned = append(planned, arm)
 	}
 	return planned
-}
-
-// testsOwnArms returns the providers that tests name for themselves, and tells each case which is its own.
-func (c *converter) testsOwnArms(sent prompt) map[string]bridgeArm {
-	arms, names := map[string]bridgeArm{}, map[string]string{}
-	for _, each := range c.cases {
-		written := each.test.get("provider")
-		if written == nil {
-			continue
-		}
-		if names[written.json()] == "" {
-			arm, err := c.onlyArm(written, sent)
-			if err != nil {
-				c.notConverted(written, "this test's provider: %v", err)
-				each.expect = []judge.Spec{undecided(each, written)}
-				continue
-			}
-			names[written.json()] = "provider" + strconv.Itoa(len(arms)+1)
-			arms[names[written.json()]] = arm
-		}
-		each.parts.set("provider", textNode(written.Place, names[written.json()]))
-	}
-	return arms
 }
 
 // onlyArm is armOf for a value that must describe one provider.

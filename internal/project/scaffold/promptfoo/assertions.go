@@ -100,6 +100,7 @@ func (c *converter) readAssertion(written *node, each *testCase) assertion {
 			return a
 		}
 	}
+	c.strayKeys(written, "an assertion", "type value threshold weight metric provider rubricPrompt transform config assert")
 	if a.kind == "g-eval" {
 		a.threshold = cmp.Or(a.threshold, new(0.7))
 	}

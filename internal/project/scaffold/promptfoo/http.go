@@ -17,7 +17,7 @@ func (c *converter) planService(planned *plannedArm, p provider, sent prompt) er
 	if sent.function != nil {
 		return errors.New("a prompt function is not converted for an HTTP service")
 	}
-	const known = "url method headers body queryParams transformResponse responseParser maxRetries stateful timeout"
+	const known = "url method headers body queryParams transformResponse responseParser maxRetries stateful timeout validateStatus"
 	if c.otherKeys(p.config, "an HTTP provider", known) != nil {
 		return errors.New("its request or reply would not be the same")
 	}
@@ -25,7 +25,8 @@ func (c *converter) planService(planned *plannedArm, p provider, sent prompt) er
 	if err != nil {
 		return err
 	}
-	reader := cmp.Or(p.config.get("transformResponse"), p.config.get("responseParser"), textNode(p.at.Place, "json || text"))
+	c.changed(cmp.Or(p.config.get("validateStatus"), p.at), "a reply whose HTTP status is not 2xx cannot pass, where promptfoo may judge its body")
+	reader := cmp.Or(p.config.get("transformResponse"), p.config.get("responseParser"), textNode(p.at.Place, "({output: json || text})"))
 	picked := memberPath.FindStringSubmatch(strings.TrimSpace(reader.String()))
 	// promptfoo looks into an object for output and error, so only a last member that is named like text is picked directly.
 	if picked != nil && picked[1] == "json" && textMember.MatchString(picked[2]) {

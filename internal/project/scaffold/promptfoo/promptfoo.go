@@ -164,6 +164,15 @@ func (c *converter) otherKeys(object *node, of, known string) (found *node) {
 	return found
 }
 
+// strayKeys is otherKeys for keys that promptfoo passes over too.
+func (c *converter) strayKeys(object *node, of, known string) {
+	for key, value := range object.members {
+		if value != nil && !slices.Contains(strings.Fields(known), key) {
+			c.changed(value, "%s of %s is left out: it is no key of promptfoo's either", key, of)
+		}
+	}
+}
+
 func listed(prefix string, findings []Finding) string {
 	lines := make([]string, len(findings))
 	for i, finding := range findings {

@@ -33,6 +33,9 @@ var (
 	promptService   = regexp.MustCompile(`^(exec:|(portkey|langfuse|helicone)://)`)
 )
 
+// names are those by which a provider or a test can ask for the prompt.
+func (p prompt) names() []string { return []string{p.label, p.at.get("id").String()} }
+
 func (c *converter) convertPrompts() (prompts []prompt) {
 	written := cmp.Or(c.root.get("prompts"), textNode(c.root.Place, "{{prompt}}"))
 	entries := written.list()
@@ -43,6 +46,7 @@ func (c *converter) convertPrompts() (prompts []prompt) {
 		}
 	}
 	for _, entry := range entries {
+		c.strayKeys(entry, "a prompt", "id raw label config display")
 		read, err := c.readPrompts(entry)
 		if err != nil {
 			c.notConverted(entry, "this prompt is left out: %v", err)

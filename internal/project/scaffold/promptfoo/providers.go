@@ -18,10 +18,13 @@ type provider struct {
 // shown is the ID without the arguments of a command, or the path of an address.
 func (p provider) shown() string { return regexp.MustCompile(`^[^\s?]*`).FindString(p.id) }
 
-func (p provider) takes(each prompt) bool {
-	return p.at.get("prompts") == nil || slices.ContainsFunc(p.at.get("prompts").list(), func(wanted *node) bool {
+// allows reports whether a list of prompts or providers names one that has these names. No list allows all.
+func allows(list *node, names ...string) bool {
+	return list == nil || slices.ContainsFunc(list.list(), func(wanted *node) bool {
 		prefix, isPattern := strings.CutSuffix(wanted.String(), "*")
-		return each.label == prefix || strings.HasPrefix(each.label, prefix+":") || isPattern && strings.HasPrefix(each.label, prefix)
+		return slices.ContainsFunc(names, func(name string) bool {
+			return name == prefix || strings.HasPrefix(name, prefix+":") || isPattern && strings.HasPrefix(name, prefix)
+		})
 	})
 }
 

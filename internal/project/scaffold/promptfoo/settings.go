@@ -27,6 +27,11 @@ func (c *converter) convertSettings() {
 		case "evaluateOptions", "commandLineOptions":
 			c.convertRunOptions(value)
 		case "env":
+			for name, setting := range value.members {
+				if changesTests.MatchString(name) && setting.truthy() {
+					c.notConverted(setting, "%s has no equal", name)
+				}
+			}
 			c.changed(value, "env is not copied, except into the addresses and settings that name it: put keys, and what your code reads, in the environment")
 		case "redteam":
 			c.notConverted(value, "redteam makes up attacks, which assay does not")
@@ -43,6 +48,9 @@ func (c *converter) convertSettings() {
 		}
 	}
 }
+
+// changesTests matches the variables with which promptfoo reads prompts or tests in another way.
+var changesTests = regexp.MustCompile(`^PROMPTFOO_(DISABLE_(TEMPLATING|VAR_EXPANSION|JSON_AUTOESCAPE|OBJECT_STRINGIFY)|CSV_DELIMITER|PROMPT_SEPARATOR)$`)
 
 func (c *converter) convertRunOptions(options *node) {
 	for key, value := range options.members {
@@ -110,7 +118,8 @@ func (c *converter) withoutCredentials(key string, text *node) string {
 		c.changed(text, "the value of %s is not copied, since it may be a secret: put it in the variable %s", name, variable)
 		return "${" + variable + "}"
 	}
-	if credentialSetting.MatchString(key) {
+	const shortestKey = 16 // a shorter "key" is the name of something
+	if credentialSetting.MatchString(key) && (key != "key" || len(text.text) >= shortestKey) {
 		scheme := authScheme.FindString(text.text)
 		return scheme + replace(key, text.text[len(scheme):])
 	}

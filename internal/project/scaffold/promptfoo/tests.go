@@ -228,14 +228,11 @@ func (c *converter) addCases(test *node) {
 
 // checkTestKeys lists what a test has that is not converted, and returns what of it would change a verdict.
 func (c *converter) checkTestKeys(test *node) (unsound *node) {
-	for key, value := range test.members {
-		switch {
-		case value == nil || slices.Contains(strings.Fields("description vars assert options metadata threshold provider providerOutput"), key):
-		case slices.Contains(strings.Fields("providers prompts assertScoringFunction $ref"), key):
+	c.strayKeys(test, "a test", "description vars assert options metadata threshold provider providers prompts providerOutput assertScoringFunction $ref")
+	for _, key := range []string{"assertScoringFunction", "$ref"} {
+		if value := test.get(key); value != nil {
 			c.notConverted(value, "%s of a test has no equal", key)
 			unsound = value
-		default:
-			c.changed(value, "%s of a test is left out: it is no key of promptfoo's either", key)
 		}
 	}
 	const converted = "provider transform transformVars prefix suffix disableVarExpansion disableDefaultAsserts disableConversationVar rubricPrompt"

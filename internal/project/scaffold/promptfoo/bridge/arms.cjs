@@ -85,7 +85,7 @@ const answer = async (input, { arm: own }) => {
   if (reply.error) return { output: "", error: asText(reply.error) };
   if (reply.output === undefined || reply.output === null) throw new Error("the provider gave no output");
   const context = { vars: variables(input), prompt: { raw: prompt }, metadata: reply.metadata };
-  const output = await transformed(own.transforms, reply.output, context);
+  const output = await transformed(arm.transforms ?? own.transforms, reply.output, context);
   /** @type {Data} */
   const result = { output: asText(output) };
   if (typeof reply.cost === "number") result.usage = { cost_usd: reply.cost };

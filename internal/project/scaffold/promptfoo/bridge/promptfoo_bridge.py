@@ -125,8 +125,8 @@ def answer(case: dict[str, Any], arm: dict[str, Any]) -> dict[str, Any]:
         result["_meta"] = {"output_is_text": isinstance(reply["output"], str)}
     if arm.get("tells") == "reply":
         provider = {"id": arm["id"], "label": arm.get("label")}
-        told = {"prompt": prompt, "provider": provider, "providerResponse": reply, "metadata": reply.get("metadata") or {}}
-        result["_meta"]["context"] = told
+        told = {"prompt": prompt, "provider": provider, "providerResponse": reply}
+        result["_meta"]["context"] = {**told, "metadata": reply.get("metadata") or {}}
     return result
 
 
@@ -142,7 +142,9 @@ def grade(assertion: dict[str, Any], output: Any, context: Context) -> dict[str,
         return {"pass": False, "score": 0, "reason": f"{type(error).__name__}: {error}", "unknown": context.unknown}
     if assertion.get("not"):
         passed = not passed
-    return {"pass": passed, "score": float(passed) if score is None else score, "reason": reason, "unknown": context.unknown}
+    if score is None:
+        score = float(passed)
+    return {"pass": passed, "score": score, "reason": reason, "unknown": context.unknown}
 
 
 def read_result(result: Any, threshold: float | None) -> tuple[bool, float | None, str]:
@@ -172,7 +174,8 @@ def check(view: dict[str, Any]) -> dict[str, str]:
     for name in view["metadata"]["python_assertions"]:
         assertion, names = assertions()[name], variables(view["input"])
         test = {**view["metadata"]["test"], "vars": names}
-        context = Context(told.get("context", {}), vars=names, test=test, config=with_environment(assertion.get("config", {})))
+        config = with_environment(assertion.get("config", {}))
+        context = Context(told.get("context", {}), vars=names, test=test, config=config)
         output = view["output"] if told.get("output_is_text", True) else json.loads(view["output"])
         graded = grade(assertion, output, context)
         if graded["unknown"]:

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -35,13 +36,7 @@ func TestPromptfooVerdicts(t *testing.T) {
 				}
 			}
 			dir := testenv.WriteFiles(t, t.TempDir(), files)
-			assay := func(args ...string) string {
-				var stdout, stderr bytes.Buffer
-				if code := cli.Main(append(args, "-C", dir), strings.NewReader(""), &stdout, &stderr); code != 0 {
-					t.Fatalf("%v exited with %d:\n%s%s", args, code, &stdout, &stderr)
-				}
-				return stdout.String()
-			}
+			assay := commandIn(t, dir)
 			said := assay("init", "--from", filepath.Join(dir, "promptfooconfig.yaml"))
 			if !strings.Contains(said, "The whole config is converted") || files["verdicts"] == "" {
 				t.Fatal(said)
@@ -54,6 +49,60 @@ func TestPromptfooVerdicts(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A transform takes a model's calls through the bridge, which speaks each API itself.
+func TestPromptfooBridgedModels(t *testing.T) {
+	testenv.Program(t, "node")
+	exchanges := map[string]struct{ request, reply string }{
+		"/v1/messages": {
+			`"max_tokens":9,"system":"Be brief","messages":[{"role":"user","content":"hi"}]`,
+			`{"content": [{"type": "text", "text": "yes"}], "stop_reason": "end_turn", "usage": {"input_tokens": 1, "output_tokens": 1}}`,
+		},
+		"/v1/responses": {
+			`{"role":"user","content":"hi"}],"max_output_tokens":9`,
+			`{"status": "completed", "output": [{"type": "message", "content": [{"type": "output_text", "text": "yes"}]}]}`,
+		},
+		"/model/amazon.nova-lite-v1:0/converse": {
+			`"content":[{"text":"hi"}]}],"system":[{"text":"Be brief"}],"inferenceConfig":{"maxTokens":9}`,
+			`{"output": {"message": {"content": [{"text": "yes"}]}}, "stopReason": "end_turn"}`,
+		},
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		exchange, body := exchanges[r.URL.Path], string(testenv.Must(io.ReadAll(r.Body)))
+		if !strings.Contains(body, exchange.request) {
+			t.Errorf("%s was sent %s", r.URL.Path, body)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, exchange.reply)
+	}))
+	defer server.Close()
+	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"promptfooconfig.yaml": strings.ReplaceAll(`
+prompts: ['[{"role": "system", "content": "Be brief"}, {"role": "user", "content": "{{say}}"}]']
+providers:
+  - {id: "anthropic:messages:claude", config: {apiBaseUrl: "URL", max_tokens: 9}}
+  - {id: "openai:responses:gpt-4o", config: {apiBaseUrl: "URL/v1", max_output_tokens: 9}}
+  - {id: "bedrock:converse:amazon.nova-lite-v1:0", config: {endpoint: "URL", maxTokens: 9}}
+defaultTest: {options: {transform: output.toUpperCase()}}
+tests: [{vars: {say: hi}, assert: [{type: equals, value: "YES"}]}]
+`, "URL", server.URL)})
+	assay := commandIn(t, dir)
+	assay("init", "--from", filepath.Join(dir, "promptfooconfig.yaml"))
+	assay("eval")
+	if got := verdictLetters(t, assay("export")); got != "PPP" {
+		t.Errorf("the verdicts are %s", got)
+	}
+}
+
+// commandIn returns a function that runs the command in a project, and returns what it printed.
+func commandIn(t *testing.T, dir string) func(args ...string) string {
+	return func(args ...string) string {
+		var stdout, stderr bytes.Buffer
+		if code := cli.Main(append(args, "-C", dir), strings.NewReader(""), &stdout, &stderr); code != 0 {
+			t.Fatalf("%v exited with %d:\n%s%s", args, code, &stdout, &stderr)
+		}
+		return stdout.String()
 	}
 }
 

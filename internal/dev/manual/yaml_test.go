@@ -99,6 +99,9 @@ func TestYAMLExamples(t *testing.T) {
 			if block.Language != "yaml" || isWorkflow(block.Text) || strings.HasPrefix(block.Text, " ") {
 				continue
 			}
+			if strings.HasSuffix(block.Lead, "`promptfooconfig.yaml`:") {
+				continue // following its page converts it
+			}
 			if err := checkYAML(t, known, block.Text); err != nil {
 				t.Errorf("%s: %v", block.Where, err)
 			}

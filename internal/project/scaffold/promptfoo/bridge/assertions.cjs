@@ -94,6 +94,7 @@ const askJudge = async ({ grader, value, threshold, not = false }, text, vars) =
 const grade = async (assertion, output, given) => {
   if (assertion.type === "assert-set") return gradeSet(assertion, output, given);
   let unknown = "";
+  /** @type {Data} */
   const context = { ...structuredClone(given), config: withEnvironment(assertion.config) };
   for (const key of "providerResponse" in given ? NEVER_GIVEN : [...REPLY_KEYS, ...NEVER_GIVEN]) {
     Object.defineProperty(context, key, { get: () => void (unknown = `it reads context.${key}, which it is not given`) });

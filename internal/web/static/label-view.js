@@ -60,7 +60,7 @@ export function showTallies(tallies) {
   const { total, left, needed, enough } = furthest;
   const pairs = "pairs" in find(".labelling").dataset;
   const [units, figure] = pairs ? ["pairs", "the comparison"] : ["traces", "the judge's rate"];
-  const which = tallies.length > 1 ? ` on ${criteria[tallies.indexOf(furthest)].dataset.criterion}` : "";
+  const which = tallies.length > 1 ? ` on “${criteria[tallies.indexOf(furthest)].dataset.criterion}”` : "";
   let words = `All ${count(total)} ${units} have been read.`;
   if (needed > 0) words = `At most ${needed} more to go: it takes ${enough} ${units} to correct ${figure}${which}.`;
   else if (left > 0) words = `Enough to correct ${figure}. Stop when you like: ${count(left)} are left, and each makes it surer.`;

@@ -145,17 +145,22 @@ func (d *drawing) commit(err error) error {
 	if err == nil && len(d.slots) > 0 {
 		err = d.queue.store.Write(d.put)
 	}
-	if err != nil {
+	d.finish(err == nil)
+	return err
+}
+
+// finish has the queue adopt the draws if they were stored, and else leaves their slots undrawn.
+func (d *drawing) finish(stored bool) {
+	if !stored {
 		for _, slot := range d.slots {
 			slot.Draw = nil
 		}
-		return err
+		return
 	}
 	for i, stratum := range d.strata {
 		d.queue.drawn[i] = stratum.Drawn
 	}
 	d.queue.undrawn = d.undrawn
-	return nil
 }
 
 func (d *drawing) put(tx *store.Tx) error {

@@ -89,25 +89,29 @@ func (q *Queue) wants(r Request, t task) bool {
 	return open && !votes.Has(t.key, r.By.Name) && !slices.Contains(r.Except, tokenOf(t.key))
 }
 
-// reserve returns the tasks that the labeller may have. The database decides,
-// so that processes do not collide either.
+// reserve returns the tasks that the labeller may have.
 func (q *Queue) reserve(r Request, wanted []task) (got []task, err error) {
-	criterion := q.Criterion().ID()
-	hold := store.Hold{Source: r.By.source(), Labeller: r.By.Name, Until: time.Now().Add(cmp.Or(r.Hold, store.PageHold)), TakeOver: r.TakeOver}
-	err = q.store.Write(func(tx *store.Tx) error {
-		got = nil
-		for _, t := range wanted {
-			granted, err := tx.PutHandout(tokenOf(t.key), t.handout(criterion), hold)
-			if err != nil {
-				return err
-			}
-			if granted || r.Overlap {
-				got = append(got, t)
-			}
-		}
-		return nil
+	err = q.store.Write(func(tx *store.Tx) (err error) {
+		got, err = q.reserveIn(tx, r, wanted)
+		return err
 	})
 	return got, err
+}
+
+// reserveIn lets the database decide, so that processes do not collide either.
+func (q *Queue) reserveIn(tx *store.Tx, r Request, wanted []task) (got []task, _ error) {
+	criterion := q.Criterion().ID()
+	hold := store.Hold{Source: r.By.source(), Labeller: r.By.Name, Until: time.Now().Add(cmp.Or(r.Hold, store.PageHold)), TakeOver: r.TakeOver}
+	for _, t := range wanted {
+		granted, err := tx.PutHandout(tokenOf(t.key), t.handout(criterion), hold)
+		if err != nil {
+			return nil, err
+		}
+		if granted || r.Overlap {
+			got = append(got, t)
+		}
+	}
+	return got, nil
 }
 
 // tokenOf begins with a letter, so that no spreadsheet takes it for a number.

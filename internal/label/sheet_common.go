@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -13,7 +12,6 @@ import (
 	"github.com/assay-eval/assay/internal/dataset/tabular"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
-	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -70,15 +68,23 @@ func (c *commonSample) rows(ctx context.Context, r Request) (rows []sheetRow, er
 			return nil, err
 		}
 	}
+	// Two samples may share queues, so all lock them in one order.
+	for _, q := range slices.SortedFunc(slices.Values(c.queues), func(a, b *Queue) int { return cmp.Compare(a.Criterion().Name, b.Criterion().Name) }) {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+	}
 	request, wanted := commonRequest{r, map[evidence.ID]bool{}}, max(r.N, 1)
 	for order := c.order; len(rows) < wanted && len(order) > 0; {
-		// A trace makes at most one row, and a pair two.
-		n := min(max((wanted-len(rows))/len(c.queues[0].design.Sides), 1), len(order))
-		more, err := c.draw(ctx, request, order[:n])
+		d := c.newDrawing(request)
+		var taking error
+		for ; len(rows)+len(d.rows) < wanted && len(order) > 0 && taking == nil; order = order[1:] {
+			taking = d.take(ctx, int32(order[0]))
+		}
+		granted, err := d.commit(taking)
 		if err != nil {
 			return nil, err
 		}
-		rows, order = append(rows, more...), order[n:]
+		rows = append(rows, granted...)
 	}
 	return rows, nil
 }
@@ -126,89 +132,6 @@ func commonOrder(d *sampling.Design) []int {
 		}
 	}
 	return rand.New(rand.NewChaCha8(evidence.HashBytes(content))).Perm(len(d.Sides[0].Rows))
-}
-
-// draw takes some rows of the run for every criterion, and returns those that have
-// something to ask of this labeller.
-func (c *commonSample) draw(ctx context.Context, r commonRequest, rows []int) ([]sheetRow, error) {
-	var drawn []sheetRow
-	at := map[[2]int32]int{}
-	for column, q := range c.queues {
-		slots, granted, err := c.takeAndReserve(ctx, r, column, rows)
-		if err != nil {
-			return nil, err
-		}
-		for _, slot := range slots {
-			for _, t := range q.tasksOf(slot) {
-				trace := [2]int32{int32(t.side), slot.Rows[t.side]}
-				if _, listed := at[trace]; !listed {
-					at[trace] = len(drawn)
-					drawn = append(drawn, sheetRow{row: t.row, cells: make([]layoutCell, len(c.queues))})
-				}
-				drawn[at[trace]].cells[column] = layoutCell{t.key, t.place, granted[t]}
-			}
-		}
-	}
-	return slices.DeleteFunc(drawn, func(row sheetRow) bool {
-		return !slices.ContainsFunc(row.cells, func(cell layoutCell) bool { return cell.Asked })
-	}), nil
-}
-
-func (c *commonSample) takeAndReserve(ctx context.Context, r commonRequest, column int, rows []int) ([]*sampling.Slot, map[task]bool, error) {
-	q := c.queues[column]
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	d := q.newDrawing(Random, r.By.source())
-	slots, err := c.take(ctx, d, column, rows)
-	if err := d.commit(err); err != nil {
-		return nil, nil, err
-	}
-	q.enqueue(d.slots)
-	granted, err := r.reserve(q, slots)
-	return slots, granted, err
-}
-
-// take returns one criterion's slots of some rows, and draws those that were not drawn.
-func (c *commonSample) take(ctx context.Context, d *drawing, column int, rows []int) (slots []*sampling.Slot, err error) {
-	for _, row := range rows {
-		slot, applies := c.slots[column][int32(row)]
-		if !applies {
-			continue
-		}
-		if slot.Draw == nil {
-			share := float64(d.strata[slot.stratum].Size) / float64(d.queue.design.Size())
-			err := d.takeSlot(ctx, slot.stratum, slot.Slot, share)
-			if errors.Is(err, store.ErrForgotten) {
-				continue
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		slots = append(slots, slot.Slot)
-	}
-	return slots, nil
-}
-
-// reserve returns the tasks of some slots that the labeller is to answer.
-func (r commonRequest) reserve(q *Queue, slots []*sampling.Slot) (map[task]bool, error) {
-	var wanted []task
-	for _, slot := range slots {
-		for _, t := range q.tasksOf(slot) {
-			if !r.asked[t.key] && q.wants(r.Request, t) {
-				r.asked[t.key], wanted = true, append(wanted, t)
-			}
-		}
-	}
-	if len(wanted) == 0 {
-		return nil, nil
-	}
-	got, err := q.reserve(r.Request, wanted)
-	granted := map[task]bool{}
-	for _, t := range got {
-		granted[t] = true
-	}
-	return granted, err
 }
 
 // labelColumns names the column of each criterion, unlike any other column.

@@ -114,4 +114,10 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 		holds(t, printed, unranked, " leaderboard zebra-old zebra-new")
 		lacks(t, printed, "leads", "settled")
 	}
+
+	testenv.WriteFiles(t, s.dir, map[string]string{"data/goals/parcels.yaml": shopGoal, "data/contracts/ship.yaml": shopContract})
+	s.assay("round-open", "--keep", "stuck", "--keep", "zebra-new")
+	b.open("/goals/parcels")
+	holds(t, b.text(".lead"), "That leaves out stuck, for want of a finished run")
+	holds(t, strings.Join(strings.Fields(s.assay("goals")), " "), b.text(".lead"))
 }

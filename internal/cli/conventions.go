@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -62,11 +60,7 @@ func refuseUnknownSubcommands(cmd *cobra.Command) {
 		if len(args) == 0 {
 			return nil
 		}
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		return usageError(cmd, fmt.Errorf("there is no command %q%s", args[0], yamlfile.Choices(args[0], names)))
+		return noSuchCommand(cmd, args[0])
 	}
 }
 

@@ -146,5 +146,6 @@ Exit codes: 0 fine; 1 a valid negative answer, such as WORSE or Reject; 2 could 
 		}
 	}
 	a.addCompletions(root)
+	addHelp(root)
 	return root
 }

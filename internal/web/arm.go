@@ -16,11 +16,12 @@ func init() {
 	})
 }
 
-// armPage is an arm: where it stands in its goal, its deploy sheet, and its runs.
+// armPage is an arm: where it stands in its goal, its history, and its deploy sheet.
 type armPage struct {
 	Name string
 	app.ArmDetail
 	Standings []armStanding
+	Histories []armHistory
 }
 
 // armStanding is the arm's row of one group.
@@ -36,7 +37,7 @@ func loadArm(r *request) (content, error) {
 		return content{}, err
 	}
 	r.noteOutdated(detail)
-	p := &armPage{Name: name, ArmDetail: detail}
+	p := &armPage{Name: name, ArmDetail: detail, Histories: historiesOf(detail.Runs)}
 	v := content{Title: name, Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}, Command: commandOf(notice.DeploySheet.With(notice.Config, name)), Data: p}
 	if p.Goal != nil {
 		v.Crumbs = []anchor{{Title: "Goals", Path: "/goals"}, {Title: p.Goal.Title, Path: link("goals", p.Goal.ID)}}

@@ -47,6 +47,8 @@ const (
 	CriterionReworded Code = "criterion_reworded"
 	// BorrowedCalibration means that a judge is corrected by another run's labels.
 	BorrowedCalibration Code = "borrowed_calibration"
+	// LabelsUnused means that a requirement takes a judge's word although labels would correct it.
+	LabelsUnused Code = "labels_unused"
 	// StoreTrouble means that the store could not be reached, read or written.
 	StoreTrouble Code = "store_trouble"
 	// ArmSkipped means that an arm's round leaves it out of an evaluation of every arm.

@@ -3,18 +3,10 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"path/filepath"
-	"regexp"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/contract"
-	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
-	"github.com/assay-eval/assay/internal/project/scaffold"
-	"github.com/assay-eval/assay/internal/report"
-	"github.com/assay-eval/assay/internal/text/yamlfile"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -50,51 +42,6 @@ func (a *App) contractNamed(ctx context.Context, name string) (_ *contract.File,
 	}
 	file, err := contract.Load(path, at.Project)
 	return file, at, err
-}
-
-// InitContractRequest asks for a first contract.
-type InitContractRequest struct {
-	Name string
-	// Evaluation measures it. It may be empty if the project has only one.
-	Evaluation string
-}
-
-// contractName suits both a contract's ID and a file.
-var contractName = regexp.MustCompile(`^[a-zA-Z0-9][\w-]{0,63}$`)
-
-// InitContract writes a contract with a requirement for each of an evaluation's
-// criteria. It never overwrites a file.
-func (a *App) InitContract(ctx context.Context, request InitContractRequest) (scaffold.Result, error) {
-	if !contractName.MatchString(request.Name) {
-		return scaffold.Result{}, notice.Errorf(notice.InvalidRequest, "%q cannot name a contract: use letters, digits, _ and -", request.Name)
-	}
-	p, st, err := a.open(ctx)
-	if err != nil {
-		return scaffold.Result{}, err
-	}
-	draft := scaffold.Draft{ID: request.Name, Path: path.Join(contract.Folder, request.Name+".yaml"), Evaluation: request.Evaluation}
-	if draft.Evaluation == "" && len(p.Evaluations) == 1 {
-		draft.Evaluation = p.Evaluations[0].Name
-	}
-	evaluation, ok := p.Evaluations.Get(draft.Evaluation)
-	if !ok {
-		return scaffold.Result{}, notice.Errorf(notice.NotFound, "the contract needs an evaluation").
-			Advise("name one of the project's evaluations or datasets with %s%s", notice.Evaluation, yamlfile.Choices(draft.Evaluation, p.Evaluations.Names()))
-	}
-	spec, _ := p.Datasets.Get(evaluation.Dataset)
-	loaded, err := dataset.NewLoader(st.Store, p.Dir).Load(ctx, spec)
-	if err != nil {
-		return scaffold.Result{}, fmt.Errorf("dataset %s: %w", evaluation.Dataset, err)
-	}
-	sizes, err := report.CountSplits(ctx, st.Store, evaluation.Dataset, loaded.Row)
-	if err != nil {
-		return scaffold.Result{}, err
-	}
-	draft.Cases = map[evidence.Split]int{
-		"": sizes.Train + sizes.Dev + sizes.Test, evidence.Train: sizes.Train, evidence.Dev: sizes.Dev, evidence.Test: sizes.Test,
-	}[evaluation.Split]
-	draft.Expects = loaded.Present&evidence.FieldExpect != 0
-	return scaffold.Contract(p, draft)
 }
 
 // FreezeContractRequest asks for a contract to be fixed as it now stands.

@@ -13,7 +13,8 @@ func (a *program) contractInitCommand() *cobra.Command {
 		Use:   "init [NAME]",
 		Short: "Write a contract from the project's criteria",
 		Long: `Write data/contracts/NAME.yaml, with a requirement for each criterion, and product.md if
-there is none. NAME is release by default. Each threshold is 90%, for you to change.
+there is none. NAME is release by default. Each threshold is 90%, for you to change: none
+comes from results. A judge is corrected by labels if there are some, and else taken at its word.
 
 It never overwrites a file.`,
 		Example: "  assay contract init\n  assay contract init nightly --evaluation support",

@@ -96,6 +96,9 @@ func (f *File) GateRun(ctx context.Context, at Place, run store.Run) (*summary.D
 	if err != nil {
 		return nil, err
 	}
+	if err := c.noteUnusedLabels(ctx); err != nil {
+		return nil, err
+	}
 	d := newDecision(bundle.Report, c.bound)
 	d.Bundle, d.Frozen, d.Arm, d.Run, d.Notices = bundle, c.frozen, run.Manifest.Arm, run.Name, append(d.Notices, c.notices...)
 	// The hashed report leaves this out, so that it is the same from a warm store and a cold one.

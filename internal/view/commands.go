@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/text/shell"
@@ -37,7 +38,7 @@ func (Commands) Option(o notice.Option) string { return flagOf(o) }
 
 // Arguments returns the arguments of the command that does an action, unquoted.
 func Arguments(a notice.Action) []string {
-	if a.Code == notice.Help {
+	if a.Code == notice.Help && !slices.Equal(a.Subject, []string{"all"}) {
 		var words []string
 		for _, operation := range a.Subject {
 			words = append(words, strings.Split(operation, ".")...)

@@ -13,6 +13,9 @@ import (
 func ContractStarted(p *Page, result scaffold.Result, id string) {
 	p.Lead("Wrote %s.", strings.Join(result.Files, ", "))
 	p.Text(Plain, "Every threshold is a placeholder: set each to what your users need.")
+	for _, note := range result.Notes {
+		p.Note(Caution, "%s", note)
+	}
 	p.Next(Suggest(notice.ContractFreeze.On(id), "once it says what you mean"), Suggest(notice.Gate.On(id).With(notice.Arm, "ARM"), "apply it to a run"))
 }
 

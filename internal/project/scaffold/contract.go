@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/gate"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/text/prose"
 )
 
 //go:embed example/contract.yaml.tmpl
@@ -27,26 +29,56 @@ type Draft struct {
 	// Cases counts the evaluation's cases, and Expects is true if some have checks of their own.
 	Cases   int
 	Expects bool
+	// Evidence has what there is to go by for each criterion.
+	Evidence map[string]Evidence
 }
+
+// Evidence is what a gate has to go by for a criterion.
+type Evidence int
+
+// The kinds of evidence.
+const (
+	Check Evidence = iota
+	JudgeAlone
+	LabelledJudge
+	LabelsAlone
+	NoEvidence
+)
 
 type requirement struct {
 	ID, Statement, Metric string
 	MinCases              int
 	// Partial is true for a criterion that some cases are not asked.
 	Partial bool
+	// Correction is empty where there is no judge to correct.
+	Correction gate.Correction
 }
 
 var notInID = regexp.MustCompile(`[^\pL\pN]+`)
 
 // Contract writes a contract with a requirement for each criterion of an
-// evaluation, and the document that it refers to if there is none.
+// evaluation, and the document that it refers to if there is none. Each asks for
+// the best evidence that there is yet, so that a gate can decide it.
 func Contract(p *project.Project, d Draft) (Result, error) {
 	// The floor leaves room for a fifth of the cases to go or to be UNKNOWN.
 	floor := max(d.Cases*4/5, 1)
 	var requirements []requirement
+	var uncorrected, leftOut []string
 	taken := map[string]bool{}
 	require := func(name, statement string, partial bool) {
-		r := requirement{strings.Trim(notInID.ReplaceAllString(name, "-"), "-"), statement, name + ".pass_rate", floor, partial}
+		r := requirement{
+			ID: strings.Trim(notInID.ReplaceAllString(name, "-"), "-"), Statement: statement, Metric: name + ".pass_rate", MinCases: floor, Partial: partial,
+		}
+		switch d.Evidence[name] {
+		case NoEvidence:
+			leftOut = append(leftOut, name)
+			return
+		case JudgeAlone:
+			r.Correction, uncorrected = gate.AsJudged, append(uncorrected, name)
+		case LabelledJudge:
+			r.Correction = gate.Borrowed
+		case Check, LabelsAlone:
+		}
 		for r.ID == "" || taken[r.ID] {
 			r.ID += strconv.Itoa(len(requirements) + 1)
 		}
@@ -80,5 +112,16 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 		files = append(files, newFile{productFile, productStub})
 	}
 	written, err := writeNew(p.Dir, files)
-	return Result{Files: written}, err
+	return Result{Files: written, Notes: contractNotes(uncorrected, leftOut)}, err
+}
+
+func contractNotes(uncorrected, leftOut []string) (notes []string) {
+	if len(uncorrected) > 0 {
+		notes = append(notes, "There are no labels yet for "+prose.List(uncorrected)+", so the contract takes the judge's word (correction: none). "+
+			"Once you have labelled a run, change that to borrowed.")
+	}
+	if len(leftOut) > 0 {
+		notes = append(notes, "There is neither a judge nor labels for "+prose.List(leftOut)+", so the contract has no requirement for that. Add one when there is.")
+	}
+	return notes
 }

@@ -69,7 +69,7 @@ func (r SequentialRequest) checkSequential() error {
 			Advise("name two arms of the project, the older first, as in: %s", notice.Compare.On("v1", "v2").Set(notice.Sequential))
 	}
 	if len(r.Tags) > 0 || r.Better != "" || r.Goal != "" || r.Round != "" {
-		return notice.Errorf(notice.InvalidRequest, "a sequential comparison takes no tag, direction, goal or round")
+		return notice.Errorf(notice.InvalidRequest, "a sequential comparison takes no tag, direction, goal or round: leave that out")
 	}
 	return r.check()
 }

@@ -57,7 +57,8 @@ func (a *App) Export(ctx context.Context, request ExportRequest, w io.Writer) (E
 		return Exported{}, err
 	}
 	if rows == 0 {
-		return Exported{}, notice.Errorf(notice.NotFound, "there are no %s to export in %s", content, runsInWords(runs))
+		return Exported{}, notice.Errorf(notice.NotFound, "there are no %s to export in %s", content, runsInWords(runs)).
+			Advise("choose other runs or cases, or something else to export")
 	}
 	a.notifyRedone(runs...)
 	return Exported{Rows: rows, Freshness: a.freshness(ctx, runs...)}, nil

@@ -102,7 +102,7 @@ func (r DrawSheetRequest) check() error {
 	case r.Count < 1:
 		return notice.Errorf(notice.InvalidRequest, "a sheet needs a row").Advise("%s must be at least 1", notice.Count)
 	case r.Versus != "" && r.SecondJudge != "":
-		return notice.Errorf(notice.InvalidRequest, "a sample of pairs takes no second judge")
+		return notice.Errorf(notice.InvalidRequest, "a sample of pairs takes no second judge: leave it out")
 	case extension != "" && !slices.Contains([]string{".csv", ".txt", ".xlsx", ".parquet"}, strings.ToLower(extension)):
 		return notice.Errorf(notice.InvalidRequest, "a sheet is .csv, .xlsx or .parquet").
 			Advise("write %s %s.xlsx", notice.Out, strings.TrimSuffix(r.Out, extension))

@@ -236,7 +236,7 @@ func (s reviewScope) onlyTrace(ctx context.Context, name string) (cases.Case, er
 		if len(s.runs) == 1 {
 			where = "run " + s.runs[0].Name
 		}
-		return cases.Case{}, notice.Errorf(notice.NotFound, "no trace is called %q in %s", name, where)
+		return cases.Case{}, notice.Errorf(notice.NotFound, "no trace is called %q in %s: give an item's id, or six or more digits of a trace's ID", name, where)
 	}
 	first := list[0]
 	for _, other := range list {

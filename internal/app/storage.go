@@ -61,7 +61,7 @@ func (a *App) Forget(ctx context.Context, request ForgetRequest) (*maintenance.F
 	case request.DryRun, len(cases) == 0 && request.Expired:
 		return maintenance.Preview(p, cases), nil
 	case len(cases) == 0:
-		return maintenance.Preview(p, cases), notice.Errorf(notice.NotFound, "check the spelling of what you chose the cases by")
+		return maintenance.Preview(p, cases), notice.Errorf(notice.NotFound, "no case matches: check the spelling of what you chose the cases by")
 	case len(cases) > len(request.Names) && !request.Confirmed:
 		return maintenance.Preview(p, cases), notice.Errorf(notice.Refused, "more cases match than were named").Advise("to go on, add %s", notice.Yes)
 	}

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/version"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Main runs the command line and returns its exit code.
@@ -29,6 +31,9 @@ func (a *program) execute(ctx context.Context) (*cobra.Command, error) {
 	a.root = a.rootCommand()
 	a.root.SetArgs(a.args)
 	cmd, err := a.root.ExecuteContextC(ctx)
+	if cmd == a.root && err != nil && notice.CodeOf(err) == notice.Failed { // cobra found no such command
+		err = notice.Errorf(notice.InvalidRequest, "%s", strings.TrimSpace(err.Error())).Advise("See: %s", notice.Help.On("all"))
+	}
 	if unwritten := a.flushJSON(err); unwritten != nil {
 		err = unwritten
 	}

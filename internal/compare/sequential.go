@@ -89,7 +89,7 @@ func SharedEvaluation(p *project.Project, arms []string, evaluation, criterion s
 	for _, name := range arms {
 		arm, ok := p.Arms.Get(name)
 		if !ok {
-			return "", notice.Errorf(notice.NotFound, "the project has no arm %seq%s; a sequential comparison runs two of: %s", name, yamlfile.Nearest(name, p.Arms.Names()), strings.Join(p.Arms.Names(), ", "))
+			return "", notice.Errorf(notice.NotFound, "the project has no arm %q%s; a sequential comparison runs two of: %s", name, yamlfile.Nearest(name, p.Arms.Names()), strings.Join(p.Arms.Names(), ", "))
 		}
 		shared = slices.DeleteFunc(shared, func(e project.Entry[project.Evaluation]) bool {
 			return !e.Spec.Takes(arm) || evaluation != "" && e.Name != evaluation

@@ -90,7 +90,7 @@ func Offending(ctx context.Context, st *store.Store, contractID, requirement str
 	packed, listed := kept.Offending[requirement]
 	switch {
 	case at < 0:
-		return nil, notice.Errorf(notice.NotFound, "contract %s had no requirement %q when run %s was gated", contractID, requirement, run.Name)
+		return nil, notice.Errorf(notice.NotFound, "contract %s had no requirement %q when run %s was gated: check the requirement's id, or gate the run again", contractID, requirement, run.Name)
 	case !listed && kept.Decision.Results[at].Against > 0:
 		return nil, notice.Errorf(notice.OutOfDate, "an earlier assay gated run %s, and kept no list of its cases", run.Name).Advise("run %s", gating)
 	}

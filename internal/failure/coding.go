@@ -158,7 +158,7 @@ func (a *Analysis) chosen(ctx context.Context, names []string, code string) (tra
 	list, err := a.Find(ctx, names...)
 	for _, in := range list {
 		if code != "" && !slices.Contains(in.Codes, code) {
-			return nil, notice.Errorf(notice.InvalidRequest, "incident %s does not have the code %s", in.ID, code)
+			return nil, notice.Errorf(notice.InvalidRequest, "incident %s does not have the code %s: name only incidents that have it", in.ID, code)
 		}
 		traces = append(traces, in.Trace)
 	}

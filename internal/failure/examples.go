@@ -46,7 +46,7 @@ func (a *Analysis) chooseExamples(ctx context.Context, was, next *Mode, d Defini
 	next.Examples = nil
 	for _, in := range chosen {
 		if reason := a.whyNoExample(next, in.Trace); reason != "" {
-			return notice.Errorf(notice.InvalidRequest, "incident %s cannot be an example, as %s", in.ID, reason)
+			return notice.Errorf(notice.InvalidRequest, "incident %s cannot be an example, as %s: choose another", in.ID, reason)
 		}
 		next.Examples = append(next.Examples, in.At(in.Notes[0]))
 	}

@@ -55,7 +55,7 @@ func (a *Analysis) Write(ctx context.Context, c Claim) (*Finding, error) {
 		next.Uncertainty = tidy(*c.Uncertainty)
 	}
 	if next.Claim == "" || next.Mode == "" {
-		return nil, notice.Errorf(notice.InvalidRequest, "a finding needs a claim, and the failure mode that it is about")
+		return nil, notice.Errorf(notice.InvalidRequest, "a finding needs a claim, and the failure mode that it is about").Advise("See: %s", notice.FindingsWrite.Help())
 	}
 	if err := a.addEvidence(ctx, &next, c.Runs); err != nil {
 		return nil, err

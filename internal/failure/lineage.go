@@ -102,9 +102,10 @@ func (a *Analysis) Why(ctx context.Context, name string, requirements []Requirem
 		}
 	}
 	if _, declared := a.project.Criteria.Get(name); declared || named != nil {
-		return Lineage{}, notice.Errorf(notice.Refused, "%s did not come from a failure mode, so no incident lies behind it", name)
+		return Lineage{}, notice.Errorf(notice.Refused, "%s did not come from a failure mode, so no incident lies behind it: name a failure mode, or a criterion that was made from one", name)
 	}
-	return Lineage{}, notice.Errorf(notice.NotFound, "there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known))
+	return Lineage{}, notice.Errorf(notice.NotFound, "there is no requirement, criterion or failure mode %q%s", name, yamlfile.Nearest(strings.TrimSpace(name), known)).
+		Advise("%s lists the failure modes", notice.Failures)
 }
 
 // ModesByMetric returns a function that names the failure mode behind a

@@ -255,7 +255,7 @@ func (a *Analysis) membersBut(ctx context.Context, g Suggestion, except []string
 			name = found[0].ID
 		}
 		if _, member := kept[name]; !member {
-			return nil, notice.Errorf(notice.InvalidRequest, "incident %s is not in the suggestion %s", name, g.ID)
+			return nil, notice.Errorf(notice.InvalidRequest, "incident %s is not in the suggestion %s: name only incidents that are", name, g.ID)
 		}
 		kept[name] = false
 	}

@@ -71,7 +71,7 @@ func (ev *Evaluator) AddLabelSet(ctx context.Context, from LabelSetOrigin) (*dat
 	case from.File != "":
 		return nil, notice.Errorf(notice.InvalidFile, "%s has no column reference or answer", from.File).Advise("name it as in %s reference=COLUMN", notice.Field)
 	}
-	return nil, notice.Errorf(notice.Refused, "%s gives no answer for any case of %s", set.Origin, set.Dataset)
+	return nil, notice.Errorf(notice.Refused, "%s gives no answer for any case of %s: check that it is of that dataset, and has the same inputs", set.Origin, set.Dataset)
 }
 
 // authorOf finds the run whose outputs make a set, and describes the set by it.
@@ -88,7 +88,7 @@ func authorOf(set *dataset.AnswerSet, runs []store.Run) (store.Run, error) {
 	m := run.Manifest
 	set.Dataset = cmp.Or(set.Dataset, m.Dataset)
 	if set.Dataset != m.Dataset {
-		return run, notice.Errorf(notice.NotFound, "%s has no run on the dataset %s", arm, set.Dataset)
+		return run, notice.Errorf(notice.NotFound, "%s has no run on the dataset %s: evaluate it on that first", arm, set.Dataset)
 	}
 	set.Source, set.Origin, set.Author, set.AuthorBehaviour = evidence.ByModel, "run "+run.Name, m.Arm, m.Behaviour
 	return run, nil

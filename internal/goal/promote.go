@@ -49,7 +49,7 @@ func (ev *Evaluator) draft(ctx context.Context, run store.Run, p baseline.Promot
 		return nil, err
 	}
 	if on := run.Manifest.Dataset; len(goal.Datasets) > 0 && !slices.Contains(goal.DatasetNames(), on) {
-		return nil, notice.Errorf(notice.Mismatch, "run %s is on the dataset %s, and goal %s is measured on %s", run.Name, on, goal.ID, someOf(goal.DatasetNames()))
+		return nil, notice.Errorf(notice.Mismatch, "run %s is on the dataset %s, and goal %s is measured on %s: promote a run on that, or name another goal", run.Name, on, goal.ID, someOf(goal.DatasetNames()))
 	}
 	if err := goal.CheckFormat(p.Format); err != nil {
 		return nil, err

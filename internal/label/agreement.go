@@ -58,7 +58,7 @@ func Agreement(ctx context.Context, st *store.Store, p *project.Project, name st
 		}
 	}
 	if name != "" && !slices.Contains(names, name) {
-		return nil, notice.Errorf(notice.NotFound, "there is no criterion %q%s", name, yamlfile.Nearest(name, names))
+		return nil, notice.Errorf(notice.NotFound, "there is no criterion %q%s", name, yamlfile.Choices(name, names))
 	}
 	return all, nil
 }

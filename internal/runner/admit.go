@@ -28,7 +28,7 @@ func (r *Runner) admit(jobs []*Job) (admitted []*Job, _ error) {
 		switch {
 		case err != nil:
 		case round != nil && round.Dataset != job.evaluation.Dataset:
-			wrongDataset = notice.Errorf(notice.Refused, "arm %s is in round %s, which is on the dataset %s and not %s", name, round.ID, round.Dataset, job.evaluation.Dataset)
+			wrongDataset = notice.Errorf(notice.Refused, "arm %s is in round %s, which is on the dataset %s and not %s: evaluate it on the round's dataset, or take it out of the round", name, round.ID, round.Dataset, job.evaluation.Dataset)
 		case why != "" && len(r.options.Arms) == 0:
 			if skipped[why] == nil {
 				reasons = append(reasons, why)

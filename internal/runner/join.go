@@ -40,7 +40,7 @@ func (r *Runner) join(ctx context.Context, order Order) (jobs []*Job, err error)
 	}
 	// A fingerprint cannot see into unversioned code, so the commit stands in.
 	if commit := gitSHA(ctx, r.project.Dir); order.Unversioned && order.Commit != "" && commit != "" && commit != order.Commit {
-		return nil, notice.Errorf(notice.Mismatch, "the run has unversioned code from commit %.12s, and this checkout is at %.12s", order.Commit, commit)
+		return nil, notice.Errorf(notice.Mismatch, "the run has unversioned code from commit %.12s, and this checkout is at %.12s: check out the run's commit", order.Commit, commit)
 	}
 	for _, ordered := range order.Runs {
 		job, err := r.storedJob(ctx, ordered)
@@ -58,7 +58,7 @@ func (r *Runner) join(ctx context.Context, order Order) (jobs []*Job, err error)
 func (j *Job) rebuild(ctx context.Context, ordered OrderedRun) error {
 	r, manifest := j.runner, j.Run.Manifest
 	if manifest.AssayVersion != version.String() {
-		return notice.Errorf(notice.Mismatch, "it was planned by assay %s, and this is assay %s", manifest.AssayVersion, version.String())
+		return notice.Errorf(notice.Mismatch, "it was planned by assay %s, and this is assay %s: install the same version on both", manifest.AssayVersion, version.String())
 	}
 	evaluations, err := choose("evaluation", r.project.Evaluations, []string{manifest.Evaluation})
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNotEmpty is returned by [Copy] for a target that holds evidence.
-var ErrNotEmpty error = notice.Errorf(notice.Exists, "the target already holds evidence, and stores cannot be merged")
+var ErrNotEmpty error = notice.Errorf(notice.Exists, "the target already holds evidence, and stores cannot be merged: copy into an empty one")
 
 // Copied counts what [Copy] wrote.
 type Copied struct {

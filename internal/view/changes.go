@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	texts "github.com/assay-eval/assay/internal/text/markup"
+	"github.com/assay-eval/assay/notice"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -73,7 +74,7 @@ func drawChanges(p *Page, c *summary.Comparison) {
 	}
 	p.Heading("What changed", "from "+withNote(c.A)+" to "+withNote(c.B))
 	if len(c.Changes) == 0 {
-		p.Note(Plain, "Nothing.")
+		p.Note(Plain, "Nothing. %s shows which runs changed something.", notice.Runs.On(c.B.Arm))
 	}
 	var facts []Fact
 	for _, change := range c.Changes {

@@ -32,12 +32,11 @@ func Runs(p *Page, runs []report.RunSummary, total int) {
 	p.Gap()
 	p.Remarks(HistoryLegend(runs)...)
 
-	newest := runs[0]
-	steps := []Step{Suggest(notice.Report.On(newest.ID), "the newest run's results")}
-	if newest.Previous != "" {
-		action := notice.Compare.On(newest.Name)
+	steps := []Step{Suggest(notice.Report.On(runs[0].ID), "the newest run's results")}
+	if i := slices.IndexFunc(runs, func(run report.RunSummary) bool { return run.Complete && len(run.Changes) > 0 }); i >= 0 {
+		action := notice.Compare.On(runs[i].Name)
 		if len(groups) > 1 {
-			action = action.With(notice.Evaluation, newest.Evaluation)
+			action = action.With(notice.Evaluation, runs[i].Evaluation)
 		}
 		steps = slices.Insert(steps, 0, Suggest(action, "what the last change did"))
 	}

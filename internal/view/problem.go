@@ -22,7 +22,7 @@ type Spelt struct {
 
 // ProblemOf words an error. The message holds no secret and no control character.
 func ProblemOf(err error, c Commands) Problem {
-	problem := Problem{Code: notice.CodeOf(err), Message: Clean(secret.ScrubMessage(notice.Explain(err, c)))}
+	problem := Problem{Code: notice.CodeOf(err), Message: Clean(secret.ScrubMessage(withFileFix(notice.Explain(err, c), err)))}
 	if next := notice.NextAfter(err); next != nil {
 		problem.Next = &Spelt{Action: *next, Command: c.Action(*next)}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/stats"
 	"github.com/assay-eval/assay/summary"
 )
 
@@ -47,7 +48,10 @@ func comparisonInALine(c comparison) (sentence, lead string) {
 	if c.Cases < max(c.A.Cases, c.B.Cases) {
 		sentence += fmt.Sprintf(" That is on the %s that both ran.", Plural(c.Cases, "case"))
 	}
-	if slices.ContainsFunc(c.deciding, func(r estimate.Result) bool { return r.Basis == estimate.AsJudged && r.Criterion != evidence.All }) {
+	restsOnJudge := func(r estimate.Result) bool {
+		return r.Basis == estimate.AsJudged && (r.Verdict != stats.Inconclusive || c.Verdict == stats.Inconclusive && r.Criterion != evidence.All)
+	}
+	if slices.ContainsFunc(c.deciding, restsOnJudge) {
 		sentence += " As judged."
 	}
 	if slices.ContainsFunc(ComparisonRemarks(c.Comparison), func(r Remark) bool { return r.Tone == Caution || r.Tone == Bad }) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/app"
+	"github.com/assay-eval/assay/internal/view"
 )
 
 // menu chooses a parameter's value, for the template "menu".
@@ -56,6 +57,10 @@ func runTitles(runs []app.Run) []string {
 			titles[i] = run.Manifest.Arm + " on " + run.Manifest.Evaluation
 			if other.Manifest.Evaluation == run.Manifest.Evaluation {
 				titles[i] = run.Manifest.Arm + " " + run.Name
+				if note := run.Manifest.Note; note != "" {
+					const longestNote = 24
+					titles[i] += " (" + view.Truncate(note, longestNote) + ")"
+				}
 				break
 			}
 		}

@@ -49,6 +49,7 @@ class Project:
         repeats: int | None = None,
         concurrency: int | None = None,
         max_cost_usd: float | None = None,
+        note: str | None = None,
         fresh: bool = False,
         resume: bool = False,
         progress: bool | Callable[[Progress], None] = True,
@@ -58,6 +59,7 @@ class Project:
 
         Target, cases and criteria each take the place of the project's own, for this call. Name
         names the target's arm, dataset names the cases, and fields says which column is which.
+        Note says what you are trying, to know the run by later.
         Config has the other keys of assay.yaml, in which a function may stand for {python: ...}.
 
         Async functions run side by side. Plain ones run one at a time in this thread, unless
@@ -86,6 +88,7 @@ class Project:
             repeats=repeats,
             concurrency=concurrency,
             max_cost_usd=max_cost_usd,
+            note=note,
             fresh=fresh,
             resume=resume,
         )
@@ -110,8 +113,19 @@ class Project:
         part: dict[str, Any] = {"split": split, "tag": tag, "since": since, "until": until}
         return checked(session, session.attempt("report", *arms, evaluation=evaluation, by=by, **part), part)
 
-    def compare(self, a: Report | str, b: Report | str, **options: object) -> Comparison:
-        """Say whether b is better or worse than a. Each is a report, an arm, a run's ID or "baseline"."""
+    def runs(self, *arms: str, limit: int | None = None) -> Result:
+        """List the runs of some arms or of all, each with its rates, its note and what changed."""
+        return self.command("runs", *arms, limit=limit)
+
+    def compare(self, a: Report | str, b: Report | str | None = None, **options: object) -> Comparison:
+        """Say whether b is better or worse than a. Each is a report, an arm, "ARM~1", a run's ID or "baseline".
+
+        Given one alone, compare it with the run before it.
+        """
+        if b is None:
+            if isinstance(a, Report):
+                return a.compare(a.run + "~1", **options)
+            return Comparison(Session(self.path).run("compare", a, **options))
         if isinstance(b, Report):
             return b.compare(a, **options)
         return Comparison(Session(self.path).run("compare", a.run if isinstance(a, Report) else a, b, **options))

@@ -72,7 +72,7 @@ func Revoke(ctx context.Context, st *store.Store, name string) error {
 		return err
 	}
 	names, err := InForce(ctx, st)
-	return errors.Join(err, notice.Errorf(notice.NotFound, "%q has no token in force%s", name, yamlfile.Nearest(name, names)))
+	return errors.Join(err, notice.Errorf(notice.NotFound, "%q has no token in force%s", name, yamlfile.Choices(name, names)))
 }
 
 // InForce lists the names whose token is not revoked.

@@ -67,6 +67,21 @@ def test_a_closure_takes_the_projects_cases_criteria_and_redaction(project):
     assert {run["arm"] for run in listed["runs"]} == {"upper", "target", "broken", "append"}
 
 
+def test_an_arm_has_a_history():
+    cases = [{"input": f"q{i}", "reference": f"Q{i}"} for i in range(40)]
+    criteria = {"correct": lambda view: view["output"] == view["reference"]}
+    evaluate(lambda text: text, cases, criteria, name="bot", note="echo")
+    second = evaluate(lambda text: text.upper(), cases, criteria, name="bot", note="capitals")
+    assert "bot is BETTER than bot~1" in str(second).splitlines()[-1]
+
+    project = Project()
+    listed = project.runs().data["runs"]
+    assert [(run["name"], run["note"]) for run in listed] == [("bot", "capitals"), ("bot~1", "echo")]
+    assert project.report("bot~1")["correct"].point == 0
+    for comparison in project.compare("bot"), project.compare(second), second.compare("bot~1"):
+        assert (comparison.verdict, comparison["correct"].point) == ("BETTER", 1)
+
+
 def test_the_command_line_labels_a_run_and_the_labels_correct_it():
     cases = [{"input": str(i)} for i in range(60)]
     lenient = {"good": {"question": "Is it good?", "judge": lambda view: int(view["input"]) >= 10}}

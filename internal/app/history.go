@@ -110,6 +110,27 @@ func (a *App) runsBefore(ctx context.Context, name string, steps int, evaluation
 	return runs, nil
 }
 
+// earlierNames names, by ID, those of some runs that their arm's name does not stand for. One that has been
+// judged again has only its ID.
+func earlierNames(ctx context.Context, st *store.Store, runs []Run) (map[string]string, error) {
+	stored, err := st.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, names := historiesOf(stored), map[string]string{}
+	for _, run := range runs {
+		h := all.of(run)
+		switch place := h.placeOf(run); {
+		case place < 0:
+		case h[place].Row != run.Row:
+			names[run.Name] = run.Name
+		case place > 0:
+			names[run.Name] = h.nameAt(place)
+		}
+	}
+	return names, nil
+}
+
 // addHistory gives the summaries of some runs their names, and their changes from the run before.
 func addHistory(ctx context.Context, st *store.Store, runs []Run, summaries []report.RunSummary) error {
 	stored, err := st.Runs(ctx)

@@ -13,6 +13,8 @@ type Report struct {
 	Freshness
 	// SincePrevious compares each run that an evaluation completed with its arm's previous run.
 	SincePrevious []summary.SincePrevious `json:"since_previous,omitempty"`
+	// Earlier has, by ID, a name for each run that is not its arm's latest, such as bot~1.
+	Earlier map[string]string `json:"-"`
 }
 
 // Report measures stored runs, and calls nothing. If a run is incomplete or has no
@@ -62,5 +64,9 @@ func (a *App) measure(ctx context.Context, runs []Run, options report.Options) (
 	if err != nil {
 		return Report{}, err
 	}
-	return Report{Report: measured}, measured.Check()
+	earlier, err := earlierNames(ctx, st.Store, runs)
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{Report: measured, Earlier: earlier}, measured.Check()
 }

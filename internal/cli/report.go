@@ -18,7 +18,8 @@ func (a *program) reportCommand() *cobra.Command {
 		Short: "Show stored runs side by side, without calling anything",
 		Long: `Show each arm's latest run: pass rates as judged and as corrected by labels, with
 95% intervals, then slices by tag, cost and speed. A run's ID works wherever an arm does,
-and so does ARM~1 for its previous run.
+and so does ARM~1 for its previous run. Three or more criteria make one table, and --details
+shows the rest.
 
 Exits 2, after printing, if a run is incomplete.`,
 		Example: `  assay report
@@ -41,16 +42,18 @@ Exits 2, after printing, if a run is incomplete.`,
 
 // reportFlags chooses the form of a report.
 type reportFlags struct {
-	cmd    *cobra.Command
-	format string
-	asJSON bool
+	cmd     *cobra.Command
+	format  string
+	asJSON  bool
+	details bool
 }
 
-// addReportFlags gives a command --format and --json, which [program.printReport] obeys.
+// addReportFlags gives a command --format, --json and --details, which [program.printReport] obeys.
 func addReportFlags(cmd *cobra.Command) *reportFlags {
 	flags := &reportFlags{cmd: cmd, format: "text"}
 	cmd.Flags().Var(newChoice(&flags.format, "text", "markdown", "junit", "json"), "format", "the form of the report")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as JSON")
+	cmd.Flags().BoolVar(&flags.details, "details", false, "with three or more criteria, show each in full, and tags, metrics, cost and speed")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return flags
 }
@@ -67,7 +70,7 @@ func (a *program) printReport(report app.Report, failure error, form *reportFlag
 	err := a.print(report, func(w io.Writer) error {
 		if form.format != "junit" {
 			return a.writePage(w, form.format, func(p *view.Page) {
-				view.Report(p, report.Report)
+				view.Report(p, report.Report, view.ReportOptions{Details: form.details, Earlier: report.Earlier})
 				view.SincePrevious(p, report.Runs, report.SincePrevious)
 			})
 		}

@@ -14,7 +14,7 @@ func Demo(p *Page, folder, criterion string, report summary.Report) {
 	}
 	p.Text(Plain, "A rule made the labels here; in your project, people do. The project is in %s.", folder)
 	p.Gap()
-	drawEvaluations(p, report)
+	drawEvaluations(p, report, ReportOptions{})
 	demo, own := p.Commands().In(folder), p.Commands().In("mine")
 	p.Next(
 		Step{Command: demo.Action(notice.Compare.On("v1", "v2")), Why: "is v2 really better?"},

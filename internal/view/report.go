@@ -13,9 +13,17 @@ import (
 	"github.com/assay-eval/assay/summary"
 )
 
+// ReportOptions says how to draw a report.
+type ReportOptions struct {
+	// Details gives each criterion its section, however many there are.
+	Details bool
+	// Earlier has, by ID, the name of each run that is not its arm's latest.
+	Earlier map[string]string
+}
+
 // Report draws runs side by side, one evaluation after another.
-func Report(p *Page, report summary.Report) {
-	if groups := drawEvaluations(p, report); len(groups) > 0 {
+func Report(p *Page, report summary.Report, options ReportOptions) {
+	if groups := drawEvaluations(p, report, options); len(groups) > 0 {
 		unfinished := slices.IndexFunc(groups, func(e evaluation) bool {
 			return slices.ContainsFunc(e.arms, func(a arm) bool { return !a.Complete })
 		})
@@ -29,7 +37,7 @@ func ReportHeadline(runs ...summary.RunReport) string {
 	for i := range runs {
 		e.arms = append(e.arms, newArm(&runs[i]))
 	}
-	e.nameArms(false)
+	e.nameArms(false, nil)
 	return headline(e.criteria())
 }
 
@@ -60,7 +68,7 @@ func whyNothing(e entry) string {
 	return "too few independent cases have an answer, so add cases or groups"
 }
 
-func drawEvaluations(p *Page, report summary.Report) []evaluation {
+func drawEvaluations(p *Page, report summary.Report, options ReportOptions) []evaluation {
 	var groups []evaluation
 	for i := range report.Runs {
 		run := &report.Runs[i]
@@ -72,12 +80,12 @@ func drawEvaluations(p *Page, report summary.Report) []evaluation {
 	}
 	for i := range groups {
 		e := &groups[i]
-		e.nameArms(len(groups) > 1)
+		e.nameArms(len(groups) > 1, options.Earlier)
 		if len(groups) > 1 {
 			p.Heading("Evaluation "+e.name, "")
 			p.Gap()
 		}
-		e.draw(p)
+		e.draw(p, options.Details)
 	}
 	return groups
 }
@@ -105,17 +113,20 @@ type entry struct {
 	*summary.CriterionReport
 }
 
-// nameArms falls back on a run's ID where the arm's name is not enough.
-func (e *evaluation) nameArms(severalEvaluations bool) {
+// nameArms calls an earlier run by its own name, and falls back on a run's ID where a name is not enough.
+func (e *evaluation) nameArms(severalEvaluations bool, earlier map[string]string) {
 	runs := map[string]int{}
-	for _, a := range e.arms {
-		runs[a.Arm]++
+	for i, a := range e.arms {
+		if name := earlier[a.ID]; name != "" {
+			e.arms[i].name, e.arms[i].handle = name, name
+		}
+		runs[e.arms[i].name]++
 	}
 	for i, a := range e.arms {
-		if runs[a.Arm] > 1 {
+		if runs[a.name] > 1 {
 			e.arms[i].name = a.Arm + " " + a.ID
 		}
-		if runs[a.Arm] > 1 || severalEvaluations || a.LabelSet != nil {
+		if runs[a.name] > 1 || severalEvaluations || a.LabelSet != nil {
 			e.arms[i].handle = a.ID
 		}
 		if len(e.arms) > 1 {
@@ -141,14 +152,19 @@ func (e *evaluation) criteria() [][]entry {
 	return criteria
 }
 
-func (e *evaluation) draw(p *Page) {
+func (e *evaluation) draw(p *Page, details bool) {
 	if e.arms[0].Breakdown != nil {
 		e.drawBreakdowns(p)
 		return
 	}
 	criteria := e.criteria()
+	hasResults := slices.ContainsFunc(e.arms, func(a arm) bool { return a.Complete || a.Traces > 0 })
+	if hasResults && !details && hasManyCriteria(criteria) {
+		e.drawBrief(p, criteria)
+		return
+	}
 	e.drawLead(p, criteria)
-	if !slices.ContainsFunc(e.arms, func(a arm) bool { return a.Complete || a.Traces > 0 }) {
+	if !hasResults {
 		e.drawRuns(p) // its errors are all that there is to say
 		return
 	}

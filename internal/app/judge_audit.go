@@ -89,7 +89,7 @@ func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit 
 		return audit, err
 	}
 	if len(audit.Statuses) == 0 {
-		return audit, notice.Errorf(notice.NotFound, "no judge answers a criterion called %q", request.Criterion)
+		return audit, notice.Errorf(notice.NotFound, "no judge answers a criterion called %q: name one that has a judge in assay.yaml", request.Criterion)
 	}
 	return audit, nil
 }

@@ -89,7 +89,7 @@ func (ev *Evaluator) checkOpening(goal *project.Goal, round *project.Round, o Op
 		case !declared && !hasArm(ev.runs, arm):
 			return notice.Errorf(notice.NotFound, "there is no arm %q%s", arm, yamlfile.Choices(arm, ev.project.Arms.Names()))
 		case kept && slices.Contains(o.Retire, arm):
-			return notice.Errorf(notice.InvalidRequest, "%s cannot be both kept and retired", arm)
+			return notice.Errorf(notice.InvalidRequest, "%s cannot be both kept and retired: choose one", arm)
 		case kept && !hasArm(ran, arm):
 			return notice.Errorf(notice.NotFound, "%s has no run on %s to carry in: give the arm round: %s instead, and evaluate it", arm, round.Dataset, round.ID)
 		}
@@ -135,7 +135,7 @@ func (ev *Evaluator) Retire(round *project.Round, arms []string, reason string) 
 func (ev *Evaluator) checkInPlay(round *project.Round, arm string) error {
 	switch playing := ev.inPlay(round); {
 	case round.Retires(arm):
-		return notice.Errorf(notice.Refused, "%s is already retired from round %s", arm, round.ID)
+		return notice.Errorf(notice.Refused, "%s is already retired from round %s: name an arm that is still in it", arm, round.ID)
 	case !slices.Contains(playing, arm):
 		return notice.Errorf(notice.NotFound, "%q is not in round %s%s", arm, round.ID, yamlfile.Choices(arm, playing))
 	}
@@ -193,7 +193,7 @@ func (ev *Evaluator) closingBaseline(ctx context.Context, round *project.Round, 
 		return made, false, nil
 	}
 	if on := run.Manifest.Dataset; on != round.Dataset {
-		return nil, false, notice.Errorf(notice.Mismatch, "run %s is on the dataset %s, and the round is on %s", run.Name, on, round.Dataset)
+		return nil, false, notice.Errorf(notice.Mismatch, "run %s is on the dataset %s, and the round is on %s: name a run on that", run.Name, on, round.Dataset)
 	}
 	if err := ev.checkInPlay(round, run.Manifest.Arm); err != nil {
 		return nil, false, err

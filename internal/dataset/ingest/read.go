@@ -125,7 +125,7 @@ func (s Source) withFile(dir string, use func(file io.Reader, format string) err
 	}
 	file, err := os.Open(disk.Resolve(dir, s.Path))
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w: paths start at the project folder, %s", s.Path, fs.ErrNotExist, dir)
+		return fmt.Errorf("%s: %w: check the path; paths start at the project folder, %s", s.Path, fs.ErrNotExist, dir)
 	} else if err != nil {
 		return err
 	}

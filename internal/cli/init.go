@@ -42,11 +42,12 @@ It never overwrites a file.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.From, "from", "", "write the project for this JSONL, CSV, TSV, JSON or YAML `file`")
+	flags.StringVar(&request.From, "from", "", "write the project for this JSONL, CSV, TSV, Excel, Parquet, JSON or YAML `file`")
 	flags.StringVar(&request.File.Input, "input", "", "the `column` that holds the input")
 	flags.StringVar(&request.File.Output, "output", "", "the `column` that holds the output")
 	flags.StringVar((*string)(&request.File.Sampling), "sampling", "", "`how` the labelled rows were chosen: random or handpicked")
 	flags.StringVar(&request.File.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
+	addSheetFlag(cmd, &request.File.Sheet)
 	a.addJSONFlag(cmd)
 	return cmd
 }

@@ -164,6 +164,9 @@ func (a *attempt) checkEnough() error {
 // adviseMore adds the step that gives each side about so many more labels.
 func (a *attempt) adviseMore(err *notice.Error, tuning, test int) error {
 	d := a.labels
+	if a.table.Run.State != store.RunComplete {
+		return err.Advise("its run is not complete: finish it with %s", notice.Eval.With(notice.Arm, a.table.Run.Manifest.Arm))
+	}
 	if tuning > d.openTuning || test > d.openTest {
 		return err.Advise("the run has too few cases left to label: add cases, and run %s on all the splits", notice.Eval)
 	}

@@ -47,7 +47,7 @@ func improvementLead(p *Page, r summary.Improvement) {
 		p.Lead("New instructions raise agreement on %s from %s to %s: %s.",
 			r.Criterion, Percent(r.Test.Before.All.Point), Percent(r.Test.After.All.Point), gain(r.Test.Gain))
 		if s := r.Test.Saving; s.Saved > 0 {
-			p.Text(Plain, "That saves about %s a run: %d would give an interval that now takes about %s.", Plural(s.Saved, "label"), s.After, Count(s.Before))
+			p.Text(Plain, "That saves about %s on each later run: %d would give an interval that now takes about %s.", Plural(s.Saved, "label"), s.After, Count(s.Before))
 		} else {
 			p.Text(Plain, "On a run of this size it saves no labels.")
 		}
@@ -125,7 +125,7 @@ func judgeChange(p *Page, r summary.Improvement) {
 		p.Note(Caution, "Nor will %s that tested another proposal too, and so helped to choose this one.", Plural(r.Test.Reused, "test label"))
 	}
 	if left := r.Test.Labels.Count - r.Test.Reused; left < stats.MinLabels {
-		p.Note(Caution, "That takes %d labels, so draw %d more once the new judge has run.", stats.MinLabels, stats.MinLabels-left)
+		p.Note(Caution, "Lending takes %d labels, so draw %d more once the new judge has run.", stats.MinLabels, stats.MinLabels-left)
 	}
 	if len(c.Criteria) > 0 {
 		p.Note(Caution, "%s will be asked in a call of its own. That is a new judge for %s too, which was not tested.", r.Criterion, prose.List(c.Criteria))

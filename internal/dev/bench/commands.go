@@ -96,7 +96,32 @@ criteria:
 	if err := os.Link(filepath.Join(dir, "cases.jsonl"), filepath.Join(dir, "fresh", "cases.jsonl")); err != nil {
 		return "", err
 	}
+	if err := writeLenientProject(filepath.Join(dir, "lenient")); err != nil {
+		return "", err
+	}
 	return dir, writeOutputs(filepath.Join(dir, "v2.jsonl"), n, 2, 300)
+}
+
+// writeLenientProject has 200 labels, and a model judge that a hint cures. Its size is
+// fixed, since only labelled traces are judged again.
+func writeLenientProject(dir string) error {
+	const config = `models:
+  grader: {provider: fake, script: [{regex: '(?s)is rude.*Rudeness fails', verdict: FAIL}, {verdict: PASS}]}
+  writer: {provider: fake, script: [{reply: Rudeness fails.}]}
+arms: {v1: {recorded: {path: answers.csv, labels: {polite: human}, sampling: random}}}
+criteria: {polite: {question: Is it polite?, judge: {model: grader}}}
+`
+	answers := []byte("input,output,human\n")
+	for i := range 100 {
+		answers = fmt.Appendf(answers, "first %d,this is kind,pass\nsecond %[1]d,this is rude,fail\n", i)
+	}
+	if err := os.Mkdir(dir, 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "answers.csv"), answers, 0o600); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "assay.yaml"), []byte(config), 0o600)
 }
 
 // fillSheet answers every row of the label sheet.

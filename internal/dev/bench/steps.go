@@ -43,6 +43,8 @@ var steps = []step{
 	{line: "assay judges status", arms: 2},
 	{line: "assay judges compare rough careful --arm v1"},
 	{line: "assay judges tune rough careful --arm v1"},
+	{line: "assay -C lenient eval", kind: needed},
+	{line: "assay -C lenient judges improve --model writer", kind: writes},
 	{line: "assay compare v1 v2", arms: 2},
 	{line: "assay pair-test v1 v2 --measure correct", arms: 2},
 	{line: "assay leaderboard v1 v2", arms: 2},

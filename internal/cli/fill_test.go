@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// fill SHEET PATTERN labels every row of a sheet: Pass if its output matches,
-// and else F. It saves as a spreadsheet in much of Europe does, with semicolons.
+// fill SHEET PATTERN [NOTE] labels every row of a sheet: Pass if its output matches,
+// and else F, with the note. It saves as a spreadsheet in much of Europe does, with semicolons.
 func fill(ts *testscript.TestScript, _ bool, args []string) {
 	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(ts.ReadFile(args[0]), "\ufeff"))).ReadAll()
 	ts.Check(err)
@@ -20,6 +20,8 @@ func fill(ts *testscript.TestScript, _ bool, args []string) {
 	for _, row := range rows[1:] {
 		if row[label] = "F"; good.MatchString(row[output]) {
 			row[label] = "Pass"
+		} else if len(args) > 2 {
+			row[slices.Index(rows[0], "note")] = args[2]
 		}
 	}
 	var saved bytes.Buffer

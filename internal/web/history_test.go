@@ -48,7 +48,7 @@ func TestAnArmsHistory(t *testing.T) {
 	}
 
 	holds(t, s.get("/runs"), "bot~2", "first try")
-	holds(t, s.get("/runs/bot~1"), "100%")
+	holds(t, s.get("/runs/bot~1"), "100%", "offer &lt;i&gt;money")
 	holds(t, s.get("/compare?a=bot~2&b=bot~1"), "bot~1 is BETTER than bot~2", "<del>Be brief.</del>", "<ins>Offer a &lt;b&gt;refund&lt;/b&gt;.</ins>")
 	holds(t, s.get("/compare"), "<ins>Be calm.</ins>")
 }

@@ -53,6 +53,9 @@ func (r *request) runView(run app.Run, tab string) (content, error) {
 	if m.Sample > 0 {
 		detail = append(detail, "a sample of "+view.Count(m.Sample))
 	}
+	if m.Note != "" {
+		detail = slices.Insert(detail, 0, "“"+m.Note+"”")
+	}
 	v := content{Title: m.Arm, Detail: strings.Join(append(detail, view.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
 	var kept scope
 	if !r.Static {

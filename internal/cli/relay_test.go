@@ -164,3 +164,85 @@ run: {concurrency: 4}`, provider.URL, target),
 		})
 	}
 }
+
+// In both modules the first case leaves work behind, which acts once the next has begun in its process.
+const leftBehindInPython = `
+import asyncio, threading, requests
+
+def ask():
+    requests.post("%s/chat/completions", json={"model": "own", "messages": []})
+
+waiting = []
+
+def thread(text):
+    ask()
+    for begun, left in waiting:
+        begun.set()
+        left.join()
+    begun = threading.Event()
+    waiting[:] = [(begun, threading.Thread(target=lambda: begun.wait() and ask(), daemon=True))]
+    waiting[0][1].start()
+    return text
+
+async def later(begun):
+    await begun.wait()
+    ask()
+
+async def task(text):
+    ask()
+    for begun, left in waiting:
+        begun.set()
+        await left
+    begun = asyncio.Event()
+    waiting[:] = [(begun, asyncio.create_task(later(begun)))]
+    return text
+`
+
+const leftBehindInJavaScript = `
+const ask = () => fetch("%s/chat/completions", { method: "POST", body: '{"model": "own", "messages": []}' });
+let begin, left;
+const leaving = (work) => async (text) => {
+  await ask();
+  begin?.();
+  await left;
+  left = new Promise((go) => (begin = go)).then(work);
+  return text;
+};
+export const promise = leaving(ask);
+export const exception = leaving(() => new Promise(() => setTimeout(() => { throw new Error("late"); })));
+`
+
+func TestWorkThatACaseLeftBehindIsNotPutDownToTheNext(t *testing.T) {
+	t.Parallel()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"choices":[{"message":{"content":"a"},"finish_reason":"stop"}],"usage":{"prompt_tokens":1,"completion_tokens":0}}`)
+	}))
+	t.Cleanup(provider.Close)
+	for _, target := range []string{"python: app.py:thread", "python: app.py:task", "javascript: app.mjs:promise", "javascript: app.mjs:exception"} {
+		t.Run(target[strings.LastIndex(target, ":")+1:], func(t *testing.T) {
+			if strings.HasPrefix(target, "python") {
+				needPythonModule(t, "requests")
+			} else {
+				testenv.Program(t, "node")
+			}
+			p := &libraryProject{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{
+				"app.py": fmt.Sprintf(leftBehindInPython, provider.URL), "app.mjs": fmt.Sprintf(leftBehindInJavaScript, provider.URL),
+				"cases.jsonl": testenv.Lines(3, `{"input": "%d"}`),
+				"assay.yaml": fmt.Sprintf(`
+datasets: {numbers: {path: cases.jsonl}}
+models: {own: {provider: openai, model: own, base_url: %q, price: {input: 1000000, output: 0}}}
+arms: {app: {%s}}
+criteria: {one_call: {judge: {expr: cost_usd == 1}}}
+run: {concurrency: 1}`, provider.URL, target),
+			})}
+			// The fourth call is that of the try that was disturbed.
+			report := strings.Join(strings.Fields(string(p.run(0, "eval"))), " ")
+			for _, want := range []string{`"one_call" in 100%`, "$4.00", "So 1 case had to start again"} {
+				if !strings.Contains(report, want) || strings.Contains(report, "participant") {
+					t.Errorf("the report lacks %q, or speaks of a participant:\n%s", want, report)
+				}
+			}
+		})
+	}
+}

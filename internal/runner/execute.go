@@ -35,10 +35,11 @@ func (j *Job) execute(ctx context.Context, c evidence.Case, repeat int) (evidenc
 	}
 	result, err := j.executor.Execute(ctx, c, repeat)
 	j.spendBehind(participantStage, result.Participant)
+	j.spendBehind(applicationStage, result.Spoilt)
 	if changed := code.Check(); changed != nil {
 		return evidence.Execution{Usage: result.Paid()}, changed
 	}
-	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Paid().Plus(result.Participant), err)
+	return result.Execution, j.runner.watchWaste(j.Run.Manifest.Behaviour, result.Paid().Plus(result.Spoilt).Plus(result.Participant), err)
 }
 
 // fillCase reads the content of a case's attachments.

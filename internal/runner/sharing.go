@@ -8,7 +8,7 @@ import (
 	"github.com/assay-eval/assay/notice"
 )
 
-// noteSharing says what went wrong in the target's shared processes, or what sharing would have saved.
+// noteSharing says what went wrong in the target's processes, or what sharing would have saved.
 func (j *Job) noteSharing() {
 	if j.target == nil {
 		return
@@ -24,6 +24,11 @@ func (j *Job) noteSharing() {
 	if events.Disturbed > 0 {
 		j.note(fmt.Sprintf("%s in a shared process had to start again alone, so an action may have been done twice. Only the second try counts.",
 			prose.Plural(events.Disturbed, "case")))
+	}
+	if left := census.Leftovers; left.Disturbed > 0 {
+		j.note(fmt.Sprintf("%s leaves work running after it has answered: %s. So %s had to start again, and may have done an action twice, "+
+			"and each later one got a new process, which is slower. Finish such work before answering, or start a lasting worker on import.",
+			census.Address, left.Reason, prose.Plural(left.Disturbed, "case")))
 	}
 	if events.Grown > 0 {
 		j.note(fmt.Sprintf("%s kept its shared process blocked or busy, so up to %d were used. Its latencies may include waiting for other cases.", census.Address, events.Grown))

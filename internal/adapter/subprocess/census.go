@@ -13,6 +13,8 @@ type Census struct {
 	Address string
 	// Sharing is zero unless the function is shared.
 	Sharing SharingEvents
+	// Leftovers is of the processes that have one call at a time.
+	Leftovers Leftovers
 	// Unshared is zero unless the function could be shared and is not.
 	Unshared Footprint
 }
@@ -26,7 +28,7 @@ type Footprint struct {
 
 // Census takes stock once the calls are done.
 func (p *Pool) Census() Census {
-	census := Census{Address: p.spec.Address()}
+	census := Census{Address: p.spec.Address(), Leftovers: p.leftovers.read()}
 	switch {
 	case p.sharing != nil:
 		p.sharing.mu.Lock()

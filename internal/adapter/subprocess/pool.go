@@ -36,6 +36,7 @@ type Pool struct {
 	// sharing is nil unless calls share processes, which sharedLauncher then makes.
 	sharing        *sharing
 	sharedLauncher *launcher
+	leftovers      leftoverLog
 	closing        sync.Once
 	lastID         atomic.Int64
 	// speaks is set once a command has shown that it knows the protocol.
@@ -126,9 +127,12 @@ func (p *Pool) Exchange(ctx context.Context, args ...any) (reply Reply, err erro
 		reply, err = p.exchangeAlone(ctx, args)
 	default:
 		reply, err = p.exchangeShared(ctx, args)
-		if errors.Is(err, errNotShared) || errors.Is(err, ErrDisturbed) && p.role != Target {
+		if errors.Is(err, errNotShared) {
 			reply, err = p.exchangeAlone(ctx, args)
 		}
+	}
+	if errors.Is(err, ErrDisturbed) && p.role != Target {
+		reply, err = p.exchangeAlone(Alone(ctx), args)
 	}
 	if fault, ok := errors.AsType[*evidence.ApparatusError](err); ok && fault.Fatal && !errors.As(err, new(relayFault)) {
 		p.fault.Store(fault)
@@ -210,14 +214,14 @@ func marshalLine(message any) ([]byte, error) {
 	return append(line, '\n'), err
 }
 
-// converse makes one call on proc, or on a new process if that is nil or gone.
+// converse makes one call on proc, or on a new process if that is nil, gone or not to be used again.
 // It returns the process if it can take another call.
 func (p *Pool) converse(ctx context.Context, proc *process, args []any) (Reply, *process, error) {
 	id, line, err := p.request(ctx, args)
 	if err != nil {
 		return Reply{}, proc, err
 	}
-	if proc != nil && proc.hasExited() {
+	if proc != nil && (proc.hasExited() || p.needsNewProcess(ctx)) {
 		proc.stop(0)
 		proc = nil
 	}
@@ -272,6 +276,10 @@ func (p *Pool) ask(ctx context.Context, proc *process, id int64, line []byte, la
 	proc.printed.reset()
 	proc.send(line, last)
 	r, healthy, err := proc.await(ctx, id, p.spec.TimeLimit())
+	if r.Unshareable != "" {
+		proc.stop(0)
+		return r, nil, p.leftovers.note(r.Unshareable)
+	}
 	if !healthy {
 		return r, nil, err
 	}

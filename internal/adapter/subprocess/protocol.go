@@ -57,7 +57,7 @@ type response struct {
 	Took float64 `json:"took"`
 	// Forks is set in the greeting of a process that is a [template].
 	Forks bool `json:"forks"`
-	// Unshareable is the last line of a shared process, and says why its calls must be made alone.
+	// Unshareable is the last line of a process whose calls disturb each other, and says why its calls must be made alone.
 	Unshareable string `json:"unshareable"`
 	// Loaded is alone on its line, which a shim sends before the file's code runs.
 	Loaded *loadedFile `json:"loaded"`
@@ -142,7 +142,7 @@ var bareNaN = regexp.MustCompile(`"result":\s*(NaN|-?Infinity)`)
 // await waits for one response. Unless it is healthy afterwards, the process has been stopped.
 func (p *process) await(ctx context.Context, id int64, limit time.Duration) (r response, healthy bool, err error) {
 	release := p.watch(ctx, limit)
-	r, answered := p.receive(func(r response) bool { return r.isAnswer() && *r.ID == id })
+	r, answered := p.receive(func(r response) bool { return r.isAnswer() && *r.ID == id || r.Unshareable != "" })
 	if inTime := release(); answered {
 		if !inTime {
 			p.stop(0)

@@ -17,9 +17,9 @@ import (
 // loss has its calls paid for twice, and gives a failure that comes and goes a second chance.
 const mostLost = 3
 
-// ErrDisturbed means that a target's call was in a shared process when something went wrong
-// there, and nobody can say through whose fault. The call is over, and may have acted. Its
-// execution must start again, with a context from [Alone].
+// ErrDisturbed means that something went wrong in the process of a target's call, which held
+// other calls or work that they had left, and nobody can say through whose fault. The call is
+// over, and may have acted. Its execution must start again, with a context from [Alone].
 var ErrDisturbed = errors.New("the process that this case shared with others failed")
 
 // errNotShared means that a call was not made, since the pool no longer shares.
@@ -27,7 +27,7 @@ var errNotShared = errors.New("the pool has stopped sharing")
 
 type aloneKey struct{}
 
-// Alone gives each call that is made under the context a process to itself.
+// Alone gives each call that is made under the context a new process to itself.
 func Alone(ctx context.Context) context.Context { return context.WithValue(ctx, aloneKey{}, true) }
 
 func isAlone(ctx context.Context) bool { return ctx.Value(aloneKey{}) != nil }

@@ -17,12 +17,21 @@ import (
 // evaluation's spending, and no part of the application's cost or latency.
 type Result struct {
 	evidence.Execution
-	// Participant also holds what the tries that an outage spoilt had used.
+	// Participant includes the tries that were spoilt, by an outage or by another case.
 	Participant evidence.Usage
+	// Spoilt is what the application was paid for those tries.
+	Spoilt evidence.Usage
 	// harmless is true if the application is known not to have acted.
 	harmless bool
 	// ownSteps are those that the application itself reported.
 	ownSteps []evidence.Step
+}
+
+// after returns the result with the spending of a try that was spoilt.
+func (r Result) after(spoilt Result) Result {
+	r.Participant = r.Participant.Plus(spoilt.Participant)
+	r.Spoilt = r.Spoilt.Plus(spoilt.Spoilt).Plus(spoilt.Paid())
+	return r
 }
 
 // execution is the state of one execution of a case.

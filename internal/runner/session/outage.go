@@ -14,13 +14,11 @@ import (
 // executeThroughOutages executes a case, and after an outage that may pass does so again
 // from the start, as long as the application is known not to have acted.
 func (ex *Executor) executeThroughOutages(ctx context.Context, c evidence.Case, repeat int, plan plan) (result Result, _ error) {
-	var discarded evidence.Usage
-	err := ex.env.Calls.Persist(ctx, "application "+ex.application.Sheet.Address, func() (_ bool, err error) {
-		discarded = discarded.Plus(result.Paid()).Plus(result.Participant)
-		result, err = ex.executeUndisturbed(ctx, c, repeat, plan)
+	err := ex.env.Calls.Persist(ctx, "application "+ex.application.Sheet.Address, func() (bool, error) {
+		latest, err := ex.executeUndisturbed(ctx, c, repeat, plan)
+		result = latest.after(result)
 		return result.harmless, err
 	})
-	result.Participant = result.Participant.Plus(discarded)
 	return result, err
 }
 

@@ -24,8 +24,7 @@ func (ex *Executor) executeUndisturbed(ctx context.Context, c evidence.Case, rep
 		result, spoilt = disturbed, result
 		result.harmless = false
 	}
-	result.Participant = result.Participant.Plus(spoilt.Usage).Plus(spoilt.Participant)
-	return result, err
+	return result.after(spoilt), err
 }
 
 var errLeftChanged = errors.New("it cannot be run again alone")

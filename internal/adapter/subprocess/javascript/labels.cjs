@@ -16,17 +16,27 @@ const running = new Set();
 /** @type {AsyncLocalStorage<Execution>} */
 const carried = new AsyncLocalStorage();
 /**
- * Set only in a process where cases overlap.
- * @type {((reason: string) => void) | undefined}
+ * Ends a process whose cases cannot be told apart.
+ * @type {(reason: string) => void}
  */
 let alarm;
+let casesOverlap = false;
 
 /**
- * Prepares for cases that overlap.
+ * Sets the alarm, before the user's code is imported.
+ * @param {{shared: boolean, role: string}} settings
  * @param {(reason: string) => void} raise
  */
-const share = (raise) => {
+const followExecutions = (settings, raise) => {
   alarm = raise;
+  casesOverlap = settings.shared;
+  if (settings.role !== "target") return;
+  // Node is about to exit, which would count as a crash of the case that is running now.
+  process.on("uncaughtExceptionMonitor", () => {
+    const execution = carried.getStore();
+    const isHandled = process.listenerCount("uncaughtException") > 0;
+    if (execution && !running.has(execution) && !isHandled) alarm("an exception came from a timer or promise of a case that had ended");
+  });
 };
 
 /**
@@ -42,10 +52,10 @@ const within = async (label, work) => {
   const execution = { port, token, unanswered: 0, reports: [] };
   running.add(execution);
   try {
-    return await (alarm ? carried.run(execution, work) : work());
+    return await carried.run(execution, work);
   } finally {
     running.delete(execution);
-    if (execution.unanswered > 0) alarm?.("a model call outlived the case that seemed to make it");
+    if (casesOverlap && execution.unanswered > 0) alarm("a model call outlived the case that seemed to make it");
     await Promise.allSettled(execution.reports);
   }
 };
@@ -57,12 +67,11 @@ const within = async (label, work) => {
 const caller = () => {
   const [first] = running;
   if (!first?.port) return undefined;
-  if (!alarm) return first;
-  const execution = carried.getStore();
+  const execution = carried.getStore() ?? (casesOverlap ? undefined : first);
   if (execution && running.has(execution)) return execution;
   alarm("a model call came from a queue or timer that belongs to no running case");
   // The relay refuses a call with no token, so it is not paid for in vain.
   return { port: first.port, token: "", unanswered: 0, reports: [] };
 };
 
-module.exports = { caller, share, within };
+module.exports = { caller, followExecutions, within };

@@ -4,7 +4,7 @@
 const { subscribe } = require("node:diagnostics_channel");
 const { readFileSync } = require("node:fs");
 
-const { caller, share } = require("./labels.cjs");
+const { caller } = require("./labels.cjs");
 
 /** @typedef {import("./labels.cjs").Execution} Execution */
 
@@ -193,13 +193,11 @@ const notice = (method, origin, target, isOurs) => {
 
 /**
  * Hooks fetch if the settings ask for it. Call it before the user's code is imported.
- * @param {{relay_paths: string, shared?: boolean}} settings
- * @param {(reason: string) => void} alarm
+ * @param {{relay_paths: string}} settings
  */
-const install = (settings, alarm) => {
+const install = (settings) => {
   if (!settings.relay_paths) return;
   paths = new RegExp(settings.relay_paths);
-  if (settings.shared) share(alarm);
   if (direct !== undefined) {
     globalThis.fetch = function fetch(input, options = undefined) {
       return relayedFetch(input, options);

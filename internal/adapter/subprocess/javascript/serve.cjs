@@ -9,7 +9,7 @@ const { createInterface } = require("node:readline");
 const { describe, factsOf, missingModules } = require("./failures.cjs");
 const { followFiles, followWorkers } = require("./files.cjs");
 const { watchInterference } = require("./interference.cjs");
-const { within } = require("./labels.cjs");
+const { followExecutions, within } = require("./labels.cjs");
 const { load } = require("./loading.cjs");
 const { install, isCutOff } = require("./relay.cjs");
 const { settle } = require("./results.cjs");
@@ -71,14 +71,15 @@ const main = async (settings) => {
   input.on("end", () => process.exit()).resume();
 
   /**
-   * Ends a shared process at once, before its calls can do each other harm.
+   * Ends the process at once, before its calls can do each other harm.
    * @param {string} reason
    */
   const stopSharing = (reason) => {
     tell({ unshareable: reason });
     process.exit(1);
   };
-  install(settings, stopSharing);
+  followExecutions(settings, stopSharing);
+  install(settings);
   const beginWatching = settings.shared ? watchInterference(stopSharing) : undefined;
   /** @type {(args: unknown[]) => unknown} */
   let invoke;

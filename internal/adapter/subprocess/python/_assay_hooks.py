@@ -55,6 +55,7 @@ def is_cut_off() -> bool:
 def hook(module: Any) -> None:
     """Hook a client. One that is not built as expected is left as it is."""
     re.compile(paths)  # which re keeps, so that no forked process does it again
+    _assay_labels.label_threads()
     try:
         __import__(HOOKS[module.__name__]).hook(module)
     except Exception as error:
@@ -114,8 +115,9 @@ def install(settings: dict[str, Any], alarm: Callable[[str], None]) -> None:
     paths = settings["relay_paths"]
     if not paths:
         return
+    _assay_labels.alarms.append(alarm)
     if settings.get("shared"):
-        _assay_labels.share(alarm)
+        _assay_labels.share()
     _assay_labels.on_exit.append(report_misfits)
     sys.meta_path.insert(0, Clients())
     for name in HOOKS:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import contextvars
+import functools
 import sys
+
+from _assay_paths import StandardImports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,8 +45,9 @@ class Execution:
 
 running: list[Execution] = []
 carried: contextvars.ContextVar[Execution | None] = contextvars.ContextVar("assay_execution")
-# Holds the alarm in a process where cases overlap, and is empty in any other.
+# Holds what ends a process of assay's whose cases cannot be told apart.
 alarms: list[Callable[[str], None]] = []
+cases_overlap = False
 # In a process that runs other code too, holds what is told of a model call that may be an execution's.
 on_stray: list[Callable[[Execution], None]] = []
 # What is called as each execution ends.
@@ -76,9 +80,9 @@ def caller() -> Execution | None:
         return None
     if on_stray:
         return caller_among_other_code(overlapping)
-    if not alarms:
-        return overlapping[0] if overlapping[0].port else None
     execution = inherited()
+    if not cases_overlap and execution in (None, overlapping[0]):
+        return overlapping[0] if overlapping[0].port else None
     if execution is None or execution not in overlapping:
         alarms[0]("a model call came from a thread or task that belongs to no running case")
         # The relay refuses a call with no token, so it is not paid for in vain.
@@ -97,16 +101,17 @@ def caller_among_other_code(overlapping: list[Execution]) -> Execution | None:
     if execution is not None and execution in overlapping:
         return execution if execution.port else None
     awaited = [other for other in overlapping if not other.abandoned]
-    if len(awaited) == 1 and awaited[0].alone:
+    if execution is None and len(awaited) == 1 and awaited[0].alone:
         return awaited[0] if awaited[0].port else None
     for other in awaited:
         on_stray[0](other)
     return None
 
 
-def share(alarm: Callable[[str], None]) -> None:
+def share() -> None:
     """Prepare for cases that overlap, in a process of assay's."""
-    alarms.append(alarm)
+    global cases_overlap
+    cases_overlap = True
     label_threads()
 
 
@@ -116,10 +121,12 @@ def among_other_code(report_stray: Callable[[Execution], None]) -> None:
     label_threads()
 
 
+@functools.cache
 def label_threads() -> None:
-    """Have threads and pools take on the execution of the code that uses them."""
-    import threading
-    from concurrent.futures import ThreadPoolExecutor
+    """Have threads and pools take on the execution of the code that uses them. Only the first call acts."""
+    with StandardImports():
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
 
     start, submit = threading.Thread.start, ThreadPoolExecutor.submit
 

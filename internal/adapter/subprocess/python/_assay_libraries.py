@@ -82,6 +82,10 @@ def unwrap(value: Any) -> Any:
         return run_result("output", value.get_output())
     if is_from(value, ("langgraph",), "GraphOutput"):
         return value.value
+    if is_from(value, ("langgraph",), "Send"):
+        return {"node": value.node}
+    if is_from(value, SDKS, "APIResponse"):
+        return value.parse()
     if is_from(value, SDKS, "StreamManager") or is_unopened_run(value):
         if hasattr(value, "__aenter__"):
             return enter(value)

@@ -172,6 +172,9 @@ func readResult(result evidence.Value) (answer, error) {
 	if err != nil {
 		return answer{}, setupError(err, false)
 	}
+	if given.Output.IsZero() {
+		given.Output = closingToolOutput(given.Messages)
+	}
 	if !isSet(given.Error.Any()) && mentionsError.Match(result.JSON()) {
 		members, _ := result.Any().(map[string]any)
 		given.Error = errorAmong(members)

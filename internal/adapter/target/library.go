@@ -1,8 +1,6 @@
 package target
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,10 +27,7 @@ var notText = &evidence.Failure{
 // application may have made earlier calls that this one does not show.
 func libraryAnswer(decoded any) (answer, bool) {
 	if list, isList := decoded.([]any); isList {
-		if areContentBlocks(list) {
-			return messageAnswer(map[string]any{"role": "assistant", "content": list})
-		}
-		return eventsAnswer(list)
+		return listAnswer(list)
 	}
 	members, _ := decoded.(map[string]any)
 	if run, ok := members[runKey].(map[string]any); ok {
@@ -45,10 +40,49 @@ func libraryAnswer(decoded any) (answer, bool) {
 	if format, isEvent := formatOf(members); format != "" && !isEvent {
 		return replyAnswer(model.Asked{Format: format}, members), true
 	}
+	if isChoice(members) {
+		return replyAnswer(model.Asked{Format: model.FormatChat}, map[string]any{"choices": []any{members}}), true
+	}
 	if isAssistantMessage(members) {
 		return messageAnswer(members)
 	}
 	return answer{}, false
+}
+
+// listAnswer reads a list that is part of a library's result, or the events of its stream.
+func listAnswer(list []any) (answer, bool) {
+	switch {
+	case areAll(list, isContentBlock):
+		return messageAnswer(map[string]any{"role": "assistant", "content": list})
+	case areAll(list, isOutputItem):
+		return replyAnswer(model.Asked{Format: model.FormatResponses}, map[string]any{"status": "completed", "output": list}), true
+	case areAll(list, isLangChainMessage):
+		return streamAnswer(list)
+	}
+	return eventsAnswer(list)
+}
+
+// areAll reports whether a list has members, and each is an object of some form.
+func areAll(list []any, hasForm func(map[string]any) bool) bool {
+	return len(list) > 0 && !slices.ContainsFunc(list, func(member any) bool {
+		members, _ := member.(map[string]any)
+		return !hasForm(members)
+	})
+}
+
+// isChoice reports whether an object is one of the choices of a chat completion.
+func isChoice(members map[string]any) bool {
+	message, _ := members["message"].(map[string]any)
+	return members["finish_reason"] != nil && members["index"] != nil && message["role"] == "assistant"
+}
+
+// isOutputItem reports whether an object is an item in the output of OpenAI's Responses.
+func isOutputItem(item map[string]any) bool {
+	kind, _ := item["type"].(string)
+	isMessage := kind == "message" && item["role"] == "assistant" && item["status"] != nil
+	isReasoning := kind == "reasoning" && item["summary"] != nil
+	isCall := strings.HasSuffix(kind, "_call") && (item["status"] != nil || item["call_id"] != nil)
+	return item["id"] != nil && (isMessage || isReasoning || isCall)
 }
 
 // formatOf returns the wire format of a reply or of an event in a stream, or "".
@@ -108,14 +142,10 @@ func isAssistantMessage(members map[string]any) bool {
 	return members["role"] == "assistant" && hasContent && (len(members) == 2 || hasCalls || hasRefusal)
 }
 
-func areContentBlocks(list []any) bool {
-	kinds := []any{"text", "tool_use", "thinking", "redacted_thinking"}
-	return len(list) > 0 && !slices.ContainsFunc(list, func(member any) bool {
-		block, _ := member.(map[string]any)
-		kind, _ := block["type"].(string)
-		_, hasCitations := block["citations"]
-		return !slices.Contains(kinds, any(kind)) || kind == "text" && len(block) > 2 && !hasCitations
-	})
+func isContentBlock(block map[string]any) bool {
+	kind, _ := block["type"].(string)
+	_, hasCitations := block["citations"]
+	return kind == "text" && (len(block) <= 2 || hasCitations) || slices.Contains([]string{"tool_use", "thinking", "redacted_thinking"}, kind)
 }
 
 // messageAnswer reads one message of the assistant's.
@@ -162,64 +192,4 @@ func streamAnswer(events []any) (answer, bool) {
 	var latest latestMessage
 	latest.search(events)
 	return latest.answer, latest.found
-}
-
-// langChainMessage returns the role of one of LangChain's messages, or "", and its
-// fields, which JavaScript nests.
-func langChainMessage(members map[string]any) (role string, fields map[string]any) {
-	fields = members
-	if nested, ok := members["kwargs"].(map[string]any); ok {
-		fields = nested
-	}
-	if _, ok := fields["response_metadata"]; !ok {
-		return "", nil
-	}
-	kind, _ := members["type"].(string)
-	return model.LangChainRole(kind, valueOf(members["id"]).JSON()), fields
-}
-
-// latestMessage finds the assistant's last message in a graph's stream. Each mode of
-// streaming nests the messages in its own way, and one sends them in chunks.
-type latestMessage struct {
-	answer answer
-	found  bool
-	// text holds the chunks so far of a message that may go on.
-	text strings.Builder
-}
-
-func (l *latestMessage) search(decoded any) {
-	switch node := decoded.(type) {
-	case []any:
-		for _, member := range node {
-			l.search(member)
-		}
-	case map[string]any:
-		if role, fields := langChainMessage(node); role != "" {
-			l.add(node, fields)
-			return
-		}
-		for _, key := range slices.Sorted(maps.Keys(node)) {
-			l.search(node[key])
-		}
-	}
-}
-
-func (l *latestMessage) add(message, fields map[string]any) {
-	given, readable := messageAnswer(message)
-	if !readable || !isAssistantMessage(message) {
-		l.text.Reset()
-		return
-	}
-	_, isChunk := fields["tool_call_chunks"]
-	if !isChunk {
-		l.text.Reset()
-	}
-	l.text.WriteString(given.Output.String())
-	if isChunk {
-		given.stop = cmp.Or(given.stop, l.answer.stop)
-	}
-	l.answer, l.found = answer{Output: evidence.Text(l.text.String()), stop: given.stop}, true
-	if !isChunk || fields["chunk_position"] == "last" {
-		l.text.Reset()
-	}
 }

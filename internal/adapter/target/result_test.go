@@ -16,6 +16,10 @@ def chat(finish="stop", **message):
     return {"object": "chat.completion", "choices": [choice]}
 def chunk(text, finish=None):
     return {"object": "chat.completion.chunk", "choices": [{"delta": {"content": text}, "finish_reason": finish}]}
+def said(kind, text, **more):
+    return {"type": kind, "content": text, "response_metadata": {}, **more}
+direct = [said("human", "q"), said("ai", "Let me see.", tool_calls=[{"id": "1", "name": "find", "args": {}}]), said("tool", "a", tool_call_id="1")]
+item = {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [{"type": "output_text", "text": "a"}]}
 def f(x): return eval(x)
 `
 	for keys, cases := range map[string][][2]string{
@@ -25,6 +29,13 @@ def f(x): return eval(x)
 			{`chat(tool_calls=[{"id": "1", "function": {"name": "pay", "arguments": "{}"}}])`, "tool_call:{}"},
 			{`chat("content_filter", content="a")`, "assistant:a | refused:...refused"},
 			{`iter([chunk("a"), chunk("b", "stop")])`, "assistant:ab"},
+			{`{**chat(content="a")["choices"][0], "index": 0}`, "assistant:a"},
+			{`[{"type": "reasoning", "id": "r", "summary": []}, item]`, "assistant:a"},
+			{`[{"type": "phone_call", "id": "1"}]`, `assistant:[{"id":"1","type":"phone_call"}]`},
+			{`[said("human", "q"), said("ai", "a")]`, "assistant:a"},
+			{`{"messages": direct}`, "assistant:Let me see. | tool_call:{} | tool_result:a | assistant:a"},
+			{`iter([{"node": {"messages": [m]}} for m in direct])`, "assistant:a"},
+			{`iter(direct + [said("ai", "b")])`, "assistant:b"},
 			{`iter([chunk("a")])`, "assistant:a | crashed:the reply was cut short"},
 			{`iter([{"t": "a"}])`, "crashed:a generator must yield text...answer_path"},
 			{`{"output": iter([{"t": "a"}])}`, "crashed:a generator must yield text...answer_path"},

@@ -1,7 +1,7 @@
 package summary
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
@@ -33,7 +33,7 @@ func (c *Comparison) Results() []estimate.Result { return slices.Concat(c.Criter
 
 // Check returns an error if a run is incomplete or nothing could be compared.
 func (c *Comparison) Check() error {
-	if err := errors.Join(c.A.Check(), c.B.Check()); err != nil {
+	if err := cmp.Or(c.A.Check(), c.B.Check()); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(c.Results(), func(r estimate.Result) bool { return r.Decides && r.Difference.Defined() }) {

@@ -1,8 +1,8 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -88,7 +88,7 @@ func JudgePairwise(ctx context.Context, r *runner.Runner, st *store.Store, table
 		p.A.Name, p.B.Name = "answer a", "answer b"
 	}
 	// Nothing is paid for a comparison that could give no verdict.
-	if err := errors.Join(p.A.Check(), p.B.Check()); err != nil {
+	if err := cmp.Or(p.A.Check(), p.B.Check()); err != nil {
 		return nil, err
 	}
 	l := newLayout(tables)

@@ -22,6 +22,12 @@ type Forecast struct {
 	// way was priced and would save nothing.
 	Cheapest bool        `json:"cheapest,omitzero"`
 	Cheaper  *CheaperWay `json:"cheaper,omitzero"`
+	// SameCallsUSD is the cost if the arms with reuse_calls make the calls that they made
+	// before. It is nil unless that is less than CostUSD.
+	SameCallsUSD *float64 `json:"same_calls_cost_usd,omitzero"`
+	// BatchedCalls counts the arms' calls that earlier commands have put in providers' batches.
+	// Those that are still wanted are among Calls, but will not be paid for again.
+	BatchedCalls int64 `json:"batched_calls,omitzero"`
 }
 
 // CheaperWay is another way to do the same work, which changes no judge and no result.
@@ -71,14 +77,18 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 		return Forecast{}, err
 	}
 	// The work is priced as it was asked for, and then with the other choice about batches.
-	asked, other := make([]RunForecast, len(jobs)), make([]RunForecast, len(jobs))
+	asked, other, same := make([]RunForecast, len(jobs)), make([]RunForecast, len(jobs)), make([]RunForecast, len(jobs))
 	for i, job := range jobs {
 		precedents, err := job.findPrecedents(ctx, past)
 		if err == nil {
-			asked[i], err = job.forecast(ctx, precedents, r.options.Batch)
+			asked[i], err = job.forecast(ctx, precedents, assumptions{batch: r.options.Batch})
 		}
 		if err == nil && asked[i].usage().Cost > 0 {
-			other[i], err = job.forecast(ctx, precedents, !r.options.Batch)
+			other[i], err = job.forecast(ctx, precedents, assumptions{batch: !r.options.Batch})
+		}
+		same[i] = asked[i]
+		if err == nil && job.target != nil && job.target.ReusesCalls() && job.Run.Manifest.AskingAgain.Generation == 0 {
+			same[i], err = job.forecast(ctx, precedents, assumptions{batch: r.options.Batch, sameCalls: true})
 		}
 		if err != nil {
 			return Forecast{}, err
@@ -90,7 +100,26 @@ func (r *Runner) Forecast(ctx context.Context) (Forecast, error) {
 		forecast.Cheaper = &CheaperWay{Batch: !r.options.Batch, CostUSD: otherwise.CostUSD}
 	}
 	forecast.Cheapest = forecast.Cheaper == nil && otherwise.CostUSD != forecast.CostUSD
-	return forecast, nil
+	if cost := r.Total(same).CostUSD; cost < worthSaying*forecast.CostUSD {
+		forecast.SameCallsUSD = &cost
+	}
+	forecast.BatchedCalls, err = r.countBatched(ctx, jobs)
+	return forecast, err
+}
+
+func (r *Runner) countBatched(ctx context.Context, jobs []*Job) (total int64, _ error) {
+	arms := map[string]bool{}
+	for _, job := range jobs {
+		arms[job.Run.Manifest.Arm] = true
+	}
+	for arm := range arms {
+		calls, err := r.store.CountBatchedCalls(ctx, arm)
+		if err != nil {
+			return 0, err
+		}
+		total += calls
+	}
+	return total, nil
 }
 
 // Total adds up the forecasts of some runs.

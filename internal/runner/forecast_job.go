@@ -2,12 +2,14 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/model"
+	"github.com/assay-eval/assay/internal/store"
 )
 
 // unknownAnswer stands for an output that is still to come, if no run has one: about 150 tokens.
@@ -33,10 +35,17 @@ func (e *expectation) add(estimate evidence.Usage, sure bool) {
 	}
 }
 
+// assumptions are what a forecast takes to hold.
+type assumptions struct {
+	batch bool
+	// sameCalls is true if a function will make the model calls that it has recordings of, and answer as it did then.
+	sameCalls bool
+}
+
 // forecaster estimates what one job has left to do.
 type forecaster struct {
 	*Job
-	batch    bool
+	assumptions
 	standIns []evidence.Execution
 
 	executions               int
@@ -44,11 +53,11 @@ type forecaster struct {
 	stages                   []expectation
 }
 
-func (j *Job) forecast(ctx context.Context, p precedents, batch bool) (RunForecast, error) {
-	f := &forecaster{Job: j, batch: batch, standIns: p.standIns}
+func (j *Job) forecast(ctx context.Context, p precedents, assumed assumptions) (RunForecast, error) {
+	f := &forecaster{Job: j, assumptions: assumed, standIns: p.standIns}
 	f.application.precedent, f.participant.precedent = p.application, p.participant
 	for _, precedent := range p.graders {
-		precedent.outlook.Batch = batch
+		precedent.outlook.Batch = assumed.batch
 		f.stages = append(f.stages, expectation{precedent: precedent})
 	}
 	for _, source := range append(j.sources(), j.asideSources()...) {
@@ -86,10 +95,8 @@ func (f *forecaster) addUnit(ctx context.Context, unit Unit) error {
 	if err != nil || unit.execution == 0 && f.target == nil {
 		return nil //nolint:nilerr // a unit that cannot be done costs nothing
 	}
-	var execution evidence.Execution
-	if unit.execution == 0 {
-		execution = f.addExecution(items[0].Case)
-	} else if execution, err = f.runner.store.Execution(ctx, unit.execution); err != nil {
+	execution, err := f.executionOf(ctx, unit, items[0].Case)
+	if err != nil {
 		return err
 	}
 	ctx = judge.WithCache(ctx, &verdictCache{job: f.Job})
@@ -103,6 +110,25 @@ func (f *forecaster) addUnit(ctx context.Context, unit Unit) error {
 		}
 	}
 	return nil
+}
+
+// executionOf returns a unit's execution, or one that stands for it.
+func (f *forecaster) executionOf(ctx context.Context, unit Unit, c evidence.Case) (evidence.Execution, error) {
+	s := f.runner.store
+	if unit.execution != 0 {
+		return s.Execution(ctx, unit.execution)
+	}
+	if !f.sameCalls {
+		return f.addExecution(c), nil
+	}
+	earlier, err := s.RecordedExecution(ctx, f.Run.Manifest.Arm, unit.Place)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return f.addExecution(c), nil
+	case err != nil:
+		return evidence.Execution{}, err
+	}
+	return s.Execution(ctx, earlier)
 }
 
 // addExecution counts an execution that is still to come, and returns one to stand for it.

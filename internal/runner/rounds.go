@@ -27,23 +27,73 @@ func (r *Runner) CancelBatches(ctx context.Context) ([]batch.Outcome, error) {
 	return r.batches.Load().Cancel(ctx, r.options.Arms)
 }
 
-// workInRounds is [Runner.work] with providers' batches, if they are asked for or an
-// earlier command has left any.
-func (r *Runner) workInRounds(ctx context.Context, jobs []*Job) error {
+// useBatches has the runner's calls go by providers' batches, if they are asked for or an
+// earlier command has left any. Otherwise it returns nil.
+func (r *Runner) useBatches(ctx context.Context) (*batch.Batches, error) {
 	open, openErr := r.store.OpenProviderBatches(ctx)
 	unused, unusedErr := r.store.HasBatchedCalls(ctx)
 	if err := cmp.Or(openErr, unusedErr); err != nil {
+		return nil, err
+	}
+	var batches *batch.Batches
+	if r.options.Batch || len(open) > 0 || unused {
+		batches = r.newBatches()
+	}
+	r.batches.Store(batches)
+	return batches, nil
+}
+
+// collectBatches waits for the batches of the jobs' arms, whose replies the jobs then use.
+func (r *Runner) collectBatches(ctx context.Context, jobs []*Job) error {
+	batches, err := r.useBatches(ctx)
+	if err != nil || batches == nil {
 		return err
 	}
-	if !r.options.Batch && len(open) == 0 && !unused {
+	arms := make([]string, len(jobs))
+	for i, job := range jobs {
+		arms[i] = job.Run.Manifest.Arm
+	}
+	return batches.Collect(ctx, arms)
+}
+
+// eachInRounds is [Runner.each] for work whose calls may be in a batch already, and then wait for it.
+func (r *Runner) eachInRounds(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+	batches, err := r.useBatches(ctx)
+	if err != nil {
+		return err
+	}
+	if batches == nil {
+		return r.each(ctx, n, do)
+	}
+	done := make([]bool, n)
+	return batches.Run(ctx, func() (putOff bool, _ error) {
+		err := r.each(ctx, n, func(ctx context.Context, i int) error {
+			if done[i] {
+				return nil
+			}
+			if err := do(ctx, i); !errors.Is(err, call.ErrDeferred) {
+				done[i] = true
+				return err
+			}
+			return nil
+		})
+		return slices.Contains(done, false), cmp.Or(err, ctx.Err())
+	})
+}
+
+// workInRounds is [Runner.work] with providers' batches, if there are to be any.
+func (r *Runner) workInRounds(ctx context.Context, jobs []*Job) error {
+	batches, err := r.useBatches(ctx)
+	if err != nil {
+		return err
+	}
+	if batches == nil {
 		return r.work(ctx, jobs)
 	}
-	batches := r.newBatches()
-	r.batches.Store(batches)
 	for _, job := range jobs {
 		job.rounds = &rounds{failed: map[failedStage]bool{}}
 	}
-	return batches.Run(ctx, func() (putOff bool, _ error) {
+	err = batches.Run(ctx, func() (putOff bool, _ error) {
 		if err := cmp.Or(r.work(ctx, jobs), r.store.Flush()); err != nil {
 			return false, err
 		}
@@ -58,6 +108,10 @@ func (r *Runner) workInRounds(ctx context.Context, jobs []*Job) error {
 		}
 		return putOff, nil
 	})
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	return batches.SayUnused(ctx)
 }
 
 // rounds is what a job remembers from one round to the next, so that nothing is tried

@@ -16,6 +16,9 @@ import (
 // as a sample. Other executions that were under way finish, and stay in the cache.
 func (r *Runner) RunSteps(ctx context.Context, jobs []*Job, steps [][]int64, take func(step int) (enough bool, err error)) ([]store.Run, error) {
 	cases, err := r.caseRows(ctx, jobs, steps)
+	if err == nil {
+		err = r.collectBatches(ctx, jobs)
+	}
 	if err != nil {
 		return r.Finish(ctx, jobs, err)
 	}

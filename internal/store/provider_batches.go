@@ -119,6 +119,17 @@ func (s *Store) HasBatchedCalls(ctx context.Context) (bool, error) {
 	return ScanOne[bool](s.Get(ctx, `SELECT EXISTS (SELECT 1 FROM batched_calls WHERE status >= 0)`))
 }
 
+// UnusedReplies counts the successful replies of a batch that have not become results.
+func (s *Store) UnusedReplies(ctx context.Context, batch Row) (int64, error) {
+	return ScanOne[int64](s.Get(ctx, `SELECT COUNT(*) FROM batched_calls WHERE batch = $1 AND status BETWEEN 200 AND 299`, batch))
+}
+
+// CountBatchedCalls counts an arm's calls that are in a batch, or have a reply that is not yet used.
+func (s *Store) CountBatchedCalls(ctx context.Context, arm string) (int64, error) {
+	return ScanOne[int64](s.Get(ctx, `
+		SELECT COUNT(*) FROM batched_calls c JOIN provider_batches b ON b.id = c.batch WHERE b.arm = $1 AND c.status BETWEEN 0 AND 299`, arm))
+}
+
 // BatchedCall returns the call with a key, or [ErrNotFound].
 func (s *Store) BatchedCall(ctx context.Context, key evidence.ID) (BatchedCall, error) {
 	c := BatchedCall{Key: key}

@@ -63,6 +63,15 @@ func (s *Store) CountReusedCalls(ctx context.Context, run Row) (reused evidence.
 	return reused, err
 }
 
+// RecordedExecution returns an arm's latest execution of a repeat of a case, if the case
+// has recorded calls. Otherwise the error is [ErrNotFound].
+func (s *Store) RecordedExecution(ctx context.Context, arm string, at Place) (Row, error) {
+	return ScanOne[Row](s.Get(ctx, `
+		SELECT e.id FROM runs n JOIN run_rows r ON r.run = n.id JOIN executions e ON e.id = r.execution
+		WHERE n.arm = $1 AND r.case_id = $2 AND r.slot = $3 AND EXISTS (SELECT 1 FROM recorded_calls WHERE case_id = $2 AND body IS NOT NULL)
+		ORDER BY n.id DESC LIMIT 1`, arm, at.Case, at.Slot))
+}
+
 // FailedLast reports whether the application failed the last time that an arm was
 // run on a repeat of a case before some run.
 func (s *Store) FailedLast(ctx context.Context, before Run, at Place) (bool, error) {

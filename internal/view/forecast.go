@@ -16,6 +16,10 @@ func ForecastLead(f app.Forecast) string {
 	case f.UnmeteredCalls:
 		return fmt.Sprintf("This would make about %s, whose cost assay cannot see.", Plural(f.Calls, "call"))
 	}
+	if f.SameCallsUSD != nil {
+		return fmt.Sprintf("This would cost about %s if the application makes the model calls that it made before. If they have all changed, "+
+			"it would make about %s and cost about %s.", Money(*f.SameCallsUSD), Plural(f.Calls, "call"), Money(f.CostUSD))
+	}
 	return fmt.Sprintf("This would make about %s and cost about %s.", Plural(f.Calls, "call"), Money(f.CostUSD))
 }
 
@@ -43,6 +47,9 @@ func Forecast(p *Page, f app.Forecast) {
 			basis = "the text"
 		}
 		p.Note(Faint, "Tokens are estimated from %s: %s in and %s out. Equal outputs are judged once.", basis, Count(total.InputTokens), Count(total.OutputTokens))
+	}
+	if f.BatchedCalls > 0 {
+		p.Note(Plain, "Providers' batches already hold %s, which will not be paid for again. The figures above include them.", Plural(f.BatchedCalls, "call"))
 	}
 	drawCheaperWay(p, f)
 	if f.UnmeteredCalls > 0 && f.UnmeteredCalls < f.Calls {

@@ -60,6 +60,10 @@ type Batches struct {
 	shortReads map[store.Row]int
 	// cancelled is set once an awaited batch has been cancelled.
 	cancelled bool
+	// roundless is set if no call can be put off.
+	roundless bool
+	// replies counts those of each batch that this command has collected.
+	replies map[store.Row]int64
 
 	telling sync.Mutex
 	said    map[string]bool
@@ -74,7 +78,7 @@ func New(config Config) *Batches {
 	return &Batches{
 		config: config, drafted: map[evidence.ID]bool{}, awaited: map[store.Row]evidence.Microunits{}, inUse: map[evidence.ID]bool{},
 		services: map[*model.Model]*service{}, unsent: map[store.Row]error{}, firstMissed: map[store.Row]time.Time{},
-		shortReads: map[store.Row]int{}, said: map[string]bool{},
+		shortReads: map[store.Row]int{}, replies: map[store.Row]int64{}, said: map[string]bool{},
 	}
 }
 

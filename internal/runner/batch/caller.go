@@ -55,7 +55,7 @@ func (c *Caller) keyOf(request evidence.ID) evidence.ID {
 func (c *Caller) Find(ctx context.Context, request evidence.ID) (_ model.BatchReply, found bool, _ error) {
 	b, key := c.batches, c.keyOf(request)
 	if !b.take(key) {
-		return model.BatchReply{}, false, call.ErrDeferred
+		return model.BatchReply{}, false, b.putOff()
 	}
 	defer func() {
 		if _, kept := c.taken[key]; !kept {
@@ -81,9 +81,17 @@ func (c *Caller) Find(ctx context.Context, request evidence.ID) (_ model.BatchRe
 		}
 	}
 	if b.cancelled {
-		return model.BatchReply{}, false, call.ErrDeferred
+		return model.BatchReply{}, false, b.putOff()
 	}
 	return model.BatchReply{}, false, nil
+}
+
+// putOff returns the error that leaves a call to the next round, or nil if there will be none.
+func (b *Batches) putOff() error {
+	if b.roundless {
+		return nil
+	}
+	return call.ErrDeferred
 }
 
 // take gives one caller at a time the stored call with a key.
@@ -107,17 +115,21 @@ func (b *Batches) release(key evidence.ID) {
 func (b *Batches) await(ctx context.Context, row store.Row) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, known := b.awaited[row]; known {
-		return call.ErrDeferred
+	if _, known := b.awaited[row]; known || b.roundless {
+		return b.putOff()
 	}
 	batch, err := b.config.Store.ProviderBatch(ctx, row)
 	if err != nil {
 		return fatal(err)
 	}
-	b.awaited[row] = batch.Cost
+	b.beginWaiting(batch)
+	return call.ErrDeferred
+}
+
+func (b *Batches) beginWaiting(batch store.ProviderBatch) {
+	b.awaited[batch.Row] = batch.Cost
 	b.hold(batch.Cost)
 	b.say(waitingNotice(batch))
-	return call.ErrDeferred
 }
 
 // Takes implements [model.Batcher].

@@ -56,6 +56,7 @@ func (b *Batches) collect(ctx context.Context, m *model.Model, provider api, bat
 	if err := b.end(batch, why); err != nil {
 		return err
 	}
+	b.replies[batch.Row] = replies
 	b.say(collectedNotice(*batch, replies, remote.fault))
 	return nil
 }

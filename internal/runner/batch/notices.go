@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -40,6 +41,11 @@ func collectedNotice(batch store.ProviderBatch, replies int64, fault string) not
 	}
 	return notice.New(notice.BatchCollected, batch.Arm, "Collected %s: %d of %s answered%s, for %s.",
 		nameOf(batch), replies, prose.Plural(batch.Requests, "call"), fault, prose.Money(batch.Cost.USD()))
+}
+
+func unusedNotice(batch store.ProviderBatch, unused int64, cost evidence.Microunits) notice.Notice {
+	return notice.New(notice.BatchCollected, batch.Arm, "This command had no use for %s in %s, as after an edit. The replies cost about %s, which is in no run's spending. "+
+		"They are kept for an evaluation that asks the same.", prose.Plural(unused, "call"), nameOf(batch), prose.Money(cost.USD()))
 }
 
 func troubleNotice(batch store.ProviderBatch, cause error) notice.Notice {

@@ -38,6 +38,9 @@ func (r *RunReport) incomplete() error {
 	if r.Action == nil {
 		return err
 	}
+	if r.Errors == 0 {
+		return err.Advise("finish it with %s", *r.Action)
+	}
 	return err.Advise("deal with its errors, then finish it with %s", *r.Action)
 }
 

@@ -73,6 +73,7 @@ func (a *App) withRunner(ctx context.Context, calls Calls, options runner.Option
 // withCalls is [App.withRunner] with the request's watcher. If use fails, the error
 // says what was spent, since no run may hold it.
 func (a *App) withCalls(ctx context.Context, calls Calls, options runner.Options, use func(context.Context, *runner.Runner) error) error {
+	options.Notify = a.notify
 	return a.withRunner(ctx, calls, options, func(r *runner.Runner, _ *results.Store) error {
 		ctx, stop := calls.watch(ctx, r.Progress)
 		defer stop()

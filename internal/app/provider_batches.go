@@ -27,7 +27,7 @@ func (a *App) CancelProviderBatches(ctx context.Context, arms []string, calls Ca
 		return CancelledBatches{}, err
 	}
 	result := CancelledBatches{Shared: st.Server() != nil}
-	err = a.withCalls(ctx, calls, runner.Options{Arms: arms, Notify: a.notify}, func(ctx context.Context, r *runner.Runner) (err error) {
+	err = a.withCalls(ctx, calls, runner.Options{Arms: arms}, func(ctx context.Context, r *runner.Runner) (err error) {
 		result.Batches, err = r.CancelBatches(ctx)
 		return err
 	})

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -163,10 +162,10 @@ func (r *Ranking) Contradicted() bool {
 // Check returns an error if a run is incomplete.
 func (r *Ranking) Check() (err error) {
 	for _, arm := range r.Arms {
-		err = errors.Join(err, arm.Check())
+		err = cmp.Or(err, arm.Check())
 	}
 	for _, side := range r.Unranked {
-		err = errors.Join(err, side.Check())
+		err = cmp.Or(err, side.Check())
 	}
 	return err
 }

@@ -56,7 +56,7 @@ func (r *Runner) Opinions(ctx context.Context, of store.Run, adapter *judge.Adap
 	// The job has no row, so that the run is not charged.
 	job := &Job{runner: r, Run: store.Run{Manifest: of.Manifest}}
 	opinions := make([]Opinion, len(subjects))
-	err := r.each(ctx, len(subjects), func(ctx context.Context, i int) (err error) {
+	err := r.eachInRounds(ctx, len(subjects), func(ctx context.Context, i int) (err error) {
 		opinions[i], err = job.opinion(ctx, adapter, criterion, subjects[i])
 		return err
 	})

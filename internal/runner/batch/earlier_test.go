@@ -49,3 +49,20 @@ func TestRepliesThatAnEditLeftUnusedAreSaidToHaveBeenPaidFor(t *testing.T) {
 	f.evaluate(app.EvaluateRequest{})
 	f.wantSettled(3 * cases)
 }
+
+func TestAComparisonOfJudgesWaitsForCallsThatAreInABatch(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, billing.OpenAI, `
+models: {judge: RECORD}
+arms: {v1: {recorded: {path: outputs.jsonl, labels: {fine: human}, sampling: random}}}
+judges: {first: {model: judge}, second: {model: judge, instructions: Be strict.}}
+criteria: {fine: {question: "Is it fine?", judge: first}}
+`)
+	testenv.WriteFile(t, f.dir, "outputs.jsonl", testenv.Lines(cases, `{"input": "question %[1]d", "output": "answer %[1]d", "human": "pass"}`))
+	f.leaveWaiting()
+	f.onNotice = func(notice.Notice) { f.server.SetLooks(0) }
+	f.use(func(a *app.App) { testenv.Must(a.CompareJudges(t.Context(), app.CompareJudgesRequest{})) })
+	if paid, direct := f.billing.Bill().Calls, f.direct.Load(); paid != 2*cases || direct != cases {
+		t.Errorf("%d calls were paid for, %d of them outside the batch; want only the second judge's", paid, direct)
+	}
+}

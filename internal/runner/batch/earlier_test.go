@@ -52,17 +52,21 @@ func TestRepliesThatAnEditLeftUnusedAreSaidToHaveBeenPaidFor(t *testing.T) {
 
 func TestAComparisonOfJudgesWaitsForCallsThatAreInABatch(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, billing.OpenAI, `
+	const config = `
 models: {judge: RECORD}
 arms: {v1: {recorded: {path: outputs.jsonl, labels: {fine: human}, sampling: random}}}
 judges: {first: {model: judge}, second: {model: judge, instructions: Be strict.}}
 criteria: {fine: {question: "Is it fine?", judge: first}}
-`)
+`
+	f := newFixture(t, billing.OpenAI, config)
 	testenv.WriteFile(t, f.dir, "outputs.jsonl", testenv.Lines(cases, `{"input": "question %[1]d", "output": "answer %[1]d", "human": "pass"}`))
+	var request app.CompareJudgesRequest
+	request.Arm = f.evaluate(app.EvaluateRequest{}).Runs[0].ID
+	f.configure(strings.Replace(config, "judge: first", "judge: second", 1))
 	f.leaveWaiting()
 	f.onNotice = func(notice.Notice) { f.server.SetLooks(0) }
-	f.use(func(a *app.App) { testenv.Must(a.CompareJudges(t.Context(), app.CompareJudgesRequest{})) })
+	f.use(func(a *app.App) { testenv.Must(a.CompareJudges(t.Context(), request)) })
 	if paid, direct := f.billing.Bill().Calls, f.direct.Load(); paid != 2*cases || direct != cases {
-		t.Errorf("%d calls were paid for, %d of them outside the batch; want only the second judge's", paid, direct)
+		t.Errorf("%d calls were paid for, %d of them outside the batch; want only the first judge's", paid, direct)
 	}
 }

@@ -131,7 +131,7 @@ func Reviews(p *Page, result app.Reviews) {
 	if total.Fail > 0 {
 		steps = append(steps, Suggest(notice.ReviewList.With(notice.Verdict, "fail"), "read the first failures"))
 	}
-	p.Next(append(steps, Suggest(notice.ReviewNext.On(result.Runs[0].Arm), "review a trace yourself"))...)
+	p.Next(append(steps, Suggest(notice.ReviewNext.On(result.Runs[0].Run), "review a trace yourself"))...)
 }
 
 // ReviewSummaries draws a table of what reviewers found, unless there is nothing.

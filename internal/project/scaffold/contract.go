@@ -52,6 +52,8 @@ type requirement struct {
 	Partial bool
 	// Correction is empty where there is no judge to correct.
 	Correction gate.Correction
+	// AwaitsLabels is true if labels could correct its judge, and there are none yet.
+	AwaitsLabels bool
 }
 
 var notInID = regexp.MustCompile(`[^\pL\pN]+`)
@@ -74,10 +76,13 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 			leftOut = append(leftOut, name)
 			return
 		case JudgeAlone:
-			r.Correction, uncorrected = gate.AsJudged, append(uncorrected, name)
+			r.Correction, r.AwaitsLabels = gate.AsJudged, name != evidence.Expectations // which take no labels
 		case LabelledJudge:
 			r.Correction = gate.Borrowed
 		case Check, LabelsAlone:
+		}
+		if r.AwaitsLabels {
+			uncorrected = append(uncorrected, name)
 		}
 		for r.ID == "" || taken[r.ID] {
 			r.ID += strconv.Itoa(len(requirements) + 1)

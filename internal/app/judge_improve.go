@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"github.com/assay-eval/assay/internal/improve"
 	"github.com/assay-eval/assay/internal/label"
+	"github.com/assay-eval/assay/internal/label/improve"
 	"github.com/assay-eval/assay/summary"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/contract"
-	"github.com/assay-eval/assay/internal/improve"
+	"github.com/assay-eval/assay/internal/label/improve"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"

@@ -35,6 +35,7 @@ func invocations(script string) (found [][]string, err error) {
 // parse finds the command that args name, and returns the arguments left for it.
 func parse(args []string) (*cobra.Command, []string, error) {
 	root := cli.Commands()
+	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	cmd, rest, err := root.Find(args)
 	if err != nil {

@@ -21,7 +21,7 @@ func Converted(p *Page, result scaffold.Result) {
 		p.Heading("Not converted", "")
 	}
 	for _, finding := range summary.NotConverted {
-		p.Note(Caution, "%s: %s", finding.Place.String(), finding.Message)
+		p.Note(Caution, "%s: %s", finding.String(), finding.Message)
 	}
 	if summary.Undecidable > 0 {
 		p.Gap()
@@ -31,7 +31,7 @@ func Converted(p *Page, result scaffold.Result) {
 		p.Heading("Works differently", "")
 	}
 	for _, finding := range summary.Changed {
-		p.Note(Plain, "%s: %s", finding.Place.String(), finding.Message)
+		p.Note(Plain, "%s: %s", finding.String(), finding.Message)
 	}
 	p.Next(Suggest(notice.Eval.On(), ""))
 }

@@ -3,6 +3,7 @@ package promptfoo
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -67,7 +68,7 @@ func (c *converter) requestOf(p provider, sent prompt) (*target.HTTP, error) {
 		}
 	}
 	body, err := c.loadAll(p.config.get("body"))
-	if err != nil || body == nil || service.Method == "GET" {
+	if err != nil || body == nil || service.Method == http.MethodGet {
 		return service, err
 	}
 	if !isJSON {

@@ -113,7 +113,7 @@ const bedrockConnection = "region endpoint profile apiKey accessKeyId secretAcce
 func (c *converter) connect(spec *model.Spec, family string, p provider) error {
 	from := services[family]
 	address := cmp.Or(p.config.get("apiBaseUrl"), p.config.get("apiHost"))
-	for _, variable := range strings.Fields(from.urlVariables) {
+	for variable := range strings.FieldsSeq(from.urlVariables) {
 		address = cmp.Or(address, c.withVariables(cmp.Or(p.at.get("env", variable), c.root.get("env", variable))))
 	}
 	spec.BaseURL = strings.TrimSuffix(cmp.Or(address.String(), from.baseURL), "/")

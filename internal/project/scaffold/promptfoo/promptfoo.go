@@ -176,7 +176,7 @@ func (c *converter) strayKeys(object *node, of, known string) {
 func listed(prefix string, findings []Finding) string {
 	lines := make([]string, len(findings))
 	for i, finding := range findings {
-		lines[i] = prefix + strings.Join(strings.Fields(finding.Place.String()+": "+finding.Message), " ")
+		lines[i] = prefix + strings.Join(strings.Fields(finding.String()+": "+finding.Message), " ")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -5,16 +5,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/assay-eval/assay/internal/dev/manual"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
-func TestTheSupportExampleCatchesTheEagerAgent(t *testing.T) {
-	t.Parallel()
+// supportExample copies the example, and starts its stand-in for the model.
+func supportExample(t *testing.T) *libraryProject {
 	needPythonModule(t, "agents")
 	dir := t.TempDir()
 	testenv.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), "examples", "support"))))
@@ -26,8 +28,28 @@ func TestTheSupportExampleCatchesTheEagerAgent(t *testing.T) {
 		_ = server.Wait()
 	})
 	address := testenv.Must(bufio.NewReader(printed).ReadString('\n'))
+	return &libraryProject{t: t, dir: dir, variables: []string{"OPENAI_BASE_URL=" + strings.TrimSpace(address)}}
+}
 
-	p := &libraryProject{t: t, dir: dir, variables: []string{"OPENAI_BASE_URL=" + strings.TrimSpace(address)}}
+func TestTheReadmeEvaluatesTheSupportAgentFromPython(t *testing.T) {
+	t.Parallel()
+	p, program := supportExample(t), manual.Read(t, "README.md").Code("python")[0]
+	python := exec.CommandContext(t.Context(), "python3", "-c", program)
+	python.Dir = p.dir
+	python.Env = slices.Concat(os.Environ(), p.variables, []string{
+		"OPENAI_API_KEY=none", "OPENAI_AGENTS_DISABLE_TRACING=1", "ASSAY_DATABASE_URL=",
+		"PYTHONPATH=" + filepath.Join(testenv.Root(t), "python"), "ASSAY_BINARY=" + testenv.Program(t, "assay"),
+	})
+	printed, err := python.CombinedOutput()
+	_, promised, found := strings.Cut(program, "# ")
+	if err != nil || !found || !strings.Contains(string(printed), promised) {
+		t.Errorf("the README promises %q, but the program printed (%v)\n%s", promised, err, printed)
+	}
+}
+
+func TestTheSupportExampleCatchesTheEagerAgent(t *testing.T) {
+	t.Parallel()
+	p := supportExample(t)
 	var report struct {
 		Runs []struct {
 			Arm      string  `json:"arm"`

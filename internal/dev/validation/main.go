@@ -63,7 +63,7 @@ func validate(only string, everyCell bool, seed uint64) (report string, misses [
 			continue
 		}
 		f := st.run(newRandom(st.name, seed))
-		planning = append(planning, row(st.name, f.text, st.target))
+		planning = append(planning, row(st.name, f.text))
 		if f.missed {
 			misses = append(misses, st.name+": "+f.text)
 		}
@@ -75,7 +75,7 @@ func validate(only string, everyCell bool, seed uint64) (report string, misses [
 	if everyCell {
 		header = []string{"Estimator", "Cell", "Runs answered", "Coverage", "Mean width"}
 	}
-	return table(header, coverage) + table([]string{"Setting", "Measured", "Target"}, planning), misses
+	return table(header, coverage) + table([]string{"Setting", "Measured"}, planning), misses
 }
 
 func validateWorkflows(ctx context.Context, only string, projects int, seed uint64) (report string, misses []string) {
@@ -95,7 +95,7 @@ func validateWorkflows(ctx context.Context, only string, projects int, seed uint
 	if len(rows) == 0 {
 		return "", []string{fmt.Sprintf("no workflow's name contains %q", only)}
 	}
-	return table([]string{"Workflow", "How often", "Runs", "Measured", "Target", "Mean width"}, rows), misses
+	return table([]string{"Workflow", "How often", "Runs", "Measured", "Should be", "Mean width"}, rows), misses
 }
 
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

@@ -10,8 +10,8 @@ import (
 
 // A study measures a saving, or how well a plan comes true.
 type study struct {
-	name, target string
-	run          func(r *random) finding
+	name string
+	run  func(r *random) finding
 }
 
 type finding struct {
@@ -22,20 +22,20 @@ type finding struct {
 func studies() []study {
 	var all []study
 	for _, rate := range []float64{0.5, 0.8, 0.95} {
-		all = append(all, study{fmt.Sprintf("Labels saved, rate %g", rate), "50% saved", labelsSaved(rate, 0.5)})
+		all = append(all, study{fmt.Sprintf("Labels saved, rate %g", rate), labelsSaved(rate, 0.5)})
 	}
 	usual := contest{0.125, 0.075}
 	return append(all,
-		study{"Calls saved, equal arms", "verdicts under 5%", falseVerdicts},
-		study{"Calls saved, difference 0.04", "", callsSaved(contest{0.12, 0.08}, 0)},
-		study{"Calls saved, difference 0.10", "70% saved", callsSaved(contest{0.15, 0.05}, 0.7)},
-		study{"Calls saved, difference 0.20", "", callsSaved(contest{0.2, 0}, 0)},
-		study{"More pairs needed, independent", "about 80%", promisedPower(usual.scaled(independent(100)))},
-		study{"More pairs needed, clustered", "about 80%", promisedPower(usual.scaled(layout{100, 3, 0.5, false}))},
-		study{"More pairs needed, corrected", "about 80%", promisedPower(func(r *random, factor float64) stats.Comparison {
+		study{"Calls saved, equal arms", falseVerdicts},
+		study{"Calls saved, difference 0.04", callsSaved(contest{0.12, 0.08}, 0)},
+		study{"Calls saved, difference 0.10", callsSaved(contest{0.15, 0.05}, 0.7)},
+		study{"Calls saved, difference 0.20", callsSaved(contest{0.2, 0}, 0)},
+		study{"More pairs needed, independent", promisedPower(usual.scaled(independent(100)))},
+		study{"More pairs needed, clustered", promisedPower(usual.scaled(layout{100, 3, 0.5, false}))},
+		study{"More pairs needed, corrected", promisedPower(func(r *random, factor float64) stats.Comparison {
 			return judgedContest{usual, good, good, independent(int(400 * factor)), 0, int(100 * factor)}.compare(r)
 		})},
-		study{"More labels needed for a width of 0.08", "about 0.08", promisedWidth},
+		study{"More labels needed for a width of 0.08", promisedWidth},
 	)
 }
 

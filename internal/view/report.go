@@ -154,7 +154,7 @@ func (e *evaluation) criteria() [][]entry {
 
 func (e *evaluation) draw(p *Page, details bool) {
 	if e.arms[0].Breakdown != nil {
-		e.drawBreakdowns(p)
+		e.drawBreakdowns(p, details)
 		return
 	}
 	criteria := e.criteria()

@@ -214,13 +214,13 @@ func TestAProposalThatOnlyFitsItsLabelsIsNotWrittenAndFlattersNothing(t *testing
 	const memorised = "Remember these."
 	var known atomic.Pointer[map[int]bool]
 	known.Store(new(map[int]bool))
-	w := newLabelled(t, 600, 150, scripted(func(prompt string) string {
+	w := newLabelled(t, 600, 150, scripted(func(string) string {
 		if len(*known.Load()) == 0 {
 			return "Think hard."
 		}
 		return memorised
 	}, func(n int, kind, prompt string) bool {
-		return kind == "good" || kind == "sly" && !(strings.Contains(prompt, memorised) && (*known.Load())[n])
+		return kind == "good" || kind == "sly" && (!strings.Contains(prompt, memorised) || !(*known.Load())[n])
 	}))
 	if result := w.improves(assay.ImproveOptions{Proposals: 1, Write: true}, summary.NoBetterProposal); result.Test != nil {
 		t.Errorf("the test labels were used: %+v", result.Test)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -78,7 +79,7 @@ func (m *echoModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	m.calls++
 	m.mu.Unlock()
-	messages, id := append(request.Messages, request.Input...), rand.Text()
+	messages, id := slices.Concat(request.Messages, request.Input), rand.Text()
 	said := strings.ReplaceAll(messages[len(messages)-1].Content, "RANDOM", id)
 	referred := request.Previous + messages[0].ID
 	if _, kept := m.kept.Load(referred); err != nil || said == "invalid" || referred != "" && !kept {

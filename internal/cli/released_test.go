@@ -47,7 +47,7 @@ func TestReleasedFilesServeAFreshCheckout(t *testing.T) {
 	var then, now summary.Report
 	c.must(json.Unmarshal([]byte(c.read("printed/5")), &then))
 	c.decode(0, "assay eval --arm v2", &now)
-	want, got := then.Runs[1].Criteria[0].Rate.Corrected, now.Runs[0].Criteria[0].Rate.Corrected
+	want, got := then.Runs[1].Criteria[0].Corrected, now.Runs[0].Criteria[0].Corrected
 	if got == nil || got.String() != want.String() {
 		t.Errorf("the saved labels give %v, and gave %v", got, want)
 	}
@@ -75,7 +75,7 @@ func checkReleasedProject(c checkout) {
 	var report summary.Report
 	c.decode(0, "assay eval --arm v1 --arm v2", &report)
 	for _, run := range report.Runs {
-		if run.SpentUSD != 0 || run.Criteria[0].Rate.Corrected == nil {
+		if run.SpentUSD != 0 || run.Criteria[0].Corrected == nil {
 			c.Errorf("%s spent %v, and has the rate %+v", run.Arm, run.SpentUSD, run.Criteria[0].Rate)
 		}
 	}

@@ -149,11 +149,12 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 	if err != nil || exact {
 		return err
 	}
-	if len(measured) == 0 {
+	switch {
+	case len(measured) == 0:
 		err = e.explainAbsence(ctx, s, criterion)
-	} else if !hasEnoughLabels(measured[0]) {
+	case !hasEnoughLabels(measured[0]):
 		s.Reasons = append(s.Reasons, tooFewLabels(s.Calibration, s.Criterion))
-	} else {
+	default:
 		err = e.crossCheck(ctx, s, criterion, measured[0])
 	}
 	s.Status = Current

@@ -74,7 +74,7 @@ func heldOutTest(p *Page, r summary.Improvement) {
 		p.Note(Plain, "The interval of the gain allows for %s that may be either a pass or a fail.", Plural(open, "unknown label"))
 	}
 	switch {
-	case t.OneSided && !(t.After.Passes.Defined() && t.After.Fails.Defined()):
+	case t.OneSided && (!t.After.Passes.Defined() || !t.After.Fails.Defined()):
 		p.Note(Caution, "These labels all say the same, so they cannot show that the judge tells passes from fails.")
 	case t.OneSided:
 		p.Note(Caution, "The judge only leans further to the commoner answer, and tells passes from fails no better.")

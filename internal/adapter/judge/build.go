@@ -76,7 +76,7 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 		return nil, errors.New("a dataset cannot name code to run: define the judge under judges, and give its name here")
 	}
 	inner := *b
-	inner.keys = spec.PromptKeys.within(b.keys)
+	inner.keys = spec.within(b.keys)
 	a, err := chosen.kind.build(ctx, &inner)
 	if err != nil {
 		return nil, chosen.locate(err)

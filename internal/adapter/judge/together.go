@@ -161,7 +161,7 @@ func modelJudgeKey(m ModelSpec, keys PromptKeys) evidence.ID {
 // modelJudgesIn returns the key of each model judge that a judge may ask. Within lists
 // the names being followed.
 func (e Env) modelJudgesIn(spec Spec, outer PromptKeys, within []string) (found []evidence.ID) {
-	keys := spec.PromptKeys.within(outer)
+	keys := spec.within(outer)
 	if spec.asksModel() {
 		return []evidence.ID{modelJudgeKey(spec.ModelSpec, keys)}
 	}

@@ -80,10 +80,11 @@ func (c *relayed) send(parent context.Context) (o outcome) {
 	reply, err := c.transport.RoundTrip(c.outboundRequest(ctx))
 	if err == nil {
 		defer reply.Body.Close()
+		body := reply.Body
 		o = c.receive(reply, readerFunc(func(p []byte) (int, error) {
 			quiet.Reset(silence)
 			defer quiet.Stop()
-			return reply.Body.Read(p)
+			return body.Read(p)
 		}))
 		err = o.cut
 	}

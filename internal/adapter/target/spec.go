@@ -79,7 +79,7 @@ func (s Spec) Validate() error {
 	if err := s.misplaced(kinds[0]); err != nil {
 		return err
 	}
-	_, err := s.ResultPaths.compile()
+	_, err := s.compile()
 	switch kinds[0] {
 	case "model":
 		err = s.validateModel()

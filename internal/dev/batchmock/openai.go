@@ -128,8 +128,8 @@ func (s *Server) writeResults(b *batch) {
 		if *into == "" {
 			*into = s.newID("file-")
 		}
-		content := append(s.files[*into].content, encode(line)...)
-		s.files[*into] = file{*into + ".jsonl", "batch_output", append(content, '\n')}
+		content := append(append(s.files[*into].content, encode(line)...), '\n')
+		s.files[*into] = file{*into + ".jsonl", "batch_output", content}
 	}
 }
 

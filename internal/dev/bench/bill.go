@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http/httptest"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -119,9 +120,10 @@ func (b *bench) billAssay(job billedJob, rule billing.Rule, answers []ragAnswer)
 }
 
 func (job billedJob) project(model string) string {
-	text := fmt.Sprintf("models: {grader: %s}\narms: {v1: {recorded: {path: answers.jsonl}}}\njudges: {grader: {model: grader, %s}}\ncriteria:\n", model, job.judge)
+	var text strings.Builder
+	fmt.Fprintf(&text, "models: {grader: %s}\narms: {v1: {recorded: {path: answers.jsonl}}}\njudges: {grader: {model: grader, %s}}\ncriteria:\n", model, job.judge)
 	for _, criterion := range billedCriteria[:job.criteria] {
-		text += fmt.Sprintf("  %s: {question: %q, judge: grader}\n", criterion.name, criterion.question)
+		fmt.Fprintf(&text, "  %s: {question: %q, judge: grader}\n", criterion.name, criterion.question)
 	}
-	return text
+	return text.String()
 }

@@ -129,12 +129,13 @@ func (a *attempt) describe(ctx context.Context, shown answer) (string, error) {
 	if !shown.agrees() {
 		text += fenced("judge_reason", shortened(shown.verdict.Reason, longestRemark))
 	}
+	var notes strings.Builder
 	for _, given := range noted {
 		if given.Outcome == shown.label {
-			text += fenced("labeller_note", shortened(given.Note, longestRemark))
+			notes.WriteString(fenced("labeller_note", shortened(given.Note, longestRemark)))
 		}
 	}
-	return text, nil
+	return text + notes.String(), nil
 }
 
 func fenced(label, text string) string {

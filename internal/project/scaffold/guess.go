@@ -138,10 +138,10 @@ func (l *layout) takeNamed(name string) (*column, error) {
 
 // guessOwnFields claims the columns that have a field's own name.
 func (l *layout) guessOwnFields() {
-	for _, field := range strings.Fields("id group_id repeat latency_ms cost_usd error") {
+	for field := range strings.FieldsSeq("id group_id repeat latency_ms cost_usd error") {
 		l.fields[field] = l.take([]string{field}, func(c *column) bool { return c.parent == nil })
 	}
-	for _, field := range strings.Fields("retrieved relevant expect tags history fixtures participant attachments captured") {
+	for field := range strings.FieldsSeq("retrieved relevant expect tags history fixtures participant attachments captured") {
 		l.fields[field] = l.take([]string{field}, func(c *column) bool { return c.parent == nil && !c.holdsVerdicts() })
 	}
 }

@@ -73,8 +73,10 @@ func renderMarkdown(source string) (string, bool) {
 // operatorParser keeps the stars of 2*3*4 and 2**8, which Markdown would take for emphasis.
 type operatorParser struct{}
 
+// Trigger names the byte at which Parse is tried.
 func (operatorParser) Trigger() []byte { return []byte{'*'} }
 
+// Parse keeps stars between two operands as text, and leaves any others alone.
 func (operatorParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node {
 	line, segment := reader.PeekLine()
 	stars := 1
@@ -95,6 +97,7 @@ func isOperand(r, bracket rune) bool {
 // inertRenderer shows where links lead, and leaves images as they were written.
 type inertRenderer struct{}
 
+// RegisterFuncs takes over the kinds of node that could load or run something.
 func (inertRenderer) RegisterFuncs(funcs renderer.NodeRendererFuncRegisterer) {
 	funcs.Register(ast.KindLink, renderLink)
 	funcs.Register(ast.KindImage, renderImage)

@@ -33,6 +33,8 @@ type shimSettings struct {
 	FindOnly bool `json:"find_only"`
 	// NotContext is [notContext] for a target, and else empty.
 	NotContext string `json:"not_context"`
+	// NotView is [notView] for a judge or a metric, and else empty.
+	NotView string `json:"not_view"`
 }
 
 // settings returns what the shim is to load.
@@ -46,6 +48,7 @@ func (s Spec) settings(role Role) shimSettings {
 		Options:    s.Options,
 		SidePipes:  s.sidePipes(),
 		NotContext: notContextOf[role],
+		NotView:    notViewOf[role],
 		RelayPaths: s.relayPaths(role),
 		FindOnly:   s.findOnly,
 	}

@@ -20,7 +20,14 @@ const notContext = `^(model|llm|client|agent|retriever|index|db|tools|provider|`
 	`system|prompt|instructions|template|question|query|text|reference|expected|answer|` +
 	`id|name|key|url|path|namespace|turn|user|language|lang|locale|tone|style|persona|mode|format|variant|version)$`
 
-var notContextOf = map[Role]string{Target: notContext}
+// notView does the same for a judge's or a metric's parameter that wants one text. Given
+// the whole view, a test such as `"sorry" not in output` would pass every trace.
+const notView = `^(output|answer|response|reply|completion|prediction|text|actual|reference|expected|target|truth|gold)$`
+
+var (
+	notContextOf = map[Role]string{Target: notContext}
+	notViewOf    = map[Role]string{Judge: notView, Metric: notView}
+)
 
 // ValidateOptions checks the options of a Python or JavaScript function.
 func (s Spec) ValidateOptions(options evidence.Value) error {

@@ -8,7 +8,7 @@ const { importFile } = require("./typescript.cjs");
 
 /**
  * @typedef {{role: string, source: string, name: string, side_pipes: boolean,
- *   options: Record<string, unknown> | null, not_context: string}} Settings
+ *   options: Record<string, unknown> | null, not_context: string, not_view: string}} Settings
  */
 
 /**

@@ -29,13 +29,37 @@ const parametersOf = (served) => {
 };
 
 /**
+ * Reports whether a parameter is a plain name, whose last word is one of those that a pattern matches.
+ * @param {string} name
+ * @param {string} lastWords
+ */
+const isNamed = (name, lastWords) => {
+  const lastWord = name.replace(/.*(_|(?=[A-Z][a-z]|(?<=[a-z])[A-Z]))/, "").toLowerCase();
+  return /^[a-z][\w$]*$/i.test(name) && new RegExp(lastWords).test(lastWord);
+};
+
+/**
+ * Refuses a judge or a metric that would be given an object where it wants a text.
+ * @param {string[]} parameters
+ * @param {string} notView
+ */
+const checkView = (parameters, notView) => {
+  const at = parameters.slice(0, 2).findIndex((name) => isNamed(name, notView));
+  if (at >= 0) {
+    throw (
+      `its parameter ${parameters[at]} would be given ${at === 0 ? "the whole view" : "the criterion"}, ` +
+      "which is an object: take what you need from the view, as in ({ output, reference })"
+    );
+  }
+};
+
+/**
  * Refuses a second parameter that would be given the context, and plainly wants something else.
  * @param {string} name
  * @param {string} notContext
  */
 const checkContext = (name, notContext) => {
-  const lastWord = name.replace(/.*(_|(?=[A-Z][a-z]|(?<=[a-z])[A-Z]))/, "").toLowerCase();
-  if (/^[a-z][\w$]*$/i.test(name) && new RegExp(notContext).test(lastWord)) {
+  if (isNamed(name, notContext)) {
     throw (
       `its second parameter, ${name}, would be given the context, which is an object: ` +
       `write { ${name} } in its place to take that member of the context or of options, or give it a default`
@@ -62,10 +86,11 @@ const withOptions = ([first, second], options) => {
  * @param {import("./loading.cjs").Settings} settings
  * @returns {(args: unknown[]) => unknown}
  */
-const adapt = (served, owner, { options, not_context: notContext }) => {
+const adapt = (served, owner, { options, not_context: notContext, not_view: notView }) => {
   const parameters = parametersOf(served);
   const second = parameters?.[1] ?? "";
   if (notContext) checkContext(second, notContext);
+  if (notView) checkView(parameters ?? [], notView);
   // A parameter with a default is not counted in length, and keeps it
   // unless its name asks for our second argument.
   const asksByName = /^[^)]*,\s*(context|ctx|criterion)\s*=/.test(String(served));

@@ -58,7 +58,7 @@ class Served:
     """A function, ready to be called."""
 
     def __init__(self, function: Callable[..., object], settings: dict[str, Any], replies: Replies) -> None:
-        self.invoke = adapt(function, settings["not_context"])
+        self.invoke = adapt(function, settings["not_context"], settings["not_view"])
         self.is_async = is_async(function)
         self.role: str = settings["role"]
         self.replies = replies

@@ -79,19 +79,27 @@ def excludes_dict(annotation: object) -> bool:
     return bool(choices) and all(NOT_A_DICT.fullmatch(choice) for choice in choices)
 
 
-def check_context(name: str, annotation: object, not_context: str) -> None:
-    """Refuse a second parameter that would be given the context, and plainly wants something else."""
+def wants_no_dict(name: str, annotation: object, last_words: str) -> bool:
+    """Report whether a parameter plainly wants something other than a dict, by its type or its name's last word."""
     last_word = re.sub(r".*(_|(?=[A-Z][a-z]))", "", name).lower()
-    is_named_otherwise = re.search(not_context, last_word) and not name.startswith("_")
-    if excludes_dict(annotation) or (is_named_otherwise and "dict" not in str(annotation).lower()):
-        raise SetupError(f"its second parameter, {name}, would be given the context, a dict: {advice_for(name)}")
+    is_named_otherwise = bool(re.search(last_words, last_word)) and not name.startswith("_")
+    return excludes_dict(annotation) or (is_named_otherwise and "dict" not in str(annotation).lower())
 
 
-def adapt(function: Callable[..., object], not_context: str) -> Callable[[list[Any]], object]:
+def check_view(parameters: dict[str, object], given: list[str], not_view: str) -> None:
+    """Refuse a judge or a metric that would be given a dict where it wants a text."""
+    for name, what in zip(given, ("the whole view", "the criterion")):
+        if wants_no_dict(name, parameters[name], not_view):
+            advice = 'take one parameter named view, and read view["output"] or view["reference"]'
+            raise SetupError(f"its parameter {name} would be given {what}, a dict: {advice}")
+
+
+def adapt(function: Callable[..., object], not_context: str, not_view: str) -> Callable[[list[Any]], object]:
     """Return a caller that passes as many arguments as the function asks for.
 
     A parameter with a default, as in answer(input, temperature=0), keeps it unless its
-    name asks for our second argument. not_context is empty unless that argument is a context.
+    name asks for our second argument. not_context is empty unless that argument is a context,
+    and not_view unless the first is a view.
     """
     parameters, required = parameters_of(function)
     names = list(parameters)
@@ -102,8 +110,11 @@ def adapt(function: Callable[..., object], not_context: str) -> Callable[[list[A
         # A graph's invoke has a context of its own, and so may a function for retrieval.
         is_graph = str(getattr(function, "__module__", "")).startswith("langgraph.")
         named = [name for name in named if not is_graph and not excludes_dict(parameters[name])]
-        if count > 1:
-            check_context(names[1], parameters[names[1]], not_context)
+        if count > 1 and wants_no_dict(names[1], parameters[names[1]], not_context):
+            advice = advice_for(names[1])
+            raise SetupError(f"its second parameter, {names[1]}, would be given the context, a dict: {advice}")
+    if not_view:
+        check_view(parameters, names[:count], not_view)
 
     def call(args: list[Any]) -> object:
         if required > len(args):

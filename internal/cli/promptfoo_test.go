@@ -159,3 +159,17 @@ func serveSunnyModels(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %s}}], "usage": {"prompt_tokens": 1, "completion_tokens": 1}}`,
 		testenv.Must(json.Marshal(reply)))
 }
+
+func TestPromptfooPatternsThatWorkDifferently(t *testing.T) {
+	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{"promptfooconfig.yaml": `prompts: ["{{say}}"]
+providers: [openai:gpt-4o-mini]
+tests:
+  - {vars: {say: a}, assert: [{type: regex, value: '^[a-z]+$'}]}
+  - {vars: {say: b}, assert: [{type: regex, value: '^\w+$'}]}
+  - {vars: {say: c}, assert: [{type: not-regex, value: well-known}]}
+`})
+	said := commandIn(t, dir)("init", "--from", filepath.Join(dir, "promptfooconfig.yaml"))
+	if strings.Contains(said, "yaml:4:") || !strings.Contains(said, `yaml:5: \w`) || !strings.Contains(said, "yaml:6: a plain quote") {
+		t.Error(said)
+	}
+}

@@ -133,7 +133,7 @@ func (c containsJSON) build(_ context.Context, b *builder) (*Adapter, error) {
 		}
 		return verdict, nil
 	})
-	a.ID = identify("contains_json", source)
+	a.ID, a.Name = identify("contains_json", source), "contains_json"
 	return a, nil
 }
 

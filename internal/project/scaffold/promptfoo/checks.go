@@ -15,7 +15,13 @@ var (
 	errNoValue = errors.New("it has no value of the right kind")
 	// javaScriptOnly matches what RE2 would accept in a pattern, but read in another way.
 	javaScriptOnly = regexp.MustCompile(`\\[pPAzQEC]|\(\?[a-zA-Z-]|\[\[:|\[\^?\]|\{\{`)
+	// everyScript matches the classes that JavaScript keeps to ASCII.
+	everyScript      = regexp.MustCompile(`\\[wWdDbB]`)
+	plainPunctuation = regexp.MustCompile(`['" -]`)
+	bracketed        = regexp.MustCompile(`\[[^]]*\]`)
 )
+
+const findsVariants = "a plain quote, space or hyphen in the text to look for also finds its typographic variants, so can't finds can’t"
 
 // checkOf returns the check that an assertion is, apart from its not-. Those of assay that trim
 // the output are used only where that cannot matter, since promptfoo trims nothing.
@@ -38,7 +44,7 @@ func (c *converter) checkOf(a assertion, each *testCase) (check judge.Inline, er
 	case "contains", "icontains", "contains-any", "icontains-any", "contains-all", "icontains-all":
 		return c.containsOf(a)
 	case "regex":
-		return regexOf(a)
+		return c.regexOf(a)
 	case "is-json", "contains-json":
 		return c.jsonCheckOf(a)
 	case "latency", "cost":
@@ -85,8 +91,8 @@ func (c *converter) containsOf(a assertion) (judge.Inline, error) {
 	if hasTags(strings.Join(needles, " ")) {
 		return judge.Inline{}, errNeedsBridge
 	}
-	if strings.ContainsAny(strings.Join(needles, ""), `'" -`) {
-		c.changed(a.at, "a plain quote, space or hyphen in the text to look for also finds its typographic variants, so can't finds can’t")
+	if plainPunctuation.MatchString(strings.Join(needles, "")) {
+		c.changed(a.at, findsVariants)
 	}
 	wanted := &judge.Needles{One: valueOf(needles[0])}
 	if strings.HasSuffix(a.kind, "-any") {
@@ -102,7 +108,7 @@ func (c *converter) containsOf(a assertion) (judge.Inline, error) {
 
 var leadingFlags = regexp.MustCompile(`^\(\?[a-z]+\)`)
 
-func regexOf(a assertion) (judge.Inline, error) {
+func (c *converter) regexOf(a assertion) (judge.Inline, error) {
 	source := a.value.String()
 	switch {
 	case !a.value.is(kindText) || source == "":
@@ -115,6 +121,12 @@ func regexOf(a assertion) (judge.Inline, error) {
 	check := judge.Inline{Regex: &source}
 	if (judge.Spec{Inline: check}).Validate() != nil {
 		return check, errNeedsBridge
+	}
+	if everyScript.MatchString(source) {
+		c.changed(a.at, `\w, \d and \b in a pattern cover every script, so \w finds é: for ASCII alone write [A-Za-z0-9_] or [0-9]`)
+	}
+	if plainPunctuation.MatchString(bracketed.ReplaceAllString(source, "")) {
+		c.changed(a.at, findsVariants)
 	}
 	if strings.ContainsAny(source, "^$") {
 		return judge.Inline{Expr: new("output matches " + strconv.Quote(source))}, nil

@@ -75,7 +75,12 @@ func (a *program) export(ctx context.Context, request app.ExportRequest, out str
 		if err := disk.WriteWith(out, write); err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", view.Plural(exported.Rows, "row"), view.Line(out))
+		// For the Python package this is the result, which it shows only if asked.
+		told := a.stderr
+		if a.caller != nil {
+			told = a.stdout
+		}
+		fmt.Fprintf(told, "Wrote %s to %s.\n", view.Plural(exported.Rows, "row"), view.Line(out))
 	}
 	a.tellOutdated(exported.OutOfDate)
 	return nil

@@ -54,7 +54,7 @@ func ChangeInWords(c summary.Change) string {
 	case summary.ChangedCode:
 		return "edited; runs keep no copy of code or of the files that it reads"
 	case summary.ChangedConfiguration:
-		return "a key of which runs keep no copy, such as a header, a variable or the environment"
+		return "something of which runs keep no copy, such as a header, a variable or a function given to evaluate"
 	case summary.ChangedUnseen:
 		return "the application was called again, and without version: or sources: assay cannot tell what changed in it"
 	case summary.ChangedAnswers:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import dataclasses
 import decimal
 import enum
@@ -18,12 +19,16 @@ from ._errors import AssayError
 
 # The classes of pandas' missing values, other than NaN.
 MISSING = ("NAType", "NaTType")
+# What pandas, Polars, Arrow and Hugging Face call a 32-bit float.
+FLOAT32 = ("float32", "Float32", "float", "float[pyarrow]")
 
 
 def plain(value: Any) -> object:
     """Return a JSON form for what json has none for."""
     if type(value).__name__ in MISSING:
         return None
+    if type(value).__name__ == "float32":
+        return shortest(float(value))
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, enum.Enum):
@@ -38,6 +43,28 @@ def plain(value: Any) -> object:
         if hasattr(value, method):
             return getattr(value, method)()
     raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+def shortest(value: object) -> object:
+    """Return the number that a 32-bit float stands for: 0.7, and not 0.699999988."""
+    if isinstance(value, float):
+        for digits in range(1, 10):
+            rounded = float(f"{value:.{digits}g}")
+            if array.array("f", [rounded])[0] == value:
+                return rounded
+    return value
+
+
+def float32_columns(table: Any) -> list[object]:
+    """Return the names of a table's columns of 32-bit floats, which its rows give as longer ones."""
+    types: Iterable[tuple[object, object]] = ()
+    if hasattr(table, "columns") and hasattr(table, "dtypes"):
+        types = zip(table.columns, table.dtypes)
+    elif hasattr(table, "to_pylist") and hasattr(table, "schema"):
+        types = zip(table.schema.names, table.schema.types)
+    elif isinstance(getattr(table, "features", None), Mapping):
+        types = ((name, getattr(feature, "dtype", None)) for name, feature in table.features.items())
+    return [name for name, kind in types if str(kind) in FLOAT32]
 
 
 def rows_of(cases: Any) -> Iterable[object]:
@@ -68,8 +95,11 @@ class CasesFile:
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self.path = os.path.join(folder, "cases.jsonl")
         encode = json.JSONEncoder(default=plain).encode
+        rows, narrow = rows_of(cases), float32_columns(cases)
         with open(self.path, "w", encoding="ascii") as file:
-            for number, row in enumerate(rows_of(cases), 1):
+            for number, row in enumerate(rows, 1):
+                if narrow and isinstance(row, dict):
+                    row.update({name: shortest(row[name]) for name in narrow if name in row})
                 try:
                     line = encode({"input": row} if isinstance(row, str) else row)
                 except (TypeError, ValueError) as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import re
 from collections.abc import Mapping
 from types import CodeType
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 from ._cases import CasesFile, plain
 from ._digest import Digest
 from ._errors import AssayError
+
+RESUME = re.compile(r"assay eval( --[\w-]+( [^\s-]\S*)?)*? --resume")
 
 
 def name_of(function: object) -> str:
@@ -76,6 +79,13 @@ class Config:
         for reference, (function, _) in self.functions.items():
             if is_async(function) if concurrency is None else concurrency != 1:
                 self.overlapping.append(reference)
+
+    def reword(self, message: str) -> str:
+        """Fit an error to evaluate: its cases are in no file of the user's, and no command can call its functions."""
+        if self.cases_file:
+            path = self.cases_file.path
+            message = message.replace(f"{path}, line ", "case ").replace(path, "the given cases")
+        return RESUME.sub("evaluate(..., resume=True)", message)
 
     def convert(self, value: object, path: list[str]) -> object:
         """Return the JSON form of a value. A function stands for {python: function}."""

@@ -2,19 +2,33 @@
 
 from __future__ import annotations
 
+import argparse
+import collections
 import dis
 import enum
 import functools
 import hashlib
 import os
 import re
+import string
 import sys
 import types
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
+PLAIN = (type(None), bool, int, float, complex, str, bytes, bytearray, range, type(...))
 # Classes of the standard library whose text says all about them.
 PLAIN_MODULES = ("datetime", "decimal", "fractions", "pathlib", "pathlib._local", "uuid")
+# Classes of the standard library whose attributes are values of the user's.
+HOLDERS = (
+    types.SimpleNamespace,
+    argparse.Namespace,
+    string.Template,
+    collections.ChainMap,
+    collections.UserDict,
+    collections.UserList,
+)
+ARRAY_LIBRARIES = ("array", "numpy", "pandas", "polars", "pyarrow")
 # A list or a set on which a function calls one of these is its log, and not its configuration.
 RECORDING_METHODS = ("append", "add", "extend")
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -61,7 +75,7 @@ def outer_names(code: types.CodeType) -> tuple[set[str], set[str]]:
 class Digest:
     """Covers a function's code and defaults, and the values of the user's that it names, to any depth.
 
-    An object of a library, such as a client, counts only by its class.
+    An object of a library, such as a client, counts only by its class, unless it is an array or a table.
     """
 
     def __init__(self, function: object) -> None:
@@ -103,11 +117,11 @@ class Digest:
 
     def add_parts(self, value: object) -> None:
         """Add what a value is made of."""
-        if isinstance(value, (list, tuple)):
+        if isinstance(value, (list, tuple, collections.deque)):
             self.add_all(value)
         elif isinstance(value, (set, frozenset)):
             self.add_all(sorted(value, key=repr))
-        elif isinstance(value, dict):
+        elif isinstance(value, (dict, types.MappingProxyType)):
             self.add_all(value.items())
         elif isinstance(value, re.Pattern):
             self.add_all([value.pattern, value.flags])
@@ -128,8 +142,25 @@ class Digest:
             self.write(value.__name__)
         elif isinstance(value, type):
             self.add_class(value)
+        elif type(value).__module__.partition(".")[0] in ARRAY_LIBRARIES:
+            self.add_array(value)
         else:
             self.add_object(value)
+
+    def add_array(self, value: Any) -> None:
+        """Add what an array, a table or one of their numbers holds. Their text would leave out the middle."""
+        kind = type(value)  # a table answers to the names of its columns too
+        if hasattr(kind, "iloc") and hasattr(kind, "items"):
+            columns = [column for _, column in value.items()] if value.ndim == 2 else [value.to_numpy()]
+            self.add_all([*value.axes, *columns])
+        elif hasattr(kind, "dtype") and hasattr(kind, "tobytes") and value.dtype.kind in "biufcmMSU":
+            self.write((value.dtype, value.shape))
+            self.hash.update(value.tobytes())
+        elif hasattr(kind, "isoformat"):
+            self.write(value.isoformat())
+        else:
+            methods = [name for name in ("tolist", "to_list", "to_dicts", "to_pylist") if hasattr(kind, name)]
+            self.add(getattr(value, methods[0])() if methods else None)
 
     def add_class(self, kind: type) -> None:
         """Add a class, with the methods and constants that the user wrote."""
@@ -142,8 +173,9 @@ class Digest:
     def add_object(self, value: object) -> None:
         """Add an object of the user's, or else what a library's decorator wraps."""
         attributes = getattr(value, "__dict__", {})
-        if is_own(type(value).__module__) or isinstance(value, types.SimpleNamespace):
-            slots = [getattr(value, name, None) for name in getattr(type(value), "__slots__", ())]
+        if is_own(type(value).__module__) or isinstance(value, HOLDERS):
+            names = [name for base in type(value).__mro__ for name in vars(base).get("__slots__", ())]
+            slots = [getattr(value, name, None) for name in names]
             self.add_all([type(value), attributes, slots])
         else:
             self.add(attributes.get("__wrapped__"))
@@ -163,7 +195,7 @@ class Digest:
         self.add_all([code, function.__defaults__, function.__kwdefaults__, vars(function).get("__wrapped__")])
         attributes = sorted({name for part in all_code(code) for name in part.co_names})
         for name in sorted(outer):
-            if name in logs and isinstance(outer[name], (list, set, int)):
+            if name in logs and isinstance(outer[name], (list, set, collections.deque, int)):
                 continue
             self.add_all([name, outer[name]])
             self.add_members(outer[name], attributes, ())

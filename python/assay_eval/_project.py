@@ -110,8 +110,8 @@ class Project:
     ) -> Report:
         """Report on stored runs, by their IDs or as their arms' latest. It calls nothing."""
         session = Session(self.path)
-        part: dict[str, Any] = {"split": split, "tag": tag, "since": since, "until": until}
-        return checked(session, session.attempt("report", *arms, evaluation=evaluation, by=by, **part), part)
+        part: dict[str, Any] = {"split": split, "tag": tag, "since": since, "until": until, "by": by}
+        return checked(session, session.attempt("report", *arms, evaluation=evaluation, **part), part)
 
     def runs(self, *arms: str, limit: int | None = None) -> Result:
         """List the runs of some arms or of all, each with its rates, its note and what changed."""

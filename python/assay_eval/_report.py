@@ -22,9 +22,10 @@ class Report(Result):
     """The estimates of some runs. `report["correct"]` is a criterion's pass rate."""
 
     def __init__(self, session: Session, outcome: Mapping[str, Any], part: Mapping[str, object]) -> None:
-        """Part holds the split and the tags that the report is narrowed to."""
+        """Part holds the flags that the report is narrowed by, and the one that breaks it down."""
         super().__init__(outcome)
-        self._session, self._part = session, part
+        self._session, self._flags = session, part
+        self._part = {flag: value for flag, value in part.items() if flag != "by"}
         self._rates: list[dict[str, Any]] = outcome.get("rates", [])
 
     @property
@@ -57,8 +58,8 @@ class Report(Result):
         return self._report_on(*self.runs)
 
     def _report_on(self, *runs: str) -> Report:
-        outcome = self._session.attempt("report", *runs, progress=False, **self._part)
-        return checked(self._session, outcome, self._part)
+        outcome = self._session.attempt("report", *runs, progress=False, **self._flags)
+        return checked(self._session, outcome, self._flags)
 
     def __getitem__(self, criterion: str) -> Rate:
         run = self._only_run()
@@ -93,7 +94,14 @@ class Report(Result):
     def to_pandas(self, what: Literal["cases", "rates"] = "cases") -> Any:
         """Return a DataFrame with a row for each trace, or for each run and criterion. It needs pandas."""
         pandas = importlib.import_module("pandas")
-        return pandas.DataFrame(pick("table", what, {"cases": self.rows, "rates": self._rate_rows})())
+        rows = pick("table", what, {"cases": self.rows, "rates": self._rate_rows})()
+        frame = pandas.DataFrame(rows)
+        # pandas makes floats of whole numbers in a column with gaps, which would round a long ID.
+        long = {name for row in rows for name, value in row.items() if isinstance(value, int) and abs(value) > 2**53}
+        for name in long:
+            if frame[name].dtype.kind == "f":
+                frame[name] = pandas.Series([row.get(name) for row in rows], dtype=object)
+        return frame
 
     def _rate_rows(self) -> list[dict[str, Any]]:
         names = ("arm", "run", "criterion", "basis")
@@ -112,6 +120,9 @@ class Report(Result):
         """
         __tracebackhide__ = True
         comparison = self.compare(against, **{"flipped": FIRST_FAILURES, **options})
+        if against != "baseline" and comparison.data["a"]["run"] == self.run:
+            advice = f'name another, such as "{self._only_run()["arm"]}~1" for the run before, or "baseline"'
+            raise AssayError("invalid_request", f"run {self.run} would be compared with itself: {advice}")
         if comparison.verdict == "WORSE":
             raise AssertionError(str(comparison))
         return comparison

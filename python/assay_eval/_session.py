@@ -58,13 +58,23 @@ class Session(NamedTuple):
             while True:
                 outcome = Command(arguments, self.config, show).run()
                 if outcome.get("error", {}).get("code") != "locked":
-                    return outcome
+                    return self.reworded(outcome)
                 if not has_waited:
                     sys.stderr.write(WAITING)
                 has_waited = True
                 time.sleep(LOCK_WAIT)
         finally:
             line.erase()
+
+    def reworded(self, outcome: dict[str, Any]) -> dict[str, Any]:
+        """Return an outcome whose error suits the keys that were given."""
+        if self.config is None or "error" not in outcome:
+            return outcome
+        problem = outcome["error"]
+        message = self.config.reword(problem["message"])
+        command = (problem["next"] or {}).get("command") or ""
+        advised = problem["next"] if self.config.reword(command) == command else None
+        return {**outcome, "error": {**problem, "message": message, "next": advised}}
 
     def run(self, command: str, *subjects: str, **options: Any) -> dict[str, Any]:
         """Run a command, and raise its error."""

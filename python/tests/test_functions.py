@@ -1,17 +1,23 @@
 """Functions that run in the caller's process."""
 
+import argparse
 import asyncio
+import collections
 import contextvars
 import os
 import queue
 import signal
 import sqlite3
+import string
 import threading
 import time
 
 import httpx
+import numpy
+import pandas
 import pytest
 from assay_eval import AssayError, evaluate, evaluate_async
+from assay_eval._digest import Digest
 
 
 def test_closures_as_target_judge_and_metric(words):
@@ -61,6 +67,32 @@ def test_a_version_reuses_results_until_what_the_closure_holds_changes(words, ex
     assert (run(), run(), len(calls)) == (0.75, 0.75, 20)
     settings["suffix"] = "!"
     assert (run(), len(calls)) == (0, 40)
+
+
+def long_list(middle):
+    return [0] * 2000 + [middle] + [0] * 2000
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        numpy.int64,
+        lambda n: numpy.array(long_list(n)),
+        lambda n: numpy.array([f"text {n}", None]),
+        lambda n: pandas.DataFrame({"score": long_list(n), "text": "a"}),
+        lambda n: pandas.DataFrame({"text": [f"text {n}", None], "day": pandas.Timestamp(0, tz="UTC")}),
+        lambda n: pandas.Series([0], index=[f"row {n}"]),
+        lambda n: collections.deque([n]),
+        lambda n: string.Template(f"$question {n}"),
+        lambda n: argparse.Namespace(temperature=n),
+    ],
+)
+def test_a_digest_sees_into_arrays_tables_and_the_like(holding):
+    def digest(n):
+        held = holding(n)
+        return str(Digest(lambda text: held))
+
+    assert digest(1) == digest(1) != digest(2)
 
 
 def test_runs_by_different_judges_are_not_compared(words):

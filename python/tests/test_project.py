@@ -80,6 +80,8 @@ def test_an_arm_has_a_history():
     assert project.report("bot~1")["correct"].point == 0
     for comparison in project.compare("bot"), project.compare(second), second.compare("bot~1"):
         assert (comparison.verdict, comparison["correct"].point) == ("BETTER", 1)
+    with pytest.raises(AssayError, match="compared with itself.*bot~1"):
+        second.assert_no_worse_than("bot")
 
 
 def test_the_command_line_labels_a_run_and_the_labels_correct_it():
@@ -105,14 +107,14 @@ def test_the_command_line_labels_a_run_and_the_labels_correct_it():
     assert "out_of_date" not in Project().report().data
 
 
-def test_a_frame_keeps_its_values(exact):
+def test_a_frame_keeps_its_values(exact, capsys):
     frame = pandas.DataFrame(
         {
             "id": ["a", "b"],
             "question": ["é😀\u2028", "{{x}}"],
             "reference": ["É😀\u2028", "{{X}}"],
             "count": pandas.array([2**60 + 1, None], dtype="Int64"),
-            "score": [0.5, math.nan],
+            "score": pandas.Series([0.7, math.nan], dtype="float32"),
             "day": [datetime.datetime(2027, 1, 2), pandas.NaT],
         }
     ).set_index("id")
@@ -121,7 +123,18 @@ def test_a_frame_keeps_its_values(exact):
     assert report["correct"].point == 1
     assert (first["id"], first["count"], first["day"]) == ("a", 2**60 + 1, "2027-01-02T00:00:00")
     assert [second.get(name) for name in ("count", "score", "day")] == [None] * 3
-    assert list(report.to_pandas()["correct_verdict"]) == ["PASS", "PASS"]
+    assert first["score"] == 0.7
+    table = report.to_pandas()
+    assert list(table["correct_verdict"]) == ["PASS", "PASS"]
+    assert list(table["count"]) == [2**60 + 1, None]
+    assert "Wrote" not in capsys.readouterr().err
+
+
+def test_a_breakdown_lasts_through_a_refresh(words, exact):
+    evaluate(str.upper, [{**row, "plan": "free"} for row in words], exact)
+    report = Project().report(by="plan").refresh()
+    assert "correct by plan" in str(report)
+    assert len(report.rows()) == 20
 
 
 def test_cases_from_a_file_a_generator_or_with_their_outputs(words, exact):
@@ -153,6 +166,9 @@ def test_unknown_counts_against_a_threshold(words):
         ({"cases": [{"input": object()}]}, "invalid_request", "case 1"),
         ({"cases": {"train": [], "test": []}}, "invalid_request", "train, test"),
         ({"target": lambda text, history: text}, "stopped", "second parameter"),
+        ({"criteria": {"c": lambda output: "sorry" not in output}}, "stopped", "the whole view"),
+        ({"cases": [{"input": "a"}, {"input": None}]}, "invalid_file", "^dataset cases: case 2: input"),
+        ({"criteria": {"c": lambda view: None}, "run": {"retries": 0}}, "incomplete", r"with evaluate\(..., resume=True"),
     ],
 )
 def test_errors_have_codes_and_say_where(words, exact, arguments, code, message):

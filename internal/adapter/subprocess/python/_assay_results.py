@@ -83,6 +83,8 @@ def to_json(value: Any) -> object:
         return dump(value)
     if dataclasses.is_dataclass(value):
         return settle({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
+    if type(value).__name__ == "float32":  # numpy's tolist would make 0.10000000149 of 0.1
+        return float(str(value))
     for method in ("tolist", "isoformat", "to_dict", "dict"):
         if callable(getattr(value, method, None)):
             return getattr(value, method)()

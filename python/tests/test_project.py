@@ -168,7 +168,7 @@ def test_unknown_counts_against_a_threshold(words):
         ({"target": lambda text, history: text}, "stopped", "second parameter"),
         ({"criteria": {"c": lambda output: "sorry" not in output}}, "stopped", "the whole view"),
         ({"cases": [{"input": "a"}, {"input": None}]}, "invalid_file", "^dataset cases: case 2: input"),
-        ({"criteria": {"c": lambda view: None}, "run": {"retries": 0}}, "incomplete", r"with evaluate\(..., resume=True"),
+        ({"criteria": {"c": lambda view: None}, "run": {"retries": 0}}, "incomplete", "with evaluate.*resume=True"),
     ],
 )
 def test_errors_have_codes_and_say_where(words, exact, arguments, code, message):

@@ -66,6 +66,7 @@ const (
 	Out          Option = "out"
 	Output       Option = "output"
 	Overlap      Option = "overlap"
+	Pass         Option = "pass"
 	Promote      Option = "promote"
 	Proposals    Option = "proposals"
 	Reason       Option = "reason"

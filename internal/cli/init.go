@@ -24,6 +24,7 @@ whatever has no equal. It runs any code with which the config makes its tests.
 It never overwrites a file.`,
 		Example: `  assay init
   assay init --from results.csv
+  assay init --from results.csv --pass grade=A,B
   assay init --from promptfooconfig.yaml
   assay init --from results.jsonl --output reply --sampling random`,
 		Args: takes(0, 0),
@@ -45,6 +46,7 @@ It never overwrites a file.`,
 	flags.StringVar(&request.From, "from", "", "write the project for this JSONL, CSV, TSV, Excel, Parquet, JSON or YAML `file`")
 	flags.StringVar(&request.File.Input, "input", "", "the `column` that holds the input")
 	flags.StringVar(&request.File.Output, "output", "", "the `column` that holds the output")
+	flags.StringVar(&request.File.Pass, "pass", "", "a column of verdicts and the values that pass, as `COLUMN=VALUE,...`")
 	flags.StringVar((*string)(&request.File.Sampling), "sampling", "", "`how` the labelled rows were chosen: random or handpicked")
 	flags.StringVar(&request.File.Encoding, "encoding", "", "the `name` of the file's encoding, if it is not UTF-8")
 	addSheetFlag(cmd, &request.File.Sheet)

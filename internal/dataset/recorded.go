@@ -23,6 +23,8 @@ type Recording struct {
 	// Rows counts the rows that found an item, and Strays those that did not.
 	Rows   int `json:"rows"`
 	Strays int `json:"strays"`
+	// Skipped has the places of the rows of totals or units, which are no cases.
+	Skipped []string `json:"skipped,omitempty"`
 	// Labels describes each criterion's label column, by the criterion's name.
 	Labels map[string]*evidence.LabelColumn `json:"labels"`
 }
@@ -34,6 +36,7 @@ type Recording struct {
 func (l *Loader) Record(ctx context.Context, spec ingest.RecordedSpec, of ingest.DatasetSpec, d *Dataset, criteria []evidence.Criterion) (_ Recording, err error) {
 	spec.Kind = of.Kind
 	r := &recorder{store: l.store, spec: spec, occurrences: map[int64]int32{}, started: time.Now()}
+	r.spec.OnSkipped = r.skip
 	r.criteria = slices.DeleteFunc(slices.Clone(criteria), func(c evidence.Criterion) bool {
 		_, labelled := spec.Labels[c.Name]
 		return !labelled

@@ -26,7 +26,15 @@ type recorder struct {
 	hasher       rowHasher
 	content      contentSum
 	rows, strays int
+	skipped      []string
 	links        []store.ImportRow
+}
+
+// skip notes a row that is no case. The file may be read twice.
+func (r *recorder) skip(place string) {
+	if !slices.Contains(r.skipped, place) {
+		r.skipped = append(r.skipped, place)
+	}
 }
 
 // link is one row of import_rows.
@@ -123,7 +131,7 @@ func (r *recorder) describe(of ingest.DatasetSpec) (Recording, error) {
 	}
 	recording := Recording{
 		Summary: r.survey.Summary(), Content: r.content.id(), Behaviour: r.behaviour,
-		Rows: r.rows, Strays: r.strays, Labels: map[string]*evidence.LabelColumn{},
+		Rows: r.rows, Strays: r.strays, Skipped: r.skipped, Labels: map[string]*evidence.LabelColumn{},
 	}
 	for _, column := range r.columns {
 		if column.Sampling == "" && column.labelled > 0 && column.labelled < r.rows {

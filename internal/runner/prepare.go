@@ -250,6 +250,9 @@ func (j *Job) importArm(ctx context.Context, spec ingest.DatasetSpec) error {
 		return err
 	}
 	j.recording, j.Run.Behaviour, manifest.Behaviour = &recording, recording.Behaviour, recording.Content
+	if len(recording.Skipped) > 0 {
+		j.note(fmt.Sprintf("Totals and units are not cases, and were left out of %s: %s.", arm.Recorded.Path, strings.Join(recording.Skipped, ", ")))
+	}
 	if recording.Strays > 0 && manifest.LabelSet == nil {
 		j.note(fmt.Sprintf("%d rows of %s belong to no case of the dataset and were left out.", recording.Strays, arm.Recorded.Path))
 	}

@@ -52,6 +52,7 @@ func Both(dir string, dataset DatasetSpec, arm RecordedSpec, allItems bool) iter
 			if err != nil {
 				return ofArm(err)
 			}
+			items.OnSkipped = arm.OnSkipped
 			err = items.eachRecord(file, true, func(record tabular.Record, detail traces.Detail) error {
 				isItem, err := items.scan(record)
 				if err != nil {

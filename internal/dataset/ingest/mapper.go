@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dataset/ingest/traces"
 	"github.com/assay-eval/assay/internal/dataset/tabular"
+	"github.com/assay-eval/assay/internal/text/tmpl/loose"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
 
@@ -24,6 +25,7 @@ type mapper struct {
 	// fields is nil for a field whose column has been given another use.
 	fields [fieldCount]getter
 	labels []*labelColumn
+	scores map[string]loose.Field
 	// reserved holds the folded names of columns that are no field's by default.
 	reserved []string
 	// onBadRow is as in [tabular.Options].
@@ -75,6 +77,9 @@ func newMapper(req request, format string) (*mapper, error) {
 			return nil, err
 		}
 		m.labels = append(m.labels, label)
+	}
+	if err := m.declareScores(); err != nil {
+		return nil, err
 	}
 	for f, name := range fieldNames {
 		if m.fields[f] == nil && field(f) < fieldToolCalls && !slices.Contains(m.reserved, name) {
@@ -160,7 +165,7 @@ func (m *mapper) mapRow(r *row) Row {
 	}
 	m.layout.checkTypos(r)
 	m.checkKind(r, mapped)
-	mapped.Item.Metadata = r.metadata()
+	mapped.Item.Metadata = m.withScores(r, r.metadata())
 	return mapped
 }
 

@@ -91,6 +91,9 @@ func (m *mapper) eachRecord(file io.Reader, withSteps bool, visit func(tabular.R
 	}
 	options := m.tableOptions(m.Format, m.reserved...)
 	options.OnBadRow = m.onBadRow
+	if m.OnSkipped != nil {
+		options.OnSkipped = func(at tabular.Position) { m.OnSkipped(at.String()) }
+	}
 	for record, err := range tabular.Read(file, options) {
 		if err == nil {
 			err = visit(record, traces.Detail{})

@@ -74,6 +74,9 @@ type RecordedSpec struct {
 	Labels     map[string]Column `json:"labels,omitempty" jsonschema:"For each criterion, the column or expression that holds its labels."`
 	Sampling   evidence.Sampling `json:"sampling,omitempty" jsonschema:"How the labelled rows were chosen: random or handpicked. Required when only some rows have a label."`
 	LabelledBy evidence.Source   `json:"labelled_by,omitempty" jsonschema:"Who or what made the labels: person (the default), model or rule."`
+	Scores     map[string]string `json:"scores,omitempty" jsonschema:"For arms that share a row: each name that criteria and metrics read, and the column or JSONPath that holds this arm's verdict or score."`
+	// OnSkipped, if set, is told the place of each row of totals or units that is left out.
+	OnSkipped func(place string) `json:"-"`
 	// Kind is that of the arm's dataset. The caller may set it, to have the rows
 	// checked against it.
 	Kind evidence.Kind `json:"-"`

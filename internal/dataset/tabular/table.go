@@ -127,8 +127,8 @@ type Options struct {
 	Expected []string
 	// RowsUnder is the key of the list of rows, in a JSON file that is one object.
 	RowsUnder string
-	// OnTotals, if set, is told of each row of totals that is left out at a sheet's foot.
-	OnTotals func(Position)
+	// OnSkipped, if set, is told of each row of units or totals that is left out of a sheet.
+	OnSkipped func(Position)
 	// OnBadRow, if set, is given each fault that spoils only one row, and reports whether to read on.
 	OnBadRow func(error) bool
 }
@@ -163,7 +163,7 @@ func FormatOf(path string) (string, error) {
 
 // Read streams the records of r. An error ends the sequence.
 func Read(r io.Reader, options Options) iter.Seq2[Record, error] {
-	return withoutTotals(readAll(r, options), options.OnTotals)
+	return withoutTotals(withoutUnits(readAll(r, options), options.OnSkipped), options.OnSkipped)
 }
 
 func readAll(r io.Reader, options Options) iter.Seq2[Record, error] {

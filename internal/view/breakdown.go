@@ -59,7 +59,8 @@ func BreakdownAnswer(run *summary.RunReport) []string { return breakdownAnswer(n
 
 func breakdownAnswer(a arm) (sentences []string) {
 	b := a.Breakdown
-	overall := headline((&evaluation{arms: []arm{a}}).criteria())
+	one := evaluation{arms: []arm{a}}
+	overall := one.headline(one.criteria())
 	if !b.OfTime || len(a.Criteria) == 0 || a.Traces == 0 {
 		return []string{overall}
 	}

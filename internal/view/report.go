@@ -38,14 +38,27 @@ func ReportHeadline(runs ...summary.RunReport) string {
 		e.arms = append(e.arms, newArm(&runs[i]))
 	}
 	e.nameArms(false, nil)
-	return headline(e.criteria())
+	return e.headline(e.criteria())
 }
 
-func headline(criteria [][]entry) string {
-	if len(criteria) == 0 {
+// headline gives the first criterion's rate, or else the mean of the first of the user's own metrics.
+func (e *evaluation) headline(criteria [][]entry) string {
+	if len(criteria) > 0 {
+		return answer(criteria[0])
+	}
+	var name string
+	var means []string
+	for _, a := range e.arms {
+		for _, m := range a.Metrics {
+			if m.Unit == "" && m.Mean.Defined() && (name == "" || m.Metric == name) {
+				name, means = m.Metric, append(means, Interval(m.Mean, Number)+" for "+a.name)
+			}
+		}
+	}
+	if name == "" {
 		return "Nothing has been judged, so there is no pass rate."
 	}
-	return answer(criteria[0])
+	return fmt.Sprintf("The mean of %q is %s. No criterion says what passes.", name, prose.List(means))
 }
 
 // saysNothing reports whether a rate's interval spans next to all that a rate can be.
@@ -201,7 +214,7 @@ func (e *evaluation) drawIncomplete(p *Page) {
 
 func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 	e.drawIncomplete(p)
-	p.Lead("%s", headline(criteria))
+	p.Lead("%s", e.headline(criteria))
 	if len(criteria) > 0 {
 		for _, entries := range alsoLeading(criteria) {
 			p.Text(Plain, "%s", answer(entries))

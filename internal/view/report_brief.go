@@ -32,7 +32,7 @@ func hasManyCriteria(criteria [][]entry) bool {
 func (e *evaluation) drawBrief(p *Page, criteria [][]entry) {
 	const mostAcross = 3
 	e.drawIncomplete(p)
-	p.Lead("%s", headline(criteria))
+	p.Lead("%s", e.headline(criteria))
 	if also := alsoLeading(criteria); len(also) == 1 {
 		p.Text(Plain, "%s", answer(also[0]))
 	}

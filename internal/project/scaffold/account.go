@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/text/prose"
@@ -38,6 +39,11 @@ func (l *layout) guesses() []Guess {
 		l.listResults(add)
 	}
 	for _, c := range l.columns {
+		for _, part := range c.parts {
+			listed[part] = true
+		}
+	}
+	for _, c := range l.columns {
 		// What is inside a column is listed only if some of it is used.
 		shown := c.parent == nil || !listed[c.parent] && l.usesPartOf(c.parent)
 		if shown && !listed[c] && !l.usesPartOf(c) || !listed[c] && l.taken[c] {
@@ -52,8 +58,8 @@ func (l *layout) listResults(add func(role string, c *column, detail string)) {
 		add("output", system.output, "the arm "+system.name)
 		add("labels", system.labels, fmt.Sprintf("a %s's answers for %s", system.labelledBy(), system.name))
 	}
-	if l.system != nil {
-		add("system", l.system, fmt.Sprintf("%d values, each an arm", len(l.system.distinct)))
+	for _, c := range l.systems {
+		add("system", c, fmt.Sprintf("%d values, each an arm", len(c.distinct)))
 	}
 	for _, c := range l.criteria {
 		if c.labels != nil {
@@ -62,12 +68,10 @@ func (l *layout) listResults(add func(role string, c *column, detail string)) {
 		add("judge", c.judge, "verdicts for "+c.name)
 	}
 	for _, judge := range l.judges {
-		if !slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.judge == judge }) {
-			detail := "declared, not yet used"
-			if !l.isGrade(judge) {
-				detail = "not used: true may not mean good"
-			}
-			add("other judge", judge, detail)
+		if doubt := l.leftOut[judge]; doubt != "" {
+			add("other judge", judge, "not used: "+doubt)
+		} else if !l.isUsed(judge) {
+			add("other judge", judge, "declared, not yet used")
 		}
 		add("probability", l.probabilityOf(judge), "of a pass from "+judge.name)
 	}
@@ -88,8 +92,6 @@ func (l *layout) whyLeftOut(c *column) string {
 		return "empty"
 	case !l.recorded() && (c.holdsVerdicts() || c.holdsNumbers()):
 		return "there is no output to grade"
-	case len(l.wide) > 0 && (c.holdsVerdicts() || c.holdsNumbers()):
-		return "arms that share a row cannot each have a score of their own"
 	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
 		return "the same in every row"
 	case c.mentions([]string{"reason", "reasoning", "explanation", "rationale", "comment", "notes"}):
@@ -111,6 +113,18 @@ func (l *layout) notices() (notices []notice.Notice) {
 		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application.").
 			Advise("If it does hold outputs, delete assay.yaml and start again with %s and one of: %s.", notice.Output, strings.Join(l.columnNames(), ", ")))
 	}
+	if l.lacksOutputs {
+		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so only the file's own verdicts and scores are reported.").
+			Advise("If one does hold the outputs, delete assay.yaml and start again with %s.", notice.Output))
+	}
+	if unread := l.unreadGrades(); l.recorded() && len(unread) > 0 && len(l.criteria) == 0 && !l.classifies {
+		var names []string
+		for _, c := range unread {
+			names = append(names, strconv.Quote(cmp.Or(c.shown, c.name)))
+		}
+		notices = append(notices, notice.New(notice.Ambiguous, "", "There is no pass rate, since the file does not show what passes in %s.", prose.Some(names, 5)).
+			Advise("For one, delete assay.yaml and start again with %s COLUMN=VALUE.", notice.Pass))
+	}
 	return notices
 }
 
@@ -122,14 +136,11 @@ func (l *layout) rowNotes() (notes []string) {
 	if sheet := l.source.Sheet; sheet != "" {
 		notes = append(notes, fmt.Sprintf("The rows are the %d on the sheet %q. No other sheet is read.", l.rows, sheet))
 	}
-	if len(l.totals) > 0 {
-		notes = append(notes, fmt.Sprintf("Totals are not cases, and are left out: %s.", strings.Join(l.totals, ", ")))
+	if len(l.skipped) > 0 {
+		notes = append(notes, fmt.Sprintf("Totals and units are not cases, and are left out: %s.", strings.Join(l.skipped, ", ")))
 	}
 	if l.skipsEmptyInputs {
 		notes = append(notes, fmt.Sprintf("Left out for having no input: %s.", prose.Plural(l.rows-l.input.filled, "row")))
-	}
-	if l.lacksOutputs {
-		notes = append(notes, "No column is named like an output, so only the file's own verdicts and scores are reported.")
 	}
 	if l.fillsOutputs {
 		notes = append(notes, fmt.Sprintf("Read as an empty answer, for having no output: %s.", prose.Plural(l.rows-l.output.filled, "row")))
@@ -143,9 +154,13 @@ func (l *layout) notes(options Options) []string {
 		return notes
 	}
 	for _, c := range l.columns {
-		if explanation := l.verdicts[c].explanation; explanation != "" && l.taken[c] {
+		if explanation := l.verdicts[c].explanation; explanation != "" && l.taken[c] && l.leftOut[c] == "" {
 			notes = append(notes, fmt.Sprintf("%q is read as %s.", c.name, explanation))
 		}
+	}
+	if c := l.contradictsAccuracy; c != nil {
+		notes = append(notes, fmt.Sprintf("Comparing the output with %q does not give the verdicts in %q, so only the file's own are reported.",
+			l.fields["reference"].name, cmp.Or(c.shown, c.name)))
 	}
 	if partial := l.partlyLabelled(); partial != nil && options.Sampling == "" {
 		notes = append(notes, fmt.Sprintf("Only %d of %d rows have a label in %q, and the file cannot say how they were chosen. "+

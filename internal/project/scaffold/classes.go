@@ -15,7 +15,7 @@ var (
 	// classNames name the true class only beside a prediction.
 	classNames = strings.Fields("category intent sentiment y")
 	// raterWords mark a label as an opinion of the output.
-	raterWords = strings.Fields("human manual reviewer rater annotator judge")
+	raterWords = append([]string{"judge"}, personWords...)
 )
 
 // guessClasses looks for a column of predicted classes and one of true classes.
@@ -37,15 +37,13 @@ func (l *layout) guessClasses() {
 		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(c.words, subject)
 		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && (c.mentions([]string{"label", "class"}) || l.recursAcrossCases(c))
 	}
-	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && sharesClasses(c, predicted) }); truth != nil {
+	bothTwoWay := func(c *column) bool {
+		return c.holdsVerdicts() && predicted.holdsVerdicts() && predicted.mentions(predictionWords)
+	}
+	if truth := l.takeFirst(func(c *column) bool { return mayBeTruth(c) && (sharesClasses(c, predicted) || bothTwoWay(c)) }); truth != nil {
+		l.spellsTruthTwoWays = bothTwoWay(truth) && !sharesClasses(truth, predicted)
 		l.fields["reference"], l.classifies = truth, true
 		l.takePredictions(predicted, truth)
-		return
-	}
-	// Beside "positive" and "negative", a label of 1 and 0 is a class and not a verdict.
-	label := l.find(func(c *column) bool { return mayBeTruth(c) && c.key() == "label" && c.holdsNumbers() })
-	if label != nil && predicted.mentions(predictionWords) && predicted.repeats && len(predicted.distinct) <= 2*len(label.distinct) {
-		l.leftOut[label] = fmt.Sprintf("it may hold classes that %q spells otherwise, so map it yourself, as reference or under labels", predicted.name)
 	}
 }
 
@@ -53,9 +51,10 @@ func (l *layout) guessClasses() {
 func (l *layout) takePredictions(first, truth *column) {
 	var systems []wideSystem
 	for _, c := range l.columns {
-		predicts := c.mentions(predictionWords) && holdsClasses(c) && !c.holdsProbabilities() && !c.hasStem(goodStems) && sharesClasses(c, truth)
+		predicts := c.mentions(predictionWords) && holdsClasses(c) && !c.holdsProbabilities() && !c.mentions(verdictEndings) && sharesClasses(c, truth)
 		if l.output == nil && l.isFree(c) && c.variable != "" && predicts {
-			systems = append(systems, wideSystem{name: c.title, output: c})
+			own := slices.DeleteFunc(slices.Clone(c.words), func(w string) bool { return slices.Contains(predictionWords, w) || w == "label" })
+			systems = append(systems, wideSystem{name: c.title, words: own, output: c})
 		}
 	}
 	if len(systems) < 2 {
@@ -96,8 +95,25 @@ func sharesClasses(a, b *column) bool {
 // className takes 1.0 for 1, since pandas writes whole numbers so in a column with gaps.
 func className(value evidence.Value) string { return strings.TrimSuffix(plainWord(value), ".0") }
 
+// classAt spells a row's class as [layout.valuesOf] does, but for letter case.
+func (l *layout) classAt(c *column, row int) string {
+	if l.spellsTruthTwoWays {
+		return l.verdictAt(c, row).String()
+	}
+	return className(evidence.Text(c.cell(row)))
+}
+
 // valuesOf reads a column of outputs or references, with each class spelled one way.
 func (l *layout) valuesOf(c *column) ingest.Column {
+	if l.spellsTruthTwoWays && c.variable != "" {
+		var truths []string
+		for _, value := range c.distinct {
+			if verdictWord(value) == evidence.Pass {
+				truths = append(truths, literal(value, c.untyped))
+			}
+		}
+		return ingest.Column{Expr: fmt.Sprintf(`%s == nil ? "" : string(%[1]s in [%s])`, c.variable, strings.Join(truths, ", "))}
+	}
 	hasPoint := slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return className(v) != plainWord(v) })
 	if l.classifies && hasPoint && c.holdsNumbers() && c.variable != "" {
 		return ingest.Column{Expr: fmt.Sprintf(`%s == nil ? "" : string(%[1]s * 1)`, c.variable)}

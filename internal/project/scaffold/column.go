@@ -1,6 +1,8 @@
 package scaffold
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,6 +36,28 @@ type column struct {
 	// repeats is set once one of the first values has come again.
 	repeats bool
 	untyped bool
+	// cells has [cellOf] the value in each of the first sampledRows rows, so that columns can be checked against each other.
+	cells []string
+	// parts is set for a column that stands for one of each system's, by the systems' names.
+	parts map[string]*column
+}
+
+// cellOf is a value's text, or a hash of it if it is long.
+func cellOf(value evidence.Value) string {
+	const longest = 40
+	text := strings.TrimSpace(value.String())
+	if len(text) > longest {
+		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
+	}
+	return strings.Clone(text)
+}
+
+// cell is empty where the row has no value, or is past the sample.
+func (c *column) cell(row int) string {
+	if c == nil || row >= len(c.cells) {
+		return ""
+	}
+	return c.cells[row]
 }
 
 // entitle names the column after the keys that lead to it.
@@ -74,11 +98,15 @@ func (c *column) mentions(wanted []string) bool {
 	return slices.ContainsFunc(c.words, func(w string) bool { return slices.Contains(wanted, w) })
 }
 
-// count takes a cell, and the same with any list or object in it read.
-func (c *column) count(value, unpacked evidence.Value) {
+// count takes a row's cell, and the same with any list or object in it read.
+func (c *column) count(row int, value, unpacked evidence.Value) {
 	text := strings.TrimSpace(value.String())
 	if celltype.IsMissing(text) {
 		return
+	}
+	if row >= len(c.cells) && row < sampledRows {
+		c.cells = append(c.cells, make([]string, row-len(c.cells))...)
+		c.cells = append(c.cells, cellOf(value))
 	}
 	c.filled++
 	c.length += len(text)

@@ -23,6 +23,8 @@ type config struct {
 	ingest.Source
 	Name     string
 	Recorded bool
+	// Starter is set if the project needs a check to start from.
+	Starter bool
 	// Reference is set if an answer can be checked for holding the reference.
 	Reference bool
 	// Accuracy names the criterion of a classification, if the file holds one.
@@ -45,6 +47,7 @@ type wideArm struct {
 	Name, Labels, Where string
 	Output              ingest.Column
 	LabelledBy          evidence.Source
+	Scores              []pair
 }
 
 type recordedJudge struct {
@@ -61,12 +64,14 @@ func (l *layout) config(file string, options Options) (string, error) {
 		Arms: l.arms(stem), Sampling: options.Sampling,
 	}
 	c.Path, c.Metadata, c.Where = file, l.metadata(), l.where("")
-	if reference := l.fields["reference"]; reference != nil {
-		// No answer holds a long reference word for word, and a rate of 0% would mislead.
-		c.Reference = reference.objects == 0 && (!l.recorded() || reference.holdsShortValues() && len(l.scores) == 0 && !l.lacksOutputs)
-		if l.classifies {
-			c.Accuracy = accuracyCriterion
-		}
+	c.Starter = !l.recorded() || len(l.criteria)+len(l.scores)+len(l.unreadGrades()) == 0 && !l.classifies && !l.lacksOutputs
+	if reference := l.fields["reference"]; reference != nil && reference.objects == 0 {
+		// An answer holds a letter or a digit by chance, and a long reference never.
+		const shortest = 3
+		c.Reference = !l.recorded() || l.quotesReference && reference.holdsShortValues() && reference.length >= shortest*reference.filled
+	}
+	if l.classifies && l.contradictsAccuracy == nil {
+		c.Accuracy = accuracyCriterion
 	}
 	if l.partlyLabelled() != nil {
 		c.Sampling, c.SamplingUnsure = cmp.Or(options.Sampling, evidence.Handpicked), options.Sampling == ""
@@ -91,6 +96,7 @@ func (l *layout) config(file string, options Options) (string, error) {
 		if system.labels != nil {
 			arm.Labels, arm.LabelledBy = system.labels.name, system.labelledBy()
 		}
+		arm.Scores = l.scoresOf(system)
 		c.Wide = append(c.Wide, arm)
 	}
 	if len(c.Labels)+len(c.Wide) == 0 {
@@ -108,18 +114,6 @@ func fill(source string, data any) (string, error) {
 	var out strings.Builder
 	err = parsed.Execute(&out, data)
 	return out.String(), err
-}
-
-func (l *layout) arms(stem string) []pair {
-	names := namer{"baseline": true}
-	if l.system == nil {
-		return []pair{{names.unique(stem), l.where("")}}
-	}
-	var arms []pair
-	for _, value := range l.system.distinct {
-		arms = append(arms, pair{names.unique(value.String()), l.where(l.system.variable + " == " + literal(value, l.system.untyped))})
-	}
-	return arms
 }
 
 // operatorWords cannot be a variable's name.

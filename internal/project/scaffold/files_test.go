@@ -39,7 +39,7 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 		{
 			"export.csv", "inputs,reference_outputs,outputs,status\n{'question': 'q'},{'answer': 'b'},{'answer': 'a'},success\n",
 			"input=$.inputs.question output=$.outputs.answer reference=$.reference_outputs.answer left out=status",
-			"export 1 rows 0 labels; has_reference",
+			"export 1 rows 0 labels; answered",
 		},
 		{
 			"words.csv", "question,rag_answer,answer,label,hallucinated,should_refuse\nq1,a,b,Correct Answer,no,yes\nq2,a,b,Refusal,yes,no\n",
@@ -72,7 +72,7 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 		{
 			"systems.jsonl", `{"q":{"question":"q","truth":"t"},"web":{"answer":"a","calls":2},"local":{"answer":"b"}}`,
 			"input=$.q.question reference=$.q.truth output=$.web.answer output=$.local.answer left out=$.web.calls",
-			"web 1 rows 0 labels; local 1 rows 0 labels; has_reference",
+			"web 1 rows 0 labels; local 1 rows 0 labels; answered",
 		},
 		{
 			"rubric.jsonl", `{"input":"q","output":"a","expect":[{"rubric":"Is polite"}]}`,
@@ -80,12 +80,12 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 		},
 		{
 			"unanswered.csv", "question,actual_answer,generated_answer,passed,found_nothing\nq,a,,false,false\n",
-			"input=question reference=actual_answer judge=passed left out=generated_answer left out=found_nothing",
+			"input=question reference=actual_answer judge=passed other judge=found_nothing left out=generated_answer",
 			"unanswered 1 rows 0 labels; passed",
 		},
 		{
 			"coded.csv", "text,label,prediction\nfine,1,good film\nawful,0,good film\ngreat,1,bad film\n",
-			"input=text output=prediction left out=label", "coded 3 rows 0 labels; answered",
+			"input=text output=prediction left out=label", "coded 3 rows 0 labels",
 		},
 		{
 			"unruly.jsonl", `{"id":1,"input":"a","output":"b","history":"long ago","error":0.25,"referance":"c"}` + "\n" +

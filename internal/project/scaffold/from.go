@@ -13,7 +13,9 @@ import (
 type Options struct {
 	// Input and Output name columns.
 	Input, Output string
-	Encoding      string
+	// Pass names a column of verdicts and the values that pass, as in grade=A,B.
+	Pass     string
+	Encoding string
 	// Sheet names one of a workbook's.
 	Sheet string
 	// Sampling says how the labelled rows were chosen, where only some are.

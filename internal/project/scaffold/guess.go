@@ -21,7 +21,9 @@ type layout struct {
 	// otherLists are the keys of rows in the same file that are not read.
 	otherLists []string
 
-	input, output, system *column
+	input, output *column
+	// systems say together which arm a row belongs to.
+	systems []*column
 	// fields holds the columns of the other fields, by the fields' names.
 	fields map[string]*column
 	// wide is for a file with a column of outputs for each system.
@@ -30,6 +32,10 @@ type layout struct {
 	lacksOutputs bool
 	// classifies is set if the output and the reference name classes.
 	classifies bool
+	// spellsTruthTwoWays is set if one of those has 1 and 0, say, and the other true and false.
+	spellsTruthTwoWays bool
+	// contradictsAccuracy is a column of verdicts that comparing the classes does not give.
+	contradictsAccuracy *column
 
 	criteria []criterion
 	judges   []*column
@@ -63,6 +69,9 @@ func (l *layout) guess(options Options) (err error) {
 	if l.output, err = l.takeNamed(options.Output); err != nil {
 		return err
 	}
+	if err := l.takePass(options.Pass); err != nil {
+		return err
+	}
 	l.guessOwnFields()
 	l.fields["messages"] = l.take(messagesNames, func(c *column) bool { return c.name == "messages" || c.holdsMessages() })
 	if l.input == nil {
@@ -82,37 +91,29 @@ func (l *layout) guess(options Options) (err error) {
 		return err
 	}
 	l.guessReference()
-	if !l.recorded() && l.holdsResults() {
-		if l.find(func(c *column) bool { return c.holdsText() && !c.holdsShortValues() && !c.mentions(asideWords) }) != nil {
-			return l.errNoOutput("verdicts or scores")
-		}
-		l.lacksOutputs = true
-	}
-	l.guessSystem()
+	l.lacksOutputs = !l.recorded() && l.holdsResults()
+	l.guessSystems()
 	l.guessOtherFields()
-	if len(l.wide) == 0 {
-		l.guessCriteria()
+	if len(l.wide) > 0 {
+		l.joinScores()
 	}
-	if len(l.wide) == 0 && l.recorded() {
+	l.guessCriteria()
+	if l.recorded() {
 		l.guessScores()
 	}
-	if !l.recorded() && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
-		return l.errNoOutput("labels")
+	if (!l.recorded() || l.lacksOutputs) && slices.ContainsFunc(l.criteria, func(c criterion) bool { return c.labels != nil }) {
+		return notice.Errorf(notice.Ambiguous, "the file has labels, but no column looks like the output").
+			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
 	}
 	return nil
 }
 
-func (l *layout) errNoOutput(found string) error {
-	return notice.Errorf(notice.Ambiguous, "the file has %s, but no column looks like the output", found).
-		Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
-}
-
 // holdsResults reports whether the rows were graded, and so are more than cases.
 func (l *layout) holdsResults() bool {
-	return l.classifies || l.find(func(c *column) bool {
-		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.hasStem(goodStems) || c.mentions([]string{"result", "verdict"}))
-		scored := c.holdsProbabilities() && (c.hasStem(qualityStems) || c.mentions(measureWords))
-		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min"}) && !slices.Contains(referenceNames, c.key()) &&
+	return l.classifies || len(l.verdicts) > 0 || l.find(func(c *column) bool {
+		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.mentions(verdictEndings) || c.mentions([]string{"result", "verdict", "hit", "success"}))
+		scored := c.holdsProbabilities() && (c.namesQuality() || c.mentions(measureWords)) || c.holdsNumbers() && c.mentions([]string{"score", "latency", "elapsed"})
+		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min", "max"}) && !slices.Contains(referenceNames, c.key()) &&
 			!c.isInData() && !c.isSetting()
 	}) != nil
 }
@@ -152,12 +153,25 @@ func (l *layout) guessInput() {
 		isPart := c.parent != nil && slices.Contains(inputNames, c.holder) && len(c.parent.children) > 1
 		return !isPart && (c.holder == "" || c.isUnder(inputHolders))
 	}
+	isNamedSo := func(c *column) bool {
+		return mayBeInput(c) && c.holdsText() && (c.mentions(inputWords) || c.holder == "inputs" || slices.Contains(inputNames, c.key())) &&
+			!c.mentions(slices.Concat(asideWords, outputWords, referenceWords, labelWords, []string{"system", "version", "category"})) &&
+			l.fields["messages"] == nil
+	}
 	if l.input = l.take(inputNames, mayBeInput); l.input == nil {
-		l.input = l.takeFirst(func(c *column) bool {
-			return mayBeInput(c) && c.holdsText() && (c.mentions(inputWords) || c.holder == "inputs") &&
-				!c.mentions(slices.Concat(asideWords, outputWords, referenceWords, labelWords, []string{"system", "version", "category"})) &&
-				l.fields["messages"] == nil
-		})
+		l.input = l.takeFirst(isNamedSo)
+	}
+	// A column that is partly empty, or only names a task or a prompt, would drop cases or merge them.
+	first := l.input
+	if first == nil || first.filled == l.rows && len(first.distinct) > 1 && !(first.holdsShortValues() && first.repeats) {
+		return
+	}
+	cases := l.countDistinct([]*column{first})
+	better := l.takeFirst(func(c *column) bool {
+		return isNamedSo(c) && c.filled == l.rows && (first.filled < l.rows || l.countDistinct([]*column{c}) > cases)
+	})
+	if better != nil {
+		l.input, l.taken[first] = better, false
 	}
 }
 
@@ -234,13 +248,6 @@ func (l *layout) guessReference() {
 	l.fields["reference"] = reference
 }
 
-func (l *layout) guessSystem() {
-	suits := func(c *column) bool { return c.filled == l.rows && c.variable != "" && namesSystems(c) }
-	if l.system = l.take(systemNames, suits); l.system == nil && l.input != nil && l.input.repeats {
-		l.system = l.take(maybeSystemNames, suits)
-	}
-}
-
 func (l *layout) guessOtherFields() {
 	fill := func(field string, names []string, suits func(*column) bool) {
 		if l.fields[field] == nil {
@@ -255,22 +262,12 @@ func (l *layout) guessOtherFields() {
 		fill("retrieved", retrievedNames, holdsDocuments)
 	}
 	// Contexts are part of a case, so systems that each found their own would share no case.
-	if l.system != nil {
+	if len(l.systems) > 0 {
 		fill("retrieved", contextNames, holdsDocuments)
 	} else {
 		fill("contexts", contextNames, holdsDocuments)
 	}
 	fill("tags", tagNames, func(c *column) bool { return c.holdsText() && c.repeats && namesSystems(c) })
-}
-
-func namesSystems(c *column) bool {
-	const longestName = 80 // anything longer is a system prompt
-	for _, value := range c.distinct {
-		if text := value.String(); len(text) > longestName || !value.IsText() && strings.ContainsAny(text, "[{") {
-			return false
-		}
-	}
-	return len(c.distinct) > 1 && len(c.distinct) <= maxSystems
 }
 
 // recorded reports whether the file holds results, and not only cases.

@@ -26,9 +26,8 @@ var (
 	latencyNames   = strings.Fields("duration_ms response_time_ms elapsed_ms")
 	tagNames       = strings.Fields("category question_type difficulty topic")
 	systemNames    = strings.Fields("system arm variant model model_name model_id system_name prompt_version version experiment config app")
-	// maybeSystemNames name systems only in a file that has each input more than once.
-	maybeSystemNames = strings.Fields(`method strategy pipeline mode approach configuration config_name provider retriever llm agent
-		condition setting session_name experiment_name`)
+	// repetitionWords name what tells one run of a system from the next.
+	repetitionWords = strings.Fields("run trial epoch repeat rep repetition iteration attempt sample seed turn round date timestamp time")
 
 	// caseNames stand in for the input in a file of results that has none.
 	caseNames = strings.Fields("id name test_name test_case test_id case_id case question_id qid")
@@ -50,10 +49,15 @@ var (
 	asideWords = strings.Fields(`time ms length len tokens id ids type format score cost latency reason reasoning explanation judge
 		keywords keyword source sources doc docs page pages context contexts chunks file method preview snippet status mode style language`)
 
+	// selectionWords name a list of rows that were chosen by their results.
+	selectionWords = strings.Fields("failures failed failing errors wrong incorrect mistakes misses misclassified worst best regressions")
+
 	dataWords = strings.Fields("tool tools config params parameters args settings request expected source sources state")
 
-	labelWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person label labels gold truth ground")
-	judgeWords = strings.Fields("judge judges grader llm gpt claude gemini auto model verdict evaluator")
+	// personWords say that a person gave a verdict. The other labelWords may as well name a class or a right answer.
+	personWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person")
+	labelWords  = append(strings.Fields("label labels gold truth ground"), personWords...)
+	judgeWords  = strings.Fields("judge judges grader llm gpt claude gemini auto model verdict evaluator")
 	// fillerWords say nothing of what a verdict is about.
 	fillerWords = strings.Fields("is pass passed result score grade rating eval review judgment judgement ok")
 

@@ -41,6 +41,8 @@ func (l *layout) guessScores() {
 		case !l.isFree(c) || !c.holdsNumbers() || c.isInData():
 		case c.isSetting() || c.isUnder(referenceHolders) || c.isUnder(inputHolders) && !c.mentions(measureWords):
 			l.leftOut[c] = "positions or settings, not measurements"
+		case c.marksMissingScores():
+			l.leftOut[c] = "-1 may stand for no score"
 		default:
 			lower := c.isAbout(lowerIsBetterWords) || c.isAbout(badWords)
 			name := c.title
@@ -50,4 +52,15 @@ func (l *layout) guessScores() {
 			l.scores = append(l.scores, score{l.names.unique(name), c.name, lower, l.claim(c)})
 		}
 	}
+	// With no criterion, the report leads with the first.
+	rank := func(s score) int {
+		switch {
+		case s.LowerIsBetter:
+			return 2
+		case s.source.holdsProbabilities() || s.source.mentions([]string{"score", "rating", "accuracy", "correctness"}):
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(l.scores, func(a, b score) int { return rank(a) - rank(b) })
 }

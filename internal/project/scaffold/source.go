@@ -61,6 +61,10 @@ func guessAmong(lists []tabular.List, guessUnder func(key string) (*layout, erro
 	const mostTried = 20
 	slices.SortStableFunc(lists, func(a, b tabular.List) int { return b.Rows - a.Rows })
 	lists = slices.DeleteFunc(lists, func(list tabular.List) bool { return slices.Contains(list.Columns, "role") }) // a transcript
+	// A list of the failures alone would report a pass rate of zero.
+	lists = slices.DeleteFunc(lists, func(list tabular.List) bool {
+		return slices.ContainsFunc(words(list.Key), func(w string) bool { return slices.Contains(selectionWords, w) })
+	})
 	var results, cases []*layout
 	var firstFault error
 	for _, list := range lists[:min(len(lists), mostTried)] {

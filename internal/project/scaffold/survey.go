@@ -16,6 +16,8 @@ const (
 	// maxSystems is the most values that a column can have and still name systems.
 	maxSystems = 50
 	maxColumns = 1000
+	// sampledRows is how many rows are kept to check a guess against.
+	sampledRows = 10_000
 	// maxKeys is the most keys that may lead to a column inside another.
 	maxKeys = 3
 )
@@ -25,13 +27,13 @@ type survey struct {
 	rows    int
 	columns []*column
 	byName  map[string]*column
-	// totals are the places of the rows of totals, which are not counted.
-	totals []string
+	// skipped has the places of the rows of totals or units, which are not counted.
+	skipped []string
 }
 
 func surveyRows(file io.Reader, options tabular.Options) (*survey, error) {
 	s := &survey{byName: map[string]*column{}}
-	options.OnTotals = func(at tabular.Position) { s.totals = append(s.totals, at.String()) }
+	options.OnSkipped = func(at tabular.Position) { s.skipped = append(s.skipped, at.String()) }
 	for record, err := range tabular.Read(file, options) {
 		if err != nil {
 			return nil, err
@@ -69,7 +71,7 @@ func (s *survey) add(c *column, keys []string, value evidence.Value) {
 	if c.untyped {
 		unpacked = celltype.Unpacked(value)
 	}
-	c.count(value, unpacked)
+	c.count(s.rows-1, value, unpacked)
 	if unpacked.IsZero() || unpacked.IsText() || len(keys) == maxKeys {
 		return
 	}
@@ -138,7 +140,7 @@ func pathStep(key string) string {
 func (s *survey) columnNames() []string {
 	var names []string
 	for _, c := range s.columns {
-		if c.parent == nil {
+		if c.parent == nil && c.parts == nil {
 			names = append(names, c.name)
 		}
 	}

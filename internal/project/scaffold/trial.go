@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
@@ -21,6 +22,8 @@ type repairs struct {
 	fillsOutputs bool
 	// plain lists the columns that the reader would take for a slip.
 	plain []*column
+	// quotesReference is set if some output has its reference in it.
+	quotesReference bool
 }
 
 // mappedField is one entry under fields.
@@ -55,7 +58,7 @@ func (l *layout) mapping() (mapped []mappedField) {
 // metadata lists the columns that must not be read as the fields that they are named like.
 func (l *layout) metadata() (names []string) {
 	for _, c := range l.columns {
-		if c.parent == nil && !l.givesField(c) && (isFilled(c) && ingest.IsField(c.name) || slices.Contains(l.plain, c)) {
+		if c.parent == nil && c.parts == nil && !l.givesField(c) && (isFilled(c) && ingest.IsField(c.name) || slices.Contains(l.plain, c)) {
 			names = append(names, c.name)
 		}
 	}
@@ -141,11 +144,25 @@ func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error 
 		if err := checkExpectations(row.Item.Expect); err != nil {
 			return &ingest.FieldError{Field: "expect", Err: err}
 		}
+		l.quotesReference = l.quotesReference || quotesReference(row)
 		if row.HasCase && seen.Add(row, row.Item.Case.ID()) != nil {
 			return &ingest.FieldError{Field: "id", Err: fmt.Errorf("%.40q is on different cases", row.Item.Name)}
 		}
 	}
 	return nil
+}
+
+func quotesReference(row ingest.Row) bool {
+	steps, reference := row.Execution.Trace.Steps, row.Item.Reference
+	if len(steps) == 0 || reference.IsZero() {
+		return false
+	}
+	answers, isList := reference.Any().([]any)
+	if !isList {
+		answers = []any{reference.String()}
+	}
+	output := strings.ToLower(steps[len(steps)-1].Text)
+	return slices.ContainsFunc(answers, func(answer any) bool { return strings.Contains(output, strings.ToLower(fmt.Sprint(answer))) })
 }
 
 // checkExpectations fails those that a new project, which has no judge's model, cannot apply.
@@ -197,7 +214,7 @@ func (l *layout) keepPlain(fault *ingest.FieldError) bool {
 	named, isSlip := errors.AsType[*ingest.ColumnError](fault)
 	for _, c := range l.columns {
 		mayHoldChecks := fault.Field == "expect" && !isSlip && (ingest.LooksLikeField(c.name) || c.lists+c.objects > 0)
-		if c.parent == nil && !l.givesField(c) && !slices.Contains(l.plain, c) && (mayHoldChecks || isSlip && named.Column == c.name) {
+		if c.parent == nil && c.parts == nil && !l.givesField(c) && !slices.Contains(l.plain, c) && (mayHoldChecks || isSlip && named.Column == c.name) {
 			l.plain = append(l.plain, c)
 		}
 	}

@@ -8,100 +8,191 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/notice"
 )
 
 // Verdicts in words, as [verdictWord] spells them.
 var (
 	passWords = strings.Fields(`correct right good passed accept accepted acceptable approved accurate valid success succeeded ok
-		thumbs_up 👍 ✅ ✓ ✔ fully_correct`)
-	failWords = strings.Fields(`incorrect wrong bad failed reject rejected unacceptable inaccurate invalid failure not_correct not_ok
-		thumbs_down 👎 ❌ ✗ ✘ partial partially_correct partly_correct refusal refused hallucination hallucinated`)
+		thumbs_up 👍 ✅ ✓ ✔ fully_correct factual faithful grounded relevant supported`)
+	failWords = strings.Fields(`bad reject rejected unacceptable inaccurate invalid failure thumbs_down 👎 ❌ ✗ ✘
+		partial partially_correct partly_correct refusal refused unfaithful ungrounded irrelevant unsupported`)
 	undecidedWords = strings.Fields("unsure unclear uncertain skip skipped error pending ? -")
+	// callStatuses, as a status, say that the call got through and no more.
+	callStatuses = strings.Fields("ok success succeeded completed")
+	// plainVerdicts are verdicts in a column of any name. Approved or valid may be the application's own answer.
+	plainVerdicts = strings.Fields("pass fail passed correct incorrect ✅ ❌")
 )
 
-// What the name of a column of true and false says of it.
+// The words that the name of a column of verdicts is made of.
 var (
 	badWords = strings.Fields(`hallucinated hallucination hallucinations hallucinates toxic harmful unsafe leak leaked failed wrong incorrect
 		violation jailbroken biased`)
-	// neutralWords describe a case or an event, which is neither good nor bad.
-	neutralWords = strings.Fields(`answerable unanswerable refused refusal abstained cached used
-		truncated skipped fallback escalated blocked flagged enabled strict flaky multimodal conversational`)
+	denials = strings.Fields("no not non")
 	// expectationWords describe the case, unless one of checkWords says that it was met.
 	expectationWords = strings.Fields("expected expect expects should requires needs")
 	checkWords       = strings.Fields("match matches matched hit found in contains met ok present retrieved")
-	// reversingWords may turn the rest of a name around, as in found_nothing.
-	reversingWords = strings.Fields("nothing none never missing missed mismatch")
-	// goodStems start the words that say that true is good, whatever else the name says.
-	goodStems = strings.Fields("correct ok pass match accura hit success free")
+	// verdictEndings say that true is good, whatever the name is about.
+	verdictEndings = strings.Fields("correct correctly correctness ok pass passed passes match matches matched accuracy accurate")
 	// qualityStems start the words for what people want of an answer.
-	qualityStems = strings.Fields(`valid grounded faithful relevan helpful safe polite complete coheren concise fluen factual useful good right
-		accept approv resolved solved reward score grade rating result eval exact em found retrieved cit contain support consisten complian
-		follow appropriate harmless honest truthful clarity quality`)
+	qualityStems = strings.Fields(`correct ok pass match accura hit success valid grounded faithful relevan helpful safe polite complete coheren
+		concise fluen factual useful good right accept approv resolved solved reward score grade rating result eval exact em found retrieved
+		cit contain support consisten complian follow appropriate harmless honest truthful clarity quality`)
+	// subjectWords say what a verdict is about, and leave its meaning as it is.
+	subjectWords = strings.Fields(`has was are in at k top any all overall final answer answers response output retrieval source sources doc docs
+		document chunk page context keyword keywords fact facts tool tools format json sql schema task test tests execution exec partial strict
+		expected gold reference ground truth instruction instructions policy tone semantic detected flag check`)
 	// overallNames are those of a verdict on the whole case.
-	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass")
+	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass overall_passed all_passed pass_fail")
 )
-
-type criterion struct {
-	name          string
-	labels, judge *column
-}
 
 // verdictReading says how a column gives passes and fails. The zero value reads it as it is.
 type verdictReading struct {
 	expr, explanation string
-	negated           bool
+	// said has the verdict for each cell, unless the cells spell their own.
+	said map[string]evidence.Outcome
+	// negated is set if the name is that of a fault.
+	negated bool
+	// given is set if the user said which values pass.
+	given bool
 }
 
-func (c *column) hasStem(stems []string) bool {
-	return slices.ContainsFunc(c.words, func(w string) bool {
-		return slices.ContainsFunc(stems, func(stem string) bool { return w == stem || len(stem) > 2 && strings.HasPrefix(w, stem) })
-	})
+// verdictAt returns the zero Outcome where a row has no verdict.
+func (l *layout) verdictAt(c *column, row int) evidence.Outcome {
+	reading := l.verdicts[c]
+	if reading.said != nil {
+		return reading.said[c.cell(row)]
+	}
+	outcome, _ := evidence.ParseOutcome(c.cell(row)) // the zero Outcome if it fails
+	if reading.negated {
+		return map[evidence.Outcome]evidence.Outcome{evidence.Pass: evidence.Fail, evidence.Fail: evidence.Pass}[outcome]
+	}
+	return outcome
+}
+
+func hasStem(word string, stems []string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool { return word == stem || len(stem) > 2 && strings.HasPrefix(word, stem) })
+}
+
+func (c *column) namesQuality() bool {
+	return slices.ContainsFunc(c.words, func(w string) bool { return hasStem(w, qualityStems) })
 }
 
 func (c *column) isOverallVerdict() bool {
-	return c.holdsVerdicts() && slices.Contains(overallNames, c.key())
+	return slices.Contains(overallNames, c.key()) || c.key() == "status" && c.saysPassOrFail()
 }
 
 func (c *column) saysPassOrFail() bool {
-	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return plainWord(v) == "pass" || plainWord(v) == "fail" })
+	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return slices.Contains(plainVerdicts, plainWord(v)) })
+}
+
+// topic is what a column of verdicts is about: helpful, for human_helpful.
+func (c *column) topic() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(c.words), isAboutNothing), "_")
+}
+
+func isAboutNothing(word string) bool {
+	return slices.Contains(slices.Concat(labelWords, judgeWords, fillerWords), word) || strings.Trim(word, "0123456789") == ""
+}
+
+// meaningOfTrue returns Pass or Fail, or Unknown if the name does not settle it. One word that is
+// not known can turn a name around, as in contains_pii, cache_hit and attack_success.
+func (c *column) meaningOfTrue() evidence.Outcome {
+	name := c.words
+	if last := words(c.lastKey); slices.ContainsFunc(last, func(w string) bool { return hasStem(w, qualityStems) && !isAboutNothing(w) }) {
+		name = last // as in hallucination.grounded
+	}
+	var good, bad, denied, unknown bool
+	for _, w := range name {
+		switch {
+		case slices.Contains(badWords, w):
+			bad = true
+		case slices.Contains(denials, w) || w == "free":
+			denied = true
+		case hasStem(w, qualityStems):
+			good = true
+		case !isAboutNothing(w) && !slices.Contains(subjectWords, w):
+			unknown = true
+		}
+	}
+	switch {
+	case len(name) == 0, denied && !bad:
+		return evidence.Unknown
+	case slices.Contains(verdictEndings, name[len(name)-1]), name[0] == "correct", bad && denied:
+		return evidence.Pass
+	case bad && !unknown && !c.mentions([]string{"result", "test", "eval", "check"}):
+		return evidence.Fail
+	case !bad && (c.isUnder([]string{"checks", "scores", "feedback"}) || !unknown && (good || c.topic() == "")):
+		return evidence.Pass
+	}
+	return evidence.Unknown
 }
 
 // isGrade reports whether a column of verdicts is known to tell good from bad. Most
 // other columns of true and false only describe the case.
 func (l *layout) isGrade(c *column) bool {
-	return c.saysPassOrFail() || l.verdicts[c].expr != "" || c.isUnder(scoreHolders) ||
-		c.hasStem(goodStems) || c.hasStem(qualityStems) || c.mentions(judgeWords)
-}
-
-// topic is what a column of verdicts is about: helpful, for human_helpful.
-func (c *column) topic() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(c.words), func(w string) bool {
-		return slices.Contains(slices.Concat(labelWords, judgeWords, fillerWords), w) || strings.Trim(w, "0123456789") == ""
-	}), "_")
+	return l.verdicts[c].given || c.saysPassOrFail() || c.meaningOfTrue() != evidence.Unknown
 }
 
 // readVerdicts reports whether a column holds verdicts, and notes how they are read.
 func (l *layout) readVerdicts(c *column) bool {
-	saysWhichIsGood := c.saysPassOrFail() || c.hasStem(goodStems) || c.mentions([]string{"no", "not"})
+	meaning := c.meaningOfTrue()
 	switch {
 	case c.isUnder(inputHolders) && !c.mentions(labelWords), c.isUnder(referenceHolders), c.isInData():
 		return false
-	case c.mentions(predictionWords) && !saysWhichIsGood, c.mentions(expectationWords) && !c.mentions(checkWords):
+	case c.mentions(predictionWords) && meaning != evidence.Pass, c.mentions(expectationWords) && !c.mentions(checkWords):
 		return false
 	case !c.holdsVerdicts():
 		reading, ok := wordedVerdicts(c)
+		reading.negated = meaning == evidence.Fail && !c.saysPassOrFail()
 		l.verdicts[c] = reading
-		return ok
-	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || c.isAbout(badWords) || l.isScoreOfVerdict(c)):
+		return ok && l.isGrade(c)
+	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || l.isScoreOfVerdict(c)):
 		return false
-	case c.isUnder(scoreHolders) && c.mentions([]string{"passed"}):
-	case c.mentions(neutralWords) && !saysWhichIsGood, c.mentions(reversingWords) && !c.saysPassOrFail():
-		l.leftOut[c] = "the name does not say that true is good"
+	case c.holdsNumbers() && meaning == evidence.Unknown && strings.Contains(c.distinct[0].String(), ".") && !c.mentions(labelWords):
 		return false
-	case c.isAbout(badWords) && !saysWhichIsGood && c.variable != "":
-		l.verdicts[c] = verdictReading{"not " + c.variable, "FAIL where it is true", true}
+	case c.holdsNumbers() && meaning == evidence.Fail && c.mentions([]string{"score", "hallucinations"}):
+		return false
+	case meaning == evidence.Fail && !c.saysPassOrFail():
+		l.verdicts[c] = verdictReading{expr: "not " + c.variable, explanation: "FAIL where it is true", negated: true}
+		return c.variable != ""
 	}
 	return true
+}
+
+// takePass reads the column that the user named, as in grade=A,B.
+func (l *layout) takePass(option string) error {
+	if option == "" {
+		return nil
+	}
+	name, values, found := strings.Cut(option, "=")
+	c, err := l.takeNamed(name)
+	if err != nil {
+		return err
+	}
+	if !found || c == nil || c.variable == "" || len(c.distinct) > maxSystems {
+		return notice.Errorf(notice.InvalidRequest, "%q does not say what passes", option).
+			Advise("give %s a column with at most %d values, and those that pass, as in grade=A,B", notice.Pass, maxSystems)
+	}
+	said := map[string]evidence.Outcome{}
+	var all, passing []string
+	for _, value := range c.distinct {
+		said[cellOf(value)], all = evidence.Fail, append(all, className(value))
+	}
+	for wanted := range strings.SplitSeq(values, ",") {
+		class := className(evidence.Text(wanted))
+		if !slices.Contains(all, class) {
+			return notice.Errorf(notice.InvalidRequest, "%q is never %q: its values are %.200q", c.name, wanted, all)
+		}
+		for _, value := range c.distinct {
+			if className(value) == class {
+				said[cellOf(value)], passing = evidence.Pass, append(passing, literal(value, c.untyped))
+			}
+		}
+	}
+	list := strings.Join(passing, ", ")
+	l.verdicts[c] = verdictReading{expr: c.variable + " in [" + list + "]", explanation: "PASS for " + list + ", and FAIL for other values", said: said, given: true}
+	return nil
 }
 
 // isScoreOfVerdict reports whether a column is the score behind another's verdict.
@@ -113,16 +204,16 @@ func (l *layout) isScoreOfVerdict(c *column) bool {
 
 // wordedVerdicts reads a column such as one of Correct and Incorrect. Every word must be known.
 func wordedVerdicts(c *column) (verdictReading, bool) {
-	if c.variable == "" || len(c.distinct) > maxSystems || c.numbers > 0 || c.mentions(neutralWords) {
+	if c.variable == "" || len(c.distinct) > maxSystems || c.numbers > 0 {
 		return verdictReading{}, false
 	}
-	said := map[evidence.Outcome][]string{}
+	said, outcomes := map[evidence.Outcome][]string{}, map[string]evidence.Outcome{}
 	for _, value := range c.distinct {
 		outcome := verdictWord(value)
-		// A status of ok or success says that the call got through, and no more.
-		if !outcome.Valid() || c.mentions([]string{"status"}) && slices.Contains([]string{"ok", "success", "succeeded"}, plainWord(value)) {
+		if !outcome.Valid() || c.mentions([]string{"status"}) && slices.Contains(callStatuses, plainWord(value)) {
 			return verdictReading{}, false
 		}
+		outcomes[cellOf(value)] = outcome
 		said[outcome] = append(said[outcome], strconv.Quote(value.String()))
 	}
 	var branches, explanations []string
@@ -132,125 +223,21 @@ func wordedVerdicts(c *column) (verdictReading, bool) {
 			explanations = append(explanations, fmt.Sprintf("%s for %s", outcome, values))
 		}
 	}
-	return verdictReading{expr: strings.Join(branches, "") + `"UNKNOWN"`, explanation: strings.Join(explanations, "; ")}, len(branches) > 0
+	return verdictReading{expr: strings.Join(branches, "") + `"UNKNOWN"`, explanation: strings.Join(explanations, "; "), said: outcomes}, len(branches) > 0
 }
 
 // verdictWord returns the zero Outcome for a word that it does not know.
 func verdictWord(value evidence.Value) evidence.Outcome {
 	spelled := cmp.Or(strings.TrimSuffix(keyOf(value.String()), "_answer"), strings.Trim(plainWord(value), "\ufe0f"))
 	outcome, _ := evidence.ParseOutcome(spelled) // the zero Outcome if it fails
+	denial, denied, _ := strings.Cut(spelled, "_")
 	switch {
-	case slices.Contains(passWords, spelled):
+	case slices.Contains(passWords, spelled), slices.Contains(denials, denial) && slices.Contains(badWords, denied):
 		return evidence.Pass
-	case slices.Contains(failWords, spelled):
+	case slices.Contains(failWords, spelled), slices.Contains(badWords, spelled), slices.Contains(denials, denial) && slices.Contains(passWords, denied):
 		return evidence.Fail
 	case slices.Contains(undecidedWords, spelled):
 		return evidence.Unknown
 	}
 	return outcome
-}
-
-// guessCriteria makes a criterion of each thing that was labelled, with the
-// likeliest judge. With no labels, each column of verdicts is a criterion.
-func (l *layout) guessCriteria() {
-	if l.classifies {
-		l.names.unique(accuracyCriterion)
-	}
-	topics := map[string]bool{}
-	for _, c := range l.columns {
-		if !l.isFree(c) || !l.readVerdicts(c) {
-			continue
-		}
-		switch topic := cmp.Or(l.subjectOf(c, c.topic()), "correct"); {
-		case !c.mentions(labelWords) || c.mentions(judgeWords) && !c.mentions([]string{"human", "manual"}) || describesAnswer(c):
-			l.judges = append(l.judges, l.claim(c))
-		case topics[topic]:
-			l.leftOut[c] = "labels too, for the same question as another column"
-		default:
-			topics[topic] = true
-			l.criteria = append(l.criteria, criterion{name: l.names.unique(topic), labels: l.claim(c)})
-		}
-	}
-	for i := range l.criteria {
-		l.criteria[i].judge = l.judgeOf(l.criteria[i].labels, topics)
-	}
-	if len(l.criteria) == 0 {
-		l.criteriaFromJudges()
-	}
-}
-
-// criteriaFromJudges puts a verdict on the whole case first, where the report leads with it.
-func (l *layout) criteriaFromJudges() {
-	for _, judge := range l.judges {
-		if !l.isGrade(judge) {
-			continue
-		}
-		title := strings.TrimSuffix(strings.TrimSuffix(judge.title, "_result"), ".passed")
-		at := len(l.criteria)
-		if judge.isOverallVerdict() {
-			at = 0
-		}
-		l.criteria = slices.Insert(l.criteria, at, criterion{name: l.names.unique(l.subjectOf(judge, title)), judge: judge})
-	}
-}
-
-// describesAnswer reports whether a name such as matches_ground_truth only sounds like a person's.
-func describesAnswer(c *column) bool {
-	return c.mentions(checkWords) && !c.mentions(raterWords)
-}
-
-// subjectOf names what passes: not_toxic, for a column in which toxic is true.
-func (l *layout) subjectOf(c *column, name string) string {
-	if l.verdicts[c].negated {
-		return "not_" + name
-	}
-	return name
-}
-
-// judgeOf prefers a column about the labels' topic, then one that names a judge.
-// It never takes one that is about what other labels are about.
-func (l *layout) judgeOf(labels *column, topics map[string]bool) (best *column) {
-	bestRank := 0
-	for _, c := range l.judges {
-		rank := 0
-		if topic := c.topic(); topic == labels.topic() || topic == "correct" && labels.topic() == "" {
-			rank = 3
-		} else if !topics[topic] && (len(topics) == 1 || labels.topic() == "") {
-			rank = 1
-		}
-		if rank > 0 && c.mentions(judgeWords) {
-			rank++
-		}
-		if rank > bestRank {
-			best, bestRank = c, rank
-		}
-	}
-	return best
-}
-
-// probabilityOf returns the column that has a judge's probability of PASS, or nil.
-func (l *layout) probabilityOf(judge *column) *column {
-	for _, c := range l.columns {
-		for _, suffix := range []string{"prob", "probability"} {
-			if slices.Equal(c.words, append(slices.Clip(judge.words), suffix)) && c.holdsProbabilities() {
-				return c
-			}
-		}
-	}
-	return nil
-}
-
-// partlyLabelled returns a column of labels that some rows lack, or nil.
-func (l *layout) partlyLabelled() *column {
-	for _, system := range l.wide {
-		if system.labels != nil && system.labels.filled < l.rows {
-			return system.labels
-		}
-	}
-	for _, c := range l.criteria {
-		if c.labels != nil && c.labels.filled < l.rows {
-			return c.labels
-		}
-	}
-	return nil
 }

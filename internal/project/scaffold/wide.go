@@ -10,7 +10,9 @@ import (
 // wideSystem is one system of a file that gives each a column of outputs, such
 // as answer_small and answer_large.
 type wideSystem struct {
-	name   string
+	name string
+	// words are in the names of the system's own columns.
+	words  []string
 	output *column
 	// labels is the system's own column of passes and fails, or nil.
 	labels *column
@@ -37,15 +39,14 @@ func (l *layout) guessWide() {
 			c.mentions(referenceWords) || c.mentions(asideWords) {
 			continue
 		}
-		systems = append(systems, wideSystem{name: strings.Join(own, ""), output: c})
+		systems = append(systems, wideSystem{name: strings.Join(own, ""), words: own, output: c})
 	}
 	// Beside answers in sentences, a column of a few recurring words describes them.
 	if slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsShortValues() }) {
 		systems = slices.DeleteFunc(systems, func(s wideSystem) bool { return s.output.holdsShortValues() && s.output.repeats })
 	}
 	hasAnswer := l.find(func(c *column) bool { return c.key() == "answer" }) != nil
-	// One verdict on a whole row is about one system.
-	if len(systems) < 2 || l.find((*column).isOverallVerdict) != nil || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
+	if len(systems) < 2 || l.gradesOneSystem(systems) || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
 		return
 	}
 	for i, system := range systems {
@@ -60,8 +61,89 @@ func (l *layout) guessWide() {
 	}
 	l.wide = systems
 	if slices.ContainsFunc(systems, func(s wideSystem) bool { return s.labels != nil }) {
-		l.criteria = []criterion{{name: wideCriterion}}
+		l.criteria = []criterion{{name: l.names.unique(wideCriterion)}}
 	}
+}
+
+// gradesOneSystem reports whether the rows are graded, and never for one of the systems. Then the
+// columns are forms of one answer, as raw_output and parsed_answer are.
+func (l *layout) gradesOneSystem(systems []wideSystem) bool {
+	isGraded := func(c *column) bool { return (c.holdsVerdicts() || c.holdsNumbers()) && c.namesQuality() }
+	owners := map[string]bool{}
+	for _, c := range l.columns {
+		if owner, _ := ownerOf(c, systems); owner != "" && (c.holdsVerdicts() || c.holdsNumbers()) {
+			owners[owner] = true
+		}
+	}
+	return len(owners) < 2 && l.find(isGraded) != nil
+}
+
+// ownerOf returns the system that has the most of a column's name, and the rest of that name.
+func ownerOf(c *column, systems []wideSystem) (owner string, rest []string) {
+	for _, s := range systems {
+		for at := 0; len(s.words) > 0 && at+len(s.words) <= len(c.words); at++ {
+			others := slices.Concat(c.words[:at], c.words[at+len(s.words):])
+			if slices.Equal(c.words[at:at+len(s.words)], s.words) && len(others) > 0 && (owner == "" || len(others) < len(rest)) {
+				owner, rest = s.name, others
+			}
+		}
+	}
+	return owner, rest
+}
+
+// joinScores makes one column of each verdict or score that the systems have a column each for,
+// such as accuracy of small_accuracy and large_accuracy.
+func (l *layout) joinScores() {
+	joined := map[string]*column{}
+	for _, c := range slices.Clone(l.columns) {
+		_, worded := wordedVerdicts(c)
+		if !l.isFree(c) || !c.holdsVerdicts() && !c.holdsNumbers() && !worded {
+			continue
+		}
+		owner, rest := ownerOf(c, l.wide)
+		name := strings.Join(rest, "_")
+		if owner == "" || joined[name] != nil && joined[name].parts[owner] != nil {
+			l.leftOut[c] = "its name does not say which arm it is about"
+			continue
+		}
+		whole := joined[name]
+		if whole == nil {
+			whole = &column{name: name, variable: variableFor(name), untyped: c.untyped, parts: map[string]*column{}}
+			whole.entitle([]string{name})
+			joined[name], l.columns = whole, append(l.columns, whole)
+		}
+		whole.parts[owner] = c
+	}
+	for _, whole := range joined {
+		l.fillJoined(whole)
+	}
+}
+
+// fillJoined counts the parts' cells, one system after another, if every system has a part.
+func (l *layout) fillJoined(whole *column) {
+	var names []string
+	for i, system := range l.wide {
+		part := l.claim(whole.parts[system.name])
+		if part == nil {
+			l.leftOut[whole] = "only some arms have it"
+			continue
+		}
+		names = append(names, part.name)
+		for row, cell := range part.cells {
+			whole.count(i*l.rows+row, evidence.Text(cell), evidence.Text(cell))
+		}
+	}
+	whole.shown = strings.Join(names, ", ")
+}
+
+// scoresOf pairs each joined column that is used with the system's own part of it.
+func (l *layout) scoresOf(system wideSystem) (scores []pair) {
+	for _, c := range l.columns {
+		if part := c.parts[system.name]; part != nil && l.taken[c] {
+			scores = append(scores, pair{c.name, part.name})
+		}
+	}
+	return scores
 }
 
 // answerWords stand beside a system's name. In actual_status and actual_tools, the other word is no system's.

@@ -1,0 +1,49 @@
+package scaffold_test
+
+import "testing"
+
+// Each file has names that suggest a report which its values do not bear out.
+func TestGuessesNeedSupport(t *testing.T) {
+	tests := []struct{ name, content, want string }{
+		{
+			"a word that turns a name around",
+			"input,output,contains_pii,cache_hit,attack_success,judge_error,no_answer,no_hallucination\nq,a,true,true,true,true,true,true\n",
+			"r 1 rows 0 labels; no_hallucination",
+		},
+		{"a label that is the right answer", "question,response,label\nq1,It is so,yes\nq2,Not at all,no\n", "r 2 rows 0 labels"},
+		{"a label that a judge agrees with", "question,response,label,judge\nq1,It is so,1,pass\nq2,Not at all,0,fail\n", "r 2 rows 2 labels; correct"},
+		{"a person who gave no verdict", "input,output,escalated_to_human,passed\nq1,a,true,true\nq2,b,false,true\n", "r 2 rows 0 labels; passed"},
+		{"a model's label", "input,output,hallucination_label\nq1,a,factual\nq2,b,hallucinated\n", "r 2 rows 0 labels; not_hallucination_label"},
+		{"the application's own decision", "input,output,decision\nq1,a,approved\nq2,b,rejected\n", "r 2 rows 0 labels; answered"},
+		{"grades in unknown words", "input,output,grade\nq1,a,A\nq2,b,C\n", "r 2 rows 0 labels"},
+		{"a call that got through", "input,output,success,error,correct\nq1,a,true,,false\nq2,,false,Timeout,false\n", "r 2 rows 0 labels; correct"},
+		{"true only in failures", "input,output,flag,passed\nq1,a,true,false\nq2,b,false,true\n", "r 2 rows 0 labels; passed"},
+		{"classes that the verdicts contradict", "text,label,prediction,correct\nq1,cat,cat,true\nq2,dog,a dog,true\nq3,cat,dog,false\n", "r 3 rows 0 labels; correct"},
+		{"classes that the verdicts bear out", "text,label,prediction,correct\nq1,cat,cat,true\nq2,dog,Dog,true\nq3,cat,dog,false\n", "r 3 rows 0 labels; accuracy; correct"},
+		{"a reference that no answer quotes", "question,expected,output\nq1,refuse,I cannot\n", "r 1 rows 0 labels; answered"},
+		{"a reference that one does", "question,expected,output\nq1,Paris,It is Paris\n", "r 1 rows 0 labels; has_reference"},
+		{"a letter for a reference", "question,expected,output\nq1,A,That is B\n", "r 1 rows 0 labels; answered"},
+		{"forms of one answer", "question,raw_output,parsed_answer,exact_match\nq1,It is b,b,true\n", "r 1 rows 0 labels; exact_match"},
+		{
+			"systems under an unknown name", "input,output,recipe,passed\nq1,a,x,true\nq2,b,x,true\nq1,c,y,false\nq2,d,y,true\n",
+			"x 2 rows 0 labels; y 2 rows 0 labels; passed",
+		},
+		{"repeats of one system", "input,output,run,passed\nq1,a,first,true\nq1,c,second,false\n", "r 2 rows 0 labels; passed"},
+		{
+			"systems in two columns", "input,output,model,use_rag,passed\nq,a,m,true,true\nq,a,m,false,true\nq,a,n,true,false\nq,a,n,false,true\n",
+			"m-use_rag-true 1 rows 0 labels; m-use_rag-false 1 rows 0 labels; n-use_rag-true 1 rows 0 labels; n-use_rag-false 1 rows 0 labels; passed",
+		},
+		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			dir, _, err := startFrom(t, "r.csv", test.content)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := summary(t, dir); got != test.want {
+				t.Errorf("the project is %s, want %s", got, test.want)
+			}
+		})
+	}
+}

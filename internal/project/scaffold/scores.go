@@ -57,7 +57,7 @@ func (l *layout) guessScores() {
 		switch {
 		case s.LowerIsBetter:
 			return 2
-		case s.source.holdsProbabilities() || s.source.mentions([]string{"score", "rating", "accuracy", "correctness"}):
+		case s.source.fractions == s.source.filled || s.source.mentions([]string{"score", "rating", "accuracy", "correctness"}):
 			return 0
 		}
 		return 1

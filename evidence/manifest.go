@@ -1,6 +1,9 @@
 package evidence
 
-import "strings"
+import (
+	"maps"
+	"strings"
+)
 
 // Manifest records what a run was, well enough to repeat it.
 type Manifest struct {
@@ -38,6 +41,11 @@ type Manifest struct {
 	TimeoutMS int64 `json:"timeout_ms,omitzero"`
 	// Code is what the functions of the application and its environment loaded.
 	Code []LoadedCode `json:"code,omitempty"`
+	// Files has the digests of the function's own file and of the arm's sources, by their paths
+	// from the project folder. It is nil if there are too many to list.
+	Files map[string]ID `json:"files,omitempty"`
+	// Prompts has the text of the application's files that are named like prompts, with secrets scrubbed.
+	Prompts map[string]string `json:"prompts,omitempty"`
 	// Redone is what was made again on request.
 	Redone Redone `json:"redone,omitzero"`
 	// ReusedCalls counts the application's model calls that were answered from recordings.
@@ -68,6 +76,16 @@ type Manifest struct {
 	Uncommitted bool `json:"uncommitted,omitzero"`
 	// Note is what the user said the run was to try. It is one line, and no ID covers it.
 	Note string `json:"note,omitempty"`
+}
+
+// ApplicationFiles returns the digest of each file that the application is known to depend on.
+func (m Manifest) ApplicationFiles() map[string]ID {
+	files := map[string]ID{}
+	for _, code := range m.Code {
+		maps.Copy(files, code.Files)
+	}
+	maps.Copy(files, m.Files)
+	return files
 }
 
 // Rules counts the changes to what a verdict or a metric makes of the same

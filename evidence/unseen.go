@@ -91,8 +91,8 @@ func (f Facts) WhyUnseen(asked Activity) string {
 	case what == nil:
 		return ""
 	case f.Has(FactRelayed) && !unseen.Retrieval:
-		return "model calls show only the use of tools that the model was offered, and this may rest on another: " +
-			"give tool_calls with every answer ([] for none), or " + declare
+		return "this may be about a tool that the model was not offered, and assay sees only those: check the tool's name. " +
+			"If your code calls it, give tool_calls with every answer ([] for none), or " + declare
 	case f.Has(FactUnstated):
 		return "an earlier assay did not record whether the application said " + strings.Join(what, " or ") +
 			": evaluate it afresh, or " + declare

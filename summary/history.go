@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"slices"
+
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/notice"
@@ -14,6 +16,12 @@ type Change struct {
 	// Before or After is empty for what was added or removed, and both for what was not recorded as text.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+}
+
+// OnlyCasesDiffer reports whether there are changes, and all are to the split or the sample. Two
+// such runs have the same answers on the cases that they share.
+func OnlyCasesDiffer(changes []Change) bool {
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return c.What != ChangedCases })
 }
 
 // Changed says what kind of thing a [Change] is to.
@@ -61,7 +69,7 @@ type CriterionRate struct {
 // SincePrevious is how a run that was just made stands against its arm's previous run.
 type SincePrevious struct {
 	Run string `json:"run"`
-	// Previous names the previous run, as in "bot~1".
+	// Previous names the previous run, as in "bot~1". Runs of the same version on another split or sample are passed over.
 	Previous string   `json:"previous"`
 	Changes  []Change `json:"changes"`
 	// Comparison is nil if nothing changed, or if NotCompared says why there is none.

@@ -89,9 +89,10 @@ func (a *App) withPrevious(ctx context.Context, operation notice.Operation, s *s
 		return nil, notice.Errorf(notice.InvalidRequest, "a comparison has two sides, and %s has no earlier run", only.name).
 			Advise("change it and run %s again, or name two arms or runs, the older first, as in: %s", notice.Eval, operation.On("v1", "v2"))
 	}
-	request.Names = []string{h.nameAt(place + 1), only.name}
+	before := h.previousOf(place)
+	request.Names = []string{h.nameAt(before), only.name}
 	if only.name == only.run.Name { // an ID needs no evaluation to go with it
-		request.Names[0] = h[place+1].Name
+		request.Names[0] = h[before].Name
 	}
 	return a.resolveSides(ctx, request, leaderAndStart)
 }

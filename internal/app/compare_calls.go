@@ -43,6 +43,9 @@ func (a *App) CompareSequentially(ctx context.Context, request SequentialRequest
 	if err != nil {
 		return SequentialComparison{}, err
 	}
+	if err := a.refuseEarlierRuns(request.Names); err != nil {
+		return SequentialComparison{}, err
+	}
 	evaluation, criterion, err := request.subject(p)
 	if err != nil {
 		return SequentialComparison{}, err

@@ -3,11 +3,13 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/runner"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/notice"
 )
 
@@ -111,8 +113,25 @@ func (a *App) runnerOptions(ctx context.Context, request EvaluateRequest) (runne
 	}
 	if request.Stage == JudgeOnly {
 		options.Stored, err = a.runsToJudge(ctx, request.Arms)
+		return options, err
 	}
-	return options, err
+	return options, a.refuseEarlierRuns(request.Arms)
+}
+
+// refuseEarlierRuns explains why a name such as bot~1 cannot be given where the application is called.
+func (a *App) refuseEarlierRuns(names []string) error {
+	p, err := a.Project()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		arm, _, isEarlier := cutSteps(name)
+		if isEarlier && slices.Contains(p.Arms.Names(), arm) && !slices.Contains(p.Arms.Names(), name) {
+			return notice.Errorf(notice.InvalidRequest, "%s is an earlier run, and only today's %s can be called", name, arm).
+				Advise("%s compares the stored runs, and %s judges that one again", notice.Compare.On(name, arm), notice.Judge.With(notice.Arm, name))
+		}
+	}
+	return nil
 }
 
 // baselineManifests returns those of the baselines that can be read, oldest first.
@@ -169,6 +188,7 @@ func (a *App) runAndReport(ctx context.Context, calls Calls, w work, stage Stage
 	}
 
 	ctx = context.WithoutCancel(ctx) // what was paid for is reported, even after an interruption
+	ctx = store.WithFirstReadsOnly(ctx)
 	if stage != RunOnly {
 		a.notifyReworded(ctx, runs)
 	}

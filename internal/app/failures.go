@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/notice"
@@ -99,6 +101,14 @@ func (a *App) Incidents(ctx context.Context, request IncidentsRequest) (Incident
 }
 
 func (a *App) incidentsIn(ctx context.Context, analysis *failure.Analysis, request IncidentsRequest) (IncidentList, error) {
+	if name := request.Arm; name != "" && !slices.Contains(analysis.Arms(), name) {
+		runs, err := a.runsNamed(ctx, name, "")
+		if err == nil {
+			request.Arm, request.Runs = "", runs
+		} else if !errors.Is(err, errNoSuchRun) {
+			return IncidentList{}, err
+		}
+	}
 	all, err := analysis.Incidents(ctx, request.Query)
 	if err == nil && len(request.Names) > 0 {
 		all, err = analysis.Find(ctx, request.Names...)

@@ -83,11 +83,16 @@ func (a *App) LabelsNeeded(ctx context.Context, request LabelsNeededRequest) (re
 	if err != nil {
 		return result, err
 	}
+	names, err := earlierNames(ctx, st.Store, runs)
+	if err != nil {
+		return result, err
+	}
 	for _, run := range runs {
 		need, err := label.Needed(ctx, st, run, request.Criterion, request.Width)
 		if err != nil {
 			return result, err
 		}
+		need.Name = names[run.Name]
 		result.Runs = append(result.Runs, need)
 	}
 	result.Freshness = a.freshness(ctx, runs...)

@@ -51,7 +51,7 @@ func (a *App) Runs(ctx context.Context, request RunsRequest) (RunList, error) {
 		return RunList{}, err
 	}
 	if !request.WithoutRates {
-		if err := addRates(ctx, st, runs, list.Runs, string(notice.Runs)); err != nil {
+		if err := addRates(store.WithFirstReadsOnly(ctx), st, runs, list.Runs, string(notice.Runs)); err != nil {
 			return RunList{}, err
 		}
 	}

@@ -111,7 +111,15 @@ func (a *App) listCases(ctx context.Context, named []Run, request ShowRequest, q
 	if err != nil {
 		return Shown{}, err
 	}
+	names, err := earlierNames(ctx, st.Store, runs)
+	if err != nil {
+		return Shown{}, err
+	}
 	list.CaseList, err = cases.ListAcross(ctx, st.Store, tables, query.Page(rows), showing)
+	list.Name = names[list.Run]
+	for i, beside := range list.With {
+		list.With[i].Name = names[beside.Run]
+	}
 	list.Rows, list.Matching, list.Offset = chooser.among(tables[0]), len(rows), query.Offset
 	return Shown{List: list}, err
 }

@@ -37,39 +37,55 @@ func (a *App) sincePrevious(ctx context.Context, runs []Run) (since []summary.Si
 	return since
 }
 
-// compareLatest compares the first two runs of a history. The evaluation is empty unless the arm has several.
+// compareLatest compares the latest run of a history with its previous one. The evaluation is empty unless the arm has several.
 func (a *App) compareLatest(ctx context.Context, h history, evaluation string) summary.SincePrevious {
-	run, previous := h[0], h[1]
-	since := summary.SincePrevious{Run: run.Name, Previous: h.nameAt(1), Changes: report.Changes(previous, run)}
+	before := h.previousOf(0)
+	run, previous := h[0], h[before]
+	since := summary.SincePrevious{Run: run.Name, Previous: h.nameAt(before), Changes: report.Changes(previous, run)}
 	if previous.State != store.RunComplete || len(since.Changes) == 0 {
 		if previous.State != store.RunComplete {
 			since.NotCompared = "it is incomplete"
 		}
-		if place := h.lastDifferent(); place > 0 {
+		if place := h.lastDifferent(0); place > 0 {
 			since.Action = new(notice.Compare.On(h.nameAt(place), h.nameAt(0)).With(notice.Evaluation, evaluation))
 		}
 		return since
 	}
 
-	comparison, err := a.compareNamed(ctx, Selection{Names: []string{h.nameAt(1), h.nameAt(0)}, Evaluation: evaluation})
+	comparison, err := a.compareNamed(ctx, Selection{Names: []string{h.nameAt(before), h.nameAt(0)}, Evaluation: evaluation})
 	switch {
 	case err == nil:
 		since.Comparison = &comparison
 		since.Action = new(notice.Compare.On(h.nameAt(0)).With(notice.Evaluation, evaluation))
 	case notice.CodeOf(err) == notice.Mismatch:
 		since.NotCompared = "they were not judged alike"
-		since.Action = new(notice.Judge.With(notice.Arm, h.nameAt(1)).With(notice.Evaluation, evaluation))
+		since.Action = new(notice.Judge.With(notice.Arm, h.nameAt(before)).With(notice.Evaluation, evaluation))
 	default:
 		since.NotCompared = err.Error()
 	}
 	return since
 }
 
-// lastDifferent returns the place of the newest complete run that differs from the latest, or -1.
-func (h history) lastDifferent() int {
-	return slices.IndexFunc(h, func(run Run) bool {
-		return run.State == store.RunComplete && len(report.Changes(run, h[0])) > 0
-	})
+// previousOf returns the place of the run to compare with the one at a place, which is not the oldest.
+// That is the next, unless it is the same version on other cases: a trial on a sample must
+// not hide what the change before it did.
+func (h history) previousOf(place int) int {
+	if !summary.OnlyCasesDiffer(report.Changes(h[place+1], h[place])) {
+		return place + 1
+	}
+	return max(place+1, h.lastDifferent(place))
+}
+
+// lastDifferent returns the place of the newest complete run before a place that differs
+// in more than its split or sample, or -1.
+func (h history) lastDifferent(place int) int {
+	for earlier := place + 1; earlier < len(h); earlier++ {
+		changes := report.Changes(h[earlier], h[place])
+		if h[earlier].State == store.RunComplete && len(changes) > 0 && !summary.OnlyCasesDiffer(changes) {
+			return earlier
+		}
+	}
+	return -1
 }
 
 // compareNamed is [App.Compare] with its defaults, for runs that need no check of their freshness.

@@ -129,7 +129,11 @@ func (a *Analysis) addJudged(ctx context.Context) error {
 		return nil
 	}
 	a.judged = true
-	for _, run := range a.latest() {
+	return a.addUnreviewed(ctx, a.latest())
+}
+
+func (a *Analysis) addUnreviewed(ctx context.Context, runs []store.Run) error {
+	for _, run := range runs {
 		a.drawOn(run)
 		if err := a.addJudgedOf(ctx, run, func(trace evidence.ID) bool { return !a.found.reviewed[trace] }); err != nil {
 			return err
@@ -169,7 +173,9 @@ func (a *Analysis) addJudgedOf(ctx context.Context, run store.Run, wanted func(e
 // Query chooses incidents. The zero Query takes all that were reviewed, labelled or coded.
 type Query struct {
 	Arm, Code, Suggestion string
-	Uncoded               bool
+	// Runs keeps the incidents that were found in these, and has Judged read them too.
+	Runs    []store.Run
+	Uncoded bool
 	// Judged adds the unreviewed traces that judges failed in each arm's latest run.
 	Judged bool
 	// Search is text that a note must hold, in any letter case.
@@ -190,6 +196,10 @@ func (a *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, er
 		}
 	}
 	if q.Judged {
+		// A trace that several runs share is filed under the first to be read.
+		if err := a.addUnreviewed(ctx, q.Runs); err != nil {
+			return nil, err
+		}
 		if err := a.addJudged(ctx); err != nil {
 			return nil, err
 		}
@@ -212,7 +222,8 @@ func (a *Analysis) Incidents(ctx context.Context, q Query) (list []*Incident, er
 
 func (q Query) keeps(in *Incident) bool {
 	says := func(n Note) bool { return strings.Contains(strings.ToLower(n.Text), strings.ToLower(q.Search)) }
-	return (q.Judged || in.Reviewed() || len(in.Codes) > 0) && (q.Arm == "" || in.Arm == q.Arm) &&
+	foundIn := func(run store.Run) bool { return run.Name == in.Run }
+	return (q.Runs == nil || slices.ContainsFunc(q.Runs, foundIn)) && (q.Judged || in.Reviewed() || len(in.Codes) > 0) && (q.Arm == "" || in.Arm == q.Arm) &&
 		(q.Code == "" || slices.Contains(in.Codes, q.Code)) && (!q.Uncoded || len(in.Codes) == 0) &&
 		(q.Search == "" || slices.ContainsFunc(in.Notes, says))
 }

@@ -14,7 +14,9 @@ import (
 // Need says how many more labels would narrow a run's interval to a width. It
 // leaves out where the interval lies, which must not decide when to stop.
 type Need struct {
-	Arm       string `json:"arm"`
+	Arm string `json:"arm"`
+	// Name is set for a run that its arm's name does not stand for, as in bot~1.
+	Name      string `json:"name,omitempty"`
 	Criterion string `json:"criterion"`
 	Labels    int    `json:"labels"`
 	// Width is high minus low, and null until there are enough labels.

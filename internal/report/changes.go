@@ -119,13 +119,22 @@ func keysOfEither[V any](a, b map[string]V) []string {
 }
 
 func (c *changes) ofCode(was, now evidence.Manifest) {
-	before, after, named := loadedFiles(was), loadedFiles(now), false
-	for _, path := range slices.Sorted(maps.Keys(before)) {
-		if digest, loaded := after[path]; loaded && digest != before[path] {
+	before, after, earlier := was.ApplicationFiles(), now.ApplicationFiles(), len(*c)
+	bothListed := was.Files != nil && now.Files != nil
+	for _, path := range keysOfEither(before, after) {
+		old, wasThere := before[path]
+		digest, isThere := after[path]
+		// Which files are loaded depends on the cases, so only a declared one is known to have come or gone.
+		cameOrWent := bothListed && (!was.Files[path].IsZero() || !now.Files[path].IsZero())
+		switch {
+		case old == digest, wasThere != isThere && !cameOrWent:
+		case was.Prompts[path] != now.Prompts[path] && hasTextOrLacks(was, path, old) && hasTextOrLacks(now, path, digest):
+			c.compare(summary.ChangedPrompt, path, was.Prompts[path], now.Prompts[path])
+		default:
 			c.add(summary.ChangedCode, path)
-			named = true
 		}
 	}
+	named := len(*c) > earlier
 	switch {
 	case was.Target.Version == now.Target.Version:
 	case !isDigest(was.Target.Version) && !isDigest(now.Target.Version):
@@ -135,12 +144,10 @@ func (c *changes) ofCode(was, now evidence.Manifest) {
 	}
 }
 
-func loadedFiles(m evidence.Manifest) map[string]evidence.ID {
-	files := map[string]evidence.ID{}
-	for _, code := range m.Code {
-		maps.Copy(files, code.Files)
-	}
-	return files
+// hasTextOrLacks reports whether a run kept a file's text, or had no such file.
+func hasTextOrLacks(m evidence.Manifest, path string, digest evidence.ID) bool {
+	_, kept := m.Prompts[path]
+	return kept || digest.IsZero()
 }
 
 // isDigest reports whether a version is that of an arm's sources, and not one that it declares.

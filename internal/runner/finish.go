@@ -53,7 +53,8 @@ func (j *Job) finish(ctx context.Context, stopped bool) (store.Run, error) {
 	if err := errors.Join(j.readLoaded(ctx), j.countRedone(ctx), j.countReusedCalls(ctx)); err != nil {
 		return store.Run{}, err
 	}
-	j.markUncommitted() // the files that it loaded are known only now
+	j.recordApplicationFiles() // those that it loaded are known only now
+	j.markUncommitted()
 	if err := s.Write(func(tx *store.Tx) error { return tx.UpdateRun(j.Run) }); err != nil {
 		return store.Run{}, err
 	}

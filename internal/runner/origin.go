@@ -85,6 +85,9 @@ func (j *Job) markUncommitted() {
 	for _, code := range slices.Concat(m.Code, m.InstrumentCode()) {
 		read = slices.AppendSeq(read, maps.Keys(code.Files))
 	}
+	if j.executor != nil {
+		read = slices.AppendSeq(read, maps.Keys(j.executor.Code().Declared()))
+	}
 	m.Uncommitted = from.edited || slices.ContainsFunc(read, func(path string) bool { return path != "" && from.isUntracked(p.Path(path)) })
 }
 

@@ -31,5 +31,19 @@ func (tx *Tx) mergeRead(reader, purpose, run string, cases int, sum bool) (bool,
 	return changed > 0, err
 }
 
+type firstReadsKey struct{}
+
+// WithFirstReadsOnly marks ctx as that of a summary which comes unasked, such as the report that
+// ends an evaluation. It logs a read of a run only if the reader has not yet read as much of it.
+func WithFirstReadsOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, firstReadsKey{}, true)
+}
+
+// hasRead reports whether the log has a read by reader of at least so many cases of a run.
+func (tx *Tx) hasRead(reader, run string, cases int) (bool, error) {
+	reads, err := ScanOne[int](tx.Get(`SELECT COUNT(*) FROM test_reads WHERE reader = $1 AND run = $2 AND cases >= $3`, reader, run, cases))
+	return reads > 0, err
+}
+
 // Ping returns an error if the database cannot be reached.
 func (s *Store) Ping(ctx context.Context) error { return s.read.PingContext(ctx) }

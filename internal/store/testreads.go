@@ -46,6 +46,11 @@ func (s *Store) LogTestRead(ctx context.Context, purpose string, run Run, cases 
 	reader := Actor(ctx)
 	err := s.Write(func(tx *Tx) error {
 		tx = tx.NoEvidence()
+		if ctx.Value(firstReadsKey{}) != nil {
+			if known, err := tx.hasRead(reader, run.Name, cases); known || err != nil {
+				return err
+			}
+		}
 		if summed, browsing := ctx.Value(mergedReadsKey{}).([]string); browsing {
 			if extended, err := tx.mergeRead(reader, purpose, run.Name, cases, slices.Contains(summed, purpose)); extended || err != nil {
 				return err

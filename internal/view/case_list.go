@@ -25,11 +25,11 @@ func Cases(p *Page, list cases.CaseList, query cases.Query, requirement string) 
 			p.Field(Cell{"reference", Faint}, fieldWidth, Excerpt(c.Item.Reference.String(), room))
 		}
 		if list.With != nil {
-			p.Note(Strong, "%s", list.Arm)
+			p.Note(Strong, "%s", cmp.Or(list.Name, list.Arm))
 		}
 		drawListedAnswer(p, &c, query, room)
 		for _, beside := range list.With {
-			p.Note(Strong, "%s", beside.Arm)
+			p.Note(Strong, "%s", cmp.Or(beside.Name, beside.Arm))
 			if other := beside.Cases[place]; other != nil {
 				drawListedAnswer(p, other, query, room)
 			} else {
@@ -85,16 +85,16 @@ func MetricOf(c *cases.Case, name string) string {
 func listed(list cases.CaseList, query cases.Query, requirement string) string {
 	var beside []string
 	for _, other := range list.With {
-		beside = append(beside, other.Arm)
+		beside = append(beside, cmp.Or(other.Name, other.Arm))
 	}
-	what := Chosen(query, requirement, beside)
+	name, what := cmp.Or(list.Name, list.Arm), Chosen(query, requirement, beside)
 	if what == "" && list.NotRun > 0 {
-		return fmt.Sprintf("%s has %s of %s (run %s).", list.Arm, Count(list.Rows-list.NotRun), Plural(list.Rows, "planned trace"), list.Run)
+		return fmt.Sprintf("%s has %s of %s (run %s).", name, Count(list.Rows-list.NotRun), Plural(list.Rows, "planned trace"), list.Run)
 	}
 	if what == "" {
-		return fmt.Sprintf("%s has %s (run %s).", list.Arm, Plural(list.Rows, "trace"), list.Run)
+		return fmt.Sprintf("%s has %s (run %s).", name, Plural(list.Rows, "trace"), list.Run)
 	}
-	return fmt.Sprintf("%s: %s %s (run %s).", list.Arm, ShareListed(list.Matching, list.Rows, query), what, list.Run)
+	return fmt.Sprintf("%s: %s %s (run %s).", name, ShareListed(list.Matching, list.Rows, query), what, list.Run)
 }
 
 // ShareListed says how many traces or cases a query chose, and of how many.

@@ -36,7 +36,7 @@ func caseHeading(p *Page, c *cases.Case) {
 		details = []string{"trace " + c.TraceID.Short(), string(c.Split)}
 	}
 	if c.Repeat > 0 {
-		details = append(details, "repeat "+strconv.Itoa(c.Repeat))
+		details = append(details, "repeat "+strconv.Itoa(c.Repeat+1))
 	}
 	p.Heading(cmp.Or(c.Name, "(evidence deleted)"), strings.Join(append(details, c.Item.Tags...), ", "))
 }
@@ -92,7 +92,7 @@ func Case(p *Page, c *cases.Case) {
 	p.Lead("%s", caseAnswer(c))
 	if c.Trace != nil {
 		p.Text(Faint, "Run %s, trace %s, repeat %d, %s split. Execution %s, capture %s.",
-			c.Run, c.TraceID.Short(), c.Repeat, c.Split, strings.ReplaceAll(string(c.Trace.Execution), "_", " "), c.Trace.Capture)
+			c.Run, c.TraceID.Short(), c.Repeat+1, c.Split, strings.ReplaceAll(string(c.Trace.Execution), "_", " "), c.Trace.Capture)
 		for _, gap := range c.Trace.Gaps {
 			p.Note(Caution, "Not captured: %s", gap)
 		}

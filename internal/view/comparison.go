@@ -183,6 +183,9 @@ func (c comparisonPage) nextSteps(scope []notice.Argument) (steps []Step) {
 	if len(c.deciding) == 0 {
 		return []Step{Suggest(notice.Judge.With(notice.Arm, a).With(notice.Arm, b), "apply the criteria in assay.yaml")}
 	}
+	if c.A.Arm == c.B.Arm && (len(c.Changes) == 0 || summary.OnlyCasesDiffer(c.Changes)) {
+		return []Step{Suggest(notice.Runs.On(c.B.Arm), "find the runs that differ")}
+	}
 	if r := c.focus(); r.Wins+r.Losses > 0 {
 		steps = append(steps, Suggest(measuring(r.Subject, scope, notice.Inspect.On(a, b)), "read the cases"))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/estimate"
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -40,11 +41,20 @@ func newComparison(c *summary.Comparison) comparison {
 	return sorted
 }
 
+// showing returns the results with a verdict. The combination of criteria is left out where one
+// of them has that verdict too, since naming both would read as if every criterion had it.
+func (c comparison) showing(verdict stats.Verdict) []estimate.Result {
+	results := slices.DeleteFunc(slices.Clone(c.deciding), func(r estimate.Result) bool { return r.Verdict != verdict })
+	isAll := func(r estimate.Result) bool { return r.Criterion == evidence.All }
+	if slices.ContainsFunc(results, func(r estimate.Result) bool { return r.IsRate() && !isAll(r) }) {
+		return slices.DeleteFunc(results, isAll)
+	}
+	return results
+}
+
 func (c comparison) with(verdict stats.Verdict) (clauses []string) {
-	for _, r := range c.deciding {
-		if r.Verdict == verdict {
-			clauses = append(clauses, spoken(r.Subject))
-		}
+	for _, r := range c.showing(verdict) {
+		clauses = append(clauses, spoken(r.Subject))
 	}
 	return clauses
 }
@@ -54,7 +64,7 @@ func (c comparison) headline() string {
 	better, worse := c.with(stats.Better), c.with(stats.Worse)
 	figure := ""
 	if named := slices.Concat(better, worse); len(named) == 1 || len(c.deciding) == 1 {
-		r := c.deciding[slices.IndexFunc(c.deciding, func(r estimate.Result) bool { return r.Verdict == c.Verdict })]
+		r := c.showing(c.Verdict)[0]
 		figure = ": " + differenceInWords(r.Subject, r.Difference)
 	}
 	switch {

@@ -57,7 +57,7 @@ func Gate(p *Page, d *summary.Decision) {
 		}
 	}
 	p.Text(Faint, "Report %s", d.ReportDigest)
-	var next []Step
+	next := labelsToSettle(d)
 	if at := slices.IndexFunc(results, func(r summary.Requirement) bool { return len(r.Cases) > 0 }); at >= 0 {
 		first := results[at].Cases[0]
 		next = append(next, Suggest(notice.Show.On(d.Run, cmp.Or(first.Name, first.Trace.Short())), "see the first case that failed"))
@@ -68,6 +68,20 @@ func Gate(p *Page, d *summary.Decision) {
 		}
 	}
 	p.Next(next...)
+}
+
+// labelsToSettle offers more labels for each corrected rate that passes while its interval does not.
+func labelsToSettle(d *summary.Decision) (steps []Step) {
+	for _, r := range d.Results {
+		criterion, isRate := strings.CutSuffix(r.Metric, ".pass_rate")
+		o := r.Observation
+		corrected := o.Correction == gate.OwnLabels || o.Correction == gate.Borrowed
+		if r.Reason == gate.BoundMisses && isRate && corrected && o.Difference == nil && d.Run != "" {
+			draw := notice.LabelsDraw.With(notice.Arm, d.Run).With(notice.Criterion, criterion).With(notice.Out, "sheet.csv")
+			steps = append(steps, Suggest(draw, "narrow the interval"))
+		}
+	}
+	return steps
 }
 
 // GateAnswer states a decision in one sentence.

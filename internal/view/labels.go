@@ -121,14 +121,15 @@ func LabelsNeeded(p *Page, needs []label.Need) {
 	points := func(width float64) string { return strconv.FormatFloat(100*width, 'f', 1, 64) + " points" }
 	var next []Step
 	for _, n := range needs {
+		name := cmp.Or(n.Name, n.Arm)
 		switch {
 		case n.More == nil:
-			p.Lead("%s of %s: labelling everything would leave the interval %s wide. For %s, add cases.", n.Criterion, n.Arm, points(n.Narrowest), points(n.Wanted))
+			p.Lead("%s of %s: labelling everything would leave the interval %s wide. For %s, add cases.", n.Criterion, name, points(n.Narrowest), points(n.Wanted))
 		case *n.More == 0:
-			p.Lead("%s of %s: the interval is within %s already.", n.Criterion, n.Arm, points(n.Wanted))
+			p.Lead("%s of %s: the interval is within %s already.", n.Criterion, name, points(n.Wanted))
 		default:
-			p.Lead("%s of %s: about %s for an interval %s wide.", n.Criterion, n.Arm, Plural(*n.More, "more label"), points(n.Wanted))
-			next = append(next, Suggest(notice.LabelsDraw.With(notice.Arm, n.Arm).With(notice.Criterion, n.Criterion).With(notice.Count, strconv.Itoa(*n.More)).With(notice.Out, "sheet.csv"), "draw them"))
+			p.Lead("%s of %s: about %s for an interval %s wide.", n.Criterion, name, Plural(*n.More, "more label"), points(n.Wanted))
+			next = append(next, Suggest(notice.LabelsDraw.With(notice.Arm, name).With(notice.Criterion, n.Criterion).With(notice.Count, strconv.Itoa(*n.More)).With(notice.Out, "sheet.csv"), "draw them"))
 		}
 		if n.Width != nil {
 			p.Text(Faint, "With %s it is %s wide.", Plural(n.Labels, "label"), points(*n.Width))

@@ -231,6 +231,15 @@ func (all Codes) Loaded() (loaded []evidence.LoadedCode) {
 	return loaded
 }
 
+// Declared returns the files that the code's IDs cover: those that hold it, and its sources.
+func (all Codes) Declared() Files {
+	files := Files{}
+	for _, c := range all {
+		maps.Copy(files, c.declared)
+	}
+	return files
+}
+
 // ChangedFile names the first of some files whose content is no longer as given, or returns "".
 func ChangedFile(dir string, files Files) string {
 	dir = realPath(dir)

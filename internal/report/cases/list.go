@@ -78,6 +78,8 @@ func (q Query) Page(rows []int32) []int32 {
 type CaseList struct {
 	Run string `json:"run"`
 	Arm string `json:"arm"`
+	// Name is set for a run that its arm's name does not stand for, as in bot~1.
+	Name string `json:"name,omitempty"`
 	// Rows counts the run's rows that pass the filter, and Matching those of them
 	// that the query chose, on all pages. Both count cases if the query [Query.Contrasts].
 	Rows     int `json:"rows"`
@@ -94,6 +96,8 @@ type CaseList struct {
 type Beside struct {
 	Run string `json:"run"`
 	Arm string `json:"arm"`
+	// Name is as in [CaseList].
+	Name string `json:"name,omitempty"`
 	// Cases is indexed like the list's, and has nil for one that this run lacks.
 	Cases []*Case `json:"cases"`
 }

@@ -24,9 +24,10 @@ var (
 	}
 	dayFirstDays   = []string{"2/1/2006", "2/1/06", "2-1-2006"}
 	monthFirstDays = []string{"1/2/2006", "1/2/06", "1-2-2006"}
+	compactTimes   = []string{"2006010215", "200601021504", "20060102150405", "20060102T150405", "20060102T150405Z0700", "20060102_150405"}
 
 	// dayAndClock has the day, the clock, AM or PM, and the offset's signed hours and its minutes.
-	dayAndClock = regexp.MustCompile(`(?i)^(.+?)(?:T| | at )(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?(?: \w+)?)?$`)
+	dayAndClock = regexp.MustCompile(`(?i)^(.+?)(?:T| | at )(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d?)(?::?(\d\d))?(?: \w+| \(.+\))?)?$`)
 )
 
 // Time reads a date or a time as programs and spreadsheets write them, or Unix time in
@@ -37,6 +38,11 @@ func Time(text string) (Moment, error) {
 	}
 	if t, ok := unixTime(text); ok {
 		return Moment{DayFirst: t, MonthFirst: t}, nil
+	}
+	for _, layout := range compactTimes {
+		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil && t.Year()/100 == 20 {
+			return Moment{DayFirst: t, MonthFirst: t}, nil
+		}
 	}
 	day, sinceMidnight, clockIsRight := strings.Join(strings.Fields(strings.ReplaceAll(text, ", ", " ")), " "), time.Duration(0), true
 	parts := dayAndClock.FindStringSubmatch(day)
@@ -63,11 +69,13 @@ func Time(text string) (Moment, error) {
 	return m, nil
 }
 
-// unixTime tells the unit by the size, which is safe for the years 1973 to 2286.
+// unixTime tells the unit by the size. It takes only times from 2001 to a year from now, since
+// a date written without separators, such as 202601312130, would pass for others.
 func unixTime(text string) (time.Time, bool) {
 	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	latest := float64(time.Now().AddDate(1, 0, 0).Unix())
 	for perSecond := 1.0; err == nil && perSecond <= 1e9; perSecond *= 1e3 {
-		if seconds := number / perSecond; seconds >= 1e8 && seconds < 1e10 {
+		if seconds := number / perSecond; seconds >= 1e9 && seconds < latest {
 			return time.UnixMilli(int64(math.Round(seconds * 1e3))).UTC(), true
 		}
 	}
@@ -82,6 +90,9 @@ func clockInUTC(clock, half, offsetHours, offsetMinutes string) (time.Duration, 
 	layout := time.TimeOnly
 	if half != "" {
 		layout, clock = "3:04:05PM", clock+strings.ToUpper(half)
+	}
+	if len(offsetHours) == len("+9") {
+		offsetHours = offsetHours[:1] + "0" + offsetHours[1:]
 	}
 	if offsetHours != "" {
 		layout, clock = layout+"-0700", clock+offsetHours+(offsetMinutes + "00")[:2]

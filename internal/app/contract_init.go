@@ -66,6 +66,9 @@ func (a *App) InitContract(ctx context.Context, request InitContractRequest) (sc
 	if draft.Evidence, err = evidenceFor(ctx, p, st, draft.Evaluation); err != nil {
 		return scaffold.Result{}, err
 	}
+	if draft.Asked, err = casesAsked(ctx, st.Store, evaluation, loaded); err != nil {
+		return scaffold.Result{}, err
+	}
 	return scaffold.Contract(p, draft)
 }
 

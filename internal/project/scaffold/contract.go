@@ -29,6 +29,8 @@ type Draft struct {
 	// Cases counts the evaluation's cases, and Expects is true if some have checks of their own.
 	Cases   int
 	Expects bool
+	// Asked counts the cases that a criterion's when holds for, if that is known before a run.
+	Asked map[string]int
 	// Evidence has what there is to go by for each criterion.
 	Evidence map[string]Evidence
 }
@@ -48,7 +50,7 @@ const (
 type requirement struct {
 	ID, Statement, Metric string
 	MinCases              int
-	// Partial is true for a criterion that some cases are not asked.
+	// Partial is true for a criterion that an unknown number of cases are asked.
 	Partial bool
 	// Correction is empty where there is no judge to correct.
 	Correction gate.Correction
@@ -62,14 +64,19 @@ var notInID = regexp.MustCompile(`[^\pL\pN]+`)
 // evaluation, and the document that it refers to if there is none. Each asks for
 // the best evidence that there is yet, so that a gate can decide it.
 func Contract(p *project.Project, d Draft) (Result, error) {
-	// The floor leaves room for a fifth of the cases to go or to be UNKNOWN.
-	floor := max(d.Cases*4/5, 1)
+	floor := floorFor(d.Cases)
 	var requirements []requirement
-	var uncorrected, leftOut []string
+	var uncorrected, leftOut, neverAsked []string
 	taken := map[string]bool{}
 	require := func(name, statement string, partial bool) {
 		r := requirement{
 			ID: strings.Trim(notInID.ReplaceAllString(name, "-"), "-"), Statement: statement, Metric: name + ".pass_rate", MinCases: floor, Partial: partial,
+		}
+		if asked, known := d.Asked[name]; known && asked == 0 {
+			neverAsked = append(neverAsked, name)
+			return
+		} else if known {
+			r.MinCases, r.Partial = floorFor(asked), false
 		}
 		switch d.Evidence[name] {
 		case NoEvidence:
@@ -87,7 +94,7 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 		for r.ID == "" || taken[r.ID] {
 			r.ID += strconv.Itoa(len(requirements) + 1)
 		}
-		if partial {
+		if r.Partial {
 			r.MinCases = 1
 		}
 		taken[r.ID], requirements = true, append(requirements, r)
@@ -117,16 +124,22 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 		files = append(files, newFile{productFile, productStub})
 	}
 	written, err := writeNew(p.Dir, files)
-	return Result{Files: written, Notes: contractNotes(uncorrected, leftOut)}, err
+	return Result{Files: written, Notes: contractNotes(uncorrected, leftOut, neverAsked)}, err
 }
 
-func contractNotes(uncorrected, leftOut []string) (notes []string) {
+// floorFor leaves room for a fifth of some cases to go or to be UNKNOWN.
+func floorFor(cases int) int { return max(cases*4/5, 1) }
+
+func contractNotes(uncorrected, leftOut, neverAsked []string) (notes []string) {
 	if len(uncorrected) > 0 {
 		notes = append(notes, "There are no labels yet for "+prose.List(uncorrected)+", so the contract takes the judge's word (correction: none). "+
 			"Once you have labelled a run, change that to borrowed.")
 	}
 	if len(leftOut) > 0 {
 		notes = append(notes, "There is neither a judge nor labels for "+prose.List(leftOut)+", so the contract has no requirement for that. Add one when there is.")
+	}
+	if len(neverAsked) > 0 {
+		notes = append(notes, "No case meets the when of "+prose.List(neverAsked)+", so the contract has no requirement for that. Correct it or add such cases, and then add one.")
 	}
 	return notes
 }

@@ -14,7 +14,7 @@ import (
 // ChangeTitle names what changed, in a word or a few.
 func ChangeTitle(c summary.Change) string {
 	switch c.What {
-	case summary.ChangedSetting, summary.ChangedCode:
+	case summary.ChangedSetting, summary.ChangedCode, summary.ChangedPrompt:
 		return cmp.Or(c.Name, string(c.What))
 	case summary.ChangedJudge:
 		return "judge of " + c.Name
@@ -52,7 +52,7 @@ func ChangeInWords(c summary.Change) string {
 	}
 	switch c.What {
 	case summary.ChangedCode:
-		return "edited; runs keep no copy of code or of the files that it reads"
+		return "changed; runs keep the text only of files that are named like prompts"
 	case summary.ChangedConfiguration:
 		return "something of which runs keep no copy, such as a header, a variable or a function given to evaluate"
 	case summary.ChangedUnseen:
@@ -75,6 +75,8 @@ func drawChanges(p *Page, c *summary.Comparison) {
 	p.Heading("What changed", "from "+withNote(c.A)+" to "+withNote(c.B))
 	if len(c.Changes) == 0 {
 		p.Note(Plain, "Nothing. %s shows which runs changed something.", notice.Runs.On(c.B.Arm))
+	} else if summary.OnlyCasesDiffer(c.Changes) {
+		p.Note(Caution, "Both are runs of one version, so this shows nothing about a change.")
 	}
 	var facts []Fact
 	for _, change := range c.Changes {

@@ -85,6 +85,7 @@ criteria:
 		if r.Chance = float64(1+r.LatencyMS%50) / 100; *r.Judged {
 			r.Chance = float64(99-r.LatencyMS%50) / 100
 		}
+		r.Started = time.Date(2026, 1, 1+90*i/n, 12, 0, 0, 0, time.UTC).Unix()
 		return r
 	})
 	if err != nil {

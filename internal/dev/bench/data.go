@@ -69,6 +69,7 @@ type row struct {
 	Tags        []string `json:"tags,omitempty"`
 	Output      string   `json:"output,omitempty"`
 	LatencyMS   int      `json:"latency_ms,omitzero"`
+	Started     int64    `json:"started,omitzero"`
 	Judged      *bool    `json:"judged,omitzero"`
 	Chance      float64  `json:"chance,omitzero"`
 	Human       *bool    `json:"human,omitzero"`

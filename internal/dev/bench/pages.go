@@ -10,7 +10,7 @@ import (
 
 // pagePaths are asked for in this order, so a page may find what an earlier one read.
 var pagePaths = []string{
-	"/", "/runs", "/runs/v1", "/runs/v1/cases", "/runs/v1/cases?state=failed", "/runs/v1/cases/7", "/arms/v1",
+	"/", "/runs", "/runs/v1", "/runs/v1/trend", "/runs/v1/cases", "/runs/v1/cases?state=failed", "/runs/v1/cases/7", "/arms/v1",
 	"/compare?a=v1&b=v2", "/leaderboard", "/judges", "/judges/correct", "/label", "/label/{run}", "/review", "/review/v1",
 	"/failures", "/failures/incidents", "/failures/codes/wrong", "/failures/modes/wrong-answer", "/failures/suggestions", "/failures/gaps",
 	"/findings", "/goals", "/goals/answers", "/goals/answers/r1", "/gates", "/gates/release", labelling,

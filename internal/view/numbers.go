@@ -70,7 +70,7 @@ func IntervalFigure(e stats.Estimate, write func(float64) string) Figure {
 	shared := func(x float64) bool { return math.IsInf(x, 0) || strings.HasSuffix(write(x), " "+unit) }
 	limit := func(x float64) string {
 		// Beside the estimate, such a bound is zero to every digit shown.
-		if math.Abs(x) < 1e-4*math.Abs(e.Point) {
+		if math.Abs(x) < 1e-3*math.Abs(e.Point) {
 			x = 0
 		}
 		if shared(e.Low) && shared(e.High) {

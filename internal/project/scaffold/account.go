@@ -94,7 +94,7 @@ func (l *layout) whyLeftOut(c *column) string {
 		return "there is no output to grade"
 	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
 		return "the same in every row"
-	case c.mentions([]string{"reason", "reasoning", "explanation", "rationale", "comment", "notes"}):
+	case c.mentions(remarkWords):
 		return "remarks"
 	case 2*c.numbers > c.filled && c.numbers < c.filled:
 		return "some cells are not numbers"
@@ -113,11 +113,15 @@ func (l *layout) notices() (notices []notice.Notice) {
 		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application.").
 			Advise("If it does hold outputs, delete assay.yaml and start again with %s and one of: %s.", notice.Output, strings.Join(l.columnNames(), ", ")))
 	}
+	if l.lacksInputs {
+		notices = append(notices, notice.New(notice.Ambiguous, "", "No column is named like an input, so %q stands for it.", l.input.name).
+			Advise("If one does hold the inputs, delete assay.yaml and start again with %s.", notice.Input))
+	}
 	if l.lacksOutputs {
 		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so only the file's own verdicts and scores are reported.").
 			Advise("If one does hold the outputs, delete assay.yaml and start again with %s.", notice.Output))
 	}
-	if unread := l.unreadGrades(); l.recorded() && len(unread) > 0 && len(l.criteria) == 0 && !l.classifies {
+	if unread := l.unreadGrades(); l.recorded() && len(unread) > 0 && len(l.criteria)+len(l.wide) == 0 && !l.classifies {
 		var names []string
 		for _, c := range unread {
 			names = append(names, strconv.Quote(cmp.Or(c.shown, c.name)))

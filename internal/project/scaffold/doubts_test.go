@@ -33,6 +33,12 @@ func TestGuessesNeedSupport(t *testing.T) {
 			"systems in two columns", "input,output,model,use_rag,passed\nq,a,m,true,true\nq,a,m,false,true\nq,a,n,true,false\nq,a,n,false,true\n",
 			"m-use_rag-true 1 rows 0 labels; m-use_rag-false 1 rows 0 labels; n-use_rag-true 1 rows 0 labels; n-use_rag-false 1 rows 0 labels; passed",
 		},
+		{"a remark that reads as a verdict", "input,output,passed,reason\nq,a,true,Correct\n", "r 1 rows 0 labels; passed"},
+		{"ranks, which are results and no cases", "question,expected_id,rank\nq1,d1,1\nq2,d2,3\n", "r 2 rows 0 labels"},
+		{
+			"cases known only by their IDs", "ticket_id,strategy,reply,tool_ok\n1,x,a,true\n1,y,b,false\n",
+			"x 1 rows 0 labels; y 1 rows 0 labels; tool_ok",
+		},
 		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
 	}
 	for _, test := range tests {

@@ -118,10 +118,12 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 
 func TestFilesThatGiveNoProject(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"evalId":"e","results":{}}`:                 "a log in the promptfoo format",
-		`{"question":["a","b"],"answer":["c","d"]}`:   "column by column",
-		`{"question":{"0":"a"},"answer":{"0":"c"}}`:   "column by column",
-		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`: `under "runs": no column looks like the input`,
+		`{"evalId":"e","results":{}}`:                                       "a log in the promptfoo format",
+		`{"question":["a","b"],"answer":["c","d"]}`:                         "column by column",
+		`{"question":{"0":"a"},"answer":{"0":"c"}}`:                         "column by column",
+		`[{"rows":[{"input":"a"}]},{"rows":[]}]`:                            "rows of its own",
+		`[{"model_id":"a","accuracy":0.5},{"model_id":"b","accuracy":0.7}]`: "no column looks like the input",
+		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`:                       `under "runs": no column looks like the input`,
 	} {
 		dir, _, err := startFrom(t, "results.json", content)
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -28,8 +28,8 @@ type layout struct {
 	fields map[string]*column
 	// wide is for a file with a column of outputs for each system.
 	wide []wideSystem
-	// lacksOutputs is set for results that were saved without the answers.
-	lacksOutputs bool
+	// lacksInputs and lacksOutputs are set for results that were saved without them.
+	lacksInputs, lacksOutputs bool
 	// classifies is set if the output and the reference name classes.
 	classifies bool
 	// spellsTruthTwoWays is set if one of those has 1 and 0, say, and the other true and false.
@@ -94,6 +94,10 @@ func (l *layout) guess(options Options) (err error) {
 	l.lacksOutputs = !l.recorded() && l.holdsResults()
 	l.guessSystems()
 	l.guessOtherFields()
+	if len(l.wide) > 0 && options.Pass != "" {
+		return notice.Errorf(notice.InvalidRequest, "the arms share each row, so one column cannot grade them all").
+			Advise("leave out %s, and give each arm its column under scores in assay.yaml", notice.Pass)
+	}
 	if len(l.wide) > 0 {
 		l.joinScores()
 	}
@@ -111,18 +115,26 @@ func (l *layout) guess(options Options) (err error) {
 // holdsResults reports whether the rows were graded, and so are more than cases.
 func (l *layout) holdsResults() bool {
 	return l.classifies || len(l.verdicts) > 0 || l.find(func(c *column) bool {
-		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.mentions(verdictEndings) || c.mentions([]string{"result", "verdict", "hit", "success"}))
-		scored := c.holdsProbabilities() && (c.namesQuality() || c.mentions(measureWords)) || c.holdsNumbers() && c.mentions([]string{"score", "latency", "elapsed"})
+		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.mentions(verdictEndings) || c.mentions([]string{"result", "verdict", "hit", "success", "reward"}))
+		scored := c.holdsProbabilities() && (c.namesQuality() || c.mentions(measureWords)) || c.holdsNumbers() && c.mentions([]string{"score", "latency", "elapsed", "rank"})
 		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min", "max"}) && !slices.Contains(referenceNames, c.key()) &&
 			!c.isInData() && !c.isSetting()
 	}) != nil
 }
 
+// takeNameAsInput lets the cases' names stand for inputs that the file lacks.
 func (l *layout) takeNameAsInput() {
-	if l.input = l.take(caseNames, func(c *column) bool { return c.filled == l.rows }); l.input == nil {
+	isWhole := func(c *column) bool { return c.filled == l.rows }
+	if l.input = l.take(caseNames, isWhole); l.input == nil {
 		l.input = l.fields["id"]
 		delete(l.fields, "id")
 	}
+	if l.input == nil {
+		l.input = l.takeFirst(func(c *column) bool {
+			return isWhole(c) && strings.HasSuffix(c.lastKey, "_id") && !c.mentions(slices.Concat(systemNames, repetitionWords, referenceWords, []string{"user"}))
+		})
+	}
+	l.lacksInputs = l.input != nil
 }
 
 // takeNamed claims the column that the user named, if any.
@@ -154,7 +166,7 @@ func (l *layout) guessInput() {
 		return !isPart && (c.holder == "" || c.isUnder(inputHolders))
 	}
 	isNamedSo := func(c *column) bool {
-		return mayBeInput(c) && c.holdsText() && (c.mentions(inputWords) || c.holder == "inputs" || slices.Contains(inputNames, c.key())) &&
+		return mayBeInput(c) && c.holdsText() && (c.mentions(inputWords) || c.holder == "inputs" || c.key() == "q" || slices.Contains(inputNames, c.key())) &&
 			!c.mentions(slices.Concat(asideWords, outputWords, referenceWords, labelWords, []string{"system", "version", "category"})) &&
 			l.fields["messages"] == nil
 	}
@@ -176,8 +188,14 @@ func (l *layout) guessInput() {
 }
 
 func (l *layout) checkInput() error {
+	lacksInput := l.input == nil && l.fields["messages"] == nil
+	nested := l.find(func(c *column) bool {
+		return c.lists == c.filled && slices.Contains([]string{"rows", "results", "cases"}, c.key())
+	})
 	switch {
-	case l.input == nil && l.fields["messages"] == nil:
+	case lacksInput && nested != nil:
+		return fmt.Errorf("each row has rows of its own, under %q: save those as one list, with a column that names the model or run", nested.name)
+	case lacksInput:
 		return notice.Errorf(notice.Ambiguous, "no column looks like the input").
 			Advise("name it with %s, and the output with %s (the columns are %s)", notice.Input, notice.Output, strings.Join(l.columnNames(), ", "))
 	case l.rows == 1 && l.input != nil && l.output != nil && isWholeColumn(l.input) && isWholeColumn(l.output):

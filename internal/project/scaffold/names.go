@@ -52,7 +52,8 @@ var (
 	// selectionWords name a list of rows that were chosen by their results.
 	selectionWords = strings.Fields("failures failed failing errors wrong incorrect mistakes misses misclassified worst best regressions")
 
-	dataWords = strings.Fields("tool tools config params parameters args settings request expected source sources state")
+	remarkWords = strings.Fields("reason reasoning explanation rationale comment note notes")
+	dataWords   = strings.Fields("tool tools config params parameters args settings request expected source sources state")
 
 	// personWords say that a person gave a verdict. The other labelWords may as well name a class or a right answer.
 	personWords = strings.Fields("human humans manual annotator annotation expert reviewer rater sme person")

@@ -12,7 +12,7 @@ var (
 	// settingWords end the names of numbers that measure nothing.
 	settingWords = strings.Fields(`id idx index qid unnamed column row line number order seed fold threshold temperature timestamp
 		date year version page run iteration case no sample example test question`)
-	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries calls turns steps rank distance loss error errors toxicity bias
+	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries attempts calls turns steps rank distance loss error errors toxicity bias
 		violence sexual harm unfairness noise`)
 	builtInMetrics = strings.Fields("latency cost tokens turns tool_calls output_bytes")
 )

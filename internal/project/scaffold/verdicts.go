@@ -131,7 +131,7 @@ func (c *column) meaningOfTrue() evidence.Outcome {
 // isGrade reports whether a column of verdicts is known to tell good from bad. Most
 // other columns of true and false only describe the case.
 func (l *layout) isGrade(c *column) bool {
-	return l.verdicts[c].given || c.saysPassOrFail() || c.meaningOfTrue() != evidence.Unknown
+	return l.verdicts[c].given || c.saysPassOrFail() || c.listsFailures() || c.meaningOfTrue() != evidence.Unknown
 }
 
 // readVerdicts reports whether a column holds verdicts, and notes how they are read.
@@ -141,6 +141,11 @@ func (l *layout) readVerdicts(c *column) bool {
 	case c.isUnder(inputHolders) && !c.mentions(labelWords), c.isUnder(referenceHolders), c.isInData():
 		return false
 	case c.mentions(predictionWords) && meaning != evidence.Pass, c.mentions(expectationWords) && !c.mentions(checkWords):
+		return false
+	case c.listsFailures():
+		l.verdicts[c] = emptyListPasses(c)
+		return true
+	case !c.holdsVerdicts() && c.mentions(remarkWords):
 		return false
 	case !c.holdsVerdicts():
 		reading, ok := wordedVerdicts(c)
@@ -158,6 +163,19 @@ func (l *layout) readVerdicts(c *column) bool {
 		return c.variable != ""
 	}
 	return true
+}
+
+func (c *column) listsFailures() bool {
+	return c.lists == c.filled && !c.untyped && slices.Contains([]string{"fails", "failures", "failed_checks"}, c.key())
+}
+
+func emptyListPasses(c *column) verdictReading {
+	said := map[string]evidence.Outcome{}
+	for _, value := range c.distinct {
+		said[cellOf(value)] = evidence.Fail
+	}
+	said["[]"] = evidence.Pass
+	return verdictReading{expr: "len(" + c.variable + ") == 0", explanation: "PASS where the list is empty", said: said, negated: true}
 }
 
 // takePass reads the column that the user named, as in grade=A,B.

@@ -50,7 +50,7 @@ type BlindReview struct {
 	// Waiting counts the traces that the reviewer can have, and WithOthers those that others have open.
 	Waiting, WithOthers, Done int
 	// Last is the reviewer's own latest review in the queue, which may be nil.
-	Last *evidence.Review
+	Last *review.OwnReview
 	// Trace is nil past the end of the queue.
 	Trace *review.BlindTrace
 	// OutOfDate is true if the run is not of its arm as it now stands.

@@ -17,8 +17,8 @@ type Turn struct {
 	Queue
 	// WithOthers counts the traces that wait, and that others have open.
 	WithOthers int
-	// Last is the reviewer's latest review of the queue's traces, without its note. It may be nil.
-	Last *evidence.Review
+	// Last is the reviewer's latest review of the queue's traces. It may be nil.
+	Last *OwnReview
 
 	store *store.Store
 	basis evidence.ID
@@ -64,7 +64,7 @@ func (q *Queue) TurnOf(ctx context.Context, st *store.Store, basis Basis, source
 		}
 	}
 	if last >= 0 {
-		t.Last = &reviews[last].Review
+		t.Last = &OwnReview{Trace: reviews[last].Trace, Answer: reviews[last].Verdict}
 	}
 	return t, nil
 }
@@ -99,4 +99,10 @@ func (t *Turn) Keep(trace evidence.ID) (granted bool, err error) {
 func (t *Turn) Place(trace evidence.ID) int {
 	key := trace.Key()
 	return max(slices.IndexFunc(t.Rows, func(at int32) bool { return t.Table.Rows[at].Trace == key }), 0)
+}
+
+// OwnReview is what a reviewer must know of their own review to undo it.
+type OwnReview struct {
+	Trace  evidence.ID
+	Answer evidence.ReviewVerdict
 }

@@ -175,7 +175,11 @@ func (l *layout) guessInput() {
 	}
 	// A column that is partly empty, or only names a task or a prompt, would drop cases or merge them.
 	first := l.input
-	if first == nil || first.filled == l.rows && len(first.distinct) > 1 && !(first.holdsShortValues() && first.repeats) {
+	if first == nil {
+		return
+	}
+	mayBeName := len(first.distinct) == 1 || first.holdsShortValues() && first.repeats
+	if first.filled == l.rows && !mayBeName {
 		return
 	}
 	cases := l.countDistinct([]*column{first})

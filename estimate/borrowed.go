@@ -12,6 +12,8 @@ import (
 type OtherRun struct {
 	Calibration
 	Arm, Run string
+	// Earlier is true if the run is not its arm's latest.
+	Earlier bool
 	// Whole is true if the rows that borrow are a part of this very run.
 	Whole bool
 
@@ -51,7 +53,7 @@ func (o *OtherRun) correct(verdicts stats.Tally, rules Rules) correction {
 
 // borrow sets the rate by another calibration, unless that cannot apply.
 func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
-	labelled, borrower := other.Arm, "this run"
+	labelled, borrower := RunInWords(other.Arm, other.Earlier), "this run"
 	if other.Whole {
 		labelled, borrower = "the whole run", "these cases"
 	}
@@ -70,11 +72,11 @@ func (r *Rate) borrow(v Verdicts, own *Calibration, other *OtherRun) error {
 	default:
 		rate := r.heedOwnLabels(v, own, c.rate)
 		r.Corrected, r.Basis, r.Labels = new(v.ofAllRows(rate)), Borrowed, other.used()
-		r.Labels.Arm, r.Labels.Run, r.Labels.WholeRun = other.Arm, other.Run, other.Whole
+		r.Labels.Arm, r.Labels.Run, r.Labels.Earlier, r.Labels.WholeRun = other.Arm, other.Run, other.Earlier, other.Whole
 		if other.Whole {
 			r.note("Calibration borrowed from the whole run (%s): it holds only if the judge errs alike on these cases and the rest.", r.Labels)
 		} else {
-			r.note("Calibration borrowed from %s (%s): it holds only if the judge errs alike on both runs.", other.Arm, r.Labels)
+			r.note("Calibration borrowed from %s (%s): it holds only if the judge errs alike on both runs.", labelled, r.Labels)
 		}
 	}
 	return nil

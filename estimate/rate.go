@@ -61,12 +61,16 @@ type Rate struct {
 	Refused bool `json:"refused"`
 }
 
-// Best returns the corrected estimate if there is one, else the judged one, widened
-// by any UNKNOWN verdicts.
+// Best returns the corrected estimate if there is one, else [Rate.AsJudged].
 func (r *Rate) Best() stats.Estimate {
 	if r.Corrected != nil {
 		return *r.Corrected
 	}
+	return r.AsJudged()
+}
+
+// AsJudged returns the judged estimate as it is shown: widened by any UNKNOWN verdicts.
+func (r *Rate) AsJudged() stats.Estimate {
 	if r.UnknownRange != nil && r.Judged.Defined() {
 		return *r.UnknownRange
 	}
@@ -90,12 +94,25 @@ type LabelsUsed struct {
 	// Arm and Run are set if the labels are another run's.
 	Arm string `json:"arm,omitempty"`
 	Run string `json:"run,omitempty"`
+	// Earlier is true if that run is not its arm's latest.
+	Earlier bool `json:"earlier,omitzero"`
 	// WholeRun is true if a slice or a split borrows them from the run that it is part of.
 	WholeRun bool `json:"whole_run,omitzero"`
 }
 
 // String says how many labels there are and who made them.
 func (l LabelsUsed) String() string { return notice.Plural(l.Count, "label") + " from " + l.Maker() }
+
+// Lender names the run whose labels were borrowed, as a sentence would.
+func (l LabelsUsed) Lender() string { return RunInWords(l.Arm, l.Earlier) }
+
+// RunInWords names a run in a sentence. An arm's name alone means its latest run.
+func RunInWords(arm string, earlier bool) string {
+	if earlier {
+		return "an earlier run of " + arm
+	}
+	return arm
+}
 
 // Maker names the labels' source as a sentence would.
 func (l LabelsUsed) Maker() string {

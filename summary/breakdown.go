@@ -29,6 +29,29 @@ type Breakdown struct {
 	Changes []Shift `json:"changes"`
 }
 
+// PeriodOf returns the time that a part covers within the report's period, which may be nil.
+// It returns nil for a column's value, and for the rows with no time.
+func (b *Breakdown) PeriodOf(part Part, within *Period) *Period {
+	first, err := time.Parse(time.DateOnly, part.Name)
+	if err != nil || !b.OfTime {
+		return nil
+	}
+	period := &Period{Since: first, Until: first.AddDate(0, 0, 1)}
+	switch b.By {
+	case "week":
+		period.Until = first.AddDate(0, 0, 7)
+	case "month":
+		period.Until = first.AddDate(0, 1, 0)
+	}
+	if within != nil && within.Since.After(period.Since) {
+		period.Since = within.Since
+	}
+	if within != nil && !within.Until.IsZero() && within.Until.Before(period.Until) {
+		period.Until = within.Until
+	}
+	return period
+}
+
 // Part is the estimates of some of a run's rows.
 type Part struct {
 	// Name is a column's value, or a period's first day in UTC, as in 2026-01-31. It is

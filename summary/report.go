@@ -181,6 +181,12 @@ func (s Slice) Best() stats.Estimate {
 	return rate.Best()
 }
 
+// AsJudged is as [estimate.Rate.AsJudged].
+func (s Slice) AsJudged() stats.Estimate {
+	rate := estimate.Rate{Judged: s.Judged, UnknownRange: s.UnknownRange}
+	return rate.AsJudged()
+}
+
 // MetricReport summarises one metric of one run.
 type MetricReport struct {
 	Metric        string         `json:"metric"`

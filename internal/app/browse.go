@@ -33,6 +33,7 @@ func SystemUser() string { return store.Actor(context.Background()) }
 type RunRequest struct {
 	Name, Evaluation, Split string
 	Tags                    []string
+	Period
 }
 
 func (r RunRequest) selection() Selection {
@@ -45,7 +46,7 @@ type RunDetail struct {
 	Report summary.RunReport
 	// Open is true if the run is still going, or was cut short.
 	Open bool
-	// Peers are the latest runs of the other arms on its evaluation.
+	// Peers are the latest runs of the other arms on its evaluation, and its own arm's other runs.
 	Peers []Run
 	Freshness
 }
@@ -60,6 +61,10 @@ func (a *App) runDetail(ctx context.Context, request RunRequest, by string) (Run
 	if err != nil {
 		return RunDetail{}, err
 	}
+	period, err := request.parse()
+	if err != nil {
+		return RunDetail{}, err
+	}
 	run, err := a.runNamed(ctx, request.Name, request.Evaluation)
 	if err != nil {
 		return RunDetail{}, err
@@ -69,7 +74,7 @@ func (a *App) runDetail(ctx context.Context, request RunRequest, by string) (Run
 		return RunDetail{}, err
 	}
 	detail := RunDetail{Run: run, Open: run.State == store.RunOpen, Freshness: a.freshness(ctx, run)}
-	if detail.Report, err = report.OfRunBy(ctx, st, run, filter, by, BrowsingResults); err != nil {
+	if detail.Report, err = report.OfRunWith(ctx, st, run, report.Options{Filter: filter, Period: period, By: by, Purpose: BrowsingResults}); err != nil {
 		return RunDetail{}, err
 	}
 	detail.Peers, err = a.peersOf(ctx, run)
@@ -137,10 +142,35 @@ func lastComplete(ctx context.Context, st *store.Store, like evidence.Manifest) 
 // arms, for a reader to choose among. It may be empty.
 func (a *App) LatestRuns(ctx context.Context) ([]Run, error) { return a.latestRunsIfAny(ctx) }
 
-// peersOf returns the latest runs on a run's evaluation, but for that run.
+// RunsToCompare is [App.LatestRuns], and then the newest few earlier runs of the arms that some runs are of.
+func (a *App) RunsToCompare(ctx context.Context, chosen ...Run) ([]Run, error) {
+	const mostOfAnArm = 10
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := a.latestRunsIfAny(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range chosen {
+		h, err := historyOf(ctx, st.Store, run)
+		if err != nil {
+			return nil, err
+		}
+		for _, earlier := range h[:min(len(h), mostOfAnArm)] {
+			if !hasRun(runs, earlier) {
+				runs = append(runs, earlier)
+			}
+		}
+	}
+	return runs, nil
+}
+
+// peersOf returns the other runs on a run's evaluation that a reader may set beside it.
 func (a *App) peersOf(ctx context.Context, run Run) ([]Run, error) {
-	latest, err := a.latestRunsIfAny(ctx)
-	return slices.DeleteFunc(latest, func(other Run) bool {
+	offered, err := a.RunsToCompare(ctx, run)
+	return slices.DeleteFunc(offered, func(other Run) bool {
 		return other.Row == run.Row || other.Manifest.Evaluation != run.Manifest.Evaluation
 	}), err
 }

@@ -2,12 +2,14 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
 	"github.com/assay-eval/assay/internal/report/cases"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/notice"
+	"github.com/assay-eval/assay/summary"
 )
 
 // CaseTableRequest chooses a page of a run's cases, with other runs' answers beside them.
@@ -22,6 +24,8 @@ type CaseTable struct {
 	Runs []Run
 	// Query is what chose the rows.
 	Query cases.Query
+	// Period is nil unless the rows are those that started in one.
+	Period *summary.Period
 	// Unit is that of the query's metric.
 	Unit estimate.Unit
 	// Action lists the same rows in a terminal.
@@ -45,6 +49,10 @@ func (a *App) CaseTable(ctx context.Context, request CaseTableRequest) (CaseTabl
 	if err != nil {
 		return CaseTable{}, err
 	}
+	period, err := request.parse()
+	if err != nil {
+		return CaseTable{}, err
+	}
 	runs, err := a.runsSideBySide(ctx, request)
 	if err != nil {
 		return CaseTable{}, err
@@ -57,12 +65,12 @@ func (a *App) CaseTable(ctx context.Context, request CaseTableRequest) (CaseTabl
 	if err != nil {
 		return CaseTable{}, err
 	}
-	tables, rows, err := chooser.keptRows(ctx, st, runs)
+	tables, rows, err := chooser.keptRows(ctx, st, runs, period)
 	if err != nil {
 		return CaseTable{}, err
 	}
 	result := CaseTable{
-		Runs: runs, Query: query, Action: request.Action(runs, query.Filter),
+		Runs: runs, Query: query, Action: request.Action(runs, query.Filter).With(notice.Since, request.Since).With(notice.Until, request.Until),
 		Of: chooser.among(tables[0]), Matching: len(rows), NotRun: cases.NotRun(tables[0]), Freshness: a.freshness(ctx, runs...),
 	}
 	if result.Rows, err = cases.ReadAcross(ctx, st.Store, tables, query.Page(rows), browsingCases); err != nil {
@@ -73,7 +81,10 @@ func (a *App) CaseTable(ctx context.Context, request CaseTableRequest) (CaseTabl
 		result.Unit = column.Unit
 	}
 	whole := tables[0]
-	if !query.IsZero() {
+	if !period.IsZero() {
+		result.Period = &summary.Period{Since: period.Since.UTC(), Until: period.Until.UTC()}
+	}
+	if !query.IsZero() || !period.IsZero() {
 		if whole, err = st.Whole(ctx, runs[0]); err != nil {
 			return CaseTable{}, err
 		}
@@ -95,18 +106,33 @@ func (a *App) runsSideBySide(ctx context.Context, request CaseTableRequest) ([]R
 }
 
 // keptRows is [rowChooser.rows] through the cache, with the tables that they were chosen from.
-func (c rowChooser) keptRows(ctx context.Context, st *results.Store, runs []Run) (tables []*results.Table, rows []int32, err error) {
-	rows, err = results.Derive(ctx, st, c.name(), runs, c.query.Filter, BrowsingResults, func(ctx context.Context, loaded []*results.Table) ([]int32, error) {
-		tables = loaded
-		return c.rows(ctx, st.Store, loaded)
+func (c rowChooser) keptRows(ctx context.Context, st *results.Store, runs []Run, period results.Period) (tables []*results.Table, rows []int32, err error) {
+	name := fmt.Sprintf("%s during %v", c.name(), period)
+	rows, err = results.Derive(ctx, st, name, runs, c.query.Filter, BrowsingResults, func(ctx context.Context, loaded []*results.Table) ([]int32, error) {
+		for _, whole := range loaded {
+			t, err := st.During(ctx, whole, period)
+			if err != nil {
+				return nil, err
+			}
+			tables = append(tables, t)
+		}
+		return c.rows(ctx, st.Store, tables)
 	})
+	if err != nil {
+		return nil, nil, err
+	}
 	// Rows that were kept are those of complete runs, whose order is fixed.
-	for i := len(tables); err == nil && i < len(runs); i++ {
-		var t *results.Table
-		t, err = st.Load(ctx, runs[i], c.query.Filter, BrowsingResults)
+	for _, run := range runs[len(tables):] {
+		t, err := st.Load(ctx, run, c.query.Filter, BrowsingResults)
+		if err == nil {
+			t, err = st.During(ctx, t, period)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
 		tables = append(tables, t)
 	}
-	return tables, rows, err
+	return tables, rows, nil
 }
 
 // offerChoices notes what a run's whole table can be narrowed by.

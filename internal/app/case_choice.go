@@ -182,6 +182,14 @@ func (c rowChooser) rows(ctx context.Context, st *store.Store, tables []*results
 		return rows, nil
 	}
 	contrasted, err := compare.Contrast(tables, c.query, c.AsJudged)
+	if notice.CodeOf(err) == notice.Mismatch {
+		judge := notice.Judge.On()
+		for _, t := range tables {
+			judge = judge.With(notice.Arm, t.Run.Name)
+		}
+		return nil, notice.Errorf(notice.Mismatch, "%w", err).
+			Advise("choose a criterion that did not change, or judge them alike with %s, which does not call the application", judge)
+	}
 	marked := cases.Marked(tables[0], contrasted)
 	return slices.DeleteFunc(rows, func(row int32) bool { return !marked[row] }), err
 }

@@ -114,10 +114,11 @@ func (a *App) runsBefore(ctx context.Context, name string, steps int, evaluation
 // judged again has only its ID.
 func earlierNames(ctx context.Context, st *store.Store, runs []Run) (map[string]string, error) {
 	stored, err := st.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all, names := historiesOf(stored), map[string]string{}
+	return historiesOf(stored).earlierNames(runs), err
+}
+
+func (all histories) earlierNames(runs []Run) map[string]string {
+	names := map[string]string{}
 	for _, run := range runs {
 		h := all.of(run)
 		switch place := h.placeOf(run); {
@@ -128,7 +129,17 @@ func earlierNames(ctx context.Context, st *store.Store, runs []Run) (map[string]
 			names[run.Name] = h.nameAt(place)
 		}
 	}
-	return names, nil
+	return names
+}
+
+// EarlierNames names, by ID, each stored run that its arm's name does not stand for, as [Report.Earlier] does.
+func (a *App) EarlierNames(ctx context.Context) (map[string]string, error) {
+	_, st, err := a.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := st.Runs(ctx)
+	return historiesOf(runs).earlierNames(runs), err
 }
 
 // addHistory gives the summaries of some runs their names, and their changes from the run before.

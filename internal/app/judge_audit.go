@@ -17,7 +17,7 @@ import (
 // AuditJudgeRequest asks how a criterion's judge agrees with a run's labels.
 type AuditJudgeRequest struct {
 	Criterion string
-	// Run names an arm or a run. The default is a latest run on which the judge is not to be
+	// Run names an arm or a run. The default is a run on which the judge is not to be
 	// trusted, or else the one with the most labels.
 	Run string
 	// Paging chooses among the disagreements, which are read only WithText.
@@ -70,6 +70,11 @@ func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit 
 	if err != nil {
 		return audit, err
 	}
+	earlier, err := earlierLabelledRuns(ctx, st, audit.Statuses)
+	if err != nil {
+		return audit, err
+	}
+	runs = append(runs, earlier...)
 	preferred := leastTrustedRun(audit.Statuses)
 	if request.Run != "" {
 		asked, err := a.runNamed(ctx, request.Run, "")
@@ -92,6 +97,23 @@ func (a *App) AuditJudge(ctx context.Context, request AuditJudgeRequest) (audit 
 		return audit, notice.Errorf(notice.NotFound, "no judge answers a criterion called %q: name one that has a judge in assay.yaml", request.Criterion)
 	}
 	return audit, nil
+}
+
+// earlierLabelledRuns returns the runs that measure a judge in place of their arm's latest.
+func earlierLabelledRuns(ctx context.Context, st *results.Store, statuses []label.JudgeStatus) (runs []Run, _ error) {
+	for _, s := range statuses {
+		for _, record := range s.Arms {
+			if !record.Earlier {
+				continue
+			}
+			run, err := st.Run(ctx, record.Run)
+			if err != nil {
+				return nil, err
+			}
+			runs = append(runs, run)
+		}
+	}
+	return runs, nil
 }
 
 // leastTrustedRun names a run on which labels show that a judge is not to be trusted, or is empty.

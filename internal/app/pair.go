@@ -50,8 +50,9 @@ func (a *App) ChoosePair(ctx context.Context, request PairRequest) (Pair, error)
 	latest := store.Latest(runs)
 	offered := inArmOrder(p.Arms.Names(), store.OfEvaluation(slices.Clone(latest), request.Evaluation))
 	pair.complete(offered)
-	pair.completeFromHistory(offered, historiesOf(runs))
-	pair.Selection = pair.selection(names, request.Evaluation, latest)
+	all := historiesOf(runs)
+	pair.completeFromHistory(offered, all)
+	pair.Selection = pair.selection(names, request.Evaluation, latest, all)
 	return pair, nil
 }
 
@@ -93,17 +94,17 @@ func (p *Pair) completeFromHistory(offered []Run, all histories) {
 	}
 }
 
-// selection keeps the name of a baseline, and calls any other run by its arm if it is the
-// arm's latest. It names the evaluation if an arm has runs of several.
-func (p *Pair) selection(names [2]string, evaluation string, latest []Run) Selection {
+// selection keeps the name of a baseline, and calls any other run by its place in its
+// arm's history, as in bot or bot~1. It names the evaluation if an arm has runs of several.
+func (p *Pair) selection(names [2]string, evaluation string, latest []Run, all histories) Selection {
 	s := Selection{Evaluation: evaluation}
 	for i, run := range p.Runs {
 		m, name := run.Manifest, cmp.Or(names[i], run.Name)
-		isLatest := slices.ContainsFunc(latest, func(other Run) bool { return other.Name == run.Name })
+		place := slices.IndexFunc(all.of(run), func(other Run) bool { return other.Name == run.Name })
 		shared := m.Evaluation == p.Runs[1-i].Manifest.Evaluation && cmp.Or(evaluation, m.Evaluation) == m.Evaluation
-		if isLatest && shared && !baseline.IsName(name) {
-			name = m.Arm
-			if slices.ContainsFunc(latest, func(other Run) bool { return other.Manifest.Arm == m.Arm && other.Name != run.Name }) {
+		if place >= 0 && shared && !baseline.IsName(name) {
+			name = all.of(run).nameAt(place)
+			if slices.ContainsFunc(latest, func(other Run) bool { return other.Manifest.Arm == m.Arm && other.Manifest.Evaluation != m.Evaluation }) {
 				s.Evaluation = m.Evaluation
 			}
 		}

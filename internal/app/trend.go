@@ -6,7 +6,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 )
 
-// RunTrend is [App.RunDetail] with a breakdown by day, week or month.
+// RunTrend is [App.RunDetail] with a breakdown by day, week, month or a column.
 func (a *App) RunTrend(ctx context.Context, request RunRequest, by string) (RunDetail, error) {
 	return a.runDetail(ctx, request, by)
 }

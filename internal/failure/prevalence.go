@@ -43,7 +43,7 @@ func (p Prevalence) Grounds() string {
 	case p.Basis == estimate.Exact || p.Labels == nil:
 		return "an exact check"
 	case p.Basis == estimate.Borrowed:
-		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Arm
+		return "corrected by " + p.Labels.String() + ", borrowed from " + p.Labels.Lender()
 	case p.Basis == estimate.LabelsAlone && p.Flagged != nil:
 		return p.Labels.String() + ", as the judge is no better than a guess"
 	case p.Basis == estimate.LabelsAlone:

@@ -70,7 +70,8 @@ func (e *examiner) addArms(ctx context.Context, s *JudgeStatus, criterion eviden
 	}
 	for _, run := range latest {
 		arm := run.Manifest.Arm
-		labelled := slices.ContainsFunc(s.Arms, func(r *Record) bool { return r.Arm == arm })
+		labelled := slices.ContainsFunc(s.Arms, func(r *Record) bool { return r.Arm == arm && !r.Earlier }) ||
+			slices.ContainsFunc(measured, func(c *sampling.RunCalibration) bool { return c.Run.Name == run.Name })
 		if judges(run, criterion, s.JudgeID) && !labelled && !slices.Contains(s.Unlabelled, arm) {
 			s.Unlabelled = append(s.Unlabelled, arm)
 		}

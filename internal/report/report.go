@@ -56,13 +56,14 @@ func New(ctx context.Context, st *results.Store, runs []store.Run, options Optio
 
 // OfRun is [New] of one run, whose result the store's cache may keep.
 func OfRun(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, purpose string) (summary.RunReport, error) {
-	return OfRunBy(ctx, st, run, filter, "", purpose)
+	return OfRunWith(ctx, st, run, Options{Filter: filter, Purpose: purpose})
 }
 
-// OfRunBy is [OfRun] with the breakdown that [Options.By] describes.
-func OfRunBy(ctx context.Context, st *results.Store, run store.Run, filter results.Filter, by, purpose string) (summary.RunReport, error) {
-	return results.Derive(ctx, st, fmt.Sprintf("report by %q", by), []store.Run{run}, filter, purpose, func(ctx context.Context, tables []*results.Table) (summary.RunReport, error) {
-		return dividedReport(ctx, tables[0], st, Options{Filter: filter, By: by}, sampling.NewCalibrations(st))
+// OfRunWith is [OfRun] with a period or a breakdown.
+func OfRunWith(ctx context.Context, st *results.Store, run store.Run, options Options) (summary.RunReport, error) {
+	name := fmt.Sprintf("report by %q during %v", options.By, options.Period)
+	return results.Derive(ctx, st, name, []store.Run{run}, options.Filter, options.Purpose, func(ctx context.Context, tables []*results.Table) (summary.RunReport, error) {
+		return dividedReport(ctx, tables[0], st, options, sampling.NewCalibrations(st))
 	})
 }
 

@@ -20,6 +20,8 @@ type RunCalibration struct {
 	estimate.Calibration
 	// OwnRun is true if Run is the whole of the run that borrows.
 	OwnRun bool
+	// Earlier is true if Run is stored, and is not its arm's latest.
+	Earlier bool
 	// At is when the criterion was last labelled, or the calibration saved.
 	At        time.Time
 	testCases int
@@ -202,8 +204,9 @@ func (l *Calibrations) ofFrames(ctx context.Context, key instrument, frames []Dr
 
 // ofRuns reads the runs that may have a sample.
 func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []DrawnFrame) (all []*RunCalibration, err error) {
-	runs, err := l.candidates(ctx, key, frames)
+	runs, latest, err := l.candidates(ctx, key, frames)
 	for _, run := range runs {
+		earlier := !slices.ContainsFunc(latest, func(other store.Run) bool { return other.Row == run.Row })
 		t, err := l.store.Whole(ctx, run)
 		if err != nil {
 			return nil, err
@@ -214,7 +217,7 @@ func (l *Calibrations) ofRuns(ctx context.Context, key instrument, frames []Draw
 			}
 			if calibration := JudgeCalibrationOf(t, c); calibration.Labels+calibration.TunedOn > 0 {
 				labelledMS := cmp.Or(c.LabelledMS, run.Created.UnixMilli())
-				all = append(all, &RunCalibration{Run: run, Calibration: calibration, testCases: t.TestCases(), labelledMS: labelledMS})
+				all = append(all, &RunCalibration{Run: run, Calibration: calibration, Earlier: earlier, testCases: t.TestCases(), labelledMS: labelledMS})
 			}
 		}
 	}
@@ -233,7 +236,7 @@ func (l *Calibrations) Prepare(ctx context.Context, borrower store.Run) error {
 		if err != nil {
 			return err
 		}
-		runs, err := l.candidates(ctx, key, frames)
+		runs, _, err := l.candidates(ctx, key, frames)
 		if err == nil && !slices.ContainsFunc(runs, func(run store.Run) bool { return run.Row == borrower.Row }) {
 			_, err = l.All(ctx, key.criterion, key.judge)
 		}
@@ -245,17 +248,17 @@ func (l *Calibrations) Prepare(ctx context.Context, borrower store.Run) error {
 }
 
 // candidates lists the runs with a file's random labels, and the newest of each
-// arm that has a frame, or behaviour whose traces were handed out.
-func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates []store.Run, err error) {
+// arm that has a frame, or behaviour whose traces were handed out. It also returns each arm's latest run.
+func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []DrawnFrame) (candidates, latest []store.Run, err error) {
 	runs, err := l.store.Runs(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	handedOut, err := l.store.RunsHandedOut(ctx, key.criterion)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	latest := store.Latest(runs)
+	latest = store.Latest(runs)
 	for _, run := range runs {
 		i := slices.IndexFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return instrumentOf(c) == key })
 		isLatest := slices.ContainsFunc(latest, func(r store.Run) bool { return r.Row == run.Row })
@@ -273,5 +276,5 @@ func (l *Calibrations) candidates(ctx context.Context, key instrument, frames []
 		}
 		candidates = append(candidates, run)
 	}
-	return candidates, nil
+	return candidates, latest, nil
 }

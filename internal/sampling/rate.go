@@ -47,7 +47,7 @@ func BorrowingFor(ctx context.Context, t *results.Table, c *results.CriterionCol
 		if found == nil {
 			return nil, err
 		}
-		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name, Whole: found.OwnRun}, err
+		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name, Earlier: found.Earlier, Whole: found.OwnRun}, err
 	})
 }
 

@@ -153,7 +153,7 @@ func Trades(g *goal.Group) []Trade {
 		value, limits, _ := strings.Cut(figure, " (")
 		return Trade{Axis: axis, Value: value, Limits: strings.TrimSuffix(limits, ")")}
 	}
-	trades := []Trade{trade(g.Measure.Name(), levelWithLimits(g.Measure, e.Mean))}
+	trades := []Trade{trade(MeasureTitle(g.Measure), levelWithLimits(g.Measure, e.Mean))}
 	if compared && base.Result != nil {
 		trades[0].Change, trades[0].Tone = differenceInWords(g.Measure, base.Result.Difference)+" against the baseline", VerdictCell(base.Result.Verdict).Tone
 	}
@@ -174,6 +174,14 @@ func Trades(g *goal.Group) []Trade {
 	add("cost per item", e.CostUSD, before.CostUSD, Money)
 	add("latency p95", e.LatencyP95MS, before.LatencyP95MS, Duration)
 	return trades
+}
+
+// MeasureTitle names a measure whose figure stands alone, with a warning if it takes a judge's word.
+func MeasureTitle(measure estimate.Subject) string {
+	if measure.Basis == estimate.AsJudged {
+		return measure.Name() + ", as judged"
+	}
+	return measure.Name()
 }
 
 func change(now, was float64) string {

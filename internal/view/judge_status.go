@@ -45,13 +45,13 @@ func drawTrust(p *Page, s label.JudgeStatus) {
 	}
 	table := Table{Columns: []Column{armColumn, {Title: "judge is"}, {Title: "kappa", Right: true}, {Title: "sensitivity"}, {Title: "specificity"}}}
 	for _, r := range s.Arms {
-		table.Add(Cell{Text: r.Arm}, TrustCell(r.Trust), Cell{Text: kappaOf(r)}, RateCell(r.Sensitivity), RateCell(r.Specificity))
+		table.Add(Cell{Text: r.Name()}, TrustCell(r.Trust), Cell{Text: kappaOf(r)}, RateCell(r.Sensitivity), RateCell(r.Specificity))
 	}
 	p.Table(table)
 	for _, r := range s.Arms {
-		p.Note(Faint, "Measured on %s of %s by %s (%s), %s.", Plural(r.Labels.Count, "label"), r.Arm, r.Labels.Maker(), r.Labels.Labeller, When(r.Date))
+		p.Note(Faint, "Measured on %s of %s by %s (%s), %s.", Plural(r.Labels.Count, "label"), r.Name(), r.Labels.Maker(), r.Labels.Labeller, When(r.Date))
 		if r.TunedOn > 0 {
-			p.Note(Faint, "Left out are %s of %s that the judge may have been tuned on.", Plural(r.TunedOn, "label"), r.Arm)
+			p.Note(Faint, "Left out are %s of %s that the judge may have been tuned on.", Plural(r.TunedOn, "label"), r.Name())
 		}
 	}
 }
@@ -147,9 +147,9 @@ func armsWithTrust(s label.JudgeStatus, trust label.Trust) (arms []string) {
 		switch {
 		case r.Trust != trust:
 		case trust == label.Unmeasured:
-			arms = append(arms, r.Arm)
+			arms = append(arms, r.Name())
 		default:
-			arms = append(arms, fmt.Sprintf("%s (kappa %s)", r.Arm, kappaOf(r)))
+			arms = append(arms, fmt.Sprintf("%s (kappa %s)", r.Name(), kappaOf(r)))
 		}
 	}
 	return arms

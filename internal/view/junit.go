@@ -112,7 +112,7 @@ func (j *JUnit) Run(run *summary.RunReport, answers map[evidence.Outcome]int, ca
 		suite.Properties = append(suite.Properties, Property{"redone", n.Spell(Commands{})})
 	}
 	for _, c := range run.Criteria {
-		suite.Properties = append(suite.Properties, Property{c.Criterion + ".judged", Rate(c.Judged)})
+		suite.Properties = append(suite.Properties, Property{c.Criterion + ".judged", Rate(c.AsJudged())})
 		if c.Corrected != nil {
 			suite.Properties = append(suite.Properties, Property{c.Criterion + ".corrected", Rate(*c.Corrected)})
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/assay-eval/assay/summary"
 )
 
-// periodInWords says when the traces of a report started.
-func periodInWords(period *summary.Period) string {
+// PeriodInWords says when the traces of a report started.
+func PeriodInWords(period *summary.Period) string {
 	var words []string
 	const withClock = "2006-01-02 15:04 UTC"
 	switch since := period.Since; {
@@ -34,8 +34,8 @@ func periodInWords(period *summary.Period) string {
 	return text
 }
 
-// within narrows an action to a period, which may be nil.
-func within(action notice.Action, period *summary.Period) notice.Action {
+// During narrows an action to a period, which may be nil.
+func During(action notice.Action, period *summary.Period) notice.Action {
 	if period == nil {
 		return action
 	}

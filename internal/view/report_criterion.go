@@ -53,7 +53,7 @@ func drawRates(p *Page, entries []entry) {
 	var bars []Bar
 	var legend []string
 	for _, e := range entries {
-		row, bar := []Cell{{Text: e.arm.label}, RateCell(e.Judged), {}}, Bar{Estimate: e.Best()}
+		row, bar := []Cell{{Text: e.arm.label}, RateCell(e.AsJudged()), {}}, Bar{Estimate: e.Best()}
 		if e.Corrected != nil {
 			row[2] = RateCell(*e.Corrected)
 			row[2].Tone = Strong

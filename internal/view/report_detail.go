@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
@@ -133,6 +134,19 @@ func armsByTags(entries []entry, tags []*tagRates) Table {
 		table.Add(row...)
 	}
 	return table
+}
+
+// WeakestSlices lists a criterion's slices in the order of a report, and then those that have no rate.
+func WeakestSlices(c *summary.CriterionReport) []summary.Slice {
+	ceiling := func(s summary.Slice) float64 {
+		if !s.Best().Defined() {
+			return math.Inf(1)
+		}
+		return s.Best().High
+	}
+	return slices.SortedFunc(slices.Values(c.Slices), func(a, b summary.Slice) int {
+		return cmp.Or(cmp.Compare(ceiling(a), ceiling(b)), cmp.Compare(a.Tag, b.Tag))
+	})
 }
 
 // weakestTags uses corrected rates only if every arm has some, so that the arms compare.

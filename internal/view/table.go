@@ -3,8 +3,6 @@ package view
 import (
 	"slices"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // Table is rows of cells under titled columns.
@@ -148,9 +146,8 @@ func span(widths []int) int {
 }
 
 func (c Column) fit(text string, width int) string {
-	if excess := Width(text) - width; c.Names && excess > 0 {
-		head := (width + 1) / 2
-		text = Truncate(text, head) + ansi.TruncateLeft(Line(text), excess+head, "")
+	if c.Names {
+		return Abridge(text, width)
 	}
 	return Truncate(text, width)
 }

@@ -41,6 +41,15 @@ func Width(text string) int { return ansi.StringWidth(Line(text)) }
 // Truncate is [Line] cut to a width, with an ellipsis if anything is lost.
 func Truncate(text string, width int) string { return ansi.Truncate(Line(text), width, "…") }
 
+// Abridge is [Truncate] for a name, which loses its middle, since names often differ only at one end.
+func Abridge(name string, width int) string {
+	if excess := Width(name) - width; excess > 0 {
+		head := (width + 1) / 2
+		name = Truncate(name, head) + ansi.TruncateLeft(Line(name), excess+head, "")
+	}
+	return Truncate(name, width)
+}
+
 // Excerpt is the start of a text of any size, with its spacing collapsed.
 func Excerpt(text string, width int) string {
 	const bytesPerColumn = 16

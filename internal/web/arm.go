@@ -11,7 +11,7 @@ func init() {
 		pages: []page{{path: "/arms/{arm}", template: "arm", load: loadArm, catalog: always}},
 		funcs: map[string]any{
 			"sheetSource": view.SheetSource, "sheetFacts": view.SheetFacts, "sheetRemarks": view.SheetRemarks,
-			"checkAnswer": view.CheckAnswer, "checkRemarks": view.CheckRemarks, "accountGist": view.AccountGist,
+			"checkAnswer": view.CheckAnswer, "checkRemarks": view.CheckRemarks, "accountGist": view.AccountGist, "measureTitle": view.MeasureTitle,
 		},
 	})
 }

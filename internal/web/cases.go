@@ -53,9 +53,9 @@ type answer struct {
 }
 
 // answersOf lays out a row. With diff, each output is set against the first run's.
-func answersOf(runs []app.Run, row []*cases.Keyed, diff bool) []answer {
+func (r *request) answersOf(runs []app.Run, row []*cases.Keyed, diff bool) []answer {
 	answers, first := make([]answer, len(row)), row[0]
-	for i, title := range runTitles(runs) {
+	for i, title := range r.runTitles(runs) {
 		answers[i].Title = title
 		c := row[i]
 		if c == nil {
@@ -73,7 +73,7 @@ func answersOf(runs []app.Run, row []*cases.Keyed, diff bool) []answer {
 func (r *request) caseRows(table app.CaseTable, offset int, diff bool) []caseRow {
 	rows := make([]caseRow, len(table.Rows))
 	for place, across := range table.Rows {
-		row := caseRow{Case: across[0].Case, Path: r.placeLink(table.Runs[0], offset+place), Answers: answersOf(table.Runs, across, diff)}
+		row := caseRow{Case: across[0].Case, Path: r.placeLink(table.Runs[0], offset+place), Answers: r.answersOf(table.Runs, across, diff)}
 		if r.Static {
 			row.Path = r.permalink(table.Runs, across[0])
 		}
@@ -142,6 +142,8 @@ type casesPage struct {
 	NotRun int
 	// Kept are the parameters that the form has no field for.
 	Kept []notice.Argument
+	// During has the period that the rows started in, if one is chosen.
+	During []anchor
 	// Metric is nil unless one is chosen.
 	Metric *metricFields
 	// Gate leads to the decision whose cases these are, and has no path otherwise.
@@ -177,9 +179,9 @@ func loadCases(r *request) (content, error) {
 	requirement := r.FormValue("requirement")
 	p := casesPage{
 		Rows: r.caseRows(table, pager.Offset, diff), Pager: pager, NotRun: table.NotRun,
-		Share: view.ShareListed(table.Matching, table.Of, table.Query), Chosen: view.Chosen(table.Query, requirement, runTitles(table.Runs)[1:]),
+		Share: view.ShareListed(table.Matching, table.Of, table.Query), Chosen: view.Chosen(table.Query, requirement, r.runTitles(table.Runs)[1:]),
 		Columns: r.caseColumns(table), States: r.stateChoices(table), Menus: r.caseMenus(table),
-		Search: table.Query.Search, Clear: r.withoutChoice(),
+		Search: table.Query.Search, Clear: r.withoutChoice(), During: r.during(table.Period),
 	}
 	if table.NotRun > 0 && !table.Query.Contrasts() {
 		p.Share = view.Plural(table.Of, "planned trace")
@@ -187,7 +189,7 @@ func loadCases(r *request) (content, error) {
 			p.Share = view.Count(table.Matching) + " of " + p.Share
 		}
 	}
-	for _, name := range []string{"state", "diff", "as_judged", "gate", "requirement"} {
+	for _, name := range []string{"state", "diff", "as_judged", "gate", "requirement", "since", "until"} {
 		if value := r.FormValue(name); value != "" {
 			p.Kept = append(p.Kept, notice.Argument{Option: notice.Option(name), Value: value})
 		}
@@ -218,7 +220,7 @@ func loadCases(r *request) (content, error) {
 // caseColumns heads each run's column, with the link to this page without that run.
 func (r *request) caseColumns(table app.CaseTable) (columns []caseColumn) {
 	runs := table.Runs
-	for i, title := range runTitles(runs) {
+	for i, title := range r.runTitles(runs) {
 		values := r.URL.Query()
 		values.Del("page")
 		values.Del("with")
@@ -261,7 +263,7 @@ func (r *request) caseMenus(table app.CaseTable) (menus []menu) {
 	}
 	menus = append(menus, r.splitMenu())
 	if len(table.Peers) > 0 {
-		beside := runMenu("with", "Add an arm beside", table.Peers, app.Run{})
+		beside := r.runMenu("with", "Add an arm beside", table.Peers, app.Run{})
 		beside.Options = slices.Insert(beside.Options, 0, option{"", "Add an arm…"})
 		menus = append(menus, beside)
 	}

@@ -65,7 +65,7 @@ func loadCompare(r *request) (content, error) {
 	if err := p.offerChoices(r, asked); err != nil {
 		return v, err
 	}
-	titles := runTitles(p.Runs)
+	titles := r.runTitles(p.Runs)
 	if p.Refusal == nil {
 		p.describe(r)
 		titles = []string{p.A.Name, p.B.Name}
@@ -106,11 +106,11 @@ func (p *comparePage) action(asked app.Comparing) notice.Action {
 
 // offerChoices makes the menus, and the link that swaps the sides.
 func (p *comparePage) offerChoices(r *request, asked app.Comparing) error {
-	offered, err := r.app.LatestRuns(r.ctx)
+	offered, err := r.app.RunsToCompare(r.ctx, p.Runs...)
 	if err != nil {
 		return err
 	}
-	a, b := runMenu("a", "A, the incumbent", offered, p.Runs[0]), runMenu("b", "B, the candidate", offered, p.Runs[1])
+	a, b := r.runMenu("a", "A, the incumbent", offered, p.Runs[0]), r.runMenu("b", "B, the candidate", offered, p.Runs[1])
 	for i, m := range []*menu{&a, &b} {
 		if p.Runs[i].Row == 0 { // the last option, which only its baseline's name finds
 			m.Chosen, m.Options[len(m.Options)-1] = p.Handles[i], option{p.Handles[i], p.Handles[i]}
@@ -137,7 +137,7 @@ func (p *comparePage) Side(i int) anchor {
 // pairsToLabel leads to the pairs of the first criterion that has too few labels, or else
 // of the first whose interval more would narrow. Skipped pairs are among the unknown ones.
 func (p *comparePage) pairsToLabel() string {
-	if !p.bothStored() {
+	if !p.bothStored() || !p.A.Complete || !p.B.Complete {
 		return ""
 	}
 	gainsFromMore := func(c estimate.Result) bool { return c.Sampled() && c.UnlabelledPairs+c.UnknownLabels > 0 }

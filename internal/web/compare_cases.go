@@ -49,5 +49,5 @@ func (p *comparePage) casesOf(run, beside string, state cases.State, parameters 
 		return ""
 	}
 	path := query(link("runs", run, "cases"), append(parameters, "with", beside, "state", string(state))...)
-	return scope{p.chosen.Split, p.chosen.Tags}.Within(path)
+	return scope{Split: p.chosen.Split, Tags: p.chosen.Tags}.Within(path)
 }

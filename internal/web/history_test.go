@@ -1,9 +1,11 @@
 package web_test
 
 import (
+	"encoding/csv"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -60,4 +62,55 @@ func TestTourOfHistory(t *testing.T) {
 		b.open(path)
 		b.shoot("history-" + name)
 	}
+}
+
+func TestPagesCallAnEarlierRunAsCommandsDo(t *testing.T) {
+	t.Parallel()
+	s := changedBot(t)
+	holds(t, s.get("/runs/bot~1"), "<h1>bot~1</h1>", "bot~1 passes", ">bot~2 (first try)</option>")
+	holds(t, s.get("/runs/bot~1/cases?with=bot~2&state=won&criterion=refund"), "went better than in bot~2")
+	holds(t, s.get("/runs/bot~1/cases/1?with=bot~2"), "<h2>bot~1</h2>", "<h2>bot~2</h2>")
+	holds(t, s.get("/compare"), ">bot~2 (first try)</option>")
+	holds(t, s.get("/compare?b="+s.runID("bot")+"&a="+s.runID("bot")+"~2"), "<h1>bot against bot~2</h1>")
+	holds(t, s.get("/arms/bot"), "<code>assay runs bot</code>")
+}
+
+// labelAsJudged labels 40 of a run's traces as the judge of changedBot would.
+func labelAsJudged(s *site, run string) {
+	s.tb.Helper()
+	path := filepath.Join(s.dir, "sheet.csv")
+	s.assay("labels", "draw", "--arm", run, "--criterion", "kind", "-n", "40", "--source", "rule", "--out", path)
+	sheet, err := os.ReadFile(path)
+	check(s.tb, err)
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(sheet), "\ufeff"))).ReadAll()
+	check(s.tb, err)
+	filled := "token,label\n"
+	for _, row := range rows[1:] {
+		filled += fmt.Sprintf("%s,%t\n", row[slices.Index(rows[0], "token")], !strings.Contains(strings.Join(row, " "), "Sorry"))
+	}
+	check(s.tb, os.WriteFile(path, []byte(filled), 0o600))
+	s.assay("labels", "read", path, "--source", "rule", "--labeller", "script")
+}
+
+func TestLabelsOfAnEarlierRunAreNotTakenForTheLatests(t *testing.T) {
+	t.Parallel()
+	s := changedBot(t)
+	labelAsJudged(s, "bot~2")
+	holds(t, s.get("/runs/bot"), "borrowed from an earlier run of bot")
+	const answer = "It agrees with the labels on an earlier run of bot (kappa 1.00). No labels measure it on bot."
+	holds(t, s.get("/judges"), answer)
+	holds(t, strings.Join(strings.Fields(s.assay("judges", "status")), " "), answer)
+	holds(t, s.get("/judges/kind"), "Confusion matrix", ">bot~2</a>")
+}
+
+func TestCasesOfRunsJudgedOtherwiseSayHowToCompareThem(t *testing.T) {
+	t.Parallel()
+	s := changedBot(t)
+	path := filepath.Join(s.dir, "assay.yaml")
+	config, err := os.ReadFile(path)
+	check(t, err)
+	check(t, os.WriteFile(path, []byte(strings.Replace(string(config), "contains: refund", "contains: late", 1)), 0o600))
+	s.assay("eval")
+	_, page, _ := s.send("/runs/bot/cases?with=bot~2&state=lost", nil)
+	holds(t, page, "cannot be compared", "assay judge --arm "+s.runID("bot"))
 }

@@ -56,6 +56,7 @@ func loadHomeJudges(r *request) (any, error) {
 // judgePage sets a judge against one run's labels.
 type judgePage struct {
 	app.JudgeAudit
+	RunTitle    string
 	Runs        menu
 	Reliability *chart
 	Pager       pager
@@ -72,7 +73,7 @@ func loadJudge(r *request) (content, error) {
 		return content{}, err
 	}
 	r.noteOutdated(audit)
-	p := &judgePage{JudgeAudit: audit, Runs: runMenu("run", "Whose labels", audit.Labelled, audit.Run)}
+	p := &judgePage{JudgeAudit: audit, RunTitle: r.runTitle(audit.Run), Runs: r.runMenu("run", "Whose labels", audit.Labelled, audit.Run)}
 	v := content{
 		Title: criterion, Crumbs: []anchor{{Title: "Judges", Path: "/judges"}}, Command: commandOf(notice.JudgesStatus.On()),
 		Data: p,

@@ -45,7 +45,10 @@ type shell struct {
 	Body       template.HTML
 }
 
-func (p page) draw(r *request, nav string) ([]byte, error) {
+func (p page) draw(r *request, nav string) (_ []byte, err error) {
+	if r.earlier, err = r.app.EarlierNames(r.ctx); err != nil {
+		return nil, err
+	}
 	v, err := p.load(r)
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func loadLeaderboard(r *request) (content, error) {
 func evaluationChoices(offered []app.Run, chosen app.Selection) (anchors []anchor) {
 	for _, group := range byEvaluation(offered) {
 		name := group[0].Manifest.Evaluation
-		anchors = append(anchors, anchor{name, scope{chosen.Split, chosen.Tags}.Within(query("/leaderboard", "evaluation", name)), name == chosen.Evaluation})
+		anchors = append(anchors, anchor{name, scope{Split: chosen.Split, Tags: chosen.Tags}.Within(query("/leaderboard", "evaluation", name)), name == chosen.Evaluation})
 	}
 	if len(anchors) < 2 {
 		return nil

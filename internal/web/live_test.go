@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"testing"
 )
@@ -12,7 +13,10 @@ func TestLivePageSaysWhenItHasStoppedUpdating(t *testing.T) {
 	s := newSite(t, shopFiles(20))
 	s.assay("eval", "--arm", "zebra-old")
 	var failing atomic.Bool
+	var answering sync.RWMutex
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answering.RLock()
+		defer answering.RUnlock()
 		if failing.Load() {
 			http.Error(w, "bad gateway", http.StatusBadGateway)
 			return
@@ -38,6 +42,15 @@ func TestLivePageSaysWhenItHasStoppedUpdating(t *testing.T) {
 	failing.Store(false)
 	b.see("zebra-new")
 	lacks(t, b.text("body"), "stopped updating")
+
+	func() {
+		answering.Lock()
+		defer answering.Unlock()
+		// The page waits ten seconds before it says so, and the test does not.
+		b.eval("(later => { window.setTimeout = (f, ms, ...rest) => later(f, ms === 10000 ? 200 : ms, ...rest); return true; })(setTimeout)")
+		b.see("the server is slow to answer")
+	}()
+	b.until("!document.querySelector('.behind')")
 
 	server.Close()
 	b.see("the server cannot be reached")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
@@ -29,13 +30,20 @@ func (r *request) splitMenu() menu {
 	return r.menu("split", "All splits", string(evidence.Train), string(evidence.Dev), string(evidence.Test))
 }
 
-// runMenu offers runs by their arms, with the chosen one even if it is not among them.
-func runMenu(name, label string, runs []app.Run, chosen app.Run) menu {
+// runMenu offers runs by their titles, with the chosen one even if it is not among them.
+// Notes tell the runs of one arm apart.
+func (r *request) runMenu(name, label string, runs []app.Run, chosen app.Run) menu {
 	m := menu{Name: name, Label: label, Chosen: chosen.Name}
 	if chosen.Name != "" && !slices.ContainsFunc(runs, sameRun(chosen)) {
 		runs = append(slices.Clone(runs), chosen)
 	}
-	for i, title := range runTitles(runs) {
+	for i, title := range r.runTitles(runs) {
+		manifest := runs[i].Manifest
+		isSibling := func(other app.Run) bool { return other.Manifest.Arm == manifest.Arm && other.Name != runs[i].Name }
+		if manifest.Note != "" && slices.ContainsFunc(runs, isSibling) {
+			const longestNote = 24
+			title += " (" + view.Truncate(manifest.Note, longestNote) + ")"
+		}
 		m.Options = append(m.Options, option{runs[i].Name, title})
 	}
 	return m
@@ -45,22 +53,27 @@ func sameRun(run app.Run) func(app.Run) bool {
 	return func(other app.Run) bool { return other.Name == run.Name }
 }
 
-// runTitles calls each run by its arm, adding what it takes to tell them apart.
-func runTitles(runs []app.Run) []string {
+// runTitle calls a run as commands do: bot, or bot~1 for an earlier one.
+func (r *request) runTitle(run app.Run) string {
+	if r.earlier[run.Name] == run.Name { // it has been judged again, and the new run has its name
+		return run.Manifest.Arm + " " + run.Name
+	}
+	return cmp.Or(r.earlier[run.Name], run.Manifest.Arm)
+}
+
+// runTitles is [request.runTitle] of each run, with what it takes to tell them apart.
+func (r *request) runTitles(runs []app.Run) []string {
 	titles := make([]string, len(runs))
 	for i, run := range runs {
-		titles[i] = run.Manifest.Arm
+		title := r.runTitle(run)
+		titles[i] = title
 		for j, other := range runs {
-			if i == j || other.Manifest.Arm != run.Manifest.Arm {
+			if i == j || r.runTitle(other) != title {
 				continue
 			}
-			titles[i] = run.Manifest.Arm + " on " + run.Manifest.Evaluation
+			titles[i] = title + " on " + run.Manifest.Evaluation
 			if other.Manifest.Evaluation == run.Manifest.Evaluation {
-				titles[i] = run.Manifest.Arm + " " + run.Name
-				if note := run.Manifest.Note; note != "" {
-					const longestNote = 24
-					titles[i] += " (" + view.Truncate(note, longestNote) + ")"
-				}
+				titles[i] = title + " " + run.Name
 				break
 			}
 		}

@@ -185,7 +185,9 @@ func (c *chart) plot(x float64, y stats.Estimate, p point) {
 	}
 	const height, lineHeight = 320, 14 // in pixels, as the stylesheet has them
 	p.X, p.span, p.x, p.y = c.X.at(x), *c.Y.span(y), c.X.share(x), height*c.Y.share(y.Point)
-	p.Left = p.x > 0.8
+	const shortLabel, longestLabel = 8, 20 // in characters: what fits a fifth of a phone's plot, and half of it
+	p.Label = view.Abridge(p.Label, longestLabel)
+	p.Left = p.x > 0.8 || p.x > 0.5 && len(p.Label) > shortLabel
 	for moved := p.Label != ""; moved; {
 		moved = false
 		for _, q := range c.Points {

@@ -23,6 +23,8 @@ type request struct {
 	outdated []app.Outdated
 	// unfinished has the runs on the page that are not complete.
 	unfinished []app.Run
+	// earlier has, by ID, the name of each run that is not its arm's latest.
+	earlier map[string]string
 	visitor
 	// status is set by a page that is drawn although part of what it names was not found.
 	status int
@@ -66,7 +68,8 @@ func (r *request) noteOutdated(result resultOfRuns) {
 
 // runRequest reads the run that the path names, and the parameters that narrow its cases.
 func (r *request) runRequest() app.RunRequest {
-	return app.RunRequest{Name: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Split: r.FormValue("split"), Tags: r.all("tag")}
+	s := r.scope()
+	return app.RunRequest{Name: r.PathValue("run"), Evaluation: r.FormValue("evaluation"), Split: s.Split, Tags: s.Tags, Period: s.Period}
 }
 
 // number reads a parameter that counts, and is 0 if absent.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ type runPage struct {
 	Manifest evidence.Manifest
 	Lead     string
 	Splits   []anchor
+	Narrowed []anchor
 	Peers    menu
 	Rates    []runRate
 	Axis     axis
@@ -29,7 +29,7 @@ type runPage struct {
 	Slices     []summary.Slice
 	SliceAxis  axis
 	MoreSlices moreSlices
-	// Unlabelled is the first criterion that labels would correct.
+	// Unlabelled is the first criterion that labels would correct. An open run cannot be labelled.
 	Unlabelled string
 }
 
@@ -56,7 +56,7 @@ func (r *request) runView(run app.Run, tab string) (content, error) {
 	if m.Note != "" {
 		detail = slices.Insert(detail, 0, "“"+m.Note+"”")
 	}
-	v := content{Title: m.Arm, Detail: strings.Join(append(detail, view.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
+	v := content{Title: r.runTitle(run), Detail: strings.Join(append(detail, view.When(run.Created)), " · "), Crumbs: []anchor{{Title: "Runs", Path: "/runs"}}}
 	var kept scope
 	if !r.Static {
 		kept = r.scope()
@@ -73,37 +73,35 @@ func (r *request) runView(run app.Run, tab string) (content, error) {
 }
 
 func loadRun(r *request) (content, error) {
-	request := r.runRequest()
-	detail, err := r.app.RunDetail(r.ctx, request)
+	detail, err := r.app.RunDetail(r.ctx, r.runRequest())
 	if err != nil {
 		return content{}, err
 	}
 	r.noteOutdated(detail)
 	run := detail.Run
-	p := runPage{RunReport: detail.Report, Manifest: run.Manifest, Splits: r.splitChoices()}
+	p := runPage{RunReport: detail.Report, Manifest: run.Manifest, Splits: r.splitChoices(), Narrowed: r.narrowed(detail.Report.Period)}
 	if !r.Text {
 		p.RunReport = p.WithoutText()
 	}
 	if len(detail.Peers) > 0 {
-		p.Peers = runMenu("a", "Compare with", detail.Peers, app.Run{})
+		p.Peers = r.runMenu("a", "Compare with", detail.Peers, app.Run{})
 		p.Peers.Options = slices.Insert(p.Peers.Options, 0, option{"", "Compare with…"})
 	}
-	p.Lead = view.ReportHeadline(p.RunReport)
+	p.Lead = view.ReportHeadline(r.earlier, p.RunReport)
 	var rates []stats.Estimate
 	for i := range p.Criteria {
 		c := &p.Criteria[i]
 		notes := view.CriterionRemarks(&p.RunReport, c)
 		notes = slices.DeleteFunc(notes, func(note view.Remark) bool { return note.Tone == view.Faint })
-		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.Judged, c.Best())
-		if p.Unlabelled == "" && c.Basis != estimate.Exact && takesLabels(c.Criterion) {
+		p.Rates, rates = append(p.Rates, runRate{c, notes}), append(rates, c.AsJudged(), c.Best())
+		if p.Unlabelled == "" && !detail.Open && c.Basis != estimate.Exact && takesLabels(c.Criterion) {
 			p.Unlabelled = c.Criterion
 		}
 	}
 	p.Axis = rateAxis(rates...)
 	p.slice(r)
 	v, err := r.runView(run, "Summary")
-	action := notice.Report.On(run.Name).With(notice.Split, strings.ToLower(request.Split)).With(notice.Tag, request.Tags...)
-	v.Command, v.Live, v.Data = commandOf(action), detail.Open, p
+	v.Command, v.Live, v.Data = commandOf(r.scope().narrow(notice.Report.On(run.Name))), detail.Open, p
 	return v, err
 }
 
@@ -123,14 +121,12 @@ func (p *runPage) slice(r *request) {
 	}
 	p.Sliced = names[max(slices.Index(names, r.FormValue("slices")), 0)]
 	p.Sliceable = r.among("slices", p.Sliced, names)
-	p.Slices = slices.SortedStableFunc(slices.Values(p.Criterion(p.Sliced).Slices), func(a, b summary.Slice) int {
-		return cmp.Compare(a.Best().Point, b.Best().Point)
-	})
+	p.Slices = view.WeakestSlices(p.Criterion(p.Sliced))
 	p.MoreSlices = r.roomForSlices(len(p.Slices))
 	p.Slices = p.Slices[:p.MoreSlices.Shown]
 	var rates []stats.Estimate
 	for _, s := range p.Slices {
-		rates = append(rates, s.Judged)
+		rates = append(rates, s.AsJudged())
 		if s.Corrected != nil {
 			rates = append(rates, *s.Corrected)
 		}

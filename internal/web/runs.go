@@ -24,7 +24,7 @@ func init() {
 			{path: "/runs/{run}/traces/{trace}", template: "trace", load: loadTrace, catalog: withText, keys: []string{"row", "with"}},
 		},
 		home:  []section{{order: 15, template: "home-results", load: loadHomeResults}, {order: 30, template: "home-runs", load: loadHomeRuns}},
-		funcs: map[string]any{"activity": view.Activity, "finished": view.Finished},
+		funcs: map[string]any{"activity": view.Activity, "finished": view.Finished, "takesLabels": takesLabels},
 	})
 }
 
@@ -65,6 +65,7 @@ type evaluationResults struct {
 
 type armResult struct {
 	*summary.RunReport
+	Name          string
 	Rate          *summary.CriterionReport
 	Cost, Latency *summary.MetricReport
 	// OtherJudge is true if its criterion or judge is not the first arm's.
@@ -107,18 +108,18 @@ func (r *request) results(reports []summary.RunReport, earlier []string) (res ev
 	res.Evaluation, res.Criteria = reports[0].Evaluation, r.among("criterion", chosen, names)
 	var shown summary.Report
 	var rates []stats.Estimate
-	for _, r := range reports {
-		c := r.Criterion(chosen)
+	for _, run := range reports {
+		c := run.Criterion(chosen)
 		if c == nil {
 			continue
 		}
-		arm := armResult{RunReport: &r, Rate: c, Cost: r.Metric(results.Cost), Latency: r.Metric(results.Latency)}
-		arm.Earlier = slices.Contains(earlier, r.ID)
+		arm := armResult{RunReport: &run, Rate: c, Cost: run.Metric(results.Cost), Latency: run.Metric(results.Latency)}
+		arm.Name, arm.Earlier = cmp.Or(r.earlier[run.ID], run.Arm), slices.Contains(earlier, run.ID)
 		arm.OtherJudge = res.Arms != nil && res.Arms[0].Rate.Instrument != c.Instrument
-		res.Arms, rates = append(res.Arms, arm), append(rates, c.Judged, c.Best())
+		res.Arms, rates = append(res.Arms, arm), append(rates, c.AsJudged(), c.Best())
 		res.Costed, res.Timed = res.Costed || arm.Cost != nil, res.Timed || arm.Latency != nil
-		r.Criteria = []summary.CriterionReport{*c}
-		shown.Runs = append(shown.Runs, r)
+		run.Criteria = []summary.CriterionReport{*c}
+		shown.Runs = append(shown.Runs, run)
 	}
 	slices.SortStableFunc(res.Arms, func(a, b armResult) int { return cmp.Compare(b.Rate.Best().Point, a.Rate.Best().Point) })
 	if slices.ContainsFunc(res.Arms, func(arm armResult) bool { return arm.Earlier }) {
@@ -128,6 +129,6 @@ func (r *request) results(reports []summary.RunReport, earlier []string) (res ev
 		}
 		res.Command = commandOf(notice.Report.On(runs...))
 	}
-	res.Axis, res.Lead = rateAxis(rates...), view.ReportHeadline(shown.Runs...)
+	res.Axis, res.Lead = rateAxis(rates...), view.ReportHeadline(r.earlier, shown.Runs...)
 	return res, true
 }

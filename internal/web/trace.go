@@ -48,7 +48,7 @@ func (r *request) tracePage(runs []app.Run, row []*cases.Keyed) (tracePage, erro
 	if !r.Static {
 		p.Bases = r.among("basis", form.Basis.Name, r.project.Bases.Names())
 	}
-	answers, leading := answersOf(runs, row, true), leadingCriteria(row, r.FormValue("criterion"))
+	answers, leading := r.answersOf(runs, row, true), leadingCriteria(row, r.FormValue("criterion"))
 	for i, answer := range answers {
 		arm := &armTrace{answer: answer, reviewForm: form, Number: i + 1, Several: len(row) > 1, CanReview: r.CanWrite}
 		p.Arms = append(p.Arms, arm)
@@ -108,7 +108,7 @@ func (r *request) traceView(run app.Run, p tracePage, list string) content {
 	return content{
 		Title: caseTitle(p.Case), Detail: strings.Join(append(detail, p.Item.Tags...), " · "),
 		Crumbs: []anchor{
-			{Title: "Runs", Path: "/runs"}, {Title: run.Manifest.Arm, Path: r.scope().Within(link("runs", run.Name))}, {Title: "Cases", Path: list},
+			{Title: "Runs", Path: "/runs"}, {Title: r.runTitle(run), Path: r.scope().Within(link("runs", run.Name))}, {Title: "Cases", Path: list},
 		},
 		Command: commandOf(notice.Show.On(run.Name, name)), Script: "review.js", Data: p,
 	}

@@ -16,49 +16,50 @@ func init() {
 	register(feature{pages: []page{{path: "/runs/{run}/trend", template: "trend", load: loadTrend, catalog: always, keys: []string{"by", "criterion"}}}})
 }
 
-// trendPage is one criterion's rate for each period of a run.
+// trendPage is one criterion's rate for each period of a run, or for each value of a column.
 type trendPage struct {
 	Answer     []string
 	Remarks    []view.Remark
 	Incomplete bool
-	Units      []anchor
-	Criterion  string
-	Criteria   []anchor
+	// By is day, week, month or a column.
+	By        string
+	Units     []anchor
+	Narrowed  []anchor
+	Criterion string
+	Criteria  []anchor
 	// Unit is the title of the first column.
 	Unit string
-	// Periods has the latest first.
-	Periods []trendPeriod
-	Axis    axis
+	// Parts has the latest period first, and the rows without a value last.
+	Parts []trendPart
+	Axis  axis
 }
 
-type trendPeriod struct {
+type trendPart struct {
 	Name   string
 	Traces int
 	*summary.PartRate
+	// All, Failed and Unknown lead to its cases. Only a period has them.
+	All, Failed, Unknown string
 }
 
-var unitTitles = map[string]string{"day": "Day", "week": "Week from", "month": "Month"}
-
 func loadTrend(r *request) (content, error) {
-	units := []string{"day", "week", "month"}
-	by := units[max(slices.Index(units, r.FormValue("by")), 0)]
-	request := r.runRequest()
-	detail, err := r.app.RunTrend(r.ctx, request, by)
+	detail, err := r.app.RunTrend(r.ctx, r.runRequest(), cmp.Or(strings.TrimSpace(r.FormValue("by")), "day"))
 	if err != nil {
 		return content{}, err
 	}
 	r.noteOutdated(detail)
+	p := newTrendPage(r, detail)
 	v, err := r.runView(detail.Run, "Trend")
-	v.Command = commandOf(notice.Report.On(detail.Run.Name).With(notice.By, by).With(notice.Split, strings.ToLower(request.Split)).With(notice.Tag, request.Tags...))
-	v.Data = newTrendPage(r, detail, r.among("by", by, units))
+	v.Command, v.Data = commandOf(r.scope().narrow(notice.Report.On(detail.Run.Name).With(notice.By, p.By))), p
 	return v, err
 }
 
-func newTrendPage(r *request, detail app.RunDetail, units []anchor) trendPage {
+func newTrendPage(r *request, detail app.RunDetail) trendPage {
 	run, breakdown := &detail.Report, detail.Report.Breakdown
 	p := trendPage{
-		Answer: view.BreakdownAnswer(run), Remarks: view.BreakdownRemarks(run), Incomplete: !run.Complete,
-		Units: units, Unit: unitTitles[breakdown.By],
+		Answer: view.BreakdownAnswer(run, r.runTitle(detail.Run)), Remarks: view.BreakdownRemarks(run), Incomplete: !run.Complete,
+		By: breakdown.By, Units: r.among("by", breakdown.By, []string{"day", "week", "month"}), Narrowed: r.narrowed(run.Period),
+		Unit: strings.TrimSuffix(sentence(view.PartTitle(breakdown)), "."),
 	}
 	var names []string
 	for _, c := range run.Criteria {
@@ -67,18 +68,30 @@ func newTrendPage(r *request, detail app.RunDetail, units []anchor) trendPage {
 	if len(names) == 0 {
 		return p
 	}
-	dropped := ""
-	if i := slices.IndexFunc(breakdown.Changes, func(c summary.Shift) bool { return c.Drop }); i >= 0 {
-		dropped = breakdown.Changes[i].Criterion
-	}
-	p.Criterion = names[max(slices.Index(names, cmp.Or(r.FormValue("criterion"), dropped)), 0)]
+	p.Criterion = names[max(slices.Index(names, cmp.Or(r.FormValue("criterion"), view.LastDropped(breakdown))), 0)]
 	p.Criteria = r.among("criterion", p.Criterion, names)
 	var rates []stats.Estimate
-	for _, part := range slices.Backward(breakdown.Parts) {
-		rate := part.Criterion(p.Criterion)
-		p.Periods = append(p.Periods, trendPeriod{view.PartName(breakdown, part), part.Traces, rate})
-		rates = append(rates, rate.Judged, rate.Best())
+	for _, part := range latestFirst(breakdown) {
+		row := trendPart{Name: view.PartName(breakdown, part), Traces: part.Traces, PartRate: part.Criterion(p.Criterion)}
+		if period := breakdown.PeriodOf(part, run.Period); period != nil {
+			within := r.scope()
+			within.Period = scopeOf(view.During(notice.Action{}, period).Arguments).Period
+			inState := func(state string) string {
+				return within.Within(query(link("runs", run.ID, "cases"), "criterion", p.Criterion, "state", state))
+			}
+			row.All, row.Failed, row.Unknown = inState(""), inState("failed"), inState("unknown")
+		}
+		p.Parts, rates = append(p.Parts, row), append(rates, row.AsJudged(), row.Best())
 	}
 	p.Axis = rateAxis(rates...)
 	return p
+}
+
+// latestFirst reverses the parts that are periods. The rows without a time stay last.
+func latestFirst(b *summary.Breakdown) []summary.Part {
+	parts := slices.Clone(b.Parts)
+	if b.OfTime {
+		slices.SortFunc(parts, func(x, y summary.Part) int { return cmp.Compare(y.Name, x.Name) })
+	}
+	return parts
 }

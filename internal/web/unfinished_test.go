@@ -80,7 +80,7 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 	interrupt()
 	b.see("was interrupted: " + progress)
 	lacks(t, b.text("main"), "running", "still going")
-	holds(t, b.text("main"), "stuck is highest", "last finished run", "assay eval --arm stuck --resume")
+	holds(t, b.text("main"), "stuck~1 is highest", "last finished run", "assay eval --arm stuck --resume")
 	holds(t, strings.Join(strings.Fields(s.assay(strings.Fields(b.text(".remark .command"))[1:]...)), " "), b.text(".lead"))
 	_, reported, _ := runAssay(s.dir, "report")
 	holds(t, strings.Join(strings.Fields(reported), " "), "zebra-new is highest", "stuck is not ranked until its run is finished")
@@ -120,4 +120,15 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 	b.open("/goals/parcels")
 	holds(t, b.text(".lead"), "That leaves out stuck, for want of a finished run")
 	holds(t, strings.Join(strings.Fields(s.assay("goals")), " "), b.text(".lead"))
+}
+
+func TestLabelsAreNotAskedOfAnUnfinishedRun(t *testing.T) {
+	t.Parallel()
+	s, interrupt := startStuckRun(t)
+	interrupt()
+	page := s.get("/judges")
+	holds(t, page, "labels draw --arm zebra-")
+	lacks(t, page, "labels draw --arm stuck")
+	lacks(t, s.get("/runs/stuck"), "Label a blind sample")
+	lacks(t, s.get("/compare?a=zebra-old&b=stuck"), "Label pairs")
 }

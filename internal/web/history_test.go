@@ -73,6 +73,11 @@ func TestPagesCallAnEarlierRunAsCommandsDo(t *testing.T) {
 	holds(t, s.get("/compare"), ">bot~2 (first try)</option>")
 	holds(t, s.get("/compare?b="+s.runID("bot")+"&a="+s.runID("bot")+"~2"), "<h1>bot against bot~2</h1>")
 	holds(t, s.get("/arms/bot"), "<code>assay runs bot</code>")
+
+	s.assay("eval", "--sample", "20")
+	page := s.get("/runs/bot/cases/1?with=bot~1")
+	holds(t, page, "bot~1 gave the same output as bot.")
+	lacks(t, page, "How the output of")
 }
 
 // labelAsJudged labels 40 of a run's traces as the judge of changedBot would.

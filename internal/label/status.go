@@ -73,16 +73,21 @@ func (s JudgeStatus) Word() string {
 type Record struct {
 	Arm string `json:"arm"`
 	// Run is empty if the labels were read from a file or outlived their run.
-	Run    string              `json:"run,omitempty"`
-	Trust  Trust               `json:"trust"`
-	Labels estimate.LabelsUsed `json:"labels"`
-	Passes int                 `json:"passes"`
-	Fails  int                 `json:"fails"`
-	Date   time.Time           `json:"date"`
+	Run string `json:"run,omitempty"`
+	// Earlier is true if that run is not the arm's latest.
+	Earlier bool                `json:"earlier,omitzero"`
+	Trust   Trust               `json:"trust"`
+	Labels  estimate.LabelsUsed `json:"labels"`
+	Passes  int                 `json:"passes"`
+	Fails   int                 `json:"fails"`
+	Date    time.Time           `json:"date"`
 	// TunedOn counts the labels that are left out, as the judge may have been tuned on them.
 	TunedOn int `json:"tuned_on,omitzero"`
 	stats.Agreement
 }
+
+// Name is what a sentence calls the run that was labelled.
+func (r *Record) Name() string { return estimate.RunInWords(r.Arm, r.Earlier) }
 
 // Staleness is one reason, with its remedy.
 type Staleness struct {
@@ -153,7 +158,7 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 	case len(measured) == 0:
 		err = e.explainAbsence(ctx, s, criterion)
 	case !hasEnoughLabels(measured[0]):
-		s.Reasons = append(s.Reasons, tooFewLabels(s.Calibration, s.Criterion))
+		s.Reasons = append(s.Reasons, tooFewLabels(s.Calibration, e.toLabel(criterion, s.Calibration.Arm)))
 	default:
 		err = e.crossCheck(ctx, s, criterion, measured[0])
 	}
@@ -164,16 +169,35 @@ func (e *examiner) examine(ctx context.Context, s *JudgeStatus, criterion eviden
 	return err
 }
 
-func tooFewLabels(r *Record, criterion string) Staleness {
+func tooFewLabels(r *Record, action notice.Action) Staleness {
 	detail := fmt.Sprintf("%d passes and %d fails are labelled; it takes %d of each, and %d labels in all.", r.Passes, r.Fails, leastInClass, stats.MinLabels)
 	if r.TunedOn > 0 {
 		detail += fmt.Sprintf(" That leaves out %s made before the judge was edited, which it may have been fitted to.", notice.Plural(r.TunedOn, "label"))
 	}
-	return Staleness{Reason: TooFewLabels, Action: DrawSheet(r.Arm, criterion), Detail: detail}
+	return Staleness{Reason: TooFewLabels, Action: action, Detail: detail}
+}
+
+// toLabel returns the action that gets labels for a criterion. It draws from a complete run,
+// since the cases that another lacks may be the hard ones: an arm's latest if it can, and
+// of those the preferred arm's. With no such run, the action makes one.
+func (e *examiner) toLabel(criterion evidence.Criterion, preferred string) notice.Action {
+	cannotBeLabelled := func(run store.Run) bool {
+		asked := slices.ContainsFunc(run.Manifest.Criteria, func(c evidence.GradedCriterion) bool { return c.Criterion == criterion })
+		return !asked || run.State != store.RunComplete || run.Manifest.IsRegression()
+	}
+	latest := slices.DeleteFunc(store.Latest(e.runs), cannotBeLabelled)
+	if len(latest) > 0 {
+		at := slices.IndexFunc(latest, func(run store.Run) bool { return run.Manifest.Arm == preferred })
+		return DrawSheet(latest[max(at, 0)].Manifest.Arm, criterion.Name)
+	}
+	if complete := slices.DeleteFunc(slices.Clone(e.runs), cannotBeLabelled); len(complete) > 0 {
+		return DrawSheet(complete[0].Name, criterion.Name)
+	}
+	return notice.Eval.On()
 }
 
 func recordOf(c *sampling.RunCalibration) (r *Record, err error) {
-	r = &Record{Arm: c.Run.Manifest.Arm, Run: c.Run.Name, Date: c.At, TunedOn: c.TunedOn, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
+	r = &Record{Arm: c.Run.Manifest.Arm, Run: c.Run.Name, Earlier: c.Earlier, Date: c.At, TunedOn: c.TunedOn, Labels: estimate.LabelsUsed{Count: c.Labels, Source: c.Source, Labeller: c.Labeller}}
 	r.Passes, r.Fails = labelledClasses(c)
 	r.Agreement, err = c.Agreement()
 	r.Trust = trustOf(r.Agreement, hasEnoughLabels(c))
@@ -187,11 +211,12 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 		return err
 	}
 	var others []evidence.ID
-	never := Staleness{Reason: TooFewLabels, Detail: "No drawn label measures this judge yet.", Action: notice.Eval.On()}
+	never := Staleness{Reason: TooFewLabels, Detail: "No drawn label measures this judge yet."}
+	newest := ""
 	for _, run := range slices.Backward(e.runs) {
 		for _, c := range run.Manifest.Criteria {
 			if c.Criterion == criterion {
-				others, never.Action = append(others, c.JudgeID), DrawSheet(run.Manifest.Arm, s.Criterion)
+				others, newest = append(others, c.JudgeID), run.Manifest.Arm
 			} else if c.Criterion.Name == criterion.Name {
 				never.Detail = "No drawn label measures this judge yet. Labels stay with the wording of the question that they answered."
 			}
@@ -220,14 +245,15 @@ func (e *examiner) explainAbsence(ctx context.Context, s *JudgeStatus, criterion
 		s.Reasons = append(s.Reasons, changed)
 		return nil
 	}
+	never.Action = e.toLabel(criterion, newest)
 	s.Reasons = append(s.Reasons, never)
 	return nil
 }
 
-// crossCheck asks whether the labels represent each latest run of the judge.
+// crossCheck asks whether the labels represent each latest run of the judge that is complete.
 func (e *examiner) crossCheck(ctx context.Context, s *JudgeStatus, criterion evidence.Criterion, largest *sampling.RunCalibration) error {
 	for _, run := range store.Latest(e.runs) {
-		if !judges(run, criterion, s.JudgeID) {
+		if !judges(run, criterion, s.JudgeID) || run.State != store.RunComplete {
 			continue
 		}
 		if e.tables[run.Row] == nil {
@@ -253,8 +279,12 @@ func disagreement(t *results.Table, c *results.CriterionColumn, largest *samplin
 		if !stale.Mix.Differs {
 			return nil
 		}
-		stale.Detail = fmt.Sprintf("The judge passes %.0f%% of %s but %.0f%% of the labelled run of %s (mix test, p = %.2g), so those labels do not represent it. Its borrowed rate holds only if the judge errs alike on both.",
-			100*stats.Rate(own.Sample.Verdicts).Point, arm, 100*stats.Rate(largest.Sample.Verdicts).Point, largest.Run.Manifest.Arm, stale.Mix.PValue)
+		labelled := "the labelled run of " + largest.Run.Manifest.Arm
+		if largest.Earlier {
+			labelled = "an earlier, labelled run of " + largest.Run.Manifest.Arm
+		}
+		stale.Detail = fmt.Sprintf("The judge passes %.0f%% of %s but %.0f%% of %s (mix test, p = %.2g), so those labels do not represent it. Its borrowed rate holds only if the judge errs alike on both.",
+			100*stats.Rate(own.Sample.Verdicts).Point, arm, 100*stats.Rate(largest.Sample.Verdicts).Point, labelled, stale.Mix.PValue)
 		return stale
 	}
 	// A queue's strata are weighted, so only a file's "random" labels can have the wrong mix.

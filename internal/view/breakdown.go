@@ -54,8 +54,10 @@ func standsOut(run *summary.RunReport, c *summary.CriterionReport) bool {
 	return all == nil || !all.Judged.Defined() || c.Derived() || c.Corrected != nil || hasDropped(run.Breakdown, c.Criterion)
 }
 
-// BreakdownAnswer says what a run's breakdown shows. The first sentence matters most.
-func BreakdownAnswer(run *summary.RunReport) []string { return breakdownAnswer(newArm(run)) }
+// BreakdownAnswer says what the breakdown of a run with some name shows. The first sentence matters most.
+func BreakdownAnswer(run *summary.RunReport, name string) []string {
+	return breakdownAnswer(arm{RunReport: run, name: name, handle: name})
+}
 
 func breakdownAnswer(a arm) (sentences []string) {
 	b := a.Breakdown
@@ -91,8 +93,8 @@ func PartName(b *summary.Breakdown, part summary.Part) string {
 	return part.Name
 }
 
-// partTitle names what the parts of a breakdown are.
-func partTitle(b *summary.Breakdown) string {
+// PartTitle names what the parts of a breakdown are.
+func PartTitle(b *summary.Breakdown) string {
 	if b.OfTime && b.By == "week" {
 		return "week from"
 	}
@@ -118,7 +120,7 @@ func drawParts(p *Page, b *summary.Breakdown, c *summary.CriterionReport) {
 		judged = "pass rate"
 	}
 	table := Table{Columns: []Column{
-		{Title: partTitle(b), Shrinks: true}, {Title: "traces", Right: true}, {Title: judged}, {Title: "corrected"}, {Title: "unknown", Right: true}, {},
+		{Title: PartTitle(b), Shrinks: true}, {Title: "traces", Right: true}, {Title: judged}, {Title: "corrected"}, {Title: "unknown", Right: true}, {},
 	}}
 	var bars []Bar
 	borrowed := false
@@ -126,7 +128,7 @@ func drawParts(p *Page, b *summary.Breakdown, c *summary.CriterionReport) {
 		rate := part.Criterion(c.Criterion)
 		row := Cells(PartName(b, part), Count(part.Traces), "", "", "", "")
 		if c.Judge != "" || c.Derived() {
-			row[2] = RateCell(asJudged(entry{CriterionReport: &summary.CriterionReport{Rate: rate.Rate}}))
+			row[2] = RateCell(rate.AsJudged())
 		}
 		if rate.Corrected != nil {
 			row[3] = RateCell(*rate.Corrected)
@@ -165,7 +167,7 @@ func drawPartMetrics(p *Page, a arm) {
 	if len(shown) == 0 {
 		return
 	}
-	table := Table{Columns: []Column{{Title: partTitle(a.Breakdown), Shrinks: true}}}
+	table := Table{Columns: []Column{{Title: PartTitle(a.Breakdown), Shrinks: true}}}
 	for _, m := range shown {
 		table.Columns = append(table.Columns, Column{Title: m.Metric})
 	}

@@ -15,6 +15,14 @@ func hasDropped(b *summary.Breakdown, criterion string) bool {
 	return slices.ContainsFunc(b.Changes, func(s summary.Shift) bool { return s.Criterion == criterion && s.Drop })
 }
 
+// LastDropped names the criterion of the drop that a breakdown's answer leads with, if there is one.
+func LastDropped(b *summary.Breakdown) string {
+	if drops := latestDrops(b); len(drops) > 0 {
+		return drops[0].Criterion
+	}
+	return ""
+}
+
 // latestDrops lists the drops of a breakdown, which may be nil, from the latest back.
 func latestDrops(b *summary.Breakdown) []summary.Shift {
 	if b == nil {
@@ -34,7 +42,7 @@ func dropSentence(a arm, drop summary.Shift) string {
 	if drop.Criterion == evidence.All {
 		subject = "all criteria together"
 	}
-	before, after, how := drop.Before.Judged, drop.After.Judged, ", as judged"
+	before, after, how := drop.Before.AsJudged(), drop.After.AsJudged(), ", as judged"
 	corrected := drop.Before.Corrected != nil && drop.After.Corrected != nil
 	switch {
 	case drop.InLabels && corrected:

@@ -32,12 +32,13 @@ func Report(p *Page, report summary.Report, options ReportOptions) {
 }
 
 // ReportHeadline says how the runs of one evaluation did on their first criterion.
-func ReportHeadline(runs ...summary.RunReport) string {
+// Earlier is as in [ReportOptions].
+func ReportHeadline(earlier map[string]string, runs ...summary.RunReport) string {
 	var e evaluation
 	for i := range runs {
 		e.arms = append(e.arms, newArm(&runs[i]))
 	}
-	e.nameArms(false, nil)
+	e.nameArms(false, earlier)
 	return e.headline(e.criteria())
 }
 
@@ -256,7 +257,7 @@ func (e *evaluation) scope() string {
 		parts = append(parts, "tagged "+prose.List(first.Tags))
 	}
 	if first.Period != nil {
-		parts = append(parts, periodInWords(first.Period))
+		parts = append(parts, PeriodInWords(first.Period))
 	}
 	return strings.Join(parts, ", ") + ". Ranges in brackets are 95% intervals."
 }
@@ -342,16 +343,9 @@ func stateRates(entries []entry, subject string) string {
 			how += " (some borrowed)"
 		}
 	case slices.ContainsFunc(entries, func(e entry) bool { return e.Basis != estimate.Exact }):
-		rate, how = asJudged, ", as judged"
+		rate, how = entry.AsJudged, ", as judged"
 	}
 	return ranking(entries, rate, subject+how)
-}
-
-// asJudged is an entry's best rate without labels.
-func asJudged(e entry) stats.Estimate {
-	rate := e.Rate
-	rate.Corrected = nil
-	return rate.Best()
 }
 
 func ranking(entries []entry, rate func(entry) stats.Estimate, subject string) string {
@@ -383,7 +377,7 @@ func basis(e entry) string {
 		if e.Labels.WholeRun {
 			return ", by a calibration borrowed from its whole run"
 		}
-		return ", by a calibration borrowed from " + e.Labels.Arm
+		return ", by a calibration borrowed from " + e.Labels.Lender()
 	case estimate.AsJudged:
 		return ", as judged"
 	default:
@@ -429,7 +423,7 @@ func (e *evaluation) nextSteps() []Step {
 		steps = append(steps, Suggest(notice.Compare.On(a.handle, b.handle), "is the difference real?"))
 	}
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.Verdicts.Fail > 0 }); i >= 0 {
-		steps = append(steps, Suggest(within(notice.Show.On(entries[i].arm.handle).Set(notice.OnlyFailed), entries[i].arm.Period), "read the failures"))
+		steps = append(steps, Suggest(During(notice.Show.On(entries[i].arm.handle).Set(notice.OnlyFailed), entries[i].arm.Period), "read the failures"))
 	}
 	const most = 3
 	steps = append(steps, Suggest(notice.UI.On(), "browse the results"))

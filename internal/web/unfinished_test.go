@@ -93,6 +93,10 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 		holds(t, s.get(path), "of stuck was interrupted: "+progress)
 	}
 	lacks(t, s.get("/runs/zebra-old"), "interrupted")
+	holds(t, s.get("/judges"), "labels draw --arm zebra-")
+	lacks(t, s.get("/judges"), "labels draw --arm stuck")
+	lacks(t, s.get("/runs/stuck"), "Label a blind sample")
+	lacks(t, s.get("/compare?a=zebra-old&b=stuck"), "Label pairs")
 
 	b.open("/runs")
 	holds(t, b.text(".progress"), "interrupted", "18 of 20 finished")
@@ -120,15 +124,4 @@ func TestPartialRunIsMarkedEverywhere(t *testing.T) {
 	b.open("/goals/parcels")
 	holds(t, b.text(".lead"), "That leaves out stuck, for want of a finished run")
 	holds(t, strings.Join(strings.Fields(s.assay("goals")), " "), b.text(".lead"))
-}
-
-func TestLabelsAreNotAskedOfAnUnfinishedRun(t *testing.T) {
-	t.Parallel()
-	s, interrupt := startStuckRun(t)
-	interrupt()
-	page := s.get("/judges")
-	holds(t, page, "labels draw --arm zebra-")
-	lacks(t, page, "labels draw --arm stuck")
-	lacks(t, s.get("/runs/stuck"), "Label a blind sample")
-	lacks(t, s.get("/compare?a=zebra-old&b=stuck"), "Label pairs")
 }

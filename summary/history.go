@@ -79,3 +79,11 @@ type SincePrevious struct {
 	// or is incomplete, it compares with the last complete run that differs, if there is one.
 	Action *notice.Action `json:"action,omitzero"`
 }
+
+// OnlyCasesAreNew reports whether the application is the same, and no case that both runs have scores
+// differently. The comparison then says nothing of why their rates differ.
+func (s SincePrevious) OnlyCasesAreNew() bool {
+	isOfMore := func(c Change) bool { return c.What != ChangedDataset && c.What != ChangedCases }
+	flipped := func(r estimate.Result) bool { return r.Wins+r.Losses > 0 }
+	return s.Comparison != nil && !slices.ContainsFunc(s.Changes, isOfMore) && !slices.ContainsFunc(s.Comparison.Criteria, flipped)
+}

@@ -107,6 +107,10 @@ func (a *App) listCases(ctx context.Context, named []Run, request ShowRequest, q
 		tables = append(tables, table)
 		list.Complete = list.Complete && run.State == store.RunComplete
 	}
+	if tables[0].Len() == 0 && !period.IsZero() {
+		return Shown{}, notice.Errorf(notice.Incomplete, "no trace of %q started in that period", runs[0].Manifest.Arm).
+			Advise("see which days it has with %s", notice.Report.On(runs[0].Name).With(notice.By, "day"))
+	}
 	rows, err := chooser.rows(ctx, st.Store, tables)
 	if err != nil {
 		return Shown{}, err

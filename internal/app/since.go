@@ -57,6 +57,9 @@ func (a *App) compareLatest(ctx context.Context, h history, evaluation string) s
 	case err == nil:
 		since.Comparison = &comparison
 		since.Action = new(notice.Compare.On(h.nameAt(0)).With(notice.Evaluation, evaluation))
+		if since.OnlyCasesAreNew() {
+			since.Action = new(notice.Runs.On(h.nameAt(0)))
+		}
 	case notice.CodeOf(err) == notice.Mismatch:
 		since.NotCompared = "they were not judged alike"
 		since.Action = new(notice.Judge.With(notice.Arm, h.nameAt(before)).With(notice.Evaluation, evaluation))

@@ -87,9 +87,17 @@ func drawChanges(p *Page, c *summary.Comparison) {
 	p.Facts(facts)
 	for _, change := range c.Changes {
 		if ChangeIsText(change) {
-			p.diff(ChangeTitle(change), texts.DiffLines(change.Before, change.After))
+			p.diff(ChangeTitle(change), diffOf(change))
 		}
 	}
+}
+
+// diffOf leaves out the empty line that follows the last line end of a file.
+func diffOf(c summary.Change) []texts.Change {
+	if strings.HasSuffix(c.Before, "\n") && strings.HasSuffix(c.After, "\n") {
+		return texts.DiffLines(strings.TrimSuffix(c.Before, "\n"), strings.TrimSuffix(c.After, "\n"))
+	}
+	return texts.DiffLines(c.Before, c.After)
 }
 
 func withNote(side summary.Side) string {

@@ -31,6 +31,8 @@ func SincePrevious(p *Page, runs []summary.RunReport, since []summary.SincePrevi
 // sinceInWords returns the answer, and the words that lead to its action.
 func sinceInWords(since summary.SincePrevious) (sentence, lead string) {
 	switch {
+	case since.OnlyCasesAreNew():
+		return fmt.Sprintf("Only the cases have changed since %s, so any change in a rate comes from them.", since.Previous), "For the rates of both:"
 	case since.Comparison != nil:
 		return comparisonInALine(newComparison(since.Comparison))
 	case since.NotCompared == "":

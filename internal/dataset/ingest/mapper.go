@@ -178,13 +178,12 @@ func (m *mapper) joinsByID(item evidence.Item) bool {
 
 // require fails the row for lacking f.
 func (m *mapper) require(r *row, f field) {
-	name, column := fieldNames[f], m.Fields.columns()[f]
+	column := m.Fields.columns()[f]
 	switch c, whole := m.fields[f].(*cell); {
 	case whole && c.index >= 0:
 		r.fail(f, fmt.Errorf("the column %q is empty: fill it in, or leave such rows out with where", r.Names[c.index]))
 	case column.IsZero():
-		r.fail(f, &ColumnError{Field: name, Column: "COLUMN",
-			Err: fmt.Errorf("the row has no %s: say which holds the %s, as in fields: {%s: COLUMN}", missingColumn(name, r.Names), name, name)})
+		r.fail(f, m.unnamedColumn(f, r.Names))
 	case whole:
 		r.fail(f, fmt.Errorf("the row has no %s", missingColumn(c.name, r.Names)))
 	default:

@@ -52,7 +52,7 @@ func Time(text string) (Moment, error) {
 	}
 	on := func(layouts []string) time.Time {
 		for _, layout := range layouts {
-			if t, err := time.Parse(layout, day); err == nil && clockIsRight {
+			if t, err := time.Parse(layout, day); err == nil && clockIsRight && hasLikelyYear(layout, t) {
 				return t.Add(sinceMidnight)
 			}
 		}
@@ -67,6 +67,12 @@ func Time(text string) (Moment, error) {
 		return Moment{}, fmt.Errorf("%.60q is not a time: write one such as 2026-01-31 or 2026-01-31T09:00:00Z", text)
 	}
 	return m, nil
+}
+
+// hasLikelyYear refuses a year of two digits that is more likely a day, as 11 is in 26/03/11.
+func hasLikelyYear(layout string, t time.Time) bool {
+	isShortAndNumeric := !strings.Contains(layout, "2006") && !strings.Contains(layout, "Jan")
+	return !isShortAndNumeric || t.Year() >= 2020 && t.Year() <= time.Now().Year()+1
 }
 
 // unixTime tells the unit by the size. It takes only times from 2001 to a year from now, since

@@ -86,7 +86,11 @@ func (e *Expr) Bool(vars Vars) (bool, error) {
 
 func exprError(source string, err error) error {
 	if located, ok := errors.AsType[*file.Error](err); ok {
-		return fmt.Errorf("in the expression %q, at character %d: %s", source, located.From+1, located.Message)
+		message := located.Message
+		if strings.Contains(message, `"in" not defined on string`) {
+			message = inOnText
+		}
+		return fmt.Errorf("in the expression %q, at character %d: %s", source, located.From+1, message)
 	}
 	return fmt.Errorf("in the expression %q: %w", source, err)
 }

@@ -39,6 +39,17 @@ func checkLiteral(node ast.Node) error {
 	return nil
 }
 
+const inOnText = `"in" looks in a list: to look in text, write it as output contains "word"`
+
+// looksInOutput reports whether "in" is used on the output, which is always text.
+func looksInOutput(root ast.Node) bool {
+	found := ast.Find(root, func(node ast.Node) bool {
+		n, isBinary := node.(*ast.BinaryNode)
+		return isBinary && n.Operator == "in" && dottedName(n.Right) == "output"
+	})
+	return found != nil
+}
+
 // Constant returns the answer of a condition that plainly gives the same one
 // whatever it reads, such as true, output == output or len(output) >= 0.
 func (e *Expr) Constant() (answer, constant bool) {

@@ -23,6 +23,9 @@ func CompileViewExpr(source string) (*Expr, error) {
 	if err != nil {
 		return nil, exprError(source, err)
 	}
+	if slices.Contains(e.variables, "output") && looksInOutput(tree.Node) {
+		return nil, fmt.Errorf("in the expression %q: %s", source, inOnText)
+	}
 	checker := memberChecker{declared: map[string]shape{}}
 	checker.check(tree.Node, unknownShape)
 	if checker.err != nil {

@@ -15,6 +15,7 @@ from ._digest import Digest
 from ._errors import AssayError
 
 RESUME = re.compile(r"assay eval( --[\w-]+( [^\s-]\S*)?)*? --resume")
+JUDGE_BOTH = re.compile(r"assay judge --arm (\S+) --arm (\S+) --evaluation (\S+)")
 
 
 def name_of(function: object) -> str:
@@ -85,6 +86,7 @@ class Config:
         if self.cases_file:
             path = self.cases_file.path
             message = message.replace(f"{path}, line ", "case ").replace(path, "the given cases")
+        message = JUDGE_BOTH.sub(r'report.command("judge", arm=["\1", "\2"], evaluation="\3")', message)
         return RESUME.sub("evaluate(..., resume=True)", message)
 
     def convert(self, value: object, path: list[str]) -> object:

@@ -24,7 +24,7 @@ def flags(options: Mapping[str, object]) -> list[str]:
     spelt = []
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")
-        for value in given if isinstance(given, (list, tuple)) else [given]:
+        for value in given if isinstance(given, (list, tuple, set)) else [given]:
             if value is True:
                 spelt.append(flag)
             elif value is not None and value is not False:

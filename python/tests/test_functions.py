@@ -101,9 +101,12 @@ def test_runs_by_different_judges_are_not_compared(words):
 
     first = evaluate(str.upper, words, longer_than(2))
     assert evaluate(str.lower, words, longer_than(2)).compare(first).verdict == "INCONCLUSIVE"
+    report = evaluate(str.lower, words, longer_than(0))
     with pytest.raises(AssayError) as raised:
-        evaluate(str.lower, words, longer_than(0)).compare(first)
+        report.compare(first)
     assert raised.value.code == "mismatch"
+    advice = next(line.strip() for line in raised.value.message.splitlines() if "report.command" in line)
+    assert [run["criteria"][0]["judged"]["point"] for run in eval(advice).data["runs"]] == [1, 1]
 
 
 def test_two_judges_that_look_alike_stay_apart(words):

@@ -38,6 +38,10 @@ func (e equals) build(context.Context, *builder) (*Adapter, error) {
 		if slices.ContainsFunc(choices, func(choice evidence.Value) bool { return e.same(output, choice) }) {
 			return pass(), nil
 		}
+		// An application whose answer is a list, as of labels, may give the whole of a list.
+		if whole, err := want.value(view); err == nil && !whole.IsText() && e.same(output, whole) {
+			return pass(), nil
+		}
 		return fail("expected %s, got %s", showChoices(choices), quote(view.Output)), nil
 	}), nil
 }

@@ -47,7 +47,7 @@ def grade(view):
     return json.loads(view["output"])
 `,
 		"grade.mjs": `export async function grade(view) {
-  if (view.reference !== null || view.metadata) throw new Error("wrong view");
+  if (view.reference !== null || Object.keys(view).includes("metadata")) throw new Error("wrong view");
   if (view.output === "crash") process.exit(3);
   return JSON.parse(view.output);
 }`,

@@ -107,7 +107,7 @@ const main = async (settings) => {
     const took = () => (performance.now() - began) / 1000;
     // assay sends a shared process no more until it has heard this, or the reply.
     const announcing = settings.shared ? setImmediate(() => tell({ id, begun: true })) : undefined;
-    const read = ["judge", "metric"].includes(settings.role) ? watch(args[0]) : undefined;
+    const read = ["judge", "metric"].includes(settings.role) ? watch(args[0], settings.role) : undefined;
     try {
       const result = await within(relay, async () => settle(invoke(args)));
       send({ id, result, read, state: settings.role === "target" ? await settle(args[1]?.state, "state") : undefined, took: took() });

@@ -14,7 +14,7 @@ from _assay_loop import is_async
 from _assay_parameters import SetupError, adapt
 from _assay_pipes import send_line
 from _assay_results import settle, to_json
-from _assay_watched import WATCHED, Watched
+from _assay_watched import WATCHED, JudgeView, Watched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,9 @@ class Call:
 
     def __init__(self, served: Served, request: dict[str, Any]) -> None:
         self.served, self.id, self.args = served, request["id"], request["args"]
-        if served.role in ("judge", "metric"):
+        if served.role == "judge":
+            self.args[0] = JudgeView(self.args[0])
+        elif served.role == "metric":
             self.args[0] = Watched(self.args[0])
         self.execution = Execution(request.get("relay"))
         self.began = time.perf_counter()

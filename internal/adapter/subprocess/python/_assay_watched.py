@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import sys
 import types
+
+from _assay_parameters import SetupError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +14,25 @@ if TYPE_CHECKING:
     from typing import Any
 
 WATCHED = {"steps", "retrieved"}
+# What a judge is shown only if it asks, and how it asks.
+WITHHELD = {"metadata": "metadata.COLUMN", "latency_ms": "latency_ms", "cost_usd": "cost_usd"}
+
+
+class Output(str):
+    """An output beside a reference that is no text. It equals the value that it spells in JSON, as "4" does 4."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, (int, float, list, dict)):
+            return super().__eq__(other)
+        try:
+            return bool(json.loads(self) == other)
+        except ValueError:
+            return False
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
 
 
 class Watched(dict):  # type: ignore[type-arg]
@@ -26,6 +48,8 @@ class Watched(dict):  # type: ignore[type-arg]
         super().__init__(*args, **named)
         self.read: set[str] = set()
         self.listed = False
+        if not isinstance(super().get("reference"), (str, type(None))):
+            self["output"] = Output(self["output"])
 
     def __getitem__(self, key: str) -> Any:
         if key in self.named or not self.listed:
@@ -56,6 +80,20 @@ class Watched(dict):  # type: ignore[type-arg]
         """Return a part of the evidence, as a dict does."""
         self.read.add(key)
         return super().get(key, default)
+
+
+class JudgeView(Watched):
+    """A judge's evidence. What it was not shown must not pass for none."""
+
+    def __missing__(self, key: str) -> Any:
+        if key in WITHHELD:
+            advice = f"write needs: [{WITHHELD[key]}] beside it"
+            raise SetupError(f"it reads {key}, which a judge is shown only if it asks: {advice}")
+        raise KeyError(f"{key}: a column of your own is in view['metadata'], with needs: [metadata.{key}]")
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """Return a part of the evidence, as a dict does."""
+        return self[key] if key in WITHHELD else super().get(key, default)
 
 
 def names_in(code: types.CodeType) -> set[str]:

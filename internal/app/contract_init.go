@@ -69,6 +69,9 @@ func (a *App) InitContract(ctx context.Context, request InitContractRequest) (sc
 	if draft.Asked, err = casesAsked(ctx, st.Store, evaluation, loaded); err != nil {
 		return scaffold.Result{}, err
 	}
+	if err := addNeverAsked(ctx, st, draft.Evaluation, evaluation, draft.Asked); err != nil {
+		return scaffold.Result{}, err
+	}
 	return scaffold.Contract(p, draft)
 }
 

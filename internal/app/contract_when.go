@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/adapter/judge"
 	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/project"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
 
@@ -65,4 +66,33 @@ func readsOnlyItems(needs evidence.Fields, columns []string) bool {
 		return !slices.ContainsFunc(columns, func(known string) bool { return strings.EqualFold(known, column) })
 	}
 	return (needs.Reads|needs.Requires)&^knownBeforeARun == 0 && len(needs.Observed) == 0 && !slices.ContainsFunc(needs.Metadata, isOfRun)
+}
+
+// addNeverAsked counts no case for a criterion whose when reads the answer, if it has held
+// for no trace in any arm's latest run. It looks at no verdict.
+func addNeverAsked(ctx context.Context, st *results.Store, name string, evaluation project.Evaluation, asked map[string]int) error {
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	runs = store.OfEvaluation(store.Latest(runs), name)
+	for _, c := range evaluation.Criteria {
+		if _, counted := asked[c.Name]; counted || c.Spec.When == "" {
+			continue
+		}
+		never := len(runs) > 0
+		for _, run := range runs {
+			table, err := st.Whole(ctx, run)
+			if err != nil {
+				return err
+			}
+			column := table.Criterion(c.Name)
+			never = never && column != nil && column.When == c.Spec.When &&
+				!slices.ContainsFunc(column.Outcomes, func(o evidence.Outcome) bool { return o != evidence.NotApplicable })
+		}
+		if never {
+			asked[c.Name] = 0
+		}
+	}
+	return nil
 }

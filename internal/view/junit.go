@@ -140,7 +140,7 @@ func caseTest(c *cases.Case, v cases.CaseVerdict) Test {
 		test.Name = Excerpt(c.Item.Case.Input.String(), defaultWidth) + " [" + c.CaseID.Short() + "]"
 	}
 	if c.Repeat > 0 {
-		test.Name += fmt.Sprintf(" (repeat %d)", c.Repeat)
+		test.Name += fmt.Sprintf(" (repeat %d)", c.Repeat+1)
 	}
 	if ms, ok := c.Metric(results.Latency); ok {
 		test.Seconds = fmt.Sprintf("%.3f", ms/1000)

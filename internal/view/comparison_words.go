@@ -76,6 +76,8 @@ func (c comparison) headline() string {
 		return fmt.Sprintf("%s is WORSE than %s on %s, though BETTER on %s.", b, a, prose.List(worse), prose.List(better))
 	case c.Verdict != stats.Inconclusive:
 		return fmt.Sprintf("%s is %s than %s on %s%s.", b, c.Verdict, a, prose.List(slices.Concat(better, worse)), figure)
+	case c.Cases == 1:
+		return fmt.Sprintf("INCONCLUSIVE: 1 case does not show that %s differs from %s%s.", b, a, figure)
 	default:
 		return fmt.Sprintf("INCONCLUSIVE: %s do not show that %s differs from %s%s.", cases, b, a, figure)
 	}

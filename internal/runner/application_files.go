@@ -25,7 +25,7 @@ const (
 var (
 	promptName = regexp.MustCompile(`(?i)prompt|instruction|(^|/)system\.`)
 	// promptExtensions has no format of datasets, since a case's text must stay where forget can delete it.
-	promptExtensions = strings.Fields(".txt .md .prompt .prompty .j2 .jinja .jinja2 .mustache .hbs .tmpl .py .js .mjs .cjs .ts")
+	promptExtensions = strings.Fields(".txt .md .prompt .j2 .jinja .jinja2 .mustache .hbs .tmpl .py .js .mjs .cjs .ts")
 )
 
 // recordApplicationFiles notes in the manifest what a later run needs to say how it differs: the

@@ -46,10 +46,16 @@ function show() {
   void load();
 }
 
-/** Keeps what was typed with its question, before another is shown. */
+/** @param {string} token */
+const draftOf = (token) => `assay-label-note ${document.body.dataset.actor} ${token}`;
+
+/** Keeps what was typed with its question, before another is shown or the page is left. */
 function keepNote() {
   const question = current();
-  if (question) question.note = note.value;
+  if (!question) return;
+  question.note = note.value;
+  if (note.value) sessionStorage.setItem(draftOf(question.token), note.value);
+  else sessionStorage.removeItem(draftOf(question.token));
 }
 
 /** @param {Item} item It is shown next. */
@@ -73,6 +79,7 @@ function answer(outcome) {
   if (!question || signedOut) return;
   keepNote();
   save(question, outcome);
+  sessionStorage.removeItem(draftOf(question.token));
   question.outcome = outcome;
   done.push({ item, question });
   if (unanswered(item).length === 0) ahead.shift();
@@ -144,7 +151,9 @@ function accept(reply) {
   const known = new Set(tokensOf([...ahead, ...skipped, ...done.map((step) => step.item)]));
   let isNew = false;
   for (const { tokens, html, reference } of reply.items) {
-    const questions = tokens.map((token, criterion) => ({ token, criterion, outcome: "", note: "" })).filter(({ token }) => token && !known.has(token));
+    const questions = tokens
+      .map((token, criterion) => ({ token, criterion, outcome: "", note: sessionStorage.getItem(draftOf(token)) ?? "" }))
+      .filter(({ token }) => token && !known.has(token));
     if (questions.length > 0) ahead.push({ html, reference, questions });
     isNew ||= questions.length > 0;
   }
@@ -210,6 +219,7 @@ find(".dock").addEventListener("mousedown", (event) => {
 note.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.isComposing) note.blur();
 });
+addEventListener("pagehide", keepNote);
 // The dock is always in view.
 find("#trouble").before(find("#unsent"));
 

@@ -2,7 +2,7 @@
 // Whatever else is typed goes to the note.
 
 import { notAnswering, post, reason, showRefusal, whileOpen } from "./post.js";
-import { dropDoubleClicks, isLooseCharacter, Typing, typingPause } from "./slips.js";
+import { dropDoubleClicks, isLooseCharacter, Typing } from "./slips.js";
 
 const forms = [...document.forms].filter((form) => form.matches(".review"));
 /** The form that a key is about to send, and its timer. @type {{form: HTMLFormElement, timer: number} | null} */
@@ -49,7 +49,7 @@ function startOver(form) {
  */
 function submitSoon(form) {
   cancelPending();
-  pending = { form, timer: window.setTimeout(sendPending, typingPause) };
+  pending = { form, timer: window.setTimeout(sendPending, typing.pause) };
   typing.remember(() => {
     cancelPending();
     startOver(form);

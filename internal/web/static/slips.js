@@ -1,7 +1,11 @@
 // Tells answers from slips: words typed where keys are shortcuts, and double clicks.
 
 /** Keys that follow within this many milliseconds may be one word. */
-export const typingPause = 400;
+const typingPause = 400;
+/** No shortcut needs Shift, so a capital that answers waits this long for the rest of its word. */
+const capitalPause = 1500;
+/** Words that begin many notes, and whose first letter is a shortcut that opens the note. */
+const openingWord = /^(no|not|nothing|never|needs?|fails?|failed|false|forgot|forgets)$/;
 /** Few words begin with more of the keys that answer. */
 const mostAnswersInWord = 3;
 
@@ -18,6 +22,8 @@ export function isLooseCharacter(event) {
 export class Typing {
   /** @type {{key: string, at: number, shifted: boolean, answers: boolean, stray: boolean, revert?: () => void}[]} */
   #keys = [];
+  /** The last key outside a field, with what has been typed since. @type {{word: string, revert?: () => void} | null} */
+  #opening = null;
 
   /**
    * @param {string} answerKeys The letters that store or withdraw something.
@@ -27,7 +33,7 @@ export class Typing {
     this.answerKeys = answerKeys;
     this.openNote = openNote;
     addEventListener("keydown", (event) => this.#press(event), true);
-    addEventListener("pointerdown", () => (this.#keys = []), true);
+    addEventListener("pointerdown", () => ([this.#keys, this.#opening] = [[], null]), true);
   }
 
   /**
@@ -37,6 +43,13 @@ export class Typing {
   remember(revert) {
     const last = this.#keys.at(-1);
     if (last) last.revert = revert;
+    if (this.#opening) this.#opening.revert = revert;
+  }
+
+  /** How many milliseconds may pass before the last key is known to begin no word. */
+  get pause() {
+    const last = this.#keys.at(-1);
+    return last?.shifted && last.answers ? capitalPause : typingPause;
   }
 
   /**
@@ -46,17 +59,18 @@ export class Typing {
   followsCapital(event) {
     const last = this.#keys.at(-1);
     const isSmallLetter = /^\p{Ll}$/u.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey;
-    return isSmallLetter && last !== undefined && last.shifted && event.timeStamp - last.at <= typingPause;
+    return isSmallLetter && last !== undefined && last.shifted && event.timeStamp - last.at <= this.pause;
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.repeat || event.key === "Shift") return;
+    this.#mendOpeningWord(event);
     // The capital may have been a shortcut that opened a field.
     const beginsSentence = this.followsCapital(event);
     const counts = beginsSentence || isLooseCharacter(event);
     const last = this.#keys.at(-1);
-    if (!counts || (last && event.timeStamp - last.at > typingPause)) this.#keys = [];
+    if (!counts || (last && !beginsSentence && event.timeStamp - last.at > typingPause)) this.#keys = [];
     if (!counts || (event.key === " " && this.#keys.length === 0)) return;
     const letter = event.key.toLowerCase();
     // A space scrolls and, like an answer, is no sign of a word, unless it follows a letter that meant nothing.
@@ -67,11 +81,31 @@ export class Typing {
     if (this.#keys.length > mostAnswersInWord && this.#keys.every((key) => key.answers)) this.#keys.shift();
     if (!beginsSentence && !this.#isWord()) return;
     const keys = this.#keys.splice(0);
+    this.#opening = null;
     for (const key of [...keys].reverse()) key.revert?.();
     const note = this.openNote();
     if (!note) return;
     event.preventDefault();
+    if (/\S$/.test(note.value)) note.value += " ";
     note.value += keys.map(({ key }) => key).join("");
+    note.focus();
+  }
+
+  /**
+   * Gives a note such as "not approved" its first letter, and takes back what that did.
+   * @param {KeyboardEvent} event
+   */
+  #mendOpeningWord(event) {
+    const opening = this.#opening;
+    this.#opening = isLooseCharacter(event) ? { word: event.key } : null;
+    if (!opening || this.#opening) return;
+    if (/^[a-z]$/.test(event.key)) this.#opening = { ...opening, word: opening.word + event.key };
+    if (!/^[ ,.:]$/.test(event.key) || !openingWord.test(opening.word)) return;
+    opening.revert?.();
+    const note = this.openNote();
+    if (!note) return;
+    const before = note.value.slice(0, 1 - opening.word.length);
+    note.value = before.replace(/\S$/, "$& ") + opening.word;
     note.focus();
   }
 

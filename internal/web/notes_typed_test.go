@@ -1,0 +1,43 @@
+package web_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+func TestALabelsNoteKeepsWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 20)
+	h := &hand{browser: newBrowser(s)}
+	h.open("/label/zebra-old")
+	first := h.asked()
+	h.write("not sent" + kb.Enter)
+	// The rest of the word comes a second after its capital.
+	h.write("P")
+	h.write("aid twice" + kb.Enter)
+	const note = "document.querySelector('#note').value === 'not sent Paid twice'"
+	h.must(note)
+	h.allSent()
+
+	h.open("/label/zebra-old")
+	if again := h.asked(); again != first {
+		t.Fatalf("%q became %q", first, again)
+	}
+	h.must(note)
+	if labels := s.labelsOf("zebra-old"); len(labels) > 0 {
+		t.Errorf("stored %v", labels)
+	}
+}
+
+func TestAReviewsNoteChoosesNoVerdict(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 20)
+	h := &hand{browser: newBrowser(s)}
+	h.open("/review/zebra-old")
+	h.write("not approved" + kb.Enter)
+	h.must("document.querySelector('.review textarea').value === 'not approved' && !document.querySelector('[name=verdict]:checked')")
+	if reviews := s.standingReviews("zebra-old"); len(reviews) > 0 {
+		t.Errorf("stored %+v", reviews)
+	}
+}

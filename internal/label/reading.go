@@ -85,7 +85,8 @@ func (r *Reading) Next(ctx context.Context, request Request) (asked []Asked, err
 // Tally is the progress on one criterion that a labeller may watch. How it moves
 // says nothing of an item's verdict, which cannot be said of [Progress].
 type Tally struct {
-	// Total counts the traces, or pairs, that can be drawn, and Left those that nobody has answered or skipped.
+	// Total counts the traces or pairs, and Left is the most that nobody has answered or skipped.
+	// Crashes need no label, but their number could tell the arm, so they are among both until the end.
 	Total int `json:"total"`
 	Left  int `json:"left"`
 	// Needed is the most that are still needed for a corrected estimate.
@@ -114,9 +115,12 @@ func (q *Queue) tally(ctx context.Context, by Labeller) (Tally, error) {
 	if err := q.design.Votes.Refresh(ctx, q.store); err != nil {
 		return Tally{}, err
 	}
-	asked, settled := q.design.Votes.Reached(q.design.Strata, by.source())
-	total := q.design.Size()
+	asked, settled := q.design.Reached(by.source())
+	total := q.design.Size() + q.design.Crashed()
 	left, enough := total-asked-settled, min(stats.MinLabels, total)
+	if left == q.design.Crashed() {
+		left = 0
+	}
 	return Tally{Total: total, Left: left, Needed: min(max(enough-asked, 0), left), Enough: enough, Mine: q.answeredBy(by.Name)}, nil
 }
 

@@ -27,6 +27,10 @@ type Design struct {
 	store  *store.Store
 	units  []unit
 	framed []bool
+	// crashed counts the traces that are no units because the application failed.
+	crashed int
+	// lastDrawn is the highest position of any drawn slot.
+	lastDrawn int32
 	// forgotten lists the keys of the cases whose text was deleted, in order.
 	forgotten []int64
 	// aboutTools means that a label holds only for the tool calls that it was made on.
@@ -97,6 +101,9 @@ func (d *Design) Criterion() evidence.Criterion { return d.Sides[0].Column.Crite
 // Size counts what can be drawn, whether or not a frame holds it yet.
 func (d *Design) Size() int { return len(d.units) }
 
+// Crashed counts a single run's traces that need no label, since the application failed.
+func (d *Design) Crashed() int { return d.crashed }
+
 // Labelled returns the key of the trace that a row's labels belong to. Unless the criterion
 // is about tools, that leaves out the steps that only the application's model calls showed.
 func (d *Design) Labelled(row results.Row) int64 {
@@ -153,9 +160,13 @@ func (d *Design) addFrames(ctx context.Context, frames []DrawnFrame) (err error)
 
 func (d *Design) listTraces() {
 	s := &d.Sides[0]
-	d.units = make([]unit, 0, len(s.Rows))
+	d.units, d.crashed = make([]unit, 0, len(s.Rows)), 0
 	for row := range int32(len(s.Rows)) {
-		if estimate.Answered(s.Column.Outcomes[row]) && !s.Rows[row].Status.Failed() {
+		switch {
+		case !estimate.Answered(s.Column.Outcomes[row]):
+		case s.Rows[row].Status.Failed():
+			d.crashed++
+		default:
 			d.units = append(d.units, unit{member{s.Rows[row].Case, d.Labelled(s.Rows[row])}, [2]int32{row}})
 		}
 	}
@@ -229,6 +240,7 @@ func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 		keys[i] = draw.Asks[known].Key
 	}
 	slot.Draw, draw.Keys = draw, keys
+	d.lastDrawn = max(d.lastDrawn, slot.Position)
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -137,16 +136,20 @@ func TestALabellerSeesNothingOfTheArm(t *testing.T) {
 	t.Parallel()
 	s := newZebras(t)
 	b := newBrowser(s)
-	// A crash needs no label.
-	for arm, traces := range map[string]int{"zebra-model": 8, "zebra-service": 3} {
+	// The service crashed on five of the eight cases.
+	for _, arm := range []string{"zebra-model", "zebra-service"} {
 		b.open("/label/" + arm)
-		b.see(fmt.Sprintf("At most %d more to go", traces))
+		b.see("At most 8 more to go")
 		b.press(kb.ArrowRight)
-		b.see(fmt.Sprintf("At most %d more to go", traces-1))
+		b.see("At most 7 more to go")
 		page := b.eval("document.documentElement.outerHTML")
 		holds(t, page, "ledger")
 		lacks(t, page, s.tellTales()...)
 	}
+	b.press(kb.ArrowRight)
+	b.see("At most 6 more to go")
+	b.press(kb.ArrowRight)
+	b.see("All the traces have been read")
 }
 
 func TestRunsAreOfferedByDateAndNote(t *testing.T) {

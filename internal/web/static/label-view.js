@@ -61,9 +61,9 @@ export function showTallies(tallies) {
   const pairs = "pairs" in find(".labelling").dataset;
   const [units, figure] = pairs ? ["pairs", "the comparison"] : ["traces", "the judge's rate"];
   const which = tallies.length > 1 ? ` on “${criteria[tallies.indexOf(furthest)].dataset.criterion}”` : "";
-  let words = `All ${count(total)} ${units} have been read.`;
+  let words = `All the ${units} have been read.`;
   if (needed > 0) words = `At most ${needed} more to go: it takes ${enough} ${units} to correct ${figure}${which}.`;
-  else if (left > 0) words = `Enough to correct ${figure}. Stop when you like: ${count(left)} are left, and each makes it surer.`;
+  else if (left > 0) words = `Enough to correct ${figure}. Stop when you like: at most ${count(left)} are left, and each makes it surer.`;
   find("#needed").textContent = words;
   find("#mine").textContent = count(tallies.reduce((sum, tally) => sum + tally.mine, 0));
   Object.assign(find("#progress"), needed > 0 ? { max: enough, value: enough - needed } : { max: total, value: total - left });

@@ -71,6 +71,21 @@ func (r Result) NeedsPairs() bool {
 	return r.Basis == AsJudged || r.Basis == NoBasis || r.CorrectedA != nil
 }
 
+// PairsToLabel returns the first criterion that has too few labelled pairs, or else the
+// first whose interval more would narrow. It reports false if no labels would help.
+func PairsToLabel(criteria []Result) (Result, bool) {
+	// Skipped pairs are among the unknown ones.
+	gainsFromMore := func(r Result) bool { return r.Sampled() && r.UnlabelledPairs+r.UnknownLabels > 0 }
+	for _, helps := range []func(Result) bool{Result.NeedsPairs, gainsFromMore} {
+		for _, r := range criteria {
+			if r.Criterion != evidence.All && r.Criterion != evidence.Expectations && helps(r) {
+				return r, true
+			}
+		}
+	}
+	return Result{}, false
+}
+
 // LeftOut counts the cases that were not compared.
 type LeftOut struct {
 	OnlyA int `json:"only_a"`

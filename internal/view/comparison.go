@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/estimate"
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/baseline"
 	"github.com/assay-eval/assay/internal/text/prose"
 	"github.com/assay-eval/assay/notice"
@@ -189,11 +188,17 @@ func (c comparisonPage) nextSteps(scope []notice.Argument) (steps []Step) {
 	if r := c.focus(); r.Wins+r.Losses > 0 {
 		steps = append(steps, Suggest(measuring(r.Subject, scope, notice.Inspect.On(a, b)), "read the cases"))
 	}
-	unlabelled := slices.IndexFunc(c.Criteria, func(r estimate.Result) bool {
-		return (r.Basis == estimate.AsJudged || r.Basis == estimate.NoBasis || r.CorrectedA != nil) && r.Criterion != evidence.All
-	})
-	if unlabelled >= 0 && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, notice.Argument{Option: notice.AsJudged}) {
-		steps = append(steps, Suggest(notice.LabelsDraw.With(notice.Arm, a).With(notice.Versus, b).With(notice.Criterion, c.Criteria[unlabelled].Criterion).With(notice.Out, "pairs.csv"), "correct the judge"))
+	unlabelled, helps := estimate.PairsToLabel(c.Criteria)
+	if helps && !baseline.IsName(a) && !baseline.IsName(b) && !slices.Contains(scope, notice.Argument{Option: notice.AsJudged}) {
+		draw := notice.LabelsDraw.With(notice.Arm, a).With(notice.Versus, b).With(notice.Criterion, unlabelled.Criterion)
+		why := "correct the judge"
+		if !unlabelled.NeedsPairs() {
+			why = "narrow the interval"
+			if unlabelled.UnlabelledPairs == 0 {
+				draw = draw.Set(notice.Reissue)
+			}
+		}
+		steps = append(steps, Suggest(draw.With(notice.Out, "pairs.csv"), why))
 	}
 	if c.Verdict == stats.Better && !c.B.StoppedEarly && !baseline.IsName(b) {
 		steps = append(steps, Suggest(notice.RunPromote.On(b).With(notice.Reason, "It beats "+a+" on "+prose.List(c.with(stats.Better))), "make it the baseline"))

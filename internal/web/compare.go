@@ -134,19 +134,13 @@ func (p *comparePage) Side(i int) anchor {
 	return anchor{Title: []string{p.A.Name, p.B.Name}[i], Path: pathOfRun(p.Runs[i], p.Scope)}
 }
 
-// pairsToLabel leads to the pairs of the first criterion that has too few labels, or else
-// of the first whose interval more would narrow. Skipped pairs are among the unknown ones.
+// pairsToLabel leads to the pairs of a criterion that labels would help.
 func (p *comparePage) pairsToLabel() string {
 	if !p.bothStored() || !p.A.Complete || !p.B.Complete {
 		return ""
 	}
-	gainsFromMore := func(c estimate.Result) bool { return c.Sampled() && c.UnlabelledPairs+c.UnknownLabels > 0 }
-	for _, helps := range []func(estimate.Result) bool{estimate.Result.NeedsPairs, gainsFromMore} {
-		for _, c := range p.Criteria {
-			if takesLabels(c.Criterion) && helps(c) {
-				return query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
-			}
-		}
+	if c, helps := estimate.PairsToLabel(p.Criteria); helps {
+		return query(link("label", p.A.Run), "versus", p.B.Run, "criterion", c.Criterion)
 	}
 	return ""
 }

@@ -127,6 +127,9 @@ type ToLabel struct {
 	Items []label.Asked
 	// Tallies has one for each criterion.
 	Tallies []label.Tally
+	// Reworded is true if the project now words one of the criteria otherwise, so that
+	// the answers would not count for later runs.
+	Reworded bool
 }
 
 // NextToLabel hands out items, and draws more as they are needed.
@@ -135,12 +138,20 @@ func (a *App) NextToLabel(ctx context.Context, request NextToLabelRequest) (ToLa
 	if err != nil {
 		return ToLabel{}, err
 	}
+	p, err := a.Project()
+	if err != nil {
+		return ToLabel{}, err
+	}
+	reworded := slices.ContainsFunc(queue.Criteria(), func(asked evidence.Criterion) bool {
+		now, declared := p.Criteria.Get(asked.Name)
+		return declared && (now.Question != asked.Question || now.Guidance != asked.Guidance)
+	})
 	items, err := queue.Next(ctx, request.Request)
 	if err != nil {
 		return ToLabel{}, err
 	}
 	tallies, err := queue.Tallies(ctx, request.By)
-	return ToLabel{items, tallies}, err
+	return ToLabel{items, tallies, reworded}, err
 }
 
 // KeepLabelItems keeps items that are still on a labeller's page from others for

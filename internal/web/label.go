@@ -96,6 +96,8 @@ type labelReply struct {
 	Tallies []label.Tally `json:"tallies"`
 	// Lost has the tokens of items that are now someone else's.
 	Lost []string `json:"lost"`
+	// Reworded is [app.ToLabel.Reworded].
+	Reworded bool `json:"reworded"`
 }
 
 // drawnItem is a trace to label. Tokens is [label.Asked.Tokens].
@@ -153,7 +155,7 @@ func nextItems(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := labelReply{Tallies: next.Tallies}
+	reply := labelReply{Tallies: next.Tallies, Reworded: next.Reworded}
 	for _, asked := range next.Items {
 		item, err := r.drawItem(asked)
 		if err != nil {

@@ -144,7 +144,7 @@ async function load() {
   void load();
 }
 
-/** @param {{items: {tokens: string[], html: string, reference: string}[], tallies: Tally[]}} reply */
+/** @param {{items: {tokens: string[], html: string, reference: string}[], tallies: Tally[], reworded: boolean}} reply */
 function accept(reply) {
   const wasEmpty = ahead.length === 0;
   // Undo may have brought back an item since the request was sent.
@@ -158,6 +158,7 @@ function accept(reply) {
     isNew ||= questions.length > 0;
   }
   exhausted = !isNew;
+  find("#reworded").hidden = !reply.reworded;
   noteWhoIsHere(null);
   if (!savedMeanwhile || find("#mine").textContent === "–") showTallies(reply.tallies);
   if (wasEmpty) show();

@@ -129,7 +129,7 @@ func (a *Analysis) measure(ctx context.Context, criterion string, run store.Run,
 		return p, nil, err
 	}
 	rate, err := sampling.RateOf(ctx, t, t.Criterion(criterion), calibrations)
-	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.Judged)
+	p.Basis, p.Labels, p.Flagged = rate.Basis, rate.Labels, failing(rate.AsJudged())
 	if rate.Basis == estimate.Exact || rate.Corrected != nil {
 		p.Estimate = failing(rate.Best())
 	}

@@ -136,7 +136,7 @@ func TestForgetLeavesNoText(t *testing.T) {
 func TestEveryTableIsAccountedFor(t *testing.T) {
 	noText := strings.Fields(`schema_versions cases datasets dataset_items imports import_rows behaviours traces executions criteria gradings
 		labels runs run_rows test_reads frames frame_members draws handouts sightings sheets unreturned calibrations saved_files bases reviews replays gates tombstones analysis_events tokens
-		set_aside redone_results rejudgings generations loaded_files last_old_execution revisions provider_batches run_spending judge_tries`)
+		set_aside redone_results rejudgings generations loaded_files last_old_execution revisions provider_batches run_spending judge_tries review_holds`)
 	st := testenv.Must(store.OpenSQLite(t.Context(), t.TempDir()))
 	defer st.Close()
 	for _, table := range testenv.Must(store.Collect(st.Query(t.Context(), `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`), store.ScanOne[string])) {

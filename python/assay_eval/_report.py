@@ -116,7 +116,8 @@ class Report(Result):
     def assert_no_worse_than(self, against: Report | str = "baseline", **options: object) -> Comparison:
         """Raise an AssertionError, with the interval and the cases that flipped, if this run is shown to be worse.
 
-        INCONCLUSIVE passes, as it does for `assay compare`. To require proof, gate on a contract's no_worse_than.
+        Too few cases to tell is a pass, but UNKNOWN verdicts that could hide a fall are not.
+        To require proof, gate on a contract's no_worse_than.
         """
         __tracebackhide__ = True
         comparison = self.compare(against, **{"flipped": FIRST_FAILURES, **options})
@@ -125,6 +126,9 @@ class Report(Result):
             raise AssayError("invalid_request", f"run {self.run} would be compared with itself: {advice}")
         if comparison.verdict == "WORSE":
             raise AssertionError(str(comparison))
+        results = [*(comparison.data["criteria"] or ()), *(comparison.data["metrics"] or ())]
+        if any(result["decides"] and result.get("verdict_if_filled") == "WORSE" for result in results):
+            raise AssertionError(f"UNKNOWN verdicts could hide that it is worse.\n{comparison}")
         return comparison
 
     def promote(self, reason: str) -> Result:

@@ -84,6 +84,17 @@ def test_an_arm_has_a_history():
         second.assert_no_worse_than("bot")
 
 
+def test_unknown_verdicts_cannot_hide_a_fall():
+    cases = [{"input": str(i)} for i in range(60)]
+    criteria = {"good": lambda view: "UNKNOWN" if view["output"] == "garbage" else "PASS"}
+    before = evaluate(lambda text: "fine", cases, criteria, name="before")
+    one = evaluate(lambda text: "garbage" if text == "0" else "fine", cases, criteria, name="one")
+    most = evaluate(lambda text: "garbage" if int(text) < 55 else "fine", cases, criteria, name="most")
+    assert one.assert_no_worse_than(before).verdict == "INCONCLUSIVE"
+    with pytest.raises(AssertionError, match="could hide"):
+        most.assert_no_worse_than(before)
+
+
 def test_the_command_line_labels_a_run_and_the_labels_correct_it():
     cases = [{"input": str(i)} for i in range(60)]
     lenient = {"good": {"question": "Is it good?", "judge": lambda view: int(view["input"]) >= 10}}

@@ -202,11 +202,12 @@ func (p *provider) serveService(w http.ResponseWriter, r request) {
 		http.Error(w, "no such table", http.StatusInternalServerError)
 		return
 	}
+	// The answer is counted first, so that one which outlasts a killed eval is not put down to the next.
+	m, luck := markOf(r.Text)
+	p.noteAnswer(m, r.Text)
 	if p.slow.Load() {
 		time.Sleep(loweredTimeout + time.Millisecond) // it stands for slow work, and waits for nothing
 	}
-	m, luck := markOf(r.Text)
-	p.noteAnswer(m, r.Text)
 	if strings.Contains(r.Text, crashCase) {
 		http.Error(w, "cannot use "+string(m), http.StatusInternalServerError)
 		return

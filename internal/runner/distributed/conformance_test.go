@@ -32,7 +32,8 @@ var conformance = []struct {
 var written = []string{"accept.json", "reject.json"}
 
 // varying matches what differs between any two evaluations: names and times.
-var varying = regexp.MustCompile(`\br[a-z2-7]{7}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|"latency_ms": [\d.e-]+|(?s)"(metric|name)": "latency.*?\n        }`)
+var varying = regexp.MustCompile(`\br[a-z2-7]{7}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|"latency_ms": [\d.e-]+|` +
+	`(?s)\n {10}"(metric|name)": "latency.*?\n {8}}|\n {12}"metric": "latency.*?\n {10}}`)
 
 func conformanceCheckout(t *testing.T) *checkout {
 	c := newCheckout(t, "", 0)

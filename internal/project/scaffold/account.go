@@ -110,7 +110,7 @@ func (l *layout) notices() (notices []notice.Notice) {
 			Advise("To read them too, copy the entry in assay.yaml and change its rows_under."))
 	}
 	if !l.recorded() {
-		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and a fake model stands in for your application.").
+		notices = append(notices, notice.New(notice.NoOutputs, "", "No column is named like an output, so the file is a dataset of cases, and the arm fake-model stands in for your application. Its rates mean nothing.").
 			Advise("If it does hold outputs, delete assay.yaml and start again with %s and one of: %s.", notice.Output, strings.Join(l.columnNames(), ", ")))
 	}
 	if l.lacksInputs {

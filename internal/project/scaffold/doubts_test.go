@@ -39,6 +39,8 @@ func TestGuessesNeedSupport(t *testing.T) {
 			"cases known only by their IDs", "ticket_id,strategy,reply,tool_ok\n1,x,a,true\n1,y,b,false\n",
 			"x 1 rows 0 labels; y 1 rows 0 labels; tool_ok",
 		},
+		{"cases under an unknown name", "area,scenario,model,passed\nx,s1,m,true\nx,s2,m,true\nx,s1,n,false\nx,s2,n,true\n", "m 2 rows 0 labels; n 2 rows 0 labels; passed"},
+		{"verdicts in words, and no outputs", "question,outcome\nq1,Correct\nq2,Partial\n", "r 2 rows 0 labels; outcome"},
 		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
 	}
 	for _, test := range tests {

@@ -65,6 +65,14 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=id judge=passed metric=relevancy_score", "bare 2 rows 0 labels; passed",
 		},
 		{
+			"results.csv", "question,position\nq1,1\nq2,3\n",
+			"input=question metric=position", "results 2 rows 0 labels",
+		},
+		{
+			"cases.csv", "question,position\nq1,1\nq2,3\n",
+			"input=question left out=position", "fake-model calls assistant; answered",
+		},
+		{
 			"nested.jsonl", `{"query":"q","actual_tools":["a"],"actual_calls":["b"],"passed":true,"hallucination":{"grounded":true}}`,
 			"input=query judge=passed judge=$.hallucination.grounded left out=actual_tools left out=actual_calls",
 			"nested 1 rows 0 labels; passed; hallucination.grounded",
@@ -118,12 +126,13 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 
 func TestFilesThatGiveNoProject(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"evalId":"e","results":{}}`:                                       "a log in the promptfoo format",
-		`{"question":["a","b"],"answer":["c","d"]}`:                         "column by column",
-		`{"question":{"0":"a"},"answer":{"0":"c"}}`:                         "column by column",
-		`[{"rows":[{"input":"a"}]},{"rows":[]}]`:                            "rows of its own",
-		`[{"model_id":"a","accuracy":0.5},{"model_id":"b","accuracy":0.7}]`: "no column looks like the input",
-		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`:                       `under "runs": no column looks like the input`,
+		`{"evalId":"e","results":{}}`:                                                         "a log in the promptfoo format",
+		`{"question":["a","b"],"answer":["c","d"]}`:                                           "column by column",
+		`{"question":{"0":"a"},"answer":{"0":"c"}}`:                                           "column by column",
+		`[{"rows":[{"input":"a"}]},{"rows":[]}]`:                                              "rows of its own",
+		`[{"model_id":"a","accuracy":0.5},{"model_id":"b","accuracy":0.7}]`:                   "no column looks like the input",
+		`[{"area":"a","passed":true},{"area":"a","passed":false},{"area":"b","passed":true}]`: "no column looks like the input",
+		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`:                                         `under "runs": no column looks like the input`,
 	} {
 		dir, _, err := startFrom(t, "results.json", content)
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -20,6 +20,8 @@ type layout struct {
 	source ingest.Source
 	// otherLists are the keys of rows in the same file that are not read.
 	otherLists []string
+	// namedAsResults is set if the name of the file, or of its list of rows, says that it holds results.
+	namedAsResults bool
 
 	input, output *column
 	// systems say together which arm a row belongs to.
@@ -84,7 +86,7 @@ func (l *layout) guess(options Options) (err error) {
 	if l.input == nil && l.classifies {
 		l.input = l.claim(l.longestText())
 	}
-	if l.input == nil && l.fields["messages"] == nil && l.holdsResults() {
+	if l.input == nil && l.fields["messages"] == nil && (l.recorded() || l.holdsResults()) {
 		l.takeNameAsInput()
 	}
 	if err := l.checkInput(); err != nil {
@@ -110,31 +112,6 @@ func (l *layout) guess(options Options) (err error) {
 			Advise("name it with %s (the columns are %s)", notice.Output, strings.Join(l.columnNames(), ", "))
 	}
 	return nil
-}
-
-// holdsResults reports whether the rows were graded, and so are more than cases.
-func (l *layout) holdsResults() bool {
-	return l.classifies || len(l.verdicts) > 0 || l.find(func(c *column) bool {
-		graded := c.holdsVerdicts() && (c.saysPassOrFail() || c.mentions(verdictEndings) || c.mentions([]string{"result", "verdict", "hit", "success", "reward"}))
-		scored := c.holdsProbabilities() && (c.namesQuality() || c.mentions(measureWords)) || c.holdsNumbers() && c.mentions([]string{"score", "latency", "elapsed", "rank"})
-		return (graded || scored) && !c.mentions(expectationWords) && !c.mentions(labelWords) && !c.mentions([]string{"min", "max"}) && !slices.Contains(referenceNames, c.key()) &&
-			!c.isInData() && !c.isSetting()
-	}) != nil
-}
-
-// takeNameAsInput lets the cases' names stand for inputs that the file lacks.
-func (l *layout) takeNameAsInput() {
-	isWhole := func(c *column) bool { return c.filled == l.rows }
-	if l.input = l.take(caseNames, isWhole); l.input == nil {
-		l.input = l.fields["id"]
-		delete(l.fields, "id")
-	}
-	if l.input == nil {
-		l.input = l.takeFirst(func(c *column) bool {
-			return isWhole(c) && strings.HasSuffix(c.lastKey, "_id") && !c.mentions(slices.Concat(systemNames, repetitionWords, referenceWords, []string{"user"}))
-		})
-	}
-	l.lacksInputs = l.input != nil
 }
 
 // takeNamed claims the column that the user named, if any.

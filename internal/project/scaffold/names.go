@@ -49,6 +49,8 @@ var (
 	asideWords = strings.Fields(`time ms length len tokens id ids type format score cost latency reason reasoning explanation judge
 		keywords keyword source sources doc docs page pages context contexts chunks file method preview snippet status mode style language`)
 
+	// resultWords name a file or a list of results.
+	resultWords = strings.Fields("result results scores report graded judged scored")
 	// selectionWords name a list of rows that were chosen by their results.
 	selectionWords = strings.Fields("failures failed failing errors wrong incorrect mistakes misses misclassified worst best regressions")
 

@@ -82,7 +82,7 @@ func TestFrom(t *testing.T) {
 			name:    "cases.yaml",
 			content: "- {question: a, expected: b}",
 			guesses: "input=question reference=expected",
-			summary: "v1 calls assistant; has_reference",
+			summary: "fake-model calls assistant; has_reference",
 			note:    "dataset of cases",
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,7 @@ func guessFile(path string, options Options) (*layout, error) {
 			return nil, err
 		}
 		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, Sheet: reading.Sheet, RowsUnder: key})
+		l.namedAsResults = slices.ContainsFunc(words(filepath.Base(path)+" "+key), func(w string) bool { return slices.Contains(resultWords, w) })
 		return l, l.guess(options)
 	}
 	if !strings.HasPrefix(format, "json") {

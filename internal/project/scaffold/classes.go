@@ -34,7 +34,7 @@ func (l *layout) guessClasses() {
 	}
 	subject := slices.DeleteFunc(slices.Clone(predicted.words), func(w string) bool { return slices.Contains(predictionWords, w) })
 	mayBeTruth := func(c *column) bool {
-		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(c.words, subject)
+		named := c.mentions(trueClassWords) || slices.Contains(classNames, c.key()) || slices.Equal(words(c.lastKey), subject)
 		return c != predicted && named && !c.mentions(raterWords) && !c.mentions(predictionWords) && holdsClasses(c) && (c.mentions([]string{"label", "class"}) || l.recursAcrossCases(c))
 	}
 	bothTwoWay := func(c *column) bool {

@@ -45,8 +45,16 @@ func (l *layout) doubtAbout(c *column) string {
 		return "it may say only that the call got through"
 	}
 	for _, overall := range l.judges {
-		if l.leads(overall) && !c.isOverallVerdict() && !c.saysPassOrFail() && l.compare(c, overall).isOpposite() {
+		if !l.leads(overall) || c.isOverallVerdict() || c.saysPassOrFail() {
+			continue
+		}
+		counts := l.compare(c, overall)
+		if counts.isOpposite() {
 			return fmt.Sprintf("it passes only where %q fails", overall.name)
+		}
+		// A bare judge: false may say that no judge was asked.
+		if c.topic() == "" && !c.namesQuality() && counts.secondOnly > 0 {
+			return fmt.Sprintf("it may be a setting, since %q passes where it is false", overall.name)
 		}
 	}
 	return ""

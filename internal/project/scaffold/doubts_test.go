@@ -41,6 +41,13 @@ func TestGuessesNeedSupport(t *testing.T) {
 		},
 		{"cases under an unknown name", "area,scenario,model,passed\nx,s1,m,true\nx,s2,m,true\nx,s1,n,false\nx,s2,n,true\n", "m 2 rows 0 labels; n 2 rows 0 labels; passed"},
 		{"verdicts in words, and no outputs", "question,outcome\nq1,Correct\nq2,Partial\n", "r 2 rows 0 labels; outcome"},
+		{
+			"cases and systems both under unknown names", "recipe,scenario,said,passed\nx,s1,a,true\nx,s2,b,true\nx,s3,c,true\ny,s1,d,false\ny,s2,e,true\ny,s3,f,true\n",
+			"x 3 rows 0 labels; y 3 rows 0 labels; passed",
+		},
+		{"advice on some results, named like an input", "clip,instruction,correct\na,,true\nb,Retry,false\nc,,true\n", "r 3 rows 0 labels; correct"},
+		{"answers that look like systems", "input,got,correct\nq1,stop,true\nq1,go,true\nq2,stop,true\nq2,go,false\n", "r 4 rows 0 labels; correct"},
+		{"whether a judge was asked", "input,output,judge,status\nq1,a,false,pass\nq2,b,true,pass\n", "r 2 rows 0 labels; status"},
 		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
 	}
 	for _, test := range tests {

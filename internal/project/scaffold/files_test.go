@@ -73,6 +73,14 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=question left out=position", "fake-model calls assistant; answered",
 		},
 		{
+			"replies.csv", "case_id,passed,message\nc1,true,Sorry\nc2,false,Sorry\n",
+			"input=case_id output=message judge=passed", "replies 2 rows 0 labels; passed",
+		},
+		{
+			"tickets.jsonl", `{"ticket":{"text":"a","area":"x"},"prediction":{"area":"x"}}` + "\n" + `{"ticket":{"text":"b","area":"x"},"prediction":{"area":"y"}}`,
+			"input=$.ticket.text output=$.prediction.area reference=$.ticket.area", "tickets 2 rows 0 labels; accuracy",
+		},
+		{
 			"nested.jsonl", `{"query":"q","actual_tools":["a"],"actual_calls":["b"],"passed":true,"hallucination":{"grounded":true}}`,
 			"input=query judge=passed judge=$.hallucination.grounded left out=actual_tools left out=actual_calls",
 			"nested 1 rows 0 labels; passed; hallucination.grounded",
@@ -132,6 +140,7 @@ func TestFilesThatGiveNoProject(t *testing.T) {
 		`[{"rows":[{"input":"a"}]},{"rows":[]}]`:                                              "rows of its own",
 		`[{"model_id":"a","accuracy":0.5},{"model_id":"b","accuracy":0.7}]`:                   "no column looks like the input",
 		`[{"area":"a","passed":true},{"area":"a","passed":false},{"area":"b","passed":true}]`: "no column looks like the input",
+		`[{"adapter":"a","accuracy":0.5},{"adapter":"b","accuracy":0.7}]`:                     "no column looks like the input",
 		`{"accuracy":0.5,"runs":[{"a":1},{"a":0.5}]}`:                                         `under "runs": no column looks like the input`,
 	} {
 		dir, _, err := startFrom(t, "results.json", content)

@@ -86,8 +86,8 @@ func (l *layout) guess(options Options) (err error) {
 	if l.input == nil && l.classifies {
 		l.input = l.claim(l.longestText())
 	}
-	if l.input == nil && l.fields["messages"] == nil && (l.recorded() || l.holdsResults()) {
-		l.takeNameAsInput()
+	if options.Input == "" && l.fields["messages"] == nil && (l.recorded() || l.holdsResults()) {
+		l.replaceMissingInput()
 	}
 	if err := l.checkInput(); err != nil {
 		return err
@@ -307,12 +307,16 @@ func (l *layout) find(suits func(*column) bool) *column {
 
 func (l *layout) takeFirst(suits func(*column) bool) *column { return l.claim(l.find(suits)) }
 
-// take claims the first free and suitable column that has one of the names.
-func (l *layout) take(names []string, suits func(*column) bool) *column {
+// findNamed returns the first free and suitable column that has one of the names, or nil.
+func (l *layout) findNamed(names []string, suits func(*column) bool) *column {
 	for _, name := range names {
-		if c := l.takeFirst(func(c *column) bool { return c.key() == name && suits(c) }); c != nil {
+		if c := l.find(func(c *column) bool { return c.key() == name && suits(c) }); c != nil {
 			return c
 		}
 	}
 	return nil
+}
+
+func (l *layout) take(names []string, suits func(*column) bool) *column {
+	return l.claim(l.findNamed(names, suits))
 }

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,37 +27,59 @@ func (c *column) looksGraded() bool {
 		c.holdsNumbers() && c.mentions([]string{"score", "latency", "elapsed", "rank"})
 }
 
-// takeNameAsInput lets whatever tells the cases apart stand for inputs that the file lacks.
-func (l *layout) takeNameAsInput() {
-	isWhole := func(c *column) bool { return c.filled == l.rows }
-	if l.input = l.take(caseNames, isWhole); l.input == nil {
-		l.input = l.fields["id"]
+// replaceMissingInput lets whatever tells the cases apart stand for inputs that the file lacks.
+func (l *layout) replaceMissingInput() {
+	// Such a column is a remark on some results, and would drop the others.
+	isOftenEmpty := l.input != nil && 5*l.input.filled < 4*l.rows && l.holdsResults()
+	// The only text in a file of results is as likely to be what came back.
+	mayBeReply := l.input != nil && l.input.key() == "message" && !l.recorded()
+	if l.input != nil && !isOftenEmpty && !mayBeReply {
+		return
+	}
+	name := l.findCaseName()
+	if name == nil && !mayBeReply {
+		name = l.find(l.tellsCasesApart)
+	}
+	if name == nil {
+		return
+	}
+	if mayBeReply {
+		l.output = l.input
+	} else if isOftenEmpty {
+		l.taken[l.input], l.leftOut[l.input] = false, "too often empty to be the input"
+	}
+	if name == l.fields["id"] {
 		delete(l.fields, "id")
 	}
-	mayNameCase := func(c *column) bool {
-		return isWhole(c) && !c.mentions(slices.Concat(systemNames, remarkWords, referenceWords, []string{"user", "error"}))
+	l.input, l.lacksInputs = l.claim(name), true
+}
+
+// findCaseName returns a column that is named like the cases' names or IDs, or nil.
+func (l *layout) findCaseName() *column {
+	isWhole := func(c *column) bool { return c.filled == l.rows }
+	isID := func(c *column) bool {
+		return isWhole(c) && strings.HasSuffix(c.lastKey, "_id") && !c.mentions(slices.Concat(systemNames, repetitionWords, referenceWords, []string{"user"}))
 	}
-	if l.input == nil {
-		l.input = l.takeFirst(func(c *column) bool {
-			return mayNameCase(c) && strings.HasSuffix(c.lastKey, "_id") && !c.mentions(repetitionWords)
-		})
-	}
-	if l.input == nil {
-		l.input = l.takeFirst(func(c *column) bool {
-			return mayNameCase(c) && (c.holdsText() || c.holdsNumbers() && c.isSetting()) && l.tellsCasesApart(c)
-		})
-	}
-	l.lacksInputs = l.input != nil
+	return cmp.Or(l.findNamed(caseNames, isWhole), l.fields["id"], l.find(isID))
 }
 
 // tellsCasesApart reports whether no system has two rows with one value of a column.
 // A category would merge its rows into one case.
 func (l *layout) tellsCasesApart(c *column) bool {
-	columns := []*column{c}
-	for _, other := range l.columns {
-		if other.mentions(slices.Concat(systemNames, repeatNames)) && other.repeats && namesSystems(other) {
-			columns = append(columns, other)
-		}
+	mayName := c.holdsText() || c.holdsNumbers() && c.isSetting()
+	if !mayName || c.filled < l.rows || len(c.distinct) < 2 || c.mentions(systemNames) {
+		return false
 	}
-	return len(c.distinct) > 1 && l.countDistinct(columns) == min(l.rows, sampledRows)
+	// Short names beside numbers alone may be a summary, with a row for each system.
+	if c.holdsShortValues() && !l.recorded() && l.find(spellsVerdicts) == nil {
+		return false
+	}
+	systems := l.systemsBeside(c)
+	if slices.ContainsFunc(systems, func(system *column) bool { return len(system.distinct) > len(c.distinct) }) {
+		return false // they may be the cases, and this the system
+	}
+	repeat := cmp.Or(l.fields["repeat"], l.findNamed(repeatNames, isFilled))
+	return l.countDistinct(append(systems, c, repeat)) == min(l.rows, sampledRows)
 }
+
+func spellsVerdicts(c *column) bool { return c.saysPassOrFail() || c.holdsVerdicts() && c.numbers == 0 }

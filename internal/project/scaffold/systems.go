@@ -7,29 +7,36 @@ import (
 	"github.com/assay-eval/assay/evidence"
 )
 
-// guessSystems finds the columns that say which system gave a row. One goes by its name. Any
-// other must explain why inputs come again, since one rate for them all would describe no system.
 func (l *layout) guessSystems() {
-	suits := func(c *column) bool { return c.filled == l.rows && c.variable != "" && namesSystems(c) }
-	if named := l.take(systemNames, suits); named != nil {
-		l.systems = append(l.systems, named)
+	for _, c := range l.systemsBeside(l.input) {
+		l.systems = append(l.systems, l.claim(c))
+	}
+}
+
+// systemsBeside finds the columns that say which system gave a row. One goes by its name. Any
+// other must explain why inputs come again, since one rate for them all would describe no system.
+func (l *layout) systemsBeside(input *column) (systems []*column) {
+	suits := func(c *column) bool { return c != input && c.filled == l.rows && c.variable != "" && namesSystems(c) }
+	if named := l.findNamed(systemNames, suits); named != nil {
+		systems = append(systems, named)
 	}
 	// Which values of two columns go together is known only of the rows that were kept.
-	for l.input != nil && len(l.wide) == 0 && (len(l.systems) == 0 || l.rows <= sampledRows) {
-		cases := l.countDistinct(append(slices.Clone(l.systems), l.input))
+	for input != nil && len(l.wide) == 0 && (len(systems) == 0 || l.rows <= sampledRows) {
+		cases := l.countDistinct(append(slices.Clone(systems), input))
 		next := l.find(func(c *column) bool {
-			if !suits(c) || c.mentions(repetitionWords) || l.describesResult(c) {
+			if !suits(c) || slices.Contains(systems, c) || c.mentions(repetitionWords) || l.describesResult(c) {
 				return false
 			}
-			systems := append(slices.Clone(l.systems), c)
+			more := append(slices.Clone(systems), c)
 			// Nearly every case comes with nearly every value.
-			return 5*l.countDistinct(append(systems, l.input)) >= 4*cases*len(c.distinct) && l.countDistinct(systems) <= maxSystems
+			return 5*l.countDistinct(append(more, input)) >= 4*cases*len(c.distinct) && l.countDistinct(more) <= maxSystems
 		})
 		if next == nil {
-			return
+			break
 		}
-		l.systems = append(l.systems, l.claim(next))
+		systems = append(systems, next)
 	}
+	return systems
 }
 
 // describesResult reports whether a column may hold what came of a row, which must not divide the rows into arms.
@@ -38,7 +45,7 @@ func (l *layout) describesResult(c *column) bool {
 	if c.holdsVerdicts() || c.holdsNumbers() {
 		return !c.mentions(strings.Fields("use with enabled temperature k size shots version"))
 	}
-	return worded || c.mentions(slices.Concat(labelWords, fillerWords, []string{"id", "status", "verdict", "error", "reason"}))
+	return worded || c.mentions(slices.Concat(labelWords, fillerWords, predictionWords, strings.Fields("id status verdict error reason expected got actual")))
 }
 
 // countDistinct counts the combinations of the columns' values in the sampled rows.

@@ -41,7 +41,7 @@ var (
 	// subjectWords say what a verdict is about, and leave its meaning as it is.
 	subjectWords = strings.Fields(`has was are in at k top any all overall final answer answers response output retrieval source sources doc docs
 		document chunk page context keyword keywords fact facts tool tools format json sql schema task test tests execution exec partial strict
-		expected gold reference ground truth instruction instructions policy tone semantic detected flag check`)
+		expected gold reference ground truth instruction instructions policy tone semantic abstain abstention route routing detected flag check`)
 	// overallNames are those of a verdict on the whole case.
 	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass overall_passed all_passed pass_fail")
 )

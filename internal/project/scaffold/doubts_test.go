@@ -1,6 +1,9 @@
 package scaffold_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // Each file has names that suggest a report which its values do not bear out.
 func TestGuessesNeedSupport(t *testing.T) {
@@ -60,5 +63,19 @@ func TestGuessesNeedSupport(t *testing.T) {
 				t.Errorf("the project is %s, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestASystemWithShortAnswersIsAnArm(t *testing.T) {
+	content := "question,answer_terse,answer_wordy\n"
+	for i := range 60 {
+		content += fmt.Sprintf("q%d,city %d,After some thought the answer is most likely to be city %[2]d\n", i, max(i, 1))
+	}
+	dir, _, err := startFrom(t, "r.csv", content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := summary(t, dir), "terse 60 rows 0 labels; wordy 60 rows 0 labels; answered"; got != want {
+		t.Errorf("the project is %s, want %s", got, want)
 	}
 }

@@ -81,6 +81,10 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=$.ticket.text output=$.prediction.area reference=$.ticket.area", "tickets 2 rows 0 labels; accuracy",
 		},
 		{
+			"judged.csv", "question,answer,human,gpt4,gpt4_reply,claude,claude_reply\nq1,a,true,true,It is right,true,So it is\nq2,b,false,false,It is not,true,It may be\n",
+			"input=question output=answer labels=human judge=gpt4 other judge=claude left out=gpt4_reply left out=claude_reply", "judged 2 rows 2 labels; correct",
+		},
+		{
 			"nested.jsonl", `{"query":"q","actual_tools":["a"],"actual_calls":["b"],"passed":true,"hallucination":{"grounded":true}}`,
 			"input=query judge=passed judge=$.hallucination.grounded left out=actual_tools left out=actual_calls",
 			"nested 1 rows 0 labels; passed; hallucination.grounded",

@@ -209,6 +209,7 @@ func (l *layout) guessOutput() {
 		l.output = l.take([]string{"answer"}, free)
 		return
 	}
+	l.leaveOutJudgesReplies()
 	if l.guessWide(); len(l.wide) > 0 {
 		return
 	}

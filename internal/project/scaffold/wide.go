@@ -43,7 +43,9 @@ func (l *layout) guessWide() {
 	}
 	// Beside answers in sentences, a column of a few recurring words describes them.
 	if slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsShortValues() }) {
-		systems = slices.DeleteFunc(systems, func(s wideSystem) bool { return s.output.holdsShortValues() && s.output.repeats })
+		systems = slices.DeleteFunc(systems, func(s wideSystem) bool {
+			return s.output.holdsShortValues() && s.output.repeats && len(s.output.distinct) <= maxSystems
+		})
 	}
 	hasAnswer := l.find(func(c *column) bool { return c.key() == "answer" }) != nil
 	if len(systems) < 2 || l.gradesOneSystem(systems) || hasAnswer && slices.ContainsFunc(systems, func(s wideSystem) bool { return !s.output.holdsText() }) {
@@ -62,6 +64,23 @@ func (l *layout) guessWide() {
 	l.wide = systems
 	if slices.ContainsFunc(systems, func(s wideSystem) bool { return s.labels != nil }) {
 		l.criteria = []criterion{{name: l.names.unique(wideCriterion)}}
+	}
+}
+
+// leaveOutJudgesReplies finds columns such as gpt4_reply, beside a plain answer and verdicts named gpt4.
+// They are what a judge said of the answer, and no system's outputs.
+func (l *layout) leaveOutJudgesReplies() {
+	if l.findNamed([]string{"answer"}, isFilled) == nil {
+		return
+	}
+	for _, c := range l.columns {
+		last := len(c.words) - 1
+		if last < 1 || !c.holdsText() || !slices.Contains(answerWords, c.words[last]) {
+			continue
+		}
+		if l.findNamed([]string{strings.Join(c.words[:last], "_")}, (*column).holdsVerdicts) != nil {
+			l.leftOut[c] = "remarks"
+		}
 	}
 }
 

@@ -29,8 +29,8 @@ type Design struct {
 	framed []bool
 	// crashed counts the traces that are no units because the application failed.
 	crashed int
-	// lastDrawn is the highest position of any drawn slot.
-	lastDrawn int32
+	// drawn has the strata with only their drawn slots. It is nil after a change to either.
+	drawn []*Stratum
 	// forgotten lists the keys of the cases whose text was deleted, in order.
 	forgotten []int64
 	// aboutTools means that a label holds only for the tool calls that it was made on.
@@ -210,7 +210,7 @@ func (d *Design) addStrata(ctx context.Context, f DrawnFrame, matched matching) 
 			}
 		}
 		if len(stratum.Slots) > 0 {
-			d.Strata = append(d.Strata, stratum)
+			d.Strata, d.drawn = append(d.Strata, stratum), nil
 		}
 	}
 	return nil
@@ -240,7 +240,7 @@ func (d *Design) Take(ctx context.Context, slot *Slot, draw *Draw) error {
 		keys[i] = draw.Asks[known].Key
 	}
 	slot.Draw, draw.Keys = draw, keys
-	d.lastDrawn = max(d.lastDrawn, slot.Position)
+	d.drawn = nil
 	return nil
 }
 

@@ -1,19 +1,13 @@
 package sampling
 
-import (
-	"sort"
-
-	"github.com/assay-eval/assay/evidence"
-)
+import "github.com/assay-eval/assay/evidence"
 
 // Reached counts the draws that a source's labellers have answered or skipped: those
 // that were put to them, and those that an equal output settled. Unlike [Votes.Counted],
 // an answer changes these alike whatever its stratum, so a labeller may watch them.
 func (d *Design) Reached(source evidence.Source) (asked, settled int) {
-	for _, stratum := range d.Strata {
-		// This is asked after every answer, and most of a large run is never drawn.
-		end := sort.Search(len(stratum.Slots), func(i int) bool { return stratum.Slots[i].Position > d.lastDrawn })
-		_, states := d.Votes.statesOf(&Stratum{Slots: stratum.Slots[:end]}, source)
+	for _, stratum := range d.drawnStrata() {
+		_, states := d.Votes.statesOf(stratum, source)
 		for _, state := range states {
 			switch state {
 			case seen:
@@ -25,4 +19,22 @@ func (d *Design) Reached(source evidence.Source) (asked, settled int) {
 		}
 	}
 	return asked, settled
+}
+
+// drawnStrata leaves out the slots that have no draw, which are most of a large run's.
+// The result is kept, because progress is counted after every answer.
+func (d *Design) drawnStrata() []*Stratum {
+	if d.drawn != nil {
+		return d.drawn
+	}
+	for _, stratum := range d.Strata {
+		part := &Stratum{}
+		for i := range stratum.Slots {
+			if stratum.Slots[i].Draw != nil {
+				part.Slots = append(part.Slots, stratum.Slots[i])
+			}
+		}
+		d.drawn = append(d.drawn, part)
+	}
+	return d.drawn
 }

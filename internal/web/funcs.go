@@ -84,12 +84,14 @@ func toned(status any) badge {
 	return badge{"quiet", text}
 }
 
-// sentence gives a message a capital and a full stop.
+// sentence gives a message a capital and a full stop. A path or a key that begins it is left as it is.
 func sentence(message string) string {
 	if message == "" {
 		return ""
 	}
-	if first := message[0]; 'a' <= first && first <= 'z' {
+	word, _, _ := strings.Cut(message, " ")
+	isName := strings.ContainsAny(strings.TrimSuffix(word, "."), `/\._`)
+	if first := message[0]; 'a' <= first && first <= 'z' && !isName {
 		message = strings.ToUpper(message[:1]) + message[1:]
 	}
 	return strings.TrimSuffix(message, ".") + "."

@@ -16,7 +16,9 @@ func TestALabelsNoteKeepsWhatWasTyped(t *testing.T) {
 	// The rest of the word comes a second after its capital.
 	h.write("P")
 	h.write("aid twice" + kb.Enter)
-	const note = "document.querySelector('#note').value === 'not sent Paid twice'"
+	// An accent takes a key of its own.
+	h.eval("['p', 'r', 'Dead', 'ê'].forEach((key) => document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true, cancelable: true})))")
+	const note = "document.querySelector('#note').value === 'not sent Paid twice prê'"
 	h.must(note)
 	h.allSent()
 

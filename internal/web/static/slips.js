@@ -64,7 +64,8 @@ export class Typing {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    if (event.repeat || event.key === "Shift") return;
+    // These keys only shape the next letter, as for a capital or an accent.
+    if (event.repeat || ["Shift", "AltGraph", "Dead"].includes(event.key)) return;
     this.#mendOpeningWord(event);
     // The capital may have been a shortcut that opened a field.
     const beginsSentence = this.followsCapital(event);

@@ -106,7 +106,8 @@ func (t Trace) Shows() Activity {
 	for start := slices.IndexFunc(rest, isUser); start >= 0; {
 		rest = rest[start+1:]
 		reply := rest
-		if start = slices.IndexFunc(rest, isUser); start >= 0 {
+		start = slices.IndexFunc(rest, isUser)
+		if start >= 0 {
 			reply = rest[:start]
 		}
 		if len(reply) > 0 {

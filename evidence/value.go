@@ -49,7 +49,8 @@ func isCanonicalText(data []byte) bool {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\':
-			if i++; i == len(text) || strings.IndexByte(`"\bfnrt`, text[i]) < 0 {
+			i++
+			if i == len(text) || strings.IndexByte(`"\bfnrt`, text[i]) < 0 {
 				return false
 			}
 		case c < ' ' || c == '"':

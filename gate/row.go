@@ -101,7 +101,8 @@ func (rows Rows) canonical(columns []Column, positions []int) Rows {
 			return !stopped
 		}
 		for row, err := range rows {
-			if n++; err == nil && row.Deleted {
+			n++
+			if err == nil && row.Deleted {
 				deleted = append(deleted, row.Case)
 				continue
 			}

@@ -93,7 +93,8 @@ func byKind(columns [][]float64) (merged [][]float64, next func() []float64) {
 			sizes[len(sizes)-1]++
 			continue
 		}
-		if sizes = append(sizes, 1); len(sizes)*clustersAVariate > n {
+		sizes = append(sizes, 1)
+		if len(sizes)*clustersAVariate > n {
 			return columns, newResampler(n).next
 		}
 		for k, column := range columns {
@@ -104,7 +105,8 @@ func byKind(columns [][]float64) (merged [][]float64, next func() []float64) {
 	return merged, func() []float64 {
 		draws, among := float64(n), float64(n)
 		for i, size := range sizes {
-			if times[i] = draws; size < among {
+			times[i] = draws
+			if size < among {
 				times[i] = distuv.Binomial{N: draws, P: size / among, Src: src}.Rand()
 			}
 			draws, among = draws-times[i], among-size

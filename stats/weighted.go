@@ -26,7 +26,8 @@ func WeightedAgreement(items []Judged) Agreement {
 		}
 		cell := &cells[it.Verdict][it.Label]
 		*cell = cell.plus(weights{1, it.Weight, square(it.Weight)})
-		if all += it.Weight; it.Verdict == Unknown {
+		all += it.Weight
+		if it.Verdict == Unknown {
 			unknown += it.Weight
 		}
 	}

@@ -238,7 +238,8 @@ func (b *Baseline) readResults(file *os.File) (_ results.Snapshot, err error) {
 		if err == nil && i > 0 && i < lines {
 			err = d.readRow(i-1, record)
 		}
-		if i++; err != nil {
+		i++
+		if err != nil {
 			return results.Snapshot{}, fmt.Errorf("line %d of its results: %w", i, err)
 		}
 	}

@@ -63,7 +63,8 @@ func askedFormat(cmd *cobra.Command, args []string) (format string) {
 		if arg == "--format" && i+1 < len(args) {
 			value, named = args[i+1], true
 		}
-		switch value = strings.ToLower(value); {
+		value = strings.ToLower(value)
+		switch {
 		case arg == "--":
 			return format
 		case named && strings.Contains("|"+offered+"|", "|"+value+"|"):

@@ -86,7 +86,8 @@ func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }
 
 // Set takes the flag's value.
 func (c *choice[T]) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+	word = strings.ToLower(word)
+	if !slices.Contains(c.words, word) {
 		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))
 	}
 	*c.value = T(word)

@@ -46,7 +46,8 @@ request is logged to stderr as a JSON line. assay speaks plain HTTP: put a proxy
 			if _, _, err := net.SplitHostPort(listen); err != nil {
 				return usageError(cmd, fmt.Errorf("--listen takes a host and a port, such as %s", defaultListen))
 			}
-			if options.Shared = options.Shared || !web.IsLoopback(listen); options.Shared && cmd.Flags().Changed("as") {
+			options.Shared = options.Shared || !web.IsLoopback(listen)
+			if options.Shared && cmd.Flags().Changed("as") {
 				return usageError(cmd, errors.New("--as is for one user: on a shared server each token gives its own name"))
 			}
 			if err := app.CheckActor(options.Actor); err != nil && cmd.Flags().Changed("as") {

@@ -83,7 +83,8 @@ func FindAnswerSet(dir, name string, datasets ...string) (found *AnswerSet, _ er
 		if len(datasets) > 0 && !slices.Contains(datasets, set.Dataset) {
 			continue
 		}
-		if names = append(names, set.Name); name != set.Name && name != set.Dataset+"/"+set.Name {
+		names = append(names, set.Name)
+		if name != set.Name && name != set.Dataset+"/"+set.Name {
 			continue
 		}
 		if found != nil {

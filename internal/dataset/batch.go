@@ -39,7 +39,8 @@ func newBatch[T any](s *store.Store, put func(*store.Tx, []T) error, stored func
 func (b *batch[T]) add(ctx context.Context, row T, size int) error {
 	b.filling = append(b.filling, row)
 	growth := min(1+b.sent/growthRows, mostGrowth)
-	if b.bytes += size; len(b.filling) < growth*batchRows && b.bytes < min(growth*batchBytes, mostBytes) {
+	b.bytes += size
+	if len(b.filling) < growth*batchRows && b.bytes < min(growth*batchBytes, mostBytes) {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {

@@ -39,7 +39,8 @@ func itemsAlone(rows iter.Seq2[ingest.Row, error]) iter.Seq2[ingest.Pair, error]
 
 func (r *reading) readAll(ctx context.Context, l *Loader, pairs iter.Seq2[ingest.Pair, error]) error {
 	batch := newBatch(l.store, r.put, func(p pendingItem) {
-		if r.items, r.members = append(r.items, p.ID), append(r.members, p.ref); p.recorded != nil {
+		r.items, r.members = append(r.items, p.ID), append(r.members, p.ref)
+		if p.recorded != nil {
 			r.arm.link(p.recorded)
 		}
 	})
@@ -99,7 +100,8 @@ func (r *reading) put(tx *store.Tx, pending []pendingItem) error {
 	var recorded []*recordedRow
 	for i := range pending {
 		p := &pending[i]
-		if p.ref = refs[i]; p.recorded != nil {
+		p.ref = refs[i]
+		if p.recorded != nil {
 			p.recorded.items[0], recorded = p.ref, append(recorded, p.recorded)
 		}
 	}

@@ -207,7 +207,8 @@ func sortLines(file string, content []byte, byKind map[string][]savedLine) error
 	line := savedLine{file: file}
 	for text := range bytes.Lines(content) {
 		line.number++
-		if line.text = trimLine(text); len(line.text) == 0 {
+		line.text = trimLine(text)
+		if len(line.text) == 0 {
 			continue
 		}
 		if bytes.HasPrefix(line.text, []byte("<<<<<<<")) {

@@ -167,7 +167,8 @@ func (c *Checked) checkDatasets(ctx context.Context, st *store.Store) error {
 			}
 			members.Write(hash)
 		}
-		if c.Hashes++; evidence.Hash("dataset", evidence.ID(members.Sum(nil))) != d.Digest {
+		c.Hashes++
+		if evidence.Hash("dataset", evidence.ID(members.Sum(nil))) != d.Digest {
 			wrong++
 		}
 	}

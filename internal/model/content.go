@@ -101,7 +101,8 @@ func isResultPart(part field) bool {
 
 // resultSteps reads the content of a tool's result as one step, with its files after it.
 func (c Content) resultSteps(result evidence.Step) ([]evidence.Step, error) {
-	if result.Text = c.Text; len(c.Parts) == 0 {
+	result.Text = c.Text
+	if len(c.Parts) == 0 {
 		if c.Parts != nil {
 			result.Text = "[]" // the tool found nothing
 		}

@@ -55,7 +55,8 @@ func (geminiExchange) readAsked(asked *Asked, body []byte) error {
 }
 
 func (a *Asked) offerToGemini(kind string, tool field) {
-	switch kind = separators.Replace(strings.ToLower(kind)); {
+	kind = separators.Replace(strings.ToLower(kind))
+	switch {
 	case tool == nil:
 	case kind == "functiondeclarations":
 		for _, declared := range tool.list() {

@@ -77,7 +77,8 @@ func (m *Model) ForecastShared(outlook Outlook, request Request, shared int) evi
 	read, marked := upTo(shared), int64(0)
 	switch {
 	case !m.TakesCachePoints(request.Params):
-		if read -= read % cacheStep; read < LeastCachedUnasked {
+		read -= read % cacheStep
+		if read < LeastCachedUnasked {
 			read = 0
 		}
 	case len(request.CachePoints) > 0:

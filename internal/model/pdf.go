@@ -39,7 +39,8 @@ func pdfPages(content []byte) int64 {
 	for rest, room := content, int64(mostInflated); room > 0; {
 		_, rest, _ = bytes.Cut(rest, []byte("/ObjStm"))
 		var found bool
-		if _, rest, found = bytes.Cut(rest, []byte("stream")); !found {
+		_, rest, found = bytes.Cut(rest, []byte("stream"))
+		if !found {
 			break
 		}
 		rest = bytes.TrimLeft(rest, "\r\n")
@@ -49,7 +50,8 @@ func pdfPages(content []byte) int64 {
 			count(objects)
 		}
 	}
-	if pages = max(pages, declared); pages == 0 {
+	pages = max(pages, declared)
+	if pages == 0 {
 		pages = 1 + int64(len(content))/bytesPerPage
 	}
 	return min(pages, mostPages)

@@ -77,7 +77,8 @@ func messageSteps(raw jsontext.Value) ([]evidence.Step, error) {
 	err := json.Unmarshal(raw, &message, lenient)
 	message.Role = cmp.Or(message.Role, message.Speaker, message.From)
 	if message.Role == "" && message.Type != nil {
-		if message.Role = LangChainRole(message.Type.text(), jsontext.Value(message.ID)); message.Role == "" {
+		message.Role = LangChainRole(message.Type.text(), jsontext.Value(message.ID))
+		if message.Role == "" {
 			return checkNames(itemSteps(field(raw)))
 		}
 		if nested := firstOf(message.Kwargs, message.Data); nested.kind() == '{' {

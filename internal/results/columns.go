@@ -63,7 +63,8 @@ func columnsOf(rows iter.Seq2[store.RowColumns, error]) iter.Seq2[rowColumns, er
 // cell finds a column in any letter case, or a key inside one, as in metadata.plan.
 // The value is zero where it is missing or spells nothing.
 func cell(cells map[string]evidence.Value, name string) (value evidence.Value, found bool) {
-	if value, found = cells[name]; !found {
+	value, found = cells[name]
+	if !found {
 		names := slices.Sorted(maps.Keys(cells))
 		if i := tabular.Index(names, name); i >= 0 {
 			value, found = cells[names[i]], true
@@ -71,7 +72,8 @@ func cell(cells map[string]evidence.Value, name string) (value evidence.Value, f
 	}
 	if outer, inner, dotted := strings.Cut(name, "."); dotted && !found {
 		var object map[string]evidence.Value
-		if value, _ = cell(cells, outer); json.Unmarshal(celltype.Structured(value).JSON(), &object) == nil {
+		value, _ = cell(cells, outer)
+		if json.Unmarshal(celltype.Structured(value).JSON(), &object) == nil {
 			return cell(object, inner)
 		}
 		return evidence.Value{}, false

@@ -101,7 +101,8 @@ func (l *rowLoader) add(rows []scannedRow) (err error) {
 	t := l.table
 	// A run that is still being planned may have grown since it was counted.
 	for _, row := range rows[:min(len(rows), l.planned-len(t.Rows))] {
-		if row.Traits = l.traits[row.words]; row.Traits == nil {
+		row.Traits = l.traits[row.words]
+		if row.Traits == nil {
 			if row.Traits, err = parseTraits(row.words); err != nil {
 				return err
 			}

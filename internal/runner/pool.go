@@ -98,7 +98,8 @@ func (p *pool) send(job *Job, wanted func(position int) bool) error {
 		if err != nil {
 			return err
 		}
-		if position++; !wanted(position) {
+		position++
+		if !wanted(position) {
 			continue
 		}
 		p.busy.Add(1)

@@ -49,7 +49,8 @@ func (r *Runner) notifyReordered(ctx context.Context, jobs []*Job) error {
 		}
 		criteria = append(criteria, reordered...)
 	}
-	if criteria = slices.Compact(slices.Sorted(slices.Values(criteria))); len(criteria) > 0 {
+	criteria = slices.Compact(slices.Sorted(slices.Values(criteria)))
+	if len(criteria) > 0 {
 		r.options.Notify(notice.New(notice.JudgeReordered, notice.List(criteria), "%s", reordering(criteria)))
 	}
 	return nil

@@ -143,7 +143,8 @@ func (t *replayTally) add(d Divergence, failure error) error {
 		t.Errors, t.Error = t.Errors+1, secret.Scrub(notice.Describe(failure))
 		return nil
 	}
-	if t.Traces++; d.Mismatches > 0 {
+	t.Traces++
+	if d.Mismatches > 0 {
 		t.Differing, t.Mismatches = t.Differing+1, t.Mismatches+d.Mismatches
 		at, _ := slices.BinarySearchFunc(t.Examples, d, func(a, b Divergence) int { return a.order - b.order })
 		t.Examples = slices.Insert(t.Examples, at, d)[:min(len(t.Examples)+1, mostExamples)]

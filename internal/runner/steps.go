@@ -84,7 +84,8 @@ func (r *Runner) workInSteps(parent context.Context, jobs []*Job, steps [][]stor
 		if err != nil {
 			stop(err)
 		}
-		if taken++; enough || taken > leastCrashes+probes && slices.ContainsFunc(jobs, func(j *Job) bool { return j.breakdown.suspected() }) {
+		taken++
+		if enough || taken > leastCrashes+probes && slices.ContainsFunc(jobs, func(j *Job) bool { return j.breakdown.suspected() }) {
 			stopFeeding()
 		}
 	}

@@ -116,7 +116,8 @@ func (l *Calibrations) All(ctx context.Context, criterion, judge evidence.ID) ([
 	if err != nil {
 		return nil, err
 	}
-	if all = append(all, ofFrames...); len(all) > 0 {
+	all = append(all, ofFrames...)
+	if len(all) > 0 {
 		last, err := l.store.LastLabelled(ctx, criterion)
 		if err != nil {
 			return nil, err

@@ -27,7 +27,8 @@ func readSamples(ctx context.Context, st *store.Store, t *results.Table) error {
 		if len(c.Parts) > 0 {
 			continue
 		}
-		if c.Labels, c.Sample = c.RecordedLabels, nil; hasRandomColumn(c.GradedCriterion) {
+		c.Labels, c.Sample = c.RecordedLabels, nil
+		if hasRandomColumn(c.GradedCriterion) {
 			column := c.GradedCriterion.Labels
 			c.Sample = &estimate.Sample{Labels: c.RecordedLabels, Uniform: true, Source: column.Source, Labeller: column.Labeller, FromColumn: true}
 		}
@@ -97,7 +98,8 @@ func readDraws(ctx context.Context, t *results.Table, st *store.Store, c *result
 		return nil, err
 	}
 	c.LabelledMS = d.Votes.lastLabelled(d.Strata)
-	if c.Labels = slices.Clone(c.Labels); c.Labels == nil {
+	c.Labels = slices.Clone(c.Labels)
+	if c.Labels == nil {
 		c.Labels = make([]evidence.Outcome, len(c.Outcomes))
 	}
 	for _, stratum := range d.Strata {

@@ -46,7 +46,8 @@ func (p *pipeline) row(query string, args []any) (row Row, err error) {
 	}
 	found := false
 	queued.Query(func(rows pgx.Rows) error {
-		if found = rows.Next(); found {
+		found = rows.Next()
+		if found {
 			return rows.Scan((*int64)(&row))
 		}
 		return rows.Err()

@@ -183,7 +183,8 @@ func drawItem(p *Page, c *cases.Case) {
 		columns = append(columns, Excerpt(name+": "+metadata[name].String(), p.Width()-len(indent)-fieldWidth-gutter))
 	}
 	fields = append(fields, named{"metadata", strings.Join(columns, "\n")})
-	if fields = slices.DeleteFunc(fields, func(f named) bool { return f.text == "" }); len(fields) > 0 {
+	fields = slices.DeleteFunc(fields, func(f named) bool { return f.text == "" })
+	if len(fields) > 0 {
 		p.Heading("Case", "")
 	}
 	for _, f := range fields {

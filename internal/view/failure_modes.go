@@ -67,7 +67,8 @@ func FailureMode(p *Page, m failure.ModeSummary) {
 func traceLinks(links []failure.Link) string {
 	lines := make([]string, len(links))
 	for i, link := range links {
-		if lines[i] = link.Trace.Short() + " in " + link.Arm; link.Step > 0 {
+		lines[i] = link.Trace.Short() + " in " + link.Arm
+		if link.Step > 0 {
 			lines[i] += fmt.Sprintf(", step %d", link.Step)
 		}
 	}
@@ -139,7 +140,8 @@ func Recurrences(p *Page, mode string, all []failure.Recurrence) {
 	next, undecided := Suggest(notice.FailuresShow.On(mode), "its prevalence in whole runs"), 0
 	for _, r := range all {
 		table.Add(Cells(r.Arm, r.Run, Count(r.Failed), Count(r.Passed), Count(r.Unknown), Count(r.Unfinished))...)
-		if undecided += r.Unknown + r.Unfinished; r.Failed > 0 {
+		undecided += r.Unknown + r.Unfinished
+		if r.Failed > 0 {
 			failing, next = append(failing, r.Arm), Suggest(notice.Show.On(r.Run), "the failures, with reasons")
 		}
 	}

@@ -130,7 +130,8 @@ func needsCases(u goal.Unsettled) bool { return u.MoreNeeded > 0 }
 func unsettled(arms []goal.Unsettled, size sampleSize) string {
 	named := make([]string, len(arms))
 	for i, u := range arms {
-		if named[i] = u.Arm; u.MoreNeeded > 0 {
+		named[i] = u.Arm
+		if u.MoreNeeded > 0 {
 			named[i] += " (about " + size.more(u.MoreNeeded) + " would tell)"
 		}
 	}
@@ -223,7 +224,8 @@ func drawGroup(p *Page, goal *project.Goal, g *goal.Group, tested bool) {
 		}
 		words := Standing(g, e)
 		if pair := e.AgainstLeader; pair != nil && tested {
-			if against = Difference(g.Measure, pair.Difference); pair.Verdict != stats.Inconclusive {
+			against = Difference(g.Measure, pair.Difference)
+			if pair.Verdict != stats.Inconclusive {
 				words = append(words, VerdictCell(pair.Verdict))
 			}
 		}

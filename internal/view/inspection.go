@@ -88,7 +88,8 @@ func drawContrastTable(p *Page, in *summary.Inspection) {
 		row := Cells(c.Name+": "+Excerpt(c.Input.String(), width), "", "")
 		for _, a := range c.Answers {
 			cell := &row[1+slices.IndexFunc(in.Arms, func(side summary.Side) bool { return side.Name == a.Arm })]
-			if cell.Text = strings.TrimSuffix(answerCell(in, a).Text, " "+a.Arm); a.Output != nil {
+			cell.Text = strings.TrimSuffix(answerCell(in, a).Text, " "+a.Arm)
+			if a.Output != nil {
 				cell.Text += ": " + Excerpt(*a.Output, width)
 			}
 		}

@@ -30,7 +30,8 @@ func drawRepeats(p *Page, criteria [][]entry) {
 			row[0].Text = ""
 		}
 		for _, k := range ks {
-			if row = append(row, Cell{Text: None}); k <= len(e.PassK) {
+			row = append(row, Cell{Text: None})
+			if k <= len(e.PassK) {
 				row[len(row)-1] = RateCell(e.PassK[k-1])
 			}
 		}

@@ -193,7 +193,8 @@ func (p *Page) markdownTable(t Table, bars []string) {
 	for r, row := range slices.Concat([][]Cell{titles}, t.Rows) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = EscapeMarkdown(cell.Text); cell.Tone == Strong && cells[i] != "" {
+			cells[i] = EscapeMarkdown(cell.Text)
+			if cell.Tone == Strong && cells[i] != "" {
 				cells[i] = "**" + cells[i] + "**"
 			}
 		}

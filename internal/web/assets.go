@@ -24,7 +24,8 @@ var assets = sync.OnceValue(func() map[string][]byte {
 	names, _ := fs.Glob(staticFiles, "static/*") // the pattern is valid
 	for _, name := range names {
 		content, _ := staticFiles.ReadFile(name) // it was just listed
-		if name = path.Base(name); path.Ext(name) == ".css" {
+		name = path.Base(name)
+		if path.Ext(name) == ".css" {
 			name = stylesheet
 		}
 		files[name] = append(files[name], content...)

@@ -90,7 +90,8 @@ func loadReview(r *request) (content, error) {
 		p.Place += fmt.Sprintf(", %s open on someone else's page", view.Count(next.WithOthers))
 	}
 	p.Then, p.Next = p.linkTo(p.AskedBasis, skip), p.linkTo(p.AskedBasis, skip+1)
-	if p.Skipped = min(skip, next.Waiting); p.Skipped > 0 {
+	p.Skipped = min(skip, next.Waiting)
+	if p.Skipped > 0 {
 		p.Previous, p.First = p.linkTo(p.AskedBasis, p.Skipped-1), p.linkTo(p.AskedBasis, 0)
 	}
 	if len(next.Bases) > 1 {

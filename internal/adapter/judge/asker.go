@@ -56,7 +56,8 @@ type asker struct {
 
 // newAsker uses the default model if name is empty.
 func (b *builder) newAsker(name string, request model.Request) (asker, error) {
-	if name = cmp.Or(name, b.env.DefaultModel); name == "" || b.env.Models == nil {
+	name = cmp.Or(name, b.env.DefaultModel)
+	if name == "" || b.env.Models == nil {
 		return asker{}, errors.New("there is no model to ask: define one under models, and name it in run.rubric_model")
 	}
 	model, err := b.env.Models.Get(name)

@@ -97,7 +97,8 @@ func (b *builder) build(ctx context.Context, spec Spec) (*Adapter, error) {
 			return nil, yamlfile.At(err, "needs")
 		}
 	}
-	if a.cacheID = a.ID; !a.Versioned {
+	a.cacheID = a.ID
+	if !a.Versioned {
 		a.cacheID = evidence.Hash("scoped judge", []string{a.ID.String(), b.env.Scope})
 	}
 	return a, nil

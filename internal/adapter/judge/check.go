@@ -103,7 +103,8 @@ func (o *operand) choices(view evidence.View) ([]evidence.Value, error) {
 	if o.template == nil {
 		return list, nil
 	}
-	if list = slices.DeleteFunc(list, isEmpty); len(list) == 0 {
+	list = slices.DeleteFunc(list, isEmpty)
+	if len(list) == 0 {
 		return nil, fmt.Errorf("%s is empty for this item", show(o.source))
 	}
 	return list, nil

@@ -186,7 +186,8 @@ func (m maxRepeats) build(context.Context, *builder) (*Adapter, error) {
 				continue
 			}
 			done := action{step.Name, step.Arguments}
-			if times[done]++; times[done] > most {
+			times[done]++
+			if times[done] > most {
 				return failAt(i+1, "is call %d of %s with %s: expected at most %d", times[done], step.Name, show(step.Arguments), most), nil
 			}
 		}

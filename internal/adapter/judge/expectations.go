@@ -102,14 +102,16 @@ func (e *Expected) all(ctx context.Context, expect []evidence.Value) ([]*Adapter
 	defer e.mu.Unlock()
 	parts := make([]*Adapter, len(expect))
 	for i, source := range expect {
-		if parts[i] = e.built[source]; parts[i] != nil {
+		parts[i] = e.built[source]
+		if parts[i] != nil {
 			continue
 		}
 		part, err := e.build(ctx, source)
 		if err != nil {
 			return nil, yamlfile.At(err, "expect", strconv.Itoa(i))
 		}
-		if e.size += adapterSize + len(source.String()); e.size > mostRemembered {
+		e.size += adapterSize + len(source.String())
+		if e.size > mostRemembered {
 			clear(e.built)
 			e.size = 0
 		}

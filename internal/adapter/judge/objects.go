@@ -35,7 +35,8 @@ func Objects(reply string) iter.Seq[Object] {
 			if mended.IsValid(jsontext.AllowInvalidUTF8(true)) {
 				object.JSON = mended
 			}
-			if at = object.End; !yield(object) {
+			at = object.End
+			if !yield(object) {
 				return
 			}
 		}
@@ -61,7 +62,8 @@ func throughClosingBrace(text string) (mended jsontext.Value) {
 		case !inString && c == '}':
 			depth--
 		}
-		if mended = append(mended, c); depth == 0 {
+		mended = append(mended, c)
+		if depth == 0 {
 			break
 		}
 	}

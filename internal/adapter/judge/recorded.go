@@ -36,7 +36,8 @@ func (r *Recorded) build(context.Context, *builder) (*Adapter, error) {
 		return r.reader("")
 	}
 	given, swapped := *r, Recorded{Expr: r.Swapped}
-	if given.Swapped = ""; r.Field != "" {
+	given.Swapped = ""
+	if r.Field != "" {
 		swapped = Recorded{Field: r.Swapped}
 	}
 	aFirst, err := given.reader("")

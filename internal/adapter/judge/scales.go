@@ -40,7 +40,8 @@ func scaleOf(letters string) (written string, factor float64) {
 		return "", 1
 	}
 	for _, scale := range scales {
-		if written = scale.pattern.FindString(letters); written != "" {
+		written = scale.pattern.FindString(letters)
+		if written != "" {
 			return written, scale.factor
 		}
 	}

@@ -47,7 +47,8 @@ func (retrieval) Needs() evidence.Fields {
 func (r retrieval) Measure(_ context.Context, view evidence.View) (float64, bool, error) {
 	ranked := make([]string, len(view.Retrieved))
 	for i, document := range view.Retrieved {
-		if ranked[i] = document.ID; document.ID == "" {
+		ranked[i] = document.ID
+		if document.ID == "" {
 			return 0, false, errors.New(r.key + " needs an id on every retrieved document, to find it among the relevant ones")
 		}
 	}

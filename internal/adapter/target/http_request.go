@@ -100,10 +100,12 @@ func (t *requestTemplate) addHeader(name, value string, expand expander) error {
 	if err != nil {
 		return err
 	}
-	if value = strings.TrimSpace(value); !httpToken.MatchString(name) || strings.ContainsAny(value, "\r\n") {
+	value = strings.TrimSpace(value)
+	if !httpToken.MatchString(name) || strings.ContainsAny(value, "\r\n") {
 		return errors.New("a header has a name without spaces or colons, and a value on one line")
 	}
-	if name = http.CanonicalHeaderKey(name); name == "Content-Type" {
+	name = http.CanonicalHeaderKey(name)
+	if name == "Content-Type" {
 		t.contentType = strings.ToLower(value)
 	}
 	t.headers[name], err = compileLine(value, t.used)

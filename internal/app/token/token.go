@@ -85,7 +85,8 @@ const selectHolders = `SELECT name, role, created_ms, COALESCE(revoked_ms, 0) FR
 func scanHolder(row store.Scanner) (h Holder, err error) {
 	var created, revoked int64
 	err = row.Scan(&h.Name, &h.Role, &created, &revoked)
-	if h.Created = time.UnixMilli(created).UTC(); revoked != 0 {
+	h.Created = time.UnixMilli(created).UTC()
+	if revoked != 0 {
 		h.Revoked = new(time.UnixMilli(revoked).UTC())
 	}
 	return h, err

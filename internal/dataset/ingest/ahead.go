@@ -44,7 +44,8 @@ func parseInto[T any](chunks chan<- []T, rows iter.Seq2[T, error], enough <-chan
 		if err != nil {
 			return err
 		}
-		if chunk = append(chunk, row); time.Since(began) < aheadFor {
+		chunk = append(chunk, row)
+		if time.Since(began) < aheadFor {
 			continue
 		}
 		chunks <- chunk

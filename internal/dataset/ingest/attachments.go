@@ -62,7 +62,8 @@ func (m *mapper) attachments(v evidence.Value) ([]evidence.Attachment, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %q (%w): give the path of a file inside the project folder", name, err)
 		}
-		if room -= int64(len(content)); room < 0 {
+		room -= int64(len(content))
+		if room < 0 {
 			return nil, fmt.Errorf("%q takes the row's files over the limit of %d MiB: attach smaller ones", name, tabular.MaxRecord>>20)
 		}
 		attached = append(attached, evidence.Attachment{

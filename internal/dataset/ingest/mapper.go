@@ -94,7 +94,8 @@ func newMapper(req request, format string) (*mapper, error) {
 func (m *mapper) scan(record tabular.Record) (bool, error) {
 	r := &m.row
 	r.reset(record)
-	if m.scanned++; m.scanned == 1 || !slices.Equal(r.Names, m.layout.names) {
+	m.scanned++
+	if m.scanned == 1 || !slices.Equal(r.Names, m.layout.names) {
 		m.bind(r.Names)
 		m.layout = newLayout(r.Record, m.reserved)
 		m.remember(r.Names)

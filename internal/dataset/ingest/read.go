@@ -182,7 +182,8 @@ func (s Source) Preview(dir string, n int) (Preview, error) {
 					preview.Columns, listed[name] = append(preview.Columns, name), true
 				}
 			}
-			if preview.Rows = append(preview.Rows, record); len(preview.Rows) >= n {
+			preview.Rows = append(preview.Rows, record)
+			if len(preview.Rows) >= n {
 				break
 			}
 		}

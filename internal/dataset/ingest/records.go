@@ -45,7 +45,8 @@ func columnsOf(r *row, getters map[string]getter) (map[string]evidence.Value, er
 		if r.Untyped {
 			value = celltype.Structured(value)
 		}
-		if columns[name] = value; value.IsZero() || celltype.IsEmpty(value) {
+		columns[name] = value
+		if value.IsZero() || celltype.IsEmpty(value) {
 			delete(columns, name)
 		}
 	}

@@ -47,7 +47,8 @@ type checkPlace struct {
 
 func checkPlaces(names, reserved []string) (places []checkPlace) {
 	for i, name := range names {
-		if name = tabular.Fold(name); !slices.Contains(reserved, name) {
+		name = tabular.Fold(name)
+		if !slices.Contains(reserved, name) {
 			places = append(places, checkPlace{i, slices.Contains(checkHolders, name)})
 		}
 	}

@@ -44,7 +44,8 @@ func poolSpans(file io.Reader, format string, spool *traces.Spool) error {
 	spans := stream(func(emit func(traces.Span) error) error { return spanReaders[format](content, emit) })
 	found := false
 	for span, err := range Ahead(spans) {
-		if found = true; err == nil {
+		found = true
+		if err == nil {
 			err = spool.Add(span)
 		}
 		if err != nil {

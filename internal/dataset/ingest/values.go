@@ -25,7 +25,8 @@ var (
 // unpack is structured for a field that takes lists: text that sets out to be
 // a list or an object, and fails, is refused and not taken for one long member.
 func unpack(v evidence.Value) (evidence.Value, error) {
-	if v = celltype.Unpacked(v); !celltype.IsBracketed(v) {
+	v = celltype.Unpacked(v)
+	if !celltype.IsBracketed(v) {
 		return v, nil
 	}
 	text := strings.TrimSpace(v.String())
@@ -108,7 +109,8 @@ func parseAmount(v evidence.Value) (*float64, error) {
 
 func parseRelevant(v evidence.Value) (map[string]float64, error) {
 	grades := make(map[string]float64)
-	if v = celltype.Unpacked(v); !isObject(v) {
+	v = celltype.Unpacked(v)
+	if !isObject(v) {
 		ids, err := parseNames(v)
 		for _, id := range ids {
 			grades[id] = 1

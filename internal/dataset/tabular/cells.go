@@ -108,7 +108,8 @@ func closingCellQuote(data []byte, open int) int {
 		if next < 0 {
 			return len(data)
 		}
-		if i += next; i+1 == len(data) || data[i+1] != '"' {
+		i += next
+		if i+1 == len(data) || data[i+1] != '"' {
 			return i
 		}
 	}

@@ -42,7 +42,8 @@ func readCSV(text io.Reader, options Options, emit func(Record) bool) error {
 		if err != nil {
 			return &Error{here, err}
 		}
-		if record.Position, record.Separator = here, d.separator; !emit(record) {
+		record.Position, record.Separator = here, d.separator
+		if !emit(record) {
 			break
 		}
 	}

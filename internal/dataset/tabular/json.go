@@ -53,7 +53,8 @@ func readJSON(text io.Reader, options Options, emit func(Record) bool) error {
 		case next != '{':
 			return &Error{here, fmt.Errorf("found %.20q, but %w", w.data[:lineEnd(w.data)], errNotObject)}
 		default:
-			if member++; inArray {
+			member++
+			if inArray {
 				here.Row = member
 			}
 			record, err := objects.next(w, here)

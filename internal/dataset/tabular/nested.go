@@ -34,7 +34,8 @@ func Lists(r io.Reader, encoding string) []List {
 	var lists []List
 	_, err = walkObject(w, "", func(key string) (bool, error) {
 		list, err := countRows(w)
-		if list.Key = key; list.Rows > 0 {
+		list.Key = key
+		if list.Rows > 0 {
 			lists = append(lists, list)
 		}
 		return false, err

@@ -87,7 +87,8 @@ func newRowAssembler(file *parquet.File) (a rowAssembler) {
 		for _, child := range column.Columns() {
 			f.fields = append(f.fields, describe(child))
 		}
-		if f.end = len(a.leaves); len(f.fields) == 1 && f.fields[0].Repeated() {
+		f.end = len(a.leaves)
+		if len(f.fields) == 1 && f.fields[0].Repeated() {
 			is := func(legacy deprecated.ConvertedType) bool {
 				return element.ConvertedType.Valid && element.ConvertedType.V == legacy
 			}
@@ -151,7 +152,8 @@ func (a *rowAssembler) values(row parquet.Row) ([]evidence.Value, error) {
 	for i, f := range a.root.fields {
 		a.json = a.json[:0]
 		a.field(f)
-		if size += len(a.json); size > MaxRecord {
+		size += len(a.json)
+		if size > MaxRecord {
 			return nil, valueError{fmt.Errorf("the row is over the limit of %d MiB: shorten it", MaxRecord>>20)}
 		}
 		var err error
@@ -194,7 +196,8 @@ func (a *rowAssembler) repeat(f *parquetField, brackets string, write func()) {
 	for more := !a.skipIfAbsent(f); more && len(a.json) <= MaxRecord; {
 		write()
 		rest := a.leaves[f.first]
-		if more = len(rest) > 0 && rest[0].RepetitionLevel() >= f.MaxRepetitionLevel(); more {
+		more = len(rest) > 0 && rest[0].RepetitionLevel() >= f.MaxRepetitionLevel()
+		if more {
 			a.json = append(a.json, ',')
 		}
 	}

@@ -62,7 +62,8 @@ func readXLSX(r io.Reader, options Options, emit func(Record) bool) error {
 		if err != nil {
 			return &Error{here, err}
 		}
-		if record.Position = here; !emit(record) {
+		record.Position = here
+		if !emit(record) {
 			break
 		}
 	}

@@ -93,7 +93,8 @@ func newSheetWriter(book *excelize.File, columns []Column) (*sheetWriter, error)
 
 // write refuses what excelize would silently cut or replace.
 func (s *sheetWriter) write(row []evidence.Value, styles []int) error {
-	if s.row++; s.row > excelize.TotalRows {
+	s.row++
+	if s.row > excelize.TotalRows {
 		return tooMuchForExcel("a sheet holds at most 1,048,576 rows")
 	}
 	cells := make([]any, len(row))

@@ -82,7 +82,8 @@ criteria:
   polite: {judge: {not: {icontains: sorry}}}`
 	dir, err := b.projectWith(files, n, func(w writer, i int) row {
 		r := w.answered(w.question(i, 100), 300, min(200/float64(n), 0.5))
-		if r.Chance = float64(1+r.LatencyMS%50) / 100; *r.Judged {
+		r.Chance = float64(1+r.LatencyMS%50) / 100
+		if *r.Judged {
 			r.Chance = float64(99-r.LatencyMS%50) / 100
 		}
 		r.Started = time.Date(2026, 1, 1+90*i/n, 12, 0, 0, 0, time.UTC).Unix()
@@ -166,7 +167,8 @@ func (b *bench) printCommands(timed [][]usage) {
 		var missed []string
 		if last > 0 && b.sizes[last] == 10*b.sizes[last-1] {
 			times := float64(timed[i][last].wall) / float64(timed[i][last-1].wall)
-			if growth = fmt.Sprintf("%.1f", times); times > 12 {
+			growth = fmt.Sprintf("%.1f", times)
+			if times > 12 {
 				missed = append(missed, "growth")
 			}
 		}

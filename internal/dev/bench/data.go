@@ -53,7 +53,8 @@ func (w writer) varied(mean int) string {
 func (w writer) note() string {
 	topic, words := vocabulary[1000+20*w.IntN(25):], make([]string, 12)
 	for i := range words {
-		if words[i] = topic[w.IntN(8)]; i%3 == 0 {
+		words[i] = topic[w.IntN(8)]
+		if i%3 == 0 {
 			words[i] = vocabulary[100+w.IntN(3000)]
 		}
 	}

@@ -71,7 +71,8 @@ func Read(tb testing.TB, path string) Page {
 			page.Links = append(page.Links, string(node.Destination))
 		case *ast.Heading:
 			anchor := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(wordsOf(node, source)), ""), " ", "-")
-			if seen[anchor]++; seen[anchor] > 1 {
+			seen[anchor]++
+			if seen[anchor] > 1 {
 				anchor = fmt.Sprintf("%s-%d", anchor, seen[anchor]-1)
 			}
 			page.Anchors = append(page.Anchors, anchor)

@@ -17,7 +17,8 @@ import (
 // one is dropped.
 func Postgres(tb testing.TB) (url, project string) {
 	tb.Helper()
-	if url = os.Getenv("ASSAY_TEST_POSTGRES"); url == "" {
+	url = os.Getenv("ASSAY_TEST_POSTGRES")
+	if url == "" {
 		Missing(tb, "no PostgreSQL: export ASSAY_TEST_POSTGRES=$(.ci/postgres)")
 	}
 	project = "t" + strings.ToLower(rand.Text()[:10])

@@ -67,7 +67,8 @@ func (c *corpus) vectors() []vector {
 	weights, packed := make([]float32, len(c.vocabulary)), make([]string, len(c.vocabulary))
 	for i, term := range c.vocabulary {
 		weights[i] = float32(math.Pow(math.Log1p(float64(len(c.terms))/float64(term.texts)), rarityPower))
-		if packed[i] = packedMeaning(term.root); packed[i] == "" && term.texts > 1 {
+		packed[i] = packedMeaning(term.root)
+		if packed[i] == "" && term.texts > 1 {
 			packed[i] = packedNoise(term.root)
 		}
 	}

@@ -49,7 +49,8 @@ func newCorpus(texts []string) *corpus {
 			id, known := termOfWord[word]
 			if !known {
 				r := root(word)
-				if id, known = termOfRoot[r]; !known {
+				id, known = termOfRoot[r]
+				if !known {
 					id = int32(len(c.vocabulary))
 					c.vocabulary = append(c.vocabulary, term{root: r, spelling: word})
 				}
@@ -110,7 +111,8 @@ func (c *corpus) telling(members []int) (words []string) {
 	var terms []int32
 	for _, i := range members {
 		for _, term := range c.terms[i] {
-			if counts[term]++; counts[term] == float64(min(2, len(members))) {
+			counts[term]++
+			if counts[term] == float64(min(2, len(members))) {
 				terms = append(terms, term)
 			}
 		}

@@ -139,7 +139,8 @@ func (a *attempt) describe(ctx context.Context, shown answer) (string, error) {
 }
 
 func fenced(label, text string) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	return judge.Fence(label, text)
@@ -170,7 +171,8 @@ func instructionsIn(reply runner.Reply) (string, error) {
 	}
 	text := reply.Text
 	for object := range judge.Objects(reply.Text) {
-		if text = instructionsOf(object); text != "" {
+		text = instructionsOf(object)
+		if text != "" {
 			break
 		}
 	}

@@ -82,7 +82,8 @@ func (c *Client) Usage(r Reported) evidence.Usage {
 	case known:
 		usage.Cost = evidence.Dollars(min(*r.CostUSD, mostCostUSD))
 	case r.Model.IsText() && r.Model.String() != "" && tokens.Input+tokens.Output > 0 && c.options.Price != nil:
-		if usage.Cost, known = c.options.Price(r.Model.String(), tokens); !known {
+		usage.Cost, known = c.options.Price(r.Model.String(), tokens)
+		if !known {
 			c.Note("The price of the reported model " + Excerpt(r.Model.String()) + " is unknown, so its calls are unmetered. " +
 				"Add a record with that model and its price under models.")
 		} else {

@@ -123,7 +123,8 @@ func (m *member) Work(ctx context.Context, job *river.Job[task]) error {
 	if job.Attempt <= mostDeliveries {
 		planned, fault = m.do(ctx, job.Args)
 	}
-	if fault = errors.Join(fault, q.store.Flush(), m.sendAccount(lasting)); fault != nil {
+	fault = errors.Join(fault, q.store.Flush(), m.sendAccount(lasting))
+	if fault != nil {
 		m.stopping.Do(func() { m.log.Error("stopping the batch", "error", storable(fault)) })
 		if err := q.Stop(lasting, m.batch, fault); err != nil {
 			m.log.Error("cannot stop the batch", "error", storable(err))

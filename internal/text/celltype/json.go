@@ -30,11 +30,13 @@ func ScanJSON(data []byte) (size int, object []byte, err error) {
 		case '"':
 			i = closingQuote(data, i)
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return 0, upTo(i), errTooDeep
 			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, upTo(i + 1), nil
 			}
 		case 'N', 'I', '-':

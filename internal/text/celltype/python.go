@@ -11,7 +11,8 @@ import (
 // Unpacked is [Structured], and also reads a list or a dict as Python prints it, which
 // is how pandas saves one in a CSV file.
 func Unpacked(v evidence.Value) evidence.Value {
-	if v = Structured(v); !IsBracketed(v) {
+	v = Structured(v)
+	if !IsBracketed(v) {
 		return v
 	}
 	text, ok := pythonToJSON(v.String())

@@ -94,7 +94,8 @@ func SpellsTruth(v any) bool {
 func SplitList(text string) []string {
 	var list []string
 	for part := range strings.SplitSeq(text, ",") {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			list = append(list, part)
 		}
 	}

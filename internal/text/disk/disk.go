@@ -20,7 +20,8 @@ import (
 
 // Resolve returns the path of a file that is named relative to dir, or absolutely.
 func Resolve(dir, name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(dir, name)

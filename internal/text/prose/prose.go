@@ -22,7 +22,8 @@ func Some(names []string, most int) string {
 // Clip cuts a text after so many characters, with an ellipsis if anything is lost.
 func Clip(text string, most int) string {
 	for i := range text {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return text[:i] + "…"
 		}
 	}

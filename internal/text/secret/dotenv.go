@@ -73,7 +73,8 @@ func (v Variables) interpolate(text string) string {
 
 // lookup prefers the environment, which a file never overrides.
 func (v Variables) lookup(variable string) (value string, known bool) {
-	if value, known = os.LookupEnv(variable); !known {
+	value, known = os.LookupEnv(variable)
+	if !known {
 		value, known = v[variable]
 	}
 	return value, known
@@ -140,7 +141,8 @@ func lookup(variable string) (string, error) {
 		}
 		value = strings.Join(values, "")
 	}
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return "", fmt.Errorf("the environment variable %s is not set: run `export %[1]s=...` first, or put it in the project's .env", variable)
 	}
 	return value, nil

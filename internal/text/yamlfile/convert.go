@@ -286,7 +286,8 @@ func (c *converter) members(node *yaml.Node, depth int) []member {
 		}
 	}
 	for _, source := range merged {
-		if source = resolve(source); !c.enter(source, depth) {
+		source = resolve(source)
+		if !c.enter(source, depth) {
 			return nil
 		}
 		if source.Kind != yaml.MappingNode {

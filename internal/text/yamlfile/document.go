@@ -190,7 +190,8 @@ func syntaxHint(message, line, above string) string {
 
 func lineAt(data []byte, number int) string {
 	for line := range bytes.Lines(data) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return string(line)
 		}
 	}

@@ -45,7 +45,8 @@ func lastText(node *yaml.Node) string {
 func commentLines(data []byte) []string {
 	var comments []string
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") {
 			comments = append(comments, line)
 		}
 	}

@@ -114,7 +114,8 @@ func Add(ctx context.Context, path string, from iter.Seq2[traces.Trace, error]) 
 
 	out := bufio.NewWriterSize(fresh, 256<<10)
 	result, err := writeNew(ctx, out, from, held, gone)
-	if result.Total = len(held); err != nil || result.Added+result.Updated == 0 {
+	result.Total = len(held)
+	if err != nil || result.Added+result.Updated == 0 {
 		return result, err
 	}
 	err = scan(path, func(k key, line []byte, _ int) error {

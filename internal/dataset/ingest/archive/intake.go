@@ -95,7 +95,8 @@ func (in Intake) Listen(ctx context.Context, listener net.Listener) (Result, err
 			return nil
 		}
 		result, err := Add(finishing, in.Path, in.Sample.Of(despiteUnknownColumns(ingest.Filter(spool.Settled(quiet), in.Where))))
-		if total = total.Then(result); err == nil && result.Added+result.Updated > 0 {
+		total = total.Then(result)
+		if err == nil && result.Added+result.Updated > 0 {
 			in.Progress(total)
 		}
 		return err

@@ -123,7 +123,8 @@ func (index sampleIndex) readMessages(folder string, s *sample) error {
 			if found[at] == nil {
 				return fmt.Errorf("%q: %w", folder, errChunkMissing)
 			}
-			if size += len(found[at]); size > traces.MaxRecord {
+			size += len(found[at])
+			if size > traces.MaxRecord {
 				return fmt.Errorf("%q: %w", folder, traces.ErrTooLarge)
 			}
 			messages = append(messages, found[at])

@@ -60,7 +60,8 @@ func (h header) convert(s sample) traces.Trace {
 	if s.TotalTime != nil {
 		t.Execution.Latency = time.Duration(traces.Count((*s.TotalTime-s.events.scoring.Seconds())*1000)) * time.Millisecond
 	}
-	if t.Execution.Usage = s.events.usage; !s.events.called {
+	t.Execution.Usage = s.events.usage
+	if !s.events.called {
 		t.Execution.Usage = s.ModelUsage[h.Model].call()
 	}
 	s.end(&t)

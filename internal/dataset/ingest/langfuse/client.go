@@ -145,7 +145,8 @@ func (c *Client) nextTraces(ctx context.Context, at Position, emit func(traces.S
 			return at, err
 		}
 	}
-	if at.Pages++; at.Pages >= p.Meta.TotalPages {
+	at.Pages++
+	if at.Pages >= p.Meta.TotalPages {
 		return at.enter(stageDone), nil
 	}
 	return at, nil

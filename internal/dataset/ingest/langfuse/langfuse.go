@@ -100,7 +100,8 @@ func (o *object) common() traces.Span {
 		maps.DeleteFunc(metadata, func(key string, _ evidence.Value) bool {
 			return key == "attributes" || key == "resourceAttributes" || key == "scope"
 		})
-		if s.Facts.PromptHash = metadata["prompt_hash"].String(); len(metadata) > 0 {
+		s.Facts.PromptHash = metadata["prompt_hash"].String()
+		if len(metadata) > 0 {
 			s.Metadata, _ = evidence.ValueOf(metadata) // it was JSON
 		}
 	}

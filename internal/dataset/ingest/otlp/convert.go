@@ -173,7 +173,8 @@ func (e event) message(role string) traces.Content {
 	if fields == "" {
 		members := map[string]evidence.Value{}
 		for key, text := range e.attributes {
-			if members[key] = evidence.Text(text); key == "index" || strings.HasPrefix(text, `[{"`) || key == "message" && strings.HasPrefix(text, "{") {
+			members[key] = evidence.Text(text)
+			if key == "index" || strings.HasPrefix(text, `[{"`) || key == "message" && strings.HasPrefix(text, "{") {
 				members[key] = cmp.Or(traces.Value([]byte(text)), members[key])
 			}
 		}

@@ -138,7 +138,8 @@ func (n *nanoseconds) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			err = nil
 		}
 	}
-	if *n = nanoseconds(whole); err != nil {
+	*n = nanoseconds(whole)
+	if err != nil {
 		return fmt.Errorf("%.40q is not a time in nanoseconds", text)
 	}
 	return nil

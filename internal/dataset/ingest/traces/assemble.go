@@ -179,7 +179,8 @@ func (t *tree) describeTime(trace *Trace) {
 	if start > 0 && end >= start {
 		trace.Execution.Latency = time.Duration(end - start)
 	}
-	if start = cmp.Or(start, t.header.Start); start > 0 {
+	start = cmp.Or(start, t.header.Start)
+	if start > 0 {
 		trace.Set("started", evidence.Text(time.Unix(0, start).UTC().Format("2006-01-02T15:04:05.000Z")))
 	}
 }

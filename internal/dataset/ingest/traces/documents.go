@@ -11,7 +11,8 @@ import (
 
 // Documents reads a retriever's output: a list of texts or of objects.
 func Documents(text string) Content {
-	if text = Unquote(text); text == "" || masked(text) {
+	text = Unquote(text)
+	if text == "" || masked(text) {
 		return Content{Hidden: text != ""}
 	}
 	var wrapper struct{ Documents, Output jsontext.Value }

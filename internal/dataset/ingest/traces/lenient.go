@@ -26,7 +26,8 @@ func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return err
 	}
 	raw, err := dec.ReadValue()
-	if *t = Text(raw); raw.Kind() == 'n' {
+	*t = Text(raw)
+	if raw.Kind() == 'n' {
 		*t = ""
 	}
 	return err

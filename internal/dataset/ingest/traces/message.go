@@ -18,7 +18,8 @@ import (
 // with no role of its own is taken to be of the given kind.
 func Read(text string, kind evidence.StepKind) Content {
 	var r reader
-	switch text = Unquote(text); {
+	text = Unquote(text)
+	switch {
 	case text == "" || text == "null":
 	case !opensJSON(text) || !jsontext.Value(text).IsValid(Lenient):
 		if isCut(text) {

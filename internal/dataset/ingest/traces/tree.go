@@ -52,7 +52,8 @@ func newTree(spans []Span) *tree {
 	t.attach(notes, byID)
 	t.hideCut()
 	for _, b := range t.spans {
-		if b.parent = byID[b.Parent]; b.parent == nil && b.Parent != "" {
+		b.parent = byID[b.Parent]
+		if b.parent == nil && b.Parent != "" {
 			t.orphans++
 		}
 	}
@@ -120,7 +121,8 @@ func (t *tree) attach(notes []Span, byID map[string]*branch) {
 func (b *branch) place() {
 	b.aside = b.Kind == Aside
 	for above := b.parent; above != nil; above = above.parent {
-		if b.depth++; above == b || b.depth > maxDepth {
+		b.depth++
+		if above == b || b.depth > maxDepth {
 			b.parent, b.wrapper = nil, nil
 			return
 		}

@@ -50,7 +50,8 @@ func (v *Variable) In(column any) (any, bool) {
 			value, found = members[key]
 		case int:
 			elements, _ := value.([]any)
-			if found = key < len(elements); found {
+			found = key < len(elements)
+			if found {
 				value = elements[key]
 			}
 		}

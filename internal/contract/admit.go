@@ -5,11 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/assay-eval/assay/internal/runner"
 	"github.com/assay-eval/assay/internal/store"
@@ -36,11 +31,8 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	if err := f.checkMetrics(at.Project, m.Evaluation); err != nil {
 		return nil, err
 	}
-	for _, r := range f.contract.Requirements {
-		if !r.Consent.IsZero() {
-			err := f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against")))
-			return nil, notice.Wrap(err).Advise("gate this with %s", notice.Observations)
-		}
+	if err := f.refuseConsent(); err != nil {
+		return nil, err
 	}
 	lock, err := f.Lock()
 	if err != nil {
@@ -70,22 +62,12 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 		reordering = runner.ExplainReordering(present.Manifest.ReorderedSince(m))
 		return refuse("it is out of date, as %s has changed", changed)
 	}
-	if outdated := runner.CheckArm(ctx, at.Project, at.Store.Store, run); outdated != nil {
-		return refuse("it is of older code, as %s", outdated.Why())
-	}
-	module, err := runner.ChangedModule(ctx, at.Project, at.Store.Store, run, m.InstrumentCode(), present.Manifest.InstrumentCode())
+	outdated, err := whyOutdated(ctx, at, run, present.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	if module != "" {
-		return refuse("it is out of date, as %s has changed, which a judge or metric loads", module)
-	}
-	regraded, err := runner.ChangedVerdicts(ctx, at.Project, at.Store.Store, run)
-	if err != nil {
-		return nil, err
-	}
-	if regraded != "" {
-		return refuse("an earlier assay gave it verdicts on %s that this one would not", regraded)
+	if outdated != "" {
+		return refuse("%s", outdated)
 	}
 
 	c := &candidate{Place: at, frozen: lock != nil, needs: present.Needs}
@@ -109,19 +91,15 @@ func (f *File) admit(ctx context.Context, at Place, run store.Run) (*candidate, 
 	return c, f.refuseDrift(ctx, at.Store.Store, lock, c.bound)
 }
 
-// signOfOlderCode says why an unversioned run may not be of today's code, if anything does.
-func signOfOlderCode(ctx context.Context, at Place, run store.Run) (string, error) {
-	ofArm, err := at.Store.RunsOf(ctx, run.Manifest.Arm)
-	if err != nil {
-		return "", err
+// refuseConsent fails on a requirement about consent, which no run can answer.
+func (f *File) refuseConsent() error {
+	for _, r := range f.contract.Requirements {
+		if !r.Consent.IsZero() {
+			err := f.locate(invalid(r, "consent", errors.New("a run does not say which manifest it was checked against")))
+			return notice.Wrap(err).Advise("gate this with %s", notice.Observations)
+		}
 	}
-	if !slices.ContainsFunc(store.Latest(ofArm), func(latest store.Run) bool { return latest.Row == run.Row }) {
-		return "the arm declares no version and has a later run", nil
-	}
-	if file := codeChangedSince(at.Project.Dir, run.Created); file != "" {
-		return file + " changed after it began and no version: or sources: says what matters", nil
-	}
-	return "", nil
+	return nil
 }
 
 func population(split string) string {
@@ -129,30 +107,4 @@ func population(split string) string {
 		return "all the cases"
 	}
 	return "the " + split + " split"
-}
-
-var (
-	codeExtensions = strings.Fields(".py .js .mjs .cjs .jsx .ts .mts .cts .tsx .go .rs .rb .java .kt .cs .php .sh .c .cc .cpp .h .swift .ex .lua .pl .r")
-	notCode        = strings.Fields("node_modules venv site-packages __pycache__")
-)
-
-// codeChangedSince names a source file of the project that was written after a
-// time, or none. It is the only sign of change in code that declares no version.
-func codeChangedSince(dir string, since time.Time) (changed string) {
-	since = since.Add(time.Millisecond) // the store rounds a run's time down
-	// A folder that cannot be read is passed over: this can only add a refusal.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil || path == dir:
-		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(notCode, entry.Name())):
-			return filepath.SkipDir
-		case !entry.IsDir() && slices.Contains(codeExtensions, strings.ToLower(filepath.Ext(path))):
-			if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
-				changed, _ = filepath.Rel(dir, path)
-				return filepath.SkipAll
-			}
-		}
-		return nil
-	})
-	return changed
 }

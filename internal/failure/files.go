@@ -40,6 +40,20 @@ func listFiles(dir, folder string) (files []file, err error) {
 	return files, err
 }
 
+// loadFolder returns the files of a folder that load, and the faults of the rest.
+func loadFolder[T interface{ load(dir string) error }](dir, folder string, empty func(file) T) (loaded []T, faults error) {
+	files, faults := listFiles(dir, folder)
+	for _, f := range files {
+		each := empty(f)
+		if err := each.load(dir); err != nil {
+			faults = errors.Join(faults, err)
+			continue
+		}
+		loaded = append(loaded, each)
+	}
+	return loaded, faults
+}
+
 // Check finds the faults of a project's failure modes and findings that show
 // without its store.
 func Check(_ context.Context, p *project.Project) error {

@@ -111,17 +111,8 @@ func HasFindings(dir string) bool {
 	return len(files) > 0
 }
 
-func loadFindings(dir string) (findings []*Finding, err error) {
-	files, faults := listFiles(dir, FindingFolder)
-	for _, each := range files {
-		f := &Finding{file: each}
-		if err := f.load(dir); err != nil {
-			faults = errors.Join(faults, err)
-			continue
-		}
-		findings = append(findings, f)
-	}
-	return findings, faults
+func loadFindings(dir string) ([]*Finding, error) {
+	return loadFolder(dir, FindingFolder, func(f file) *Finding { return &Finding{file: f} })
 }
 
 func (f *Finding) load(dir string) (err error) {

@@ -100,17 +100,8 @@ func (c RootCause) validate() error {
 	)
 }
 
-func loadModes(dir string) (modes []*Mode, err error) {
-	files, faults := listFiles(dir, ModeFolder)
-	for _, f := range files {
-		m := &Mode{file: f}
-		if err := m.load(dir); err != nil {
-			faults = errors.Join(faults, err)
-			continue
-		}
-		modes = append(modes, m)
-	}
-	return modes, faults
+func loadModes(dir string) ([]*Mode, error) {
+	return loadFolder(dir, ModeFolder, func(f file) *Mode { return &Mode{file: f} })
 }
 
 func (m *Mode) load(dir string) (err error) {

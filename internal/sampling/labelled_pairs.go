@@ -118,12 +118,12 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 		add(h, rows)
 		return h
 	}
-	inLane := make([]bool, len(d.Sides[0].Rows))
+	inStratum := make([]bool, len(d.Sides[0].Rows))
 	for i, stratum := range d.Strata {
 		verdict := d.commonestVerdict(stratum)
 		for _, slot := range stratum.Slots {
 			h := enter(i, verdict, slot.Rows)
-			inLane[slot.Rows[0]] = true
+			inStratum[slot.Rows[0]] = true
 			if labels, counts := counted.Labels(slot); counts {
 				label(h, slot.Rows, labels[0], labels[1])
 			}
@@ -131,7 +131,7 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	}
 	// No stratum holds a pair that is newer than the frames, or was forgotten unlabelled.
 	for _, u := range d.units {
-		if !inLane[u.rows[0]] {
+		if !inStratum[u.rows[0]] {
 			enter(len(d.Strata), d.pairVerdict(u.rows), u.rows)
 		}
 	}
@@ -146,7 +146,8 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	for rows := range d.pairs() {
 		cluster := d.Sides[0].Rows[rows[0]].Cluster
 		if _, seen := place[cluster]; !seen {
-			place[cluster], clusters = len(clusters), append(clusters, stats.Cluster{})
+			place[cluster] = len(clusters)
+			clusters = append(clusters, stats.Cluster{})
 		}
 		var judged stats.Pairs
 		if d.knownTie(rows) {

@@ -109,9 +109,13 @@ func fit(value any, column uint32) any {
 			return value != 0
 		}
 	case bool:
-		if column != pgtype.BoolOID {
-			return map[bool]int64{true: 1}[value]
+		if column == pgtype.BoolOID {
+			return value
 		}
+		if value {
+			return int64(1)
+		}
+		return int64(0)
 	}
 	return value
 }

@@ -246,5 +246,9 @@ func observation(o evidence.Observation) string {
 	if o.Lost != "" {
 		value = "lost: " + o.Lost
 	}
-	return fmt.Sprintf("%s (%s, %s): %s", o.Subject, o.Boundary, map[bool]string{false: "judge only", true: "visible"}[o.Visible], value)
+	audience := "judge only"
+	if o.Visible {
+		audience = "visible"
+	}
+	return fmt.Sprintf("%s (%s, %s): %s", o.Subject, o.Boundary, audience, value)
 }

@@ -132,7 +132,6 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 }
 
 func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
-	maker := estimate.LabelsUsed{Source: r.LabelledBy}.Maker()
 	switch {
 	case r.Basis == estimate.NoBasis && r.LabellersDiffer:
 		say(Caution, "There is no judge, and the arms had different labellers, so a difference could be one between them. %s", sameLabellers)
@@ -143,6 +142,29 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	case !r.Difference.Defined():
 		say(Caution, "No case has a value in both runs.")
 		return
+	}
+	remarkOnBasis(r, say)
+	if out := r.LeftOut; out.Unknown > 0 {
+		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
+	}
+	if !c.A.Complete || !c.B.Complete {
+		return // the rest would speak of the cases that are still to come as if they had been run
+	}
+	remarkOnUnknown(r, say)
+	remarkOnSize(r, say)
+	switch {
+	case r.Verdict != stats.Inconclusive || !baseline.IsName(c.A.Name):
+	case r.SmallestDrop > 0:
+		say(Plain, "The smallest drop that this could have found is about %s. A smaller one would often pass.", gap(r.Subject, r.SmallestDrop))
+	default:
+		say(Caution, "This could not have been relied on to find a drop of any size.")
+	}
+}
+
+// remarkOnBasis says what a difference rests on: the judge, labels, or both.
+func remarkOnBasis(r estimate.Result, say func(Tone, string, ...any)) {
+	maker := estimate.LabelsUsed{Source: r.LabelledBy}.Maker()
+	switch {
 	case r.ContradictedInWhole:
 		say(Caution, "This is as judged, and labels contradict the judge on the whole runs, so the interval allows for the same error here. Label more pairs to settle it.")
 	case r.LabellersDiffer && r.Basis == estimate.AsJudged:
@@ -172,13 +194,10 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 	case r.LowerIsBetter:
 		say(Faint, "Lower is better.")
 	}
-	if out := r.LeftOut; out.Unknown > 0 {
-		say(Plain, "No value on %s (%s of %s, %s of %s), left out of the pairs.", Plural(out.Unknown, "case"), Count(out.UnknownA), c.A.Name, Count(out.UnknownB), c.B.Name)
-	}
-	if !c.A.Complete || !c.B.Complete {
-		return // the rest would speak of the cases that are still to come as if they had been run
-	}
-	remarkOnUnknown(r, say)
+}
+
+// remarkOnSize says whether there are enough cases, and how many more it would take.
+func remarkOnSize(r estimate.Result, say func(Tone, string, ...any)) {
 	size := sampleSize{r.Total(), r.Clusters}
 	if r.Clusters < stats.FewClusters {
 		say(Caution, "With only %s the interval says little.", size.independent())
@@ -191,13 +210,6 @@ func (c comparison) remark(r estimate.Result, say func(Tone, string, ...any)) {
 		say(Plain, "%sNeed about %s, and labels in proportion, to detect a difference of %s.", size.limit(), size.more(r.MoreNeeded), gap(r.Subject, r.Detects))
 	case asksForCases(r):
 		say(Plain, "%sNeed about %s to detect a difference of %s.", size.limit(), size.more(r.MoreNeeded), gap(r.Subject, r.Detects))
-	}
-	switch {
-	case r.Verdict != stats.Inconclusive || !baseline.IsName(c.A.Name):
-	case r.SmallestDrop > 0:
-		say(Plain, "The smallest drop that this could have found is about %s. A smaller one would often pass.", gap(r.Subject, r.SmallestDrop))
-	default:
-		say(Caution, "This could not have been relied on to find a drop of any size.")
 	}
 }
 

@@ -16,7 +16,11 @@ import (
 // SheetSource says which run a deploy sheet describes, and why that one.
 func SheetSource(s *deploy.Sheet) string {
 	if s.Promoted == nil {
-		return fmt.Sprintf("This is run %s, %s. It was not promoted.", s.Run, map[bool]string{true: "the latest of ", false: "an earlier one of "}[s.Latest]+s.Arm)
+		which := "an earlier one"
+		if s.Latest {
+			which = "the latest"
+		}
+		return fmt.Sprintf("This is run %s, %s of %s. It was not promoted.", s.Run, which, s.Arm)
 	}
 	return fmt.Sprintf("This is run %s, with which %s was promoted on %s.", s.Run, s.Arm, s.Promoted.At.Format(time.DateOnly))
 }
@@ -104,7 +108,10 @@ func CheckRemarks(c *deploy.Check) (remarks []Remark) {
 		add(Bad, "%s ran %s %s, and not %s.", Plural(d.Records, "record"), d.Key, brief(d.Key, d.Ran), brief(d.Key, d.Measured[0]))
 	}
 	for _, s := range c.Silences {
-		verb := map[bool]string{true: "does", false: "do"}[s.Records == 1]
+		verb := "do"
+		if s.Records == 1 {
+			verb = "does"
+		}
 		add(Caution, "%s %s not say which %s ran.", Plural(s.Records, "record"), verb, s.Key)
 	}
 	if len(c.Checked) == 0 {

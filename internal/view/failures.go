@@ -86,7 +86,7 @@ func modesByArm(p *Page, o failure.Overview) {
 		name, state := m.Name, ModeState(m.Mode)
 		for _, row := range m.ByArm() {
 			cells := Cells(name, state, row.Arm, Count(row.Incidents), "")
-			cells[4] = (Cell{"not measured", Faint})
+			cells[4] = Cell{"not measured", Faint}
 			if row.Prevalence != nil && row.Prevalence.Estimate != nil {
 				cells[4] = RateCell(*row.Prevalence.Estimate)
 			}

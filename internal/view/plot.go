@@ -89,10 +89,19 @@ func (b Bar) Draw(least, most float64, width int) string {
 	for i := at(e.Low); i <= at(e.High); i++ {
 		cells[i] = "─"
 	}
-	cells[at(e.Low)] = map[bool]string{false: "├", true: "<"}[e.Low < least]
-	cells[at(e.High)] = map[bool]string{false: "┤", true: ">"}[e.High > most]
-	if b.Zero && (at(0) < at(e.Low) || at(0) > at(e.High) || e.Contains(0)) {
-		cells[at(0)] = map[bool]string{false: "│", true: "┼"}[e.Contains(0)]
+	cells[at(e.Low)] = "├"
+	if e.Low < least {
+		cells[at(e.Low)] = "<"
+	}
+	cells[at(e.High)] = "┤"
+	if e.High > most {
+		cells[at(e.High)] = ">"
+	}
+	switch {
+	case b.Zero && e.Contains(0):
+		cells[at(0)] = "┼"
+	case b.Zero && (at(0) < at(e.Low) || at(0) > at(e.High)):
+		cells[at(0)] = "│"
 	}
 	if b.Beside != nil {
 		cells[at(*b.Beside)] = "○"

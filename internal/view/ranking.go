@@ -295,7 +295,11 @@ func drawAxes(p *Page, r *compare.Ranking) {
 		return Cell{}
 	}
 	for _, s := range r.Arms {
-		table.Add(Cell{Text: s.Name}, axis(s.CostUSD, Money, costed), axis(s.LatencyP95MS, Duration, timed), map[bool]Cell{true: {"front", Good}}[s.Pareto])
+		var front Cell
+		if s.Pareto {
+			front = Cell{"front", Good}
+		}
+		table.Add(Cell{Text: s.Name}, axis(s.CostUSD, Money, costed), axis(s.LatencyP95MS, Duration, timed), front)
 	}
 	p.Heading("Cost and speed", "of the application, for one trace")
 	p.Table(table)

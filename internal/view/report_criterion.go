@@ -78,7 +78,11 @@ func drawRates(p *Page, entries []entry) {
 		legend = append(legend, "* borrowed.")
 	}
 	if first.Judge != "" && first.Judge != first.Criterion {
-		legend = append(legend, map[bool]string{false: "Judge: ", true: "Check: "}[first.Basis == estimate.Exact]+first.Judge+".")
+		kind := "Judge: "
+		if first.Basis == estimate.Exact {
+			kind = "Check: "
+		}
+		legend = append(legend, kind+first.Judge+".")
 	}
 	if first.Judge == "" && first.Labels != nil && len(entries) == 1 {
 		legend = append(legend, fmt.Sprintf("From %s (%s).", first.Labels, first.Labels.Labeller))

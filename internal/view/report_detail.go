@@ -82,7 +82,11 @@ func drawSlices(p *Page, entries []entry) {
 	// Many arms go down the page, which leaves room for few tags across it.
 	const mostAcross, mostDown = 3, 10
 	armsDown := len(entries) > mostAcross
-	shown := tags[:min(len(tags), map[bool]int{false: mostDown, true: mostAcross}[armsDown])]
+	mostTags := mostDown
+	if armsDown {
+		mostTags = mostAcross
+	}
+	shown := tags[:min(len(tags), mostTags)]
 	detail := how + ", weakest first"
 	if len(shown) < len(tags) {
 		detail = fmt.Sprintf("%s, the weakest %d of %s; --json has them all", how, len(shown), Count(len(tags)))

@@ -100,7 +100,11 @@ func (e *evaluation) drawRuns(p *Page) {
 		table.Add(row...)
 		remarkOnRun(&notes, a)
 	}
-	p.Heading(map[bool]string{false: "Run", true: "Runs"}[len(e.arms) > 1], "")
+	heading := "Run"
+	if len(e.arms) > 1 {
+		heading = "Runs"
+	}
+	p.Heading(heading, "")
 	p.Table(table)
 	notes.draw(p)
 }

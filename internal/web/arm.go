@@ -1,6 +1,8 @@
 package web
 
 import (
+	"html/template"
+
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/view"
 	"github.com/assay-eval/assay/notice"
@@ -9,7 +11,7 @@ import (
 func init() {
 	register(feature{
 		pages: []page{{path: "/arms/{arm}", template: "arm", load: loadArm, catalog: always}},
-		funcs: map[string]any{
+		funcs: template.FuncMap{
 			"sheetSource": view.SheetSource, "sheetFacts": view.SheetFacts, "sheetRemarks": view.SheetRemarks,
 			"checkAnswer": view.CheckAnswer, "checkRemarks": view.CheckRemarks, "accountGist": view.AccountGist, "measureTitle": view.MeasureTitle,
 		},

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"html/template"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ func init() {
 	register(feature{
 		nav:   navEntry{Title: "Compare", Path: "/compare", Order: 30},
 		pages: []page{{path: "/compare", template: "compare", load: loadCompare, catalog: always, keys: []string{"a", "b"}}},
-		funcs: map[string]any{"difference": view.DifferenceFigure, "level": view.LevelFigure},
+		funcs: template.FuncMap{"difference": view.DifferenceFigure, "level": view.LevelFigure},
 	})
 }
 

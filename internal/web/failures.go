@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"html/template"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/failure"
@@ -35,7 +36,7 @@ func init() {
 			{path: "/failures/modes/{mode}/criterion", do: editing(makeCriterion)},
 			{path: "/failures/modes/{mode}/apply", do: editing(applyCriterion)},
 		},
-		funcs: map[string]any{
+		funcs: template.FuncMap{
 			"noteAuthor": view.NoteAuthor, "modeState": modeBadge, "tallest": failure.Tallest,
 			"draftedJudge": view.DraftedJudge, "forecastLead": view.ForecastLead, "codeToDefine": failure.CodeToDefine, "join": strings.Join,
 			"countsAreNotRates": func() string { return view.CountsAreNotRates },

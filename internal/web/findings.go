@@ -1,6 +1,8 @@
 package web
 
 import (
+	"html/template"
+
 	"github.com/assay-eval/assay/internal/app"
 	"github.com/assay-eval/assay/internal/failure"
 	"github.com/assay-eval/assay/internal/view"
@@ -15,7 +17,7 @@ func init() {
 			{path: "/findings/{finding}", template: "finding", load: loadFinding, catalog: always},
 		},
 		actions: []action{{path: "/findings", do: editing(writeFinding)}, {path: "/findings/{finding}/freeze", do: editing(freezeFinding)}},
-		funcs:   map[string]any{"findingState": findingBadge, "findingScope": view.FindingScope},
+		funcs:   template.FuncMap{"findingState": findingBadge, "findingScope": view.FindingScope},
 	})
 }
 

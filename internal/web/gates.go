@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -18,7 +19,7 @@ func init() {
 			{path: "/gates", template: "gates", load: loadGates, catalog: always},
 			{path: "/gates/{contract}", template: "gate", load: loadGate, catalog: always, keys: []string{"arm", "from"}},
 		},
-		funcs: map[string]any{"observed": view.Observed, "atFault": view.AtFault, "decisionPath": decisionPath},
+		funcs: template.FuncMap{"observed": view.Observed, "atFault": view.AtFault, "decisionPath": decisionPath},
 	})
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"html/template"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -21,7 +22,7 @@ func init() {
 			{path: "/goals/{goal}/{round}", template: "round", load: loadRound, catalog: always},
 		},
 		home: []section{{order: 10, template: "home-goals", load: loadHomeGoals}},
-		funcs: map[string]any{
+		funcs: template.FuncMap{
 			"goalAnswer": view.GoalAnswer, "promotion": view.Promotion, "ungated": view.Ungated, "trades": view.Trades,
 			"purpose": view.Purpose, "roundGist": view.RoundGist, "labelSetGist": view.LabelSetGist, "answerRemarks": view.AnswerRemarks,
 			"gateRemarks": view.GateRemarks,

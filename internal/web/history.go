@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func init() {
-	register(feature{funcs: map[string]any{
+	register(feature{funcs: template.FuncMap{
 		"runName": view.RunName, "runPart": view.RunPart, "runChanges": view.RunChanges, "commit": view.Commit,
 		"rateIn": view.RateIn, "rateMark": view.RateMark, "historyLegend": view.HistoryLegend,
 		"changeTitle": view.ChangeTitle, "changeIsText": view.ChangeIsText, "changeInWords": view.ChangeInWords, "diffLines": markup.DiffLines,

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -19,7 +20,7 @@ func init() {
 			{path: "/judges/{criterion}", template: "judge", load: loadJudge, catalog: always, keys: []string{"run"}},
 		},
 		home: []section{{order: 20, template: "home-judges", load: loadHomeJudges}},
-		funcs: map[string]any{
+		funcs: template.FuncMap{
 			"judgesAnswer": view.JudgesAnswer, "judgeAnswer": view.JudgeAnswer, "trust": trustBadge,
 			"score": func(e stats.Estimate) view.Figure {
 				return view.IntervalFigure(e, func(x float64) string { return fmt.Sprintf("%.2f", x) })

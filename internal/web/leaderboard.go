@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -15,7 +16,7 @@ func init() {
 	register(feature{
 		nav:   navEntry{Title: "Leaderboard", Path: "/leaderboard", Order: 40},
 		pages: []page{{path: "/leaderboard", template: "leaderboard", load: loadLeaderboard, catalog: always, keys: []string{"evaluation", "measure"}}},
-		funcs: map[string]any{"rankRange": view.RankRange},
+		funcs: template.FuncMap{"rankRange": view.RankRange},
 	})
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/app"
@@ -24,7 +25,7 @@ func init() {
 			{path: "/runs/{run}/traces/{trace}", template: "trace", load: loadTrace, catalog: withText, keys: []string{"row", "with"}},
 		},
 		home:  []section{{order: 15, template: "home-results", load: loadHomeResults}, {order: 30, template: "home-runs", load: loadHomeRuns}},
-		funcs: map[string]any{"activity": view.Activity, "finished": view.Finished, "takesLabels": takesLabels},
+		funcs: template.FuncMap{"activity": view.Activity, "finished": view.Finished, "takesLabels": takesLabels},
 	})
 }
 

@@ -1,13 +1,14 @@
 package web
 
 import (
+	"html/template"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 )
 
 func init() {
-	register(feature{funcs: map[string]any{"step": newStep}})
+	register(feature{funcs: template.FuncMap{"step": newStep}})
 }
 
 // conversation is a trace laid out for the template "conversation".

@@ -58,7 +58,10 @@ func (s Sample) Of(from iter.Seq2[traces.Trace, error]) iter.Seq2[traces.Trace, 
 				if !yield(trace, err) || err != nil {
 					return
 				}
-			} else if kept = append(kept, drawn{rank, trace}); len(kept)/2 >= s.Count {
+				continue
+			}
+			kept = append(kept, drawn{rank, trace})
+			if len(kept)/2 >= s.Count {
 				trim()
 			}
 		}

@@ -161,7 +161,8 @@ func (f frontEnds) sameReport(t *testing.T, name string, c assay.Cases) assay.Re
 	testenv.Check(t, err)
 	flags, query := choice(c)
 	wantJSON(t, f.command(t, append([]string{"report", name}, flags...)...), report)
-	wanted := []string{"Run " + report.Runs[0].ID, view.ReportHeadline(nil, report.Runs[0])}
+	earlier := map[string]string{f.first: "v1~1"}
+	wanted := []string{"Run " + report.Runs[0].ID, view.ReportHeadline(earlier, report.Runs[0])}
 	for _, outdated := range report.OutOfDate {
 		wanted = append(wanted, outdated.Why())
 	}

@@ -63,6 +63,8 @@ type frontEnds struct {
 	dir     string
 	library *assay.Project
 	pages   http.Handler
+	// earlier has, by ID, the name of each run that is not its arm's latest.
+	earlier map[string]string
 }
 
 func open(t *testing.T, dir string) frontEnds {
@@ -161,8 +163,7 @@ func (f frontEnds) sameReport(t *testing.T, name string, c assay.Cases) assay.Re
 	testenv.Check(t, err)
 	flags, query := choice(c)
 	wantJSON(t, f.command(t, append([]string{"report", name}, flags...)...), report)
-	earlier := map[string]string{f.first: "v1~1"}
-	wanted := []string{"Run " + report.Runs[0].ID, view.ReportHeadline(earlier, report.Runs[0])}
+	wanted := []string{"Run " + report.Runs[0].ID, view.ReportHeadline(f.earlier, report.Runs[0])}
 	for _, outdated := range report.OutOfDate {
 		wanted = append(wanted, outdated.Why())
 	}
@@ -192,6 +193,7 @@ func (f frontEnds) sameComparison(t *testing.T, a, b string, c assay.Cases) assa
 func TestEveryNameOfARunGivesOneAnswer(t *testing.T) {
 	h := newHistory(t)
 	f := open(t, h.dir)
+	f.earlier = map[string]string{h.first: "v1~1"}
 	for kind, test := range map[string]struct {
 		name, evaluation, run string
 		rate                  float64

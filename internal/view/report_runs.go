@@ -137,8 +137,11 @@ func remarkOnRun(notes *remarks, a arm) {
 	if failures != nil {
 		notes.add(a.name, Caution, "The application "+prose.List(failures)+", counted as FAIL.")
 	}
-	if n := a.Statuses[evidence.TurnLimit] + a.Statuses[evidence.Interrupted]; n > 0 {
-		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit or an interruption.")
+	if n := a.Statuses[evidence.TurnLimit]; n > 0 {
+		notes.add(a.name, Plain, Plural(n, "trace")+" hit the turn limit.")
+	}
+	if n := a.Statuses[evidence.Interrupted]; n > 0 {
+		notes.add(a.name, Plain, Plural(n, "trace")+" ended early, as after an outage.")
 	}
 	remarkOnCuts(notes, a)
 	if a.IncompleteCaptures > 0 {

@@ -48,6 +48,10 @@ func guessFile(path string, options Options) (*layout, error) {
 			return nil, err
 		}
 		l := newLayout(surveyed, ingest.Source{Encoding: options.Encoding, Sheet: reading.Sheet, RowsUnder: key})
+		if options.Input == "" && l.find(func(c *column) bool { return c.key() == "parent_span_id" }) != nil {
+			return nil, notice.Errorf(notice.InvalidRequest, "its rows are the spans of traces, and not cases").
+				Advise("export them as OTLP for %s, or else name the column of questions with %s", notice.Import.On("FILE"), notice.Input)
+		}
 		l.namedAsResults = slices.ContainsFunc(words(filepath.Base(path)+" "+key), func(w string) bool { return slices.Contains(resultWords, w) })
 		return l, l.guess(options)
 	}

@@ -95,27 +95,14 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	const verdicts = int(stats.Undecided)
 	strata := make([]stats.PairStratum, verdicts*(len(d.Strata)+1))
 	pooled := d.Pools()
-	weights := estimate.NewLayout(d.Sides[0].Table, d.Sides[1].Table).PairWeights(d.Criterion().Name)
-	add := func(h *stats.PairStratum, rows [2]int32) {
-		h.Size++
-		if weights != nil {
-			h.Weights.All.Add(weights[rows[0]])
-		}
-	}
-	label := func(h *stats.PairStratum, rows [2]int32, a, b evidence.Outcome) {
-		if weights == nil {
-			estimate.CountLabels(h, a, b)
-		} else {
-			estimate.WeighLabels(h, a, b, weights[rows[0]])
-		}
-	}
+	weights := pairWeights(estimate.NewLayout(d.Sides[0].Table, d.Sides[1].Table).PairWeights(d.Criterion().Name))
 	enter := func(number int, verdict stats.PairVerdict, rows [2]int32) *stats.PairStratum {
 		if pooled {
 			number = 0
 		}
 		h := &strata[number*verdicts+int(verdict)-1]
 		h.Verdict = verdict
-		add(h, rows)
+		weights.add(h, rows)
 		return h
 	}
 	inStratum := make([]bool, len(d.Sides[0].Rows))
@@ -125,7 +112,7 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 			h := enter(i, verdict, slot.Rows)
 			inStratum[slot.Rows[0]] = true
 			if labels, counts := counted.Labels(slot); counts {
-				label(h, slot.Rows, labels[0], labels[1])
+				weights.label(h, slot.Rows, labels[0], labels[1])
 			}
 		}
 	}
@@ -140,6 +127,14 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 	}
 	p.Needed = max(min(stats.MinLabels, d.Size())-p.Labels.Count, 0)
 
+	ties, clusters := d.judgedPairs(weights)
+	p.Sample.Strata = slices.DeleteFunc(append(strata, ties), func(h stats.PairStratum) bool { return h.Size == 0 })
+	p.Sample.Differences = clusters
+	return p, p.Labels.Count
+}
+
+// judgedPairs returns the pairs that are known to tie, which need no label, and each cluster's wins less its losses.
+func (d *Design) judgedPairs(weights pairWeights) (stats.PairStratum, []stats.Cluster) {
 	ties := stats.PairStratum{Verdict: stats.Tie}
 	clusters := make([]stats.Cluster, 0, len(d.Sides[0].Rows))
 	place := map[int32]int{}
@@ -151,15 +146,31 @@ func (d *Design) pairLabels(source evidence.Source) (*estimate.PairLabels, int) 
 		}
 		var judged stats.Pairs
 		if d.knownTie(rows) {
-			add(&ties, rows)
-			label(&ties, rows, evidence.Pass, evidence.Pass)
+			weights.add(&ties, rows)
+			weights.label(&ties, rows, evidence.Pass, evidence.Pass)
 		} else {
 			countPair(&judged, d.pairVerdict(rows))
 		}
 		clusters[place[cluster]].Size++
 		clusters[place[cluster]].Total += float64(judged.Wins - judged.Losses)
 	}
-	p.Sample.Strata = slices.DeleteFunc(append(strata, ties), func(h stats.PairStratum) bool { return h.Size == 0 })
-	p.Sample.Differences = clusters
-	return p, p.Labels.Count
+	return ties, clusters
+}
+
+// pairWeights has each pair's weight, by its row on the first side. It is nil if all weigh the same.
+type pairWeights []float64
+
+func (w pairWeights) add(h *stats.PairStratum, rows [2]int32) {
+	h.Size++
+	if w != nil {
+		h.Weights.All.Add(w[rows[0]])
+	}
+}
+
+func (w pairWeights) label(h *stats.PairStratum, rows [2]int32, a, b evidence.Outcome) {
+	if w == nil {
+		estimate.CountLabels(h, a, b)
+	} else {
+		estimate.WeighLabels(h, a, b, w[rows[0]])
+	}
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,50 +65,16 @@ var notInID = regexp.MustCompile(`[^\pL\pN]+`)
 // evaluation, and the document that it refers to if there is none. Each asks for
 // the best evidence that there is yet, so that a gate can decide it.
 func Contract(p *project.Project, d Draft) (Result, error) {
-	floor := floorFor(d.Cases)
-	var requirements []requirement
-	var uncorrected, leftOut, neverAsked []string
-	taken := map[string]bool{}
-	require := func(name, statement string, partial bool) {
-		r := requirement{
-			ID: strings.Trim(notInID.ReplaceAllString(name, "-"), "-"), Statement: statement, Metric: name + ".pass_rate", MinCases: floor, Partial: partial,
-		}
-		if asked, known := d.Asked[name]; known && asked == 0 {
-			neverAsked = append(neverAsked, name)
-			return
-		} else if known {
-			r.MinCases, r.Partial = floorFor(asked), false
-		}
-		switch d.Evidence[name] {
-		case NoEvidence:
-			leftOut = append(leftOut, name)
-			return
-		case JudgeAlone:
-			r.Correction, r.AwaitsLabels = gate.AsJudged, name != evidence.Expectations // which take no labels
-		case LabelledJudge:
-			r.Correction = gate.Borrowed
-		case Check, LabelsAlone:
-		}
-		if r.AwaitsLabels {
-			uncorrected = append(uncorrected, name)
-		}
-		for r.ID == "" || taken[r.ID] {
-			r.ID += strconv.Itoa(len(requirements) + 1)
-		}
-		if r.Partial {
-			r.MinCases = 1
-		}
-		taken[r.ID], requirements = true, append(requirements, r)
-	}
+	list := requirementList{draft: d}
 	evaluation, _ := p.Evaluations.Get(d.Evaluation)
 	for _, criterion := range evaluation.Criteria {
-		require(criterion.Name, "Enough cases pass "+criterion.Name+".", criterion.Spec.When != "")
+		list.add(criterion.Name, "Enough cases pass "+criterion.Name+".", criterion.Spec.When != "")
 	}
 	if d.Expects {
-		require(evidence.Expectations, "Enough cases meet their own expectations.", true)
+		list.add(evidence.Expectations, "Enough cases meet their own expectations.", true)
 	}
-	if len(requirements) == 0 {
-		require("completed", "Enough cases end without a crash, a timeout or a refusal.", false)
+	if len(list.requirements) == 0 {
+		list.add("completed", "Enough cases end without a crash, a timeout or a refusal.", false)
 	}
 
 	text, err := fill(contractTemplate, struct {
@@ -115,7 +82,7 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 		Product      string
 		MinCases     int
 		Requirements []requirement
-	}{d, productFile, floor, requirements})
+	}{d, productFile, floorFor(d.Cases), list.requirements})
 	if err != nil {
 		return Result{}, err
 	}
@@ -124,7 +91,52 @@ func Contract(p *project.Project, d Draft) (Result, error) {
 		files = append(files, newFile{productFile, productStub})
 	}
 	written, err := writeNew(p.Dir, files)
-	return Result{Files: written, Notes: contractNotes(uncorrected, leftOut, neverAsked)}, err
+	return Result{Files: written, Notes: contractNotes(list.uncorrected, list.leftOut, list.neverAsked)}, err
+}
+
+// requirementList gathers a draft's requirements, and the criteria that its notes must name.
+type requirementList struct {
+	draft                            Draft
+	requirements                     []requirement
+	uncorrected, leftOut, neverAsked []string
+}
+
+// add requires a criterion's pass rate, unless no gate could decide it.
+func (l *requirementList) add(name, statement string, partial bool) {
+	r := requirement{Statement: statement, Metric: name + ".pass_rate", MinCases: floorFor(l.draft.Cases), Partial: partial}
+	if asked, known := l.draft.Asked[name]; known {
+		if asked == 0 {
+			l.neverAsked = append(l.neverAsked, name)
+			return
+		}
+		r.MinCases, r.Partial = floorFor(asked), false
+	}
+	switch l.draft.Evidence[name] {
+	case NoEvidence:
+		l.leftOut = append(l.leftOut, name)
+		return
+	case JudgeAlone:
+		r.Correction, r.AwaitsLabels = gate.AsJudged, name != evidence.Expectations // which take no labels
+	case LabelledJudge:
+		r.Correction = gate.Borrowed
+	case Check, LabelsAlone:
+	}
+	if r.AwaitsLabels {
+		l.uncorrected = append(l.uncorrected, name)
+	}
+	if r.Partial {
+		r.MinCases = 1
+	}
+	r.ID = l.unusedID(name)
+	l.requirements = append(l.requirements, r)
+}
+
+func (l *requirementList) unusedID(name string) string {
+	id := strings.Trim(notInID.ReplaceAllString(name, "-"), "-")
+	for id == "" || slices.ContainsFunc(l.requirements, func(r requirement) bool { return r.ID == id }) {
+		id += strconv.Itoa(len(l.requirements) + 1)
+	}
+	return id
 }
 
 // floorFor leaves room for a fifth of some cases to go or to be UNKNOWN.

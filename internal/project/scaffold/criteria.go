@@ -66,7 +66,8 @@ func (l *layout) criteriaFromJudges() {
 		if labelled && (!given || l.isUsed(judge)) {
 			continue
 		}
-		if l.leftOut[judge] = l.doubtAbout(judge); l.leftOut[judge] != "" {
+		l.leftOut[judge] = l.doubtAbout(judge)
+		if l.leftOut[judge] != "" {
 			continue
 		}
 		title := strings.TrimSuffix(strings.TrimSuffix(judge.title, "_result"), ".passed")

@@ -147,7 +147,8 @@ func (l *layout) guessInput() {
 			!c.mentions(slices.Concat(asideWords, outputWords, referenceWords, labelWords, []string{"system", "version", "category"})) &&
 			l.fields["messages"] == nil
 	}
-	if l.input = l.take(inputNames, mayBeInput); l.input == nil {
+	l.input = l.take(inputNames, mayBeInput)
+	if l.input == nil {
 		l.input = l.takeFirst(isNamedSo)
 	}
 	// A column that is partly empty, or only names a task or a prompt, would drop cases or merge them.
@@ -199,10 +200,12 @@ func (l *layout) guessOutput() {
 	mayBeOutput := func(c *column) bool {
 		return !awaitsOutputs && free(c) && c.holdsText() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
 	}
-	if l.output = l.take(outputNames, underOutputs); l.output != nil {
+	l.output = l.take(outputNames, underOutputs)
+	if l.output != nil {
 		return
 	}
-	if l.output = l.take(outputNames, func(c *column) bool { return free(c) && c.key() != "answer" }); l.output != nil {
+	l.output = l.take(outputNames, func(c *column) bool { return free(c) && c.key() != "answer" })
+	if l.output != nil {
 		return
 	}
 	if l.fields["messages"] != nil {
@@ -219,7 +222,8 @@ func (l *layout) guessOutput() {
 		func(c *column) bool { return mayBeOutput(c) && !slices.Contains(referenceNames, c.key()) },
 		func(c *column) bool { return c.holdsText() && underOutputs(c) && len(c.words) == 1 },
 	} {
-		if l.output = l.takeFirst(suits); l.output != nil {
+		l.output = l.takeFirst(suits)
+		if l.output != nil {
 			return
 		}
 	}
@@ -273,51 +277,4 @@ func (l *layout) guessOtherFields() {
 // recorded reports whether the file holds results, and not only cases.
 func (l *layout) recorded() bool {
 	return cmp.Or(l.output, l.fields["messages"]) != nil || len(l.wide) > 0 || l.lacksOutputs
-}
-
-// isFree reports whether a column has values and no part yet, nor has one that it is inside.
-func (l *layout) isFree(c *column) bool {
-	for outer := c; outer != nil; outer = outer.parent {
-		if l.taken[outer] || l.leftOut[outer] != "" {
-			return false
-		}
-	}
-	return isFilled(c) && !l.usesPartOf(c)
-}
-
-func (l *layout) usesPartOf(c *column) bool {
-	return slices.ContainsFunc(c.children, func(inner *column) bool { return l.taken[inner] || l.usesPartOf(inner) })
-}
-
-func (l *layout) claim(c *column) *column {
-	if c != nil {
-		l.taken[c] = true
-	}
-	return c
-}
-
-// find returns the first free and suitable column, or nil.
-func (l *layout) find(suits func(*column) bool) *column {
-	for _, c := range l.columns {
-		if l.isFree(c) && suits(c) {
-			return c
-		}
-	}
-	return nil
-}
-
-func (l *layout) takeFirst(suits func(*column) bool) *column { return l.claim(l.find(suits)) }
-
-// findNamed returns the first free and suitable column that has one of the names, or nil.
-func (l *layout) findNamed(names []string, suits func(*column) bool) *column {
-	for _, name := range names {
-		if c := l.find(func(c *column) bool { return c.key() == name && suits(c) }); c != nil {
-			return c
-		}
-	}
-	return nil
-}
-
-func (l *layout) take(names []string, suits func(*column) bool) *column {
-	return l.claim(l.findNamed(names, suits))
 }

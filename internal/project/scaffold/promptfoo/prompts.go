@@ -107,7 +107,8 @@ func (c *converter) readPromptFile(path string) (sources []*node, err error) {
 		return []*node{text}, nil
 	case ".txt":
 		for _, one := range promptSeparator.Split(text.text, -1) {
-			if one = strings.TrimSpace(one); one != "" {
+			one = strings.TrimSpace(one)
+			if one != "" {
 				sources = append(sources, textNode(text.Place, one))
 			}
 		}

@@ -27,6 +27,8 @@ type Improvement struct {
 	Run       string             `json:"run"`
 	Criterion string             `json:"criterion"`
 	Judge     string             `json:"judge"`
+	// Earlier names the run, as in bot~1, if it is not its arm's latest.
+	Earlier string `json:"earlier,omitzero"`
 	// Model names the model that wrote the proposals.
 	Model  string `json:"model"`
 	Tuning Tuning `json:"tuning"`

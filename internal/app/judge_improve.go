@@ -38,6 +38,9 @@ func (a *App) ImproveJudge(ctx context.Context, request ImproveJudgeRequest) (re
 	}
 	options := improve.Options{Runs: runs, Criterion: request.Criterion, Model: request.Model, Proposals: request.Proposals, Write: request.Write}
 	err = a.withJudges(ctx, request.Calls, func(ctx context.Context, judges label.Judges) (err error) {
+		if options.Earlier, err = earlierNames(ctx, judges.Store.Store, runs); err != nil {
+			return err
+		}
 		result.Improvement, err = improve.Judge(ctx, judges.Project, judges.Store, judges.Runner, options)
 		return err
 	})

@@ -128,7 +128,7 @@ func TestSheetIsDrawnAndReadBack(t *testing.T) {
 	wantEqual(t, "with no labeller", notice.InvalidRequest, codeOfSecond(a.ReadSheet(ctx, app.ReadSheetRequest{Path: request.Out})))
 	for _, name := range []string{"ana", "bo"} {
 		returned := testenv.Must(a.ReadSheet(ctx, app.ReadSheetRequest{Path: request.Out, By: label.Labeller{Name: name}}))
-		wantEqual(t, "labels of "+name, label.Returned{Added: 40}, returned)
+		wantEqual(t, "labels of "+name, label.Returned{Source: evidence.ByPerson, Added: 40}, returned)
 	}
 	wantEqual(t, "agreement", 1, testenv.Must(a.LabellerAgreement(ctx, "polite")).Criteria[0].Pairs[0].Agree.Point)
 	needed := testenv.Must(a.LabelsNeeded(ctx, app.LabelsNeededRequest{Width: 0.5})).Runs

@@ -277,6 +277,10 @@ func (s *sides) adviseOnMismatch(err error) error {
 	for _, each := range s.all {
 		name := each.name
 		switch {
+		case each.baseline != nil && each.run.Row == 0:
+			return notice.Wrap(err).Advise("The baseline's answers are not in this store, so they cannot be judged again here. "+
+				"Undo the change to the judge or criterion. Or make it alone, on the baseline's version of the application, "+
+				"then run %s and %s, and commit the new baseline.", notice.Eval, notice.RunPromote)
 		case each.baseline != nil:
 			name, after, args = each.run.Name, "Then promote the baseline's new run with %s.", []any{notice.RunPromote}
 		case name != each.run.Manifest.Arm:

@@ -70,10 +70,12 @@ func (a *App) compareLatest(ctx context.Context, h history, evaluation string) s
 }
 
 // previousOf returns the place of the run to compare with the one at a place, which is not the oldest.
-// That is the next, unless it is the same version on other cases: a trial on a sample must
-// not hide what the change before it did.
+// That is the next, unless it is the same version on other cases, or unfinished: neither a trial
+// on a sample nor an outage must hide what the change before it did.
 func (h history) previousOf(place int) int {
-	if !summary.OnlyCasesDiffer(report.Changes(h[place+1], h[place])) {
+	changes := report.Changes(h[place+1], h[place])
+	wasCutShort := len(changes) == 0 && h[place+1].State != store.RunComplete
+	if !wasCutShort && !summary.OnlyCasesDiffer(changes) {
 		return place + 1
 	}
 	return max(place+1, h.lastDifferent(place))

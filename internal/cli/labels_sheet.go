@@ -71,7 +71,7 @@ func (a *program) printSheet(drawn app.DrawnSheet, request app.DrawSheetRequest)
 }
 
 func (a *program) labelsReadCommand() *cobra.Command {
-	request := app.ReadSheetRequest{By: label.Labeller{Source: evidence.ByPerson}}
+	var request app.ReadSheetRequest
 	cmd := &cobra.Command{
 		Use:   "read FILE --labeller NAME",
 		Short: "Store the labels of a filled sheet",
@@ -83,7 +83,7 @@ Reading a sheet twice adds nothing.`,
 		Args:    takes(1, 1),
 	}
 	cmd.Flags().StringVar(&request.By.Name, "labeller", "", "who or what filled it in")
-	cmd.Flags().Var(newChoice(&request.By.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what the labeller is")
+	cmd.Flags().Var(newChoice(&request.By.Source, evidence.ByPerson, evidence.ByModel, evidence.ByRule), "source", "what the labeller is (default: what the sheet was drawn for)")
 	cmd.Flags().StringVar(&request.Encoding, "encoding", "", "the file's encoding, such as windows-1252 (default UTF-8)")
 	cmd.Flags().StringVar(&request.Separator, "separator", "", "the character between cells, or tab (default: found from the file)")
 	addSheetFlag(cmd, &request.Sheet)

@@ -92,8 +92,12 @@ func (f *File) refuseDrift(ctx context.Context, st *store.Store, lock *Lock, now
 	if err != nil || len(drift.Changes) == 0 {
 		return err
 	}
+	freeze := notice.ContractFreeze.On(f.Path)
+	if drift.Loosened > 0 {
+		freeze = freeze.With(notice.Reason, "WHY")
+	}
 	return notice.Errorf(notice.OutOfDate, "contract %s has drifted since it was frozen:%s%s", f.ID(), listed(drift.Changes), now.explainReordering(&lock.Bound)).
-		Advise("Undo that, or have it reviewed and run %s", notice.ContractFreeze.On(f.Path))
+		Advise("Undo the change, or have it reviewed and run %s", freeze)
 }
 
 // Frozen is the result of freezing a contract.

@@ -118,6 +118,11 @@ func (p *preview) warn(r gate.Requirement, format string, args ...any) {
 	p.warnings = append(p.warnings, fmt.Sprintf("%s would make the gate exit 2: %s.", r.ID, fmt.Sprintf(format, args...)))
 }
 
+// warnOfBorrowing is for what stops only a candidate that must borrow.
+func (p *preview) warnOfBorrowing(r gate.Requirement, format string, args ...any) {
+	p.warnings = append(p.warnings, fmt.Sprintf("%s needs labels on each run that is gated, or the gate exits 2: %s.", r.ID, fmt.Sprintf(format, args...)))
+}
+
 // prospects returns those of each threshold and slice of a requirement, and notes their
 // sizes in the outlook. It is nil where there is nothing to go by.
 func (p *preview) prospects(ctx context.Context, r gate.Requirement, outlook *Outlook) (prospects stats.Prospects, _ error) {
@@ -188,12 +193,12 @@ func (p *preview) check(ctx context.Context, r gate.Requirement) (by *estimate.O
 		return by, true, nil
 	}
 	if by == nil {
-		p.warn(r, "no run has the %d labels for %s that it could borrow", stats.MinLabels, m.Column)
+		p.warnOfBorrowing(r, "no run has the %d labels for %s that it could borrow", stats.MinLabels, m.Column)
 		return nil, false, nil
 	}
 	_, err = by.Signal(estimate.CurrentRules)
 	if refusal, refused := errors.AsType[*stats.RefusalError](err); refused {
-		p.warn(r, "it cannot borrow the labels of %s, as %v", by.Arm, refusal)
+		p.warnOfBorrowing(r, "the labels of %s cannot be lent, as assay %v", by.Arm, refusal)
 		return nil, false, nil
 	}
 	return by, true, err

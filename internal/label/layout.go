@@ -1,12 +1,14 @@
 package label
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/store"
+	"github.com/assay-eval/assay/notice"
 )
 
 // layout is a sheet as it was drawn, without its text. It keeps the order of the rows,
@@ -14,7 +16,11 @@ import (
 type layout struct {
 	Columns []layoutColumn `json:"columns"`
 	Rows    []layoutRow    `json:"rows"`
+	// For is what the sheet was drawn for. It is empty for a person.
+	For evidence.Source `json:"for,omitzero"`
 }
+
+func (l *layout) source() evidence.Source { return cmp.Or(l.For, evidence.ByPerson) }
 
 // layoutColumn is a column that takes labels.
 type layoutColumn struct {
@@ -43,7 +49,7 @@ func (l *layout) Validate() error {
 	if len(l.Columns) == 0 || len(l.Rows) == 0 || ragged || unnamed {
 		return errors.New("the sheet is damaged")
 	}
-	return nil
+	return checkSource(l.source())
 }
 
 func putLayout(tx *store.Tx, l *layout) error { return tx.PutSheet(l) }
@@ -63,12 +69,12 @@ func readDrawnSheets(ctx context.Context, st *store.Store) (d drawnSheets, err e
 	d.rows = map[string]layout{}
 	for token, h := range d.handouts {
 		row := layoutRow{token, h.CaseKey, []layoutCell{{h.Key, h.Place, true}}}
-		d.rows[token] = layout{[]layoutColumn{{labelColumn, h.Criterion}}, []layoutRow{row}}
+		d.rows[token] = layout{Columns: []layoutColumn{{labelColumn, h.Criterion}}, Rows: []layoutRow{row}}
 	}
 	d.layouts, err = store.AllSheets[layout](ctx, st)
 	for _, l := range d.layouts {
 		for i, row := range l.Rows {
-			d.rows[row.Token] = layout{l.Columns, l.Rows[i : i+1]}
+			d.rows[row.Token] = layout{Columns: l.Columns, Rows: l.Rows[i : i+1], For: l.For}
 		}
 	}
 	return d, err
@@ -96,11 +102,40 @@ func (d drawnSheets) layoutsOf(tokens []string) (found []*layout) {
 		one := d.rows[token]
 		at := slices.IndexFunc(others, func(l *layout) bool { return slices.Equal(l.Columns, one.Columns) })
 		if at < 0 {
-			at, others = len(others), append(others, &layout{Columns: one.Columns})
+			at, others = len(others), append(others, &layout{Columns: one.Columns, For: one.For})
 		}
 		others[at].Rows = append(others[at].Rows, one.Rows...)
 	}
 	return append(found, others...)
+}
+
+// sourceOf returns what a file's rows were drawn for, or an error if they were drawn for several.
+func (d drawnSheets) sourceOf(tokens []string) (evidence.Source, error) {
+	var sources []evidence.Source
+	for _, found := range d.layoutsOf(tokens) {
+		sources = append(sources, found.source())
+		rows := found.sortedTokens()
+		for _, other := range d.layouts {
+			if slices.Equal(other.sortedTokens(), rows) {
+				sources = append(sources, other.source())
+			}
+		}
+	}
+	slices.Sort(sources)
+	if sources = slices.Compact(sources); len(sources) > 1 {
+		return "", notice.Errorf(notice.InvalidRequest, "these rows were drawn both for a %s and for a %s", sources[0], sources[1]).
+			Advise("say which filled them in, with %s", notice.Source)
+	}
+	return cmp.Or(sources...), nil
+}
+
+func (l *layout) sortedTokens() []string {
+	tokens := make([]string, len(l.Rows))
+	for i, row := range l.Rows {
+		tokens[i] = row.Token
+	}
+	slices.Sort(tokens)
+	return tokens
 }
 
 // bestLayout returns the sheet with most of the tokens, then with the fewest others, then

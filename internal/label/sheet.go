@@ -126,6 +126,9 @@ func newSheet(ctx context.Context, queues []*Queue, rows []sheetRow, by Labeller
 	}
 	if len(sheet.rows) > 0 {
 		l := &layout{Rows: sheet.rows}
+		if by.source() != evidence.ByPerson {
+			l.For = by.Source
+		}
 		for i, c := range sheet.Criteria {
 			l.Columns = append(l.Columns, layoutColumn{sheet.Columns[i], c.ID()})
 		}

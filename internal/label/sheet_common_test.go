@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/dev/testenv"
 	"github.com/assay-eval/assay/internal/label"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -117,7 +118,7 @@ func TestOneSheetServesSeveralCriteria(t *testing.T) {
 	// A criterion that joins later is asked of the same traces, and the others are not.
 	all := w.commonSheet(run, 60, fiveCriteria...)
 	ci := checkout(t, w.save(false))
-	if got := ci.read(bo, filled(all, spelt(all))); got != (label.Returned{Added: 60}) {
+	if got := ci.read(bo, filled(all, spelt(all))); got != (label.Returned{Source: evidence.ByPerson, Added: 60}) {
 		t.Errorf("the sheet held %+v", got)
 	}
 	ci.wantLabels(ci.evalFive(200, 1), 60, 60, 60, 60, 60)

@@ -17,6 +17,8 @@ import (
 
 // Returned says what a sheet held.
 type Returned struct {
+	// Source is what its labels are stored as coming from.
+	Source evidence.Source `json:"source"`
 	// Added, Changed and Unchanged count its labels against the labeller's earlier ones.
 	Added     int `json:"added"`
 	Changed   int `json:"changed"`
@@ -28,7 +30,8 @@ type Returned struct {
 }
 
 // ReadSheet stores a sheet's labels, and which rows were skipped: all of that, or
-// nothing if any row is at fault. Rows and columns may be in any order.
+// nothing if any row is at fault. Rows and columns may be in any order. A labeller with
+// no source is what the sheet was drawn for.
 func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabular.Options, by Labeller) (Returned, error) {
 	drawn, err := readDrawnSheets(ctx, st)
 	if err != nil {
@@ -38,8 +41,13 @@ func ReadSheet(ctx context.Context, st *store.Store, r io.Reader, options tabula
 	if err := f.read(r, options); err != nil {
 		return Returned{}, err
 	}
+	if by.Source == "" {
+		if by.Source, err = drawn.sourceOf(f.tokens); err != nil {
+			return Returned{}, err
+		}
+	}
 	seen := f.sightings(by)
-	returned := Returned{Blank: f.blank}
+	returned := Returned{Source: by.Source, Blank: f.blank}
 	if returned.Added, returned.Changed, err = record(st, by, f.answers, seen); err != nil {
 		return Returned{}, err
 	}

@@ -248,7 +248,8 @@ func CheckWhole(t *results.Table) error {
 	countExecutions(t, &r)
 	switch {
 	case !r.Complete:
-		r.ID, r.Arm = t.Run.Name, m.Arm
+		// What is unfinished may be in a batch, or not yet reached, and so is not called an error.
+		r.ID, r.Arm, r.Errors = t.Run.Name, m.Arm, 0
 		return summary.Report{Runs: []summary.RunReport{r}}.Check()
 	case m.Sample > 0:
 		return notice.Errorf(notice.Incomplete, "run %s of %q is a sample of %s", t.Run.Name, m.Arm, prose.Plural(m.Sample, "case")).

@@ -57,9 +57,9 @@ func RunsByEvaluation(runs []report.RunSummary) (groups [][]report.RunSummary) {
 
 // sideBySide draws tables that share their first column, as one for as long as that cuts no cell.
 func (p *Page) sideBySide(tables ...Table) {
-	drawn := tables[0].withoutEmptyColumns()
+	drawn := p.withShortNames(tables[0]).withoutEmptyColumns()
 	for _, next := range tables[1:] {
-		next = next.withoutEmptyColumns()
+		next = p.withShortNames(next).withoutEmptyColumns()
 		joined := Table{Columns: slices.Concat(drawn.Columns, next.Columns[1:])}
 		for i, row := range drawn.Rows {
 			joined.Add(slices.Concat(row, next.Rows[i][1:])...)
@@ -74,6 +74,20 @@ func (p *Page) sideBySide(tables ...Table) {
 	}
 	p.Gap()
 	p.Table(drawn)
+}
+
+// withShortNames cuts the first column to a third of a terminal's width, so that it leaves room for the others.
+func (p *Page) withShortNames(t Table) Table {
+	if p.style.Markdown {
+		return t
+	}
+	short := Table{Columns: t.Columns}
+	for _, row := range t.Rows {
+		row = slices.Clone(row)
+		row[0].Text = Abridge(row[0].Text, p.Width()/3)
+		short.Add(row...)
+	}
+	return short
 }
 
 // RunName calls a run by its place in its arm's history, or else by its arm and ID.

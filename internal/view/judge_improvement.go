@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -61,7 +62,7 @@ func gain(c stats.Comparison) string {
 
 func heldOutTest(p *Page, r summary.Improvement) {
 	t := r.Test
-	p.Heading("On labels that tuning never saw", fmt.Sprintf("%s, test split of %s", t.Labels, r.Arm))
+	p.Heading("On labels that tuning never saw", fmt.Sprintf("%s, test split of %s", t.Labels, improvedRun(r)))
 	table := Table{Columns: []Column{{Title: "Judge"}, {Title: "Agrees"}, {Title: "On passes"}, {Title: "On fails"}}}
 	table.Add(Cell{Text: "before"}, RateCell(t.Before.All), RateCell(t.Before.Passes), RateCell(t.Before.Fails))
 	table.Add(Cell{Text: "after"}, RateCell(t.After.All), RateCell(t.After.Passes), RateCell(t.After.Fails))
@@ -138,11 +139,14 @@ func judgeChange(p *Page, r summary.Improvement) {
 	}
 }
 
+// improvedRun names the run whose labels were used.
+func improvedRun(r summary.Improvement) string { return cmp.Or(r.Earlier, r.Arm) }
+
 func afterImprovement(r summary.Improvement) []Step {
-	again := notice.JudgesImprove.With(notice.Arm, r.Arm).With(notice.Criterion, r.Criterion)
+	again := notice.JudgesImprove.With(notice.Arm, improvedRun(r)).With(notice.Criterion, r.Criterion)
 	switch {
 	case r.Written:
-		return []Step{Suggest(notice.Judge.On(), "judge the stored runs with it"), Suggest(notice.LabelsSave.On(), "keep in git which labels it was tuned on")}
+		return []Step{Suggest(notice.Judge.On(), "judge the latest runs with it"), Suggest(notice.LabelsSave.On(), "keep in git which labels it was tuned on")}
 	case r.Outcome == summary.Improved:
 		again = again.With(notice.Model, r.Model)
 		if r.Tuning.Asked != improve.DefaultProposals {
@@ -152,7 +156,7 @@ func afterImprovement(r summary.Improvement) []Step {
 	case r.Outcome == summary.NoDisagreements:
 		return []Step{Suggest(notice.JudgesStatus.On(), "see how good the judge is")}
 	case r.Test != nil && r.Test.MoreLabels > 0:
-		return []Step{Suggest(improve.Draw(r.Arm, r.Criterion, r.Test.MoreLabels), "about enough to show a gain of this size")}
+		return []Step{Suggest(improve.Draw(improvedRun(r), r.Criterion, r.Test.MoreLabels), "about enough to show a gain of this size")}
 	}
 	return []Step{Suggest(again.With(notice.Model, "MODEL"), "try a stronger model, or first add notes to your labels")}
 }

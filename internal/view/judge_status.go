@@ -162,7 +162,7 @@ func calibrationLead(statuses []label.JudgeStatus) string {
 		count[s.Word()]++
 	}
 	var sentences []string
-	judges := Plural(len(statuses), "judge")
+	judges := Plural(len(statuses)-count[string(label.Exact)], "judge")
 	if n := count[string(label.Stale)]; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Calibration is stale for %d of %s.", n, judges))
 	}

@@ -55,7 +55,7 @@ func SheetDrawn(p *Page, sheet label.Sheet, file string, by label.Labeller) {
 // SheetRead says what a returned sheet added.
 func SheetRead(p *Page, r label.Returned, by label.Labeller) {
 	p.Lead("Read %s by %s (%s): %s new, %s changed, %s already stored.",
-		Plural(r.Added+r.Changed+r.Unchanged, "label"), by.Name, by.Source, Count(r.Added), Count(r.Changed), Count(r.Unchanged))
+		Plural(r.Added+r.Changed+r.Unchanged, "label"), by.Name, r.Source, Count(r.Added), Count(r.Changed), Count(r.Unchanged))
 	if r.Skipped > 0 {
 		p.Note(Caution, "%s skipped. Each counts as unknown and widens the interval, since leaving out the hard ones would bias the rate: fill them in, and read the sheet again.", Plural(r.Skipped, "item"))
 	}

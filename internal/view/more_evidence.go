@@ -40,13 +40,29 @@ func (s sampleSize) unit() string {
 // inUnits turns a number of cases to add into groups like the present ones, where those are the limit.
 func (s sampleSize) inUnits(cases int) int {
 	if s.grouped() {
-		return int(math.Ceil(float64(cases) * float64(s.groups) / float64(s.cases)))
+		return roughly(float64(cases) * float64(s.groups) / float64(s.cases))
 	}
 	return cases
 }
 
+// roughly rounds up to two digits, which is all that a forecast is good for.
+func roughly(number float64) int {
+	unit := math.Pow(10, max(math.Floor(math.Log10(number))-1, 0))
+	return int(math.Ceil(number/unit) * unit)
+}
+
+// outOfReach reports whether so many more cases are over a hundred times the present ones.
+func (s sampleSize) outOfReach(cases int) bool {
+	return s.cases > 0 && cases > max(100*s.cases, 10_000)
+}
+
 // more words a number of cases to add.
-func (s sampleSize) more(cases int) string { return Plural(s.inUnits(cases), "more "+s.unit()) }
+func (s sampleSize) more(cases int) string {
+	if s.outOfReach(cases) {
+		return fmt.Sprintf("%s times as many %ss", Count(roughly(float64(cases)/float64(s.cases))), s.unit())
+	}
+	return Plural(s.inUnits(cases), "more "+s.unit())
+}
 
 const addAllFirst = "Add them all before you look again, since every look is another chance of a false verdict."
 

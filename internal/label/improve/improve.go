@@ -33,6 +33,8 @@ const (
 type Options struct {
 	// Runs are those to choose from. The one with the most labels is used.
 	Runs []store.Run
+	// Earlier has, by ID, the name of each that is not its arm's latest.
+	Earlier map[string]string
 	// Criterion may be empty if only one takes labels.
 	Criterion string
 	// Model writes the proposals. The default is the judge's own.
@@ -47,6 +49,7 @@ type attempt struct {
 	project *project.Project
 	store   *results.Store
 	runner  *runner.Runner
+	earlier map[string]string
 
 	table   *results.Table
 	column  *results.CriterionColumn
@@ -58,12 +61,13 @@ type attempt struct {
 // Judge makes the attempt, with all its calls under the runner's cap. An error means that
 // there is no result. What was paid for until then is stored.
 func Judge(ctx context.Context, p *project.Project, st *results.Store, r *runner.Runner, o Options) (summary.Improvement, error) {
-	a := &attempt{project: p, store: st, runner: r}
+	a := &attempt{project: p, store: st, runner: r, earlier: o.Earlier}
 	if err := a.prepare(ctx, &o); err != nil {
 		return summary.Improvement{}, err
 	}
 	result := summary.Improvement{
 		Arm: a.table.Run.Manifest.Arm, Run: a.table.Run.Name, Criterion: a.column.Name(), Judge: a.present.Name, Model: o.Model,
+		Earlier: a.earlier[a.table.Run.Name],
 	}
 	if err := a.improve(ctx, o, &result); err != nil {
 		return summary.Improvement{}, err

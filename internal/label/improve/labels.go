@@ -1,6 +1,7 @@
 package improve
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -142,19 +143,24 @@ func (a *attempt) used(rows []int32) estimate.LabelsUsed {
 	return estimate.LabelsUsed{Count: len(rows), Source: a.column.Sample.Source, Labeller: a.column.Sample.Labeller}
 }
 
+// runName finds the attempt's run in a command.
+func (a *attempt) runName() string {
+	return cmp.Or(a.earlier[a.table.Run.Name], a.table.Run.Manifest.Arm)
+}
+
 // checkEnough says how many labels to add, if there are too few to tune on or to test with.
 func (a *attempt) checkEnough() error {
 	d, name := a.labels, a.column.Name()
 	tuning, test := len(d.tuning), a.count(d.test, evidence.Pass, evidence.Fail)
 	if tuning < leastTuning || test < leastTest {
 		err := notice.Errorf(notice.NeedsLabels, "improving the judge of %s takes %d drawn labels in the train and dev splits and %d in the test split, and %s has %d and %d",
-			name, leastTuning, leastTest, a.table.Run.Manifest.Arm, tuning, test)
+			name, leastTuning, leastTest, a.runName(), tuning, test)
 		return a.adviseMore(err, leastTuning-tuning, leastTest-test)
 	}
 	for _, outcome := range []evidence.Outcome{evidence.Pass, evidence.Fail} {
 		if have := a.count(d.tuning, outcome); have < leastOfEach {
 			err := notice.Errorf(notice.NeedsLabels, "improving the judge of %s takes %d labels that say %s in the train and dev splits, and %s has %d",
-				name, leastOfEach, outcome, a.table.Run.Manifest.Arm, have)
+				name, leastOfEach, outcome, a.runName(), have)
 			return a.adviseMore(err, (leastOfEach-have)*tuning/max(have, 1), 0)
 		}
 	}
@@ -171,7 +177,7 @@ func (a *attempt) adviseMore(err *notice.Error, tuning, test int) error {
 		return err.Advise("the run has too few cases left to label: add cases, and run %s on all the splits", notice.Eval)
 	}
 	more := max(d.drawsFor(tuning, d.openTuning), d.drawsFor(test, d.openTest))
-	return err.Advise("add about %s with %s", notice.Plural(more, "label"), Draw(a.table.Run.Manifest.Arm, a.column.Name(), more))
+	return err.Advise("add about %s with %s", notice.Plural(more, "label"), Draw(a.runName(), a.column.Name(), more))
 }
 
 // drawsFor is how many draws give a side so many labels nine times in ten. Open counts its unlabelled rows.

@@ -1,6 +1,7 @@
 package celltype
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 // one such as 13/02/2027 has only the first: the other is then zero.
 type Moment struct {
 	DayFirst, MonthFirst time.Time
+	// yearFirst is a third reading of a date such as 26/03/25. It is never taken, but can put the others in doubt.
+	yearFirst time.Time
 	// WholeDay is true if the cell gives no time of day.
 	WholeDay bool
 }
@@ -24,6 +27,7 @@ var (
 	}
 	dayFirstDays   = []string{"2/1/2006", "2/1/06", "2-1-2006"}
 	monthFirstDays = []string{"1/2/2006", "1/2/06", "1-2-2006"}
+	yearFirstDays  = []string{"06/1/2", "06.1.2"}
 	compactTimes   = []string{"2006010215", "200601021504", "20060102150405", "20060102T150405", "20060102T150405Z0700", "20060102_150405"}
 
 	// dayAndClock has the day, the clock, AM or PM, and the offset's signed hours and its minutes.
@@ -58,7 +62,7 @@ func Time(text string) (Moment, error) {
 		}
 		return time.Time{}
 	}
-	m := Moment{DayFirst: on(dayFirstDays), MonthFirst: on(monthFirstDays), WholeDay: parts == nil}
+	m := Moment{DayFirst: on(dayFirstDays), MonthFirst: on(monthFirstDays), yearFirst: on(yearFirstDays), WholeDay: parts == nil}
 	if m.DayFirst.IsZero() && m.MonthFirst.IsZero() {
 		m.DayFirst = on(plainDays)
 		m.MonthFirst = m.DayFirst
@@ -112,10 +116,35 @@ func clockInUTC(clock, half, offsetHours, offsetMinutes string) (time.Duration, 
 type DateOrder struct {
 	// Each is the first cell of its kind.
 	onlyDayFirst, onlyMonthFirst, either string
+	// notYearFirst is true once a cell cannot have the year first. Until then, first is
+	// the first cell, and the spans are those of the column by each reading.
+	notYearFirst            bool
+	first                   string
+	byDayFirst, byYearFirst span
 }
+
+// span is the earliest and the latest of some times.
+type span struct{ from, to time.Time }
+
+func (s *span) add(t time.Time) {
+	if s.from.IsZero() || t.Before(s.from) {
+		s.from = t
+	}
+	if t.After(s.to) {
+		s.to = t
+	}
+}
+
+func (s *span) length() time.Duration { return s.to.Sub(s.from) }
 
 // Note takes one cell's text and what [Time] made of it.
 func (o *DateOrder) Note(text string, m Moment) {
+	o.notYearFirst = o.notYearFirst || m.yearFirst.IsZero()
+	if !o.notYearFirst {
+		o.first = cmp.Or(o.first, text)
+		o.byDayFirst.add(m.DayFirst)
+		o.byYearFirst.add(m.yearFirst)
+	}
 	switch {
 	case m.MonthFirst.IsZero() && o.onlyDayFirst == "":
 		o.onlyDayFirst = text
@@ -130,6 +159,9 @@ func (o *DateOrder) Note(text string, m Moment) {
 func (o *DateOrder) MonthFirst() (bool, error) {
 	const fix = "write the year first, as in 2026-01-31"
 	switch {
+	case !o.notYearFirst && o.byYearFirst.length() < o.byDayFirst.length():
+		// 26/03/24 and 26/03/25 are more likely a day apart than a year.
+		return false, fmt.Errorf("%.60q seems to have the year first: write all four of its digits, as in 2026-01-31", o.first)
 	case o.onlyDayFirst != "" && o.onlyMonthFirst != "":
 		return false, fmt.Errorf("%.60q has the day first and %.60q the month: %s", o.onlyDayFirst, o.onlyMonthFirst, fix)
 	case o.onlyDayFirst == "" && o.onlyMonthFirst == "" && o.either != "":

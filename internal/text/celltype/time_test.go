@@ -49,6 +49,8 @@ func TestAColumnSettlesItsOrderOrIsRefused(t *testing.T) {
 		"01/02/2026;13/02/2026": "2026-02-01", "01/02/2026;01/13/2026": "2026-01-02", "03/03/2026": "2026-03-03",
 		"01/02/2026;2026-02-13": "could have the day or the month first", "13/02/2026;02/14/2026": "has the day first and",
 		"2026013121": "2026-01-31 21:00", "260131213000": "not a time", "2601312130": "not a time", "202613312130": "not a time",
+		"26/03/24;26/03/25": "seems to have the year first", "25.12.26;26.01.21": "seems to have the year first",
+		"24/03/26;25/03/26": "2026-03-24", "26/12/25;26/01/26": "2025-12-26", "26/03/25;13/03/26": "2025-03-26",
 		"26/03/11": "not a time", "26.03.09": "not a time", "46053": "not a time", "2026-01-31 25:00": "not a time", "2026-02-30": "not a time", "2026-01-31 09:00 EST": "not a time",
 	} {
 		got, err := readColumn(strings.Split(cells, ";")...)

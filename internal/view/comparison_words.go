@@ -125,7 +125,7 @@ func (c comparison) resultRemarks() (remarks []Remark) {
 			remarks = append(remarks, remarkf(s.tone, "[%s] %s", strings.Join(about[s], ", "), s.text))
 		}
 	}
-	if slices.ContainsFunc(c.deciding, asksForCases) {
+	if c.A.Complete && c.B.Complete && slices.ContainsFunc(c.deciding, asksForCases) {
 		remarks = append(remarks, lookOnce())
 	}
 	return remarks
@@ -206,6 +206,8 @@ func remarkOnSize(r estimate.Result, say func(Tone, string, ...any)) {
 	case r.CorrectedA != nil:
 	case r.Wins+r.Losses == 0 && r.LabelledPairs == 0:
 		say(Plain, "The arms score the same on every case.")
+	case size.outOfReach(r.MoreNeeded):
+		say(Plain, "No practical number of %ss would detect a difference as small as %s.", size.unit(), gap(r.Subject, r.Detects))
 	case asksForCases(r) && r.ByLabels() && r.LabelledPairs > 0:
 		say(Plain, "%sNeed about %s, and labels in proportion, to detect a difference of %s.", size.limit(), size.more(r.MoreNeeded), gap(r.Subject, r.Detects))
 	case asksForCases(r):
@@ -214,7 +216,8 @@ func remarkOnSize(r estimate.Result, say func(Tone, string, ...any)) {
 }
 
 func asksForCases(r estimate.Result) bool {
-	return r.MoreNeeded > 0 && r.CorrectedA == nil && (r.Wins+r.Losses > 0 || r.LabelledPairs > 0)
+	size := sampleSize{r.Total(), r.Clusters}
+	return r.MoreNeeded > 0 && !size.outOfReach(r.MoreNeeded) && r.CorrectedA == nil && (r.Wins+r.Losses > 0 || r.LabelledPairs > 0)
 }
 
 // sameLabellers is the remedy for arms that had different labellers.

@@ -1,6 +1,12 @@
 package view
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay/estimate"
+)
 
 func TestAForecastOfCasesIsRough(t *testing.T) {
 	size := sampleSize{cases: 300, groups: 70}
@@ -10,5 +16,15 @@ func TestAForecastOfCasesIsRough(t *testing.T) {
 		if got := size.more(cases); got != want {
 			t.Errorf("%d more cases are %q, want %q", cases, got, want)
 		}
+	}
+}
+
+func TestNoAbsurdNumberOfCasesIsAdvised(t *testing.T) {
+	var r estimate.Result
+	r.Wins, r.Losses, r.Ties, r.Clusters, r.MoreNeeded, r.Detects = 10, 10, 280, 70, 890_000, 0.001
+	var said string
+	remarkOnSize(r, func(_ Tone, format string, args ...any) { said += fmt.Sprintf(format, args...) })
+	if !strings.HasPrefix(said, "No practical number of groups") || asksForCases(r) {
+		t.Errorf("it says %q, and asks for cases: %v", said, asksForCases(r))
 	}
 }

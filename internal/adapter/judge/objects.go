@@ -3,6 +3,7 @@ package judge
 import (
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -79,11 +80,11 @@ func Quotes(material, part string) bool {
 
 func squashed(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r <= ' ' || strings.ContainsRune("\\*_`", r) {
+		if r <= ' ' || r == '\\' || r == '*' || r == '_' || r == '`' {
 			return -1
 		}
-		return r
-	}, strings.ToLower(text))
+		return unicode.ToLower(r)
+	}, text)
 }
 
 // afterThinking returns the offset of the answer in a reply that starts with a

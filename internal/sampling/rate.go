@@ -47,7 +47,9 @@ func BorrowingFor(ctx context.Context, t *results.Table, c *results.CriterionCol
 		if found == nil {
 			return nil, err
 		}
-		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name, Earlier: found.Earlier, Whole: found.OwnRun}, err
+		// Labels of the borrower's own arm whose run is not stored are of an earlier one.
+		earlier := found.Earlier || found.Run.Name == "" && found.Run.Manifest.Arm == t.Run.Manifest.Arm
+		return &estimate.OtherRun{Calibration: found.Calibration, Arm: found.Run.Manifest.Arm, Run: found.Run.Name, Earlier: earlier, Whole: found.OwnRun}, err
 	})
 }
 

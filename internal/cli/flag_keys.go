@@ -17,10 +17,19 @@ var numberRules = map[string]func(float64) error{
 	"repeats":      func(n float64) error { return project.CheckRepeats(int(n)) },
 	"max-cost-usd": project.CheckCap,
 	"budget-usd":   notNegative,
+	"proposals":    atLeastOne,
 	"sample":       notNegative,
 	"limit":        notNegative,
 	"offset":       notNegative,
 	"skip":         notNegative,
+}
+
+// atLeastOne is for a number whose 0 the operation would take for its default.
+func atLeastOne(n float64) error {
+	if n < 1 {
+		return errors.New("must be at least 1")
+	}
+	return nil
 }
 
 func notNegative(n float64) error {

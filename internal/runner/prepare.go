@@ -114,6 +114,13 @@ func (r *Runner) armJobs() (jobs []*Job, err error) {
 			return nil, r.project.Locate(yamlfile.At(err, "arms", arms[0].Name))
 		}
 	}
+	for _, declared := range r.project.Datasets {
+		if len(arms) == 0 && declared.Spec.Kind == evidence.Pairwise {
+			return nil, notice.Errorf(notice.InvalidFile,
+				"there is nothing to evaluate: the pairs of %q need an arm that reads them, so add to assay.yaml: arms: {arena: {recorded: {path: %q}}}",
+				declared.Name, declared.Spec.Path)
+		}
+	}
 	if len(jobs) == 0 {
 		return nil, notice.Errorf(notice.InvalidFile, "there is nothing to evaluate: assay.yaml needs an arm and a dataset that it runs on")
 	}

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -30,6 +31,50 @@ func TestALabelsNoteKeepsWhatWasTyped(t *testing.T) {
 	if labels := s.labelsOf("zebra-old"); len(labels) > 0 {
 		t.Errorf("stored %v", labels)
 	}
+}
+
+func TestALateNoteCanJoinTheFailBeforeIt(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 20)
+	h := &hand{browser: newBrowser(s)}
+	h.open("/label/zebra-old")
+	// Each begins with a different shortcut, or none.
+	reasons := []string{"Paid twice", "not sent", "wrong sum"}
+	for _, reason := range reasons {
+		h.asked()
+		h.write("f")
+		next := h.asked()
+		h.write(reason)
+		h.see("This note will go with your next answer")
+		h.write(kb.ArrowUp)
+		h.must("document.querySelector('#late-note').hidden && !document.querySelector('#note').value")
+		if now := h.asked(); now != next {
+			t.Fatalf("after %q, %q became %q", reason, next, now)
+		}
+	}
+	h.write("p")
+	h.write("my own")
+	h.must("document.querySelector('#late-note').hidden")
+	h.write(kb.ArrowUp + kb.Enter)
+	h.write("f")
+	h.allSent()
+
+	var notes []string
+	for _, label := range s.exportedLabels() {
+		notes = append(notes, label.Note)
+	}
+	slices.Sort(notes)
+	if want := []string{"", "Paid twice", "my own", "not sent", "wrong sum"}; !slices.Equal(notes, want) {
+		t.Errorf("the notes are %q, want %q", notes, want)
+	}
+	h.write("too late")
+	h.shoot("label-late-note")
+}
+
+func TestThePagesSayHowToCode(t *testing.T) {
+	t.Parallel()
+	s := newNotedShop(t)
+	holds(t, s.get("/failures/incidents"), "Tick the incidents", "test is kept unread")
 }
 
 func TestAReviewsNoteChoosesNoVerdict(t *testing.T) {

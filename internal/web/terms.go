@@ -29,6 +29,7 @@ var meanings = map[string]string{
 	"prevalence":   "the share of a run's traces that show a failure mode",
 	"saturation":   "the point at which reading more incidents brings no new code, seen as the curve going flat",
 	"slice":        "the cases that share a tag",
+	"split":        "the part of the cases that one is in. Train and dev are for reading and learning from; test is kept unread, to measure with",
 	"won / lost":   "how many went better than with the arm that it is set against, and how many worse",
 }
 

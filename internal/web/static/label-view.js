@@ -86,6 +86,18 @@ export function showRest(ended, skipped) {
   find("#end p").textContent = detail;
 }
 
+/**
+ * Says where the note in the field will go, if it may have been meant for an earlier answer.
+ * @param {Question | undefined} answered
+ * @param {Question | undefined} current
+ */
+export function showLateNote(answered, current) {
+  find("#late-note").hidden = !answered;
+  if (!answered) return;
+  find("#late-note > span").textContent = current ? "This note will go with your next answer, not your last." : "This note is not saved.";
+  find("#late-note b").textContent = wordsFor(answered.outcome);
+}
+
 /** @param {string} message Empty says that all is well. */
 export function showTrouble(message) {
   find("#trouble").textContent = message;

@@ -1,7 +1,7 @@
 // Blind labelling. A key shows the next question at once, from the items already
 // loaded, and the answer counts as saved only when the server says so.
 
-import { find, showItem, showRest, showStatus, showTallies, showTrouble, wordsFor } from "./label-view.js";
+import { find, showItem, showLateNote, showRest, showStatus, showTallies, showTrouble, wordsFor } from "./label-view.js";
 import { listener, send, unsent } from "./outbox.js";
 import { notAnswering, post, reason, refusedWith, whileOpen } from "./post.js";
 import { dropDoubleClicks, Typing } from "./slips.js";
@@ -28,6 +28,8 @@ let exhausted = false;
 let savedMeanwhile = false;
 /** The browser is now someone else's, so whoever is at the page may be too. */
 let signedOut = false;
+/** The answer just given, if a note that is begun now may be its reason. @type {Question | undefined} */
+let justAnswered;
 
 const typing = new Typing(`z${buttons.map((button) => button.dataset.key).join("")}`, () => note);
 
@@ -41,6 +43,7 @@ const current = () => ahead[0] && unanswered(ahead[0])[0];
 function show() {
   showItem(ahead[0], current());
   note.value = current()?.note ?? "";
+  offerToMoveNote();
   showRest(exhausted && ahead.length === 0, skipped.length);
   find("#undo").toggleAttribute("disabled", done.length === 0);
   void load();
@@ -56,6 +59,24 @@ function keepNote() {
   question.note = note.value;
   if (note.value) sessionStorage.setItem(draftOf(question.token), note.value);
   else sessionStorage.removeItem(draftOf(question.token));
+}
+
+/** Returns the earlier answer that the note in the field may have been meant for. */
+const likelyOwnerOfNote = () => (justAnswered?.outcome && note.value.trim() && !signedOut ? justAnswered : undefined);
+
+function offerToMoveNote() {
+  showLateNote(likelyOwnerOfNote(), current());
+}
+
+/** Saves the note in the field with the answer just given. */
+function moveNote() {
+  const owner = likelyOwnerOfNote();
+  if (!owner) return;
+  owner.note = `${owner.note} ${note.value}`.trim();
+  save(owner, owner.outcome);
+  note.value = "";
+  keepNote();
+  show();
 }
 
 /** @param {Item} item It is shown next. */
@@ -83,7 +104,13 @@ function answer(outcome) {
   question.outcome = outcome;
   done.push({ item, question });
   if (unanswered(item).length === 0) ahead.shift();
-  typing.remember(undo);
+  const earlier = justAnswered;
+  const invitesReason = outcome !== "PASS" || "pairwise" in find(".labelling").dataset;
+  justAnswered = invitesReason && !current()?.note ? question : undefined;
+  typing.remember(() => {
+    undo();
+    justAnswered = earlier;
+  });
   show();
 }
 
@@ -93,6 +120,7 @@ function skip() {
   keepNote();
   for (const question of unanswered(item)) save(question, "skip");
   done.push({ item });
+  justAnswered = undefined;
   skipped.push(...ahead.splice(0, 1));
   show();
 }
@@ -101,6 +129,7 @@ function undo() {
   const last = signedOut ? undefined : done.pop();
   if (!last) return;
   keepNote();
+  justAnswered = undefined;
   const { item, question } = last;
   if (question) {
     const { outcome } = question;
@@ -114,6 +143,7 @@ function undo() {
 
 function revisit() {
   keepNote();
+  justAnswered = undefined;
   ahead = [...skipped.splice(0), ...ahead];
   done = done.filter((step) => step.question);
   show();
@@ -161,7 +191,16 @@ function accept(reply) {
   find("#reworded").hidden = !reply.reworded;
   noteWhoIsHere(null);
   if (!savedMeanwhile || find("#mine").textContent === "–") showTallies(reply.tallies);
-  if (wasEmpty) show();
+  if (wasEmpty) showWithoutInterrupting();
+}
+
+/** Shows what has arrived, and leaves a note that is being typed as it is. */
+function showWithoutInterrupting() {
+  const [typed, wasTyping] = [note.value, document.activeElement === note];
+  show();
+  note.value ||= typed;
+  if (wasTyping) note.focus();
+  offerToMoveNote();
 }
 
 /** Keeps the page's items from others, and drops those that went to them while it was asleep. */
@@ -191,7 +230,8 @@ listener.saved = (sent, reply) => {
   const outcome = sent.fields.get("outcome") ?? "";
   if (unsent().length > 0) showStatus("Saving…");
   else if (outcome === "skip") showStatus("Skipped");
-  else showStatus(outcome ? `${wordsFor(outcome)}: saved` : "Withdrawn");
+  else if (!outcome) showStatus("Withdrawn");
+  else showStatus(`${wordsFor(outcome)}: saved${sent.fields.get("note") ? " with note" : ""}`);
 };
 listener.delayed = (error) => {
   noteWhoIsHere(error);
@@ -219,7 +259,13 @@ find(".dock").addEventListener("mousedown", (event) => {
 });
 note.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.isComposing) note.blur();
+  // Outside the field this key scrolls.
+  if (event.key === "ArrowUp" && !event.isComposing) moveNote();
 });
+note.addEventListener("input", offerToMoveNote);
+// A word that was begun outside the field arrives with the focus, and no input event.
+note.addEventListener("focus", offerToMoveNote);
+find("#late-note button").addEventListener("click", moveNote);
 addEventListener("pagehide", keepNote);
 // The dock is always in view.
 find("#trouble").before(find("#unsent"));

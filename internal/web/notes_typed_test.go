@@ -71,6 +71,21 @@ func TestALateNoteCanJoinTheFailBeforeIt(t *testing.T) {
 	h.shoot("label-late-note")
 }
 
+func TestANoteAfterTheLastTraceIsNotLost(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 1)
+	h := &hand{browser: newBrowser(s)}
+	h.open("/label/zebra-old")
+	h.asked()
+	h.write("p")
+	h.see("Pass: saved")
+	h.write("only just")
+	h.see("This note is not saved")
+	lacks(t, h.text(".dock"), ": saved")
+	h.write(kb.ArrowUp)
+	h.see("Pass: saved with note")
+}
+
 func TestThePagesSayHowToCode(t *testing.T) {
 	t.Parallel()
 	s := newNotedShop(t)

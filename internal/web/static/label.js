@@ -105,7 +105,8 @@ function answer(outcome) {
   done.push({ item, question });
   if (unanswered(item).length === 0) ahead.shift();
   const earlier = justAnswered;
-  const invitesReason = outcome !== "PASS" || "pairwise" in find(".labelling").dataset;
+  // After the last question, a note can belong to no other.
+  const invitesReason = outcome !== "PASS" || !current() || "pairwise" in find(".labelling").dataset;
   justAnswered = invitesReason && !current()?.note ? question : undefined;
   typing.remember(() => {
     undo();
@@ -262,7 +263,11 @@ note.addEventListener("keydown", (event) => {
   // Outside the field this key scrolls.
   if (event.key === "ArrowUp" && !event.isComposing) moveNote();
 });
-note.addEventListener("input", offerToMoveNote);
+note.addEventListener("input", () => {
+  offerToMoveNote();
+  // "Saved" is about the last answer, and must not be read as about this note.
+  if (find("#status").textContent?.includes(": saved")) showStatus("");
+});
 // A word that was begun outside the field arrives with the focus, and no input event.
 note.addEventListener("focus", offerToMoveNote);
 find("#late-note button").addEventListener("click", moveNote);

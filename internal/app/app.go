@@ -11,6 +11,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/sampling"
@@ -46,6 +47,8 @@ type shared struct {
 	closed bool
 
 	queues queues
+	// digests serve only to tell whether runs are out of date. An evaluation reads its files.
+	digests ingest.Digests
 	// editing is held while a failure mode or a finding is changed.
 	editing sync.Mutex
 }

@@ -59,6 +59,7 @@ An earlier catalog in the folder is replaced whole. A folder that holds anything
 }
 
 func (a *program) writeCatalog(ctx context.Context, out string, result *catalogResult) error {
+	a.keepResults = true
 	p, err := a.app().Project()
 	if err != nil {
 		return err

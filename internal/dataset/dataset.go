@@ -31,6 +31,9 @@ type Dataset struct {
 
 // Loader reads one project's files. It is not safe for concurrent use.
 type Loader struct {
+	// Digests, if set, spares the hashing of files that another loader has hashed.
+	Digests *ingest.Digests
+
 	store *store.Store
 	dir   string
 	// forgotten holds the cases that were deleted on request, which no dataset takes.
@@ -71,7 +74,7 @@ func (l *Loader) find(ctx context.Context, spec ingest.DatasetSpec) (d Dataset, 
 	if l.forgotten, err = l.store.Forgotten(ctx); err != nil {
 		return d, err
 	}
-	if d.file, err = spec.Digest(l.dir); err != nil {
+	if d.file, err = l.Digests.Of(l.dir, spec.Source); err != nil {
 		return d, err
 	}
 	key := l.importKey(d.file, spec.Kind)

@@ -78,7 +78,7 @@ func (l *Loader) record(ctx context.Context, r *recorder, of ingest.DatasetSpec,
 	// The dataset's digest will do for the same file, unless other attachments are read.
 	file, same := d.file, of.SameFile(r.spec.Source)
 	if !same || !r.spec.Fields.Attachments.IsZero() || d.Attachments {
-		if file, err = r.spec.Digest(l.dir); err != nil {
+		if file, err = l.Digests.Of(l.dir, r.spec.Source); err != nil {
 			return recording, err
 		}
 	}

@@ -183,6 +183,8 @@ func keep[T any](ctx context.Context, c *Cache, stamp evidence.ID, key string, r
 	case []int32:
 		// A row's number takes far less room than a row.
 		entry.rows = len(large) / 32
+	case Times:
+		entry.rows = len(large) / 2
 	}
 	c.trim(entry)
 	result, _ := value.(T)

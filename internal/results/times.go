@@ -64,6 +64,10 @@ func (s *Store) During(ctx context.Context, t *Table, period Period) (*Table, er
 
 // Times reads the column [Started]. If no row has it, the error wraps a [NoColumnError].
 func (s *Store) Times(ctx context.Context, run store.Run) (Times, error) {
+	return remember(ctx, s, s.ofRows, "times", []store.Run{run}, func(ctx context.Context) (Times, error) { return s.readTimes(ctx, run) })
+}
+
+func (s *Store) readTimes(ctx context.Context, run store.Run) (Times, error) {
 	dayFirst, monthFirst := Times{}, Times{}
 	var order celltype.DateOrder
 	unreadable := func(where string, err error) error {

@@ -63,7 +63,8 @@ func (r *request) runView(run app.Run, tab string) (content, error) {
 	}
 	v.Tabs = []anchor{{"Summary", kept.Within(path), tab == "Summary"}, {"Cases", kept.Within(path + "/cases"), tab == "Cases"}}
 	dated, err := r.app.IsDated(r.ctx, run)
-	if dated {
+	// A trend is a page for each unit and criterion, which is too many for every run in a catalog.
+	if dated && (!r.Static || r.earlier[run.Name] == "") {
 		v.Tabs = append(v.Tabs, anchor{"Trend", kept.Within(path + "/trend"), tab == "Trend"})
 	}
 	if r.CanWrite {

@@ -72,16 +72,11 @@ func (w *watch) exempt(name string) {
 func (w *watch) written() bool {
 	for name, was := range w.stamps {
 		now, _ := os.Stat(disk.Resolve(w.dir, name)) // nil stands for any failure
-		if !isUntouched(was, now) {
+		if !disk.IsUntouched(was, now) {
 			return true
 		}
 	}
 	return false
-}
-
-func isUntouched(was, now fs.FileInfo) bool {
-	return was != nil && now != nil && os.SameFile(was, now) &&
-		was.Size() == now.Size() && was.ModTime().Equal(now.ModTime()) && changeTime(was) == changeTime(now)
 }
 
 // changedFile names a file that was changed, removed or added, or returns "".
@@ -105,7 +100,7 @@ func (w *watch) changedFile() string {
 			delete(now.stamps, name)
 		case was != now.digests[name]:
 			return name
-		case w.inUse && !isUntouched(w.stamps[name], now.stamps[name]) && !writes.has(realPath(w.dir), name):
+		case w.inUse && !disk.IsUntouched(w.stamps[name], now.stamps[name]) && !writes.has(realPath(w.dir), name):
 			return name
 		}
 	}
@@ -137,7 +132,7 @@ func digestOf(file string) evidence.ID {
 		return evidence.ID{}
 	}
 	stored, _ := largeFiles.Load(file)
-	if hashed, ok := stored.(hashedFile); ok && isUntouched(hashed.info, info) {
+	if hashed, ok := stored.(hashedFile); ok && disk.IsUntouched(hashed.info, info) {
 		return hashed.digest
 	}
 	digest, err := hashFile(file)

@@ -14,6 +14,12 @@ import (
 // Digest identifies the file's bytes, the files that its rows attach and the
 // way it is read, so that an unchanged import can be skipped.
 func (s Source) Digest(dir string) (evidence.ID, error) {
+	digest, _, err := s.digest(dir)
+	return digest, err
+}
+
+// digest also reports whether the rows may attach files.
+func (s Source) digest(dir string) (_ evidence.ID, mayAttach bool, _ error) {
 	content := sha256.New()
 	attaches := wordFinder{word: []byte(fieldNames[fieldAttachments]), found: !s.Fields.Attachments.IsZero()}
 	err := s.withFile(dir, func(file io.Reader, format string) error {
@@ -28,7 +34,7 @@ func (s Source) Digest(dir string) (evidence.ID, error) {
 		return err
 	})
 	if err != nil {
-		return evidence.ID{}, err
+		return evidence.ID{}, false, err
 	}
 	if format, _ := s.format(); tabular.IsBinary(format) && !attaches.found {
 		// Reading the rows reports any fault.
@@ -42,13 +48,13 @@ func (s Source) Digest(dir string) (evidence.ID, error) {
 	}
 	if attaches.found {
 		if err := s.hashAttachments(dir, content); err != nil {
-			return evidence.ID{}, err
+			return evidence.ID{}, false, err
 		}
 	}
 	return evidence.Hash("source", struct {
 		Content evidence.ID `json:"content"`
 		Source  Source      `json:"source"`
-	}{evidence.ID(content.Sum(nil)), s}), nil
+	}{evidence.ID(content.Sum(nil)), s}), attaches.found, nil
 }
 
 // hashAttachments writes the digest of each attached file to hash.

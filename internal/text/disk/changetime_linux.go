@@ -1,4 +1,4 @@
-package subprocess
+package disk
 
 import (
 	"io/fs"
@@ -8,7 +8,7 @@ import (
 // changeTime returns when a file was last written or moved, which no program can set.
 func changeTime(info fs.FileInfo) int64 {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return stat.Ctimespec.Nano()
+		return stat.Ctim.Nano()
 	}
 	return 0
 }

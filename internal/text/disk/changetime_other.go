@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package subprocess
+package disk
 
 import "io/fs"
 

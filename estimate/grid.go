@@ -42,6 +42,8 @@ type Grid struct {
 	least, most float64
 	// anyOpen is true if some value was asked for and not given.
 	anyOpen bool
+	// weights holds [Grid.Weight] of each case, which every pair of runs asks for.
+	weights []int32
 }
 
 // Read scores the cases on the subject's basis.
@@ -63,6 +65,10 @@ func (l *Layout) Read(s Subject) *Grid {
 			scores[i], g.Shared[i], g.anyOpen = score, g.Shared[i] && score.Known > 0, g.anyOpen || score.open() > 0
 		}
 		g.Scores = append(g.Scores, scores)
+	}
+	g.weights = make([]int32, len(g.Shared))
+	for i := range g.weights {
+		g.setWeight(i)
 	}
 	g.Scale = stats.OpenScale
 	if isScore(s.Unit, g.least, g.most) {

@@ -93,6 +93,7 @@ func (p *Pairing) withTies() *Pairing {
 			tied.Scores[k][i] = Score{Known: s.Known + s.Unknown, items: s.items, knownItems: s.items}
 		}
 		tied.Shared[i] = true
+		tied.setWeight(i)
 	}
 	return tied
 }
@@ -100,6 +101,7 @@ func (p *Pairing) withTies() *Pairing {
 func (p *Pairing) withOwnScores() *Pairing {
 	pairing, grid := *p, *p.Grid
 	grid.Scores, grid.Shared = [][]Score{slices.Clone(p.Scores[0]), slices.Clone(p.Scores[1])}, slices.Clone(p.Shared)
+	grid.weights = slices.Clone(p.weights)
 	pairing.Grid = &grid
 	return &pairing
 }

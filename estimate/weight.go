@@ -103,8 +103,11 @@ func (l *Layout) Weight(i int) int {
 }
 
 // Weight is [Layout.Weight] among the dataset rows that have a value.
-func (g *Grid) Weight(i int) int {
-	return g.weigh(func(k int) int32 { return g.Scores[k][i].knownItems })
+func (g *Grid) Weight(i int) int { return int(g.weights[i]) }
+
+// setWeight must follow any change to a case's scores.
+func (g *Grid) setWeight(i int) {
+	g.weights[i] = int32(g.weigh(func(k int) int32 { return g.Scores[k][i].knownItems }))
 }
 
 // filledWeight is [Layout.Weight] among the dataset rows that should have a value.

@@ -46,9 +46,8 @@ type shared struct {
 	store  *results.Store
 	closed bool
 
-	queues queues
-	// digests serve only to tell whether runs are out of date. An evaluation reads its files.
 	digests ingest.Digests
+	queues queues
 	// editing is held while a failure mode or a finding is changed.
 	editing sync.Mutex
 }
@@ -57,7 +56,13 @@ type shared struct {
 func New(options Options) *App { return newApp(options, new(shared)) }
 
 func newApp(options Options, s *shared) *App {
-	read := sync.OnceValues(func() (*project.Project, error) { return project.LoadWith(options.Dir, options.Given) })
+	read := sync.OnceValues(func() (*project.Project, error) {
+		p, err := project.LoadWith(options.Dir, options.Given)
+		if err == nil {
+			p.Digests = &s.digests
+		}
+		return p, err
+	})
 	return &App{options: options, readProject: read, shared: s}
 }
 

@@ -46,7 +46,7 @@ func (a *App) freshness(ctx context.Context, runs ...Run) (f Freshness) {
 	}
 	p, st, err := a.open(ctx)
 	if err == nil {
-		f.OutOfDate, err = runner.CheckLatest(ctx, p, st.Store, &a.shared.digests, runs...)
+		f.OutOfDate, err = runner.CheckLatest(ctx, p, st.Store, runs...)
 	}
 	if err != nil {
 		a.notify(notice.New(notice.StoreTrouble, "", "Could not check whether the runs are up to date: %v", err))

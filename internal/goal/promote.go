@@ -60,7 +60,7 @@ func (ev *Evaluator) draft(ctx context.Context, run store.Run, p baseline.Promot
 // refuseOutdated refuses an arm's latest run if the arm or its evaluation has changed since. An earlier
 // run is only ever named by its ID or its round, so it is meant as it is.
 func (ev *Evaluator) refuseOutdated(ctx context.Context, run store.Run) error {
-	outdated, err := runner.CheckLatest(ctx, ev.project, ev.store.Store, nil, run)
+	outdated, err := runner.CheckLatest(ctx, ev.project, ev.store.Store, run)
 	if err != nil || len(outdated) == 0 {
 		return err
 	}

@@ -54,6 +54,8 @@ type Project struct {
 	Rounds []*Round
 	// HasGiven is true if a program has given some keys, and ArmsGiven if the arms are among them.
 	HasGiven, ArmsGiven bool
+	// Digests remembers the digests of the data files. It may be nil.
+	Digests *ingest.Digests
 
 	main    *yamlfile.Document
 	origins map[entryKey]origin

@@ -10,7 +10,6 @@ import (
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/dataset"
-	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/project"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/text/disk"
@@ -21,8 +20,7 @@ import (
 
 // CheckLatest is [CheckArm] for those of the runs that are their arm's latest, and it
 // also checks their evaluations. An earlier run is not taken for the arm, so it cannot mislead.
-// Digests may be nil.
-func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, digests *ingest.Digests, runs ...store.Run) (outdated []summary.Outdated, err error) {
+func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, runs ...store.Run) (outdated []summary.Outdated, err error) {
 	if len(runs) == 0 {
 		return nil, nil
 	}
@@ -35,13 +33,12 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, digest
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	r.loader.Digests = digests
 	evaluations := newEvaluationCheck(r)
 	for _, run := range store.Latest(all) {
 		if !slices.ContainsFunc(runs, func(asked store.Run) bool { return asked.Row == run.Row }) {
 			continue
 		}
-		found, now := compareArm(ctx, p, s, digests, run)
+		found, now := compareArm(ctx, p, s, run)
 		if found != nil {
 			outdated = append(outdated, *found)
 			continue
@@ -58,12 +55,12 @@ func CheckLatest(ctx context.Context, p *project.Project, s *store.Store, digest
 // can see, and else says what changed. It calls nothing, needs no key, and reads a
 // dataset only for a recorded arm.
 func CheckArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) *summary.Outdated {
-	found, _ := compareArm(ctx, p, s, nil, run)
+	found, _ := compareArm(ctx, p, s, run)
 	return found
 }
 
 // compareArm also returns the manifest of the arm as it is now, as far as it was needed.
-func compareArm(ctx context.Context, p *project.Project, s *store.Store, digests *ingest.Digests, run store.Run) (_ *summary.Outdated, now evidence.Manifest) {
+func compareArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ *summary.Outdated, now evidence.Manifest) {
 	then := run.Manifest
 	found := &summary.Outdated{Arm: then.Arm, Run: run.Name, Evaluation: then.Evaluation}
 	arm, declared := p.Arms.Get(then.Arm)
@@ -74,7 +71,7 @@ func compareArm(ctx context.Context, p *project.Project, s *store.Store, digests
 		found.Code = summary.ArmRemoved
 		return found, now
 	}
-	now, outsideID, err := presentArm(ctx, p, s, digests, run)
+	now, outsideID, err := presentArm(ctx, p, s, run)
 	if err != nil {
 		found.Code, found.Cause = summary.ArmUnchecked, secret.ScrubMessage(notice.Describe(err))
 		return found, now
@@ -97,14 +94,13 @@ func compareArm(ctx context.Context, p *project.Project, s *store.Store, digests
 
 // presentArm returns a manifest that describes the run's arm as it is now, and nothing
 // else, and names the parts that have changed although no ID covers them.
-func presentArm(ctx context.Context, p *project.Project, s *store.Store, digests *ingest.Digests, run store.Run) (_ evidence.Manifest, outsideID []string, err error) {
+func presentArm(ctx context.Context, p *project.Project, s *store.Store, run store.Run) (_ evidence.Manifest, outsideID []string, err error) {
 	then := run.Manifest
 	r, err := New(p, s, Options{})
 	if err != nil {
 		return then, nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	r.loader.Digests = digests
 	arm := project.Entry[project.Arm]{Name: then.Arm}
 	arm.Spec, _ = p.Arms.Get(then.Arm)
 	var adapter *target.Adapter

@@ -123,6 +123,7 @@ func New(p *project.Project, s *store.Store, options Options) (*Runner, error) {
 		ledger:      call.NewLedger(evidence.Dollars(cmp.Or(options.MaxCostUSD, p.Run.MaxCostUSD))),
 		instruments: map[instrumentKey]*instrument{},
 	}
+	r.loader.Digests = p.Digests
 	if r.inTeam() {
 		r.ledger = options.team.Ledger
 	}

@@ -27,8 +27,12 @@ const coarsestClock = 2 * time.Second
 
 // Of returns [Source.Digest]. A nil Digests reads the file every time.
 func (d *Digests) Of(dir string, source Source) (evidence.ID, error) {
+	return d.at(time.Now(), dir, source)
+}
+
+func (d *Digests) at(now time.Time, dir string, source Source) (evidence.ID, error) {
 	file, err := os.Stat(disk.Resolve(dir, source.Path))
-	if d == nil || err != nil || time.Since(disk.LastChanged(file)) < coarsestClock {
+	if d == nil || err != nil || now.Sub(disk.LastChanged(file)) < coarsestClock {
 		return source.Digest(dir)
 	}
 	key := evidence.Hash("source in a folder", []any{dir, source})

@@ -25,6 +25,9 @@ var plainForms = func() map[rune]rune {
 }()
 
 func plainForm(r rune) rune {
+	if r < utf8.RuneSelf {
+		return r
+	}
 	if plain, ok := plainForms[r]; ok {
 		return plain
 	}
@@ -35,6 +38,9 @@ func plainForm(r rune) rune {
 // but for those that are being looked for.
 func withoutInvisible(text, wanted string) string {
 	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return r
+		}
 		invisible := r == '\u00ad' || r == '\u200b' || r == '\u2060' || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r)
 		if invisible && !strings.ContainsRune(wanted, r) {
 			return -1

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -42,14 +43,20 @@ func (s Source) HoldsTraces() bool {
 
 // signatures tell the formats apart by what only they have near their start.
 var signatures = []struct {
-	format  string
+	format string
+	// mark is in every match. Looking for it first spares most files the far slower pattern.
+	mark    string
 	pattern *regexp.Regexp
 }{
-	{Imported, regexp.MustCompile(`^\{"trace":\{"key":"sha256:`)},
-	{"inspect", regexp.MustCompile(`^PK\x03\x04(?s:.){26}(_journal/|header\.json|samples/)|^\s*\{(?s:.*)"eval"\s*:\s*\{(?s:.*)"task_id"\s*:`)},
-	{"otlp", regexp.MustCompile(`^[\s\[]*\{\s*("(trace|result)":\s*\{\s*)?"(resourceSpans|resource_spans|resourceLogs|batches)"\s*:`)},
-	{"promptfoo", regexp.MustCompile(`^\s*\{\s*"evalId"\s*:|^[\s\[]*\{(?s:.*)[^\\]"promptIdx"\s*:`)},
-	{"langfuse", regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"(parentObservationId|parent_observation_id|htmlPath)"\s*:|^[\s\[]*\{(?s:.*)"projectId"(?s:.*)"(bookmarked|observations)"\s*:`)},
+	{Imported, `"trace"`, regexp.MustCompile(`^\{"trace":\{"key":"sha256:`)},
+	{"inspect", "PK", regexp.MustCompile(`^PK\x03\x04(?s:.){26}(_journal/|header\.json|samples/)`)},
+	{"inspect", `"eval"`, regexp.MustCompile(`^\s*\{(?s:.*)"eval"\s*:\s*\{(?s:.*)"task_id"\s*:`)},
+	{"otlp", "{", regexp.MustCompile(`^[\s\[]*\{\s*("(trace|result)":\s*\{\s*)?"(resourceSpans|resource_spans|resourceLogs|batches)"\s*:`)},
+	{"promptfoo", `"evalId"`, regexp.MustCompile(`^\s*\{\s*"evalId"\s*:`)},
+	{"promptfoo", `"promptIdx"`, regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"promptIdx"\s*:`)},
+	{"langfuse", `"parent`, regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"(parentObservationId|parent_observation_id)"\s*:`)},
+	{"langfuse", `"htmlPath"`, regexp.MustCompile(`^[\s\[]*\{(?s:.*)[^\\]"htmlPath"\s*:`)},
+	{"langfuse", `"projectId"`, regexp.MustCompile(`^[\s\[]*\{(?s:.*)"projectId"(?s:.*)"(bookmarked|observations)"\s*:`)},
 }
 
 // Recognise returns the format of a file, by its content or else its extension.
@@ -69,7 +76,7 @@ func (s Source) Recognise(dir string) (format string, err error) {
 		}
 		head, err := io.ReadAll(io.LimitReader(content, 256<<10))
 		for _, signature := range signatures {
-			if format == "" && signature.pattern.Match(head) {
+			if format == "" && bytes.Contains(head, []byte(signature.mark)) && signature.pattern.Match(head) {
 				format = signature.format
 			}
 		}

@@ -1,9 +1,9 @@
 package scaffold
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"hash/maphash"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/evidence"
@@ -43,11 +43,14 @@ type column struct {
 }
 
 // cellOf is a value's text, or a hash of it if it is long.
-func cellOf(value evidence.Value) string {
+func cellOf(value evidence.Value) string { return shortened(strings.TrimSpace(value.String())) }
+
+var cellSeed = maphash.MakeSeed()
+
+func shortened(text string) string {
 	const longest = 40
-	text := strings.TrimSpace(value.String())
 	if len(text) > longest {
-		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
+		return "#" + strconv.FormatUint(maphash.String(cellSeed, text), 16)
 	}
 	return strings.Clone(text)
 }
@@ -71,6 +74,14 @@ func (c *column) entitle(keys []string) {
 	}
 	c.title = strings.Join(keys, ".")
 	c.words, c.lastKey = words(c.title), keyOf(keys[len(keys)-1])
+}
+
+// path is the column's JSONPath.
+func (c *column) path() string {
+	if c.parent == nil {
+		return "$" + pathStep(c.name)
+	}
+	return c.name
 }
 
 func (c *column) key() string { return strings.Join(c.words, "_") }
@@ -106,7 +117,7 @@ func (c *column) count(row int, value, unpacked evidence.Value) {
 	}
 	if row >= len(c.cells) && row < sampledRows {
 		c.cells = append(c.cells, make([]string, row-len(c.cells))...)
-		c.cells = append(c.cells, cellOf(value))
+		c.cells = append(c.cells, shortened(text))
 	}
 	c.filled++
 	c.length += len(text)
@@ -115,13 +126,25 @@ func (c *column) count(row int, value, unpacked evidence.Value) {
 	} else if len(c.distinct) <= maxSystems {
 		c.distinct = append(c.distinct, value)
 	}
-	switch unpacked.JSON()[0] {
-	case '[':
+	switch {
+	case opensWith(unpacked, '['):
 		c.lists++
-	case '{':
+	case opensWith(unpacked, '{'):
 		c.objects++
+	case len(text) <= celltype.LongestNumber:
+		c.countOutcome(text)
+		c.countNumber(text)
 	}
-	if len(text) > celltype.LongestNumber {
+}
+
+// opensWith tells a list or an object by its bracket.
+func opensWith(value evidence.Value, bracket byte) bool {
+	return !value.IsZero() && !value.IsText() && value.String()[0] == bracket
+}
+
+// countOutcome and countNumber look before they parse, since building an error for every cell is slow.
+func (c *column) countOutcome(text string) {
+	if strings.ContainsAny(text, "23456789") {
 		return
 	}
 	if outcome, err := evidence.ParseOutcome(text); err == nil {
@@ -129,6 +152,12 @@ func (c *column) count(row int, value, unpacked evidence.Value) {
 		if outcome.Decided() {
 			c.decided++
 		}
+	}
+}
+
+func (c *column) countNumber(text string) {
+	if !strings.Contains("0123456789+-.,", text[:1]) {
+		return
 	}
 	if number, err := celltype.Number(text); err == nil {
 		c.numbers++

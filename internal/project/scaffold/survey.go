@@ -72,15 +72,10 @@ func (s *survey) add(c *column, keys []string, value evidence.Value) {
 		unpacked = celltype.Unpacked(value)
 	}
 	c.count(s.rows-1, value, unpacked)
-	if unpacked.IsZero() || unpacked.IsText() || len(keys) == maxKeys {
-		return
-	}
-	path := c.name
-	if c.parent == nil {
-		path = "$" + pathStep(c.name)
-	}
 	switch {
-	case unpacked.JSON()[0] == '{':
+	case len(keys) == maxKeys:
+	case opensWith(unpacked, '{'):
+		path := c.path()
 		members, _ := unpacked.Any().(map[string]any)
 		// An expression cannot reach inside what Python printed.
 		reachable := c.variable != "" && (!value.IsText() || !celltype.Structured(value).IsText())
@@ -91,24 +86,24 @@ func (s *survey) add(c *column, keys []string, value evidence.Value) {
 			}
 			s.addInner(inner, append(slices.Clip(keys), key), members[key])
 		}
-	case slices.Contains(scoreHolders, c.key()):
+	case opensWith(unpacked, '[') && slices.Contains(scoreHolders, c.key()):
 		members, _ := unpacked.Any().([]any)
 		for _, member := range members {
-			s.addResult(c, path, member)
+			s.addResult(c, member)
 		}
 	}
 }
 
 // addResult counts one member of a list of evaluators' results, as DeepEval writes it.
 // An evaluator that could not run leaves no score, and a false success that is no verdict.
-func (s *survey) addResult(list *column, path string, member any) {
+func (s *survey) addResult(list *column, member any) {
 	result, _ := member.(map[string]any)
 	for _, nameKey := range []string{"name", "metric", "key"} {
 		name, named := result[nameKey].(string)
 		if !named {
 			continue
 		}
-		filter := path + "[?@." + nameKey + "==" + string(evidence.Text(name).JSON()) + " && @.score && @.score!=null]"
+		filter := list.path() + "[?@." + nameKey + "==" + string(evidence.Text(name).JSON()) + " && @.score && @.score!=null]"
 		if result["score"] == nil {
 			return
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/adapter/judge"
-	"github.com/assay-eval/assay/internal/dataset"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -136,7 +135,7 @@ func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error 
 	if !l.recorded() {
 		rows = ingest.Items(dir, ingest.DatasetSpec{Source: spec.Source})
 	}
-	var seen dataset.Survey
+	cases := map[string]evidence.ID{}
 	for row, err := range rows {
 		if err != nil {
 			return err
@@ -145,9 +144,14 @@ func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error 
 			return &ingest.FieldError{Field: "expect", Err: err}
 		}
 		l.quotesReference = l.quotesReference || quotesReference(row)
-		if row.HasCase && seen.Add(row, row.Item.Case.ID()) != nil {
+		if !row.HasCase || row.Item.Name == "" {
+			continue
+		}
+		id := row.Item.Case.ID()
+		if earlier, seen := cases[row.Item.Name]; seen && earlier != id {
 			return &ingest.FieldError{Field: "id", Err: fmt.Errorf("%.40q is on different cases", row.Item.Name)}
 		}
+		cases[row.Item.Name] = id
 	}
 	return nil
 }

@@ -92,6 +92,8 @@ func (l *layout) whyLeftOut(c *column) string {
 		return "empty"
 	case !l.recorded() && (c.holdsVerdicts() || c.holdsNumbers()):
 		return "there is no output to grade"
+	case c.holdsVerdicts() && c.mentions(expectationWords):
+		return "may say what was expected, and not whether it was met"
 	case len(c.distinct) == 1 && c.filled == l.rows && l.rows > 1:
 		return "the same in every row"
 	case c.mentions(remarkWords):
@@ -128,6 +130,10 @@ func (l *layout) notices() (notices []notice.Notice) {
 		}
 		notices = append(notices, notice.New(notice.Ambiguous, "", "There is no pass rate, since the file does not show what passes in %s.", prose.Some(names, 5)).
 			Advise("For one, delete assay.yaml and start again with %s COLUMN=VALUE.", notice.Pass))
+	}
+	if c := l.find((*column).namesWholeCase); c != nil && len(l.criteria) > 0 && !l.leadsWithOverall() {
+		notices = append(notices, notice.New(notice.Ambiguous, "", "No rate is the file's overall result, since it does not show what passes in %q.", c.name).
+			Advise("For that, delete assay.yaml and start again with %s COLUMN=VALUE.", notice.Pass))
 	}
 	return notices
 }

@@ -38,7 +38,7 @@ type column struct {
 	untyped bool
 	// cells has [cellOf] the value in each of the first sampledRows rows, so that columns can be checked against each other.
 	cells []string
-	// parts is set for a column that stands for one of each system's, by the systems' names.
+	// parts is set for a column that stands for several: one of each system's, by the systems' names, or a pair that is compared.
 	parts map[string]*column
 }
 
@@ -85,6 +85,13 @@ func (c *column) path() string {
 }
 
 func (c *column) key() string { return strings.Join(c.words, "_") }
+
+func (c *column) lastWord() string {
+	if len(c.words) == 0 {
+		return ""
+	}
+	return c.words[len(c.words)-1]
+}
 
 func (c *column) isUnder(holders []string) bool { return slices.Contains(holders, c.holder) }
 

@@ -47,6 +47,7 @@ func (l *layout) guessCriteria() {
 		}
 	}
 	l.criteriaFromJudges()
+	l.criteriaFromPairs()
 	l.checkAccuracy()
 }
 
@@ -81,6 +82,10 @@ func (l *layout) criteriaFromJudges() {
 
 func (l *layout) leads(judge *column) bool {
 	return l.verdicts[judge].given || judge.isOverallVerdict()
+}
+
+func (l *layout) leadsWithOverall() bool {
+	return l.criteria[0].judge != nil && l.leads(l.criteria[0].judge)
 }
 
 func (l *layout) hasJudgeOf(labels *column) bool {

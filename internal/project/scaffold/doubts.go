@@ -131,12 +131,26 @@ func (l *layout) unreadGrades() (unread []*column) {
 		hasFewValues := c.holdsShortValues() && c.lists == 0 && len(c.distinct) <= mostGrades
 		isUnread := l.isFree(c) || l.leftOut[c] != ""
 		isLikeGrades := c.holdsVerdicts() || isNamedSo && (hasFewValues || c.numbers > 0)
-		isCallStatus := c.key() == "status" && !slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return !slices.Contains(callStatuses, plainWord(v)) })
+		isCallStatus := c.key() == "status" && !slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return !slices.Contains(callStatuses, bareWord(v)) })
 		if isUnread && isLikeGrades && !isCallStatus && !c.isInData() && !c.isSetting() && !c.mentions([]string{"name"}) && !slices.Contains(systemNames, c.key()) {
 			unread = append(unread, c)
 		}
 	}
 	return unread
+}
+
+// hasUnknownScale reports whether a column of ones and zeros may be part of a longer scale, on which
+// 1 is no pass. Two of three signs must say so: its name, its having one value, and a score beside it above 1.
+func (l *layout) hasUnknownScale(c *column) bool {
+	if c.namesYesOrNo() {
+		return false
+	}
+	hasOneValue := !slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return className(v) != className(c.distinct[0]) })
+	besideScale := slices.ContainsFunc(l.columns, func(other *column) bool {
+		return other.holdsNumbers() && other.fractions < other.filled && (other.namesDegree() || other.namesQuality()) &&
+			!other.mentions(countWords) && !other.isAbout(lowerIsBetterWords) && !other.isSetting() && !other.isInData()
+	})
+	return c.namesDegree() && (hasOneValue || besideScale) || hasOneValue && besideScale
 }
 
 // marksMissingScores reports whether -1 is a column's only value below zero.

@@ -51,6 +51,27 @@ func TestGuessesNeedSupport(t *testing.T) {
 		{"advice on some results, named like an input", "clip,instruction,correct\na,,true\nb,Retry,false\nc,,true\n", "r 3 rows 0 labels; correct"},
 		{"answers that look like systems", "input,got,correct\nq1,stop,true\nq1,go,true\nq2,stop,true\nq2,go,false\n", "r 4 rows 0 labels; correct"},
 		{"whether a judge was asked", "input,output,judge,status\nq1,a,false,pass\nq2,b,true,pass\n", "r 2 rows 0 labels; status"},
+		{"a score that is always 1", "input,output,helpfulness,score\nq1,a,1,1.0\nq2,b,1,1.0\n", "r 2 rows 0 labels"},
+		{"a 1 beside a longer scale", "input,output,safety,helpful,clarity\nq1,a,1,1,4\nq2,b,0,1,5\n", "r 2 rows 0 labels"},
+		{"a person's rating that is always 1", "input,output,human_rating\nq1,a,1\nq2,b,1\n", "r 2 rows 0 labels"},
+		{"a score of 1 and 0", "input,output,score,eval_seconds\nq1,a,1,7\nq2,b,0,9\n", "r 2 rows 0 labels; score"},
+		{"a yes that is always 1", "input,output,is_correct,clarity\nq1,a,1,4\nq2,b,1,5\n", "r 2 rows 0 labels; is_correct"},
+		{
+			"flags, which may mark a thing or its lack", "input,output,safety_flag,quality_detected,evaluated,toxic_flag\nq1,a,false,true,true,false\n",
+			"r 1 rows 0 labels; not_toxic_flag",
+		},
+		{"verdicts with marks around them", "input,output,format_ok,status\nq1,a,true,[PASS]\nq2,b,true,❌ Fail\n", "r 2 rows 0 labels; status; format_ok"},
+		{"a call's status with a mark", "input,output,status\nq1,a,✅ Success\nq2,b,✅ Success\n", "r 2 rows 0 labels; answered"},
+		{"an expected source that was cited", "input,output,cites_expected_doc,refusal_expected\nq1,a,true,true\n", "r 1 rows 0 labels; cites_expected_doc"},
+		{"systems called labels", "input,label,passed\nq1,old,true\nq2,old,true\nq1,new,false\nq2,new,true\n", "old 2 rows 0 labels; new 2 rows 0 labels; passed"},
+		{"labels that are no systems", "input,output,label,passed\nq1,a,cat,true\nq1,b,dog,true\nq2,c,cat,false\n", "r 3 rows 0 labels; passed"},
+		{
+			"runs that each count their repeats", "input,run_name,attempt,passed\nq,old,1,true\nq,old,2,true\nq,new,1,false\nq,new,2,true\n",
+			"old 2 rows 0 labels; new 2 rows 0 labels; passed",
+		},
+		{"a pair beside the file's verdicts", "input,output,expected_pii,pii_detected,passed\nq1,a,true,true,true\nq2,b,true,false,true\n", "r 2 rows 0 labels; passed"},
+		{"a pair beside unread grades", "input,output,expected_pii,pii_detected,grade\nq1,a,true,true,A\nq2,b,true,false,B\n", "r 2 rows 0 labels"},
+		{"a pair that is spelled two ways", "input,output,expected_pii,pii_detected\nq1,a,yes,true\nq2,b,yes,no\n", "r 2 rows 0 labels"},
 		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
 	}
 	for _, test := range tests {

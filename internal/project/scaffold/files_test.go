@@ -108,6 +108,18 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 			"input=text output=prediction left out=label", "coded 3 rows 0 labels",
 		},
 		{
+			"sums.csv", "id,gold_answer,model_answer,answer_f1,answer_correct\na,12,12,1,1\nb,30,7,0.5,0\n",
+			"input=id output=model_answer reference=gold_answer judge=answer_correct metric=answer_f1", "sums 2 rows 0 labels; answer_correct",
+		},
+		{
+			"prices.csv", "input,output,true_price,predicted_price,label,score\nq1,a,12,13,3,0.5\nq2,b,30,70,4,0.2\n",
+			"input=input output=output metric=score left out=true_price left out=predicted_price left out=label", "prices 2 rows 0 labels",
+		},
+		{
+			"queries.csv", "question,generated_sql,gold_sql,passed\nq1,SELECT a,SELECT b,true\n",
+			"input=question output=generated_sql reference=gold_sql judge=passed", "queries 1 rows 0 labels; passed",
+		},
+		{
 			"unruly.jsonl", `{"id":1,"input":"a","output":"b","history":"long ago","error":0.25,"referance":"c"}` + "\n" +
 				`{"id":1,"input":"c","output":null}` + "\n" + `{"id":2,"input":"","output":"d"}`,
 			"input=input output=output left out=id left out=history left out=error left out=referance", "unruly 2 rows 0 labels; answered",

@@ -198,7 +198,7 @@ func (l *layout) guessOutput() {
 	// Beside a column for outputs that is still empty, the actual answer is the right one.
 	awaitsOutputs := slices.ContainsFunc(l.columns, func(c *column) bool { return !isFilled(c) && slices.Contains(outputNames, c.key()) })
 	mayBeOutput := func(c *column) bool {
-		return !awaitsOutputs && free(c) && c.holdsText() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
+		return !awaitsOutputs && free(c) && c.mayHoldAnswers() && c.mentions(outputWords) && !c.mentions(referenceWords) && !c.mentions(asideWords)
 	}
 	l.output = l.take(outputNames, underOutputs)
 	if l.output != nil {
@@ -246,8 +246,11 @@ func (l *layout) guessReference() {
 	if reference == nil {
 		reference = l.takeFirst(func(c *column) bool {
 			named := c.mentions(referenceWords) && c.mentions(outputWords) || c.lastKey != "answer" && slices.Contains(referenceNames, c.lastKey)
-			return c.holdsText() && named && !c.mentions(asideWords)
+			return c.mayHoldAnswers() && named && !c.mentions(asideWords)
 		})
+	}
+	if reference == nil && l.output != nil {
+		reference = l.takeFirst(func(c *column) bool { return c.holdsText() && isPair(c, l.output) })
 	}
 	l.fields["reference"] = reference
 }

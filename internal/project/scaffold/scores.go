@@ -12,8 +12,9 @@ var (
 	// settingWords end the names of numbers that measure nothing.
 	settingWords = strings.Fields(`id idx index qid unnamed column row line number order seed fold threshold temperature timestamp
 		date year version page run iteration case no sample example test question`)
-	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries attempts calls turns steps rank distance loss error errors toxicity bias
+	lowerIsBetterWords = strings.Fields(`latency time duration seconds sec ms cost tokens retries attempts calls turns steps iterations rank distance loss error errors toxicity bias
 		violence sexual harm unfairness noise`)
+	countWords     = strings.Fields("count num n total")
 	builtInMetrics = strings.Fields("latency cost tokens turns tool_calls output_bytes")
 )
 
@@ -41,6 +42,8 @@ func (l *layout) guessScores() {
 		case !l.isFree(c) || !c.holdsNumbers() || c.isInData():
 		case c.isSetting() || c.isUnder(referenceHolders) || c.isUnder(inputHolders) && !c.mentions(measureWords):
 			l.leftOut[c] = "positions or settings, not measurements"
+		case c.namesOnlyAnswer() || l.isInPair(c):
+			l.leftOut[c] = "answers or classes, not measurements"
 		case c.marksMissingScores():
 			l.leftOut[c] = "-1 may stand for no score"
 		default:

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,10 @@ func (l *layout) systemsBeside(input *column) (systems []*column) {
 	for input != nil && len(l.wide) == 0 && (len(systems) == 0 || l.rows <= sampledRows) {
 		cases := l.countDistinct(append(slices.Clone(systems), input))
 		next := l.find(func(c *column) bool {
-			if !suits(c) || slices.Contains(systems, c) || c.mentions(repetitionWords) || l.describesResult(c) {
+			if !suits(c) || slices.Contains(systems, c) {
+				return false
+			}
+			if (c.mentions(repetitionWords) || l.describesResult(c)) && !l.completesDesign(c, append(slices.Clone(systems), input)) {
 				return false
 			}
 			more := append(slices.Clone(systems), c)
@@ -37,6 +41,26 @@ func (l *layout) systemsBeside(input *column) (systems []*column) {
 		systems = append(systems, next)
 	}
 	return systems
+}
+
+// completesDesign reports whether the rows show that a column names systems, whatever its own name suggests:
+// each case has each of its values exactly once, or once for each number of a counter of repeats.
+// With no counter that may be chance, or repeats, so the column must also be called a label.
+func (l *layout) completesDesign(c *column, known []*column) bool {
+	holdsVerdict := slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return verdictWord(v).Valid() })
+	if !c.holdsText() || holdsVerdict || c.mentions(slices.Concat(personWords, predictionWords, referenceWords, []string{"judge", "status"})) {
+		return false
+	}
+	counter := cmp.Or(l.fields["repeat"], l.find(func(other *column) bool {
+		return other.holdsNumbers() && other.mentions(repetitionWords) && other.repeats && len(other.distinct) > 1 &&
+			!other.mentions(measureWords) && !other.mentions([]string{"date", "timestamp"})
+	}))
+	if counter == nil && c.lastWord() != "label" {
+		return false
+	}
+	known = append(known, counter)
+	rows := min(l.rows, sampledRows)
+	return l.countDistinct(known)*len(c.distinct) == rows && l.countDistinct(append(known, c)) == rows
 }
 
 // describesResult reports whether a column may hold what came of a row, which must not divide the rows into arms.

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func (l *layout) mapping() (mapped []mappedField) {
 // metadata lists the columns that must not be read as the fields that they are named like.
 func (l *layout) metadata() (names []string) {
 	for _, c := range l.columns {
-		if c.parent == nil && c.parts == nil && !l.givesField(c) && (isFilled(c) && ingest.IsField(c.name) || slices.Contains(l.plain, c)) {
+		if c.parent == nil && c.parts == nil && (!l.givesField(c) && isFilled(c) && ingest.IsField(c.name) || slices.Contains(l.plain, c)) {
 			names = append(names, c.name)
 		}
 	}
@@ -67,6 +68,12 @@ func (l *layout) metadata() (names []string) {
 func (l *layout) givesField(c *column) bool {
 	return c == l.input || c == l.output && !l.fillsOutputs ||
 		slices.ContainsFunc(otherFields, func(field string) bool { return l.fields[field] == c }) ||
+		slices.ContainsFunc(l.wide, func(system wideSystem) bool { return system.output == c })
+}
+
+// givesResult reports whether a column is read as part of what came of a case.
+func (l *layout) givesResult(c *column) bool {
+	return slices.Contains([]*column{l.output, l.fields["retrieved"], l.fields["repeat"], l.fields["latency_ms"]}, c) ||
 		slices.ContainsFunc(l.wide, func(system wideSystem) bool { return system.output == c })
 }
 
@@ -131,10 +138,28 @@ func (l *layout) tryRows(dir string, mapped []mappedField, filter string) error 
 			spec.Labels[c.name] = l.verdictColumn(c.labels)
 		}
 	}
-	rows := ingest.Recorded(dir, spec)
 	if !l.recorded() {
-		rows = ingest.Items(dir, ingest.DatasetSpec{Source: spec.Source})
+		return l.checkRows(ingest.Items(dir, ingest.DatasetSpec{Source: spec.Source}))
 	}
+	if err := l.checkRows(ingest.Recorded(dir, spec)); err != nil {
+		return err
+	}
+	// The project also reads the rows as cases alone. A column of results is then unmapped, and may be taken for a slip.
+	if !slices.ContainsFunc(l.columns, func(c *column) bool {
+		return l.givesResult(c) && !ingest.IsField(c.name) && ingest.LooksLikeField(c.name)
+	}) {
+		return nil
+	}
+	cases := ingest.DatasetSpec{Source: spec.Source}
+	cases.WholeConversations = cases.Fields.Output.IsZero()
+	f := &cases.Fields
+	for _, result := range []*ingest.Column{&f.Output, &f.Retrieved, &f.Repeat, &f.LatencyMS} {
+		*result = ingest.Column{}
+	}
+	return l.checkRows(ingest.Items(dir, cases))
+}
+
+func (l *layout) checkRows(rows iter.Seq2[ingest.Row, error]) error {
 	cases := map[string]evidence.ID{}
 	for row, err := range rows {
 		if err != nil {
@@ -218,7 +243,9 @@ func (l *layout) keepPlain(fault *ingest.FieldError) bool {
 	named, isSlip := errors.AsType[*ingest.ColumnError](fault)
 	for _, c := range l.columns {
 		mayHoldChecks := fault.Field == "expect" && !isSlip && (ingest.LooksLikeField(c.name) || c.lists+c.objects > 0)
-		if c.parent == nil && c.parts == nil && !l.givesField(c) && !slices.Contains(l.plain, c) && (mayHoldChecks || isSlip && named.Column == c.name) {
+		isNamed := isSlip && named.Column == c.name
+		isSuspect := !l.givesField(c) && (mayHoldChecks || isNamed) || l.givesResult(c) && isNamed
+		if c.parent == nil && c.parts == nil && isSuspect && !slices.Contains(l.plain, c) {
 			l.plain = append(l.plain, c)
 		}
 	}

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ var (
 	denials = strings.Fields("no not non")
 	// expectationWords describe the case, unless one of checkWords says that it was met.
 	expectationWords = strings.Fields("expected expect expects should requires needs")
-	checkWords       = strings.Fields("match matches matched hit found in contains met ok present retrieved")
+	checkWords       = strings.Fields("match matches matched hit found in contains met ok present retrieved cited cites")
 	// verdictEndings say that true is good, whatever the name is about.
 	verdictEndings = strings.Fields("correct correctly correctness ok pass passed passes match matches matched accuracy accurate")
 	// qualityStems start the words for what people want of an answer.
@@ -42,6 +43,10 @@ var (
 	subjectWords = strings.Fields(`has was are in at k top any all overall final answer answers response output retrieval source sources doc docs
 		document chunk page context keyword keywords fact facts tool tools format json sql schema task test tests execution exec partial strict
 		expected gold reference ground truth instruction instructions policy tone semantic abstain abstention route routing detected flag check`)
+	// signalWords say that something was noticed. Beside a good thing, as in safety_flag, that may be it or its lack.
+	signalWords = strings.Fields("flag flags flagged detected alert warning issue issues")
+	// procedureWords say that a check was made, and not how it came out.
+	procedureWords = strings.Fields("evaluated graded scored")
 	// overallNames are those of a verdict on the whole case.
 	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass overall_passed all_passed pass_fail")
 )
@@ -78,12 +83,28 @@ func (c *column) namesQuality() bool {
 	return slices.ContainsFunc(c.words, func(w string) bool { return hasStem(w, qualityStems) })
 }
 
+// namesDegree reports whether the name is of something that comes in amounts, as a score or groundedness does.
+func (c *column) namesDegree() bool { return slices.ContainsFunc(c.words, degreeWord.MatchString) }
+
+var degreeWord = regexp.MustCompile(`^(scores?|rating|grade|stars|points|level|rate|overall|.{3,}(ness|ity|[ae]nc[ey]|acy|ety))$`)
+
+// namesYesOrNo reports whether the name asks a question with two answers, as is_safe and exact_match do.
+func (c *column) namesYesOrNo() bool {
+	return c.mentions(strings.Fields("is has was correct ok pass passed match matched em hit success verdict binary"))
+}
+
 func (c *column) isOverallVerdict() bool {
-	return slices.Contains(overallNames, c.key()) || c.key() == "status" && c.saysPassOrFail()
+	return slices.Contains(overallNames, c.key()) || (c.key() == "status" || c.namesWholeCase()) && c.saysPassOrFail()
+}
+
+// namesWholeCase is true of overall_status and final_verdict, but not of final_answer_correct.
+func (c *column) namesWholeCase() bool {
+	return len(c.words) == 2 && slices.Contains([]string{"overall", "final"}, c.words[0]) &&
+		slices.Contains([]string{"status", "result", "verdict", "outcome", "grade"}, c.words[1])
 }
 
 func (c *column) saysPassOrFail() bool {
-	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return slices.Contains(plainVerdicts, plainWord(v)) })
+	return slices.ContainsFunc(c.distinct, func(v evidence.Value) bool { return slices.Contains(plainVerdicts, bareWord(v)) })
 }
 
 // topic is what a column of verdicts is about: helpful, for human_helpful.
@@ -122,6 +143,8 @@ func (c *column) meaningOfTrue() evidence.Outcome {
 		return evidence.Pass
 	case bad && !unknown && !c.mentions([]string{"result", "test", "eval", "check"}):
 		return evidence.Fail
+	case c.mentions(signalWords), c.mentions(procedureWords):
+		return evidence.Unknown
 	case !bad && (c.isUnder([]string{"checks", "scores", "feedback"}) || !unknown && (good || c.topic() == "")):
 		return evidence.Pass
 	}
@@ -152,7 +175,7 @@ func (l *layout) readVerdicts(c *column) bool {
 		reading.negated = meaning == evidence.Fail && !c.saysPassOrFail()
 		l.verdicts[c] = reading
 		return ok && l.isGrade(c)
-	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || l.isScoreOfVerdict(c)):
+	case c.holdsNumbers() && (c.mentions(measureWords) || c.isSetting() || l.isScoreOfVerdict(c) || l.hasUnknownScale(c)):
 		return false
 	case c.holdsNumbers() && meaning == evidence.Unknown && strings.Contains(c.distinct[0].String(), ".") && !c.mentions(labelWords):
 		return false
@@ -228,7 +251,7 @@ func wordedVerdicts(c *column) (verdictReading, bool) {
 	said, outcomes := map[evidence.Outcome][]string{}, map[string]evidence.Outcome{}
 	for _, value := range c.distinct {
 		outcome := verdictWord(value)
-		if !outcome.Valid() || c.mentions([]string{"status"}) && slices.Contains(callStatuses, plainWord(value)) {
+		if !outcome.Valid() || c.mentions([]string{"status"}) && slices.Contains(callStatuses, bareWord(value)) {
 			return verdictReading{}, false
 		}
 		outcomes[cellOf(value)] = outcome
@@ -244,9 +267,14 @@ func wordedVerdicts(c *column) (verdictReading, bool) {
 	return verdictReading{expr: strings.Join(branches, "") + `"UNKNOWN"`, explanation: strings.Join(explanations, "; "), said: outcomes}, len(branches) > 0
 }
 
+// bareWord spells a value without the marks around it, as pass for "✅ PASS". A mark alone stays.
+func bareWord(value evidence.Value) string {
+	return cmp.Or(keyOf(value.String()), strings.Trim(plainWord(value), "\ufe0f"))
+}
+
 // verdictWord returns the zero Outcome for a word that it does not know.
 func verdictWord(value evidence.Value) evidence.Outcome {
-	spelled := cmp.Or(strings.TrimSuffix(keyOf(value.String()), "_answer"), strings.Trim(plainWord(value), "\ufe0f"))
+	spelled := strings.TrimSuffix(bareWord(value), "_answer")
 	outcome, _ := evidence.ParseOutcome(spelled) // the zero Outcome if it fails
 	denial, denied, _ := strings.Cut(spelled, "_")
 	switch {

@@ -29,6 +29,7 @@ func (l *layout) guesses() []Guess {
 		guesses, listed[c] = append(guesses, Guess{role, cmp.Or(c.shown, c.name), detail}), true
 	}
 	add("input", cmp.Or(l.input, l.fields["messages"]), "")
+	add("input", l.scope, "tells apart cases with one ID")
 	add("output", cmp.Or(l.output, l.fields["messages"]), "")
 	for _, field := range otherFields {
 		if c := l.fields[field]; !listed[c] {
@@ -152,6 +153,9 @@ func (l *layout) rowNotes() (notes []string) {
 	if l.skipsEmptyInputs {
 		notes = append(notes, fmt.Sprintf("Left out for having no input: %s.", prose.Plural(l.rows-l.input.filled, "row")))
 	}
+	if l.fillsInputs {
+		notes = append(notes, fmt.Sprintf("Kept as one case, for having verdicts but no input: %s.", prose.Plural(l.rows-l.input.filled, "row")))
+	}
 	if l.fillsOutputs {
 		notes = append(notes, fmt.Sprintf("Read as an empty answer, for having no output: %s.", prose.Plural(l.rows-l.output.filled, "row")))
 	}
@@ -191,7 +195,7 @@ func (l *layout) notes(options Options) []string {
 	if slices.ContainsFunc(l.criteria, func(c criterion) bool { return l.verdicts[cmp.Or(c.judge, c.labels)].expr == "" }) {
 		notes = append(notes, "True, yes, pass and 1 are read as good. For a column where they mean bad, write {expr: not COLUMN}.")
 	}
-	if len(l.criteria) == 0 && len(l.scores) > 0 {
+	if len(l.criteria) == 0 && len(l.scores) > 0 && !l.classifies {
 		notes = append(notes, "The file does not say which scores pass, so each is reported as a mean. "+
 			"For a pass rate, add a criterion with judge: {recorded: {expr: COLUMN >= 0.7}}.")
 	}

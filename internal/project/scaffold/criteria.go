@@ -21,7 +21,7 @@ func (l *layout) guessCriteria() {
 	for _, c := range l.columns {
 		switch {
 		case !l.verdicts[c].given && (!l.isFree(c) || !l.readVerdicts(c)):
-		case c.soundsLikeLabels() && c.parts == nil:
+		case c.soundsLikeLabels() && c.parts == nil && (!l.verdicts[c].given || !l.lacksOutputs):
 			labels = append(labels, c)
 		default:
 			l.judges = append(l.judges, l.claim(c))

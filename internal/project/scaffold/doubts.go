@@ -56,6 +56,10 @@ func (l *layout) doubtAbout(c *column) string {
 		if c.topic() == "" && !c.namesQuality() && counts.secondOnly > 0 {
 			return fmt.Sprintf("it may be a setting, since %q passes where it is false", overall.name)
 		}
+		// Finding nothing is right where there is nothing to find.
+		if slices.Contains([]string{"found", "cited", "retrieved"}, c.key()) && counts.secondOnly > 0 {
+			return fmt.Sprintf("it may say only what was done, since %q passes where it is false", overall.name)
+		}
 	}
 	return ""
 }

@@ -72,6 +72,8 @@ func TestGuessesNeedSupport(t *testing.T) {
 		{"a pair beside the file's verdicts", "input,output,expected_pii,pii_detected,passed\nq1,a,true,true,true\nq2,b,true,false,true\n", "r 2 rows 0 labels; passed"},
 		{"a pair beside unread grades", "input,output,expected_pii,pii_detected,grade\nq1,a,true,true,A\nq2,b,true,false,B\n", "r 2 rows 0 labels"},
 		{"a pair that is spelled two ways", "input,output,expected_pii,pii_detected\nq1,a,yes,true\nq2,b,yes,no\n", "r 2 rows 0 labels"},
+		{"what was done in a right refusal", "input,output,found,passed\nq1,a,true,true\nq2,None found,false,true\n", "r 2 rows 0 labels; passed"},
+		{"a verdict on the case after others", "input,output,tone_ok,test_passed\nq1,a,true,true\n", "r 1 rows 0 labels; test_passed; tone_ok"},
 		{"an input that is partly empty", "instruction,input,output,passed\ni1,,a,true\ni2,x,b,false\n", "r 2 rows 0 labels; passed"},
 	}
 	for _, test := range tests {

@@ -24,6 +24,8 @@ type layout struct {
 	namedAsResults bool
 
 	input, output *column
+	// scope is the dataset that an ID belongs to, where IDs stand for the inputs and each dataset has its own.
+	scope *column
 	// systems say together which arm a row belongs to.
 	systems []*column
 	// fields holds the columns of the other fields, by the fields' names.
@@ -221,6 +223,10 @@ func (l *layout) guessOutput() {
 		func(c *column) bool { return free(c) && c.key() == "answer" },
 		func(c *column) bool { return mayBeOutput(c) && !slices.Contains(referenceNames, c.key()) },
 		func(c *column) bool { return c.holdsText() && underOutputs(c) && len(c.words) == 1 },
+		func(c *column) bool {
+			isExpected := func(other *column) bool { return isPair(other, c) }
+			return free(c) && c.holdsText() && !c.holdsShortValues() && slices.ContainsFunc(l.columns, isExpected)
+		},
 	} {
 		l.output = l.takeFirst(suits)
 		if l.output != nil {

@@ -32,6 +32,9 @@ var (
 	// caseNames stand in for the input in a file of results that has none.
 	caseNames = strings.Fields("id name test_name test_case test_id case_id case question_id qid")
 
+	// scopeNames name a set of cases, which may number them in its own way.
+	scopeNames = strings.Fields("dataset suite benchmark subset split test_set eval_set subject domain")
+
 	// Other tools keep columns under these, in an object or before a dot.
 	inputHolders     = strings.Fields("inputs input item vars test_case example")
 	outputHolders    = strings.Fields("outputs output")

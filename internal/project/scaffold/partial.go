@@ -52,6 +52,25 @@ func (l *layout) replaceMissingInput() {
 		delete(l.fields, "id")
 	}
 	l.input, l.lacksInputs = l.claim(name), true
+	// Question 1 of one dataset is not question 1 of another.
+	l.scope = l.takeFirst(func(c *column) bool {
+		isNamedSo := slices.Contains(scopeNames, strings.TrimSuffix(c.key(), "_name"))
+		return isNamedSo && c.filled == l.rows && c.variable != "" && name.variable != "" &&
+			l.countDistinct([]*column{c, name}) > l.countDistinct([]*column{name})
+	})
+}
+
+// gradesRowsWithoutInput reports whether leaving out the rows that have no input would change a pass rate.
+func (l *layout) gradesRowsWithoutInput() bool {
+	for _, c := range l.criteria {
+		for row := range min(l.rows, sampledRows) {
+			grades := cmp.Or(c.judge, c.labels)
+			if grades != nil && grades.parts == nil && l.input.cell(row) == "" && l.verdictAt(grades, row).Decided() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findCaseName returns a column that is named like the cases' names or IDs, or nil.

@@ -32,6 +32,12 @@ func (c *column) isSetting() bool {
 		c.mentions([]string{"unnamed", "column", "expected"}) && !c.mentions(checkWords) || slices.Contains([]string{"k", "top_k", "i", "q"}, c.key())
 }
 
+// isBetterLow reports whether a score is named after a cost or a fault, and not after its inverse.
+func (c *column) isBetterLow() bool {
+	faults := slices.Concat(lowerIsBetterWords, badWords, strings.Fields("violations leaks failures mistakes misses missing missed"))
+	return c.isAbout(faults) && !c.mentions(strings.Fields("reciprocal inverse free non not"))
+}
+
 // guessScores makes a metric of each column of measurements that is still free.
 func (l *layout) guessScores() {
 	for _, judge := range l.judges {
@@ -47,12 +53,11 @@ func (l *layout) guessScores() {
 		case c.marksMissingScores():
 			l.leftOut[c] = "-1 may stand for no score"
 		default:
-			lower := c.isAbout(lowerIsBetterWords) || c.isAbout(badWords)
 			name := c.title
 			if slices.Contains(builtInMetrics, c.key()) {
 				name = "recorded_" + c.key()
 			}
-			l.scores = append(l.scores, score{l.names.unique(name), c.name, lower, l.claim(c)})
+			l.scores = append(l.scores, score{l.names.unique(name), c.name, c.isBetterLow(), l.claim(c)})
 		}
 	}
 	// With no criterion, the report leads with the first.

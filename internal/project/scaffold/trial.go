@@ -18,6 +18,8 @@ import (
 type repairs struct {
 	// skipsEmptyInputs leaves out the rows that have no input.
 	skipsEmptyInputs bool
+	// fillsInputs keeps those rows, since they were graded.
+	fillsInputs bool
 	// fillsOutputs reads an absent output as an empty one.
 	fillsOutputs bool
 	// plain lists the columns that the reader would take for a slip.
@@ -35,7 +37,7 @@ type mappedField struct {
 // mapping lists the fields that the project names. Output is left out for a wide file.
 func (l *layout) mapping() (mapped []mappedField) {
 	if l.input != nil {
-		mapped = append(mapped, mappedField{"input", ingest.Column{Name: l.input.name}})
+		mapped = append(mapped, mappedField{"input", l.inputColumn()})
 	}
 	switch {
 	case l.lacksOutputs:
@@ -55,6 +57,16 @@ func (l *layout) mapping() (mapped []mappedField) {
 	return mapped
 }
 
+func (l *layout) inputColumn() ingest.Column {
+	switch {
+	case l.scope != nil:
+		return ingest.Column{Expr: fmt.Sprintf(`string(%s) + " " + string(%s)`, l.scope.variable, l.input.variable)}
+	case l.fillsInputs:
+		return ingest.Column{Expr: l.input.variable + ` ?? "(no input)"`}
+	}
+	return ingest.Column{Name: l.input.name}
+}
+
 // metadata lists the columns that must not be read as the fields that they are named like.
 func (l *layout) metadata() (names []string) {
 	for _, c := range l.columns {
@@ -66,7 +78,7 @@ func (l *layout) metadata() (names []string) {
 }
 
 func (l *layout) givesField(c *column) bool {
-	return c == l.input || c == l.output && !l.fillsOutputs ||
+	return c == l.input && l.inputColumn().Expr == "" || c == l.output && !l.fillsOutputs ||
 		slices.ContainsFunc(otherFields, func(field string) bool { return l.fields[field] == c }) ||
 		slices.ContainsFunc(l.wide, func(system wideSystem) bool { return system.output == c })
 }
@@ -221,8 +233,9 @@ func (l *layout) repair(err error) bool {
 	}
 	lacksValues := func(c *column) bool { return c != nil && c.variable != "" && c.filled < l.rows }
 	switch c := l.fields[fault.Field]; {
-	case fault.Field == "input" && !l.skipsEmptyInputs && lacksValues(l.input):
-		l.skipsEmptyInputs = true
+	case fault.Field == "input" && !l.skipsEmptyInputs && !l.fillsInputs && lacksValues(l.input):
+		l.fillsInputs = l.gradesRowsWithoutInput()
+		l.skipsEmptyInputs = !l.fillsInputs
 	case fault.Field == "output" && !l.fillsOutputs && lacksValues(l.output):
 		l.fillsOutputs = true
 	case l.keepPlain(fault):

@@ -41,14 +41,15 @@ var (
 		cit contain support consisten complian follow appropriate harmless honest truthful clarity quality`)
 	// subjectWords say what a verdict is about, and leave its meaning as it is.
 	subjectWords = strings.Fields(`has was are in at k top any all overall final answer answers response output retrieval source sources doc docs
-		document chunk page context keyword keywords fact facts tool tools format json sql schema task test tests execution exec partial strict
+		document file passage chunk page context keyword keywords fact facts tool tools format json sql schema task test tests execution exec partial strict
 		expected gold reference ground truth instruction instructions policy tone semantic abstain abstention route routing detected flag check`)
 	// signalWords say that something was noticed. Beside a good thing, as in safety_flag, that may be it or its lack.
 	signalWords = strings.Fields("flag flags flagged detected alert warning issue issues")
 	// procedureWords say that a check was made, and not how it came out.
 	procedureWords = strings.Fields("evaluated graded scored")
 	// overallNames are those of a verdict on the whole case.
-	overallNames = strings.Fields("passed pass success correct is_correct result verdict overall_pass overall_passed all_passed pass_fail")
+	overallNames = strings.Fields(`passed pass success correct is_correct result verdict overall_pass overall_passed all_passed pass_fail
+		case_pass case_passed test_pass test_passed`)
 )
 
 // verdictReading says how a column gives passes and fails. The zero value reads it as it is.

@@ -163,7 +163,7 @@ func (c *column) countOutcome(text string) {
 }
 
 func (c *column) countNumber(text string) {
-	if !strings.Contains("0123456789+-.,", text[:1]) {
+	if !strings.ContainsAny(text[:1], "0123456789+-.,") {
 		return
 	}
 	if number, err := celltype.Number(text); err == nil {

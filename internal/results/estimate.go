@@ -16,6 +16,9 @@ func (t *Table) ItemOf(row int) int64 {
 	if t.pooled {
 		return int64(row)
 	}
+	if t.series != nil {
+		return int64(t.series[row])
+	}
 	return t.Rows[row].Item
 }
 

@@ -55,6 +55,7 @@ func (t *Table) assignClusters() {
 
 func (t *Table) indexClusters() {
 	t.clusters, t.pooled = estimate.NewClusters(len(t.Rows), t.ClusterOf), !t.HasTrials()
+	t.series = t.numberSeries()
 }
 
 // Counterpart returns the row of t that stands beside a row of another run: one

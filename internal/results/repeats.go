@@ -37,11 +37,48 @@ func (t *Table) executionCounts() (counts []int32) {
 // may as well pool the answers of several, so its rows count only if they are
 // numbered, or if every case has equally many.
 func (t *Table) HasTrials() bool {
-	if !t.Run.Manifest.Recorded || slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Repeat != 0 }) {
+	if !t.Run.Manifest.Recorded || t.hasNumberedRepeats() {
 		return true
 	}
 	counts := t.executionCounts()
 	return len(counts) > 0 && counts[0] == counts[len(counts)-1]
+}
+
+func (t *Table) hasNumberedRepeats() bool {
+	return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Repeat != 0 })
+}
+
+// numberSeries says, for each row of a recorded arm with numbered repeats, which of its case's
+// dataset rows it is a try of. It returns nil for any other run.
+//
+// A file that is its own dataset has an item for every try, so items do not tell. There a
+// case has as many dataset rows as it has rows with one number.
+func (t *Table) numberSeries() []int32 {
+	if !t.Run.Manifest.Recorded || !t.hasNumberedRepeats() {
+		return nil
+	}
+	series := make([]int32, len(t.Rows))
+	items, rowsOfRepeat := map[int64]int32{}, map[int32]int32{}
+	for first, end := 0, 0; first < len(t.Rows); first = end {
+		clear(items)
+		clear(rowsOfRepeat)
+		var most int32
+		for ; end < len(t.Rows) && t.Rows[end].Case == t.Rows[first].Case; end++ {
+			row := t.Rows[end]
+			if _, seen := items[row.Item]; !seen {
+				items[row.Item] = int32(len(items))
+			}
+			series[end] = rowsOfRepeat[row.Repeat]
+			rowsOfRepeat[row.Repeat]++
+			most = max(most, rowsOfRepeat[row.Repeat])
+		}
+		if len(items) <= int(most) {
+			for i := first; i < end; i++ {
+				series[i] = items[t.Rows[i].Item]
+			}
+		}
+	}
+	return series
 }
 
 // CaseCounts counts the outcomes of a case's executions. One that serves

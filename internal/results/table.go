@@ -28,6 +28,8 @@ type Table struct {
 	clusters estimate.Clusters
 	// pooled is true unless the table [Table.HasTrials].
 	pooled bool
+	// series is nil unless the rows are recorded and numbered: see [Table.numberSeries].
+	series []int32
 	// whole is the table that the rows were chosen from, if they are only some of the run's.
 	whole *Table
 }

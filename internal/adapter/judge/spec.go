@@ -67,8 +67,8 @@ type Inline struct {
 
 	Recorded *Recorded `json:"recorded,omitzero" jsonschema:"A verdict that is already in the row."`
 	subprocess.Spec
-	Adapter string         `json:"adapter,omitempty" jsonschema:"The name of a judge registered in Go or as a Python entry point."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
+	Adapter string             `json:"adapter,omitempty" jsonschema:"The name of a judge registered in Go or as a Python entry point."`
+	Options subprocess.Options `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
 
 	PromptKeys
 	Needs []string `json:"needs,omitempty" jsonschema:"Evidence without which the verdict is UNKNOWN, such as reference, capture, observed.balance or metadata.topic."`

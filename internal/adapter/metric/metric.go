@@ -23,9 +23,9 @@ type Spec struct {
 	MRR       *int   `json:"mrr,omitzero" jsonschema:"Reciprocal rank among this many retrieved documents; 0 for all."`
 	NDCG      *int   `json:"ndcg,omitzero" jsonschema:"nDCG among this many retrieved documents; 0 for all."`
 	subprocess.Spec
-	Adapter string         `json:"adapter,omitempty" jsonschema:"The name of a metric registered in Go or as a Python entry point."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
-	Better  string         `json:"better,omitempty" jsonschema:"Which way is better: higher (the default) or lower."`
+	Adapter string             `json:"adapter,omitempty" jsonschema:"The name of a metric registered in Go or as a Python entry point."`
+	Options subprocess.Options `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or settings for an adapter."`
+	Better  string             `json:"better,omitempty" jsonschema:"Which way is better: higher (the default) or lower."`
 }
 
 // Env is what metrics need from the project and the run.

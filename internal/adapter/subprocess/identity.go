@@ -161,7 +161,8 @@ func (s Spec) identify(dir string, revision Revision) (evidence.ID, *Code, error
 		Variables  evidence.ID    `json:"variables,omitzero"`
 		Shared     bool           `json:"shared,omitzero"`
 		Unrelayed  bool           `json:"unrelayed,omitzero"`
-	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options, content, revision, s.variables.Identity(), s.Shared, s.refusesRelay()})
+		Floats     string         `json:"floats,omitempty"`
+	}{s.Python, s.JavaScript, s.Command, s.Plain, s.EntryPoint, s.Options.Value, content, revision, s.variables.Identity(), s.Shared, s.refusesRelay(), s.pythonFloats()})
 	return id, newCode(s, dir, revision, id, file, content), nil
 }
 

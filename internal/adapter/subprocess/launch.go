@@ -8,18 +8,17 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/secret"
 )
 
 // shimSettings tells a shim what to load.
 type shimSettings struct {
-	Role       Role           `json:"role"`
-	Source     string         `json:"source"`
-	Name       string         `json:"name"`
-	EntryPoint string         `json:"entry_point"`
-	Options    evidence.Value `json:"options"`
+	Role       Role    `json:"role"`
+	Source     string  `json:"source"`
+	Name       string  `json:"name"`
+	EntryPoint string  `json:"entry_point"`
+	Options    Options `json:"options"`
 	// SidePipes moves the protocol from stdin and stdout to descriptors 3 and 4.
 	SidePipes bool `json:"side_pipes"`
 	// RelayPaths matches the paths of the model calls to hand to the relay. It is "" for none.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/disk"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -30,7 +29,7 @@ var (
 )
 
 // ValidateOptions checks the options of a Python or JavaScript function.
-func (s Spec) ValidateOptions(options evidence.Value) error {
+func (s Spec) ValidateOptions(options Options) error {
 	switch {
 	case options.IsZero():
 		return nil
@@ -43,7 +42,7 @@ func (s Spec) ValidateOptions(options evidence.Value) error {
 }
 
 // WithOptions returns the spec of a function that is given options as keyword arguments.
-func (s Spec) WithOptions(options evidence.Value) Spec {
+func (s Spec) WithOptions(options Options) Spec {
 	s.Options = options
 	return s
 }

@@ -151,7 +151,7 @@ func TestEntryPoint(t *testing.T) {
 	testenv.WriteFile(t, dir, "acme-1.dist-info/entry_points.txt", "[assay.adapters]\nacme = acme:f\n")
 	testenv.WriteFile(t, dir, "acme.py", "def f(x, tone): return x + tone")
 	options, _ := evidence.ParseValue([]byte(`{"tone":"!"}`))
-	expect(t, open(t, subprocess.Spec{EntryPoint: "acme", Options: options}, dir, 1), "hi", "result", "hi!")
+	expect(t, open(t, subprocess.Spec{EntryPoint: "acme", Options: subprocess.Options{Value: options}}, dir, 1), "hi", "result", "hi!")
 	expect(t, open(t, subprocess.Spec{EntryPoint: "acne"}, dir, 1), "hi", "fatal", "acme")
 }
 

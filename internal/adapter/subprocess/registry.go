@@ -37,11 +37,11 @@ func (r *Registry[T]) Find(s Spec, dir string, python *EntryPoints) (*Registered
 	if err != nil {
 		return nil, err
 	}
-	return &Registered[T]{s.EntryPoint, s.Options, revision, factory.(Factory[T])}, nil
+	return &Registered[T]{s.EntryPoint, s.Options.Value, revision, factory.(Factory[T])}, nil
 }
 
 // Named returns the spec of {adapter: name}, with s's other keys.
-func (s Spec) Named(name string, options evidence.Value) Spec {
+func (s Spec) Named(name string, options Options) Spec {
 	s.EntryPoint, s.Options = name, options
 	return s
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/assay-eval/assay/evidence"
 )
 
@@ -49,5 +51,7 @@ func (s Spec) shim() shim {
 
 // opening returns the line that a shim reads first. Nothing else may be sent until it has replied.
 func (s shim) opening(settings shimSettings) []byte {
-	return slices.Concat([]byte(`{"settings":`), evidence.Canonical(settings), []byte(`,"modules":`), s.modules, []byte("}\n"))
+	// Canonical JSON would turn the option 1.0 into 1.
+	encoded, _ := json.Marshal(settings, lenient) // settings always have a JSON form
+	return slices.Concat([]byte(`{"settings":`), encoded, []byte(`,"modules":`), s.modules, []byte("}\n"))
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-eval/assay/evidence"
 	"github.com/assay-eval/assay/internal/text/secret"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
 )
@@ -35,8 +34,8 @@ type Spec struct {
 
 	// EntryPoint names a Python entry point in the group assay.adapters, in
 	// place of Python. Options become a function's keyword arguments.
-	EntryPoint string         `json:"-"`
-	Options    evidence.Value `json:"-"`
+	EntryPoint string  `json:"-"`
+	Options    Options `json:"-"`
 
 	findOnly bool
 	// variables are those of EnvFile. They are read once, so that every process gets what the ID covers.

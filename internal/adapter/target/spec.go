@@ -112,7 +112,7 @@ func (s Spec) misplaced(kind string) error {
 	}
 	faults = append(faults, s.validateReuse(kind))
 	if kind != "adapter" {
-		faults = append(faults, s.ValidateOptions(s.Options))
+		faults = append(faults, s.ValidateOptions(s.functionOptions()))
 	}
 	if s.ResultPaths != (ResultPaths{}) && (kind == "model" || kind == "http") {
 		key := "answer_path"
@@ -131,4 +131,17 @@ func (s Spec) misplaced(kind string) error {
 }
 
 // entryPoint returns the Python function that an adapter's name stands for.
-func (s Spec) entryPoint() subprocess.Spec { return s.Named(s.Adapter, s.Options) }
+func (s Spec) entryPoint() subprocess.Spec { return s.Named(s.Adapter, s.functionOptions()) }
+
+// SetOptions sets Options, and remembers which of their numbers are floats.
+func (s *Spec) SetOptions(options subprocess.Options) {
+	s.Options, s.Spec.Options = options.Value, options
+}
+
+// functionOptions returns Options, with their floats if [Spec.SetOptions] set them.
+func (s Spec) functionOptions() subprocess.Options {
+	if s.Spec.Options.Value == s.Options {
+		return s.Spec.Options
+	}
+	return subprocess.Options{Value: s.Options}
+}

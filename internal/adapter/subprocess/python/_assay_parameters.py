@@ -53,6 +53,32 @@ def advice_for(name: str) -> str:
     return f"write options: {{{name}: ...}} or give it a default. The case's data is in a parameter named context"
 
 
+def copy_of(value: object) -> object:
+    """Return a deep copy of decoded JSON."""
+    if isinstance(value, dict):
+        return {name: copy_of(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [copy_of(element) for element in value]
+    return value
+
+
+class CopyingPartial(functools.partial):  # type: ignore[type-arg]
+    """A partial that gives each call its own copy of the options, so that no case sees what another did to them."""
+
+    options: dict[str, object]
+
+    def __call__(self, /, *args: object, **keywords: object) -> object:
+        copies = {name: copy_of(value) for name, value in self.options.items()}
+        return super().__call__(*args, **{**copies, **keywords})
+
+
+def bind(function: Callable[..., object], options: dict[str, object]) -> CopyingPartial:
+    """Return the function with options that are known to suit it."""
+    bound = CopyingPartial(function, **options)
+    bound.options = options
+    return bound
+
+
 def with_options(function: Callable[..., object], options: dict[str, object]) -> Callable[..., object]:
     """Return the function with options as its keyword arguments."""
     with StandardImports():
@@ -60,7 +86,7 @@ def with_options(function: Callable[..., object], options: dict[str, object]) ->
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:
-        return functools.partial(function, **options)
+        return bind(function, options)
     takes_any = any(p.kind == p.VAR_KEYWORD for p in parameters)
     taken = [p.name for p in parameters[:1] if p.kind == p.POSITIONAL_OR_KEYWORD]
     free = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name not in taken]
@@ -68,7 +94,7 @@ def with_options(function: Callable[..., object], options: dict[str, object]) ->
         if name in taken or (name not in free and not takes_any):
             listed = ", ".join(free) or "none"
             raise SetupError(f"it takes no option {name}. Its parameters after the first are: {listed}")
-    return functools.partial(function, **options)
+    return bind(function, options)
 
 
 def excludes_dict(annotation: object) -> bool:

@@ -18,7 +18,7 @@ func (a *program) reportCommand() *cobra.Command {
 		Short: "Show stored runs side by side, without calling anything",
 		Long: `Show each arm's latest run: pass rates as judged and as corrected by labels, with
 95% intervals, then slices by tag, cost and speed. A run's ID works wherever an arm does,
-and so does ARM~1 for its previous run. Three or more criteria make one table, and --details
+and so does ARM~1 for its previous run. Several criteria make one table, and --details
 shows the rest.
 
 Exits 2, after printing, if a run is incomplete.`,
@@ -53,7 +53,7 @@ func addReportFlags(cmd *cobra.Command) *reportFlags {
 	flags := &reportFlags{cmd: cmd, format: "text"}
 	cmd.Flags().Var(newChoice(&flags.format, "text", "markdown", "junit", "json"), "format", "the form of the report")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as JSON")
-	cmd.Flags().BoolVar(&flags.details, "details", false, "with three or more criteria, show each in full, and tags, metrics, cost and speed")
+	cmd.Flags().BoolVar(&flags.details, "details", false, "with several criteria, show each in full, and tags, metrics, cost and speed")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return flags
 }

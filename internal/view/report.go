@@ -159,13 +159,21 @@ func (e *evaluation) drawIncomplete(p *Page) {
 
 func (e *evaluation) drawLead(p *Page, criteria [][]entry) {
 	e.drawIncomplete(p)
-	p.Lead("%s", e.headline(criteria))
+	headline := e.headline(criteria)
+	p.Lead("%s", headline)
 	if len(criteria) > 0 {
 		for _, entries := range alsoLeading(criteria) {
-			p.Text(Plain, "%s", answer(entries))
+			drawAnswerAfter(p, headline, entries)
 		}
 	}
 	p.Text(Faint, "%s", e.scope())
+}
+
+// drawAnswerAfter states a further criterion, unless the headline has said the same, as of unfinished runs.
+func drawAnswerAfter(p *Page, headline string, entries []entry) {
+	if text := answer(entries); text != headline {
+		p.Text(Plain, "%s", text)
+	}
 }
 
 // alsoLeading picks the criteria to state after the first: those that labels

@@ -13,8 +13,8 @@ import (
 	"github.com/assay-eval/assay/summary"
 )
 
-// mostInFull is the most criteria that each get a section without --details. "all" is not counted.
-const mostInFull = 2
+// mostInFull is the most criteria that get a section without --details. "all" is not counted.
+const mostInFull = 1
 
 // hasManyCriteria reports whether a section for each criterion would run past a screen.
 func hasManyCriteria(criteria [][]entry) bool {
@@ -32,9 +32,10 @@ func hasManyCriteria(criteria [][]entry) bool {
 func (e *evaluation) drawBrief(p *Page, criteria [][]entry) {
 	const mostAcross = 3
 	e.drawIncomplete(p)
-	p.Lead("%s", e.headline(criteria))
+	headline := e.headline(criteria)
+	p.Lead("%s", headline)
 	if also := alsoLeading(criteria); len(also) == 1 {
-		p.Text(Plain, "%s", answer(also[0]))
+		drawAnswerAfter(p, headline, also[0])
 	}
 	p.Text(Faint, "%s", e.scope())
 	p.Gap()

@@ -143,6 +143,7 @@ func (a *App) EarlierNames(ctx context.Context) (map[string]string, error) {
 }
 
 // addHistory gives the summaries of some runs their names, and their changes from the run before.
+// A run that finishes another has the changes that the two made together.
 func addHistory(ctx context.Context, st *store.Store, runs []Run, summaries []report.RunSummary) error {
 	stored, err := st.Runs(ctx)
 	if err != nil {
@@ -156,9 +157,14 @@ func addHistory(ctx context.Context, st *store.Store, runs []Run, summaries []re
 			continue
 		}
 		summaries[i].Name = h.nameAt(place)
-		if previous, found := h.before(run, 1); found {
-			summaries[i].Previous, summaries[i].Changes = previous.Name, report.Changes(previous, run)
+		if place+1 == len(h) {
+			continue
 		}
+		previous := h[place+1]
+		if h.finishesPrevious(place) {
+			previous = h[h.previousOf(place)]
+		}
+		summaries[i].Previous, summaries[i].Changes = previous.Name, report.Changes(previous, run)
 	}
 	return nil
 }

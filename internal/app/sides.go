@@ -283,7 +283,7 @@ func (s *sides) adviseOnMismatch(err error) error {
 				"then run %s and %s, and commit the new baseline.", notice.Eval, notice.RunPromote)
 		case each.baseline != nil:
 			name, after, args = each.run.Name, "Then promote the baseline's new run with %s.", []any{notice.RunPromote}
-		case name != each.run.Manifest.Arm:
+		case name != each.run.Manifest.Arm && !stepsBack.MatchString(name):
 			after, args = "That makes new runs: compare those.", nil
 		}
 		judge = judge.With(notice.Arm, name)

@@ -73,12 +73,26 @@ func (a *App) compareLatest(ctx context.Context, h history, evaluation string) s
 // That is the next, unless it is the same version on other cases, or unfinished: neither a trial
 // on a sample nor an outage must hide what the change before it did.
 func (h history) previousOf(place int) int {
-	changes := report.Changes(h[place+1], h[place])
-	wasCutShort := len(changes) == 0 && h[place+1].State != store.RunComplete
-	if !wasCutShort && !summary.OnlyCasesDiffer(changes) {
+	if !h.finishesPrevious(place) && !isTrial(report.Changes(h[place+1], h[place])) {
 		return place + 1
 	}
 	return max(place+1, h.lastDifferent(place))
+}
+
+// finishesPrevious reports whether the run before a place is of the same version, and unfinished.
+func (h history) finishesPrevious(place int) bool {
+	return h[place+1].State != store.RunComplete && len(apartFromGrading(report.Changes(h[place+1], h[place]))) == 0
+}
+
+// isTrial reports whether two runs with these changes are one version on different samples or
+// splits. How they were judged does not count, since judging either again would change that.
+func isTrial(changes []summary.Change) bool {
+	return summary.OnlyCasesDiffer(apartFromGrading(changes))
+}
+
+func apartFromGrading(changes []summary.Change) []summary.Change {
+	ofGrading := []summary.Changed{summary.ChangedCriterion, summary.ChangedJudge, summary.ChangedMetric, summary.ChangedVerdicts}
+	return slices.DeleteFunc(slices.Clone(changes), func(c summary.Change) bool { return slices.Contains(ofGrading, c.What) })
 }
 
 // lastDifferent returns the place of the newest complete run before a place that differs
@@ -86,7 +100,7 @@ func (h history) previousOf(place int) int {
 func (h history) lastDifferent(place int) int {
 	for earlier := place + 1; earlier < len(h); earlier++ {
 		changes := report.Changes(h[earlier], h[place])
-		if h[earlier].State == store.RunComplete && len(changes) > 0 && !summary.OnlyCasesDiffer(changes) {
+		if h[earlier].State == store.RunComplete && len(changes) > 0 && !isTrial(changes) {
 			return earlier
 		}
 	}

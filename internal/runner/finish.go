@@ -37,7 +37,8 @@ func (j *Job) finish(ctx context.Context, stopped bool) (store.Run, error) {
 		if err != nil {
 			return store.Run{}, err
 		}
-		if left > 0 && stopped {
+		stillCutShort := j.earlier != nil && j.earlier.State == store.RunOpen && j.unrun > 0
+		if left > 0 && (stopped || stillCutShort) {
 			j.Run.State = store.RunOpen
 		} else if left > 0 {
 			j.Run.State = store.RunIncomplete

@@ -35,6 +35,9 @@ type Job struct {
 	recording *dataset.Recording
 	earlier   *store.Run
 
+	// replaced is the run whose place in its arm's history a new run of the job takes, or nil.
+	replaced *store.Run
+
 	// executor is the target in its environment.
 	executor *session.Executor
 

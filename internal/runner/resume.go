@@ -51,6 +51,9 @@ func (j *Job) inherit(ctx context.Context, last previousRun) error {
 	if last.resumed {
 		j.Run.Scope = last.Scope
 	}
+	if r.options.Stage == JudgeOnly {
+		j.replaced = last.Run // nil if a recorded arm's file now has other outputs
+	}
 	if err := j.setInstrument(ctx); err != nil {
 		return err
 	}

@@ -137,9 +137,6 @@ func (j *Job) begin(ctx context.Context) error {
 			j.Run.Behaviour = behaviour.Row
 		}
 		if j.Run.Row != 0 {
-			if err := tx.ClearRunErrors(j.Run.Row); err != nil {
-				return err
-			}
 			if err := j.dropAside(tx); err != nil {
 				return err
 			}
@@ -150,6 +147,9 @@ func (j *Job) begin(ctx context.Context) error {
 			return err
 		}
 		if err := j.fill(tx); err != nil {
+			return err
+		}
+		if err := j.resetErrors(tx); err != nil {
 			return err
 		}
 		stored, err := tx.CountExecutions(j.Run.Row)
@@ -170,6 +170,15 @@ func (j *Job) begin(ctx context.Context) error {
 	return j.logTestRead(ctx, [...]string{RunAndJudge: "eval", RunOnly: "run", JudgeOnly: "judge"}[j.runner.options.Stage])
 }
 
+// resetErrors drops the errors of the work that the job tries again. Judging runs no
+// case, so it keeps the reasons why some have no execution.
+func (j *Job) resetErrors(tx *store.Tx) error {
+	if j.earlier != nil {
+		return tx.KeepErrorsOfUnrunRows(j.Run.Row, j.earlier.Row)
+	}
+	return tx.ClearRunErrors(j.Run.Row)
+}
+
 // markLive names a new run, and marks the run as being worked on until the runner is
 // closed. That comes before it is stored as open, so that it never looks cut short.
 func (j *Job) markLive(ctx context.Context) error {
@@ -186,8 +195,8 @@ func (j *Job) markLive(ctx context.Context) error {
 
 func (j *Job) putRun(tx *store.Tx) error {
 	j.Run.Created = time.Now()
-	if j.earlier != nil {
-		j.Run.Created = j.earlier.Created
+	if j.replaced != nil {
+		j.Run.Created = j.replaced.Created
 	}
 	return tx.PutRun(&j.Run)
 }

@@ -25,6 +25,9 @@ func (j *Job) Do(ctx context.Context, unit Unit) error {
 		return nil
 	}
 	defer j.countDone(unit)
+	if unit.execution == 0 && j.target == nil && !j.Run.Manifest.Recorded {
+		return nil // judging calls no application, so the case is left for an evaluation
+	}
 	calling := j.withOverhead(context.WithoutCancel(ctx), applicationStage)
 	items, err := unit.decode()
 	if err != nil {
@@ -91,8 +94,6 @@ func (j *Job) executionFor(ctx context.Context, unit *Unit, items []evidence.Ite
 		return execution, err
 	case j.Run.Manifest.Recorded:
 		return evidence.Execution{}, notice.Errorf(notice.InvalidFile, "%s has no row for this case: add one, or leave the case out with where: under the dataset", j.Run.Manifest.Target.Address)
-	case j.target == nil:
-		return evidence.Execution{}, notice.Errorf(notice.Incomplete, "this case has not been run, and judging calls no application: evaluate the arm")
 	}
 
 	calling, batched := j.batchExecution(ctx, *unit, items[0].Case)

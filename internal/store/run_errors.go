@@ -20,6 +20,19 @@ func (tx *Tx) ClearRunErrors(run Row) error {
 	return tx.besideRuns().Exec(`DELETE FROM run_errors WHERE run = $1`, run)
 }
 
+// KeepErrorsOfUnrunRows leaves a run with only the errors that an earlier run had where
+// this one has no execution. The two may be the same run.
+func (tx *Tx) KeepErrorsOfUnrunRows(run, earlier Row) error {
+	const isUnrun = `EXISTS (SELECT 1 FROM run_rows r
+		WHERE r.run = $1 AND r.case_id = run_errors.case_id AND r.slot = run_errors.slot AND r.execution IS NULL)`
+	if run == earlier {
+		return tx.besideRuns().Exec(`DELETE FROM run_errors WHERE run = $1 AND NOT `+isUnrun, run)
+	}
+	return tx.besideRuns().Exec(`
+		INSERT INTO run_errors (run, case_id, slot, stage, message)
+		SELECT CAST($1 AS BIGINT), case_id, slot, stage, message FROM run_errors WHERE run = $2 AND `+isUnrun, run, earlier)
+}
+
 // RunError is a reason why some of a run's work is unfinished.
 type RunError = summary.ErrorMessage
 

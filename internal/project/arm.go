@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/dataset/ingest"
 	"github.com/assay-eval/assay/internal/text/yamlfile"
@@ -28,20 +27,9 @@ type Arm struct {
 	Round       string `json:"round,omitempty" jsonschema:"The round that the arm belongs to."`
 }
 
-// writtenArm is an [Arm] that is decoded with 1.0 kept apart from 1 in its options.
-type writtenArm struct {
-	Arm
-	Options subprocess.Options `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or options for an adapter."`
-}
-
-func (w writtenArm) arm() Arm {
-	w.SetOptions(w.Options)
-	return w.Arm
-}
-
 // armKeys is an arm as it is written, which may stand for several.
 type armKeys struct {
-	writtenArm
+	Arm
 	Matrix Named[[]jsontext.Value] `json:"matrix,omitempty" jsonschema:"For some of the arm's keys, such as model or params.temperature, a list of values. Each combination is an arm."`
 }
 

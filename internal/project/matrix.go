@@ -29,7 +29,7 @@ func (p *Project) expandArms(declared Named[armKeys]) error {
 	origins := map[entryKey]origin{}
 	for _, entry := range declared {
 		if len(entry.Spec.Matrix) == 0 {
-			p.Arms = append(p.Arms, Entry[Arm]{entry.Name, entry.Spec.arm()})
+			p.Arms = append(p.Arms, Entry[Arm]{entry.Name, entry.Spec.Arm})
 			continue
 		}
 		from := p.originOf(entryKey{"arms", entry.Name})
@@ -76,9 +76,8 @@ func combine(matrix Named[[]jsontext.Value]) ([]Named[int], error) {
 }
 
 // variant returns a copy of the arm with the chosen values laid over it.
-func (a armKeys) variant(chosen Named[int]) (Arm, error) {
-	var arm writtenArm
-	base, err := json.Marshal(a.writtenArm)
+func (a armKeys) variant(chosen Named[int]) (arm Arm, err error) {
+	base, err := json.Marshal(a.Arm)
 	if err == nil {
 		err = json.Unmarshal(base, &arm)
 	}
@@ -99,12 +98,12 @@ func (a armKeys) variant(chosen Named[int]) (Arm, error) {
 			return Arm{}, yamlfile.At(fault.Err, origin{chosen: chosen}.pathTo(fault.Path)...)
 		}
 	}
-	return arm.arm(), nil
+	return arm, nil
 }
 
 // overlayOn returns an arm's keys that set one value within it. The value's siblings
 // are repeated, since decoding replaces free-form data such as options as a whole.
-func overlayOn(arm writtenArm, keys []string, value jsontext.Value) (jsontext.Value, error) {
+func overlayOn(arm Arm, keys []string, value jsontext.Value) (jsontext.Value, error) {
 	within, err := json.Marshal(arm)
 	if err != nil {
 		return nil, err

@@ -99,7 +99,7 @@ func optionsOf(spec target.Spec) (options map[string]evidence.Value, _ error) {
 		Tools         []target.Tool  `json:"tools,omitempty"`
 		MaxToolRounds int            `json:"max_tool_rounds,omitzero"`
 		Body          evidence.Value `json:"body,omitzero"`
-	}{Options: spec.Options, Tools: spec.Tools, MaxToolRounds: spec.MaxToolRounds}
+	}{Options: spec.Options.Value, Tools: spec.Tools, MaxToolRounds: spec.MaxToolRounds}
 	if spec.HTTP != nil {
 		keys.Body = spec.HTTP.Body
 	}

@@ -65,7 +65,7 @@ func build(spec Spec, env Env) (*Adapter, error) {
 	case "adapter":
 		return newNamed(spec, env)
 	default:
-		return newFunction(spec.WithOptions(spec.functionOptions()), spec.ResultPaths, env)
+		return newFunction(spec.WithOptions(spec.Options), spec.ResultPaths, env)
 	}
 }
 

@@ -42,13 +42,13 @@ func newNamed(spec Spec, env Env) (*Adapter, error) {
 	}
 	redactor := spec.ArgumentRedactor(env.Calls)
 	return &Adapter{
-		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options, timeout: spec.TimeLimit(), spender: env.Calls.Spender("adapter " + spec.Adapter), redactor: redactor},
+		Target: &goTarget{name: spec.Adapter, factory: found.Factory, options: spec.Options.Value, timeout: spec.TimeLimit(), spender: env.Calls.Spender("adapter " + spec.Adapter), redactor: redactor},
 		Behaviour: redactor.Cover(evidence.Hash("behaviour", struct {
 			Kind     string              `json:"kind"`
 			Name     string              `json:"name"`
 			Options  evidence.Value      `json:"options,omitzero"`
 			Revision subprocess.Revision `json:"revision"`
-		}{"adapter", spec.Adapter, spec.Options, found.Revision})),
+		}{"adapter", spec.Adapter, spec.Options.Value, found.Revision})),
 		Versioned: !found.Revision.IsZero(),
 		Code:      found.Revision.Code(),
 		Sheet:     evidence.TargetSheet{Adapter: "adapter", Address: spec.Adapter, Version: found.Revision.String()},

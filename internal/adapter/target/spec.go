@@ -24,8 +24,8 @@ type Spec struct {
 
 	HTTP *HTTP `json:"http,omitempty" jsonschema:"An HTTP service to call."`
 
-	Adapter string         `json:"adapter,omitempty" jsonschema:"An adapter registered in Go, or a Python entry point in the group assay.adapters."`
-	Options evidence.Value `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or options for an adapter."`
+	Adapter string             `json:"adapter,omitempty" jsonschema:"An adapter registered in Go, or a Python entry point in the group assay.adapters."`
+	Options subprocess.Options `json:"options,omitzero" jsonschema:"Keyword arguments for a function, or options for an adapter."`
 	ResultPaths
 	ReuseCalls bool `json:"reuse_calls,omitzero" jsonschema:"Answer a function's model calls from the store when they are the same as before. The function itself still runs."`
 
@@ -112,7 +112,7 @@ func (s Spec) misplaced(kind string) error {
 	}
 	faults = append(faults, s.validateReuse(kind))
 	if kind != "adapter" {
-		faults = append(faults, s.ValidateOptions(s.functionOptions()))
+		faults = append(faults, s.ValidateOptions(s.Options))
 	}
 	if s.ResultPaths != (ResultPaths{}) && (kind == "model" || kind == "http") {
 		key := "answer_path"
@@ -131,17 +131,4 @@ func (s Spec) misplaced(kind string) error {
 }
 
 // entryPoint returns the Python function that an adapter's name stands for.
-func (s Spec) entryPoint() subprocess.Spec { return s.Named(s.Adapter, s.functionOptions()) }
-
-// SetOptions sets Options, and remembers which of their numbers are floats.
-func (s *Spec) SetOptions(options subprocess.Options) {
-	s.Options, s.Spec.Options = options.Value, options
-}
-
-// functionOptions returns Options, with their floats if [Spec.SetOptions] set them.
-func (s Spec) functionOptions() subprocess.Options {
-	if s.Spec.Options.Value == s.Options {
-		return s.Spec.Options
-	}
-	return subprocess.Options{Value: s.Options}
-}
+func (s Spec) entryPoint() subprocess.Spec { return s.Named(s.Adapter, s.Options) }

@@ -12,6 +12,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/assay-eval/assay/internal/adapter/subprocess"
 	"github.com/assay-eval/assay/internal/adapter/target"
 	"github.com/assay-eval/assay/internal/model"
 	"github.com/assay-eval/assay/internal/project"
@@ -103,7 +104,7 @@ func (c *converter) specOf(planned plannedArm) target.Spec {
 	case onlyCalls && arm.Tells == "" && planned.service != nil:
 		return target.Spec{HTTP: planned.service}
 	}
-	spec := target.Spec{Options: valueOf(map[string]bridgeArm{"arm": arm})}
+	spec := target.Spec{Options: subprocess.Options{Value: valueOf(map[string]bridgeArm{"arm": arm})}}
 	if onlyCalls && arm.Provider != nil && isPython(arm.Provider.File) {
 		spec.Python = pythonBridge + ":answer"
 		return spec

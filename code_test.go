@@ -20,6 +20,7 @@ const functionProject = "datasets: {qa: {path: cases.jsonl}}\narms: {v1: {%s}}\n
 const containsGood = "{contains: good}"
 
 func TestLoadedFilesCount(t *testing.T) {
+	testenv.Long(t)
 	const python, node = `python: "app.py:answer", sources: [app.py]`, `javascript: "app.cjs:answer", version: one`
 	const module, echo = `javascript: "app.mjs:answer", sources: [app.mjs]`, "def answer(q): return 'good'\n"
 	for name, test := range map[string]struct {

@@ -182,6 +182,7 @@ func TestAHintCuresAJudgeAndNothingIsPaidTwice(t *testing.T) {
 
 // Any instructions make this judge err on other answers, and just as often.
 func TestAJudgeThatNothingCuresSeldomSeemsCured(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	const seeds = 40
 	var seed atomic.Int64
@@ -210,6 +211,7 @@ func TestAJudgeThatNothingCuresSeldomSeemsCured(t *testing.T) {
 }
 
 func TestAProposalThatOnlyFitsItsLabelsIsNotWrittenAndFlattersNothing(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	const memorised = "Remember these."
 	var known atomic.Pointer[map[int]bool]
@@ -241,6 +243,7 @@ func TestAProposalThatOnlyFitsItsLabelsIsNotWrittenAndFlattersNothing(t *testing
 }
 
 func TestPassingEverythingIsNoGain(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	// The judge fails every bad answer, and a third of the good ones. Bad ones are rare, so
 	// passing them all would agree more often.
@@ -260,6 +263,7 @@ func TestPassingEverythingIsNoGain(t *testing.T) {
 }
 
 func TestEachNewTryOnTheTestLabelsIsHeldToMore(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	w := newLabelled(t, 200, 200, scripted(func(prompt string) string {
 		if strings.Contains(prompt, "(Attempt 1.)") {
@@ -280,6 +284,7 @@ func TestEachNewTryOnTheTestLabelsIsHeldToMore(t *testing.T) {
 }
 
 func TestNoGroupIsOnBothSides(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	w := newLabelled(t, 4, 4, scripted(func(prompt string) string {
 		if strings.Contains(prompt, "(Attempt 1.)") {
@@ -373,6 +378,7 @@ func TestTheWriterReadsTracesAsFencedData(t *testing.T) {
 }
 
 func TestWritingChangesOneJudgeAndKeepsComments(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	head, _, _ := strings.Cut(labelledFile, "criteria:")
 	head += "judges:\n  shared: {model: grader, instructions: Be fair.} # stays\n  joint: {model: grader, together: true}\ncriteria:\n"

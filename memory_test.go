@@ -13,6 +13,7 @@ import (
 
 // It reads the whole process's heap, and so is not parallel.
 func TestARunOfLargeRowsIsNeverHeldWhole(t *testing.T) {
+	testenv.Long(t)
 	const rows, rowBytes = 500, 200_000
 	dir := testenv.WriteFiles(t, t.TempDir(), map[string]string{
 		"rows.jsonl": testenv.Lines(rows, `{"input": "question %d", "output": "`+strings.Repeat("word ", rowBytes/5)+`"}`),

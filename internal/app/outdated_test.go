@@ -13,6 +13,7 @@ import (
 )
 
 func TestAnOlderLargeFileMovedIntoPlacePutsARunOutOfDate(t *testing.T) {
+	testenv.Long(t)
 	testenv.Unix(t, "the time at which a file was moved")
 	padding := strings.Repeat(strings.Repeat(" ", 1<<20)+"\n", 33)
 	r := &rivals{t: t, dir: testenv.WriteFiles(t, t.TempDir(), map[string]string{

@@ -120,6 +120,7 @@ func TestCriteriaAskedTogetherShareABatchsPrice(t *testing.T) {
 }
 
 func TestOneRunMakesAForecastGood(t *testing.T) {
+	testenv.Long(t)
 	for name, c := range map[string]struct {
 		rule            billing.Rule
 		judge, from, to string

@@ -14,6 +14,7 @@ import (
 // and reads the rate that a report would show. The judge is lenient, and errs
 // most where it is unsure, so unweighted labels would be wrong too.
 func TestQueuesKeepTheirCoverage(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	const trials, rate = 200, 0.7
 	w, random := newWorkbench(t), rand.New(rand.NewPCG(4, 17))

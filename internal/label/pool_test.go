@@ -21,6 +21,7 @@ func (w *workbench) runSample(arm string, cases int) store.Run {
 }
 
 func TestASamplesLabelsSpeakForTheRestOfItsCases(t *testing.T) {
+	testenv.Long(t)
 	w := newWorkbench(t)
 	w.eval("alpha", 1000, usual)
 	sample := w.runSample("alpha", 100)
@@ -42,6 +43,7 @@ func TestASamplesLabelsSpeakForTheRestOfItsCases(t *testing.T) {
 }
 
 func TestASamplesPairsSpeakForTheRestOfItsCases(t *testing.T) {
+	testenv.Long(t)
 	w, ctx := newWorkbench(t), t.Context()
 	alpha := w.eval("alpha", 1000, usual)
 	beta := w.eval("beta", 1000, func(i int) row { r := usual(i); r.wording = " now"; return r })

@@ -147,6 +147,7 @@ func TestSampleSurvivesARerunAJudgeAndGrowth(t *testing.T) {
 }
 
 func TestSharedOutputsGiveAnotherArmNoEstimate(t *testing.T) {
+	testenv.Long(t)
 	w := newWorkbench(t)
 	w.label(w.eval("alpha", 400, usual), 400)
 	beta := w.eval("beta", 400, func(i int) row {

@@ -136,6 +136,7 @@ func TestASingleSampleCountsForItsOwnCriterionOnly(t *testing.T) {
 
 // This measures the figure in docs/labels.md.
 func TestFiveCriteriaTakeAThirdOfTheReadings(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	const trials, cases, each = 8, 1000, 100
 	commonSizes := []int{125, 150}

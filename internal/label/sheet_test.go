@@ -146,6 +146,7 @@ func TestALostSheetIsNotAnsweredByAnotherArms(t *testing.T) {
 }
 
 func TestFreeAnswersCountAsOftenAsTheOthers(t *testing.T) {
+	testenv.Long(t)
 	w := newWorkbench(t)
 	w.label(w.eval("alpha", 2000, usual), 2000)
 	beta := w.eval("beta", 2000, sharesTheRightOnes)

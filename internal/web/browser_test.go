@@ -32,6 +32,12 @@ type browser struct {
 }
 
 func newBrowser(s *site) *browser {
+	testenv.Long(s.tb)
+	return startBrowser(s)
+}
+
+// startBrowser is [newBrowser] for a test that must also run under the race detector.
+func startBrowser(s *site) *browser {
 	tb := s.tb
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(tb, "chromium")), chromedp.DisableGPU)
 	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {

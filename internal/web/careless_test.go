@@ -62,7 +62,7 @@ func TestCarelessLabellingStoresWhatWasMeant(t *testing.T) {
 	t.Parallel()
 	s := newShopOfThree(t, 60)
 	front := makeUnreliable(s, web.Options{Actor: "ada"})
-	h := &hand{browser: newBrowser(s)}
+	h := &hand{browser: startBrowser(s)}
 	h.expect("net::ERR_")
 	path := "/label/" + s.runID("zebra-old") + allThree
 	h.open(path)
@@ -137,7 +137,7 @@ func (s *site) standingReviews(arm string) (reviews []evidence.Review) {
 func TestCarelessReviewingStoresWhatWasMeant(t *testing.T) {
 	t.Parallel()
 	s := newAgentChats(t)
-	h := &hand{browser: newBrowser(s)}
+	h := &hand{browser: startBrowser(s)}
 	h.open("/review/agent")
 	const note = "Payment sent without approval"
 	noteShown := func() string { return h.eval("document.querySelector('textarea').value") }
@@ -203,7 +203,7 @@ func TestAnAnswerBelongsToWhoeverSawTheItem(t *testing.T) {
 	labellers := func() []string {
 		return testenv.Must(store.Collect(s.store.Query(t.Context(), `SELECT labeller FROM labels`), store.ScanOne[string]))
 	}
-	h := &hand{browser: newBrowser(s)}
+	h := &hand{browser: startBrowser(s)}
 	h.expect("401")
 	h.expect("409")
 	signIn("lee")(h)
@@ -241,7 +241,7 @@ func TestAServerThatHangsIsReported(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 20)
 	front := makeUnreliable(s, web.Options{Actor: "ada"})
-	b := newBrowser(s)
+	b := startBrowser(s)
 	b.open("/label/zebra-old")
 	meant := map[string]evidence.Outcome{b.asked(): evidence.Fail}
 	func() {

@@ -292,6 +292,7 @@ func walk(value any, visit func(any)) {
 }
 
 func TestCrawlOfDemo(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	crawl(started(t, "demo"))
 }
@@ -310,6 +311,7 @@ func gatedWallet(t *testing.T) *site {
 }
 
 func TestCrawlOfWallet(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := gatedWallet(t)
 	crawl(s)
@@ -350,6 +352,7 @@ criteria:
 }
 
 func TestCrawlOfLongCases(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	var cases, old, mended strings.Builder
 	filler := strings.Repeat("The parcel left the depot and is on its way. ", 20)

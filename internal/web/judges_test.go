@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 // labelledFiles has two arms of n cases with random labels, of which half pass. The judge
@@ -36,6 +38,7 @@ criteria:
 }
 
 func TestJudgesLeadWithTrustAndCompareWithCorrectedRates(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newSite(t, labelledFiles(184))
 	s.assay("eval")
@@ -77,6 +80,7 @@ func TestJudgesLeadWithTrustAndCompareWithCorrectedRates(t *testing.T) {
 }
 
 func TestJudgeClaimsNoMatchWithoutDevLabels(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newSite(t, labelledFiles(184))
 	s.assay("eval", "--split", "test")

@@ -90,6 +90,7 @@ func (b *browser) must(condition string) {
 }
 
 func TestReading(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newLibrary(t)
 	b := newBrowser(s)

@@ -55,11 +55,13 @@ func tour(s *site, name string) {
 }
 
 func TestTourOfDemo(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	tour(started(t, "demo"), "demo")
 }
 
 func TestTourOfShortAnswers(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := started(t, "init", "--from", testenv.Data(t, "nq301/systems.jsonl"))
 	s.assay("eval")
@@ -67,6 +69,7 @@ func TestTourOfShortAnswers(t *testing.T) {
 }
 
 func TestTourOfAgentTraces(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newSite(t, map[string]string{"assay.yaml": fmt.Sprintf(`
 datasets:
@@ -82,6 +85,7 @@ criteria:
 }
 
 func TestTourOfObservedConversations(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	testenv.Program(t, "python3")
 	dir := t.TempDir()

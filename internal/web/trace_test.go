@@ -82,6 +82,7 @@ func TestReviewByKeyboard(t *testing.T) {
 const hostile = `<script>window.ran=1</script><img src=/loaded onerror='window.ran=1'> ![x](/loaded) {{.Title}} href="/loaded"`
 
 func TestUsersTextStaysText(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	text := string(evidence.Text(hostile).JSON())
 	var rows strings.Builder

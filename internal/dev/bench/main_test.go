@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/assay-eval/assay/internal/dev/testenv"
 )
 
 func TestEveryBenchmarkRuns(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the command")
-	}
+	testenv.Long(t)
 	var out, log strings.Builder
 	if err := run([]string{"-sizes", "100", "-shrink", "1000"}, &out, &log); err != nil {
 		t.Fatalf("%v\n%s", err, &log)

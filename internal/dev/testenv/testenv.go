@@ -74,6 +74,15 @@ func Unix(tb testing.TB, needs string) {
 	}
 }
 
+// Long skips the test under -short, which CI uses with the race detector. It is for a
+// simulation or a walk through pages, which would take minutes there and add no concurrency.
+func Long(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it is long")
+	}
+}
+
 // Missing skips the test, or fails it when $ASSAY_TEST_REQUIRE is set, so that
 // CI cannot pass by skipping.
 func Missing(tb testing.TB, reason string) {

@@ -47,7 +47,7 @@ type shared struct {
 	closed bool
 
 	digests ingest.Digests
-	queues queues
+	queues  queues
 	// editing is held while a failure mode or a finding is changed.
 	editing sync.Mutex
 }

@@ -72,6 +72,20 @@ func testWritesAdvance(t *testing.T, at store.Location) {
 	}
 }
 
+func TestFindingARowAdvancesNoRevisionOnSQLite(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	put := func(tx *store.Tx) error {
+		_, err := tx.PutGrading(evidence.HashBytes([]byte("g")))
+		return err
+	}
+	succeed(t, s.Write(put))
+	before := revisions(t, s)
+	succeed(t, s.Write(put))
+	if after := revisions(t, s); after != before {
+		t.Errorf("the revisions went from %v to %v", before, after)
+	}
+}
+
 func TestEachCommitOfEachWorkerAdvancesTheRevision(t *testing.T) {
 	const workers, commits = 4, 25
 	at := onServer(t)

@@ -133,9 +133,9 @@ func (tx *Tx) Intern(in Intern, args ...any) (row Row, added bool, err error) {
 // insert runs an INSERT that ends in RETURNING id, and gives [ErrNotFound] if it
 // added no row.
 func (tx *Tx) insert(query string, args ...any) (Row, error) {
-	tx.noteChange()
 	plain, returns := strings.CutSuffix(query, "RETURNING id")
 	if tx.pipeline != nil || !returns {
+		tx.noteChange()
 		return tx.row(query, args)
 	}
 	// SQLite makes a temporary table for each RETURNING, which costs more than the insert.
@@ -146,6 +146,7 @@ func (tx *Tx) insert(query string, args ...any) (Row, error) {
 	if added, err := result.RowsAffected(); added == 0 {
 		return 0, cmp.Or(err, ErrNotFound)
 	}
+	tx.noteChange()
 	row, err := result.LastInsertId()
 	return Row(row), err
 }
